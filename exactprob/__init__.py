@@ -1,0 +1,1 @@
+"""Exact, symbolic probability: facts in, answers and their working out."""

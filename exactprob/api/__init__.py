@@ -1,0 +1,1 @@
+"""The public handles, which delegate to the layers below."""

@@ -1,0 +1,1 @@
+"""Finds and verifies the working for an answer."""

@@ -1,0 +1,1 @@
+"""Checks the maths in lecture notes."""

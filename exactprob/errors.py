@@ -1,0 +1,97 @@
+"""Every failure that input can cause."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a piece of text starts. Lines and columns count from 1."""
+
+    file: str | None = None
+    line: int = 1
+    column: int = 1
+
+    def after(self, text: str) -> "Place":
+        """The place reached by reading `text` from here."""
+        if "\n" not in text:
+            return Place(self.file, self.line, self.column + len(text))
+        return Place(self.file, self.line + text.count("\n"), len(text) - text.rindex("\n"))
+
+    def __str__(self) -> str:
+        if self.file is not None:
+            return f"{self.file}:{self.line}:{self.column}"
+        return f"line {self.line}, column {self.column}"
+
+
+class ExactProbError(Exception):
+    """Says what went wrong, why, and what to do about it."""
+
+    def __init__(self, message: str, *, place: Place | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.place = place
+
+    def at(self, place: Place | None) -> Self:
+        """This error, placed at `place` unless it already has a place."""
+        self.place = self.place or place
+        return self
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}" if self.place else self.message
+
+
+class ParseError(ExactProbError):
+    """Text, a number or a file that cannot be read, or that can be read in two ways."""
+
+
+class Misuse(ExactProbError, TypeError):
+    """A Python call that cannot mean what it appears to."""
+
+
+class InvalidVariable(ExactProbError):
+    """A name that is unknown or declared in two ways, or a variable that is not a function."""
+
+
+class Inconsistent(ExactProbError):
+    """No distribution fits. `facts` clash with none to spare; `axiom` is what they break."""
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        facts: tuple[Any, ...] = (),
+        axiom: str = "",
+        place: Place | None = None,
+    ) -> None:
+        super().__init__(message, place=place)
+        self.facts = facts
+        self.axiom = axiom
+
+
+class Undetermined(ExactProbError):
+    """The facts allow several values.
+
+    `bounds` has `.low` and `.high`, or is None where no sharp bounds were found.
+    `missing` lists facts that would together settle it, in the caller's syntax.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        bounds: Any = None,
+        missing: tuple[str, ...] = (),
+        place: Place | None = None,
+    ) -> None:
+        super().__init__(message, place=place)
+        self.bounds = bounds
+        self.missing = missing
+
+
+class Undefined(ExactProbError):
+    """The quantity does not exist: its condition is impossible, or it divides by zero."""
+
+
+class Undecided(ExactProbError):
+    """No method applies, or a limit of size or time was reached."""

@@ -1,0 +1,1 @@
+"""Exam versions, their keys, and marking."""

@@ -1,0 +1,1 @@
+"""Fairness conditions, audits and threshold sweeps."""

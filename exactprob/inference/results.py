@@ -1,0 +1,56 @@
+"""What inference takes and gives. Values are SymPy, in the plain symbols of the parameters."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import sympy
+
+from exactprob.model.facts import Fact
+from exactprob.model.node import Proposition
+
+Conditions = tuple[Any, ...]
+"""SymPy conditions on the parameters, all of which hold."""
+
+Witness = tuple[Proposition, ...]
+"""Statements that pick out one distribution: Counts tables, and a value for each parameter."""
+
+Status = Literal["always", "never", "sometimes", "undecided"]
+
+
+@dataclass(frozen=True)
+class Premise:
+    """One fact, or one part of it, lowered: see `lowering`."""
+
+    statement: Proposition
+    fact: Fact = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`conditions` are what the value needs beyond the facts; `method` completes "by ..."."""
+
+    value: sympy.Expr
+    conditions: Conditions = ()
+    method: str = ""
+
+
+@dataclass(frozen=True)
+class Extent:
+    """Infimum and supremum, with a witness at each end that is attained."""
+
+    low: sympy.Expr
+    high: sympy.Expr
+    at_low: Witness | None = None
+    at_high: Witness | None = None
+    conditions: Conditions = ()
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A claim that holds "sometimes" does so exactly under `conditions`, if there are any."""
+
+    status: Status
+    reason: str
+    conditions: Conditions = ()
+    example: Witness | None = None
+    counterexample: Witness | None = None

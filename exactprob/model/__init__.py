@@ -1,0 +1,1 @@
+"""The nodes: frozen data that says what was stated or asked."""

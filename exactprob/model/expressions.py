@@ -1,0 +1,230 @@
+"""Nodes that have a value: numbers, names and arithmetic.
+
+Build arithmetic with `add`, `negate`, `multiply` and `divide`. They give each expression the one
+form that printing and reading back reproduce, and never simplify it.
+"""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+from exactprob.algebra.numbers import Exact, digits, reduced
+from exactprob.model.node import Expr, Node, Proposition
+
+Value: TypeAlias = "int | Fraction | str | tuple[Value, ...] | Expr"
+"""What a variable takes. It is an Expr only where it is symbolic or irrational."""
+
+
+@dataclass(frozen=True)
+class Number(Expr):
+    """`written` is its plain spelling, such as "0.180", "18%" or "2/4"; equality ignores it."""
+
+    value: Exact
+    written: str | None = field(default=None, compare=False)
+
+    children = ()
+    mentions = parameters = frozenset[str]()
+    is_random = False
+
+
+@dataclass(frozen=True)
+class Label(Expr):
+    """A value that is not a number."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Constant(Expr):
+    name: Literal["e", "pi", "oo"]
+
+
+@dataclass(frozen=True)
+class Parameter(Expr):
+    name: str
+
+    @cached_property
+    def parameters(self) -> frozenset[str]:
+        return frozenset([self.name])
+
+
+@dataclass(frozen=True)
+class Dummy(Expr):
+    """A name bound by a sum, an integral, a formula or "for all"."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class RandomName(Node):
+    name: str
+
+    children = ()
+    parameters = frozenset[str]()
+    is_random = True
+
+    @cached_property
+    def mentions(self) -> frozenset[str]:
+        return frozenset([self.name])
+
+
+@dataclass(frozen=True)
+class Variable(RandomName, Expr):
+    """A random variable. Its range, labels or definition are in the scope."""
+
+
+@dataclass(frozen=True)
+class Subscripted(Expr, Proposition):
+    """B_i under a sum over i: it becomes the name B_1 when 1 is put for i."""
+
+    base: Node
+    index: Expr
+
+
+@dataclass(frozen=True)
+class Tuple(Expr):
+    items: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Add(Expr):
+    """a - b is Add((a, negate(b)))."""
+
+    terms: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Neg(Expr):
+    operand: Expr
+
+
+@dataclass(frozen=True)
+class Mul(Expr):
+    factors: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Div(Expr):
+    numerator: Expr
+    denominator: Expr
+
+
+@dataclass(frozen=True)
+class Pow(Expr):
+    base: Expr
+    exponent: Expr
+
+
+@dataclass(frozen=True)
+class Apply(Expr):
+    """A function named in `symbolic.FUNCTIONS`."""
+
+    function: str
+    arguments: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Indicator(Expr):
+    event: Proposition
+
+
+@dataclass(frozen=True)
+class Cases(Expr):
+    """A value for each event. It is a variable only where exactly one of them happens."""
+
+    branches: tuple[tuple[Expr, Proposition], ...]
+
+
+@dataclass(frozen=True)
+class Binder(Expr):
+    """An operation on `body` as `index` runs from `low` to `high`."""
+
+    index: Dummy
+    low: Expr
+    high: Expr
+    body: Expr
+
+
+@dataclass(frozen=True)
+class Sum(Binder):
+    pass
+
+
+@dataclass(frozen=True)
+class Product(Binder):
+    pass
+
+
+@dataclass(frozen=True)
+class Integral(Binder):
+    pass
+
+
+@dataclass(frozen=True)
+class Between(Binder):
+    """An antiderivative between its limits: body(high) - body(low)."""
+
+
+@dataclass(frozen=True)
+class Limit(Expr):
+    index: Dummy
+    towards: Expr
+    body: Expr
+
+
+ZERO, ONE, INFINITY = Number(0), Number(1), Constant("oo")
+
+
+def add(*terms: Expr) -> Expr:
+    return Add(terms) if len(terms) > 1 else terms[0] if terms else ZERO
+
+
+def multiply(*factors: Expr) -> Expr:
+    return Mul(factors) if len(factors) > 1 else factors[0] if factors else ONE
+
+
+def negate(operand: Expr) -> Expr:
+    if isinstance(operand, Number) and operand.value > 0:
+        return Number(-operand.value, operand.written and f"-{operand.written}")
+    return Neg(operand)
+
+
+def subtract(left: Expr, right: Expr) -> Expr:
+    return Add((left, negate(right)))
+
+
+def divide(numerator: Expr, denominator: Expr) -> Expr:
+    """One whole number over another is a Number that remembers how it was written."""
+    above, below = _whole(numerator), _whole(denominator)
+    if above is None or below is None or below <= 0:
+        return Div(numerator, denominator)
+    return Number(reduced(Fraction(above, below)), f"{digits(above)}/{digits(below)}")
+
+
+def _whole(node: Expr) -> int | None:
+    if isinstance(node, Number) and (node.written or "0").lstrip("-").isdigit():
+        return node.value if isinstance(node.value, int) else None
+    return None
+
+
+def literal(value: Value) -> Expr:
+    """The node that stands for a value."""
+    if isinstance(value, Expr):
+        return value
+    if isinstance(value, str):
+        return Label(value)
+    if isinstance(value, tuple):
+        return Tuple(tuple(map(literal, value)))
+    return Number(reduced(value))
+
+
+def value_of(node: Expr) -> Value:
+    """The inverse of `literal`."""
+    if isinstance(node, Number):
+        return node.value
+    if isinstance(node, Label):
+        return node.text
+    if isinstance(node, Tuple):
+        return tuple(map(value_of, node.items))
+    return node

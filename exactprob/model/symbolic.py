@@ -1,0 +1,227 @@
+"""Nodes to SymPy and back. A parameter is the plain symbol of its name."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+import sympy
+
+from exactprob.algebra import numbers
+from exactprob.algebra.normal import Phi, PhiInverse
+from exactprob.errors import Misuse, Undecided, Undefined
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.names import canonical
+from exactprob.model.node import Expr, Node
+
+FUNCTIONS: dict[str, Any] = {
+    "abs": sympy.Abs, "mod": sympy.Mod, "min": sympy.Min, "max": sympy.Max,
+    "floor": sympy.floor, "ceiling": sympy.ceiling, "sign": sympy.sign,
+    "sqrt": sympy.sqrt, "exp": sympy.exp, "log": sympy.log,
+    "sin": sympy.sin, "cos": sympy.cos, "tan": sympy.tan,
+    "asin": sympy.asin, "acos": sympy.acos, "atan": sympy.atan,
+    "sinh": sympy.sinh, "cosh": sympy.cosh, "tanh": sympy.tanh,
+    "factorial": sympy.factorial, "binomial": sympy.binomial, "harmonic": sympy.harmonic,
+    "gamma": sympy.gamma, "beta": sympy.beta,
+    "lowergamma": sympy.lowergamma, "uppergamma": sympy.uppergamma,
+    "erf": sympy.erf, "Phi": Phi, "PhiInverse": PhiInverse,
+}  # fmt: skip
+RELATIONS: dict[ev.Relation, Any] = {
+    "=": sympy.Eq, "!=": sympy.Ne, "<": sympy.Lt, "<=": sympy.Le, ">": sympy.Gt, ">=": sympy.Ge,
+}  # fmt: skip
+_CONSTANTS = {ex.Constant("e"): sympy.E, ex.Constant("pi"): sympy.pi, ex.INFINITY: sympy.oo}
+_BINDERS = {ex.Sum: sympy.Sum, ex.Product: sympy.Product, ex.Integral: sympy.Integral}
+_FUNCTION_NAMES = {function: name for name, function in FUNCTIONS.items()}
+_RELATION_NAMES = {relation: name for name, relation in RELATIONS.items()}
+_LARGEST_FACTORIAL = 100_000
+
+Leaf = Callable[[Any], Any]
+
+
+def rational(value: numbers.Exact) -> sympy.Rational:
+    return sympy.Rational(value.numerator, value.denominator)
+
+
+def to_sympy(node: Node, leaf: Leaf | None = None) -> Any:
+    """`node` as a SymPy expression or condition; sums and integrals are left unevaluated.
+
+    `leaf` is asked first about each part, and gives its SymPy or None. It must answer for terms
+    and random names.
+    """
+
+    def convert(part: Node) -> Any:
+        known = leaf(part) if leaf else None
+        return _converted(part, convert) if known is None else known
+
+    return convert(node)
+
+
+def _converted(node: Node, convert: Leaf) -> Any:
+    match node:
+        case ex.Number(value):
+            return rational(value)
+        case ex.Parameter(name) | ex.Dummy(name):
+            return sympy.Symbol(name)
+        case ex.Constant():
+            return _CONSTANTS[node]
+        case ex.Add(terms):
+            return sympy.Add(*map(convert, terms))
+        case ex.Neg(operand):
+            return -convert(operand)
+        case ex.Mul(factors):
+            return sympy.Mul(*map(convert, factors))
+        case ex.Div(numerator, denominator):
+            return convert(numerator) * _power(convert(denominator), sympy.S.NegativeOne)
+        case ex.Pow(base, exponent):
+            return _power(convert(base), convert(exponent))
+        case ex.Apply(function, arguments):
+            return _applied(function, [convert(argument) for argument in arguments])
+        case ex.Indicator(event):
+            return sympy.Piecewise((1, convert(event)), (0, True))
+        case ex.Cases(branches):
+            return sympy.Piecewise(*[(convert(value), convert(when)) for value, when in branches])
+        case ex.Between(index, low, high, body):
+            x, curve = convert(index), convert(body)
+            return sympy.Limit(curve, x, convert(high), "-") - sympy.Limit(curve, x, convert(low))
+        case ex.Binder(index, low, high, body):
+            return _BINDERS[type(node)](convert(body), tuple(map(convert, (index, low, high))))
+        case ex.Limit(index, towards, body):
+            return sympy.Limit(convert(body), convert(index), convert(towards))
+    return _condition(node, convert)
+
+
+def _condition(node: Node, convert: Leaf) -> Any:
+    match node:
+        case ev.Compare(relation, left, right):
+            return RELATIONS[relation](convert(left), convert(right))
+        case ev.Not(operand):
+            return sympy.Not(convert(operand))
+        case ev.And(parts):
+            return sympy.And(*map(convert, parts))
+        case ev.Or(parts):
+            return sympy.Or(*map(convert, parts))
+        case ev.AtLeast(count, parts):
+            return sympy.Add(*[convert(ex.Indicator(part)) for part in parts]) >= count
+        case ev.Member(element, ev.Values(items)):
+            return sympy.Or(*[convert(ev.Compare("=", element, item)) for item in items])
+        case ev.Member(element, ev.Integers(low, high)):
+            whole = sympy.Contains(convert(element), sympy.S.Integers)
+            return whole & convert(ev.Member(element, ev.Interval(low, high)))
+        case ev.Member(element, ev.Interval(low, high, includes_low, includes_high)):
+            x, a, b = convert(element), convert(low), convert(high)
+            above = a == -sympy.oo or (x >= a if includes_low else x > a)
+            return sympy.And(above, b == sympy.oo or (x <= b if includes_high else x < b))
+        case ex.Label(text):
+            raise Undefined(f'"{text}" is not a number, so it has no arithmetic and no order.')
+    raise Undecided(f"No method here turns this {type(node).__name__.lower()} into a formula.")
+
+
+def _power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
+    if base == 0 and exponent.is_negative:
+        raise Undefined("This divides by zero.")
+    if base.is_Rational and exponent.is_Integer:
+        return rational(numbers.power(Fraction(base.p, base.q), int(exponent)))
+    if exponent.is_Rational and abs(exponent) > numbers.MOST_DIGITS and base not in (sympy.E, 0, 1):
+        raise Undecided(f"An exponent here is above the limit of {numbers.MOST_DIGITS:,}.")
+    return base**exponent
+
+
+def _applied(function: str, arguments: list[sympy.Expr]) -> sympy.Expr:
+    if function in ("factorial", "gamma", "harmonic", "binomial"):
+        size = arguments[-1]
+        if function == "binomial" and (arguments[0] - size).is_Integer and size.is_Integer:
+            size = min(size, arguments[0] - size)
+        if size.is_Rational and size > _LARGEST_FACTORIAL:
+            raise Undecided(f"{function} is computed only up to {_LARGEST_FACTORIAL:,}.")
+    if function == "mod" and arguments[1] == 0:
+        raise Undefined("This takes a remainder on dividing by zero.")
+    return FUNCTIONS[function](*arguments)
+
+
+def from_sympy(value: Any, dummies: frozenset[str] = frozenset()) -> Any:
+    """The node for a SymPy expression or condition. Symbols named in `dummies` are bound."""
+
+    def convert(part: Any) -> Any:
+        return from_sympy(part, dummies)
+
+    if value.is_Rational:
+        return ex.Number(value.p if value.q == 1 else Fraction(value.p, value.q))
+    if value.is_Float:
+        return ex.Number(*numbers.from_float(float(value)))
+    if value.is_Symbol:
+        name = canonical(value.name)
+        return ex.Dummy(name) if name in dummies else ex.Parameter(name)
+    for constant, known in _CONSTANTS.items():
+        if value is known:
+            return constant
+    if value is sympy.S.NegativeInfinity:
+        return ex.Neg(ex.INFINITY)
+    if value.is_Add:
+        terms = value.as_ordered_terms()
+        lead = next((term for term in terms if not term.could_extract_minus_sign()), terms[0])
+        return ex.add(*map(convert, [lead, *[term for term in terms if term is not lead]]))
+    if value.is_Mul or value.is_Pow:
+        return _product(value, convert)
+    if value.func in _FUNCTION_NAMES:
+        return ex.Apply(_FUNCTION_NAMES[value.func], tuple(map(convert, value.args)))
+    if isinstance(value, sympy.Piecewise):
+        return _cases(value, convert)
+    for kind, binder in _BINDERS.items():
+        if type(value) is binder and all(len(limit) == 3 for limit in value.limits):
+            *inner, (x, low, high) = value.limits
+            body = binder(value.function, *inner) if inner else value.function
+            name = canonical(x.name)
+            return kind(
+                ex.Dummy(name), convert(low), convert(high), from_sympy(body, dummies | {name})
+            )
+    return _proposition(value, convert)
+
+
+def _product(value: sympy.Expr, convert: Leaf) -> Expr:
+    coefficient, factors = value.as_coeff_mul()
+    if coefficient < 0:
+        return ex.negate(_signless(-coefficient, factors, convert))
+    return _signless(coefficient, factors, convert)
+
+
+def _signless(coefficient: sympy.Rational, factors: tuple[Any, ...], convert: Leaf) -> Expr:
+    above: list[Expr] = [ex.Number(coefficient.p)] if coefficient.p != 1 else []
+    below: list[Expr] = [ex.Number(coefficient.q)] if coefficient.q != 1 else []
+    for factor in sorted(factors, key=sympy.default_sort_key):
+        if not factor.is_Pow:
+            above.append(convert(factor))
+            continue
+        inverted = factor.exp.as_coeff_Mul()[0].is_negative
+        base, exponent = convert(factor.base), -factor.exp if inverted else factor.exp
+        if exponent == sympy.S.Half:
+            base = ex.Apply("sqrt", (base,))
+        elif exponent != 1:
+            base = ex.Pow(base, convert(exponent))
+        (below if inverted else above).append(base)
+    return ex.divide(ex.multiply(*above), ex.multiply(*below)) if below else ex.multiply(*above)
+
+
+def _cases(value: sympy.Piecewise, convert: Leaf) -> Expr:
+    branches, earlier = [], sympy.false
+    for piece, when in value.args:
+        branches.append((convert(piece), convert(sympy.And(when, sympy.Not(earlier)).to_nnf())))
+        earlier |= when
+    return ex.Cases(tuple(branches))
+
+
+def _proposition(value: Any, convert: Leaf) -> Node:
+    if value is sympy.true or value is sympy.false:
+        return ev.ALWAYS if value else ev.NEVER
+    if type(value) in _RELATION_NAMES:
+        return ev.Compare(_RELATION_NAMES[type(value)], convert(value.lhs), convert(value.rhs))
+    if isinstance(value, sympy.And | sympy.Or):
+        join = ev.all_of if isinstance(value, sympy.And) else ev.any_of
+        return join(*map(convert, value.args))
+    if isinstance(value, sympy.Not):
+        return ev.Not(convert(value.args[0]))
+    if isinstance(value, sympy.Contains) and value.args[1] is sympy.S.Integers:
+        return ev.Member(convert(value.args[0]), ev.Integers(ex.Neg(ex.INFINITY), ex.INFINITY))
+    raise Misuse(
+        f"{value} cannot be used here. A formula is built from real numbers, symbols, "
+        f"arithmetic and the functions {', '.join(FUNCTIONS)}."
+    )

@@ -1,0 +1,96 @@
+"""Nodes for the quantities that a distribution has, and the population they are taken in."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from exactprob.model.events import ALWAYS, all_of, conjuncts
+from exactprob.model.node import Expr, Node, Proposition
+
+Given = tuple[Proposition | Expr, ...]
+"""Conditions, none of them an And: an event happens, and a variable takes each of its values."""
+
+
+@dataclass(frozen=True)
+class Among:
+    """A population: those of `parent` for whom `condition` holds. `name` is as it was written."""
+
+    name: str | None = None
+    condition: Proposition = ALWAYS
+    parent: "Among | None" = None
+
+    @property
+    def conditions(self) -> tuple[Proposition, ...]:
+        """All that sets it apart from the outermost population."""
+        return (*(self.parent.conditions if self.parent else ()), *conjuncts(self.condition))
+
+
+EVERYONE = Among()
+
+
+@dataclass(frozen=True)
+class Conditional(Node):
+    """A term or statement that is taken under conditions."""
+
+    given: Given = field(default=(), kw_only=True)
+
+    is_random = False
+
+    @property
+    def condition(self) -> Proposition:
+        """The events among its conditions, as one."""
+        return all_of(*[part for part in self.given if isinstance(part, Proposition)])
+
+    @property
+    def given_variables(self) -> tuple[Expr, ...]:
+        return tuple([part for part in self.given if not isinstance(part, Proposition)])
+
+
+@dataclass(frozen=True)
+class Term(Conditional, Expr):
+    """`among` is None for the population in which the term is stated or asked."""
+
+    among: Among | None = field(default=None, kw_only=True)
+
+
+@dataclass(frozen=True)
+class Probability(Term):
+    event: Proposition
+
+
+MomentKind = Literal["E", "Var", "SD", "Cov", "Corr"]
+
+
+@dataclass(frozen=True)
+class Moment(Term):
+    kind: MomentKind
+    arguments: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class DensityAt(Term):
+    variable: Expr
+    at: Expr
+
+
+@dataclass(frozen=True)
+class Quantile(Term):
+    """The least x with P(variable <= x) >= level."""
+
+    variable: Expr
+    level: Expr
+
+
+def conditions(*parts: Proposition | Expr) -> Given:
+    """The `given` of a node: conjunctions opened, repeats dropped."""
+    opened = (
+        p for part in parts for p in (conjuncts(part) if isinstance(part, Proposition) else [part])
+    )
+    return tuple(dict.fromkeys(opened))
+
+
+def probability(event: Proposition, *given: Proposition | Expr) -> Probability:
+    return Probability(event, given=conditions(*given))
+
+
+def expectation(variable: Expr, *given: Proposition | Expr) -> Moment:
+    return Moment("E", (variable,), given=conditions(*given))

@@ -1,0 +1,1 @@
+"""Prints nodes as text, LaTeX, Markdown and Python."""
