@@ -1,0 +1,1 @@
+"""What the methods for finitely many outcomes share: ranges, rows and cells."""

@@ -1,0 +1,162 @@
+"""The finitely many values that a name can take, where the facts say so. It is never assumed."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from contextvars import ContextVar
+from typing import TYPE_CHECKING
+
+import sympy
+
+from exactprob.errors import ExactProbError
+from exactprob.inference.finite.cells import MOST_CELLS, Cells, point
+from exactprob.inference.finite.rows import as_rows
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.expressions import Value
+from exactprob.model.networks import ConditionalTable
+from exactprob.model.node import Expr, Node, Proposition, outermost
+from exactprob.model.outcomes import evaluator
+from exactprob.model.statements import Counts, Follows, Partition
+from exactprob.model.symbolic import to_sympy
+from exactprob.model.terms import Probability, Term
+
+if TYPE_CHECKING:
+    from exactprob.inference.engine import Engine
+
+Piece = tuple[Proposition, tuple[Value, ...]]
+"""Wherever the condition holds, the name is certain to have one of the values."""
+
+_open: ContextVar[frozenset[str]] = ContextVar("ranges being found", default=frozenset())
+
+
+def values(engine: Engine, name: str) -> tuple[Value, ...] | None:
+    """Values outside which the name has probability zero; None if the facts give no such list.
+
+    Some of them may be impossible too. A declared range is given as it was declared.
+    """
+    declaration = engine.scope.names.get(name)
+    if declaration is not None:
+        if declaration.kind != "variable":
+            return (0, 1) if declaration.kind == "event" else None
+        if declaration.values is not None:
+            return declaration.values
+    if name in _open.get():
+        return None
+    token = _open.set(_open.get() | {name})
+    try:
+        statements = [p.statement for p in engine.premises if name in p.statement.mentions]
+        return _covered(engine, name, _pieces(engine, name, statements))
+    finally:
+        _open.reset(token)
+
+
+def stated_probability(statement: Proposition) -> tuple[Probability, Expr] | None:
+    """The two sides of `P(...) = x`, where x has no terms. An event as a fact has x = 1."""
+    if statement.is_random:
+        return Probability(statement), ex.ONE
+    if isinstance(statement, ev.Compare) and statement.relation == "=":
+        for term, value in (statement.left, statement.right), (statement.right, statement.left):
+            if type(term) is Probability and next(outermost(value, Term), None) is None:
+                return term, value
+    return None
+
+
+def _covered(engine: Engine, name: str, pieces: Iterable[Piece]) -> tuple[Value, ...] | None:
+    conditional = []
+    for condition, found in pieces:
+        if condition == ev.ALWAYS:
+            return _sorted(found)
+        if name not in condition.mentions:
+            conditional.append((condition, found))
+    finite = [p for p in conditional if all(engine.values(n) for n in p[0].mentions)]
+    somewhere = ev.Or(tuple(condition for condition, _ in finite))
+    if not finite or not _is_certain(engine, somewhere):
+        return None
+    return _sorted([value for _, found in finite for value in found])
+
+
+def _is_certain(engine: Engine, event: Proposition) -> bool:
+    """Whether the event holds on every cell that the facts do not plainly rule out."""
+    try:
+        cells = Cells.of(engine, event.mentions)
+        assert cells is not None
+        left = cells.everything ^ cells.mask(event)
+        for premise in engine.premises if left else ():
+            if premise.statement.mentions <= event.mentions:
+                left &= ~cells.mask(_ruled_out(premise.statement))
+    except ExactProbError:
+        return False
+    return not left
+
+
+def _ruled_out(statement: Proposition) -> Proposition:
+    if isinstance(statement, Partition):
+        return ev.all_of(statement.condition, ev.Not(ev.Or(statement.events)))
+    term, chance = stated_probability(statement) or (None, None)
+    if term is None or chance not in (ex.ZERO, ex.ONE):
+        return ev.NEVER
+    return ev.all_of(term.condition, term.event if chance == ex.ZERO else ev.Not(term.event))
+
+
+def _sorted(found: Iterable[Value]) -> tuple[Value, ...] | None:
+    distinct = list(dict.fromkeys(found))
+    if not any(isinstance(value, str | tuple | Expr) for value in distinct):
+        distinct.sort()
+    return tuple(distinct) or None
+
+
+def _pieces(engine: Engine, name: str, statements: list[Proposition]) -> Iterator[Piece]:
+    variable = ex.Variable(name)
+    points: dict[tuple[Proposition, frozenset[str]], dict[Node, tuple[Value, Expr]]] = {}
+    for statement in statements:
+        if variable in _subjects(statement):
+            for row in as_rows(engine, statement) or ():
+                i = row.variables.index(variable)
+                yield row.condition, tuple(key[i] for key in row.chances)
+        elif (stated := stated_probability(statement)) and not stated[0].given_variables:
+            term, chance = stated
+            if chance in (ex.ZERO, ex.ONE):
+                certain = term.event if chance == ex.ONE else ev.complement(term.event)
+                if (found := _allowed(certain, variable)) is not None:
+                    yield term.condition, found
+            if (at := point(term.event)) and name in at:
+                key = ex.Tuple(tuple(ex.literal(at[n]) for n in sorted(at)))
+                points.setdefault((term.condition, frozenset(at)), {})[key] = at[name], chance
+    for (condition, _), chances in points.items():
+        if _add_up_to_one([chance for _, chance in chances.values()]):
+            yield condition, tuple(value for value, _ in chances.values())
+
+
+def _subjects(statement: Proposition) -> tuple[Node, ...]:
+    if isinstance(statement, Follows | ConditionalTable):
+        subject = statement.variable
+        return subject.items if isinstance(subject, ex.Tuple) else (subject,)
+    return statement.variables if isinstance(statement, Counts) else ()
+
+
+def _add_up_to_one(chances: list[Expr]) -> bool:
+    """Chances that add up to more than 1 count too: the check of validity then names them."""
+    numbers = [chance.value for chance in chances if isinstance(chance, ex.Number)]
+    if len(numbers) == len(chances):
+        return sum(numbers) >= 1
+    return bool(sympy.cancel(to_sympy(ex.add(*chances)) - 1) == 0)
+
+
+def _allowed(event: Proposition, variable: ex.Variable) -> tuple[Value, ...] | None:
+    """A finite list of the values that the variable can have where the event happens."""
+    match event:
+        case ev.Member(x, ev.Values(items)) if x == variable and not event.of.is_random:
+            return tuple(evaluator(item)({}) for item in items)
+        case ev.Member(x, ev.Integers(ex.Number(low), ex.Number(high))) if x == variable:
+            span = range(math.ceil(low), math.floor(high) + 1)
+            return tuple(span) if high - low < MOST_CELLS else None
+        case ev.Compare() if (at := point(event)) and variable.name in at:
+            return (at[variable.name],)
+        case ev.And(parts):
+            return next((v for part in parts if (v := _allowed(part, variable)) is not None), None)
+        case ev.Or(parts):
+            each = [_allowed(part, variable) for part in parts]
+            return None if None in each else tuple(v for found in each for v in found or ())
+    return None

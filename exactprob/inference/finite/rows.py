@@ -1,0 +1,127 @@
+"""Finite laws and tables, written out as the chances of values under conditions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from exactprob.errors import Inconsistent
+from exactprob.inference.finite.cells import Cells, takes
+from exactprob.model import expressions as ex
+from exactprob.model.events import Event, all_of
+from exactprob.model.expressions import Value
+from exactprob.model.networks import ConditionalTable
+from exactprob.model.node import Expr, Node, Proposition, outermost
+from exactprob.model.outcomes import evaluator
+from exactprob.model.statements import Counts, Follows, Structure
+from exactprob.model.substitution import substitute
+
+if TYPE_CHECKING:
+    from exactprob.inference.engine import Engine
+
+Chances = Mapping[tuple[Value, ...], Expr]
+
+
+@dataclass(frozen=True)
+class Row:
+    """Wherever `condition` is possible, the variables take each tuple of values with its chance.
+
+    Any other tuple has chance zero. Whether the chances are valid is not yet checked.
+    """
+
+    variables: tuple[Node, ...]
+    condition: Proposition
+    chances: Chances
+
+    def event(self, values: tuple[Value, ...]) -> Proposition:
+        return all_of(*map(takes, self.variables, values))
+
+
+def as_rows(engine: Engine, statement: Proposition) -> tuple[Row, ...] | None:
+    """The rows of a lowered Follows, Counts or ConditionalTable; None if it is not finite."""
+    if isinstance(statement, ConditionalTable):
+        laws = [as_rows(engine, law) for law in statement.laws()]
+        return None if None in laws else tuple(row for rows in laws for row in rows or ())
+    if not isinstance(statement, Follows | Counts):
+        return None
+    rows = []
+    for case in cases(engine, statement):
+        if case is None:
+            return None
+        condition = all_of(statement.condition, *map(takes, case, case.values()))
+        if isinstance(statement, Counts):
+            rows.append(Row(statement.variables, condition, _proportions(statement)))
+        elif (row := _law_row(statement, case, condition)) is not None:
+            rows.append(row)
+        else:
+            return None
+    return tuple(rows)
+
+
+def cases(engine: Engine, statement: Structure) -> Iterator[dict[Node, Value] | None]:
+    """Each combination of values of the variables that a statement is conditional on.
+
+    Those are the ones in `given`, and any other in a law's arguments. Yields None if they are not
+    finite. Combinations that plainly contradict the statement's own condition are left out.
+    """
+    variables: list[Node] = list(statement.given_variables)
+    if isinstance(statement, Follows) and statement.law.is_random:
+        rest = substitute(statement.law, dict.fromkeys(variables, ex.ZERO))
+        variables += dict.fromkeys(outermost(rest, ex.RandomName))
+    if not variables:
+        yield {}
+        return
+    names = frozenset[str]().union(*[variable.mentions for variable in variables])
+    cells = Cells.of(engine, names)
+    if cells is None:
+        yield None
+        return
+    events = [c for c in statement.given if isinstance(c, Proposition) and c.mentions <= names]
+    applies, each = evaluator(all_of(*events)), evaluator(ex.Tuple(tuple(map(valued, variables))))
+    for values in dict.fromkeys(each(outcome) for outcome in cells if applies(outcome)):
+        yield dict(zip(variables, values, strict=True))
+
+
+def valued(node: Node) -> Expr:
+    """A variable itself, or an event's indicator."""
+    if isinstance(node, Expr):
+        return node
+    assert isinstance(node, Proposition)
+    return ex.Indicator(node)
+
+
+def _law_row(statement: Follows, case: dict[Node, Value], condition: Proposition) -> Row | None:
+    from exactprob.laws.families import finite_table
+
+    values = {
+        node: (all_of() if value else takes(node, 2)) if type(node) is Event else ex.literal(value)
+        for node, value in case.items()
+    }
+    table = finite_table(substitute(statement.law, values))
+    if table is None:
+        return None
+    if isinstance(statement.variable, ex.Tuple):
+        joint = {key: chance for key, chance in table.items() if isinstance(key, tuple)}
+        fits = all(len(key) == len(statement.variable.items) for key in joint)
+        if not fits or len(joint) < len(table):
+            return None
+        return Row(statement.variable.items, condition, joint)
+    return Row((statement.variable,), condition, {(key,): p for key, p in table.items()})
+
+
+def _proportions(table: Counts) -> Chances:
+    counts = [n.value for _, n in table.cells if isinstance(n, ex.Number) and type(n.value) is int]
+    if len(counts) < len(table.cells):
+        return dict(table.cells)
+    total = sum(counts)
+    if total <= 0 or min(counts) < 0:
+        raise Inconsistent(
+            "Counts cannot be negative, and at least one must be above 0.",
+            axiom="probabilities are not negative, and add up to 1",
+        )
+    return {
+        values: ex.literal(Fraction(count, total))
+        for (values, _), count in zip(table.cells, counts, strict=True)
+    }

@@ -1,0 +1,52 @@
+"""The node for a whole conditional table, kept compact because real networks have large ones."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+from exactprob.model.events import Compare
+from exactprob.model.expressions import Value, Variable, literal
+from exactprob.model.node import Expr
+from exactprob.model.statements import Follows, Law, Structure, Table
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Whole numbers over one denominator. It is no Node, so walks do not enter it.
+
+    `ranges` has each parent's values and then the variable's own; the last changes fastest along
+    `numerators`. Each row adds up to the denominator, or is all zero where it is not stated.
+    """
+
+    ranges: tuple[tuple[Value, ...], ...]
+    numerators: tuple[int, ...]
+    denominator: int
+
+    def rows(self) -> Iterator[tuple[tuple[Value, ...], tuple[int, ...]]]:
+        """The parents' values and the numerators of each row that is stated."""
+        width = len(self.ranges[-1])
+        for i, case in enumerate(itertools.product(*self.ranges[:-1])):
+            if any(row := self.numerators[i * width : (i + 1) * width]):
+                yield case, row
+
+
+@dataclass(frozen=True)
+class ConditionalTable(Structure):
+    """The law of `variable` at each combination of values of its `parents`."""
+
+    variable: Variable
+    parents: tuple[Variable, ...]
+    grid: Grid
+
+    def laws(self) -> Iterator[Follows]:
+        """The same, as one statement for each row."""
+        for case, row in self.grid.rows():
+            yield self.law(case, [literal(Fraction(n, self.grid.denominator)) for n in row])
+
+    def law(self, case: tuple[Value, ...], chances: list[Expr]) -> Follows:
+        """The statement that the row for the parents' values `case` is `chances`."""
+        table = Table(tuple(zip(map(literal, self.grid.ranges[-1]), chances, strict=True)))
+        at = [Compare("=", x, literal(v)) for x, v in zip(self.parents, case, strict=True)]
+        law = Law("Categorical", (("chances", table),))
+        return Follows(self.variable, law, given=(*at, *self.given))
