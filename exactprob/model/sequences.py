@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from exactprob.model.events import Integers, Values
 from exactprob.model.expressions import Dummy, RandomName
-from exactprob.model.node import Expr, Proposition
+from exactprob.model.node import Expr, Node
 from exactprob.model.statements import Law, Structure, Table
 from exactprob.model.terms import Term
 
@@ -15,7 +16,7 @@ class Sequence(RandomName):
 
 @dataclass(frozen=True)
 class Process(Structure):
-    """States how a sequence comes about."""
+    """States how a sequence comes about, given any variables in its arguments."""
 
     sequence: Sequence
 
@@ -30,10 +31,14 @@ class Iid(Process):
 
 @dataclass(frozen=True)
 class Draws(Process):
-    """Indexed from 1. `urn` counts the items, which are Tuples if they have `attributes`."""
+    """Indexed from 1. If `size` is None they go on until the urn is empty.
 
-    urn: Table
-    size: Expr
+    `urn` is a set with one of each item, a Table of counts, or a Table with a set for each
+    attribute: one item for each combination. Counted items are Tuples if they have `attributes`.
+    """
+
+    urn: Table | Values | Integers
+    size: Expr | None = None
     attributes: tuple[str, ...] = ()
     replace: bool = False
 
@@ -64,28 +69,42 @@ class Element(Expr):
 
 
 @dataclass(frozen=True)
+class Slice(Node):
+    """The elements from `low` to `high`, both included, or one attribute of each.
+
+    An end that is None is that end of the sequence.
+    """
+
+    sequence: Sequence
+    low: Expr | None = None
+    high: Expr | None = None
+    attribute: str | None = None
+
+
+@dataclass(frozen=True)
+class AtIndex(Node):
+    """`i: X_i = X_{i-1}`: an event or variable at each index whose elements all exist."""
+
+    index: Dummy
+    body: Node
+
+
+@dataclass(frozen=True)
 class Summary(Expr):
-    """`X.sum()`, `X.count(6)`, `X.hitting_time(1)`: of the elements in `span`, or of all."""
+    """`X.sum()`, `X.count(6)`, `X.first(i: X_i > X_{i-1})`."""
+
+    of: Slice
+    method: str
+    arguments: tuple[Node, ...] = ()
+
+
+@dataclass(frozen=True)
+class LongRun(Term):
+    """The "stationary" or the "limiting" probability of a state of a chain."""
 
     sequence: Sequence
     method: str
-    arguments: tuple[Expr, ...] = ()
-    attribute: str | None = None
-    span: tuple[Expr, Expr] | None = None
-
-
-@dataclass(frozen=True)
-class First(Expr):
-    """The first index from `low` at which `event` happens; infinite if there is none."""
-
-    index: Dummy
-    low: Expr
-    event: Proposition
-
-
-@dataclass(frozen=True)
-class Stationary(Term):
-    """The probability of `state` under a chain's stationary law."""
-
-    sequence: Sequence
     state: Expr
+
+
+First = AtIndex

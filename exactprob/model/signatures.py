@@ -1,0 +1,114 @@
+"""How the constructors and methods of sequences are spelled, in Python and in the notation alike."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from exactprob.errors import Misuse
+from exactprob.model import sequences as sq
+from exactprob.model.expressions import ONE, Label, Tuple
+from exactprob.model.node import Node
+from exactprob.model.scope import did_you_mean
+
+Form = Literal["law", "number", "flag", "values", "chances", "rule"]
+"""How an argument is read. In all of them a list or a tuple is a Tuple, a set is Values or
+Integers, `i: ...` is an AtIndex, and a dictionary is a Table whose keys are values and whose
+entries are arithmetic, sets or dictionaries.
+
+- "number" and "rule": arithmetic.
+- "flag": true or false, which become the Numbers 1 and 0.
+- "values": a bare word is a Label, alone or in a list, unless it is a declared name.
+- "chances": as "values", but what stands in a list is arithmetic.
+"""
+
+
+@dataclass(frozen=True)
+class Signature:
+    """The first `positional` arguments may go without their keywords; the first `required` must
+    be given. With `repeats`, the only argument may come any number of times."""
+
+    arguments: tuple[tuple[str, Form], ...] = ()
+    required: int = 0
+    positional: int = 1
+    repeats: bool = False
+
+    def form(self, which: int | str) -> Form:
+        """How to read the argument at this position or with this keyword."""
+        if isinstance(which, str):
+            return dict(self.arguments).get(which, "number")
+        return (
+            self.arguments[min(which, len(self.arguments) - 1)][1] if self.arguments else "number"
+        )
+
+
+CONSTRUCTORS: dict[str, Signature] = {
+    "iid": Signature((("law", "law"), ("size", "number")), 1, 2),
+    "draws": Signature(
+        (("urn", "values"), ("size", "number"), ("replace", "flag"), ("attributes", "values")), 1, 2
+    ),
+    "chain": Signature(
+        (("step", "chances"), ("start", "chances"), ("states", "values"), ("absorbing", "values")),
+        1,
+        0,
+    ),
+    "emitting": Signature((("rows", "chances"), ("values", "values")), 1),
+}
+
+_OF_EACH = Signature((("each", "rule"),))
+_WHICH = Signature((("which", "values"),), 1)
+SUMMARIES: dict[str, Signature] = {
+    "sum": _OF_EACH,
+    "mean": _OF_EACH,
+    "product": _OF_EACH,
+    "max": _OF_EACH,
+    "min": _OF_EACH,
+    "smallest": Signature((("rank", "number"),), 1),
+    "distinct": Signature(),
+    "pattern": Signature(),
+    "count": _WHICH,
+    "first": _WHICH,
+    "longest_run": _WHICH,
+    "hitting_time": _WHICH,
+    "waiting_time": Signature((("run", "values"),), 1, repeats=True),
+}
+
+LONG_RUN: dict[str, Signature] = dict.fromkeys(
+    ("stationary", "limiting"), Signature((("state", "values"),), 1)
+)
+
+
+def bound(
+    name: str, signature: Signature, positional: list[Node], keywords: dict[str, Node]
+) -> dict[str, Node]:
+    """Each argument under its keyword."""
+    names = [keyword for keyword, _ in signature.arguments]
+    usage = ", ".join(n if i < signature.positional else f"{n}=..." for i, n in enumerate(names))
+    hint = f"Write {name}({usage})."
+    if len(positional) > min(signature.positional, len(names)):
+        raise Misuse(f"{name} got too many arguments without a keyword.\n{hint}")
+    found = dict(zip(names, positional, strict=False))
+    for keyword, node in keywords.items():
+        if keyword not in names:
+            raise Misuse(f"{name} has no argument {keyword}.{did_you_mean(keyword, names)}\n{hint}")
+        if keyword in found:
+            raise Misuse(f"{name} got {keyword} twice.\n{hint}")
+        found[keyword] = node
+    for keyword in names[: signature.required]:
+        if keyword not in found:
+            raise Misuse(f"{name} needs its {keyword}.\n{hint}")
+    return found
+
+
+def spelled(process: sq.Process) -> tuple[str, list[Node], dict[str, Node]]:
+    """The constructor, positional arguments and keywords that read back as `process`."""
+    match process:
+        case sq.Iid(_, law, size):
+            return "iid", [law] if size is None else [law, size], {}
+        case sq.Draws(_, urn, size, attributes, replace):
+            keywords: dict[str, Node] = {"replace": ONE} if replace else {}
+            if attributes:
+                keywords["attributes"] = Tuple(tuple(map(Label, attributes)))
+            return "draws", [urn] if size is None else [urn, size], keywords
+        case sq.Chain(_, step, start):
+            return "chain", [], {"step": step} if start is None else {"start": start, "step": step}
+    assert isinstance(process, sq.Emitting)
+    return "emitting", [process.rows], {}
