@@ -1,1 +1,18 @@
-"""Prints nodes as text, LaTeX, Markdown and Python."""
+"""Nodes to text, LaTeX, Markdown and Python, in a style."""
+
+from exactprob.printing.decimals import rounded
+from exactprob.printing.formulas import latex, python, text
+from exactprob.printing.names import name_latex, name_text
+from exactprob.printing.style import Style, current_style, set_style
+
+__all__ = [
+    "Style",
+    "current_style",
+    "latex",
+    "name_latex",
+    "name_text",
+    "python",
+    "rounded",
+    "set_style",
+    "text",
+]

@@ -1,0 +1,134 @@
+"""Prints numbers, names and arithmetic in the plain notation."""
+
+import re
+
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Node, Unread
+from exactprob.model.terms import Term
+from exactprob.printing.decimals import spelling
+from exactprob.printing.names import name_text
+from exactprob.printing.printer import AT_FACTOR, AT_PRODUCT, AT_SUM, Level, Piece, Printer
+
+
+class Arithmetic(Printer):
+    def name(self, name: str) -> str:
+        return name_text(name)
+
+    def quoted(self, words: str) -> str:
+        return '"' + re.sub(r'["\\]', r"\\\g<0>", words) + '"'
+
+    def script(self, mark: str, inside: str) -> str:
+        """A subscript or a limit."""
+        return f"{mark}{{{inside}}}"
+
+    def on_Unread(self, node: Unread) -> Piece:
+        return node.text, Level.STATEMENT
+
+    def on_Number(self, node: ex.Number) -> Piece:
+        written = spelling(node, self.style)
+        size, level = self.unsigned(written.removeprefix("-"))
+        return (f"-{size}", Level.SIGNED) if written.startswith("-") else (size, level)
+
+    def unsigned(self, written: str) -> Piece:
+        if "/" in written:
+            return written, Level.QUOTIENT
+        return written, Level.ATOM if written.replace(".", "").isdigit() else Level.POWER
+
+    def on_Label(self, node: ex.Label) -> Piece:
+        return self.quoted(node.text), Level.ATOM
+
+    def on_Constant(self, node: ex.Constant) -> Piece:
+        return self.sign(node.name), Level.ATOM
+
+    def on_RandomName(self, node: ex.RandomName | ex.Parameter | ex.Dummy) -> Piece:
+        return self.name(node.name), Level.ATOM
+
+    on_Parameter = on_Dummy = on_RandomName
+
+    def on_Subscripted(self, node: ex.Subscripted) -> Piece:
+        index = self.show(node.index)
+        below = f"_{index}" if len(index) == 1 else self.script("_", index)
+        return self.show(node.base) + below, Level.ATOM
+
+    def on_Tuple(self, node: ex.Tuple) -> Piece:
+        return self.bracket(self.listed(node.items) + "," * (len(node.items) == 1)), Level.ATOM
+
+    def on_Add(self, node: ex.Add) -> Piece:
+        first, *others = [self.show(term, Level.SIGNED) for term in node.terms]
+        signed = [f"- {term[1:]}" if term.startswith("-") else f"+ {term}" for term in others]
+        return f"{AT_SUM} ".join([first, *signed]), Level.SUM
+
+    def on_Neg(self, node: ex.Neg) -> Piece:
+        return "-" + self.show(node.operand, Level.OPERATOR), Level.SIGNED
+
+    def on_Mul(self, node: ex.Mul) -> Piece:
+        pieces = [self.piece(factor) for factor in node.factors]
+        # A sum or an integral reaches to the end of the product, so last it needs no brackets.
+        level = Level.OPERATOR if pieces[-1][1] == Level.OPERATOR else Level.PRODUCT
+        shown = [self.held(piece, Level.POWER) for piece in pieces]
+        if level == Level.OPERATOR:
+            shown[-1] = pieces[-1][0]
+        product = [shown[0]]
+        for at in range(1, len(shown)):
+            sign = self.times(node.factors[at - 1], node.factors[at], shown[at - 1], shown[at])
+            product += [sign, shown[at]]
+        return "".join(product), level
+
+    def times(self, left: Expr, right: Expr, before: str, after: str) -> str:
+        """What stands between two factors, which print as `before` and `after`."""
+        if isinstance(left, Term) and isinstance(right, Term):
+            return f"{AT_FACTOR} "
+        if re.fullmatch("[1-9][0-9]*", before) and re.fullmatch(r"[a-df-zA-DF-Z](\^\d+)?", after):
+            return ""
+        return f"{AT_PRODUCT} * "
+
+    def on_Div(self, node: ex.Div) -> Piece:
+        above = self.show(node.numerator, Level.PRODUCT)
+        below = self.show(node.denominator, Level.POWER)
+        slash = " / " if " " in above + below else "/"
+        return above + AT_PRODUCT + slash + below, Level.QUOTIENT
+
+    def on_Pow(self, node: ex.Pow) -> Piece:
+        base, exponent = self.show(node.base, Level.ATOM), self.show(node.exponent, Level.ATOM)
+        return base + self.sign("^") + exponent, Level.POWER
+
+    def on_Apply(self, node: ex.Apply) -> Piece:
+        special = getattr(self, f"apply_{node.function}", None)
+        return special(*node.arguments) if special else self.call(node.function, *node.arguments)
+
+    def apply_factorial(self, n: Expr) -> Piece:
+        return self.show(n, Level.ATOM) + "!", Level.POWER
+
+    def apply_binomial(self, n: Expr, k: Expr) -> Piece:
+        return self.call("C", n, k)
+
+    def on_Indicator(self, node: ex.Indicator) -> Piece:
+        return self.call("indicator", node.event)
+
+    def on_Cases(self, node: ex.Cases) -> Piece:
+        return self.call("cases", *[f"{self.show(x)} if {self.show(e)}" for x, e in node.branches])
+
+    def _operator(self, word: str, below: str, above: Node | None, body: Expr) -> str:
+        limits = self.script("_", below) + (self.script("^", self.show(above)) if above else "")
+        return f"{self.sign(word)}{limits} {self.show(body, Level.OPERATOR)}"
+
+    def _starting(self, node: ex.Binder) -> str:
+        return f"{self.show(node.index)}={self.show(node.low)}"
+
+    def on_Sum(self, node: ex.Sum) -> Piece:
+        return self._operator("sum", self._starting(node), node.high, node.body), Level.OPERATOR
+
+    def on_Product(self, node: ex.Product) -> Piece:
+        return self._operator("prod", self._starting(node), node.high, node.body), Level.OPERATOR
+
+    def on_Integral(self, node: ex.Integral) -> Piece:
+        integral = self._operator("int", self.show(node.low), node.high, node.body)
+        return f"{integral} {self.sign('d')}{self.show(node.index)}", Level.OPERATOR
+
+    def on_Between(self, node: ex.Between) -> Piece:
+        limits = self.script("_", self._starting(node)) + self.script("^", self.show(node.high))
+        return self.bracket(self.show(node.body), "[]") + limits, Level.POWER
+
+    def on_Limit(self, node: ex.Limit) -> Piece:
+        towards = f"{self.show(node.index)} {self.sign('->')} {self.show(node.towards)}"
+        return self._operator("lim", towards, None, node.body), Level.OPERATOR

@@ -1,0 +1,73 @@
+"""Chooses the digits in which a number is shown."""
+
+import math
+from fractions import Fraction
+from typing import Any
+
+from exactprob.algebra import numbers
+from exactprob.errors import Undefined
+from exactprob.model.expressions import Number
+from exactprob.printing.style import Style, current_style
+
+_POSITIONAL = range(-7, 15)
+_LONGEST_DECIMAL = 12
+
+
+def spelling(number: Number, style: Style) -> str:
+    """The number as it was written; else a fraction, or a short decimal if the style asks."""
+    if number.written:
+        return number.written
+    value = number.value
+    if value.denominator == 1:
+        return numbers.digits(value.numerator)
+    places = numbers.decimal_places(value) if style.numbers == "decimals" else None
+    if places is not None and places <= _LONGEST_DECIMAL:
+        return numbers.as_decimal(value, places)
+    return f"{numbers.digits(value.numerator)}/{numbers.digits(value.denominator)}"
+
+
+def magnitude(value: numbers.Exact) -> int:
+    """The power of ten of the leading digit of a value that is not zero."""
+    size = abs(value)
+    guess = math.floor(math.log10(size.numerator) - math.log10(size.denominator))
+    unit = Fraction(10) ** guess
+    return guess + (size >= 10 * unit) - (size < unit)
+
+
+def approximation(value: Any, digits: int = 60) -> numbers.Exact:
+    """A rational itself, and any other real SymPy number to `digits` significant digits."""
+    if isinstance(value, Number):
+        return value.value
+    if isinstance(value, int | Fraction):
+        return value
+    if value.is_Rational:
+        return Fraction(value.p, value.q)
+    close = value.evalf(digits, maxn=20 * digits)
+    if close == 0:
+        return 0
+    if not close.is_Float:
+        raise Undefined(f"{value} has no decimal, as it is not a finite real number.")
+    negative, mantissa, exponent, _ = close._mpf_
+    return (-1 if negative else 1) * numbers.power(2, int(exponent)) * int(mantissa)
+
+
+def rounded(value: Any, style: Style | None = None) -> Number:
+    """A real number to the style's significant digits, never cutting a short whole part.
+
+    >>> rounded(Fraction(1096, 7873)).written, rounded(Fraction(1, 4)).written
+    ('0.1392', '0.25')
+    >>> rounded(Fraction(1, 6**20)).written
+    '2.735e-16'
+    """
+    digits = (style or current_style()).digits
+    exact = approximation(value, digits + 30)
+    if exact == 0:
+        return Number(0, "0")
+    power = magnitude(numbers.rounded(exact, digits - 1 - magnitude(exact)))
+    shift = 0 if power in _POSITIONAL else power
+    mantissa = exact / Fraction(10) ** shift
+    places = max(digits - 1 - power + shift, 0)
+    if numbers.rounded(mantissa, places) == mantissa:
+        places = numbers.decimal_places(mantissa) or 0
+    written = numbers.as_decimal(mantissa, places) + (f"e{shift}" if shift else "")
+    return Number(numbers.rounded(exact, places - shift), written)

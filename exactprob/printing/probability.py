@@ -1,0 +1,155 @@
+"""Prints events and terms in the plain notation."""
+
+from collections.abc import Iterable
+
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model import terms
+from exactprob.model.names import canonical
+from exactprob.model.node import Node
+from exactprob.printing.arithmetic import Arithmetic
+from exactprob.printing.names import is_plain
+from exactprob.printing.printer import AT_SUM, Level, Piece
+
+_RISING = ("<", "<=")
+_OUTERMOST = "Omega"
+
+
+class Probability(Arithmetic):
+    def related(self, left: str, relation: str, right: str) -> Piece:
+        return f"{left} {self.sign(relation)} {right}", Level.RELATION
+
+    def value(self, node: Node, of: Node) -> str:
+        """A value of the variable `of`. One of its declared labels needs no quotes."""
+        declared = self.scope.names.get(of.name) if isinstance(of, ex.Variable) else None
+        if isinstance(node, ex.Label) and declared and node.text not in self.scope.names:
+            known = (*(declared.values or ()), *dict(declared.labels).values())
+            if node.text in known and is_plain(node.text) and node.text.isalpha():
+                return self.bare_label(node.text)
+        return self.show(node, Level.SUM)
+
+    def bare_label(self, word: str) -> str:
+        return word
+
+    def on_Compare(self, node: ev.Compare) -> Piece:
+        left = self.show(node.left, Level.SUM)
+        return self.related(left, node.relation, self.value(node.right, node.left))
+
+    def on_Member(self, node: ev.Member) -> Piece:
+        return self.related(self.show(node.element, Level.SUM), "in", self.show(node.of))
+
+    def on_Values(self, node: ev.Values) -> Piece:
+        return self.bracket(self.listed(node.items), "{}"), Level.ATOM
+
+    def on_Integers(self, node: ev.Integers) -> Piece:
+        low, high, dots = node.low, node.high, self.sign("...")
+        items: list[Node | str] = [low, dots, high]
+        if low == ex.Neg(ex.INFINITY):
+            if high == ex.INFINITY:
+                return self.sign("Integers"), Level.ATOM
+            items = [dots, high]
+        elif high == ex.INFINITY:
+            second = [ex.Number(low.value + 1)] if isinstance(low, ex.Number) else []
+            items = [low, *second, dots]
+        return self.bracket(self.listed(items), "{}"), Level.ATOM
+
+    def on_Interval(self, node: ev.Interval) -> Piece:
+        pair = "(["[node.includes_low] + ")]"[node.includes_high]
+        return self.bracket(self.listed([node.low, node.high]), pair), Level.ATOM
+
+    def on_RangeOf(self, node: ev.RangeOf) -> Piece:
+        return self.call("range", node.variable)
+
+    def on_Not(self, node: ev.Not) -> Piece:
+        return f"not {self.show(node.operand, Level.SUM)}", Level.NEGATED
+
+    def _conjuncts(self, parts: Iterable[Node]) -> list[Piece]:
+        """Each part, with `0 < X` and `X < 1` run together."""
+        pieces: list[Piece] = []
+        before: Node | None = None
+        for part in parts:
+            if (
+                isinstance(before, ev.Compare)
+                and isinstance(part, ev.Compare)
+                and before.right == part.left
+                and before.relation in _RISING
+                and part.relation in _RISING
+            ):
+                right = self.show(part.right, Level.SUM)
+                pieces[-1] = self.related(pieces[-1][0], part.relation, right)
+            else:
+                pieces.append(self.piece(part))
+            before = part
+        return pieces
+
+    def joined(self, word: str, pieces: list[Piece], node: Node) -> Piece:
+        if len(pieces) == 1:
+            return pieces[0]
+        shown = [self.held(piece, Level.NEGATED) for piece in pieces]
+        return f"{AT_SUM} {self.connective(word, node)} ".join(shown), Level.JOINED
+
+    def connective(self, word: str, node: Node) -> str:
+        return word
+
+    def on_And(self, node: ev.And) -> Piece:
+        if not node.parts:
+            return self.sign("true"), Level.ATOM
+        return self.joined("and", self._conjuncts(node.parts), node)
+
+    def on_Or(self, node: ev.Or) -> Piece:
+        if not node.parts:
+            return self.sign("false"), Level.ATOM
+        return self.joined("or", [self.piece(part) for part in node.parts], node)
+
+    def on_AtLeast(self, node: ev.AtLeast) -> Piece:
+        return self.call("at_least", str(node.count), *node.parts)
+
+    def all_of(self, parts: tuple[Node, ...]) -> str:
+        """Events that all happen, inside a term's brackets."""
+        pieces = self._conjuncts(parts)
+        if len(pieces) == 1:
+            return pieces[0][0]
+        shown = [self.held(piece, Level.NEGATED) for piece in pieces]
+        if self.style.conjunction == "," or not all(isinstance(p, ev.Proposition) for p in parts):
+            return self.listed(shown)
+        return f"{AT_SUM} {self.sign('∩')} ".join(shown)
+
+    def conditioned(self, inside: str, given: terms.Given) -> str:
+        return f"{inside}{AT_SUM} {self.sign('|')} {self.all_of(given)}" if given else inside
+
+    def _population(self, node: terms.Term) -> tuple[str | None, terms.Given]:
+        """The population's name if it is to be shown, and the conditions that it leaves unsaid."""
+        among, given = node.among or self.among, node.given
+        while among != self.among and among.name is None and among.parent is not None:
+            among, given = among.parent, terms.conditions(*given, among.condition)
+        if among == self.among and not (self.style.subscript and among.name):
+            return None, given
+        return canonical(among.name or _OUTERMOST), given
+
+    def term(self, symbol: str, inside: str, node: terms.Term, pair: str = "()") -> Piece:
+        name, given = self._population(node)
+        if name is not None:
+            shown = self.name(name)
+            symbol += f"_{shown}" if shown.isalpha() else self.script("_", shown)
+        return symbol + self.bracket(self.conditioned(inside, given), pair), Level.ATOM
+
+    def symbol(self, letter: str) -> str:
+        """P or E, in the style's notation."""
+        return "Pr" if letter == "P" and self.style.probability == r"\Pr" else letter
+
+    def on_Probability(self, node: terms.Probability) -> Piece:
+        event = node.event
+        parts = event.parts if isinstance(event, ev.And) and event.parts else (event,)
+        return self.term(self.symbol("P"), self.all_of(parts), node)
+
+    def on_Moment(self, node: terms.Moment) -> Piece:
+        inside = self.listed(node.arguments)
+        if node.kind == "E":
+            return self.term(self.symbol("E"), inside, node, "[]")
+        return self.term(self.word(node.kind), inside, node)
+
+    def on_DensityAt(self, node: terms.DensityAt) -> Piece:
+        return self.term(self.word("density"), self.listed([node.variable, node.at]), node)
+
+    def on_Quantile(self, node: terms.Quantile) -> Piece:
+        return self.term(self.word("quantile"), self.listed([node.variable, node.level]), node)

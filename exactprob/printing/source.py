@@ -1,0 +1,147 @@
+"""Prints what a Python caller would type."""
+
+import keyword
+import re
+from collections.abc import Mapping
+from typing import ClassVar
+
+from exactprob.algebra import numbers
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model import sequences as sq
+from exactprob.model import statements as st
+from exactprob.model import terms
+from exactprob.model.node import Expr, Node, Unread
+from exactprob.model.scope import Declaration
+from exactprob.printing.plain import Plain
+from exactprob.printing.printer import Level, Piece, unmarked
+
+_FUNCTIONS = {"min": "minimum", "max": "maximum", "abs": "abs"}
+
+
+class Python(Plain):
+    SIGNS: ClassVar[Mapping[str, str]] = {
+        "=": "==", "^": "**", ":=": "=", "e": "sympy.E", "pi": "sympy.pi", "oo": "sympy.oo",
+        "true": "all_of()", "false": "any_of()",
+    }  # fmt: skip
+    truth = "True"
+
+    def name(self, name: str) -> str:
+        if name.isidentifier() and not keyword.iskeyword(name):
+            return name
+        return f"population[{self.quoted(name)}]"
+
+    def bare_label(self, word: str) -> str:
+        return self.quoted(word)
+
+    def as_text(self, node: Node) -> Piece:
+        """What has no Python syntax of its own is typed as a string."""
+        printed = Plain(self.scope, self.style, self.among).show(node)
+        return self.quoted(unmarked(printed)), Level.ATOM
+
+    on_Binder = on_Sum = on_Product = on_Integral = on_Between = on_Limit = as_text
+    on_ForAll = on_Subscripted = as_text
+
+    def on_Unread(self, node: Unread) -> Piece:
+        return self.quoted(node.text), Level.ATOM
+
+    def unsigned(self, written: str) -> Piece:
+        value = numbers.from_text(written)
+        if written.endswith("%") and value is not None:
+            written = numbers.as_decimal(value, numbers.decimal_places(value) or 0)
+        # Python's floats hold a short decimal or a simple fraction well enough to read it back.
+        if written.isdigit() or re.fullmatch(r"[\d.]{1,13}(e-?\d\d?)?|\d{1,6}/\d{1,6}", written):
+            return super().unsigned(written)
+        return self.call("Fraction", self.quoted(written))
+
+    def times(self, left: Expr, right: Expr, before: str, after: str) -> str:
+        return " * "
+
+    def on_Apply(self, node: ex.Apply) -> Piece:
+        if node.function == "mod":
+            x, m = node.arguments
+            return f"{self.show(x, Level.POWER)} % {self.show(m, Level.POWER)}", Level.QUOTIENT
+        return self.call(_FUNCTIONS.get(node.function, f"sympy.{node.function}"), *node.arguments)
+
+    def on_Indicator(self, node: ex.Indicator) -> Piece:
+        return self.piece(node.event)
+
+    def on_Cases(self, node: ex.Cases, name: str = "X") -> Piece:
+        return self.call("cases", self.quoted(name), st.Table(node.branches))
+
+    def on_Member(self, node: ev.Member) -> Piece:
+        x, of = node.element, node.of
+        if x.is_random and isinstance(of, ev.Values):
+            return self.method(x, "isin", self.bracket(self.listed(of.items), "[]"))
+        if not isinstance(of, ev.Interval):
+            return self.as_text(node)
+        if x.is_random and of.includes_low and of.includes_high:
+            return self.method(x, "between", of.low, of.high)
+        above = ev.Compare(">=" if of.includes_low else ">", x, of.low)
+        return self.piece(
+            ev.And((above, ev.Compare("<=" if of.includes_high else "<", x, of.high)))
+        )
+
+    def on_Not(self, node: ev.Not) -> Piece:
+        return "~" + self.show(node.operand, Level.ATOM), Level.POWER
+
+    def on_And(self, node: ev.And) -> Piece:
+        return self._connected(" & ", node) if node.parts else super().on_And(node)
+
+    def on_Or(self, node: ev.Or) -> Piece:
+        return self._connected(" | ", node) if node.parts else super().on_Or(node)
+
+    def _connected(self, sign: str, node: ev.And | ev.Or) -> Piece:
+        return sign.join([self.show(part, Level.POWER) for part in node.parts]), Level.JOINED
+
+    def conditioned(self, inside: str, given: terms.Given) -> str:
+        if not given:
+            return inside
+        listed = self.listed(given)
+        return f"{inside}, given={listed if len(given) == 1 else self.bracket(listed, '[]')}"
+
+    def term(self, symbol: str, inside: str, node: terms.Term, pair: str = "()") -> Piece:
+        among = node.among or self.among
+        beyond = [part for part in among.conditions if part not in self.among.conditions]
+        return self.call(symbol, self.conditioned(inside, terms.conditions(*node.given, *beyond)))
+
+    def symbol(self, letter: str) -> str:
+        return letter
+
+    def all_of(self, parts: tuple[Node, ...]) -> str:
+        """`P(a | b)` is refused as ambiguous, so a union there is spelt out."""
+        return self.listed(
+            self.call("any_of", *part.parts)[0] if isinstance(part, ev.Or) else part
+            for part in parts
+        )
+
+    def on_DensityAt(self, node: terms.DensityAt) -> Piece:
+        return self.as_text(node)
+
+    on_Quantile = as_text
+
+    def on_Follows(self, node: st.Follows) -> Piece:
+        if isinstance(node.variable, ex.Tuple):
+            return self.as_text(node)
+        law = self.conditioned(self.show(node.law), node.given)
+        return self.method(node.variable, "follows", law)
+
+    def on_Possible(self, node: st.Possible) -> Piece:
+        chance = terms.probability(node.event, *node.given)
+        return self.piece(ev.Compare(">", chance, ex.ZERO))
+
+    def on_Declaration(self, node: Declaration) -> Piece:
+        name = self.quoted(node.name)
+        if isinstance(node.definition, ex.Cases):
+            return self.defined(node.node, self.on_Cases(node.definition, node.name))
+        if node.definition is not None or node.values is None:
+            return super().on_Declaration(node)
+        values = self.bracket(self.listed(map(ex.literal, node.values)), "[]")
+        return self.defined(node.node, self.call("Variable", name, self.keyword("values", values)))
+
+    def on_Process(self, node: sq.Process) -> Piece:
+        call = self.constructor(node, self.quoted(node.sequence.name))
+        return self.conditioned(call[:-1], node.given) + ")", Level.ATOM
+
+    def on_AtIndex(self, node: sq.AtIndex) -> Piece:
+        return f"lambda {super().on_AtIndex(node)[0]}", Level.STATEMENT

@@ -1,0 +1,115 @@
+"""The notation that output is written in, which a user sets once."""
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from exactprob.errors import Misuse
+from exactprob.model.scope import did_you_mean
+
+CHOICES: dict[str, tuple[Any, ...]] = {
+    "probability": ("P", r"\Pr", r"\mathbb{P}"),
+    "subscript": (False, True),
+    "conjunction": (",", r"\cap"),
+    "complement": ("^c", "'", r"\neg"),
+    "numbers": ("fractions", "decimals"),
+    "rules": (True, False),
+}
+_RANGES = {"digits": range(1, 1001), "width": range(30, 10_001)}
+_OTHER_SPELLINGS = {
+    "Pr": r"\Pr", "mathbb": r"\mathbb{P}", r"\mathbb P": r"\mathbb{P}", "comma": ",",
+    "cap": r"\cap", "∩": r"\cap", "c": "^c", "prime": "'", "neg": r"\neg", "not": r"\neg",
+}  # fmt: skip
+
+
+@dataclass(frozen=True, kw_only=True)
+class Style:
+    r"""How formulas are written.
+
+    `subscript` names the population on every term, and not only where it changes. `digits` are
+    the significant digits of a rounded value. `numbers` is for computed values: stated ones stay
+    as they were written. `rules` names the rule beside each step. `width` is the length of a line
+    in characters; the default also fits the page of a LaTeX article.
+
+    >>> Style(probability=r"\Pr", digits=3).digits
+    3
+    """
+
+    probability: str = "P"
+    subscript: bool = False
+    conjunction: str = ","
+    complement: str = "^c"
+    digits: int = 4
+    numbers: str = "fractions"
+    rules: bool = True
+    width: int = 88
+
+    def __post_init__(self) -> None:
+        for option, choices in CHOICES.items():
+            value = getattr(self, option)
+            chosen = _OTHER_SPELLINGS.get(value, value) if isinstance(value, str) else value
+            if chosen not in choices:
+                listed = [_shown(choice) for choice in choices]
+                raise Misuse(
+                    f"{option}={_shown(value)} is not a style.{did_you_mean(_shown(value), listed)}"
+                    f"\nChoose one of: {' or '.join(listed)}"
+                )
+            object.__setattr__(self, option, chosen)
+        for option, allowed in _RANGES.items():
+            value = getattr(self, option)
+            if type(value) is not int or value not in allowed:
+                raise Misuse(
+                    f"{option}={value!r} is not a style.\n"
+                    f"Give a whole number from {allowed[0]} to {allowed[-1]}."
+                )
+
+    def changed(self, **options: Any) -> "Style":
+        """This style, but for `options`."""
+        known = [option.name for option in fields(self)]
+        for option in options:
+            if option not in known:
+                raise Misuse(
+                    f"There is no style option {option}.{did_you_mean(option, known)}\n"
+                    f"The options are {', '.join(known)}."
+                )
+        return replace(self, **options)
+
+
+def _shown(choice: object) -> str:
+    if not isinstance(choice, str):
+        return repr(choice)
+    return f'r"{choice}"' if "\\" in choice else f'"{choice}"'
+
+
+_current = Style()
+
+
+def current_style() -> Style:
+    return _current
+
+
+@dataclass(frozen=True)
+class _Restoring(AbstractContextManager[Style]):
+    before: Style
+
+    def __enter__(self) -> Style:
+        return _current
+
+    def __exit__(self, *raised: object) -> None:
+        global _current
+        _current = self.before
+
+    def _ipython_display_(self) -> None:
+        """A notebook cell that ends by setting the style shows nothing."""
+
+
+def set_style(**options: Any) -> AbstractContextManager[Style]:
+    """Change the options of `Style` for all output from now on, or for one `with` block.
+
+    >>> with set_style(numbers="decimals", rules=False) as style:
+    ...     style.numbers
+    'decimals'
+    """
+    global _current
+    before, _current = _current, _current.changed(**options)
+    return _Restoring(before)
