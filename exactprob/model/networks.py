@@ -23,6 +23,12 @@ class Grid:
     numerators: tuple[int, ...]
     denominator: int
 
+    @property
+    def is_full(self) -> bool:
+        return sum(self.numerators) * len(self.ranges[-1]) == self.denominator * len(
+            self.numerators
+        )
+
     def rows(self) -> Iterator[tuple[tuple[Value, ...], tuple[int, ...]]]:
         """The parents' values and the numerators of each row that is stated."""
         width = len(self.ranges[-1])

@@ -12,6 +12,8 @@ import sympy
 from exactprob.errors import ExactProbError
 from exactprob.inference.finite.cells import MOST_CELLS, Cells, point
 from exactprob.inference.finite.rows import as_rows
+from exactprob.inference.method import Method
+from exactprob.laws.families import finite_values
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.expressions import Value
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 Piece = tuple[Proposition, tuple[Value, ...]]
 """Wherever the condition holds, the name is certain to have one of the values."""
 
+_DEEPEST = 20
 _open: ContextVar[frozenset[str]] = ContextVar("ranges being found", default=frozenset())
 
 
@@ -42,14 +45,50 @@ def values(engine: Engine, name: str) -> tuple[Value, ...] | None:
             return (0, 1) if declaration.kind == "event" else None
         if declaration.values is not None:
             return declaration.values
-    if name in _open.get():
-        return None
-    token = _open.set(_open.get() | {name})
-    try:
-        statements = [p.statement for p in engine.premises if name in p.statement.mentions]
-        return _covered(engine, name, _pieces(engine, name, statements))
-    finally:
-        _open.reset(token)
+    return engine.using(_Ranges).of(name)
+
+
+class _Ranges(Method):
+    """One engine's statements by name, and the ranges found from them."""
+
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine)
+        self._found: dict[str, tuple[Value, ...] | None] = {}
+        self._statements: dict[str, list[Proposition]] = {}
+        for premise in sorted(engine.premises, key=lambda p: len(p.statement.mentions)):
+            for name in premise.statement.mentions:
+                self._statements.setdefault(name, []).append(premise.statement)
+
+    def of(self, name: str) -> tuple[Value, ...] | None:
+        if name in self._found or name in _open.get():
+            return self._found.get(name)
+        token = _open.set(_open.get() | {name})
+        try:
+            if len(_open.get()) > _DEEPEST:
+                self._find_ancestors(name)
+            pieces = _pieces(self.engine, name, self._statements.get(name, []))
+            self._found[name] = _covered(self.engine, name, pieces)
+        finally:
+            _open.reset(token)
+        return self._found[name]
+
+    def _find_ancestors(self, name: str) -> None:
+        """Work from the far end of a long chain, since recursion would not reach it."""
+        path, seen = [name], set(_open.get())
+        while path:
+            waiting = (n for n in self._conditions(path[-1]) if n not in self._found)
+            if (parent := next((n for n in waiting if n not in seen), None)) is not None:
+                path.append(parent)
+                seen.add(parent)
+            elif (last := path.pop()) != name:
+                self._found[last] = self.engine.values(last)
+
+    def _conditions(self, name: str) -> Iterator[str]:
+        for statement in self._statements.get(name, []):
+            stated = stated_probability(statement)
+            about = (stated[0].event,) if stated else subjects(statement)
+            if any(name in part.mentions for part in about):
+                yield from statement.mentions
 
 
 def stated_probability(statement: Proposition) -> tuple[Probability, Expr] | None:
@@ -111,7 +150,9 @@ def _pieces(engine: Engine, name: str, statements: list[Proposition]) -> Iterato
     variable = ex.Variable(name)
     points: dict[tuple[Proposition, frozenset[str]], dict[Node, tuple[Value, Expr]]] = {}
     for statement in statements:
-        if variable in _subjects(statement):
+        if (found := _listed_by(statement, variable)) is not None:
+            yield found
+        elif variable in subjects(statement):
             for row in as_rows(engine, statement) or ():
                 i = row.variables.index(variable)
                 yield row.condition, tuple(key[i] for key in row.chances)
@@ -119,8 +160,8 @@ def _pieces(engine: Engine, name: str, statements: list[Proposition]) -> Iterato
             term, chance = stated
             if chance in (ex.ZERO, ex.ONE):
                 certain = term.event if chance == ex.ONE else ev.complement(term.event)
-                if (found := _allowed(certain, variable)) is not None:
-                    yield term.condition, found
+                if (allowed := _allowed(certain, variable)) is not None:
+                    yield term.condition, allowed
             if (at := point(term.event)) and name in at:
                 key = ex.Tuple(tuple(ex.literal(at[n]) for n in sorted(at)))
                 points.setdefault((term.condition, frozenset(at)), {})[key] = at[name], chance
@@ -129,7 +170,18 @@ def _pieces(engine: Engine, name: str, statements: list[Proposition]) -> Iterato
             yield condition, tuple(value for value, _ in chances.values())
 
 
-def _subjects(statement: Proposition) -> tuple[Node, ...]:
+def _listed_by(statement: Proposition, variable: ex.Variable) -> Piece | None:
+    """The values of a law that has the same ones whatever it is conditional on."""
+    if not isinstance(statement, Follows) or statement.variable != variable:
+        return None
+    found = finite_values(statement.law)
+    if found is None or any(isinstance(value, Expr | tuple) for value in found):
+        return None
+    return statement.condition, tuple(found)
+
+
+def subjects(statement: Proposition) -> tuple[Node, ...]:
+    """The variables that a law or a table is stated of."""
     if isinstance(statement, Follows | ConditionalTable):
         subject = statement.variable
         return subject.items if isinstance(subject, ex.Tuple) else (subject,)

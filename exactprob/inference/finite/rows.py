@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 
 from exactprob.errors import Inconsistent
 from exactprob.inference.finite.cells import Cells, takes
+from exactprob.laws.families import finite_table
 from exactprob.model import expressions as ex
-from exactprob.model.events import Event, all_of
+from exactprob.model.events import ALWAYS, NEVER, Event, all_of
 from exactprob.model.expressions import Value
 from exactprob.model.networks import ConditionalTable
 from exactprob.model.node import Expr, Node, Proposition, outermost
 from exactprob.model.outcomes import evaluator
-from exactprob.model.statements import Counts, Follows, Structure
+from exactprob.model.statements import Counts, Follows, Law, Structure
 from exactprob.model.substitution import substitute
 
 if TYPE_CHECKING:
@@ -28,12 +29,14 @@ Chances = Mapping[tuple[Value, ...], Expr]
 class Row:
     """Wherever `condition` is possible, the variables take each tuple of values with its chance.
 
-    Any other tuple has chance zero. Whether the chances are valid is not yet checked.
+    Any other tuple has chance zero. Whether the chances are valid is not yet checked. `law` is
+    the one that they come from, if any.
     """
 
     variables: tuple[Node, ...]
     condition: Proposition
     chances: Chances
+    law: Law | None = None
 
     def event(self, values: tuple[Value, ...]) -> Proposition:
         return all_of(*map(takes, self.variables, values))
@@ -93,22 +96,24 @@ def valued(node: Node) -> Expr:
 
 
 def _law_row(statement: Follows, case: dict[Node, Value], condition: Proposition) -> Row | None:
-    from exactprob.laws.families import finite_table
-
-    values = {
-        node: (all_of() if value else takes(node, 2)) if type(node) is Event else ex.literal(value)
+    known = {
+        node: (ALWAYS if value else NEVER) if type(node) is Event else ex.literal(value)
         for node, value in case.items()
     }
-    table = finite_table(substitute(statement.law, values))
+    law = substitute(statement.law, known)
+    table = finite_table(law)
     if table is None:
         return None
-    if isinstance(statement.variable, ex.Tuple):
-        joint = {key: chance for key, chance in table.items() if isinstance(key, tuple)}
-        fits = all(len(key) == len(statement.variable.items) for key in joint)
-        if not fits or len(joint) < len(table):
+    joint = statement.variable.items if isinstance(statement.variable, ex.Tuple) else None
+    chances: dict[tuple[Value, ...], Expr] = {}
+    for listed, chance in table.items():
+        # A listed value may be a formula, and two formulas may come to one value.
+        value = listed if type(listed) is int else evaluator(ex.literal(listed))({})
+        cell = (value,) if joint is None else value
+        if not isinstance(cell, tuple) or len(cell) != len(joint or cell):
             return None
-        return Row(statement.variable.items, condition, joint)
-    return Row((statement.variable,), condition, {(key,): p for key, p in table.items()})
+        chances[cell] = ex.add(chances[cell], chance) if cell in chances else chance
+    return Row(joint or (statement.variable,), condition, chances, law)
 
 
 def _proportions(table: Counts) -> Chances:
