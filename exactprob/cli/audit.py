@@ -1,0 +1,54 @@
+"""`exactprob audit`: a fairness report on a CSV file of rows or counts."""
+
+import os
+from typing import Any
+
+import click
+from tqdm import tqdm
+
+from exactprob.errors import Misuse
+from exactprob.fairness.audits import audit
+from exactprob.fairness.rates import group_text, named
+from exactprob.fairness.report import FORMATS
+
+
+@click.command("audit")
+@click.argument("data", metavar="DATA.csv")
+@click.option("--group", required=True, multiple=True, help="Column of groups; repeat to cross.")
+@click.option("--outcome", help="Column of true outcomes. Without it, only selection is audited.")
+@click.option("--prediction", help="Column of decisions.")
+@click.option("--score", help="Column of scores; a row is selected if above the threshold.")
+@click.option("--threshold", metavar="NUMBER", help="Goes with --score.")
+@click.option("--inclusive", is_flag=True, help="Also select a score equal to the threshold.")
+@click.option("--weight", help="Column that says how many people each row stands for.")
+@click.option("--positive", multiple=True, help="The positive label, unless labels are 0 and 1.")
+@click.option("--stratum", multiple=True, help="Column to compare within, for Simpson reversals.")
+@click.option("--among", multiple=True, metavar="GROUP", help="Compare only these groups.")
+@click.option("--drop-missing", is_flag=True, help="Leave out and count rows with missing values.")
+@click.option("--format", "form", type=click.Choice(list(FORMATS)), default="text")
+def command(data: str, form: str, among: tuple[str, ...], **options: Any) -> None:
+    """Report exact rates and gaps by group.
+
+    The file is read a part at a time, so it may be larger than memory; - is standard input.
+
+    \b
+    Example:
+      exactprob audit compas.csv --group race --outcome two_year_recid \\
+        --score decile_score --threshold 4 --weight count
+    """
+    scored = options["score"] is not None
+    if scored == (options["prediction"] is not None) or scored == (options["threshold"] is None):
+        raise Misuse(
+            "Say who is selected in one way: with --prediction, or with --score and --threshold."
+            "\nTo audit decisions whose true outcome is unknown, leave --outcome out."
+        )
+    for repeated in ("group", "positive", "stratum"):
+        options[repeated] = list(options[repeated]) or None
+    size = os.path.getsize(data) if os.path.isfile(data) else None
+    # disable=None shows the bar only on a terminal.
+    with tqdm(total=size, unit="B", unit_scale=True, delay=0.5, leave=False, disable=None) as bar:
+        found = audit(data, progress=bar.update, **options)
+    if among:
+        groups = {group_text(group): group for group in found.groups}
+        found = found.among(*[named(groups, name, "group") for name in among])
+    click.echo(FORMATS[form](found))

@@ -1,0 +1,56 @@
+"""The share of actual positives at each score, or in each band of scores."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+import sympy
+
+from exactprob.errors import Misuse
+from exactprob.fairness.audits import group_index
+from exactprob.fairness.columns import MOST_GROUPS, Array, threshold_of
+from exactprob.fairness.ranking import Ranking
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_MOST_SINGLE_SCORES = 20
+
+
+def calibration(ranking: Ranking, bins: int | Iterable[float] | None) -> pd.DataFrame:
+    """Bands include their upper edge, and the first its lower edge too."""
+    import pandas as pd
+
+    scores = ranking.distinct()
+    index: pd.Index
+    if bins is None and len(scores) <= _MOST_SINGLE_SCORES:
+        tops, index = scores, pd.Index(scores, name=ranking.score)
+    else:
+        edges = _edges(scores, 10 if bins is None else bins)
+        tops, index = edges[1:], pd.IntervalIndex.from_breaks(edges, name=ranking.score)
+    columns = []
+    for pair in ranking.piles.values():
+        no, yes = [np.diff(pile.rejected(tops, False), prepend=0).tolist() for pile in pair]
+        shares = zip(no, yes, strict=True)
+        columns.append([sympy.Rational(y, n + y) if n + y else sympy.nan for n, y in shares])
+    groups = group_index(tuple(ranking.piles), ranking.attributes)
+    return pd.DataFrame(columns, index=groups, columns=index, dtype=object).T
+
+
+def _edges(scores: Array, bins: int | Iterable[float]) -> Array:
+    low, high = scores[0], scores[-1]
+    if isinstance(bins, Iterable):
+        edges = np.unique([threshold_of(edge) for edge in bins])
+    elif isinstance(bins, int) and 0 < bins <= MOST_GROUPS and math.isfinite(high - low):
+        edges = np.unique(np.linspace(low, high, bins + 1))
+    else:
+        edges = np.array([])
+    if len(edges) < 2 or edges[0] > low or edges[-1] < high:
+        raise Misuse(
+            f"The bands must cover all scores, which run from {low:g} to {high:g}.\n"
+            f"Give bins= a number of bands up to {MOST_GROUPS:,}, or edges that reach both ends."
+        )
+    return edges

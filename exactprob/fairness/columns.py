@@ -1,0 +1,164 @@
+"""One column of data, read as categories, scores or weights."""
+
+from __future__ import annotations
+
+import math
+import numbers as abstract
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from exactprob.algebra import numbers
+from exactprob.errors import ExactProbError, Misuse, ParseError, Place
+from exactprob.fairness.rates import Group, listed
+from exactprob.model.expressions import Number
+from exactprob.model.handle import Arguments
+
+MOST_GROUPS = 10_000
+Array = np.ndarray[Any, Any]
+
+
+@dataclass(frozen=True)
+class Column:
+    """`values` is a pandas Series; in a file, its index is the line number."""
+
+    name: str
+    values: Any
+    file: str | None
+
+    def error(self, message: str, rows: Array) -> ExactProbError:
+        """An error about the `rows` of a mask; `{}` in the message stands for where they are."""
+        labels = self.values.index[rows]
+        where = f"{'line' if self.file else 'row'}{'s' * (len(labels) > 1)} {listed(labels)}"
+        place = Place(self.file, int(labels[0])) if self.file else None
+        return ParseError(f"Column {self.name} " + message.replace("{}", where, 1), place=place)
+
+    def coded(self) -> tuple[Array, list[Any]]:
+        """A number for each row, and the value that each number stands for."""
+        import pandas as pd
+
+        values = self.values
+        # Text is factorized twice as fast out of pandas' own wrapper.
+        plain = isinstance(values.dtype, pd.StringDtype) and values.dtype.storage == "python"
+        try:
+            codes, distinct = pd.factorize(np.asarray(values) if plain else values)
+        except TypeError:
+            codes, distinct = pd.factorize(values.map(self._hashable))
+        self._refuse_missing(codes < 0)
+        return codes, distinct.tolist()
+
+    def _hashable(self, value: Any) -> Any:
+        if isinstance(value, list | np.ndarray):
+            return tuple(map(self._hashable, value))
+        if isinstance(value, dict | set):
+            raise Misuse(f"Column {self.name} holds {value!r}. Give it words or numbers.")
+        return value
+
+    def scores(self) -> Array:
+        values = self.values
+        if values.dtype.kind not in "biuf":
+            self._refuse_missing(values.isna().to_numpy())
+            words = ~values.map(is_number).to_numpy(bool)
+            if words.any():
+                raise self.error(
+                    f"has no number in {{}}: it has {values[words].iloc[0]!r}.\n"
+                    "Put a number there. If the column holds labels, give it as the prediction.",
+                    words,
+                )
+            values = values.astype(object).map(as_float)
+        scores: Array = values.to_numpy(float, na_value=np.nan)
+        self._refuse_missing(np.isnan(scores))
+        return scores
+
+    def weights(self) -> tuple[Array, int]:
+        """Whole numbers that can be added without overflow, and their common denominator."""
+        codes, distinct = self.coded()
+        exact = []
+        for code, value in enumerate(distinct):
+            try:
+                exact.append(_weight(value))
+            except ExactProbError as error:
+                message = f"has a weight in {{}} that cannot be used. {error.message}"
+                raise self.error(message, codes == code) from None
+        unit = math.lcm(*[weight.denominator for weight in exact])
+        whole = [int(weight * unit) for weight in exact]
+        small = max(whole, default=0) * len(codes) < 2**62
+        return np.array(whole, dtype=np.int64 if small else object)[codes], unit
+
+    def _refuse_missing(self, missing: Array) -> None:
+        if count := int(missing.sum()):
+            option = "--drop-missing" if self.file else "drop_missing=True"
+            raise self.error(
+                f"has {count:,} missing value{'s' * (count > 1)}, in {{}}.\n"
+                f"Fill in what is missing, or leave such rows out with {option}.",
+                missing,
+            )
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, abstract.Real | Decimal | np.bool_)
+
+
+def as_float(value: Any) -> float:
+    try:
+        return float(value)
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf
+
+
+def threshold_of(value: Any) -> float:
+    """A threshold, as the float that scores are compared with."""
+    number = numbers.from_text(value) if isinstance(value, str) else value
+    real = is_number(number) or getattr(number, "is_comparable", False)
+    if not real or math.isnan(as_float(number)):
+        raise Misuse(f"The threshold {value!r} is not a number. Give one, as in 0.5.")
+    return as_float(number)
+
+
+def exact_number(value: Any, what: str) -> numbers.Exact:
+    node = Arguments().node(value)
+    if not isinstance(node, Number):
+        raise Misuse(f"{what} must be a number such as 3, 0.05 or 1/20, and {value!r} is not.")
+    return node.value
+
+
+def _weight(value: Any) -> numbers.Exact:
+    weight = int(value) if isinstance(value, int) else exact_number(value, "A weight")
+    if weight < 0:
+        raise Misuse(f"It is {value}, and a weight counts people, so it cannot be negative.")
+    return weight
+
+
+def combined(columns: list[Column]) -> tuple[Array, list[Group]]:
+    """A number for each row's combination of values, and the combinations that occur."""
+    import pandas as pd
+
+    codes, values = columns[0].coded()
+    groups: list[Group] = values if len(columns) == 1 else [(value,) for value in values]
+    for column in columns[1:]:
+        more, values = column.coded()
+        codes, pairs = pd.factorize(codes * len(values) + more)
+        groups = [(*groups[pair // len(values)], values[pair % len(values)]) for pair in pairs]
+    refuse_too_many(len(groups), [column.name for column in columns])
+    return codes, groups
+
+
+def refuse_too_many(count: int, names: list[str]) -> None:
+    if count > MOST_GROUPS:
+        raise Misuse(
+            f"There are over {MOST_GROUPS:,} different values of {listed(names)}, which is the "
+            "limit.\nChoose a column of categories, or put its values into bands first."
+        )
+
+
+def in_order(groups: Any) -> tuple[Group, ...]:
+    """Numbers by size, then words by the alphabet."""
+
+    def key(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return 2, tuple(map(key, value))
+        return (0, value) if is_number(value) else (1, str(value))
+
+    return tuple(sorted(groups, key=key))

@@ -1,0 +1,48 @@
+"""What an audit needs to know, whether it comes from rows or from a population's facts."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import sympy
+
+from exactprob.fairness.rates import Cells, Group
+
+if TYPE_CHECKING:
+    from exactprob.api.population import Population
+    from exactprob.fairness.classifier import Classifier
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence(ABC):
+    """`outcome` and `rule` say in words who is positive and who is selected."""
+
+    attributes: tuple[str, ...]
+    groups: tuple[Group, ...]
+    outcome: str | None
+    rule: str
+    stratum: str | None = None
+    strata: tuple[Group, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @abstractmethod
+    def size(self, cells: Cells, group: Group) -> sympy.Expr:
+        """How many are in these cells and this group: a count, or a probability."""
+
+    @abstractmethod
+    def share(self, event: Cells, given: Cells, group: Group) -> sympy.Expr:
+        """P(event | given, group), or nan if nobody meets the condition."""
+
+    @abstractmethod
+    def within(self, stratum: Group) -> Evidence:
+        """The same, for one stratum alone."""
+
+    @abstractmethod
+    def among(self, groups: tuple[Group, ...]) -> Evidence:
+        """The same, for some of the groups alone."""
+
+    @abstractmethod
+    def model(self) -> tuple[Population, Classifier]:
+        """A population in which the figures can be derived."""

@@ -1,0 +1,82 @@
+"""Which labels count as positive. Only 0 and 1, or False and True, go without saying."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from exactprob.errors import Misuse
+from exactprob.fairness.columns import in_order, is_number
+from exactprob.fairness.rates import listed
+from exactprob.readers import cells
+
+MOST_LABELS = 100
+
+
+def _key(label: Any) -> Any:
+    """The same for "Yes" and "yes", and for "1", 1 and True."""
+    value = cells.value(cells.tidied(label).casefold()) if isinstance(label, str) else label
+    return label if value is None else value
+
+
+def refuse_many(name: str, labels: Collection[Any]) -> None:
+    if len(labels) > MOST_LABELS:
+        raise _scores(name, labels)
+
+
+def _scores(name: str, labels: Collection[Any]) -> Misuse:
+    return Misuse(
+        f"{name} has the values {listed(in_order(labels))}, which look like scores, not labels.\n"
+        "Give a column of scores as the score, with a threshold."
+    )
+
+
+def positives(
+    labels: Mapping[str, Collection[Any]], positive: Any, option: str = "positive="
+) -> tuple[dict[str, set[Any]], tuple[str, ...]]:
+    """The positive labels of each named column, and notes on what was counted as negative."""
+    keys = {name: {_key(label) for label in own} for name, own in labels.items()}
+    for name, own in keys.items():
+        if len(own) > 2 and all(map(is_number, own)) and any(key % 1 for key in own):
+            raise _scores(name, labels[name])
+    if positive is None:
+        for name, own in keys.items():
+            if not own <= {0, 1}:
+                raise Misuse(
+                    f"{name} has the label{'s' * (len(own) > 1)} {listed(in_order(labels[name]))}"
+                    f", so the positive one must be named.\nAdd {_example(labels[name], option)}, "
+                    "or whichever label is the positive one."
+                )
+    named = positive if isinstance(positive, list | tuple | set) else [positive]
+    wanted = {1} if positive is None else {_key(label) for label in named}
+    found, notes = {}, []
+    for name, own in keys.items():
+        chosen = _chosen(own, wanted, keys.values())
+        if chosen is None:
+            raise Misuse(
+                f"{name} never has the positive label {listed(named)}: it has "
+                f"{listed(in_order(labels[name]))}.\nName its positive label, as in "
+                f"{_example(labels[name], option)}; name several if the columns differ."
+            )
+        found[name] = {label for label in labels[name] if _key(label) in chosen}
+        if len(own - chosen) > 1 or (not chosen and wanted != {1}):
+            negative = in_order(set(labels[name]) - found[name])
+            notes.append(f"In {name}, all of these count as negative: {listed(negative)}.")
+    return found, tuple(notes)
+
+
+def _chosen(own: set[Any], wanted: set[Any], every: Collection[set[Any]]) -> set[Any] | None:
+    if own & wanted:
+        return own & wanted
+    if own <= {0, 1} and wanted <= {0, 1}:
+        return set()
+    spoken_for = [keys for keys in every if keys & wanted]
+    if any(own <= keys for keys in spoken_for) or len(set().union(*every)) == 1:
+        return set()
+    # A model's 0 and 1 beside outcomes in words.
+    if spoken_for and own <= {0, 1} and not any(map(is_number, wanted)):
+        return {1}
+    return None
+
+
+def _example(labels: Collection[Any], option: str) -> str:
+    label = in_order(labels)[-1]
+    return f'{option}"{label}"' if isinstance(label, str) else f"{option}{label}"

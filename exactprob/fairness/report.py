@@ -1,0 +1,207 @@
+"""An audit as a report: for the terminal, in Markdown, in LaTeX and as JSON."""
+
+import json
+import textwrap
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import sympy
+
+from exactprob import printing
+from exactprob.errors import Undetermined
+from exactprob.fairness import rates as rt
+from exactprob.fairness.audits import Audit
+from exactprob.fairness.counted import Counted
+from exactprob.fairness.rates import Group, group_text, listed
+from exactprob.printing.escaping import latex_text, markdown_text
+from exactprob.printing.tables import Grid, grid_latex, grid_markdown, grid_text
+
+_CELLS = {"tp": rt.TP, "fp": rt.FP, "fn": rt.FN, "tn": rt.TN}
+_TABLES = {
+    "Rates": {"base_rate": "base rate", "selection_rate": "selected", "accuracy": "accuracy"},
+    "Given the outcome": {"tpr": "TPR", "fpr": "FPR", "fnr": "FNR"},
+    "Given the prediction": {"ppv": "PPV", "npv": "NPV"},
+}
+_FOUR_FIFTHS = sympy.Rational(4, 5)
+
+Figure = sympy.Expr | None
+"""None where the facts do not determine it."""
+
+
+@dataclass(frozen=True)
+class Heading:
+    words: str
+
+
+Block = Heading | Grid | str
+
+
+def _known(figure: Callable[..., sympy.Expr], *arguments: Any) -> Figure:
+    with suppress(Undetermined):
+        return figure(*arguments)
+    return None
+
+
+def _pair(value: Figure) -> list[Any]:
+    """Two cells: the exact value, and its decimal."""
+    if value is None or value is sympy.nan:
+        return ["not determined" if value is None else "undefined", ""]
+    if not value.is_number or value.is_Integer:
+        return [value, ""]
+    decimal = printing.rounded(value)
+    return [value, f"{'=' if decimal.value == value else '≈'} {decimal.written}"]
+
+
+def _figures(stub: str, titles: list[str], rows: dict[str, list[Figure]], totals: bool) -> Grid:
+    header = [stub, *[cell for title in titles for cell in (title, "")]]
+    body = [[name, *[cell for x in row for cell in _pair(x)]] for name, row in rows.items()]
+    used = [at for at, title in enumerate(header) if title or any(row[at] != "" for row in body)]
+    body = [[row[at] for at in used] for row in body]
+    return Grid([header[at] for at in used], body, totals=totals)
+
+
+def _row_names(audit: Audit) -> dict[Group, str]:
+    """Groups that would print alike, such as 1 and "1", are shown as Python writes them."""
+    names = {group: group_text(group) for group in (*audit.groups, None)}
+    alike = len(set(names.values())) < len(names)
+    return {g: repr(g) if alike and g is not None else name for g, name in names.items()}
+
+
+def _counts(audit: Audit, group: Group) -> dict[str, sympy.Expr]:
+    cells = {name: frozenset({cell}) for name, cell in _CELLS.items()}
+    if not audit._evidence.outcome:
+        cells = {"selected": rt.SELECTED}
+    each = (cells | {"total": rt.EVERY_CELL}).items()
+    return {name: audit._evidence.size(own, group) for name, own in each}
+
+
+def _blocks(audit: Audit) -> Iterator[Block]:
+    evidence, names = audit._evidence, _row_names(audit)
+    stub = ", ".join(evidence.attributes)
+    yield Heading(f"Fairness audit by {listed(evidence.attributes)}")
+    outcome = f" The outcome is positive if {evidence.outcome}." if evidence.outcome else ""
+    yield f"A case is selected if {evidence.rule}.{outcome}"
+    if isinstance(evidence, Counted):
+        header = [name.upper() if name in _CELLS else name for name in _counts(audit, None)]
+        rows = [[name, *_counts(audit, group).values()] for group, name in names.items()]
+        yield Grid([stub, *header], rows, totals=True)
+    tables = _TABLES if evidence.outcome else {"Rates": {"selection_rate": "selected"}}
+    for title, columns in tables.items():
+        yield Heading(title)
+        each = {n: [_known(audit.rate, rate, g) for rate in columns] for g, n in names.items()}
+        yield _figures(stub, list(columns.values()), each, totals=True)
+    yield from _gaps(audit)
+    if evidence.strata:
+        yield from _strata(audit)
+    if audit.notes:
+        yield Heading("Notes")
+        yield from audit.notes
+
+
+def _gaps(audit: Audit) -> Iterator[Block]:
+    yield Heading("Gaps")
+    yield (
+        "A gap is the largest difference between two groups, and a ratio is the lowest rate over "
+        "the highest."
+    )
+    unknown = {rate for (_, rate), x in audit._figures.items() if isinstance(x, Undetermined)}
+    ratios, rows = audit.ratios, {}
+    for name, gap in audit.gaps.items():
+        rates = rt.CRITERIA.get(name, ("selection_rate",))
+        compared = ", ".join(rate.upper() for rate in rates if len(rate) == 3)
+        title = name.replace("_", " ") + f" ({compared})" * bool(compared)
+        rows[title] = [None, None] if unknown & set(rates) else [gap, ratios[name]]
+    yield _figures("condition", ["gap", "ratio"], rows, totals=False)
+    ratio, selected = ratios["statistical_parity"], audit._column("selection_rate")
+    if ratio.is_comparable and ratio >= _FOUR_FIFTHS:
+        yield "The four-fifths rule is met: no selection rate is under 4/5 of the highest."
+    elif ratio.is_comparable:
+        rates_of, top = dict(zip(audit.groups, selected, strict=True)), max(selected)
+        under = [group for group, rate in rates_of.items() if rate < _FOUR_FIFTHS * top]
+        yield (
+            f"The four-fifths rule is not met: for {listed(under)}, the selection rate is under "
+            f"4/5 of that for {group_text(audit.groups[selected.index(top)])}."
+        )
+
+
+def _strata(audit: Audit) -> Iterator[Block]:
+    stratum = str(audit._evidence.stratum)
+    yield Heading(f"Selection rates within each {stratum}")
+    rows = {
+        group_text(at): [_known(own.rate, "selection_rate", group) for group in audit.groups]
+        for at, own in audit.strata.items()
+    }
+    yield _figures(stratum, [group_text(group) for group in audit.groups], rows, totals=False)
+    for reversal in audit.reversals:
+        yield f"Simpson's reversal. {reversal}"
+    if not audit.reversals:
+        yield "No group that is ahead overall is behind in most strata."
+
+
+def _written(
+    heading: Callable[[str], str], grid: Callable[[Grid], str], words: Callable[[str], str]
+) -> Callable[[Audit], str]:
+    def block(part: Block) -> str:
+        if isinstance(part, Heading):
+            return heading(words(part.words))
+        return grid(part) if isinstance(part, Grid) else words(part)
+
+    return lambda audit: "\n\n".join(map(block, _blocks(audit)))
+
+
+def _exact(value: Figure) -> str | None:
+    return None if value is None or value is sympy.nan else str(value)
+
+
+def _plain(value: Any) -> Any:
+    """A group's value as JSON holds it."""
+    if isinstance(value, tuple):
+        return list(map(_plain, value))
+    return value if isinstance(value, int | str | None) else str(value)
+
+
+def _as_data(audit: Audit) -> dict[str, Any]:
+    evidence = audit._evidence
+    names = rt.RATES if evidence.outcome else audit._names
+
+    def figures(group: Group) -> dict[str, Any]:
+        rates = {"rates": {name: _exact(_known(audit.rate, name, group)) for name in names}}
+        if not isinstance(evidence, Counted):
+            return rates
+        return {"counts": {k: _exact(n) for k, n in _counts(audit, group).items()}, **rates}
+
+    symbols = {symbol.name for value in audit._values.values() for symbol in value.free_symbols}
+    data = {
+        "attributes": evidence.attributes,
+        "selected_if": evidence.rule,
+        "positive_if": evidence.outcome,
+        "symbols": sorted(symbols),
+        "groups": [{"group": _plain(group), **figures(group)} for group in audit.groups],
+        "everyone": figures(None),
+        "accuracy": _exact(_known(audit.rate, "accuracy")) if evidence.outcome else None,
+        "gaps": {name: _exact(gap) for name, gap in audit.gaps.items()},
+        "ratios": {name: _exact(ratio) for name, ratio in audit.ratios.items()},
+        "notes": audit.notes,
+    }
+    if evidence.strata:
+        data["strata"] = [{"stratum": _plain(k), **_as_data(a)} for k, a in audit.strata.items()]
+        data["reversals"] = [{k: _plain(x) for k, x in asdict(r).items()} for r in audit.reversals]
+    return data
+
+
+FORMATS: dict[str, Callable[[Audit], str]] = {
+    "text": _written(
+        lambda words: f"{words}\n{'=' * len(words)}",
+        grid_text,
+        lambda words: textwrap.fill(words, printing.current_style().width, break_on_hyphens=False),
+    ),
+    "markdown": _written(lambda words: f"### {words}", grid_markdown, markdown_text),
+    "latex": _written(
+        lambda words: rf"\subsection*{{{words}}}",
+        lambda grid: f"\\medskip\\noindent\n{grid_latex(grid)}\n\\medskip",
+        latex_text,
+    ),
+    "json": lambda audit: json.dumps(_as_data(audit), indent=2, ensure_ascii=False),
+}

@@ -1,0 +1,66 @@
+"""Chooses one option for each group, for the most gain with their rates close together."""
+
+from collections import deque
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from exactprob.algebra import deadline
+
+
+class Option(NamedTuple):
+    group: int
+    threshold: float
+    gain: int
+    rates: tuple[Any, ...]
+
+
+def best_options(options: Sequence[Option], groups: int, width: Any) -> list[Option] | None:
+    """The choice with the most gain in which each rate varies by at most `width`."""
+    return _search(options, groups, width, 0, -1)
+
+
+def _search(
+    options: Sequence[Option], groups: int, width: Any, axis: int, to_beat: int
+) -> list[Option] | None:
+    """Some option has the lowest rate of the best choice, so windows starting at each suffice.
+
+    A window's gain on this rate alone bounds its gain on all rates, which prunes most windows.
+    """
+    ordered = sorted(options, key=lambda option: option.rates[axis])
+    best: list[Option] | None = None
+    for gain, start, end in sorted(_windows(ordered, groups, width, axis), reverse=True):
+        if gain <= to_beat:
+            break
+        deadline.check()
+        inside = ordered[start:end]
+        if axis + 1 == len(inside[0].rates):
+            leaders = {option.group: option for option in sorted(inside, key=_merit)}
+            return [leaders[group] for group in range(groups)]
+        if found := _search(inside, groups, width, axis + 1, to_beat):
+            best, to_beat = found, sum(option.gain for option in found)
+    return best
+
+
+def _merit(option: Option) -> tuple[int, float]:
+    return option.gain, option.threshold
+
+
+def _windows(
+    ordered: list[Option], groups: int, width: Any, axis: int
+) -> list[tuple[int, int, int]]:
+    """The best total gain, start and end of each window that no other contains."""
+    leaders: list[deque[int]] = [deque() for _ in range(groups)]
+    found, end = [], 0
+    for start, first in enumerate(ordered):
+        reach, before = first.rates[axis] + width, end
+        while end < len(ordered) and ordered[end].rates[axis] <= reach:
+            queue = leaders[ordered[end].group]
+            while queue and ordered[queue[-1]].gain <= ordered[end].gain:
+                queue.pop()
+            queue.append(end)
+            end += 1
+        if end > before and all(leaders):
+            found.append((sum(ordered[queue[0]].gain for queue in leaders), start, end))
+        if leaders[first.group][0] == start:
+            leaders[first.group].popleft()
+    return found

@@ -1,0 +1,245 @@
+"""Reads a CSV file, as spreadsheets and people save it, a bounded number of rows at a time."""
+
+from __future__ import annotations
+
+import csv
+import io
+import os
+import re
+import sys
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any
+
+from exactprob.errors import Misuse, ParseError, Place
+from exactprob.model.scope import did_you_mean
+from exactprob.readers import cells
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Path = str | os.PathLike[str]
+
+ROWS_AT_A_TIME = 50_000
+LONGEST_LINE = 10_000_000
+_HEAD_LINES = 100
+_SEPARATORS = ",;\t|"
+_TOTAL = re.compile(r"(grand |sub ?)?totals?:?|sum:?", re.IGNORECASE)
+
+
+def read_frame(path: Path, columns: Sequence[str] | None = None) -> pd.DataFrame:
+    """The whole file as one frame: see `frames`."""
+    import pandas as pd
+
+    return pd.concat(frames(path, columns))
+
+
+def frames(
+    path: Path,
+    columns: Sequence[str] | None = None,
+    *,
+    floats: Collection[str] = (),
+    progress: Callable[[int], object] | None = None,
+) -> Iterator[pd.DataFrame]:
+    """The rows of a file, or of standard input for "-", in frames indexed by line number.
+
+    Each entry is a `cells.Cell`; the columns in `floats` may hold floats instead. `columns` are
+    found whatever their letter case, and keep the caller's spelling; `attrs["header"]` has them
+    all. `progress` is told how many more characters have been read.
+    """
+    if not isinstance(path, str | os.PathLike):
+        raise Misuse(f"Give the path of a CSV file, not a {type(path).__name__}.")
+    file = "<stdin>" if path == "-" else os.fspath(path)
+    with _opened(path, file) as stream:
+        lines = _lines(stream, file, progress)
+        head = list(islice(lines, _HEAD_LINES))
+        header = _header(head, columns, file)
+        positions = header.positions(columns)
+        readers = {name: cells.Column(name, header.separator) for name in positions}
+        rows = _rows(chain(head[header.line :], lines), header, list(positions.values()))
+        batch = list(islice(rows, ROWS_AT_A_TIME))
+        if not batch:
+            raise header.error("There are no rows under this header.\nAdd the data below it.")
+        while batch:
+            following = list(islice(rows, ROWS_AT_A_TIME))
+            if not following:
+                _refuse_totals(batch, file)
+            frame = _frame(batch, readers, floats, file)
+            frame.attrs["header"] = header.names
+            yield frame
+            batch = following
+
+
+@contextmanager
+def _opened(path: Path, file: str) -> Iterator[io.TextIOWrapper]:
+    try:
+        if path == "-":
+            stream = io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig", newline="")
+            try:
+                yield stream
+            finally:
+                stream.detach()
+        else:
+            with open(path, encoding="utf-8-sig", newline="") as stream:
+                yield stream
+    except OSError as error:
+        raise ParseError(f"{file} cannot be read: {error.strerror}.\nCheck the path.") from None
+    except UnicodeDecodeError:
+        raise _not_text(file) from None
+
+
+def _not_text(file: str) -> ParseError:
+    return ParseError(f'{file} is not UTF-8 text.\nSave it again as "CSV UTF-8".')
+
+
+def _lines(
+    stream: io.TextIOWrapper, file: str, progress: Callable[[int], object] | None
+) -> Iterator[str]:
+    while block := stream.read(1 << 20):
+        rest = stream.readline(LONGEST_LINE)
+        if len(rest) == LONGEST_LINE:
+            raise ParseError(
+                f"{file} has a line of over {LONGEST_LINE:,} characters.\n"
+                "Give a CSV file with one row on each line."
+            )
+        if "\0" in block:
+            raise _not_text(file)
+        if progress:
+            progress(len(block) + len(rest))
+        yield from io.StringIO(block + rest, newline="")
+
+
+@dataclass(frozen=True)
+class _Header:
+    names: tuple[str, ...]
+    separator: str
+    line: int
+    file: str
+
+    def error(self, message: str) -> ParseError:
+        return ParseError(message, place=Place(self.file, self.line))
+
+    def matching(self, name: str) -> list[int]:
+        same = [i for i, own in enumerate(self.names) if own == name]
+        return same or [i for i, own in enumerate(self.names) if _folded(own) == _folded(name)]
+
+    def positions(self, columns: Sequence[str] | None) -> dict[str, int]:
+        """Where each column is. Those without a name, such as row numbers, are left out."""
+        named = [name for name in self.names if name]
+        if columns is None and all(not isinstance(cells.value(name), str) for name in named):
+            raise self.error("The first row holds numbers, not names.\nAdd a row of column names.")
+        found = {name: self.matching(name) for name in (named if columns is None else columns)}
+        for name, places in found.items():
+            if not places:
+                raise self.error(
+                    f"There is no column {name}.{did_you_mean(name, named)}\n"
+                    f"The columns are: {', '.join(named[:60])}."
+                )
+            if len(places) > 1:
+                raise self.error(f"{len(places)} columns are called {name}.\nRename all but one.")
+        return {name: places[0] for name, places in found.items()}
+
+
+def _folded(name: str) -> str:
+    return re.sub(r"[\s_-]+", " ", cells.tidied(name)).casefold()
+
+
+def _header(head: list[str], columns: Sequence[str] | None, file: str) -> _Header:
+    """The first row that has the most wanted names, or else that spans the table.
+
+    Titles and notes above a table fill fewer cells than its header does.
+    """
+    candidates = []
+    for separator in _SEPARATORS:
+        reader = csv.reader(head, delimiter=separator, skipinitialspace=True)
+        rows = []
+        with suppress(csv.Error):
+            for row in reader:
+                if "".join(row).strip():
+                    names = tuple(map(cells.tidied, row))
+                    rows.append(_Header(names, separator, reader.line_num, file))
+        if not rows:
+            continue
+        widths = Counter(len(row.names) for row in rows)
+        width = max(widths, key=lambda width: (widths[width], width))
+        filled = Counter(_filled(row) for row in rows if len(row.names) == width)
+        usual = max(filled, key=lambda count: (filled[count], count))
+        for row in rows:
+            wanted = sum(bool(row.matching(name)) for name in columns or ())
+            # Saved frames leave the name of their first column, the row numbers, empty.
+            spans = len(row.names) == width and _filled(row) + (not row.names[0]) >= usual
+            evidence = widths[width] * (width > 1), _filled(row) > 0 and spans, -row.line
+            candidates.append(((wanted, *evidence, -_SEPARATORS.index(separator)), row))
+    if not candidates:
+        raise ParseError(f"{file} is empty.\nGive a file with a row of column names, then data.")
+    return max(candidates, key=lambda candidate: candidate[0])[1]
+
+
+def _filled(row: _Header) -> int:
+    return sum(map(bool, row.names))
+
+
+def _rows(lines: Iterator[str], header: _Header, positions: list[int]) -> Iterator[list[Any]]:
+    """The wanted cells of each row that holds data, then its first cell and its line number."""
+    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
+    names, width = list(header.names), len(header.names)
+    needed = max(i for i, name in enumerate(names) if name) + 1
+    line = header.line
+    try:
+        for row in reader:
+            start, line = line + 1, header.line + reader.line_num
+            if not (row and row[0].strip()) and not "".join(row).strip():
+                continue
+            if len(row) != width and (len(row) < needed or "".join(row[needed:]).strip()):
+                raise ParseError(
+                    f"This row has {len(row)} cell{'s' * (len(row) > 1)}, but the header on line "
+                    f"{header.line} has {needed}.\nDelete it if it is a note; otherwise give each "
+                    f"column one cell, with quotes around any that contains {header.separator!r}.",
+                    place=Place(header.file, start),
+                )
+            # Files joined end to end repeat their header.
+            if row[-1].strip() != names[-1] or [c.strip("\ufeff ") for c in row] != names:
+                yield [*[row[i] for i in positions], row[0], start]
+    except csv.Error as error:
+        raise ParseError(
+            f"This row cannot be split into cells: {error}.\nCheck that each quote is closed.",
+            place=Place(header.file, line + 1),
+        ) from None
+
+
+def _refuse_totals(batch: list[list[Any]], file: str) -> None:
+    *last, line = batch[-1]
+    for i, text in enumerate(last):
+        if _TOTAL.fullmatch(text.strip()) and all(row[i] != text for row in batch[:-1]):
+            raise ParseError(
+                f'The last row, "{text.strip()}", seems to add up the others, which would then '
+                "count twice.\nDelete it.",
+                place=Place(file, line),
+            )
+
+
+def _frame(
+    batch: list[list[Any]], readers: dict[str, cells.Column], floats: Collection[str], file: str
+) -> pd.DataFrame:
+    import numpy as np
+    import pandas as pd
+
+    grid = np.array(batch, dtype=object)
+    index = pd.Index(grid[:, -1].astype(np.int64), name="line")
+    read = {}
+    for texts, (name, reader) in zip(grid.T, readers.items(), strict=False):
+        if name in floats and reader.mark == ".":
+            with suppress(ValueError):
+                read[name] = pd.Series(texts.astype(float), index=index)
+                continue
+        codes, distinct = pd.factorize(texts)
+        try:
+            values = np.array(reader.values(list(distinct)), dtype=object)
+        except cells.Unclear as error:
+            line = int(index[int(np.argmax(codes == error.position))])
+            raise ParseError(error.message, place=Place(file, line)) from None
+        read[name] = pd.Series(values[codes], index=index, dtype=object)
+    return pd.DataFrame(read)
