@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import product
 from math import prod
 
-from exactprob.errors import Misuse, Undecided
+from exactprob.errors import InvalidVariable, Misuse, Undecided
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
 from exactprob.model.events import Integers, Values
@@ -104,16 +104,38 @@ def attributes_of(draws: sq.Draws) -> tuple[str, ...]:
     return tuple(str(ex.value_of(name)) for name, _ in draws.urn.entries)
 
 
-def contents(draws: sq.Draws) -> dict[ex.Value, Node]:
+def contents(draws: sq.Draws) -> dict[ex.Value, Expr]:
     """How many there are of each item."""
     urn = draws.urn
     if not isinstance(urn, Table):
         return dict.fromkeys(map(ex.value_of, listed(urn, "An urn")), ex.ONE)
     if not _is_deck(urn):
-        return {ex.value_of(item): count for item, count in urn.entries}
+        return {ex.value_of(item): count for item, count in urn.entries}  # type: ignore[misc]
     sides = [[ex.value_of(v) for v in listed(side, "An attribute")] for _, side in urn.entries]
     _within_limit(prod(map(len, sides)))
     return {item: ex.Number(count) for item, count in Counter(product(*sides)).items()}
+
+
+def extent(process: sq.Process) -> tuple[Expr, Expr | None]:
+    """The first and last index of a sequence that is not emitted; None if it has no end."""
+    if isinstance(process, sq.Draws) and process.size is None and not process.replace:
+        return ex.ONE, computed(ex.add(*contents(process).values()))
+    if isinstance(process, sq.Iid | sq.Draws):
+        return ex.ONE, process.size
+    return ex.ZERO, None
+
+
+def require_index(sequence: sq.Sequence, index: ex.Number, first: Expr, last: Expr | None) -> None:
+    """Raise unless there is an element at `index`, as far as the ends are numbers."""
+    low, high, name = ex.value_of(first), last and ex.value_of(last), sequence.name
+    early = isinstance(low, int) and index.value < low
+    if early or (isinstance(high, int) and index.value > high) or not isinstance(index.value, int):
+        span = f"{name}[{low}]" if isinstance(low, int) else "its start"
+        span += f" to {name}[{high}]" if isinstance(high, int) else ""
+        raise InvalidVariable(
+            f"There is no {name}[{index.value}]: the elements run from {span}.\n"
+            "An index is the printed subscript: from 1 for iid and draws, and from 0 for chains."
+        )
 
 
 def _is_deck(urn: Node) -> bool:
@@ -232,12 +254,13 @@ def _row_at(rule: sq.AtIndex, state: Expr) -> Table:
     for target, chance in row.entries:
         if not isinstance(chance, Expr):
             raise Misuse("A row has a probability for each next state.")
-        if _computed(chance) != ex.ZERO:
-            chances.setdefault(_computed(target), []).append(_computed(chance))
-    return Table(tuple((target, _computed(ex.add(*parts))) for target, parts in chances.items()))
+        if computed(chance) != ex.ZERO:
+            chances.setdefault(computed(target), []).append(computed(chance))
+    return Table(tuple((target, computed(ex.add(*parts))) for target, parts in chances.items()))
 
 
-def _computed(node: Expr) -> Expr:
+def computed(node: Expr) -> Expr:
+    """Arithmetic of numbers and symbols, worked out."""
     if node.mentions or not node.children or any(isinstance(p, Unread) for p in walk(node)):
         return node
     return ex.literal(evaluator(node)({}))

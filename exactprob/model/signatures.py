@@ -64,6 +64,7 @@ SUMMARIES: dict[str, Signature] = {
     "smallest": Signature((("rank", "number"),), 1),
     "distinct": Signature(),
     "pattern": Signature(),
+    "most_alike": Signature(),
     "count": _WHICH,
     "first": _WHICH,
     "longest_run": _WHICH,

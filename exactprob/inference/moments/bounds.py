@@ -1,0 +1,175 @@
+"""The bounds that moments give: Cauchy-Schwarz, Markov, Cantelli and Chebyshev."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
+
+from exactprob.inference.moments.stated import Support
+from exactprob.inference.moments.system import System
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Node
+from exactprob.model.terms import Moment, Probability, expectation
+
+ZERO, ONE = sympy.S.Zero, sympy.S.One
+
+
+@dataclass(frozen=True)
+class Enclosure:
+    """`attained` says of each end whether some distribution is known to reach it."""
+
+    low: Any
+    high: Any
+    attained: tuple[bool, bool]
+
+
+def of_formula(system: System, value: sympy.Expr) -> Enclosure | None:
+    """The sharp bounds on a formula that is a line in one free moment, or the root of one."""
+    if len(system.free(value)) != 1 or not system.is_exact(value):
+        return None
+    (t,) = system.free(value)
+    scale, curve = value.as_independent(t, as_Add=False)
+    inside, power = curve.as_base_exp()
+    line = inside.as_poly(t)
+    ends = _interval(system, t)
+    if ends is None or line is None or line.degree() != 1 or power not in (1, sympy.S.Half):
+        return None
+    rising = _sign(system, scale * line.LC() if power == 1 else scale)
+    if rising is None or (power != 1 and _sign(system, line.LC()) is None):
+        return None
+    rising *= 1 if power == 1 else _sign(system, line.LC()) or 1
+    found = [
+        (end * rising, False) if end.is_infinite else (sympy.expand(value.subs(t, end)), reached)
+        for end, reached in ends
+    ]
+    (low, at_low), (high, at_high) = found[::rising]
+    return Enclosure(low, high, (at_low, at_high))
+
+
+def _sign(system: System, value: sympy.Expr) -> int | None:
+    return next((sign for sign in (1, -1) if system.region.implies(sign * value > 0)), None)
+
+
+def _interval(system: System, t: sympy.Symbol) -> list[tuple[Any, bool]] | None:
+    """The ends of the values that a free moment may take."""
+    own = [
+        c for c, _ in system.requirements if system.free(c) == {t} and not isinstance(c, sympy.Ne)
+    ]
+    lows, highs = [-sympy.oo], [sympy.oo]
+    for condition in own:
+        if not isinstance(condition, sympy.Rel) or condition.is_Equality:
+            return None
+        curve = (condition.gts - condition.lts).as_poly(t)
+        sign = None if curve is None else _sign(system, curve.LC())
+        if sign is None or curve.degree() > (2 if sign < 0 else 1):
+            return None
+        if curve.degree() == 1:
+            (lows if sign > 0 else highs).append(-curve.TC() / curve.LC())
+        else:
+            a, b, c = curve.all_coeffs()
+            half = sympy.sqrt(system.region.sharpen(sympy.factor((b / a) ** 2 / 4 - c / a)))
+            lows.append(-b / a / 2 - half)
+            highs.append(-b / a / 2 + half)
+    ends = sympy.Max(*lows), sympy.Min(*highs)
+    tied = any(t in c.free_symbols and len(system.free(c)) > 1 for c, _ in system.requirements)
+    for end, far in zip(ends, (t < -(10**9), t > 10**9), strict=True):
+        if tied and system.point(far if end.is_infinite else sympy.Eq(t, end)) is None:
+            return None
+    strict = [c for c, _ in system.requirements if system.free(c) == {t}]
+    return [
+        (end, not end.is_infinite and all(c.subs(t, end) is not sympy.false for c in strict))
+        for end in ends
+    ]
+
+
+def of_tail(system: System, term: Node) -> Enclosure | None:
+    """The sharp bounds on P(X >= a) or P(|X - mean| >= t), for an X known by its moments."""
+    if not isinstance(term, Probability) or term.given:
+        return None
+    found = _tail(term.event)
+    if found is None:
+        return None
+    x, edges, outside, closed = found
+    mean, variance = map(system.formula, (expectation(x), Moment("Var", (x,))))
+    said = [p.statement for p in system.stated.facts if x.name in p.statement.mentions]
+    support = system.stated.supports.get(x.name, Support())
+    simple = all(isinstance(s, ev.Compare) and s.relation == "=" for s in said)
+    if x.name in system.stated.covered or support.whole or system.split or not simple:
+        return None
+    if not system.is_exact(mean + variance) or any(len(s.mentions) > 1 for s in said):
+        return None
+    low, high = (None if edge is None else system.formula(edge) for edge in edges)
+    tail = _beyond(system, mean, variance, support, low, high)
+    if tail is None:
+        return None
+    reached = (tail[0] == 0 or not closed, closed)
+    if outside:
+        return Enclosure(*tail, reached)
+    return Enclosure(1 - tail[1], 1 - tail[0], reached[::-1])
+
+
+def _tail(event: Node) -> tuple[ex.Variable, tuple[Expr | None, Expr | None], bool, bool] | None:
+    """The variable and the edges of its tails; whether the event is the tails or the rest; and
+    whether the tails include their edges."""
+    if isinstance(event, ev.Compare) and not event.left.is_random:
+        event = ev.Compare(ev.MIRRORED[event.relation], event.right, event.left)
+    match event:
+        case ev.Compare(">" | ">=" | "<" | "<=" as relation, left, edge) if not edge.is_random:
+            outside, closed = ">" in relation, relation in (">=", "<")
+            match left:
+                case ex.Variable():
+                    return left, (None, edge), outside, closed
+                case ex.Apply("abs", (ex.Variable() as x,)):
+                    return x, (ex.Neg(edge), edge), outside, closed
+                case ex.Apply("abs", (ex.Add((ex.Variable() as x, shift)),)) if not shift.is_random:
+                    return (
+                        x,
+                        (ex.Neg(ex.add(shift, edge)), ex.subtract(edge, shift)),
+                        outside,
+                        closed,
+                    )
+        case ev.And((first, second)):
+            one, other = _tail(first), _tail(second)
+            if one and other and one[0] == other[0] and one[1][0] is other[1][0] is None:
+                above, below = (one, other) if one[2] else (other, one)
+                if above[2] and not below[2] and above[3] != below[3]:
+                    return one[0], (above[1][1], below[1][1]), False, below[3]
+        case ev.Or((first, second)):
+            inner = _tail(ev.And((ev.complement(first), ev.complement(second))))
+            return inner and (inner[0], inner[1], True, inner[3])
+    return None
+
+
+def _beyond(
+    system: System, mean: Any, variance: Any, support: Support, low: Any, high: Any
+) -> tuple[Any, Any] | None:
+    """The least and greatest chance of being at or below `low`, or at or above `high`."""
+    holds = system.region.implies
+    if system.free(high) or (low is not None and system.free(low)):
+        return None
+    if support != Support():
+        known_mean_only = system.free(variance) and not system.free(mean)
+        inside = low is None and holds(high > support.low) and holds(high < support.high)
+        if not (known_mean_only and inside and holds(mean > support.low)):
+            return None
+        least = (
+            ZERO
+            if support.high == sympy.oo
+            else sympy.Max(0, (mean - high) / (support.high - high))
+        )
+        return least, ONE if support.low == -sympy.oo else sympy.Min(
+            1, (mean - support.low) / (high - support.low)
+        )
+    if system.free(mean) or system.free(variance):
+        return (ZERO, ONE) if low is None and not (system.free(mean) and variance == 0) else None
+    t = sympy.factor(high - mean)
+    if not holds(variance > 0):
+        return None
+    if low is None:
+        if holds(t >= 0):
+            return ZERO, variance / (variance + t**2)
+        return (t**2 / (variance + t**2), ONE) if holds(t < 0) else None
+    if sympy.factor(mean - low - t) != 0 or not holds(t > 0):
+        return None
+    return ZERO, variance / t**2 if holds(variance <= t**2) else sympy.Min(1, variance / t**2)

@@ -1,0 +1,309 @@
+"""Writes any moment as a formula in the means of products, by linearity and independence."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import sympy
+
+from exactprob.algebra import deadline
+from exactprob.errors import Undecided, Undefined, Undetermined
+from exactprob.inference.moments.stated import Stated, inner_moment
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Node, Proposition
+from exactprob.model.outcomes import evaluator
+from exactprob.model.statements import Independent
+from exactprob.model.symbolic import to_sympy
+from exactprob.model.terms import Given, Moment, Probability, Term, expectation, probability
+
+if TYPE_CHECKING:
+    from exactprob.inference.engine import Engine
+
+Monomial = frozenset[tuple[Expr, int]]
+"""A product of powers of factors. A factor is a variable that linearity cannot take apart."""
+
+_HIGHEST_POWER = 12
+
+
+class Expansion:
+    """`unknowns` has a symbol for each mean that the laws do not give.
+
+    For two factors that are not indicators the symbol is their covariance. The finite names in
+    `split` are written through the indicators of their values, so that events about them combine.
+    """
+
+    def __init__(self, stated: Stated, laws: Engine, split: frozenset[str]) -> None:
+        self.stated = stated
+        self.laws = laws
+        self.split = split
+        self.unknowns: dict[sympy.Symbol, Monomial] = {}
+        self.divisors: list[sympy.Expr] = []
+        self.conditions: list[Any] = []
+        self._symbols: dict[Expr, sympy.Symbol] = {}
+        self._means: dict[Monomial, sympy.Expr] = {}
+
+    def formula(self, node: Node) -> Any:
+        """Arithmetic of terms, or a comparison of such."""
+        return to_sympy(node, self._term)
+
+    def _term(self, node: Node) -> Any:
+        if isinstance(node, ex.Div):
+            self.divisors.append(self.formula(node.denominator))
+        if not isinstance(node, Term):
+            return None
+        if node.given_variables or not isinstance(node, Moment | Probability):
+            raise self.laws.no_method(node)
+        if not node.given:
+            return self._moment(node, self.mean)
+        within = self.variable(node.condition)
+        chance = self.mean(within)
+        if chance == 0:
+            raise self.laws.no_method(node)
+        self.divisors.append(chance)
+        return self._moment(node, lambda x: self.mean(x * within) / chance)
+
+    def _moment(self, term: Moment | Probability, mean: Any) -> Any:
+        if isinstance(term, Probability):
+            return mean(self.variable(term.event))
+        x, y = self.variable(term.arguments[0]), self.variable(term.arguments[-1])
+        if term.kind == "E":
+            return mean(x)
+
+        def covariance(a: Any, b: Any) -> Any:
+            return sympy.factor(mean(a * b) - mean(a) * mean(b))
+
+        if term.kind != "Corr":
+            return sympy.sqrt(covariance(x, y)) if term.kind == "SD" else covariance(x, y)
+        spreads = [covariance(x, x), covariance(y, y)]
+        self.divisors += spreads
+        return covariance(x, y) / sympy.sqrt(spreads[0]) / sympy.sqrt(spreads[1])
+
+    def variable(self, node: Node) -> sympy.Expr:
+        """A variable, or an event's indicator, as a polynomial in the symbols of its factors."""
+        return to_sympy(node, self.part)
+
+    def part(self, node: Node) -> Any:
+        if isinstance(node, Term):
+            return self._inner_term(node) if node.given_variables else self._term(node)
+        if isinstance(node, Proposition):
+            return self._event(node)
+        assert isinstance(node, Expr)
+        if not _varies(node):
+            return self.formula(node)
+        match node:
+            case ex.Add() | ex.Neg() | ex.Mul():
+                return None
+            case ex.Div(_, below) if not _varies(below):
+                return None
+            case ex.Pow(_, ex.Number(int(power))) if 0 <= power <= _HIGHEST_POWER:
+                return None
+            case ex.Indicator(event):
+                return self._event(event)
+            case ex.Cases(branches):
+                return sum(self.variable(value) * self._event(when) for value, when in branches)
+        return self._by_values(node) if self._is_split(node) else self.symbol(node)
+
+    def _inner_term(self, term: Term) -> sympy.Expr:
+        """E[X | Y] inside another moment, as a variable."""
+        if term.condition != ev.ALWAYS or not isinstance(term, Moment | Probability):
+            raise self.laws.no_method(term)
+        return self._moment(term, lambda x: self._linear(x, lambda m: self._given(m, term.given)))
+
+    def _given(self, monomial: Monomial, given: Given) -> sympy.Expr:
+        outer = frozenset[str]().union(*[g.mentions for g in given if isinstance(g, ex.Variable)])
+        fixed = frozenset(part for part in monomial if _names(part[0]) <= outer)
+        free = monomial - fixed
+        if not free:
+            return self._product(fixed)
+        inner = self._by_inner_moment(free, outer)
+        if inner is None:
+            inner = self.symbol(expectation(as_variable(free), *given))
+        return self._product(fixed) * inner
+
+    def _event(self, event: Proposition) -> sympy.Expr:
+        match event:
+            case ev.Not(operand):
+                return 1 - self._event(operand)
+            case ev.And(parts):
+                return sympy.Mul(*map(self._event, parts))
+            case ev.Or(parts):
+                return 1 - sympy.Mul(*[1 - self._event(part) for part in parts])
+        if self._is_split(event):
+            return self._by_values(ex.Indicator(event))
+        if isinstance(event, ev.Compare) and event.relation in ("!=", "<", "<="):
+            return 1 - self._event(ev.complement(event))
+        return self.symbol(ex.Indicator(event))
+
+    def _is_split(self, node: Node) -> bool:
+        return len(node.mentions) == 1 and node.mentions <= self.split and not node.parameters
+
+    def _by_values(self, node: Expr) -> sympy.Expr:
+        (name,) = node.mentions
+        value = evaluator(node)
+        first, *others = self.stated.engine.values(name) or ()
+        at = {v: to_sympy(ex.literal(value({name: v}))) for v in (first, *others)}
+        return at[first] + sum((at[v] - at[first]) * self.takes(name, v) for v in others)
+
+    def takes(self, name: str, value: ex.Value) -> sympy.Symbol:
+        """The symbol of the indicator that a split name has a value other than its first."""
+        if self.stated.engine.scope.names[name].kind == "event":
+            return self.symbol(ex.Indicator(ev.Event(name)))
+        return self.symbol(ex.Indicator(ev.Compare("=", ex.Variable(name), ex.literal(value))))
+
+    def symbol(self, factor: Expr) -> sympy.Symbol:
+        return self._symbols.setdefault(factor, sympy.Symbol(f"?x{len(self._symbols)}"))
+
+    def _product(self, monomial: Monomial) -> sympy.Expr:
+        return sympy.Mul(*[self.symbol(factor) ** power for factor, power in monomial])
+
+    def mean(self, polynomial: sympy.Expr) -> sympy.Expr:
+        return self._linear(polynomial, self._mean_of)
+
+    def _linear(self, polynomial: sympy.Expr, of: Any) -> sympy.Expr:
+        return sympy.Add(*[scale * of(monomial) for monomial, scale in self._terms(polynomial)])
+
+    def _terms(self, polynomial: sympy.Expr) -> Iterator[tuple[Monomial, sympy.Expr]]:
+        present = sympy.S(polynomial).free_symbols
+        factors = [factor for factor, symbol in self._symbols.items() if symbol in present]
+        if not factors:
+            yield frozenset(), polynomial
+            return
+        expanded = polynomial.as_poly(*map(self.symbol, factors))
+        if expanded is None:
+            raise Undecided("A moment here is not a polynomial in the other variables.")
+        collected: dict[Monomial, sympy.Expr] = {}
+        for powers, scale in expanded.terms():
+            deadline.check()
+            parts = [
+                (f, 1 if isinstance(f, ex.Indicator) else p)
+                for f, p in zip(factors, powers, strict=True)
+                if p
+            ]
+            values = [f.mentions for f, _ in parts if self._is_split(f)]
+            if len(values) == len(set(values)):
+                collected[frozenset(parts)] = collected.get(frozenset(parts), 0) + scale
+        yield from ((monomial, scale) for monomial, scale in collected.items() if scale != 0)
+
+    def _mean_of(self, monomial: Monomial) -> sympy.Expr:
+        if not monomial:
+            return sympy.S.One
+        if monomial not in self._means:
+            ways = self._factored, self._by_laws, self._by_tower, self._unknown
+            self._means[monomial] = next(m for way in ways if (m := way(monomial)) is not None)
+        return self._means[monomial]
+
+    def _factored(self, monomial: Monomial) -> sympy.Expr | None:
+        for statement in self.stated.independence:
+            parts = None if statement.given else _apart(monomial, statement)
+            if parts and len(parts) > 1:
+                return sympy.Mul(*map(self._mean_of, parts))
+        return None
+
+    def _by_laws(self, monomial: Monomial) -> sympy.Expr | None:
+        variable = as_variable(monomial)
+        if not variable.mentions <= self.stated.covered:
+            return None
+        events = [f.event for f, _ in monomial if isinstance(f, ex.Indicator)]
+        whole = len(events) == len(monomial)
+        term = probability(ev.all_of(*events)) if whole else expectation(variable)
+        try:
+            answer = self.laws.solve(term)
+        except deadline.OutOfTime:
+            raise
+        except Undetermined:
+            return None
+        except Undecided:
+            if len(variable.mentions) > 1:
+                return None
+            raise
+        except Undefined as error:
+            raise Undecided(error.message) from None
+        if answer.value.has(sympy.oo, -sympy.oo):
+            raise Undecided(f"{self.laws.show(term)} is infinite, so linearity says nothing.")
+        self.conditions += answer.conditions
+        return answer.value
+
+    def _by_tower(self, monomial: Monomial) -> sympy.Expr | None:
+        """E[X g(N)] = E[E[X | N] g(N)], read in either direction."""
+        for part in ordered(monomial):
+            factor, power = part
+            others = monomial - {part}
+            used = frozenset[str]().union(*[_names(other) for other, _ in others])
+            if isinstance(factor, Moment):
+                if power == 1 and used <= _names(factor):
+                    return self.mean(self.variable(factor.arguments[0]) * self._product(others))
+            elif isinstance(factor, ex.Variable) and factor.name in self.stated.inner:
+                outer = self.stated.inner[factor.name][0]
+                inner = self._by_inner_moment(frozenset([part]), outer)
+                if inner is not None and self._screened(factor.name, used - outer, outer):
+                    return self.mean(inner * self._product(others))
+        return None
+
+    def _by_inner_moment(self, monomial: Monomial, given: frozenset[str]) -> sympy.Expr | None:
+        (factor, power), *others = monomial
+        outer, known = self.stated.inner.get(getattr(factor, "name", ""), (None, {}))
+        return inner_moment(known, power, self.part) if outer == given and not others else None
+
+    def _screened(self, name: str, others: frozenset[str], given: frozenset[str]) -> bool:
+        """Whether `name` is stated to be independent of `others`, given just `given`."""
+        for statement in self.stated.independence if others else ():
+            if set(statement.given) == set(map(ex.Variable, given)):
+                blocks = [plain_names(block) for block in statement.blocks]
+                apart = [block for block in blocks if name not in block]
+                if len(apart) < len(blocks) and others <= frozenset[str]().union(*apart):
+                    return True
+        return not others
+
+    def _unknown(self, monomial: Monomial) -> sympy.Expr:
+        symbol = sympy.Symbol(f"?m{len(self.unknowns)}")
+        self.unknowns[symbol] = monomial
+        pair = covaried(monomial)
+        return symbol + sympy.Mul(*[self.mean(self.symbol(x)) for x in pair]) if pair else symbol
+
+
+def ordered(monomial: Monomial) -> list[tuple[Expr, int]]:
+    return sorted(monomial, key=repr)
+
+
+def covaried(monomial: Monomial) -> tuple[Expr, ...]:
+    """The two factors whose covariance the monomial's unknown stands for, or nothing."""
+    factors = [factor for factor, power in ordered(monomial) for _ in range(power)]
+    plain = not any(isinstance(factor, ex.Indicator) for factor in factors)
+    return tuple(factors) if len(factors) == 2 and plain else ()
+
+
+def as_variable(monomial: Monomial) -> Expr:
+    return ex.multiply(*[f if p == 1 else ex.Pow(f, ex.Number(p)) for f, p in ordered(monomial)])
+
+
+def plain_names(block: Node) -> frozenset[str]:
+    """The names that a block of an independence statement holds whole."""
+    if isinstance(block, ex.Tuple | ex.Indicator):
+        return frozenset[str]().union(*map(plain_names, block.children))
+    return block.mentions if isinstance(block, ex.RandomName) else frozenset()
+
+
+def _names(factor: Expr) -> frozenset[str]:
+    """The names that a factor is a function of."""
+    if isinstance(factor, Term):
+        return frozenset[str]().union(*[plain_names(part) for part in factor.given])
+    return factor.mentions
+
+
+def _varies(node: Node) -> bool:
+    if isinstance(node, Term):
+        return bool(node.given_variables)
+    return node.is_random or any(map(_varies, node.children))
+
+
+def _apart(monomial: Monomial, statement: Independent) -> list[Monomial] | None:
+    """The monomial's part in each block, if each factor lies within one."""
+    parts: dict[Node, set[tuple[Expr, int]]] = {}
+    for factor, power in monomial:
+        homes = (b for b in statement.blocks if b == factor or _names(factor) <= plain_names(b))
+        if (home := next(homes, None)) is None:
+            return None
+        parts.setdefault(home, set()).add((factor, power))
+    return [frozenset(part) for part in parts.values()]

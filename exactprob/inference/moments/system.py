@@ -1,0 +1,301 @@
+"""Solves the facts about moments, and says what the moments left free must satisfy."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import sympy
+
+from exactprob.algebra import deadline
+from exactprob.algebra.reals import find_point, holds
+from exactprob.errors import Undecided
+from exactprob.inference.moments.expansion import Expansion, Monomial, covaried, plain_names
+from exactprob.inference.moments.stated import Stated, inner_moment
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Node, outermost, walk
+from exactprob.model.statements import Follows
+from exactprob.model.symbolic import RELATIONS
+from exactprob.model.terms import Moment, Probability, Term
+
+if TYPE_CHECKING:
+    from exactprob.inference.engine import Engine
+
+Requirement = tuple[Any, str]
+"""A SymPy condition, and the rule that it comes from."""
+
+VARIANCE = "a variance is never negative"
+CAUCHY_SCHWARZ = "a correlation lies between -1 and 1 (Cauchy-Schwarz)"
+SEMIDEFINITE = "no combination of variables has a negative variance"
+ONE_VALUE = "a quantity has one value"
+RANGE = "a variable's mean and variance fit within its range"
+_MOST_CELLS = 64
+_MOST_MINORS = 5
+
+
+class System:
+    """The facts, solved for as many unknown moments as they fix, with `asked` in view."""
+
+    def __init__(self, stated: Stated, laws: Engine, asked: Node | None = None) -> None:
+        self.stated = stated
+        self.region = stated.engine.parameters
+        nodes = [p.statement for p in stated.facts] + ([] if asked is None else [asked])
+        self.split = _in_events(stated, nodes)
+        self.expansion = Expansion(stated, laws, self.split)
+        self.solved: dict[sympy.Symbol, sympy.Expr] = {}
+        self._left: list[Requirement] = []
+        self._whole = not stated.unread
+        facts: list[Any] = [p.statement for p in [*stated.facts, *self._on_split_names()]]
+        equations = [equation for fact in facts for equation in self._read(fact)]
+        self._stated_divisors = list(self.expansion.divisors)
+        self._in_facts = set(self.expansion.unknowns)
+        self._solve(equations)
+
+    def _on_split_names(self) -> Iterator[Any]:
+        """Facts on finite names that may tie their probabilities without fixing them."""
+        for premise in self.stated.rest:
+            statement = premise.statement
+            terms = list(outermost(statement, Term))
+            if isinstance(statement, ev.Compare) and terms and statement.mentions <= self.split:
+                yield premise
+
+    def _read(self, fact: ev.Compare) -> Iterator[sympy.Expr]:
+        left, right = self.expansion.formula(fact.left), self.expansion.formula(fact.right)
+        for term, value in (fact.left, right), (fact.right, left):
+            if isinstance(term, Moment) and fact.relation == "=":
+                if term.kind in ("Var", "SD"):
+                    self._left.append((value >= 0, VARIANCE))
+                if term.kind == "Corr":
+                    self._left += [(value >= -1, CAUCHY_SCHWARZ), (value <= 1, CAUCHY_SCHWARZ)]
+                if term.kind == "SD":
+                    left, right = left**2, right**2
+                    break
+        if fact.relation == "=":
+            yield left - right
+        else:
+            self._left.append((RELATIONS[fact.relation](left, right), ONE_VALUE))
+
+    def _solve(self, equations: list[sympy.Expr]) -> None:
+        while equations:
+            deadline.check()
+            equations = sorted(map(self._cleared, equations), key=lambda e: len(self.free(e)))
+            found = next(((e, s) for e in equations if (s := self._isolated(e))), None)
+            if found is None:
+                break
+            equations.remove(found[0])
+            self.solved = {s: sympy.factor(v.xreplace(found[1])) for s, v in self.solved.items()}
+            self.solved |= found[1]
+        self._left += [(sympy.Eq(equation, 0), ONE_VALUE) for equation in equations]
+
+    def _cleared(self, equation: sympy.Expr) -> sympy.Expr:
+        """The equation without denominators, and without factors that cannot be zero."""
+        numerator = sympy.factor(sympy.numer(sympy.together(equation.xreplace(self.solved))))
+        factors = sympy.Mul.make_args(numerator)
+        return sympy.Mul(*[f for f in factors if not (self.free(f) and self._is_nonzero(f))])
+
+    def _is_nonzero(self, value: sympy.Expr) -> bool:
+        if not self.free(value):
+            return self.region.implies(sympy.Ne(value, 0))
+        divisors = [sympy.factor(d.xreplace(self.solved)) for d in self._stated_divisors]
+        known = {f.as_base_exp()[0] for d in divisors for f in sympy.Mul.make_args(d)}
+        bases = [f.as_base_exp()[0] for f in sympy.Mul.make_args(sympy.factor(value))]
+        return all(b in known or (not self.free(b) and self._is_nonzero(b)) for b in bases)
+
+    def _isolated(self, equation: sympy.Expr) -> dict[sympy.Symbol, sympy.Expr]:
+        def rank(symbol: sympy.Symbol) -> tuple[int, int, str]:
+            monomial = self.expansion.unknowns[symbol]
+            return _degree(monomial), len(monomial), symbol.name
+
+        for symbol in sorted(self.free(equation), key=rank, reverse=True):
+            line = equation.as_poly(symbol)
+            if line is not None and line.degree() == 1 and self._is_nonzero(line.LC()):
+                return {symbol: sympy.factor(-line.TC() / line.LC())}
+        return {}
+
+    def free(self, value: Any) -> set[sympy.Symbol]:
+        """The unknown moments in a formula."""
+        return set(value.free_symbols).intersection(self.expansion.unknowns)
+
+    def formula(self, node: Node) -> Any:
+        """Arithmetic of terms, in the moments that the facts leave free."""
+        return self.reduced(self.expansion.formula(node))
+
+    def reduced(self, value: Any) -> Any:
+        return sympy.factor(sympy.S(value).xreplace(self.solved), deep=True)
+
+    @property
+    def divisors(self) -> list[sympy.Expr]:
+        return [self.reduced(divisor) for divisor in dict.fromkeys(self.expansion.divisors)]
+
+    @cached_property
+    def requirements(self) -> list[Requirement]:
+        """What every distribution satisfies. Ask only after the formula of the question."""
+        found = [*self._left, *self._matrices(), *self._ranges()]
+        found += [(sympy.Ne(d, 0), "a condition is possible") for d in self._stated_divisors]
+        put_in = [(self._put_in(condition), rule) for condition, rule in found]
+        return [(c, rule) for c, rule in dict.fromkeys(put_in) if c is not sympy.true]
+
+    def _put_in(self, condition: Any) -> Any:
+        if not isinstance(condition, sympy.Rel):
+            return sympy.S(condition).xreplace(self.solved)
+        difference = self.reduced(condition.lhs - condition.rhs)
+        if difference.is_number and not difference.is_real:
+            return sympy.false
+        return condition.func(difference, 0)
+
+    def _factors(self) -> list[Expr]:
+        """The variables whose covariances are in play."""
+        used = [f for m in self.expansion.unknowns.values() for f, _ in sorted(m, key=repr)]
+        return [f for f in dict.fromkeys(used) if not isinstance(f, ex.Indicator)]
+
+    def _cells(self) -> Iterator[sympy.Expr]:
+        sides = []
+        for name in sorted(self.split):
+            others = [
+                self.expansion.takes(name, v) for v in (self.stated.engine.values(name) or ())[1:]
+            ]
+            sides.append([1 - sum(others), *others])
+        return (sympy.Mul(*cell) for cell in itertools.product(*sides))
+
+    def _matrices(self) -> Iterator[Requirement]:
+        """On each cell of the split names, the matrix of second moments is semidefinite."""
+        mean = self.expansion.mean
+        xs = [self.expansion.symbol(factor) for factor in self._factors()]
+        for cell in self._cells():
+            rows = [sympy.S.One, *xs] if self.split else [x - mean(x) for x in xs]
+            try:
+                entries = [[self.reduced(mean(a * b * cell)) for b in rows] for a in rows]
+            except deadline.OutOfTime:
+                raise
+            except Undecided:
+                self._whole = False
+                continue
+            yield from _semidefinite(sympy.Matrix(entries), 1 if self.split else 0)
+            for i in range(1, len(rows)) if self.split else ():
+                yield sympy.Ne(entries[0][0], 0) | sympy.Eq(entries[i][i], 0), SEMIDEFINITE
+
+    def _ranges(self) -> Iterator[Requirement]:
+        for name, support in self.stated.supports.items():
+            x = self.expansion.variable(ex.Variable(name))
+            mean = self.reduced(self.expansion.mean(x))
+            variance = self.reduced(self.expansion.mean(x * x) - mean**2)
+            gaps = [
+                gap
+                for gap in (mean - support.low, support.high - mean)
+                if not gap.has(sympy.oo, -sympy.oo)
+            ]
+            yield variance >= 0, VARIANCE
+            yield from ((gap >= 0, RANGE) for gap in gaps)
+            if len(gaps) == 2:
+                yield variance <= gaps[0] * gaps[1], RANGE
+            elif gaps and gaps[0].is_number:
+                yield sympy.Ne(gaps[0], 0) | sympy.Eq(variance, 0), RANGE
+            if support.whole and mean.is_number:
+                yield variance >= (mean - sympy.floor(mean)) * (sympy.ceiling(mean) - mean), RANGE
+        for _, known in self.stated.inner.values():
+            second = inner_moment(known, 2, self.expansion.part)
+            if second is not None:
+                first = inner_moment(known, 1, self.expansion.part)
+                yield self.expansion.mean(sympy.expand(second - first**2)) >= 0, VARIANCE
+
+    def point(self, *also: Any) -> dict[sympy.Symbol, sympy.Expr] | None:
+        """Values of the free moments and the parameters that meet every requirement."""
+        conditions = [*[c for c, _ in self.requirements], *also, *self.region.conditions]
+        symbols = set().union(*[sympy.S(c).free_symbols for c in conditions])
+        for sample, spread in itertools.product(self.region.samples(), (10**6, 1)):
+            guess = dict.fromkeys(symbols, sympy.S.One) | sample
+            guess |= {s: self._guess(m, spread) for s, m in self.expansion.unknowns.items()}
+            if all(holds(sympy.S(condition), guess) for condition in conditions):
+                return guess
+        return find_point(conditions, tidy=False)
+
+    def _guess(self, monomial: Monomial, spread: int) -> sympy.Expr:
+        """A value as if all were independent, with mean zero."""
+        parts = [
+            sympy.Rational(1, 16) if isinstance(f, ex.Indicator) else 0 if p % 2 else spread
+            for f, p in monomial
+        ]
+        return sympy.Mul(*parts)
+
+    def is_exact(self, value: Any) -> bool:
+        """Whether some distribution has any values of these moments that meet the requirements.
+
+        It does if Normal variables would do, on each cell of the split names.
+        """
+        unknowns = self.expansion.unknowns
+        monomials = [unknowns[symbol] for symbol in self._in_facts | self.free(value)]
+        factors = {factor for monomial in monomials for factor, _ in monomial}
+        blocks = [block for s in self.stated.independence for block in s.blocks]
+        stated = self.stated
+        return (
+            bool(self.requirements is not None and self._whole)
+            and all(_degree(unknowns[symbol]) <= 2 for symbol in self._in_facts)
+            and all(self._is_free(factor, monomials) for factor in factors)
+            and all(plain_names(block) == block.mentions for block in blocks)
+            and not any(statement.given for statement in stated.independence)
+            and not any(
+                isinstance(p.statement, Follows) and len(p.statement.mentions) > 1
+                for p in stated.rest
+            )
+            and all(self._is_known_cell(m) for m in monomials)
+        )
+
+    def _is_free(self, factor: Expr, monomials: list[Monomial]) -> bool:
+        if isinstance(factor, ex.Indicator):
+            return factor.mentions <= self.split
+        if not isinstance(factor, ex.Variable) or factor.name in self.stated.inner:
+            return False
+        if factor.name in self.stated.supports:
+            return all(len(m) == 1 for m in monomials if factor in dict(m))
+        if factor.name in self.stated.covered:
+            pairs = all(covaried(m) for m in monomials if factor in dict(m))
+            return (
+                pairs
+                and self.stated.is_gaussian(factor.name)
+                and not self.stated.is_finite(factor.mentions)
+            )
+        return True
+
+    def _is_known_cell(self, monomial: Monomial) -> bool:
+        """Whether all that is said of the probability of a cell has been read here."""
+        if _degree(monomial):
+            return True
+        read = [p.statement for p in self._on_split_names()]
+        said = [p.statement for p in self.stated.rest if p.statement.mentions & self.split]
+        return all(s in read or s in self.stated.independence for s in said)
+
+
+def _degree(monomial: Monomial) -> int:
+    return sum(power for factor, power in monomial if not isinstance(factor, ex.Indicator))
+
+
+def _in_events(stated: Stated, nodes: list[Node]) -> frozenset[str]:
+    """The finite names that events mention, unless they make too many cells."""
+    names: set[str] = set()
+    for part in (part for node in nodes for part in walk(node)):
+        if isinstance(part, Term):
+            names |= part.condition.mentions
+        if isinstance(part, Probability | ex.Indicator | ex.Cases):
+            names |= part.mentions
+    ranges = {name: values for name in names if (values := stated.engine.values(name))}
+    return frozenset(ranges if math.prod(map(len, ranges.values())) <= _MOST_CELLS else ())
+
+
+def _semidefinite(matrix: sympy.Matrix, constants: int) -> Iterator[Requirement]:
+    """Its principal minors; for a large one, the small minors and the sums of the others."""
+    rules = {0: "a probability is never negative", 1: VARIANCE, 2: CAUCHY_SCHWARZ}
+    size = matrix.rows
+    for order in range(1, size + 1 if size <= _MOST_MINORS else 3):
+        for rows in itertools.combinations(range(size), order):
+            deadline.check()
+            minor = matrix.extract(list(rows), list(rows)).det(method="berkowitz")
+            yield minor >= 0, rules.get(sum(row >= constants for row in rows), SEMIDEFINITE)
+    if size > _MOST_MINORS and not matrix.is_diagonal():
+        if len(matrix.free_symbols) > 3 * _MOST_MINORS:
+            raise Undecided("Too many of the covariances are unknown. State more of them.")
+        for order, coefficient in enumerate(matrix.charpoly().all_coeffs()):
+            yield (-1) ** order * coefficient >= 0, SEMIDEFINITE
