@@ -89,6 +89,10 @@ class Undetermined(ExactProbError):
         self.missing = missing
 
 
+class Unmentioned(Undetermined, InvalidVariable):
+    """A question names something that no fact does, which is most often a slip of the pen."""
+
+
 class Undefined(ExactProbError):
     """The quantity does not exist: its condition is impossible, or it divides by zero."""
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import sympy
 
-from exactprob.inference.results import Answer, Conditions, Decision, Extent, Premise
+from exactprob.inference.results import Answer, Conditions, Decision, Extent, Premise, Witness
 from exactprob.model.expressions import Value
 from exactprob.model.node import Expr, Proposition
 from exactprob.model.terms import Term
@@ -54,4 +54,8 @@ class Method:
 
     def joint(self, variables: tuple[Expr, ...], given: Proposition) -> Joint | None:
         """The probability of each combination of values in one pass; zeros may be left out."""
+        return None
+
+    def witness(self, premises: tuple[Premise, ...]) -> Witness | None:
+        """Any one distribution that fits these connected premises, which have no parameters."""
         return None

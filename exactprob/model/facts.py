@@ -1,12 +1,13 @@
 """Facts as they were stated, and the world that they describe."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from exactprob.errors import Place
-from exactprob.model.node import Proposition
+from exactprob.model.events import Not, Or, all_of
+from exactprob.model.node import Node, Proposition, rewrite
 from exactprob.model.scope import Scope
-from exactprob.model.terms import EVERYONE, Among
+from exactprob.model.terms import EVERYONE, Among, Conditional, Term, conditions
 
 Syntax = Literal["python", "notation"]
 
@@ -18,6 +19,26 @@ class Fact:
     statement: Proposition
     among: Among = EVERYONE
     place: Place | None = field(default=None, compare=False)
+
+    def seen_from(self, among: Among) -> Proposition:
+        """The statement as it reads in another population of the same world."""
+        if self.among == among:
+            return self.statement
+        within = self.among.conditions
+        if self.statement.is_random:
+            return Or((Not(all_of(*within)), self.statement)) if within else self.statement
+
+        def rule(node: Node) -> Node | None:
+            if not isinstance(node, Conditional):
+                return None
+            if isinstance(node, Term) and (node.among or self.among.name or not within):
+                return replace(node, among=node.among or self.among)
+            if isinstance(node, Term) and among.parent:
+                node = replace(node, among=self.among.root)
+            return replace(node, given=conditions(*node.given, *within))
+
+        statement: Proposition = rewrite(self.statement, rule)
+        return statement
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from exactprob.algebra import numbers
 from exactprob.errors import Misuse
 from exactprob.model import expressions as ex
 from exactprob.model.names import canonical
-from exactprob.model.node import Expr, Node, Proposition, Unread
+from exactprob.model.node import Expr, Node, Proposition, Unread, walk
 from exactprob.model.scope import Declaration, Declarations, merged
 from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import Given, conditions
@@ -93,9 +93,7 @@ class Arguments:
             self.node(part) for part in (thing if isinstance(thing, list | tuple) else [thing])
         ]
         for node in nodes:
-            if not (node.is_random or isinstance(node, Unread) or not node.children) or isinstance(
-                node, ex.Number | ex.Parameter
-            ):
+            if not (node.is_random or any(isinstance(part, Unread) for part in walk(node))):
                 raise Misuse(f"given= takes events and variables, and {thing!r} is neither.")
         return conditions(*nodes)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, TypeVar
+from typing import Any, TypeVar
 
 _NONE: frozenset[str] = frozenset()
 
@@ -11,8 +11,6 @@ _NONE: frozenset[str] = frozenset()
 @dataclass(frozen=True)
 class Node:
     """Frozen data with ordinary equality. A field holds nodes, plain data, or tuples of those."""
-
-    __dataclass_fields__: ClassVar[dict[str, Any]]
 
     @cached_property
     def children(self) -> tuple["Node", ...]:

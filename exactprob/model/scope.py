@@ -124,6 +124,17 @@ class Scope:
         """This scope and the names in `node`."""
         return self.declaring(declared_by(node))
 
+    def needed_by(self, node: Node) -> Declarations:
+        """The declarations of the names in `node`, and of those in their definitions."""
+        found: dict[str, Declaration] = {}
+        pending = sorted(node.mentions | node.parameters)
+        while pending:
+            name = pending.pop()
+            if name not in found and name in self.names:
+                found[name] = declaration = self.names[name]
+                pending += sorted(declaration.mentions | declaration.parameters)
+        return found
+
     def naming(self, among: Among) -> "Scope":
         if among.name is None:
             return self

@@ -15,7 +15,7 @@ from exactprob.model.expressions import (
 )
 from exactprob.model.node import Node, map_children, rewrite, walk
 from exactprob.model.outcomes import evaluator
-from exactprob.model.sequences import First
+from exactprob.model.sequences import AtIndex
 from exactprob.model.statements import ForAll, Formula
 
 
@@ -43,7 +43,7 @@ def substitute(node: Node, values: Mapping[Any, Node]) -> Any:
 
 
 def _bound_by(node: Node) -> tuple[Dummy, ...]:
-    if isinstance(node, Binder | Limit | First | ForAll):
+    if isinstance(node, Binder | Limit | AtIndex | ForAll):
         return (node.index,)
     return node.dummies if isinstance(node, Formula) else ()
 

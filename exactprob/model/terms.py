@@ -23,6 +23,10 @@ class Among:
         """All that sets it apart from the outermost population."""
         return (*(self.parent.conditions if self.parent else ()), *conjuncts(self.condition))
 
+    @property
+    def root(self) -> "Among":
+        return self.parent.root if self.parent else self
+
 
 EVERYONE = Among()
 

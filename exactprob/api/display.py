@@ -1,0 +1,120 @@
+"""Shows a population's facts, and gives LaTeX for anything."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from exactprob import printing
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.handle import Arguments
+from exactprob.model.node import Node, Proposition
+from exactprob.model.scope import Scope
+from exactprob.model.statements import Counts, Possible
+from exactprob.model.terms import Among
+from exactprob.printing.blocks import Block, Display, Tabular
+from exactprob.printing.chains import Chain
+from exactprob.printing.tables import Grid
+
+if TYPE_CHECKING:
+    from exactprob.api.population import Population
+
+_MOST_LISTED = 40
+
+
+def latex(thing: object) -> str:
+    r"""LaTeX for a term, statement, population, derivation, table, report or SymPy value.
+
+    A formula comes without delimiters, and anything larger as a whole environment.
+
+    >>> from exactprob import P, events
+    >>> print(latex(P(events("A")) == "18%"))
+    P(A) = 18\%
+    """
+    # Looked up on the class: a frame would answer to a column named "latex".
+    if callable(own := getattr(type(thing), "latex", None)):
+        return str(own(thing))
+    if type(thing).__module__.startswith("pandas"):
+        from exactprob.api import frames
+
+        return frames.frame_latex(thing)  # type: ignore[arg-type]
+    read = Arguments()
+    node = read.node(thing)
+    return printing.latex(node, Scope(read.declarations))
+
+
+def stated(population: Population) -> list[Proposition]:
+    """The ranges, definitions and facts, as they read in this population."""
+    declarations = [
+        declaration
+        for declaration in population._scope.names.values()
+        if declaration.kind != "sequence" and (declaration.values or declaration.definition)
+    ]
+    facts = [f for f in population._world.facts if not _only_from_where(f.statement, population)]
+    return [*declarations, *[fact.seen_from(population._among) for fact in facts]]
+
+
+def _only_from_where(statement: Proposition, population: Population) -> bool:
+    chain = _lineage(population._among)
+    return isinstance(statement, Possible) and any(statement.event == a.condition for a in chain)
+
+
+def _lineage(among: Among) -> list[Among]:
+    return [*_lineage(among.parent), among] if among.parent else []
+
+
+def nesting(among: Among, scope: Scope, *, tex: bool) -> str:
+    """How a population is named and taken from its parent."""
+
+    def name(population: Among) -> str:
+        return (printing.name_latex if tex else printing.name_text)(population.name or "Omega")
+
+    if among.parent is None:
+        return name(among)
+    condition = (printing.latex if tex else printing.text)(among.condition, scope)
+    above = among.parent
+    parent = name(above) if above.name or not above.parent else nesting(above, scope, tex=tex)
+    taken = rf"{parent} \text{{ where }} {condition}" if tex else f"{parent} where {condition}"
+    return f"{name(among)} = {taken}" if among.name else taken
+
+
+def _rows(population: Population, *, tex: bool) -> list[str]:
+    scope, among, statements = population._scope, population._among, stated(population)
+    show = printing.latex if tex else printing.text
+    rows = [nesting(a, scope, tex=tex) for a in _lineage(among) if a.name or a is among]
+    rows += [show(statement, scope, among=among) for statement in statements[:_MOST_LISTED]]
+    if (more := len(statements) - _MOST_LISTED) > 0:
+        rows.append(rf"\text{{and {more} more}}" if tex else f"and {more} more")
+    return rows
+
+
+def population_text(population: Population) -> str:
+    name = f" {printing.name_text(population.name)}" if population.name else ""
+    rows = _rows(population, tex=False)
+    return "\n  ".join([f"Population{name}{':' if rows else ' with no facts'}", *rows])
+
+
+def population_latex(population: Population, environment: str) -> str:
+    rows = " \\\\\n".join(f"&{row}" for row in _rows(population, tex=True))
+    return f"\\begin{{{environment}}}\n{rows}\n\\end{{{environment}}}"
+
+
+def fact_blocks(population: Population, statements: list[Proposition]) -> list[Block]:
+    """Each statement as a display, and each table of counts as a table."""
+    scope = population._scope
+    return [
+        Tabular(_grid(statement), scope)
+        if isinstance(statement, Counts) and not statement.given
+        else Display(Chain(statement, among=population._among), scope)
+        for statement in statements
+    ]
+
+
+def _grid(table: Counts) -> Grid:
+    whole = all(isinstance(n, ex.Number) and isinstance(n.value, int) for _, n in table.cells)
+    rows = [[*map(_cell, table.variables, values), entry] for values, entry in table.cells]
+    return Grid([*table.variables, "count" if whole else "probability"], rows, len(table.variables))
+
+
+def _cell(variable: Node, value: ex.Value) -> Any:
+    return ("yes" if value else "no") if isinstance(variable, ev.Event) else value

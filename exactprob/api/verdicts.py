@@ -1,0 +1,144 @@
+"""What a population says of a claim, or of a quantity that it only bounds."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import sympy
+
+from exactprob import printing
+from exactprob.errors import Undecided
+from exactprob.inference import witnesses
+from exactprob.inference.results import Decision, Extent, Status, Witness
+from exactprob.printing import escaping
+
+if TYPE_CHECKING:
+    from exactprob.api.population import Population
+
+
+def _realised(population: Population, witness: Witness | None) -> Population | None:
+    if witness is None:
+        return None
+    return population._in(witnesses.world_of(population._engine, witness))
+
+
+class Verdict:
+    """Whether a claim holds over all the distributions that the facts allow.
+
+    Only "always" is truthy, and "undecided" raises when it is used as a bool.
+
+    >>> from exactprob import Population
+    >>> verdict = Population("P(A) = 0.6", "P(B) = 0.7").decide("P(A and B) > 0.5")
+    >>> verdict.status, verdict.counterexample.P("A and B") <= 0.5
+    ('sometimes', True)
+    """
+
+    def __init__(self, population: Population, decision: Decision) -> None:
+        self._population = population
+        self._decision = decision
+
+    @property
+    def status(self) -> Status:
+        return self._decision.status
+
+    @property
+    def reason(self) -> str:
+        return self._decision.reason
+
+    @property
+    def conditions(self) -> tuple[Any, ...]:
+        """SymPy conditions on the parameters, under which the claim holds."""
+        return tuple(map(self._population._outward, self._decision.conditions))
+
+    @cached_property
+    def example(self) -> Population | None:
+        """A fully determined population that fits the facts, in which the claim holds."""
+        return _realised(self._population, self._decision.example)
+
+    @cached_property
+    def counterexample(self) -> Population | None:
+        """A fully determined population that fits the facts, in which the claim fails."""
+        return _realised(self._population, self._decision.counterexample)
+
+    def __bool__(self) -> bool:
+        if self.status == "undecided":
+            raise Undecided(
+                f"The claim was not decided, so it is neither true nor false.\n{self.reason}"
+            )
+        return self.status == "always"
+
+    def __repr__(self) -> str:
+        return f"{self.status}: {self.reason}"
+
+    def latex(self) -> str:
+        return rf"\textbf{{{self.status.capitalize()}.}} {escaping.latex_text(self.reason)}"
+
+    def _repr_markdown_(self) -> str:
+        return f"**{self.status.capitalize()}.** {escaping.markdown_text(self.reason)}"
+
+
+class Bounds:
+    """The infimum and supremum of a quantity. It unpacks as `low, high`.
+
+    >>> from exactprob import Population
+    >>> bounds = Population("P(A) = 0.7", "P(B) = 0.6").bounds("P(A and B)")
+    >>> bounds.low, bounds.high, bounds.at_high.P("A | B")
+    (3/10, 3/5, 1)
+    """
+
+    def __init__(self, population: Population, extent: Extent) -> None:
+        self._population = population
+        self._extent = extent
+
+    @property
+    def low(self) -> sympy.Expr:
+        return self._population._outward(self._extent.low)
+
+    @property
+    def high(self) -> sympy.Expr:
+        return self._population._outward(self._extent.high)
+
+    @property
+    def conditions(self) -> tuple[Any, ...]:
+        """SymPy conditions on the parameters, which the bounds need."""
+        return tuple(map(self._population._outward, self._extent.conditions))
+
+    @cached_property
+    def at_low(self) -> Population | None:
+        """A population in which the quantity equals `low`; None if it is only approached."""
+        return _realised(self._population, self._extent.at_low)
+
+    @cached_property
+    def at_high(self) -> Population | None:
+        """A population in which the quantity equals `high`; None if it is only approached."""
+        return _realised(self._population, self._extent.at_high)
+
+    def __iter__(self) -> Any:
+        return iter((self.low, self.high))
+
+    @property
+    def _attained(self) -> tuple[bool, bool]:
+        """False only for an end that is known to be out of reach."""
+        extent = self._extent
+        return (
+            extent.at_low is not None or not extent.low.is_number,
+            extent.at_high is not None or not extent.high.is_number,
+        )
+
+    def _interval(self, show: Any) -> str:
+        below, above = self._attained
+        left, right = "[" if below else "(", "]" if above else ")"
+        return f"{left}{show(self._extent.low)}, {show(self._extent.high)}{right}"
+
+    def __repr__(self) -> str:
+        return self._interval(printing.text)
+
+    def latex(self) -> str:
+        interval = self._interval(printing.latex)
+        return rf"\left{interval[:-1]}\right{interval[-1]}"
+
+    def _repr_latex_(self) -> str:
+        return f"${self.latex()}$"
+
+    _repr_markdown_ = _repr_latex_

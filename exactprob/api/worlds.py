@@ -1,0 +1,156 @@
+"""Makes one world from another: with facts added or replaced, or parameters given values."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
+
+from exactprob import printing
+from exactprob.errors import ExactProbError, InvalidVariable, Misuse
+from exactprob.inference.lowering import Lowering
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.facts import Fact, World
+from exactprob.model.node import Expr, Node, outermost
+from exactprob.model.scope import Declaration, Scope, did_you_mean
+from exactprob.model.sequences import Process
+from exactprob.model.statements import Counts, Follows, Network
+from exactprob.model.substitution import substitute
+from exactprob.model.terms import Conditional, Probability, Term
+
+
+def extended(world: World, facts: Iterable[Fact]) -> World:
+    """`world` with facts that are given together, and whose names are in its scope."""
+    new = [
+        replace(fact, statement=rest)
+        for fact in facts
+        if (rest := _without_declarations(fact.statement)) != ev.ALWAYS
+    ]
+    return replace(world, facts=(*world.facts, *[_with_parents(world, f, new) for f in new]))
+
+
+def _without_declarations(statement: ev.Proposition) -> ev.Proposition:
+    parts = list(ev.conjuncts(statement))
+    rest = [part for part in parts if not isinstance(part, Declaration)]
+    return statement if len(rest) == len(parts) else ev.all_of(*rest)
+
+
+def _with_parents(world: World, fact: Fact, along: list[Fact]) -> Fact:
+    node = fact.statement
+    if not isinstance(node, Network) or node.parents is not None:
+        return fact
+    names = [getattr(member, "name", None) for member in node.members]
+    if None in names or len(set(names)) < len(names):
+        raise Misuse("network takes named events and variables, each once.", place=fact.place)
+    links, earlier = _links(world.scope, along), _links(world.scope, world.facts)
+    parents = []
+    for index, name in enumerate(map(str, names)):
+        conditions = links.get(name, set())
+        stray = sorted(
+            conditions - set(names) - {n for c in fact.among.conditions for n in c.mentions}
+        )
+        if stray:
+            raise Misuse(
+                f"A fact about {name} is conditional on {stray[0]}, which this network leaves out."
+                f"\nList {stray[0]} in it, before {name}.",
+                place=fact.place,
+            )
+        if (earlier.get(name, set()) - conditions).intersection(names[:index]):
+            raise Misuse(
+                f"The facts that say what {name} depends on were given before this network.\n"
+                "Give the network along with them, with no question in between.",
+                place=fact.place,
+            )
+        later = [str(other) for other in names[index + 1 :] if other in conditions]
+        if wrong := [other for other in later if name not in links.get(other, set())]:
+            raise Misuse(
+                f"A fact about {name} is conditional on {wrong[0]}, which this network lists after "
+                f"it.\nList {wrong[0]} before {name}, or give that fact after the network.",
+                place=fact.place,
+            )
+        parents.append(tuple(str(other) for other in names[:index] if other in conditions))
+    return replace(fact, statement=replace(node, parents=tuple(parents)))
+
+
+def _links(scope: Scope, facts: Iterable[Fact]) -> dict[str, set[str]]:
+    """For each name, those that its facts condition on or state jointly with it."""
+    links: dict[str, set[str]] = {}
+    for fact in facts:
+        for part in outermost(Lowering(scope, fact.among).node(fact.statement), Conditional):
+            if isinstance(part, Term | Follows | Counts):
+                own = part.variable if isinstance(part, Follows) else replace(part, given=())
+                for name in own.mentions:
+                    links.setdefault(name, set()).update(part.mentions - {name})
+    return links
+
+
+def replaced(world: World, facts: Iterable[Fact]) -> World:
+    """`world` with each new fact in the place of those about the same thing."""
+    from exactprob.api import networks
+
+    old, new = networks.replace_entries(world.facts, tuple(facts))
+    subjects = [_subject(world.scope, fact) for fact in old]
+    changes: dict[Hashable, list[Fact]] = {}
+    for fact in new:
+        subject = _subject(world.scope, fact)
+        if subject not in subjects:
+            raise _nothing_to_replace(world, fact)
+        changes.setdefault(subject, []).append(fact)
+    kept: list[Fact] = []
+    for index, (fact, subject) in enumerate(zip(old, subjects, strict=True)):
+        if subject not in changes:
+            kept.append(fact)
+        elif subjects.index(subject) == index:
+            kept += changes[subject]
+    return replace(world, facts=tuple(kept))
+
+
+def _subject(scope: Scope, fact: Fact) -> Hashable:
+    """What a fact gives a value or a law to, whatever the order in which it was written."""
+    node = Lowering(scope, fact.among).node(fact.statement)
+    match node:
+        case Follows():
+            return node.variable, frozenset(node.given)
+        case Process():
+            return node.sequence, frozenset(node.given)
+        case Counts():
+            return frozenset(node.variables), frozenset(node.given)
+        case Conditional():
+            return node  # type: ignore[no-any-return]
+    return frozenset(map(_term_key, outermost(node, Term))) or node.parameters or node
+
+
+def _term_key(term: Term) -> Hashable:
+    what = frozenset(ev.conjuncts(term.event)) if isinstance(term, Probability) else None
+    return what or replace(term, given=()), frozenset(term.given)
+
+
+def _nothing_to_replace(world: World, fact: Fact) -> ExactProbError:
+    known = [printing.text(old.statement, world.scope) for old in world.facts]
+    shown = printing.text(fact.statement, world.scope)
+    hint = did_you_mean(shown, known[:200]).replace("you mean", "you mean to replace")
+    return Misuse(
+        f"{shown} replaces nothing: no fact of this population is about the same thing.{hint}\n"
+        "To add a fact, use assuming.",
+        place=fact.place,
+    )
+
+
+def with_values(world: World, values: Mapping[str, Expr]) -> World:
+    """`world` with values for parameters, in the facts and in whatever is asked later."""
+    known = [name for name, d in world.scope.names.items() if d.kind == "parameter"]
+    for name, value in values.items():
+        if name not in known:
+            listed = f"Its parameters are {', '.join(known)}." if known else "It has none."
+            raise InvalidVariable(
+                f"This population has no parameter {name}.{did_you_mean(name, known)}\n{listed}"
+            )
+        if value.mentions or value.parameters.intersection(values):
+            raise Misuse(f"The value of {name} must be a number, or a formula in other symbols.")
+    mapping: dict[Node, Node] = {ex.Parameter(name): value for name, value in values.items()}
+    facts = [
+        replace(fact, statement=substitute(fact.statement, mapping))
+        if fact.statement.mentions
+        else fact
+        for fact in world.facts
+    ]
+    facts += [Fact(ev.Compare("=", ex.Parameter(name), value)) for name, value in values.items()]
+    return replace(world, facts=tuple(facts))

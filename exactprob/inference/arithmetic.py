@@ -1,0 +1,193 @@
+"""The value of a term, or of arithmetic of terms, from what the methods give."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import sympy
+
+from exactprob.algebra import deadline
+from exactprob.algebra.normal import with_phi
+from exactprob.errors import Misuse, Undecided, Undefined, Undetermined
+from exactprob.inference import each_value
+from exactprob.inference.parameters import plain
+from exactprob.inference.results import Answer
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Node, map_children, outermost, rewrite, walk
+from exactprob.model.substitution import substitute
+from exactprob.model.symbolic import from_sympy, to_sympy
+from exactprob.model.terms import Term
+
+if TYPE_CHECKING:
+    from exactprob.inference.engine import Engine
+
+_UNEVALUATED = (sympy.Sum, sympy.Product, sympy.Integral, sympy.Limit)
+_LARGEST_FACTORED = 400
+
+
+def of_term(engine: Engine, term: Term) -> Answer:
+    needs: list[Any] = []
+    if any(True for child in term.children for _ in outermost(child, Term)):
+        term = map_children(term, lambda child: _with_inner_values(engine, child, needs))
+    rows = each_value.assignments(engine, term.given_variables) if term.given_variables else None
+    answer = _by_cases(engine, term, rows) if rows else engine.first(lambda m: m.value(term))
+    if answer is None:
+        raise engine.no_method(term)
+    return Answer(answer.value, (*needs, *answer.conditions), answer.method) if needs else answer
+
+
+def _with_inner_values(engine: Engine, node: Node, needs: list[Any]) -> Any:
+    """P(X > E[X]) with the mean put in, and E[E[X | Y]] with a function of Y, where known."""
+
+    def rule(part: Node) -> Node | None:
+        if not isinstance(part, Term):
+            return None
+        try:
+            rows = each_value.assignments(engine, part.given_variables)
+            if part.given_variables and rows:
+                return _as_cases(engine, part, rows)
+            answer = engine.solve(part)
+        except deadline.OutOfTime:
+            raise
+        except (Undetermined, Undecided):
+            return part
+        needs.extend(answer.conditions)
+        random = {ex.Parameter(name): ex.Variable(name) for name in part.mentions}
+        return substitute(from_sympy(answer.value), random)  # type: ignore[no-any-return]
+
+    return rewrite(node, rule)
+
+
+def _row_answers(
+    engine: Engine, term: Term, rows: list[dict[Expr, Expr]]
+) -> list[tuple[Any, Answer]]:
+    found = []
+    for row in rows:
+        fixed = each_value.fixing(term, row)
+        if each_value.is_possible(engine, fixed.condition):
+            found.append((row, engine.solve(fixed)))
+    if not found:
+        raise Undefined(f"{engine.show(term)} is undefined: its condition is impossible.")
+    return found
+
+
+def _as_cases(engine: Engine, term: Term, rows: list[dict[Expr, Expr]]) -> Expr:
+    answers = _row_answers(engine, term, rows)
+    return ex.Cases(tuple((from_sympy(a.value), each_value.event_of(row)) for row, a in answers))
+
+
+def _by_cases(engine: Engine, term: Term, rows: list[dict[Expr, Expr]]) -> Answer:
+    def named(node: Node) -> Any:
+        if isinstance(node, ex.Label):
+            return sympy.Symbol(node.text)
+        return sympy.Symbol(engine.show(node)) if node in term.given_variables else None
+
+    answers = _row_answers(engine, term, rows)
+    pieces = [(a.value, to_sympy(each_value.event_of(row), named)) for row, a in answers]
+    same = len({value for value, _ in pieces}) == 1
+    value = pieces[0][0] if same else sympy.Piecewise(*pieces)
+    return Answer(value, tuple(c for _, a in answers for c in a.conditions), "taking each value")
+
+
+def of_terms(engine: Engine, expr: Expr) -> Answer:
+    """Term by term if each has a value, and otherwise as a whole."""
+    if expr.is_random:
+        shown = engine.show(expr)
+        raise Misuse(f"{shown} is random, so it has no one value. Ask for its mean or its law.")
+    try:
+        return _term_by_term(engine, expr)
+    except deadline.OutOfTime:
+        raise
+    except (Undetermined, Undecided) as error:
+        failure = error
+    if (answer := engine.first(lambda method: method.combined(expr))) is not None:
+        return answer
+    if isinstance(failure, Undecided):
+        raise failure
+    extent = engine.first(lambda method: method.bounds(expr))
+    if extent is not None and extent.low == extent.high:
+        return Answer(extent.low, extent.conditions)
+    if extent is None and not _is_affine(expr):
+        raise Undecided(f"No method settles {engine.show(expr)}. By itself, {failure.message}")
+    message = f"{engine.show(expr)} is not determined, because {failure.message}"
+    raise Undetermined(message, bounds=extent, missing=failure.missing)
+
+
+def _is_affine(expr: Expr) -> bool:
+    """Whether `expr` is a·t + b for a single term t, and so is undetermined if t is."""
+    terms = set(outermost(expr, Term))
+    t = sympy.Dummy()
+    line = to_sympy(expr, lambda node: t if node in terms else None).as_poly(t)
+    return len(terms) == 1 and line is not None and line.degree() == 1 and line.LC().is_number
+
+
+def _term_by_term(engine: Engine, expr: Expr) -> Answer:
+    answers: list[Answer] = []
+
+    def leaf(node: Node) -> Any:
+        if isinstance(node, ex.Sum | ex.Product) and node.mentions:
+            answers.append(_over_index(engine, node))
+        elif isinstance(node, Term):
+            if any(isinstance(part, ex.Dummy) and part in bound for part in walk(node)):
+                raise engine.no_method(expr)
+            answers.append(engine.solve(node))
+        else:
+            return None
+        return answers[-1].value
+
+    bound = {part.index for part in _outside_terms(expr) if isinstance(part, ex.Binder | ex.Limit)}
+    value = to_sympy(expr, leaf)
+    divisors = [part.denominator for part in _outside_terms(expr) if isinstance(part, ex.Div)]
+    needs = [
+        sympy.Ne(sympy.numer(sympy.together(to_sympy(divisor, leaf))), 0)
+        for divisor in divisors
+        if (divisor.parameters or divisor.mentions) and bound.isdisjoint(walk(divisor))
+    ]
+    if value.has(*_UNEVALUATED):
+        from exactprob.algebra import calculus
+
+        value = calculus.evaluated(engine.parameters.sharpen(value))
+    if value.free_symbols and answers and sympy.count_ops(value) < _LARGEST_FACTORED:
+        value = sympy.factor(value) if value.is_rational_function() else value
+    used = dict.fromkeys(answer.method for answer in answers if answer.method)
+    return Answer(value, (*[c for a in answers for c in a.conditions], *needs), " and ".join(used))
+
+
+def _outside_terms(node: Node) -> list[Node]:
+    if isinstance(node, Term):
+        return []
+    return [node, *[part for child in node.children for part in _outside_terms(child)]]
+
+
+def _over_index(engine: Engine, node: ex.Sum | ex.Product) -> Answer:
+    """A sum of terms, whose index is a whole parameter between the limits."""
+    index = ex.Parameter(f"{node.index.name}_index")
+    inside = to_sympy(ev.Member(index, ev.Integers(node.low, node.high)))
+    body = engine.restricted(engine.premises, inside).solve(
+        substitute(node.body, {node.index: index})
+    )
+    if any(to_sympy(index) in condition.free_symbols for condition in body.conditions):
+        raise engine.no_method(node)
+    over = sympy.Sum if isinstance(node, ex.Sum) else sympy.Product
+    limits = tuple(map(to_sympy, (index, node.low, node.high)))
+    return Answer(over(body.value, limits), body.conditions, body.method)
+
+
+def tidied(engine: Engine, expr: Expr, answer: Answer) -> Answer:
+    """The answer in plain symbols with only the conditions that matter; never an inexact one."""
+    if answer.value.is_Rational and not answer.conditions:
+        return answer
+    value = with_phi(plain(answer.value))
+    if value.has(sympy.nan, sympy.zoo) or (value.is_number and value.is_extended_real is False):
+        raise Undefined(f"{engine.show(expr)} is undefined: it has no real value.")
+    if value.has(sympy.Float, *_UNEVALUATED):
+        raise Undecided(f"No closed form was found for {engine.show(expr)}.")
+    stated = dict.fromkeys(plain(sympy.S(condition)) for condition in answer.conditions)
+    needs = tuple(c for c in stated if not engine.parameters.implies(c))
+    if needs and not engine.parameters.allows(sympy.And(*needs)):
+        raise Undefined(
+            f"{engine.show(expr)} is undefined: it needs "
+            f"{engine.show(sympy.And(*needs))}, which the facts rule out."
+        )
+    return Answer(value, needs, answer.method)

@@ -1,0 +1,294 @@
+"""Checks that some distribution fits the facts, and otherwise finds a clash with none to spare."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import sympy
+
+from exactprob.algebra import deadline
+from exactprob.errors import ExactProbError, Inconsistent, Undecided, Undefined, Undetermined
+from exactprob.inference import each_value, unknowns, validity
+from exactprob.inference.lowering import Lowering, Use
+from exactprob.inference.parameters import Parameters, assumed
+from exactprob.inference.results import Conditions, Premise
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.facts import Fact
+from exactprob.model.node import Node, Proposition, walk
+from exactprob.model.statements import Possible, Structure
+from exactprob.model.symbolic import from_sympy, to_sympy
+from exactprob.model.terms import Term, probability
+
+if TYPE_CHECKING:
+    from exactprob.inference.engine import Engine
+
+_PARAMETERS = "a parameter has one value, which meets every condition on it"
+
+
+def checked(blank: Engine) -> Engine:
+    """The engine for the facts of `blank.world`."""
+    premises: list[Premise] = _assumptions(blank)
+    uses: dict[Use, list[Fact]] = {}
+    for fact in blank.world.facts:
+        lowering = Lowering(blank.scope, fact.among)
+        try:
+            premises += [Premise(part, fact) for part in lowering.statement(fact.statement)]
+        except ExactProbError as error:
+            raise error.at(fact.place) from None
+        for use in lowering.uses:
+            uses.setdefault(use, []).append(fact)
+    try:
+        _require_valid(blank, premises, uses)
+        return _settled(blank, premises)
+    except Inconsistent as error:
+        raise _pared(blank, premises, error) from None
+
+
+def _assumptions(blank: Engine) -> list[Premise]:
+    found: list[Proposition] = []
+    for name, declaration in blank.scope.names.items():
+        if declaration.symbol is not None and (known := assumed(name, declaration.symbol)):
+            found.append(ev.all_of(*map(from_sympy, known)))
+        if declaration.kind == "parameter" and declaration.values:
+            values = ev.Values(tuple(map(ex.literal, declaration.values)))
+            found.append(ev.Member(ex.Parameter(name), values))
+    return [Premise(statement, Fact(statement)) for statement in found]
+
+
+def _require_valid(blank: Engine, premises: list[Premise], uses: dict[Use, list[Fact]]) -> None:
+    """Cases must be valid by the facts that do not themselves lean on them."""
+    for use, facts in uses.items():
+        leaning = {
+            id(f) for other, users in uses.items() if other.cases == use.cases for f in users
+        }
+        before = _settled(blank, [p for p in premises if id(p.fact) not in leaning])
+        try:
+            validity.require(before, use)
+        except ExactProbError as error:
+            raise error.at(facts[0].place) from None
+
+
+def _settled(blank: Engine, premises: list[Premise]) -> Engine:
+    """Check, solve for what that fixes, and check again with those values put in."""
+    deadline.check()
+    fixed: dict[str, sympy.Expr] = {}
+    needed: list[Any] = []
+    order = list(blank.scope.names)
+    while True:
+        engine = _with_values(blank, premises, fixed, needed)
+        found = unknowns.solved(engine.parameters, order)
+        if not found:
+            engine = _vouched(engine)
+            found = unknowns.solved(engine.parameters, order)
+        if not found:
+            _require_point(engine)
+            return engine
+        fixed = {name: sympy.factor(value.xreplace(found)) for name, value in fixed.items()}
+        fixed |= {symbol.name: value for symbol, value in found.items()}
+        needed = [_at(condition, found) for condition in engine.parameters.conditions]
+
+
+def _at(condition: Any, values: dict[Any, Any]) -> Any:
+    try:
+        result = condition.xreplace(values)
+    except TypeError:  # SymPy's way of saying that a side is no longer a real number
+        return sympy.false
+    if result.is_Equality:
+        return sympy.Eq(sympy.factor(result.lhs - result.rhs), 0)
+    return result
+
+
+def _with_values(
+    blank: Engine, premises: list[Premise], fixed: dict[str, sympy.Expr], needed: list[Any]
+) -> Engine:
+    known = Parameters(fixed=fixed)
+    stated, random = [], []
+    for premise in premises:
+        if premise.statement.mentions or any(isinstance(p, Term) for p in walk(premise.statement)):
+            statement = known.put_in(premise.statement)
+            random.append(
+                premise if statement is premise.statement else Premise(statement, premise.fact)
+            )
+        else:
+            values = {sympy.Symbol(name): value for name, value in fixed.items()}
+            stated.append(_at(to_sympy(premise.statement), values))
+    said = tuple(condition for condition in stated if condition is not sympy.true)
+    engine = type(blank)(blank.world, tuple(random), Parameters([*said, *needed], said, fixed))
+    if sympy.false in engine.parameters.conditions:
+        _require_point(engine)
+    for premise in random:
+        try:
+            each_value.require_known_labels(engine, premise.statement)
+        except ExactProbError as error:
+            raise error.at(premise.fact.place) from None
+    if not any(each_value.has_each(premise.statement) for premise in random):
+        return engine
+    return engine.restricted(
+        Premise(part, premise.fact)
+        for premise in random
+        for part in ev.conjuncts(
+            each_value.expanded(engine, premise.statement, only_possible=False)
+        )
+    )
+
+
+def _require_point(engine: Engine) -> None:
+    region = engine.parameters
+    if region.conditions and region.point() is None:
+        values = [f"{name} = {engine.show(value)}" for name, value in region.fixed.items()]
+        why = f"They need {', '.join(values)}, which does not fit them all." if values else ""
+        raise Inconsistent(why or "No values of the parameters fit them.", axiom=_PARAMETERS)
+
+
+def _vouched(engine: Engine) -> Engine:
+    """The engine with the conditions under which its facts hold, less the redundant facts."""
+    kept: list[Premise] = []
+    needs: list[Any] = []
+    for group in engine.groups:
+        try:
+            premises, conditions = _group_checked(engine, group)
+        except Inconsistent as error:
+            error.facts = error.facts or group
+            raise
+        except ExactProbError as error:
+            raise error.at(group[-1].fact.place) from None
+        kept += premises
+        needs += conditions
+    if not needs and len(kept) == len(engine.premises):
+        return engine
+    still = set(map(id, kept))
+    return engine.restricted([p for p in engine.premises if id(p) in still], *needs)
+
+
+def _group_checked(
+    engine: Engine, group: tuple[Premise, ...]
+) -> tuple[tuple[Premise, ...], Conditions]:
+    refusal = None
+    try:
+        conditions = engine.first(lambda method: method.check(group))
+        if conditions is not None:
+            return group, conditions
+    except deadline.OutOfTime:
+        raise
+    except Undecided as error:
+        refusal = error
+    for base in _bases(engine, group):
+        try:
+            return _checked_under(engine, base, [p for p in group if p not in base])
+        except deadline.OutOfTime:
+            raise
+        except (Undetermined, Undecided):
+            continue
+    shown = "\n".join(f"  {engine.show(fact.statement)}" for fact in _facts(group)[:12])
+    raise refusal or Undecided(
+        f"No method here can tell whether these facts fit together:\n{shown}\n"
+        "State the laws and how they depend on each other, and leave out what follows from those."
+    )
+
+
+def _bases(engine: Engine, group: tuple[Premise, ...]) -> Iterable[tuple[Premise, ...]]:
+    """Parts of a group that may be a model by themselves, under which the rest has values."""
+
+    def generates(premise: Premise) -> bool:
+        return isinstance(premise.statement, Structure) and type(premise.statement) is not Possible
+
+    def is_finite(premise: Premise) -> bool:
+        return all(engine.values(name) for name in premise.statement.mentions)
+
+    bases = (
+        tuple(p for p in group if type(p.statement) is not Possible),
+        tuple(p for p in group if generates(p) or is_finite(p)),
+        tuple(filter(generates, group)),
+    )
+    return [base for base in dict.fromkeys(bases) if 0 < len(base) < len(group)]
+
+
+def _checked_under(
+    engine: Engine, base: tuple[Premise, ...], rest: list[Premise]
+) -> tuple[tuple[Premise, ...], Conditions]:
+    model = _vouched(engine.restricted(base))
+    needs = list(model.parameters.conditions)
+    for premise in rest:
+        try:
+            needs += _required_by(model, premise.statement)
+        except Undefined as error:
+            raise Inconsistent(
+                error.message, facts=(*base, premise), axiom="a condition must be possible"
+            ) from None
+        if sympy.false in needs:
+            values = model.decide(premise.statement).reason
+            raise Inconsistent(
+                f"By the others, {values}", facts=(*base, premise), axiom="a quantity has one value"
+            )
+    return model.premises, tuple(needs)
+
+
+def _required_by(model: Engine, statement: Proposition) -> list[Any]:
+    """The conditions on the parameters under which a model meets one more statement."""
+    if isinstance(statement, Possible):
+        return list(
+            model.solve(probability(statement.event, statement.event, *statement.given)).conditions
+        )
+    if statement.is_random:
+        statement = ev.Compare("=", probability(statement), ex.ONE)
+    needs: list[Any] = []
+
+    def leaf(node: Node) -> Any:
+        if not isinstance(node, Term):
+            return None
+        answer = model.solve(node)
+        needs.extend(answer.conditions)
+        return answer.value
+
+    return [to_sympy(statement, leaf), *needs]
+
+
+def _facts(premises: Iterable[Premise]) -> list[Fact]:
+    return list({id(premise.fact): premise.fact for premise in premises}.values())
+
+
+def _pared(blank: Engine, premises: list[Premise], error: Inconsistent) -> Inconsistent:
+    """Drop each fact without which the rest still clash."""
+
+    def clash(facts: list[Fact]) -> Inconsistent | None:
+        chosen = set(map(id, facts))
+        try:
+            _settled(blank, [premise for premise in premises if id(premise.fact) in chosen])
+        except Inconsistent as found:
+            return found
+        except deadline.OutOfTime:
+            raise
+        except ExactProbError:
+            return None
+        return None
+
+    facts = _facts(premises)
+    suspects = {id(premise.fact) for premise in error.facts}
+    spare = ""
+    try:
+        if narrower := clash(named := [fact for fact in facts if id(fact) in suspects]):
+            facts, error = named, narrower
+        size = max(len(facts) // 2, 1)
+        while size:
+            for start in reversed(range(0, len(facts), size)):
+                if narrower := clash(fewer := facts[:start] + facts[start + size :]):
+                    facts, error = fewer, narrower
+            size //= 2
+    except deadline.OutOfTime:
+        spare = " (time ran out, so some may be spare)"
+    stated = tuple(replace(fact, statement=fact.seen_from(fact.among.root)) for fact in facts)
+    opening = "This fact cannot hold" if len(facts) == 1 else "These facts cannot all hold"
+    lines = [f"{opening}{spare}:", *[_listed(blank, fact) for fact in stated], error.message]
+    if error.axiom:
+        lines.append(f"That breaks the rule that {error.axiom}.")
+    lines.append("Correct it." if len(facts) == 1 else "Correct or remove one of them.")
+    place = next((fact.place for fact in reversed(facts) if fact.place), None)
+    return Inconsistent("\n".join(lines), facts=stated, axiom=error.axiom, place=place)
+
+
+def _listed(blank: Engine, fact: Fact) -> str:
+    line = f"    (line {fact.place.line})" if fact.place and fact.place.file else ""
+    return f"  {blank.show(fact.statement)}{line}"

@@ -1,0 +1,268 @@
+"""Takes each question to the first method that answers it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import sympy
+
+from exactprob import printing
+from exactprob.algebra import deadline
+from exactprob.errors import Undecided, Undetermined
+from exactprob.inference import arithmetic, consistency, each_value, methods, validity
+from exactprob.inference.finite import ranges
+from exactprob.inference.lowering import Lowering
+from exactprob.inference.method import Joint, Method
+from exactprob.inference.parameters import Parameters
+from exactprob.inference.results import Answer, Decision, Extent, Premise, Witness
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.facts import World
+from exactprob.model.node import Expr, Node, Proposition
+from exactprob.model.scope import Scope
+from exactprob.model.terms import EVERYONE, Among, Term, conditions, probability
+
+M = TypeVar("M", bound=Method)
+R = TypeVar("R")
+
+_asking: ContextVar[frozenset[Any]] = ContextVar("asking", default=frozenset())
+
+
+class NoMethod(Undecided):
+    """Every method declined."""
+
+
+class Engine:
+    """A world's facts, lowered, and what has been worked out from them."""
+
+    def __init__(self, world: World, premises: tuple[Premise, ...], parameters: Parameters) -> None:
+        self.world = world
+        self.premises = premises
+        self.parameters = parameters
+        self._methods: dict[type[Method], Any] = {}
+        self._known: dict[Any, Any] = {}
+
+    @classmethod
+    def of(cls, world: World) -> "Engine":
+        """The engine of a world whose facts have been checked."""
+        with deadline.limited():
+            return consistency.checked(cls(world, (), Parameters()))
+
+    def restricted(self, premises: Iterable[Premise], *also: Any) -> "Engine":
+        """An engine on other premises, unchecked, with `also` true of the parameters."""
+        parameters = self.parameters.also(*also) if also else self.parameters
+        return Engine(self.world, tuple(premises), parameters)
+
+    def widened(self, scope: Scope) -> "Engine":
+        """This engine, with names that the facts do not mention."""
+        return Engine(replace(self.world, scope=scope), self.premises, self.parameters)
+
+    @property
+    def scope(self) -> Scope:
+        return self.world.scope
+
+    def show(self, thing: Any) -> str:
+        """A node or a SymPy value, in the caller's syntax."""
+        printer = printing.python if self.world.syntax == "python" else printing.text
+        return printer(thing, self.scope)
+
+    def values(self, name: str) -> tuple[ex.Value, ...] | None:
+        """The finite range of a name, if the facts give it one."""
+        found = self._known.get(name) or ranges.values(self, name)
+        if found:
+            self._known[name] = found
+        return found
+
+    @cached_property
+    def groups(self) -> tuple[tuple[Premise, ...], ...]:
+        """The premises, in groups that share no event, variable or sequence."""
+        leader: dict[Any, Any] = {}
+
+        def find(name: Any) -> Any:
+            while leader.setdefault(name, name) != name:
+                leader[name] = name = leader[leader[name]]
+            return name
+
+        keys = [list(p.statement.mentions) or [index] for index, p in enumerate(self.premises)]
+        for names in keys:
+            for name in names[1:]:
+                leader[find(name)] = find(names[0])
+        groups: dict[Any, list[Premise]] = {}
+        for names, premise in zip(keys, self.premises, strict=True):
+            groups.setdefault(find(names[0]), []).append(premise)
+        return tuple(map(tuple, groups.values()))
+
+    @cached_property
+    def _group_of(self) -> dict[str, int]:
+        return {
+            name: index
+            for index, group in enumerate(self.groups)
+            for premise in group
+            for name in premise.statement.mentions
+        }
+
+    def about(self, names: Iterable[str]) -> tuple[Premise, ...]:
+        """The premises that are connected to any of `names`."""
+        indices = sorted({self._group_of[name] for name in names if name in self._group_of})
+        if len(indices) == 1:
+            return self.groups[indices[0]]
+        return tuple(premise for index in indices for premise in self.groups[index])
+
+    def using(self, method: type[M]) -> M:
+        if method not in self._methods:
+            self._methods[method] = method(self)
+        instance: M = self._methods[method]
+        return instance
+
+    def first(self, ask: Callable[[Method], R | None]) -> R | None:
+        """The first answer of the methods; if there is none, the first reason why not."""
+        refusal: Undecided | None = None
+        for method in methods.in_order():
+            deadline.check()
+            try:
+                if (result := ask(self.using(method))) is not None:
+                    return result
+            except deadline.OutOfTime:
+                raise
+            except Undecided as error:
+                if refusal is None or isinstance(refusal, NoMethod):
+                    refusal = error
+        if refusal:
+            raise refusal
+        return None
+
+    def _once(self, key: Any, work: Callable[[], R]) -> R:
+        if key not in self._known:
+            self._known[key] = work()
+        result: R = self._known[key]
+        return result
+
+    @contextmanager
+    def _working_on(self, node: Node) -> Iterator[None]:
+        """Stops methods that reduce questions to one another from going round in a circle."""
+        key = (id(self), node)
+        if key in _asking.get():
+            raise self.no_method(node)
+        token = _asking.set(_asking.get() | {key})
+        try:
+            yield
+        finally:
+            _asking.reset(token)
+
+    def no_method(self, node: Node) -> NoMethod:
+        return NoMethod(
+            f"No exact method here applies to {self.show(node)} under these facts.\n"
+            "Try numbers in place of symbols, or ask for its parts one at a time."
+        )
+
+    # Lowered questions, which methods ask one another.
+
+    def solve(self, expr: Expr) -> Answer:
+        def work() -> Answer:
+            with self._working_on(expr):
+                find = arithmetic.of_term if isinstance(expr, Term) else arithmetic.of_terms
+                return arithmetic.tidied(self, expr, find(self, expr))
+
+        return self._once(expr, work)
+
+    def bounds(self, expr: Expr) -> Extent:
+        try:
+            answer = self.solve(expr)
+        except Undetermined as error:
+            extent: Extent | None = error.bounds or self.first(lambda method: method.bounds(expr))
+            if extent is None:
+                raise Undecided(f"No sharp bounds were found, though {error.message}") from None
+            return extent
+        return Extent(answer.value, answer.value, (), (), answer.conditions)
+
+    def decide(self, claim: Proposition) -> Decision:
+        def work() -> Decision:
+            each = each_value.expanded(self, claim, only_possible=True)
+            with self._working_on(claim):
+                decision = self.first(lambda method: method.decide(each))
+            if decision is None:
+                raise self.no_method(claim)
+            return decision
+
+        try:
+            return self._once(claim, work)
+        except deadline.OutOfTime:
+            raise
+        except Undecided as error:
+            return Decision("undecided", error.message)
+
+    def joint(self, variables: tuple[Expr, ...], given: Proposition = ev.ALWAYS) -> Joint:
+        found = self.first(lambda method: method.joint(variables, given))
+        if found is not None:
+            return found
+        rows = each_value.assignments(self, variables)
+        if rows is None:
+            unlisted = next(v for v in variables if each_value.range_of(self, v) is None)
+            raise Undecided(
+                f"{self.show(unlisted)} is not known to have finitely many values, so they "
+                "cannot be listed.\nState its values, or ask for its distribution."
+            )
+        return {
+            tuple(ex.value_of(row[variable]) for variable in variables): self.solve(
+                probability(each_value.event_of(row), given)
+            ).value
+            for row in rows
+        }
+
+    def witness(self, premises: tuple[Premise, ...]) -> Witness | None:
+        return self.first(lambda method: method.witness(premises))
+
+    # Questions as they were written.
+
+    def lower(self, node: Node, among: Among = EVERYONE) -> Any:
+        """`node` as methods see it. Raises InvalidVariable where it uses one."""
+        lowering = Lowering(self.scope, among)
+        lowered = self.parameters.put_in(lowering.node(node))
+        for use in dict.fromkeys(lowering.uses):
+            given = use.given if use.among else conditions(*lowering.population(among))
+            placed = replace(use, given=given, among=use.among or among)
+            self._once(placed, lambda use=placed: validity.require(self, use))  # type: ignore[misc]
+        each_value.require_known_labels(self, lowered)
+        return lowered
+
+    def answer(self, expr: Expr, among: Among = EVERYONE) -> Answer:
+        with deadline.limited():
+            lowered = self.lower(expr, among)
+            with self._as_written(lowered, expr):
+                return self.solve(lowered)
+
+    def extent(self, expr: Expr, among: Among = EVERYONE) -> Extent:
+        with deadline.limited():
+            lowered = self.lower(expr, among)
+            with self._as_written(lowered, expr):
+                return self.bounds(lowered)
+
+    def decision(self, claim: Proposition, among: Among = EVERYONE) -> Decision:
+        try:
+            with deadline.limited():
+                if claim.is_random and not each_value.has_each(claim):
+                    claim = ev.Compare("=", probability(claim), ex.ONE)
+                return self.decide(self.lower(claim, among))
+        except deadline.OutOfTime as error:
+            return Decision("undecided", error.message)
+
+    def table(
+        self, variables: tuple[Expr, ...], given: Proposition = ev.ALWAYS, among: Among = EVERYONE
+    ) -> dict[tuple[ex.Value, ...], sympy.Expr]:
+        """The probability of each combination of values; zeros may be left out."""
+        with deadline.limited():
+            event = ev.Compare("=", ex.Tuple(variables), ex.Tuple(variables))
+            term = self.lower(probability(event, given), among)
+            return dict(self.joint(term.event.left.items, term.condition))
+
+    @contextmanager
+    def _as_written(self, lowered: Node, written: Node) -> Iterator[None]:
+        try:
+            yield
+        except (Undetermined, Undecided) as error:
+            if lowered != written:
+                error.message = error.message.replace(self.show(lowered), self.show(written), 1)
+            raise

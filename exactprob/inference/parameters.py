@@ -1,0 +1,155 @@
+"""The values that the parameters may take, and those that the facts fix."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+import sympy
+
+from exactprob.algebra import deadline
+from exactprob.algebra.boxes import Span, as_span, span_conditions
+from exactprob.algebra.reals import find_point
+from exactprob.errors import Undecided
+from exactprob.inference.results import Conditions
+from exactprob.model.expressions import Parameter
+from exactprob.model.node import Node
+from exactprob.model.substitution import substitute
+from exactprob.model.symbolic import from_sympy
+
+Point = dict[sympy.Symbol, sympy.Expr]
+
+_SHARES = [sympy.Rational(*share) for share in [(1, 2), (1, 3), (3, 4), (1, 5), (2, 3), (1, 10)]]
+_ASSUMED = {
+    "integer": lambda x: sympy.Contains(x, sympy.S.Integers),
+    "nonnegative": lambda x: x >= 0,
+    "nonpositive": lambda x: x <= 0,
+    "positive": lambda x: x > 0,
+    "negative": lambda x: x < 0,
+    "zero": lambda x: sympy.Eq(x, 0),
+    "even": lambda x: sympy.Contains(x / 2, sympy.S.Integers),
+    "odd": lambda x: sympy.Contains((x + 1) / 2, sympy.S.Integers),
+}
+
+
+def assumed(name: str, symbol: sympy.Symbol) -> list[Any]:
+    """The assumptions of a caller's symbol, as conditions on the parameter."""
+    known, plain = symbol.assumptions0, sympy.Symbol(name)
+    found = [condition(plain) for key, condition in _ASSUMED.items() if known.get(key)]
+    signed = known.get("positive") or known.get("negative")
+    return [*found, sympy.Ne(plain, 0)] if known.get("nonzero") and not signed else found
+
+
+def plain(value: Any) -> Any:
+    """`value` with the assumptions taken off its symbols."""
+    sharp = [symbol for symbol in value.free_symbols if len(symbol.assumptions0) > 1]
+    return (
+        value.xreplace({symbol: sympy.Symbol(symbol.name) for symbol in sharp}) if sharp else value
+    )
+
+
+def _parts(conditions: Iterable[Any]) -> Iterator[Any]:
+    for condition in map(sympy.S, conditions):
+        if condition is not sympy.true:
+            yield from sympy.And.make_args(plain(condition))
+
+
+class Parameters:
+    """A region of parameter values. `stated` is the part of it that was given outright."""
+
+    def __init__(
+        self,
+        conditions: Iterable[Any] = (),
+        stated: Conditions = (),
+        fixed: Mapping[str, sympy.Expr] | None = None,
+    ) -> None:
+        self.stated = stated
+        self.fixed = fixed or {}
+        self.spans: dict[sympy.Symbol, Span] = {}
+        self.others: list[Any] = []
+        self._implied: dict[Any, bool] = {}
+        for condition in dict.fromkeys(_parts(conditions)):
+            if bound := as_span(condition):
+                self.spans[bound[0]] = self.spans.get(bound[0], Span()) & bound[1]
+            else:
+                self.others.append(condition)
+
+    @cached_property
+    def conditions(self) -> Conditions:
+        if any(span.is_empty for span in self.spans.values()):
+            return (sympy.false,)
+        bounds = [c for symbol, span in self.spans.items() for c in span_conditions(symbol, span)]
+        return (*bounds, *self.others)
+
+    @cached_property
+    def symbols(self) -> list[sympy.Symbol]:
+        return sorted(set(self.spans).union(*[c.free_symbols for c in self.others]), key=str)
+
+    def also(self, *conditions: Any) -> "Parameters":
+        return Parameters([*self.conditions, *conditions], self.stated, self.fixed)
+
+    def put_in(self, node: Node) -> Any:
+        """`node` with the fixed parameters replaced by their values."""
+        names = node.parameters.intersection(self.fixed) if self.fixed else ()
+        return substitute(node, {Parameter(name): from_sympy(self.fixed[name]) for name in names})
+
+    def sharpen(self, value: Any) -> Any:
+        """`value` in symbols that carry the signs and wholeness that the facts give them."""
+        return value.xreplace({
+            symbol: sympy.Symbol(symbol.name, **self.spans.get(symbol, Span()).assumptions)
+            for symbol in value.free_symbols
+            if type(symbol) is sympy.Symbol and len(symbol.assumptions0) == 1
+        })  # fmt: skip
+
+    def samples(self) -> Iterator[Point]:
+        """A few simple points that lie in the spans; they need not meet the other conditions."""
+        for turn in range(2 * len(_SHARES) if self.symbols else 1):
+            step = turn // len(_SHARES) * 4 + 1 if turn else 0
+            yield {
+                symbol: self.spans.get(symbol, Span()).inside(_SHARES[(turn + step * i) % 6])
+                for i, symbol in enumerate(self.symbols)
+            }
+
+    def point(self) -> Point | None:
+        """Values that meet every condition, or None if there are none. May raise Undecided."""
+        if sympy.false in self.conditions:
+            return None
+        for point in self.samples():
+            if all(holds(condition, point) for condition in self.others):
+                return point
+        return find_point(self.conditions)
+
+    def allows(self, condition: Any) -> bool:
+        """False only if no admissible values meet `condition`."""
+        return not self.implies(sympy.Not(condition))
+
+    def implies(self, condition: Any) -> bool:
+        """True only if all admissible values meet `condition`."""
+        if condition not in self._implied:
+            self._implied[condition] = all(map(self._implies, _parts([condition])))
+        return self._implied[condition]
+
+    def _implies(self, condition: Any) -> bool:
+        if condition in self.others or self.sharpen(condition) is sympy.true:
+            return True
+        if bound := as_span(condition):
+            span = self.spans.get(bound[0], Span())
+            if span & bound[1] == span:
+                return True
+            if not any(bound[0] in other.free_symbols for other in self.others):
+                return False
+        try:
+            return self.also(sympy.Not(condition)).point() is None
+        except deadline.OutOfTime:
+            raise
+        except Undecided:
+            return False
+
+
+def holds(condition: Any, point: Point) -> bool:
+    """Whether `condition` is defined and true at `point`."""
+    try:
+        relations = condition.atoms(sympy.Rel)
+        sides = [side.xreplace(point) for relation in relations for side in relation.args]
+        return all(side.is_extended_real for side in sides) and bool(condition.xreplace(point))
+    except TypeError:
+        return False

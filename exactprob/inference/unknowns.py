@@ -1,0 +1,73 @@
+"""Solves for the parameters that the conditions leave no choice about."""
+
+from typing import Any
+
+import sympy
+
+from exactprob.algebra import deadline
+from exactprob.errors import Undecided
+from exactprob.inference.parameters import Parameters, Point, holds
+
+
+def solved(region: Parameters, order: list[str]) -> Point:
+    """Some parameters as values, or as formulas in the rest; empty if no more can be fixed.
+
+    Where there is a choice, the one mentioned last in `order` is written through the others.
+    """
+    pinned = {s: span.low for s, span in region.spans.items() if span.low == span.high}
+    if pinned or not region.others:
+        return pinned
+    equations = [c for c in region.others if isinstance(c, sympy.Eq)]
+    for equation in sorted(equations, key=lambda equation: len(equation.free_symbols)):
+        if found := _isolated(region, equation, order):
+            return found
+    return {} if _has_interior(region) else _unique(region)
+
+
+def _isolated(region: Parameters, equation: Any, order: list[str]) -> Point:
+    difference = sympy.numer(sympy.together(equation.lhs - equation.rhs))
+
+    def preference(symbol: sympy.Symbol) -> tuple[bool, int, str]:
+        whole = symbol in region.spans and region.spans[symbol].whole
+        return not whole, order.index(symbol.name) if symbol.name in order else -1, symbol.name
+
+    for symbol in sorted(difference.free_symbols, key=preference, reverse=True):
+        linear = difference.as_poly(symbol)
+        if linear is not None and linear.degree() == 1:
+            slope, shift = linear.all_coeffs()
+            if region.implies(sympy.Ne(slope, 0)):
+                return {symbol: sympy.factor(-shift / slope)}
+    if len(difference.free_symbols) == 1 and not difference.is_polynomial():
+        return _only_root(region, difference, *difference.free_symbols)
+    return {}
+
+
+def _only_root(region: Parameters, difference: sympy.Expr, symbol: sympy.Symbol) -> Point:
+    from exactprob.algebra import calculus
+
+    own = [c for c in region.conditions if c.free_symbols == {symbol} and not c.is_Equality]
+    roots = [
+        r for r in calculus.solve(difference, symbol) if all(holds(c, {symbol: r}) for c in own)
+    ]
+    return {symbol: roots[0]} if len(roots) == 1 else {}
+
+
+def _has_interior(region: Parameters) -> bool:
+    if not all(c.is_Relational and not c.is_Equality for c in region.others):
+        return False
+    strict = [c if isinstance(c, sympy.Ne) else c.strict for c in region.others]
+    return any(all(holds(c, point) for c in strict) for point in region.samples())
+
+
+def _unique(region: Parameters) -> Point:
+    try:
+        point = region.point() or {}
+        return {
+            symbol: value
+            for symbol, value in point.items()
+            if not value.has(sympy.CRootOf) and region.implies(sympy.Eq(symbol, value))
+        }
+    except deadline.OutOfTime:
+        raise
+    except Undecided:
+        return {}

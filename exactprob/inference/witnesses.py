@@ -1,0 +1,79 @@
+"""Completes a witness, which covers only what a question touched, to a whole world."""
+
+from dataclasses import replace
+
+import sympy
+
+from exactprob.algebra import deadline
+from exactprob.errors import Undecided
+from exactprob.inference.engine import Engine
+from exactprob.inference.results import Premise, Witness
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.facts import Fact, World
+from exactprob.model.node import Proposition
+from exactprob.model.statements import Counts, Independent
+from exactprob.model.symbolic import from_sympy
+
+
+def world_of(engine: Engine, witness: Witness) -> World:
+    """A world that fits the engine's facts and the witness, with as little left open as can be."""
+    with deadline.limited():
+        engine = _with_parameters(engine, [part for part in witness if not part.mentions])
+        parts = [part for part in witness if part.mentions]
+        covered = frozenset().union(*[part.mentions for part in parts])
+        blocks, kept = [covered] if covered else [], []
+        for group in engine.groups:
+            names = frozenset().union(*[premise.statement.mentions for premise in group])
+            if names.isdisjoint(covered) and (found := _any_witness(engine, group)):
+                parts += found
+                blocks.append(names)
+            elif not names <= covered:
+                kept += [premise.fact for premise in group]
+        for name, table in _unmentioned(engine, covered):
+            parts.append(table)
+            blocks.append(frozenset([name]))
+        if len(blocks) > 1:
+            parts.append(Independent(tuple(_block(engine, names) for names in blocks)))
+        values = [_equation(name, value) for name, value in engine.parameters.fixed.items()]
+        return replace(engine.world, facts=(*map(Fact, values + parts), *dict.fromkeys(kept)))
+
+
+def _equation(name: str, value: sympy.Expr) -> Proposition:
+    return ev.Compare("=", ex.Parameter(name), from_sympy(value))
+
+
+def _with_parameters(engine: Engine, values: list[Proposition]) -> Engine:
+    def also(statements: list[Proposition]) -> Engine:
+        facts = (*engine.world.facts, *map(Fact, statements))
+        return Engine.of(replace(engine.world, facts=facts)) if statements else engine
+
+    engine = also(values)
+    point = {s.name: value for s, value in (engine.parameters.point() or {}).items()}
+    free = {name for premise in engine.premises for name in premise.statement.parameters}
+    point |= dict.fromkeys(sorted(free - set(point)), sympy.S.One)
+    return also([_equation(name, value) for name, value in point.items()])
+
+
+def _any_witness(engine: Engine, group: tuple[Premise, ...]) -> Witness | None:
+    try:
+        return engine.witness(group)
+    except Undecided:
+        return None
+
+
+def _unmentioned(engine: Engine, covered: frozenset[str]) -> list[tuple[str, Counts]]:
+    """Equal chances for each finite name of which nothing is said."""
+    return [
+        (name, Counts((declaration.node,), tuple(((value,), ex.ONE) for value in values)))
+        for name, declaration in engine.scope.names.items()
+        if declaration.kind in ("event", "variable")
+        and not (declaration.definition or name in covered or engine.about([name]))
+        and (values := engine.values(name))
+    ]
+
+
+def _block(engine: Engine, names: frozenset[str]) -> ex.Expr | ev.Event:
+    nodes = [d.node for name, d in engine.scope.names.items() if name in names]
+    items = tuple(ex.Indicator(node) if isinstance(node, ev.Event) else node for node in nodes)
+    return nodes[0] if len(nodes) == 1 else ex.Tuple(items)  # type: ignore[return-value, arg-type]

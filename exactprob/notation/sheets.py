@@ -1,0 +1,112 @@
+"""Splits a worksheet into its lines: statements, tables, macros and lines with a keyword."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from exactprob.errors import ExactProbError, ParseError, Place
+from exactprob.model.node import Proposition
+from exactprob.notation import Reader
+
+MOST_CHARACTERS = 2_000_000
+TABLE, MACRO = "a table", "a macro"
+
+_MACRO = re.compile(r"\\(?:(?:re)?newcommand|providecommand|DeclareMathOperator|def|let)(?![a-z])")
+_KEYWORD = re.compile(r"([A-Za-z]+)(?::(?!=)\s*|\s+(?!:=|~|∼|∈|in\s*\\?[{\[(]|=|,|\|)|$)")
+_QUOTED = re.compile(r'\\.|"[^"]*"|`[^`]*`|(#.*)')
+_BRACKET = re.compile(r"\\begin\b|\\end\b|[()\[\]{}]")
+
+
+@dataclass(frozen=True)
+class Line:
+    """`text` is what follows the keyword, less any comment, and starts at `place`."""
+
+    keyword: str | None
+    text: str
+    place: Place
+
+    def part(self, start: int, end: int | None = None) -> "Line":
+        """A stretch of the text, with its own place."""
+        text = self.text[start:end]
+        start += len(text) - len(text.lstrip())
+        return Line(self.keyword, text.strip(), self.place.after(self.text[:start]))
+
+    def split(self, pattern: str) -> list["Line"]:
+        """The parts between the matches of `pattern` that lie outside all brackets."""
+        parts, start = [], 0
+        for match in re.finditer(pattern, self.text, re.IGNORECASE):
+            if _depth(self.text[start : match.start()]) == 0:
+                parts.append(self.part(start, match.start()))
+                start = match.end()
+        return [*parts, self.part(start)]
+
+
+def lines(
+    text: str, file: str | None = None, keywords: Iterable[str] = (), prose: Iterable[str] = ()
+) -> Iterator[Line]:
+    """A line runs on, over indented lines, while a bracket is open.
+
+    After a keyword of `prose` comes free text, in which `#` and brackets mean nothing.
+    """
+    if len(text) > MOST_CHARACTERS:
+        raise ParseError(
+            f"A worksheet may have at most {MOST_CHARACTERS:,} characters. "
+            "Split it, or read data with Population.from_csv.",
+            place=Place(file),
+        )
+    rows, at, keywords, prose = re.split(r"\r\n|\r|\n", text), 0, set(keywords), set(prose)
+    while at < len(rows):
+        row, start = rows[at], at
+        at += 1
+        whole = Line(None, row, Place(file, start + 1)).part(0)
+        match = _KEYWORD.match(whole.text)
+        word = match[1].lower() if match else None
+        if match and word in prose:
+            yield Line(word, whole.text, whole.place).part(match.end())
+            continue
+        if whole.text.startswith("%") or not (body := _uncommented(whole.text)).strip():
+            continue
+        if _MACRO.match(body):
+            yield Line(MACRO, whole.text, whole.place)
+            continue
+        if body.startswith("|") and at < len(rows) and rows[at].lstrip().startswith("|"):
+            while at < len(rows) and rows[at].lstrip().startswith("|"):
+                at += 1
+            yield Line(TABLE, "\n".join(map(_uncommented, rows[start:at])), Place(file, start + 1))
+            continue
+        parts, depth = [body], _depth(body)
+        while at < len(rows) and _runs_on(rows[at], depth, parts[-1]):
+            parts.append(_uncommented(rows[at]))
+            depth += _depth(parts[-1])
+            at += 1
+        match = _KEYWORD.match(body.rstrip())
+        word = match[1].lower() if match else None
+        line = Line(word if word in keywords else None, "\n".join(parts), whole.place)
+        yield line.part(match.end() if match and line.keyword else 0)
+
+
+def _uncommented(row: str) -> str:
+    return _QUOTED.sub(lambda match: "" if match[1] else match[0], row)
+
+
+def _depth(text: str) -> int:
+    brackets = _BRACKET.findall(_QUOTED.sub(lambda m: m[0] if m[0][0] == "\\" else "", text))
+    return sum(1 if bracket in ("\\begin", "(", "[", "{") else -1 for bracket in brackets)
+
+
+def _runs_on(row: str, depth: int, last: str) -> bool:
+    if depth > 0:
+        return row[:1] in tuple(" \t)]}\\&") or last.rstrip().endswith(("\\\\", ","))
+    return row.lstrip()[:1] in ("=", "≈")
+
+
+def statement(line: Line, reader: Reader) -> Proposition:
+    """The fact that a line without a keyword, or a table, states."""
+    try:
+        if line.keyword == TABLE:
+            from exactprob.readers.counts import read_counts
+
+            return read_counts(line.text, reader.scope, line.place)
+        return reader.statement(line.text, line.place)
+    except ExactProbError as error:
+        raise error.at(line.place) from None

@@ -1,0 +1,97 @@
+"""The blocks that a page is made of. Each prints as text, LaTeX and Markdown."""
+
+import textwrap
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+from exactprob.model.scope import Scope
+from exactprob.printing import chains, escaping, tables
+from exactprob.printing.style import current_style
+
+Format = Literal["text", "latex", "markdown"]
+
+
+class Block(Protocol):
+    """`str` gives its text."""
+
+    def latex(self) -> str: ...
+
+    def markdown(self) -> str: ...
+
+
+@dataclass(frozen=True)
+class Heading:
+    """`words` may have maths between dollar signs; `plain` is the same without."""
+
+    words: str
+    plain: str
+
+    def __str__(self) -> str:
+        return f"{self.plain}\n{'=' * min(len(self.plain), current_style().width)}"
+
+    def latex(self) -> str:
+        return rf"\subsection*{{{escaping.latex_prose(self.words)}}}"
+
+    def markdown(self) -> str:
+        return f"## {escaping.markdown_prose(self.words)}"
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """Words. With `maths`, what stands between dollar signs is LaTeX; `plain` is for text."""
+
+    words: str
+    maths: bool = False
+    plain: str | None = None
+
+    def __str__(self) -> str:
+        width = current_style().width
+        rows = (self.plain or self.words).splitlines()
+        return "\n".join(
+            textwrap.fill(row, width, break_long_words=False, break_on_hyphens=False)
+            for row in rows
+        )
+
+    def latex(self) -> str:
+        escape = escaping.latex_prose if self.maths else escaping.latex_text
+        return "\n".join(map(escape, self.words.splitlines()))
+
+    def markdown(self) -> str:
+        escape = escaping.markdown_prose if self.maths else escaping.markdown_text
+        return "\n".join(map(escape, self.words.splitlines()))
+
+
+@dataclass(frozen=True)
+class Display:
+    chain: chains.Chain
+    scope: Scope = field(default_factory=Scope)
+
+    def __str__(self) -> str:
+        return chains.chain_text(self.chain, self.scope)
+
+    def latex(self) -> str:
+        return chains.chain_latex(self.chain, self.scope)
+
+    def markdown(self) -> str:
+        return chains.chain_markdown(self.chain, self.scope)
+
+
+@dataclass(frozen=True)
+class Tabular:
+    grid: tables.Grid
+    scope: Scope = field(default_factory=Scope)
+
+    def __str__(self) -> str:
+        return tables.grid_text(self.grid, self.scope)
+
+    def latex(self) -> str:
+        return f"\\begin{{center}}\n{tables.grid_latex(self.grid, self.scope)}\n\\end{{center}}"
+
+    def markdown(self) -> str:
+        return tables.grid_markdown(self.grid, self.scope)
+
+
+def page(blocks: Iterable[Block], form: Format) -> str:
+    """The blocks, one under another."""
+    return "\n\n".join(str(b) if form == "text" else getattr(b, form)() for b in blocks)

@@ -1,0 +1,238 @@
+"""The lines of a worksheet that ask something."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from exactprob import printing
+from exactprob.api import display, worlds
+from exactprob.api.population import Population
+from exactprob.api.verdicts import Bounds, Verdict
+from exactprob.errors import InvalidVariable, ParseError, Undetermined, Unmentioned
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.facts import Fact
+from exactprob.model.node import Expr, Node
+from exactprob.model.scope import did_you_mean
+from exactprob.notation import Reader
+from exactprob.notation.sheets import Line
+from exactprob.printing.blocks import Block, Display, Paragraph, Tabular
+from exactprob.printing.chains import Chain
+from exactprob.printing.records import symbol_names, sympy_string
+from exactprob.worksheet.results import Result
+
+Question = Callable[[Population, Line], Result]
+
+
+def posed(population: Population, line: Line, how: str) -> tuple[Population, Any, list[Block]]:
+    """The question of a line, the population under its `when`, and the words that say so."""
+    asked, *provisos = line.split(r"\s+when\s+")
+    facts, scope = [], population._scope
+    for part in [part for proviso in provisos for part in proviso.split(r",(?=[^,]*[=<>≤≥])")]:
+        statement = Reader(scope, population._macros).statement(part.text, part.place)
+        scope = scope.meeting(statement)
+        facts += [Fact(each, population._among, part.place) for each in ev.conjuncts(statement)]
+    node = getattr(Reader(scope, population._macros), how)(asked.text, asked.place)
+    if not facts:
+        return population, node, []
+    values = {_valued(fact.statement): fact for fact in facts}
+    used = {*population._scope.names, *scope.meeting(node).needed_by(node)}
+    for name, fact in values.items():
+        if name and name not in used:
+            raise InvalidVariable(
+                f"Neither the facts nor the question have a parameter {name}."
+                f"{did_you_mean(name, used)}",
+                place=fact.place,
+            )
+    world = replace(population._world, scope=scope)
+    world = worlds.extended(world, [fact for fact in facts if not _valued(fact.statement)])
+    numbers = {name: fact.statement.children[1] for name, fact in values.items() if name}
+    population = population._in(worlds.with_values(world, numbers))  # type: ignore[arg-type]
+    return population, node, [_sentence(population, "When {}:", *[f.statement for f in facts])]
+
+
+def _valued(statement: Node) -> str | None:
+    match statement:
+        case ev.Compare("=", ex.Parameter(name), value) if not value.mentions:
+            return name
+    return None
+
+
+def _sentence(population: Population, pattern: str, *formulas: Any) -> Paragraph:
+    scope, among = population._scope, population._among
+    maths = ", ".join(f"${printing.latex(f, scope, among=among)}$" for f in formulas)
+    plain = ", ".join(printing.text(f, scope, among=among) for f in formulas)
+    return Paragraph(pattern.format(maths), maths=True, plain=pattern.format(plain))
+
+
+def _asked(population: Population, line: Line) -> dict[str, Any]:
+    return {"question": line.text, "line": line.place.line, "population": population.name}
+
+
+def find(population: Population, line: Line) -> Result:
+    population, node, blocks = posed(population, line, "term")
+    record = _asked(population, line)
+    outcome: Any
+    try:
+        outcome = population.derive(node)
+    except Unmentioned:
+        raise
+    except Undetermined as error:
+        outcome = error
+        blocks += _undetermined(population, node, error)
+        record |= {"value": None, **_ends(error.bounds), "missing": list(error.missing)}
+    else:
+        blocks.append(outcome)
+        record |= {
+            "value": sympy_string(outcome.value),
+            "symbols": symbol_names(outcome.value),
+            "conditions": [sympy_string(condition) for condition in outcome.conditions],
+            "working": str(outcome),
+        }
+    return Result("answers", line.place, tuple(blocks), record, outcome, population, node)
+
+
+def _ends(bounds: Bounds | None) -> dict[str, Any]:
+    low, high = bounds or (None, None)
+    return {
+        "low": sympy_string(low),
+        "high": sympy_string(high),
+        "symbols": symbol_names(low, high),
+    }
+
+
+def _undetermined(population: Population, node: Expr, error: Undetermined) -> list[Block]:
+    if error.bounds is None:
+        return [Paragraph(error.message)]
+    advice = error.message.partition("\n")[2]
+    return [
+        _sentence(population, "The facts do not determine {}. They only bound it:", node),
+        _between(population, node, error.bounds),
+        *([Paragraph(advice)] if advice else []),
+    ]
+
+
+def _between(population: Population, node: Expr, bounds: Bounds) -> Display:
+    extent = bounds._extent
+    low, high = (printing.formulas.as_node(end) for end in (extent.low, extent.high))
+    assert isinstance(low, Expr) and isinstance(high, Expr)
+    below, above = bounds._attained
+    both = (
+        ev.Compare("<=" if below else "<", low, node),
+        ev.Compare("<=" if above else "<", node, high),
+    )
+    statement = ev.Compare("=", node, low) if low == high else ev.And(both)
+    return Display(Chain(statement, among=population._among), population._scope)
+
+
+def bounds(population: Population, line: Line) -> Result:
+    population, node, blocks = posed(population, line, "term")
+    found = population.bounds(node)
+    blocks.append(_between(population, node, found))
+    if found.low != found.high:
+        blocks += _witness("The lower bound is reached here:", found.at_low)
+        blocks += _witness("The upper bound is reached here:", found.at_high)
+    record = _asked(population, line) | _ends(found)
+    return Result("bounds", line.place, tuple(blocks), record, found, population, node)
+
+
+def _witness(words: str, population: Population | None) -> list[Block]:
+    if population is None or not population._world.facts:
+        return []
+    statements = [fact.seen_from(population._among) for fact in population._world.facts]
+    return [Paragraph(words), *display.fact_blocks(population, statements)]
+
+
+def _judged(verdict: Verdict) -> dict[str, Any]:
+    conditions = [sympy_string(condition) for condition in verdict.conditions]
+    return {"status": verdict.status, "reason": verdict.reason, "conditions": conditions}
+
+
+_STATUS = {
+    "always": "The claim {} follows from the facts.",
+    "never": "The claim {} is false.",
+    "sometimes": "The claim {} may hold or fail: the facts do not settle it.",
+    "undecided": "The claim {} was not decided.",
+}
+
+
+def decide(population: Population, line: Line) -> Result:
+    population, node, blocks = posed(population, line, "statement")
+    verdict = population.decide(node)
+    blocks += [_sentence(population, _STATUS[verdict.status], node), Paragraph(verdict.reason)]
+    if verdict.status == "sometimes":
+        blocks += _witness("It holds here:", verdict.example)
+        blocks += _witness("It fails here:", verdict.counterexample)
+    record = _asked(population, line) | _judged(verdict)
+    return Result("verdicts", line.place, tuple(blocks), record, verdict, population, node)
+
+
+def validate(population: Population, line: Line) -> Result:
+    node = population._reader.variable(line.text, line.place)
+    verdict = population.validate(node)
+    record = _asked(population, line) | _judged(verdict)
+    blocks = (Paragraph(verdict.reason),)
+    return Result("verdicts", line.place, blocks, record, verdict, population, node)
+
+
+def table(population: Population, line: Line) -> Result:
+    from exactprob.api import grids
+
+    nodes, given = population._reader.names(line.text, line.place)
+    population, nodes, given = population._listing(nodes, list(given))
+    grid = grids.table_grid(population, nodes, given, margins=True)
+    return _tabled(population, line, grid)
+
+
+def census(population: Population, line: Line) -> Result:
+    from exactprob.api import grids
+
+    names, *sizes = line.split(r",?\s+size\s*=?\s*")
+    size = population._reader.term(sizes[0].text, sizes[0].place) if len(sizes) == 1 else None
+    if not (isinstance(size, ex.Number) and isinstance(size.value, int)):
+        raise ParseError("Say how many to count, as in: census A, D size 1000", place=line.place)
+    population, nodes, _ = population._listing(
+        population._reader.names(names.text, names.place)[0], None
+    )
+    return _tabled(population, line, grids.census_grid(population, nodes, size.value))
+
+
+def _tabled(population: Population, line: Line, grid: printing.tables.Grid) -> Result:
+    def cell(entry: Any) -> str | None:
+        exact = hasattr(entry, "free_symbols")
+        return sympy_string(entry) if exact else printing.text(entry, population._scope)
+
+    header, *rows = grid.cells(str, cell)  # type: ignore[arg-type]
+    record = _asked(population, line) | {"header": header, "rows": rows}
+    return Result(
+        "tables", line.place, (Tabular(grid, population._scope),), record, grid, population
+    )
+
+
+def distribution(population: Population, line: Line) -> Result:
+    nodes, given = population._reader.names(line.text, line.place)
+    law = population.distribution(list(nodes), list(given))
+    record = _asked(population, line) | {"text": str(law)}
+    return Result("distributions", line.place, (law,), record, law, population, nodes[0])
+
+
+def check(population: Population, line: Line) -> Result:
+    from exactprob.api.report import Report
+    from exactprob.checking import grade
+
+    chains = population._reader.chains(line.text, line.place)
+    report = Report(population, grade(chains, population._engine, population._among))
+    record = _asked(population, line) | report.json()
+    return Result("checks", line.place, (report,), record, report, population)
+
+
+QUESTIONS: dict[str, Question] = {
+    "find": find,
+    "bounds": bounds,
+    "decide": decide,
+    "validate": validate,
+    "table": table,
+    "census": census,
+    "distribution": distribution,
+    "check": check,
+}

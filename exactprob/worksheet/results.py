@@ -1,0 +1,26 @@
+"""What one line of a worksheet gives."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from exactprob.api.population import Population
+from exactprob.errors import Place
+from exactprob.model.node import Node
+from exactprob.printing.blocks import Block
+
+
+@dataclass(frozen=True)
+class Result:
+    """`blocks` print it, and `record` is its entry in the JSON list named `kind`.
+
+    `outcome` is what the same question gives in Python: a Derivation, an Undetermined, Bounds,
+    a Verdict or a Report. It was asked as `node` of `population`.
+    """
+
+    kind: str | None
+    place: Place
+    blocks: tuple[Block, ...]
+    record: dict[str, Any] = field(default_factory=dict)
+    outcome: Any = None
+    population: Population | None = None
+    node: Node | None = None

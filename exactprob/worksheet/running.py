@@ -1,0 +1,94 @@
+"""Takes a worksheet's lines in order."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from exactprob.api import display
+from exactprob.api.population import Population
+from exactprob.errors import ExactProbError, ParseError
+from exactprob.model.scope import did_you_mean
+from exactprob.notation import sheets
+from exactprob.notation.sheets import Line
+from exactprob.printing.blocks import Heading, Paragraph
+from exactprob.worksheet.questions import QUESTIONS, Question
+from exactprob.worksheet.results import Result
+from exactprob.worksheet.sheet import Sheet
+
+KEYWORDS = ("population", "replacing", "reset", "facts")
+PROSE = ("text", "title")
+
+
+def lines_of(text: str, file: str | None, keywords: Iterable[str] = ()) -> list[Line]:
+    """The lines of a sheet that may have further `keywords`."""
+    return list(sheets.lines(text, file, [*KEYWORDS, *QUESTIONS, *keywords], PROSE))
+
+
+def solve(
+    text: str, file: str | None = None, questions: Mapping[str, Question] = QUESTIONS
+) -> Iterator[Result]:
+    """The result of each line that has one. Each question sees the facts above it."""
+    sheet = Sheet()
+    for line in lines_of(text, file, questions):
+        if result := run(sheet, line, questions):
+            yield result
+    sheet.finish()
+
+
+def load(text: str, file: str | None = None) -> Population:
+    """The population last named in a sheet, with all its facts. Questions are passed over."""
+    sheet = Sheet()
+    for line in lines_of(text, file):
+        if line.keyword not in QUESTIONS:
+            run(sheet, line)
+    sheet.finish()
+    return sheet.population
+
+
+def run(sheet: Sheet, line: Line, questions: Mapping[str, Question] = QUESTIONS) -> Result | None:
+    """Takes one line into the sheet."""
+    try:
+        if line.keyword in questions:
+            if not line.text:
+                raise ParseError(f"Say what to ask after `{line.keyword}`, as in: find P(A | B)")
+            return questions[line.keyword](sheet.population, line)
+        return _told(sheet, line, questions)
+    except ExactProbError as error:
+        raise error.at(line.place) from None
+
+
+def _told(sheet: Sheet, line: Line, questions: Iterable[str]) -> Result | None:
+    match line.keyword:
+        case "population":
+            among = sheet.enter(line)
+            tex, plain = (display.nesting(among, sheet.reader.scope, tex=t) for t in (True, False))
+            return Result(
+                None, line.place, (Heading(f"Population ${tex}$", f"Population {plain}"),)
+            )
+        case "title":
+            return Result(None, line.place, (Heading(line.text, line.text),))
+        case "text":
+            return Result(None, line.place, (Paragraph(line.text, maths=True),))
+        case "facts" | "reset" if line.text:
+            raise ParseError(f"`{line.keyword}` stands alone on its line.")
+        case "facts":
+            population = sheet.population
+            blocks = display.fact_blocks(population, display.stated(population))
+            return Result(None, line.place, tuple(blocks))
+        case "reset":
+            sheet.reset()
+        case "replacing":
+            sheet.replace(line.split(";"))
+        case sheets.MACRO:
+            sheet.macros += line.text + "\n"
+        case _:
+            _state(sheet, line, questions)
+    return None
+
+
+def _state(sheet: Sheet, line: Line, questions: Iterable[str]) -> None:
+    try:
+        sheet.state(sheet.fact(line))
+    except ParseError as error:
+        first, _, rest = line.text.partition(" ")
+        if hint := rest and len(first) > 2 and did_you_mean(first, [*KEYWORDS, *PROSE, *questions]):
+            raise ParseError(f"No line starts with `{first}`.{hint}", place=line.place) from None
+        raise error from None

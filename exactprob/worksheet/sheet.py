@@ -1,0 +1,149 @@
+"""The populations of a worksheet, as its lines build them."""
+
+from dataclasses import dataclass, field, replace
+
+from exactprob.api import worlds
+from exactprob.api.population import Population
+from exactprob.errors import InvalidVariable, ParseError
+from exactprob.model.facts import Fact, World
+from exactprob.model.names import canonical
+from exactprob.model.node import Proposition
+from exactprob.model.scope import Scope, did_you_mean
+from exactprob.model.statements import Possible
+from exactprob.model.terms import EVERYONE, Among
+from exactprob.notation import Reader, sheets
+from exactprob.notation.sheets import Line
+
+
+@dataclass
+class _Nest:
+    """Populations that lie in one another. Facts wait in `pending` until a question comes."""
+
+    world: World
+    root: Among = EVERYONE
+    pending: list[Fact] = field(default_factory=list)
+    checked: Population | None = None
+
+
+class Sheet:
+    """Facts and questions belong to the population last named."""
+
+    def __init__(self) -> None:
+        self.macros = ""
+        self._start()
+
+    def _start(self) -> None:
+        self._nest = _Nest(World())
+        self._nests = [self._nest]
+        self._among = EVERYONE
+        self._common = Scope()
+
+    @property
+    def reader(self) -> Reader:
+        return Reader(self._nest.world.scope, self.macros)
+
+    @property
+    def population(self) -> Population:
+        """The current population, checked, with every fact so far."""
+        return self._settled(self._nest, self._among)
+
+    def _settled(self, nest: _Nest, among: Among) -> Population:
+        if nest.pending:
+            nest.world, nest.pending = worlds.extended(nest.world, nest.pending), []
+        known = nest.checked is not None and nest.checked._world is nest.world
+        engine = nest.checked._engine if nest.checked is not None and known else None
+        nest.checked = Population._of(nest.world, among, self.macros, engine)
+        return nest.checked
+
+    def finish(self) -> None:
+        """Check the facts that no question came after."""
+        for nest in self._nests:
+            self._settled(nest, nest.root)
+
+    def reset(self) -> None:
+        self.finish()
+        self._start()
+
+    def _meet(self, node: Proposition) -> None:
+        world = self._nest.world
+        self._nest.world = replace(world, scope=world.scope.meeting(node))
+
+    def fact(self, line: Line) -> Fact:
+        """Reads a statement, and learns its names."""
+        statement = sheets.statement(line, self.reader)
+        self._meet(statement)
+        return Fact(statement, self._among, line.place)
+
+    def state(self, fact: Fact) -> None:
+        self._meet(fact.statement)
+        self._nest.pending.append(fact)
+
+    def replace(self, lines: list[Line]) -> None:
+        """Puts facts in the place of those about the same things; checked at the next question."""
+        facts = [self.fact(line) for line in lines]
+        nest = self._nest
+        nest.world = worlds.replaced(worlds.extended(nest.world, nest.pending), facts)
+        nest.pending = []
+
+    def enter(self, line: Line) -> Among:
+        """`population NAME`, or `population NAME = PARENT where CONDITION`."""
+        head, *conditions = line.split(r"\s+where\s+|\\text\{\s*where\s*\}")
+        name, *parents = head.split(":?=")
+        if not name.text or len(parents) > 1 or len(conditions) != len(parents):
+            raise ParseError(
+                "Write `population NAME`, or `population NAME = PARENT where CONDITION`.",
+                place=line.place,
+            )
+        if parents:
+            self._return_to(parents[0])
+            self._narrow(name, conditions[0])
+        elif self._home(name.text):
+            self._return_to(name)
+        else:
+            self._open(Among(name.text))
+        return self._among
+
+    def _home(self, name: str) -> _Nest | None:
+        return next((n for n in self._nests if canonical(name) in n.world.scope.populations), None)
+
+    def _return_to(self, name: Line) -> None:
+        nest = self._home(name.text)
+        if nest is None:
+            known = [str(a.name) for n in self._nests for a in n.world.scope.populations.values()]
+            raise InvalidVariable(
+                f"No population is named {name.text}.{did_you_mean(name.text, known)}\n"
+                f"Name it first, with the line: population {name.text}",
+                place=name.place,
+            )
+        self._nest, self._among = nest, nest.world.scope.populations[canonical(name.text)]
+
+    def _narrow(self, name: Line, condition: Line) -> None:
+        event = self.reader.event(condition.text, condition.place)
+        among = Among(name.text, event, self._among)
+        home = self._home(name.text)
+        if home and home.world.scope.populations[canonical(name.text)] != among:
+            raise InvalidVariable(
+                f"Another population is already named {name.text}. Choose a new name, or return "
+                f"to it with the line: population {name.text}",
+                place=name.place,
+            )
+        self.state(Fact(Possible(event), self._among, condition.place))
+        self._name(among)
+
+    def _open(self, root: Among) -> None:
+        """The first name is that of all so far; another starts apart, with the same ranges."""
+        nest = self._nest
+        if nest.root.name is None:
+            self._common = nest.world.scope
+            facts = tuple(replace(fact, among=root) for fact in nest.world.facts)
+            nest.world = replace(nest.world, facts=facts)
+            nest.pending = [replace(fact, among=root) for fact in nest.pending]
+            nest.root = root
+        else:
+            self._nest = _Nest(World(self._common), root)
+            self._nests.append(self._nest)
+        self._name(root)
+
+    def _name(self, among: Among) -> None:
+        world = self._nest.world
+        self._nest.world, self._among = replace(world, scope=world.scope.naming(among)), among
