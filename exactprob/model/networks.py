@@ -1,14 +1,18 @@
 """The node for a whole conditional table, kept compact because real networks have large ones."""
 
+import graphlib
 import itertools
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import TypeVar
 
 from exactprob.model.events import Compare
 from exactprob.model.expressions import Value, Variable, literal
 from exactprob.model.node import Expr
 from exactprob.model.statements import Follows, Law, Structure, Table
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,12 @@ class Grid:
             if any(row := self.numerators[i * width : (i + 1) * width]):
                 yield case, row
 
+    def without(self, cases: Collection[tuple[Value, ...]]) -> "Grid":
+        """This grid with the rows for some values of the parents no longer stated."""
+        cells = zip(itertools.product(*self.ranges), self.numerators, strict=True)
+        kept = tuple(0 if cell[:-1] in cases else numerator for cell, numerator in cells)
+        return Grid(self.ranges, kept, self.denominator)
+
 
 @dataclass(frozen=True)
 class ConditionalTable(Structure):
@@ -56,3 +66,13 @@ class ConditionalTable(Structure):
         at = [Compare("=", x, literal(v)) for x, v in zip(self.parents, case, strict=True)]
         law = Law("Categorical", (("chances", table),))
         return Follows(self.variable, law, given=(*at, *self.given))
+
+
+def parents_first(parents: Mapping[T, Collection[T]]) -> list[T]:
+    """The keys with each after its parents, as they are if they can be; may raise CycleError."""
+    placed: set[T] = set()
+    for key, before in parents.items():
+        if not placed.issuperset(before):
+            return list(graphlib.TopologicalSorter(parents).static_order())
+        placed.add(key)
+    return list(parents)

@@ -13,7 +13,7 @@ from exactprob.inference.finite.rows import Row, as_rows
 from exactprob.inference.results import Premise
 from exactprob.model import expressions as ex
 from exactprob.model.events import Event, complement
-from exactprob.model.networks import ConditionalTable, Grid
+from exactprob.model.networks import ConditionalTable, Grid, parents_first
 from exactprob.model.node import Expr, Node
 from exactprob.model.statements import Disjoint, Law, Partition
 
@@ -169,22 +169,11 @@ class Sorter:
                     family = Family(self.space.widened([name]), ())
                     owners.update(dict.fromkeys(family.subjects, family))
             try:
-                return _parents_first(owners)
+                return parents_first({f: [owners[n] for n in f.parents] for f in owners.values()})
             except graphlib.CycleError as error:
                 cycle = error.args[1]
             spare = {n for f in set(ranked).difference(owners.values()) for n in f.subjects}
             ranked.remove(next((f for f in cycle if spare.issuperset(f.subjects)), cycle[0]))
-
-
-def _parents_first(owners: dict[str, Family]) -> list[Family]:
-    families = list(dict.fromkeys(owners.values()))
-    placed: set[str] = set()
-    for family in families:
-        if not placed.issuperset(family.parents):
-            graph = {each: [owners[name] for name in each.parents] for each in families}
-            return list(graphlib.TopologicalSorter(graph).static_order())
-        placed.update(family.subjects)
-    return families
 
 
 def _is_no_table(premise: Premise) -> bool:
