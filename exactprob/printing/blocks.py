@@ -1,12 +1,14 @@
 """The blocks that a page is made of. Each prints as text, LaTeX and Markdown."""
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
+from exactprob.model.node import Node
 from exactprob.model.scope import Scope
-from exactprob.printing import chains, escaping, tables
+from exactprob.model.terms import EVERYONE, Among
+from exactprob.printing import chains, escaping, formulas, tables
 from exactprob.printing.style import current_style
 
 Format = Literal["text", "latex", "markdown"]
@@ -63,6 +65,38 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
+class Sentence:
+    """Words and formulas in turn. In text, a line does not break inside a formula."""
+
+    parts: Sequence[str | Node]
+    scope: Scope = field(default_factory=Scope)
+    among: Among = EVERYONE
+
+    def _joined(self, words: Callable[[str], str], formula: Callable[[Node], str]) -> str:
+        return "".join(words(p) if isinstance(p, str) else formula(p) for p in self.parts)
+
+    def _text(self, formula: Node) -> str:
+        return formulas.text(formula, self.scope, among=self.among)
+
+    def _maths(self, formula: Node) -> str:
+        return f"${formulas.latex(formula, self.scope, among=self.among)}$"
+
+    def line(self) -> str:
+        return self._joined(str, self._text)
+
+    def __str__(self) -> str:
+        glued = self._joined(str, lambda formula: self._text(formula).replace(" ", "\0"))
+        return str(Paragraph(glued)).replace("\0", " ")
+
+    def latex(self) -> str:
+        """Ragged, because formulas leave TeX few places to break a line."""
+        return rf"{{\raggedright\noindent {self._joined(escaping.latex_text, self._maths)}\par}}"
+
+    def markdown(self) -> str:
+        return self._joined(escaping.markdown_text, self._maths)
+
+
+@dataclass(frozen=True)
 class Display:
     chain: chains.Chain
     scope: Scope = field(default_factory=Scope)
@@ -94,4 +128,6 @@ class Tabular:
 
 def page(blocks: Iterable[Block], form: Format) -> str:
     """The blocks, one under another."""
-    return "\n\n".join(str(b) if form == "text" else getattr(b, form)() for b in blocks)
+    written = "\n\n".join(str(b) if form == "text" else getattr(b, form)() for b in blocks)
+    # A display that opens a paragraph gets an empty line above it.
+    return written.replace("\n\n\\begin{align*}", "\n\\begin{align*}")

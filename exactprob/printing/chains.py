@@ -94,8 +94,8 @@ def _rows(
     rows = [] if beside else wrapped(first, "")
     for at, (line, step) in enumerate(zip(chain.lines, steps, strict=True)):
         joined = f"{rows[-1][1]} {unmarked(step)}" if at else ""
-        if at and line.inline and not rows[-1][2] and measure(joined) <= room:
-            rows[-1] = ("", joined, line.note)
+        if at and line.inline and not (rows[-1][2] and line.note) and measure(joined) <= room:
+            rows[-1] = ("", joined, line.note or rows[-1][2])
         else:
             rows += wrapped(step, line.note)
     return [(unmarked(first), *rows[0][1:]), *rows[1:]] if beside else rows

@@ -1,0 +1,136 @@
+"""Puts the checker's questions to the engine, and turns its refusals into answers."""
+
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import sympy
+
+from exactprob.algebra.numbers import Exact
+from exactprob.errors import ExactProbError, Undecided
+from exactprob.inference.engine import Engine
+from exactprob.inference.results import Decision
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Node, Proposition, Unread, outermost, walk
+from exactprob.model.symbolic import to_sympy
+from exactprob.model.terms import Among, Term
+from exactprob.printing.decimals import approximation
+
+_NOISE = Fraction(1, 10**40)
+_LARGEST_CANCELLED = 300
+
+
+def close(first: Exact, second: Exact) -> bool:
+    """Whether two 60-digit approximations may be of one number."""
+    return abs(first - second) <= _NOISE * max(abs(first), abs(second))
+
+
+def has_terms(node: Node) -> bool:
+    return any(isinstance(part, Term) for part in walk(node))
+
+
+def same_formula(left: Expr, right: Expr) -> bool:
+    """Whether algebra alone makes them equal, whatever their terms are worth."""
+    unknowns: dict[Node, sympy.Dummy] = {}
+
+    def leaf(node: Node) -> Any:
+        opaque = isinstance(node, Term | ex.Binder | ex.Limit | ex.RandomName | Unread)
+        return unknowns.setdefault(node, sympy.Dummy()) if opaque else None
+
+    try:
+        difference = to_sympy(ex.subtract(left, right), leaf)
+    except ExactProbError:
+        return False
+    small = sympy.count_ops(difference) < _LARGEST_CANCELLED and all(
+        power.exp.is_Integer and abs(power.exp) < 20 for power in difference.atoms(sympy.Pow)
+    )
+    return bool((sympy.cancel(difference) if small else difference) == 0)
+
+
+class Judge:
+    """The facts, as seen from one population. Nothing here raises."""
+
+    def __init__(self, engine: Engine, among: Among) -> None:
+        self.engine, self.among = engine, among
+        self._outcomes: dict[Expr, Any] = {}
+
+    def outcome(self, expr: Expr) -> Any:
+        """The SymPy value of `expr`, or the error that says why it has none."""
+        if expr not in self._outcomes:
+            try:
+                if unread := next(outermost(expr, Unread), None):
+                    raise Undecided(f"{unread.text.strip()} could not be read.")
+                self._outcomes[expr] = self.engine.answer(expr, self.among).value
+            except ExactProbError as error:
+                self._outcomes[expr] = error
+        return self._outcomes[expr]
+
+    def value(self, expr: Expr) -> Any:
+        outcome = self.outcome(expr)
+        return None if isinstance(outcome, ExactProbError) else outcome
+
+    def number(self, expr: Expr) -> Exact | None:
+        """Its value if that is one finite number: exact if rational, else to 60 digits."""
+        return expr.value if isinstance(expr, ex.Number) else _number(self.value(expr))
+
+    def decision(self, claim: Proposition) -> Decision:
+        try:
+            return self.engine.decision(claim, self.among)
+        except ExactProbError as error:
+            return Decision("undecided", error.message)
+
+    def equal(self, left: Expr, right: Expr) -> bool:
+        """True only if they are proved equal under the facts."""
+        first, second = self.value(left), self.value(right)
+        if first is not None and second is not None:
+            if first == second:
+                return True
+            if self.differ(first, second):
+                return False
+        elif first is not None or second is not None:
+            return False
+        return self.decision(ev.Compare("=", left, right)).status == "always"
+
+    def differ(self, first: Any, second: Any) -> bool:
+        """True only if two SymPy values are unequal at some admissible parameters."""
+        if first.is_Rational and second.is_Rational:
+            return bool(first != second)
+        symbols = first.free_symbols | second.free_symbols
+        if symbols:
+            if self._point is None:
+                return False
+            # Whole numbers, since a parameter that the facts leave free may be a count.
+            spare = sorted(symbols - set(self._point), key=str)
+            point = {**self._point, **{x: sympy.Integer(3 + at) for at, x in enumerate(spare)}}
+            first, second = first.xreplace(point), second.xreplace(point)
+        a, b = _number(first), _number(second)
+        return a is not None and b is not None and not close(a, b)
+
+    @cached_property
+    def _point(self) -> dict[sympy.Symbol, Any] | None:
+        try:
+            return self.engine.parameters.point()
+        except ExactProbError:
+            return None
+
+    @cached_property
+    def stated(self) -> list[Node]:
+        """Every part of every fact, as it was written."""
+        return [part for fact in self.engine.world.facts for part in walk(fact.statement)]
+
+    @cached_property
+    def stated_numbers(self) -> list[ex.Number]:
+        """The numbers that the facts give, and not those that only name an event."""
+        naming = {id(part) for term in self.stated if isinstance(term, Term) for part in walk(term)}
+        numbers = [p for p in self.stated if isinstance(p, ex.Number) and id(p) not in naming]
+        return list(dict.fromkeys(numbers))
+
+
+def _number(value: Any) -> Exact | None:
+    if value is None or not value.is_number:
+        return None
+    try:
+        return approximation(value)
+    except ExactProbError:
+        return None

@@ -1,0 +1,39 @@
+"""What a mistake is: a small faulty rewrite, with a name and a sentence of feedback."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from exactprob.checking.judge import Judge
+from exactprob.model.node import Expr, Proposition
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """`feedback` says what was done, and what is right instead."""
+
+    name: str
+    feedback: str
+
+
+@dataclass(frozen=True)
+class Faulty:
+    """What a writer puts for a quantity, and the fact that would make that right, if any."""
+
+    expression: Expr
+    needs: Proposition | None = None
+
+
+Rewrite = Callable[[Any, Judge], Iterable[Faulty]]
+
+
+@dataclass(frozen=True)
+class Entry:
+    mistake: Mistake
+    applies_to: type[Expr]
+    rewrite: Rewrite
+
+
+def mistake(name: str, applies_to: type[Expr], feedback: str) -> Callable[[Rewrite], Entry]:
+    """Makes an entry of the catalogue from a rewrite of nodes of one class."""
+    return lambda rewrite: Entry(Mistake(name, feedback), applies_to, rewrite)

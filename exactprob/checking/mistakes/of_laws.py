@@ -1,0 +1,135 @@
+"""Mistakes about which law a variable has, and in using its formula."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from exactprob.checking.judge import Judge
+from exactprob.checking.mistakes.mistake import Faulty, mistake
+from exactprob.errors import ExactProbError
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Node, rewrite
+from exactprob.model.sequences import Draws
+from exactprob.model.statements import Follows, Law
+from exactprob.model.symbolic import from_sympy
+from exactprob.model.terms import Probability, Term
+
+
+def _misread(term: Term, judge: Judge, change: Callable[[Node], Node | None]) -> Iterator[Faulty]:
+    """The value of `term` to a writer who reads the facts as `change` has them."""
+    engine = judge.engine
+    try:
+        lowered = engine.lower(term, judge.among)
+        about = engine.about(lowered.mentions)
+        premises = tuple(replace(p, statement=rewrite(p.statement, change)) for p in about)
+        if premises != about:
+            yield Faulty(from_sympy(engine.restricted(premises).solve(lowered).value))
+    except ExactProbError:
+        return
+
+
+def _swapping(family: str, first: str, second: str) -> Callable[[Node], Node | None]:
+    other = {first: second, second: first}
+
+    def change(node: Node) -> Node | None:
+        if not (isinstance(node, Law) and node.family == family):
+            return None
+        return Law(family, tuple((other.get(word, word), x) for word, x in node.arguments))
+
+    return change
+
+
+def _trials(variable: Expr, judge: Judge) -> Iterator[tuple[Any, Any]]:
+    """The number of trials and the chance of each, if `variable` is stated to be binomial."""
+    for stated in judge.stated:
+        plain = isinstance(stated, Follows) and stated.variable == variable and not stated.given
+        if plain and (law := vars(stated)["law"]).family == "Binomial":
+            yield dict(law.arguments)["n"], dict(law.arguments)["p"]
+
+
+@mistake(
+    "binomial coefficient left out",
+    Probability,
+    "This is the chance of one order of successes and failures. Multiply by the number of orders.",
+)
+def one_order(term: Probability, judge: Judge) -> Iterator[Faulty]:
+    event = term.event
+    if isinstance(event, ev.Compare) and event.relation == "=" and not term.given:
+        for n, p in _trials(event.left, judge):
+            failures = ex.Pow(ex.subtract(ex.ONE, p), ex.subtract(n, event.right))
+            yield Faulty(ex.multiply(ex.Pow(p, event.right), failures))
+
+
+@mistake(
+    "union without the intersection",
+    Probability,
+    "Adding the chances of the trials counts some outcomes more than once. "
+    "For at least one success, subtract the chance of none from 1.",
+)
+def trials_added(term: Probability, judge: Judge) -> Iterator[Faulty]:
+    event = term.event
+    some = ((">=", ex.ONE), (">", ex.ZERO))
+    if isinstance(event, ev.Compare) and (event.relation, event.right) in some and not term.given:
+        yield from (Faulty(ex.multiply(n, p)) for n, p in _trials(event.left, judge))
+
+
+@mistake(
+    "replacement confused",
+    Term,
+    "With replacement every draw is alike. Without it, each draw changes what is left.",
+)
+def replacement(term: Term, judge: Judge) -> Iterator[Faulty]:
+    def change(node: Node) -> Node | None:
+        if isinstance(node, Draws) and node.size is not None:
+            return replace(node, replace=not node.replace)
+        if isinstance(node, Law) and node.family == "Hypergeometric":
+            given = {word: x for word, x in node.arguments if isinstance(x, Expr)}
+            size = given.get("total") or ex.add(given["successes"], given["failures"])
+            share = ex.divide(given["successes"], size)
+            return Law("Binomial", (("n", given["draws"]), ("p", share)))
+        return None
+
+    return _misread(term, judge, change)
+
+
+@mistake(
+    "rate and mean confused",
+    Term,
+    "The mean of an exponential variable is 1 over its rate, and it is the rate that goes in "
+    "the exponent.",
+)
+def rate_for_mean(term: Term, judge: Judge) -> Iterator[Faulty]:
+    yield from _misread(term, judge, _swapping("Exponential", "rate", "mean"))
+    yield from _misread(term, judge, _swapping("Gamma", "rate", "scale"))
+
+
+@mistake(
+    "variance and standard deviation confused",
+    Probability,
+    "To standardise, divide by the standard deviation, which is the square root of the variance.",
+)
+def variance_for_sd(term: Term, judge: Judge) -> Iterator[Faulty]:
+    def change(node: Node) -> Node | None:
+        if not (isinstance(node, Law) and node.family == "Normal"):
+            return None
+        (mean, (word, spread)), two = node.arguments, ex.Number(2)
+        assert isinstance(spread, Expr)
+        return Law("Normal", (mean, ("sd", ex.Pow(spread, two) if word == "sd" else spread)))
+
+    return _misread(term, judge, change)
+
+
+@mistake(
+    "trials and failures confused",
+    Term,
+    "The number of trials up to the first success is one more than the number of failures.",
+)
+def geometric_start(term: Term, judge: Judge) -> Iterator[Faulty]:
+    def change(node: Node) -> Node | None:
+        if not (isinstance(node, Law) and node.family == "Geometric"):
+            return None
+        start = ex.ONE if dict(node.arguments).get("start") == ex.ZERO else ex.ZERO
+        return Law("Geometric", (node.arguments[0], ("start", start)))
+
+    return _misread(term, judge, change)

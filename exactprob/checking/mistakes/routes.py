@@ -1,0 +1,83 @@
+"""The usual ways to break a term up, along which mistakes are made."""
+
+from collections.abc import Iterator
+
+from exactprob.checking.judge import Judge
+from exactprob.errors import ExactProbError
+from exactprob.inference.each_value import range_of
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Node, Proposition, rewrite
+from exactprob.model.statements import Follows, Partition
+from exactprob.model.terms import Probability, probability
+
+_MOST_CASES = 12
+
+
+def values_of(variable: Expr, judge: Judge) -> list[Expr]:
+    """Its values, if they are few enough to be written out by hand."""
+    try:
+        values = range_of(judge.engine, judge.engine.lower(variable, judge.among)) or ()
+    except ExactProbError:
+        return []
+    return list(map(ex.literal, values)) if len(values) <= _MOST_CASES else []
+
+
+def alternatives(event: Proposition, judge: Judge) -> tuple[Proposition, ...]:
+    """The cases of which `event` is one."""
+    for stated in judge.stated:
+        if isinstance(stated, Partition) and event in stated.events:
+            return stated.events
+    if isinstance(event, ev.Compare) and event.relation == "=":
+        values = values_of(event.left, judge)
+        if event.right in values:
+            return tuple(ev.Compare("=", event.left, value) for value in values)
+    return event, ev.complement(event)
+
+
+def cases_for(event: Proposition, judge: Judge) -> list[tuple[Proposition, ...]]:
+    """Each set of cases within which the facts speak of `event`."""
+    found: dict[frozenset[Proposition], tuple[Proposition, ...]] = {}
+    for stated in judge.stated:
+        if isinstance(stated, Probability | Follows) and stated.condition.is_random:
+            about = stated.event if isinstance(stated, Probability) else stated.variable
+            if about.mentions & event.mentions and not stated.condition.mentions & event.mentions:
+                cases = alternatives(stated.condition, judge)
+                found.setdefault(frozenset(cases), cases)
+    return list(found.values())[:3]
+
+
+def total(event: Proposition, cases: tuple[Proposition, ...]) -> Expr:
+    return ex.add(*[ex.multiply(probability(event, case), probability(case)) for case in cases])
+
+
+def _expansions(term: Probability, judge: Judge) -> Iterator[Expr]:
+    event, evidence = term.event, term.condition
+    if not term.given:
+        yield from (total(event, cases) for cases in cases_for(event, judge))
+    elif not term.given_variables:
+        joint = ex.multiply(probability(evidence, event), probability(event))
+        yield ex.Div(joint, total(evidence, alternatives(event, judge)))
+        yield ex.Div(joint, probability(evidence))
+    if isinstance(event, ev.And) and len(event.parts) == 2:
+        for a, b in (event.parts, event.parts[::-1]):
+            yield ex.multiply(probability(a, *term.given), probability(b, a, *term.given))
+    if isinstance(event, ev.Or):
+        neither = ev.all_of(*map(ev.complement, event.parts))
+        yield ex.subtract(ex.ONE, probability(neither, *term.given))
+
+
+def routes(expr: Expr, judge: Judge) -> list[Expr]:
+    """`expr`, then with its definitions written out, then as a textbook would expand it."""
+
+    def defined(part: Node) -> Node | None:
+        named = isinstance(part, ex.Variable | ev.Event)
+        declared = judge.engine.scope.names.get(vars(part)["name"]) if named else None
+        definition = declared and declared.definition
+        return None if isinstance(definition, ex.Cases) else definition
+
+    found = list(dict.fromkeys([expr, rewrite(expr, defined)]))
+    last: Node = found[-1]
+    if isinstance(last, Probability) and last.among is None:
+        found += _expansions(last, judge)
+    return found

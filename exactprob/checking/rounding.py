@@ -1,0 +1,71 @@
+"""What the digits of a written number claim."""
+
+import re
+from fractions import Fraction
+
+from exactprob.algebra import numbers
+from exactprob.algebra.numbers import Exact
+from exactprob.model.expressions import Number
+from exactprob.model.node import Node
+
+_DECIMAL = re.compile(r"-?(\d*)(?:\.(\d*))?(?:[eE]([-+]?\d+))?(%?)")
+_NEARLY = Fraction(1, 200)
+
+
+def _parts(node: Node) -> tuple[str, ...] | None:
+    if not isinstance(node, Number):
+        return None
+    match = _DECIMAL.fullmatch(node.written or "")
+    if match and match[0]:
+        return match.groups("")
+    whole = isinstance(node.value, int) and not node.written
+    return (numbers.digits(abs(int(node.value))), "", "", "") if whole else None
+
+
+def places(node: Node) -> int | None:
+    """The decimal place of the last digit shown: 2 for 0.50 and for 38%. None for a fraction."""
+    parts = _parts(node)
+    return None if parts is None else len(parts[1]) - int(parts[2] or 0) + 2 * len(parts[3])
+
+
+def is_decimal(node: Node) -> bool:
+    """Whether it is written with a point, a percent sign or a power of ten."""
+    return any((_parts(node) or "")[1:])
+
+
+def significant(node: Node) -> int:
+    return len("".join((_parts(node) or ())[:2]).lstrip("0"))
+
+
+def unit(number: Number) -> Fraction:
+    """The worth of one in the last digit shown."""
+    return Fraction(10) ** -(places(number) or 0)
+
+
+def rounds_to(value: Exact, shown: Node, sign: str = "=") -> bool:
+    """Whether `shown` is `value` rounded to the digits shown. A half may go either way.
+
+    A bare 0 or 1 says "impossible" or "certain", so only what is very nearly that rounds to it.
+    After ≈, the zeros that end a whole number need not be digits.
+
+    >>> rounds_to(Fraction(139, 1000), Number(0)), rounds_to(Fraction(1, 100_000), Number(0))
+    (False, True)
+    """
+    if not isinstance(shown, Number) or places(shown) is None:
+        return False
+    slack = unit(shown) / 2
+    if not is_decimal(shown):
+        if shown.value == 0 or (abs(shown.value) == 1 and abs(value) < 1):
+            slack = _NEARLY * (10 if sign == "≈" and shown.value else 1)
+        elif sign == "≈":
+            digits = numbers.digits(int(shown.value))
+            slack *= 10 ** (len(digits) - len(digits.rstrip("0")))
+    return abs(value - shown.value) <= slack
+
+
+def like(value: Exact, shown: Number) -> Number:
+    """`value` rounded to the digits of `shown`, and written in its manner."""
+    _, decimals, exponent, percent = _parts(shown) or ("", "", "", "")
+    scale = Fraction(10) ** (int(exponent or 0) - 2 * len(percent))
+    written = numbers.as_decimal(value / scale, len(decimals)) + (exponent and f"e{exponent}")
+    return Number(numbers.rounded(value, places(shown) or 0), written + percent)
