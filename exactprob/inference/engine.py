@@ -22,6 +22,7 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.facts import World
 from exactprob.model.node import Expr, Node, Proposition
+from exactprob.model.outcomes import evaluator
 from exactprob.model.scope import Scope
 from exactprob.model.terms import EVERYONE, Among, Term, conditions, probability
 
@@ -71,8 +72,11 @@ class Engine:
 
     def values(self, name: str) -> tuple[ex.Value, ...] | None:
         """The finite range of a name, if the facts give it one."""
-        found = self._known.get(name) or ranges.values(self, name)
-        if found:
+        found: tuple[ex.Value, ...] | None = self._known.get(name)
+        if found is None and (found := ranges.values(self, name)):
+            if self.parameters.fixed:
+                known = (self.parameters.put_in(ex.literal(value)) for value in found)
+                found = tuple(dict.fromkeys(evaluator(value)({}) for value in known))
             self._known[name] = found
         return found
 
@@ -232,7 +236,10 @@ class Engine:
         with deadline.limited():
             lowered = self.lower(expr, among)
             with self._as_written(lowered, expr):
-                return self.solve(lowered)
+                try:
+                    return self.solve(lowered)
+                except Undetermined as error:
+                    raise self.first(lambda method: method.explained(lowered)) or error from None
 
     def extent(self, expr: Expr, among: Among = EVERYONE) -> Extent:
         with deadline.limited():

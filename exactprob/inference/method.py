@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import sympy
 
+from exactprob.errors import Undetermined
 from exactprob.inference.results import Answer, Conditions, Decision, Extent, Premise, Witness
 from exactprob.model.expressions import Value
 from exactprob.model.node import Expr, Proposition
@@ -42,6 +43,10 @@ class Method:
 
     def combined(self, expr: Expr) -> Answer | None:
         """The value of arithmetic of terms, asked when some term has no value by itself."""
+        return None
+
+    def explained(self, expr: Expr) -> Undetermined | None:
+        """The full error, with bounds and missing facts, where `value` raised a cheap one."""
         return None
 
     def bounds(self, expr: Expr) -> Extent | None:

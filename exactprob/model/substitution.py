@@ -11,12 +11,14 @@ from exactprob.model.expressions import (
     Limit,
     Parameter,
     Subscripted,
+    Value,
     Variable,
 )
-from exactprob.model.node import Node, map_children, rewrite, walk
+from exactprob.model.node import Expr, Node, map_children, rewrite, walk
 from exactprob.model.outcomes import evaluator
+from exactprob.model.scope import Declaration
 from exactprob.model.sequences import AtIndex
-from exactprob.model.statements import ForAll, Formula
+from exactprob.model.statements import Counts, ForAll, Formula
 
 
 def substitute(node: Node, values: Mapping[Any, Node]) -> Any:
@@ -28,6 +30,8 @@ def substitute(node: Node, values: Mapping[Any, Node]) -> Any:
             return values[part]
         if isinstance(part, Subscripted):
             return _named(replace(part, index=substitute(part.index, values)))
+        if isinstance(part, Declaration | Counts):
+            return _with_plain_values(map_children(part, lambda child: substitute(child, values)))
         bound = _bound_by(part)
         if any(dummy in values for dummy in bound):
             free = {key: value for key, value in values.items() if key not in bound}
@@ -40,6 +44,17 @@ def substitute(node: Node, values: Mapping[Any, Node]) -> Any:
         return None
 
     return rewrite(node, rule) if values else node
+
+
+def _with_plain_values(node: Declaration | Counts) -> Node:
+    """A listed value that was symbolic may now be a number."""
+
+    def plain(values: tuple[Value, ...]) -> tuple[Value, ...]:
+        return tuple(evaluator(v)({}) if isinstance(v, Expr) else v for v in values)
+
+    if isinstance(node, Counts):
+        return replace(node, cells=tuple((plain(key), entry) for key, entry in node.cells))
+    return replace(node, values=node.values and plain(node.values))
 
 
 def _bound_by(node: Node) -> tuple[Dummy, ...]:
