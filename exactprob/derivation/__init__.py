@@ -1,1 +1,1 @@
-"""Finds and verifies the working for an answer."""
+"""Working for a question: rules, the planner that chooses them, and a separate verifier."""

@@ -1,0 +1,156 @@
+"""The working for a question, as a teacher would write it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import sympy
+
+from exactprob import printing
+from exactprob.api.handles import wrap
+from exactprob.derivation import planner, steps, verifier
+from exactprob.derivation.display import Display
+from exactprob.model.handle import Arguments
+from exactprob.model.names import canonical
+from exactprob.model.node import Expr
+
+if TYPE_CHECKING:
+    from exactprob.api.population import Population
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One equals sign: `before` equals `after` by `rule`.
+
+    >>> from exactprob import Population
+    >>> step = Population("P(A) = 0.3").derive("P(not A)").steps[0]
+    >>> print(step.before, "=", step.after, "by", step.rule)
+    P(not A) = 1 - P(A) by complement
+    """
+
+    rule: str
+    before: Any
+    after: Any
+    _found: steps.Step = field(repr=False)
+    _opens: bool = field(repr=False)
+
+    def _as_it_stands(self) -> steps.Step:
+        before, after = map(Arguments().expr, (self.before, self.after))
+        return replace(self._found, rule=self.rule, before=before, after=after)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Derivation:
+    """The lines from a question to its `value`, which holds under `conditions`.
+
+    `formula` is the question in the terms that the facts give. `steps` are in reading order:
+    intermediate results first, and the question's own calculation last.
+
+    >>> from exactprob import Population
+    >>> print(Population("P(A) = 0.6", "P(B) = 0.5", "P(A, B) = 0.3").derive("P(A or B)"))
+    P(A or B) = P(A) + P(B) - P(A, B)   # inclusion-exclusion
+              = 0.6 + 0.5 - 0.3 = 0.8
+    """
+
+    question: Any
+    value: sympy.Expr
+    formula: Any
+    conditions: tuple[Any, ...]
+    steps: tuple[Step, ...]
+    _population: Population
+
+    @property
+    def worked(self) -> bool:
+        """False if some step has no short route by hand, and only names the method used."""
+        return self._working.is_worked
+
+    def verify(self) -> bool:
+        """Whether each step is proved, and the steps lead from the question to the value."""
+        return not self.faults()
+
+    def faults(self) -> list[str]:
+        """A sentence for each step that cannot be proved."""
+        population, show = self._population, self._display.plain
+        found = verifier.faults(self._working, population._engine, population._among)
+        return [
+            f"{show(step.before)} = {show(step.after)} ({step.rule}): {why}." if step else why
+            for step, why in found
+        ]
+
+    def latex(self, *, reveal: bool = False) -> str:
+        """One align* for each calculation. With `reveal`, beamer shows a line more on each slide."""
+        return self._display.latex(reveal)
+
+    def markdown(self) -> str:
+        return self._display.markdown()
+
+    def json(self) -> dict[str, Any]:
+        """Plain data. Formulas are in the notation, and exact values are SymPy strings."""
+        working, show = self._working, self._display.plain
+        return {
+            "question": show(working.question),
+            "value": str(self.value),
+            "symbols": sorted(map(str, self.value.free_symbols)),
+            "formula": show(working.formula),
+            "conditions": [str(condition) for condition in self.conditions],
+            "worked": self.worked,
+            "steps": [
+                {"rule": step.rule, "before": show(step.before), "after": show(step.after)}
+                for step in working.steps
+            ],
+        }
+
+    def __str__(self) -> str:
+        return self._display.text()
+
+    __repr__ = __str__
+    _repr_markdown_ = markdown
+
+    def _repr_latex_(self) -> str:
+        return self.latex()
+
+    @property
+    def _display(self) -> Display:
+        population = self._population
+        style = printing.current_style()
+        return Display(self._working, population._scope, population._among, style)
+
+    @property
+    def _working(self) -> steps.Working:
+        """Rebuilt from the public fields, so that what is verified is what the caller holds."""
+        calculations: list[list[steps.Step]] = []
+        for step in self.steps:
+            if step._opens or not calculations:
+                calculations.append([])
+            calculations[-1].append(step._as_it_stands())
+        return steps.Working(
+            self.question._node,
+            _inward(sympy.S(self.value)),
+            self.formula._node,
+            tuple(map(_inward, self.conditions)),
+            tuple(map(tuple, calculations)),
+        )
+
+
+def _inward(value: Any) -> Any:
+    return value.xreplace({s: sympy.Symbol(canonical(s.name)) for s in value.free_symbols})
+
+
+def derive(population: Population, question: Expr) -> Derivation:
+    working = planner.work_out(question, population._engine, population._among)
+    names = population._scope.names
+    each = tuple(
+        Step(step.rule, wrap(step.before, names), wrap(step.after, names), step, not at)
+        for calculation in working.calculations
+        for at, step in enumerate(calculation)
+    )
+    conditions = (population._outward(condition) for condition in working.conditions)
+    return Derivation(
+        wrap(question, names),
+        population._outward(working.value),
+        wrap(working.formula, names),
+        tuple(condition for condition in conditions if condition is not sympy.true),
+        each,
+        population,
+    )

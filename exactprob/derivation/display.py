@@ -1,0 +1,158 @@
+"""Turns working into the chains that are printed: notes, rounded values and conditions."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
+
+from exactprob import printing
+from exactprob.derivation.steps import ARITHMETIC, COMPUTED, GIVEN, Calculation, Step, Working
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Node
+from exactprob.model.scope import Scope
+from exactprob.model.statements import Independent, Network
+from exactprob.model.symbolic import from_sympy, to_sympy
+from exactprob.model.terms import Among
+from exactprob.printing import Style, chains
+from exactprob.printing.chains import Chain, Line
+
+_LONGEST_EXACT = 60
+"""The characters in an exact value beyond which its formula and a rounded value say more."""
+_LONGEST_REASON = 44
+
+
+@dataclass(frozen=True)
+class Display:
+    working: Working
+    scope: Scope
+    among: Among
+    style: Style
+
+    def text(self) -> str:
+        maths = self._printer(printing.text, "{}")
+        parts = [chains.chain_text(c, self.scope, self.style) for c in self.chains(maths)]
+        provided = self.provided(maths)
+        return "\n".join([*parts, *([f"# {provided}"] if provided else [])])
+
+    def latex(self, reveal: bool = False) -> str:
+        maths = self._printer(printing.latex, "${}$")
+        parts = [chains.chain_latex(c, self.scope, self.style) for c in self.chains(maths)]
+        rows = [row for part in parts for row in part.split("\n")[1:-1]]
+        provided = self.provided(maths)
+        if reveal:
+            parts = _revealed(parts)
+            provided = provided and rf"\uncover<{len(rows)}->{{{provided}}}"
+        return "\n".join([*parts, *([provided] if provided else [])])
+
+    def markdown(self) -> str:
+        maths = self._printer(printing.latex, "${}$")
+        parts = [chains.chain_markdown(c, self.scope, self.style) for c in self.chains(maths)]
+        provided = self.provided(maths)
+        return "\n\n".join([*parts, *([provided] if provided else [])])
+
+    def _printer(self, show: Callable[..., str], around: str) -> Callable[[Node], str]:
+        return lambda node: around.format(show(node, self.scope, self.style, among=self.among))
+
+    def provided(self, maths: Callable[[Node], str]) -> str:
+        """The sentence that gives the conditions, with a < x and x < b run together."""
+        each = _run_together([from_sympy(c) for c in self.working.conditions])
+        shown = [maths(condition) for condition in each]
+        listed = ", ".join(shown[:-1]) + " and " * (len(shown) > 1) + "".join(shown[-1:])
+        return f"This holds for {listed}." if shown else ""
+
+    def chains(self, maths: Callable[[Node], str]) -> Iterator[Chain]:
+        for calculation in self.working.calculations:
+            lines = list(self._lines(calculation, maths))
+            yield Chain(calculation[0].before, lines, self.among)
+
+    def _lines(self, calculation: Calculation, maths: Callable[[Node], str]) -> Iterator[Line]:
+        shown, end = calculation[0].before, calculation[-1].after
+        for step in calculation:
+            is_first = step is calculation[0]
+            too_long = step.rule == ARITHMETIC and self._size(step.after) > _LONGEST_EXACT
+            if too_long and step is calculation[-1] and isinstance(end, ex.Number) and not is_first:
+                continue
+            if is_first or self.plain(step.after) != self.plain(shown):
+                is_sum = step.rule == ARITHMETIC and not step.after.mentions
+                note = self.note(step, maths, is_first) if self.style.rules else ""
+                yield Line("=", step.after, note, inline=is_sum)
+                shown = step.after
+        yield from self._decimal(end, shown)
+
+    def _decimal(self, end: Expr, shown: Expr) -> Iterator[Line]:
+        """The value in digits, unless it already stands in few enough."""
+        if end.mentions or end.parameters:
+            return
+        value = end.value if isinstance(end, ex.Number) else to_sympy(end)
+        if isinstance(value, sympy.Expr) and not value.is_finite:
+            return
+        digits = printing.rounded(value, self.style)
+        is_exact = value == digits.value
+        if isinstance(shown, ex.Number) and "/" not in self.plain(shown):
+            kept = len(self.plain(shown).replace(".", "").lstrip("-0"))
+            if is_exact or value.denominator == 1 or kept <= self.style.digits + 2:
+                return
+        yield Line("=" if is_exact else "≈", digits, inline=True)
+
+    def plain(self, node: Node) -> str:
+        return printing.text(node, self.scope, self.style, among=self.among)
+
+    def _size(self, node: Node) -> int:
+        return len(self.plain(node))
+
+    def note(self, step: Step, maths: Callable[[Node], str], is_first: bool) -> str:
+        if step.rule == COMPUTED:
+            return f"no short route by hand: by {step.remark or 'exact inference'}"
+        if step.rule in (GIVEN, ARITHMETIC):
+            return "given" if step.rule == GIVEN and is_first and len(step.changes) == 1 else ""
+        stated = [s for s in step.because if not isinstance(s, Independent | Network)]
+        reasons = [maths(s) for s in stated if sum(map(self._size, stated)) <= _LONGEST_REASON]
+        details = ", ".join(filter(None, [step.remark, *reasons]))
+        return f"{step.rule}: {details}" if details else step.rule
+
+
+def _run_together(conditions: list[Any]) -> list[Node]:
+    found: list[Node] = []
+    for condition in conditions:
+        if isinstance(condition, ev.Compare) and condition.relation in (">", ">="):
+            turned = ev.Compare(ev.MIRRORED[condition.relation], condition.right, condition.left)
+            for above in conditions:
+                rising = isinstance(above, ev.Compare) and above.relation in ("<", "<=")
+                if rising and above.left == condition.left:
+                    conditions.remove(above)
+                    found[:] = [each for each in found if each is not above]
+                    condition = ev.And((turned, above))
+                    break
+        found.append(condition)
+    return found
+
+
+def _revealed(parts: list[str]) -> list[str]:
+    """Each row of the align* environments on a slide of its own, cell by cell."""
+    slide, revealed = 0, []
+    for part in parts:
+        begin, *rows, end = part.split("\n")
+        for at, row in enumerate(rows):
+            slide += 1
+            body = row.removesuffix(r" \\")
+            cells = [rf"\uncover<{slide}->{{{{}}{c}}}" if c.strip() else c for c in _cells(body)]
+            rows[at] = "&".join(cells) + row[len(body) :]
+        revealed.append("\n".join([begin, *rows, end]))
+    return revealed
+
+
+def _cells(row: str) -> list[str]:
+    """The row cut at each & that is neither escaped nor inside braces or an environment."""
+    cells, depth, at = [""], 0, 0
+    while at < len(row):
+        token = row[at : at + 2] if row[at] == "\\" else row[at]
+        depth += (token == "{") + row.startswith(r"\begin", at)
+        depth -= (token == "}") + row.startswith(r"\end", at)
+        if token == "&" and not depth:
+            cells.append("")
+        else:
+            cells[-1] += token
+        at += len(token)
+    return cells

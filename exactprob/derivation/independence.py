@@ -1,0 +1,152 @@
+"""Reads off the statements of independence and the networks what is independent of what."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+from exactprob.derivation.sets import ALL, EMPTY
+from exactprob.inference.finite.cells import point, takes
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Node, Proposition
+from exactprob.model.statements import Independent, Network, Structure
+from exactprob.model.terms import Among
+
+if TYPE_CHECKING:
+    from exactprob.derivation.knowledge import Knowledge
+
+Nodes = tuple[Node, ...]
+Events = tuple[Proposition, ...]
+
+
+class Independence:
+    def __init__(self, known: Knowledge) -> None:
+        self.known = known
+        self.stated = [(s, at) for s, at in known.stated if isinstance(s, Independent | Network)]
+        self._blocks: dict[tuple[int, Node], frozenset[int] | None] = {}
+
+    def of(self, left: Nodes, right: Nodes, given: Events) -> Proposition | None:
+        """A statement that makes `left` and `right` independent where `given` happens."""
+        for statement, among in self.stated:
+            if isinstance(statement, Network):
+                if self._by_network(statement, among, left, right, given):
+                    return statement
+            elif self._by_blocks(statement, among, left, right, given):
+                return statement
+        return None
+
+    def _applies(self, statement: Structure, among: Among, given: list[Proposition]) -> bool:
+        """Whether `given` is just the statement's condition, at one value of its variables."""
+        known, sets = self.known, self.known.sets
+        here = sets.all_of(given, known.possible)
+        wanted = sets.all_of([*among.conditions, statement.condition], known.possible)
+        for variable in statement.given_variables:
+            stated = [p for p in given if isinstance(p, ev.Compare) and p.relation == "="]
+            options = [p for p in stated if p.left == variable and not p.right.is_random]
+            options = options or [takes(variable, v) for v in known.values(variable) or ()]
+            value = next((v for v in map(sets.of, options) if sets.implies(here, v)), EMPTY)
+            wanted = sets.meet(wanted, value)
+        return here == wanted
+
+    def _by_blocks(
+        self, statement: Independent, among: Among, left: Nodes, right: Nodes, given: Events
+    ) -> bool:
+        first, second = self._within(statement, left), self._within(statement, right)
+        if first is None or second is None or first & second:
+            return False
+        parts = [(part, self._within(statement, [part])) for part in given]
+        if not self._applies(statement, among, [part for part, blocks in parts if blocks is None]):
+            return False
+        # A condition on several blocks ties them together.
+        for _ in parts:
+            first = first.union(*[blocks for _, blocks in parts if blocks and blocks & first])
+        return not first & second
+
+    def _within(self, statement: Independent, nodes: Iterable[Node]) -> frozenset[int] | None:
+        """The blocks of which the nodes are functions; None if they depend on anything else."""
+        found: frozenset[int] = frozenset()
+        for node in nodes:
+            key = (id(statement), node)
+            if key not in self._blocks:
+                self._blocks[key] = self._blocks_of(statement, node)
+            if (blocks := self._blocks[key]) is None:
+                return None
+            found |= blocks
+        return found
+
+    def _blocks_of(self, statement: Independent, node: Node) -> frozenset[int] | None:
+        if not node.is_random:
+            return frozenset()
+        sets = self.known.sets
+        for index, block in enumerate(statement.blocks):
+            for item in block.items if isinstance(block, ex.Tuple) else [block]:
+                item = item.event if isinstance(item, ex.Indicator) else item
+                if item == node:
+                    return frozenset([index])
+                if isinstance(item, Proposition) and isinstance(node, Proposition):
+                    own = sets.of(item)
+                    if own not in (EMPTY, ALL) and sets.of(node) in (own, sets.opposite(own)):
+                        return frozenset([index])
+        if isinstance(node, ex.RandomName):
+            definition = self.known.definition(node)
+            return None if definition is None else self._within(statement, [definition])
+        return self._within(statement, node.children)
+
+    def _by_network(
+        self, network: Network, among: Among, left: Nodes, right: Nodes, given: Events
+    ) -> bool:
+        parents, names = parents_in(network), self.known.names
+        own = [part for part in given if names(part) <= parents.keys()]
+        if not self._applies(network, among, [part for part in given if part not in own]):
+            return False
+        values = [part for part in own if point(self.known.lowered(part))]
+        fixed, loose = names(*values), names(*[part for part in own if part not in values])
+        first, second = names(*left) - fixed, names(*right) - fixed
+        if not first | second <= parents.keys():
+            return False
+        loose -= fixed
+        return _separated(parents, first, second | loose, fixed) or _separated(
+            parents, first | loose, second, fixed
+        )
+
+    def network(self, names: frozenset[str], given: Events) -> Network | None:
+        """A network that has all these names, and applies just where `given` happens."""
+        for statement, among in self.stated:
+            fits = isinstance(statement, Network) and names <= parents_in(statement).keys()
+            if fits and self._applies(statement, among, list(given)):
+                assert isinstance(statement, Network)
+                return statement
+        return None
+
+
+def parents_in(network: Network) -> dict[str, tuple[str, ...]]:
+    names = [member.name for member in network.members if isinstance(member, ex.RandomName)]
+    complete = network.parents is not None and len(names) == len(network.members)
+    return dict(zip(names, network.parents or (), strict=True)) if complete else {}
+
+
+def ancestors(parents: Mapping[str, Iterable[str]], names: Iterable[str]) -> set[str]:
+    """The names themselves, and all that lead to them."""
+    found: set[str] = set()
+    pending = list(names)
+    while pending:
+        if (name := pending.pop()) not in found:
+            found.add(name)
+            pending += parents.get(name, ())
+    return found
+
+
+def _separated(
+    parents: Mapping[str, tuple[str, ...]],
+    left: frozenset[str],
+    right: frozenset[str],
+    fixed: frozenset[str],
+) -> bool:
+    """Separation in the moral graph of the ancestors (Lauritzen's criterion)."""
+    neighbours: dict[str, set[str]] = {}
+    for name in ancestors(parents, left | right | fixed):
+        for a, b in itertools.permutations({name, *parents.get(name, ())} - fixed, 2):
+            neighbours.setdefault(a, set()).add(b)
+    return not ancestors(neighbours, left) & right

@@ -1,0 +1,180 @@
+"""Sets a plan out as calculations: the formula, then the numbers, then the arithmetic."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import sympy
+
+from exactprob import printing
+from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.plan import Plan, evaluated
+from exactprob.derivation.rule import Rewrite
+from exactprob.derivation.search import Goal, Route
+from exactprob.derivation.steps import ARITHMETIC, GIVEN, SOLVING, Calculation, Step
+from exactprob.derivation.writing import formula, has_decimals, replaced, unknowns
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, rewrite, walk
+
+_LONGEST_CARRIED = 25
+"""The characters in a number that is carried into later lines in place of its formula."""
+_MOST_OPERATIONS = 150
+
+
+class Layout:
+    def __init__(self, plan: Plan, known: Knowledge) -> None:
+        self.plan, self.known = plan, known
+        self.calculations: list[Calculation] = []
+        self._results: dict[Goal, Expr] = {}
+        self._shown: set[Any] = set()
+        routes = plan.routes.values()
+        self._uses = Counter(goal for route in routes for goal in route.needs.values())
+        opened = [r for route in routes for _, each in route.equations for r in each.values()]
+        stated = [r.result for r in (*routes, *opened) if r.rewrite and r.rewrite.rule != SOLVING]
+        self.decimal = has_decimals([*stated, *[g.term for r in routes for g, _ in r.equations]])
+
+    def answer(self, root: Goal, value: sympy.Expr) -> None:
+        steps = self._chain(root, self.plan.routes)
+        last = steps[-1].after if steps else root.term
+        steps += self._arithmetic(last, value, is_answer=True)
+        self.calculations.append(tuple(steps) or (Step(ARITHMETIC, last, last),))
+
+    def _result(self, goal: Goal) -> Expr:
+        """What stands for a goal in later lines, once it has had its own."""
+        route = self.plan.routes[goal]
+        if route.is_given:
+            return route.result
+        if goal not in self._results:
+            steps = self._chain(goal, self.plan.routes)
+            steps += self._arithmetic(steps[-1].after, self.plan.values[goal], is_answer=False)
+            self.calculations.append(tuple(steps))
+            self._results[goal] = steps[-1].after
+        return self._results[goal]
+
+    def _chain(self, goal: Goal, routes: Mapping[Goal, Route]) -> list[Step]:
+        """From the goal to numbers. Of an equation's `routes`, all are taken within the line."""
+        route, steps, goals = routes[goal], [], {}  # type: Route, list[Step], dict[Expr, Goal]
+        is_open = routes is not self.plan.routes
+        line = goal.term
+        pending = [route]
+        while pending:
+            for each in pending:
+                self._prepare(each)
+                goals.update(each.needs)
+            steps += _steps(line, pending)
+            line = steps[-1].after if steps else line
+            present = [goals[t] for t in dict.fromkeys(self._unknowns(line)) if t in goals]
+            within = [routes[g] for g in present if g in routes and not routes[g].is_given]
+            within = [r for r in within if is_open or self._is_inline(r, line)]
+            pending = [r for r in within if _name(r) == _name(within[0])]
+        while changes := self._numbers(line, goals, routes):
+            steps.append(Step(GIVEN, line, replaced(line, changes), tuple(changes.items())))
+            line = steps[-1].after
+        return steps
+
+    def _unknowns(self, line: Expr) -> Iterable[Expr]:
+        return unknowns(line, self.known.fixed)
+
+    def _is_inline(self, route: Route, line: Expr) -> bool:
+        how = route.rewrite
+        if how is None or self._uses[route.goal] > 1 or route.goal in self._results:
+            return False
+        if line == route.goal.term:
+            return how.rule != SOLVING
+        return how.inline and how.then is None
+
+    def _numbers(
+        self, line: Expr, goals: dict[Expr, Goal], routes: Mapping[Goal, Route]
+    ) -> dict[Expr, Expr]:
+        changes = {}
+        for term in dict.fromkeys(self._unknowns(line)):
+            goal = goals.get(term)
+            route = (routes.get(goal) or self.plan.routes.get(goal)) if goal else None
+            if goal and route and not (goal in self._shown and routes is not self.plan.routes):
+                changes[term] = route.result if route.is_given else self._result(goal)
+                goals.update(route.needs if route.is_given else {})
+        return changes
+
+    def _prepare(self, route: Route) -> None:
+        """Write the calculations that a route draws on without their terms being in its line."""
+        for term in route.rewrite.uses if route.rewrite else ():
+            self._result(route.needs[term])
+        for start, how in route.rewrite.equations if route.rewrite else ():
+            self._equation(tuple(_lines(start, how)))
+        for goal, routes in route.equations:
+            closed = set(route.needs.values())
+            unknown = {g for r in routes.values() for g in r.needs.values()} - closed - set(routes)
+            self._shown |= unknown
+            steps = self._chain(goal, routes)
+            self._shown -= unknown
+            self._equation((*steps, *self._collected(steps[-1].after)))
+
+    def _equation(self, steps: Calculation) -> None:
+        if steps not in self.calculations:
+            self.calculations.append(steps)
+
+    def _collected(self, line: Expr) -> list[Step]:
+        """The side of an equation with like terms gathered."""
+        symbols = {t: sympy.Symbol(f"~{i}") for i, t in enumerate(set(self._unknowns(line)))}
+        value = sympy.expand(evaluated(line, symbols, self.known.engine.parameters))
+        back: dict[Any, Expr] = {ex.Parameter(s.name): term for term, s in symbols.items()}
+        after = rewrite(formula(value, self.decimal), back.get)
+        return [Step(ARITHMETIC, line, after)] if _length(after) < _length(line) else []
+
+    def _arithmetic(self, line: Expr, value: sympy.Expr, is_answer: bool) -> list[Step]:
+        if value.is_Rational:
+            after = formula(value, self.decimal)
+            if isinstance(line, ex.Number):
+                reduces = "/" in (line.written or "") and line.written != printing.text(value)
+                return [Step(ARITHMETIC, line, after)] if reduces else []
+            short = _length(after) <= max(_LONGEST_CARRIED, _length(line))
+            return [Step(ARITHMETIC, line, after)] if short or is_answer else []
+        forms = [value]
+        if sympy.count_ops(value) < _MOST_OPERATIONS:
+            forms += [sympy.factor(value), sympy.expand(value)]
+        after = min((formula(form, self.decimal) for form in forms), key=_length)
+        undone = any(isinstance(part, ex.Binder | ex.Limit) for part in walk(line))
+        return [Step(ARITHMETIC, line, after)] if undone or _length(after) < _length(line) else []
+
+    def formula(self, goal: Goal, is_root: bool = True) -> Expr:
+        """The goal in the terms that the facts give outright."""
+        route = self.plan.routes[goal]
+        terms = [t for t in self._unknowns(route.result) if not isinstance(t, ex.Parameter)]
+        if not terms:
+            how = route.rewrite
+            return how.after if how and is_root and not route.is_given else goal.term
+        whole = is_root and terms == [route.result]
+        return replaced(route.result, {t: self.formula(route.needs[t], whole) for t in set(terms)})
+
+
+def _name(route: Route) -> Any:
+    """Routes with the same name are taken in one step."""
+    how = route.rewrite
+    return route if how is None or how.then else how.rule
+
+
+def _length(expr: Expr) -> int:
+    return len(printing.text(expr, style=printing.Style()).replace(" ", ""))
+
+
+def _lines(start: Expr, how: Rewrite) -> Iterable[Step]:
+    for line in how.lines:
+        yield Step(line.rule, start, line.after, ((start, line.after),), line.because, line.remark)
+        start = line.after
+
+
+def _steps(line: Expr, routes: list[Route]) -> list[Step]:
+    """The steps that take all these routes, which have one rule, inside `line`."""
+    hows = {route.goal.term: route.rewrite for route in routes if route.rewrite}
+    if not hows:
+        return []
+    if line in hows:
+        return list(_lines(line, hows[line]))
+    steps: list[Step] = []
+    for parts in zip(*[_lines(term, how) for term, how in hows.items()], strict=True):
+        after = replaced(line, {term: part.after for term, part in zip(hows, parts, strict=True)})
+        changes = tuple(change for part in parts for change in part.changes)
+        because = tuple(dict.fromkeys(reason for part in parts for reason in part.because))
+        before = steps[-1].after if steps else line
+        steps.append(Step(parts[0].rule, before, after, changes, because, parts[0].remark))
+    return steps

@@ -1,0 +1,132 @@
+"""Finds the working that a teacher would write for a question that has an answer."""
+
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import sympy
+
+from exactprob.algebra import deadline
+from exactprob.derivation import resorts, rules
+from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.layout import Layout
+from exactprob.derivation.plan import Plan, Unusable
+from exactprob.derivation.rule import Rewrite, Rule
+from exactprob.derivation.search import Goal, Route, Search
+from exactprob.derivation.solving import Solver
+from exactprob.derivation.steps import COMPUTED, Step, Working
+from exactprob.derivation.writing import formula
+from exactprob.errors import ExactProbError
+from exactprob.inference.engine import Engine
+from exactprob.inference.results import Answer, Conditions
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr
+from exactprob.model.terms import Among, Probability
+
+_EFFORTS = (150, 500, 2_000)
+"""How many routes are looked at before each attempt to solve for an unknown."""
+_MOST_RETRIES = 30
+_RESORT = "last resort"
+
+
+@cache
+def all_rules() -> tuple[Rule, ...]:
+    return rules.RULES
+
+
+def work_out(question: Expr, engine: Engine, among: Among) -> Working:
+    """Raises whatever the question itself does: Undetermined, Undefined or Undecided."""
+    answer = engine.answer(question, among)
+    with suppress(ExactProbError), deadline.limited():
+        if working := _planned(question, answer, Knowledge(engine, among)):
+            return working
+    value = formula(answer.value, False)
+    step = Step(COMPUTED, question, value, ((question, value),), remark=answer.method)
+    conditions = _conditions(answer, [], [question, value], engine)
+    return Working(question, answer.value, question, conditions, ((step,),))
+
+
+def _planned(question: Expr, answer: Answer, known: Knowledge) -> Working | None:
+    search = Search(known, all_rules())
+    root = search.asked(question)
+    search.want(root, 0)
+    solver = None
+    for effort in _EFFORTS:
+        search.explore(root, effort)
+        if root not in search.costs:
+            solver = solver or Solver(search, root, ())
+            search.explore(root, search.effort + effort)
+            while root not in search.costs and solver.solve():
+                search.explore(root, search.effort + effort // 2)
+        if root in search.costs:
+            break
+    plan = _plan(search, root)
+    if plan is None or not _agree(plan.value(root), answer.value, known.engine):
+        return None
+    layout = Layout(plan, known)
+    layout.answer(root, answer.value)
+    lines = [step.after for steps in layout.calculations for step in steps]
+    conditions = _conditions(answer, plan.positive, [question, *lines], known.engine)
+    calculations = tuple(layout.calculations)
+    return Working(question, answer.value, layout.formula(root), conditions, calculations)
+
+
+def _plan(search: Search, root: Goal) -> Plan | None:
+    """The cheapest plan that can be carried out."""
+    has_resorts = False
+    for _ in range(_MOST_RETRIES):
+        if root not in search.costs and not has_resorts:
+            has_resorts = True
+            derived = sorted(search.costs, key=search.costs.__getitem__)
+            for goal in dict.fromkeys([root, *search.goals.values()]):
+                if goal not in derived:
+                    price = resorts.price(goal.term)
+                    search.add(Route(goal, Rewrite(goal.term, rule=_RESORT), {}, price))
+        if root not in search.costs:
+            return None
+
+        def settle(route: Route) -> Route:
+            if route.rewrite is None or route.rewrite.rule != _RESORT:
+                return route
+            terms = [goal.term for goal in derived if isinstance(goal.term, Probability)]
+            try:
+                how = resorts.last_resort(route.goal.term, terms, search.known)
+            except deadline.OutOfTime:
+                raise
+            except ExactProbError:
+                raise Unusable(route) from None
+            return search.route(route.goal, how) or route
+
+        plan = Plan(search.costs, search.known.engine.parameters, settle)
+        try:
+            plan.value(root)
+        except Unusable as failure:
+            search.costs = search.without([failure.route])
+        else:
+            return plan
+    return None
+
+
+def _agree(planned: sympy.Expr, inferred: sympy.Expr, engine: Engine) -> bool:
+    if planned == inferred or (planned.is_Rational and inferred.is_Rational):
+        return bool(planned == inferred)
+    difference = planned - inferred
+    if difference.is_rational_function() and sympy.cancel(difference) == 0:
+        return True
+    from exactprob.algebra import calculus
+
+    return bool(calculus.is_zero(engine.parameters.sharpen(difference)))
+
+
+def _conditions(
+    answer: Answer, positive: list[Any], lines: list[Expr], engine: Engine
+) -> Conditions:
+    """What the facts allow of the parameters in the working, and what it needs beyond that."""
+    names = frozenset[str]().union(*[line.parameters for line in lines])
+    if not names:
+        return answer.conditions
+    region = engine.parameters
+    own = [c for c in region.conditions if {s.name for s in c.free_symbols} <= names]
+    region = region.also(*answer.conditions) if answer.conditions else region
+    needed = [value > 0 for value in dict.fromkeys(positive)]
+    return (*own, *answer.conditions, *[c for c in needed if not region.implies(c)])

@@ -1,0 +1,139 @@
+"""Working for a term that no chain of rules reaches, from the best kind down to the least."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import sympy
+
+from exactprob.derivation.knowledge import MOST_CASES, Knowledge
+from exactprob.derivation.rule import Rewrite
+from exactprob.derivation.sets import EMPTY
+from exactprob.derivation.steps import COMPUTED, GIVEN, SOLVING
+from exactprob.derivation.writing import formula, replaced, scaled, times, total
+from exactprob.errors import Undecided, Undetermined
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Node, outermost
+from exactprob.model.outcomes import evaluator
+from exactprob.model.statements import Disjoint, Independent, Partition
+from exactprob.model.symbolic import to_sympy
+from exactprob.model.terms import Moment, Probability, Term
+
+_MOST_CELLS = 16
+_MOST_ENTRIES = 3 * MOST_CASES
+
+
+def price(term: Expr) -> float:
+    """Such that a term is taken apart only where its definition does so."""
+    if isinstance(term, Probability):
+        return 50 if term.given else 20
+    if isinstance(term, Moment):
+        return {"E": 35, "Var": 80, "SD": 90, "Cov": 120, "Corr": 300}[term.kind]
+    return 20 if isinstance(term, Term | ex.Parameter) else 1000
+
+
+def last_resort(term: Expr, derived: list[Probability], known: Knowledge) -> Rewrite:
+    """`derived` are the probabilities that have working, the simplest first."""
+    answer = known.engine.answer(term, known.among)
+    value = formula(answer.value, known.uses_decimals)
+    for offers in _combination(term, derived, known), _cells(term, value, known), _table(term, known):
+        with suppress(Undecided, Undetermined):
+            for rewrite in offers:
+                return rewrite
+    return Rewrite(value, rule=COMPUTED, remark=answer.method)
+
+
+def _combination(term: Expr, derived: list[Probability], known: Knowledge) -> Iterator[Rewrite]:
+    """A sum of multiples of known probabilities that counts each outcome as often as `term`."""
+    asked = list(dict.fromkeys(outermost(term, Term)))
+    probabilities = [t for t in asked if isinstance(t, Probability) and not t.given_variables]
+    if not asked or probabilities != asked or len({known.inside(t) for t in asked}) > 1:
+        return
+    sets, inside = known.sets, known.inside(asked[0])
+    usable = [t for t in derived if known.inside(t) == inside and t not in asked][:60]
+    regions = [inside]
+    for event in (sets.of(t.event) for t in (*probabilities, *usable)):
+        halves = ((sets.meet(r, event), sets.without(r, event)) for r in regions)
+        regions = [part for part in itertools.chain(*halves) if part != EMPTY]
+        if len(regions) > 256:
+            return
+    symbols: dict[Node, Any] = {t: sympy.Dummy() for t in asked}
+    form = to_sympy(term, symbols.get).as_poly(*symbols.values())
+    if form is None or form.total_degree() != 1 or not form.domain.is_Numerical:
+        return
+    rows = []
+    for region in regions:
+        has = {t: int(sets.implies(region, sets.of(t.event))) for t in (*probabilities, *usable)}
+        rows.append([1, *map(has.get, usable), form(*map(has.get, probabilities))])
+    reduced, pivots = sympy.Matrix(rows).to_DM().to_field().rref()
+    if len(usable) + 1 not in pivots:
+        weights = [formula(w, False) for w in reduced.to_Matrix()[: len(pivots), -1]]
+        pairs = [(w, at) for w, at in zip(weights, pivots, strict=True) if w != ex.ZERO]
+        after = total(scaled(w, usable[at - 1]) if at else w for w, at in pairs)
+        yield Rewrite(after, rule="counting each outcome")
+
+
+def _cells(term: Expr, value: Expr, known: Knowledge) -> Iterator[Rewrite]:
+    """Every fact as an equation in the probabilities of the cells."""
+    names = known.names(term, *[p.statement for p in known.engine.about(known.names(term))])
+    related = [s for s in known.statements if known.names(s) & names]
+    whole = known.moved(Probability(ev.ALWAYS), known.root)
+    cells = known.cells(known.nodes(names), known.possible, _MOST_CELLS)
+    kinds = ev.Compare | Independent | Disjoint | Partition
+    if not names or not cells or not all(isinstance(s, kinds) or s.is_random for s in related):
+        return
+    unknown = [replace(whole, event=cell) for cell in cells]
+
+    def added(*events: Any) -> Expr:
+        return total(t for t in unknown if known.sets.all_of([t.event, *events], known.possible))
+
+    def in_cells(expr: Expr) -> Rewrite | None:
+        changes: dict[Expr, Expr] = {}
+        for t in outermost(expr, Term):
+            if not isinstance(t, Probability) or t.given_variables:
+                return None
+            above, assumed = added(t.event, *known.assumed(t)), known.assumed(t)
+            changes[t] = ex.Div(above, added(*assumed)) if assumed else above
+        return Rewrite(replaced(expr, changes), rule="writing out the cells")
+
+    equations = [(ex.ONE, Rewrite(total(unknown), rule="probabilities add up to 1"))]
+    for left, right in known.equalities:
+        if known.names(left, right) & names and (opened := in_cells(left)):
+            stated = Rewrite(left, rule=GIVEN)
+            equations.append((right, stated if opened.after == left else stated.followed_by(opened)))
+    if (opened := in_cells(term)) and opened.after != term:
+        equations.append((term, opened))
+    because = tuple(s for s in related if not isinstance(s, ev.Compare) or s.relation != "=")
+    if opened and len(equations) <= _MOST_CELLS + 2:
+        yield Rewrite(value, rule=SOLVING, equations=tuple(equations), because=because)
+
+
+def _table(term: Expr, known: Knowledge) -> Iterator[Rewrite]:
+    """A sum over the cells of a table that the facts determine."""
+    if not isinstance(term, Probability | Moment) or getattr(term, "kind", "E") != "E":
+        return
+    subject = term.event if isinstance(term, Probability) else term.arguments[0]
+    names = known.names(subject)
+    if term.given_variables or any(outermost(subject, Term)):
+        return
+    everything = known.names(subject, *[p.statement for p in known.engine.about(names)])
+    for over in dict.fromkeys([names, everything]):
+        nodes = known.nodes(over)
+        if known.cells(nodes, known.inside(term), 2_000) is None:
+            continue
+        variables = tuple(n if isinstance(n, Expr) else ex.Indicator(n) for n in nodes)  # type: ignore[arg-type]
+        table = known.engine.table(variables, term.condition, known.population(term))
+        at, keys = evaluator(known.lowered(subject)), [vars(node)["name"] for node in nodes]
+        cells = [(at(dict(zip(keys, key, strict=True))), p) for key, p in table.items() if p != 0]
+        entries = Counter((1 if v is True else v, p) for v, p in cells if v)
+        if entries.total() > 1 and len(entries) <= _MOST_ENTRIES:
+            parts = [
+                times(*[ex.literal(x) for x in (n, v) if x != 1], formula(p, known.uses_decimals))
+                for (v, p), n in entries.items()
+            ]
+            remark = "the cells of " + ", ".join(keys)
+            yield Rewrite(total(parts), rule="summing over the joint table", remark=remark)

@@ -1,0 +1,75 @@
+"""How a rule is stated: it offers other ways to write a term, and the planner picks one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from exactprob.model.node import Expr, Node
+
+if TYPE_CHECKING:
+    from exactprob.derivation.knowledge import Knowledge
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """The term equals `after`. The terms in `after` are derived in their turn.
+
+    - `provided`: terms that must be positive.
+    - `uses`: other terms whose values it takes.
+    - `because`: statements shown beside the rule's name.
+    - `then`: the next line, which rewrites the whole of `after` and names its own `rule`.
+    - `equations`: each is an expression and its Rewrite, shown first and left unevaluated.
+    - `cost`: about the number of lines; the cheapest route is taken.
+    - `inline`: done inside the line that needs it, and not on a line of its own.
+    """
+
+    after: Expr
+    provided: tuple[Expr, ...] = ()
+    uses: tuple[Expr, ...] = ()
+    because: tuple[Node, ...] = ()
+    remark: str = ""
+    then: Rewrite | None = None
+    equations: tuple[tuple[Expr, Rewrite], ...] = ()
+    rule: str = ""
+    cost: float = 1
+    inline: bool = False
+
+    @property
+    def lines(self) -> Iterator[Rewrite]:
+        yield self
+        if self.then:
+            yield from self.then.lines
+
+    @property
+    def result(self) -> Expr:
+        return self.then.result if self.then else self.after
+
+    def followed_by(self, *others: Rewrite) -> Rewrite:
+        """This rewrite with `others` as its last lines."""
+        if not others:
+            return self
+        if self.then:
+            return replace(self, then=self.then.followed_by(*others))
+        return replace(self, then=others[0].followed_by(*others[1:]))
+
+
+Offer = Callable[[Any, "Knowledge"], Iterable[Rewrite]]
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    on: Any
+    offer: Offer
+
+    def __call__(self, term: Expr, known: Knowledge) -> Iterator[Rewrite]:
+        if isinstance(term, self.on):
+            for rewrite in self.offer(term, known):
+                yield rewrite if rewrite.rule else replace(rewrite, rule=self.name)
+
+
+def rule(name: str, *, on: Any) -> Callable[[Offer], Rule]:
+    """Make a rule for the terms of class `on`. The verifier needs a proof of the same `name`."""
+    return lambda offer: Rule(name, on, offer)

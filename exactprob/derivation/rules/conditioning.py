@@ -1,0 +1,231 @@
+"""Rules that change what a term is conditional on."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from exactprob.derivation.independence import ancestors, parents_in
+from exactprob.derivation.knowledge import MOST_CASES, Knowledge
+from exactprob.derivation.rule import Rewrite, rule
+from exactprob.derivation.rules.events import chance, parts_of
+from exactprob.derivation.sets import EMPTY
+from exactprob.derivation.writing import times, total
+from exactprob.inference.finite.cells import in_order, point
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Node, Proposition
+from exactprob.model.statements import Partition
+from exactprob.model.terms import Moment, Probability, Term, conditions
+
+Events = tuple[Proposition, ...]
+
+
+def under(term: Any, known: Knowledge, *events: Proposition) -> Any:
+    """`term` with the events as further conditions."""
+    within = known.sets.all_of(known.population(term).conditions, known.possible)
+    return replace(term, given=conditions(known.both(*events, *term.given, within=within)))
+
+
+def subject_of(term: Term) -> tuple[Node, ...]:
+    return tuple(child for child in replace(term, given=()).children)
+
+
+def _reversals(term: Probability, known: Knowledge) -> Iterator[tuple[Probability, Proposition]]:
+    """The term with only some background conditions kept, and the conditions taken from it."""
+    given: Any = term.given
+    causes = known.causes(known.names(term))
+    for size in range(len(given) if len(given) <= 3 else 1):
+        for kept in itertools.combinations(given, size):
+            if known.names(*kept) <= causes:
+                taken = ev.all_of(*[part for part in given if part not in kept])
+                yield replace(term, given=kept), taken
+
+
+@rule("Bayes' theorem", on=Probability)
+def bayes(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
+    """P(A | B) = P(B | A) P(A) / P(B), where P(A) > 0."""
+    for prior, seen in _reversals(term, known):
+        if known.names(term.event) & known.causes(known.names(seen)):
+            evidence = replace(prior, event=seen)
+            likelihood = under(evidence, known, term.event)
+            after = ex.Div(times(likelihood, prior), evidence)
+            yield Rewrite(after, provided=(prior, evidence), cost=1 + len(prior.given) / 4)
+
+
+@rule("definition of conditional probability", on=Probability)
+def conditional(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
+    """P(A | B) = P(A, B) / P(B)."""
+    for prior, seen in _reversals(term, known):
+        below = replace(prior, event=seen)
+        after = ex.Div(chance(prior, known, term.event, seen), below)
+        yield Rewrite(after, provided=(below,), cost=1 + len(prior.given) / 4)
+
+
+@rule("chain rule", on=Probability)
+def chain(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
+    """P(A, B) = P(A | B) P(B), and P(A, B, C) = P(A) P(B | A) P(C | A, B)."""
+    parts = parts_of(term, known)
+    for size in {1, len(parts) - 1} if 2 <= len(parts) <= 3 else ():
+        for chosen in itertools.combinations(parts, size):
+            rest = [part for part in parts if part not in chosen]
+            if known.names(*chosen) & known.causes(known.names(*rest)):
+                first = chance(term, known, *chosen)
+                second = under(chance(term, known, *rest), known, *chosen)
+                yield Rewrite(times(second, first), provided=(first,), inline=True)
+    if 3 <= len(parts) <= MOST_CASES and known.causes(known.names(term.event)):
+        parts.sort(key=lambda part: len(known.causes(known.names(part))))
+        factors = [
+            under(replace(term, event=part), known, *parts[:at]) for at, part in enumerate(parts)
+        ]
+        yield Rewrite(times(*factors), provided=tuple(factors[:-1]))
+
+
+def partitions(term: Term, known: Knowledge) -> Iterator[list[Proposition]]:
+    """Ways to split the outcomes of `term` into the cases that the facts are conditional on."""
+    sets, inside = known.sets, known.inside(term)
+    names = known.names(*subject_of(term))
+    relevant = names | known.causes(names)
+    groups: dict[Any, list[Proposition]] = {}
+    variables: list[tuple[Node, ...]] = []
+    for each in known.dependences:
+        left = [event for event in each.events if not sets.implies(inside, sets.of(event))]
+        if each.subject & relevant and sets.all_of(left, inside) != EMPTY:
+            case = ev.all_of(*left)
+            for group in (each.subject, (each.subject, case.mentions)) if left else ():
+                groups.setdefault(group, []).append(case)
+            named = (*known.nodes(case.mentions), *each.variables)
+            variables += [named, *[(name,) for name in named]]
+    options = [_completed(cases, inside, known) for cases in groups.values()]
+    options += [list(s.events) for s in known.statements if isinstance(s, Partition)]
+    options += [known.cells(group, inside) or [] for group in dict.fromkeys(variables) if group]
+    seen = set()
+    for cases in options:
+        cases = [case for case in cases if sets.meet(sets.of(case), inside) != EMPTY]
+        parts = frozenset(sets.meet(sets.of(case), inside) for case in cases)
+        if 2 <= len(cases) <= MOST_CASES and parts not in seen and _splits(cases, inside, known):
+            seen.add(parts)
+            yield cases
+
+
+def _completed(cases: list[Proposition], inside: int, known: Knowledge) -> list[Proposition]:
+    sets = known.sets
+    cases = list({sets.meet(sets.of(case), inside): case for case in cases}.values())
+    if sets.without(inside, sets.any_of(cases)) == EMPTY or len(cases) > MOST_CASES:
+        return cases
+    return [*cases, known.opposite(ev.any_of(*cases))]
+
+
+def _splits(cases: list[Proposition], inside: int, known: Knowledge) -> bool:
+    left = inside
+    for case in cases:
+        if not known.sets.implies(known.sets.all_of([case], inside), left):
+            return False
+        left = known.sets.without(left, known.sets.of(case))
+    return left == EMPTY
+
+
+@rule("total probability", on=Probability)
+def total_probability(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
+    """P(A) = P(A | B_1) P(B_1) + ... + P(A | B_n) P(B_n), where the B's form a partition."""
+    happens = known.sets.meet(known.sets.of(term.event), known.inside(term))
+    for cases in partitions(term, known):
+        meeting = [case for case in cases if known.sets.all_of([case], happens) != EMPTY]
+        stated = {known.key(left) for left, _ in known.equalities}
+        cases = [c for c in cases if c in meeting or known.key(under(term, known, c)) in stated]
+        if len(cases) > 1:
+            weights = [replace(term, event=case) for case in cases]
+            products = (times(under(term, known, w.event), w) for w in weights)
+            yield Rewrite(total(products), provided=tuple(weights), cost=1 + 0.1 * len(cases))
+
+
+@rule("independence", on=Probability | Moment)
+def irrelevant(term: Term, known: Knowledge) -> Iterator[Rewrite]:
+    """P(A | B) = P(A), where A and B are independent."""
+    if not known.independence.stated:
+        return
+    kept, because = term, {}
+    for part in term.given:
+        without = replace(kept, given=tuple(other for other in kept.given if other != part))
+        if statement := known.independent(subject_of(term), [part], without):
+            kept, because[statement] = without, None
+    if because:
+        yield Rewrite(kept, because=tuple(because), cost=0.5, inline=True)
+
+
+@rule("independence", on=Probability)
+def product(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
+    """P(A, B) = P(A) P(B), where A and B are independent."""
+    parts = parts_of(term, known) if known.independence.stated else []
+    groups, because = [], {}
+    while parts:
+        # The least group that has the first part, and is independent of all that is left.
+        group = parts[:1]
+        while len(group) < len(parts):
+            rest = [part for part in parts if part not in group]
+            if statement := known.independent(group, rest, term):
+                because[statement] = None
+                break
+            tied = [part for part in rest if not known.independent(group, [part], term)]
+            group += tied or rest
+        groups.append(ev.all_of(*group))
+        parts = [part for part in parts if part not in group]
+    if len(groups) > 1:
+        after = times(*[replace(term, event=group) for group in groups])
+        yield Rewrite(after, because=tuple(because), cost=0.7, inline=True)
+
+
+@rule("the network's factors", on=Probability)
+def factors(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
+    """Values of some members and all their ancestors: each given its parents, multiplied."""
+    parts = {name: p for p in parts_of(term, known) for name in point(known.lowered(p)) or ()}
+    whole = len(parts) == len(parts_of(term, known))
+    network = known.independence.network(frozenset(parts), known.assumed(term)) if whole else None
+    if network is None:
+        return
+    parents = parents_in(network)
+    hidden = ancestors(parents, parts).difference(parts)
+    if hidden:
+        cells = known.cells(known.nodes(hidden), known.inside(term), 8) or []
+        if len(cells) > 1:
+            after = total(replace(term, event=ev.all_of(term.event, cell)) for cell in cells)
+            yield Rewrite(after, rule="marginalization", cost=1 + 0.1 * len(cells))
+    elif len(parts) > 2:
+        each = [
+            under(
+                replace(term, event=parts[name]),
+                known,
+                *[parts[parent] for parent in in_order(known.engine, parents[name])],
+            )
+            for name in parents
+            if name in parts
+        ]
+        yield Rewrite(times(*each), provided=tuple(each[:-1]), cost=0.8)
+
+
+@rule("change of population", on=Probability | Moment)
+def population(term: Term, known: Knowledge) -> Iterator[Rewrite]:
+    """In those for whom B holds, the probability of A is P(A, B) / P(B) of the wider population."""
+    here = known.population(term)
+    by_cases = any(isinstance(known.definition(n), ex.Cases) for n in known.nodes(term.mentions))
+    if here.parent and not by_cases:
+        wider, narrowing = here.parent, here.condition
+        while wider.parent and not known.is_named(wider):
+            wider, narrowing = wider.parent, ev.all_of(wider.condition, narrowing)
+        moved = known.moved(term, wider)
+        if isinstance(moved, Probability) and not moved.given:
+            below = replace(moved, event=narrowing)
+            above = chance(moved, known, moved.event, narrowing)
+            yield Rewrite(ex.Div(above, below), provided=(below,))
+        yield Rewrite(under(moved, known, narrowing), cost=1.1)
+    inside, sets = known.inside(term), known.sets
+    for among in dict.fromkeys(among for _, among in known.stated):
+        narrower = among != here and set(here.conditions) < set(among.conditions)
+        within = sets.all_of(among.conditions, known.possible)
+        if narrower and known.is_named(among) and sets.implies(inside, within):
+            given: Any = term.given
+            left = tuple(part for part in given if not sets.implies(within, sets.of(part)))
+            yield Rewrite(known.moved(term, among, given=left))
+
+
+RULES = (bayes, conditional, irrelevant, product, total_probability, chain, factors, population)

@@ -1,0 +1,259 @@
+"""Rules for expectations, variances and covariances."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from exactprob.derivation.knowledge import MOST_CASES, Knowledge
+from exactprob.derivation.linear import linear, multiplied_out, product
+from exactprob.derivation.rule import Offer, Rewrite, Rule, rule
+from exactprob.derivation.rules.conditioning import partitions, under
+from exactprob.derivation.rules.stated import entries_in
+from exactprob.derivation.steps import ARITHMETIC
+from exactprob.derivation.writing import minus, plus, root, scaled, squared, times, total
+from exactprob.inference.finite.cells import point
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Node, Proposition, rewrite, walk
+from exactprob.model.outcomes import NoValue, evaluator
+from exactprob.model.terms import Moment, MomentKind, Probability, Term
+
+
+def moment_rule(name: str, *kinds: MomentKind) -> Callable[[Offer], Rule]:
+    def make(offer: Offer) -> Rule:
+        return rule(name, on=Moment)(lambda t, known: offer(t, known) if t.kind in kinds else ())
+
+    return make
+
+
+def of(term: Term, kind: MomentKind, *arguments: Expr) -> Moment:
+    """Another moment under the same conditions."""
+    return Moment(kind, arguments, given=term.given, among=term.among)
+
+
+def probability_of(term: Term, event: Proposition) -> Probability:
+    return Probability(event, given=term.given, among=term.among)
+
+
+@moment_rule("linearity of expectation", "E")
+def linearity(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """E[aX + bY + c] = a E[X] + b E[Y] + c."""
+    form = linear(term.arguments[0])
+    if not form.is_plain:
+        means = [scaled(c, of(term, "E", x)) for c, x in form.parts]
+        yield Rewrite(plus(*means, *form.constants), cost=0.8)
+    elif (opened := multiplied_out(term.arguments[0])) is not None:
+        yield Rewrite(of(term, "E", opened), rule="multiplying out", cost=1.5)
+
+
+def _at(variable: Expr, outcome: dict[str, ex.Value], known: Knowledge) -> Expr | None:
+    """The variable with the values put in: (-1)^2, and not yet 1."""
+    values = {name: ex.literal(value) for name, value in outcome.items()}
+    simple = ex.Add | ex.Mul | ex.Pow | ex.Neg | ex.Div | ex.Number | ex.Parameter | ex.Variable
+    if all(isinstance(part, simple | ex.Apply | ex.Constant) for part in walk(variable)):
+        if variable.mentions <= values.keys():
+            put: Expr = rewrite(variable, lambda p: values[p.name] if type(p) is ex.Variable else None)
+            return put
+    lowered = known.lowered(variable)
+    try:
+        return ex.literal(evaluator(lowered)(outcome)) if lowered.mentions <= set(values) else None
+    except NoValue:
+        return None
+
+
+def _is_zero(value: Expr) -> bool:
+    try:
+        return bool(evaluator(value)({}) == 0)
+    except NoValue:
+        return True
+
+
+@moment_rule("definition of expectation", "E")
+def definition(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """E[g(X)] is the sum of g(x) P(X = x)."""
+    (variable,) = term.arguments
+    if isinstance(variable, ex.Indicator):
+        name = "the mean of an indicator"
+        yield Rewrite(probability_of(term, variable.event), rule=name, cost=0.5, inline=True)
+        return
+    tables = list(known.tables(known.names(variable)))
+    if any(isinstance(v, Expr) for t in tables for entry in t.entries for v in entry.values):
+        return
+    inside = known.inside(term)
+    options = []
+    if not any(isinstance(part, Term) for part in walk(variable)):
+        cells = known.cells(known.nodes(variable.mentions), inside) or []
+        options.append([(_at(variable, point(cell) or {}, known), cell) for cell in cells])
+        if not isinstance(variable, ex.Variable):
+            events: Any = known.cells([variable], inside) or []
+            options.append([(event.right, event) for event in events])
+    for extra, cases in enumerate(options):
+        if cases and all(value is not None for value, _ in cases):
+            yield from _weighted(term, cases, 1 + extra + 0.1 * len(cases))
+
+
+def _weighted(term: Moment, cases: list[Any], cost: float) -> Iterator[Rewrite]:
+    whole = total(times(value, probability_of(term, event)) for value, event in cases)
+    left = [scaled(value, probability_of(term, e)) for value, e in cases if not _is_zero(value)]
+    if len(left) == len(cases) or len(left) > 1:
+        yield Rewrite(whole, cost=cost)
+    if len(left) < len(cases):
+        yield Rewrite(whole, cost=cost + 0.5).followed_by(Rewrite(total(left), rule=ARITHMETIC))
+
+
+@moment_rule("definition of expectation", "E")
+def over_table(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """Each value times its entry, where naming every probability first would be tedious."""
+    (variable,) = term.arguments
+    inside = known.inside(term)
+    for table in known.tables(known.names(variable)) if variable.is_random else ():
+        entries = entries_in(table, inside, known) or []
+        names = [getattr(node, "name", "") for node in table.variables]
+        if not (table.counted or table.inside == inside) or len(entries) > 3 * MOST_CASES:
+            continue
+        outcomes = [dict(zip(names, entry.values, strict=True)) for entry in entries]
+        values: list[Any] = [_at(variable, outcome, known) for outcome in outcomes]
+        if not entries or None in values:
+            continue
+        pairs = [(value, entry.weight) for value, entry in zip(values, entries, strict=True)]
+        if table.counted and table.is_uniform:
+            after = ex.divide(ex.add(*values), ex.Number(len(values)))
+        else:
+            after = total(times(v, w) for v, w in pairs if len(pairs) <= 6 or not _is_zero(v))
+            if table.counted:
+                after = ex.divide(after, ex.Number(sum(vars(w)["value"] for _, w in pairs)))
+        short = isinstance(variable, ex.Variable) and len(pairs) <= 4 and not table.counted
+        spread = len(table.variables) > len(variable.mentions)
+        yield Rewrite(after, cost=1.3 + 0.7 * short + spread * len(pairs) / 2)
+
+
+@moment_rule("total expectation", "E")
+def total_expectation(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """E[X] = E[X | B_1] P(B_1) + ... + E[X | B_n] P(B_n), where the B's form a partition."""
+    for cases in partitions(term, known):
+        weights = tuple(probability_of(term, case) for case in cases)
+        after = total(times(under(term, known, w.event), w) for w in weights)
+        yield Rewrite(after, provided=weights, cost=1 + 0.1 * len(cases))
+
+
+@rule("putting in the known value", on=Moment | Probability)
+def known_value(term: Any, known: Knowledge) -> Iterator[Rewrite]:
+    """Given Y = 2, E[XY] is E[2X]."""
+    values: dict[Any, Expr] = {
+        part.left: part.right
+        for part in term.given
+        if isinstance(part, ev.Compare) and part.relation == "=" and not part.right.is_random
+    }
+    bare = replace(term, given=())
+    if isinstance(term, Moment) or len(term.event.mentions) > 1:
+        put = rewrite(bare, lambda p: values.get(p) if isinstance(p, ex.Variable) else None)
+        numbers = not any(isinstance(value, ex.Label) for value in values.values())
+        if put is not bare and numbers:
+            yield Rewrite(replace(put, given=term.given))
+
+
+def _factors(variable: Expr) -> tuple[Expr, Expr] | None:
+    match variable:
+        case ex.Mul((first, *rest)) if all(f.is_random for f in (first, *rest)):
+            return first, times(*rest)
+        case ex.Pow(base, ex.Number(2)):
+            return base, base
+    return None
+
+
+@moment_rule("independence", "E")
+def mean_of_product(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """E[XY] = Cov(X, Y) + E[X] E[Y], and the covariance is 0 for independent variables."""
+    if (pair := _factors(term.arguments[0])) is None:
+        return
+    x, y = pair
+    means = times(of(term, "E", x), of(term, "E", y))
+    if x == y:
+        after = plus(of(term, "Var", x), squared(of(term, "E", x)))
+        yield Rewrite(after, rule="the second moment", cost=1.2)
+    elif statement := known.independent([x], [y], term):
+        yield Rewrite(means, because=(statement,), cost=0.7)
+    else:
+        yield Rewrite(plus(of(term, "Cov", x, y), means), rule="the mean of a product", cost=1.2)
+
+
+@moment_rule("variance from the moments", "Var")
+def variance(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """Var(X) = E[X^2] - E[X]^2."""
+    (x,) = term.arguments
+    if isinstance(x, ex.Indicator):
+        p = probability_of(term, x.event)
+        yield Rewrite(ex.Mul((p, minus(ex.ONE, p))), rule="the variance of an indicator")
+    else:
+        yield Rewrite(minus(of(term, "E", _square(x)), squared(of(term, "E", x))))
+    yield Rewrite(squared(of(term, "SD", x)), rule="definition of standard deviation")
+
+
+def _square(x: Expr) -> Expr:
+    if isinstance(x, ex.Pow) and isinstance(x.exponent, ex.Number) and type(x.exponent.value) is int:
+        return ex.Pow(x.base, ex.Number(2 * x.exponent.value))
+    return ex.Mul(tuple(map(_square, x.factors))) if isinstance(x, ex.Mul) else squared(x)
+
+
+@moment_rule("variance of a sum", "Var")
+def variance_of_sum(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """Var(aX + bY + c) = a^2 Var(X) + b^2 Var(Y) + 2ab Cov(X, Y)."""
+    form = linear(term.arguments[0])
+    if form.is_plain or len(form.parts) > MOST_CASES:
+        return
+    terms = [
+        of(term, "Var", x) if c in (ex.ONE, ex.Number(-1)) else times(squared(c), of(term, "Var", x))
+        for c, x in form.parts
+    ]
+    because: dict[Node, None] = {}
+    for (a, x), (b, y) in itertools.combinations(form.parts, 2):
+        if statement := known.independent([x], [y], term):
+            because[statement] = None
+        else:
+            terms.append(scaled(product(ex.Number(2), product(a, b)), of(term, "Cov", x, y)))
+    name = "variance of a linear function" if len(form.parts) < 2 else ""
+    name = "variance of an independent sum" if because else name
+    yield Rewrite(plus(*terms), rule=name, because=tuple(because), cost=0.8)
+
+
+@moment_rule("covariance from the moments", "Cov")
+def covariance(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """Cov(X, Y) = E[XY] - E[X] E[Y]."""
+    x, y = term.arguments
+    if x == y:
+        yield Rewrite(of(term, "Var", x), rule="covariance with itself", cost=0.3, inline=True)
+    elif statement := known.independent([x], [y], term):
+        yield Rewrite(ex.ZERO, rule="independence", because=(statement,), cost=0.3, inline=True)
+    else:
+        yield Rewrite(minus(of(term, "E", times(x, y)), times(of(term, "E", x), of(term, "E", y))))
+        spreads = times(of(term, "Corr", x, y), of(term, "SD", x), of(term, "SD", y))
+        yield Rewrite(spreads, rule="definition of correlation")
+
+
+@moment_rule("bilinearity of covariance", "Cov")
+def bilinearity(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """Cov(aX + bY, Z) = a Cov(X, Z) + b Cov(Y, Z), and so in the second place."""
+    first, second = map(linear, term.arguments)
+    pairs = list(itertools.product(first.parts, second.parts))
+    if not (first.is_plain and second.is_plain) and len(pairs) <= MOST_CASES:
+        after = total(scaled(product(a, b), of(term, "Cov", x, y)) for (a, x), (b, y) in pairs)
+        yield Rewrite(after, cost=0.8)
+
+
+@moment_rule("definition of standard deviation", "SD")
+def deviation(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    yield Rewrite(root(of(term, "Var", *term.arguments)))
+
+
+@moment_rule("definition of correlation", "Corr")
+def correlation(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    above = of(term, "Cov", *term.arguments)
+    yield Rewrite(ex.Div(above, root(times(*[of(term, "Var", x) for x in term.arguments]))))
+    yield Rewrite(ex.Div(above, times(*[of(term, "SD", x) for x in term.arguments])))
+
+
+RULES = (
+    linearity, definition, over_table, total_expectation, known_value, mean_of_product,
+    variance_of_sum, variance, bilinearity, covariance, deviation, correlation,
+)  # fmt: skip

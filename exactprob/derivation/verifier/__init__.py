@@ -1,0 +1,106 @@
+"""Proves a derivation afresh. It knows nothing of how the working was found."""
+
+import itertools
+from collections.abc import Iterator
+from functools import cache
+
+from exactprob.algebra import deadline, numbers
+from exactprob.derivation.steps import ARITHMETIC, Step, Working
+from exactprob.derivation.verifier import proofs
+from exactprob.derivation.verifier.court import Court, Proof, by_arithmetic
+from exactprob.errors import ExactProbError, Undetermined
+from exactprob.inference.engine import Engine
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Node, outermost, walk
+from exactprob.model.terms import Among, Probability, Term
+
+
+@cache
+def all_proofs() -> dict[str, Proof]:
+    return {**proofs.PROOFS}
+
+
+def faults(working: Working, engine: Engine, among: Among) -> Iterator[tuple[Step | None, str]]:
+    """Each step that is not proved, with the reason; none if the whole working is."""
+    court = Court(engine, among, working.conditions)
+    if not working.calculations or not all(working.calculations):
+        yield None, "it has a calculation with no steps"
+        return
+    for calculation in working.calculations:
+        for earlier, step in itertools.pairwise(calculation):
+            if earlier.after != step.before:
+                yield step, "it does not start where the step before it ends"
+        for step in calculation:
+            if reason := _fault(step, court):
+                yield step, reason
+        court.proved.append((calculation[0].before, calculation[-1].after))
+    start, end = court.proved[-1]
+    if start != working.question:
+        yield working.calculations[-1][0], "it does not start from the question"
+    with deadline.limited():
+        if end.mentions or not court.equal(court.algebra(end), working.value):
+            yield working.calculations[-1][-1], "it does not end at the value"
+
+
+def _fault(step: Step, court: Court) -> str:
+    proof = all_proofs().get(step.rule)
+    if proof is None:
+        return "there is no such rule"
+    changes = step.changes or ((step.before, step.after),)
+    try:
+        with deadline.limited():
+            if not all(map(_is_as_written, walk(step.after))):
+                return "a number's digits are not its value"
+            if not _makes(changes, step, court):
+                return "its right side is not what the rule gives"
+            for old, new in changes:
+                if not proof(old, new, court):
+                    return "the rule does not give that"
+                if step.rule != ARITHMETIC and not _is_defined(old, new, court):
+                    return "it conditions on, or divides by, what may be impossible"
+    except deadline.OutOfTime:
+        raise
+    except ExactProbError as error:
+        return error.message
+    return ""
+
+
+def _is_as_written(node: Node) -> bool:
+    if isinstance(node, ex.Number) and node.written:
+        return numbers.from_text(node.written) in (node.value, None)
+    return True
+
+
+def _makes(changes: tuple[tuple[Expr, Expr], ...], step: Step, court: Court) -> bool:
+    """Whether the changes, and no others, lead from one side of the step to the other."""
+    if changes[0][0] == step.before:
+        return len(changes) == 1 and by_arithmetic(changes[0][1], step.after, court)
+    return court.equal(court.algebra(step.before, dict(changes)), court.algebra(step.after))
+
+
+def _is_defined(old: Expr, new: Expr, court: Court) -> bool:
+    """Whether each condition on the right is possible wherever the left side has a value."""
+    engine = court.engine
+    before, after = (engine.lower(side, court.among) for side in (old, new))
+    assumed = [set(term.given) for term in outermost(before, Term)]
+    needed = [t.condition for t in outermost(after, Term) if t.given and not t.given_variables]
+    for part in walk(after):
+        if isinstance(part, ex.Div) and isinstance(part.denominator, Probability):
+            needed.append(ev.all_of(part.denominator.event, part.denominator.condition))
+    return all(
+        any(set(ev.conjuncts(event)) <= given for given in assumed) or _is_possible(event, court)
+        for event in dict.fromkeys(needed)
+    )
+
+
+def _is_possible(event: ev.Proposition, court: Court) -> bool:
+    engine, wanted = court.engine, set(ev.conjuncts(event))
+    for premise in engine.premises:
+        if isinstance(premise.statement, ev.Compare):
+            if any(wanted <= set(term.given) for term in outermost(premise.statement, Term)):
+                return True
+    try:
+        return court.parameters.implies(engine.solve(Probability(event)).value > 0)
+    except Undetermined:
+        return engine.decide(ev.Compare(">", Probability(event), ex.ZERO)).status == "always"

@@ -1,0 +1,123 @@
+"""Builds the expressions of a line as a person would write them: no needless brackets or ones."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from fractions import Fraction
+from typing import Any
+
+import sympy
+
+from exactprob.algebra import numbers
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Node, map_children, rewrite, walk
+from exactprob.model.symbolic import from_sympy
+from exactprob.model.terms import Term
+
+_LONGEST_DECIMAL = 8
+
+
+def plus(*terms: Expr) -> Expr:
+    opened = (p for term in terms for p in (term.terms if isinstance(term, ex.Add) else [term]))
+    return ex.add(*opened)
+
+
+def minus(left: Expr, right: Expr) -> Expr:
+    return plus(left, ex.negate(right))
+
+
+def times(*factors: Expr) -> Expr:
+    opened = (p for each in factors for p in (each.factors if isinstance(each, ex.Mul) else [each]))
+    return ex.multiply(*opened)
+
+
+def scaled(coefficient: Expr, term: Expr) -> Expr:
+    """A product whose sign is in front, and whose coefficient is left out if it is 1."""
+    if isinstance(coefficient, ex.Neg):
+        return ex.negate(scaled(coefficient.operand, term))
+    if isinstance(coefficient, ex.Number) and coefficient.value < 0:
+        size = ex.Number(-coefficient.value, (coefficient.written or "").lstrip("-") or None)
+        return ex.negate(scaled(size, term))
+    return term if coefficient == ex.ONE else times(coefficient, term)
+
+
+def squared(base: Expr) -> Expr:
+    return ex.Pow(base, ex.Number(2))
+
+
+def root(square: Expr) -> Expr:
+    return ex.Apply("sqrt", (square,))
+
+
+def total(terms: Iterable[Expr]) -> Expr:
+    return plus(*terms)
+
+
+def replaced(expr: Expr, changes: Mapping[Expr, Expr]) -> Expr:
+    """`expr` with the changes made outside its terms, and sums and products run together."""
+
+    def visit(part: Any) -> Any:
+        if isinstance(part, Term | ex.Parameter | ex.Binder | ex.Limit) and part in changes:
+            return changes[part]
+        if isinstance(part, Term):
+            return part
+        new = map_children(part, visit)
+        if new is part:
+            return part
+        match new:
+            case ex.Add(terms):
+                return plus(*terms)
+            case ex.Mul(factors):
+                return times(*factors)
+            case ex.Neg(operand):
+                return ex.negate(operand)
+            case ex.Div(above, below):
+                return ex.divide(above, below)
+        return new
+
+    result: Expr = visit(expr)
+    return result
+
+
+def unknowns(expr: Node, fixed: Mapping[str, Any]) -> Iterator[Expr]:
+    """The terms in `expr`, and outside them the parameters that the facts fix."""
+    if isinstance(expr, Term) or (isinstance(expr, ex.Parameter) and expr.name in fixed):
+        yield expr
+    elif isinstance(expr, ex.Binder | ex.Limit) and expr.mentions:
+        yield expr
+    else:
+        for child in expr.children:
+            yield from unknowns(child, fixed)
+
+
+def has_decimals(nodes: Iterable[Node]) -> bool:
+    written = (p.written or "" for node in nodes for p in walk(node) if isinstance(p, ex.Number))
+    return any("." in spelling or "%" in spelling for spelling in written)
+
+
+def number(value: numbers.Exact, decimal: bool) -> ex.Number:
+    """A computed number, as a decimal if those are in use and it has a short one."""
+    places = numbers.decimal_places(value) if decimal else None
+    short = places and places <= _LONGEST_DECIMAL
+    return ex.Number(value, numbers.as_decimal(value, places) if short and places else None)
+
+
+def formula(value: sympy.Expr, decimal: bool, dummies: Iterable[str] = ()) -> Expr:
+    """The node of a computed value. With decimals, it is 0.6x and not 3x/5."""
+    bound = frozenset(dummies)
+    if not decimal or value.is_Rational:
+        node: Expr = from_sympy(value, bound)
+        return number(node.value, decimal) if isinstance(node, ex.Number) else node
+    stand_ins: dict[Any, sympy.Symbol] = {}
+
+    def hidden(part: Any) -> Any:
+        if part.is_Rational and number(Fraction(part.p, part.q), True).written:
+            size = stand_ins.setdefault(abs(part), sympy.Symbol(f"#{len(stand_ins)}"))
+            return -size if part < 0 else size
+        if part.is_Pow:
+            return part.func(hidden(part.base), part.exp)
+        return part.func(*map(hidden, part.args)) if part.args else part
+
+    node = from_sympy(hidden(value), bound)
+    back = {ex.Parameter(s.name): formula(size, True) for size, s in stand_ins.items()}
+    lookup: Callable[[Any], Any] = lambda p: back.get(p) if type(p) is ex.Parameter else None  # noqa: E731
+    result: Expr = rewrite(node, lookup)
+    return result
