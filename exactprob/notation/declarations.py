@@ -1,0 +1,168 @@
+"""Reads what is said of a name before any fact: its values, its labels, its definition."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.names import canonical
+from exactprob.model.node import Node, Proposition
+from exactprob.model.outcomes import evaluator
+from exactprob.model.scope import Declaration, Kind
+from exactprob.notation import arithmetic, calls, ellipses, events, sequences, sets
+from exactprob.notation.context import Context, inside, is_small_letter, items, name_of, phrase
+from exactprob.notation.syntax import Syntax, tree
+
+MOST_VALUES = 100_000
+_SIZES = ("N", "M", "K")
+
+
+def ranges(context: Context, syntax: Syntax) -> Proposition | None:
+    """W, B in {0, 1}"""
+    last = items(syntax)[-1]
+    if last.type != "comparison" or [sign.text for sign in last.parts[1::2]] != ["in"]:
+        return None
+    listing = tree("list", [*syntax.parts[:-1], last.parts[0]]) if syntax is not last else None
+    parts = items(ellipses.filled(context, listing) if listing else last.parts[0])
+    names = [name_of(part) or phrase(part) for part in parts]
+    if not all(names) or any(
+        context.kind((n or "").partition("_")[0]) == "sequence" for n in names
+    ):
+        return None
+    found = [
+        _range(context, n or "", part, last.parts[2]) for n, part in zip(names, parts, strict=True)
+    ]
+    return ev.all_of(*found)
+
+
+def _range(context: Context, name: str, where: Syntax, syntax: Syntax) -> Proposition:
+    if sets.is_dictionary(syntax):
+        return _labelled(context, _declared(context, name, "variable", where), syntax)
+    with context.among_variables(False):
+        of = sets.set_of(context, syntax, None)
+    values = _values(context, of, syntax)
+    kind = context.kind(name)
+    if kind is None:
+        letter = is_small_letter(name) and not isinstance(of, ev.Values)
+        kind = "parameter" if letter or (name in _SIZES and values is None) else "variable"
+    if kind == "parameter" or (kind == "variable" and values is None):
+        return ev.Member(context.named(name, kind, where), of)
+    return replace(_declared(context, name, "variable", where), values=values)
+
+
+def _values(context: Context, of: Node, syntax: Syntax) -> tuple[ex.Value, ...] | None:
+    match of:
+        case ev.Integers(ex.Number(int(low)), ex.Number(int(high))) if high - low < MOST_VALUES:
+            values: tuple[ex.Value, ...] = tuple(range(low, high + 1))
+        case ev.Values(members) if not of.is_random:
+            values = tuple(ex.value_of(_computed(member)) for member in members)
+        case _:
+            return None
+    if not values:
+        raise context.error(f"{context.quote(syntax)} is empty.\nList at least one value.", syntax)
+    if len(set(values)) < len(values):
+        raise context.error(f"{context.quote(syntax)} lists a value twice.\nList it once.", syntax)
+    return values
+
+
+def _computed(member: ex.Expr) -> ex.Expr:
+    """-0 and 2^3 are plain numbers."""
+    return ex.literal(evaluator(member)({})) if member.children else member
+
+
+def _declared(context: Context, name: str, kind: Kind, where: Syntax) -> Declaration:
+    declaration = Declaration(name, kind)
+    context.named(name, kind, where)
+    with calls.placed(context, where):
+        Declaration(name, context.kind(name) or kind).joined(declaration)
+    return declaration
+
+
+def _labelled(context: Context, declaration: Declaration, syntax: Syntax) -> Declaration:
+    labels = []
+    for entry in inside(syntax) if sets.is_dictionary(syntax) else [syntax]:
+        label = sets.word_of(entry.parts[-1]) if entry.type == "item" else None
+        if label is None:
+            raise context.error('Give each value a word, as in {0: "no", 1: "yes"}.', entry)
+        labels.append((ex.value_of(sets.value_for(context, entry.parts[0], None)), label))
+    if len(dict(labels)) < len(labels) or len({word for _, word in labels}) < len(labels):
+        raise context.error("A value or a label is listed twice.\nList each once.", syntax)
+    values = declaration.values or tuple(value for value, _ in labels)
+    return replace(declaration, values=values, labels=tuple(labels))
+
+
+def several(context: Context, found: calls.Call) -> Proposition:
+    """events(A, B) and indicators(W, B)"""
+    declared = []
+    for part in found.arguments or [found.syntax]:
+        words = name_of(part) or phrase(part)
+        if words is None or part is found.syntax:
+            raise context.error(f"{found.name} takes names, as in {found.name}(A, B).", part)
+        for name in words.replace(",", " ").split() if part.type == "QUOTED" else [words]:
+            if found.name == "events":
+                declared.append(_declared(context, canonical(name), "event", part))
+            else:
+                declaration = _declared(context, canonical(name), "variable", part)
+                declared.append(replace(declaration, values=(0, 1)))
+    return ev.all_of(*declared)
+
+
+def definition(context: Context, left: Syntax, right: Syntax, after: Syntax | None) -> Proposition:
+    name = name_of(left) or phrase(left)
+    if name is None:
+        raise context.error(
+            f"{context.quote(left)} is not a name, so it cannot be defined.\n"
+            "Write a name before :=, or state an equation with =.",
+            left,
+        )
+    if process := sequences.process(context, name, right, events.given(context, after)):
+        _declared(context, name, "sequence", left)
+        return process
+    if after:
+        raise context.error(
+            "A definition holds everywhere, so it takes no condition.\n"
+            "Write cases(... if ..., ... if ...).",
+            after,
+        )
+    head = right.parts[0].text if right.type == "call" else None
+    found = calls.opened(context, head, right, right.parts[-1]) if head else None
+    if found and head == "Variable":
+        return _variable(context, _declared(context, name, "variable", left), found)
+    node = _meaning(context, name, right)
+    if name in node.mentions:
+        raise context.invalid(f"{name} is defined by itself.\nGive the new one another name.", left)
+    if not node.is_random and isinstance(node, ex.Expr) and context.kind(name) != "variable":
+        return ev.Compare("=", _declared(context, name, "parameter", left).node, node)  # type: ignore[arg-type]
+    kind: Kind = "variable" if isinstance(node, ex.Expr) else "event"
+    declaration = replace(_declared(context, name, kind, left), definition=node)
+    if found and "labels" in found.keywords:
+        return replace(_labelled(context, declaration, found.keywords["labels"]), values=None)
+    return declaration
+
+
+def _meaning(context: Context, name: str, syntax: Syntax) -> Node:
+    if events.is_event(context, syntax) and not (syntax.type == "product" and context.kind(name)):
+        return events.event(context, syntax)
+    if syntax.type == "list":
+        return events.event(context, syntax)
+    with context.among_variables(not is_small_letter(name)):
+        return arithmetic.value(context, syntax)
+
+
+def _variable(context: Context, declaration: Declaration, found: calls.Call) -> Declaration:
+    given = {**dict(zip(("values", "labels"), found.arguments, strict=False)), **found.keywords}
+    if len(given) != len(found.arguments) + len(found.keywords) or given.keys() - {
+        "values",
+        "labels",
+    }:
+        raise context.error(
+            'Write it as X := Variable(values={0, 1}, labels={0: "no", 1: "yes"}).', found.syntax
+        )
+    if syntax := given.get("values"):
+        read = sets.listed if syntax.type == "group" else sets.set_of
+        values = _values(context, read(context, syntax, None), syntax)
+        if values is None:
+            raise context.error(f"List the values, at most {MOST_VALUES:,} of them.", syntax)
+        declaration = replace(declaration, values=values)
+    return _labelled(context, declaration, given["labels"]) if "labels" in given else declaration

@@ -1,0 +1,323 @@
+"""Reads events and comparisons, and the connectives that join events or statements."""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+from exactprob.algebra import numbers
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Proposition
+from exactprob.model.terms import Given, conditions
+from exactprob.notation import arithmetic, binders, calls, ellipses, products, sets, vocabulary
+from exactprob.notation.context import (
+    Context,
+    bare,
+    inside,
+    is_small_letter,
+    items,
+    name_of,
+    phrase,
+    script_text,
+)
+from exactprob.notation.syntax import NAMES, Syntax, tree
+
+CONNECTIVES = frozenset({"implication", "disjunction", "conjunction", "negation", "comparison"})
+Read = Callable[[Context, Syntax], Proposition]
+_EVENT_FUNCTIONS = frozenset({"all_of", "any_of", "at_least", "between", "isin"})
+
+
+def proposition(context: Context, syntax: Syntax) -> Any:
+    r"""An event within arithmetic, or n \choose k."""
+    if syntax.type == "comparison" and syntax.parts[1].text in ("choose", "over"):
+        if len(syntax.parts) > 3:
+            raise context.error(f"Put brackets round each {syntax.parts[1].text}.", syntax)
+        above, below = (arithmetic.value(context, part) for part in syntax.parts[::2])
+        if syntax.parts[1].text == "over":
+            return ex.divide(above, below)
+        return ex.Apply("binomial", (above, below))
+    return event(context, syntax) if context.random else condition(context, syntax)
+
+
+def event(context: Context, syntax: Syntax) -> Proposition:
+    """A new name that stands bare is an event, and one that is compared is a variable."""
+    if syntax.type == "comparison":
+        result: Proposition = arithmetic.randomly(context, lambda: comparison(context, syntax))
+        return result
+    return connected(context, syntax, event) or _simple(context, syntax)
+
+
+def condition(context: Context, syntax: Syntax) -> Proposition:
+    """A new name that is compared is a parameter."""
+    if syntax.type == "comparison":
+        with context.among_variables(False):
+            return comparison(context, syntax)
+    return connected(context, syntax, condition) or _simple(context, syntax)
+
+
+def connected(context: Context, syntax: Syntax, read: Read) -> Proposition | None:
+    """The parts of `syntax`, each by `read`, if it is a connective or a bracket."""
+    if syntax.type in ("list", "conjunction", "disjunction"):
+        parts = ellipses.filled(context, syntax).parts
+        found = [read(context, part) for part in parts[::2]]
+        for i, sign in enumerate(parts[1::2], 1):
+            found[i] = ev.Not(found[i]) if sign.text == "without" else found[i]
+        return (ev.any_of if syntax.type == "disjunction" else ev.all_of)(*found)
+    if syntax.type == "negation":
+        sign, operand = syntax.parts
+        if sign.text == "¬" and operand.type == "product" and not _phrase(context, operand):
+            first, *others = operand.parts
+            return read(context, tree("product", [tree("negation", [sign, first]), *others]))
+        return ev.Not(read(context, operand))
+    if syntax.type == "implication":
+        left, right = read(context, syntax.parts[0]), read(context, syntax.parts[2])
+        onward = ev.any_of(ev.Not(left), right)
+        if syntax.parts[1].text == "iff":
+            return ev.all_of(onward, ev.any_of(ev.Not(right), left))
+        return onward
+    if syntax.type == "group" and len(syntax.parts) == 3 and syntax.parts[0].text in "([\\{":
+        if syntax.parts[0].text + syntax.parts[2].text in ("(]", "[)"):
+            raise context.error("These brackets do not match.\nUse a matching pair.", syntax)
+        return read(context, syntax.parts[1])
+    return None
+
+
+def _simple(context: Context, syntax: Syntax) -> Proposition:
+    name = name_of(syntax) or _phrase(context, syntax) or _signed_name(syntax)
+    if name and (syntax.type in NAMES or context.knows(name) or not name_of(syntax)):
+        return _named(context, name, syntax)
+    if syntax.type == "postfix":
+        return _marked(context, syntax)
+    if syntax.type == "product" and all(part.type != "TIMES" for part in syntax.parts):
+        return _side_by_side(context, syntax)
+    if syntax.type == "sum" and all(sign.text == "-" for sign in syntax.parts[1::2]):
+        first, *others = syntax.parts[::2]
+        if is_event(context, first):
+            return ev.all_of(event(context, first), *[ev.Not(event(context, o)) for o in others])
+    if syntax.type == "call":
+        if syntax.parts[0].text == "bar" and len(syntax.parts) == 2:
+            return ev.Not(event(context, syntax.parts[1]))
+        if name:
+            return _named(context, name, syntax)
+        if isinstance(node := calls.call(context, syntax), Proposition):
+            return node
+    raise _no_event(context, syntax)
+
+
+def _no_event(context: Context, syntax: Syntax) -> Exception:
+    written = context.quote(syntax)
+    if syntax.type == "given":
+        advice = "A bar goes straight inside P( ), once: P(A | B, C). For either of two, write or."
+    elif syntax.type in ("sum", "product") and is_event(context, syntax.parts[0]):
+        advice = "Join events with and, or and not."
+    else:
+        advice = f"Compare it with something, as in {written} = 1."
+    return context.error(f"{written} is not an event or a statement.\n{advice}", syntax)
+
+
+def _named(context: Context, name: str, syntax: Syntax) -> Proposition:
+    if not context.knows(name) and (name in vocabulary.TRUTHS or name == "Omega"):
+        return ev.ALWAYS if vocabulary.TRUTHS.get(name, True) else ev.NEVER
+    node = None if name in context.bound else context.named(name, "event", syntax)
+    if isinstance(node, ev.Event):
+        return node
+    if isinstance(node, ex.Variable):
+        values = sets.labels_of(context, node) or context.values(name) or [1]
+        advice = f"Compare it with a value: {name} = {1 if 1 in values else values[0]}"
+    else:
+        advice = "Give the event another name."
+    kind = context.kind(name) or "letter of a sum"
+    raise context.invalid(f"{name} is a {kind}, not an event.\n{advice}", syntax)
+
+
+def _phrase(context: Context, syntax: Syntax) -> str | None:
+    """Words that together name one event: "owns bike", "2 heads", "HH"."""
+    words = phrase(syntax)
+    if words is None or context.knows(words):
+        return words
+    names = [leaf.text for leaf in syntax.leaves() if leaf.type in NAMES]
+    if any(len(n) > 1 and not context.knows(n) and not n.isupper() for n in names):
+        return None if all(map(is_small_letter, names)) else words
+    if words.isalpha() and (
+        len(set(names)) < len(names) or "parameter" in map(context.kind, names)
+    ):
+        return words
+    return None
+
+
+def _signed_name(syntax: Syntax) -> str | None:
+    """T^+ is the name T+."""
+    if syntax.type != "postfix" or syntax.parts[1].type != "script":
+        return None
+    base, sign = name_of(syntax.parts[0]), script_text(syntax.parts[1])
+    raised = syntax.parts[1].parts[0].type == "POWER"
+    return base + sign if base and sign in ("+", "-") and raised else None
+
+
+def is_complement(context: Context, script: Syntax) -> bool:
+    return script.parts[0].type == "POWER" and script_text(script) in ("c", "C", "'")
+
+
+def _marked(context: Context, syntax: Syntax) -> Proposition:
+    base, mark = syntax.parts[:2]
+    if mark.text == "'" or (mark.type == "script" and is_complement(context, mark)):
+        return ev.Not(event(context, base))
+    if mark.type == "script" and mark.parts[0].type == "SUB":
+        if base.type == "call" and base.parts[0].text == "bar":
+            return ev.Not(event(context, tree("postfix", [base.parts[-1], mark])))
+        if base.type == "postfix" and name_of(base) is None:
+            return event(
+                context, tree("postfix", [tree("postfix", [base.parts[0], mark]), *base.parts[1:]])
+            )
+        if context.kind(name_of(base) or "") != "sequence":
+            node = arithmetic.subscripted(context, syntax, "event")
+            if isinstance(node, Proposition):
+                return node
+    if mark.type == "METHOD" and mark.text in ("between", "isin", "follows"):
+        return cast(Proposition, calls.method(context, syntax))
+    raise _no_event(context, syntax)
+
+
+def _side_by_side(context: Context, syntax: Syntax) -> Proposition:
+    found = []
+    parts = syntax.parts
+    if any(part.type == "DOTS" for part in parts):
+        spaced = [p for part in parts for p in (part.become("AND", "and"), part)]
+        return event(context, tree("conjunction", spaced[1:]))
+    for index, part in enumerate(parts):
+        operator = products.operator_of(part)
+        if operator and operator[0].text in ("union", "intersection") and parts[index + 1 :]:
+            body = products.joined(products.factors_of(syntax)[index + 1 :])
+            return ev.all_of(*found, binders.joined_events(context, *operator, body))
+        name = name_of(part)
+        called = name and index + 1 < len(parts) and parts[index + 1].type == "group"
+        if called and not context.knows(name or "") and len(name or "") > 1:
+            arithmetic.value(context, syntax)
+        if not name and not is_event(context, part, new=True):
+            arithmetic.variable(context, syntax)
+            raise _no_event(context, syntax)
+        found.append(event(context, part))
+    return ev.all_of(*found)
+
+
+def is_event(context: Context, syntax: Syntax, new: bool = False) -> bool:
+    """Whether it is plainly an event; with `new`, a name not yet met counts as one."""
+    syntax = bare(syntax, "{([")
+    if syntax.type in CONNECTIVES:
+        return syntax.parts[1].text not in ("choose", "over")
+    name = name_of(syntax) or phrase(syntax)
+    if name and (context.knows(name) or syntax.type in NAMES):
+        return context.kind(name) == "event" or (new and not context.knows(name))
+    if syntax.type == "call":
+        head = syntax.parts[0].text
+        return head in _EVENT_FUNCTIONS or (
+            head == "bar" and is_event(context, syntax.parts[1], new)
+        )
+    if syntax.type == "postfix":
+        mark = syntax.parts[1]
+        if mark.text == "'" or (mark.type == "script" and is_complement(context, mark)):
+            return is_event(context, syntax.parts[0], new)
+        return mark.text in _EVENT_FUNCTIONS or (new and name is not None)
+    if syntax.type == "product":
+        return all(is_event(context, part, new) for part in syntax.parts)
+    return False
+
+
+def comparison(context: Context, syntax: Syntax) -> Proposition:
+    """0 < X < 1 is two comparisons."""
+    parts, found = syntax.parts, []
+    signs = [sign.text for sign in parts[1::2]]
+    if signs == ["subset"]:
+        return ev.any_of(ev.Not(event(context, parts[0])), event(context, parts[2]))
+    left = _first(context, parts[0], parts[2])
+    for sign, part in zip(parts[1::2], parts[2::2], strict=True):
+        if sign.text in ("in", "not in"):
+            member = ev.Member(left, sets.set_of(context, part, left))
+            found.append(member if sign.text == "in" else ev.Not(member))
+        elif sign.text in ("=", "≈") and part.type == "sum" and part.parts[-2].text == "±":
+            found.append(_within(context, left, part))
+        elif sign.text in ("≈", *ev.OPPOSITE):
+            equality = sign.text in ("=", "!=", "≈") and left.is_random
+            right = (
+                sets.value_for(context, part, left) if equality else arithmetic.value(context, part)
+            )
+            found.append(ev.Compare(cast(ev.Relation, sign.text.replace("≈", "=")), left, right))
+            left = right
+        else:
+            raise context.error(
+                f"{context.quote(sign)} has no meaning here.\nCompare with =, !=, <, <= or in.",
+                sign,
+            )
+    return ev.all_of(*found)
+
+
+def _first(context: Context, syntax: Syntax, other: Syntax) -> Expr:
+    """The left side, which may be a label of the variable on the right."""
+    name, word = name_of(other), sets.word_of(syntax)
+    if word and name and word in (sets.labels_of(context, ex.Variable(name)) or ()):
+        return arithmetic.value(context, syntax) if context.knows(word) else ex.Label(word)
+    if word and syntax.type == "QUOTED" and (context.knows(word) or not context.knows(name or "")):
+        return arithmetic.value(context, syntax.become("PROSE"))
+    return arithmetic.value(context, syntax)
+
+
+def _within(context: Context, left: Expr, syntax: Syntax) -> Proposition:
+    *middle, _, margin = syntax.parts
+    centre = arithmetic.value(context, middle[0] if len(middle) == 1 else tree("sum", middle))
+    radius = arithmetic.value(context, margin)
+    low, high = ex.subtract(centre, radius), ex.add(centre, radius)
+    if isinstance(centre, ex.Number) and isinstance(radius, ex.Number):
+        percents = [(number.written or "").endswith("%") for number in (centre, radius)]
+        if percents == [False, True] or (percents == [True, False] and radius.value >= 1):
+            raise context.error(
+                f"In {context.quote(syntax)}, only one number is a percentage.\nWrite both alike.",
+                syntax,
+            )
+        low, high = (_decimal(centre.value + sign * radius.value) for sign in (-1, 1))
+    return ev.And((ev.Compare("<=", low, left), ev.Compare("<=", left, high)))
+
+
+def _decimal(value: numbers.Exact) -> ex.Number:
+    places = numbers.decimal_places(value)
+    written = None if places is None else numbers.as_decimal(value, places)
+    return ex.Number(numbers.reduced(value), written)
+
+
+def event_or_variable(context: Context, syntax: Syntax) -> Proposition | Expr:
+    """A condition, or a member of a list such as that of independent( )."""
+    inner = bare(syntax, "{(")
+    if inner.type == "group" and inner.parts[0].text == "(":
+        parts = [event_or_variable(context, part) for part in inside(inner)]
+        if all(isinstance(part, Proposition) for part in parts) and parts:
+            return ev.all_of(*cast(list[Proposition], parts))
+    name = name_of(inner) or _signed_name(inner)
+    if is_event(context, inner, new=True) or (not name and _phrase(context, inner)):
+        stem = (name or "").partition("_")[0]
+        if context.kind(name or "") or context.family_kind(stem) != "variable":
+            if context.kind(stem) != "sequence":
+                return event(context, syntax)
+    elif name and not context.knows(name) and context.kind(name.partition("_")[0]) != "sequence":
+        return event(context, syntax)
+    if inner.type == "list":
+        return event(context, syntax)
+    node = arithmetic.variable(context, syntax)
+    if not node.is_random and not isinstance(node, ex.Subscripted):
+        raise context.invalid(
+            f"{context.quote(syntax)} is neither an event nor a variable, since it is not random.\n"
+            "Give an event such as X = 1, or a variable.",
+            syntax,
+        )
+    return node
+
+
+def given(context: Context, syntax: Syntax | None) -> Given:
+    if syntax is None:
+        return ()
+    if syntax.type == "group" and syntax.parts[0].text == "[" and len(syntax.parts) == 3:
+        syntax = syntax.parts[1]
+    parts = items(ellipses.filled(context, syntax) if syntax.type == "list" else syntax)
+    return conditions(*[event_or_variable(context, part) for part in parts])
+
+
+def split(syntax: Syntax) -> tuple[Syntax, Syntax | None]:
+    """What stands before a bar, and what stands after it."""
+    return (syntax.parts[0], syntax.parts[2]) if syntax.type == "given" else (syntax, None)

@@ -1,0 +1,110 @@
+"""The grammar: it settles what binds to what, and leaves the meaning for later."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from lark import Lark, Transformer, UnexpectedToken
+from lark.lexer import Lexer
+
+from exactprob.errors import ParseError
+from exactprob.notation.syntax import DEEPEST_NESTING, Source, Syntax, tree
+
+_GRAMMAR = """
+?quantified: statement | quantified FOR list | FOR list THEN quantified
+?statement: given | given INFIX given
+?given: list | list BAR list
+?list: item (COMMA item)*
+?item: implication | implication PAIR item | implication PAIR | PAIR implication | KEYWORD item
+?implication: disjunction | disjunction IMPLIES implication
+?disjunction: conjunction (OR conjunction)*
+?conjunction: negation (AND negation)*
+?negation: comparison | NOT negation
+?comparison: sum (RELATION sum)*
+?sum: product (PLUS product)*
+?product: signed (TIMES signed | postfix)*
+?signed: postfix | SIGN signed
+?postfix: atom | postfix script | postfix POSTFIX | postfix METHOD group
+script: SCRIPT atom | SCRIPT SIGN atom
+?atom: ATOM | group | call | integral
+group: OPEN quantified CLOSE | OPEN CLOSE
+call: CALL script* group
+integral: INTEGRAL script* sum DIFFERENTIAL
+%declare FOR THEN INFIX BAR COMMA PAIR KEYWORD IMPLIES OR AND NOT RELATION PLUS TIMES SIGN
+%declare POSTFIX METHOD SCRIPT ATOM OPEN CLOSE CALL INTEGRAL DIFFERENTIAL
+"""
+_TERMINALS = {
+    **dict.fromkeys(("NUMBER", "NAME", "PROSE", "QUOTED", "DOTS", "OPERATOR"), "ATOM"),
+    "FOLLOWS": "INFIX", "DEFINE": "INFIX", "POWER": "SCRIPT", "SUB": "SCRIPT",
+    "ATTRIBUTE": "POSTFIX",
+}  # fmt: skip
+
+
+class _Terminal:
+    __slots__ = ("token", "type")
+
+    def __init__(self, type: str, token: Syntax) -> None:
+        self.type = type
+        self.token = token
+
+
+class _Fed(Lexer):
+    """Stands in for a lexer: the tokens are made beforehand, and fed to the parser."""
+
+    def __init__(self, configuration: Any) -> None:
+        pass
+
+    def lex(self, *state: Any) -> Any:
+        return iter(())
+
+
+class _Trees(Transformer[Any, Syntax]):
+    def __getattr__(self, rule: str) -> Callable[[list[Any]], Syntax]:
+        if rule.startswith("_") or not rule.islower():
+            raise AttributeError(rule)
+        name = str(rule)
+        return lambda parts: tree(name, [p.token if type(p) is _Terminal else p for p in parts])
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(_GRAMMAR, start="quantified", parser="lalr", lexer=_Fed, transformer=_Trees())
+
+
+def parse(tokens: list[Syntax], source: Source) -> Syntax:
+    """The tree of some tokens. A construct's `type` is its rule, and its `parts` include signs."""
+    if len(tokens) == 1 and _TERMINALS.get(tokens[0].type) == "ATOM":
+        return tokens[0]
+    state = _parser().parse_interactive("").parser_state
+    try:
+        for token in tokens:
+            state.feed_token(_Terminal(_TERMINALS.get(token.type, token.type), token))
+        token = Syntax("END", "", tokens[-1].end, tokens[-1].end)
+        result: Syntax = state.feed_token(_Terminal("$END", token), True)
+    except UnexpectedToken as problem:
+        raise _unexpected(token, tokens, problem.expected, source) from None
+    if result.depth > 3 * DEEPEST_NESTING:
+        raise source.too_deep(result)
+    return result
+
+
+def _unexpected(
+    token: Syntax, tokens: list[Syntax], expected: set[str], source: Source
+) -> ParseError:
+    position = len(tokens) if token.type == "END" else tokens.index(token)
+    written = source.quote(token)
+    before = source.quote(tokens[position - 1]) if position else ""
+    earlier = [other.type for other in tokens[:position]]
+    if earlier.count("INTEGRAL") > earlier.count("DIFFERENTIAL") and "PLUS" in expected:
+        message = "The integral does not say what it is over.\nEnd it with dx, or its like."
+    elif "PLUS" not in expected and position:
+        message = f"Something is missing after {before}\nPut a number, a name or a term there."
+    elif "PLUS" not in expected:
+        message = f"Something is missing before {written}\nPut a number, a name or a term there."
+    elif token.type == "BAR":
+        message = "This is a second bar.\nList all the conditions after one: P(A | B, C)."
+    else:
+        message = (
+            f"{written} cannot follow {before}\nAdd the sign or the brackets that are missing."
+        )
+    return source.error(message, token)

@@ -1,0 +1,216 @@
+"""The way in: text and a scope to nodes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from exactprob.errors import ExactProbError, ParseError, Place
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Node, Proposition
+from exactprob.model.scope import Scope
+from exactprob.model.statements import Law
+from exactprob.model.terms import Given
+from exactprob.notation import arithmetic, ellipses, events, rows, sets, statements
+from exactprob.notation.commands import Commands
+from exactprob.notation.context import Context, Ranges, items
+from exactprob.notation.grammar import parse
+from exactprob.notation.macros import Macros, defined_in
+from exactprob.notation.numerals import join_numerals
+from exactprob.notation.punctuation import punctuate, tidy
+from exactprob.notation.syntax import Source, Syntax
+from exactprob.notation.words import Words
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Chain:
+    """Expressions with a sign between each two: "=", "≈", "<", "<=", ">" or ">=".
+
+    `places` and `texts` say where each expression starts and how it was written.
+    """
+
+    expressions: tuple[Expr, ...]
+    signs: tuple[str, ...]
+    places: tuple[Place, ...]
+    texts: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Link:
+    """One expression of a chain, or the reason that it cannot be read, with the sign before it."""
+
+    sign: str | None
+    expression: Expr | ExactProbError
+    place: Place
+    text: str
+    has_unit: bool = False
+
+
+class Reader:
+    r"""Reads plain text and LaTeX, mixed freely, with the names of `scope`.
+
+    `macros` is a LaTeX preamble. `ranges` gives the values of a variable that has none declared.
+
+    >>> Reader(Scope()).term(r"\Pr(A \mid B)") == Reader(Scope()).term("P(A | B)")
+    True
+    """
+
+    def __init__(
+        self, scope: Scope, macros: str | Macros = "", ranges: Ranges | None = None
+    ) -> None:
+        self.scope = scope
+        self.macros = defined_in(macros) if isinstance(macros, str) else macros
+        self.ranges = ranges
+
+    def statement(self, text: str, place: Place | None = None) -> Proposition:
+        """A fact or a claim; several may be joined by commas or semicolons."""
+        context, tokens = self._tokens(text, place)
+        parts = [self._parsed(context, part, statements.statement) for part in _apart(tokens)]
+        return ev.all_of(*parts)
+
+    def term(self, text: str, place: Place | None = None) -> Expr:
+        """Arithmetic of terms, numbers and parameters."""
+        return self._read(text, place, arithmetic.value)
+
+    def event(self, text: str, place: Place | None = None) -> Proposition:
+        return self._read(text, place, events.event)
+
+    def variable(self, text: str, place: Place | None = None) -> Expr:
+        """What may stand inside E[ ]."""
+        return self._read(text, place, arithmetic.variable)
+
+    def conditional(self, text: str, place: Place | None = None) -> tuple[Proposition, Given]:
+        """What may stand inside P( )."""
+        return self._conditioned(text, place, events.event)
+
+    def given(self, text: str, place: Place | None = None) -> Given:
+        return self._read(text, place, events.given)
+
+    def names(self, text: str, place: Place | None = None) -> tuple[tuple[Node, ...], Given]:
+        """A list of events, variables and sequences, with any conditions."""
+
+        def read(context: Context, syntax: Syntax) -> tuple[Node, ...]:
+            listed = ellipses.filled(context, syntax) if syntax.type == "list" else syntax
+            return tuple(statements.block(context, item) for item in items(listed))
+
+        return self._conditioned(text, place, read)
+
+    def law(self, text: str, place: Place | None = None) -> Law:
+        return self._read(text, place, statements.law)
+
+    def value(self, text: str, place: Place | None = None) -> ex.Value:
+        """One value of a variable: a word that names nothing is a label."""
+        node = self._read(text, place, lambda context, s: sets.structure(context, s, True))
+        if not isinstance(node, Expr):
+            raise ParseError(f"{text} is a set.\nGive one value.", place=place or Place())
+        return ex.value_of(node)
+
+    def chain(self, text: str, place: Place | None = None) -> Chain:
+        """One run of working, such as P(A) = 1/3 ≈ 0.33."""
+        first, *others = self.chains(text, place)
+        if others:
+            raise ParseError(
+                "A second chain of working starts here.\nBegin the line with =, or give it apart.",
+                place=others[0].places[0],
+            )
+        return first
+
+    def chains(self, text: str, place: Place | None = None) -> tuple[Chain, ...]:
+        """Working in which rows, commas or arrows may start further chains."""
+        found = []
+        for links in self.links(text, place):
+            expressions = []
+            for link in links:
+                if isinstance(link.expression, ExactProbError):
+                    raise link.expression
+                expressions.append(link.expression)
+            signs = tuple(link.sign for link in links if link.sign)
+            places, texts = tuple(k.place for k in links), tuple(k.text for k in links)
+            found.append(Chain(tuple(expressions), signs, places, texts))
+        if not found:
+            raise _empty(place)
+        return tuple(found)
+
+    def links(self, text: str, place: Place | None = None) -> list[list[Link]]:
+        """The chains of `text`, keeping all that can be read of each."""
+        context, tokens = self._tokens(text, place)
+        return [self._links(context, run) for run in rows.runs(tokens, self.scope)]
+
+    def _links(self, context: Context, run: rows.Run) -> list[Link]:
+        links: list[Link] = []
+        for index, tokens in enumerate(run.expressions):
+            sign = run.signs[index - 1] if index else None
+            if not tokens and not index:
+                continue
+            around = tokens or [run.signs[index - 1]]
+            span = Syntax("", "", min(t.start for t in around), max(t.end for t in around))
+            new = dict(context.new)
+            expression: Expr | ExactProbError
+            try:
+                if not tokens:
+                    raise context.error("Nothing follows this sign.\nFinish the step.", span)
+                expression = self._parsed(context, tokens, arithmetic.value)
+            except ExactProbError as problem:
+                expression, context.new = problem, new
+            written = " ".join(context.source.text[span.start : span.end].split())
+            place = context.source.place_of(span)
+            shown = sign.text if sign and links else None
+            links.append(Link(shown, expression, place, written, index in run.units))
+        return links
+
+    def _tokens(self, text: str, place: Place | None) -> tuple[Context, list[Syntax]]:
+        source = Source(text, place or Place())
+        try:
+            tokens = tidy(Commands(source, self.macros).run(), source)
+        except ParseError as problem:
+            raise problem.at(source.place) from None
+        tokens = join_numerals(Words(tokens, self.scope).run(), source)
+        return Context(source, self.scope, self.ranges), tokens
+
+    def _parsed(
+        self, context: Context, tokens: list[Syntax], read: Callable[[Context, Syntax], T]
+    ) -> T:
+        tokens = punctuate(tokens, context.source, self.scope)
+        if not tokens:
+            raise _empty(context.source.place)
+        syntax = parse(tokens, context.source)
+        try:
+            return read(context, syntax)
+        except RecursionError:
+            raise context.source.too_deep(syntax) from None
+        except ExactProbError as problem:
+            raise problem.at(context.source.place_of(syntax)) from None
+
+    def _read(self, text: str, place: Place | None, read: Callable[[Context, Syntax], T]) -> T:
+        return self._parsed(*self._tokens(text, place), read)
+
+    def _conditioned(
+        self, text: str, place: Place | None, read: Callable[[Context, Syntax], T]
+    ) -> tuple[T, Given]:
+        def both(context: Context, syntax: Syntax) -> tuple[T, Given]:
+            left, right = events.split(syntax)
+            return read(context, left), events.given(context, right)
+
+        return self._read(text, place, both)
+
+
+def _empty(place: Place | None) -> ParseError:
+    return ParseError("There is nothing here to read.", place=place or Place())
+
+
+def _apart(tokens: list[Syntax]) -> list[list[Syntax]]:
+    """Statements on one line. A comma or an "and" ends one that has a ~ in it."""
+    parts: list[list[Syntax]] = [[]]
+    depth, has_law = 0, False
+    for token in tokens:
+        depth += (token.type == "OPEN") - (token.type == "CLOSE")
+        if depth == 0 and token.type in ("FOLLOWS", "BAR", "FOR"):
+            has_law = token.type == "FOLLOWS"
+        if depth == 0 and (token.text == ";" or (has_law and token.type in ("COMMA", "AND"))):
+            parts.append([])
+            has_law = False
+        else:
+            parts[-1].append(token)
+    return [part for part in parts if part] or [[]]

@@ -1,0 +1,145 @@
+"""The many ways to write each sign, in plain text, Unicode and LaTeX."""
+
+from exactprob.model.names import GREEK
+
+_SIGNS = {
+    ("RELATION", "="): r"= == \equiv ≡",
+    ("RELATION", "≈"): r"≈ ≃ ≅ ≐ ≒ ~= =~ \approx \simeq \doteq \cong \approxeq \thickapprox",
+    ("RELATION", "!="): r"!= ≠ \ne \neq",
+    ("RELATION", "<"): r"< \lt",
+    ("RELATION", "<="): r"<= ≤ ⩽ ≦ \le \leq \leqslant \leqq",
+    ("RELATION", ">"): r"> \gt",
+    ("RELATION", ">="): r">= ≥ ⩾ ≧ \ge \geq \geqslant \geqq",
+    ("RELATION", "in"): r"∈ \in",
+    ("RELATION", "not in"): r"∉ \notin",
+    ("RELATION", "subset"): r"⊂ ⊆ \subset \subseteq",
+    ("RELATION", "independent"): r"⊥ ⊥⊥ ⟂ ⫫ _||_ \perp \bot \Perp \upmodels",
+    ("RELATION", "to"): r"-> → \to \rightarrow \longrightarrow",
+    ("RELATION", "choose"): r"\choose",
+    ("RELATION", "over"): r"\over",
+    ("AND", "and"): r"&& ∩ ∧ \cap \wedge \land \&",
+    ("AND", "without"): r"∖ \setminus \smallsetminus \backslash",
+    ("OR", "or"): r"∪ ∨ \cup \vee \lor",
+    ("NOT", "¬"): r"¬ \neg \lnot",
+    ("IMPLIES", "implies"): r"=> ==> ⇒ ⟹ ∴ \implies \Rightarrow \Longrightarrow \therefore",
+    ("IMPLIES", "iff"): r"<=> ⇔ ⟺ \iff \Leftrightarrow \Longleftrightarrow",
+    ("FOR", "for"): r"∀ \forall",
+    ("PLUS", "+"): "+",
+    ("PLUS", "-"): "- − – ‐ ‑",
+    ("PLUS", "±"): r"± +/- \pm",
+    ("TIMES", "*"): r"* × · ⋅ ∙ ∗ • \cdot \times \ast \centerdot \cdotp",
+    ("TIMES", "/"): r"/ ÷ ∕ ⁄ \div \slash",
+    ("TIMES", "mod"): r"\bmod \mod",
+    ("POWER", "^"): "^ **",
+    ("SUB", "_"): r"_ \_",
+    ("POSTFIX", "!"): "!",
+    ("POSTFIX", "'"): r"' ′ ’",
+    ("POSTFIX", "%"): r"% \% \percent",
+    ("COMMA", ","): ",",
+    ("COMMA", ";"): ";",
+    ("PAIR", ":"): r": \colon \mapsto ↦",
+    ("BAR", "|"): r"| \vert \lvert \rvert \|",
+    ("BAR", "given"): r"∣ \mid",
+    ("DEFINE", ":="): r":= ≔ \coloneqq \coloneq \triangleq",
+    ("FOLLOWS", "~"): "~",
+    ("FOLLOWS", "sim"): r"∼ \sim \thicksim",
+    ("DOTS", "..."): r"... .. … ⋯ \dots \ldots \cdots \dotsc \dotsb \dotsm",
+    ("STOP", "."): ".",
+    ("ALIGN", "&"): "&",
+    ("ROW", "\\\\"): r"\\ \cr \newline",
+    ("GAP", " "): r"\quad \qquad \hfill",
+    ("OPEN", "("): r"( \lparen",
+    ("CLOSE", ")"): r") \rparen",
+    ("OPEN", "["): r"[ \lbrack",
+    ("CLOSE", "]"): r"] \rbrack",
+    ("OPEN", "{"): "{",
+    ("CLOSE", "}"): "}",
+    ("OPEN", "\\{"): r"\{ \lbrace",
+    ("CLOSE", "\\}"): r"\} \rbrace",
+    ("OPEN", "⌊"): r"⌊ \lfloor",
+    ("CLOSE", "⌋"): r"⌋ \rfloor",
+    ("OPEN", "⌈"): r"⌈ \lceil",
+    ("CLOSE", "⌉"): r"⌉ \rceil",
+    ("NAME", "oo"): r"∞ \infty",
+    ("NAME", "false"): r"∅ \emptyset \varnothing",
+    ("NAME", "c"): r"∁ \complement",
+    ("NAME", "ell"): r"\ell",
+    ("OPERATOR", "sum"): r"∑ \sum",
+    ("OPERATOR", "product"): r"∏ \prod",
+    ("OPERATOR", "lim"): r"\lim",
+    ("OPERATOR", "union"): r"⋃ \bigcup \bigvee",
+    ("OPERATOR", "intersection"): r"⋂ \bigcap \bigwedge",
+    ("INTEGRAL", "integral"): r"∫ \int",
+    ("FUNCTION", "P"): r"ℙ \Pr \P \Prob \prob \PP",
+    ("FUNCTION", "E"): r"𝔼 \E \EE",
+    ("FUNCTION", "Var"): r"𝕍 \Var \var",
+    ("FUNCTION", "Cov"): r"\Cov \cov",
+    ("FUNCTION", "Corr"): r"\Corr \corr \Cor",
+    ("FUNCTION", "SD"): r"\SD \sd",
+    ("FUNCTION", "indicator"): "𝟙 𝕀",
+    ("FUNCTION", "sqrt"): "√",
+}
+_OPERATORS = "exp ln log sin cos tan arcsin arccos arctan sinh cosh tanh min max"
+
+SIGNS: dict[str, tuple[str, str]] = {
+    **{f"\\{word}": ("FUNCTION", word) for word in _OPERATORS.split()},
+    **{spelling: ("LETTER", word) for word in GREEK for spelling in (f"\\{word}", f"\\var{word}")},
+    **{letter: ("LETTER", word) for word, letter in GREEK.items()},
+    **{spelling: meaning for meaning, line in _SIGNS.items() for spelling in line.split()},
+}
+"""The type and text of the token that each spelling stands for."""
+
+WORDS: dict[str, tuple[str, str]] = {
+    "and": ("AND", "and"), "or": ("OR", "or"), "not": ("NOT", "not"), "given": ("BAR", "given"),
+    "in": ("RELATION", "in"), "choose": ("RELATION", "choose"), "mod": ("TIMES", "mod"),
+    "implies": ("IMPLIES", "implies"), "iff": ("IMPLIES", "iff"),
+    "if": ("PAIR", "if"), "for": ("FOR", "for"), "percent": ("POSTFIX", "%"),
+}  # fmt: skip
+BIG_OPERATORS = {
+    "sum": "∑", "Sigma": "∑", "prod": "∏", "product": "∏", "lim": r"\lim", "int": "∫",
+}  # fmt: skip
+"""Words that are operators where limits follow them."""
+
+SPACES = frozenset({r"\,", r"\;", r"\:", r"\>", "\\ ", "\\\n", "\\\t", r"\enspace", r"\thinspace"})
+_SIZES = [f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", *"lrm")]
+_LAYOUT = r"""\! \[ \] \( \) $ \$ £ € \pounds \euro \displaystyle \textstyle \scriptstyle \limits
+    \nolimits \middle \notag \nonumber \rm \bf \it \sf \tt \small \large \Large \footnotesize
+    \normalsize \strut \mathstrut \allowbreak \displaybreak \qedhere \qed \xspace \relax \pause
+    \checkmark ✓ ∎ \blacksquare \square \protect \unskip"""
+SILENT = frozenset([*_SIZES, *_LAYOUT.split()])
+
+TEXT_COMMANDS = frozenset(
+    f"\\{name}"
+    for name in ("text", "textrm", "textbf", "textit", "textsf", "textsc", "textup", "textnormal",
+                 "mbox", "hbox", "emph")
+)  # fmt: skip
+FONTS = frozenset(
+    f"\\{name}"
+    for name in ("mathrm", "mathit", "mathsf", "mathtt", "mathbf", "boldsymbol", "bm", "pmb",
+                 "operatorname", "mathbb", "mathds", "mathbbm", "Bbb", "mathnormal")
+)  # fmt: skip
+BLACKBOARD: dict[str, tuple[str, str]] = {
+    "P": ("FUNCTION", "P"), "E": ("FUNCTION", "E"), "V": ("FUNCTION", "Var"),
+    "I": ("FUNCTION", "indicator"), "1": ("FUNCTION", "indicator"),
+    "R": ("NAME", "Reals"), "Z": ("NAME", "Integers"), "N": ("NAME", "Naturals"),
+}  # fmt: skip
+
+_BUILT_IN = {
+    (2, r"\@frac({#1},{#2})"): "frac dfrac tfrac cfrac nicefrac sfrac",
+    (2, r"\@binomial({#1},{#2})"): "binom dbinom tbinom",
+    (1, r"\@hat{#1}"): "hat widehat",
+    (1, r"\@bar{#1}"): "bar overline",
+    (1, r"\@tilde{#1}"): "tilde widetilde",
+    (1, r"\@cal{#1}"): "mathcal mathscr",
+    (1, r"\@abs{#1}"): "abs",
+    (1, "#1"): "boxed ensuremath mathop mathrel mathbin mathord mathopen mathclose smash alert "
+    "lefteqn underline num fbox",
+    (1, "{#1}"): "cancel bcancel",
+    (2, "#2"): "overset underset stackrel textcolor colorbox class",
+    (1, ""): "label color phantom hphantom vphantom vspace tag footnote",
+    (1, r"\quad"): "hspace",
+    (1, r"\\"): "intertext shortintertext",
+    (0, r"\int\int"): "iint",
+}
+BUILT_IN = {f"\\{name}": macro for macro, names in _BUILT_IN.items() for name in names.split()}
+"""LaTeX commands that are macros over the signs above; \\@name is the function of that name."""

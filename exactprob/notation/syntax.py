@@ -1,0 +1,98 @@
+"""Tokens and the trees made of them, each with its place in the text."""
+
+from dataclasses import dataclass
+
+from exactprob.errors import ParseError, Place
+
+LONGEST_TEXT = 200_000
+DEEPEST_NESTING = 50
+
+
+class Syntax:
+    """A token, or a construct with `parts`. `gap` counts the spaces before it."""
+
+    __slots__ = ("depth", "end", "gap", "parts", "start", "text", "type")
+
+    def __init__(self, type: str, text: str, start: int, end: int, gap: int = 0) -> None:
+        self.type = type
+        self.text = text
+        self.start = start
+        self.end = end
+        self.gap = gap
+        self.parts: list[Syntax] = []
+        self.depth = 0
+
+    def become(self, type: str, text: str | None = None, gap: int | None = None) -> "Syntax":
+        """Another token in the same place."""
+        text = self.text if text is None else text
+        return Syntax(type, text, self.start, self.end, self.gap if gap is None else gap)
+
+    def leaves(self) -> list["Syntax"]:
+        return [leaf for part in self.parts for leaf in part.leaves()] if self.parts else [self]
+
+    def __repr__(self) -> str:
+        return f"{self.type}{self.parts}" if self.parts else f"{self.type}:{self.text}"
+
+
+NOTHING = Syntax("END", "", 0, 0)
+NAMES = frozenset({"NAME", "PROSE", "QUOTED"})
+"""PROSE was written in \\text{}, and QUOTED in quotation marks."""
+
+ENDS_OPERAND = NAMES | {"NUMBER", "CLOSE", "POSTFIX", "ATTRIBUTE", "DOTS", "DIFFERENTIAL"}
+STARTS_OPERAND = NAMES | {"NUMBER", "OPEN", "CALL", "OPERATOR", "INTEGRAL", "NOT", "DOTS"}
+
+
+def tree(type: str, parts: list[Syntax], text: str = "") -> Syntax:
+    start, end = min([part.start for part in parts]), max([part.end for part in parts])
+    node = Syntax(type, text, start, end, parts[0].gap)
+    node.parts = parts
+    node.depth = 1 + max([part.depth for part in parts])
+    return node
+
+
+def at(tokens: list[Syntax], index: int) -> Syntax:
+    """The token at `index`, or NOTHING beyond either end."""
+    return tokens[index] if 0 <= index < len(tokens) else NOTHING
+
+
+def after_group(tokens: list[Syntax], index: int) -> int:
+    """The index just past the token at `index`, or past the bracket that it opens."""
+    depth = 0
+    for i in range(index, len(tokens)):
+        depth += (tokens[i].type == "OPEN") - (tokens[i].type == "CLOSE")
+        if depth <= 0:
+            return i + 1
+    return len(tokens)
+
+
+@dataclass(frozen=True)
+class Source:
+    """The text being read, and where it starts."""
+
+    text: str
+    place: Place
+
+    def place_of(self, syntax: Syntax) -> Place:
+        return self.place.after(self.text[: syntax.start])
+
+    def quote(self, syntax: Syntax) -> str:
+        """What was written there, on one line and cut short if it is long."""
+        written = " ".join(self.text[syntax.start : syntax.end].split())
+        return written if len(written) <= 80 else f"{written[:77]}..."
+
+    def error(self, message: str, syntax: Syntax) -> ParseError:
+        return ParseError(message, place=self.place_of(syntax))
+
+    def ambiguous(self, syntax: Syntax, first: str, second: str) -> ParseError:
+        return self.error(
+            f"{self.quote(syntax)} can be read in two ways: as {first}, or as {second}.\n"
+            "Write the one that you mean.",
+            syntax,
+        )
+
+    def too_deep(self, syntax: Syntax) -> ParseError:
+        return self.error(
+            f"This is nested beyond the limit of {DEEPEST_NESTING} levels.\n"
+            "Give an inner part a name of its own, as in T := X + Y.",
+            syntax,
+        )
