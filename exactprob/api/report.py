@@ -46,7 +46,7 @@ class GradedStep:
 
     @property
     def line(self) -> int | None:
-        return self._step.place and self._step.place.line
+        return self._step.place.line if self._step.place else None
 
     @property
     def value(self) -> sympy.Expr | None:

@@ -57,7 +57,7 @@ def _misrounded(judge: Judge, left: Expr, right: Expr) -> Iterator[Diagnosis]:
     value = judge.number(left)
     if value is None or not isinstance(right, ex.Number) or rounding.places(right) is None:
         return
-    off = abs(value - right.value) / rounding.unit(right)
+    off = abs((value - right.value) / rounding.unit(right))
     cut = rounding.is_decimal(right) and rounding.significant(right) > 1 and off < 1
     if cut or (off <= 0.5 and not has_terms(left)):
         yield Diagnosis(WRONG_ROUNDING)

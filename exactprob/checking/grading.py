@@ -199,7 +199,7 @@ class _Chain:
             return None
         if first is None or second is None:
             return Ruling("undecided", ("This is an approximation, and how close is not known.",))
-        if abs(first - second) > _APPROXIMATION * abs(first):
+        if abs(Fraction(first) - second) > abs(_APPROXIMATION * first):
             return None
         sides = ("the left side is ", *worth(judge, left), " and the right ", *worth(judge, right))
         return Ruling("undecided", ("This is an approximation, not a rounding: ", *sides, "."))

@@ -23,7 +23,7 @@ _LARGEST_CANCELLED = 300
 
 def close(first: Exact, second: Exact) -> bool:
     """Whether two 60-digit approximations may be of one number."""
-    return abs(first - second) <= _NOISE * max(abs(first), abs(second))
+    return abs(Fraction(first) - second) <= _NOISE * max(first, -first, second, -second)
 
 
 def has_terms(node: Node) -> bool:

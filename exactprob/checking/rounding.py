@@ -55,12 +55,12 @@ def rounds_to(value: Exact, shown: Node, sign: str = "=") -> bool:
         return False
     slack = unit(shown) / 2
     if not is_decimal(shown):
-        if shown.value == 0 or (abs(shown.value) == 1 and abs(value) < 1):
+        if shown.value == 0 or (shown.value in (1, -1) and -1 < value < 1):
             slack = _NEARLY * (10 if sign == "≈" and shown.value else 1)
         elif sign == "≈":
             digits = numbers.digits(int(shown.value))
             slack *= 10 ** (len(digits) - len(digits.rstrip("0")))
-    return abs(value - shown.value) <= slack
+    return abs(Fraction(value) - shown.value) <= slack
 
 
 def like(value: Exact, shown: Number) -> Number:

@@ -124,7 +124,7 @@ def unrounded(
     rounded = [
         at
         for at, number in enumerate(numbers)
-        if rounding.is_decimal(number) or (sign == "≈" and abs(number.value) > 9)
+        if rounding.is_decimal(number) or (sign == "≈" and not -9 <= number.value <= 9)
         if rounding.places(number) is not None
     ]
     wanted = judge.number(target)

@@ -28,7 +28,7 @@ def spelling(number: Number, style: Style) -> str:
 
 def magnitude(value: numbers.Exact) -> int:
     """The power of ten of the leading digit of a value that is not zero."""
-    size = abs(value)
+    size = abs(Fraction(value))
     guess = math.floor(math.log10(size.numerator) - math.log10(size.denominator))
     unit = Fraction(10) ** guess
     return guess + (size >= 10 * unit) - (size < unit)

@@ -21,7 +21,8 @@ _IN_MATHS = {letter: f"\\{word}" for word, letter in GREEK.items()} | {
     "≥": r"\ge", "≠": r"\ne", "±": r"\pm", "×": r"\times", "÷": r"\div", "−": "-",
     "∞": r"\infty", "∩": r"\cap", "∪": r"\cup", "∈": r"\in", "¬": r"\neg", "→": r"\to",
     "√": r"\surd", "♠": r"\spadesuit", "♥": r"\heartsuit", "♦": r"\diamondsuit",
-    "♣": r"\clubsuit", "✓": r"\checkmark", "←": r"\leftarrow", "²": "{}^2", "³": "{}^3", "½": r"\frac{1}{2}",
+    "♣": r"\clubsuit", "✓": r"\checkmark",
+    "←": r"\leftarrow", "²": "{}^2", "³": "{}^3", "½": r"\frac{1}{2}",
 }  # fmt: skip
 _LIKE_LATIN = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧ", "ABEZHIKMNOPTX", strict=True))
 _ACCENTS = dict(
@@ -51,7 +52,7 @@ def _character(character: str) -> str:
         return character if character == "\n" else " "
     if " " <= character <= "~" or character in _AS_THEY_ARE:
         return character
-    base, *marks = unicodedata.normalize("NFD", character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
     if base in _LIKE_LATIN or (marks and base in _IN_MATHS and base.isalpha()):
         return _character(_LIKE_LATIN.get(base, base))
     if not (marks and base.isascii() and all(mark in _ACCENTS for mark in marks)):

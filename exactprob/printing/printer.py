@@ -6,8 +6,7 @@ string and how tightly it binds.
 
 from collections.abc import Iterable, Mapping
 from enum import IntEnum
-from functools import cache
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from exactprob.errors import Misuse
 from exactprob.model.node import Node
@@ -30,14 +29,6 @@ def unmarked(printed: str) -> str:
     return printed.translate(_UNMARKED)
 
 
-@cache
-def _method(printer: type, kind: type) -> Any:
-    for ancestor in kind.__mro__:
-        if method := getattr(printer, f"on_{ancestor.__name__}", None):
-            return method
-    raise Misuse(f"A {kind.__name__} cannot be printed as a formula.")
-
-
 class Printer:
     """`among` is the population in which the formula is read."""
 
@@ -47,8 +38,11 @@ class Printer:
         self.scope, self.style, self.among = scope, style, among
 
     def piece(self, node: Node) -> Piece:
-        piece: Piece = _method(type(self), type(node))(self, node)
-        return piece
+        for kind in type(node).__mro__:
+            if method := getattr(self, f"on_{kind.__name__}", None):
+                piece: Piece = method(node)
+                return piece
+        raise Misuse(f"A {type(node).__name__} cannot be printed as a formula.")
 
     def show(self, node: Node, least: Level = Level.STATEMENT) -> str:
         """`node`, in brackets if it binds less tightly than `least`."""

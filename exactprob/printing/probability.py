@@ -6,7 +6,7 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import terms
 from exactprob.model.names import canonical
-from exactprob.model.node import Node
+from exactprob.model.node import Node, Proposition
 from exactprob.printing.arithmetic import Arithmetic
 from exactprob.printing.names import is_plain
 from exactprob.printing.printer import AT_SUM, Level, Piece
@@ -110,7 +110,7 @@ class Probability(Arithmetic):
         if len(pieces) == 1:
             return pieces[0][0]
         shown = [self.held(piece, Level.NEGATED) for piece in pieces]
-        if self.style.conjunction == "," or not all(isinstance(p, ev.Proposition) for p in parts):
+        if self.style.conjunction == "," or not all(isinstance(p, Proposition) for p in parts):
             return self.listed(shown)
         return f"{AT_SUM} {self.sign('∩')} ".join(shown)
 
