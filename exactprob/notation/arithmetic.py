@@ -32,7 +32,7 @@ def value(context: Context, syntax: Syntax) -> Expr:
     if isinstance(node, Proposition) and (node.is_random or context.random):
         return ex.Indicator(node)
     raise context.error(
-        f"{context.quote(syntax)} has no value.\nGive a number, a variable, or a term such as P(A).",
+        f"{context.quote(syntax)} has no value.\nGive a number, a variable or a term like P(A).",
         syntax,
     )
 
@@ -60,6 +60,7 @@ def randomly(context: Context, read: Callable[[], Node]) -> Any:
     def promote(part: Node) -> Node | None:
         if isinstance(part, ex.Parameter) and part.name in context.new and part.name not in before:
             context.new[part.name] = "variable"
+            context.unsettled.add(part.name)
             return ex.Variable(part.name)
         return part if isinstance(part, Term) else None
 
@@ -86,7 +87,10 @@ def number(context: Context, syntax: Syntax, suffix: str = "") -> ex.Number:
 
 
 def _guess(context: Context, name: str) -> Kind:
-    return "variable" if context.random and not is_small_letter(name) else "parameter"
+    if context.random and not is_small_letter(name):
+        return "variable"
+    is_new = context.kind(name) is None and "formula" not in context.bound
+    return "variable" if is_new and context.foresees_variable(name) else "parameter"
 
 
 def named(context: Context, name: str, syntax: Syntax) -> Node:

@@ -1,4 +1,4 @@
-"""Carries out macros and LaTeX commands, leaving tokens that no longer show how they were spelled."""
+"""Carries out macros and LaTeX commands, leaving tokens that do not show their spelling."""
 
 import re
 import unicodedata
@@ -79,8 +79,9 @@ class Commands:
                 "Remove it, or put the name that holds it in `backticks`."
             )
         known = [*self.macros, *spellings.SIGNS, *spellings.BUILT_IN, *_ACTIONS]
+        hint = did_you_mean(name, known) if 3 < len(name) < 30 else ""
         return (
-            f"The command {name} is not known.{did_you_mean(name, known) if len(name) > 3 else ''}\n"
+            f"The command {name} is not known.{hint}\n"
             "If it is a macro of yours, give its \\newcommand along with the macros."
         )
 

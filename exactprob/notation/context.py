@@ -17,10 +17,14 @@ Ranges = Callable[[str], tuple[Value, ...] | None]
 class Context:
     """`random` is true inside an event or E[ ], where a new name is taken for a variable."""
 
-    def __init__(self, source: Source, scope: Scope, ranges: Ranges | None) -> None:
+    def __init__(
+        self, source: Source, scope: Scope, ranges: Ranges | None, ahead: Callable[[str], bool]
+    ) -> None:
         self.source = source
         self.scope = scope
         self.ranges = ranges
+        self.ahead = ahead
+        self.unsettled: set[str] = set()
         self.new: dict[str, Kind] = {}
         self.bound: tuple[str, ...] = ()
         self.random = False
@@ -33,6 +37,13 @@ class Context:
         """The kind of B_1, B_2 and their like."""
         members = (n for n in (*self.scope.names, *self.new) if n.startswith(f"{base}_"))
         return self.kind(next(members, ""))
+
+    def foresees_variable(self, name: str) -> bool:
+        """Whether a new name whose use here leaves its kind open is a variable further on."""
+        self.unsettled.add(name)
+        if self.ahead(name):
+            self.new[name] = "variable"
+        return name in self.new
 
     def knows(self, name: str) -> bool:
         return name in self.bound or self.kind(name) is not None

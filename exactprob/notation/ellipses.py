@@ -1,6 +1,7 @@
 """Fills in the dots of X_1 + ... + X_5, of 1, 3, ..., 9 and of their like."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node
@@ -91,7 +92,7 @@ def _between(earlier: list[Syntax], last: Syntax) -> list[Syntax] | None:
     start = earlier[-1]
     total, leaves = _differences(start, last), _leaves(start)
     steps = {i: 1 if difference > 0 else -1 for i, difference in total.items()}
-    known = [_differences(a, b) for a, b in zip(earlier, earlier[1:], strict=False)]
+    known = [_differences(a, b) for a, b in pairwise(earlier)]
     subscripts = all(leaves[i - 1].type == "SUB" for i in total)
     if known and (known[-1] or not subscripts):
         steps = known[-1]

@@ -42,6 +42,13 @@ def event(context: Context, syntax: Syntax) -> Proposition:
     """A new name that stands bare is an event, and one that is compared is a variable."""
     if syntax.type == "comparison":
         result: Proposition = arithmetic.randomly(context, lambda: comparison(context, syntax))
+        if not result.is_random and result.parameters and not context.bound:
+            name = min(result.parameters)
+            raise context.invalid(
+                f"{context.quote(syntax)} is not an event, since {name} is a parameter.\n"
+                f"If {name} is random, state its law or its values before the lines that use it.",
+                syntax,
+            )
         return result
     return connected(context, syntax, event) or _simple(context, syntax)
 
@@ -105,7 +112,7 @@ def _simple(context: Context, syntax: Syntax) -> Proposition:
 
 def _no_event(context: Context, syntax: Syntax) -> Exception:
     written = context.quote(syntax)
-    if syntax.type == "given":
+    if syntax.type == "given" or any(leaf.text == "|" for leaf in syntax.leaves()[1:-1]):
         advice = "A bar goes straight inside P( ), once: P(A | B, C). For either of two, write or."
     elif syntax.type in ("sum", "product") and is_event(context, syntax.parts[0]):
         advice = "Join events with and, or and not."
@@ -289,15 +296,7 @@ def event_or_variable(context: Context, syntax: Syntax) -> Proposition | Expr:
         parts = [event_or_variable(context, part) for part in inside(inner)]
         if all(isinstance(part, Proposition) for part in parts) and parts:
             return ev.all_of(*cast(list[Proposition], parts))
-    name = name_of(inner) or _signed_name(inner)
-    if is_event(context, inner, new=True) or (not name and _phrase(context, inner)):
-        stem = (name or "").partition("_")[0]
-        if context.kind(name or "") or context.family_kind(stem) != "variable":
-            if context.kind(stem) != "sequence":
-                return event(context, syntax)
-    elif name and not context.knows(name) and context.kind(name.partition("_")[0]) != "sequence":
-        return event(context, syntax)
-    if inner.type == "list":
+    if _is_condition_an_event(context, inner):
         return event(context, syntax)
     node = arithmetic.variable(context, syntax)
     if not node.is_random and not isinstance(node, ex.Subscripted):
@@ -307,6 +306,27 @@ def event_or_variable(context: Context, syntax: Syntax) -> Proposition | Expr:
             syntax,
         )
     return node
+
+
+def _is_condition_an_event(context: Context, syntax: Syntax) -> bool:
+    name = name_of(syntax) or _signed_name(syntax)
+    if name is None or context.knows(name):
+        return (
+            syntax.type == "list"
+            or is_event(context, syntax, new=True)
+            or _is_prose(context, syntax)
+        )
+    stem = name.partition("_")[0]
+    if context.kind(stem) == "sequence" or (
+        stem != name and context.family_kind(stem) == "variable"
+    ):
+        return False
+    return not context.foresees_variable(name)
+
+
+def _is_prose(context: Context, syntax: Syntax) -> bool:
+    words = _phrase(context, syntax)
+    return words is not None and not context.knows(words)
 
 
 def given(context: Context, syntax: Syntax | None) -> Given:

@@ -93,9 +93,11 @@ def _in_list(
         start -= 2
     others = [i for i in (start - 1, end) if at(tokens, i).type == "COMMA"]
     spaced = any(at(tokens, i + 1).gap for i in others)
-    if any(group.startswith("0") for group in groups) and (spaced or not others):
+    if any(group.startswith("0") for group in groups) and (
+        spaced or (not others and start == first)
+    ):
         return whole, end
-    alone = not others and len(groups) == 2 and "{" in tokens[bracket].text
+    alone = not others and start == first and len(groups) == 2 and "{" in tokens[bracket].text
     if spaced or alone:
         problem = source.ambiguous(whole, whole.text, ", ".join(groups))
         return whole.become("ERROR", problem.message), end

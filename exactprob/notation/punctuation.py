@@ -110,6 +110,7 @@ def _without_layout(tokens: list[Syntax]) -> list[Syntax]:
     for index, token in enumerate(tokens):
         if token.type == "ALIGN":
             before, after = at(tokens, index - 1), at(tokens, index + 1)
+            after = at(tokens, index + 2) if after.type == "ALIGN" else after
             if before.type in ENDS_OPERAND and after.type in STARTS_OPERAND:
                 token = token.become("AND", "and")
         if token.type in _LAYOUT or token.type == "ALIGN":

@@ -1,19 +1,23 @@
 """The way in: text and a scope to nodes."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from typing import TypeVar
 
 from exactprob.errors import ExactProbError, ParseError, Place
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
+from exactprob.model.names import GREEK
 from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.scope import Scope
 from exactprob.model.statements import Law
 from exactprob.model.terms import Given
 from exactprob.notation import arithmetic, ellipses, events, rows, sets, statements
 from exactprob.notation.commands import Commands
-from exactprob.notation.context import Context, Ranges, items
+from exactprob.notation.context import Context, Ranges, is_small_letter, items
 from exactprob.notation.grammar import parse
 from exactprob.notation.macros import Macros, defined_in
 from exactprob.notation.numerals import join_numerals
@@ -22,6 +26,10 @@ from exactprob.notation.syntax import Source, Syntax
 from exactprob.notation.words import Words
 
 T = TypeVar("T")
+FORESIGHT = 100
+"""How many of the statements to come are worth giving to a Reader."""
+
+_MOST_AHEAD = 6
 
 
 @dataclass(frozen=True)
@@ -52,23 +60,54 @@ class Reader:
     r"""Reads plain text and LaTeX, mixed freely, with the names of `scope`.
 
     `macros` is a LaTeX preamble. `ranges` gives the values of a variable that has none declared.
+    `later` has the statements still to come, which settle whether the X of independent(X, Y) or
+    the N of Binomial(N, p) is a variable.
 
     >>> Reader(Scope()).term(r"\Pr(A \mid B)") == Reader(Scope()).term("P(A | B)")
     True
     """
 
     def __init__(
-        self, scope: Scope, macros: str | Macros = "", ranges: Ranges | None = None
+        self,
+        scope: Scope,
+        macros: str | Macros = "",
+        ranges: Ranges | None = None,
+        later: Iterable[str] = (),
     ) -> None:
         self.scope = scope
         self.macros = defined_in(macros) if isinstance(macros, str) else macros
         self.ranges = ranges
+        self.later = later
 
     def statement(self, text: str, place: Place | None = None) -> Proposition:
-        """A fact or a claim; several may be joined by commas or semicolons."""
-        context, tokens = self._tokens(text, place)
-        parts = [self._parsed(context, part, statements.statement) for part in _apart(tokens)]
-        return ev.all_of(*parts)
+        """A fact, or several joined by commas or semicolons. `X in {0, 1}` declares X."""
+        return self._stated(*self._tokens(text, place), statements.statement)
+
+    def claim(self, text: str, place: Place | None = None) -> Proposition:
+        """A statement that is asked about, and so declares nothing."""
+        return self._stated(*self._tokens(text, place), statements.claim)
+
+    def _stated(self, context: Context, tokens: list[Syntax], read: events.Read) -> Proposition:
+        return ev.all_of(*[self._parsed(context, part, read) for part in _apart(tokens)])
+
+    def _is_variable_later(self, name: str) -> bool:
+        if not self.later:
+            return False
+        stem = name.partition("_")[0]
+        spelled = re.compile(
+            rf"(?<![^\W\d])(?:{re.escape(stem)}|{GREEK.get(stem, '(?!)')})(?![^\W\d_])"
+        )
+        texts = filter(spelled.search, self.later)
+        if is_small_letter(name):
+            texts = filter(re.compile(rf"\W*{spelled.pattern}[^=(]*(~|∼|\\sim|:=)").match, texts)
+        reader = Reader(self.scope, self.macros)
+        for text in islice(texts, _MOST_AHEAD):
+            with suppress(ExactProbError):
+                context, tokens = reader._tokens(text, None)
+                reader._stated(context, tokens, statements.statement)
+                if name in context.new and name not in context.unsettled:
+                    return context.new[name] == "variable"
+        return False
 
     def term(self, text: str, place: Place | None = None) -> Expr:
         """Arithmetic of terms, numbers and parameters."""
@@ -167,7 +206,7 @@ class Reader:
         except ParseError as problem:
             raise problem.at(source.place) from None
         tokens = join_numerals(Words(tokens, self.scope).run(), source)
-        return Context(source, self.scope, self.ranges), tokens
+        return Context(source, self.scope, self.ranges, self._is_variable_later), tokens
 
     def _parsed(
         self, context: Context, tokens: list[Syntax], read: Callable[[Context, Syntax], T]

@@ -1,5 +1,7 @@
 """Reads sets, lists and dictionaries, and the words that are values of a variable."""
 
+from itertools import pairwise
+
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node
@@ -175,7 +177,7 @@ def _integers(context: Context, parts: list[Syntax]) -> ev.Integers | None:
     before = [arithmetic.constant(context, part) for part in parts[: dots[0]]]
     after = [arithmetic.constant(context, part) for part in parts[dots[0] + 1 :]]
     for run in (before, after):
-        if not all(_is_next(a, b) for a, b in zip(run, run[1:], strict=False)):
+        if not all(_is_next(a, b) for a, b in pairwise(run)):
             return None
     ends = before[0] if before else _LOWEST, after[-1] if after else ex.INFINITY
     if any(isinstance(end, ex.Number) and not isinstance(end.value, int) for end in ends):

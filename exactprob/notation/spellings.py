@@ -17,7 +17,7 @@ _SIGNS = {
     ("RELATION", "to"): r"-> → \to \rightarrow \longrightarrow",
     ("RELATION", "choose"): r"\choose",
     ("RELATION", "over"): r"\over",
-    ("AND", "and"): r"&& ∩ ∧ \cap \wedge \land \&",
+    ("AND", "and"): r"∩ ∧ \cap \wedge \land \&",
     ("AND", "without"): r"∖ \setminus \smallsetminus \backslash",
     ("OR", "or"): r"∪ ∨ \cup \vee \lor",
     ("NOT", "¬"): r"¬ \neg \lnot",

@@ -32,8 +32,8 @@ def statement(context: Context, syntax: Syntax) -> Proposition:
     """A whole line, where `X in {0, 1}` declares X."""
     if declared := declarations.ranges(context, syntax):
         return declared
-    if syntax.type == "list":
-        return ev.all_of(*[statement(context, item) for item in items(syntax)])
+    if syntax.type in ("list", "conjunction") and _has_declarations(syntax):
+        return ev.all_of(*[statement(context, part) for part in syntax.parts[::2]])
     words = name_of(syntax) or phrase(syntax)
     if words and not events.is_event(context, syntax) and words not in vocabulary.TRUTHS:
         raise context.error(
@@ -42,6 +42,11 @@ def statement(context: Context, syntax: Syntax) -> Proposition:
             syntax,
         )
     return claim(context, syntax)
+
+
+def _has_declarations(syntax: Syntax) -> bool:
+    ranges = [p for p in syntax.parts if p.type == "comparison" and p.parts[1].text == "in"]
+    return bool(ranges) and all(sign.text != "without" for sign in syntax.parts[1::2])
 
 
 def claim(context: Context, syntax: Syntax) -> Proposition:
@@ -79,6 +84,7 @@ def follows(context: Context, left: Syntax, of: st.Law, after: Syntax | None) ->
     """X, Y ~ Die(6) gives each its law, and a law of two variables takes both."""
     parts = items(ellipses.filled(context, left) if left.type == "list" else left)
     variables = [arithmetic.variable(context, part) for part in parts]
+    context.unsettled -= {name for variable in variables for name in variable.mentions}
     for part, variable in zip(parts, variables, strict=True):
         if not variable.is_random and not context.bound:
             written = context.quote(part)

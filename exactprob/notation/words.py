@@ -19,6 +19,11 @@ _LETTERS = frozenset({"WORD", "UPRIGHT", "LETTER"})
 _SCRIPTS = ("SUB", "POWER")
 _CONNECTIVE = re.compile(r"(?:^|(?<= ))(and|or|not|given|if|for all|for|in|implies|iff|mod)(?= |$)")
 _LONGEST_SPLIT = 12
+_SHORT_WORDS = re.findall(
+    r"\w+",
+    "am an as at be do go he hi is it lo me my no of ok on so to up us we sd df se pm "
+    "any dry fly shy spy try why gym",
+)
 
 
 class Words:
@@ -38,12 +43,18 @@ class Words:
             self.index += 1
             if token.type in _LETTERS or token.type == "PROSE":
                 self._word(self._with_underscores(token))
+            elif token.text == "cal" and self._is_normal_law():
+                self.index += 3
+                self.done.append(token.become("CALL", "Normal"))
             elif token.type == "FUNCTION":
                 self.done.append(token.become("CALL" if self._bracket() else "OPERATOR"))
             else:
                 self.integrals += token.type == "INTEGRAL"
                 self.done.append(token)
         return self.done
+
+    def _is_normal_law(self) -> bool:
+        return [t.text for t in self.tokens[self.index : self.index + 4]] == ["{", "N", "}", "("]
 
     def _phrases(self, token: Syntax) -> list[Syntax]:
         r"""\text{tea or coffee} is two names and a connective."""
@@ -242,7 +253,7 @@ class Words:
             return None
         if word in self._known or word in vocabulary.CONSTANTS or vocabulary.is_function(word):
             return None
-        if re.fullmatch("[a-z][A-Z]", word):
+        if re.fullmatch("[a-z][A-Z]", word) or self._is_monomial(word, after):
             return list(word)
         for last in ("e",) if after.type == "POWER" else vocabulary.TRAILING:
             head = word.removesuffix(last)
@@ -253,6 +264,16 @@ class Words:
         if word[0] == "E" and self._is_random(word[1:]):
             return ["E", word[1:]]
         return self._parts(word)
+
+    def _is_monomial(self, word: str, after: Syntax) -> bool:
+        """cx^2 and npq are products, even if one of their letters is new."""
+        if not re.fullmatch("[a-z]{2}|[a-z][^aeiouA-Z0-9]{2}", word) or word in _SHORT_WORDS:
+            return False
+        if word == "by":
+            return after.type not in _LETTERS and "y" in self._known
+        raised = "POWER" in (after.type, at(self.done, len(self.done) - 1).type)
+        new = [letter for letter in word if letter not in self._known and letter not in "xyz"]
+        return len(new) < 2 or (raised and len(word) == 2)
 
     def _parts(self, word: str) -> list[str] | None:
         if not word:
