@@ -30,7 +30,7 @@ from exactprob.model.handle import Arguments, Handle
 from exactprob.model.node import Expr, Node, Unread, outermost
 from exactprob.model.scope import Declarations, Scope, did_you_mean
 from exactprob.model.terms import Among
-from exactprob.notation import Reader, sheets
+from exactprob.notation import FORESIGHT, Reader, sheets
 
 
 class Asking:
@@ -63,7 +63,7 @@ class Asking:
 
     @property
     def _reader(self) -> Reader:
-        return Reader(self._scope, self._macros)
+        return Reader(self._scope, self._macros, self._engine.values)
 
     @classmethod
     def _of(cls, world: World, among: Among, macros: str, engine: Engine | None = None) -> Self:
@@ -91,11 +91,12 @@ class Asking:
         nodes = [thing if isinstance(thing, Fact) else read.proposition(thing) for thing in things]
         reading = self._reading_with(read.declarations)
         facts = []
-        for thing, node in zip(things, nodes, strict=True):
+        for index, (thing, node) in enumerate(zip(things, nodes, strict=True), 1):
             if isinstance(node, Fact):
                 facts.append(node)
             elif isinstance(node, Unread):
-                facts += self._stated_in(node.text, reading)
+                later = [n.text for n in nodes[index : index + FORESIGHT] if isinstance(n, Unread)]
+                facts += self._stated_in(node.text, reading, later)
             else:
                 facts.append(Fact(reading.node(node, "statement"), self._among))
                 if not isinstance(thing, Handle):
@@ -105,9 +106,11 @@ class Asking:
         syntax = "python" if typed else "notation" if written else self._world.syntax
         return World(reading.scope, self._world.facts, syntax), facts
 
-    def _stated_in(self, text: str, reading: Reading) -> Iterator[Fact]:
-        for line in sheets.lines(text):
-            statement = sheets.statement(line, Reader(reading.scope, self._macros))
+    def _stated_in(self, text: str, reading: Reading, later: list[str]) -> Iterator[Fact]:
+        lines = list(sheets.lines(text))
+        for index, line in enumerate(lines, 1):
+            soon = [other.text for other in lines[index : index + FORESIGHT]] + later
+            statement = sheets.statement(line, Reader(reading.scope, self._macros, later=soon))
             reading.scope = reading.scope.meeting(statement)
             yield Fact(statement, self._among)
 
@@ -130,7 +133,7 @@ class Asking:
     def _reading(self, thing: object, how: str) -> tuple[Self, Any]:
         """A handle or string as a node, and this population with its names."""
         read = Arguments()
-        node = read.proposition(thing) if how in ("event", "statement") else read.expr(thing)
+        node = read.proposition(thing) if how in ("event", "statement", "claim") else read.expr(thing)
         reading = self._reading_with(read.declarations)
         node = reading.node(node, how)
         scope = reading.scope.meeting(node) if isinstance(thing, Node) else reading.scope

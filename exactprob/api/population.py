@@ -200,7 +200,7 @@ class Population(Asking):
 
     def decide(self, claim: object) -> Verdict:
         """Whether `claim` holds always, never or sometimes, over all that the facts allow."""
-        with self._question(claim, "statement") as (population, node):
+        with self._question(claim, "claim") as (population, node):
             return Verdict(population, population._engine.decision(node, self._among))
 
     def validate(self, variable: object) -> Verdict:

@@ -157,7 +157,7 @@ _STATUS = {
 
 
 def decide(population: Population, line: Line) -> Result:
-    population, node, blocks = posed(population, line, "statement")
+    population, node, blocks = posed(population, line, "claim")
     verdict = population.decide(node)
     blocks += [_sentence(population, _STATUS[verdict.status], node), Paragraph(verdict.reason)]
     if verdict.status == "sometimes":

@@ -30,6 +30,7 @@ class Sheet:
 
     def __init__(self) -> None:
         self.macros = ""
+        self.later: list[str] = []
         self._start()
 
     def _start(self) -> None:
@@ -40,7 +41,7 @@ class Sheet:
 
     @property
     def reader(self) -> Reader:
-        return Reader(self._nest.world.scope, self.macros)
+        return Reader(self._nest.world.scope, self.macros, later=self.later)
 
     @property
     def population(self) -> Population:
