@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING, Any, Literal
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.api.population import Population
 from exactprob.errors import Misuse, Undetermined
 from exactprob.fairness import rates as rt
 from exactprob.fairness.columns import exact_number, threshold_of
 from exactprob.fairness.counted import counted
 from exactprob.fairness.evidence import Evidence
+from exactprob.fairness.modelled import modelled
 from exactprob.fairness.rates import CRITERIA, RATES, Group, listed, named
 from exactprob.fairness.reversals import Reversal, reversals
 from exactprob.fairness.rows import Rows
@@ -25,7 +27,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from exactprob.api.derivation import Derivation
-    from exactprob.api.population import Population
     from exactprob.fairness.classifier import Classifier
 
 Normalize = Literal["row", "column", "total"] | None
@@ -65,12 +66,12 @@ def audit(
         )
     roles = {"group": group, "outcome": outcome, "prediction": prediction, "score": score}
     roles["stratum"] = stratum
-    if hasattr(data, "assuming"):
-        from exactprob.fairness.modelled import modelled
-
+    if isinstance(data, Population):
         if weight is not None:
             raise Misuse("A population's facts already weigh its members. Leave weight= out.")
-        return Audit(modelled(data, roles, positive, threshold, inclusive))
+        return Audit(
+            modelled(data, **roles, positive=positive, threshold=threshold, inclusive=inclusive)
+        )
     rows = Rows(data, roles | {"weight": weight}, drop_missing, progress)
     return Audit(
         counted(rows, positive, None if score is None else threshold_of(threshold), inclusive)

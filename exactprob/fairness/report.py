@@ -1,22 +1,22 @@
 """An audit as a report: for the terminal, in Markdown, in LaTeX and as JSON."""
 
 import json
-import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Any
 
 import sympy
 
 from exactprob import printing
 from exactprob.errors import Undetermined
+from exactprob.fairness import pages
 from exactprob.fairness import rates as rt
 from exactprob.fairness.audits import Audit
 from exactprob.fairness.counted import Counted
+from exactprob.fairness.pages import Block, Heading
 from exactprob.fairness.rates import Group, group_text, listed
-from exactprob.printing.escaping import latex_text, markdown_text
-from exactprob.printing.tables import Grid, grid_latex, grid_markdown, grid_text
+from exactprob.printing.tables import Grid
 
 _CELLS = {"tp": rt.TP, "fp": rt.FP, "fn": rt.FN, "tn": rt.TN}
 _TABLES = {
@@ -28,14 +28,6 @@ _FOUR_FIFTHS = sympy.Rational(4, 5)
 
 Figure = sympy.Expr | None
 """None where the facts do not determine it."""
-
-
-@dataclass(frozen=True)
-class Heading:
-    words: str
-
-
-Block = Heading | Grid | str
 
 
 def _known(figure: Callable[..., sympy.Expr], *arguments: Any) -> Figure:
@@ -140,17 +132,6 @@ def _strata(audit: Audit) -> Iterator[Block]:
         yield "No group that is ahead overall is behind in most strata."
 
 
-def _written(
-    heading: Callable[[str], str], grid: Callable[[Grid], str], words: Callable[[str], str]
-) -> Callable[[Audit], str]:
-    def block(part: Block) -> str:
-        if isinstance(part, Heading):
-            return heading(words(part.words))
-        return grid(part) if isinstance(part, Grid) else words(part)
-
-    return lambda audit: "\n\n".join(map(block, _blocks(audit)))
-
-
 def _exact(value: Figure) -> str | None:
     return None if value is None or value is sympy.nan else str(value)
 
@@ -192,16 +173,8 @@ def _as_data(audit: Audit) -> dict[str, Any]:
 
 
 FORMATS: dict[str, Callable[[Audit], str]] = {
-    "text": _written(
-        lambda words: f"{words}\n{'=' * len(words)}",
-        grid_text,
-        lambda words: textwrap.fill(words, printing.current_style().width, break_on_hyphens=False),
-    ),
-    "markdown": _written(lambda words: f"### {words}", grid_markdown, markdown_text),
-    "latex": _written(
-        lambda words: rf"\subsection*{{{words}}}",
-        lambda grid: f"\\medskip\\noindent\n{grid_latex(grid)}\n\\medskip",
-        latex_text,
-    ),
+    "text": lambda audit: pages.text(_blocks(audit)),
+    "markdown": lambda audit: pages.markdown(_blocks(audit)),
+    "latex": lambda audit: pages.latex(_blocks(audit)),
     "json": lambda audit: json.dumps(_as_data(audit), indent=2, ensure_ascii=False),
 }

@@ -1,0 +1,221 @@
+"""A classifier, described by its variables, and the fairness conditions that it may meet."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from exactprob import printing
+from exactprob.api.handles import Term
+from exactprob.api.reading import as_variable
+from exactprob.api.variables import flattened
+from exactprob.errors import Misuse
+from exactprob.fairness import rates as rt
+from exactprob.fairness.conditions import Condition, Demand
+from exactprob.fairness.explanations import Explanation, explained
+from exactprob.fairness.rates import CRITERIA, RATES, Group, named
+from exactprob.fairness.roles import Names, Roles, Sides, membership
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.scope import Scope
+from exactprob.model.terms import expectation, probability
+
+if TYPE_CHECKING:
+    from exactprob.api.population import Population
+
+
+class Classifier:
+    """Says which variables are the group, the true outcome, and the prediction or score.
+
+    `group` may be a list, for intersections; `groups` picks some of its values. A case is selected
+    if `score > threshold` (`>=` if `inclusive`). `positive` names the positive value unless the
+    values are 0 and 1. With `population`, any of these may be text, and its facts supply the
+    values of variables that declare none.
+
+    >>> from exactprob import Population, indicators
+    >>> A, Y, H = indicators("A Y H")
+    >>> clf = Classifier(group=A, outcome=Y, prediction=H)
+    >>> print(clf.predictive_parity)
+    P(Y = 1 | H = 1, A = 0) = P(Y = 1 | H = 1, A = 1)
+    >>> Population(clf.equalized_odds).decide(clf.predictive_parity).status
+    'sometimes'
+    """
+
+    _roles: Roles
+
+    def __init__(
+        self,
+        *,
+        group: object,
+        outcome: object = None,
+        prediction: object = None,
+        score: object = None,
+        threshold: object = None,
+        inclusive: bool = False,
+        positive: object = None,
+        groups: Iterable[object] | None = None,
+        population: Population | None = None,
+    ) -> None:
+        if threshold is not None and (score is None or prediction is not None):
+            raise Misuse("threshold= turns a score= into a prediction. Give it with a score only.")
+        names = Names(population)
+        attributes = tuple(names.node(part, "group") for part in flattened([group]))
+        if groups is None:
+            chosen = names.combinations(attributes)
+        else:
+            chosen = list(dict.fromkeys(names.group(attributes, each) for each in groups))
+        if len(chosen) < 2:
+            raise Misuse("Fairness compares groups. Give a group= that has at least two values.")
+
+        def sides(thing: object, role: str) -> Sides | None:
+            return None if thing is None else names.sides(names.node(thing, role), positive)
+
+        truth, decision = sides(outcome, "outcome"), sides(prediction, "prediction")
+        rating = None if score is None else as_variable(names.node(score, "score"))
+        if rating is not None and threshold is not None:
+            above = ev.Compare(">=" if inclusive else ">", rating, names.read.expr(threshold))
+            decision = ev.complement(above), above
+        members = {each: membership(attributes, each) for each in chosen}
+        declared = names.read.declarations
+        self.__dict__["_roles"] = Roles(
+            attributes, members, groups is None, truth, decision, rating, declared, names.population
+        )
+
+    @classmethod
+    def _of(cls, roles: Roles) -> Classifier:
+        made = object.__new__(cls)
+        made.__dict__["_roles"] = roles
+        return made
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("A Classifier cannot be changed. Make a new one.")
+
+    @property
+    def groups(self) -> tuple[Group, ...]:
+        return tuple(self._roles.groups)
+
+    def _group(self, given: object) -> Group:
+        roles = self._roles
+        group = roles.names().group(roles.attributes, given)
+        named(roles.groups, group, "group")
+        return group
+
+    def rate(self, name: str, group: object = None) -> Term:
+        """The term for a rate of an audit, such as "fpr", in one group or among everyone."""
+        rate = named(RATES, name, "rate")
+        own = None if group is None else self._group(group)
+        return Term(self._roles.share(rate.event, rate.given, own), self._roles.declarations)
+
+    def _equal(self, title: str, rates: tuple[str, ...]) -> Condition:
+        roles, each = self._roles, [RATES[name] for name in rates]
+        if roles.decision is None and roles.score is not None and each[0].event == rt.SELECTED:
+            # With no threshold, the score's whole law is to be the same.
+            values = map(ex.literal, roles.names().listed_values(roles.score))
+            events = [ev.Compare("=", roles.score, value) for value in values]
+            laws = [probability(event, roles.event(r.given)) for r in each for event in events]
+            return Condition(Demand(roles, title, tuple(laws)))
+        measures = tuple(roles.share(rate.event, rate.given) for rate in each)
+        return Condition(Demand(roles, title, measures, rates))
+
+    def _criterion(self, name: str) -> Condition:
+        return self._equal(name.replace("_", " "), CRITERIA[name])
+
+    @property
+    def equal_base_rates(self) -> Condition:
+        """Every group has the same share of actual positives."""
+        return self._equal("equality of base rates", ("base_rate",))
+
+    @property
+    def statistical_parity(self) -> Condition:
+        """Every group is selected at the same rate; also called independence."""
+        return self._criterion("statistical_parity")
+
+    @property
+    def four_fifths(self) -> Condition:
+        """Every group is selected at no less than 4/5 of any other group's rate."""
+        return self.statistical_parity.ratio_at_least("4/5")
+
+    @property
+    def predictive_parity(self) -> Condition:
+        """Every group has the same positive predictive value."""
+        return self._criterion("predictive_parity")
+
+    @property
+    def equal_opportunity(self) -> Condition:
+        """Every group has the same true positive rate."""
+        return self._criterion("equal_opportunity")
+
+    @property
+    def predictive_equality(self) -> Condition:
+        """Every group has the same false positive rate."""
+        return self._criterion("predictive_equality")
+
+    @property
+    def equalized_odds(self) -> Condition:
+        """Every group has the same true and false positive rates; also called separation."""
+        return self._criterion("equalized_odds")
+
+    @property
+    def accuracy_parity(self) -> Condition:
+        """Every group is classified correctly at the same rate."""
+        return self._criterion("accuracy_parity")
+
+    @property
+    def sufficiency(self) -> Condition:
+        """Every group has the same predictive values; for a score alone, `calibration`."""
+        scored = self._roles.decision is None and self._roles.score is not None
+        return self.calibration if scored else self._criterion("sufficiency")
+
+    @property
+    def calibration(self) -> Condition:
+        """At each score, every group has the same share of actual positives."""
+        roles = self._roles
+        measure = probability(roles.event(rt.POSITIVE), roles.scored())
+        return Condition(Demand(roles, "calibration", (measure,)))
+
+    @property
+    def calibration_within_groups(self) -> Condition:
+        """In each group, the share of actual positives at each score is that score."""
+        title, score = "calibration within groups", self._roles.scored()
+        return Condition(replace(self.calibration._demand, title=title, target=score, soft=True))
+
+    @property
+    def balance_for_positives(self) -> Condition:
+        """Actual positives have the same mean score in every group."""
+        return self._balance("positive", "tpr")
+
+    @property
+    def balance_for_negatives(self) -> Condition:
+        """Actual negatives have the same mean score in every group."""
+        return self._balance("negative", "fpr")
+
+    def _balance(self, side: str, rate: str) -> Condition:
+        roles, title = self._roles, f"balance for the {side} class"
+        measure = expectation(roles.scored(), roles.event(RATES[rate].given))
+        return Condition(Demand(roles, title, (measure,), (rate,), soft=True))
+
+    def explain(
+        self, condition: Condition, *, assuming: Any = (), between: Any = None
+    ) -> Explanation:
+        """Writes the gap of `condition` in the rates that `assuming` leaves free, and factors it.
+
+        The factors say exactly when the condition holds. `between` is a pair of groups; without
+        it, the first two are compared.
+        """
+        pair = self.groups[:2] if between is None else tuple(map(self._group, between))
+        if len(set(pair)) != 2:
+            raise Misuse(f"between= takes two different groups, such as {self.groups[:2]}.")
+        return explained(self._roles, condition, flattened([assuming]), pair)
+
+    def __repr__(self) -> str:
+        roles = self._roles
+        shown = {
+            "group": roles.block,
+            "outcome": roles.outcome and roles.outcome[1],
+            "prediction": roles.decision and roles.decision[1],
+            "score": roles.score,
+        }
+        scope = Scope(roles.declarations)
+        each = [f"{role}={printing.python(x, scope)}" for role, x in shown.items() if x is not None]
+        return f"Classifier({', '.join(each)})"

@@ -1,0 +1,136 @@
+"""The figures of an audit as questions to a population, and counts as a population."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+import sympy
+
+from exactprob import printing
+from exactprob.algebra.numbers import Exact
+from exactprob.api.handles import Statement, Term, Variable, wrap
+from exactprob.api.population import Population
+from exactprob.api.variables import flattened, indicators
+from exactprob.errors import Undefined, Undetermined
+from exactprob.fairness import rates as rt
+from exactprob.fairness.classifier import Classifier
+from exactprob.fairness.counted import group_notes
+from exactprob.fairness.evidence import Evidence
+from exactprob.fairness.rates import Cells, Group, group_text, listed
+from exactprob.fairness.roles import membership
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Node, Proposition
+from exactprob.model.scope import Declarations
+from exactprob.model.statements import Counts
+from exactprob.model.terms import Probability, conditions, probability
+
+
+@dataclass(frozen=True, kw_only=True)
+class Modelled(Evidence):
+    """`inside` narrows every question to one stratum, and `compared` to some of the groups."""
+
+    population: Population
+    classifier: Classifier
+    declarations: Declarations
+    layers: Mapping[Group, Proposition]
+    inside: Proposition = ev.ALWAYS
+    compared: Proposition = ev.ALWAYS
+
+    def _value(self, term: Probability, *more: Proposition) -> sympy.Expr:
+        narrowed = replace(term, given=conditions(*term.given, self.inside, *more))
+        try:
+            return self.population.value(Term(narrowed, self.declarations))
+        except Undefined:
+            return sympy.nan
+
+    def size(self, cells: Cells, group: Group) -> sympy.Expr:
+        roles = self.classifier._roles
+        member = ev.ALWAYS if group is None else roles.groups[group]
+        return self._value(probability(ev.all_of(roles.event(cells), member)), self.compared)
+
+    def share(self, event: Cells, given: Cells, group: Group) -> sympy.Expr:
+        term = self.classifier._roles.share(event, given, group)
+        return self._value(term, self.compared if group is None else ev.ALWAYS)
+
+    def within(self, stratum: Group) -> Modelled:
+        return replace(self, inside=self.layers[stratum], stratum=None, strata=(), notes=())
+
+    def among(self, groups: tuple[Group, ...]) -> Modelled:
+        roles = self.classifier._roles
+        members = {group: roles.groups[group] for group in groups}
+        classifier = Classifier._of(replace(roles, groups=members, complete=False))
+        compared = ev.any_of(*members.values())
+        return replace(self, groups=groups, classifier=classifier, compared=compared)
+
+    def model(self) -> tuple[Population, Classifier]:
+        event = ev.all_of(self.inside, self.compared)
+        if event == ev.ALWAYS:
+            return self.population, self.classifier
+        return self.population.where(wrap(event, self.declarations)), self.classifier
+
+
+def modelled(population: Population, stratum: Any, **options: Any) -> Modelled:
+    classifier = Classifier(population=population, **options)
+    roles = classifier._roles
+    names = roles.names()
+    layers = tuple(
+        names.node(x, "stratum") for x in flattened([] if stratum is None else [stratum])
+    )
+    strata = {at: membership(layers, at) for at in (names.combinations(layers) if layers else ())}
+
+    def show(node: Node) -> str:
+        return printing.text(node, names.scope)
+
+    def occurring(events: Mapping[Group, Proposition]) -> tuple[Group, ...]:
+        return tuple(
+            k for k, e in events.items() if _occurs(population, e, names.read.declarations)
+        )
+
+    evidence = Modelled(
+        attributes=tuple(map(show, roles.attributes)),
+        groups=classifier.groups,
+        outcome=roles.outcome and show(roles.outcome[1]),
+        rule=show(roles.event(rt.SELECTED)),
+        stratum=listed(map(show, layers)) or None,
+        strata=occurring(strata),
+        population=population,
+        classifier=classifier,
+        declarations=names.read.declarations,
+        layers=strata,
+    )
+    # As with rows, a combination of attributes that nobody has is reported and not compared.
+    if len(roles.attributes) > 1 and (groups := occurring(roles.groups)) != evidence.groups:
+        kept = evidence.among(groups)
+        return replace(kept, compared=ev.ALWAYS, notes=tuple(group_notes(groups)))
+    return evidence
+
+
+def _occurs(population: Population, event: Proposition, declarations: Declarations) -> bool:
+    with suppress(Undetermined):
+        return bool(population.value(Term(probability(event), declarations)) != 0)
+    return True
+
+
+def population_of_counts(
+    matrices: Mapping[Group, Sequence[Exact]],
+) -> tuple[Population, Classifier]:
+    """The group is A, the outcome Y and the prediction H."""
+    values: list[Any] = [g if type(g) in (int, str) else group_text(g) for g in matrices]
+    group, (outcome, prediction) = Variable("A", values), indicators("Y H")
+    classifier = Classifier(group=group, outcome=outcome, prediction=prediction)
+    weights = {
+        (value, *divmod(cell, 2)): weight
+        for value, matrix in zip(values, matrices.values(), strict=True)
+        for cell, weight in enumerate(matrix)
+    }
+    if not all(isinstance(weight, int) for weight in weights.values()):
+        total = sum(weights.values())
+        weights = {key: Fraction(weight, total) for key, weight in weights.items()}
+    cells = tuple((key, ex.literal(weight)) for key, weight in weights.items())
+    table = Counts((group._node, outcome._node, prediction._node), cells)
+    return Population(Statement(table, classifier._roles.declarations)), classifier

@@ -1,0 +1,151 @@
+"""Words the proof of a factored gap: the notation, the matrix, the algebra, the conclusion."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import sympy
+
+from exactprob.fairness import charts
+from exactprob.fairness import rates as rt
+from exactprob.fairness.charts import Chart
+from exactprob.fairness.explanations import Setting
+from exactprob.fairness.identities import Identity, equation
+from exactprob.fairness.pages import Block
+from exactprob.fairness.rates import RATES, listed
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, walk
+from exactprob.model.symbolic import from_sympy
+from exactprob.printing.chains import Chain, Line
+from exactprob.printing.tables import Grid
+
+_MARGINS = {
+    rt.POSITIVE: ("base_rate", False),
+    rt.NEGATIVE: ("base_rate", True),
+    rt.SELECTED: ("selection_rate", False),
+    rt.REJECTED: ("selection_rate", True),
+}
+_THERE = {"always": "always holds", "never": "never holds", "sometimes": "may or may not hold"}
+
+
+def proof(setting: Setting, identity: Identity) -> Iterator[Block]:
+    yield _assumptions(setting)
+    yield from _notation(setting)
+    yield from _matrix(setting, identity)
+    for name, gap in identity.gaps.items():
+        yield from _algebra(setting, name, gap)
+    yield _conclusion(setting, identity)
+
+
+def _joined(items: Sequence[list[Any]], last: str) -> list[Any]:
+    marks = ["", *[", "] * (len(items) - 2), last][: len(items)]
+    return [part for mark, item in zip(marks, items, strict=True) for part in (mark, *item)]
+
+
+def _assumptions(setting: Setting) -> Block:
+    items: list[list[Any]] = [[each.title] for each in setting.assumed]
+    items += [[other] for other in setting.others]
+    members = {RATES[name].members: None for name in setting.defined}
+    members.pop("members", None)
+    exist = f"The rates compared exist only if both groups have {listed(members)}."
+    assumed = ["Assume ", *_joined(items, " and "), ". "] if items else []
+    return [*assumed, exist * bool(members), " " * bool(members), "Write"]
+
+
+def _notation(setting: Setting) -> Iterator[Block]:
+    for name in _first(setting).coordinates:
+        each = [
+            (chart.symbol(name), setting.term(name, setting.roles.groups[group]))
+            for group, chart in setting.charts.items()
+        ]
+        if each[0][0] == each[1][0]:
+            yield Chain(each[0][0], [Line("=", term, inline=True) for _, term in each])
+        else:
+            yield Chain(ev.And(tuple(ev.Compare("=", from_sympy(x), term) for x, term in each)))
+
+
+def _first(setting: Setting) -> Chart:
+    return next(iter(setting.charts.values()))
+
+
+def _matrix(setting: Setting, identity: Identity) -> Iterator[Block]:
+    general, event = replace(_first(setting), subscript="g"), setting.roles.event
+    unless = [[~equation(singular.factor)] for singular in identity.singular]
+    provided = [", provided that ", *_joined(unless, " and ")] if unless else []
+    group = ex.Parameter("g")
+    if general.calibrated:
+        score = setting.roles.score
+        header = ["", score, ex.subtract(ex.ONE, score)]
+        yield [
+            "Calibration makes a group's mean score equal to its base rate. So in group ", group,
+            ", the means of ", score, " and ", header[2], " split between the outcomes like this",
+            *provided, ":",
+        ]  # fmt: skip
+    else:
+        header = ["", event(rt.SELECTED), event(rt.REJECTED)]
+        yield ["These rates fix the joint probabilities within group ", group, *provided, ":"]
+    cells = [from_sympy(cell) for cell in general.matrix]
+    if "base_rate" in general.coordinates:
+        # The last cell often has no short product form, but is the rest of its row.
+        row = from_sympy(1 - general.symbol("base_rate"))
+        rest = ex.subtract(row, cells[rt.FP])
+        cells[rt.TN] = min(cells[rt.TN], rest, key=lambda cell: len(list(walk(cell))))
+    rows = [
+        [event(rt.POSITIVE), cells[rt.TP], cells[rt.FN]],
+        [event(rt.NEGATIVE), cells[rt.FP], cells[rt.TN]],
+    ]
+    yield Grid(header, rows)
+
+
+def _sum(chart: Chart, cells: rt.Cells) -> Expr:
+    return ex.add(*[from_sympy(chart.matrix[cell]) for cell in sorted(cells, reverse=True)])
+
+
+def _algebra(setting: Setting, name: str, gap: sympy.Expr) -> Iterator[Block]:
+    rate, pair = RATES[name], list(setting.charts.values())
+    asked = [setting.term(name, setting.roles.groups[group]) for group in setting.charts]
+    margin, opposite = _MARGINS.get(rate.given, ("", False))
+    wholes = [sympy.cancel(charts.total(chart.matrix, rate.given)) for chart in pair]
+    parts = [_sum(chart, rate.event & rate.given) for chart in pair]
+    values = [from_sympy(charts.factored(charts.share(chart.matrix, name))) for chart in pair]
+    first = name == setting.asked.rates[0]
+    opening: list[Any] = ["Reading from the table," if first else "Also from the table,"]
+    if name in pair[0].coordinates:
+        opening = ["By definition,"]
+    elif not margin and all(cell.is_polynomial() for cell in pair[0].matrix):
+        values = parts
+    elif margin and margin not in pair[0].coordinates and wholes[0].is_polynomial():
+        # A sum in the denominator is itself a rate, and reads better by its own letter.
+        symbols = [chart.symbol(margin) for chart in pair]
+        named = [1 - symbol if opposite else symbol for symbol in symbols]
+        general = replace(pair[0], subscript="g")
+        meaning = ev.Compare(
+            "=", from_sympy(general.symbol(margin)), _sum(general, RATES[margin].event)
+        )
+        if first:
+            opening = ["Reading from the table, with ", meaning, f" for the {RATES[margin].title},"]
+        values = [ex.divide(x, from_sympy(whole)) for x, whole in zip(parts, named, strict=True)]
+        gap = charts.factored(gap * wholes[0] * wholes[1] / (named[0] * named[1]))
+    difference = ex.subtract(*values)
+    lines = [Line("=", difference), Line("=", gap)]
+    yield opening
+    yield Chain(ex.subtract(*asked), lines[: 1 if from_sympy(gap) == difference else 2])
+
+
+def _conclusion(setting: Setting, identity: Identity) -> Block:
+    title, several = setting.asked.title, len(setting.roles.groups) > 2
+    exceptions = [singular for singular in identity.singular if singular.status]
+    unless = _joined([[equation(singular.factor)] for singular in exceptions], " or ")
+    words = ["So, unless ", *unless, ", "] if unless else ["So "]
+    words.append(title + " between these two groups" * several)
+    cases = [_joined([[equation(f)] for f in case], " and ") for case in identity.cases]
+    if identity.cases in ((), ((),)):
+        words.append(" always holds." if identity.cases else " never holds.")
+    elif max(map(len, identity.cases)) == 1:
+        words += [" holds exactly when ", *_joined(cases, " or "), "."]
+    else:
+        words += [" holds exactly when ", *[x for c in cases for x in ("; or when ", *c)][1:], "."]
+    for singular in exceptions:
+        words += [" If ", equation(singular.factor), f", it {_THERE[str(singular.status)]}."]
+    return words

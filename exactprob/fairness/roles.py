@@ -1,0 +1,185 @@
+"""Which events say that someone is in a group, is positive, or is selected."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from exactprob import printing
+from exactprob.api.reading import as_variable
+from exactprob.errors import Misuse
+from exactprob.fairness import rates as rt
+from exactprob.fairness.columns import refuse_too_many
+from exactprob.fairness.rates import Group, listed
+from exactprob.inference import each_value
+from exactprob.inference.finite.cells import takes
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.handle import Arguments
+from exactprob.model.node import Node, Proposition, Unread
+from exactprob.model.scope import Declarations, Scope
+from exactprob.model.terms import Probability, probability
+
+if TYPE_CHECKING:
+    from exactprob.api.population import Population
+
+Sides = tuple[Proposition, Proposition]
+"""The negative event, and the positive one."""
+
+
+@dataclass
+class Names:
+    """Reads a caller's variables. Only a population can read text, or find undeclared values."""
+
+    population: Population | None = None
+    read: Arguments = field(default_factory=Arguments)
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.read.declarations)
+
+    def node(self, thing: object, role: str) -> Any:
+        """An event or a variable."""
+        if isinstance(thing, str) and self.population is not None:
+            if thing.isidentifier() or thing in self.population:
+                thing = self.population[thing]
+            else:
+                self.population, (thing, *_), _ = self.population._listing([thing], None)
+                self.read.declare(self.population._scope.needed_by(thing))
+        node = self.read.node(thing)
+        if isinstance(node, Unread):
+            raise Misuse(
+                f"{role}={thing!r} is text, which only a population can read.\n"
+                "Give a variable or an event, or add population=."
+            )
+        if not node.is_random:
+            raise Misuse(f"{role}= takes a variable or an event, and {thing!r} is neither.")
+        return node
+
+    def values(self, node: Node) -> tuple[ex.Value, ...] | None:
+        if isinstance(node, Proposition):
+            return (0, 1)
+        declared = self.read.declarations.get(getattr(node, "name", ""))
+        if declared and declared.values:
+            return declared.values
+        if declared and isinstance(declared.definition, ex.Cases):
+            values = [value for value, _ in declared.definition.branches]
+            if not any(value.is_random for value in values):
+                return tuple(dict.fromkeys(map(ex.value_of, values)))
+        if self.population is None:
+            return None
+        own = self.population._knowing(self.population._scope.declaring(self.read.declarations))
+        return each_value.range_of(own._engine, own._engine.lower(node, own._among))
+
+    def listed_values(self, node: Node) -> tuple[ex.Value, ...]:
+        if (values := self.values(node)) is None:
+            raise Misuse(
+                f"This needs the values of {printing.text(node)}, which are not known to be "
+                'finitely many.\nDeclare them, as in Variable("R", values=[0.2, 0.8]), or give the '
+                "classifier a population= whose facts do."
+            )
+        return values
+
+    def _value(self, node: Node, given: object) -> ex.Value:
+        """A value of a variable, given as itself or by its label."""
+        declared = self.read.declarations.get(getattr(node, "name", ""))
+        labelled = {word: value for value, word in declared.labels} if declared else {}
+        value = ex.value_of(self.read.value(given))
+        value = labelled.get(value, value) if isinstance(value, str) else value
+        known = self.values(node)
+        return value if known is None else rt.named({v: v for v in known}, value, "value")
+
+    def group(self, attributes: tuple[Node, ...], given: Any) -> Group:
+        if len(attributes) == 1:
+            return self._value(attributes[0], given)
+        if not isinstance(given, tuple) or len(given) != len(attributes):
+            raise Misuse(f"A group is a tuple of {len(attributes)} values, and {given!r} is not.")
+        return tuple(map(self._value, attributes, given))
+
+    def combinations(self, attributes: tuple[Node, ...]) -> list[Group]:
+        size, ranges = 1, [self.listed_values(node) for node in attributes]
+        for values in ranges:
+            size *= len(values)
+        refuse_too_many(size, [printing.text(node) for node in attributes])
+        return list(ranges[0] if len(ranges) == 1 else itertools.product(*ranges))
+
+    def sides(self, node: Node, positive: object) -> Sides:
+        values = self.values(node)
+        binary = values is not None and set(values) <= {0, 1}
+        if positive is None and not binary:
+            shown = printing.text(node)
+            known = f"has the values {listed(values)}" if values else "may take any value"
+            raise Misuse(
+                f"{shown} {known}, so the positive one must be named.\n"
+                f"Add positive=, or give an event, such as {shown} == 1."
+            )
+        named = positive if isinstance(positive, list | set) else [positive]
+        # An event, or a model's 0 and 1 beside outcomes in words, needs no label.
+        unlabelled = binary and not dict(self._labels(node)) and isinstance(next(iter(named)), str)
+        plain = positive is None or isinstance(node, Proposition) or unlabelled
+        yes = [1] if plain else [self._value(node, value) for value in named]
+        no = [value for value in ((0, 1) if binary else values or ()) if value not in yes]
+        event = ev.any_of(*[takes(node, value) for value in yes])
+        return takes(node, no[0]) if len(no) == 1 else ev.complement(event), event
+
+    def _labels(self, node: Node) -> tuple[tuple[ex.Value, str], ...]:
+        declared = self.read.declarations.get(getattr(node, "name", ""))
+        return declared.labels if declared else ()
+
+
+def membership(attributes: tuple[Node, ...], group: Group) -> Proposition:
+    values = group if len(attributes) > 1 else (group,)
+    return ev.all_of(*map(takes, attributes, values))
+
+
+@dataclass(frozen=True)
+class Roles:
+    """`complete` says that `groups` has every combination of the attributes' values."""
+
+    attributes: tuple[Node, ...]
+    groups: Mapping[Group, Proposition]
+    complete: bool
+    outcome: Sides | None
+    decision: Sides | None
+    score: Any
+    declarations: Declarations
+    population: Population | None = field(compare=False)
+
+    def names(self) -> Names:
+        names = Names(self.population)
+        names.read.declare(self.declarations)
+        return names
+
+    @property
+    def block(self) -> Node:
+        """The attributes as one variable."""
+        several = len(self.attributes) > 1
+        return ex.Tuple(tuple(map(as_variable, self.attributes))) if several else self.attributes[0]
+
+    def event(self, cells: rt.Cells) -> Proposition:
+        """Being in one of these cells of the confusion matrix."""
+        if cells == rt.EVERY_CELL:
+            return ev.ALWAYS
+        if cells in (rt.NEGATIVE, rt.POSITIVE):
+            return _given(self.outcome, "an outcome=")[cells == rt.POSITIVE]
+        if cells in (rt.REJECTED, rt.SELECTED):
+            needed = "a prediction=, or a threshold= for its score"
+            return _given(self.decision, needed)[cells == rt.SELECTED]
+        rows, columns = (rt.NEGATIVE, rt.POSITIVE), (rt.REJECTED, rt.SELECTED)
+        pairs = [(rows[cell // 2], columns[cell % 2]) for cell in sorted(cells, reverse=True)]
+        return ev.any_of(*[ev.all_of(*map(self.event, pair)) for pair in pairs])
+
+    def share(self, event: rt.Cells, given: rt.Cells, group: Group = None) -> Probability:
+        member = ev.ALWAYS if group is None else self.groups[group]
+        return probability(self.event(event), self.event(given), member)
+
+    def scored(self) -> Any:
+        return _given(self.score, "a score=")
+
+
+def _given(role: Any, needed: str) -> Any:
+    if role is None:
+        raise Misuse(f"This needs more than the classifier was told. Give it {needed}.")
+    return role
