@@ -1,0 +1,112 @@
+"""Picks the branch of each condition, absolute value, maximum and piecewise part."""
+
+from collections.abc import Collection
+from typing import Any
+
+import sympy
+
+from exactprob.algebra.calculus.known import NOT_NEGATIVE, NOT_ZERO, POSITIVE, Known, constraint_of
+from exactprob.errors import Undecided
+
+_PARTIAL = (sympy.log, sympy.asin, sympy.acos)
+_BRANCHING = (
+    sympy.Piecewise,
+    sympy.Abs,
+    sympy.Max,
+    sympy.Min,
+    sympy.sign,
+    sympy.ceiling,
+    sympy.Mod,
+)
+
+
+class NotReal(Exception):  # noqa: N818
+    """An expression has no real value in the case at hand."""
+
+
+def is_true(condition: Any, known: Known, watched: Collection[Any] = ()) -> bool:
+    """Whether a SymPy condition holds; forks where that is not settled."""
+    if condition in (sympy.true, sympy.false):
+        return bool(condition)
+    if (constraint := constraint_of(condition)) is not None:
+        return known.holds(resolved(constraint.expr, known, watched), constraint.signs)
+    if isinstance(condition, sympy.And | sympy.Or):
+        join = all if isinstance(condition, sympy.And) else any
+        # Parts that divide or take roots come last, after the parts that may guard them.
+        parts = sorted(condition.args, key=lambda part: part.has(sympy.Pow, *_PARTIAL))
+        return join(is_true(part, known, watched) for part in parts)
+    if isinstance(condition, sympy.Not):
+        return not is_true(condition.args[0], known, watched)
+    if isinstance(condition, sympy.ITE):
+        test, then, otherwise = condition.args
+        return is_true(then if is_true(test, known, watched) else otherwise, known, watched)
+    raise Undecided(f"No method here works with the condition {condition}.")
+
+
+def resolved(expr: Any, known: Known, watched: Collection[Any] = ()) -> Any:
+    """`expr` as one formula. Raises NotReal where a part in the `watched` symbols has no value."""
+    if not expr.args or not (watched or expr.has(*_BRANCHING)):
+        return expr
+    if isinstance(expr, sympy.Piecewise):
+        for value, condition in expr.args:
+            if is_true(condition, known, watched):
+                return resolved(value, known, watched)
+        raise NotReal
+    parts = []
+    for part in sorted(expr.args, key=_is_no_switch) if expr.is_Mul else expr.args:
+        parts.append(resolved(part, known, watched))
+        if expr.is_Mul and parts[-1] == 0:
+            return parts[-1]
+    if not parts[0].free_symbols.isdisjoint(watched) and not _is_real(expr, parts, known):
+        raise NotReal
+    if isinstance(expr, _BRANCHING):
+        return _branch(expr, parts, known)
+    rebuilt = expr if tuple(parts) == expr.args else expr.func(*parts)
+    if rebuilt.has(sympy.zoo, sympy.nan):
+        raise NotReal
+    # SymPy writes the root of a square as an absolute value.
+    return resolved(rebuilt, known) if rebuilt is not expr else rebuilt
+
+
+def _is_no_switch(part: Any) -> bool:
+    return not isinstance(part, sympy.Piecewise)
+
+
+def _is_real(expr: Any, parts: list[Any], known: Known) -> bool:
+    x = parts[0]
+    if isinstance(expr, sympy.log):
+        return known.holds(x, POSITIVE)
+    if isinstance(expr, _PARTIAL):
+        return known.holds(1 - x, NOT_NEGATIVE) and known.holds(1 + x, NOT_NEGATIVE)
+    if expr.is_Pow and not parts[1].is_integer and not known.holds(x, NOT_NEGATIVE):
+        return False
+    return not expr.is_Pow or known.holds(parts[1], NOT_NEGATIVE) or known.holds(x, NOT_ZERO)
+
+
+def _branch(expr: Any, parts: list[Any], known: Known) -> Any:
+    x = parts[0]
+    if isinstance(expr, sympy.Abs):
+        return x if known.holds(x, NOT_NEGATIVE) else -x
+    if isinstance(expr, sympy.sign):
+        return sympy.Integer(known.sign(x))
+    if isinstance(expr, sympy.ceiling):
+        return -sympy.floor(-x)
+    if isinstance(expr, sympy.Mod):
+        return x - parts[1] * sympy.floor(x / parts[1])
+    return extreme(parts, 1 if isinstance(expr, sympy.Max) else -1, known)
+
+
+def extreme(options: list[Any], direction: int, known: Known) -> Any:
+    """The greatest option if `direction` is 1, and the least if it is -1."""
+
+    def beats(a: Any, b: Any) -> bool:
+        return known.surely(direction * (a - b), NOT_NEGATIVE)
+
+    kept: list[Any] = []
+    for option in options:
+        if not any(beats(other, option) for other in kept):
+            kept = [*[other for other in kept if not beats(option, other)], option]
+    best = kept[0]
+    for option in kept[1:]:
+        best = best if known.holds(direction * (best - option), NOT_NEGATIVE) else option
+    return best

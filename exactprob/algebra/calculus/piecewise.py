@@ -1,0 +1,128 @@
+"""Joins the results of separate cases into one formula with as few branches as it can."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import sympy
+
+from exactprob.algebra.calculus import linear
+from exactprob.algebra.calculus.known import ANY, RELATIONS, ZERO, Constraint, Known, cases
+from exactprob.algebra.calculus.simplifying import simplified
+
+Case = tuple[Constraint, ...]
+
+_MOST_WIDENED = 40
+
+
+def by_cases(work: Callable[[Known], Any], known: Known) -> tuple[Any, Any]:
+    """The formula that `work` gives, and the condition for that; elsewhere it gives None.
+
+    The formula is None if that is so everywhere.
+    """
+    results = cases(work, known)
+    found = [(case, simplified(v, known.given(*case))) for case, v in results if v is not None]
+    if len(results) == 1 or not found:
+        return (found[0][1], sympy.true) if found else (None, sympy.false)
+    groups: dict[Any, list[Case]] = {}
+    spellings: dict[Any, Any] = {}
+    for case, value in found:
+        value = _shared(case, value, found, known)
+        groups.setdefault(spellings.setdefault(simplified(value, known), value), []).append(case)
+    missing = [case for case, value in results if value is None]
+    defined = condition_of([case for case, _ in found], missing, known)
+    last = sympy.S.Zero if sympy.S.Zero in groups else list(groups)[-1]
+    branches = [
+        (value, condition_of(own, [c for v in groups if v != value for c in groups[v]], known))
+        for value, own in groups.items()
+        if value != last
+    ]
+    return sympy.Piecewise(*branches, (last, True)), defined
+
+
+def _shared(case: Case, value: Any, found: list[tuple[Case, Any]], known: Known) -> Any:
+    """On a boundary, the formula of a wider case if it has the right value there."""
+    at = _pinned(case, known)
+    if not at:
+        return value
+    value = simplified(value.xreplace(at), known)
+    for other, formula in sorted(found, key=lambda pair: pair[1].is_number):
+        if len(_pinned(other, known)) < len(at):
+            there = formula.xreplace(at)
+            if there == value or (
+                there.is_finite is not False
+                and not there.has(sympy.nan, sympy.zoo)
+                and simplified(there - value, known) == 0
+            ):
+                return formula
+    return value
+
+
+def _pinned(case: Case, known: Known) -> dict[Any, Any]:
+    """The values of the symbols, and of the floors, that the case leaves no choice about."""
+    here, at = known.given(*case), {}
+    for atom in linear.atoms(linear.row(c.expr, False) for c in case):
+        low, high = here.extent(atom) if atom.free_symbols else (None, None)
+        if low is not None and low == high:
+            at[atom] = sympy.Rational(low.numerator, low.denominator)
+    for constraint in case:
+        expr = constraint.expr.xreplace(at)
+        if expr.free_symbols and here.surely(constraint.expr, ZERO):
+            for atom in [*expr.atoms(sympy.floor), *sorted(expr.free_symbols, key=str)]:
+                slope = expr.coeff(atom)
+                if slope.is_Rational and slope and not (rest := expr - slope * atom).has(atom):
+                    at = {k: v.xreplace({atom: -rest / slope}) for k, v in at.items()}
+                    at[atom] = -rest / slope
+                    break
+    return at
+
+
+def condition_of(inside: Sequence[Case], outside: Sequence[Case], known: Known) -> Any:
+    """A short condition that holds in each case `inside`, and in none `outside`."""
+    wide: list[Case] = []
+    for case in inside:
+        if any(all(known.given(*case).truth(c) for c in other) for other in wide):
+            continue
+        case = tuple(_joined(case))
+        for constraint in case if len(inside) + len(outside) <= _MOST_WIDENED else ():
+            fewer = tuple(c for c in case if c != constraint)
+            expr, signs = constraint
+            looser = [(*fewer, Constraint(expr, signs | {s})) for s in (0, -1, 1) if s not in signs]
+            for wider in (fewer, *looser) if len(signs) == 1 else (fewer,):
+                if not any(_overlap(wider, other, known) for other in outside):
+                    case = wider
+                    break
+        wide = [w for w in wide if not all(known.given(*w).truth(c) for c in case)] + [case]
+    return sympy.Or(*[sympy.And(*map(relation, _joined(case))) for case in wide])
+
+
+def _overlap(first: Case, second: Case, known: Known) -> bool:
+    if any(constraint.opposite in first for constraint in second):
+        return False
+    known = known.given(*first)
+    for constraint in second:
+        if known.truth(constraint) is False:
+            return False
+        known = known.given(constraint)
+    return True
+
+
+def _joined(case: Case) -> list[Constraint]:
+    signs: dict[Any, Any] = {}
+    for expr, allowed in case:
+        signs[expr] = signs.get(expr, ANY) & allowed
+    return [Constraint(*item) for item in signs.items()]
+
+
+def relation(constraint: Constraint) -> Any:
+    """A constraint as one would write it: t > 2, a < b, or k being a whole number."""
+    expr, signs = constraint
+    for part in expr.atoms(sympy.floor):
+        if expr in (part.args[0] - part, part - part.args[0]):
+            whole = sympy.Contains(part.args[0], sympy.S.Integers)
+            return whole if 0 in signs else ~whole
+    constant, moving = expr.as_independent(*expr.free_symbols, as_Add=True)
+    scale, rest = moving.as_content_primitive()
+    if all(term.could_extract_minus_sign() for term in sympy.Add.make_args(rest)):
+        scale, rest, signs = -scale, -rest, frozenset(-sign for sign in signs)
+    against = sympy.Add(*[t for t in sympy.Add.make_args(rest) if t.could_extract_minus_sign()])
+    return RELATIONS[signs](rest - against, -against - constant / scale)
