@@ -13,7 +13,7 @@ from exactprob.errors import Misuse, ParseError, Undetermined
 from exactprob.inference.finite.cells import point
 from exactprob.inference.finite.ranges import stated_probability
 from exactprob.model import expressions as ex
-from exactprob.model.events import ALWAYS
+from exactprob.model.events import ALWAYS, And
 from exactprob.model.expressions import Value
 from exactprob.model.facts import Fact
 from exactprob.model.networks import ConditionalTable
@@ -70,7 +70,8 @@ def to_bif(population: Population) -> str:
     engine = population._engine
     if population._among.parent is not None:
         raise Misuse("A BIF file cannot hold the condition of a sub-population. Use its .parent.")
-    model = engine.using(CompleteModels).whole()
+    everything = And(tuple(premise.statement for premise in engine.premises))
+    model = engine.using(CompleteModels).determining(everything)
     if model is None:
         raise Undetermined(
             "A BIF file holds a complete network of finite variables, and these facts are not one."

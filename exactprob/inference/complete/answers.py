@@ -45,10 +45,10 @@ class CompleteModels(Method):
             self._models.update(dict.fromkeys(model.names, model))
         return model if names <= model.names else None
 
-    def whole(self) -> Model | None:
-        """The model of all the facts, if they determine it."""
-        model = self._model(ev.And(tuple([p.statement for p in self.engine.premises])))
-        return model if model and model.is_determined(model.names, ev.ALWAYS) else None
+    def determining(self, node: Node) -> Model | None:
+        """A model, if the facts determine the joint law of the node's names in it."""
+        model = self._model(node)
+        return model if model and model.is_determined(node.mentions, ev.ALWAYS) else None
 
     def check(self, premises: tuple[Premise, ...]) -> Conditions | None:
         """The tables must hold in any case, and where they do, their product is a distribution."""

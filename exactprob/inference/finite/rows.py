@@ -55,7 +55,7 @@ def as_rows(engine: Engine, statement: Proposition) -> tuple[Row, ...] | None:
             return None
         condition = all_of(statement.condition, *map(takes, case, case.values()))
         if isinstance(statement, Counts):
-            rows.append(Row(statement.variables, condition, _proportions(statement)))
+            rows.append(Row(statement.variables, condition, _unlabelled(engine, statement)))
         elif (row := _law_row(statement, case, condition)) is not None:
             rows.append(row)
         else:
@@ -114,6 +114,20 @@ def _law_row(statement: Follows, case: dict[Node, Value], condition: Proposition
             return None
         chances[cell] = ex.add(chances[cell], chance) if cell in chances else chance
     return Row(joint or (statement.variable,), condition, chances, law)
+
+
+def _unlabelled(engine: Engine, table: Counts) -> Chances:
+    """A table may give a value by its label."""
+    declarations = [engine.scope.names.get(getattr(x, "name", "")) for x in table.variables]
+    values: list[dict[Value, Value]] = [
+        {word: value for value, word in each.labels} if each else {} for each in declarations
+    ]
+    if not any(values):
+        return _proportions(table)
+    return {
+        tuple(own.get(value, value) for own, value in zip(values, cell, strict=True)): chance
+        for cell, chance in _proportions(table).items()
+    }
 
 
 def _proportions(table: Counts) -> Chances:

@@ -69,7 +69,7 @@ class _Network:
             raise self.error(
                 block.start("states"),
                 f"{written} is said to have {block['count']} states, and lists "
-                f"{len(set(states) - {''})} different ones.\nList each once, and correct the count.",
+                f"{len(set(states) - {''})} different ones.\nList each once, or correct the count.",
             )
         self.states[written], self.variables[written] = states, Variable(name)
         self.values[name], self.starts[name] = _values(states), block.start()
