@@ -25,6 +25,13 @@ if TYPE_CHECKING:
     from exactprob.api.population import Population
 
 
+def _many(groups: Any) -> list[Any]:
+    """One group alone counts as a list of one, which is then refused as too short."""
+    return (
+        list(groups) if isinstance(groups, Iterable) and not isinstance(groups, str) else [groups]
+    )
+
+
 class Classifier:
     """Says which variables are the group, the true outcome, and the prediction or score.
 
@@ -64,7 +71,7 @@ class Classifier:
         if groups is None:
             chosen = names.combinations(attributes)
         else:
-            chosen = list(dict.fromkeys(names.group(attributes, each) for each in groups))
+            chosen = list(dict.fromkeys(names.group(attributes, each) for each in _many(groups)))
         if len(chosen) < 2:
             raise Misuse("Fairness compares groups. Give a group= that has at least two values.")
 
@@ -203,8 +210,8 @@ class Classifier:
         The factors say exactly when the condition holds. `between` is a pair of groups; without
         it, the first two are compared.
         """
-        pair = self.groups[:2] if between is None else tuple(map(self._group, between))
-        if len(set(pair)) != 2:
+        pair = self.groups[:2] if between is None else tuple(map(self._group, _many(between)))
+        if len(pair) != 2 or pair[0] == pair[1]:
             raise Misuse(f"between= takes two different groups, such as {self.groups[:2]}.")
         return explained(self._roles, condition, flattened([assuming]), pair)
 

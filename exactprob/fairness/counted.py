@@ -122,13 +122,14 @@ def _summed(coded: list[Any], part: Part) -> list[tuple[tuple[Any, ...], Exact]]
     for more, values in coded:
         codes = codes * len(values) + more
     codes, keys = pd.factorize(codes)
+    sums: Array
     if "weight" in part:
         weights, unit = part["weight"][0].weights()
         sums = np.zeros(len(keys), dtype=weights.dtype)
         np.add.at(sums, codes, weights)
     else:
         sums, unit = np.bincount(codes), 1
-    places = np.unravel_index(keys, [len(values) for _, values in coded])
+    places: Any = np.unravel_index(keys, [len(values) for _, values in coded])
     columns = [[values[i] for i in at] for at, (_, values) in zip(places, coded, strict=True)]
     exact = [reduced(Fraction(total, unit)) for total in sums.tolist()]
     return list(zip(zip(*columns, strict=True), exact, strict=True))

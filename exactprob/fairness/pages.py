@@ -75,5 +75,6 @@ latex = Page(
     chain_latex,
     latex_text,
     _maths,
-    lambda paragraph: rf"\noindent {paragraph}",
+    # Column names cannot be hyphenated, and would stick out of justified lines.
+    lambda paragraph: rf"{{\raggedright {paragraph}\par}}",
 )

@@ -17,6 +17,7 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, walk
 from exactprob.model.symbolic import from_sympy
+from exactprob.model.terms import Moment
 from exactprob.printing.chains import Chain, Line
 from exactprob.printing.tables import Grid
 
@@ -31,7 +32,7 @@ _THERE = {"always": "always holds", "never": "never holds", "sometimes": "may or
 
 def proof(setting: Setting, identity: Identity) -> Iterator[Block]:
     yield _assumptions(setting)
-    yield from _notation(setting)
+    yield _notation(setting)
     yield from _matrix(setting, identity)
     for name, gap in identity.gaps.items():
         yield from _algebra(setting, name, gap)
@@ -50,19 +51,17 @@ def _assumptions(setting: Setting) -> Block:
     members.pop("members", None)
     exist = f"The rates compared exist only if both groups have {listed(members)}."
     assumed = ["Assume ", *_joined(items, " and "), ". "] if items else []
-    return [*assumed, exist * bool(members), " " * bool(members), "Write"]
+    return [*assumed, exist * bool(members), " " * bool(members), "Name the rates:"]
 
 
-def _notation(setting: Setting) -> Iterator[Block]:
+def _notation(setting: Setting) -> Grid:
+    rows = []
     for name in _first(setting).coordinates:
-        each = [
-            (chart.symbol(name), setting.term(name, setting.roles.groups[group]))
-            for group, chart in setting.charts.items()
-        ]
-        if each[0][0] == each[1][0]:
-            yield Chain(each[0][0], [Line("=", term, inline=True) for _, term in each])
-        else:
-            yield Chain(ev.And(tuple(ev.Compare("=", from_sympy(x), term) for x, term in each)))
+        term = setting.term(name, ev.ALWAYS)
+        title = "mean score" if isinstance(term, Moment) else RATES[name].title
+        rows.append([title, term, *[chart.symbol(name) for chart in setting.charts.values()]])
+    members = [setting.roles.groups[group] for group in setting.charts]
+    return Grid(["", "within a group", *members], rows, stubs=2)
 
 
 def _first(setting: Setting) -> Chart:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import asdict
-from typing import Any
+from typing import Any, TypeAlias
 
 import sympy
 
@@ -16,6 +16,8 @@ from exactprob.fairness.audits import Audit
 from exactprob.fairness.counted import Counted
 from exactprob.fairness.pages import Block, Heading
 from exactprob.fairness.rates import Group, group_text, listed
+from exactprob.model.events import Compare
+from exactprob.model.symbolic import from_sympy
 from exactprob.printing.tables import Grid
 
 _CELLS = {"tp": rt.TP, "fp": rt.FP, "fn": rt.FN, "tn": rt.TN}
@@ -26,7 +28,7 @@ _TABLES = {
 }
 _FOUR_FIFTHS = sympy.Rational(4, 5)
 
-Figure = sympy.Expr | None
+Figure: TypeAlias = sympy.Expr | None
 """None where the facts do not determine it."""
 
 
@@ -36,22 +38,20 @@ def _known(figure: Callable[..., sympy.Expr], *arguments: Any) -> Figure:
     return None
 
 
-def _pair(value: Figure) -> list[Any]:
-    """Two cells: the exact value, and its decimal."""
+def _cell(value: Figure) -> Any:
+    """The exact value, and its decimal."""
     if value is None or value is sympy.nan:
-        return ["not determined" if value is None else "undefined", ""]
+        return "not determined" if value is None else "undefined"
     if not value.is_number or value.is_Integer:
-        return [value, ""]
+        return value
     decimal = printing.rounded(value)
-    return [value, f"{'=' if decimal.value == value else '≈'} {decimal.written}"]
+    sign: Any = "=" if decimal.value == value else "≈"
+    return Compare(sign, from_sympy(value), decimal)
 
 
 def _figures(stub: str, titles: list[str], rows: dict[str, list[Figure]], totals: bool) -> Grid:
-    header = [stub, *[cell for title in titles for cell in (title, "")]]
-    body = [[name, *[cell for x in row for cell in _pair(x)]] for name, row in rows.items()]
-    used = [at for at, title in enumerate(header) if title or any(row[at] != "" for row in body)]
-    body = [[row[at] for at in used] for row in body]
-    return Grid([header[at] for at in used], body, totals=totals)
+    body = [[name, *map(_cell, row)] for name, row in rows.items()]
+    return Grid([stub, *titles], body, totals=totals)
 
 
 def _row_names(audit: Audit) -> dict[Group, str]:

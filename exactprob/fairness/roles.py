@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from exactprob import printing
 from exactprob.api.reading import as_variable
@@ -25,6 +25,7 @@ from exactprob.model.terms import Probability, probability
 if TYPE_CHECKING:
     from exactprob.api.population import Population
 
+T = TypeVar("T")
 Sides = tuple[Proposition, Proposition]
 """The negative event, and the positive one."""
 
@@ -179,7 +180,7 @@ class Roles:
         return _given(self.score, "a score=")
 
 
-def _given(role: Any, needed: str) -> Any:
+def _given(role: T | None, needed: str) -> T:
     if role is None:
         raise Misuse(f"This needs more than the classifier was told. Give it {needed}.")
     return role

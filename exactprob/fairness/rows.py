@@ -72,7 +72,7 @@ class Rows:
             return True
         if isinstance(self.data, str | os.PathLike):
             return True
-        known = getattr(self.data, "keys", tuple)()
+        known: Any = getattr(self.data, "keys", tuple)()
         return any(isinstance(item, str) and item in known for item in given) or (
             hasattr(self.data, "columns") and len(given) != len(self.data)
         )

@@ -157,9 +157,8 @@ def _header(head: list[str], columns: Sequence[str] | None, file: str) -> _Heade
         reader = csv.reader(head, delimiter=separator, skipinitialspace=True)
         rows = []
         with suppress(csv.Error):
-            for row in reader:
-                if "".join(row).strip():
-                    names = tuple(map(cells.tidied, row))
+            for texts in reader:
+                if any(names := tuple(map(cells.tidied, texts))):
                     rows.append(_Header(names, separator, reader.line_num, file))
         if not rows:
             continue
@@ -171,7 +170,7 @@ def _header(head: list[str], columns: Sequence[str] | None, file: str) -> _Heade
             wanted = sum(bool(row.matching(name)) for name in columns or ())
             # Saved frames leave the name of their first column, the row numbers, empty.
             spans = len(row.names) == width and _filled(row) + (not row.names[0]) >= usual
-            evidence = widths[width] * (width > 1), _filled(row) > 0 and spans, -row.line
+            evidence = widths[width] * (width > 1), spans, -row.line
             candidates.append(((wanted, *evidence, -_SEPARATORS.index(separator)), row))
     if not candidates:
         raise ParseError(f"{file} is empty.\nGive a file with a row of column names, then data.")
