@@ -18,8 +18,8 @@ WRONG_ROUNDING = Mistake(
 )
 MISQUOTED = Mistake("misquoted given", "A number is not the one that the facts give.")
 SIGN_SLIP = Mistake("sign slip", "One term has the wrong sign.")
-ARITHMETIC_SLIP = Mistake("arithmetic slip", "The method is not at fault here, only the sum.")
-ALGEBRA_SLIP = Mistake("algebra slip", "The two formulas are not the same function.")
+ARITHMETIC_SLIP = Mistake("arithmetic slip", "Work this part out again.")
+ALGEBRA_SLIP = Mistake("algebra slip", "Multiply out both sides and compare.")
 
 _SECONDS = 5.0
 _MOST_REPAIRS = 400

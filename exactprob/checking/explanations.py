@@ -1,66 +1,108 @@
 """Says why a step is wrong or unsupported, and what would put it right."""
 
+from fractions import Fraction
 from typing import Any
 
+import sympy
+
+from exactprob.algebra import deadline
 from exactprob.checking import rounding
 from exactprob.checking.alignment import difference
 from exactprob.checking.diagnosis import assumption, diagnose
-from exactprob.checking.judge import Judge
+from exactprob.checking.judge import Judge, has_terms
 from exactprob.checking.steps import Ruling, Words
-from exactprob.errors import Undetermined
+from exactprob.derivation import planner
+from exactprob.errors import ExactProbError, Undetermined
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.results import Decision, Witness
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, Proposition, outermost, rewrite
+from exactprob.model.node import Expr, Node, Proposition, outermost, rewrite, walk
 from exactprob.model.statements import Counts
-from exactprob.model.symbolic import from_sympy, rational
+from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import Term, probability
 from exactprob.printing import rounded, text
 from exactprob.printing.chains import Line
 
-_LONGEST_QUOTED, _MOST_CELLS = 60, 8
+_LONGEST_QUOTED, _LONGEST_FORMULA, _MOST_CELLS = 50, 160, 8
+_SECONDS_TO_PLAN = 2.0
 
 
 def _is_short(node: Node) -> bool:
     return len(text(node)) <= _LONGEST_QUOTED
 
 
+def _exact(judge: Judge, expr: Expr) -> Expr:
+    """Its value, as a decimal if that is short and the problem is put in decimals."""
+    value = judge.value(expr)
+    if value.is_Rational and (decimal := rounded(value)).value == judge.number(expr):
+        written = [*outermost(expr, ex.Number), *judge.stated_numbers]
+        if any(map(rounding.is_decimal, written)):
+            return decimal
+    small = value.free_symbols and value.is_rational_function() and sympy.count_ops(value) < 40
+    exact: Expr = from_sympy(sympy.factor(value) if small else value)
+    return exact
+
+
+def _lines(judge: Judge, expr: Expr) -> list[Line]:
+    """Its value, exactly, and then rounded unless that says nothing new."""
+    exact, number = _exact(judge, expr), judge.number(expr)
+    lines = [Line("=", exact, inline=True)]
+    if number is not None and rounding.places(exact) is None:
+        decimal = rounded(number)
+        lines.append(Line("=" if decimal.value == number else "≈", decimal, inline=True))
+    return lines
+
+
 def worth(judge: Judge, expr: Expr) -> Words:
-    """The value of `expr`, exactly if that is short, and as a decimal if it is a number."""
-    exact, number = from_sympy(judge.value(expr)), judge.number(expr)
-    if number is None or isinstance(number, int):
-        return (exact,)
-    decimal = rounded(number)
-    if decimal.value == number:
-        return (exact, " = ", decimal) if not _in_decimals(judge, expr) else (decimal,)
-    return (exact, " ≈ ", decimal) if _is_short(exact) else ("about ", decimal)
+    """The value of `expr`, to be put in a sentence."""
+    exact, *decimal = _lines(judge, expr)
+    if decimal and not _is_short(exact.formula):
+        return "about ", decimal[0].formula
+    return exact.formula, *[part for line in decimal for part in (f" {line.sign} ", line.formula)]
 
 
-def _in_decimals(judge: Judge, expr: Expr) -> bool:
-    return any(map(rounding.is_decimal, [*outermost(expr, ex.Number), *judge.stated_numbers]))
+def _right_formula(judge: Judge, left: Expr) -> Expr | None:
+    """`left` in the terms that the facts give, as a derivation would have it."""
+    if not has_terms(left):
+        return None
+    try:
+        with deadline.limited(_SECONDS_TO_PLAN):
+            working = planner.work_out(left, judge.engine, judge.among)
+    except ExactProbError:
+        return None
+    readable = working.is_worked and len(text(working.formula)) <= _LONGEST_FORMULA
+    return working.formula if readable else None
 
 
 def _correction(judge: Judge, left: Expr, repaired: Expr | None) -> tuple[Line, ...]:
-    if judge.value(left) is None:
-        return (Line("=", repaired),) if repaired else ()
-    shown = [part for part in worth(judge, left) if isinstance(part, Expr)]
-    number = judge.number(left)
-    lines = [Line("=", repaired)] if repaired and repaired not in shown else []
-    for value in shown:
-        exact = not isinstance(value, ex.Number) or value.value == number
-        if text(value) != text(left):
-            lines.append(Line("=" if exact else "≈", value, inline=True))
-    return tuple(lines)
+    known = judge.value(left) is not None
+    formula = repaired or (_right_formula(judge, left) if known else None)
+    lines = [Line("=", formula)] * bool(formula) + (_lines(judge, left) if known else [])
+    new = {text(line.formula): line for line in reversed(lines)}
+    return tuple(line for shown, line in reversed(new.items()) if shown != text(left))
 
 
-def _true_part(judge: Judge, part: Expr) -> Expr:
-    """The value of `part`, as the facts write it if they do."""
-    exact: Expr = from_sympy(judge.value(part))
-    shown = worth(judge, part)
-    if len(shown) == 1 and isinstance(shown[0], Expr):
-        exact = shown[0]
-    return next((number for number in judge.stated_numbers if number == exact), exact)
+def _mended(judge: Judge, right: Expr, put: Expr, part: Expr) -> Any:
+    """`right` with the value of `part` in the place of `put`, as the facts write that value."""
+    exact = _exact(judge, part)
+    true = next((number for number in judge.stated_numbers if number == exact), exact)
+    return rewrite(right, lambda node: true if node is put else None)
+
+
+def _stating(judge: Judge, side: Expr, name: str) -> Words:
+    value = worth(judge, side)
+    plain = not any(isinstance(part, Term | ex.Binder | ex.Limit) for part in walk(side))
+    if plain and (side.parameters or isinstance(side, ex.Number)):
+        return (side,) if _is_short(side) else (name,)
+    return (side if _is_short(side) else name, " is ", *value)
+
+
+def _contrast(judge: Judge, part: Expr, put: Expr) -> Words:
+    first, second = _stating(judge, part, "The left side"), _stating(judge, put, "the right side")
+    if len(first) == 1:
+        return (*first, " is not equal to ", second[0], ".")
+    return (*first, ", not " if len(second) == 1 else ", but ", *second, ".")
 
 
 def wrong(judge: Judge, left: Expr, right: Expr, decision: Decision) -> Ruling:
@@ -72,22 +114,12 @@ def wrong(judge: Judge, left: Expr, right: Expr, decision: Decision) -> Ruling:
     if judge.value(part) is None or judge.value(put) is None:
         words: Words = ("The facts rule this out.", *_range(judge, left))
     else:
-        subject: Words = (part,) if _is_short(part) else ("the left side",)
-        claimed = (put,) if isinstance(put, ex.Number) else worth(judge, put)
-        if isinstance(put, ex.Number) and not isinstance(part, ex.Number):
-            words = (*subject, " is ", *worth(judge, part), ", not ", put, ".")
-        elif text(part) == text(from_sympy(judge.value(part))) or isinstance(part, ex.Number):
-            words = (*subject, " is not equal to ", put, ".")
-        else:
-            other: Words = (put,) if _is_short(put) else ("the right side",)
-            words = (*subject, " is ", *worth(judge, part), ", but ", *other, " is ", *claimed, ".")
-        if isinstance(words[0], str):
-            words = (words[0].capitalize(), *words[1:])
+        words = _contrast(judge, part, put)
         if repaired is None and put is not right:
-            true = _true_part(judge, part)
-            mended = rewrite(right, lambda node: true if node is put else None)
+            mended = _mended(judge, right, put, part)
             repaired = mended if judge.equal(left, mended) else None
-    words += _instance(judge, decision.counterexample) if decision.status == "sometimes" else ()
+    if decision.status == "sometimes" and part is left:
+        words += _instance(decision.counterexample)
     correction = _correction(judge, left, repaired)
     return Ruling("wrong", words, found.mistake, (), decision.counterexample, correction)
 
@@ -97,38 +129,28 @@ def _range(judge: Judge, expr: Expr) -> Words:
     if not isinstance(outcome, Exception):
         return (" The left side is ", *worth(judge, expr), ".")
     ends = outcome.bounds if isinstance(outcome, Undetermined) else None
-    if ends is None:
+    if ends is None or ends.low.is_infinite or ends.high.is_infinite:
         return ()
-    return (
-        " The left side lies between ",
-        from_sympy(ends.low),
-        " and ",
-        from_sympy(ends.high),
-        ".",
-    )
+    low, high = from_sympy(ends.low), from_sympy(ends.high)
+    return (" The left side may be anything from ", low, " to ", high, ".")
 
 
 def _cells(counts: Counts) -> list[Proposition]:
     """The probability of each cell that is not empty."""
-    entries = [entry.value for _, entry in counts.cells if isinstance(entry, ex.Number)]
-    whole = len(entries) == len(counts.cells) and all(isinstance(n, int) for n in entries)
+    cells = [(key, entry) for key, entry in counts.cells if entry != ex.ZERO]
+    whole = [n for _, entry in cells if isinstance(n := ex.value_of(entry), int)]
+    if len(whole) == len(cells):
+        shares = [ex.literal(Fraction(n, sum(whole))) for n in whole]
+        cells = list(zip(dict(cells), shares, strict=True))
+    events = [ev.all_of(*map(takes, counts.variables, key)) for key, _ in cells]
     return [
-        ev.Compare(
-            "=",
-            probability(ev.all_of(*map(takes, counts.variables, key)), *counts.given),
-            from_sympy(_share(entry, sum(entries))) if whole else entry,
-        )
-        for key, entry in counts.cells
-        if entry != ex.ZERO
+        ev.Compare("=", probability(event, *counts.given), entry)
+        for event, (_, entry) in zip(events, cells, strict=True)
     ]
 
 
-def _share(entry: Any, total: Any) -> Any:
-    return rational(entry.value) / rational(total)
-
-
-def _instance(judge: Judge, witness: Witness | None) -> Words:
-    """A counterexample, in words if it is small enough to be read."""
+def _instance(witness: Witness | None) -> Words:
+    """A counterexample, if it is small enough to be read in a sentence."""
     facts = [f for s in witness or () for f in (_cells(s) if isinstance(s, Counts) else [s])]
     if not 0 < len(facts) <= _MOST_CELLS:
         return ()
@@ -138,16 +160,34 @@ def _instance(judge: Judge, witness: Witness | None) -> Words:
     return (" It fails when ", *listed, ".")
 
 
+def _equation(judge: Judge, left: Expr, right: Expr) -> Proposition | None:
+    """What the parameters must meet for two known sides to be equal; solved, if that is simple."""
+    first, second = judge.value(left), judge.value(right)
+    if first is None or second is None:
+        return None
+    gap = sympy.numer(sympy.together(first - second))
+    for symbol in sorted(gap.free_symbols, key=lambda s: (s.name not in right.parameters, s.name)):
+        line = gap.as_poly(symbol)
+        if line is not None and line.degree() == 1 and line.LC().is_number:
+            return ev.Compare("=", from_sympy(symbol), from_sympy(symbol - gap / line.LC()))
+    return ev.Compare("=", _exact(judge, left), _exact(judge, right))
+
+
 def unsupported(judge: Judge, left: Expr, right: Expr, decision: Decision) -> Ruling:
+    """A formula gets a counterexample, and a value the range that the facts leave open."""
     found = assumption(judge, left, right)
-    stated = [found.needs] if found.needs else list(map(from_sympy, decision.conditions[:1]))
-    needs = tuple(judge.engine.show(part) for need in stated for part in ev.conjuncts(need))
-    words: Words = ("This does not follow from the facts.",)
-    if stated:
-        words += (" It needs ", stated[0], ".")
-    elif needs := _missing(judge, left, right):
-        words += (f" They leave it open without {' and '.join(needs)}.",)
-    words += _instance(judge, decision.counterexample)
+    needed = found.needs or _equation(judge, left, right)
+    is_formula = has_terms(right) or not isinstance(left, Term)
+    general = is_formula and not judge.engine.world.facts
+    words: Words = (f"This does not {'hold in general' if general else 'follow from the facts'}.",)
+    if judge.value(left) is None:
+        words += _instance(decision.counterexample) if is_formula else _range(judge, left)
+    if needed is not None:
+        needs = tuple(map(judge.engine.show, ev.conjuncts(needed)))
+        words += (" It needs ", needed, ".")
+    elif (needs := _missing(judge, left, right)) and not general:
+        advice = f" To settle it, state {' and '.join(needs)}"
+        words += (advice if advice.endswith(".") else f"{advice}.",)
     return Ruling("unsupported", words, found.mistake, needs, decision.counterexample)
 
 

@@ -5,22 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from exactprob.checking.steps import FAULTS, Grade, Step, exact_json
-from exactprob.model.expressions import Number
-from exactprob.model.node import Expr
+from exactprob.checking.results import Result
+from exactprob.checking.steps import FAULTS, Step, exact_json
 from exactprob.printing.blocks import Block, Display, Sentence, page
 from exactprob.printing.chains import Chain, Line
 
 _EXPLAINED = (*FAULTS, "carried", "undecided")
-
-
-@dataclass(frozen=True)
-class Result:
-    """The number at which a chain ended, which later working may use."""
-
-    expression: Expr
-    number: Number
-    grade: Grade
 
 
 @dataclass(frozen=True)

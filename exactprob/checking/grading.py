@@ -1,273 +1,37 @@
 """Grades each step of a hand calculation against the facts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from fractions import Fraction
-from typing import Any
 
-from exactprob.algebra import deadline
-from exactprob.checking import explanations, rounding
-from exactprob.checking.diagnosis import reproduces
-from exactprob.checking.explanations import worth
-from exactprob.checking.findings import Findings, Result
-from exactprob.checking.judge import Judge, has_terms, same_formula
-from exactprob.checking.mistakes.routes import routes
-from exactprob.checking.steps import FAULTS, Ruling, Step, Words
-from exactprob.checking.unrounding import may_be_loose, numbers_in, spread, unrounded
-from exactprob.errors import ExactProbError, Undefined, Undetermined
+from exactprob.checking.findings import Findings
+from exactprob.checking.judge import Judge
+from exactprob.checking.results import Result, result_of
+from exactprob.checking.rulings import Grader
+from exactprob.checking.steps import Step
+from exactprob.errors import ExactProbError
 from exactprob.inference.engine import Engine
-from exactprob.inference.results import Decision
-from exactprob.model import events as ev
-from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Unread, outermost, walk
-from exactprob.model.substitution import substitute
-from exactprob.model.terms import EVERYONE, Among, Term
+from exactprob.model.node import Expr
+from exactprob.model.terms import EVERYONE, Among
+from exactprob.notation import Chain
 
-_APPROXIMATION = Fraction(1, 5)
 _MOST_EARLIER = 20
 
 
-@dataclass
-class _Chain:
-    """Grades one chain, from left to right.
-
-    `anchor` has the value that the chain would have without rounding; after a fault it starts
-    again. `exact` has the expressions since then, with their roundings undone.
-    """
-
-    judge: Judge
-    earlier: Sequence[Result]
-    anchor: Expr
-    exact: list[Expr]
-    drifted: bool = False
-    faulty: bool = False
-    unsourced: bool = False
-
-    def step(self, left: Expr, sign: str, right: Expr) -> tuple[Ruling, Any]:
-        """The ruling, and the value that both sides should have."""
-        value = self.judge.value(self.anchor)
-        with deadline.limited():
-            ruling = self._ruling(left, sign, right)
-        if self.faulty and ruling.grade in ("exact", "rounded", "carried"):
-            ruling = Ruling("follows", ("This follows from the line before it.",))
-        self.faulty |= ruling.grade in (*FAULTS, "follows")
-        self.unsourced = ruling.grade in ("unsupported", "undecided")
-        if ruling.grade == "wrong" or self.unsourced or sign not in ("=", "≈"):
-            self._restart(right)
-        elif not self.drifted:
-            self.exact.append(right)
-        return ruling, value
-
-    def _restart(self, anchor: Expr) -> None:
-        self.anchor, self.exact, self.drifted = anchor, [anchor], False
-
-    def _ruling(self, left: Expr, sign: str, right: Expr) -> Ruling:
-        judge = self.judge
-        if unread := next(outermost(ex.Tuple((left, right)), Unread), None):
-            return Ruling("undecided", (f'"{unread.text.strip()}" could not be read.',))
-        for side in (right, left):
-            if isinstance(outcome := judge.outcome(side), Undefined):
-                grade: Any = "undecided" if self.faulty and side is left else "wrong"
-                return Ruling(grade, (" ".join(outcome.message.split()),))
-        equation = sign in ("=", "≈")
-        decision = self._decision(left, "=" if equation else sign, right)
-        if decision.status == "always":
-            return Ruling("exact", self._holds(left) if equation else ("The facts imply this.",))
-        ruling = self._rounding(left, sign, right) if sign in ("=", "≈", "<=", ">=") else None
-        if ruling is None and equation:
-            ruling = self._follow_through(left, sign, right) or self._doubt(left, sign, right)
-        if ruling is not None:
-            return ruling
-        if decision.status == "undecided":
-            return Ruling("undecided", (" ".join(decision.reason.split()),))
-        if not equation:
-            return self._inequality(left, right, decision)
-        if self._is_false(left, right, decision):
-            return explanations.wrong(judge, left, right, decision)
-        return explanations.unsupported(judge, left, right, decision)
-
-    def _decision(self, left: Expr, relation: Any, right: Expr) -> Decision:
-        judge = self.judge
-        first, second = judge.value(left), judge.value(right)
-        if relation == "=" and first is not None and second is not None:
-            if first == second:
-                return Decision("always", "")
-            if first.is_number and second.is_number and judge.differ(first, second):
-                return Decision("never", "")
-        decision = judge.decision(ev.Compare(relation, left, right))
-        if decision.status == "undecided" and relation == "=":
-            if same_formula(left, right):
-                return Decision("always", "")
-            outcomes = judge.outcome(left), judge.outcome(right)
-            known = first is not None and second is not None and judge.differ(first, second)
-            open_ = any(isinstance(outcome, Undetermined) for outcome in outcomes)
-            if known or (open_ and (first is not None or second is not None)):
-                return Decision("sometimes", "")
-        return decision
-
-    def _holds(self, left: Expr) -> Words:
-        judge = self.judge
-        if judge.value(left) is None:
-            return ("The two sides are equal whatever the facts leave open.",)
-        words = ("Both sides are ", *worth(judge, left), ".")
-        if self.drifted and judge.number(self.anchor) is not None:
-            return (*words, " Without rounding it is ", *worth(judge, self.anchor), ".")
-        return words
-
-    def _rounding(self, left: Expr, sign: str, right: Expr) -> Ruling | None:
-        """Rounded if the digits are the true ones, and carried if they are only the left side's."""
-        judge = self.judge
-        true = judge.number(self.anchor)
-        if self.drifted and judge.equal(self.anchor, right):
-            self.drifted = False
-            return Ruling("rounded", ("The left side is a rounding of this.",))
-        if self._rounds(self.anchor, sign, right):
-            return Ruling("rounded", ("This is rounded correctly to the digits shown.",))
-        if self.drifted and self._rounds(left, sign, right):
-            words: Words = ("This is right for its rounded inputs",)
-            if true is not None:
-                words += (", but the true value is ", *worth(judge, self.anchor))
-                if isinstance(right, ex.Number):
-                    words += (", which rounds to ", rounding.like(true, right))
-            return Ruling("carried", (*words, "."))
-        value = judge.number(right)
-        if value is not None and left == self.anchor and not isinstance(right, ex.Number):
-            reverse = rounding.is_decimal(left) and rounding.rounds_to(value, left)
-        else:
-            reverse = (
-                value is not None
-                and sign == "≈"
-                and may_be_loose(left)
-                and (rounding.places(right) is None and rounding.rounds_to(value, left))
-            )
-        if reverse:
-            self._restart(right)
-            return Ruling("rounded", ("The left side is a rounding of this.",))
-        return None
-
-    def _rounds(self, target: Expr, sign: str, right: Expr) -> bool:
-        judge = self.judge
-        if isinstance(right, ex.Number):
-            value = judge.number(target)
-            found = value is not None and rounding.rounds_to(value, right, sign)
-        else:
-            known = [*self.exact[-4:], *[result.expression for result in self.earlier]]
-            exact = unrounded(judge, right, target, sign, known)
-            found = exact is not None
-            self.exact += [exact] if exact and target is self.anchor else []
-        self.drifted |= found
-        return found
-
-    def _follow_through(self, left: Expr, sign: str, right: Expr) -> Ruling | None:
-        """Whether the step only uses a number that an earlier chain got wrong."""
-        judge = self.judge
-        off = [result for result in self.earlier if result.grade in ("carried", *FAULTS)]
-        for results in [[result] for result in off] + [off] * (len(off) > 1):
-            claimed = {result.expression: result.number for result in results}
-            formulas = [substitute(route, claimed) for route in routes(left, judge)]
-            meant = {result.number: result.expression for result in results}
-            meant |= {ex.Number(1 - n.value): ex.subtract(ex.ONE, e) for e, n in claimed.items()}
-            restored = substitute(right, meant)
-            used = [f for f in formulas if f not in routes(left, judge)]
-            if any(
-                reproduces(judge, f, right) or unrounded(judge, right, f, sign, ()) for f in used
-            ) or (restored != right and judge.equal(left, restored)):
-                words = (
-                    "This uses ",
-                    ev.Compare("=", *next(iter(claimed.items()))),
-                    " from before",
-                )
-                if all(result.grade == "carried" for result in results):
-                    self.drifted = True
-                    return Ruling("carried", (*words, ", whose digits are not the true ones."))
-                self._restart(right)
-                return Ruling("follows", (*words, "."))
-        return None
-
-    def _doubt(self, left: Expr, sign: str, right: Expr) -> Ruling | None:
-        """Reasons not to call a step wrong although its sides differ."""
-        judge = self.judge
-        first, second = judge.number(left), judge.number(right)
-        if self.unsourced and second is not None:
-            loose = [at for at, number in enumerate(numbers_in(left)) if may_be_loose(number)]
-            ends = spread(judge, left, loose) if loose and not isinstance(left, ex.Number) else None
-            slack = rounding.unit(right) / 2 if isinstance(right, ex.Number) else 0
-            if ends and ends[0] - slack <= second <= ends[1] + slack:
-                unknown = ", but its numbers may be rounded, and their exact values are not known."
-                return Ruling("undecided", ("The left side is ", *worth(judge, left), unknown))
-        if sign != "≈" or not _is_formula(right):
-            return None
-        if first is None or second is None:
-            return Ruling("undecided", ("This is an approximation, and how close is not known.",))
-        if abs(Fraction(first) - second) > abs(_APPROXIMATION * first):
-            return None
-        sides = ("the left side is ", *worth(judge, left), " and the right ", *worth(judge, right))
-        return Ruling("undecided", ("This is an approximation, not a rounding: ", *sides, "."))
-
-    def _is_false(self, left: Expr, right: Expr, decision: Decision) -> bool:
-        """False under the facts, or no identity though both sides are known formulas."""
-        judge = self.judge
-        first, second = judge.value(left), judge.value(right)
-        if decision.status == "never":
-            if first is None and isinstance(right, ex.Number) and rounding.is_decimal(right):
-                off = ex.Apply("abs", (ex.subtract(left, right),))
-                within = ev.Compare("<=", off, ex.Number(rounding.unit(right) / 2))
-                return judge.decision(within).status == "never"
-            return True
-        if first is None or second is None or left.is_random or right.is_random:
-            return False
-        known = left.parameters.union(*[f.statement.parameters for f in judge.engine.world.facts])
-        gives_values = first.free_symbols and not second.free_symbols and not has_terms(right)
-        return right.parameters <= known and not gives_values
-
-    def _inequality(self, left: Expr, right: Expr, decision: Decision) -> Ruling:
-        reason = " ".join(decision.reason.split())
-        if decision.status == "never":
-            return Ruling("wrong", (f"This inequality is false. {reason}",))
-        words = (f"This inequality does not follow from the facts. {reason}",)
-        return Ruling("unsupported", words, counterexample=decision.counterexample)
-
-
-def _is_formula(expr: Expr) -> bool:
-    """Whether it may be put forward as an approximation: more than arithmetic of decimals."""
-    if isinstance(expr, ex.Number):
-        return rounding.places(expr) is None
-    kinds = Term | ex.Parameter | ex.Constant | ex.Binder
-    return any(
-        isinstance(part, kinds) or getattr(part, "function", "") in ("exp", "Phi", "log", "sqrt")
-        for part in walk(expr)
-    )
-
-
 def _graded(
-    judge: Judge, expressions: Sequence[Expr], chain: Any, earlier: Sequence[Result]
+    judge: Judge, expressions: Sequence[Expr], chain: Chain, earlier: Sequence[Result]
 ) -> tuple[Step, ...]:
     """`expressions` are the chain's, with the question before them if there is one."""
     signs = ["=", *chain.signs][-(len(expressions) - 1) :] if len(expressions) > 1 else []
     places = chain.places[len(chain.places) - len(signs) :]
-    progress = _Chain(judge, earlier[-_MOST_EARLIER:], expressions[0], [expressions[0]])
+    grader = Grader(judge, earlier[-_MOST_EARLIER:], expressions[0], [expressions[0]])
     steps = []
     for left, sign, right, place in zip(expressions, signs, expressions[1:], places, strict=False):
-        ruling, value = progress.step(left, sign, right)
+        ruling, value = grader.step(left, sign, right)
         steps.append(Step(left, sign, right, ruling, value, place, judge.engine.scope, judge.among))
     return tuple(steps)
 
 
-def _result(steps: tuple[Step, ...]) -> list[Result]:
-    last, first = steps[-1].right, steps[0].left
-    if not isinstance(last, ex.Number) or not has_terms(first):
-        return []
-    grades = {step.grade for step in steps}
-    if any(step.sign not in ("=", "≈") for step in steps) or "undecided" in grades:
-        return []
-    off = (
-        "wrong" if grades & {*FAULTS, "follows"} else "carried" if "carried" in grades else "exact"
-    )
-    return [Result(first, last, off)]  # type: ignore[arg-type]
-
-
 def grade(
-    chains: Sequence[Any],
+    chains: Sequence[Chain],
     engine: Engine,
     among: Among = EVERYONE,
     *,
@@ -289,6 +53,6 @@ def grade(
         question = [asked] if asked and at == main and not starting else []
         if steps := _graded(judge, [*question, *chain.expressions], chain, results):
             graded.append(steps)
-            results += _result(steps)
+            results += result_of(steps)
     subject = asked or (chains[main].expressions[0] if chains else None)
     return Findings(tuple(graded), subject and judge.value(subject), tuple(results))

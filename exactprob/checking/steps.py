@@ -66,7 +66,7 @@ class Step:
         mistake = self.ruling.mistake
         if mistake is None:
             return self.ruling.words
-        return (*self.ruling.words, f" {mistake.name.capitalize()}. {mistake.feedback}")
+        return (*self.ruling.words, f" Likely mistake: {mistake.name}. {mistake.feedback}")
 
     @property
     def sentence(self) -> str:

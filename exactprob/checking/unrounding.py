@@ -8,6 +8,7 @@ quantity rounds to may be anything within its digits.
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 from typing import Any
 
 from exactprob.algebra.numbers import Exact
@@ -24,6 +25,7 @@ Pool = dict[Exact, Expr]
 """Quantities that a decimal may stand for, by their values."""
 
 _MOST_TRIES, _MOST_DECISIONS, _MOST_EVENTS, _LONGEST_RUN = 512, 16, 8, 12
+_COARSEST = Fraction(1, 8)
 
 
 def numbers_in(expr: Expr) -> list[ex.Number]:
@@ -116,6 +118,16 @@ def may_be_loose(number: Node) -> bool:
     return rounding.is_decimal(number) and rounding.significant(number) > 1
 
 
+def _sources(number: ex.Number, pool: Pool) -> list[Expr]:
+    """What it may stand for. Within a formula, 0.1 for 0.05 is another number and no rounding."""
+    return [
+        node
+        for value, node in pool.items()
+        if rounding.rounds_to(value, number)
+        if number.value == 0 or abs(Fraction(number.value) - value) <= abs(_COARSEST * value)
+    ]
+
+
 def unrounded(
     judge: Judge, shown: Expr, target: Expr, sign: str, earlier: Sequence[Expr]
 ) -> Expr | None:
@@ -130,12 +142,27 @@ def unrounded(
     wanted = judge.number(target)
     if not rounded or (wanted is not None and not _reaches(judge, shown, rounded, wanted)):
         return None
-    pool = _seen(judge, [target, *earlier])
-    found = _traced(judge, shown, target, rounded, pool, loosely=False)
-    if found is None:
-        pool = _unwritten(judge, [target, *earlier]) | pool
-        found = _traced(judge, shown, target, rounded, pool, loosely=wanted is not None)
-    return found
+    seen = _seen(judge, [target, *earlier])
+    sources = {
+        at: list(dict.fromkeys([*_sources(numbers[at], seen), numbers[at]])) for at in rounded
+    }
+    if found := _traced(judge, shown, target, sources):
+        return found
+    unquoted = [at for at in rounded if numbers[at].value not in seen]
+    pool = _unwritten(judge, [target, *earlier]) | seen if unquoted else seen
+    for at in unquoted:
+        sources[at] = _sources(numbers[at], pool) + [numbers[at]] * (not may_be_loose(numbers[at]))
+    untraced = [at for at in unquoted if not sources[at]]
+    # A quantity may round to a decimal by chance, so any one may stand for something else.
+    choices = [untraced] if untraced else [[], *[[at] for at in unquoted]]
+    for loose in choices:
+        if all(may_be_loose(numbers[at]) for at in loose):
+            fixed = {at: options for at, options in sources.items() if at not in loose}
+            if found := _traced(judge, shown, target, fixed, loose):
+                return found
+    vague = [at for at in unquoted if may_be_loose(numbers[at])]
+    too_many = math.prod(len(options) or 1 for options in sources.values()) > _MOST_TRIES
+    return shown if too_many and wanted and _reaches(judge, shown, vague, wanted) else None
 
 
 def _reaches(judge: Judge, expr: Expr, loose: Iterable[int], wanted: Exact) -> bool:
@@ -144,43 +171,29 @@ def _reaches(judge: Judge, expr: Expr, loose: Iterable[int], wanted: Exact) -> b
 
 
 def _traced(
-    judge: Judge, shown: Expr, target: Expr, rounded: list[int], pool: Pool, *, loosely: bool
+    judge: Judge,
+    shown: Expr,
+    target: Expr,
+    sources: dict[int, list[Expr]],
+    loose: Sequence[int] = (),
 ) -> Expr | None:
+    """`shown` with a source for each number, such that the `loose` ones can make it `target`."""
     numbers, wanted = numbers_in(shown), judge.number(target)
-    sources = {
-        at: [node for value, node in pool.items() if rounding.rounds_to(value, numbers[at])]
-        for at in rounded
-    }
-    choices: list[list[int]] = [[]]
-    if loosely:
-        vague = [at for at in rounded if may_be_loose(numbers[at])]
-        untraced = [at for at in vague if not sources[at]]
-        # A quantity may round to a decimal by chance, so any one may stand for something else.
-        others = [[at] for at in vague if numbers[at].value not in pool]
-        choices = [untraced] if untraced else [[], *others]
-    for loose in choices:
-        options = {
-            at: sources[at]
-            if sources[at] and loosely and at in vague
-            else [*sources[at], numbers[at]]
-            for at in rounded
-            if at not in loose
-        }
-        if loosely and math.prod(map(len, options.values())) > _MOST_TRIES:
-            return shown
-        tries = _MOST_DECISIONS if wanted is None else _MOST_TRIES
-        for row in itertools.islice(itertools.product(*options.values()), tries):
-            changes = dict(zip(options, row, strict=True))
-            exact: Expr = with_numbers(shown, changes)
-            if wanted is None:
-                if judge.equal(exact, target):
-                    return exact
-            elif _reaches(judge, exact, _moved(numbers, changes, loose), wanted):
+    tries = _MOST_DECISIONS if wanted is None else _MOST_TRIES
+    for row in itertools.islice(itertools.product(*sources.values()), tries):
+        changes = dict(zip(sources, row, strict=True))
+        exact: Expr = with_numbers(shown, changes)
+        if wanted is None:
+            if exact != shown and judge.equal(exact, target):
                 return exact
+        elif _reaches(judge, exact, _moved(numbers, changes, loose), wanted):
+            return exact
     return None
 
 
-def _moved(numbers: list[ex.Number], changes: dict[int, Expr], positions: list[int]) -> list[int]:
+def _moved(
+    numbers: list[ex.Number], changes: dict[int, Expr], positions: Sequence[int]
+) -> list[int]:
     """Where the numbers at `positions` are, once others have given way to formulas."""
     sizes = [len(numbers_in(changes.get(at, number))) for at, number in enumerate(numbers)]
     return [sum(sizes[:at]) for at in positions]

@@ -66,6 +66,8 @@ class Arithmetic(Printer):
         # A sum or an integral reaches to the end of the product, so last it needs no brackets.
         level = Level.OPERATOR if pieces[-1][1] == Level.OPERATOR else Level.PRODUCT
         shown = [self.held(piece, Level.POWER) for piece in pieces]
+        if isinstance(node.factors[-1], ex.Mul):
+            level = Level.PRODUCT
         if level == Level.OPERATOR:
             shown[-1] = pieces[-1][0]
         product = [shown[0]]
@@ -98,6 +100,9 @@ class Arithmetic(Printer):
 
     def apply_factorial(self, n: Expr) -> Piece:
         return self.show(n, Level.ATOM) + "!", Level.POWER
+
+    def apply_gamma(self, x: Expr) -> Piece:
+        return self.call("Gamma", x)
 
     def apply_binomial(self, n: Expr, k: Expr) -> Piece:
         return self.call("C", n, k)

@@ -41,15 +41,14 @@ class Heading:
 
 @dataclass(frozen=True)
 class Paragraph:
-    """Words. With `maths`, what stands between dollar signs is LaTeX; `plain` is for text."""
+    """Words. With `maths`, what stands between dollar signs is LaTeX."""
 
     words: str
     maths: bool = False
-    plain: str | None = None
 
     def __str__(self) -> str:
         width = current_style().width
-        rows = (self.plain or self.words).splitlines()
+        rows = self.words.splitlines()
         return "\n".join(
             textwrap.fill(row, width, break_long_words=False, break_on_hyphens=False)
             for row in rows
@@ -88,9 +87,12 @@ class Sentence:
         glued = self._joined(str, lambda formula: self._text(formula).replace(" ", "\0"))
         return str(Paragraph(glued)).replace("\0", " ")
 
+    def inline_latex(self) -> str:
+        return self._joined(escaping.latex_text, self._maths)
+
     def latex(self) -> str:
         """Ragged, because formulas leave TeX few places to break a line."""
-        return rf"{{\raggedright\noindent {self._joined(escaping.latex_text, self._maths)}\par}}"
+        return rf"{{\raggedright\noindent {self.inline_latex()}\par}}"
 
     def markdown(self) -> str:
         return self._joined(escaping.markdown_text, self._maths)

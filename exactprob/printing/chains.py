@@ -61,7 +61,7 @@ def broken(printed: str, room: float, measure: Callable[[str], float], times: st
     while start < len(texts):
         end, used, cuts = start + 1, sizes[start], []
         while end < len(texts) and used + sizes[end] <= room:
-            cuts.append((costs[end] + 3 * (used < room / 3), -end))
+            cuts.append((costs[end] + 3 * (used < room / 5), -end))
             end, used = end + 1, used + sizes[end]
         if end < len(texts):
             end = -min([*cuts, (costs[end], -end)])[1]
@@ -94,7 +94,8 @@ def _rows(
     rows = [] if beside else wrapped(first, "")
     for at, (line, step) in enumerate(zip(chain.lines, steps, strict=True)):
         joined = f"{rows[-1][1]} {unmarked(step)}" if at else ""
-        if at and line.inline and not (rows[-1][2] and line.note) and measure(joined) <= room:
+        whole = at and not rows[-1][1].startswith(indent)
+        if whole and line.inline and not (rows[-1][2] and line.note) and measure(joined) <= room:
             rows[-1] = ("", joined, line.note or rows[-1][2])
         else:
             rows += wrapped(step, line.note)
@@ -138,7 +139,7 @@ def _aligned(chain: Chain, scope: Scope | None, style: Style | None) -> str:
     """Notes share a column where they fit, and otherwise go under their steps."""
     out = printer(Latex, scope, style, chain.among)
     room = page_width(out.style)
-    rows = _rows(chain, out, room, width, r"\quad {} ")
+    rows = _rows(chain, out, room, width, r"\quad ")
     room -= width(rows[0][0])
     column = max(width(row[1]) for row in rows)
     beside = all(column + _GAP + width(_note(note)) <= room for *_, note in rows if note)

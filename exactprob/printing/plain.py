@@ -77,7 +77,7 @@ class Plain(Probability):
         if node.definition is not None:
             return self.defined(node.node, self.piece(node.definition))
         if node.values is None:
-            return self.piece(node.node)
+            return self.call("events", node.node) if node.kind == "event" else self.piece(node.node)
         values: Node = ev.Values(tuple(map(ex.literal, node.values)))
         if node.labels and len(node.labels) == len(node.values):
             values = st.Table(tuple((ex.literal(v), ex.Label(word)) for v, word in node.labels))

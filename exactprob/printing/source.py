@@ -134,6 +134,8 @@ class Python(Plain):
         name = self.quoted(node.name)
         if isinstance(node.definition, ex.Cases):
             return self.defined(node.node, self.on_Cases(node.definition, node.name))
+        if node.definition is None and node.kind == "event":
+            return self.defined(node.node, self.call("events", name))
         if node.definition is not None or node.values is None:
             return super().on_Declaration(node)
         values = self.bracket(self.listed(map(ex.literal, node.values)), "[]")

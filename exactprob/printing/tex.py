@@ -76,7 +76,7 @@ class Latex(Plain):
         if match := re.fullmatch(r"(\d+ )?([\d.]+)/(\d+)", written):
             whole, above, below = match.groups("")
             fraction, level = self._fraction(self.unsigned(above), self.unsigned(below))
-            return whole + fraction, Level.QUOTIENT if whole else level
+            return (self.bracket(whole + fraction), Level.ATOM) if whole else (fraction, level)
         if match := re.fullmatch(r"([\d.]+)[eE]\+?(-?)0*(\d+)", written):
             return rf"{match[1]} \times 10^{{{match[2]}{match[3]}}}", Level.QUOTIENT
         if not self._fits(written):
@@ -155,6 +155,8 @@ class Latex(Plain):
         operand = self.show(node.operand, Level.ATOM)
         if self.style.complement == r"\neg" or not node.is_random:
             return rf"\neg {operand}", Level.NEGATED
+        if isinstance(node.operand, ev.Event) and " " in node.operand.name:
+            operand = self.bracket(operand)
         return operand + self.style.complement, Level.POWER
 
     def connective(self, word: str, node: Node) -> str:

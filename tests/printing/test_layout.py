@@ -22,7 +22,7 @@ TOTAL = ex.add(*[ex.multiply(probability(POSITIVE, c), probability(c)) for c in 
 NUMBERS = ex.add(*[ex.multiply(*map(ex.Number, (Fraction(k, 977), k))) for k in range(1, 30)])
 NOTE = "the law of total probability, over the cases of $X_1$ & 50% of the other things it needs"
 CHAINS = [
-    Chain(probability(ILL), [Line("=", Fraction(1, 3), "given"), Line("≈", 0, inline=True)]),
+    Chain(probability(ILL), [Line("=", Fraction(1, 3), "stated"), Line("≈", 0, inline=True)]),
     Chain(probability(POSITIVE), [Line("=", TOTAL, NOTE), Line("=", NUMBERS, "the numbers")]),
     Chain(
         probability(ILL, POSITIVE, Not(ILL), *CASES),
@@ -35,7 +35,7 @@ HUGE = Chain(probability(ILL), [Line("=", sympy.Rational(7**100, 6**200 + 1), "c
 
 
 def test_a_short_chain_keeps_its_rounding_on_the_row():
-    assert chain_text(CHAINS[0]) == "P(`has the illness`) = 1/3 ≈ 0   # given"
+    assert chain_text(CHAINS[0]) == "P(`has the illness`) = 1/3 ≈ 0   # stated"
 
 
 @pytest.mark.parametrize("width", [50, 88])
