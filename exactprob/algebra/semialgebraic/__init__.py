@@ -1,0 +1,1 @@
+"""Sets of real points given by the signs of polynomials."""

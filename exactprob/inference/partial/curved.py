@@ -1,0 +1,232 @@
+"""Answers by real algebra, where the facts or the quantity are not linear or have parameters."""
+
+import itertools
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+import sympy
+
+from exactprob.algebra import deadline
+from exactprob.algebra.semialgebraic import formulas as fm
+from exactprob.algebra.semialgebraic.describing import shortest
+from exactprob.algebra.semialgebraic.extremes import Fibres, beside, extreme
+from exactprob.algebra.semialgebraic.points import Point
+from exactprob.algebra.semialgebraic.presolve import presolved
+from exactprob.algebra.semialgebraic.projection import projected
+from exactprob.algebra.semialgebraic.search import fixing, is_empty, true_point, typical_point
+from exactprob.algebra.semialgebraic.translation import Ring
+from exactprob.errors import Undecided
+from exactprob.inference.partial import witnesses
+from exactprob.inference.partial.coordinates import Coordinates
+from exactprob.inference.partial.linear import Spread
+from exactprob.inference.partial.masses import related
+from exactprob.inference.results import Extent, Witness
+
+R = TypeVar("R")
+
+_FIRST_TURN = 0.7
+_VALUE = sympy.Dummy("value")
+
+
+class Curved:
+    """The distributions that meet some conditions, in several systems of coordinates.
+
+    No system is best for every problem, and the wrong one can take for ever. So they take turns,
+    which grow longer, and the one that last succeeded goes first.
+    """
+
+    method = "solving the facts as equations"
+
+    def __init__(
+        self, builders: Sequence[Callable[[], Coordinates]], context: Sequence[Any], quantity: Any
+    ) -> None:
+        self._views = [_View(builder, context, quantity) for builder in builders]
+
+    def exists(self) -> bool:
+        return self._run(lambda view: view.point is not None)
+
+    def example(self) -> Witness | None:
+        return self._run(lambda view: view.witness(view.facts))
+
+    def admissible(self) -> Any:
+        """The condition on the parameters under which there is such a distribution."""
+        return self._run(_View.admissible)
+
+    def typical(self) -> dict[sympy.Symbol, sympy.Expr]:
+        return self._run(_View.typical)
+
+    def spread(self, *, bounded: bool) -> Spread | None:
+        """None if the quantity is nowhere defined. Bounds are sought only if `bounded`."""
+        return self._run(_View.bounded if bounded else _View.spread)
+
+    def _run(self, job: Callable[["_View"], R]) -> R:
+        views = list(self._views)
+        for turn in itertools.count():
+            for view in list(views):
+                seconds = _FIRST_TURN * 3**turn if len(views) > 1 else deadline.remaining()
+                try:
+                    with deadline.limited(seconds):
+                        result = job(view)
+                except deadline.OutOfTime:
+                    deadline.check()
+                    continue
+                except Undecided:
+                    views.remove(view)
+                    if not views:
+                        raise
+                    continue
+                self._views = [view, *[other for other in self._views if other is not view]]
+                return result
+        raise AssertionError
+
+
+class _View:
+    """One system of coordinates. `context` is what is known of the parameters."""
+
+    def __init__(
+        self, build: Callable[[], Coordinates], context: Sequence[Any], quantity: Any
+    ) -> None:
+        self._build, self._context, self._quantity = build, context, quantity
+
+    @cached_property
+    def coordinates(self) -> Coordinates:
+        return self._build()
+
+    @cached_property
+    def ring(self) -> Ring:
+        things = [*self._context, *self.coordinates.conditions, self._quantity, _VALUE]
+        ring = Ring(things, self.coordinates.definitions)
+        if any(ring.unknowns[i].atoms(sympy.Dummy) for i in ring.loose | ring.whole):
+            raise Undecided(
+                "No method here handles this function of probabilities that are not known."
+            )
+        return ring
+
+    @cached_property
+    def parameters(self) -> set[int]:
+        """The unknowns that are parameters, functions of them, or irrational constants."""
+        return {i for i, unknown in self.ring.unknowns.items() if not unknown.atoms(sympy.Dummy)}
+
+    @cached_property
+    def context(self) -> fm.Formula:
+        ring = self.ring
+        constants = [ring.unknowns[i] for i in self.parameters if ring.unknowns[i].is_number]
+        meanings = [piece.guard for constant in constants for piece in ring.pieces(constant)]
+        return fm.all_of(*map(ring.formula, self._context), *meanings)
+
+    @cached_property
+    def facts(self) -> fm.Formula:
+        return fm.all_of(self.context, *map(self.ring.formula, self.coordinates.conditions))
+
+    @cached_property
+    def graph(self) -> fm.Formula:
+        """The facts, and that the unknown `value` is the quantity."""
+        return fm.all_of(self.facts, self.ring.formula(related("=", _VALUE, self._quantity)))
+
+    @cached_property
+    def value(self) -> int:
+        return self.ring.index[_VALUE]
+
+    @cached_property
+    def reduced(self) -> fm.Formula:
+        return presolved(self.graph, self.ring.movable - self.parameters - {self.value})[0]
+
+    @cached_property
+    def point(self) -> Point | None:
+        return true_point(self.ring, self.graph, tidy=False)
+
+    @cached_property
+    def fibres(self) -> Fibres:
+        return Fibres(self.ring, self.reduced, self.value, self.parameters)
+
+    def witness(self, formula: fm.Formula) -> Witness | None:
+        """None if there is none, or if it has numbers that the notation cannot write."""
+        point = true_point(self.ring, formula)
+        if point is None or any(value.has(sympy.CRootOf) for value in point.values.values()):
+            return None
+        values = self._values(point)
+        named = [self.ring.unknowns[i] for i in sorted(self.parameters & self.ring.symbols)]
+        return (
+            *self.coordinates.witness(values),
+            *witnesses.settings({s: values(s) for s in named}),
+        )
+
+    def _values(self, point: Point) -> Callable[[sympy.Symbol], sympy.Expr]:
+        return lambda symbol: point.value(self.ring.pieces(symbol)[0].above)
+
+    def typical(self) -> dict[sympy.Symbol, sympy.Expr]:
+        point = typical_point(self.ring, self.facts)
+        assert point is not None
+        symbols = [*self.coordinates.definitions, *map(self.ring.unknowns.get, self.ring.symbols)]
+        return dict(zip(symbols, map(self._values(point), symbols), strict=True))
+
+    def admissible(self) -> Any:
+        ring = self.ring
+        if not self.parameters & ring.symbols:
+            return sympy.false if self.point is None else sympy.true
+        return ring.condition(
+            shortest(ring, projected(ring, self.facts, self.parameters), self.context)
+        )
+
+    def spread(self) -> Spread | None:
+        if (stated := self._stated()) is not None:
+            return None if is_empty(self.ring, self.reduced) else Spread(stated)
+        if self.point is None:
+            return None
+        here, symbols = self.point.values, self.parameters & self.ring.symbols
+        if all(here[i].is_Rational for i in symbols) and _is_algebraic(here[self.value]):
+            other = beside(self.ring, self.value, fm.NONZERO, here[self.value])
+            there = fm.all_of(self.reduced, fixing(self.ring, self.point, symbols), other)
+            if true_point(self.ring, there, tidy=False):
+                return Spread(None)
+            if not symbols:
+                return Spread(here[self.value])
+        low = self.fibres.end(-1)
+        return Spread(low if self._is_only(low) else None)
+
+    def _stated(self) -> sympy.Expr | None:
+        """The value, if one equation gives it wherever the facts hold."""
+        ring = self.ring
+        for factor, signs in fm.literals(self.reduced).items():
+            if signs != fm.ZERO or factor.degrees.keys() - self.parameters != {self.value}:
+                continue
+            parts = fm.coefficients(factor.poly, self.value)
+            if len(parts) > 3 or not is_empty(ring, self.reduced, fm.sign(fm.ZERO, parts[-1])):
+                continue
+            if len(parts) == 2:
+                return sympy.factor(-ring.expression(parts[0]) / ring.expression(parts[1]))
+            c, b, a = map(ring.expression, parts)
+            slope = factor.poly.derivative(self.value)
+            for side in (1, -1):
+                if is_empty(ring, self.reduced, fm.sign(fm.Signs([-side]), slope)):
+                    root = sympy.sqrt(sympy.factor(b**2 - 4 * a * c))
+                    return sympy.factor_terms((-b + side * root) / (2 * a))
+        return None
+
+    def _is_only(self, value: sympy.Expr) -> bool:
+        from exactprob.algebra.reals import find_point
+
+        if value.has(sympy.oo, -sympy.oo):
+            return self.point is None
+        values = self.ring.condition(self.fibres.values)
+        return find_point([values, value < _VALUE], tidy=False) is None
+
+    def bounded(self) -> Spread:
+        """The bounds of a quantity that is known to have several values."""
+        if not self.parameters:
+            low, high = (extreme(self.ring, self.reduced, self.value, side) for side in (-1, 1))
+            ends = [
+                self.witness(fm.all_of(self.graph, beside(self.ring, self.value, fm.ZERO, end)))
+                if end.is_finite
+                else None
+                for end in (low, high)
+            ]
+            return Spread(None, Extent(low, high, *ends))
+        low, high = self.fibres.end(-1), self.fibres.end(1)
+        ends = [self.witness(fm.all_of(self.graph, self.fibres.reaching(side))) for side in (-1, 1)]
+        return Spread(None, Extent(low, high, *ends), usually=self.fibres.usual(self.context))
+
+
+def _is_algebraic(number: sympy.Expr) -> bool:
+    return bool(number.is_algebraic or number.has(sympy.CRootOf))

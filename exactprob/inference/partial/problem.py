@@ -1,0 +1,238 @@
+"""Some facts and a question about them, set up for whichever solver fits."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+import sympy
+
+from exactprob.algebra.cones import Cone, Constraint
+from exactprob.algebra.semialgebraic import formulas as fm
+from exactprob.errors import Inconsistent, Undecided
+from exactprob.inference.finite.rows import as_rows
+from exactprob.inference.partial.columns import Columns, cliques_for
+from exactprob.inference.partial.linear import Linear
+from exactprob.inference.partial.linearizing import Algebra, Linearized, mass_symbols
+from exactprob.inference.partial.masses import Masses, Reading, Unsupported, related
+from exactprob.inference.partial.regions import Ranges, Usage, ranges_of, usages
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model import statements as st
+from exactprob.model.node import Node, Proposition, walk
+from exactprob.model.sequences import Sequence as SequenceName
+from exactprob.model.terms import Term
+
+if TYPE_CHECKING:
+    from exactprob.inference.engine import Engine
+    from exactprob.inference.partial.coordinates import Coordinates
+    from exactprob.inference.partial.curved import Curved
+
+_MOST_PRODUCTS = 128
+
+
+class Workings:
+    """What the problems of one engine share, so that a question reuses the check of the facts."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self._known: dict[Any, Any] = {}
+
+    def once(self, key: Any, work: Callable[[], Any]) -> Any:
+        if key not in self._known:
+            self._known.setdefault(key, work())
+        return self._known[key]
+
+
+class Problem:
+    """Raises Unsupported if it is not about finitely many outcomes.
+
+    `endless` lists the variables for which a few values stand in. Such a problem has only some of
+    the distributions that fit.
+    """
+
+    def __init__(
+        self, workings: Workings, facts: Sequence[Proposition], asked: Sequence[Node] = ()
+    ) -> None:
+        self.workings, self.engine, self.facts, self.asked = workings, workings.engine, facts, asked
+        for part in (part for node in (*facts, *asked) for part in walk(node)):
+            infinite = isinstance(part, st.Follows) and self._rows(part) is None
+            if infinite or isinstance(part, SequenceName):
+                raise Unsupported
+        used = usages(facts, asked)
+        ranges, endless = ranges_of(self.engine, used)
+        listed = {name: values for name in endless if (values := self._listed(name, used[name]))}
+        self.ranges: Ranges = ranges | listed
+        self.endless = [name for name in endless if name not in listed]
+        self.masses: Masses = workings.once(
+            (Masses, *self.ranges.items()), lambda: Masses(self.engine, self.ranges)
+        )
+
+    def _rows(self, statement: Proposition) -> Any:
+        return self.workings.once((as_rows, statement), lambda: as_rows(self.engine, statement))
+
+    def _listed(self, name: str, usage: Usage) -> tuple[ex.Value, ...]:
+        """The values that the facts name, if they leave no probability for any other."""
+        values = tuple(usage.constants)
+        plain = [f for f in self.facts if not ranges_of(self.engine, usages([f], []))[1]]
+        if not values or not any(name in fact.mentions for fact in plain):
+            return ()
+        other = ev.Not(ev.Member(ex.Variable(name), ev.Values(tuple(map(ex.literal, values)))))
+        problem = Problem(self.workings, plain, [other])
+        return (
+            ()
+            if problem.region([related(">", problem.masses.chance(other), 0)]).exists()
+            else values
+        )
+
+    @cached_property
+    def parameters(self) -> set[str]:
+        values = [v for each in self.ranges.values() for v in each if isinstance(v, Node)]
+        return {name for node in (*self.facts, *self.asked, *values) for name in node.parameters}
+
+    @cached_property
+    def context(self) -> list[Any]:
+        """What is known of the parameters here, and of those that are tied to them."""
+        symbols = set(map(sympy.Symbol, self.parameters))
+        left, found = list(self.engine.parameters.conditions), []
+        while tied := [c for c in left if not symbols.isdisjoint(c.free_symbols)]:
+            found += tied
+            left = [condition for condition in left if condition not in tied]
+            symbols.update(*[condition.free_symbols for condition in tied])
+        return found
+
+    @cached_property
+    def requirements(self) -> list[Any]:
+        """What makes each table and law a distribution, whether or not its condition can hold."""
+        return [condition for fact in self.facts for condition in self._requirements(fact)]
+
+    def _requirements(self, fact: Proposition) -> Iterator[Any]:
+        if isinstance(fact, st.Follows) and not fact.law.is_random:
+            from exactprob.laws import families
+
+            if not any(isinstance(part, Term) for part in walk(fact.law)):
+                families.check(fact.law)
+                yield from (c for c, _ in families.requirements(fact.law) if c is not sympy.true)
+        elif isinstance(fact, st.Counts):
+            for row in self._rows(fact)[:1] if self._rows(fact) else ():
+                chances = [self.masses.read(chance).formula for chance in row.chances.values()]
+                total = sympy.Add(*chances)
+                if total.is_number and total != 1:
+                    raise Inconsistent(
+                        f"The probabilities add up to {self.engine.show(total)}, not 1.",
+                        axiom="probabilities add up to 1",
+                    )
+                needs = [related("=", total, 1), *[related(">=", p, 0) for p in chances]]
+                yield from (need for need in needs if need is not sympy.true)
+
+    def region(
+        self,
+        also: Sequence[Any] = (),
+        quantity: Any = sympy.S.Zero,
+        *,
+        watching: Sequence[Any] = (),
+    ) -> Linear | Curved:
+        """The distributions that fit the facts and `also`. Masses in `watching` get a value."""
+        system = None
+        try:
+            system = self.linearized(also, quantity, watching)
+        except Undecided:
+            if not self.products:
+                raise
+        if system is not None and system.is_linear:
+            constraints = tuple(system.constraints)
+            stated = self._sorted(system.columns, self._readings)[0]
+            cone = self.workings.once(
+                (Cone, system.columns, *self.facts),
+                lambda: Cone([*system.columns.links, *stated], system.columns.total),
+            )
+            return Linear(system, cone.also(constraints))
+        from exactprob.inference.partial.curved import Curved
+
+        return Curved(self._builders(system, [*also, *watching], quantity), self.context, quantity)
+
+    @cached_property
+    def products(self) -> int:
+        """About how many equations the statements of independence amount to."""
+        stated = [fact for fact in self.facts if isinstance(fact, st.Independent | st.Network)]
+        return sum(math.prod(len(self.ranges[name]) for name in f.mentions) for f in stated)
+
+    @cached_property
+    def _readings(self) -> list[Reading]:
+        return [self.masses.read(fact) for fact in self.facts]
+
+    def linearized(
+        self, also: Sequence[Any], quantity: Any, watching: Sequence[Any] = (), fixed: Any = None
+    ) -> Linearized | None:
+        """None if there is too much independence to write out."""
+        if self.products > _MOST_PRODUCTS:
+            return None
+        readings = self._readings
+        things = [*also, *watching, quantity, *[t for r in readings for t in (r.formula, *r.needs)]]
+        scopes = [self.masses.forms[s].names for s in mass_symbols(self.masses, things)]
+        cliques = cliques_for(self.ranges, scopes)
+        columns = self.workings.once((self.masses, cliques), lambda: Columns(self.ranges, cliques))
+        constraints, curved = self._sorted(columns, readings)
+        guards = [g for r in readings for g in r.guards] if curved or also else []
+        curved = [*curved, *also, *self.requirements]
+        if fixed:
+            curved, guards = ([c.xreplace(fixed) for c in each] for each in (curved, guards))
+            quantity = quantity.xreplace(fixed)
+        return Linearized(self.masses, columns, constraints, curved, [*guards, *watching], quantity)
+
+    def _sorted(
+        self, columns: Columns, readings: list[Reading]
+    ) -> tuple[list[Constraint], list[Any]]:
+        """The linear constraints that the readings state outright, and their other conditions."""
+        constraints, curved = [], []
+        for reading in readings:
+            for part in sympy.And.make_args(reading.formula):
+                conditions = (part, *reading.needs)
+                found, rest = self.workings.once(
+                    (columns, conditions),
+                    lambda c=conditions: Algebra(self.masses, columns, c).split(),  # type: ignore[misc]
+                )
+                constraints += found
+                curved += conditions if rest != fm.TRUE else ()
+        return constraints, list(dict.fromkeys(curved))
+
+    def _builders(
+        self, system: Linearized | None, also: Sequence[Any], quantity: Any
+    ) -> list[Callable[[], Coordinates]]:
+        from exactprob.inference.partial.chain_rule import ChainRule
+        from exactprob.inference.partial.coordinates import by_masses
+        from exactprob.inference.partial.orders import best_orders
+
+        def by_chain_rule(parents: Any) -> Coordinates:
+            return ChainRule(self.masses, parents).coordinates(
+                self.facts, [*also, *self.requirements], quantity
+            )
+
+        orders = best_orders(list(self.ranges), self.facts, self.asked)
+        chains = [partial(by_chain_rule, parents) for parents in orders]
+        if system is None:
+            return [*chains]
+        masses = [partial(by_masses, system)]
+        facts = [c for reading in self._readings for c in sympy.And.make_args(reading.formula)]
+        are_products = any(_degree(self.masses, c) > 1 for c in facts if c in system.curved)
+        return (
+            [*chains[:1], *masses, *chains[1:]]
+            if are_products and system.rest != fm.TRUE
+            else [*masses, *chains]
+        )
+
+
+def _degree(masses: Masses, condition: Any) -> int:
+    """A rough count of the masses that are multiplied together once denominators are cleared."""
+    symbols = mass_symbols(masses, [condition])
+    return (
+        2
+        if len(symbols) > 2
+        and (
+            condition.has(sympy.Pow)
+            or any(len(mass_symbols(masses, [m])) > 1 for m in condition.atoms(sympy.Mul))
+        )
+        else 1
+    )
