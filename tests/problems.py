@@ -6,8 +6,10 @@ from pathlib import Path
 
 import sympy
 
-from exactprob import ExactProbError, Undetermined, worksheet
+from exactprob import ExactProbError, Undetermined
 from exactprob.printing.records import sympy_string
+from exactprob.worksheet import running
+from exactprob.worksheet.sheet import Sheet
 
 CASES = Path(__file__).parent / "cases"
 SHEETS = CASES / "sheets"
@@ -35,10 +37,10 @@ def expected(name):
 
 def outcomes(name):
     """The outcome of each question in turn, an error among them."""
-    sheet = worksheet.sheet.Sheet()
-    for line in worksheet.running.lines_of(text_of(name), f"{name}.prob"):
+    sheet = Sheet()
+    for line in running.in_order(sheet, running.lines_of(text_of(name), f"{name}.prob")):
         try:
-            result = worksheet.running.run(sheet, line)
+            result = running.run(sheet, line)
         except ExactProbError as error:
             if line.keyword not in ("find", "decide"):
                 raise

@@ -133,7 +133,9 @@ class Asking:
     def _reading(self, thing: object, how: str) -> tuple[Self, Any]:
         """A handle or string as a node, and this population with its names."""
         read = Arguments()
-        node = read.proposition(thing) if how in ("event", "statement", "claim") else read.expr(thing)
+        node = (
+            read.proposition(thing) if how in ("event", "statement", "claim") else read.expr(thing)
+        )
         reading = self._reading_with(read.declarations)
         node = reading.node(node, how)
         scope = reading.scope.meeting(node) if isinstance(thing, Node) else reading.scope

@@ -10,7 +10,7 @@ import click
 from exactprob.api.settings import set_time_limit
 from exactprob.errors import ExactProbError
 
-COMMANDS = ("solve", "check", "audit")
+COMMANDS = ("solve", "check", "audit", "exam", "mark", "start")
 BAD_INPUT, INTERRUPTED = 2, 130
 
 

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from exactprob import worksheet
-from exactprob.cli import files
 from exactprob.printing.blocks import page
+from exactprob.readers.text import read_text, shown
 
 
 @click.command("solve")
@@ -24,7 +24,7 @@ def command(sheet: str, form: Any) -> None:
     Example:
       exactprob solve census.prob --format latex
     """
-    results = list(worksheet.solve(files.read_text(sheet), files.shown(sheet)))
+    results = list(worksheet.solve(read_text(sheet), shown(sheet)))
     if form == "json":
         records: dict[str, list[Any]] = {"answers": []}
         for result in results:

@@ -1,1 +1,5 @@
-"""Exam versions, their keys, and marking."""
+"""Exam versions from worksheets, their worked keys, and marking."""
+
+from exactprob.exams.exam import Exam
+
+__all__ = ["Exam"]

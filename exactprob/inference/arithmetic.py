@@ -147,7 +147,7 @@ def _term_by_term(engine: Engine, expr: Expr) -> Answer:
     if value.has(*_UNEVALUATED):
         from exactprob.algebra import calculus
 
-        value = calculus.evaluated(engine.parameters.sharpen(value))
+        value = calculus.evaluated(value, engine.parameters.conditions)
     if value.free_symbols and answers and sympy.count_ops(value) < _LARGEST_FACTORED:
         value = sympy.factor(value) if value.is_rational_function() else value
     used = dict.fromkeys(answer.method for answer in answers if answer.method)

@@ -50,7 +50,7 @@ class Determined(Method):
             return sympy.factor(difference)
         from exactprob.algebra import calculus
 
-        return calculus.simplify(self.engine.parameters.sharpen(difference))
+        return calculus.simplify(difference, self.engine.parameters.conditions)
 
     def _over(self, region: Parameters, condition: Any, values: str, needs: Any) -> Decision:
         if condition is sympy.true:

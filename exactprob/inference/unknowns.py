@@ -47,7 +47,9 @@ def _only_root(region: Parameters, difference: sympy.Expr, symbol: sympy.Symbol)
 
     own = [c for c in region.conditions if c.free_symbols == {symbol} and not c.is_Equality]
     roots = [
-        r for r in calculus.solve(difference, symbol) if all(holds(c, {symbol: r}) for c in own)
+        r
+        for r in calculus.solve(difference, symbol, own)
+        if all(holds(c, {symbol: r}) for c in own)
     ]
     return {symbol: roots[0]} if len(roots) == 1 else {}
 

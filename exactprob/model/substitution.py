@@ -4,21 +4,30 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from exactprob.algebra import numbers
 from exactprob.model.events import Event
 from exactprob.model.expressions import (
+    Add,
     Binder,
+    Div,
     Dummy,
     Limit,
+    Mul,
+    Neg,
+    Number,
     Parameter,
     Subscripted,
     Value,
     Variable,
+    divide,
 )
-from exactprob.model.node import Expr, Node, map_children, rewrite, walk
+from exactprob.model.node import Expr, Node, map_children, outermost, rewrite, walk
 from exactprob.model.outcomes import evaluator
 from exactprob.model.scope import Declaration
 from exactprob.model.sequences import AtIndex
 from exactprob.model.statements import Counts, ForAll, Formula
+
+_SUMS = (Add, Mul, Neg, Number, Parameter)
 
 
 def substitute(node: Node, values: Mapping[Any, Node]) -> Any:
@@ -68,3 +77,30 @@ def _named(node: Subscripted) -> Node:
         return node
     assert isinstance(node.base, Event | Variable | Parameter)
     return type(node.base)(f"{node.base.name}_{evaluator(node.index)({})}")
+
+
+def with_numbers(node: Any, values: Mapping[str, Expr]) -> Any:
+    """`node`, or a tuple of nodes, as if written with these numbers: 1 - p becomes 0.98."""
+    if isinstance(node, tuple):
+        return tuple(with_numbers(part, values) for part in node)
+    mapping = {Parameter(name): value for name, value in values.items()}
+
+    def rule(part: Node) -> Node | None:
+        if part.parameters.isdisjoint(values):
+            return part
+        if isinstance(part, Div):
+            return divide(*with_numbers((part.numerator, part.denominator), values))
+        if isinstance(part, Add | Mul | Neg) and all(isinstance(p, _SUMS) for p in walk(part)):
+            return _worked_out(substitute(part, mapping))
+        return None
+
+    return substitute(rewrite(node, rule), mapping) if values else node
+
+
+def _worked_out(node: Expr) -> Expr:
+    value = evaluator(node)({})
+    if isinstance(value, Expr):
+        return node
+    decimal = any("." in (part.written or "") for part in outermost(node, Number))
+    places = numbers.decimal_places(value) if decimal else None
+    return Number(value, None if places is None else numbers.as_decimal(value, places))

@@ -32,10 +32,11 @@ class Line:
         return Line(self.keyword, text.strip(), self.place.after(self.text[:start]))
 
     def split(self, pattern: str) -> list["Line"]:
-        """The parts between the matches of `pattern` that lie outside all brackets."""
+        """The parts between the matches of `pattern` that lie outside all brackets and quotes."""
         parts, start = [], 0
         for match in re.finditer(pattern, self.text, re.IGNORECASE):
-            if _depth(self.text[start : match.start()]) == 0:
+            before = self.text[start : match.start()]
+            if _depth(before) == 0 and len(re.findall('["“”]', before)) % 2 == 0:
                 parts.append(self.part(start, match.start()))
                 start = match.end()
         return [*parts, self.part(start)]

@@ -14,25 +14,26 @@ from exactprob.model import expressions as ex
 from exactprob.model.facts import Fact
 from exactprob.model.node import Expr, Node
 from exactprob.model.scope import did_you_mean
-from exactprob.notation import Reader
 from exactprob.notation.sheets import Line
-from exactprob.printing.blocks import Block, Display, Paragraph, Tabular
+from exactprob.printing.blocks import Block, Display, Paragraph, Sentence, Tabular
 from exactprob.printing.chains import Chain
 from exactprob.printing.records import symbol_names, sympy_string
 from exactprob.worksheet.results import Result
+from exactprob.worksheet.sheet import Sheet
 
-Question = Callable[[Population, Line], Result]
+Question = Callable[[Sheet, Line], Result]
 
 
-def posed(population: Population, line: Line, how: str) -> tuple[Population, Any, list[Block]]:
+def posed(sheet: Sheet, line: Line, how: str) -> tuple[Population, Any, list[Block]]:
     """The question of a line, the population under its `when`, and the words that say so."""
+    population = sheet.population
     asked, *provisos = line.split(r"\s+when\s+")
     facts, scope = [], population._scope
     for part in [part for proviso in provisos for part in proviso.split(r",(?=[^,]*[=<>≤≥])")]:
-        statement = Reader(scope, population._macros).statement(part.text, part.place)
+        statement = sheet.read("statement", part, scope)
         scope = scope.meeting(statement)
         facts += [Fact(each, population._among, part.place) for each in ev.conjuncts(statement)]
-    node = getattr(Reader(scope, population._macros), how)(asked.text, asked.place)
+    node = sheet.read(how, asked, scope)
     if not facts:
         return population, node, []
     values = {_valued(fact.statement): fact for fact in facts}
@@ -48,7 +49,7 @@ def posed(population: Population, line: Line, how: str) -> tuple[Population, Any
     world = worlds.extended(world, [fact for fact in facts if not _valued(fact.statement)])
     numbers = {name: fact.statement.children[1] for name, fact in values.items() if name}
     population = population._in(worlds.with_values(world, numbers))  # type: ignore[arg-type]
-    return population, node, [_sentence(population, "When {}:", *[f.statement for f in facts])]
+    return population, node, [sentence(population, "When {}:", *[f.statement for f in facts])]
 
 
 def _valued(statement: Node) -> str | None:
@@ -58,19 +59,19 @@ def _valued(statement: Node) -> str | None:
     return None
 
 
-def _sentence(population: Population, pattern: str, *formulas: Any) -> Paragraph:
-    scope, among = population._scope, population._among
-    maths = ", ".join(f"${printing.latex(f, scope, among=among)}$" for f in formulas)
-    plain = ", ".join(printing.text(f, scope, among=among) for f in formulas)
-    return Paragraph(pattern.format(maths), maths=True, plain=pattern.format(plain))
+def sentence(population: Population, pattern: str, *formulas: Node) -> Sentence:
+    """`pattern`, with the formulas listed in the place of its {}."""
+    before, _, after = pattern.partition("{}")
+    listed = [part for formula in formulas for part in (", ", formula)][1:]
+    return Sentence((before, *listed, after), population._scope, population._among)
 
 
 def _asked(population: Population, line: Line) -> dict[str, Any]:
     return {"question": line.text, "line": line.place.line, "population": population.name}
 
 
-def find(population: Population, line: Line) -> Result:
-    population, node, blocks = posed(population, line, "term")
+def find(sheet: Sheet, line: Line) -> Result:
+    population, node, blocks = posed(sheet, line, "term")
     record = _asked(population, line)
     outcome: Any
     try:
@@ -106,13 +107,13 @@ def _undetermined(population: Population, node: Expr, error: Undetermined) -> li
         return [Paragraph(error.message)]
     advice = error.message.partition("\n")[2]
     return [
-        _sentence(population, "The facts do not determine {}. They only bound it:", node),
-        _between(population, node, error.bounds),
+        sentence(population, "The facts do not determine {}. They only bound it:", node),
+        between(population, node, error.bounds),
         *([Paragraph(advice)] if advice else []),
     ]
 
 
-def _between(population: Population, node: Expr, bounds: Bounds) -> Display:
+def between(population: Population, node: Expr, bounds: Bounds) -> Display:
     extent = bounds._extent
     low, high = (printing.formulas.as_node(end) for end in (extent.low, extent.high))
     assert isinstance(low, Expr) and isinstance(high, Expr)
@@ -125,18 +126,18 @@ def _between(population: Population, node: Expr, bounds: Bounds) -> Display:
     return Display(Chain(statement, among=population._among), population._scope)
 
 
-def bounds(population: Population, line: Line) -> Result:
-    population, node, blocks = posed(population, line, "term")
+def bounds(sheet: Sheet, line: Line) -> Result:
+    population, node, blocks = posed(sheet, line, "term")
     found = population.bounds(node)
-    blocks.append(_between(population, node, found))
+    blocks.append(between(population, node, found))
     if found.low != found.high:
-        blocks += _witness("The lower bound is reached here:", found.at_low)
-        blocks += _witness("The upper bound is reached here:", found.at_high)
+        blocks += witness("The lower bound is reached here:", found.at_low)
+        blocks += witness("The upper bound is reached here:", found.at_high)
     record = _asked(population, line) | _ends(found)
     return Result("bounds", line.place, tuple(blocks), record, found, population, node)
 
 
-def _witness(words: str, population: Population | None) -> list[Block]:
+def witness(words: str, population: Population | None) -> list[Block]:
     if population is None or not population._world.facts:
         return []
     statements = [fact.seen_from(population._among) for fact in population._world.facts]
@@ -156,44 +157,42 @@ _STATUS = {
 }
 
 
-def decide(population: Population, line: Line) -> Result:
-    population, node, blocks = posed(population, line, "claim")
+def decide(sheet: Sheet, line: Line) -> Result:
+    population, node, blocks = posed(sheet, line, "claim")
     verdict = population.decide(node)
-    blocks += [_sentence(population, _STATUS[verdict.status], node), Paragraph(verdict.reason)]
+    blocks += [sentence(population, _STATUS[verdict.status], node), Paragraph(verdict.reason)]
     if verdict.status == "sometimes":
-        blocks += _witness("It holds here:", verdict.example)
-        blocks += _witness("It fails here:", verdict.counterexample)
+        blocks += witness("It holds here:", verdict.example)
+        blocks += witness("It fails here:", verdict.counterexample)
     record = _asked(population, line) | _judged(verdict)
     return Result("verdicts", line.place, tuple(blocks), record, verdict, population, node)
 
 
-def validate(population: Population, line: Line) -> Result:
-    node = population._reader.variable(line.text, line.place)
+def validate(sheet: Sheet, line: Line) -> Result:
+    population, node = sheet.population, sheet.read("variable", line)
     verdict = population.validate(node)
     record = _asked(population, line) | _judged(verdict)
     blocks = (Paragraph(verdict.reason),)
     return Result("verdicts", line.place, blocks, record, verdict, population, node)
 
 
-def table(population: Population, line: Line) -> Result:
+def table(sheet: Sheet, line: Line) -> Result:
     from exactprob.api import grids
 
-    nodes, given = population._reader.names(line.text, line.place)
-    population, nodes, given = population._listing(nodes, list(given))
+    nodes, given = sheet.read("names", line)
+    population, nodes, given = sheet.population._listing(nodes, list(given))
     grid = grids.table_grid(population, nodes, given, margins=True)
     return _tabled(population, line, grid)
 
 
-def census(population: Population, line: Line) -> Result:
+def census(sheet: Sheet, line: Line) -> Result:
     from exactprob.api import grids
 
     names, *sizes = line.split(r",?\s+size\s*=?\s*")
-    size = population._reader.term(sizes[0].text, sizes[0].place) if len(sizes) == 1 else None
+    size = sheet.read("term", sizes[0]) if len(sizes) == 1 else None
     if not (isinstance(size, ex.Number) and isinstance(size.value, int)):
         raise ParseError("Say how many to count, as in: census A, D size 1000", place=line.place)
-    population, nodes, _ = population._listing(
-        population._reader.names(names.text, names.place)[0], None
-    )
+    population, nodes, _ = sheet.population._listing(sheet.read("names", names)[0], None)
     return _tabled(population, line, grids.census_grid(population, nodes, size.value))
 
 
@@ -209,17 +208,18 @@ def _tabled(population: Population, line: Line, grid: printing.tables.Grid) -> R
     )
 
 
-def distribution(population: Population, line: Line) -> Result:
-    nodes, given = population._reader.names(line.text, line.place)
+def distribution(sheet: Sheet, line: Line) -> Result:
+    population, (nodes, given) = sheet.population, sheet.read("names", line)
     law = population.distribution(list(nodes), list(given))
     record = _asked(population, line) | {"text": str(law)}
     return Result("distributions", line.place, (law,), record, law, population, nodes[0])
 
 
-def check(population: Population, line: Line) -> Result:
+def check(sheet: Sheet, line: Line) -> Result:
     from exactprob.api.report import Report
     from exactprob.checking import grade
 
+    population = sheet.population
     chains = population._reader.chains(line.text, line.place)
     report = Report(population, grade(chains, population._engine, population._among))
     record = _asked(population, line) | report.json()

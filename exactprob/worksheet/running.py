@@ -15,12 +15,13 @@ from exactprob.worksheet.results import Result
 from exactprob.worksheet.sheet import Sheet
 
 KEYWORDS = ("population", "replacing", "reset", "facts")
-PROSE = ("text", "title")
+PROSE = ("text", "title", "question")
+EXAM_KEYWORDS = ("vary", "require", "part", "hide")
 
 
 def lines_of(text: str, file: str | None, keywords: Iterable[str] = ()) -> list[Line]:
     """The lines of a sheet that may have further `keywords`."""
-    return list(sheets.lines(text, file, [*KEYWORDS, *QUESTIONS, *keywords], PROSE))
+    return list(sheets.lines(text, file, [*KEYWORDS, *EXAM_KEYWORDS, *QUESTIONS, *keywords], PROSE))
 
 
 def in_order(sheet: Sheet, lines: list[Line]) -> Iterator[Line]:
@@ -58,7 +59,7 @@ def run(sheet: Sheet, line: Line, questions: Mapping[str, Question] = QUESTIONS)
         if line.keyword in questions:
             if not line.text:
                 raise ParseError(f"Say what to ask after `{line.keyword}`, as in: find P(A | B)")
-            return questions[line.keyword](sheet.population, line)
+            return questions[line.keyword](sheet, line)
         return _told(sheet, line, questions)
     except ExactProbError as error:
         raise error.at(line.place) from None
@@ -72,6 +73,8 @@ def _told(sheet: Sheet, line: Line, questions: Iterable[str]) -> Result | None:
             return Result(
                 None, line.place, (Heading(f"Population ${tex}$", f"Population {plain}"),)
             )
+        case keyword if keyword in (*EXAM_KEYWORDS, "question"):
+            raise ParseError(f"A `{keyword}` line makes this an exam question. Run: exactprob exam")
         case "title":
             return Result(None, line.place, (Heading(line.text, line.text),))
         case "text":
@@ -98,6 +101,10 @@ def _state(sheet: Sheet, line: Line, questions: Iterable[str]) -> None:
         sheet.state(sheet.fact(line))
     except ParseError as error:
         first, _, rest = line.text.partition(" ")
-        if hint := rest and len(first) > 2 and did_you_mean(first, [*KEYWORDS, *PROSE, *questions]):
+        if (
+            hint := rest
+            and len(first) > 2
+            and did_you_mean(first, [*KEYWORDS, *EXAM_KEYWORDS, *PROSE, *questions])
+        ):
             raise ParseError(f"No line starts with `{first}`.{hint}", place=line.place) from None
         raise error from None

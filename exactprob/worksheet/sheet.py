@@ -1,15 +1,18 @@
 """The populations of a worksheet, as its lines build them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from exactprob.api import worlds
 from exactprob.api.population import Population
 from exactprob.errors import InvalidVariable, ParseError
 from exactprob.model.facts import Fact, World
 from exactprob.model.names import canonical
-from exactprob.model.node import Proposition
-from exactprob.model.scope import Scope, did_you_mean
+from exactprob.model.node import Expr, Proposition
+from exactprob.model.scope import Declaration, Scope, did_you_mean
 from exactprob.model.statements import Possible
+from exactprob.model.substitution import with_numbers
 from exactprob.model.terms import EVERYONE, Among
 from exactprob.notation import Reader, sheets
 from exactprob.notation.sheets import Line
@@ -26,22 +29,31 @@ class _Nest:
 
 
 class Sheet:
-    """Facts and questions belong to the population last named."""
+    """Facts and questions belong to the population last named.
 
-    def __init__(self) -> None:
+    `numbers` stand for parameters wherever those are written, as in one version of an exam.
+    """
+
+    def __init__(self, numbers: Mapping[str, Expr] | None = None) -> None:
         self.macros = ""
+        self.numbers = numbers or {}
         self.later: list[str] = []
         self._start()
 
     def _start(self) -> None:
-        self._nest = _Nest(World())
+        self._common = Scope({name: Declaration(name, "parameter") for name in self.numbers})
+        self._nest = _Nest(World(self._common))
         self._nests = [self._nest]
         self._among = EVERYONE
-        self._common = Scope()
 
     @property
     def reader(self) -> Reader:
-        return Reader(self._nest.world.scope, self.macros, later=self.later)
+        return self._reader(self._nest.world.scope)
+
+    def _reader(self, scope: Scope) -> Reader:
+        checked = self._nest.checked
+        ranges = None if checked is None else checked._engine.values
+        return Reader(scope, self.macros, ranges, self.later)
 
     @property
     def population(self) -> Population:
@@ -69,9 +81,14 @@ class Sheet:
         world = self._nest.world
         self._nest.world = replace(world, scope=world.scope.meeting(node))
 
+    def read(self, how: str, line: Line, scope: Scope | None = None) -> Any:
+        """What the Reader's method `how` makes of a line, in `scope` if that is given."""
+        reader = self._reader(scope or self._nest.world.scope)
+        return with_numbers(getattr(reader, how)(line.text, line.place), self.numbers)
+
     def fact(self, line: Line) -> Fact:
         """Reads a statement, and learns its names."""
-        statement = sheets.statement(line, self.reader)
+        statement = with_numbers(sheets.statement(line, self.reader), self.numbers)
         self._meet(statement)
         return Fact(statement, self._among, line.place)
 
@@ -119,7 +136,7 @@ class Sheet:
         self._nest, self._among = nest, nest.world.scope.populations[canonical(name.text)]
 
     def _narrow(self, name: Line, condition: Line) -> None:
-        event = self.reader.event(condition.text, condition.place)
+        event = self.read("event", condition)
         among = Among(name.text, event, self._among)
         home = self._home(name.text)
         if home and home.world.scope.populations[canonical(name.text)] != among:

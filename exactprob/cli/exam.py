@@ -1,0 +1,32 @@
+"""`exactprob exam`: versions of an exam, with their keys."""
+
+import click
+
+from exactprob.exams.exam import FORMATS, Exam
+
+
+@click.command("exam")
+@click.argument("sheets", metavar="SHEET...", nargs=-1, required=True)
+@click.option("--versions", type=int, default=1, show_default=True, help="How many to make.")
+@click.option("--seed", type=int, default=0, show_default=True, help="Another seed, another exam.")
+@click.option("--format", "form", type=click.Choice(FORMATS), default="latex", show_default=True)
+@click.option("--out", metavar="DIR", help="Write a paper and a key for each version here.")
+@click.option("--title", default="Exam", show_default=True)
+def command(
+    sheets: tuple[str, ...], versions: int, seed: int, form: str, out: str | None, title: str
+) -> None:
+    """Make different, checked versions of an exam, with worked keys.
+
+    Without --out, all versions are printed as one document, with their solutions.
+
+    \b
+    Example:
+      exactprob exam questions/*.prob --versions 30 --seed 7 --out midterm
+    """
+    exam = Exam(*sheets, versions=versions, seed=seed, title=title)
+    if out is not None:
+        written = exam.write(out, format=form)
+        click.echo(f"{exam!r}. Wrote {len(written)} files to {out}.", err=True)
+    if out is None or form == "json":
+        options = {"solutions": True} if form in ("latex", "markdown") else {}
+        click.echo(getattr(exam, form)(**options), nl=False)

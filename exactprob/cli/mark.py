@@ -1,0 +1,23 @@
+"""`exactprob mark`: a class's typed answers against an exam's key."""
+
+import click
+
+from exactprob.exams import Exam
+
+
+@click.command("mark")
+@click.argument("key")
+@click.argument("answers", metavar="ANSWERS.csv")
+@click.option("--format", "form", type=click.Choice(["text", "csv", "json"]), default="text")
+def command(key: str, answers: str, form: str) -> None:
+    """Mark typed answers or working, and tally the class's mistakes.
+
+    KEY is the key.json that `exactprob exam` wrote, or its folder. ANSWERS.csv has the columns
+    student and version, then one column a part (1, 2a, 2b) or the columns part and answer.
+
+    \b
+    Example:
+      exactprob mark midterm/key.json answers.csv --format csv
+    """
+    marks = Exam.from_key(key).mark(answers)
+    click.echo(repr(marks) if form == "text" else getattr(marks, form)().rstrip("\n"))

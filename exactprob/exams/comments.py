@@ -1,0 +1,40 @@
+"""The comments by which a key tells `exactprob check` what its prose does not."""
+
+from collections.abc import Iterator
+
+from exactprob import printing
+from exactprob.exams.paper import Part
+from exactprob.model.scope import Declaration
+from exactprob.model.statements import Possible
+from exactprob.model.terms import Among
+
+
+def facts(part: Part) -> Iterator[str]:
+    """Worksheet lines that set up the population of a part afresh."""
+    population = part._population
+    scope, current = population._scope, None
+    yield "reset"
+    for declaration in scope.names.values():
+        if _says_more(declaration):
+            yield printing.text(declaration, scope)
+    for fact in population._world.facts:
+        if fact.among != current and fact.among.name:
+            current = fact.among
+            yield f"population {current.name}"
+        made = [among for among in scope.populations.values() if _made_by(among, fact.statement)]
+        for current in made:
+            assert current.parent is not None
+            condition = printing.text(current.condition, scope)
+            yield f"population {current.name} = {current.parent.name} where {condition}"
+        if not made:
+            yield printing.text(fact.statement, scope, among=fact.among)
+    if population.name and population._among != current:
+        yield f"population {population.name}"
+
+
+def _says_more(declaration: Declaration) -> bool:
+    return declaration.kind != "sequence" and bool(declaration.values or declaration.definition)
+
+
+def _made_by(among: Among, statement: object) -> bool:
+    return among.parent is not None and statement == Possible(among.condition)

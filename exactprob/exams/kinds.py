@@ -1,0 +1,213 @@
+"""Makes one part of each kind: its prompt, its answer, its wrong options and its solution."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import islice
+from typing import Any
+
+import sympy
+
+from exactprob import printing
+from exactprob.algebra import numbers
+from exactprob.api.population import Population
+from exactprob.checking import wrong_answers
+from exactprob.errors import ExactProbError, Undecided
+from exactprob.exams import chance, faults
+from exactprob.exams.paper import Distractor, Option, Part, decimal
+from exactprob.exams.sources import Setting
+from exactprob.model.node import Node
+from exactprob.printing.blocks import Block, Paragraph, Sentence
+from exactprob.printing.decimals import approximation, magnitude
+from exactprob.printing.formulas import as_node
+from exactprob.worksheet.questions import between, sentence, witness
+
+_OPTIONS = 4
+_MOST_DISTRACTORS = 7
+
+
+class Unsuitable(ExactProbError):
+    """These numbers do not make a good question, though others may."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """`text` is the author's own prompt, if any; `seed` orders the options."""
+
+    population: Population
+    asked: Any
+    setting: Setting
+    text: tuple[Block, ...]
+    seed: str
+
+    def part(self, kind: str, prompt: str, solution: list[Block], **rest: Any) -> Part:
+        said = self.text or (sentence(self.population, prompt, self.asked),)
+        points = self.setting.points
+        return Part(kind, points, said, tuple(solution), self.population, self.asked, **rest)
+
+    def distractors(self, apart: Callable[[Any, Any], bool], right: Any) -> list[Distractor]:
+        population, _ = self.population._reading(self.asked, "term")
+        kept: list[Distractor] = []
+        found = wrong_answers(self.asked, population._engine, population._among)
+        for wrong in islice(found, 3 * _MOST_DISTRACTORS):
+            value = population._outward(wrong.value)
+            if value.is_finite is not False and all(
+                apart(value, v) for v in (right, *[d.value for d in kept])
+            ):
+                kept.append(Distractor(value, wrong.mistake.name, wrong.mistake.feedback))
+            if len(kept) == (self.setting.options or _OPTIONS) - 1:
+                break
+        return kept
+
+    def tolerance(self, *values: Any) -> tuple[numbers.Exact, Paragraph]:
+        """How close an answer has to be, and the words that tell the student."""
+        setting, digits = self.setting, printing.current_style().digits
+        size = min((abs(Fraction(approximation(v))) for v in values if v != 0), default=Fraction(1))
+        if setting.tolerance is None:
+            half = Fraction(10) ** min(magnitude(size) - digits + 1, 0) / 2
+            return half, Paragraph(f"Answer exactly, or to {digits} significant digits.")
+        if setting.tolerance == 0:
+            return 0, Paragraph("Answer exactly.")
+        if setting.relative:
+            within = f"{decimal(100 * setting.tolerance)}%"
+            return setting.tolerance * approximation(printing.rounded(size)), Paragraph(
+                f"Answer to within {within}."
+            )
+        return setting.tolerance, Paragraph(f"Answer to within {decimal(setting.tolerance, 40)}.")
+
+
+def _is_number(value: Any) -> bool:
+    return bool(value.is_number and value.is_finite)
+
+
+def numeric(request: Request) -> Part:
+    """A number within a tolerance, or a formula where the answer has symbols."""
+    working = request.population.derive(request.asked)
+    value = working.value
+    if not _is_number(value):
+        if request.setting.kind == "numeric":
+            raise Unsuitable(f"The answer, {printing.text(value)}, is not a number.")
+        wrong = request.distractors(lambda a, b: True, value)
+        prompt = "Derive a formula for {}." if value.free_symbols else "Find {}."
+        return request.part("formula", prompt, [working], value=value, distractors=tuple(wrong))
+    if request.setting.kind == "formula":
+        raise Unsuitable(
+            "The answer has no symbol in it. Leave a parameter out of the `vary` lines."
+        )
+    tolerance, precision = request.tolerance(value)
+
+    def apart(a: Any, b: Any) -> bool:
+        return _is_number(a) and abs(approximation(a) - approximation(b)) > 2 * tolerance
+
+    wrong = request.distractors(apart, value)
+    part = request.part(
+        "numeric", "Find {}.", [working], value=value, tolerance=tolerance, distractors=tuple(wrong)
+    )
+    return replace(part, prompt=(*part.prompt, precision))
+
+
+def _shown(value: Any) -> Node:
+    """All options to the same digits, so that the right one does not stand out."""
+    return printing.rounded(value) if _is_number(value) else as_node(value)
+
+
+def choice(request: Request) -> Part:
+    working = request.population.derive(request.asked)
+    wrong = request.distractors(lambda a, b: _shown(a) != _shown(b), working.value)
+    needed = (request.setting.options or 2) - 1
+    if len(wrong) < needed:
+        raise Unsuitable(
+            f"The known mistakes give {len(wrong)} different wrong options here, and this part "
+            f"needs {needed}. Ask for fewer options, or make the part numeric."
+        )
+    options = [Option(Sentence([_shown(working.value)]), correct=True)]
+    options += [Option(Sentence([_shown(d.value)]), distractor=d) for d in wrong]
+    options = chance.shuffled(options, request.seed)
+    part = request.part(
+        "choice",
+        "Which of these is {}?",
+        [working],
+        value=working.value,
+        distractors=tuple(wrong),
+        options=tuple(options),
+    )
+    feedback = [
+        Paragraph(f"({chr(ord('A') + at)}) {d.mistake.capitalize()}. {d.feedback}")
+        for at, option in enumerate(options)
+        if (d := option.distractor)
+    ]
+    return replace(part, solution=(Paragraph(f"The answer is {part.letter}."), working, *feedback))
+
+
+def bounds(request: Request) -> Part:
+    population = request.population
+    found = population.bounds(request.asked)
+    if found.low == found.high:
+        raise Unsuitable("The facts determine this, so its bounds are equal. Make it numeric.")
+    solution = [between(population, request.asked, found)]
+    solution += witness("The lower bound is reached here:", found.at_low)
+    solution += witness("The upper bound is reached here:", found.at_high)
+    numbers_only = all(map(_is_number, found))
+    tolerance, precision = request.tolerance(*found) if numbers_only else (0, None)
+    prompt = "Give the best lower and upper bounds on {}."
+    part = request.part(
+        "bounds", prompt, solution, low=found.low, high=found.high, tolerance=tolerance
+    )
+    return replace(part, prompt=(*part.prompt, precision)) if precision else part
+
+
+def true_false(request: Request) -> Part:
+    """True means that the claim follows from the facts."""
+    verdict = request.population.decide(request.asked)
+    if verdict.status == "undecided":
+        raise Undecided(verdict.reason)
+    solution: list[Block] = [Paragraph(f"{bool(verdict)}. {verdict.reason}")]
+    if not verdict and verdict._decision.counterexample:
+        solution += witness("A counterexample:", verdict.counterexample)
+    options = tuple(Option(Sentence([str(b)]), correct=b == bool(verdict)) for b in (True, False))
+    prompt = "True or false: it follows that {}. Give a reason or a counterexample."
+    return request.part("true-false", prompt, solution, value=bool(verdict), options=options)
+
+
+def faulty_step(request: Request) -> Part:
+    """`asked` is a term, whose working is then spoilt, or the author's own faulty chain."""
+    population, own = request.population, not isinstance(request.asked, Node)
+    steps = (
+        faults.graded(population, request.asked)
+        if own
+        else faults.spoilt(population, request.asked, request.seed)
+    )
+    number = next((at for at, step in enumerate(steps, 1) if step.grade == "wrong"), None)
+    if number is None:
+        why = (
+            "No step of this working is wrong." if own else "No known mistake spoils this working."
+        )
+        raise Unsuitable(f"{why} Write faulty working on a `check` line.")
+    term, fault = steps[0].left, steps[number - 1]
+    said = Sentence([f"Step {number} is wrong. ", *fault.words], fault.scope, fault.among)
+    options = [Option(Sentence([f"Step {at}"]), at == number) for at in range(1, len(steps) + 1)]
+    return replace(request, asked=term).part(
+        "faulty-step",
+        "This working for {} goes wrong. Which is the first faulty step, and why?",
+        [said, *([population.derive(term)] if steps[0].value is not None else [])],
+        value=sympy.Integer(number),
+        options=tuple(options),
+        faulty=faults.numbered(steps),
+    )
+
+
+MAKERS: dict[tuple[str, str | None], Callable[[Request], Part]] = {
+    ("find", None): numeric,
+    ("find", "numeric"): numeric,
+    ("find", "formula"): numeric,
+    ("find", "choice"): choice,
+    ("find", "bounds"): bounds,
+    ("find", "faulty-step"): faulty_step,
+    ("bounds", None): bounds,
+    ("bounds", "bounds"): bounds,
+    ("decide", None): true_false,
+    ("decide", "true-false"): true_false,
+    ("check", None): faulty_step,
+    ("check", "faulty-step"): faulty_step,
+}
+"""By the keyword of the line that asks, and the kind that its `part` line names."""

@@ -1,0 +1,51 @@
+"""Writes versions as Markdown for Quarto."""
+
+import json
+from collections.abc import Iterable, Iterator
+from string import ascii_lowercase, ascii_uppercase
+
+from exactprob.exams import comments
+from exactprob.exams.paper import Part, Question, Version, counted
+from exactprob.printing.escaping import markdown_prose
+
+
+def document(versions: Iterable[Version], title: str, *, solutions: bool) -> str:
+    heading = markdown_prose(title) + (": key" if solutions else "")
+    # A JSON string is a YAML string too.
+    blocks = [f"---\ntitle: {json.dumps(heading, ensure_ascii=False)}\n---"]
+    for version in versions:
+        blocks.append(f"# Version {version.number} ({counted(version.points, 'point')})")
+        for number, question in enumerate(version.questions, 1):
+            blocks += _question(number, question, solutions)
+    return "\n\n".join(blocks) + "\n"
+
+
+def _question(number: int, question: Question, solutions: bool) -> Iterator[str]:
+    title = f": {markdown_prose(question.title)}" if question.title else ""
+    yield f"## Question {number}{title} ({counted(question.points, 'point')})"
+    for at, part in enumerate(question.parts):
+        changed = not at or part._population._world != question.parts[at - 1]._population._world
+        if solutions and changed:
+            yield "\n".join(map(_comment, comments.facts(part)))
+        if not at:
+            yield from (block.markdown() for block in question.stem)
+        if len(question.parts) > 1:
+            yield f"**({ascii_lowercase[at]})** ({counted(part.points, 'point')})"
+        yield from _part(part, solutions)
+
+
+def _part(part: Part, solutions: bool) -> Iterator[str]:
+    yield from (block.markdown() for block in part.prompt)
+    if part.faulty:
+        yield from [_comment("wrong")] * solutions
+        yield part.faulty.markdown()
+    if part.kind == "choice":
+        options = zip(ascii_uppercase, part.options, strict=False)
+        yield "\n".join(f"- **{letter}.** {option.shown.markdown()}" for letter, option in options)
+    if solutions:
+        yield "**Solution.**"
+        yield from (block.markdown() for block in part.solution)
+
+
+def _comment(line: str) -> str:
+    return f"<!-- exactprob: {' '.join(line.split()).replace('-->', '-- >')} -->"

@@ -1,0 +1,111 @@
+"""What an exam is made of, once its numbers are chosen."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from string import ascii_lowercase, ascii_uppercase
+from typing import Any
+
+from exactprob.algebra import numbers
+from exactprob.api.population import Population
+from exactprob.model.node import Expr, Node
+from exactprob.printing.blocks import Block, Sentence
+
+
+@dataclass(frozen=True)
+class Distractor:
+    """A wrong answer, the mistake that leads to it, and what to tell the student."""
+
+    value: Any
+    mistake: str
+    feedback: str
+
+
+@dataclass(frozen=True)
+class Option:
+    """One answer that a student may pick."""
+
+    shown: Sentence
+    correct: bool = False
+    distractor: Distractor | None = None
+
+
+@dataclass(frozen=True)
+class Part:
+    """One thing asked.
+
+    `value` is SymPy for a number or formula, a bool for true-false, and a step's number for
+    faulty-step; a part that asks for bounds has `low` and `high` instead. A numeric answer is
+    right within `tolerance`. `faulty` is working that is wrong on purpose, and `context` is
+    what the prompt adds for the parts after it.
+    """
+
+    kind: str
+    points: numbers.Exact
+    prompt: tuple[Block, ...]
+    solution: tuple[Block, ...]
+    _population: Population = field(repr=False)
+    _asked: Node = field(repr=False)
+    value: Any = None
+    low: Any = None
+    high: Any = None
+    tolerance: numbers.Exact = 0
+    distractors: tuple[Distractor, ...] = ()
+    options: tuple[Option, ...] = ()
+    faulty: Block | None = None
+    context: tuple[Block, ...] = ()
+
+    @property
+    def letter(self) -> str | None:
+        """Of the right option, in a multiple-choice part."""
+        right = [ascii_uppercase[at] for at, option in enumerate(self.options) if option.correct]
+        return right[0] if self.kind == "choice" else None
+
+
+@dataclass(frozen=True)
+class Question:
+    """`index` numbers its combination of `parameters` among all that its sheet allows."""
+
+    name: str
+    title: str
+    index: int
+    parameters: Mapping[str, Any]
+    stem: tuple[Block, ...]
+    parts: tuple[Part, ...]
+    _written: Mapping[str, Expr] = field(repr=False)
+
+    @property
+    def points(self) -> numbers.Exact:
+        return sum(part.points for part in self.parts)
+
+
+@dataclass(frozen=True)
+class Version:
+    number: int
+    questions: tuple[Question, ...]
+
+    @property
+    def points(self) -> numbers.Exact:
+        return sum(question.points for question in self.questions)
+
+    @property
+    def parts(self) -> dict[str, Part]:
+        """Each part under its label: 2a, or just 2 where question 2 has one part."""
+        return {
+            label(number, at, question): part
+            for number, question in enumerate(self.questions, 1)
+            for at, part in enumerate(question.parts)
+        }
+
+
+def label(number: int, at: int, question: Question) -> str:
+    return f"{number}{ascii_lowercase[at] if len(question.parts) > 1 else ''}"
+
+
+def decimal(value: numbers.Exact, most: int = 15) -> str:
+    """Plain digits, for points and for the numbers that online quizzes compare with."""
+    rounded = numbers.rounded(value, most)
+    return numbers.as_decimal(rounded, numbers.decimal_places(rounded) or 0)
+
+
+def counted(value: numbers.Exact, noun: str) -> str:
+    return f"{decimal(value, 2)} {noun}{'s' * (value != 1)}"

@@ -1,0 +1,109 @@
+"""Splits a worksheet into exam questions, and reads the lines that only exams have."""
+
+import math
+import re
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from pathlib import PurePath
+
+from exactprob.algebra import numbers
+from exactprob.errors import ParseError, Place
+from exactprob.exams.varying import Variation, variation
+from exactprob.model.node import Expr
+from exactprob.model.scope import did_you_mean
+from exactprob.notation import sheets
+from exactprob.notation.sheets import Line
+from exactprob.worksheet.running import lines_of
+
+KINDS = ("numeric", "formula", "choice", "bounds", "true-false", "faulty-step")
+ASKING = ("find", "bounds", "decide", "check")
+
+
+@dataclass(frozen=True)
+class Source:
+    """One question, before its numbers are chosen."""
+
+    name: str
+    lines: tuple[Line, ...]
+    variations: tuple[Variation, ...]
+    place: Place
+
+    @property
+    def size(self) -> int:
+        return math.prod(len(varied.rows) for varied in self.variations)
+
+    def values(self, index: int) -> dict[str, Expr]:
+        """The combination that has this number, from 0 up to `size`."""
+        found: dict[str, Expr] = {}
+        for varied in self.variations:
+            index, row = divmod(index, len(varied.rows))
+            found |= zip(varied.names, varied.rows[row], strict=True)
+        return found
+
+
+def sources(text: str, file: str) -> list[Source]:
+    """A `question` line starts another question; macros above it carry over."""
+    groups: list[list[Line]] = [[]]
+    for line in lines_of(text, file):
+        if line.keyword == "question":
+            macros = [earlier for earlier in groups[-1] if earlier.keyword == sheets.MACRO]
+            groups.append([replace(line, keyword="title"), *macros])
+        else:
+            groups[-1].append(line)
+    if len(groups) > 1 and all(line.keyword in (sheets.MACRO, "title") for line in groups[0]):
+        del groups[0]
+    return [_source(group, file) for group in groups]
+
+
+def _source(lines: list[Line], file: str) -> Source:
+    place = lines[0].place if lines else Place(file)
+    if not any(line.keyword in ASKING for line in lines):
+        raise ParseError("This question asks nothing. Add a line such as: find P(A)", place=place)
+    variations, names = [], set[str]()
+    for line in [line for line in lines if line.keyword == "vary"]:
+        variations.append(variation(line))
+        if twice := names.intersection(variations[-1].names):
+            raise ParseError(f"{min(twice)} is varied twice. Keep one line.", place=line.place)
+        names.update(variations[-1].names)
+    rest = tuple(line for line in lines if line.keyword != "vary")
+    return Source(PurePath(file).stem, rest, tuple(variations), place)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What a `part` line says. A `relative` tolerance is a share of the answer."""
+
+    points: numbers.Exact = 1
+    kind: str | None = None
+    tolerance: numbers.Exact | None = None
+    relative: bool = False
+    options: int | None = None
+
+
+def setting(line: Line) -> Setting:
+    found = Setting()
+    for item in [item for item in line.split("[,;]") if item.text]:
+        words = " ".join(item.text.lower().split())
+        kind = words.replace(" ", "-")
+        if kind in KINDS:
+            found = replace(found, kind=kind)
+        elif amount := _amount(r"(\S+) ?(?:points?|marks?)", words):
+            found = replace(found, points=amount)
+        elif (amount := _amount(r"(?:tolerance|±) ?(.+)", words)) is not None:
+            found = replace(found, tolerance=amount, relative=words.endswith("%"))
+        elif _amount(r"(\d+) options", words) in range(2, 9):
+            found = replace(found, options=int(words.split()[0]), kind=found.kind or "choice")
+        else:
+            raise ParseError(
+                f'A part cannot be "{item.text}".{did_you_mean(kind, KINDS)}\n'
+                "Give, with commas between, any of: 3 points; tolerance 0.001 or 1%; "
+                f"2 to 8 options; and one of {', '.join(KINDS)}.",
+                place=item.place,
+            )
+    return found
+
+
+def _amount(pattern: str, words: str) -> numbers.Exact | None:
+    match = re.fullmatch(pattern, words)
+    value = numbers.from_text(match[1]) if match else None
+    return value if value is not None and Fraction(value) >= 0 else None
