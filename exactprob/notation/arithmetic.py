@@ -37,6 +37,18 @@ def value(context: Context, syntax: Syntax) -> Expr:
     )
 
 
+def operand(context: Context, syntax: Syntax) -> Expr:
+    """A value that arithmetic can be done on."""
+    node = value(context, syntax)
+    if isinstance(node, ex.Tuple):
+        raise context.error(
+            f"{context.quote(syntax)} is a list, and has no arithmetic.\n"
+            "Write a decimal with a point, and a binomial coefficient as C(n, k).",
+            syntax,
+        )
+    return node
+
+
 def constant(context: Context, syntax: Syntax) -> Expr:
     """A value in which any new name is a parameter."""
     with context.among_variables(False):
@@ -129,14 +141,14 @@ def _group(context: Context, group: Syntax) -> Node:
     if len(parts) == 1 and opening + closing in ("(]", "[)"):
         raise context.error(f"This {opening} is closed by {closing}.\nUse a matching pair.", group)
     if opening in _BRACKETED and len(parts) == 1:
-        operand = value(context, parts[0])
-        if isinstance(operand, ex.Indicator) and opening == "|":
+        inner = operand(context, parts[0])
+        if isinstance(inner, ex.Indicator) and opening == "|":
             raise context.error(
                 f"{context.quote(group)} would count the outcomes of an event, which are not "
                 "known.\nWrite its probability instead.",
                 group,
             )
-        return ex.Apply(_BRACKETED[opening], (operand,))
+        return ex.Apply(_BRACKETED[opening], (inner,))
     if len(parts) == 1:
         return value(context, parts[0])
     if opening + closing == "()" and parts:
@@ -159,20 +171,20 @@ def _sum(context: Context, syntax: Syntax) -> Node:
         )
     for sign, part in zip(signs, syntax.parts[::2], strict=True):
         products.check_scope(context, syntax, part)
-        term = value(context, part)
+        term = operand(context, part)
         binders.check_reach(context, terms, term, syntax)
         terms.append(ex.negate(term) if sign == "-" else term)
     return ex.add(*terms)
 
 
 def _signed(context: Context, syntax: Syntax) -> Node:
-    return with_sign(context, syntax.parts[0], value(context, syntax.parts[1]))
+    return with_sign(context, syntax.parts[0], operand(context, syntax.parts[1]))
 
 
-def with_sign(context: Context, sign: Syntax, operand: Expr) -> Expr:
+def with_sign(context: Context, sign: Syntax, node: Expr) -> Expr:
     if sign.text == "±":
         raise context.error("± gives two values, not one.\nWrite the one that you mean.", sign)
-    return ex.negate(operand) if sign.text == "-" else operand
+    return ex.negate(node) if sign.text == "-" else node
 
 
 def script_value(context: Context, script: Syntax) -> Expr:
@@ -225,7 +237,7 @@ def _power(context: Context, syntax: Syntax) -> Node:
         )
     if events.is_complement(context, script) and events.is_event(context, base):
         return events.event(context, syntax)
-    below, above = value(context, base), script_value(context, script)
+    below, above = operand(context, base), script_value(context, script)
     calls.check_squared_mean(context, syntax)
     return ex.Apply("exp", (above,)) if below == ex.Constant("e") else ex.Pow(below, above)
 

@@ -130,7 +130,7 @@ def _misplaced(context: Context, word: str, syntax: Syntax) -> ParseError:
 
 
 def _term(context: Context, found: Call) -> Expr:
-    of_variable = found.name in ("density", "cdf") or found.syntax.parts[0].text == "p"
+    of_variable = found.syntax.parts[0].text in ("f", "F", "p")
     if of_variable and found.scripts:
         found.arguments.insert(0, found.scripts[0].parts[-1])
         found.name, found.scripts = "mass" if found.name == "P" else found.name, found.scripts[1:]
@@ -222,7 +222,7 @@ def check_squared_mean(context: Context, power: Syntax) -> None:
 
 def _function(context: Context, name: str, found: Call) -> Expr:
     scripts = {s.parts[0].type: arithmetic.script_value(context, s) for s in found.scripts}
-    arguments = tuple(arithmetic.value(context, part) for part in found.arguments)
+    arguments = tuple(arithmetic.operand(context, part) for part in found.arguments)
     if name == "log" and len(arguments) == 2:
         arguments, scripts["SUB"] = arguments[:1], arguments[1]
     count = 2 if name in ("binomial", "beta", "mod", "lowergamma", "uppergamma") else 1

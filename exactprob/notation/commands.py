@@ -9,7 +9,7 @@ from exactprob.notation import macros as definitions
 from exactprob.notation import spellings
 from exactprob.notation.macros import Macros
 from exactprob.notation.scanning import Pieces, joined, scan
-from exactprob.notation.syntax import DEEPEST_NESTING, Source, Syntax, at
+from exactprob.notation.syntax import DEEPEST_NESTING, MOST_PIECES, Source, Syntax, at
 
 _ESCAPES = {
     "textbackslash": "\\", "textasciitilde": "~", "textasciicircum": "^", "textbar": "|",
@@ -30,7 +30,7 @@ class Commands:
         self.lefts: list[int | None] = []
         self.environments: list[tuple[str, int]] = []
         self.expanded = -4 * len(self.pieces.waiting)
-        self.gap = 0
+        self.gap = self.depth = 0
 
     def run(self) -> list[Syntax]:
         waiting = self.pieces.waiting
@@ -52,6 +52,9 @@ class Commands:
     def _emit(self, token: Syntax) -> None:
         self.tokens.append(token.become(token.type, gap=max(token.gap, self.gap)))
         self.gap = 0
+        self.depth += (token.type == "OPEN") - (token.type == "CLOSE")
+        if self.depth > DEEPEST_NESTING:
+            raise self.source.too_deep(token)
 
     def _sign(self, piece: Syntax) -> None:
         name = piece.text
@@ -90,7 +93,7 @@ class Commands:
 
     def _again(self, command: Syntax, pieces: list[Syntax]) -> None:
         self.expanded += len(pieces) + 3
-        if self.expanded > definitions.MOST_PIECES:
+        if self.expanded > MOST_PIECES:
             raise definitions.endless(command, self.source)
         self.pieces.push(pieces)
 
@@ -154,7 +157,9 @@ class Commands:
         word = joined(inside).replace("\\_", "_")
         token = Syntax("UPRIGHT", word, command.start, max(end, command.end), command.gap)
         blackboard = "bb" in command.text or command.text == r"\mathds"
-        marked = self.pieces.peek().text in ("_", "(", "[", "\\{", r"\left", "{")
+        marked = self.pieces.peek().text.startswith(
+            ("_", "(", "[", "{", "\\{", r"\left", r"\big", r"\Big")
+        )
         if (blackboard and word in spellings.BLACKBOARD) or (word == "1" and marked):
             self._emit(token.become(*spellings.BLACKBOARD[word]))
         elif re.fullmatch(r"[^\W\d_]\w*", word):

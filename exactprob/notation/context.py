@@ -71,7 +71,12 @@ class Context:
                     f"Write {other}, or give this one a name that differs by more than capitals.",
                     syntax,
                 )
-            run = len(name) == 1 and name in other and 1 < len(set(other)) == len(other) < 4
+            run = (
+                len(name) == 1
+                and name in other
+                and other.isalpha()
+                and 1 < len(set(other)) == len(other) < 4
+            )
             if run and all(letter == name or self.kind(letter) for letter in other):
                 raise self.error(
                     f"{other} came earlier as a name of its own. Now that {name} is a name too, it "

@@ -7,7 +7,7 @@ from functools import lru_cache
 from exactprob.errors import ParseError, Place
 from exactprob.notation.scanning import Pieces, joined, scan
 from exactprob.notation.spellings import BUILT_IN, SIGNS
-from exactprob.notation.syntax import Source, Syntax
+from exactprob.notation.syntax import MOST_PIECES, Source, Syntax
 
 
 @dataclass(frozen=True)
@@ -98,9 +98,6 @@ def expansion(command: Syntax, macro: Macro, pieces: Pieces) -> list[Syntax]:
     if result:
         result[0] = result[0].become(result[0].type, gap=command.gap)
     return result
-
-
-MOST_PIECES = 100_000
 
 
 def endless(command: Syntax, source: Source) -> ParseError:

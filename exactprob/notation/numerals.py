@@ -7,6 +7,7 @@ from exactprob.notation.syntax import NAMES, Source, Syntax, at
 
 _GROUP = re.compile(r"\d{3}(\.\d+)?")
 _LEADING = re.compile(r"[1-9]\d{0,2}")
+_MOST_GROUPS = 30
 _EVENTS_INSIDE = frozenset({"P", "Pr", "E", "Var", "SD", "sqrt", "abs", "exp", "log", "ln"})
 
 
@@ -36,6 +37,8 @@ def _numeral(
     while True:
         mark, size = _separator(tokens, end)
         digits = at(tokens, end + size)
+        if commas == _MOST_GROUPS:
+            return token, first + 1
         if mark is None or digits.type != "NUMBER" or (mark != "\\" and not text.isdigit()):
             break
         thousands = _LEADING.fullmatch(token.text) and _GROUP.fullmatch(digits.text)
@@ -88,16 +91,11 @@ def _in_list(
     tokens: list[Syntax], first: int, end: int, bracket: int, whole: Syntax, source: Source
 ) -> tuple[Syntax, int]:
     groups = [token.text for token in tokens[first:end] if token.type == "NUMBER"]
-    start = first
-    while at(tokens, start - 1).type == "COMMA" and tokens[start].gap == 0:
-        start -= 2
-    others = [i for i in (start - 1, end) if at(tokens, i).type == "COMMA"]
+    others = [i for i in (first - 1, end) if at(tokens, i).type == "COMMA"]
     spaced = any(at(tokens, i + 1).gap for i in others)
-    if any(group.startswith("0") for group in groups) and (
-        spaced or (not others and start == first)
-    ):
+    if any(group.startswith("0") for group in groups) and (spaced or not others):
         return whole, end
-    alone = not others and start == first and len(groups) == 2 and "{" in tokens[bracket].text
+    alone = not others and len(groups) == 2 and "{" in tokens[bracket].text
     if spaced or alone:
         problem = source.ambiguous(whole, whole.text, ", ".join(groups))
         return whole.become("ERROR", problem.message), end

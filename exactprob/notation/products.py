@@ -124,7 +124,7 @@ def _operand(context: Context, whole: Syntax, factors: list[Factor], i: int) -> 
             _check_after_fraction(context, factors, i)
             above, below = (arithmetic.number(context, f.syntax) for f in factors[i : i + 2])
             return ex.divide(above, below), i + 2
-    return arithmetic.value(context, syntax), i + 1
+    return arithmetic.operand(context, syntax), i + 1
 
 
 def _is_fraction(factors: list[Factor], index: int) -> bool:

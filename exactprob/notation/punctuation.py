@@ -16,7 +16,9 @@ from exactprob.notation.syntax import (
 )
 
 _CLOSING = {"(": ")", "[": "]", "{": "}", "\\{": "\\}", "⌊": "⌋", "⌈": "⌉"}
-_AFTER_EVENT = frozenset({"CLOSE", "BAR", "COMMA", "AND", "OR", "POWER", "SUB", "POSTFIX", "END"})
+_AFTER_EVENT = frozenset(
+    {"CLOSE", "BAR", "COMMA", "AND", "OR", "POWER", "SUB", "POSTFIX", "END", "FOLLOWS", "DEFINE"}
+)
 _LAYOUT = frozenset({"ROW", "NEWLINE", "GAP"})
 _WITH_KEYWORDS = frozenset({*CONSTRUCTORS, "Variable", "cases"})
 
@@ -45,7 +47,7 @@ def _tilde(before: Syntax, tokens: list[Syntax], i: int, spaces: bool, source: S
     name = at(tokens, i + 3) if after.text == "cal" else after
     words = ("WORD", "UPRIGHT", "LETTER", "TEXT")
     connective = before.text in ("and", "or", "given", "not")
-    if (before.type in ENDS_OPERAND or before.type in words) and not connective:
+    if (before.type in ENDS_OPERAND or before.type in (*words, "PLUS")) and not connective:
         law = vocabulary.law_named(name.text) or name.text in CONSTRUCTORS
         called = after.type == "WORD" and len(after.text) > 2 and at(tokens, i + 2).text == "("
         unknown = called and not vocabulary.is_function(after.text)
@@ -76,8 +78,6 @@ def punctuate(tokens: list[Syntax], source: Source, scope: Scope) -> list[Syntax
             if token.text == "[" and not token.gap and _is_sequence(before, scope):
                 done.append(token.become("SUB", "_"))
             opened.append((token, _takes_keywords(before), []))
-            if len(opened) > DEEPEST_NESTING:
-                raise source.too_deep(token)
         elif token.type == "CLOSE":
             _check_pair(opened[-1][0], token, source)
             _pair_bars(done, opened.pop()[2], source)
@@ -101,7 +101,7 @@ def punctuate(tokens: list[Syntax], source: Source, scope: Scope) -> list[Syntax
             f"This {opening.text} is never closed.\nAdd a {_CLOSING[opening.text]}.", opening
         )
     _pair_bars(done, opened[0][2], source)
-    return _quantifiers(_signs(done))
+    return _quantifiers(_exponents(_signs(done), scope))
 
 
 def _without_layout(tokens: list[Syntax]) -> list[Syntax]:
@@ -138,7 +138,7 @@ def _is_sequence(token: Syntax, scope: Scope) -> bool:
 
 
 def _takes_keywords(token: Syntax) -> bool:
-    if token.type not in ("CALL", "METHOD", "NAME"):
+    if token.type not in ("CALL", "METHOD", "NAME") or token.text in vocabulary.TERMS:
         return False
     return token.text in _WITH_KEYWORDS or vocabulary.law_named(token.text) is not None
 
@@ -236,6 +236,18 @@ def _signs(tokens: list[Syntax]) -> list[Syntax]:
                 token = token.become("NAME" if conditioned or len(tokens) == 1 else "SIGN")
         done.append(token)
     return done
+
+
+def _exponents(tokens: list[Syntax], scope: Scope) -> list[Syntax]:
+    """In 2^X.sum() and 2^X[1], all that follows the sequence belongs to the exponent."""
+    for index in reversed(range(1, len(tokens))):
+        first, end = tokens[index], index + 1
+        if tokens[index - 1].type == "POWER" and _is_sequence(first, scope):
+            while (kind := at(tokens, end).type) in ("SUB", "METHOD", "ATTRIBUTE"):
+                end = end + 1 if kind == "ATTRIBUTE" else after_group(tokens, end + 1)
+            tokens.insert(end, first.become("CLOSE", "}"))
+            tokens.insert(index, first.become("OPEN", "{"))
+    return tokens
 
 
 def _quantifiers(tokens: list[Syntax]) -> list[Syntax]:

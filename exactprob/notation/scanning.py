@@ -7,7 +7,14 @@ from functools import lru_cache
 from exactprob.errors import ParseError
 from exactprob.model.names import ACCENTS
 from exactprob.notation.spellings import SIGNS
-from exactprob.notation.syntax import DEEPEST_NESTING, LONGEST_TEXT, NOTHING, Source, Syntax
+from exactprob.notation.syntax import (
+    DEEPEST_NESTING,
+    LONGEST_TEXT,
+    MOST_PIECES,
+    NOTHING,
+    Source,
+    Syntax,
+)
 
 _MARKS = {mark: accent for accent, mark in ACCENTS.items()} | {"\u0305": "bar"}
 _RAISED, _LOWERED = "⁰¹²³⁴-⁾ⁿⁱᶜᵏˣ", "₀-₎ₐ-ₜᵢⱼᵣ"
@@ -20,7 +27,7 @@ _PIECES = rf"""
   | (?P<NEWLINE>\r\n?|\n)
   | (?P<PARAMETER>\#[1-9])
   | (?P<comment>(?:\#|COMMENT)[^\r\n]*)
-  | (?P<QUOTED>"[^"\n]*"|“[^”\n]*”|``[^\n]*?''|(?<![\w)\]}}'+-])['‘][^'’\n]+['’](?!\w))
+  | (?P<QUOTED>"[^"\n]*"|“[^“”\n]*”|``[^`\n]*?''|(?<![\w)\]}}'+-])['‘][^'‘’\n]+['’](?!\w))
   | (?P<NAME>`[^`\n]+`)
   | (?P<raised>[{_RAISED}]+) | (?P<lowered>[{_LOWERED}]+)
   | (?P<SIGN>\\(?:@?[A-Za-z]+|[\s\S])|(?<![0-9)])!=|!(?==)
@@ -39,15 +46,14 @@ def _pattern(latex: bool) -> re.Pattern[str]:
 def scan(text: str) -> list[Syntax]:
     """The pieces of `text`. A SIGN is one mark or one LaTeX command."""
     if len(text) > LONGEST_TEXT:
-        raise ParseError(
-            f"This has {len(text):,} characters, and the limit for one piece of notation is "
-            f"{LONGEST_TEXT:,}.\nSplit it into shorter statements."
-        )
+        raise _too_long()
     pieces = []
     for match in _pattern("\\" in text).finditer(text):
         kind = match.lastgroup
         if kind is None or kind in ("gap", "comment"):
             continue
+        if len(pieces) > MOST_PIECES:
+            raise _too_long()
         written, (start, end) = match[kind], match.span(kind)
         gap = start - match.start()
         spelled = None if written.isascii() else _spelled_out(kind, written)
@@ -57,6 +63,13 @@ def scan(text: str) -> list[Syntax]:
         for i, piece in enumerate(scan(spelled)):
             pieces.append(Syntax(piece.type, piece.text, start, end, 0 if i else gap))
     return pieces
+
+
+def _too_long() -> ParseError:
+    return ParseError(
+        f"This is beyond the limit of {MOST_PIECES:,} symbols, or {LONGEST_TEXT:,} characters, for "
+        "one piece of notation.\nSplit it into shorter ones."
+    )
 
 
 def _spelled_out(kind: str, written: str) -> str | None:

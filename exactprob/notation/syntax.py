@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from exactprob.errors import ParseError, Place
 
 LONGEST_TEXT = 200_000
+MOST_PIECES = 30_000
 DEEPEST_NESTING = 50
 
 

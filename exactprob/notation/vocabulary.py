@@ -10,7 +10,7 @@ def _spellings(table: dict[str, str]) -> dict[str, str]:
 
 
 TERMS = _spellings({
-    "P": "Pr Prob prob p", "E": "Exp Expectation", "Var": "var VAR V Variance",
+    "P": "Pr Prob prob p", "E": "Expectation", "Var": "var VAR V Variance",
     "SD": "sd Std std StdDev", "Cov": "cov COV", "Corr": "corr Cor cor",
     "density": "pdf f", "cdf": "F", "quantile": "", "median": "",
 })  # fmt: skip

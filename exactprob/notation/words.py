@@ -164,7 +164,7 @@ class Words:
         word = word.lower() if word in ("AND", "OR", "NOT") else word
         if word not in spellings.WORDS or (word == "in" and self._is_prose(after)):
             return False
-        if word == "mod" and before.type not in ENDS_OPERAND:
+        if word == "mod" and (before.type not in ENDS_OPERAND or _commas(self._bracket())):
             return False
         if word == "for" and after.text in ("all", "each", "every"):
             self.index += 1
