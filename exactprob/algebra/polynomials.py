@@ -16,6 +16,7 @@ Weight = Any
 
 MOST_TERMS = 20_000
 MOST_WORK = 30_000_000
+_MOST_HELD = 1_000_000
 _MOST_DEGREE = 100_000
 _FACTORED_TERMS, _FACTORED_DEGREE = 2_000, 200
 
@@ -120,8 +121,10 @@ def product(weights: Iterable[Weight]) -> Weight:
     return result
 
 
-def check_work(products: int) -> None:
+def check_work(products: int, held: int = 0) -> None:
     """Refuse a multiplication of polynomials, which nothing could stop once it starts."""
+    if held > _MOST_HELD:
+        raise _too_long(held, _MOST_HELD)
     if products > MOST_WORK:
         raise _too_long(products, MOST_WORK)
 

@@ -151,6 +151,6 @@ def _check_size(large: Packed, matching: dict[int, list[tuple[int, Weight]]], sh
         key: sum(polynomials.terms(weight) or 1 for _, weight in group)
         for key, group in matching.items()
     }
-    polynomials.check_work(
-        sum((polynomials.terms(w) or 1) * terms.get(key & shared, 0) for key, w in large.items())
-    )
+    work = sum((polynomials.terms(w) or 1) * terms.get(k & shared, 0) for k, w in large.items())
+    held = sum(map(polynomials.terms, large.values())) + sum(terms.values())
+    polynomials.check_work(work, held)

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from exactprob.errors import Inconsistent
 from exactprob.inference.complete.space import Cell, Space
 from exactprob.inference.finite.ranges import stated_probability, subjects
 from exactprob.inference.finite.rows import Row, as_rows
 from exactprob.inference.results import Premise
 from exactprob.model import expressions as ex
-from exactprob.model.events import Event, complement
+from exactprob.model.events import ALWAYS, Event, complement
 from exactprob.model.networks import ConditionalTable, Grid, parents_first
 from exactprob.model.node import Expr, Node
 from exactprob.model.statements import Disjoint, Law, Partition
@@ -120,12 +121,27 @@ class Sorter:
         ordered = self.space.widened(names)
         chances = {cell: chance for cell, chance in row.chances.items() if chance != ex.ZERO}
         for i, name in enumerate(names):
-            if not {cell[i] for cell in chances} <= set(self.space.ranges[name]):
+            if outside := {cell[i] for cell in chances}.difference(self.space.ranges[name]):
+                self._refuse_if_certain(row, i, outside)
                 return None
         if list(ordered) != names:
             places = [names.index(name) for name in ordered]
             chances = {tuple([cell[i] for i in places]): p for cell, p in chances.items()}
         return (ordered, where[0]), where[1][0], Line(chances, whole=True, law=row.law)
+
+    def _refuse_if_certain(self, row: Row, i: int, outside: set[ex.Value]) -> None:
+        """A value outside a range does no harm in a row that may never apply."""
+        for cell, chance in row.chances.items() if row.condition == ALWAYS else ():
+            if cell[i] in outside and isinstance(chance, ex.Number) and chance.value:
+                variable, show = row.variables[i], self.engine.show
+                known = self.space.ranges[min(variable.mentions)]
+                if not any(isinstance(value, Expr) for value in (cell[i], *known)):
+                    listed = ", ".join(show(ex.literal(value)) for value in known[:12])
+                    raise Inconsistent(
+                        f"{show(variable)} would take the value {show(ex.literal(cell[i]))}, "
+                        f"and its values are {listed}{', ...' * (len(known) > 12)}.",
+                        axiom="a variable takes only its own values",
+                    )
 
     def _entry(self, premise: Premise) -> tuple[Key, Cell, Line] | None:
         stated = stated_probability(premise.statement)

@@ -64,7 +64,8 @@ def _total_conditions(
             given = f" given {engine.show(condition)}" * (condition != ALWAYS)
             said = f"The probabilities for {', '.join(family.subjects)}{given} add up to"
         message = f"{said} {engine.show(total)}, {'not' if whole else 'which is above'} 1."
-        raise Inconsistent(message, facts=tuple(line.premises), axiom=_TOTAL)
+        axiom = _TOTAL if whole or len(line.chances) > 1 else "no probability is above 1"
+        raise Inconsistent(message, facts=tuple(line.premises), axiom=axiom)
     yield valid
 
 

@@ -76,9 +76,7 @@ class _Network:
 
     def _table(self, block: re.Match[str]) -> ConditionalTable:
         first, _, rest = block["names"].partition("|")
-        child, *parents = names = words(f"{first},{rest}" if rest.strip() else first) or [""]
-        if child not in self.states or not all(map(self.states.__contains__, parents)):
-            child, *parents = names = words(first) + words(rest) or [""]
+        child, *parents = names = self._names(first) + self._names(rest) or [""]
         for name in names:
             if name not in self.states:
                 hint = did_you_mean(name, self.states)
@@ -94,6 +92,9 @@ class _Network:
         grid = Grid(ranges, *self._entries(child, parents, self._rows(block, child, parents)))
         return ConditionalTable(variables[-1], tuple(variables[:-1]), grid)
 
+    def _names(self, text: str) -> list[str]:
+        return [text.strip()] if text.strip() in self.states else words(text)
+
     def _rows(
         self, block: re.Match[str], child: str, parents: list[str]
     ) -> dict[tuple[str, ...], Row]:
@@ -104,7 +105,9 @@ class _Network:
         for text in block["rows"].split(";"):
             head, bracket, tail = text.rpartition(")")
             if bracket and (head := head.lstrip())[:1] == "(":
-                case = tuple(words(head[1:]))
+                # The one state of a single parent may have spaces in it.
+                case = (head[1:].strip(),)
+                case = case if case in rows else tuple(words(head[1:]))
                 if case not in rows or rows[case][1]:
                     raise self._bad_case(at, case, parents, rows)
                 rows[case] = at, self._written(at, tail, width)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from exactprob.algebra import numbers
 from exactprob.errors import InvalidVariable, ParseError
 from exactprob.model import expressions as ex
 from exactprob.model.events import Event
@@ -26,7 +27,7 @@ def variable_of(name: Cell, column: Sequence[Cell], scope: Scope) -> Node | None
     """What a side is about: its name's variable, or the event A if it lists A and not A."""
     texts = {cell.text for cell in column if not TOTAL.fullmatch(cell.text)}
     event = next((text for text in texts if _denies(texts - {text}, text)), None)
-    if not name.text and event is None:
+    if (not name.text and event is None) or numbers.from_text(name.text) is not None:
         return None
     own = canonical((name.text or event or "").strip('"`'))
     declaration = scope.names.get(own)

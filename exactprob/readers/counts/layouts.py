@@ -94,7 +94,7 @@ def _stubs(header: list[Cell], body: Rows, known: Collection[str]) -> int:
     if last == 1 or (_ENTRIES.fullmatch(texts[last]) and all(texts)) or {*texts[:last]} == {*known}:
         return last
     stubs = 1
-    while stubs < last and all(_is_value(row[stubs]) for row in body):
+    while stubs < last and (not texts[stubs] or all(_is_value(row[stubs]) for row in body)):
         stubs += 1
     return stubs
 

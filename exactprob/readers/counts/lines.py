@@ -11,8 +11,9 @@ LONGEST_TEXT = 5_000_000
 
 _RULE = re.compile(r"[\s|│:+&;,\-–—=─┼├┤┌┐└┘┬┴_]*")
 _LATEX = re.compile(
-    r"\\(?:hline|(?:top|mid|bottom)rule|(?:begin|end)\{\w+\}(?:\{[^}]*\})?)|\\\\\s*$"
+    r"\\(?:hline|(?:top|mid|bottom)rule|(?:begin|end)\{\w+\}(?:\{[^}]*\})?)|\\\\(?=\s*(?:$|\\[a-z]+\s*$))"
 )
+_ASIDE = re.compile(r"# [^|]*|(?:Table|Figure|Exhibit) [\d.]+[.:].*|Source:.*|[^|]*:")
 _DRESS = re.compile(r"\*\*(.+)\*\*|\$(.+)\$|\\(?:text|textbf|mathrm)\{([^{}]*)\}")
 _SEPARATORS = ("|│", "&", "\t", ";")
 _SPACED = re.compile(r"\S+(?: \S+)*")
@@ -42,7 +43,7 @@ def split(text: str, place: Place) -> Rows:
     lines = []
     for number, line in enumerate(text.removeprefix("\ufeff").splitlines()):
         line = _LATEX.sub(lambda match: " " * len(match[0]), line)
-        if not _RULE.fullmatch(line) and not line.lstrip().startswith("# "):
+        if not _RULE.fullmatch(line) and not _ASIDE.fullmatch(line.strip()):
             lines.append((line, Place(place.file, place.line + number) if number else place))
     if len(lines) < 2:
         raise ParseError("A table needs a header, and rows on the lines below it.", place=place)

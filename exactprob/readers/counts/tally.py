@@ -29,6 +29,7 @@ from exactprob.readers.counts.lines import Cell
 _DASHES = ("-", "–", "—")
 _DIGITS = re.compile(r"[-+−\d.,'’ %]+")
 _WORD = re.compile(r"(?<![\\\w])(?=[A-Z]*[a-z])[A-Za-z]{2,}(?![\w({])")
+_NO_COUNT = re.compile(r"%|^[1-9]\d{0,2}\.\d{3}$")
 _ADDS_UP = "the probabilities of all outcomes add up to 1"
 
 Key = tuple["Value | None", ...]
@@ -60,7 +61,9 @@ def statement(
         if None not in key
     }
     equations = list(_against_totals(entries, inner))
-    shares = _shares(inner, [node for node, _ in entries.values()], written[0])
+    if not inner:
+        raise ParseError("This table has only totals.\nGive its entries.", place=written[0].place)
+    shares = _shares(inner, entries)
     return all_of(Counts(tuple(about), tuple(shares.items()), given=given), *equations)
 
 
@@ -96,16 +99,10 @@ def _variables(
 
 
 def _entries(written: list[Cell], percent: bool, scope: Scope) -> Iterator[Expr | None]:
-    figures = [c for c in written if c.node is None and _DIGITS.fullmatch(c.text.strip('"'))]
-    try:
-        values = cells.Column("of entries", ",").values([c.text.strip('"') for c in figures])
-    except cells.Unclear as error:
-        raise error.at(figures[error.position].place) from None
-    read = dict(zip(figures, values, strict=True))
     for cell in written:
-        value = 0 if cell.text in _DASHES else read.get(cell, numbers.from_text(cell.text))
+        value = _figure(cell)
         node = cell.node
-        if node is None and isinstance(value, int | Fraction):
+        if node is None and value is not None:
             as_typed = numbers.from_text(cell.text) == value
             node = ex.Number(value, cell.text.replace(" ", "") if as_typed else None)
         elif node is None and cell.text:
@@ -123,6 +120,15 @@ def _entries(written: list[Cell], percent: bool, scope: Scope) -> Iterator[Expr 
         elif node is not None and (node.mentions or isinstance(node, ex.Label | ex.Tuple)):
             raise _no_entry(cell)
         yield node
+
+
+def _figure(cell: Cell) -> numbers.Exact | None:
+    """A comma sets off thousands where it can, since no count or probability is 1.250."""
+    text = cell.text.strip('"')
+    if text in _DASHES:
+        return 0
+    values = [cells.value(text, mark) for mark in ".,"]
+    return next((v for v in values if isinstance(v, int | Fraction) and type(v) is not bool), None)
 
 
 def _formula(cell: Cell, scope: Scope) -> Expr:
@@ -177,18 +183,22 @@ def _against_totals(
 
 
 def _shares(
-    inner: dict[tuple[Value, ...], Expr], entries: list[Expr], first: Cell
+    inner: dict[tuple[Value, ...], Expr], entries: dict[Key, tuple[Expr, Cell]]
 ) -> dict[tuple[Value, ...], Expr]:
     """The entries as Counts takes them: counts with symbols among them are divided here."""
-    figures = [node for node in entries if isinstance(node, ex.Number)]
-    whole = all(type(n.value) is int and "%" not in (n.written or "") for n in figures)
+    key, (_, first) = next(iter(entries.items()))
+    grand, _ = entries.get((None,) * len(key), (None, None))
+    figures = [node for node, _ in entries.values() if isinstance(node, ex.Number)]
+    whole = all(type(n.value) is int and not _NO_COUNT.search(n.written or "") for n in figures)
     total = _sum(list(inner.values()))
-    if whole and total.free_symbols and any(node.value > 1 for node in figures):
-        return {key: ex.divide(node, from_sympy(total)) for key, node in inner.items()}
+    above_one = grand not in (None, ex.ONE) or any(node.value > 1 for node in figures)
+    if whole and total.free_symbols and above_one:
+        return {cell: ex.divide(node, from_sympy(total)) for cell, node in inner.items()}
     counted = whole and total != 0 and all(isinstance(n, ex.Number) for n in inner.values())
     if total.is_Rational and total != 1 and not counted:
         raise Inconsistent(
-            f"The entries of this table add up to {_shown(total)}.\nGive whole counts, or joint "
+            f"The entries of this table add up to {_shown(total)}.\n"
+            "Give whole counts (1,250, not 1.250), or joint "
             "probabilities that add up to 1. State conditional ones as P(D = 1 | A = 0) = 0.18.",
             axiom=_ADDS_UP,
             place=first.place,

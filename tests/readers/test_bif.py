@@ -1,0 +1,140 @@
+"""BIF files: real networks, other programs' dialects, faults, and writing."""
+
+import json
+import pickle
+from fractions import Fraction
+
+import pytest
+import sympy
+from hypothesis import given
+from hypothesis import strategies as st
+
+from exactprob import ExactProbError, Inconsistent, P, ParseError, Population, network
+from tests.inference.complete.networks import networks
+
+LAWN = """network lawn {
+}
+variable rain {
+  type discrete [ 2 ] { yes, no };
+}
+variable wet {
+  type discrete [ 3 ] { <5, 5-12, 12+ };
+}
+probability ( rain ) {
+  table 0.2, 0.8;
+}
+probability ( wet | rain ) {
+  (yes) 0.1, 0.3, 0.6;
+  (no) 0.7, 0.2, 0.1;
+}
+"""
+JAVABAYES = """// From http://example.org/lawn
+NETWORK "my lawn" { property "source = http://example.org; {draft}" ; }
+probability ( "wet" "rain" ) { /* by columns */ table 0.1 0.7 0.3 0.2 0.6 0.1 ; }
+variable "wet" { type discrete[3] { "<5" "5-12" "12+" }; property position = (10, 20) ; }
+variable "rain" { property weight = None; type discrete[2] { "yes" "no" }; }
+probability ( "rain" ) { table 2e-1 .8 ; property note = x; }
+"""
+
+
+def read(folder, text, **options):
+    (folder / "net.bif").write_bytes(text.encode())
+    return Population.from_bif(folder / "net.bif", **options)
+
+
+def test_the_published_networks(shared):
+    loaded = {}
+    for query in json.loads((shared / "networks" / "answers.json").read_text()):
+        name = query["network"]
+        if name not in loaded:
+            loaded[name] = Population.from_bif(shared / "networks" / f"{name}.bif", normalize=True)
+        net = loaded[name]
+        given = [net[variable] == state for variable, state in query["evidence"].items()]
+        answer = net.P(net[query["target"]] == query["state"], given=given)
+        assert answer == sympy.Rational(query["exact"]), name
+    assert len(loaded) == 12
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        LAWN,
+        JAVABAYES,
+        "\ufeff" + LAWN.replace("\n", "\r\n"),
+        LAWN.replace("(no)", "default"),
+        LAWN.replace("\n", " ").replace(", ", ","),
+        LAWN.replace("rain", "heavy rain").replace("no", "not (yet)"),
+    ],
+)
+def test_dialects(tmp_path, text):
+    lawn = read(tmp_path, text)
+    rain = lawn["rain" if "rain" in lawn else "heavy rain"]
+    assert lawn.P(rain == "yes", given=lawn["wet"] == "12+") == Fraction(3, 5)
+
+
+def test_rows_that_miss_one(tmp_path):
+    text = LAWN.replace("0.7,", "0.6999999,")
+    with pytest.raises(Inconsistent, match=r"bif:14:3: .*wet for rain = no adds up to 0\.9999999"):
+        read(tmp_path, text)
+    lawn = read(tmp_path, text, normalize=True)
+    assert lawn.P('wet = "<5" | rain = no') == Fraction(6999999, 9999999)
+    assert "rounded" in lawn.to_bif()
+    assert read(tmp_path, lawn.to_bif()).P("rain = yes") == Fraction(1, 5)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("(no)", "(No)", "14:3: rain has no state No. Did you mean no"),
+        ("(no)", "(yes)", "given twice"),
+        ("  (no) 0.7, 0.2, 0.1;\n", "", "rain = no is missing"),
+        ("0.6;", "0.6", "semicolon"),
+        ("0.2, 0.8", "0,2, 0,8", "4 numbers, and needs 2"),
+        ("0.2, 0.8", "-0.2, 1.2", "-0.2 is not a probability"),
+        ("0.2, 0.8", "1e-999999, 1", "not a probability"),
+        ("[ 3 ]", "[ 4 ]", "said to have 4 states"),
+        ("| rain", "| rian", "Did you mean rain"),
+        ("( rain ) {\n  table", "( rain | wet ) {\n  default", "cycle"),
+        ("probability ( rain ) {\n  table 0.2, 0.8;\n}", "", "rain has no table"),
+        ("0.1;\n}", "0.1;", "12:1: This probability block cannot be read"),
+        ("network lawn", "<?xml", "XMLBIF"),
+        (LAWN, "", "no variables"),
+    ],
+)
+def test_faults_are_placed(tmp_path, old, new, said):
+    with pytest.raises(ParseError, match=said):
+        read(tmp_path, LAWN.replace(old, new))
+
+
+def test_files_that_cannot_be_read(tmp_path):
+    (tmp_path / "packed.bif").write_bytes(b"\x1f\x8b\x08\xff")
+    for path in tmp_path / "packed.bif", tmp_path / "absent.bif", tmp_path, LAWN, 3:
+        with pytest.raises(ExactProbError):
+            Population.from_bif(path)
+
+
+def test_an_entry_becomes_a_symbol_and_the_rest_keep_their_proportions(tmp_path):
+    lawn, t = read(tmp_path, LAWN), sympy.Symbol("t")
+    rain, wet = lawn["rain"], lawn["wet"]
+    varied = lawn.replacing(P(wet == "12+", given=rain == "yes") == t)
+    assert sympy.cancel(varied.P(rain == "yes", given=wet == "12+") - 5 * t / (5 * t + 2)) == 0
+    assert sympy.expand(varied.P(wet == "<5", given=rain == "yes") - (1 - t) / 4) == 0
+    assert varied.conditions == (t >= 0, t <= 1)
+    back = varied.replacing('P(wet = "12+" | rain = yes) = 0.6', "P(rain = no) = 0.8")
+    assert pickle.loads(pickle.dumps(back)).to_bif() == lawn.to_bif()
+    with pytest.raises(ExactProbError, match="subs"):
+        varied.to_bif()
+
+
+def test_independence_is_not_written_unless_stated():
+    with pytest.raises(ExactProbError, match="network"):
+        Population("P(A) = 0.5", "P(B) = 0.5").to_bif()
+
+
+@given(networks(most=3), st.data())
+def test_what_is_written_reads_back(tmp_path_factory, net, data):
+    population = Population(*net.facts(data.draw), network(*net.variables))
+    again = read(tmp_path_factory.mktemp("bif"), population.to_bif())
+    table, found = net.table, again._engine.table(tuple(x._node for x in net.variables))
+    for cell, count in table.counts.items():
+        assert abs(found.get(cell, 0) - Fraction(count, table.weight())) < Fraction(1, 10**15)
