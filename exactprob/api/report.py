@@ -9,6 +9,7 @@ import sympy
 
 from exactprob import checking
 from exactprob.api.verdicts import Verdict
+from exactprob.checking.reading import chains_in
 from exactprob.checking.steps import Grade
 from exactprob.inference.results import Decision
 from exactprob.model.node import Expr
@@ -133,6 +134,6 @@ def _outward(population: Population, value: Any) -> Any:
 
 
 def check(population: Population, working: str, asked: Expr | None) -> Report:
-    chains = population._reader.chains(working)
+    chains = chains_in(working, population._reader)
     findings = checking.grade(chains, population._engine, population._among, asked=asked)
     return Report(population, findings)

@@ -143,9 +143,11 @@ def unrounded(
     if not rounded or (wanted is not None and not _reaches(judge, shown, rounded, wanted)):
         return None
     seen = _seen(judge, [target, *earlier])
-    sources = {
-        at: list(dict.fromkeys([*_sources(numbers[at], seen), numbers[at]])) for at in rounded
-    }
+    sources: dict[int, list[Expr]] = {}
+    for at in rounded:
+        quoted = numbers[at].value in seen and not may_be_loose(numbers[at])
+        others = [] if quoted else _sources(numbers[at], seen)
+        sources[at] = list(dict.fromkeys([*others, numbers[at]]))
     if found := _traced(judge, shown, target, sources):
         return found
     unquoted = [at for at in rounded if numbers[at].value not in seen]

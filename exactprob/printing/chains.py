@@ -157,7 +157,8 @@ def _aligned(chain: Chain, scope: Scope | None, style: Style | None) -> str:
 
 
 def _wrapped(note: str, letters: int) -> list[str]:
-    glued = re.sub(r"\$[^$]*\$", lambda maths: maths[0].replace(" ", "\0"), note)
+    """No line starts with maths, which would look like a step."""
+    glued = re.sub(r" ?\$[^$]*\$", lambda maths: maths[0].replace(" ", "\0"), note)
     lines = textwrap.wrap(glued, letters, break_long_words=False, break_on_hyphens=False)
     return [line.replace("\0", " ") for line in lines]
 

@@ -1,0 +1,43 @@
+"""Picks the calculations out of pasted working, which may have sentences between them."""
+
+import re
+
+from exactprob.checking.judge import has_terms
+from exactprob.errors import ExactProbError
+from exactprob.model.expressions import Number
+from exactprob.model.node import Expr
+from exactprob.notation import Chain, Link, Reader
+
+_TWO_WORDS = re.compile(r"[^\W\d_]{2,},? [^\W\d_]{2,}")
+
+
+def _is_remark(links: list[Link]) -> bool:
+    """Words, or a condition on the parameters such as 0 < p < 1: neither is a step."""
+    if any(link.sign in ("=", "≈") for link in links):
+        return False
+    read = [link.expression for link in links if isinstance(link.expression, Expr)]
+    if len(read) < len(links):
+        return len(links) == 1 or bool(_TWO_WORDS.match(links[0].text))
+    return len(links) > 1 and any(e.parameters for e in read) and not any(map(has_terms, read))
+
+
+def _chain(links: list[Link]) -> Chain:
+    for link in links:
+        if isinstance(link.expression, ExactProbError):
+            raise link.expression
+    return Chain(
+        tuple(link.expression for link in links if isinstance(link.expression, Expr)),
+        tuple(link.sign for link in links if link.sign),
+        tuple(link.place for link in links),
+        tuple(link.text for link in links),
+    )
+
+
+def chains_in(working: str, reader: Reader) -> list[Chain]:
+    """Raises the ParseError of the first step that cannot be read."""
+    clauses = [links for links in reader.links(working) if links]
+    if not any(link.sign in ("=", "≈") for links in clauses for link in links):
+        return list(reader.chains(working))
+    chains = [_chain(links) for links in clauses if not _is_remark(links)]
+    # Beside calculations, a number by itself may be the answer, but a formula is only mentioned.
+    return [chain for chain in chains if chain.signs or isinstance(chain.expressions[0], Number)]
