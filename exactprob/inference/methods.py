@@ -10,7 +10,9 @@ from exactprob.inference.method import Method
 METHODS = (
     "complete.CompleteModels",
     "determined.Determined",
+    "partial.PartialFacts",
     "moments.Linearity",
+    "partial.FiniteExamples",
     "definitions.Definitions",
 )
 
