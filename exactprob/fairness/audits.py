@@ -131,7 +131,8 @@ class Audit:
 
     @cached_property
     def _groups(self) -> dict[Group, Group]:
-        return {group: group for group in self.groups}
+        labels = self._evidence.labels
+        return {name: group for group in self.groups for name in (group, labels.get(group, group))}
 
     def rate(self, name: str, group: Group = None) -> sympy.Expr:
         """One rate, in one group or among everyone: a column of `rates`, "fnr" or "tnr"."""
@@ -177,12 +178,11 @@ class Audit:
 
         group = self._known(group)
         wholes = {
-            None: (),
             "row": (rt.NEGATIVE, rt.POSITIVE),
             "column": (rt.REJECTED, rt.SELECTED),
             "total": (rt.EVERY_CELL,),
         }
-        parts = named(wholes, normalize, "way to normalize called")
+        parts = () if normalize is None else named(wholes, normalize, "normalization")
 
         def entry(cell: int) -> sympy.Expr:
             for whole in parts:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 from exactprob import printing
 from exactprob.api.handles import Term
+from exactprob.api.population import Population
 from exactprob.api.reading import as_variable
 from exactprob.api.variables import flattened
 from exactprob.errors import Misuse
@@ -20,9 +21,6 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.scope import Scope
 from exactprob.model.terms import expectation, probability
-
-if TYPE_CHECKING:
-    from exactprob.api.population import Population
 
 
 def _many(groups: Any) -> list[Any]:
@@ -66,6 +64,8 @@ class Classifier:
     ) -> None:
         if threshold is not None and (score is None or prediction is not None):
             raise Misuse("threshold= turns a score= into a prediction. Give it with a score only.")
+        if not isinstance(population, Population | None):
+            raise Misuse(f"population= takes a Population, not a {type(population).__name__}.")
         names = Names(population)
         attributes = tuple(names.node(part, "group") for part in flattened([group]))
         if groups is None:

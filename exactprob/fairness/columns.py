@@ -46,8 +46,10 @@ class Column:
             codes, distinct = pd.factorize(np.asarray(values) if plain else values)
         except TypeError:
             codes, distinct = pd.factorize(values.map(self._hashable))
-        self._refuse_missing(codes < 0)
-        return codes, distinct.tolist()
+        found = distinct.tolist()
+        gapped = [i for i, x in enumerate(found) if isinstance(x, tuple) and any(map(pd.isna, x))]
+        self._refuse_missing(np.isin(codes, [-1, *gapped]) if gapped else codes < 0)
+        return codes, found
 
     def _hashable(self, value: Any) -> Any:
         if isinstance(value, list | np.ndarray):
@@ -75,12 +77,16 @@ class Column:
     def weights(self) -> tuple[Array, int]:
         """Whole numbers that can be added without overflow, and their common denominator."""
         codes, distinct = self.coded()
+        # A 32-bit float is read as it prints, which widening it would spoil.
+        narrow = str(self.values.dtype).lower() == "float32"
         exact = []
         for code, value in enumerate(distinct):
             try:
-                exact.append(_weight(value))
+                exact.append(_weight(np.float32(value) if narrow else value))
             except ExactProbError as error:
                 message = f"has a weight in {{}} that cannot be used. {error.message}"
+                if isinstance(error, ParseError) and isinstance(value, float):
+                    message += "\nFor a column of such weights, round it first: column.round(6)."
                 raise self.error(message, codes == code) from None
         unit = math.lcm(*[weight.denominator for weight in exact])
         whole = [int(weight * unit) for weight in exact]

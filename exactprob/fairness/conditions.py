@@ -124,7 +124,7 @@ class Condition(Statement):
     >>> from exactprob import fairness, indicators
     >>> A, H = indicators("A H")
     >>> print(fairness.Classifier(group=A, prediction=H).statistical_parity.within(0.05))
-    abs(P(H = 1 | A = 0) - P(H = 1 | A = 1)) ≤ 0.05
+    abs(P(H = 1 | A = 0) - P(H = 1 | A = 1)) <= 0.05
     """
 
     _demand: Demand

@@ -137,8 +137,7 @@ def _summed(coded: list[Any], part: Part) -> list[tuple[tuple[Any, ...], Exact]]
 
 def saying(name: str, yes: set[Any], positive: Any) -> str:
     """Who is positive in a column, in words."""
-    named = positive if isinstance(positive, list | tuple | set) else [positive]
-    shown = in_order(yes or [1 if label is None else label for label in named])
+    shown = in_order(yes or labels.named_labels(positive))
     return f"{name} is {' or '.join(map(group_text, shown))}"
 
 

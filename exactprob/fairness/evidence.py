@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import sympy
@@ -26,6 +27,7 @@ class Evidence(ABC):
     stratum: str | None = None
     strata: tuple[Group, ...] = ()
     notes: tuple[str, ...] = ()
+    labels: Mapping[Group, str] = field(default_factory=dict)
 
     @abstractmethod
     def size(self, cells: Cells, group: Group) -> sympy.Expr:

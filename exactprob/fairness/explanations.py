@@ -67,8 +67,9 @@ def explained(roles: Roles, asked: Any, assuming: list[Any], pair: Sequence[Grou
             "with no tolerance or stratum.\nFor any other claim, use Population(...).decide(claim)."
         )
     target: Demand = asked._demand
-    assumed = tuple(each._demand for each in assuming if _equates(each, roles))
-    others = tuple(Arguments().proposition(x) for x in assuming if not _equates(x, roles))
+    parts = [part for each in assuming for part in _parts(each, roles, pair)]
+    assumed = tuple(part for part in parts if isinstance(part, Demand))
+    others = tuple(part for part in parts if not isinstance(part, Demand))
     calibrated = any(each.target is not None for each in assumed)
     if calibrated and target.rates == ("base_rate",):
         target = replace(target, soft=True)
@@ -97,6 +98,23 @@ def _equates(thing: Any, roles: Roles) -> bool:
     demand: Demand = thing._demand
     known = bool(demand.rates) or demand.target is not None
     return known and demand.exact and not demand.strata and demand.roles == roles
+
+
+def _parts(thing: Any, roles: Roles, pair: Sequence[Group]) -> Iterator[Demand | Proposition]:
+    """An assumption's equalities of one rate in the two groups, and whatever else it says."""
+    if _equates(thing, roles):
+        yield thing._demand
+        return
+    names = RATES if roles.outcome and roles.decision else {}
+    equalities = {
+        frozenset(roles.share(rate.event, rate.given, group) for group in pair): name
+        for name, rate in names.items()
+        if name in rt.MAIN_RATES
+    }
+    for part in ev.conjuncts(Arguments().proposition(thing)):
+        equal = isinstance(part, ev.Compare) and part.relation == "="
+        name = equalities.get(frozenset(part.children)) if equal else None
+        yield Demand(roles, f"the same {RATES[name].title}", (), (name,)) if name else part
 
 
 def _domain(setting: Setting) -> list[Any]:
@@ -132,7 +150,7 @@ class Explanation:
     >>> clf = fairness.Classifier(group=A, outcome=Y, prediction=H)
     >>> why = clf.explain(clf.statistical_parity, assuming=clf.equalized_odds)
     >>> why.gaps, why.condition
-    ({'selection_rate': (-f + t)*(p_0 - p_1)}, Eq(f, t) | Eq(p_0, p_1))
+    ({'selection_rate': (-f + t)*(p_0 - p_1)}, Eq(p_0, p_1) | Eq(t, f))
     """
 
     _setting: Setting

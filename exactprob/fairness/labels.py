@@ -1,6 +1,6 @@
 """Which labels count as positive. Only 0 and 1, or False and True, go without saying."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from typing import Any
 
 from exactprob.errors import Misuse
@@ -15,6 +15,15 @@ def _key(label: Any) -> Any:
     """The same for "Yes" and "yes", and for "1", 1 and True."""
     value = cells.value(cells.tidied(label).casefold()) if isinstance(label, str) else label
     return label if value is None else value
+
+
+def named_labels(positive: Any) -> list[Any]:
+    """What `positive=` names, as a list."""
+    several = isinstance(positive, Iterable) and not isinstance(positive, str)
+    named = list(positive) if several else [1 if positive is None else positive]
+    if not named or not all(isinstance(label, Hashable) for label in named):
+        raise Misuse(f"positive= takes a label or a list of labels, and {positive!r} is neither.")
+    return named
 
 
 def refuse_many(name: str, labels: Collection[Any]) -> None:
@@ -45,8 +54,8 @@ def positives(
                     f", so the positive one must be named.\nAdd {_example(labels[name], option)}, "
                     "or whichever label is the positive one."
                 )
-    named = positive if isinstance(positive, list | tuple | set) else [positive]
-    wanted = {1} if positive is None else {_key(label) for label in named}
+    named = named_labels(positive)
+    wanted = {_key(label) for label in named}
     found, notes = {}, []
     for name, own in keys.items():
         chosen = _chosen(own, wanted, keys.values())

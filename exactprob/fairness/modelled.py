@@ -98,6 +98,7 @@ def modelled(population: Population, stratum: Any, **options: Any) -> Modelled:
         rule=show(roles.event(rt.SELECTED)),
         stratum=listed(map(show, layers)) or None,
         strata=occurring(strata),
+        labels=dict(names.labels(roles.block)),
         population=population,
         classifier=classifier,
         declarations=names.read.declarations,

@@ -1,6 +1,7 @@
 """The rates of a confusion matrix, and the criteria that ask for some of them to be equal."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -74,7 +75,7 @@ T = TypeVar("T")
 
 def named(table: Mapping[Any, T], name: Any, kind: str) -> T:
     """`table[name]`, or an error that lists the choices."""
-    if not isinstance(name, list | dict | set) and name in table:
+    with suppress(KeyError, TypeError):
         return table[name]
     choices = [group_text(key) for key in table]
     raise Misuse(

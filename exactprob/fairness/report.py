@@ -56,7 +56,8 @@ def _figures(stub: str, titles: list[str], rows: dict[str, list[Figure]], totals
 
 def _row_names(audit: Audit) -> dict[Group, str]:
     """Groups that would print alike, such as 1 and "1", are shown as Python writes them."""
-    names = {group: group_text(group) for group in (*audit.groups, None)}
+    labels = audit._evidence.labels
+    names = {group: labels.get(group, group_text(group)) for group in (*audit.groups, None)}
     alike = len(set(names.values())) < len(names)
     return {g: repr(g) if alike and g is not None else name for g, name in names.items()}
 

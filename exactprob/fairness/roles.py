@@ -12,6 +12,7 @@ from exactprob.api.reading import as_variable
 from exactprob.errors import Misuse
 from exactprob.fairness import rates as rt
 from exactprob.fairness.columns import refuse_too_many
+from exactprob.fairness.labels import named_labels
 from exactprob.fairness.rates import Group, listed
 from exactprob.inference import each_value
 from exactprob.inference.finite.cells import takes
@@ -85,8 +86,7 @@ class Names:
 
     def _value(self, node: Node, given: object) -> ex.Value:
         """A value of a variable, given as itself or by its label."""
-        declared = self.read.declarations.get(getattr(node, "name", ""))
-        labelled = {word: value for value, word in declared.labels} if declared else {}
+        labelled = {word: value for value, word in self.labels(node)}
         value = ex.value_of(self.read.value(given))
         value = labelled.get(value, value) if isinstance(value, str) else value
         known = self.values(node)
@@ -116,16 +116,16 @@ class Names:
                 f"{shown} {known}, so the positive one must be named.\n"
                 f"Add positive=, or give an event, such as {shown} == 1."
             )
-        named = positive if isinstance(positive, list | set) else [positive]
+        named = named_labels(positive)
         # An event, or a model's 0 and 1 beside outcomes in words, needs no label.
-        unlabelled = binary and not dict(self._labels(node)) and isinstance(next(iter(named)), str)
+        unlabelled = binary and not dict(self.labels(node)) and isinstance(named[0], str)
         plain = positive is None or isinstance(node, Proposition) or unlabelled
         yes = [1] if plain else [self._value(node, value) for value in named]
         no = [value for value in ((0, 1) if binary else values or ()) if value not in yes]
         event = ev.any_of(*[takes(node, value) for value in yes])
         return takes(node, no[0]) if len(no) == 1 else ev.complement(event), event
 
-    def _labels(self, node: Node) -> tuple[tuple[ex.Value, str], ...]:
+    def labels(self, node: Node) -> tuple[tuple[ex.Value, str], ...]:
         declared = self.read.declarations.get(getattr(node, "name", ""))
         return declared.labels if declared else ()
 

@@ -60,7 +60,10 @@ class Rows:
 
     def _wanted(self) -> Iterator[tuple[str, Any]]:
         for role, given in self.roles.items():
-            several = role in ("group", "stratum") and self._lists_columns(given)
+            crossed = role in ("group", "stratum")
+            if crossed and hasattr(given, "columns"):
+                given = [column for _, column in given.items()]
+            several = crossed and self._lists_columns(given)
             if given is not None or role == "group":
                 yield from ((role, each) for each in (given if several else [given]))
 

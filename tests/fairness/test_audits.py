@@ -120,6 +120,11 @@ def test_columns_may_be_arrays_and_labels_may_differ_between_columns():
     assert audit(SMALL.convert_dtypes().astype({"g": "category"}), **NAMED).gaps == expected
 
 
+def test_32_bit_weights_are_read_as_they_print():
+    found = audit(SMALL, **NAMED, weight=np.float32([0.1, 0.9] * 4))
+    assert found.rate("tpr", "a") == Rational(1, 10)
+
+
 def test_several_negative_labels_are_reported():
     frame = SMALL.assign(h=["High", "Low", "Medium", "Low", "High", "High", "High", "Low"])
     assert "negative: Low and Medium" in audit(frame, **NAMED, positive="High").notes[0]
@@ -143,6 +148,8 @@ def test_several_negative_labels_are_reported():
         ({"weight": [1, -1] * 4}, "cannot be negative"),
         ({"weight": [np.pi] * 8}, "exact value is unknown"),
         ({"weight": "g"}, "must be a number"),
+        ({"positive": []}, "a label or a list"),
+        ({"group": [("a", None), ("b", 1)] * 4}, "4 missing values"),
         ({"positive": 2}, "never has the positive label"),
         ({"data": SMALL[:0]}, "no rows"),
         ({"data": 5}, "cannot be audited"),

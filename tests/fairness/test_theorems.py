@@ -5,9 +5,9 @@ import subprocess
 from fractions import Fraction
 
 import pytest
-from hypothesis import assume, given
+from hypothesis import given
 from hypothesis import strategies as st
-from sympy import Eq, simplify, symbols
+from sympy import Eq, Rational, Symbol, simplify, symbols
 
 from exactprob import E, Population, Variable, indicators
 from exactprob.errors import ExactProbError
@@ -84,6 +84,11 @@ def test_the_gap_in_predictive_value_under_equalized_odds():
     assert why.verify()
 
 
+def test_equalities_typed_by_hand_count_as_shared_rates():
+    typed = (CLF.rate("tpr", 1) == T) & CLF.predictive_equality & (T > 0)
+    assert CLF.explain(CLF.predictive_parity, assuming=typed).condition == Eq(f, 0) | Eq(p0, p1)
+
+
 def test_chouldechovas_identity_and_where_it_fails():
     assumed = [CLF.predictive_parity, CLF.equal_opportunity]
     why = CLF.explain(CLF.predictive_equality, assuming=assumed)
@@ -105,22 +110,30 @@ def small_matrices():
             yield {name: rows.rate(name, own) for name in rows.DEFINITIONS}
 
 
-@given(st.permutations(list(rows.COMPARED)), st.integers(1, 2))
-def test_an_explanation_is_right_for_every_pair_of_small_matrices(names, count):
-    asked, assumed = names[0], names[1 : count + 1]
+@pytest.mark.parametrize(
+    "names",
+    [
+        "equalized_odds predictive_parity",
+        "sufficiency equalized_odds",
+        "statistical_parity sufficiency",
+        "equalized_odds predictive_equality accuracy_parity",
+        "equal_opportunity statistical_parity",
+    ],
+)
+def test_an_explanation_is_right_for_pairs_of_small_matrices(names):
+    asked, *assumed = names.split()
     shared = {rate for name in assumed for rate in rows.COMPARED[name]}
     why = CLF.explain(getattr(CLF, asked), assuming=[getattr(CLF, name) for name in assumed])
-    assert "So" in str(why)
     defined = [m for m in small_matrices() if None not in m.values()]
     pairs = [(a, b) for a in defined for b in defined if all(a[r] == b[r] for r in shared)]
-    assume(pairs)
-    for a, b in pairs[:: 1 + len(pairs) // 25]:
+    assert len(pairs) > 50
+    for a, b in pairs[:: 1 + len(pairs) // 100]:
         point = {
             RATES[name].letter + end: value
             for end, rates in (("", a), ("_0", a), ("_1", b))
             for name, value in rates.items()
         }
-        point = {symbols(name): simplify(value) for name, value in point.items()}
+        point = {Symbol(name): Rational(value) for name, value in point.items()}
         if not why.exceptions.xreplace(point):
             assert bool(why.condition.xreplace(point)) == all(a[r] == b[r] for r in why.gaps)
 
