@@ -58,9 +58,8 @@ class Ring:
         """The numerators of the values over their least common denominator, and that."""
         pairs = list(map(self.fraction, values))
         common = math.lcm(*{below for _, below in pairs if type(below) is int})
-        for _, below in pairs if self.atoms else ():
-            if type(below) is not int:
-                common = product([common, below // below.gcd(below * 0 + common)])
+        for below in [below for _, below in pairs if terms(below)] if self.atoms else []:
+            common = product([common, below // below.gcd(below * 0 + common)])
         return [above * (common // below) for above, below in pairs], common
 
     def is_zero(self, weight: Weight) -> bool:

@@ -68,7 +68,7 @@ def _frame(population: Population, nodes: Sequence[Node], rows: list[Key]) -> pd
     return frame
 
 
-def _index(population: Population, nodes: Sequence[Node], keys: list[Key]) -> pd.Index[Any]:
+def _index(population: Population, nodes: Sequence[Node], keys: list[Key]) -> Any:
     names = [_name(population, node) for node in nodes]
     values = [tuple(_outward(population, value) for value in key) for key in keys]
     if len(nodes) > 1:
@@ -98,7 +98,7 @@ def frame_latex(frame: pd.DataFrame | pd.Series[Any]) -> str:
     frame = frame.to_frame() if isinstance(frame, pd.Series) else frame
     entries = [list(map(_cell, row)) for row in frame.to_numpy(dtype=object)]
     if isinstance(frame.index, pd.RangeIndex) and frame.index.name is None:
-        down, rows = [], [()] * len(frame)
+        down, rows = [], list[Key]([()] * len(frame))
     else:
         down = [nodes.get(name, _words(name)) for name in frame.index.names]
         rows = _keys(frame.index)

@@ -103,7 +103,7 @@ def replace_entries(
             if key := _key(fact, name, stated[0]):
                 changes.setdefault(key, {})[value] = fact
     wanted = {key for key in (*changes, *whole_rows) if key}
-    result, used = [], set()
+    result, used = [], set[Fact]()
     for fact in [part for each in facts for part in _split(each, wanted)]:
         key, law = _row_of_law(fact), fact.statement
         if key in changes and isinstance(law, Follows) and law.law.family == "Categorical":

@@ -5,11 +5,12 @@ import itertools
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import TypeVar
 
 from exactprob.model.events import Compare
 from exactprob.model.expressions import Value, Variable, literal
-from exactprob.model.node import Expr
+from exactprob.model.node import Expr, Node
 from exactprob.model.statements import Follows, Law, Structure, Table
 
 T = TypeVar("T")
@@ -54,6 +55,16 @@ class ConditionalTable(Structure):
     variable: Variable
     parents: tuple[Variable, ...]
     grid: Grid
+
+    @cached_property
+    def children(self) -> tuple[Node, ...]:
+        """Only its conditions: a network has many tables, and no walk changes their names."""
+        return self.given
+
+    @cached_property
+    def mentions(self) -> frozenset[str]:
+        names = frozenset([self.variable.name, *[parent.name for parent in self.parents]])
+        return names.union(*[condition.mentions for condition in self.given])
 
     def laws(self) -> Iterator[Follows]:
         """The same, as one statement for each row."""

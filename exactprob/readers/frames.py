@@ -7,6 +7,8 @@ from collections import Counter
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from exactprob.errors import Inconsistent, Misuse, ParseError
 from exactprob.model import expressions as ex
 from exactprob.model.expressions import Value
@@ -67,11 +69,11 @@ def _values(column: pd.Series[Any]) -> list[Value]:
     if (missing := codes < 0).any():
         raise ParseError(
             f"Column {column.name} has no value in {missing.sum():,} row(s), first at "
-            f"{column.index.name or 'index'} {column.index[missing.argmax()]}.\n"
+            f"{column.index.name or 'index'} {column.index[int(missing.argmax())]}.\n"
             "Drop the column or those rows, or fill them with a value such as 'unknown'."
         )
     try:
-        values = list(map(_value, distinct.to_numpy()))
+        values = list(map(_value, np.asarray(distinct)))
     except ParseError as error:
         message = f"In column {column.name}: {error.message.splitlines()[0]}"
         raise ParseError(f"{message}\nRound the column, or drop it.") from None

@@ -33,8 +33,7 @@ def full_columns(sizes: Sequence[int]) -> list[list[int]]:
     columns, run, repeats = [], math.prod(sizes), 1
     for size in sizes:
         run //= size
-        column = list(range(size)) if run == 1 else [i for i in range(size) for _ in range(run)]
-        columns.append(column * repeats)
+        columns.append(sorted([*range(size)] * run) * repeats)
         repeats *= size
     return columns
 

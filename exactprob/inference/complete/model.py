@@ -119,7 +119,8 @@ class Model:
             return True
         # Entries that are not stated do no harm if they carry no weight.
         known = self._weights(families, (), event, stated_only=True)
-        return self.probability(known) == self.probability(self._weights(families, (), event))
+        filled = self._weights(families, (), event)
+        return bool(self.probability(known) == self.probability(filled))
 
     def determined(self, variables: Sequence[Node], event: Proposition) -> Weights | None:
         """As `weights`, but None unless the facts leave no choice."""

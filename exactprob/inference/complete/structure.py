@@ -135,7 +135,9 @@ class Comparison:
 
     def _of_exclusion(self, statement: Disjoint | Partition) -> Iterator[Gap]:
         events = statement.events
-        excluded = [ev.And(events) if len(events) == 2 else ev.AtLeast(2, events)]
+        excluded: list[Proposition] = [
+            ev.And(events) if len(events) == 2 else ev.AtLeast(2, events)
+        ]
         if isinstance(statement, Partition):
             excluded.append(ev.Not(ev.Or(events)))
         for event in excluded:

@@ -14,7 +14,7 @@ from exactprob.errors import Undecided
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.expressions import Value
-from exactprob.model.node import Node, Proposition
+from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.outcomes import evaluator
 
 if TYPE_CHECKING:
@@ -109,7 +109,7 @@ def takes(variable: Node, value: Value) -> Proposition:
     """The event that a variable has a value; an event has the value 1 if it happens."""
     if isinstance(variable, ex.Indicator):
         variable = variable.event
-    if isinstance(variable, ex.Expr):
+    if isinstance(variable, Expr):
         return ev.Compare("=", variable, ex.literal(value))
     assert isinstance(variable, Proposition)
     return variable if value == 1 else ev.complement(variable) if value == 0 else ev.NEVER

@@ -93,7 +93,7 @@ def _conditional(
             f"{engine.show(each[ranges.index(None)])} is not known to have finitely many values, "
             "so a table cannot have a row for each.\nState its values, or give it one."
         )
-    cells = {}
+    cells: dict[Key, sympy.Expr] = {}
     for row in itertools.product(*[values or () for values in ranges]):
         condition = all_of(event, *map(takes, each, row))
         if each_value.is_possible(

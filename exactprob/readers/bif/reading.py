@@ -106,7 +106,7 @@ class _Network:
             head, bracket, tail = text.rpartition(")")
             if bracket and (head := head.lstrip())[:1] == "(":
                 # The one state of a single parent may have spaces in it.
-                case = (head[1:].strip(),)
+                case: tuple[str, ...] = (head[1:].strip(),)
                 case = case if case in rows else tuple(words(head[1:]))
                 if case not in rows or rows[case][1]:
                     raise self._bad_case(at, case, parents, rows)

@@ -2,6 +2,7 @@
 
 import itertools
 from fractions import Fraction
+from random import Random
 
 import pytest
 import sympy
@@ -13,14 +14,16 @@ from exactprob import (
     P,
     Population,
     Undefined,
-    all_of,
     at_least,
     independent,
     maximum,
     network,
 )
-from exactprob.inference.complete import derived
-from exactprob.strategies import events, joint_tables, variables
+from exactprob.inference.complete import CompleteModels, derived
+from exactprob.inference.engine import Engine
+from exactprob.inference.parameters import Parameters
+from exactprob.inference.results import Premise
+from exactprob.strategies import events, variables
 from tests.inference.complete.networks import by_tables, networks
 
 
@@ -67,22 +70,58 @@ def test_folding_agrees_with_counting(net, data):
             assert by_tables(population, E(x)) == Fraction(table.total(x), table.weight())
 
 
-@given(joint_tables(max_values=2, zeros=False), st.data())
-def test_no_independence_is_assumed(table, data):
-    """Whatever true rows of a dependent table are stated, any answer must be the true one."""
-    facts = []
-    for x in table.variables:
-        others = [y for y in table.variables if y is not x and data.draw(st.booleans())]
-        for case in itertools.product([0, 1], repeat=len(others)):
-            given = all_of(x >= 0, *[y == v for y, v in zip(others, case, strict=True)])
-            chance = Fraction(table.weight((x == 1) & given), table.weight(given))
-            conditions = [y == v for y, v in zip(others, case, strict=True)]
-            if data.draw(st.integers(0, 9)):
-                facts.append(P(x == 1, given=conditions) == chance)
-    population = Population(*facts)
-    for x, y in itertools.permutations(table.variables, 2):
-        truth = Fraction(table.weight((x == 1) & (y == 0)), table.weight(y == 0))
-        assert by_tables(population, P(x == 1, given=y == 0)) in (None, truth)
+def chance(table, cell, given):
+    """P(cell | given), where each is a dictionary from a variable's position to its value."""
+
+    def weight(at):
+        return sum(n for c, n in table.counts.items() if all(c[i] == v for i, v in at.items()))
+
+    return Fraction(weight(cell | given), weight(given))
+
+
+def cells(table, positions):
+    found = dict.fromkeys(tuple(cell[i] for i in positions) for cell in table.counts)
+    return [dict(zip(positions, values, strict=True)) for values in found]
+
+
+def are_independent(table, xs, ys, zs):
+    return all(
+        chance(table, x, y | z) == chance(table, x, z)
+        for x, y, z in itertools.product(*[cells(table, each) for each in (xs, ys, zs)])
+    )
+
+
+@given(networks(most=4, least=1), st.integers())
+def test_no_independence_is_assumed(net, seed):
+    """Whatever true rows and true independences are stated, any answer must be the true one."""
+    table, xs, facts = net.table, net.variables, []
+    everyone, random = range(len(xs)), Random(seed)
+
+    def events_of(cell):
+        return [xs[i] == value for i, value in cell.items()]
+
+    for i in everyone:
+        parents = [j for j in everyone if j != i and random.random() < 0.3]
+        for cell, case in itertools.product(cells(table, [i]), cells(table, parents)):
+            if random.random() < 0.9:
+                facts.append(
+                    P(*events_of(cell), given=events_of(case)) == chance(table, cell, case)
+                )
+    for _ in range(12):
+        roles = [random.choice("xyz-") for _ in xs]
+        x, y, z = ([i for i in everyone if roles[i] == role] for role in "xyz")
+        if x and y and are_independent(table, x, y, z):
+            blocks = [tuple(xs[i] for i in block) for block in (x, y)]
+            facts.append(independent(*blocks, given=[xs[i] for i in z]))
+    # The facts are true of the table, so they need no check that some distribution fits.
+    world, stated = Population()._stating([*facts, *[x >= 0 for x in xs]])
+    premises = tuple(Premise(fact.statement, fact) for fact in stated)
+    method = Engine(world, premises, Parameters()).using(CompleteModels)
+    for size in range(1, len(xs) + 1):
+        for positions in itertools.combinations(everyone, size):
+            cell = random.choice(cells(table, positions))
+            answer = method.value(P(*events_of(cell))._node)
+            assert answer is None or answer.value == chance(table, cell, {})
 
 
 @given(networks(most=4), st.data())
