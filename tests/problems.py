@@ -88,7 +88,9 @@ _ERRORS = {
 def agrees(outcome, known):
     if isinstance(known, dict):
         ends = isinstance(outcome, Undetermined) and outcome.bounds
-        return bool(ends) and same(ends.low, known["low"], []) and same(ends.high, known["high"], [])
+        return (
+            bool(ends) and same(ends.low, known["low"], []) and same(ends.high, known["high"], [])
+        )
     if isinstance(outcome, ExactProbError):
         if known is False:
             return isinstance(outcome, Undetermined)

@@ -121,7 +121,7 @@ class Quantity(Printed):
         """That it lies from `low` to `high`, both included.
 
         >>> print(Variable("X").between(1, 3))
-        1 ≤ X ≤ 3
+        1 <= X <= 3
         """
         read = Arguments()
         middle = read.expr(self)

@@ -16,7 +16,9 @@ from exactprob.errors import ExactProbError, Undecided
 from exactprob.exams import chance, faults
 from exactprob.exams.paper import Distractor, Option, Part, decimal
 from exactprob.exams.sources import Setting
+from exactprob.model.expressions import Number
 from exactprob.model.node import Node
+from exactprob.model.symbolic import to_sympy
 from exactprob.printing.blocks import Block, Paragraph, Sentence
 from exactprob.printing.decimals import approximation, magnitude
 from exactprob.printing.formulas import as_node
@@ -106,9 +108,14 @@ def numeric(request: Request) -> Part:
     return replace(part, prompt=(*part.prompt, precision))
 
 
-def _shown(value: Any) -> Node:
-    """All options to the same digits, so that the right one does not stand out."""
-    return printing.rounded(value) if _is_number(value) else as_node(value)
+def _shown(value: Any, *, padded: bool = False) -> Node:
+    if not _is_number(value):
+        return as_node(value)
+    number = printing.rounded(value)
+    if not padded or number.value == 0 or "e" in str(number.written):
+        return number
+    places = printing.current_style().digits - 1 - magnitude(number.value)
+    return Number(number.value, numbers.as_decimal(number.value, max(places, 0)))
 
 
 def choice(request: Request) -> Part:
@@ -120,8 +127,13 @@ def choice(request: Request) -> Part:
             f"The known mistakes give {len(wrong)} different wrong options here, and this part "
             f"needs {needed}. Ask for fewer options, or make the part numeric."
         )
-    options = [Option(Sentence([_shown(working.value)]), correct=True)]
-    options += [Option(Sentence([_shown(d.value)]), distractor=d) for d in wrong]
+    # If one option is rounded, all get as many digits, so that none stands out.
+    values = [working.value, *[distractor.value for distractor in wrong]]
+    padded = any(_is_number(value) and to_sympy(_shown(value)) != value for value in values)
+    options = [
+        Option(Sentence([_shown(value, padded=padded)]), distractor is None, distractor)
+        for value, distractor in zip(values, [None, *wrong], strict=True)
+    ]
     options = chance.shuffled(options, request.seed)
     part = request.part(
         "choice",

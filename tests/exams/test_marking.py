@@ -1,0 +1,101 @@
+import csv
+import json
+
+import pytest
+
+from exactprob import ExactProbError
+from exactprob.exams import Exam
+from tests.exams.sheets import EVERY_KIND, SCREENING
+
+
+@pytest.fixture(scope="module")
+def exam():
+    return Exam(EVERY_KIND)
+
+
+def marks(exam, folder, rows, **options):
+    with open(folder / "class.csv", "w", newline="", encoding="utf-8-sig") as file:
+        csv.writer(file, **options).writerows(rows)
+    return exam.mark(folder / "class.csv")
+
+
+@pytest.mark.parametrize(
+    ("label", "answer", "outcome", "step", "mistake"),
+    [
+        ("1b", "24/31", "right", None, None),
+        ("1b", "0.7742", "right", None, None),
+        ("1b", "≈ 77.42%", "right", None, None),
+        ("1b", r"P(A \mid B) = \frac{0.8 \cdot 0.3}{0.31} \approx 0.7742", "right", None, None),
+        ("1b", "0.77", "wrong", None, None),
+        ("1b", "0.8", "wrong", None, "transposed conditional"),
+        ("1b", "P(A|B) = P(B|A) = 0.8", "wrong", 1, "transposed conditional"),
+        ("1b", "P(A|B) = 0.24/0.31 = 24/32 = 24/31", "wrong", 2, ...),
+        ("1b", "P(A | B)", "flagged", None, None),
+        ("1b", "no idea", "flagged", None, None),
+        ("1b", "0,7742", "flagged", None, None),
+        ("1b", "9^9^9^9", "flagged", None, None),
+        ("1b", "((", "flagged", None, None),
+        ("1c", "0.37", "right", None, None),
+        ("1c", "Z", "flagged", None, None),
+        ("1d", "[0.2, 0.3]", "right", None, None),
+        ("1d", "between 1/5 and 30%", "right", None, None),
+        ("1d", "0.2 <= P(A, C) <= 0.3", "right", None, None),
+        ("1d", "0 to 0.3", "wrong", None, None),
+        ("1d", "0.2", "flagged", None, None),
+        ("1e", "False, as it can be 2/9", "right", None, None),
+        ("1e", "T", "wrong", None, None),
+        ("1e", "true or false", "flagged", None, None),
+        ("1f", "q * 0.3", "right", None, None),
+        ("1f", "q", "wrong", None, ...),
+        ("1g", "Step 2", "right", None, None),
+        ("1g", "3", "wrong", None, None),
+        ("1g", "2, 3", "flagged", None, None),
+        ("1g", "", "blank", None, None),
+    ],
+)
+def test_one_answer(exam, tmp_path, label, answer, outcome, step, mistake):
+    found = marks(exam, tmp_path, [["student", "part", "answer"], ["s1", label, answer]])
+    (mark,) = [mark for mark in found.marks if mark.part == label]
+    assert (mark.outcome, mark.step) == (outcome, step), mark.note
+    assert mistake is ... or mark.mistake == mistake
+
+
+@pytest.mark.parametrize("second", ["8/15", "P(A|B) = 0.24/0.45 = 0.5333"])
+def test_a_wrong_first_part_follows_through(exam, tmp_path, second):
+    found = marks(exam, tmp_path, [["Name", "Q1a", "Q1 (b)"], ["s1", "0.45", second]])
+    assert [(m.outcome, m.follows_through) for m in found.marks[:2]] == [
+        ("wrong", False),
+        ("wrong", True),
+    ]
+
+
+def test_a_class_is_marked_from_the_key_whatever_one_row_holds(tmp_path):
+    made = Exam(SCREENING, versions=2, seed=4)
+    made.write(tmp_path / "exam")
+    first, second = (version.parts["1"] for version in made.versions)
+    slip = next(at for at, option in enumerate(second.options) if option.distractor)
+    rows = [["Quiz results"], [], ["Student", "Version", "1"], ["=s1", "1", first.letter.lower()]]
+    rows += [["s2", "2", "ABCD"[slip]], ["s3", "7", "A"], ["s4", "02", "?"]]
+    found = marks(Exam.from_key(tmp_path / "exam"), tmp_path, rows, delimiter=";")
+    assert [(mark.outcome, mark.points) for mark in found.marks] == [
+        ("right", 3),
+        ("wrong", 0),
+        ("flagged", None),
+        ("flagged", None),
+    ]
+    assert found.tally == {second.options[slip].distractor.mistake: 1}
+    assert found.csv().splitlines()[1].startswith("'=s1,")
+    assert "2 flagged" in str(found)
+
+
+def test_columns_and_keys_that_do_not_fit_are_refused(exam, tmp_path):
+    with pytest.raises(ExactProbError, match="no part 4"):
+        marks(exam, tmp_path, [["student", "4"], ["s1", "0.5"]])
+    with pytest.raises(ExactProbError, match="student and version"):
+        marks(exam, tmp_path, [["who", "what"], ["s1", "0.5"]])
+    key = json.loads(exam.json())
+    key["versions"][0]["questions"][0]["parts"][0]["value"] = "1/2"
+    for text, words in ((json.dumps(key), "answer to 1a"), ("[1]", "not an exam's key")):
+        (tmp_path / "key.json").write_text(text)
+        with pytest.raises(ExactProbError, match=words):
+            Exam.from_key(tmp_path / "key.json")

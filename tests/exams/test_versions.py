@@ -1,0 +1,132 @@
+import json
+import pickle
+from fractions import Fraction
+
+import pytest
+import sympy
+from hypothesis import given
+from hypothesis import strategies as st
+
+from exactprob import ExactProbError, printing
+from exactprob.exams import Exam, chance
+from tests.exams.sheets import EVERY_KIND, SCREENING
+
+
+def test_every_version_differs_and_has_the_answer_of_its_own_numbers():
+    exam = Exam(SCREENING, versions=6, seed=3)
+    questions = [version.questions[0] for version in exam.versions]
+    assert len({tuple(question.parameters.values()) for question in questions}) == 6
+    for question in questions:
+        p, s, (part,) = question.parameters["p"], question.parameters["s"], question.parts
+        assert part.value == p * s / (p * s + (1 - p) / 20)
+        shown = [
+            printing.rounded(v).value for v in (part.value, *[d.value for d in part.distractors])
+        ]
+        assert len(set(shown)) == len(part.options) == 4
+        assert {d.mistake: d.value for d in part.distractors}["transposed conditional"] == s
+        assert f"have {question.parameters['disease']}," in str(question.stem[0])
+
+
+def test_a_seed_fixes_the_exam():
+    first, again, other = (Exam(SCREENING, versions=3, seed=seed).json() for seed in (1, 1, 2))
+    assert first == again != other
+    assert list(chance.order(6, "1 1")) == [1, 4, 5, 0, 2, 3]
+
+
+@given(st.integers(1, 60), st.text(max_size=5))
+def test_the_order_is_a_permutation(size, seed):
+    assert sorted(chance.order(size, seed)) == list(range(size))
+
+
+def test_small_questions_combine_into_different_versions():
+    coin = "vary p in {0.1, 0.2}\nP(A) = p\nfind P(not A)"
+    exam = Exam(coin, coin, coin, versions=8)
+    assert len({tuple(part.value for part in v.parts.values()) for v in exam.versions}) == 8
+    with pytest.raises(ExactProbError, match="only 8 exist"):
+        Exam(coin, coin, coin, versions=9)
+
+
+def test_invalid_numbers_are_passed_over_and_the_line_is_named():
+    sheet = "vary p in {0.2, 0.4, ..., 1.4}\nP(A) = p\nrequire P(A) > 1/2\nfind P(not A)"
+    found = {version.parts["1"].value for version in Exam(sheet, versions=3).versions}
+    assert found == {0, sympy.Rational(1, 5), sympy.Rational(2, 5)}
+    with pytest.raises(ExactProbError) as caught:
+        Exam(sheet, versions=4)
+    for words in ("only 3 exist", ":3:9: this line rules out 2", ":2:1: this line rules out 2"):
+        assert words in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("rule", "sizes"),
+    [("denominator(P(X = 1)) <= 4", {2, 3, 4}), ("decimals(P(X = 1)) <= 2", {2, 4, 5, 10})],
+)
+def test_friendly_numbers(rule, sizes):
+    sheet = f"vary n in {{2, ..., 10}}\nX ~ Die(n)\nrequire {rule}\nfind P(X = 1)"
+    exam = Exam(sheet, versions=len(sizes))
+    assert {version.questions[0].parameters["n"] for version in exam.versions} == sizes
+    with pytest.raises(ExactProbError):
+        Exam(sheet, versions=len(sizes) + 1)
+
+
+def test_each_kind_has_its_answer():
+    exam = pickle.loads(pickle.dumps(Exam(EVERY_KIND)))
+    parts = json.loads(exam.json())["versions"][0]["questions"][0]["parts"]
+    assert [(part["kind"], part["value"]) for part in parts] == [
+        ("numeric", "31/100"),
+        ("numeric", "24/31"),
+        ("choice", "37/100"),
+        ("bounds", None),
+        ("true-false", "False"),
+        ("formula", "3*q/10"),
+        ("faulty-step", "2"),
+    ]
+    assert (parts[3]["low"], parts[3]["high"]) == ("1/5", "3/10")
+    assert "counterexample" in parts[4]["solution"]
+    assert exam.versions[0].parts["1b"].tolerance == Fraction(1, 20_000)
+
+
+def test_spoilt_working_has_just_the_one_faulty_step():
+    for version in Exam(SCREENING.replace("choice", "faulty-step"), versions=4).versions:
+        part = version.parts["1"]
+        grades = [step.grade for step in part._population.check(str(part.faulty)).steps]
+        assert [at for at, grade in enumerate(grades, 1) if grade == "wrong"] == [part.value]
+
+
+@pytest.mark.parametrize(
+    ("gap", "shown"),
+    [
+        ("p", "1/8"),
+        ("p:%", "12.5%"),
+        ("1 - p:.2f", "0.88"),
+        ("q:fraction", "3/10"),
+        ("P(A, B)", "3/80"),
+    ],
+)
+def test_gaps_in_text(gap, shown):
+    sheet = "vary (p, q) in {(1/8, 0.3)}\nP(A) = p\nP(B | A) = q\ntext It is {{GAP}}.\nfind P(A)"
+    sheet = sheet.replace("GAP", gap)
+    assert str(Exam(sheet).versions[0].questions[0].stem[0]) == f"It is {shown}."
+
+
+@pytest.mark.parametrize(
+    ("lines", "words"),
+    [
+        ("vary p in {0.1, 0.3, ..., 0.6}", "do not reach"),
+        ("vary p in {0,05}", "comma"),
+        ("vary p in {1, ..., 1000000000}", "at most"),
+        ("vary p in {flu}", "quotes"),
+        ("vary p = 3", "then `in`"),
+        ("vary (p, q) in {(1, 2, 3)}", "2 values"),
+        ("vary p in {1}\nvary p in {2}", "twice"),
+        ("vary prior in {1}\ntext {{prio}}", "Did you mean prior"),
+        ("vary p in {1/3}\ntext {{p:%}}", "no exact decimal"),
+        ("part 2 points, choise", "Did you mean choice"),
+        ("part\npart", "asks nothing"),
+        ("part true-false", "`decide`"),
+        ("P(B) = 0.5\nfind P(A, B)", "part bounds"),
+    ],
+)
+def test_bad_questions_name_the_line_and_the_fix(lines, words):
+    with pytest.raises(ExactProbError, match=words) as caught:
+        Exam(f"P(A) = 0.5\n{lines}\nfind P(A)")
+    assert "question:" in str(caught.value)

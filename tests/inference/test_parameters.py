@@ -1,0 +1,36 @@
+"""Regions of parameters, against a search over a fine grid."""
+
+from fractions import Fraction
+
+import sympy
+from hypothesis import given
+from hypothesis import strategies as st
+
+from exactprob.inference.parameters import Parameters
+
+x = sympy.Symbol("x")
+# Every bound is a multiple of 1/2, so quarters lie strictly between any two.
+GRID = [sympy.Rational(Fraction(k, 4)) for k in range(-24, 25)]
+BOUND = st.builds(
+    lambda relation, slope, shift: relation(slope * x, shift),
+    st.sampled_from([sympy.Lt, sympy.Le, sympy.Gt, sympy.Ge, sympy.Eq, sympy.Ne]),
+    st.sampled_from([-2, -1, 1, 2]),
+    st.integers(-3, 3),
+)
+CONDITION = BOUND | st.just(sympy.Contains(x, sympy.S.Integers))
+
+
+def meets(conditions, value):
+    return all(condition.subs(x, value) for condition in conditions)
+
+
+@given(st.lists(CONDITION, max_size=4), BOUND)
+def test_implication_and_emptiness_agree_with_a_grid(conditions, claim):
+    region = Parameters(conditions)
+    inside = [value for value in GRID if meets(conditions, value)]
+    point = region.point()
+    assert (point is not None) == bool(inside)
+    if inside:
+        assert meets(conditions, point.get(x, 0))
+        assert region.implies(claim) == all(meets([claim], value) for value in inside)
+        assert [value for value in GRID if meets(region.conditions, value)] == inside
