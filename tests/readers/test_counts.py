@@ -38,6 +38,7 @@ TYPED = [
     "A / D | 0 1\n------+-----\n0 | 1200 30\n1 | 5 0",
     "\ufeffTable 3: Drug use\r\n\r\nA;D;Count\r\n0;0;1200\r\n0;1;30\r\n;;\r\n1;0;5\r\n",
     "Table 3. Drug use by group\nA D n\n0 0 1200\n0 1 30\n1 0 5",
+    '```csv\n"A","D","count"\n"0","0","1200"\n"0","1","30"\n"1","0","5"\n```',
     "A,D,count\n0,0,1200\n0,1,30\n1,0,5",
     'A, D, count\n0, 0, "1,200"\n0, 1, 30\n1, 0, 5',
     "\tD = 0\tD = 1\nA = 0\t1200\t30\nA = 1\t5\t0",
@@ -71,7 +72,7 @@ OBJECTS = [
 def test_every_form_is_the_same_table(arguments):
     population = Population(counts(*arguments))
     for (a, d), count in CELLS.items():
-        assert population.P(A == a, D == d) == Fraction(count, 1235)
+        assert population.P(f"A = {a}, D = {d}") == Fraction(count, 1235)
 
 
 @pytest.mark.parametrize(
@@ -79,6 +80,7 @@ def test_every_form_is_the_same_table(arguments):
     [
         ("x 1 2 5\nP(X=x) 0.2 1/2 30%", "E[X]", "27/10"),
         ("| x | P(X = x) |\n| -1 | 0,25 |\n| 3 | 0,75 |", "E[X]", "2"),
+        ("count reply\n1 yes\n3 no", "P(reply = yes)", "1/4"),
         ("reply percent\nyes 45.5\nno 54.5", "P(reply = yes)", "91/200"),
         ("   ill  not ill\n+  9  20\nnot +  1  70", "P(ill | +)", "9/29"),
         ("| | B | B^c |\n| A | 1 | 2 |\n| A^c | 3 | 4 |", "P(A | B)", "1/4"),
@@ -120,6 +122,7 @@ def test_a_table_may_be_conditional():
         (("A \\ D 0 1\n0 0.2 0.3\n1 0.1 0.3",), Inconsistent, "add up to 0.9"),
         (("A \\ D 0 1\n0 1 -2\n1 3 4",), Inconsistent, "negative"),
         (("A count\n0 1.000\n1 250",), Inconsistent, "not 1.250"),
+        (('A,B,count\n"one\ntwo",x,1\nthree,y,2',), ParseError, "left open"),
         (("A count\n0 0\n1 0",), Inconsistent, "add up to 0"),
         (("A \\ D 0 1\n0 1 2\n1 3",), ParseError, "line 3.*2 cells"),
         (("| A \\ D | 0 | 1 |\n| 0 | 1 | |\n| 1 | 3 | 4 |",), ParseError, "entry is missing"),

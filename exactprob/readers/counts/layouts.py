@@ -13,6 +13,7 @@ _ENTRIES = re.compile(
     r"|p|prob(?:\.|ability)?|per ?cent(?:age)?|%|\\?(?:p|pr|f)(?:_\S+?)? ?[(\[].*[)\]]",
     re.IGNORECASE,
 )
+_COUNTS = re.compile(r"counts?|freq(?:uency)?|probability", re.IGNORECASE)
 _PERCENT = re.compile(r"per ?cent(?:age)?|%", re.IGNORECASE)
 _CORNER = re.compile(r"\\backslash|\\setminus|(?<=[\w$}])\\|\\(?= )|[/∖]")
 _EQUATED = re.compile(r"([^=<>!≤≥]+?) ?= ?([^=]+)")
@@ -36,10 +37,12 @@ def tally_of(rows: Rows, known: Collection[str] = ()) -> Tally:
             break
         above, rows = filled[0] if filled else above, rows[1:]
     header, *body = rows
+    if all(cell.text[:1] in '"' for cell in header):
+        header = [cell._replace(text=cell.text.strip('"')) for cell in header]
     if len(body) > 1 and body[0][0].text and not any(cell.text for cell in body[0][1:]):
         # As pandas prints it: the columns' name in the corner, and the rows' name below.
         above, header, body = header[0], [body[0][0], *header[1:]], body[1:]
-    header = _squared(header, body)
+    header, *body = _entries_last(_squared(header, body), body)
     if len(body) == 1 and len(header) > 2 and _ENTRIES.fullmatch(body[0][0].text):
         header, *body = map(list, zip(header, body[0], strict=True))
     stubs = _stubs(header, body, known)
@@ -83,6 +86,16 @@ def _squared(header: list[Cell], body: Rows) -> list[Cell]:
     return header
 
 
+def _entries_last(header: list[Cell], body: Rows) -> Rows:
+    """The rows, with a column that is plainly headed as the counts moved to the end."""
+    found = [i for i, cell in enumerate(header) if _COUNTS.fullmatch(cell.text)]
+    # With numbers in the last column too, "count" might be a variable's name.
+    if len(found) != 1 or not all(_is_value(row[-1]) for row in body):
+        return [header, *body]
+    at = found[0]
+    return [[*row[:at], *row[at + 1 :], row[at]] for row in (header, *body)]
+
+
 def _stubs(header: list[Cell], body: Rows, known: Collection[str]) -> int:
     """How many columns hold values rather than entries."""
     texts, last = [cell.text for cell in header], len(header) - 1
@@ -100,7 +113,7 @@ def _stubs(header: list[Cell], body: Rows, known: Collection[str]) -> int:
 
 
 def _is_value(cell: Cell) -> bool:
-    return cell.node is None and (not cell.text or bool(_WORDS.match(cell.text)))
+    return cell.node is None and (not cell.text or bool(_WORDS.match(cell.text.strip('"'))))
 
 
 def _filled_down(keys: Rows) -> Rows:

@@ -13,7 +13,7 @@ _RULE = re.compile(r"[\s|│:+&;,\-–—=─┼├┤┌┐└┘┬┴_]*")
 _LATEX = re.compile(
     r"\\(?:hline|(?:top|mid|bottom)rule|(?:begin|end)\{\w+\}(?:\{[^}]*\})?)|\\\\(?=\s*(?:$|\\[a-z]+\s*$))"
 )
-_ASIDE = re.compile(r"# [^|]*|(?:Table|Figure|Exhibit) [\d.]+[.:].*|Source:.*|[^|]*:")
+_ASIDE = re.compile(r"```\w*|# [^|]*|(?:Table|Figure|Exhibit) [\d.]+[.:].*|Source:.*|[^|]*:")
 _DRESS = re.compile(r"\*\*(.+)\*\*|\$(.+)\$|\\(?:text|textbf|mathrm)\{([^{}]*)\}")
 _SEPARATORS = ("|│", "&", "\t", ";")
 _SPACED = re.compile(r"\S+(?: \S+)*")
@@ -45,6 +45,9 @@ def split(text: str, place: Place) -> Rows:
         line = _LATEX.sub(lambda match: " " * len(match[0]), line)
         if not _RULE.fullmatch(line) and not _ASIDE.fullmatch(line.strip()):
             lines.append((line, Place(place.file, place.line + number) if number else place))
+            if line.count('"') % 2:
+                message = "A quotation mark is left open.\nKeep each row on one line."
+                raise ParseError(message, place=lines[-1][1])
     if len(lines) < 2:
         raise ParseError("A table needs a header, and rows on the lines below it.", place=place)
     last = [line.strip(" ") for line, _ in lines[-2:]]
