@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,7 @@ from exactprob.derivation.display import Display
 from exactprob.model.handle import Arguments
 from exactprob.model.names import canonical
 from exactprob.model.node import Expr
+from exactprob.printing.records import symbol_names, sympy_string
 
 if TYPE_CHECKING:
     from exactprob.api.population import Population
@@ -59,6 +61,7 @@ class Derivation:
     conditions: tuple[Any, ...]
     steps: tuple[Step, ...]
     _population: Population
+    _recalled: tuple[tuple[Expr, Expr], ...]
 
     @property
     def worked(self) -> bool:
@@ -90,10 +93,10 @@ class Derivation:
         working, show = self._working, self._display.plain
         return {
             "question": show(working.question),
-            "value": str(self.value),
-            "symbols": sorted(map(str, self.value.free_symbols)),
+            "value": sympy_string(self.value),
+            "symbols": symbol_names(self.value, *self.conditions),
             "formula": show(working.formula),
-            "conditions": [str(condition) for condition in self.conditions],
+            "conditions": [sympy_string(condition) for condition in self.conditions],
             "worked": self.worked,
             "steps": [
                 {"rule": step.rule, "before": show(step.before), "after": show(step.after)}
@@ -130,6 +133,7 @@ class Derivation:
             self.formula._node,
             tuple(map(_inward, self.conditions)),
             tuple(map(tuple, calculations)),
+            self._recalled,
         )
 
 
@@ -137,8 +141,12 @@ def _inward(value: Any) -> Any:
     return value.xreplace({s: sympy.Symbol(canonical(s.name)) for s in value.free_symbols})
 
 
-def derive(population: Population, question: Expr) -> Derivation:
-    working = planner.work_out(question, population._engine, population._among)
+def derive(
+    population: Population, question: Expr, earlier: Iterable[Derivation] = ()
+) -> Derivation:
+    """What the `earlier` derivations on the page worked out is used without its lines."""
+    above = [(each._working, each._population._among) for each in earlier]
+    working = planner.work_out(question, population._engine, population._among, above)
     names = population._scope.names
     each = tuple(
         Step(step.rule, wrap(step.before, names), wrap(step.after, names), step, not at)
@@ -153,4 +161,5 @@ def derive(population: Population, question: Expr) -> Derivation:
         tuple(condition for condition in conditions if condition is not sympy.true),
         each,
         population,
+        working.recalled,
     )

@@ -20,7 +20,9 @@ from exactprob.printing.chains import Chain, Line
 
 _LONGEST_EXACT = 60
 """The characters in an exact value beyond which its formula and a rounded value say more."""
-_LONGEST_REASON = 44
+_LONGEST_PLAIN = 6
+"""An intermediate result that is no longer than this needs no decimal."""
+_LONGEST_REASON = 52
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Display:
         maths = self._printer(printing.text, "{}")
         parts = [chains.chain_text(c, self.scope, self.style) for c in self.chains(maths)]
         provided = self.provided(maths)
-        return "\n".join([*parts, *([f"# {provided}"] if provided else [])])
+        return "\n\n".join([*parts, *([f"# {provided}"] if provided else [])])
 
     def latex(self, reveal: bool = False) -> str:
         maths = self._printer(printing.latex, "${}$")
@@ -79,7 +81,9 @@ class Display:
                 note = self.note(step, maths, is_first) if self.style.rules else ""
                 yield Line("=", step.after, note, inline=is_sum)
                 shown = step.after
-        yield from self._decimal(end, shown)
+        is_answer = calculation is self.working.calculations[-1]
+        if is_answer or self._size(end) > _LONGEST_PLAIN:
+            yield from self._decimal(end, shown)
 
     def _decimal(self, end: Expr, shown: Expr) -> Iterator[Line]:
         """The value in digits, unless it already stands in few enough."""

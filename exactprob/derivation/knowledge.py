@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -17,7 +18,7 @@ from exactprob.inference.lowering import Lowering
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.networks import ConditionalTable
-from exactprob.model.node import Expr, Node, Proposition, outermost, rewrite
+from exactprob.model.node import Expr, Node, Proposition, outermost, rewrite, walk
 from exactprob.model.sequences import Process
 from exactprob.model.statements import Counts, Disjoint, Follows, ForAll, Partition
 from exactprob.model.terms import Among, Moment, Probability, Term, conditions
@@ -36,19 +37,36 @@ class Dependence:
 
 
 class Knowledge:
-    """A term whose `among` is None is in the population `among`, where the question is asked."""
+    """A term whose `among` is None is in the population `among`, where the question is asked.
 
-    def __init__(self, engine: Engine, among: Among) -> None:
+    `earlier` has the terms worked out further up the page, each with its value and population.
+    """
+
+    def __init__(
+        self, engine: Engine, among: Among, earlier: Iterable[tuple[Expr, Expr, Among]] = ()
+    ) -> None:
         self.engine, self.among, self.scope = engine, among, engine.scope
         self.fixed = engine.parameters.fixed
         self.root = among
         while self.root.parent:
             self.root = self.root.parent
+        self._definitions = {
+            name: each.definition
+            for name, each in self.scope.names.items()
+            if each.definition is not None and each.kind in ("event", "variable")
+        }
         self._lowered: dict[Node, Any] = {}
         self._tables: dict[int, tuple[Table, ...]] = {}
         self.sets = Sets(engine, self.lowered)
         self.stated = tuple(self._stated())
         self.statements = tuple(statement for statement, _ in self.stated)
+        populations = {among, self.root, *self.scope.populations.values()}
+        self.earlier = {
+            self.key(placed): (placed, value)
+            for term, value, home in earlier
+            if term.mentions <= self.scope.names.keys() and home in populations
+            for placed in [self.placed(term, home)]
+        }
 
     def _stated(self) -> Iterator[tuple[Proposition, Among]]:
         for fact in self.engine.world.facts:
@@ -95,17 +113,16 @@ class Knowledge:
         return self._lowered[node]
 
     def definition(self, node: Node) -> Any:
-        if isinstance(node, ex.Variable | ev.Event) and node.name in self.scope.names:
-            return self.scope.names[node.name].definition
-        return None
+        is_name = isinstance(node, ex.Variable | ev.Event)
+        return self._definitions.get(vars(node)["name"]) if is_name else None
 
     def names(self, *nodes: Node) -> frozenset[str]:
         """The undefined names that the nodes come down to."""
-        found: set[str] = set()
-        for name in frozenset[str]().union(*[node.mentions for node in nodes]):
-            definition = self.definition(ex.Variable(name))
-            found |= {name} if definition is None else self.names(definition)
-        return frozenset(found)
+        mentioned = frozenset[str]().union(*[node.mentions for node in nodes])
+        defined = mentioned.intersection(self._definitions)
+        if not defined:
+            return mentioned
+        return (mentioned - defined) | self.names(*[self._definitions[name] for name in defined])
 
     def nodes(self, names: Iterable[str]) -> list[Node]:
         return [self.scope.names[name].node for name in in_order(self.engine, names)]
@@ -119,6 +136,16 @@ class Knowledge:
         found = each_value.range_of(self.engine, self.lowered(variable))
         return None if found is None else tuple(found)
 
+    def literal(self, value: ex.Value) -> Expr:
+        """A variable's value, spelt as in the facts."""
+        node = ex.literal(value)
+        return self._spelt.get(node, node) if isinstance(value, Fraction) else node
+
+    @cached_property
+    def _spelt(self) -> dict[Node, Expr]:
+        parts = (part for statement in self.statements for part in walk(statement))
+        return {part: part for part in parts if isinstance(part, ex.Number) and part.written}
+
     def cells(
         self, variables: Iterable[Node], within: int, most: int = MOST_CASES
     ) -> list[Proposition] | None:
@@ -128,6 +155,8 @@ class Knowledge:
             if (values := self.values(variable)) is None or len(values) > 10 * most:
                 return None
             events = [takes(variable, value) for value in values]
+            if isinstance(variable, ex.Variable):
+                events = [ev.Compare("=", variable, self.literal(value)) for value in values]
             found = [
                 ((*parts, event), meet)
                 for parts, inside in found
@@ -215,6 +244,12 @@ class Knowledge:
         return tuple(found)
 
     @cached_property
+    def given(self) -> dict[Hashable, Expr]:
+        """The spelling of each term that is stated or was worked out earlier, by its key."""
+        found = {key: term for key, (term, _) in self.earlier.items()}
+        return found | {self.key(left): left for left, _ in reversed(self.equalities)}
+
+    @cached_property
     def exclusions(self) -> tuple[tuple[int, Proposition], ...]:
         """The outcomes that each statement of structure, certainty or impossibility rules out."""
         found = ((self._excluded(s, among), s) for s, among in self.stated)
@@ -239,7 +274,9 @@ class Knowledge:
         return EMPTY
 
     def _add_up_to_one(self, events: tuple[Proposition, ...]) -> bool:
-        chances = [dict(self.equalities).get(self.placed(Probability(e), self.root)) for e in events]
+        chances = [
+            dict(self.equalities).get(self.placed(Probability(e), self.root)) for e in events
+        ]
         return sum(chance.value for chance in chances if isinstance(chance, ex.Number)) == 1
 
     @cached_property
@@ -293,7 +330,9 @@ class Knowledge:
         if isinstance(statement, Counts):
             subject = statement.variables
         else:
-            subject = (statement.sequence if isinstance(statement, Process) else statement.variable,)
+            subject = (
+                statement.sequence if isinstance(statement, Process) else statement.variable,
+            )
             own = subject[0].mentions | statement.condition.mentions
             variables += self.nodes(statement.mentions - own)
         events = (*among.conditions, *ev.conjuncts(statement.condition))

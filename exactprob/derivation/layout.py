@@ -8,17 +8,21 @@ import sympy
 
 from exactprob import printing
 from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.laws.evaluating import evaluation
 from exactprob.derivation.plan import Plan, evaluated
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.search import Goal, Route
-from exactprob.derivation.steps import ARITHMETIC, GIVEN, SOLVING, Calculation, Step
+from exactprob.derivation.steps import ARITHMETIC, COMPLEMENT, GIVEN, SOLVING, Calculation, Step
 from exactprob.derivation.writing import formula, has_decimals, replaced, unknowns
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, rewrite, walk
+from exactprob.model.terms import Term
 
 _LONGEST_CARRIED = 25
 """The characters in a number that is carried into later lines in place of its formula."""
 _MOST_OPERATIONS = 150
+_WORTH_A_LINE = 0.85
+"""How much shorter a formula has to get for its simplification to be shown."""
 
 
 class Layout:
@@ -44,6 +48,10 @@ class Layout:
         route = self.plan.routes[goal]
         if route.is_given:
             return route.result
+        if route.rewrite and route.rewrite.rule == COMPLEMENT and len(route.needs) == 1:
+            ((term, other),) = route.needs.items()
+            if (given := self.plan.routes[other]).is_given and not given.needs:
+                return replaced(route.result, {term: given.result}, keep_sums=True)
         if goal not in self._results:
             steps = self._chain(goal, self.plan.routes)
             steps += self._arithmetic(steps[-1].after, self.plan.values[goal], is_answer=False)
@@ -65,23 +73,37 @@ class Layout:
             line = steps[-1].after if steps else line
             present = [goals[t] for t in dict.fromkeys(self._unknowns(line)) if t in goals]
             within = [routes[g] for g in present if g in routes and not routes[g].is_given]
-            within = [r for r in within if is_open or self._is_inline(r, line)]
+            within = within if is_open else self._inline(within, present, line)
             pending = [r for r in within if _name(r) == _name(within[0])]
         while changes := self._numbers(line, goals, routes):
-            steps.append(Step(GIVEN, line, replaced(line, changes), tuple(changes.items())))
+            after = replaced(line, changes, keep_sums=True)
+            steps.append(Step(GIVEN, line, after, tuple(changes.items())))
             line = steps[-1].after
-        return steps
+        return [*_merged(steps), *evaluation(line, self.known)]
 
     def _unknowns(self, line: Expr) -> Iterable[Expr]:
         return unknowns(line, self.known.fixed)
 
-    def _is_inline(self, route: Route, line: Expr) -> bool:
-        how = route.rewrite
-        if how is None or self._uses[route.goal] > 1 or route.goal in self._results:
-            return False
-        if line == route.goal.term:
-            return how.rule != SOLVING
-        return how.inline and how.then is None
+    def _inline(self, routes: list[Route], present: list[Goal], line: Expr) -> list[Route]:
+        """Those that are taken within the line. Terms with one rule are all treated alike."""
+        shared = {
+            _name(route)
+            for route in routes
+            if (self._uses[route.goal] > 1 or route.goal in self._results)
+            and not (route.rewrite and route.rewrite.inline and route.result in route.needs)
+        }
+        alike = len(routes) == len(present) and len({_name(route) for route in routes}) == 1
+
+        def fits(route: Route, how: Rewrite) -> bool:
+            if line == route.goal.term:
+                return how.rule != SOLVING
+            if len(present) == 1:
+                return how.inline
+            if how.then or isinstance(how.after, ex.Add) or not how.inline:
+                return False
+            return alike or bool(route.needs) or isinstance(how.after, ex.Number)
+
+        return [r for r in routes if _name(r) not in shared and r.rewrite and fits(r, r.rewrite)]
 
     def _numbers(
         self, line: Expr, goals: dict[Expr, Goal], routes: Mapping[Goal, Route]
@@ -132,9 +154,10 @@ class Layout:
         forms = [value]
         if sympy.count_ops(value) < _MOST_OPERATIONS:
             forms += [sympy.factor(value), sympy.expand(value)]
-        after = min((formula(form, self.decimal) for form in forms), key=_length)
-        undone = any(isinstance(part, ex.Binder | ex.Limit) for part in walk(line))
-        return [Step(ARITHMETIC, line, after)] if undone or _length(after) < _length(line) else []
+        after = min((formula(form, self.decimal) for form in forms), key=_weight)
+        undone = any(isinstance(part, ex.Limit) for part in walk(line))
+        is_simpler = _weight(after) < _weight(line) * _WORTH_A_LINE
+        return [Step(ARITHMETIC, line, after)] if undone or is_simpler else []
 
     def formula(self, goal: Goal, is_root: bool = True) -> Expr:
         """The goal in the terms that the facts give outright."""
@@ -147,6 +170,20 @@ class Layout:
         return replaced(route.result, {t: self.formula(route.needs[t], whole) for t in set(terms)})
 
 
+def _merged(steps: list[Step]) -> list[Step]:
+    """One rule that takes a term to another, and that to a third, needs only one line."""
+    kept: list[Step] = []
+    for step in steps:
+        last = kept[-1] if kept else None
+        if last and last.rule == step.rule != GIVEN and isinstance(step.after, Term):
+            if isinstance(last.before, Term) and isinstance(last.after, Term):
+                because = tuple(dict.fromkeys([*last.because, *step.because]))
+                kept.pop()
+                step = Step(step.rule, last.before, step.after, because=because)
+        kept.append(step)
+    return kept
+
+
 def _name(route: Route) -> Any:
     """Routes with the same name are taken in one step."""
     how = route.rewrite
@@ -155,6 +192,14 @@ def _name(route: Route) -> Any:
 
 def _length(expr: Expr) -> int:
     return len(printing.text(expr, style=printing.Style()).replace(" ", ""))
+
+
+def _weight(expr: Expr) -> float:
+    """How much there is to read: the names, the numbers by their length, and the minus signs."""
+    parts = list(walk(expr))
+    digits = sum(_length(part) for part in parts if isinstance(part, ex.Number))
+    signs = sum(isinstance(part, ex.Neg) for part in parts)
+    return sum(not part.children for part in parts) + digits / 6 + signs / 10
 
 
 def _lines(start: Expr, how: Rewrite) -> Iterable[Step]:

@@ -72,7 +72,9 @@ def linear(variable: Expr) -> Linear:
 
 def _varies(node: Node) -> bool:
     """E[X | Y] is a function of Y."""
-    return bool(node.given_variables) if isinstance(node, Term) else any(map(_varies, node.children))
+    return (
+        bool(node.given_variables) if isinstance(node, Term) else any(map(_varies, node.children))
+    )
 
 
 def _sum(coefficients: list[Expr]) -> Expr:

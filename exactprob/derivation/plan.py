@@ -35,7 +35,7 @@ def evaluated(expr: Expr, values: Mapping[Any, Any], parameters: Parameters) -> 
     if value.has(*_UNEVALUATED):
         from exactprob.algebra import calculus
 
-        return plain(calculus.evaluated(parameters.sharpen(value)))
+        return plain(calculus.evaluated(value, parameters.conditions))
     return plain(parameters.sharpen(value)) if value.free_symbols else value
 
 

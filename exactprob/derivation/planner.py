@@ -1,5 +1,6 @@
 """Finds the working that a teacher would write for a question that has an answer."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -9,6 +10,7 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.derivation import resorts, rules
 from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.laws import integrating, mixing, routes
 from exactprob.derivation.layout import Layout
 from exactprob.derivation.plan import Plan, Unusable
 from exactprob.derivation.rule import Rewrite, Rule
@@ -21,7 +23,7 @@ from exactprob.inference.engine import Engine
 from exactprob.inference.results import Answer, Conditions
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
-from exactprob.model.terms import Among, Probability
+from exactprob.model.terms import Among, Probability, Term
 
 _EFFORTS = (150, 500, 2_000)
 """How many routes are looked at before each attempt to solve for an unknown."""
@@ -31,14 +33,22 @@ _RESORT = "last resort"
 
 @cache
 def all_rules() -> tuple[Rule, ...]:
-    return rules.RULES
+    return (*rules.RULES, *routes.RULES, *mixing.RULES, *integrating.RULES)
 
 
-def work_out(question: Expr, engine: Engine, among: Among) -> Working:
+def work_out(
+    question: Expr, engine: Engine, among: Among, earlier: Iterable[tuple[Working, Among]] = ()
+) -> Working:
     """Raises whatever the question itself does: Undetermined, Undefined or Undecided."""
+    results = [
+        (steps[0].before, steps[-1].after, home)
+        for working, home in earlier
+        for steps in working.calculations
+        if isinstance(steps[0].before, Term | ex.Parameter)
+    ]
     answer = engine.answer(question, among)
     with suppress(ExactProbError), deadline.limited():
-        if working := _planned(question, answer, Knowledge(engine, among)):
+        if working := _planned(question, answer, Knowledge(engine, among, results)):
             return working
     value = formula(answer.value, False)
     step = Step(COMPUTED, question, value, ((question, value),), remark=answer.method)
@@ -47,6 +57,7 @@ def work_out(question: Expr, engine: Engine, among: Among) -> Working:
 
 
 def _planned(question: Expr, answer: Answer, known: Knowledge) -> Working | None:
+    known.earlier.pop(known.key(question), None)
     search = Search(known, all_rules())
     root = search.asked(question)
     search.want(root, 0)
@@ -54,21 +65,27 @@ def _planned(question: Expr, answer: Answer, known: Knowledge) -> Working | None
     for effort in _EFFORTS:
         search.explore(root, effort)
         if root not in search.costs:
-            solver = solver or Solver(search, root, ())
+            solver = solver or Solver(search, root, integrating.totals(known))
             search.explore(root, search.effort + effort)
             while root not in search.costs and solver.solve():
                 search.explore(root, search.effort + effort // 2)
         if root in search.costs:
             break
     plan = _plan(search, root)
-    if plan is None or not _agree(plan.value(root), answer.value, known.engine):
+    if plan is None or not _agree(plan.value(root), answer, known.engine):
         return None
     layout = Layout(plan, known)
     layout.answer(root, answer.value)
     lines = [step.after for steps in layout.calculations for step in steps]
     conditions = _conditions(answer, plan.positive, [question, *lines], known.engine)
     calculations = tuple(layout.calculations)
-    return Working(question, answer.value, layout.formula(root), conditions, calculations)
+    recalled = tuple(
+        (goal.term, route.result)
+        for goal, route in plan.routes.items()
+        if route.is_given and known.key(goal.term) in known.earlier
+    )
+    in_facts = layout.formula(root)
+    return Working(question, answer.value, in_facts, conditions, calculations, recalled)
 
 
 def _plan(search: Search, root: Goal) -> Plan | None:
@@ -107,7 +124,8 @@ def _plan(search: Search, root: Goal) -> Plan | None:
     return None
 
 
-def _agree(planned: sympy.Expr, inferred: sympy.Expr, engine: Engine) -> bool:
+def _agree(planned: sympy.Expr, answer: Answer, engine: Engine) -> bool:
+    inferred = answer.value
     if planned == inferred or (planned.is_Rational and inferred.is_Rational):
         return bool(planned == inferred)
     difference = planned - inferred
@@ -115,7 +133,7 @@ def _agree(planned: sympy.Expr, inferred: sympy.Expr, engine: Engine) -> bool:
         return True
     from exactprob.algebra import calculus
 
-    return bool(calculus.is_zero(engine.parameters.sharpen(difference)))
+    return bool(calculus.is_zero(difference, [*engine.parameters.conditions, *answer.conditions]))
 
 
 def _conditions(
@@ -126,7 +144,9 @@ def _conditions(
     if not names:
         return answer.conditions
     region = engine.parameters
-    own = [c for c in region.conditions if {s.name for s in c.free_symbols} <= names]
-    region = region.also(*answer.conditions) if answer.conditions else region
-    needed = [value > 0 for value in dict.fromkeys(positive)]
-    return (*own, *answer.conditions, *[c for c in needed if not region.implies(c)])
+    found = [c for c in region.conditions if {s.name for s in c.free_symbols} <= names]
+    for condition in (*[value > 0 for value in dict.fromkeys(positive)], *answer.conditions):
+        if not region.implies(condition):
+            found.append(condition)
+            region = region.also(condition)
+    return tuple(found)

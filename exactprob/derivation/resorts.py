@@ -40,7 +40,11 @@ def last_resort(term: Expr, derived: list[Probability], known: Knowledge) -> Rew
     """`derived` are the probabilities that have working, the simplest first."""
     answer = known.engine.answer(term, known.among)
     value = formula(answer.value, known.uses_decimals)
-    for offers in _combination(term, derived, known), _cells(term, value, known), _table(term, known):
+    for offers in (
+        _combination(term, derived, known),
+        _cells(term, value, known),
+        _table(term, known),
+    ):
         with suppress(Undecided, Undetermined):
             for rewrite in offers:
                 return rewrite
@@ -104,7 +108,9 @@ def _cells(term: Expr, value: Expr, known: Knowledge) -> Iterator[Rewrite]:
     for left, right in known.equalities:
         if known.names(left, right) & names and (opened := in_cells(left)):
             stated = Rewrite(left, rule=GIVEN)
-            equations.append((right, stated if opened.after == left else stated.followed_by(opened)))
+            equations.append(
+                (right, stated if opened.after == left else stated.followed_by(opened))
+            )
     if (opened := in_cells(term)) and opened.after != term:
         equations.append((term, opened))
     because = tuple(s for s in related if not isinstance(s, ev.Compare) or s.relation != "=")

@@ -98,7 +98,6 @@ class Search:
         self._leaves: list[Route] = []
         self._queue: list[tuple[float, int, Goal]] = []
         self._order = itertools.count()
-        self._stated = {known.key(left): left for left, _ in reversed(known.equalities)}
 
     def goal(self, term: Expr) -> Goal | None:
         """The goal that every spelling of `term` shares; None if its condition is impossible."""
@@ -108,7 +107,7 @@ class Search:
             return self._spellings.setdefault(term, None)
         key = self.known.key(term)
         if key not in self.goals:
-            self.goals[key] = goal = Goal(self._stated.get(key, term))
+            self.goals[key] = goal = Goal(self.known.given.get(key, term))
             self._apply(self.rules[:1], goal)
         self._spellings[term] = self.goals[key]
         return self.goals[key]

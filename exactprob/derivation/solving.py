@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy
 
+from exactprob import printing
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.plan import Plan, Unusable, evaluated
 from exactprob.derivation.rule import Rewrite
@@ -14,8 +15,9 @@ from exactprob.derivation.search import Costs, Goal, Route, Search, is_parameter
 from exactprob.derivation.steps import GIVEN, SOLVING
 from exactprob.derivation.writing import formula, minus, total
 from exactprob.errors import ExactProbError
+from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr
+from exactprob.model.node import Expr, walk
 from exactprob.model.statements import Counts, Follows, Partition
 from exactprob.model.terms import Moment, Probability
 
@@ -103,6 +105,7 @@ class Solver:
         options = []
         for goal in parameters or unsolved[:_MOST_CANDIDATES]:
             rest = search.costs.assuming([goal]).get(self.root, 100)
+            rest += sum(isinstance(part, ev.Not) for part in walk(goal.term)) * (goal != self.root)
             options += [(rest + o.cost, goal, o) for o in self._opened(bases, [goal])]
         for _, goal, opened in sorted(options, key=lambda option: option[0])[:_MOST_CANDIDATES]:
             if self._solved([goal], [opened]):
@@ -112,7 +115,10 @@ class Solver:
 
     def _opened(self, bases: list[tuple[Equation, Costs]], goals: list[Goal]) -> Iterator[Opened]:
         for equation, base in bases:
-            side = any(is_parameter(g) and g.term.parameters <= equation.goal.term.parameters for g in goals)
+            side = any(
+                is_parameter(g) and g.term.parameters <= equation.goal.term.parameters
+                for g in goals
+            )
             costs = base.assuming(goals) if side or equation.goal not in base else {}
             if isinstance(costs, Costs) and equation.goal in costs:
                 opened = Opened(equation.goal, {}, {}, costs[equation.goal])
@@ -191,9 +197,14 @@ def _rearranged(side: Expr, slope: Any, shift: Any) -> Expr | None:
     """x, where side = slope x + shift."""
     if not (isinstance(slope, ex.Number) and isinstance(shift, ex.Number)) or shift.value < 0:
         return None
+    if any("/" in printing.text(each) for each in (side, slope, shift)):
+        return None
     above = minus(side, shift) if shift.value else side
     if slope.value < 0:
-        above, slope = minus(shift, side), ex.Number(-slope.value, (slope.written or "-")[1:] or None)
+        above, slope = (
+            minus(shift, side),
+            ex.Number(-slope.value, (slope.written or "-")[1:] or None),
+        )
     return above if slope == ex.ONE else ex.divide(above, slope)
 
 

@@ -9,6 +9,7 @@ from exactprob.model.node import Expr, Node
 
 GIVEN = "the given numbers"
 ARITHMETIC = "arithmetic"
+COMPLEMENT = "complement"
 SOLVING = "solving for the unknown"
 COMPUTED = "computed"
 """The rule of a step that has no teachable route: its `remark` names the method."""
@@ -35,13 +36,17 @@ Calculation = tuple[Step, ...]
 
 @dataclass(frozen=True)
 class Working:
-    """The last calculation leads from `question` to `value`, wherever `conditions` hold."""
+    """The last calculation leads from `question` to `value`, wherever `conditions` hold.
+
+    `recalled` are terms, with their values, that were worked out further up the page.
+    """
 
     question: Expr
     value: sympy.Expr
     formula: Expr
     conditions: Conditions
     calculations: tuple[Calculation, ...]
+    recalled: tuple[tuple[Expr, Expr], ...] = ()
 
     @property
     def steps(self) -> tuple[Step, ...]:

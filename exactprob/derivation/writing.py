@@ -12,7 +12,7 @@ from exactprob.model.node import Expr, Node, map_children, rewrite, walk
 from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import Term
 
-_LONGEST_DECIMAL = 8
+_LONGEST_DECIMAL = 12
 
 
 def plus(*terms: Expr) -> Expr:
@@ -51,7 +51,7 @@ def total(terms: Iterable[Expr]) -> Expr:
     return plus(*terms)
 
 
-def replaced(expr: Expr, changes: Mapping[Expr, Expr]) -> Expr:
+def replaced(expr: Expr, changes: Mapping[Expr, Expr], *, keep_sums: bool = False) -> Expr:
     """`expr` with the changes made outside its terms, and sums and products run together."""
 
     def visit(part: Any) -> Any:
@@ -63,7 +63,7 @@ def replaced(expr: Expr, changes: Mapping[Expr, Expr]) -> Expr:
         if new is part:
             return part
         match new:
-            case ex.Add(terms):
+            case ex.Add(terms) if not keep_sums:
                 return plus(*terms)
             case ex.Mul(factors):
                 return times(*factors)

@@ -48,7 +48,7 @@ def bayes(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     for prior, seen in _reversals(term, known):
         if known.names(term.event) & known.causes(known.names(seen)):
             evidence = replace(prior, event=seen)
-            likelihood = under(evidence, known, term.event)
+            likelihood = chance(under(evidence, known, term.event), known, seen)
             after = ex.Div(times(likelihood, prior), evidence)
             yield Rewrite(after, provided=(prior, evidence), cost=1 + len(prior.given) / 4)
 
@@ -131,8 +131,9 @@ def total_probability(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     happens = known.sets.meet(known.sets.of(term.event), known.inside(term))
     for cases in partitions(term, known):
         meeting = [case for case in cases if known.sets.all_of([case], happens) != EMPTY]
-        stated = {known.key(left) for left, _ in known.equalities}
-        cases = [c for c in cases if c in meeting or known.key(under(term, known, c)) in stated]
+        cases = [
+            c for c in cases if c in meeting or known.key(under(term, known, c)) in known.given
+        ]
         if len(cases) > 1:
             weights = [replace(term, event=case) for case in cases]
             products = (times(under(term, known, w.event), w) for w in weights)
@@ -212,12 +213,17 @@ def population(term: Term, known: Knowledge) -> Iterator[Rewrite]:
         wider, narrowing = here.parent, here.condition
         while wider.parent and not known.is_named(wider):
             wider, narrowing = wider.parent, ev.all_of(wider.condition, narrowing)
-        moved = known.moved(term, wider)
+        moved, names = known.moved(term, wider), known.names(term)
+        # What is stated of this population is worked in it, and a named one is not skipped over.
+        own = (d for d in known.dependences if set(here.conditions) <= set(d.events))
+        cost = 1 + 30 * any(each.subject & names for each in own)
+        cost += isinstance(getattr(term, "event", None), ev.Or)
         if isinstance(moved, Probability) and not moved.given:
             below = replace(moved, event=narrowing)
             above = chance(moved, known, moved.event, narrowing)
-            yield Rewrite(ex.Div(above, below), provided=(below,))
-        yield Rewrite(under(moved, known, narrowing), cost=1.1)
+            yield Rewrite(ex.Div(above, below), provided=(below,), cost=cost)
+            cost += 6 * (wider.parent is not None)
+        yield Rewrite(under(moved, known, narrowing), cost=cost + 0.1)
     inside, sets = known.inside(term), known.sets
     for among in dict.fromkeys(among for _, among in known.stated):
         narrower = among != here and set(here.conditions) < set(among.conditions)

@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import reduce
 
-from exactprob import printing
 from exactprob.derivation.knowledge import MOST_CASES, Knowledge
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.sets import EMPTY
+from exactprob.derivation.steps import COMPLEMENT
 from exactprob.derivation.writing import minus, plus, total
-from exactprob.inference.finite.cells import Cells, point
+from exactprob.inference.finite.cells import Cells, in_order, point
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition
+from exactprob.model.statements import Partition
 from exactprob.model.terms import Probability
 
 _MOST_JOINED = 4
@@ -22,7 +23,12 @@ _MOST_JOINED = 4
 
 def chance(term: Probability, known: Knowledge, *events: Proposition) -> Probability:
     """The probability of all the events, under the conditions of `term`."""
-    return replace(term, event=known.both(*events, within=known.inside(term)))
+    event = known.both(*events, within=known.inside(term))
+    if isinstance(event, ev.And) and not known.causes(known.names(event)):
+        order = in_order(known.engine, event.mentions)
+        first = {part: min(map(order.index, part.mentions), default=0) for part in event.parts}
+        event = ev.And(tuple(sorted(first, key=first.__getitem__)))
+    return replace(term, event=event)
 
 
 def parts_of(term: Probability, known: Knowledge) -> list[Proposition]:
@@ -39,10 +45,20 @@ def settled(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
             yield Rewrite(value, because=because, rule=name, cost=0.5)
 
 
-@rule("complement", on=Probability)
+@rule(COMPLEMENT, on=Probability)
 def complement(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """P(A) = 1 - P(not A)."""
-    yield Rewrite(minus(ex.ONE, replace(term, event=known.opposite(term.event))), cost=0.9)
+    other = replace(term, event=known.opposite(term.event))
+    is_plain = not term.given and not isinstance(other.event, ev.And | ev.Or) and point(other.event)
+    in_place = is_plain or known.key(other) in known.given
+    yield Rewrite(minus(ex.ONE, other), cost=0.5 if in_place else 0.95)
+    for statement in known.statements:
+        if isinstance(statement, Partition) and term.event in statement.events:
+            others = [event for event in statement.events if event != term.event]
+            rest = known.sets.meet(known.sets.any_of(others), known.inside(term))
+            if rest == known.sets.without(known.inside(term), known.sets.of(term.event)):
+                taken = (ex.negate(replace(term, event=event)) for event in others)
+                yield Rewrite(plus(ex.ONE, *taken), cost=0.9)
 
 
 def _alternatives(term: Probability, known: Knowledge) -> list[Proposition]:
@@ -94,7 +110,7 @@ def difference(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     for part in parts if 2 <= len(parts) <= 3 else ():
         rest = [other for other in parts if other is not part]
         other = chance(term, known, *rest, known.opposite(part))
-        yield Rewrite(minus(chance(term, known, *rest), other), cost=1.1)
+        yield Rewrite(minus(chance(term, known, *rest), other), cost=1.4)
 
 
 @rule("adding the cases", on=Probability)
@@ -113,7 +129,7 @@ def cases(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
         if exact:
             after = total(chance(term, known, cell) for cell in cells)
             name = "the same event" if len(cells) == 1 else ""
-            yield Rewrite(after, rule=name, cost=1 + 0.1 * len(cells))
+            yield Rewrite(after, rule=name, cost=1 + 0.1 * len(cells), inline=True)
 
 
 @rule("marginalization", on=Probability)
@@ -155,8 +171,7 @@ def equally_likely(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     if 0 < len(listed) <= 6 and all(isinstance(v, Expr) for v in variables):
         pairs = ev.Values(tuple(map(ex.literal, listed)))
         because = (ev.Member(ex.Tuple(tuple(variables)), pairs),)  # type: ignore[arg-type]
-    remark = "" if because else " of the ".join(map(printing.text, counts))
-    yield Rewrite(ex.divide(*counts), because=because, remark=remark, cost=1.5 + len(variables) / 4)
+    yield Rewrite(ex.divide(*counts), because=because, cost=1.5 + len(variables) / 4)
 
 
 RULES = (

@@ -12,10 +12,11 @@ from exactprob.derivation.rules.conditioning import partitions, under
 from exactprob.derivation.rules.stated import entries_in
 from exactprob.derivation.steps import ARITHMETIC
 from exactprob.derivation.writing import minus, plus, root, scaled, squared, times, total
-from exactprob.inference.finite.cells import point
+from exactprob.inference.each_value import event_of, fixing
+from exactprob.inference.finite.cells import point, takes
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, Proposition, rewrite, walk
+from exactprob.model.node import Expr, Node, Proposition, outermost, rewrite, walk
 from exactprob.model.outcomes import NoValue, evaluator
 from exactprob.model.terms import Moment, MomentKind, Probability, Term
 
@@ -49,11 +50,13 @@ def linearity(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
 
 def _at(variable: Expr, outcome: dict[str, ex.Value], known: Knowledge) -> Expr | None:
     """The variable with the values put in: (-1)^2, and not yet 1."""
-    values = {name: ex.literal(value) for name, value in outcome.items()}
+    values = {name: known.literal(value) for name, value in outcome.items()}
     simple = ex.Add | ex.Mul | ex.Pow | ex.Neg | ex.Div | ex.Number | ex.Parameter | ex.Variable
     if all(isinstance(part, simple | ex.Apply | ex.Constant) for part in walk(variable)):
         if variable.mentions <= values.keys():
-            put: Expr = rewrite(variable, lambda p: values[p.name] if type(p) is ex.Variable else None)
+            put: Expr = rewrite(
+                variable, lambda p: values[p.name] if type(p) is ex.Variable else None
+            )
             return put
     lowered = known.lowered(variable)
     try:
@@ -62,11 +65,19 @@ def _at(variable: Expr, outcome: dict[str, ex.Value], known: Knowledge) -> Expr 
         return None
 
 
+def _done(value: Expr) -> Expr:
+    """A value with its arithmetic done."""
+    is_done = value.mentions or isinstance(value, ex.Number)
+    return value if is_done else ex.literal(evaluator(value)({}))
+
+
 def _is_zero(value: Expr) -> bool:
-    try:
-        return bool(evaluator(value)({}) == 0)
-    except NoValue:
-        return True
+    return _done(value) == ex.ZERO
+
+
+def _detour(*variables: Expr) -> float:
+    """What it costs to take a sum or a multiple as a whole, and not part by part."""
+    return 0 if all(linear(variable).is_plain for variable in variables) else 3
 
 
 @moment_rule("definition of expectation", "E")
@@ -81,8 +92,13 @@ def definition(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     if any(isinstance(v, Expr) for t in tables for entry in t.entries for v in entry.values):
         return
     inside = known.inside(term)
-    options = []
-    if not any(isinstance(part, Term) for part in walk(variable)):
+    options: list[list[Any]] = []
+    if inner := list(outermost(variable, Term)):
+        over = list(dict.fromkeys(x for each in inner for x in each.given_variables))
+        cells = known.cells(over, inside) if over and not variable.is_random else None
+        rows = [{e.left: e.right for e in ev.conjuncts(cell)} for cell in cells or ()]  # type: ignore[attr-defined]
+        options.append([(fixing(variable, row), event_of(row)) for row in rows])
+    else:
         cells = known.cells(known.nodes(variable.mentions), inside) or []
         options.append([(_at(variable, point(cell) or {}, known), cell) for cell in cells])
         if not isinstance(variable, ex.Variable):
@@ -90,12 +106,12 @@ def definition(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
             options.append([(event.right, event) for event in events])
     for extra, cases in enumerate(options):
         if cases and all(value is not None for value, _ in cases):
-            yield from _weighted(term, cases, 1 + extra + 0.1 * len(cases))
+            yield from _weighted(term, cases, 1 + extra + 0.1 * len(cases) + _detour(variable))
 
 
 def _weighted(term: Moment, cases: list[Any], cost: float) -> Iterator[Rewrite]:
     whole = total(times(value, probability_of(term, event)) for value, event in cases)
-    left = [scaled(value, probability_of(term, e)) for value, e in cases if not _is_zero(value)]
+    left = [scaled(_done(v), probability_of(term, e)) for v, e in cases if not _is_zero(v)]
     if len(left) == len(cases) or len(left) > 1:
         yield Rewrite(whole, cost=cost)
     if len(left) < len(cases):
@@ -125,7 +141,7 @@ def over_table(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
                 after = ex.divide(after, ex.Number(sum(vars(w)["value"] for _, w in pairs)))
         short = isinstance(variable, ex.Variable) and len(pairs) <= 4 and not table.counted
         spread = len(table.variables) > len(variable.mentions)
-        yield Rewrite(after, cost=1.3 + 0.7 * short + spread * len(pairs) / 2)
+        yield Rewrite(after, cost=1.3 + 0.7 * short + spread * len(pairs) / 2 + _detour(variable))
 
 
 @moment_rule("total expectation", "E")
@@ -182,16 +198,20 @@ def mean_of_product(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
 def variance(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """Var(X) = E[X^2] - E[X]^2."""
     (x,) = term.arguments
-    if isinstance(x, ex.Indicator):
-        p = probability_of(term, x.event)
+    if isinstance(x, ex.Indicator | ex.Variable) and set(known.values(x) or ()) == {0, 1}:
+        p = probability_of(term, takes(x, 1))
         yield Rewrite(ex.Mul((p, minus(ex.ONE, p))), rule="the variance of an indicator")
-    else:
-        yield Rewrite(minus(of(term, "E", _square(x)), squared(of(term, "E", x))))
+    after = minus(of(term, "E", _square(x)), squared(of(term, "E", x)))
+    yield Rewrite(after, cost=1 + _detour(x))
     yield Rewrite(squared(of(term, "SD", x)), rule="definition of standard deviation")
 
 
 def _square(x: Expr) -> Expr:
-    if isinstance(x, ex.Pow) and isinstance(x.exponent, ex.Number) and type(x.exponent.value) is int:
+    if (
+        isinstance(x, ex.Pow)
+        and isinstance(x.exponent, ex.Number)
+        and type(x.exponent.value) is int
+    ):
         return ex.Pow(x.base, ex.Number(2 * x.exponent.value))
     return ex.Mul(tuple(map(_square, x.factors))) if isinstance(x, ex.Mul) else squared(x)
 
@@ -203,7 +223,9 @@ def variance_of_sum(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     if form.is_plain or len(form.parts) > MOST_CASES:
         return
     terms = [
-        of(term, "Var", x) if c in (ex.ONE, ex.Number(-1)) else times(squared(c), of(term, "Var", x))
+        of(term, "Var", x)
+        if c in (ex.ONE, ex.Number(-1))
+        else times(squared(c), of(term, "Var", x))
         for c, x in form.parts
     ]
     because: dict[Node, None] = {}
@@ -226,7 +248,8 @@ def covariance(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     elif statement := known.independent([x], [y], term):
         yield Rewrite(ex.ZERO, rule="independence", because=(statement,), cost=0.3, inline=True)
     else:
-        yield Rewrite(minus(of(term, "E", times(x, y)), times(of(term, "E", x), of(term, "E", y))))
+        means = times(of(term, "E", x), of(term, "E", y))
+        yield Rewrite(minus(of(term, "E", times(x, y)), means), cost=1 + _detour(x, y))
         spreads = times(of(term, "Corr", x, y), of(term, "SD", x), of(term, "SD", y))
         yield Rewrite(spreads, rule="definition of correlation")
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+import sympy
+
 from exactprob.derivation.knowledge import MOST_CASES, Knowledge
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.sets import EMPTY
@@ -17,6 +19,7 @@ from exactprob.model.node import Expr, Node, map_children, outermost, rewrite
 from exactprob.model.scope import Declaration
 from exactprob.model.statements import Follows
 from exactprob.model.substitution import substitute
+from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Probability, Term, conditions
 
 
@@ -27,6 +30,15 @@ def given(term: Expr, known: Knowledge) -> Iterator[Rewrite]:
             yield Rewrite(right, cost=0.5 * bool(right.mentions), inline=not right.mentions)
         elif right == term:
             yield Rewrite(left, cost=0.5)
+    if known.earlier and (found := known.earlier.get(known.key(term))):
+        # The facts may have been replaced since.
+        if not found[1].mentions and _still_holds(*found, known):
+            yield Rewrite(found[1], cost=0.02, inline=True)
+
+
+def _still_holds(term: Expr, value: Expr, known: Knowledge) -> bool:
+    now = known.engine.answer(term, known.among).value
+    return bool(sympy.expand(now - to_sympy(value)) == 0)
 
 
 @rule("the same event", on=Probability)
@@ -56,7 +68,9 @@ def definition(term: Term, known: Knowledge) -> Iterator[Rewrite]:
         names: list[Declaration] = [known.scope.names[vars(node)["name"]] for node in chosen]
         because = tuple(replace(name, values=None, labels=()) for name in names)
         after = replace(after, given=conditions(*after.given))
-        yield Rewrite(after, because=because, cost=0.7)
+        # Facts that speak of the name itself are best used while it still stands.
+        spoken = any(name.name in s.mentions for name in names for s in known.statements)
+        yield Rewrite(after, because=because, cost=5 if spoken and len(term.mentions) > 1 else 0.7)
 
 
 def _written_out(node: Node, chosen: list[Node], known: Knowledge) -> Any:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from exactprob.algebra import deadline, numbers
-from exactprob.derivation.steps import ARITHMETIC, Step, Working
-from exactprob.derivation.verifier import proofs
+from exactprob.derivation.steps import ARITHMETIC, COMPUTED, Step, Working
+from exactprob.derivation.verifier import laws, proofs
 from exactprob.derivation.verifier.court import Court, Proof, by_arithmetic
 from exactprob.errors import ExactProbError, Undetermined
 from exactprob.inference.engine import Engine
@@ -18,7 +18,7 @@ from exactprob.model.terms import Among, Probability, Term
 
 @cache
 def all_proofs() -> dict[str, Proof]:
-    return {**proofs.PROOFS}
+    return {**proofs.PROOFS, **laws.PROOFS}
 
 
 def faults(working: Working, engine: Engine, among: Among) -> Iterator[tuple[Step | None, str]]:
@@ -27,6 +27,10 @@ def faults(working: Working, engine: Engine, among: Among) -> Iterator[tuple[Ste
     if not working.calculations or not all(working.calculations):
         yield None, "it has a calculation with no steps"
         return
+    for term, value in working.recalled:
+        if reason := _fault(Step(COMPUTED, term, value), court):
+            yield None, reason
+        court.proved.append((term, value))
     for calculation in working.calculations:
         for earlier, step in itertools.pairwise(calculation):
             if earlier.after != step.before:

@@ -7,7 +7,6 @@ import sympy
 
 from exactprob.errors import Undetermined
 from exactprob.inference.engine import Engine
-from exactprob.inference.parameters import plain
 from exactprob.inference.results import Conditions
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -46,22 +45,21 @@ class Court:
 
         return to_sympy(expr, leaf)
 
-    def equal(self, left: sympy.Expr, right: sympy.Expr) -> bool:
+    def equal(self, left: sympy.Expr, right: sympy.Expr, where: Conditions = ()) -> bool:
         """Whether two formulas are proved equal at all admissible values of the parameters."""
         if left == right or (left.is_Rational and right.is_Rational):
             return bool(left == right)
         difference = left - right
-        if difference.is_rational_function() and not difference.atoms(sympy.Function):
+        if not difference.has(*_UNEVALUATED, sympy.Function, sympy.oo, -sympy.oo, sympy.nan):
             if sympy.expand(sympy.numer(sympy.together(difference))) == 0:
                 return True
             if all(power.exp.is_Integer for power in difference.atoms(sympy.Pow)):
                 return False
         from exactprob.algebra import calculus
 
-        left, right = (self.parameters.sharpen(plain(side)) for side in (left, right))
-        if difference.has(*_UNEVALUATED):
-            left, right = calculus.evaluated(left), calculus.evaluated(right)
-        return bool(left == right or calculus.is_zero(left - right))
+        where = (*self.parameters.conditions, *where)
+        left, right = calculus.evaluated(left, where), calculus.evaluated(right, where)
+        return bool(left == right or calculus.is_zero(left - right, where))
 
 
 Proof = Callable[[Expr, Expr, Court], bool]

@@ -143,7 +143,7 @@ class _Space:
         for signature in list(self.classes):
             event = ev.all_of(*[p if signature[at] else ev.Not(p) for at, p in events])
             try:
-                if self.court.engine.solve(probability(event)).value == 0:
+                if event.mentions and self.court.engine.solve(probability(event)).value == 0:
                     del self.classes[signature]
             except Undetermined:
                 continue

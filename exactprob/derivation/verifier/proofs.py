@@ -6,7 +6,7 @@ from typing import Any
 
 import sympy
 
-from exactprob.derivation.steps import ARITHMETIC, COMPUTED, GIVEN, SOLVING
+from exactprob.derivation.steps import ARITHMETIC, COMPLEMENT, COMPUTED, GIVEN, SOLVING
 from exactprob.derivation.verifier.court import Court, Proof, by_arithmetic, by_inference
 from exactprob.derivation.verifier.identities import by_identity
 from exactprob.model import events as ev
@@ -18,22 +18,24 @@ from exactprob.model.terms import Moment, Probability, Term
 
 
 def _given(old: Expr, new: Expr, court: Court) -> bool:
-    """An earlier line, a stated equation, or an entry of a stated table."""
+    """An earlier line, a stated equation, an entry of a stated table, or 1 less one of those."""
     if (old, new) in court.proved:
         return True
     engine = court.engine
     claim = {_unordered(engine.lower(side, court.among)) for side in (old, new)}
+    is_tabled = False
     for fact in engine.world.facts:
-        tables = (Counts, ConditionalTable, Follows)
-        if fact.statement.mentions >= old.mentions or isinstance(fact.statement, ev.And):
-            for part in ev.conjuncts(engine.lower(fact.statement, fact.among)):
-                if isinstance(part, ev.Compare) and part.relation == "=":
-                    if {_unordered(part.left), _unordered(part.right)} == claim:
-                        return True
-                elif isinstance(part, tables) and isinstance(old, Term) and not new.mentions:
-                    return by_inference(old, new, court)
-    tabled = any(isinstance(p.statement, tables) for p in engine.premises)
-    return tabled and isinstance(old, Term) and by_inference(old, new, court)
+        if isinstance(fact.statement, Counts | ConditionalTable | Follows):
+            is_tabled = True
+            continue
+        for part in ev.conjuncts(engine.lower(fact.statement, fact.among)):
+            is_tabled |= isinstance(part, Counts | Follows)
+            is_equation = isinstance(part, ev.Compare) and part.relation == "="
+            if is_equation and set(map(_unordered, part.children)) == claim:
+                return True
+    is_complement = isinstance(old, Probability) and _summands(new)[:1] == (ex.ONE,) != (new,)
+    is_entry = is_tabled and isinstance(old, Term)
+    return (is_complement or is_entry) and _counted(old, new, court)
 
 
 def _unordered(node: Node) -> Any:
@@ -123,14 +125,18 @@ def _is_numbers(old: Expr, new: Expr) -> bool:
     return not any(isinstance(part, Term) for part in walk(new))
 
 
-_true = _either(by_identity, by_inference)
+def _true(old: Expr, new: Expr, court: Court) -> bool:
+    has_terms = not _is_numbers(old, new)
+    return (has_terms and by_identity(old, new, court)) or by_inference(old, new, court)
+
+
 _counted = _formed(_is_numbers, by_inference)
 
 PROOFS: dict[str, Proof] = {
     GIVEN: _given,
     ARITHMETIC: by_arithmetic,
     SOLVING: _solved,
-    COMPUTED: _counted,
+    COMPUTED: _either(by_arithmetic, _counted),
     "definition": _defined,
     "writing out the sum": _defined,
     "the same event": _formed(lambda old, new: isinstance(new, Probability), _true),
@@ -144,9 +150,9 @@ PROOFS: dict[str, Proof] = {
     "an impossible event": _formed(lambda old, new: new == ex.ZERO, _true),
     "a certain event": _formed(lambda old, new: new == ex.ONE, _true),
     "probabilities add up to 1": _formed(lambda old, new: old == ex.ONE, _true),
-    "complement": _formed(lambda old, new: _summands(new)[0] == ex.ONE),
+    COMPLEMENT: _formed(lambda old, new: _summands(new)[0] == ex.ONE),
     "disjoint events": _formed(_is_sum),
-    "adding the cases": _formed(_is_sum),
+    "adding the cases": _formed(_is_sum, _true),
     "marginalization": _formed(_is_sum),
     "inclusion-exclusion": _formed(_is_signed_sum),
     "taking away the other case": _formed(_is_signed_sum),

@@ -1,0 +1,1 @@
+"""Working for named laws, densities and random parameters."""

@@ -1,0 +1,196 @@
+"""Finds the law that a variable has under a term's conditions."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Any
+
+import sympy
+
+from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.laws.formulas import folded
+from exactprob.derivation.linear import linear
+from exactprob.derivation.writing import formula
+from exactprob.laws import continuous, families
+from exactprob.laws.family import Univariate
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Node, Proposition
+from exactprob.model.statements import Follows, Law
+from exactprob.model.substitution import substitute
+from exactprob.model.symbolic import to_sympy
+from exactprob.model.terms import Moment, Term
+
+
+@dataclass(frozen=True)
+class Found:
+    """`remark` says where a law comes from that was not stated, and `uses` are its numbers."""
+
+    variable: Expr
+    law: Law
+    remark: str = ""
+    uses: tuple[Expr, ...] = ()
+
+    @property
+    def statement(self) -> Follows:
+        return Follows(self.variable, self.law)
+
+
+def observed(events: tuple[Proposition, ...]) -> dict[Any, Expr]:
+    """The variables that these events set to one value."""
+    return {
+        event.left: event.right
+        for event in events
+        if isinstance(event, ev.Compare) and event.relation == "=" and not event.right.is_random
+    }
+
+
+def parents(statement: Follows, known: Knowledge) -> list[Node]:
+    """The variables at each of whose values the law is stated."""
+    rest = substitute(statement.law, dict.fromkeys(statement.given_variables, ex.ZERO))
+    return [*statement.given_variables, *known.nodes(rest.mentions)]
+
+
+def stated_laws(variable: Node, assumed: list[Proposition], known: Knowledge) -> Iterator[Follows]:
+    """The laws of the variable, alone or with others, stated just where `assumed` happens."""
+    here = known.sets.all_of(assumed, known.possible)
+    for statement, among in known.stated:
+        if isinstance(statement, Follows) and variable in members(statement):
+            own = [*among.conditions, statement.condition]
+            if known.sets.all_of(own, known.possible) == here:
+                yield statement
+
+
+def members(statement: Follows) -> tuple[Expr, ...]:
+    subject = statement.variable
+    return subject.items if isinstance(subject, ex.Tuple) else (subject,)
+
+
+def law_of(variable: Expr, term: Term, known: Knowledge) -> Found | None:
+    assumed = known.assumed(term)
+    values = observed(assumed)
+    for statement in known.statements:
+        if isinstance(statement, Follows) and variable in members(statement):
+            needed = parents(statement, known)
+            rest = [event for event in assumed if getattr(event, "left", None) not in needed]
+            if set(needed) <= values.keys() and statement in stated_laws(variable, rest, known):
+                law = folded(substitute(statement.law, {p: values[p] for p in needed}))
+                if statement.variable == variable:
+                    return Found(variable, law)
+    return _of_sum(variable, term, known) or _posterior(variable, term, known)
+
+
+def instance(law: Law, known: Knowledge) -> Any:
+    """The family's member, with what the facts say of the parameters' signs."""
+    sharpen = known.engine.parameters.sharpen
+    return families.member(law, lambda n: sharpen(to_sympy(n)) if type(n) is ex.Parameter else None)
+
+
+def _written(member: Univariate, known: Knowledge) -> Law:
+    law = families.law_of(member)
+    values = [(word, v) for word, v in law.arguments]
+    if isinstance(member, continuous.Normal) and not member.sd.is_Rational:
+        values[1] = ("variance", formula(sympy.expand(member.variance), False))
+
+    def spelt(node: Any) -> Node:
+        return node if isinstance(node, ex.Label) else formula(to_sympy(node), known.uses_decimals)
+
+    return Law(law.family, tuple((word, spelt(node)) for word, node in values))
+
+
+def _of_sum(variable: Expr, term: Term, known: Knowledge) -> Found | None:
+    """Multiples and sums of independent members of a family that is closed under those."""
+    form = linear(variable)
+    if form.is_plain or not form.parts or any(Term in type(c).__mro__ for c in form.constants):
+        return None
+    found = [law_of(x, term, known) for _, x in form.parts]
+    xs = [x for _, x in form.parts]
+    joint = _jointly_normal(xs, term, known)
+    if not joint:
+        if None in found or not all(
+            known.independent([x], xs[:at], term) for at, x in enumerate(xs) if at
+        ):
+            return None
+        each = [instance(one.law, known) for one in found if one]
+        if not all(isinstance(member, Univariate) for member in each):
+            return None
+        sharpen = known.engine.parameters.sharpen
+        slopes = [sharpen(to_sympy(c)) for c, _ in form.parts]
+        each = [m.affine(slope, 0) for m, slope in zip(each, slopes, strict=True)]
+        whole = reduce(lambda a, b: a and b and a.plus(b), each)
+        whole = whole and whole.affine(sympy.S.One, to_sympy(ex.add(*form.constants)))
+        if whole is None:
+            return None
+        if not isinstance(whole, continuous.Normal):
+            remark = "an independent sum" if len(xs) > 1 else "rescaled"
+            return Found(variable, _written(whole, known), remark)
+    return _normal(variable, term, known)
+
+
+def _jointly_normal(variables: list[Expr], term: Term, known: Knowledge) -> bool:
+    laws = stated_laws(variables[0], list(known.assumed(term)), known)
+    return any(
+        s.law.family.endswith("variateNormal") and set(variables) <= set(members(s)) for s in laws
+    )
+
+
+def _normal(variable: Expr, term: Term, known: Knowledge) -> Found:
+    """A normal variable's mean and variance get their own lines."""
+    mean = Moment("E", (variable,), given=term.given, among=term.among)
+    uses = (mean, replace(mean, kind="Var"))
+    values = [formula(known.engine.answer(t, known.among).value, known.uses_decimals) for t in uses]
+    return Found(
+        variable, Law("Normal", tuple(zip(("mean", "variance"), values, strict=True))), "", uses
+    )
+
+
+def normal_member(variable: Expr, term: Term, known: Knowledge) -> Found | None:
+    """One of several jointly normal variables, with nothing known of the others."""
+    return _normal(variable, term, known) if _jointly_normal([variable], term, known) else None
+
+
+def _posterior(variable: Expr, term: Term, known: Knowledge) -> Found | None:
+    """A prior and one observation whose likelihood keeps it in its family."""
+    assumed = known.assumed(term)
+    for data, value in observed(assumed).items():
+        rest = [event for event in assumed if getattr(event, "left", None) != data]
+        for model in stated_laws(data, rest, known):
+            priors = [s for s in stated_laws(variable, rest, known) if not parents(s, known)]
+            if priors and parents(model, known) == [variable] and model.variable == data:
+                x = sympy.Symbol("the parameter", positive=True)
+                prior = instance(priors[0].law, known)
+                likelihood = families.member(model.law, {variable: x}.get)  # type: ignore[arg-type]
+                if isinstance(prior, Univariate) and isinstance(likelihood, Univariate):
+                    weight = prior.at(x) * likelihood.at(to_sympy(value))
+                    fixed = not any(end.has(x) for end in likelihood.support)
+                    if (
+                        fixed
+                        and not prior.discrete
+                        and (law := kernel_law(weight, x, prior.support))
+                    ):
+                        return Found(variable, _written(law, known), "the conjugate posterior")
+    return None
+
+
+def kernel_law(weight: Any, x: Any, support: tuple[Any, Any]) -> Univariate | None:
+    """The Beta, Gamma or Normal whose density is proportional to `weight` on `support`."""
+    slope = log_slope(weight, x)
+    factor = {(0, 1): x * (1 - x), (0, sympy.oo): x, (-sympy.oo, sympy.oo): 1}.get(support)
+    line = None if factor is None else sympy.cancel(slope * factor).as_poly(x)
+    if line is None or line.degree() > 1:
+        return None
+    start, rise = line.nth(0), line.nth(1)
+    if support == (0, 1):
+        return continuous.Beta(sympy.expand(start + 1), sympy.expand(1 - start - rise))
+    if support[0] == 0:
+        return continuous.Gamma(sympy.expand(start + 1), sympy.expand(-rise))
+    return continuous.Normal(sympy.factor(-start / rise), sympy.sqrt(sympy.factor(-1 / rise)))
+
+
+def log_slope(product: Any, x: Any) -> Any:
+    """The derivative of the logarithm, factor by factor."""
+    parts = (factor.as_base_exp() for factor in sympy.Mul.make_args(product) if factor.has(x))
+    return sympy.Add(*[
+        power.diff(x) * sympy.log(base) if power.has(x) else power * base.diff(x) / base
+        for base, power in parts
+    ])  # fmt: skip

@@ -1,0 +1,157 @@
+"""Cuts the line or the plane into pieces, each with limits for a sum or an integral.
+
+The cuts are where some comparison changes; one point of each piece says what holds on it.
+Parameters stay in the limits, and are put in order at one admissible point.
+"""
+
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
+
+from exactprob.algebra import deadline
+from exactprob.errors import Undecided
+
+Limits = tuple[Any, Any, Any]
+Point = Mapping[Any, Any]
+_SWITCHES = (sympy.Abs, sympy.Min, sympy.Max)
+_MOST_CUTS = 24
+
+
+@dataclass(frozen=True)
+class Piece:
+    """`limits` go from the outermost in. `body` is what is summed or integrated there."""
+
+    limits: tuple[Limits, ...]
+    body: Any
+
+
+def smooth(expr: Any, point: Point) -> Any:
+    """The one formula that `expr` is near `point`."""
+
+    def chosen(part: Any) -> Any:
+        if isinstance(part, sympy.Abs):
+            return part.args[0] if part.args[0].xreplace(point) >= 0 else -part.args[0]
+        if isinstance(part, sympy.Piecewise):
+            return next((value for value, when in part.args if when.xreplace(point) == True), 0)  # noqa: E712
+        pick = min if isinstance(part, sympy.Min) else max
+        return pick(part.args, key=lambda option: option.xreplace(point))
+
+    return expr.replace(lambda part: isinstance(part, (*_SWITCHES, sympy.Piecewise)), chosen)
+
+
+def boundaries(*formulas: Any) -> list[Any]:
+    """Formulas that are zero wherever one of these changes its truth or its form."""
+    found = []
+    for each in formulas:
+        found += [r.lhs - r.rhs for r in each.atoms(sympy.Rel)]
+        found += [part.args[0] for part in each.atoms(sympy.Abs)]
+        for part in each.atoms(sympy.Min, sympy.Max):
+            found += [a - b for a, b in itertools.combinations(part.args, 2)]
+    branches = [b for one in found if not one.has(sympy.oo, -sympy.oo) for b in _branches(one)]
+    parts = (part for branch in branches for part in sympy.fraction(sympy.together(branch)))
+    return sorted(set(parts), key=sympy.default_sort_key)
+
+
+def _branches(expr: Any) -> list[Any]:
+    part = next(iter(sorted(expr.atoms(*_SWITCHES), key=sympy.default_sort_key)), None)
+    if part is None:
+        return [expr]
+    options = [part.args[0], -part.args[0]] if isinstance(part, sympy.Abs) else part.args
+    return [branch for option in options for branch in _branches(expr.xreplace({part: option}))]
+
+
+def roots(expr: Any, x: Any) -> list[Any]:
+    """Formulas for where `expr` is zero; at some values of the other symbols they are not real."""
+    if not expr.has(x):
+        return []
+    polynomial = expr.as_poly(x)
+    if polynomial is not None:
+        found = sympy.roots(polynomial, cubics=False, quartics=False)
+        return [root for root in found if root.is_real is not False]
+    inner = [p for p in expr.atoms(sympy.Pow, sympy.exp, sympy.log) if p.has(x)]
+    inner = [p for p in inner if not (p.is_Pow and p.exp.is_Integer)]
+    t = sympy.Dummy()
+    if len(inner) != 1 or (outer := expr.xreplace({inner[0]: t})).has(x):
+        raise Undecided("The ends of this region have no short formulas.")
+    return [root for value in roots(outer, t) for root in roots(_undone(inner[0], value, x), x)]
+
+
+def _undone(part: Any, value: Any, x: Any) -> Any:
+    """A formula that is zero where `part` equals `value`."""
+    if isinstance(part, sympy.log):
+        return part.args[0] - sympy.exp(value)
+    base, power = part.as_base_exp()
+    if power.has(x):
+        return power - sympy.log(value) / sympy.log(base) if value != 0 else sympy.S.One
+    return base - value ** (1 / power)
+
+
+def pieces(
+    symbols: Sequence[Any], zeros: list[Any], body: Callable[[Point], Any], point: Point
+) -> list[Piece]:
+    """The pieces on which `body` is not 0. A symbol that is an integer is summed over."""
+    x, *inner = symbols
+    found: list[tuple[Any, Any, Any]] = []
+    for low, high, inside in _stretches(x, _cuts(x, inner, zeros, point), point):
+        deadline.check()
+        here = {**point, x: inside}
+        below = pieces(inner, zeros, body, here) if inner else [Piece((), body(here))]
+        below = [piece for piece in below if piece.body != 0]
+        if found and found[-1][2] == below:
+            low = found.pop()[0]
+        found.append((low, high, below))
+    return [
+        Piece(((x, low, high), *piece.limits), piece.body)
+        for low, high, below in found
+        for piece in below
+    ]
+
+
+def _cuts(x: Any, inner: list[Any], zeros: list[Any], point: Point) -> list[Any]:
+    own = [zero for zero in zeros if not zero.has(*inner)] if inner else zeros
+    for y in inner:
+        curves = list(dict.fromkeys(curve for zero in zeros for curve in roots(zero, y)))
+        gaps = [_cleared(a - b, x) for a, b in itertools.combinations(curves, 2)]
+        own += [
+            *gaps,
+            *[p.base for c in curves for p in c.atoms(sympy.Pow) if p.exp != abs(p.exp) // 1],
+        ]
+    cuts: dict[Any, Any] = {}
+    found = (root for zero in own for root in roots(zero, x))
+    for cut in sorted(found, key=lambda cut: -len(cut.free_symbols)):
+        value = cut.xreplace(point)
+        if value.is_real:
+            if x.is_integer and not value.is_integer:
+                cut, value = sympy.floor(cut), sympy.floor(value)
+            cuts.setdefault(sympy.N(value, 20), cut)
+    if len(cuts) > _MOST_CUTS:
+        raise Undecided("This region has too many pieces to write out.")
+    return [cuts[value] for value in sorted(cuts)]
+
+
+def _cleared(gap: Any, x: Any) -> Any:
+    """A formula with at least the zeros of `gap`, and one square root fewer."""
+    gap = sympy.numer(sympy.together(gap))
+    for power in gap.atoms(sympy.Pow):
+        if power.exp == sympy.S.Half and power.has(x):
+            return sympy.expand(gap * gap.xreplace({power: -power}))
+    return gap
+
+
+def _stretches(x: Any, cuts: list[Any], point: Point) -> Iterator[Limits]:
+    """The two ends of each stretch between cuts, and a value inside it."""
+    ends = [-sympy.oo, *cuts, sympy.oo]
+    for low, high in itertools.pairwise(ends):
+        a, b = low.xreplace(point), high.xreplace(point)
+        inside = (a + b) / 2 if a.is_finite and b.is_finite else a + 1 if a.is_finite else b - 1
+        inside = inside if cuts else sympy.S.Zero
+        if not x.is_integer:
+            yield low, high, inside
+            continue
+        if b - a > 1:
+            yield low + 1, high - 1, sympy.floor(inside)
+        if b.is_finite:
+            yield high, high, b

@@ -1,0 +1,229 @@
+"""Rules for a variable with a named law: the family's formula with the numbers put in."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import sympy
+
+from exactprob.derivation.knowledge import MOST_CASES, Knowledge
+from exactprob.derivation.laws import spans
+from exactprob.derivation.laws.finding import Found, instance, law_of, normal_member
+from exactprob.derivation.laws.formulas import folded, formula_of, letters
+from exactprob.derivation.laws.integrating import letter_for
+from exactprob.derivation.laws.spans import Span, span_of, surely, value_of
+from exactprob.derivation.rule import Rewrite, rule
+from exactprob.derivation.steps import ARITHMETIC, GIVEN
+from exactprob.derivation.writing import formula, minus, plus, total
+from exactprob.laws import families
+from exactprob.laws.family import Univariate
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, outermost
+from exactprob.model.statements import Follows, Law
+from exactprob.model.symbolic import from_sympy, to_sympy
+from exactprob.model.terms import DensityAt, Moment, Probability, Quantile, Term
+
+_FEW = 5
+_MOMENTS = {"E": "the law's mean", "Var": "the law's variance", "SD": "the law's variance"}
+
+
+def _subject(term: Term) -> Expr | None:
+    if isinstance(term, Probability):
+        span = span_of(term.event)
+        return span and span.variable
+    if isinstance(term, Moment):
+        return term.arguments[0] if len(term.arguments) == 1 else None
+    return term.variable if isinstance(term, DensityAt | Quantile) else None
+
+
+@rule("the law's formula", on=Term)
+def named(term: Term, known: Knowledge) -> Iterator[Rewrite]:
+    variable = _subject(term)
+    if variable is None or (isinstance(term, Moment) and _is_arithmetic(variable)):
+        return
+    found = law_of(variable, term, known)
+    if found is None and not isinstance(term, Moment):
+        found = normal_member(variable, term, known)
+    if found:
+        yield from _under(term, found, known)
+
+
+def _is_arithmetic(variable: Expr) -> bool:
+    return isinstance(variable, ex.Add | ex.Mul | ex.Neg | ex.Div)
+
+
+def under_law(term: Term, variable: Expr, law: Law, known: Knowledge) -> Iterator[Rewrite]:
+    """The working for a term about `variable` alone, which has `law` under the term's conditions."""
+    if _subject(term) == variable:
+        yield from _under(term, Found(variable, law), known)
+
+
+def _under(term: Term, found: Found, known: Knowledge) -> Iterator[Rewrite]:
+    for rewrite in _offers(term, found, known):
+        if not any(outermost(rewrite.after, Term)) and rewrite.rule != GIVEN:
+            because = (found.statement,)
+            rewrite = replace(rewrite, because=because, remark=found.remark, uses=found.uses)
+        yield rewrite
+
+
+def _offers(term: Term, found: Found, known: Knowledge) -> Iterator[Rewrite]:
+    law = found.law
+    if isinstance(term, Moment):
+        if (after := formula_of(law, term.kind)) is not None:
+            stated = law.family in ("Moments", "Normal") and not found.remark
+            if stated and after in dict(law.arguments).values():
+                yield Rewrite(after, rule=GIVEN, cost=0, inline=True)
+            elif term.kind != "SD":
+                yield Rewrite(
+                    after, rule=_MOMENTS[term.kind], cost=1.4 if law.family == "Die" else 0.6
+                )
+        return
+    member = instance(known.lowered(law), known)
+    if not isinstance(member, Univariate):
+        return
+    if isinstance(term, Quantile):
+        if (after := formula_of(law, "quantile", term.level)) is not None:
+            yield Rewrite(after, rule="inverting the cdf")
+    elif isinstance(term, DensityAt):
+        at, (least, most) = value_of(term.at, known), member.support
+        if surely(at > least, known) and surely(at < most, known) and not member.discrete:
+            after = formula_of(law, "at", term.at) or formula(member.at(at), known.uses_decimals)
+            yield Rewrite(after, rule="the law's density", cost=0.6)
+    elif isinstance(term, Probability) and (span := span_of(term.event)):
+        offers = _discrete if member.discrete else _continuous
+        yield from offers(term, span, law, member, known)
+
+
+def _is_outside(span: Span, member: Univariate, known: Knowledge) -> bool:
+    least, most = member.support
+    low = value_of(span.low, known) if span.low else least
+    high = value_of(span.high, known) if span.high else most
+    return any(surely(a > b, known) for a, b in [(low, high), (low, most), (least, high)])
+
+
+_OUTSIDE = Rewrite(ex.ZERO, rule="outside the law's values", cost=0.5)
+
+
+def _discrete(
+    term: Probability, asked: Span, law: Law, member: Univariate, known: Knowledge
+) -> Iterator[Rewrite]:
+    span: Any = spans.whole(asked, known)
+    if span and _is_outside(span, member, known):
+        yield _OUTSIDE
+        return
+    if not span or not (span := spans.clipped(span, member.support, known)):
+        return
+    low, high = (
+        end or from_sympy(s) for end, s in zip((span.low, span.high), member.support, strict=True)
+    )
+    count = sympy.expand(value_of(high, known) - value_of(low, known) + 1)
+    if asked.low is not None and asked.low == asked.high:
+        yield Rewrite(
+            formula_of(law, "at", low) or ex.ZERO, rule="the law's formula", cost=0.4, inline=True
+        )
+    elif law.family in ("Die", "DiscreteUniform"):
+        size = formula(member.size, False)  # type: ignore[attr-defined]
+        yield Rewrite(ex.divide(formula(count, False), size), rule="equally likely outcomes")
+    elif formula_of(law, "above"):
+        before = span.low and formula_of(law, "above", folded(plus(low, ex.Number(-1))))
+        after = span.high and formula_of(law, "above", high)
+        yield Rewrite(
+            minus(before or ex.ONE, after) if after else before or ex.ONE, rule="the law's tail"
+        )
+    elif count.is_Integer and count <= _FEW:
+        values = [folded(plus(low, ex.Number(step))) for step in range(int(count))]
+        each = (replace(term, event=ev.Compare("=", span.variable, value)) for value in values)
+        yield Rewrite(total(each), rule="adding the cases", cost=0.8, inline=True)
+    elif count.is_finite is not False:
+        k = letter_for("k", known)
+        body = formula_of(law, "at", k) or ex.ZERO
+        size = count if count.is_Integer else MOST_CASES
+        cost = 2.9 + min(float(size), 10_000) / 100 + (size > MOST_CASES)
+        yield Rewrite(ex.Sum(k, low, high, body), rule="the law's formula", cost=cost, inline=True)
+
+
+def _continuous(
+    term: Probability, asked: Span, law: Law, member: Univariate, known: Knowledge
+) -> Iterator[Rewrite]:
+    if asked.low is not None and asked.low == asked.high:
+        yield Rewrite(ex.ZERO, rule="a single point has probability 0", cost=0.5)
+    elif _is_outside(asked, member, known):
+        yield _OUTSIDE
+    elif not (span := spans.clipped(asked, member.support, known)):
+        return
+    elif law.family == "Normal":
+        yield _standardised(span, law, known)
+    elif law.family == "Uniform":
+        a, b = (node for _, node in law.arguments)
+        assert isinstance(a, Expr) and isinstance(b, Expr)
+        lengths = minus(span.high or b, span.low or a), minus(b, a)
+        yield Rewrite(ex.Div(*lengths), rule="the share of the length")
+    elif formula_of(law, "above"):
+        before, after = (end and formula_of(law, "above", end) for end in (span.low, span.high))
+        yield Rewrite(
+            minus(before or ex.ONE, after) if after else before or ex.ONE, rule="the law's tail"
+        )
+
+
+def _standardised(span: Span, law: Law, known: Knowledge) -> Rewrite:
+    given = letters(law)
+
+    def score(end: Expr) -> Expr:
+        centred = end if given["m"] == ex.ZERO else minus(end, given["m"])
+        return centred if to_sympy(given["s"]) == 1 else ex.Div(centred, given["s"])
+
+    def chance(spelt: Any) -> Expr:
+        low, high = (end and ex.Apply("Phi", (spelt(score(end)),)) for end in (span.low, span.high))
+        return minus(high or ex.ONE, low) if low else high or ex.ONE
+
+    def worked_out(z: Expr) -> Expr:
+        value = known.engine.parameters.sharpen(to_sympy(z))
+        return z if isinstance(z, ex.Number) else formula(value, True)
+
+    first, second = chance(lambda z: z), chance(worked_out)
+    is_standard = given["m"] == ex.ZERO and to_sympy(given["s"]) == 1
+    rewrite = Rewrite(first, rule="the standard normal cdf" if is_standard else "standardising")
+    return rewrite if first == second else rewrite.followed_by(Rewrite(second, rule=ARITHMETIC))
+
+
+@rule("the same event", on=Probability)
+def plainly(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
+    """An inequality is solved for its variable, and a comparison of two moves both to one side."""
+    event, span = term.event, span_of(term.event)
+    if any(outermost(event, Term)) or all(map(known.engine.values, known.names(event))):
+        if not (span and isinstance(span.variable, ex.Apply)):
+            return
+    if span and isinstance(span.variable, ex.Apply) and span.variable.function in ("min", "max"):
+        every = span.high is None if span.variable.function == "min" else span.low is None
+        if every:
+            each = (replace(span, variable=x).event for x in span.variable.arguments)
+            yield Rewrite(replace(term, event=ev.all_of(*each)), cost=0.5, inline=True)
+    if isinstance(event, ev.Compare) and event.left.is_random and event.right.is_random:
+        moved = ev.Compare(event.relation, minus(event.left, event.right), ex.ZERO)
+        yield Rewrite(replace(term, event=moved), cost=0.5)
+    elif len(event.mentions) == 1 and not (span and isinstance(span.variable, ex.Variable)):
+        variable = ex.Variable(*event.mentions)
+        laws = [
+            s.law for s in known.statements if isinstance(s, Follows) and s.variable == variable
+        ]
+        if laws:
+            yield from _solved(term, laws, known)
+
+
+def _solved(term: Probability, laws: list[Law], known: Knowledge) -> Iterator[Rewrite]:
+    support = (-sympy.oo, sympy.oo)
+    if len(laws) == 1 and not laws[0].is_random:
+        support = getattr(instance(known.lowered(laws[0]), known), "support", support)
+    discrete = all(families.FAMILIES[law.family].discrete for law in laws)
+    plain = spans.solved(term.event, support, discrete, known)
+    if isinstance(plain, ev.Or) and plain.parts:
+        after = total(replace(term, event=part) for part in plain.parts)
+        yield Rewrite(after, rule="disjoint ranges", cost=0.8)
+    elif plain.is_random:
+        yield Rewrite(replace(term, event=plain), cost=0.5, inline=True)
+    else:
+        yield replace(_OUTSIDE, after=ex.ONE if plain == ev.ALWAYS else ex.ZERO)
+
+
+RULES = (named, plainly)
