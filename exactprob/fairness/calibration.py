@@ -41,11 +41,15 @@ def calibration(ranking: Ranking, bins: int | Iterable[float] | None) -> pd.Data
 
 
 def _edges(scores: Array, bins: int | Iterable[float]) -> Array:
-    low, high = scores[0], scores[-1]
+    low, high = float(scores[0]), float(scores[-1])
     if isinstance(bins, Iterable):
         edges = np.unique([threshold_of(edge) for edge in bins])
     elif isinstance(bins, int) and 0 < bins <= MOST_GROUPS and math.isfinite(high - low):
-        edges = np.unique(np.linspace(low, high, bins + 1))
+        # Edges with few digits, the outer ones rounded outwards.
+        places = 1 - math.floor(math.log10((high - low) / bins or 1))
+        first, last, unit = round(low, places), round(high, places), 10.0**-places
+        ends = first - unit * (first > low), last + unit * (last < high or last == first)
+        edges = np.unique([round(edge, places) for edge in np.linspace(*ends, bins + 1).tolist()])
     else:
         edges = np.array([])
     if len(edges) < 2 or edges[0] > low or edges[-1] < high:

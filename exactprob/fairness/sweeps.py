@@ -246,7 +246,7 @@ class Sweep:
     def calibration(self, bins: int | Iterable[float] | None = None) -> pd.DataFrame:
         """The share of positives in each group (columns) at each score (rows).
 
-        `bins` is a number of equal bands, or their edges. Without it, up to 20 distinct scores
+        `bins` is a number of even bands, or their edges. Without it, up to 20 distinct scores
         stand alone and more are put into 10 bands.
         """
         from exactprob.fairness.calibration import calibration

@@ -71,6 +71,12 @@ def test_calibration_by_score_and_by_band():
         swept.calibration([2, 4])
 
 
+@given(st.lists(st.floats(-1e6, 1e6, width=32), min_size=6, max_size=6), st.integers(1, 12))
+def test_bands_cover_every_score(scores, bins):
+    bands = sweep(SMALL.assign(s=scores), **rows.ROLES).calibration(bins).index
+    assert bands[0].left <= min(scores) <= max(scores) <= bands[-1].right
+
+
 def test_plots_show_the_figures():
     swept = sweep(SMALL, **rows.ROLES)
     accuracy = swept.plot().axes[0].lines[0].get_ydata()
