@@ -53,7 +53,8 @@ def _with_inner_values(engine: Engine, node: Node, needs: list[Any]) -> Any:
         except (Undetermined, Undecided):
             return part
         needs.extend(answer.conditions)
-        random = {ex.Parameter(name): ex.Variable(name) for name in part.mentions}
+        random: dict[Node, Node] = {ex.Parameter(n): ex.Variable(n) for n in part.mentions}
+        random |= {from_sympy(sympy.Symbol(engine.show(v))): v for v in part.given_variables}
         return substitute(from_sympy(answer.value), random)  # type: ignore[no-any-return]
 
     return rewrite(node, rule)

@@ -8,6 +8,8 @@ from exactprob.inference.method import Method
 
 # Named, not imported, so that a small question loads only the methods that it reaches.
 METHODS = (
+    "sequences.Sequences",
+    "laws.Laws",
     "complete.CompleteModels",
     "determined.Determined",
     "partial.PartialFacts",

@@ -79,7 +79,7 @@ def _argument(name: str, keyword: str, node: Node) -> Node:
 
 def check(law: Law) -> None:
     """Raise if the law's numbers are not those of any distribution."""
-    for condition, wording in requirements(law, _StandIns()):
+    for condition, wording in requirements(law, StandIns()):
         if condition is sympy.false:
             raise Inconsistent(f"This {law.family} is no distribution: {wording}.", axiom=wording)
 
@@ -125,7 +125,7 @@ def law_of(instance: Univariate) -> Law:
     return Law(type(instance).__name__, tuple(zip(form, values, strict=False)))
 
 
-class _StandIns:
+class StandIns:
     """A leaf that gives a symbol for each part that is random or a term."""
 
     def __init__(self) -> None:
@@ -150,7 +150,7 @@ def follows(variable: Expr, law: Law, given: Given = ()) -> Follows:
     if isinstance(law, Unread) or any(isinstance(part, Unread) for part in walk(law)):
         return Follows(variable, law, given=given)
     variables = variable.items if isinstance(variable, ex.Tuple) else (variable,)
-    instance = member(law, _StandIns())
+    instance = member(law, StandIns())
     whole = isinstance(instance, own.Categorical) and len(variables) == 1
     if instance.dimension != len(variables) and not whole:
         fix = ", or name the formula's own letters, as in of=y" * isinstance(instance, own.Density)
@@ -172,7 +172,7 @@ def finite_values(law: Law) -> Sequence[ex.Value] | None:
     """The values of a law that has a fixed and modest number of them."""
     if not FAMILIES[law.family].discrete:
         return None
-    instance = member(law, _StandIns())
+    instance = member(law, StandIns())
     if not isinstance(instance, Univariate):
         table = finite_table(law)
         return None if table is None else tuple(table)
@@ -195,7 +195,7 @@ def finite_table(law: Law) -> dict[ex.Value, Expr] | None:
     check(law)
     if law.family == "Bernoulli" and isinstance(first, ex.Number):
         return {0: ex.Number(numbers.reduced(1 - Fraction(first.value))), 1: first}
-    stand_ins = _StandIns()
+    stand_ins = StandIns()
     instance, table = member(law, stand_ins), {}
     for value in values:
         deadline.check()

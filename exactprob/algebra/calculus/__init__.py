@@ -5,6 +5,7 @@ depends on more than that is a Piecewise. A divergent sum or integral is oo or -
 """
 
 from exactprob.algebra.calculus.operations import (
+    antiderivative,
     evaluated,
     integrate,
     is_zero,
@@ -14,4 +15,13 @@ from exactprob.algebra.calculus.operations import (
     summation,
 )
 
-__all__ = ["evaluated", "integrate", "is_zero", "limit", "simplify", "solve", "summation"]
+__all__ = [
+    "antiderivative",
+    "evaluated",
+    "integrate",
+    "is_zero",
+    "limit",
+    "simplify",
+    "solve",
+    "summation",
+]

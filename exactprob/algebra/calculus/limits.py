@@ -1,12 +1,13 @@
 """Limits, by comparing the leading behaviour of exponentials, powers and logarithms."""
 
+import contextlib
 from typing import Any, NamedTuple
 
 import sympy
 from sympy import S, exp, log, oo
 
 from exactprob.algebra import polynomials
-from exactprob.algebra.calculus.antiderivatives import WAVES, no_closed_form
+from exactprob.algebra.calculus.antiderivatives import WAVES, NoClosedForm, no_closed_form
 from exactprob.algebra.calculus.branches import resolved
 from exactprob.algebra.calculus.known import NOT_ZERO, Known
 from exactprob.algebra.calculus.products import terms
@@ -35,6 +36,10 @@ class _Growth(NamedTuple):
 
     def raised(self, n: Any) -> "_Growth":
         return _Growth(self.size**n, self.exponent * n, self.power * n, self.logs * n, self.wavers)
+
+
+# Vanishes at a rate that is not known, so that it outweighs nothing that grows.
+_FADING = _Growth(S.One, logs=-S.One / 10**9, wavers=True)
 
 
 def limit(expr: Any, x: Any, point: Any, side: int, known: Known) -> Any:
@@ -115,7 +120,7 @@ class _Limit:
         u = part.args[-1]
         if isinstance(part, log):
             size, exponent, power, logs, wavers = self._growth(u)
-            if logs == 0 and not wavers and (size, exponent, power) != (1, 0, 0) and u != self.w:
+            if logs == 0 and not wavers and (exponent, power) != (0, 0) and u != self.w:
                 left = polynomials.tidy(u / (size * exp(exponent) * self.w**power))
                 return log(size) + exponent + power * log(self.w) + log(left)
         elif isinstance(part, Phi) and self.of(u) == oo:
@@ -201,7 +206,9 @@ class _Limit:
         if value == 0:
             slope = part.func(*part.args[:-1], self.w).diff(self.w).xreplace({self.w: end})
             if slope != 0 and not slope.has(*_NO_VALUE):
-                return self._growth(slope * polynomials.tidy(u - end))
+                with contextlib.suppress(NoClosedForm):
+                    return self._growth(slope * polynomials.tidy(u - end))
+            return _FADING
         elif not value.has(*_NO_VALUE):
             return _Growth(value)
         raise no_closed_form("limit", part)

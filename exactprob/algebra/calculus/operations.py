@@ -7,11 +7,19 @@ import sympy
 from sympy import S
 
 from exactprob.algebra import deadline
-from exactprob.algebra.calculus import last_resort, limits, regions
+from exactprob.algebra.calculus import antiderivatives, last_resort, limits, regions
 from exactprob.algebra.calculus.antiderivatives import NoClosedForm, no_closed_form
 from exactprob.algebra.calculus.branches import NotReal, is_true, resolved
 from exactprob.algebra.calculus.isolating import isolated
-from exactprob.algebra.calculus.known import NOT_NEGATIVE, POSITIVE, ZERO, Constraint, Known, cases
+from exactprob.algebra.calculus.known import (
+    NOT_NEGATIVE,
+    POSITIVE,
+    ZERO,
+    Constraint,
+    Fork,
+    Known,
+    cases,
+)
 from exactprob.algebra.calculus.piecewise import by_cases
 from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.algebra.normal import with_phi
@@ -61,6 +69,24 @@ def integrate(expr: Any, x: Any, low: Any, high: Any, where: Iterable[Any] = ())
     2
     """
     return _between(expr, x, sympy.Dummy(x.name, real=True), (low, high), where)
+
+
+def antiderivative(expr: Any, x: Any, low: Any, high: Any, where: Iterable[Any] = ()) -> Any:
+    """One formula whose derivative is `expr` wherever low < x < high.
+
+    >>> x = sympy.Symbol("x")
+    >>> antiderivative(1 / x, x, -2, -1)
+    log(-x)
+    """
+    u = sympy.Dummy(x.name, real=True)
+    inside = [c for end, c in ((low, u > low), (high, u < high)) if not S(end).is_infinite]
+    real = _Real([body := S(expr).xreplace({x: u})], [*where, *inside])
+    known = real.known.along(u)
+    try:
+        curve = antiderivatives.antiderivative(resolved(real(body), known), u, known)
+    except (Fork, NotReal):
+        raise Undecided("No single formula is an antiderivative over the whole range.") from None
+    return real.back(curve).xreplace({u: x})
 
 
 def summation(expr: Any, k: Any, low: Any, high: Any, where: Iterable[Any] = ()) -> Any:

@@ -61,6 +61,8 @@ def _closed(expr: Any, k: Any, low: Any, high: Any, known: Known) -> Any:
             found = (_rational if parsed.poles else _geometric)(parsed, low, high, known)
         if found is None:
             return None
+        if found.is_infinite and total.is_infinite and found != total:
+            return None
         total += found
     return total
 

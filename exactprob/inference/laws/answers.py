@@ -1,0 +1,121 @@
+"""The value of a term under one model: as a whole, in a sub-population, or term by term."""
+
+from dataclasses import replace
+from typing import Any
+
+import sympy
+
+from exactprob.algebra import deadline
+from exactprob.algebra.calculus.simplifying import simplified
+from exactprob.errors import Undecided, Undefined, Undetermined
+from exactprob.inference import each_value
+from exactprob.inference.laws import kinds, unsettled
+from exactprob.inference.laws.dependence import Dependence
+from exactprob.inference.laws.quantiles import quantile
+from exactprob.inference.laws.questions import Lawless, Question, pinned
+from exactprob.inference.laws.scenarios import known_of
+from exactprob.inference.results import Answer, Premise
+from exactprob.laws.families import StandIns
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Node
+from exactprob.model.statements import Structure
+from exactprob.model.symbolic import to_sympy
+from exactprob.model.terms import Moment, Quantile, Term
+
+
+def value(dependence: Dependence, term: Term) -> Answer | None:
+    model = dependence.model
+    if isinstance(term, Quantile) and not term.mentions & model.wide:
+        return _quantile(dependence, term, frozenset())
+    unfixed = dependence.unfixed([term], pinned(term).keys())
+    if unfixed is not None:
+        try:
+            if isinstance(term, Quantile):
+                return _quantile(dependence, term, unfixed)
+            return Question(model, term, unfixed).answer()
+        except Lawless as gap:
+            return _within(dependence, term) or _without_law(dependence, term, gap)
+    if found := _within(dependence, term) or _term_by_term(dependence, term):
+        return found
+    lawful = model.ancestry(term.mentions) & model.wide <= model.kernels.keys()
+    listed = all(map(model.engine.values, model.ancestry(term.mentions)))
+    if not lawful or listed or model.spare or (isinstance(term, Moment) and term.kind != "E"):
+        return None
+    raise unsettled.refusal(dependence, term)
+
+
+def _quantile(dependence: Dependence, term: Quantile, unfixed: frozenset[str]) -> Answer | None:
+    model = dependence.model
+    if term.given_variables:
+        return None
+    if not term.variable.mentions & model.wide:
+        return quantile(model.engine, term, each_value.range_of(model.engine, term.variable), False)
+    whole = kinds.is_whole(term.variable, Question(model, term, unfixed).scenarios)
+    return quantile(model.engine, term, None, whole)
+
+
+def _within(dependence: Dependence, term: Term) -> Answer | None:
+    """From the facts that are stated under one of the term's own conditions."""
+    model = dependence.model
+    for event in ev.conjuncts(term.condition):
+        inside = [
+            Premise(replace(p.statement, given=_less(p.statement.given, event)), p.fact)
+            for p in model.premises
+            if isinstance(p.statement, Structure) and event in p.statement.given
+        ]
+        if inside:
+            try:
+                return model.engine.restricted(inside).solve(
+                    replace(term, given=_less(term.given, event))
+                )
+            except (Undetermined, Undecided):
+                deadline.check()
+    return None
+
+
+def _less(given: tuple[Any, ...], event: Node) -> tuple[Any, ...]:
+    return tuple(part for part in given if part != event)
+
+
+def _without_law(dependence: Dependence, term: Term, gap: Lawless) -> None:
+    model, show = dependence.model, dependence.model.engine.show
+    if model.spare:
+        return
+    names = ", ".join(show(model.node(name)) for name in gap.kernel.names)
+    elsewhere = ev.complement(ev.any_of(*[row.condition for row in gap.kernel.rows]))
+    missing = f"the law of {names} given {show(elsewhere)}"
+    raise Undetermined(
+        f"{show(term)} is not determined: it depends on {missing}.\nState that law too.",
+        missing=(missing,),
+    )
+
+
+def _term_by_term(dependence: Dependence, term: Term) -> Answer | None:
+    """The mean of a sum needs no joint law."""
+    if not isinstance(term, Moment) or term.kind != "E":
+        return None
+    engine, stand_ins = dependence.model.engine, StandIns()
+
+    def leaf(node: Node) -> Any:
+        whole_power = isinstance(node, ex.Pow) and node.exponent in map(ex.Number, range(2, 7))
+        opened = isinstance(node, ex.Add | ex.Mul | ex.Neg) or whole_power
+        by_constant = isinstance(node, ex.Div) and not node.denominator.is_random
+        return None if opened or by_constant else stand_ins(node)
+
+    groups: dict[frozenset[str], list[Any]] = {}
+    for part in sympy.Add.make_args(sympy.expand(to_sympy(term.arguments[0], leaf))):
+        node = stand_ins.node(part)
+        groups.setdefault(node.mentions, []).append(node)
+    if list(groups) == [term.arguments[0].mentions] or term.arguments[0].mentions in groups:
+        return None
+    try:
+        answers = [engine.solve(replace(term, arguments=(ex.add(*g),))) for g in groups.values()]
+    except (Undetermined, Undecided, Undefined):
+        deadline.check()
+        return None
+    total = engine.parameters.sharpen(sympy.Add(*[answer.value for answer in answers]))
+    if total.has(sympy.nan):
+        return None
+    needs = tuple(condition for answer in answers for condition in answer.conditions)
+    return Answer(simplified(total, known_of(engine.parameters)), needs, "linearity of expectation")

@@ -1,0 +1,156 @@
+"""The method for laws with too many values to list. Calculus is loaded only once it applies."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from exactprob.errors import Inconsistent, Undetermined
+from exactprob.inference.laws.dependence import Dependence
+from exactprob.inference.laws.kernels import Model, is_wide
+from exactprob.inference.method import Joint, Method
+from exactprob.inference.results import Answer, Conditions, Decision, Extent, Premise
+from exactprob.model import events as ev
+from exactprob.model.node import Expr, Node, Proposition, walk
+from exactprob.model.sequences import Sequence
+from exactprob.model.statements import Follows, Independent
+from exactprob.model.terms import DensityAt, Moment, Probability, Quantile, Term
+
+if TYPE_CHECKING:
+    from exactprob.inference.engine import Engine
+
+R = TypeVar("R")
+
+
+class Laws(Method):
+    def __init__(self, engine: Engine) -> None:
+        super().__init__(engine)
+        self._models: dict[Any, Dependence] = {}
+        self._has_wide = any(is_wide(premise.statement) for premise in engine.premises)
+
+    def _model(self, premises: tuple[Premise, ...], every_law: bool = False) -> Dependence | None:
+        if not every_law and not (self._has_wide and any(is_wide(p.statement) for p in premises)):
+            return None
+        key = (*map(id, premises), every_law)
+        if key not in self._models:
+            self._models[key] = Dependence(Model(self.engine, premises, every_law))
+        return self._models[key]
+
+    def _about(self, node: Node, every_law: bool = False) -> Dependence | None:
+        if not (self._has_wide or every_law) or any(isinstance(p, Sequence) for p in walk(node)):
+            return None
+        found = self._model(self.engine.about(node.mentions), every_law)
+        if found is None or any(
+            not self.engine.values(n) for n in node.mentions - found.model.wide
+        ):
+            return None
+        return found
+
+    def _if_finite(self, node: Node, ask: Callable[[Engine], R]) -> R | None:
+        """A question that has only finite names in it is for the finite facts."""
+        found = self._about(node)
+        if found is None or not node.mentions or node.mentions & found.model.wide:
+            return None
+        try:
+            return ask(found.model.finite)
+        except Undetermined:
+            if found.model.spare:
+                return None
+            raise
+
+    def check(self, premises: tuple[Premise, ...]) -> Conditions | None:
+        found = self._model(premises)
+        if found is None or any(
+            isinstance(p, Sequence) for q in premises for p in walk(q.statement)
+        ):
+            return None
+        from exactprob.inference.laws import claims
+        from exactprob.inference.laws.validity import Validity
+
+        model = found.model
+        if not all(
+            isinstance(p.statement, Follows) and p.statement.law.family != "Moments"
+            for p in model.spare
+        ):
+            return None
+        needs: list[Any] = []
+        for group in model.finite.groups:
+            conditions = model.finite.first(lambda method: method.check(group))  # noqa: B023
+            if conditions is None:
+                return None
+            needs += conditions
+        for kernel in dict.fromkeys(model.kernels.values()):
+            parameters = model.engine.restricted(premises, *needs) if needs else model.engine
+            own = Model(parameters, premises) if needs else model
+            needs += Validity(own, kernel).conditions()
+        doubtful = [p for p in model.structure if not found.holds(p.statement)] + model.spare
+        rest = tuple(premise for premise in premises if premise not in doubtful)
+        for premise in doubtful:
+            others = Dependence(Model(self.engine.restricted(rest, *needs), rest))
+            statement = premise.statement
+            decision = (
+                claims.decided(others, statement)
+                if isinstance(statement, Follows | Independent)
+                else None
+            )
+            if decision is None or (decision.status == "sometimes" and not decision.conditions):
+                return None
+            if decision.status == "never":
+                raise Inconsistent(
+                    f"By the others: {decision.reason}", axiom="a variable has one law"
+                )
+            needs += decision.conditions
+        return tuple(needs)
+
+    def value(self, term: Term) -> Answer | None:
+        if not isinstance(term, Probability | Moment | DensityAt | Quantile):
+            return None
+        only_here = isinstance(term, DensityAt | Quantile) or _has_symbolic_threshold(term)
+        if not only_here and (answer := self._if_finite(term, lambda finite: finite.solve(term))):
+            return answer
+        found = self._about(term) or (self._about(term, every_law=True) if only_here else None)
+        if found is None or not (only_here or term.mentions & found.model.wide):
+            return None
+        from exactprob.inference.laws import answers
+
+        return answers.value(found, term)
+
+    def combined(self, expr: Expr) -> Answer | None:
+        return self._if_finite(expr, lambda finite: finite.solve(expr))
+
+    def bounds(self, expr: Expr) -> Extent | None:
+        found = self._about(expr)
+        if found is None or found.model.spare:
+            return None
+        return self._if_finite(expr, lambda finite: finite.bounds(expr))
+
+    def joint(self, variables: tuple[Expr, ...], given: Proposition) -> Joint | None:
+        whole = ev.And((given, *[ev.Compare("=", v, v) for v in variables]))
+        found = self._about(whole)
+        if found is not None and all(map(self.engine.values, found.model.wide)):
+            return None
+        return self._if_finite(whole, lambda finite: finite.joint(variables, given))
+
+    def decide(self, claim: Proposition) -> Decision | None:
+        if (found := self._about(claim)) is None:
+            return None
+        if not claim.mentions & found.model.wide:
+            decision = self._if_finite(claim, lambda finite: finite.decide(claim))
+            return (
+                None
+                if decision and decision.status == "sometimes" and found.model.spare
+                else decision
+            )
+        if not isinstance(claim, Follows | Independent):
+            return None
+        from exactprob.inference.laws import claims
+
+        return claims.decided(found, claim)
+
+
+def _has_symbolic_threshold(term: Term) -> bool:
+    """Whether an event in it happens at outcomes that depend on the parameters."""
+    return bool(term.parameters) and any(
+        isinstance(part, ev.Compare | ev.Member) and part.is_random and part.parameters
+        for part in walk(term)
+    )

@@ -1,0 +1,124 @@
+"""The least value at which a cdf reaches a level."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import sympy
+
+from exactprob.algebra.calculus.branches import extreme, resolved
+from exactprob.algebra.calculus.isolating import isolated
+from exactprob.algebra.calculus.known import NOT_NEGATIVE, POSITIVE, Known, cases
+from exactprob.algebra.calculus.piecewise import by_cases
+from exactprob.algebra.calculus.simplifying import simplified
+from exactprob.errors import Undecided, Undefined
+from exactprob.inference.laws.scenarios import known_of
+from exactprob.inference.results import Answer
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.symbolic import to_sympy
+from exactprob.model.terms import Quantile, probability
+
+if TYPE_CHECKING:
+    from exactprob.inference.engine import Engine
+
+_POINT = ex.Parameter("the quantile")
+_METHOD = "solving the cdf for that level"
+
+
+def quantile(engine: Engine, term: Quantile, values: tuple[Any, ...] | None, whole: bool) -> Answer:
+    """`values` are the variable's, if it has finitely many; `whole` says that all are whole."""
+    sharpen, known = engine.parameters.sharpen, known_of(engine.parameters)
+    level = sharpen(engine.solve(term.level).value)
+    needs: list[Any] = []
+
+    def cdf(at: Any) -> Any:
+        answer = engine.solve(probability(ev.Compare("<=", term.variable, at), *term.given))
+        needs.extend(answer.conditions)
+        return sharpen(answer.value)
+
+    def work(here: Known) -> Any:
+        if not (here.holds(level, POSITIVE) and here.holds(1 - level, NOT_NEGATIVE)):
+            return None
+        if values is not None:
+            chances = engine.joint((term.variable,), term.condition)
+            return _first_listed(chances, level, sharpen, here)
+        if whole and (level.free_symbols or cdf(ex.ONE).free_symbols or level == 1):
+            return _by_roots(cdf(_POINT), sharpen(to_sympy(_POINT)), level, here, whole)
+        if whole:
+            return _by_halving(lambda k: here.holds(cdf(ex.Number(k)) - level, NOT_NEGATIVE))
+        return _by_roots(cdf(_POINT), sharpen(to_sympy(_POINT)), level, here, whole)
+
+    try:
+        value, defined = by_cases(work, known)
+    except Undecided as error:
+        if type(error) is not Undecided:
+            raise
+        raise Undecided(
+            f"No closed form was found for {engine.show(term)}: its cdf cannot be inverted.\n"
+            "Ask for the cdf at some values instead."
+        ) from None
+    if value is None:
+        raise Undefined(
+            f"{engine.show(term)} is undefined: the level must be above 0 and at most 1."
+        )
+    return Answer(value, (*needs, defined), _METHOD)
+
+
+def _first_listed(chances: Any, level: Any, sharpen: Any, known: Known) -> Any:
+    left = {sharpen(to_sympy(ex.literal(value))): sharpen(p) for (value,), p in chances.items()}
+    total = sympy.S.Zero
+    for value in sorted(left) if all(v.is_number for v in left) else ():
+        total += left[value]
+        if known.holds(total - level, NOT_NEGATIVE):
+            return value
+    raise Undecided("The order of the values depends on the symbols.")
+
+
+def _by_halving(reached: Callable[[int], bool]) -> Any:
+    low, high = -1, 1
+    while not reached(high):
+        low, high = high, 2 * high
+    while reached(low):
+        low, high = 2 * low, low
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (low, middle) if reached(middle) else (middle, high)
+    return sympy.Integer(high)
+
+
+def _by_roots(cdf: Any, t: Any, level: Any, known: Known, whole: bool) -> Any:
+    """It is where a branch of the cdf meets the level, or else where a branch starts."""
+    if whole:
+        # Between whole numbers the cdf is flat, so its formula may be solved and rounded up.
+        cdf = cdf.replace(sympy.floor, lambda u: u if (u - t).is_integer else sympy.floor(u))
+    if cdf.has(sympy.floor):
+        raise Undecided("The cdf has steps that are not at the whole numbers.")
+    found = []
+    for case, branch in cases(lambda k: resolved(cdf, k), known):
+        if not all(known.holds(*c) for c in case if not c.expr.has(t)):
+            continue
+        ends = [_root(isolated(c.expr, t, known), t) for c in case if c.expr.has(t)]
+        for end in ends:
+            if end is not None and _reaches(cdf, t, end, level, known):
+                found.append(end)
+        for inner, line in cases(lambda k: isolated(branch - level, t, k), known.given(*case)):  # noqa: B023
+            root = _root(line, t)
+            if root is not None and all(
+                known.holds(e.xreplace({t: root}), s) for e, s in (*case, *inner)
+            ):
+                found.append(root)
+    least = extreme(found, -1, known) if found else sympy.oo
+    if not found and level != 1:
+        raise Undecided("The cdf was not solved.")
+    return sympy.ceiling(simplified(least, known)) if whole else least
+
+
+def _root(line: Any, t: Any) -> Any:
+    return -line.diff(t) * line.xreplace({t: sympy.S.Zero}) if line.has(t) else None
+
+
+def _reaches(cdf: Any, t: Any, end: Any, level: Any, known: Known) -> bool:
+    there = simplified(resolved(cdf.subs(t, end), known), known)
+    return not there.has(sympy.nan, sympy.zoo) and known.holds(there - level, NOT_NEGATIVE)

@@ -1,0 +1,111 @@
+"""Takes variables out of a question by what their families say, before anything is integrated."""
+
+import itertools
+from dataclasses import dataclass, replace
+from typing import Any
+
+import sympy
+
+from exactprob.algebra import deadline
+from exactprob.algebra.calculus.products import MOST_DEGREE, coefficients
+from exactprob.inference.laws.scenarios import Scenario, symbol
+from exactprob.laws.continuous import Gamma, Normal
+
+
+@dataclass(frozen=True)
+class Total:
+    """The mean of `factor` over where `events` happen, with a Dirac delta at each of `spikes`."""
+
+    scenario: Scenario
+    events: tuple[Any, ...]
+    factor: Any
+    spikes: tuple[Any, ...] = ()
+
+    @property
+    def asked(self) -> Any:
+        return sympy.Tuple(self.factor, *self.events, *self.spikes)
+
+    def asking(self, asked: Any, without: tuple[Any, ...], new: dict[Any, Any]) -> "Total":
+        old, count = self.scenario, len(self.events) + 1
+        variables = (*[v for v in old.variables if v not in without], *new)
+        laws = {**{x: law for x, law in old.laws.items() if x not in without}, **new}
+        scenario = replace(old, variables=variables, laws=laws)
+        return Total(scenario, tuple(asked[1:count]), asked[0], tuple(asked[count:]))
+
+    @property
+    def last(self) -> list[Any]:
+        """The variables of named laws on which no other depends."""
+        scenario = self.scenario
+        arguments = [part for law in scenario.laws.values() for part in vars(law).values()]
+        used = sympy.Tuple(scenario.weight, *scenario.conditions, *arguments).free_symbols
+        return [x for x in scenario.laws if x not in used]
+
+
+def shortened(total: Total, *, by_moments: bool) -> Total:
+    """`by_moments` needs a factor that has one sign, or whose mean converges absolutely."""
+    while True:
+        deadline.check()
+        shorter = _averaged(total, by_moments) or _summed(total) or _squared(total)
+        if shorter is None:
+            return total
+        total = shorter
+
+
+def _averaged(total: Total, by_moments: bool) -> Total | None:
+    """A last variable that only the factor has, as a polynomial, gives way to its moments."""
+    elsewhere = sympy.Tuple(*total.events, *total.spikes).free_symbols
+    for x in reversed(total.last):
+        slopes = None if x in elsewhere else _polynomial(total.factor, x)
+        if slopes is not None and (by_moments or len(slopes) == 1):
+            moments = [total.scenario.laws[x].moment(j) if j else 1 for j in range(len(slopes))]
+            if all(m is not None and not sympy.S(m).has(sympy.nan, sympy.zoo) for m in moments):
+                factor = sympy.Add(*[c * m for c, m in zip(slopes, moments, strict=True)])
+                return total.asking([factor, *total.asked[1:]], (x,), {})
+    return None
+
+
+def _polynomial(expr: Any, x: Any) -> list[Any] | None:
+    high = any(p.has(x) and p.exp.is_Integer and p.exp > MOST_DEGREE for p in expr.atoms(sympy.Pow))
+    return None if high else coefficients(expr, x)
+
+
+def _summed(total: Total) -> Total | None:
+    """Two last variables that come only as x + b y are one, if their family is closed under that."""
+    laws, asked, last = total.scenario.laws, _one_sided(total.asked), total.last
+    for part in sorted(asked.atoms(sympy.Add), key=sympy.default_sort_key):
+        for x, y in itertools.combinations([v for v in last if part.has(v)], 2):
+            slopes = part.coeff(x), part.coeff(y)
+            if not all(s.is_nonzero and not s.has(*total.scenario.variables) for s in slopes):
+                continue
+            for a, b, slope in ((x, y, slopes[1] / slopes[0]), (y, x, slopes[0] / slopes[1])):
+                scaled = laws[b].affine(slope, 0)
+                if scaled is not None and (law := laws[a].plus(scaled)) is not None:
+                    s = symbol(f"{a.name}+{b.name}", law.discrete)
+                    if not (left := _spread(asked.xreplace({a: s - slope * b}), b)).has(b):
+                        return total.asking(left, (a, b), {s: law})
+    return None
+
+
+def _one_sided(asked: Any) -> Any:
+    return asked.replace(lambda part: part.is_Relational, lambda r: r.func(r.lhs - r.rhs, 0))
+
+
+def _spread(expr: Any, x: Any) -> Any:
+    """Multiplies out just enough for x to cancel."""
+    if not expr.has(x) or not expr.args:
+        return expr
+    rebuilt = expr.func(*[_spread(part, x) for part in expr.args])
+    return sympy.expand_mul(rebuilt, deep=False) if isinstance(rebuilt, sympy.Expr) else rebuilt
+
+
+def _squared(total: Total) -> Total | None:
+    """The square of a centred Normal is a Gamma, which pays when squares are added."""
+    laws, asked = total.scenario.laws, total.asked
+    centred = [x for x in total.last if isinstance(laws[x], Normal) and laws[x].mean == 0]
+    squares = {x: symbol(x.name, False) for x in centred if asked.has(x**2)}
+    squares = {x: s for x, s in squares.items() if not asked.xreplace({x**2: s}).has(x)}
+    if len(squares) < 2:
+        return None
+    new = {s: Gamma(sympy.S.Half, 1 / (2 * laws[x].variance)) for x, s in squares.items()}
+    changed = total.asking(asked.xreplace({x**2: s for x, s in squares.items()}), (*squares,), new)
+    return _summed(changed)

@@ -1,0 +1,109 @@
+"""Sums and integrates over a scenario, making sure that a mean exists before it is found."""
+
+from dataclasses import replace
+from typing import Any
+
+import sympy
+
+from exactprob.algebra import deadline
+from exactprob.algebra.calculus import regions
+from exactprob.algebra.calculus.known import NOT_NEGATIVE, Known
+from exactprob.algebra.calculus.regions import Piece
+from exactprob.errors import Undecided
+from exactprob.inference.laws.scenarios import Scenario
+from exactprob.inference.laws.shortcuts import Total, shortened
+from exactprob.laws.continuous import Cauchy
+
+_BOUNDED = (sympy.sin, sympy.cos, sympy.atan, sympy.sign, sympy.tanh)
+_SLOW = (
+    sympy.Abs,
+    sympy.Max,
+    sympy.Min,
+    sympy.floor,
+    sympy.ceiling,
+    sympy.Mod,
+    sympy.Add,
+    sympy.Mul,
+)
+
+
+def pieces(total: Total, known: Known) -> list[Piece]:
+    """A mean is its positive part less its negative part, and is nan if both are infinite."""
+    if sympy.false in total.events or total.factor == 0:
+        return []
+    if _is_safe(total, known) or _is_dominated(total, known):
+        return _direct(total, known, by_moments=True)
+    parts = [
+        replace(total, events=(*total.events, c)) for c in (total.factor > 0, total.factor < 0)
+    ]
+    return [piece for part in parts for piece in _direct(part, known, by_moments=False)]
+
+
+def _direct(total: Total, known: Known, *, by_moments: bool) -> list[Piece]:
+    total = shortened(total, by_moments=by_moments)
+    scenario = total.scenario
+    return regions.total(
+        scenario.density,
+        [*scenario.support, *total.events],
+        scenario.variables[::-1],
+        known,
+        factor=total.factor,
+        spikes=total.spikes,
+    )
+
+
+def occurs(scenario: Scenario, events: list[Any], known: Known) -> list[Piece]:
+    """Pieces that apply just where the events have positive probability."""
+    if sympy.false in events:
+        return []
+    return regions.total(sympy.oo, [*scenario.support, *events], scenario.variables[::-1], known)
+
+
+def _is_safe(total: Total, known: Known) -> bool:
+    """Whether the order of summing and integrating plainly makes no difference."""
+    scenario, factor = total.scenario, total.factor
+    inside = Known.of(scenario.support).constraints
+    here = known.given(*inside)
+    if not factor.has(*scenario.variables) or any(
+        here.surely(s * factor, NOT_NEGATIVE) for s in (1, -1)
+    ):
+        return True
+    return _grows_slowly(factor, scenario.variables) and all(
+        _has_all_moments(x, scenario, here) for x in scenario.variables
+    )
+
+
+def _grows_slowly(expr: Any, variables: tuple[Any, ...]) -> bool:
+    """No faster than a polynomial."""
+    if not expr.has(*variables) or expr.is_Symbol or isinstance(expr, _BOUNDED):
+        return True
+    if isinstance(expr, sympy.Piecewise):
+        return all(_grows_slowly(value, variables) for value, _ in expr.args)
+    if expr.is_Pow and expr.exp.is_number and expr.exp > 0:
+        return _grows_slowly(expr.base, variables)
+    return isinstance(expr, _SLOW) and all(_grows_slowly(part, variables) for part in expr.args)
+
+
+def _has_all_moments(x: Any, scenario: Scenario, known: Known) -> bool:
+    law = scenario.laws.get(x)
+    if law is None or isinstance(law, Cauchy):
+        return None not in known.extent(x)
+    spreads = [law.mean, law.variance]
+    return all(_grows_slowly(s, scenario.variables) for s in spreads) or None not in known.extent(x)
+
+
+def _is_dominated(total: Total, known: Known) -> bool:
+    """Whether each term of the factor has a finite mean in absolute value."""
+    try:
+        for term in sympy.Add.make_args(sympy.expand_mul(total.factor, deep=False)):
+            moving = term.as_independent(*total.scenario.variables, as_Add=False)[1]
+            size = sympy.Mul(
+                *[f for f in sympy.Mul.make_args(moving) if not isinstance(f, _BOUNDED)]
+            )
+            found = _direct(replace(total, factor=abs(size)), known, by_moments=True)
+            if any(piece.weight.has(sympy.oo, sympy.nan) for piece in found):
+                return False
+    except Undecided:
+        deadline.check()
+        return False
+    return True

@@ -1,0 +1,172 @@
+"""Shows that a term depends on how two variables go together.
+
+Take two values of each. Moving a little probability from the two crossed corners to the two others
+changes the law of nothing that leaves out one of the variables. It changes a mean unless the
+values at the four corners balance.
+"""
+
+import itertools
+import random
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
+
+import sympy
+
+from exactprob.algebra import deadline
+from exactprob.errors import ExactProbError, Undecided, Undetermined
+from exactprob.inference import each_value
+from exactprob.inference.finite.cells import takes
+from exactprob.inference.laws.dependence import Dependence
+from exactprob.inference.laws.kernels import Kernel, Model
+from exactprob.inference.laws.questions import pinned
+from exactprob.inference.laws.scenarios import Scenario, extended
+from exactprob.model import expressions as ex
+from exactprob.model.node import Node, walk
+from exactprob.model.outcomes import evaluator
+from exactprob.model.substitution import substitute
+from exactprob.model.symbolic import from_sympy, to_sympy
+from exactprob.model.terms import Moment, Probability, Term
+
+_TRIES = 300
+_ASIDE = Fraction(1, 997)
+
+
+def refusal(dependence: Dependence, term: Term) -> ExactProbError:
+    """Undetermined if that can be shown, and otherwise Undecided; both say what to add."""
+    model = dependence.model
+    show = model.engine.show
+    missing = tuple(map(show, dependence.lacking(term.mentions)))
+    names = [show(model.node(name)) for name in sorted(model.ancestry(term.mentions))]
+    listed = f"{', '.join(names[:-1])} and {names[-1]}"
+    advice = f"The facts give the laws of {listed}, but not how they go together."
+    if missing:
+        advice += f"\nIf they are independent, add: {', '.join(missing)}"
+    if varies(model, term):
+        return Undetermined(f"{show(term)} is not determined.\n{advice}", missing=missing)
+    return Undecided(f"No method here settles {show(term)}.\n{advice}")
+
+
+def unlinked(model: Model, first: str, second: str) -> bool:
+    """Whether no fact speaks of both."""
+    return not any({first, second} <= premise.statement.mentions for premise in model.premises)
+
+
+def varies(model: Model, term: Term) -> bool:
+    """True only if two distributions that fit the facts give the term different values."""
+    if isinstance(term, Probability):
+        value: Any = ex.Indicator(term.event)
+    elif isinstance(term, Moment) and term.kind == "E":
+        value = term.arguments[0]
+    else:
+        return False
+    pairs = [p for p in itertools.combinations(sorted(term.mentions), 2) if unlinked(model, *p)]
+    if model.spare or not pairs:
+        return False
+    search = _Corners(model, term)
+    parts = [search.numeric(value), search.numeric(ex.Indicator(term.condition))]
+    first = None
+    for pair in itertools.islice(itertools.cycle(pairs), _TRIES):
+        deadline.check()
+        if (change := search.change(pair, *map(evaluator, parts))) is None or not any(change):
+            continue
+        first = first or change
+        if change[1] == 0 or abs(first[0] * change[1] - first[1] * change[0]) > 1e-9:
+            return True
+    return False
+
+
+class _Corners:
+    """Tries values near the numbers that the facts and the question mention."""
+
+    def __init__(self, model: Model, term: Term) -> None:
+        self.model, self.random = model, random.Random(0)
+        point = model.engine.parameters.point() or {}
+        nodes = [term, *[premise.statement for premise in model.premises]]
+        names = frozenset[str]().union(*[node.parameters for node in nodes])
+        self.at = {
+            ex.Parameter(n): from_sympy(point.get(sympy.Symbol(n), sympy.S.One)) for n in names
+        }
+        numbers = {
+            p.value for n in nodes for p in walk(self.numeric(n)) if isinstance(p, ex.Number)
+        }
+        marks = sorted({0, 1, 2, 3, -1, *sorted(numbers)[:30]})
+        near = [Fraction(a + b, 2) for a, b in itertools.pairwise(marks)]
+        self.pool = sorted(
+            {*marks, *near, *[m + d for m in marks for d in (-1, 1)], 3 * marks[-1], -3 * marks[-1]}
+        )
+        self.pins = {n: evaluator(self.numeric(v))({}) for n, v in pinned(term).items() if v}
+        needed = model.ancestry(term.mentions)
+        self.finite = {
+            name: [
+                v
+                for v in model.engine.values(name) or ()
+                if each_value.is_possible(model.finite, takes(model.node(name), v))
+            ]
+            for name in sorted(needed - model.wide)
+        }
+        self.kernels = [k for k in dict.fromkeys(model.kernels.values()) if k.names[0] in needed]
+        self._options: dict[Any, list[tuple[Any, ...]]] = {}
+
+    def numeric(self, node: Node) -> Any:
+        return substitute(node, self.at)
+
+    def options(self, kernel: Kernel, outcome: dict[str, Any]) -> list[tuple[Any, ...]]:
+        """Values that the kernel's names may take, given those of its parents."""
+        key = (kernel, *[outcome[name] for name in sorted(kernel.parents)])
+        if key not in self._options:
+            values = {name: ex.literal(outcome[name]) for name in kernel.parents}
+            known = {name: to_sympy(value) for name, value in self.at.items()}
+            cases = extended(Scenario(self.model.engine.parameters, values | known), kernel)
+            self._options[key] = [
+                v for s in cases if not s.lawless for v in self._inside(s, kernel)
+            ]
+        return self._options[key]
+
+    def _inside(self, scenario: Scenario, kernel: Kernel) -> Iterator[tuple[Any, ...]]:
+        pools = []
+        for x in scenario.variables:
+            whole = [v for v in self.pool if v == int(v)]
+            exact = [v for v in [self.pins.get(x.name)] if isinstance(v, int | Fraction)]
+            pools.append(whole if x.is_integer else [*exact * 8, *[v + _ASIDE for v in self.pool]])
+        support = sympy.And(*scenario.support)
+        points = list(itertools.islice(itertools.product(*pools), 5_000))
+        for point in self.random.sample(points, min(len(points), 150)):
+            at = dict(zip(scenario.variables, map(sympy.S, point), strict=True))
+            if support.xreplace(at) is sympy.true and scenario.density.xreplace(at) != 0:
+                values = [scenario.values[name] for name in kernel.names]
+                nodes = [v if isinstance(v, Node) else from_sympy(v.xreplace(at)) for v in values]
+                yield tuple(evaluator(self.numeric(node))({}) for node in nodes)
+
+    def _outcome(self) -> dict[str, Any]:
+        outcome = {name: self.random.choice(values) for name, values in self.finite.items()}
+        for kernel in self.kernels:
+            values = self.random.choice(self.options(kernel, outcome))
+            outcome |= dict(zip(kernel.names, values, strict=True))
+        return outcome
+
+    def change(self, pair: tuple[str, str], value: Any, weight: Any) -> tuple[float, float] | None:
+        """By how much one rectangle moves the mean of value * weight, and that of weight."""
+        try:
+            base, other = self._outcome(), self._outcome()
+            groups = [
+                self.model.kernels[n].names if n in self.model.kernels else (n,) for n in pair
+            ]
+            if not all(unlinked(self.model, a, b) for a in groups[0] for b in groups[1]):
+                return None
+            moved = [0.0, 0.0]
+            for swaps in itertools.product((False, True), repeat=2):
+                swapped = [
+                    n for group, swap in zip(groups, swaps, strict=True) if swap for n in group
+                ]
+                corner = base | {name: other[name] for name in swapped}
+                for kernel in self.kernels:
+                    if tuple(corner[n] for n in kernel.names) not in self.options(kernel, corner):
+                        return None
+                if weight(corner):
+                    moved[0] += (-1) ** sum(swaps) * float(to_sympy(ex.literal(value(corner))))
+                    moved[1] += (-1) ** sum(swaps)
+        except (ExactProbError, IndexError, TypeError, OverflowError):
+            deadline.check()
+            return None
+        return (moved[0] if abs(moved[0]) > 1e-6 else 0.0), moved[1]
