@@ -1,1 +1,6 @@
-"""Checks the maths in lecture notes."""
+"""Checks every calculation in a set of lecture notes."""
+
+from exactprob.documents.files import check
+from exactprob.documents.findings import Findings
+
+__all__ = ["Findings", "check"]

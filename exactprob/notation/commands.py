@@ -31,6 +31,7 @@ class Commands:
         self.environments: list[tuple[str, int]] = []
         self.expanded = -4 * len(self.pieces.waiting)
         self.gap = self.depth = 0
+        self.delimited = False
 
     def run(self) -> list[Syntax]:
         waiting = self.pieces.waiting
@@ -38,7 +39,7 @@ class Commands:
             piece = waiting.pop()
             if piece.type == "SIGN":
                 self._sign(piece)
-            elif piece.type == "NEWLINE" and self.environments:
+            elif piece.type == "NEWLINE" and (self.environments or self.delimited):
                 self.gap = 1
             elif piece.type in ("QUOTED", "NAME") and piece.text[0] in "`\"'“‘":
                 marks = 2 if piece.text.startswith("``") else 1
@@ -130,6 +131,16 @@ class Commands:
         if self.pieces.peek().gap == 0:
             self.pieces.optional()
         self._emit(command.become("ROW"))
+
+    def _delimiter(self, command: Syntax) -> None:
+        """Between delimiters, the end of a line is only a space."""
+        if command.text == "$" and self.pieces.peek().gap == 0:
+            self.pieces.take("$")
+        self.delimited = command.text in (r"\[", r"\(") or (
+            command.text == "$" and not self.delimited
+        )
+        if not self.delimited:
+            self._emit(command.become("ROW"))
 
     def _left(self, command: Syntax) -> None:
         self.lefts.append(len(self.tokens) if self.pieces.take(".") else None)
@@ -273,6 +284,7 @@ _ACTIONS: dict[str, Callable[[Commands, Syntax], None]] = {
     **dict.fromkeys(definitions.DEFINERS, Commands._define),
     **dict.fromkeys(spellings.TEXT_COMMANDS, Commands._text),
     **dict.fromkeys(spellings.FONTS, Commands._font),
+    **dict.fromkeys(("$", r"\[", r"\]", r"\(", r"\)"), Commands._delimiter),
     r"\texttt": Commands._verbatim,
     r"\sqrt": Commands._root,
     r"\underbrace": Commands._brace,

@@ -7,7 +7,7 @@ from functools import lru_cache
 from exactprob.errors import ParseError, Place
 from exactprob.notation.scanning import Pieces, joined, scan
 from exactprob.notation.spellings import BUILT_IN, SIGNS
-from exactprob.notation.syntax import MOST_PIECES, Source, Syntax
+from exactprob.notation.syntax import MOST_PIECES, BeyondLimit, Source, Syntax
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,17 @@ def defined_in(preamble: str) -> Macros:
         if piece.text in DEFINERS:
             define(piece, pieces, macros)
     return macros
+
+
+def with_definition(text: str, macros: Macros) -> tuple[Macros, int]:
+    """`macros` and the one whose definition starts `text`, and the length of that definition."""
+    pieces, more = Pieces(scan(text), Source(text, Place())), dict(macros)
+    command = pieces.waiting.pop()
+    try:
+        define(command, pieces, more)
+    except ParseError:
+        return macros, command.end
+    return more, pieces.peek().start or len(text)
 
 
 @lru_cache(maxsize=128)
@@ -101,10 +112,10 @@ def expansion(command: Syntax, macro: Macro, pieces: Pieces) -> list[Syntax]:
 
 
 def endless(command: Syntax, source: Source) -> ParseError:
-    return source.error(
+    return BeyondLimit(
         f"The macro {command.text} expands without end, or beyond the limit of {MOST_PIECES:,} "
         "symbols.\nDefine it without using itself.",
-        command,
+        place=source.place_of(command),
     )
 
 

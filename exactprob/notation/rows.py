@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from exactprob.model.scope import Scope
 from exactprob.notation.syntax import ENDS_OPERAND, STARTS_OPERAND, Syntax, at
@@ -10,6 +11,7 @@ SIGNS = frozenset({"=", "≈", "<", "<=", ">", ">="})
 _LAYOUT = frozenset({"GAP", "ALIGN"})
 _BREAKS = frozenset({"ROW", "NEWLINE"})
 _OPERATIONS = frozenset({"RELATION", "PLUS", "TIMES"})
+_WORDED = frozenset({"BAR", "PAIR", "FOR", "NOT", "OR"})
 _ONWARD = re.compile(r"(so|hence|thus|therefore|then|where|while|but|whereas|giving)\b", re.I)
 _MAGNITUDES = re.compile(r"(hundred|thousand|million|billion|trillion|per ?cent|times)\b|k$", re.I)
 
@@ -27,7 +29,7 @@ def runs(tokens: list[Syntax], scope: Scope) -> list[Run]:
     found: list[list[Syntax]] = []
     for row in _rows(tokens):
         for index, clause in enumerate(_clauses(row, scope)):
-            if found and index == 0 and _continues(found[-1], clause):
+            if found and index == 0 and _continues(found[-1], clause, row):
                 repeated = found[-1][-1].type in _OPERATIONS and clause[0].type in _OPERATIONS
                 if repeated and (found[-1][-1].text == clause[0].text or clause[0].text in SIGNS):
                     found[-1].pop()
@@ -72,7 +74,7 @@ def _clauses(row: list[Syntax], scope: Scope) -> list[list[Syntax]]:
                 noting = True
             elif at(row, index + 1).type in _OPERATIONS:
                 clause.append(token)
-        elif outside and ended and apart and token.type in STARTS_OPERAND and _is_full(clause):
+        elif outside and ended and apart and token.type in STARTS_OPERAND:
             clauses.append([token])
         else:
             clause.append(token.become(token.type, gap=max(token.gap, 1)) if apart else token)
@@ -84,7 +86,11 @@ def _is_joint(token: Syntax) -> bool:
     if token.type == "PROSE":
         return bool(_ONWARD.match(token.text))
     worded = token.type == "AND" and token.end - token.start > 2 and token.gap
-    return token.type in ("COMMA", "IMPLIES", "STOP") or bool(worded and token.text == "and")
+    return (
+        token.type in ("COMMA", "IMPLIES", "STOP")
+        or token.text == "!="
+        or bool(worded and token.text == "and")
+    )
 
 
 def _is_remark(row: list[Syntax], index: int, scope: Scope, apart: bool) -> bool:
@@ -92,6 +98,8 @@ def _is_remark(row: list[Syntax], index: int, scope: Scope, apart: bool) -> bool
     if token.type == "PROSE":
         before = at(row, index - 1)
         return token.text not in scope.names and (before.type not in _OPERATIONS or index == 0)
+    if token.type in _WORDED and token.text.isalpha() and token.end - token.start > 1:
+        return apart or token.gap > 1 or token.type == "FOR" or token.text == "if"
     if token.gap < 2 and not apart:
         return token.type == "NAME" and token.text in ("by", "since", "because") and index > 0
     word = following if token.type == "OPEN" else token
@@ -105,23 +113,18 @@ def _is_remark(row: list[Syntax], index: int, scope: Scope, apart: bool) -> bool
     return prose and word.text not in scope.names
 
 
-def _is_full(clause: list[Syntax]) -> bool:
-    return any(token.text in SIGNS for token in _outside(clause))
-
-
-def _outside(tokens: list[Syntax]) -> list[Syntax]:
-    found, depth = [], 0
-    for token in tokens:
-        depth += (token.type == "OPEN") - (token.type == "CLOSE")
-        if depth == 0:
-            found.append(token)
-    return found
-
-
-def _continues(earlier: list[Syntax], clause: list[Syntax]) -> bool:
-    if not clause:
-        return False
-    return earlier[-1].type in _OPERATIONS or clause[0].type in _OPERATIONS
+def _continues(earlier: list[Syntax], clause: list[Syntax], row: list[Syntax]) -> bool:
+    if not clause or earlier[-1].type in _OPERATIONS:
+        return bool(clause)
+    if clause[0].type == "PLUS":
+        # -x &= 3 has a left side of its own.
+        pairs = pairwise(row)
+        return row[0].type == "ALIGN" or not any(
+            a.type == "ALIGN" and b.text in SIGNS for a, b in pairs
+        )
+    if clause[0].type == "OPEN" and earlier[-1].type == "CLOSE" and row[0].type == "ALIGN":
+        return not any(token.text in SIGNS for token in clause)
+    return clause[0].type in _OPERATIONS
 
 
 def _run(tokens: list[Syntax]) -> Run:

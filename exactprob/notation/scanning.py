@@ -4,7 +4,6 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from exactprob.errors import ParseError
 from exactprob.model.names import ACCENTS
 from exactprob.notation.spellings import SIGNS
 from exactprob.notation.syntax import (
@@ -12,6 +11,7 @@ from exactprob.notation.syntax import (
     LONGEST_TEXT,
     MOST_PIECES,
     NOTHING,
+    BeyondLimit,
     Source,
     Syntax,
 )
@@ -65,8 +65,8 @@ def scan(text: str) -> list[Syntax]:
     return pieces
 
 
-def _too_long() -> ParseError:
-    return ParseError(
+def _too_long() -> BeyondLimit:
+    return BeyondLimit(
         f"This is beyond the limit of {MOST_PIECES:,} symbols, or {LONGEST_TEXT:,} characters, for "
         "one piece of notation.\nSplit it into shorter ones."
     )

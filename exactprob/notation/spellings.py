@@ -102,7 +102,7 @@ BIG_OPERATORS = {
 
 SPACES = frozenset({r"\,", r"\;", r"\:", r"\>", "\\ ", "\\\n", "\\\t", r"\enspace", r"\thinspace"})
 _SIZES = [f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", *"lrm")]
-_LAYOUT = r"""\! \[ \] \( \) $ \$ £ € \pounds \euro \displaystyle \textstyle \scriptstyle \limits
+_LAYOUT = r"""\! \$ £ € \pounds \euro \displaystyle \textstyle \scriptstyle \limits
     \nolimits \middle \notag \nonumber \rm \bf \it \sf \tt \small \large \Large \footnotesize
     \normalsize \strut \mathstrut \allowbreak \displaybreak \qedhere \qed \xspace \relax \pause
     \checkmark ✓ ∎ \blacksquare \square \protect \unskip"""

@@ -126,9 +126,16 @@ def law(context: Context, syntax: Syntax) -> st.Law:
         keywords = {
             k if k in known_words else _LAW_KEYWORDS.get(k, k): node for k, node in keywords.items()
         }
+        if name == "Normal" and len(positional) == 2 and _is_variance(positional[1]):
+            keywords["variance"] = positional.pop()
         keywords |= {k: ex.Label(found.keywords[k].text) for k in keywords if k == "counts"}
     with calls.placed(context, syntax):
         return families.build(name, positional, keywords)
+
+
+def _is_variance(node: Node) -> bool:
+    """N(64, 8^2) and N(0, 1) mean the same in every textbook."""
+    return node == ex.ONE or (isinstance(node, ex.Pow) and node.exponent == ex.Number(2))
 
 
 def _parameter(context: Context, syntax: Syntax) -> Node:

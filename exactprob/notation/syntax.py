@@ -9,6 +9,10 @@ MOST_PIECES = 30_000
 DEEPEST_NESTING = 50
 
 
+class BeyondLimit(ParseError):
+    """Text that is too long or too deeply nested, or whose macros never end."""
+
+
 class Syntax:
     """A token, or a construct with `parts`. `gap` counts the spaces before it."""
 
@@ -92,8 +96,8 @@ class Source:
         )
 
     def too_deep(self, syntax: Syntax) -> ParseError:
-        return self.error(
+        return BeyondLimit(
             f"This is nested beyond the limit of {DEEPEST_NESTING} levels.\n"
             "Give an inner part a name of its own, as in T := X + Y.",
-            syntax,
+            place=self.place_of(syntax),
         )

@@ -101,7 +101,7 @@ class Words:
             pass
         elif self._is_called(token, before):
             self.done.append(token.become("CALL"))
-        elif token.text in vocabulary.OPERATORS and self._is_operator(token, after):
+        elif self._may_go_bare(token, after) and self._is_operator(token, after):
             self.done.append(token.become("OPERATOR"))
         elif token.type == "WORD" and (parts := self._split(token.text, after)):
             self._again(token, parts)
@@ -236,6 +236,10 @@ class Words:
         if name in "VI":
             return name not in self.names and not scripted
         return name in "PE"
+
+    def _may_go_bare(self, token: Syntax, after: Syntax) -> bool:
+        moment = token.text in ("Var", "SD") or (token.text == "E" and token.type == "UPRIGHT")
+        return token.text in vocabulary.OPERATORS or (moment and after.type in _LETTERS)
 
     def _is_operator(self, token: Syntax, after: Syntax) -> bool:
         operand = after.type in STARTS_OPERAND or after.type in (*_LETTERS, "FUNCTION", *_SCRIPTS)

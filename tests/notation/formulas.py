@@ -29,7 +29,20 @@ SCOPE = (
     .naming(WHOLE)
     .naming(PART)
 )
-_ONE_ARGUMENT = ["abs", "floor", "ceiling", "sqrt", "exp", "log", "sin", "atan", "factorial", "gamma", "Phi", "PhiInverse"]
+_ONE_ARGUMENT = [
+    "abs",
+    "floor",
+    "ceiling",
+    "sqrt",
+    "exp",
+    "log",
+    "sin",
+    "atan",
+    "factorial",
+    "gamma",
+    "Phi",
+    "PhiInverse",
+]
 
 
 class Formulas:

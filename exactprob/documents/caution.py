@@ -1,0 +1,109 @@
+"""Reasons why a step that is false as read may not be a mistake of the writer's."""
+
+import re
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+
+from exactprob.algebra.numbers import Exact
+from exactprob.checking import Step
+from exactprob.checking.judge import has_terms
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Node, Unread, outermost, walk
+from exactprob.model.statements import Law
+from exactprob.model.terms import Term
+from exactprob.notation import Link
+from exactprob.printing.decimals import approximation
+
+_TWO_CONVENTIONS = ("Geometric", "Exponential", "Uniform")
+_LOOSE = Fraction(1, 10)
+
+
+def is_numeric(node: Node) -> bool:
+    """Whether it is pure arithmetic."""
+    unread = any(outermost(node, Unread))
+    return not (unread or node.mentions or node.parameters or has_terms(node))
+
+
+def excuse(step: Step, links: Sequence[Link], laws: Iterable[Law]) -> str | None:
+    """`links` are the chain's, and `laws` those taken from the maths that bear on it."""
+    sides = [link for link in links if link.expression in (step.left, step.right)]
+    if any(link.has_unit for link in sides):
+        return "It has units, which are not read."
+    if has_terms(step.left) or has_terms(step.right):
+        for law in laws:
+            if law.family in _TWO_CONVENTIONS and len(law.arguments) == 1:
+                return f"Textbooks define the {law.family} law in two ways. Say which in a comment."
+    return _of_notation(step, " ".join(link.text for link in sides)) or _of_kind(step, links)
+
+
+def _of_notation(step: Step, written: str) -> str | None:
+    both = ex.Tuple((step.left, step.right))
+    if re.search(r"log(?!_)", written):
+        return "The base of the logarithm is not given."
+    if re.search(r"sin|cos|tan", written):
+        return "The angle may be in degrees."
+    rooted = [p for n in walk(both) if getattr(n, "function", "") == "sqrt" for p in walk(n)]
+    if any(c in walk(both) and c not in rooted for c in (ex.Constant("pi"), ex.Constant("e"))):
+        return "Its π or e may be a parameter, not the constant."
+    percent = isinstance(step.right, ex.Number) and (step.right.written or "").endswith("%")
+    if percent and ex.Number(100) in walk(step.left):
+        return "It multiplies by 100 to get a percentage."
+    if all(isinstance(n, ex.Number) and (n.written or "").isdigit() for n in both.items):
+        return (
+            None if step.value != getattr(step.left, "value", 0) else "It may be said for effect."
+        )
+    return _of_approximation(step)
+
+
+def _of_approximation(step: Step) -> str | None:
+    right, value = step.right, step.value
+    if step.sign != "≈" or not isinstance(right, ex.Number) or value is None or value.free_symbols:
+        return None
+    digits = re.sub(r"e.*|\D", "", right.written or "").strip("0")
+    rough = "/" in (right.written or "") or len(digits) < 2
+    if (
+        rough
+        and value.is_finite
+        and abs(approximation(value) - right.value) <= _LOOSE * abs(right.value)
+    ):
+        return "It is a rough approximation, not a rounding."
+    return None
+
+
+def _of_kind(step: Step, links: Sequence[Link]) -> str | None:
+    """Formulas and equations hold under conditions that only the words give."""
+    left, right = _letters(step.left), _letters(step.right)
+    symbolic = step.value is not None and bool(step.value.free_symbols)
+    if left or right or symbolic:
+        first = links[0].expression
+        worked = isinstance(first, Term) and not has_terms(ex.Tuple((step.left, step.right)))
+        bare = any(isinstance(side, ex.Parameter) for side in (step.left, step.right))
+        if step.value is not None and not symbolic and not right:
+            return None
+        if not (worked and left == right and left and not bare):
+            return "It may be an equation for its letters, not an identity."
+    elif not any(isinstance(k.expression, Expr) and is_numeric(k.expression) for k in links):
+        return "It has no numbers, so it may be a general rule under conditions given in words."
+    return None
+
+
+def _letters(node: Node) -> frozenset[str]:
+    return node.parameters
+
+
+def numbers_of(node: Node) -> list[Exact]:
+    """The numbers that could be data: not 0, 1 or 2, nor those that only name an event."""
+    naming = {id(part) for term in outermost(node, Term) for part in walk(term)}
+    found = [p.value for p in walk(node) if isinstance(p, ex.Number) and id(p) not in naming]
+    return [value for value in found if value not in (0, 1, 2)]
+
+
+def uses_givens(links: Sequence[Link], known: set[Exact], in_words: set[Exact]) -> bool:
+    """Whether the numbers that a chain starts from show that it works from the `known` ones."""
+    numeric = (k.expression for k in links if isinstance(k.expression, Expr))
+    used = next(filter(None, map(numbers_of, numeric)), [])
+    known = known | {1 - value for value in known}
+    strange = [value for value in used if value not in known]
+    if any(value in in_words or 1 - value in in_words for value in strange):
+        return False
+    return len(strange) * 2 < len(used) or (len(strange) == 1 == len(used) - 1 and not in_words)

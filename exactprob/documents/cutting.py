@@ -1,0 +1,134 @@
+"""Cuts an outline into pieces, in the order of reading."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from exactprob.documents import prose
+from exactprob.documents.pieces import BLOCK, Heading, Maths, Mood, Outline, Piece, Remark
+from exactprob.errors import Place
+from exactprob.notation.macros import DEFINERS, Macros, with_definition
+
+_DISPLAYS = "equation|align|alignat|aligned|flalign|gather|multline|eqnarray|displaymath|math|dmath"
+_DEFINER = "|".join(re.escape(name) for name in DEFINERS)
+_PLAIN = r"(?:[^$\\\n]|\\.|\n(?![ \t]*\n))"
+_FOUND = re.compile(
+    rf"""(?P<definition>(?:{_DEFINER})(?![A-Za-z]))
+    | (?P<maths>
+        \$\$(?:[^$\\]|\\.|\$(?!\$))*+\$\$
+      | \\\[(?:[^\\]|\\[^\[\]])*+\\\]
+      | \\\((?:[^\\]|\\[^()])*+\\\)
+      | \\begin\{{(?P<name>(?:{_DISPLAYS}|IEEEeqnarray)\*?)\}}
+        (?:(?!\\(?:begin|end)\{{(?P=name)\}}).)*+\\end\{{(?P=name)\}}
+      | DOLLARS)
+    | \\[\\$] | {prose.RUN_IN_HEADING.replace(" ", "[ ]").replace("[[ ]", "[ ").replace("#", "[#]").replace("[[#]", "[#")}""",
+    re.VERBOSE | re.S | re.M,
+)
+_DOLLARS = {
+    # As Pandoc has it, so that prices are not taken for maths; but spaces on both sides are fine.
+    True: rf"\$(?:(?!\s){_PLAIN}++(?<!\s)|(?=\s){_PLAIN}++)\$(?!\d)",
+    False: rf"\$(?:\\text\{{[^{{}}]*+\}}|{_PLAIN})++\$",
+}
+_PERCENT = re.compile(r"[ ~]?(?:\\?%|per ?cent\b)")
+_TERM_ALONE = re.compile(r"[^=≈]*[)\]}]\s*(?:\$|\\\))")
+_LONGEST_DEFINITION = 2000
+
+
+@dataclass
+class _Span:
+    start: int
+    end: int
+    macros: Macros
+
+
+def pieces(outline: Outline, file: str, macros: Macros) -> Iterator[Piece]:
+    text = outline.text
+    starts = [0, *[match.end() for match in re.finditer("\n", text)]]
+
+    def place(offset: int) -> Place:
+        line = bisect_right(starts, offset)
+        return Place(file, line, offset - starts[line - 1] + 1)
+
+    spans, headings = _spans(outline, macros)
+    marks: list[tuple[int, Piece]] = [*outline.headings, *headings]
+    marks += [(offset, Remark(said, place(offset))) for offset, said in outline.remarks]
+    marks.sort(key=lambda mark: mark[0], reverse=True)
+    done, sentence = 0, 0
+    mood: Mood = "bare"
+    for span in spans:
+        if span.start < done:
+            continue
+        line_end = starts[line] if (line := place(span.end).line) < len(starts) else len(text)
+        while marks and marks[-1][0] < line_end:
+            offset, mark = marks[-1]
+            if offset > span.start and isinstance(mark, Heading) and offset >= span.end:
+                break
+            if offset > span.end and text[span.end : offset].strip(" .,;\\"):
+                break
+            marks.pop()
+            if isinstance(mark, Remark) or offset <= span.start:
+                yield mark
+        before, written = text[done : span.start], text[span.start : span.end]
+        mood, ended = prose.mood(before[-2000:], text[span.end : span.end + 300], mood)
+        sentence += ended
+        done = span.end
+        said = _TERM_ALONE.fullmatch(written) and prose.value_said(before, text, done)
+        if said:
+            written, done = f"{written} = {said[1]}", said.end()
+        elif percent := _PERCENT.match(text, done):
+            written, done = re.sub(r"\s*(\$*|\\\))$", r"\\%\1", written, count=1), percent.end()
+        altered = bool(prose.ALTERING.match(text, done))
+        yield Maths(
+            written, place(span.start), span.macros, before, mood, sentence, bool(said), altered
+        )
+    yield from (mark for _, mark in reversed(marks))
+
+
+def _spans(outline: Outline, macros: Macros) -> tuple[list[_Span], list[tuple[int, Heading]]]:
+    text, spans, headings = outline.text, list[_Span](), []
+    dollars = _DOLLARS[outline.has_plain_maths]
+    pattern = re.compile(_FOUND.pattern.replace("DOLLARS", dollars), _FOUND.flags)
+    position = prose_from = 0
+    while True:
+        match = pattern.search(text, position)
+        if match and not (match["maths"] or match["definition"]):
+            headings += [(match.start(), Heading(BLOCK, match["title"]))] if match["title"] else []
+            position = match.end()
+            continue
+        if outline.has_plain_maths:
+            found = prose.plain_maths(text, prose_from, match.start() if match else len(text))
+            spans += [_Span(start, end, macros) for start, end in found]
+        if match is None:
+            return spans, headings
+        position = prose_from = match.end()
+        if match["definition"]:
+            macros, position = _defined(text, match.start(), macros)
+            prose_from = position
+        elif re.search(_DEFINER, match[0]) and "=" not in match[0]:
+            for definition in re.finditer(rf"(?:{_DEFINER})(?![A-Za-z])", match[0]):
+                macros, _ = _defined(text, match.start() + definition.start(), macros)
+        elif spans and _runs_on(text, spans[-1], match):
+            spans[-1].end = match.end()
+        else:
+            spans.append(_Span(*match.span(), macros))
+
+
+def _defined(text: str, start: int, macros: Macros) -> tuple[Macros, int]:
+    window = text[start : start + _LONGEST_DEFINITION]
+    macros, length = with_definition(re.split(r"\n\s*\n", window)[0], macros)
+    return macros, start + length
+
+
+def _runs_on(text: str, earlier: _Span, match: re.Match[str]) -> bool:
+    """Whether this is the rest of the same chain: $P(A)$ = $1/2$, or a display that starts with =."""
+    between = text[earlier.end : match.start()].strip()
+    continuing = re.match(r"(?:\$+|\\[\[(])\s*(?:=|\\approx)", match[0])
+    return between in ("=", "≈", "+", "×", "/") or bool(continuing and not between)
+
+
+def macros_of(outline: Outline, macros: Macros) -> Macros:
+    """`macros` and those that a file defines."""
+    for definition in re.finditer(rf"(?:{_DEFINER})(?![A-Za-z])", outline.text):
+        macros, _ = _defined(outline.text, definition.start(), macros)
+    return macros

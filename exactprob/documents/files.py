@@ -1,0 +1,88 @@
+"""Takes a document from its file to its findings."""
+
+import os
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from exactprob.documents import cutting, formats
+from exactprob.documents.checker import Checker
+from exactprob.documents.findings import Findings
+from exactprob.documents.pieces import Outline
+from exactprob.errors import ExactProbError, ParseError, Place
+from exactprob.notation.macros import Macros
+from exactprob.notation.sheets import Line
+from exactprob.readers.text import read_text, shown
+from exactprob.worksheet import running
+
+File = str | os.PathLike[str]
+_LARGEST_NOTEBOOK = 50_000_000
+_MOST_INPUTS = 100
+
+
+def check(notes: File, *, facts: File | None = None) -> Findings:
+    """Grades the maths in a .tex, .md, .qmd, .Rmd, .ipynb or .txt file; `-` is standard input.
+
+    `facts` is a worksheet with what the document says only in words.
+    """
+    file, suffix = shown(notes), Path(notes).suffix.lower()
+    if notes != "-" and suffix not in formats.OUTLINES:
+        raise ParseError(
+            f"{file} is not a kind of file that can be checked.\nGive a .tex, .md, .qmd, .Rmd, "
+            ".ipynb or .txt file" + (", or run: exactprob solve" if suffix == ".prob" else ".")
+        )
+    told = () if facts is None else _facts(facts)
+    if suffix != ".ipynb":
+        return _checked(read_text(notes), file, suffix, told)
+    text, lines = formats.notebook_text(read_text(notes, _LARGEST_NOTEBOOK), file)
+    return _checked(text, file, suffix, told, lines)
+
+
+def _facts(path: File) -> tuple[Line, ...]:
+    lines = running.lines_of(read_text(path), shown(path))
+    return tuple(line for line in lines if line.keyword not in running.QUESTIONS)
+
+
+def _checked(
+    text: str, file: str, suffix: str, facts: tuple[Line, ...], lines: list[int] | None = None
+) -> Findings:
+    """`lines` has the line in the file of each line of the text, where the two differ."""
+
+    def in_file(place: Place) -> Place:
+        moved = lines and place.file == file
+        return (
+            replace(place, line=lines[min(place.line, len(lines)) - 1])
+            if lines and moved
+            else place
+        )
+
+    if not suffix:
+        suffix = ".tex" if r"\begin{document}" in text or r"\section" in text else ".md"
+    outline = formats.OUTLINES[suffix](text)
+    checker = Checker(facts)
+    try:
+        for piece in cutting.pieces(outline, file, _macros_read_in(outline, Path(file).parent)):
+            checker.take(piece)
+        found = checker.finish()
+    except ExactProbError as error:
+        error.place = in_file(error.place or Place(file))
+        raise
+    return Findings(
+        [replace(step, place=in_file(step.place)) for step in found.steps],
+        [replace(skipped, place=in_file(skipped.place)) for skipped in found.skipped],
+        [
+            replace(given, place=in_file(given.place), replaces=tuple(map(in_file, given.replaces)))
+            for given in found.givens
+        ],
+    )
+
+
+def _macros_read_in(outline: Outline, folder: Path) -> Macros:
+    """Those of the files that a document reads in, where these lie beside it."""
+    macros: Macros = {}
+    for name in outline.inputs[:_MOST_INPUTS]:
+        for path in (folder / f"{name.strip()}{ending}" for ending in ("", ".tex", ".sty")):
+            with suppress(ExactProbError, OSError, ValueError):
+                if path.is_file():
+                    macros = cutting.macros_of(formats.latex(read_text(path)), macros)
+    return macros

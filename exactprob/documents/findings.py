@@ -1,0 +1,116 @@
+"""What was found in a document, and the report on it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from exactprob.checking import Step
+from exactprob.errors import Place
+
+_QUIET = ("exact", "rounded")
+
+
+@dataclass(frozen=True)
+class Checked:
+    place: Place
+    step: Step
+    on_purpose: bool = False
+
+    @property
+    def is_alarm(self) -> bool:
+        return self.step.grade == "wrong" and not self.on_purpose
+
+
+@dataclass(frozen=True)
+class Skipped:
+    place: Place
+    text: str
+    why: str
+
+
+@dataclass(frozen=True)
+class Adopted:
+    """`replaces` is where the givens that it took the place of were stated."""
+
+    place: Place
+    text: str
+    replaces: tuple[Place, ...] = ()
+
+
+@dataclass
+class Findings:
+    """Every step that was graded or passed over, and every value that was taken as given."""
+
+    steps: list[Checked] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    givens: list[Adopted] = field(default_factory=list)
+
+    @property
+    def has_wrong_step(self) -> bool:
+        return any(checked.is_alarm for checked in self.steps)
+
+    @classmethod
+    def joined(cls, several: Sequence["Findings"]) -> "Findings":
+        return cls(
+            [step for each in several for step in each.steps],
+            [skipped for each in several for skipped in each.skipped],
+            [given for each in several for given in each.givens],
+        )
+
+    def json(self) -> dict[str, Any]:
+        steps = [c.step.json() | _where(c.place) | {"on_purpose": c.on_purpose} for c in self.steps]
+        return {
+            "steps": steps,
+            "skipped": [_where(s.place) | {"text": s.text, "why": s.why} for s in self.skipped],
+            "givens": [
+                _where(g.place) | {"text": g.text, "replaces": [_where(p) for p in g.replaces]}
+                for g in self.givens
+            ],
+            "summary": self.summary,
+        }
+
+    def text(self) -> str:
+        """One `file:line:` message for each finding, in the order of reading, then the counts."""
+        lines = [(g.place, f"given: {g.text}{_in_place_of(g)}") for g in self.givens]
+        lines += [(s.place, f"skipped: {_short(s.text)}\n    {s.why}") for s in self.skipped]
+        for checked in self.steps:
+            step = checked.step
+            if step.grade not in _QUIET:
+                grade = step.grade + " on purpose" * (checked.on_purpose and step.grade == "wrong")
+                lines.append((checked.place, f"{grade}: {step.text}\n    {step.sentence}"))
+        lines.sort(key=lambda line: (line[0].file or "", line[0].line, line[0].column))
+        return "\n".join([*[f"{place}: {said}" for place, said in lines], self.summary])
+
+    @property
+    def summary(self) -> str:
+        grades = Counter(
+            "wrong on purpose" if c.on_purpose and c.step.grade == "wrong" else c.step.grade
+            for c in self.steps
+        )
+        counted = ", ".join(f"{count} {grade}" for grade, count in sorted(grades.items()))
+        checked = f"{_several(len(self.steps), 'step')} checked ({counted})"
+        return (
+            f"{checked if self.steps else 'No step was checked'}, {len(self.skipped)} skipped, "
+            f"{_several(len(self.givens), 'given')} adopted."
+        )
+
+
+def _several(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def _where(place: Place) -> dict[str, Any]:
+    return {"file": place.file, "line": place.line, "column": place.column}
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= 100 else f"{text[:97]}..."
+
+
+def _in_place_of(given: Adopted) -> str:
+    places = [
+        f"line {place.line}" if place.file == given.place.file else f"{place.file}:{place.line}"
+        for place in given.replaces
+    ]
+    return f" (in place of {', '.join(dict.fromkeys(places))})" if places else ""

@@ -1,0 +1,195 @@
+"""What is known at a point in a document, and how sure it is to be about the problem at hand."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from exactprob.api import worlds
+from exactprob.api.population import Population
+from exactprob.documents import prose
+from exactprob.documents.pieces import Heading
+from exactprob.errors import ExactProbError, Place
+from exactprob.inference.engine import Engine
+from exactprob.model.facts import Fact, World
+from exactprob.model.node import Node
+from exactprob.model.scope import Declarations, Scope, declared_by
+from exactprob.notation.sheets import Line
+from exactprob.worksheet import running
+from exactprob.worksheet.sheet import Sheet
+
+_MOST_DOUBTFUL = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Given:
+    """A value or law taken from the maths. A `doubtful` one may belong to another problem."""
+
+    fact: Fact
+    names: Declarations
+    section: int
+    sentence: int
+    doubtful: bool
+
+
+@dataclass(frozen=True)
+class View:
+    """Some of what is known: the population that the comments and facts file give, and givens."""
+
+    told: Population
+    facts: tuple[Fact, ...]
+    givens: tuple[Given, ...]
+
+    @property
+    def scope(self) -> Scope:
+        return self.told._scope.declaring(*[given.names for given in self.givens])
+
+    def about(self, nodes: Iterable[Node]) -> "View":
+        """This view, less the givens that cannot bear on `nodes`."""
+        names = {name for node in nodes for name in (*node.mentions, *node.parameters)}
+        names |= {*self.told._scope.names}
+        count = 0
+        while count != (count := len(names)):
+            names.update(*[g.names for g in self.givens if not names.isdisjoint(g.names)])
+        return replace(self, givens=tuple(g for g in self.givens if not names.isdisjoint(g.names)))
+
+    @property
+    def world(self) -> World:
+        given = worlds.extended(World(self.scope), [given.fact for given in self.givens])
+        return World(self.scope, (*self.facts, *given.facts))
+
+
+class Givens:
+    """The facts file holds throughout; a comment holds under its heading; givens come and go."""
+
+    def __init__(self, facts: tuple[Line, ...]) -> None:
+        self._file = facts
+        self._told = lru_cache(maxsize=8)(_population)
+        self._engines: dict[tuple[object, ...], Engine] = {}
+        self._sections = [(0, 0)]
+        self._count = 0
+        self.reset()
+        self._told(facts, True)
+
+    def reset(self) -> None:
+        self._comments: list[tuple[Line, int]] = []
+        self._fresh = 0
+        self._givens: list[Given] = []
+        self._withdrawn: set[Place | None] = set()
+
+    @property
+    def section(self) -> int:
+        return self._count
+
+    def tell(self, line: Line) -> None:
+        self._comments.append((line, self._sections[-1][1]))
+        self._fresh += 1
+
+    def settle(self) -> None:
+        """Check the new comments. They overrule those under other headings, and givens."""
+        if not self._fresh:
+            return
+        self._fresh = 0
+        try:
+            told = self._told(self._lines(wide=True), True)
+        except ExactProbError:
+            self._comments = [pair for pair in self._comments if self._is_open(pair[1])]
+            told = self._told(self._lines(wide=True), True)
+        kinds = told._scope.names
+        self.forget(lambda given: _clash(given.names, kinds))
+
+    def enter(self, heading: Heading) -> None:
+        self._count += 1
+        if prose.SAME_PROBLEM.search(heading.title):
+            return
+        self._sections = [(level, n) for level, n in self._sections if level < heading.level]
+        self._sections.append((heading.level, self._count))
+        # A comment with no maths between it and the heading is about what the heading starts.
+        for index in range(len(self._comments) - self._fresh, len(self._comments)):
+            line, section = self._comments[index]
+            self._comments[index] = line, section if self._is_open(section) else self._count
+        if prose.PROBLEM.search(heading.title) and not prose.CONTINUED.search(heading.title):
+            self._comments = [pair for pair in self._comments if self._is_open(pair[1])]
+            self.forget(lambda given: not self._is_open(given.section))
+            self._withdrawn = set()
+        self.doubt(lambda given: True)
+
+    def _is_open(self, section: int) -> bool:
+        return any(section == number for _, number in self._sections)
+
+    def doubt(self, which: Callable[[Given], bool]) -> None:
+        self._givens = [
+            replace(given, doubtful=True) if not given.doubtful and which(given) else given
+            for given in self._givens
+        ]
+        old = [given for given in self._givens if given.doubtful][:-_MOST_DOUBTFUL]
+        self.forget(old.__contains__)
+
+    def forget(self, which: Callable[[Given], bool]) -> None:
+        self._givens = [given for given in self._givens if not which(given)]
+
+    def forget_doubtful(self, node: Node) -> None:
+        """Drop all from other problems that bears on `node`."""
+        near = self.view(wide=True).about([node]).givens
+        self.forget(lambda given: given.doubtful and given in near)
+        self._comments = [pair for pair in self._comments if self._is_open(pair[1])]
+
+    def adopt(self, fact: Fact, sentence: int, doubtful: bool) -> None:
+        names = declared_by(fact.statement)
+        self.forget(lambda given: _clash(given.names, names))
+        if _clash(self.view(wide=True).told._scope.names, names):
+            self.forget_doubtful(fact.statement)
+        self._givens.append(Given(fact, names, self._sections[-1][1], sentence, doubtful))
+        self.doubt(lambda given: False)
+
+    def restated_by(self, fact: Fact) -> list[Fact]:
+        """The facts that give another value to the same thing."""
+        view = self.view(wide=True).about([fact.statement])
+        try:
+            world = replace(view.world, scope=view.scope.meeting(fact.statement))
+            kept = {id(other) for other in worlds.replaced(world, [fact]).facts}
+        except ExactProbError:
+            return []
+        return [other for other in world.facts if id(other) not in kept]
+
+    def withdraw(self, facts: list[Fact]) -> None:
+        places = {fact.place for fact in facts}
+        self._withdrawn |= places & {fact.place for fact in self.view(wide=True).facts}
+        self.forget(lambda given: given.fact.place in places)
+
+    def _lines(self, wide: bool) -> tuple[Line, ...]:
+        said = [line for line, section in self._comments if wide or self._is_open(section)]
+        return (*self._file, *said)
+
+    def view(self, wide: bool) -> View:
+        """All that is known, or only what is sure to be about the problem at hand."""
+        told = self._told(self._lines(wide), self._lines(wide) == self._lines(True))
+        facts = tuple(fact for fact in told._world.facts if fact.place not in self._withdrawn)
+        givens = [given for given in self._givens if wide or not given.doubtful]
+        return View(told, facts, tuple(g for g in givens if g.fact.among.root == told._among.root))
+
+    def engine(self, view: View) -> Engine:
+        """Raises if the facts of `view` cannot all hold."""
+        if not view.givens and len(view.facts) == len(view.told._world.facts):
+            return view.told._engine
+        key = (view.told, *[id(fact) for fact in view.facts], *[g.fact for g in view.givens])
+        if key not in self._engines:
+            if len(self._engines) > _MOST_DOUBTFUL:
+                del self._engines[next(iter(self._engines))]
+            self._engines[key] = Engine.of(view.world)
+        return self._engines[key]
+
+
+def _clash(first: Declarations, second: Declarations) -> bool:
+    return any(name in second and second[name].kind != d.kind for name, d in first.items())
+
+
+def _population(lines: tuple[Line, ...], strict: bool) -> Population:
+    """Unless `strict`, a line that leans on one left out is left out too."""
+    sheet = Sheet()
+    for line in running.in_order(sheet, list(lines)):
+        try:
+            running.run(sheet, line)
+        except ExactProbError:
+            if strict:
+                raise
+    return sheet.population
