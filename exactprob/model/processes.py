@@ -116,10 +116,17 @@ def contents(draws: sq.Draws) -> dict[ex.Value, Expr]:
     return {item: ex.Number(count) for item, count in Counter(product(*sides)).items()}
 
 
+def stock(draws: sq.Draws) -> Expr:
+    """How many items the urn holds."""
+    if isinstance(draws.urn, Integers):
+        return computed(ex.add(draws.urn.high, ex.negate(draws.urn.low), ex.ONE))
+    return computed(ex.add(*contents(draws).values()))
+
+
 def extent(process: sq.Process) -> tuple[Expr, Expr | None]:
     """The first and last index of a sequence that is not emitted; None if it has no end."""
     if isinstance(process, sq.Draws) and process.size is None and not process.replace:
-        return ex.ONE, computed(ex.add(*contents(process).values()))
+        return ex.ONE, stock(process)
     if isinstance(process, sq.Iid | sq.Draws):
         return ex.ONE, process.size
     return ex.ZERO, None

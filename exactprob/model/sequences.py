@@ -105,6 +105,3 @@ class LongRun(Term):
     sequence: Sequence
     method: str
     state: Expr
-
-
-First = AtIndex

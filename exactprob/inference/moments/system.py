@@ -137,7 +137,7 @@ class System:
         found = [*self._left, *self._matrices(), *self._ranges()]
         found += [(sympy.Ne(d, 0), "a condition is possible") for d in self._stated_divisors]
         put_in = [(self._put_in(condition), rule) for condition, rule in found]
-        return [(c, rule) for c, rule in dict.fromkeys(put_in) if c is not sympy.true]
+        return [(c, rule) for c, rule in dict.fromkeys(put_in) if not is_evident(c)]
 
     def _put_in(self, condition: Any) -> Any:
         if not isinstance(condition, sympy.Rel):
@@ -269,6 +269,12 @@ class System:
         return all(s in read or s in self.stated.independence for s in said)
 
 
+def is_evident(condition: Any) -> bool:
+    """Whether SymPy sees that it holds of all real numbers, as it does of a square's sign."""
+    real = {symbol: sympy.Symbol(symbol.name, real=True) for symbol in condition.free_symbols}
+    return condition.xreplace(real) is sympy.true
+
+
 def _degree(monomial: Monomial) -> int:
     return sum(power for factor, power in monomial if not isinstance(factor, ex.Indicator))
 
@@ -289,7 +295,8 @@ def _semidefinite(matrix: sympy.Matrix, constants: int) -> Iterator[Requirement]
     """Its principal minors; for a large one, the small minors and the sums of the others."""
     rules = {0: "a probability is never negative", 1: VARIANCE, 2: CAUCHY_SCHWARZ}
     size = matrix.rows
-    for order in range(1, size + 1 if size <= _MOST_MINORS else 3):
+    highest = 1 if matrix.is_diagonal() else size if size <= _MOST_MINORS else 2
+    for order in range(1, highest + 1):
         for rows in itertools.combinations(range(size), order):
             deadline.check()
             minor = matrix.extract(list(rows), list(rows)).det(method="berkowitz")

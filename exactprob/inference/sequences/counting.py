@@ -1,0 +1,186 @@
+"""Statistics that ignore order, by counting the ways to take so many items of each kind."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+import flint
+
+from exactprob.algebra import deadline
+from exactprob.algebra.polynomials import Weight, product
+from exactprob.errors import Undecided
+from exactprob.inference.sequences.causal import BY_IDENTITY
+from exactprob.inference.sequences.fold import MOST_STATES
+from exactprob.inference.sequences.machine import Register, Values, checker
+from exactprob.inference.sequences.powers import common_size
+from exactprob.inference.sequences.question import Joint, Part
+from exactprob.inference.sequences.sources import Kind, Sight, Source
+from exactprob.inference.sequences.tallies import number
+
+METHOD = "counting the ways to choose the items"
+_LONGEST = 5_000
+
+Shape = tuple[int, ...]
+"""How often each value occurs, largest first; or some such list with the length or the first
+entry right, where only that is asked."""
+
+
+def joint(part: Part) -> Joint | None:
+    size = common_size(part)
+    methods = {r.statistic.method for r in part.registers}
+    if (
+        size is None
+        or size > _LONGEST
+        or not methods <= {"sum", "product", "max", "min", "smallest", *BY_IDENTITY}
+    ):
+        return None
+    (source,) = part.sources
+    shaped = [r for r in part.registers if r.statistic.method in BY_IDENTITY]
+    if any(r.views != {source.identity} for r in shaped):
+        return None
+    if shaped and any(
+        len(k.cells) > 1 or type(k.copies * k.cells[0][1]) is not int for k in source.kinds
+    ):
+        return None
+    others = [register for register in part.registers if register not in shaped]
+    asked = frozenset(methods).intersection(BY_IDENTITY)
+    weights = _by_kinds(source, size, others, asked)
+    return _results(part, others, shaped, weights), _arrangements(source, source.stock, size)
+
+
+def _arrangements(source: Source, stock: Weight, count: int) -> Weight:
+    """The weight of the ordered ways to take `count` items from `stock`."""
+    if source.setting.is_trials(source.name):
+        return stock**count
+    if type(stock) is int and source.unit == 1:
+        return math.perm(stock, count)
+    return product(stock - source.unit * taken for taken in range(count))
+
+
+def _by_kinds(
+    source: Source, size: int, registers: list[Register], asked: frozenset[str]
+) -> dict[Any, Weight]:
+    piles = [(kind, sight, weight) for kind in source.kinds for sight, weight in kind.cells]
+    weights: dict[Any, Weight] = {(size, (), tuple(r.tally.start for r in registers)): 1}
+    for position, (kind, sight, stock) in enumerate(piles, 1):
+
+        @cache
+        def ways(
+            count: int, kind: Kind = kind, stock: Weight = stock
+        ) -> list[tuple[Shape, Weight]]:
+            if asked:
+                return _shapes(source, kind.copies, stock, count, asked)
+            return [((), weight)] if (weight := _arrangements(source, stock, count)) != 0 else []
+
+        after: dict[Any, Weight] = {}
+        for (left, shape, held), weight in weights.items():
+            deadline.check()
+            for count in range(left if position == len(piles) else 0, left + 1):
+                if not ways(count):
+                    break
+                now = (
+                    tuple(_taking(r, h, sight, count) for r, h in zip(registers, held, strict=True))
+                    if count
+                    else held
+                )
+                for more, share in ways(count):
+                    key = left - count, _joined(shape, more, asked), now
+                    after[key] = after.get(key, 0) + weight * (share * math.comb(left, count))
+            if len(after) > MOST_STATES:
+                raise Undecided(
+                    f"This needs more than the limit of {MOST_STATES:,} cases at once.\nAsk about fewer items."
+                )
+        weights = after
+    return weights
+
+
+def _taking(register: Register, held: Any, sight: Sight, count: int) -> Any:
+    value, method = number(register.body(sight)), register.statistic.method
+    if method in ("sum", "product"):
+        return held + value * count if method == "sum" else held * value**count
+    for _ in range(count if method == "smallest" else 1):
+        held = register.tally.step(held, value, 0)
+    return held
+
+
+def _joined(one: Shape, other: Shape, asked: frozenset[str]) -> Shape:
+    both = tuple(sorted(one + other, reverse=True)) if one else other
+    return both[:1] if asked == {"most_alike"} else both
+
+
+def _shapes(
+    source: Source, copies: int, stock: int, count: int, asked: frozenset[str]
+) -> list[tuple[Shape, int]]:
+    """The weight of the ordered ways to take `count` items of `copies` alike values, by shape."""
+    if count == 0:
+        return [((), 1)]
+    series = [
+        flint.fmpq(_arrangements(source, stock, k), math.factorial(k)) for k in range(count + 1)
+    ]
+    if asked == {"distinct"} and source.setting.is_trials(source.name):
+        found = [
+            ((1,) * d, math.perm(copies, d) * int(flint.fmpz.stirling_s2(count, d)) * stock**count)
+            for d in range(1, min(copies, count) + 1)
+        ]
+    elif asked == {"most_alike"}:
+        within = [_coefficient(series[: most + 1], copies, count) for most in range(count + 1)]
+        found = [((most,), within[most] - within[most - 1]) for most in range(1, count + 1)]
+    else:
+        largest = max(k for k, term in enumerate(series) if term != 0)
+        found = [
+            (shape, _of_shape(shape, series, copies))
+            for shape in _partitions(count, largest, copies)
+        ]
+        found = (
+            [((1,) * len(shape), weight) for shape, weight in found]
+            if asked == {"distinct"}
+            else found
+        )
+    return [(shape, weight) for shape, weight in found if weight]
+
+
+def _coefficient(series: list[Any], power: int, count: int) -> int:
+    deadline.check()
+    result, base = flint.fmpq_poly([1]), flint.fmpq_poly(series)
+    for bit in bin(power)[2:]:
+        result = (result * result).truncate(count + 1)
+        result = (result * base).truncate(count + 1) if bit == "1" else result
+    return int(result[count] * math.factorial(count))
+
+
+def _of_shape(shape: Shape, series: list[Any], copies: int) -> int:
+    values = math.perm(copies, len(shape)) // math.prod(
+        map(math.factorial, Counter(shape).values())
+    )
+    return int(math.prod(series[times] for times in shape) * values * math.factorial(sum(shape)))
+
+
+def _partitions(total: int, largest: int, parts: int) -> Iterator[Shape]:
+    pending: list[tuple[Shape, int]] = [((), total)]
+    made = 0
+    while pending:
+        shape, left = pending.pop()
+        if not left:
+            made += 1
+            yield shape
+        if made > MOST_STATES:
+            raise Undecided(
+                f"There are more patterns than the limit of {MOST_STATES:,}.\nAsk about distinct() or most_alike() instead."
+            )
+        room = parts - len(shape)
+        sizes = range(1, min(left, shape[-1] if shape else largest) + 1)
+        pending += [((*shape, size), left - size) for size in sizes if size * room >= left]
+
+
+def _results(
+    part: Part, others: list[Register], shaped: list[Register], weights: dict[Any, Weight]
+) -> Iterator[tuple[Values, Weight]]:
+    checks = [checker(check) for check in part.checks]
+    for (_, shape, held), weight in weights.items():
+        read = {"distinct": len(shape), "pattern": shape, "most_alike": max(shape, default=0)}
+        values = Values({r.key: read[r.statistic.method] for r in shaped})
+        values.update({r.key: r.tally.value(h) for r, h in zip(others, held, strict=True)})
+        if all(check(values) for check in checks):
+            yield values, weight

@@ -1,0 +1,135 @@
+"""Means that concern one element, to which several methods reduce a question."""
+
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import sympy
+
+from exactprob.inference.results import Answer, Premise
+from exactprob.inference.sequences import finite
+from exactprob.inference.sequences.indices import plus
+from exactprob.inference.sequences.setting import Setting
+from exactprob.inference.sequences.statistics import Statistic, leaves
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model import sequences as sq
+from exactprob.model.facts import Fact
+from exactprob.model.node import Expr, Node, rewrite
+from exactprob.model.outcomes import Symbolic
+from exactprob.model.scope import Declaration
+from exactprob.model.statements import Follows
+from exactprob.model.substitution import substitute
+from exactprob.model.symbolic import from_sympy, to_sympy
+from exactprob.model.terms import expectation, probability
+
+
+class OneElement:
+    """Gives formulas in which a symbol stands for each mean that needs the element's law."""
+
+    def __init__(self, setting: Setting) -> None:
+        self.setting = setting
+        self._terms: dict[Expr, sympy.Symbol] = {}
+        self._laws: dict[str, Follows] = {}
+        self._known: dict[Expr, sympy.Expr] = {}
+
+    def mean(self, variable: Expr) -> sympy.Expr:
+        """The mean of a function of the first element of an exchangeable sequence."""
+        if variable not in self._known:
+            self._known[variable] = self._mean(variable)
+        return self._known[variable]
+
+    def _mean(self, variable: Expr) -> sympy.Expr:
+        process = self.setting.processes[min(variable.mentions)]
+        if process.sequence.name in self.setting.rows or not isinstance(process, sq.Iid):
+            try:
+                found = finite.weighed(self.setting, variable, ev.ALWAYS)
+                return finite.mean(self.setting, found, 1, [found.total])
+            except Symbolic:
+                if not isinstance(process, sq.Iid):
+                    raise
+        name = f"{process.sequence.name}_1"
+        while name in self.setting.engine.scope.names:
+            name += "'"
+        self._laws[name] = Follows(ex.Variable(name), process.law)
+        plain = rewrite(
+            variable, lambda p: ex.Variable(name) if isinstance(p, sq.Element) else None
+        )
+        term = probability(plain.event) if isinstance(plain, ex.Indicator) else expectation(plain)
+        return self._terms.setdefault(term, sympy.Symbol(f"?{len(self._terms)}"))
+
+    def solved(self, formula: sympy.Expr) -> sympy.Expr:
+        """The formula's value. Raises Undetermined if the laws are not known well enough."""
+        if formula.free_symbols.isdisjoint(self._terms.values()):
+            return formula
+        engine = self.setting.engine
+        scope = engine.scope.declaring({name: Declaration(name, "variable") for name in self._laws})
+        premises = [Premise(law, Fact(law)) for law in self._laws.values()]
+        terms = {ex.Parameter(symbol.name): term for term, symbol in self._terms.items()}
+        answer: Answer = (
+            engine.widened(scope).restricted(premises).solve(substitute(from_sympy(formula), terms))
+        )
+        self.setting.needs += answer.conditions
+        return answer.value
+
+
+def is_exchangeable(setting: Setting, node: Node) -> bool:
+    return all(isinstance(setting.processes[name], sq.Iid | sq.Draws) for name in node.mentions)
+
+
+def segments(
+    setting: Setting, statistics: list[Statistic]
+) -> list[tuple[Expr, Expr, set[Statistic]]] | None:
+    """Stretches of indices that no statistic's range cuts: start, length, and who reads them.
+
+    None if the facts do not put the ends in order.
+    """
+    if any(end.mentions or end == ex.INFINITY for s in statistics for end in (s.low, s.high)):
+        return None
+    ends = {s: (to_sympy(s.low), to_sympy(plus(s.high, 1))) for s in statistics}
+    if any(low.is_number and high.is_number and low > high for low, high in ends.values()):
+        return None
+    setting.needs += [low <= high for low, high in ends.values()]
+    cuts = {cut for pair in ends.values() for cut in pair}
+    if len(cuts) == 2:
+        order = list(max(ends.values(), key=lambda pair: pair[0] != pair[1]))
+    elif all(cut.is_number for cut in cuts):
+        order = sorted(cuts)
+    else:
+        region = setting.engine.parameters.also(*setting.needs)
+        order = sorted(cuts, key=lambda cut: sum(region.implies(other <= cut) for other in cuts))
+        if not all(region.implies(a <= b) for a, b in pairwise(order)):
+            return None
+    found = []
+    for k, (start, stop) in enumerate(pairwise(order)):
+        readers = {
+            s for s, (low, high) in ends.items() if order.index(low) <= k < order.index(high)
+        }
+        found += [(from_sympy(start), from_sympy(stop - start), readers)] if readers else []
+    return found
+
+
+def relabelled(setting: Setting, node: Node) -> Any:
+    """Elements at symbolic indices as the first few, which have the same joint law."""
+    found = leaves(node)
+    if not any(leaf.parameters for leaf in found) or not all(
+        isinstance(leaf, sq.Element) for leaf in found
+    ):
+        return node
+    if not is_exchangeable(setting, node):
+        return node
+    region = setting.engine.parameters
+    places: dict[str, list[Expr]] = {}
+    for leaf in found:
+        known = places.setdefault(leaf.sequence.name, [])
+        if leaf.index not in known:
+            if not all(region.implies(sympy.Ne(to_sympy(leaf.index), to_sympy(o))) for o in known):
+                return node
+            known.append(leaf.index)
+
+    def rule(part: Node) -> Node | None:
+        if isinstance(part, sq.Element):
+            return replace(part, index=ex.Number(places[part.sequence.name].index(part.index) + 1))
+        return None
+
+    return rewrite(node, rule)

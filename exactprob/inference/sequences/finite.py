@@ -1,0 +1,137 @@
+"""Questions about sequences with finitely many values, whose sizes are numbers or endless."""
+
+import itertools
+import math
+from fractions import Fraction
+from typing import Any
+
+import sympy
+
+from exactprob.algebra import deadline
+from exactprob.algebra.polynomials import Weight, terms
+from exactprob.errors import Undecided
+from exactprob.inference.sequences import counting, fold, powers, stopping
+from exactprob.inference.sequences.causal import causal, too_late, unrolled
+from exactprob.inference.sequences.machine import Values, checker
+from exactprob.inference.sequences.question import Part, Question, Weighed
+from exactprob.inference.sequences.setting import Setting
+from exactprob.inference.sequences.statistics import Statistic
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Node, Proposition, outermost, rewrite
+from exactprob.model.outcomes import evaluator
+from exactprob.model.symbolic import to_sympy
+
+_MOST_COMBINATIONS = 2_000_000
+_SHORT_FORMULA = 40
+
+
+def applies(setting: Setting, node: Node) -> bool:
+    return all(name in setting.rows or setting.faces(name) for name in setting.roots(node))
+
+
+def weighed(
+    setting: Setting, value: Expr, condition: Proposition, *, whole_law: bool = False
+) -> Weighed:
+    """The mean of a normalised variable on a condition; its law there if `whole_law`."""
+    if any(outermost(ex.Cases(((value, condition),)), Statistic)):
+        value, condition = unrolled(value), unrolled(condition)
+        if (late := too_late(value) or too_late(condition)) is not None:
+            return _for_each(setting, late, value, condition, whole_law)
+    value, conditions = causal(value), [causal(part) for part in ev.conjuncts(condition)]
+    question = Question(setting, value, conditions)
+    if not question.is_endless:
+        return _bounded(question)
+    return stopping.law(question) if whole_law else stopping.mean(setting, value, conditions)
+
+
+def _for_each(
+    setting: Setting, late: Expr, value: Expr, condition: Proposition, whole_law: bool
+) -> Weighed:
+    """Suppose each value of something that is needed early, and keep the outcomes that have it."""
+    result = Weighed({}, 0, 1, fold.METHOD)
+    for supposed in weighed(setting, late, ev.ALWAYS, whole_law=True).table:
+        known = ex.literal(supposed)
+        inside = [
+            rewrite(node, lambda part, known=known: known if part == late else None)
+            for node in (value, condition)
+        ]  # type: ignore[misc]
+        found = weighed(
+            setting,
+            inside[0],
+            ev.all_of(inside[1], ev.Compare("=", late, known)),
+            whole_law=whole_law,
+        )
+        old, new = (1, 1) if found.total == result.total else (found.total, result.total)
+        table = {key: weight * old for key, weight in result.table.items()}
+        for key, weight in found.table.items():
+            table[key] = table.get(key, 0) + weight * new
+        if found.mass != 0:
+            result = Weighed(
+                table, result.mass * old + found.mass * new, result.total * old, found.method
+            )
+    return result
+
+
+def _bounded(question: Question) -> Weighed:
+    parts, spanning = question.parts()
+    laws, totals, methods = zip(*map(_joint, parts), strict=True) if parts else ((), (), ())
+    outcomes = laws[0] if len(laws) == 1 else _combined([list(law) for law in laws])
+    checks, value = [checker(check) for check in spanning], evaluator(question.value)
+    table: dict[Any, Weight] = {}
+    for count, (values, weight) in enumerate(outcomes):
+        if not count & 4095:
+            deadline.check()
+        if not checks or all(check(values) for check in checks):
+            key = value(values)
+            table[key] = table[key] + weight if key in table else weight
+    return Weighed(
+        table, sum(table.values()), math.prod(totals), " and ".join(dict.fromkeys(methods))
+    )
+
+
+def _joint(part: Part) -> tuple[Any, Weight, str]:
+    for way in powers, counting:
+        if (found := way.joint(part)) is not None:
+            return *found, way.METHOD
+    return *fold.joint(part), fold.METHOD
+
+
+def _combined(laws: list[list[tuple[Values, Weight]]]) -> Any:
+    if math.prod(map(len, laws)) > _MOST_COMBINATIONS:
+        raise Undecided(
+            f"These sequences have more than the limit of {_MOST_COMBINATIONS:,} outcomes "
+            "together.\nAsk about shorter ones."
+        )
+    for each in itertools.product(*laws):
+        yield (
+            Values(item for values, _ in each for item in values.items()),
+            math.prod(w for _, w in each),
+        )
+
+
+def mean(setting: Setting, found: Weighed, above: Weight, below: list[Weight]) -> sympy.Expr:
+    """The sum of value × weight, times `above` and over the product of `below`."""
+    ring = setting.ring
+    rational = {v: w for v, w in found.table.items() if isinstance(v, int | Fraction)}
+    scale = math.lcm(*[value.denominator for value in rational])
+    whole = sum(int(value * scale) * weight for value, weight in rational.items() if value)
+    result = ring.quotient([whole, above], [scale, *below])
+    for value, weight in found.table.items():
+        if value not in rational and not ring.is_zero(weight):
+            formula = to_sympy(ex.literal(value))
+            if formula.is_infinite:
+                require_nonzero(setting, weight)
+            result += (
+                formula if formula.is_infinite else formula * ring.quotient([weight, above], below)
+            )
+    return result
+
+
+def require_nonzero(setting: Setting, weight: Weight) -> None:
+    """Note that an event's weight is above zero. It is if those of all the moves are."""
+    if terms(weight) and setting.doubts:
+        short = terms(weight) <= _SHORT_FORMULA
+        setting.needs += (
+            [sympy.Ne(setting.ring.quotient([weight], [1]), 0)] if short else setting.doubts
+        )

@@ -1,0 +1,150 @@
+"""A formula in a symbolic size or index n, read off from a generating function.
+
+Stopping at a geometric time with ratio z turns the answers for all n into one rational function.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import sympy
+
+from exactprob.algebra.polynomials import tidy
+from exactprob.algebra.recurrences import coefficient
+from exactprob.errors import ExactProbError
+from exactprob.inference.parameters import holds
+from exactprob.inference.sequences import finite
+from exactprob.inference.sequences.indices import plus
+from exactprob.inference.sequences.setting import Setting
+from exactprob.inference.sequences.statistics import HERE, Statistic, leaves, over
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model import sequences as sq
+from exactprob.model.node import Expr, Node, Proposition, map_children, rewrite, walk
+from exactprob.model.statements import Law
+from exactprob.model.substitution import substitute
+from exactprob.model.symbolic import to_sympy
+
+METHOD = "solving the recurrence in the number of steps"
+_Z, _STOP = ex.Parameter("?z"), sq.Sequence("?stop")
+_LATEST_START = 100
+
+
+def mean(setting: Setting, value: Expr, condition: Proposition) -> sympy.Expr | None:
+    both = ex.Tuple((value, ex.Indicator(condition)))
+    names = _sizes(both)
+    roots = setting.roots(both)
+    if len(names) != 1 or not finite.applies(setting, both):
+        return None
+    if any(isinstance(setting.processes[r], sq.Draws) and not setting.is_trials(r) for r in roots):
+        return None
+    size = ex.Parameter(*names)
+    n = to_sympy(size)
+    if any(isinstance(p, Statistic) and size.name in p.body.parameters for p in walk(both)):
+        return None
+    own = [need for need in setting.needs if sympy.S(need).free_symbols == {n}]
+    start = next(
+        (k for k in range(1, _LATEST_START) if all(holds(c, {n: sympy.S(k)}) for c in own)), None
+    )
+    if start is None:
+        return None
+    series = _series(setting, size, start, value, condition)
+    if series.has(sympy.oo, -sympy.oo):
+        return None
+    found, needs = coefficient(series, to_sympy(_Z), n, start)
+    setting.needs += [
+        *needs,
+        sympy.Contains(n, sympy.S.Integers),
+        n >= _earliest(setting, found, size, start, value, condition),
+    ]
+    return _possible_pieces(setting, found)
+
+
+def _sizes(node: Node) -> set[str]:
+    """The parameters that are indices, or are compared with a first index."""
+    found: set[str] = set()
+    for part in walk(node):
+        if isinstance(part, sq.Element):
+            found |= part.index.parameters
+        elif isinstance(part, Statistic):
+            found |= {p.name for end in (part.low, part.high) for p in _outside(end)}
+        elif _is_about_time(part):
+            found |= {p.name for p in _outside(part)}
+    return found
+
+
+def _outside(node: Node) -> list[ex.Parameter]:
+    if isinstance(node, ex.Parameter):
+        return [node]
+    return (
+        []
+        if isinstance(node, Statistic | sq.Element)
+        else [p for c in node.children for p in _outside(c)]
+    )
+
+
+def _is_about_time(node: Node) -> bool:
+    return isinstance(node, ev.Compare) and any(
+        getattr(s, "method", "") == "first" for s in leaves(node)
+    )
+
+
+def _series(
+    setting: Setting, size: ex.Parameter, start: int, value: Expr, condition: Proposition
+) -> sympy.Expr:
+    """The sum over k of z^k times the answer for n = start + k."""
+    stops = ex.Indicator(ev.Compare("=", sq.Element(_STOP, HERE), ex.ONE))
+    time = plus(Statistic(HERE, ex.ONE, ex.INFINITY, stops, "first"), start - 1)
+
+    def timed(node: Node, is_index: bool = False) -> Any:
+        if node == size:
+            return time if is_index else node
+        if isinstance(node, sq.Element) and node.index.parameters:
+            index = plus(timed(node.index, True))
+            return over(HERE, index, index, replace(node, index=HERE), "at")
+        if isinstance(node, Statistic):
+            return replace(node, low=plus(timed(node.low, True)), high=plus(timed(node.high, True)))
+        return map_children(node, lambda child: timed(child, is_index or _is_about_time(node)))
+
+    z = to_sympy(_Z)
+    coin = sq.Iid(_STOP, Law("Bernoulli", (("p", ex.subtract(ex.ONE, _Z)),)))
+    engine = setting.engine.restricted(setting.engine.premises, z > 0, z < 1)
+    stopped = Setting(engine, {**setting.processes, _STOP.name: coin})
+    found = finite.weighed(stopped, timed(value), timed(condition))
+    series = finite.mean(stopped, found, 1, [found.total]) / (1 - z)
+    for need in stopped.needs:
+        factors = sympy.Mul.make_args(need.lhs) if isinstance(need, sympy.Ne) else ()
+        setting.needs += [sympy.Ne(factor, 0) for factor in factors if not factor.has(z)]
+    return series
+
+
+def _earliest(
+    setting: Setting,
+    formula: sympy.Expr,
+    size: ex.Parameter,
+    start: int,
+    value: Expr,
+    condition: Proposition,
+) -> int:
+    """0 if the formula, which holds from `start` on, is right there too."""
+    n = to_sympy(size)
+    if start > 1 or not setting.engine.parameters.also(*setting.needs).allows(sympy.Eq(n, 0)):
+        return start
+
+    def tidied(part: Node) -> Node | None:
+        return replace(part, index=plus(part.index)) if isinstance(part, sq.Element) else None
+
+    try:
+        inside = [rewrite(substitute(node, {size: ex.ZERO}), tidied) for node in (value, condition)]
+        found = finite.weighed(setting, *inside)
+        return int(
+            tidy(finite.mean(setting, found, 1, [found.total]) - sympy.expand(formula.subs(n, 0)))
+            != 0
+        )
+    except ExactProbError:
+        return start
+
+
+def _possible_pieces(setting: Setting, formula: sympy.Expr) -> sympy.Expr:
+    if not isinstance(formula, sympy.Piecewise):
+        return formula
+    return sympy.Piecewise(*[p for p in formula.args if setting.engine.parameters.allows(p.cond)])

@@ -1,0 +1,339 @@
+"""The routes from a question about sequences to an answer, in the order in which they are tried."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import sympy
+
+from exactprob.algebra import deadline
+from exactprob.errors import Inconsistent, Undecided, Undefined, Undetermined
+from exactprob.inference.definitions import Definitions
+from exactprob.inference.determined import Determined
+from exactprob.inference.engine import NoMethod
+from exactprob.inference.method import Joint
+from exactprob.inference.results import Answer, Conditions, Decision, Extent, Premise
+from exactprob.inference.sequences import finite, mixing, named, sums, validity
+from exactprob.inference.sequences.elements import OneElement
+from exactprob.inference.sequences.facts import Facts
+from exactprob.inference.sequences.longrun import METHOD as BALANCE
+from exactprob.inference.sequences.longrun import LongRun, as_limiting
+from exactprob.inference.sequences.mixing import Mixture
+from exactprob.inference.sequences.standins import StandIns, tabulated
+from exactprob.inference.sequences.statistics import normalised
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model import sequences as sq
+from exactprob.model.node import Expr, Node, Proposition, outermost, rewrite
+from exactprob.model.scope import NODE_OF_KIND
+from exactprob.model.statements import Independent, Possible
+from exactprob.model.symbolic import from_sympy, to_sympy
+from exactprob.model.terms import Moment, Term
+
+if TYPE_CHECKING:
+    from exactprob.inference.engine import Engine
+
+R = TypeVar("R")
+Builder = Callable[[Facts, Node], StandIns | None]
+_STAND_INS: tuple[Builder, ...] = tabulated, named.stand_ins
+
+
+def _first(attempts: Iterable[Callable[[], R | None]]) -> R | None:
+    refusal: Undecided | None = None
+    for attempt in attempts:
+        try:
+            if (found := attempt()) is not None:
+                return found
+        except deadline.OutOfTime:
+            raise
+        except Undecided as error:
+            refusal = error if refusal is None or isinstance(refusal, NoMethod) else refusal
+    if refusal:
+        raise refusal
+    return None
+
+
+class Routes:
+    def __init__(self, engine: Engine, premises: tuple[Premise, ...]) -> None:
+        self.engine = engine
+        self.facts = Facts(engine, premises)
+
+    def _read(self, node: Node) -> Any:
+        self.facts.lineage(self.facts.sequences(node))
+        validity.require_known_words(self.facts, node)
+        return self.facts.started(node)
+
+    def check(self) -> Conditions | None:
+        """None if there are facts about elements that the processes settle: the engine tests those."""
+        facts = self.facts
+        for premise in [*facts.stated.values(), *facts.independence, *facts.others]:
+            facts.lineage(facts.sequences(premise.statement))
+        needs = validity.conditions(facts)
+        if not (facts.others or facts.outside or facts.independence):
+            return tuple(needs)
+        engine = facts.outer
+        if facts.others:
+            said = ev.And(tuple(premise.statement for premise in facts.others))
+            validity.require_known_words(facts, said)
+            mixture = Mixture(facts, said)
+            if mixture.applies and mixture.names.isdisjoint(
+                start.name for start in facts.starts.values()
+            ):
+                return None
+            stand_ins = _first(partial(build, facts, ev.ALWAYS) for build in _STAND_INS)
+            if stand_ins is None:
+                return None
+            engine, needs = stand_ins.engine(), [*needs, *stand_ins.needs]
+        for group in engine.groups:
+            try:
+                found = engine.first(lambda method, group=group: method.check(group))  # type: ignore[misc]
+            except Inconsistent as error:
+                error.facts = ()
+                raise
+            if found is None:
+                return None
+            needs += found
+        return tuple(needs)
+
+    def value(self, term: Term) -> Answer | None:
+        asked = self._read(term)
+        if isinstance(term, sq.LongRun):
+            return self._long_run(term)
+        by_stand_ins = [partial(self._solved, build, term, asked) for build in _STAND_INS]
+        if not self.facts.sequences(asked):
+            return _first([partial(self._outside, term, asked), *by_stand_ins])
+        if isinstance(term, Moment) and term.kind != "E" and not term.given_variables:
+            return _first([partial(self.engine.using(Definitions).value, term), *by_stand_ins])
+        quickly, thoroughly = (partial(self._mixed, term, asked, how) for how in (False, True))
+        return _first(
+            [quickly, by_stand_ins[1], thoroughly, by_stand_ins[0]]
+            if self._is_open(asked)
+            else [quickly, thoroughly, *by_stand_ins]
+        )
+
+    def _is_open(self, node: Node) -> bool:
+        """Whether a symbol or an infinite range is involved, so that a named law may serve best."""
+        mixture = Mixture(self.facts, node)
+        stated = [p for name in mixture.lineage for p in self.facts.processes[name]]
+        return mixture.applies and bool(
+            node.parameters
+            or mixture.loose
+            or any(
+                p.parameters or (isinstance(p, sq.Iid) and p.law.family != "Die") for p in stated
+            )
+        )
+
+    def _long_run(self, term: sq.LongRun) -> Answer:
+        chain = LongRun(self.facts, term)
+        if term.method == "stationary":
+            return chain.stationary()
+        formula, needs = chain.limiting()
+        try:
+            answer = self.engine.solve(formula)
+        except Undetermined as error:
+            raise self._undetermined(term, error) from None
+        return Answer(answer.value, (*needs, *answer.conditions), BALANCE)
+
+    @property
+    def _is_complete(self) -> bool:
+        """Whether the outer engine knows all that could settle a question."""
+        return all(isinstance(premise.statement, Possible) for premise in self.facts.others)
+
+    def _outside(self, term: Term, asked: Expr) -> Answer | None:
+        try:
+            return self.facts.outer.solve(asked)
+        except Undetermined:
+            if self._is_complete:
+                raise
+        return None
+
+    def _mixed(self, term: Term, asked: Term, thorough: bool) -> Answer | None:
+        found = mixing.reduced(self.facts, asked, thorough)
+        if found is None or not isinstance(found.value, Node):
+            return found and Answer(found.value, found.needs, found.method)
+        try:
+            answer = self.facts.outer.solve(found.value)  # type: ignore[arg-type]
+        except Undetermined as error:
+            if self._is_complete:
+                raise self._undetermined(term, error) from None
+            return None
+        except Undefined:
+            raise Undefined(
+                f"{self.engine.show(term)} is undefined: its condition has probability 0."
+            ) from None
+        return Answer(answer.value, (*found.needs, *answer.conditions), found.method)
+
+    def _solved(self, build: Builder, term: Expr, asked: Expr) -> Answer | None:
+        stand_ins = build(self.facts, asked)
+        if stand_ins is None:
+            return None
+        try:
+            with stand_ins.asking() as engine:
+                answer = engine.solve(stand_ins.node)
+        except Undetermined as error:
+            raise self._undetermined(term, error) from None
+        except NoMethod:
+            return None
+        return replace(answer, conditions=(*stand_ins.needs, *answer.conditions))
+
+    def _undetermined(self, expr: Expr, error: Undetermined) -> Undetermined:
+        """The error of a question that `expr` was reduced to, said of `expr`."""
+        facts, show = self.facts, self.engine.show
+        mixture, extent = Mixture(facts, facts.started(expr)), _without_witnesses(error.bounds)
+        allowed = (
+            f": the facts allow anything from {show(extent.low)} to {show(extent.high)}"
+            if extent
+            else ""
+        )
+        missing, starts = error.missing, [name for name in mixture.lineage if name in facts.starts]
+        if not mixture.applies and not facts.others:
+            names = [*dict.fromkeys(map(facts.root, mixture.lineage))]
+            drivers = sorted(
+                facts.drivers(mixture.lineage) - {s.name for s in facts.starts.values()}
+            )
+            names += sorted(mixture.names.difference(facts.drivers(mixture.lineage)))
+            blocks, given = (
+                [NODE_OF_KIND[self.engine.scope.names[n].kind](n) for n in each]
+                for each in (names, drivers)
+            )
+            missing = (show(Independent(tuple(blocks), given=tuple(given))),)  # type: ignore[arg-type]
+            why = f"They do not say how {' and '.join(names)} go together.\nIf they are independent, add: {missing[0]}"
+        elif starts:
+            why = f"It depends on where {starts[0]} starts.\nGive the chain a start, or condition on {show(sq.Element(sq.Sequence(starts[0]), ex.ZERO))}."
+        else:
+            why = error.message.partition("\n")[2] or error.message
+        return Undetermined(
+            f"{show(expr)} is not determined{allowed}.\n{why}", bounds=extent, missing=missing
+        )
+
+    def _outer_form(self, node: Node) -> tuple[Any, list[Any]] | None:
+        """`node` with each term reduced to the outside variables."""
+        terms: dict[Node, Node] = {}
+        needs: list[Any] = []
+        for term in outermost(node, Term):
+            if self.facts.sequences(term):
+                found = (
+                    None if isinstance(term, sq.LongRun) else mixing.reduced(self.facts, term, True)
+                )
+                if found is None:
+                    return None
+                terms[term] = (
+                    found.value if isinstance(found.value, Node) else from_sympy(found.value)
+                )
+                needs += found.needs
+        return rewrite(node, terms.get), needs
+
+    def _asking(self, node: Node, ask: Callable[[Engine, Any], R]) -> tuple[R, list[Any]] | None:
+        """Puts the node, or what it reduces to, to an engine that has no sequences."""
+
+        def outside() -> tuple[R, list[Any]] | None:
+            form = self._outer_form(node) if self._is_complete else None
+            return (
+                None
+                if form is None or self.facts.sequences(form[0])
+                else (ask(self.facts.outer, form[0]), form[1])
+            )
+
+        def standing_in(build: Builder) -> tuple[R, list[Any]] | None:
+            if (stand_ins := build(self.facts, node)) is None:
+                return None
+            with stand_ins.asking() as engine:
+                found = ask(engine, stand_ins.node)
+            if isinstance(found, Decision):
+                found = replace(
+                    found,
+                    reason=stand_ins.reworded(found.reason, engine),
+                    example=None,
+                    counterexample=None,
+                )  # type: ignore[assignment]
+            return found, stand_ins.needs
+
+        if any(outermost(node, sq.LongRun)) or any(outermost(node, ex.Limit)):
+            return None
+        return _first([outside, *[partial(standing_in, build) for build in _STAND_INS]])
+
+    def combined(self, expr: Expr) -> Answer | None:
+        if (limits := as_limiting(self.facts, expr)) != expr:
+            return self.engine.solve(limits)
+        asked = self._read(expr)
+        if (answer := self._by_linearity(asked)) is not None:
+            return answer
+        try:
+            found = self._asking(asked, lambda engine, node: engine.solve(node))
+        except Undetermined as error:
+            raise self._undetermined(expr, error) from None
+        return found and replace(found[0], conditions=(*found[1], *found[0].conditions))
+
+    def _by_linearity(self, expr: Expr) -> Answer | None:
+        """Means of sums taken together, so that what is unknown of the law may cancel."""
+        mixture, terms = Mixture(self.facts, expr), list(outermost(expr, Term))
+        if (
+            mixture.names
+            or not mixture.applies
+            or not all(isinstance(t, Moment) and t.kind == "E" and not t.given for t in terms)
+        ):
+            return None
+        element = OneElement(setting := mixture.setting({}))
+        means = {
+            term: sums.formula(element, normalised(term.children[0], setting)) for term in terms
+        }
+        if any(mean is None for mean in means.values()):
+            return None
+        value = element.solved(sympy.factor(to_sympy(expr, means.get)))
+        return Answer(value, tuple(setting.needs), sums.METHOD)
+
+    def bounds(self, expr: Expr) -> Extent | None:
+        found = self._asking(self._read(expr), lambda engine, node: engine.bounds(node))
+        return found and _without_witnesses(found[0])
+
+    def decide(self, claim: Proposition) -> Decision | None:
+        def ask(engine: Engine, node: Proposition) -> Decision:
+            if (decision := engine.decide(node)).status == "undecided":
+                raise Undecided(decision.reason)
+            return decision
+
+        asked = self._read(claim)
+        if isinstance(claim, Independent) and all(isinstance(b, sq.Sequence) for b in claim.blocks):
+            if (
+                not claim.given
+                and self.facts.are_separate(sorted(claim.mentions), frozenset())
+                and not self.facts.drivers(claim.mentions)
+            ):
+                separate = len(set(map(self.facts.root, claim.mentions))) == len(claim.blocks)
+                return Decision("always", "The facts say so.") if separate else None
+        elif (determined := self.engine.using(Determined).decide(claim)) is not None:
+            return determined
+        found = self._asking(asked, ask)
+        return found and replace(found[0], example=None, counterexample=None)
+
+    def joint(self, variables: tuple[Expr, ...], given: Proposition) -> Joint | None:
+        whole = self._read(ex.Cases(((ex.Tuple(variables), given),)))
+        mixture = Mixture(self.facts, whole)
+        if (
+            mixture.names
+            or not mixture.applies
+            or not finite.applies(setting := mixture.setting({}), whole)
+        ):
+            term = Moment("E", whole.branches[0][0].items, given=(whole.branches[0][1],))
+            return _first(partial(self._joint_of_stand_ins, build, term) for build in _STAND_INS)
+        law = finite.weighed(setting, *normalised(whole, setting).branches[0], whole_law=True)
+        if setting.ring.is_zero(law.mass):
+            raise Undefined(f"The condition {self.engine.show(given)} has probability 0.")
+        return {
+            values: setting.ring.quotient([weight], [law.mass])
+            for values, weight in law.table.items()
+        }
+
+    def _joint_of_stand_ins(self, build: Builder, term: Moment) -> Joint | None:
+        if (stand_ins := build(self.facts, term)) is None:
+            return None
+        with stand_ins.asking() as engine:
+            return engine.joint(stand_ins.node.arguments, stand_ins.node.condition)
+
+
+def _without_witnesses(extent: Extent | None) -> Extent | None:
+    """A witness for stand-ins picks out no law of the sequence; it only shows an end attained."""
+    return extent and replace(extent, at_low=extent.at_low and (), at_high=extent.at_high and ())

@@ -1,0 +1,177 @@
+"""Puts ordinary variables in the place of what is asked of sequences, for the other methods."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from exactprob import printing
+from exactprob.errors import ExactProbError, Undecided
+from exactprob.inference.results import Premise
+from exactprob.inference.sequences import finite
+from exactprob.inference.sequences.facts import Facts
+from exactprob.inference.sequences.mixing import Mixture
+from exactprob.inference.sequences.statistics import normalised
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model import sequences as sq
+from exactprob.model.facts import Fact
+from exactprob.model.node import Expr, Node, Proposition, rewrite, walk
+from exactprob.model.scope import Declaration
+from exactprob.model.statements import Counts, Independent
+from exactprob.model.symbolic import from_sympy
+from exactprob.model.terms import Conditional, conditions
+
+if TYPE_CHECKING:
+    from exactprob.inference.engine import Engine
+
+_MOST_CELLS = 1 << 12
+
+
+class StandIns:
+    """`node` is the question for `engine`, which has the same answer given the `needs`."""
+
+    def __init__(self, facts: Facts) -> None:
+        self.facts = facts
+        self.node: Any = None
+        self.needs: list[Any] = []
+        self.statements: list[Proposition] = []
+        self.dropped: list[Premise] = []
+        self.others: list[Premise] = []
+        self.by_root: dict[str, list[Expr]] = {}
+        self.declared: dict[str, Declaration] = {}
+        self._meanings: dict[str, Node] = {}
+
+    def variable(
+        self, root: str, meaning: Node, values: tuple[ex.Value, ...] | None = None
+    ) -> ex.Variable:
+        name = printing.text(meaning, self.facts.engine.scope)
+        while name in self.declared or name in self.facts.base.scope.names:
+            name += "'"
+        self.declared[name] = Declaration(name, "variable", values)
+        self._meanings[name] = meaning
+        self.by_root.setdefault(root, []).append(ex.Variable(name))
+        return ex.Variable(name)
+
+    def forget(self, root: str) -> None:
+        """Take back the variables made from one sequence."""
+        names = {name for variable in self.by_root.pop(root, []) for name in variable.mentions}
+        self.statements = [s for s in self.statements if names.isdisjoint(s.mentions)]
+        self.declared = {name: d for name, d in self.declared.items() if name not in names}
+
+    def engine(self) -> Engine:
+        facts = self.facts
+        premises = [p for p in facts.base.premises if p not in self.dropped]
+        premises += [Premise(statement, Fact(statement)) for statement in self.statements]
+        for premise in [*facts.independence, *self.others]:
+            statement: Any = premise.statement
+            if isinstance(statement, Independent):
+                statement = facts.without_sequences(statement, self.by_root)
+            premises += [Premise(statement, premise.fact)] if statement else []
+        widened = facts.base.widened(facts.base.scope.declaring(self.declared))
+        return widened.restricted(premises, *self.needs)
+
+    def reworded(self, text: str, engine: Engine) -> str:
+        for name in sorted(self._meanings, key=len, reverse=True):
+            text = text.replace(
+                engine.show(ex.Variable(name)), self.facts.engine.show(self._meanings[name])
+            )
+        return text
+
+    @contextmanager
+    def asking(self) -> Iterator[Engine]:
+        """The engine, whose errors speak of the sequences."""
+        engine = self.engine()
+        try:
+            yield engine
+        except ExactProbError as error:
+            error.message = self.reworded(error.message, engine)
+            if hasattr(error, "missing"):
+                error.missing = tuple(self.reworded(line, engine) for line in error.missing)
+            raise
+
+
+def tabulated(facts: Facts, node: Node) -> StandIns | None:
+    """With a table for the joint law of all that is said and asked of each sequence."""
+    result = StandIns(facts)
+    nodes = [node, *[premise.statement for premise in facts.others]]
+    roots = dict.fromkeys(
+        facts.root(n) for each in nodes for n in facts.lineage(sorted(facts.sequences(each)))
+    )
+    meanings: dict[Node, Node] = {}
+    cells = 1
+    for root in roots:
+        asked = list(
+            dict.fromkeys(part for each in nodes for part in _about_only(facts, root, each))
+        )
+        if asked and (table := _table(result, root, asked)) is None:
+            return None
+        meanings |= table if asked else {}  # type: ignore[arg-type]
+    for declaration in result.declared.values():
+        cells *= len(declaration.values or ())
+    if cells > _MOST_CELLS:
+        raise Undecided(
+            f"Nothing says how {', '.join(roots)} and the other variables go together, and there are "
+            "too many outcomes to bound the answer.\nIf they are independent, state that."
+        )
+    result.node, *others = [rewrite(each, meanings.get) for each in nodes]
+    result.others = [Premise(s, p.fact) for s, p in zip(others, facts.others, strict=True)]
+    return None if isinstance(node, Independent) and facts.sequences(result.node) else result
+
+
+def _about_only(facts: Facts, root: str, node: Node) -> Iterator[Node]:
+    """The largest events and variables in `node` that are made from one sequence alone."""
+    own = {name for name in facts.sequences(node) if facts.root(name) == root}
+    if not own or isinstance(node, sq.Sequence):
+        return
+    is_leaf = isinstance(node, sq.Element | sq.Summary | ex.Binder)
+    whole = node.mentions == own and not node.parameters and isinstance(node, Expr | Proposition)
+    if (
+        node.is_random
+        and (is_leaf or whole)
+        and not any(isinstance(p, Conditional) for p in walk(node))
+    ):
+        yield node
+    else:
+        for child in node.children:
+            yield from _about_only(facts, root, child)
+
+
+def _table(result: StandIns, root: str, asked: list[Node]) -> dict[Node, Node] | None:
+    variables = ex.Tuple(tuple(ex.Indicator(p) if isinstance(p, Proposition) else p for p in asked))  # type: ignore[misc]
+    mixture = Mixture(result.facts, variables)
+    if not mixture.applies or mixture.loose:
+        return None
+    tables = []
+    for outcome in mixture.outcomes():
+        if outcome and not mixture.is_possible(outcome):
+            continue
+        setting = mixture.setting(outcome)
+        if not finite.applies(setting, variables):
+            return None
+        found = finite.weighed(
+            setting,
+            normalised(mixture.fixed(variables, outcome), setting),
+            ev.ALWAYS,
+            whole_law=True,
+        )
+        chances = {
+            v: from_sympy(setting.ring.quotient([w], [found.total])) for v, w in found.table.items()
+        }
+        tables.append((mixture.event(outcome), chances))
+        result.needs += setting.needs
+    named = []
+    for k, part in enumerate(variables.items):
+        values = [row[k] for _, chances in tables for row in chances]
+        listed = (0, 1) if isinstance(part, ex.Indicator) else tuple(dict.fromkeys(values))
+        rational = not any(isinstance(value, str | tuple | Expr) for value in listed)
+        named.append(result.variable(root, part, tuple(sorted(listed)) if rational else listed))
+    result.statements += [
+        Counts(tuple(named), tuple(chances.items()), given=conditions(where))
+        for where, chances in tables
+    ]
+    return {
+        part: ev.Compare("=", variable, ex.ONE) if isinstance(part, Proposition) else variable
+        for part, variable in zip(asked, named, strict=True)
+    }

@@ -1,0 +1,244 @@
+"""What the numbers in a process must satisfy, and which words a sequence can take."""
+
+import itertools
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
+
+import sympy
+
+from exactprob.algebra import deadline
+from exactprob.errors import Inconsistent, InvalidVariable, Undecided, Undetermined
+from exactprob.inference.moments.system import is_evident
+from exactprob.inference.results import Premise
+from exactprob.inference.sequences.facts import Facts, states
+from exactprob.laws import families
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model import processes
+from exactprob.model import sequences as sq
+from exactprob.model.node import Node, walk
+from exactprob.model.scope import Declaration, did_you_mean
+from exactprob.model.statements import Follows, Table
+from exactprob.model.substitution import substitute
+from exactprob.model.symbolic import from_sympy, to_sympy
+from exactprob.model.terms import probability
+
+Requirement = tuple[Any, str, str]
+"""A condition, what is wrong if it fails, and the rule that it comes from."""
+
+_TOTAL = "the probabilities of all the cases add up to 1"
+_SIGN = "a probability is never negative"
+_COUNT = "a count is a whole number, 0 or more"
+
+
+def conditions(facts: Facts) -> list[Any]:
+    """The conditions on the parameters under which each process is one."""
+    needs = []
+    for name, stated in facts.processes.items():
+        _require_one(facts, name, stated)
+        for process in stated:
+            premise = facts.stated[process]
+            drivers = {ex.Variable(n): ex.Parameter(n) for n in facts.drivers([name])}
+            if any(
+                facts.sequences(child)
+                for child in process.children
+                if type(child) is not sq.Sequence
+            ):
+                continue
+            needs += _of_own_formula(facts, premise)
+            for condition, wrong, rule in _requirements(facts, substitute(process, drivers)):
+                if condition is not sympy.true and condition is not True:
+                    condition = _for_certain(facts, sympy.S(condition), drivers, process)
+                    if condition is sympy.false:
+                        raise Inconsistent(wrong, facts=(premise,), axiom=rule)
+                    needs.append(condition)
+    return [need for need in needs if not is_evident(need)]
+
+
+def _require_one(facts: Facts, name: str, stated: list[sq.Process]) -> None:
+    for one, other in itertools.combinations(stated, 2):
+        both = ev.all_of(one.condition, other.condition)
+        claim = ev.Compare("=", probability(both), ex.ZERO)
+        if both == ev.ALWAYS or facts.outer.decide(claim).status != "always":
+            raise InvalidVariable(
+                f"The sequence {name} is stated twice, in different ways.\nGive one of them "
+                "another name, or state each under a condition that rules out the other."
+            )
+
+
+def _for_certain(facts: Facts, condition: Any, drivers: dict[Any, Any], process: sq.Process) -> Any:
+    """A condition on variables, as the condition on parameters that it has probability 1."""
+    if not {symbol.name for symbol in condition.free_symbols} & {d.name for d in drivers}:
+        return condition
+    event = substitute(from_sympy(condition), {p: v for v, p in drivers.items()})
+    try:
+        fails = facts.outer.solve(probability(ev.all_of(ev.Not(event), process.condition)))
+    except deadline.OutOfTime:
+        raise
+    except (Undetermined, Undecided):
+        return sympy.true
+    return sympy.Eq(fails.value, 0)
+
+
+def _of_own_formula(facts: Facts, premise: Premise) -> list[Any]:
+    """A formula of one's own is checked by the method that can integrate it."""
+    process = premise.statement
+    if (
+        not isinstance(process, sq.Iid)
+        or process.law.family not in ("Density", "Mass")
+        or process.law.mentions
+    ):
+        return []
+    one = facts.fresh(f"{process.sequence.name}_1")
+    alone = (Premise(Follows(one, process.law), premise.fact),)
+    scope = facts.engine.scope.declaring({one.name: Declaration(one.name, "variable")})
+    needs = facts.engine.widened(scope).restricted(alone).first(lambda method: method.check(alone))
+    if needs is None:
+        raise Undecided(f"No method here can check the law of {process.sequence.name}.")
+    return list(needs)
+
+
+def _requirements(facts: Facts, process: Any) -> Iterator[Requirement]:
+    name, show = process.sequence.name, facts.engine.show
+    if getattr(process, "size", None) is not None:
+        yield _is_count(process.size), f"The size of {name} is not a whole number.", _COUNT
+    match process:
+        case sq.Iid(_, law):
+            for condition, wording in families.requirements(law) if law.parameters else ():
+                yield condition, f"This {law.family} is no distribution.", wording
+        case sq.Draws():
+            counts = (
+                [] if isinstance(process.urn, ev.Integers) else processes.contents(process).items()
+            )
+            for item, count in counts:
+                if not (
+                    isinstance(count, ex.Number) and type(count.value) is int and count.value >= 0
+                ):
+                    yield (
+                        _is_count(count),
+                        f"The urn has {show(count)} of {show(ex.literal(item))}.",
+                        _COUNT,
+                    )
+            stock = processes.stock(process)
+            least = ex.ONE if process.replace or process.size is None else process.size
+            if isinstance(process.urn, ev.Integers):
+                yield _is_count(stock), "The urn's size is not a whole number.", _COUNT
+            wrong = f"The urn holds {show(stock)}, which is too few to draw {show(least)}."
+            yield to_sympy(stock) >= to_sympy(least), wrong, "an item is drawn only if it is there"
+        case sq.Chain() | sq.Emitting():
+            table = process.step if isinstance(process, sq.Chain) else process.rows
+            for state, row in table.entries:
+                yield from _is_law(
+                    facts, row, lambda state=state: f"The row of {name} for {show(state)}"
+                )
+            if getattr(process, "start", None):
+                yield from _is_law(facts, process.start, lambda: f"The start of {name}")
+
+
+def _is_count(node: Node) -> Any:
+    if isinstance(node, ex.Number):
+        return type(node.value) is int and node.value >= 0
+    return to_sympy(ev.Member(node, ev.Integers(ex.ZERO, ex.INFINITY)))  # type: ignore[arg-type]
+
+
+def _is_law(facts: Facts, row: Table, what: Any) -> Iterator[Requirement]:
+    chances: list[Any] = [
+        c.value if isinstance(c, ex.Number) else to_sympy(c) for _, c in row.entries
+    ]
+    for chance in chances:
+        if (chance >= 0) is not True:
+            yield (
+                chance >= 0,
+                f"{what()} has the entry {facts.engine.show(sympy.S(chance))}.",
+                _SIGN,
+            )
+    if (total := sum(chances)) != 1:
+        total = sympy.factor(total)
+        yield sympy.Eq(total, 1), f"{what()} adds up to {facts.engine.show(total)}, not 1.", _TOTAL
+
+
+def require_known_words(facts: Facts, node: Node) -> None:
+    """Refuse an attribute, a word or a state that a sequence does not have: it is a slip."""
+    asked: dict[tuple[str, str | None], dict[Node, None]] = {}
+    for part in walk(node):
+        if isinstance(part, sq.Element | sq.Slice):
+            asked.setdefault((part.sequence.name, part.attribute), {})
+        for subject, value in _equated(part):
+            asked.setdefault((subject.sequence.name, subject.attribute), {})[value] = None
+    for (name, attribute), words in asked.items():
+        process = facts.processes[name][0]
+        known = processes.attributes_of(process) if isinstance(process, sq.Draws) else ()
+        if attribute is not None and attribute not in known:
+            listed = f"Its items have {', '.join(known)}." if known else "Its items have none."
+            raise InvalidVariable(
+                f"{name} has no attribute {attribute}.{did_you_mean(attribute, known)}\n{listed}"
+            )
+        literals = [word for word in words if isinstance(word, ex.Label | ex.Number)]
+        if literals and (
+            not isinstance(process, sq.Iid)
+            or process.law.family == "Categorical"
+            or any(isinstance(w, ex.Label) for w in literals)
+        ):
+            values = _values(facts, name, None if attribute is None else known.index(attribute))
+            strict = isinstance(process, sq.Chain) or not any(
+                isinstance(v, int | Fraction | ex.Expr) for v in values or [0]
+            )
+            for word in literals:
+                if (
+                    values
+                    and (strict or isinstance(word, ex.Label))
+                    and ex.value_of(word) not in values
+                ):
+                    raise _unknown(
+                        facts, f"{name}.{attribute}" if attribute else name, word, values
+                    )
+
+
+def _equated(node: Node) -> Iterator[tuple[Any, Node]]:
+    match node:
+        case ev.Compare("=" | "!=", sq.Element() as element, value) | ev.Compare(
+            "=" | "!=", value, sq.Element() as element
+        ):
+            yield element, value
+        case ev.Member(sq.Element() as element, ev.Values(items)):
+            yield from ((element, item) for item in items)
+        case sq.Summary(part, method, arguments) if method != "smallest":
+            for argument in arguments:
+                yield from (
+                    (part, item)
+                    for item in getattr(argument, "items", [argument])
+                    if not isinstance(argument, ex.Tuple)
+                )
+
+
+def _values(facts: Facts, name: str, part: int | None) -> list[Any]:
+    found: list[Any] = []
+    for process in facts.processes[name]:
+        if isinstance(process, sq.Iid):
+            found += families.finite_values(process.law) or ()
+        elif isinstance(process, sq.Draws):
+            symbolic = isinstance(process.urn, ev.Integers) and process.urn.parameters
+            found += (
+                []
+                if symbolic
+                else [item if part is None else item[part] for item in processes.contents(process)]
+            )  # type: ignore[index]
+        elif isinstance(process, sq.Emitting):
+            found += [
+                ex.value_of(value)
+                for _, row in process.rows.entries
+                for value, _ in vars(row)["entries"]
+            ]
+        else:
+            found += states(process)
+    return list(dict.fromkeys(found))
+
+
+def _unknown(facts: Facts, name: str, word: Any, values: list[Any]) -> InvalidVariable:
+    show = facts.engine.show
+    hint = did_you_mean(str(ex.value_of(word)), [v for v in values if isinstance(v, str)])
+    listed = ", ".join(show(ex.literal(value)) for value in values[:13])
+    return InvalidVariable(
+        f"{name} has no value {show(word)}.{hint}\nIts values are {listed}{', ...' * (len(values) > 13)}."
+    )
