@@ -32,11 +32,13 @@ def find_point(conditions: Iterable[Any], *, tidy: bool = True) -> Point | None:
 
 
 def holds(condition: Any, point: Point) -> bool:
-    """Whether `condition` is seen to be true at `point`."""
+    """Whether `condition` is seen to be defined and true at `point`."""
     if isinstance(condition, sympy.And | sympy.Or):
         join = all if isinstance(condition, sympy.And) else any
         return join(holds(part, point) for part in condition.args)
     try:
-        return condition.xreplace(point) is sympy.true
+        sides = [side.xreplace(point) for rel in condition.atoms(sympy.Rel) for side in rel.args]
+        defined = all(sympy.S(side).is_extended_real is not False for side in sides)
+        return defined and sympy.nan not in sides and condition.xreplace(point) is sympy.true
     except (TypeError, ZeroDivisionError):
         return False

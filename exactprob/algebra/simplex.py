@@ -1,8 +1,9 @@
-"""Exact linear programs: the revised simplex method, in integers over one denominator."""
+"""Exact linear programs, by the revised simplex method on flint's matrices."""
 
 import random
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import flint
@@ -12,7 +13,11 @@ from exactprob.algebra import deadline
 Vertex = dict[int, Fraction]
 """The coordinates that are not zero."""
 
+Basis = list[int]
+"""A column for each row. Past the program's own columns come artificial ones, a row each."""
+
 _NUDGES = 1 << 20
+_WORTH_GUESSING = 4_000
 
 
 class Program:
@@ -23,112 +28,86 @@ class Program:
     """
 
     def __init__(self, rows: Sequence[Sequence[int]], sides: Sequence[int]) -> None:
+        self._rows, self._sides, self.width = rows, sides, len(rows[0])
         self._matrix = flint.fmpz_mat([list(row) for row in rows])
-        self._columns = list(zip(*rows, strict=True))
-        self._start = self._feasible_basis(sides)
-        self.vertex = self._start and self._start.vertex()
+        units = [tuple(int(i == k) for i in range(len(rows))) for k in range(len(rows))]
+        self._columns = [*zip(*rows, strict=True), *units]
+        first = {column: j for j, column in reversed(list(enumerate(self._columns)))}
+        self._start = self._descend([first[unit] for unit in units], None)
+        self.vertex = self.vertex_of(self._start) if self._start else None
 
     def minimize(self, cost: Sequence[int]) -> Vertex | None:
         """A point where `cost` is least; None if it has no lower bound."""
+        basis = self.best_basis(cost)
+        return None if basis is None else self.vertex_of(basis)
+
+    def best_basis(self, cost: Sequence[int]) -> Basis | None:
         assert self._start is not None
-        basis = self._start.copy()
-        return basis.vertex() if self._descend(basis, cost, 0) else None
+        return self._descend(self._start, cost)
 
-    def _feasible_basis(self, sides: Sequence[int]) -> "_Basis | None":
-        basis = _Basis.artificial(sides)
-        for j, column in enumerate(self._columns):
-            if column.count(0) == len(column) - 1 and 1 in column:
-                basis.members[column.index(1)] = j
-        self._descend(basis, [0] * len(self._columns), 1)
-        if basis.is_artificial():
+    def vertex_of(self, basis: Basis) -> Vertex | None:
+        """None unless the basis is one, and its point meets the program's own constraints."""
+        values = self._values(basis)
+        if values is None or any(v and j >= self.width for j, v in zip(basis, values, strict=True)):
             return None
-        for row, member in enumerate(basis.members):
-            if member is None:
-                entries = (basis.row(row) * self._matrix).entries()
-                # With no such column the row follows from the others, and stays at zero.
-                if (j := next((j for j, entry in enumerate(entries) if entry), None)) is not None:
-                    basis.pivot(row, j, basis.direction(self._columns[j]))
-        return basis
+        return {j: Fraction(int(v.p), int(v.q)) for j, v in zip(basis, values, strict=True) if v}
 
-    def _descend(self, basis: "_Basis", cost: Sequence[int], penalty: int) -> bool:
-        """Pivots until optimal; False if unbounded. `penalty` is an artificial column's cost."""
-        costs = flint.fmpz_mat([list(cost)])
-        basis.nudge()
-        while not penalty or basis.is_artificial():
+    def _values(self, basis: Basis) -> list[Any] | None:
+        try:
+            values = self._square(basis).transpose().solve(_columns(self._sides)).entries()
+        except ZeroDivisionError:
+            return None
+        return values if min(values) >= 0 else None
+
+    def _square(self, basis: Basis) -> Any:
+        return flint.fmpz_mat([list(self._columns[j]) for j in basis])
+
+    def _descend(self, basis: Basis, cost: Sequence[int] | None) -> Basis | None:
+        """The basis of least cost, or None if it is unbounded.
+
+        With no cost, it makes the artificial columns zero, and gives None if they cannot be.
+        """
+        costs = [*cost, *[0] * len(basis)] if cost else [0] * self.width + [1] * len(basis)
+        own = flint.fmpz_mat([costs[: self.width]])
+        basis, nudge = list(self._guessed(basis, cost)), None
+        while True:
             deadline.check()
-            own = flint.fmpz_mat([[penalty if j is None else cost[j] for j in basis.members]])
-            gains = (own * basis.inverse * self._matrix - costs * basis.scale).entries()
-            best = max(gains)
-            if best <= 0:
-                break
-            entering = gains.index(best)
-            direction = basis.direction(self._columns[entering])
-            if (row := basis.leaving(direction)) is None:
-                return False
-            basis.pivot(row, entering, direction)
-        return True
+            square = self._square(basis)
+            prices, scale = square.solve(_columns([costs[j] for j in basis])).numer_denom()
+            gains = (prices.transpose() * self._matrix - own * scale).entries()
+            if (best := max(gains)) <= 0:
+                return basis if cost or self.vertex_of(basis) is not None else None
+            entering, nudge = gains.index(best), nudge or _nudge(square)
+            steps = square.transpose().solve(_columns(self._columns[entering], self._sides, nudge))
+            table = list(enumerate(steps.table()))
+            # Once they are zero, artificial columns must stay so, and leave as soon as they move.
+            stuck = [i for i, row in table if cost and row[0] and basis[i] >= self.width]
+            ratios = [(value / step, tie / step, i) for i, (step, value, tie) in table if step > 0]
+            if not stuck and not ratios:
+                return None
+            basis[stuck[0] if stuck else min(ratios)[2]] = entering
+            nudge = None if stuck else nudge
+
+    def _guessed(self, basis: Basis, cost: Sequence[int] | None) -> Basis:
+        """Floats usually find the best basis, and are only ever trusted to suggest one."""
+        if len(basis) * self.width < _WORTH_GUESSING:
+            return basis
+        guess = self._floats.descend(basis, cost)
+        return guess if (self.vertex_of(guess) if cost else self._values(guess)) else basis
+
+    @cached_property
+    def _floats(self) -> Any:
+        from exactprob.algebra.float_simplex import FloatProgram
+
+        return FloatProgram(self._rows, self._sides)
 
 
-class _Basis:
-    """`inverse` and `values` are `scale` times their true selves. None is an artificial member.
-
-    The second column of `values` is an infinitesimal change of the sides. It breaks the ties on
-    which the method would otherwise cycle.
-    """
-
-    def __init__(self, members: list[int | None], inverse: Any, values: Any, scale: Any) -> None:
-        self.members, self.inverse, self.values, self.scale = members, inverse, values, scale
-
-    @classmethod
-    def artificial(cls, sides: Sequence[int]) -> "_Basis":
-        size = len(sides)
-        identity = flint.fmpz_mat([[int(i == j) for j in range(size)] for i in range(size)])
-        return cls([None] * size, identity, flint.fmpz_mat([[b, 0] for b in sides]), flint.fmpz(1))
-
-    def copy(self) -> "_Basis":
-        return _Basis(list(self.members), self.inverse, self.values, self.scale)
-
-    def nudge(self) -> None:
-        chance = random.Random(0)
-        self.values = flint.fmpz_mat(
-            [[value, chance.randrange(1, _NUDGES) * self.scale] for value, _ in self.values.table()]
-        )
-
-    def is_artificial(self) -> bool:
-        return any(j is None and self.values[i, 0] for i, j in enumerate(self.members))
-
-    def vertex(self) -> Vertex:
-        return {
-            j: Fraction(int(self.values[i, 0]), int(self.scale))
-            for i, j in enumerate(self.members)
-            if j is not None and self.values[i, 0]
-        }
-
-    def row(self, index: int) -> Any:
-        return _row(self.inverse, index)
-
-    def direction(self, column: Sequence[int]) -> Any:
-        return self.inverse * flint.fmpz_mat(len(column), 1, list(column))
-
-    def leaving(self, direction: Any) -> int | None:
-        ratios = [
-            (flint.fmpq(self.values[i, 0], step), flint.fmpq(self.values[i, 1], step), i)
-            for i, step in enumerate(direction.entries())
-            if step > 0
-        ]
-        return min(ratios)[2] if ratios else None
-
-    def pivot(self, row: int, entering: int, direction: Any) -> None:
-        """Bareiss's update, in which every division is exact."""
-        step = direction[row, 0]
-        direction[row, 0] -= self.scale
-        divisor = self.scale if step > 0 else -self.scale
-        self.inverse, self.values = (
-            (matrix * step - direction * _row(matrix, row)) / divisor
-            for matrix in (self.inverse, self.values)
-        )
-        self.members[row], self.scale = entering, abs(step)
+def _columns(*columns: Sequence[Any]) -> Any:
+    return flint.fmpz_mat([list(row) for row in zip(*columns, strict=True)])
 
 
-def _row(matrix: Any, index: int) -> Any:
-    return flint.fmpz_mat([[matrix[index, j] for j in range(matrix.ncols())]])
+def _nudge(square: Any) -> list[Any]:
+    """An infinitesimal change of the sides, which breaks the ties that would cause cycling."""
+    chance = random.Random(0)
+    amounts = flint.fmpz_mat([[chance.randrange(1, _NUDGES) for _ in range(square.nrows())]])
+    return list((amounts * square).entries())

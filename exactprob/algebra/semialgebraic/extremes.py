@@ -12,7 +12,7 @@ from exactprob.algebra.semialgebraic.formulas import Factor, Formula, Poly
 from exactprob.algebra.semialgebraic.points import Point, fmpq, sign_of
 from exactprob.algebra.semialgebraic.presolve import presolved
 from exactprob.algebra.semialgebraic.projection import implicant, projected, shadow, without_linear
-from exactprob.algebra.semialgebraic.search import is_empty, loose_point
+from exactprob.algebra.semialgebraic.search import is_empty, loose_point, typical_point
 from exactprob.algebra.semialgebraic.translation import Ring
 from exactprob.errors import Undecided
 
@@ -83,6 +83,7 @@ class Fibres:
         self.ring, self.unknown, self.parameters = ring, unknown, parameters
         self.values = projected(ring, formula, {unknown, *parameters})
         self.valid = projected(ring, self.values, parameters)
+        self._typical = typical_point(ring, self.valid, ring.symbols)
         self.roots = []
         self._known: dict[int, dict[_Root, Formula]] = {}
         for factor in fm.factors(self.values):
@@ -139,7 +140,8 @@ class Fibres:
         return self._known[side]
 
     def _value(self, root: _Root) -> sympy.Expr:
-        return sympy.factor(self.ring.expression(root.above) / self.ring.expression(root.below))
+        assert self._typical is not None
+        return self.ring.quotient(root.above, root.below, self._typical)
 
     def _where_end(self, root: _Root, side: int) -> Formula:
         """Where no value lies beyond the root, and some are as near to it as we like."""

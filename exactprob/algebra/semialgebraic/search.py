@@ -2,7 +2,7 @@
 
 import contextlib
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from fractions import Fraction
 
 import sympy
@@ -117,13 +117,13 @@ def _tidied(ring: Ring, formula: Formula, point: Point) -> Point:
     return point
 
 
-def typical_point(ring: Ring, formula: Formula) -> Point | None:
-    """A point with unusual values wherever there is a choice, so that little holds by accident."""
+def typical_point(ring: Ring, formula: Formula, unknowns: Set[int]) -> Point | None:
+    """A point where `unknowns` have unusual values, so that little holds by accident."""
     reduced, steps = presolved(formula, ring.movable)
     point, chance = _solved(ring, reduced), random.Random(0)
     if point is None:
         return None
-    for unknown in sorted(ring.symbols):
+    for unknown in sorted(unknowns):
         here = point.values[unknown]
         for reach in (101, -103, 1009, -1013, 100_003, -100_019) if here.is_Rational else ():
             value = here + sympy.Rational(chance.randint(5, 20), reach)

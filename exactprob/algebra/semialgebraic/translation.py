@@ -13,7 +13,7 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.algebra.semialgebraic import formulas as fm
 from exactprob.algebra.semialgebraic.formulas import Formula, Poly, all_of, sign, some_of
-from exactprob.algebra.semialgebraic.points import fmpq, written
+from exactprob.algebra.semialgebraic.points import Point, fmpq, rational, written
 from exactprob.algebra.semialgebraic.transcendental import properties
 from exactprob.errors import Undecided
 
@@ -171,6 +171,19 @@ class Ring:
 
     def expression(self, poly: Poly) -> sympy.Expr:
         return written(poly, self.unknowns)
+
+    def quotient(self, above: Poly, below: Poly, at: Point) -> sympy.Expr:
+        """The ratio in factors that are positive at a point, as a probability is best read."""
+        value, common = sympy.S.One, above.gcd(below)
+        for poly, direction in (above / common, 1), (below / common, -1):
+            content, parts = poly.factor()
+            value *= rational(content) ** direction
+            for part, power in parts:
+                side, exponent = at.sign(part) or 1, direction * int(power)
+                value = sympy.Mul(
+                    value, side ** int(power), self.expression(side * part) ** exponent
+                )
+        return value
 
     def condition(self, formula: Formula) -> Any:
         """The formula in SymPy, with no minus signs where it can do without."""

@@ -16,6 +16,7 @@ from exactprob.inference.partial import witnesses
 from exactprob.inference.partial.linearizing import through_fewest
 from exactprob.inference.partial.masses import related
 from exactprob.inference.partial.problem import Problem
+from exactprob.inference.partial.question import Question
 from exactprob.inference.results import Premise
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -134,14 +135,11 @@ def _against_the_rest(problem: Problem) -> Iterator[Reason]:
             continue
         rest, told = _without(problem, fact), []
         for side in (side for side in (fact.left, fact.right) if side.mentions):
-            reading = rest.masses.read(side)
-            region = rest.region(reading.needs, reading.formula)
-            spread = region.spread(bounded=False)
-            if spread is not None and spread.value is not None:
-                told.append(f"{show(side)} is {show(spread.value)}")
-            elif spread is not None and (spread := region.spread(bounded=True)) and spread.extent:
-                low, high = spread.extent.low, spread.extent.high
-                told.append(f"{show(side)} lies between {show(low)} and {show(high)}")
+            question = Question(rest, side)
+            if question.spread is not None and question.spread.value is not None:
+                told.append(f"{show(side)} is {show(question.spread.value)}")
+            elif question.spread is not None and (extent := question.bounded().extent):
+                told.append(f"{show(side)} lies between {show(extent.low)} and {show(extent.high)}")
         if told:
             opening = "By the others" if rest.facts else "In any distribution"
             yield f"{opening}, {' and '.join(told)}.", RULES

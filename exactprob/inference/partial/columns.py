@@ -7,10 +7,10 @@ outcomes.
 
 import itertools
 import math
-from collections.abc import Iterable
-from fractions import Fraction
+from collections.abc import Iterable, Mapping
+from typing import Any
 
-from exactprob.algebra.cones import Constraint, Vector, Weights
+from exactprob.algebra.cones import Constraint, Vector
 from exactprob.algebra.numbers import Exact
 from exactprob.errors import Undecided
 from exactprob.inference.partial.masses import Form
@@ -82,24 +82,27 @@ class Columns:
             self._vectors[form] = self._spread(form, self._holding(form.names))
         return self._vectors[form]
 
-    def cells(self, weights: Weights) -> dict[tuple[Value, ...], Fraction]:
+    def cells(self, weights: Mapping[int, Any]) -> dict[tuple[Value, ...], Any]:
         """A joint table with the cliques' tables as margins, and with few cells that are not 0."""
-        joint: list[tuple[dict[str, Value], Fraction]] = [({}, Fraction(1))]
+        if len(self.cliques) == 1:
+            cells = enumerate(itertools.product(*self.ranges.values()))
+            return {values: weights[j] for j, values in cells if j in weights}
+        joint: list[tuple[dict[str, Value], Any]] = [({}, 1)]
         for k, clique in enumerate(self.cliques):
             shared = self._shared(k)
-            waiting: dict[tuple[Value, ...], list[tuple[dict[str, Value], Fraction]]] = {}
+            waiting: dict[tuple[Value, ...], list[tuple[dict[str, Value], Any]]] = {}
             for outcome, weight in joint:
                 waiting.setdefault(tuple(outcome[n] for n in shared), []).append((outcome, weight))
             joint = []
-            cells = itertools.product(*[self.ranges[name] for name in clique])
-            for j, values in enumerate(cells, self._starts[k]):
+            own_cells = itertools.product(*[self.ranges[name] for name in clique])
+            for j, values in enumerate(own_cells, self._starts[k]):
                 own, left = dict(zip(clique, values, strict=True)), weights.get(j, 0)
                 while left:
                     queue = waiting[tuple(own[name] for name in shared)]
                     outcome, weight = queue.pop()
                     if weight > left:
                         queue.append((outcome, weight - left))
-                    joint.append((outcome | own, Fraction(min(weight, left))))
+                    joint.append((outcome | own, min(weight, left)))
                     left -= joint[-1][1]
         return {tuple(outcome[name] for name in self.ranges): weight for outcome, weight in joint}
 

@@ -61,7 +61,7 @@ def by_masses(system: Linearized) -> Coordinates:
         conditions.append(related(c.relation, sympy.Add(*terms), 0))
 
     def witness(values: Values) -> Witness:
-        weights: Any = {j: values(cell) for j, cell in cells.items()}
+        weights = {j: values(cell) for j, cell in cells.items()}
         return witnesses.table(masses.engine.scope, list(columns.ranges), columns.cells(weights))
 
     return Coordinates(

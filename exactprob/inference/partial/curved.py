@@ -8,20 +8,27 @@ from typing import Any, TypeVar
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.reals import find_point
 from exactprob.algebra.semialgebraic import formulas as fm
 from exactprob.algebra.semialgebraic.describing import shortest
 from exactprob.algebra.semialgebraic.extremes import Fibres, beside, extreme
 from exactprob.algebra.semialgebraic.points import Point
 from exactprob.algebra.semialgebraic.presolve import presolved
 from exactprob.algebra.semialgebraic.projection import projected
-from exactprob.algebra.semialgebraic.search import fixing, is_empty, true_point, typical_point
+from exactprob.algebra.semialgebraic.search import (
+    fixing,
+    is_empty,
+    loose_point,
+    true_point,
+    typical_point,
+)
 from exactprob.algebra.semialgebraic.translation import Ring
 from exactprob.errors import Undecided
 from exactprob.inference.partial import witnesses
 from exactprob.inference.partial.coordinates import Coordinates
-from exactprob.inference.partial.linear import Spread
+from exactprob.inference.partial.linear import End, Spread
 from exactprob.inference.partial.masses import related
-from exactprob.inference.results import Extent, Witness
+from exactprob.inference.results import Witness
 
 R = TypeVar("R")
 
@@ -47,7 +54,11 @@ class Curved:
         return self._run(lambda view: view.point is not None)
 
     def example(self) -> Witness | None:
-        return self._run(lambda view: view.witness(view.facts))
+        """None if the one found cannot be written down."""
+        try:
+            return self._run(lambda view: view.witness(view.facts))
+        except Undecided:
+            return None
 
     def admissible(self) -> Any:
         """The condition on the parameters under which there is such a distribution."""
@@ -56,9 +67,17 @@ class Curved:
     def typical(self) -> dict[sympy.Symbol, sympy.Expr]:
         return self._run(_View.typical)
 
-    def spread(self, *, bounded: bool) -> Spread | None:
-        """None if the quantity is nowhere defined. Bounds are sought only if `bounded`."""
-        return self._run(_View.bounded if bounded else _View.spread)
+    def spread(self) -> Spread | None:
+        """None if the quantity is nowhere defined. It has no bounds: those are dear."""
+        return self._run(_View.spread)
+
+    def end(self, side: int) -> End:
+        """The infimum (side -1) or supremum (side 1) of a quantity with several values."""
+        return self._run(lambda view: view.end(side))
+
+    def usual(self) -> tuple[sympy.Expr, Any] | None:
+        """The quantity's value at almost all values of the parameters, and just when it has it."""
+        return self._run(_View.usual)
 
     def _run(self, job: Callable[["_View"], R]) -> R:
         views = list(self._views)
@@ -141,10 +160,10 @@ class _View:
         return Fibres(self.ring, self.reduced, self.value, self.parameters)
 
     def witness(self, formula: fm.Formula) -> Witness | None:
-        """None if there is none, or if it has numbers that the notation cannot write."""
-        point = true_point(self.ring, formula)
-        if point is None or any(value.has(sympy.CRootOf) for value in point.values.values()):
+        if (point := true_point(self.ring, formula)) is None:
             return None
+        if any(value.has(sympy.CRootOf) for value in point.values.values()):
+            raise Undecided("The distribution found has roots that the notation cannot write.")
         values = self._values(point)
         named = [self.ring.unknowns[i] for i in sorted(self.parameters & self.ring.symbols)]
         return (
@@ -156,7 +175,7 @@ class _View:
         return lambda symbol: point.value(self.ring.pieces(symbol)[0].above)
 
     def typical(self) -> dict[sympy.Symbol, sympy.Expr]:
-        point = typical_point(self.ring, self.facts)
+        point = typical_point(self.ring, self.facts, self.ring.symbols)
         assert point is not None
         symbols = [*self.coordinates.definitions, *map(self.ring.unknowns.get, self.ring.symbols)]
         return dict(zip(symbols, map(self._values(point), symbols), strict=True))
@@ -170,14 +189,19 @@ class _View:
         )
 
     def spread(self) -> Spread | None:
-        if (stated := self._stated()) is not None:
-            return None if is_empty(self.ring, self.reduced) else Spread(stated)
-        if self.point is None:
+        if (point := loose_point(self.ring, self.graph)) is None:
             return None
-        here, symbols = self.point.values, self.parameters & self.ring.symbols
+        symbols = self.parameters & self.ring.symbols
+        if symbols:
+            point = typical_point(self.ring, self.graph, symbols) or point
+        if (stated := self._stated(point)) is not None:
+            return Spread(stated)
+        if self.ring.loose and (point := self.point) is None:
+            return None
+        here = point.values
         if all(here[i].is_Rational for i in symbols) and _is_algebraic(here[self.value]):
             other = beside(self.ring, self.value, fm.NONZERO, here[self.value])
-            there = fm.all_of(self.reduced, fixing(self.ring, self.point, symbols), other)
+            there = fm.all_of(self.reduced, fixing(self.ring, point, symbols), other)
             if true_point(self.ring, there, tidy=False):
                 return Spread(None)
             if not symbols:
@@ -185,7 +209,7 @@ class _View:
         low = self.fibres.end(-1)
         return Spread(low if self._is_only(low) else None)
 
-    def _stated(self) -> sympy.Expr | None:
+    def _stated(self, point: Point) -> sympy.Expr | None:
         """The value, if one equation gives it wherever the facts hold."""
         ring = self.ring
         for factor, signs in fm.literals(self.reduced).items():
@@ -195,7 +219,7 @@ class _View:
             if len(parts) > 3 or not is_empty(ring, self.reduced, fm.sign(fm.ZERO, parts[-1])):
                 continue
             if len(parts) == 2:
-                return sympy.factor(-ring.expression(parts[0]) / ring.expression(parts[1]))
+                return ring.quotient(-parts[0], parts[1], point)
             c, b, a = map(ring.expression, parts)
             slope = factor.poly.derivative(self.value)
             for side in (1, -1):
@@ -205,27 +229,23 @@ class _View:
         return None
 
     def _is_only(self, value: sympy.Expr) -> bool:
-        from exactprob.algebra.reals import find_point
-
         if value.has(sympy.oo, -sympy.oo):
             return self.point is None
         values = self.ring.condition(self.fibres.values)
         return find_point([values, value < _VALUE], tidy=False) is None
 
-    def bounded(self) -> Spread:
-        """The bounds of a quantity that is known to have several values."""
-        if not self.parameters:
-            low, high = (extreme(self.ring, self.reduced, self.value, side) for side in (-1, 1))
-            ends = [
-                self.witness(fm.all_of(self.graph, beside(self.ring, self.value, fm.ZERO, end)))
-                if end.is_finite
-                else None
-                for end in (low, high)
-            ]
-            return Spread(None, Extent(low, high, *ends))
-        low, high = self.fibres.end(-1), self.fibres.end(1)
-        ends = [self.witness(fm.all_of(self.graph, self.fibres.reaching(side))) for side in (-1, 1)]
-        return Spread(None, Extent(low, high, *ends), usually=self.fibres.usual(self.context))
+    def end(self, side: int) -> End:
+        if self.parameters:
+            value, reaching = self.fibres.end(side), self.fibres.reaching(side)
+        else:
+            value = extreme(self.ring, self.reduced, self.value, side)
+            reaching = (
+                beside(self.ring, self.value, fm.ZERO, value) if value.is_finite else fm.FALSE
+            )
+        return value, self.witness(fm.all_of(self.graph, reaching))
+
+    def usual(self) -> tuple[sympy.Expr, Any] | None:
+        return self.fibres.usual(self.context) if self.parameters else None
 
 
 def _is_algebraic(number: sympy.Expr) -> bool:

@@ -16,13 +16,16 @@ from exactprob.model.symbolic import rational
 
 _CORNERS = 8
 
+End = tuple[sympy.Expr, Witness | None]
+"""An infimum or supremum, and a distribution that attains it if one does."""
+
 
 @dataclass(frozen=True)
 class Spread:
     """What is known of a quantity's values. `value` is None if there are several.
 
-    `is_interval` is true only if every value between the bounds is known to be taken, and `note`
-    tells of special values of the parameters.
+    `is_interval` is true only if every value between the bounds is known to be taken. `usually`
+    has its one value at almost all values of the parameters, and just when it has that.
     """
 
     value: sympy.Expr | None
@@ -62,7 +65,7 @@ class Linear:
         total = dot(columns.total, weights)
         return {symbol: rational(dot(v, weights) / total) for symbol, v in vectors.items()}
 
-    def spread(self, *, bounded: bool) -> Spread | None:
+    def spread(self) -> Spread | None:
         """None if the quantity is nowhere defined. Its bounds come at no extra cost."""
         algebra = self._system.algebra
         lows, highs = [], []
@@ -92,7 +95,7 @@ class Linear:
             if (point := cone.point()) is not None:
                 yield cone, point
 
-    def _least(self, infima: list[Infimum]) -> tuple[sympy.Expr, Witness | None]:
+    def _least(self, infima: list[Infimum]) -> End:
         if any(infimum.value is None for infimum in infima):
             return -sympy.oo, None
         least = min(infima, key=lambda infimum: (infimum.value, infimum.at is None))

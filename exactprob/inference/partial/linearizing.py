@@ -79,7 +79,7 @@ class Algebra:
     def branches(self, formula: fm.Formula) -> Iterable[list[Constraint]]:
         """The convex parts of a formula that is linear."""
         for signs in fm.branches(fm.all_of(formula, fm.cube(self._known))):
-            yield self.constraints(signs)[0]
+            yield self.constraints({f: s for f, s in signs.items() if s != self._known.get(f)})[0]
 
     def is_linear_piece(self, piece: Piece) -> bool:
         polys = [piece.above, piece.below, *[factor.poly for factor in fm.factors(piece.guard)]]

@@ -45,12 +45,14 @@ class Reading:
     """A formula, and what it takes for granted.
 
     `guards` say that conditions are possible and divisors are not zero. `gaps` are the masses of
-    the outcomes at which a variable has no value, each with the error that says so.
+    the outcomes at which a variable has no value, each with the error that says so. `lemmas` are
+    true of every distribution.
     """
 
     formula: Any = sympy.true
     guards: dict[Any, None] = field(default_factory=dict)
     gaps: dict[Any, NoValue] = field(default_factory=dict)
+    lemmas: list[Any] = field(default_factory=list)
 
     @property
     def needs(self) -> list[Any]:
@@ -185,13 +187,17 @@ class Masses:
         def covariance(a: Expr, b: Expr) -> Any:
             return mean(ex.Mul((a, b))) - mean(a) * mean(b)
 
-        if term.kind == "Corr":
-            spread = covariance(x, x) * covariance(y, y)
-            reading.guards[related(">", spread, 0)] = None
-            return covariance(x, y) / sympy.sqrt(spread) if spread != 0 else spread
         if term.kind == "E":
             return mean(x)
-        return sympy.sqrt(covariance(x, x)) if term.kind == "SD" else covariance(x, y)
+        if term.kind in ("Var", "SD"):
+            reading.lemmas.append(related(">=", variance := covariance(x, x), 0))
+            return variance if term.kind == "Var" else sympy.sqrt(variance)
+        spread = covariance(x, x) * covariance(y, y)
+        reading.lemmas.append(related(">=", spread, covariance(x, y) ** 2))
+        if term.kind == "Corr":
+            reading.guards[related(">", spread, 0)] = None
+            return covariance(x, y) / sympy.sqrt(spread) if spread != 0 else spread
+        return covariance(x, y)
 
     def _with_inner_terms(self, variable: Expr, reading: Reading) -> Any:
         """E[X] inside a mean becomes a symbol, and E[X | Y] a symbol for each value of Y."""

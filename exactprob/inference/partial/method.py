@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.semialgebraic.search import is_empty
 from exactprob.errors import Undecided, Undetermined
 from exactprob.inference.method import Method
 from exactprob.inference.partial import wording
-from exactprob.inference.partial.linear import Spread
 from exactprob.inference.partial.masses import Reading, Unsupported, related
 from exactprob.inference.partial.problem import Problem, Workings
+from exactprob.inference.partial.question import Question, conjuncts, read
 from exactprob.inference.results import Answer, Conditions, Decision, Extent, Premise, Witness
 from exactprob.model.node import Expr, Node, Proposition, walk
 from exactprob.model.statements import Structure
@@ -36,7 +36,7 @@ class PartialFacts(Method):
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
         self._workings = Workings(engine)
-        self._open: dict[Expr, _Question] = {}
+        self._open: dict[Expr, Question] = {}
 
     def _takes(self, problem: Problem) -> bool:
         return not problem.endless
@@ -62,7 +62,7 @@ class PartialFacts(Method):
                 from exactprob.inference.partial.clashes import clash
 
                 raise clash(problem, premises)
-            return _parts(admissible)
+            return conjuncts(admissible)
 
         return self._with(premises, [], job)
 
@@ -77,7 +77,7 @@ class PartialFacts(Method):
         return self.combined(term)
 
     def combined(self, expr: Expr) -> Answer | None:
-        question = self._open.get(expr) or self._about(expr, lambda p: _Question(p, expr))
+        question = self._open.get(expr) or self._about(expr, lambda p: Question(p, expr))
         if question is None:
             return None
         if question.spread is not None and question.spread.value is None:
@@ -116,50 +116,12 @@ class FiniteExamples(PartialFacts):
         return bool(problem.endless)
 
 
-class _Question:
-    """A quantity, and what the facts leave of its values."""
-
-    def __init__(self, problem: Problem, expr: Expr) -> None:
-        self.problem, self._reading = problem, _read(problem, expr)
-        self.region = problem.region(self._reading.needs, self._reading.formula)
-        self.spread = self.region.spread(bounded=False)
-        if self.spread is not None and problem.endless:
-            self.spread = replace(self.spread, extent=None)
-
-    def conditions(self) -> Conditions:
-        """When, for the parameters, the quantity is defined."""
-        if not self._reading.guards or not self.problem.parameters:
-            return ()
-        return _parts(self.problem.region(self._reading.needs).admissible())
-
-    def bounded(self) -> Spread:
-        assert self.spread is not None
-        if self.spread.extent is None and not self.problem.endless:
-            spread = self.region.spread(bounded=True)
-            assert spread is not None and spread.extent is not None
-            self.spread = replace(
-                spread, extent=replace(spread.extent, conditions=self.conditions())
-            )
-        return self.spread
-
-
-def _read(problem: Problem, node: Node) -> Reading:
-    """Refuses a variable that may have no value, since nothing is assumed to rule that out."""
-    reading = problem.masses.read(node)
-    for gap, error in reading.gaps.items():
-        if problem.endless:
-            raise Unsupported
-        if problem.region([*reading.guards, related(">", gap, 0)]).exists():
-            raise error
-    return reading
-
-
 def _decision(problem: Problem, claim: Proposition) -> Decision | None:
-    reading = _read(problem, claim)
+    reading = read(problem, claim)
     conditions = [part.condition for part in walk(claim) if isinstance(part, Structure)]
     needs = [*reading.needs, *[related(">", problem.masses.chance(c), 0) for c in conditions]]
     failing = problem.region([*needs, sympy.Not(reading.formula)])
-    if not failing.exists():
+    if _is_ruled_out(problem, needs, reading) or not failing.exists():
         defined = problem.region(needs)
         if problem.endless:
             return None
@@ -181,12 +143,23 @@ def _decision(problem: Problem, claim: Proposition) -> Decision | None:
     return Decision("sometimes", reason, exact, holding.example(), failing.example())
 
 
+def _is_ruled_out(problem: Problem, needs: list[Any], claim: Reading) -> bool:
+    """Whether the claim follows from the inequalities of Cauchy and Schwarz alone.
+
+    Those take a solver far too long to find out from the cells.
+    """
+    if not claim.lemmas:
+        return False
+    conditions = [*needs, *claim.lemmas, sympy.Not(claim.formula)]
+    if (system := problem.linearized(conditions, sympy.S.Zero)) is None:
+        return False
+    if system.is_linear:
+        return not problem.region(conditions).exists()
+    return bool(_within(1.0, lambda: is_empty(system.algebra.ring, system.algebra.formula)))
+
+
 def _within(seconds: float, work: Callable[[], R]) -> R | None:
     """Work that adds to an answer, and can be done without."""
     with contextlib.suppress(Undecided, Unsupported), deadline.limited(seconds):
         return work()
     return None
-
-
-def _parts(condition: Any) -> Conditions:
-    return () if condition is sympy.true else tuple(sympy.ordered(sympy.And.make_args(condition)))

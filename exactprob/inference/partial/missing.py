@@ -30,13 +30,14 @@ def missing(problem: Problem, expr: Expr, spread: Spread) -> Sequence[Node]:
     for statements in _independences(problem, expr):
         wider = Problem(problem.workings, [*problem.facts, *statements], [expr])
         reading = wider.masses.read(expr)
-        settled = wider.region(reading.needs, reading.formula).spread(bounded=False)
+        settled = wider.region(reading.needs, reading.formula).spread()
         if settled is not None and settled.value is not None:
             return statements
     own = list(dict.fromkeys(outermost(expr, Term)))
     if math.prod(map(len, problem.ranges.values())) > _MOST_CELLS:
         return own[:_MOST_FACTS] if len(own) <= _MOST_FACTS else ()
     natural = [term for term in dict.fromkeys(_candidates(problem, expr)) if term not in own]
+    natural = [term for term in natural if not _restates(problem, term, expr)]
     trial = _Trial(problem, expr, [*natural[:_MOST_CANDIDATES], *own])
     found = trial.fewest([term for term in trial.facts if term != expr])
     return found if 0 < len(found) <= _MOST_FACTS else trial.fewest(own) or own
@@ -74,6 +75,16 @@ class _Trial:
             if self.settles(fewer := [other for other in terms if other != term]):
                 terms = fewer
         return terms
+
+
+def _restates(problem: Problem, term: Term, expr: Expr) -> bool:
+    """Whether the term is the probability that was asked for, or that of its complement."""
+    if not (isinstance(term, Probability) and isinstance(expr, Probability)):
+        return False
+    if set(term.given) != set(expr.given) or term.mentions != expr.mentions:
+        return False
+    cells = problem.masses.cells(expr.event.mentions | term.event.mentions)
+    return cells.mask(term.event) ^ cells.mask(expr.event) in (0, cells.everything)
 
 
 def _population(problem: Problem, expr: Expr) -> tuple[Proposition, ...]:

@@ -42,11 +42,10 @@ def best_orders(
             n for f in facts if isinstance(f, Network) for m in f.members for n in m.mentions
         ]
         orders = [_causes_first([*members, *names], pairs), [*dict.fromkeys([*members, *names])]]
-    graphs = {tuple(order): _parents(order, apart) for order in orders}
-    distinct = {
-        frozenset((n, *sorted(p)) for n, p in g.items()): g for g in reversed(graphs.values())
-    }
-    return sorted([*distinct.values()][::-1], key=cost)[:_MOST_ORDERS]
+    graphs: dict[Any, Parents] = {}
+    for parents in (_parents(order, apart) for order in orders):
+        graphs.setdefault(frozenset((name, *sorted(own)) for name, own in parents.items()), parents)
+    return sorted(graphs.values(), key=cost)[:_MOST_ORDERS]
 
 
 def ancestors(parents: Parents, names: Iterable[str]) -> set[str]:

@@ -81,11 +81,8 @@ class Problem:
             return ()
         other = ev.Not(ev.Member(ex.Variable(name), ev.Values(tuple(map(ex.literal, values)))))
         problem = Problem(self.workings, plain, [other])
-        return (
-            ()
-            if problem.region([related(">", problem.masses.chance(other), 0)]).exists()
-            else values
-        )
+        is_open = problem.region([related(">", problem.masses.chance(other), 0)]).exists()
+        return () if is_open else values
 
     @cached_property
     def parameters(self) -> set[str]:
@@ -215,24 +212,8 @@ class Problem:
         if system is None:
             return [*chains]
         masses = [partial(by_masses, system)]
-        facts = [c for reading in self._readings for c in sympy.And.make_args(reading.formula)]
-        are_products = any(_degree(self.masses, c) > 1 for c in facts if c in system.curved)
-        return (
-            [*chains[:1], *masses, *chains[1:]]
-            if are_products and system.rest != fm.TRUE
-            else [*masses, *chains]
-        )
-
-
-def _degree(masses: Masses, condition: Any) -> int:
-    """A rough count of the masses that are multiplied together once denominators are cleared."""
-    symbols = mass_symbols(masses, [condition])
-    return (
-        2
-        if len(symbols) > 2
-        and (
-            condition.has(sympy.Pow)
-            or any(len(mass_symbols(masses, [m])) > 1 for m in condition.atoms(sympy.Mul))
-        )
-        else 1
-    )
+        # The chain rule suits products of probabilities, but buries facts that are linear.
+        algebra = system.algebra
+        stated = len(system.equations) - len(system.columns.links)
+        products = sum(not algebra.is_linear(f.poly) for f in fm.factors(system.rest))
+        return [chains[0], *masses, *chains[1:]] if products > stated else [*masses, *chains]
