@@ -57,9 +57,9 @@ class Ring:
     def over_one_denominator(self, values: Iterable[Any]) -> tuple[list[Weight], Weight]:
         """The numerators of the values over their least common denominator, and that."""
         pairs = list(map(self.fraction, values))
-        common = math.lcm(*{below for _, below in pairs if type(below) is int})
-        for below in [below for _, below in pairs if terms(below)] if self.atoms else []:
-            common = product([common, below // below.gcd(below * 0 + common)])
+        common: Weight = math.lcm(*{below for _, below in pairs if type(below) is int})
+        for polynomial in [below for _, below in pairs if terms(below)] if self.atoms else []:
+            common = product([common, polynomial // polynomial.gcd(polynomial * 0 + common)])
         return [above * (common // below) for above, below in pairs], common
 
     def is_zero(self, weight: Weight) -> bool:

@@ -58,13 +58,7 @@ class ConditionalTable(Structure):
 
     @cached_property
     def children(self) -> tuple[Node, ...]:
-        """Only its conditions: a network has many tables, and no walk changes their names."""
-        return self.given
-
-    @cached_property
-    def mentions(self) -> frozenset[str]:
-        names = frozenset([self.variable.name, *[parent.name for parent in self.parents]])
-        return names.union(*[condition.mentions for condition in self.given])
+        return (*self.given, self.variable, *self.parents)
 
     def laws(self) -> Iterator[Follows]:
         """The same, as one statement for each row."""

@@ -73,15 +73,22 @@ def _values(column: pd.Series[Any]) -> list[Value]:
             "Drop the column or those rows, or fill them with a value such as 'unknown'."
         )
     try:
-        values = list(map(_value, np.asarray(distinct)))
+        values = list(map(_value, _items(distinct)))
     except ParseError as error:
         message = f"In column {column.name}: {error.message.splitlines()[0]}"
         raise ParseError(f"{message}\nRound the column, or drop it.") from None
     return list(map(values.__getitem__, codes.tolist()))
 
 
+def _items(index: Any) -> Any:
+    """Floats keep their width, so that a 32-bit 0.18 is read as it prints."""
+    return np.asarray(index) if index.dtype.kind == "f" else index.tolist()
+
+
 def _value(thing: object) -> Value:
     """Dates, intervals and their like are the words that they print as."""
+    if type(thing) is int or type(thing) is str:
+        return thing
     try:
         return ex.value_of(Arguments().value(thing))
     except Misuse:
@@ -91,7 +98,7 @@ def _value(thing: object) -> Value:
 def _in_order(column: pd.Series[Any], values: list[Value]) -> tuple[Value, ...]:
     distinct = set(values)
     if column.dtype.name == "category":
-        return tuple(v for v in map(_value, column.cat.categories.to_numpy()) if v in distinct)
+        return tuple(v for v in map(_value, _items(column.cat.categories)) if v in distinct)
     return tuple(sorted(distinct, key=natural_order))
 
 

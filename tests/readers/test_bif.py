@@ -126,6 +126,13 @@ def test_an_entry_becomes_a_symbol_and_the_rest_keep_their_proportions(tmp_path)
         varied.to_bif()
 
 
+def test_a_further_fact_is_checked_against_the_tables(tmp_path):
+    lawn = read(tmp_path, LAWN)
+    assert lawn.assuming('P(wet = "12+") = 0.2').P("rain = yes") == Fraction(1, 5)
+    with pytest.raises(Inconsistent, match="cannot all hold"):
+        lawn.assuming('P(wet = "12+") = 0.5')
+
+
 def test_independence_is_not_written_unless_stated():
     with pytest.raises(ExactProbError, match="network"):
         Population("P(A) = 0.5", "P(B) = 0.5").to_bif()

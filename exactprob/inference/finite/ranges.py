@@ -93,11 +93,12 @@ class _Ranges(Method):
 
 def stated_probability(statement: Proposition) -> tuple[Probability, Expr] | None:
     """The two sides of `P(...) = x`, where x has no terms. An event as a fact has x = 1."""
-    if statement.is_random:
+    if statement.is_random and next(outermost(statement, Term), None) is None:
         return Probability(statement), ex.ONE
     if isinstance(statement, ev.Compare) and statement.relation == "=":
         for term, value in (statement.left, statement.right), (statement.right, statement.left):
-            if type(term) is Probability and next(outermost(value, Term), None) is None:
+            plain = not value.is_random and next(outermost(value, Term), None) is None
+            if type(term) is Probability and plain:
                 return term, value
     return None
 

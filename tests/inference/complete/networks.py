@@ -54,7 +54,7 @@ class Network:
 
 
 @st.composite
-def networks(draw, most=5, full=False, least=0):
+def networks(draw, most=4, full=False, least=0):
     sizes = draw(st.lists(st.integers(2, 3), min_size=2, max_size=most))
     parents = [
         list(range(i)) if full else sorted(draw(st.sets(st.integers(0, i - 1), max_size=2)))

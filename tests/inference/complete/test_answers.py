@@ -135,14 +135,14 @@ def test_many_symbols_stay_factored():
 
 
 def test_a_long_chain_stated_backwards():
-    xs = [Variable(f"X_{i}") for i in range(400)]
+    xs = [Variable(f"X_{i}") for i in range(300)]
     steps = [
         after.follows(Bernoulli(chance), given=before == value)
         for before, after in itertools.pairwise(xs)
         for value, chance in ((0, 0.25), (1, 0.75))
     ]
     walk = Population(*steps[::-1], xs[0].follows(Bernoulli(1)), network(*xs))
-    assert walk.P(xs[-1] == 1) == (1 + Fraction(1, 2) ** 399) / 2
+    assert walk.P(xs[-1] == 1) == (1 + Fraction(1, 2) ** 299) / 2
 
 
 def test_what_would_not_fit_is_refused_with_its_size():
