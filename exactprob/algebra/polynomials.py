@@ -56,7 +56,7 @@ class Ring:
 
     def over_one_denominator(self, values: Iterable[Any]) -> tuple[list[Weight], Weight]:
         """The numerators of the values over their least common denominator, and that."""
-        pairs = list(map(self.fraction, values))
+        pairs: list[Any] = list(map(self.fraction, values))
         common: Weight = math.lcm(*{below for _, below in pairs if type(below) is int})
         for polynomial in [below for _, below in pairs if terms(below)] if self.atoms else []:
             common = product([common, polynomial // polynomial.gcd(polynomial * 0 + common)])
