@@ -75,7 +75,7 @@ class Ring:
             return _rational(math.prod(above), math.prod(below))
         if any(map(self.is_zero, above)):
             return sympy.S.Zero
-        sides = [sorted([1, *side], key=terms) for side in (above, below)]
+        sides: list[list[Weight]] = [sorted([1, *side], key=terms) for side in (above, below)]
         if min(terms(side[-1]) for side in sides) > 1:
             shared = sides[0][-1].gcd(sides[1][-1])
             sides = [[*side[:-1], side[-1] // shared] for side in sides]
