@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from exactprob.algebra import deadline
 from exactprob.checking import rounding
-from exactprob.checking.judge import Judge, has_terms, same_formula
+from exactprob.checking.judge import Judge, agree_on_a_range, has_terms, same_formula
 from exactprob.checking.mistakes.catalogue import faults
 from exactprob.checking.mistakes.mistake import Mistake
 from exactprob.checking.unrounding import numbers_in, with_numbers
@@ -39,7 +39,9 @@ def reproduces(judge: Judge, formula: Expr, written: Expr) -> bool:
     value = judge.number(formula)
     if value is not None and rounding.is_decimal(written) and rounding.significant(written) > 1:
         return rounding.rounds_to(value, written)
-    return judge.equal(formula, written)
+    first, second = judge.value(formula), judge.value(written)
+    known = first is not None and second is not None
+    return judge.equal(formula, written) or (known and agree_on_a_range(first, second))
 
 
 def _from_catalogue(judge: Judge, left: Expr, right: Expr) -> Iterator[Diagnosis]:
@@ -93,7 +95,7 @@ def _sign_slips(judge: Judge, left: Expr, right: Expr) -> Iterator[Diagnosis]:
 
 def _slips(judge: Judge, left: Expr, right: Expr) -> Iterator[Diagnosis]:
     parts = [*walk(left), *walk(right)]
-    if not any(isinstance(part, Term | ex.Binder | ex.Limit) for part in parts):
+    if not any(isinstance(part, Term | ex.Binder | ex.Limit | ex.RandomName) for part in parts):
         yield Diagnosis(ALGEBRA_SLIP if left.parameters else ARITHMETIC_SLIP)
 
 

@@ -12,14 +12,15 @@ from exactprob.checking.diagnosis import assumption, diagnose
 from exactprob.checking.judge import Judge, has_terms
 from exactprob.checking.steps import Ruling, Words
 from exactprob.derivation import planner
-from exactprob.errors import ExactProbError, Undetermined
+from exactprob.errors import ExactProbError
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.results import Decision, Witness
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, outermost, rewrite, walk
+from exactprob.model.scope import did_you_mean
 from exactprob.model.statements import Counts
-from exactprob.model.symbolic import from_sympy
+from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Term, probability
 from exactprob.printing import rounded, text
 from exactprob.printing.chains import Line
@@ -48,7 +49,7 @@ def _lines(judge: Judge, expr: Expr) -> list[Line]:
     """Its value, exactly, and then rounded unless that says nothing new."""
     exact, number = _exact(judge, expr), judge.number(expr)
     lines = [Line("=", exact, inline=True)]
-    if number is not None and rounding.places(exact) is None:
+    if number is not None and (rounding.places(exact) is None or not _is_short(exact)):
         decimal = rounded(number)
         lines.append(Line("=" if decimal.value == number else "≈", decimal, inline=True))
     return lines
@@ -79,6 +80,7 @@ def _correction(judge: Judge, left: Expr, repaired: Expr | None) -> tuple[Line, 
     known = judge.value(left) is not None
     formula = repaired or (_right_formula(judge, left) if known else None)
     lines = [Line("=", formula)] * bool(formula) + (_lines(judge, left) if known else [])
+    lines = [line for line in lines if len(text(line.formula)) <= 4 * _LONGEST_FORMULA]
     new = {text(line.formula): line for line in reversed(lines)}
     return tuple(line for shown, line in reversed(new.items()) if shown != text(left))
 
@@ -125,10 +127,9 @@ def wrong(judge: Judge, left: Expr, right: Expr, decision: Decision) -> Ruling:
 
 
 def _range(judge: Judge, expr: Expr) -> Words:
-    outcome = judge.outcome(expr)
-    if not isinstance(outcome, Exception):
+    if judge.value(expr) is not None:
         return (" The left side is ", *worth(judge, expr), ".")
-    ends = outcome.bounds if isinstance(outcome, Undetermined) else None
+    ends = getattr(judge.left_open(expr), "bounds", None)
     if ends is None or ends.low.is_infinite or ends.high.is_infinite:
         return ()
     low, high = from_sympy(ends.low), from_sympy(ends.high)
@@ -160,40 +161,63 @@ def _instance(witness: Witness | None) -> Words:
     return (" It fails when ", *listed, ".")
 
 
+def _branch(judge: Judge, left: Expr, right: Expr) -> Proposition | None:
+    """Where one side has a formula for each range, the range whose formula is the other side."""
+    for cases, other in ((left, right), (right, left)):
+        value, formula = judge.value(cases), judge.value(other)
+        if value is None or formula is None or not value.has(sympy.Piecewise):
+            continue
+        for piece, when in getattr(from_sympy(sympy.piecewise_fold(value)), "branches", ()):
+            if sympy.cancel(to_sympy(piece) - formula) == 0:
+                condition: Proposition = when
+                return condition
+    return None
+
+
 def _equation(judge: Judge, left: Expr, right: Expr) -> Proposition | None:
     """What the parameters must meet for two known sides to be equal; solved, if that is simple."""
     first, second = judge.value(left), judge.value(right)
-    if first is None or second is None:
+    if first is None or second is None or (first - second).has(sympy.Piecewise):
         return None
     gap = sympy.numer(sympy.together(first - second))
     for symbol in sorted(gap.free_symbols, key=lambda s: (s.name not in right.parameters, s.name)):
         line = gap.as_poly(symbol)
         if line is not None and line.degree() == 1 and line.LC().is_number:
             return ev.Compare("=", from_sympy(symbol), from_sympy(symbol - gap / line.LC()))
-    return ev.Compare("=", _exact(judge, left), _exact(judge, right))
+    plain = has_terms(left) or has_terms(right)
+    return ev.Compare("=", _exact(judge, left), _exact(judge, right)) if plain else None
 
 
 def unsupported(judge: Judge, left: Expr, right: Expr, decision: Decision) -> Ruling:
     """A formula gets a counterexample, and a value the range that the facts leave open."""
     found = assumption(judge, left, right)
-    needed = found.needs or _equation(judge, left, right)
+    needed = found.needs or _branch(judge, left, right) or _equation(judge, left, right)
     is_formula = has_terms(right) or not isinstance(left, Term)
     general = is_formula and not judge.engine.world.facts
     words: Words = (f"This does not {'hold in general' if general else 'follow from the facts'}.",)
+    words += _misspelt(judge, left.mentions | right.mentions)
     if judge.value(left) is None:
         words += _instance(decision.counterexample) if is_formula else _range(judge, left)
     if needed is not None:
         needs = tuple(map(judge.engine.show, ev.conjuncts(needed)))
         words += (" It needs ", needed, ".")
+    elif judge.value(left) is not None and judge.value(right) is not None:
+        needs = ()
+        words += (" It holds for some values of its symbols.", *_instance(decision.counterexample))
     elif (needs := _missing(judge, left, right)) and not general:
         advice = f" To settle it, state {' and '.join(needs)}"
-        words += (advice if advice.endswith(".") else f"{advice}.",)
+        words += (advice if advice.endswith((".", "?")) else f"{advice}.",)
     return Ruling("unsupported", words, found.mistake, needs, decision.counterexample)
+
+
+def _misspelt(judge: Judge, names: frozenset[str]) -> Words:
+    known = {name for part in judge.stated for name in part.mentions}
+    hints = [(name, did_you_mean(name, known)) for name in sorted(names - known)]
+    return tuple(f" No fact mentions {name}.{hint}" for name, hint in hints if hint)
 
 
 def _missing(judge: Judge, left: Expr, right: Expr) -> tuple[str, ...]:
     for expr in (left, right, *outermost(left, Term), *outermost(right, Term)):
-        outcome = judge.outcome(expr)
-        if isinstance(outcome, Undetermined) and outcome.missing:
-            return outcome.missing
+        if (error := judge.left_open(expr)) and error.missing:
+            return error.missing
     return ()

@@ -6,8 +6,9 @@ from typing import Any
 
 import sympy
 
+from exactprob.algebra import deadline
 from exactprob.algebra.numbers import Exact
-from exactprob.errors import ExactProbError, Undecided
+from exactprob.errors import ExactProbError, Undecided, Undetermined
 from exactprob.inference.engine import Engine
 from exactprob.inference.results import Decision
 from exactprob.model import events as ev
@@ -19,6 +20,8 @@ from exactprob.printing.decimals import approximation
 
 _NOISE = Fraction(1, 10**40)
 _LARGEST_CANCELLED = 300
+_BY_CASES = (sympy.Piecewise, sympy.Abs, sympy.Max, sympy.Min, sympy.floor, sympy.ceiling)
+_USUAL_VALUES = [sympy.Integer(2), sympy.Integer(3), sympy.Rational(1, 3), sympy.Rational(3, 4)]
 
 
 def close(first: Exact, second: Exact) -> bool:
@@ -48,12 +51,28 @@ def same_formula(left: Expr, right: Expr) -> bool:
     return bool((sympy.cancel(difference) if small else difference) == 0)
 
 
+def agree_on_a_range(first: Any, second: Any) -> bool:
+    """Whether two formulas seem equal where one would use them, as P(X > t) is for t >= 0."""
+    gap = first - second
+    symbols, by_cases = sorted(gap.free_symbols, key=str), gap.has(*_BY_CASES)
+    if not symbols or not (by_cases or any(not p.exp.is_Integer for p in gap.atoms(sympy.Pow))):
+        return False
+    points = [
+        {symbol: _USUAL_VALUES[(turn + step * at) % 4] for at, symbol in enumerate(symbols)}
+        for turn in range(4)
+        for step in range(4 if len(symbols) > 1 else 1)
+    ]
+    zeros = [gap.xreplace(point).evalf(30, chop=True) == 0 for point in points]
+    return sum(zeros) > 1 if by_cases else all(zeros)
+
+
 class Judge:
     """The facts, as seen from one population. Nothing here raises."""
 
     def __init__(self, engine: Engine, among: Among) -> None:
         self.engine, self.among = engine, among
         self._outcomes: dict[Expr, Any] = {}
+        self._open: dict[Expr, Undetermined | None] = {}
 
     def outcome(self, expr: Expr) -> Any:
         """The SymPy value of `expr`, or the error that says why it has none."""
@@ -61,10 +80,23 @@ class Judge:
             try:
                 if unread := next(outermost(expr, Unread), None):
                     raise Undecided(f"{unread.text.strip()} could not be read.")
-                self._outcomes[expr] = self.engine.answer(expr, self.among).value
+                with deadline.limited():
+                    lowered = self.engine.lower(expr, self.among)
+                    self._outcomes[expr] = self.engine.solve(lowered).value
             except ExactProbError as error:
                 self._outcomes[expr] = error
         return self._outcomes[expr]
+
+    def left_open(self, expr: Expr) -> Undetermined | None:
+        """The bounds and the missing facts of what has no one value, which take long to find."""
+        if not isinstance(self.outcome(expr), Undetermined):
+            return None
+        if expr not in self._open:
+            try:
+                self.engine.answer(expr, self.among)
+            except ExactProbError as error:
+                self._open[expr] = error if isinstance(error, Undetermined) else None
+        return self._open.get(expr)
 
     def value(self, expr: Expr) -> Any:
         outcome = self.outcome(expr)

@@ -1,11 +1,14 @@
 """Picks the calculations out of pasted working, which may have sentences between them."""
 
 import re
+from collections.abc import Container
+from dataclasses import replace
 
 from exactprob.checking.judge import has_terms
 from exactprob.errors import ExactProbError
-from exactprob.model.expressions import Number
-from exactprob.model.node import Expr
+from exactprob.model.expressions import Number, Parameter
+from exactprob.model.node import Expr, walk
+from exactprob.model.substitution import substitute
 from exactprob.notation import Chain, Link, Reader
 
 _TWO_WORDS = re.compile(r"[^\W\d_]{2,},? [^\W\d_]{2,}")
@@ -33,6 +36,22 @@ def _chain(links: list[Link]) -> Chain:
     )
 
 
+def _with_names_put_in(chains: list[Chain], known: Container[str]) -> list[Chain]:
+    """`x = 0.9 * 0.02`, for a new name x, only says what x stands for from here on."""
+    meanings: dict[Expr, Expr] = {}
+    plain = []
+    for chain in chains:
+        head, *rest = expressions = [substitute(expr, meanings) for expr in chain.expressions]
+        new = isinstance(head, Parameter) and head.name not in known
+        if new and chain.signs[:1] in (("=",), ("≈",)) and head not in walk(rest[0]):
+            meanings[head] = rest[0]
+            named = tuple(substitute(expr, meanings) for expr in rest)
+            plain.append(Chain(named, chain.signs[1:], chain.places[1:], chain.texts[1:]))
+        else:
+            plain.append(replace(chain, expressions=tuple(expressions)))
+    return plain
+
+
 def chains_in(working: str, reader: Reader) -> list[Chain]:
     """Raises the ParseError of the first step that cannot be read."""
     clauses = [links for links in reader.links(working) if links]
@@ -40,4 +59,5 @@ def chains_in(working: str, reader: Reader) -> list[Chain]:
         return list(reader.chains(working))
     chains = [_chain(links) for links in clauses if not _is_remark(links)]
     # Beside calculations, a number by itself may be the answer, but a formula is only mentioned.
-    return [chain for chain in chains if chain.signs or isinstance(chain.expressions[0], Number)]
+    chains = [chain for chain in chains if chain.signs or isinstance(chain.expressions[0], Number)]
+    return _with_names_put_in(chains, reader.scope.names)

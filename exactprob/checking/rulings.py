@@ -6,10 +6,9 @@ from fractions import Fraction
 from typing import Any
 
 from exactprob.algebra import deadline
-from exactprob.checking import explanations, rounding
-from exactprob.checking.alignment import difference
+from exactprob.checking import explanations, rounding, truth
 from exactprob.checking.explanations import worth
-from exactprob.checking.judge import Judge, has_terms, same_formula
+from exactprob.checking.judge import Judge
 from exactprob.checking.results import Result, reused
 from exactprob.checking.steps import FAULTS, Ruling, Words
 from exactprob.checking.unrounding import may_be_loose, numbers_in, spread, unrounded
@@ -66,7 +65,7 @@ class Grader:
                 grade: Any = "undecided" if self.faulty and side is left else "wrong"
                 return Ruling(grade, (" ".join(outcome.message.split()),))
         equation = sign in ("=", "≈")
-        decision = self._decision(left, "=" if equation else sign, right)
+        decision = truth.decision(judge, left, "=" if equation else sign, right)
         if decision.status == "always":
             return Ruling("exact", self._holds(left) if equation else ("The facts imply this.",))
         ruling = self._rounding(left, sign, right) if sign in ("=", "≈", "<=", ">=") else None
@@ -77,29 +76,11 @@ class Grader:
         if decision.status == "undecided":
             return Ruling("undecided", (" ".join(decision.reason.split()),))
         if not equation:
-            return self._inequality(left, right, decision)
-        if self._is_false(left, right, decision):
+            return self._inequality(decision)
+        decision = truth.with_counterexample(judge, left, right, decision)
+        if truth.is_false(judge, left, right, decision):
             return explanations.wrong(judge, left, right, decision)
         return explanations.unsupported(judge, left, right, decision)
-
-    def _decision(self, left: Expr, relation: Any, right: Expr) -> Decision:
-        judge = self.judge
-        first, second = judge.value(left), judge.value(right)
-        if relation == "=" and first is not None and second is not None:
-            if first == second:
-                return Decision("always", "")
-            if first.is_number and second.is_number and judge.differ(first, second):
-                return Decision("never", "")
-        decision = judge.decision(ev.Compare(relation, left, right))
-        if decision.status == "undecided" and relation == "=":
-            if same_formula(left, right):
-                return Decision("always", "")
-            outcomes = judge.outcome(left), judge.outcome(right)
-            known = first is not None and second is not None and judge.differ(first, second)
-            open_ = any(isinstance(outcome, Undetermined) for outcome in outcomes)
-            if known or (open_ and (first is not None or second is not None)):
-                return Decision("sometimes", "")
-        return decision
 
     def _holds(self, left: Expr) -> Words:
         judge = self.judge
@@ -128,12 +109,7 @@ class Grader:
             return Ruling("carried", (*words, "."))
         value = judge.number(right)
         backwards = (left is self.anchor or sign == "≈") and rounding.places(right) is None
-        if (
-            backwards
-            and value is not None
-            and may_be_loose(left)
-            and rounding.rounds_to(value, left)
-        ):
+        if backwards and value and may_be_loose(left) and rounding.rounds_to(value, left):
             self._restart(right)
             return Ruling("rounded", ("The left side is a rounding of this.",))
         return None
@@ -142,7 +118,11 @@ class Grader:
         judge = self.judge
         if isinstance(right, ex.Number):
             value = judge.number(target)
-            found = value is not None and rounding.rounds_to(value, right, sign)
+            if value is None:
+                bounded = isinstance(judge.outcome(target), Undetermined)
+                found = bounded and truth.within_digits(judge, target, right) == "always"
+            else:
+                found = rounding.rounds_to(value, right, sign)
         else:
             known = [*self.exact[-4:], *[result.expression for result in self.earlier]]
             exact = unrounded(judge, right, target, sign, known)
@@ -183,25 +163,7 @@ class Grader:
         sides = ("the left side is ", *worth(judge, left), " and the right ", *worth(judge, right))
         return Ruling("undecided", ("This is an approximation, not a rounding: ", *sides, "."))
 
-    def _is_false(self, left: Expr, right: Expr, decision: Decision) -> bool:
-        """False under the facts, or no identity though both sides are known formulas."""
-        judge = self.judge
-        first, second = judge.value(left), judge.value(right)
-        if decision.status == "never":
-            if first is None and isinstance(right, ex.Number) and rounding.is_decimal(right):
-                off = ex.Apply("abs", (ex.subtract(left, right),))
-                within = ev.Compare("<=", off, ex.Number(rounding.unit(right) / 2))
-                return judge.decision(within).status == "never"
-            return True
-        if first is None or second is None:
-            part, put = difference(judge, left, right)
-            numbers = judge.number(part), judge.number(put)
-            return None not in numbers and numbers[0] != numbers[1]
-        known = left.parameters.union(*[f.statement.parameters for f in judge.engine.world.facts])
-        gives_values = first.free_symbols and not second.free_symbols and not has_terms(right)
-        return right.parameters <= known and not gives_values
-
-    def _inequality(self, left: Expr, right: Expr, decision: Decision) -> Ruling:
+    def _inequality(self, decision: Decision) -> Ruling:
         reason = " ".join(decision.reason.split())
         if decision.status == "never":
             return Ruling("wrong", (f"This inequality is false. {reason}",))

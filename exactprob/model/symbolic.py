@@ -121,9 +121,14 @@ def _power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
         raise Undefined("This divides by zero.")
     if base.is_Rational and exponent.is_Integer:
         return rational(numbers.power(Fraction(base.p, base.q), int(exponent)))
-    if exponent.is_Rational and abs(exponent) > numbers.MOST_DIGITS and base not in (sympy.E, 0, 1):
+    return base ** (exponent if base in (0, 1) else _modest(exponent))
+
+
+def _modest(exponent: sympy.Expr) -> sympy.Expr:
+    """SymPy would never finish comparing exp(exp(exp(100))) with anything."""
+    if exponent.is_number and exponent.is_finite and abs(exponent.evalf(3)) > numbers.MOST_DIGITS:
         raise Undecided(f"An exponent here is above the limit of {numbers.MOST_DIGITS:,}.")
-    return base**exponent
+    return exponent
 
 
 def _applied(function: str, arguments: list[sympy.Expr]) -> sympy.Expr:
@@ -133,6 +138,8 @@ def _applied(function: str, arguments: list[sympy.Expr]) -> sympy.Expr:
             size = min(size, arguments[0] - size)
         if size.is_Rational and size > _LARGEST_FACTORIAL:
             raise Undecided(f"{function} is computed only up to {_LARGEST_FACTORIAL:,}.")
+    if function in ("exp", "sinh", "cosh"):
+        _modest(arguments[0])
     if function == "mod" and arguments[1] == 0:
         raise Undefined("This takes a remainder on dividing by zero.")
     return FUNCTIONS[function](*arguments)
@@ -204,7 +211,10 @@ def _signless(coefficient: sympy.Rational, factors: tuple[Any, ...], convert: Le
 def _cases(value: sympy.Piecewise, convert: Leaf) -> Expr:
     branches, earlier = [], sympy.false
     for piece, when in value.args:
-        branches.append((convert(piece), convert(sympy.And(when, sympy.Not(earlier)).to_nnf())))
+        only = sympy.And(when, sympy.Not(earlier))
+        # SymPy's normal form raises on a negated membership.
+        only = only if only.has(sympy.Contains) else only.to_nnf()
+        branches.append((convert(piece), convert(only)))
         earlier |= when
     return ex.Cases(tuple(branches))
 

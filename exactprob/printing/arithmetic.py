@@ -87,7 +87,7 @@ class Arithmetic(Printer):
     def on_Div(self, node: ex.Div) -> Piece:
         above = self.show(node.numerator, Level.PRODUCT)
         below = self.show(node.denominator, Level.POWER)
-        slash = " / " if " " in above + below else "/"
+        slash = " / " if {" ", "%"} & set(above + below) else "/"
         return above + AT_PRODUCT + slash + below, Level.QUOTIENT
 
     def on_Pow(self, node: ex.Pow) -> Piece:

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from exactprob.model.names import GREEK
+from exactprob.model.names import ACCENTS, GREEK
 from exactprob.printing.escaping import latex_text
 
 RESERVED = frozenset(
@@ -19,13 +19,20 @@ def is_plain(name: str) -> bool:
     return bool(_IDENTIFIER.fullmatch(name)) and name.lower() not in RESERVED
 
 
+@lru_cache(maxsize=4096)
 def name_text(name: str) -> str:
-    """A name in plain text.
+    """A name in plain text, with its Greek letters and accents.
 
-    >>> name_text("B_1"), name_text("owns bike")
-    ('B_1', '`owns bike`')
+    >>> [name_text(name) for name in ("B_1", "owns bike", "sigma_1", "Pi_bar")]
+    ['B_1', '`owns bike`', 'σ_1', 'Π̄']
     """
-    return name if is_plain(name) or name in ("+", "-") else f"`{name}`"
+    if not is_plain(name):
+        return name if name in ("+", "-") else f"`{name}`"
+    base, *rest = name.split("_")
+    if _letter(base) is None or name == "pi":
+        return name
+    accent = ACCENTS[rest.pop(0)] if rest and rest[0] in ACCENTS else ""
+    return "_".join([GREEK.get(base, base) + accent, *rest])
 
 
 @lru_cache(maxsize=4096)

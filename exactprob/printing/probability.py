@@ -1,5 +1,6 @@
 """Prints events and terms in the plain notation."""
 
+import unicodedata
 from collections.abc import Iterable
 
 from exactprob.model import events as ev
@@ -130,8 +131,11 @@ class Probability(Arithmetic):
         name, given = self._population(node)
         if name is not None:
             shown = self.name(name)
-            symbol += f"_{shown}" if shown.isalpha() else self.script("_", shown)
+            symbol += f"_{shown}" if self.is_one_word(shown) else self.script("_", shown)
         return symbol + self.bracket(self.conditioned(inside, given), pair), Level.ATOM
+
+    def is_one_word(self, shown: str) -> bool:
+        return all(letter.isalpha() or unicodedata.combining(letter) for letter in shown)
 
     def symbol(self, letter: str) -> str:
         """P or E, in the style's notation."""

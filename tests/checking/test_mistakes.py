@@ -23,7 +23,11 @@ QUESTIONS = [
     (
         "P(A) = 1/2; P(B) = 1/3; P(A and B) = 1/5",
         "P(A or B)",
-        {"union without the intersection": "5/6", "assumed independence": "2/3", "and for or": "1/5"},
+        {
+            "union without the intersection": "5/6",
+            "assumed independence": "2/3",
+            "and for or": "1/5",
+        },
     ),
     (
         "P(A) = 1/2; P(B) = 1/3; P(A and B) = 1/5",

@@ -1,6 +1,7 @@
 import json
 import pickle
 
+import pytest
 import sympy
 
 from exactprob import P, Population, events
@@ -41,6 +42,17 @@ def test_a_counterexample_fits_the_facts_and_breaks_the_step():
     example = step.counterexample
     assert example.P("A") == sympy.Rational(3, 10)
     assert example.P("A | B") != example.P("B | A")
+
+
+@pytest.mark.parametrize("formula", ["E[X^2] = E[X]^2", "Var(X + Y) = Var(X) + Var(Y)"])
+def test_a_wrong_formula_of_moments_gets_a_counterexample(formula):
+    (step,) = Population().check(formula).steps
+    assert "It fails when" in step.sentence
+    assert len({step.counterexample.value(side) for side in formula.split(" = ")}) == 2
+
+
+def test_a_misspelt_name_is_pointed_out():
+    assert "Did you mean ill?" in population(TEST).check("P(il | pos) = 0.269").steps[0].sentence
 
 
 def test_values_are_in_the_callers_symbols():

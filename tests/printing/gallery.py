@@ -16,7 +16,7 @@ STATEMENTS = [
     "P(mod(X, 2) = 0) = 1.5e-6",
     "density(X, 2 | A) = quantile(X, 0.9)",
     'P(Colour = "dark red") = -1/2',
-    "P(`owns bike` | +) = sigma_1 * D_hat",
+    "P(`owns bike` | +) = σ_1 * D̂",
     "n in {1, 2, ...}",
     "T := X + Y",
     "G := cases(0 if A, 1 if not A)",

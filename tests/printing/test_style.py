@@ -30,13 +30,13 @@ def test_a_population_is_named_where_it_changes_or_when_asked():
     assert printing.latex(here, among=study) == "P(A)"
     assert printing.latex(here, style=Style(subscript=True), among=study) == r"P_{\Pi}(A)"
     assert printing.latex(outside, among=study) == r"P_{\overline{\Pi}}(A)"
-    assert printing.text(outside, among=study) == "P_{Pi_bar}(A)"
+    assert printing.text(outside, among=study) == "P_Π̄(A)"
 
 
 def test_an_unnamed_population_is_written_as_its_condition():
     unnamed = Among(None, C._node, Among())
     assert printing.text(Probability(A._node, among=unnamed)) == "P(A | C)"
-    assert printing.text(Probability(A._node, among=Among()), among=unnamed) == "P_Omega(A)"
+    assert printing.text(Probability(A._node, among=Among()), among=unnamed) == "P_Ω(A)"
 
 
 def test_a_block_restores_the_style_even_after_an_error():

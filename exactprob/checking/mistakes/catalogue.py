@@ -8,7 +8,7 @@ import sympy
 from exactprob.checking.judge import Judge
 from exactprob.checking.mistakes import of_events, of_laws, of_moments
 from exactprob.checking.mistakes.mistake import Entry, Faulty, Mistake
-from exactprob.checking.mistakes.routes import routes
+from exactprob.checking.mistakes.routes import defined, routes
 from exactprob.inference.engine import Engine
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node
@@ -43,9 +43,10 @@ def _sites(node: Node) -> Iterator[Expr]:
 
 def faults(expr: Expr, judge: Judge) -> Iterator[tuple[Mistake, Faulty]]:
     """`expr` with one mistake made in it, in each way that the catalogue knows."""
+    shown = (expr, defined(expr, judge))
     for route in routes(expr, judge):
         sites = list(dict.fromkeys(_sites(route)))
-        for entry in CATALOGUE:
+        for entry in [entry for entry in CATALOGUE if route in shown or entry.on_the_way]:
             for site in [site for site in sites if isinstance(site, entry.applies_to)]:
                 for faulty in entry.rewrite(site, judge):
                     whole = substitute(route, {site: faulty.expression})

@@ -29,11 +29,16 @@ Rewrite = Callable[[Any, Judge], Iterable[Faulty]]
 
 @dataclass(frozen=True)
 class Entry:
+    """A mistake that is made `on_the_way` also fits the lines that a writer has not shown."""
+
     mistake: Mistake
     applies_to: type[Expr]
     rewrite: Rewrite
+    on_the_way: bool
 
 
-def mistake(name: str, applies_to: type[Expr], feedback: str) -> Callable[[Rewrite], Entry]:
+def mistake(
+    name: str, applies_to: type[Expr], feedback: str, *, on_the_way: bool = False
+) -> Callable[[Rewrite], Entry]:
     """Makes an entry of the catalogue from a rewrite of nodes of one class."""
-    return lambda rewrite: Entry(Mistake(name, feedback), applies_to, rewrite)
+    return lambda rewrite: Entry(Mistake(name, feedback), applies_to, rewrite, on_the_way)

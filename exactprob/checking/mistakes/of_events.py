@@ -56,6 +56,18 @@ def _even(like: Probability, cases: tuple[Proposition, ...]) -> Proposition:
 
 
 @mistake(
+    "Bayes' theorem upside down",
+    Probability,
+    "Multiply by the probability of the event asked about, and divide by that of the condition.",
+)
+def upside_down(term: Probability, judge: Judge) -> Iterator[Faulty]:
+    if _has_evidence(term):
+        event, evidence = term.event, term.condition
+        above = ex.multiply(_p(term, evidence, event), _p(term, evidence))
+        yield Faulty(ex.Div(above, _p(term, event)))
+
+
+@mistake(
     "union without the intersection",
     Probability,
     "Adding the probabilities counts twice the outcomes where both events happen. "
@@ -71,6 +83,7 @@ def union(term: Probability, judge: Judge) -> Iterator[Faulty]:
     "replacement confused",
     Probability,
     "This takes the second draw to be like the first. Without replacement, one item is gone.",
+    on_the_way=True,
 )
 def second_draw(term: Probability, judge: Judge) -> Iterator[Faulty]:
     if not _has_evidence(term):
@@ -115,8 +128,9 @@ def independence(term: Probability, judge: Judge) -> Iterator[Faulty]:
 @mistake(
     "complemented condition",
     Probability,
-    "Probabilities add up to 1 over the event under one condition, and not over the conditions: "
-    "P(A | not B) is not 1 - P(A | B).",
+    "An event and its opposite add up to 1 under one and the same condition. The chances of "
+    "one event under opposite conditions need not.",
+    on_the_way=True,
 )
 def complemented_condition(term: Probability, judge: Judge) -> Iterator[Faulty]:
     if _has_evidence(term) and len(cases := alternatives(term.condition, judge)) == 2:
@@ -149,6 +163,7 @@ def conditional(term: Probability, judge: Judge) -> Iterator[Faulty]:
     "missing term",
     ex.Add,
     "One term of the sum is left out. Every case has to be counted.",
+    on_the_way=True,
 )
 def missing_term(node: ex.Add, judge: Judge) -> Iterator[Faulty]:
     for at in reversed(range(len(node.terms))):

@@ -72,8 +72,7 @@ def deviations_added(term: Moment, judge: Judge) -> Iterator[Faulty]:
 @mistake(
     "variance of a multiple",
     Moment,
-    "A constant factor comes out of a variance squared, and an added constant drops out: "
-    "Var(aX + b) is a² Var(X).",
+    "A constant factor comes out of a variance squared, and an added constant drops out.",
 )
 def factor_not_squared(term: Moment, judge: Judge) -> Iterator[Faulty]:
     x = term.arguments[0]
@@ -114,7 +113,8 @@ def product_of_means(term: Moment, judge: Judge) -> Iterator[Faulty]:
 @mistake(
     "function of the mean",
     Moment,
-    "E[g(X)] is not g(E[X]) unless g is linear. Apply the function to each value, then average.",
+    "The mean of a function is the function of the mean only if the function is linear. "
+    "Apply it to each value, then average.",
 )
 def function_of_mean(term: Moment, judge: Judge) -> Iterator[Faulty]:
     if term.kind == "E" and isinstance(term.arguments[0], _ARITHMETIC):

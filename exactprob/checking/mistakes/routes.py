@@ -1,6 +1,7 @@
 """The usual ways to break a term up, along which mistakes are made."""
 
 from collections.abc import Iterator
+from itertools import combinations
 
 from exactprob.checking.judge import Judge
 from exactprob.errors import ExactProbError
@@ -65,19 +66,31 @@ def _expansions(term: Probability, judge: Judge) -> Iterator[Expr]:
     if isinstance(event, ev.Or):
         neither = ev.all_of(*map(ev.complement, event.parts))
         yield ex.subtract(ex.ONE, probability(neither, *term.given))
+    if isinstance(event, ev.Or) and len(event.parts) == 3:
+        one, two, three = (
+            [probability(ev.all_of(*some), *term.given) for some in combinations(event.parts, size)]
+            for size in (1, 2, 3)
+        )
+        yield ex.add(*one, *map(ex.Neg, two), *three)
+
+
+def defined(expr: Expr, judge: Judge) -> Expr:
+    """`expr` with its definitions written out, but for those by cases."""
+
+    def definition(part: Node) -> Node | None:
+        named = isinstance(part, ex.Variable | ev.Event)
+        declared = judge.engine.scope.names.get(vars(part)["name"]) if named else None
+        meaning = declared.definition if declared else None
+        return None if isinstance(meaning, ex.Cases) else meaning
+
+    written_out: Expr = rewrite(expr, definition)
+    return written_out
 
 
 def routes(expr: Expr, judge: Judge) -> list[Expr]:
     """`expr`, then with its definitions written out, then as a textbook would expand it."""
-
-    def defined(part: Node) -> Node | None:
-        named = isinstance(part, ex.Variable | ev.Event)
-        declared = judge.engine.scope.names.get(vars(part)["name"]) if named else None
-        definition = declared and declared.definition
-        return None if isinstance(definition, ex.Cases) else definition
-
-    found = list(dict.fromkeys([expr, rewrite(expr, defined)]))
-    last: Node = found[-1]
-    if isinstance(last, Probability) and last.among is None:
-        found += _expansions(last, judge)
+    plain = defined(expr, judge)
+    found = list(dict.fromkeys([expr, plain]))
+    if isinstance(plain, Probability) and plain.among is None:
+        found += _expansions(plain, judge)
     return found

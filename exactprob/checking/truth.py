@@ -1,0 +1,77 @@
+"""Whether a step is true as it stands, and if not, whether it is false or only unsupported."""
+
+from dataclasses import replace
+from typing import Any
+
+from exactprob.checking import rounding
+from exactprob.checking.alignment import difference
+from exactprob.checking.judge import Judge, agree_on_a_range, has_terms, same_formula
+from exactprob.errors import ExactProbError, Undetermined
+from exactprob.inference.method import Method
+from exactprob.inference.results import Decision, Status
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr
+
+
+def decision(judge: Judge, left: Expr, relation: Any, right: Expr) -> Decision:
+    """The engine's, but for what is plain from the values of the sides or from algebra."""
+    if relation != "=":
+        return judge.decision(ev.Compare(relation, left, right))
+    first, second = judge.value(left), judge.value(right)
+    known = first is not None and second is not None
+    if known and first == second:
+        return Decision("always", "")
+    if known and first.is_number and second.is_number and judge.differ(first, second):
+        return Decision("never", "")
+    decided = judge.decision(ev.Compare("=", left, right))
+    if decided.status != "undecided":
+        return decided
+    if same_formula(left, right):
+        return Decision("always", "")
+    is_open = any(isinstance(judge.outcome(side), Undetermined) for side in (left, right))
+    if judge.differ(first, second) if known else is_open and {first, second} != {None}:
+        return Decision("sometimes", "")
+    return decided
+
+
+def with_counterexample(judge: Judge, left: Expr, right: Expr, decided: Decision) -> Decision:
+    """The method that decides a claim need not be one that can show it to fail."""
+    if decided.counterexample or not has_terms(right):
+        return decided
+
+    def showing(method: Method) -> Decision | None:
+        found = method.decide(judge.engine.lower(ev.Compare("=", left, right), judge.among))
+        return found if found and found.counterexample else None
+
+    try:
+        shown = judge.engine.first(showing)
+    except ExactProbError:
+        return decided
+    return replace(decided, counterexample=shown.counterexample) if shown else decided
+
+
+def within_digits(judge: Judge, open_side: Expr, shown: Expr) -> Status:
+    """Whether a quantity that the facts only bound rounds to the decimal `shown`."""
+    if not (isinstance(shown, ex.Number) and rounding.is_decimal(shown)):
+        return "never"
+    half = rounding.unit(shown) / 2
+    low, high = ex.Number(shown.value - half), ex.Number(shown.value + half)
+    between = ev.And((ev.Compare("<=", low, open_side), ev.Compare("<=", open_side, high)))
+    return judge.decision(between).status
+
+
+def is_false(judge: Judge, left: Expr, right: Expr, decided: Decision) -> bool:
+    """False under the facts, or no identity although the facts give both formulas."""
+    first, second = judge.value(left), judge.value(right)
+    if decided.status == "never":
+        return first is not None or within_digits(judge, left, right) == "never"
+    if first is None or second is None:
+        numbers = [judge.number(part) for part in difference(judge, left, right)]
+        return None not in numbers and numbers[0] != numbers[1]
+    stated = {name for fact in judge.engine.world.facts for name in fact.statement.parameters}
+    new = (right.parameters - left.parameters) | (
+        left.parameters if isinstance(left, ex.Parameter) else set()
+    )
+    gives_values = first.free_symbols and not second.free_symbols and not has_terms(right)
+    return new <= stated and not gives_values and not agree_on_a_range(first, second)
