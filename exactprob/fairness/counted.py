@@ -131,7 +131,7 @@ def _summed(coded: list[Any], part: Part) -> list[tuple[tuple[Any, ...], Exact]]
         sums, unit = np.bincount(codes), 1
     places: Any = np.unravel_index(keys, [len(values) for _, values in coded])
     columns = [[values[i] for i in at] for at, (_, values) in zip(places, coded, strict=True)]
-    exact = [reduced(Fraction(total, unit)) for total in sums.tolist()]
+    exact = [reduced(Fraction(int(total), unit)) for total in sums.tolist()]
     return list(zip(zip(*columns, strict=True), exact, strict=True))
 
 

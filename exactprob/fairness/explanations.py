@@ -106,7 +106,7 @@ def _parts(thing: Any, roles: Roles, pair: Sequence[Group]) -> Iterator[Demand |
         yield thing._demand
         return
     names = RATES if roles.outcome and roles.decision else {}
-    equalities = {
+    equalities: dict[frozenset[Node], str] = {
         frozenset(roles.share(rate.event, rate.given, group) for group in pair): name
         for name, rate in names.items()
         if name in rt.MAIN_RATES

@@ -7,11 +7,13 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sympy import Rational, simplify, symbols
+from sympy import Rational, expand, simplify, symbols
 
-from exactprob import P, Population, Variable, cases, events, indicators, latex
+from exactprob import P, Population, Variable, cases, events, independent, indicators, latex
+from exactprob.algebra.normal import Phi
 from exactprob.errors import ExactProbError, Undetermined
 from exactprob.fairness import Classifier, audit, sweep
+from exactprob.laws import Normal
 from tests.fairness import rows
 
 A, Y, H, Z = indicators("A Y H Z")
@@ -127,6 +129,15 @@ def test_the_arrest_census_is_equally_fair_with_everyone_or_no_one_flagged():
     swept = sweep(census, group="A", outcome="Y", score=[0.01] * 1000, thresholds=[0, 0.04]).frame
     assert list(swept.accuracy) == [Rational(1, 200), Rational(199, 200)]
     assert list(swept.statistical_parity) == [0, 0]
+
+
+def test_the_gap_from_thresholding_a_noisy_proxy():
+    noise, t = Variable("N"), symbols("t")
+    laws = P(A == 1) == 0.154, P(Z == 1) == 0.05, noise.follows(Normal(mean=0, sd=0.1))
+    proxy = Classifier(group=A, score=(2 * A - 1) * (1 - 2 * Z) + noise, threshold=t)
+    difference = proxy.rate("selection_rate", 1) - proxy.rate("selection_rate", 0)
+    gap = Population(*laws, independent(A, Z, noise)).value(difference)
+    assert expand(10 * gap - 9 * (Phi(10 * t + 10) - Phi(10 * t - 10))) == 0
 
 
 def test_definitions_print_and_are_read_back():
