@@ -7,6 +7,7 @@ from pathlib import Path
 import sympy
 
 from exactprob import ExactProbError, Undetermined
+from exactprob.algebra.reals import holds
 from exactprob.printing.records import sympy_string
 from exactprob.worksheet import running
 from exactprob.worksheet.sheet import Sheet
@@ -68,8 +69,6 @@ def same(value, text, points):
 
 
 def _points(outcome):
-    from exactprob.inference.parameters import holds
-
     region = outcome._population._engine.parameters.also(*outcome.conditions)
     free = sorted(outcome.value.free_symbols - set(region.symbols), key=str)
     rest = {symbol: sympy.Integer(2 + at) for at, symbol in enumerate(free)}

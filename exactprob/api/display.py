@@ -8,6 +8,7 @@ from exactprob import printing
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.handle import Arguments
+from exactprob.model.names import canonical
 from exactprob.model.node import Node, Proposition
 from exactprob.model.scope import Scope
 from exactprob.model.statements import Counts, Possible
@@ -67,7 +68,9 @@ def nesting(among: Among, scope: Scope, *, tex: bool) -> str:
     """How a population is named and taken from its parent."""
 
     def name(population: Among) -> str:
-        return (printing.name_latex if tex else printing.name_text)(population.name or "Omega")
+        return (printing.name_latex if tex else printing.name_text)(
+            canonical(population.name or "Omega")
+        )
 
     if among.parent is None:
         return name(among)
@@ -89,7 +92,7 @@ def _rows(population: Population, *, tex: bool) -> list[str]:
 
 
 def population_text(population: Population) -> str:
-    name = f" {printing.name_text(population.name)}" if population.name else ""
+    name = f" {printing.name_text(canonical(population.name))}" if population.name else ""
     rows = _rows(population, tex=False)
     return "\n  ".join([f"Population{name}{':' if rows else ' with no facts'}", *rows])
 

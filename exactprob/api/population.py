@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -209,13 +210,13 @@ class Population(Asking):
         with deadline.limited():
             return Verdict(population, validity.validate(population._engine, node, self._among))
 
-    def derive(self, term: object) -> Derivation:
-        """The working for a term, as a teacher would write it."""
+    def derive(self, term: object, *, earlier: Iterable[Derivation] = ()) -> Derivation:
+        """The working for a term, which may use the results of `earlier` derivations as known."""
         from exactprob.api import derivation
 
         with self._question(term) as (population, node):
             population._answer(node)
-            return derivation.derive(population, node)
+            return derivation.derive(population, node, earlier)
 
     def check(self, working: str, asked: object = None) -> Report:
         """Grades each step of a hand calculation, as an answer to `asked` if that is given."""

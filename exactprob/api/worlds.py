@@ -1,5 +1,6 @@
 """Makes one world from another: with facts added or replaced, or parameters given values."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 
@@ -37,48 +38,55 @@ def _with_parents(world: World, fact: Fact, along: list[Fact]) -> Fact:
     node = fact.statement
     if not isinstance(node, Network) or node.parents is not None:
         return fact
-    names = [getattr(member, "name", None) for member in node.members]
-    if None in names or len(set(names)) < len(names):
+    order = {m.name: at for at, m in enumerate(node.members) if isinstance(m, ex.RandomName)}
+    if len(order) < len(node.members):
         raise Misuse("network takes named events and variables, each once.", place=fact.place)
     links, earlier = _links(world.scope, along), _links(world.scope, world.facts)
-    parents = []
-    for index, name in enumerate(map(str, names)):
-        conditions = links.get(name, set())
-        stray = sorted(
-            conditions - set(names) - {n for c in fact.among.conditions for n in c.mentions}
+    within = ev.all_of(*fact.among.conditions).mentions
+    for name in order:
+        if complaint := _misplaced(name, order, links, earlier[name], within):
+            raise Misuse(complaint, place=fact.place)
+    parents = [
+        sorted((other for other in links[name] if order.get(other, at) < at), key=order.__getitem__)
+        for name, at in order.items()
+    ]
+    return replace(fact, statement=replace(node, parents=tuple(map(tuple, parents))))
+
+
+def _misplaced(
+    name: str,
+    order: Mapping[str, int],
+    links: Mapping[str, set[str]],
+    earlier: set[str],
+    within: frozenset[str],
+) -> str | None:
+    """Why the network would lose a link that the facts about `name` suggest, if it would."""
+    at = order[name]
+    if any(order.get(other, at) < at for other in earlier - links[name]):
+        return (
+            f"The facts that say what {name} depends on were given before this network.\n"
+            "Give the network along with them, with no question in between."
         )
-        if stray:
-            raise Misuse(
-                f"A fact about {name} is conditional on {stray[0]}, which this network leaves out."
-                f"\nList {stray[0]} in it, before {name}.",
-                place=fact.place,
+    for other in sorted(links[name]):
+        opening = f"A fact about {name} is conditional on {other}, which this network"
+        if other not in order and other not in within:
+            return f"{opening} leaves out.\nList {other} in it, before {name}."
+        if order.get(other, at) > at and name not in links[other]:
+            return (
+                f"{opening} lists later.\nList {other} before {name}, or add that fact afterwards."
             )
-        if (earlier.get(name, set()) - conditions).intersection(names[:index]):
-            raise Misuse(
-                f"The facts that say what {name} depends on were given before this network.\n"
-                "Give the network along with them, with no question in between.",
-                place=fact.place,
-            )
-        later = [str(other) for other in names[index + 1 :] if other in conditions]
-        if wrong := [other for other in later if name not in links.get(other, set())]:
-            raise Misuse(
-                f"A fact about {name} is conditional on {wrong[0]}, which this network lists after "
-                f"it.\nList {wrong[0]} before {name}, or give that fact after the network.",
-                place=fact.place,
-            )
-        parents.append(tuple(str(other) for other in names[:index] if other in conditions))
-    return replace(fact, statement=replace(node, parents=tuple(parents)))
+    return None
 
 
 def _links(scope: Scope, facts: Iterable[Fact]) -> dict[str, set[str]]:
     """For each name, those that its facts condition on or state jointly with it."""
-    links: dict[str, set[str]] = {}
+    links: dict[str, set[str]] = defaultdict(set)
     for fact in facts:
         for part in outermost(Lowering(scope, fact.among).node(fact.statement), Conditional):
             if isinstance(part, Term | Follows | Counts):
                 own = part.variable if isinstance(part, Follows) else replace(part, given=())
                 for name in own.mentions:
-                    links.setdefault(name, set()).update(part.mentions - {name})
+                    links[name].update(part.mentions - {name})
     return links
 
 

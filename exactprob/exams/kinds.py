@@ -23,6 +23,7 @@ from exactprob.printing.blocks import Block, Paragraph, Sentence
 from exactprob.printing.decimals import approximation, magnitude
 from exactprob.printing.formulas import as_node
 from exactprob.worksheet.questions import between, sentence, witness
+from exactprob.worksheet.sheet import Sheet
 
 _OPTIONS = 4
 _MOST_DISTRACTORS = 7
@@ -36,6 +37,7 @@ class Unsuitable(ExactProbError):
 class Request:
     """`text` is the author's own prompt, if any; `seed` orders the options."""
 
+    sheet: Sheet
     population: Population
     asked: Any
     setting: Setting
@@ -84,7 +86,7 @@ def _is_number(value: Any) -> bool:
 
 def numeric(request: Request) -> Part:
     """A number within a tolerance, or a formula where the answer has symbols."""
-    working = request.population.derive(request.asked)
+    working = request.sheet.derive(request.population, request.asked)
     value = working.value
     if not _is_number(value):
         if request.setting.kind == "numeric":
@@ -119,7 +121,7 @@ def _shown(value: Any, *, padded: bool = False) -> Node:
 
 
 def choice(request: Request) -> Part:
-    working = request.population.derive(request.asked)
+    working = request.sheet.derive(request.population, request.asked)
     wrong = request.distractors(lambda a, b: _shown(a) != _shown(b), working.value)
     needed = (request.setting.options or 2) - 1
     if len(wrong) < needed:

@@ -113,7 +113,7 @@ class _Run:
         context = (*self.between, *(facts if self.makers else ()))
         lead = (*context, *(() if self.text else provisos))
         request = Request(
-            population, node, asked, tuple(self.text), f"{self.seed} {len(self.makers)}"
+            self.sheet, population, node, asked, tuple(self.text), f"{self.seed} {len(self.makers)}"
         )
 
         def made() -> Part:

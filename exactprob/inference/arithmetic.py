@@ -8,6 +8,7 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.normal import with_phi
+from exactprob.algebra.polynomials import tidy
 from exactprob.errors import Misuse, Undecided, Undefined, Undetermined
 from exactprob.inference import each_value
 from exactprob.inference.parameters import plain
@@ -54,7 +55,6 @@ def _with_inner_values(engine: Engine, node: Node, needs: list[Any]) -> Any:
             return part
         needs.extend(answer.conditions)
         random: dict[Node, Node] = {ex.Parameter(n): ex.Variable(n) for n in part.mentions}
-        random |= {from_sympy(sympy.Symbol(engine.show(v))): v for v in part.given_variables}
         return substitute(from_sympy(answer.value), random)  # type: ignore[no-any-return]
 
     return rewrite(node, rule)
@@ -150,7 +150,7 @@ def _term_by_term(engine: Engine, expr: Expr) -> Answer:
 
         value = calculus.evaluated(value, engine.parameters.conditions)
     if value.free_symbols and answers and sympy.count_ops(value) < _LARGEST_FACTORED:
-        value = sympy.factor(value) if value.is_rational_function() else value
+        value = tidy(value) if value.is_rational_function() else value
     used = dict.fromkeys(answer.method for answer in answers if answer.method)
     return Answer(value, (*[c for a in answers for c in a.conditions], *needs), " and ".join(used))
 

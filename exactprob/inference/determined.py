@@ -4,12 +4,12 @@ from typing import Any
 
 import sympy
 
+from exactprob.algebra.polynomials import tidy
 from exactprob.errors import Undefined, Undetermined
 from exactprob.inference.method import Method
 from exactprob.inference.parameters import Parameters, Point
 from exactprob.inference.results import Decision, Witness
 from exactprob.model import events as ev
-from exactprob.model import expressions as ex
 from exactprob.model.node import Node, Proposition, outermost, walk
 from exactprob.model.statements import ForAll, Structure
 from exactprob.model.symbolic import RELATIONS, from_sympy, to_sympy
@@ -47,16 +47,20 @@ class Determined(Method):
         if difference.free_symbols and all(
             _is_arithmetic(part) for part in difference.atoms(sympy.Pow, sympy.Function)
         ):
-            return sympy.factor(difference)
+            return tidy(difference)
         from exactprob.algebra import calculus
 
         return calculus.simplify(difference, self.engine.parameters.conditions)
 
     def _over(self, region: Parameters, condition: Any, values: str, needs: Any) -> Decision:
         if condition is sympy.true:
-            return Decision("always", values or "It is an identity.", needs, self._any(region))
+            return Decision(
+                "always", values or "It is an identity.", needs, _witness(region.point())
+            )
         if condition is sympy.false:
-            return Decision("never", values or "It is false.", needs, None, self._any(region))
+            return Decision(
+                "never", values or "It is false.", needs, None, _witness(region.point())
+            )
         example = region.also(condition).point()
         counterexample = region.also(sympy.Not(condition)).point()
         witnesses = _witness(example), _witness(counterexample)
@@ -67,17 +71,13 @@ class Determined(Method):
         reason = f"{values} It holds at {share} values that the parameters may take.".strip()
         return Decision("never" if example is None else "always", reason, needs, *witnesses)
 
-    def _any(self, region: Parameters) -> Witness | None:
-        return _witness(region.point()) if not region.others or region.conditions else ()
-
     def _values(self, claim: Proposition) -> str:
-        terms = list(dict.fromkeys(outermost(claim, Term)))
-        if len(terms) > _MOST_QUOTED:
+        sides = [side for part in outermost(claim, ev.Compare) for side in (part.left, part.right)]
+        asked = [side for side in dict.fromkeys(sides) if any(outermost(side, Term))]
+        if len(asked) > _MOST_QUOTED:
             return "The facts determine each of its terms."
-        if any(isinstance(part, ex.Binder | ex.Limit) for part in walk(claim)):
-            return "The facts determine both sides."
         show = self.engine.show
-        known = [f"{show(term)} is {show(self.engine.solve(term).value)}" for term in terms]
+        known = [f"{show(side)} is {show(self.engine.solve(side).value)}" for side in asked]
         return f"{' and '.join(known)}." if known else ""
 
 

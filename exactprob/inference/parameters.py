@@ -8,7 +8,7 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.boxes import Span, as_span, span_conditions
-from exactprob.algebra.reals import find_point
+from exactprob.algebra.reals import find_point, holds
 from exactprob.errors import Undecided
 from exactprob.inference.results import Conditions
 from exactprob.model.expressions import Parameter
@@ -143,13 +143,3 @@ class Parameters:
             raise
         except Undecided:
             return False
-
-
-def holds(condition: Any, point: Point) -> bool:
-    """Whether `condition` is defined and true at `point`."""
-    try:
-        relations = condition.atoms(sympy.Rel)
-        sides = [side.xreplace(point) for relation in relations for side in relation.args]
-        return all(side.is_extended_real for side in sides) and bool(condition.xreplace(point))
-    except TypeError:
-        return False

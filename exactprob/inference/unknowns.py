@@ -5,8 +5,9 @@ from typing import Any
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.reals import holds
 from exactprob.errors import Undecided
-from exactprob.inference.parameters import Parameters, Point, holds
+from exactprob.inference.parameters import Parameters, Point
 
 
 def solved(region: Parameters, order: list[str]) -> Point:

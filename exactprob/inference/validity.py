@@ -12,6 +12,7 @@ from exactprob.inference.lowering import Lowering, Use
 from exactprob.inference.results import Decision
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
+from exactprob.model.names import canonical
 from exactprob.model.node import Expr, Proposition
 from exactprob.model.terms import Among, Probability, conditions
 
@@ -59,7 +60,11 @@ def _decided(engine: Engine, use: Use) -> Decision:
         return engine.decide(engine.parameters.put_in(claim))
 
     name = engine.show(ex.Variable(use.name) if use.name else use.cases)
-    where = f" on {printing.name_text(use.among.name)}" if use.among and use.among.name else ""
+    where = (
+        f" on {printing.name_text(canonical(use.among.name))}"
+        if use.among and use.among.name
+        else ""
+    )
     flaws = _flaws(use.cases)
     whole = impossible(ev.any_of(*[event for event, _ in flaws])) if flaws else None
     if whole is None or whole.status == "always":

@@ -75,7 +75,7 @@ def find(sheet: Sheet, line: Line) -> Result:
     record = _asked(population, line)
     outcome: Any
     try:
-        outcome = population.derive(node)
+        outcome = sheet.derive(population, node)
     except Unmentioned:
         raise
     except Undetermined as error:

@@ -1,8 +1,9 @@
 """The populations of a worksheet, as its lines build them."""
 
+from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from exactprob.api import worlds
 from exactprob.api.population import Population
@@ -16,6 +17,11 @@ from exactprob.model.substitution import with_numbers
 from exactprob.model.terms import EVERYONE, Among
 from exactprob.notation import Reader, sheets
 from exactprob.notation.sheets import Line
+
+if TYPE_CHECKING:
+    from exactprob.api.derivation import Derivation
+
+_RECALLED = 8
 
 
 @dataclass
@@ -45,6 +51,7 @@ class Sheet:
         self._nest = _Nest(World(self._common))
         self._nests = [self._nest]
         self._among = EVERYONE
+        self._derived: deque[Derivation] = deque(maxlen=_RECALLED)
 
     @property
     def reader(self) -> Reader:
@@ -67,6 +74,11 @@ class Sheet:
         engine = nest.checked._engine if nest.checked is not None and known else None
         nest.checked = Population._of(nest.world, among, self.macros, engine)
         return nest.checked
+
+    def derive(self, population: Population, term: Expr) -> "Derivation":
+        """Working that does not repeat what was worked out just above."""
+        self._derived.append(population.derive(term, earlier=tuple(self._derived)))
+        return self._derived[-1]
 
     def finish(self) -> None:
         """Check the facts that no question came after."""
