@@ -14,7 +14,10 @@ from exactprob.model.terms import Term
 from exactprob.notation import Link
 from exactprob.printing.decimals import approximation
 
+AN_EQUATION = "It may be an equation for its letters, not an identity."
+
 _TWO_CONVENTIONS = ("Geometric", "Exponential", "Uniform")
+_SIMPLE = 6
 _LOOSE = Fraction(1, 10)
 
 
@@ -81,7 +84,7 @@ def _of_kind(step: Step, links: Sequence[Link]) -> str | None:
         if step.value is not None and not symbolic and not right:
             return None
         if not (worked and left == right and left and not bare):
-            return "It may be an equation for its letters, not an identity."
+            return AN_EQUATION
     elif not any(isinstance(k.expression, Expr) and is_numeric(k.expression) for k in links):
         return "It has no numbers, so it may be a general rule under conditions given in words."
     return None
@@ -106,4 +109,6 @@ def uses_givens(links: Sequence[Link], known: set[Exact], in_words: set[Exact]) 
     strange = [value for value in used if value not in known]
     if any(value in in_words or 1 - value in in_words for value in strange):
         return False
-    return len(strange) * 2 < len(used) or (len(strange) == 1 == len(used) - 1 and not in_words)
+    shared = {min(value, 1 - value) if value < 1 else value for value in used if value in known}
+    telling = len(shared) > 1 or any(value.denominator > _SIMPLE for value in shared)
+    return telling and len(strange) * 2 < len(used)

@@ -7,13 +7,14 @@ from dataclasses import replace
 from exactprob import checking
 from exactprob.algebra.numbers import Exact
 from exactprob.checking import Result, Step
-from exactprob.checking.steps import Ruling
+from exactprob.checking.judge import has_terms
+from exactprob.checking.steps import Grade
 from exactprob.documents import caution, prose
 from exactprob.documents.findings import Checked, Findings, Skipped
 from exactprob.documents.givens import Givens, View
 from exactprob.documents.pieces import Heading, Maths
 from exactprob.errors import ExactProbError, Place
-from exactprob.model.expressions import Number
+from exactprob.model.expressions import Number, Tuple
 from exactprob.model.node import Expr, Unread, outermost, walk
 from exactprob.model.statements import Law
 from exactprob.model.terms import Moment
@@ -96,7 +97,7 @@ class Passage:
         earlier = [r for r in self.results if not names or names & r.expression.mentions]
         return checking.grade([chain], engine, view.told._among, earlier=earlier)
 
-    def grade(self, links: Sequence[Link], on_purpose: bool = False) -> tuple[Step, ...]:
+    def grade(self, links: Sequence[Link], on_purpose: bool = False) -> set[Grade]:
         view = self.view()
         found = self.graded(links, view)
         if _is_wrong(found) and not on_purpose and view != self.view(wide=False):
@@ -108,38 +109,41 @@ class Passage:
 
     def record(
         self, links: Sequence[Link], found: checking.Findings, view: View, on_purpose: bool = False
-    ) -> tuple[Step, ...]:
+    ) -> set[Grade]:
         near = view.about(map(_expression, links)).givens
         laws = [law for given in near for law in outermost(given.fact.statement, Law)]
-        steps, excused = [], False
+        self.has_working = True
         for index, step in enumerate(found.steps):
             pair = links[index : index + 2]
-            why = None
-            if step.grade == "undecided":
-                why = next((_problem(k) for k in pair if _problem(k)), step.sentence)
-            elif step.grade == "wrong" and not on_purpose:
-                why = self._excuse(step, links, laws)
+            why = None if on_purpose else self._excuse(step, links, laws)
             if why:
                 self.skip_chain(pair, why)
-                step, excused = replace(step, ruling=Ruling("undecided", (why,))), True
+                rest = links[index + 1 :]
+                later = self.record(rest, self.graded(rest, view), view) if rest[1:] else set()
+                return {s.grade for s in found.steps[:index]} | {"undecided"} | later
+            if step.grade == "undecided":
+                self.skip_chain(pair, next(filter(None, map(_problem, pair)), step.sentence))
             else:
-                place = step.place or pair[1].place
-                self.findings.steps.append(Checked(place, step, on_purpose))
-            steps.append(step)
-        if not excused and not on_purpose:
+                self.findings.steps.append(Checked(pair[1].place, step, on_purpose))
+        if not on_purpose:
             new = [result for result in found.results[-1:] if result not in self.results]
             self.results = [*self.results, *new][-_MOST_RESULTS:]
-        self.has_working = True
-        return tuple(steps)
+        return {step.grade for step in found.steps}
 
     def _excuse(self, step: Step, links: Sequence[Link], laws: list[Law]) -> str | None:
+        """Why a step that fails as it is read is passed over."""
+        if step.grade == "unsupported" and not has_terms(Tuple((step.left, step.right))):
+            return caution.AN_EQUATION
+        if step.grade != "wrong":
+            return None
         if self.maths.hearsay:
             why: str | None = "It was put together from a sentence."
         elif self.maths.mood == "asking" and len(links) == 2:
             why = "It is asked, not stated."
         else:
             why = caution.excuse(step, links, laws)
-        return why and f"{why} As it is read, it does not hold: {step.sentence}"
+        plain = replace(step, ruling=replace(step.ruling, mistake=None))
+        return why and f"{why} As it is read, it does not hold: {plain.sentence}"
 
     def _known_numbers(self, view: View) -> set[Exact]:
         statements = [fact.statement for fact in view.world.facts]

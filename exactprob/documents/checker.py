@@ -10,7 +10,7 @@ from exactprob.documents.findings import Findings, Skipped
 from exactprob.documents.givens import Givens
 from exactprob.documents.pieces import Heading, Maths, Piece, Remark
 from exactprob.documents.values import Values
-from exactprob.errors import ExactProbError
+from exactprob.errors import ExactProbError, ParseError
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, outermost
 from exactprob.model.scope import declared_by
@@ -23,6 +23,7 @@ from exactprob.worksheet import running
 
 _SIGN = re.compile(r"[=≈<>≤≥]|\\(?:approx|simeq|doteq|equiv|[lg]e)")
 _LAW = re.compile(r"\\sim(?![a-z])|∼|[\w}] ?~ ?[\\A-Z][^(]{1,24}\(")
+_ALTERED = "The words after it change its value."
 _EQUATIONS = ("=", "≈", None)
 
 
@@ -124,8 +125,8 @@ class Checker:
             failed = len([*_expressions(own)]) > len([*_expressions(chains)])
             if any(d.kind == "variable" or (failed and d.kind == "event") for d in changed):
                 chains, self.passage.narrow = own, True
-        if maths.has_unit and chains:
-            chains[-1][-1] = replace(chains[-1][-1], has_unit=True)
+        if maths.runs_on and chains:
+            chains[-1][-1] = replace(chains[-1][-1], expression=ParseError(_ALTERED))
         return chains
 
     def _equations(self, links: list[Link]) -> Iterator[list[Link]]:
@@ -137,7 +138,8 @@ class Checker:
                 continue
             yield part
             part = [replace(link, sign=None)]
-            if any(map(_has_term, (before, link))):
+            ends = {before.text, link.text}
+            if any(map(_has_term, (before, link))) and ends.isdisjoint("01"):
                 self.passage.skip_chain([before, link], "An inequality is not checked.")
         yield part
 

@@ -31,7 +31,7 @@ _DOLLARS = {
     False: rf"\$(?:\\text\{{[^{{}}]*+\}}|{_PLAIN})++\$",
 }
 _PERCENT = re.compile(r"[ ~]?(?:\\?%|per ?cent\b)")
-_TERM_ALONE = re.compile(r"[^=≈]*[)\]}]\s*(?:\$|\\\))")
+_TERM_ALONE = re.compile(r"(?:\$|\\\()[^=≈(\[$]+[(\[][^()\[\]]+[)\]]\s*(?:\$|\\\))")
 _LONGEST_DEFINITION = 2000
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from exactprob.checking import Step
 from exactprob.errors import Place
 
-_QUIET = ("exact", "rounded")
+_QUIET = ("exact", "rounded", "follows")
 
 
 @dataclass(frozen=True)

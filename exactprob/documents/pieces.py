@@ -14,7 +14,7 @@ Mood = Literal["bare", "plain", "supposing", "concluding", "asking"]
 class Maths:
     """`text` keeps its delimiters. `prose` is all the words since the maths before.
 
-    It is `hearsay` if it was put together from a sentence, as from "P(A) is 0.3". `has_unit`
+    It is `hearsay` if it was put together from a sentence, as from "P(A) is 0.3". `runs_on`
     says that a word follows which may change the meaning of its last number.
     """
 
@@ -25,7 +25,7 @@ class Maths:
     mood: Mood = "bare"
     sentence: int = 0
     hearsay: bool = False
-    has_unit: bool = False
+    runs_on: bool = False
 
 
 @dataclass(frozen=True)

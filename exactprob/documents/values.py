@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeGuard
 
 from exactprob import printing
 from exactprob.algebra import deadline
@@ -69,14 +70,21 @@ class Values:
 
     def _worked(self, links: list[Link]) -> None:
         """A result that could not be confirmed is still what later working will use."""
-        steps = self.passage.grade(links)
-        term, grades = links[0].expression, {step.grade for step in steps}
+        term = links[0].expression
+        known = self.passage.view().scope.names
+        if _is_plain_term(term) and _is_number(links[1]) and term.mentions.isdisjoint(known):
+            grades = self.passage.grade(links[1:]) if links[2:] else set()
+            grades.add("unsupported")
+        else:
+            grades = self.passage.grade(links)
         number = next((k for k in links if _is_number(k)), None)
         unconfirmed = "wrong" not in grades and grades & {"unsupported", "undecided"}
         if unconfirmed and number and _is_plain_term(term):
             fact = self._fact(term, number)
             if self._fits(fact, self.passage.view()) is True:
                 self._adopt(fact, doubtful=True)
+            elif term.mentions.isdisjoint(known):
+                self.passage.grade(links[:2])
 
     def _named(self, letter: ex.Parameter, links: list[Link]) -> None:
         """z = (74 - 64)/8 = 1.25 says what z is, whatever z was before."""
@@ -258,7 +266,7 @@ class Values:
                 self._about(frozenset([name]), Declaration(name, "variable", definition=node))
 
 
-def _is_plain_term(node: object) -> bool:
+def _is_plain_term(node: object) -> TypeGuard[Term]:
     return (
         isinstance(node, Term)
         and not node.parameters

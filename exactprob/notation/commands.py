@@ -139,8 +139,7 @@ class Commands:
         self.delimited = command.text in (r"\[", r"\(") or (
             command.text == "$" and not self.delimited
         )
-        if not self.delimited:
-            self._emit(command.become("ROW"))
+        self._emit(command.become("ROW"))
 
     def _left(self, command: Syntax) -> None:
         self.lefts.append(len(self.tokens) if self.pieces.take(".") else None)
@@ -188,6 +187,8 @@ class Commands:
         if len(inside) == 1 and inside[0].type == "QUOTED":
             self._again(command, [token.become("QUOTED")])
         elif any(piece.text in ("$", r"\(") for piece in inside):
+            if inside[0].text == "$" and at(self.tokens, len(self.tokens) - 1).type == "GAP":
+                self._emit(token.become("TEXT", "(a note)"))
             self._again(command, _text_and_maths(command, inside))
         elif any(piece.text in self.macros for piece in inside) or (
             inside and not any(piece.type == "WORD" for piece in inside) and token.text[:1] != "("

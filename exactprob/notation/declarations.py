@@ -45,7 +45,8 @@ def _range(context: Context, name: str, where: Syntax, syntax: Syntax) -> Propos
     kind = context.kind(name)
     if kind is None:
         letter = is_small_letter(name) and not isinstance(of, ev.Values)
-        kind = "parameter" if letter or (name in _SIZES and values is None) else "variable"
+        constant = letter or (name in _SIZES and values is None)
+        kind = "parameter" if constant and not context.foresees_variable(name) else "variable"
     if kind == "parameter" or (kind == "variable" and values is None):
         return ev.Member(context.named(name, kind, where), of)
     return replace(_declared(context, name, "variable", where), values=values)

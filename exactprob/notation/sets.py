@@ -48,6 +48,8 @@ def value_for(context: Context, syntax: Syntax, variable: Expr | None) -> Expr:
         if len(parts) == len(variable.items):
             pairs = zip(parts, variable.items, strict=True)
             return ex.Tuple(tuple(value_for(context, part, item) for part, item in pairs))
+    if syntax.type == "group" and syntax.parts[0].text == "(" and len(inside(syntax)) > 1:
+        return ex.Tuple(tuple(value_for(context, part, None) for part in inside(syntax)))
     word, labels = word_of(syntax), labels_of(context, variable)
     if word is None or word in context.bound:
         return arithmetic.value(context, syntax)
@@ -195,7 +197,10 @@ def structure(context: Context, syntax: Syntax, words: bool) -> Node:
     """An argument of a law or a sequence. With `words`, a word in a list is a label."""
     if is_dictionary(syntax):
         entries = [(part.parts[0], part.parts[2]) for part in inside(syntax)]
-        return Table(tuple((_key(context, key), _entry(context, entry)) for key, entry in entries))
+        numeric = any(key.type == "NUMBER" for key, _ in entries)
+        return Table(
+            tuple((_key(context, key, numeric), _entry(context, entry)) for key, entry in entries)
+        )
     if syntax.type == "group":
         opening, parts = syntax.parts[0].text, inside(syntax)
         if "{" in opening or any(map(_has_dots, parts)):
@@ -217,7 +222,9 @@ def _entry(context: Context, syntax: Syntax) -> Node:
     return structure(context, syntax, False) if nested else arithmetic.constant(context, syntax)
 
 
-def _key(context: Context, syntax: Syntax) -> Expr:
+def _key(context: Context, syntax: Syntax, among_numbers: bool = False) -> Expr:
+    if among_numbers and syntax.type == "NAME" and is_small_letter(syntax.text):
+        return arithmetic.constant(context, syntax)
     if syntax.type == "group" and len(parts := inside(syntax)) > 1:
         return ex.Tuple(tuple(_key(context, part) for part in parts))
     word = word_of(syntax)

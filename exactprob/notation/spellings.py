@@ -94,6 +94,7 @@ WORDS: dict[str, tuple[str, str]] = {
     "in": ("RELATION", "in"), "choose": ("RELATION", "choose"), "mod": ("TIMES", "mod"),
     "implies": ("IMPLIES", "implies"), "iff": ("IMPLIES", "iff"),
     "if": ("PAIR", "if"), "for": ("FOR", "for"), "percent": ("POSTFIX", "%"),
+    "times": ("TIMES", "*"), "plus": ("PLUS", "+"), "minus": ("PLUS", "-"),
 }  # fmt: skip
 BIG_OPERATORS = {
     "sum": "∑", "Sigma": "∑", "prod": "∏", "product": "∏", "lim": r"\lim", "int": "∫",

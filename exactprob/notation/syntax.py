@@ -14,9 +14,12 @@ class BeyondLimit(ParseError):
 
 
 class Syntax:
-    """A token, or a construct with `parts`. `gap` counts the spaces before it."""
+    """A token, or a construct with `parts`. `gap` counts the spaces before it.
 
-    __slots__ = ("depth", "end", "gap", "parts", "start", "text", "type")
+    A sign is `worded` if it was written as a word: "and", but not ∩.
+    """
+
+    __slots__ = ("depth", "end", "gap", "parts", "start", "text", "type", "worded")
 
     def __init__(self, type: str, text: str, start: int, end: int, gap: int = 0) -> None:
         self.type = type
@@ -26,6 +29,7 @@ class Syntax:
         self.gap = gap
         self.parts: list[Syntax] = []
         self.depth = 0
+        self.worded = False
 
     def become(self, type: str, text: str | None = None, gap: int | None = None) -> "Syntax":
         """Another token in the same place."""
@@ -45,6 +49,9 @@ NAMES = frozenset({"NAME", "PROSE", "QUOTED"})
 
 ENDS_OPERAND = NAMES | {"NUMBER", "CLOSE", "POSTFIX", "ATTRIBUTE", "DOTS", "DIFFERENTIAL"}
 STARTS_OPERAND = NAMES | {"NUMBER", "OPEN", "CALL", "OPERATOR", "INTEGRAL", "NOT", "DOTS"}
+
+
+OPERATIONS = frozenset({"RELATION", "PLUS", "TIMES"})
 
 
 def tree(type: str, parts: list[Syntax], text: str = "") -> Syntax:

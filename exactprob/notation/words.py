@@ -68,6 +68,7 @@ class Words:
             if words := piece.replace("\0", "in").strip():
                 meaning = spellings.WORDS[words.split()[0]] if i % 2 else ("PROSE", words)
                 parts.append(token.become(*meaning, gap=1 if parts else token.gap))
+                parts[-1].worded = True
         return parts
 
     def _with_underscores(self, token: Syntax) -> Syntax:
@@ -166,6 +167,12 @@ class Words:
             return False
         if word == "mod" and (before.type not in ENDS_OPERAND or _commas(self._bracket())):
             return False
+        if word in ("times", "plus", "minus") and (
+            before.type not in ("NUMBER", "CLOSE")
+            or (after.type not in ("NUMBER", "OPEN", "FUNCTION")
+            and after.text not in vocabulary.TERMS)
+        ):
+            return False
         if word == "for" and after.text in ("all", "each", "every"):
             self.index += 1
         if word == "given" and before.type == "COMMA" and after.text == "=":
@@ -175,6 +182,7 @@ class Words:
             self.done[-1] = token.become("RELATION", "not in")
         else:
             self.done.append(token.become(*spellings.WORDS[word]))
+            self.done[-1].worded = True
         return True
 
     def _is_prose(self, token: Syntax) -> bool:
