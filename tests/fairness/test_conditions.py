@@ -103,7 +103,6 @@ def test_a_symbolic_audit_needs_no_group_shares():
     assert simplify(found.rates.loc[0, "ppv"] - t * p / (t * p + f * (1 - p))) == 0
     assert found.gaps["equalized_odds"] == 0
     assert simplify(found.expected_loss(1, fn=2) - 2 * q * (1 - t)) == 0
-    assert "not determined" in str(found)
     with pytest.raises(Undetermined):
         _ = found.accuracy
 
@@ -111,7 +110,9 @@ def test_a_symbolic_audit_needs_no_group_shares():
 def test_a_gap_has_bounds_when_the_group_is_known_only_by_its_margin():
     population = Population(P(A == 1) == 0.4, P(H == 1) == 0.3)
     assert tuple(population.bounds(CLF.statistical_parity.gap)) == (0, Rational(3, 4))
-    assert "anything from 0 to 3/4" in audit(population, group=A, prediction=H).notes[1]
+    found = audit(population, group=A, prediction=H)
+    assert "anything from 0 to 3/4" in found.notes[1]
+    assert "statistical parity not determined" in " ".join(str(found).split())
 
 
 def test_each_figure_of_an_audit_has_its_working():
