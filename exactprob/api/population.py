@@ -82,7 +82,7 @@ class Population(Asking):
     def parent(self) -> Population | None:
         """The population that `where` took this one from, with every fact added since."""
         above = self._among.parent
-        return above and self._in(self._world, above, self._engine)
+        return None if above is None else self._in(self._world, above, self._engine)
 
     @property
     def facts(self) -> tuple[Statement, ...]:

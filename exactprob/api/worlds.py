@@ -10,7 +10,7 @@ from exactprob.inference.lowering import Lowering
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.facts import Fact, World
-from exactprob.model.node import Expr, Node, outermost
+from exactprob.model.node import Expr, Node, Proposition, outermost
 from exactprob.model.scope import Declaration, Scope, did_you_mean
 from exactprob.model.sequences import Process
 from exactprob.model.statements import Counts, Follows, Network
@@ -28,7 +28,7 @@ def extended(world: World, facts: Iterable[Fact]) -> World:
     return replace(world, facts=(*world.facts, *[_with_parents(world, f, new) for f in new]))
 
 
-def _without_declarations(statement: ev.Proposition) -> ev.Proposition:
+def _without_declarations(statement: Proposition) -> Proposition:
     parts = list(ev.conjuncts(statement))
     rest = [part for part in parts if not isinstance(part, Declaration)]
     return statement if len(rest) == len(parts) else ev.all_of(*rest)
@@ -122,7 +122,7 @@ def _subject(scope: Scope, fact: Fact) -> Hashable:
         case Counts():
             return frozenset(node.variables), frozenset(node.given)
         case Conditional():
-            return node  # type: ignore[no-any-return]
+            return node
     return frozenset(map(_term_key, outermost(node, Term))) or node.parameters or node
 
 

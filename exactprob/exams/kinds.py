@@ -14,7 +14,7 @@ from exactprob.api.population import Population
 from exactprob.checking import wrong_answers
 from exactprob.errors import ExactProbError, Undecided
 from exactprob.exams import chance, faults
-from exactprob.exams.paper import Distractor, Option, Part, decimal
+from exactprob.exams.paper import Distractor, Option, Part, decimal, distance
 from exactprob.exams.sources import Setting
 from exactprob.model.expressions import Number
 from exactprob.model.node import Node
@@ -101,7 +101,7 @@ def numeric(request: Request) -> Part:
     tolerance, precision = request.tolerance(value)
 
     def apart(a: Any, b: Any) -> bool:
-        return _is_number(a) and abs(approximation(a) - approximation(b)) > 2 * tolerance
+        return _is_number(a) and distance(a, b) > 2 * tolerance
 
     wrong = request.distractors(apart, value)
     part = request.part(
@@ -158,7 +158,7 @@ def bounds(request: Request) -> Part:
     found = population.bounds(request.asked)
     if found.low == found.high:
         raise Unsuitable("The facts determine this, so its bounds are equal. Make it numeric.")
-    solution = [between(population, request.asked, found)]
+    solution: list[Block] = [between(population, request.asked, found)]
     solution += witness("The lower bound is reached here:", found.at_low)
     solution += witness("The upper bound is reached here:", found.at_high)
     numbers_only = all(map(_is_number, found))

@@ -11,14 +11,13 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.checking import Findings, Result, grade
 from exactprob.errors import ExactProbError, ParseError
-from exactprob.exams.paper import Part
+from exactprob.exams.paper import Part, distance
 from exactprob.model import events as ev
 from exactprob.model.expressions import Number
 from exactprob.model.node import Expr, outermost
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import Term
-from exactprob.printing.decimals import approximation
 
 Outcome = Literal["right", "wrong", "blank", "flagged"]
 
@@ -57,7 +56,7 @@ def _is_close(part: Part, given: Expr, value: sympy.Expr) -> bool:
     population = part._population
     found = population._reading(given, "term")[0]._engine.answer(given, population._among).value
     if all(v.is_number and v.is_finite for v in (found, value)) and part.tolerance:
-        return abs(approximation(found) - approximation(value)) <= part.tolerance
+        return distance(found, value) <= part.tolerance
     return bool(population.decide(ev.Compare("=", given, from_sympy(value))))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from fractions import Fraction
 from string import ascii_lowercase, ascii_uppercase
 from typing import Any
 
@@ -9,6 +10,7 @@ from exactprob.algebra import numbers
 from exactprob.api.population import Population
 from exactprob.model.node import Expr, Node
 from exactprob.printing.blocks import Block, Sentence
+from exactprob.printing.decimals import approximation
 
 
 @dataclass(frozen=True)
@@ -109,3 +111,7 @@ def decimal(value: numbers.Exact, most: int = 15) -> str:
 
 def counted(value: numbers.Exact, noun: str) -> str:
     return f"{decimal(value, 2)} {noun}{'s' * (value != 1)}"
+
+
+def distance(first: Any, second: Any) -> Fraction:
+    return abs(Fraction(approximation(first) - approximation(second)))

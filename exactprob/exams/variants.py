@@ -101,9 +101,9 @@ class _Run:
         if make is None:
             fitting = [f"`{word}`" for word, kind in kinds.MAKERS if kind == asked.kind]
             raise ParseError(f"A {asked.kind} part asks with {' or '.join(fitting)}.")
+        provisos: list[Block] = []
         if line.keyword == "check":
-            population, provisos = self.sheet.population, []
-            node = self._chain(line)
+            population, node = self.sheet.population, self._chain(line)
         else:
             how = "claim" if line.keyword == "decide" else "term"
             population, node, provisos = posed(self.sheet, line, how)

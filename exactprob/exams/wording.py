@@ -62,7 +62,7 @@ def _value(gap: Line, values: Mapping[str, Expr], sheet: Sheet) -> Expr:
             f"No `vary` line gives {gap.text} a value.{did_you_mean(name, values)}", place=gap.place
         )
     node: Expr = sheet.read("term", gap)
-    return node if isinstance(node, Number) else from_sympy(sheet.population.value(node))  # type: ignore[no-any-return]
+    return node if isinstance(node, Number) else from_sympy(sheet.population.value(node))
 
 
 def _formatted(value: Expr, form: Line, sheet: Sheet) -> Number:

@@ -27,7 +27,12 @@ _UNEVALUATED = (sympy.Sum, sympy.Product, sympy.Integral, sympy.Limit)
 _LARGEST_FACTORED = 400
 
 
-def of_term(engine: Engine, term: Term) -> Answer:
+def solve(engine: Engine, expr: Expr) -> Answer:
+    found = _of_term(engine, expr) if isinstance(expr, Term) else _of_terms(engine, expr)
+    return _tidied(engine, expr, found)
+
+
+def _of_term(engine: Engine, term: Term) -> Answer:
     needs: list[Any] = []
     if any(True for child in term.children for _ in outermost(child, Term)):
         term = map_children(term, lambda child: _with_inner_values(engine, child, needs))
@@ -91,7 +96,7 @@ def _by_cases(engine: Engine, term: Term, rows: list[dict[Expr, Expr]]) -> Answe
     return Answer(value, tuple(c for _, a in answers for c in a.conditions), "taking each value")
 
 
-def of_terms(engine: Engine, expr: Expr) -> Answer:
+def _of_terms(engine: Engine, expr: Expr) -> Answer:
     """Term by term if each has a value, and otherwise as a whole."""
     if expr.is_random:
         shown = engine.show(expr)
@@ -175,7 +180,7 @@ def _over_index(engine: Engine, node: ex.Sum | ex.Product) -> Answer:
     return Answer(over(body.value, limits), body.conditions, body.method)
 
 
-def tidied(engine: Engine, expr: Expr, answer: Answer) -> Answer:
+def _tidied(engine: Engine, expr: Expr, answer: Answer) -> Answer:
     """The answer in plain symbols with only the conditions that matter; never an inexact one."""
     if answer.value.is_Rational and not answer.conditions:
         return answer

@@ -38,7 +38,8 @@ def range_of(engine: Engine, variable: Node) -> tuple[ex.Value, ...] | None:
         if values is None or (size := size * len(values)) > _MOST_OUTCOMES:
             return None
         ranges.append(values)
-    value, found = evaluator(variable), {}
+    value = evaluator(variable)
+    found: dict[Any, None] = {}
     for outcome in itertools.product(*ranges):
         try:
             found[value(dict(zip(names, outcome, strict=True)))] = None

@@ -24,7 +24,7 @@ from exactprob.model.facts import World
 from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.outcomes import evaluator
 from exactprob.model.scope import Scope
-from exactprob.model.terms import EVERYONE, Among, Term, conditions, probability
+from exactprob.model.terms import EVERYONE, Among, conditions, probability
 
 M = TypeVar("M", bound=Method)
 R = TypeVar("R")
@@ -90,7 +90,9 @@ class Engine:
                 leader[name] = name = leader[leader[name]]
             return name
 
-        keys = [list(p.statement.mentions) or [index] for index, p in enumerate(self.premises)]
+        keys = [
+            list(p.statement.mentions) or [f"#{index}"] for index, p in enumerate(self.premises)
+        ]
         for names in keys:
             for name in names[1:]:
                 leader[find(name)] = find(names[0])
@@ -167,8 +169,7 @@ class Engine:
     def solve(self, expr: Expr) -> Answer:
         def work() -> Answer:
             with self._working_on(expr):
-                find = arithmetic.of_term if isinstance(expr, Term) else arithmetic.of_terms
-                return arithmetic.tidied(self, expr, find(self, expr))
+                return arithmetic.solve(self, expr)
 
         return self._once(expr, work)
 

@@ -1,6 +1,6 @@
 """The values that the parameters may take, and those that the facts fix."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -19,7 +19,7 @@ from exactprob.model.symbolic import from_sympy
 Point = dict[sympy.Symbol, sympy.Expr]
 
 _SHARES = [sympy.Rational(*share) for share in [(1, 2), (1, 3), (3, 4), (1, 5), (2, 3), (1, 10)]]
-_ASSUMED = {
+_ASSUMED: dict[str, Callable[[sympy.Symbol], Any]] = {
     "integer": lambda x: sympy.Contains(x, sympy.S.Integers),
     "nonnegative": lambda x: x >= 0,
     "nonpositive": lambda x: x <= 0,

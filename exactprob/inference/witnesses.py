@@ -11,7 +11,7 @@ from exactprob.inference.results import Premise, Witness
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.facts import Fact, World
-from exactprob.model.node import Proposition
+from exactprob.model.node import Node, Proposition
 from exactprob.model.statements import Counts, Independent
 from exactprob.model.symbolic import from_sympy
 
@@ -73,7 +73,7 @@ def _unmentioned(engine: Engine, covered: frozenset[str]) -> list[tuple[str, Cou
     ]
 
 
-def _block(engine: Engine, names: frozenset[str]) -> ex.Expr | ev.Event:
+def _block(engine: Engine, names: frozenset[str]) -> Node:
     nodes = [d.node for name, d in engine.scope.names.items() if name in names]
     items = tuple(ex.Indicator(node) if isinstance(node, ev.Event) else node for node in nodes)
-    return nodes[0] if len(nodes) == 1 else ex.Tuple(items)  # type: ignore[return-value, arg-type]
+    return nodes[0] if len(nodes) == 1 else ex.Tuple(items)  # type: ignore[arg-type]

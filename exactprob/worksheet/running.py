@@ -56,7 +56,7 @@ def load(text: str, file: str | None = None) -> Population:
 def run(sheet: Sheet, line: Line, questions: Mapping[str, Question] = QUESTIONS) -> Result | None:
     """Takes one line into the sheet."""
     try:
-        if line.keyword in questions:
+        if line.keyword and line.keyword in questions:
             if not line.text:
                 raise ParseError(f"Say what to ask after `{line.keyword}`, as in: find P(A | B)")
             return questions[line.keyword](sheet, line)
