@@ -14,6 +14,7 @@ from exactprob.model.terms import Term
 from exactprob.notation import Link
 from exactprob.printing.decimals import approximation
 
+UNCONFIRMED = ("unsupported", "undecided")
 AN_EQUATION = "It may be an equation for its letters, not an identity."
 
 _TWO_CONVENTIONS = ("Geometric", "Exponential", "Uniform")
@@ -75,7 +76,7 @@ def _of_approximation(step: Step) -> str | None:
 
 def _of_kind(step: Step, links: Sequence[Link]) -> str | None:
     """Formulas and equations hold under conditions that only the words give."""
-    left, right = _letters(step.left), _letters(step.right)
+    left, right = step.left.parameters, step.right.parameters
     symbolic = step.value is not None and bool(step.value.free_symbols)
     if left or right or symbolic:
         first = links[0].expression
@@ -88,10 +89,6 @@ def _of_kind(step: Step, links: Sequence[Link]) -> str | None:
     elif not any(isinstance(k.expression, Expr) and is_numeric(k.expression) for k in links):
         return "It has no numbers, so it may be a general rule under conditions given in words."
     return None
-
-
-def _letters(node: Node) -> frozenset[str]:
-    return node.parameters
 
 
 def numbers_of(node: Node) -> list[Exact]:

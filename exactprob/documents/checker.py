@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
-from exactprob.documents import caution
-from exactprob.documents.chains import Passage
+from exactprob.checking.steps import FAULTS
+from exactprob.documents import caution, variables
 from exactprob.documents.findings import Findings, Skipped
 from exactprob.documents.givens import Givens
+from exactprob.documents.passage import Passage
 from exactprob.documents.pieces import Heading, Maths, Piece, Remark
 from exactprob.documents.values import Values
 from exactprob.errors import ExactProbError, ParseError
@@ -15,14 +17,13 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, outermost
 from exactprob.model.scope import declared_by
 from exactprob.model.terms import Term
-from exactprob.notation import Link, Reader
+from exactprob.notation import Link
 from exactprob.notation.context import is_small_letter
 from exactprob.notation.sheets import Line
 from exactprob.notation.syntax import BeyondLimit
 from exactprob.worksheet import running
 
 _SIGN = re.compile(r"[=≈<>≤≥]|\\(?:approx|simeq|doteq|equiv|[lg]e)")
-_LAW = re.compile(r"\\sim(?![a-z])|∼|[\w}] ?~ ?[\\A-Z][^(]{1,24}\(")
 _ALTERED = "The words after it change its value."
 _EQUATIONS = ("=", "≈", None)
 
@@ -71,39 +72,24 @@ class Checker:
 
     def _maths(self, maths: Maths) -> None:
         self.passage.read_on(maths)
-        is_law = bool(_LAW.search(maths.text))
-        if not (is_law or _SIGN.search(maths.text) or maths.macros):
-            return
         self.givens.settle()
-        if is_law and not self.marks and self.values.law():
+        if not self.marks and variables.takes_law(self.passage):
             return
-        try:
-            chains = [part for links in self._chains(maths) for part in self._equations(links)]
-        except BeyondLimit:
-            raise
-        except ExactProbError as error:
-            if _SIGN.search(maths.text):
-                self.passage.skip(maths.place, maths.text, error.message)
-            return
-        calculations = [links for links in chains if self._is_calculation(links)]
-        if not calculations:
-            self.values.definition(chains)
-            return
-        if not all(
-            isinstance(links[0].expression, ex.Parameter) and len(links) == 2
-            for links in calculations
-        ) or self._is_display(maths):
+        chains = [part for links in self._chains(maths) for part in self._equations(links)]
+        calculations = [links for links in chains if _is_calculation(links)]
+        if len(chains) == 1 and not calculations:
+            variables.take_definition(self.passage, chains[0])
+        marks, done = [], len(self.findings.steps)
+        if maths.text.startswith(("$$", r"\[", r"\begin")) or not all(
+            map(_is_setting, calculations)
+        ):
             marks, self.marks = self.marks, []
-        else:
-            marks = []
         for links in calculations:
-            self._chain(links, {m.text for m in marks if _covers(m, maths, links)})
-        for mark in marks:
-            if mark.text == "wrong" and not self.passage.found_fault(maths):
-                self._unused(mark, "The step is marked wrong, but no fault was found in it.")
-
-    def _is_display(self, maths: Maths) -> bool:
-        return maths.text.startswith(("$$", "\\[", "\\begin"))
+            self._chain(links, {mark.text for mark in marks if _covers(mark, maths, links)})
+        if not any(checked.step.grade in FAULTS for checked in self.findings.steps[done:]):
+            for mark in marks:
+                if mark.text == "wrong":
+                    self._unused(mark, "The step is marked wrong, but no fault was found in it.")
 
     def _chain(self, links: list[Link], marks: set[str]) -> None:
         if "skip" in marks:
@@ -114,25 +100,36 @@ class Checker:
             self.values.take(links)
 
     def _chains(self, maths: Maths) -> list[list[Link]]:
+        try:
+            chains = self._read(maths) if maths.macros or _SIGN.search(maths.text) else []
+        except BeyondLimit:
+            raise
+        except ExactProbError as error:
+            if _SIGN.search(maths.text):
+                self.passage.skip(maths.place, maths.text, error.message)
+            return []
+        if maths.runs_on and chains and chains[-1]:
+            chains[-1][-1] = replace(chains[-1][-1], expression=ParseError(_ALTERED))
+        return chains
+
+    def _read(self, maths: Maths) -> list[list[Link]]:
         """Names from another problem give way if this one uses them for something else."""
         wide, narrow = self.givens.view(wide=True), self.givens.view(wide=False)
         chains = self.passage.reader(wide).links(maths.text, maths.place)
-        if wide != narrow and any(len(links) > 1 for links in chains):
-            own = Reader(narrow.scope, self.passage.macros(narrow)).links(maths.text, maths.place)
-            known = wide.scope.names
-            used = [d for node in _expressions(own) for d in declared_by(node).values()]
-            changed = [d for d in used if d.name in known and known[d.name].kind != d.kind]
-            failed = len([*_expressions(own)]) > len([*_expressions(chains)])
-            if any(d.kind == "variable" or (failed and d.kind == "event") for d in changed):
-                chains, self.passage.narrow = own, True
-        if maths.runs_on and chains:
-            chains[-1][-1] = replace(chains[-1][-1], expression=ParseError(_ALTERED))
-        return chains
+        known = wide.scope.names
+        if known.keys() == narrow.scope.names.keys() or all(len(links) < 2 for links in chains):
+            return chains
+        own = self.passage.reader(narrow).links(maths.text, maths.place)
+        used = [d for node in _expressions(own) for d in declared_by(node).values()]
+        kinds = {d.kind for d in used if d.name in known and known[d.name].kind != d.kind}
+        failed = len([*_expressions(own)]) > len([*_expressions(chains)])
+        self.passage.narrow = "variable" in kinds or (failed and "event" in kinds)
+        return own if self.passage.narrow else chains
 
     def _equations(self, links: list[Link]) -> Iterator[list[Link]]:
         """A chain, cut at each inequality that is not between plain numbers."""
         part = links[:1]
-        for before, link in zip(links, links[1:], strict=False):
+        for before, link in pairwise(links):
             if link.sign in _EQUATIONS or all(map(_is_arithmetic, (before, link))):
                 part.append(link)
                 continue
@@ -143,18 +140,21 @@ class Checker:
                 self.passage.skip_chain([before, link], "An inequality is not checked.")
         yield part
 
-    def _is_calculation(self, links: list[Link]) -> bool:
-        """Not so are X = 1, which names an event, and Y = 2X, which defines a variable."""
-        if len(links) < 2:
-            return False
-        first, second = links[0].expression, links[1].expression
-        if len(links) == 2 and isinstance(first, ex.Parameter) and not is_small_letter(first.name):
-            return _has_term(links[1])
-        if len(links) == 2 and any(isinstance(e, Expr) and e.is_random for e in (first, second)):
-            return any(map(_has_term, links))
-        return not (
-            len(links) == 2 and re.search(r"\\\{|cases", links[1].text) and not _has_term(links[0])
-        )
+
+def _is_calculation(links: list[Link]) -> bool:
+    """Not so are X = 1, which names an event, Y = 2X, and a set or cases given a name."""
+    if len(links) != 2 or any(map(_has_term, links)):
+        return len(links) > 1
+    first, second = (link.expression for link in links)
+    if isinstance(first, ex.Parameter) and not is_small_letter(first.name):
+        return False
+    random = any(isinstance(side, Expr) and side.is_random for side in (first, second))
+    return not random and not re.search(r"\\\{|\\begin", links[1].text)
+
+
+def _is_setting(links: list[Link]) -> bool:
+    """n = 10"""
+    return len(links) == 2 and isinstance(links[0].expression, ex.Parameter)
 
 
 def _expressions(chains: Sequence[Sequence[Link]]) -> Iterator[Expr]:

@@ -26,9 +26,9 @@ class Given:
 
     fact: Fact
     names: Declarations
-    section: int
-    sentence: int
-    doubtful: bool
+    section: int = 0
+    sentence: int = 0
+    doubtful: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,9 @@ class View:
         while count != (count := len(names)):
             names.update(*[g.names for g in self.givens if not names.isdisjoint(g.names)])
         return replace(self, givens=tuple(g for g in self.givens if not names.isdisjoint(g.names)))
+
+    def adding(self, fact: Fact) -> "View":
+        return replace(self, givens=(*self.givens, Given(fact, declared_by(fact.statement))))
 
     @property
     def world(self) -> World:
@@ -127,23 +130,30 @@ class Givens:
     def forget(self, which: Callable[[Given], bool]) -> None:
         self._givens = [given for given in self._givens if not which(given)]
 
-    def forget_doubtful(self, node: Node) -> None:
-        """Drop all from other problems that bears on `node`."""
-        near = self.view(wide=True).about([node]).givens
-        self.forget(lambda given: given.doubtful and given in near)
+    def forget_doubtful(self, node: Node) -> list[Fact]:
+        """Drop all from other problems that bears on `node`, and say which givens those were."""
+        gone = [given for given in self.view(wide=True).about([node]).givens if given.doubtful]
+        self.forget(gone.__contains__)
         self._comments = [pair for pair in self._comments if self._is_open(pair[1])]
+        return [given.fact for given in gone]
+
+    def are_earlier(self, facts: list[Fact]) -> bool:
+        """Whether a heading has come since these were adopted."""
+        return all(given.section < self.section for given in self._givens if given.fact in facts)
 
     def adopt(self, fact: Fact, sentence: int, doubtful: bool) -> None:
         names = declared_by(fact.statement)
         self.forget(lambda given: _clash(given.names, names))
         if _clash(self.view(wide=True).told._scope.names, names):
             self.forget_doubtful(fact.statement)
-        self._givens.append(Given(fact, names, self._sections[-1][1], sentence, doubtful))
+        self._givens.append(Given(fact, names, self.section, sentence, doubtful))
         self.doubt(lambda given: False)
 
     def restated_by(self, fact: Fact) -> list[Fact]:
         """The facts that give another value to the same thing."""
         view = self.view(wide=True).about([fact.statement])
+        if not view.givens and not view.facts:
+            return []
         try:
             world = replace(view.world, scope=view.scope.meeting(fact.statement))
             kept = {id(other) for other in worlds.replaced(world, [fact]).facts}
@@ -152,9 +162,8 @@ class Givens:
         return [other for other in world.facts if id(other) not in kept]
 
     def withdraw(self, facts: list[Fact]) -> None:
-        places = {fact.place for fact in facts}
-        self._withdrawn |= places & {fact.place for fact in self.view(wide=True).facts}
-        self.forget(lambda given: given.fact.place in places)
+        self._withdrawn |= {fact.place for fact in self.view(wide=True).facts if fact in facts}
+        self.forget(lambda given: given.fact in facts)
 
     def _lines(self, wide: bool) -> tuple[Line, ...]:
         said = [line for line, section in self._comments if wide or self._is_open(section)]

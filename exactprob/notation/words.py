@@ -169,8 +169,10 @@ class Words:
             return False
         if word in ("times", "plus", "minus") and (
             before.type not in ("NUMBER", "CLOSE")
-            or (after.type not in ("NUMBER", "OPEN", "FUNCTION")
-            and after.text not in vocabulary.TERMS)
+            or (
+                after.type not in ("NUMBER", "OPEN", "FUNCTION")
+                and after.text not in vocabulary.TERMS
+            )
         ):
             return False
         if word == "for" and after.text in ("all", "each", "every"):

@@ -1,0 +1,182 @@
+"""Grades a document's chains, and calls a step wrong only where that is beyond doubt."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from exactprob import checking, printing
+from exactprob.algebra.numbers import Exact
+from exactprob.checking import Result, Step
+from exactprob.checking.judge import has_terms
+from exactprob.checking.steps import Grade
+from exactprob.documents import caution, prose
+from exactprob.documents.findings import Adopted, Checked, Findings, Skipped
+from exactprob.documents.givens import Givens, View
+from exactprob.documents.pieces import Heading, Maths
+from exactprob.errors import ExactProbError, Place
+from exactprob.model.expressions import Number, Tuple
+from exactprob.model.facts import Fact
+from exactprob.model.node import Expr, Unread, outermost, walk
+from exactprob.model.statements import Law
+from exactprob.model.terms import Moment
+from exactprob.notation import Chain, Link, Reader
+from exactprob.notation.macros import Macros, defined_in
+
+_MOST_RESULTS = 20
+
+
+class Passage:
+    """The maths at hand, and what the document has said and worked out since its last heading."""
+
+    def __init__(self, givens: Givens, findings: Findings) -> None:
+        self.givens = givens
+        self.findings = findings
+        self.maths = Maths("", Place())
+        self.narrow = False
+        self.forget()
+
+    def forget(self) -> None:
+        self.results: list[Result] = []
+        self.in_words: set[Exact] = set()
+        self.has_working = False
+
+    def start(self, heading: Heading) -> None:
+        if prose.PROBLEM.search(heading.title) and not prose.CONTINUED.search(heading.title):
+            self.forget()
+        elif not prose.SAME_PROBLEM.search(heading.title):
+            self.in_words, self.has_working = set(), False
+
+    def read_on(self, maths: Maths) -> None:
+        self.maths, self.narrow = maths, False
+        if self.has_working and prose.starts_afresh(maths.prose):
+            self.givens.doubt(lambda given: True)
+            self.in_words, self.has_working = set(), False
+        words = re.sub(
+            r"(?m)^\W*(?:\w+ )?[\d.]+\W|\\\w*(?:ref|label|cite)\{[^}]*\}", "", maths.prose
+        )
+        self.in_words |= prose.numbers_in(words[-2000:])
+
+    def view(self, wide: bool = True) -> View:
+        return self.givens.view(wide and not self.narrow)
+
+    def macros(self, view: View) -> Macros:
+        own = defined_in(view.told._macros)
+        return {**own, **self.maths.macros} if own else self.maths.macros
+
+    def reader(self, view: View) -> Reader:
+        return Reader(view.scope, self.macros(view), view.told._engine.values)
+
+    def skip(self, place: Place, text: str, why: str) -> None:
+        self.findings.skipped.append(Skipped(place, " ".join(text.split()), " ".join(why.split())))
+
+    def skip_chain(self, links: Sequence[Link], why: str) -> None:
+        text = " ".join(f"{k.sign} {k.text}" if k is not links[0] else k.text for k in links)
+        self.skip(links[0].place, text, why)
+
+    def adopt(self, fact: Fact, doubtful: bool = False, old: Sequence[Fact] = ()) -> None:
+        """`old` are the facts that it takes the place of."""
+        self.givens.adopt(fact, self.maths.sentence, doubtful or self.maths.hearsay)
+        text = printing.text(fact.statement, self.view().scope, among=fact.among)
+        replaced = tuple(other.place for other in old if other.place)
+        self.findings.givens.append(Adopted(fact.place or self.maths.place, text, replaced))
+        if old:
+            self.results = []
+
+    def _graded(self, links: Sequence[Link], view: View) -> checking.Findings:
+        """Givens that cannot all hold are left out."""
+        expressions = tuple(map(_expression, links))
+        signs = tuple(link.sign or "=" for link in links[1:])
+        chain = Chain(
+            expressions, signs, tuple(k.place for k in links), tuple(k.text for k in links)
+        )
+        view = view.about(expressions)
+        try:
+            engine = self.givens.engine(view)
+        except ExactProbError:
+            engine = view.told._engine
+        names = {name for node in expressions for name in node.mentions}
+        earlier = [r for r in self.results if not names or names & r.expression.mentions]
+        return checking.grade([chain], engine, view.told._among, earlier=earlier)
+
+    def grade(self, links: Sequence[Link], on_purpose: bool = False) -> set[Grade]:
+        if len(links) < 2:
+            return set()
+        view = self.view()
+        found = self._graded(links, view)
+        if _is_wrong(found) and not on_purpose and view != self.view(wide=False):
+            known = self._known_numbers(view.about(map(_expression, links)))
+            if not caution.uses_givens(links, known, self.in_words):
+                view = self.view(wide=False)
+                found = self._graded(links, view)
+        return self._record(links, found, view, on_purpose)
+
+    def grade_claim(self, links: Sequence[Link]) -> None:
+        """A value put forward without working, and judged to be about all that is known."""
+        view, working = self.view(), self.has_working
+        self._record(links, self._graded(links, view), view)
+        self.has_working = working
+
+    def _record(
+        self, links: Sequence[Link], found: checking.Findings, view: View, on_purpose: bool = False
+    ) -> set[Grade]:
+        near = view.about(map(_expression, links)).givens
+        laws = [law for given in near for law in outermost(given.fact.statement, Law)]
+        self.has_working = True
+        for index, step in enumerate(found.steps):
+            pair = links[index : index + 2]
+            why = None if on_purpose else self._excuse(step, links, laws)
+            if why:
+                self.skip_chain(pair, why)
+                rest = links[index + 1 :]
+                later = self._record(rest, self._graded(rest, view), view) if rest[1:] else set()
+                return {s.grade for s in found.steps[:index]} | {"undecided"} | later
+            if step.grade == "undecided":
+                self.skip_chain(pair, next(filter(None, map(_problem, pair)), step.sentence))
+            else:
+                self.findings.steps.append(Checked(pair[1].place, step, on_purpose))
+        if not on_purpose:
+            new = [result for result in found.results[-1:] if result not in self.results]
+            self.results = [*self.results, *new][-_MOST_RESULTS:]
+        return {step.grade for step in found.steps}
+
+    def _excuse(self, step: Step, links: Sequence[Link], laws: list[Law]) -> str | None:
+        """Why a step that fails as it is read is passed over."""
+        if step.grade == "unsupported" and not has_terms(Tuple((step.left, step.right))):
+            return caution.AN_EQUATION
+        if step.grade != "wrong":
+            return None
+        if self.maths.hearsay:
+            why: str | None = "It was put together from a sentence."
+        elif self.maths.mood == "asking" and len(links) == 2:
+            why = "It is asked, not stated."
+        else:
+            why = caution.excuse(step, links, laws)
+        plain = replace(step, ruling=replace(step.ruling, mistake=None))
+        return why and f"{why} As it is read, it does not hold: {plain.sentence}"
+
+    def _known_numbers(self, view: View) -> set[Exact]:
+        statements = [fact.statement for fact in view.world.facts]
+        known = {value for node in statements for value in caution.numbers_of(node)}
+        return known | {result.number.value for result in self.results}
+
+
+def _is_wrong(found: checking.Findings) -> bool:
+    return any(step.grade == "wrong" for step in found.steps)
+
+
+def _problem(link: Link) -> str | None:
+    """Why a link cannot be graded."""
+    node = link.expression
+    if isinstance(node, ExactProbError):
+        return node.message
+    if node.is_random:
+        return f"{link.text} is random, so it has no one value."
+    for part in walk(node):
+        if isinstance(part, Moment) and all(isinstance(a, Number) for a in part.arguments):
+            return f"In {link.text}, {part.kind} may be a function of the writer's own."
+    return None
+
+
+def _expression(link: Link) -> Expr:
+    node = link.expression
+    return node if isinstance(node, Expr) and not _problem(link) else Unread(link.text)

@@ -1,0 +1,83 @@
+"""Adopts the laws and definitions that a document's maths gives to its variables."""
+
+import re
+from dataclasses import replace
+
+from exactprob.documents.passage import Passage
+from exactprob.documents.standing import standing
+from exactprob.errors import ExactProbError
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.facts import Fact
+from exactprob.model.node import Expr, Proposition
+from exactprob.model.scope import Declaration
+from exactprob.model.statements import Follows
+from exactprob.notation import Link
+from exactprob.notation.syntax import BeyondLimit
+
+_LAW = re.compile(r"(\w+)[^\w=]{0,9}(?:\\sim(?![a-z])|∼|~ ?(?=[\\A-Z][^(~=]{1,24}\())")
+
+
+def takes_law(passage: Passage) -> bool:
+    """Whether the maths at hand states a law, which puts an end to all earlier givens on it."""
+    maths = passage.maths
+    stated = _LAW.search(maths.text)
+    if stated is None:
+        return False
+    view = passage.view(wide=False)
+    own = tuple(given for given in view.givens if stated[1] not in given.names)
+    try:
+        statement = passage.reader(replace(view, givens=own)).statement(maths.text, maths.place)
+    except BeyondLimit:
+        raise
+    except ExactProbError as error:
+        if "=" in maths.text:
+            return False
+        passage.givens.forget(lambda given: stated[1] in given.names)
+        passage.skip(maths.place, maths.text, error.message)
+        return True
+    laws = [part for part in ev.conjuncts(statement) if isinstance(part, Follows)]
+    told = [fact.statement.variable for fact in view.facts if isinstance(fact.statement, Follows)]
+    for law in laws:
+        if law.variable not in told:
+            _afresh(passage, law.variable.mentions, law, in_part=bool(law.given))
+    return bool(laws)
+
+
+def take_definition(passage: Passage, links: list[Link]) -> None:
+    """Let S = X + Y."""
+    left, node = links[0].expression, links[-1].expression
+    if len(links) != 2 or links[1].sign != "=" or not isinstance(node, Expr):
+        return
+    supposed = isinstance(left, ex.Variable) and passage.maths.mood == "supposing"
+    if not isinstance(left, ex.Parameter | ex.Variable) or not (supposed or left.parameters):
+        return
+    plain = node.children and not node.parameters and not isinstance(node, ex.Cases | ex.Indicator)
+    if (
+        plain
+        and node.is_random
+        and left.name not in {*passage.view().told._scope.names, *node.mentions}
+    ):
+        _afresh(
+            passage, frozenset([left.name]), Declaration(left.name, "variable", definition=node)
+        )
+
+
+def _afresh(
+    passage: Passage, names: frozenset[str], statement: Proposition, in_part: bool = False
+) -> None:
+    """A law under a condition is only `in_part` of what is known, and leaves the rest standing."""
+    givens, view = passage.givens, passage.view()
+    old = [
+        given.fact
+        for given in view.givens
+        if not names.isdisjoint(given.names) and (given.doubtful or not in_part)
+    ]
+    givens.withdraw(old)
+    fact = Fact(statement, view.told._among, passage.maths.place)
+    if standing(fact, passage.view(), givens) != "new":
+        old += givens.forget_doubtful(statement)
+    if standing(fact, passage.view(), givens) == "new":
+        passage.adopt(fact, old=old)
+    else:
+        passage.skip(passage.maths.place, passage.maths.text, "It does not fit the facts so far.")
