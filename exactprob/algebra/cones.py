@@ -103,6 +103,14 @@ class Cone:
         face = whole([a - value * b for a, b in zip(above, below, strict=True)])
         return Infimum(value, self.also([Constraint(face, "=")]).point())
 
+    def matrix(self, unit: Vector) -> list[list[int]]:
+        """The constraints as rows that come to 0, with slack columns, and last `unit`."""
+        rows = [
+            [*[-entry for entry in c.vector], *[int(i == k) for k in self._slacks]]
+            for i, c in enumerate(self._rows)
+        ]
+        return [*rows, [*unit, *[0] * len(self._slacks)]]
+
     def _unmet(self, corners: list[Weights]) -> list[Vector]:
         strict = [c.vector for c in self.constraints if c.relation == ">"]
         return [vector for vector in strict if not any(dot(vector, w) for w in corners)]
@@ -113,12 +121,7 @@ class Cone:
 
     def _program(self, unit: Vector) -> Program:
         if unit not in self._programs:
-            rows = [
-                [*[-entry for entry in c.vector], *[int(i == k) for k in self._slacks]]
-                for i, c in enumerate(self._rows)
-            ]
-            rows.append([*unit, *[0] * len(self._slacks)])
-            self._programs[unit] = Program(rows, [0] * len(self._rows) + [1])
+            self._programs[unit] = Program(self.matrix(unit), [0] * len(self._rows) + [1])
         return self._programs[unit]
 
 

@@ -174,16 +174,15 @@ class Ring:
 
     def quotient(self, above: Poly, below: Poly, at: Point) -> sympy.Expr:
         """The ratio in factors that are positive at a point, as a probability is best read."""
-        value, common = sympy.S.One, above.gcd(below)
+        scale, powers, common = sympy.S.One, [], above.gcd(below)
         for poly, direction in (above / common, 1), (below / common, -1):
             content, parts = poly.factor()
-            value *= rational(content) ** direction
+            scale *= rational(content) ** direction
             for part, power in parts:
-                side, exponent = at.sign(part) or 1, direction * int(power)
-                value = sympy.Mul(
-                    value, side ** int(power), self.expression(side * part) ** exponent
-                )
-        return value
+                side = at.sign(part) or 1
+                scale *= side ** int(power)
+                powers.append(self.expression(side * part) ** (direction * int(power)))
+        return sympy.Mul(scale, *powers)
 
     def condition(self, formula: Formula) -> Any:
         """The formula in SymPy, with no minus signs where it can do without."""

@@ -48,6 +48,7 @@ class Curved:
     def __init__(
         self, builders: Sequence[Callable[[], Coordinates]], context: Sequence[Any], quantity: Any
     ) -> None:
+        self._context = context
         self._views = [_View(builder, context, quantity) for builder in builders]
 
     def exists(self) -> bool:
@@ -77,7 +78,7 @@ class Curved:
 
     def usual(self) -> tuple[sympy.Expr, Any] | None:
         """The quantity's value at almost all values of the parameters, and just when it has it."""
-        return self._run(_View.usual)
+        return self._run(_View.usual) if self._context else None
 
     def _run(self, job: Callable[["_View"], R]) -> R:
         views = list(self._views)

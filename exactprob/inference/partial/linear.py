@@ -40,13 +40,14 @@ class Linear:
     method = "solving the facts as linear equations"
 
     def __init__(self, system: Linearized, cone: Cone) -> None:
-        self._system, self._cone = system, cone
+        self._system, self.cone, self.columns = system, cone, system.columns
+        self.is_convex = system.rest == fm.TRUE
 
     def exists(self) -> bool:
         return next(self._parts(fm.TRUE), None) is not None
 
     def example(self) -> Witness | None:
-        return self._witness(next(self._parts(fm.TRUE))[1])
+        return self.witness(next(self._parts(fm.TRUE))[1])
 
     def admissible(self) -> Any:
         return sympy.true if self.exists() else sympy.false
@@ -84,14 +85,12 @@ class Linear:
         (low, at_low), (high, at_high) = self._least(lows), self._least(highs)
         if low == -high:
             return Spread(low)
-        is_convex = self._system.rest == fm.TRUE and all(
-            p.below.is_constant() for p in algebra.pieces
-        )
+        is_convex = self.is_convex and all(p.below.is_constant() for p in algebra.pieces)
         return Spread(None, Extent(low, -high, at_low, at_high), is_convex or len(lows) == 1)
 
     def _parts(self, where: fm.Formula) -> Iterator[tuple[Cone, Weights]]:
         for constraints in self._system.algebra.branches(fm.all_of(self._system.rest, where)):
-            cone = self._cone.also(constraints)
+            cone = self.cone.also(constraints)
             if (point := cone.point()) is not None:
                 yield cone, point
 
@@ -100,8 +99,8 @@ class Linear:
             return -sympy.oo, None
         least = min(infima, key=lambda infimum: (infimum.value, infimum.at is None))
         assert least.value is not None
-        return rational(least.value), None if least.at is None else self._witness(least.at)
+        return rational(least.value), None if least.at is None else self.witness(least.at)
 
-    def _witness(self, weights: Weights) -> Witness:
+    def witness(self, weights: Weights) -> Witness:
         columns, scope = self._system.columns, self._system.masses.engine.scope
         return witnesses.table(scope, list(columns.ranges), columns.cells(weights))

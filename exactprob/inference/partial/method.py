@@ -97,13 +97,13 @@ class PartialFacts(Method):
         return answer and Extent(answer.value, answer.value, (), (), answer.conditions)
 
     def explained(self, expr: Expr) -> Undetermined | None:
-        from exactprob.inference.partial.missing import missing
+        from exactprob.inference.partial.missing import missing, own_terms
 
         if (question := self._open.get(expr)) is None or question.spread is None:
             return None
         spread = _within(_BOUNDS_SECONDS, question.bounded) or question.spread
         advice = _within(_ADVICE_SECONDS, lambda: missing(question.problem, expr, spread))
-        return wording.undetermined(question.problem, expr, spread, advice or ())
+        return wording.undetermined(question.problem, expr, spread, advice or own_terms(expr))
 
     def decide(self, claim: Proposition) -> Decision | None:
         return self._about(claim, lambda problem: _decision(problem, claim))

@@ -10,7 +10,6 @@ import sympy
 from exactprob.inference.finite.cells import point, takes
 from exactprob.inference.partial import witnesses
 from exactprob.inference.partial.linear import Spread
-from exactprob.inference.partial.linearizing import mass_symbols
 from exactprob.inference.partial.masses import related
 from exactprob.inference.partial.problem import Problem
 from exactprob.model import events as ev
@@ -33,14 +32,19 @@ def missing(problem: Problem, expr: Expr, spread: Spread) -> Sequence[Node]:
         settled = wider.region(reading.needs, reading.formula).spread()
         if settled is not None and settled.value is not None:
             return statements
-    own = list(dict.fromkeys(outermost(expr, Term)))
     if math.prod(map(len, problem.ranges.values())) > _MOST_CELLS:
-        return own[:_MOST_FACTS] if len(own) <= _MOST_FACTS else ()
+        return ()
+    own = own_terms(expr)
     natural = [term for term in dict.fromkeys(_candidates(problem, expr)) if term not in own]
     natural = [term for term in natural if not _restates(problem, term, expr)]
     trial = _Trial(problem, expr, [*natural[:_MOST_CANDIDATES], *own])
     found = trial.fewest([term for term in trial.facts if term != expr])
-    return found if 0 < len(found) <= _MOST_FACTS else trial.fewest(own) or own
+    return found if 0 < len(found) <= _MOST_FACTS else trial.fewest(own)
+
+
+def own_terms(expr: Expr) -> list[Term]:
+    """The advice of last resort."""
+    return list(dict.fromkeys(outermost(expr, Term)))
 
 
 class _Trial:
@@ -51,8 +55,7 @@ class _Trial:
         self._asked = problem.masses.read(expr)
         readings = {term: problem.masses.read(term) for term in candidates}
         things = [t for r in readings.values() for t in (r.formula, *r.guards)]
-        watching = [related("=", s, s) for s in mass_symbols(problem.masses, things)]
-        values = problem.region(self._asked.needs, watching=watching).typical()
+        values = problem.region(self._asked.needs, watching=problem.watched(things)).typical()
         self._fixed = {s: v for s, v in values.items() if not isinstance(s, sympy.Dummy)}
         self.facts: dict[Term, list[Any]] = {}
         for term, reading in readings.items():

@@ -16,14 +16,24 @@ from exactprob.model.terms import Conditional
 Parents = dict[str, list[str]]
 """Each name's parents, with the names in their order."""
 
+Names = frozenset[str]
+Separation = tuple[list[Names], Names]
+
 _ALL_ORDERS_UP_TO = 5
 _MOST_ORDERS = 3
 
 
 def best_orders(
-    names: Sequence[str], facts: Sequence[Proposition], asked: Iterable[Node]
+    names: Sequence[str],
+    facts: Sequence[Proposition],
+    asked: Sequence[Node],
+    scopes: Iterable[Iterable[str]],
 ) -> list[Parents]:
-    """Those in which most independence is built in, and most terms are one unknown."""
+    """Those in which most independence is built in, and most terms are one unknown.
+
+    `scopes` are sets of names whose joint law matters, besides those in the facts and questions.
+    """
+    joint = {*map(frozenset, scopes), *[s for node in (*facts, *asked) for s in _scopes(node)]}
     apart = [each for fact in facts for each in _separations(fact)]
     pairs = [pair for node in (*facts, *asked) for pair in _conditionings(node)]
 
@@ -43,7 +53,7 @@ def best_orders(
         ]
         orders = [_causes_first([*members, *names], pairs), [*dict.fromkeys([*members, *names])]]
     graphs: dict[Any, Parents] = {}
-    for parents in (_parents(order, apart) for order in orders):
+    for parents in (_parents(order, joint, apart) for order in orders):
         graphs.setdefault(frozenset((name, *sorted(own)) for name, own in parents.items()), parents)
     return sorted(graphs.values(), key=cost)[:_MOST_ORDERS]
 
@@ -74,7 +84,7 @@ def is_built_in(parents: Parents, fact: Proposition) -> bool:
     return True
 
 
-def _blocks(fact: Independent | Network) -> Iterator[tuple[Sequence[Any], frozenset[str] | None]]:
+def _blocks(fact: Independent | Network) -> Iterator[tuple[Sequence[Any], Names | None]]:
     """Blocks that are independent, and the names given which, if those are whole names."""
     if isinstance(fact, Independent):
         yield fact.blocks, frozenset()
@@ -83,7 +93,7 @@ def _blocks(fact: Independent | Network) -> Iterator[tuple[Sequence[Any], frozen
         yield (ex.Tuple(others), member), _names(*parents) if all(map(_is_plain, parents)) else None
 
 
-def _separations(fact: Proposition) -> Iterator[tuple[list[frozenset[str]], frozenset[str]]]:
+def _separations(fact: Proposition) -> Iterator[Separation]:
     """Sets of whole names that the fact makes independent, given other whole names."""
     if isinstance(fact, Independent | Network) and all(map(_is_plain, fact.given_variables)):
         for blocks, known in _blocks(fact) if fact.condition == ev.ALWAYS else ():
@@ -93,28 +103,40 @@ def _separations(fact: Proposition) -> Iterator[tuple[list[frozenset[str]], froz
                 yield whole, known | _names(*fact.given)
 
 
-def _parents(
-    order: Sequence[str], apart: list[tuple[list[frozenset[str]], frozenset[str]]]
-) -> Parents:
+def _parents(order: Sequence[str], scopes: set[Names], apart: list[Separation]) -> Parents:
+    """A name needs as parents only earlier ones with which it shares a scope.
+
+    A distribution with just those has the same law on each scope as any other, as on a junction
+    tree. Stated independence then takes more of them away.
+    """
     found = {}
-    for i, name in enumerate(order):
+    for name in reversed(order):
+        parents = {other for scope in scopes if name in scope for other in scope} - {name}
+        scopes = {scope for scope in scopes if name not in scope} | {frozenset(parents)}
         own = [
             (b, frozenset().union(*[o for o in blocks if o is not b]) - given, given)
             for blocks, given in apart
             for b in blocks
             if name in b and name not in given
         ]
-        parents, count = set(order[:i]), -1
+        count = -1
         while count != len(parents):
             count = len(parents)
             for block, others, given in own:
                 if given <= parents <= block | others | given:
                     parents -= others
-        found[name] = [other for other in order[:i] if other in parents]
-    return found
+        found[name] = [other for other in order if other in parents]
+    return dict(reversed(found.items()))
 
 
-def _conditionings(node: Node) -> Iterator[tuple[frozenset[str], frozenset[str]]]:
+def _scopes(node: Node) -> list[Names]:
+    """Sets of names, on whose joint laws alone a statement or quantity depends."""
+    if isinstance(node, Conditional) or node.is_random:
+        return [node.mentions]
+    return [scope for child in node.children for scope in _scopes(child)]
+
+
+def _conditionings(node: Node) -> Iterator[tuple[Names, Names]]:
     """The names that each term or table is about, and those that it is conditional on."""
     for part in outermost(node, Conditional):
         given = _names(*part.given)
@@ -122,9 +144,7 @@ def _conditionings(node: Node) -> Iterator[tuple[frozenset[str], frozenset[str]]
             yield part.mentions - given, given
 
 
-def _causes_first(
-    names: Sequence[str], pairs: list[tuple[frozenset[str], frozenset[str]]]
-) -> list[str]:
+def _causes_first(names: Sequence[str], pairs: list[tuple[Names, Names]]) -> list[str]:
     left, order = list(dict.fromkeys(names)), []
     while left:
         waiting = {name for own, given in pairs if not given.isdisjoint(left) for name in own}
@@ -138,5 +158,5 @@ def _is_plain(node: Node) -> bool:
     return isinstance(inner, ex.Variable | ev.Event)
 
 
-def _names(*nodes: Node) -> frozenset[str]:
-    return frozenset[str]().union(*[node.mentions for node in nodes])
+def _names(*nodes: Node) -> Names:
+    return Names().union(*[node.mentions for node in nodes])

@@ -150,6 +150,10 @@ class Problem:
 
         return Curved(self._builders(system, [*also, *watching], quantity), self.context, quantity)
 
+    def watched(self, formulas: Sequence[Any]) -> list[Any]:
+        """Conditions that always hold, and that make a region keep track of these masses."""
+        return [related("=", symbol, symbol) for symbol in mass_symbols(self.masses, formulas)]
+
     @cached_property
     def products(self) -> int:
         """About how many equations the statements of independence amount to."""
@@ -207,7 +211,8 @@ class Problem:
                 self.facts, [*also, *self.requirements], quantity
             )
 
-        orders = best_orders(list(self.ranges), self.facts, self.asked)
+        scopes = [self.masses.forms[s].names for s in mass_symbols(self.masses, also)]
+        orders = best_orders(list(self.ranges), self.facts, self.asked, scopes)
         chains = [partial(by_chain_rule, parents) for parents in orders]
         if system is None:
             return [*chains]

@@ -2,11 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import sympy
 
-from exactprob.inference.partial.linear import Linear, Spread
+from exactprob.algebra import deadline
+from exactprob.errors import Undecided
+from exactprob.inference.partial.gaps import Gaps
+from exactprob.inference.partial.linear import End, Linear, Spread
 from exactprob.inference.partial.masses import Reading, Unsupported, related
 from exactprob.inference.partial.problem import Problem
 from exactprob.inference.results import Conditions, Extent
@@ -35,10 +39,25 @@ class Question:
         assert self.spread is not None
         if self.spread.extent is None and not self.problem.endless:
             assert not isinstance(self.region, Linear)
-            (low, at_low), (high, at_high) = map(self.region.end, (-1, 1))
+            (low, at_low), (high, at_high) = map(self._end, (-1, 1))
             extent = Extent(low, high, at_low, at_high, self.conditions())
-            self.spread = self._outward(Spread(None, extent, usually=self.region.usual()))
+            self.spread = self._outward(Spread(None, usually=self.region.usual()))
+            self.spread = replace(self.spread, extent=extent)
         return self.spread
+
+    def _end(self, side: int) -> End:
+        assert not isinstance(self.region, Linear)
+        try:
+            return self._gaps.end(side)
+        except deadline.OutOfTime:
+            raise
+        except Undecided:
+            value, witness = self.region.end(side)
+            return self._outer(value), witness
+
+    @cached_property
+    def _gaps(self) -> Gaps:
+        return Gaps(self.problem, self._expr, self._reading.needs)
 
     def _with_known_roots(self, formula: Any) -> Any:
         """The standard deviations in a correlation are often known, which leaves it linear."""

@@ -82,6 +82,7 @@ def undetermined(
         ]
         missing = (when,)
     elif problem.endless:
+        missing = ()
         names = _listed([show(witnesses.name_node(scope, name)) for name in problem.endless])
         lines.append(f"They do not list all the values of {names}. If there are few, state them.")
     elif advice and isinstance(advice[0], Independent):
