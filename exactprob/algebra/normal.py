@@ -22,6 +22,8 @@ class Phi(_ByErf):
     def eval(cls, z: sympy.Expr) -> sympy.Expr | None:
         if isinstance(z, PhiInverse):
             return z.args[0]
+        if isinstance(-z, PhiInverse):
+            return 1 - (-z).args[0]
         return {sympy.S.Zero: sympy.S.Half, sympy.oo: sympy.S.One, -sympy.oo: sympy.S.Zero}.get(z)
 
     def fdiff(self, argindex: int = 1) -> sympy.Expr:
@@ -49,6 +51,8 @@ class PhiInverse(_ByErf):
     def eval(cls, p: sympy.Expr) -> sympy.Expr | None:
         if isinstance(p, Phi):
             return p.args[0]
+        if p.is_number and (p.is_negative or (1 - p).is_negative):
+            return sympy.nan
         return {sympy.S.Half: sympy.S.Zero, sympy.S.One: sympy.oo, sympy.S.Zero: -sympy.oo}.get(p)
 
     def fdiff(self, argindex: int = 1) -> sympy.Expr:

@@ -58,7 +58,8 @@ def _lines(judge: Judge, expr: Expr) -> list[Line]:
 def worth(judge: Judge, expr: Expr) -> Words:
     """The value of `expr`, to be put in a sentence."""
     exact, *decimal = _lines(judge, expr)
-    if decimal and not _is_short(exact.formula):
+    restated = not isinstance(exact.formula, ex.Number) and not has_terms(expr)
+    if decimal and (restated or not _is_short(exact.formula)):
         return "about ", decimal[0].formula
     return exact.formula, *[part for line in decimal for part in (f" {line.sign} ", line.formula)]
 

@@ -18,7 +18,7 @@ from exactprob.printing.widths import page_width, width
 
 _PARTS = re.compile(f"([{''.join(MARKS)}])")
 _RELUCTANCE = {AT_SUM: 0, AT_PRODUCT: 1, AT_FACTOR: 1, AT_DIGIT: 20}
-_GAP = 14.0
+_GAP, _QQUAD = 14.0, 20.0
 
 
 @dataclass(frozen=True)
@@ -148,19 +148,22 @@ def _aligned(chain: Chain, scope: Scope | None, style: Style | None) -> str:
         row = f"{left} &{right}".strip()
         if note and beside:
             written.append(f"{row} && {_note(note)}")
-        elif note and width(right) + 20 + width(_note(note)) <= room:
+        elif note and width(right) + _QQUAD + width(_note(note)) <= room:
             written.append(rf"{row} \qquad {_note(note)}")
         else:
-            under = _wrapped(note, max(int((room - 30) / 5.6), 20))
+            under = _wrapped(note, room - _QQUAD)
             written += [row, *[rf"&\qquad {_note(words)}" for words in under]]
     return " \\\\\n".join(written)
 
 
-def _wrapped(note: str, letters: int) -> list[str]:
-    """No line starts with maths, which would look like a step."""
-    glued = re.sub(r" ?\$[^$]*\$", lambda maths: maths[0].replace(" ", "\0"), note)
-    lines = textwrap.wrap(glued, letters, break_long_words=False, break_on_hyphens=False)
-    return [line.replace("\0", " ") for line in lines]
+def _wrapped(note: str, room: float) -> list[str]:
+    lines: list[str] = []
+    for word in re.findall(r"(?:\$[^$]*\$|\S)+", note):
+        if lines and width(_note(f"{lines[-1]} {word}")) <= room:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return lines
 
 
 def chain_latex(chain: Chain, scope: Scope | None = None, style: Style | None = None) -> str:

@@ -1,5 +1,6 @@
 """Estimates how wide LaTeX maths is when set, in points of a 10-point article."""
 
+import itertools
 import re
 from collections.abc import Iterator
 
@@ -52,6 +53,8 @@ def _token(token: str, tokens: Iterator[str], *, words: bool) -> float:
         return _group(tokens, words=words)
     if token in _WORDS:
         return _WORDS[token] * argument(words=True) + 1.7
+    if token == "$":
+        return _group(iter(itertools.takewhile(lambda next_: next_ != "$", tokens)), words=False)
     if words:
         return 3.7 if token in _NARROW else 8.4 if token in _WIDE or token.isupper() else 5.4
     if token in _STACKED:
