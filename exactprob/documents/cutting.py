@@ -124,6 +124,7 @@ def _runs_on(text: str, earlier: _Span, match: re.Match[str]) -> bool:
     """Whether this is the rest of the same chain: $P(A)$ = $1/2$, or a display that starts with =."""
     between = text[earlier.end : match.start()].strip()
     continuing = re.match(r"(?:\$+|\\[\[(])\s*(?:=|\\approx)", match[0])
+    continuing = continuing or re.search(r"(?:=|\\approx)\s*\$$", text[earlier.start : earlier.end])
     return between in ("=", "≈", "+", "×", "/") or bool(continuing and not between)
 
 

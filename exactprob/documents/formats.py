@@ -14,7 +14,7 @@ _REMARK = re.compile(r"(?:<!--|%+)\s*exactprob\s*:\s*(.*?)\s*(?:-->)?\Z", re.I |
 _COMMENT = r"<!--(?:(?!<!--|-->).)*+-->|^[ \t]*%+[ \t]*exactprob[ \t]*:[^\n]*"
 _HIDDEN = re.compile(
     rf"{_COMMENT}|(?<![`\\$])(`++)(?!\w[^`\n]*'')(?:(?!\n\n)[^`])++\1(?!`)"
-    r"|<(pre|code|script|style)\b(?:(?!</?\2).)*+</\2>|^(?:[ ]{0,3}>)+",
+    r"|<(pre|code|script|style)\b(?:(?!</?\2).)*+</\2>|^(?:[ ]{0,3}>)+|~~\$[^\n~]+\$~~",
     re.S | re.M | re.I,
 )
 _TITLED = re.compile(
@@ -22,7 +22,7 @@ _TITLED = re.compile(
     r"|[^\n=]{1,100}(?=\n(?:={3,}|-{3,})$))",
     re.M,
 )
-_SECTIONS = ("part", "chapter", "section", "subsection", "subsubsection", "paragraph", "frametitle")
+_SECTIONS = ("chapter", "section", "subsection", "subsubsection", "paragraph", "frametitle")
 _VERBATIM = re.compile(
     r"[vV]erbatim\*?|lstlisting|minted|alltt|comment|S(?:in|out)put|knitrout|py\w+|tikzpicture"
 )

@@ -15,6 +15,10 @@ _CUES = re.compile(
     re.I,
 )
 _SENTENCE_END = re.compile(r"(?<!\bi\.e)(?<!\be\.g)[.?!](?=[\s*_]|$)|\\item\b")
+_OPTION = re.compile(
+    r"(?:(\?|\b[Ww]hich\b[^.?]{0,200}:)|^)[\s.,;]*(?:\\begin\{\w+\}(?:\[[^]]*\])?\s*)?"
+    r"(?:[-*] )?(?:\(?[A-Ea-e1-5][.)]|[-*]|\[[ xX]?\]|\\item|\\\w*[cC]hoice)\s*$"
+)
 _FRESH_START = re.compile(
     r"\b(suppos|assum|consider|imagine|instead|another|different|second\b|next\b|now\b|new\b)"
     r"|\\item\b|^\s*\(?\d+[.)]\s",
@@ -54,6 +58,9 @@ _MARKER = re.compile(r"(?:[-+*] +|\*\*|\(?[a-z\d]\) +|\d+\. +)*")
 
 def mood(before: str, after: str, earlier: Mood) -> tuple[Mood, bool]:
     """The mood that `before` leads to, and whether a sentence ended in it."""
+    option = _OPTION.search(before)
+    if option and (option[1] or (earlier == "asking" and option.start() == 0)):
+        return "asking", True
     *ended, sentence = _SENTENCE_END.split(before)
     cues = [match.lastgroup for match in _CUES.finditer(sentence)]
     end = _SENTENCE_END.search(after)

@@ -106,16 +106,15 @@ class Values:
         if sure == "new":
             if not old and self._is_a_result(fact):
                 return False
-        elif old and self._may_restate(fact, old):
-            pass
-        elif maths.mood == "supposing":
+        elif not (old and self._may_restate(fact, old)):
+            if maths.mood != "supposing":
+                return False
             old = []
-            self.givens.doubt(lambda given: given.sentence != maths.sentence)
-        else:
-            return False
         self.givens.withdraw(old)
         if sure != "new" and self._standing(fact, wide=False) != "new":
-            return False
+            self.givens.doubt(lambda given: given.sentence != maths.sentence)
+            if self._standing(fact, wide=False) != "new":
+                return False
         if self._standing(fact) not in ("new", "agrees"):
             old += self.givens.forget_doubtful(fact.statement)
         self.passage.adopt(fact, doubtful=number.expression in (ex.ZERO, ex.ONE), old=old)

@@ -22,7 +22,7 @@ def takes_law(passage: Passage) -> bool:
     """Whether the maths at hand states a law, which puts an end to all earlier givens on it."""
     maths = passage.maths
     stated = _LAW.search(maths.text)
-    if stated is None:
+    if stated is None or re.match(r"[^|]*=", maths.text[: stated.end()].replace(r"\mid", "|")):
         return False
     view = passage.view(wide=False)
     own = tuple(given for given in view.givens if stated[1] not in given.names)
@@ -37,6 +37,7 @@ def takes_law(passage: Passage) -> bool:
         passage.skip(maths.place, maths.text, error.message)
         return True
     laws = [part for part in ev.conjuncts(statement) if isinstance(part, Follows)]
+    laws = [law for law in laws if isinstance(law.variable, ex.Variable | ex.Tuple)]
     told = [fact.statement.variable for fact in view.facts if isinstance(fact.statement, Follows)]
     for law in laws:
         if law.variable not in told:

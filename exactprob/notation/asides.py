@@ -65,11 +65,7 @@ class Asides:
             return end
         if (end_of_words := self._words_end(index, apart)) > index:
             return self._words(index, end_of_words, apart)
-        if (
-            token.type in ("COMMA", "IMPLIES", "STOP")
-            or token.text in ("!=", ":")
-            or (token.text == "and" and token.worded)
-        ):
+        if self._is_joint(token, at(self.row, end)):
             self.kept.append(token.become("JOINT"))
             return end
         if apart and self._ended and token.type in STARTS_OPERAND:
@@ -79,6 +75,16 @@ class Asides:
             *self.row[index + 1 : end],
         ]
         return end
+
+    def _is_joint(self, token: Syntax, following: Syntax) -> bool:
+        if token.type == "PAIR":
+            # The colon of odds, 3 : 1, joins two values.
+            labels = self.kept[-2:-1] and self.kept[-2].type == "JOINT"
+            ratio = self._ended and self.kept[-1].type in ("NUMBER", "CLOSE") and not labels
+            return not (ratio and following.type in ("NUMBER", "CALL", "OPEN"))
+        if token.type == "RELATION":
+            return token.text in ("!=", "?")
+        return token.type in ("COMMA", "IMPLIES", "STOP") or self._is_keyword(token)
 
     def _is_note(self, start: int, end: int, apart: bool) -> bool:
         """(by the product rule), or an equation's number."""

@@ -119,6 +119,14 @@ class Commands:
         opening = Syntax("SIGN", "{", command.start, command.end, command.gap)
         self._again(command, [opening, *inside, Syntax("SIGN", "}", command.start, end)])
 
+    def _annotated(self, command: Syntax) -> None:
+        """A sign with a question mark over it claims nothing."""
+        above, sign = (self.pieces.argument(command)[0] for _ in range(2))
+        if joined(above) == "?":
+            self._emit(command.become("RELATION", "?"))
+        else:
+            self._again(command, sign)
+
     def _not(self, command: Syntax) -> None:
         meaning = spellings.SIGNS.get(self.pieces.peek().text, ("", ""))[1]
         if meaning in _NEGATED:
@@ -290,6 +298,8 @@ _ACTIONS: dict[str, Callable[[Commands, Syntax], None]] = {
     r"\sqrt": Commands._root,
     r"\underbrace": Commands._brace,
     r"\overbrace": Commands._brace,
+    r"\overset": Commands._annotated,
+    r"\stackrel": Commands._annotated,
     r"\not": Commands._not,
     "\\\\": Commands._row,
     r"\left": Commands._left,

@@ -1,7 +1,6 @@
 """Cuts working into chains, and each chain into its expressions, leaving out the notes."""
 
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 from exactprob.model.scope import Scope
 from exactprob.notation.asides import Asides
@@ -65,10 +64,7 @@ def _continues(earlier: list[Syntax], clause: list[Syntax], row: list[Syntax]) -
         return bool(clause)
     if clause[0].type == "PLUS":
         # -x &= 3 has a left side of its own.
-        pairs = pairwise(row)
-        return row[0].type == "ALIGN" or not any(
-            a.type == "ALIGN" and b.text in SIGNS for a, b in pairs
-        )
+        return row[0].type == "ALIGN" or all(token.type != "ALIGN" for token in row)
     if clause[0].type == "OPEN" and earlier[-1].type == "CLOSE" and row[0].type == "ALIGN":
         return not any(token.text in SIGNS for token in clause)
     return clause[0].type in OPERATIONS

@@ -136,7 +136,7 @@ _BUILT_IN = {
     (1, "#1"): "boxed ensuremath mathop mathrel mathbin mathord mathopen mathclose smash alert "
     "lefteqn underline num fbox",
     (1, "{#1}"): "cancel bcancel",
-    (2, "#2"): "overset underset stackrel textcolor colorbox class",
+    (2, "#2"): "underset textcolor colorbox class",
     (1, ""): "label color phantom hphantom vphantom vspace tag footnote",
     (1, r"\quad"): "hspace",
     (1, r"\\"): "intertext shortintertext",

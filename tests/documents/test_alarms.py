@@ -1,0 +1,102 @@
+"""Which steps of a document are called wrong, and which are spared."""
+
+import pytest
+
+from exactprob import documents
+
+TEST = r"Suppose $P(D) = 0.01$, $P(T \mid D) = 0.95$ and $P(T \mid D^c) = 0.08$." + "\n\n"
+PAIR = r"Let $P(A) = 0.3$, $P(B) = 0.6$ and $P(A \cap B) = 0.1$." + "\n\n"
+
+FAULTY = {
+    "arithmetic": "$$0.3 \\times 0.5 = 0.16$$",
+    "arithmetic among unread terms": r"$$\foo(A) = \frac{0.2}{0.5} = 0.45$$",
+    "arithmetic after an unsupported step": PAIR + "$$P(C) = 0.3 + 0.25 = 0.65$$",
+    "transposed": TEST + r"$$P(D \mid T) = P(T \mid D) = 0.95$$",
+    "a lone result": TEST + r"Then $P(D \mid T) = 0.95$.",
+    "a lone result with no words": TEST + r"$$P(D \mid T) = 0.95$$",
+    "a lone result under Solution": TEST + "## Solution\n\n$P(T) = 0.0987$",
+    "a conclusion under a later heading": TEST + "## Next\n\nHence $P(T) = 0.0987$.",
+    "a slip under a later heading": TEST + "## Next\n\n$$P(T) = 0.95(0.01) + 0.8(0.99) = 0.8015$$",
+    "a misquoted given": PAIR + "Recall that $P(A) = 0.4$.",
+    "no probability": "$P(A) = 1.2$",
+    "beyond its bounds": r"Let $P(A) = 0.3$. Then $P(A \cap B) = 0.5$.",
+    "a law": r"Let $X \sim \text{Bin}(8, 0.35)$. $$P(X = 3) = 0.35^3 0.65^5 \approx 0.005$$",
+    "a definition": r"Let $X \sim \text{Poisson}(2)$ and $Y = 3X$. So $\text{Var}(Y) = 3 \cdot 2$.",
+    "algebra": r"$$P(A \cup B) = 1 - (1-p)(1-q) = p + q + pq$$",
+    "independence from a comment": "<!-- exactprob: independent(A, B) -->\n"
+    r"With $P(A) = 0.3$, $P(B) = 0.5$: $$P(A \cup B) = 0.3 + 0.5 = 0.8$$",
+    "plain text": "P(A) = 0.3\n\nP(not A) = 1 - 0.3 = 0.6",
+    "a math fence": "```math\n1/3 + 1/4 = 2/7\n```",
+    "after a marked step": "<!-- exactprob: wrong -->\n$$1/2 + 1/2 = 2/4$$\n\n$$1/2 + 1/3 = 2/5$$",
+    "givens in a list": "- $P(A) = 0.3$\n- $P(B \\mid A) = 0.5$\n\n$$P(A, B) = 0.3 + 0.5 = 0.8$$",
+    "whole numbers": "$$\\binom{5}{2} = 20$$",
+    "a value named": "$z = (74 - 64)/8 = 1.5$",
+    "in a list item": "1. First\n\n    $$1/2 + 1/3 = 2/5$$",
+}
+
+SPARED = {
+    "another problem with the same names": PAIR
+    + "## Dice\n\n$$P(A \\cap B) = 2/6 \\cdot 3/6 = 1/6$$",
+    "numbers given in words": PAIR + "## B\n\nOf all, 30% are A, 45% of those B. "
+    "$$P(A \\cap B) = 0.3 \\times 0.45 = 0.135$$",
+    "restated under a heading": PAIR + "## Again\n\n$$P(A) = 0.2$$ $$P(A^c) = 0.8$$",
+    "restated in words": PAIR + "For the second urn $P(A) = 0.05$, so $P(A^c) = 0.95$.",
+    "new values that clash with the old": PAIR + "## B\n\n$P(B \\mid A) = 0.9$, $P(A) = 0.5$, so "
+    "$P(A \\cap B) = 0.45$.",
+    "an event becomes a variable": PAIR + "## B\n\n$E[A] = 7$, so $E[2A] = 14$.",
+    "a variable becomes an event": "$P(A = 2) = 0.3$\n\n## B\n\n$P(A) = 0.6$ so $P(A^c) = 0.4$",
+    "an old comment": "## A\n\n<!-- exactprob: independent(A, B) -->\n$P(A) = 0.5$\n\n## B\n\n"
+    + PAIR
+    + r"$P(A \mid B) = 0.1/0.6$",
+    "a general rule": PAIR + r"Independence means $P(A \cap B) = P(A)P(B)$.",
+    "a test of independence": PAIR + r"$P(A)P(B) = 0.18 \neq 0.1$",
+    "a question": PAIR + r"Is $P(A \mid B) = 0.3$?",
+    "a questioned sign": PAIR + r"$$P(A \cap B) \stackrel{?}{=} P(A)P(B) = 0.18$$",
+    "a hypothesis": PAIR + r"If $P(A \mid B) = 0.3$, they would be independent.",
+    "equations": "$2p + 0.1 = 1$, $x^2 = 4$, $p = 0.45$, $p = 0.5$, $np = 7$, $1 - p = q$",
+    "a symbolic law, then numbers": r"$X \sim \text{Bin}(n, p)$. $P(X = 2) = 45 (0.3)^2 (0.7)^8$",
+    "a law that is not read": r"$X \sim \text{Poisson}(3)$. $X \sim N(5, 4)$, so $E[X] = 5$.",
+    "a law in words": r"$X \sim \text{Poisson}(3)$, $E[X] = 3$."
+    "\n\nNow let $X$ be a die's score: $E[X] = 21/6 = 3.5$.",
+    "a contradiction": "That would give $0 = 1$.",
+    "code": "`1 + 1 = 3`\n\n```\n$1 + 1 = 3$\n```\n\n    $2 + 2 = 5$\n\n<!-- $1 + 1 = 3$ -->",
+    "prices": "It costs $5 + 2 = 8 of them, or $20.",
+    "a percentage outside the maths": "$1/4 = 25$% and $1/5 = 20$ percent",
+    "a magnitude outside the maths": "$500000 \\times 3 = 1.5$ million",
+    "a table in a display": r"$$\begin{array}{cc} 0.2 & 1/2 = 0.5 \\ -1 & 2 \end{array}$$",
+    "a new row that starts with a minus": r"\begin{align} 1 + 1 &= 2 \\ -1 + 4 &= 3 \end{align}",
+    "a congruence": r"$7 + 8 \equiv 3 \pmod{12}$ and $15 \equiv 3$ (mod 12)",
+    "degrees": r"$\sin 30 = 0.5$",
+    "a rough value": r"$23/365 \approx 1/16$ and $\binom{52}{5} \approx 2.6 \times 10^6$",
+    "a truncated decimal": r"$2/3 = 0.666\ldots$",
+    "a price outside the maths": r"Pay 2 + $3 = 5$ in all.",
+    "a function of one's own": "$E(2) = 0.4$, $f(3) = 9$, $P(5, 2) = 20$, $S(4, 2) = 7$",
+    "a difference in words": "The gap between $P(A)$ and $P(B)$ is 0.1, so $P(B^c) = 0.3$.",
+    "odds": "$P(A) : P(A^c) = 3 : 1$ and $6 : 2 = 3 : 1$",
+    "decimal commas": "$0{,}3 \\cdot 0{,}5 = 0{,}15$, and $0,3 + 0,5 = 0,8$",
+    "options": PAIR + "Which holds?\n\n(a) $P(A^c) = 0.3$\n(b) $P(A^c) = 0.7$\n(c) $P(A^c) = 0.9$",
+    "struck out": r"~~$1/2 + 1/3 = 2/5$~~",
+    "cancelled": r"$\frac{\cancel{6}^{\,3}}{\cancel{4}_{2}} = \frac{3}{2}$",
+    "rounded givens": "$P(A) = 0.33$, $P(A \\cap B) = 0.11$, so $P(B \\mid A) = 1/3$.",
+    "after reset": PAIR + "<!-- exactprob: reset -->\n$$P(A^c) = 0.1$$",
+    "a skipped step": "<!-- exactprob: skip -->\n$$1 + 1/2 = 3$$",
+    "a step that is wrong on purpose": "$$1 + 1/2 = 3$$ <!-- exactprob: wrong -->",
+}
+
+
+def check(tmp_path, text):
+    path = tmp_path / "notes.md"
+    path.write_text(text, encoding="utf-8")
+    return documents.check(path)
+
+
+@pytest.mark.parametrize("name", FAULTY)
+def test_a_fault_is_found_once(tmp_path, name):
+    found = check(tmp_path, FAULTY[name])
+    assert sum(step.is_alarm for step in found.steps) == 1, found.text()
+
+
+@pytest.mark.parametrize("name", SPARED)
+def test_sound_notes_raise_no_alarm(tmp_path, name):
+    found = check(tmp_path, SPARED[name])
+    assert not found.has_wrong_step, found.text()
