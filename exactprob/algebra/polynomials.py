@@ -86,7 +86,14 @@ class Ring:
                 contents[i] *= content
                 for factor, power in factors:
                     powers[self._expanded(factor)] += -power if i else power
-        return sympy.Mul(_rational(*contents), *[base**power for base, power in powers.items()])
+        content = _rational(*contents)
+        if content < 0 and (
+            sums := [b for b, power in powers.items() if power % 2 and _minuses(b)]
+        ):
+            # g / (b + g - 1) reads better than -g / (1 - b - g).
+            flipped = max(sums, key=_minuses)
+            content, powers[-flipped] = -content, powers.pop(flipped)
+        return sympy.Mul(content, *[base**power for base, power in powers.items()])
 
     def _expanded(self, polynomial: Weight) -> sympy.Expr:
         if len(polynomial) > MOST_TERMS:
@@ -97,6 +104,10 @@ class Ring:
             atoms = [a ** int(n) for a, n in zip(self.atoms, powers, strict=True) if n]
             monomials.append(sympy.Mul(int(coefficient), *atoms))
         return sympy.Add(*monomials)
+
+
+def _minuses(factor: sympy.Expr) -> int:
+    return sum(term.could_extract_minus_sign() for term in sympy.Add.make_args(factor))
 
 
 def tidy(formula: sympy.Expr) -> sympy.Expr:

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from exactprob import printing
+from exactprob.api.reading import as_variable
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.handle import Arguments
 from exactprob.model.names import canonical
-from exactprob.model.node import Node, Proposition
+from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.scope import Scope
 from exactprob.model.statements import Counts, Possible
 from exactprob.model.terms import Among
-from exactprob.printing.blocks import Block, Display, Tabular
+from exactprob.printing.blocks import Block, Listing, Tabular
 from exactprob.printing.chains import Chain
 from exactprob.printing.tables import Grid
 
@@ -103,20 +105,42 @@ def population_latex(population: Population, environment: str) -> str:
 
 
 def fact_blocks(population: Population, statements: list[Proposition]) -> list[Block]:
-    """Each statement as a display, and each table of counts as a table."""
-    scope = population._scope
-    return [
-        Tabular(_grid(statement), scope)
-        if isinstance(statement, Counts) and not statement.given
-        else Display(Chain(statement, among=population._among), scope)
-        for statement in statements
-    ]
+    """Statements that follow one another as one display, and each table of counts as a table."""
+    scope, blocks = population._scope, list[Block]()
+    for is_table, run in groupby(statements, lambda s: isinstance(s, Counts) and not s.given):
+        if is_table:
+            blocks += [Tabular(_grid(table), scope) for table in run if isinstance(table, Counts)]
+        else:
+            blocks.append(Listing(tuple(Chain(s, among=population._among) for s in run), scope))
+    return blocks
 
 
 def _grid(table: Counts) -> Grid:
-    whole = all(isinstance(n, ex.Number) and isinstance(n.value, int) for _, n in table.cells)
-    rows = [[*map(_cell, table.variables, values), entry] for values, entry in table.cells]
-    return Grid([*table.variables, "count" if whole else "probability"], rows, len(table.variables))
+    entries = dict(
+        zip(dict(table.cells), _counts([entry for _, entry in table.cells]), strict=True)
+    )
+    if len(table.variables) == 2:
+        down, across = table.variables
+        rows, columns = (list(dict.fromkeys(side)) for side in zip(*entries, strict=True))
+        body = [[_heading(down, r), *[entries.get((r, c), 0) for c in columns]] for r in rows]
+        return Grid(["", *[_heading(across, column) for column in columns]], body)
+    whole = all(isinstance(n, ex.Number) and isinstance(n.value, int) for n in entries.values())
+    body = [[*map(_cell, table.variables, values), entry] for values, entry in entries.items()]
+    return Grid([*table.variables, "count" if whole else "probability"], body, len(table.variables))
+
+
+def _counts(entries: list[Expr]) -> list[Expr]:
+    """Shares written over their total, as a table with symbols has them, as the counts again."""
+    written = [(getattr(entry, "written", None) or "").partition("/") for entry in entries]
+    if len({total for *_, total in written}) > 1 or not written[0][2]:
+        return entries
+    return [ex.Number(int(count)) for count, *_ in written]
+
+
+def _heading(variable: Node, value: ex.Value) -> Node:
+    if isinstance(variable, ev.Event):
+        return variable if value else ev.Not(variable)
+    return ev.Compare("=", as_variable(variable), ex.literal(value))
 
 
 def _cell(variable: Node, value: ex.Value) -> Any:

@@ -32,6 +32,11 @@ def facts(part: Part) -> Iterator[str]:
         yield f"population {population.name}"
 
 
+def before_asking(part: Part) -> list[str]:
+    """A claim put to the student may well be false."""
+    return ["skip"] if part.kind == "true-false" else []
+
+
 def _says_more(declaration: Declaration) -> bool:
     return declaration.kind != "sequence" and bool(declaration.values or declaration.definition)
 

@@ -4,13 +4,16 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+import sympy
+
+from exactprob import printing
 from exactprob.api.population import Population
 from exactprob.checking import Step, grade, wrong_answers
 from exactprob.errors import Place, Undetermined
 from exactprob.exams import chance
 from exactprob.model.node import Expr, outermost
 from exactprob.model.substitution import substitute
-from exactprob.model.symbolic import from_sympy
+from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Term
 from exactprob.notation import Chain
 from exactprob.printing import chains
@@ -26,7 +29,9 @@ def graded(population: Population, chain: Any) -> tuple[Step, ...]:
 def spoilt(population: Population, term: Expr, seed: str) -> tuple[Step, ...]:
     """Working with exactly one wrong step, after which it carries on correctly; or nothing."""
     population, _ = population._reading(term, "term")
-    for expressions in chance.shuffled(list(_candidates(population, term)), seed):
+    candidates = chance.shuffled(list(_candidates(population, term)), seed)
+    # With only two steps to choose from, a guess would do.
+    for expressions in sorted(candidates, key=lambda expressions: len(expressions) < 4):
         size = len(expressions) - 1
         chain = Chain(
             tuple(expressions), ("=",) * size, (Place(),) * (size + 1), ("",) * (size + 1)
@@ -55,8 +60,13 @@ def _candidates(population: Population, term: Expr) -> Iterator[list[Expr]]:
 
 def _finished(population: Population, expr: Expr) -> list[Expr]:
     """`expr` with the values of its terms put in, and then its own value."""
-    values = {term: from_sympy(population.value(term)) for term in outermost(expr, Term)}
-    return [substitute(expr, values), from_sympy(population.value(expr))]
+    values = {term: _written(population.value(term)) for term in outermost(expr, Term)}
+    return [substitute(expr, values), _written(population.value(expr))]
+
+
+def _written(value: sympy.Expr) -> Expr:
+    short = value.is_Rational and to_sympy(printing.rounded(value)) == value
+    return printing.rounded(value) if short else from_sympy(value)  # type: ignore[no-any-return]
 
 
 def numbered(steps: tuple[Step, ...]) -> Display:

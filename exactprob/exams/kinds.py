@@ -26,7 +26,7 @@ from exactprob.worksheet.questions import between, sentence, witness
 from exactprob.worksheet.sheet import Sheet
 
 _OPTIONS = 4
-_MOST_DISTRACTORS = 7
+_MOST_TRIED = 20
 
 
 class Unsuitable(ExactProbError):
@@ -51,17 +51,16 @@ class Request:
 
     def distractors(self, apart: Callable[[Any, Any], bool], right: Any) -> list[Distractor]:
         population, _ = self.population._reading(self.asked, "term")
-        kept: list[Distractor] = []
+        kept: dict[str, Distractor] = {}
         found = wrong_answers(self.asked, population._engine, population._among)
-        for wrong in islice(found, 3 * _MOST_DISTRACTORS):
-            value = population._outward(wrong.value)
-            if value.is_finite is not False and all(
-                apart(value, v) for v in (right, *[d.value for d in kept])
-            ):
-                kept.append(Distractor(value, wrong.mistake.name, wrong.mistake.feedback))
+        for wrong in islice(found, _MOST_TRIED):
+            value, name = population._outward(wrong.value), wrong.mistake.name
+            others = (right, *[distractor.value for distractor in kept.values()])
+            if name not in kept and not value.is_infinite and all(apart(value, v) for v in others):
+                kept[name] = Distractor(value, name, wrong.mistake.feedback)
             if len(kept) == (self.setting.options or _OPTIONS) - 1:
                 break
-        return kept
+        return list(kept.values())
 
     def tolerance(self, *values: Any) -> tuple[numbers.Exact, Paragraph]:
         """How close an answer has to be, and the words that tell the student."""

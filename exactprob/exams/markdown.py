@@ -35,7 +35,10 @@ def _question(number: int, question: Question, solutions: bool) -> Iterator[str]
 
 
 def _part(part: Part, solutions: bool) -> Iterator[str]:
-    yield from (block.markdown() for block in part.prompt)
+    *context, ask = part.prompt
+    yield from (block.markdown() for block in context)
+    yield from map(_comment, comments.before_asking(part) if solutions else ())
+    yield ask.markdown()
     if part.faulty:
         yield from [_comment("wrong")] * solutions
         yield part.faulty.markdown()

@@ -112,6 +112,8 @@ def _of_script(script: Script, versions: dict[str, Version]) -> Iterator[Mark]:
             )
         elif label not in parts:
             found = Ruling("flagged", "The exam has no such part.")
+        elif label in script.doubts:
+            found = Ruling("flagged", script.doubts[label])
         elif len(texts) > 1:
             found = Ruling("flagged", "This part has more than one answer.")
         else:

@@ -17,12 +17,13 @@ _SHAPE = (
 
 @dataclass
 class Script:
-    """One student's answers by the label of the part; a part may have been answered twice."""
+    """One student's answers, and why any cannot be trusted, by the label of the part."""
 
     student: str
     version: str
     line: int
     answers: dict[str, list[str]] = field(default_factory=dict)
+    doubts: dict[str, str] = field(default_factory=dict)
 
 
 def label_of(text: str, labels: Sequence[str]) -> str | None:
@@ -53,7 +54,8 @@ def scripts(path: csv.Path, labels: Sequence[str], *, versioned: bool) -> Iterat
             f"These columns cannot be marked: {', '.join(names)}.\n{_SHAPE}", place=place
         )
     found: dict[tuple[str, str], Script] = {}
-    for line, cells in rows:
+    for line, typed in rows:
+        cells = typed + [""] * (len(names) - len(typed))
         who = cells[student].strip() or f"(no name, line {line})"
         version = cells[column["version"]].strip() if "version" in column else "1"
         script = found.setdefault((who, version), Script(who, version, line))
@@ -64,6 +66,11 @@ def scripts(path: csv.Path, labels: Sequence[str], *, versioned: bool) -> Iterat
             answers = [(label, cells[at]) for at, label in parts.items() if label]
         for label, text in answers:
             script.answers.setdefault(label, []).append(text.strip())
+            if "".join(cells[len(names) :]).strip():
+                script.doubts[label] = (
+                    f"Line {line} has more cells than the header, so its answers may be cut or "
+                    "shifted. Put quotes around any answer with a comma in it."
+                )
     yield from found.values()
 
 

@@ -44,7 +44,8 @@ def _version(version: Version, title: str, solutions: bool) -> Iterator[str]:
 
 def _question(question: Question, solutions: bool) -> Iterator[str]:
     single = len(question.parts) == 1
-    yield ""
+    # On a paper, a question that fits a page is not split over two.
+    yield "" if solutions else "\n\\filbreak"
     yield from _comments(comments.facts(question.parts[0]), solutions)
     yield rf"\question[{decimal(question.points, 2)}]" if single else r"\question"
     if question.title:
@@ -63,7 +64,10 @@ def _question(question: Question, solutions: bool) -> Iterator[str]:
 
 
 def _part(part: Part, solutions: bool) -> Iterator[str]:
-    yield from _blocks(part.prompt)
+    *context, ask = part.prompt
+    yield from _blocks(context)
+    yield from _comments(comments.before_asking(part), solutions)
+    yield from _blocks([ask])
     if part.faulty:
         yield from _comments(["wrong"], solutions)
         yield part.faulty.latex()

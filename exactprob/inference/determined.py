@@ -10,16 +10,18 @@ from exactprob.inference.method import Method
 from exactprob.inference.parameters import Parameters, Point
 from exactprob.inference.results import Decision, Witness
 from exactprob.model import events as ev
+from exactprob.model import expressions as ex
 from exactprob.model.node import Node, Proposition, outermost, walk
-from exactprob.model.statements import ForAll, Structure
+from exactprob.model.statements import ForAll, Independent, Structure
 from exactprob.model.symbolic import RELATIONS, from_sympy, to_sympy
-from exactprob.model.terms import Term
+from exactprob.model.terms import Term, probability
 
 _MOST_QUOTED = 4
 
 
 class Determined(Method):
     def decide(self, claim: Proposition) -> Decision | None:
+        claim = _as_products(claim)
         if claim.is_random or any(isinstance(part, Structure | ForAll) for part in walk(claim)):
             return None
         needs: list[Any] = []
@@ -79,6 +81,15 @@ class Determined(Method):
         show = self.engine.show
         known = [f"{show(side)} is {show(self.engine.solve(side).value)}" for side in asked]
         return f"{' and '.join(known)}." if known else ""
+
+
+def _as_products(claim: Proposition) -> Proposition:
+    """The independence of two events, as the equation that a reader would check."""
+    match claim:
+        case Independent((Proposition() as a, Proposition() as b), given=()):
+            product = ex.Mul((probability(a), probability(b)))
+            return ev.Compare("=", probability(ev.all_of(a, b)), product)
+    return claim
 
 
 def _is_arithmetic(part: sympy.Expr) -> bool:

@@ -114,6 +114,26 @@ class Display:
 
 
 @dataclass(frozen=True)
+class Listing:
+    """Statements, one under another in one display."""
+
+    statements: tuple[chains.Chain, ...]
+    scope: Scope = field(default_factory=Scope)
+
+    def __str__(self) -> str:
+        return "\n".join(chains.chain_text(chain, self.scope) for chain in self.statements)
+
+    def _rows(self) -> str:
+        return " \\\\\n".join(chains._aligned(chain, self.scope, None) for chain in self.statements)
+
+    def latex(self) -> str:
+        return f"\\begin{{align*}}\n{self._rows()}\n\\end{{align*}}"
+
+    def markdown(self) -> str:
+        return f"$$\n\\begin{{aligned}}\n{self._rows()}\n\\end{{aligned}}\n$$"
+
+
+@dataclass(frozen=True)
 class Tabular:
     grid: tables.Grid
     scope: Scope = field(default_factory=Scope)
@@ -122,7 +142,8 @@ class Tabular:
         return tables.grid_text(self.grid, self.scope)
 
     def latex(self) -> str:
-        return f"\\begin{{center}}\n{tables.grid_latex(self.grid, self.scope)}\n\\end{{center}}"
+        table = tables.grid_latex(self.grid, self.scope)
+        return f"\\begin{{center}}\\smallskip\n{table}\n\\smallskip\\end{{center}}"
 
     def markdown(self) -> str:
         return tables.grid_markdown(self.grid, self.scope)

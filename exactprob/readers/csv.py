@@ -50,16 +50,11 @@ def frames(
     found whatever their letter case, and keep the caller's spelling; `attrs["header"]` has them
     all. `progress` is told how many more characters have been read.
     """
-    if not isinstance(path, str | os.PathLike):
-        raise Misuse(f"Give the path of a CSV file, not a {type(path).__name__}.")
-    file = "<stdin>" if path == "-" else os.fspath(path)
-    with _opened(path, file) as stream:
-        lines = _lines(stream, file, progress)
-        head = list(islice(lines, _HEAD_LINES))
-        header = _header(head, columns, file)
+    with _headed(path, columns, progress) as (header, lines):
+        file = header.file
         positions = header.positions(columns)
         readers = {name: cells.Column(name, header.separator) for name in positions}
-        rows = _rows(chain(head[header.line :], lines), header, list(positions.values()))
+        rows = _rows(lines, header, list(positions.values()))
         batch = list(islice(rows, ROWS_AT_A_TIME))
         if not batch:
             raise header.error("There are no rows under this header.\nAdd the data below it.")
@@ -71,6 +66,29 @@ def frames(
             frame.attrs["header"] = header.names
             yield frame
             batch = following
+
+
+def text_rows(
+    path: Path, wanted: Sequence[str]
+) -> tuple[tuple[str, ...], Place, list[tuple[int, list[str]]]]:
+    """The header, its place, and each row as it was typed. `wanted` helps to find the header."""
+    with _headed(path, wanted, None) as (header, lines):
+        return header.names, Place(header.file, header.line), list(_records(lines, header))
+
+
+@contextmanager
+def _headed(
+    path: Path, columns: Sequence[str] | None, progress: Callable[[int], object] | None
+) -> Iterator[tuple[_Header, Iterator[str]]]:
+    """The header, and the lines below it."""
+    if not isinstance(path, str | os.PathLike):
+        raise Misuse(f"Give the path of a CSV file, not a {type(path).__name__}.")
+    file = "<stdin>" if path == "-" else os.fspath(path)
+    with _opened(path, file) as stream:
+        lines = _lines(stream, file, progress)
+        head = list(islice(lines, _HEAD_LINES))
+        header = _header(head, columns, file)
+        yield header, chain(head[header.line :], lines)
 
 
 @contextmanager
@@ -124,7 +142,7 @@ class _Header:
 
     def matching(self, name: str) -> list[int]:
         same = [i for i, own in enumerate(self.names) if own == name]
-        return same or [i for i, own in enumerate(self.names) if _folded(own) == _folded(name)]
+        return same or [i for i, own in enumerate(self.names) if folded(own) == folded(name)]
 
     def positions(self, columns: Sequence[str] | None) -> dict[str, int]:
         """Where each column is. Those without a name, such as row numbers, are left out."""
@@ -143,7 +161,7 @@ class _Header:
         return {name: places[0] for name, places in found.items()}
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     return re.sub(r"[\s_-]+", " ", cells.tidied(name)).casefold()
 
 
@@ -181,32 +199,38 @@ def _filled(row: _Header) -> int:
     return sum(map(bool, row.names))
 
 
-def _rows(lines: Iterator[str], header: _Header, positions: list[int]) -> Iterator[list[Any]]:
-    """The wanted cells of each row that holds data, then its first cell and its line number."""
+def _records(lines: Iterator[str], header: _Header) -> Iterator[tuple[int, list[str]]]:
+    """The line number and the cells of each row that holds data."""
     reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
-    names, width = list(header.names), len(header.names)
-    needed = max(i for i, name in enumerate(names) if name) + 1
-    line = header.line
+    names, line = list(header.names), header.line
     try:
         for row in reader:
             start, line = line + 1, header.line + reader.line_num
             if not (row and row[0].strip()) and not "".join(row).strip():
                 continue
-            if len(row) != width and (len(row) < needed or "".join(row[needed:]).strip()):
-                raise ParseError(
-                    f"This row has {len(row)} cell{'s' * (len(row) > 1)}, but the header on line "
-                    f"{header.line} has {needed}.\nDelete it if it is a note; otherwise give each "
-                    f"column one cell, with quotes around any that contains {header.separator!r}.",
-                    place=Place(header.file, start),
-                )
             # Files joined end to end repeat their header.
             if row[-1].strip() != names[-1] or [c.strip("\ufeff ") for c in row] != names:
-                yield [*[row[i] for i in positions], row[0], start]
+                yield start, row
     except csv.Error as error:
         raise ParseError(
             f"This row cannot be split into cells: {error}.\nCheck that each quote is closed.",
             place=Place(header.file, line + 1),
         ) from None
+
+
+def _rows(lines: Iterator[str], header: _Header, positions: list[int]) -> Iterator[list[Any]]:
+    """The wanted cells of each row, then its first cell and its line number."""
+    width = len(header.names)
+    needed = max(i for i, name in enumerate(header.names) if name) + 1
+    for line, row in _records(lines, header):
+        if len(row) != width and (len(row) < needed or "".join(row[needed:]).strip()):
+            raise ParseError(
+                f"This row has {len(row)} cell{'s' * (len(row) > 1)}, but the header on line "
+                f"{header.line} has {needed}.\nDelete it if it is a note; otherwise give each "
+                f"column one cell, with quotes around any that contains {header.separator!r}.",
+                place=Place(header.file, line),
+            )
+        yield [*[row[i] for i in positions], row[0], line]
 
 
 def _refuse_totals(batch: list[list[Any]], file: str) -> None:

@@ -14,6 +14,7 @@ from exactprob.model import expressions as ex
 from exactprob.model.facts import Fact
 from exactprob.model.node import Expr, Node
 from exactprob.model.scope import did_you_mean
+from exactprob.model.statements import Independent
 from exactprob.notation.sheets import Line
 from exactprob.printing.blocks import Block, Display, Paragraph, Sentence, Tabular
 from exactprob.printing.chains import Chain
@@ -62,8 +63,16 @@ def _valued(statement: Node) -> str | None:
 def sentence(population: Population, pattern: str, *formulas: Node) -> Sentence:
     """`pattern`, with the formulas listed in the place of its {}."""
     before, _, after = pattern.partition("{}")
-    listed = [part for formula in formulas for part in (", ", formula)][1:]
+    listed = [part for formula in formulas for part in (", ", *_in_words(formula))][1:]
     return Sentence((before, *listed, after), population._scope, population._among)
+
+
+def _in_words(formula: Node) -> list[str | Node]:
+    if not isinstance(formula, Independent) or formula.given:
+        return [formula]
+    *rest, last = formula.blocks
+    listed = [part for block in rest for part in (", ", block)][1:]
+    return [*listed, " and ", last, " are independent"]
 
 
 def _asked(population: Population, line: Line) -> dict[str, Any]:
@@ -150,10 +159,10 @@ def _judged(verdict: Verdict) -> dict[str, Any]:
 
 
 _STATUS = {
-    "always": "The claim {} follows from the facts.",
-    "never": "The claim {} is false.",
-    "sometimes": "The claim {} may hold or fail: the facts do not settle it.",
-    "undecided": "The claim {} was not decided.",
+    "always": "The claim that {} follows from the facts.",
+    "never": "The claim that {} is false.",
+    "sometimes": "The claim that {} may hold or fail: the facts do not settle it.",
+    "undecided": "The claim that {} was not decided.",
 }
 
 

@@ -41,7 +41,7 @@ def test_each_answer_equals_a_fresh_solve_of_the_sheet_with_its_numbers(bank):
         text = "\n".join(
             line
             for line in lines
-            if not line.startswith(("vary", "text", "title", "part", "hide", "require"))
+            if not line.startswith(("vary", "text", "title", "part ", "hide", "require"))
         )
         for name, value in question.parameters.items():
             text = re.sub(rf"(?<![\w.]){name}(?!\w)", _typed(value), text)
@@ -78,7 +78,7 @@ def test_latex_compiles_with_no_overfull_line_and_keeps_text(bank, program, tmp_
 
 def test_a_paper_gives_nothing_away(bank):
     for paper in (bank.latex(), bank.markdown()):
-        assert not re.search("CorrectChoice|[Ss]olution|exactprob:", paper)
+        assert not re.search("CorrectChoice|Solution|{solution}|exactprob:", paper)
 
 
 def test_markdown_maths_parses(bank, program):

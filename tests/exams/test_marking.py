@@ -75,17 +75,18 @@ def test_a_class_is_marked_from_the_key_whatever_one_row_holds(tmp_path):
     first, second = (version.parts["1"] for version in made.versions)
     slip = next(at for at, option in enumerate(second.options) if option.distractor)
     rows = [["Quiz results"], [], ["Student", "Version", "1"], ["=s1", "1", first.letter.lower()]]
-    rows += [["s2", "2", "ABCD"[slip]], ["s3", "7", "A"], ["s4", "02", "?"]]
+    rows += [["s2", "2", "ABCD"[slip]], ["s3", "7", "A"], ["s4", "02", "?"], ["s5", "1", "0", "5"]]
     found = marks(Exam.from_key(tmp_path / "exam"), tmp_path, rows, delimiter=";")
     assert [(mark.outcome, mark.points) for mark in found.marks] == [
         ("right", 3),
         ("wrong", 0),
         ("flagged", None),
         ("flagged", None),
+        ("flagged", None),
     ]
     assert found.tally == {second.options[slip].distractor.mistake: 1}
     assert found.csv().splitlines()[1].startswith("'=s1,")
-    assert "2 flagged" in str(found)
+    assert "3 flagged" in str(found)
 
 
 def test_columns_and_keys_that_do_not_fit_are_refused(exam, tmp_path):
