@@ -1,7 +1,9 @@
 """Turns working into the chains that are printed: notes, rounded values and conditions."""
 
+import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import sympy
@@ -16,6 +18,7 @@ from exactprob.model.statements import Independent, Network
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Among
 from exactprob.printing import Style, chains
+from exactprob.printing.blocks import Sentence
 from exactprob.printing.chains import Chain, Line
 
 _LONGEST_EXACT = 60
@@ -33,38 +36,32 @@ class Display:
     style: Style
 
     def text(self) -> str:
-        maths = self._printer(printing.text, "{}")
-        parts = [chains.chain_text(c, self.scope, self.style) for c in self.chains(maths)]
-        provided = self.provided(maths)
-        return "\n\n".join([*parts, *([f"# {provided}"] if provided else [])])
+        parts = [chains.chain_text(c, self.scope, self.style) for c in self.chains(printing.text)]
+        comments = [textwrap.indent(str(sentence), "# ") for sentence in self._provided()]
+        return "\n\n".join([*parts, *comments])
 
     def latex(self, reveal: bool = False) -> str:
-        maths = self._printer(printing.latex, "${}$")
-        parts = [chains.chain_latex(c, self.scope, self.style) for c in self.chains(maths)]
-        rows = [row for part in parts for row in part.split("\n")[1:-1]]
-        provided = self.provided(maths)
+        parts = [chains.chain_latex(c, self.scope, self.style) for c in self.chains(_inline_latex)]
+        provided = [sentence.latex() for sentence in self._provided()]
         if reveal:
-            parts = _revealed(parts)
-            provided = provided and rf"\uncover<{len(rows)}->{{{provided}}}"
-        return "\n".join([*parts, *([provided] if provided else [])])
+            last = sum(part.count("\n") - 1 for part in parts)
+            parts, provided = _revealed(parts), [rf"\uncover<{last}->{p}" for p in provided]
+        return "\n".join([*parts, *provided])
 
     def markdown(self) -> str:
-        maths = self._printer(printing.latex, "${}$")
-        parts = [chains.chain_markdown(c, self.scope, self.style) for c in self.chains(maths)]
-        provided = self.provided(maths)
-        return "\n\n".join([*parts, *([provided] if provided else [])])
+        each = self.chains(_inline_latex)
+        parts = [chains.chain_markdown(chain, self.scope, self.style) for chain in each]
+        return "\n\n".join([*parts, *[sentence.markdown() for sentence in self._provided()]])
 
-    def _printer(self, show: Callable[..., str], around: str) -> Callable[[Node], str]:
-        return lambda node: around.format(show(node, self.scope, self.style, among=self.among))
+    def _provided(self) -> list[Sentence]:
+        each = _run_together([from_sympy(condition) for condition in self.working.conditions])
+        joints = ["This holds for ", *[", "] * (len(each) - 2), *[" and "] * (len(each) > 1)]
+        parts = [part for pair in zip(joints, each, strict=False) for part in pair]
+        return [Sentence([*parts, "."], self.scope, self.among)] if each else []
 
-    def provided(self, maths: Callable[[Node], str]) -> str:
-        """The sentence that gives the conditions, with a < x and x < b run together."""
-        each = _run_together([from_sympy(c) for c in self.working.conditions])
-        shown = [maths(condition) for condition in each]
-        listed = ", ".join(shown[:-1]) + " and " * (len(shown) > 1) + "".join(shown[-1:])
-        return f"This holds for {listed}." if shown else ""
-
-    def chains(self, maths: Callable[[Node], str]) -> Iterator[Chain]:
+    def chains(self, show: Callable[..., str]) -> Iterator[Chain]:
+        """`show` prints the formulas in the notes."""
+        maths = partial(show, scope=self.scope, style=self.style, among=self.among)
         for calculation in self.working.calculations:
             lines = list(self._lines(calculation, maths))
             yield Chain(calculation[0].before, lines, self.among)
@@ -117,20 +114,28 @@ class Display:
         return f"{step.rule}: {details}" if details else step.rule
 
 
+def _inline_latex(node: Node, **setting: Any) -> str:
+    return f"${printing.latex(node, **setting)}$"
+
+
 def _run_together(conditions: list[Any]) -> list[Node]:
-    found: list[Node] = []
+    """Each parameter's own conditions as one: 0 < p < 1, and n in {1, 2, ...}."""
+    groups: dict[Any, list[Any]] = {}
     for condition in conditions:
-        if isinstance(condition, ev.Compare) and condition.relation in (">", ">="):
-            turned = ev.Compare(ev.MIRRORED[condition.relation], condition.right, condition.left)
-            for above in conditions:
-                rising = isinstance(above, ev.Compare) and above.relation in ("<", "<=")
-                if rising and above.left == condition.left:
-                    conditions.remove(above)
-                    found[:] = [each for each in found if each is not above]
-                    condition = ev.And((turned, above))
-                    break
-        found.append(condition)
-    return found
+        subject, *rest = condition.children or (None,)
+        is_own = isinstance(subject, ex.Parameter) and not any(part.parameters for part in rest)
+        groups.setdefault(subject if is_own else condition, []).append(condition)
+    return [one for group in groups.values() for one in _as_range(group)]
+
+
+def _as_range(group: list[Any]) -> list[Any]:
+    ends = {getattr(each, "relation", "in"): each for each in group}
+    low, high = ends.get(">") or ends.get(">="), ends.get("<") or ends.get("<=")
+    if "in" in ends and low and ends.keys() <= {"in", ">=", "<="}:
+        return [ev.Member(low.left, ev.Integers(low.right, high.right if high else ex.INFINITY))]
+    if low and high and len(group) == 2:
+        return [ev.And((ev.Compare(ev.MIRRORED[low.relation], low.right, low.left), high))]
+    return group
 
 
 def _revealed(parts: list[str]) -> list[str]:

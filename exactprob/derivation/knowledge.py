@@ -71,11 +71,22 @@ class Knowledge:
     def _stated(self) -> Iterator[tuple[Proposition, Among]]:
         for fact in self.engine.world.facts:
             for part in ev.conjuncts(fact.statement):
-                if isinstance(part, ForAll):
-                    each = Lowering(self.scope, fact.among).statement(part)
-                    yield from ((self.placed(one, self.root), self.root) for one in each)
-                else:
-                    yield self.placed(part, fact.among), fact.among
+                among = self.root if isinstance(part, ForAll) else fact.among
+                each = (
+                    Lowering(self.scope, fact.among).statement(part)
+                    if isinstance(part, ForAll)
+                    else [part]
+                )
+                for one in each:
+                    yield from ((self.placed(case, among), among) for case in self._cases(one))
+
+    def _cases(self, statement: Proposition) -> list[Proposition]:
+        """An equation that is given a variable, at each of that variable's values."""
+        terms = outermost(statement, Term) if isinstance(statement, ev.Compare) else ()
+        variables = list(dict.fromkeys(x for term in terms for x in term.given_variables))
+        cells = self.cells(variables, ALL, 4 * MOST_CASES) if variables else None
+        rows = [dict(map(_sides, ev.conjuncts(cell))) for cell in cells or ()]
+        return [each_value.fixing(statement, row) for row in rows] or [statement]
 
     # Populations.
 
@@ -143,7 +154,7 @@ class Knowledge:
 
     @cached_property
     def _spelt(self) -> dict[Node, Expr]:
-        parts = (part for statement in self.statements for part in walk(statement))
+        parts = (part for fact in self.engine.world.facts for part in walk(fact.statement))
         return {part: part for part in parts if isinstance(part, ex.Number) and part.written}
 
     def cells(
@@ -369,6 +380,10 @@ class Knowledge:
     @cached_property
     def uses_decimals(self) -> bool:
         return writing.has_decimals(self.statements)
+
+
+def _sides(comparison: Any) -> tuple[Expr, Expr]:
+    return comparison.left, comparison.right
 
 
 def _unordered(variable: Node) -> Hashable:

@@ -7,15 +7,15 @@ from typing import Any
 import sympy
 
 from exactprob import printing
+from exactprob.algebra.polynomials import tidy
 from exactprob.derivation.knowledge import Knowledge
-from exactprob.derivation.laws.evaluating import evaluation
 from exactprob.derivation.plan import Plan, evaluated
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.search import Goal, Route
 from exactprob.derivation.steps import ARITHMETIC, COMPLEMENT, GIVEN, SOLVING, Calculation, Step
 from exactprob.derivation.writing import formula, has_decimals, replaced, unknowns
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, rewrite, walk
+from exactprob.model.node import Expr, outermost, rewrite, walk
 from exactprob.model.terms import Term
 
 _LONGEST_CARRIED = 25
@@ -76,10 +76,18 @@ class Layout:
             within = within if is_open else self._inline(within, present, line)
             pending = [r for r in within if _name(r) == _name(within[0])]
         while changes := self._numbers(line, goals, routes):
+            is_plain = not line.mentions and not any(outermost(line, ex.Binder))
+            if is_plain and sum(1 for _ in self._unknowns(line)) > len(changes):
+                steps += self._collected(line)
+                line = steps[-1].after if steps else line
             after = replaced(line, changes, keep_sums=True)
             steps.append(Step(GIVEN, line, after, tuple(changes.items())))
             line = steps[-1].after
-        return [*_merged(steps), *evaluation(line, self.known)]
+        if any(outermost(line, ex.Binder)):
+            from exactprob.derivation.laws.evaluating import evaluation
+
+            steps += evaluation(line, self.known)
+        return _merged(steps)
 
     def _unknowns(self, line: Expr) -> Iterable[Expr]:
         return unknowns(line, self.known.fixed)
@@ -97,7 +105,7 @@ class Layout:
         def fits(route: Route, how: Rewrite) -> bool:
             if line == route.goal.term:
                 return how.rule != SOLVING
-            if len(present) == 1:
+            if len(present) == 1 and isinstance(line, ex.Add):
                 return how.inline
             if how.then or isinstance(how.after, ex.Add) or not how.inline:
                 return False
@@ -149,11 +157,11 @@ class Layout:
             if isinstance(line, ex.Number):
                 reduces = "/" in (line.written or "") and line.written != printing.text(value)
                 return [Step(ARITHMETIC, line, after)] if reduces else []
-            short = _length(after) <= max(_LONGEST_CARRIED, _length(line))
+            short = is_short(after) or _length(after) <= _length(line)
             return [Step(ARITHMETIC, line, after)] if short or is_answer else []
         forms = [value]
         if sympy.count_ops(value) < _MOST_OPERATIONS:
-            forms += [sympy.factor(value), sympy.expand(value)]
+            forms += [tidy(value), sympy.expand(value)]
         after = min((formula(form, self.decimal) for form in forms), key=_weight)
         undone = any(isinstance(part, ex.Limit) for part in walk(line))
         is_simpler = _weight(after) < _weight(line) * _WORTH_A_LINE
@@ -188,6 +196,11 @@ def _name(route: Route) -> Any:
     """Routes with the same name are taken in one step."""
     how = route.rewrite
     return route if how is None or how.then else how.rule
+
+
+def is_short(result: Expr) -> bool:
+    """Whether it is worth carrying into later lines."""
+    return not isinstance(result, ex.Number) or _length(result) <= _LONGEST_CARRIED
 
 
 def _length(expr: Expr) -> int:

@@ -1,6 +1,6 @@
 """Finds the working that a teacher would write for a question that has an answer."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -11,29 +11,31 @@ from exactprob.algebra import deadline
 from exactprob.derivation import resorts, rules
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import integrating, mixing, routes
-from exactprob.derivation.layout import Layout
+from exactprob.derivation.layout import Layout, is_short
 from exactprob.derivation.plan import Plan, Unusable
 from exactprob.derivation.rule import Rewrite, Rule
-from exactprob.derivation.search import Goal, Route, Search
+from exactprob.derivation.search import GIVING_UP, Goal, Route, Search
+from exactprob.derivation.sequences.rules import RULES as SEQUENCE_RULES
 from exactprob.derivation.solving import Solver
 from exactprob.derivation.steps import COMPUTED, Step, Working
-from exactprob.derivation.writing import formula
+from exactprob.derivation.writing import formula, has_decimals
 from exactprob.errors import ExactProbError
 from exactprob.inference.engine import Engine
 from exactprob.inference.results import Answer, Conditions
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
-from exactprob.model.terms import Among, Probability, Term
+from exactprob.model.terms import Among, Moment, Probability, Term
 
-_EFFORTS = (150, 500, 2_000)
+_EFFORTS = (150, 450, 1_200)
 """How many routes are looked at before each attempt to solve for an unknown."""
 _MOST_RETRIES = 30
+_COUNTING = (sympy.gamma, sympy.factorial, sympy.binomial)
 _RESORT = "last resort"
 
 
 @cache
 def all_rules() -> tuple[Rule, ...]:
-    return (*rules.RULES, *routes.RULES, *mixing.RULES, *integrating.RULES)
+    return (*rules.RULES, *routes.RULES, *mixing.RULES, *integrating.RULES, *SEQUENCE_RULES)
 
 
 def work_out(
@@ -44,10 +46,10 @@ def work_out(
         (steps[0].before, steps[-1].after, home)
         for working, home in earlier
         for steps in working.calculations
-        if isinstance(steps[0].before, Term | ex.Parameter)
+        if isinstance(steps[0].before, Term | ex.Parameter) and is_short(steps[-1].after)
     ]
     answer = engine.answer(question, among)
-    with suppress(ExactProbError), deadline.limited():
+    with suppress(*GIVING_UP), deadline.limited():
         if working := _planned(question, answer, Knowledge(engine, among, results)):
             return working
     value = formula(answer.value, False)
@@ -58,21 +60,15 @@ def work_out(
 
 def _planned(question: Expr, answer: Answer, known: Knowledge) -> Working | None:
     known.earlier.pop(known.key(question), None)
+    known.uses_decimals |= has_decimals([question])
     search = Search(known, all_rules())
     root = search.asked(question)
     search.want(root, 0)
-    solver = None
-    for effort in _EFFORTS:
-        search.explore(root, effort)
-        if root not in search.costs:
-            solver = solver or Solver(search, root, integrating.totals(known))
-            search.explore(root, search.effort + effort)
-            while root not in search.costs and solver.solve():
-                search.explore(root, search.effort + effort // 2)
-        if root in search.costs:
-            break
-    plan = _plan(search, root)
+    plan = _searched(search, root) or _with_resorts(search, root)
     if plan is None or not _agree(plan.value(root), answer, known.engine):
+        return None
+    computed = [r for r in plan.routes.values() if r.rewrite and r.rewrite.rule == COMPUTED]
+    if isinstance(question, Moment) and len(computed) > 1:
         return None
     layout = Layout(plan, known)
     layout.answer(root, answer.value)
@@ -88,38 +84,59 @@ def _planned(question: Expr, answer: Answer, known: Knowledge) -> Working | None
     return Working(question, answer.value, in_facts, conditions, calculations, recalled)
 
 
-def _plan(search: Search, root: Goal) -> Plan | None:
-    """The cheapest plan that can be carried out."""
-    has_resorts = False
-    for _ in range(_MOST_RETRIES):
-        if root not in search.costs and not has_resorts:
-            has_resorts = True
-            derived = sorted(search.costs, key=search.costs.__getitem__)
-            for goal in dict.fromkeys([root, *search.goals.values()]):
-                if goal not in derived:
-                    price = resorts.price(goal.term)
-                    search.add(Route(goal, Rewrite(goal.term, rule=_RESORT), {}, price))
-        if root not in search.costs:
-            return None
+def _searched(search: Search, root: Goal) -> Plan | None:
+    """Looks further and further, and each time in between for an unknown to solve for."""
+    solver = None
+    for effort in _EFFORTS:
+        for _ in range(_MOST_RETRIES):
+            search.explore(root, effort)
+            if root not in search.costs:
+                break
+            if plan := _carried_out(search, root):
+                return plan
+        solver = solver or Solver(search, root, integrating.totals(search.known))
+        search.explore(root, search.effort + effort // 2)
+        while root not in search.costs and solver.solve():
+            search.explore(root, search.effort + effort // 2)
+        if root in search.costs and (plan := _carried_out(search, root)):
+            return plan
+    return None
 
-        def settle(route: Route) -> Route:
-            if route.rewrite is None or route.rewrite.rule != _RESORT:
-                return route
-            terms = [goal.term for goal in derived if isinstance(goal.term, Probability)]
-            try:
-                how = resorts.last_resort(route.goal.term, terms, search.known)
-            except deadline.OutOfTime:
-                raise
-            except ExactProbError:
-                raise Unusable(route) from None
-            return search.route(route.goal, how) or route
 
-        plan = Plan(search.costs, search.known.engine.parameters, settle)
+def _carried_out(
+    search: Search, root: Goal, settle: Callable[[Route], Route] | None = None
+) -> Plan | None:
+    """The cheapest plan; if one of its routes is unusable, that route is banned instead."""
+    plan = Plan(search.costs, search.known.engine.parameters, settle)
+    try:
+        plan.value(root)
+    except Unusable as failure:
+        search.costs = search.without([failure.route])
+        return None
+    return plan
+
+
+def _with_resorts(search: Search, root: Goal) -> Plan | None:
+    """Any goal may now be had from inference, at a price."""
+    derived = sorted(search.costs, key=search.costs.__getitem__)
+    terms = [goal.term for goal in derived if isinstance(goal.term, Probability)]
+    for goal in [each for each in (root, *search.goals.values()) if each not in search.costs]:
+        search.add(Route(goal, Rewrite(goal.term, rule=_RESORT), {}, resorts.price(goal.term)))
+
+    def settle(route: Route) -> Route:
+        if route.rewrite is None or route.rewrite.rule != _RESORT:
+            return route
         try:
-            plan.value(root)
-        except Unusable as failure:
-            search.costs = search.without([failure.route])
-        else:
+            how = resorts.last_resort(route.goal.term, terms, search.known)
+        except ExactProbError:
+            deadline.check()
+            raise Unusable(route) from None
+        if (settled := search.route(route.goal, how)) is None:
+            raise Unusable(route)
+        return settled
+
+    for _ in range(_MOST_RETRIES):
+        if root in search.costs and (plan := _carried_out(search, root, settle)):
             return plan
     return None
 
@@ -145,7 +162,9 @@ def _conditions(
         return answer.conditions
     region = engine.parameters
     found = [c for c in region.conditions if {s.name for s in c.free_symbols} <= names]
-    for condition in (*[value > 0 for value in dict.fromkeys(positive)], *answer.conditions):
+    # Inference has said already where a probability made of factorials and gammas can be 0.
+    own = [value > 0 for value in dict.fromkeys(positive) if not value.has(*_COUNTING)]
+    for condition in (*own, *answer.conditions):
         if not region.implies(condition):
             found.append(condition)
             region = region.also(condition)

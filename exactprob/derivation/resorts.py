@@ -19,7 +19,8 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, outermost
 from exactprob.model.outcomes import evaluator
-from exactprob.model.statements import Disjoint, Independent, Partition
+from exactprob.model.scope import Declaration
+from exactprob.model.statements import Disjoint, Partition, Possible
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment, Probability, Term
 
@@ -87,8 +88,7 @@ def _cells(term: Expr, value: Expr, known: Knowledge) -> Iterator[Rewrite]:
     related = [s for s in known.statements if known.names(s) & names]
     whole = known.moved(Probability(ev.ALWAYS), known.root)
     cells = known.cells(known.nodes(names), known.possible, _MOST_CELLS)
-    kinds = ev.Compare | Independent | Disjoint | Partition
-    if not names or not cells or not all(isinstance(s, kinds) or s.is_random for s in related):
+    if not names or not cells or not all(_is_equation(s) or s.is_random for s in related):
         return
     unknown = [replace(whole, event=cell) for cell in cells]
 
@@ -111,11 +111,41 @@ def _cells(term: Expr, value: Expr, known: Knowledge) -> Iterator[Rewrite]:
             equations.append(
                 (right, stated if opened.after == left else stated.followed_by(opened))
             )
-    if (opened := in_cells(term)) and opened.after != term:
-        equations.append((term, opened))
-    because = tuple(s for s in related if not isinstance(s, ev.Compare) or s.relation != "=")
-    if opened and len(equations) <= _MOST_CELLS + 2:
-        yield Rewrite(value, rule=SOLVING, equations=tuple(equations), because=because)
+    if (opened := in_cells(term)) and len(equations) <= _MOST_CELLS:
+        needed = _needed(equations, (value, opened), unknown)
+        own = [(term, opened)] * (opened.after != term)
+        remark = "" if needed else "no cell can be negative"
+        yield Rewrite(value, rule=SOLVING, equations=(*(needed or equations), *own), remark=remark)
+
+
+def _needed(
+    equations: list[tuple[Expr, Rewrite]], wanted: tuple[Expr, Rewrite], cells: list[Probability]
+) -> list[tuple[Expr, Rewrite]]:
+    """Equations of which `wanted` is a combination, with none to spare; none if it is not one."""
+    symbols: dict[Node, Any] = {cell: sympy.Dummy() for cell in cells}
+
+    def row(equation: tuple[Expr, Rewrite]) -> list[Any]:
+        gap = to_sympy(ex.subtract(equation[0], equation[1].result), symbols.get)
+        line = sympy.numer(sympy.together(gap)).as_poly(*symbols.values())
+        return [line.coeff_monomial(monomial) for monomial in (1, *symbols.values())]
+
+    if any(side.mentions for side, _ in equations):
+        return equations
+    rows = sympy.Matrix([row(equation) for equation in (*equations, wanted)])
+    reduced, pivots = rows.T.to_DM().to_field().rref()
+    weights = reduced.to_Matrix()[:, -1]
+    if len(equations) in pivots:
+        return []
+    return [equations[at] for at, weight in zip(pivots, weights, strict=False) if weight != 0]
+
+
+def _is_equation(statement: Node) -> bool:
+    """Whether all that it says is in the cells' equations, or in which cells there are."""
+    if isinstance(statement, ev.Compare):
+        terms = list(outermost(statement, Term))
+        plain = all(isinstance(term, Probability) and not term.given_variables for term in terms)
+        return statement.relation == "=" and plain
+    return isinstance(statement, Disjoint | Partition | Declaration | Possible)
 
 
 def _table(term: Expr, known: Knowledge) -> Iterator[Rewrite]:

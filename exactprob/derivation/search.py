@@ -9,6 +9,8 @@ from collections.abc import Collection, Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from sympy.polys.polyerrors import BasePolynomialError
+
 from exactprob.algebra import deadline
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Rewrite, Rule
@@ -20,6 +22,8 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
 from exactprob.model.terms import Probability, Term
 
+GIVING_UP = (ExactProbError, TypeError, NotImplementedError, BasePolynomialError)
+"""How we and SymPy say that something cannot be evaluated or compared. Only that route is lost."""
 _LEAST_COST = 0.01
 _GUESS = 1.0
 """What a term not yet derived is taken to cost, in choosing which to look at next."""
@@ -198,8 +202,7 @@ class Search:
         if isinstance(term, Term) and term.given_variables:
             rules = [rule for rule in rules if rule.name == GIVEN]
         for rule in rules:
-            # A rule that cannot evaluate something only fails to offer its route.
-            with suppress(ExactProbError):
+            with suppress(*GIVING_UP):
                 for rewrite in rule(term, self.known):
                     self.offer(goal, rewrite)
         deadline.check()

@@ -1,6 +1,5 @@
 """Finds an unknown by writing a stated fact in terms of it, and solving the equation."""
 
-import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -17,7 +16,7 @@ from exactprob.derivation.writing import formula, minus, total
 from exactprob.errors import ExactProbError
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, walk
+from exactprob.model.node import Expr, Proposition, walk
 from exactprob.model.statements import Counts, Follows, Partition
 from exactprob.model.terms import Moment, Probability
 
@@ -145,10 +144,16 @@ class Solver:
                 used = [each for each, _, _ in linked]
                 needs = {g.term: g for each in used for g in each.closed}
                 cost = 1 + sum(route.cost for each in used for route in each.routes.values())
+                how = Rewrite(after, rule=SOLVING, because=self._inequalities(goal))
                 shown = tuple((each.goal, each.routes) for each in used)
-                self.search.add(Route(goal, Rewrite(after, rule=SOLVING), needs, cost, shown))
+                self.search.add(Route(goal, how, needs, cost, shown))
                 found = len(goals) == 1
         return any(goal in self.search.costs for goal in goals)
+
+    def _inequalities(self, goal: Goal) -> tuple[Proposition, ...]:
+        """The facts that choose among several roots."""
+        stated = (s for s in self.known.statements if isinstance(s, ev.Compare))
+        return tuple(s for s in stated if s.relation != "=" and goal.term in s.children)
 
     def _sides(self, equation: Opened, symbols: dict[Goal, Any]) -> tuple[Any, Any]:
         parameters = self.known.engine.parameters
@@ -219,10 +224,8 @@ def _linked(sides: list[Any], symbol: Any, symbols: set[Any]) -> list[Any]:
 
 
 def _is_basic(term: Expr) -> bool:
-    """Whether it is a moment that no rule takes apart."""
-    return (
-        isinstance(term, Moment)
-        and term.kind in ("E", "Var", "Cov")
-        and all(isinstance(x, ex.Variable) for x in term.arguments)
-        and math.prod(len(x.mentions) for x in term.arguments) == 1
-    )
+    """Whether it is a term that no rule takes apart."""
+    if isinstance(term, Probability):
+        return isinstance(term.event, ev.Event) and not term.given
+    plain = isinstance(term, Moment) and all(isinstance(x, ex.Variable) for x in term.arguments)
+    return plain and vars(term)["kind"] in ("E", "Var", "Cov")

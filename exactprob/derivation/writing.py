@@ -112,6 +112,8 @@ def formula(value: sympy.Expr, decimal: bool, dummies: Iterable[str] = ()) -> Ex
         if part.is_Rational and number(Fraction(part.p, part.q), True).written:
             size = stand_ins.setdefault(abs(part), sympy.Symbol(f"#{len(stand_ins)}"))
             return -size if part < 0 else size
+        if part.is_Mul and any(map(_is_root_or_divisor, part.args)):
+            return part.func(*[f if f.is_Rational else hidden(f) for f in part.args])
         if part.is_Pow:
             return part.func(hidden(part.base), part.exp)
         return part.func(*map(hidden, part.args)) if part.args else part
@@ -121,3 +123,7 @@ def formula(value: sympy.Expr, decimal: bool, dummies: Iterable[str] = ()) -> Ex
     lookup: Callable[[Any], Any] = lambda p: back.get(p) if type(p) is ex.Parameter else None  # noqa: E731
     result: Expr = rewrite(node, lookup)
     return result
+
+
+def _is_root_or_divisor(factor: Any) -> bool:
+    return bool(factor.is_Pow and factor.exp.is_Rational and (factor.exp.q > 1 or factor.exp < 0))

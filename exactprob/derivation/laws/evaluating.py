@@ -1,32 +1,37 @@
 """The lines that work out the integrals and sums in an expression."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import sympy
 
-from exactprob.algebra import deadline
+from exactprob.algebra import calculus, deadline
+from exactprob.algebra.polynomials import tidy
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws.finding import kernel_law
 from exactprob.derivation.steps import ARITHMETIC, COMPUTED, Step
-from exactprob.derivation.writing import formula, minus, replaced
+from exactprob.derivation.writing import formula, minus, replaced, scaled, times
 from exactprob.errors import Undecided
 from exactprob.inference.parameters import plain
+from exactprob.laws.continuous import Beta, Gamma
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, walk
 from exactprob.model.symbolic import to_sympy
 
 _MOST_TERMS = 6
-_STANDARD = {"Beta": "a beta integral", "Gamma": "a gamma integral", "Normal": "a normal integral"}
+_GEOMETRIC = "a geometric series"
+_SERIES = {(0, 0): _GEOMETRIC, (0, 1): "the exponential series", (1, 1): "the binomial series"}
 
 
 def evaluation(line: Expr, known: Knowledge) -> Iterator[Step]:
     """From the innermost out, all that are done by one rule in one step."""
     while innermost := [p for p in dict.fromkeys(walk(line)) if _is_innermost(p)]:
-        each = {part: _step(part, line, known) for part in innermost}
+        each = {part: _Operation(part, _around(part, line), known).step() for part in innermost}
         rule = next(iter(each.values()))[0]
         changes: dict[Any, Expr] = {part: new for part, (own, new) in each.items() if own == rule}
-        after = replaced(line, changes)
+        after = replaced(line, changes, keep_sums=True)
         remark = "exact summation or integration" if rule == COMPUTED else ""
         yield Step(rule, line, after, remark=remark)
         line = after
@@ -38,32 +43,116 @@ def _is_innermost(node: Node) -> bool:
     return is_binder and not any(isinstance(part, ex.Binder) for part in inside)
 
 
-def _step(node: Any, line: Expr, known: Knowledge) -> tuple[str, Expr]:
-    from exactprob.algebra import calculus
+def _around(node: Node, line: Expr) -> list[ex.Binder]:
+    return [p for p in walk(line) if isinstance(p, ex.Binder) and p != node and node in walk(p)]
 
-    outer = [p for p in walk(line) if isinstance(p, ex.Binder) and p != node and node in walk(p)]
-    letters = [binder.index.name for binder in (*outer, node)]
-    where = [*known.engine.parameters.conditions, *[c for each in outer for c in _range(each)]]
 
-    def written(value: Any) -> Expr:
-        return formula(plain(value), known.uses_decimals, letters)
+@dataclass(frozen=True)
+class _Operation:
+    """One sum, integral or bracket, with what is known of the other letters in it."""
 
-    x, low, high, body = map(to_sympy, (node.index, node.low, node.high, node.body))
-    if isinstance(node, ex.Between):
-        top, bottom = (calculus.limit(body, x, *end, where) for end in [(high, "-"), (low, "+")])
-        if outer:
-            forms = sympy.expand(top - bottom), sympy.factor(top - bottom)
-            return "putting in the limits", written(min(forms, key=sympy.count_ops))
-        return "putting in the limits", minus(written(top), written(bottom))
-    sharpen = known.engine.parameters.sharpen
-    if isinstance(node, ex.Integral):
-        name = _standard(sharpen(body), sharpen(x), low, high)
-        curve = None if name else _antiderivative(body, x, [*where, *_range(node)])
-        if curve is not None:
-            return "antiderivative", ex.Between(node.index, node.low, node.high, written(curve))
-    else:
-        name = _series(body, x, low, high)
-    return name or COMPUTED, written(calculus.evaluated(to_sympy(node), where))
+    node: Any
+    outer: list[ex.Binder]
+    known: Knowledge
+
+    @cached_property
+    def parts(self) -> list[Any]:
+        node = self.node
+        return [to_sympy(part) for part in (node.body, node.index, node.low, node.high)]
+
+    @cached_property
+    def where(self) -> list[Any]:
+        ranges = [condition for binder in self.outer for condition in _range(binder)]
+        return [*self.known.engine.parameters.conditions, *ranges]
+
+    def written(self, value: Any) -> Expr:
+        letters = [binder.index.name for binder in (*self.outer, self.node)]
+        return formula(plain(value), self.known.uses_decimals, letters)
+
+    def value(self) -> Expr:
+        return self.written(calculus.evaluated(to_sympy(self.node), self.where))
+
+    def step(self) -> tuple[str, Expr]:
+        if isinstance(self.node, ex.Between):
+            return "putting in the limits", self._at_limits()
+        if isinstance(self.node, ex.Integral):
+            return self._standard() or self._antiderivative() or (COMPUTED, self.value())
+        return self._summed() if isinstance(self.node, ex.Sum) else self._multiplied()
+
+    def _at_limits(self) -> Expr:
+        body, x, low, high = self.parts
+        top = calculus.limit(body, x, high, "-", self.where)
+        bottom = calculus.limit(body, x, low, "+", self.where)
+        if not self.outer:
+            return minus(self.written(top), self.written(bottom))
+        forms = sympy.expand(top - bottom), tidy(top - bottom)
+        return self.written(min(forms, key=sympy.count_ops))
+
+    def _antiderivative(self) -> tuple[str, Expr] | None:
+        body, x, low, high = self.parts
+        whole = sympy.Poly(body, x).integrate() if body.is_polynomial(x) else None
+        if whole is not None and len(whole.terms()) <= _MOST_TERMS:
+            curve = sympy.Add(*[tidy(c) * x**n for (n,), c in whole.terms()])
+        else:
+            try:
+                curve = calculus.antiderivative(body, x, low, high, self.where)
+            except Undecided:
+                deadline.check()
+                return None
+        if curve.has(sympy.Piecewise, sympy.lowergamma, sympy.uppergamma):
+            return None
+        node = self.node
+        return "antiderivative", ex.Between(node.index, node.low, node.high, self.written(curve))
+
+    def _standard(self) -> tuple[str, Expr] | None:
+        """An integral that is quicker recognised than worked."""
+        body, x, low, high = map(self.known.engine.parameters.sharpen, self.parts)
+        if (low, high) == (-sympy.oo, sympy.oo):
+            bell = sympy.Mul(*[f for f in sympy.Mul.make_args(body) if isinstance(f, sympy.exp)])
+            is_normal = (body / bell).is_polynomial(x) and kernel_law(bell, x, (low, high))
+            return ("a normal integral", self.value()) if is_normal else None
+        law = kernel_law(sympy.factor(body), x, (low, high))
+        if isinstance(law, Beta) and law.b not in (1, 2, 3):
+            name, kernel = "a beta integral", x ** (law.a - 1) * (1 - x) ** (law.b - 1)
+            total = ex.Div(
+                times(self._gamma(law.a), self._gamma(law.b)), self._gamma(law.a + law.b)
+            )
+        elif isinstance(law, Gamma) and law.shape != 1 and law.rate.is_positive:
+            name, kernel = "a gamma integral", x ** (law.shape - 1) * sympy.exp(-law.rate * x)
+            power = ex.Pow(self.written(law.rate), self.written(law.shape))
+            total = ex.Div(self._gamma(law.shape), power)
+        else:
+            return None
+        constant = calculus.simplify(plain(body / kernel), [*self.where, *_range(self.node)])
+        if constant.has(plain(x)):
+            return name, self.value()
+        return name, scaled(self.written(constant), total)
+
+    def _gamma(self, value: Any) -> Expr:
+        if value.is_integer:
+            return ex.Apply("factorial", (self.written(sympy.expand(value - 1)),))
+        return ex.Apply("gamma", (self.written(value),))
+
+    def _summed(self) -> tuple[str, Expr]:
+        body, k, low, high = self.parts
+        if low.is_Integer and high.is_Integer:
+            if self.outer or high - low >= _MOST_TERMS:
+                return ARITHMETIC, self.value()
+            terms = (body.xreplace({k: sympy.Integer(at)}) for at in range(low, high + 1))
+            return ARITHMETIC, ex.add(*map(self.written, terms))
+        name = _series(body, k)
+        ratio = sympy.hypersimp(body, k) if name == _GEOMETRIC and high is sympy.oo else None
+        if ratio is None or ratio.has(k) or self.outer or not self._is_small(ratio):
+            return name, self.value()
+        first = self.written(body.xreplace({k: low}))
+        return name, ex.Div(first, minus(ex.ONE, self.written(ratio)))
+
+    def _is_small(self, ratio: Any) -> bool:
+        return self.known.engine.parameters.implies(sympy.And(ratio < 1, ratio > -1))
+
+    def _multiplied(self) -> tuple[str, Expr]:
+        _, _, low, high = self.parts
+        return ARITHMETIC if low.is_Integer and high.is_Integer else COMPUTED, self.value()
 
 
 def _range(binder: ex.Binder) -> list[Any]:
@@ -74,60 +163,15 @@ def _range(binder: ex.Binder) -> list[Any]:
     return [condition.strict for condition in inside]
 
 
-def _antiderivative(body: Any, x: Any, where: list[Any]) -> Any:
-    from exactprob.algebra.calculus.antiderivatives import antiderivative
-    from exactprob.algebra.calculus.known import Fork, Known
-
-    if body.is_polynomial(x):
-        whole = sympy.Poly(body, x).integrate()
-        if len(whole.terms()) <= _MOST_TERMS:
-            return sympy.Add(*[sympy.factor(c) * x**n for (n,), c in whole.terms()])
-    symbols = sympy.Tuple(body, x, *where).free_symbols
-    real = {symbol: sympy.Symbol(symbol.name, real=True) for symbol in symbols}
-    try:
-        given = Known.of([c.xreplace(real) for c in where if not c.has(sympy.Contains)])
-        curve = plain(antiderivative(body.xreplace(real), real[x], given))
-    except (Fork, Undecided):
-        deadline.check()
-        return None
-    return None if curve.has(sympy.Piecewise, sympy.lowergamma, sympy.uppergamma) else curve
-
-
-def _standard(body: Any, x: Any, low: Any, high: Any) -> str | None:
-    """The name of an integral that is quicker recognised than worked."""
-    law: Any = kernel_law(sympy.factor(body), x, (low, high)) if body.has(x) else None
-    family = type(law).__name__
-    if family == "Beta" and (law.b == 1 or (law.b.is_Integer and law.b <= 3)):
-        return None
-    if family == "Gamma" and (law.shape == 1 or not law.rate.is_positive):
-        return None
-    if family == "Normal" and not law.sd.is_positive:
-        return None
-    if law is None and (low, high) == (-sympy.oo, sympy.oo):
-        bell = sympy.Mul(*[f for f in sympy.Mul.make_args(body) if isinstance(f, sympy.exp)])
-        if bell.has(x) and (body / bell).is_polynomial(x):
-            return _standard(bell, x, low, high)
-    return _STANDARD.get(family)
-
-
-def _series(body: Any, k: Any, low: Any, high: Any) -> str:
+def _series(body: Any, k: Any) -> str:
     """The name of a sum, told by the ratio of each term to the one before."""
-    if low.is_Integer and high.is_Integer:
-        return ARITHMETIC
     if body.is_polynomial(k):
         return "a sum of powers"
     names = set()
     for part in sympy.Add.make_args(sympy.expand_mul(body) if body.is_Add else body):
-        plain_factors = [f for f in sympy.Mul.make_args(part) if f.is_polynomial(k) and f.has(k)]
-        ratio = sympy.hypersimp(part / sympy.Mul(*plain_factors), k)
+        powers = [f for f in sympy.Mul.make_args(part) if f.is_polynomial(k) and f.has(k)]
+        ratio = sympy.hypersimp(part / sympy.Mul(*powers), k)
         degrees = ratio and tuple(sympy.degree(side, k) for side in sympy.fraction(ratio))
-        geometric = (
-            "a geometric series" if not plain_factors else "differentiating a geometric series"
-        )
-        series = {
-            (0, 0): geometric,
-            (0, 1): "the exponential series",
-            (1, 1): "the binomial series",
-        }
-        names.add(series.get(degrees, COMPUTED))
+        name = _SERIES.get(degrees, COMPUTED)
+        names.add("differentiating a geometric series" if powers and name == _GEOMETRIC else name)
     return names.pop() if len(names) == 1 else COMPUTED

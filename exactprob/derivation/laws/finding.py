@@ -8,9 +8,9 @@ from typing import Any
 import sympy
 
 from exactprob.derivation.knowledge import Knowledge
-from exactprob.derivation.laws.formulas import folded
+from exactprob.derivation.laws.formulas import folded, letters
 from exactprob.derivation.linear import linear
-from exactprob.derivation.writing import formula
+from exactprob.derivation.writing import formula, minus, times
 from exactprob.laws import continuous, families
 from exactprob.laws.family import Univariate
 from exactprob.model import events as ev
@@ -77,7 +77,27 @@ def law_of(variable: Expr, term: Term, known: Knowledge) -> Found | None:
                 law = folded(substitute(statement.law, {p: values[p] for p in needed}))
                 if statement.variable == variable:
                     return Found(variable, law)
-    return _of_sum(variable, term, known) or _posterior(variable, term, known)
+    if found := thinned(variable, term, known):
+        return Found(variable, found[2], "by thinning")
+    found_by = (find(variable, term, known) for find in (_of_sum, _of_least, _posterior))
+    return next(filter(None, found_by), None)
+
+
+def thinned(variable: Expr, term: Term, known: Knowledge) -> tuple[Follows, bool, Law] | None:
+    """Of a Poisson number of trials: their law, whether this counts the successes, and its law."""
+    assumed, counted = list(known.assumed(term)), known.lowered(variable)
+    for trials in known.statements:
+        if isinstance(trials, Follows) and trials.law.family == "Binomial":
+            size, chance = (letters(trials.law)[letter] for letter in "np")
+            kinds = {trials.variable: chance, minus(size, trials.variable): minus(ex.ONE, chance)}
+            if counted in kinds and not chance.is_random and parents(trials, known) == [size]:
+                for s in stated_laws(size, assumed, known):
+                    if s.law.family == "Poisson" and not s.law.is_random:
+                        rate = to_sympy(times(letters(s.law)["m"], kinds[counted]))
+                        law = Law("Poisson", (("rate", formula(rate, known.uses_decimals)),))
+                        if trials in stated_laws(trials.variable, assumed, known):
+                            return trials, counted == trials.variable, law
+    return None
 
 
 def instance(law: Law, known: Knowledge) -> Any:
@@ -107,9 +127,7 @@ def _of_sum(variable: Expr, term: Term, known: Knowledge) -> Found | None:
     xs = [x for _, x in form.parts]
     joint = _jointly_normal(xs, term, known)
     if not joint:
-        if None in found or not all(
-            known.independent([x], xs[:at], term) for at, x in enumerate(xs) if at
-        ):
+        if None in found or not _are_independent(xs, term, known):
             return None
         each = [instance(one.law, known) for one in found if one]
         if not all(isinstance(member, Univariate) for member in each):
@@ -125,6 +143,25 @@ def _of_sum(variable: Expr, term: Term, known: Knowledge) -> Found | None:
             remark = "an independent sum" if len(xs) > 1 else "rescaled"
             return Found(variable, _written(whole, known), remark)
     return _normal(variable, term, known)
+
+
+def _of_least(variable: Expr, term: Term, known: Knowledge) -> Found | None:
+    """The least of independent exponentials has the sum of their rates."""
+    xs = (
+        list(variable.arguments)
+        if isinstance(variable, ex.Apply) and variable.function == "min"
+        else []
+    )
+    found = [law_of(x, term, known) for x in xs]
+    laws = [one.law for one in found if one and one.law.family == "Exponential"]
+    if not xs or len(laws) < len(xs) or not _are_independent(xs, term, known):
+        return None
+    rate = sum(instance(law, known).rate for law in laws)
+    return Found(variable, _written(continuous.Exponential(rate), known), "the rates add")
+
+
+def _are_independent(variables: list[Expr], term: Term, known: Knowledge) -> bool:
+    return all(known.independent([x], variables[:at], term) for at, x in enumerate(variables) if at)
 
 
 def _jointly_normal(variables: list[Expr], term: Term, known: Knowledge) -> bool:

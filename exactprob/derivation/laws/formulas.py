@@ -55,7 +55,9 @@ _FORMULAS: dict[tuple[str, ...], dict[str, str]] = {
     ("Gamma", "scale"): {"E": "a * b", "Var": "a * b^2"},
     ("ChiSquared",): {"E": "n", "Var": "2 * n"},
     ("Beta",): {"E": "a / (a + b)", "Var": "a * b / ((a + b)^2 * (a + b + 1))"},
-    ("Normal",): {"E": "m", "Var": "v", "SD": "s", "quantile": "m + s * PhiInverse(x)"},
+    ("Normal",): {"E": "m", "Var": "v", "SD": "s", "quantile": "m + s * PhiInverse(x)",
+                  "at": "exp(-((x - m)^2 / (2 * v))) / (s * sqrt(2 * pi))",
+                  "mgf": "exp(m * x + v * x^2 / 2)"},
     ("Moments",): {"E": "m", "Var": "v", "SD": "s"},
 }  # fmt: skip
 _LETTERS = {
@@ -97,15 +99,22 @@ def formula_of(law: Law, what: str, x: Expr = ex.ZERO) -> Expr | None:
             if not template.parameters <= values.keys():
                 return None
             filled = substitute(template, {ex.Parameter(k): v for k, v in values.items()})
-            return folded(filled) if what in ("at", "above") else filled
+            return folded(filled) if what in ("at", "above", "mgf") else filled
     return None
 
 
 def folded(node: Any) -> Any:
-    """With sums of whole numbers done, as anyone does in their head: 20 - 8 is 12."""
+    """With what anyone does in their head done: 20 - 8 is 12, and a factor 1 is left out."""
     node = map_children(node, folded)
     if isinstance(node, ex.Neg):
         return ex.ZERO if node.operand == ex.ZERO else ex.negate(node.operand)
+    match node:
+        case ex.Mul(factors) if ex.ONE in factors:
+            return ex.multiply(*[factor for factor in factors if factor != ex.ONE])
+        case ex.Div(above, ex.Number(1)):
+            return above
+        case ex.Pow(ex.Number(1), ex.Number(2)) | ex.Apply("sqrt", (ex.Number(1),)):
+            return ex.ONE
     if isinstance(node, ex.Add):
         terms = plus(*node.terms).children
         whole = [t.value for t in terms if _is_whole(t)]  # type: ignore[attr-defined]

@@ -7,16 +7,28 @@ from typing import Any
 import sympy
 
 from exactprob.derivation.knowledge import Knowledge
-from exactprob.derivation.laws import spans
-from exactprob.derivation.laws.finding import members, observed, parents, stated_laws
-from exactprob.derivation.laws.formulas import formula_of, letters
-from exactprob.derivation.laws.integrating import Joint, Question
+from exactprob.derivation.laws.finding import (
+    instance,
+    law_of,
+    members,
+    normal_member,
+    observed,
+    parents,
+    stated_laws,
+    thinned,
+)
+from exactprob.derivation.laws.formulas import folded, formula_of, letters
+from exactprob.derivation.laws.joint import Joint, Total, at_any_value
+from exactprob.derivation.laws.spans import sample, span_of, surely
+from exactprob.derivation.linear import linear
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules.conditioning import partitions, under
 from exactprob.derivation.rules.moments import moment_rule, of, probability_of
 from exactprob.derivation.steps import GIVEN, SOLVING
-from exactprob.derivation.writing import formula, minus, plus, squared, times, total
+from exactprob.derivation.writing import formula, minus, plus, squared, times, total, unknowns
 from exactprob.laws import families
+from exactprob.laws.family import Univariate
+from exactprob.model.symbolic import to_sympy
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
@@ -26,11 +38,59 @@ from exactprob.model.terms import DensityAt, Moment, Probability, Quantile, Term
 
 
 def _random_law(variable: Expr, term: Term, known: Knowledge) -> tuple[Follows, Any] | None:
-    """The variable's law given others, and the term with those as conditions."""
-    for statement in stated_laws(variable, list(known.assumed(term)), known):
-        if (above := parents(statement, known)) and statement.variable == variable:
-            return statement, replace(term, given=(*above, *term.given))
+    """The variable's law given others, and the term with those as conditions.
+
+    Given those others, the variable has to be independent of anything else that was observed.
+    """
+    assumed = known.assumed(term)
+    for data in ((), tuple(e for e in term.given if observed((e,)))):  # type: ignore[arg-type]
+        background = [event for event in assumed if event not in data]
+        for statement in stated_laws(variable, background, known):
+            above = parents(statement, known)
+            given = (*background, *at_any_value(above))
+            if above and statement.variable == variable:
+                if not data or known.independence.of((variable,), data, given):
+                    kept = tuple(event for event in term.given if event not in data)
+                    return statement, replace(term, given=(*above, *kept))
     return None
+
+
+@rule("total expectation over the parameter", on=Probability)
+def success(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
+    """A trial whose chance is random succeeds with the mean of that chance."""
+    match term.event:
+        case ev.Compare("=", x, ex.Number(1)) if found := _random_law(x, term, known):
+            if found[0].law.family == "Bernoulli":
+                chance = formula_of(found[0].law, "E") or ex.ZERO
+                yield Rewrite(of(term, "E", chance), because=(found[0],))
+
+
+@rule("Poisson thinning", on=Probability)
+def thinning(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
+    """The successes and the failures of a Poisson number of trials are independent."""
+    spans = [span_of(part) for part in ev.conjuncts(term.event)]
+    found = [span and thinned(span.variable, term, known) for span in spans]
+    match found:
+        case [(first, True, _), (second, False, _)] | [(first, False, _), (second, True, _)]:
+            if first == second:
+                each = (replace(term, event=part) for part in ev.conjuncts(term.event))
+                yield Rewrite(times(*each), remark="the two counts are independent")
+
+
+@moment_rule("the moment generating function", "E")
+def generating(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """E[exp(tX)]."""
+    match term.arguments[0]:
+        case ex.Apply("exp", (power,)) | ex.Pow(ex.Constant("e"), power):
+            form = linear(power)
+            if len(form.parts) == 1 and not form.constants:
+                ((t, x),) = form.parts
+                found = law_of(x, term, known) or normal_member(x, term, known)
+                member, at = found and instance(found.law, known), to_sympy(t)
+                if found and isinstance(member, Univariate) and member.mgf(at) is not None:
+                    after = formula_of(found.law, "mgf", t) or formula(member.mgf(at), False)
+                    if surely(member.mgf_exists(at), known):
+                        yield Rewrite(after, because=(found.statement,), uses=found.uses)
 
 
 @moment_rule("total expectation over the parameter", "E")
@@ -43,6 +103,7 @@ def tower(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
             statement, inner = found
             rest = [factor for factor in factors if factor is not x]
             mean = formula_of(statement.law, "E")
+            mean = mean and folded(mean)
             if mean and known.names(*rest) <= known.names(*parents(statement, known)):
                 first, second = (of(term, "E", times(*rest, m)) for m in (of(inner, "E", x), mean))
                 last = Rewrite(second, rule="the conditional moments", because=(statement,))
@@ -59,7 +120,7 @@ def total_variance(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         if mean and spread:
             first, second = (
                 plus(of(term, "E", v), of(term, "Var", m))
-                for v, m in [(inner, of(inner, "E", x)), (spread, mean)]
+                for v, m in [(inner, of(inner, "E", x)), (folded(spread), folded(mean))]
             )
             last = Rewrite(second, rule="the conditional moments", because=(statement,))
             yield Rewrite(first).followed_by(last)
@@ -137,16 +198,18 @@ def quantile(term: Quantile, known: Knowledge) -> Iterator[Rewrite]:
         return
     value = known.engine.answer(term, known.among).value
     (x,), q = joint.symbols.values(), sympy.Symbol("the quantile", real=True)
-    below = Question(
-        joint, joint.symbols, x <= q, at={q: value.xreplace(spans.sample(known, value))}
-    ).written()
-    if below is not None:
-        cdf = formula(sympy.expand(calculus.evaluated(joint.sympy(below))), known.uses_decimals)
-        event = ev.Compare("<=", term.variable, term)
-        reached = Rewrite(probability_of(term, event), rule="definition of a quantile")
-        cdf = Rewrite(substitute(cdf, {ex.Parameter(q.name): term}), rule="the cdf")  # type: ignore[assignment]
-        equation = (term.level, reached.followed_by(cdf))  # type: ignore[arg-type]
-        yield Rewrite(formula(value, known.uses_decimals), equations=(equation,), cost=3)
+    at = {q: value.xreplace(sample(known, value))}
+    below = Total(joint, joint.symbols, x <= q, at=at).written()
+    fixed = tuple(dict.fromkeys(unknowns(below, known.fixed)))
+    area = calculus.evaluated(joint.exact(known.lowered(below)))
+    cdf = substitute(joint.formula(sympy.expand(area)), {ex.Parameter(q.name): term})
+    event = ev.Compare("<=", term.variable, term)
+    reached = Rewrite(probability_of(term, event), rule="definition of a quantile")
+    equation = term.level, reached.followed_by(Rewrite(cdf, rule="the cdf"))
+    yield Rewrite(joint.formula(value), equations=(equation,), uses=fixed, cost=3)
 
 
-RULES = (tower, total_variance, mixture, bayes_by_density, jointly_normal, regression, quantile)
+RULES = (
+    tower, success, thinning, generating, total_variance, mixture, bayes_by_density,
+    jointly_normal, regression, quantile,
+)  # fmt: skip

@@ -10,7 +10,7 @@ from exactprob.derivation.knowledge import MOST_CASES, Knowledge
 from exactprob.derivation.laws import spans
 from exactprob.derivation.laws.finding import Found, instance, law_of, normal_member
 from exactprob.derivation.laws.formulas import folded, formula_of, letters
-from exactprob.derivation.laws.integrating import letter_for
+from exactprob.derivation.laws.joint import letter_for
 from exactprob.derivation.laws.spans import Span, span_of, surely, value_of
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.steps import ARITHMETIC, GIVEN
@@ -61,8 +61,9 @@ def under_law(term: Term, variable: Expr, law: Law, known: Knowledge) -> Iterato
 
 def _under(term: Term, found: Found, known: Knowledge) -> Iterator[Rewrite]:
     for rewrite in _offers(term, found, known):
+        rewrite = rewrite if rewrite.rule else replace(rewrite, rule=named.name)
         if not any(outermost(rewrite.after, Term)) and rewrite.rule != GIVEN:
-            because = (found.statement,)
+            because = (replace(found.statement, given=term.given),)
             rewrite = replace(rewrite, because=because, remark=found.remark, uses=found.uses)
         yield rewrite
 
@@ -120,7 +121,7 @@ def _discrete(
     count = sympy.expand(value_of(high, known) - value_of(low, known) + 1)
     if asked.low is not None and asked.low == asked.high:
         yield Rewrite(
-            formula_of(law, "at", low) or ex.ZERO, rule="the law's formula", cost=0.4, inline=True
+            formula_of(law, "at", low) or ex.ZERO, rule="the law's formula", cost=0.1, inline=True
         )
     elif law.family in ("Die", "DiscreteUniform"):
         size = formula(member.size, False)  # type: ignore[attr-defined]
@@ -135,11 +136,13 @@ def _discrete(
         values = [folded(plus(low, ex.Number(step))) for step in range(int(count))]
         each = (replace(term, event=ev.Compare("=", span.variable, value)) for value in values)
         yield Rewrite(total(each), rule="adding the cases", cost=0.8, inline=True)
+        if count == 1:
+            yield Rewrite(formula_of(law, "at", low) or ex.ZERO, cost=1, inline=True)
     elif count.is_finite is not False:
         k = letter_for("k", known)
         body = formula_of(law, "at", k) or ex.ZERO
-        size = count if count.is_Integer else MOST_CASES
-        cost = 2.9 + min(float(size), 10_000) / 100 + (size > MOST_CASES)
+        size = int(count) if count.is_Integer else MOST_CASES
+        cost = 2.9 + min(size, 10_000) / 100
         yield Rewrite(ex.Sum(k, low, high, body), rule="the law's formula", cost=cost, inline=True)
 
 
@@ -158,12 +161,18 @@ def _continuous(
         a, b = (node for _, node in law.arguments)
         assert isinstance(a, Expr) and isinstance(b, Expr)
         lengths = minus(span.high or b, span.low or a), minus(b, a)
-        yield Rewrite(ex.Div(*lengths), rule="the share of the length")
+        yield Rewrite(_share(*lengths), rule="the share of the length")
     elif formula_of(law, "above"):
         before, after = (end and formula_of(law, "above", end) for end in (span.low, span.high))
         yield Rewrite(
             minus(before or ex.ONE, after) if after else before or ex.ONE, rule="the law's tail"
         )
+
+
+def _share(part: Expr, whole: Expr) -> Expr:
+    """Subtracting 0 and dividing by 1 are left out."""
+    above, below = (e.terms[0] if e.children[-1] == ex.Neg(ex.ZERO) else e for e in (part, whole))  # type: ignore[attr-defined]
+    return above if below == ex.ONE else ex.divide(above, below)
 
 
 def _standardised(span: Span, law: Law, known: Knowledge) -> Rewrite:

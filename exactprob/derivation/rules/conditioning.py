@@ -62,6 +62,17 @@ def conditional(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
         yield Rewrite(after, provided=(below,), cost=1 + len(prior.given) / 4)
 
 
+@rule("definition of conditional probability", on=Probability)
+def of_condition(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
+    """P(B) = P(A, B) / P(A | B), where the last is stated."""
+    happens = known.sets.meet(known.sets.of(term.event), known.inside(term))
+    for stated in known.given.values():
+        if isinstance(stated, Probability) and stated.given and not stated.given_variables:
+            if stated.among == term.among and known.inside(stated) == happens:
+                after = ex.Div(chance(term, known, stated.event, term.event), stated)
+                yield Rewrite(after, provided=(stated,), cost=1.5)
+
+
 @rule("chain rule", on=Probability)
 def chain(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """P(A, B) = P(A | B) P(B), and P(A, B, C) = P(A) P(B | A) P(C | A, B)."""
@@ -234,4 +245,14 @@ def population(term: Term, known: Knowledge) -> Iterator[Rewrite]:
             yield Rewrite(known.moved(term, among, given=left))
 
 
-RULES = (bayes, conditional, irrelevant, product, total_probability, chain, factors, population)
+RULES = (
+    bayes,
+    conditional,
+    irrelevant,
+    product,
+    total_probability,
+    chain,
+    of_condition,
+    factors,
+    population,
+)

@@ -136,12 +136,16 @@ def over_table(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         if table.counted and table.is_uniform:
             after = ex.divide(ex.add(*values), ex.Number(len(values)))
         else:
-            after = total(times(v, w) for v, w in pairs if len(pairs) <= 6 or not _is_zero(v))
+            after = total(_share(v, w) for v, w in pairs if len(pairs) <= 6 or not _is_zero(v))
             if table.counted:
                 after = ex.divide(after, ex.Number(sum(vars(w)["value"] for _, w in pairs)))
         short = isinstance(variable, ex.Variable) and len(pairs) <= 4 and not table.counted
         spread = len(table.variables) > len(variable.mentions)
         yield Rewrite(after, cost=1.3 + 0.7 * short + spread * len(pairs) / 2 + _detour(variable))
+
+
+def _share(value: Expr, weight: Expr) -> Expr:
+    return scaled(_done(value), weight) if weight.parameters else times(value, weight)
 
 
 @moment_rule("total expectation", "E")

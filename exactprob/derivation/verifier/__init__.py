@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from exactprob.algebra import deadline, numbers
+from exactprob.derivation.sequences import proofs as sequences
 from exactprob.derivation.steps import ARITHMETIC, COMPUTED, Step, Working
 from exactprob.derivation.verifier import laws, proofs
 from exactprob.derivation.verifier.court import Court, Proof, by_arithmetic
@@ -18,7 +19,7 @@ from exactprob.model.terms import Among, Probability, Term
 
 @cache
 def all_proofs() -> dict[str, Proof]:
-    return {**proofs.PROOFS, **laws.PROOFS}
+    return {**sequences.PROOFS, **proofs.PROOFS, **laws.PROOFS}
 
 
 def faults(working: Working, engine: Engine, among: Among) -> Iterator[tuple[Step | None, str]]:

@@ -56,6 +56,7 @@ _BY_INFERENCE = (
     "change of variable", "total probability over the parameter", "Bayes' theorem for laws",
     "total probability for densities", "total expectation over the parameter", "total variance",
     "the conditional moments", "the conditional normal law", "the total is 1",
+    "the density times the slope", "Poisson thinning", "the moment generating function",
 )  # fmt: skip
 _SERIES = (
     "a sum of powers", "a geometric series", "differentiating a geometric series",

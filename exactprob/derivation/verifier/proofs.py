@@ -29,6 +29,7 @@ def _given(old: Expr, new: Expr, court: Court) -> bool:
             is_tabled = True
             continue
         for part in ev.conjuncts(engine.lower(fact.statement, fact.among)):
+            is_tabled |= any(term.given_variables for term in outermost(part, Term))
             is_tabled |= isinstance(part, Counts | Follows)
             is_equation = isinstance(part, ev.Compare) and part.relation == "="
             if is_equation and set(map(_unordered, part.children)) == claim:

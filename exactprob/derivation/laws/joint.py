@@ -1,0 +1,191 @@
+"""A joint density as a product of stated laws, and its sum or integral over a region."""
+
+import itertools
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import sympy
+
+from exactprob.algebra.reals import holds
+from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.laws import regions, spans
+from exactprob.derivation.laws.finding import members, parents, stated_laws
+from exactprob.derivation.laws.formulas import folded, formula_of
+from exactprob.derivation.writing import formula, plus, times
+from exactprob.errors import Undecided
+from exactprob.laws import families, own
+from exactprob.laws.family import Univariate
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Node, Proposition, rewrite
+from exactprob.model.statements import Follows
+from exactprob.model.symbolic import to_sympy
+
+_MOST_PIECES = 4
+_MOST_FREE = 2
+_GREEK = ("theta", "lambda", "mu")
+
+Values = Mapping[Any, Any]
+"""The SymPy that stands for each variable: its own letter, or a value."""
+
+
+def letter_for(name: str, known: Knowledge, taken: Any = ()) -> ex.Dummy:
+    """A letter to sum or integrate over that stands for nothing else."""
+    first = name.lower() if len(name) == 1 or name.lower() in _GREEK else "x"
+    letters = [first, *"xytuvkj", *[f"x_{i}" for i in range(len(known.scope.names) + 3)]]
+    unusable = {*known.scope.names, *taken, "e", "d", "i", "o", "l"}
+    return ex.Dummy(next(letter for letter in letters if letter not in unusable))
+
+
+class Joint:
+    """The laws of some variables and their parents, stated just where `background` happens."""
+
+    def __init__(self, variables: list[Any], background: list[Proposition], known: Knowledge):
+        self.known, self.background = known, background
+        self.laws: list[Follows] = []
+        self.symbols: dict[Node, Any] = {}
+        for variable in variables:
+            self._add(variable, ())
+
+    def _add(self, variable: Any, waiting: tuple[Node, ...]) -> None:
+        if variable in self.symbols:
+            return
+        known = self.known
+        statement = next(stated_laws(variable, self.background, known), None)
+        if statement is None or variable in waiting:
+            raise Undecided("This variable has no stated law.")
+        above = parents(statement, known)
+        for parent in above:
+            self._add(parent, (*waiting, variable))
+        others = tuple(x for x in self.symbols if x not in above)
+        given = (*self.background, *at_any_value(above))
+        if others and not known.independence.of(members(statement), others, given):
+            raise Undecided("The facts do not make the joint density a product.")
+        self.laws.append(statement)
+        kind = "integer" if families.FAMILIES[statement.law.family].discrete else "real"
+        for x in members(statement):
+            taken = [symbol.name for symbol in self.symbols.values()]
+            letter = letter_for(getattr(x, "name", "x"), known, taken)
+            self.symbols[x] = sympy.Symbol(letter.name, **{kind: True})
+
+    def exact(self, node: Node, values: Values | None = None) -> Any:
+        return sympy.S(to_sympy(node, self._leaf(values or self.symbols)))
+
+    def _leaf(self, values: Values) -> Any:
+        def leaf(node: Node) -> Any:
+            if isinstance(node, ex.Parameter):
+                return self.known.engine.parameters.sharpen(to_sympy(node))
+            definition = self.known.definition(node)
+            if definition is not None and node not in values:
+                return to_sympy(definition, leaf)
+            return values.get(node) if isinstance(node, Expr) else None
+
+        return leaf
+
+    def formula(self, value: Any) -> Expr:
+        letters = [symbol.name for symbol in self.symbols.values()]
+        return formula(sympy.S(value), self.known.uses_decimals, letters)
+
+    def written(self, node: Node, values: Values) -> Any:
+        """`node` as it was written, with letters and values for its variables."""
+
+        def put(part: Node) -> Any:
+            if isinstance(part, ex.Variable | ex.Dummy) and part in values:
+                return self.formula(values[part])
+            definition = self.known.definition(part)
+            return None if definition is None else rewrite(definition, put)
+
+        return rewrite(node, put)
+
+    def factor(self, statement: Follows, values: Values) -> Iterator[tuple[Any, Any, Expr]]:
+        """Each formula of a law: where it applies, its SymPy, and its spelling."""
+        at = [values[x] for x in members(statement)]
+        member = families.member(statement.law, self._leaf(values))
+        if isinstance(member, own.Density):
+            inner = {**values, **dict(zip(member.formula.dummies, at, strict=True))}
+            if any(own.listed(member.formula.on, d) for d in member.formula.dummies):
+                raise Undecided("A listed law is read from its table.")
+            for body, on in own.pieces(member.formula):
+                yield self.exact(on, inner), self.exact(body, inner), self.written(body, inner)
+        elif isinstance(member, Univariate):
+            (low, high), body = member.support, member.at(at[0])
+            ends = [at[0] >= low] * (low != -sympy.oo) + [at[0] <= high] * (high != sympy.oo)
+            spelt = formula_of(self.written(statement.law, values), "at", self.formula(at[0]))
+            is_short = not spelt or statement.law.family in ("Bernoulli", "Uniform")
+            yield sympy.And(*ends), body, self.formula(body) if is_short else folded(spelt)
+        else:
+            raise Undecided("This law has no density to write out.")
+
+
+def at_any_value(variables: list[Any]) -> tuple[Proposition, ...]:
+    """Conditions that fix the variables, for asking what is independent given them."""
+    return tuple(ev.Compare("=", x, ex.Parameter(f"value {at}")) for at, x in enumerate(variables))
+
+
+@dataclass(frozen=True)
+class Total:
+    """The sum or integral of `weight` times the density, over where `condition` holds.
+
+    `stretch` is the Jacobian of any change of variable, and `at` places symbols that are no
+    parameters.
+    """
+
+    joint: Joint
+    values: Values
+    condition: Any = sympy.true
+    weight: Expr = ex.ONE
+    stretch: Any = sympy.S.One
+    at: Values = field(default_factory=dict)
+
+    @property
+    def free(self) -> list[Any]:
+        return [
+            s for s in self.joint.symbols.values() if any(v.has(s) for v in self.values.values())
+        ]
+
+    def written(self) -> Expr:
+        """Over the fewest pieces that any order of the variables gives."""
+        if len(self.free) <= _MOST_FREE:
+            pieces = min(map(self._pieces, itertools.permutations(self.free)), key=len)
+            if len(pieces) <= _MOST_PIECES:
+                return plus(*map(self._node, pieces))
+        raise Undecided("This takes too many sums and integrals to write out.")
+
+    def _pieces(self, order: tuple[Any, ...]) -> list[regions.Piece]:
+        joint, values = self.joint, self.values
+        factors = [
+            [
+                (
+                    self.condition,
+                    joint.exact(self.weight, values),
+                    joint.written(self.weight, values),
+                )
+            ],
+            *[list(joint.factor(statement, values)) for statement in joint.laws],
+            [(sympy.true, self.stretch, joint.formula(self.stretch))],
+        ]
+        tests = [sympy.S(part) for each in factors for on, body, _ in each for part in (on, body)]
+        point = {**spans.sample(joint.known, *tests), **self.at}
+        point = {symbol: value for symbol, value in point.items() if symbol not in order}
+
+        def integrand(at: Values) -> Any:
+            nodes = []
+            for each in factors:
+                body, spelt = next(((f, node) for on, f, node in each if holds(on, at)), (0, None))
+                if (smooth := regions.smooth(sympy.S(body), at)) == 0:
+                    return 0
+                nodes += [spelt if smooth == body else joint.formula(smooth)] * (smooth != 1)
+            return times(*nodes)  # type: ignore[arg-type]
+
+        if order:
+            return regions.pieces(order, regions.boundaries(*tests), integrand, point)
+        return [piece for piece in [regions.Piece((), integrand(point))] if piece.body != 0]
+
+    def _node(self, piece: regions.Piece) -> Expr:
+        node: Expr = piece.body
+        for x, low, high in reversed(piece.limits):
+            kind = ex.Sum if x.is_integer else ex.Integral
+            first, last = (self.joint.formula(sympy.expand(end)) for end in (low, high))
+            node = kind(ex.Dummy(x.name), first, last, node)
+        return node
