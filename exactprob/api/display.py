@@ -6,7 +6,8 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from exactprob import printing
-from exactprob.api.reading import as_variable
+from exactprob.api.reading import Reading, as_variable
+from exactprob.errors import ParseError
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.handle import Arguments
@@ -43,7 +44,12 @@ def latex(thing: object) -> str:
         return frames.frame_latex(thing)  # type: ignore[arg-type]
     read = Arguments()
     node = read.node(thing)
-    return printing.latex(node, Scope(read.declarations))
+    reading = Reading(Scope(read.declarations), "")
+    try:
+        node = reading.node(node, "term")
+    except ParseError:
+        node = reading.node(node, "statement")
+    return printing.latex(node, reading.scope)
 
 
 def stated(population: Population) -> list[Proposition]:

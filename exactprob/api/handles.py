@@ -14,33 +14,11 @@ from exactprob.model import expressions as ex
 from exactprob.model.handle import Arguments, Handle
 from exactprob.model.names import canonical
 from exactprob.model.node import Expr, Node, Proposition, Unread
-from exactprob.model.scope import Declaration, Declarations, Scope
+from exactprob.model.scope import Declaration, Declarations
 from exactprob.model.statements import Follows, Law
 from exactprob.model.substitution import substitute
 
-
-class Printed(Handle):
-    """Prints as it is typed in Python, as notation, and as LaTeX."""
-
-    # NumPy would otherwise take `array_element == X` for itself.
-    __array_ufunc__ = None
-
-    def __repr__(self) -> str:
-        return printing.python(self._node, Scope(self._declarations))
-
-    def __str__(self) -> str:
-        return printing.text(self._node, Scope(self._declarations))
-
-    def __hash__(self) -> int:
-        return hash(self._node)
-
-    def latex(self) -> str:
-        return printing.latex(self._node, Scope(self._declarations))
-
-    def _repr_latex_(self) -> str:
-        return f"${self.latex()}$"
-
-    _repr_markdown_ = _repr_latex_
+Handle._printing = printing
 
 
 def _binary(
@@ -74,7 +52,7 @@ def _quotient(left: Expr, right: Expr) -> Expr:
     return ex.Apply("floor", (ex.divide(left, right),))
 
 
-class Quantity(Printed):
+class Quantity(Handle):
     """Anything with arithmetic and comparisons."""
 
     __add__, __radd__ = _binary(_sum), _binary(_sum, swap=True)
@@ -88,7 +66,7 @@ class Quantity(Printed):
     __le__ = _binary(lambda left, right: ev.Compare("<=", left, right))
     __gt__ = _binary(lambda left, right: ev.Compare(">", left, right))
     __ge__ = _binary(lambda left, right: ev.Compare(">=", left, right))
-    __hash__ = Printed.__hash__
+    __hash__ = Handle.__hash__
 
     def __neg__(self) -> Any:
         return wrap(ex.negate(Arguments().expr(self)), self._declarations)
@@ -203,7 +181,7 @@ class Variable(Quantity):
     __bool__ = __invert__ = __and__ = __rand__ = __or__ = __ror__ = _no_event
 
 
-class Logical(Printed):
+class Logical(Handle):
     """Anything that holds or does not."""
 
     def __and__(self, other: object) -> Any:
@@ -258,7 +236,7 @@ class Statement(Logical):
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Statement) and bool(self._node == other._node)
 
-    __hash__ = Printed.__hash__
+    __hash__ = Handle.__hash__
 
 
 def wrap(node: Node, declarations: Declarations) -> Any:

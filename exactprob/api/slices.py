@@ -5,7 +5,7 @@ from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any
 
-from exactprob.api.handles import Printed, Variable, wrap
+from exactprob.api.handles import Variable, wrap
 from exactprob.errors import Misuse
 from exactprob.model import expressions as ex
 from exactprob.model import processes
@@ -25,7 +25,7 @@ class NoAttribute(Misuse, AttributeError):
     """The items of a sequence have no such attribute."""
 
 
-class Slice(Printed):
+class Slice(Handle):
     """Some elements of a sequence, or one attribute of each. `X[2:5]` includes both ends.
 
     Where a method takes a rule, that is a function from an index to an event or a variable. The

@@ -1,16 +1,15 @@
-"""Checks that some distribution fits the facts, and otherwise finds a clash with none to spare."""
+"""Checks that some distribution fits the facts, and solves for the parameters that they fix."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import sympy
 
 from exactprob.algebra import deadline
 from exactprob.errors import ExactProbError, Inconsistent, Undecided, Undefined, Undetermined
-from exactprob.inference import each_value, unknowns, validity
+from exactprob.inference import clashes, each_value, unknowns, validity
 from exactprob.inference.lowering import Lowering, Use
 from exactprob.inference.parameters import Parameters, assumed
 from exactprob.inference.results import Conditions, Premise
@@ -44,7 +43,7 @@ def checked(blank: Engine) -> Engine:
         _require_valid(blank, premises, uses)
         return _settled(blank, premises)
     except Inconsistent as error:
-        raise _pared(blank, premises, error) from None
+        raise clashes.pared(blank, premises, error, _settled) from None
 
 
 def _assumptions(blank: Engine) -> list[Premise]:
@@ -182,7 +181,7 @@ def _group_checked(
             raise
         except (Undetermined, Undecided):
             continue
-    shown = "\n".join(f"  {engine.show(fact.statement)}" for fact in _facts(group)[:12])
+    shown = "\n".join(f"  {engine.show(fact.statement)}" for fact in clashes.facts_of(group)[:12])
     raise refusal or Undecided(
         f"No method here can tell whether these facts fit together:\n{shown}\n"
         "State the laws and how they depend on each other, and leave out what follows from those."
@@ -244,51 +243,3 @@ def _required_by(model: Engine, statement: Proposition) -> list[Any]:
         return answer.value
 
     return [to_sympy(statement, leaf), *needs]
-
-
-def _facts(premises: Iterable[Premise]) -> list[Fact]:
-    return list({id(premise.fact): premise.fact for premise in premises}.values())
-
-
-def _pared(blank: Engine, premises: list[Premise], error: Inconsistent) -> Inconsistent:
-    """Drop each fact without which the rest still clash."""
-
-    def clash(facts: list[Fact]) -> Inconsistent | None:
-        chosen = set(map(id, facts))
-        try:
-            _settled(blank, [premise for premise in premises if id(premise.fact) in chosen])
-        except Inconsistent as found:
-            return found
-        except deadline.OutOfTime:
-            raise
-        except ExactProbError:
-            return None
-        return None
-
-    facts = _facts(premises)
-    suspects = {id(premise.fact) for premise in error.facts}
-    spare = ""
-    try:
-        if narrower := clash(named := [fact for fact in facts if id(fact) in suspects]):
-            facts, error = named, narrower
-        size = max(len(facts) // 2, 1)
-        while size:
-            for start in reversed(range(0, len(facts), size)):
-                if narrower := clash(fewer := facts[:start] + facts[start + size :]):
-                    facts, error = fewer, narrower
-            size //= 2
-    except deadline.OutOfTime:
-        spare = " (time ran out, so some may be spare)"
-    stated = tuple(replace(fact, statement=fact.seen_from(fact.among.root)) for fact in facts)
-    opening = "This fact cannot hold" if len(facts) == 1 else "These facts cannot all hold"
-    lines = [f"{opening}{spare}:", *[_listed(blank, fact) for fact in stated], error.message]
-    if error.axiom:
-        lines.append(f"That breaks the rule that {error.axiom}.")
-    lines.append("Correct it." if len(facts) == 1 else "Correct or remove one of them.")
-    place = next((fact.place for fact in reversed(facts) if fact.place), None)
-    return Inconsistent("\n".join(lines), facts=stated, axiom=error.axiom, place=place)
-
-
-def _listed(blank: Engine, fact: Fact) -> str:
-    line = f"    (line {fact.place.line})" if fact.place and fact.place.file else ""
-    return f"  {blank.show(fact.statement)}{line}"

@@ -58,7 +58,13 @@ def assignments(engine: Engine, variables: tuple[Expr, ...]) -> list[dict[Expr, 
 
 
 def event_of(assignment: dict[Expr, Expr]) -> Proposition:
-    return ev.all_of(*[ev.Compare("=", variable, value) for variable, value in assignment.items()])
+    return ev.all_of(*[_takes(variable, value) for variable, value in assignment.items()])
+
+
+def _takes(variable: Expr, value: Expr) -> Proposition:
+    if isinstance(variable, ex.Indicator):
+        return variable.event if value == ex.ONE else ev.complement(variable.event)
+    return ev.Compare("=", variable, value)
 
 
 def fixing(node: Node, assignment: dict[Expr, Expr]) -> Any:

@@ -211,7 +211,7 @@ class Engine:
                 "cannot be listed.\nState its values, or ask for its distribution."
             )
         return {
-            tuple(ex.value_of(row[variable]) for variable in variables): self.solve(
+            tuple(ex.value_of(row[variable]) for variable in variables): self._explaining(
                 probability(each_value.event_of(row), given)
             ).value
             for row in rows
@@ -237,10 +237,14 @@ class Engine:
         with deadline.limited():
             lowered = self.lower(expr, among)
             with self._as_written(lowered, expr):
-                try:
-                    return self.solve(lowered)
-                except Undetermined as error:
-                    raise self.first(lambda method: method.explained(lowered)) or error from None
+                return self._explaining(lowered)
+
+    def _explaining(self, expr: Expr) -> Answer:
+        """As `solve`, but an undetermined answer comes with its bounds and missing facts."""
+        try:
+            return self.solve(expr)
+        except Undetermined as error:
+            raise self.first(lambda method: method.explained(expr)) or error from None
 
     def extent(self, expr: Expr, among: Among = EVERYONE) -> Extent:
         with deadline.limited():
@@ -251,9 +255,12 @@ class Engine:
     def decision(self, claim: Proposition, among: Among = EVERYONE) -> Decision:
         try:
             with deadline.limited():
-                if claim.is_random and not each_value.has_each(claim):
-                    claim = ev.Compare("=", probability(claim), ex.ONE)
-                return self.decide(self.lower(claim, among))
+                if not claim.is_random or each_value.has_each(claim):
+                    return self.decide(self.lower(claim, among))
+                found = self.decision(ev.Compare("=", probability(claim), ex.ONE), among)
+                return replace(
+                    found, reason=f"To claim an event is to call it certain. {found.reason}"
+                )
         except deadline.OutOfTime as error:
             return Decision("undecided", error.message)
 

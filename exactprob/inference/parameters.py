@@ -9,7 +9,7 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.algebra.boxes import Span, as_span, span_conditions
 from exactprob.algebra.reals import find_point, holds
-from exactprob.errors import Undecided
+from exactprob.errors import InvalidVariable, Undecided
 from exactprob.inference.results import Conditions
 from exactprob.model.expressions import Parameter
 from exactprob.model.node import Node
@@ -34,9 +34,12 @@ _ASSUMED: dict[str, Callable[[sympy.Symbol], Any]] = {
 def assumed(name: str, symbol: sympy.Symbol) -> list[Any]:
     """The assumptions of a caller's symbol, as conditions on the parameter."""
     known, plain = symbol.assumptions0, sympy.Symbol(name)
+    if known.get("real") is False:
+        raise InvalidVariable(f"The symbol {name} is not a real number. Declare it without that.")
     found = [condition(plain) for key, condition in _ASSUMED.items() if known.get(key)]
     signed = known.get("positive") or known.get("negative")
-    return [*found, sympy.Ne(plain, 0)] if known.get("nonzero") and not signed else found
+    found += [sympy.Ne(plain, 0)] if known.get("nonzero") and not signed else []
+    return list(Parameters(found).conditions)
 
 
 def plain(value: Any) -> Any:

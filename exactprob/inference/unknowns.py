@@ -38,8 +38,27 @@ def _isolated(region: Parameters, equation: Any, order: list[str]) -> Point:
             slope, shift = linear.all_coeffs()
             if region.implies(sympy.Ne(slope, 0)):
                 return {symbol: sympy.factor(-shift / slope)}
-    if len(difference.free_symbols) == 1 and not difference.is_polynomial():
+    if difference.is_polynomial():
+        return {}
+    if len(difference.free_symbols) == 1:
         return _only_root(region, difference, *difference.free_symbols)
+    return _inverted(region, equation, sorted(difference.free_symbols, key=preference)[::-1])
+
+
+def _inverted(region: Parameters, equation: Any, symbols: list[sympy.Symbol]) -> Point:
+    """One symbol through the others, where it stands once in an equation: Phi((1 - m)/s) = 0.2."""
+    from exactprob.algebra import calculus
+
+    for symbol in [s for s in symbols if equation.count(s) == 1]:
+        others = [c for c in region.conditions if not c.has(symbol)]
+        try:
+            roots = calculus.solve(equation.lhs - equation.rhs, symbol, others)
+        except deadline.OutOfTime:
+            raise
+        except Undecided:
+            continue
+        if len(roots) == 1:
+            return {symbol: sympy.logcombine(roots[0])}
     return {}
 
 
@@ -52,7 +71,7 @@ def _only_root(region: Parameters, difference: sympy.Expr, symbol: sympy.Symbol)
         for r in calculus.solve(difference, symbol, own)
         if all(holds(c, {symbol: r}) for c in own)
     ]
-    return {symbol: roots[0]} if len(roots) == 1 else {}
+    return {symbol: sympy.logcombine(roots[0])} if len(roots) == 1 else {}
 
 
 def _has_interior(region: Parameters) -> bool:

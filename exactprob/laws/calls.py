@@ -22,11 +22,7 @@ class Law(Handle):
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Law) and self._node == other._node
 
-    def __hash__(self) -> int:
-        return hash(self._node)
-
-    def __repr__(self) -> str:
-        return self._node.text if isinstance(self._node, Unread) else f"<{self._node.family} law>"
+    __hash__ = Handle.__hash__
 
 
 def law(name: str, *positional: object, **keywords: object) -> Law:

@@ -3,7 +3,7 @@
 import numbers as abstract
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import Any, ClassVar
 
 import sympy
 
@@ -12,7 +12,7 @@ from exactprob.errors import Misuse
 from exactprob.model import expressions as ex
 from exactprob.model.names import canonical
 from exactprob.model.node import Expr, Node, Proposition, Unread, walk
-from exactprob.model.scope import Declaration, Declarations, merged
+from exactprob.model.scope import Declaration, Declarations, Scope, merged
 from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import Given, conditions
 
@@ -22,12 +22,33 @@ class Handle:
 
     _node: Any
     _declarations: Declarations
+    # Laws are handles too, and lie below the printers, so the layer above hands those down.
+    _printing: ClassVar[Any]
+    # NumPy would otherwise take `array_element == X` for itself.
+    __array_ufunc__ = None
 
     def __init__(self, node: Node, declarations: Declarations) -> None:
         self.__dict__.update(_node=node, _declarations=declarations)
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"A {type(self).__name__} cannot be changed. Make a new one.")
+
+    def __hash__(self) -> int:
+        return hash(self._node)
+
+    def __repr__(self) -> str:
+        return str(self._printing.python(self._node, Scope(self._declarations)))
+
+    def __str__(self) -> str:
+        return str(self._printing.text(self._node, Scope(self._declarations)))
+
+    def latex(self) -> str:
+        return str(self._printing.latex(self._node, Scope(self._declarations)))
+
+    def _repr_latex_(self) -> str:
+        return f"${self.latex()}$"
+
+    _repr_markdown_ = _repr_latex_
 
 
 class Arguments:
