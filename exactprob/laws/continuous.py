@@ -71,7 +71,9 @@ class Uniform(Univariate):
         return Uniform(*reversed(ends)) if slope.is_negative else None
 
 
-class _Gamma(Univariate):
+class GammaLike(Univariate):
+    """The Gamma laws, under any of their names."""
+
     shape: Any
     rate: Any
 
@@ -109,7 +111,7 @@ class _Gamma(Univariate):
     def plus(self, other: Any) -> Univariate | None:
         if isinstance(self, ChiSquared) and isinstance(other, ChiSquared):
             return ChiSquared(self.df + other.df)
-        alike = isinstance(other, _Gamma) and other.rate == self.rate
+        alike = isinstance(other, GammaLike) and other.rate == self.rate
         return Gamma(self.shape + other.shape, self.rate) if alike else None
 
     def affine(self, slope: Any, shift: Any) -> Univariate | None:
@@ -122,7 +124,7 @@ class _Gamma(Univariate):
 
 
 @dataclass(frozen=True)
-class Exponential(_Gamma):
+class Exponential(GammaLike):
     rate: Any
 
     shape = S.One
@@ -136,7 +138,7 @@ class Exponential(_Gamma):
 
 
 @dataclass(frozen=True)
-class Gamma(_Gamma):
+class Gamma(GammaLike):
     shape: Any
     rate: Any
 
@@ -151,7 +153,7 @@ class Gamma(_Gamma):
 
 
 @dataclass(frozen=True)
-class ChiSquared(_Gamma):
+class ChiSquared(GammaLike):
     df: Any
 
     rate = S.Half

@@ -46,6 +46,10 @@ class _Trials(Discrete):
         alike = isinstance(other, _Trials) and other.p == self.p
         return Binomial(self.n + other.n, self.p) if alike else None
 
+    def affine(self, slope: Any, shift: Any) -> Univariate | None:
+        failures = slope == -1 and shift == self.n
+        return Binomial(self.n, 1 - self.p) if failures else super().affine(slope, shift)
+
 
 @dataclass(frozen=True)
 class Bernoulli(_Trials):
@@ -118,7 +122,7 @@ class DiscreteUniform(_EquallyLikely):
         return self.a, self.b
 
 
-class _Waiting(Discrete):
+class _Failures(Discrete):
     """`start` plus the failures before success number r."""
 
     r: Any
@@ -159,14 +163,14 @@ class _Waiting(Discrete):
         ])  # fmt: skip
 
     def plus(self, other: Any) -> Univariate | None:
-        if not isinstance(other, _Waiting) or other.p != self.p:
+        if not isinstance(other, _Failures) or other.p != self.p:
             return None
         r, start = self.r + other.r, self.start + other.start
         return NegativeBinomial(r, self.p, start) if start in (0, r) else None
 
 
 @dataclass(frozen=True)
-class Geometric(_Waiting):
+class Geometric(_Failures):
     p: Any
     start: Any = S.One
 
@@ -180,7 +184,7 @@ class Geometric(_Waiting):
 
 
 @dataclass(frozen=True)
-class NegativeBinomial(_Waiting):
+class NegativeBinomial(_Failures):
     r: Any
     p: Any
     start: Any

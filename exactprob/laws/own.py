@@ -194,7 +194,7 @@ def _box(dummies: tuple[ex.Dummy, ...], when: Proposition) -> list[Any] | None:
         if items and all(isinstance(item, ex.Number) for item in items):
             ends[symbol] = [min(map(to_sympy, items)), max(map(to_sympy, items))]
     if None in lists.values() and not when.is_random:
-        for part in sympy.And.make_args(to_sympy(when)) * (len(dummies) + 1):
+        for part in [*sympy.And.make_args(to_sympy(when))] * (len(dummies) + 1):
             if part.is_Relational and part.rel_op not in ("==", "!="):
                 _narrow(ends, part.gts - part.lts)
     ranges: list[Any] = []

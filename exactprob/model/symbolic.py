@@ -1,12 +1,13 @@
 """Nodes to SymPy and back. A parameter is the plain symbol of its name."""
 
+import itertools
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
 import sympy
 
-from exactprob.algebra import numbers
+from exactprob.algebra import boxes, numbers
 from exactprob.algebra.normal import Phi, PhiInverse
 from exactprob.errors import Misuse, Undecided, Undefined
 from exactprob.model import events as ev
@@ -209,14 +210,45 @@ def _signless(coefficient: sympy.Rational, factors: tuple[Any, ...], convert: Le
 
 
 def _cases(value: sympy.Piecewise, convert: Leaf) -> Expr:
-    branches, earlier = [], sympy.false
-    for piece, when in value.args:
-        only = sympy.And(when, sympy.Not(earlier))
-        # SymPy's normal form raises on a negated membership.
-        only = only if only.has(sympy.Contains) else only.to_nnf()
-        branches.append((convert(piece), convert(only)))
-        earlier |= when
+    """A branch of a Piecewise applies only where no earlier one does; Cases say so outright."""
+    branches: list[tuple[Expr, Any]] = []
+    for i, (piece, when) in enumerate(value.args):
+        if when is sympy.true:
+            before = ev.any_of(*[event for _, event in branches])
+            only = ev.complement(before) if isinstance(before, ev.Compare) else ev.Not(before)
+        else:
+            earlier = [other for _, other in value.args[:i] if not _are_apart(when, other)]
+            only = ev.all_of(
+                _in_order(when, convert), *[ev.complement(convert(c)) for c in earlier]
+            )
+        branches.append((convert(piece), only))
     return ex.Cases(tuple(branches))
+
+
+def _are_apart(first: Any, second: Any) -> bool:
+    """Whether the two conditions plainly give some quantity ranges that do not meet."""
+    spans: dict[Any, boxes.Span] = {}
+    x = sympy.Symbol("x")
+    for part in (*sympy.And.make_args(first), *sympy.And.make_args(second)):
+        if part.is_Relational:
+            shift, gap = (part.lhs - part.rhs).as_coeff_Add()
+            side = -1 if gap.could_extract_minus_sign() else 1
+            if bound := boxes.as_span(part.func(side * x + shift, 0)):
+                spans[side * gap] = spans.get(side * gap, boxes.Span()) & bound[1]
+    return any(span.is_empty for span in spans.values())
+
+
+def _in_order(condition: Any, convert: Leaf) -> Any:
+    """With `x > 0 and x < 1` as `0 < x < 1`."""
+    parts = list(ev.conjuncts(convert(condition)))
+    tests = [part for part in parts if isinstance(part, ev.Compare)]
+    for low, high in itertools.permutations(tests, 2):
+        if low.left == high.left and low.relation[0] == ">" and high.relation[0] == "<":
+            rest = [part for part in parts if part not in (low, high)]
+            return ev.all_of(
+                *rest, ev.Compare(ev.MIRRORED[low.relation], low.right, low.left), high
+            )
+    return ev.all_of(*parts)
 
 
 def _proposition(value: Any, convert: Leaf) -> Node:

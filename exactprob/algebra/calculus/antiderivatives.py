@@ -10,7 +10,8 @@ from sympy.simplify.fu import TR8
 
 from exactprob.algebra import polynomials
 from exactprob.algebra.calculus.branches import resolved
-from exactprob.algebra.calculus.known import NOT_ZERO, POSITIVE, Known
+from exactprob.algebra.calculus.constraints import NOT_ZERO, POSITIVE, shown
+from exactprob.algebra.calculus.known import Known
 from exactprob.algebra.calculus.products import Product, coefficients, in_powers_of, line, products
 from exactprob.algebra.calculus.radicals import of_radical, of_rational
 from exactprob.algebra.normal import Phi, with_phi
@@ -26,9 +27,8 @@ class NoClosedForm(Undecided):
 
 
 def no_closed_form(what: str, expr: Any) -> NoClosedForm:
-    shown = str(expr).replace("**", "^").replace("_", "")
     return NoClosedForm(
-        f"No closed form was found for the {what} of {shown if len(shown) < 200 else 'a formula'}."
+        f"No closed form was found for the {what} of {shown(expr)}."
         "\nPut numbers for some symbols, or use laws whose sums and integrals are standard ones."
     )
 
@@ -107,7 +107,7 @@ def _of_exponential(product: Product, known: Known) -> Any:
     decay = -rate / slope
     if not (known.holds(decay, POSITIVE) and known.holds(base, POSITIVE)):
         return None
-    if power.is_Integer and power < 0 or not known.holds(power + 1, POSITIVE):
+    if (power.is_Integer and power < 0) or not known.holds(power + 1, POSITIVE):
         return None
     total = Add(*[
         c * sympy.lowergamma(power + j + 1, decay * base) / decay ** (power + j + 1)
@@ -191,7 +191,7 @@ def _by_substitution(product: Product, known: Known, depth: int) -> Any:
 def _substitutions(product: Product, known: Known) -> Iterator[tuple[Any, Any]]:
     """Inner functions worth trying, each with its inverse if it has a plain one."""
     x = product.x
-    slope, curve = product.exponent.as_independent(x, as_Add=False)
+    _slope, curve = product.exponent.as_independent(x, as_Add=False)
     if curve.is_Pow and not curve.exp.has(x) and (straight := line(curve.base, x)):
         if known.sign(curve.base) > 0 and known.holds(curve.exp, NOT_ZERO):
             yield curve, lambda u: (u ** (1 / curve.exp) - straight[1]) / straight[0]

@@ -5,7 +5,8 @@ from typing import Any
 
 import sympy
 
-from exactprob.algebra.calculus.known import NOT_NEGATIVE, NOT_ZERO, POSITIVE, Known, constraint_of
+from exactprob.algebra.calculus.constraints import NOT_NEGATIVE, NOT_ZERO, POSITIVE, constraint_of
+from exactprob.algebra.calculus.known import Known
 from exactprob.errors import Undecided
 
 _PARTIAL = (sympy.log, sympy.asin, sympy.acos)
@@ -20,7 +21,7 @@ _BRANCHING = (
 )
 
 
-class NotReal(Exception):  # noqa: N818
+class NotReal(Exception):
     """An expression has no real value in the case at hand."""
 
 

@@ -9,7 +9,8 @@ from sympy.simplify.fu import TR8
 
 from exactprob.algebra import polynomials
 from exactprob.algebra.calculus.antiderivatives import WAVES, bell, of_product
-from exactprob.algebra.calculus.known import NOT_ZERO, POSITIVE, ZERO, Known
+from exactprob.algebra.calculus.constraints import NOT_ZERO, POSITIVE, ZERO
+from exactprob.algebra.calculus.known import Known
 from exactprob.algebra.calculus.limits import limit
 from exactprob.algebra.calculus.products import Product, coefficients, in_powers_of, line, products
 from exactprob.algebra.normal import Phi
@@ -122,8 +123,10 @@ def _beta_prime(product: Product, low: Any, high: Any, known: Known) -> Any:
 
 
 def _gaussian(product: Product, low: Any, high: Any, known: Known) -> Any:
-    """A polynomial times a bell curve, times a sine or Phi of a straight line."""
+    """A polynomial times a bell curve, perhaps times a sine or Phi of a straight line."""
     x = product.x
+    if not product.rest and low.is_infinite and high.is_infinite:
+        return found[2] if (found := bell(product, known)) else None
     if len(product.rest) != 1 or not isinstance(factor := product.rest[0], (Phi, *WAVES)):
         return None
     plain = replace(product, rest=())

@@ -6,7 +6,8 @@ import sympy
 from sympy import pi
 
 from exactprob.algebra import polynomials
-from exactprob.algebra.calculus.known import NOT_NEGATIVE, POSITIVE, Known
+from exactprob.algebra.calculus.constraints import NOT_NEGATIVE, POSITIVE, Constraint, shown
+from exactprob.algebra.calculus.known import Known
 from exactprob.algebra.normal import Phi, PhiInverse
 from exactprob.errors import Undecided
 
@@ -29,6 +30,11 @@ def is_isolated(expr: Any, x: Any) -> bool:
     return expr.as_independent(x, as_Add=True)[1] in (0, x, -x)
 
 
+def root_of(line: Any, x: Any) -> Any:
+    """Where an isolated expression is zero."""
+    return -line.diff(x) * line.xreplace({x: sympy.S.Zero})
+
+
 def isolated(expr: Any, x: Any, known: Known) -> Any:
     """An isolated expression that has the same sign as `expr`; may fork."""
     if is_isolated(expr, x):
@@ -47,6 +53,23 @@ def isolated(expr: Any, x: Any, known: Known) -> Any:
         if len(inner) != 1 or not inner[0].is_Add:
             return _of_product(factored, x, known)
     return isolated(_by_roots(sympy.expand(expr), x, known), x, known)
+
+
+def holds_solved(constraint: Constraint, known: Known) -> bool:
+    """As `known.holds`, but it forks on t >= 2 rather than on 1/t <= 1/2 or floor(t) > 1."""
+    expr, signs = constraint
+    shift, moving = expr.as_coeff_Add()
+    slope, part = moving.as_coeff_Mul()
+    if isinstance(part, sympy.floor) and (level := -shift / slope).is_Integer:
+        wanted = {sign * int(sympy.sign(slope)) for sign in signs}
+        for side, end in ((-1, level), (0, level + 1)):
+            if (side in wanted) != (side + 1 in wanted):
+                if not holds_solved(Constraint(part.args[0] - end, NOT_NEGATIVE), known):
+                    return side in wanted
+        return 1 in wanted
+    if len(expr.free_symbols) != 1 or expr.has(sympy.floor):
+        return known.holds(expr, signs)
+    return known.holds(isolated(expr, *expr.free_symbols, known), signs)
 
 
 def _tidy(expr: Any) -> Any:
@@ -94,7 +117,7 @@ def _by_roots(expr: Any, x: Any, known: Known) -> Any:
                 return a
             middle, reach = _tidy(-b / (2 * a)), sympy.sqrt(sympy.factor_terms(width))
             return known.sign(a) * (known.sign(u - middle) * (u - middle) - _signed(reach, known))
-    raise Undecided(f"No method here solves {expr} = 0 for {x}.".replace("_", ""))
+    raise Undecided(f"No method here solves {shown(expr)} = 0 for {shown(x)}.")
 
 
 def _signed(root: Any, known: Known) -> Any:
@@ -117,7 +140,9 @@ def _inverted(curve: Any, level: Any, x: Any, known: Known) -> Any:
         return x - level
     if curve.is_Pow and not curve.exp.has(x):
         return _root(*curve.args, level, known)
-    if curve.is_Pow and not curve.base.has(x) and known.holds(curve.base, POSITIVE):
+    if curve.is_Pow and not curve.base.has(x) and known.holds(curve.base, NOT_NEGATIVE):
+        if known.sign(curve.base) == 0:
+            return -level if known.holds(curve.exp, POSITIVE) else 1 - level
         if (direction := known.sign(curve.base - 1)) == 0 or not known.holds(level, POSITIVE):
             return 1 - level
         return direction * (curve.exp - _logarithm(level, curve.base))
@@ -130,7 +155,7 @@ def _inverted(curve: Any, level: Any, x: Any, known: Known) -> Any:
         return curve.args[0] - inverse(level)
     if isinstance(curve, sympy.sin | sympy.cos | sympy.tan):
         return _on_half_turn(curve, level, known)
-    raise Undecided(f"No method here solves {curve} = {level} for {x}.".replace("_", ""))
+    raise Undecided(f"No method here solves {shown(curve)} = {shown(level)} for {shown(x)}.")
 
 
 def _logarithm(level: Any, base: Any) -> Any:
@@ -154,7 +179,7 @@ def _root(base: Any, power: Any, level: Any, known: Known) -> Any:
         return sympy.S.One
     side = 1 if known.holds(base, NOT_NEGATIVE) else -1
     if side < 0 and not power.is_even:
-        raise Undecided(f"No method here takes the power {power} of a negative number.")
+        raise Undecided(f"No method here takes the power {shown(power)} of a negative number.")
     return side * base - _signed(level ** (1 / power), known)
 
 
@@ -167,7 +192,9 @@ def _on_half_turn(curve: Any, level: Any, known: Known) -> Any:
                 return sympy.Integer(-side)
     limit = _MOST_HALF_TURNS * pi
     if not (known.surely(limit - angle, POSITIVE) and known.surely(limit + angle, POSITIVE)):
-        raise Undecided(f"No method here solves {curve} = {level} over so wide a range.")
+        raise Undecided(
+            f"No method here solves {shown(curve)} = {shown(level)} over so wide a range."
+        )
     turns = range(-_MOST_HALF_TURNS, _MOST_HALF_TURNS + 1)
     turn = next(k for k in turns if known.holds(k * pi + pi / 2 - angle, NOT_NEGATIVE))
     if isinstance(curve, sympy.tan):

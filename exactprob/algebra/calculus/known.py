@@ -8,61 +8,27 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import sympy
 
 from exactprob.algebra import deadline, polynomials
-from exactprob.algebra.calculus import linear
-from exactprob.algebra.normal import Phi, PhiInverse
-from exactprob.algebra.reals import find_point
+from exactprob.algebra.calculus import linear, shapes, solver
+from exactprob.algebra.calculus.constraints import (
+    ANY,
+    NOT_ZERO,
+    POSITIVE,
+    ZERO,
+    Constraint,
+    Fork,
+    Signs,
+    constraint_of,
+    sign_of_number,
+)
 from exactprob.errors import Undecided
 
 T = TypeVar("T")
-Signs = frozenset[int]
-
-ANY, POSITIVE, NEGATIVE, ZERO = (frozenset(s) for s in ((-1, 0, 1), (1,), (-1,), (0,)))
-NOT_NEGATIVE, NOT_ZERO = POSITIVE | ZERO, POSITIVE | NEGATIVE
-RELATIONS = {
-    POSITIVE: sympy.Gt, NOT_NEGATIVE: sympy.Ge, NEGATIVE: sympy.Lt,
-    NEGATIVE | ZERO: sympy.Le, ZERO: sympy.Eq, NOT_ZERO: sympy.Ne,
-}  # fmt: skip
-_SIGNS = {relation: signs for signs, relation in RELATIONS.items()}
 _MOST_CASES = 600
-_SECONDS_FOR_A_SIGN = 1.0
-
-
-class Constraint(NamedTuple):
-    """The sign of `expr` is one of `signs`."""
-
-    expr: Any
-    signs: Signs
-
-    @property
-    def opposite(self) -> "Constraint":
-        return Constraint(self.expr, ANY - self.signs)
-
-    @property
-    def relation(self) -> Any:
-        return RELATIONS[self.signs](self.expr, 0, evaluate=False)
-
-
-def constraint_of(condition: Any) -> Constraint | None:
-    """None for a condition that is not a single comparison."""
-    if isinstance(condition, sympy.Not) and (inner := constraint_of(condition.args[0])):
-        return inner.opposite
-    if isinstance(condition, sympy.Contains) and condition.args[1] is sympy.S.Integers:
-        return Constraint(condition.args[0] - sympy.floor(condition.args[0]), ZERO)
-    if type(condition) in _SIGNS:
-        return Constraint(condition.lhs - condition.rhs, _SIGNS[type(condition)])
-    return None
-
-
-class Fork(Exception):  # noqa: N818
-    """The computation depends on a constraint that may hold or not."""
-
-    def __init__(self, constraint: Constraint) -> None:
-        self.sides = (constraint, constraint.opposite)
 
 
 @dataclass(frozen=True)
@@ -92,6 +58,8 @@ class Known:
 
     def holds(self, expr: Any, signs: Signs) -> bool:
         """Whether the sign of `expr` is one of `signs`; forks if that is not settled."""
+        if (parts := _with_root(expr)) and len(self.signs(expr.xreplace(self.aliases))) > 1:
+            return self._sign_with_root(*parts) in signs
         verdict = self.truth(Constraint(expr, signs))
         if verdict is None:
             raise Fork(Constraint(expr.xreplace(self.aliases), signs))
@@ -99,6 +67,13 @@ class Known:
 
     def sign(self, expr: Any) -> int:
         return 1 if self.holds(expr, POSITIVE) else 0 if self.holds(expr, ZERO) else -1
+
+    def _sign_with_root(self, a: Any, b: Any, u: Any) -> int:
+        """That of a + b sqrt(u), by conditions that have a value even where u is negative."""
+        first, second = self.sign(a), self.sign(b) * self.sign(u)
+        if first * second >= 0:
+            return first or second
+        return first * self.sign(polynomials.tidy(a**2 - b**2 * u))
 
     def truth(self, constraint: Constraint) -> bool | None:
         expr = constraint.expr.xreplace(self.aliases) if self.aliases else constraint.expr
@@ -119,11 +94,11 @@ class Known:
     def signs(self, expr: Any) -> Signs:
         """The signs that linear reasoning and the shape of `expr` leave possible."""
         if expr.is_number:
-            return _sign_of_number(expr)
+            return sign_of_number(expr)
         if expr not in self._seen:
             deadline.check()
             self._seen[expr] = ANY
-            possible = self._by_shape(expr)
+            possible = shapes.by_shape(self, expr)
             if 0 in possible and self._is_rarely_zero(expr):
                 possible -= ZERO
             self._seen[expr] = possible
@@ -132,53 +107,14 @@ class Known:
         signs: Signs = self._seen[expr]
         return signs
 
+    def is_whole(self, expr: Any) -> bool:
+        """Whether it is plain that `expr` is a whole number."""
+        floors = {x: sympy.floor(x) for x in expr.free_symbols}
+        whole = {x: f for x, f in floors.items() if Constraint(x - f, ZERO) in self.constraints}
+        return bool(expr.xreplace(whole).is_integer)
+
     def extent(self, symbol: Any) -> tuple[Fraction | None, Fraction | None]:
         return linear.extent(self._rows(self._about(symbol), symbol), symbol)
-
-    def _by_shape(self, expr: Any) -> Signs:
-        if expr.is_Symbol:
-            ruled_out = {-1: expr.is_negative, 0: expr.is_zero, 1: expr.is_positive}
-            return frozenset(sign for sign, answer in ruled_out.items() if answer is not False)
-        if expr.is_Mul:
-            found = POSITIVE
-            for part in expr.args:
-                found = frozenset(a * b for b in self.signs(part) for a in found)
-            return found
-        if expr.is_Add:
-            return self._of_sum(expr)
-        if expr.is_Pow:
-            return self._of_power(*expr.args)
-        if isinstance(expr, sympy.exp | sympy.cosh | Phi):
-            return POSITIVE
-        if type(expr) in _SAME_SIGN:
-            return self.signs(expr.args[0] - _SAME_SIGN[type(expr)])
-        if type(expr) in _COUNTS and all(self.surely(a, NOT_NEGATIVE) for a in expr.args):
-            full = len(expr.args) == 1 or self.surely(expr.args[0] - expr.args[1], NOT_NEGATIVE)
-            return POSITIVE if full else NOT_NEGATIVE if expr.args[0].is_integer else ANY
-        return NOT_NEGATIVE if isinstance(expr, sympy.Abs) else ANY
-
-    def _of_sum(self, expr: Any) -> Signs:
-        if all(_is_plain(term.as_coeff_Mul()[1]) for term in expr.args):
-            return ANY
-        each = [self.signs(term) for term in expr.args]
-        for side in (POSITIVE, NEGATIVE):
-            if all(signs <= side | ZERO for signs in each):
-                return side if side in each else side | ZERO
-        if sympy.count_ops(expr) < 80 and not _has_high_power(expr):
-            factored = polynomials.tidy(expr)
-            if not factored.is_Add:
-                return self.signs(factored)
-        return ANY
-
-    def _of_power(self, base: Any, exponent: Any) -> Signs:
-        found = self.signs(base)
-        if exponent.is_negative:
-            found -= ZERO
-        if exponent.is_even or (exponent.is_Rational and exponent.q > 1):
-            return frozenset(map(abs, found))
-        if exponent.is_odd:
-            return found
-        return ANY if -1 in found else found | POSITIVE
 
     def _is_rarely_zero(self, expr: Any) -> bool:
         """Whether it varies with the smooth symbols, and so is zero only on a set of no length."""
@@ -202,34 +138,20 @@ class Known:
         return found
 
     def _rows(self, constraints: list[Constraint], expr: Any) -> list[linear.Row]:
+        floors = {x: sympy.floor(x) for x in expr.free_symbols}
+        if whole := {x: f for x, f in floors.items() if Constraint(x - f, ZERO) in constraints}:
+            constraints = [
+                *constraints,
+                *[Constraint(e.xreplace(whole), s) for e, s in constraints],
+            ]
         rows = [each for constraint in constraints for each in _rows_of(constraint)]
         pending, seen = linear.atoms([*rows, linear.row(expr, False)]), set()
         while pending:
             seen.add(atom := pending.pop())
-            facts = [each for fact in self._facts(atom) for each in _rows_of(fact)]
+            facts = [each for fact in shapes.facts(self, atom) for each in _rows_of(fact)]
             rows += facts
             pending |= linear.atoms(facts) - seen
         return rows
-
-    def _facts(self, atom: Any) -> Iterator[Constraint]:
-        if atom.is_number:
-            near = sympy.Rational(str(atom.evalf(40)))
-            yield Constraint(atom - near + abs(near) / 10**30, NOT_NEGATIVE)
-            yield Constraint(near + abs(near) / 10**30 - atom, NOT_NEGATIVE)
-            return
-        yield Constraint(atom, self._by_shape(atom))
-        if isinstance(atom, sympy.floor):
-            yield Constraint(atom.args[0] - atom, NOT_NEGATIVE)
-            yield Constraint(atom + 1 - atom.args[0], POSITIVE)
-        elif isinstance(atom, sympy.exp):
-            yield Constraint(atom - 1, self.signs(atom.args[0]))
-        elif isinstance(atom, Phi):
-            yield Constraint(1 - atom, POSITIVE)
-        elif isinstance(atom, sympy.sin | sympy.cos):
-            yield from (Constraint(1 - atom, NOT_NEGATIVE), Constraint(1 + atom, NOT_NEGATIVE))
-        elif atom.is_Pow and self.surely(atom.base, NOT_NEGATIVE):
-            sides = self.signs(atom.base - 1), self.signs(atom.exp)
-            yield Constraint(atom - 1, frozenset(a * b for a in sides[0] for b in sides[1]))
 
     def _by_rows(self, expr: Any, possible: Signs) -> Signs:
         about = self._about(expr)
@@ -247,23 +169,19 @@ class Known:
 
     def _may_hold(self, constraint: Constraint) -> bool:
         """Asks the solver for real arithmetic, where linear reasoning is not the whole story."""
-        about = [*self._about(constraint.expr), constraint]
-        atoms = linear.atoms(linear.row(c.expr, False) for c in about)
-        if not self.others and all(map(_is_plain, atoms)):
-            return True
-        if any(_has_high_power(c.expr) or sympy.count_ops(c.expr) > 150 for c in about):
-            return True
-        rare = self._is_rarely_zero
-        relations = [
-            Constraint(c.expr, c.signs - ZERO if len(c.signs) > 1 and rare(c.expr) else c.signs)
-            for c in about
+        about = [
+            c for c in (*self._about(constraint.expr), constraint) if solver.is_algebraic(c.expr)
         ]
-        try:
-            with deadline.limited(_SECONDS_FOR_A_SIGN):
-                return _point([*self.others, *[c.relation for c in relations]], False) is not None
-        except Undecided:
-            deadline.check()
+        atoms = linear.atoms(linear.row(c.expr, False) for c in about)
+        if constraint not in about or (not self.others and all(map(shapes.is_plain, atoms))):
             return True
+        open_ones = [
+            Constraint(
+                expr, signs - ZERO if len(signs) > 1 and self._is_rarely_zero(expr) else signs
+            )
+            for expr, signs in about
+        ]
+        return solver.is_satisfiable(frozenset([*self.others, *[c.relation for c in open_ones]]))
 
     def points(self, symbols: Iterable[Any], count: int) -> list[dict[Any, Any]]:
         """Up to `count` different choices of values for the symbols that fit what is known."""
@@ -272,7 +190,9 @@ class Known:
         for turn in range(count):
             wishes = [abs(s) > Fraction(i + turn + 1, 7) for i, s in enumerate(symbols)]
             wishes += [sympy.Ne(s, old) for s in symbols for old in (1, *[p[s] for p in found])]
-            point = _point([*conditions, *wishes], True) or _point(conditions, True)
+            point = solver.point_in([*conditions, *wishes], True) or solver.point_in(
+                conditions, True
+            )
             if point is not None:
                 spare = {s: sympy.Integer(i + 2) for i, s in enumerate(symbols)}
                 found.append(
@@ -281,20 +201,17 @@ class Known:
         return found
 
 
-_SAME_SIGN = {
-    sympy.log: 1, sympy.atan: 0, sympy.asin: 0, sympy.sinh: 0, sympy.tanh: 0,
-    PhiInverse: sympy.S.Half,
-}  # fmt: skip
-_COUNTS = (sympy.gamma, sympy.factorial, sympy.binomial)
 _FLAT = (sympy.floor, sympy.ceiling, sympy.Abs, sympy.Max, sympy.Min, sympy.Piecewise)
 
 
-def _is_plain(atom: Any) -> bool:
-    return bool(atom.is_Symbol or atom.is_number or isinstance(atom, sympy.floor))
-
-
-def _has_high_power(expr: Any) -> bool:
-    return any(power.exp.is_Integer and abs(power.exp) > 12 for power in expr.atoms(sympy.Pow))
+def _with_root(expr: Any) -> tuple[Any, Any, Any] | None:
+    """a, b and u, if `expr` is a + b sqrt(u) for its only square root of a formula."""
+    roots = [p for p in expr.atoms(sympy.Pow) if p.exp == sympy.S.Half and p.base.free_symbols]
+    if len(roots) != 1:
+        return None
+    a, rest = sympy.expand_mul(expr, deep=False).as_independent(roots[0], as_Add=True)
+    b = sympy.expand_mul(rest / roots[0], deep=False)
+    return None if b.has(roots[0]) or expr.has(1 / roots[0]) else (a, b, roots[0].base)
 
 
 def _rows_of(constraint: Constraint) -> Iterator[linear.Row]:
@@ -303,42 +220,6 @@ def _rows_of(constraint: Constraint) -> Iterator[linear.Row]:
     for sign in (1, -1):
         if -sign not in constraint.signs:
             yield linear.row(sign * constraint.expr, 0 not in constraint.signs)
-
-
-def _point(conditions: list[Any], tidy: bool) -> dict[Any, Any] | None:
-    """The solver reads no assumptions, and SymPy drops a condition that they make true."""
-    symbols = sorted(set().union(*[c.free_symbols for c in conditions]), key=sympy.default_sort_key)
-    plain = {symbol: sympy.Symbol(f"s{i}") for i, symbol in enumerate(symbols)}
-    stated = [condition.xreplace(plain) for condition in conditions]
-    for symbol, name in plain.items():
-        if (signs := Known().signs(symbol)) != ANY:
-            stated.append(Constraint(name, signs).relation)
-        if symbol.is_integer:
-            stated.append(sympy.Contains(name, sympy.S.Integers))
-    point = find_point(stated, tidy=tidy)
-    return None if point is None else {s: point[name] for s, name in plain.items() if name in point}
-
-
-def _sign_of_number(number: Any) -> Signs:
-    if number.is_Rational or number in (sympy.oo, -sympy.oo):
-        return frozenset([int(sympy.sign(number))])
-    for digits in (15, 300, 3000):
-        try:
-            value = number.evalf(15, maxn=digits + 50, strict=True)
-        except sympy.PrecisionExhausted:
-            if _vanishes(number):
-                return ZERO
-            continue
-        if not value.is_real:
-            raise Undecided(f"A step of the algebra led to {number}, which is not a real number.")
-        return frozenset([int(sympy.sign(value))])
-    raise Undecided(f"No method here settles whether {number} is zero.")
-
-
-def _vanishes(number: Any) -> bool:
-    folded = number.replace(Phi, lambda z: 1 - Phi(-z) if z.is_negative else Phi(z))
-    expanded = sympy.expand_log(sympy.numer(sympy.together(folded)).expand(), factor=True)
-    return bool(expanded.expand() == 0)
 
 
 def cases(work: Callable[[Known], T], known: Known) -> list[tuple[tuple[Constraint, ...], T]]:

@@ -12,7 +12,7 @@ from exactprob.algebra.calculus.known import Known
 from exactprob.algebra.normal import Phi, PhiInverse, with_phi
 from exactprob.errors import Undecided
 
-_SECONDS = 8.0
+_SECONDS = 6.0
 _POINTS = 3
 _TOLERANCE = 1e-9
 _WRITABLE = (

@@ -9,7 +9,8 @@ from sympy import S, exp, log, oo
 from exactprob.algebra import polynomials
 from exactprob.algebra.calculus.antiderivatives import WAVES, NoClosedForm, no_closed_form
 from exactprob.algebra.calculus.branches import resolved
-from exactprob.algebra.calculus.known import NOT_ZERO, Known
+from exactprob.algebra.calculus.constraints import NOT_ZERO
+from exactprob.algebra.calculus.known import Known
 from exactprob.algebra.calculus.products import terms
 from exactprob.algebra.normal import Phi
 
@@ -61,7 +62,7 @@ def _at(expr: Any, x: Any, point: Any, known: Known) -> Any:
     if not expr.has(x) or expr == x:
         return point if expr == x else expr
     parts = [_at(part, x, point, known) for part in expr.args]
-    if isinstance(expr, sympy.Pow | log) and not parts[-1].is_positive or isinstance(expr, log):
+    if (isinstance(expr, sympy.Pow | log) and not parts[-1].is_positive) or isinstance(expr, log):
         if expr.args[0].has(x) and not known.holds(parts[0], NOT_ZERO):
             return S.Zero if expr.is_Pow and known.sign(parts[1]) > 0 else S.NaN
     elif expr.is_Pow and not parts[1].is_Integer and parts[0].is_Add:
@@ -209,6 +210,6 @@ class _Limit:
                 with contextlib.suppress(NoClosedForm):
                     return self._growth(slope * polynomials.tidy(u - end))
             return _FADING
-        elif not value.has(*_NO_VALUE):
+        if not value.has(*_NO_VALUE):
             return _Growth(value)
         raise no_closed_form("limit", part)

@@ -22,10 +22,8 @@ class Row(NamedTuple):
 
 @lru_cache(maxsize=8192)
 def row(expr: Any, strict: bool) -> Row:
-    slopes = {
-        atom: Fraction(slope.p, slope.q)
-        for atom, slope in sympy.expand_mul(expr, deep=False).as_coefficients_dict().items()
-    }
+    spread = sympy.Add(*[sympy.expand_mul(term, deep=False) for term in sympy.Add.make_args(expr)])
+    slopes = {atom: Fraction(c.p, c.q) for atom, c in spread.as_coefficients_dict().items()}
     constant = slopes.pop(_ONE, Fraction(0))
     return _scaled(slopes, constant, strict)
 

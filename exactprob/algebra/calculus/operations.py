@@ -10,16 +10,16 @@ from exactprob.algebra import deadline
 from exactprob.algebra.calculus import antiderivatives, last_resort, limits, regions
 from exactprob.algebra.calculus.antiderivatives import NoClosedForm, no_closed_form
 from exactprob.algebra.calculus.branches import NotReal, is_true, resolved
-from exactprob.algebra.calculus.isolating import isolated
-from exactprob.algebra.calculus.known import (
+from exactprob.algebra.calculus.constraints import (
     NOT_NEGATIVE,
     POSITIVE,
     ZERO,
     Constraint,
     Fork,
-    Known,
-    cases,
+    shown,
 )
+from exactprob.algebra.calculus.isolating import isolated, root_of
+from exactprob.algebra.calculus.known import Known, cases
 from exactprob.algebra.calculus.piecewise import by_cases
 from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.algebra.normal import with_phi
@@ -267,19 +267,17 @@ def _roots(expr: Any, x: Any, conditions: list[Any], known: Known) -> Any:
     found = []
     for case, line in cases(work, known):
         if line.has(x):
-            root = -line.diff(x) * line.xreplace({x: S.Zero})
+            root = root_of(line, x)
             at = [Constraint(c.expr.xreplace({x: root}), c.signs) for c in case]
             if any(c.expr.has(S.NaN, S.ComplexInfinity) or known.truth(c) is False for c in at):
                 continue
             if not all(map(known.truth, at)):
-                raise Undecided(
-                    f"The roots of {expr} depend on the other symbols.".replace("_", "")
-                )
+                raise Undecided(f"The roots of {shown(expr)} depend on the other symbols.")
             found.append(simplified(root, known))
         elif known.given(*case).truth(Constraint(line, ZERO)) is not False:
             point = next((c for c in case if known.given(*case).surely(c.expr, ZERO)), None)
             if point is None or point.expr == expr:
-                raise Undecided(f"{expr} is zero on a whole range.".replace("_", ""))
+                raise Undecided(f"{shown(expr)} is zero on a whole range.")
             others = [c.relation for c in case if c.expr != point.expr]
             found += _roots(point.expr, x, others, known)
     return found

@@ -6,7 +6,9 @@ from typing import Any
 import sympy
 
 from exactprob.algebra.calculus import linear
-from exactprob.algebra.calculus.known import ANY, RELATIONS, ZERO, Constraint, Known, cases
+from exactprob.algebra.calculus.constraints import ANY, POSITIVE, RELATIONS, ZERO, Constraint
+from exactprob.algebra.calculus.factorials import size
+from exactprob.algebra.calculus.known import Known, cases
 from exactprob.algebra.calculus.simplifying import simplified
 
 Case = tuple[Constraint, ...]
@@ -27,7 +29,9 @@ def by_cases(work: Callable[[Known], Any], known: Known) -> tuple[Any, Any]:
     spellings: dict[Any, Any] = {}
     for case, value in found:
         value = _shared(case, value, found, known)
-        groups.setdefault(spellings.setdefault(simplified(value, known), value), []).append(case)
+        general = simplified(value, known)
+        spelling = spellings.setdefault(general, min(general, value, key=size))
+        groups.setdefault(spelling, []).append(case)
     missing = [case for case, value in results if value is None]
     defined = condition_of([case for case, _ in found], missing, known)
     last = sympy.S.Zero if sympy.S.Zero in groups else list(groups)[-1]
@@ -44,7 +48,7 @@ def _shared(case: Case, value: Any, found: list[tuple[Case, Any]], known: Known)
     at = _pinned(case, known)
     if not at:
         return value
-    value = simplified(value.xreplace(at), known)
+    value = simplified(value.xreplace(at), known.given(*case))
     for other, formula in sorted(found, key=lambda pair: pair[1].is_number):
         if len(_pinned(other, known)) < len(at):
             there = formula.xreplace(at)
@@ -83,7 +87,8 @@ def condition_of(inside: Sequence[Case], outside: Sequence[Case], known: Known) 
         if any(all(known.given(*case).truth(c) for c in other) for other in wide):
             continue
         case = tuple(_joined(case))
-        for constraint in case if len(inside) + len(outside) <= _MOST_WIDENED else ():
+        few = len(inside) + len(outside) <= _MOST_WIDENED
+        for constraint in case if few and all(_has_a_value(c.expr, known) for c in case) else ():
             fewer = tuple(c for c in case if c != constraint)
             expr, signs = constraint
             looser = [(*fewer, Constraint(expr, signs | {s})) for s in (0, -1, 1) if s not in signs]
@@ -93,6 +98,13 @@ def condition_of(inside: Sequence[Case], outside: Sequence[Case], known: Known) 
                     break
         wide = [w for w in wide if not all(known.given(*w).truth(c) for c in case)] + [case]
     return sympy.Or(*[sympy.And(*map(relation, _joined(case))) for case in wide])
+
+
+def _has_a_value(expr: Any, known: Known) -> bool:
+    """Whether it needs no other constraint to keep it real and finite."""
+    powers = [p for p in expr.atoms(sympy.Pow) if not (p.exp.is_integer and p.exp.is_positive)]
+    inner = [part.args[0] for part in (*powers, *expr.atoms(sympy.log))]
+    return not expr.has(sympy.asin) and all(known.surely(part, POSITIVE) for part in inner)
 
 
 def _overlap(first: Case, second: Case, known: Known) -> bool:

@@ -10,7 +10,7 @@ import sympy
 
 from exactprob.algebra import deadline, polynomials
 from exactprob.algebra.calculus.known import Known
-from exactprob.algebra.calculus.simplifying import has_high_power
+from exactprob.algebra.calculus.shapes import has_high_power
 from exactprob.errors import Undecided
 
 _MOST_TERMS = 3_000

@@ -7,7 +7,8 @@ from sympy import Add, log, sqrt
 
 from exactprob.algebra import polynomials
 from exactprob.algebra.calculus.branches import resolved
-from exactprob.algebra.calculus.known import NOT_ZERO, Known
+from exactprob.algebra.calculus.constraints import NOT_ZERO
+from exactprob.algebra.calculus.known import Known
 from exactprob.algebra.calculus.products import Product, coefficients, line
 
 _HIGHEST_DEGREE = 40

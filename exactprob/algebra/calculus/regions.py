@@ -4,6 +4,7 @@ Whole-number symbols are summed over and real ones integrated. A weight that is 
 stays so over any part of the region that is not negligible.
 """
 
+import contextlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -16,9 +17,7 @@ from exactprob.algebra import deadline
 from exactprob.algebra.calculus import last_resort
 from exactprob.algebra.calculus.antiderivatives import NoClosedForm
 from exactprob.algebra.calculus.branches import NotReal, extreme, is_true, resolved
-from exactprob.algebra.calculus.integrals import integral
-from exactprob.algebra.calculus.isolating import is_isolated, isolated
-from exactprob.algebra.calculus.known import (
+from exactprob.algebra.calculus.constraints import (
     NEGATIVE,
     NOT_NEGATIVE,
     NOT_ZERO,
@@ -26,17 +25,17 @@ from exactprob.algebra.calculus.known import (
     ZERO,
     Constraint,
     Fork,
-    Known,
-    cases,
-    too_many_cases,
-    whole_numbers,
 )
+from exactprob.algebra.calculus.integrals import integral
+from exactprob.algebra.calculus.isolating import holds_solved, is_isolated, isolated, root_of
+from exactprob.algebra.calculus.known import Known, cases, too_many_cases, whole_numbers
 from exactprob.algebra.calculus.series import series
 from exactprob.algebra.calculus.summands import MOST_TERMS, substituted
 from exactprob.errors import Undecided
 
 _MOST_STEPS = 2_000
 _MOST_FLOORS = 3
+_SECONDS_FOR_SYMPY = 10.0
 _FEW_VALUES = 3
 
 
@@ -54,9 +53,11 @@ class Piece:
     floors: int = 0
 
     def at(self, x: Any, value: Any) -> "Piece":
+        # The constraints without x come first, since they may be what gives `value` a value.
+        ordered = sorted(self.constraints, key=lambda c: c.expr.has(x))
         return Piece(
             substituted(self.weight, x, value),
-            tuple(Constraint(c.expr.xreplace({x: value}), c.signs) for c in self.constraints),
+            tuple(Constraint(c.expr.xreplace({x: value}), c.signs) for c in ordered),
             tuple(v for v in self.variables if v != x),
             tuple(spike.xreplace({x: value}) for spike in self.spikes),
             self.floors,
@@ -74,11 +75,13 @@ def total(
     *,
     factor: Any = S.One,
     spikes: Sequence[Any] = (),
+    thorough: bool = True,
 ) -> list[Piece]:
     """Pieces without variables that add up to the total of weight * factor where all holds.
 
     Conditions are looked at in order. The total is nan if one of them, or `factor`, has no value
-    on part of the region. Variables are taken in the order given, where that works.
+    on part of the region. Variables are taken in the order given, where that works. Unless
+    `thorough`, SymPy is not asked.
     """
 
     def piece(here: Known) -> Piece:
@@ -93,9 +96,16 @@ def total(
 
     pieces = [
         replace(found, constraints=constraints, variables=tuple(variables))
-        for constraints, found in cases(piece, known if spikes else _smoothed(known, variables))
+        for constraints, found in cases(piece, _context(known, variables, spikes))
     ]
-    return [done for each in _merged(pieces) for done in _finished(each, known)]
+    found: list[Piece] = []
+    for each in sorted(_merged(pieces), key=lambda each: each.weight is not S.NaN):
+        found += [
+            part for done in _finished(each, known, thorough) for part in _solved(done, known)
+        ]
+        if any(done.weight is S.NaN and not done.constraints for done in found):
+            break
+    return found
 
 
 def value_in(pieces: Iterable[Piece], known: Known) -> Any:
@@ -103,7 +113,10 @@ def value_in(pieces: Iterable[Piece], known: Known) -> Any:
     return sympy.Add(*[p.weight for p in pieces if all(known.holds(*c) for c in p.constraints)])
 
 
-def _smoothed(known: Known, variables: Iterable[Any]) -> Known:
+def _context(known: Known, variables: Iterable[Any], spikes: Sequence[Any]) -> Known:
+    """A spike puts weight on a set of no length, so while there is one, none is ignored."""
+    if spikes:
+        return replace(known, smooth=frozenset())
     return known.along(*[v for v in variables if not v.is_integer])
 
 
@@ -116,12 +129,29 @@ def _merged(pieces: Iterable[Piece]) -> list[Piece]:
     return [piece for piece in found.values() if piece.weight != 0]
 
 
-def _finished(piece: Piece, known: Known) -> list[Piece]:
+def _finished(piece: Piece, known: Known, thorough: bool) -> list[Piece]:
     """By the standard forms if some order of the variables allows it, and else with SymPy."""
     try:
         return _Totaller(known, thorough=False).reduced(piece)
     except NoClosedForm:
-        return _Totaller(known, thorough=True).reduced(piece)
+        if thorough:
+            with contextlib.suppress(Undecided), deadline.limited(_SECONDS_FOR_SYMPY):
+                return _Totaller(known, thorough=True).reduced(piece)
+        deadline.check()
+        raise
+
+
+def _solved(piece: Piece, known: Known) -> list[Piece]:
+    """With each constraint on a single symbol solved for it, where that can be done."""
+
+    def applies(here: Known) -> bool:
+        return all(holds_solved(constraint, here) for constraint in piece.constraints)
+
+    try:
+        return [replace(piece, constraints=case) for case, holds in cases(applies, known) if holds]
+    except Undecided:
+        deadline.check()
+        return [piece]
 
 
 @dataclass(frozen=True)
@@ -144,7 +174,7 @@ class _Totaller:
         raise next((error for error in refusals if type(error) is NoClosedForm), refusals[0])
 
     def _context(self, piece: Piece) -> Known:
-        return self.known if piece.spikes else _smoothed(self.known, piece.variables)
+        return _context(self.known, piece.variables, piece.spikes)
 
     def _pruned(self, piece: Piece) -> Piece | None:
         """Without the constraints that earlier ones imply; None if they cannot all hold."""
@@ -198,7 +228,9 @@ class _Totaller:
         if spike.has(floor):
             raise Undecided("No method here finds the density of a variable that is rounded.")
         found, root = [], Constraint(spike, ZERO)
-        for taken, side in cases(lambda k: k.sign(slope), self.known.given(*piece.constraints)):
+        for taken, side in cases(
+            lambda k: k.sign(slope), self._context(piece).given(*piece.constraints)
+        ):
             if side:
                 on = replace(piece.where(*taken, root), weight=piece.weight / (side * slope))
                 found += self._eliminated(on, x, only=root)
@@ -251,7 +283,7 @@ class _Totaller:
                 )
                 return [rest.where(Constraint(expr, side)) for side in (POSITIVE, NEGATIVE)]
             if signs != NOT_ZERO:
-                side, bound = int(expr.diff(x)) * (1 if 1 in signs else -1), _root(expr, x)
+                side, bound = int(expr.diff(x)) * (1 if 1 in signs else -1), root_of(expr, x)
                 if x.is_integer:
                     bound = side * (
                         -floor(-side * bound) if 0 in signs else floor(side * bound) + 1
@@ -281,12 +313,8 @@ class _Totaller:
             return found
 
 
-def _root(expr: Any, x: Any) -> Any:
-    return -expr.diff(x) * expr.xreplace({x: S.Zero})
-
-
 def _at_root(piece: Piece, x: Any, expr: Any) -> Piece:
-    root = _root(expr, x)
+    root = root_of(expr, x)
     at = piece.at(x, root)
     return at.where(Constraint(root - floor(root), ZERO)) if x.is_integer else at
 

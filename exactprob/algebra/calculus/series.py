@@ -1,5 +1,6 @@
 """Sums in closed form: geometric, exponential, binomial, Vandermonde's and rational ones."""
 
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -10,15 +11,14 @@ from exactprob.algebra import polynomials
 from exactprob.algebra.calculus import linear
 from exactprob.algebra.calculus.antiderivatives import no_closed_form
 from exactprob.algebra.calculus.branches import extreme
-from exactprob.algebra.calculus.known import (
+from exactprob.algebra.calculus.constraints import (
     NOT_NEGATIVE,
     NOT_ZERO,
     POSITIVE,
     Constraint,
     Fork,
-    Known,
-    whole_numbers,
 )
+from exactprob.algebra.calculus.known import Known, whole_numbers
 from exactprob.algebra.calculus.products import Product, coefficients, terms
 from exactprob.algebra.calculus.radicals import partial_fractions
 from exactprob.algebra.calculus.summands import Summand, substituted, summand, term_by_term
@@ -138,7 +138,9 @@ def _rational(term: Summand, low: Any, high: Any, known: Known) -> Any:
             total -= top * z ** (low - first) * (sympy.log(1 - z) + start)
         else:
             return None
-    total = sympy.expand_func(total)
+    total = sympy.expand_func(total).replace(
+        lambda part: type(part) is sympy.Sum, lambda part: part.doit()
+    )
     return None if total.has(sympy.zeta, sympy.polygamma) else term.coefficient * total
 
 
@@ -175,6 +177,8 @@ def _hypergeometric(expr: Any, term: Summand, low: Any, high: Any, known: Known)
     if count.is_Integer and (not skipped.is_Integer or skipped >= count):
         return None
     if not all(size.is_Integer for _, size in gaps):
+        if stop != oo:
+            return _half_series(expr, term, (start, stop), (low, high), known)
         return _exponential_part(term, start, low, high, known)
     if (total := _whole_series(term, start, known)) is None:
         return None
@@ -191,6 +195,19 @@ def _hypergeometric(expr: Any, term: Summand, low: Any, high: Any, known: Known)
     return total
 
 
+def _half_series(expr: Any, term: Summand, whole: Any, part: Any, known: Known) -> Any:
+    """The binomial coefficients on each side of the middle have the same sum."""
+    if _shape(term) != (0, 0, 1, 1) or (term.ratio, term.polynomial) != (1, 1):
+        return None
+    middle = (whole[0] + whole[1]) / 2
+    for outer, side in (0, 1), (1, -1):
+        beyond = sympy.expand(side * (part[1 - outer] - middle))
+        if sympy.expand(part[outer] - whole[outer]) == 0 and beyond in (-S.Half, 0, -1):
+            centre = 0 if beyond == -S.Half else (1 + 2 * beyond) * expr.xreplace({term.k: middle})
+            return (_whole_series(term, whole[0], known) + centre) / 2
+    return None
+
+
 def _shape(term: Summand) -> tuple[int, ...]:
     return tuple(len(term.constants(slope, side)) for side in (1, -1) for slope in (1, -1))
 
@@ -201,7 +218,7 @@ def _falling_basis(polynomial: Any, k: Any) -> list[Any]:
     found = []
     while row:
         found.append(sympy.expand(row[0]) / sympy.factorial(len(found)))
-        row = [b - a for a, b in zip(row, row[1:], strict=False)]
+        row = [b - a for a, b in itertools.pairwise(row)]
     return found
 
 

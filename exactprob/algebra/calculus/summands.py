@@ -9,8 +9,8 @@ import sympy
 from sympy import S, gamma
 
 from exactprob.algebra import deadline, polynomials
+from exactprob.algebra.calculus.factorials import as_gammas, lowest_gammas
 from exactprob.algebra.calculus.products import coefficients, line
-from exactprob.algebra.calculus.simplifying import as_gammas, lowest_gammas
 from exactprob.errors import Undecided
 
 MOST_TERMS, MOST_NUMBERS = 2_000, 50_000
@@ -81,10 +81,8 @@ def _factors(term: Any, k: Any) -> list[Any]:
 
 def substituted(expr: Any, k: Any, value: Any) -> Any:
     """`expr` at k = value, refused before it starts if that would make too long a number."""
-    if (
-        value.is_number
-        and abs(value) > 1_000
-        or any(abs(n) > 1_000 for n in expr.atoms(sympy.Integer))
+    if (value.is_number and abs(value) > 1_000) or any(
+        abs(n) > 1_000 for n in expr.atoms(sympy.Integer)
     ):
         for part in expr.atoms(sympy.Pow, gamma, sympy.factorial, sympy.binomial):
             if part.has(k):

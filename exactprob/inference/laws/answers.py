@@ -6,6 +6,8 @@ from typing import Any
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.calculus.constraints import ZERO, Constraint, constraint_of
+from exactprob.algebra.calculus.known import Known
 from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.errors import Undecided, Undefined, Undetermined
 from exactprob.inference import each_value
@@ -13,15 +15,16 @@ from exactprob.inference.laws import kinds, unsettled
 from exactprob.inference.laws.dependence import Dependence
 from exactprob.inference.laws.quantiles import quantile
 from exactprob.inference.laws.questions import Lawless, Question, pinned
-from exactprob.inference.laws.scenarios import known_of
+from exactprob.inference.laws.scenarios import Joint, Scenario, known_of
 from exactprob.inference.results import Answer, Premise
 from exactprob.laws.families import StandIns
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Node
+from exactprob.model.node import Node, Proposition, outermost
 from exactprob.model.statements import Structure
+from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import to_sympy
-from exactprob.model.terms import Moment, Quantile, Term
+from exactprob.model.terms import Moment, Quantile, Term, conditions
 
 
 def value(dependence: Dependence, term: Term) -> Answer | None:
@@ -36,13 +39,48 @@ def value(dependence: Dependence, term: Term) -> Answer | None:
             return Question(model, term, unfixed).answer()
         except Lawless as gap:
             return _within(dependence, term) or _without_law(dependence, term, gap)
-    if found := _within(dependence, term) or _term_by_term(dependence, term):
-        return found
-    lawful = model.ancestry(term.mentions) & model.wide <= model.kernels.keys()
-    listed = all(map(model.engine.values, model.ancestry(term.mentions)))
-    if not lawful or listed or model.spare or (isinstance(term, Moment) and term.kind != "E"):
+    for route in (_within, _term_by_term, _without_certainties):
+        if found := route(dependence, term):
+            return found
+    needed = model.ancestry(term.mentions)
+    if model.spare or not needed & model.wide <= model.kernels.keys():
+        return None
+    # Other methods find bounds for finite variables, and for the covariances of separate laws.
+    separate = not any(model.kernels[name].parents for name in needed & model.wide)
+    if all(map(model.engine.values, needed)) or (separate and getattr(term, "kind", "E") != "E"):
         return None
     raise unsettled.refusal(dependence, term)
+
+
+def _without_certainties(dependence: Dependence, term: Term) -> Answer | None:
+    """A comparison that the supports settle needs no joint law."""
+    model = dependence.model
+    if not model.ancestry(term.mentions) & model.wide <= model.kernels.keys():
+        return None
+    scenarios = Joint(model, term.mentions, Scenario(model.engine.parameters)).scenarios
+    if any(scenario.lawless for scenario in scenarios):
+        return None
+    known, settled = known_of(model.engine.parameters), {}
+    for part in outermost(term, ev.Compare):
+        if part.is_random and part.relation not in ("=", "!="):
+            verdicts = {_is_certain(part, scenario, known) for scenario in scenarios}
+            if verdicts in ({True}, {False}):
+                settled[part] = ev.ALWAYS if True in verdicts else ev.NEVER
+    simpler = substitute(term, settled)
+    if simpler.mentions == term.mentions:
+        return None
+    if not simpler.mentions:
+        return Question(model, simpler).answer()
+    return model.engine.solve(replace(simpler, given=conditions(*simpler.given)))
+
+
+def _is_certain(event: Proposition, scenario: Scenario, known: Known) -> bool | None:
+    if (constraint := constraint_of(scenario.formula(event))) is None:
+        return bool(scenario.formula(event))
+    ends = Known.of(scenario.support).constraints
+    smooth = [x for x in scenario.variables if not x.is_integer]
+    inside = [Constraint(e, s - ZERO if e.has(*smooth) and len(s) > 1 else s) for e, s in ends]
+    return known.given(*inside).truth(constraint)
 
 
 def _quantile(dependence: Dependence, term: Quantile, unfixed: frozenset[str]) -> Answer | None:
@@ -85,9 +123,11 @@ def _without_law(dependence: Dependence, term: Term, gap: Lawless) -> None:
     names = ", ".join(show(model.node(name)) for name in gap.kernel.names)
     elsewhere = ev.complement(ev.any_of(*[row.condition for row in gap.kernel.rows]))
     missing = f"the law of {names} given {show(elsewhere)}"
+    advice = "State that law too."
+    if any(row.condition.parameters & row.law.parameters for row in gap.kernel.rows):
+        advice = "For a law at each value of a variable, put the variable itself in the law."
     raise Undetermined(
-        f"{show(term)} is not determined: it depends on {missing}.\nState that law too.",
-        missing=(missing,),
+        f"{show(term)} is not determined: it depends on {missing}.\n{advice}", missing=(missing,)
     )
 
 

@@ -11,7 +11,8 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.calculus.branches import resolved
-from exactprob.algebra.calculus.known import NOT_ZERO, ZERO, Known, cases
+from exactprob.algebra.calculus.constraints import NOT_ZERO, ZERO, Constraint
+from exactprob.algebra.calculus.known import Known, cases
 from exactprob.algebra.calculus.piecewise import condition_of
 from exactprob.algebra.calculus.regions import value_in
 from exactprob.algebra.calculus.simplifying import simplified
@@ -19,15 +20,16 @@ from exactprob.errors import Undecided, Undefined
 from exactprob.inference.finite.rows import valued
 from exactprob.inference.laws import kinds, totals, unsettled
 from exactprob.inference.laws.dependence import Dependence
-from exactprob.inference.laws.kernels import items
+from exactprob.inference.laws.kernels import items, name_of
 from exactprob.inference.laws.scenarios import Joint, Scenario, drawn, known_of, symbol
 from exactprob.inference.laws.shortcuts import Total
-from exactprob.inference.results import Decision
-from exactprob.model import events as ev
+from exactprob.inference.results import Decision, Premise
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
 from exactprob.model.statements import Follows, Independent
-from exactprob.model.terms import Moment
+from exactprob.model.substitution import substitute
+from exactprob.model.symbolic import from_sympy
+from exactprob.model.terms import Moment, expectation
 
 
 class Densities:
@@ -90,23 +92,20 @@ class Densities:
             sides = [sympy.Mul(*[value_in(each, known) for each in side]) for side in (left, right)]
             return simplified(sides[0] - sides[1], known)
 
-        unequal = [(case, gap) for case, gap in cases(difference, self.known) if gap != 0]
-        points, verdicts = set(self.at.values()), []
-        for case, gap in unequal:
-            here = self.known.given(*case)
-            if gap.free_symbols.union(*[c.expr.free_symbols for c in case]) <= points:
-                tried = here.points(gap.free_symbols | points, 3)
-                if any(not Known().surely(gap.xreplace(at), ZERO) for at in tried):
-                    return False
-                verdicts.append(
-                    all(
-                        len(set(here.extent(t))) == 1 != 0 and here.extent(t)[0] is not None
-                        for t in gap.free_symbols
-                    )
-                )
-            else:
-                verdicts.append(False)
-        return all(verdicts) or None
+        verdicts = {self._is_zero(gap, case) for case, gap in cases(difference, self.known)}
+        return False if False in verdicts else None if None in verdicts else True
+
+    def _is_zero(self, gap: Any, case: tuple[Constraint, ...]) -> bool | None:
+        """False only if it differs from 0 on more than a boundary, whatever the parameters are."""
+        points, here = set(self.at.values()), self.known.given(*case)
+        if gap == 0 or not gap.free_symbols.union(*[c.expr.free_symbols for c in case]) <= points:
+            return gap == 0 or None
+        inner = [Constraint(e, s - ZERO if e.has(*here.smooth) else s) for e, s in case]
+        tried = Known((*inner,)).points(points, 3) if all(signs for _, signs in inner) else []
+        if any(not Known().surely(gap.xreplace(at), ZERO) for at in tried):
+            return False
+        ends = [here.extent(t) for t in gap.free_symbols]
+        return all(low is not None and low == high for low, high in ends) or None
 
 
 def decided(dependence: Dependence, claim: Follows | Independent) -> Decision | None:
@@ -125,27 +124,24 @@ def decided(dependence: Dependence, claim: Follows | Independent) -> Decision | 
 
 
 def _is_stated(dependence: Dependence, claim: Independent) -> bool:
-    if not all(isinstance(part, ex.Variable) for part in claim.given):
-        return False
-    given = {part.name for part in claim.given if isinstance(part, ex.Variable)}
+    given = {name for part in claim.given_variables if (name := name_of(part))}
     blocks = [block.mentions - given for block in claim.blocks]
-    return all(
+    return len(given) == len(claim.given) and all(
         dependence.screens(block, frozenset[str]().union(*blocks[:i]), given)
         for i, block in enumerate(blocks)
     )
 
 
 def _left_open(dependence: Dependence, claim: Independent) -> Decision | None:
+    """The product of the laws makes them independent, and nothing else ties two of them."""
     model = dependence.model
-    names = [getattr(block, "name", "") for block in claim.blocks]
-    plain = all(name in model.kernels and not model.kernels[name].parents for name in names)
-    if claim.given or model.spare or not plain:
+    names = [name for block in claim.blocks if (name := name_of(block))]
+    if model.spare or len(names) < len(claim.blocks) or not dependence.holds(claim):
         return None
-    for first, second in itertools.combinations(names, 2):
-        spreads = [
-            model.engine.solve(Moment("Var", (ex.Variable(n),))).value for n in (first, second)
-        ]
-        if unsettled.unlinked(model, first, second) and 0 not in spreads:
+    for pair in itertools.combinations(names, 2):
+        product = ex.Mul(tuple(valued(model.node(name)) for name in pair))
+        plain = all(name_of(part) for part in claim.given_variables)
+        if plain and unsettled.varies(model, expectation(product, claim.condition)):
             return Decision("sometimes", "The facts give their laws, but not how they go together.")
     return None
 
@@ -226,10 +222,6 @@ def _covariance(dependence: Dependence, claim: Independent, blocks: list[list[Ex
 
 def _where_uncorrelated(dependence: Dependence, claim: Independent, reason: str, zero: Any) -> Any:
     """Independent just where the covariance is 0, if they are independent there."""
-    from exactprob.inference.results import Premise
-    from exactprob.model.substitution import substitute
-    from exactprob.model.symbolic import from_sympy
-
     engine, at = dependence.model.engine, {from_sympy(zero.lhs): from_sympy(zero.rhs)}
     there = engine.restricted(
         Premise(substitute(p.statement, at), p.fact) for p in dependence.model.premises

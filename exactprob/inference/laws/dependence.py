@@ -7,7 +7,7 @@ from typing import Any
 from exactprob.algebra import deadline
 from exactprob.inference.complete.separation import Blocks, Graph, network_parents
 from exactprob.inference.finite.cells import Cells, point
-from exactprob.inference.laws.kernels import Kernel, Model, items
+from exactprob.inference.laws.kernels import Kernel, Model, items, name_of
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Node, Proposition
@@ -27,7 +27,7 @@ class Dependence:
         covered: dict[Any, set[Any]] = {}
         for statement in (premise.statement for premise in self.model.structure):
             assert isinstance(statement, Independent | Network)
-            if not all(isinstance(x, ex.Variable) for x in statement.given_variables):
+            if not all(map(name_of, statement.given_variables)):
                 continue
             given = frozenset[str]().union(*[part.mentions for part in statement.given])
             at = point(statement.condition) if statement.condition != ev.ALWAYS else {}
@@ -68,44 +68,39 @@ class Dependence:
 
     def holds(self, statement: Any) -> bool:
         """Whether the product of the laws meets a statement, if its finite part does."""
-        model = self.model
-        if not statement.mentions & model.wide:
-            return True
+        wide = self.model.wide
         given = frozenset[str]().union(*[part.mentions for part in statement.given])
-        whole = {x.name for x in statement.given_variables if isinstance(x, ex.Variable)}
-        whole.update(
-            name for part in ev.conjuncts(statement.condition) for name in point(part) or ()
-        )
+        events = tuple(ev.conjuncts(statement.condition))
+        whole = {name for x in statement.given_variables if (name := name_of(x))}
+        whole.update(name for part in events for name in point(part) or ())
+        graph, loose = self._graph(statement.mentions, events), given - whole
+
+        def is_apart(own: set[str], rest: set[str], known: set[str]) -> bool:
+            sides = (own, rest), (rest, own)
+            free = any(not graph.tied(a, known | whole) & (b | loose) for a, b in sides)
+            return free or wide.isdisjoint(own | rest | known | given)
+
         if isinstance(statement, Network):
             parents = network_parents(statement, given) or {}
             order = list(parents)
-            claims = [
-                ({n}, {*order[:i]} - {*parents[n]}, {*parents[n]}) for i, n in enumerate(order)
-            ]
-            if not parents:
-                return False
-        else:
-            blocks = [set(block.mentions) for block in statement.blocks]
-            blocks.sort(key=lambda block: bool(block & model.wide))
-            claims = [(b, set().union(*blocks[:i]), set()) for i, b in enumerate(blocks)]
-        graph = self._graph(statement.mentions)
-        loose = given - whole
-        return all(
-            not (own | known | given) & model.wide and not rest & model.wide
-            or not graph.tied(own, known | whole) & (rest | loose)
-            or not graph.tied(rest, known | whole) & (own | loose)
-            for own, rest, known in claims
-        )  # fmt: skip
+            earlier = {name: {*order[:i]} - {*parents[name]} for i, name in enumerate(order)}
+            fits = all(is_apart({name}, earlier[name], {*parents[name]}) for name in order)
+            return (bool(parents) and fits) or wide.isdisjoint(statement.mentions)
+        blocks = sorted([{*b.mentions} for b in statement.blocks], key=lambda b: bool(b & wide))
+        return all(is_apart(b, set().union(*blocks[:i]), set()) for i, b in enumerate(blocks))
 
-    def _graph(self, names: Names) -> Graph:
-        """Finite names are tied to each other unless a statement makes them all independent."""
+    def _graph(self, names: Names, events: tuple[Proposition, ...]) -> Graph:
+        """Where the events happen. Finite names are tied unless stated to be independent."""
         model = self.model
         parents: dict[str, list[str]] = {}
         everyone = sorted(model.ancestry(names))
         finite = [name for name in everyone if name not in model.wide]
         for name in everyone:
             if kernel := model.kernels.get(name):
-                parents[name] = [*kernel.parents, *kernel.names[: kernel.names.index(name)]]
+                parents[name] = [
+                    *_parents_where(kernel, events),
+                    *kernel.names[: kernel.names.index(name)],
+                ]
             else:
                 earlier = finite[: finite.index(name)] if name in finite else []
                 alone = not earlier or self.screens({name}, set(earlier), set())
@@ -115,7 +110,7 @@ class Dependence:
     def lacking(self, names: Iterable[str]) -> list[Independent]:
         """Statements that would make the joint law the product."""
         model, needed = self.model, self.model.ancestry(names)
-        kernels = [k for k in dict.fromkeys(model.kernels.values()) if k.names[0] in needed]
+        kernels = [k for k in model.laws if k.names[0] in needed]
         finite = sorted(needed - model.wide)
 
         def block(group: Iterable[str]) -> Any:
@@ -142,16 +137,21 @@ def _read(statement: Any, given: Names) -> Graph | Blocks | None:
     if isinstance(statement, Network):
         parents = network_parents(statement, given)
         return Graph(parents, given) if parents is not None else None
-    blocks = [
-        frozenset(x.name for x in map(_bare, items(block)) if isinstance(x, ex.RandomName))
-        for block in statement.blocks
-    ]
+    blocks = [frozenset(filter(None, map(name_of, items(block)))) for block in statement.blocks]
     repeated = {name for block in blocks for name in block if sum(name in b for b in blocks) > 1}
     return Blocks([block - given - repeated for block in blocks], given)
 
 
-def _bare(node: Node) -> Node:
-    return node.event if isinstance(node, ex.Indicator) else node
+def _parents_where(kernel: Kernel, events: tuple[Proposition, ...]) -> set[str]:
+    """Where the events happen, a law does not vary with its conditions that are among them."""
+    found: set[str] = set()
+    for row in kernel.rows:
+        parts = list(ev.conjuncts(row.condition))
+        if not any(ev.complement(part) in events for part in parts):
+            found |= replace(
+                row, condition=ev.all_of(*[p for p in parts if p not in events])
+            ).mentions
+    return found
 
 
 class _Peeling:

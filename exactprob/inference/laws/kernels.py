@@ -13,7 +13,7 @@ from exactprob.laws import families
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Node, Proposition, outermost
-from exactprob.model.statements import Follows, Independent, Law, Network, Table
+from exactprob.model.statements import Follows, ForAll, Independent, Law, Network, Table
 from exactprob.model.substitution import substitute
 from exactprob.model.terms import Given, Probability, Term
 
@@ -51,11 +51,22 @@ class Kernel:
     premises: tuple[Premise, ...]
 
 
+def law_in(statement: Proposition) -> Follows | None:
+    """The law that a statement gives. One given X = x for all x is the law given X."""
+    if isinstance(statement, ForAll) and isinstance(statement.of, ev.RangeOf):
+        inner, variable = statement.statement, statement.of.variable
+        each = ev.Compare("=", variable, statement.index)
+        if isinstance(inner, Follows) and each in inner.given:
+            given = tuple(variable if part == each else part for part in inner.given)
+            statement = substitute(replace(inner, given=given), {statement.index: variable})
+    return statement if isinstance(statement, Follows) else None
+
+
 def is_wide(statement: Proposition) -> bool:
     """Whether it states a law whose values are too many to list."""
-    if not isinstance(statement, Follows):
+    if (stated := law_in(statement)) is None:
         return False
-    law = statement.law
+    law = stated.law
     if law.family in ("Moments", "Categorical", "Bernoulli"):
         return False
     values = families.finite_values(law)
@@ -98,6 +109,11 @@ class Model:
         ]
         return self.engine.restricted([*self._narrow, *structure])
 
+    @property
+    def laws(self) -> list[Kernel]:
+        """Each kernel once, parents first."""
+        return list({kernel.names: kernel for kernel in self.kernels.values()}.values())
+
     def narrowed(self, statement: Any) -> Proposition | None:
         """What a statement of independence says of the names that are not wide."""
         if not statement.mentions & self.wide:
@@ -128,7 +144,7 @@ class Model:
 
     def _wide(self, every_law: bool) -> set[str]:
         statements = [premise.statement for premise in self.premises]
-        laws = [s for s in statements if isinstance(s, Follows)]
+        laws = [law for law in map(law_in, statements) if law is not None]
         wide = {name for s in laws if is_wide(s) for name in s.variable.mentions}
         if every_law:
             wide.update(name for s in laws if not s.given for name in s.variable.mentions)
@@ -159,8 +175,8 @@ class Model:
 
     def _stated_laws(self) -> Iterator[tuple[tuple[str, ...], Row, list[Premise]]]:
         for premise in self.premises:
-            statement = premise.statement
-            if isinstance(statement, Follows) and statement.law.family != "Moments":
+            statement = law_in(premise.statement)
+            if statement is not None and statement.law.family != "Moments":
                 subjects = items(statement.variable)
                 named = all(isinstance(x, ex.Variable) for x in subjects)
                 if named and len(set(subjects)) == len(subjects) and statement.mentions & self.wide:
@@ -197,13 +213,19 @@ class Model:
         return Kernel(names, split, parents, coarse, tuple(views), premises)
 
     def _seen_whole(self, row: Row) -> set[str]:
-        derived = [v for v in row.given if not isinstance(v, ex.Variable)]
+        derived = [v for v in row.given if name_of(v) is None]
         names = set(substitute(row.law, dict.fromkeys(derived, ex.ZERO)).mentions)
-        names.update(v.name for v in row.given if isinstance(v, ex.Variable))
+        names.update(name for v in row.given if (name := name_of(v)))
         for part in ev.conjuncts(row.condition):
             binary = len(part.mentions) == 1 and len(self.engine.values(*part.mentions) or ()) == 2
             names.update(part.mentions if binary else point(part) or ())
         return names
+
+
+def name_of(node: Node) -> str | None:
+    """The name of a plain variable, of an event, or of an event's indicator."""
+    inner = node.event if isinstance(node, ex.Indicator) else node
+    return inner.name if isinstance(inner, ex.Variable | ev.Event) else None
 
 
 def items(block: Node) -> tuple[Any, ...]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from exactprob.errors import Inconsistent, Undetermined
+from exactprob.errors import Undetermined
 from exactprob.inference.laws.dependence import Dependence
 from exactprob.inference.laws.kernels import Model, is_wide
 from exactprob.inference.method import Joint, Method
@@ -37,7 +37,7 @@ class Laws(Method):
         return self._models[key]
 
     def _about(self, node: Node, every_law: bool = False) -> Dependence | None:
-        if not (self._has_wide or every_law) or any(isinstance(p, Sequence) for p in walk(node)):
+        if not (self._has_wide or every_law) or _has_sequence(node):
             return None
         found = self._model(self.engine.about(node.mentions), every_law)
         if found is None or any(
@@ -60,47 +60,11 @@ class Laws(Method):
 
     def check(self, premises: tuple[Premise, ...]) -> Conditions | None:
         found = self._model(premises)
-        if found is None or any(
-            isinstance(p, Sequence) for q in premises for p in walk(q.statement)
-        ):
+        if found is None or any(_has_sequence(premise.statement) for premise in premises):
             return None
-        from exactprob.inference.laws import claims
-        from exactprob.inference.laws.validity import Validity
+        from exactprob.inference.laws import validity
 
-        model = found.model
-        if not all(
-            isinstance(p.statement, Follows) and p.statement.law.family != "Moments"
-            for p in model.spare
-        ):
-            return None
-        needs: list[Any] = []
-        for group in model.finite.groups:
-            conditions = model.finite.first(lambda method: method.check(group))  # noqa: B023
-            if conditions is None:
-                return None
-            needs += conditions
-        for kernel in dict.fromkeys(model.kernels.values()):
-            parameters = model.engine.restricted(premises, *needs) if needs else model.engine
-            own = Model(parameters, premises) if needs else model
-            needs += Validity(own, kernel).conditions()
-        doubtful = [p for p in model.structure if not found.holds(p.statement)] + model.spare
-        rest = tuple(premise for premise in premises if premise not in doubtful)
-        for premise in doubtful:
-            others = Dependence(Model(self.engine.restricted(rest, *needs), rest))
-            statement = premise.statement
-            decision = (
-                claims.decided(others, statement)
-                if isinstance(statement, Follows | Independent)
-                else None
-            )
-            if decision is None or (decision.status == "sometimes" and not decision.conditions):
-                return None
-            if decision.status == "never":
-                raise Inconsistent(
-                    f"By the others: {decision.reason}", axiom="a variable has one law"
-                )
-            needs += decision.conditions
-        return tuple(needs)
+        return validity.conditions(found)
 
     def value(self, term: Term) -> Answer | None:
         if not isinstance(term, Probability | Moment | DensityAt | Quantile):
@@ -146,6 +110,10 @@ class Laws(Method):
         from exactprob.inference.laws import claims
 
         return claims.decided(found, claim)
+
+
+def _has_sequence(node: Node) -> bool:
+    return any(isinstance(part, Sequence) for part in walk(node))
 
 
 def _has_symbolic_threshold(term: Term) -> bool:

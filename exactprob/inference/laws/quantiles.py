@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import sympy
 
 from exactprob.algebra.calculus.branches import extreme, resolved
-from exactprob.algebra.calculus.isolating import isolated
-from exactprob.algebra.calculus.known import NOT_NEGATIVE, POSITIVE, Known, cases
+from exactprob.algebra.calculus.constraints import NOT_NEGATIVE, POSITIVE, Constraint, Fork
+from exactprob.algebra.calculus.isolating import isolated, root_of
+from exactprob.algebra.calculus.known import Known, cases
 from exactprob.algebra.calculus.piecewise import by_cases
 from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.errors import Undecided, Undefined
@@ -89,36 +91,42 @@ def _by_halving(reached: Callable[[int], bool]) -> Any:
 
 
 def _by_roots(cdf: Any, t: Any, level: Any, known: Known, whole: bool) -> Any:
-    """It is where a branch of the cdf meets the level, or else where a branch starts."""
+    """The least of the left ends of the intervals on which the cdf has reached the level."""
     if whole:
         # Between whole numbers the cdf is flat, so its formula may be solved and rounded up.
         cdf = cdf.replace(sympy.floor, lambda u: u if (u - t).is_integer else sympy.floor(u))
     if cdf.has(sympy.floor):
         raise Undecided("The cdf has steps that are not at the whole numbers.")
-    found = []
-    for case, branch in cases(lambda k: resolved(cdf, k), known):
-        if not all(known.holds(*c) for c in case if not c.expr.has(t)):
-            continue
-        ends = [_root(isolated(c.expr, t, known), t) for c in case if c.expr.has(t)]
-        for end in ends:
-            if end is not None and _reaches(cdf, t, end, level, known):
-                found.append(end)
-        for inner, line in cases(lambda k: isolated(branch - level, t, k), known.given(*case)):  # noqa: B023
-            root = _root(line, t)
-            if root is not None and all(
-                known.holds(e.xreplace({t: root}), s) for e, s in (*case, *inner)
-            ):
-                found.append(root)
-    least = extreme(found, -1, known) if found else sympy.oo
-    if not found and level != 1:
-        raise Undecided("The cdf was not solved.")
+
+    def reached(here: Known) -> bool:
+        return here.holds(isolated(resolved(cdf, here) - level, t, here), NOT_NEGATIVE)
+
+    starts = [_start(case, t, known) for case, holds in cases(reached, known) if holds]
+    found = [start for start in starts if start is not None]
+    if not found:
+        return sympy.oo if known.sign(level - 1) == 0 else None
+    least = extreme(found, -1, known)
     return sympy.ceiling(simplified(least, known)) if whole else least
 
 
-def _root(line: Any, t: Any) -> Any:
-    return -line.diff(t) * line.xreplace({t: sympy.S.Zero}) if line.has(t) else None
-
-
-def _reaches(cdf: Any, t: Any, end: Any, level: Any, known: Known) -> bool:
-    there = simplified(resolved(cdf.subs(t, end), known), known)
-    return not there.has(sympy.nan, sympy.zoo) and known.holds(there - level, NOT_NEGATIVE)
+def _start(case: tuple[Constraint, ...], t: Any, known: Known) -> Any:
+    """The left end of the interval that the case allows t; None if that is empty."""
+    if not all(known.holds(*c) for c in case if not c.expr.has(t)):
+        return None
+    ends: dict[int, list[tuple[Any, bool]]] = {1: [], -1: []}
+    for i, (expr, signs) in enumerate(case):
+        try:
+            line = isolated(expr, t, known.given(*case[:i]))
+        except Fork as fork:
+            if fork.sides[0].expr.has(t):
+                raise Undecided("The cdf was not solved.") from None
+            raise
+        for side in (1, -1) if line.has(t) else ():
+            if -side * line.diff(t) not in signs:
+                ends[side].append((root_of(line, t), 0 in signs))
+    for (low, with_low), (high, with_high) in itertools.product(ends[1], ends[-1]):
+        if not known.holds(high - low, NOT_NEGATIVE if with_low and with_high else POSITIVE):
+            return None
+    if not ends[1]:
+        raise Undecided("The cdf was not solved.")
+    return extreme([low for low, _ in ends[1]], 1, known)

@@ -6,7 +6,8 @@ from typing import Any
 import sympy
 
 from exactprob.algebra import deadline
-from exactprob.algebra.calculus.known import NOT_ZERO, POSITIVE, ZERO, Known
+from exactprob.algebra.calculus.constraints import NOT_ZERO, POSITIVE, ZERO
+from exactprob.algebra.calculus.known import Known
 from exactprob.algebra.calculus.piecewise import by_cases
 from exactprob.algebra.calculus.regions import Piece, value_in
 from exactprob.algebra.calculus.simplifying import simplified
@@ -23,10 +24,11 @@ from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import DensityAt, Moment, Probability, Term, probability
 
+_NO_VALUE = "it divides by zero, or has no real value, at outcomes that are possible"
 _METHOD = "summing and integrating over the stated laws"
 
 
-class Lawless(Exception):  # noqa: N818
+class Lawless(Exception):
     """The question reaches a case in which the facts give a variable no law."""
 
     def __init__(self, kernel: Kernel) -> None:
@@ -95,6 +97,10 @@ class Question:
             for c in (*sympy.And.make_args(defined), *self._divisors(value))
             if not c.has(*self.each.values())
         ]
+        names = {name: sympy.Symbol(name) for name in self.term.mentions}
+        by_name = Scenario(self.engine.parameters, names)
+        derived = [v for v in self.term.given_variables if not isinstance(v, ex.Variable)]
+        value = value.xreplace({self.each[self._stand_in(v)]: by_name.formula(v) for v in derived})
         answer = Answer(value, tuple(needs), _METHOD)
         return self._with_unknowns(answer) if self.joint.unknown else answer
 
@@ -134,7 +140,8 @@ class Question:
 
         value = self._combined(mean, known)
         if value.has(sympy.nan, sympy.zoo):
-            reasons.append(_why_not(self.term))
+            broken = any(p.weight is sympy.nan for found in self._found.values() for p in found)
+            reasons.append(_NO_VALUE if broken else _why_not(self.term))
             return None
         return value
 
@@ -274,12 +281,7 @@ def _over(part: Any, whole: Any) -> Any:
 def _why_not(term: Term) -> str:
     if isinstance(term, DensityAt):
         return "that value has positive probability, so there is no density at it"
-    if isinstance(term, Probability):
-        return "its event has no value at some outcomes that are possible"
     if isinstance(term, Moment) and term.kind != "E":
         need = "finite variances above zero" if term.kind == "Corr" else "a finite mean"
         return f"it needs {need}, so it does not exist"
-    return (
-        "it does not exist, because the positive and negative parts are both infinite, or "
-        "because the variable has no real value at some outcomes that are possible"
-    )
+    return "it does not exist, because its positive and negative parts are both infinite"

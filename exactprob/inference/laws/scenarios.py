@@ -153,7 +153,7 @@ class Joint:
         self.unknown: dict[Any, Proposition] = {}
         needed = model.ancestry(names, fixed) - set(fixed)
         self.scenarios = list(self._cells(sorted(needed - model.wide), start))
-        for kernel in dict.fromkeys(model.kernels.values()):
+        for kernel in model.laws:
             if kernel.names[0] in needed:
                 self.scenarios = [new for old in self.scenarios for new in extended(old, kernel)]
                 if len(self.scenarios) > _MOST_SCENARIOS:

@@ -9,7 +9,7 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.algebra.calculus.products import MOST_DEGREE, coefficients
 from exactprob.inference.laws.scenarios import Scenario, symbol
-from exactprob.laws.continuous import Gamma, Normal
+from exactprob.laws.continuous import Beta, Gamma, GammaLike, Normal
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,9 @@ def shortened(total: Total, *, by_moments: bool) -> Total:
     """`by_moments` needs a factor that has one sign, or whose mean converges absolutely."""
     while True:
         deadline.check()
-        shorter = _averaged(total, by_moments) or _summed(total) or _squared(total)
+        shorter = (
+            _averaged(total, by_moments) or _summed(total) or _squared(total) or _shared(total)
+        )
         if shorter is None:
             return total
         total = shorter
@@ -78,10 +80,12 @@ def _summed(total: Total) -> Total | None:
             if not all(s.is_nonzero and not s.has(*total.scenario.variables) for s in slopes):
                 continue
             for a, b, slope in ((x, y, slopes[1] / slopes[0]), (y, x, slopes[0] / slopes[1])):
-                scaled = laws[b].affine(slope, 0)
+                # Taking away successes is adding failures.
+                shift = laws[b].support[1] if laws[b].discrete and slope == -1 else 0
+                scaled = laws[b].affine(slope, shift)
                 if scaled is not None and (law := laws[a].plus(scaled)) is not None:
                     s = symbol(f"{a.name}+{b.name}", law.discrete)
-                    if not (left := _spread(asked.xreplace({a: s - slope * b}), b)).has(b):
+                    if not (left := _spread(asked.xreplace({a: s - slope * b - shift}), b)).has(b):
                         return total.asking(left, (a, b), {s: law})
     return None
 
@@ -109,3 +113,21 @@ def _squared(total: Total) -> Total | None:
     new = {s: Gamma(sympy.S.Half, 1 / (2 * laws[x].variance)) for x, s in squares.items()}
     changed = total.asking(asked.xreplace({x**2: s for x, s in squares.items()}), (*squares,), new)
     return _summed(changed)
+
+
+def _shared(total: Total) -> Total | None:
+    """Two Gammas with one rate are a Gamma total and, independently, a Beta share of it."""
+    laws, asked = total.scenario.laws, total.asked
+    for x, y in itertools.combinations(
+        [v for v in total.last if isinstance(laws[v], GammaLike)], 2
+    ):
+        first: Any = laws[x]
+        second: Any = laws[y]
+        divides = any(p.base == x + y and p.exp.is_negative for p in asked.atoms(sympy.Pow))
+        if divides and first.rate == second.rate:
+            both, share = symbol(f"{x.name}+{y.name}", False), symbol("share", False)
+            changed = asked.xreplace({x: both * share, y: both - both * share})
+            changed = changed.replace(lambda part: part.is_Add, sympy.expand_mul)
+            new = {both: first.plus(second), share: Beta(first.shape, second.shape)}
+            return total.asking(changed, (x, y), new)
+    return None

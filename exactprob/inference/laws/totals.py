@@ -7,7 +7,8 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.calculus import regions
-from exactprob.algebra.calculus.known import NOT_NEGATIVE, Known
+from exactprob.algebra.calculus.constraints import NOT_NEGATIVE
+from exactprob.algebra.calculus.known import Known
 from exactprob.algebra.calculus.regions import Piece
 from exactprob.errors import Undecided
 from exactprob.inference.laws.scenarios import Scenario
@@ -39,7 +40,7 @@ def pieces(total: Total, known: Known) -> list[Piece]:
     return [piece for part in parts for piece in _direct(part, known, by_moments=False)]
 
 
-def _direct(total: Total, known: Known, *, by_moments: bool) -> list[Piece]:
+def _direct(total: Total, known: Known, *, by_moments: bool, thorough: bool = True) -> list[Piece]:
     total = shortened(total, by_moments=by_moments)
     scenario = total.scenario
     return regions.total(
@@ -49,6 +50,7 @@ def _direct(total: Total, known: Known, *, by_moments: bool) -> list[Piece]:
         known,
         factor=total.factor,
         spikes=total.spikes,
+        thorough=thorough,
     )
 
 
@@ -68,8 +70,20 @@ def _is_safe(total: Total, known: Known) -> bool:
         here.surely(s * factor, NOT_NEGATIVE) for s in (1, -1)
     ):
         return True
+    if [*scenario.laws] == [*scenario.variables] and _is_power_series(factor, scenario.variables):
+        return True
     return _grows_slowly(factor, scenario.variables) and all(
         _has_all_moments(x, scenario, here) for x in scenario.variables
+    )
+
+
+def _is_power_series(factor: Any, variables: tuple[Any, ...]) -> bool:
+    """The rules for those give a value only where the series converges absolutely."""
+    if len(variables) != 1 or not (k := variables[0]).is_integer:
+        return False
+    return all(
+        part.is_polynomial(k) or (part.is_Pow and part.exp == k and not part.base.has(k))
+        for part in sympy.Mul.make_args(factor)
     )
 
 
@@ -100,7 +114,9 @@ def _is_dominated(total: Total, known: Known) -> bool:
             size = sympy.Mul(
                 *[f for f in sympy.Mul.make_args(moving) if not isinstance(f, _BOUNDED)]
             )
-            found = _direct(replace(total, factor=abs(size)), known, by_moments=True)
+            found = _direct(
+                replace(total, factor=abs(size)), known, by_moments=True, thorough=False
+            )
             if any(piece.weight.has(sympy.oo, sympy.nan) for piece in found):
                 return False
     except Undecided:

@@ -58,6 +58,10 @@ def varies(model: Model, term: Term) -> bool:
         value: Any = ex.Indicator(term.event)
     elif isinstance(term, Moment) and term.kind == "E":
         value = term.arguments[0]
+    elif isinstance(term, Moment) and term.kind in ("Cov", "Corr") and not term.given:
+        if any(len(part.mentions) > 1 for part in term.arguments):
+            return False
+        value = ex.Mul(term.arguments)
     else:
         return False
     pairs = [p for p in itertools.combinations(sorted(term.mentions), 2) if unlinked(model, *p)]
@@ -105,7 +109,7 @@ class _Corners:
             ]
             for name in sorted(needed - model.wide)
         }
-        self.kernels = [k for k in dict.fromkeys(model.kernels.values()) if k.names[0] in needed]
+        self.kernels = [k for k in model.laws if k.names[0] in needed]
         self._options: dict[Any, list[tuple[Any, ...]]] = {}
 
     def numeric(self, node: Node) -> Any:
