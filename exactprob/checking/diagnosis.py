@@ -46,12 +46,13 @@ def reproduces(judge: Judge, formula: Expr, written: Expr) -> bool:
 
 def _from_catalogue(judge: Judge, left: Expr, right: Expr) -> Iterator[Diagnosis]:
     """Those that give the very formula, then those that give its value."""
-    made = list(faults(left, judge))
+    made, true = list(faults(left, judge)), judge.value(left)
     for mistake, faulty in made if has_terms(right) else ():
         if same_formula(faulty.expression, right):
             yield Diagnosis(mistake, faulty.needs)
     for mistake, faulty in made:
-        if reproduces(judge, faulty.expression, right):
+        harmless = true is not None and judge.value(faulty.expression) == true
+        if not harmless and reproduces(judge, faulty.expression, right):
             yield Diagnosis(mistake, faulty.needs)
 
 

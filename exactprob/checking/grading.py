@@ -40,7 +40,7 @@ def grade(
 ) -> Findings:
     """The findings on `chains`, of which the last, or the last that starts so, answers `asked`."""
     scope = engine.scope
-    for expr in [e for chain in chains for e in chain.expressions] + [asked] * bool(asked):
+    for expr in [e for chain in chains for e in chain.expressions] + ([asked] if asked else []):
         try:
             scope = scope.meeting(expr)
         except ExactProbError:

@@ -8,13 +8,15 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.numbers import Exact
+from exactprob.checking.restarts import restarted
 from exactprob.errors import ExactProbError, Undecided, Undetermined
 from exactprob.inference.engine import Engine
 from exactprob.inference.results import Decision
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, Unread, outermost, walk
-from exactprob.model.symbolic import to_sympy
+from exactprob.model.sequences import Element
+from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Among, Term
 from exactprob.printing.decimals import approximation
 
@@ -81,7 +83,7 @@ class Judge:
                 if unread := next(outermost(expr, Unread), None):
                     raise Undecided(f"{unread.text.strip()} could not be read.")
                 with deadline.limited():
-                    lowered = self.engine.lower(expr, self.among)
+                    lowered = restarted(self.engine, self.engine.lower(expr, self.among))
                     self._outcomes[expr] = self.engine.solve(lowered).value
             except ExactProbError as error:
                 self._outcomes[expr] = error
@@ -108,6 +110,10 @@ class Judge:
 
     def decision(self, claim: Proposition) -> Decision:
         try:
+            if isinstance(claim, ev.Compare) and any(isinstance(p, Element) for p in walk(claim)):
+                values = [self.value(claim.left), self.value(claim.right)]
+                if None not in values:
+                    claim = ev.Compare(claim.relation, *map(from_sympy, values))
             return self.engine.decision(claim, self.among)
         except ExactProbError as error:
             return Decision("undecided", error.message)

@@ -7,6 +7,7 @@ from typing import Any
 
 from exactprob.algebra import deadline
 from exactprob.checking import explanations, rounding, truth
+from exactprob.checking.counterexamples import counterexample
 from exactprob.checking.explanations import worth
 from exactprob.checking.judge import Judge
 from exactprob.checking.results import Result, reused
@@ -73,11 +74,13 @@ class Grader:
             ruling = self._follow_through(left, sign, right) or self._doubt(left, sign, right)
         if ruling is not None:
             return ruling
+        if equation and (found := counterexample(judge, left, right, decision)):
+            status = "sometimes" if decision.status == "undecided" else decision.status
+            decision = Decision(status, decision.reason, counterexample=found)
         if decision.status == "undecided":
             return Ruling("undecided", (" ".join(decision.reason.split()),))
         if not equation:
             return self._inequality(decision)
-        decision = truth.with_counterexample(judge, left, right, decision)
         if truth.is_false(judge, left, right, decision):
             return explanations.wrong(judge, left, right, decision)
         return explanations.unsupported(judge, left, right, decision)

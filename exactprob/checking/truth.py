@@ -1,13 +1,11 @@
 """Whether a step is true as it stands, and if not, whether it is false or only unsupported."""
 
-from dataclasses import replace
 from typing import Any
 
 from exactprob.checking import rounding
 from exactprob.checking.alignment import difference
 from exactprob.checking.judge import Judge, agree_on_a_range, has_terms, same_formula
-from exactprob.errors import ExactProbError, Undetermined
-from exactprob.inference.method import Method
+from exactprob.errors import Undetermined
 from exactprob.inference.results import Decision, Status
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -33,22 +31,6 @@ def decision(judge: Judge, left: Expr, relation: Any, right: Expr) -> Decision:
     if judge.differ(first, second) if known else is_open and {first, second} != {None}:
         return Decision("sometimes", "")
     return decided
-
-
-def with_counterexample(judge: Judge, left: Expr, right: Expr, decided: Decision) -> Decision:
-    """The method that decides a claim need not be one that can show it to fail."""
-    if decided.counterexample or not has_terms(right):
-        return decided
-
-    def showing(method: Method) -> Decision | None:
-        found = method.decide(judge.engine.lower(ev.Compare("=", left, right), judge.among))
-        return found if found and found.counterexample else None
-
-    try:
-        shown = judge.engine.first(showing)
-    except ExactProbError:
-        return decided
-    return replace(decided, counterexample=shown.counterexample) if shown else decided
 
 
 def within_digits(judge: Judge, open_side: Expr, shown: Expr) -> Status:

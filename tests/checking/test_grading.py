@@ -10,6 +10,10 @@ URN = "C := draws({red: 4, blue: 6}, 2)"
 DIE = "X ~ Die(6)"
 SPREAD = "E[X] = 2; Var(X) = 9"
 NORMAL = "X ~ Normal(mean=100, sd=15)"
+WALK = (
+    "X := chain(start=0, step={0: {0: 1/2, 1: 1/2}, 1: {0: 1/2, 2: 1/2}, 2: {2: 1}}); "
+    "T := X.hitting_time(2)"
+)
 THIRDS = "P(A) = 1/3; P(B | A) = 1/7; P(B | not A) = 2/7"
 
 # Facts, working, the first letter of each step's grade (? for undecided), and the mistake.
@@ -84,6 +88,8 @@ CHAINS = [
     ("X ~ Exponential(2)", "P(X > t) = exp(-2t)", "u", None),
     ("X ~ Exponential(2); t > 0", "P(X > t) = exp(-2t)", "e", None),
     ("X ~ Exponential(2)", "P(X > t) = exp(-t/2)", "w", "rate and mean confused"),
+    (WALK, "E[T | X_0 = 0] = 1 + (1/2) E[T | X_0 = 0] + (1/2) E[T | X_0 = 1] = 6", "ee", None),
+    (WALK, "E[T | X_0 = 1] = 3", "w", None),
     (URN, "P(C[1] = red, C[2] = red) = (4/10)(3/9) = 2/15", "ee", None),
     (URN, "P(C[1] = red, C[2] = red) = (4/10)(4/10)", "w", "replacement confused"),
     (DIE, "P(X >= 5) = P(X > 5) = 1/6", "wf", "boundary miscounted"),

@@ -52,7 +52,16 @@ QUESTIONS = [
         "P(X = 2)",
         {"replacement confused": "4/25"},
     ),
-    ("T ~ Exponential(mean=5)", "P(T > 1)", {"rate and mean confused": "exp(-5)"}),
+    (
+        "T ~ Exponential(mean=5)",
+        "P(T > 1)",
+        {"rate and mean confused": "exp(-5)", "one value for a range": "exp(-1/5)/5"},
+    ),
+    (
+        "X ~ Binomial(3, 1/4)",
+        "P(X >= 2)",
+        {"success and failure swapped": "27/32", "one value for a range": "9/64"},
+    ),
 ]
 
 

@@ -44,7 +44,9 @@ def test_a_counterexample_fits_the_facts_and_breaks_the_step():
     assert example.P("A | B") != example.P("B | A")
 
 
-@pytest.mark.parametrize("formula", ["E[X^2] = E[X]^2", "Var(X + Y) = Var(X) + Var(Y)"])
+@pytest.mark.parametrize(
+    "formula", ["E[1/X] = 1/E[X]", "E[X^2] = E[X]^2", "Var(X + Y) = Var(X) + Var(Y)"]
+)
 def test_a_wrong_formula_of_moments_gets_a_counterexample(formula):
     (step,) = Population().check(formula).steps
     assert "It fails when" in step.sentence

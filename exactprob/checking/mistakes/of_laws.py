@@ -6,6 +6,7 @@ from typing import Any
 
 from exactprob.checking.judge import Judge
 from exactprob.checking.mistakes.mistake import Faulty, mistake
+from exactprob.checking.mistakes.routes import values_of
 from exactprob.errors import ExactProbError
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -13,7 +14,9 @@ from exactprob.model.node import Expr, Node, rewrite
 from exactprob.model.sequences import Draws
 from exactprob.model.statements import Follows, Law
 from exactprob.model.symbolic import from_sympy
-from exactprob.model.terms import Probability, Term
+from exactprob.model.terms import DensityAt, Probability, Term
+
+_AT_EITHER: tuple[ev.Relation, ...] = ("<=", ">=")
 
 
 def _misread(term: Term, judge: Judge, change: Callable[[Node], Node | None]) -> Iterator[Faulty]:
@@ -133,3 +136,39 @@ def geometric_start(term: Term, judge: Judge) -> Iterator[Faulty]:
         return Law("Geometric", (node.arguments[0], ("start", start)))
 
     return _misread(term, judge, change)
+
+
+@mistake(
+    "success and failure swapped",
+    Term,
+    "This takes the chance of a failure for that of a success.",
+)
+def chances_swapped(term: Term, judge: Judge) -> Iterator[Faulty]:
+    def change(node: Node) -> Node | None:
+        if not isinstance(node, Law) or node.family == "Bernoulli":
+            return None
+        given = dict(node.arguments)
+        if isinstance(p := given.get("p"), Expr):
+            given["p"] = ex.subtract(ex.ONE, p)
+        return Law(node.family, tuple(given.items()))
+
+    return _misread(term, judge, change)
+
+
+@mistake(
+    "one value for a range",
+    Probability,
+    "The chance of one value, or a density there, is not the chance of a range of values. "
+    "For a range, add up or integrate.",
+)
+def point_for_range(term: Probability, judge: Judge) -> Iterator[Faulty]:
+    event = term.event
+    if not isinstance(event, ev.Compare) or event.right.is_random or event.relation == "!=":
+        return
+    if event.relation == "=":
+        if len(values_of(event.left, judge)) != 2:
+            yield from (Faulty(replace(term, event=replace(event, relation=r))) for r in _AT_EITHER)
+    elif judge.value(point := replace(term, event=replace(event, relation="="))) != 0:
+        yield Faulty(point)
+    else:
+        yield Faulty(DensityAt(event.left, event.right, given=term.given, among=term.among))
