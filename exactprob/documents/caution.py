@@ -98,14 +98,20 @@ def numbers_of(node: Node) -> list[Exact]:
     return [value for value in found if value not in (0, 1, 2)]
 
 
-def uses_givens(links: Sequence[Link], known: set[Exact], in_words: set[Exact]) -> bool:
-    """Whether the numbers that a chain starts from show that it works from the `known` ones."""
-    numeric = (k.expression for k in links if isinstance(k.expression, Expr))
-    used = next(filter(None, map(numbers_of, numeric)), [])
-    known = known | {1 - value for value in known}
+def uses_givens(
+    links: Sequence[Link], known: set[Exact], sure: set[Exact], in_words: set[Exact]
+) -> bool:
+    """Whether a chain's first numbers show that it works from `known` ones beyond the `sure`."""
+    expressions = (link.expression for link in links if isinstance(link.expression, Expr))
+    used = [*map(_folded, next(filter(None, map(numbers_of, expressions)), []))]
+    known, sure, in_words = ({*map(_folded, values)} for values in (known, sure, in_words))
     strange = [value for value in used if value not in known]
-    if any(value in in_words or 1 - value in in_words for value in strange):
-        return False
-    shared = {min(value, 1 - value) if value < 1 else value for value in used if value in known}
+    shared = known.intersection(used)
     telling = len(shared) > 1 or any(value.denominator > _SIMPLE for value in shared)
-    return telling and len(strange) * 2 < len(used)
+    borrowed = bool(shared - sure) and in_words.isdisjoint(strange)
+    return telling and borrowed and len(strange) * 2 < len(used)
+
+
+def _folded(value: Exact) -> Exact:
+    """A probability and its complement count as one."""
+    return min(value, 1 - value) if 0 < value < 1 else value

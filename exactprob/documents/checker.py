@@ -8,7 +8,7 @@ from itertools import pairwise
 from exactprob.checking.steps import FAULTS
 from exactprob.documents import caution, variables
 from exactprob.documents.findings import Findings, Skipped
-from exactprob.documents.givens import Givens
+from exactprob.documents.givens import Givens, Setting
 from exactprob.documents.passage import Passage
 from exactprob.documents.pieces import Heading, Maths, Piece, Remark
 from exactprob.documents.values import Values
@@ -17,7 +17,7 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, outermost
 from exactprob.model.scope import declared_by
 from exactprob.model.terms import Term
-from exactprob.notation import Link
+from exactprob.notation import FORESIGHT, Link
 from exactprob.notation.context import is_small_letter
 from exactprob.notation.sheets import Line
 from exactprob.notation.syntax import BeyondLimit
@@ -29,27 +29,36 @@ _EQUATIONS = ("=", "≈", None)
 
 
 class Checker:
-    def __init__(self, facts: tuple[Line, ...]) -> None:
+    def __init__(self, pieces: list[Piece], facts: tuple[Line, ...]) -> None:
+        self.waiting = pieces[::-1]
         self.givens = Givens(facts)
         self.findings = Findings()
         self.passage = Passage(self.givens, self.findings)
         self.values = Values(self.passage)
         self.marks: list[Remark] = []
 
-    def take(self, piece: Piece) -> None:
-        if isinstance(piece, Heading):
-            self.givens.enter(piece)
-            self.passage.start(piece)
-        elif isinstance(piece, Remark):
-            self._remark(piece)
-        else:
-            self._maths(piece)
-
-    def finish(self) -> Findings:
-        self.givens.settle()
+    def run(self) -> Findings:
+        while self.waiting:
+            piece = self.waiting.pop()
+            if isinstance(piece, Heading):
+                self.givens.enter(piece)
+                self.passage.start(piece)
+            elif isinstance(piece, Remark):
+                self._remark(piece)
+            else:
+                self._maths(piece)
+        self._settle()
         for mark in self.marks:
             self._unused(mark, "No calculation follows this comment.")
         return self.findings
+
+    def _settle(self) -> None:
+        if self.givens.is_settled:
+            return
+        maths = self.passage.maths
+        later = [p.text for p in reversed(self.waiting[-FORESIGHT:]) if isinstance(p, Maths)]
+        preamble = "".join(f"{macro.definition}\n" for macro in maths.macros.values())
+        self.givens.settle(Setting(preamble, (maths.text, *later)))
 
     def _unused(self, mark: Remark, why: str) -> None:
         self.findings.skipped.append(Skipped(mark.place, f"exactprob: {mark.text}", why))
@@ -57,7 +66,7 @@ class Checker:
     def _remark(self, remark: Remark) -> None:
         word = re.match(r"(skip|wrong|reset)\b(?=\s*(?:$|[-:;,.(#]|on\b))", remark.text, re.I)
         if word and word[1].lower() == "reset":
-            self.givens.settle()
+            self._settle()
             self.givens.reset()
             self.passage.forget()
         elif word:
@@ -72,7 +81,7 @@ class Checker:
 
     def _maths(self, maths: Maths) -> None:
         self.passage.read_on(maths)
-        self.givens.settle()
+        self._settle()
         if not self.marks and variables.takes_law(self.passage):
             return
         chains = [part for links in self._chains(maths) for part in self._equations(links)]

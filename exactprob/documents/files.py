@@ -59,11 +59,9 @@ def _checked(
     if not suffix:
         suffix = ".tex" if r"\begin{document}" in text or r"\section" in text else ".md"
     outline = formats.OUTLINES[suffix](text)
-    checker = Checker(facts)
+    pieces = cutting.pieces(outline, file, _macros_read_in(outline, Path(file).parent))
     try:
-        for piece in cutting.pieces(outline, file, _macros_read_in(outline, Path(file).parent)):
-            checker.take(piece)
-        found = checker.finish()
+        found = Checker(list(pieces), facts).run()
     except ExactProbError as error:
         error.place = in_file(error.place or Place(file))
         raise

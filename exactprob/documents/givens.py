@@ -32,6 +32,14 @@ class Given:
 
 
 @dataclass(frozen=True)
+class Setting:
+    """What comments are read with: the document's macros, and the maths that comes next."""
+
+    preamble: str = ""
+    later: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class View:
     """Some of what is known: the population that the comments and facts file give, and givens."""
 
@@ -70,8 +78,8 @@ class Givens:
         self._engines: dict[tuple[object, ...], Engine] = {}
         self._sections = [(0, 0)]
         self._count = 0
+        self._setting = Setting()
         self.reset()
-        self._told(facts, True)
 
     def reset(self) -> None:
         self._comments: list[tuple[Line, int]] = []
@@ -87,16 +95,18 @@ class Givens:
         self._comments.append((line, self._sections[-1][1]))
         self._fresh += 1
 
-    def settle(self) -> None:
+    @property
+    def is_settled(self) -> bool:
+        return not self._fresh and bool(self._setting.later)
+
+    def settle(self, setting: Setting) -> None:
         """Check the new comments. They overrule those under other headings, and givens."""
-        if not self._fresh:
-            return
-        self._fresh = 0
+        self._fresh, self._setting = 0, setting
         try:
-            told = self._told(self._lines(wide=True), True)
+            told = self._told(self._lines(wide=True), setting, True)
         except ExactProbError:
             self._comments = [pair for pair in self._comments if self._is_open(pair[1])]
-            told = self._told(self._lines(wide=True), True)
+            told = self._told(self._lines(wide=True), setting, True)
         kinds = told._scope.names
         self.forget(lambda given: _clash(given.names, kinds))
 
@@ -171,7 +181,7 @@ class Givens:
 
     def view(self, wide: bool) -> View:
         """All that is known, or only what is sure to be about the problem at hand."""
-        told = self._told(self._lines(wide), self._lines(wide) == self._lines(True))
+        told = self._told(self._lines(wide), self._setting, self._lines(wide) == self._lines(True))
         facts = tuple(fact for fact in told._world.facts if fact.place not in self._withdrawn)
         givens = [given for given in self._givens if wide or not given.doubtful]
         return View(told, facts, tuple(g for g in givens if g.fact.among.root == told._among.root))
@@ -192,10 +202,12 @@ def _clash(first: Declarations, second: Declarations) -> bool:
     return any(name in second and second[name].kind != d.kind for name, d in first.items())
 
 
-def _population(lines: tuple[Line, ...], strict: bool) -> Population:
+def _population(lines: tuple[Line, ...], setting: Setting, strict: bool) -> Population:
     """Unless `strict`, a line that leans on one left out is left out too."""
     sheet = Sheet()
+    sheet.macros = setting.preamble
     for line in running.in_order(sheet, list(lines)):
+        sheet.later += setting.later
         try:
             running.run(sheet, line)
         except ExactProbError:

@@ -61,7 +61,7 @@ class Passage:
 
     def macros(self, view: View) -> Macros:
         own = defined_in(view.told._macros)
-        return {**own, **self.maths.macros} if own else self.maths.macros
+        return {**own, **self.maths.macros}
 
     def reader(self, view: View) -> Reader:
         return Reader(view.scope, self.macros(view), view.told._engine.values)
@@ -104,10 +104,14 @@ class Passage:
         view = self.view()
         found = self._graded(links, view)
         if _is_wrong(found) and not on_purpose and view != self.view(wide=False):
-            known = self._known_numbers(view.about(map(_expression, links)))
-            if not caution.uses_givens(links, known, self.in_words):
+            near = view.about(map(_expression, links))
+            sure = self._known_numbers(self.view(wide=False))
+            known = self._known_numbers(near) | {result.number.value for result in self.results}
+            if not caution.uses_givens(links, known, sure, self.in_words):
                 view = self.view(wide=False)
                 found = self._graded(links, view)
+                if not _is_wrong(found) and any(caution.numbers_of(_expression(k)) for k in links):
+                    self.givens.forget(lambda given: given.doubtful and given in near.givens)
         return self._record(links, found, view, on_purpose)
 
     def grade_claim(self, links: Sequence[Link]) -> None:
@@ -156,8 +160,7 @@ class Passage:
 
     def _known_numbers(self, view: View) -> set[Exact]:
         statements = [fact.statement for fact in view.world.facts]
-        known = {value for node in statements for value in caution.numbers_of(node)}
-        return known | {result.number.value for result in self.results}
+        return {value for node in statements for value in caution.numbers_of(node)}
 
 
 def _is_wrong(found: checking.Findings) -> bool:

@@ -47,6 +47,8 @@ def _against_value(
             stated = engine.solve(number).value
     except Undetermined:
         return None
+    if stated.free_symbols:
+        return "agrees" if value.free_symbols else "clashes"
     if value.free_symbols:
         return None
     close = value == stated or (value.is_finite and rounds_to(approximation(value), number, "≈"))

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import TypeGuard
 
+from exactprob.checking.judge import has_terms
 from exactprob.documents import caution
 from exactprob.documents.passage import Passage
 from exactprob.documents.standing import Standing, standing
@@ -32,7 +33,7 @@ class Values:
         terms = next((i for i, node in enumerate(nodes) if not _is_plain_term(node)), 0)
         if isinstance(nodes[0], ex.Parameter):
             self._named(nodes[0], links)
-        elif terms and isinstance(nodes[terms], ex.Number):
+        elif terms and (isinstance(nodes[terms], ex.Number) or _is_lone_formula(links[1:])):
             self._stated(links, terms)
         else:
             self._worked(links)
@@ -117,7 +118,7 @@ class Values:
                 return False
         if self._standing(fact) not in ("new", "agrees"):
             old += self.givens.forget_doubtful(fact.statement)
-        self.passage.adopt(fact, doubtful=number.expression in (ex.ZERO, ex.ONE), old=old)
+        self.passage.adopt(fact, doubtful=not _is_data(number), old=old)
         return True
 
     def _is_a_result(self, fact: Fact) -> bool:
@@ -155,6 +156,19 @@ def _is_plain_term(node: object) -> TypeGuard[Term]:
     if not isinstance(node, Term):
         return False
     return bool(node.mentions) and not node.parameters and not node.given_variables
+
+
+def _is_lone_formula(links: list[Link]) -> bool:
+    """The p of P(A) = p, or 1 - p."""
+    node = links[0].expression
+    if len(links) > 1 or not isinstance(node, Expr):
+        return False
+    return bool(node.parameters) and not node.mentions and not has_terms(node)
+
+
+def _is_data(link: Link) -> bool:
+    """A letter, a 0 or a 1 is as often a case being discussed."""
+    return isinstance(link.expression, ex.Number) and link.expression.value not in (0, 1)
 
 
 def _is_number(link: Link) -> bool:

@@ -1,7 +1,7 @@
 """Reads the macros that a LaTeX preamble defines, and expands them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from exactprob.errors import ParseError, Place
@@ -17,6 +17,7 @@ class Macro:
     arity: int
     body: tuple[Syntax, ...]
     default: tuple[Syntax, ...] | None = None
+    definition: str = ""
 
 
 Macros = Mapping[str, Macro]
@@ -47,7 +48,13 @@ def with_definition(text: str, macros: Macros) -> tuple[Macros, int]:
         define(command, pieces, more)
     except ParseError:
         return macros, command.end
-    return more, pieces.peek().start or len(text)
+    length = pieces.peek().start or len(text)
+    new = {
+        name: replace(m, definition=text[:length])
+        for name, m in more.items()
+        if m is not macros.get(name)
+    }
+    return more | new, length
 
 
 @lru_cache(maxsize=128)

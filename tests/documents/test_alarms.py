@@ -25,6 +25,10 @@ FAULTY = {
     "algebra": r"$$P(A \cup B) = 1 - (1-p)(1-q) = p + q + pq$$",
     "independence from a comment": "<!-- exactprob: independent(A, B) -->\n"
     r"With $P(A) = 0.3$, $P(B) = 0.5$: $$P(A \cup B) = 0.3 + 0.5 = 0.8$$",
+    "a comment on variables still to come": "<!-- exactprob: independent(X, Y) -->\n"
+    "$Var(X) = 9$, $Var(Y) = 4$: $$Var(X - Y) = 9 - 4 = 5$$",
+    "a comment with the document's macros": "\\newcommand{\\p}{\\Pr}\n\n"
+    r"<!-- exactprob: \p(A) = 0.3 --> $$\p(A^c) = 1 - 0.4$$",
     "plain text": "P(A) = 0.3\n\nP(not A) = 1 - 0.3 = 0.6",
     "a math fence": "```math\n1/3 + 1/4 = 2/7\n```",
     "after a marked step": "<!-- exactprob: wrong -->\n$$1/2 + 1/2 = 2/4$$\n\n$$1/2 + 1/3 = 2/5$$",
@@ -48,6 +52,10 @@ SPARED = {
     "an old comment": "## A\n\n<!-- exactprob: independent(A, B) -->\n$P(A) = 0.5$\n\n## B\n\n"
     + PAIR
     + r"$P(A \mid B) = 0.1/0.6$",
+    "a given left over from another problem": PAIR + "## B\n\n$P(A) = 0.6$, $P(B) = 0.45$ and\n"
+    r"$$P(A \cup B) = P(A) + P(B) - P(A)P(B) = 0.6 + 0.45 - 0.6 \cdot 0.45 = 0.78$$",
+    "a letter in place of a given": TEST + "## B\n\n$P(D) = p$. When $p = 0.004$:\n"
+    r"$$P(T) = 0.95 \cdot 0.004 + 0.08 \cdot 0.996$$",
     "a general rule": PAIR + r"Independence means $P(A \cap B) = P(A)P(B)$.",
     "a test of independence": PAIR + r"$P(A)P(B) = 0.18 \neq 0.1$",
     "a question": PAIR + r"Is $P(A \mid B) = 0.3$?",
