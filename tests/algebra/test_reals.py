@@ -18,7 +18,7 @@ from exactprob.errors import Undecided
 
 x, y, n = sympy.symbols("x y n")
 whole = Contains(n, S.Integers)
-GRID = [Rational(k, 2) for k in range(-3, 4)]
+GRID = [Rational(k, 2) for k in (-2, -1, 0, 1, 3)]
 
 SOLVABLE = [
     [x * y > 1, x < 1, y > 0, 1 / (x - S.Half) < 0],

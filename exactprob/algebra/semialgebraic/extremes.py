@@ -83,7 +83,6 @@ class Fibres:
         self.ring, self.unknown, self.parameters = ring, unknown, parameters
         self.values = projected(ring, formula, {unknown, *parameters})
         self.valid = projected(ring, self.values, parameters)
-        self._typical = typical_point(ring, self.valid, ring.symbols)
         self.roots = []
         self._known: dict[int, dict[_Root, Formula]] = {}
         for factor in fm.factors(self.values):
@@ -103,7 +102,7 @@ class Fibres:
             others = [fm.negation(where) for other, where in at.items() if other is not root]
             if is_empty(ring, valid, at[root], *others):
                 del at[root]
-        values = [self._value(root) for root in at]
+        values = [self._value(root, where) for root, where in at.items()]
         if not values:
             return side * sympy.oo
         bounded = is_empty(ring, endless)
@@ -131,7 +130,7 @@ class Fibres:
             generic = [fm.sign(fm.NONZERO, factor) for factor in fm.factors(special)]
             if not is_empty(self.ring, self.valid, only) and is_empty(self.ring, special, *generic):
                 when = shortest(self.ring, only, fm.all_of(context, self.valid))
-                return self._value(root), self.ring.condition(when)
+                return self._value(root, only), self.ring.condition(when)
         return None
 
     def _ends(self, side: int) -> dict[_Root, Formula]:
@@ -139,9 +138,10 @@ class Fibres:
             self._known[side] = {root: self._where_end(root, side) for root in self.roots}
         return self._known[side]
 
-    def _value(self, root: _Root) -> sympy.Expr:
-        assert self._typical is not None
-        return self.ring.quotient(root.above, root.below, self._typical)
+    def _value(self, root: _Root, where: Formula) -> sympy.Expr:
+        point = typical_point(self.ring, fm.all_of(self.valid, where))
+        assert point is not None
+        return self.ring.quotient(root.above, root.below, point)
 
     def _where_end(self, root: _Root, side: int) -> Formula:
         """Where no value lies beyond the root, and some are as near to it as we like."""

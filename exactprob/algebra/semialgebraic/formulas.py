@@ -67,7 +67,7 @@ def some_of(*parts: Formula) -> Formula:
 def _joined(kind: type[All | Some], absorbing: Formula, parts: Iterable[Formula]) -> Formula:
     flat = dict.fromkeys(
         p for part in parts for p in (part.parts if type(part) is kind else [part])
-    )  # type: ignore[union-attr]
+    )
     if absorbing in flat:
         return absorbing
     return next(iter(flat)) if len(flat) == 1 else kind(tuple(flat))
@@ -188,7 +188,9 @@ def _sign_under(atom: Sign, known: Known) -> Formula:
             return TRUE
         left = possible & atom.allowed
         return FALSE if not left else Sign(atom.factors, ZERO) if left == ZERO else atom
-    allowed, signed, unsigned = atom.allowed, [], []
+    allowed = atom.allowed
+    signed: list[Factor] = []
+    unsigned: list[Factor] = []
     for factor in atom.factors:
         possible = known.get(factor, ANY)
         (signed if possible >= NONZERO else unsigned).append(factor)

@@ -113,7 +113,8 @@ def _eliminated(signs: Known, unknown: int, point: Point) -> Formula:
     for factor in involved:
         allowed = signs[factor]
         side = point.sign(factor.poly) if allowed == fm.NONZERO else sum(allowed)
-        bound = _Bound(*fm.coefficients(side * factor.poly, unknown), 0 not in allowed)
+        shift, slope = fm.coefficients(side * factor.poly, unknown)
+        bound = _Bound(shift, slope, 0 not in allowed)
         sides[point.sign(bound.slope)].append(bound)
         parts.append(fm.sign(Signs([point.sign(bound.slope)]), bound.slope))
     parts += [_above_zero(bound.shift, bound.strict) for bound in sides[0]]

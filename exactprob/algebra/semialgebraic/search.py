@@ -2,7 +2,7 @@
 
 import contextlib
 import random
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 from fractions import Fraction
 
 import sympy
@@ -37,28 +37,36 @@ def is_empty(ring: Ring, *parts: Formula) -> bool:
 def true_point(ring: Ring, formula: Formula, *, tidy: bool = True) -> Point | None:
     """A point at which every unknown has its true value, checked against the formula."""
     inside = {ring.index[s] for i in ring.loose for s in ring.unknowns[i].free_symbols}
-    reduced, steps = presolved(formula, ring.movable - inside)
-    point = _solved(ring, reduced)
-    if point is None:
+    movable = ring.movable - inside
+    reduced, steps = presolved(formula, movable)
+    if (first := _solved(ring, reduced)) is None:
         return None
-    for candidate in _candidates(ring, reduced, point, tidy):
-        true = _with_true_functions(ring, candidate)
-        if true and true.meets(reduced) and (true := restored(true, steps)).meets(formula):
-            return true
+    for candidate in _candidates(ring, reduced, first):
+        shapes = [(reduced, steps)]
+        if ring.loose and candidate.meets(reduced):
+            # What equals a loose unknown at the candidate has to follow it to its true value.
+            signs = {f: fm.Signs([candidate.sign(f.poly)]) for f in fm.factors(reduced)}
+            tight, more = presolved(fm.cube(signs), movable)
+            shapes.insert(0, (tight, steps + more))
+        for shape, solved in shapes:
+            is_worth = (tidy or ring.loose) and candidate.meets(shape)
+            point = _with_true_functions(
+                ring, _tidied(ring, shape, candidate) if is_worth else candidate
+            )
+            if point and point.meets(shape) and (point := restored(point, solved)).meets(formula):
+                return point
     names = ", ".join(str(ring.unknowns[i]) for i in sorted(ring.loose))
     raise Undecided(f"No method here settles these conditions on {names}.\nGive symbols values.")
 
 
-def _candidates(ring: Ring, formula: Formula, first: Point, tidy: bool) -> Iterator[Point]:
-    yield _tidied(ring, formula, first) if tidy or ring.loose else first
+def _candidates(ring: Ring, formula: Formula, point: Point) -> Iterator[Point]:
+    yield point
     yield from _guesses(ring, formula)
-    point: Point | None = first
     for _ in range(_LOOSE_TRIES):
-        assert point is not None
         others = fm.negation(fixing(ring, point, fm.unknowns(formula) & ring.symbols))
-        if (point := _solved(ring, formula := fm.all_of(formula, others))) is None:
+        if (other := _solved(ring, formula := fm.all_of(formula, others))) is None:
             return
-        yield _tidied(ring, formula, point)
+        yield (point := other)
 
 
 def fixing(ring: Ring, point: Point, unknowns: set[int]) -> Formula:
@@ -117,13 +125,13 @@ def _tidied(ring: Ring, formula: Formula, point: Point) -> Point:
     return point
 
 
-def typical_point(ring: Ring, formula: Formula, unknowns: Set[int]) -> Point | None:
-    """A point where `unknowns` have unusual values, so that little holds by accident."""
+def typical_point(ring: Ring, formula: Formula) -> Point | None:
+    """A point with unusual values wherever there is a choice, so that little holds by accident."""
     reduced, steps = presolved(formula, ring.movable)
     point, chance = _solved(ring, reduced), random.Random(0)
     if point is None:
         return None
-    for unknown in sorted(unknowns):
+    for unknown in sorted(ring.symbols):
         here = point.values[unknown]
         for reach in (101, -103, 1009, -1013, 100_003, -100_019) if here.is_Rational else ():
             value = here + sympy.Rational(chance.randint(5, 20), reach)

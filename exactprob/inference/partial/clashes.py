@@ -25,9 +25,10 @@ from exactprob.model.statements import Possible
 from exactprob.model.terms import Probability, Term, probability
 
 RANGE = "a probability lies between 0 and 1"
-TOTAL = "probabilities add up to 1"
+TOTAL = "the probabilities of all outcomes add up to 1"
 SIGN = "no probability is negative"
 POSSIBLE = "a condition must be possible"
+ONE_VALUE = "a quantity has one value"
 RULES = "probabilities are not negative, and add up over disjoint events"
 
 _MOST_FACTS = 16
@@ -142,4 +143,5 @@ def _against_the_rest(problem: Problem) -> Iterator[Reason]:
                 told.append(f"{show(side)} lies between {show(extent.low)} and {show(extent.high)}")
         if told:
             opening = "By the others" if rest.facts else "In any distribution"
-            yield f"{opening}, {' and '.join(told)}.", RULES
+            is_fixed = not any(" lies between " in sentence for sentence in told)
+            yield f"{opening}, {' and '.join(told)}.", ONE_VALUE if is_fixed else RULES

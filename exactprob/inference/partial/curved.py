@@ -176,7 +176,7 @@ class _View:
         return lambda symbol: point.value(self.ring.pieces(symbol)[0].above)
 
     def typical(self) -> dict[sympy.Symbol, sympy.Expr]:
-        point = typical_point(self.ring, self.facts, self.ring.symbols)
+        point = typical_point(self.ring, self.facts)
         assert point is not None
         symbols = [*self.coordinates.definitions, *map(self.ring.unknowns.get, self.ring.symbols)]
         return dict(zip(symbols, map(self._values(point), symbols), strict=True))
@@ -194,7 +194,7 @@ class _View:
             return None
         symbols = self.parameters & self.ring.symbols
         if symbols:
-            point = typical_point(self.ring, self.graph, symbols) or point
+            point = typical_point(self.ring, self.graph) or point
         if (stated := self._stated(point)) is not None:
             return Spread(stated)
         if self.ring.loose and (point := self.point) is None:

@@ -5,6 +5,7 @@ under linear facts with far more cells than real algebra can take.
 """
 
 import itertools
+import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -12,7 +13,7 @@ from typing import Any
 
 import sympy
 
-from exactprob.algebra.cones import whole
+from exactprob.algebra.cones import Vector, dot, whole
 from exactprob.algebra.envelopes import Arc, Ratio, arcs
 from exactprob.algebra.semialgebraic.points import sign_of
 from exactprob.errors import Undecided
@@ -25,6 +26,7 @@ from exactprob.model.symbolic import rational, to_sympy
 from exactprob.model.terms import Moment, Term, expectation
 
 _CHOICES = (sympy.Abs, sympy.Min, sympy.Max)
+_TRIES = 12
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,6 @@ class Gaps:
         options = _options(self._shape)
         if not options:
             return None
-        options += [sympy.S.Zero] * isinstance(self._shape, sympy.Abs)
         peaks = [self._supremum(-option) for option in options]
         floor = min((peak.value for peak in peaks), key=lambda value: value.evalf(50))
         if any(sign_of(peak.value - floor) < 0 for peak in peaks):
@@ -117,22 +118,18 @@ class Gaps:
         return None
 
     def _agreeing(self) -> Iterator[Any]:
+        """Distributions in which rates that are compared all equal their pooled rate somewhere."""
         pairs = [option.free_symbols for option in _options(self._shape) or ()]
         groups = {frozenset().union(*[p for p in pairs if symbol in p]) for symbol in self._rates}
-        spans = [
-            (max(self._rates[s].low for s in group), min(self._rates[s].high for s in group))
-            for group in groups
-        ]
-        shares = [Fraction(k, 8) for k in (4, 2, 6, 1, 3, 5, 7)]
-        for choice in itertools.islice(itertools.product(shares, repeat=len(groups)), 49):
-            levels = [
-                low + share * (high - low) for share, (low, high) in zip(choice, spans, strict=True)
-            ]
-            yield self._cone.also(
-                self._rates[symbol].ratio.fixed_at(level)
-                for group, level in zip(groups, levels, strict=True)
-                for symbol in group
-            ).point()
+        for seed in range(_TRIES):
+            weights, levels = self._region.typical_weights(seed), []
+            for group in groups:
+                ratios = [self._rates[symbol].ratio for symbol in group]
+                shares = [dot(r.below, weights) / max(r.below) for r in ratios]
+                rates = [dot(r.above, weights) / dot(r.below, weights) for r in ratios]
+                level = Fraction(sum(map(operator.mul, shares, rates)), sum(shares))
+                levels += [ratio.fixed_at(level) for ratio in ratios]
+            yield self._cone.also(levels).point()
 
     def _supremum(self, formula: Any) -> _Peak:
         if formula not in self._suprema:
@@ -184,7 +181,9 @@ class Gaps:
             places |= {arc.start, arc.end}
             if arc.start == arc.end:
                 continue
-            curve = sympy.cancel(formula.xreplace({y: _value(other, _along(arc, t))}))
+            curve = sympy.cancel(
+                formula.xreplace({y: _on(arc, other.above, t) / _on(arc, other.below, t)})
+            )
             middle = (arc.start + arc.end) / 2
             yield _Peak(_limit(curve, t, arc.start, 1))
             yield _Peak(_limit(curve, t, arc.end, -1))
@@ -198,11 +197,14 @@ class Gaps:
         yield from filter(None, map(at, sorted(places)))
 
     def _on_arc(self, arc: Arc, root: sympy.Expr) -> Any:
-        weights = _along(arc, root)
         strict = [c.vector for c in self._cone.constraints if c.relation == ">"]
-        if root.has(sympy.CRootOf) or not all(sign_of(_sum(v, weights)) > 0 for v in strict):
+        if root.has(sympy.CRootOf) or not all(sign_of(_on(arc, v, root)) > 0 for v in strict):
             return None
-        return {j: _tidy(weight / _sum(self._cone.total, weights)) for j, weight in weights.items()}
+        total = _on(arc, self._cone.total, root)
+        return {
+            j: _tidy((rational(a) + rational(b) * root) / total)
+            for j, (a, b) in arc.weights.items()
+        }
 
 
 def _options(formula: Any) -> list[Any] | None:
@@ -211,7 +213,7 @@ def _options(formula: Any) -> list[Any] | None:
         return [formula]
     scale, rest = formula.as_coeff_Mul()
     if isinstance(rest, sympy.Abs) and scale > 0:
-        parts = [scale * rest.args[0], -scale * rest.args[0]]
+        parts = [scale * rest.args[0], -scale * rest.args[0], sympy.S.Zero]
     elif isinstance(rest, sympy.Max if scale > 0 else sympy.Min) or rest.is_Add:
         parts = [scale * part for part in rest.args]
     else:
@@ -251,16 +253,13 @@ def _limit(curve: Any, t: sympy.Symbol, end: Fraction, inward: int) -> sympy.Exp
     return value if value.is_finite else sympy.limit(curve, t, rational(end), "+-"[inward < 0])
 
 
-def _along(arc: Arc, t: sympy.Expr) -> dict[int, sympy.Expr]:
-    return {j: rational(a) + rational(b) * t for j, (a, b) in arc.weights.items()}
-
-
-def _sum(vector: tuple[int, ...], weights: Any) -> sympy.Expr:
-    return sympy.Add(*[vector[j] * sympy.S(weight) for j, weight in weights.items()])
+def _on(arc: Arc, vector: Vector, t: sympy.Expr) -> sympy.Expr:
+    shift, slope = (dot(vector, {j: line[k] for j, line in arc.weights.items()}) for k in (0, 1))
+    return rational(shift) + rational(slope) * t
 
 
 def _value(ratio: Ratio, weights: Any) -> sympy.Expr:
-    return _sum(ratio.above, weights) / _sum(ratio.below, weights)
+    return sympy.S(dot(ratio.above, weights)) / dot(ratio.below, weights)
 
 
 def _negated(ratio: Ratio) -> Ratio:

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 import sympy
@@ -14,7 +15,7 @@ from exactprob.inference.partial.linearizing import Linearized
 from exactprob.inference.results import Extent, Witness
 from exactprob.model.symbolic import rational
 
-_CORNERS = 8
+_CORNERS, _MOST_CORNERS = 4, 16
 
 End = tuple[sympy.Expr, Witness | None]
 """An infimum or supremum, and a distribution that attains it if one does."""
@@ -52,19 +53,22 @@ class Linear:
     def admissible(self) -> Any:
         return sympy.true if self.exists() else sympy.false
 
-    def typical(self) -> dict[sympy.Symbol, sympy.Expr]:
+    def typical(self, seed: int = 0) -> dict[sympy.Symbol, sympy.Expr]:
         """Each mass's value well inside the facts, where little holds by accident."""
-        (cone, inside), chance = next(self._parts(fm.TRUE)), random.Random(0)
-        masses, columns = self._system.masses, self._system.columns
-        vectors = {symbol: columns.vector(masses.forms[symbol]) for symbol in self._system.symbols}
-        points, unseen = [inside], set(range(columns.size))
-        while len(points) <= _CORNERS or not unseen.isdisjoint(points[-1]):
+        weights, forms = self.typical_weights(seed), self._system.masses.forms
+        vectors = {symbol: self.columns.vector(forms[symbol]) for symbol in self._system.symbols}
+        return {symbol: rational(dot(vector, weights)) for symbol, vector in vectors.items()}
+
+    def typical_weights(self, seed: int) -> Weights:
+        """A random mixture of corners, among them some that give weight to unused cells."""
+        (cone, inside), chance = next(self._parts(fm.TRUE)), random.Random(seed)
+        points, unseen = [inside], set(range(self.columns.size))
+        while len(points) <= _CORNERS or (len(points) <= _MOST_CORNERS and unseen & {*points[-1]}):
             unseen -= points[-1].keys()
-            cost = [chance.randrange(100) - 10**9 * (j in unseen) for j in range(columns.size)]
+            cost = [chance.randrange(100) - 10**5 * (j in unseen) for j in range(self.columns.size)]
             points.append(cone.corner(cost))
-        weights = mixture((chance.randrange(1, 1000), point) for point in points)
-        total = dot(columns.total, weights)
-        return {symbol: rational(dot(v, weights) / total) for symbol, v in vectors.items()}
+        shares = [chance.randrange(1, 1000) for _ in points]
+        return mixture((Fraction(s, sum(shares)), p) for s, p in zip(shares, points, strict=True))
 
     def spread(self) -> Spread | None:
         """None if the quantity is nowhere defined. Its bounds come at no extra cost."""

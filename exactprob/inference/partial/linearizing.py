@@ -4,7 +4,7 @@ Independence is linear once one of the probabilities is known, and so is an equa
 conditional probabilities whose conditions have known probabilities.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -149,7 +149,7 @@ class Linearized:
 
 
 def through_fewest(
-    vectors: dict[sympy.Symbol, Sequence[Exact]],
+    vectors: Mapping[sympy.Symbol, Sequence[Exact]],
     equations: Sequence[Sequence[int]],
     total: Sequence[int],
     live: Sequence[int],

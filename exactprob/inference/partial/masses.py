@@ -156,7 +156,8 @@ class Masses:
             if isinstance(part, ev.Compare):
                 return related(part.relation, to_sympy(part.left, leaf), to_sympy(part.right, leaf))
             if isinstance(part, ex.Div):
-                return self._ratio(*[to_sympy(side, leaf) for side in part.children], reading)
+                above, below = (to_sympy(side, leaf) for side in part.children)
+                return self._ratio(above, below, reading)
             if isinstance(part, ex.Pow) and (power := to_sympy(part.exponent, leaf)).is_negative:
                 return self._ratio(1, to_sympy(part.base, leaf) ** -power, reading)
             return None
@@ -230,7 +231,8 @@ class Masses:
         items = block.items if isinstance(block, ex.Tuple) else (block,)
         if any(isinstance(part, Term) for part in walk(block)):
             raise Unsupported
-        value, found = evaluator(ex.Tuple(tuple(map(valued, items)))), {}
+        value = evaluator(ex.Tuple(tuple(map(valued, items))))
+        found: dict[tuple[ex.Value, ...], None] = {}
         for outcome in self.cells(block.mentions):
             try:
                 found[value(outcome)] = None

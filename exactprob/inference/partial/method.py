@@ -94,7 +94,9 @@ class PartialFacts(Method):
             answer = self.combined(expr)
         except Undetermined:
             return self._open[expr].bounded().extent
-        return answer and Extent(answer.value, answer.value, (), (), answer.conditions)
+        if answer is None:
+            return None
+        return Extent(answer.value, answer.value, (), (), answer.conditions)
 
     def explained(self, expr: Expr) -> Undetermined | None:
         from exactprob.inference.partial.missing import missing, own_terms

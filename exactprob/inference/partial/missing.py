@@ -14,7 +14,7 @@ from exactprob.inference.partial.masses import related
 from exactprob.inference.partial.problem import Problem
 from exactprob.model import events as ev
 from exactprob.model.node import Expr, Node, Proposition, outermost
-from exactprob.model.statements import Independent, Possible
+from exactprob.model.statements import Independent, Partition, Possible
 from exactprob.model.terms import Conditional, Probability, Term, conditions, probability
 
 _MOST_FACTS = 4
@@ -32,7 +32,7 @@ def missing(problem: Problem, expr: Expr, spread: Spread) -> Sequence[Node]:
         settled = wider.region(reading.needs, reading.formula).spread()
         if settled is not None and settled.value is not None:
             return statements
-    if math.prod(map(len, problem.ranges.values())) > _MOST_CELLS:
+    if not problem.products and math.prod(map(len, problem.ranges.values())) > _MOST_CELLS:
         return ()
     own = own_terms(expr)
     natural = [term for term in dict.fromkeys(_candidates(problem, expr)) if term not in own]
@@ -66,7 +66,11 @@ class _Trial:
     def settles(self, terms: Sequence[Term]) -> bool:
         also = [*self._asked.needs, *[c for term in terms for c in self.facts.get(term, ())]]
         system = self._problem.linearized(also, self._asked.formula, fixed=self._fixed)
-        return system is not None and system.is_constant
+        if system is not None:
+            return system.is_constant
+        also += [related("=", symbol, value) for symbol, value in self._fixed.items()]
+        spread = self._problem.region(also, self._asked.formula).spread()
+        return spread is not None and spread.value is not None
 
     def fewest(self, terms: list[Term]) -> list[Term]:
         """One of the terms that settles it, or else some with none to spare, early ones first."""
@@ -144,16 +148,20 @@ def _candidates(problem: Problem, expr: Expr) -> Iterator[Term]:
         listed = itertools.islice(itertools.product(*values), _MOST_CANDIDATES)
         return (
             [ev.all_of(*map(takes, nodes, case)) for case in listed]
-            if all(map(problem.engine.values, among))
+            if among and all(map(problem.engine.values, among))
             else []
         )
 
     splits = [condition for part in stated for condition in own(part)]
-    yield from (probability(condition, *within) for condition in splits)
+    effects = names([p.event for p in stated if isinstance(p, Probability) and own(p)])
+    yield from (probability(c, *within) for c in splits if c.mentions.isdisjoint(effects))
     for part in stated:
         if isinstance(part, Probability) and own(part):
-            at = point(ev.all_of(*own(part)))
-            others = (cases(list(at)) if at else []) or [ev.complement(ev.all_of(*own(part)))]
+            at = point(condition := ev.all_of(*own(part)))
+            blocks = [
+                p.events for p in stated if isinstance(p, Partition) and condition in p.events
+            ]
+            others = next(iter(blocks), None) or cases(list(at or ())) or [ev.complement(condition)]
             yield from (probability(part.event, *within, other) for other in others)
     for name in names([*asked, *[g for part in stated for g in part.given_variables]]):
         yield from (probability(case, *within) for case in cases([name])[:-1])

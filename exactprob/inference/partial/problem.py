@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
@@ -119,7 +119,7 @@ class Problem:
                 if total.is_number and total != 1:
                     raise Inconsistent(
                         f"The probabilities add up to {self.engine.show(total)}, not 1.",
-                        axiom="probabilities add up to 1",
+                        axiom="the probabilities of all outcomes add up to 1",
                     )
                 needs = [related("=", total, 1), *[related(">=", p, 0) for p in chances]]
                 yield from (need for need in needs if need is not sympy.true)
@@ -131,7 +131,7 @@ class Problem:
         *,
         watching: Sequence[Any] = (),
     ) -> Linear | Curved:
-        """The distributions that fit the facts and `also`. Masses in `watching` get a value."""
+        """The distributions that fit the facts and `also`; see `watched` for `watching`."""
         system = None
         try:
             system = self.linearized(also, quantity, watching)
@@ -165,9 +165,13 @@ class Problem:
         return [self.masses.read(fact) for fact in self.facts]
 
     def linearized(
-        self, also: Sequence[Any], quantity: Any, watching: Sequence[Any] = (), fixed: Any = None
+        self,
+        also: Sequence[Any],
+        quantity: Any,
+        watching: Sequence[Any] = (),
+        fixed: Mapping[Any, Any] | None = None,
     ) -> Linearized | None:
-        """None if there is too much independence to write out."""
+        """None if there is too much independence to write out. `fixed` has parameters' values."""
         if self.products > _MOST_PRODUCTS:
             return None
         readings = self._readings
@@ -187,7 +191,8 @@ class Problem:
         self, columns: Columns, readings: list[Reading]
     ) -> tuple[list[Constraint], list[Any]]:
         """The linear constraints that the readings state outright, and their other conditions."""
-        constraints, curved = [], []
+        constraints: list[Constraint] = []
+        curved: list[Any] = []
         for reading in readings:
             for part in sympy.And.make_args(reading.formula):
                 conditions = (part, *reading.needs)

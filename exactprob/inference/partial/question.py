@@ -8,7 +8,7 @@ from typing import Any
 import sympy
 
 from exactprob.algebra import deadline
-from exactprob.errors import Undecided
+from exactprob.errors import Undecided, Undefined
 from exactprob.inference.partial.gaps import Gaps
 from exactprob.inference.partial.linear import End, Linear, Spread
 from exactprob.inference.partial.masses import Reading, Unsupported, related
@@ -24,9 +24,10 @@ class Question:
         self.problem, self._expr, self._reading = problem, expr, read(problem, expr)
         inner, self._outer = _peeled(self._with_known_roots(self._reading.formula))
         self.region = problem.region(self._reading.needs, inner)
-        self.spread = self.region.spread()
+        self.spread = Spread(None) if self._is_seen_to_vary() else self.region.spread()
         if self.spread is not None:
             self.spread = self._outward(self.spread)
+            _require_writable(self.spread.value)
 
     def conditions(self) -> Conditions:
         """When, for the parameters, the quantity is defined."""
@@ -40,10 +41,22 @@ class Question:
         if self.spread.extent is None and not self.problem.endless:
             assert not isinstance(self.region, Linear)
             (low, at_low), (high, at_high) = map(self._end, (-1, 1))
+            _require_writable(low, high)
             extent = Extent(low, high, at_low, at_high, self.conditions())
             self.spread = self._outward(Spread(None, usually=self.region.usual()))
             self.spread = replace(self.spread, extent=extent)
         return self.spread
+
+    def _is_seen_to_vary(self) -> bool:
+        """Under linear facts, two distributions usually show it without any real algebra."""
+        problem, formula = self.problem, self._reading.formula
+        if isinstance(self.region, Linear) or problem.parameters:
+            return False
+        facts = problem.region(self._reading.needs, watching=problem.watched([formula]))
+        if not isinstance(facts, Linear) or not facts.exists():
+            return False
+        first, second = (formula.xreplace(facts.typical(seed)) for seed in range(2))
+        return bool(first.is_Rational and second.is_Rational and first != second)
 
     def _end(self, side: int) -> End:
         assert not isinstance(self.region, Linear)
@@ -82,8 +95,18 @@ class Question:
         )
 
 
+def _require_writable(*values: Any) -> None:
+    if any(value is not None and value.has(sympy.CRootOf) for value in values):
+        raise Undecided(
+            "The answer is a root of a polynomial of degree 3 or more, with no short formula.\n"
+            "Use decide to compare it with numbers."
+        )
+
+
 def _peeled(formula: Any) -> tuple[Any, Callable[[Any], Any]]:
-    """A formula as an increasing function of one that has no irrational factor."""
+    """A formula as an increasing function of one that has no outer root or irrational factor."""
+    if formula.is_Pow and formula.exp == sympy.S.Half and formula.base.atoms(sympy.Dummy):
+        return formula.base, sympy.sqrt
     if not formula.is_Mul:
         return formula, lambda value: value
     scale, rest = formula.as_independent(*formula.free_symbols, as_Add=False)
@@ -99,7 +122,7 @@ def read(problem: Problem, node: Node) -> Reading:
         if problem.endless:
             raise Unsupported
         if problem.region([*reading.guards, related(">", gap, 0)]).exists():
-            raise error
+            raise Undefined(f"{problem.engine.show(node)} is undefined. {error.message}")
     return reading
 
 

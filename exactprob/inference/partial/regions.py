@@ -82,7 +82,8 @@ def usages(facts: Iterable[Proposition], questions: Iterable[Node]) -> dict[str,
     while pending:
         node = pending.pop()
         if isinstance(node, Proposition) and _is_test(node):
-            found.setdefault(*node.mentions, Usage()).tests[node] = None  # type: ignore[call-overload]
+            (name,) = node.mentions
+            found.setdefault(name, Usage()).tests[node] = None
         elif isinstance(node, ex.RandomName):
             found.setdefault(node.name, Usage()).whole = True
         else:

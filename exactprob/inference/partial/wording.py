@@ -104,11 +104,7 @@ def _allowed(problem: Problem, spread: Spread) -> str:
     low, high = problem.engine.show(extent.low), problem.engine.show(extent.high)
     text = f"{'anything' if spread.is_interval else 'values'} from {low} to {high}"
     ends = (extent.low, extent.at_low, low), (extent.high, extent.at_high, high)
-    unmet = [
-        shown
-        for end, at, shown in ends
-        if at is None and not end.has(sympy.CRootOf, sympy.oo, -sympy.oo)
-    ]
+    unmet = [shown for end, at, shown in ends if at is None and not end.has(sympy.oo, -sympy.oo)]
     return text + ["", f", but not {''.join(unmet)} itself", ", but neither end"][len(unmet)]
 
 

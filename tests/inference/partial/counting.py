@@ -64,10 +64,16 @@ def quantities(draw):
     )  # fmt: skip
 
 
+def exact(value):
+    """A number in a form in which zero is plainly zero."""
+    value = sympy.S(value)
+    return value if value.is_Rational else sympy.simplify(value)
+
+
 def compared(left, relation, right):
     return Text(
         f"{left} {relation} {right}",
-        lambda t: bool(RELATIONS[relation](sympy.simplify(left.on(t) - right.on(t)), 0)),
+        lambda t: bool(RELATIONS[relation](exact(left.on(t) - right.on(t)), 0)),
     )
 
 
@@ -78,7 +84,7 @@ def number(value):
 def independent(first, second):
     def on(table):
         chance = lambda *at: sum(p for c, p in table.items() if all(c[i] for i in at))  # noqa: E731
-        return sympy.simplify(chance(first, second) - chance(first) * chance(second)) == 0
+        return exact(chance(first, second) - chance(first) * chance(second)) == 0
 
     return Text(f"independent({NAMES[first]}, {NAMES[second]})", on)
 

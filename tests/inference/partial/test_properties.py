@@ -30,7 +30,7 @@ def population_of(facts):
 
 def fitting(facts, witness):
     table = table_of(witness)
-    assert sum(table.values()).simplify() == 1
+    assert counting.exact(sum(table.values())) == 1
     assert min(table.values()) >= 0
     assert all(fact.on(table) for fact in facts)
     return table
@@ -45,12 +45,13 @@ def assert_sharp(facts, quantity, table):
     ends = (bounds.low, bounds.at_low, "<", NEAR), (bounds.high, bounds.at_high, ">", -NEAR)
     for end, witness, side, margin in ends if bounds.low != bounds.high else ():
         if witness is not None:
-            assert sympy.simplify(quantity.on(fitting(facts, witness)) - end) == 0
+            assert counting.exact(quantity.on(fitting(facts, witness)) - end) == 0
         else:
             near = compared(quantity, side, number(end + margin))
             assert near.on(fitting(facts, population.decide(near.text).example))
             assert population.decide(f"{quantity} = {end}").status == "never"
-        assert population.decide(f"{quantity} {side} {end}").status == "never"
+    beyond = f"{quantity} < {bounds.low} or {quantity} > {bounds.high}"
+    assert population.decide(beyond).status == "never"
 
 
 @given(st.data(), tables(), terms())
