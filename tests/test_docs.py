@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 
 from exactprob import set_style, worksheet
 from exactprob.exams import Exam
+from exactprob.figures.lines import QUESTIONS
 from exactprob.printing.blocks import page
 
 ROOT = Path(__file__).parents[1]
@@ -45,6 +46,7 @@ def test_worksheets(sheet, after):
     if re.search("^(vary|part) ", sheet, re.MULTILINE):
         assert Exam(sheet).versions[0].parts
         return
-    printed = page([block for result in worksheet.solve(sheet) for block in result.blocks], "text")
+    results = worksheet.solve(sheet, None, QUESTIONS)
+    printed = page([block for result in results for block in result.blocks], "text")
     if after is not None and after.info == "text":
         assert printed.strip() == after.content.strip()

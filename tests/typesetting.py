@@ -5,7 +5,7 @@ import re
 import subprocess
 from pathlib import Path
 
-_PREAMBLE = r"\documentclass{article}\usepackage{amsmath,amssymb,booktabs}\allowdisplaybreaks"
+_PREAMBLE = r"\documentclass{article}\usepackage{amsmath,amssymb,booktabs,tikz}\allowdisplaybreaks"
 _MATHS = re.compile(
     r"\\\$|\$\$(.+?)\$\$|\$((?:\\.|[^$\\])+)\$|(\\begin\{align\*\}.+?\\end\{align\*\})", re.DOTALL
 )

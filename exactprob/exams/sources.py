@@ -17,6 +17,7 @@ from exactprob.worksheet.running import lines_of
 
 KINDS = ("numeric", "formula", "choice", "bounds", "true-false", "faulty-step")
 ASKING = ("find", "bounds", "decide", "check")
+_LASTING = (sheets.MACRO, "style")
 
 
 @dataclass(frozen=True)
@@ -42,15 +43,15 @@ class Source:
 
 
 def sources(text: str, file: str) -> list[Source]:
-    """A `question` line starts another question; macros above it carry over."""
+    """A `question` line starts another question; macros and styles above it carry over."""
     groups: list[list[Line]] = [[]]
     for line in lines_of(text, file):
         if line.keyword == "question":
-            macros = [earlier for earlier in groups[-1] if earlier.keyword == sheets.MACRO]
+            macros = [earlier for earlier in groups[-1] if earlier.keyword in _LASTING]
             groups.append([replace(line, keyword="title"), *macros])
         else:
             groups[-1].append(line)
-    if len(groups) > 1 and all(line.keyword in (sheets.MACRO, "title") for line in groups[0]):
+    if len(groups) > 1 and all(line.keyword in (*_LASTING, "title") for line in groups[0]):
         del groups[0]
     return [_source(group, file) for group in groups]
 

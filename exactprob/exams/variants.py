@@ -15,15 +15,18 @@ from exactprob.exams import kinds, wording
 from exactprob.exams.kinds import Request, Unsuitable
 from exactprob.exams.paper import Part, Question
 from exactprob.exams.sources import ASKING, Setting, Source, setting
+from exactprob.figures.lines import figure
 from exactprob.model.expressions import Label
 from exactprob.model.node import Expr, Proposition
 from exactprob.model.substitution import with_numbers
 from exactprob.model.symbolic import to_sympy
 from exactprob.notation.sheets import Line
 from exactprob.printing.blocks import Block, Paragraph
-from exactprob.worksheet import running
+from exactprob.printing.style import overriding
+from exactprob.worksheet import naming, running
 from exactprob.worksheet.questions import posed
 from exactprob.worksheet.sheet import Sheet
+from exactprob.worksheet.styling import styled
 
 _MOST_PARTS = 26
 _FRIENDLY = re.compile(r"(denominator|decimals)\s*\((.*)\)\s*(<=|≤|<)\s*(\d{1,18})", re.I | re.S)
@@ -36,6 +39,7 @@ def variant(source: Source, index: int, seed: str) -> Question:
     for line in running.in_order(run.sheet, list(source.lines)):
         run.attempt(line, partial(run.take, line))
     run.finish(source)
+    run.sheet.style = {}
     parts = [run.attempt(line, make) for line, make in run.makers]
     exact = {n: v.text if isinstance(v, Label) else to_sympy(v) for n, v in values.items()}
     return Question(source.name, run.title, index, exact, tuple(run.stem), tuple(parts), values)
@@ -59,7 +63,8 @@ class _Run:
 
     def attempt(self, line: Line, work: Callable[[], Any]) -> Any:
         try:
-            return work()
+            with overriding(self.sheet.style):
+                return work()
         except Unmentioned as error:
             raise error.at(line.place) from None
         except Undetermined as error:
@@ -90,9 +95,9 @@ class _Run:
                 self._refuse_open_part()
                 self.opened = line
             case keyword if keyword in ASKING:
-                self._ask(line)
+                self._ask(naming.named(line)[0])
             case _:
-                result = running.run(self.sheet, line)
+                result = running.run(self.sheet, line, {"figure": figure})
                 self.blocks.extend(result.blocks if result else ())
 
     def _ask(self, line: Line) -> None:
@@ -107,7 +112,8 @@ class _Run:
         else:
             how = "claim" if line.keyword == "decide" else "term"
             population, node, provisos = posed(self.sheet, line, how)
-        facts = self._new_facts(self.sheet.population)
+        style = self.sheet.style
+        facts = styled(self._new_facts(self.sheet.population), style)
         if not self.makers:
             self.stem += facts
         context = (*self.between, *(facts if self.makers else ()))
@@ -117,8 +123,9 @@ class _Run:
         )
 
         def made() -> Part:
-            part = make(request)
-            return replace(part, prompt=(*lead, *part.prompt), context=context)
+            with overriding(style):
+                part = make(request)
+            return _in_style(replace(part, prompt=(*lead, *part.prompt), context=context), style)
 
         self.makers.append((line, made))
         self.opened, self.text, self.between = None, [], []
@@ -155,6 +162,16 @@ class _Run:
             raise ParseError(
                 f"A question may have {_MOST_PARTS} parts at most.", place=source.place
             )
+
+
+def _in_style(part: Part, style: Mapping[str, Any]) -> Part:
+    return replace(
+        part,
+        prompt=styled(part.prompt, style),
+        solution=styled(part.solution, style),
+        faulty=part.faulty and styled([part.faulty], style)[0],
+        options=tuple(replace(o, shown=styled([o.shown], style)[0]) for o in part.options),
+    )
 
 
 def _require(sheet: Sheet, line: Line) -> None:

@@ -1,6 +1,8 @@
 """The notation that output is written in, which a user sets once."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -82,10 +84,21 @@ def _shown(choice: object) -> str:
 
 
 _current = Style()
+_overridden: ContextVar[Style | None] = ContextVar("overridden", default=None)
 
 
 def current_style() -> Style:
-    return _current
+    return _overridden.get() or _current
+
+
+@contextmanager
+def overriding(options: Mapping[str, Any]) -> Iterator[None]:
+    """Options that hold in this thread alone, such as those of one worksheet."""
+    token = _overridden.set(current_style().changed(**options) if options else _overridden.get())
+    try:
+        yield
+    finally:
+        _overridden.reset(token)
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from exactprob.notation.sheets import Line
 from exactprob.printing.blocks import Block, Display, Paragraph, Sentence, Tabular
 from exactprob.printing.chains import Chain
 from exactprob.printing.records import symbol_names, sympy_string
+from exactprob.worksheet import naming
 from exactprob.worksheet.results import Result
 from exactprob.worksheet.sheet import Sheet
 
@@ -80,6 +81,9 @@ def _asked(population: Population, line: Line) -> dict[str, Any]:
 
 
 def find(sheet: Sheet, line: Line) -> Result:
+    line, name = naming.named(line)
+    if name and f"{name}Exact" in sheet.named:
+        raise InvalidVariable(f"An answer above is already named {name}. Choose another name.")
     population, node, blocks = posed(sheet, line, "term")
     record = _asked(population, line)
     outcome: Any
@@ -88,6 +92,8 @@ def find(sheet: Sheet, line: Line) -> Result:
     except Unmentioned:
         raise
     except Undetermined as error:
+        if name:
+            raise
         outcome = error
         blocks += _undetermined(population, node, error)
         record |= {"value": None, **_ends(error.bounds), "missing": list(error.missing)}
@@ -99,6 +105,9 @@ def find(sheet: Sheet, line: Line) -> Result:
             "conditions": [sympy_string(condition) for condition in outcome.conditions],
             "working": str(outcome),
         }
+        if name:
+            sheet.named |= (macros := naming.macros(name, outcome.value))
+            record["macros"] = {macro: naming.latex(value) for macro, value in macros.items()}
     return Result("answers", line.place, tuple(blocks), record, outcome, population, node)
 
 

@@ -14,7 +14,8 @@ class Result:
     """`blocks` print it, and `record` is its entry in the JSON list named `kind`.
 
     `outcome` is what the same question gives in Python: a Derivation, an Undetermined, Bounds,
-    a Verdict or a Report. It was asked as `node` of `population`.
+    a Verdict or a Report. It was asked as `node` of `population`. A line that starts a section
+    has its words as `heading`.
     """
 
     kind: str | None
@@ -24,3 +25,4 @@ class Result:
     outcome: Any = None
     population: Population | None = None
     node: Node | None = None
+    heading: str | None = None

@@ -1,6 +1,7 @@
 """Takes a worksheet's lines in order."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import takewhile
 
 from exactprob.api import display
@@ -10,11 +11,13 @@ from exactprob.model.scope import did_you_mean
 from exactprob.notation import FORESIGHT, sheets
 from exactprob.notation.sheets import Line
 from exactprob.printing.blocks import Heading, Paragraph
+from exactprob.printing.style import overriding
+from exactprob.worksheet import naming, styling
 from exactprob.worksheet.questions import QUESTIONS, Question
 from exactprob.worksheet.results import Result
 from exactprob.worksheet.sheet import Sheet
 
-KEYWORDS = ("population", "replacing", "reset", "facts")
+KEYWORDS = ("population", "replacing", "reset", "facts", "style", "figure")
 PROSE = ("text", "title", "question")
 EXAM_KEYWORDS = ("vary", "require", "part", "hide")
 
@@ -55,10 +58,17 @@ def load(text: str, file: str | None = None) -> Population:
 
 def run(sheet: Sheet, line: Line, questions: Mapping[str, Question] = QUESTIONS) -> Result | None:
     """Takes one line into the sheet."""
+    with overriding(sheet.style):
+        result = _taken(sheet, line, questions)
+    return result and replace(result, blocks=styling.styled(result.blocks, sheet.style))
+
+
+def _taken(sheet: Sheet, line: Line, questions: Mapping[str, Question]) -> Result | None:
     try:
         if line.keyword and line.keyword in questions:
             if not line.text:
-                raise ParseError(f"Say what to ask after `{line.keyword}`, as in: find P(A | B)")
+                example = "figure tree A, B" if line.keyword == "figure" else "find P(A | B)"
+                raise ParseError(f"Say what to ask after `{line.keyword}`, as in: {example}")
             return questions[line.keyword](sheet, line)
         return _told(sheet, line, questions)
     except ExactProbError as error:
@@ -70,15 +80,18 @@ def _told(sheet: Sheet, line: Line, questions: Iterable[str]) -> Result | None:
         case "population":
             among = sheet.enter(line)
             tex, plain = (display.nesting(among, sheet.reader.scope, tex=t) for t in (True, False))
-            return Result(
-                None, line.place, (Heading(f"Population ${tex}$", f"Population {plain}"),)
-            )
+            return _headed(line, f"Population ${tex}$", f"Population {plain}")
         case keyword if keyword in (*EXAM_KEYWORDS, "question"):
             raise ParseError(f"A `{keyword}` line makes this an exam question. Run: exactprob exam")
         case "title":
-            return Result(None, line.place, (Heading(line.text, line.text),))
+            return _headed(line, line.text, line.text)
         case "text":
-            return Result(None, line.place, (Paragraph(line.text, maths=True),))
+            words = naming.expanded(line.text, sheet.named)
+            return Result(None, line.place, (Paragraph(words, maths=True),))
+        case "style":
+            sheet.style = {**sheet.style, **styling.options(line)}
+        case "figure":
+            pass  # Drawn only where the caller brings a question for it.
         case "facts" | "reset" if line.text:
             raise ParseError(f"`{line.keyword}` stands alone on its line.")
         case "facts":
@@ -94,6 +107,10 @@ def _told(sheet: Sheet, line: Line, questions: Iterable[str]) -> Result | None:
         case _:
             _state(sheet, line, questions)
     return None
+
+
+def _headed(line: Line, words: str, plain: str) -> Result:
+    return Result(None, line.place, (Heading(words, plain),), heading=words)
 
 
 def _state(sheet: Sheet, line: Line, questions: Iterable[str]) -> None:

@@ -44,6 +44,8 @@ class Sheet:
         self.macros = ""
         self.numbers = numbers or {}
         self.later: list[str] = []
+        self.style: Mapping[str, Any] = {}
+        self.named: dict[str, Any] = {}
         self._start()
 
     def _start(self) -> None:

@@ -1,0 +1,155 @@
+"""Asks a population for the numbers of a figure, and writes its labels."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from string import ascii_lowercase
+from typing import Any
+
+import sympy
+
+from exactprob import printing
+from exactprob.api.population import Population
+from exactprob.api.verdicts import Bounds
+from exactprob.errors import Misuse, Undetermined, Unmentioned
+from exactprob.figures.figure import Figure
+from exactprob.figures.shapes import Label, Shape, Text, extent
+from exactprob.inference import each_value
+from exactprob.inference.finite.cells import takes
+from exactprob.inference.finite.grids import axes
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Node, Proposition, walk
+from exactprob.printing.escaping import latex_text
+
+EQUALS, ABOUT, TIMES = Label("=", " = "), Label(r"\approx ", " ≈ "), Label(r"\times ", " × ")
+_WIDEST_NUMBER = 130
+
+
+class Pen:
+    """Values are decimals where those end, if the facts are written in decimals."""
+
+    def __init__(self, population: Population) -> None:
+        if not isinstance(population, Population):
+            raise Misuse('A figure takes a population first, as in: tree(population, "A", "B")')
+        self.population = population
+        self.notes: list[Label] = []
+        parts = (part for fact in population._world.facts for part in walk(fact.statement))
+        decimal = any(isinstance(n, ex.Number) and {*".%"} & {*(n.written or "")} for n in parts)
+        self.style = printing.current_style()
+        if decimal:
+            self.style = replace(self.style, numbers="decimals")
+
+    def listed(self, things: Iterable[object]) -> tuple[Node, ...]:
+        """The events and variables that a caller named."""
+        self.population, nodes, given = self.population._listing(things, None)
+        if given:
+            raise Misuse("A figure takes no condition. Draw it in the population `where` it holds.")
+        return tuple(node.event if isinstance(node, ex.Indicator) else node for node in nodes)
+
+    def read(self, thing: object, how: str) -> Any:
+        self.population, node = self.population._reading(thing, how)
+        return node
+
+    def label(self, *parts: Any) -> Label:
+        """Words, labels, nodes and SymPy values, one after another."""
+        each = [self._label(part) for part in parts]
+        return Label(" ".join(part.latex for part in each), "".join(part.plain for part in each))
+
+    def _label(self, part: Any) -> Label:
+        if isinstance(part, Label):
+            return part
+        if isinstance(part, str):
+            return Label(rf"\text{{{latex_text(part)}}}", part)
+        setting, among = (self.population._scope, self.style), self.population._among
+        plain = printing.text(part, *setting, among=among)
+        if "/" in plain and plain.replace("/", "", 1).lstrip("-").isdigit():
+            return Label(plain, plain)
+        return Label(printing.latex(part, *setting, among=among), plain)
+
+    def exact(self, term: Expr) -> Any:
+        with self.population._question(term) as (population, node):
+            return population._engine.answer(node, population._among).value
+
+    def known(self, term: Expr) -> Any:
+        """The value of a term, or else its Bounds."""
+        try:
+            return self.exact(term)
+        except Undetermined as error:
+            if error.bounds is None or isinstance(error, Unmentioned):
+                raise
+            return error.bounds
+
+    def number(self, value: Any) -> Label:
+        """A value or its bounds. A number that is too long to read is rounded, and marked so."""
+        if isinstance(value, Bounds):
+            low, high = value._attained
+            opening, closing = "[" if low else "(", "]" if high else ")"
+            ends = self.number(value.low), Label(",", ", "), self.number(value.high)
+            return self.label(Label(opening, opening), *ends, Label(closing, closing))
+        label = self.label(value)
+        if label.width > _WIDEST_NUMBER and value.is_number:
+            return self.label(ABOUT, printing.rounded(value, self.style))
+        return label
+
+    def equation(self, left: Any, value: Any) -> Label:
+        """`left` and its value, with the digits of one that does not show them."""
+        if isinstance(value, Bounds):
+            return self.label(left, Label(r"\in ", " in "), self.number(value))
+        exact = self.number(value)
+        if exact.latex.startswith(ABOUT.latex):
+            return self.label(left, exact)
+        if not (value.is_number and value.is_finite) or exact.plain.replace(".", "").isdigit():
+            return self.label(left, EQUALS, exact)
+        digits = printing.rounded(value, self.style)
+        return self.label(left, EQUALS, exact, EQUALS if value == digits.value else ABOUT, digits)
+
+    def fitted(self, label: Label, room: float) -> Label:
+        """The label, or a letter that points to it under the figure if it is wider than `room`."""
+        if label.width <= room:
+            return label
+        if label not in self.notes:
+            self.notes.append(label)
+        return self._mark(self.notes.index(label))
+
+    def _mark(self, at: int) -> Label:
+        return self.label(f"({ascii_lowercase[at % 26] * (at // 26 + 1)})")
+
+    def cases(self, node: Node) -> list[Proposition]:
+        """An event and its complement, or the event of each value of a variable."""
+        if isinstance(node, Proposition):
+            return [node, ev.complement(node)]
+        assert isinstance(node, Expr)
+        engine, among = self.population._engine, self.population._among
+        values = each_value.range_of(engine, engine.lower(node, among))
+        if values is None:
+            values = tuple(axes(engine, [node], engine.table((node,), ev.ALWAYS, among))[0])
+        return [takes(node, self.named(node, value)) for value in values]
+
+    def named(self, variable: Node, value: ex.Value) -> ex.Value:
+        """The label that a variable has for a value, or the value."""
+        declaration = self.population._scope.names.get(getattr(variable, "name", ""))
+        return dict(declaration.labels).get(value, value) if declaration else value
+
+    def figure(self, kind: str, about: Iterable[Any], shapes: list[Shape]) -> Figure:
+        notes = [self.label(self._mark(at), " ", note) for at, note in enumerate(self.notes)]
+        names = ", ".join(self.label(part).plain for part in about)
+        return Figure(f"{kind} {names}".strip(), (*shapes, *under(shapes, notes)))
+
+
+def under(
+    shapes: list[Shape], labels: Iterable[Label], left: float | None = None
+) -> Iterator[Text]:
+    """Lines below all the shapes."""
+    box = extent(shapes)
+    y = box.bottom - 4
+    for label in labels:
+        y -= label.height + 5
+        yield Text(box.left if left is None else left, y + label.height / 2, label, "left")
+
+
+def require_numbers(values: Iterable[Any], what: str) -> None:
+    if names := sorted({str(symbol) for value in values for symbol in sympy.S(value).free_symbols}):
+        raise Undetermined(
+            f"{what} cannot be drawn without a number for {', '.join(names)}.\n"
+            f"State one, as in {names[0]} = 0.5, or use subs."
+        )

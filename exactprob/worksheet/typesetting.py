@@ -1,0 +1,133 @@
+"""A solved worksheet as a whole LaTeX document, and that as a PDF."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from exactprob.errors import Misuse
+from exactprob.notation import sheets
+from exactprob.printing.blocks import Block, page
+from exactprob.printing.escaping import latex_prose
+from exactprob.printing.style import overriding
+from exactprob.worksheet.results import Result
+from exactprob.worksheet.running import lines_of
+
+TEX_SECONDS = 120
+_PACKAGES = r"""\usepackage[T1]{fontenc}
+\usepackage{lmodern,amsmath,amssymb,booktabs,tikz}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{6pt plus 2pt}
+\emergencystretch=3em"""
+_SLIDES = r"""\usefonttheme[onlymath]{serif}
+\setbeamertemplate{navigation symbols}{}
+% What is taller than a slide is made smaller.
+\newsavebox{\slidebox}
+\newenvironment{fitted}{\begin{lrbox}{\slidebox}\begin{minipage}[b]{\linewidth}\parskip=6pt}
+  {\end{minipage}\end{lrbox}\centering\ifdim\ht\slidebox>0.8\textheight
+   \resizebox{!}{0.8\textheight}{\usebox{\slidebox}}\else\usebox{\slidebox}\fi}"""
+_SLIDE_WIDTH, _SLIDE_ROWS = 100, 8
+
+
+def macros(results: Iterable[Result]) -> str:
+    """A definition for each form of each named answer, good in text and in maths."""
+    found = [pair for result in results for pair in result.record.get("macros", {}).items()]
+    return "\n".join(rf"\def\{name}{{\ensuremath{{{maths}}}}}" for name, maths in found)
+
+
+def article(results: Sequence[Result], sheet: str) -> str:
+    body = page([block for result in results for block in result.blocks], "latex")
+    preamble = [r"\documentclass{article}", _PACKAGES, r"\allowdisplaybreaks"]
+    return _document([*preamble, *_own_macros(sheet), macros(results)], body or r"\null")
+
+
+def beamer(results: Sequence[Result], sheet: str) -> str:
+    """A frame for each question, under the heading and text above it."""
+    with overriding({"width": _SLIDE_WIDTH}):
+        body = "\n\n".join(_frames(results)) or _frame("", "")
+    preamble = [r"\documentclass[10pt,aspectratio=169]{beamer}", _PACKAGES, _SLIDES]
+    return _document([*preamble, *_own_macros(sheet), macros(results)], body)
+
+
+def _document(preamble: list[str], body: str) -> str:
+    return "\n".join([*filter(None, preamble), r"\begin{document}", body, r"\end{document}"])
+
+
+def _own_macros(sheet: str) -> Iterator[str]:
+    """The sheet's macros, for its prose. Each holds whether or not LaTeX has one of that name."""
+    for line in lines_of(sheet, None):
+        if line.keyword == sheets.MACRO:
+            names = re.findall(r"(?:command|Operator)\*?\s*\{?\s*(\\[A-Za-z]+)", line.text)
+            freed = "".join(rf"\let{name}\relax" for name in names)
+            yield freed + line.text.replace(r"\renewcommand", r"\newcommand")
+
+
+def _frames(results: Iterable[Result]) -> Iterator[str]:
+    title, waiting = "", list[Block]()
+    for result in results:
+        if result.heading:
+            yield from [_frame(title, page(waiting, "latex"))] * bool(waiting)
+            title, waiting = latex_prose(result.heading), []
+            continue
+        waiting += result.blocks
+        if result.kind == "answers" and result.record["value"] is not None:
+            working = waiting.pop().latex(reveal=True)  # type: ignore[call-arg]
+            for part in _screenfuls(working):
+                yield _frame(title, f"{page(waiting, 'latex')}\n{part}".strip())
+                waiting = []
+        elif result.kind or len(page(waiting, "text").splitlines()) > 2 * _SLIDE_ROWS:
+            yield _frame(title, page(waiting, "latex"))
+            waiting = []
+    yield from [_frame(title, page(waiting, "latex"))] * bool(waiting)
+
+
+def _screenfuls(working: str) -> list[str]:
+    """Cut between calculations."""
+    parts = [""]
+    for calculation in re.split(r"(?=\\begin\{align\*\})", working):
+        if parts[-1] and len(_slides(parts[-1] + calculation)) > _SLIDE_ROWS:
+            parts.append("")
+        parts[-1] += calculation
+    return parts
+
+
+def _slides(body: str) -> set[int]:
+    return set(map(int, re.findall(r"\\uncover<(\d+)->", body)))
+
+
+def _frame(title: str, body: str) -> str:
+    shown = f"<{min(slides)}-{max(slides)}>" if (slides := _slides(body)) else ""
+    opening = rf"\begin{{frame}}{shown}[t]{{{title}}}\begin{{fitted}}"
+    return f"{opening}\n{body}\n\\end{{fitted}}\\end{{frame}}"
+
+
+def pdf(document: str) -> bytes:
+    """TeX may run no program, and read no file but its own."""
+    program = shutil.which("pdflatex")
+    if program is None:
+        raise Misuse(
+            "A PDF needs pdflatex, which is not on the PATH.\n"
+            "Install TeX Live or MiKTeX, or write a .tex file and compile it elsewhere."
+        )
+    command = [program, "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", "sheet"]
+    confined = os.environ | {"openin_any": "p", "openout_any": "p", "max_print_line": "1000"}
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "sheet.tex").write_text(document, "utf-8")
+        try:
+            run = subprocess.run(
+                command, cwd=folder, env=confined, stdin=subprocess.DEVNULL, capture_output=True,
+                timeout=TEX_SECONDS, encoding="utf-8", errors="replace",
+            )  # fmt: skip
+        except subprocess.TimeoutExpired:
+            raise Misuse(
+                f"pdflatex was stopped after {TEX_SECONDS} s, and no PDF was written.\n"
+                "Look for a macro that calls itself, or write a .tex file and compile that."
+            ) from None
+        if run.returncode or not Path(folder, "sheet.pdf").exists():
+            said = re.findall(r"(?m)^(?:! (?! ==>|Emergency)|l\.\d+ ).*", run.stdout)[:2]
+            advice = "Correct the maths in the sheet's text, or install the package named above."
+            raise Misuse("\n".join(["pdflatex failed, and no PDF was written:", *said, advice]))
+        return Path(folder, "sheet.pdf").read_bytes()
