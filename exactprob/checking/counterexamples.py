@@ -13,7 +13,7 @@ from exactprob.model.facts import Fact
 from exactprob.model.node import Expr
 from exactprob.model.statements import Counts
 
-_MOST_NAMES, _MOST_TRIES = 4, 100
+_MOST_NAMES, _MOST_TRIES = 4, 40
 
 
 def _equally_likely(judge: Judge, names: list[str]) -> Iterator[Counts]:

@@ -10,7 +10,7 @@ from exactprob.checking.mistakes.catalogue import faults
 from exactprob.checking.mistakes.mistake import Mistake
 from exactprob.checking.unrounding import numbers_in, with_numbers
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Proposition, rewrite, walk
+from exactprob.model.node import Expr, Proposition, outermost, rewrite, walk
 from exactprob.model.terms import Term
 
 WRONG_ROUNDING = Mistake(
@@ -36,23 +36,23 @@ class Diagnosis:
 
 def reproduces(judge: Judge, formula: Expr, written: Expr) -> bool:
     """Whether `written` is the value of `formula`, to enough digits that it is no accident."""
-    value = judge.number(formula)
+    second = judge.value(written)
+    if second is None or any(judge.value(term) is None for term in outermost(formula, Term)):
+        return False
+    first, value = judge.value(formula), judge.number(formula)
     if value is not None and rounding.is_decimal(written) and rounding.significant(written) > 1:
         return rounding.rounds_to(value, written)
-    first, second = judge.value(formula), judge.value(written)
-    known = first is not None and second is not None
-    return judge.equal(formula, written) or (known and agree_on_a_range(first, second))
+    return first is not None and (judge.equal(formula, written) or agree_on_a_range(first, second))
 
 
 def _from_catalogue(judge: Judge, left: Expr, right: Expr) -> Iterator[Diagnosis]:
     """Those that give the very formula, then those that give its value."""
     made, true = list(faults(left, judge)), judge.value(left)
-    for mistake, faulty in made if has_terms(right) else ():
+    for mistake, faulty in made if true is None or has_terms(right) else ():
         if same_formula(faulty.expression, right):
             yield Diagnosis(mistake, faulty.needs)
     for mistake, faulty in made:
-        harmless = true is not None and judge.value(faulty.expression) == true
-        if not harmless and reproduces(judge, faulty.expression, right):
+        if reproduces(judge, faulty.expression, right) and judge.value(faulty.expression) != true:
             yield Diagnosis(mistake, faulty.needs)
 
 

@@ -9,7 +9,7 @@ from exactprob.algebra import deadline
 from exactprob.checking import rounding
 from exactprob.checking.alignment import difference
 from exactprob.checking.diagnosis import assumption, diagnose
-from exactprob.checking.judge import Judge, has_terms
+from exactprob.checking.judge import Judge, has_terms, is_small, same_formula
 from exactprob.checking.steps import Ruling, Words
 from exactprob.derivation import planner
 from exactprob.errors import ExactProbError
@@ -20,7 +20,7 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, outermost, rewrite, walk
 from exactprob.model.scope import did_you_mean
 from exactprob.model.statements import Counts
-from exactprob.model.symbolic import from_sympy, to_sympy
+from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import Term, probability
 from exactprob.printing import rounded, text
 from exactprob.printing.chains import Line
@@ -40,7 +40,7 @@ def _exact(judge: Judge, expr: Expr) -> Expr:
         written = [*outermost(expr, ex.Number), *judge.stated_numbers]
         if any(map(rounding.is_decimal, written)):
             return decimal
-    small = value.free_symbols and value.is_rational_function() and sympy.count_ops(value) < 40
+    small = value.free_symbols and value.is_rational_function() and is_small(value)
     exact: Expr = from_sympy(sympy.factor(value) if small else value)
     return exact
 
@@ -169,7 +169,7 @@ def _branch(judge: Judge, left: Expr, right: Expr) -> Proposition | None:
         if value is None or formula is None or not value.has(sympy.Piecewise):
             continue
         for piece, when in getattr(from_sympy(sympy.piecewise_fold(value)), "branches", ()):
-            if sympy.cancel(to_sympy(piece) - formula) == 0:
+            if same_formula(piece, from_sympy(formula)):
                 condition: Proposition = when
                 return condition
     return None
@@ -181,7 +181,8 @@ def _equation(judge: Judge, left: Expr, right: Expr) -> Proposition | None:
     if first is None or second is None or (first - second).has(sympy.Piecewise):
         return None
     gap = sympy.numer(sympy.together(first - second))
-    for symbol in sorted(gap.free_symbols, key=lambda s: (s.name not in right.parameters, s.name)):
+    symbols = gap.free_symbols if is_small(gap) else ()
+    for symbol in sorted(symbols, key=lambda s: (s.name not in right.parameters, s.name)):
         line = gap.as_poly(symbol)
         if line is not None and line.degree() == 1 and line.LC().is_number:
             return ev.Compare("=", from_sympy(symbol), from_sympy(symbol - gap / line.LC()))
@@ -199,13 +200,13 @@ def unsupported(judge: Judge, left: Expr, right: Expr, decision: Decision) -> Ru
     words += _misspelt(judge, left.mentions | right.mentions)
     if judge.value(left) is None:
         words += _instance(decision.counterexample) if is_formula else _range(judge, left)
+    needs: tuple[str, ...] = ()
     if needed is not None:
         needs = tuple(map(judge.engine.show, ev.conjuncts(needed)))
         words += (" It needs ", needed, ".")
     elif judge.value(left) is not None and judge.value(right) is not None:
-        needs = ()
         words += (" It holds for some values of its symbols.", *_instance(decision.counterexample))
-    elif (needs := _missing(judge, left, right)) and not general:
+    elif not general and (needs := _missing(judge, left, right)):
         advice = f" To settle it, state {' and '.join(needs)}"
         words += (advice if advice.endswith((".", "?")) else f"{advice}.",)
     return Ruling("unsupported", words, found.mistake, needs, decision.counterexample)

@@ -8,7 +8,7 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.numbers import Exact
-from exactprob.checking.restarts import restarted
+from exactprob.checking.idioms import as_meant
 from exactprob.errors import ExactProbError, Undecided, Undetermined
 from exactprob.inference.engine import Engine
 from exactprob.inference.results import Decision
@@ -35,6 +35,13 @@ def has_terms(node: Node) -> bool:
     return any(isinstance(part, Term) for part in walk(node))
 
 
+def is_small(value: Any) -> bool:
+    """Whether it can be multiplied out or factored at once."""
+    powers = [power.exp for power in value.atoms(sympy.Pow)]
+    modest = all(exponent.is_Integer and abs(exponent) < 20 for exponent in powers)
+    return modest and sympy.count_ops(value) < _LARGEST_CANCELLED
+
+
 def same_formula(left: Expr, right: Expr) -> bool:
     """Whether algebra alone makes them equal, whatever their terms are worth."""
     unknowns: dict[Node, sympy.Dummy] = {}
@@ -47,10 +54,7 @@ def same_formula(left: Expr, right: Expr) -> bool:
         difference = to_sympy(ex.subtract(left, right), leaf)
     except ExactProbError:
         return False
-    small = sympy.count_ops(difference) < _LARGEST_CANCELLED and all(
-        power.exp.is_Integer and abs(power.exp) < 20 for power in difference.atoms(sympy.Pow)
-    )
-    return bool((sympy.cancel(difference) if small else difference) == 0)
+    return bool((sympy.cancel(difference) if is_small(difference) else difference) == 0)
 
 
 def agree_on_a_range(first: Any, second: Any) -> bool:
@@ -83,7 +87,7 @@ class Judge:
                 if unread := next(outermost(expr, Unread), None):
                     raise Undecided(f"{unread.text.strip()} could not be read.")
                 with deadline.limited():
-                    lowered = restarted(self.engine, self.engine.lower(expr, self.among))
+                    lowered = as_meant(self.engine, self.engine.lower(expr, self.among))
                     self._outcomes[expr] = self.engine.solve(lowered).value
             except ExactProbError as error:
                 self._outcomes[expr] = error

@@ -89,6 +89,8 @@ class Grader:
         judge = self.judge
         if judge.value(left) is None:
             return ("The two sides are equal whatever the facts leave open.",)
+        if judge.value(left).free_symbols:
+            return ("The two sides are equal for all values that the facts allow.",)
         words = ("Both sides are ", *worth(judge, left), ".")
         if self.drifted and judge.number(self.anchor) is not None:
             return (*words, " Without rounding it is ", *worth(judge, self.anchor), ".")

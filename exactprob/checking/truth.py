@@ -2,14 +2,23 @@
 
 from typing import Any
 
+from exactprob.algebra.polynomials import tidy
 from exactprob.checking import rounding
 from exactprob.checking.alignment import difference
 from exactprob.checking.judge import Judge, agree_on_a_range, has_terms, same_formula
-from exactprob.errors import Undetermined
+from exactprob.errors import ExactProbError, Undetermined
 from exactprob.inference.results import Decision, Status
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
+
+
+def _cancels(gap: Any) -> bool:
+    plain = gap.free_symbols and gap.is_rational_function()
+    try:
+        return bool(plain and tidy(gap) == 0)
+    except ExactProbError:
+        return False
 
 
 def decision(judge: Judge, left: Expr, relation: Any, right: Expr) -> Decision:
@@ -18,7 +27,7 @@ def decision(judge: Judge, left: Expr, relation: Any, right: Expr) -> Decision:
         return judge.decision(ev.Compare(relation, left, right))
     first, second = judge.value(left), judge.value(right)
     known = first is not None and second is not None
-    if known and first == second:
+    if known and (first == second or _cancels(first - second)):
         return Decision("always", "")
     if known and first.is_number and second.is_number and judge.differ(first, second):
         return Decision("never", "")

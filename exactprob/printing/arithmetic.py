@@ -3,6 +3,7 @@
 import re
 
 from exactprob.model import expressions as ex
+from exactprob.model.events import Event, Not, any_of
 from exactprob.model.node import Expr, Node, Unread
 from exactprob.model.terms import Term
 from exactprob.printing.decimals import spelling
@@ -110,8 +111,17 @@ class Arithmetic(Printer):
     def on_Indicator(self, node: ex.Indicator) -> Piece:
         return self.call("indicator", node.event)
 
+    def branches(self, node: ex.Cases) -> list[tuple[str, str]]:
+        """Each value and its condition; none for a last that only says "otherwise"."""
+        shown = [(self.show(value), self.show(when)) for value, when in node.branches]
+        *earlier, last = [when for _, when in node.branches]
+        if earlier and last == Not(any_of(*earlier)) and not isinstance(earlier[0], Event):
+            shown[-1] = (shown[-1][0], "")
+        return shown
+
     def on_Cases(self, node: ex.Cases) -> Piece:
-        return self.call("cases", *[f"{self.show(x)} if {self.show(e)}" for x, e in node.branches])
+        branches = self.branches(node)
+        return self.call("cases", *[f"{x} if {e}" if e else f"{x} otherwise" for x, e in branches])
 
     def _operator(self, word: str, below: str, above: Node | None, body: Expr) -> str:
         limits = self.script("_", below) + (self.script("^", self.show(above)) if above else "")

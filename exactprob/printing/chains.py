@@ -74,15 +74,23 @@ def broken(printed: str, room: float, measure: Callable[[str], float], times: st
 
 
 def _rows(
-    chain: Chain, out: Plain, room: float, measure: Callable[[str], float], indent: str
+    chain: Chain,
+    out: Plain,
+    room: float,
+    measure: Callable[[str], float],
+    indent: str,
+    noted: Callable[[str], str],
 ) -> list[Row]:
-    """The first formula stands before the first sign, unless that leaves too little room."""
+    """The first formula stands before the first sign, unless that leaves too little room.
+
+    `noted` gives a note as it stands after a formula.
+    """
     first = out.show(as_node(chain.first))
     steps = [f"{out.sign(line.sign)} {out.show(as_node(line.formula))}" for line in chain.lines]
     left = measure(unmarked(first)) + measure(" ")
-    beside = bool(steps) and (
-        left < room / 6 or all(left + measure(unmarked(step)) <= room for step in steps)
-    )
+    notes = [measure(noted(line.note)) for line in chain.lines if line.note]
+    longest = max([*[measure(unmarked(step)) for step in steps], *notes], default=0)
+    beside = bool(steps) and (left < room / 6 or left + longest <= room)
     room -= left * beside + measure(indent)
 
     def wrapped(printed: str, note: str) -> list[Row]:
@@ -93,10 +101,12 @@ def _rows(
 
     rows = [] if beside else wrapped(first, "")
     for at, (line, step) in enumerate(zip(chain.lines, steps, strict=True)):
-        joined = f"{rows[-1][1]} {unmarked(step)}" if at else ""
-        whole = at and not rows[-1][1].startswith(indent)
-        if whole and line.inline and not (rows[-1][2] and line.note) and measure(joined) <= room:
-            rows[-1] = ("", joined, line.note or rows[-1][2])
+        _, before, note = rows[-1] if at else ("", indent, "")
+        joined = f"{before} {unmarked(step)}"
+        joins = line.inline and not before.startswith(indent) and not (note and line.note)
+        note = note or line.note
+        if joins and measure(joined + noted(note) * bool(note)) <= room + measure(indent):
+            rows[-1] = ("", joined, note)
         else:
             rows += wrapped(step, line.note)
     return [(unmarked(first), *rows[0][1:]), *rows[1:]] if beside else rows
@@ -111,7 +121,7 @@ def chain_text(chain: Chain, scope: Scope | None = None, style: Style | None = N
     """
     out = printer(Plain, scope, style, chain.among)
     room = out.style.width
-    rows = _rows(chain, out, room - 2, len, "    ")
+    rows = _rows(chain, out, room - 2, len, "    ", "   # {}".format)
     left = len(rows[0][0]) + 1 if rows[0][0] else 2 * bool(chain.lines)
     lines = [rows[0][0].ljust(left) * bool(rows[0][0]) + rows[0][1]]
     lines += [" " * left + row[1] for row in rows[1:]]
@@ -139,7 +149,7 @@ def _aligned(chain: Chain, scope: Scope | None, style: Style | None) -> str:
     """Notes share a column where they fit, and otherwise go under their steps."""
     out = printer(Latex, scope, style, chain.among)
     room = page_width(out.style)
-    rows = _rows(chain, out, room, width, r"\quad ")
+    rows = _rows(chain, out, room, width, r"\quad ", lambda note: rf" \qquad {_note(note)}")
     room -= width(rows[0][0])
     column = max(width(row[1]) for row in rows)
     beside = all(column + _GAP + width(_note(note)) <= room for *_, note in rows if note)

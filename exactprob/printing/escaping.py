@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from exactprob.model.names import GREEK
+from exactprob.model.names import ACCENTS, GREEK
 
 # Each spelling is one that pdflatex, with no font package, and KaTeX both know.
 _IN_TEXT = {
@@ -29,6 +29,7 @@ _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
         "`'^~=u.\"rHvc", strict=True)
 )  # fmt: skip
+_MATHS_ACCENTS = {mark: accent for accent, mark in ACCENTS.items()}
 _MATHS = re.compile(r"(?<![\\$\w])(\$\$.+?\$\$|\$(?!\s)(?:\\.|[^$\\])+(?<!\s)\$(?!\d))", re.DOTALL)
 
 
@@ -38,9 +39,22 @@ def latex_text(words: str) -> str:
     >>> print(latex_text("R&D ≥ 5%, café"))
     R\&D $\ge$ 5\%, caf\'{e}
     """
-    escaped = "".join(map(_character, unicodedata.normalize("NFC", words)))
+    letters = re.findall(".[\u0300-\u036f]*", unicodedata.normalize("NFC", words), re.DOTALL)
+    escaped = "".join(map(_letter, letters))
     # After a line break, a leading [ or * would be taken as the break's argument.
     return re.sub(r"^[\[*]", r"{\g<0>}", escaped.replace("$$", "${}$"))
+
+
+def _letter(letter: str) -> str:
+    """A character with the combining marks that follow it."""
+    base, *marks = list(unicodedata.normalize("NFD", letter))
+    if base in GREEK.values() and len(marks) == 1 and marks[0] in _MATHS_ACCENTS:
+        return f"$\\{_MATHS_ACCENTS[marks[0]]}{{{_IN_MATHS[base]}}}$"
+    if marks and base.isascii() and base.isalpha() and all(mark in _ACCENTS for mark in marks):
+        for mark in marks:
+            base = f"\\{_ACCENTS[mark]}{{{base}}}"
+        return base
+    return "".join(map(_character, letter))
 
 
 def _character(character: str) -> str:
@@ -55,11 +69,7 @@ def _character(character: str) -> str:
     base, *marks = list(unicodedata.normalize("NFD", character))
     if base in _LIKE_LATIN or (marks and base in _IN_MATHS and base.isalpha()):
         return _character(_LIKE_LATIN.get(base, base))
-    if not (marks and base.isascii() and all(mark in _ACCENTS for mark in marks)):
-        return f"[U+{ord(character):04X}]"
-    for mark in marks:
-        base = f"\\{_ACCENTS[mark]}{{{base}}}"
-    return base
+    return f"[U+{ord(character):04X}]"
 
 
 def markdown_text(words: str) -> str:

@@ -130,12 +130,12 @@ class Probability(Arithmetic):
     def term(self, symbol: str, inside: str, node: terms.Term, pair: str = "()") -> Piece:
         name, given = self._population(node)
         if name is not None:
-            shown = self.name(name)
-            symbol += f"_{shown}" if self.is_one_word(shown) else self.script("_", shown)
+            symbol = self.subscripted(symbol, self.name(name))
         return symbol + self.bracket(self.conditioned(inside, given), pair), Level.ATOM
 
-    def is_one_word(self, shown: str) -> bool:
-        return all(letter.isalpha() or unicodedata.combining(letter) for letter in shown)
+    def subscripted(self, symbol: str, below: str) -> str:
+        one_word = all(letter.isalpha() or unicodedata.combining(letter) for letter in below)
+        return symbol + (f"_{below}" if one_word else self.script("_", below))
 
     def symbol(self, letter: str) -> str:
         """P or E, in the style's notation."""

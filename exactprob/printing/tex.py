@@ -96,8 +96,8 @@ class Latex(Plain):
         words = (r"\text", r"\texttt")
         if _NUMERIC.match(after) or before.startswith(words) or after.startswith(words):
             return rf"{AT_PRODUCT} \cdot "
-        close = isinstance(left, ex.Number) and len(after) == 1
-        return "" if close and after != "e" else rf"{AT_FACTOR} \, "
+        close = isinstance(left, ex.Number) and re.fullmatch(r"[a-df-zA-Z](\^\{\w+\})?", after)
+        return "" if close else rf"{AT_FACTOR} \, "
 
     def on_Pow(self, node: ex.Pow) -> Piece:
         base = self.show(node.base, Level.ATOM)
@@ -148,7 +148,10 @@ class Latex(Plain):
         return r"\mathbf{1}" + self.bracket(self.show(node.event), "{}"), Level.ATOM
 
     def on_Cases(self, node: ex.Cases) -> Piece:
-        rows = [rf"{self.show(x)} & \text{{if }} {self.show(when)}" for x, when in node.branches]
+        rows = [
+            rf"{x} & \text{{if }} {when}" if when else rf"{x} & \text{{otherwise}}"
+            for x, when in self.branches(node)
+        ]
         return unmarked(r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}"), Level.OPERATOR
 
     def on_Not(self, node: ev.Not) -> Piece:
@@ -164,6 +167,10 @@ class Latex(Plain):
         if node.is_random and (sets or self.style.conjunction == r"\cap"):
             return r"\cap" if word == "and" else r"\cup"
         return rf"\text{{ {word} }}"
+
+    def subscripted(self, symbol: str, below: str) -> str:
+        r"""In a display, \Pr would put the subscript under itself."""
+        return symbol + r"\nolimits" * (symbol == r"\Pr") + self.script("_", below)
 
     def symbol(self, letter: str) -> str:
         chosen = self.style.probability

@@ -107,6 +107,8 @@ CHAINS = [
     ("X ~ Binomial(100, 0.01)", "P(X = 0) = 0.99^100 ≈ exp(-1) ≈ 0.368", "e?r", None),
     ("X ~ Binomial(4, 1/6)", "P(X >= 1) = 4/6", "w", "union without the intersection"),
     ("X ~ Binomial(n, p)", "P(X >= 1) = 1 - P(X = 0) = 1 - (1 - p)^n", "ee", None),
+    ("X ~ Binomial(1000, p)", "P(X >= 1) = 1 - P(X < 1) = 1 - (1 - p)^1000", "ee", None),
+    ("N ~ Poisson(3); X | N ~ Binomial(N, 1/2)", "E[X] = E[E[X | N]] = E[N/2]", "ee", None),
     ("X ~ Geometric(1/4)", "P(X = 3) = (3/4)^3 (1/4)", "w", "trials and failures confused"),
     ("X ~ Exponential(2)", r"E[X] = \int_0^\infty 2x e^{-2x} dx = 1/2", "ee", None),
 ]

@@ -20,6 +20,7 @@ STATEMENTS = [
     "n in {1, 2, ...}",
     "T := X + Y",
     "G := cases(0 if A, 1 if not A)",
+    "G := cases(X if X > 0, 0 otherwise)",
     "X | A ~ Binomial(10, p)",
     "X ~ Normal(mean=0, sd=1)",
     "X ~ Categorical({0: 1/3, 1: 2/3})",

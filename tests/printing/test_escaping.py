@@ -43,6 +43,10 @@ def test_the_page_shows_the_very_words(words, program, tmp_path):
     assert unicodedata.normalize("NFC", shown).splitlines()[0] == words
 
 
+def test_a_combining_mark_accents_the_letter_before_it():
+    assert latex_text("Π̄ D̂") == r"$\bar{\Pi}$ \^{D}"
+
+
 def test_any_character_compiles(program, tmp_path):
     characters = "".join(map(chr, [*range(0x500), *range(0x1E00, 0x2300), 0x75C5, 0x1F600]))
     rows = [latex_text(characters[at : at + 6]) for at in range(0, len(characters), 6)]

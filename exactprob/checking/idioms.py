@@ -1,7 +1,4 @@
-"""Reads "given X_0 = b" as "started from b", for a chain that the facts start elsewhere.
-
-First-step analysis is always written so, although that condition then has probability 0.
-"""
+"""Reads the idioms of textbook working that the engine takes too literally, or too slowly."""
 
 from dataclasses import replace
 from typing import Any
@@ -10,10 +7,10 @@ from exactprob.errors import Undefined
 from exactprob.inference.engine import Engine
 from exactprob.model.events import Compare
 from exactprob.model.expressions import ZERO
-from exactprob.model.node import Node, rewrite
+from exactprob.model.node import Node, Proposition, rewrite
 from exactprob.model.sequences import Chain, Element
 from exactprob.model.symbolic import from_sympy
-from exactprob.model.terms import Term
+from exactprob.model.terms import Moment, Term
 
 
 def _names_a_start(term: Term) -> bool:
@@ -21,8 +18,8 @@ def _names_a_start(term: Term) -> bool:
     return any(isinstance(first, Element) and first.index == ZERO for first in firsts)
 
 
-def restarted(engine: Engine, lowered: Node) -> Any:
-    """`lowered` with the value of each term that is conditional on such a start."""
+def _restarted(engine: Engine, lowered: Node) -> Any:
+    """In first-step analysis, "given X_0 = b" means "started from b" even if impossible."""
 
     def value(part: Node) -> Any:
         if not (isinstance(part, Term) and _names_a_start(part)):
@@ -40,3 +37,16 @@ def restarted(engine: Engine, lowered: Node) -> Any:
         return part
 
     return rewrite(lowered, value)
+
+
+def _tower(node: Node) -> Node | None:
+    """E[E[X | Y]] is E[X], whether or not the inner mean has a closed form."""
+    if not (isinstance(node, Moment) and isinstance(inner := node.arguments[0], Moment)):
+        return None
+    events = tuple(part for part in inner.given if isinstance(part, Proposition))
+    is_tower = node.kind == inner.kind == "E" and node.given == events
+    return replace(inner, given=events) if is_tower else None
+
+
+def as_meant(engine: Engine, lowered: Node) -> Any:
+    return _restarted(engine, rewrite(lowered, _tower))
