@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.polynomials import tidy
 from exactprob.errors import Undecided, Undefined, Undetermined
 from exactprob.inference.moments.stated import Stated, inner_moment
 from exactprob.model import events as ev
@@ -72,7 +73,7 @@ class Expansion:
             return mean(x)
 
         def covariance(a: Any, b: Any) -> Any:
-            return sympy.factor(mean(a * b) - mean(a) * mean(b))
+            return factored(mean(a * b) - mean(a) * mean(b))
 
         if term.kind != "Corr":
             return sympy.sqrt(covariance(x, y)) if term.kind == "SD" else covariance(x, y)
@@ -261,6 +262,12 @@ class Expansion:
         self.unknowns[symbol] = monomial
         pair = covaried(monomial)
         return symbol + sympy.Mul(*[self.mean(self.symbol(x)) for x in pair]) if pair else symbol
+
+
+def factored(value: sympy.Expr) -> sympy.Expr:
+    """In lowest terms, inside any roots too. flint is much the quicker for a polynomial."""
+    value = sympy.S(value)
+    return tidy(value) if value.is_polynomial() else sympy.factor(value, deep=True)
 
 
 def ordered(monomial: Monomial) -> list[tuple[Expr, int]]:

@@ -75,11 +75,28 @@ class Linearity(Method):
                 pass
         if not isinstance(term, Moment | Probability):
             return None
+        if isinstance(term, Moment):
+            self._require_mention(stated, term)
         if term.given_variables:
             return self._given_variables(stated, term)
         if isinstance(term, Probability) and covered and stated.is_all_rest:
             return None
         return self._answer(System(stated, self._laws(stated), term), term)
+
+    def _require_mention(self, stated: Stated, term: Moment) -> None:
+        """A moment of a variable of which nothing is known can be anything."""
+        x, *others = term.arguments
+        if others or not isinstance(x, ex.Variable) or self.engine.values(x.name):
+            return
+        if x.name not in stated.names and not any(x.name in g.mentions for g in term.given):
+            low, at_low = (-sympy.oo, None) if term.kind == "E" else (sympy.S.Zero, ())
+            line = f"{self.engine.show(term)} {self._equals} ..."
+            raise Undetermined(
+                f"{self.engine.show(term)} is not determined: no fact mentions {x.name}.\n"
+                f"State its law, or add: {line}",
+                bounds=Extent(low, sympy.oo, at_low),
+                missing=(line,),
+            )
 
     def _given_variables(self, stated: Stated, term: Term) -> Answer | None:
         """E[X | N] as a formula in N."""
@@ -141,8 +158,8 @@ class Linearity(Method):
                 n for p in self.engine.about(pair[0].mentions) for n in p.statement.mentions
             }:
                 return False
-        return (
-            len(system.free(value)) == 1 or system.stated.is_all_rest and not value.has(sympy.Pow)
+        return len(system.free(value)) == 1 or (
+            system.stated.is_all_rest and not value.has(sympy.Pow)
         )
 
     def _extent(self, expr: Expr, enclosure: bounds.Enclosure) -> Extent:

@@ -13,7 +13,13 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.algebra.reals import find_point, holds
 from exactprob.errors import Undecided
-from exactprob.inference.moments.expansion import Expansion, Monomial, covaried, plain_names
+from exactprob.inference.moments.expansion import (
+    Expansion,
+    Monomial,
+    covaried,
+    factored,
+    plain_names,
+)
 from exactprob.inference.moments.stated import Stated, inner_moment
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -51,7 +57,7 @@ class System:
         self._whole = not stated.unread
         facts: list[Any] = [p.statement for p in [*stated.facts, *self._on_split_names()]]
         equations = [equation for fact in facts for equation in self._read(fact)]
-        self._stated_divisors = list(self.expansion.divisors)
+        self._stated_divisors = list(dict.fromkeys(self.expansion.divisors))
         self._in_facts = set(self.expansion.unknowns)
         self._solve(equations)
 
@@ -80,29 +86,36 @@ class System:
             self._left.append((RELATIONS[fact.relation](left, right), ONE_VALUE))
 
     def _solve(self, equations: list[sympy.Expr]) -> None:
+        equations = list(map(self._cleared, equations))
         while equations:
             deadline.check()
-            equations = sorted(map(self._cleared, equations), key=lambda e: len(self.free(e)))
+            equations.sort(key=lambda equation: len(self.free(equation)))
             found = next(((e, s) for e in equations if (s := self._isolated(e))), None)
             if found is None:
                 break
             equations.remove(found[0])
-            self.solved = {s: sympy.factor(v.xreplace(found[1])) for s, v in self.solved.items()}
+            self.solved = {
+                s: factored(v.xreplace(found[1])) if v.has(*found[1]) else v
+                for s, v in self.solved.items()
+            }
             self.solved |= found[1]
+            equations = [self._cleared(e) if e.has(*found[1]) else e for e in equations]
         self._left += [(sympy.Eq(equation, 0), ONE_VALUE) for equation in equations]
 
     def _cleared(self, equation: sympy.Expr) -> sympy.Expr:
         """The equation without denominators, and without factors that cannot be zero."""
-        numerator = sympy.factor(sympy.numer(sympy.together(equation.xreplace(self.solved))))
+        numerator = factored(sympy.numer(sympy.together(equation.xreplace(self.solved))))
         factors = sympy.Mul.make_args(numerator)
         return sympy.Mul(*[f for f in factors if not (self.free(f) and self._is_nonzero(f))])
 
     def _is_nonzero(self, value: sympy.Expr) -> bool:
         if not self.free(value):
-            return self.region.implies(sympy.Ne(value, 0))
-        divisors = [sympy.factor(d.xreplace(self.solved)) for d in self._stated_divisors]
+            return bool(value) if value.is_Rational else self.region.implies(sympy.Ne(value, 0))
+        if not self._stated_divisors:
+            return False
+        divisors = [factored(d.xreplace(self.solved)) for d in self._stated_divisors]
         known = {f.as_base_exp()[0] for d in divisors for f in sympy.Mul.make_args(d)}
-        bases = [f.as_base_exp()[0] for f in sympy.Mul.make_args(sympy.factor(value))]
+        bases = [f.as_base_exp()[0] for f in sympy.Mul.make_args(factored(value))]
         return all(b in known or (not self.free(b) and self._is_nonzero(b)) for b in bases)
 
     def _isolated(self, equation: sympy.Expr) -> dict[sympy.Symbol, sympy.Expr]:
@@ -113,7 +126,7 @@ class System:
         for symbol in sorted(self.free(equation), key=rank, reverse=True):
             line = equation.as_poly(symbol)
             if line is not None and line.degree() == 1 and self._is_nonzero(line.LC()):
-                return {symbol: sympy.factor(-line.TC() / line.LC())}
+                return {symbol: factored(-line.TC() / line.LC())}
         return {}
 
     def free(self, value: Any) -> set[sympy.Symbol]:
@@ -125,7 +138,7 @@ class System:
         return self.reduced(self.expansion.formula(node))
 
     def reduced(self, value: Any) -> Any:
-        return sympy.factor(sympy.S(value).xreplace(self.solved), deep=True)
+        return factored(sympy.S(value).xreplace(self.solved))
 
     @property
     def divisors(self) -> list[sympy.Expr]:
@@ -166,9 +179,16 @@ class System:
         mean = self.expansion.mean
         xs = [self.expansion.symbol(factor) for factor in self._factors()]
         for cell in self._cells():
-            rows = [sympy.S.One, *xs] if self.split else [x - mean(x) for x in xs]
+            rows = [sympy.S.One, *xs] if self.split else xs
             try:
-                entries = [[self.reduced(mean(a * b * cell)) for b in rows] for a in rows]
+                means = [0 if self.split else mean(x) for x in rows]
+                entries = [
+                    [
+                        self.reduced(mean(a * b * cell) - m * n)
+                        for b, n in zip(rows, means, strict=True)
+                    ]
+                    for a, m in zip(rows, means, strict=True)
+                ]
             except deadline.OutOfTime:
                 raise
             except Undecided:

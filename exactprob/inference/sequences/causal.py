@@ -4,10 +4,17 @@ Afterwards a body looks only backwards, and only through views of single element
 """
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 from exactprob.inference.sequences.indices import dummies, length, plus, split, whole
-from exactprob.inference.sequences.statistics import Statistic, at, leaves, written_out
+from exactprob.inference.sequences.statistics import (
+    Statistic,
+    at,
+    is_observation,
+    leaves,
+    written_out,
+)
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
@@ -20,7 +27,7 @@ _OF_NOTHING |= dict.fromkeys(("sum", "longest_run", "distinct", "most_alike"), e
 
 @dataclass(frozen=True)
 class View(Node):
-    """A function of one element, written with the index 0.
+    """A function of one element, in which a variable stands for each attribute, and "" for all.
 
     If `identity`, its values are only ever tested for equality with one another.
     """
@@ -69,6 +76,14 @@ def _lookahead(statistic: Statistic) -> int | None:
     return furthest
 
 
+def is_plain(leaf: Expr) -> bool:
+    """Whether it is an element, or a statistic of bare elements between fixed indices."""
+    if not isinstance(leaf, Statistic):
+        return True
+    bare = isinstance(leaf.body, sq.Element) and leaf.body.index == leaf.index
+    return bare and type(leaf.low) is type(leaf.high) is ex.Number
+
+
 def too_late(node: Node) -> Expr | None:
     """A value that some statistic needs before the elements have told it."""
     for part in walk(node):
@@ -89,14 +104,17 @@ def too_late(node: Node) -> Expr | None:
     return None
 
 
-def unrolled(node: Node) -> Any:
+def unrolled(node: Node, inner: bool = False) -> Any:
     """`node` with windows, and whatever does not look a fixed distance, written out."""
 
     def rule(part: Node) -> Node | None:
         if not part.mentions:
             return part
-        if isinstance(part, Statistic) and (dummies(part.low) or _lookahead(part) is None):
-            return unrolled(written_out(part))  # type: ignore[no-any-return]
+        if not isinstance(part, Statistic):
+            return None
+        tied = inner and not all(map(dummies, leaves(part.body)))
+        if tied or dummies(part.low) or _lookahead(part) is None:
+            return unrolled(written_out(part), True)  # type: ignore[no-any-return]
         return None
 
     return rewrite(node, rule)
@@ -117,7 +135,7 @@ def causal(node: Node, in_rule: bool = False) -> Any:
         ):
             return ev.Compare(node.relation, _seen(left, left, True), _seen(right, right, True))
     if in_rule or isinstance(node, Proposition | sq.Element):
-        element = _only_element(node)
+        element = only_element(node)
         if element is not None and isinstance(node, Proposition):
             return ev.Compare("=", _seen(ex.Indicator(node), element), ex.ONE)
         if element is not None and isinstance(node, Expr):
@@ -125,7 +143,7 @@ def causal(node: Node, in_rule: bool = False) -> Any:
     return map_children(node, lambda child: causal(child, in_rule))
 
 
-def _only_element(node: Node) -> sq.Element | None:
+def only_element(node: Node) -> sq.Element | None:
     found, pending = None, [node]
     while pending:
         part = pending.pop()
@@ -142,13 +160,28 @@ def _only_element(node: Node) -> sq.Element | None:
 
 def _seen(node: Expr, element: sq.Element, identity: bool = False) -> Seen:
     def rule(part: Node) -> Node | None:
-        return (
-            sq.Element(part.sequence, ex.ZERO, part.attribute)
-            if isinstance(part, sq.Element)
-            else None
-        )
+        return ex.Variable(part.attribute or "") if isinstance(part, sq.Element) else None
 
     return Seen(View(element.sequence.name, rewrite(node, rule), identity), element.index)
+
+
+def observed(event: Any) -> tuple[int, View] | None:
+    """The index and the view that is 1 just when the event happens, if it is about one element."""
+    if is_observation(event):
+        left, right = event.left, event.right
+        return left.index.value, _showing(left.sequence.name, left.attribute, event.relation, right)
+    element = only_element(event)
+    index = element and whole(element.index)
+    return (
+        None
+        if element is None or index is None
+        else (index, _seen(ex.Indicator(event), element).view)
+    )
+
+
+@lru_cache(maxsize=1024)
+def _showing(sequence: str, attribute: str | None, relation: ev.Relation, value: Expr) -> View:
+    return View(sequence, ex.Indicator(ev.Compare(relation, ex.Variable(attribute or ""), value)))
 
 
 def _delayed(statistic: Statistic) -> Expr:
@@ -156,7 +189,7 @@ def _delayed(statistic: Statistic) -> Expr:
         return _OF_NOTHING[statistic.method]
     low, high = causal(statistic.low), causal(statistic.high)
     ends = [-split(end)[1] for end in (low, high) if end.is_random or dummies(end)]
-    delay = max([_lookahead(statistic) or 0, *ends])
+    delay = 0 if is_plain(statistic) else max([_lookahead(statistic) or 0, *ends])
     body = at(statistic, plus(statistic.index, -delay)) if delay else statistic.body
     if statistic.method in BY_IDENTITY and isinstance(body, sq.Element):
         body = _seen(body, body, True)

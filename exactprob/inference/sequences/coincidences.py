@@ -34,12 +34,12 @@ def mean(setting: Setting, value: Expr, condition: Proposition) -> sympy.Expr | 
     if statistic.method == "distinct":
         return _repeats(setting, statistic, value, condition)
     process = setting.processes[min(statistic.mentions)]
-    if isinstance(process, sq.Draws) and _is_matching(setting, process, statistic):
+    if isinstance(process, sq.Draws) and is_matching(setting, process, statistic):
         return _matches(setting, statistic, to_sympy(stock(process)), value, condition)
     return None
 
 
-def _is_matching(setting: Setting, draws: sq.Draws, statistic: Statistic) -> bool:
+def is_matching(setting: Setting, draws: sq.Draws, statistic: Statistic) -> bool:
     """Whether it counts the i with X_i = i, where the urn has just one of each such i."""
     sides = sq.Element(draws.sequence, statistic.index), statistic.index
     bodies = [ex.Indicator(ev.Compare("=", *pair)) for pair in (sides, sides[::-1])]

@@ -1,8 +1,10 @@
 """Statistics that ignore order, by counting the ways to take so many items of each kind."""
 
+import itertools
 import math
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -16,7 +18,7 @@ from exactprob.inference.sequences.fold import MOST_STATES
 from exactprob.inference.sequences.machine import Register, Values, checker
 from exactprob.inference.sequences.powers import common_size
 from exactprob.inference.sequences.question import Joint, Part
-from exactprob.inference.sequences.sources import Kind, Sight, Source
+from exactprob.inference.sequences.sources import Sight, Source
 from exactprob.inference.sequences.tallies import number
 
 METHOD = "counting the ways to choose the items"
@@ -25,6 +27,9 @@ _LONGEST = 5_000
 Shape = tuple[int, ...]
 """How often each value occurs, largest first; or some such list with the length or the first
 entry right, where only that is asked."""
+
+Weights = dict[tuple[int, Shape, int, tuple[Any, ...]], Weight]
+"""By the items still to take, the shape, the items of the present value, and the other tallies."""
 
 
 def joint(part: Part) -> Joint | None:
@@ -37,17 +42,42 @@ def joint(part: Part) -> Joint | None:
     ):
         return None
     (source,) = part.sources
-    shaped = [r for r in part.registers if r.statistic.method in BY_IDENTITY]
-    if any(r.views != {source.identity} for r in shaped):
-        return None
-    if shaped and any(
-        len(k.cells) > 1 or type(k.copies * k.cells[0][1]) is not int for k in source.kinds
-    ):
+    shaped = [
+        r
+        for r in part.registers
+        if r.statistic.method in BY_IDENTITY and r.views == {source.identity}
+    ]
+    if shaped and any(type(k.copies * w) is not int for k in source.kinds for _, w in k.cells):
         return None
     others = [register for register in part.registers if register not in shaped]
-    asked = frozenset(methods).intersection(BY_IDENTITY)
-    weights = _by_kinds(source, size, others, asked)
+    asked = frozenset(register.statistic.method for register in shaped)
+    piles = list(_piles(source))
+    weights: Weights = {(size, (), 0, tuple(r.tally.start for r in others)): 1}
+    for pile in piles:
+        weights = _taking_from(source, pile, pile is piles[-1], weights, others, asked)
     return _results(part, others, shaped, weights), _arrangements(source, source.stock, size)
+
+
+@dataclass(frozen=True, eq=False)
+class _Pile:
+    """Items that look alike: those of `copies` values, or, if `copies` is 0, some of those of
+    one value, which `closes` with its last pile."""
+
+    sight: Sight
+    stock: Weight
+    copies: int
+    closes: bool = False
+
+
+def _piles(source: Source) -> Iterator[_Pile]:
+    for kind in source.kinds:
+        if len(kind.cells) == 1 or not source.identity:
+            yield from (_Pile(sight, stock, kind.copies) for sight, stock in kind.cells)
+        else:
+            for _, (k, (sight, stock)) in itertools.product(
+                range(kind.copies), enumerate(kind.cells, 1)
+            ):
+                yield _Pile(sight, stock, 0, k == len(kind.cells))
 
 
 def _arrangements(source: Source, stock: Weight, count: int) -> Weight:
@@ -59,54 +89,54 @@ def _arrangements(source: Source, stock: Weight, count: int) -> Weight:
     return product(stock - source.unit * taken for taken in range(count))
 
 
-def _by_kinds(
-    source: Source, size: int, registers: list[Register], asked: frozenset[str]
-) -> dict[Any, Weight]:
-    piles = [(kind, sight, weight) for kind in source.kinds for sight, weight in kind.cells]
-    weights: dict[Any, Weight] = {(size, (), tuple(r.tally.start for r in registers)): 1}
-    for position, (kind, sight, stock) in enumerate(piles, 1):
+def _taking_from(
+    source: Source,
+    pile: _Pile,
+    is_last: bool,
+    weights: Weights,
+    registers: list[Register],
+    asked: frozenset[str],
+) -> Weights:
+    @cache
+    def ways(count: int) -> list[tuple[Shape, Weight]]:
+        if asked and pile.copies:
+            return _shapes(source, pile.copies, pile.stock, count, asked)
+        return [((), weight)] if (weight := _arrangements(source, pile.stock, count)) != 0 else []
 
-        @cache
-        def ways(
-            count: int, kind: Kind = kind, stock: Weight = stock
-        ) -> list[tuple[Shape, Weight]]:
-            if asked:
-                return _shapes(source, kind.copies, stock, count, asked)
-            return [((), weight)] if (weight := _arrangements(source, stock, count)) != 0 else []
-
-        after: dict[Any, Weight] = {}
-        for (left, shape, held), weight in weights.items():
-            deadline.check()
-            for count in range(left if position == len(piles) else 0, left + 1):
-                if not ways(count):
-                    break
-                now = (
-                    tuple(_taking(r, h, sight, count) for r, h in zip(registers, held, strict=True))
-                    if count
-                    else held
-                )
-                for more, share in ways(count):
-                    key = left - count, _joined(shape, more, asked), now
-                    after[key] = after.get(key, 0) + weight * (share * math.comb(left, count))
-            if len(after) > MOST_STATES:
-                raise Undecided(
-                    f"This needs more than the limit of {MOST_STATES:,} cases at once.\nAsk about fewer items."
-                )
-        weights = after
-    return weights
+    after: Weights = {}
+    for (left, shape, alike, held), weight in weights.items():
+        deadline.check()
+        for count in range(left if is_last else 0, left + 1):
+            if not ways(count):
+                break
+            now = tuple(
+                _taking(r, h, pile.sight, count) for r, h in zip(registers, held, strict=True)
+            )
+            same = 0 if pile.copies else alike + count
+            for more, share in ways(count):
+                more = (same,) if pile.closes and same else more
+                key = left - count, _joined(shape, more, asked), 0 if pile.closes else same, now
+                after[key] = after.get(key, 0) + weight * (share * math.comb(left, count))
+        if len(after) > MOST_STATES:
+            raise Undecided(
+                f"This needs more than the limit of {MOST_STATES:,} cases at once.\nAsk about fewer items."
+            )
+    return after
 
 
 def _taking(register: Register, held: Any, sight: Sight, count: int) -> Any:
-    value, method = number(register.body(sight)), register.statistic.method
+    value, method = register.body(sight), register.statistic.method
     if method in ("sum", "product"):
-        return held + value * count if method == "sum" else held * value**count
-    for _ in range(count if method == "smallest" else 1):
+        return held + number(value) * count if method == "sum" else held * number(value) ** count
+    for _ in range(min(count, 1) if method in ("max", "min", "distinct") else count):
         held = register.tally.step(held, value, 0)
     return held
 
 
 def _joined(one: Shape, other: Shape, asked: frozenset[str]) -> Shape:
     both = tuple(sorted(one + other, reverse=True)) if one else other
+    if asked == {"distinct"}:
+        return (1,) * len(both)
     return both[:1] if asked == {"most_alike"} else both
 
 
@@ -133,11 +163,7 @@ def _shapes(
             (shape, _of_shape(shape, series, copies))
             for shape in _partitions(count, largest, copies)
         ]
-        found = (
-            [((1,) * len(shape), weight) for shape, weight in found]
-            if asked == {"distinct"}
-            else found
-        )
+
     return [(shape, weight) for shape, weight in found if weight]
 
 
@@ -178,7 +204,7 @@ def _results(
     part: Part, others: list[Register], shaped: list[Register], weights: dict[Any, Weight]
 ) -> Iterator[tuple[Values, Weight]]:
     checks = [checker(check) for check in part.checks]
-    for (_, shape, held), weight in weights.items():
+    for (_, shape, _, held), weight in weights.items():
         read = {"distinct": len(shape), "pattern": shape, "most_alike": max(shape, default=0)}
         values = Values({r.key: read[r.statistic.method] for r in shaped})
         values.update({r.key: r.tally.value(h) for r, h in zip(others, held, strict=True)})

@@ -36,7 +36,7 @@ def mean(setting: Setting, value: Expr, condition: Proposition) -> sympy.Expr | 
         high.mentions or high == ex.INFINITY or low.mentions for _, low, high in ranges
     ):
         return None
-    combination = _combination(condition) if all(map(setting.is_trials, sizes)) else None
+    combination = combination_of(condition) if all(map(setting.is_trials, sizes)) else None
     if combination is None:
         return None
     element, total = OneElement(setting), sympy.S.Zero
@@ -46,22 +46,27 @@ def mean(setting: Setting, value: Expr, condition: Proposition) -> sympy.Expr | 
             chance = (
                 element.solved(element.mean(ex.Indicator(ev.all_of(*own)))) if own else sympy.S.One
             )
-            scale *= to_sympy(ex.Pow(from_sympy(chance), size))
+            above, below = (
+                sympy.fraction(sympy.factor(chance))
+                if chance.free_symbols
+                else (chance, sympy.S.One)
+            )
+            scale *= to_sympy(ex.Div(*[ex.Pow(from_sympy(side), size) for side in (above, below)]))
         total += scale
     setting.needs += [to_sympy(length(s.low, s.high)) >= int(s.method != "sum") for s in found]
     return to_sympy(value) * total
 
 
-def _combination(event: Proposition) -> Combination | None:
+def combination_of(event: Proposition) -> Combination | None:
     match event:
         case ev.Not(operand):
-            inner = _combination(operand)
+            inner = combination_of(operand)
             return None if inner is None else _less(_CERTAIN, inner)
         case ev.Or(parts):
-            return _combination(ev.Not(ev.And(tuple(map(ev.Not, parts)))))
+            return combination_of(ev.Not(ev.And(tuple(map(ev.Not, parts)))))
         case ev.And(parts):
             result = _CERTAIN
-            for part in map(_combination, parts):
+            for part in map(combination_of, parts):
                 if part is None:
                     return None
                 result = _times(result, part)

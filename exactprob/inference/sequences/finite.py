@@ -11,14 +11,15 @@ from exactprob.algebra import deadline
 from exactprob.algebra.polynomials import Weight, terms
 from exactprob.errors import Undecided
 from exactprob.inference.sequences import counting, fold, powers, stopping
-from exactprob.inference.sequences.causal import causal, too_late, unrolled
+from exactprob.inference.sequences.causal import causal, is_plain, observed, too_late, unrolled
 from exactprob.inference.sequences.machine import Values, checker
 from exactprob.inference.sequences.question import Part, Question, Weighed
 from exactprob.inference.sequences.setting import Setting
-from exactprob.inference.sequences.statistics import Statistic
+from exactprob.inference.sequences.statistics import leaves
+from exactprob.inference.sequences.tallies import number
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, Proposition, outermost, rewrite
+from exactprob.model.node import Expr, Node, Proposition, rewrite
 from exactprob.model.outcomes import evaluator
 from exactprob.model.symbolic import to_sympy
 
@@ -34,15 +35,20 @@ def weighed(
     setting: Setting, value: Expr, condition: Proposition, *, whole_law: bool = False
 ) -> Weighed:
     """The mean of a normalised variable on a condition; its law there if `whole_law`."""
-    if any(outermost(ex.Cases(((value, condition),)), Statistic)):
-        value, condition = unrolled(value), unrolled(condition)
-        if (late := too_late(value) or too_late(condition)) is not None:
-            return _for_each(setting, late, value, condition, whole_law)
-    value, conditions = causal(value), [causal(part) for part in ev.conjuncts(condition)]
-    question = Question(setting, value, conditions)
+    sightings = [(observed(part), part) for part in ev.conjuncts(condition)]
+    required = [sighting for sighting, _ in sightings if sighting]
+    nodes: list[Any] = [value, *[part for sighting, part in sightings if not sighting]]
+    if not all(is_plain(leaf) for node in nodes for leaf in leaves(node)):
+        nodes = list(map(unrolled, nodes))
+        if (late := next(filter(None, map(too_late, nodes)), None)) is not None:
+            return _for_each(setting, late, unrolled(value), unrolled(condition), whole_law)
+    value, *conditions = map(causal, nodes)
+    question = Question(setting, value, conditions, required)
     if not question.is_endless:
         return _bounded(question)
-    return stopping.law(question) if whole_law else stopping.mean(setting, value, conditions)
+    return (
+        stopping.law(question) if whole_law else stopping.mean(setting, value, conditions, required)
+    )
 
 
 def _for_each(
@@ -76,7 +82,9 @@ def _for_each(
 def _bounded(question: Question) -> Weighed:
     parts, spanning = question.parts()
     laws, totals, methods = zip(*map(_joint, parts), strict=True) if parts else ((), (), ())
-    outcomes = laws[0] if len(laws) == 1 else _combined([list(law) for law in laws])
+    outcomes = (
+        laws[0] if len(laws) == 1 else _combined([[(Values(v), w) for v, w in law] for law in laws])
+    )
     checks, value = [checker(check) for check in spanning], evaluator(question.value)
     table: dict[Any, Weight] = {}
     for count, (values, weight) in enumerate(outcomes):
@@ -119,7 +127,7 @@ def mean(setting: Setting, found: Weighed, above: Weight, below: list[Weight]) -
     result = ring.quotient([whole, above], [scale, *below])
     for value, weight in found.table.items():
         if value not in rational and not ring.is_zero(weight):
-            formula = to_sympy(ex.literal(value))
+            formula = to_sympy(value if isinstance(value, Expr) else ex.Number(number(value)))
             if formula.is_infinite:
                 require_nonzero(setting, weight)
             result += (

@@ -9,9 +9,9 @@ from typing import Any
 import sympy
 
 from exactprob.algebra.polynomials import tidy
+from exactprob.algebra.reals import holds
 from exactprob.algebra.recurrences import coefficient
 from exactprob.errors import ExactProbError
-from exactprob.inference.parameters import holds
 from exactprob.inference.sequences import finite
 from exactprob.inference.sequences.indices import plus
 from exactprob.inference.sequences.setting import Setting

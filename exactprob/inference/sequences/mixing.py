@@ -88,7 +88,13 @@ class Mixture:
         engine = self.facts.engine
         if self.loose:
             engine = engine.restricted((), *[c for name in self.loose for c in self._range(name)])
-        return Setting(engine, {name: self._process(name, outcome) for name in self.lineage})
+        stated = [process for name in self.lineage for process in self.facts.processes[name]]
+        counted = [
+            p.sequence.name for p in stated if isinstance(p, sq.Iid) and p.size and p.size.mentions
+        ]
+        return Setting(
+            engine, {name: self._process(name, outcome) for name in self.lineage}, counted
+        )
 
     def _process(self, name: str, outcome: dict[str, ex.Value]) -> sq.Process:
         show, stated = self.facts.engine.show, self.facts.processes[name]

@@ -15,6 +15,9 @@ from exactprob.inference.sequences.causal import Seen
 from exactprob.inference.sequences.machine import Register, Values, checker
 from exactprob.inference.sequences.question import Joint, Part
 from exactprob.inference.sequences.tallies import number
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Proposition
 
 METHOD = "multiplying out the generating function"
 _MOST_BITS = 2 * 10**9
@@ -53,7 +56,7 @@ def joint(part: Part) -> Joint | None:
         if r.statistic.method == "sum"
     ]
     width = math.prod(axis.width for axis in axes)
-    if width > _WIDEST and len(cells) < 10:
+    if width > _WIDEST and len(cells) < 10 and size < 100:
         return None
     if width * (size * source.stock.bit_length() + 64) > _MOST_BITS:
         if len(axes) > 1 or size < 100:
@@ -75,6 +78,17 @@ class _Axis:
         )
         self.width = size * int((max(values) - self.least) // self.step) + 1
         self.origin = size * self.least
+
+    def within(self, places: range, check: Proposition) -> range | None:
+        """Those of the places that meet a comparison of the sum with a number."""
+        match check:
+            case ev.Compare(relation, ex.Variable(self.key), ex.Number(edge)) if relation != "!=":
+                at = Fraction(edge - self.origin, self.step)
+                low = {">": math.floor(at) + 1, ">=": math.ceil(at), "=": math.ceil(at)}
+                high = {"<": math.ceil(at) - 1, "<=": math.floor(at), "=": math.floor(at)}
+                start = max(places.start, low.get(relation, 0))
+                return range(start, min(places.stop, high.get(relation, places.stop) + 1))
+        return None
 
 
 def _coefficients(
@@ -107,7 +121,7 @@ def _coefficients(
 
     extremes = {r.key for r in (top, bottom) if r}
     early = [checker(check) for check in part.checks if check.mentions <= extremes]
-    late = [checker(check) for check in part.checks if not check.mentions <= extremes]
+    late = [check for check in part.checks if not check.mentions <= extremes]
     for high, most in enumerate(highs):
         for low, least in enumerate(lows):
             values = Values({r.key: v for r, v in ((top, most), (bottom, least)) if r})
@@ -128,12 +142,20 @@ def _levels(register: Register | None, cells: list[Any]) -> list[Any]:
 
 
 def _read_off(
-    polynomial: Any, axes: list[_Axis], values: Values, checks: list[Any]
+    polynomial: Any, axes: list[_Axis], values: Values, checks: list[Proposition]
 ) -> Iterator[tuple[Values, Any]]:
-    for place in range(len(polynomial)):
+    """Yields the same Values each time, changed."""
+    places, tests = range(len(polynomial)), []
+    for check in checks:
+        narrowed = axes[0].within(places, check) if len(axes) == 1 else None
+        places = places if narrowed is None else narrowed
+        tests += [checker(check)] if narrowed is None else []
+    for place in places:
         rest = place
         for axis in reversed(axes):
             rest, steps = divmod(rest, axis.width)
             values[axis.key] = axis.origin + steps * axis.step
-        if (weight := polynomial[place]) != 0 and all(check(values) for check in checks):
-            yield Values(values), int(weight)
+        if (weight := int(polynomial[place])) and (
+            not tests or all(test(values) for test in tests)
+        ):
+            yield values, weight

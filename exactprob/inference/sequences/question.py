@@ -6,15 +6,13 @@ from functools import cached_property
 from typing import Any
 
 from exactprob.algebra.polynomials import Weight
-from exactprob.inference.sequences.causal import Seen
+from exactprob.inference.sequences.causal import View
 from exactprob.inference.sequences.ceilings import Ceilings
 from exactprob.inference.sequences.machine import Register, Registers, Values
 from exactprob.inference.sequences.setting import Setting
 from exactprob.inference.sequences.sources import Source
 from exactprob.inference.sequences.statistics import Statistic
 from exactprob.inference.sequences.tallies import NEVER
-from exactprob.model import events as ev
-from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Proposition
 
 
@@ -56,30 +54,23 @@ class Question:
         setting: Setting,
         value: Expr,
         conditions: list[Proposition],
+        required: list[tuple[int, View]],
         rewards: tuple[Statistic, ...] = (),
     ) -> None:
         self.setting = setting
         self.ceilings = Ceilings()
         self.registers = Registers(self.ceilings)
         self.required: dict[int, tuple[str, ...]] = {}
-        others = []
-        for condition in conditions:
-            match condition:
-                case ev.Compare("=", Seen(view, ex.Number(int(index))), ex.Number(1)) if isinstance(
-                    view.function, ex.Indicator
-                ):
-                    self.required[index] = (
-                        *self.required.get(index, ()),
-                        self.registers.view(view),
-                    )
-                case _:
-                    others.append(condition)
-        for node in value, *others:
+        keys: dict[int, str] = {}
+        for index, view in required:
+            key = keys.get(id(view)) or keys.setdefault(id(view), self.registers.view(view))
+            self.required[index] = (*self.required.get(index, ()), key)
+        for node in value, *conditions:
             self.ceilings.note(node)
         for reward in rewards:
             self.ceilings.inside(reward)
         self.value: Expr = self.registers.named(value)
-        self.checks: list[Proposition] = [self.registers.named(other) for other in others]
+        self.checks: list[Proposition] = [self.registers.named(each) for each in conditions]
         self.rewards = [self.registers.built(reward) for reward in rewards]
 
     @property
@@ -91,7 +82,12 @@ class Question:
         views = self.registers.views
         roots = dict.fromkeys(self.setting.root(view.sequence) for view in views.values())
         readers = [*self.registers.all.values(), *self.rewards]
-        counted = {key for r in readers if r.statistic.method == "distinct" and not r.inputs for key in r.views}
+        counted = {
+            key
+            for r in readers
+            if r.statistic.method == "distinct" and not r.inputs
+            for key in r.views
+        }
         alone = {key for key in counted if sum(key in r.views for r in readers) == 1}
         return {root: Source(self.setting, root, views, alone) for root in roots}
 

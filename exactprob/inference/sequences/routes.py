@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -66,6 +66,11 @@ class Routes:
         validity.require_known_words(self.facts, node)
         return self.facts.started(node)
 
+    def stand_ins(self, node: Node) -> StandIns | None:
+        """Ordinary variables in the place of what `node` asks of the sequences."""
+        asked = self._read(node)
+        return _first(partial(build, self.facts, asked) for build in reversed(_STAND_INS))
+
     def check(self) -> Conditions | None:
         """None if there are facts about elements that the processes settle: the engine tests those."""
         facts = self.facts
@@ -108,23 +113,15 @@ class Routes:
         if isinstance(term, Moment) and term.kind != "E" and not term.given_variables:
             return _first([partial(self.engine.using(Definitions).value, term), *by_stand_ins])
         quickly, thoroughly = (partial(self._mixed, term, asked, how) for how in (False, True))
-        return _first(
-            [quickly, by_stand_ins[1], thoroughly, by_stand_ins[0]]
-            if self._is_open(asked)
-            else [quickly, thoroughly, *by_stand_ins]
-        )
+        tables, laws = by_stand_ins
 
-    def _is_open(self, node: Node) -> bool:
-        """Whether a symbol or an infinite range is involved, so that a named law may serve best."""
-        mixture = Mixture(self.facts, node)
-        stated = [p for name in mixture.lineage for p in self.facts.processes[name]]
-        return mixture.applies and bool(
-            node.parameters
-            or mixture.loose
-            or any(
-                p.parameters or (isinstance(p, sq.Iid) and p.law.family != "Die") for p in stated
+        def attempts() -> Iterator[Callable[[], Answer | None]]:
+            yield quickly
+            yield from (
+                [laws, thoroughly, tables] if Mixture(self.facts, asked).applies else by_stand_ins
             )
-        )
+
+        return _first(attempts())
 
     def _long_run(self, term: sq.LongRun) -> Answer:
         chain = LongRun(self.facts, term)

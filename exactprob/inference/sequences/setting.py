@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -27,7 +27,11 @@ Row = dict[ex.Value, Any]
 class Setting:
     """`needs` gathers the conditions on the parameters that the work so far rests on."""
 
-    def __init__(self, engine: Engine, by_name: Mapping[str, sq.Process]) -> None:
+    def __init__(
+        self, engine: Engine, by_name: Mapping[str, sq.Process], open_ended: Iterable[str] = ()
+    ) -> None:
+        """A random size says how many of the `open_ended` trials count, not how many there are."""
+        self.open_ended = frozenset(open_ended)
         self.engine = engine
         self.processes = by_name
         self.needs: list[Any] = []

@@ -1,6 +1,7 @@
 """The moves of one sequence, with items that a question cannot tell apart taken together."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,6 @@ from exactprob.algebra.polynomials import Weight
 from exactprob.errors import Undecided, Undetermined
 from exactprob.inference.sequences.causal import View
 from exactprob.inference.sequences.setting import Setting
-from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
 from exactprob.model.outcomes import NoValue, evaluator
 
@@ -30,7 +30,9 @@ class Kind:
 class Source:
     """A sequence and those that it emits. At any index, every state has the same `total`."""
 
-    def __init__(self, setting: Setting, name: str, views: dict[str, View], only_counted: set[str]) -> None:
+    def __init__(
+        self, setting: Setting, name: str, views: dict[str, View], only_counted: set[str]
+    ) -> None:
         """Of the views that are `only_counted`, all that matters is whether a value is new."""
         self.setting, self.name = setting, name
         self.views = {
@@ -44,6 +46,7 @@ class Source:
         self._weights: dict[str, tuple[dict[Any, dict[Any, Weight]], Weight]] = {}
         self._known: dict[Any, list[Move]] = {}
         self._looks = {key: evaluator(view.function) for key, view in self.views.items()}
+        self._attributes = {name: setting.attributes(name) for name in setting.processes}
         self.start: Any = None
         if not self.is_chain:
             self.kinds, self.unit = self._kinds()
@@ -63,11 +66,9 @@ class Source:
         ]
 
     def _sight(self, name: str, item: Any, keys: Any) -> Sight:
-        outcome = {sq.Element(sq.Sequence(name), ex.ZERO): item} if keys else {}
-        for attribute, part in zip(
-            self.setting.attributes(name), item if isinstance(item, tuple) else (), strict=False
-        ):
-            outcome[sq.Element(sq.Sequence(name), ex.ZERO, attribute)] = part
+        outcome = {"": item}
+        if self._attributes[name]:
+            outcome.update(zip(self._attributes[name], item, strict=True))
         try:
             return {key: self._looks[key](outcome) for key in keys}
         except NoValue as error:
@@ -76,39 +77,27 @@ class Source:
     def _kinds(self) -> tuple[list[Kind], Weight]:
         ring, name = self.setting.ring, self.name
         keys = [key for key in self._own if key != self.identity]
-        emits = self._emitted(name, self.views)
+        emits = bool(self._emitted(name, self.views))
         if name not in self.setting.rows:
             faces = self.setting.faces(name)
             if faces is None or keys or emits:
                 raise self.setting.engine.no_method(sq.Sequence(name))
             return [Kind(ring.fraction(faces)[0], (({}, 1),))], 1
         row = self.setting.rows[name][None]
-        weights, unit = ring.over_one_denominator(row.values())
-        element: Any = self.identity and self._own[self.identity].function
-        part = (
-            element and element.attribute and self.setting.attributes(name).index(element.attribute)
+        whole = not self.setting.formulas and all(type(w) is int for w in set(row.values()))
+        weights, unit = (
+            (list(row.values()), 1) if whole else ring.over_one_denominator(row.values())
         )
+        named = self.identity and min(self._own[self.identity].function.mentions)
+        if whole and named == "" and not (keys or emits):
+            return [Kind(copies, (({}, w),)) for w, copies in Counter(weights).items()], unit
+        part = self._attributes[name].index(named) if named else None
         by_name: dict[Any, dict[Any, Weight]] = {}
         for item, weight in zip(row, weights, strict=True):
-            cells = by_name.setdefault(element and (item if part is None else item[part]), {})  # type: ignore[index]
-            cell = (
-                *(self._sight(name, item, keys).values() if keys else ()),
-                *([item] if emits else []),
-            )
+            cells = by_name.setdefault(self.identity and (item if part is None else item[part]), {})  # type: ignore[index]
+            cell = (*self._sight(name, item, keys).values(), *[item] * emits)
             cells[cell] = cells.get(cell, 0) + weight
-        alike: dict[Any, list[dict[Any, Weight]]] = {}
-        for cells in by_name.values():
-            alike.setdefault(
-                frozenset([(c, w if type(w) is int else str(w)) for c, w in cells.items()]), []
-            ).append(cells)
-        labels = [*keys, name]
-        return [
-            Kind(
-                len(group),
-                tuple((dict(zip(labels, c, strict=False)), w) for c, w in group[0].items()),
-            )
-            for group in alike.values()
-        ], unit
+        return _alike(by_name.values(), [*keys, name]), unit
 
     @property
     def stock(self) -> Weight:
@@ -175,7 +164,11 @@ class Source:
                 taken = drawn[value] if value < len(drawn) else (0,) * len(kind.cells)
                 for c, (sight, weight) in enumerate(kind.cells if ways != 0 else ()):
                     now = taken if replaced else (*taken[:c], taken[c] + 1, *taken[c + 1 :])
-                    after = (*state[:k], (*drawn[:value], now, *drawn[value + 1 :]), *state[k + 1 :])
+                    after = (
+                        *state[:k],
+                        (*drawn[:value], now, *drawn[value + 1 :]),
+                        *state[k + 1 :],
+                    )
                     if (left := weight - self.unit * taken[c]) != 0:
                         yield ways * left, after, {**sight, self.identity or "": (k, value)}
 
@@ -198,3 +191,17 @@ class Source:
                 )
             ]
         return found
+
+
+def _alike(values: Iterable[dict[Any, Weight]], labels: list[str]) -> list[Kind]:
+    """Takes together the values that have the same weight in each cell."""
+    groups: dict[Any, list[dict[Any, Weight]]] = {}
+    for cells in values:
+        key = frozenset([(cell, w if type(w) is int else str(w)) for cell, w in cells.items()])
+        groups.setdefault(key, []).append(cells)
+    return [
+        Kind(
+            len(group), tuple((dict(zip(labels, c, strict=False)), w) for c, w in group[0].items())
+        )
+        for group in groups.values()
+    ]

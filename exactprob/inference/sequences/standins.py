@@ -41,18 +41,20 @@ class StandIns:
         self.others: list[Premise] = []
         self.by_root: dict[str, list[Expr]] = {}
         self.declared: dict[str, Declaration] = {}
-        self._meanings: dict[str, Node] = {}
+        self._meanings: dict[Node, Node] = {}
 
-    def variable(
-        self, root: str, meaning: Node, values: tuple[ex.Value, ...] | None = None
-    ) -> ex.Variable:
+    def variable(self, root: str, meaning: Node, values: tuple[ex.Value, ...] | None = None) -> Any:
+        """A new variable, or a new event if the meaning is one."""
         name = printing.text(meaning, self.facts.engine.scope)
         while name in self.declared or name in self.facts.base.scope.names:
             name += "'"
-        self.declared[name] = Declaration(name, "variable", values)
-        self._meanings[name] = meaning
-        self.by_root.setdefault(root, []).append(ex.Variable(name))
-        return ex.Variable(name)
+        is_event = isinstance(meaning, Proposition)
+        made = Declaration(name, "event") if is_event else Declaration(name, "variable", values)
+        self.declared[name], self._meanings[made.node] = made, meaning
+        self.by_root.setdefault(root, []).append(
+            ex.Indicator(ev.Event(name)) if is_event else ex.Variable(name)
+        )
+        return made.node
 
     def forget(self, root: str) -> None:
         """Take back the variables made from one sequence."""
@@ -73,10 +75,9 @@ class StandIns:
         return widened.restricted(premises, *self.needs)
 
     def reworded(self, text: str, engine: Engine) -> str:
-        for name in sorted(self._meanings, key=len, reverse=True):
-            text = text.replace(
-                engine.show(ex.Variable(name)), self.facts.engine.show(self._meanings[name])
-            )
+        shown = {engine.show(node): meaning for node, meaning in self._meanings.items()}
+        for name in sorted(shown, key=len, reverse=True):
+            text = text.replace(name, self.facts.engine.show(shown[name]))
         return text
 
     @contextmanager
@@ -109,7 +110,7 @@ def tabulated(facts: Facts, node: Node) -> StandIns | None:
             return None
         meanings |= table if asked else {}  # type: ignore[arg-type]
     for declaration in result.declared.values():
-        cells *= len(declaration.values or ())
+        cells *= len(declaration.values or (0, 1))
     if cells > _MOST_CELLS:
         raise Undecided(
             f"Nothing says how {', '.join(roots)} and the other variables go together, and there are "
@@ -162,16 +163,12 @@ def _table(result: StandIns, root: str, asked: list[Node]) -> dict[Node, Node] |
         tables.append((mixture.event(outcome), chances))
         result.needs += setting.needs
     named = []
-    for k, part in enumerate(variables.items):
-        values = [row[k] for _, chances in tables for row in chances]
-        listed = (0, 1) if isinstance(part, ex.Indicator) else tuple(dict.fromkeys(values))
+    for k, part in enumerate(asked):
+        listed = tuple(dict.fromkeys(row[k] for _, chances in tables for row in chances))
         rational = not any(isinstance(value, str | tuple | Expr) for value in listed)
         named.append(result.variable(root, part, tuple(sorted(listed)) if rational else listed))
     result.statements += [
         Counts(tuple(named), tuple(chances.items()), given=conditions(where))
         for where, chances in tables
     ]
-    return {
-        part: ev.Compare("=", variable, ex.ONE) if isinstance(part, Proposition) else variable
-        for part, variable in zip(asked, named, strict=True)
-    }
+    return dict(zip(asked, named, strict=True))

@@ -34,6 +34,9 @@ def normalised(node: Node, setting: Setting) -> Any:
     """`node` with Statistics for its summaries, and for its elements at random indices."""
 
     def rule(part: Node) -> Node | None:
+        if is_observation(part):
+            _element(vars(part)["left"], setting)
+            return part
         if not part.mentions:
             return part
         match part:
@@ -49,6 +52,16 @@ def normalised(node: Node, setting: Setting) -> Any:
     return rewrite(node, rule)
 
 
+def is_observation(node: Any) -> bool:
+    """Whether it is like Y_3 = 1. A question may have thousands of these, so they go quickly."""
+    return (
+        type(node) is ev.Compare
+        and type(node.left) is sq.Element
+        and type(node.left.index) is ex.Number
+        and type(node.right) in (ex.Number, ex.Label)
+    )
+
+
 def over(
     index: ex.Dummy, low: Expr, high: Expr, body: Expr, method: str, rank: Expr = ex.ONE
 ) -> Statistic:
@@ -62,11 +75,14 @@ def over(
 def _element(element: sq.Element, setting: Setting) -> Expr:
     index, name = element.index, element.sequence.name
     first, last = setting.extent(name)
+    last = None if name in setting.open_ended else last
     if not isinstance(index, ex.Number):
         index = plus(normalised(index, setting))
         element = replace(element, index=index)
     if isinstance(index, ex.Number):
         require_index(element.sequence, index, first, last)
+        if last is None or isinstance(last, ex.Number):
+            return element
     if dummies(index):
         return element
     if index.is_random:
@@ -252,11 +268,18 @@ def leaves(node: Node) -> list[Any]:
 
 def is_local(statistic: Statistic) -> bool:
     """Whether the body is a function of the one element at its index, and of nothing else."""
-    found = leaves(statistic.body)
-    here = all(isinstance(leaf, sq.Element) and leaf.index == statistic.index for leaf in found)
+    single = len(statistic.body.mentions) == 1 and dummies(statistic.body) == {statistic.index}
     return (
-        here
-        and len(statistic.body.mentions) == 1
-        and not dummies(at(statistic, ex.ONE))
-        and (sum(part == statistic.index for part in walk(statistic.body)) == len(found))
+        single
+        and is_steady(statistic)
+        and all(e.index == statistic.index for e in leaves(statistic.body))
+    )
+
+
+def is_steady(statistic: Statistic) -> bool:
+    """Whether the body is the same function of the elements around each index."""
+    found = leaves(statistic.body)
+    uses = sum(part == statistic.index for part in walk(statistic.body))
+    return uses == len(found) and all(
+        isinstance(leaf, sq.Element) and split(leaf.index)[0] == statistic.index for leaf in found
     )

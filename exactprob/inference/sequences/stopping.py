@@ -10,6 +10,7 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.errors import Undecided, Undefined
+from exactprob.inference.sequences.causal import View
 from exactprob.inference.sequences.ceilings import CLOCK, is_time
 from exactprob.inference.sequences.equations import (
     Field,
@@ -47,14 +48,16 @@ class Edge:
     gains: tuple[Any, ...]
 
 
-def mean(setting: Setting, value: Expr, conditions: list[Proposition]) -> Weighed:
+def mean(
+    setting: Setting, value: Expr, conditions: list[Proposition], required: list[tuple[int, View]]
+) -> Weighed:
     """Times and sums in `value` are earned step by step, so no state has to hold them."""
     terms = polynomial(value, lambda part: is_time(part) or getattr(part, "method", "") == "sum")
     factors = list(dict.fromkeys(factor for product in terms for factor in product))
     rewards = tuple(
         Statistic(HERE, ex.ZERO, plus(f, -1), ex.ONE, "sum") if is_time(f) else f for f in factors
     )
-    question = Question(setting, ex.Tuple(tuple(terms.values())), conditions, rewards)  # type: ignore[arg-type]
+    question = Question(setting, ex.Tuple(tuple(terms.values())), conditions, required, rewards)  # type: ignore[arg-type]
     powers = [tuple(map(product.count, factors)) for product in terms]
     return _Chain(question, powers).weighed(spread=True)
 

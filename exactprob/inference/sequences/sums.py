@@ -12,15 +12,23 @@ from sympy.utilities.iterables import multiset_partitions
 from exactprob.algebra import deadline
 from exactprob.algebra.polynomials import tidy
 from exactprob.inference.sequences.elements import OneElement, is_exchangeable, segments
-from exactprob.inference.sequences.indices import dummies, length, split, whole
+from exactprob.inference.sequences.indices import dummies, length, whole
 from exactprob.inference.sequences.monomials import HIGHEST_DEGREE, polynomial
 from exactprob.inference.sequences.setting import Setting
-from exactprob.inference.sequences.statistics import HERE, Statistic, at, is_local, leaves, over
+from exactprob.inference.sequences.statistics import (
+    HERE,
+    Statistic,
+    at,
+    is_local,
+    is_steady,
+    leaves,
+    over,
+)
 from exactprob.laws.family import falling
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
-from exactprob.model.node import Expr, Node, Proposition, rewrite, walk
+from exactprob.model.node import Expr, Node, Proposition, rewrite
 from exactprob.model.processes import stock
 from exactprob.model.symbolic import to_sympy
 
@@ -156,17 +164,21 @@ def by_index(setting: Setting, value: Expr, of: Callable[[Expr], sympy.Expr]) ->
     ):
         return None
     found, size = leaves(value.body), length(value.low, value.high)
-    if (
-        value.high == ex.INFINITY
-        or size.mentions
-        or not all(isinstance(e, sq.Element) for e in found)
-    ):
+    if value.high == ex.INFINITY or size.mentions:
         return None
-    uses = sum(part == value.index for part in walk(value.body))
-    if uses == len(found) and all(split(leaf.index)[0] == value.index for leaf in found):
+    if is_steady(value):
         setting.needs.append(to_sympy(size) >= 0)
         return to_sympy(size) * of(at(value, value.low)) if size != ex.ZERO else sympy.S.Zero
     low, count = whole(value.low), whole(size)
-    if low is None or count is None or len(found) > 2:
+    if (
+        low is None
+        or count is None
+        or len(found) > 2
+        or any(
+            isinstance(leaf, Statistic)
+            and (leaf.method != "sum" or not dummies(leaf.body) - {leaf.index})
+            for leaf in found
+        )
+    ):
         return None
     return sympy.Add(*[of(at(value, ex.Number(index))) for index in range(low, low + count)])

@@ -12,12 +12,13 @@ from exactprob.errors import Inconsistent, InvalidVariable, Undecided, Undetermi
 from exactprob.inference.moments.system import is_evident
 from exactprob.inference.results import Premise
 from exactprob.inference.sequences.facts import Facts, states
+from exactprob.inference.sequences.statistics import is_observation
 from exactprob.laws import families
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import processes
 from exactprob.model import sequences as sq
-from exactprob.model.node import Node, walk
+from exactprob.model.node import Node
 from exactprob.model.scope import Declaration, did_you_mean
 from exactprob.model.statements import Follows, Table
 from exactprob.model.substitution import substitute
@@ -161,9 +162,16 @@ def _is_law(facts: Facts, row: Table, what: Any) -> Iterator[Requirement]:
 def require_known_words(facts: Facts, node: Node) -> None:
     """Refuse an attribute, a word or a state that a sequence does not have: it is a slip."""
     asked: dict[tuple[str, str | None], dict[Node, None]] = {}
-    for part in walk(node):
+    pending = [node]
+    while pending:
+        part: Any = pending.pop()
+        if is_observation(part) and part.relation == "=":
+            asked.setdefault((part.left.sequence.name, part.left.attribute), {})[part.right] = None
+            continue
+        pending += part.children
         if isinstance(part, sq.Element | sq.Slice):
             asked.setdefault((part.sequence.name, part.attribute), {})
+        _require_patterns(part)
         for subject, value in _equated(part):
             asked.setdefault((subject.sequence.name, subject.attribute), {})[value] = None
     for (name, attribute), words in asked.items():
@@ -193,6 +201,18 @@ def require_known_words(facts: Facts, node: Node) -> None:
                     raise _unknown(
                         facts, f"{name}.{attribute}" if attribute else name, word, values
                     )
+
+
+def _require_patterns(node: Node) -> None:
+    match node:
+        case ev.Compare("=" | "!=", sq.Summary(method="pattern"), pattern) if not pattern.mentions:
+            sizes: Any = ex.value_of(pattern)
+            whole = isinstance(sizes, tuple) and all(type(n) is int and n > 0 for n in sizes)
+            if not whole or list(sizes) != sorted(sizes, reverse=True):
+                raise InvalidVariable(
+                    "A pattern lists how often each value occurs, largest first, as in (3, 2).\n"
+                    "For all alike, write distinct() = 1."
+                )
 
 
 def _equated(node: Node) -> Iterator[tuple[Any, Node]]:
@@ -238,6 +258,13 @@ def _values(facts: Facts, name: str, part: int | None) -> list[Any]:
 def _unknown(facts: Facts, name: str, word: Any, values: list[Any]) -> InvalidVariable:
     show = facts.engine.show
     hint = did_you_mean(str(ex.value_of(word)), [v for v in values if isinstance(v, str)])
+    if isinstance(process := facts.processes.get(name, [None])[0], sq.Draws):
+        for k, attribute in enumerate(processes.attributes_of(process)):
+            hint = (
+                f" Did you mean {name}.{attribute}?"
+                if any(v[k] == ex.value_of(word) for v in values)
+                else hint
+            )
     listed = ", ".join(show(ex.literal(value)) for value in values[:13])
     return InvalidVariable(
         f"{name} has no value {show(word)}.{hint}\nIts values are {listed}{', ...' * (len(values) > 13)}."

@@ -1,0 +1,1 @@
+"""Working for repeated trials, urns and chains."""

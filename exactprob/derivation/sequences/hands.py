@@ -1,0 +1,194 @@
+"""Rules that count: hands by binomial coefficients, repeats, matches, and small sample spaces."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import combinations
+from typing import Any
+
+import sympy
+
+from exactprob.derivation.laws.joint import letter_for
+from exactprob.derivation.rule import Rewrite
+from exactprob.derivation.sequences.reading import Reading, by_element, choose, power, sequence_rule
+from exactprob.derivation.writing import minus, times
+from exactprob.inference.sequences.coincidences import is_matching
+from exactprob.inference.sequences.indices import length, plus, whole
+from exactprob.inference.sequences.statistics import Statistic, at, is_local, leaves
+from exactprob.laws.family import falling
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model import sequences as sq
+from exactprob.model.node import Expr
+from exactprob.model.symbolic import to_sympy
+from exactprob.model.terms import Probability
+
+_LONGEST_PRODUCT = 6
+_MOST_LISTED = 6**4
+
+
+def _factorial(number: Expr) -> Expr:
+    return ex.Apply("factorial", (number,))
+
+
+@sequence_rule("counting equally likely hands", on=Probability)
+def so_many_of_each(reading: Reading) -> Iterator[Rewrite]:
+    """Choose the items of each kind, and the rest from what is left."""
+    wanted: dict[Any, Expr] = {}
+    sizes = set()
+    for part in ev.conjuncts(reading.form):
+        match part:
+            case ev.Compare("=", Statistic(method="sum", body=ex.Indicator()) as count, k) if (
+                is_local(count) and not k.mentions
+            ):
+                wanted[vars(at(count, ex.ONE))["event"]] = k
+                sizes.add((count.low, count.high))
+            case _:
+                return
+    if len(sizes) != 1 or not reading.is_single or ex.INFINITY in (ends := sizes.pop()):
+        return
+    if not (reading.is_urn or reading.is_trials) or any(
+        reading.chance(ev.And(pair)) != 0 for pair in combinations(wanted, 2)
+    ):
+        return
+    size = length(*ends)
+    kinds = [(reading.chance(event), k) for event, k in wanted.items()]
+    rest = to_sympy(size) - sum(to_sympy(k) for _, k in kinds)
+    kinds += [(1 - sum(chance for chance, _ in kinds), reading.number(rest))] if rest != 0 else []
+    if reading.is_urn and reading.items is not None and not rest.is_negative:
+        ways = [choose(reading.number((chance * reading.items).factor()), k) for chance, k in kinds]
+        yield Rewrite(ex.Div(times(*ways), choose(reading.number(reading.items), size)), cost=0.3)
+    elif len(wanted) > 1 and not rest.is_negative:
+        orders = ex.Div(_factorial(size), times(*[_factorial(k) for _, k in kinds]))
+        chances = [power(reading.number(chance), k) for chance, k in kinds]
+        yield Rewrite(times(orders, *chances), rule="counting the orders")
+
+
+def _alike(reading: Reading, statistic: Statistic) -> tuple[Expr, Expr] | None:
+    """How many values the elements have, and how many items each, if that is the same for all."""
+    body, name = statistic.body, reading.name
+    if (
+        not isinstance(body, sq.Element)
+        or reading.items is None
+        or not (reading.is_urn or reading.is_trials)
+    ):
+        return None
+    if name not in reading.setting.rows:
+        return reading.number(reading.items), ex.ONE
+    tally: Counter[Any] = Counter()
+    for item, weight in reading.setting.rows[name][None].items():
+        tally[
+            item[reading.setting.attributes(name).index(body.attribute)] if body.attribute else item
+        ] += weight  # type: ignore[index]
+    return (
+        (ex.Number(len(tally)), reading.number(reading.items / len(tally)))
+        if len(set(tally.values())) == 1
+        else None
+    )
+
+
+@sequence_rule("counting equally likely hands", on=Probability)
+def with_a_pattern(reading: Reading) -> Iterator[Rewrite]:
+    """Choose the values that come so often, and then the items of each."""
+    match reading.form:
+        case ev.Compare("=", Statistic(method="pattern") as statistic, ex.Tuple() as pattern):
+            shape: Any = ex.value_of(pattern)
+        case ev.Compare("=", Statistic(method="distinct") as statistic, ex.ONE):
+            shape = (whole(length(statistic.low, statistic.high)),)
+        case _:
+            return
+    size, alike = length(statistic.low, statistic.high), _alike(reading, statistic)
+    if (
+        alike is None
+        or not all(type(n) is int for n in shape)
+        or ex.Number(sum(shape)) != size
+        or list(shape) != sorted(shape, reverse=True)
+    ):
+        return
+    (values, each), factors = alike, []
+    for alike_items, how_many in Counter(shape).items():
+        factors.append(choose(values, ex.Number(how_many)))
+        factors += (
+            [power(choose(each, ex.Number(alike_items)), ex.Number(how_many))]
+            if reading.is_urn
+            else []
+        )
+        values = plus(values, -how_many)
+    if reading.is_urn:
+        yield Rewrite(ex.Div(times(*factors), choose(reading.number(reading.items), size)))
+    else:
+        orders = ex.Div(_factorial(size), times(*[_factorial(ex.Number(n)) for n in shape]))
+        yield Rewrite(
+            times(*factors, orders, ex.Div(ex.ONE, ex.Pow(alike[0], size))),
+            rule="counting the orders",
+        )
+
+
+@sequence_rule("each must differ from those before", on=Probability)
+def all_different(reading: Reading) -> Iterator[Rewrite]:
+    """365/365 × 364/365 × ..."""
+    match reading.form:
+        case ev.Compare("=", Statistic(method="distinct") as distinct, size) if size == length(
+            distinct.low, distinct.high
+        ):
+            alike = _alike(reading, distinct)
+        case _:
+            return
+    if alike is None:
+        return
+    values, each = alike if reading.is_urn else (alike[0], ex.ONE)
+    items = reading.number(reading.items) if reading.is_urn else values
+    if 0 < (count := whole(size) or 0) <= _LONGEST_PRODUCT:
+        left = [reading.number(to_sympy(items) - k * to_sympy(each)) for k in range(count)]
+        yield Rewrite(
+            times(*[ex.divide(n, plus(items, -k * reading.is_urn)) for k, n in enumerate(left)])
+        )
+    elif not reading.is_urn:
+        k = letter_for("k", reading.known)
+        yield Rewrite(ex.Product(k, ex.ZERO, plus(size, -1), ex.Div(minus(values, k), values)))
+
+
+@sequence_rule("inclusion-exclusion over the places that match", on=Probability)
+def so_many_matches(reading: Reading) -> Iterator[Rewrite]:
+    """Choose the k places that match; the other n - k are a derangement."""
+    match reading.form, reading.process:
+        case ev.Compare("=", Statistic() as count, ex.Number(int(k))), sq.Draws() as draws:
+            size = whole(length(count.low, count.high))
+            if (
+                size is None
+                or size != reading.items
+                or not 0 <= k <= size
+                or not is_matching(reading.setting, draws, count)
+            ):
+                return
+            j = letter_for("j", reading.known)
+            none = ex.Sum(
+                j, ex.ZERO, ex.Number(size - k), ex.Div(ex.Pow(ex.Number(-1), j), _factorial(j))
+            )
+            yield Rewrite(times(ex.Div(ex.ONE, _factorial(ex.Number(k))), none) if k > 1 else none)
+
+
+@sequence_rule("listing the equally likely outcomes", on=Probability)
+def few_outcomes(reading: Reading) -> Iterator[Rewrite]:
+    """Where the elements in question have few outcomes, the favourable ones out of all."""
+    items, indices = reading.items, set[int]()
+    if by_element(ev.conjuncts(reading.subject)):
+        return
+    if not reading.is_single or items is None or not items.is_Integer or reading.subject.parameters:
+        return
+    for leaf in leaves(reading.form):
+        ends = (leaf.low, leaf.high) if isinstance(leaf, Statistic) else (leaf.index, leaf.index)
+        low, high = map(whole, ends)
+        if low is None or high is None or high - low > 10:
+            return
+        is_plain = isinstance(leaf, sq.Element) or is_local(leaf)
+        last = high if is_plain else whole(reading.setting.extent(reading.name)[1])
+        if last is None or last > low + 10:
+            return
+        indices.update(range(low if is_plain else 1, last + 1))
+    outcomes = falling(items, len(indices)) if reading.is_urn else items ** len(indices)
+    if len(indices) > 1 and outcomes <= _MOST_LISTED:
+        favourable = sympy.Integer(reading.value(reading.term) * outcomes)
+        after = ex.divide(reading.number(favourable), reading.number(outcomes))
+        yield Rewrite(
+            after, remark=f"{favourable} of {outcomes}", cost=2.5 if outcomes <= 36 else 6
+        )

@@ -1,0 +1,160 @@
+"""What a term asks of which sequences, arranged for the rules."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import sympy
+
+from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.rule import Rewrite, Rule
+from exactprob.derivation.writing import formula
+from exactprob.inference.sequences import Sequences
+from exactprob.inference.sequences.causal import only_element
+from exactprob.inference.sequences.elements import OneElement
+from exactprob.inference.sequences.setting import Setting
+from exactprob.inference.sequences.statistics import normalised
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model import sequences as sq
+from exactprob.model.node import Expr, Node, Proposition, rewrite
+from exactprob.model.processes import stock
+from exactprob.model.symbolic import to_sympy
+from exactprob.model.terms import Moment, MomentKind, Probability, Term, conditions
+
+
+class Reading:
+    """A term whose sequences each have one process under its conditions.
+
+    `inner` are its conditions on those sequences; it has no others but what picks the processes.
+    """
+
+    def __init__(self, term: Any, known: Knowledge, setting: Setting, inner: list[Proposition]):
+        self.term, self.known, self.setting, self.inner = term, known, setting, inner
+        self.name = min(setting.processes)
+        self.process = setting.processes[self.name]
+        self._outer = tuple(g for g in term.given if not known.names(g) & setting.processes.keys())
+        self._element = OneElement(setting)
+
+    @cached_property
+    def subject(self) -> Any:
+        """The event or the variable, with its definitions written out."""
+        term = self.term
+        return self.known.lowered(
+            term.event if isinstance(term, Probability) else term.arguments[0]
+        )
+
+    @cached_property
+    def form(self) -> Any:
+        """The subject, normalised."""
+        return normalised(self.subject, self.setting)
+
+    @property
+    def is_single(self) -> bool:
+        return len(self.setting.processes) == 1
+
+    @property
+    def is_trials(self) -> bool:
+        return all(map(self.setting.is_trials, self.setting.processes))
+
+    @property
+    def is_urn(self) -> bool:
+        return self.is_single and isinstance(self.process, sq.Draws) and not self.process.replace
+
+    @cached_property
+    def items(self) -> sympy.Expr | None:
+        """How many equally likely items there are to draw from."""
+        if isinstance(self.process, sq.Draws):
+            return to_sympy(stock(self.process))
+        if not isinstance(self.process, sq.Iid) or self.name not in self.setting.rows:
+            return self.setting.faces(self.name)
+        weights = list(self.setting.rows[self.name][None].values())
+        return sympy.Integer(len(weights)) if len(set(weights)) == 1 else None
+
+    def chance(self, event: Proposition) -> sympy.Expr:
+        """The probability that one element is like this."""
+        return self._element.solved(self._element.mean(ex.Indicator(moved(event, ex.ONE))))
+
+    def number(self, value: Any) -> Expr:
+        return formula(sympy.S(value), self.known.uses_decimals)
+
+    def value(self, term: Expr) -> sympy.Expr:
+        return self.known.engine.answer(term, self.known.among).value
+
+    def probability(self, event: Proposition, *given: Proposition) -> Probability:
+        """In the term's population, and given just what picks the processes and `given`."""
+        return Probability(event, given=conditions(*self._outer, *given), among=self.term.among)
+
+    def moment(self, kind: MomentKind, variable: Expr, *given: Proposition) -> Moment:
+        return Moment(
+            kind, (variable,), given=conditions(*self._outer, *given), among=self.term.among
+        )
+
+
+def moved(node: Node, index: Expr) -> Any:
+    """The same event or variable, of the element at another index."""
+    return rewrite(node, lambda p: replace(p, index=index) if isinstance(p, sq.Element) else None)
+
+
+def by_element(events: Iterable[Proposition]) -> dict[tuple[sq.Sequence, Expr], Proposition] | None:
+    """What the events say of each element, if each is about just one."""
+    found: dict[tuple[sq.Sequence, Expr], Proposition] = {}
+    for event in events:
+        if (element := only_element(event)) is None or element.index.mentions:
+            return None
+        place = element.sequence, element.index
+        found[place] = ev.all_of(found.get(place, ev.ALWAYS), event)
+    return found
+
+
+def choose(n: Expr, k: Expr) -> Expr:
+    return ex.Apply("binomial", (n, k))
+
+
+def power(base: Expr, exponent: Expr) -> Expr:
+    return base if exponent == ex.ONE else ex.Pow(base, exponent)
+
+
+def read(term: Term, known: Knowledge) -> Reading | None:
+    if not any(known.scope.names[name].kind == "sequence" for name in known.names(term)):
+        return None
+    assumed = [part for event in known.assumed(term) for part in ev.conjuncts(known.lowered(event))]
+    own = known.lowered(replace(term, given=(), among=None))
+    routes = known.engine.using(Sequences).routes(own, *assumed)
+    assert routes is not None
+    facts = routes.facts
+    inner = [event for event in assumed if facts.sequences(event)]
+    outer = set(assumed).difference(inner)
+    names = facts.lineage(sorted(facts.sequences(own).union(*map(facts.sequences, inner))))
+    fitting = {n: [p for p in facts.processes[n] if set(p.given) <= outer] for n in names}
+    if not all(fitting.values()) or outer != {
+        g for found in fitting.values() for g in found[0].given
+    }:
+        return None
+    processes = {name: replace(found[0], given=()) for name, found in fitting.items()}
+    sizes = frozenset[str]().union(
+        *[getattr(getattr(p, "size", None), "mentions", ()) for p in processes.values()]
+    )
+    mentioned = own.mentions.union(*[node.mentions for node in (*inner, *processes.values())])
+    if not mentioned <= sizes.union(names) or (sizes and not isinstance(term, Moment)):
+        return None
+    if len(set(map(facts.root, names))) > 1 and not facts.are_separate(names, frozenset()):
+        return None
+    return Reading(term, known, Setting(known.engine, processes), inner)
+
+
+Offer = Callable[[Reading], Iterable[Rewrite]]
+
+
+def sequence_rule(name: str, *, on: Any, conditional: bool = False) -> Callable[[Offer], Rule]:
+    """A rule that is given the Reading; one with conditions on the sequences if `conditional`."""
+
+    def made(offer: Offer) -> Rule:
+        def offers(term: Term, known: Knowledge) -> Iterable[Rewrite]:
+            reading = read(term, known)
+            return offer(reading) if reading and (conditional or not reading.inner) else ()
+
+        return Rule(name, on, offers)
+
+    return made

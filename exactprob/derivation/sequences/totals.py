@@ -1,0 +1,142 @@
+"""Rules for the means and variances of sums and counts: indicators, linearity and symmetry."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from exactprob.derivation.knowledge import MOST_CASES
+from exactprob.derivation.rule import Rewrite
+from exactprob.derivation.sequences.reading import Reading, moved, sequence_rule
+from exactprob.derivation.writing import minus, plus, scaled, squared, times, total
+from exactprob.inference.sequences import indices
+from exactprob.inference.sequences.coincidences import is_matching
+from exactprob.inference.sequences.statistics import Statistic, at, is_local, is_steady, leaves
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model import sequences as sq
+from exactprob.model.node import Expr
+from exactprob.model.terms import Moment, MomentKind
+
+
+def _sum(reading: Reading, kind: MomentKind) -> tuple[Statistic, Expr] | None:
+    """The sum that the term is this moment of, and its number of terms."""
+    found = reading.form
+    if reading.term.kind != kind or not isinstance(found, Statistic) or found.method != "sum":
+        return None
+    if (
+        found.high == ex.INFINITY
+        or not (reading.is_trials or reading.is_urn)
+        or leaves(found.high)
+        or found.low.mentions
+    ):
+        return None
+    return found, indices.length(found.low, found.high)
+
+
+def _mean(reading: Reading, variable: Expr) -> Expr:
+    if isinstance(variable, ex.Indicator):
+        return reading.probability(variable.event)
+    return reading.moment("E", variable)
+
+
+@sequence_rule("the mean is the sum over the size", on=Moment)
+def of_an_average(reading: Reading) -> Iterator[Rewrite]:
+    """E[S / n] = E[S] / n, and Var(S / n) = Var(S) / n^2."""
+    summary, kind = reading.subject, reading.term.kind
+    if isinstance(summary, sq.Summary) and summary.method == "mean" and kind in ("E", "Var"):
+        size = reading.form.denominator
+        if not size.mentions:
+            whole = reading.moment(kind, replace(summary, method="sum"))
+            yield Rewrite(ex.Div(whole, size if kind == "E" else squared(size)))
+
+
+@sequence_rule("linearity, with every term alike", on=Moment)
+def of_a_sum(reading: Reading) -> Iterator[Rewrite]:
+    """E[X_1 + ... + X_n] = n E[X_1]; for a count, each term is an indicator."""
+    if (found := _sum(reading, "E")) is None:
+        return
+    statistic, size = found
+    counts = isinstance(statistic.body, ex.Indicator)
+    name = "indicators and linearity" if counts else ""
+    matches = isinstance(reading.process, sq.Draws) and is_matching(
+        reading.setting, reading.process, statistic
+    )
+    if size.mentions:
+        if is_local(statistic) and reading.is_trials:
+            after = times(reading.moment("E", size), _mean(reading, at(statistic, ex.ONE)))
+            yield Rewrite(after, rule="conditioning on the number of terms")
+    elif is_steady(statistic) or matches:
+        yield Rewrite(
+            times(size, _mean(reading, at(statistic, statistic.low))), rule=name, cost=0.2
+        )
+    elif (indices.whole(size) or MOST_CASES + 1) <= MOST_CASES and all(
+        isinstance(e, sq.Element) for e in leaves(statistic.body)
+    ):
+        each = [
+            at(statistic, indices.plus(statistic.low, k)) for k in range(indices.whole(size) or 0)
+        ]
+        yield Rewrite(total(_mean(reading, term) for term in each), rule="indicators and linearity")
+
+
+@sequence_rule("variances of independent terms add", on=Moment)
+def spread_of_a_sum(reading: Reading) -> Iterator[Rewrite]:
+    """n Var(X_1); with a random n, plus Var(n) E[X_1]^2; without replacement, a little less."""
+    if (found := _sum(reading, "Var")) is None or not is_local(found[0]):
+        return
+    one, size = at(found[0], ex.ONE), found[1]
+    mean = _mean(reading, one)
+    spread = (
+        times(mean, minus(ex.ONE, mean))
+        if isinstance(one, ex.Indicator)
+        else reading.moment("Var", one)
+    )
+    if size.mentions and reading.is_trials:
+        within, between = (
+            times(reading.moment("E", size), spread),
+            times(reading.moment("Var", size), squared(mean)),
+        )
+        yield Rewrite(plus(within, between), rule="conditioning on the number of terms")
+    elif reading.is_trials:
+        yield Rewrite(times(size, spread))
+    elif reading.items is not None and reading.items != 1 and not size.mentions:
+        items = reading.number(reading.items)
+        correction = ex.Div(minus(items, size), minus(items, ex.ONE))
+        yield Rewrite(times(size, spread, correction), rule="the correction for a finite urn")
+
+
+@sequence_rule("indicators of single places and of pairs", on=Moment)
+def spread_of_matches(reading: Reading) -> Iterator[Rewrite]:
+    """Var(X) = n P(one matches) + n (n - 1) P(two match) - E[X]^2."""
+    found, draws = _sum(reading, "Var"), reading.process
+    if found and isinstance(draws, sq.Draws) and is_matching(reading.setting, draws, found[0]):
+        count, size = found
+        first, second = (vars(at(count, indices.plus(count.low, k)))["event"] for k in (0, 1))
+        singles = times(size, reading.probability(first))
+        pairs = times(size, indices.plus(size, -1), reading.probability(ev.And((first, second))))
+        yield Rewrite(minus(plus(singles, pairs), squared(singles)))
+
+
+@sequence_rule("splitting the sum of squares", on=Moment)
+def of_squared_deviations(reading: Reading) -> Iterator[Rewrite]:
+    """The squares about the average are those about the mean, less n (average - mean)^2."""
+    match reading.subject, _sum(reading, "E"):
+        case sq.Summary(
+            part, "sum", (sq.AtIndex(i, ex.Pow(ex.Add((element, ex.Neg(average))), two)),)
+        ), (_, size):
+            own = element == sq.Element(part.sequence, i, part.attribute) and two == ex.Number(2)
+            if own and average == sq.Summary(part, "mean") and not size.mentions:
+                one = reading.moment("Var", moved(element, ex.ONE))
+                yield Rewrite(minus(times(size, one), times(size, reading.moment("Var", average))))
+
+
+@sequence_rule("an indicator for each value", on=Moment)
+def of_distinct_values(reading: Reading) -> Iterator[Rewrite]:
+    """Each of m values turns up with probability 1 - (1 - 1/m)^n."""
+    match reading.term.kind, reading.form, reading.process:
+        case "E", Statistic(method="distinct") as distinct, sq.Iid() if reading.items is not None:
+            values, size = (
+                reading.number(reading.items),
+                indices.length(distinct.low, distinct.high),
+            )
+            missed = ex.Pow(minus(ex.ONE, ex.divide(ex.ONE, values)), size)
+            if distinct.high != ex.INFINITY and not size.mentions:
+                yield Rewrite(scaled(values, minus(ex.ONE, missed)))

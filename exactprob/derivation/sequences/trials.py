@@ -1,0 +1,202 @@
+"""Rules for single elements, and for events that ask something of each in turn."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from exactprob.derivation.knowledge import MOST_CASES
+from exactprob.derivation.laws.routes import under_law
+from exactprob.derivation.laws.spans import span_of
+from exactprob.derivation.rule import Rewrite
+from exactprob.derivation.sequences.reading import Reading, by_element, moved, power, sequence_rule
+from exactprob.derivation.writing import minus, scaled, times, total
+from exactprob.inference.sequences import Sequences, named
+from exactprob.inference.sequences.causal import only_element
+from exactprob.inference.sequences.extremes import combination_of
+from exactprob.inference.sequences.indices import length
+from exactprob.inference.sequences.statistics import Statistic, leaves
+from exactprob.laws import families
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model import sequences as sq
+from exactprob.model.node import Proposition
+from exactprob.model.outcomes import evaluator
+from exactprob.model.statements import Follows
+from exactprob.model.symbolic import to_sympy
+from exactprob.model.terms import Moment, Probability, Quantile, expectation
+
+
+@sequence_rule("equally likely items", on=Probability)
+def one_element(reading: Reading) -> Iterator[Rewrite]:
+    """The favourable items out of all, or what the law gives."""
+    element, process = only_element(reading.subject), reading.process
+    if element is None or element.index.mentions or not (reading.is_trials or reading.is_urn):
+        return
+    if reading.is_urn and element.index != ex.ONE:
+        first = reading.probability(moved(reading.subject, ex.ONE))
+        yield Rewrite(
+            first, rule="symmetry of the draws", remark="every position is like the first"
+        )
+    elif reading.items is not None:
+        favourable = (reading.chance(reading.subject) * reading.items).factor()
+        after = ex.divide(reading.number(favourable), reading.number(reading.items))
+        yield Rewrite(after, cost=0.3, inline=True)
+    elif isinstance(process, sq.Iid) and process.law.family in ("Bernoulli", "Categorical"):
+        happens = evaluator(reading.subject)
+        table = families.finite_table(process.law) or {}
+        chances = [chance for value, chance in table.items() if happens({element: value})]
+        yield Rewrite(total(chances), rule="the law of one trial", cost=0.3, inline=True)
+    elif isinstance(process, sq.Iid):
+        yield from under_law(reading.term, element, process.law, reading.known)
+
+
+@sequence_rule("the law of one trial", on=Moment)
+def moment_of_one(reading: Reading) -> Iterator[Rewrite]:
+    """From the law's formula, or as the sum of each value times its probability."""
+    element, process = only_element(reading.subject), reading.process
+    if element is None or element.index.mentions or not (reading.is_trials or reading.is_urn):
+        return
+    if isinstance(process, sq.Iid) and process.law.family == "Moments":
+        keyword = {"E": "mean", "Var": "variance", "SD": "sd"}.get(reading.term.kind)
+        stated: Any = dict(process.law.arguments).get(keyword or "")
+        if stated and reading.subject == element:
+            yield Rewrite(stated, cost=0.2, inline=True)
+        return
+    if isinstance(process, sq.Iid):
+        yield from under_law(reading.term, element, process.law, reading.known)
+    if reading.term.kind == "E" and reading.name in reading.setting.rows:
+        values = reading.known.engine.joint(
+            (reading.subject,), reading.known.lowered(reading.term.condition)
+        )
+        if len(values) <= MOST_CASES + 1:
+            yield Rewrite(
+                total(
+                    times(ex.literal(v), reading.number(p)) for (v,), p in sorted(values.items())
+                ),
+                cost=1.5,
+            )
+
+
+@sequence_rule("independent trials", on=Probability)
+def each_in_turn(reading: Reading) -> Iterator[Rewrite]:
+    """P(A_1, A_2) is P(A_1) P(A_2) for trials, and P(A_1) P(A_2 | A_1) for draws."""
+    events = list((by_element(ev.conjuncts(reading.subject)) or {}).values())
+    if not 2 <= len(events) <= MOST_CASES:
+        return
+    if reading.is_trials:
+        yield Rewrite(times(*map(reading.probability, events)))
+    elif reading.is_urn:
+        factors = [reading.probability(event, *events[:k]) for k, event in enumerate(events)]
+        yield Rewrite(times(*factors), rule="one draw after another")
+        if len(events) == 2 and _overlap(reading, *events) is None:
+            element: Any = only_element(events[0])
+            alike = moved(events[1], element.index)
+            cases = [
+                ev.all_of(events[0], side, events[1]) for side in (alike, ev.complement(alike))
+            ]
+            yield Rewrite(total(map(reading.probability, cases)), rule="cases for the first draw")
+
+
+def _overlap(reading: Reading, drawn: Proposition, wanted: Proposition) -> int | None:
+    """1 if an item like `drawn` is always like `wanted`, and 0 if it never is."""
+    both = reading.chance(ev.all_of(drawn, wanted))
+    return 0 if both == 0 else 1 if both == reading.chance(drawn) else None
+
+
+@sequence_rule("what is left in the urn", on=Probability, conditional=True)
+def given_other_draws(reading: Reading) -> Iterator[Rewrite]:
+    """The favourable items that remain, out of all that remain."""
+    asked, seen = by_element([reading.subject]), by_element(reading.inner)
+    if not (asked and seen) or asked.keys() & seen.keys():
+        return
+    if reading.is_trials:
+        yield Rewrite(reading.probability(reading.subject), rule="independent trials")
+    elif reading.is_urn and reading.items is not None:
+        taken = [_overlap(reading, event, reading.subject) for event in seen.values()]
+        if None not in taken:
+            left = (reading.chance(reading.subject) * reading.items).factor() - sum(
+                filter(None, taken)
+            )
+            after = ex.divide(reading.number(left), reading.number(reading.items - len(taken)))
+            yield Rewrite(after, cost=0.4, inline=True)
+
+
+@sequence_rule("the opposite event", on=Probability, conditional=True)
+def at_least_one(reading: Reading) -> Iterator[Rewrite]:
+    """P(at least one) = 1 - P(none), and P(a repeat) = 1 - P(all differ)."""
+    match reading.form:
+        case ev.Compare(">=", Statistic(method="sum", body=ex.Indicator()), ex.ONE) | ev.Compare(
+            ">" | "!=", Statistic(method="sum", body=ex.Indicator()), ex.ZERO
+        ):
+            edge: ex.Expr = ex.ZERO
+        case ev.Compare("<" | "!=", Statistic(method="distinct") as distinct, edge):
+            if edge != length(distinct.low, distinct.high):
+                return
+        case _:
+            return
+    written = reading.term.event if isinstance(reading.term.event, ev.Compare) else reading.subject
+    yield Rewrite(
+        minus(ex.ONE, replace(reading.term, event=ev.Compare("=", written.left, edge))), cost=0.3
+    )
+
+
+@sequence_rule("independent trials", on=Probability)
+def every_trial(reading: Reading) -> Iterator[Rewrite]:
+    """That all n trials are of some kind has the nth power of one trial's probability."""
+    found = set(leaves(reading.form))
+    if len(found) != 1 or not reading.is_trials or not isinstance(each := found.pop(), Statistic):
+        return
+    local = all(isinstance(e, sq.Element) and e.index == each.index for e in leaves(each.body))
+    combination = combination_of(reading.form) if local and each.high != ex.INFINITY else None
+    if not combination or each.high.mentions or (each.method == "sum" and len(combination) > 1):
+        return
+    terms = []
+    for events, scale in sorted(combination.items(), key=lambda item: -item[1]):
+        one = reading.probability(ev.all_of(*sorted(events, key=repr)))
+        terms.append(
+            scaled(ex.Number(scale), power(one, length(each.low, each.high)) if events else ex.ONE)
+        )
+    every = {
+        "max": "the largest is below a level just when all are",
+        "min": "the smallest is above a level just when all are",
+    }
+    yield Rewrite(
+        total(terms), remark=every.get(each.method, ""), cost=0.1 if len(terms) == 1 else 1
+    )
+
+
+@sequence_rule("the law's formula", on=Probability | Moment | Quantile)
+def named_law(reading: Reading) -> Iterator[Rewrite]:
+    """A count is Binomial or Hypergeometric, a wait is Geometric, a sum may stay in its family."""
+    term, known = reading.term, reading.known
+    if isinstance(term, Probability):
+        span = span_of(term.event)
+        variable = span and span.variable
+    else:
+        variable = term.variable if isinstance(term, Quantile) else term.arguments[0]
+    summary = variable and known.lowered(variable)
+    if (
+        not isinstance(summary, sq.Summary)
+        or term.given
+        or (isinstance(term, Moment) and summary.method in ("sum", "mean"))
+    ):
+        return
+    if (
+        isinstance(term, Probability)
+        and reading.is_trials
+        and len(combination_of(reading.form) or ()) == 1
+    ):
+        return
+    routes: Any = known.engine.using(Sequences).routes(summary)
+    stand_ins = named.stand_ins(routes.facts, expectation(summary))
+    laws = [s for s in stand_ins.statements if isinstance(s, Follows)] if stand_ins else []
+    if stand_ins is None or len(laws) != 1 or laws[0].law.mentions:
+        return
+    law, stands = laws[0].law, stand_ins.node.arguments[0]
+    if stands != laws[0].variable:
+        if not (isinstance(stands, ex.Div) and stands.numerator == laws[0].variable):
+            return
+        member = families.member(law).affine(1 / to_sympy(stands.denominator), 0)
+        law = member and families.law_of(member)
+    if law:
+        yield from under_law(term, variable, law, known)

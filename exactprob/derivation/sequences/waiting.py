@@ -1,0 +1,178 @@
+"""Rules for waiting times of independent trials: first steps, tails and stages."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from exactprob.derivation.knowledge import MOST_CASES
+from exactprob.derivation.laws.joint import letter_for
+from exactprob.derivation.rule import Rewrite
+from exactprob.derivation.sequences.reading import Reading, power, sequence_rule
+from exactprob.derivation.steps import SOLVING
+from exactprob.derivation.writing import minus, plus, squared, times, total
+from exactprob.inference.sequences.statistics import Statistic, at, is_local
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model import sequences as sq
+from exactprob.model.node import Expr
+from exactprob.model.terms import Moment, Probability
+
+FIRST_TRIALS = "conditioning on the next trial"
+
+
+def _is_open_ended(reading: Reading, wait: Any) -> bool:
+    whole = isinstance(wait, sq.Summary) and wait.of.low is None and wait.of.high is None
+    return (
+        whole
+        and reading.is_single
+        and reading.is_trials
+        and reading.setting.extent(reading.name)[1] is None
+    )
+
+
+@sequence_rule(SOLVING, on=Probability)
+def taking_turns(reading: Reading) -> Iterator[Rewrite]:
+    """A player wins in the first round, or everyone fails and the game starts afresh."""
+    match reading.form:
+        case ev.Compare(
+            "=",
+            ex.Apply("mod", (Statistic(method="first") as wait, ex.Number(int(players)))),
+            ex.Number(int(turn)),
+        ):
+            if not (
+                _is_open_ended(reading, reading.subject.left.arguments[0])
+                and is_local(wait)
+                and 0 <= turn < players
+            ):
+                return
+            hit = reading.chance(vars(at(wait, ex.ONE))["event"])
+            miss, before = reading.number(1 - hit), (turn - 1) % players
+            wins = times(*[power(miss, ex.Number(before))] * (before > 0), reading.number(hit))
+            again = times(power(miss, ex.Number(players)), reading.term)
+            equation = (
+                reading.term,
+                Rewrite(plus(wins, again), rule="a round without success starts the game afresh"),
+            )
+            yield Rewrite(
+                reading.number(reading.value(reading.term)), equations=(equation,), cost=2
+            )
+
+
+@sequence_rule(SOLVING, on=Moment)
+def for_a_run(reading: Reading) -> Iterator[Rewrite]:
+    """One equation for each length of the run that the first trials may have made."""
+    wait = reading.subject
+    if (
+        reading.term.kind != "E"
+        or not _is_open_ended(reading, wait)
+        or wait.method != "waiting_time"
+    ):
+        return
+    run = wait.arguments
+    if len(run) > 6 or reading.name not in reading.setting.rows:
+        return
+
+    def starts(k: int, value: Expr) -> ev.Compare:
+        return ev.Compare("=", sq.Element(wait.of.sequence, ex.Number(k), wait.of.attribute), value)
+
+    def mean(made: int) -> Expr:
+        return replace(
+            reading.term,
+            given=(*reading.term.given, *[starts(k, v) for k, v in enumerate(run[:made], 1)]),
+        )
+
+    equations = []
+    for made in range(len(run)):
+        chances = {
+            _kept(run, (*run[:made], v)): reading.chance(starts(1, v))
+            for v in run
+            if _kept(run, (*run[:made], v))
+        }
+        chances[0] = 1 - sum(chances.values())
+        terms = []
+        for kept, chance in sorted(chances.items(), reverse=True):
+            wasted = [ex.Number(made + 1 - kept)] if kept <= made else []
+            after = ex.Number(kept) if kept == len(run) else plus(*wasted, mean(kept))
+            terms += [times(reading.number(chance), after)] if chance != 0 else []
+        equations.append((mean(made), Rewrite(total(terms), rule=FIRST_TRIALS)))
+    yield Rewrite(
+        reading.number(reading.value(reading.term)), equations=tuple(equations), cost=len(run) + 1
+    )
+
+
+def _kept(run: tuple[Any, ...], seen: tuple[Any, ...]) -> int:
+    """The longest start of the run with which `seen` ends."""
+    return next(k for k in range(len(seen), -1, -1) if seen[len(seen) - k :] == run[:k])
+
+
+def _distinct_so_far(reading: Reading, wait: Any) -> tuple[str, Expr, sq.Summary] | None:
+    """For first(i: X[:i].distinct() < ...): the relation, its right side, and its left."""
+    match wait:
+        case sq.Summary(
+            _,
+            "first",
+            (sq.AtIndex(i, ev.Compare(relation, sq.Summary(part, "distinct") as seen, right)),),
+        ):
+            if _is_open_ended(reading, wait) and part.low is None and part.high == i:
+                return relation, ex.Dummy("") if right == i else right, seen
+    return None
+
+
+@sequence_rule("no repeat so far", on=Probability)
+def still_waiting(reading: Reading) -> Iterator[Rewrite]:
+    """The first repeat comes after trial k just when the first k all differ."""
+    match reading.subject:
+        case ev.Compare(">" | ">=" | "<" | "<=" as relation, wait, ex.Number(int(edge))):
+            found, trials = _distinct_so_far(reading, wait), edge - (relation in (">=", "<"))
+            if found and found[:2] == ("<", ex.Dummy("")) and trials > 0:
+                seen = replace(found[2], of=replace(found[2].of, high=ex.Number(trials)))
+                differ = reading.probability(ev.Compare("=", seen, ex.Number(trials)))
+                yield Rewrite(
+                    differ if ">" in relation else minus(ex.ONE, differ), cost=0.5, inline=True
+                )
+
+
+@sequence_rule("adding the tail probabilities", on=Moment)
+def until_a_repeat(reading: Reading) -> Iterator[Rewrite]:
+    """E[T] = P(T > 0) + P(T > 1) + ..., of which the first two are 1."""
+    found, values = _distinct_so_far(reading, reading.subject), reading.items
+    if (
+        reading.term.kind == "E"
+        and found
+        and found[:2] == ("<", ex.Dummy(""))
+        and isinstance(reading.process, sq.Iid)
+    ):
+        if values is not None and values.is_Integer and values <= MOST_CASES:
+            tails = [
+                ev.Compare(">", reading.term.arguments[0], ex.Number(k))
+                for k in range(2, values + 1)
+            ]
+            yield Rewrite(plus(ex.ONE, ex.ONE, *map(reading.probability, tails)))
+
+
+@sequence_rule("a geometric wait for each new value", on=Moment)
+def collecting(reading: Reading) -> Iterator[Rewrite]:
+    """With k of m values seen, a new one comes with probability (m - k) / m."""
+    found = _distinct_so_far(reading, reading.subject)
+    if (
+        not found
+        or found[0] not in ("=", ">=")
+        or reading.items is None
+        or not isinstance(reading.process, sq.Iid)
+    ):
+        return
+    values, wanted = reading.number(reading.items), ex.value_of(found[1])
+    if (
+        not isinstance(wanted, int)
+        or reading.term.kind not in ("E", "Var")
+        or not 0 < wanted <= reading.items
+    ):
+        return
+    k = letter_for("k", reading.known)
+    left = minus(values, k)
+    stage = (
+        ex.Div(values, left)
+        if reading.term.kind == "E"
+        else ex.Div(times(values, k), squared(left))
+    )
+    yield Rewrite(ex.Sum(k, ex.ZERO, ex.Number(wanted - 1), stage))
