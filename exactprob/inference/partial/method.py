@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import sympy
@@ -19,7 +20,7 @@ from exactprob.inference.partial.question import Question, conjuncts, read
 from exactprob.inference.results import Answer, Conditions, Decision, Extent, Premise, Witness
 from exactprob.model.node import Expr, Node, Proposition, walk
 from exactprob.model.statements import Structure
-from exactprob.model.terms import Term
+from exactprob.model.terms import Given, Term
 
 if TYPE_CHECKING:
     from exactprob.inference.engine import Engine
@@ -98,14 +99,16 @@ class PartialFacts(Method):
             return None
         return Extent(answer.value, answer.value, (), (), answer.conditions)
 
-    def explained(self, expr: Expr) -> Undetermined | None:
+    def explained(self, expr: Expr, within: Given = ()) -> Undetermined | None:
         from exactprob.inference.partial.missing import missing, own_terms
 
         if (question := self._open.get(expr)) is None or question.spread is None:
             return None
         spread = _within(_BOUNDS_SECONDS, question.bounded) or question.spread
         advice = _within(_ADVICE_SECONDS, lambda: missing(question.problem, expr, spread))
-        return wording.undetermined(question.problem, expr, spread, advice or own_terms(expr))
+        nodes: Sequence[Any] = advice or own_terms(expr)
+        inside = [replace(n, given=tuple(c for c in n.given if c not in within)) for n in nodes]
+        return wording.undetermined(question.problem, expr, spread, inside)
 
     def decide(self, claim: Proposition) -> Decision | None:
         return self._about(claim, lambda problem: _decision(problem, claim))

@@ -14,7 +14,7 @@ from exactprob.inference.partial.masses import related
 from exactprob.inference.partial.problem import Problem
 from exactprob.model import events as ev
 from exactprob.model.node import Expr, Node, Proposition, outermost
-from exactprob.model.statements import Independent, Partition, Possible
+from exactprob.model.statements import Independent, Partition
 from exactprob.model.terms import Conditional, Probability, Term, conditions, probability
 
 _MOST_FACTS = 4
@@ -96,9 +96,8 @@ def _restates(problem: Problem, term: Term, expr: Expr) -> bool:
 
 def _population(problem: Problem, expr: Expr) -> tuple[Proposition, ...]:
     """The conditions of the population in which the question was asked."""
-    stated = {c for f in problem.facts if isinstance(f, Possible) for c in ev.conjuncts(f.event)}
     first = next(outermost(expr, Term))
-    return tuple(c for c in ev.conjuncts(first.condition) if c in stated)
+    return tuple(c for c in ev.conjuncts(first.condition) if c in problem.populations)
 
 
 def _independences(problem: Problem, expr: Expr) -> Iterator[list[Independent]]:

@@ -90,6 +90,12 @@ class Problem:
         return {name for node in (*self.facts, *self.asked, *values) for name in node.parameters}
 
     @cached_property
+    def populations(self) -> set[Proposition]:
+        """The conditions by which populations were marked out."""
+        events = [fact.event for fact in self.facts if isinstance(fact, st.Possible)]
+        return {condition for event in events for condition in ev.conjuncts(event)}
+
+    @cached_property
     def context(self) -> list[Any]:
         """What is known of the parameters here, and of those that are tied to them."""
         symbols = set(map(sympy.Symbol, self.parameters))

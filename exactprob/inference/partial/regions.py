@@ -104,13 +104,19 @@ def ranges_of(engine: Engine, used: dict[str, Usage]) -> tuple[Ranges, list[str]
         elif values is None:
             endless.append(name)
             some = usage.representatives(usage.every_region(), name)
-            words = any(isinstance(value, str) for value in some)
-            ranges[name] = tuple(
-                dict.fromkeys([*some, *usage.constants, *[0, 1, -1] * (not words)])
-            )
+            far = () if any(isinstance(value, str) for value in some) else _far(engine, name)
+            ranges[name] = tuple(dict.fromkeys([*some, *usage.constants, *far]))
         else:
             ranges[name] = values
     return ranges, endless
+
+
+def _far(engine: Engine, name: str) -> tuple[int, ...]:
+    """Small values, and some large enough for any mean that the facts are likely to state."""
+    parts = [part for premise in engine.about([name]) for part in walk(premise.statement)]
+    largest = max((abs(part.value) for part in parts if isinstance(part, ex.Number)), default=1)
+    reach = 10 * math.ceil(largest)
+    return 0, 1, -1, reach, -reach
 
 
 def _operands(test: Proposition) -> tuple[Node, ...]:

@@ -1,6 +1,7 @@
 """What is said of a quantity that is undetermined or undefined, and of a claim's status."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import sympy
@@ -90,12 +91,22 @@ def undetermined(
             _unlinked(problem, advice[0]),
             f"If they are independent, add: {_listed(missing)}",
         ]
-    elif list(advice) == [expr]:
+    elif len(advice) == 1 and _is_same(problem, advice[0], expr):
         lines.append("No simpler fact was found that would settle it: state it, or use its bounds.")
     elif advice:
         values = "the value" if len(advice) == 1 else "the values"
         lines.append(f"To settle it, state {values} of {_listed([*map(show, advice)])}.")
     return Undetermined("\n".join(lines), bounds=spread.extent, missing=missing)
+
+
+def _is_same(problem: Problem, advice: Node, expr: Expr) -> bool:
+    """Advice leaves out the conditions of the population in which the question was asked."""
+    if not (isinstance(advice, Term) and isinstance(expr, Term)):
+        return False
+    return (
+        replace(advice, given=expr.given) == expr
+        and {*advice.given} ^ {*expr.given} <= problem.populations
+    )
 
 
 def _allowed(problem: Problem, spread: Spread) -> str:

@@ -157,3 +157,8 @@ def test_numbers_alone_do_not_load_z3():
         "sys.exit(2)"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_a_mean_and_a_probability_of_a_variable_with_no_range_fit_together():
+    population = given("E[X] = 200; P(A) = 0.5; P(X > 1 | A) = 0.3")
+    assert population.E("X") == 200
