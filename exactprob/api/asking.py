@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, Self
 
 import sympy
 
+from exactprob.algebra.caching import cached_property
 from exactprob.api import worlds
 from exactprob.api.handles import Statement
 from exactprob.api.reading import Reading

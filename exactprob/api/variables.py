@@ -15,9 +15,14 @@ def flattened(things: Iterable[object]) -> list[object]:
     """The arguments, with any list or generator among them opened."""
     found: list[object] = []
     for thing in things:
-        opens = isinstance(thing, Iterable) and not isinstance(thing, str | Handle | Mapping)
-        found += flattened(thing) if opens else [thing]  # type: ignore[arg-type]
+        found += flattened(thing) if _opens(thing) else [thing]  # type: ignore[arg-type]
     return found
+
+
+def _opens(thing: object) -> bool:
+    if isinstance(thing, str | Handle) or not hasattr(thing, "__iter__"):
+        return False
+    return isinstance(thing, list | tuple) or not isinstance(thing, Mapping)
 
 
 def _names(names: str | Iterable[str]) -> list[str]:

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, TypeVar
 
 import sympy
 
 from exactprob import printing
 from exactprob.algebra import deadline
+from exactprob.algebra.caching import cached_property
 from exactprob.errors import Undecided, Undetermined
 from exactprob.inference import arithmetic, consistency, each_value, methods, validity
 from exactprob.inference.finite import ranges

@@ -1,13 +1,13 @@
 """The values that the parameters may take, and those that the facts fix."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
 from typing import Any
 
 import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.boxes import Span, as_span, span_conditions
+from exactprob.algebra.caching import cached_property
 from exactprob.algebra.reals import find_point, holds
 from exactprob.errors import InvalidVariable, Undecided
 from exactprob.inference.results import Conditions

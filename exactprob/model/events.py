@@ -1,11 +1,10 @@
 """Nodes that hold or do not. The same connectives join events and join statements."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal
 
 from exactprob.model.expressions import RandomName
-from exactprob.model.node import Expr, Node, Proposition
+from exactprob.model.node import Expr, Node, Proposition, node_class
 
 Relation = Literal["=", "!=", "<", "<=", ">", ">="]
 
@@ -17,12 +16,11 @@ MIRRORED: dict[Relation, Relation] = {
 }  # fmt: skip
 
 
-@dataclass(frozen=True)
 class Event(RandomName, Proposition):
     """A named event."""
 
 
-@dataclass(frozen=True)
+@node_class
 class Compare(Proposition):
     """`0 < X < 1` is the And of two of these."""
 
@@ -31,12 +29,12 @@ class Compare(Proposition):
     right: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Values(Node):
     items: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class Integers(Node):
     """The whole numbers from `low` to `high`, either of which may be infinite."""
 
@@ -44,7 +42,7 @@ class Integers(Node):
     high: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Interval(Node):
     low: Expr
     high: Expr
@@ -52,7 +50,7 @@ class Interval(Node):
     includes_high: bool = True
 
 
-@dataclass(frozen=True)
+@node_class
 class RangeOf(Node):
     """The values that a variable takes."""
 
@@ -62,28 +60,28 @@ class RangeOf(Node):
 Set = Values | Integers | Interval | RangeOf
 
 
-@dataclass(frozen=True)
+@node_class
 class Member(Proposition):
     element: Expr
     of: Set
 
 
-@dataclass(frozen=True)
+@node_class
 class Not(Proposition):
     operand: Proposition
 
 
-@dataclass(frozen=True)
+@node_class
 class And(Proposition):
     parts: tuple[Proposition, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class Or(Proposition):
     parts: tuple[Proposition, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class AtLeast(Proposition):
     count: int
     parts: tuple[Proposition, ...]

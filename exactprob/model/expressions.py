@@ -4,19 +4,19 @@ Build arithmetic with `add`, `negate`, `multiply` and `divide`. They give each e
 form that printing and reading back reproduce, and never simplify it.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from fractions import Fraction
-from functools import cached_property
 from typing import Literal, TypeAlias
 
+from exactprob.algebra.caching import cached_property
 from exactprob.algebra.numbers import Exact, digits, reduced
-from exactprob.model.node import Expr, Node, Proposition
+from exactprob.model.node import Expr, Node, Proposition, node_class
 
 Value: TypeAlias = "int | Fraction | str | tuple[Value, ...] | Expr"
 """What a variable takes. It is an Expr only where it is symbolic or irrational."""
 
 
-@dataclass(frozen=True)
+@node_class
 class Number(Expr):
     """`written` is its plain spelling, such as "0.180", "18%" or "2/4"; equality ignores it."""
 
@@ -28,19 +28,19 @@ class Number(Expr):
     is_random = False
 
 
-@dataclass(frozen=True)
+@node_class
 class Label(Expr):
     """A value that is not a number."""
 
     text: str
 
 
-@dataclass(frozen=True)
+@node_class
 class Constant(Expr):
     name: Literal["e", "pi", "oo"]
 
 
-@dataclass(frozen=True)
+@node_class
 class Parameter(Expr):
     name: str
 
@@ -49,14 +49,14 @@ class Parameter(Expr):
         return frozenset([self.name])
 
 
-@dataclass(frozen=True)
+@node_class
 class Dummy(Expr):
     """A name bound by a sum, an integral, a formula or "for all"."""
 
     name: str
 
 
-@dataclass(frozen=True)
+@node_class
 class RandomName(Node):
     name: str
 
@@ -69,12 +69,11 @@ class RandomName(Node):
         return frozenset([self.name])
 
 
-@dataclass(frozen=True)
 class Variable(RandomName, Expr):
     """A random variable. Its range, labels or definition are in the scope."""
 
 
-@dataclass(frozen=True)
+@node_class
 class Subscripted(Expr, Proposition):
     """B_i under a sum over i: it becomes the name B_1 when 1 is put for i."""
 
@@ -82,41 +81,41 @@ class Subscripted(Expr, Proposition):
     index: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Tuple(Expr):
     items: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class Add(Expr):
     """a - b is Add((a, negate(b)))."""
 
     terms: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class Neg(Expr):
     operand: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Mul(Expr):
     factors: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class Div(Expr):
     numerator: Expr
     denominator: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Pow(Expr):
     base: Expr
     exponent: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Apply(Expr):
     """A function named in `symbolic.FUNCTIONS`."""
 
@@ -124,19 +123,19 @@ class Apply(Expr):
     arguments: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class Indicator(Expr):
     event: Proposition
 
 
-@dataclass(frozen=True)
+@node_class
 class Cases(Expr):
     """A value for each event. It is a variable only where exactly one of them happens."""
 
     branches: tuple[tuple[Expr, Proposition], ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class Binder(Expr):
     """An operation on `body` as `index` runs from `low` to `high`."""
 
@@ -146,27 +145,23 @@ class Binder(Expr):
     body: Expr
 
 
-@dataclass(frozen=True)
 class Sum(Binder):
     pass
 
 
-@dataclass(frozen=True)
 class Product(Binder):
     pass
 
 
-@dataclass(frozen=True)
 class Integral(Binder):
     pass
 
 
-@dataclass(frozen=True)
 class Between(Binder):
     """An antiderivative between its limits: body(high) - body(low)."""
 
 
-@dataclass(frozen=True)
+@node_class
 class Limit(Expr):
     index: Dummy
     towards: Expr

@@ -66,6 +66,8 @@ class Arguments:
         if isinstance(thing, Handle):
             self.declare(thing._declarations)
             return thing._node
+        if type(thing) is int or type(thing) is Fraction:
+            return ex.Number(numbers.reduced(thing))
         if isinstance(thing, Node):
             return thing
         if isinstance(thing, str):
@@ -92,6 +94,8 @@ class Arguments:
         """One of a variable's values: text is a label, and True and False are 1 and 0."""
         if isinstance(thing, str):
             return ex.Label(str(thing))
+        if type(thing) is int:
+            return ex.Number(thing)
         return ex.Number(int(bool(thing))) if _is_truth(thing) else self.expr(thing)
 
     def proposition(self, thing: object) -> Proposition:
@@ -128,8 +132,6 @@ def _is_truth(thing: object) -> bool:
 
 
 def _number(thing: Any) -> Expr:
-    if type(thing) is int:
-        return ex.Number(thing)
     if _is_truth(thing):
         raise Misuse(
             f"Got a plain {thing} where an event, a fact or a number belongs: Python worked out "

@@ -33,6 +33,8 @@ def canonical(name: str) -> str:
     >>> canonical(r"\overline{\Pi}"), canonical("Π̄"), canonical("B_{12}"), canonical("σ₁")
     ('Pi_bar', 'Pi_bar', 'B_12', 'sigma_1')
     """
+    if name.isascii() and name.isidentifier():
+        return name
     name = " ".join(name.split())
     name = re.sub("[₀-₉]+", lambda m: "_" + m[0].translate(_SUBSCRIPT_DIGITS), name)
     name = re.sub(r"\\(?:text|mathrm|mathit|textrm)\{([^{}]*)\}", r"\1", name)

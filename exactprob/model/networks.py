@@ -5,12 +5,12 @@ import itertools
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import TypeVar
 
+from exactprob.algebra.caching import cached_property
 from exactprob.model.events import Compare
 from exactprob.model.expressions import Value, Variable, literal
-from exactprob.model.node import Expr, Node
+from exactprob.model.node import Expr, Node, node_class
 from exactprob.model.statements import Follows, Law, Structure, Table
 
 T = TypeVar("T")
@@ -48,7 +48,7 @@ class Grid:
         return Grid(self.ranges, kept, self.denominator)
 
 
-@dataclass(frozen=True)
+@node_class
 class ConditionalTable(Structure):
     """The law of `variable` at each combination of values of its `parents`."""
 

@@ -1,16 +1,51 @@
 """The base of all nodes, and the ways to walk and rebuild a tree of them."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, TypeVar
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, dataclass_transform
+
+from exactprob.algebra.caching import cached_property
+
+N = TypeVar("N", bound="Node")
 
 _NONE: frozenset[str] = frozenset()
 
 
-@dataclass(frozen=True)
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def node_class(cls: type[N]) -> type[N]:
+    """Marks a node that adds fields: a frozen dataclass with Node's equality, hash and repr."""
+    cls = dataclass(frozen=True, eq=False, repr=False)(cls)
+    cls._compared = attrgetter(*[each.name for each in fields(cls) if each.compare])
+    return cls
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Node:
     """Frozen data with ordinary equality. A field holds nodes, plain data, or tuples of those."""
+
+    if TYPE_CHECKING:
+        _compared: ClassVar[Any]
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not type(self):
+            return False if isinstance(other, Node) else NotImplemented
+        return self is other or bool(self._compared(self) == self._compared(other))
+
+    def __hash__(self) -> int:
+        """It is kept, as a tree would otherwise be hashed again at each of its levels."""
+        known: int | None = self.__dict__.get("_hash")
+        if known is None:
+            known = self.__dict__["_hash"] = hash((self._compared(self),))
+        return known
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The fields alone, since a hash differs from one process to the next."""
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+    def __repr__(self) -> str:
+        listed = ", ".join(f"{name}={value!r}" for name, value in self.__getstate__().items())
+        return f"{type(self).__name__}({listed})"
 
     @cached_property
     def children(self) -> tuple["Node", ...]:
@@ -34,24 +69,19 @@ class Node:
         return any(child.is_random for child in self.children)
 
 
-@dataclass(frozen=True)
 class Expr(Node):
     """Has a value: a number, a parameter, a variable, a term, or arithmetic of those."""
 
 
-@dataclass(frozen=True)
 class Proposition(Node):
     """Holds or does not: an event if it is random, and otherwise a statement."""
 
 
-@dataclass(frozen=True)
+@node_class
 class Unread(Expr, Proposition):
     """Text given in Python, which is read once a population supplies the names."""
 
     text: str
-
-
-N = TypeVar("N", bound=Node)
 
 
 def _gather(items: Any, found: list[Node]) -> None:

@@ -9,7 +9,7 @@ from exactprob.errors import InvalidVariable
 from exactprob.model.events import Event
 from exactprob.model.expressions import Parameter, Subscripted, Value, Variable
 from exactprob.model.names import canonical
-from exactprob.model.node import Node, Proposition
+from exactprob.model.node import Node, Proposition, node_class
 from exactprob.model.sequences import Sequence
 from exactprob.model.terms import Among
 
@@ -21,7 +21,7 @@ NODE_OF_KIND: dict[Kind, type[Event | Variable | Parameter | Sequence]] = {
 _KIND_OF_NODE: dict[type, Kind] = {node: kind for kind, node in NODE_OF_KIND.items()}
 
 
-@dataclass(frozen=True)
+@node_class
 class Declaration(Proposition):
     """What is known of a name before any fact: `X in {0, 1}`, `T := X + Y`.
 

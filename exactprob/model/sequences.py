@@ -1,27 +1,24 @@
 """Nodes for repeated trials, urns and chains, and for the variables made from them."""
 
-from dataclasses import dataclass
-
 from exactprob.model.events import Integers, Values
 from exactprob.model.expressions import Dummy, RandomName
-from exactprob.model.node import Expr, Node
+from exactprob.model.node import Expr, Node, node_class
 from exactprob.model.statements import Law, Structure, Table
 from exactprob.model.terms import Term
 
 
-@dataclass(frozen=True)
 class Sequence(RandomName):
     """A whole sequence, by name."""
 
 
-@dataclass(frozen=True)
+@node_class
 class Process(Structure):
     """States how a sequence comes about, given any variables in its arguments."""
 
     sequence: Sequence
 
 
-@dataclass(frozen=True)
+@node_class
 class Iid(Process):
     """Indexed from 1; endless if `size` is None."""
 
@@ -29,7 +26,7 @@ class Iid(Process):
     size: Expr | None = None
 
 
-@dataclass(frozen=True)
+@node_class
 class Draws(Process):
     """Indexed from 1. If `size` is None they go on until the urn is empty.
 
@@ -43,7 +40,7 @@ class Draws(Process):
     replace: bool = False
 
 
-@dataclass(frozen=True)
+@node_class
 class Chain(Process):
     """Indexed from 0. `step` has a Table for each state; `start` is None if unknown."""
 
@@ -51,7 +48,7 @@ class Chain(Process):
     start: Table | None = None
 
 
-@dataclass(frozen=True)
+@node_class
 class Emitting(Process):
     """Each element depends on all else only through the element of `source` at its index."""
 
@@ -59,7 +56,7 @@ class Emitting(Process):
     rows: Table
 
 
-@dataclass(frozen=True)
+@node_class
 class Element(Expr):
     """X_i, or one attribute of it."""
 
@@ -68,7 +65,7 @@ class Element(Expr):
     attribute: str | None = None
 
 
-@dataclass(frozen=True)
+@node_class
 class Slice(Node):
     """The elements from `low` to `high`, both included, or one attribute of each.
 
@@ -81,7 +78,7 @@ class Slice(Node):
     attribute: str | None = None
 
 
-@dataclass(frozen=True)
+@node_class
 class AtIndex(Node):
     """`i: X_i = X_{i-1}`: an event or variable at each index whose elements all exist."""
 
@@ -89,7 +86,7 @@ class AtIndex(Node):
     body: Node
 
 
-@dataclass(frozen=True)
+@node_class
 class Summary(Expr):
     """`X.sum()`, `X.count(6)`, `X.first(i: X_i > X_{i-1})`."""
 
@@ -98,7 +95,7 @@ class Summary(Expr):
     arguments: tuple[Node, ...] = ()
 
 
-@dataclass(frozen=True)
+@node_class
 class LongRun(Term):
     """The "stationary" or the "limiting" probability of a state of a chain."""
 

@@ -3,22 +3,20 @@
 A comparison of terms is a statement too, and an event stated as a fact happens for certain.
 """
 
-from dataclasses import dataclass
-
 from exactprob.model.events import Set
 from exactprob.model.expressions import Dummy, Value
-from exactprob.model.node import Expr, Node, Proposition
+from exactprob.model.node import Expr, Node, Proposition, node_class
 from exactprob.model.terms import Conditional
 
 
-@dataclass(frozen=True)
+@node_class
 class Table(Node):
     """A dictionary: the chances of a Categorical, an urn's counts, a chain's rows."""
 
     entries: tuple[tuple[Expr, Node], ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class Formula(Node):
     """A function of `dummies` that is `body` where `on` holds, and zero elsewhere."""
 
@@ -27,7 +25,7 @@ class Formula(Node):
     on: Proposition
 
 
-@dataclass(frozen=True)
+@node_class
 class Law(Node):
     """A family of `exactprob.laws`, with each argument under its keyword."""
 
@@ -35,12 +33,11 @@ class Law(Node):
     arguments: tuple[tuple[str, Node], ...]
 
 
-@dataclass(frozen=True)
 class Structure(Conditional, Proposition):
     """A statement that applies wherever its condition is possible."""
 
 
-@dataclass(frozen=True)
+@node_class
 class Follows(Structure):
     """`variable` is a Tuple for a joint law."""
 
@@ -48,24 +45,24 @@ class Follows(Structure):
     law: Law
 
 
-@dataclass(frozen=True)
+@node_class
 class Independent(Structure):
     """Mutual independence. A block is an event, a variable, a Tuple of those, or a sequence."""
 
     blocks: tuple[Node, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class Disjoint(Structure):
     events: tuple[Proposition, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class Partition(Structure):
     events: tuple[Proposition, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class Network(Structure):
     """Each member depends on the earlier ones only through its parents.
 
@@ -77,7 +74,7 @@ class Network(Structure):
     parents: tuple[tuple[str, ...], ...] | None = None
 
 
-@dataclass(frozen=True)
+@node_class
 class Counts(Structure):
     """A joint table of variables or events (as 0 and 1); a cell that is not listed is zero.
 
@@ -89,14 +86,14 @@ class Counts(Structure):
     cells: tuple[tuple[tuple[Value, ...], Expr], ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class Possible(Structure):
     """What `where` states: the event can be conditioned on."""
 
     event: Proposition
 
 
-@dataclass(frozen=True)
+@node_class
 class ForAll(Proposition):
     index: Dummy
     of: Set

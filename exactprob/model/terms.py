@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from exactprob.model.events import ALWAYS, all_of, conjuncts
-from exactprob.model.node import Expr, Node, Proposition
+from exactprob.model.node import Expr, Node, Proposition, node_class
 
 Given = tuple[Proposition | Expr, ...]
 """Conditions, none of them an And: an event happens, and a variable takes each of its values."""
@@ -31,7 +31,7 @@ class Among:
 EVERYONE = Among()
 
 
-@dataclass(frozen=True)
+@node_class
 class Conditional(Node):
     """A term or statement that is taken under conditions."""
 
@@ -49,14 +49,14 @@ class Conditional(Node):
         return tuple([part for part in self.given if not isinstance(part, Proposition)])
 
 
-@dataclass(frozen=True)
+@node_class
 class Term(Conditional, Expr):
     """`among` is None for the population in which the term is stated or asked."""
 
     among: Among | None = field(default=None, kw_only=True)
 
 
-@dataclass(frozen=True)
+@node_class
 class Probability(Term):
     event: Proposition
 
@@ -64,19 +64,19 @@ class Probability(Term):
 MomentKind = Literal["E", "Var", "SD", "Cov", "Corr"]
 
 
-@dataclass(frozen=True)
+@node_class
 class Moment(Term):
     kind: MomentKind
     arguments: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class DensityAt(Term):
     variable: Expr
     at: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Quantile(Term):
     """The least x with P(variable <= x) >= level."""
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import sympy
 
+from exactprob.algebra.caching import cached_property
 from exactprob.algebra.polynomials import Ring, Weight
 from exactprob.inference.complete.derived import Circuit, Missing
 from exactprob.inference.complete.elimination import Factor, eliminate

@@ -5,11 +5,12 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property, reduce
+from functools import reduce
 from operator import and_, or_
 from typing import TYPE_CHECKING
 
 from exactprob.algebra import deadline
+from exactprob.algebra.caching import cached_property
 from exactprob.errors import Undecided
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
