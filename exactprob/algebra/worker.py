@@ -44,14 +44,15 @@ def call(function: Callable[..., T], *arguments: Any) -> T:
 class _Worker:
     def __init__(self) -> None:
         self.parent = os.getpid()
-        self.process: Any = subprocess.Popen(
+        process: Any = subprocess.Popen(
             [sys.executable, "-c", _START, *map(str, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
-        self.replies = _listen(self.process.stdout, lambda: None)
+        self.process = process
+        self.replies = _listen(process.stdout, lambda: None)
         _running.add(self)
 
     def ask(self, request: bytes) -> Any:

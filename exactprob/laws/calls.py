@@ -36,7 +36,7 @@ def law(name: str, *positional: object, **keywords: object) -> Law:
 def _node(arguments: Arguments, thing: Any) -> Node:
     if isinstance(thing, Mapping):
         return st.Table(tuple((arguments.value(k), arguments.expr(p)) for k, p in thing.items()))
-    if hasattr(thing, "tolist") and getattr(thing, "shape", ()):
+    if hasattr(thing, "tolist") and getattr(thing, "shape", None):
         thing = thing.tolist()
     if isinstance(thing, list | tuple):
         return ex.Tuple(tuple(_node(arguments, item) for item in thing))  # type: ignore[misc]
@@ -74,7 +74,8 @@ def _region(arguments: Arguments, on: Any) -> Node:
     if isinstance(on, range) and on.step == 1:
         return ev.Integers(ex.Number(on.start), ex.Number(on.stop - 1))
     if isinstance(on, sympy.Interval):
-        return ev.Interval(*map(arguments.expr, on.args[:2]), not on.left_open, not on.right_open)
+        low, high = arguments.expr(on.start), arguments.expr(on.end)
+        return ev.Interval(low, high, not on.left_open, not on.right_open)
     if isinstance(on, tuple) and len(on) == 2:
         return _node(arguments, on)
     if isinstance(on, list) and len(on) == 2:

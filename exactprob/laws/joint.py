@@ -66,7 +66,7 @@ class BivariateNormal(MultivariateNormal):
 
     @classmethod
     def of(cls, **given: Any) -> Self:
-        spreads = given.get("sds", given.get("variances"))
+        spreads: Any = given.get("sds", given.get("variances"))
         tie = given.get("correlation", given.get("covariance"))
         if not (_is_list(given["means"], 2) and _is_list(spreads, 2)) or isinstance(tie, tuple):
             raise Misuse(

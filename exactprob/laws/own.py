@@ -133,7 +133,8 @@ def pieces(formula: Formula) -> tuple[tuple[Expr, Proposition], ...]:
     """Each expression with the condition under which it applies; no two conditions overlap."""
     if not isinstance(formula.body, ex.Cases):
         return ((formula.body, formula.on),)
-    found, earlier = [], []  # type: list[tuple[Expr, Proposition]], list[Proposition]
+    found: list[tuple[Expr, Proposition]] = []
+    earlier: list[Proposition] = []
     for body, when in formula.body.branches:
         found.append((body, ev.all_of(formula.on, when, *earlier)))
         earlier.append(ev.complement(when))

@@ -191,10 +191,10 @@ def _by_substitution(product: Product, known: Known, depth: int) -> Any:
 def _substitutions(product: Product, known: Known) -> Iterator[tuple[Any, Any]]:
     """Inner functions worth trying, each with its inverse if it has a plain one."""
     x = product.x
-    _slope, curve = product.exponent.as_independent(x, as_Add=False)
-    if curve.is_Pow and not curve.exp.has(x) and (straight := line(curve.base, x)):
-        if known.sign(curve.base) > 0 and known.holds(curve.exp, NOT_ZERO):
-            yield curve, lambda u: (u ** (1 / curve.exp) - straight[1]) / straight[0]
+    curve = product.exponent.as_independent(x, as_Add=False)[1]
+    straight = line(curve.base, x) if curve.is_Pow and not curve.exp.has(x) else None
+    if straight and known.sign(curve.base) > 0 and known.holds(curve.exp, NOT_ZERO):
+        yield curve, lambda u: (u ** (1 / curve.exp) - straight[1]) / straight[0]
     inside = [f.as_base_exp()[0] for f in product.rest]
     for each in sorted(sympy.Mul(*inside, product.exponent).atoms(exp, log), key=str):
         if (arm := line(each.args[0], x)) and known.holds(arm[0], NOT_ZERO):

@@ -5,7 +5,13 @@ from typing import Any
 
 import sympy
 
-from exactprob.algebra.calculus.constraints import NOT_NEGATIVE, NOT_ZERO, POSITIVE, constraint_of
+from exactprob.algebra.calculus.constraints import (
+    NOT_NEGATIVE,
+    NOT_ZERO,
+    POSITIVE,
+    Constraint,
+    constraint_of,
+)
 from exactprob.algebra.calculus.known import Known
 from exactprob.errors import Undecided
 
@@ -30,7 +36,9 @@ def is_true(condition: Any, known: Known, watched: Collection[Any] = ()) -> bool
     if condition in (sympy.true, sympy.false):
         return bool(condition)
     if (constraint := constraint_of(condition)) is not None:
-        return known.holds(resolved(constraint.expr, known, watched), constraint.signs)
+        constraint = Constraint(resolved(constraint.expr, known, watched), constraint.signs)
+        found = by_floor(constraint, known, watched) if watched else None
+        return known.holds(*constraint) if found is None else found
     if isinstance(condition, sympy.And | sympy.Or):
         join = all if isinstance(condition, sympy.And) else any
         # Parts that divide or take roots come last, after the parts that may guard them.
@@ -42,6 +50,20 @@ def is_true(condition: Any, known: Known, watched: Collection[Any] = ()) -> bool
         test, then, otherwise = condition.args
         return is_true(then if is_true(test, known, watched) else otherwise, known, watched)
     raise Undecided(f"No method here works with the condition {condition}.")
+
+
+def by_floor(constraint: Constraint, known: Known, symbols: Collection[Any]) -> bool | None:
+    """Whether it holds, if the symbols come only in one floor(u): that is a question about u."""
+    shift, moving = constraint.expr.as_independent(*symbols, as_Add=True)
+    slope, part = moving.as_coeff_Mul()
+    if not isinstance(part, sympy.floor):
+        return None
+    wanted = {sign * int(sympy.sign(slope)) for sign in constraint.signs}
+    for side, end in (-1, -sympy.floor(shift / slope)), (0, sympy.floor(-shift / slope) + 1):
+        matters = (side in wanted) != (side + 1 in wanted)
+        if matters and not known.holds(part.args[0] - end, NOT_NEGATIVE):
+            return side in wanted
+    return 1 in wanted
 
 
 def resolved(expr: Any, known: Known, watched: Collection[Any] = ()) -> Any:
@@ -81,7 +103,9 @@ def _is_real(expr: Any, parts: list[Any], known: Known) -> bool:
         return known.holds(1 - x, NOT_NEGATIVE) and known.holds(1 + x, NOT_NEGATIVE)
     if expr.is_Pow and not parts[1].is_integer and not known.holds(x, NOT_NEGATIVE):
         return False
-    return not expr.is_Pow or known.holds(parts[1], NOT_NEGATIVE) or known.holds(x, NOT_ZERO)
+    if not expr.is_Pow or known.surely(parts[1], NOT_NEGATIVE):
+        return True
+    return known.holds(x, NOT_ZERO) or known.holds(parts[1], NOT_NEGATIVE)
 
 
 def _branch(expr: Any, parts: list[Any], known: Known) -> Any:

@@ -54,20 +54,21 @@ def absorb(powers: dict[Any, Any]) -> None:
         each = pending.pop()
         x, times = each.args[0], powers.get(each, 0)
         for side in (1, -1):
-            if times and powers.get(side * x, sympy.S.Zero).is_Integer and x.free_symbols:
-                if powers.get(side * x, 0) * times >= times**2:
-                    powers[side * x] -= times
-                    powers[sympy.S.NegativeOne] = powers.get(-1, sympy.S.Zero) + times * (side < 0)
-                    powers[gamma(x + 1)] = powers.get(gamma(x + 1), 0) + powers.pop(each)
-                    pending.append(gamma(x + 1))
-                    break
+            beside = powers.get(side * x, sympy.S.Zero)
+            if times and x.free_symbols and beside.is_Integer and beside * times >= times**2:
+                powers[side * x] -= times
+                powers[sympy.S.NegativeOne] = powers.get(-1, sympy.S.Zero) + times * (side < 0)
+                powers[gamma(x + 1)] = powers.get(gamma(x + 1), 0) + powers.pop(each)
+                pending.append(gamma(x + 1))
+                break
 
 
 def as_factorials(powers: dict[Any, Any], known: Known) -> Any:
     """Takes the gammas of whole numbers out of `powers`, and gives them as a textbook would."""
     counts = [b for b, n in powers.items() if isinstance(b, gamma) and n.is_Integer]
     counts = sorted([b for b in counts if known.is_whole(b.args[0])], key=sympy.default_sort_key)
-    above, below = [], []  # type: list[Any], list[Any]
+    above: list[Any] = []
+    below: list[Any] = []
     for each in counts:
         times = powers.pop(each)
         (above if times > 0 else below).extend([each.args[0] - 1] * abs(times))
@@ -92,7 +93,7 @@ def as_factorials(powers: dict[Any, Any], known: Known) -> Any:
 
 
 def _has_pair(items: list[Any], first: Any, second: Any) -> bool:
-    return items.count(sympy.expand(second)) > (first == sympy.expand(second))
+    return items.count(sympy.expand(second)) > bool(first == sympy.expand(second))
 
 
 def size(expr: Any) -> int:

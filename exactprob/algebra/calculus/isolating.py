@@ -6,6 +6,7 @@ import sympy
 from sympy import pi
 
 from exactprob.algebra import polynomials
+from exactprob.algebra.calculus.branches import by_floor, extreme
 from exactprob.algebra.calculus.constraints import NOT_NEGATIVE, POSITIVE, Constraint, shown
 from exactprob.algebra.calculus.known import Known
 from exactprob.algebra.normal import Phi, PhiInverse
@@ -58,18 +59,24 @@ def isolated(expr: Any, x: Any, known: Known) -> Any:
 def holds_solved(constraint: Constraint, known: Known) -> bool:
     """As `known.holds`, but it forks on t >= 2 rather than on 1/t <= 1/2 or floor(t) > 1."""
     expr, signs = constraint
-    shift, moving = expr.as_coeff_Add()
-    slope, part = moving.as_coeff_Mul()
-    if isinstance(part, sympy.floor) and (level := -shift / slope).is_Integer:
-        wanted = {sign * int(sympy.sign(slope)) for sign in signs}
-        for side, end in ((-1, level), (0, level + 1)):
-            if (side in wanted) != (side + 1 in wanted):
-                if not holds_solved(Constraint(part.args[0] - end, NOT_NEGATIVE), known):
-                    return side in wanted
-        return 1 in wanted
-    if len(expr.free_symbols) != 1 or expr.has(sympy.floor):
+    if len(expr.free_symbols) != 1:
         return known.holds(expr, signs)
-    return known.holds(isolated(expr, *expr.free_symbols, known), signs)
+    (x,) = expr.free_symbols
+    if (found := by_floor(constraint, known, [x])) is not None:
+        return found
+    return known.holds(expr if expr.has(sympy.floor) else isolated(expr, x, known), signs)
+
+
+def tightest(constraints: list[Constraint], x: Any, side: int, known: Known) -> Any:
+    """The bound that isolated constraints put on x from below (side 1) or above (-1)."""
+    bounds = []
+    for expr, signs in constraints:
+        if -side * expr.diff(x) not in signs:
+            bound = side * root_of(expr, x)
+            if x.is_integer:
+                bound = -sympy.floor(-bound) if 0 in signs else sympy.floor(bound) + 1
+            bounds.append(side * bound)
+    return extreme(bounds, side, known) if bounds else -side * _oo
 
 
 def _tidy(expr: Any) -> Any:
@@ -139,7 +146,7 @@ def _inverted(curve: Any, level: Any, x: Any, known: Known) -> Any:
     if curve == x:
         return x - level
     if curve.is_Pow and not curve.exp.has(x):
-        return _root(*curve.args, level, known)
+        return _root(curve.base, curve.exp, level, known)
     if curve.is_Pow and not curve.base.has(x) and known.holds(curve.base, NOT_NEGATIVE):
         if known.sign(curve.base) == 0:
             return -level if known.holds(curve.exp, POSITIVE) else 1 - level

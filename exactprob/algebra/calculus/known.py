@@ -186,7 +186,8 @@ class Known:
     def points(self, symbols: Iterable[Any], count: int) -> list[dict[Any, Any]]:
         """Up to `count` different choices of values for the symbols that fit what is known."""
         conditions = [*self.others, *[c.relation for c in self.constraints]]
-        symbols, found = sorted(symbols, key=str), []
+        symbols = sorted(symbols, key=str)
+        found: list[dict[Any, Any]] = []
         for turn in range(count):
             wishes = [abs(s) > Fraction(i + turn + 1, 7) for i, s in enumerate(symbols)]
             wishes += [sympy.Ne(s, old) for s in symbols for old in (1, *[p[s] for p in found])]

@@ -164,9 +164,10 @@ class _Limit:
         parts = self._terms(exponent)
         power = sympy.Add(*[p / log(self.w) for p in parts if not (p / log(self.w)).has(self.w)])
         rest = sympy.Add(*parts) - power * log(self.w)
-        if rest.has(log(self.w)) and self._growth(sympy.expand(rest)).power == 0:
-            if self._growth(sympy.expand(rest)).logs < 1:
-                raise no_closed_form("limit", exp(exponent))
+        # The exponent is compared first, so it must outgrow every power if it grows at all.
+        growth = self._growth(sympy.expand(rest)) if rest.has(log(self.w)) else None
+        if growth is not None and growth.power == 0 and growth.logs <= 1:
+            raise no_closed_form("limit", exp(exponent))
         return _Growth(S.One, sympy.expand_mul(rest), power)
 
     def _of_sum(self, total: Any) -> _Growth:

@@ -53,7 +53,8 @@ def is_feasible(rows: Iterable[Row]) -> bool:
 
 def extent(rows: Iterable[Row], unknown: Any) -> tuple[Fraction | None, Fraction | None]:
     """Numbers between which the rows keep `unknown`."""
-    lows, highs = [], []
+    lows: list[Fraction] = []
+    highs: list[Fraction] = []
     for terms, constant, _ in _projected(rows, unknown) or ():
         if len(terms) == 1 and (slope := dict(terms).get(unknown)):
             (lows if slope > 0 else highs).append(-constant / slope)

@@ -20,6 +20,7 @@ from exactprob.algebra.calculus.constraints import (
 )
 from exactprob.algebra.calculus.isolating import isolated, root_of
 from exactprob.algebra.calculus.known import Known, cases
+from exactprob.algebra.calculus.pieces import value_in
 from exactprob.algebra.calculus.piecewise import by_cases
 from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.algebra.normal import with_phi
@@ -116,7 +117,7 @@ def _between(expr: Any, x: Any, u: Any, ends: tuple[Any, Any], where: Iterable[A
             inside = [c for end, c in ((a, u >= a), (b, u <= b)) if not end.is_infinite]
             pieces += regions.total(S(side), inside, [u], real.known, factor=real(body))
     what = "sum" if u.is_integer else "integral"
-    return real.by_cases(lambda known: regions.value_in(pieces, known), what)
+    return real.by_cases(lambda known: value_in(pieces, known), what)
 
 
 def limit(expr: Any, x: Any, point: Any, side: str = "+", where: Iterable[Any] = ()) -> Any:

@@ -58,7 +58,7 @@ def of_rational(product: Product, known: Known) -> Any:
 
 def _of_reciprocal(quadratic: Any, n: int, x: Any, known: Known) -> Any:
     """Of 1/quadratic^n."""
-    c, b, a = coefficients(quadratic, x) or ()
+    c, b, a = coefficients(quadratic, x) or []
     slope, gap = quadratic.diff(x), polynomials.tidy(4 * a * c - b**2)
     if (side := known.sign(gap)) == 0:
         return (4 * a) ** n * slope ** (1 - 2 * n) / (2 * a * (1 - 2 * n))

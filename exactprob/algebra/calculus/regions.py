@@ -16,7 +16,7 @@ from sympy import S, floor, oo
 from exactprob.algebra import deadline
 from exactprob.algebra.calculus import last_resort
 from exactprob.algebra.calculus.antiderivatives import NoClosedForm
-from exactprob.algebra.calculus.branches import NotReal, extreme, is_true, resolved
+from exactprob.algebra.calculus.branches import NotReal, is_true, resolved
 from exactprob.algebra.calculus.constraints import (
     NEGATIVE,
     NOT_NEGATIVE,
@@ -27,44 +27,20 @@ from exactprob.algebra.calculus.constraints import (
     Fork,
 )
 from exactprob.algebra.calculus.integrals import integral
-from exactprob.algebra.calculus.isolating import holds_solved, is_isolated, isolated, root_of
+from exactprob.algebra.calculus.isolating import (
+    is_isolated,
+    isolated,
+    tightest,
+)
 from exactprob.algebra.calculus.known import Known, cases, too_many_cases, whole_numbers
+from exactprob.algebra.calculus.pieces import Piece, at_root, merged, solved, with_floor_named
 from exactprob.algebra.calculus.series import series
-from exactprob.algebra.calculus.summands import MOST_TERMS, substituted
+from exactprob.algebra.calculus.summands import MOST_TERMS
 from exactprob.errors import Undecided
 
 _MOST_STEPS = 2_000
-_MOST_FLOORS = 3
 _SECONDS_FOR_SYMPY = 10.0
 _FEW_VALUES = 3
-
-
-@dataclass(frozen=True)
-class Piece:
-    """A weight where the constraints hold, still to be totalled over `variables`.
-
-    Each of `spikes` is the argument of a Dirac delta that multiplies the weight.
-    """
-
-    weight: Any
-    constraints: tuple[Constraint, ...] = ()
-    variables: tuple[Any, ...] = ()
-    spikes: tuple[Any, ...] = ()
-    floors: int = 0
-
-    def at(self, x: Any, value: Any) -> "Piece":
-        # The constraints without x come first, since they may be what gives `value` a value.
-        ordered = sorted(self.constraints, key=lambda c: c.expr.has(x))
-        return Piece(
-            substituted(self.weight, x, value),
-            tuple(Constraint(c.expr.xreplace({x: value}), c.signs) for c in ordered),
-            tuple(v for v in self.variables if v != x),
-            tuple(spike.xreplace({x: value}) for spike in self.spikes),
-            self.floors,
-        )
-
-    def where(self, *constraints: Constraint) -> "Piece":
-        return replace(self, constraints=(*self.constraints, *constraints))
 
 
 def total(
@@ -99,18 +75,11 @@ def total(
         for constraints, found in cases(piece, _context(known, variables, spikes))
     ]
     found: list[Piece] = []
-    for each in sorted(_merged(pieces), key=lambda each: each.weight is not S.NaN):
-        found += [
-            part for done in _finished(each, known, thorough) for part in _solved(done, known)
-        ]
+    for each in sorted(merged(pieces), key=lambda each: each.weight is not S.NaN):
+        found += [part for done in _finished(each, known, thorough) for part in solved(done, known)]
         if any(done.weight is S.NaN and not done.constraints for done in found):
             break
     return found
-
-
-def value_in(pieces: Iterable[Piece], known: Known) -> Any:
-    """The sum of the pieces that apply; forks until that is settled."""
-    return sympy.Add(*[p.weight for p in pieces if all(known.holds(*c) for c in p.constraints)])
 
 
 def _context(known: Known, variables: Iterable[Any], spikes: Sequence[Any]) -> Known:
@@ -118,15 +87,6 @@ def _context(known: Known, variables: Iterable[Any], spikes: Sequence[Any]) -> K
     if spikes:
         return replace(known, smooth=frozenset())
     return known.along(*[v for v in variables if not v.is_integer])
-
-
-def _merged(pieces: Iterable[Piece]) -> list[Piece]:
-    found: dict[Any, Piece] = {}
-    for piece in pieces:
-        key = (frozenset(piece.constraints), piece.variables, piece.spikes)
-        before = found[key].weight if key in found else S.Zero
-        found[key] = replace(piece, weight=before + piece.weight)
-    return [piece for piece in found.values() if piece.weight != 0]
 
 
 def _finished(piece: Piece, known: Known, thorough: bool) -> list[Piece]:
@@ -139,19 +99,6 @@ def _finished(piece: Piece, known: Known, thorough: bool) -> list[Piece]:
                 return _Totaller(known, thorough=True).reduced(piece)
         deadline.check()
         raise
-
-
-def _solved(piece: Piece, known: Known) -> list[Piece]:
-    """With each constraint on a single symbol solved for it, where that can be done."""
-
-    def applies(here: Known) -> bool:
-        return all(holds_solved(constraint, here) for constraint in piece.constraints)
-
-    try:
-        return [replace(piece, constraints=case) for case, holds in cases(applies, known) if holds]
-    except Undecided:
-        deadline.check()
-        return [piece]
 
 
 @dataclass(frozen=True)
@@ -167,7 +114,7 @@ class _Totaller:
         refusals = []
         for move in self._moves(pruned):
             try:
-                return [done for each in _merged(move()) for done in self.reduced(each)]
+                return [done for each in merged(move()) for done in self.reduced(each)]
             except Undecided as error:
                 deadline.check()
                 refusals.append(error)
@@ -197,7 +144,9 @@ class _Totaller:
         if piece.spikes:
             moving = [v for v in piece.variables if v not in whole and piece.spikes[0].has(v)]
             moving.sort(key=lambda v: piece.spikes[0].diff(v).has(v))
-            yield from [partial(self._on_spike, piece, v) for v in moving] or [list]
+            yield from [partial(self._on_spike, piece, v) for v in moving]
+            if not moving:
+                yield list
             return
         for expr, signs in piece.constraints:
             for v in whole if signs == ZERO else ():
@@ -211,11 +160,11 @@ class _Totaller:
         )
         if not short or len(ranges[short[0]]) > _FEW_VALUES:
             if floors := self._floors(piece):
-                yield partial(_with_floor_named, piece, floors[0])
+                yield partial(with_floor_named, piece, floors[0])
             else:
                 yield from [partial(self._eliminated, piece, v) for v in piece.variables]
         for v in short[:1]:
-            yield lambda v=v: [piece.at(v, S(value)) for value in ranges[v]]  # type: ignore[misc]
+            yield partial(piece.each, v, ranges[v])
 
     def _floors(self, piece: Piece) -> list[Any]:
         parts = sympy.Tuple(piece.weight, *[c.expr for c in piece.constraints])
@@ -262,7 +211,7 @@ class _Totaller:
                 elif only is None:
                     found += self._between_bounds(piece, x, earlier)
                 elif only.expr.has(x):
-                    found.append(_at_root(piece, x, only.expr))
+                    found.append(at_root(piece, x, only.expr))
             except Fork as fork:
                 if fork.sides[0] in piece.constraints:
                     raise too_many_cases() from None
@@ -273,26 +222,17 @@ class _Totaller:
         """`earlier` are constraints as they were before being solved for x."""
         outer = tuple(c for c in piece.constraints if not c.expr.has(x))
         known = self._context(piece).given(*outer)
-        ends: dict[int, list[Any]] = {1: [], -1: []}
-        for expr, signs in [c for c in piece.constraints if c not in outer]:
+        own = [c for c in piece.constraints if c not in outer]
+        for expr, signs in own:
             if signs == ZERO:
-                return [_at_root(piece, x, expr)] if x.is_integer else []
+                return [at_root(piece, x, expr)] if x.is_integer else []
             if signs == NOT_ZERO and x.is_integer:
-                rest = replace(
-                    piece, constraints=tuple(c for c in piece.constraints if c != (expr, signs))
-                )
+                rest = replace(piece, constraints=(*outer, *[c for c in own if c != (expr, signs)]))
                 return [rest.where(Constraint(expr, side)) for side in (POSITIVE, NEGATIVE)]
-            if signs != NOT_ZERO:
-                side, bound = int(expr.diff(x)) * (1 if 1 in signs else -1), root_of(expr, x)
-                if x.is_integer:
-                    bound = side * (
-                        -floor(-side * bound) if 0 in signs else floor(side * bound) + 1
-                    )
-                ends[side].append(bound)
-        low, high = (extreme(ends[s], s, known) if ends[s] else -s * oo for s in (1, -1))
-        if ends[1] and ends[-1]:
-            if not known.holds(high - low, NOT_NEGATIVE if x.is_integer else POSITIVE):
-                return []
+        low, high = (tightest(own, x, side, known) for side in (1, -1))
+        width = NOT_NEGATIVE if x.is_integer else POSITIVE
+        if not (low.is_infinite or high.is_infinite or known.holds(high - low, width)):
+            return []
         weight = piece.weight
         if weight not in (oo, -oo, S.NaN):
             inside = [c for c in earlier if c not in piece.constraints]
@@ -311,20 +251,3 @@ class _Totaller:
             ):
                 raise
             return found
-
-
-def _at_root(piece: Piece, x: Any, expr: Any) -> Piece:
-    root = root_of(expr, x)
-    at = piece.at(x, root)
-    return at.where(Constraint(root - floor(root), ZERO)) if x.is_integer else at
-
-
-def _with_floor_named(piece: Piece, part: Any) -> list[Piece]:
-    """floor(u) is the one whole number m with m <= u < m + 1."""
-    if piece.floors >= _MOST_FLOORS:
-        raise too_many_cases()
-    m, u = sympy.Dummy("m", integer=True), part.args[0]
-    named = piece.at(part, m).where(
-        Constraint(u - m, NOT_NEGATIVE), Constraint(m + 1 - u, POSITIVE)
-    )
-    return [replace(named, variables=(*piece.variables, m), floors=piece.floors + 1)]

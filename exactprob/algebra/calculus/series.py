@@ -215,7 +215,7 @@ def _shape(term: Summand) -> tuple[int, ...]:
 def _falling_basis(polynomial: Any, k: Any) -> list[Any]:
     """The coefficients of 1, k, k (k - 1), ..., by forward differences."""
     row = [polynomial.xreplace({k: S(j)}) for j in range(len(coefficients(polynomial, k) or ()))]
-    found = []
+    found: list[Any] = []
     while row:
         found.append(sympy.expand(row[0]) / sympy.factorial(len(found)))
         row = [b - a for a, b in itertools.pairwise(row)]

@@ -56,8 +56,9 @@ def _side(expr: Any, known: Known) -> int:
 
 
 def _one_tail(expr: Any) -> Any:
-    """Without Phi at both z and -z. Tables give it at z > 0; far out, only z < 0 keeps its digits."""
-    turned, kept = {}, []  # type: dict[Any, Any], list[Any]
+    """Not both Phi(z) and Phi(-z). Tables have z > 0; far out, only z < 0 keeps its digits."""
+    turned: dict[Any, Any] = {}
+    kept: list[Any] = []
     for each in sorted(expr.atoms(Phi), key=lambda each: (size(each), str(each))):
         z = each.args[0]
         if z.is_number:

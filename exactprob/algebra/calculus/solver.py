@@ -18,8 +18,8 @@ _SECONDS_FOR_A_SIGN = 1.0
 def is_algebraic(expr: Any) -> bool:
     if has_high_power(expr, 12) or sympy.count_ops(expr) > 150:
         return False
-    moving = [part for part in expr.atoms(sympy.Function, sympy.Pow) if not part.is_number]
-    return all(p.exp.is_Rational if p.is_Pow else isinstance(p, sympy.floor) for p in moving)
+    functions = all(isinstance(part, sympy.floor) for part in expr.atoms(sympy.Function))
+    return functions and all(power.exp.is_Rational for power in expr.atoms(sympy.Pow))
 
 
 @lru_cache(maxsize=4096)

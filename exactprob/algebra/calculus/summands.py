@@ -99,12 +99,12 @@ def _require_modest(part: Any, arguments: list[Any]) -> None:
 
 
 def _require_short(base: Any, power: Any) -> None:
-    if base.is_Rational and base != 0 and power.is_Rational:
-        if abs(power) * math.log10(max(abs(base.p), base.q)) > _MOST_DIGITS:
-            raise Undecided(
-                f"The exact answer would need numbers of more than {_MOST_DIGITS:,} digits.\n"
-                "Use smaller counts, or the Poisson or Normal law that approximates this one."
-            )
+    exact = base.is_Rational and base != 0 and power.is_Rational
+    if exact and abs(power) * math.log10(max(abs(base.p), base.q)) > _MOST_DIGITS:
+        raise Undecided(
+            f"The exact answer would need numbers of more than {_MOST_DIGITS:,} digits.\n"
+            "Use smaller counts, or the Poisson or Normal law that approximates this one."
+        )
 
 
 def term_by_term(expr: Any, k: Any, low: Any, count: int) -> Any:

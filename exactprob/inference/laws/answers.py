@@ -26,6 +26,8 @@ from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment, Quantile, Term, conditions
 
+_SMALL_POWERS = [ex.Number(n) for n in range(2, 7)]
+
 
 def value(dependence: Dependence, term: Term) -> Answer | None:
     model = dependence.model
@@ -116,10 +118,10 @@ def _less(given: tuple[Any, ...], event: Node) -> tuple[Any, ...]:
     return tuple(part for part in given if part != event)
 
 
-def _without_law(dependence: Dependence, term: Term, gap: Lawless) -> None:
+def _without_law(dependence: Dependence, term: Term, gap: Lawless) -> Answer | None:
     model, show = dependence.model, dependence.model.engine.show
     if model.spare:
-        return
+        return None
     names = ", ".join(show(model.node(name)) for name in gap.kernel.names)
     elsewhere = ev.complement(ev.any_of(*[row.condition for row in gap.kernel.rows]))
     missing = f"the law of {names} given {show(elsewhere)}"
@@ -138,7 +140,7 @@ def _term_by_term(dependence: Dependence, term: Term) -> Answer | None:
     engine, stand_ins = dependence.model.engine, StandIns()
 
     def leaf(node: Node) -> Any:
-        whole_power = isinstance(node, ex.Pow) and node.exponent in map(ex.Number, range(2, 7))
+        whole_power = isinstance(node, ex.Pow) and node.exponent in _SMALL_POWERS
         opened = isinstance(node, ex.Add | ex.Mul | ex.Neg) or whole_power
         by_constant = isinstance(node, ex.Div) and not node.denominator.is_random
         return None if opened or by_constant else stand_ins(node)

@@ -13,8 +13,8 @@ from exactprob.algebra import deadline
 from exactprob.algebra.calculus.branches import resolved
 from exactprob.algebra.calculus.constraints import NOT_ZERO, ZERO, Constraint
 from exactprob.algebra.calculus.known import Known, cases
+from exactprob.algebra.calculus.pieces import value_in
 from exactprob.algebra.calculus.piecewise import condition_of
-from exactprob.algebra.calculus.regions import value_in
 from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.errors import Undecided, Undefined
 from exactprob.inference.finite.rows import valued
@@ -213,14 +213,15 @@ def _covariance(dependence: Dependence, claim: Independent, blocks: list[list[Ex
                 return not all(here.holds(factor, NOT_ZERO) for factor in factors)
 
             found = cases(vanishing, known)
-            sides = [[case for case, zero in found if zero is side] for side in (True, False)]
-            return f"{engine.show(term)} is {engine.show(answer.value)}.", condition_of(
-                *sides, known
-            )
+            zero, other = ([case for case, z in found if z is side] for side in (True, False))
+            reason = f"{engine.show(term)} is {engine.show(answer.value)}."
+            return reason, condition_of(zero, other, known)
     return None
 
 
-def _where_uncorrelated(dependence: Dependence, claim: Independent, reason: str, zero: Any) -> Any:
+def _where_uncorrelated(
+    dependence: Dependence, claim: Independent, reason: str, zero: Any
+) -> Decision | None:
     """Independent just where the covariance is 0, if they are independent there."""
     engine, at = dependence.model.engine, {from_sympy(zero.lhs): from_sympy(zero.rhs)}
     there = engine.restricted(

@@ -127,7 +127,7 @@ class Model:
             return replace(statement, members=members, parents=parents) if members else None
         blocks = [[x for x in items(b) if not x.mentions & self.wide] for b in statement.blocks]
         left = tuple(b[0] if len(b) == 1 else ex.Tuple(tuple(b)) for b in blocks if b)
-        return replace(statement, blocks=left) if len(left) > 1 else None  # type: ignore[no-any-return]
+        return replace(statement, blocks=left) if len(left) > 1 else None
 
     def ancestry(self, names: Iterable[str], stop: Iterable[str] = ()) -> set[str]:
         """The names, those in their joint laws, and all above them short of `stop`."""
@@ -153,7 +153,7 @@ class Model:
         links = [(s.variable.mentions, s.mentions) for s in laws]
         for statement in statements:
             if found := _chance(statement):
-                links.append(({found[0]}, statement.mentions))
+                links.append((frozenset([found[0]]), statement.mentions))
         while more := [own for own, seen in links if seen & wide and not own <= wide]:
             wide.update(*more)
         return wide
@@ -233,7 +233,7 @@ def items(block: Node) -> tuple[Any, ...]:
 
 
 def _chance(statement: Proposition) -> tuple[str, ex.Value, Given, Any] | None:
-    """The name, value, conditions and chance in a statement P(name = value | conditions) = chance."""
+    """The four parts of a statement P(name = value | conditions) = chance."""
     if isinstance(statement, ev.Compare) and statement.relation == "=":
         for term, chance in (statement.left, statement.right), (statement.right, statement.left):
             if type(term) is Probability and term.given and not any(outermost(chance, Term)):

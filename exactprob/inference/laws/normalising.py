@@ -10,8 +10,8 @@ import sympy
 from exactprob.algebra import calculus, deadline
 from exactprob.algebra.calculus import regions
 from exactprob.algebra.calculus.known import Known, cases
+from exactprob.algebra.calculus.pieces import Piece, value_in
 from exactprob.algebra.calculus.piecewise import by_cases, condition_of
-from exactprob.algebra.calculus.regions import Piece, value_in
 from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.errors import Inconsistent, Undecided
 from exactprob.inference.laws import totals
@@ -75,9 +75,10 @@ class OwnLaw:
             ]
             return never(broken, self.known, clash)
         options = []
-        for case, total in found:
+        for total in dict.fromkeys(total for _, total in found):
             if not total.has(sympy.oo, -sympy.oo, sympy.nan):
-                where = condition_of([case], [c for c, _ in found if c != case], self.known)
+                sides = [[c for c, v in found if (v == total) is side] for side in (True, False)]
+                where = condition_of(sides[0], sides[1], self.known)
                 options.append(sympy.And(where, self._is_one(total, where)))
         if (condition := sympy.Or(*options)) is sympy.false:
             raise clash

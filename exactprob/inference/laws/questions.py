@@ -8,11 +8,11 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.algebra.calculus.constraints import NOT_ZERO, POSITIVE, ZERO
 from exactprob.algebra.calculus.known import Known
+from exactprob.algebra.calculus.pieces import Piece, value_in
 from exactprob.algebra.calculus.piecewise import by_cases
-from exactprob.algebra.calculus.regions import Piece, value_in
 from exactprob.algebra.calculus.simplifying import simplified
-from exactprob.errors import Undecided, Undefined, Undetermined
-from exactprob.inference.laws import kinds, totals
+from exactprob.errors import Undefined
+from exactprob.inference.laws import kinds, mixtures, totals
 from exactprob.inference.laws.kernels import Kernel, Model
 from exactprob.inference.laws.scenarios import Joint, Scenario, known_of
 from exactprob.inference.laws.shortcuts import Total
@@ -20,11 +20,10 @@ from exactprob.inference.results import Answer
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Proposition
-from exactprob.model.substitution import substitute
-from exactprob.model.symbolic import from_sympy
-from exactprob.model.terms import DensityAt, Moment, Probability, Term, probability
+from exactprob.model.terms import DensityAt, Moment, Probability, Term
 
 _NO_VALUE = "it divides by zero, or has no real value, at outcomes that are possible"
+_IMPOSSIBLE = "its condition is impossible"
 _METHOD = "summing and integrating over the stated laws"
 
 
@@ -75,64 +74,64 @@ class Question:
                     self.known = self.known.along(self.each[stand_in])
         self.scenarios = [scenario.taking(self.each) for scenario in self.scenarios]
         self._found: dict[Any, list[Piece]] = {}
+        self._weights: set[Any] = set()
 
     def _stand_in(self, variable: Expr) -> ex.Parameter:
         return ex.Parameter(getattr(variable, "name", None) or self.engine.show(variable))
 
     def answer(self) -> Answer:
-        for part in self.conditions:
-            both = isinstance(part, ev.Compare) and part.relation == "="
-            if both and all(kinds.has_no_atoms(side, self.scenarios) for side in part.children):
-                raise Undefined(
-                    f"{self.engine.show(self.term)} is undefined: its condition has probability "
-                    "0, and the answer depends on how it is approached.\nCondition on one "
-                    f"variable's value, such as {self.engine.show(ev.Compare('=', ex.subtract(*part.children), ex.ZERO))}."
-                )
+        self._require_one_meaning()
         reasons: list[str] = []
         value, defined = by_cases(lambda known: self._value(known, reasons), self.known)
+        used = [event for w, event in self.joint.unknown.items() if w in self._weights]
+        if used and not mixtures.may_happen(self.model, ev.any_of(*used)):
+            value, reasons = None, [_IMPOSSIBLE]
         if value is None:
             raise Undefined(f"{self.engine.show(self.term)} is undefined: {reasons[0]}.")
+        inner = [*self.each.values(), *self.joint.unknown]
         needs = [
-            c
-            for c in (*sympy.And.make_args(defined), *self._divisors(value))
-            if not c.has(*self.each.values())
+            c for c in (*sympy.And.make_args(defined), *self._divisors(value)) if not c.has(*inner)
         ]
-        names = {name: sympy.Symbol(name) for name in self.term.mentions}
-        by_name = Scenario(self.engine.parameters, names)
+        by_name = Scenario(self.engine.parameters, {n: sympy.Symbol(n) for n in self.term.mentions})
         derived = [v for v in self.term.given_variables if not isinstance(v, ex.Variable)]
         value = value.xreplace({self.each[self._stand_in(v)]: by_name.formula(v) for v in derived})
         answer = Answer(value, tuple(needs), _METHOD)
-        return self._with_unknowns(answer) if self.joint.unknown else answer
+        return mixtures.weighed(self.model, self.term, answer, self.joint.unknown)
+
+    def _require_one_meaning(self) -> None:
+        """For X = Y, conditioning on X - Y and on X/Y differ: this is Borel's paradox."""
+        for part in self.conditions:
+            sides = (part.left, part.right) if isinstance(part, ev.Compare) else ()
+            both = sides and all(kinds.has_no_atoms(side, self.scenarios) for side in sides)
+            if both and vars(part)["relation"] == "=":
+                instead = self.engine.show(ev.Compare("=", ex.subtract(*sides), ex.ZERO))
+                raise Undefined(
+                    f"{self.engine.show(self.term)} is undefined: its condition has probability "
+                    "0, and the answer depends on how it is approached.\n"
+                    f"Condition on one variable's value, such as {instead}."
+                )
 
     def _divisors(self, value: Any) -> list[Any]:
         """A formula that was reached by cancelling may have no value at a boundary."""
-        if value.has(sympy.Piecewise) or not value.free_symbols:
-            return []
-        below = {
-            p.base for p in value.atoms(sympy.Pow) if p.exp.is_negative and p.base.free_symbols
-        }
-        unsure = [
-            b
-            for b in below
-            if not self.known.surely(b, NOT_ZERO) and not b.has(*self.joint.unknown)
-        ]
+        powers = () if value.has(sympy.Piecewise) else value.atoms(sympy.Pow)
+        below = {p.base for p in powers if p.exp.is_negative and p.base.free_symbols}
+        unsure = [base for base in below if not self.known.surely(base, NOT_ZERO)]
         return [sympy.Ne(base, 0) for base in sorted(unsure, key=sympy.default_sort_key)]
 
     def _value(self, known: Known, reasons: list[str]) -> Any:
         spikes = tuple(c for c in self.conditions if self._is_spike(c, known))
         events = tuple(c for c in self.conditions if c not in spikes)
         self._require_laws(events, known)
-        plain = not self.conditions and not self.joint.unknown
-        whole = (
-            sympy.S.One if plain else simplified(self._total(events, ex.ONE, spikes, known), known)
-        )
+        whole = sympy.S.One
+        if self.conditions or self.joint.unknown:
+            whole = simplified(self._total(events, ex.ONE, spikes, known), known)
         if whole.has(sympy.nan, sympy.oo):
             reasons.append("its condition has no value at some outcomes that are possible")
             return None
-        if known.surely(whole, ZERO):
-            reasons.append("its condition is impossible")
+        if _vanishes(whole, known):
+            reasons.append(_IMPOSSIBLE)
             return None
-        self._whole = whole
+        self._weights |= whole.free_symbols
 
         def mean(factor: Expr, *more: Proposition, at: Proposition | None = None) -> Any:
             found = self._total((*events, *more), factor, (*spikes, *[at] * bool(at)), known)
@@ -217,60 +216,27 @@ class Question:
 
     def _require_laws(self, events: tuple[Any, ...], known: Known) -> None:
         for index, scenario in enumerate(self.joint.scenarios):
-            if scenario.lawless:
-                if index not in self._found:
-                    scenario = scenario.taking(self.each)
-                    earlier = [e for e in events if e.mentions <= scenario.values.keys()]
-                    formulas = [scenario.formula(event) for event in earlier]
-                    self._found[index] = totals.occurs(scenario, formulas, self.known)
-                if value_in(self._found[index], known) != 0 and self._may_happen(scenario):
-                    raise Lawless(scenario.lawless)  # type: ignore[arg-type]
-
-    def _may_happen(self, scenario: Scenario) -> bool:
-        events = [e for w, e in self.joint.unknown.items() if scenario.weight.has(w)]
-        return not events or _may_be_positive(self.model, probability(events[0]))
-
-    def _with_unknowns(self, answer: Answer) -> Answer:
-        """Puts the probabilities of the finite events for their symbols."""
-        terms = {ex.Parameter(w.name): probability(e) for w, e in self.joint.unknown.items()}
-        used = [event for w, event in self.joint.unknown.items() if self._whole.has(w)]
-        if not _may_be_positive(self.model, probability(ev.any_of(*used))):
-            raise Undefined(
-                f"{self.engine.show(self.term)} is undefined: its condition is impossible."
-            )
-        if not answer.value.has(*self.joint.unknown):
-            return answer
-        expr = substitute(from_sympy(answer.value), terms)
-        try:
-            found = self.model.finite.solve(expr)
-        except (Undetermined, Undecided) as error:
-            deadline.check()
-            raise self._unsettled(error) from None
-        return Answer(found.value, (*answer.conditions, *found.conditions), _METHOD)
-
-    def _unsettled(self, error: Exception) -> Exception:
-        show = self.engine.show
-        missing = tuple(
-            f"{show(probability(event))} = ..." for event in list(self.joint.unknown.values())[1:]
-        )
-        if self.engine.world.syntax == "python":
-            missing = tuple(line.replace(" = ...", " == ...") for line in missing)
-        why = "it depends on probabilities that the facts leave open.\nState them: " + ", ".join(
-            missing[:4]
-        )
-        if isinstance(error, Undetermined) and not self.model.spare:
-            return Undetermined(
-                f"{show(self.term)} is not determined: {why}", bounds=error.bounds, missing=missing
-            )
-        return Undecided(f"No method here settles {show(self.term)}: {why}")
+            if (kernel := scenario.lawless) is None:
+                continue
+            if index not in self._found:
+                scenario = scenario.taking(self.each)
+                earlier = [
+                    scenario.formula(e) for e in events if e.mentions <= scenario.values.keys()
+                ]
+                self._found[index] = totals.occurs(scenario, earlier, self.known)
+            cells = [event for w, event in self.joint.unknown.items() if scenario.weight.has(w)]
+            reached = value_in(self._found[index], known) != 0
+            if reached and all(mixtures.may_happen(self.model, cell) for cell in cells):
+                raise Lawless(kernel)
 
 
-def _may_be_positive(model: Model, chance: Probability) -> bool:
-    try:
-        return bool(model.finite.solve(chance).value != 0)
-    except (Undetermined, Undecided):
-        deadline.check()
-        return True
+def _vanishes(chance: Any, known: Known) -> bool:
+    """Forks on each plain factor, whose zeros would be lost when it cancels."""
+    for factor in sympy.Mul.make_args(chance):
+        base, power = factor.as_base_exp()
+        if base.is_polynomial() and known.surely(power, POSITIVE) and known.holds(base, ZERO):
+            return True
+    return known.surely(chance, ZERO)
 
 
 def _over(part: Any, whole: Any) -> Any:

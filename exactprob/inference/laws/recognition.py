@@ -83,10 +83,10 @@ def _suggested(engine: Engine, variable: Expr, given: Given, is_discrete: bool) 
         return
     if variance == 0 or sympy.Tuple(mean, variance).has(sympy.oo, sympy.Piecewise):
         return
-    for family, arguments, gap in (_discrete if is_discrete else _continuous)(mean, variance):
+    for family, formulas, gap in (_discrete if is_discrete else _continuous)(mean, variance):
         arguments = [
             simplified(sympy.S(argument).replace(sympy.Abs, sympy.Id), known)
-            for argument in arguments
+            for argument in formulas
         ]
         finite = not sympy.Tuple(gap, *arguments).has(sympy.zoo, sympy.nan, sympy.I)
         if finite and known.surely(simplified(sympy.S(gap), known), ZERO):

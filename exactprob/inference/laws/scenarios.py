@@ -22,7 +22,7 @@ from exactprob.laws.family import Univariate
 from exactprob.laws.joint import MultivariateNormal
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Node, Proposition
+from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.outcomes import compare
 from exactprob.model.statements import Law
 from exactprob.model.symbolic import to_sympy
@@ -90,7 +90,7 @@ class Scenario:
                     self.formula(when) & self._is(relation, *[value, sides[1 - i]][:: 1 - 2 * i])
                     for value, when in side.branches
                 ])  # fmt: skip
-        plain = [ex.value_of(side) if isinstance(side, Node) else 0 for side in sides]
+        plain = [ex.value_of(side) if isinstance(side, Expr) else 0 for side in sides]
         return sympy.S(compare(relation, *plain))
 
     def _is(self, relation: ev.Relation, left: Any, right: Any) -> Any:
@@ -107,8 +107,9 @@ class Scenario:
         x = symbol(name, law.discrete)
         value = x
         normals = [v for v, other in self.laws.items() if isinstance(other, Normal)]
-        if isinstance(law, Normal) and not law.sd.has(*self.variables) and law.mu.has(*normals):
-            if not any(law.mu.diff(v).has(*self.variables) for v in self.variables):
+        if isinstance(law, Normal) and law.mu.has(*normals):
+            constants = sympy.Tuple(law.sd, *[law.mu.diff(v) for v in self.variables])
+            if not constants.has(*self.variables):
                 value, law = law.mu + x, Normal(sympy.S.Zero, law.sd)
         variables, laws = (*self.variables, x), {**self.laws, x: law}
         return replace(self, values={**self.values, name: value}, variables=variables, laws=laws)
@@ -189,7 +190,7 @@ def extended(scenario: Scenario, kernel: Kernel) -> Iterator[Scenario]:
     if scenario.lawless:
         yield scenario
         return
-    earlier = []
+    earlier: list[Any] = []
     for row in kernel.rows:
         deadline.check()
         condition = scenario.formula(row.condition)

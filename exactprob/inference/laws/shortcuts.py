@@ -72,7 +72,7 @@ def _polynomial(expr: Any, x: Any) -> list[Any] | None:
 
 
 def _summed(total: Total) -> Total | None:
-    """Two last variables that come only as x + b y are one, if their family is closed under that."""
+    """Two last variables that come only as x + b y are one, where their family allows it."""
     laws, asked, last = total.scenario.laws, _one_sided(total.asked), total.last
     for part in sorted(asked.atoms(sympy.Add), key=sympy.default_sort_key):
         for x, y in itertools.combinations([v for v in last if part.has(v)], 2):

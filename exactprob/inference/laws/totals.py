@@ -9,7 +9,7 @@ from exactprob.algebra import deadline
 from exactprob.algebra.calculus import regions
 from exactprob.algebra.calculus.constraints import NOT_NEGATIVE
 from exactprob.algebra.calculus.known import Known
-from exactprob.algebra.calculus.regions import Piece
+from exactprob.algebra.calculus.pieces import Piece
 from exactprob.errors import Undecided
 from exactprob.inference.laws.scenarios import Scenario
 from exactprob.inference.laws.shortcuts import Total, shortened

@@ -2,6 +2,8 @@
 
 import itertools
 from collections.abc import Iterator
+from functools import partial
+from operator import methodcaller
 from typing import Any
 
 import sympy
@@ -32,7 +34,7 @@ def conditions(dependence: Dependence) -> Conditions | None:
         return None
     needs: list[Any] = []
     for group in model.finite.groups:
-        found = model.finite.first(lambda method, group=group: method.check(group))  # type: ignore[misc]
+        found = model.finite.first(methodcaller("check", group))
         if found is None:
             return None
         needs += found
@@ -124,9 +126,7 @@ class _KernelCheck:
                     totals.occurs(scenario, [~condition], self.known), self.known, clash
                 )
                 continue
-            verdicts = {
-                holds for _, holds in cases(lambda k, c=condition: is_true(c, k), self.known)
-            }  # type: ignore[misc]
+            verdicts = {holds for _, holds in cases(partial(is_true, condition), self.known)}
             if True not in verdicts:
                 raise clash
             if False in verdicts:

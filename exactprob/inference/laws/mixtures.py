@@ -1,0 +1,48 @@
+"""Answers that are mixtures over finite events whose probabilities the facts may leave open."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from exactprob.algebra import deadline
+from exactprob.errors import ExactProbError, Undecided, Undetermined
+from exactprob.inference.laws.kernels import Model
+from exactprob.inference.results import Answer
+from exactprob.model import expressions as ex
+from exactprob.model.node import Proposition
+from exactprob.model.substitution import substitute
+from exactprob.model.symbolic import from_sympy
+from exactprob.model.terms import Term, probability
+
+_MOST_NAMED = 4
+
+
+def may_happen(model: Model, event: Proposition) -> bool:
+    try:
+        return bool(model.finite.solve(probability(event)).value != 0)
+    except (Undetermined, Undecided):
+        deadline.check()
+        return True
+
+
+def weighed(model: Model, term: Term, answer: Answer, weights: Mapping[Any, Proposition]) -> Answer:
+    """The answer with the probability of each event for its symbol in `weights`."""
+    if not answer.value.has(*weights):
+        return answer
+    chances = {ex.Parameter(w.name): probability(event) for w, event in weights.items()}
+    try:
+        found = model.finite.solve(substitute(from_sympy(answer.value), chances))
+    except (Undetermined, Undecided) as error:
+        deadline.check()
+        raise _refusal(model, term, list(chances.values())[1:], error) from None
+    return Answer(found.value, (*answer.conditions, *found.conditions), answer.method)
+
+
+def _refusal(model: Model, term: Term, chances: list[Any], error: Exception) -> ExactProbError:
+    show, equals = model.engine.show, "==" if model.engine.world.syntax == "python" else "="
+    missing = tuple(f"{show(chance)} {equals} ..." for chance in chances)
+    why = "it depends on probabilities that the facts leave open.\nState them: "
+    why += ", ".join(missing[:_MOST_NAMED])
+    if isinstance(error, Undetermined) and not model.spare:
+        message = f"{show(term)} is not determined: {why}"
+        return Undetermined(message, bounds=error.bounds, missing=missing)
+    return Undecided(f"No method here settles {show(term)}: {why}")

@@ -1,0 +1,100 @@
+"""What kind of law a variable has: a table, discrete, continuous or mixed, and of what family."""
+
+from __future__ import annotations
+
+import itertools
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+from exactprob.algebra import deadline
+from exactprob.errors import InvalidVariable, Undecided
+from exactprob.inference.laws.kernels import is_wide
+from exactprob.inference.laws.recognition import named_law
+from exactprob.inference.results import Premise
+from exactprob.laws import families
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.facts import Fact
+from exactprob.model.statements import Follows, Law, Table
+from exactprob.model.symbolic import from_sympy, to_sympy
+from exactprob.model.terms import DensityAt, Moment, probability
+
+if TYPE_CHECKING:
+    from exactprob.inference.engine import Engine
+
+ALONE = ex.Variable("the variable")
+
+
+def free_parameter(engine: Engine, letter: str) -> ex.Parameter:
+    letters = itertools.chain([letter], (f"{letter}_{i}" for i in itertools.count(1)))
+    return ex.Parameter(next(name for name in letters if name not in engine.scope.names))
+
+
+class Outline:
+    """Of the variable in a lowered mean, under its conditions. Raises if that is not determined."""
+
+    def __init__(self, engine: Engine, mean: Moment) -> None:
+        self.engine, self.mean, self.variable = engine, mean, mean.arguments[0]
+        with deadline.limited():
+            self.table = self._table()
+            self.kind = self._kind()
+
+    def _table(self) -> dict[ex.Value, Any] | None:
+        laws = [p.statement for p in self.engine.premises if is_wide(p.statement)]
+        if self.mean.given_variables or any(vars(s).get("variable") == self.variable for s in laws):
+            return None
+        try:
+            joint = self.engine.joint((self.variable,), self.mean.condition)
+        except Undecided:
+            deadline.check()
+            return None
+        return {value: chance for (value,), chance in joint.items() if chance != 0}
+
+    def _kind(self) -> Literal["discrete", "continuous", "mixed"] | None:
+        """None if no formula shows which."""
+        if self.table is not None:
+            return "discrete"
+        at, given = free_parameter(self.engine, "x"), self.mean.given
+        try:
+            atoms = self.engine.solve(probability(ev.Compare("=", self.variable, at), *given))
+            if atoms.value == 0:
+                return "continuous"
+            density = self.engine.solve(DensityAt(self.variable, at, given=given))
+        except Undecided:
+            deadline.check()
+            return None
+        return "discrete" if density.value == atoms.value else "mixed"
+
+    @property
+    def has_words(self) -> bool:
+        return any(isinstance(value, str | tuple) for value in self.table or ())
+
+    @cached_property
+    def numbers(self) -> list[tuple[Any, Any]]:
+        """The table's values and probabilities in SymPy, in increasing order."""
+        table = self.table or {}
+        if self.has_words or any(ex.literal(value).parameters for value in table):
+            raise InvalidVariable(
+                f"The values of {self.engine.show(self.variable)} are not all numbers, so there "
+                "is no such formula.\nAsk for the pmf at one value, or for its table."
+            )
+        return sorted([(to_sympy(ex.literal(v)), p) for v, p in table.items()], key=lambda r: r[0])
+
+    @cached_property
+    def law(self) -> Law | None:
+        if self.kind == "mixed" or self.has_words:
+            return None
+        with deadline.limited():
+            discrete = self.kind != "continuous"
+            return named_law(self.engine, self.variable, self.mean.given, is_discrete=discrete)
+
+    @cached_property
+    def member(self) -> Any:
+        """The family's member, if it has one whose parameters are not random."""
+        return None if self.law is None or self.law.is_random else families.member(self.law)
+
+    def alone(self) -> Engine:
+        """An engine in which ALONE has the law of the table, and there is nothing else."""
+        entries = tuple((ex.literal(v), from_sympy(p)) for v, p in (self.table or {}).items())
+        stated = Follows(ALONE, self.law or Law("Categorical", (("chances", Table(entries)),)))
+        return self.engine.restricted([Premise(stated, Fact(stated))])
