@@ -114,8 +114,8 @@ def ranges_of(engine: Engine, used: dict[str, Usage]) -> tuple[Ranges, list[str]
 def _far(engine: Engine, name: str) -> tuple[int, ...]:
     """Small values, and some large enough for any mean that the facts are likely to state."""
     parts = [part for premise in engine.about([name]) for part in walk(premise.statement)]
-    largest = max((abs(part.value) for part in parts if isinstance(part, ex.Number)), default=1)
-    reach = 10 * math.ceil(largest)
+    numbers = [part.value for part in parts if isinstance(part, ex.Number)]
+    reach = 10 * max([1, *[abs(math.ceil(number)) for number in numbers]])
     return 0, 1, -1, reach, -reach
 
 
