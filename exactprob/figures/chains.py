@@ -11,8 +11,9 @@ from exactprob.figures.figure import Figure
 from exactprob.figures.pen import Pen
 from exactprob.figures.shapes import BLACK, COLOURS, Circle, Label, Path, Shape, Text, arrowhead
 from exactprob.model.expressions import Number
+from exactprob.model.handle import Handle
 from exactprob.model.node import Expr, walk
-from exactprob.model.sequences import Chain
+from exactprob.model.sequences import Chain, Sequence
 from exactprob.model.statements import Table
 
 MOST_STATES = 12
@@ -27,6 +28,8 @@ def chain(population: Population, sequence: object) -> Figure:
     Figure: State graph of X
     """
     pen = Pen(population)
+    if isinstance(sequence, Handle):
+        sequence = next((n for n in walk(sequence._node) if isinstance(n, Sequence)), sequence)
     nodes = pen.listed([sequence])
     stated = (part for fact in pen.population._world.facts for part in walk(fact.statement))
     found = [part for part in stated if isinstance(part, Chain) and (part.sequence,) == nodes]

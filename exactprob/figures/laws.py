@@ -18,15 +18,19 @@ from exactprob.figures.sampling import Window, grid, height, integers, require_f
 from exactprob.figures.shapes import BLACK, COLOURS, GREY, Box, Path, Shape, Text
 from exactprob.inference.finite import grids
 from exactprob.model import expressions as ex
-from exactprob.model.events import ALWAYS, NEVER
+from exactprob.model.events import ALWAYS, NEVER, Compare
 from exactprob.model.node import Expr, Proposition, walk
 from exactprob.model.outcomes import evaluator
 from exactprob.model.substitution import substitute
+from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import DensityAt, Moment, Quantile, probability
 
 _POINT = "x_drawn"
+_Test = Callable[[Any], bool]
 _MOST_LISTED = 40
 """Of more values than this, those too unlikely to see are left off the ends."""
+_MOST_SPACED = 12
+"""Up to so many values are spaced evenly, if their bars would otherwise be hairs."""
 
 
 def law(
@@ -62,39 +66,66 @@ def law(
 
 class _Plot:
     def __init__(self, pen: Pen, variable: Expr, event: Proposition, window: Window) -> None:
-        self.pen, self.variable, self.window = pen, variable, window
-        engine, among = pen.population._engine, pen.population._among
-        lowered = {engine.lower(variable, among): ex.Variable(_POINT)}
-        self.event = substitute(engine.lower(event, among), lowered)
-        if self.event.mentions - {_POINT}:
-            name = pen.label(variable).plain
-            raise Misuse(f"The event to shade must be about {name} alone, such as {name} > 3.")
-        require_numbers(map(sympy.Symbol, self.event.parameters), "The event")
-        self._holds = evaluator(self.event)
-
-    def shaded(self, value: Any) -> bool:
-        return bool(self._holds({_POINT: Fraction(value) if type(value) is float else value}))
+        self.pen, self.variable, self.event, self.window = pen, variable, event, window
+        self.engine, self.among = pen.population._engine, pen.population._among
 
     def shapes(self) -> list[Shape]:
-        engine, among = self.pen.population._engine, self.pen.population._among
         try:
-            table = engine.table((self.variable,), ALWAYS, among)
+            table = self.engine.table((self.variable,), ALWAYS, self.among)
         except Undecided:
             deadline.check()
-        else:
-            require_numbers(table.values(), "This law")
-            (values,) = grids.axes(engine, [self.variable], table)
-            return self._bars({value: table.get((value,), sympy.S.Zero) for value in values})
+            return self._endless()
+        require_numbers(table.values(), "This law")
+        (values,) = grids.axes(self.engine, [self.variable], table)
+        masses = {value: table.get((value,), sympy.S.Zero) for value in values}
+        if self.event == NEVER:
+            return self._bars(masses, lambda value: False)
+        both = self.engine.table((self.variable, ex.Indicator(self.event)), ALWAYS, self.among)
+        possible = {key for key, mass in both.items() if mass != 0}
+        if any((value, 1 - happens) in possible for value, happens in possible):  # type: ignore[operator]
+            raise self._unrelated()
+        return self._bars(masses, lambda value: (value, 1) in possible)
+
+    def _unrelated(self) -> Misuse:
+        name = self.pen.label(self.variable).plain
+        return Misuse(f"The event to shade must be about {name} alone, such as {name} > 3.")
+
+    def _endless(self) -> list[Shape]:
+        variable, event = (self.engine.lower(n, self.among) for n in (self.variable, self.event))
+        event = substitute(event, {variable: ex.Variable(_POINT)})
+        if event.mentions - {_POINT}:
+            raise self._unrelated()
+        require_numbers(map(sympy.Symbol, event.parameters), "The event")
+        holds = evaluator(event)
+
+        def shaded(value: float) -> bool:
+            return bool(holds({_POINT: Fraction(value)}))
+
         formula = self.pen.exact(DensityAt(self.variable, ex.Parameter(_POINT)))
         x = next((s for s in formula.free_symbols if s.name == _POINT), None)
         require_numbers(formula.free_symbols - {x}, "This law")
         low, high = span(self.window, *self._bulk())
         if not formula.has(sympy.Contains):
-            return self._density(lambda at: height(formula, x, at), low, high)
+            self._refuse_atoms(variable, formula)
+            return self._density(lambda at: height(formula, x, at), shaded, low, high)
         if any(part.args[0] != x for part in formula.atoms(sympy.Contains)):
             raise Undecided("An endless discrete law is drawn only if it is on the whole numbers.")
         masses = {k: formula.xreplace({x: sympy.Integer(k)}) for k in integers(low, high)}
-        return self._bars({k: mass for k, mass in masses.items() if mass != 0})
+        return self._bars({k: mass for k, mass in masses.items() if mass != 0}, shaded)
+
+    def _refuse_atoms(self, lowered: Expr, density: Any) -> None:
+        """A curve would hide a value that has a chance of its own, as 0 has for max(Z, 0)."""
+        if isinstance(lowered, ex.Variable) and len(self.engine.about(lowered.mentions)) == 1:
+            return
+        facts = [premise.statement for premise in self.engine.about(lowered.mentions)]
+        named = {n for node in (lowered, *facts) for n in walk(node) if isinstance(n, ex.Number)}
+        ends = {from_sympy(c.rhs) for c in density.atoms(sympy.Rel) if c.rhs.is_number}
+        for value in sorted({*named, *ends, ex.Number(0)}, key=repr):
+            if self.pen.exact(probability(atom := Compare("=", self.variable, value))) != 0:
+                raise Undecided(
+                    f"This law is not a density alone, as {self.pen.label(atom).plain} has a "
+                    "chance of its own.\nDraw it in the population where that does not happen."
+                )
 
     def _bulk(self) -> tuple[float, float]:
         """A stretch that holds nearly all of the law."""
@@ -110,19 +141,21 @@ class _Plot:
         first, third = (float(self.pen.exact(Quantile(self.variable, p))) for p in levels)
         return first - 3 * (third - first), third + 3 * (third - first)
 
-    def _bars(self, masses: dict[Any, Any]) -> list[Shape]:
+    def _bars(self, masses: dict[Any, Any], shaded: _Test) -> list[Shape]:
         pen, numeric = self.pen, all(isinstance(value, int | Fraction) for value in masses)
         if numeric:
             masses = self._seen(masses)
         require_few(len(masses))
         xs = [float(value) if numeric else at for at, value in enumerate(masses)]
         step = min((b - a for a, b in itertools.pairwise(xs)), default=1)
+        if len(xs) <= _MOST_SPACED and xs[-1] - xs[0] > 100 * step:
+            xs, step, numeric = list(range(len(xs))), 1, False
         ys = [float(mass) for mass in masses.values()]
         axes = Axes(xs[0] - 0.7 * step, xs[-1] + 0.7 * step, 0, max(ys) * 1.15 or 1)
         room = WIDE * step / (axes.right - axes.left)
         names = [pen.named(self.variable, value) for value in masses]
         marks = {x: pen.label(name) for x, name in zip(xs, names, strict=True)}
-        if not all(isinstance(name, int | Fraction) for name in names):
+        if not (numeric and all(isinstance(name, int | Fraction) for name in names)):
             marks = {x: pen.fitted(label, room - 4) for x, label in marks.items()}
         elif max(label.width for label in marks.values()) > room - 4:
             marks = ticks(pen, axes.left, axes.right, whole=step >= 1)
@@ -131,7 +164,7 @@ class _Plot:
         fit = all(label.width < room for label in labels)
         for value, x, y, label in zip(masses, xs, ys, labels, strict=True):
             (middle, top), half = axes.at(x, y), min(0.4 * room, 20)
-            paint = (COLOURS[0], COLOURS[0]) if self.shaded(value) else (GREY, (235, 235, 235))
+            paint = (COLOURS[0], COLOURS[0]) if shaded(value) else (GREY, (235, 235, 235))
             shapes.append(Path(Box(middle - half, 0, middle + half, top).corners, *paint))
             shapes += [Text(middle, top + label.height / 2 + 2, label)] * fit
         return shapes
@@ -144,7 +177,9 @@ class _Plot:
         high = likely[-1] if self.window[1] is None else self.window[1]
         return {value: masses[value] for value in values if low <= value <= high}
 
-    def _density(self, density: Callable[[float], float], low: float, high: float) -> list[Shape]:
+    def _density(
+        self, density: Callable[[float], float], shaded: _Test, low: float, high: float
+    ) -> list[Shape]:
         inside = [x for x in _refined(grid(low, high), lambda x: density(x) > 0) if density(x) > 0]
         if not inside:
             raise Undefined(f"This law has no density from {low:g} to {high:g}.")
@@ -153,14 +188,14 @@ class _Plot:
         named = [float(n.value) for n in walk(self.event) if isinstance(n, ex.Number)]
         coarse = grid(low, high)
         xs = sorted({*coarse, *[x for x in named if low < x < high]})
-        xs = list(_refined(xs, lambda x: (self.shaded(x), density(x) > 0)))
+        xs = list(_refined(xs, lambda x: (shaded(x), density(x) > 0)))
         ys = {x: y for x in xs if not math.isnan(y := density(x))}
         # A density may have no bound, so the top is set by all but its highest few points.
         tallest = sorted(ys.get(x, 0) for x in coarse)
         axes = Axes(low, high, 0, 1.1 * min(tallest[-1], 1.5 * tallest[-4] or math.inf) or 1)
         points = {x: axes.at(x, min(y, axes.top)) for x, y in ys.items()}
         shapes: list[Shape] = []
-        for is_shaded, group in itertools.groupby(points, self.shaded):
+        for is_shaded, group in itertools.groupby(points, shaded):
             run = [points[x] for x in group]
             shapes += [Path(((run[0][0], 0), *run, (run[-1][0], 0)), *COLOURS[:1] * 2)] * is_shaded
         shapes.append(Path(tuple(points.values()), BLACK, thickness=1))

@@ -118,7 +118,8 @@ class Pen:
         """An event and its complement, or the event of each value of a variable."""
         if isinstance(node, Proposition):
             return [node, ev.complement(node)]
-        assert isinstance(node, Expr)
+        if not isinstance(node, Expr):
+            raise Misuse("A whole sequence cannot be drawn here. Name its elements: X_1, X_2")
         engine, among = self.population._engine, self.population._among
         values = each_value.range_of(engine, engine.lower(node, among))
         if values is None:

@@ -11,7 +11,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exactprob import ExactProbError, P, Population, events, figures, strategies, worksheet
+from exactprob import (
+    ExactProbError,
+    P,
+    Population,
+    cases,
+    chain,
+    events,
+    figures,
+    strategies,
+    worksheet,
+)
 from exactprob.figures import images, shapes
 from exactprob.figures.axes import HIGH, WIDE
 from exactprob.figures.lines import QUESTIONS
@@ -117,6 +127,16 @@ def test_what_is_shaded_is_the_event():
     assert edges == pytest.approx([-(2**0.5), 2**0.5], abs=0.001)
 
 
+def test_handles_and_labels():
+    A = events("A")
+    group = cases("G", {0: A, 1: ~A}, labels={0: "in", 1: "out"})
+    figure = figures.law(Population(P(A) == 0.8), group, shade=group == "out")
+    (bar,) = shaded(figure)
+    assert bar.box.left > WIDE / 2 and {"in", "out", "0.2"} <= set(words(figure))
+    walk = chain("C", step={"a": {"a": 0.5, "b": 0.5}, "b": {"a": 1}})
+    assert sorted(words(figures.chain(Population(walk), walk))) == ["0.5", "0.5", "1", "a", "b"]
+
+
 def test_a_curve_stays_where_the_facts_can_hold():
     figure = figures.curve(Population("P(A) = 2p"), "P(A)^2", low=-0.5, high=1.5)
     (line,) = [s for s in figure._shapes if getattr(s, "stroke", None) == shapes.COLOURS[0]]
@@ -141,7 +161,9 @@ def test_a_curve_stays_where_the_facts_can_hold():
         (SCREENING + "figure law ill", "one variable"),
         ("P(A) = 0.6\nP(B) = 0.7\nfigure area A, B", "not determined"),
         ("X ~ Die(7)\nY ~ Die(7)\nindependent(X, Y)\nfigure tree X, Y", "7 by 7"),
-        ("X ~ Die(6)\nY ~ Die(6)\nfigure law X shade X > Y", "about X alone"),
+        ("X ~ Die(6)\nY ~ Die(6)\nindependent(X, Y)\nfigure law X shade X > Y", "about X alone"),
+        ("Z ~ Normal(mean=0, sd=1)\nfigure law max(Z, 0)", "chance of its own"),
+        ("T := iid(Bernoulli(p), 3)\nfigure tree T", "Name its elements"),
         ("X ~ Die(1000)\nfigure law X", "1,000 values"),
         ("X ~ Poisson(3)\nfigure law X from 5 to 2", "from 5 to 2"),
         ("X ~ Bernoulli(p)\nfigure law X", "a number for p"),
