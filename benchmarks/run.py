@@ -1,5 +1,6 @@
 """Runs the benchmarks in an environment of their own: python benchmarks/run.py [GROUP ...]"""
 
+import compileall
 import subprocess
 import sys
 import venv
@@ -26,4 +27,6 @@ def install():
 
 if __name__ == "__main__":
     install()
+    # An installed package has its bytecode, as the peers do; a checkout may not.
+    compileall.compile_dir(HERE.parent / "exactprob", quiet=1)
     sys.exit(subprocess.call([PYTHON, "-m", "benchmarks.report", *sys.argv[1:]], cwd=HERE.parent))

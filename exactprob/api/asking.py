@@ -27,7 +27,7 @@ from exactprob.inference.results import Answer, Extent
 from exactprob.model.expressions import Parameter
 from exactprob.model.facts import Fact, World
 from exactprob.model.handle import Arguments, Handle
-from exactprob.model.node import Expr, Node, Unread, outermost
+from exactprob.model.node import Expr, Node, Unread
 from exactprob.model.scope import Declarations, Scope, did_you_mean
 from exactprob.model.terms import Among
 from exactprob.notation import FORESIGHT, Reader, sheets
@@ -120,7 +120,7 @@ class Asking:
 
     def _reading_with(self, declarations: Declarations) -> Reading:
         """A reading that knows a caller's declarations, any text in their definitions read."""
-        unread = {n: d for n, d in declarations.items() if any(outermost(d, Unread))}
+        unread = {n: d for n, d in declarations.items() if d.definition and d.contains(Unread)}
         plain = {
             n: replace(d, definition=None) if n in unread else d for n, d in declarations.items()
         }

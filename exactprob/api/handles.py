@@ -268,7 +268,7 @@ def declared(
         listed = tuple(ex.value_of(read.value(value)) for value in _listed(values, "values="))
         if not listed or len(set(listed)) < len(listed):
             raise InvalidVariable(f"List each value of {name} once, and at least one.")
-    if not isinstance(labels or {}, Mapping):
+    if labels and not isinstance(labels, Mapping):
         raise Misuse('labels= takes a dictionary from values to words, such as {0: "no"}.')
     named = tuple((ex.value_of(read.value(key)), str(word)) for key, word in (labels or {}).items())
     for value, word in named:
@@ -282,7 +282,7 @@ def declared(
 
 
 def _listed(values: object, where: str) -> list[object]:
-    if isinstance(values, str) or not isinstance(values, Iterable):
+    if isinstance(values, str) or not hasattr(values, "__iter__"):
         raise Misuse(f"{where} takes a list of values, such as [0, 1], and {values!r} is not one.")
     if isinstance(values, set | frozenset):
         return sorted(

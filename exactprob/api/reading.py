@@ -7,7 +7,7 @@ from exactprob.errors import ParseError
 from exactprob.laws import families
 from exactprob.model import expressions as ex
 from exactprob.model.events import And, AtLeast, Not, Or
-from exactprob.model.node import Expr, Node, Proposition, Unread, map_children, outermost
+from exactprob.model.node import Expr, Node, Proposition, Unread, map_children
 from exactprob.model.scope import Scope
 from exactprob.model.sequences import Iid
 from exactprob.model.statements import Disjoint, Follows, Independent, Law, Network, Partition
@@ -26,7 +26,7 @@ class Reading:
         """`how` names the Reader's method for text that stands in the place of `node`."""
         if isinstance(node, Unread):
             return self._text(node, how)
-        if not any(outermost(node, Unread)):
+        if not node.contains(Unread):
             return node
         if isinstance(node, Conditional):
             inner = self._inside(replace(node, given=()))

@@ -1,6 +1,6 @@
 """The elements of a sequence, and the variables that summarise them."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any
@@ -215,7 +215,9 @@ def argument(read: Arguments, thing: Any, form: Form) -> Node:
     """The node for an argument of a sequence's constructor or method."""
     if isinstance(thing, Handle | Node) or form == "law":
         return read.node(thing)  # type: ignore[no-any-return]
-    if isinstance(thing, Mapping):
+    if type(thing) is int:
+        return ex.Number(thing)
+    if isinstance(thing, dict | Mapping):
         return Table(tuple((read.value(key), _entry(read, e, form)) for key, e in thing.items()))
     if isinstance(thing, range) and thing.step == 1 and len(thing) > 2:
         return Integers(ex.Number(thing[0]), ex.Number(thing[-1]))
@@ -223,7 +225,7 @@ def argument(read: Arguments, thing: Any, form: Form) -> Node:
         return Values(tuple(map(read.value, sorted(thing, key=lambda v: (len(str(v)), str(v))))))
     if hasattr(thing, "tolist"):
         thing = thing.tolist()
-    if isinstance(thing, Iterable) and not isinstance(thing, str):
+    if hasattr(thing, "__iter__") and not isinstance(thing, str):
         each = _entry if form == "chances" and not isinstance(thing, tuple) else argument
         return ex.Tuple(tuple(each(read, item, form) for item in thing))  # type: ignore[misc]
     if callable(thing) and not hasattr(thing, "free_symbols"):
@@ -234,7 +236,7 @@ def argument(read: Arguments, thing: Any, form: Form) -> Node:
 def _entry(read: Arguments, thing: Any, form: Form) -> Node:
     if isinstance(thing, tuple):
         thing = list(thing)
-    single = isinstance(thing, str | Handle) or not isinstance(thing, Iterable)
+    single = isinstance(thing, str | Handle) or not hasattr(thing, "__iter__")
     return read.expr(thing) if single else argument(read, thing, form)
 
 

@@ -4,7 +4,7 @@ from exactprob.api.handles import Either, Term
 from exactprob.errors import Misuse
 from exactprob.model import events as ev
 from exactprob.model.handle import Arguments
-from exactprob.model.node import Unread, outermost, walk
+from exactprob.model.node import Unread
 from exactprob.model.terms import Moment, MomentKind, Probability
 from exactprob.model.terms import Term as TermNode
 
@@ -28,8 +28,7 @@ def P(*events: object, given: object = None) -> Term:
                 'In P(a | b), the bar could mean "given" or "or". Write one of:\n'
                 f"  P({rest[0]}, given={last})\n  P(any_of({', '.join(rest)}, {last}))"
             )
-        unread = any(isinstance(part, Unread) for part in walk(node))
-        if not (node.is_random or unread) and any(outermost(node, TermNode)):
+        if not node.is_random and node.contains(TermNode) and not node.contains(Unread):
             raise Misuse(f"{event!r} is a statement, not an event. Ask population.decide(...).")
     return Term(Probability(ev.all_of(*nodes), given=read.given(given)), read.declarations)
 

@@ -34,7 +34,7 @@ def solve(engine: Engine, expr: Expr) -> Answer:
 
 def _of_term(engine: Engine, term: Term) -> Answer:
     needs: list[Any] = []
-    if any(True for child in term.children for _ in outermost(child, Term)):
+    if term.contains(Term):
         term = map_children(term, lambda child: _with_inner_values(engine, child, needs))
     rows = each_value.assignments(engine, term.given_variables) if term.given_variables else None
     answer = _by_cases(engine, term, rows) if rows else engine.first(lambda m: m.value(term))

@@ -16,7 +16,7 @@ from exactprob.inference.results import Conditions, Premise
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.facts import Fact
-from exactprob.model.node import Node, Proposition, walk
+from exactprob.model.node import Node, Proposition
 from exactprob.model.statements import Possible, Structure
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Term, probability
@@ -106,7 +106,7 @@ def _with_values(
     known = Parameters(fixed=fixed)
     stated, random = [], []
     for premise in premises:
-        if premise.statement.mentions or any(isinstance(p, Term) for p in walk(premise.statement)):
+        if premise.statement.mentions or premise.statement.contains(Term):
             statement = known.put_in(premise.statement)
             random.append(
                 premise if statement is premise.statement else Premise(statement, premise.fact)

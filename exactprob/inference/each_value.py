@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -83,10 +82,8 @@ def has_each(statement: Node) -> bool:
     """Whether the statement stands for one statement a value."""
     if isinstance(statement, Structure):
         return False
-    return any(
-        isinstance(part, ev.RangeOf) or (isinstance(part, Term) and part.given_variables)
-        for part in walk(statement)
-    )
+    terms = [part for part in walk(statement) if isinstance(part, Term)]
+    return any(term.given_variables for term in terms) or statement.contains(ev.RangeOf)
 
 
 def expanded(engine: Engine, statement: Proposition, *, only_possible: bool) -> Proposition:
@@ -131,21 +128,26 @@ def is_possible(engine: Engine, event: Proposition) -> bool:
 
 def require_known_labels(engine: Engine, node: Node) -> None:
     """Refuse a word that the variable beside it never takes, since that is a slip of the pen."""
+    if not node.contains((ex.Variable, ex.Cases)):
+        return
     for variable, value in _equated(node):
-        if variable.is_random and isinstance(value, ex.Label | ex.Number):
-            simple = isinstance(variable, ex.Variable | ex.Cases)
-            values = range_of(engine, variable) if simple else None
-            wordy = isinstance(value, ex.Label) or all(isinstance(v, str) for v in values or ())
-            if values and wordy and ex.value_of(value) not in values:
+        if isinstance(value, ex.Label | ex.Number) and variable.is_random:
+            values = range_of(engine, variable)
+            if not values or ex.value_of(value) in values:
+                continue
+            if isinstance(value, ex.Label) or all(isinstance(v, str) for v in values):
                 raise _unknown_value(engine, variable, value, values)
 
 
-def _equated(node: Node) -> Iterator[tuple[Expr, Expr]]:
+def _equated(node: Node) -> list[tuple[Expr, Expr]]:
+    """Each named variable or `cases` that is compared with something, and that."""
+    pairs: list[tuple[Expr, Expr]] = []
     for part in walk(node):
-        if isinstance(part, ev.Compare) and part.relation in ("=", "!="):
-            yield from ((part.left, part.right), (part.right, part.left))
-        elif isinstance(part, ev.Member) and isinstance(part.of, ev.Values):
-            yield from ((part.element, item) for item in part.of.items)
+        if type(part) is ev.Compare and part.relation in ("=", "!="):
+            pairs += (part.left, part.right), (part.right, part.left)
+        elif type(part) is ev.Member and isinstance(part.of, ev.Values):
+            pairs += [(part.element, item) for item in part.of.items]
+    return [pair for pair in pairs if type(pair[0]) in (ex.Variable, ex.Cases)]
 
 
 def _unknown_value(

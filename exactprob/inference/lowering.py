@@ -20,6 +20,7 @@ from exactprob.model.substitution import substitute
 from exactprob.model.terms import Among, Conditional, Given, Term, conditions
 
 LONGEST_EXPANSION = 1_000
+_CHANGED = (Conditional, ex.Sum, ex.Product, ForAll, ex.Cases)
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,8 @@ class Lowering:
     def _conditional(self, node: Conditional) -> Conditional:
         among = (node.among if isinstance(node, Term) else None) or self.among
         within, start = self.population(among), len(self.uses)
+        if not within and getattr(node, "among", None) is None and self._is_plain(node):
+            return node
         given, safe = [], []
         for part in (*node.given, *self._defined_arguments(node)):
             before = len(self.uses)
@@ -112,6 +115,13 @@ class Lowering:
         if isinstance(lowered, Term) and lowered.among is not None:
             lowered = replace(lowered, among=None)
         return replace(lowered, given=conditions(*within, *given)) if within or given else lowered
+
+    def _is_plain(self, node: Node) -> bool:
+        """Whether there is nothing to lower inside it."""
+        if node.contains(_CHANGED):
+            return False
+        declarations = filter(None, map(self.scope.names.get, node.mentions | node.parameters))
+        return not any(d.labels or (d.definition and d.kind != "sequence") for d in declarations)
 
     def _defined_arguments(self, node: Conditional) -> list[Expr]:
         """A law in a defined variable is given that variable, not each name in its definition."""

@@ -91,12 +91,11 @@ def requirements(law: Law, leaf: Leaf | None = None) -> Iterator[tuple[Any, str]
         if need := family.needs.get(keyword):
             for item in value if isinstance(value, tuple) else [value]:
                 holds = sympy.false if item.is_real is False else need.holds(item)
-                yield (
-                    holds,
-                    f"its {keyword} must be {need.wording}" + f", not {item}" * item.is_number,
-                )
+                wording = f"its {keyword} must be {need.wording}"
                 if holds is sympy.false:
+                    yield holds, f"{wording}, not {item}" if item.is_number else wording
                     return
+                yield holds, wording
     yield from family.of(**given).relations()
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from exactprob.algebra.caching import cached_property
 from exactprob.model.expressions import RandomName
 from exactprob.model.node import Expr, Node, Proposition, node_class
 
@@ -27,6 +28,10 @@ class Compare(Proposition):
     relation: Relation
     left: Expr
     right: Expr
+
+    @cached_property
+    def children(self) -> tuple[Node, ...]:
+        return self.left, self.right
 
 
 @node_class
@@ -100,7 +105,9 @@ def conjuncts(event: Proposition) -> Iterator[Proposition]:
 
 
 def all_of(*events: Proposition) -> Proposition:
-    parts = tuple(part for event in events for part in conjuncts(event))
+    if len(events) == 1 and type(events[0]) is not And:
+        return events[0]
+    parts = tuple([part for event in events for part in conjuncts(event)])
     return parts[0] if len(parts) == 1 else And(parts)
 
 

@@ -16,27 +16,31 @@ Value: TypeAlias = "int | Fraction | str | tuple[Value, ...] | Expr"
 """What a variable takes. It is an Expr only where it is symbolic or irrational."""
 
 
-@node_class
-class Number(Expr):
-    """`written` is its plain spelling, such as "0.180", "18%" or "2/4"; equality ignores it."""
+class _Fixed(Expr):
+    """A value with no parts and no names."""
 
-    value: Exact
-    written: str | None = field(default=None, compare=False)
-
-    children = ()
+    children = descendants = ()
     mentions = parameters = frozenset[str]()
     is_random = False
 
 
 @node_class
-class Label(Expr):
+class Number(_Fixed):
+    """`written` is its plain spelling, such as "0.180", "18%" or "2/4"; equality ignores it."""
+
+    value: Exact
+    written: str | None = field(default=None, compare=False)
+
+
+@node_class
+class Label(_Fixed):
     """A value that is not a number."""
 
     text: str
 
 
 @node_class
-class Constant(Expr):
+class Constant(_Fixed):
     name: Literal["e", "pi", "oo"]
 
 
@@ -60,7 +64,7 @@ class Dummy(Expr):
 class RandomName(Node):
     name: str
 
-    children = ()
+    children = descendants = ()
     parameters = frozenset[str]()
     is_random = True
 

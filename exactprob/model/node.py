@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields
-from operator import attrgetter
+from itertools import chain, repeat
+from operator import attrgetter, is_
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, dataclass_transform
 
 from exactprob.algebra.caching import cached_property
@@ -50,23 +51,36 @@ class Node:
     @cached_property
     def children(self) -> tuple["Node", ...]:
         found: list[Node] = []
-        _gather([getattr(self, name) for name in self.__dataclass_fields__], found)
+        _gather(map(self.__getattribute__, self.__dataclass_fields__), found)
         return tuple(found)
+
+    @cached_property
+    def descendants(self) -> tuple["Node", ...]:
+        """All below this node, parents first and left to right."""
+        found, pending = [], list(self.children[::-1])
+        while pending:
+            found.append(current := pending.pop())
+            pending += current.children[::-1]
+        return tuple(found)
+
+    def contains(self, kind: Any) -> bool:
+        """Whether a node of `kind` lies below this one."""
+        return any(map(isinstance, self.descendants, repeat(kind)))
 
     @cached_property
     def mentions(self) -> frozenset[str]:
         """The events, variables and sequences named anywhere in this node."""
-        return _NONE.union(*[child.mentions for child in self.children])
+        return _NONE.union(*map(attrgetter("mentions"), self.children))
 
     @cached_property
     def parameters(self) -> frozenset[str]:
         """The parameters named anywhere in this node."""
-        return _NONE.union(*[child.parameters for child in self.children])
+        return _NONE.union(*map(attrgetter("parameters"), self.children))
 
     @cached_property
     def is_random(self) -> bool:
         """Whether its value varies with the outcome: true of X + 1, false of E[X] + 1."""
-        return any(child.is_random for child in self.children)
+        return any(map(attrgetter("is_random"), self.children))
 
 
 class Expr(Node):
@@ -94,16 +108,12 @@ def _gather(items: Any, found: list[Node]) -> None:
 
 def walk(node: Node) -> Iterator[Node]:
     """`node` and all below it, parents first and left to right."""
-    pending = [node]
-    while pending:
-        current = pending.pop()
-        yield current
-        pending.extend(reversed(current.children))
+    return chain((node,), node.descendants)
 
 
 def outermost(node: Node, kind: type[N]) -> Iterator[N]:
     """The nodes of `kind` that lie inside no other, left to right."""
-    pending = [node]
+    pending = [node] if isinstance(node, kind) or node.contains(kind) else []
     while pending:
         current = pending.pop()
         if isinstance(current, kind):
@@ -112,23 +122,19 @@ def outermost(node: Node, kind: type[N]) -> Iterator[N]:
             pending.extend(reversed(current.children))
 
 
-def _mapped(value: Any, change: Callable[[Any], Node]) -> Any:
+def _refilled(value: Any, children: Iterator[Node]) -> Any:
     if isinstance(value, Node):
-        return change(value)
-    if type(value) is tuple:
-        items = tuple([_mapped(item, change) for item in value])
-        return value if all(a is b for a, b in zip(items, value, strict=True)) else items
-    return value
+        return next(children)
+    return tuple([_refilled(item, children) for item in value]) if type(value) is tuple else value
 
 
 def map_children(node: N, change: Callable[[Any], Node]) -> N:
     """`node` with `change` applied to each child; the same object if none changes."""
-    if not node.children:
+    changed = [change(child) for child in node.children]
+    if all(map(is_, changed, node.children)):
         return node
-    fields = {name: _mapped(getattr(node, name), change) for name in node.__dataclass_fields__}
-    if all(value is getattr(node, name) for name, value in fields.items()):
-        return node
-    return type(node)(**fields)
+    children, names = iter(changed), node.__dataclass_fields__
+    return type(node)(**{name: _refilled(getattr(node, name), children) for name in names})
 
 
 def rewrite(node: Node, rule: Callable[[Node], Node | None]) -> Any:

@@ -1,5 +1,6 @@
 """Nodes for repeated trials, urns and chains, and for the variables made from them."""
 
+from exactprob.algebra.caching import cached_property
 from exactprob.model.events import Integers, Values
 from exactprob.model.expressions import Dummy, RandomName
 from exactprob.model.node import Expr, Node, node_class
@@ -63,6 +64,12 @@ class Element(Expr):
     sequence: Sequence
     index: Expr
     attribute: str | None = None
+
+    is_random = True
+
+    @cached_property
+    def children(self) -> tuple[Node, ...]:
+        return self.sequence, self.index
 
 
 @node_class

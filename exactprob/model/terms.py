@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from exactprob.model.events import ALWAYS, all_of, conjuncts
+from exactprob.algebra.caching import cached_property
+from exactprob.model.events import ALWAYS, And, all_of, conjuncts
 from exactprob.model.node import Expr, Node, Proposition, node_class
 
 Given = tuple[Proposition | Expr, ...]
@@ -39,12 +40,12 @@ class Conditional(Node):
 
     is_random = False
 
-    @property
+    @cached_property
     def condition(self) -> Proposition:
         """The events among its conditions, as one."""
         return all_of(*[part for part in self.given if isinstance(part, Proposition)])
 
-    @property
+    @cached_property
     def given_variables(self) -> tuple[Expr, ...]:
         return tuple([part for part in self.given if not isinstance(part, Proposition)])
 
@@ -86,10 +87,8 @@ class Quantile(Term):
 
 def conditions(*parts: Proposition | Expr) -> Given:
     """The `given` of a node: conjunctions opened, repeats dropped."""
-    opened = (
-        p for part in parts for p in (conjuncts(part) if isinstance(part, Proposition) else [part])
-    )
-    return tuple(dict.fromkeys(opened))
+    opened = [p for part in parts for p in (conjuncts(part) if type(part) is And else (part,))]
+    return tuple(dict.fromkeys(opened) if len(opened) > 1 else opened)
 
 
 def probability(event: Proposition, *given: Proposition | Expr) -> Probability:

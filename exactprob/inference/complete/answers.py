@@ -105,7 +105,7 @@ class CompleteModels(Method):
 
     def value(self, term: Term) -> Answer | None:
         model = self._model(term) if isinstance(term, Probability | Moment) else None
-        if model is None or term.given_variables or _has_terms(term):
+        if model is None or term.given_variables or term.contains(Term):
             return None
         if isinstance(term, Probability):
             found = moments.chance(model, term.event, term.condition)
@@ -134,7 +134,9 @@ class CompleteModels(Method):
     def joint(self, variables: tuple[Expr, ...], given: Proposition) -> Joint | None:
         asked = ex.Tuple((*variables, ex.Indicator(given)))
         model = self._model(asked)
-        weights = None if model is None or _has_terms(asked) else model.determined(variables, given)
+        weights = (
+            None if model is None or asked.contains(Term) else model.determined(variables, given)
+        )
         if model is None or weights is None:
             return None
         if not weights.cells:
@@ -169,7 +171,7 @@ class CompleteModels(Method):
     def _judged(self, claim: Structure) -> tuple[Proposition, str, Conditions]:
         """What the claim says of the parameters, why, and when its condition is possible."""
         model = self._model(claim)
-        if model is None or _has_terms(claim) or not model.factorises(claim.mentions):
+        if model is None or claim.contains(Term) or not model.factorises(claim.mentions):
             raise Open
         needs = self._possible(model, model.weights((), claim.condition), claim, claim.condition)
         if isinstance(claim, Possible):
@@ -193,7 +195,3 @@ class CompleteModels(Method):
         weights = model.weights(names, ev.ALWAYS)
         chances = map(from_sympy, moments.shares(model, weights, ev.ALWAYS))
         return (Counts(tuple(names), tuple(zip(weights.cells, chances, strict=True))),)
-
-
-def _has_terms(node: Node) -> bool:
-    return any(any(outermost(child, Term)) for child in node.children)

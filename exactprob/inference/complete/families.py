@@ -184,8 +184,10 @@ class Sorter:
                 if name not in owners:
                     family = Family(self.space.widened([name]), ())
                     owners.update(dict.fromkeys(family.subjects, family))
+            # In the order of the facts, which as a rule has parents first already.
+            chosen = [f for f in candidates if owners[f.subjects[0]] is f] + [*owners.values()]
             try:
-                return parents_first({f: [owners[n] for n in f.parents] for f in owners.values()})
+                return parents_first({f: [owners[n] for n in f.parents] for f in chosen})
             except graphlib.CycleError as error:
                 cycle = error.args[1]
             spare = {n for f in set(ranked).difference(owners.values()) for n in f.subjects}
