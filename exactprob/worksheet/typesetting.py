@@ -105,7 +105,7 @@ def _frame(title: str, body: str) -> str:
 
 
 def pdf(document: str) -> bytes:
-    """TeX may run no program, and read no file but its own."""
+    """TeX may run no program, and open no file by a path that leaves its folder."""
     program = shutil.which("pdflatex")
     if program is None:
         raise Misuse(
