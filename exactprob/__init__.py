@@ -7,7 +7,7 @@ from exactprob.api.counts import counts
 from exactprob.api.display import latex
 from exactprob.api.handles import Event, Statement, Term, Variable
 from exactprob.api.population import Population
-from exactprob.api.sequences import chain, draws, iid
+from exactprob.api.sequences import Sequence, chain, draws, iid
 from exactprob.api.settings import set_time_limit
 from exactprob.api.statements import disjoint, independent, network, partition
 from exactprob.api.terms import SD, Corr, Cov, E, P, Var
@@ -36,11 +36,11 @@ from exactprob.printing import set_style
 
 __all__ = [
     "SD", "Bounds", "Corr", "Cov", "Derivation", "Distribution", "E", "Event", "ExactProbError",
-    "Inconsistent", "InvalidVariable", "P", "ParseError", "Population", "Report", "Statement",
-    "Term", "Undecided", "Undefined", "Undetermined", "Var", "Variable", "Verdict", "all_of",
-    "any_of", "at_least", "cases", "chain", "counts", "disjoint", "draws", "events", "iid",
-    "independent", "indicators", "joint", "latex", "maximum", "minimum", "network", "partition",
-    "set_style", "set_time_limit",
+    "Inconsistent", "InvalidVariable", "P", "ParseError", "Population", "Report", "Sequence",
+    "Statement", "Term", "Undecided", "Undefined", "Undetermined", "Var", "Variable", "Verdict",
+    "all_of", "any_of", "at_least", "cases", "chain", "counts", "disjoint", "draws", "events",
+    "iid", "independent", "indicators", "joint", "latex", "maximum", "minimum", "network",
+    "partition", "set_style", "set_time_limit",
 ]  # fmt: skip
 
 if TYPE_CHECKING:

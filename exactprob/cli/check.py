@@ -1,10 +1,9 @@
 """`exactprob check`: grades every calculation in some lecture notes."""
 
-import json
-
 import click
 
 from exactprob import documents
+from exactprob.printing.records import json_text
 
 
 @click.command("check")
@@ -24,7 +23,7 @@ def command(notes: tuple[str, ...], facts: str | None, form: str) -> None:
     """
     findings = documents.Findings.joined([documents.check(path, facts=facts) for path in notes])
     if form == "json":
-        click.echo(json.dumps(findings.json(), indent=2, ensure_ascii=False))
+        click.echo(json_text(findings.json()))
     else:
         click.echo(findings.text())
     click.get_current_context().exit(int(findings.has_wrong_step))

@@ -3,6 +3,7 @@
 import click
 
 from exactprob.exams.exam import FORMATS, Exam
+from exactprob.printing.records import json_text
 
 
 @click.command("exam")
@@ -27,6 +28,8 @@ def command(
     if out is not None:
         written = exam.write(out, format=form)
         click.echo(f"{exam!r}. Wrote {len(written)} files to {out}.", err=True)
-    if out is None or form == "json":
+    if form == "json":
+        click.echo(json_text(exam.json()))
+    elif out is None:
         options = {"solutions": True} if form in ("latex", "markdown") else {}
         click.echo(getattr(exam, form)(**options), nl=False)

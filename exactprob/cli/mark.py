@@ -3,6 +3,7 @@
 import click
 
 from exactprob.exams import Exam
+from exactprob.printing.records import json_text
 
 
 @click.command("mark")
@@ -20,4 +21,5 @@ def command(key: str, answers: str, form: str) -> None:
       exactprob mark midterm/key.json answers.csv --format csv
     """
     marks = Exam.from_key(key).mark(answers)
-    click.echo(repr(marks) if form == "text" else getattr(marks, form)().rstrip("\n"))
+    written = {"text": marks.__repr__, "csv": marks.csv, "json": lambda: json_text(marks.json())}
+    click.echo(written[form]().rstrip("\n"))

@@ -1,6 +1,5 @@
 """`exactprob solve`: a worksheet's answers, with their working."""
 
-import json
 import os
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from exactprob.errors import Misuse
 from exactprob.figures.lines import QUESTIONS
 from exactprob.printing import files
 from exactprob.printing.blocks import page
+from exactprob.printing.records import json_text
 from exactprob.readers.text import read_text, shown
 from exactprob.worksheet import typesetting
 
@@ -72,5 +72,5 @@ def _written(results: list[worksheet.Result], text: str, form: Any) -> str:
         for result in results:
             if result.kind:
                 records.setdefault(result.kind, []).append(result.record)
-        return json.dumps(records, indent=2, ensure_ascii=False)
+        return json_text(records)
     return page([block for result in results for block in result.blocks], form)

@@ -16,6 +16,7 @@ from exactprob.exams.paper import Version, counted
 from exactprob.exams.sources import sources
 from exactprob.exams.variants import variant
 from exactprob.model.scope import did_you_mean
+from exactprob.printing.records import json_text
 from exactprob.readers.text import read_text, shown
 
 if TYPE_CHECKING:
@@ -119,9 +120,9 @@ class Exam:
         """The QTI 1.2 assessment; `write` also packs it for Canvas."""
         return qti.document(self.versions, self.title)
 
-    def json(self) -> str:
+    def json(self) -> dict[str, Any]:
         """The key, with the worksheets that it came from."""
-        key = {
+        return {
             "format": keys.FORMAT,
             "title": self.title,
             "seed": self.seed,
@@ -129,7 +130,6 @@ class Exam:
             "style": asdict(self._style),
             "sheets": [{"file": Path(file).name, "text": text} for file, text in self._sheets],
         }
-        return json.dumps(key, indent=2, ensure_ascii=False) + "\n"
 
     def write(self, folder: File, *, format: str = "latex") -> list[Path]:
         """Writes the exam, key.json and answers.csv, and gives their paths.
@@ -139,7 +139,7 @@ class Exam:
         if format not in FORMATS:
             hint = did_you_mean(str(format), FORMATS)
             raise Misuse(f"There is no format {format}.{hint}\nChoose from {', '.join(FORMATS)}.")
-        texts = {"key.json": self.json(), "answers.csv": keys.answers_csv(self.versions)}
+        texts = {"key.json": json_text(self.json()), "answers.csv": keys.answers_csv(self.versions)}
         packed = {}
         if format in ("latex", "markdown"):
             texts |= self._papers(

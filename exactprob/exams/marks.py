@@ -1,6 +1,5 @@
 """A class's marks, and its tally of mistakes."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -71,9 +70,8 @@ class Marks:
             asdict(m) | {"points": number(m.points), "out_of": number(m.out_of)} for m in self.marks
         ]
 
-    def json(self) -> str:
-        record = {"marks": self._records(), "tally": self.tally}
-        return json.dumps(record, indent=2, ensure_ascii=False)
+    def json(self) -> dict[str, object]:
+        return {"marks": self._records(), "tally": self.tally}
 
     def csv(self) -> str:
         """One row for each student and part."""

@@ -283,9 +283,11 @@ class Audit:
         """The report, for a document that loads amsmath and booktabs."""
         return self._report("latex")
 
-    def json(self) -> str:
+    def json(self) -> dict[str, Any]:
         """The report as JSON: an exact value is a SymPy string, and a missing one is null."""
-        return self._report("json")
+        from exactprob.fairness.report import as_data
+
+        return as_data(self)
 
     def __repr__(self) -> str:
         return self._report("text")

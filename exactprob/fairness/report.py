@@ -1,6 +1,5 @@
 """An audit as a report: for the terminal, in Markdown, in LaTeX and as JSON."""
 
-import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import asdict
@@ -18,6 +17,7 @@ from exactprob.fairness.pages import Block, Heading
 from exactprob.fairness.rates import Group, group_text, listed
 from exactprob.model.events import Compare
 from exactprob.model.symbolic import from_sympy
+from exactprob.printing.records import json_text
 from exactprob.printing.tables import Grid
 
 _CELLS = {"tp": rt.TP, "fp": rt.FP, "fn": rt.FN, "tn": rt.TN}
@@ -144,7 +144,7 @@ def _plain(value: Any) -> Any:
     return value if isinstance(value, int | str | None) else str(value)
 
 
-def _as_data(audit: Audit) -> dict[str, Any]:
+def as_data(audit: Audit) -> dict[str, Any]:
     evidence = audit._evidence
     names = rt.RATES if evidence.outcome else audit._names
 
@@ -168,7 +168,7 @@ def _as_data(audit: Audit) -> dict[str, Any]:
         "notes": audit.notes,
     }
     if evidence.strata:
-        data["strata"] = [{"stratum": _plain(k), **_as_data(a)} for k, a in audit.strata.items()]
+        data["strata"] = [{"stratum": _plain(k), **as_data(a)} for k, a in audit.strata.items()]
         data["reversals"] = [{k: _plain(x) for k, x in asdict(r).items()} for r in audit.reversals]
     return data
 
@@ -177,5 +177,5 @@ FORMATS: dict[str, Callable[[Audit], str]] = {
     "text": lambda audit: pages.text(_blocks(audit)),
     "markdown": lambda audit: pages.markdown(_blocks(audit)),
     "latex": lambda audit: pages.latex(_blocks(audit)),
-    "json": lambda audit: json.dumps(_as_data(audit), indent=2, ensure_ascii=False),
+    "json": lambda audit: json_text(as_data(audit)),
 }

@@ -1,5 +1,6 @@
 """Exact values as JSON holds them: a SymPy string, with its symbols listed."""
 
+import json
 import keyword
 from typing import Any
 
@@ -43,3 +44,7 @@ def _by_erf(part: sympy.Expr) -> sympy.Expr:
 def symbol_names(*values: Any) -> list[str]:
     """The symbols in some values, any of which may be None."""
     return sorted({s.name for value in values if value is not None for s in value.free_symbols})
+
+
+def json_text(data: dict[str, Any]) -> str:
+    return json.dumps(data, indent=2, ensure_ascii=False)

@@ -1,6 +1,5 @@
 """Whole documents, named values and styles from a worksheet."""
 
-import json
 import pickle
 import re
 import subprocess
@@ -113,7 +112,7 @@ def test_exams_take_styles_and_figures(tmp_path):
     assert r"\Pr(" in one and " P(" not in re.sub("(?m)^%.*", "", one) and "0.27" in one
     assert r"\Pr" not in two and "0.3333" in two
     assert "tikzpicture" in one and 'img src="data:image/png' in exam.moodle()
-    assert json.loads(exam.json())["style"]["digits"] == 4
+    assert exam.json()["style"]["digits"] == 4
     for form, key in (("latex", "key-01.tex"), ("markdown", "key-01.md")):
         exam.write(tmp_path / form, format=form)
         findings = documents.check(tmp_path / form / key).json()

@@ -94,7 +94,7 @@ def test_columns_and_keys_that_do_not_fit_are_refused(exam, tmp_path):
         marks(exam, tmp_path, [["student", "4"], ["s1", "0.5"]])
     with pytest.raises(ExactProbError, match="student and version"):
         marks(exam, tmp_path, [["who", "what"], ["s1", "0.5"]])
-    key = json.loads(exam.json())
+    key = exam.json()
     key["versions"][0]["questions"][0]["parts"][0]["value"] = "1/2"
     for text, words in ((json.dumps(key), "answer to 1a"), ("[1]", "not an exam's key")):
         (tmp_path / "key.json").write_text(text)

@@ -1,4 +1,3 @@
-import json
 import pickle
 from fractions import Fraction
 
@@ -70,7 +69,7 @@ def test_friendly_numbers(rule, sizes):
 
 def test_each_kind_has_its_answer():
     exam = pickle.loads(pickle.dumps(Exam(EVERY_KIND)))
-    parts = json.loads(exam.json())["versions"][0]["questions"][0]["parts"]
+    parts = exam.json()["versions"][0]["questions"][0]["parts"]
     assert [(part["kind"], part["value"]) for part in parts] == [
         ("numeric", "31/100"),
         ("numeric", "24/31"),

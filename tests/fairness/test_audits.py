@@ -1,6 +1,5 @@
 """Audits of rows, against plain counting, fairlearn and published figures."""
 
-import json
 import pickle
 import subprocess
 
@@ -164,7 +163,7 @@ def test_an_audit_pickles_and_cannot_be_changed():
     found = audit(SMALL, **NAMED)
     found.gaps.clear()
     assert pickle.loads(pickle.dumps(found)).json() == found.json()
-    assert json.loads(found.json())["gaps"]["statistical_parity"] == "1/4"
+    assert found.json()["gaps"]["statistical_parity"] == "1/4"
 
 
 def test_names_stay_text_in_latex_and_markdown(tmp_path, program):
