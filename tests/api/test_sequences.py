@@ -99,7 +99,7 @@ SLIPS = [
     (lambda: Population(X, iid("X", Die(4), 3)), ep.InvalidVariable, "stated twice"),
     (lambda: Population(X, X[1] == 6), ep.Inconsistent, "cannot all hold"),
     (lambda: Population().E(X.sum()), ep.Undetermined, "Population(X, ...)"),
-    (lambda: Population(DECK).P(DECK.suit.count("heart") == 1), ep.InvalidVariable, "Did you mean hearts?"),
+    (lambda: Population(DECK).P(DECK.suit.count("heart") == 1), ep.InvalidVariable, "mean \"hearts\"?"),
     (lambda: Population(DECK).P(DECK.count("hearts") == 1), ep.InvalidVariable, "C.suit"),
     (lambda: Population(DECK).E(DECK.suit.sum()), ep.InvalidVariable, "not a number"),
     (lambda: Population(WEATHER).P(WEATHER[1] == 2), ep.InvalidVariable, "Its values are 0, 1"),

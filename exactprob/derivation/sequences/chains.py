@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from exactprob.derivation.knowledge import MOST_CASES
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.reading import Reading, sequence_rule
 from exactprob.derivation.steps import SOLVING
+from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import minus, plus, scaled, times, total
 from exactprob.inference.sequences import indices
 from exactprob.inference.sequences.equations import classes, is_closed

@@ -12,13 +12,13 @@ from exactprob.derivation.rule import Rewrite, Rule
 from exactprob.derivation.writing import formula
 from exactprob.inference.sequences import Sequences
 from exactprob.inference.sequences.causal import only_element
-from exactprob.inference.sequences.elements import OneElement
+from exactprob.inference.sequences.elements import OneElement, moved
 from exactprob.inference.sequences.setting import Setting
 from exactprob.inference.sequences.statistics import normalised
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
-from exactprob.model.node import Expr, Node, Proposition, rewrite
+from exactprob.model.node import Expr, Proposition
 from exactprob.model.processes import stock
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment, MomentKind, Probability, Term, conditions
@@ -90,11 +90,6 @@ class Reading:
         return Moment(
             kind, (variable,), given=conditions(*self._outer, *given), among=self.term.among
         )
-
-
-def moved(node: Node, index: Expr) -> Any:
-    """The same event or variable, of the element at another index."""
-    return rewrite(node, lambda p: replace(p, index=index) if isinstance(p, sq.Element) else None)
 
 
 def by_element(events: Iterable[Proposition]) -> dict[tuple[sq.Sequence, Expr], Proposition] | None:

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from exactprob.derivation.knowledge import MOST_CASES
 from exactprob.derivation.rule import Rewrite
-from exactprob.derivation.sequences.reading import Reading, moved, sequence_rule
+from exactprob.derivation.sequences.reading import Reading, sequence_rule
+from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import minus, plus, scaled, squared, times, total
 from exactprob.inference.sequences import indices
 from exactprob.inference.sequences.coincidences import is_matching
+from exactprob.inference.sequences.elements import moved
 from exactprob.inference.sequences.statistics import Statistic, at, is_local, is_steady, leaves
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex

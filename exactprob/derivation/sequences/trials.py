@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from exactprob.derivation.knowledge import MOST_CASES
 from exactprob.derivation.laws.routes import under_law
 from exactprob.derivation.laws.spans import span_of
 from exactprob.derivation.rule import Rewrite
-from exactprob.derivation.sequences.reading import Reading, by_element, moved, power, sequence_rule
+from exactprob.derivation.sequences.reading import Reading, by_element, power, sequence_rule
+from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import minus, scaled, times, total
 from exactprob.inference.sequences import Sequences, named
 from exactprob.inference.sequences.causal import only_element
+from exactprob.inference.sequences.elements import moved
 from exactprob.inference.sequences.extremes import combination_of
 from exactprob.inference.sequences.indices import length
 from exactprob.inference.sequences.statistics import Statistic, leaves

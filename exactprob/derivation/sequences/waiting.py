@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from exactprob.derivation.knowledge import MOST_CASES
 from exactprob.derivation.laws.joint import letter_for
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.reading import Reading, power, sequence_rule
 from exactprob.derivation.steps import SOLVING
+from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import minus, plus, squared, times, total
 from exactprob.inference.sequences.statistics import Statistic, at, is_local
 from exactprob.model import events as ev

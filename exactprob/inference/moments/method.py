@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any
 import sympy
 
 from exactprob.algebra import deadline
-from exactprob.errors import Inconsistent, Undecided, Undefined, Undetermined
+from exactprob.errors import Inconsistent, Undefined, Undetermined
 from exactprob.inference.method import Method
 from exactprob.inference.moments import bounds
-from exactprob.inference.moments.expansion import Monomial, as_variable, covaried, ordered
+from exactprob.inference.moments.expansion import covaried
+from exactprob.inference.moments.missing import blank, term_of, undetermined, unsettled
 from exactprob.inference.moments.stated import Stated
 from exactprob.inference.moments.system import SEMIDEFINITE, System
 from exactprob.inference.parameters import plain
@@ -20,7 +21,7 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, outermost, walk
 from exactprob.model.statements import ForAll, Independent, Structure
 from exactprob.model.symbolic import RELATIONS, from_sympy, to_sympy
-from exactprob.model.terms import Moment, Probability, Term, expectation, probability
+from exactprob.model.terms import Moment, Probability, Term
 
 if TYPE_CHECKING:
     from exactprob.inference.engine import Engine
@@ -90,7 +91,7 @@ class Linearity(Method):
             return
         if x.name not in stated.names and not any(x.name in g.mentions for g in term.given):
             low, at_low = (-sympy.oo, None) if term.kind == "E" else (sympy.S.Zero, ())
-            line = f"{self.engine.show(term)} {self._equals} ..."
+            line = blank(self.engine, term)
             raise Undetermined(
                 f"{self.engine.show(term)} is not determined: no fact mentions {x.name}.\n"
                 f"State its law, or add: {line}",
@@ -134,9 +135,9 @@ class Linearity(Method):
         if enclosure and sympy.expand(enclosure.low - enclosure.high) == 0:
             return enclosure.low
         if enclosure:
-            raise self._undetermined(system, expr, value, self._extent(expr, enclosure))
+            raise undetermined(system, expr, value, self._extent(expr, enclosure))
         if not (system.is_exact(value) or self._is_between_groups(system, value)):
-            raise self._unsettled(system, expr, value)
+            raise unsettled(system, expr, value)
         defined = [sympy.Ne(divisor, 0) for divisor in system.divisors]
         point = system.point(*defined, *_spread_out(system, value))
         if point is None:
@@ -145,7 +146,7 @@ class Linearity(Method):
         one = sympy.factor(value.xreplace(moments))
         at = [sympy.Eq(s, v) for s, v in point.items() if not system.free(s)]
         if system.point(sympy.Ne(value, one), *defined, *at) is not None:
-            raise self._undetermined(system, expr, value, None)
+            raise undetermined(system, expr, value, None)
         return one if system.point(sympy.Ne(value, one), *defined) is None else None
 
     def _is_between_groups(self, system: System, value: sympy.Expr) -> bool:
@@ -174,58 +175,13 @@ class Linearity(Method):
         ]
         return Extent(ends[0], ends[1], witnesses[0], witnesses[1])
 
-    def _undetermined(
-        self, system: System, expr: Expr, value: sympy.Expr, extent: Extent | None
-    ) -> Undetermined:
-        show = self.engine.show
-        unknowns = system.expansion.unknowns
-        free = sorted(system.free(value), key=lambda symbol: int(symbol.name[2:]))
-        allowed = (
-            f": the facts allow anything from {show(extent.low)} to {show(extent.high)}"
-            if extent
-            else ""
-        )
-        opening = f"{show(expr)} is not determined{allowed}."
-        if isinstance(expr, Probability):
-            name = ", ".join(sorted(expr.mentions))
-            said = f"{opening}\nMoments do not fix a probability. State the law of {name}."
-            return Undetermined(said, bounds=extent, missing=(f"{show(expr)} {self._equals} ...",))
-        terms = [show(_term_of(unknowns[symbol])) for symbol in free]
-        missing = tuple(f"{term} {self._equals} ..." for term in terms)
-        advice = f"Add: {', '.join(missing)}"
-        pairs = [covaried(unknowns[symbol]) for symbol in free]
-        if (
-            all(len(set(pair)) == 2 for pair in pairs)
-            and system.point(*[sympy.Eq(s, 0) for s in free]) is not None
-        ):
-            missing = tuple(show(Independent(pair)) for pair in pairs)
-            advice = f"State {'it' if len(free) == 1 else 'them'}, or, if the variables are independent, add: {', '.join(missing)}"
-        said = f"{opening}\nThe facts do not give {' or '.join(terms)}.\n{advice}"
-        return Undetermined(said, bounds=extent, missing=missing)
-
-    @property
-    def _equals(self) -> str:
-        return "==" if self.engine.world.syntax == "python" else "="
-
-    def _unsettled(self, system: System, expr: Expr, value: sympy.Expr) -> Undecided:
-        if system.stated.is_all_rest:
-            return self.engine.no_method(expr)
-        terms = sorted(
-            self.engine.show(_term_of(system.expansion.unknowns[s])) for s in system.free(value)
-        )
-        return Undecided(
-            f"Linearity does not settle {self.engine.show(expr)}: it would need "
-            f"{' and '.join(terms)}.\nState that, or the laws of the variables and how they "
-            "depend on each other."
-        )
-
     def bounds(self, expr: Expr) -> Extent | None:
         if not _is_algebraic(expr):
             return None
         system = self._system(expr)
         value = system.formula(expr)
         enclosure = bounds.of_tail(system, expr) or bounds.of_formula(system, value)
-        return enclosure and self._extent(expr, enclosure)
+        return None if enclosure is None else self._extent(expr, enclosure)
 
     def decide(self, claim: Proposition) -> Decision | None:
         if isinstance(claim, Independent):
@@ -257,7 +213,7 @@ class Linearity(Method):
             or (isinstance(condition, sympy.Eq) and self._is_between_groups(system, condition.lhs))
         ):
             unknowns = system.expansion.unknowns
-            terms = sorted(self.engine.show(_term_of(unknowns[s])) for s in system.free(condition))
+            terms = sorted(self.engine.show(term_of(unknowns[s])) for s in system.free(condition))
             if terms:
                 return Decision(
                     "sometimes",
@@ -329,12 +285,3 @@ def _spread_out(system: System, value: sympy.Expr) -> list[Any]:
         f for m in monomials if sum(p for f, p in m if isinstance(f, ex.Variable)) > 2 for f, _ in m
     }
     return [system.formula(Moment("Var", (factor,))) > 0 for factor in high]
-
-
-def _term_of(monomial: Monomial) -> Term:
-    """The term that a user would state to give this unknown."""
-    if pair := covaried(monomial):
-        return Moment("Var", pair[:1]) if pair[0] == pair[1] else Moment("Cov", pair)
-    events = [f.event for f, _ in ordered(monomial) if isinstance(f, ex.Indicator)]
-    others = frozenset(part for part in monomial if not isinstance(part[0], ex.Indicator))
-    return expectation(as_variable(others), *events) if others else probability(ev.all_of(*events))

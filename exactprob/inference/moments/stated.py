@@ -9,6 +9,7 @@ import sympy
 
 from exactprob.inference.results import Premise
 from exactprob.laws import families
+from exactprob.laws.family import Univariate
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, outermost
@@ -190,6 +191,8 @@ def inner_moment(known: dict[str, Any], order: int, leaf: Any) -> Any:
     """E[X^order] given the variables that `known` is stated in; None if that is not known."""
     if "law" in known:
         member = families.member(known["law"], leaf)
+        if not isinstance(member, Univariate):
+            return None
         if order > 2:
             return member.moment(order)
         mean, variance = member.mean, member.variance

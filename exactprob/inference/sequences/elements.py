@@ -6,7 +6,8 @@ from typing import Any
 
 import sympy
 
-from exactprob.inference.results import Answer, Premise
+from exactprob.errors import Undetermined
+from exactprob.inference.results import Premise
 from exactprob.inference.sequences import finite
 from exactprob.inference.sequences.indices import plus
 from exactprob.inference.sequences.setting import Setting
@@ -66,11 +67,24 @@ class OneElement:
         scope = engine.scope.declaring({name: Declaration(name, "variable") for name in self._laws})
         premises = [Premise(law, Fact(law)) for law in self._laws.values()]
         terms = {ex.Parameter(symbol.name): term for term, symbol in self._terms.items()}
-        answer: Answer = (
-            engine.widened(scope).restricted(premises).solve(substitute(from_sympy(formula), terms))
-        )
+        try:
+            answer = (
+                engine.widened(scope)
+                .restricted(premises)
+                .solve(substitute(from_sympy(formula), terms))
+            )
+        except Undetermined as error:
+            gap = error.message.splitlines()[1:2]
+            advice = "State more of it: Moments(mean=..., variance=...), or a named law."
+            said = "\n".join(["The law of the elements is not known well enough.", *gap, advice])
+            raise Undetermined(said) from None
         self.setting.needs += answer.conditions
         return answer.value
+
+
+def moved(node: Node, index: Expr) -> Any:
+    """The same event or variable, of the element at another index."""
+    return rewrite(node, lambda p: replace(p, index=index) if isinstance(p, sq.Element) else None)
 
 
 def is_exchangeable(setting: Setting, node: Node) -> bool:

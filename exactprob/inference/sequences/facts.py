@@ -16,7 +16,7 @@ from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
 from exactprob.model.node import Node, rewrite
 from exactprob.model.scope import Declaration
-from exactprob.model.statements import Independent
+from exactprob.model.statements import Independent, Possible
 
 if TYPE_CHECKING:
     from exactprob.inference.engine import Engine
@@ -45,7 +45,7 @@ class Facts:
             if all(isinstance(p, sq.Chain) and p.start is None for p in processes)
         }
         self.independence: list[Premise] = []
-        self.others: list[Premise] = []
+        self.others = [premise for p, premise in self.stated.items() if self.is_led(p)]
         self.outside: list[Premise] = []
         for premise in premises:
             if not isinstance(premise.statement, sq.Process):
@@ -64,6 +64,11 @@ class Facts:
         else:
             self.others.append(premise)
 
+    @property
+    def is_complete(self) -> bool:
+        """Whether the outer engine knows all that could settle a question."""
+        return all(isinstance(premise.statement, Possible) for premise in self.others)
+
     def fresh(self, name: str) -> ex.Variable:
         while name in self.engine.scope.names:
             name += "'"
@@ -72,6 +77,10 @@ class Facts:
     def sequences(self, node: Node) -> Names:
         known = self.engine.scope.names
         return frozenset([n for n in node.mentions if n in known and known[n].kind == "sequence"])
+
+    def is_led(self, process: sq.Process) -> bool:
+        """Whether its arguments or conditions are made from another sequence."""
+        return any(self.sequences(c) for c in process.children if type(c) is not sq.Sequence)
 
     def started(self, node: Node) -> Any:
         """`node` with a variable for each unknown X_0."""
@@ -151,7 +160,7 @@ class Facts:
         return names
 
     def without_sequences(
-        self, statement: Independent, more: dict[str, list[ex.Expr]]
+        self, statement: Independent, more: dict[str, list[Any]]
     ) -> Independent | None:
         """The statement with each sequence replaced by the variables that are made from it."""
         blocks: list[Node] = []

@@ -13,6 +13,7 @@ from exactprob.errors import Undecided
 from exactprob.inference.sequences import counting, fold, powers, stopping
 from exactprob.inference.sequences.causal import causal, is_plain, observed, too_late, unrolled
 from exactprob.inference.sequences.machine import Values, checker
+from exactprob.inference.sequences.monomials import polynomial
 from exactprob.inference.sequences.question import Part, Question, Weighed
 from exactprob.inference.sequences.setting import Setting
 from exactprob.inference.sequences.statistics import leaves
@@ -25,6 +26,7 @@ from exactprob.model.symbolic import to_sympy
 
 _MOST_COMBINATIONS = 2_000_000
 _SHORT_FORMULA = 40
+_LONG, _LONGEST = 150, 4_000
 
 
 def applies(setting: Setting, node: Node) -> bool:
@@ -44,11 +46,25 @@ def weighed(
             return _for_each(setting, late, unrolled(value), unrolled(condition), whole_law)
     value, *conditions = map(causal, nodes)
     question = Question(setting, value, conditions, required)
-    if not question.is_endless:
+    if not question.is_endless and (whole_law or conditions or not _is_long_sum(question)):
         return _bounded(question)
     return (
         stopping.law(question) if whole_law else stopping.mean(setting, value, conditions, required)
     )
+
+
+def _is_long_sum(question: Question) -> bool:
+    """Whether only moments of long sums are asked, so that no state need hold their values."""
+    sums = {
+        ex.Variable(r.key): r
+        for r in question.read_by(question.value)
+        if r.statistic.method == "sum"
+    }
+    if question.setting.formulas or not any(
+        _LONG < r.latest - r.earliest < _LONGEST for r in sums.values()
+    ):
+        return False
+    return not any(c.mentions for c in polynomial(question.value, sums.__contains__).values())
 
 
 def _for_each(
@@ -58,10 +74,7 @@ def _for_each(
     result = Weighed({}, 0, 1, fold.METHOD)
     for supposed in weighed(setting, late, ev.ALWAYS, whole_law=True).table:
         known = ex.literal(supposed)
-        inside = [
-            rewrite(node, lambda part, known=known: known if part == late else None)
-            for node in (value, condition)
-        ]  # type: ignore[misc]
+        inside = [rewrite(node, {late: known}.get) for node in (value, condition)]  # type: ignore[misc]
         found = weighed(
             setting,
             inside[0],

@@ -41,24 +41,24 @@ class Sequences(Method):
 
     def check(self, premises: tuple[Premise, ...]) -> Conditions | None:
         routes = self._routes(premises) if self._names else None
-        return routes and routes.check()
+        return routes.check() if routes else None
 
     def value(self, term: Term) -> Answer | None:
         routes = self.routes(term)
-        return routes and routes.value(term)
+        return routes.value(term) if routes else None
 
     def combined(self, expr: Expr) -> Answer | None:
         routes = self.routes(expr)
-        return routes and routes.combined(expr)
+        return routes.combined(expr) if routes else None
 
     def bounds(self, expr: Expr) -> Extent | None:
         routes = self.routes(expr)
-        return routes and routes.bounds(expr)
+        return routes.bounds(expr) if routes else None
 
     def decide(self, claim: Proposition) -> Decision | None:
         routes = self.routes(claim)
-        return routes and routes.decide(claim)
+        return routes.decide(claim) if routes else None
 
     def joint(self, variables: tuple[Expr, ...], given: Proposition) -> Joint | None:
         routes = self.routes(*variables, given)
-        return routes and routes.joint(variables, given)
+        return routes.joint(variables, given) if routes else None

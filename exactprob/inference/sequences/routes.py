@@ -2,58 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import sympy
 
-from exactprob.algebra import deadline
 from exactprob.errors import Inconsistent, Undecided, Undefined, Undetermined
 from exactprob.inference.definitions import Definitions
 from exactprob.inference.determined import Determined
 from exactprob.inference.engine import NoMethod
 from exactprob.inference.method import Joint
 from exactprob.inference.results import Answer, Conditions, Decision, Extent, Premise
-from exactprob.inference.sequences import finite, mixing, named, sums, validity
+from exactprob.inference.sequences import finite, mixing, sums, validity
 from exactprob.inference.sequences.elements import OneElement
 from exactprob.inference.sequences.facts import Facts
 from exactprob.inference.sequences.longrun import METHOD as BALANCE
 from exactprob.inference.sequences.longrun import LongRun, as_limiting
 from exactprob.inference.sequences.mixing import Mixture
-from exactprob.inference.sequences.standins import StandIns, tabulated
+from exactprob.inference.sequences.reductions import (
+    STAND_INS,
+    Builder,
+    asking,
+    by_moments,
+    first,
+    undetermined,
+    without_witnesses,
+)
+from exactprob.inference.sequences.standins import StandIns
 from exactprob.inference.sequences.statistics import normalised
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
-from exactprob.model.node import Expr, Node, Proposition, outermost, rewrite
-from exactprob.model.scope import NODE_OF_KIND
-from exactprob.model.statements import Independent, Possible
-from exactprob.model.symbolic import from_sympy, to_sympy
+from exactprob.model.node import Expr, Node, Proposition, outermost
+from exactprob.model.statements import Independent
+from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment, Term
 
 if TYPE_CHECKING:
     from exactprob.inference.engine import Engine
-
-R = TypeVar("R")
-Builder = Callable[[Facts, Node], StandIns | None]
-_STAND_INS: tuple[Builder, ...] = tabulated, named.stand_ins
-
-
-def _first(attempts: Iterable[Callable[[], R | None]]) -> R | None:
-    refusal: Undecided | None = None
-    for attempt in attempts:
-        try:
-            if (found := attempt()) is not None:
-                return found
-        except deadline.OutOfTime:
-            raise
-        except Undecided as error:
-            refusal = error if refusal is None or isinstance(refusal, NoMethod) else refusal
-    if refusal:
-        raise refusal
-    return None
 
 
 class Routes:
@@ -69,10 +57,10 @@ class Routes:
     def stand_ins(self, node: Node) -> StandIns | None:
         """Ordinary variables in the place of what `node` asks of the sequences."""
         asked = self._read(node)
-        return _first(partial(build, self.facts, asked) for build in reversed(_STAND_INS))
+        return first(partial(build, self.facts, asked) for build in reversed(STAND_INS))
 
     def check(self) -> Conditions | None:
-        """None if there are facts about elements that the processes settle: the engine tests those."""
+        """None if there are facts that the processes settle: the engine tests those."""
         facts = self.facts
         for premise in [*facts.stated.values(), *facts.independence, *facts.others]:
             facts.lineage(facts.sequences(premise.statement))
@@ -88,7 +76,7 @@ class Routes:
                 start.name for start in facts.starts.values()
             ):
                 return None
-            stand_ins = _first(partial(build, facts, ev.ALWAYS) for build in _STAND_INS)
+            stand_ins = first(partial(build, facts, ev.ALWAYS) for build in STAND_INS)
             if stand_ins is None:
                 return None
             engine, needs = stand_ins.engine(), [*needs, *stand_ins.needs]
@@ -107,11 +95,11 @@ class Routes:
         asked = self._read(term)
         if isinstance(term, sq.LongRun):
             return self._long_run(term)
-        by_stand_ins = [partial(self._solved, build, term, asked) for build in _STAND_INS]
+        by_stand_ins = [partial(self._solved, build, term, asked) for build in STAND_INS]
         if not self.facts.sequences(asked):
-            return _first([partial(self._outside, term, asked), *by_stand_ins])
+            return first([partial(self._outside, term, asked), *by_stand_ins])
         if isinstance(term, Moment) and term.kind != "E" and not term.given_variables:
-            return _first([partial(self.engine.using(Definitions).value, term), *by_stand_ins])
+            return first([partial(self.engine.using(Definitions).value, term), *by_stand_ins])
         quickly, thoroughly = (partial(self._mixed, term, asked, how) for how in (False, True))
         tables, laws = by_stand_ins
 
@@ -120,8 +108,20 @@ class Routes:
             yield from (
                 [laws, thoroughly, tables] if Mixture(self.facts, asked).applies else by_stand_ins
             )
+            yield partial(self._refuse_with_moments, term, asked)
 
-        return _first(attempts())
+        return first(attempts())
+
+    def _refuse_with_moments(self, term: Term, asked: Term) -> None:
+        """Says what Chebyshev's inequality gives, where only the elements' moments are known."""
+        stand_ins = by_moments(self.facts, asked)
+        if stand_ins is not None:
+            show, extent = self.engine.show, stand_ins.engine().bounds(stand_ins.node)
+            raise Undecided(
+                f"{show(term)} needs the law of the elements, and only their moments are given.\n"
+                f"Those place it from {show(extent.low)} to {show(extent.high)}, though these "
+                "bounds need not be sharp. For its value, state the law."
+            )
 
     def _long_run(self, term: sq.LongRun) -> Answer:
         chain = LongRun(self.facts, term)
@@ -131,31 +131,26 @@ class Routes:
         try:
             answer = self.engine.solve(formula)
         except Undetermined as error:
-            raise self._undetermined(term, error) from None
+            raise undetermined(self.facts, term, error) from None
         return Answer(answer.value, (*needs, *answer.conditions), BALANCE)
-
-    @property
-    def _is_complete(self) -> bool:
-        """Whether the outer engine knows all that could settle a question."""
-        return all(isinstance(premise.statement, Possible) for premise in self.facts.others)
 
     def _outside(self, term: Term, asked: Expr) -> Answer | None:
         try:
             return self.facts.outer.solve(asked)
         except Undetermined:
-            if self._is_complete:
+            if self.facts.is_complete:
                 raise
         return None
 
     def _mixed(self, term: Term, asked: Term, thorough: bool) -> Answer | None:
         found = mixing.reduced(self.facts, asked, thorough)
         if found is None or not isinstance(found.value, Node):
-            return found and Answer(found.value, found.needs, found.method)
+            return None if found is None else Answer(found.value, found.needs, found.method)
         try:
             answer = self.facts.outer.solve(found.value)  # type: ignore[arg-type]
         except Undetermined as error:
-            if self._is_complete:
-                raise self._undetermined(term, error) from None
+            if self.facts.is_complete:
+                raise undetermined(self.facts, term, error) from None
             return None
         except Undefined:
             raise Undefined(
@@ -171,86 +166,10 @@ class Routes:
             with stand_ins.asking() as engine:
                 answer = engine.solve(stand_ins.node)
         except Undetermined as error:
-            raise self._undetermined(term, error) from None
+            raise undetermined(self.facts, term, error) from None
         except NoMethod:
             return None
         return replace(answer, conditions=(*stand_ins.needs, *answer.conditions))
-
-    def _undetermined(self, expr: Expr, error: Undetermined) -> Undetermined:
-        """The error of a question that `expr` was reduced to, said of `expr`."""
-        facts, show = self.facts, self.engine.show
-        mixture, extent = Mixture(facts, facts.started(expr)), _without_witnesses(error.bounds)
-        allowed = (
-            f": the facts allow anything from {show(extent.low)} to {show(extent.high)}"
-            if extent
-            else ""
-        )
-        missing, starts = error.missing, [name for name in mixture.lineage if name in facts.starts]
-        if not mixture.applies and not facts.others:
-            names = [*dict.fromkeys(map(facts.root, mixture.lineage))]
-            drivers = sorted(
-                facts.drivers(mixture.lineage) - {s.name for s in facts.starts.values()}
-            )
-            names += sorted(mixture.names.difference(facts.drivers(mixture.lineage)))
-            blocks, given = (
-                [NODE_OF_KIND[self.engine.scope.names[n].kind](n) for n in each]
-                for each in (names, drivers)
-            )
-            missing = (show(Independent(tuple(blocks), given=tuple(given))),)  # type: ignore[arg-type]
-            why = f"They do not say how {' and '.join(names)} go together.\nIf they are independent, add: {missing[0]}"
-        elif starts:
-            why = f"It depends on where {starts[0]} starts.\nGive the chain a start, or condition on {show(sq.Element(sq.Sequence(starts[0]), ex.ZERO))}."
-        else:
-            why = error.message.partition("\n")[2] or error.message
-        return Undetermined(
-            f"{show(expr)} is not determined{allowed}.\n{why}", bounds=extent, missing=missing
-        )
-
-    def _outer_form(self, node: Node) -> tuple[Any, list[Any]] | None:
-        """`node` with each term reduced to the outside variables."""
-        terms: dict[Node, Node] = {}
-        needs: list[Any] = []
-        for term in outermost(node, Term):
-            if self.facts.sequences(term):
-                found = (
-                    None if isinstance(term, sq.LongRun) else mixing.reduced(self.facts, term, True)
-                )
-                if found is None:
-                    return None
-                terms[term] = (
-                    found.value if isinstance(found.value, Node) else from_sympy(found.value)
-                )
-                needs += found.needs
-        return rewrite(node, terms.get), needs
-
-    def _asking(self, node: Node, ask: Callable[[Engine, Any], R]) -> tuple[R, list[Any]] | None:
-        """Puts the node, or what it reduces to, to an engine that has no sequences."""
-
-        def outside() -> tuple[R, list[Any]] | None:
-            form = self._outer_form(node) if self._is_complete else None
-            return (
-                None
-                if form is None or self.facts.sequences(form[0])
-                else (ask(self.facts.outer, form[0]), form[1])
-            )
-
-        def standing_in(build: Builder) -> tuple[R, list[Any]] | None:
-            if (stand_ins := build(self.facts, node)) is None:
-                return None
-            with stand_ins.asking() as engine:
-                found = ask(engine, stand_ins.node)
-            if isinstance(found, Decision):
-                found = replace(
-                    found,
-                    reason=stand_ins.reworded(found.reason, engine),
-                    example=None,
-                    counterexample=None,
-                )  # type: ignore[assignment]
-            return found, stand_ins.needs
-
-        if any(outermost(node, sq.LongRun)) or any(outermost(node, ex.Limit)):
-            return None
-        return _first([outside, *[partial(standing_in, build) for build in _STAND_INS]])
 
     def combined(self, expr: Expr) -> Answer | None:
         if (limits := as_limiting(self.facts, expr)) != expr:
@@ -259,9 +178,9 @@ class Routes:
         if (answer := self._by_linearity(asked)) is not None:
             return answer
         try:
-            found = self._asking(asked, lambda engine, node: engine.solve(node))
+            found = asking(self.facts, asked, lambda engine, node: engine.solve(node))
         except Undetermined as error:
-            raise self._undetermined(expr, error) from None
+            raise undetermined(self.facts, expr, error) from None
         return found and replace(found[0], conditions=(*found[1], *found[0].conditions))
 
     def _by_linearity(self, expr: Expr) -> Answer | None:
@@ -283,8 +202,8 @@ class Routes:
         return Answer(value, tuple(setting.needs), sums.METHOD)
 
     def bounds(self, expr: Expr) -> Extent | None:
-        found = self._asking(self._read(expr), lambda engine, node: engine.bounds(node))
-        return found and _without_witnesses(found[0])
+        found = asking(self.facts, self._read(expr), lambda engine, node: engine.bounds(node))
+        return found and without_witnesses(found[0])
 
     def decide(self, claim: Proposition) -> Decision | None:
         def ask(engine: Engine, node: Proposition) -> Decision:
@@ -303,7 +222,11 @@ class Routes:
                 return Decision("always", "The facts say so.") if separate else None
         elif (determined := self.engine.using(Determined).decide(claim)) is not None:
             return determined
-        found = self._asking(asked, ask)
+        if (stand_ins := by_moments(self.facts, asked)) is not None:
+            status = stand_ins.engine().decide(stand_ins.node).status
+            if status in ("always", "never"):
+                return Decision(status, "The mean and the variance alone settle it.")
+        found = asking(self.facts, asked, ask)
         return found and replace(found[0], example=None, counterexample=None)
 
     def joint(self, variables: tuple[Expr, ...], given: Proposition) -> Joint | None:
@@ -315,7 +238,7 @@ class Routes:
             or not finite.applies(setting := mixture.setting({}), whole)
         ):
             term = Moment("E", whole.branches[0][0].items, given=(whole.branches[0][1],))
-            return _first(partial(self._joint_of_stand_ins, build, term) for build in _STAND_INS)
+            return first(partial(self._joint_of_stand_ins, build, term) for build in STAND_INS)
         law = finite.weighed(setting, *normalised(whole, setting).branches[0], whole_law=True)
         if setting.ring.is_zero(law.mass):
             raise Undefined(f"The condition {self.engine.show(given)} has probability 0.")
@@ -329,8 +252,3 @@ class Routes:
             return None
         with stand_ins.asking() as engine:
             return engine.joint(stand_ins.node.arguments, stand_ins.node.condition)
-
-
-def _without_witnesses(extent: Extent | None) -> Extent | None:
-    """A witness for stand-ins picks out no law of the sequence; it only shows an end attained."""
-    return extent and replace(extent, at_low=extent.at_low and (), at_high=extent.at_high and ())

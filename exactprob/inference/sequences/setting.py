@@ -13,7 +13,7 @@ from exactprob.laws import families
 from exactprob.model import expressions as ex
 from exactprob.model import processes
 from exactprob.model import sequences as sq
-from exactprob.model.node import Node
+from exactprob.model.node import Expr, Node
 from exactprob.model.statements import Law
 from exactprob.model.symbolic import to_sympy
 
@@ -35,7 +35,7 @@ class Setting:
         self.engine = engine
         self.processes = by_name
         self.needs: list[Any] = []
-        self._extents: dict[str, tuple[ex.Expr, ex.Expr | None]] = {}
+        self._extents: dict[str, tuple[Expr, Expr | None]] = {}
 
     def root(self, name: str) -> str:
         """The sequence from which this one is emitted, at any remove; or itself."""
@@ -46,7 +46,7 @@ class Setting:
     def roots(self, node: Node) -> frozenset[str]:
         return frozenset(self.root(name) for name in node.mentions if name in self.processes)
 
-    def extent(self, name: str) -> tuple[ex.Expr, ex.Expr | None]:
+    def extent(self, name: str) -> tuple[Expr, Expr | None]:
         if name not in self._extents:
             first, last = processes.extent(self.processes[self.root(name)])
             self._extents[name] = first, last and processes.computed(last)
@@ -55,6 +55,10 @@ class Setting:
     def attributes(self, name: str) -> tuple[str, ...]:
         process = self.processes[name]
         return processes.attributes_of(process) if isinstance(process, sq.Draws) else ()
+
+    def is_coin(self, name: str) -> bool:
+        process = self.processes[name]
+        return isinstance(process, sq.Iid) and process.law.family == "Bernoulli"
 
     def is_trials(self, name: str) -> bool:
         """Whether the elements are independent, with one law."""
@@ -117,8 +121,8 @@ def _row(entries: Any) -> Row:
     return {value: weight for value, weight in row.items() if weight != 0}
 
 
-def _formula(weight: Node) -> Any:
-    computed = processes.computed(weight)  # type: ignore[arg-type]
+def _formula(weight: Expr) -> Any:
+    computed = processes.computed(weight)
     return computed.value if isinstance(computed, ex.Number) else to_sympy(computed)
 
 

@@ -39,13 +39,15 @@ class StandIns:
         self.statements: list[Proposition] = []
         self.dropped: list[Premise] = []
         self.others: list[Premise] = []
-        self.by_root: dict[str, list[Expr]] = {}
+        self.by_root: dict[str, list[Node]] = {}
         self.declared: dict[str, Declaration] = {}
         self._meanings: dict[Node, Node] = {}
 
     def variable(self, root: str, meaning: Node, values: tuple[ex.Value, ...] | None = None) -> Any:
         """A new variable, or a new event if the meaning is one."""
         name = printing.text(meaning, self.facts.engine.scope)
+        if isinstance(meaning, sq.Element) and meaning.attribute is None:
+            name = name.replace("[", "_").replace("]", "") if not meaning.index.children else name
         while name in self.declared or name in self.facts.base.scope.names:
             name += "'"
         is_event = isinstance(meaning, Proposition)
@@ -94,17 +96,30 @@ class StandIns:
 
 
 def tabulated(facts: Facts, node: Node) -> StandIns | None:
-    """With a table for the joint law of all that is said and asked of each sequence."""
+    """With a table for the joint law of all that is said and asked of each sequence.
+
+    One that is led by others stays a sequence, with their stand-ins as its drivers.
+    """
     result = StandIns(facts)
     nodes = [node, *[premise.statement for premise in facts.others]]
-    roots = dict.fromkeys(
-        facts.root(n) for each in nodes for n in facts.lineage(sorted(facts.sequences(each)))
-    )
+    names = [name for each in nodes for name in facts.lineage(sorted(facts.sequences(each)))]
+    led = {facts.root(process.sequence.name) for process in facts.stated if facts.is_led(process)}
+    roots = [root for root in dict.fromkeys(map(facts.root, names)) if root not in led]
+    if not roots:
+        return None
+    result.by_root = {
+        name: [sq.Sequence(name)] for name in facts.processes if facts.root(name) in led
+    }
+    result.statements += [
+        p for p in facts.stated if p.sequence.name in result.by_root and not facts.is_led(p)
+    ]
     meanings: dict[Node, Node] = {}
     cells = 1
     for root in roots:
         asked = list(
-            dict.fromkeys(part for each in nodes for part in _about_only(facts, root, each))
+            dict.fromkeys(
+                part for each in nodes for part in _about_only(facts, root, each, not led)
+            )
         )
         if asked and (table := _table(result, root, asked)) is None:
             return None
@@ -113,16 +128,16 @@ def tabulated(facts: Facts, node: Node) -> StandIns | None:
         cells *= len(declaration.values or (0, 1))
     if cells > _MOST_CELLS:
         raise Undecided(
-            f"Nothing says how {', '.join(roots)} and the other variables go together, and there are "
-            "too many outcomes to bound the answer.\nIf they are independent, state that."
+            f"What is asked of {', '.join(roots)} has more outcomes than the limit of "
+            f"{_MOST_CELLS:,}.\nAsk about less, or state what is independent of what."
         )
     result.node, *others = [rewrite(each, meanings.get) for each in nodes]
     result.others = [Premise(s, p.fact) for s, p in zip(others, facts.others, strict=True)]
     return None if isinstance(node, Independent) and facts.sequences(result.node) else result
 
 
-def _about_only(facts: Facts, root: str, node: Node) -> Iterator[Node]:
-    """The largest events and variables in `node` that are made from one sequence alone."""
+def _about_only(facts: Facts, root: str, node: Node, largest: bool) -> Iterator[Node]:
+    """The `largest`, or the least, parts of `node` that are made from one sequence alone."""
     own = {name for name in facts.sequences(node) if facts.root(name) == root}
     if not own or isinstance(node, sq.Sequence):
         return
@@ -130,13 +145,13 @@ def _about_only(facts: Facts, root: str, node: Node) -> Iterator[Node]:
     whole = node.mentions == own and not node.parameters and isinstance(node, Expr | Proposition)
     if (
         node.is_random
-        and (is_leaf or whole)
+        and (is_leaf or (whole and largest))
         and not any(isinstance(p, Conditional) for p in walk(node))
     ):
         yield node
     else:
         for child in node.children:
-            yield from _about_only(facts, root, child)
+            yield from _about_only(facts, root, child, largest)
 
 
 def _table(result: StandIns, root: str, asked: list[Node]) -> dict[Node, Node] | None:

@@ -123,6 +123,8 @@ def _summary(summary: sq.Summary, setting: Setting) -> Expr:
         low, high = _existing(index, low, high, body, setting)
     if method in _NEEDS_ONE and length(low, high) == ex.ZERO:
         raise Undefined(f"{setting.engine.show(summary)} is undefined: there are no elements.")
+    if method in ("sum", "mean") and not summary.arguments and setting.is_coin(part.sequence.name):
+        body = ev.Compare("=", body, ex.ONE)  # type: ignore[arg-type]
     body = normalised(body, setting)
     body = ex.Indicator(body) if isinstance(body, Proposition) else body
     rank = computed(summary.arguments[0]) if method == "smallest" else ex.ONE  # type: ignore[arg-type]

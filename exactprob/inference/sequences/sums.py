@@ -3,7 +3,6 @@
 import itertools
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import sympy
@@ -11,7 +10,7 @@ from sympy.utilities.iterables import multiset_partitions
 
 from exactprob.algebra import deadline
 from exactprob.algebra.polynomials import tidy
-from exactprob.inference.sequences.elements import OneElement, is_exchangeable, segments
+from exactprob.inference.sequences.elements import OneElement, is_exchangeable, moved, segments
 from exactprob.inference.sequences.indices import dummies, length, whole
 from exactprob.inference.sequences.monomials import HIGHEST_DEGREE, polynomial
 from exactprob.inference.sequences.setting import Setting
@@ -74,7 +73,7 @@ def _as_sum(node: Expr) -> Statistic | None:
         return None
     if len({(leaf.sequence, leaf.index) for leaf in found}) > 1:
         return None
-    body = rewrite(node, lambda p: replace(p, index=HERE) if isinstance(p, sq.Element) else None)
+    body = moved(node, HERE)
     return Statistic(HERE, found[0].index, found[0].index, body, "sum")
 
 

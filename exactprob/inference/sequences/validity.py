@@ -41,11 +41,7 @@ def conditions(facts: Facts) -> list[Any]:
         for process in stated:
             premise = facts.stated[process]
             drivers = {ex.Variable(n): ex.Parameter(n) for n in facts.drivers([name])}
-            if any(
-                facts.sequences(child)
-                for child in process.children
-                if type(child) is not sq.Sequence
-            ):
+            if facts.is_led(process):
                 continue
             needs += _of_own_formula(facts, premise)
             for condition, wrong, rule in _requirements(facts, substitute(process, drivers)):
@@ -182,7 +178,7 @@ def require_known_words(facts: Facts, node: Node) -> None:
             raise InvalidVariable(
                 f"{name} has no attribute {attribute}.{did_you_mean(attribute, known)}\n{listed}"
             )
-        literals = [word for word in words if isinstance(word, ex.Label | ex.Number)]
+        literals = [word for word in words if isinstance(word, ex.Label | ex.Number | ex.Parameter)]
         if literals and (
             not isinstance(process, sq.Iid)
             or process.law.family == "Categorical"
@@ -257,7 +253,8 @@ def _values(facts: Facts, name: str, part: int | None) -> list[Any]:
 
 def _unknown(facts: Facts, name: str, word: Any, values: list[Any]) -> InvalidVariable:
     show = facts.engine.show
-    hint = did_you_mean(str(ex.value_of(word)), [v for v in values if isinstance(v, str)])
+    words = [f'"{value}"' for value in values if isinstance(value, str)]
+    hint = did_you_mean(show(word), words)
     if isinstance(process := facts.processes.get(name, [None])[0], sq.Draws):
         for k, attribute in enumerate(processes.attributes_of(process)):
             hint = (
@@ -266,6 +263,5 @@ def _unknown(facts: Facts, name: str, word: Any, values: list[Any]) -> InvalidVa
                 else hint
             )
     listed = ", ".join(show(ex.literal(value)) for value in values[:13])
-    return InvalidVariable(
-        f"{name} has no value {show(word)}.{hint}\nIts values are {listed}{', ...' * (len(values) > 13)}."
-    )
+    listed += ", ..." * (len(values) > 13)
+    return InvalidVariable(f"{name} has no value {show(word)}.{hint}\nIts values are {listed}.")

@@ -7,7 +7,14 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.algebra.polynomials import tidy
 from exactprob.errors import Undecided
-from exactprob.inference.sequences import coincidences, extremes, finite, generating, sums
+from exactprob.inference.sequences import (
+    coincidences,
+    extremes,
+    finite,
+    generating,
+    sums,
+    thresholds,
+)
 from exactprob.inference.sequences.elements import relabelled
 from exactprob.inference.sequences.setting import Setting
 from exactprob.inference.sequences.statistics import leaves, normalised
@@ -35,8 +42,13 @@ class Weighing:
             (self._by_index, sums.METHOD),
             (self._finite, ""),
             (extremes.mean, extremes.METHOD),
-            *([(generating.mean, generating.METHOD)] if thorough else []),
         ]
+        if thorough:
+            self._ways += [
+                (thresholds.binomial, thresholds.BINOMIAL),
+                (generating.mean, generating.METHOD),
+                (thresholds.each_value, thresholds.EACH_VALUE),
+            ]
 
     def read(
         self, value: Expr, event: Proposition, condition: Proposition

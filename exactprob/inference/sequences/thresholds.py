@@ -1,0 +1,64 @@
+"""Events that compare a count or a sum with a symbol."""
+
+import sympy
+
+from exactprob.inference.sequences import finite
+from exactprob.inference.sequences.elements import OneElement
+from exactprob.inference.sequences.indices import length
+from exactprob.inference.sequences.setting import Setting
+from exactprob.inference.sequences.statistics import Statistic, at, is_local, leaves
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Proposition, rewrite
+from exactprob.model.symbolic import to_sympy
+
+BINOMIAL = "the binomial formula"
+EACH_VALUE = "taking each value in turn"
+_MOST_VALUES = 500
+
+
+def binomial(setting: Setting, value: Expr, condition: Proposition) -> sympy.Expr | None:
+    match condition:
+        case ev.Compare("=", Statistic(method="sum", body=ex.Indicator()) as count, wanted):
+            size = length(count.low, count.high)
+            fixed = not (value.mentions or wanted.mentions or size.mentions) and size != ex.INFINITY
+            if fixed and is_local(count) and setting.is_trials(min(count.mentions)):
+                element, n, k = OneElement(setting), to_sympy(size), to_sympy(wanted)
+                p = element.solved(element.mean(at(count, ex.ONE)))
+                setting.needs += [sympy.Contains(k, sympy.S.Integers), k >= 0, k <= n]
+                if k.free_symbols and not (k.free_symbols | n.free_symbols) & p.free_symbols:
+                    return to_sympy(value) * sympy.binomial(n, k) * p**k * (1 - p) ** (n - k)
+    return None
+
+
+def each_value(setting: Setting, value: Expr, condition: Proposition) -> sympy.Expr | None:
+    """The probability as a sum of cases on the symbols, one for each value of what is random."""
+    found = tuple(dict.fromkeys(leaves(condition)))
+    variables = ex.Tuple(found)
+    if (
+        value.mentions
+        or variables.parameters
+        or not (condition.parameters and finite.applies(setting, condition))
+    ):
+        return None
+    if any(getattr(leaf, "high", None) == ex.INFINITY for leaf in found):
+        return None
+    law = finite.weighed(setting, variables, ev.ALWAYS, whole_law=True)
+    if len(law.table) > _MOST_VALUES:
+        return None
+    cases: dict[sympy.Basic, sympy.Expr] = {}
+    for values, weight in law.table.items():
+        where = to_sympy(
+            rewrite(condition, dict(zip(found, map(ex.literal, values), strict=True)).get)
+        )
+        cases[where] = cases.get(where, 0) + setting.ring.quotient([weight], [law.total])
+    pieces = [
+        (chance, where.canonical if where.is_Relational else where)
+        for where, chance in cases.items()
+    ]
+    if (
+        all(where.is_Equality and where.rhs.is_number for _, where in pieces)
+        and len({where.lhs for _, where in pieces}) == 1
+    ):
+        return to_sympy(value) * sympy.Piecewise(*pieces, (0, True))
+    return to_sympy(value) * sympy.Add(*[sympy.Piecewise(piece, (0, True)) for piece in pieces])
