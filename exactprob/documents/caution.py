@@ -68,7 +68,7 @@ def _of_approximation(step: Step) -> str | None:
     if (
         rough
         and value.is_finite
-        and abs(approximation(value) - right.value) <= _LOOSE * abs(right.value)
+        and abs(approximation(value) - right.value) <= _LOOSE * abs(Fraction(right.value))
     ):
         return "It is a rough approximation, not a rounding."
     return None

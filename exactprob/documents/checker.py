@@ -22,6 +22,7 @@ from exactprob.notation.context import is_small_letter
 from exactprob.notation.sheets import Line
 from exactprob.notation.syntax import BeyondLimit
 from exactprob.worksheet import running
+from exactprob.worksheet.questions import QUESTIONS
 
 _SIGN = re.compile(r"[=≈<>≤≥]|\\(?:approx|simeq|doteq|equiv|[lg]e)")
 _ALTERED = "The words after it change its value."
@@ -76,7 +77,7 @@ class Checker:
                 below = remark.place.line + line.place.line - 1
                 column = line.place.column + (remark.place.column - 1) * (line.place.line == 1)
                 place = replace(line.place, line=below, column=column)
-                if line.keyword not in running.QUESTIONS:
+                if line.keyword not in QUESTIONS:
                     self.givens.tell(replace(line, place=place))
 
     def _maths(self, maths: Maths) -> None:

@@ -11,10 +11,10 @@ from exactprob.errors import Place
 from exactprob.notation.macros import DEFINERS, Macros, with_definition
 
 _DISPLAYS = "equation|align|alignat|aligned|flalign|gather|multline|eqnarray|displaymath|math|dmath"
-_DEFINER = "|".join(re.escape(name) for name in DEFINERS)
+_DEFINER = f"(?:{'|'.join(map(re.escape, sorted(DEFINERS)))})(?![A-Za-z])"
 _PLAIN = r"(?:[^$\\\n]|\\.|\n(?![ \t]*\n))"
 _FOUND = re.compile(
-    rf"""(?P<definition>(?:{_DEFINER})(?![A-Za-z]))
+    rf"""(?P<definition>{_DEFINER})
     | (?P<maths>
         \$\$(?:[^$\\]|\\.|\$(?!\$))*+\$\$
       | \\\[(?:[^\\]|\\[^\[\]])*+\\\]
@@ -22,7 +22,7 @@ _FOUND = re.compile(
       | \\begin\{{(?P<name>(?:{_DISPLAYS}|IEEEeqnarray)\*?)\}}
         (?:(?!\\(?:begin|end)\{{(?P=name)\}}).)*+\\end\{{(?P=name)\}}
       | DOLLARS)
-    | \\[\\$] | {prose.RUN_IN_HEADING.replace(" ", "[ ]").replace("[[ ]", "[ ").replace("#", "[#]").replace("[[#]", "[#")}""",
+    | \\[\\$] | (?-x:{prose.RUN_IN_HEADING})""",
     re.VERBOSE | re.S | re.M,
 )
 _DOLLARS = {
@@ -32,6 +32,7 @@ _DOLLARS = {
 }
 _PERCENT = re.compile(r"[ ~]?(?:\\?%|per ?cent\b)")
 _TERM_ALONE = re.compile(r"(?:\$|\\\()[^=≈(\[$]+[(\[][^()\[\]]+[)\]]\s*(?:\$|\\\))")
+_TRAILING = re.compile(r"[ \t.,;]*")
 _LONGEST_DEFINITION = 2000
 
 
@@ -59,16 +60,7 @@ def pieces(outline: Outline, file: str, macros: Macros) -> Iterator[Piece]:
     for span in spans:
         if span.start < done:
             continue
-        line_end = starts[line] if (line := place(span.end).line) < len(starts) else len(text)
-        while marks and marks[-1][0] < line_end:
-            offset, mark = marks[-1]
-            if offset > span.start and isinstance(mark, Heading) and offset >= span.end:
-                break
-            if offset > span.end and text[span.end : offset].strip(" .,;\\"):
-                break
-            marks.pop()
-            if isinstance(mark, Remark) or offset <= span.start:
-                yield mark
+        yield from _marks_up_to(span, marks, text)
         before, written = text[done : span.start], text[span.start : span.end]
         mood, ended = prose.mood(before[-2000:], text[span.end : span.end + 300], mood)
         sentence += ended
@@ -83,6 +75,18 @@ def pieces(outline: Outline, file: str, macros: Macros) -> Iterator[Piece]:
             written, place(span.start), span.macros, before, mood, sentence, bool(said), altered
         )
     yield from (mark for _, mark in reversed(marks))
+
+
+def _marks_up_to(span: _Span, marks: list[tuple[int, Piece]], text: str) -> Iterator[Piece]:
+    """Takes the marks before some maths, and the remarks in it or straight after it."""
+    reach = _TRAILING.match(text, span.end)
+    while marks and reach and marks[-1][0] < reach.end():
+        offset, mark = marks[-1]
+        if offset >= span.end and isinstance(mark, Heading):
+            return
+        marks.pop()
+        if offset <= span.start or isinstance(mark, Remark):
+            yield mark
 
 
 def _spans(outline: Outline, macros: Macros) -> tuple[list[_Span], list[tuple[int, Heading]]]:
@@ -106,7 +110,7 @@ def _spans(outline: Outline, macros: Macros) -> tuple[list[_Span], list[tuple[in
             macros, position = _defined(text, match.start(), macros)
             prose_from = position
         elif re.search(_DEFINER, match[0]) and "=" not in match[0]:
-            for definition in re.finditer(rf"(?:{_DEFINER})(?![A-Za-z])", match[0]):
+            for definition in re.finditer(_DEFINER, match[0]):
                 macros, _ = _defined(text, match.start() + definition.start(), macros)
         elif spans and _runs_on(text, spans[-1], match):
             spans[-1].end = match.end()
@@ -121,7 +125,7 @@ def _defined(text: str, start: int, macros: Macros) -> tuple[Macros, int]:
 
 
 def _runs_on(text: str, earlier: _Span, match: re.Match[str]) -> bool:
-    """Whether this is the rest of the same chain: $P(A)$ = $1/2$, or a display that starts with =."""
+    """Whether this is the rest of a chain: $P(A)$ = $1/2$, or a display that starts with =."""
     between = text[earlier.end : match.start()].strip()
     continuing = re.match(r"(?:\$+|\\[\[(])\s*(?:=|\\approx)", match[0])
     continuing = continuing or re.search(r"(?:=|\\approx)\s*\$$", text[earlier.start : earlier.end])
@@ -130,6 +134,6 @@ def _runs_on(text: str, earlier: _Span, match: re.Match[str]) -> bool:
 
 def macros_of(outline: Outline, macros: Macros) -> Macros:
     """`macros` and those that a file defines."""
-    for definition in re.finditer(rf"(?:{_DEFINER})(?![A-Za-z])", outline.text):
+    for definition in re.finditer(_DEFINER, outline.text):
         macros, _ = _defined(outline.text, definition.start(), macros)
     return macros

@@ -14,6 +14,7 @@ from exactprob.notation.macros import Macros
 from exactprob.notation.sheets import Line
 from exactprob.readers.text import read_text, shown
 from exactprob.worksheet import running
+from exactprob.worksheet.questions import QUESTIONS
 
 File = str | os.PathLike[str]
 _LARGEST_NOTEBOOK = 50_000_000
@@ -40,7 +41,7 @@ def check(notes: File, *, facts: File | None = None) -> Findings:
 
 def _facts(path: File) -> tuple[Line, ...]:
     lines = running.lines_of(read_text(path), shown(path))
-    return tuple(line for line in lines if line.keyword not in running.QUESTIONS)
+    return tuple(line for line in lines if line.keyword not in QUESTIONS)
 
 
 def _checked(

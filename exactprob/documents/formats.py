@@ -10,7 +10,7 @@ from exactprob.errors import ParseError, Place
 
 Span = tuple[int, int]
 
-_REMARK = re.compile(r"(?:<!--|%+)\s*exactprob\s*:\s*(.*?)\s*(?:-->)?\Z", re.I | re.S)
+_REMARK = re.compile(r"\s*(?:<!--|%+)\s*exactprob\s*:\s*(.*?)\s*(?:-->\s*)?\Z", re.I | re.S)
 _COMMENT = r"<!--(?:(?!<!--|-->).)*+-->|^[ \t]*%+[ \t]*exactprob[ \t]*:[^\n]*"
 _HIDDEN = re.compile(
     rf"{_COMMENT}|(?<![`\\$])(`++)(?!\w[^`\n]*'')(?:(?!\n\n)[^`])++\1(?!`)"
@@ -42,13 +42,8 @@ def _blanked(text: str, spans: list[Span]) -> str:
 
 
 def _remarks(text: str, spans: list[Span]) -> list[tuple[int, str]]:
-    found = (_REMARK.match(text[start:end].strip()) and (start, end) for start, end in spans)
-    remarks = []
-    for start, end in filter(None, found):
-        said = _REMARK.search(text[start:end].rstrip())
-        assert said is not None
-        remarks.append((start + said.start(1), said[1]))
-    return remarks
+    found = (_REMARK.match(text, start, end) for start, end in spans)
+    return [(said.start(1), said[1]) for said in found if said]
 
 
 def plain(text: str) -> Outline:
@@ -148,7 +143,9 @@ def _hides_until(text: str, kind: str, name: str, start: int, after: int) -> int
 
 
 def _argument(text: str, position: int) -> str:
-    match = re.compile(r"\*?\s*(?:\[([^\]\n]*)\])?(?:\{([^}\n]*)\})?").match(text, position)
+    match = re.compile(r"\*?\s*(?:\[([^\]\n]{0,200})\])?(?:\{([^}\n]{0,200})\})?").match(
+        text, position
+    )
     return (match and (match[2] or match[1])) or ""
 
 
@@ -167,7 +164,7 @@ def notebook_text(text: str, file: str) -> tuple[str, list[int]]:
     import nbformat
 
     try:
-        cells = nbformat.convert(nbformat.reader.reads(text), 4).cells
+        cells = nbformat.convert(nbformat.reader.reads(text), 4).cells  # type: ignore[no-untyped-call]
         sources = [(cell.cell_type, str(cell.source)) for cell in cells]
     except (
         ValueError,

@@ -133,7 +133,7 @@ class Passage:
                 self.skip_chain(pair, why)
                 rest = links[index + 1 :]
                 later = self._record(rest, self._graded(rest, view), view) if rest[1:] else set()
-                return {s.grade for s in found.steps[:index]} | {"undecided"} | later
+                return {*[s.grade for s in found.steps[:index]], "undecided", *later}
             if step.grade == "undecided":
                 self.skip_chain(pair, next(filter(None, map(_problem, pair)), step.sentence))
             else:

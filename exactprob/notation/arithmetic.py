@@ -1,5 +1,6 @@
 """Reads what has a value: numbers, names, sums, products, powers and subscripts."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -8,7 +9,16 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, rewrite
 from exactprob.model.scope import NODE_OF_KIND, Kind
 from exactprob.model.terms import Term
-from exactprob.notation import binders, calls, ellipses, events, products, sequences, vocabulary
+from exactprob.notation import (
+    binders,
+    calls,
+    ellipses,
+    events,
+    products,
+    quantities,
+    sequences,
+    vocabulary,
+)
 from exactprob.notation.context import (
     Context,
     bare,
@@ -81,7 +91,8 @@ def randomly(context: Context, read: Callable[[], Node]) -> Any:
 
 def _other(context: Context, syntax: Syntax) -> Node:
     if syntax.type in events.CONNECTIVES:
-        return events.proposition(context, syntax)
+        node: Node = events.proposition(context, syntax)
+        return node
     advice = {
         "DOTS": "Dots must stand between two like terms, as in X_1 + ... + X_5.",
         "given": "A condition goes inside a term, as in P(A | B) or E[X | B].",
@@ -101,7 +112,7 @@ def number(context: Context, syntax: Syntax, suffix: str = "") -> ex.Number:
 def _guess(context: Context, name: str) -> Kind:
     if context.random and not is_small_letter(name):
         return "variable"
-    is_new = context.kind(name) is None and "formula" not in context.bound
+    is_new = context.kind(name) is None and not context.in_formula
     return "variable" if is_new and context.foresees_variable(name) else "parameter"
 
 
@@ -164,7 +175,8 @@ def _sum(context: Context, syntax: Syntax) -> Node:
         return named(context, words, syntax)
     if any(part.type == "DOTS" for part in syntax.parts):
         return ellipses.series(context, syntax, ex.Sum, _sum)
-    terms, signs = [], ["+", *[sign.text for sign in syntax.parts[1::2]]]
+    terms: list[Expr] = []
+    signs = ["+", *[sign.text for sign in syntax.parts[1::2]]]
     if "±" in signs:
         raise context.error(
             "± gives a range, not one value.\nIt ends a fact, as in P(A) = 0.18 ± 0.005.", syntax
@@ -235,10 +247,15 @@ def _power(context: Context, syntax: Syntax) -> Node:
         return _power(
             context, tree("postfix", [inner, tree("script", [*exponent.parts[:-1], tower])])
         )
+    texts = [leaf.text for leaf in syntax.leaves() if leaf.text not in "{}"]
+    if re.fullmatch(r"C _ \w+ \^ \w+", " ".join(texts[:6])) and not context.knows(f"C_{texts[2]}"):
+        raise context.source.ambiguous(
+            syntax, f"C({texts[2]}, {texts[4]})", f"C({texts[4]}, {texts[2]})"
+        )
     if events.is_complement(context, script) and events.is_event(context, base):
         return events.event(context, syntax)
     below, above = operand(context, base), script_value(context, script)
-    calls.check_squared_mean(context, syntax)
+    quantities.check_squared_mean(context, syntax)
     return ex.Apply("exp", (above,)) if below == ex.Constant("e") else ex.Pow(below, above)
 
 

@@ -1,7 +1,9 @@
 """Tells the words, labels and notes in a row of working from its mathematics."""
 
 import re
+from fractions import Fraction
 
+from exactprob.algebra.numbers import as_decimal
 from exactprob.model.names import GREEK
 from exactprob.model.scope import Scope
 from exactprob.notation import vocabulary
@@ -65,6 +67,9 @@ class Asides:
             return end
         if (end_of_words := self._words_end(index, apart)) > index:
             return self._words(index, end_of_words, apart)
+        if cut := _cut_short(self.row[index : index + 3]):
+            self.kept.append(cut)
+            return index + 2
         if self._is_joint(token, at(self.row, end)):
             self.kept.append(token.become("JOINT"))
             return end
@@ -153,6 +158,16 @@ class Asides:
         if following.type in STARTS_OPERAND and _ALTERS_AFTER.search(words):
             self.kept.append(_unread(span))
         return end
+
+
+def _cut_short(tokens: list[Syntax]) -> Syntax | None:
+    """Whatever digits follow those of 0.1666..., it rounds to 0.167."""
+    number, dots, following = (at(tokens, index) for index in range(3))
+    decimal = re.fullmatch(r"\d*\.(\d{2,50})", number.text)
+    if not decimal or dots.type != "DOTS" or following.type in (*STARTS_OPERAND, "TIMES", "PLUS"):
+        return None
+    shorter = as_decimal(Fraction(number.text), len(decimal[1]) - 1)
+    return Syntax("NUMBER", shorter, number.start, dots.end, number.gap)
 
 
 def _unread(words: Syntax) -> Syntax:

@@ -171,6 +171,13 @@ def integral(context: Context, syntax: Syntax) -> Expr:
     low, high = _limits(scripts)
     if low is None or high is None:
         raise context.error("This integral has no limits.\nGive both, as in ∫_0^1 x dx.", sign)
+    if scripts[-1].parts[-1].text[1:].isdigit() and not body.gap:
+        digits = scripts[-1].parts[-1].text
+        raise context.source.ambiguous(
+            scripts[-1],
+            f"the limit {{{digits}}}",
+            f"the limit {{{digits[0]}}} and then {digits[1:]}",
+        )
     with context.binding(differential.text):
         inner = arithmetic.value(context, body)
     ends = [arithmetic.constant(context, _lettered(limit)[1]) for limit in (low, high)]

@@ -28,6 +28,7 @@ class Context:
         self.new: dict[str, Kind] = {}
         self.bound: tuple[str, ...] = ()
         self.random = False
+        self.in_formula = False
 
     def kind(self, name: str) -> Kind | None:
         known = self.scope.names.get(name)
@@ -51,7 +52,7 @@ class Context:
     def values(self, name: str) -> tuple[Value, ...] | None:
         known = self.scope.names.get(name)
         if known is None or known.values or self.ranges is None:
-            return known and known.values
+            return known.values if known else None
         return self.ranges(name)
 
     def named(self, name: str, kind: Kind, syntax: Syntax) -> Any:
@@ -101,6 +102,17 @@ class Context:
             yield
         finally:
             self.random = outer
+
+    @contextmanager
+    def formula(self) -> Iterator[None]:
+        """The letters of a density are its own: they are new to it, and stay new after it."""
+        outer = dict(self.new), self.in_formula
+        self.in_formula = True
+        try:
+            with self.among_variables(False):
+                yield
+        finally:
+            self.new, self.in_formula = outer
 
     def quote(self, syntax: Syntax) -> str:
         return self.source.quote(syntax)

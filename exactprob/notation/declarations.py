@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from exactprob.errors import ExactProbError
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.names import canonical
-from exactprob.model.node import Node, Proposition
+from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.outcomes import evaluator
 from exactprob.model.scope import Declaration, Kind
 from exactprob.notation import arithmetic, calls, ellipses, events, sequences, sets
@@ -57,7 +58,7 @@ def _values(context: Context, of: Node, syntax: Syntax) -> tuple[ex.Value, ...] 
         case ev.Integers(ex.Number(int(low)), ex.Number(int(high))) if high - low < MOST_VALUES:
             values: tuple[ex.Value, ...] = tuple(range(low, high + 1))
         case ev.Values(members) if not of.is_random:
-            values = tuple(ex.value_of(_computed(member)) for member in members)
+            values = tuple(_computed(context, member, syntax) for member in members)
         case _:
             return None
     if not values:
@@ -67,9 +68,14 @@ def _values(context: Context, of: Node, syntax: Syntax) -> tuple[ex.Value, ...] 
     return values
 
 
-def _computed(member: ex.Expr) -> ex.Expr:
+def _computed(context: Context, member: Expr, syntax: Syntax) -> ex.Value:
     """-0 and 2^3 are plain numbers."""
-    return ex.literal(evaluator(member)({})) if member.children else member
+    try:
+        return evaluator(member)({}) if member.children else ex.value_of(member)
+    except ExactProbError:
+        raise context.error(
+            f"A member of {context.quote(syntax)} cannot be worked out.\nList plain values.", syntax
+        ) from None
 
 
 def _declared(context: Context, name: str, kind: Kind, where: Syntax) -> Declaration:
@@ -133,9 +139,9 @@ def definition(context: Context, left: Syntax, right: Syntax, after: Syntax | No
     node = _meaning(context, name, right)
     if name in node.mentions:
         raise context.invalid(f"{name} is defined by itself.\nGive the new one another name.", left)
-    if not node.is_random and isinstance(node, ex.Expr) and context.kind(name) != "variable":
+    if not node.is_random and isinstance(node, Expr) and context.kind(name) != "variable":
         return ev.Compare("=", _declared(context, name, "parameter", left).node, node)  # type: ignore[arg-type]
-    kind: Kind = "variable" if isinstance(node, ex.Expr) else "event"
+    kind: Kind = "variable" if isinstance(node, Expr) else "event"
     declaration = replace(_declared(context, name, kind, left), definition=node)
     if found and "labels" in found.keywords:
         return replace(_labelled(context, declaration, found.keywords["labels"]), values=None)

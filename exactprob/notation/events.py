@@ -1,14 +1,23 @@
-"""Reads events and comparisons, and the connectives that join events or statements."""
+"""Reads events and conditions, and the connectives that join events or statements."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, cast
 
-from exactprob.algebra import numbers
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Proposition
 from exactprob.model.terms import Given, conditions
-from exactprob.notation import arithmetic, binders, calls, ellipses, products, sets, vocabulary
+from exactprob.notation import (
+    arithmetic,
+    binders,
+    calls,
+    comparisons,
+    ellipses,
+    products,
+    sets,
+    vocabulary,
+)
 from exactprob.notation.context import (
     Context,
     bare,
@@ -23,6 +32,7 @@ from exactprob.notation.syntax import NAMES, Syntax, tree
 
 CONNECTIVES = frozenset({"implication", "disjunction", "conjunction", "negation", "comparison"})
 Read = Callable[[Context, Syntax], Proposition]
+_LETTERS_AS_SIGNS = {"n": "∩ or `and`", **dict.fromkeys("uUv", "∪ or `or`")}
 _EVENT_FUNCTIONS = frozenset({"all_of", "any_of", "at_least", "between", "isin"})
 
 
@@ -41,7 +51,8 @@ def proposition(context: Context, syntax: Syntax) -> Any:
 def event(context: Context, syntax: Syntax) -> Proposition:
     """A new name that stands bare is an event, and one that is compared is a variable."""
     if syntax.type == "comparison":
-        result: Proposition = arithmetic.randomly(context, lambda: comparison(context, syntax))
+        read = partial(comparisons.comparison, context, syntax)
+        result: Proposition = arithmetic.randomly(context, read)
         if not result.is_random and result.parameters and not context.bound:
             name = min(result.parameters)
             raise context.invalid(
@@ -57,7 +68,7 @@ def condition(context: Context, syntax: Syntax) -> Proposition:
     """A new name that is compared is a parameter."""
     if syntax.type == "comparison":
         with context.among_variables(False):
-            return comparison(context, syntax)
+            return comparisons.comparison(context, syntax)
     return connected(context, syntax, condition) or _simple(context, syntax)
 
 
@@ -65,7 +76,7 @@ def connected(context: Context, syntax: Syntax, read: Read) -> Proposition | Non
     """The parts of `syntax`, each by `read`, if it is a connective or a bracket."""
     if syntax.type in ("list", "conjunction", "disjunction"):
         parts = ellipses.filled(context, syntax).parts
-        found = [read(context, part) for part in parts[::2]]
+        found = [read(context, part) for part in _spelled_out(syntax.type, parts[::2])]
         for i, sign in enumerate(parts[1::2], 1):
             found[i] = ev.Not(found[i]) if sign.text == "without" else found[i]
         return (ev.any_of if syntax.type == "disjunction" else ev.all_of)(*found)
@@ -86,6 +97,15 @@ def connected(context: Context, syntax: Syntax, read: Read) -> Proposition | Non
             raise context.error("These brackets do not match.\nUse a matching pair.", syntax)
         return read(context, syntax.parts[1])
     return None
+
+
+def _spelled_out(connective: str, parts: list[Syntax]) -> list[Syntax]:
+    """X = 1 or 2 is X = 1 or X = 2."""
+    first = parts[0]
+    signs = [sign.text for sign in first.parts[1::2]] if first.type == "comparison" else []
+    if connective != "disjunction" or signs != ["="]:
+        return parts
+    return [tree("comparison", [*first.parts[:2], p]) if p.type == "NUMBER" else p for p in parts]
 
 
 def _simple(context: Context, syntax: Syntax) -> Proposition:
@@ -114,8 +134,8 @@ def _no_event(context: Context, syntax: Syntax) -> Exception:
     written = context.quote(syntax)
     if syntax.type == "given" or any(leaf.text == "|" for leaf in syntax.leaves()[1:-1]):
         advice = "A bar goes straight inside P( ), once: P(A | B, C). For either of two, write or."
-    elif syntax.type in ("sum", "product") and is_event(context, syntax.parts[0]):
-        advice = "Join events with and, or and not."
+    elif syntax.type in ("sum", "product") and is_event(context, syntax.parts[0], new=True):
+        advice = "Join events with and, or, not, and a bar for a condition; compare variables."
     else:
         advice = f"Compare it with something, as in {written} = 1."
     return context.error(f"{written} is not an event or a statement.\n{advice}", syntax)
@@ -128,7 +148,7 @@ def _named(context: Context, name: str, syntax: Syntax) -> Proposition:
     if isinstance(node, ev.Event):
         return node
     if isinstance(node, ex.Variable):
-        values = sets.labels_of(context, node) or context.values(name) or [1]
+        values = [*(sets.labels_of(context, node) or context.values(name) or (1,))]
         advice = f"Compare it with a value: {name} = {1 if 1 in values else values[0]}"
     else:
         advice = "Give the event another name."
@@ -185,12 +205,17 @@ def _marked(context: Context, syntax: Syntax) -> Proposition:
 
 
 def _side_by_side(context: Context, syntax: Syntax) -> Proposition:
-    found = []
+    found: list[Proposition] = []
     parts = syntax.parts
     if any(part.type == "DOTS" for part in parts):
         spaced = [p for part in parts for p in (part.become("AND", "and"), part)]
         return event(context, tree("conjunction", spaced[1:]))
     for index, part in enumerate(parts):
+        sign = _LETTERS_AS_SIGNS.get(part.text)
+        if sign and 0 < index < len(parts) - 1 and part.gap and context.kind(part.text) != "event":
+            raise context.error(
+                f"The letter {part.text} is not read as a sign.\nWrite {sign}.", part
+            )
         operator = products.operator_of(part)
         if operator and operator[0].text in ("union", "intersection") and parts[index + 1 :]:
             body = products.joined(products.factors_of(syntax)[index + 1 :])
@@ -211,7 +236,7 @@ def is_event(context: Context, syntax: Syntax, new: bool = False) -> bool:
     syntax = bare(syntax, "{([")
     if syntax.type in CONNECTIVES:
         return syntax.parts[1].text not in ("choose", "over")
-    name = name_of(syntax) or phrase(syntax)
+    name = name_of(syntax) or phrase(syntax) or _signed_name(syntax)
     if name and (context.knows(name) or syntax.type in NAMES):
         return context.kind(name) == "event" or (new and not context.knows(name))
     if syntax.type == "call":
@@ -227,66 +252,6 @@ def is_event(context: Context, syntax: Syntax, new: bool = False) -> bool:
     if syntax.type == "product":
         return all(is_event(context, part, new) for part in syntax.parts)
     return False
-
-
-def comparison(context: Context, syntax: Syntax) -> Proposition:
-    """0 < X < 1 is two comparisons."""
-    parts, found = syntax.parts, []
-    signs = [sign.text for sign in parts[1::2]]
-    if signs == ["subset"]:
-        return ev.any_of(ev.Not(event(context, parts[0])), event(context, parts[2]))
-    left = _first(context, parts[0], parts[2])
-    for sign, part in zip(parts[1::2], parts[2::2], strict=True):
-        if sign.text in ("in", "not in"):
-            member = ev.Member(left, sets.set_of(context, part, left))
-            found.append(member if sign.text == "in" else ev.Not(member))
-        elif sign.text in ("=", "≈") and part.type == "sum" and part.parts[-2].text == "±":
-            found.append(_within(context, left, part))
-        elif sign.text in ("≈", *ev.OPPOSITE):
-            equality = sign.text in ("=", "!=", "≈") and left.is_random
-            right = (
-                sets.value_for(context, part, left) if equality else arithmetic.value(context, part)
-            )
-            found.append(ev.Compare(cast(ev.Relation, sign.text.replace("≈", "=")), left, right))
-            left = right
-        else:
-            raise context.error(
-                f"{context.quote(sign)} has no meaning here.\nCompare with =, !=, <, <= or in.",
-                sign,
-            )
-    return ev.all_of(*found)
-
-
-def _first(context: Context, syntax: Syntax, other: Syntax) -> Expr:
-    """The left side, which may be a label of the variable on the right."""
-    name, word = name_of(other), sets.word_of(syntax)
-    if word and name and word in (sets.labels_of(context, ex.Variable(name)) or ()):
-        return arithmetic.value(context, syntax) if context.knows(word) else ex.Label(word)
-    if word and syntax.type == "QUOTED" and (context.knows(word) or not context.knows(name or "")):
-        return arithmetic.value(context, syntax.become("PROSE"))
-    return arithmetic.value(context, syntax)
-
-
-def _within(context: Context, left: Expr, syntax: Syntax) -> Proposition:
-    *middle, _, margin = syntax.parts
-    centre = arithmetic.value(context, middle[0] if len(middle) == 1 else tree("sum", middle))
-    radius = arithmetic.value(context, margin)
-    low, high = ex.subtract(centre, radius), ex.add(centre, radius)
-    if isinstance(centre, ex.Number) and isinstance(radius, ex.Number):
-        percents = [(number.written or "").endswith("%") for number in (centre, radius)]
-        if percents == [False, True] or (percents == [True, False] and radius.value >= 1):
-            raise context.error(
-                f"In {context.quote(syntax)}, only one number is a percentage.\nWrite both alike.",
-                syntax,
-            )
-        low, high = (_decimal(centre.value + sign * radius.value) for sign in (-1, 1))
-    return ev.And((ev.Compare("<=", low, left), ev.Compare("<=", left, high)))
-
-
-def _decimal(value: numbers.Exact) -> ex.Number:
-    places = numbers.decimal_places(value)
-    written = None if places is None else numbers.as_decimal(value, places)
-    return ex.Number(numbers.reduced(value), written)
 
 
 def event_or_variable(context: Context, syntax: Syntax) -> Proposition | Expr:

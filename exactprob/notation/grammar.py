@@ -75,7 +75,7 @@ def parse(tokens: list[Syntax], source: Source) -> Syntax:
     """The tree of some tokens. A construct's `type` is its rule, and its `parts` include signs."""
     if len(tokens) == 1 and _TERMINALS.get(tokens[0].type) == "ATOM":
         return tokens[0]
-    state = _parser().parse_interactive("").parser_state
+    state: Any = _parser().parse_interactive("").parser_state
     try:
         for token in tokens:
             state.feed_token(_Terminal(_TERMINALS.get(token.type, token.type), token))

@@ -9,7 +9,7 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
 from exactprob.model.scope import did_you_mean
 from exactprob.notation import arithmetic, binders, calls, ellipses, vocabulary
-from exactprob.notation.context import Context, bare, inside, name_of, phrase
+from exactprob.notation.context import Context, bare, inside, is_small_letter, name_of, phrase
 from exactprob.notation.syntax import DEEPEST_NESTING, Syntax, tree
 
 
@@ -83,7 +83,7 @@ def _is_one_name(context: Context, syntax: Syntax, words: str) -> bool:
 
 
 def _is_new_word(context: Context, word: str) -> bool:
-    symbol = word in vocabulary.CONSTANTS or arithmetic.is_small_letter(word) or word.isupper()
+    symbol = word in vocabulary.CONSTANTS or is_small_letter(word) or word.isupper()
     return len(word) > 1 and not symbol and not context.knows(word)
 
 
@@ -96,8 +96,9 @@ def _run(context: Context, whole: Syntax, factors: list[Factor], done: list[Expr
     index = 0
     while index < len(factors):
         factor = factors[index]
-        if index and not factor.sign:
-            _check_neighbours(context, factors[index - 1].syntax, factor.syntax)
+        following = factors[index + 1] if index + 1 < len(factors) else None
+        if following and not following.sign and not _mixed(context, whole, factors, index):
+            _check_neighbours(context, factor.syntax, following.syntax)
         operand, end = _operand(context, whole, factors, index)
         if factor.operation in ("", "*"):
             done.append(operand)
@@ -218,6 +219,8 @@ def _is_plain(syntax: Syntax) -> bool:
 
 def _check_neighbours(context: Context, left: Syntax, right: Syntax) -> None:
     both = tree("product", [left, right])
+    if operator_of(left):
+        return
     if left.type == "NUMBER" and right.leaves()[0].type == "NUMBER":
         raise context.error(
             f"{context.quote(both)} is two numbers with no sign between them.\n"

@@ -66,7 +66,7 @@ def _tilde(before: Syntax, tokens: list[Syntax], i: int, spaces: bool, source: S
 
 def punctuate(tokens: list[Syntax], source: Source, scope: Scope) -> list[Syntax]:
     """The tokens of one statement or expression, ready for the grammar."""
-    tokens = _without_layout(tokens)
+    tokens = _crosses(_without_layout(tokens), scope)
     for token in tokens:
         if token.type == "ERROR":
             raise source.error(token.text, token)
@@ -130,6 +130,23 @@ def _without_layout(tokens: list[Syntax]) -> list[Syntax]:
     return done
 
 
+def _crosses(tokens: list[Syntax], scope: Scope) -> list[Syntax]:
+    """An x is a multiplication sign if every x stands, with spaces, between two values."""
+    found = [index for index, token in enumerate(tokens) if token.text == "x"]
+    for index in found:
+        before, after = at(tokens, index - 1), at(tokens, index + 1)
+        between = before.type in ("NUMBER", "CLOSE", "POSTFIX") and after.type in (
+            "NUMBER",
+            "OPEN",
+            "CALL",
+        )
+        if not (between and tokens[index].gap and after.gap) or "x" in scope.names:
+            return tokens
+    for index in found:
+        tokens[index] = tokens[index].become("TIMES", "*")
+    return tokens
+
+
 def _is_sequence(token: Syntax, scope: Scope) -> bool:
     known = scope.names.get(token.text)
     return token.type == "ATTRIBUTE" or (
@@ -176,11 +193,11 @@ def _by_neighbours(before: Syntax, token: Syntax, after: Syntax) -> Syntax:
     if token.type == "PLUS" and token.text != "±":
         alone = before.type not in ENDS_OPERAND and after.type in _AFTER_EVENT - {"BAR"}
         return token.become("NAME") if alone and before.type + after.type != "ENDEND" else token
+    if token.text in ("!", "sim") and before.type not in ENDS_OPERAND:
+        return token.become("NOT", "¬")
     if token.text == "%" and token.type == "POSTFIX":
         remainder = before.type != "NUMBER" or (token.gap and after.type == "NUMBER")
         return token.become("TIMES") if remainder and after.type in STARTS_OPERAND else token
-    if token.type == "NAME" and token.text == "x" and before.type == after.type == "NUMBER":
-        return token.become("TIMES", "*") if token.gap and after.gap else token
     return token
 
 

@@ -20,9 +20,16 @@ _MARKS = {mark: accent for accent, mark in ACCENTS.items()} | {"\u0305": "bar"}
 _RAISED, _LOWERED = "⁰¹²³⁴-⁾ⁿⁱᶜᵏˣ", "₀-₎ₐ-ₜᵢⱼᵣ"
 _LETTER = rf"[^\W\d_{_RAISED}{_LOWERED}¼-¾µͰ-Ͽ℀-↏\U0001d400-\U0001d7ff]"
 _LONG_SIGNS = sorted((s for s in SIGNS if len(s) > 1 and s[0] != "\\"), key=len, reverse=True)
+_SCRIPT = r"(?:\{[\w+ -]{1,20}\}|[0-9]{1,9}|[a-z])"
+_COMBINATION = (
+    rf"[0-9]{{1,9}}[CP][0-9]+|(?:\{{\}}|(?<![\w)\]}}!]))[_^]{_SCRIPT}C_{_SCRIPT}"
+    r"|(?<![\w)\]])[⁰¹²³⁴-⁹]+C[₀-₉]+"
+)
 _PIECES = rf"""
     (?P<gap>(?:[^\S\n\r]|[\u200b-\u200f\u2060-\u2064\ufeff])*+)(?:
-    (?P<NUMBER>(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]{{1,4}}(?![0-9.]))?)
+    (?P<combination>(?:{_COMBINATION})(?!\w))
+  | (?P<times>(?<=[0-9)%])x(?=[0-9]|\.[0-9]))
+  | (?P<NUMBER>(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]{{1,4}}(?![0-9.]))?)
   | (?P<WORD>{_LETTER}(?:{_LETTER}|[0-9\u0300-\u036f])*+|[Ά-ώ]{{4,}}|[Ά-ώ][\u0300-\u036f])
   | (?P<NEWLINE>\r\n?|\n)
   | (?P<PARAMETER>\#[1-9])
@@ -47,7 +54,7 @@ def scan(text: str) -> list[Syntax]:
     """The pieces of `text`. A SIGN is one mark or one LaTeX command."""
     if len(text) > LONGEST_TEXT:
         raise _too_long()
-    pieces = []
+    pieces: list[Syntax] = []
     for match in _pattern("\\" in text).finditer(text):
         kind = match.lastgroup
         if kind is None or kind in ("gap", "comment"):
@@ -56,7 +63,11 @@ def scan(text: str) -> list[Syntax]:
             raise _too_long()
         written, (start, end) = match[kind], match.span(kind)
         gap = start - match.start()
-        spelled = None if written.isascii() else _spelled_out(kind, written)
+        spelled = (
+            None
+            if written.isascii() and kind not in ("combination", "times")
+            else _spelled_out(kind, written)
+        )
         if spelled is None:
             pieces.append(Syntax(kind, written, start, end, gap))
             continue
@@ -73,15 +84,22 @@ def _too_long() -> BeyondLimit:
 
 
 def _spelled_out(kind: str, written: str) -> str | None:
-    """LaTeX for a piece of Unicode mathematics that is not a sign by itself."""
+    """LaTeX for 5C2, or for a piece of Unicode mathematics that is not a sign by itself."""
     if kind in ("QUOTED", "NAME") or written in SIGNS:
         return None
     plain = unicodedata.normalize("NFKC", written)
+    if kind == "times":
+        return "*"
+    if kind == "combination":
+        n, letter, k = re.split("([CP])", re.sub("[_^{}]", "", plain), maxsplit=1)
+        return rf"\binom{{{n}}}{{{k}}}" if letter == "C" else rf"\frac{{{n}!}}{{({n} - {k})!}}"
     if kind in ("raised", "lowered"):
         return f"{'^' if kind == 'raised' else '_'}{{{plain if plain != written else '?'}}}"
     parts = unicodedata.normalize("NFD", written)
-    if len(parts) == 2 and parts[1] in _MARKS:
-        return f"\\{_MARKS[parts[1]]}{{{parts[0]}}}"
+    letters = re.findall("(.)([\u0300-\u036f]?)", parts)
+    short = len(letters) == 1 or (len(letters) < 4 and parts.isupper())
+    if short and any(mark in _MARKS for _, mark in letters):
+        return "".join(f"\\{_MARKS[m]}{{{c}}}" if m in _MARKS else f" {c}" for c, m in letters)
     if len(written) == 1 and "⁄" in plain[1:-1]:
         return r"\frac{{{}}}{{{}}}".format(*plain.split("⁄"))
     if written in ("ℝ", "ℤ", "ℕ"):

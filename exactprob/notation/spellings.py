@@ -63,6 +63,7 @@ _SIGNS = {
     ("NAME", "oo"): r"∞ \infty",
     ("NAME", "false"): r"∅ \emptyset \varnothing",
     ("NAME", "c"): r"∁ \complement",
+    ("NAME", "'"): r"\prime",
     ("NAME", "ell"): r"\ell",
     ("OPERATOR", "sum"): r"∑ \sum",
     ("OPERATOR", "product"): r"∏ \prod",
@@ -141,6 +142,7 @@ _BUILT_IN = {
     (1, r"\quad"): "hspace",
     (1, r"\\"): "intertext shortintertext",
     (0, r"\int\int"): "iint",
+    (0, r"\mathrm{d}"): "dd diff",
 }
 BUILT_IN = {f"\\{name}": macro for macro, names in _BUILT_IN.items() for name in names.split()}
 """LaTeX commands that are macros over the signs above; \\@name is the function of that name."""

@@ -19,6 +19,7 @@ from exactprob.notation import (
     declarations,
     ellipses,
     events,
+    functions,
     sets,
     vocabulary,
 )
@@ -143,28 +144,25 @@ def _parameter(context: Context, syntax: Syntax) -> Node:
 
 
 def _formula(context: Context, found: calls.Call) -> tuple[list[Node], dict[str, Node]]:
-    """The letters of a density are not names of the population, whatever else they name."""
     parts, keywords = found.arguments, dict(found.keywords)
     if len(parts) == 1 and parts[0].type == "quantified" and len(parts[0].parts) == 3:
         parts = parts[0].parts[::2]
     if len(parts) > 2 and parts[0].type != "item":
         parts = [parts[0], tree("conjunction", found.content.parts[2 : 2 * len(parts) - 1])]  # type: ignore[union-attr]
-    before = dict(context.new)
-    with context.binding("formula"), context.among_variables(False):
+    with context.formula():
         if parts and parts[0].type == "item":
-            positional = [calls.cases(context, replace(found, arguments=parts))]
+            positional = [functions.cases(context, replace(found, arguments=parts))]
         else:
             positional = [arithmetic.value(context, part) for part in parts[:1]]
             positional += [_support(context, part) for part in parts[1:]]
         read = {k: _support(context, part) for k, part in keywords.items() if k != "of"}
         if "of" in keywords:
             read["of"] = arithmetic.value(context, keywords["of"])
-    context.new = before
     return positional, read
 
 
 def _support(context: Context, syntax: Syntax) -> Node:
-    if events.is_event(context, syntax) or any(p.type == "comparison" for p in syntax.leaves()):
+    if events.is_event(context, syntax):
         return events.condition(context, syntax)
     return sets.set_of(context, syntax, None)
 

@@ -43,9 +43,9 @@ class Words:
             self.index += 1
             if token.type in _LETTERS or token.type == "PROSE":
                 self._word(self._with_underscores(token))
-            elif token.text == "cal" and self._is_normal_law():
+            elif token.text == "cal" and (name := self._curly_function()):
                 self.index += 3
-                self.done.append(token.become("CALL", "Normal"))
+                self.done.append(token.become("CALL", name))
             elif token.type == "FUNCTION":
                 self.done.append(token.become("CALL" if self._bracket() else "OPERATOR"))
             else:
@@ -53,8 +53,9 @@ class Words:
                 self.done.append(token)
         return self.done
 
-    def _is_normal_law(self) -> bool:
-        return [t.text for t in self.tokens[self.index : self.index + 4]] == ["{", "N", "}", "("]
+    def _curly_function(self) -> str | None:
+        written = "".join(token.text for token in self.tokens[self.index : self.index + 4])
+        return {"{N}(": "Normal", "{U}(": "Uniform", "{P}(": "P"}.get(written)
 
     def _phrases(self, token: Syntax) -> list[Syntax]:
         r"""\text{tea or coffee} is two names and a connective."""
@@ -112,7 +113,8 @@ class Words:
 
     def _again(self, token: Syntax, parts: list[str]) -> None:
         """Put the parts of a word in its place."""
-        pieces, start = [], token.start
+        pieces: list[Syntax] = []
+        start = token.start
         exact = token.end - token.start == len(token.text)
         for part in parts:
             end = start + len(part) if exact else token.end
@@ -249,10 +251,17 @@ class Words:
 
     def _may_go_bare(self, token: Syntax, after: Syntax) -> bool:
         moment = token.text in ("Var", "SD") or (token.text == "E" and token.type == "UPRIGHT")
-        return token.text in vocabulary.OPERATORS or (moment and after.type in _LETTERS)
+        return token.text in vocabulary.OPERATORS or (
+            moment and after.type in (*_LETTERS, "FUNCTION", "BAR")
+        )
 
     def _is_operator(self, token: Syntax, after: Syntax) -> bool:
-        operand = after.type in STARTS_OPERAND or after.type in (*_LETTERS, "FUNCTION", *_SCRIPTS)
+        operand = after.type in STARTS_OPERAND or after.type in (
+            *_LETTERS,
+            "FUNCTION",
+            "BAR",
+            *_SCRIPTS,
+        )
         return operand and token.text not in self.names and after.text not in spellings.WORDS
 
     @cached_property

@@ -14,7 +14,7 @@ from exactprob.model.terms import Among
 
 EVENTS = ["A", "B", "E", "C", "P", "B_1", "ill", "+", "-", "owns bike", "tea or coffee", "R1", "T+"]
 VARIABLES = ["X", "Y", "N", "D_hat", "X_bar", "X_1", "Prize", "age group", "Theta", "has_dog"]
-PARAMETERS = ["p", "q", "n", "f", "d", "lambda", "sigma_1", "rate", "beta", "p_win"]
+PARAMETERS = ["p", "q", "n", "f", "d", "lambda", "sigma_1", "rate", "beta", "gamma", "p_win"]
 WORDS = ["red", "light blue", "A", "not sure", "50% & up", "1st"]
 WHOLE = Among(r"\overline{\Pi}")
 PART = Among(r"\Sigma", ev.Event("A"), WHOLE)
@@ -29,20 +29,7 @@ SCOPE = (
     .naming(WHOLE)
     .naming(PART)
 )
-_ONE_ARGUMENT = [
-    "abs",
-    "floor",
-    "ceiling",
-    "sqrt",
-    "exp",
-    "log",
-    "sin",
-    "atan",
-    "factorial",
-    "gamma",
-    "Phi",
-    "PhiInverse",
-]
+_ONE_ARGUMENT = ["abs", "floor", "sqrt", "exp", "log", "atan", "factorial", "gamma", "PhiInverse"]
 
 
 class Formulas:
@@ -63,6 +50,7 @@ class Formulas:
                 ex.Number(pick([0, 1, 2, 10, 120, 1200, -3])),
                 ex.Number(Fraction(pick([1, 2, -5]), pick([3, 7]))),
                 ex.Number(Fraction(9, 50), pick(["0.18", "18%", ".180", "18/100", "1.8e-1"])),
+                ex.Number(Fraction(19, 2), "9 1/2"),
             ]
         )
 

@@ -1,0 +1,75 @@
+"""Reads comparisons: of a variable with its values, of terms, and within a margin."""
+
+from typing import cast
+
+from exactprob.algebra import numbers
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Proposition
+from exactprob.notation import arithmetic, events, sets
+from exactprob.notation.context import (
+    Context,
+    name_of,
+)
+from exactprob.notation.syntax import Syntax, tree
+
+
+def comparison(context: Context, syntax: Syntax) -> Proposition:
+    """0 < X < 1 is two comparisons."""
+    parts = syntax.parts
+    found: list[Proposition] = []
+    signs = [sign.text for sign in parts[1::2]]
+    if signs == ["subset"]:
+        return ev.any_of(ev.Not(events.event(context, parts[0])), events.event(context, parts[2]))
+    left = _first(context, parts[0], parts[2])
+    for sign, part in zip(parts[1::2], parts[2::2], strict=True):
+        if sign.text in ("in", "not in"):
+            member = ev.Member(left, sets.set_of(context, part, left))
+            found.append(member if sign.text == "in" else ev.Not(member))
+        elif sign.text in ("=", "≈") and part.type == "sum" and part.parts[-2].text == "±":
+            found.append(_within(context, left, part))
+        elif sign.text in ("≈", *ev.OPPOSITE):
+            equality = sign.text in ("=", "!=", "≈") and left.is_random
+            right = (
+                sets.value_for(context, part, left) if equality else arithmetic.value(context, part)
+            )
+            found.append(ev.Compare(cast(ev.Relation, sign.text.replace("≈", "=")), left, right))
+            left = right
+        else:
+            raise context.error(
+                f"{context.quote(sign)} has no meaning here.\nCompare with =, !=, <, <= or in.",
+                sign,
+            )
+    return ev.all_of(*found)
+
+
+def _first(context: Context, syntax: Syntax, other: Syntax) -> Expr:
+    """The left side, which may be a label of the variable on the right."""
+    name, word = name_of(other), sets.word_of(syntax)
+    if word and name and word in (sets.labels_of(context, ex.Variable(name)) or ()):
+        return arithmetic.value(context, syntax) if context.knows(word) else ex.Label(word)
+    if word and syntax.type == "QUOTED" and (context.knows(word) or not context.knows(name or "")):
+        return arithmetic.value(context, syntax.become("PROSE"))
+    return arithmetic.value(context, syntax)
+
+
+def _within(context: Context, left: Expr, syntax: Syntax) -> Proposition:
+    *middle, _, margin = syntax.parts
+    centre = arithmetic.value(context, middle[0] if len(middle) == 1 else tree("sum", middle))
+    radius = arithmetic.value(context, margin)
+    low, high = ex.subtract(centre, radius), ex.add(centre, radius)
+    if isinstance(centre, ex.Number) and isinstance(radius, ex.Number):
+        percents = [(number.written or "").endswith("%") for number in (centre, radius)]
+        if percents == [False, True] or (percents == [True, False] and radius.value >= 1):
+            raise context.error(
+                f"In {context.quote(syntax)}, only one number is a percentage.\nWrite both alike.",
+                syntax,
+            )
+        low, high = (_decimal(centre.value + sign * radius.value) for sign in (-1, 1))
+    return ev.And((ev.Compare("<=", low, left), ev.Compare("<=", left, high)))
+
+
+def _decimal(value: numbers.Exact) -> ex.Number:
+    places = numbers.decimal_places(value)
+    written = None if places is None else numbers.as_decimal(value, places)
+    return ex.Number(numbers.reduced(value), written)
