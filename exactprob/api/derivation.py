@@ -10,8 +10,10 @@ import sympy
 
 from exactprob import printing
 from exactprob.api.handles import wrap
-from exactprob.derivation import planner, steps, verifier
+from exactprob.derivation import planner, verifier
 from exactprob.derivation.display import Display
+from exactprob.derivation.steps import Step as Found
+from exactprob.derivation.steps import Working
 from exactprob.model.handle import Arguments
 from exactprob.model.names import canonical
 from exactprob.model.node import Expr
@@ -34,10 +36,10 @@ class Step:
     rule: str
     before: Any
     after: Any
-    _found: steps.Step = field(repr=False)
+    _found: Found = field(repr=False)
     _opens: bool = field(repr=False)
 
-    def _as_it_stands(self) -> steps.Step:
+    def _as_it_stands(self) -> Found:
         before, after = map(Arguments().expr, (self.before, self.after))
         return replace(self._found, rule=self.rule, before=before, after=after)
 
@@ -82,7 +84,7 @@ class Derivation:
         ]
 
     def latex(self, *, reveal: bool = False) -> str:
-        """One align* for each calculation. With `reveal`, beamer shows a line more on each slide."""
+        """An align* for each calculation. With `reveal`, each beamer slide adds a line."""
         return self._display.latex(reveal)
 
     def markdown(self) -> str:
@@ -120,14 +122,14 @@ class Derivation:
         return Display(self._working, population._scope, population._among, style)
 
     @property
-    def _working(self) -> steps.Working:
+    def _working(self) -> Working:
         """Rebuilt from the public fields, so that what is verified is what the caller holds."""
-        calculations: list[list[steps.Step]] = []
+        calculations: list[list[Found]] = []
         for step in self.steps:
             if step._opens or not calculations:
                 calculations.append([])
             calculations[-1].append(step._as_it_stands())
-        return steps.Working(
+        return Working(
             self.question._node,
             _inward(sympy.S(self.value)),
             self.formula._node,

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -70,9 +70,11 @@ class Display:
         shown, end = calculation[0].before, calculation[-1].after
         for step in calculation:
             is_first = step is calculation[0]
-            too_long = step.rule == ARITHMETIC and self._size(step.after) > _LONGEST_EXACT
-            if too_long and step is calculation[-1] and isinstance(end, ex.Number) and not is_first:
-                continue
+            is_long = isinstance(step.after, ex.Number) and self._size(step.after) > _LONGEST_EXACT
+            if is_long and step is calculation[-1] and step.rule in (ARITHMETIC, COMPUTED):
+                note = self.note(step, maths, is_first) if self.style.rules else ""
+                yield from (replace(line, note=note) for line in self._decimal(end, shown))
+                return
             if is_first or self.plain(step.after) != self.plain(shown):
                 is_sum = step.rule == ARITHMETIC and not step.after.mentions
                 note = self.note(step, maths, is_first) if self.style.rules else ""

@@ -44,7 +44,9 @@ class Independence:
         wanted = sets.all_of([*among.conditions, statement.condition], known.possible)
         for variable in statement.given_variables:
             stated = [p for p in given if isinstance(p, ev.Compare) and p.relation == "="]
-            options = [p for p in stated if p.left == variable and not p.right.is_random]
+            options: list[Proposition] = [
+                p for p in stated if p.left == variable and not p.right.is_random
+            ]
             options = options or [takes(variable, v) for v in known.values(variable) or ()]
             value = next((v for v in map(sets.of, options) if sets.implies(here, v)), EMPTY)
             wanted = sets.meet(wanted, value)

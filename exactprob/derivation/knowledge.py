@@ -1,30 +1,26 @@
 """The facts as they were stated, arranged for the rules to look things up."""
 
-import math
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 from exactprob.derivation import writing
 from exactprob.derivation.independence import Independence
-from exactprob.derivation.sets import ALL, EMPTY, Sets
+from exactprob.derivation.sets import ALL, EMPTY
 from exactprob.derivation.tables import Table, tables_of
+from exactprob.derivation.vocabulary import MOST_CASES, Vocabulary
 from exactprob.inference import each_value
 from exactprob.inference.engine import Engine
-from exactprob.inference.finite.cells import in_order, takes
+from exactprob.inference.finite.cells import takes
 from exactprob.inference.lowering import Lowering
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.networks import ConditionalTable
-from exactprob.model.node import Expr, Node, Proposition, outermost, rewrite, walk
+from exactprob.model.node import Expr, Node, Proposition, outermost
 from exactprob.model.sequences import Process
 from exactprob.model.statements import Counts, Disjoint, Follows, ForAll, Partition
-from exactprob.model.terms import Among, Moment, Probability, Term, conditions
-
-MOST_CASES = 12
-"""The longest sum of terms that is written out."""
+from exactprob.model.terms import Among, Probability, Term
 
 
 @dataclass(frozen=True)
@@ -36,28 +32,14 @@ class Dependence:
     variables: tuple[Node, ...]
 
 
-class Knowledge:
-    """A term whose `among` is None is in the population `among`, where the question is asked.
-
-    `earlier` has the terms worked out further up the page, each with its value and population.
-    """
+class Knowledge(Vocabulary):
+    """`earlier` has the terms worked out further up the page, with their values and populations."""
 
     def __init__(
         self, engine: Engine, among: Among, earlier: Iterable[tuple[Expr, Expr, Among]] = ()
     ) -> None:
-        self.engine, self.among, self.scope = engine, among, engine.scope
-        self.fixed = engine.parameters.fixed
-        self.root = among
-        while self.root.parent:
-            self.root = self.root.parent
-        self._definitions = {
-            name: each.definition
-            for name, each in self.scope.names.items()
-            if each.definition is not None and each.kind in ("event", "variable")
-        }
-        self._lowered: dict[Node, Any] = {}
+        super().__init__(engine, among)
         self._tables: dict[int, tuple[Table, ...]] = {}
-        self.sets = Sets(engine, self.lowered)
         self.stated = tuple(self._stated())
         self.statements = tuple(statement for statement, _ in self.stated)
         populations = {among, self.root, *self.scope.populations.values()}
@@ -71,12 +53,9 @@ class Knowledge:
     def _stated(self) -> Iterator[tuple[Proposition, Among]]:
         for fact in self.engine.world.facts:
             for part in ev.conjuncts(fact.statement):
-                among = self.root if isinstance(part, ForAll) else fact.among
-                each = (
-                    Lowering(self.scope, fact.among).statement(part)
-                    if isinstance(part, ForAll)
-                    else [part]
-                )
+                among, each = fact.among, [part]
+                if isinstance(part, ForAll):
+                    among, each = self.root, Lowering(self.scope, among).statement(part)
                 for one in each:
                     yield from ((self.placed(case, among), among) for case in self._cases(one))
 
@@ -88,113 +67,9 @@ class Knowledge:
         rows = [dict(map(_sides, ev.conjuncts(cell))) for cell in cells or ()]
         return [each_value.fixing(statement, row) for row in rows] or [statement]
 
-    # Populations.
-
-    def population(self, term: Term) -> Among:
-        return term.among or self.among
-
-    def is_named(self, among: Among) -> bool:
-        """Whether a term can say that it is in this population."""
-        return among == self.among or among.name is not None or among.parent is None
-
-    def moved(self, term: Any, among: Among, **changes: Any) -> Any:
-        return replace(term, among=None if among == self.among else among, **changes)
-
-    def placed(self, node: Node, among: Among) -> Any:
-        """`node`, stated in `among`, as it is written where the question is asked."""
-
-        def place(part: Node) -> Node | None:
-            if not isinstance(part, Term):
-                return None
-            home, given = part.among or among, part.given
-            while home.parent and not self.is_named(home):
-                home, given = home.parent, conditions(*given, home.condition)
-            unmoved = part.among is None and home == self.among
-            return part if unmoved else self.moved(part, home, given=given)
-
-        return node if isinstance(node, Counts | ConditionalTable) else rewrite(node, place)
-
-    # Names and events.
-
-    def lowered(self, node: Node) -> Any:
-        """An event or variable with its definitions written out and fixed parameters put in."""
-        if node not in self._lowered:
-            lowered = Lowering(self.scope, self.root).node(node)
-            self._lowered[node] = self.engine.parameters.put_in(lowered)
-        return self._lowered[node]
-
-    def definition(self, node: Node) -> Any:
-        is_name = isinstance(node, ex.Variable | ev.Event)
-        return self._definitions.get(vars(node)["name"]) if is_name else None
-
-    def names(self, *nodes: Node) -> frozenset[str]:
-        """The undefined names that the nodes come down to."""
-        mentioned = frozenset[str]().union(*[node.mentions for node in nodes])
-        defined = mentioned.intersection(self._definitions)
-        if not defined:
-            return mentioned
-        return (mentioned - defined) | self.names(*[self._definitions[name] for name in defined])
-
-    def nodes(self, names: Iterable[str]) -> list[Node]:
-        return [self.scope.names[name].node for name in in_order(self.engine, names)]
-
-    def values(self, variable: Node) -> tuple[ex.Value, ...] | None:
-        if isinstance(variable, Proposition):
-            return (1, 0)
-        names = self.names(variable)
-        if not 0 < math.prod(len(self.engine.values(name) or ()) for name in names) <= 3_000:
-            return None
-        found = each_value.range_of(self.engine, self.lowered(variable))
-        return None if found is None else tuple(found)
-
-    def literal(self, value: ex.Value) -> Expr:
-        """A variable's value, spelt as in the facts."""
-        node = ex.literal(value)
-        return self._spelt.get(node, node) if isinstance(value, Fraction) else node
-
-    @cached_property
-    def _spelt(self) -> dict[Node, Expr]:
-        parts = (part for fact in self.engine.world.facts for part in walk(fact.statement))
-        return {part: part for part in parts if isinstance(part, ex.Number) and part.written}
-
-    def cells(
-        self, variables: Iterable[Node], within: int, most: int = MOST_CASES
-    ) -> list[Proposition] | None:
-        """The combinations of values that meet the set `within`; None if there are too many."""
-        found: list[tuple[tuple[Proposition, ...], int]] = [((), within)]
-        for variable in variables:
-            if (values := self.values(variable)) is None or len(values) > 10 * most:
-                return None
-            events = [takes(variable, value) for value in values]
-            if isinstance(variable, ex.Variable):
-                events = [ev.Compare("=", variable, self.literal(value)) for value in values]
-            found = [
-                ((*parts, event), meet)
-                for parts, inside in found
-                for event in events
-                if (meet := self.sets.meet(inside, self.sets.of(event))) != EMPTY
-            ]
-            if len(found) > most:
-                return None
-        return [ev.all_of(*parts) for parts, _ in found]
-
-    def assumed(self, term: Term) -> tuple[Proposition, ...]:
-        """The events that a term takes for granted: its population's, and its own conditions."""
-        own = [part for part in term.given if isinstance(part, Proposition)]
-        return (*self.population(term).conditions, *own)
-
     def inside(self, term: Term) -> int:
         """The outcomes that a term is about."""
         return self.sets.all_of(self.assumed(term), self.possible)
-
-    def both(self, *events: Proposition, within: int) -> Proposition:
-        """The events together, less any that the rest make certain."""
-        parts = list(dict.fromkeys(p for event in events for p in ev.conjuncts(event)))
-        for part in reversed(parts[:]):
-            rest = [other for other in parts if other != part]
-            if rest and self.sets.implies(self.sets.all_of(rest, within), self.sets.of(part)):
-                parts = rest
-        return ev.all_of(*parts)
 
     def opposite(self, event: Proposition) -> Proposition:
         """The complement, with the negation taken inside: X = 0 for not X = 1."""
@@ -230,18 +105,6 @@ class Knowledge:
                 return ev.any_of(*map(self.plain, parts))
         return event
 
-    def key(self, term: Expr) -> Hashable:
-        """What two spellings of one term have in common."""
-        if isinstance(term, Probability | Moment) and not term.given_variables:
-            condition = term.condition
-            under = (term.among, condition.mentions, self.sets.of(condition))
-            if isinstance(term, Probability):
-                return term.event.mentions, self.sets.of(term.event), under
-            return term.kind, frozenset(map(_unordered, term.arguments)), under
-        return term
-
-    # What the facts say.
-
     @cached_property
     def equalities(self) -> tuple[tuple[Expr, Expr], ...]:
         """The stated equations, with a term or parameter on the left."""
@@ -249,7 +112,7 @@ class Knowledge:
         for statement in self.statements:
             if isinstance(statement, ev.Compare) and statement.relation == "=":
                 left, right = statement.left, statement.right
-                if not statement.is_random:
+                if not _is_event(statement):
                     swap = not left.mentions and (right.mentions or not left.parameters)
                     found.append((right, left) if swap else (left, right))
         return tuple(found)
@@ -272,10 +135,11 @@ class Knowledge:
             seen = twice = EMPTY
             for each in map(sets.of, statement.events):
                 seen, twice = sets.join(seen, each), sets.join(twice, sets.meet(seen, each))
-            if isinstance(statement, Partition) or self._add_up_to_one(statement.events):
+            is_outright = not (among.conditions or statement.given)
+            if isinstance(statement, Partition) or (is_outright and self._fill(statement.events)):
                 twice = sets.join(twice, sets.opposite(seen))
             return sets.all_of([*among.conditions, statement.condition], twice)
-        if statement.is_random:
+        if _is_event(statement):
             return sets.all_of([*among.conditions, ev.Not(statement)])
         match statement:
             case ev.Compare("=", Probability() as term, ex.Number(0 | 1 as chance)):
@@ -284,7 +148,8 @@ class Knowledge:
                     return sets.all_of([*self.assumed(term), event])
         return EMPTY
 
-    def _add_up_to_one(self, events: tuple[Proposition, ...]) -> bool:
+    def _fill(self, events: tuple[Proposition, ...]) -> bool:
+        """Whether their stated probabilities add up to 1."""
         chances = [
             dict(self.equalities).get(self.placed(Probability(e), self.root)) for e in events
         ]
@@ -341,9 +206,7 @@ class Knowledge:
         if isinstance(statement, Counts):
             subject = statement.variables
         else:
-            subject = (
-                statement.sequence if isinstance(statement, Process) else statement.variable,
-            )
+            subject = (getattr(statement, "sequence", None) or statement.variable,)
             own = subject[0].mentions | statement.condition.mentions
             variables += self.nodes(statement.mentions - own)
         events = (*among.conditions, *ev.conjuncts(statement.condition))
@@ -367,6 +230,11 @@ class Knowledge:
             pending += new
         return frozenset(found)
 
+    def is_listed(self, event: Proposition) -> bool:
+        """Whether the event is about finite names, or names that stated probabilities speak of."""
+        spoken = self.names(*[left for left, _ in self.equalities])
+        return all(name in spoken or self.engine.values(name) for name in self.names(event))
+
     @cached_property
     def independence(self) -> Independence:
         return Independence(self)
@@ -382,11 +250,10 @@ class Knowledge:
         return writing.has_decimals(self.statements)
 
 
+def _is_event(statement: Proposition) -> bool:
+    """P(A | X) = X varies with the outcome too, but it is an equation for each value."""
+    return statement.is_random and not each_value.has_each(statement)
+
+
 def _sides(comparison: Any) -> tuple[Expr, Expr]:
     return comparison.left, comparison.right
-
-
-def _unordered(variable: Node) -> Hashable:
-    if isinstance(variable, ex.Mul) and len(set(variable.factors)) == len(variable.factors):
-        return frozenset(variable.factors)
-    return variable

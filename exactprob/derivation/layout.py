@@ -50,7 +50,8 @@ class Layout:
             return route.result
         if route.rewrite and route.rewrite.rule == COMPLEMENT and len(route.needs) == 1:
             ((term, other),) = route.needs.items()
-            if (given := self.plan.routes[other]).is_given and not given.needs:
+            given = self.plan.routes[other]
+            if given.is_given and not given.needs and _is_easy(given.result):
                 return replaced(route.result, {term: given.result}, keep_sums=True)
         if goal not in self._results:
             steps = self._chain(goal, self.plan.routes)
@@ -61,10 +62,11 @@ class Layout:
 
     def _chain(self, goal: Goal, routes: Mapping[Goal, Route]) -> list[Step]:
         """From the goal to numbers. Of an equation's `routes`, all are taken within the line."""
-        route, steps, goals = routes[goal], [], {}  # type: Route, list[Step], dict[Expr, Goal]
+        steps: list[Step] = []
+        goals: dict[Expr, Goal] = {}
         is_open = routes is not self.plan.routes
         line = goal.term
-        pending = [route]
+        pending = [routes[goal]]
         while pending:
             for each in pending:
                 self._prepare(each)
@@ -100,7 +102,7 @@ class Layout:
             if (self._uses[route.goal] > 1 or route.goal in self._results)
             and not (route.rewrite and route.rewrite.inline and route.result in route.needs)
         }
-        alike = len(routes) == len(present) and len({_name(route) for route in routes}) == 1
+        alike = 1 < len(routes) == len(present) and len({_name(route) for route in routes}) == 1
 
         def fits(route: Route, how: Rewrite) -> bool:
             if line == route.goal.term:
@@ -145,7 +147,9 @@ class Layout:
 
     def _collected(self, line: Expr) -> list[Step]:
         """The side of an equation with like terms gathered."""
-        symbols = {t: sympy.Symbol(f"~{i}") for i, t in enumerate(set(self._unknowns(line)))}
+        symbols = {
+            t: sympy.Symbol(f"~{i:03}") for i, t in enumerate(dict.fromkeys(self._unknowns(line)))
+        }
         value = sympy.expand(evaluated(line, symbols, self.known.engine.parameters))
         back: dict[Any, Expr] = {ex.Parameter(s.name): term for term, s in symbols.items()}
         after = rewrite(formula(value, self.decimal), back.get)
@@ -183,11 +187,14 @@ def _merged(steps: list[Step]) -> list[Step]:
     kept: list[Step] = []
     for step in steps:
         last = kept[-1] if kept else None
-        if last and last.rule == step.rule != GIVEN and isinstance(step.after, Term):
-            if isinstance(last.before, Term) and isinstance(last.after, Term):
-                because = tuple(dict.fromkeys([*last.because, *step.because]))
-                kept.pop()
-                step = Step(step.rule, last.before, step.after, because=because)
+        is_same = last and last.rule == step.rule != GIVEN
+        if (
+            last
+            and is_same
+            and all(isinstance(e, Term) for e in (last.before, last.after, step.after))
+        ):
+            because = tuple(dict.fromkeys([*kept.pop().because, *step.because]))
+            step = Step(step.rule, last.before, step.after, because=because)
         kept.append(step)
     return kept
 
@@ -201,6 +208,11 @@ def _name(route: Route) -> Any:
 def is_short(result: Expr) -> bool:
     """Whether it is worth carrying into later lines."""
     return not isinstance(result, ex.Number) or _length(result) <= _LONGEST_CARRIED
+
+
+def _is_easy(given: Expr) -> bool:
+    """Whether 1 less it can be seen at a glance."""
+    return "/" not in printing.text(given, style=printing.Style()) or _length(given) <= 5
 
 
 def _length(expr: Expr) -> int:

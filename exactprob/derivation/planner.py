@@ -24,7 +24,8 @@ from exactprob.inference.engine import Engine
 from exactprob.inference.results import Answer, Conditions
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
-from exactprob.model.terms import Among, Moment, Probability, Term
+from exactprob.model.statements import Network
+from exactprob.model.terms import Among, Probability, Term
 
 _EFFORTS = (150, 450, 1_200)
 """How many routes are looked at before each attempt to solve for an unknown."""
@@ -61,14 +62,14 @@ def work_out(
 def _planned(question: Expr, answer: Answer, known: Knowledge) -> Working | None:
     known.earlier.pop(known.key(question), None)
     known.uses_decimals |= has_decimals([question])
-    search = Search(known, all_rules())
-    root = search.asked(question)
-    search.want(root, 0)
-    plan = _searched(search, root) or _with_resorts(search, root)
-    if plan is None or not _agree(plan.value(root), answer, known.engine):
+    plan = _plan(question, known)
+    if plan is None:
         return None
-    computed = [r for r in plan.routes.values() if r.rewrite and r.rewrite.rule == COMPUTED]
-    if isinstance(question, Moment) and len(computed) > 1:
+    root = list(plan.routes)[-1]
+    is_computed = any(r.rewrite and r.rewrite.rule == COMPUTED for r in plan.routes.values())
+    if (is_computed and isinstance(question, Term)) or not _agree(
+        plan.values[root], answer, known.engine
+    ):
         return None
     layout = Layout(plan, known)
     layout.answer(root, answer.value)
@@ -84,10 +85,22 @@ def _planned(question: Expr, answer: Answer, known: Knowledge) -> Working | None
     return Working(question, answer.value, in_facts, conditions, calculations, recalled)
 
 
-def _searched(search: Search, root: Goal) -> Plan | None:
+def _plan(question: Expr, known: Knowledge) -> Plan | None:
+    search = Search(known, all_rules())
+    root = search.asked(question)
+    in_network = any(isinstance(statement, Network) for statement in known.statements)
+    plan = _searched(search, root, _EFFORTS[:2] if in_network else _EFFORTS)
+    if plan is None and in_network:
+        narrow = Search(known, rules.NETWORK_RULES)
+        plan = _searched(narrow, narrow.asked(question), _EFFORTS[:1])
+    return plan or _with_resorts(search, root)
+
+
+def _searched(search: Search, root: Goal, efforts: tuple[int, ...]) -> Plan | None:
     """Looks further and further, and each time in between for an unknown to solve for."""
+    search.want(root, 0)
     solver = None
-    for effort in _EFFORTS:
+    for effort in efforts:
         for _ in range(_MOST_RETRIES):
             search.explore(root, effort)
             if root not in search.costs:
@@ -121,7 +134,8 @@ def _with_resorts(search: Search, root: Goal) -> Plan | None:
     derived = sorted(search.costs, key=search.costs.__getitem__)
     terms = [goal.term for goal in derived if isinstance(goal.term, Probability)]
     for goal in [each for each in (root, *search.goals.values()) if each not in search.costs]:
-        search.add(Route(goal, Rewrite(goal.term, rule=_RESORT), {}, resorts.price(goal.term)))
+        price = resorts.price(goal.term, search.known)
+        search.add(Route(goal, Rewrite(goal.term, rule=_RESORT), {}, price))
 
     def settle(route: Route) -> Route:
         if route.rewrite is None or route.rewrite.rule != _RESORT:

@@ -9,10 +9,11 @@ from typing import Any
 
 import sympy
 
-from exactprob.derivation.knowledge import MOST_CASES, Knowledge
+from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sets import EMPTY
 from exactprob.derivation.steps import COMPUTED, GIVEN, SOLVING
+from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import formula, replaced, scaled, times, total
 from exactprob.errors import Undecided, Undetermined
 from exactprob.model import events as ev
@@ -28,8 +29,10 @@ _MOST_CELLS = 16
 _MOST_ENTRIES = 3 * MOST_CASES
 
 
-def price(term: Expr) -> float:
-    """Such that a term is taken apart only where its definition does so."""
+def price(term: Expr, known: Knowledge) -> float:
+    """Such that a term is taken apart only by its definition, and only where there are cells."""
+    if isinstance(term, Term) and not all(map(known.engine.values, known.names(term))):
+        return 20
     if isinstance(term, Probability):
         return 50 if term.given else 20
     if isinstance(term, Moment):
@@ -104,7 +107,9 @@ def _cells(term: Expr, value: Expr, known: Knowledge) -> Iterator[Rewrite]:
             changes[t] = ex.Div(above, added(*assumed)) if assumed else above
         return Rewrite(replaced(expr, changes), rule="writing out the cells")
 
-    equations = [(ex.ONE, Rewrite(total(unknown), rule="probabilities add up to 1"))]
+    equations: list[tuple[Expr, Rewrite]] = [
+        (ex.ONE, Rewrite(total(unknown), rule="probabilities add up to 1"))
+    ]
     for left, right in known.equalities:
         if known.names(left, right) & names and (opened := in_cells(left)):
             stated = Rewrite(left, rule=GIVEN)
@@ -166,7 +171,9 @@ def _table(term: Expr, known: Knowledge) -> Iterator[Rewrite]:
         at, keys = evaluator(known.lowered(subject)), [vars(node)["name"] for node in nodes]
         cells = [(at(dict(zip(keys, key, strict=True))), p) for key, p in table.items() if p != 0]
         entries = Counter((1 if v is True else v, p) for v, p in cells if v)
-        if entries.total() > 1 and len(entries) <= _MOST_ENTRIES:
+        if entries.total() > 1 and len(entries) <= (
+            _MOST_ENTRIES if over == names else _MOST_CELLS
+        ):
             parts = [
                 times(*[ex.literal(x) for x in (n, v) if x != 1], formula(p, known.uses_decimals))
                 for (v, p), n in entries.items()

@@ -25,6 +25,8 @@ from exactprob.model.terms import Probability, Term
 GIVING_UP = (ExactProbError, TypeError, NotImplementedError, BasePolynomialError)
 """How we and SymPy say that something cannot be evaluated or compared. Only that route is lost."""
 _LEAST_COST = 0.01
+_PATIENCE = 12
+"""The routes looked at for a better way, for each line of the best one so far."""
 _GUESS = 1.0
 """What a term not yet derived is taken to cost, in choosing which to look at next."""
 
@@ -175,7 +177,8 @@ class Search:
         while self._queue and self.effort < effort:
             deadline.check()
             if root in self.costs:
-                effort = min(effort, self.effort + self.effort // 2 + 20)
+                further = self.effort // 3 + int(_PATIENCE * self.costs[root])
+                effort = min(effort, self.effort + further)
                 if self._queue[0][0] + _GUESS / 2 >= self.costs[root]:
                     return
             distance, _, goal = heapq.heappop(self._queue)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from exactprob.derivation.writing import number
 from exactprob.inference.finite.rows import as_rows
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -60,9 +61,12 @@ def tables_of(statement: Proposition, among: Among, known: Knowledge) -> Iterato
         if len(row.chances) > _MOST_ENTRIES:
             return
         weights = dict.fromkeys(row.chances, ex.ONE) if family in _EQUALLY_LIKELY else counts
+        chances = row.chances
+        if isinstance(statement, ConditionalTable):
+            chances = {key: number(vars(chance)["value"], True) for key, chance in chances.items()}
         entries = tuple(
             Entry(values, known.sets.of(row.event(values)), weight)
-            for values, weight in (weights or row.chances).items()
+            for values, weight in (weights or chances).items()
         )
         inside = known.sets.of(ev.all_of(*among.conditions, row.condition))
         inside = known.sets.meet(inside, known.possible)

@@ -1,6 +1,6 @@
 """Builds the expressions of a line as a person would write them: no needless brackets or ones."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
@@ -8,7 +8,8 @@ import sympy
 
 from exactprob.algebra import numbers
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, map_children, rewrite, walk
+from exactprob.model.node import Expr, Node, map_children, walk
+from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import Term
 
@@ -79,9 +80,11 @@ def replaced(expr: Expr, changes: Mapping[Expr, Expr], *, keep_sums: bool = Fals
 
 def unknowns(expr: Node, fixed: Mapping[str, Any]) -> Iterator[Expr]:
     """The terms in `expr`, and outside them the parameters that the facts fix."""
-    if isinstance(expr, Term) or (isinstance(expr, ex.Parameter) and expr.name in fixed):
-        yield expr
-    elif isinstance(expr, ex.Binder | ex.Limit) and expr.mentions:
+    if (
+        isinstance(expr, Term)
+        or (isinstance(expr, ex.Parameter) and expr.name in fixed)
+        or (isinstance(expr, ex.Binder | ex.Limit) and expr.mentions)
+    ):
         yield expr
     else:
         for child in expr.children:
@@ -120,8 +123,7 @@ def formula(value: sympy.Expr, decimal: bool, dummies: Iterable[str] = ()) -> Ex
 
     node = from_sympy(hidden(value), bound)
     back = {ex.Parameter(s.name): formula(size, True) for size, s in stand_ins.items()}
-    lookup: Callable[[Any], Any] = lambda p: back.get(p) if type(p) is ex.Parameter else None  # noqa: E731
-    result: Expr = rewrite(node, lookup)
+    result: Expr = substitute(node, back)
     return result
 
 

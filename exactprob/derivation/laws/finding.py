@@ -45,7 +45,7 @@ def observed(events: tuple[Proposition, ...]) -> dict[Any, Expr]:
     }
 
 
-def parents(statement: Follows, known: Knowledge) -> list[Node]:
+def parents(statement: Follows, known: Knowledge) -> list[Any]:
     """The variables at each of whose values the law is stated."""
     rest = substitute(statement.law, dict.fromkeys(statement.given_variables, ex.ZERO))
     return [*statement.given_variables, *known.nodes(rest.mentions)]
@@ -182,8 +182,14 @@ def _normal(variable: Expr, term: Term, known: Knowledge) -> Found:
 
 
 def normal_member(variable: Expr, term: Term, known: Knowledge) -> Found | None:
-    """One of several jointly normal variables, with nothing known of the others."""
-    return _normal(variable, term, known) if _jointly_normal([variable], term, known) else None
+    """One of several jointly normal variables, or a normal one whose mean is normal."""
+    is_normal = _jointly_normal([variable], term, known)
+    for statement in stated_laws(variable, list(known.assumed(term)), known):
+        if statement.law.family == "Normal" and not letters(statement.law)["v"].is_random:
+            mean = letters(statement.law)["m"]
+            prior = law_of(mean, term, known) if parents(statement, known) == [mean] else None
+            is_normal |= prior is not None and prior.law.family == "Normal"
+    return _normal(variable, term, known) if is_normal else None
 
 
 def _posterior(variable: Expr, term: Term, known: Knowledge) -> Found | None:
@@ -196,7 +202,7 @@ def _posterior(variable: Expr, term: Term, known: Knowledge) -> Found | None:
             if priors and parents(model, known) == [variable] and model.variable == data:
                 x = sympy.Symbol("the parameter", positive=True)
                 prior = instance(priors[0].law, known)
-                likelihood = families.member(model.law, {variable: x}.get)  # type: ignore[arg-type]
+                likelihood = families.member(model.law, {variable: x}.get)
                 if isinstance(prior, Univariate) and isinstance(likelihood, Univariate):
                     weight = prior.at(x) * likelihood.at(to_sympy(value))
                     fixed = not any(end.has(x) for end in likelihood.support)

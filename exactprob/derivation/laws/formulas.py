@@ -5,7 +5,7 @@ from typing import Any
 
 from exactprob.derivation.writing import plus, root, squared
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, map_children
+from exactprob.model.node import Expr, N, Node, map_children
 from exactprob.model.scope import Scope
 from exactprob.model.statements import Law
 from exactprob.model.substitution import substitute
@@ -98,14 +98,19 @@ def formula_of(law: Law, what: str, x: Expr = ex.ZERO) -> Expr | None:
             template = _template(formulas[what])
             if not template.parameters <= values.keys():
                 return None
-            filled = substitute(template, {ex.Parameter(k): v for k, v in values.items()})
+            filled: Expr = substitute(template, {ex.Parameter(k): v for k, v in values.items()})
             return folded(filled) if what in ("at", "above", "mgf") else filled
     return None
 
 
-def folded(node: Any) -> Any:
+def folded(node: N) -> N:
     """With what anyone does in their head done: 20 - 8 is 12, and a factor 1 is left out."""
-    node = map_children(node, folded)
+    result: N = _folded(node)
+    return result
+
+
+def _folded(node: Any) -> Any:
+    node = map_children(node, _folded)
     if isinstance(node, ex.Neg):
         return ex.ZERO if node.operand == ex.ZERO else ex.negate(node.operand)
     match node:

@@ -168,12 +168,13 @@ def _name(term: Term, total: Total, is_conditional: bool) -> str:
 def totals(known: Knowledge) -> Iterator[Rewrite]:
     """1 as the whole of each density or mass function that has an unknown in it."""
     for statement, among in known.stated:
-        if isinstance(statement, Follows) and statement.law.family in _OWN:
-            if statement.parameters & known.fixed.keys() and not parents(statement, known):
-                background = [*among.conditions, *ev.conjuncts(statement.condition)]
-                with suppress(Undecided):
-                    joint = Joint(list(members(statement)), background, known)
-                    yield Rewrite(Total(joint, joint.symbols).written(), rule="the total is 1")
+        if not isinstance(statement, Follows) or statement.law.family not in _OWN:
+            continue
+        if statement.parameters & known.fixed.keys() and not parents(statement, known):
+            background = [*among.conditions, *ev.conjuncts(statement.condition)]
+            with suppress(Undecided):
+                joint = Joint(list(members(statement)), background, known)
+                yield Rewrite(Total(joint, joint.symbols).written(), rule="the total is 1")
 
 
 RULES = (integral,)

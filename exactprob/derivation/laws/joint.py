@@ -11,7 +11,7 @@ from exactprob.algebra.reals import holds
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import regions, spans
 from exactprob.derivation.laws.finding import members, parents, stated_laws
-from exactprob.derivation.laws.formulas import folded, formula_of
+from exactprob.derivation.laws.formulas import formula_of
 from exactprob.derivation.writing import formula, plus, times
 from exactprob.errors import Undecided
 from exactprob.laws import families, own
@@ -112,8 +112,9 @@ class Joint:
             (low, high), body = member.support, member.at(at[0])
             ends = [at[0] >= low] * (low != -sympy.oo) + [at[0] <= high] * (high != sympy.oo)
             spelt = formula_of(self.written(statement.law, values), "at", self.formula(at[0]))
-            is_short = not spelt or statement.law.family in ("Bernoulli", "Uniform")
-            yield sympy.And(*ends), body, self.formula(body) if is_short else folded(spelt)
+            if spelt is None or statement.law.family in ("Bernoulli", "Uniform"):
+                spelt = self.formula(body)
+            yield sympy.And(*ends), body, spelt
         else:
             raise Undecided("This law has no density to write out.")
 
@@ -169,7 +170,7 @@ class Total:
         point = {**spans.sample(joint.known, *tests), **self.at}
         point = {symbol: value for symbol, value in point.items() if symbol not in order}
 
-        def integrand(at: Values) -> Any:
+        def integrand(at: Any) -> Any:
             nodes = []
             for each in factors:
                 body, spelt = next(((f, node) for on, f, node in each if holds(on, at)), (0, None))

@@ -25,16 +25,25 @@ from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules.conditioning import partitions, under
 from exactprob.derivation.rules.moments import moment_rule, of, probability_of
 from exactprob.derivation.steps import GIVEN, SOLVING
-from exactprob.derivation.writing import formula, minus, plus, squared, times, total, unknowns
+from exactprob.derivation.writing import (
+    formula,
+    minus,
+    plus,
+    replaced,
+    squared,
+    times,
+    total,
+    unknowns,
+)
 from exactprob.laws import families
 from exactprob.laws.family import Univariate
-from exactprob.model.symbolic import to_sympy
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr
+from exactprob.model.node import Expr, outermost
 from exactprob.model.statements import Follows
 from exactprob.model.substitution import substitute
-from exactprob.model.terms import DensityAt, Moment, Probability, Quantile, Term
+from exactprob.model.symbolic import to_sympy
+from exactprob.model.terms import DensityAt, Moment, Probability, Quantile, Term, conditions
 
 
 def _random_law(variable: Expr, term: Term, known: Knowledge) -> tuple[Follows, Any] | None:
@@ -48,16 +57,20 @@ def _random_law(variable: Expr, term: Term, known: Knowledge) -> tuple[Follows, 
         for statement in stated_laws(variable, background, known):
             above = parents(statement, known)
             given = (*background, *at_any_value(above))
-            if above and statement.variable == variable:
-                if not data or known.independence.of((variable,), data, given):
-                    kept = tuple(event for event in term.given if event not in data)
-                    return statement, replace(term, given=(*above, *kept))
+            is_apart = not data or known.independence.of((variable,), data, given)
+            if above and statement.variable == variable and is_apart:
+                kept = [event for event in term.given if event not in data]
+                return statement, replace(term, given=conditions(*above, *kept))
     return None
 
 
 @rule("total expectation over the parameter", on=Probability)
 def success(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """A trial whose chance is random succeeds with the mean of that chance."""
+    for left, right in known.equalities:
+        is_law = isinstance(left, Probability) and left.given_variables and left.event == term.event
+        if is_law and isinstance(left, Term) and known.inside(left) == known.inside(term):
+            yield Rewrite(of(term, "E", right), because=(ev.Compare("=", left, right),))
     match term.event:
         case ev.Compare("=", x, ex.Number(1)) if found := _random_law(x, term, known):
             if found[0].law.family == "Bernoulli":
@@ -95,19 +108,17 @@ def generating(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
 
 @moment_rule("total expectation over the parameter", "E")
 def tower(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
-    """E[g(Y) X] = E[g(Y) E[X | Y]]."""
+    """E[g(Y) X] = E[g(Y) E[X | Y]], in either direction."""
     (variable,) = term.arguments
+    match variable:
+        case Moment("E", (x,)) if variable.given_variables and variable.condition == term.condition:
+            yield Rewrite(of(term, "E", x))
     factors = variable.factors if isinstance(variable, ex.Mul) else (variable,)
     for x in factors:
         if found := _random_law(x, term, known):
-            statement, inner = found
             rest = [factor for factor in factors if factor is not x]
-            mean = formula_of(statement.law, "E")
-            mean = mean and folded(mean)
-            if mean and known.names(*rest) <= known.names(*parents(statement, known)):
-                first, second = (of(term, "E", times(*rest, m)) for m in (of(inner, "E", x), mean))
-                last = Rewrite(second, rule="the conditional moments", because=(statement,))
-                yield Rewrite(first).followed_by(last)
+            if known.names(*rest) <= known.names(*parents(found[0], known)):
+                yield Rewrite(of(term, "E", times(*rest, of(found[1], "E", x))), cost=0.5)
 
 
 @moment_rule("total variance", "Var")
@@ -115,15 +126,24 @@ def total_variance(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """Var(X) = E[Var(X | Y)] + Var(E[X | Y])."""
     (x,) = term.arguments
     if found := _random_law(x, term, known):
-        statement, inner = found
-        mean, spread = formula_of(statement.law, "E"), formula_of(statement.law, "Var")
-        if mean and spread:
-            first, second = (
-                plus(of(term, "E", v), of(term, "Var", m))
-                for v, m in [(inner, of(inner, "E", x)), (folded(spread), folded(mean))]
-            )
-            last = Rewrite(second, rule="the conditional moments", because=(statement,))
-            yield Rewrite(first).followed_by(last)
+        inner = found[1]
+        yield Rewrite(plus(of(term, "E", inner), of(term, "Var", of(inner, "E", x))), cost=0.5)
+
+
+@moment_rule("the conditional moments", "E", "Var")
+def conditional_moments(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """E[X | Y] and Var(X | Y), read from the law of X given Y."""
+    changes: dict[Expr, Expr] = {}
+    because = []
+    for inner in outermost(term.arguments[0], Moment):
+        for statement in stated_laws(inner.arguments[0], list(known.assumed(inner)), known):
+            fits = set(parents(statement, known)) == set(inner.given_variables) != set()
+            if fits and (value := formula_of(statement.law, inner.kind)):
+                changes[inner] = folded(value)
+                because.append(statement)
+    if changes:
+        after = of(term, term.kind, replaced(term.arguments[0], changes))
+        yield Rewrite(after, because=tuple(because), cost=0.4, inline=True)
 
 
 @rule("total probability for densities", on=DensityAt)
@@ -210,6 +230,6 @@ def quantile(term: Quantile, known: Knowledge) -> Iterator[Rewrite]:
 
 
 RULES = (
-    tower, success, thinning, generating, total_variance, mixture, bayes_by_density,
-    jointly_normal, regression, quantile,
+    tower, success, thinning, generating, total_variance, conditional_moments, mixture,
+    bayes_by_density, jointly_normal, regression, quantile,
 )  # fmt: skip

@@ -121,7 +121,7 @@ def _cuts(x: Any, inner: list[Any], zeros: list[Any], point: Point) -> list[Any]
         ]
     cuts: dict[Any, Any] = {}
     found = (root for zero in own for root in roots(zero, x))
-    for cut in sorted(found, key=lambda cut: -len(cut.free_symbols)):
+    for cut in sorted(found, key=lambda cut: (-len(cut.free_symbols), sympy.default_sort_key(cut))):
         value = cut.xreplace(point)
         if value.is_real:
             if x.is_integer and not value.is_integer:

@@ -6,7 +6,7 @@ from typing import Any
 
 import sympy
 
-from exactprob.derivation.knowledge import MOST_CASES, Knowledge
+from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import spans
 from exactprob.derivation.laws.finding import Found, instance, law_of, normal_member
 from exactprob.derivation.laws.formulas import folded, formula_of, letters
@@ -14,6 +14,7 @@ from exactprob.derivation.laws.joint import letter_for
 from exactprob.derivation.laws.spans import Span, span_of, surely, value_of
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.steps import ARITHMETIC, GIVEN
+from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import formula, minus, plus, total
 from exactprob.laws import families
 from exactprob.laws.family import Univariate
@@ -31,7 +32,7 @@ _MOMENTS = {"E": "the law's mean", "Var": "the law's variance", "SD": "the law's
 def _subject(term: Term) -> Expr | None:
     if isinstance(term, Probability):
         span = span_of(term.event)
-        return span and span.variable
+        return span.variable if span else None
     if isinstance(term, Moment):
         return term.arguments[0] if len(term.arguments) == 1 else None
     return term.variable if isinstance(term, DensityAt | Quantile) else None
@@ -54,18 +55,22 @@ def _is_arithmetic(variable: Expr) -> bool:
 
 
 def under_law(term: Term, variable: Expr, law: Law, known: Knowledge) -> Iterator[Rewrite]:
-    """The working for a term about `variable` alone, which has `law` under the term's conditions."""
+    """The working for a term about `variable`, which has `law` under the term's conditions."""
     if _subject(term) == variable:
         yield from _under(term, Found(variable, law), known)
 
 
 def _under(term: Term, found: Found, known: Knowledge) -> Iterator[Rewrite]:
+    """The law is named beside the line that has its formula."""
+    because = (replace(found.statement, given=term.given),)
     for rewrite in _offers(term, found, known):
-        rewrite = rewrite if rewrite.rule else replace(rewrite, rule=named.name)
-        if not any(outermost(rewrite.after, Term)) and rewrite.rule != GIVEN:
-            because = (replace(found.statement, given=term.given),)
-            rewrite = replace(rewrite, because=because, remark=found.remark, uses=found.uses)
-        yield rewrite
+        if rewrite.rule == GIVEN:
+            yield rewrite
+        elif rewrite.then and rewrite.after.mentions:
+            then = replace(rewrite.then, because=because, remark=found.remark)
+            yield replace(rewrite, then=then, uses=found.uses)
+        else:
+            yield replace(rewrite, because=because, remark=found.remark, uses=found.uses)
 
 
 def _offers(term: Term, found: Found, known: Knowledge) -> Iterator[Rewrite]:
@@ -135,14 +140,13 @@ def _discrete(
     elif count.is_Integer and count <= _FEW:
         values = [folded(plus(low, ex.Number(step))) for step in range(int(count))]
         each = (replace(term, event=ev.Compare("=", span.variable, value)) for value in values)
-        yield Rewrite(total(each), rule="adding the cases", cost=0.8, inline=True)
-        if count == 1:
-            yield Rewrite(formula_of(law, "at", low) or ex.ZERO, cost=1, inline=True)
+        formulas = total(formula_of(law, "at", value) or ex.ZERO for value in values)
+        listed = Rewrite(total(each), rule="adding the cases", inline=True)
+        yield listed.followed_by(Rewrite(formulas, rule=named.name))
     elif count.is_finite is not False:
         k = letter_for("k", known)
         body = formula_of(law, "at", k) or ex.ZERO
-        size = int(count) if count.is_Integer else MOST_CASES
-        cost = 2.9 + min(size, 10_000) / 100
+        cost = 2.9 + min(int(count) if count.is_Integer else MOST_CASES, 10_000) / 100
         yield Rewrite(ex.Sum(k, low, high, body), rule="the law's formula", cost=cost, inline=True)
 
 
@@ -200,14 +204,13 @@ def _standardised(span: Span, law: Law, known: Knowledge) -> Rewrite:
 def plainly(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """An inequality is solved for its variable, and a comparison of two moves both to one side."""
     event, span = term.event, span_of(term.event)
-    if any(outermost(event, Term)) or all(map(known.engine.values, known.names(event))):
-        if not (span and isinstance(span.variable, ex.Apply)):
-            return
     if span and isinstance(span.variable, ex.Apply) and span.variable.function in ("min", "max"):
         every = span.high is None if span.variable.function == "min" else span.low is None
         if every:
             each = (replace(span, variable=x).event for x in span.variable.arguments)
             yield Rewrite(replace(term, event=ev.all_of(*each)), cost=0.5, inline=True)
+    if any(outermost(event, Term)) or any(known.tables(known.names(event))):
+        return
     if isinstance(event, ev.Compare) and event.left.is_random and event.right.is_random:
         moved = ev.Compare(event.relation, minus(event.left, event.right), ex.ZERO)
         yield Rewrite(replace(term, event=moved), cost=0.5)
@@ -226,6 +229,10 @@ def _solved(term: Probability, laws: list[Law], known: Knowledge) -> Iterator[Re
         support = getattr(instance(known.lowered(laws[0]), known), "support", support)
     discrete = all(families.FAMILIES[law.family].discrete for law in laws)
     plain = spans.solved(term.event, support, discrete, known)
+    if isinstance(term.event, ev.And):
+        # X > s + t, X > s is best left as one of its own parts.
+        parts = (p for p in term.event.parts if spans.solved(p, support, discrete, known) == plain)
+        plain = next(parts, plain)
     if isinstance(plain, ev.Or) and plain.parts:
         after = total(replace(term, event=part) for part in plain.parts)
         yield Rewrite(after, rule="disjoint ranges", cost=0.8)

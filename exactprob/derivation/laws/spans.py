@@ -5,12 +5,12 @@ from typing import Any
 
 import sympy
 
+from exactprob.algebra.reals import holds
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import regions
 from exactprob.derivation.laws.formulas import folded
 from exactprob.derivation.writing import formula, plus
 from exactprob.errors import Undecided
-from exactprob.algebra.reals import holds
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, outermost
@@ -144,22 +144,18 @@ def solved(event: Proposition, support: tuple[Any, Any], discrete: bool, known: 
     def happens(at: Any) -> int:
         return int(holds(within, at) and holds(condition, at))
 
-    spans = []
-    for piece in regions.pieces(
-        [x], regions.boundaries(condition, within), happens, _without(point, x)
-    ):
-        _, *ends = piece.limits[0]
-        included = [end.is_finite and happens({**point, x: end.xreplace(point)}) for end in ends]
-        nodes = [formula(end, known.uses_decimals) for end in ends]
-        if ends[0] != ends[1]:
-            idle = [
-                end.is_infinite or sympy.expand(end - s).is_zero
-                for end, s in zip(ends, support, strict=True)
-            ]
-            nodes = [None if drop else node for node, drop in zip(nodes, idle, strict=True)]  # type: ignore[misc]
-        spans.append(Span(variable, nodes[0], nodes[1], bool(included[0]), bool(included[1])).event)
-    return ev.any_of(*spans)
+    def end_of(end: Any, limit: Any, is_point: bool) -> tuple[Expr | None, bool]:
+        is_idle = end.is_infinite or (not is_point and sympy.expand(end - limit) == 0)
+        included = not end.is_infinite and happens({**point, x: end.xreplace(point)})
+        return None if is_idle else formula(end, known.uses_decimals), bool(included)
 
-
-def _without(point: dict[Any, Any], x: Any) -> dict[Any, Any]:
-    return {symbol: value for symbol, value in point.items() if symbol != x}
+    others = {symbol: value for symbol, value in point.items() if symbol != x}
+    events = []
+    for piece in regions.pieces([x], regions.boundaries(condition, within), happens, others):
+        _, a, b = piece.limits[0]
+        (low, has_low), (high, has_high) = (
+            end_of(a, support[0], a == b),
+            end_of(b, support[1], a == b),
+        )
+        events.append(Span(variable, low, high, has_low, has_high).event)
+    return ev.any_of(*events)

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from exactprob.derivation.independence import ancestors, parents_in
-from exactprob.derivation.knowledge import MOST_CASES, Knowledge
+from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules.events import chance, parts_of
 from exactprob.derivation.sets import EMPTY
+from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import times, total
-from exactprob.inference.finite.cells import in_order, point
+from exactprob.inference.finite.cells import point
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Node, Proposition
@@ -63,14 +63,21 @@ def conditional(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
 
 
 @rule("definition of conditional probability", on=Probability)
+def whole_condition(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
+    """Only the first of those: with no condition kept."""
+    return itertools.islice(conditional(term, known), 1)
+
+
+@rule("definition of conditional probability", on=Probability)
 def of_condition(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """P(B) = P(A, B) / P(A | B), where the last is stated."""
     happens = known.sets.meet(known.sets.of(term.event), known.inside(term))
     for stated in known.given.values():
-        if isinstance(stated, Probability) and stated.given and not stated.given_variables:
-            if stated.among == term.among and known.inside(stated) == happens:
-                after = ex.Div(chance(term, known, stated.event, term.event), stated)
-                yield Rewrite(after, provided=(stated,), cost=1.5)
+        if not isinstance(stated, Probability) or not stated.given or stated.given_variables:
+            continue
+        if stated.among == term.among and known.inside(stated) == happens:
+            after = ex.Div(chance(term, known, stated.event, term.event), stated)
+            yield Rewrite(after, provided=(stated,), cost=1.5)
 
 
 @rule("chain rule", on=Probability)
@@ -80,7 +87,8 @@ def chain(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     for size in {1, len(parts) - 1} if 2 <= len(parts) <= 3 else ():
         for chosen in itertools.combinations(parts, size):
             rest = [part for part in parts if part not in chosen]
-            if known.names(*chosen) & known.causes(known.names(*rest)):
+            is_case = known.is_listed(ev.all_of(*chosen)) or point(ev.all_of(*chosen))
+            if is_case and known.names(*chosen) & known.causes(known.names(*rest)):
                 first = chance(term, known, *chosen)
                 second = under(chance(term, known, *rest), known, *chosen)
                 yield Rewrite(times(second, first), provided=(first,), inline=True)
@@ -156,7 +164,8 @@ def irrelevant(term: Term, known: Knowledge) -> Iterator[Rewrite]:
     """P(A | B) = P(A), where A and B are independent."""
     if not known.independence.stated:
         return
-    kept, because = term, {}
+    kept = term
+    because: dict[Node, None] = {}
     for part in term.given:
         without = replace(kept, given=tuple(other for other in kept.given if other != part))
         if statement := known.independent(subject_of(term), [part], without):
@@ -169,7 +178,8 @@ def irrelevant(term: Term, known: Knowledge) -> Iterator[Rewrite]:
 def product(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """P(A, B) = P(A) P(B), where A and B are independent."""
     parts = parts_of(term, known) if known.independence.stated else []
-    groups, because = [], {}
+    groups = []
+    because: dict[Node, None] = {}
     while parts:
         # The least group that has the first part, and is independent of all that is left.
         group = parts[:1]
@@ -185,34 +195,6 @@ def product(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     if len(groups) > 1:
         after = times(*[replace(term, event=group) for group in groups])
         yield Rewrite(after, because=tuple(because), cost=0.7, inline=True)
-
-
-@rule("the network's factors", on=Probability)
-def factors(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
-    """Values of some members and all their ancestors: each given its parents, multiplied."""
-    parts = {name: p for p in parts_of(term, known) for name in point(known.lowered(p)) or ()}
-    whole = len(parts) == len(parts_of(term, known))
-    network = known.independence.network(frozenset(parts), known.assumed(term)) if whole else None
-    if network is None:
-        return
-    parents = parents_in(network)
-    hidden = ancestors(parents, parts).difference(parts)
-    if hidden:
-        cells = known.cells(known.nodes(hidden), known.inside(term), 8) or []
-        if len(cells) > 1:
-            after = total(replace(term, event=ev.all_of(term.event, cell)) for cell in cells)
-            yield Rewrite(after, rule="marginalization", cost=1 + 0.1 * len(cells))
-    elif len(parts) > 2:
-        each = [
-            under(
-                replace(term, event=parts[name]),
-                known,
-                *[parts[parent] for parent in in_order(known.engine, parents[name])],
-            )
-            for name in parents
-            if name in parts
-        ]
-        yield Rewrite(times(*each), provided=tuple(each[:-1]), cost=0.8)
 
 
 @rule("change of population", on=Probability | Moment)
@@ -253,6 +235,5 @@ RULES = (
     total_probability,
     chain,
     of_condition,
-    factors,
     population,
 )

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import reduce
 
-from exactprob.derivation.knowledge import MOST_CASES, Knowledge
+from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.sets import EMPTY
 from exactprob.derivation.steps import COMPLEMENT
+from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import minus, plus, total
 from exactprob.inference.finite.cells import Cells, in_order, point
 from exactprob.model import events as ev
@@ -49,6 +50,12 @@ def settled(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
 def complement(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """P(A) = 1 - P(not A)."""
     other = replace(term, event=known.opposite(term.event))
+    if (
+        isinstance(other.event, ev.Or)
+        and len(other.event.mentions) > 1
+        and not known.is_listed(term.event)
+    ):
+        return
     is_plain = not term.given and not isinstance(other.event, ev.And | ev.Or) and point(other.event)
     in_place = is_plain or known.key(other) in known.given
     yield Rewrite(minus(ex.ONE, other), cost=0.5 if in_place else 0.95)
@@ -59,6 +66,17 @@ def complement(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
             if rest == known.sets.without(known.inside(term), known.sets.of(term.event)):
                 taken = (ex.negate(replace(term, event=event)) for event in others)
                 yield Rewrite(plus(ex.ONE, *taken), cost=0.9)
+
+
+@rule(COMPLEMENT, on=Probability)
+def entry_left_out(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
+    """The one value of a variable whose probability is not stated."""
+    if point(known.plain(term.event)) and len(term.event.mentions) == 1:
+        rest = known.sets.without(known.inside(term), known.sets.of(term.event))
+        cells = known.cells(known.nodes(term.event.mentions), rest) or []
+        others = [replace(term, event=cell) for cell in cells]
+        if others and all(known.key(other) in known.given for other in others):
+            yield Rewrite(plus(ex.ONE, *map(ex.negate, others)), cost=0.5)
 
 
 def _alternatives(term: Probability, known: Knowledge) -> list[Proposition]:
@@ -93,7 +111,7 @@ def union(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
 def overlap(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """P(A, B) = P(A) + P(B) - P(A or B)."""
     parts = parts_of(term, known)
-    if len(parts) == 2 and _stated_together(term, known):
+    if len(parts) == 2 and known.is_listed(term.event) and _stated_together(term, known):
         first, second, either = (replace(term, event=e) for e in (*parts, ev.any_of(*parts)))
         yield Rewrite(minus(plus(first, second), either), cost=1.2)
 
@@ -107,7 +125,7 @@ def _stated_together(term: Probability, known: Knowledge) -> bool:
 def difference(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """P(A, not B) = P(A) - P(A, B)."""
     parts = parts_of(term, known)
-    for part in parts if 2 <= len(parts) <= 3 else ():
+    for part in parts if 2 <= len(parts) <= 3 and known.is_listed(term.event) else ():
         rest = [other for other in parts if other is not part]
         other = chance(term, known, *rest, known.opposite(part))
         yield Rewrite(minus(chance(term, known, *rest), other), cost=1.4)
@@ -175,5 +193,6 @@ def equally_likely(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
 
 
 RULES = (
-    settled, union, complement, difference, overlap, marginalization, equally_likely, cases,
+    settled, union, complement, entry_left_out, difference, overlap, marginalization,
+    equally_likely, cases,
 )  # fmt: skip

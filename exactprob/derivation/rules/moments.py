@@ -1,16 +1,18 @@
 """Rules for expectations, variances and covariances."""
 
 import itertools
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from exactprob.derivation.knowledge import MOST_CASES, Knowledge
+from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.linear import linear, multiplied_out, product
 from exactprob.derivation.rule import Offer, Rewrite, Rule, rule
 from exactprob.derivation.rules.conditioning import partitions, under
 from exactprob.derivation.rules.stated import entries_in
 from exactprob.derivation.steps import ARITHMETIC
+from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import minus, plus, root, scaled, squared, times, total
 from exactprob.inference.each_value import event_of, fixing
 from exactprob.inference.finite.cells import point, takes
@@ -18,6 +20,7 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, outermost, rewrite, walk
 from exactprob.model.outcomes import NoValue, evaluator
+from exactprob.model.substitution import substitute
 from exactprob.model.terms import Moment, MomentKind, Probability, Term
 
 
@@ -43,7 +46,7 @@ def linearity(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     form = linear(term.arguments[0])
     if not form.is_plain:
         means = [scaled(c, of(term, "E", x)) for c, x in form.parts]
-        yield Rewrite(plus(*means, *form.constants), cost=0.8)
+        yield Rewrite(plus(*means, *form.constants), cost=0.8, inline=not means)
     elif (opened := multiplied_out(term.arguments[0])) is not None:
         yield Rewrite(of(term, "E", opened), rule="multiplying out", cost=1.5)
 
@@ -52,12 +55,10 @@ def _at(variable: Expr, outcome: dict[str, ex.Value], known: Knowledge) -> Expr 
     """The variable with the values put in: (-1)^2, and not yet 1."""
     values = {name: known.literal(value) for name, value in outcome.items()}
     simple = ex.Add | ex.Mul | ex.Pow | ex.Neg | ex.Div | ex.Number | ex.Parameter | ex.Variable
-    if all(isinstance(part, simple | ex.Apply | ex.Constant) for part in walk(variable)):
-        if variable.mentions <= values.keys():
-            put: Expr = rewrite(
-                variable, lambda p: values[p.name] if type(p) is ex.Variable else None
-            )
-            return put
+    is_simple = all(isinstance(part, simple | ex.Apply | ex.Constant) for part in walk(variable))
+    if is_simple and variable.mentions <= values.keys():
+        put: Expr = substitute(variable, {ex.Variable(name): v for name, v in values.items()})
+        return put
     lowered = known.lowered(variable)
     try:
         return ex.literal(evaluator(lowered)(outcome)) if lowered.mentions <= set(values) else None
@@ -126,21 +127,28 @@ def over_table(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     for table in known.tables(known.names(variable)) if variable.is_random else ():
         entries = entries_in(table, inside, known) or []
         names = [getattr(node, "name", "") for node in table.variables]
-        if not (table.counted or table.inside == inside) or len(entries) > 3 * MOST_CASES:
+        if not (table.counted or table.inside == inside):
             continue
         outcomes = [dict(zip(names, entry.values, strict=True)) for entry in entries]
         values: list[Any] = [_at(variable, outcome, known) for outcome in outcomes]
         if not entries or None in values:
             continue
         pairs = [(value, entry.weight) for value, entry in zip(values, entries, strict=True)]
-        if table.counted and table.is_uniform:
+        if table.counted:
+            counts: Counter[Expr] = Counter()
+            for value, weight in pairs:
+                counts[value] += vars(weight)["value"]
+            pairs = [(value, ex.Number(count)) for value, count in counts.items()]
+        if len(pairs) > 3 * MOST_CASES:
+            continue
+        if table.counted and all(weight == ex.ONE for _, weight in pairs):
             after = ex.divide(ex.add(*values), ex.Number(len(values)))
         else:
             after = total(_share(v, w) for v, w in pairs if len(pairs) <= 6 or not _is_zero(v))
             if table.counted:
                 after = ex.divide(after, ex.Number(sum(vars(w)["value"] for _, w in pairs)))
         short = isinstance(variable, ex.Variable) and len(pairs) <= 4 and not table.counted
-        spread = len(table.variables) > len(variable.mentions)
+        spread = len(table.variables) > len(variable.mentions) and not table.counted
         yield Rewrite(after, cost=1.3 + 0.7 * short + spread * len(pairs) / 2 + _detour(variable))
 
 

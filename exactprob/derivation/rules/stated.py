@@ -6,11 +6,12 @@ from typing import Any
 
 import sympy
 
-from exactprob.derivation.knowledge import MOST_CASES, Knowledge
+from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.sets import EMPTY
 from exactprob.derivation.steps import ARITHMETIC, GIVEN
 from exactprob.derivation.tables import Entry, Table
+from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import formula, plus, total
 from exactprob.errors import ExactProbError
 from exactprob.model import events as ev
@@ -30,13 +31,13 @@ def given(term: Expr, known: Knowledge) -> Iterator[Rewrite]:
             yield Rewrite(right, cost=0.5 * bool(right.mentions), inline=not right.mentions)
         elif right == term:
             yield Rewrite(left, cost=0.5)
-    if known.earlier and (found := known.earlier.get(known.key(term))):
-        # The facts may have been replaced since.
-        if not found[1].mentions and _still_holds(*found, known):
-            yield Rewrite(found[1], cost=0.02, inline=True)
+    found = known.earlier.get(known.key(term)) if known.earlier else None
+    if found and not found[1].mentions and _still_holds(*found, known):
+        yield Rewrite(found[1], cost=0.02, inline=True)
 
 
 def _still_holds(term: Expr, value: Expr, known: Knowledge) -> bool:
+    """The facts may have been replaced since it was worked out."""
     now = known.engine.answer(term, known.among).value
     return bool(sympy.expand(now - to_sympy(value)) == 0)
 

@@ -13,8 +13,11 @@ from exactprob.errors import ExactProbError, Undetermined
 from exactprob.inference.engine import Engine
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, outermost, walk
+from exactprob.model.node import Expr, Node, Proposition, outermost, walk
 from exactprob.model.terms import Among, Probability, Term
+
+_UNCONDITIONAL = (ARITHMETIC, sequences.FROM_ANY_START)
+"""Arithmetic adds no term; first-step equations hold from states where the chain never starts."""
 
 
 @cache
@@ -62,7 +65,7 @@ def _fault(step: Step, court: Court) -> str:
             for old, new in changes:
                 if not proof(old, new, court):
                     return "the rule does not give that"
-                if step.rule != ARITHMETIC and not _is_defined(old, new, court):
+                if step.rule not in _UNCONDITIONAL and not _is_defined(old, new, court):
                     return "it conditions on, or divides by, what may be impossible"
     except deadline.OutOfTime:
         raise
@@ -99,12 +102,12 @@ def _is_defined(old: Expr, new: Expr, court: Court) -> bool:
     )
 
 
-def _is_possible(event: ev.Proposition, court: Court) -> bool:
+def _is_possible(event: Proposition, court: Court) -> bool:
     engine, wanted = court.engine, set(ev.conjuncts(event))
     for premise in engine.premises:
-        if isinstance(premise.statement, ev.Compare):
-            if any(wanted <= set(term.given) for term in outermost(premise.statement, Term)):
-                return True
+        terms = outermost(premise.statement, Term) if type(premise.statement) is ev.Compare else ()
+        if any(wanted <= set(term.given) for term in terms):
+            return True
     try:
         return court.parameters.implies(engine.solve(Probability(event)).value > 0)
     except Undetermined:

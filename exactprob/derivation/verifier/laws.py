@@ -1,13 +1,19 @@
 """The proof for each rule of laws, sums and integrals."""
 
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
 import sympy
 
 from exactprob.derivation.verifier.court import Court, Proof, by_arithmetic, by_inference
+from exactprob.laws import families
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, outermost, rewrite, walk
-from exactprob.model.symbolic import from_sympy
-from exactprob.model.terms import Probability, Quantile
+from exactprob.model.statements import Follows
+from exactprob.model.symbolic import from_sympy, to_sympy
+from exactprob.model.terms import Moment, Probability, Quantile, Term
 
 
 def _antiderivative(old: Expr, new: Expr, court: Court) -> bool:
@@ -47,6 +53,62 @@ def _disjoint(old: Expr, new: Expr, court: Court) -> bool:
     return by_inference(old, whole, court) and by_inference(whole, new, court)
 
 
+def _tower(old: Any, new: Any, court: Court) -> bool:
+    """E[g(Y) X] = E[g(Y) E[X | Y]] holds whatever the laws, under the same further conditions."""
+    for plain, nested in (old, new), (new, old):
+        if all(isinstance(side, Moment) and side.kind == "E" for side in (old, new)):
+            *rest, inner = _factors(nested.arguments[0])
+            if _is_within(inner, nested) and inner.kind == "E":
+                known = ex.Tuple(inner.given_variables).mentions
+                whole = Counter([*rest, *_factors(inner.arguments[0])])
+                same = (plain.given, plain.among) == (nested.given, nested.among)
+                if same and whole == Counter(_factors(plain.arguments[0])):
+                    return all(factor.mentions <= known for factor in rest)
+    return by_inference(old, new, court)
+
+
+def _factors(variable: Expr) -> tuple[Any, ...]:
+    return variable.factors if isinstance(variable, ex.Mul) else (variable,)
+
+
+def _is_within(inner: Any, outer: Moment) -> bool:
+    """Whether `inner` is a moment given some variables, and otherwise given what `outer` is."""
+    if not isinstance(inner, Moment) or not inner.given_variables:
+        return False
+    return (inner.condition, inner.among) == (outer.condition, outer.among)
+
+
+def _total_variance(old: Any, new: Any, court: Court) -> bool:
+    inner: Any = [None, *new.terms[0].children][-1] if isinstance(new, ex.Add) else None
+    if not isinstance(old, Moment) or not _is_within(inner, old):
+        return by_inference(old, new, court)
+    spread = replace(old, given=inner.given)
+    within = replace(old, kind="E", arguments=(spread,))
+    between = replace(old, arguments=(replace(spread, kind="E"),))
+    return old.kind == "Var" and new == ex.Add((within, between))
+
+
+def _conditional_moments(old: Expr, new: Expr, court: Court) -> bool:
+    """Each inner moment is that of a law stated given just the same variables."""
+    engine = court.engine
+    before, after = (engine.lower(side, court.among) for side in (old, new))
+
+    def leaf(node: Node) -> Any:
+        if isinstance(node, Moment):
+            for statement in (premise.statement for premise in engine.premises):
+                if isinstance(statement, Follows) and (statement.variable,) == node.arguments:
+                    names = statement.law.mentions | ex.Tuple(statement.given_variables).mentions
+                    given = ex.Tuple(node.given_variables).mentions
+                    if names == given and statement.condition == node.condition:
+                        member = families.member(statement.law, leaf)
+                        return {"E": member.mean, "Var": member.variance}.get(node.kind)
+        return court.symbol(node) if isinstance(node, ex.RandomName | Term) else None
+
+    if not isinstance(before, Moment) or replace(before, arguments=after.children[-1:]) != after:
+        return False
+    return court.equal(*[to_sympy(side.arguments[0], leaf) for side in (before, after)])
+
+
 _BY_INFERENCE = (
     "the law's formula", "the law's density", "the law's mean", "the law's variance",
     "the law's tail", "outside the law's values", "a single point has probability 0",
@@ -54,8 +116,8 @@ _BY_INFERENCE = (
     "integrating the density", "summing the mass function", "the mean as an integral",
     "the mean as a sum", "the marginal law", "the conditional law", "convolution",
     "change of variable", "total probability over the parameter", "Bayes' theorem for laws",
-    "total probability for densities", "total expectation over the parameter", "total variance",
-    "the conditional moments", "the conditional normal law", "the total is 1",
+    "total probability for densities",
+    "the conditional normal law", "the total is 1",
     "the density times the slope", "Poisson thinning", "the moment generating function",
 )  # fmt: skip
 _SERIES = (
@@ -67,6 +129,9 @@ PROOFS: dict[str, Proof] = {
     **dict.fromkeys(_BY_INFERENCE, by_inference),
     **dict.fromkeys(_SERIES, _of(ex.Sum)),
     **dict.fromkeys(("a beta integral", "a gamma integral", "a normal integral"), _of(ex.Integral)),
+    "total expectation over the parameter": _tower,
+    "total variance": _total_variance,
+    "the conditional moments": _conditional_moments,
     "antiderivative": _antiderivative,
     "putting in the limits": _of(ex.Between),
     "disjoint ranges": _disjoint,

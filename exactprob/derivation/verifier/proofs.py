@@ -166,6 +166,7 @@ PROOFS: dict[str, Proof] = {
     "change of population": _formed(_moves),
     "independence": _formed(lambda old, new: not isinstance(new, ex.Add | ex.Div), by_inference),
     "the network's factors": _formed(lambda old, new: isinstance(new, ex.Mul), by_inference),
+    "summing over the parents": by_inference,
     "linearity of expectation": _of("E"),
     "multiplying out": _of("E"),
     "definition of expectation": _of("E", _true),

@@ -1,0 +1,106 @@
+"""Tampering with any part of a derivation is caught."""
+
+import ast
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import sympy
+
+from exactprob import Population
+from exactprob.derivation import verifier
+from exactprob.derivation.steps import COMPUTED, GIVEN, Step, Working
+from tests.derivation.worked import FINITE, LAWS, TEST, TWO, population, working
+
+SOME = [case[:2] for case in FINITE + LAWS[::3]]
+
+
+def with_step(steps, at, **changes):
+    each = list(steps.steps)
+    each[at] = replace(each[at], **changes)
+    return replace(steps, steps=tuple(each))
+
+
+@pytest.mark.parametrize(("facts", "question"), SOME)
+def test_a_changed_step_fails(facts, question):
+    steps = working(facts, question)
+    for at in {0, len(steps.steps) // 2, len(steps.steps) - 1}:
+        assert not with_step(steps, at, after=steps.steps[at].after + 1).verify()
+
+
+def test_a_missing_step_a_wrong_value_or_another_question_fails():
+    steps = working(TWO, "P(not A, not B)")
+    for at in range(len(steps.steps) - 1):
+        assert not replace(steps, steps=steps.steps[:at] + steps.steps[at + 1 :]).verify()
+    assert not replace(steps, steps=()).verify()
+    assert not replace(steps, value=sympy.S.Half).verify()
+    assert not replace(steps, question=working(TWO, "P(B | A)").question).verify()
+
+
+def test_a_true_step_under_another_name_fails():
+    steps = working(TEST, "P(ill | +)")
+    for name in "complement", "chain rule", "arithmetic", "independence", "magic":
+        assert not with_step(steps, 0, rule=name).verify()
+
+
+def test_working_from_other_facts_fails():
+    other = population(TWO).replacing("P(A) = 0.4")
+    assert not replace(working(TWO, "P(B | A)"), _population=other).verify()
+
+
+def faults(facts, before, rule, after):
+    """Of a step that is claimed outright, whatever the rest of the working is."""
+    asked = Population(*facts)
+    old, new = (asked._reading(side, "term")[1] for side in (before, after))
+    claim = Working(old, sympy.S.Zero, old, (), ((Step(rule, old, new),),))
+    found = verifier.faults(claim, asked._engine, asked._among)
+    return [why for _, why in found if "end at the value" not in why]
+
+
+EVENTS = "P(A) = 0.5", "P(B) = 0.4", "P(A, B) = 0.1"
+EVEN = "P(A) = 0.5", "P(B) = 0.5", "P(A, B) = 0.25"
+NEVER = "P(A) = 0.5", "P(B) = 0"
+CURVE = ("X ~ Exponential(1)",)
+MIXED = "L ~ Exponential(1)", "N ~ Poisson(L)"
+
+
+@pytest.mark.parametrize(
+    ("facts", "before", "rule", "right", "wrong"),
+    [
+        (EVENTS, "P(A or B)", "inclusion-exclusion", "P(A) + P(B) - P(A, B)", "P(A) + P(B)"),
+        (EVEN, "P(A | B)", "Bayes' theorem", "P(B | A) P(A) / P(B)", "P(B | A) P(B) / P(A)"),
+        (EVEN, "P(not A | B)", "complement", "1 - P(A | B)", "1 - P(A | not B)"),
+        (EVEN, "P(A, B)", "chain rule", "P(A | B) P(B)", "P(A) P(B)"),
+        (EVENTS, "P(A)", GIVEN, "0.5", "0.4"),
+        (EVENTS, "P(A | B)", COMPUTED, "1/4", "1/5"),
+        (EVENTS, "Var(2A)", "variance of a linear function", "4 Var(A)", "2 Var(A)"),
+        (CURVE, "P(X > 2)", "the law's tail", "exp(-2)", "1 - exp(-2)"),
+        (CURVE, "int_0^1 2x dx", "antiderivative", "[x^2]_{x=0}^{1}", "[x]_{x=0}^{1}"),
+        (MIXED, "E[E[N | L]]", "the conditional moments", "E[L]", "E[L^2 / 2]"),
+        (MIXED, "Var(N)", "total variance", "E[Var(N | L)] + Var(E[N | L])", "E[Var(N | L)] + 0"),
+    ],
+)
+def test_a_rule_is_proved_for_what_it_is_and_not_by_a_lucky_value(
+    facts, before, rule, right, wrong
+):
+    assert faults(facts, before, rule, right) == []
+    assert faults(facts, before, rule, wrong)
+
+
+def test_independence_and_disjointness_need_their_facts():
+    assert faults(EVENTS, "P(A, B)", "independence", "P(A) P(B)")
+    assert faults(EVENTS, "P(A or B)", "disjoint events", "P(A) + P(B)")
+
+
+def test_a_side_condition_is_checked():
+    assert faults(NEVER, "P(A, B)", "chain rule", "P(A | B) P(B)")
+    assert faults(("P(A) = 0.5", "P(B) = p"), "P(A, B)", "chain rule", "P(A | B) P(B)")
+
+
+def test_the_verifier_imports_none_of_the_planner():
+    allowed = ("exactprob.derivation.verifier", "exactprob.derivation.steps")
+    for path in Path(verifier.__file__).parent.glob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and "derivation" in node.module:
+                is_proofs = [alias.name for alias in node.names] == ["proofs"]
+                assert node.module.startswith(allowed) or is_proofs
