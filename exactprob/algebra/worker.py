@@ -58,16 +58,19 @@ class _Worker:
     def ask(self, request: bytes) -> Any:
         with contextlib.suppress(OSError):  # A process that has ended replies None.
             _send(request, self.process.stdin)
-        try:
-            reply = self.replies.get(timeout=min(deadline.remaining(), threading.TIMEOUT_MAX))
-        except queue.Empty:
-            raise deadline.expired() from None
-        if reply is None:
+        if (reply := self._reply()) is None:
             raise Undecided(
                 "The process that does the algebra ended, perhaps for lack of memory.\n"
                 "Put numbers for some symbols, or ask about fewer variables."
             )
         return pickle.loads(reply)
+
+    def _reply(self) -> bytes | None:
+        """Waits a little at a time, since asking for the time left also moves the progress bar."""
+        with deadline.limited(deadline.remaining()):
+            while True:
+                with contextlib.suppress(queue.Empty):
+                    return self.replies.get(timeout=min(deadline.remaining(), 0.5))
 
     def stop(self) -> None:
         _running.discard(self)

@@ -89,6 +89,8 @@ def _region(arguments: Arguments, on: Any) -> Node:
 
 
 def _spelled(name: str, pieces: list[tuple[Any, Any]], on: Any, of: Any) -> str:
+    if name == "Mass":
+        pieces, on = [(body, _counted(when)) for body, when in pieces], _counted(on)
     if len(pieces) == 1 and on is None:
         parts = [_text(part) for part in pieces[0] if part is not None]
     else:
@@ -99,6 +101,14 @@ def _spelled(name: str, pieces: list[tuple[Any, Any]], on: Any, of: Any) -> str:
         names = names if isinstance(names, list | tuple) else [names]
         parts.append(f"of={_text(tuple(names) if len(names) > 1 else names[0])}")
     return f"{name}({', '.join(parts)})"
+
+
+def _counted(on: Any) -> Any:
+    """A pair of ends has both of them in it, which in text takes a square bracket."""
+    if not isinstance(on, tuple) or len(on) != 2:
+        return on
+    low, high = map(_text, on)
+    return f"[{low}, {high}{')' if high == 'oo' else ']'}"
 
 
 def _text(thing: Any) -> str:

@@ -84,6 +84,11 @@ def formula_of(family: str, given: Mapping[str, Node]) -> Formula:
     body, on, of = given["formula"], given.get("on", ev.ALWAYS), given.get("of")
     if isinstance(body, Formula):
         return body
+    if family == "Mass" and isinstance(on, ev.Interval) and _is_open(on):
+        raise Misuse(
+            "It is not clear whether this Mass includes the ends of its range.\n"
+            "List its values, as in {1, ..., 4}, or write a condition, as in 1 <= x <= 4."
+        )
     if isinstance(on, ex.Tuple) and len(on.items) == 2:
         on = (ev.Integers if family == "Mass" else ev.Interval)(on.items[0], on.items[1])
     if not isinstance(body, Expr) or not isinstance(on, Proposition | ev.Set):
@@ -99,6 +104,10 @@ def formula_of(family: str, given: Mapping[str, Node]) -> Formula:
     if isinstance(on, ev.Set):
         on = ev.all_of(*[ev.Member(dummy, on) for dummy in dummies.values()])
     return Formula(tuple(dummies.values()), substitute(body, dummies), substitute(on, dummies))
+
+
+def _is_open(ends: ev.Interval) -> bool:
+    return not ends.includes_low and ends.low != ex.Neg(ex.INFINITY)
 
 
 _NAMES = (ex.Parameter, ex.Variable, ex.Dummy)

@@ -30,6 +30,9 @@ _UNFINISHED = (
 
 def total(weight: Any, x: Any, low: Any, high: Any, known: Known) -> Any:
     """The sum or integral between the limits, or None."""
+    if any(part.has(x) for part in weight.atoms(Phi, sympy.lowergamma, sympy.uppergamma)):
+        # SymPy searches long for these, and the standard forms have those that it would find.
+        return None
     operation = sympy.Sum if x.is_integer else sympy.Integral
     return done(operation(weight, (x, low, high)), known)
 

@@ -1,5 +1,7 @@
 """Antiderivatives of rational functions, and of the square root of a quadratic."""
 
+import itertools
+from dataclasses import replace
 from typing import Any
 
 import sympy
@@ -24,9 +26,14 @@ def partial_fractions(product: Product, known: Known) -> list[tuple[Any, Any, in
     bases = list(below)
     if not all(known.holds(sympy.LC(base, x), NOT_ZERO) for base in bases):
         return None
-    for i, base in enumerate(bases):
-        if not all(known.holds(sympy.resultant(base, b, x), NOT_ZERO) for b in bases[:i]):
-            return None
+    for first, second in itertools.combinations(bases, 2):
+        if not known.holds(sympy.resultant(first, second, x), NOT_ZERO):
+            if not (line(first, x) and line(second, x)):
+                return None
+            merged = product.without(second).powers | {first: below[first] + below[second]}
+            scale = (second.diff(x) / first.diff(x)) ** below[second]
+            parts = partial_fractions(replace(product, powers=merged), known)
+            return parts and [(scale * top, base, n) for top, base, n in parts]
     (top, *factors), _ = sympy.parallel_poly_from_expr([product.polynomial, *bases], x, field=True)
     whole = sympy.prod([f ** -int(below[b]) for b, f in zip(bases, factors, strict=True)])
     quotient, top = top.div(whole)

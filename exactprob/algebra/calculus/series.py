@@ -168,12 +168,18 @@ def _hypergeometric(expr: Any, term: Summand, low: Any, high: Any, known: Known)
         return None
     start = min(starts, key=lambda s: not known.surely(low - s, NOT_NEGATIVE))
     stop = extreme(stops, -1, known) if stops else oo
-    gaps = [(start, low - start), (high + 1, S.Zero if high == oo else stop - high)]
+    gaps = [
+        (start, low - start),
+        (high + 1, S.Zero if high == oo else oo if stop == oo else stop - high),
+    ]
     gaps = [(first, size.expand()) for first, size in gaps]
     gaps = [
         (first, size) for first, size in gaps if size == oo or not known.surely(-size, NOT_NEGATIVE)
     ]
-    count, skipped = sympy.expand(high - low + 1), Add(*[size for _, size in gaps])
+    count, skipped = (
+        oo if high == oo else sympy.expand(high - low + 1),
+        Add(*[size for _, size in gaps]),
+    )
     if count.is_Integer and (not skipped.is_Integer or skipped >= count):
         return None
     if not all(size.is_Integer for _, size in gaps):

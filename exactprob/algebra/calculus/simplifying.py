@@ -32,7 +32,8 @@ def simplified(expr: Any, known: Known) -> Any:
     product = _gathered(fraction, generators, known)
     if product.is_number or (expr.has(sympy.exp, Phi) or generators.powers):
         options = [*_spread(fraction, generators, known), product]
-        return options[0] if product.is_number else min(options, key=size)
+        over_a_sum = any(part.is_Add for part in sympy.Mul.make_args(sympy.denom(product)))
+        return options[0] if product.is_number and not over_a_sum else min(options, key=size)
     return expr if expr.free_symbols and 2 * size(expr) < size(product) else product
 
 

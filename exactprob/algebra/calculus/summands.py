@@ -1,5 +1,6 @@
 """A term of a series as a geometric part, a polynomial, gammas and poles; and short sums."""
 
+import itertools
 import math
 from dataclasses import dataclass
 from typing import Any
@@ -61,12 +62,14 @@ def summand(term: Any, k: Any) -> Summand | None:
             poles[pole] = poles.get(pole, 0) + power
         else:
             return None
-    for pole in sorted(poles, key=sympy.default_sort_key) * 3:
-        # 1/((k + c) gamma(k + c)) is 1/gamma(k + c + 1).
-        while poles.get(pole) and gammas.get((1, pole), 0) < 0:
-            poles[pole] += 1
-            gammas[1, pole] += 1
-            gammas[1, pole + 1] = gammas.get((1, pole + 1), 0) - 1
+    for pole, slope in itertools.product(
+        sorted(poles, key=sympy.default_sort_key) * len(poles), (1, -1)
+    ):
+        # 1/(u gamma(u)) is 1/gamma(u + 1), where u is k + pole or its negative.
+        while poles[pole] and gammas.get((slope, slope * pole), 0) < 0:
+            poles[pole], coefficient = poles[pole] + 1, coefficient * slope
+            gammas[slope, slope * pole] += 1
+            gammas[slope, slope * pole + 1] = gammas.get((slope, slope * pole + 1), 0) - 1
     gammas, poles = ({key: n for key, n in each.items() if n} for each in (gammas, poles))
     return Summand(k, coefficient, ratio, polynomial, gammas, poles)
 
