@@ -15,7 +15,7 @@ from exactprob.algebra import deadline
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Rewrite, Rule
 from exactprob.derivation.sets import EMPTY
-from exactprob.derivation.steps import GIVEN
+from exactprob.derivation.steps import EACH_VALUE, GIVEN
 from exactprob.derivation.writing import replaced, unknowns
 from exactprob.errors import ExactProbError
 from exactprob.model import expressions as ex
@@ -179,7 +179,7 @@ class Search:
             if root in self.costs:
                 further = self.effort // 3 + int(_PATIENCE * self.costs[root])
                 effort = min(effort, self.effort + further)
-                if self._queue[0][0] + _GUESS / 2 >= self.costs[root]:
+                if self._queue[0][0] >= self.costs[root]:
                     return
             distance, _, goal = heapq.heappop(self._queue)
             if distance > goal.distance:
@@ -203,7 +203,7 @@ class Search:
     def _apply(self, rules: Iterable[Rule], goal: Goal) -> None:
         term = goal.term
         if isinstance(term, Term) and term.given_variables:
-            rules = [rule for rule in rules if rule.name == GIVEN]
+            rules = [rule for rule in rules if rule.name in (GIVEN, EACH_VALUE)]
         for rule in rules:
             with suppress(*GIVING_UP):
                 for rewrite in rule(term, self.known):

@@ -10,6 +10,7 @@ from exactprob.model.node import Expr, Node
 GIVEN = "the given numbers"
 ARITHMETIC = "arithmetic"
 COMPLEMENT = "complement"
+EACH_VALUE = "taking each value"
 SOLVING = "solving for the unknown"
 COMPUTED = "computed"
 """The rule of a step that has no teachable route: its `remark` names the method."""

@@ -141,7 +141,9 @@ def _discrete(
         values = [folded(plus(low, ex.Number(step))) for step in range(int(count))]
         each = (replace(term, event=ev.Compare("=", span.variable, value)) for value in values)
         formulas = total(formula_of(law, "at", value) or ex.ZERO for value in values)
-        listed = Rewrite(total(each), rule="adding the cases", inline=True)
+        listed = Rewrite(
+            total(each), rule="adding the cases" if count > 1 else "the same event", inline=True
+        )
         yield listed.followed_by(Rewrite(formulas, rule=named.name))
     elif count.is_finite is not False:
         k = letter_for("k", known)
@@ -192,7 +194,7 @@ def _standardised(span: Span, law: Law, known: Knowledge) -> Rewrite:
 
     def worked_out(z: Expr) -> Expr:
         value = known.engine.parameters.sharpen(to_sympy(z))
-        return z if isinstance(z, ex.Number) else formula(value, True)
+        return formula(value, True) if value.is_number and not isinstance(z, ex.Number) else z
 
     first, second = chance(lambda z: z), chance(worked_out)
     is_standard = given["m"] == ex.ZERO and to_sympy(given["s"]) == 1
@@ -235,7 +237,8 @@ def _solved(term: Probability, laws: list[Law], known: Knowledge) -> Iterator[Re
         plain = next(parts, plain)
     if isinstance(plain, ev.Or) and plain.parts:
         after = total(replace(term, event=part) for part in plain.parts)
-        yield Rewrite(after, rule="disjoint ranges", cost=0.8)
+        are_points = all(getattr(part, "relation", "") == "=" for part in plain.parts)
+        yield Rewrite(after, rule="adding the cases" if are_points else "disjoint ranges", cost=0.8)
     elif plain.is_random:
         yield Rewrite(replace(term, event=plain), cost=0.5, inline=True)
     else:

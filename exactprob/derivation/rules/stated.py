@@ -9,11 +9,12 @@ import sympy
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.sets import EMPTY
-from exactprob.derivation.steps import ARITHMETIC, GIVEN
+from exactprob.derivation.steps import ARITHMETIC, EACH_VALUE, GIVEN
 from exactprob.derivation.tables import Entry, Table
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import formula, plus, total
 from exactprob.errors import ExactProbError
+from exactprob.inference.each_value import fixing
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, map_children, outermost, rewrite
@@ -157,6 +158,17 @@ def _counted(table: Table, chosen: list[Entry], entries: list[Entry]) -> Rewrite
     return added.followed_by(Rewrite(share, rule=ARITHMETIC)) if is_sum else added
 
 
+@rule(EACH_VALUE, on=Term)
+def each_value(term: Term, known: Knowledge) -> Iterator[Rewrite]:
+    """P(A | X) is a function of X, which stands in it as a letter."""
+    if len(term.given_variables) == 1 and isinstance(x := term.given_variables[0], ex.Variable):
+        events: Any = known.cells([x], known.inside(term)) or []
+        if events and all(isinstance(event.right, ex.Number) for event in events):
+            letter = ex.Parameter(x.name)
+            each = ((fixing(term, {x: e.right}), replace(e, left=letter)) for e in events)
+            yield Rewrite(ex.Cases(tuple(each)))
+
+
 @rule("writing out the sum", on=ex.Sum)
 def written_out(node: ex.Sum, known: Knowledge) -> Iterator[Rewrite]:
     match known.lowered(node.low), known.lowered(node.high):
@@ -166,4 +178,4 @@ def written_out(node: ex.Sum, known: Knowledge) -> Iterator[Rewrite]:
             yield Rewrite(after, inline=True)
 
 
-RULES = (given, same_event, from_table, definition, inner_terms, written_out)
+RULES = (given, same_event, from_table, definition, inner_terms, each_value, written_out)

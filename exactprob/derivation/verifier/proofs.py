@@ -6,7 +6,7 @@ from typing import Any
 
 import sympy
 
-from exactprob.derivation.steps import ARITHMETIC, COMPLEMENT, COMPUTED, GIVEN, SOLVING
+from exactprob.derivation.steps import ARITHMETIC, COMPLEMENT, COMPUTED, EACH_VALUE, GIVEN, SOLVING
 from exactprob.derivation.verifier.court import Court, Proof, by_arithmetic, by_inference
 from exactprob.derivation.verifier.identities import by_identity
 from exactprob.model import events as ev
@@ -139,6 +139,7 @@ PROOFS: dict[str, Proof] = {
     SOLVING: _solved,
     COMPUTED: _either(by_arithmetic, _counted),
     "definition": _defined,
+    EACH_VALUE: by_inference,
     "writing out the sum": _defined,
     "the same event": _formed(lambda old, new: isinstance(new, Probability), _true),
     "symmetry": _formed(lambda old, new: isinstance(new, Moment), _either(_spreads, by_identity)),
