@@ -1,4 +1,4 @@
-"""How the constructors and methods of sequences are spelled, in Python and in the notation alike."""
+"""How the constructors and methods of sequences are spelled, in Python and worksheets alike."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -91,7 +91,12 @@ SLIPS = [
     (lambda: iid("Y", 6, 2), Misuse, "takes a law"),
     (lambda: iid("Y", Die(6), 2.5), Misuse, "whole number"),
     (lambda: draws("Y", {}), Misuse, "something in it"),
-    (lambda: draws("Y", range(10**9), 2).sum() and None, ep.ExactProbError, ""),
+    (lambda: Population(y := draws("Y", range(10**9), 2)).P(y[1] == 1), ep.Undecided, "limit"),
+    (
+        lambda: Population(y := draws("Y", ["a", "b"])).P(y[1] == sympy.Symbol("c")),
+        ep.InvalidVariable,
+        "no value c",
+    ),
     (lambda: chain("Y", step=[[1, 0], [1]]), Misuse, "needs 2"),
     (lambda: chain("Y", step={0: {1: 1}}), Misuse, "no row for the state 1"),
     (lambda: Population(chain("Y", step=[[0.5, 0.4], [0, 1]])), ep.Inconsistent, "adds up to 9/10"),
@@ -99,7 +104,11 @@ SLIPS = [
     (lambda: Population(X, iid("X", Die(4), 3)), ep.InvalidVariable, "stated twice"),
     (lambda: Population(X, X[1] == 6), ep.Inconsistent, "cannot all hold"),
     (lambda: Population().E(X.sum()), ep.Undetermined, "Population(X, ...)"),
-    (lambda: Population(DECK).P(DECK.suit.count("heart") == 1), ep.InvalidVariable, "mean \"hearts\"?"),
+    (
+        lambda: Population(DECK).P(DECK.suit.count("heart") == 1),
+        ep.InvalidVariable,
+        'mean "hearts"?',
+    ),
     (lambda: Population(DECK).P(DECK.count("hearts") == 1), ep.InvalidVariable, "C.suit"),
     (lambda: Population(DECK).E(DECK.suit.sum()), ep.InvalidVariable, "not a number"),
     (lambda: Population(WEATHER).P(WEATHER[1] == 2), ep.InvalidVariable, "Its values are 0, 1"),
@@ -107,9 +116,13 @@ SLIPS = [
     (lambda: Population(X).value(X.stationary(1)), ep.InvalidVariable, "not a chain"),
     (lambda: Population(X).P(X.pattern() == (1, 2)), ep.InvalidVariable, "largest first"),
     (lambda: Population(M).Var(M.sum()), ep.Undetermined, "Var("),
-    (lambda: Population(N).P(N[1] > Variable("Z")), ep.ExactProbError, ""),
+    (
+        lambda: Population(N, Variable("Z").follows(Die(2))).P(N[1] > Variable("Z")),
+        ep.Undetermined,
+        "independent(N, Z)",
+    ),
     (lambda: Population(b := iid("B", Die(6), 10**7)).P(b.sum() == 5), ep.Undecided, "memory"),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("call", "error", "says"), SLIPS)

@@ -191,7 +191,7 @@ def first_steps(reading: Reading) -> Iterator[Rewrite]:
         return
     if not given and chain.start is None:
         return
-    start = dict.fromkeys(given.values(), ex.ONE) if given else _row(chain.start)
+    start: dict[Expr, Expr] = dict.fromkeys(given.values(), ex.ONE) if given else _row(chain.start)
     others = tuple(g for g in reading.term.given if reading.known.lowered(g) not in reading.inner)
 
     def value_from(state: Expr) -> Expr:

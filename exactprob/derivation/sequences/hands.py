@@ -75,10 +75,10 @@ def _alike(reading: Reading, statistic: Statistic) -> tuple[Expr, Expr] | None:
     if name not in reading.setting.rows:
         return reading.number(reading.items), ex.ONE
     tally: Counter[Any] = Counter()
-    for item, weight in reading.setting.rows[name][None].items():
-        tally[
-            item[reading.setting.attributes(name).index(body.attribute)] if body.attribute else item
-        ] += weight  # type: ignore[index]
+    row: Any = reading.setting.rows[name][None]
+    attributes = reading.setting.attributes(name)
+    for item, weight in row.items():
+        tally[item[attributes.index(body.attribute)] if body.attribute else item] += weight
     return (
         (ex.Number(len(tally)), reading.number(reading.items / len(tally)))
         if len(set(tally.values())) == 1

@@ -20,7 +20,7 @@ from exactprob.laws import families
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
-from exactprob.model.node import Proposition
+from exactprob.model.node import Expr, Proposition
 from exactprob.model.outcomes import evaluator
 from exactprob.model.statements import Follows
 from exactprob.model.symbolic import to_sympy
@@ -129,7 +129,7 @@ def at_least_one(reading: Reading) -> Iterator[Rewrite]:
         case ev.Compare(">=", Statistic(method="sum", body=ex.Indicator()), ex.ONE) | ev.Compare(
             ">" | "!=", Statistic(method="sum", body=ex.Indicator()), ex.ZERO
         ):
-            edge: ex.Expr = ex.ZERO
+            edge: Expr = ex.ZERO
         case ev.Compare("<" | "!=", Statistic(method="distinct") as distinct, edge):
             if edge != length(distinct.low, distinct.high):
                 return
@@ -172,7 +172,7 @@ def named_law(reading: Reading) -> Iterator[Rewrite]:
     term, known = reading.term, reading.known
     if isinstance(term, Probability):
         span = span_of(term.event)
-        variable = span and span.variable
+        variable: Any = span and span.variable
     else:
         variable = term.variable if isinstance(term, Quantile) else term.arguments[0]
     summary = variable and known.lowered(variable)

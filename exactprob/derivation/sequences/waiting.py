@@ -17,6 +17,7 @@ from exactprob.model import sequences as sq
 from exactprob.model.node import Expr
 from exactprob.model.terms import Moment, Probability
 
+_INDEX = ex.Dummy("the index")
 FIRST_TRIALS = "conditioning on the next trial"
 
 
@@ -75,7 +76,7 @@ def for_a_run(reading: Reading) -> Iterator[Rewrite]:
     def starts(k: int, value: Expr) -> ev.Compare:
         return ev.Compare("=", sq.Element(wait.of.sequence, ex.Number(k), wait.of.attribute), value)
 
-    def mean(made: int) -> Expr:
+    def mean(made: int) -> Any:
         return replace(
             reading.term,
             given=(*reading.term.given, *[starts(k, v) for k, v in enumerate(run[:made], 1)]),
@@ -114,7 +115,7 @@ def _distinct_so_far(reading: Reading, wait: Any) -> tuple[str, Expr, sq.Summary
             (sq.AtIndex(i, ev.Compare(relation, sq.Summary(part, "distinct") as seen, right)),),
         ):
             if _is_open_ended(reading, wait) and part.low is None and part.high == i:
-                return relation, ex.Dummy("") if right == i else right, seen
+                return relation, _INDEX if right == i else right, seen
     return None
 
 
@@ -124,7 +125,7 @@ def still_waiting(reading: Reading) -> Iterator[Rewrite]:
     match reading.subject:
         case ev.Compare(">" | ">=" | "<" | "<=" as relation, wait, ex.Number(int(edge))):
             found, trials = _distinct_so_far(reading, wait), edge - (relation in (">=", "<"))
-            if found and found[:2] == ("<", ex.Dummy("")) and trials > 0:
+            if found and found[:2] == ("<", _INDEX) and trials > 0:
                 seen = replace(found[2], of=replace(found[2].of, high=ex.Number(trials)))
                 differ = reading.probability(ev.Compare("=", seen, ex.Number(trials)))
                 yield Rewrite(
@@ -136,18 +137,14 @@ def still_waiting(reading: Reading) -> Iterator[Rewrite]:
 def until_a_repeat(reading: Reading) -> Iterator[Rewrite]:
     """E[T] = P(T > 0) + P(T > 1) + ..., of which the first two are 1."""
     found, values = _distinct_so_far(reading, reading.subject), reading.items
-    if (
-        reading.term.kind == "E"
-        and found
-        and found[:2] == ("<", ex.Dummy(""))
-        and isinstance(reading.process, sq.Iid)
-    ):
-        if values is not None and values.is_Integer and values <= MOST_CASES:
-            tails = [
-                ev.Compare(">", reading.term.arguments[0], ex.Number(k))
-                for k in range(2, values + 1)
-            ]
-            yield Rewrite(plus(ex.ONE, ex.ONE, *map(reading.probability, tails)))
+    repeats = (
+        found is not None and found[:2] == ("<", _INDEX) and isinstance(reading.process, sq.Iid)
+    )
+    few = values is not None and values.is_Integer and values <= MOST_CASES
+    if reading.term.kind == "E" and repeats and few:
+        wait, last = reading.term.arguments[0], int(values or 0)
+        tails = [ev.Compare(">", wait, ex.Number(k)) for k in range(2, last + 1)]
+        yield Rewrite(plus(ex.ONE, ex.ONE, *map(reading.probability, tails)))
 
 
 @sequence_rule("a geometric wait for each new value", on=Moment)

@@ -227,7 +227,7 @@ class System:
         conditions = [*[c for c, _ in self.requirements], *also, *self.region.conditions]
         symbols = set().union(*[sympy.S(c).free_symbols for c in conditions])
         for sample, spread in itertools.product(self.region.samples(), (10**6, 1)):
-            guess = dict.fromkeys(symbols, sympy.S.One) | sample
+            guess: dict[Any, Any] = dict.fromkeys(symbols, sympy.S.One) | sample
             guess |= {s: self._guess(m, spread) for s, m in self.expansion.unknowns.items()}
             if all(holds(sympy.S(condition), guess) for condition in conditions):
                 return guess

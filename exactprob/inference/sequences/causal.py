@@ -171,7 +171,7 @@ def observed(event: Any) -> tuple[int, View] | None:
         left, right = event.left, event.right
         return left.index.value, _showing(left.sequence.name, left.attribute, event.relation, right)
     element = only_element(event)
-    index = element and whole(element.index)
+    index = whole(element.index) if element else None
     return (
         None
         if element is None or index is None

@@ -2,7 +2,6 @@
 
 import math
 from collections import defaultdict
-from fractions import Fraction
 from typing import Any
 
 from exactprob.inference.sequences.causal import Seen, View
@@ -107,7 +106,7 @@ def is_time(node: Node) -> bool:
     return isinstance(node, ex.Dummy) or (isinstance(node, Statistic) and node.method == "first")
 
 
-def _signed(node: Expr) -> tuple[Signed, int | Fraction] | None:
+def _signed(node: Expr) -> tuple[Signed, Any] | None:
     """A sum of counters, each with its sign, and a constant."""
     match node:
         case ex.Number(value):

@@ -119,7 +119,8 @@ def _taking_from(
                 after[key] = after.get(key, 0) + weight * (share * math.comb(left, count))
         if len(after) > MOST_STATES:
             raise Undecided(
-                f"This needs more than the limit of {MOST_STATES:,} cases at once.\nAsk about fewer items."
+                f"This needs more than the limit of {MOST_STATES:,} cases at once.\n"
+                "Ask about fewer items."
             )
     return after
 
@@ -193,7 +194,8 @@ def _partitions(total: int, largest: int, parts: int) -> Iterator[Shape]:
             yield shape
         if made > MOST_STATES:
             raise Undecided(
-                f"There are more patterns than the limit of {MOST_STATES:,}.\nAsk about distinct() or most_alike() instead."
+                f"There are more patterns than the limit of {MOST_STATES:,}.\n"
+                "Ask about distinct() or most_alike() instead."
             )
         room = parts - len(shape)
         sizes = range(1, min(left, shape[-1] if shape else largest) + 1)

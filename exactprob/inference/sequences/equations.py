@@ -30,10 +30,10 @@ class Ratio:
         check_work(terms(self.p) * terms(p) + terms(self.q) * terms(q))
         return Ratio(self.p * p, self.q * q)
 
-    def __rsub__(self, other: Field) -> "Ratio":
+    def __rsub__(self, other: Field) -> Field:
         return self * -1 + other
 
-    def __rtruediv__(self, other: Field) -> "Ratio":
+    def __rtruediv__(self, other: Field) -> Field:
         return Ratio(self.q, self.p) * other
 
     __radd__, __rmul__ = __add__, __mul__

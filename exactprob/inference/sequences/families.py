@@ -65,6 +65,7 @@ def of_rank(law: Law, size: sympy.Expr, rank: sympy.Expr) -> Shifted | None:
     ways = size if rank in (1, size) else rank * sympy.binomial(size, rank)
     density = ways * below ** (rank - 1) * (1 - below) ** (size - rank) * one.at(x)
     dummy = ex.Dummy(x.name)
-    on = ev.Member(dummy, ev.Interval(*map(from_sympy, one.support), False, False))
+    low, high = map(from_sympy, one.support)
+    on = ev.Member(dummy, ev.Interval(low, high, False, False))
     formula = Formula((dummy,), from_sympy(density, frozenset([x.name])), on)
     return Law("Density", (("formula", formula),)), 1, 0

@@ -60,8 +60,13 @@ def _is_long_sum(question: Question) -> bool:
         for r in question.read_by(question.value)
         if r.statistic.method == "sum"
     }
-    if question.setting.formulas or not any(
-        _LONG < r.latest - r.earliest < _LONGEST for r in sums.values()
+    urns = any(
+        not s.is_chain and not s.setting.is_trials(s.name) for s in question.sources.values()
+    )
+    if (
+        urns
+        or question.setting.formulas
+        or not any(_LONG < r.latest - r.earliest < _LONGEST for r in sums.values())
     ):
         return False
     return not any(c.mentions for c in polynomial(question.value, sums.__contains__).values())
@@ -74,7 +79,8 @@ def _for_each(
     result = Weighed({}, 0, 1, fold.METHOD)
     for supposed in weighed(setting, late, ev.ALWAYS, whole_law=True).table:
         known = ex.literal(supposed)
-        inside = [rewrite(node, {late: known}.get) for node in (value, condition)]  # type: ignore[misc]
+        supposing: dict[Node, Node] = {late: known}
+        inside = [rewrite(node, supposing.get) for node in (value, condition)]
         found = weighed(
             setting,
             inside[0],

@@ -47,7 +47,8 @@ class Schedule:
             high - low > MOST_STEPS for low, high in spans
         ):
             raise Undecided(
-                f"This takes more steps than the limit of {MOST_STEPS:,}.\nAsk about fewer elements."
+                f"This takes more steps than the limit of {MOST_STEPS:,}.\n"
+                "Ask about fewer elements."
             )
         return sorted(
             set(self.part.required).union(*[range(low, high + 1) for low, high in set(spans)])

@@ -66,7 +66,8 @@ class LongRun:
             f"{show(self.term)} is not determined: the stationary law is not unique, and allows "
             f"anything from 0 to {show(extent.high)}.\nThe chain has the closed classes {listed}, "
             "and any mixture of their laws is stationary.\n"
-            f"For the long run from a given start, ask for {self.term.sequence.name}.limiting({show(self.term.state)}).",
+            "For the long run from a given start, ask for "
+            f"{self.term.sequence.name}.limiting({show(self.term.state)}).",
             bounds=extent,
         )
 
@@ -98,7 +99,7 @@ class LongRun:
         ), needs
 
     def _require_even_phases(self, arrival: sq.Summary) -> None:
-        """A class with a period passes its mass round, so a limit needs each phase to get the same."""
+        """A periodic class passes its mass round, so a limit needs the same in each phase."""
         depth, pending = {self.state: 0}, [self.state]
         for state in pending:
             pending += [t for t in self.rows[state] if t not in depth]
@@ -130,11 +131,13 @@ class LongRun:
         why = f"the state has period {period}, so its probability keeps swinging"
         if even.status == "never":
             raise Undefined(
-                f"{self.engine.show(self.term)} does not exist: {why}.\nFor the long-run share of time, ask for the stationary law."
+                f"{self.engine.show(self.term)} does not exist: {why}.\n"
+                "For the long-run share of time, ask for the stationary law."
             )
         if even.status != "always":
             raise Undecided(
-                f"{self.engine.show(self.term)} need not exist: {why} from most starts.\nState the start, or ask for the stationary law."
+                f"{self.engine.show(self.term)} need not exist: {why} from most starts.\n"
+                "State the start, or ask for the stationary law."
             )
 
 

@@ -100,7 +100,7 @@ class Registers:
 
     def built(self, statistic: Statistic) -> Register:
         """A register that is not kept in the memory, though those that it reads are."""
-        if statistic.low.parameters - statistic.body.parameters or _is_symbolic(statistic):
+        if _is_symbolic(statistic):
             raise Undecided("An index or a size here is a symbol. Give it a value.")
         earliest = whole(statistic.low) or 0
         is_prefix = bool(dummies(statistic.high))
@@ -122,9 +122,17 @@ class Registers:
             latest = min(latest, max(ceilings.cap[statistic], earliest))
         inputs = [self.all[name] for name in sorted(names) if name in self.all]
         made = Register(
-            f"{statistic.method} {len(self._keys)}", statistic, tally, evaluator(body), evaluator(low),
-            evaluator(high), earliest, -1 if is_prefix else max(latest, earliest), set(names).intersection(self.views), inputs,
-        )  # fmt: skip
+            key=f"{statistic.method} {len(self._keys)}",
+            statistic=statistic,
+            tally=tally,
+            body=evaluator(body),
+            low=evaluator(low),
+            high=evaluator(high),
+            earliest=earliest,
+            latest=-1 if is_prefix else max(latest, earliest),
+            views=set(names).intersection(self.views),
+            inputs=inputs,
+        )
         for register in inputs:
             register.users.append(made)
         _extend(made)

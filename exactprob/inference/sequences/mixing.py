@@ -100,7 +100,8 @@ class Mixture:
         show, stated = self.facts.engine.show, self.facts.processes[name]
         if any(process.condition.mentions & self.loose for process in stated):
             raise Undecided(
-                f"The process of {name} is stated under a condition on a variable with infinitely many values.\nPut that variable in its arguments instead."
+                f"The process of {name} is stated under a condition on a variable with "
+                "infinitely many values.\nPut that variable in its arguments instead."
             )
         found = [p for p in stated if not p.given or evaluator(p.condition)(outcome)]
         if not found:
@@ -116,7 +117,7 @@ class Mixture:
                 )
             start = ex.literal(outcome[self.facts.starts[name].name])
             return replace(process, start=Table(((start, ex.ONE),)))
-        return process  # type: ignore[no-any-return]
+        return process
 
     def _range(self, name: str) -> list[Any]:
         """What holds of a loose variable with probability 1."""
@@ -172,9 +173,8 @@ def reduced(facts: Facts, term: Term, thorough: bool) -> Reduced | None:
         return None
     if mixture.names and any(True for child in term.children for _ in outermost(child, Term)):
         return None
-    value, event = (
-        (term.arguments[0], ev.ALWAYS) if isinstance(term, Moment) else (ex.ONE, term.event)
-    )  # type: ignore[attr-defined]
+    value = term.arguments[0] if isinstance(term, Moment) else ex.ONE
+    event = term.event if isinstance(term, Probability) else ev.ALWAYS
     try:
         if not mixture.names:
             return _directly(mixture, {}, (value, event, term.condition), thorough)
@@ -261,7 +261,7 @@ def _averaged(
     for where, worth in rows:
         alike.setdefault(worth, []).append(where)
     back = {parameter: variable for variable, parameter in mixture.as_parameters.items()}
-    terms = []
+    terms: list[Expr] = []
     for worth, places in alike.items():
         where = ev.all_of(also, ev.ALWAYS if is_all and len(alike) == 1 else ev.any_of(*places))
         node = substitute(from_sympy(worth), back)

@@ -31,7 +31,7 @@ from exactprob.model.statements import Independent
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy, to_sympy
 
-_MOST_ELEMENTS = 12
+_MOST_ELEMENTS, _MOST_FINITE = 12, 3
 
 
 def stand_ins(facts: Facts, node: Node) -> StandIns | None:
@@ -67,7 +67,8 @@ class _Naming(Successes):
             meanings = self._named(name, list(dict.fromkeys(found)))
             if meanings is None:
                 self.result.forget(name)
-                nodes = [_in_elements(node, name) for node in nodes]
+                longest = _MOST_FINITE if name in self.setting.rows else _MOST_ELEMENTS
+                nodes = [_in_elements(node, name, longest) for node in nodes]
                 found = [leaf for node in nodes for leaf in leaves(node) if name in leaf.mentions]
                 self.blocks = []
                 meanings = self._named(name, list(dict.fromkeys(found)))
@@ -227,17 +228,14 @@ def _joined(method: str, pieces: list[Expr]) -> Expr:
     return ex.Apply(method, tuple(pieces)) if method != "sum" and pieces[1:] else ex.add(*pieces)
 
 
-def _in_elements(node: Node, name: str) -> Any:
+def _in_elements(node: Node, name: str, longest: int) -> Any:
     """`node` with its short statistics of one sequence written out."""
 
-    def rule(part: Node) -> Node | None:
-        if isinstance(part, Statistic) and name in part.mentions:
-            short = (whole(length(part.low, part.high)) or _MOST_ELEMENTS + 1) <= _MOST_ELEMENTS
-            return (
-                _in_elements(written_out(part), name)
-                if short or length(part.low, part.high) == ex.ZERO
-                else part
-            )
-        return None
+    def rule(part: Node) -> Any:
+        if not (isinstance(part, Statistic) and name in part.mentions):
+            return None
+        size = whole(length(part.low, part.high))
+        is_short = size is not None and size <= longest
+        return _in_elements(written_out(part), name, longest) if is_short else part
 
     return rewrite(node, rule)

@@ -62,7 +62,8 @@ def joint(part: Part) -> Joint | None:
         if len(axes) > 1 or size < 100:
             return None
         raise Undecided(
-            f"The law of a sum of {size:,} elements would not fit in memory.\nAsk about fewer, or for its mean and variance."
+            f"The law of a sum of {size:,} elements would not fit in memory.\n"
+            "Ask about fewer, or for its mean and variance."
         )
     return _coefficients(part, cells, axes, size), source.stock**size
 

@@ -13,7 +13,7 @@ from exactprob.inference.sequences.setting import Setting
 from exactprob.inference.sequences.sources import Source
 from exactprob.inference.sequences.statistics import Statistic
 from exactprob.inference.sequences.tallies import NEVER
-from exactprob.model.node import Expr, Proposition
+from exactprob.model.node import Expr, Node, Proposition
 
 
 @dataclass
@@ -91,7 +91,7 @@ class Question:
         alone = {key for key in counted if sum(key in r.views for r in readers) == 1}
         return {root: Source(self.setting, root, views, alone) for root in roots}
 
-    def read_by(self, node: Expr | Proposition) -> list[Register]:
+    def read_by(self, node: Node) -> list[Register]:
         return [self.registers.all[name] for name in node.mentions]
 
     def parts(self) -> tuple[list[Part], list[Proposition]]:
@@ -107,7 +107,7 @@ class Question:
                 (set().union(*[g[0] for g in tied]), {register}.union(*[g[1] for g in tied]))
             )
         parts = [self._part(roots, members) for roots, members in groups]
-        spanning = []
+        spanning: list[Proposition] = []
         for check in self.checks:
             home = next(
                 (

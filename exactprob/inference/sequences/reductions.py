@@ -95,7 +95,7 @@ def by_moments(facts: Facts, node: Node) -> StandIns | None:
     if not vague or summary.method not in ("sum", "mean"):
         return None
     try:
-        mean, variance = (facts.engine.solve(Moment(k, (summary,))).value for k in ("E", "Var"))  # type: ignore[arg-type]
+        mean, variance = (facts.engine.solve(Moment(k, (summary,))).value for k in ("E", "Var"))
     except Undetermined:
         return None
     result = StandIns(facts)

@@ -212,6 +212,10 @@ class Routes:
             return decision
 
         asked = self._read(claim)
+        if (stand_ins := by_moments(self.facts, asked)) is not None:
+            status = stand_ins.engine().decide(stand_ins.node).status
+            if status in ("always", "never"):
+                return Decision(status, "The mean and the variance alone settle it.")
         if isinstance(claim, Independent) and all(isinstance(b, sq.Sequence) for b in claim.blocks):
             if (
                 not claim.given
@@ -222,10 +226,6 @@ class Routes:
                 return Decision("always", "The facts say so.") if separate else None
         elif (determined := self.engine.using(Determined).decide(claim)) is not None:
             return determined
-        if (stand_ins := by_moments(self.facts, asked)) is not None:
-            status = stand_ins.engine().decide(stand_ins.node).status
-            if status in ("always", "never"):
-                return Decision(status, "The mean and the variance alone settle it.")
         found = asking(self.facts, asked, ask)
         return found and replace(found[0], example=None, counterexample=None)
 

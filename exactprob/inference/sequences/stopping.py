@@ -249,7 +249,8 @@ class _Chain:
                 now = self.machine.values(self.states[other][2])
                 if any(now.get(key) != values.get(key) for key in kept):
                     raise Undefined(
-                        "A summary here never settles, as the sequence has no end.\nGive it a size, or take a slice."
+                        "A summary here never settles, as the sequence has no end.\n"
+                        "Give it a size, or take a slice."
                     )
         return values
 

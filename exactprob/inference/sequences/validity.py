@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterator
-from fractions import Fraction
 from typing import Any
 
 import sympy
@@ -20,7 +19,7 @@ from exactprob.model import processes
 from exactprob.model import sequences as sq
 from exactprob.model.node import Node
 from exactprob.model.scope import Declaration, did_you_mean
-from exactprob.model.statements import Follows, Table
+from exactprob.model.statements import Follows
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import probability
@@ -129,7 +128,7 @@ def _requirements(facts: Facts, process: Any) -> Iterator[Requirement]:
                 yield from _is_law(
                     facts, row, lambda state=state: f"The row of {name} for {show(state)}"
                 )
-            if getattr(process, "start", None):
+            if isinstance(process, sq.Chain) and process.start:
                 yield from _is_law(facts, process.start, lambda: f"The start of {name}")
 
 
@@ -139,7 +138,7 @@ def _is_count(node: Node) -> Any:
     return to_sympy(ev.Member(node, ev.Integers(ex.ZERO, ex.INFINITY)))  # type: ignore[arg-type]
 
 
-def _is_law(facts: Facts, row: Table, what: Any) -> Iterator[Requirement]:
+def _is_law(facts: Facts, row: Any, what: Any) -> Iterator[Requirement]:
     chances: list[Any] = [
         c.value if isinstance(c, ex.Number) else to_sympy(c) for _, c in row.entries
     ]
@@ -171,32 +170,28 @@ def require_known_words(facts: Facts, node: Node) -> None:
         for subject, value in _equated(part):
             asked.setdefault((subject.sequence.name, subject.attribute), {})[value] = None
     for (name, attribute), words in asked.items():
-        process = facts.processes[name][0]
-        known = processes.attributes_of(process) if isinstance(process, sq.Draws) else ()
-        if attribute is not None and attribute not in known:
-            listed = f"Its items have {', '.join(known)}." if known else "Its items have none."
-            raise InvalidVariable(
-                f"{name} has no attribute {attribute}.{did_you_mean(attribute, known)}\n{listed}"
-            )
-        literals = [word for word in words if isinstance(word, ex.Label | ex.Number | ex.Parameter)]
-        if literals and (
-            not isinstance(process, sq.Iid)
-            or process.law.family == "Categorical"
-            or any(isinstance(w, ex.Label) for w in literals)
-        ):
-            values = _values(facts, name, None if attribute is None else known.index(attribute))
-            strict = isinstance(process, sq.Chain) or not any(
-                isinstance(v, int | Fraction | ex.Expr) for v in values or [0]
-            )
-            for word in literals:
-                if (
-                    values
-                    and (strict or isinstance(word, ex.Label))
-                    and ex.value_of(word) not in values
-                ):
-                    raise _unknown(
-                        facts, f"{name}.{attribute}" if attribute else name, word, values
-                    )
+        _require_values(facts, name, attribute, list(words))
+
+
+def _require_values(facts: Facts, name: str, attribute: str | None, words: list[Any]) -> None:
+    process = facts.processes[name][0]
+    known = processes.attributes_of(process) if isinstance(process, sq.Draws) else ()
+    if attribute is not None and attribute not in known:
+        listed = f"Its items have {', '.join(known)}." if known else "Its items have none."
+        hint = did_you_mean(attribute, known)
+        raise InvalidVariable(f"{name} has no attribute {attribute}.{hint}\n{listed}")
+    numeric = isinstance(process, sq.Iid) and process.law.family != "Categorical"
+    if not words or (numeric and not any(isinstance(word, ex.Label) for word in words)):
+        return
+    values = _values(facts, name, None if attribute is None else known.index(attribute))
+    checked: tuple[type, ...] = (
+        (ex.Label, ex.Number) if isinstance(process, sq.Chain) else (ex.Label,)
+    )
+    if all(isinstance(value, str | tuple) for value in values):
+        checked = ex.Label, ex.Number, ex.Parameter
+    for word in words:
+        if values and type(word) in checked and ex.value_of(word) not in values:
+            raise _unknown(facts, f"{name}.{attribute}" if attribute else name, word, values)
 
 
 def _require_patterns(node: Node) -> None:
@@ -235,11 +230,8 @@ def _values(facts: Facts, name: str, part: int | None) -> list[Any]:
             found += families.finite_values(process.law) or ()
         elif isinstance(process, sq.Draws):
             symbolic = isinstance(process.urn, ev.Integers) and process.urn.parameters
-            found += (
-                []
-                if symbolic
-                else [item if part is None else item[part] for item in processes.contents(process)]
-            )  # type: ignore[index]
+            items: Any = () if symbolic else processes.contents(process)
+            found += [item if part is None else item[part] for item in items]
         elif isinstance(process, sq.Emitting):
             found += [
                 ex.value_of(value)

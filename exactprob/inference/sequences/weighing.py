@@ -21,6 +21,7 @@ from exactprob.inference.sequences.statistics import leaves, normalised
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, walk
+from exactprob.model.outcomes import evaluator
 from exactprob.model.symbolic import to_sympy
 
 Way = Callable[[Setting, Expr, Proposition], sympy.Expr | None]
@@ -61,6 +62,11 @@ class Weighing:
         return value, event, condition
 
     def mean(self, value: Expr, event: Proposition) -> sympy.Expr | None:
+        settled = [part for part in ev.conjuncts(event) if not (part.mentions or part.parameters)]
+        if not all(evaluator(part)({}) for part in settled):
+            return sympy.S.Zero
+        if settled:
+            event = ev.all_of(*[part for part in ev.conjuncts(event) if part not in settled])
         if not value.mentions and event == ev.ALWAYS:
             return to_sympy(value)
         refusal, before = None, len(self.setting.needs)

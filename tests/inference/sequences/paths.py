@@ -133,8 +133,14 @@ VARIABLES = {
         lambda X, S: S.sum(lambda i: X[i] * X[i - 2]),
         lambda p: sum(p[i] * p[i - 2] for i in p if i - 2 in p),
     ),
-    "matches": (lambda X, S: S.count(lambda i: X[i] == i), lambda p: sum(i == v for i, v in p.items())),
-    "weighted": (lambda X, S: S.sum(lambda i: i * X[i]), lambda p: sum(i * v for i, v in p.items())),
+    "matches": (
+        lambda X, S: S.count(lambda i: X[i] == i),
+        lambda p: sum(i == v for i, v in p.items()),
+    ),
+    "weighted": (
+        lambda X, S: S.sum(lambda i: i * X[i]),
+        lambda p: sum(i * v for i, v in p.items()),
+    ),
     "records": (
         lambda X, S: S.count(lambda i: X[i] > X[: i - 1].max()),
         lambda p: sum(p[i] > max(_upto(p, i - 1)) for i in p if i - 1 in p),
@@ -177,4 +183,4 @@ VARIABLES = {
         lambda p: sum(_upto(p, _stopped(p))),
     ),
     "chosen": (lambda X, S: X[X[1] % 2 + 2], lambda p: p[p[1] % 2 + 2]),
-}  # fmt: skip
+}

@@ -121,3 +121,25 @@ def test_a_long_hidden_chain_meets_no_recursion_limit():
     X = iid("X", Die(2), 3000)
     Y = X.emitting("Y", {1: {0: 0.5, 1: 0.5}, 2: {0: 0.25, 1: 0.75}})
     assert Population(X, Y).P(X[7] == 1, given=[y == 1 for y in Y]) == sympy.Rational(2, 5)
+
+
+@pytest.mark.parametrize("relation", ["=", "<="])
+def test_a_sum_against_a_symbol(relation):
+    population = Population("X := iid(Die(6), 5)")
+    formula = population.P(f"X.sum() {relation} n")
+    assert all(
+        formula.subs(n, k) == population.P(f"X.sum() {relation} {k}") for k in (4, 5, 17, 30)
+    )
+
+
+def test_which_coin_after_any_number_of_heads():
+    coins = Population(
+        "P(A) = 1/2", "X | A := iid(Bernoulli(1/2))", "X | not A := iid(Bernoulli(3/4))"
+    )
+    assert coins.P("A | X[:n].sum() = g").subs({n: 5, g: 3}) == coins.P("A | X[:5].sum() = 3")
+
+
+def test_moments_of_a_long_overlapping_count():
+    X = iid("X", Bernoulli(half), 200)
+    pairs = X.count(lambda i: (X[i] == 1) & (X[i + 1] == 1))
+    assert Population(X).Var(pairs) == sympy.Rational(3, 16) * 199 + 2 * sympy.Rational(198, 16)
