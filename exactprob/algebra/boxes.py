@@ -44,6 +44,12 @@ class Span:
         return sympy.floor(value + sympy.S.Half) if self.whole else value
 
     @property
+    def ends(self) -> tuple[sympy.Expr, sympy.Expr]:
+        """Its least and greatest values, with one from the middle for any that it lacks."""
+        middle = self.inside(sympy.S.Half) if self.open_low or self.open_high else None
+        return middle if self.open_low else self.low, middle if self.open_high else self.high
+
+    @property
     def assumptions(self) -> dict[str, bool]:
         """What SymPy can be told of a symbol in this span."""
         known = {"integer" if self.whole else "real": True}

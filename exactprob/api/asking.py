@@ -8,6 +8,7 @@ from typing import Any, Self
 import sympy
 
 from exactprob.algebra.caching import cached_property
+from exactprob.algebra.long import printable
 from exactprob.api import worlds
 from exactprob.api.handles import Statement
 from exactprob.api.reading import Reading
@@ -172,10 +173,10 @@ class Asking:
     def _outward(self, value: Any) -> Any:
         """`value` in the symbols by which the caller knows the parameters."""
         if value.is_Rational:
-            return value
+            return printable(value)
         names = self._scope.names
         own = {s: names[s.name].symbol for s in value.free_symbols if s.name in names}
-        return value.xreplace({s: symbol for s, symbol in own.items() if symbol is not None})
+        return value.xreplace({s: symbol for s, symbol in own.items() if symbol not in (None, s)})
 
     def _answer(self, node: Expr) -> Answer:
         """Of a parameter alone, the question is whether the facts fix it."""

@@ -7,7 +7,7 @@ import sympy
 
 from exactprob import printing
 from exactprob.algebra import numbers
-from exactprob.errors import InvalidVariable, Misuse
+from exactprob.errors import InvalidVariable, Misuse, Undecided
 from exactprob.laws import families
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -20,6 +20,8 @@ from exactprob.model.substitution import substitute
 
 Handle._printing = printing
 
+DEEPEST = 100
+
 
 def _binary(
     build: Callable[[Expr, Expr], Node], *, swap: bool = False
@@ -27,7 +29,8 @@ def _binary(
     def operator(self: Any, other: object) -> Any:
         read = Arguments()
         left, right = read.expr(self), read.expr(other)
-        return wrap(build(right, left) if swap else build(left, right), read.declarations)
+        node = build(right, left) if swap else build(left, right)
+        return wrap(shallow(node), read.declarations)
 
     return operator
 
@@ -201,7 +204,7 @@ class Logical(Handle):
 
     def _joined(self, join: Callable[..., Proposition], left: object, right: object) -> Any:
         read = Arguments()
-        node = join(read.proposition(left), read.proposition(right))
+        node = shallow(join(read.proposition(left), read.proposition(right)))
         if isinstance(self, Event) and join is ev.any_of:
             return Either(node, read.declarations)
         return wrap(node, read.declarations)
@@ -246,6 +249,16 @@ def wrap(node: Node, declarations: Declarations) -> Any:
     handle = object.__new__(Variable if node.is_random else Term)
     Handle.__init__(handle, node, declarations)
     return handle
+
+
+def shallow(node: Node) -> Node:
+    """`node`, unless it is nested so deeply that Python could not print or pickle it."""
+    if node.depth > DEEPEST:
+        raise Undecided(
+            f"This is nested more deeply than the limit of {DEEPEST}.\n"
+            "Multiply out the brackets: a sum, a product, all_of or any_of may be of any length."
+        )
+    return node
 
 
 def checked_name(name: object) -> str:

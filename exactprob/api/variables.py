@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from exactprob.api.handles import Event, Variable, checked_name, declared, wrap
+from exactprob.api.handles import Event, Variable, checked_name, declared, shallow, wrap
 from exactprob.errors import Misuse
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -113,7 +113,14 @@ def _some(things: Iterable[object], function: str) -> list[object]:
 
 def _extreme(function: str, variables: list[object]) -> Any:
     read = Arguments()
-    return wrap(ex.Apply(function, tuple(map(read.expr, variables))), read.declarations)
+    parts = [
+        part
+        for node in map(read.expr, variables)
+        for part in (
+            node.arguments if isinstance(node, ex.Apply) and node.function == function else [node]
+        )
+    ]
+    return wrap(shallow(ex.Apply(function, tuple(parts))), read.declarations)
 
 
 def all_of(*parts: object) -> Any:
@@ -123,7 +130,7 @@ def all_of(*parts: object) -> Any:
     A and B and C
     """
     read = Arguments()
-    return wrap(ev.all_of(*map(read.proposition, flattened(parts))), read.declarations)
+    return wrap(shallow(ev.all_of(*map(read.proposition, flattened(parts)))), read.declarations)
 
 
 def any_of(*parts: object) -> Any:
@@ -133,7 +140,7 @@ def any_of(*parts: object) -> Any:
     A or B
     """
     read = Arguments()
-    return wrap(ev.any_of(*map(read.proposition, flattened(parts))), read.declarations)
+    return wrap(shallow(ev.any_of(*map(read.proposition, flattened(parts)))), read.declarations)
 
 
 def at_least(k: int, *parts: object) -> Any:

@@ -1,5 +1,6 @@
 """The command line, one module a command."""
 
+import gc
 import importlib
 import io
 import sys
@@ -69,3 +70,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")
+    # Searching SymPy's modules for garbage, again and again and at exit, takes a third of a run.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    click.get_current_context().call_on_close(gc.freeze)

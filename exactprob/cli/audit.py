@@ -4,8 +4,8 @@ import os
 from typing import Any
 
 import click
-from tqdm import tqdm
 
+from exactprob.algebra.progress import Bar
 from exactprob.errors import Misuse
 from exactprob.fairness.audits import audit
 from exactprob.fairness.rates import group_text, named
@@ -45,9 +45,8 @@ def command(data: str, form: str, among: tuple[str, ...], **options: Any) -> Non
     for repeated in ("group", "positive", "stratum"):
         options[repeated] = list(options[repeated]) or None
     size = os.path.getsize(data) if os.path.isfile(data) else None
-    # disable=None shows the bar only on a terminal.
-    with tqdm(total=size, unit="B", unit_scale=True, delay=0.5, leave=False, disable=None) as bar:
-        found = audit(data, progress=bar.update, **options)
+    with Bar(size, unit="B", unit_scale=True) as bar:
+        found = audit(data, progress=bar.advance, **options)
     if among:
         groups = {group_text(group): group for group in found.groups}
         found = found.among(*[named(groups, name, "group") for name in among])

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from exactprob import printing
+from exactprob.algebra.progress import tracked
 from exactprob.errors import ExactProbError, Misuse, ParseError
 from exactprob.exams import folders, keys, markdown, moodle, qti, selection, tex
 from exactprob.exams.paper import Version, counted
@@ -160,7 +161,7 @@ class Exam:
             f"{name}-{version.number:0{width}}.{suffix}": document(
                 [version], self.title, solutions=name == "key"
             )
-            for version in self.versions
+            for version in tracked(self.versions, "versions written")
             for name in ("exam", "key")
         }
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 
 from exactprob.algebra import numbers
+from exactprob.algebra.progress import tracked
 from exactprob.checking import Result
 from exactprob.exams import keys
 from exactprob.exams.marking import Outcome, Ruling, ruling
@@ -91,7 +92,8 @@ def _line(mark: Mark) -> str:
 def marked(versions: Sequence[Version], path: csv.Path) -> Marks:
     by_number = {str(version.number): version for version in versions}
     found = scripts(path, list(versions[0].parts), versioned=len(versions) > 1)
-    return Marks(tuple(mark for script in found for mark in _of_script(script, by_number)))
+    each = tracked(list(found), "scripts marked")
+    return Marks(tuple(mark for script in each for mark in _of_script(script, by_number)))
 
 
 def _of_script(script: Script, versions: dict[str, Version]) -> Iterator[Mark]:

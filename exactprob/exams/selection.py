@@ -3,11 +3,11 @@
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from exactprob import printing
-from exactprob.algebra import deadline
+from exactprob.algebra import deadline, progress
 from exactprob.errors import ExactProbError, Inconsistent, Misuse, Place, Undefined
 from exactprob.exams import chance
 from exactprob.exams.kinds import Unsuitable
@@ -29,7 +29,7 @@ class _Search:
     )
     tried: int = 0
 
-    def run(self, wanted: int, seed: str) -> "_Search":
+    def run(self, wanted: int, seed: str, found_one: Callable[[], None]) -> "_Search":
         seen = set()
         for index in chance.order(self.source.size, seed):
             if len(self.found) == wanted or self.tried - len(self.found) == MOST_REJECTED:
@@ -44,6 +44,7 @@ class _Search:
             if (look := _look(question)) not in seen:
                 seen.add(look)
                 self.found.append(question)
+                found_one()
         return self
 
     def account(self) -> Iterator[str]:
@@ -74,7 +75,11 @@ def question_seed(seed: int, number: int) -> str:
 
 def chosen(sources: list[Source], count: int, seed: int) -> tuple[Version, ...]:
     """No question repeats its numbers before it has used all that it has."""
-    searches = [_Search(s).run(count, question_seed(seed, n)) for n, s in enumerate(sources, 1)]
+    with progress.counting(count * len(sources), "questions made") as bar:
+        searches = [
+            _Search(source).run(count, question_seed(seed, n), bar.advance)
+            for n, source in enumerate(sources, 1)
+        ]
     sizes = [len(search.found) for search in searches]
     if (most := math.prod(sizes)) < count:
         short = [search for search in searches if not search.found] or searches

@@ -72,7 +72,8 @@ class Parameters:
         self._implied: dict[Any, bool] = {}
         for condition in dict.fromkeys(_parts(conditions)):
             if bound := as_span(condition):
-                self.spans[bound[0]] = self.spans.get(bound[0], Span()) & bound[1]
+                symbol, span = bound
+                self.spans[symbol] = self.spans[symbol] & span if symbol in self.spans else span
             else:
                 self.others.append(condition)
 
@@ -131,8 +132,17 @@ class Parameters:
             self._implied[condition] = all(map(self._implies, _parts([condition])))
         return self._implied[condition]
 
+    def _fails_in_a_corner(self, condition: Any) -> bool:
+        """Most conditions that can fail do so with every parameter at its least or its greatest."""
+        if sympy.false in self.conditions:
+            return False
+        wanted = [sympy.Not(condition), *self.others]
+        spans = {s: self.spans.get(s, Span()) for s in condition.free_symbols.union(self.symbols)}
+        corners = ({s: span.ends[side] for s, span in spans.items()} for side in (0, 1))
+        return any(all(holds(each, corner) for each in wanted) for corner in corners)
+
     def _implies(self, condition: Any) -> bool:
-        if condition in self.others or self.sharpen(condition) is sympy.true:
+        if condition in self.others:
             return True
         if bound := as_span(condition):
             span = self.spans.get(bound[0], Span())
@@ -140,6 +150,10 @@ class Parameters:
                 return True
             if not any(bound[0] in other.free_symbols for other in self.others):
                 return False
+        if self._fails_in_a_corner(condition):
+            return False
+        if self.sharpen(condition) is sympy.true:
+            return True
         try:
             return self.also(sympy.Not(condition)).point() is None
         except deadline.OutOfTime:

@@ -63,6 +63,10 @@ class Node:
             pending += current.children[::-1]
         return tuple(found)
 
+    @cached_property
+    def depth(self) -> int:
+        return 1 + max(map(attrgetter("depth"), self.children), default=0)
+
     def contains(self, kind: Any) -> bool:
         """Whether a node of `kind` lies below this one."""
         return any(map(isinstance, self.descendants, repeat(kind)))

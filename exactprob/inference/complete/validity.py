@@ -35,7 +35,11 @@ def row_conditions(engine: Engine, model: Model, family: Family) -> Iterator[Any
                 yield from (condition for condition, _ in requirements(line.law))
             continue
         for cell, chance in line.chances.items():
-            valid = chance.value >= 0 if type(chance) is Number else model.formulas[chance] >= 0
+            valid = (
+                chance.value >= 0
+                if isinstance(chance, Number)
+                else _compared(sympy.Ge, model.formulas[chance])
+            )
             if isinstance(valid, bool | sympy.logic.boolalg.BooleanAtom):
                 if not valid:
                     term = _term(engine, family, case, cell)
@@ -55,7 +59,7 @@ def _total_conditions(
     if model.ring.is_zero(rest) or (not whole and type(rest) is int and rest > 0):
         return
     total = model.ring.quotient([table.denominator - rest], [table.denominator])
-    valid = sympy.Eq(total, 1) if whole else total <= 1
+    valid = sympy.Eq(total, 1) if whole else _compared(sympy.Le, total, 1)
     if valid is sympy.false:
         if len(line.chances) == 1:
             said = f"{_term(engine, family, case, *line.chances)} would be"
@@ -104,10 +108,15 @@ def positive(model: Model, chance: sympy.Expr) -> list[Any]:
     for factor in sympy.Mul.make_args(chance):
         base, power = factor.as_base_exp()
         if power.is_Integer and base.free_symbols and base in model.never_negative:
-            conditions.append(base > 0)
+            conditions.append(_compared(sympy.Gt, base))
         else:
             rest.append(factor)
-    return [c for c in (*conditions, sympy.Mul(*rest) > 0) if c is not sympy.true]
+    return [c for c in (*conditions, _compared(sympy.Gt, sympy.Mul(*rest))) if c is not sympy.true]
+
+
+def _compared(relation: Any, value: sympy.Expr, edge: int = 0) -> Any:
+    """SymPy takes long to find that it cannot tell the sign of a formula in plain symbols."""
+    return relation(value, edge, evaluate=not value.free_symbols)
 
 
 def event_of(engine: Engine, names: Iterable[str], cell: Cell) -> Proposition:
