@@ -10,7 +10,7 @@ from exactprob.model.events import Event
 from exactprob.model.expressions import Parameter, Subscripted, Value, Variable
 from exactprob.model.names import canonical
 from exactprob.model.node import Node, Proposition, node_class
-from exactprob.model.sequences import Sequence
+from exactprob.model.sequences import Process, Sequence
 from exactprob.model.terms import Among
 
 Kind = Literal["event", "variable", "parameter", "sequence"]
@@ -103,6 +103,8 @@ def declared_by(node: Node) -> Declarations:
         part = pending.pop()
         kind = _KIND_OF_NODE.get(type(part))
         new = Declaration(vars(part)["name"], kind) if kind else part
+        if isinstance(part, Process):
+            new = Declaration(part.sequence.name, "sequence", definition=part)
         if isinstance(new, Declaration):
             found[new.name] = found[new.name].joined(new) if new.name in found else new
         pending.extend([part.index] if type(part) is Subscripted else reversed(part.children))
