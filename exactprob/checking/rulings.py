@@ -159,6 +159,10 @@ class Grader:
             if ends and ends[0] - slack <= second <= ends[1] + slack:
                 unknown = ", but its numbers may be rounded, and their exact values are not known."
                 return Ruling("undecided", ("The left side is ", *worth(judge, left), unknown))
+        worked = second is not None and not isinstance(right, ex.Number)
+        if first is None and worked and self._is_just_outside(left, right, second):
+            near = "The right side is just beyond what the facts allow, but it may be rounded."
+            return Ruling("undecided", (near,))
         if sign != "≈" or not _is_formula(right):
             return None
         if first is None or second is None:
@@ -167,6 +171,16 @@ class Grader:
             return None
         sides = ("the left side is ", *worth(judge, left), " and the right ", *worth(judge, right))
         return Ruling("undecided", ("This is an approximation, not a rounding: ", *sides, "."))
+
+    def _is_just_outside(self, left: Expr, right: Expr, value: Any) -> bool:
+        """Whether rounded inputs could explain a value outside the bounds on `left`."""
+        loose = [at for at, number in enumerate(numbers_in(right)) if may_be_loose(number)]
+        bounds = loose and getattr(self.judge.left_open(left), "bounds", None)
+        if not bounds or not (bounds.low.is_number and bounds.high.is_number):
+            return False
+        low, high = spread(self.judge, right, loose) or (value, value)
+        inside = bounds.low <= value <= bounds.high
+        return bool(not inside and bounds.low <= high and low <= bounds.high)
 
     def _inequality(self, decision: Decision) -> Ruling:
         reason = " ".join(decision.reason.split())
