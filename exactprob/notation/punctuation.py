@@ -26,8 +26,17 @@ _WITH_KEYWORDS = frozenset({*CONSTRUCTORS, "Variable", "cases"})
 def tidy(tokens: list[Syntax], source: Source) -> list[Syntax]:
     """Drop braces that only wrap a sign or a function, and the tildes that are spaces."""
     done: list[Syntax] = []
-    spaces = False
+    opened: list[int] = []
+    spaces, closed = False, 0
     for index, token in enumerate(tokens):
+        if token.type == "OPEN":
+            opened.append(index)
+        elif token.type == "CLOSE" and opened:
+            closed = opened.pop()
+        elif token.text == "!=" and source.text[token.start : token.end] == "!=" and not token.gap:
+            called = at(tokens, closed - 1).type in ("WORD", "UPRIGHT", "FUNCTION")
+            done += _exclaimed(at(tokens, index - 1), token, bool(opened), called, source)
+            continue
         if token.text == "}" and len(done) > 1 and done[-2].text == "{":
             inner, before = done[-1], at(done, len(done) - 3)
             applied = inner.text in ("P", "E", "Pr", "Var") and at(tokens, index + 1).type == "OPEN"
@@ -40,6 +49,21 @@ def tidy(tokens: list[Syntax], source: Source) -> list[Syntax]:
             spaces = spaces or token.type == "GAP"
         done.append(token)
     return done
+
+
+def _exclaimed(
+    before: Syntax, token: Syntax, inside: bool, called: bool, source: Source
+) -> list[Syntax]:
+    """5!=120 has a factorial, and P(A)!=0.4 and P(X!=2) have none."""
+    if before.text in ("n", "k", "m") and not inside and "\\" not in source.text:
+        both = Syntax("ERROR", "", before.start, token.end)
+        both.text = source.ambiguous(both, f"{before.text}! =", f"{before.text} != ").message
+        return [both]
+    number = before.type == "NUMBER" or before.text in ("n", "k", "m")
+    bracket = before.text == ")" and not called
+    if not inside and (number or bracket):
+        return [token.become("POSTFIX", "!"), token.become("RELATION", "=")]
+    return [token]
 
 
 def _tilde(before: Syntax, tokens: list[Syntax], i: int, spaces: bool, source: Source) -> Syntax:

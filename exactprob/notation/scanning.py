@@ -37,8 +37,7 @@ _PIECES = rf"""
   | (?P<QUOTED>"[^"\n]*"|“[^“”\n]*”|``[^`\n]*?''|(?<![\w)\]}}'+-])['‘][^'‘’\n]+['’](?!\w))
   | (?P<NAME>`[^`\n]+`)
   | (?P<raised>[{_RAISED}]+) | (?P<lowered>[{_LOWERED}]+)
-  | (?P<SIGN>\\(?:@?[A-Za-z]+|[\s\S])|(?<![0-9)])!=|!(?==)
-        |{"|".join(map(re.escape, _LONG_SIGNS))}|.)
+  | (?P<SIGN>\\(?:@?[A-Za-z]+|[\s\S])|{"|".join(map(re.escape, _LONG_SIGNS))}|.)
   | $)
 """
 

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node
+from exactprob.model.node import Expr, Node, walk
 from exactprob.model.scope import did_you_mean
 from exactprob.model.sequences import Element, Summary
 from exactprob.model.statements import Table
@@ -41,6 +41,15 @@ def labels_of(context: Context, variable: Expr | None) -> list[str] | None:
     return words + [label for _, label in known.labels]
 
 
+def _words_drawn(context: Context, variable: Expr | None) -> list[str]:
+    """The labels in the definition of the sequence that this is an element of."""
+    known = (
+        context.scope.names.get(variable.sequence.name) if isinstance(variable, Element) else None
+    )
+    parts = walk(known.definition) if known and known.definition else ()
+    return [part.text for part in parts if isinstance(part, ex.Label)]
+
+
 def value_for(context: Context, syntax: Syntax, variable: Expr | None) -> Expr:
     """What is compared with `variable`: a word that names nothing is one of its values."""
     if isinstance(variable, ex.Tuple) and syntax.type == "group":
@@ -53,7 +62,7 @@ def value_for(context: Context, syntax: Syntax, variable: Expr | None) -> Expr:
     word, labels = word_of(syntax), labels_of(context, variable)
     if word is None or word in context.bound:
         return arithmetic.value(context, syntax)
-    if labels and word in labels:
+    if word in (labels or _words_drawn(context, variable)):
         return ex.Label(word)
     quoted = syntax.type == "QUOTED"
     if not quoted and _is_arithmetic(context, syntax, word):

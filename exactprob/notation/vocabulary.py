@@ -42,6 +42,7 @@ _LAWS = _spellings(dict.fromkeys(FAMILIES, "") | {
 })  # fmt: skip
 _LOWERED_LAWS = {word.lower(): name for word, name in _LAWS.items() if len(word) > 1}
 
+KEYWORDS = frozenset(word for law in FAMILIES.values() for form in law.forms for word in form)
 SETS = frozenset({"Integers", "Reals", "Naturals", "integers", "reals"})
 CONSTANTS = {"e": "e", "pi": "pi", "oo": "oo", "inf": "oo", "infinity": "oo"}
 TRUTHS = {"true": True, "True": True, "false": False, "False": False}

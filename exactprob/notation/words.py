@@ -276,6 +276,8 @@ class Words:
             return None
         if word in self._known or word in vocabulary.CONSTANTS or vocabulary.is_function(word):
             return None
+        if word in vocabulary.KEYWORDS and after.text == "=":
+            return None
         if re.fullmatch("[a-z][A-Z]", word) or self._is_monomial(word, after):
             return list(word)
         for last in ("e",) if after.type == "POWER" else vocabulary.TRAILING:

@@ -40,7 +40,7 @@ TERMS = {
     "P(not A)": ["P(!A)", r"P(\sim A)", r"P(A^\prime)", r"\mathcal{P}(A^{\complement})"],
     "0.3 * 0.5": ["0.3x0.5", "0.3 x 0.5", "(0.3)(0.5)"],
     "P(X <= 2)": ["F_X(2)", "cdf(X, 2)", "P(X ≤ 2)"],
-    'P(Colour = "red")': ["P(Colour = red)", r"P(\text{Colour} = \text{red})", "P(Colour == 'red')"],
+    'P(Colour = "red")': ["P(Colour = red)", r"P(\text{Colour} = \text{red})", "P(Colour='red')"],
     "P(`owns bike` | `T+`)": ["P(owns bike | T+)", r"P(\text{owns bike} \mid T^+)"],
     "E[X * Y]": ["E[XY]", r"\mathbb E XY", r"\mathrm{E}(X \cdot Y)"],
     "E[X^2] - E[X]^2": ["EX^2 - (EX)^2", "E[X²] − E(X)²", "E[X**2] - E[X]**2"],
@@ -67,13 +67,18 @@ STATEMENTS = {
     "0.175 <= P(A) <= 0.185": ["P(A) = 0.18 ± 0.005", r"P(A) = 18\% \pm 0.5\%"],
     "P(A) = 0.3": ["P(A) ≈ .30.", "$P(A) = 30\\%$ % from the survey", "P(A)\u00a0=\u200b0.3"],
     "independent(A, B | C)": [r"A \perp\!\!\!\perp B \mid C", "independent(A, B, given=C)"],
+    "P(X != 2) != 0.4": ["P(X!=2)!=0.4", r"P(X \ne 2) \not= 0.4"],
+    "(n - 1)! = 5! = p": ["(n-1)!=5!=p"],
+    "(Z, W) ~ BivariateNormal(means=(0, 0), sds=(s, 1), correlation=0)": [
+        "Z, W ~ BivariateNormal(means=(0, 0), sds=(s, 1), correlation=0)"
+    ],
     "disjoint(A, B)": [r"A \cap B = \emptyset"],
     "independent(Z_1, Z_2, Z_3)": ["independent(Z_1, ..., Z_3)"],
     "not A or B": ["A implies B", r"A \subseteq B"],
     "Z ~ Normal(64, variance=8^2)": [r"Z \sim \mathcal{N}(64, 8^2)"],
     "Z | A ~ Binomial(1000, p)": ["Z ~ Bin(1,000, p) given A", "Z.follows(Binomial(1000, p) | A)"],
     "Z ~ Density(c * x, 0 < x < 2)": ["Z ~ Density(cx for 0 < x < 2)"],
-    "Z in {0, 1, 2, 3}": ["Z ∈ {0,1,2,3}", r"Z \in \{0, \dots, 3\}", "Z := Variable(values=[0, 1, 2, 3])"],
+    "Z in {0, 1, 2, 3}": ["Z ∈ {0,1,2,3}", r"Z \in \{0, \dots, 3\}", "Z := Variable([0, 1, 2, 3])"],
     "U, V in {0, 1}": ["indicators(U, V)", "U in {0, 1}; V in {0, 1}"],
     "Z := cases(0 if A, 1 if not A)": [
         r"Z := \begin{cases} 0, & \text{if $A$} \\ 1 & \text{otherwise.} \end{cases}"
@@ -109,7 +114,8 @@ def test_the_nodes_of_a_fact():
 @pytest.mark.parametrize(
     ("facts", "kinds"),
     [
-        (["P(E | e) = P(X = k) + E[a Y]"], {"E": "e", "e": "e", "X": "v", "k": "p", "a": "p", "Y": "v"}),
+        (["P(E | e) = P(X = k)"], {"E": "e", "e": "e", "X": "v", "k": "p"}),
+        (["E[aY] = 1"], {"a": "p", "Y": "v"}),
         (["P(x > 1) = e^(-pi)"], {"x": "v"}),
         (["P(Weather = sunny) = p"], {"Weather": "v", "p": "p"}),
         (["independent(X, A)", "P(A) = 1", "X ~ Die(6)"], {"X": "v", "A": "e"}),
@@ -120,6 +126,12 @@ def test_the_nodes_of_a_fact():
 )  # fmt: skip
 def test_a_new_name_is_known_by_its_use(facts, kinds):
     assert {name: d.kind[0] for name, d in knowing(*facts).scope.names.items()} == kinds
+
+
+def test_a_letter_that_is_drawn_is_a_label():
+    read = knowing("S := draws({r: 1, g: 1}, 1)").event
+    assert read("S_1 = r").right == ex.Label("r")
+    assert read("S_1 = k").right == ex.Parameter("k")
 
 
 def test_a_claim_declares_nothing():
@@ -141,6 +153,7 @@ def test_a_claim_declares_nothing():
         ("P(A,~B)", "not B", "a space and B"),
         (r"\int_0^12x\,dx", "{12}", "{1} and then 2"),
         ("C^5_2", "C(2, 5)", "C(5, 2)"),
+        ("n!=6", "n! =", "n !="),
         ("5!!", "a double factorial", "(n!)!"),
     ],
 )
@@ -201,7 +214,7 @@ def test_macros_of_every_kind():
         ("(a) P(A) = 0.3\nb) P(B) = 0.2", ["P(A) = 0.3", "P(B) = 0.2"]),
         ("$$P(A, B) = P(A)\nP(B)$$", ["P(A, B) = P(A) P(B)"]),
         ("Answer: 0.15", ["0.15"]),
-        (r"E[X] = 5 \text{ minutes} \implies p = 1/5 \quad \text{if } q = 0", ["E[X] = 5", "p = 1/5"]),
+        (r"E[X] = 5 \text{ h} \implies p = 1/5 \quad \text{if } q = 0", ["E[X] = 5", "p = 1/5"]),
         (
             r"\begin{align} p &\overset{!}{=} 1 + \\[2pt] &\quad + q && \text{given} \\"
             r" -q &= \underbrace{2}_{= n} \tag{3} \end{align}",
