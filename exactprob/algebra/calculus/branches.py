@@ -36,6 +36,8 @@ def is_true(condition: Any, known: Known, watched: Collection[Any] = ()) -> bool
     if condition in (sympy.true, sympy.false):
         return bool(condition)
     if (constraint := constraint_of(condition)) is not None:
+        if (each := _for_each_option(constraint)) is not None:
+            return is_true(each, known, watched)
         constraint = Constraint(resolved(constraint.expr, known, watched), constraint.signs)
         found = by_floor(constraint, known, watched) if watched else None
         return known.holds(*constraint) if found is None else found
@@ -50,6 +52,21 @@ def is_true(condition: Any, known: Known, watched: Collection[Any] = ()) -> bool
         test, then, otherwise = condition.args
         return is_true(then if is_true(test, known, watched) else otherwise, known, watched)
     raise Undecided(f"No method here works with the condition {condition}.")
+
+
+def _for_each_option(constraint: Constraint) -> Any:
+    """max(x, y) < c as x < c and y < c, which needs no comparison of x with y."""
+    for term in sympy.Add.make_args(constraint.expr):
+        slope, part = term.as_coeff_Mul()
+        if isinstance(part, sympy.Max | sympy.Min):
+            side = int(sympy.sign(slope)) * (1 if isinstance(part, sympy.Max) else -1)
+            gaps = [side * (constraint.expr - term + slope * option) for option in part.args]
+            above, reaches = (
+                sympy.Or(*[test(g, 0) for g in gaps]) for test in (sympy.Gt, sympy.Ge)
+            )
+            where = {side: above, 0: reaches & ~above, -side: ~reaches}
+            return sympy.Or(*[where[sign] for sign in sorted(constraint.signs)])
+    return None
 
 
 def by_floor(constraint: Constraint, known: Known, symbols: Collection[Any]) -> bool | None:

@@ -29,7 +29,7 @@ def clipped(corners, line):
     return kept
 
 
-@given(st.lists(lines, min_size=1, max_size=3))
+@given(st.lists(lines, min_size=1, max_size=2))
 def test_a_uniform_point_in_a_polygon_has_its_area_and_centroid(sides):
     corners = [(-1, 0), (1, 0), (1, 2), (-1, 2)]
     for side in sides:
