@@ -8,6 +8,7 @@ import resource
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from contextlib import redirect_stdout, suppress
 from typing import Any, NamedTuple
 
@@ -17,7 +18,8 @@ import psutil
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 _MEGABYTE = 1 << (20 if sys.platform == "darwin" else 10)
 _MOST_RUNS = 3
-_ENOUGH_SECONDS = 1.0
+_ENOUGH_SECONDS = 0.1
+_IMPORTS = defaultdict(list)
 
 
 class Job:
@@ -55,17 +57,23 @@ def once(job, imports=()):
     return pickle.loads(done.stdout)
 
 
-def fastest(*jobs):
-    """Each job's fastest run. The jobs take turns, so that all meet the same load.
+def _without_imports(job):
+    """A run that loads a module on first use is repeated with that module loaded beforehand."""
+    imports = _IMPORTS[job.name]
+    while True:
+        run = once(job, imports)
+        if not (late := [name for name in run.imported if name not in imports]):
+            return run
+        imports += late
 
-    A first run of each is not counted: it shows which modules the job loads on first use.
-    """
-    imports = [once(job).imported for job in jobs]
+
+def fastest(*jobs):
+    """Each job's fastest run. The jobs take turns, so that all meet the same load."""
     runs = [[] for _ in jobs]
     for _ in range(_MOST_RUNS):
-        for job, modules, own in zip(jobs, imports, runs, strict=True):
+        for job, own in zip(jobs, runs, strict=True):
             if sum(run.seconds for run in own) < _ENOUGH_SECONDS:
-                own.append(once(job, modules))
+                own.append(_without_imports(job))
     return [min(own, key=lambda run: run.seconds) for own in runs]
 
 
@@ -97,7 +105,7 @@ def serve():
             with suppress(ImportError):
                 importlib.import_module(module)
         loaded, memory, children = set(sys.modules), _peak(), children_seconds()
-        gc.collect()
+        gc.freeze()  # Collecting what the imports left is part of their cost.
         start = time.process_time()
         value = call()
         seconds = time.process_time() - start + (children_seconds() - children)

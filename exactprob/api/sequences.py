@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from exactprob.algebra.caching import cached_property
 from exactprob.api.handles import Statement, checked_name, wrap
 from exactprob.api.slices import Slice, argument
 from exactprob.errors import Misuse
@@ -30,7 +31,7 @@ class Sequence(Slice, Statement):
         own = Declaration(name, "sequence", definition=node)
         super().__init__(node, {**declarations, name: own})
 
-    @property
+    @cached_property
     def _slice(self) -> sq.Slice:
         return sq.Slice(self._node.sequence)
 

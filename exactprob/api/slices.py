@@ -5,6 +5,7 @@ from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any
 
+from exactprob.algebra.caching import cached_property
 from exactprob.api.handles import Variable, wrap
 from exactprob.errors import Misuse
 from exactprob.model import expressions as ex
@@ -42,6 +43,7 @@ class Slice(Handle):
     def _slice(self) -> sq.Slice:
         return self._node  # type: ignore[no-any-return]
 
+    @cached_property
     def _ends(self) -> tuple[Expr, Expr | None]:
         part = self._slice
         first, last = _extent(self._declarations, part.sequence)
@@ -66,7 +68,7 @@ class Slice(Handle):
     def _index(self, read: Arguments, key: object) -> Expr:
         index = read.expr(key)
         if isinstance(index, ex.Number):
-            processes.require_index(self._slice.sequence, index, *self._ends())
+            processes.require_index(self._slice.sequence, index, *self._ends)
         return index
 
     def __getattr__(self, name: str) -> "Slice":
@@ -76,7 +78,7 @@ class Slice(Handle):
         return Slice(replace(self._slice, attribute=name), self._declarations)
 
     def _range(self) -> range:
-        low, high = (end and ex.value_of(end) for end in self._ends())
+        low, high = (end and ex.value_of(end) for end in self._ends)
         if not (isinstance(low, int) and isinstance(high, int)):
             name = self._slice.sequence.name
             raise Misuse(

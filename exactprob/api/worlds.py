@@ -20,18 +20,45 @@ from exactprob.model.terms import Conditional, Probability, Term
 
 def extended(world: World, facts: Iterable[Fact]) -> World:
     """`world` with facts that are given together, and whose names are in its scope."""
-    new = [
-        replace(fact, statement=rest)
-        for fact in facts
-        if (rest := _without_declarations(fact.statement)) != ev.ALWAYS
-    ]
+    new = _separate(facts)
     return replace(world, facts=(*world.facts, *[_with_parents(world, f, new) for f in new]))
 
 
-def _without_declarations(statement: Proposition) -> Proposition:
-    parts = list(ev.conjuncts(statement))
-    rest = [part for part in parts if not isinstance(part, Declaration)]
-    return statement if len(rest) == len(parts) else ev.all_of(*rest)
+def _separate(facts: Iterable[Fact]) -> list[Fact]:
+    """One fact for each statement of a line, less the declarations."""
+    found = []
+    for fact in facts:
+        if not isinstance(fact.statement, ev.And | Declaration):
+            found.append(fact)
+            continue
+        runs: list[list[Proposition]] = []
+        for part in ev.conjuncts(fact.statement):
+            if runs and _continues(runs[-1][-1], part):
+                runs[-1].append(part)
+            elif not isinstance(part, Declaration) and part != ev.ALWAYS:
+                runs.append([part])
+        found += [replace(fact, statement=each) for run in runs for each in _unchained(run)]
+    return found
+
+
+def _unchained(run: list[Proposition]) -> list[Proposition]:
+    """P(A) = P(B) = 1/2 gives each term its value."""
+    links = [part for part in run if isinstance(part, ev.Compare) and part.relation == "="]
+    if len(links) == len(run) > 1 and not any(link.is_random for link in links):
+        sides = list(dict.fromkeys(side for link in links for side in (link.left, link.right)))
+        values = [side for side in sides if not side.mentions]
+        if len(values) == 1:
+            return [ev.Compare("=", side, values[0]) for side in sides if side.mentions]
+    return [ev.all_of(*run)]
+
+
+def _continues(before: Proposition, part: Proposition) -> bool:
+    if before.is_random and part.is_random:
+        return True
+    if not (isinstance(before, ev.Compare) and isinstance(part, ev.Compare)):
+        return False
+    shared = {before.left, before.right} & {part.left, part.right}
+    return any(side.mentions or side.parameters for side in shared)
 
 
 def _with_parents(world: World, fact: Fact, along: list[Fact]) -> Fact:
@@ -94,7 +121,7 @@ def replaced(world: World, facts: Iterable[Fact]) -> World:
     """`world` with each new fact in the place of those about the same thing."""
     from exactprob.api import networks
 
-    old, new = networks.replace_entries(world.facts, tuple(facts))
+    old, new = networks.replace_entries(world.facts, tuple(_separate(facts)))
     subjects = [_subject(world.scope, fact) for fact in old]
     changes: dict[Hashable, list[Fact]] = {}
     for fact in new:
@@ -132,7 +159,7 @@ def _term_key(term: Term) -> Hashable:
 
 
 def _nothing_to_replace(world: World, fact: Fact) -> ExactProbError:
-    known = [printing.text(old.statement, world.scope) for old in world.facts]
+    known = [printing.text(old.seen_from(fact.among), world.scope) for old in world.facts]
     shown = printing.text(fact.statement, world.scope)
     hint = did_you_mean(shown, known[:200]).replace("you mean", "you mean to replace")
     return Misuse(

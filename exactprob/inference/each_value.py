@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from exactprob.errors import InvalidVariable, Undefined
+from exactprob.inference.phrasing import phrased
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, map_children, outermost, rewrite, walk
@@ -153,10 +154,10 @@ def _equated(node: Node) -> list[tuple[Expr, Expr]]:
 def _unknown_value(
     engine: Engine, variable: Expr, value: Expr, values: tuple[ex.Value, ...]
 ) -> InvalidVariable:
-    declaration = engine.scope.names.get(getattr(variable, "name", ""))
+    declaration = engine.scope.names.get(getattr(phrased(engine.world, variable), "name", ""))
     words = [v for v in values if isinstance(v, str)]
     words += [label for _, label in declaration.labels] if declaration else []
-    listed = ", ".join(engine.show(ex.literal(v)) for v in values[:12])
+    listed = ", ".join(engine.show(ex.literal(v)) for v in (words or values)[:12])
     return InvalidVariable(
         f"{engine.show(variable)} has no value {engine.show(value)}."
         f"{did_you_mean(str(ex.value_of(value)), words)}\n"

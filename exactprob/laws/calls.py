@@ -34,6 +34,8 @@ def law(name: str, *positional: object, **keywords: object) -> Law:
 
 
 def _node(arguments: Arguments, thing: Any) -> Node:
+    if type(thing) is int:
+        return ex.Number(thing)
     if isinstance(thing, Mapping):
         return st.Table(tuple((arguments.value(k), arguments.expr(p)) for k, p in thing.items()))
     if hasattr(thing, "tolist") and getattr(thing, "shape", None):

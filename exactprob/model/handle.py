@@ -3,6 +3,7 @@
 import numbers as abstract
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, ClassVar
 
 import sympy
@@ -15,6 +16,9 @@ from exactprob.model.node import Expr, Node, Proposition, Unread, walk
 from exactprob.model.scope import Declaration, Declarations, Scope, merged
 from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import Given, conditions
+
+# The same few values are compared with again and again.
+_whole = lru_cache(maxsize=256)(ex.Number)
 
 
 class Handle:
@@ -58,15 +62,17 @@ class Arguments:
         self.declarations: Declarations = {}
 
     def declare(self, declarations: Declarations) -> None:
-        known = self.declarations
-        self.declarations = merged(known, declarations) if known else declarations
+        if (known := self.declarations) is not declarations:
+            self.declarations = merged(known, declarations) if known else declarations
 
     def node(self, thing: object) -> Any:
         """A handle's node, a number, a SymPy formula, or text to be read later."""
         if isinstance(thing, Handle):
             self.declare(thing._declarations)
             return thing._node
-        if type(thing) is int or type(thing) is Fraction:
+        if type(thing) is int:
+            return _whole(thing)
+        if type(thing) is Fraction:
             return ex.Number(numbers.reduced(thing))
         if isinstance(thing, Node):
             return thing
@@ -92,10 +98,10 @@ class Arguments:
 
     def value(self, thing: object) -> Expr:
         """One of a variable's values: text is a label, and True and False are 1 and 0."""
+        if type(thing) is int:
+            return _whole(thing)
         if isinstance(thing, str):
             return ex.Label(str(thing))
-        if type(thing) is int:
-            return ex.Number(thing)
         return ex.Number(int(bool(thing))) if _is_truth(thing) else self.expr(thing)
 
     def proposition(self, thing: object) -> Proposition:

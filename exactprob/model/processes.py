@@ -120,7 +120,9 @@ def stock(draws: sq.Draws) -> Expr:
     """How many items the urn holds."""
     if isinstance(draws.urn, Integers):
         return computed(ex.add(draws.urn.high, ex.negate(draws.urn.low), ex.ONE))
-    return computed(ex.add(*contents(draws).values()))
+    counts = contents(draws).values()
+    numbers = [count.value for count in counts if isinstance(count, ex.Number)]
+    return ex.literal(sum(numbers)) if len(numbers) == len(counts) else computed(ex.add(*counts))
 
 
 def extent(process: sq.Process) -> tuple[Expr, Expr | None]:

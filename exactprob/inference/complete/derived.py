@@ -82,7 +82,7 @@ class Circuit:
 
     def _wanted(self, event: Proposition) -> tuple[str, Any]:
         for name, value in (point(event) or {}).items():
-            if not any(isinstance(each, Expr) for each in (value, *self.ranges[name])):
+            if not any(map(isinstance, (value, *self.ranges[name]), itertools.repeat(Expr))):
                 return name, value
         return self.name(event), 1
 

@@ -122,6 +122,8 @@ def point(event: Proposition) -> dict[str, Value] | None:
     value: Value
     for part in ev.conjuncts(event):
         match part:
+            case ev.Compare("=", ex.Variable(name), ex.Number(value) | ex.Label(value)):
+                pass
             case ev.Event(name):
                 value = 1
             case ev.Not(ev.Event(name)):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -84,9 +85,9 @@ class Setting:
     @cached_property
     def formulas(self) -> list[sympy.Expr]:
         """The weights that are not rational."""
-        weights = [w for rows in self.rows.values() for row in rows.values() for w in row.values()]
-        weights += map(self.faces, self.processes)
-        return list(dict.fromkeys(w for w in weights if isinstance(w, sympy.Expr)))
+        weights = [row.values() for rows in self.rows.values() for row in rows.values()]
+        distinct = dict.fromkeys(itertools.chain(*weights, map(self.faces, self.processes)))
+        return [weight for weight in distinct if isinstance(weight, sympy.Expr)]
 
     @cached_property
     def ring(self) -> Ring:
