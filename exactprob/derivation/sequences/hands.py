@@ -10,8 +10,9 @@ import sympy
 from exactprob.derivation.laws.joint import letter_for
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.reading import Reading, by_element, choose, power, sequence_rule
-from exactprob.derivation.writing import minus, times
+from exactprob.derivation.writing import minus, scaled, times, total
 from exactprob.inference.sequences.coincidences import is_matching
+from exactprob.inference.sequences.extremes import combination_of
 from exactprob.inference.sequences.indices import length, plus, whole
 from exactprob.inference.sequences.statistics import Statistic, at, is_local, leaves
 from exactprob.laws.family import falling
@@ -61,6 +62,25 @@ def so_many_of_each(reading: Reading) -> Iterator[Rewrite]:
         orders = ex.Div(_factorial(size), times(*[_factorial(k) for _, k in kinds]))
         chances = [power(reading.number(chance), k) for chance, k in kinds]
         yield Rewrite(times(orders, *chances), rule="counting the orders")
+
+
+@sequence_rule("counting equally likely hands", on=Probability)
+def all_within(reading: Reading) -> Iterator[Rewrite]:
+    """The largest is at most k just when the whole hand comes from the items up to k."""
+    found = set(leaves(reading.form))
+    if (
+        len(found) != 1
+        or not reading.is_urn
+        or getattr(extreme := found.pop(), "method", "") not in ("max", "min")
+    ):
+        return
+    combination = combination_of(reading.form) if is_local(extreme) else None
+    size, terms = length(extreme.low, extreme.high), []
+    for events, scale in sorted((combination or {}).items(), key=lambda item: -item[1]):
+        share: Any = reading.chance(ev.all_of(*events)) if events else 1
+        terms.append(scaled(ex.Number(scale), choose(reading.number(share * reading.items), size)))
+    if terms and not size.mentions:
+        yield Rewrite(ex.Div(total(terms), choose(reading.number(reading.items), size)))
 
 
 def _alike(reading: Reading, statistic: Statistic) -> tuple[Expr, Expr] | None:
@@ -142,6 +162,8 @@ def all_different(reading: Reading) -> Iterator[Rewrite]:
         yield Rewrite(
             times(*[ex.divide(n, plus(items, -k * reading.is_urn)) for k, n in enumerate(left)])
         )
+    elif not reading.is_urn and (size.parameters or values.parameters):
+        yield Rewrite(ex.Div(times(choose(values, size), _factorial(size)), ex.Pow(values, size)))
     elif not reading.is_urn:
         k = letter_for("k", reading.known)
         yield Rewrite(ex.Product(k, ex.ZERO, plus(size, -1), ex.Div(minus(values, k), values)))

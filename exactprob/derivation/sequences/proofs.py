@@ -15,6 +15,7 @@ _BY_INFERENCE = (
     "a round without success starts the game afresh",
     "a transient state",
     "adding the tail probabilities",
+    "adding the outcomes",
     "an indicator for each value",
     "balance",
     "cases for the first draw",
@@ -39,12 +40,14 @@ _BY_INFERENCE = (
     "symmetry of the draws",
     "the chain's start",
     "the correction for a finite urn",
+    "the gaps are alike",
     "the law of one trial",
     "the limit is the stationary law",
     "the mean is the sum over the size",
     "the opposite event",
     "the shares add up to 1",
     "variances of independent terms add",
+    "Wald's identity",
     "what is left in the urn",
 )
 

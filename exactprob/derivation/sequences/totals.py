@@ -8,6 +8,7 @@ from exactprob.derivation.sequences.reading import Reading, sequence_rule
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import minus, plus, scaled, squared, times, total
 from exactprob.inference.sequences import indices
+from exactprob.inference.sequences.causal import is_stopping
 from exactprob.inference.sequences.coincidences import is_matching
 from exactprob.inference.sequences.elements import moved
 from exactprob.inference.sequences.statistics import Statistic, at, is_local, is_steady, leaves
@@ -141,3 +142,32 @@ def of_distinct_values(reading: Reading) -> Iterator[Rewrite]:
             missed = ex.Pow(minus(ex.ONE, ex.divide(ex.ONE, values)), size)
             if distinct.high != ex.INFINITY and not size.mentions:
                 yield Rewrite(scaled(values, minus(ex.ONE, missed)))
+
+
+@sequence_rule("Wald's identity", on=Moment)
+def of_a_stopped_sum(reading: Reading) -> Iterator[Rewrite]:
+    """Whether a trial is made depends only on those before it, so E[S_T] = E[T] E[X_1]."""
+    match reading.term.kind, reading.form:
+        case "E", Statistic(
+            method="sum", low=ex.ONE, high=Statistic(method="first") as stop
+        ) as found:
+            if (
+                isinstance(reading.subject, sq.Summary)
+                and reading.is_trials
+                and is_local(found)
+                and is_stopping(stop)
+            ):
+                wait = reading.moment("E", reading.subject.of.high or stop)
+                yield Rewrite(times(wait, _mean(reading, at(found, ex.ONE))))
+
+
+@sequence_rule("the gaps are alike", on=Moment)
+def of_the_first_position(reading: Reading) -> Iterator[Rewrite]:
+    """K special items cut the other N - K into K + 1 gaps with the same mean length."""
+    match reading.term.kind, reading.form:
+        case "E", Statistic(method="first", low=ex.ONE, body=ex.Indicator(event)) as first:
+            if reading.is_urn and is_local(first) and first.high == reading.number(reading.items):
+                special = reading.number((reading.chance(event) * reading.items).factor())
+                yield Rewrite(
+                    plus(ex.ONE, ex.Div(minus(first.high, special), plus(special, ex.ONE)))
+                )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 from exactprob.derivation.laws.routes import under_law
@@ -10,6 +11,7 @@ from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.reading import Reading, by_element, power, sequence_rule
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import minus, scaled, times, total
+from exactprob.inference.finite.cells import takes
 from exactprob.inference.sequences import Sequences, named
 from exactprob.inference.sequences.causal import only_element
 from exactprob.inference.sequences.elements import moved
@@ -96,6 +98,33 @@ def each_in_turn(reading: Reading) -> Iterator[Rewrite]:
                 ev.all_of(events[0], side, events[1]) for side in (alike, ev.complement(alike))
             ]
             yield Rewrite(total(map(reading.probability, cases)), rule="cases for the first draw")
+
+
+@sequence_rule("adding the outcomes", on=Probability)
+def each_outcome(reading: Reading) -> Iterator[Rewrite]:
+    """An event that ties a few elements together is the outcomes in which it happens."""
+    elements = tuple(dict.fromkeys(leaves(reading.form)))
+    rows = reading.setting.rows.get(reading.name)
+    if (
+        by_element(ev.conjuncts(reading.subject))
+        or not (reading.is_single and rows)
+        or reading.subject.parameters
+    ):
+        return
+    values = list(dict.fromkeys(value for row in rows.values() for value in row))
+    if len(values) ** len(elements) > 4 * MOST_CASES or any(
+        not isinstance(e, sq.Element) or e.attribute for e in elements
+    ):
+        return
+    happens = evaluator(reading.subject)
+    outcomes = [
+        dict(zip(elements, each, strict=True)) for each in product(values, repeat=len(elements))
+    ]
+    events = [
+        ev.all_of(*[takes(e, v) for e, v in each.items()]) for each in outcomes if happens(each)
+    ]
+    if 0 < len(events) <= MOST_CASES // 2:
+        yield Rewrite(total(map(reading.probability, events)))
 
 
 def _overlap(reading: Reading, drawn: Proposition, wanted: Proposition) -> int | None:

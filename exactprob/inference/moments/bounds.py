@@ -148,7 +148,7 @@ def _beyond(
     holds = system.region.implies
     if system.free(high) or (low is not None and system.free(low)):
         return None
-    if support != Support():
+    if support != Support() and not _has_room(system, mean, variance, support, low, high):
         known_mean_only = system.free(variance) and not system.free(mean)
         inside = low is None and holds(high > support.low) and holds(high < support.high)
         if not (known_mean_only and inside and holds(mean > support.low)):
@@ -173,3 +173,14 @@ def _beyond(
     if sympy.factor(mean - low - t) != 0 or not holds(t > 0):
         return None
     return ZERO, variance / t**2 if holds(variance <= t**2) else sympy.Min(1, variance / t**2)
+
+
+def _has_room(
+    system: System, mean: Any, variance: Any, support: Support, low: Any, high: Any
+) -> bool:
+    """Whether the laws that reach Cantelli's or Chebyshev's bound lie inside the support."""
+    edges = [high] if low is None else [low, high]
+    if system.free(mean + variance) or any(system.region.allows(sympy.Eq(e, mean)) for e in edges):
+        return False
+    points = [x for edge in edges for x in (edge, mean - variance / (edge - mean))]
+    return all(system.region.implies((x > support.low) & (x < support.high)) for x in points)

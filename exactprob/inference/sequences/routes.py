@@ -18,6 +18,7 @@ from exactprob.inference.results import Answer, Conditions, Decision, Extent, Pr
 from exactprob.inference.sequences import finite, mixing, sums, validity
 from exactprob.inference.sequences.elements import OneElement
 from exactprob.inference.sequences.facts import Facts
+from exactprob.inference.sequences.gathering import gathered
 from exactprob.inference.sequences.longrun import METHOD as BALANCE
 from exactprob.inference.sequences.longrun import LongRun, as_limiting
 from exactprob.inference.sequences.mixing import Mixture
@@ -52,7 +53,7 @@ class Routes:
     def _read(self, node: Node) -> Any:
         self.facts.lineage(self.facts.sequences(node))
         validity.require_known_words(self.facts, node)
-        return self.facts.started(node)
+        return self.facts.started(gathered(node))
 
     def stand_ins(self, node: Node) -> StandIns | None:
         """Ordinary variables in the place of what `node` asks of the sequences."""

@@ -35,7 +35,8 @@ METHOD = "linearity of expectation"
 
 
 def mean(setting: Setting, value: Expr, condition: Proposition) -> sympy.Expr | None:
-    if condition != ev.ALWAYS or not any(isinstance(leaf, Statistic) for leaf in leaves(value)):
+    parts = set(leaves(value)) if condition == ev.ALWAYS else set()
+    if len(parts) < 3 and not any(isinstance(leaf, Statistic) for leaf in parts):
         return None
     element = OneElement(setting)
     found = formula(element, value)

@@ -3,13 +3,14 @@
 import itertools
 import math
 from fractions import Fraction
+from functools import reduce
 
 import pytest
 import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exactprob import Population, Undefined, Variable, draws, iid, independent, minimum
+from exactprob import P, Population, Undefined, Variable, at_least, draws, iid, independent, minimum
 from exactprob.laws import Categorical, Die
 from tests.inference.sequences.paths import (
     VARIABLES,
@@ -157,3 +158,22 @@ def test_a_thousand_dice():
     dice = iid("X", Die(6), 1000)
     ways = sum((-1) ** k * math.comb(1000, k) * math.comb(3499 - 6 * k, 999) for k in range(417))
     assert Population(dice).P(dice.sum() == 3500) == sympy.Rational(ways, 6**1000)
+
+
+@given(trials(), st.lists(st.integers(1, 3), max_size=2))
+def test_summaries_written_out_element_by_element(model, again):
+    X, population = model.sequence, Population(model.sequence)
+    indices = [*range(1, model.last + 1), *again]
+    terms = [X[i] for i in indices]
+    assert population.P(sum(terms) > 4) == model.mean(lambda p: sum(p[i] for i in indices) > 4)
+    assert population.E(minimum(*terms)) == model.mean(lambda p: min(p.values()))
+    two = at_least(2, *[x == 1 for x in terms])
+    assert population.P(two) == model.mean(lambda p: sum(p[i] == 1 for i in indices) >= 2)
+
+
+def test_many_elements_written_out():
+    X = iid("X", Die(6), 40)
+    smoothed = reduce(lambda before, x: before / 2 + x, X)
+    assert Population(X).E(smoothed) == 7 - sympy.Rational(7, 2**40)
+    assert Population(X).P(sum(X) == 41) == sympy.Rational(40, 6**40)
+    assert Population(X).decide(sum(P(x == 1) for x in X[:6]) == 1)
