@@ -183,6 +183,11 @@ class Asking:
         answer = self._engine.answer(node, self._among)
         if isinstance(node, Parameter) and answer.value == sympy.Symbol(node.name):
             show, region = self._engine.show, self._engine.parameters
+            if (region.point() or {}).get(answer.value, answer.value).has(sympy.CRootOf):
+                raise Undecided(
+                    f"{show(node)} is a root of a polynomial of degree 3 or more, with no short "
+                    "formula.\nUse decide to compare it with numbers."
+                )
             own = [show(c) for c in region.conditions if answer.value in c.free_symbols]
             known = f"They require only {', '.join(own)}." if own else "They say nothing of it."
             raise Undetermined(

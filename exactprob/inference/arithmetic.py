@@ -33,6 +33,8 @@ def solve(engine: Engine, expr: Expr) -> Answer:
 
 
 def _of_term(engine: Engine, term: Term) -> Answer:
+    if term.condition == ev.NEVER:
+        raise Undefined(f"{engine.show(term)} is undefined: its condition is impossible.")
     needs: list[Any] = []
     if term.contains(Term):
         term = map_children(term, lambda child: _with_inner_values(engine, child, needs))

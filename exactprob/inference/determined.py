@@ -1,11 +1,15 @@
 """Decides a claim whose terms all have values."""
 
+from contextlib import suppress
 from typing import Any
 
 import sympy
 
+from exactprob.algebra import deadline
 from exactprob.algebra.polynomials import tidy
-from exactprob.errors import Undefined, Undetermined
+from exactprob.algebra.semialgebraic.describing import simplest
+from exactprob.errors import Undecided, Undefined, Undetermined
+from exactprob.inference.finite.cells import takes
 from exactprob.inference.method import Method
 from exactprob.inference.parameters import Parameters, Point
 from exactprob.inference.results import Decision, Witness
@@ -17,11 +21,13 @@ from exactprob.model.symbolic import RELATIONS, from_sympy, to_sympy
 from exactprob.model.terms import Term, probability
 
 _MOST_QUOTED = 4
+_SHORTENING_STEPS = 2_000
 
 
 class Determined(Method):
     def decide(self, claim: Proposition) -> Decision | None:
-        claim = _as_products(claim)
+        if isinstance(claim, Independent):
+            return self._of_independence(claim)
         if claim.is_random or any(isinstance(part, Structure | ForAll) for part in walk(claim)):
             return None
         needs: list[Any] = []
@@ -33,6 +39,29 @@ class Determined(Method):
         if needs and region.point() is None:
             raise Undefined(f"The parts of {self.engine.show(claim)} are never defined together.")
         return self._over(region, condition, self._values(claim), tuple(dict.fromkeys(needs)))
+
+    def _of_independence(self, claim: Independent) -> Decision | None:
+        """By the equation that a reader would check first, if that settles it."""
+        if len(claim.blocks) != 2 or claim.given_variables:
+            return None
+        sides = [self._cases(block) for block in claim.blocks]
+        if not all(sides):
+            return None
+        a, b = (cases[-1] for cases in sides)
+        both, *each = (probability(event, *claim.given) for event in (ev.all_of(a, b), a, b))
+        found = self.decide(ev.Compare("=", both, ex.Mul(tuple(each))))
+        is_enough = all(len(cases) <= 2 for cases in sides)
+        return found if found and (is_enough or found.status == "never") else None
+
+    def _cases(self, block: Node) -> list[Proposition]:
+        if isinstance(block, Proposition):
+            return [block]
+        if isinstance(block, ex.Variable):
+            return [takes(block, value) for value in self.engine.values(block.name) or ()]
+        if isinstance(block, ex.Cases) and all(type(v) is ex.Number for v, _ in block.branches):
+            values = dict.fromkeys(value for value, _ in block.branches)
+            return [ev.any_of(*[when for v, when in block.branches if v == at]) for at in values]
+        return []
 
     def _leaf(self, node: Node, needs: list[Any]) -> Any:
         if not isinstance(node, ev.Compare):
@@ -67,6 +96,7 @@ class Determined(Method):
         counterexample = region.also(sympy.Not(condition)).point()
         witnesses = _witness(example), _witness(counterexample)
         if example is not None and counterexample is not None:
+            condition = _shortened(condition, region)
             reason = f"{values} So it holds just when {self.engine.show(condition)}.".strip()
             return Decision("sometimes", reason, (condition, *needs), *witnesses)
         share = "no" if example is None else "all"
@@ -83,13 +113,13 @@ class Determined(Method):
         return f"{' and '.join(known)}." if known else ""
 
 
-def _as_products(claim: Proposition) -> Proposition:
-    """The independence of two events, as the equation that a reader would check."""
-    match claim:
-        case Independent((Proposition() as a, Proposition() as b), given=()):
-            product = ex.Mul((probability(a), probability(b)))
-            return ev.Compare("=", probability(ev.all_of(a, b)), product)
-    return claim
+def _shortened(condition: Any, region: Parameters) -> Any:
+    """Without the factors whose signs are known: p > 1/10, not (10p - 1)/(8p + 1) > 0."""
+    sides = [side for relation in condition.atoms(sympy.Rel) for side in relation.args]
+    if all(side.is_rational_function() for side in sides):
+        with suppress(Undecided), deadline.effort(_SHORTENING_STEPS):
+            return simplest(condition, region.conditions)
+    return condition
 
 
 def _is_arithmetic(part: sympy.Expr) -> bool:

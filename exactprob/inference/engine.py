@@ -11,8 +11,8 @@ import sympy
 from exactprob import printing
 from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
-from exactprob.errors import Undecided, Undetermined
-from exactprob.inference import arithmetic, consistency, each_value, methods, validity
+from exactprob.errors import Undecided, Undefined, Undetermined
+from exactprob.inference import arithmetic, consistency, each_value, methods, phrasing, validity
 from exactprob.inference.finite import ranges
 from exactprob.inference.lowering import Lowering
 from exactprob.inference.method import Joint, Method
@@ -66,7 +66,12 @@ class Engine:
         return self.world.scope
 
     def show(self, thing: Any) -> str:
-        """A node or a SymPy value, in the caller's syntax."""
+        """A node or a SymPy value, in the caller's syntax and the words of the question."""
+        if isinstance(thing, Node):
+            thing = phrasing.phrased(self.world, thing)
+        return self._printed(thing)
+
+    def _printed(self, thing: Any) -> str:
         printer = printing.python if self.world.syntax == "python" else printing.text
         return printer(thing, self.scope)
 
@@ -193,7 +198,7 @@ class Engine:
             return decision
 
         try:
-            return self._once(claim, work)
+            return self._once((claim, phrasing.population()), work)
         except deadline.OutOfTime:
             raise
         except Undecided as error:
@@ -234,10 +239,8 @@ class Engine:
         return lowered
 
     def answer(self, expr: Expr, among: Among = EVERYONE) -> Answer:
-        with deadline.limited():
-            lowered = self.lower(expr, among)
-            with self._as_written(lowered, expr):
-                return self._explaining(lowered)
+        with self._asked(expr, among) as lowered:
+            return self._explaining(lowered)
 
     def _explaining(self, expr: Expr) -> Answer:
         """As `solve`, but an undetermined answer comes with its bounds and missing facts."""
@@ -247,20 +250,16 @@ class Engine:
             raise self.first(lambda method: method.explained(expr)) or error from None
 
     def extent(self, expr: Expr, among: Among = EVERYONE) -> Extent:
-        with deadline.limited():
-            lowered = self.lower(expr, among)
-            with self._as_written(lowered, expr):
-                return self.bounds(lowered)
+        with self._asked(expr, among) as lowered:
+            return self.bounds(lowered)
 
     def decision(self, claim: Proposition, among: Among = EVERYONE) -> Decision:
         try:
-            with deadline.limited():
-                if not claim.is_random or each_value.has_each(claim):
-                    return self.decide(self.lower(claim, among))
-                found = self.decision(ev.Compare("=", probability(claim), ex.ONE), among)
-                return replace(
-                    found, reason=f"To claim an event is to call it certain. {found.reason}"
-                )
+            if not claim.is_random or each_value.has_each(claim):
+                with self._asked(claim, among) as lowered:
+                    return self.decide(lowered)
+            found = self.decision(ev.Compare("=", probability(claim), ex.ONE), among)
+            return replace(found, reason=f"To claim an event is to call it certain. {found.reason}")
         except deadline.OutOfTime as error:
             return Decision("undecided", error.message)
 
@@ -268,16 +267,21 @@ class Engine:
         self, variables: tuple[Expr, ...], given: Proposition = ev.ALWAYS, among: Among = EVERYONE
     ) -> dict[tuple[ex.Value, ...], sympy.Expr]:
         """The probability of each combination of values; zeros may be left out."""
-        with deadline.limited():
-            event = ev.Compare("=", ex.Tuple(variables), ex.Tuple(variables))
-            term = self.lower(probability(event, given), among)
+        event = ev.Compare("=", ex.Tuple(variables), ex.Tuple(variables))
+        with self._asked(probability(event, given), among) as term:
             return dict(self.joint(term.event.left.items, term.condition))
 
     @contextmanager
-    def _as_written(self, lowered: Node, written: Node) -> Iterator[None]:
-        try:
-            yield
-        except (Undetermined, Undecided) as error:
-            if lowered != written:
-                error.message = error.message.replace(self.show(lowered), self.show(written), 1)
-            raise
+    def _asked(self, written: Node, among: Among) -> Iterator[Any]:
+        """Starts the clock and lowers a question; errors quote it as it was written."""
+        with deadline.limited():
+            lowered = self.lower(written, among)
+            try:
+                with phrasing.asking(written, among):
+                    yield lowered
+            except (Undetermined, Undecided, Undefined) as error:
+                if lowered != written:
+                    with phrasing.asking(written, among):
+                        shown = self.show(lowered)
+                    error.message = error.message.replace(shown, self._printed(written), 1)
+                raise

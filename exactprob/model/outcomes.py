@@ -165,5 +165,9 @@ def compare(relation: ev.Relation, left: ex.Value, right: ex.Value) -> bool:
         return "=" in relation and relation != "!="
     verdict = to_sympy(ev.Compare(relation, ex.literal(left), ex.literal(right)))
     if verdict not in (sympy.true, sympy.false):
-        raise Symbolic(f"The answer depends on whether {verdict}. Give the symbols values.")
+        first, *_ = names = sorted(map(str, verdict.free_symbols)) or ["the symbols"]
+        raise Symbolic(
+            f"Whether an event happens here depends on {', '.join(names)}.\nGive {first} a value; "
+            f"or, to speak of each of several, add: for all {first} in {{...}}"
+        )
     return bool(verdict)

@@ -9,7 +9,7 @@ import sympy
 from exactprob.algebra.semialgebraic import formulas as fm
 from exactprob.algebra.semialgebraic.describing import shortest
 from exactprob.algebra.semialgebraic.formulas import Factor, Formula, Poly
-from exactprob.algebra.semialgebraic.points import Point, fmpq, sign_of
+from exactprob.algebra.semialgebraic.points import Point, fmpq, real_roots, sign_of
 from exactprob.algebra.semialgebraic.presolve import presolved
 from exactprob.algebra.semialgebraic.projection import implicant, projected, shadow, without_linear
 from exactprob.algebra.semialgebraic.search import is_empty, loose_point, typical_point
@@ -59,7 +59,7 @@ def _interval_end(ring: Ring, formula: Formula, point: Point, unknown: int, side
     here, end = point.values[unknown], side * sympy.oo
     for factor in shadow(ring, signs, {unknown}):
         poly = sympy.Poly(ring.expression(factor.poly), ring.unknowns[unknown])
-        for root in poly.replace(ring.unknowns[unknown], _X).real_roots():
+        for root in real_roots(poly.replace(ring.unknowns[unknown], _X)):
             if side * sign_of(root - here) >= 0 and (
                 end.is_infinite or sign_of(end - root) == side
             ):

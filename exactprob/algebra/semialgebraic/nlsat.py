@@ -8,8 +8,14 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.algebra.semialgebraic import formulas as fm
 from exactprob.algebra.semialgebraic.formulas import Formula, Poly
+from exactprob.algebra.semialgebraic.points import real_roots
 
-_FIRST_TRY = 0.15
+_FIRST_STEPS = 400
+_UNITS_A_STEP = 1_000
+_MOST_UNITS = 2**32 - 1
+# z3 does not count its arithmetic on algebraic numbers. At these seconds a step, twenty times the
+# usual, it is stuck there.
+_STALLED = 0.005
 _WAYS = 4
 _MOST_TRIES = 60
 _RELATIONS = {
@@ -41,8 +47,11 @@ def solution(formula: Formula, whole: Set[int]) -> dict[int, sympy.Expr] | None:
         else:
             nlsat = z3.Tactic("qfnra-nlsat", context)
             solver = z3.With(nlsat, shuffle_vars=turn > 0, seed=turn).solver()
-        seconds = min(_FIRST_TRY * 2 ** (turn // _WAYS), deadline.remaining())
-        solver.set("timeout", max(1, int(1000 * seconds)))
+        wanted = _FIRST_STEPS * 2 ** (turn // _WAYS)
+        steps = deadline.steps_left(wanted)
+        solver.set("rlimit", min(steps * _UNITS_A_STEP, _MOST_UNITS))
+        seconds = min(wanted * _STALLED, deadline.remaining())
+        solver.set("timeout", min(int(1000 * seconds) + 1, _MOST_UNITS))
         solver.from_string(script)
         verdict = solver.check()
         if verdict == z3.unsat:
@@ -50,6 +59,7 @@ def solution(formula: Formula, whole: Set[int]) -> dict[int, sympy.Expr] | None:
         if verdict == z3.sat:
             model = solver.model()
             return {i: _number(z3, model.eval(z3.Real(f"x{i}", context), True)) for i in unknowns}
+        deadline.check(steps)
     raise deadline.expired()
 
 
@@ -74,5 +84,4 @@ def _number(z3: Any, number: Any) -> sympy.Expr:
     if z3.is_rational_value(number):
         return sympy.Rational(number.as_string())
     coefficients = [sympy.Rational(c.as_string()) for c in reversed(number.poly())]
-    roots = sympy.Poly(coefficients, sympy.Symbol("x")).real_roots()
-    return list(dict.fromkeys(roots))[number.index() - 1]
+    return real_roots(sympy.Poly(coefficients, sympy.Symbol("x")))[number.index() - 1]

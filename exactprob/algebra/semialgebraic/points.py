@@ -29,6 +29,20 @@ def written(poly: Poly, values: Mapping[int, Any]) -> sympy.Expr:
     ])  # fmt: skip
 
 
+def real_roots(poly: sympy.Poly) -> list[sympy.Expr]:
+    """In order, each once. Those of (1 - x)^n = c are radicals, which SymPy alone does not see."""
+    return [_as_radical(root) for root in dict.fromkeys(poly.real_roots())]
+
+
+def _as_radical(root: sympy.Expr) -> sympy.Expr:
+    if not isinstance(root, sympy.CRootOf):
+        return root
+    poly = sympy.Poly(root.poly, domain="QQ")
+    centre = -poly.all_coeffs()[1] / (poly.degree() * poly.LC())
+    centred = poly.shift(centre)
+    return centre + centred.real_roots()[root.index] if len(centred.terms()) == 2 else root
+
+
 def sign_of(number: sympy.Expr) -> int:
     """The sign of a real number, which is never guessed."""
     if not number.is_Rational:

@@ -18,7 +18,7 @@ from exactprob.errors import Undecided
 
 _SIMPLE = [*map(sympy.Rational, ["1/2", "1/4", "3/4", "1/3", "2/3", "1", "0", "2", "-1", "1/5"])]
 _GUESSES = 24
-_TIDYING_SECONDS = 1.0
+_TIDYING_STEPS = 4_000
 _LOOSE_TRIES = 12
 
 
@@ -111,7 +111,7 @@ def _guesses(ring: Ring, formula: Formula) -> Iterator[Point]:
 
 def _tidied(ring: Ring, formula: Formula, point: Point) -> Point:
     """Fixes one unknown after another at the simplest value that still leaves a solution."""
-    with contextlib.suppress(deadline.OutOfTime), deadline.limited(_TIDYING_SECONDS):
+    with contextlib.suppress(deadline.OutOfTime), deadline.effort(_TIDYING_STEPS):
         for unknown in sorted(fm.unknowns(formula) & (ring.symbols | ring.whole)):
             values = _simpler(point.values[unknown], unknown in ring.whole)
             moved = (point.but({unknown: value}) for value in values[: len(_SIMPLE)])

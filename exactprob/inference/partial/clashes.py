@@ -33,7 +33,7 @@ RULES = "probabilities are not negative, and add up over disjoint events"
 
 _MOST_FACTS = 16
 _MOST_NAMES = 5
-_SECONDS = 2.0
+_STEPS = 8_000
 
 Reason = tuple[str, str]
 
@@ -42,7 +42,7 @@ def clash(problem: Problem, premises: tuple[Premise, ...]) -> Inconsistent:
     """A long list of facts gets no arithmetic: the engine pares it down, and asks again."""
     message, axiom = "No distribution has them all.", RULES
     ways = (_out_of_range, _wrong_total, _negative_cell, _impossible_condition, _against_the_rest)
-    with contextlib.suppress(Undecided), deadline.limited(_SECONDS):
+    with contextlib.suppress(Undecided), deadline.effort(_STEPS):
         reasons = (reason for way in ways for reason in way(problem))
         if len(premises) <= _MOST_FACTS:
             message, axiom = next(reasons, (message, axiom))

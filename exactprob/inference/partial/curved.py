@@ -32,7 +32,7 @@ from exactprob.inference.results import Witness
 
 R = TypeVar("R")
 
-_FIRST_TURN = 0.7
+_FIRST_TURN = 2_000
 _VALUE = sympy.Dummy("value")
 
 
@@ -84,17 +84,16 @@ class Curved:
         views = list(self._views)
         for turn in itertools.count():
             for view in list(views):
-                seconds = _FIRST_TURN * 3**turn if len(views) > 1 else deadline.remaining()
+                if len(views) == 1:
+                    return job(view)
                 try:
-                    with deadline.limited(seconds):
+                    with deadline.effort(_FIRST_TURN * 3**turn):
                         result = job(view)
                 except deadline.OutOfTime:
                     deadline.check()
                     continue
                 except Undecided:
                     views.remove(view)
-                    if not views:
-                        raise
                     continue
                 self._views = [view, *[other for other in self._views if other is not view]]
                 return result

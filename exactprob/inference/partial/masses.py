@@ -218,10 +218,8 @@ class Masses:
                 value = self._term(replace(part, given=conditions(part.condition, case)), own)
                 if own.gaps or len(own.guards) > 1:
                     raise Unsupported
-                free = sympy.Dummy("mean")
-                impossible = related("=", self.chance(part.condition, case), 0)
-                reading.guards[impossible | related("=", free, value)] = None
-                branches.append((stand_in(free), case))
+                possible = related(">", self.chance(part.condition, case), 0)
+                branches.append((stand_in(sympy.Piecewise((value, possible), (0, True))), case))
             return ex.Cases(tuple(branches))
 
         return rewrite(variable, rule)

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import sympy
@@ -20,15 +19,16 @@ from exactprob.inference.partial.question import Question, conjuncts, read
 from exactprob.inference.results import Answer, Conditions, Decision, Extent, Premise, Witness
 from exactprob.model.node import Expr, Node, Proposition, walk
 from exactprob.model.statements import Structure
-from exactprob.model.terms import Given, Term
+from exactprob.model.terms import Term
 
 if TYPE_CHECKING:
     from exactprob.inference.engine import Engine
 
 R = TypeVar("R")
 
-_BOUNDS_SECONDS = 4.0
-_ADVICE_SECONDS = 2.0
+_BOUNDS_STEPS = 16_000
+_ADVICE_STEPS = 8_000
+_FEW_STEPS = 4_000
 
 
 class PartialFacts(Method):
@@ -99,16 +99,14 @@ class PartialFacts(Method):
             return None
         return Extent(answer.value, answer.value, (), (), answer.conditions)
 
-    def explained(self, expr: Expr, within: Given = ()) -> Undetermined | None:
+    def explained(self, expr: Expr) -> Undetermined | None:
         from exactprob.inference.partial.missing import missing, own_terms
 
         if (question := self._open.get(expr)) is None or question.spread is None:
             return None
-        spread = _within(_BOUNDS_SECONDS, question.bounded) or question.spread
-        advice = _within(_ADVICE_SECONDS, lambda: missing(question.problem, expr, spread))
-        nodes: Sequence[Any] = advice or own_terms(expr)
-        inside = [replace(n, given=tuple(c for c in n.given if c not in within)) for n in nodes]
-        return wording.undetermined(question.problem, expr, spread, inside)
+        spread = _within(_BOUNDS_STEPS, question.bounded) or question.spread
+        advice = _within(_ADVICE_STEPS, lambda: missing(question.problem, expr, spread))
+        return wording.undetermined(question.problem, expr, spread, advice or own_terms(expr))
 
     def decide(self, claim: Proposition) -> Decision | None:
         return self._about(claim, lambda problem: _decision(problem, claim))
@@ -141,7 +139,7 @@ def _decision(problem: Problem, claim: Proposition) -> Decision | None:
     exact, reason = (), wording.SOMETIMES
     if problem.parameters and not problem.endless:
         told = _within(
-            _BOUNDS_SECONDS,
+            _BOUNDS_STEPS,
             lambda: wording.by_parameters(problem, holding.admissible(), failing.admissible()),
         )
         exact, reason = told or (exact, reason)
@@ -160,11 +158,11 @@ def _is_ruled_out(problem: Problem, needs: list[Any], claim: Reading) -> bool:
         return False
     if system.is_linear:
         return not problem.region(conditions).exists()
-    return bool(_within(1.0, lambda: is_empty(system.algebra.ring, system.algebra.formula)))
+    return bool(_within(_FEW_STEPS, lambda: is_empty(system.algebra.ring, system.algebra.formula)))
 
 
-def _within(seconds: float, work: Callable[[], R]) -> R | None:
+def _within(steps: int, work: Callable[[], R]) -> R | None:
     """Work that adds to an answer, and can be done without."""
-    with contextlib.suppress(Undecided, Unsupported), deadline.limited(seconds):
+    with contextlib.suppress(Undecided, Unsupported), deadline.effort(steps):
         return work()
     return None

@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy
 
+from exactprob.inference import phrasing
 from exactprob.inference.finite.cells import point, takes
 from exactprob.inference.partial import witnesses
 from exactprob.inference.partial.linear import Spread
@@ -90,8 +91,8 @@ def _restates(problem: Problem, term: Term, expr: Expr) -> bool:
         return False
     if set(term.given) != set(expr.given) or term.mentions != expr.mentions:
         return False
-    cells = problem.masses.cells(expr.event.mentions | term.event.mentions)
-    return cells.mask(term.event) ^ cells.mask(expr.event) in (0, cells.everything)
+    chance = problem.masses.chance
+    return chance(expr.event) in (chance(term.event), chance(ev.Not(term.event)))
 
 
 def _population(problem: Problem, expr: Expr) -> tuple[Proposition, ...]:
@@ -103,7 +104,7 @@ def _population(problem: Problem, expr: Expr) -> tuple[Proposition, ...]:
 def _independences(problem: Problem, expr: Expr) -> Iterator[list[Independent]]:
     """Of the names asked about that no fact ties together, plainly or given a common cause."""
     within = _population(problem, expr)
-    ties = [fact.mentions for fact in problem.facts]
+    ties = [fact.mentions for fact in problem.facts if not isinstance(fact, Independent)]
     causes = {
         n
         for f in problem.facts
@@ -123,7 +124,9 @@ def _independences(problem: Problem, expr: Expr) -> Iterator[list[Independent]]:
             ]
             blocks = tuple(node for name, node in nodes.items() if name in asked)
             cases = itertools.product(*sides)
-            yield [Independent(blocks, given=conditions(*within, *case)) for case in cases]
+            wanted = [Independent(blocks, given=conditions(*within, *case)) for case in cases]
+            if new := [statement for statement in wanted if statement not in problem.facts]:
+                yield new
 
 
 def _candidates(problem: Problem, expr: Expr) -> Iterator[Term]:
@@ -151,15 +154,16 @@ def _candidates(problem: Problem, expr: Expr) -> Iterator[Term]:
             else []
         )
 
+    defined = phrasing.cases(problem.engine.world)
+    partitions: list[Sequence[Any]] = [p.events for p in stated if isinstance(p, Partition)]
+    partitions += [[w for w in defined if defined[w].left == c.left] for c in defined.values()]
     splits = [condition for part in stated for condition in own(part)]
     effects = names([p.event for p in stated if isinstance(p, Probability) and own(p)])
     yield from (probability(c, *within) for c in splits if c.mentions.isdisjoint(effects))
     for part in stated:
         if isinstance(part, Probability) and own(part):
             at = point(condition := ev.all_of(*own(part)))
-            blocks = [
-                p.events for p in stated if isinstance(p, Partition) and condition in p.events
-            ]
+            blocks = [events for events in partitions if condition in events]
             others = next(iter(blocks), None) or cases(list(at or ())) or [ev.complement(condition)]
             yield from (probability(part.event, *within, other) for other in others)
     for name in names([*asked, *[g for part in stated for g in part.given_variables]]):

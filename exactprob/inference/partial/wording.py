@@ -1,7 +1,6 @@
 """What is said of a quantity that is undetermined or undefined, and of a claim's status."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import sympy
@@ -53,9 +52,11 @@ def undefined(problem: Problem, node: Node) -> Undefined:
         if isinstance(part, Conditional) and part.condition != ev.ALWAYS:
             possible = related(">", problem.masses.chance(part.condition), 0)
             if not problem.region([possible]).exists():
+                own = [c for c in ev.conjuncts(part.condition) if c not in problem.populations]
                 return Undefined(
                     f"{show(node)} is undefined: the facts give its condition, "
-                    f"{show(part.condition)}, probability 0.\nCondition on something possible."
+                    f"{show(ev.all_of(*own or [part.condition]))}, probability 0.\n"
+                    "Condition on something possible."
                 )
     if getattr(node, "kind", None) == "Corr":
         return Undefined(
@@ -91,22 +92,12 @@ def undetermined(
             _unlinked(problem, advice[0]),
             f"If they are independent, add: {_listed(missing)}",
         ]
-    elif len(advice) == 1 and _is_same(problem, advice[0], expr):
+    elif len(advice) == 1 and advice[0] == expr:
         lines.append("No simpler fact was found that would settle it: state it, or use its bounds.")
     elif advice:
         values = "the value" if len(advice) == 1 else "the values"
         lines.append(f"To settle it, state {values} of {_listed([*map(show, advice)])}.")
     return Undetermined("\n".join(lines), bounds=spread.extent, missing=missing)
-
-
-def _is_same(problem: Problem, advice: Node, expr: Expr) -> bool:
-    """Advice leaves out the conditions of the population in which the question was asked."""
-    if not (isinstance(advice, Term) and isinstance(expr, Term)):
-        return False
-    return (
-        replace(advice, given=expr.given) == expr
-        and {*advice.given} ^ {*expr.given} <= problem.populations
-    )
 
 
 def _allowed(problem: Problem, spread: Spread) -> str:
