@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from exactprob.algebra.progress import tracked
 from exactprob.checking.steps import FAULTS
 from exactprob.documents import caution, variables
 from exactprob.documents.findings import Findings, Skipped
@@ -39,7 +40,7 @@ class Checker:
         self.marks: list[Remark] = []
 
     def run(self) -> Findings:
-        while self.waiting:
+        for _ in tracked(range(len(self.waiting)), "pieces checked"):
             piece = self.waiting.pop()
             if isinstance(piece, Heading):
                 self.givens.enter(piece)
