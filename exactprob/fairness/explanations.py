@@ -27,6 +27,7 @@ from exactprob.model.node import Node, Proposition, Unread
 from exactprob.model.scope import Scope
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy, to_sympy
+from exactprob.printing.blocks import Format
 
 
 @dataclass(frozen=True)
@@ -199,20 +200,21 @@ class Explanation:
         """Has the engine decide `theorem` from the assumptions, without this proof."""
         return bool(Population(*self._assuming).decide(self.theorem))
 
-    def _written(self, page: pages.Page) -> str:
+    def _written(self, form: Format) -> str:
         from exactprob.fairness.proofs import proof
 
-        return page(proof(self._setting, self._identity), Scope(self._setting.roles.declarations))
+        scope = Scope(self._setting.roles.declarations)
+        return pages.page(proof(self._setting, self._identity), form, scope)
 
     def latex(self) -> str:
         """The proof, for a document that loads amsmath and booktabs."""
-        return self._written(pages.latex)
+        return self._written("latex")
 
     def markdown(self) -> str:
-        return self._written(pages.markdown)
+        return self._written("markdown")
 
     def __repr__(self) -> str:
-        return self._written(pages.text)
+        return self._written("text")
 
     _repr_markdown_ = markdown
     _repr_latex_ = latex

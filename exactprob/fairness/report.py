@@ -174,8 +174,8 @@ def as_data(audit: Audit) -> dict[str, Any]:
 
 
 FORMATS: dict[str, Callable[[Audit], str]] = {
-    "text": lambda audit: pages.text(_blocks(audit)),
-    "markdown": lambda audit: pages.markdown(_blocks(audit)),
-    "latex": lambda audit: pages.latex(_blocks(audit)),
+    "text": lambda audit: pages.page(_blocks(audit), "text"),
+    "markdown": lambda audit: pages.page(_blocks(audit), "markdown"),
+    "latex": lambda audit: pages.page(_blocks(audit), "latex"),
     "json": lambda audit: json_text(as_data(audit)),
 }
