@@ -127,12 +127,17 @@ def _grid(table: Counts) -> Grid:
     )
     if len(table.variables) == 2:
         down, across = table.variables
-        rows, columns = (list(dict.fromkeys(side)) for side in zip(*entries, strict=True))
+        rows, columns = map(_in_order, table.variables, zip(*entries, strict=True))
         body = [[_heading(down, r), *[entries.get((r, c), 0) for c in columns]] for r in rows]
         return Grid(["", *[_heading(across, column) for column in columns]], body)
     whole = all(isinstance(n, ex.Number) and isinstance(n.value, int) for n in entries.values())
     body = [[*map(_cell, table.variables, values), entry] for values, entry in entries.items()]
     return Grid([*table.variables, "count" if whole else "probability"], body, len(table.variables))
+
+
+def _in_order(variable: Node, values: tuple[ex.Value, ...]) -> list[ex.Value]:
+    """As they come, but an event always on the same side of its opposite."""
+    return list(dict.fromkeys(sorted(values) if isinstance(variable, ev.Event) else values))
 
 
 def _counts(entries: list[Expr]) -> list[Expr]:

@@ -20,7 +20,7 @@ from exactprob.inference.finite.grids import TOTAL, Key, Laid, axes, laid_out
 from exactprob.inference.finite.rows import valued
 from exactprob.model import expressions as ex
 from exactprob.model.events import ALWAYS, all_of
-from exactprob.model.node import Node
+from exactprob.model.node import Node, Proposition
 from exactprob.model.outcomes import evaluator
 from exactprob.model.terms import Given, probability
 from exactprob.printing.tables import Grid
@@ -42,9 +42,22 @@ def table_grid(
 
 def grid_of(laid: Laid) -> Grid:
     heads = [_heading(laid.across, key) for key in laid.columns] if laid.across else ["probability"]
-    rows = [[*key, *entries] for key, entries in zip(laid.rows, laid.entries, strict=True)]
+    rows = [
+        [*map(_row_head, laid.down, key), *entries]
+        for key, entries in zip(laid.rows, laid.entries, strict=True)
+    ]
     totals = bool(rows) and rows[-1][0] == TOTAL
-    return Grid([*laid.down, *heads], rows, len(laid.down), totals)
+    return Grid([*map(_corner, laid.down), *heads], rows, len(laid.down), totals)
+
+
+def _corner(variable: Node) -> Any:
+    """An event's rows name it themselves."""
+    return "" if isinstance(variable, Proposition) else variable
+
+
+def _row_head(variable: Node, value: ex.Value) -> Any:
+    named = isinstance(variable, Proposition) and value in (0, 1)
+    return takes(variable, value) if named else value
 
 
 def _heading(variables: Sequence[Node], key: Key) -> Any:
@@ -64,11 +77,11 @@ def census_grid(population: Population, nodes: Sequence[Node], size: int) -> Gri
     names = population._scope.names
     labels = [dict(d.labels) if (d := names.get(getattr(x, "name", ""))) else {} for x in nodes]
     rows = [
-        [*[words.get(value, value) for words, value in zip(labels, key, strict=True)], count]
+        [*map(_row_head, nodes, map(dict.get, labels, key, key)), count]
         for key, count in counts.items()
     ]
     total = [TOTAL, *[""] * (len(nodes) - 1), sum(counts.values())]
-    return Grid([*nodes, "count"], [*rows, total], len(nodes), totals=True)
+    return Grid([*map(_corner, nodes), "count"], [*rows, total], len(nodes), totals=True)
 
 
 def census_counts(population: Population, nodes: Sequence[Node], size: int) -> dict[Key, int]:

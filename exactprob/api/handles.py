@@ -23,6 +23,10 @@ Handle._printing = printing
 DEEPEST = 100
 
 
+class _NoNumber(Misuse, sympy.SympifyError):  # type: ignore[misc]
+    """SymPy's operators catch this, and so leave `p * X` to the variable."""
+
+
 def _binary(
     build: Callable[[Expr, Expr], Node], *, swap: bool = False
 ) -> Callable[[Any, object], Any]:
@@ -74,8 +78,24 @@ class Quantity(Handle):
     def __neg__(self) -> Any:
         return wrap(ex.negate(Arguments().expr(self)), self._declarations)
 
+    def __xor__(self, other: object) -> Any:
+        raise Misuse("In Python, ^ is not a power. Write X**2.")
+
     def __abs__(self) -> Any:
         return wrap(ex.Apply("abs", (Arguments().expr(self),)), self._declarations)
+
+    def __floor__(self) -> Any:
+        return self.apply(sympy.floor)
+
+    def __ceil__(self) -> Any:
+        return self.apply(sympy.ceiling)
+
+    def __float__(self) -> NoReturn:
+        raise _NoNumber(
+            "A variable or a term is not a number, so functions of math and SymPy cannot take it.\n"
+            'Write X.apply(sympy.exp), or the string "exp(X)"; for the value of a term, ask '
+            "population.value(term)."
+        )
 
     def __eq__(self, other: object) -> Any:
         return self._equated("=", other)
@@ -198,6 +218,9 @@ class Logical(Handle):
 
     def __ror__(self, other: object) -> Any:
         return self._joined(ev.any_of, other, self)
+
+    def __xor__(self, other: Any) -> Any:
+        return (self | other) & ~(self & other)
 
     def __invert__(self) -> Any:
         return type(self)(ev.Not(self._node), self._declarations)

@@ -9,7 +9,7 @@ from exactprob.errors import ExactProbError, InvalidVariable, Misuse
 from exactprob.inference.lowering import Lowering
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.facts import Fact, World
+from exactprob.model.facts import Fact, World, defined_by
 from exactprob.model.node import Expr, Node, Proposition, outermost
 from exactprob.model.scope import Declaration, Scope, did_you_mean
 from exactprob.model.sequences import Process
@@ -135,7 +135,7 @@ def replaced(world: World, facts: Iterable[Fact]) -> World:
             kept.append(fact)
         elif subjects.index(subject) == index:
             kept += changes[subject]
-    return replace(world, facts=tuple(kept))
+    return replace(world, facts=_put_in(kept))
 
 
 def _subject(scope: Scope, fact: Fact) -> Hashable:
@@ -180,12 +180,28 @@ def with_values(world: World, values: Mapping[str, Expr]) -> World:
             )
         if value.mentions or value.parameters.intersection(values):
             raise Misuse(f"The value of {name} must be a number, or a formula in other symbols.")
-    mapping: dict[Node, Node] = {ex.Parameter(name): value for name, value in values.items()}
-    facts = [
-        replace(fact, statement=substitute(fact.statement, mapping))
-        if fact.statement.mentions
-        else fact
+    given = [Fact(ev.Compare("=", ex.Parameter(name), value)) for name, value in values.items()]
+    kept = [
+        fact
         for fact in world.facts
+        if defined_by(fact.statement) not in values or len(fact.statement.parameters) > 1
     ]
-    facts += [Fact(ev.Compare("=", ex.Parameter(name), value)) for name, value in values.items()]
-    return replace(world, facts=tuple(facts))
+    return replace(world, facts=_put_in([*kept, *given], values))
+
+
+def _put_in(facts: list[Fact], names: Iterable[str] = ()) -> tuple[Fact, ...]:
+    """The facts with the present values of `names`, and of those that were put in before."""
+    before = [f.general.parameters - f.statement.parameters for f in facts if f.general]
+    put = {*names}.union(*before)
+    values: dict[Node, Node] = {}
+    for fact in facts:
+        if defined_by(fact.statement) in put:
+            parameter, value = fact.statement.children
+            values = {old: substitute(was, {parameter: value}) for old, was in values.items()}
+            values[parameter] = value
+    return tuple(
+        replace(fact, statement=substitute(general, values), general=general)
+        if (general := fact.general or fact.statement).mentions and general.parameters & put
+        else fact
+        for fact in facts
+    )

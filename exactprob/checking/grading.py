@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from exactprob.checking.findings import Findings
-from exactprob.checking.judge import Judge
+from exactprob.checking.judge import Judge, has_terms
 from exactprob.checking.results import Result, result_of
 from exactprob.checking.rulings import Grader
 from exactprob.checking.steps import Step
@@ -55,4 +55,5 @@ def grade(
             graded.append(steps)
             results += result_of(steps)
     subject = asked or (chains[main].expressions[0] if chains else None)
-    return Findings(tuple(graded), subject and judge.value(subject), tuple(results))
+    lasting = tuple(result for result in results if has_terms(result.expression))
+    return Findings(tuple(graded), subject and judge.value(subject), lasting)

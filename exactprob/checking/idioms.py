@@ -6,11 +6,15 @@ from typing import Any
 from exactprob.errors import Undefined
 from exactprob.inference.engine import Engine
 from exactprob.model.events import Compare
-from exactprob.model.expressions import ZERO
-from exactprob.model.node import Node, Proposition, rewrite
+from exactprob.model.expressions import ZERO, Div, Variable, subtract
+from exactprob.model.node import Expr, Node, Proposition, outermost, rewrite
 from exactprob.model.sequences import Chain, Element
+from exactprob.model.statements import Follows
+from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import Moment, Term
+
+_Z = Variable("Z")
 
 
 def _names_a_start(term: Term) -> bool:
@@ -48,5 +52,26 @@ def _tower(node: Node) -> Node | None:
     return replace(inner, given=events) if is_tower else None
 
 
+def _standard_normal(engine: Engine) -> Expr | None:
+    """What Z stands for, where the facts have a normal variable and leave that name free."""
+    plain = [p.statement for p in engine.premises if not getattr(p.statement, "given", ())]
+    taken = engine.about({_Z.name}) or getattr(engine.scope.names.get(_Z.name), "values", None)
+    for statement in () if taken else plain:
+        if isinstance(statement, Follows) and statement.law.family == "Normal":
+            x = statement.variable
+            mean, sd = (from_sympy(engine.solve(Moment(k, (x,))).value) for k in ("E", "SD"))
+            return Div(subtract(x, mean), sd)
+    return None
+
+
+def implied_names(engine: Engine) -> set[str]:
+    """The names that have a meaning although no fact gives them one."""
+    return {_Z.name} if _standard_normal(engine) else set()
+
+
 def as_meant(engine: Engine, lowered: Node) -> Any:
+    if _Z.name in lowered.mentions and (score := _standard_normal(engine)):
+        # Beside another variable, Z may be the score of either.
+        alone = [t for t in outermost(lowered, Term) if t.mentions == {_Z.name}]
+        lowered = substitute(lowered, {term: substitute(term, {_Z: score}) for term in alone})
     return _restarted(engine, rewrite(lowered, _tower))

@@ -23,14 +23,16 @@ class Result:
 
 
 def result_of(steps: Sequence[Step]) -> list[Result]:
-    """The one result of a chain that leads from a term to a number."""
+    """The one result of a chain that leads to a number."""
     first, last, grades = steps[0].left, steps[-1].right, {step.grade for step in steps}
     equations = all(step.sign in ("=", "≈") for step in steps)
-    if not (isinstance(last, ex.Number) and has_terms(first) and equations):
+    if not (isinstance(last, ex.Number) and equations) or isinstance(first, ex.Number):
         return []
     if grades & {*FAULTS, "follows"}:
         return [Result(first, last, "wrong")]
-    grade: Grade = "carried" if "carried" in grades else "exact"
+    # Plain arithmetic, such as a z-score, is used again as it was rounded.
+    off = {"carried"} if has_terms(first) else {"carried", "rounded"}
+    grade: Grade = "carried" if off & grades else "exact"
     return [] if "undecided" in grades else [Result(first, last, grade)]
 
 

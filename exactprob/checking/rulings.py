@@ -144,7 +144,7 @@ class Grader:
         words = ("This uses ", ev.Compare("=", used[0].expression, used[0].number), " from before")
         if all(result.grade == "carried" for result in used):
             self.drifted = True
-            return Ruling("carried", (*words, ", whose digits are not the true ones."))
+            return Ruling("carried", (*words, ", which is not its exact value."))
         self._restart(right)
         return Ruling("follows", (*words, "."))
 

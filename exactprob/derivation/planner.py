@@ -1,6 +1,6 @@
 """Finds the working that a teacher would write for a question that has an answer."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -21,6 +21,7 @@ from exactprob.derivation.steps import COMPUTED, Step, Working
 from exactprob.derivation.writing import formula, has_decimals
 from exactprob.errors import ExactProbError
 from exactprob.inference.engine import Engine
+from exactprob.inference.parameters import Parameters
 from exactprob.inference.results import Answer, Conditions
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
@@ -30,7 +31,7 @@ from exactprob.model.terms import Among, Probability, Term
 _EFFORTS = (150, 450, 1_200)
 """How many routes are looked at before each attempt to solve for an unknown."""
 _MOST_RETRIES = 30
-_COUNTING = (sympy.gamma, sympy.factorial, sympy.binomial)
+_COUNTING = (sympy.gamma, sympy.factorial, sympy.binomial, sympy.Piecewise)
 _RESORT = "last resort"
 
 
@@ -172,14 +173,26 @@ def _conditions(
 ) -> Conditions:
     """What the facts allow of the parameters in the working, and what it needs beyond that."""
     names = frozenset[str]().union(*[line.parameters for line in lines])
-    if not names:
-        return answer.conditions
     region = engine.parameters
     found = [c for c in region.conditions if {s.name for s in c.free_symbols} <= names]
-    # Inference has said already where a probability made of factorials and gammas can be 0.
-    own = [value > 0 for value in dict.fromkeys(positive) if not value.has(*_COUNTING)]
+    # Inference has said already where a probability made of factorials or cases can be 0.
+    own = [sympy.Ne(value, 0) for value in dict.fromkeys(positive) if not value.has(*_COUNTING)]
     for condition in (*own, *answer.conditions):
-        if not region.implies(condition):
-            found.append(condition)
-            region = region.also(condition)
-    return tuple(found)
+        for part in _by_factors(condition, region):
+            if not region.implies(part):
+                found.append(part)
+                region = region.also(part)
+    return Parameters(found).conditions
+
+
+def _by_factors(condition: Any, region: Parameters) -> Iterator[Any]:
+    """p^2 (1 - p) != 0 is read more easily as p > 0 and p < 1."""
+    if not isinstance(condition, sympy.Ne):
+        yield condition
+        return
+    for factor in sympy.Mul.make_args(condition.lhs - condition.rhs):
+        base = factor.base if factor.is_Pow and factor.exp.is_positive else factor
+        if base.free_symbols and region.implies(base >= 0):
+            yield base > 0
+        elif base.free_symbols:
+            yield base < 0 if region.implies(base <= 0) else sympy.Ne(base, 0)

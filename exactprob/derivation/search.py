@@ -216,6 +216,7 @@ def _respelt(rewrite: Rewrite, spelt: Mapping[Expr, Expr]) -> Rewrite:
         rewrite,
         after=replaced(rewrite.after, spelt),
         provided=tuple(spelt.get(term, term) for term in rewrite.provided),
+        uses=tuple(spelt.get(term, term) for term in rewrite.uses),
         then=rewrite.then and _respelt(rewrite.then, spelt),
     )
 

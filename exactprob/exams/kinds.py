@@ -26,6 +26,7 @@ from exactprob.worksheet.questions import between, sentence, witness
 from exactprob.worksheet.sheet import Sheet
 
 _OPTIONS = 4
+_DIGITS_ASKED = 3
 _MOST_TRIED = 20
 
 
@@ -64,11 +65,11 @@ class Request:
 
     def tolerance(self, *values: Any) -> tuple[numbers.Exact, Paragraph]:
         """How close an answer has to be, and the words that tell the student."""
-        setting, digits = self.setting, printing.current_style().digits
+        setting, digits = self.setting, min(printing.current_style().digits, _DIGITS_ASKED)
         size = min((abs(Fraction(approximation(v))) for v in values if v != 0), default=Fraction(1))
         if setting.tolerance is None:
             half = Fraction(10) ** min(magnitude(size) - digits + 1, 0) / 2
-            return half, Paragraph(f"Answer exactly, or to {digits} significant digits.")
+            return half, Paragraph(f"Answer exactly, or to at least {digits} significant digits.")
         if setting.tolerance == 0:
             return 0, Paragraph("Answer exactly.")
         if setting.relative:

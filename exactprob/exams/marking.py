@@ -1,6 +1,5 @@
 """Marks one typed answer against one part."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from string import ascii_uppercase
@@ -10,19 +9,21 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.checking import Findings, Result, grade
-from exactprob.errors import ExactProbError, ParseError
+from exactprob.checking.idioms import implied_names
+from exactprob.checking.judge import Judge, has_terms
+from exactprob.errors import ExactProbError, ParseError, Place
+from exactprob.exams import typed
 from exactprob.exams.paper import Part, distance
 from exactprob.model import events as ev
 from exactprob.model.expressions import Number
-from exactprob.model.node import Expr, outermost
+from exactprob.model.node import Expr
 from exactprob.model.substitution import substitute
-from exactprob.model.symbolic import from_sympy
-from exactprob.model.terms import Term
+from exactprob.model.symbolic import from_sympy, to_sympy
+from exactprob.notation import Chain
 
 Outcome = Literal["right", "wrong", "blank", "flagged"]
 
 SECONDS_AN_ANSWER = 10
-_TRUTH = {"true": True, "t": True, "yes": True, "false": False, "f": False, "no": False}
 
 
 @dataclass(frozen=True)
@@ -52,49 +53,73 @@ def _verdict(right: bool, **rest: Any) -> Ruling:
     return Ruling("right" if right else "wrong", **rest)
 
 
+def _known(part: Part) -> set[str]:
+    """The names on the paper. Those of varied numbers are not, so a student's p is their own."""
+    engine = part._population._engine
+    scope, facts = engine.scope, [fact.statement for fact in engine.world.facts]
+    shown = [part._asked, *facts, *filter(None, [d.definition for d in scope.names.values()])]
+    random = {name for name, declared in scope.names.items() if declared.kind != "parameter"}
+    return random.union(implied_names(engine), *[n.parameters | n.mentions for n in shown])
+
+
 def _is_close(part: Part, given: Expr, value: sympy.Expr) -> bool:
     population = part._population
-    found = population._reading(given, "term")[0]._engine.answer(given, population._among).value
+    engine = population._reading(given, "term")[0]._engine
+    found = engine.answer(given, population._among).value
     if all(v.is_number and v.is_finite for v in (found, value)) and part.tolerance:
         return distance(found, value) <= part.tolerance
+    if Judge(engine, population._among).differ(found, to_sympy(from_sympy(value))):
+        return False
     return bool(population.decide(ev.Compare("=", given, from_sympy(value))))
+
+
+def _reaches(part: Part, chain: Chain) -> bool:
+    """Whether it comes to the answer, though it may go on to round it."""
+    values = [expr for expr in chain.expressions if not has_terms(expr)]
+    return any(_is_close(part, expr, part.value) for expr in reversed(values))
 
 
 def _worked(part: Part, text: str, earlier: Sequence[Result]) -> Ruling:
     """A number, a formula, or working that ends in one."""
     population, asked = part._population._reading(part._asked, "term")
-    chains = population._reader.chains(text.removeprefix("'").lstrip("=≈ "))
-    if not chains:
-        raise ParseError("There is no number or formula in this answer.")
-    answering = [chain for chain in chains if chain.expressions[0] == asked] or chains
-    last = answering[-1].expressions[-1]
-    known = {*population._scope.names}
-    if strange := sorted(last.parameters - known):
-        raise ParseError(f"The answer has {strange[0]} in it, which the question does not.")
-    if any(outermost(last, Term)):
-        raise ParseError("The answer stops before it reaches a number or a formula.")
-    findings = grade(chains, population._engine, population._among, asked=asked, earlier=earlier)
+    engine = population._engine
+    working = typed.working(text, population._reader, asked, _known(part))
+    findings = grade(working.chains, engine, population._among, asked=asked, earlier=earlier)
+    last, fault = working.answer.expressions[-1], findings.first_fault
     close = _is_close(part, last, part.value)
-    bare = len(findings.steps) == 1
-    fault = findings.first_fault
     if fault is findings.steps[-1] and close and isinstance(last, Number):
         fault = None  # The tolerance, not the rules of rounding, judges the last digits.
-    results = (
-        *findings.results,
-        *([Result(asked, last, "wrong")] if not close and isinstance(last, Number) else []),
-    )
-    if close and fault is None:
-        unsure = any(step.grade == "undecided" for step in findings.steps) and not bare
-        note = "The answer is right, but a step could not be checked."
-        return Ruling("flagged", note) if unsure else Ruling("right", results=results)
+    grades = {step.grade for step in findings.steps} if len(findings.steps) > 1 else set()
+    if fault is None and (close or ("follows" not in grades and _reaches(part, working.answer))):
+        if "undecided" in grades:
+            return Ruling("flagged", "The answer is right, but a step could not be checked.")
+        note = f"Not checked: {'; '.join(working.passed.values())}." * bool(working.passed)
+        return Ruling("right", note, results=findings.results)
+    unnamed = working.answer.expressions[0] != asked
+    if unnamed and any(_reaches(part, c) for c in working.chains if c != working.answer):
+        return Ruling("flagged", "The right value is here, but it is not the last.")
+    off = [Result(asked, last, "wrong")] if not close and isinstance(last, Number) else []
+    found = _wrong(part, working, findings, earlier)
+    return replace(found, results=(*findings.results, *off))
+
+
+def _wrong(
+    part: Part, working: typed.Working, findings: Findings, earlier: Sequence[Result]
+) -> Ruling:
+    last, fault = working.answer.expressions[-1], findings.first_fault
     if source := _followed(part, last, earlier, findings):
-        note = f"Right, given the earlier {source}."
-        return Ruling("wrong", note, follows_through=True, results=results)
+        return Ruling("wrong", f"Right, given the earlier {source}.", follows_through=True)
     named = next((d.mistake for d in part.distractors if _is_close(part, last, d.value)), None)
     if fault is None:
-        return Ruling("wrong", "The final value is not close enough.", None, named, results=results)
-    number = None if bare else next(at for at, s in enumerate(findings.steps, 1) if s is fault)
-    return Ruling("wrong", fault.sentence, number, fault.mistake or named, results=results)
+        if findings.correct and not named:
+            note = "It is right but for its rounding, which is coarser than the question allows."
+            return Ruling("wrong", note, mistake="rounded too far")
+        return Ruling("wrong", "The final value is not close enough.", mistake=named)
+    number = next(at for at, step in enumerate(findings.steps, 1) if step is fault)
+    where = fault.place or Place()
+    number += sum((p.line, p.column) < (where.line, where.column) for p in working.passed)
+    bare = len(findings.steps) == 1
+    return Ruling("wrong", fault.sentence, None if bare else number, fault.mistake or named)
 
 
 def _followed(part: Part, last: Expr, earlier: Sequence[Result], findings: Findings) -> str | None:
@@ -118,52 +143,31 @@ def _followed(part: Part, last: Expr, earlier: Sequence[Result], findings: Findi
 
 def _choice(part: Part, text: str, earlier: Sequence[Result]) -> Ruling:
     letters = dict(zip(ascii_uppercase, part.options, strict=False))
-    match = re.fullmatch(r"\(?([A-Za-z])[.)]?", text)
-    option = letters.get(match[1].upper()) if match else None
-    if option is None:
-        typed = None if match else part._population._reader.term(text)
-        exact = {
-            from_sympy(o.distractor.value if o.distractor else part.value): o for o in part.options
-        }
-        option = next((o for o in part.options if o.shown.parts[0] == typed), exact.get(typed))
-    if option is None:
-        raise ParseError(f"This is none of the options {', '.join(letters)}.")
-    wrong = option.distractor
-    return _verdict(
-        option.correct, note=wrong.feedback if wrong else "", mistake=wrong and wrong.mistake
-    )
+    letter, rest = typed.option(text)
+    given = part._population._reader.term(rest) if rest else None
+    for key, option in letters.items():
+        wrong = option.distractor
+        forms = (None, option.shown.parts[0], from_sympy(wrong.value if wrong else part.value))
+        if letter in (None, key) and given in forms:
+            note = wrong.feedback if wrong else ""
+            return _verdict(option.correct, note=note, mistake=wrong and wrong.mistake)
+    raise ParseError(f"This is none of the options {', '.join(letters)}.")
 
 
 def _bounds(part: Part, text: str, earlier: Sequence[Result]) -> Ruling:
-    inner = re.sub(r"(?is)^(?:from|between)\s+|^[\[(](?=.*[,;])(.*)[\])]$", r"\1", text)
-    ends = re.split(
-        r"(?i)\s*(?:(?:<=?|≤|\\leq?).*(?:<=?|≤|\\leq?)|;|,(?![^(]*\))|\bto\b|\band\b|\.\.+|–)\s*",
-        inner,
-    )
-    if len(ends) != 2:
-        raise ParseError("Bounds are read as [0.3, 0.6], as 0.3 to 0.6, or as 0.3 <= P(A) <= 0.6.")
-    low, high = (part._population._reader.term(end) for end in ends)
+    low, high = typed.ends(text, part._population._reader, _known(part))
     sides = {"lower": _is_close(part, low, part.low), "upper": _is_close(part, high, part.high)}
     note = " ".join(f"The {side} bound is wrong." for side, right in sides.items() if not right)
     return _verdict(all(sides.values()), note=note)
 
 
 def _true_false(part: Part, text: str, earlier: Sequence[Result]) -> Ruling:
-    first, *reason = re.split(r"\s*[.,:;]\s*|\s+(?=because|since)", text.lower(), maxsplit=1)
-    if first not in _TRUTH:
-        raise ParseError("This starts with neither true nor false.")
-    found = _verdict(_TRUTH[first] == part.value)
-    return replace(found, note="The reason was not checked.") if any(reason) else found
+    said, reasoned = typed.truth(text)
+    return _verdict(said == part.value, note="The reason was not checked." * reasoned)
 
 
 def _faulty_step(part: Part, text: str, earlier: Sequence[Result]) -> Ruling:
-    match = re.match(
-        r"(?i)(?:step|line)?\s*\(?(\d{1,3})\)?(?:\.0)?\s*(?:$|[.,:;]\s*(?!\s*\d)|(?=because|is)\w)",
-        text,
-    )
-    if match is None:
-        raise ParseError("This does not start with the number of one step.")
-    return _verdict(int(match[1]) == part.value)
+    return _verdict(typed.step_number(text) == part.value)
 
 
 _MARKERS: dict[str, Callable[[Part, str, Sequence[Result]], Ruling]] = {

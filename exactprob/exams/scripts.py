@@ -1,6 +1,7 @@
 """Reads a class's typed answers: one row a student, or one row an answer."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -56,7 +57,8 @@ def scripts(path: csv.Path, labels: Sequence[str], *, versioned: bool) -> Iterat
     found: dict[tuple[str, str], Script] = {}
     for line, typed in rows:
         cells = typed + [""] * (len(names) - len(typed))
-        who = cells[student].strip() or f"(no name, line {line})"
+        name = " ".join(unicodedata.normalize("NFC", cells[student]).split())
+        who = name or f"(no name, line {line})"
         version = cells[column["version"]].strip() if "version" in column else "1"
         script = found.setdefault((who, version), Script(who, version, line))
         if long:
@@ -71,6 +73,8 @@ def scripts(path: csv.Path, labels: Sequence[str], *, versioned: bool) -> Iterat
                     f"Line {line} has more cells than the header, so its answers may be cut or "
                     "shifted. Put quotes around any answer with a comma in it."
                 )
+    if not found:
+        raise ParseError("There are no answers under this header. Add them below it.", place=place)
     yield from found.values()
 
 

@@ -18,7 +18,7 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, map_children, outermost, rewrite, walk
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy, to_sympy
-from exactprob.model.terms import Term
+from exactprob.model.terms import Probability, Term
 
 if TYPE_CHECKING:
     from exactprob.inference.engine import Engine
@@ -35,6 +35,8 @@ def solve(engine: Engine, expr: Expr) -> Answer:
 def _of_term(engine: Engine, term: Term) -> Answer:
     if term.condition == ev.NEVER:
         raise Undefined(f"{engine.show(term)} is undefined: its condition is impossible.")
+    if isinstance(term, Probability) and not term.given and term.event in (ev.ALWAYS, ev.NEVER):
+        return Answer(sympy.Integer(term.event == ev.ALWAYS))
     needs: list[Any] = []
     if term.contains(Term):
         term = map_children(term, lambda child: _with_inner_values(engine, child, needs))
@@ -182,11 +184,17 @@ def _over_index(engine: Engine, node: ex.Sum | ex.Product) -> Answer:
     return Answer(over(body.value, limits), body.conditions, body.method)
 
 
+def _with_moduli(engine: Engine, value: sympy.Expr) -> sympy.Expr:
+    """|a| for the root of a^2, since parameters are real."""
+    roots = [x for x in value.atoms(sympy.Pow) if abs(x.exp) == sympy.S.Half and x.base.is_Pow]
+    return value.xreplace({root: engine.parameters.sharpen(root) for root in roots})
+
+
 def _tidied(engine: Engine, expr: Expr, answer: Answer) -> Answer:
     """The answer in plain symbols with only the conditions that matter; never an inexact one."""
     if answer.value.is_Rational and not answer.conditions:
         return answer
-    value = with_phi(plain(answer.value))
+    value = with_phi(plain(_with_moduli(engine, answer.value)))
     if value.has(sympy.nan, sympy.zoo) or (value.is_number and value.is_extended_real is False):
         raise Undefined(f"{engine.show(expr)} is undefined: it has no real value.")
     if value.has(sympy.Float, *_UNEVALUATED):

@@ -15,7 +15,7 @@ from exactprob.inference.parameters import Parameters, assumed
 from exactprob.inference.results import Conditions, Premise
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.facts import Fact
+from exactprob.model.facts import Fact, defined_by
 from exactprob.model.node import Node, Proposition
 from exactprob.model.statements import Possible, Structure
 from exactprob.model.symbolic import from_sympy, to_sympy
@@ -75,7 +75,9 @@ def _settled(blank: Engine, premises: list[Premise]) -> Engine:
     deadline.check()
     fixed: dict[str, sympy.Expr] = {}
     needed: list[Any] = []
-    order = list(blank.scope.names)
+    # In q = 1 - p it is q that is to be written through p, whichever was named first.
+    defined = {name for premise in premises if (name := defined_by(premise.statement))}
+    order = sorted(blank.scope.names, key=defined.__contains__)
     while True:
         engine = _with_values(blank, premises, fixed, needed)
         found = unknowns.solved(engine.parameters, order)
@@ -242,4 +244,4 @@ def _required_by(model: Engine, statement: Proposition) -> list[Any]:
         needs.extend(answer.conditions)
         return answer.value
 
-    return [to_sympy(statement, leaf), *needs]
+    return [unknowns.as_bound(model.parameters, to_sympy(statement, leaf)), *needs]

@@ -1,6 +1,7 @@
 """Decides a claim whose terms all have values."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import sympy
@@ -16,7 +17,7 @@ from exactprob.inference.results import Decision, Witness
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Node, Proposition, outermost, walk
-from exactprob.model.statements import ForAll, Independent, Structure
+from exactprob.model.statements import ForAll, Independent, Possible, Structure
 from exactprob.model.symbolic import RELATIONS, from_sympy, to_sympy
 from exactprob.model.terms import Term, probability
 
@@ -38,7 +39,14 @@ class Determined(Method):
         region = self.engine.parameters.also(*needs) if needs else self.engine.parameters
         if needs and region.point() is None:
             raise Undefined(f"The parts of {self.engine.show(claim)} are never defined together.")
-        return self._over(region, condition, self._values(claim), tuple(dict.fromkeys(needs)))
+        found = self._over(region, condition, self._values(claim), tuple(dict.fromkeys(needs)))
+        asked = dict.fromkeys(term.condition for term in outermost(claim, Term) if term.given)
+        possible = tuple(Possible(event) for event in asked if event.mentions)
+        example, counterexample = (
+            None if witness is None else (*witness, *possible)
+            for witness in (found.example, found.counterexample)
+        )
+        return replace(found, example=example, counterexample=counterexample)
 
     def _of_independence(self, claim: Independent) -> Decision | None:
         """By the equation that a reader would check first, if that settles it."""

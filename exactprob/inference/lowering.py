@@ -56,7 +56,8 @@ class Lowering:
         """Its conditions, whose own cases were checked when it was made."""
         if among.parent is None:
             return ()
-        return tuple(map(Lowering(self.scope, among).node, among.conditions))
+        own = map(Lowering(self.scope, among.parent).node, ev.conjuncts(among.condition))
+        return (*self.population(among.parent), *own)
 
     def node(self, node: Node) -> Any:
         match node:
@@ -111,6 +112,9 @@ class Lowering:
             if len(self.uses) == before and isinstance(part, Proposition):
                 safe.append(given[-1])
         lowered = map_children(replace(node, given=()) if given else node, self.node)
+        if isinstance(node, Follows):
+            labels = {x: self._unlabelled(x, node.variable) for x in outermost(node.law, ex.Label)}
+            lowered = replace(lowered, law=substitute(lowered.law, labels))
         self._place_uses(start, conditions(*within, *safe), among)
         if isinstance(lowered, Term) and lowered.among is not None:
             lowered = replace(lowered, among=None)

@@ -5,6 +5,7 @@ from typing import Any
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.boxes import span_conditions
 from exactprob.algebra.reals import holds
 from exactprob.errors import Undecided
 from exactprob.inference.parameters import Parameters, Point
@@ -93,3 +94,26 @@ def _unique(region: Parameters) -> Point:
         raise
     except Undecided:
         return {}
+
+
+def as_bound(region: Parameters, condition: Any) -> Any:
+    """How many trials are enough: 0.9^n <= 0.05 is n >= 29. Other conditions stay as they are."""
+    symbols = condition.free_symbols
+    if not isinstance(condition, sympy.Ge | sympy.Gt | sympy.Le | sympy.Lt) or len(symbols) != 1:
+        return condition
+    (n,), gap = symbols, condition.gts - condition.lts
+    if n not in region.spans or not region.spans[n].whole or gap.is_rational_function():
+        return condition
+    from exactprob.algebra import calculus
+
+    try:
+        line = calculus.line_like(gap, n, span_conditions(n, region.spans[n]))
+    except Undecided:
+        deadline.check()
+        return condition
+    edge, strict = -line.subs(n, 0) * line.diff(n), condition.strict == condition
+    if not line.has(n):
+        return line > 0 if strict else line >= 0
+    if line.diff(n) > 0:
+        return n > sympy.floor(edge) if strict else n >= sympy.ceiling(edge)
+    return n < sympy.ceiling(edge) if strict else n <= sympy.floor(edge)

@@ -12,15 +12,22 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.facts import Fact, World
 from exactprob.model.node import Node, Proposition
-from exactprob.model.statements import Counts, Independent
+from exactprob.model.statements import Counts, Independent, Possible
 from exactprob.model.symbolic import from_sympy
 
 
 def world_of(engine: Engine, witness: Witness) -> World:
     """A world that fits the engine's facts and the witness, with as little left open as can be."""
     with deadline.limited():
-        engine = _with_parameters(engine, [part for part in witness if not part.mentions])
-        parts = [part for part in witness if part.mentions]
+        # A variable with a density may be conditioned on a value that has probability 0.
+        needs = [
+            part
+            for part in witness
+            if not part.mentions
+            or (isinstance(part, Possible) and all(map(engine.values, part.mentions)))
+        ]
+        engine = _with_parameters(engine, needs)
+        parts = [part for part in witness if part.mentions and not isinstance(part, Possible)]
         covered = frozenset().union(*[part.mentions for part in parts])
         blocks, kept = [covered] if covered else [], []
         for group in engine.groups:

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from exactprob.errors import Place
-from exactprob.model.events import Not, Or, all_of
+from exactprob.model.events import Compare, Not, Or, all_of
+from exactprob.model.expressions import Parameter
 from exactprob.model.node import Node, Proposition, rewrite
 from exactprob.model.scope import Scope
 from exactprob.model.terms import EVERYONE, Among, Conditional, Term, conditions
@@ -14,11 +15,15 @@ Syntax = Literal["python", "notation"]
 
 @dataclass(frozen=True)
 class Fact:
-    """A statement as it was written, and the population of which it was stated."""
+    """A statement as it was written, and the population of which it was stated.
+
+    `general` is the statement before any values were put for its parameters.
+    """
 
     statement: Proposition
     among: Among = EVERYONE
     place: Place | None = field(default=None, compare=False)
+    general: Proposition | None = field(default=None, compare=False)
 
     def seen_from(self, among: Among) -> Proposition:
         """The statement as it reads in another population of the same world."""
@@ -39,6 +44,14 @@ class Fact:
 
         statement: Proposition = rewrite(self.statement, rule)
         return statement
+
+
+def defined_by(statement: Node) -> str | None:
+    """The parameter to which the statement gives a number, or a formula in parameters."""
+    match statement:
+        case Compare("=", Parameter(name), value) if not value.mentions:
+            return name
+    return None
 
 
 @dataclass(frozen=True)

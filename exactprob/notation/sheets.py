@@ -13,6 +13,7 @@ TABLE, MACRO = "a table", "a macro"
 
 _MACRO = re.compile(r"\\(?:(?:re)?newcommand|providecommand|DeclareMathOperator|def|let)(?![a-z])")
 _KEYWORD = re.compile(r"([A-Za-z]+)(?::(?!=)\s*|\s+(?!:=|~|∼|∈|in\s*\\?[{\[(]|=|,|\|)|$)")
+_FIRST_WORD = re.compile(r"([A-Za-z]+)(?::(?!=)\s*|\s+(?!:=)|$)")
 _QUOTED = re.compile(r'\\.|"[^"]*"|`[^`]*`|(#.*)')
 _BRACKET = re.compile(r"\\begin\b|\\end\b|[()\[\]{}]")
 
@@ -60,7 +61,7 @@ def lines(
         row, start = rows[at], at
         at += 1
         whole = Line(None, row, Place(file, start + 1)).part(0)
-        match = _KEYWORD.match(whole.text)
+        match = _FIRST_WORD.match(whole.text)
         word = match[1].lower() if match else None
         if match and word in prose:
             yield Line(word, whole.text, whole.place).part(match.end())

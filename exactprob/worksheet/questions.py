@@ -11,7 +11,7 @@ from exactprob.api.verdicts import Bounds, Verdict
 from exactprob.errors import InvalidVariable, ParseError, Undetermined, Unmentioned
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.facts import Fact
+from exactprob.model.facts import Fact, defined_by
 from exactprob.model.node import Expr, Node
 from exactprob.model.scope import did_you_mean
 from exactprob.model.statements import Independent
@@ -38,7 +38,7 @@ def posed(sheet: Sheet, line: Line, how: str) -> tuple[Population, Any, list[Blo
     node = sheet.read(how, asked, scope)
     if not facts:
         return population, node, []
-    values = {_valued(fact.statement): fact for fact in facts}
+    values = {defined_by(fact.statement): fact for fact in facts}
     used = {*population._scope.names, *scope.meeting(node).needed_by(node)}
     for name, fact in values.items():
         if name and name not in used:
@@ -48,17 +48,10 @@ def posed(sheet: Sheet, line: Line, how: str) -> tuple[Population, Any, list[Blo
                 place=fact.place,
             )
     world = replace(population._world, scope=scope)
-    world = worlds.extended(world, [fact for fact in facts if not _valued(fact.statement)])
+    world = worlds.extended(world, [fact for fact in facts if not defined_by(fact.statement)])
     numbers = {name: fact.statement.children[1] for name, fact in values.items() if name}
     population = population._in(worlds.with_values(world, numbers))  # type: ignore[arg-type]
     return population, node, [sentence(population, "When {}:", *[f.statement for f in facts])]
-
-
-def _valued(statement: Node) -> str | None:
-    match statement:
-        case ev.Compare("=", ex.Parameter(name), value) if not value.mentions:
-            return name
-    return None
 
 
 def sentence(population: Population, pattern: str, *formulas: Node) -> Sentence:

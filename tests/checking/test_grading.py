@@ -19,6 +19,9 @@ THIRDS = "P(A) = 1/3; P(B | A) = 1/7; P(B | not A) = 2/7"
 # Facts, working, the first letter of each step's grade (? for undecided), and the mistake.
 CHAINS = [
     (TEST, "P(ill | pos) = 0.018/0.067 = 0.269", "er", None),
+    (NORMAL, "P(X > 115) = P(Z > 1) = 0.1587", "er", None),
+    (NORMAL, "P(X > 115) = P(Z > 2)", "w", None),
+    (NORMAL, "z = (120 - 100)/15 = 1.33; P(X > 120) = 1 - Phi(z) = 0.0918", "rec", None),
     (TEST, "P(ill | pos) = 0.018/0.067 = 0.268", "ew", "wrong rounding"),
     (TEST, "P(ill | pos) = 0.018/0.067 ≈ 27%", "er", None),
     (TEST, "P(ill | pos) = 0.9 * 0.02 = 0.018", "wf", "joint for conditional"),

@@ -71,6 +71,7 @@ LAWS = [
     ("N ~ Mass(c/2^n, n in {1, 2, ...})", "E[N]", "2", "differentiating a geometric series"),
     (COUNTS, "P(X + Y = 4)", "625*exp(-5)/24", "the law's formula"),
     (COUNTS, "P(X = 1 | X + Y = 4)", "216/625", "the conditional law"),
+    (COUNTS, "median(X)", "2", "the least value whose cdf reaches the level"),
     (COUNTS, "E[2^X]", "exp(2)", "the mean as a sum; the exponential series"),
     (NORMALS, "P(X > Y)", "(1 + erf(sqrt(2)/5))/2", "standardising"),
     (NORMALS, "quantile(X, 1/2)", "10", "inverting the cdf"),

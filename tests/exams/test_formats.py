@@ -120,7 +120,7 @@ def test_qti_reads_back_with_its_answers(tmp_path):
         value = float(re.search(r"\d\.\d+", shown)[0])
         assert value == pytest.approx(float(version.parts["1"].value), rel=1e-3)
     ends = [float(groups[2].findtext(f".//{tag}", namespaces=QTI)) for tag in ("vargte", "varlte")]
-    assert ends == pytest.approx([24 / 31 - 5e-5, 24 / 31 + 5e-5], abs=1e-12)
+    assert ends == pytest.approx([24 / 31 - 5e-4, 24 / 31 + 5e-4], abs=1e-12)
     assert NAME in html.unescape(groups[-1].findtext(".//mattext", namespaces=QTI))
 
 

@@ -26,13 +26,25 @@ def marks(exam, folder, rows, **options):
         ("1b", "0.7742", "right", None, None),
         ("1b", "≈ 77.42%", "right", None, None),
         ("1b", r"P(A \mid B) = \frac{0.8 \cdot 0.3}{0.31} \approx 0.7742", "right", None, None),
-        ("1b", "0.77", "wrong", None, None),
+        ("1b", "0.774", "right", None, None),
+        ("1b", "0.77", "wrong", None, "rounded too far"),
+        ("1b", "24/31 ≈ 0.8", "right", None, None),
+        ("1b", "x = 0.8 * 0.3, y = 0.31. So x/y = 0.774", "right", None, None),
+        ("1b", "P(ill | test) = 0.24/0.31 = 0.774", "right", None, None),
+        ("1b", "P(A|B) = rs/t = 0.24/0.31 = 0.7", "wrong", 3, ...),
+        ("1b", "P(A|B) < 24/31", "flagged", None, None),
+        ("1b", "not 24/31", "flagged", None, None),
+        ("1b", "0.8 or 24/31", "flagged", None, None),
+        ("1b", "0.774 (77.4%)", "flagged", None, None),
+        ("1b", "0.774, since 0.8 * 0.3 = 0.24", "flagged", None, None),
+        ("1b", "6/7/2026", "flagged", None, None),
         ("1b", "0.8", "wrong", None, "transposed conditional"),
         ("1b", "P(A|B) = P(B|A) = 0.8", "wrong", 1, "transposed conditional"),
         ("1b", "P(A|B) = 0.24/0.31 = 24/32 = 24/31", "wrong", 2, ...),
         ("1b", "P(A | B)", "flagged", None, None),
         ("1b", "no idea", "flagged", None, None),
-        ("1b", "0,7742", "flagged", None, None),
+        ("1b", "0,774", "right", None, None),
+        ("1b", "77,42%", "right", None, None),
         ("1b", "9^9^9^9", "flagged", None, None),
         ("1b", "((", "flagged", None, None),
         ("1c", "0.37", "right", None, None),
@@ -40,6 +52,8 @@ def marks(exam, folder, rows, **options):
         ("1d", "[0.2, 0.3]", "right", None, None),
         ("1d", "between 1/5 and 30%", "right", None, None),
         ("1d", "0.2 <= P(A, C) <= 0.3", "right", None, None),
+        ("1d", "min 0.2, max 0.3", "right", None, None),
+        ("1d", "max 0.3, min 0.2", "flagged", None, None),
         ("1d", "0 to 0.3", "wrong", None, None),
         ("1d", "0.2", "flagged", None, None),
         ("1e", "False, as it can be 2/9", "right", None, None),
@@ -49,6 +63,8 @@ def marks(exam, folder, rows, **options):
         ("1f", "q", "wrong", None, ...),
         ("1g", "Step 2", "right", None, None),
         ("1g", "3", "wrong", None, None),
+        ("1g", "2 - it divides by the wrong thing", "right", None, None),
+        ("1g", "Step 1 is fine, step 2 is not", "flagged", None, None),
         ("1g", "2, 3", "flagged", None, None),
         ("1g", "", "blank", None, None),
     ],
@@ -67,6 +83,20 @@ def test_a_wrong_first_part_follows_through(exam, tmp_path, second):
         ("wrong", False),
         ("wrong", True),
     ]
+
+
+@pytest.mark.parametrize(
+    ("sheet", "answer", "outcome"),
+    [
+        ("vary n in {9}\nvary p in {0.6}\nX ~ Binomial(n, p)\nfind E[X]", "np = 5.4", "right"),
+        ("X ~ Normal(mean=175, sd=8)\nfind P(X > 183)", "P(Z > 1) = 1 - 0.8413 = 0.159", "right"),
+        ("X ~ Normal(mean=175, sd=8)\nfind P(X > 183)", "P(Z < 1) = 0.159", "wrong"),
+        ("T ~ Exponential(rate=r)\nfind P(T > 3)", "1 - e^(-3r)", "wrong"),
+    ],
+)
+def test_the_usual_letters_need_no_introduction(tmp_path, sheet, answer, outcome):
+    (mark,) = marks(Exam(sheet), tmp_path, [["student", "1"], ["s1", answer]]).marks
+    assert mark.outcome == outcome, mark.note
 
 
 def test_a_class_is_marked_from_the_key_whatever_one_row_holds(tmp_path):
@@ -94,6 +124,8 @@ def test_columns_and_keys_that_do_not_fit_are_refused(exam, tmp_path):
         marks(exam, tmp_path, [["student", "4"], ["s1", "0.5"]])
     with pytest.raises(ExactProbError, match="student and version"):
         marks(exam, tmp_path, [["who", "what"], ["s1", "0.5"]])
+    with pytest.raises(ExactProbError, match="no answers"):
+        marks(exam, tmp_path, [["student", "1a"]])
     key = exam.json()
     key["versions"][0]["questions"][0]["parts"][0]["value"] = "1/2"
     for text, words in ((json.dumps(key), "answer to 1a"), ("[1]", "not an exam's key")):

@@ -81,7 +81,7 @@ def test_each_kind_has_its_answer():
     ]
     assert (parts[3]["low"], parts[3]["high"]) == ("1/5", "3/10")
     assert "counterexample" in parts[4]["solution"]
-    assert exam.versions[0].parts["1b"].tolerance == Fraction(1, 20_000)
+    assert exam.versions[0].parts["1b"].tolerance == Fraction(1, 2000)
 
 
 def test_spoilt_working_has_just_the_one_faulty_step():

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from exactprob import ExactProbError, worksheet
+from exactprob.printing.blocks import page
 
 BAYES = """\
 P(ill) = 2%      # prevalence
@@ -88,3 +89,15 @@ def test_bad_input_gets_its_place_and_a_fix(text, place, words):
     with pytest.raises(ExactProbError, match=words) as caught:
         values(text)
     assert re.match(f"s.prob:{place}", str(caught.value))
+
+
+@pytest.mark.parametrize("words", ["=SUM(A1) stays text", "~ 5 of them", ", and so on"])
+def test_prose_may_start_with_a_sign(words):
+    (result,) = worksheet.solve(f"text {words}", "s.prob")
+    assert words in page(result.blocks, "text")
+
+
+def test_a_table_names_an_event_and_its_opposite():
+    *_, result = worksheet.solve(f"{BAYES}table ill, +", "s.prob")
+    rows = page(result.blocks, "text").splitlines()[2:4]
+    assert [row.split("  ")[0] for row in rows] == ["not ill", "ill"]

@@ -256,6 +256,21 @@ def solve(expr: Any, x: Any, where: Iterable[Any] = ()) -> list[Any]:
     return sorted({real.back(root) for root in found}, key=sympy.default_sort_key)
 
 
+def line_like(expr: Any, x: Any, where: Iterable[Any] = ()) -> Any:
+    """x - c, c - x or a constant, that has the sign of `expr` wherever the conditions hold.
+
+    >>> x = sympy.Symbol("x")
+    >>> line_like(8 - 2**x, x)
+    3 - x
+    """
+    real = _Real([expr, x], where)
+    body, u = real(expr), real(x)
+    found = cases(lambda here: isolated(resolved(body, here, [u]), u, here), real.known)
+    if len(lines := {line for _, line in found}) > 1:
+        raise Undecided(f"No one line has the sign of {shown(expr)}.")
+    return real.back(lines.pop())
+
+
 def _roots(expr: Any, x: Any, conditions: list[Any], known: Known) -> Any:
     def work(here: Known) -> Any:
         try:

@@ -229,7 +229,18 @@ def quantile(term: Quantile, known: Knowledge) -> Iterator[Rewrite]:
     yield Rewrite(joint.formula(value), equations=(equation,), uses=fixed, cost=3)
 
 
+@rule("the least value whose cdf reaches the level", on=Quantile)
+def whole_quantile(term: Quantile, known: Knowledge) -> Iterator[Rewrite]:
+    """The cdf just below the value and at it shows that it is the one."""
+    if is_continuous(term.variable, known):
+        return
+    value = formula(known.engine.answer(term, known.among).value, known.uses_decimals)
+    if isinstance(value, ex.Number):
+        events = (ev.Compare(relation, term.variable, value) for relation in ("<", "<="))
+        yield Rewrite(value, uses=tuple(probability_of(term, event) for event in events))
+
+
 RULES = (
     tower, success, thinning, generating, total_variance, conditional_moments, mixture,
-    bayes_by_density, jointly_normal, regression, quantile,
+    bayes_by_density, jointly_normal, regression, quantile, whole_quantile,
 )  # fmt: skip

@@ -118,7 +118,8 @@ _BY_INFERENCE = (
     "change of variable", "total probability over the parameter", "Bayes' theorem for laws",
     "total probability for densities",
     "the conditional normal law", "the total is 1",
-    "the density times the slope", "Poisson thinning", "the moment generating function",
+    "the least value whose cdf reaches the level", "the density times the slope",
+    "Poisson thinning", "the moment generating function",
 )  # fmt: skip
 _SERIES = (
     "a sum of powers", "a geometric series", "differentiating a geometric series",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING
@@ -15,7 +16,7 @@ from exactprob.model.events import ALWAYS, NEVER, Event, all_of
 from exactprob.model.expressions import Value
 from exactprob.model.networks import ConditionalTable
 from exactprob.model.node import Expr, Node, Proposition, outermost
-from exactprob.model.outcomes import evaluator
+from exactprob.model.outcomes import NoValue, evaluator
 from exactprob.model.statements import Counts, Follows, Law, Structure
 from exactprob.model.substitution import substitute
 
@@ -83,7 +84,11 @@ def cases(engine: Engine, statement: Structure) -> Iterator[dict[Node, Value] | 
         return
     events = [c for c in statement.given if isinstance(c, Proposition) and c.mentions <= names]
     applies, each = evaluator(all_of(*events)), evaluator(ex.Tuple(tuple(map(valued, variables))))
-    for values in dict.fromkeys(each(outcome) for outcome in cells if applies(outcome)):
+    found: dict[tuple[Value, ...], None] = {}
+    for outcome in cells:
+        with suppress(NoValue):  # cases are used only where their gaps are impossible
+            found |= {each(outcome): None} if applies(outcome) else {}
+    for values in found:
         yield dict(zip(variables, values, strict=True))
 
 

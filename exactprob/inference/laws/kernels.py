@@ -184,15 +184,17 @@ class Model:
                     yield tuple(x.name for x in subjects), row, [premise]
 
     def _stated_chances(self) -> Iterator[tuple[tuple[str, ...], Row, list[Premise]]]:
-        """P(A | X) = X and its like, once all values but one have their chance."""
+        """P(A | X) = X and its like, once all values but one have their chance, or one is sure."""
         tables: dict[tuple[str, Given], dict[Any, tuple[Any, Premise]]] = {}
         for premise in self.premises:
             if (found := _chance(premise.statement)) and found[0] in self.wide:
                 name, value, given, chance = found
-                if any(part.mentions & self.wide for part in given):
+                is_whole_law = chance == ex.ONE and not self.engine.values(name)
+                if is_whole_law or any(part.mentions & self.wide for part in given):
                     tables.setdefault((name, given), {}).setdefault(value, (chance, premise))
         for (name, given), table in tables.items():
-            values = self.engine.values(name) or ()
+            certain = [value for value, (chance, _) in table.items() if chance == ex.ONE]
+            values = self.engine.values(name) or certain[:1]
             left = [value for value in values if value not in table]
             if values and len(left) <= 1 and table.keys() <= set(values):
                 entries = [(ex.literal(value), chance) for value, (chance, _) in table.items()]

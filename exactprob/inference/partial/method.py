@@ -11,15 +11,19 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.algebra.semialgebraic.search import is_empty
 from exactprob.errors import Undecided, Undetermined
-from exactprob.inference.method import Method
+from exactprob.inference.finite.cells import takes
+from exactprob.inference.method import Joint, Method
 from exactprob.inference.partial import wording
 from exactprob.inference.partial.masses import Reading, Unsupported, related
 from exactprob.inference.partial.problem import Problem, Workings
 from exactprob.inference.partial.question import Question, conjuncts, read
 from exactprob.inference.results import Answer, Conditions, Decision, Extent, Premise, Witness
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, walk
+from exactprob.model.outcomes import evaluator
 from exactprob.model.statements import Structure
-from exactprob.model.terms import Term
+from exactprob.model.terms import Term, probability
 
 if TYPE_CHECKING:
     from exactprob.inference.engine import Engine
@@ -73,6 +77,23 @@ class PartialFacts(Method):
             return region.example() if region.exists() else None
 
         return self._with(premises, [], job)
+
+    def joint(self, variables: tuple[Expr, ...], given: Proposition) -> Joint | None:
+        """For variables that have finitely many values only where `given` holds."""
+        together = ex.Tuple(variables)
+        if all(map(self.engine.values, together.mentions)):
+            return None
+
+        def job(problem: Problem) -> Joint | None:
+            if problem.endless:
+                return None
+            cells = problem.masses.cells(together.mentions)
+            rows = dict.fromkeys(map(evaluator(together), cells))
+            events = {row: ev.all_of(*map(takes, variables, row)) for row in rows}
+            found = {row: self.engine.solve(probability(e, given)) for row, e in events.items()}
+            return {row: answer.value for row, answer in found.items() if answer.value != 0}
+
+        return self._about(probability(ev.Compare("=", together, together), given), job)
 
     def value(self, term: Term) -> Answer | None:
         return self.combined(term)

@@ -61,7 +61,7 @@ class Problem:
             infinite = isinstance(part, st.Follows) and self._rows(part) is None
             if infinite or isinstance(part, SequenceName):
                 raise Unsupported
-        used = usages(facts, asked)
+        used = self._usages(facts, asked)
         ranges, endless = ranges_of(self.engine, used)
         listed = {name: values for name in endless if (values := self._listed(name, used[name]))}
         self.ranges: Ranges = ranges | listed
@@ -73,16 +73,31 @@ class Problem:
     def _rows(self, statement: Proposition) -> Any:
         return self.workings.once((as_rows, statement), lambda: as_rows(self.engine, statement))
 
+    def _usages(self, facts: Sequence[Proposition], asked: Sequence[Node]) -> dict[str, Usage]:
+        """A table for some cases gives a variable no range, but only compares it with constants."""
+        plain, parts = [], list(asked)
+        for fact in facts:
+            rows = None if all(map(self.engine.values, fact.mentions)) else self._rows(fact)
+            if rows is None or not isinstance(fact, st.Structure):
+                plain.append(fact)
+                continue
+            parts += [*fact.given, *[row.event(values) for row in rows for values in row.chances]]
+            parts += [fact.law] if isinstance(fact, st.Follows) else []
+        return usages(plain, parts)
+
     def _listed(self, name: str, usage: Usage) -> tuple[ex.Value, ...]:
-        """The values that the facts name, if they leave no probability for any other."""
+        """Enough values, if the facts leave none but those they name wherever that matters."""
         values = tuple(usage.constants)
-        plain = [f for f in self.facts if not ranges_of(self.engine, usages([f], []))[1]]
+        plain = [f for f in self.facts if not ranges_of(self.engine, self._usages([f], []))[1]]
         if not values or not any(name in fact.mentions for fact in plain):
             return ()
         other = ev.Not(ev.Member(ex.Variable(name), ev.Values(tuple(map(ex.literal, values)))))
-        problem = Problem(self.workings, plain, [other])
-        is_open = problem.region([related(">", problem.masses.chance(other), 0)]).exists()
-        return () if is_open else values
+        where = ev.any_of(*usage.whole)
+        problem = Problem(self.workings, plain, [other, where])
+        if problem.region([related(">", problem.masses.chance(other, where), 0)]).exists():
+            return ()
+        elsewhere = () if ev.ALWAYS in usage.whole else usage.every_region()
+        return tuple(dict.fromkeys([*values, *usage.representatives(elsewhere, name)]))
 
     @cached_property
     def parameters(self) -> set[str]:

@@ -17,6 +17,7 @@ from exactprob.model.expressions import Value
 from exactprob.model.node import Node, Proposition, walk
 from exactprob.model.outcomes import evaluator
 from exactprob.model.statements import Independent
+from exactprob.model.terms import Conditional, Term
 
 if TYPE_CHECKING:
     from exactprob.inference.engine import Engine
@@ -26,10 +27,10 @@ Ranges = dict[str, tuple[Value, ...]]
 
 @dataclass
 class Usage:
-    """`tests` compare a variable with constants. It is `whole` if it is used in any other way."""
+    """`tests` compare a variable with constants. `whole` says where it is used in other ways."""
 
     tests: dict[Proposition, None] = field(default_factory=dict)
-    whole: bool = False
+    whole: dict[Proposition, None] = field(default_factory=dict)
 
     @property
     def constants(self) -> list[Value]:
@@ -70,24 +71,29 @@ def usages(facts: Iterable[Proposition], questions: Iterable[Node]) -> dict[str,
     regions, and back again if each region's probability is put on one value.
     """
     found: dict[str, Usage] = {}
-    pending = list(questions)
+    pending: list[tuple[Node, Proposition]] = [(node, ev.ALWAYS) for node in questions]
     for fact in facts:
         if isinstance(fact, Independent):
             blocks = [block for block in fact.blocks if not isinstance(block, ex.Variable)]
-            pending += [*blocks, *fact.given]
+            pending += [(node, ev.ALWAYS) for node in (*blocks, *fact.given)]
             for name in fact.mentions:
                 found.setdefault(name, Usage())
         else:
-            pending.append(fact)
+            pending.append((fact, ev.ALWAYS))
     while pending:
-        node = pending.pop()
+        node, where = pending.pop()
         if isinstance(node, Proposition) and _is_test(node):
             (name,) = node.mentions
             found.setdefault(name, Usage()).tests[node] = None
         elif isinstance(node, ex.RandomName):
-            found.setdefault(node.name, Usage()).whole = True
+            found.setdefault(node.name, Usage()).whole[where] = None
         else:
-            pending += [child for child in node.children if child.mentions]
+            own = node.condition if isinstance(node, Conditional) else where
+            pending += [
+                (child, ev.ALWAYS if child in ev.conjuncts(own) or own.contains(Term) else own)
+                for child in node.children
+                if child.mentions
+            ]
     return found
 
 
