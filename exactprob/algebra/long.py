@@ -21,7 +21,8 @@ class LongRational(sympy.Rational):  # type: ignore[misc]
         return f"{digits(self.p)}/{digits(self.q)}"
 
     def _latex(self, printer: Any) -> str:
-        return "- " * (self.p < 0) + rf"\frac{{{digits(abs(self.p))}}}{{{digits(self.q)}}}"
+        sign = "- " if self.p < 0 else ""
+        return rf"{sign}\frac{{{digits(abs(self.p))}}}{{{digits(self.q)}}}"
 
 
 class LongInteger(sympy.Integer):  # type: ignore[misc]

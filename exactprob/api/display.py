@@ -137,7 +137,9 @@ def _grid(table: Counts) -> Grid:
 
 def _in_order(variable: Node, values: tuple[ex.Value, ...]) -> list[ex.Value]:
     """As they come, but an event always on the same side of its opposite."""
-    return list(dict.fromkeys(sorted(values) if isinstance(variable, ev.Event) else values))
+    return list(
+        dict.fromkeys(sorted(values, key=bool) if isinstance(variable, ev.Event) else values)
+    )
 
 
 def _counts(entries: list[Expr]) -> list[Expr]:

@@ -21,5 +21,7 @@ def command(key: str, answers: str, form: str) -> None:
       exactprob mark midterm/key.json answers.csv --format csv
     """
     marks = Exam.from_key(key).mark(answers)
-    written = {"text": marks.__repr__, "csv": marks.csv, "json": lambda: json_text(marks.json())}
-    click.echo(written[form]().rstrip("\n"))
+    if form == "json":
+        click.echo(json_text(marks.json()).rstrip("\n"))
+    else:
+        click.echo((marks.csv() if form == "csv" else str(marks)).rstrip("\n"))

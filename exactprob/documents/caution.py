@@ -65,11 +65,8 @@ def _of_approximation(step: Step) -> str | None:
         return None
     digits = re.sub(r"e.*|\D", "", right.written or "").strip("0")
     rough = "/" in (right.written or "") or len(digits) < 2
-    if (
-        rough
-        and value.is_finite
-        and abs(approximation(value) - right.value) <= _LOOSE * abs(Fraction(right.value))
-    ):
+    written = Fraction(right.value)
+    if rough and value.is_finite and abs(approximation(value) - written) <= _LOOSE * abs(written):
         return "It is a rough approximation, not a rounding."
     return None
 

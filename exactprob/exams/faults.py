@@ -66,7 +66,7 @@ def _finished(population: Population, expr: Expr) -> list[Expr]:
 
 def _written(value: sympy.Expr) -> Expr:
     short = value.is_Rational and to_sympy(printing.rounded(value)) == value
-    return printing.rounded(value) if short else from_sympy(value)  # type: ignore[no-any-return]
+    return printing.rounded(value) if short else from_sympy(value)
 
 
 def numbered(steps: tuple[Step, ...]) -> Display:

@@ -72,7 +72,10 @@ def fixing(node: Node, assignment: dict[Expr, Expr]) -> Any:
 
     def rule(part: Node) -> Node | None:
         if isinstance(part, Term):
-            given = [event_of({c: assignment[c]}) if c in assignment else c for c in part.given]
+            given = [
+                _takes(c, assignment[c]) if isinstance(c, Expr) and c in assignment else c
+                for c in part.given
+            ]
             return replace(part, given=conditions(*given))
         return assignment.get(part) if isinstance(part, Expr) else None
 

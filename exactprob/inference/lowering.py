@@ -112,7 +112,7 @@ class Lowering:
             if len(self.uses) == before and isinstance(part, Proposition):
                 safe.append(given[-1])
         lowered = map_children(replace(node, given=()) if given else node, self.node)
-        if isinstance(node, Follows):
+        if isinstance(node, Follows) and isinstance(lowered, Follows):
             labels = {x: self._unlabelled(x, node.variable) for x in outermost(node.law, ex.Label)}
             lowered = replace(lowered, law=substitute(lowered.law, labels))
         self._place_uses(start, conditions(*within, *safe), among)

@@ -16,8 +16,9 @@ from exactprob.inference.method import Joint, Method
 from exactprob.inference.results import Answer, Conditions, Decision, Premise, Witness
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, Proposition, outermost, rewrite
+from exactprob.model.node import Expr, Node, Proposition, outermost
 from exactprob.model.statements import Counts, ForAll, Possible, Structure
+from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Moment, Probability, Term, probability
 
@@ -154,7 +155,7 @@ class CompleteModels(Method):
             judged = {part: self._judged(part) for part in parts}
         except Open:
             return None
-        rest = rewrite(claim, lambda node: judged[node][0] if node in judged else None)
+        rest = substitute(claim, {part: meaning for part, (meaning, _, _) in judged.items()})
         needs = tuple(dict.fromkeys(need for _, _, each in judged.values() for need in each))
         engine = self.engine.restricted(self.engine.premises, *needs) if needs else self.engine
         if needs and engine.parameters.point() is None:

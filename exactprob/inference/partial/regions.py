@@ -89,8 +89,9 @@ def usages(facts: Iterable[Proposition], questions: Iterable[Node]) -> dict[str,
             found.setdefault(node.name, Usage()).whole[where] = None
         else:
             own = node.condition if isinstance(node, Conditional) else where
+            tested: set[Node] = set(ev.conjuncts(own))
             pending += [
-                (child, ev.ALWAYS if child in ev.conjuncts(own) or own.contains(Term) else own)
+                (child, ev.ALWAYS if child in tested or own.contains(Term) else own)
                 for child in node.children
                 if child.mentions
             ]
