@@ -8,7 +8,7 @@ from typing import Any
 from exactprob.derivation import writing
 from exactprob.derivation.independence import Independence
 from exactprob.derivation.sets import ALL, EMPTY
-from exactprob.derivation.tables import Table, tables_of
+from exactprob.derivation.tables import Table, impossible_entries, tables_of
 from exactprob.derivation.vocabulary import MOST_CASES, Vocabulary
 from exactprob.inference import each_value
 from exactprob.inference.engine import Engine
@@ -146,7 +146,7 @@ class Knowledge(Vocabulary):
                 if not term.given_variables:
                     event = ev.Not(term.event) if chance else term.event
                     return sets.all_of([*self.assumed(term), event])
-        return EMPTY
+        return sets.all_of(among.conditions, sets.any_of(impossible_entries(statement, self)))
 
     def _fill(self, events: tuple[Proposition, ...]) -> bool:
         """Whether their stated probabilities add up to 1."""

@@ -1,5 +1,6 @@
 """Finds the working that a teacher would write for a question that has an answer."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
@@ -67,10 +68,7 @@ def _planned(question: Expr, answer: Answer, known: Knowledge) -> Working | None
     if plan is None:
         return None
     root = list(plan.routes)[-1]
-    is_computed = any(r.rewrite and r.rewrite.rule == COMPUTED for r in plan.routes.values())
-    if (is_computed and isinstance(question, Term)) or not _agree(
-        plan.values[root], answer, known.engine
-    ):
+    if not _agree(plan.values[root], answer, known.engine):
         return None
     layout = Layout(plan, known)
     layout.answer(root, answer.value)
@@ -133,7 +131,6 @@ def _carried_out(
 def _with_resorts(search: Search, root: Goal) -> Plan | None:
     """Any goal may now be had from inference, at a price."""
     derived = sorted(search.costs, key=search.costs.__getitem__)
-    terms = [goal.term for goal in derived if isinstance(goal.term, Probability)]
     for goal in [each for each in (root, *search.goals.values()) if each not in search.costs]:
         price = resorts.price(goal.term, search.known)
         search.add(Route(goal, Rewrite(goal.term, rule=_RESORT), {}, price))
@@ -141,12 +138,16 @@ def _with_resorts(search: Search, root: Goal) -> Plan | None:
     def settle(route: Route) -> Route:
         if route.rewrite is None or route.rewrite.rule != _RESORT:
             return route
+        # Only what is cheaper than the goal is sure not to rest on it.
+        cheaper = [g for g in derived if search.costs.get(g, math.inf) < search.costs[route.goal]]
+        terms = [goal.term for goal in cheaper if isinstance(goal.term, Probability)]
         try:
             how = resorts.last_resort(route.goal.term, terms, search.known)
         except ExactProbError:
             deadline.check()
             raise Unusable(route) from None
-        if (settled := search.route(route.goal, how)) is None:
+        unworked = how.rule == COMPUTED and isinstance(root.term, Term)
+        if unworked or (settled := search.route(route.goal, how)) is None:
             raise Unusable(route)
         return settled
 

@@ -21,7 +21,7 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, outermost
 from exactprob.model.outcomes import evaluator
 from exactprob.model.scope import Declaration
-from exactprob.model.statements import Disjoint, Partition, Possible
+from exactprob.model.statements import Disjoint, Network, Partition, Possible
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment, Probability, Term
 
@@ -162,6 +162,7 @@ def _table(term: Expr, known: Knowledge) -> Iterator[Rewrite]:
     if term.given_variables or any(outermost(subject, Term)):
         return
     everything = known.names(subject, *[p.statement for p in known.engine.about(names)])
+    is_stated = any(isinstance(statement, Network) for statement in known.statements)
     for over in dict.fromkeys([names, everything]):
         nodes = known.nodes(over)
         if known.cells(nodes, known.inside(term), 2_000) is None:
@@ -171,12 +172,13 @@ def _table(term: Expr, known: Knowledge) -> Iterator[Rewrite]:
         at, keys = evaluator(known.lowered(subject)), [vars(node)["name"] for node in nodes]
         cells = [(at(dict(zip(keys, key, strict=True))), p) for key, p in table.items() if p != 0]
         entries = Counter((1 if v is True else v, p) for v, p in cells if v)
-        if entries.total() > 1 and len(entries) <= (
-            _MOST_ENTRIES if over == names else _MOST_CELLS
-        ):
+        # A lone cell is no working, unless the table is that of the whole of a stated model.
+        is_sum = entries.total() > 1 or (over == everything and is_stated)
+        if is_sum and len(entries) <= (_MOST_ENTRIES if over == names else _MOST_CELLS):
             parts = [
                 times(*[ex.literal(x) for x in (n, v) if x != 1], formula(p, known.uses_decimals))
                 for (v, p), n in entries.items()
             ]
-            remark = "the cells of " + ", ".join(keys)
+            which = {0: "no possible cell", 1: "one cell"}.get(entries.total(), "the cells")
+            remark = f"{which} of {', '.join(keys)}"
             yield Rewrite(total(parts), rule="summing over the joint table", remark=remark)

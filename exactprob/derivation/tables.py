@@ -73,6 +73,15 @@ def tables_of(statement: Proposition, among: Among, known: Knowledge) -> Iterato
         yield Table(row.variables, inside, entries, bool(weights), statement)
 
 
+def impossible_entries(statement: Proposition, known: Knowledge) -> Iterator[Proposition]:
+    """The events to which a listed law gives the probability 0."""
+    if isinstance(statement, Follows) and statement.law.family == "Categorical":
+        for row in as_rows(known.engine, statement) or ():
+            for values, chance in row.chances.items():
+                if chance == ex.ZERO:
+                    yield ev.all_of(row.condition, row.event(values))
+
+
 def _counts(statement: Proposition) -> dict[tuple[ex.Value, ...], Expr]:
     cells = dict(statement.cells) if isinstance(statement, Counts) else {}
     whole = all(isinstance(n, ex.Number) and type(n.value) is int for n in cells.values())

@@ -35,14 +35,19 @@ def statement(context: Context, syntax: Syntax) -> Proposition:
         return declared
     if syntax.type in ("list", "conjunction") and _has_declarations(syntax):
         return ev.all_of(*[statement(context, part) for part in syntax.parts[::2]])
-    words = name_of(syntax) or phrase(syntax)
+    for part in syntax.parts[::2] if syntax.type in ("list", "conjunction") else [syntax]:
+        _check_not_prose(context, part, name_of(part))
+    return claim(context, syntax)
+
+
+def _check_not_prose(context: Context, syntax: Syntax, words: str | None) -> None:
+    """The "B are independent" of a sentence is no new event that is sure to happen."""
     if words and not events.is_event(context, syntax) and words not in vocabulary.TRUTHS:
         raise context.error(
-            f"{context.quote(syntax)} states nothing.\n"
-            "A fact is written like P(A) = 0.3, X ~ Die(6) or independent(A, B).",
+            f'"{context.quote(syntax)}" states nothing, for sentences are not read.\n'
+            "Write a fact like P(A) = 0.3, X ~ Die(6), independent(A, B) or disjoint(A, B).",
             syntax,
         )
-    return claim(context, syntax)
 
 
 def _has_declarations(syntax: Syntax) -> bool:
@@ -59,6 +64,7 @@ def claim(context: Context, syntax: Syntax) -> Proposition:
         return found
     if syntax.type == "comparison":
         _check_not_a_definition(context, syntax)
+    _check_not_prose(context, syntax, phrase(syntax))
     return events.connected(context, syntax, claim) or events.condition(context, syntax)
 
 

@@ -189,6 +189,9 @@ def test_a_name_that_turns_out_to_be_two():
         ("E[S_1 + S_2 + S_4 + ... + S_9] = 1", ParseError, 3, "dots"),
         ("P(A U B) = 1", ParseError, 5, "∪"),
         ("hello", ParseError, 1, "states nothing"),
+        ("A and B are independent", ParseError, 7, "independent(A, B)"),
+        ("A, B, disjoint", ParseError, 7, "disjoint(A, B)"),
+        ("not both A and B", ParseError, 5, "sentences are not read"),
     ],
 )
 def test_an_error_has_its_place_and_its_fix(text, error, column, words):

@@ -32,7 +32,7 @@ def kinds_of(kind):
 
 
 def test_every_kind_of_node_can_be_printed():
-    abstract = {Expr, Proposition, Conditional, Term, ex.Binder, statements.Structure}
+    abstract = {Expr, Proposition, Conditional, Term, ex.Binder, ex._Fixed, statements.Structure}
     kinds = {k for k in kinds_of(Node) if k.__module__.startswith("exactprob.model")} - abstract
     assert {networks.ConditionalTable, sequences.Summary} < kinds
     unprinted = [k for k in kinds if not any(hasattr(Plain, f"on_{a.__name__}") for a in k.__mro__)]

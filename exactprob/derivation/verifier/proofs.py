@@ -185,4 +185,5 @@ PROOFS: dict[str, Proof] = {
     "bilinearity of covariance": _of("Cov"),
     "definition of standard deviation": _spreads,
     "definition of correlation": _spreads,
+    "correlation with itself": _of("Corr", _counted),
 }
