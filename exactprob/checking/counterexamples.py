@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator
 
+from exactprob.algebra import deadline
 from exactprob.checking.judge import Judge, has_terms
 from exactprob.errors import ExactProbError
 from exactprob.inference.method import Method
@@ -14,6 +15,7 @@ from exactprob.model.node import Expr
 from exactprob.model.statements import Counts
 
 _MOST_NAMES, _MOST_TRIES = 4, 40
+_EFFORT = 2_000
 
 
 def _equally_likely(judge: Judge, names: list[str]) -> Iterator[Counts]:
@@ -52,7 +54,10 @@ def counterexample(judge: Judge, left: Expr, right: Expr, decided: Decision) -> 
         return decided.counterexample
     try:
         found = _smallest(judge, left, right) or decided.counterexample
-        ask_others = not found and decided.status != "undecided" and has_terms(right)
-        return judge.engine.first(showing) if ask_others else found
+        is_finite = all(map(judge.engine.values, left.mentions | right.mentions))
+        ask_others = not found and decided.status != "undecided" and has_terms(right) and is_finite
+        with deadline.effort(_EFFORT):
+            return judge.engine.first(showing) if ask_others else found
     except ExactProbError:
+        deadline.check()
         return decided.counterexample
