@@ -71,9 +71,11 @@ def power(base: Exact, exponent: int) -> Exact:
 
 def rounded(value: Exact, places: int) -> Exact:
     """`value` to `places` decimal places, with halves going away from zero."""
-    unit = Fraction(10) ** -places
-    units = math.floor(abs(Fraction(value)) / unit + Fraction(1, 2))
-    return reduced(units * unit * (-1 if value < 0 else 1))
+    # Python's own division and gcd take minutes on a million digits.
+    up, down = flint.fmpz(10) ** max(places, 0), flint.fmpz(10) ** max(-places, 0)
+    above, below = abs(value.numerator) * up, value.denominator * down
+    units = (2 * above + below) // (2 * below) * (-1 if value < 0 else 1)
+    return reduced(Fraction(int(units * down), int(up)))
 
 
 def decimal_places(value: Exact) -> int | None:
