@@ -97,7 +97,7 @@ class Population(Asking):
         >>> Population("P(A) = 2p").conditions
         (p >= 0, p <= 1/2)
         """
-        return tuple(map(self._outward, self._engine.parameters.conditions))
+        return tuple(map(self._outward, self._engine.parameters.needed))
 
     def __getitem__(self, name: str) -> Any:
         """The event, variable, sequence or parameter of this name."""

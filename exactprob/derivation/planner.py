@@ -32,6 +32,7 @@ from exactprob.model.terms import Among, Probability, Term
 _EFFORTS = (150, 450, 1_200)
 """How many routes are looked at before each attempt to solve for an unknown."""
 _MOST_RETRIES = 30
+_LOW_DEGREE = 12
 _COUNTING = (sympy.gamma, sympy.factorial, sympy.binomial, sympy.Piecewise)
 _RESORT = "last resort"
 
@@ -183,7 +184,7 @@ def _conditions(
             if not region.implies(part):
                 found.append(part)
                 region = region.also(part)
-    return Parameters(found).conditions
+    return Parameters(found).needed
 
 
 def _by_factors(condition: Any, region: Parameters) -> Iterator[Any]:
@@ -191,7 +192,10 @@ def _by_factors(condition: Any, region: Parameters) -> Iterator[Any]:
     if not isinstance(condition, sympy.Ne):
         yield condition
         return
-    for factor in sympy.Mul.make_args(condition.lhs - condition.rhs):
+    size = condition.lhs - condition.rhs
+    if len(size.free_symbols) == 1 and size.is_polynomial() and sympy.degree(size) <= _LOW_DEGREE:
+        size = sympy.factor(size)
+    for factor in sympy.Mul.make_args(size):
         base = factor.base if factor.is_Pow and factor.exp.is_positive else factor
         if base.free_symbols and region.implies(base >= 0):
             yield base > 0

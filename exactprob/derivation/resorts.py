@@ -14,12 +14,13 @@ from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sets import EMPTY
 from exactprob.derivation.steps import COMPUTED, GIVEN, SOLVING
 from exactprob.derivation.vocabulary import MOST_CASES
-from exactprob.derivation.writing import formula, replaced, scaled, times, total
+from exactprob.derivation.writing import formula, minus, replaced, scaled, squared, times, total
 from exactprob.errors import Undecided, Undetermined
+from exactprob.inference.finite.cells import point
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, outermost
-from exactprob.model.outcomes import evaluator
+from exactprob.model.outcomes import NoValue, Symbolic, evaluator
 from exactprob.model.scope import Declaration
 from exactprob.model.statements import Disjoint, Network, Partition, Possible
 from exactprob.model.symbolic import to_sympy
@@ -49,7 +50,7 @@ def last_resort(term: Expr, derived: list[Probability], known: Knowledge) -> Rew
         _cells(term, value, known),
         _table(term, known),
     ):
-        with suppress(Undecided, Undetermined):
+        with suppress(Undecided, Undetermined, NoValue, Symbolic):
             for rewrite in offers:
                 return rewrite
     return Rewrite(value, rule=COMPUTED, remark=answer.method)
@@ -98,14 +99,28 @@ def _cells(term: Expr, value: Expr, known: Knowledge) -> Iterator[Rewrite]:
     def added(*events: Any) -> Expr:
         return total(t for t in unknown if known.sets.all_of([t.event, *events], known.possible))
 
+    def weighed(variable: Expr, *events: Any) -> Expr:
+        at = evaluator(known.lowered(variable))
+        inside = [t for t in unknown if known.sets.all_of([t.event, *events], known.possible)]
+        values = ((at(point(known.lowered(t.event)) or {}), t) for t in inside)
+        return total(scaled(ex.literal(value), t) for value, t in values if value)
+
+    def opened_term(t: Any) -> Expr:
+        assumed = known.assumed(t)
+        if isinstance(t, Moment) and t.kind == "Var":
+            mean = replace(t, kind="E")
+            second = opened_term(replace(mean, arguments=(squared(*t.arguments),)))
+            return minus(second, squared(dict(known.equalities).get(mean) or opened_term(mean)))
+        is_mean = isinstance(t, Moment)
+        above = weighed(*t.arguments, *assumed) if is_mean else added(t.event, *assumed)
+        return ex.Div(above, added(*assumed)) if assumed else above
+
     def in_cells(expr: Expr) -> Rewrite | None:
-        changes: dict[Expr, Expr] = {}
-        for t in outermost(expr, Term):
-            if not isinstance(t, Probability) or t.given_variables:
-                return None
-            above, assumed = added(t.event, *known.assumed(t)), known.assumed(t)
-            changes[t] = ex.Div(above, added(*assumed)) if assumed else above
-        return Rewrite(replaced(expr, changes), rule="writing out the cells")
+        terms = list(outermost(expr, Term))
+        if not all(map(_is_plain, terms)):
+            return None
+        after = replaced(expr, {t: opened_term(t) for t in terms})
+        return Rewrite(after, rule="writing out the cells")
 
     equations: list[tuple[Expr, Rewrite]] = [
         (ex.ONE, Rewrite(total(unknown), rule="probabilities add up to 1"))
@@ -129,14 +144,17 @@ def _needed(
     """Equations of which `wanted` is a combination, with none to spare; none if it is not one."""
     symbols: dict[Node, Any] = {cell: sympy.Dummy() for cell in cells}
 
-    def row(equation: tuple[Expr, Rewrite]) -> list[Any]:
+    def polynomial(equation: tuple[Expr, Rewrite]) -> Any:
         gap = to_sympy(ex.subtract(equation[0], equation[1].result), symbols.get)
-        line = sympy.numer(sympy.together(gap)).as_poly(*symbols.values())
-        return [line.coeff_monomial(monomial) for monomial in (1, *symbols.values())]
+        return sympy.numer(sympy.together(gap)).as_poly(*symbols.values())
 
     if any(side.mentions for side, _ in equations):
         return equations
-    rows = sympy.Matrix([row(equation) for equation in (*equations, wanted)])
+    lines = [polynomial(equation) for equation in (*equations, wanted)]
+    if any(line is None or line.total_degree() > 1 for line in lines):
+        return equations
+    monomials = (1, *symbols.values())
+    rows = sympy.Matrix([[line.coeff_monomial(each) for each in monomials] for line in lines])
     reduced, pivots = rows.T.to_DM().to_field().rref()
     weights = reduced.to_Matrix()[:, -1]
     if len(equations) in pivots:
@@ -147,10 +165,17 @@ def _needed(
 def _is_equation(statement: Node) -> bool:
     """Whether all that it says is in the cells' equations, or in which cells there are."""
     if isinstance(statement, ev.Compare):
-        terms = list(outermost(statement, Term))
-        plain = all(isinstance(term, Probability) and not term.given_variables for term in terms)
-        return statement.relation == "=" and plain
+        return statement.relation == "=" and all(map(_is_plain, outermost(statement, Term)))
     return isinstance(statement, Disjoint | Partition | Declaration | Possible)
+
+
+def _is_plain(term: Term) -> bool:
+    """Whether it is written in the cells' probabilities and plain numbers."""
+    if isinstance(term, Moment):
+        inner = term.arguments[0]
+        is_listed = not inner.parameters and not any(outermost(inner, Term))
+        return term.kind in ("E", "Var") and is_listed and not term.given_variables
+    return isinstance(term, Probability) and not term.given_variables
 
 
 def _table(term: Expr, known: Knowledge) -> Iterator[Rewrite]:

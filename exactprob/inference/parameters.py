@@ -85,6 +85,12 @@ class Parameters:
         return (*bounds, *self.others)
 
     @cached_property
+    def needed(self) -> Conditions:
+        """The conditions, without those that each parameter's own range implies."""
+        box = Parameters(c for c in self.conditions if c not in self.others)
+        return tuple(c for c in self.conditions if c not in self.others or not box.implies(c))
+
+    @cached_property
     def symbols(self) -> list[sympy.Symbol]:
         return sorted(set(self.spans).union(*[c.free_symbols for c in self.others]), key=str)
 

@@ -61,4 +61,14 @@ def partly_known(draw):
     return table, Population(*facts, *[x.isin([0, 1]) for x in table.variables])
 
 
+@st.composite
+def by_moments(draw):
+    """One variable of at most three values, known by its mean and its variance."""
+    table = draw(joint_tables(min_variables=1, max_variables=1))
+    (x,), size = table.variables, table.weight()
+    mean, square = (Fraction(table.total(power), size) for power in (x, x * x))
+    values = [value for (value,) in table.counts]
+    return table, Population(x.isin(values), E(x) == mean, Var(x) == square - mean**2)
+
+
 populations = st.one_of(tabled(), networked(), partly_known())

@@ -37,7 +37,9 @@ def test_whatever_a_rule_offers_is_true(stated, data):
             assert all(same(value, other) for other in values), rewrite
 
 
-@pytest.mark.parametrize("kind", [questions.tabled, questions.networked, questions.partly_known])
+@pytest.mark.parametrize(
+    "kind", [questions.tabled, questions.networked, questions.partly_known, questions.by_moments]
+)
 @given(data=st.data())
 def test_every_determined_question_gets_true_and_verified_working(kind, data):
     table, population = data.draw(kind())

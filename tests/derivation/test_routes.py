@@ -128,3 +128,17 @@ def test_the_style_is_read_when_printing():
         assert r"\Pr(A \cap B)" in steps.latex()
         assert "definition" not in steps.latex()
         assert str(steps).endswith("≈ 0.31")
+
+
+def test_a_case_of_a_partition_is_not_told_again_that_it_is_no_other_case():
+    facts = "partition(A, B, C); P(A) = 0.25; P(B) = 0.35; P(D | A) = 0.05; P(D | B) = 0.04"
+    text = str(working(f"{facts}; P(D) = 0.0345", "P(D | C)"))
+    assert text.startswith("P(D, not C) = P(D | A) P(A) + P(D | B) P(B)")
+    assert text.endswith("0.008/0.4 = 0.02")
+
+
+def test_conditions_are_as_few_and_as_plain_as_they_can_be():
+    p, k = sympy.symbols("p k")
+    three = "P(A) = p; P(B) = p; P(C) = p; independent(A, B, C)"
+    assert set(working(three, "P(A | A or B or C)").conditions) == {p > 0, p <= 1}
+    assert Population("k >= 2", "P(A) = 1/k").conditions == (k >= 2,)

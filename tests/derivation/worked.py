@@ -30,6 +30,10 @@ THINNED = "N ~ Poisson(4); X ~ Binomial(N, 1/4)"
 PAIR = "(X, Y) ~ BivariateNormal(means=(1, 0), variances=(2, 3), covariance=1)"
 
 FINITE = [
+    ("X in {0, 1, 2}; E[X] = 1.2; Var(X) = 0.56", "P(X = 2)", "2/5", "writing out the cells"),
+    ("X ~ Die(6)", "Corr(X, 3 - 2X)", "-1", "one is a linear function of the other"),
+    ("X ~ Categorical({1: 0, 2: 0.4, 3: 0.6}); P(A | X = 2) = 0.5; P(A | X = 3) = 0.1",
+     "P(A)", "13/50", "total probability"),
     (CENSUS, "P(A = 1 | D = 1)", "1096/7873", "change of population; disjoint events; definition"),
     (CENSUS, "E[D | A = 0]", "9/50", "definition of expectation"),
     (TEST, "P(ill | +)", "p*s/(p*s + (1 - p)*f)", "total probability; Bayes' theorem"),

@@ -144,6 +144,14 @@ def _splits(cases: list[Proposition], inside: int, known: Knowledge) -> bool:
     return left == EMPTY
 
 
+def _in_case(term: Probability, known: Knowledge, case: Proposition) -> Any:
+    """P(A, not B_3 | B_1) is P(A | B_1)."""
+    sets, there = known.sets, under(term, known, case)
+    parts = parts_of(term, known)
+    open_ = [part for part in parts if not sets.implies(known.inside(there), sets.of(part))]
+    return replace(there, event=ev.all_of(*open_)) if 0 < len(open_) < len(parts) else there
+
+
 @rule("total probability", on=Probability)
 def total_probability(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """P(A) = P(A | B_1) P(B_1) + ... + P(A | B_n) P(B_n), where the B's form a partition."""
@@ -155,7 +163,7 @@ def total_probability(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
         ]
         if len(cases) > 1:
             weights = [replace(term, event=case) for case in cases]
-            products = (times(under(term, known, w.event), w) for w in weights)
+            products = (times(_in_case(term, known, w.event), w) for w in weights)
             yield Rewrite(total(products), provided=tuple(weights), cost=1 + 0.1 * len(cases))
 
 

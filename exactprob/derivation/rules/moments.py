@@ -283,8 +283,10 @@ def deviation(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
 
 @moment_rule("definition of correlation", "Corr")
 def correlation(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
-    if term.arguments[0] == term.arguments[1]:
-        yield Rewrite(ex.ONE, rule="correlation with itself", cost=0.3)
+    match [linear(x).parts for x in term.arguments]:
+        case [((ex.Number(a), x),), ((ex.Number(b), y),)] if x == y and a * b:
+            sign = ex.Number(1 if a * b > 0 else -1)
+            yield Rewrite(sign, rule="one is a linear function of the other", cost=0.3)
     above = of(term, "Cov", *term.arguments)
     yield Rewrite(ex.Div(above, root(times(*[of(term, "Var", x) for x in term.arguments]))))
     yield Rewrite(ex.Div(above, times(*[of(term, "SD", x) for x in term.arguments])))

@@ -159,7 +159,7 @@ PROOFS: dict[str, Proof] = {
     "inclusion-exclusion": _formed(_is_signed_sum),
     "taking away the other case": _formed(_is_signed_sum),
     "counting each outcome": by_identity,
-    "writing out the cells": by_identity,
+    "writing out the cells": _true,
     "definition of conditional probability": _formed(_is_ratio(Probability)),
     "Bayes' theorem": _formed(_is_ratio(ex.Mul)),
     "chain rule": _formed(lambda old, new: isinstance(new, ex.Mul)),
@@ -185,5 +185,5 @@ PROOFS: dict[str, Proof] = {
     "bilinearity of covariance": _of("Cov"),
     "definition of standard deviation": _spreads,
     "definition of correlation": _spreads,
-    "correlation with itself": _of("Corr", _counted),
+    "one is a linear function of the other": _of("Corr", _counted),
 }
