@@ -188,12 +188,26 @@ class Asking:
                     f"{show(node)} is a root of a polynomial of degree 3 or more, with no short "
                     "formula.\nUse decide to compare it with numbers."
                 )
-            own = [show(c) for c in region.conditions if answer.value in c.free_symbols]
+            own = [show(c) for c in region.needed if answer.value in c.free_symbols]
             known = f"They require only {', '.join(own)}." if own else "They say nothing of it."
             raise Undetermined(
-                f"The facts do not fix {show(node)}. {known}\nAdd a fact whose value depends on it."
+                f"The facts do not fix {show(node)}. {known}\n"
+                "Add a fact whose value depends on it.",
+                bounds=region.extent(node.name) if own else None,
             )
         return answer
+
+    def _extent(self, node: Expr) -> Extent:
+        """Of a parameter alone, the question is what values the facts leave it."""
+        extent = self._engine.extent(node, self._among)
+        if not isinstance(node, Parameter) or extent.low != sympy.Symbol(node.name):
+            return extent
+        if own := self._engine.parameters.extent(node.name):
+            return own
+        raise Undecided(
+            f"No bounds were found on {self._engine.show(node)}, as the facts tie it to a formula."
+            "\nThe population's conditions say what they require of it."
+        )
 
     @contextmanager
     def _question(self, thing: object, how: str = "term") -> Iterator[tuple[Self, Any]]:

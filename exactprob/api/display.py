@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
@@ -127,7 +128,7 @@ def _grid(table: Counts) -> Grid:
     )
     if len(table.variables) == 2:
         down, across = table.variables
-        rows, columns = map(_in_order, table.variables, zip(*entries, strict=True))
+        rows, columns = map(_in_order, zip(*entries, strict=True))
         body = [[_heading(down, r), *[entries.get((r, c), 0) for c in columns]] for r in rows]
         return Grid(["", *[_heading(across, column) for column in columns]], body)
     whole = all(isinstance(n, ex.Number) and isinstance(n.value, int) for n in entries.values())
@@ -135,11 +136,10 @@ def _grid(table: Counts) -> Grid:
     return Grid([*table.variables, "count" if whole else "probability"], body, len(table.variables))
 
 
-def _in_order(variable: Node, values: tuple[ex.Value, ...]) -> list[ex.Value]:
-    """As they come, but an event always on the same side of its opposite."""
-    return list(
-        dict.fromkeys(sorted(values, key=bool) if isinstance(variable, ev.Event) else values)
-    )
+def _in_order(values: tuple[Any, ...]) -> list[ex.Value]:
+    """Words as they come, but numbers in order, and so an event after its opposite."""
+    are_numbers = all(isinstance(value, int | Fraction) for value in values)
+    return list(dict.fromkeys(sorted(values) if are_numbers else values))
 
 
 def _counts(entries: list[Expr]) -> list[Expr]:

@@ -197,7 +197,7 @@ class Population(Asking):
     def bounds(self, term: object) -> Bounds:
         """The least and greatest values that the facts allow or approach."""
         with self._question(term) as (population, node):
-            return Bounds(population, population._engine.extent(node, self._among))
+            return Bounds(population, population._extent(node))
 
     def decide(self, claim: object) -> Verdict:
         """Whether `claim` holds always, never or sometimes, over all that the facts allow."""

@@ -10,7 +10,8 @@ from exactprob.algebra.boxes import Span, as_span, span_conditions
 from exactprob.algebra.caching import cached_property
 from exactprob.algebra.reals import find_point, holds
 from exactprob.errors import InvalidVariable, Undecided
-from exactprob.inference.results import Conditions
+from exactprob.inference.results import Conditions, Extent
+from exactprob.model.events import Compare
 from exactprob.model.expressions import Parameter
 from exactprob.model.node import Node
 from exactprob.model.substitution import substitute
@@ -86,9 +87,31 @@ class Parameters:
 
     @cached_property
     def needed(self) -> Conditions:
-        """The conditions, without those that each parameter's own range implies."""
+        """The conditions at their plainest, given each parameter's own range."""
         box = Parameters(c for c in self.conditions if c not in self.others)
-        return tuple(c for c in self.conditions if c not in self.others or not box.implies(c))
+        return box.also(*[box._as_bound(c) for c in self.others if not box.implies(c)]).conditions
+
+    def _as_bound(self, condition: Any) -> Any:
+        """99p / (97p + 2) >= 1/2 is p >= 2/101, where the denominator is positive."""
+        if condition.is_Relational and len(condition.free_symbols) == 1:
+            above, below = sympy.fraction(sympy.together(condition.lhs - condition.rhs))
+            for sign in (1, -1):
+                cleared = condition.func(sympy.expand(sign * above), 0)
+                if as_span(cleared) and self.implies(sign * below > 0):
+                    return cleared
+        return condition
+
+    def extent(self, name: str) -> Extent | None:
+        """The range of one parameter, if nothing but its own ends restricts it."""
+        symbol, region = sympy.Symbol(name), Parameters(self.needed)
+        if any(symbol in condition.free_symbols for condition in region.others):
+            return None
+        span = region.spans.get(symbol, Span())
+        at_low, at_high = (
+            None if is_open else (Compare("=", Parameter(name), from_sympy(end)),)
+            for end, is_open in ((span.low, span.open_low), (span.high, span.open_high))
+        )
+        return Extent(span.low, span.high, at_low, at_high)
 
     @cached_property
     def symbols(self) -> list[sympy.Symbol]:

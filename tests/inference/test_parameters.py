@@ -2,10 +2,12 @@
 
 from fractions import Fraction
 
+import pytest
 import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
+from exactprob import Population, Undecided, Undetermined
 from exactprob.inference.parameters import Parameters
 
 x = sympy.Symbol("x")
@@ -34,3 +36,24 @@ def test_implication_and_emptiness_agree_with_a_grid(conditions, claim):
         assert meets(conditions, point.get(x, 0))
         assert region.implies(claim) == all(meets([claim], value) for value in inside)
         assert [value for value in GRID if meets(region.conditions, value)] == inside
+
+
+@given(st.lists(BOUND, max_size=3), st.lists(st.integers(-3, 3), min_size=3, max_size=3))
+def test_the_plainest_conditions_are_met_by_the_same_values(bounds, numbers):
+    a, b, c = numbers
+    conditions = [*bounds, (a * x + b) / (x + c) >= sympy.Rational(1, 2)]
+    needed = Parameters(conditions).needed
+    for value in (value for value in GRID if value != -c):
+        assert meets(needed, value) == meets(conditions, value)
+
+
+def test_a_parameter_that_is_only_restricted_has_bounds():
+    test = Population("P(D) = p", "P(+ | D) = 0.99", "P(+ | not D) = 0.02", "P(D | +) >= 1/2")
+    bounds = test.bounds("p")
+    assert tuple(bounds) == (sympy.Rational(2, 101), 1)
+    assert (bounds.at_low.P("D | +"), bounds.at_high) == (sympy.Rational(1, 2), None)
+    with pytest.raises(Undetermined) as raised:
+        test.value("p")
+    assert tuple(raised.value.bounds) == tuple(bounds)
+    with pytest.raises(Undecided, match="conditions"):
+        Population("P(A) = p q").bounds("p")
