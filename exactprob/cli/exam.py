@@ -1,7 +1,10 @@
 """`exactprob exam`: versions of an exam, with their keys."""
 
+from pathlib import Path
+
 import click
 
+from exactprob.errors import Misuse
 from exactprob.exams.exam import FORMATS, Exam
 from exactprob.printing.records import json_text
 
@@ -24,6 +27,10 @@ def command(
     Example:
       exactprob exam questions/*.prob --versions 30 --seed 7 --out midterm
     """
+    if out and Path(out).suffix.lower() in (".pdf", ".tex", ".md", ".xml", ".zip", ".json"):
+        raise Misuse(
+            f"An exam is several files, so --out names a folder, such as {Path(out).stem}."
+        )
     exam = Exam(*sheets, versions=versions, seed=seed, title=title)
     if out is not None:
         written = exam.write(out, format=form)

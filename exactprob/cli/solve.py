@@ -19,6 +19,7 @@ _DOCUMENTS = {"article": typesetting.article, "beamer": typesetting.beamer}
 _FORMATS = ("text", "latex", "markdown", "json", *_DOCUMENTS, "macros")
 _BY_SUFFIX = {
     ".pdf": "article", ".tex": "article", ".md": "markdown", ".qmd": "markdown", ".json": "json",
+    ".txt": "text", "": "text",
 }  # fmt: skip
 
 
@@ -42,13 +43,18 @@ def command(sheet: str, form: str | None, out: str | None) -> None:
       exactprob solve census.prob --out census.pdf
     """
     suffix = Path(out or "").suffix.lower()
-    form = form or _BY_SUFFIX.get(suffix, "text")
+    form = form or _BY_SUFFIX.get(suffix)
+    if form is None:
+        endings = ", ".join(filter(None, _BY_SUFFIX))
+        raise Misuse(f"{out} names no format. End it with one of {endings}, or give --format.")
     if suffix == ".pdf" and form not in _DOCUMENTS:
         raise Misuse("A PDF is made from a whole document. Use --format article or beamer.")
     if out and os.path.exists(out) and os.path.exists(sheet) and os.path.samefile(out, sheet):
         raise Misuse(f"{out} is the worksheet itself. Name another file for --out.")
     text = read_text(sheet)
     results = list(worksheet.solve(text, shown(sheet), QUESTIONS))
+    if not any(result.blocks for result in results):
+        click.echo("The facts can all hold. To ask something, add a line like: find P(A)", err=True)
     written = _written(results, text, form)
     if out in (None, "-"):
         click.echo(written)

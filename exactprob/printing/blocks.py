@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal, Protocol
 
 from exactprob.model.node import Node
@@ -12,6 +13,9 @@ from exactprob.printing import chains, escaping, formulas, tables
 from exactprob.printing.style import current_style
 
 Format = Literal["text", "latex", "markdown"]
+
+PAGE_BREAKS = r"\allowdisplaybreaks\makeatletter\@beginparpenalty=10000\makeatother"
+"""Working may run over a page, but a table or figure stays with the words that lead to it."""
 
 
 class Block(Protocol):
@@ -28,15 +32,17 @@ class Heading:
 
     words: str
     plain: str
+    minor: bool = False
 
     def __str__(self) -> str:
-        return f"{self.plain}\n{'=' * min(len(self.plain), current_style().width)}"
+        rule = "-" if self.minor else "="
+        return f"{self.plain}\n{rule * min(len(self.plain), current_style().width)}"
 
     def latex(self) -> str:
-        return rf"\subsection*{{{escaping.latex_prose(self.words)}}}"
+        return rf"\{'sub' * self.minor}subsection*{{{escaping.latex_prose(self.words)}}}"
 
     def markdown(self) -> str:
-        return f"## {escaping.markdown_prose(self.words)}"
+        return f"##{'#' * self.minor} {escaping.markdown_prose(self.words)}"
 
 
 @dataclass(frozen=True)
@@ -48,10 +54,10 @@ class Paragraph:
 
     def __str__(self) -> str:
         width = current_style().width
+        fill = partial(textwrap.fill, width=width, break_long_words=False, break_on_hyphens=False)
         rows = self.words.splitlines()
         return "\n".join(
-            textwrap.fill(row, width, break_long_words=False, break_on_hyphens=False)
-            for row in rows
+            fill(row, subsequent_indent=row.removesuffix(row.lstrip())) for row in rows
         )
 
     def latex(self) -> str:

@@ -1,5 +1,6 @@
 """Lays out a grid of words and formulas in text, booktabs LaTeX and Markdown."""
 
+import math
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from exactprob.printing.style import Style, current_style
 from exactprob.printing.widths import page_width, width
 
 _COLUMN_GAP = 12.0
+_PAGE_ROWS = 28
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ def grid_markdown(grid: Grid, scope: Scope | None = None, style: Style | None = 
 
 
 def grid_latex(grid: Grid, scope: Scope | None = None, style: Style | None = None) -> str:
-    """A booktabs tabular; one under another if the columns do not all fit the page."""
+    """A booktabs tabular; one under another if the columns or rows do not all fit the page."""
     cells = grid.cells(latex_text, lambda cell: f"${latex(cell, scope, style)}$")
     sizes = [max(map(_points, column)) + _COLUMN_GAP for column in zip(*cells, strict=True)]
     room = page_width(style or current_style()) - sum(sizes[: grid.stubs])
@@ -87,17 +89,22 @@ def grid_latex(grid: Grid, scope: Scope | None = None, style: Style | None = Non
             groups.append([])
         groups[-1].append(at)
     parts = [[[*row[: grid.stubs], *[row[at] for at in ats]] for row in cells] for ats in groups]
-    return "\n\n\\medskip\\noindent\n".join(_tabular(part, grid) for part in parts)
+    size = math.ceil(len(grid.rows) / math.ceil(len(grid.rows) / _PAGE_ROWS)) if grid.rows else 1
+    return "\n\n\\medskip\\noindent\n".join(
+        _tabular([header, *rows[at : at + size]], grid.stubs, grid.totals and not rows[at + size :])
+        for header, *rows in parts
+        for at in range(0, len(rows) or 1, size)
+    )
 
 
 def _points(cell: str) -> float:
     return width(cell.strip("$") if cell.startswith("$") else rf"\text{{{cell}}}")
 
 
-def _tabular(cells: list[list[str]], grid: Grid) -> str:
+def _tabular(cells: list[list[str]], stubs: int, totals: bool) -> str:
     end = r" \\[3pt]" if any(r"\frac" in cell for row in cells for cell in row) else r" \\"
     header, *rows = [" & ".join(row) + end for row in cells]
-    body = [*rows[:-1], r"\midrule", *rows[-1:]] if grid.totals else rows
-    columns = "l" * grid.stubs + "r" * (len(cells[0]) - grid.stubs)
+    body = [*rows[:-1], r"\midrule", *rows[-1:]] if totals else rows
+    columns = "l" * stubs + "r" * (len(cells[0]) - stubs)
     opening = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header, r"\midrule"]
     return "\n".join([*opening, *body, r"\bottomrule", r"\end{tabular}"])

@@ -9,11 +9,13 @@ from exactprob import printing
 from exactprob.algebra import numbers
 from exactprob.errors import ParseError
 from exactprob.model.expressions import Number
+from exactprob.model.scope import did_you_mean
 from exactprob.notation.sheets import Line
 from exactprob.printing import escaping
 from exactprob.printing.decimals import approximation
 
 _NAMING = re.compile(r"\s+as\s+([^\s)\]}\"]+)(?=\s+when\s|$)", re.IGNORECASE)
+_LIKE_A_VALUE = re.compile(r"\\([a-z]+(?:Exact|Rounded|Percent))(?![a-z])", re.IGNORECASE)
 
 
 def named(line: Line) -> tuple[Line, str | None]:
@@ -46,8 +48,14 @@ def latex(value: Any) -> str:
     return printing.latex(value)
 
 
-def expanded(prose: str, values: Mapping[str, Any]) -> str:
+def expanded(prose: str, values: Mapping[str, Any], preamble: str) -> str:
     """Prose with each of the macros written out, so that it reads the same in every format."""
+    for name in _LIKE_A_VALUE.findall(prose):
+        if name not in values and f"\\{name}" not in preamble:
+            raise ParseError(
+                f"No answer above gives \\{name}.{did_you_mean(name, values)}\n"
+                "A line such as `find P(A) as prior` gives \\priorExact to the text below it."
+            )
     if not values:
         return prose
     macro = re.compile(rf"\\({'|'.join(values)})(?![A-Za-z])(?:\{{\}})?")

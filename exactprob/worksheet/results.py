@@ -6,7 +6,7 @@ from typing import Any
 from exactprob.api.population import Population
 from exactprob.errors import Place
 from exactprob.model.node import Node
-from exactprob.printing.blocks import Block
+from exactprob.printing.blocks import Block, Heading
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Result:
 
     `outcome` is what the same question gives in Python: a Derivation, an Undetermined, Bounds,
     a Verdict or a Report. It was asked as `node` of `population`. A line that starts a section
-    has its words as `heading`.
+    has a `heading`.
     """
 
     kind: str | None
@@ -25,4 +25,4 @@ class Result:
     outcome: Any = None
     population: Population | None = None
     node: Node | None = None
-    heading: str | None = None
+    heading: Heading | None = None

@@ -1,13 +1,17 @@
 """Takes a worksheet's lines in order."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 
 from exactprob.api import display
 from exactprob.api.population import Population
 from exactprob.errors import ExactProbError, ParseError
+from exactprob.model.node import outermost
 from exactprob.model.scope import did_you_mean
+from exactprob.model.terms import Term
 from exactprob.notation import FORESIGHT, sheets
 from exactprob.notation.sheets import Line
 from exactprob.printing.blocks import Heading, Paragraph
@@ -20,6 +24,8 @@ from exactprob.worksheet.sheet import Sheet
 KEYWORDS = ("population", "replacing", "reset", "facts", "style", "figure")
 PROSE = ("text", "title", "question")
 EXAM_KEYWORDS = ("vary", "require", "part", "hide")
+_AROUND_QUESTION = re.compile(r"(?i)^(what is|calculate|compute)\s+|[\s=?.]+$")
+_SENTENCE = re.compile(r"[^\W\d]+(,? [^\W\d]+){2}[^=<>~]*")
 
 
 def lines_of(text: str, file: str | None, keywords: Iterable[str] = ()) -> list[Line]:
@@ -80,13 +86,13 @@ def _told(sheet: Sheet, line: Line, questions: Iterable[str]) -> Result | None:
         case "population":
             among = sheet.enter(line)
             tex, plain = (display.nesting(among, sheet.reader.scope, tex=t) for t in (True, False))
-            return _headed(line, f"Population ${tex}$", f"Population {plain}")
+            return _headed(line, Heading(f"Population ${tex}$", f"Population {plain}", minor=True))
         case keyword if keyword in (*EXAM_KEYWORDS, "question"):
             raise ParseError(f"A `{keyword}` line makes this an exam question. Run: exactprob exam")
         case "title":
-            return _headed(line, line.text, line.text)
+            return _headed(line, Heading(line.text, line.text))
         case "text":
-            words = naming.expanded(line.text, sheet.named)
+            words = naming.expanded(line.text, sheet.named, sheet.macros)
             return Result(None, line.place, (Paragraph(words, maths=True),))
         case "style":
             sheet.style = {**sheet.style, **styling.options(line)}
@@ -109,8 +115,8 @@ def _told(sheet: Sheet, line: Line, questions: Iterable[str]) -> Result | None:
     return None
 
 
-def _headed(line: Line, words: str, plain: str) -> Result:
-    return Result(None, line.place, (Heading(words, plain),), heading=words)
+def _headed(line: Line, heading: Heading) -> Result:
+    return Result(None, line.place, (heading,), heading=heading)
 
 
 def _state(sheet: Sheet, line: Line, questions: Iterable[str]) -> None:
@@ -121,7 +127,25 @@ def _state(sheet: Sheet, line: Line, questions: Iterable[str]) -> None:
         if (
             hint := rest
             and len(first) > 2
+            and first.isprintable()
             and did_you_mean(first, [*KEYWORDS, *EXAM_KEYWORDS, *PROSE, *questions])
         ):
             raise ParseError(f"No line starts with `{first}`.{hint}", place=line.place) from None
+        if question := _as_question(sheet, line):
+            raise ParseError(
+                f"{question} alone states nothing.\nTo ask for it, write: find {question}",
+                place=line.place,
+            ) from None
+        if _SENTENCE.fullmatch(line.text):
+            message = f"{error.message}\nTo print it as a paragraph, start the line with: text"
+            raise ParseError(message, place=error.place) from None
         raise error from None
+
+
+def _as_question(sheet: Sheet, line: Line) -> str | None:
+    """The term of a line such as `P(A | B) = ?`."""
+    text = _AROUND_QUESTION.sub("", line.text)
+    with suppress(ExactProbError):
+        if any(outermost(sheet.read("term", replace(line, text=text)), Term)):
+            return text
+    return None

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from exactprob.errors import Misuse
 from exactprob.notation import sheets
-from exactprob.printing.blocks import Block, page
+from exactprob.printing.blocks import PAGE_BREAKS, Block, page
 from exactprob.printing.escaping import latex_prose
 from exactprob.printing.style import overriding
 from exactprob.worksheet.results import Result
@@ -40,14 +40,14 @@ def macros(results: Iterable[Result]) -> str:
 
 def article(results: Sequence[Result], sheet: str) -> str:
     body = page([block for result in results for block in result.blocks], "latex")
-    preamble = [r"\documentclass{article}", _PACKAGES, r"\allowdisplaybreaks"]
+    preamble = [r"\documentclass{article}", _PACKAGES, PAGE_BREAKS]
     return _document([*preamble, *_own_macros(sheet), macros(results)], body or r"\null")
 
 
 def beamer(results: Sequence[Result], sheet: str) -> str:
     """A frame for each question, under the heading and text above it."""
     with overriding({"width": _SLIDE_WIDTH}):
-        body = "\n\n".join(_frames(results)) or _frame("", "")
+        body = "\n\n".join(_frames(results)) or _frame("{}", "")
     preamble = [r"\documentclass[10pt,aspectratio=169]{beamer}", _PACKAGES, _SLIDES]
     return _document([*preamble, *_own_macros(sheet), macros(results)], body)
 
@@ -66,11 +66,14 @@ def _own_macros(sheet: str) -> Iterator[str]:
 
 
 def _frames(results: Iterable[Result]) -> Iterator[str]:
-    title, waiting = "", list[Block]()
+    """A title heads its frames, and a population named under it is their subtitle."""
+    section, title, waiting = "", "{}", list[Block]()
     for result in results:
         if result.heading:
             yield from [_frame(title, page(waiting, "latex"))] * bool(waiting)
-            title, waiting = latex_prose(result.heading), []
+            words = f"{{{latex_prose(result.heading.words)}}}"
+            title, waiting = section * result.heading.minor + words, []
+            section = section if result.heading.minor else words
             continue
         waiting += result.blocks
         if result.kind == "answers" and result.record["value"] is not None:
@@ -100,7 +103,7 @@ def _slides(body: str) -> set[int]:
 
 def _frame(title: str, body: str) -> str:
     shown = f"<{min(slides)}-{max(slides)}>" if (slides := _slides(body)) else ""
-    opening = rf"\begin{{frame}}{shown}[t]{{{title}}}\begin{{fitted}}"
+    opening = rf"\begin{{frame}}{shown}[t]{title}\begin{{fitted}}"
     return f"{opening}\n{body}\n\\end{{fitted}}\\end{{frame}}"
 
 

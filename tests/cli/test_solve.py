@@ -86,6 +86,10 @@ def test_named_values():
         ("find P(ill) as posterior", "already named"),
         ("find P(ill) as p_1", "letters"),
         ("P(B) = 0.5\nfind P(B, ill) as both", "not determined"),
+        (r"text \posteriorpercent{} are ill.", "Did you mean posteriorPercent"),
+        ("P(+ | ill)", "write: find P(+ | ill)"),
+        ("What is P(ill | +)?", "write: find P(ill | +)"),
+        ("Now we use Bayes.", "start the line with: text"),
         ("style digit=3", "Did you mean digits"),
         ("style digits=0", "from 1 to"),
         ("style decimals", "digits=3"),
@@ -117,3 +121,21 @@ def test_exams_take_styles_and_figures(tmp_path):
         exam.write(tmp_path / form, format=form)
         findings = documents.check(tmp_path / form / key).json()
         assert {step["grade"] for step in findings["steps"]} <= {"exact", "rounded"}
+
+
+def test_a_population_is_a_subheading_of_the_title():
+    sheet = "title One\npopulation Town\nP(A) = 0.5\nfind P(A)\ntitle Two\nfind P(not A)"
+    frames = re.findall(r"\[t\](.*)\\begin", solve(sheet, "--format", "beamer").output)
+    assert [re.sub(r"\$.*\$", "", frame) for frame in frames] == ["{One}{Population }", "{Two}"]
+    assert "## One\n\n### Population" in solve(sheet, "--format", "markdown").output
+
+
+def test_an_ending_that_would_mislead_is_refused(tmp_path):
+    sheet = "P(A) = 0.5\nfind P(A)"
+    assert "names no format" in solve(sheet, "--out", tmp_path / "notes.docx").output
+    run = CliRunner().invoke(main, ["exam", "-", "--out", str(tmp_path / "a.pdf")], input=sheet)
+    assert "names a folder" in run.output and not list(tmp_path.iterdir())
+
+
+def test_a_sheet_that_asks_nothing_says_so():
+    assert "find P(A)" in solve("P(A) = 0.5").output

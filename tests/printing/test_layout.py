@@ -78,3 +78,14 @@ def test_columns_line_up_around_wide_letters():
         "病気   1",
         "well  22",
     ]
+
+
+def test_a_table_taller_than_a_page_is_set_in_parts():
+    rows = [[f"row{number}", number] for number in range(70)]
+    parts = grid_latex(Grid(["name", "n"], rows, totals=True)).split(r"\toprule")[1:]
+    assert [part.count("row") for part in parts] == [24, 24, 22]
+    assert [(part.count("name"), part.count(r"\midrule")) for part in parts] == [
+        (1, 1),
+        (1, 1),
+        (1, 2),
+    ]
