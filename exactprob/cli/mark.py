@@ -18,7 +18,7 @@ def command(key: str, answers: str, form: str) -> None:
 
     \b
     Example:
-      exactprob mark midterm/key.json answers.csv --format csv
+      exactprob mark midterm/key.json class.csv --format csv
     """
     marks = Exam.from_key(key).mark(answers)
     if form == "json":

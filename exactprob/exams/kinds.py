@@ -14,7 +14,7 @@ from exactprob.api.population import Population
 from exactprob.checking import wrong_answers
 from exactprob.errors import ExactProbError, Undecided
 from exactprob.exams import chance, faults
-from exactprob.exams.paper import Distractor, Option, Part, decimal, distance
+from exactprob.exams.paper import DIGITS_ASKED, Distractor, Option, Part, decimal, distance
 from exactprob.exams.sources import Setting
 from exactprob.model.expressions import Number
 from exactprob.model.node import Node
@@ -26,7 +26,6 @@ from exactprob.worksheet.questions import between, sentence, witness
 from exactprob.worksheet.sheet import Sheet
 
 _OPTIONS = 4
-_DIGITS_ASKED = 3
 _MOST_TRIED = 20
 
 
@@ -65,7 +64,7 @@ class Request:
 
     def tolerance(self, *values: Any) -> tuple[numbers.Exact, Paragraph]:
         """How close an answer has to be, and the words that tell the student."""
-        setting, digits = self.setting, min(printing.current_style().digits, _DIGITS_ASKED)
+        setting, digits = self.setting, min(printing.current_style().digits, DIGITS_ASKED)
         size = min((abs(Fraction(approximation(v))) for v in values if v != 0), default=Fraction(1))
         if setting.tolerance is None:
             half = Fraction(10) ** min(magnitude(size) - digits + 1, 0) / 2

@@ -7,13 +7,14 @@ from typing import Any, Literal
 
 import sympy
 
+from exactprob import printing
 from exactprob.algebra import deadline
 from exactprob.checking import Findings, Result, grade
 from exactprob.checking.idioms import implied_names
 from exactprob.checking.judge import Judge, has_terms
 from exactprob.errors import ExactProbError, ParseError, Place
 from exactprob.exams import typed
-from exactprob.exams.paper import Part, distance
+from exactprob.exams.paper import DIGITS_ASKED, Option, Part, distance
 from exactprob.model import events as ev
 from exactprob.model.expressions import Number
 from exactprob.model.node import Expr
@@ -46,7 +47,8 @@ def ruling(part: Part, text: str, earlier: Sequence[Result]) -> Ruling:
         with deadline.limited(SECONDS_AN_ANSWER):
             return _MARKERS[part.kind](part, text, earlier)
     except ExactProbError as error:
-        return Ruling("flagged", " ".join(error.message.split()))
+        # What follows the first line is advice to whoever typed it.
+        return Ruling("flagged", error.message.partition("\n")[0])
 
 
 def _verdict(right: bool, **rest: Any) -> Ruling:
@@ -96,8 +98,9 @@ def _worked(part: Part, text: str, earlier: Sequence[Result]) -> Ruling:
         note = f"Not checked: {'; '.join(working.passed.values())}." * bool(working.passed)
         return Ruling("right", note, results=findings.results)
     unnamed = working.answer.expressions[0] != asked
-    if unnamed and any(_reaches(part, c) for c in working.chains if c != working.answer):
-        return Ruling("flagged", "The right value is here, but it is not the last.")
+    others = [chain for chain in working.chains if chain != working.answer]
+    if (unnamed or fault is None) and any(_reaches(part, chain) for chain in others):
+        return Ruling("flagged", "The right value is here, but is not plainly the answer.")
     off = [Result(asked, last, "wrong")] if not close and isinstance(last, Number) else []
     found = _wrong(part, working, findings, earlier)
     return replace(found, results=(*findings.results, *off))
@@ -144,18 +147,37 @@ def _followed(part: Part, last: Expr, earlier: Sequence[Result], findings: Findi
 def _choice(part: Part, text: str, earlier: Sequence[Result]) -> Ruling:
     letters = dict(zip(ascii_uppercase, part.options, strict=False))
     letter, rest = typed.option(text)
-    given = part._population._reader.term(rest) if rest else None
-    for key, option in letters.items():
-        wrong = option.distractor
-        forms = (None, option.shown.parts[0], from_sympy(wrong.value if wrong else part.value))
-        if letter in (None, key) and given in forms:
-            note = wrong.feedback if wrong else ""
-            return _verdict(option.correct, note=note, mistake=wrong and wrong.mistake)
-    raise ParseError(f"This is none of the options {', '.join(letters)}.")
+    meant = [option for key, option in letters.items() if letter in (None, key)]
+    if rest and not (letter and typed.is_reason(rest)):
+        meant = _with_value(part, meant, rest)
+    if len(meant) != 1:
+        raise ParseError(f"This is not plainly one of the options {', '.join(letters)}.")
+    wrong = meant[0].distractor
+    note = wrong.feedback if wrong else ""
+    return _verdict(meant[0].correct, note=note, mistake=wrong and wrong.mistake)
+
+
+def _with_value(part: Part, options: list[Option], text: str) -> list[Option]:
+    """Those that show this value or have it; failing that, those that round to it."""
+    try:
+        given = to_sympy(part._population._reader.term(text))
+    except ExactProbError:
+        return []
+    values = [option.distractor.value if option.distractor else part.value for option in options]
+    exact, rough, coarse = [], [], printing.Style().changed(digits=DIGITS_ASKED)
+    for option, value in zip(options, values, strict=True):
+        forms = (option.shown.parts[0], from_sympy(value))
+        if given in [to_sympy(form) for form in forms if isinstance(form, Expr)]:
+            exact.append(option)
+        elif value.is_comparable and given == to_sympy(printing.rounded(value, coarse)):
+            rough.append(option)
+    return exact or rough
 
 
 def _bounds(part: Part, text: str, earlier: Sequence[Result]) -> Ruling:
     low, high = typed.ends(text, part._population._reader, _known(part))
+    if (to_sympy(low) - to_sympy(high)).is_positive:
+        raise ParseError("As it is written, the lower bound is above the upper.")
     sides = {"lower": _is_close(part, low, part.low), "upper": _is_close(part, high, part.high)}
     note = " ".join(f"The {side} bound is wrong." for side, right in sides.items() if not right)
     return _verdict(all(sides.values()), note=note)
@@ -167,7 +189,7 @@ def _true_false(part: Part, text: str, earlier: Sequence[Result]) -> Ruling:
 
 
 def _faulty_step(part: Part, text: str, earlier: Sequence[Result]) -> Ruling:
-    return _verdict(typed.step_number(text) == part.value)
+    return _verdict(typed.step_number(text, len(part.options)) == part.value)
 
 
 _MARKERS: dict[str, Callable[[Part, str, Sequence[Result]], Ruling]] = {

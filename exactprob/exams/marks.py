@@ -84,9 +84,10 @@ class Marks:
 def _line(mark: Mark) -> str:
     where = f" at step {mark.step}" if mark.step else ""
     named = mark.mistake and mark.mistake.lower() not in mark.note.lower()
-    words = [f"  {mark.part}: {mark.outcome}{where}{', follows through' * mark.follows_through}."]
-    words += [f"{str(mark.mistake).capitalize()}."] if named else []
-    return " ".join([*words, mark.note]).rstrip()
+    head = f"  {mark.part}: {mark.outcome}{where}{', follows through' * mark.follows_through}"
+    typed = f": {' '.join(mark.answer.split())}" if mark.outcome in ("wrong", "flagged") else "."
+    why = f"{str(mark.mistake).capitalize()}. {mark.note}" if named else mark.note
+    return f"{head}{typed}\n      {why}".rstrip()
 
 
 def marked(versions: Sequence[Version], path: csv.Path) -> Marks:

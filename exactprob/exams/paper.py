@@ -12,6 +12,8 @@ from exactprob.model.node import Expr, Node
 from exactprob.printing.blocks import Block, Sentence
 from exactprob.printing.decimals import approximation
 
+DIGITS_ASKED = 3
+
 
 @dataclass(frozen=True)
 class Distractor:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from exactprob.errors import ParseError
+from exactprob.errors import ParseError, Place
 from exactprob.readers import csv
 
 _STUDENT = ("student", "name", "student id", "student name", "id", "email")
@@ -46,16 +46,24 @@ def scripts(path: csv.Path, labels: Sequence[str], *, versioned: bool) -> Iterat
             raise ParseError(
                 f"The exam has no part {names[at]}. Its parts are {', '.join(labels)}.", place=place
             )
-    if (
-        student is None
-        or not (long or any(parts.values()))
-        or (versioned and "version" not in column)
-    ):
+    lacking = {
+        "the student": student is None,
+        "the version": versioned and "version" not in column,
+        "an answer": not (long or any(parts.values())),
+    }
+    if student is None or any(lacking.values()):
+        absent = " or ".join(name for name, lacks in lacking.items() if lacks)
         raise ParseError(
-            f"These columns cannot be marked: {', '.join(names)}.\n{_SHAPE}", place=place
+            f"No column gives {absent}. The columns are: {', '.join(names)}.\n{_SHAPE}", place=place
         )
     found: dict[tuple[str, str], Script] = {}
     for line, typed in rows:
+        if len(typed) == 1:
+            raise ParseError(
+                f'This row has one cell, "{typed[0][:40]}", but the header has {len(names)}.\n'
+                "Delete it if it is a note; if it is a student, add a separator after the name.",
+                place=Place(place.file, line),
+            )
         cells = typed + [""] * (len(names) - len(typed))
         name = " ".join(unicodedata.normalize("NFC", cells[student]).split())
         who = name or f"(no name, line {line})"

@@ -5,14 +5,13 @@ from collections.abc import Iterable, Iterator
 from exactprob.exams import comments
 from exactprob.exams.paper import Part, Question, Version, counted, decimal
 from exactprob.printing import set_style
-from exactprob.printing.blocks import Block, page
+from exactprob.printing.blocks import PAGE_BREAKS, Block, page
 from exactprob.printing.escaping import latex_prose
 
 # Questions, parts and the solution's frame each indent the line.
 _WIDTH = 92
 _PREAMBLE = r"""\usepackage[T1]{fontenc}
 \usepackage{lmodern,amsmath,amssymb,booktabs,tikz}
-\allowdisplaybreaks
 \emergencystretch=3em
 \unframedsolutions
 \pagestyle{foot}
@@ -25,7 +24,9 @@ def document(versions: Iterable[Version], title: str, *, solutions: bool) -> str
         body = "\n\\clearpage\n".join("\n".join(_version(v, title, solutions)) for v in versions)
     options = "11pt,answers" if solutions else "11pt"
     opening = rf"\documentclass[{options}]{{exam}}"
-    return f"{opening}\n{_PREAMBLE}\n\\begin{{document}}\n{body}\n\\end{{document}}\n"
+    return (
+        f"{opening}\n{_PREAMBLE}\n{PAGE_BREAKS}\n\\begin{{document}}\n{body}\n\\end{{document}}\n"
+    )
 
 
 def _version(version: Version, title: str, solutions: bool) -> Iterator[str]:

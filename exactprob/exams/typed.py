@@ -7,20 +7,26 @@ from dataclasses import dataclass
 from exactprob.checking.judge import has_terms
 from exactprob.checking.reading import chains_in
 from exactprob.errors import ParseError, Place
+from exactprob.model.expressions import Parameter
 from exactprob.model.node import Expr
-from exactprob.notation import Chain, Reader
+from exactprob.model.substitution import substitute
+from exactprob.notation import Chain, Link, Reader
 
 _TRUTH = {"true": True, "t": True, "yes": True, "false": False, "f": False, "no": False}
 _DOUBTFUL = {
     r"^[<>≤≥≠]|\bnot\s+\.?\d": "This says what the answer is not.",
+    r"\d\s*(\+/?-|±)\s*\.?\d[\d.%]*$": "This gives a margin, where a value is asked for.",
     r"^(\d+/\d+/\d{4}|\d+-[a-z]{3}|[a-z]{3}-\d+)$": "A spreadsheet may have made this a date.",
     r"\.\d+\s+\([\d.]+ ?%\)\.?$|[%]\s+\([\d./]+\)\.?$|\d/\d+\s+\([\d.%]*[.%][\d.%]*\)\.?$": (
         "The number in brackets may be a factor, or the answer again."
     ),
 }
+_ORDINALS = ("one|first|1st", "two|second|2nd", "three|third|3rd", "four|fourth|4th", "five|fifth")
+_ANNOUNCED = r"(?:(?:the )?answer(?: is|:)?\s+|it is\s+|it['’]s\s+|I think\s+)?"
 _DECIMAL_COMMA = re.compile(r"^(-?0|-?\d+(?!,\d{3}\b)),(\d+ ?%?)$")
-_LOWER = r"(?:from|between|at least|(?:lower|min|minimum)(?: bound)?(?: is|\s*[=:])?)\s+"
-_UPPER = r"(?:at most|(?:upper|max|maximum)(?: bound)?(?: is|\s*[=:])?)\s+"
+_IS = r"(?: bound)?(?:\s*[=:]\s*|(?: is)?\s+)"
+_LOWER = rf"(?:(?:from|between|at least)\s+|(?:lower|min|minimum){_IS})"
+_UPPER = rf"(?:at most\s+|(?:upper|max|maximum){_IS})"
 _BETWEEN = r"(?:<=?|≤|\\leq?).*(?:<=?|≤|\\leq?)|;|,(?![^(]*\))|\bto\b|\band\b|\.\.+|–"
 
 
@@ -53,9 +59,13 @@ def working(text: str, reader: Reader, asked: Expr, known: Set[str]) -> Working:
         if re.search(pattern, text, re.IGNORECASE):
             raise ParseError(doubt)
     chains = chains_in(text, reader)
+    named = [chain for chain in chains if chain.expressions[0] == asked]
+    if not named:
+        chains = _with_formulas(chains, reader.links(text), known)
+        chains.sort(key=lambda chain: _is_explained(chain, text))
     if not chains:
         raise ParseError("There is no number or formula in this answer.")
-    answer = ([chain for chain in chains if chain.expressions[0] == asked] or chains)[-1]
+    answer = (named or chains)[-1]
     _values_only(answer.expressions[-1], known)
     if {*answer.signs} - {"=", "≈"}:
         raise ParseError("This gives an inequality, where a value is asked for.")
@@ -72,6 +82,31 @@ def working(text: str, reader: Reader, asked: Expr, known: Set[str]) -> Working:
     return Working(tuple(chain for chain in kept if chain.expressions), passed, answer)
 
 
+def _with_formulas(chains: list[Chain], clauses: list[list[Link]], known: Set[str]) -> list[Chain]:
+    """Adds each formula that stands alone beside equations, as in: 1 - q^5, where q = 1 - p."""
+    equations = [links for links in clauses if links[1:] and links[1].sign in ("=", "≈")]
+    meanings: list[tuple[Expr, Expr]] = [
+        (name, meaning)
+        for name, meaning in [(links[0].expression, links[1].expression) for links in equations]
+        if isinstance(name, Parameter) and name.name not in known and isinstance(meaning, Expr)
+    ]
+    alone = []
+    for link in [links[0] for links in clauses if equations and len(links) == 1]:
+        if isinstance(formula := link.expression, Expr) and formula.children:
+            for name, meaning in [*reversed(meanings), *meanings]:
+                formula = substitute(formula, {name: meaning})
+            alone += [Chain((formula,), (), (link.place,), (link.text,))] * (not has_terms(formula))
+    if len(meanings) == len(equations):
+        return [*chains, *alone]
+    return sorted([*chains, *alone], key=lambda c: (c.places[0].line, c.places[0].column))
+
+
+def _is_explained(chain: Chain, text: str) -> bool:
+    """Whether `text` opens with this value, and all the rest is the reason for it."""
+    reason = rf"{re.escape(chain.texts[0])},? (because|since|as|where|with|using)\b"
+    return not chain.signs and bool(re.match(reason, text))
+
+
 def _without(chain: Chain, places: Set[Place]) -> Chain:
     kept = [at for at, place in enumerate(chain.places) if place not in places]
     return Chain(
@@ -85,15 +120,23 @@ def _without(chain: Chain, places: Set[Place]) -> Chain:
 def option(text: str) -> tuple[str | None, str]:
     """Its letter, if one is given, and whatever else is said."""
     match = re.fullmatch(
-        r"(?is)(?:(?:option|answer):?\s+)?\(?([A-Z])(?:[.)]?|[.):]\s+(.+)|\s+[-=]\s+([\d./%]+))",
+        rf"(?is){_ANNOUNCED}(?:option:?\s+)?\(?([A-Z])"
+        r"(?:[.)]?|(?:[.):,]\s+|\s+[-=]\s+(?=[\d./%]+$)|\s+(?=[\d(]|because|since))(.+))",
         text,
     )
-    return (match[1].upper(), match[2] or match[3] or "") if match else (None, text)
+    return (match[1].upper(), match[2] or "") if match else (None, text)
+
+
+def is_reason(words: str) -> bool:
+    """Whether it is words alone, with no number and nothing that could be an option's letter."""
+    return bool(re.fullmatch(r"(?i)[a-z]{2,}(?:(?:,? |['’]s? ?)[a-z]{2,})+\.?", words))
 
 
 def ends(text: str, reader: Reader, known: Set[str]) -> tuple[Expr, Expr]:
-    inner = re.sub(r"(?s)^[\[(](?=.*[,;])(.*)[\])]$", r"\1", text)
-    found = re.fullmatch(rf"(?is)(?:{_LOWER})?(.+?)\s*(?:{_BETWEEN})\s*(?:{_UPPER})?(.+)", inner)
+    inner = re.sub(r"(?s)^(?:.+(?: in |∈)\s*)?[\[(](?=.*[,;])(.*)[\])]\.?$", r"\1", text)
+    between = rf"\s*(?:{_BETWEEN})\s*(?:{_UPPER})?|\s+{_UPPER}"
+    found = re.fullmatch(rf"(?is)(?:{_LOWER})?(.+?)(?:{between})(.+)", inner)
+    found = found or re.fullmatch(r"([\d./]+%?) ?- ?([\d./]+%?)", inner)
     if found is None:
         raise ParseError("Bounds are read as [0.3, 0.6], as 0.3 to 0.6, or as 0.3 <= P(A) <= 0.6.")
     low, high = (_values_only(reader.term(end), known) for end in found.groups())
@@ -102,16 +145,24 @@ def ends(text: str, reader: Reader, known: Set[str]) -> tuple[Expr, Expr]:
 
 def truth(text: str) -> tuple[bool, bool]:
     """True or false, and whether a reason follows."""
-    pattern = r"\s*[.,:;!]\s*|\s+(?=because|since|as\b|[-–—(])"
-    first, *reason = re.split(pattern, text.lower(), maxsplit=1)
-    if first not in _TRUTH:
-        raise ParseError("This starts with neither true nor false.")
-    return _TRUTH[first], any(reason)
+    after = r"\s*[.,:;!]\s*|\s+(?=because|since|as\b|[-–—(])|(?<=true|alse)\s+(?!or\b|and\b|if\b)"
+    match = re.fullmatch(rf"(?is){_ANNOUNCED}({'|'.join(_TRUTH)})(?:(?:{after})(.*))?", text)
+    if match is None:
+        raise ParseError("This does not say plainly whether it is true or false.")
+    said, reason = _TRUTH[match[1].lower()], match[2] or ""
+    if re.search(rf"(?i)(?<!not )\b{not said}\W*$", reason):
+        raise ParseError("This says both true and false.")
+    return said, bool(reason)
 
 
-def step_number(text: str) -> int:
-    match = re.fullmatch(r"(?is)(?:step|line)?\s*\(?(\d{1,3})\)?(?:\.0)?([\s.,:;].*)?", text)
-    another = r"(?i)^(\W|and|or|to)*\d|\b(step|line)\s*\d"
-    if match is None or re.search(another, match[2] or ""):
+def step_number(text: str, steps: int) -> int:
+    """A reason may follow it, if that has no other number from 1 to `steps` by itself."""
+    for number, words in enumerate(_ORDINALS, 1):
+        text = re.sub(rf"(?i)\b({words})\b", str(number), text)
+    match = re.fullmatch(
+        r"(?is)(?:the )?(?:step|line)?\s*[(#]?(\d{1,3})\)?(?:\.0)?((?!\.\d)[\s.,:;].*)?", text
+    )
+    others = re.findall(r"(?<![\w./*^=])\d{1,3}(?![\w/*^%]|\.\d)", text)
+    if match is None or {n for n in map(int, others) if 0 < n <= steps} - {int(match[1])}:
         raise ParseError("This does not give the number of just one step.")
     return int(match[1])

@@ -15,7 +15,7 @@ from exactprob.exams import kinds, wording
 from exactprob.exams.kinds import Request, Unsuitable
 from exactprob.exams.paper import Part, Question
 from exactprob.exams.sources import ASKING, Setting, Source, setting
-from exactprob.figures.lines import figure
+from exactprob.figures.lines import QUESTIONS
 from exactprob.model.expressions import Label
 from exactprob.model.node import Expr, Proposition
 from exactprob.model.substitution import with_numbers
@@ -97,8 +97,12 @@ class _Run:
             case keyword if keyword in ASKING:
                 self._ask(naming.named(line)[0])
             case _:
-                result = running.run(self.sheet, line, {"figure": figure})
-                self.blocks.extend(result.blocks if result else ())
+                result = running.run(self.sheet, line, QUESTIONS)
+                if result and result.heading:
+                    # A section inside a question would let the page break under its number.
+                    self.blocks.append(Paragraph(f"{result.heading.words}.", maths=True))
+                elif result:
+                    self.blocks.extend(result.blocks)
 
     def _ask(self, line: Line) -> None:
         asked = setting(self.opened) if self.opened else Setting()

@@ -17,6 +17,7 @@ from exactprob.printing.decimals import approximation
 from exactprob.worksheet.sheet import Sheet
 
 _GAP = re.compile(r"\{\{(?!\{)((?:[^{}]|\{[^{}]*\})+?)(?::([^{}:]*))?\}\}")
+_SINGLE = re.compile(r"\{(\w+)(?::[^{}]*)?\}")
 _SLOT = re.compile("\0(\\d+)\0")
 
 
@@ -34,6 +35,8 @@ def filled(line: Line, values: Mapping[str, Expr], sheet: Sheet) -> str:
     parts = escaping.prose_parts(_GAP.sub(slot, line.text.replace("\0", " ")))
     for at, part in enumerate(parts):
         show = _in_maths if at % 2 else _in_words
+        if at % 2 == 0 and (names := values.keys() & set(_SINGLE.findall(part))):
+            raise ParseError(f"A gap has two braces on each side: {{{{{min(names)}}}}}")
         part = part if at % 2 else part.replace("$", r"\$")
         parts[at] = _SLOT.sub(lambda found, show=show: show(fillings[int(found[1])]), part)  # type: ignore[misc]
     return "".join(parts)

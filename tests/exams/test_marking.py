@@ -36,7 +36,14 @@ def marks(exam, folder, rows, **options):
         ("1b", "not 24/31", "flagged", None, None),
         ("1b", "0.8 or 24/31", "flagged", None, None),
         ("1b", "0.774 (77.4%)", "flagged", None, None),
-        ("1b", "0.774, since 0.8 * 0.3 = 0.24", "flagged", None, None),
+        ("1b", "0.774, since 0.8 * 0.3 = 0.24", "right", None, None),
+        ("1b", "0.774, 0.8 * 0.3 = 0.24", "flagged", None, None),
+        ("1b", "0.5 because 0.24/0.31 = 0.774", "flagged", None, None),
+        ("1b", "P(A|B) = 0.774 or P(A|B) = 0.8", "flagged", None, None),
+        ("1b", "0.774 +- 0.01", "flagged", None, None),
+        ("1b", "x/y where x = 0.24 and y = 0.31", "right", None, None),
+        ("1b", "x = 0.24, y = 0.31, y/x", "wrong", None, ...),
+        ("1b", "P(B) = 0.31, so 0.24/0.31", "right", None, None),
         ("1b", "6/7/2026", "flagged", None, None),
         ("1b", "0.8", "wrong", None, "transposed conditional"),
         ("1b", "P(A|B) = P(B|A) = 0.8", "wrong", 1, "transposed conditional"),
@@ -55,16 +62,28 @@ def marks(exam, folder, rows, **options):
         ("1d", "min 0.2, max 0.3", "right", None, None),
         ("1d", "max 0.3, min 0.2", "flagged", None, None),
         ("1d", "0 to 0.3", "wrong", None, None),
+        ("1d", "20%-30%", "right", None, None),
+        ("1d", "lower=1/5 upper=3/10", "right", None, None),
+        ("1d", "P in [.2, .3].", "right", None, None),
+        ("1d", "20 to 30%", "flagged", None, None),
         ("1d", "0.2", "flagged", None, None),
         ("1e", "False, as it can be 2/9", "right", None, None),
+        ("1e", "It is false", "right", None, None),
+        ("1e", "False it is not true", "right", None, None),
+        ("1e", "False, no wait true", "flagged", None, None),
         ("1e", "T", "wrong", None, None),
         ("1e", "true or false", "flagged", None, None),
         ("1f", "q * 0.3", "right", None, None),
+        ("1f", "0.3 (1 - r), where r = 1 - q", "right", None, None),
         ("1f", "q", "wrong", None, ...),
         ("1g", "Step 2", "right", None, None),
         ("1g", "3", "wrong", None, None),
         ("1g", "2 - it divides by the wrong thing", "right", None, None),
         ("1g", "Step 1 is fine, step 2 is not", "flagged", None, None),
+        ("1g", "the second step", "right", None, None),
+        ("1g", "Step 2: 0.31 is needed", "right", None, None),
+        ("1g", "2 or maybe 3", "flagged", None, None),
+        ("1g", "2 is fine but the third is not", "flagged", None, None),
         ("1g", "2, 3", "flagged", None, None),
         ("1g", "", "blank", None, None),
     ],
@@ -116,14 +135,16 @@ def test_a_class_is_marked_from_the_key_whatever_one_row_holds(tmp_path):
     ]
     assert found.tally == {second.options[slip].distractor.mistake: 1}
     assert found.csv().splitlines()[1].startswith("'=s1,")
-    assert "3 flagged" in str(found)
+    assert "3 flagged" in str(found) and "  1: flagged: ?\n      This is not" in str(found)
 
 
 def test_columns_and_keys_that_do_not_fit_are_refused(exam, tmp_path):
     with pytest.raises(ExactProbError, match="no part 4"):
         marks(exam, tmp_path, [["student", "4"], ["s1", "0.5"]])
-    with pytest.raises(ExactProbError, match="student and version"):
+    with pytest.raises(ExactProbError, match="No column gives the student or an answer"):
         marks(exam, tmp_path, [["who", "what"], ["s1", "0.5"]])
+    with pytest.raises(ExactProbError, match="if it is a note"):
+        marks(exam, tmp_path, [["student", "1a"], ["s1", "0.5"], ["Exported on Monday"]])
     with pytest.raises(ExactProbError, match="no answers"):
         marks(exam, tmp_path, [["student", "1a"]])
     key = exam.json()
@@ -132,3 +153,13 @@ def test_columns_and_keys_that_do_not_fit_are_refused(exam, tmp_path):
         (tmp_path / "key.json").write_text(text)
         with pytest.raises(ExactProbError, match=words):
             Exam.from_key(tmp_path / "key.json")
+
+
+def test_an_option_is_told_by_its_letter_or_its_value(tmp_path):
+    made = Exam("P(A) = 0.3\nP(B | A) = 0.8\nP(B | not A) = 0.1\npart choice\nfind P(A | B)")
+    right = made.versions[0].parts["1"].letter
+    other = "B" if right == "A" else "A"
+    plain = [f"{right} (0.7742)", f"{right}, by Bayes", "0.774", "0.24/0.31"]
+    unclear = [f"{other} (0.7742)", f"{right}, or {other}", f"{right}. No, {other}", "0.8123"]
+    found = marks(made, tmp_path, [["student", "1"], *enumerate(plain + unclear)])
+    assert [mark.outcome for mark in found.marks] == ["right"] * 4 + ["flagged"] * 4

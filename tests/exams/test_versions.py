@@ -129,3 +129,19 @@ def test_bad_questions_name_the_line_and_the_fix(lines, words):
     with pytest.raises(ExactProbError, match=words) as caught:
         Exam(f"P(A) = 0.5\n{lines}\nfind P(A)")
     assert "question:" in str(caught.value)
+
+
+def test_a_table_is_shown_and_states_nothing():
+    exam = Exam("P(A) = 0.3\nP(B | A) = 0.5\nP(B | not A) = 0.1\ntable A\nfind P(B)")
+    assert str(exam.versions[0].parts["1"].value) == "11/50"
+    assert r"\toprule" in exam.latex()
+
+
+def test_a_gap_with_single_braces_is_refused():
+    with pytest.raises(ExactProbError, match="two braces"):
+        Exam("vary p in {0.1}\ntext {p:%} are ill.\nP(A) = p\nfind P(not A)")
+
+
+def test_a_population_starts_no_section_inside_a_question():
+    paper = Exam("population Town\nP(A) = 0.3\nfind P(not A)").latex()
+    assert "Town" in paper and "section" not in paper
