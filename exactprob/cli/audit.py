@@ -37,6 +37,11 @@ def command(data: str, form: str, among: tuple[str, ...], **options: Any) -> Non
         --score decile_score --threshold 4 --weight count
     """
     scored = options["score"] is not None
+    if scored and options["threshold"] is None and options["prediction"] is None:
+        raise Misuse(
+            "Add --threshold: a row is selected if its score is above that."
+            "\nTo compare all thresholds, call exactprob.fairness.sweep in Python."
+        )
     if scored == (options["prediction"] is not None) or scored == (options["threshold"] is None):
         raise Misuse(
             "Say who is selected in one way: with --prediction, or with --score and --threshold."

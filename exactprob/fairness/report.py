@@ -38,7 +38,7 @@ def _known(figure: Callable[..., sympy.Expr], *arguments: Any) -> Figure:
     return None
 
 
-def _cell(value: Figure) -> Any:
+def with_decimal(value: Figure) -> Any:
     """The exact value, and its decimal."""
     if value is None or value is sympy.nan:
         return "not determined" if value is None else "undefined"
@@ -50,7 +50,7 @@ def _cell(value: Figure) -> Any:
 
 
 def _figures(stub: str, titles: list[str], rows: dict[str, list[Figure]], totals: bool) -> Grid:
-    body = [[name, *map(_cell, row)] for name, row in rows.items()]
+    body = [[name, *map(with_decimal, row)] for name, row in rows.items()]
     return Grid([stub, *titles], body, totals=totals)
 
 
@@ -76,6 +76,7 @@ def _blocks(audit: Audit) -> Iterator[Block]:
     yield Heading(f"Fairness audit by {listed(evidence.attributes)}")
     outcome = f" The outcome is positive if {evidence.outcome}." if evidence.outcome else ""
     yield f"A case is selected if {evidence.rule}.{outcome}"
+    yield from evidence.notes
     if isinstance(evidence, Counted):
         header = [name.upper() if name in _CELLS else name for name in _counts(audit, None)]
         rows = [[name, *_counts(audit, group).values()] for group, name in names.items()]
@@ -88,9 +89,9 @@ def _blocks(audit: Audit) -> Iterator[Block]:
     yield from _gaps(audit)
     if evidence.strata:
         yield from _strata(audit)
-    if audit.notes:
+    if notes := [note for note in audit.notes if note not in evidence.notes]:
         yield Heading("Notes")
-        yield from audit.notes
+        yield from notes
 
 
 def _gaps(audit: Audit) -> Iterator[Block]:

@@ -12,6 +12,7 @@ import flint
 import numpy as np
 import sympy
 
+from exactprob import printing
 from exactprob.algebra import deadline
 from exactprob.algebra.numbers import reduced
 from exactprob.errors import Misuse, Undecided, Undefined
@@ -27,6 +28,7 @@ from exactprob.fairness.rates import (
     group_text,
     named,
 )
+from exactprob.fairness.report import with_decimal
 from exactprob.fairness.rows import Rows
 from exactprob.fairness.windows import Option, best_options
 
@@ -98,10 +100,13 @@ class Choice:
         return self.audit.gaps[self.condition]
 
     def __repr__(self) -> str:
-        return (
-            f"Selecting where {self.audit._evidence.rule}: accuracy {self.accuracy}, "
-            f"{self.condition.replace('_', ' ')} gap {self.gap}"
+        found = (
+            f"Selecting where {self.audit._evidence.rule}: accuracy {_shown(self.accuracy)}, "
+            f"{self.condition.replace('_', ' ')} gap {_shown(self.gap)}"
         )
+        trivial = {0: ["This selects no one."], 1: ["This selects everyone."]}
+        warning = trivial.get(self.audit.rate("selection_rate"), [])
+        return "\n".join([found, *warning, *self.audit._evidence.notes])
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -276,10 +281,15 @@ class Sweep:
 
     def __repr__(self) -> str:
         ranking = self._ranking
-        return (
+        summary = (
             f"<Sweep of {ranking.score} over {len(self._thresholds):,} thresholds "
             f"and {len(ranking.piles):,} groups: see .frame>"
         )
+        return "\n".join([summary, *self.notes])
+
+
+def _shown(value: sympy.Expr) -> str:
+    return printing.text(with_decimal(value))
 
 
 def _defined(values: tuple[Share, ...]) -> bool:

@@ -14,6 +14,7 @@ Cell = int | Fraction | bool | str | None
 
 _WORDS: dict[str, Cell] = {"true": True, "false": False}
 _WORDS |= dict.fromkeys(["", "na", "n/a", "#n/a", "<na>", "nan", "null"])
+_WORDS |= dict.fromkeys(["#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"])
 _TAIL = r"(?:[eE][-+]?\d+)? ?%?"
 _WITH_MARK = {
     mark: re.compile(

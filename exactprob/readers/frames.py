@@ -17,6 +17,7 @@ from exactprob.model.names import canonical
 from exactprob.model.ordering import natural_order
 from exactprob.model.scope import Declaration, did_you_mean
 from exactprob.model.statements import Counts
+from exactprob.readers.csv import folded
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 def read_rows(frame: pd.DataFrame, weight: str | None) -> tuple[Counts, dict[str, Declaration]]:
     """Each column but `weight` is a variable, whose values are those that occur in it."""
+    weight = _as_headed(frame, weight)
     _check_shape(frame, weight)
     columns = {canonical(str(name)): frame[name] for name in frame.columns if name != weight}
     read = {name: _values(column) for name, column in columns.items()}
@@ -39,6 +41,13 @@ def read_rows(frame: pd.DataFrame, weight: str | None) -> tuple[Counts, dict[str
     numbers = {count: ex.Number(count) for count in set(tally.values())}
     cells = tuple((row, numbers[count]) for row, count in tally.items())
     return Counts(tuple(map(ex.Variable, read)), cells), declared
+
+
+def _as_headed(frame: Any, weight: str | None) -> str | None:
+    """The name as the header spells it, if just one column differs from it only in form."""
+    names = [name for name in getattr(frame, "columns", ()) if isinstance(name, str)]
+    alike = [name for name in names if isinstance(weight, str) and folded(name) == folded(weight)]
+    return alike[0] if len(alike) == 1 else weight
 
 
 def _check_shape(frame: Any, weight: str | None) -> None:

@@ -39,7 +39,7 @@ def test_text_for_some_groups_with_ties_selected():
     ("options", "rows", "words"),
     [
         (OPTIONS.replace("--positive yes", ""), ROWS, '--positive "yes"'),
-        (OPTIONS.replace("--threshold 0.6", ""), ROWS, "--score and --threshold"),
+        (OPTIONS.replace("--threshold 0.6", ""), ROWS, "Add --threshold"),
         (OPTIONS, ROWS.replace("0,7", ""), "<stdin>:4:1"),
         (OPTIONS, ROWS.replace("Sex", "Gender"), "The columns are: Gender, Hired"),
     ],

@@ -8,7 +8,7 @@ import pytest
 from sympy import Rational, nan
 
 from exactprob.errors import ExactProbError
-from exactprob.fairness import audit
+from exactprob.fairness import audit, sweep
 
 FILE = Path(__file__).parents[1] / "cases" / "fairness_pitfalls.json"
 CASES = {case["id"]: case for case in json.loads(FILE.read_text(encoding="utf-8"))}
@@ -104,3 +104,12 @@ def fpit_16(columns, expected):
 @pytest.mark.parametrize("name", CASES)
 def test_pitfall(name):
     globals()[name.replace("-", "_")](CASES[name]["columns"], CASES[name]["expected"])
+
+
+def test_what_would_mislead_is_said_beside_the_figures():
+    rows = {"g": list("aabb"), "y": [0, 1, 0, 1], "s": [1, 2, 3, 4], "count": [5, 1, 1, 5]}
+    swept = sweep(rows, group="g", outcome="y", score="s")
+    report = str(swept.at(2))
+    assert report.count("counted once") == 1 and report.index("counted once") < report.index("TP")
+    assert "counted once" in repr(swept)
+    assert "This selects everyone" in repr(swept.best("statistical_parity", within=0))

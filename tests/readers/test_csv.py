@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from exactprob import Population
 from exactprob.errors import ExactProbError, ParseError
 from exactprob.readers import csv as reader
 
@@ -123,3 +124,11 @@ def test_any_text_is_read_or_refused(tmp_path, content):
         assert len(read(tmp_path, content))
     except ExactProbError as error:
         assert "\n" in error.message
+
+
+def test_a_population_finds_its_weights_and_refuses_a_spreadsheets_errors(tmp_path):
+    (path := tmp_path / "data.csv").write_text("x,COUNT\n0,1\n1,3\n")
+    assert 4 * Population.from_csv(path, weight="count").P("x = 1") == 3
+    path.write_text("x\n1\n#DIV/0!\n")
+    with pytest.raises(ParseError, match="line 3"):
+        Population.from_csv(path)
