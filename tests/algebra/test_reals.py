@@ -1,10 +1,15 @@
 """Points that satisfy real conditions, and the projection and extremes of their sets."""
 
 import itertools
+import os
+import signal
+import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import sympy
+import z3
 from hypothesis import given
 from hypothesis import strategies as st
 from sympy import Abs, Contains, Eq, Max, Min, Mod, Ne, Piecewise, Rational, S, exp, sqrt
@@ -116,3 +121,25 @@ def test_extremes(condition, low, high):
 
 def test_a_condition_is_put_simply():
     assert simplest((x * y > 0) & (x + y > 0), [y > 0]) == (x > 0)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a signal sent to oneself")
+def test_ctrl_c_during_a_search_is_not_swallowed(monkeypatch):
+    check = z3.Solver.check
+
+    def interrupted(solver):
+        if not timer.ident:
+            timer.start()
+        return check(solver)
+
+    timer = threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT])
+    monkeypatch.setattr(z3.Solver, "check", interrupted)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    whole = sympy.symbols("a b c")
+    cubes = sympy.Eq(sum(n**3 for n in whole), 33)  # The least solution has sixteen digits.
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            find_point([cubes, *[sympy.Contains(n, sympy.S.Integers) for n in whole]])
+    finally:
+        timer.join()
+        signal.signal(signal.SIGINT, before)

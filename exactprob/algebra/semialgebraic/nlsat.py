@@ -1,6 +1,7 @@
 """Asks z3 for a point, in a context of its own each time so that threads do not meet."""
 
 from collections.abc import Set
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import sympy
@@ -53,7 +54,7 @@ def solution(formula: Formula, whole: Set[int]) -> dict[int, sympy.Expr] | None:
         seconds = min(wanted * _STALLED, deadline.remaining())
         solver.set("timeout", min(int(1000 * seconds) + 1, _MOST_UNITS))
         solver.from_string(script)
-        verdict = solver.check()
+        verdict = _checked(solver)
         if verdict == z3.unsat:
             return None
         if verdict == z3.sat:
@@ -61,6 +62,17 @@ def solution(formula: Formula, whole: Set[int]) -> dict[int, sympy.Expr] | None:
             return {i: _number(z3, model.eval(z3.Real(f"x{i}", context), True)) for i in unknowns}
         deadline.check(steps)
     raise deadline.expired()
+
+
+def _checked(solver: Any) -> Any:
+    """In a thread of its own, since z3 would take Ctrl-C for itself and only give up the turn."""
+    solver.set("ctrl_c", False)
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            return pool.submit(solver.check).result()
+        except KeyboardInterrupt:
+            solver.ctx.interrupt()
+            raise
 
 
 def _text(formula: Formula) -> str:

@@ -67,11 +67,6 @@ class Ring:
         self.one = self.context.constant(1)
         self._pieces: dict[Any, list[Piece]] = {}
 
-    def depending_on(self, symbols: Iterable[sympy.Symbol]) -> set[int]:
-        """The unknowns that have a value once `symbols` have."""
-        known = set(symbols)
-        return {i for i, unknown in self.unknowns.items() if unknown.free_symbols <= known}
-
     def formula(self, claim: Any, truth: bool = True) -> Formula:
         """Where `claim` is `truth`. A comparison is neither where a side has no real value."""
         if claim in (sympy.true, sympy.false):
