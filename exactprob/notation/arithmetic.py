@@ -153,7 +153,7 @@ def _group(context: Context, group: Syntax) -> Node:
         raise context.error(f"This {opening} is closed by {closing}.\nUse a matching pair.", group)
     if opening in _BRACKETED and len(parts) == 1:
         inner = operand(context, parts[0])
-        if isinstance(inner, ex.Indicator) and opening == "|":
+        if opening == "|" and events.is_event(context, parts[0]):
             raise context.error(
                 f"{context.quote(group)} would count the outcomes of an event, which are not "
                 "known.\nWrite its probability instead.",

@@ -64,6 +64,8 @@ def _past(context: Context, limit: Syntax, sign: str, step: int) -> Expr:
 
 def _range(context: Context, sign: Syntax, scripts: list[Syntax], body: Syntax) -> tuple[str, Any]:
     low, high = _limits(scripts)
+    if low is None and len(letters := _values_named(context, body)) == 1:
+        low = sign.become("NAME", letters.pop())
     if low is None:
         raise context.error(
             f"{context.quote(sign)} does not say what it runs over.\n"
@@ -80,6 +82,17 @@ def _range(context: Context, sign: Syntax, scripts: list[Syntax], body: Syntax) 
     if name := name_of(low):
         return name, _implied_range(context, name, low, body)
     return ranging(context, low)
+
+
+def _values_named(context: Context, body: Syntax) -> set[str]:
+    """The new letters that a variable is set equal to, as x is in P(X = x)."""
+    leaves = body.leaves()
+    return {
+        letter.text
+        for variable, sign, letter in zip(leaves, leaves[1:], leaves[2:], strict=False)
+        if context.kind(variable.text) == "variable" and sign.text == "="
+        if letter.type == "NAME" and not context.knows(letter.text)
+    }
 
 
 def _is_random(context: Context, syntax: Syntax) -> bool:

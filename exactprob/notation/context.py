@@ -11,6 +11,9 @@ from exactprob.model.names import ACCENTS, GREEK
 from exactprob.model.scope import NODE_OF_KIND, Kind, Scope
 from exactprob.notation.syntax import NAMES, Source, Syntax
 
+JOINED = re.compile("[A-Z][Uun][A-Z]")
+"""AUB and AnB, which may be two events and a sign."""
+
 Ranges = Callable[[str], tuple[Value, ...] | None]
 
 
@@ -26,6 +29,7 @@ class Context:
         self.ahead = ahead
         self.unsettled: set[str] = set()
         self.new: dict[str, Kind] = {}
+        self.met: set[str] = set()
         self.bound: tuple[str, ...] = ()
         self.random = False
         self.in_formula = False
@@ -58,6 +62,7 @@ class Context:
     def named(self, name: str, kind: Kind, syntax: Syntax) -> Any:
         """The node for `name`, which becomes of this kind if it is new."""
         known = self.kind(name)
+        self.met.add(name)
         if known is None:
             if syntax.type == "NAME":
                 self._check_new(name, syntax)
@@ -72,17 +77,13 @@ class Context:
                     f"Write {other}, or give this one a name that differs by more than capitals.",
                     syntax,
                 )
-            run = (
-                len(name) == 1
-                and name in other
-                and other.isalpha()
-                and 1 < len(set(other)) == len(other) < 4
-            )
-            if run and all(letter == name or self.kind(letter) for letter in other):
+            letters = other[::2] if JOINED.fullmatch(other) else other
+            run = name in [*letters] and other.isalpha() and 1 < len({*letters}) == len(letters) < 4
+            if run and all(letter == name or self.kind(letter) for letter in letters):
                 raise self.error(
                     f"{other} came earlier as a name of its own. Now that {name} is a name too, it "
-                    f"can be read in two ways: as that name, or as {' and '.join(other)} together."
-                    f"\nWrite {' '.join(other)} there with spaces, or give it another name.",
+                    f"can be read in two ways: as that name, or as {' and '.join(letters)} "
+                    f"together.\nWrite {' '.join(other)} there with spaces, or rename it.",
                     syntax,
                 )
 

@@ -14,6 +14,7 @@ from exactprob.notation import (
     calls,
     comparisons,
     ellipses,
+    phrases,
     products,
     sets,
     vocabulary,
@@ -22,7 +23,6 @@ from exactprob.notation.context import (
     Context,
     bare,
     inside,
-    is_small_letter,
     items,
     name_of,
     phrase,
@@ -82,7 +82,11 @@ def connected(context: Context, syntax: Syntax, read: Read) -> Proposition | Non
         return (ev.any_of if syntax.type == "disjunction" else ev.all_of)(*found)
     if syntax.type == "negation":
         sign, operand = syntax.parts
-        if sign.text == "¬" and operand.type == "product" and not _phrase(context, operand):
+        if (
+            sign.text == "¬"
+            and operand.type == "product"
+            and not phrases.one_name(context, operand)
+        ):
             first, *others = operand.parts
             return read(context, tree("product", [tree("negation", [sign, first]), *others]))
         return ev.Not(read(context, operand))
@@ -109,7 +113,9 @@ def _spelled_out(connective: str, parts: list[Syntax]) -> list[Syntax]:
 
 
 def _simple(context: Context, syntax: Syntax) -> Proposition:
-    name = name_of(syntax) or _phrase(context, syntax) or _signed_name(syntax)
+    name = name_of(syntax) or phrases.one_name(context, syntax) or phrases.signed_name(syntax)
+    if name and not context.knows(name) and (said := phrases.said(context, name, syntax)):
+        return said
     if name and (syntax.type in NAMES or context.knows(name) or not name_of(syntax)):
         return _named(context, name, syntax)
     if syntax.type == "postfix":
@@ -134,6 +140,8 @@ def _no_event(context: Context, syntax: Syntax) -> Exception:
     written = context.quote(syntax)
     if syntax.type == "given" or any(leaf.text == "|" for leaf in syntax.leaves()[1:-1]):
         advice = "A bar goes straight inside P( ), once: P(A | B, C). For either of two, write or."
+    elif any(part.text in ("is", "are", "equals") for part in syntax.parts):
+        advice = "Sentences are not read. Write a sign, as in P(A) = 0.3 or X ~ Die(6)."
     elif syntax.type in ("sum", "product") and is_event(context, syntax.parts[0], new=True):
         advice = "Join events with and, or, not, and a bar for a condition; compare variables."
     else:
@@ -154,30 +162,6 @@ def _named(context: Context, name: str, syntax: Syntax) -> Proposition:
         advice = "Give the event another name."
     kind = context.kind(name) or "letter of a sum"
     raise context.invalid(f"{name} is a {kind}, not an event.\n{advice}", syntax)
-
-
-def _phrase(context: Context, syntax: Syntax) -> str | None:
-    """Words that together name one event: "owns bike", "2 heads", "HH"."""
-    words = phrase(syntax)
-    if words is None or context.knows(words):
-        return words
-    names = [leaf.text for leaf in syntax.leaves() if leaf.type in NAMES]
-    if any(len(n) > 1 and not context.knows(n) and not n.isupper() for n in names):
-        return None if all(map(is_small_letter, names)) else words
-    if words.isalpha() and (
-        len(set(names)) < len(names) or "parameter" in map(context.kind, names)
-    ):
-        return words
-    return None
-
-
-def _signed_name(syntax: Syntax) -> str | None:
-    """T^+ is the name T+."""
-    if syntax.type != "postfix" or syntax.parts[1].type != "script":
-        return None
-    base, sign = name_of(syntax.parts[0]), script_text(syntax.parts[1])
-    raised = syntax.parts[1].parts[0].type == "POWER"
-    return base + sign if base and sign in ("+", "-") and raised else None
 
 
 def is_complement(context: Context, script: Syntax) -> bool:
@@ -214,7 +198,7 @@ def _side_by_side(context: Context, syntax: Syntax) -> Proposition:
         sign = _LETTERS_AS_SIGNS.get(part.text)
         if sign and 0 < index < len(parts) - 1 and part.gap and context.kind(part.text) != "event":
             raise context.error(
-                f"The letter {part.text} is not read as a sign.\nWrite {sign}.", part
+                f"The letter {part.text} is not read as a sign here.\nWrite {sign}.", part
             )
         operator = products.operator_of(part)
         if operator and operator[0].text in ("union", "intersection") and parts[index + 1 :]:
@@ -236,7 +220,7 @@ def is_event(context: Context, syntax: Syntax, new: bool = False) -> bool:
     syntax = bare(syntax, "{([")
     if syntax.type in CONNECTIVES:
         return syntax.parts[1].text not in ("choose", "over")
-    name = name_of(syntax) or phrase(syntax) or _signed_name(syntax)
+    name = name_of(syntax) or phrase(syntax) or phrases.signed_name(syntax)
     if name and (context.knows(name) or syntax.type in NAMES):
         return context.kind(name) == "event" or (new and not context.knows(name))
     if syntax.type == "call":
@@ -274,7 +258,7 @@ def event_or_variable(context: Context, syntax: Syntax) -> Proposition | Expr:
 
 
 def _is_condition_an_event(context: Context, syntax: Syntax) -> bool:
-    name = name_of(syntax) or _signed_name(syntax)
+    name = name_of(syntax) or phrases.signed_name(syntax)
     if name is None or context.knows(name):
         return (
             syntax.type == "list"
@@ -290,7 +274,7 @@ def _is_condition_an_event(context: Context, syntax: Syntax) -> bool:
 
 
 def _is_prose(context: Context, syntax: Syntax) -> bool:
-    words = _phrase(context, syntax)
+    words = phrases.one_name(context, syntax)
     return words is not None and not context.knows(words)
 
 

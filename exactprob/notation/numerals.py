@@ -50,9 +50,16 @@ def _numeral(
     whole = Syntax("NUMBER", text, token.start, tokens[end - 1].end, token.gap)
     if commas and bracket is not None and _is_list(tokens, bracket):
         return _in_list(tokens, first, end, bracket, whole, source)
-    if _separator(tokens, end)[0] == "," and at(tokens, end + 1).type == "NUMBER":
+    listed = _is_comma_before_value(tokens, end + 2) or _is_comma_before_value(tokens, first - 1)
+    if _separator(tokens, end)[0] == "," and at(tokens, end + 1).type == "NUMBER" and not listed:
         return _decimal_comma(tokens, whole, end, bracket, source)
     return _repeating(tokens, whole, end)
+
+
+def _is_comma_before_value(tokens: list[Syntax], index: int) -> bool:
+    """A second such comma shows 1,2,3 to be a list, and no decimal."""
+    kinds = [at(tokens, index + step).type for step in (-1, 1)]
+    return _separator(tokens, index)[0] == "," and {*kinds} <= {"NUMBER", "DOTS"}
 
 
 def _separator(tokens: list[Syntax], index: int) -> tuple[str | None, int]:

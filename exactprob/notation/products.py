@@ -7,9 +7,8 @@ from fractions import Fraction
 from exactprob.algebra import numbers
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
-from exactprob.model.scope import did_you_mean
-from exactprob.notation import arithmetic, binders, calls, ellipses, vocabulary
-from exactprob.notation.context import Context, bare, inside, is_small_letter, name_of, phrase
+from exactprob.notation import arithmetic, binders, calls, ellipses, neighbours
+from exactprob.notation.context import Context, bare, inside, phrase
 from exactprob.notation.syntax import DEEPEST_NESTING, Syntax, tree
 
 
@@ -74,17 +73,12 @@ def product(context: Context, syntax: Syntax) -> Expr:
 def _is_one_name(context: Context, syntax: Syntax, words: str) -> bool:
     if context.knows(words):
         return True
-    new = [p for p in syntax.parts if p.type == "NAME" and _is_new_word(context, p.text)]
+    new = [p for p in syntax.parts if p.type == "NAME" and neighbours.is_new_word(context, p.text)]
     if len(new) < 2:
         return False
     if context.random:
         return True
     raise context.source.ambiguous(syntax, f"the one name `{words}`", " * ".join(words.split()))
-
-
-def _is_new_word(context: Context, word: str) -> bool:
-    symbol = word in vocabulary.CONSTANTS or is_small_letter(word) or word.isupper()
-    return len(word) > 1 and not symbol and not context.knows(word)
 
 
 def _with_times(factors: list[Factor]) -> Syntax:
@@ -97,8 +91,9 @@ def _run(context: Context, whole: Syntax, factors: list[Factor], done: list[Expr
     while index < len(factors):
         factor = factors[index]
         following = factors[index + 1] if index + 1 < len(factors) else None
-        if following and not following.sign and not _mixed(context, whole, factors, index):
-            _check_neighbours(context, factor.syntax, following.syntax)
+        beside = following and not following.sign and not operator_of(factor.syntax)
+        if following and beside and not _mixed(context, whole, factors, index):
+            neighbours.check(context, factor.syntax, following.syntax)
         operand, end = _operand(context, whole, factors, index)
         if factor.operation in ("", "*"):
             done.append(operand)
@@ -202,7 +197,7 @@ def _applied(
             raise context.source.ambiguous(whole, "a quotient of two sums", "one sum of quotients")
         return binders.operator(context, operator, scripts, joined(rest)), len(factors)
     size = 1
-    while size < len(rest) and not rest[size].sign and _is_plain(rest[size].syntax):
+    while size < len(rest) and not rest[size].sign and neighbours.is_plain(rest[size].syntax):
         size += 1
     if size > 1 and operator.text != "E" and (operator.text == "sqrt" or rest[1].syntax.gap):
         first, others = context.quote(rest[0].syntax), context.quote(joined(rest[1:size]))
@@ -211,64 +206,15 @@ def _applied(
     return calls.applied(context, operator, scripts, joined(rest[:size])), index + size + 1
 
 
-def _is_plain(syntax: Syntax) -> bool:
-    while syntax.type == "postfix":
-        syntax = syntax.parts[0]
-    return syntax.type == "NAME"
-
-
-def _check_neighbours(context: Context, left: Syntax, right: Syntax) -> None:
-    both = tree("product", [left, right])
-    if operator_of(left):
-        return
-    if left.type == "NUMBER" and right.leaves()[0].type == "NUMBER":
-        raise context.error(
-            f"{context.quote(both)} is two numbers with no sign between them.\n"
-            "Add the sign, or take out the space.",
-            right,
-        )
-    script = left.parts[1] if left.type == "postfix" else left
-    if script.type == "script" and len(script.parts) == 3 and not right.gap and _is_plain(right):
-        base, power = context.quote(left.parts[0]), context.quote(script)[1:]
-        last = context.quote(right)
-        raise context.source.ambiguous(both, f"{base}^({power}{last})", f"{base}^({power}) {last}")
-    while right.type == "postfix":
-        right = right.parts[0]
-    name = name_of(left)
-    if name and right.type == "group" and right.parts[0].text in "([" and not right.gap:
-        _check_not_a_call(context, name, left, right)
-
-
-def _check_not_a_call(context: Context, name: str, left: Syntax, group: Syntax) -> None:
-    """p(1 - p) is a product; f(2) and Binomal(3, p) are not."""
-    parts = inside(group)
-    is_sum = len(parts) == 1 and parts[0].type in ("sum", "product", "signed")
-    if name in context.bound or name in vocabulary.CONSTANTS:
-        return
-    if context.kind(name) == "parameter" and (is_sum or group.parts[0].text == "("):
-        if len(parts) == 1 and (name not in "fgh" or is_sum) and parts[0].type != "NAME":
-            return
-    elif is_sum and (
-        context.kind(name) or (not _is_new_word(context, name) and name not in "fghFG")
-    ):
-        return
-    if len(name) > 2:
-        suggestion = did_you_mean(name, [n for n in vocabulary.FUNCTION_NAMES if len(n) > 1])
-    else:
-        suggestion = " Did you mean P?" if name in ("p", "pr", "PR") else ""
-    raise context.error(
-        f"There is no function called {name}.{suggestion}\n"
-        f"For a product, write {context.quote(left)} * {context.quote(group)}.",
-        left,
-    )
-
-
 def _check_divisor(context: Context, factors: list[Factor], index: int, end: int) -> None:
     if end == len(factors) or factors[index].operation != "/":
         return
     following = factors[end]
     spaced = factors[index].syntax.gap and _is_fraction(factors, index)
-    if following.sign and not spaced:
+    # Whoever brackets a product under the slash has put the whole divisor in it.
+    divisor = factors[index].syntax
+    closed = divisor.type == "group" and bare(divisor, "([").type == "product"
+    if (following.sign and not spaced) or (closed and following.syntax.gap):
         return
     above, below = context.quote(joined(factors[:index])), context.quote(factors[index].syntax)
     last = ("/" if spaced else " ") + context.quote(following.syntax)

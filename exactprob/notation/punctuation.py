@@ -77,7 +77,10 @@ def _tilde(before: Syntax, tokens: list[Syntax], i: int, spaces: bool, source: S
         unknown = called and not vocabulary.is_function(after.text)
         if unknown or (law and (len(name.text) > 1 or at(tokens, i + 2).type == "OPEN")):
             return token
-        return token.become("GAP")
+        plain = token.gap and "\\" not in source.text and after.type == "NUMBER"
+        return token.become("RELATION", "≈") if plain else token.become("GAP")
+    if before.text == "=" and token.gap and not after.gap and after.type == "NUMBER":
+        return token.become("WORD", "about")
     negates = before.type in ("END", "OPEN", "BAR", "AND", "OR", "COMMA", "DEFINE", "ALIGN", "NOT")
     if spaces or after.gap or after.type not in (*words, "OPEN") or not (negates or connective):
         return token.become("GAP")

@@ -16,7 +16,7 @@ from exactprob.notation import (
     calls,
     events,
 )
-from exactprob.notation.context import Context, bare, script_text
+from exactprob.notation.context import Context, bare, name_of, script_text
 from exactprob.notation.syntax import Syntax
 
 
@@ -27,8 +27,12 @@ def term(context: Context, found: calls.Call) -> Expr:
         found.name, found.scripts = "mass" if found.name == "P" else found.name, found.scripts[1:]
     below = [script for script in found.scripts if script.parts[0].type == "SUB"]
     keywords: dict[str, Any] = {"among": _population(context, below)}
+    nested = context.random and found.name != "P"
     with context.among_variables(False):
         build = TERMS[found.name](context, found)
+        # The mean of E[X | Y] is only of interest if Y is a variable.
+        if nested and found.given and (name := name_of(found.given)) and not context.knows(name):
+            arithmetic.variable(context, found.given)
         keywords["given"] = events.given(context, found.given)
     result: Expr = build(**keywords)
     for script in found.scripts:
@@ -63,6 +67,11 @@ Build = Callable[..., Expr]
 def _probability(context: Context, found: calls.Call) -> Build:
     if found.content is None:
         raise context.error("P( ) is empty.\nPut an event in it, as in P(A).", found.syntax)
+    variables = [name for name in context.met if context.kind(name) == "variable"]
+    if arithmetic.is_whole(found.content) and len(variables) == 1 and not found.given:
+        # P(X <= 1) = P(0) + P(1)
+        at = ev.Compare("=", ex.Variable(variables[0]), arithmetic.value(context, found.content))
+        return lambda **keywords: terms.Probability(at, **keywords)
     event = events.event(context, found.content)
     return lambda **keywords: terms.Probability(event, **keywords)
 

@@ -15,7 +15,7 @@ from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.scope import Scope
 from exactprob.model.statements import Law
 from exactprob.model.terms import Given
-from exactprob.notation import arithmetic, ellipses, events, rows, sets, statements
+from exactprob.notation import arithmetic, ellipses, events, rows, sets, statements, wording
 from exactprob.notation.commands import Commands
 from exactprob.notation.context import Context, Ranges, is_small_letter, items
 from exactprob.notation.grammar import parse
@@ -88,7 +88,10 @@ class Reader:
         return self._stated(*self._tokens(text, place), statements.claim)
 
     def _stated(self, context: Context, tokens: list[Syntax], read: events.Read) -> Proposition:
-        return ev.all_of(*[self._parsed(context, part, read) for part in _apart(tokens)])
+        parts = [wording.without_opening(part, self.scope) for part in _apart(tokens)]
+        return ev.all_of(
+            *[self._parsed(context, wording.with_listed_values(part), read) for part in parts]
+        )
 
     def _is_variable_later(self, name: str) -> bool:
         if not self.later:
@@ -205,7 +208,8 @@ class Reader:
             tokens = tidy(Commands(source, self.macros).run(), source)
         except ParseError as problem:
             raise problem.at(source.place) from None
-        tokens = join_numerals(Words(tokens, self.scope).run(), source)
+        tokens = Words(wording.with_signs(tokens, self.scope), self.scope).run()
+        tokens = join_numerals(wording.with_connectives(tokens, self.scope), source)
         return Context(source, self.scope, self.ranges, self._is_variable_later), tokens
 
     def _parsed(

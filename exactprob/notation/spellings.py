@@ -7,7 +7,7 @@ _SIGNS = {
     ("RELATION", "≈"): r"≈ ≃ ≅ ≐ ≒ ~= =~ \approx \simeq \doteq \cong \approxeq \thickapprox",
     ("RELATION", "!="): r"!= ≠ \ne \neq",
     ("RELATION", "<"): r"< \lt",
-    ("RELATION", "<="): r"<= ≤ ⩽ ≦ \le \leq \leqslant \leqq",
+    ("RELATION", "<="): r"<= =< ≤ ⩽ ≦ \le \leq \leqslant \leqq",
     ("RELATION", ">"): r"> \gt",
     ("RELATION", ">="): r">= ≥ ⩾ ≧ \ge \geq \geqslant \geqq",
     ("RELATION", "in"): r"∈ \in",

@@ -11,7 +11,7 @@ def _spellings(table: dict[str, str]) -> dict[str, str]:
 
 TERMS = _spellings({
     "P": "Pr Prob prob p", "E": "Expectation", "Var": "var VAR V Variance",
-    "SD": "sd Std std StdDev", "Cov": "cov COV", "Corr": "corr Cor cor",
+    "SD": "sd Std std StdDev", "Cov": "cov COV", "Corr": "corr Cor cor rho",
     "density": "pdf f", "cdf": "F", "quantile": "", "median": "",
 })  # fmt: skip
 ARITHMETIC = _spellings(dict.fromkeys(FUNCTIONS, "") | {
@@ -25,7 +25,7 @@ OTHERS = _spellings({
     "counts": "", "events": "event", "indicators": "", "Variable": "", "joint": "", "range": "",
     "sum": "", "product": "prod", "integral": "",
 })  # fmt: skip
-LETTERS = frozenset({*"PEVICBfFp", "beta"})
+LETTERS = frozenset({*"PEVICBfFp", "beta", "rho"})
 """Functions whose names are also common as names of other things."""
 
 OPERATORS = frozenset({"log", "ln", "exp", "sqrt", "sin", "cos", "tan"})

@@ -3,10 +3,12 @@
 import re
 import unicodedata
 from functools import cached_property
+from itertools import accumulate
 
 from exactprob.model.names import GREEK, canonical
 from exactprob.model.scope import Scope
 from exactprob.notation import spellings, vocabulary
+from exactprob.notation.context import JOINED
 from exactprob.notation.syntax import (
     ENDS_OPERAND,
     STARTS_OPERAND,
@@ -24,6 +26,7 @@ _SHORT_WORDS = re.findall(
     "am an as at be do go he hi is it lo me my no of ok on so to up us we sd df se pm "
     "any dry fly shy spy try why gym",
 )
+_UNITS = frozenset({"cm", "mm", "km", "kg", "mg", "ml", "ms", "hr", "ft", "lb", "oz", "yr"})
 
 
 class Words:
@@ -158,8 +161,9 @@ class Words:
         word = token.text
         if word in self.names or token.type == "PROSE":
             return False
-        if after.type == "SUB":
-            if word not in spellings.BIG_OPERATORS or not self._has_limits():
+        summing = word == "Sigma" and after.type in ("WORD", "FUNCTION") and before.text == "="
+        if after.type == "SUB" or summing:
+            if word not in spellings.BIG_OPERATORS or not (summing or self._has_limits()):
                 return False
             self.done.append(token.become(*spellings.SIGNS[spellings.BIG_OPERATORS[word]]))
             self.integrals += word == "int"
@@ -233,7 +237,7 @@ class Words:
 
     def _letter_is_called(self, name: str, bracket: list[Syntax], scripted: bool) -> bool:
         """Letters such as C and p are functions only where they cannot be factors."""
-        if name in ("C", "B", "beta"):
+        if name in ("C", "B", "beta", "rho"):
             return bracket[0].text == "(" and _commas(bracket) == 1
         if name in "fFp" and scripted:
             below = self.tokens[self.index + 1 : after_group(self.tokens, self.index + 1)]
@@ -241,8 +245,11 @@ class Words:
                 self._is_random(token.text) for token in below
             )
         if name == "p":
-            events = (t.text for t in bracket if t.text in self.names and t.type == "WORD")
-            return any(t.type in ("BAR", "RELATION") for t in bracket) or any(
+            inside = _top_level(bracket)
+            # The braces of an accent, as in p(\bar{A}), hide no event.
+            named = bracket if at(bracket, 1).text == "bar" else inside
+            events = (t.text for t in named if t.text in self.names and t.type == "WORD")
+            return any(t.type in ("BAR", "RELATION") for t in inside) or any(
                 self.names[event].kind == "event" for event in events
             )
         if name in "VI":
@@ -276,7 +283,7 @@ class Words:
             return None
         if word in self._known or word in vocabulary.CONSTANTS or vocabulary.is_function(word):
             return None
-        if word in vocabulary.KEYWORDS and after.text == "=":
+        if (word in vocabulary.KEYWORDS and after.text == "=") or self._joins_events(word):
             return None
         if re.fullmatch("[a-z][A-Z]", word) or self._is_monomial(word, after):
             return list(word)
@@ -290,9 +297,15 @@ class Words:
             return ["E", word[1:]]
         return self._parts(word)
 
+    def _joins_events(self, word: str) -> bool:
+        kinds = [self.names[name].kind for name in word[::2] if name in self.names]
+        return bool(JOINED.fullmatch(word)) and kinds == ["event", "event"] and word[1] == "n"
+
     def _is_monomial(self, word: str, after: Syntax) -> bool:
         """cx^2 and npq are products, even if one of their letters is new."""
         if not re.fullmatch("[a-z]{2}|[a-z][^aeiouA-Z0-9]{2}", word) or word in _SHORT_WORDS:
+            return False
+        if word in _UNITS and at(self.done, len(self.done) - 1).type == "NUMBER":
             return False
         if word == "by":
             return after.type not in _LETTERS and "y" in self._known
@@ -314,9 +327,10 @@ def _spelling(word: str) -> str:
     return word if word.isascii() else canonical(unicodedata.normalize("NFC", word))
 
 
+def _top_level(bracket: list[Syntax]) -> list[Syntax]:
+    depths = accumulate((token.type == "OPEN") - (token.type == "CLOSE") for token in bracket)
+    return [token for token, depth in zip(bracket, depths, strict=True) if depth == 1]
+
+
 def _commas(bracket: list[Syntax]) -> int:
-    depth = count = 0
-    for token in bracket:
-        depth += (token.type == "OPEN") - (token.type == "CLOSE")
-        count += token.type == "COMMA" and depth == 1
-    return count
+    return sum(token.type == "COMMA" for token in _top_level(bracket))

@@ -33,6 +33,19 @@ TERMS = {
                  r"\operatorname{P}\left(A \,\middle|\, B\right)", r"{\rm P}\{A~|~B\}", "𝑃(𝐴|𝐵)"],
     "P(A, not B)": ["P(AB')", "P(AB^c)", r"P(A \cap \overline{B})", "P(A & ~B)", "P(A ∧ ¬B)",
                     r"P(A \setminus B)", "P(A - B)", "P(A ∩ Bᶜ)", r"P(\text{A and not B})"],
+    "P(A or B)": ["P(A U B)", "P(A u B)", "P(AUB)", "P(either A or B)"],
+    "P(A, B | C)": ["P(A n B | C)", "P(AnB | C)", "P(both A and B | C)"],
+    "P(not A, not B)": ["P(neither A nor B)", "P(A' n B^c)", "P(not A but not B)"],
+    "P((X < 2) or (X > 2))": ["P((X < 2) U (X > 2))"],
+    "P(`exactly n heads`) + P(2 * n * X > 3)": ["P(exactly n heads) + P(2 n X > 3)"],
+    "P(X mod 2 = 0)": ["P(X is even)", r"P(\text{X even})"],
+    "P(X <= 1) - P(X = 1)": ["P(X =< 1) - P(1)"],
+    "Corr(X, Y)": ["ρ(X,Y)", r"\rho(X, Y)"],
+    "SD(X)": ["s.d.(X)"],
+    "(5!/(2! * 3!)) * p^2": ["5!/(2!3!) p^2", "5!/(2! 3!) (p)^2"],
+    "p * (X * indicator(Y = 1))": [r"p \, (X \, \mathbf{1}\{Y = 1\})"],
+    "abs(indicator(A))": [r"|\mathbf{1}\{A\}|"],
+    "E[E[X | W]] + E[W]": ["E[E[X | W]] + E(W)"],
     "P(not A, B)": [r"P(\neg AB)", r"P(\bar A B)", "P(ĀB)"],
     "P(B_1 or B_2)": [r"P(\bigcup_{i=1}^2 B_i)", "P(B₁ ∪ B₂)", "P(any_of(B_1, B_2))"],
     "P(abs(X - 2) > 0 | abs(Y) < 2)": ["P(|X - 2| > 0 | |Y| < 2)"],
@@ -56,7 +69,7 @@ TERMS = {
     "9 * 8 * 7 * 6": [r"9 \cdot 8 \cdots 6"],
     "E[sum_{i=1}^{n} S[i]]": ["E[S_1 + ... + S_n]", "E[sum(S_i for i in {1, ..., n})]"],
     "E[S.mean()]": [r"E[\bar S]", "E[mean(S)]"],
-    "1 * P(X = 1) + 2 * P(X = 2) + 3 * P(X = 3)": [r"\sum_x x P(X = x)"],
+    "1 * P(X = 1) + 2 * P(X = 2) + 3 * P(X = 3)": [r"\sum_x x P(X = x)", r"\sum x P(X = x)"],
     "int_{0}^{oo} x * exp(-x) dx": [r"\int_0^\infty xe^{-x}\,\mathrm{d}x", "∫_0^∞ x e^(-x) dx"],
     "[x^2]_{x=0}^{1}": [r"\left. x^2 \right|_0^1", r"x^2 \Big|_0^1", r"\left[x^2\right]_0^1"],
     "indicator(A)": [r"\mathbb{1}_A", r"\mathbf{1}\{A\}", "I(A)", "I_A"],
@@ -65,7 +78,12 @@ TERMS = {
 
 STATEMENTS = {
     "0.175 <= P(A) <= 0.185": ["P(A) = 0.18 ± 0.005", r"P(A) = 18\% \pm 0.5\%"],
-    "P(A) = 0.3": ["P(A) ≈ .30.", "$P(A) = 30\\%$ % from the survey", "P(A)\u00a0=\u200b0.3"],
+    "P(A) = 0.3": ["P(A) ≈ .30.", "$P(A) = 30\\%$ % from the survey", "P(A)\u00a0=\u200b0.3",
+                   "P(A) = about 0.3", "P(A) ~ 0.3", "P(A) = 0.3 (1 d.p.)", "P(A) = 30 per cent",
+                   "Suppose that P(A) = 0.3", "(a) Given P(A) = 0.3", "1. P(A) = 0.3"],
+    "Z ~ Die(6)": ["Let Z ~ Die(6)"],
+    "P(X = k) = k/6 for k in {1, 2, 3}": ["P(X = k) = k/6 for k = 1, 2, 3",
+                                          r"P(X = k) = k/6, \quad k = 1,2,3."],
     "independent(A, B | C)": [r"A \perp\!\!\!\perp B \mid C", "independent(A, B, given=C)"],
     "P(X != 2) != 0.4": ["P(X!=2)!=0.4", r"P(X \ne 2) \not= 0.4"],
     "(n - 1)! = 5! = p": ["(n-1)!=5!=p"],
@@ -163,9 +181,10 @@ def test_what_is_ambiguous_names_both_readings(text, first, second):
     assert first in raised.value.message and second in raised.value.message
 
 
-def test_a_name_that_turns_out_to_be_two():
+@pytest.mark.parametrize("name", ["AB", "AUB"])
+def test_a_name_that_turns_out_to_be_two(name):
     with pytest.raises(ParseError, match="as that name, or as A and B together"):
-        knowing("P(AB) = 0.1", "P(A) = 0.2", "P(B) = 0.3")
+        knowing(f"P({name}) = 0.1", "P(A) = 0.2", "P(B) = 0.3")
 
 
 @pytest.mark.parametrize(
@@ -187,7 +206,14 @@ def test_a_name_that_turns_out_to_be_two():
         ("P_Pi(A) = 1", InvalidVariable, 3, "no population called Pi"),
         ("E[S.summ()] = 1", ParseError, 5, "Did you mean sum?"),
         ("E[S_1 + S_2 + S_4 + ... + S_9] = 1", ParseError, 3, "dots"),
-        ("P(A U B) = 1", ParseError, 5, "∪"),
+        ("E[X] = 3 minutes", ParseError, 10, "Leave out units"),
+        ("Var(X) = 4 cm^2", ParseError, 12, "Leave out units"),
+        ("P(X > 3 hours) = 0.1", ParseError, 9, "Leave out units"),
+        ("P(A) = 0.3 (prior)", ParseError, 13, '"prior" is not read'),
+        ("P(A) = twice P(B)", ParseError, 8, '"twice" is not read'),
+        ("P(A) = O.3", ParseError, 9, "no sign"),
+        ("P(exactly one of A, B) = 0.3", ParseError, 3, "at_least("),
+        ("P(X at least 2) = 0.3", ParseError, 3, "X >= 3"),
         ("hello", ParseError, 1, "states nothing"),
         ("A and B are independent", ParseError, 7, "independent(A, B)"),
         ("A, B, disjoint", ParseError, 7, "disjoint(A, B)"),
@@ -217,6 +243,10 @@ def test_macros_of_every_kind():
         ("(a) P(A) = 0.3\nb) P(B) = 0.2", ["P(A) = 0.3", "P(B) = 0.2"]),
         ("$$P(A, B) = P(A)\nP(B)$$", ["P(A, B) = P(A) P(B)"]),
         ("Answer: 0.15", ["0.15"]),
+        ("P(A) = 1/3 = 0.33 (2 d.p.) = 33% 2sf", ["P(A) = 1/3 ≈ 0.33 ≈ 33%"]),
+        ("P(A) = 1/3 ~ 0.33 = approx. 0.3 (i.e. 1 in 3)", ["P(A) = 1/3 ≈ 0.33 ≈ 0.3"]),
+        (r"\int_0^1 3 dp = 3 \text{ to 1 s.f.}", ["int_{0}^{1} 3 dp ≈ 3"]),
+        ("E[X] = Σ x P(X = x)", ["E[X] = 1 * P(X = 1) + 2 * P(X = 2) + 3 * P(X = 3)"]),
         (r"E[X] = 5 \text{ h} \implies p = 1/5 \quad \text{if } q = 0", ["E[X] = 5", "p = 1/5"]),
         (
             r"\begin{align} p &\overset{!}{=} 1 + \\[2pt] &\quad + q && \text{given} \\"
