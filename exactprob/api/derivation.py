@@ -10,7 +10,7 @@ import sympy
 
 from exactprob import printing
 from exactprob.api.handles import wrap
-from exactprob.derivation import planner, verifier
+from exactprob.derivation import planner
 from exactprob.derivation.display import Display
 from exactprob.derivation.steps import Step as Found
 from exactprob.derivation.steps import Working
@@ -76,6 +76,8 @@ class Derivation:
 
     def faults(self) -> list[str]:
         """A sentence for each step that cannot be proved."""
+        from exactprob.derivation import verifier
+
         population, show = self._population, self._display.plain
         found = verifier.faults(self._working, population._engine, population._among)
         return [

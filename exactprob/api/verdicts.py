@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -11,10 +12,12 @@ from exactprob import printing
 from exactprob.errors import Undecided
 from exactprob.inference import witnesses
 from exactprob.inference.results import Decision, Extent, Status, Witness
-from exactprob.printing import escaping
+from exactprob.printing.blocks import Sentence
 
 if TYPE_CHECKING:
     from exactprob.api.population import Population
+
+_ARTICLE = r"[aA] (?!(?:and|or|is|are) )[a-z]{2}"
 
 
 def _realised(population: Population, witness: Witness | None) -> Population | None:
@@ -72,10 +75,19 @@ class Verdict:
         return f"{self.status}: {self.reason}"
 
     def latex(self) -> str:
-        return rf"\textbf{{{self.status.capitalize()}.}} {escaping.latex_text(self.reason)}"
+        return rf"\textbf{{{self.status.capitalize()}.}} {self._sentence.inline_latex()}"
 
     def _repr_markdown_(self) -> str:
-        return f"**{self.status.capitalize()}.** {escaping.markdown_text(self.reason)}"
+        return f"**{self.status.capitalize()}.** {self._sentence.markdown()}"
+
+    @property
+    def _sentence(self) -> Sentence:
+        """The reason with its formulas picked out. An "a" before most words is the article."""
+        shown = dict(self._decision.formulas)
+        texts = "|".join(map(re.escape, sorted(shown, key=len, reverse=True))) or "(?!)"
+        pieces = re.split(rf"(?<!\S)(?!{_ARTICLE})({texts})(?=[,.;:]?(?:\s|$))", self.reason)
+        parts = [shown[piece] if at % 2 else piece for at, piece in enumerate(pieces)]
+        return Sentence(parts, self._population._scope)
 
 
 class Bounds:

@@ -44,7 +44,7 @@ class Display:
         parts = [chains.chain_latex(c, self.scope, self.style) for c in self.chains(_inline_latex)]
         provided = [sentence.latex() for sentence in self._provided()]
         if reveal:
-            last = sum(part.count("\n") - 1 for part in parts)
+            last = sum(_opens_a_step(row) for part in parts for row in part.split("\n")[1:-1])
             parts, provided = _revealed(parts), [rf"\uncover<{last}->{p}" for p in provided]
         return "\n".join([*parts, *provided])
 
@@ -141,17 +141,22 @@ def _as_range(group: list[Any]) -> list[Any]:
 
 
 def _revealed(parts: list[str]) -> list[str]:
-    """Each row of the align* environments on a slide of its own, cell by cell."""
+    """Each step of the align* environments on a slide of its own, cell by cell."""
     slide, revealed = 0, []
     for part in parts:
         begin, *rows, end = part.split("\n")
         for at, row in enumerate(rows):
-            slide += 1
+            slide += _opens_a_step(row)
             body = row.removesuffix(r" \\")
             cells = [rf"\uncover<{slide}->{{{{}}{c}}}" if c.strip() else c for c in _cells(body)]
             rows[at] = "&".join(cells) + row[len(body) :]
         revealed.append("\n".join([begin, *rows, end]))
     return revealed
+
+
+def _opens_a_step(row: str) -> bool:
+    """Not the rest of a long formula, nor a rule's name under it."""
+    return not row.startswith((r"&\quad", r"&\qquad"))
 
 
 def _cells(row: str) -> list[str]:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cache
 from typing import Any
 
 import sympy
@@ -16,7 +15,6 @@ from exactprob.derivation.layout import Layout, is_short
 from exactprob.derivation.plan import Plan, Unusable
 from exactprob.derivation.rule import Rewrite, Rule
 from exactprob.derivation.search import GIVING_UP, Goal, Route, Search
-from exactprob.derivation.sequences.rules import RULES as SEQUENCE_RULES
 from exactprob.derivation.solving import Solver
 from exactprob.derivation.steps import COMPUTED, Step, Working
 from exactprob.derivation.writing import formula, has_decimals
@@ -37,9 +35,14 @@ _COUNTING = (sympy.gamma, sympy.factorial, sympy.binomial, sympy.Piecewise)
 _RESORT = "last resort"
 
 
-@cache
-def all_rules() -> tuple[Rule, ...]:
-    return (*rules.RULES, *routes.RULES, *mixing.RULES, *integrating.RULES, *SEQUENCE_RULES)
+def _rules(known: Knowledge) -> tuple[Rule, ...]:
+    """Those for sequences are loaded only where there is one."""
+    found = (*rules.RULES, *routes.RULES, *mixing.RULES, *integrating.RULES)
+    if all(declaration.kind != "sequence" for declaration in known.scope.names.values()):
+        return found
+    from exactprob.derivation.sequences.rules import RULES
+
+    return (*found, *RULES)
 
 
 def work_out(
@@ -86,7 +89,7 @@ def _planned(question: Expr, answer: Answer, known: Knowledge) -> Working | None
 
 
 def _plan(question: Expr, known: Knowledge) -> Plan | None:
-    search = Search(known, all_rules())
+    search = Search(known, _rules(known))
     root = search.asked(question)
     in_network = any(isinstance(statement, Network) for statement in known.statements)
     plan = _searched(search, root, _EFFORTS[:2] if in_network else _EFFORTS)

@@ -158,8 +158,12 @@ def bounds(request: Request) -> Part:
     if found.low == found.high:
         raise Unsuitable("The facts determine this, so its bounds are equal. Make it numeric.")
     solution: list[Block] = [between(population, request.asked, found)]
-    solution += witness("The lower bound is reached here:", found.at_low)
-    solution += witness("The upper bound is reached here:", found.at_high)
+    solution += witness(
+        "The lower bound is reached here:", found.at_low, request.population, request.asked
+    )
+    solution += witness(
+        "The upper bound is reached here:", found.at_high, request.population, request.asked
+    )
     numbers_only = all(map(_is_number, found))
     tolerance, precision = request.tolerance(*found) if numbers_only else (0, None)
     prompt = "Give the best lower and upper bounds on {}."
@@ -174,9 +178,12 @@ def true_false(request: Request) -> Part:
     verdict = request.population.decide(request.asked)
     if verdict.status == "undecided":
         raise Undecided(verdict.reason)
-    solution: list[Block] = [Paragraph(f"{bool(verdict)}. {verdict.reason}")]
+    reason = verdict._sentence
+    solution: list[Block] = [replace(reason, parts=[f"{bool(verdict)}. ", *reason.parts])]
     if not verdict and verdict._decision.counterexample:
-        solution += witness("A counterexample:", verdict.counterexample)
+        solution += witness(
+            "A counterexample:", verdict.counterexample, request.population, request.asked
+        )
     options = tuple(Option(Sentence([str(b)]), correct=b == bool(verdict)) for b in (True, False))
     prompt = "True or false: it follows that {}. Give a reason or a counterexample."
     return request.part("true-false", prompt, solution, value=bool(verdict), options=options)

@@ -69,7 +69,8 @@ class Engine:
         """A node or a SymPy value, in the caller's syntax and the words of the question."""
         if isinstance(thing, Node):
             thing = phrasing.phrased(self.world, thing)
-        return self._printed(thing)
+        phrasing.note([(text := self._printed(thing), thing)])
+        return text
 
     def _printed(self, thing: Any) -> str:
         printer = printing.python if self.world.syntax == "python" else printing.text
@@ -191,18 +192,20 @@ class Engine:
     def decide(self, claim: Proposition) -> Decision:
         def work() -> Decision:
             each = each_value.expanded(self, claim, only_possible=True)
-            with self._working_on(claim):
+            with self._working_on(claim), phrasing.noting() as shown:
                 decision = self.first(lambda method: method.decide(each))
             if decision is None:
                 raise self.no_method(claim)
-            return decision
+            return replace(decision, formulas=tuple(shown.items()))
 
         try:
-            return self._once((claim, phrasing.population()), work)
+            decision: Decision = self._once((claim, phrasing.population()), work)
         except deadline.OutOfTime:
             raise
         except Undecided as error:
             return Decision("undecided", error.message)
+        phrasing.note(decision.formulas)
+        return decision
 
     def joint(self, variables: tuple[Expr, ...], given: Proposition = ev.ALWAYS) -> Joint:
         found = self.first(lambda method: method.joint(variables, given))

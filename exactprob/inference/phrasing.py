@@ -1,6 +1,6 @@
 """Puts lowered nodes back in the words of the question, for messages."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import replace
@@ -15,6 +15,7 @@ from exactprob.model.node import Node, map_children, rewrite, walk
 from exactprob.model.terms import EVERYONE, Among, Conditional, Term, conditions
 
 _question: ContextVar[tuple[Node, Among]] = ContextVar("question", default=(ev.ALWAYS, EVERYONE))
+_shown: ContextVar[dict[str, Any]] = ContextVar("formulas shown")
 
 
 @contextmanager
@@ -25,6 +26,21 @@ def asking(node: Node, among: Among) -> Iterator[None]:
         yield
     finally:
         _question.reset(token)
+
+
+@contextmanager
+def noting() -> Iterator[dict[str, Any]]:
+    """Collects the formulas that are shown meanwhile, by their text, so they can be typeset."""
+    shown: dict[str, Any] = {}
+    token = _shown.set(shown)
+    try:
+        yield shown
+    finally:
+        _shown.reset(token)
+
+
+def note(shown: Iterable[tuple[str, Any]]) -> None:
+    _shown.get({}).update(shown)
 
 
 def population() -> Among:

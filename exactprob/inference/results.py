@@ -47,10 +47,14 @@ class Extent:
 
 @dataclass(frozen=True)
 class Decision:
-    """A claim that holds "sometimes" does so exactly under `conditions`, if there are any."""
+    """A claim that holds "sometimes" does so exactly under `conditions`, if there are any.
+
+    `formulas` pairs the text of each formula in the reason with its node or value.
+    """
 
     status: Status
     reason: str
     conditions: Conditions = ()
     example: Witness | None = None
     counterexample: Witness | None = None
+    formulas: tuple[tuple[str, Any], ...] = ()

@@ -81,7 +81,8 @@ class Arithmetic(Printer):
         """What stands between two factors, which print as `before` and `after`."""
         if isinstance(left, Term) and isinstance(right, Term):
             return f"{AT_FACTOR} "
-        if re.fullmatch("[1-9][0-9]*", before) and re.fullmatch(r"[a-df-zA-DF-Z](\^\d+)?", after):
+        is_letter = re.fullmatch(r"[a-df-zA-DF-Z](\^\d+)?", after)
+        if is_letter and re.fullmatch("[2-9]|[1-9][0-9]+", before):
             return ""
         return f"{AT_PRODUCT} * "
 

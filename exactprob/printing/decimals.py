@@ -65,9 +65,9 @@ def rounded(value: Any, style: Style | None = None) -> Number:
         return Number(0, "0")
     power = magnitude(numbers.rounded(exact, digits - 1 - magnitude(exact)))
     shift = 0 if power in _POSITIONAL else power
-    mantissa = exact / Fraction(10) ** shift
     places = max(digits - 1 - power + shift, 0)
-    if numbers.rounded(mantissa, places) == mantissa:
+    near = numbers.rounded(exact, places - shift)
+    mantissa = near / Fraction(10) ** shift
+    if near == exact:
         places = numbers.decimal_places(mantissa) or 0
-    written = numbers.as_decimal(mantissa, places) + (f"e{shift}" if shift else "")
-    return Number(numbers.rounded(exact, places - shift), written)
+    return Number(near, numbers.as_decimal(mantissa, places) + (f"e{shift}" if shift else ""))

@@ -94,7 +94,8 @@ class Latex(Plain):
 
     def times(self, left: Expr, right: Expr, before: str, after: str) -> str:
         words = (r"\text", r"\texttt")
-        if _NUMERIC.match(after) or before.startswith(words) or after.startswith(words):
+        is_worded = before.startswith(words) or after.startswith(words)
+        if _NUMERIC.match(after) or before == "1" or is_worded:
             return rf"{AT_PRODUCT} \cdot "
         close = isinstance(left, ex.Number) and re.fullmatch(r"[a-df-zA-Z](\^\{\w+\})?", after)
         return "" if close else rf"{AT_FACTOR} \, "

@@ -64,6 +64,8 @@ def sentence(population: Population, pattern: str, *formulas: Node) -> Sentence:
 def _in_words(formula: Node) -> list[str | Node]:
     if not isinstance(formula, Independent) or formula.given:
         return [formula]
+    if any(isinstance(block, ev.And | ev.Or) for block in formula.blocks):
+        return [formula]
     *rest, last = formula.blocks
     listed = [part for block in rest for part in (", ", block)][1:]
     return [*listed, " and ", last, " are independent"]
@@ -142,17 +144,26 @@ def bounds(sheet: Sheet, line: Line) -> Result:
     found = population.bounds(node)
     blocks.append(between(population, node, found))
     if found.low != found.high:
-        blocks += witness("The lower bound is reached here:", found.at_low)
-        blocks += witness("The upper bound is reached here:", found.at_high)
+        blocks += witness("The lower bound is reached here:", found.at_low, population, node)
+        blocks += witness("The upper bound is reached here:", found.at_high, population, node)
     record = _asked(population, line) | _ends(found)
     return Result("bounds", line.place, tuple(blocks), record, found, population, node)
 
 
-def witness(words: str, population: Population | None) -> list[Block]:
-    if population is None or not population._world.facts:
+def witness(words: str, found: Population | None, asked: Population, node: Node) -> list[Block]:
+    """The facts of `found`, without those on names that have no bearing on `node`."""
+    if found is None:
         return []
-    statements = [fact.seen_from(population._among) for fact in population._world.facts]
-    return [Paragraph(words), *display.fact_blocks(population, statements)]
+    names = {*found._scope.needed_by(node), *_names(node)}
+    names |= found._engine.lower(node, found._among).mentions
+    names = names.union(*[_names(premise.statement) for premise in asked._engine.about(names)])
+    facts = [fact for fact in found._world.facts if _names(fact.statement) <= names]
+    statements = [fact.seen_from(found._among) for fact in facts]
+    return [Paragraph(words), *display.fact_blocks(found, statements)] if facts else []
+
+
+def _names(statement: Node) -> frozenset[str]:
+    return statement.mentions | statement.parameters
 
 
 def _judged(verdict: Verdict) -> dict[str, Any]:
@@ -171,10 +182,10 @@ _STATUS = {
 def decide(sheet: Sheet, line: Line) -> Result:
     population, node, blocks = posed(sheet, line, "claim")
     verdict = population.decide(node)
-    blocks += [sentence(population, _STATUS[verdict.status], node), Paragraph(verdict.reason)]
+    blocks += [sentence(population, _STATUS[verdict.status], node), verdict._sentence]
     if verdict.status == "sometimes":
-        blocks += witness("It holds here:", verdict.example)
-        blocks += witness("It fails here:", verdict.counterexample)
+        blocks += witness("It holds here:", verdict.example, population, node)
+        blocks += witness("It fails here:", verdict.counterexample, population, node)
     record = _asked(population, line) | _judged(verdict)
     return Result("verdicts", line.place, tuple(blocks), record, verdict, population, node)
 

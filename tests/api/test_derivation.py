@@ -9,7 +9,7 @@ import subprocess
 import pytest
 import sympy
 
-from exactprob import P, Population, Undetermined, events, latex
+from exactprob import P, Population, Undetermined, events, latex, set_style
 
 TEST = "P(ill) = 0.02", "P(+ | ill) = 0.9", "P(+ | not ill) = 0.05"
 
@@ -62,3 +62,13 @@ def test_beamer_reveals_one_line_more_on_each_slide(program, tmp_path):
     log = subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=300).stdout.decode()
     assert slides >= 3
     assert f"({slides} pages" in log
+
+
+def test_a_step_that_takes_several_rows_is_revealed_at_once():
+    steps = Population("P(A) = 0.1", "P(B) = 0.2", "P(C) = 0.3", "independent(A, B, C)")
+    with set_style(width=50):
+        rows = steps.derive("P(at_least(2, A, B, C))").latex(reveal=True).split("\n")[1:-1]
+    slides = [int(re.search(r"uncover<(\d+)->", row)[1]) for row in rows]
+    opening = [at for at, row in enumerate(rows) if at == 0 or re.search("{}(=|.approx)", row)]
+    assert len(opening) < len(rows)
+    assert [slides[at] for at in opening] == list(range(1, max(slides) + 1))

@@ -100,7 +100,7 @@ def test_a_sample_of_many_variables_needs_no_joint_table():
         (lambda: Population.from_frame(pd.DataFrame({"a": [1, None]})), "no value in 1 row"),
         (lambda: Population.from_frame(pd.DataFrame({"a": [2**0.5]})), "Round the column"),
         (lambda: Population.from_frame(pd.DataFrame({"a": [1], "n": [-1]}), "n"), "not negative"),
-        (lambda: Population.from_frame(pd.DataFrame({"a": [1], "n": [1]}), "N"), "you mean n"),
+        (lambda: Population.from_frame(pd.DataFrame({"a": [1], "size": [1]}), "siz"), "mean size"),
         (lambda: Population.from_frame(pd.DataFrame({"a": []})), "no data"),
         (lambda: Population.from_frame({"a": [1]}), "DataFrame"),
     ],

@@ -186,3 +186,10 @@ def test_latex_of_a_population_shows_its_nesting_and_facts():
     part = Population("P(A) = 30%", name=r"\Pi").where(A, name=r"\Sigma").assuming("P(B) = 1/4")
     for piece in (r"\Sigma = \Pi \text{ where } A", r"P_{\Pi}(A) = 30\%", r"P(B) = \frac{1}{4}"):
         assert piece in latex(part)
+
+
+def test_the_formulas_in_a_reason_are_typeset():
+    facts = "P(A) = a", "P(B) = b", "independent(A, B)", "0 < a < 1", "0 < b < 1"
+    verdict = Population(*facts).decide("P(A | B) < P(A | A or B)")
+    assert r"$P(A \mid B)$ is $a$ and $P(A \mid A \cup B)$ is $\frac{a}{" in verdict.latex()
+    assert "$" not in verdict.reason

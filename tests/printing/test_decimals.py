@@ -46,3 +46,8 @@ def test_ten_thousand_digits_print():
     value = sympy.Rational(1, 10**10_000 + 1)
     assert text(value) == "1/1" + "0" * 9_999 + "1"
     assert latex(value).count("0") == 9_999
+
+
+def test_a_million_digits_are_rounded():
+    # log10(9^999999) = 954241.5552, and 10^0.5552 = 3.591.
+    assert rounded(9**999_999).written == "3.591e954241"

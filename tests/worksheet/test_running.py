@@ -101,3 +101,17 @@ def test_a_table_names_an_event_and_its_opposite():
     *_, result = worksheet.solve(f"{BAYES}table ill, +", "s.prob")
     rows = page(result.blocks, "text").splitlines()[2:4]
     assert [row.split("  ")[0] for row in rows] == ["not ill", "ill"]
+
+
+def printed(text):
+    return page([b for result in worksheet.solve(text, "s.prob") for b in result.blocks], "text")
+
+
+def test_an_example_leaves_out_what_has_no_bearing_on_the_claim():
+    text = printed("X ~ Binomial(3, q)\nP(C) = 0.6\nP(D) = 0.7\ndecide P(C and D) > 0.5")
+    assert text.count("not D") == 2
+    assert not re.search(r"\b(X|q|independent)\b", text)
+
+
+def test_independence_of_a_compound_event_is_not_read_as_that_of_three():
+    assert "independent(A, B and C)" in printed("events(A, B, C)\ndecide independent(A, B and C)")
