@@ -1,13 +1,13 @@
 """Names the mistake behind a faulty step, where a known one reproduces what was written."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from exactprob.algebra import deadline
 from exactprob.checking import rounding
 from exactprob.checking.judge import Judge, agree_on_a_range, has_terms, same_formula
 from exactprob.checking.mistakes.catalogue import faults
-from exactprob.checking.mistakes.mistake import Mistake
+from exactprob.checking.mistakes.mistake import Faulty, Mistake
 from exactprob.checking.unrounding import numbers_in, with_numbers
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Proposition, outermost, rewrite, walk
@@ -20,6 +20,8 @@ MISQUOTED = Mistake("misquoted given", "A number is not the one that the facts g
 SIGN_SLIP = Mistake("sign slip", "One term has the wrong sign.")
 ARITHMETIC_SLIP = Mistake("arithmetic slip", "Work this part out again.")
 ALGEBRA_SLIP = Mistake("algebra slip", "Multiply out both sides and compare.")
+
+Made = list[tuple[Mistake, Faulty]]
 
 _SECONDS = 5.0
 _MOST_REPAIRS = 400
@@ -51,9 +53,21 @@ def _from_catalogue(judge: Judge, left: Expr, right: Expr) -> Iterator[Diagnosis
     for mistake, faulty in made if true is None or has_terms(right) else ():
         if same_formula(faulty.expression, right):
             yield Diagnosis(mistake, faulty.needs)
-    for mistake, faulty in made:
-        if reproduces(judge, faulty.expression, right) and judge.value(faulty.expression) != true:
-            yield Diagnosis(mistake, faulty.needs)
+    fitting: Iterable[tuple[Mistake, Faulty]] = (
+        (mistake, faulty)
+        for mistake, faulty in made
+        if reproduces(judge, faulty.expression, right) and judge.value(faulty.expression) != true
+    )
+    if rounding.is_decimal(right) and rounding.significant(right) == 2:
+        fitting = _singled_out(judge, list(fitting), right)
+    yield from (Diagnosis(mistake, faulty.needs) for mistake, faulty in fitting)
+
+
+def _singled_out(judge: Judge, fitting: Made, written: Expr) -> Made:
+    """Two digits that fit several mistakes by chance name none, unless one gives them exactly."""
+    exact = [pair for pair in fitting if judge.equal(pair[1].expression, written)]
+    values = {judge.value(faulty.expression) for _, faulty in fitting}
+    return exact or (fitting if len(values) == 1 or len(dict(fitting)) == 1 else [])
 
 
 def _misrounded(judge: Judge, left: Expr, right: Expr) -> Iterator[Diagnosis]:

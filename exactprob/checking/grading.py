@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from exactprob.checking.conventions import as_intended
 from exactprob.checking.findings import Findings
 from exactprob.checking.judge import Judge, has_terms
 from exactprob.checking.results import Result, result_of
@@ -22,10 +23,12 @@ def _graded(
     """`expressions` are the chain's, with the question before them if there is one."""
     signs = ["=", *chain.signs][-(len(expressions) - 1) :] if len(expressions) > 1 else []
     places = chain.places[len(chain.places) - len(signs) :]
-    grader = Grader(judge, earlier[-_MOST_EARLIER:], expressions[0], [expressions[0]])
+    meant = as_intended(judge, expressions)
+    grader = Grader(judge, earlier[-_MOST_EARLIER:], meant[0], [meant[0]])
     steps = []
-    for left, sign, right, place in zip(expressions, signs, expressions[1:], places, strict=False):
-        ruling, value = grader.step(left, sign, right)
+    for at, (sign, place) in enumerate(zip(signs, places, strict=True)):
+        left, right = expressions[at : at + 2]
+        ruling, value = grader.step(meant[at], sign, meant[at + 1])
         steps.append(Step(left, sign, right, ruling, value, place, judge.engine.scope, judge.among))
     return tuple(steps)
 

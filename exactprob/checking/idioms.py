@@ -14,7 +14,7 @@ from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import Moment, Term
 
-_Z = Variable("Z")
+_SCORES = ("Z", "z")
 
 
 def _names_a_start(term: Term) -> bool:
@@ -52,10 +52,10 @@ def _tower(node: Node) -> Node | None:
     return replace(inner, given=events) if is_tower else None
 
 
-def _standard_normal(engine: Engine) -> Expr | None:
+def _standard_normal(engine: Engine, name: str) -> Expr | None:
     """What Z stands for, where the facts have a normal variable and leave that name free."""
     plain = [p.statement for p in engine.premises if not getattr(p.statement, "given", ())]
-    taken = engine.about({_Z.name}) or getattr(engine.scope.names.get(_Z.name), "values", None)
+    taken = engine.about({name}) or getattr(engine.scope.names.get(name), "values", None)
     for statement in () if taken else plain:
         if isinstance(statement, Follows) and statement.law.family == "Normal":
             x = statement.variable
@@ -66,12 +66,15 @@ def _standard_normal(engine: Engine) -> Expr | None:
 
 def implied_names(engine: Engine) -> set[str]:
     """The names that have a meaning although no fact gives them one."""
-    return {_Z.name} if _standard_normal(engine) else set()
+    return {"Z"} if _standard_normal(engine, "Z") else set()
 
 
 def as_meant(engine: Engine, lowered: Node) -> Any:
-    if _Z.name in lowered.mentions and (score := _standard_normal(engine)):
-        # Beside another variable, Z may be the score of either.
-        alone = [t for t in outermost(lowered, Term) if t.mentions == {_Z.name}]
-        lowered = substitute(lowered, {term: substitute(term, {_Z: score}) for term in alone})
+    for name in lowered.mentions.intersection(_SCORES):
+        if score := _standard_normal(engine, name):
+            # Beside another variable, Z may be the score of either.
+            alone = [t for t in outermost(lowered, Term) if t.mentions == {name}]
+            lowered = substitute(
+                lowered, {t: substitute(t, {Variable(name): score}) for t in alone}
+            )
     return _restarted(engine, rewrite(lowered, _tower))

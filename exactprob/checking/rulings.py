@@ -12,12 +12,14 @@ from exactprob.checking.explanations import worth
 from exactprob.checking.judge import Judge
 from exactprob.checking.results import Result, reused
 from exactprob.checking.steps import FAULTS, Ruling, Words
+from exactprob.checking.tables import from_tables
 from exactprob.checking.unrounding import may_be_loose, numbers_in, spread, unrounded
-from exactprob.errors import Undefined, Undetermined
+from exactprob.errors import InvalidVariable, Undefined, Undetermined
 from exactprob.inference.results import Decision
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Unread, outermost, walk
+from exactprob.model.sequences import Element
 from exactprob.model.terms import Term
 
 _APPROXIMATION = Fraction(1, 5)
@@ -62,7 +64,9 @@ class Grader:
         if unread := next(outermost(ex.Tuple((left, right)), Unread), None):
             return Ruling("undecided", (f'"{unread.text.strip()}" could not be read.',))
         for side in (right, left):
-            if isinstance(outcome := judge.outcome(side), Undefined):
+            outcome = judge.outcome(side)
+            no_element = isinstance(outcome, InvalidVariable) and side.contains(Element)
+            if isinstance(outcome, Undefined) or no_element:
                 grade: Any = "undecided" if self.faulty and side is left else "wrong"
                 return Ruling(grade, (" ".join(outcome.message.split()),))
         equation = sign in ("=", "≈")
@@ -99,25 +103,31 @@ class Grader:
     def _rounding(self, left: Expr, sign: str, right: Expr) -> Ruling | None:
         """Rounded if the digits are the true ones, and carried if they are only the left side's."""
         judge = self.judge
-        true = judge.number(self.anchor)
         if self.drifted and judge.equal(self.anchor, right):
             self.drifted = False
             return Ruling("rounded", ("The left side is a rounding of this.",))
         if self._rounds(self.anchor, sign, right):
             return Ruling("rounded", ("This is rounded correctly to the digits shown.",))
         if self.drifted and self._rounds(left, sign, right):
-            words: Words = ("This is right for its rounded inputs",)
-            if true is not None:
-                words += (", but the true value is ", *worth(judge, self.anchor))
-                if isinstance(right, ex.Number):
-                    words += (", which rounds to ", rounding.like(true, right))
-            return Ruling("carried", (*words, "."))
+            return self._carried("This is right for its rounded inputs", right)
+        precise = rounding.is_decimal(right) and rounding.significant(right) > 1
+        if precise and any(rounding.rounds_to(v, right) for v in from_tables(judge, left)):
+            self.drifted = True
+            return self._carried("This is what printed tables of the normal law give", right)
         value = judge.number(right)
         backwards = (left is self.anchor or sign == "≈") and rounding.places(right) is None
         if backwards and value and may_be_loose(left) and rounding.rounds_to(value, left):
             self._restart(right)
             return Ruling("rounded", ("The left side is a rounding of this.",))
         return None
+
+    def _carried(self, reason: str, right: Expr) -> Ruling:
+        words: Words = (reason,)
+        if (true := self.judge.number(self.anchor)) is not None:
+            words += (", but the true value is ", *worth(self.judge, self.anchor))
+            if isinstance(right, ex.Number):
+                words += (", which rounds to ", rounding.like(true, right))
+        return Ruling("carried", (*words, "."))
 
     def _rounds(self, target: Expr, sign: str, right: Expr) -> bool:
         judge = self.judge

@@ -64,5 +64,6 @@ def is_false(judge: Judge, left: Expr, right: Expr, decided: Decision) -> bool:
     new = (right.parameters - left.parameters) | (
         left.parameters if isinstance(left, ex.Parameter) else set()
     )
-    gives_values = first.free_symbols and not second.free_symbols and not has_terms(right)
+    own = not has_terms(right) or not left.parameters <= stated
+    gives_values = first.free_symbols and not second.free_symbols and own
     return new <= stated and not gives_values and not agree_on_a_range(first, second)

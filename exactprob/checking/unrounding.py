@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
+from exactprob.algebra import deadline
 from exactprob.algebra.numbers import Exact
 from exactprob.checking import rounding
 from exactprob.checking.judge import Judge, close
@@ -26,6 +27,7 @@ Pool = dict[Exact, Expr]
 
 _MOST_TRIES, _MOST_DECISIONS, _MOST_EVENTS, _LONGEST_RUN = 512, 16, 8, 12
 _COARSEST = Fraction(1, 8)
+_EFFORT_A_GUESS = 400
 
 
 def numbers_in(expr: Expr) -> list[ex.Number]:
@@ -92,7 +94,14 @@ def _unwritten(judge: Judge, exprs: Sequence[Expr]) -> Pool:
     for x in sorted(variables, key=lambda x: x.name):
         asked += [Moment("E", (x,)), Moment("Var", (x,)), Moment("SD", (x,))]
         asked.append(Moment("E", (ex.Pow(x, ex.Number(2)),)))
-    return _quantities(judge, asked)
+    pool: Pool = {}
+    # A judge of its own, since it remembers what it gave up on.
+    hasty = Judge(judge.engine, judge.among)
+    for guess in asked:
+        with deadline.effort(_EFFORT_A_GUESS):
+            hasty.value(guess)
+        pool = _quantities(hasty, [guess]) | pool
+    return pool
 
 
 def spread(judge: Judge, expr: Expr, loose: Iterable[int]) -> tuple[Exact, Exact] | None:
@@ -141,6 +150,8 @@ def unrounded(
     ]
     wanted = judge.number(target)
     if not rounded or (wanted is not None and not _reaches(judge, shown, rounded, wanted)):
+        return None
+    if judge.value(target) is None and judge.value(shown) is not None:
         return None
     seen = _seen(judge, [target, *earlier])
     sources: dict[int, list[Expr]] = {}

@@ -49,9 +49,6 @@ def _of_notation(step: Step, written: str) -> str | None:
     rooted = [p for n in walk(both) if getattr(n, "function", "") == "sqrt" for p in walk(n)]
     if any(c in walk(both) and c not in rooted for c in (ex.Constant("pi"), ex.Constant("e"))):
         return "Its π or e may be a parameter, not the constant."
-    percent = isinstance(step.right, ex.Number) and (step.right.written or "").endswith("%")
-    if percent and ex.Number(100) in walk(step.left):
-        return "It multiplies by 100 to get a percentage."
     if all(isinstance(n, ex.Number) and (n.written or "").isdigit() for n in both.items):
         return (
             None if step.value != getattr(step.left, "value", 0) else "It may be said for effect."
@@ -66,7 +63,11 @@ def _of_approximation(step: Step) -> str | None:
     digits = re.sub(r"e.*|\D", "", right.written or "").strip("0")
     rough = "/" in (right.written or "") or len(digits) < 2
     written = Fraction(right.value)
-    if rough and value.is_finite and abs(approximation(value) - written) <= _LOOSE * abs(written):
+    if not value.is_finite:
+        return None
+    if written > 1 and (right.written or "").isdigit() and abs(approximation(value) - written) < 1:
+        return "It may be rounded up or down to a whole count."
+    if rough and abs(approximation(value) - written) <= _LOOSE * abs(written):
         return "It is a rough approximation, not a rounding."
     return None
 
@@ -99,14 +100,24 @@ def uses_givens(
     links: Sequence[Link], known: set[Exact], sure: set[Exact], in_words: set[Exact]
 ) -> bool:
     """Whether a chain's first numbers show that it works from `known` ones beyond the `sure`."""
-    expressions = (link.expression for link in links if isinstance(link.expression, Expr))
-    used = [*map(_folded, next(filter(None, map(numbers_of, expressions)), []))]
+    used = _inputs(links)
     known, sure, in_words = ({*map(_folded, values)} for values in (known, sure, in_words))
     strange = [value for value in used if value not in known]
     shared = known.intersection(used)
     telling = len(shared) > 1 or any(value.denominator > _SIMPLE for value in shared)
     borrowed = bool(shared - sure) and in_words.isdisjoint(strange)
     return telling and borrowed and len(strange) * 2 < len(used)
+
+
+def brings_data(links: Sequence[Link], known: set[Exact], in_words: set[Exact]) -> bool:
+    """Whether a chain starts from a chance that the words give, and the maths so far does not."""
+    fresh = {*map(_folded, in_words)} - {*map(_folded, known)}
+    return any(0 < value < 1 and value in fresh for value in _inputs(links))
+
+
+def _inputs(links: Sequence[Link]) -> list[Exact]:
+    expressions = (link.expression for link in links if isinstance(link.expression, Expr))
+    return [*map(_folded, next(filter(None, map(numbers_of, expressions)), []))]
 
 
 def _folded(value: Exact) -> Exact:

@@ -25,7 +25,7 @@ from exactprob.notation.syntax import BeyondLimit
 from exactprob.worksheet import running
 from exactprob.worksheet.questions import QUESTIONS
 
-_SIGN = re.compile(r"[=≈<>≤≥]|\\(?:approx|simeq|doteq|equiv|[lg]e)")
+_SIGN = re.compile(r"[=≈<>≤≥]| ~ ?\.?\d|\\(?:approx|simeq|doteq|equiv|[lg]e)")
 _ALTERED = "The words after it change its value."
 _EQUATIONS = ("=", "≈", None)
 

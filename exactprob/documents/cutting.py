@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from exactprob.documents import prose
+from exactprob.documents import prose, undelimited
 from exactprob.documents.pieces import BLOCK, Heading, Maths, Mood, Outline, Piece, Remark
 from exactprob.errors import Place
 from exactprob.notation.macros import DEFINERS, Macros, with_definition
@@ -101,7 +101,7 @@ def _spans(outline: Outline, macros: Macros) -> tuple[list[_Span], list[tuple[in
             position = match.end()
             continue
         if outline.has_plain_maths:
-            found = prose.plain_maths(text, prose_from, match.start() if match else len(text))
+            found = undelimited.plain_maths(text, prose_from, match.start() if match else len(text))
             spans += [_Span(start, end, macros) for start, end in found]
         if match is None:
             return spans, headings

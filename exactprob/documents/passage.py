@@ -103,6 +103,8 @@ class Passage:
             return set()
         view = self.view()
         found = self._graded(links, view)
+        if _is_wrong(found) and not on_purpose and self._has_new_data(links, found):
+            self.givens.doubt(lambda given: True)
         if _is_wrong(found) and not on_purpose and view != self.view(wide=False):
             near = view.about(map(_expression, links))
             sure = self._known_numbers(self.view(wide=False))
@@ -113,6 +115,14 @@ class Passage:
                 if not _is_wrong(found) and any(caution.numbers_of(_expression(k)) for k in links):
                     self.givens.forget(lambda given: given.doubtful and given in near.givens)
         return self._record(links, found, view, on_purpose)
+
+    def _has_new_data(self, links: Sequence[Link], found: checking.Findings) -> bool:
+        """Whether the words just before a chain may have changed the problem that it is about."""
+        fault = found.first_fault
+        if fault is None or not has_terms(fault.left) or isinstance(fault.right, Number):
+            return False
+        known = self._known_numbers(self.view()) | {result.number.value for result in self.results}
+        return caution.brings_data(links, known, prose.numbers_in(self.maths.prose[-500:]))
 
     def grade_claim(self, links: Sequence[Link]) -> None:
         """A value put forward without working, and judged to be about all that is known."""
@@ -153,10 +163,19 @@ class Passage:
             why: str | None = "It was put together from a sentence."
         elif self.maths.mood == "asking" and len(links) == 2:
             why = "It is asked, not stated."
+        elif self._is_update(step):
+            why = "It uses an earlier value of its own left side, so it may be an update."
         else:
             why = caution.excuse(step, links, laws)
         plain = replace(step, ruling=replace(step.ruling, mistake=None))
         return why and f"{why} As it is read, it does not hold: {plain.sentence}"
+
+    def _is_update(self, step: Step) -> bool:
+        """Whether a posterior is put in as the next prior, under the same name."""
+        known = self._known_numbers(self.view())
+        own = [r.number for r in self.results if r.expression == step.left and r.grade != "wrong"]
+        inputs = [] if isinstance(step.right, Number) else caution.numbers_of(step.right)
+        return any(number.value in inputs and number.value not in known for number in own)
 
     def _known_numbers(self, view: View) -> set[Exact]:
         statements = [fact.statement for fact in view.world.facts]

@@ -1,7 +1,6 @@
-"""What the words round some maths say about it, and the maths that has no delimiters."""
+"""What the words round some maths say about it."""
 
 import re
-from collections.abc import Iterator
 from fractions import Fraction
 
 from exactprob.algebra import numbers
@@ -20,7 +19,9 @@ _OPTION = re.compile(
     r"(?:[-*] )?(?:\(?[A-Ea-e1-5][.)]|[-*]|\[[ xX]?\]|\\item|\\\w*[cC]hoice)\s*$"
 )
 _FRESH_START = re.compile(
-    r"\b(suppos|assum|consider|imagine|instead|another|different|second\b|next\b|now\b|new\b)"
+    r"\b(suppos|assum|consider|imagine|instead|another|different|second\b|next\b|now\b|new\b|"
+    r"twice|doubl|halv|chang|(?:in|de)creas|reduc|updat|revis|this time|with(?:out)? replacement|"
+    r"a (?:half|third|quarter|fifth|tenth)\b)"
     r"|\\item\b|^\s*\(?\d+[.)]\s",
     re.I | re.M,
 )
@@ -36,7 +37,14 @@ RUN_IN_HEADING = (
 )
 ALTERING = re.compile(
     r"[ ~]*(?:in\b(?= \d)|(?:out of|times|plus|minus|over|divided|squared|choose|per|to \d|"
-    r"hundred|thousand|million|billion|trillion|degrees|cents?|mod|modulo)\b)",
+    r"hundred|thousand|million|billion|trillion|degrees|cents?|mod|modulo)\b)|(?:k|m|bn)\b",
+    re.I,
+)
+_DENIAL = re.compile(
+    r"(?:\b(?:not|never|cannot)|n['’]t)[*_}]* (?:\w+ )?(?:conclude|say|write|mean|follow|true)\b|"
+    r"\b(?:wrong|incorrect|false|tempting|a mistake),? (?:to|that)\b|\b(?:wrongly|mistakenly|"
+    r"incorrectly) (?:conclud|writ|comput|claim|say|think)|"
+    r"\b(?:common|classic|typical) (?:error|mistake|fallacy)",
     re.I,
 )
 _ALTERED = re.compile(r"\b(?:of|times|plus|minus|over|by|twice|half|and|to|from|than|with)\s*$")
@@ -45,15 +53,6 @@ _SAID = re.compile(
     r"(?=\s*(?:[,;)]|\.(?!\d)|and\b|$))",
     re.M,
 )
-
-_BRACKET = r"[(\[](?:[^()\[\]\n]|[(\[][^()\[\]\n]*+[)\]])*+[)\]]"
-_TERM = rf"(?<![^\W\d])(?:Pr?|E|Var|SD|Cov|Corr){_BRACKET}"
-_ITEM = (
-    rf"(?:{_TERM}|(?:sqrt|exp|ln|Phi)(?=\()|\d+(?:[.,]\d+)*(?:[eE]-?\d+)?|\.\d+|\.\.\.|"
-    r"(?<![^\W\d])(?![aIA] [a-z])[^\W\d_](?![^\W\d]|['’]\w)|[-+*/^=≈<>≤≥≠×·÷−%!()\[\]_…±√½-¾¼])"
-)
-_PLAIN = re.compile(rf"{_ITEM}(?:(?:[ \t]*+|[ \t]*\n[ \t]*+(?=[=≈][^=])){_ITEM})*+")
-_MARKER = re.compile(r"(?:[-+*] +|\*\*|\(?[a-z\d]\) +|\d+\. +)*")
 
 
 def mood(before: str, after: str, earlier: Mood) -> tuple[Mood, bool]:
@@ -79,6 +78,11 @@ def starts_afresh(prose: str) -> bool:
     return bool(_FRESH_START.search(prose))
 
 
+def denies(prose: str) -> bool:
+    """Whether the sentence that ends these words says that what comes next is false."""
+    return bool(_DENIAL.search(_SENTENCE_END.split(prose[-2000:])[-1]))
+
+
 def numbers_in(prose: str) -> set[numbers.Exact]:
     """The numbers in some words, each also taken as a percentage."""
     texts = re.findall(r"\d{0,15}\.?\d{1,15}(?:/\d{1,15})?", prose)
@@ -91,38 +95,3 @@ def value_said(before: str, text: str, position: int) -> re.Match[str] | None:
     if _ALTERED.search(before[-20:]) and not before.rstrip().endswith(("value of", ", and")):
         return None
     return _SAID.match(text, position)
-
-
-def plain_maths(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    """Calculations typed without delimiters: those with a term, or with a line to themselves."""
-    for match in _PLAIN.finditer(text, start, end):
-        first, last = match.span()
-        if not re.search(r"(?<!=)[=≈](?!=)", match[0]) or "==" in match[0]:
-            continue
-        opening = text[max(start, first - 80) : first].rpartition("\n")[2]
-        marker = _MARKER.match(text, first, last)
-        if marker and (not opening.strip() or marker[0] == "**"):
-            first = marker.end()
-        first, last = _balanced(text, first, last)
-        written = text[first:last]
-        alone = not opening.strip(" \t.0123456789") and re.match(
-            r"[ .*]*(\n|$)", text[last : last + 9]
-        )
-        arithmetic = alone and not re.search("[A-Za-z_]{2}|^[A-Za-z]", written)
-        cut = re.search(r"(?:\b(?:times|plus|minus|over|by|twice|half|of)\s*|\w)$", opening)
-        if (re.search(_TERM, written) or arithmetic) and not cut and written[0] not in "+*/=":
-            yield first, last
-
-
-def _balanced(text: str, first: int, last: int) -> tuple[int, int]:
-    """Leave out the brackets and stars that belong to the sentence."""
-    while last > first:
-        written = text[first:last]
-        excess = written.count("(") - written.count(")")
-        if written[-1] in " *([" or (excess < 0 and written[-1] == ")"):
-            last -= 1
-        elif excess > 0 and written[0] == "(":
-            first += 1
-        else:
-            break
-    return first, last

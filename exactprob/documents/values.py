@@ -3,10 +3,12 @@
 from dataclasses import replace
 from typing import TypeGuard
 
+from exactprob.checking.idioms import implied_names
 from exactprob.checking.judge import has_terms
-from exactprob.documents import caution
+from exactprob.documents import caution, prose, variables
 from exactprob.documents.passage import Passage
 from exactprob.documents.standing import Standing, standing
+from exactprob.errors import ExactProbError
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.facts import Fact
@@ -31,6 +33,7 @@ class Values:
             links = [replace(links[1], sign=None), replace(links[0], sign=links[1].sign)]
             nodes.reverse()
         terms = next((i for i, node in enumerate(nodes) if not _is_plain_term(node)), 0)
+        variables.take_signs(self.passage, links if len(links) > 2 else [])
         if isinstance(nodes[0], ex.Parameter):
             self._named(nodes[0], links)
         elif terms and (isinstance(nodes[terms], ex.Number) or _is_lone_formula(links[1:])):
@@ -43,7 +46,10 @@ class Values:
     def _stated(self, links: list[Link], terms: int) -> None:
         """P(A) = P(B) = 1/2 = 0.5"""
         last, number = links[terms - 1], links[terms]
-        if not self._adopts(last, number):
+        if prose.denies(self.passage.maths.prose) and len(links) == 2:
+            self.passage.skip_chain(links, "The sentence says that this is false.")
+            return
+        if self._is_of_a_score(links[:terms]) or not self._adopts(last, number):
             if terms == 1:
                 self.passage.grade_claim(links)
             else:
@@ -56,6 +62,16 @@ class Values:
         if links[terms + 1 :]:
             self.passage.grade(links[terms:])
 
+    def _is_of_a_score(self, terms: list[Link]) -> bool:
+        """The P(Z > 1.5) after P(X > 65) has its value already, if X is normal."""
+        nodes = [link.expression for link in terms if isinstance(link.expression, Expr)]
+        if nodes[-1].mentions != {"Z"} or len(nodes) < 2:
+            return False
+        try:
+            return bool(implied_names(self.givens.engine(self.passage.view().about(nodes))))
+        except ExactProbError:
+            return False
+
     def _worked(self, links: list[Link]) -> None:
         """A result that cannot be confirmed is still what later working will use."""
         term, number = links[0].expression, next(filter(_is_number, links), None)
@@ -63,6 +79,8 @@ class Values:
             self.passage.grade(links)
             return
         fact = self._fact(term, number)
+        old = self._worked_otherwise(fact)
+        self.givens.withdraw(old)
         unheard_of = number is links[1] and term.mentions.isdisjoint(
             self.passage.view().scope.names
         )
@@ -73,7 +91,19 @@ class Values:
             unconfirmed = "wrong" not in grades and not grades.isdisjoint(caution.UNCONFIRMED)
             adopted = unconfirmed and self._standing(fact) == "new"
         if adopted:
-            self.passage.adopt(fact, doubtful=True)
+            self.passage.adopt(fact, doubtful=True, old=old)
+
+    def _worked_otherwise(self, fact: Fact) -> list[Fact]:
+        """Unconfirmed working for the same term, which new words and new working supersede."""
+        passage, subject = self.passage, fact.statement.children[0]
+        old = [
+            given.fact
+            for given in passage.view().givens
+            if given.doubtful and given.fact.statement.children[:1] == (subject,)
+            if not isinstance(given.fact.statement.children[-1], ex.Number)
+        ]
+        worded = passage.maths.mood in ("plain", "supposing")
+        return old if old and worded and self._standing(fact) == "clashes" else []
 
     def _named(self, letter: ex.Parameter, links: list[Link]) -> None:
         """z = (74 - 64)/8 = 1.25 says what z is, whatever z was before."""

@@ -1,4 +1,4 @@
-"""Adopts the laws and definitions that a document's maths gives to its variables."""
+"""Adopts the laws, definitions and structure that a document's maths gives to its names."""
 
 import re
 from dataclasses import replace
@@ -11,11 +11,11 @@ from exactprob.model import expressions as ex
 from exactprob.model.facts import Fact
 from exactprob.model.node import Expr, Proposition
 from exactprob.model.scope import Declaration
-from exactprob.model.statements import Follows
+from exactprob.model.statements import Follows, Partition
 from exactprob.notation import Link
 from exactprob.notation.syntax import BeyondLimit
 
-_LAW = re.compile(r"(\w+)[^\w=]{0,9}(?:\\sim(?![a-z])|∼|~ ?(?=[\\A-Z][^(~=]{1,24}\())")
+_LAW = re.compile(r"(\w+)[^\w=]{0,9}(?:\\sim(?![a-z])|∼|~ ?(?=(?:[BNU]|[\\A-Z][^(~=]{1,24})\())")
 
 
 def takes_law(passage: Passage) -> bool:
@@ -62,6 +62,20 @@ def take_definition(passage: Passage, links: list[Link]) -> None:
         _afresh(
             passage, frozenset([left.name]), Declaration(left.name, "variable", definition=node)
         )
+
+
+def take_signs(passage: Passage, links: list[Link]) -> None:
+    """The results + and - of a test, or T+ and T-, are opposites unless the facts say otherwise."""
+    view = passage.view()
+    nodes = [link.expression for link in links if isinstance(link.expression, Expr)]
+    names = {*view.scope.names, *[name for node in nodes for name in node.mentions]}
+    for plus in sorted(name for name in names if name.endswith("+") and f"{name[:-1]}-" in names):
+        pair = Partition((ev.Event(plus), ev.Event(f"{plus[:-1]}-")))
+        stated = [fact.statement for fact in view.world.facts]
+        if not any(isinstance(s, Partition) and plus in s.mentions for s in stated):
+            fact = Fact(pair, view.told._among, passage.maths.place)
+            if standing(fact, view, passage.givens) == "new":
+                passage.adopt(fact)
 
 
 def _afresh(

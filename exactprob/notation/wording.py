@@ -3,10 +3,18 @@
 import re
 from collections.abc import Iterator
 
+from exactprob.algebra import numbers
 from exactprob.model.scope import Scope
 from exactprob.notation import vocabulary
 from exactprob.notation.context import JOINED
-from exactprob.notation.syntax import ENDS_OPERAND, STARTS_OPERAND, Syntax, at
+from exactprob.notation.syntax import (
+    ENDS_OPERAND,
+    OPERATIONS,
+    STARTS_OPERAND,
+    Syntax,
+    after_group,
+    at,
+)
 
 ACCURACY = (
     r"(?:correct ?)?(?:to ?)?(?:\d\d?|one|two|three|four|five) ?"
@@ -17,6 +25,10 @@ HEDGE = r"about|around|roughly|approximately|approx\.?"
 _ACCURACY = re.compile(rf"\({ACCURACY}\.?\)|,?{ACCURACY}", re.I)
 _HEDGE = re.compile(HEDGE, re.I)
 _ABBREVIATION = re.compile(r"i\.e\.|e\.g\.|s\.d\.?|percent", re.I)
+_AGAIN = re.compile(r"\((?P<sign>[=≈])?(?P<number>[\d.]+%?)\)")
+_VALUE = re.compile(
+    r"(?:^|[=≈])(?:(?P<plain>[\d./]+%?)|frac\(\{(?P<above>\d+)\}[,;]\{(?P<below>\d+)\}\))$"
+)
 _WRITTEN_OUT = {"sd": ("WORD", "SD"), "percent": ("POSTFIX", "%")}
 _OPENERS = re.compile(r"let|suppose|assume|given|where|so|also|then", re.I)
 _AS_SIGNS = {"n": ("AND", "and"), **dict.fromkeys("uUv", ("OR", "or"))}
@@ -39,6 +51,8 @@ def with_signs(tokens: list[Syntax], scope: Scope) -> list[Syntax]:
             end = end if at(tokens, end).type == "NUMBER" else index
         if end > index:
             _loosen(done)
+        elif token.text == "(" and token.gap and _restates(done, tokens, index):
+            end = after_group(tokens, index)
         elif token.type == "WORD" and (end := _end(_ABBREVIATION, tokens, index)) > index + 1:
             word = "".join(part.text for part in tokens[index:end] if part.type != "STOP").lower()
             meaning = _WRITTEN_OUT.get(word, ("TEXT", "that is"))
@@ -56,6 +70,20 @@ def _end(phrase: re.Pattern[str], tokens: list[Syntax], start: int) -> int:
         written += token.text.replace(" ", "").rstrip("." * (token.type == "TEXT"))
         found = end if phrase.fullmatch(written) else found
     return found
+
+
+def _restates(done: list[Syntax], tokens: list[Syntax], index: int) -> bool:
+    """Whether the bracket of 0.25 (25%) or 1/3 (≈ 0.33) only says the value over again."""
+    end = after_group(tokens[index : index + _LONGEST_PHRASE], 0) + index
+    again = _AGAIN.fullmatch("".join(token.text for token in tokens[index:end]))
+    value = again and _VALUE.search("".join(t.text for t in done[-2 * _LONGEST_PHRASE :]))
+    if not (again and value) or at(tokens, end).type in (*OPERATIONS, "POWER", "OPEN"):
+        return False
+    first = numbers.from_text(value["plain"] or f"{value['above']}/{value['below']}")
+    second = numbers.from_text(again["number"])
+    other_form = again["sign"] or ("%" in again[0]) != ("%" in value[0]) or "." not in value[0]
+    close = first and second and abs(first - second) * 20 <= first
+    return bool(close and other_form and again["number"] != value["plain"])
 
 
 def _loosen(tokens: list[Syntax]) -> None:
