@@ -9,7 +9,7 @@ import sympy
 
 from exactprob import Population
 from exactprob.derivation import verifier
-from exactprob.derivation.steps import COMPUTED, GIVEN, Step, Working
+from exactprob.derivation.steps import COMPUTED, GIVEN, SOLVING, Step, Working
 from tests.derivation.worked import FINITE, LAWS, TEST, TWO, population, working
 
 SOME = [case[:2] for case in FINITE + LAWS[::3]]
@@ -26,6 +26,13 @@ def test_a_changed_step_fails(facts, question):
     steps = working(facts, question)
     for at in {0, len(steps.steps) // 2, len(steps.steps) - 1}:
         assert not with_step(steps, at, after=steps.steps[at].after + 1).verify()
+
+
+def test_a_change_that_the_next_step_takes_up_fails_where_it_was_made():
+    steps = working(TEST, "P(ill | +)")
+    wrong = steps.steps[0].after + 1
+    found = with_step(with_step(steps, 0, after=wrong), 1, before=wrong).faults()
+    assert "(total probability): its right side is not what the rule gives" in found[0]
 
 
 def test_a_missing_step_a_wrong_value_or_another_question_fails():
@@ -61,6 +68,8 @@ EVENTS = "P(A) = 0.5", "P(B) = 0.4", "P(A, B) = 0.1"
 EVEN = "P(A) = 0.5", "P(B) = 0.5", "P(A, B) = 0.25"
 NEVER = "P(A) = 0.5", "P(B) = 0"
 CURVE = ("X ~ Exponential(1)",)
+LOOSE = "X in {0, 1}", "Y in {0, 1}", "P(A) = 0.5"
+TOWER = "total expectation over the parameter"
 MIXED = "L ~ Exponential(1)", "N ~ Poisson(L)"
 
 
@@ -76,6 +85,8 @@ MIXED = "L ~ Exponential(1)", "N ~ Poisson(L)"
         (EVENTS, "Var(2A)", "variance of a linear function", "4 Var(A)", "2 Var(A)"),
         (CURVE, "P(X > 2)", "the law's tail", "exp(-2)", "1 - exp(-2)"),
         (CURVE, "int_0^1 2x dx", "antiderivative", "[x^2]_{x=0}^{1}", "[x]_{x=0}^{1}"),
+        (LOOSE, "E[X]", TOWER, "E[E[X | Y]]", "E[Var(X | Y)]"),
+        (LOOSE, "E[X | A]", TOWER, "E[E[X | Y, A] | A]", "E[E[X | Y] | A]"),
         (MIXED, "E[E[N | L]]", "the conditional moments", "E[L]", "E[L^2 / 2]"),
         (MIXED, "Var(N)", "total variance", "E[Var(N | L)] + Var(E[N | L])", "E[Var(N | L)] + 0"),
     ],
@@ -92,7 +103,12 @@ def test_independence_and_disjointness_need_their_facts():
     assert faults(EVENTS, "P(A or B)", "disjoint events", "P(A) + P(B)")
 
 
+def test_nothing_is_solved_for_without_an_equation():
+    assert faults(EVENTS, "P(A | B)", SOLVING, "1/4")
+
+
 def test_a_side_condition_is_checked():
+    assert faults((*NEVER, "q + r <= 1"), "P(A, B)", "chain rule", "P(A | B) P(B)")
     assert faults(NEVER, "P(A, B)", "chain rule", "P(A | B) P(B)")
     assert faults(("P(A) = 0.5", "P(B) = p"), "P(A, B)", "chain rule", "P(A | B) P(B)")
 

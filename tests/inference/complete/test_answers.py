@@ -150,3 +150,22 @@ def test_what_would_not_fit_is_refused_with_its_size():
     dice = Population(*[x.follows(Die(12)) for x in xs], independent(*xs))
     with pytest.raises(Undecided, match=r"table of up to 743,008,370,688 entries"):
         by_tables(dice, P(*[x != y for i, x in enumerate(xs) for y in xs[:i]], xs[0] > 0))
+
+
+def test_a_network_stated_later_is_checked_against_the_numbers():
+    def linked(chance, overall):
+        rows = f"P(C | A, B) = 0.9; P(C | not A, B) = {chance}; P(C | A, not B) = 0.3"
+        model = stated(f"{RATES}; {rows}; P(C | not A, not B) = 0.3")
+        return model.assuming("P(B | A) = 0.7", f"P(C | B) = {overall}", "network(A, B, C)")
+
+    assert linked("0.9", "0.9").P("C") == Fraction(57, 100)
+    with pytest.raises(Inconsistent):
+        linked("0.8", "79/90")
+
+
+def test_a_condition_is_possible_just_where_its_probability_is_positive():
+    a, b = sympy.symbols("a b")
+    conditions = stated("P(A) = a b; P(B | A) = 0.5; P(B | not A) = 0.5").conditions
+    half = sympy.S.Half
+    for x, y in itertools.product([-half, 0, half], repeat=2):
+        assert all(c.subs({a: x, b: y}) for c in conditions) == (x * y > 0)
