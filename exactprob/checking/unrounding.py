@@ -51,6 +51,7 @@ def _quantities(judge: Judge, exprs: Iterable[Expr]) -> Pool:
             pool.setdefault(-number, ex.negate(exact))
             if 0 < number < 1:
                 pool.setdefault(1 - number, ex.subtract(ex.ONE, exact))
+                pool.setdefault(number - 1, ex.subtract(exact, ex.ONE))
     return pool
 
 

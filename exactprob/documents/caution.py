@@ -7,9 +7,12 @@ from fractions import Fraction
 from exactprob.algebra.numbers import Exact
 from exactprob.checking import Step
 from exactprob.checking.judge import has_terms
+from exactprob.checking.rounding import rounds_to, significant
+from exactprob.errors import ExactProbError
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Unread, outermost, walk
 from exactprob.model.statements import Law
+from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Term
 from exactprob.notation import Link
 from exactprob.printing.decimals import approximation
@@ -18,6 +21,7 @@ UNCONFIRMED = ("unsupported", "undecided")
 AN_EQUATION = "It may be an equation for its letters, not an identity."
 
 _TWO_CONVENTIONS = ("Geometric", "Exponential", "Uniform")
+_ROUGH = "It is a rough approximation, not a rounding."
 _SIMPLE = 6
 _LOOSE = Fraction(1, 10)
 
@@ -58,18 +62,37 @@ def _of_notation(step: Step, written: str) -> str | None:
 
 def _of_approximation(step: Step) -> str | None:
     right, value = step.right, step.value
-    if step.sign != "≈" or not isinstance(right, ex.Number) or value is None or value.free_symbols:
+    if value is None or not (value.is_number and value.is_finite):
+        return None
+    true = Fraction(approximation(value) or 0)
+    if not isinstance(right, ex.Number):
+        short = all(significant(number) <= 2 for number in outermost(right, ex.Number))
+        simplified = step.sign == "≈" and short and is_numeric(step.left)
+        return _ROUGH if simplified and _is_within(true, right) else None
+    if is_numeric(step.left) and true < 1 < right.value and rounds_to(true * 100, right):
+        return "It may be a percentage with its sign left off."
+    if step.sign != "≈":
         return None
     digits = re.sub(r"e.*|\D", "", right.written or "").strip("0")
     rough = "/" in (right.written or "") or len(digits) < 2
-    written = Fraction(right.value)
-    if not value.is_finite:
-        return None
-    if written > 1 and (right.written or "").isdigit() and abs(approximation(value) - written) < 1:
+    if right.value > 1 and (right.written or "").isdigit() and abs(true - right.value) < 1:
         return "It may be rounded up or down to a whole count."
-    if rough and abs(approximation(value) - written) <= _LOOSE * abs(written):
-        return "It is a rough approximation, not a rounding."
-    return None
+    return _ROUGH if rough and _is_within(true, right) else None
+
+
+def is_near(step: Step) -> bool:
+    """Whether it gives a term about the right value."""
+    known = step.value is not None and step.value.is_number and step.value.is_finite
+    true = approximation(step.value) if known and has_terms(step.left) else None
+    return true is not None and _is_within(true, step.right)
+
+
+def _is_within(true: Exact, side: Expr) -> bool:
+    try:
+        written = approximation(to_sympy(side)) if is_numeric(side) else None
+    except ExactProbError:
+        return False
+    return written is not None and abs(Fraction(true) - written) <= _LOOSE * abs(Fraction(written))
 
 
 def _of_kind(step: Step, links: Sequence[Link]) -> str | None:

@@ -71,8 +71,9 @@ def pieces(outline: Outline, file: str, macros: Macros) -> Iterator[Piece]:
         elif percent := _PERCENT.match(text, done):
             written, done = re.sub(r"\s*(\$*|\\\))$", r"\\%\1", written, count=1), percent.end()
         altered = bool(prose.ALTERING.match(text, done))
+        start, around = place(span.start), prose.sentence_round(text, span.start, done)
         yield Maths(
-            written, place(span.start), span.macros, before, mood, sentence, bool(said), altered
+            written, start, span.macros, before, mood, sentence, bool(said), altered, *around
         )
     yield from (mark for _, mark in reversed(marks))
 

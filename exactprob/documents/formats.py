@@ -29,6 +29,7 @@ _VERBATIM = re.compile(
 _BLOCKS = re.compile(
     r"(prob|exer|exam|exmp|ex$|eg$|quest|task|theorem|thm|lemma|prop|cor|def|frame|sol)", re.I
 )
+_IS_READ = {"markdown": True, "code": False, "raw": False}
 _BLOCK_TITLES = {"ex": "example", "eg": "example", "exmp": "example", "prob": "problem"}
 
 
@@ -165,7 +166,7 @@ def notebook_text(text: str, file: str) -> tuple[str, list[int]]:
 
     try:
         cells = nbformat.convert(nbformat.reader.reads(text), 4).cells  # type: ignore[no-untyped-call]
-        sources = [(cell.cell_type, str(cell.source)) for cell in cells]
+        sources = [(_IS_READ[cell.cell_type], str(cell.source)) for cell in cells]
     except (
         ValueError,
         AttributeError,
@@ -179,15 +180,15 @@ def notebook_text(text: str, file: str) -> tuple[str, list[int]]:
             place=Place(file),
         ) from None
     rows, numbers = [], []
-    for (kind, source), lines in zip(sources, _lines_in_file(text, sources), strict=True):
-        if kind == "markdown":
+    for (is_read, source), lines in zip(sources, _lines_in_file(text, sources), strict=True):
+        if is_read:
             # A blank line and an empty comment close whatever the cell left open.
             rows += [*source.split("\n"), "", "<!-- -->", ""]
             numbers += [*lines, *lines[-1:] * 3]
     return "\n".join(rows), numbers
 
 
-def _lines_in_file(text: str, sources: list[tuple[str, str]]) -> Iterator[list[int]]:
+def _lines_in_file(text: str, sources: list[tuple[bool, str]]) -> Iterator[list[int]]:
     position, line = 0, 1
     starts = re.compile(r'"(?:source|input)"\s*:\s*(\[?)')
     strings = re.compile(r'\s*,?\s*("(?:[^"\\]|\\.)*+")')

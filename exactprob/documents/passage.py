@@ -33,6 +33,7 @@ class Passage:
         self.findings = findings
         self.maths = Maths("", Place())
         self.narrow = False
+        self.case: int | None = None
         self.forget()
 
     def forget(self) -> None:
@@ -48,6 +49,9 @@ class Passage:
 
     def read_on(self, maths: Maths) -> None:
         self.maths, self.narrow = maths, False
+        if maths.sentence != self.case and prose.CASE.search(maths.lead):
+            ended, self.case = self.case, maths.sentence
+            self.givens.doubt(lambda given: given.sentence == ended)
         if self.has_working and prose.starts_afresh(maths.prose):
             self.givens.doubt(lambda given: True)
             self.in_words, self.has_working = set(), False
@@ -163,6 +167,8 @@ class Passage:
             why: str | None = "It was put together from a sentence."
         elif self.maths.mood == "asking" and len(links) == 2:
             why = "It is asked, not stated."
+        elif prose.ESTIMATED.search(self.maths.lead + self.maths.rest) and caution.is_near(step):
+            why = "The sentence speaks of an approximation or an estimate."
         elif self._is_update(step):
             why = "It uses an earlier value of its own left side, so it may be an update."
         else:

@@ -15,7 +15,8 @@ class Maths:
     """`text` keeps its delimiters. `prose` is all the words since the maths before.
 
     It is `hearsay` if it was put together from a sentence, as from "P(A) is 0.3". `runs_on`
-    says that a word follows which may change the meaning of its last number.
+    says that a word follows which may change the meaning of its last number. `lead` and `rest`
+    are its sentence before and after it, with any other maths.
     """
 
     text: str
@@ -26,6 +27,8 @@ class Maths:
     sentence: int = 0
     hearsay: bool = False
     runs_on: bool = False
+    lead: str = ""
+    rest: str = ""
 
 
 @dataclass(frozen=True)

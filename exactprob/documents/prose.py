@@ -47,6 +47,17 @@ _DENIAL = re.compile(
     r"\b(?:common|classic|typical) (?:error|mistake|fallacy)",
     re.I,
 )
+CASE = re.compile(
+    r"\b(?:if|when|under|assum\w+|suppos\w+)\b.{0,60}?"
+    r"\b(?:(?:in)?dependen|exclusive|disjoint|subset|H_?\{?[01a]\b|null\b|alternative)",
+    re.I | re.S,
+)
+"""A sentence that takes up one of several cases, in words."""
+
+ESTIMATED = re.compile(
+    r"approximat(?:ion|e\b|ing)|simulat|estimat|monte carlo|central limit|\bCLT\b|continuity corr",
+    re.I,
+)
 _ALTERED = re.compile(r"\b(?:of|times|plus|minus|over|by|twice|half|and|to|from|than|with)\s*$")
 _SAID = re.compile(
     r"\s+(?:is|equals|=)\s+(?:\$|\\\()?(\d*\.?\d+(?:/\d+|\\?%)?)(?:\$|\\\))?"
@@ -71,6 +82,13 @@ def mood(before: str, after: str, earlier: Mood) -> tuple[Mood, bool]:
     elif found == "bare" and re.search(r"(?<![\\{])\b[A-Za-z]{2}", sentence):
         found = "plain"
     return found, bool(ended) or "\n\n" in before
+
+
+def sentence_round(text: str, start: int, end: int) -> tuple[str, str]:
+    """The parts of its sentence before and after a stretch of `text`."""
+    before, after = text[max(0, start - 300) : start].rstrip(), text[end : end + 300]
+    lead, rest = _SENTENCE_END.split(before)[-1], _SENTENCE_END.split(after)[0]
+    return lead.rpartition("\n\n")[2], rest.partition("\n\n")[0]
 
 
 def starts_afresh(prose: str) -> bool:

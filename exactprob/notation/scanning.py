@@ -22,7 +22,7 @@ _LETTER = rf"[^\W\d_{_RAISED}{_LOWERED}¼-¾µͰ-Ͽ℀-↏\U0001d400-\U0001d7ff]
 _LONG_SIGNS = sorted((s for s in SIGNS if len(s) > 1 and s[0] != "\\"), key=len, reverse=True)
 _SCRIPT = r"(?:\{[\w+ -]{1,20}\}|[0-9]{1,9}|[a-z])"
 _COMBINATION = (
-    rf"[0-9]{{1,9}}[CP][0-9]+|(?:\{{\}}|(?<![\w)\]}}!]))[_^]{_SCRIPT}C_{_SCRIPT}"
+    rf"[0-9]{{1,9}}[CP][0-9]+|(?:\{{\}}|(?<![\w)\]}}!]))[_^]{_SCRIPT}[CP]_{_SCRIPT}"
     r"|(?<![\w)\]])[⁰¹²³⁴-⁹]+C[₀-₉]+"
 )
 _PIECES = rf"""

@@ -141,7 +141,9 @@ def law(context: Context, syntax: Syntax) -> st.Law:
 
 
 def _is_variance(node: Node) -> bool:
-    """N(64, 8^2) and N(0, 1) mean the same in every textbook."""
+    """N(64, 8^2), N(64, 8^2/n) and N(0, 1) mean the same in every textbook."""
+    if isinstance(node, ex.Div) and isinstance(node.children[0], ex.Pow):
+        node = node.children[0]
     return node == ex.ONE or (isinstance(node, ex.Pow) and node.exponent == ex.Number(2))
 
 

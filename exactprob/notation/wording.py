@@ -29,9 +29,11 @@ _AGAIN = re.compile(r"\((?P<sign>[=≈])?(?P<number>[\d.]+%?)\)")
 _VALUE = re.compile(
     r"(?:^|[=≈])(?:(?P<plain>[\d./]+%?)|frac\(\{(?P<above>\d+)\}[,;]\{(?P<below>\d+)\}\))$"
 )
+_INITIALS = frozenset({*"iesS", "per"})
 _WRITTEN_OUT = {"sd": ("WORD", "SD"), "percent": ("POSTFIX", "%")}
 _OPENERS = re.compile(r"let|suppose|assume|given|where|so|also|then", re.I)
 _AS_SIGNS = {"n": ("AND", "and"), **dict.fromkeys("uUv", ("OR", "or"))}
+_NO_NOTE = frozenset({*OPERATIONS, "CLOSE", "POWER"})
 _LONGEST_PHRASE = 10
 
 
@@ -43,7 +45,7 @@ def with_signs(tokens: list[Syntax], scope: Scope) -> list[Syntax]:
     while index < len(tokens):
         token, before = tokens[index], at(done, len(done) - 1)
         end = index
-        if before.type == "NUMBER" or before.text == "%":
+        if (before.type == "NUMBER" or before.text == "%") and token.type not in _NO_NOTE:
             # Under an integral, 3 dp is no note.
             end = index if integral and token.type == "NUMBER" else _end(_ACCURACY, tokens, index)
         elif before.text in ("=", "≈") and token.text not in scope.names:
@@ -53,7 +55,7 @@ def with_signs(tokens: list[Syntax], scope: Scope) -> list[Syntax]:
             _loosen(done)
         elif token.text == "(" and token.gap and _restates(done, tokens, index):
             end = after_group(tokens, index)
-        elif token.type == "WORD" and (end := _end(_ABBREVIATION, tokens, index)) > index + 1:
+        elif token.text in _INITIALS and (end := _end(_ABBREVIATION, tokens, index)) > index + 1:
             word = "".join(part.text for part in tokens[index:end] if part.type != "STOP").lower()
             meaning = _WRITTEN_OUT.get(word, ("TEXT", "that is"))
             done.append(Syntax(*meaning, token.start, tokens[end - 1].end, token.gap))

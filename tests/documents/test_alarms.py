@@ -47,6 +47,10 @@ FAULTY = {
     "$$P(+) = 0.9(0.1) + 0.8(0.9) = 0.81$$",
     "a count in the words": r"$X \sim Bin(8, 0.35)$. For 3 hits, $P(X = 3) = 0.35^3 0.65^5$.",
     "after a denied value": TEST + r"Do not conclude that $P(D \mid T) = 0.95$. So $P(T) = 0.5$.",
+    "an estimate that is far off": "X ~ Bin(10, 0.5). We estimate P(X = 0) = 0.5^9.",
+    "a slip in a case": "P(A) = 0.3. If A and B are independent, P(A') = 1 - 0.4.",
+    "a case taken up again": "Let P(A) = 0.3. If B is independent, P(B) = 0.45. "
+    "Assuming independence, P(B') = 1 + 0.45.",
     "in a list item": "1. First\n\n    $$1/2 + 1/3 = 2/5$$",
 }
 
@@ -112,6 +116,13 @@ SPARED = {
     "a third result of a test": "$P(+) = 0.3$, $P(-) = 0.6$, $P(+ \\cup -) = 0.3 + 0.6 = 0.9$",
     "the law of a sum or under a condition": "X + Y ~ Poisson(5), Z | X ~ Poisson(2), E(Y) = 1 + 2",
     "a sum of things": "Then 5 apples + 3 = 8, and twice 2 + 3 = 7.",
+    "a simpler formula": r"$2^{10} \approx 10^3$ and $0.999^{50} \approx 1 - 0.05$",
+    "an approximation in words": "W ~ Bin(1000, 0.002). P(W = 0) = e^-2 by Poisson approximation.",
+    "a simulation": "W ~ Bin(1000, 0.002). Simulating it gave P(W = 2) = 0.268.",
+    "one case after another": "P(A) = 0.3, P(B) = 0.4. If $A$ and $B$ are independent, "
+    "P(A n B) = 0.12. If they are disjoint, P(A U B) = 0.3 + 0.4.",
+    "two hypotheses": r"Under $H_0$, $S \sim Bin(20, 0.5)$. Under $H_1$, $P(S \ge 15) = 0.617$.",
+    "a percentage with no sign": "Precision = 90/(90 + 50) = 64.3",
     "after reset": PAIR + "<!-- exactprob: reset -->\n$$P(A^c) = 0.1$$",
     "a skipped step": "<!-- exactprob: skip -->\n$$1 + 1/2 = 3$$",
     "a step that is wrong on purpose": "$$1 + 1/2 = 3$$ <!-- exactprob: wrong -->",

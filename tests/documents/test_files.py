@@ -121,9 +121,10 @@ def test_the_facts_file_gives_way_only_under_a_later_heading(tmp_path):
         ("a.md", "$" + "(" * 10_000 + ")" * 10_000 + " = 1$", "limit of 50 levels"),
         ("a.ipynb", "[1, 2", "not a Jupyter notebook"),
         ("a.ipynb", "[]", "not a Jupyter notebook"),
+        ("a.ipynb", '{"nbformat": 4, "cells": [{"cell_type": "", "source": ""}]}', "not a Jupyter"),
         ("a.docx", "", "Give a .tex"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_bad_input(tmp_path, name, text, words):
     with pytest.raises(ExactProbError) as raised:
