@@ -167,7 +167,7 @@ class Layout:
         if sympy.count_ops(value) < _MOST_OPERATIONS:
             forms += [tidy(value), sympy.expand(value)]
         after = min((formula(form, self.decimal) for form in forms), key=_weight)
-        undone = any(isinstance(part, ex.Limit) for part in walk(line))
+        undone = any(isinstance(part, ex.Limit) or part == ex.Neg(ex.ZERO) for part in walk(line))
         is_simpler = _weight(after) < _weight(line) * _WORTH_A_LINE
         return [Step(ARITHMETIC, line, after)] if undone or is_simpler else []
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import sympy
 
+from exactprob.algebra import deadline
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sets import EMPTY
@@ -27,6 +28,7 @@ from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment, Probability, Term
 
 _MOST_CELLS = 16
+_EFFORT = 20_000
 _MOST_ENTRIES = 3 * MOST_CASES
 
 
@@ -43,7 +45,8 @@ def price(term: Expr, known: Knowledge) -> float:
 
 def last_resort(term: Expr, derived: list[Probability], known: Knowledge) -> Rewrite:
     """`derived` are the probabilities that have working, the simplest first."""
-    answer = known.engine.answer(term, known.among)
+    with deadline.effort(_EFFORT):
+        answer = known.engine.answer(term, known.among)
     value = formula(answer.value, known.uses_decimals)
     for offers in (
         _combination(term, derived, known),

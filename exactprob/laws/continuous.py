@@ -4,24 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-from sympy import (
-    Add,
-    Eq,
-    S,
-    atan,
-    binomial,
-    exp,
-    factorial2,
-    gamma,
-    log,
-    nan,
-    oo,
-    pi,
-    sqrt,
-    tan,
-)
+from sympy import Add, Eq, S, atan, exp, factorial2, log, nan, oo, pi, sqrt, tan
 
 from exactprob.algebra.normal import Phi, PhiInverse
+from exactprob.algebra.sizes import binomial, gamma, power
 from exactprob.laws import family as f
 from exactprob.laws.family import Univariate, rising
 
@@ -82,8 +68,8 @@ class GammaLike(Univariate):
         return S.Zero, oo
 
     def at(self, x: Any) -> Any:
-        curve = x ** (self.shape - 1) * exp(-self.rate * x)
-        return self.rate**self.shape * curve / gamma(self.shape)
+        constant = power(self.rate, self.shape) / gamma(self.shape)
+        return constant * x ** (self.shape - 1) * exp(-self.rate * x)
 
     def cdf(self, x: Any) -> Any:
         return 1 - exp(-self.rate * x) if self.shape == 1 else None

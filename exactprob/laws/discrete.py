@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-from sympy import Add, Max, Min, S, bernoulli, binomial, exp, factorial, oo
+from sympy import Add, Max, Min, S, bernoulli, exp, oo
 
+from exactprob.algebra.sizes import binomial, factorial, power
 from exactprob.laws import family as f
 from exactprob.laws.family import Need, Univariate, falling, rising
 
@@ -136,7 +137,7 @@ class _Failures(Discrete):
     def at(self, x: Any) -> Any:
         failures = x - self.start
         ways = binomial(failures + self.r - 1, self.r - 1)
-        return ways * self.p**self.r * (1 - self.p) ** failures
+        return ways * power(self.p, self.r) * (1 - self.p) ** failures
 
     def cdf(self, x: Any) -> Any:
         return 1 - (1 - self.p) ** (x - self.start + 1) if self.r == 1 else None

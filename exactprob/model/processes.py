@@ -5,6 +5,8 @@ from collections.abc import Callable
 from itertools import product
 from math import prod
 
+import sympy
+
 from exactprob.errors import InvalidVariable, Misuse, Undecided
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
@@ -15,6 +17,7 @@ from exactprob.model.scope import did_you_mean
 from exactprob.model.signatures import CONSTRUCTORS, LONG_RUN, SUMMARIES, bound
 from exactprob.model.statements import Law, Table
 from exactprob.model.substitution import substitute
+from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Given
 
 MOST_ITEMS = 100_000
@@ -88,9 +91,9 @@ def listed(node: Node, what: str) -> tuple[Expr, ...]:
     if isinstance(node, Values | ex.Tuple):
         return node.items
     if isinstance(node, Integers):
-        low, high = ex.value_of(node.low), ex.value_of(node.high)
-        if isinstance(low, int) and isinstance(high, int):
-            _within_limit(high - low + 1)
+        low, high = (None if end.is_random else to_sympy(end) for end in (node.low, node.high))
+        if isinstance(low, sympy.Integer) and isinstance(high, sympy.Integer):
+            _within_limit(int(high - low) + 1)
             return tuple(map(ex.Number, range(low, high + 1)))
         raise Undecided(f"{what} must have whole numbers as ends here. Give the symbols values.")
     raise Misuse(f"{what} must be a list or a set, such as [1, 2, 3].")

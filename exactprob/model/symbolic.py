@@ -7,7 +7,7 @@ from typing import Any
 
 import sympy
 
-from exactprob.algebra import boxes, numbers
+from exactprob.algebra import boxes, numbers, sizes
 from exactprob.algebra.normal import Phi, PhiInverse
 from exactprob.errors import Misuse, Undecided, Undefined
 from exactprob.model import events as ev
@@ -34,7 +34,6 @@ _CONSTANTS = {ex.Constant("e"): sympy.E, ex.Constant("pi"): sympy.pi, ex.INFINIT
 _BINDERS = {ex.Sum: sympy.Sum, ex.Product: sympy.Product, ex.Integral: sympy.Integral}
 _FUNCTION_NAMES = {function: name for name, function in FUNCTIONS.items()}
 _RELATION_NAMES = {relation: name for name, relation in RELATIONS.items()}
-_LARGEST_FACTORIAL = 100_000
 
 Leaf = Callable[[Any], Any]
 
@@ -72,9 +71,9 @@ def _converted(node: Node, convert: Leaf) -> Any:
         case ex.Mul(factors):
             return sympy.Mul(*map(convert, factors))
         case ex.Div(numerator, denominator):
-            return convert(numerator) * _power(convert(denominator), sympy.S.NegativeOne)
+            return convert(numerator) * sizes.power(convert(denominator), sympy.S.NegativeOne)
         case ex.Pow(base, exponent):
-            return _power(convert(base), convert(exponent))
+            return sizes.power(convert(base), convert(exponent))
         case ex.Apply(function, arguments):
             return _applied(function, [convert(argument) for argument in arguments])
         case ex.Indicator(event):
@@ -117,30 +116,13 @@ def _condition(node: Node, convert: Leaf) -> Any:
     raise Undecided(f"No method here turns this {type(node).__name__.lower()} into a formula.")
 
 
-def _power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
-    if base == 0 and exponent.is_negative:
-        raise Undefined("This divides by zero.")
-    if base.is_Rational and exponent.is_Integer:
-        return rational(numbers.power(Fraction(base.p, base.q), int(exponent)))
-    return base ** (exponent if base in (0, 1) else _modest(exponent))
-
-
-def _modest(exponent: sympy.Expr) -> sympy.Expr:
-    """SymPy would never finish comparing exp(exp(exp(100))) with anything."""
-    if exponent.is_number and exponent.is_finite and abs(exponent.evalf(3)) > numbers.MOST_DIGITS:
-        raise Undecided(f"An exponent here is above the limit of {numbers.MOST_DIGITS:,}.")
-    return exponent
-
-
 def _applied(function: str, arguments: list[sympy.Expr]) -> sympy.Expr:
-    if function in ("factorial", "gamma", "harmonic", "binomial"):
-        size = arguments[-1]
-        if function == "binomial" and (arguments[0] - size).is_Integer and size.is_Integer:
-            size = min(size, arguments[0] - size)
-        if size.is_Rational and size > _LARGEST_FACTORIAL:
-            raise Undecided(f"{function} is computed only up to {_LARGEST_FACTORIAL:,}.")
+    if function == "binomial":
+        return sizes.binomial(*arguments)
+    if function in ("factorial", "gamma", "harmonic"):
+        sizes.countable(arguments[0], function)
     if function in ("exp", "sinh", "cosh"):
-        _modest(arguments[0])
+        sizes.modest(arguments[0])
     if function == "mod" and arguments[1] == 0:
         raise Undefined("This takes a remainder on dividing by zero.")
     return FUNCTIONS[function](*arguments)

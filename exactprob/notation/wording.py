@@ -84,7 +84,7 @@ def _restates(done: list[Syntax], tokens: list[Syntax], index: int) -> bool:
     first = numbers.from_text(value["plain"] or f"{value['above']}/{value['below']}")
     second = numbers.from_text(again["number"])
     other_form = again["sign"] or ("%" in again[0]) != ("%" in value[0]) or "." not in value[0]
-    close = first and second and abs(first - second) * 20 <= first
+    close = first and second and -first <= (first - second) * 20 <= first
     return bool(close and other_form and again["number"] != value["plain"])
 
 

@@ -95,8 +95,8 @@ def test_results_from_further_up_are_used_unless_their_facts_were_replaced():
 
 
 def test_an_answer_with_no_route_says_so_in_one_line():
-    steps = Population("U, V, W ~ Uniform(0, 1)", "independent(U, V, W)").derive("P(U + V + W < 1)")
-    assert (steps.value, steps.worked, len(steps.steps)) == (sympy.Rational(1, 6), False, 1)
+    steps = Population("U := iid(Uniform(0, 1), 5)").derive("P(U.sum() < 1)")
+    assert (steps.value, steps.worked, len(steps.steps)) == (sympy.Rational(1, 120), False, 1)
     assert "no short route by hand" in str(steps)
     assert steps.verify()
 

@@ -12,7 +12,8 @@ from exactprob.algebra.calculus.known import Known
 from exactprob.algebra.normal import Phi, PhiInverse, with_phi
 from exactprob.errors import Undecided
 
-_SECONDS = 6.0
+_SECONDS, _STEPS = 6.0, 24_000
+"""What an attempt may take. Work that is limited to fewer steps does without it."""
 _POINTS = 3
 _TOLERANCE = 1e-9
 _WRITABLE = (
@@ -39,6 +40,8 @@ def total(weight: Any, x: Any, low: Any, high: Any, known: Known) -> Any:
 
 def done(operation: Any, known: Known) -> Any:
     """The value of an Integral, Sum, Product or Limit, or None; may fork."""
+    if not all(map(known.signs, operation.free_symbols)):
+        return None
     signed = {s: _signed(s, known) for s in operation.free_symbols}
     points = known.points(signed, _POINTS) if signed else [{}]
     points = [{signed[s]: value for s, value in point.items()} for point in points]
@@ -75,6 +78,7 @@ def _signed(symbol: Any, known: Known) -> Any:
 
 
 def _attempt(function: Callable[..., Any], *arguments: Any) -> Any:
+    deadline.check(_STEPS)
     try:
         with deadline.limited(_SECONDS):
             return worker.call(function, *arguments)

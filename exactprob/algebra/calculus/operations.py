@@ -19,7 +19,7 @@ from exactprob.algebra.calculus.constraints import (
     shown,
 )
 from exactprob.algebra.calculus.isolating import isolated, root_of
-from exactprob.algebra.calculus.known import Known, cases
+from exactprob.algebra.calculus.known import Known, cases, whole_numbers
 from exactprob.algebra.calculus.pieces import value_in
 from exactprob.algebra.calculus.piecewise import by_cases
 from exactprob.algebra.calculus.simplifying import simplified
@@ -27,6 +27,7 @@ from exactprob.algebra.normal import with_phi
 from exactprob.errors import Undecided, Undefined
 
 _OPERATIONS = (sympy.Integral, sympy.Sum, sympy.Product, sympy.Limit)
+_FEW = 4
 
 
 class _Real:
@@ -220,6 +221,12 @@ def is_zero(expr: Any, where: Iterable[Any] = ()) -> bool | None:
             return True
         if rest == 0 or known.surely(rest, ZERO):
             return True
+        for k in sorted(rest.free_symbols, key=str):
+            values = whole_numbers(known, k) if k.is_integer else None
+            if values and len(values) <= _FEW:
+                each = (simplified(rest.xreplace({k: S(value)}), known) for value in values)
+                if all(value == 0 for value in each):
+                    return True
         for point in known.points(rest.free_symbols, 3):
             value = rest.xreplace(point)
             if value.is_extended_real and not Known().surely(value, ZERO):

@@ -6,7 +6,14 @@ from typing import Any
 import sympy
 
 from exactprob.algebra.calculus import linear
-from exactprob.algebra.calculus.constraints import ANY, POSITIVE, RELATIONS, ZERO, Constraint
+from exactprob.algebra.calculus.constraints import (
+    ANY,
+    NOT_ZERO,
+    POSITIVE,
+    RELATIONS,
+    ZERO,
+    Constraint,
+)
 from exactprob.algebra.calculus.factorials import size
 from exactprob.algebra.calculus.known import Known, cases
 from exactprob.algebra.calculus.simplifying import simplified
@@ -50,7 +57,7 @@ def _shared(case: Case, value: Any, found: list[tuple[Case, Any]], known: Known)
         return value
     value = simplified(value.xreplace(at), known.given(*case))
     for other, formula in sorted(found, key=lambda pair: pair[1].is_number):
-        if len(_pinned(other, known)) < len(at):
+        if len(_pinned(other, known)) < len(at) and not _gains_a_pole(formula, at, known):
             there = formula.xreplace(at)
             if there == value or (
                 there.is_finite is not False
@@ -59,6 +66,16 @@ def _shared(case: Case, value: Any, found: list[tuple[Case, Any]], known: Known)
             ):
                 return formula
     return value
+
+
+def _gains_a_pole(formula: Any, at: dict[Any, Any], known: Known) -> bool:
+    """(n - 1) q^(n - 2) is 0 at n = 1, but has no value there if q is 0."""
+    return any(
+        power.exp.has(*at)
+        and power.exp.xreplace(at).is_negative
+        and not known.surely(power.base.xreplace(at), NOT_ZERO)
+        for power in formula.atoms(sympy.Pow)
+    )
 
 
 def _pinned(case: Case, known: Known) -> dict[Any, Any]:

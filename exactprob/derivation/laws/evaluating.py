@@ -13,7 +13,7 @@ from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws.finding import kernel_law
 from exactprob.derivation.steps import ARITHMETIC, COMPUTED, Step
 from exactprob.derivation.writing import formula, minus, replaced, scaled, times
-from exactprob.errors import Undecided
+from exactprob.errors import Undecided, Undefined
 from exactprob.inference.parameters import plain
 from exactprob.laws.continuous import Beta, Gamma
 from exactprob.model import expressions as ex
@@ -21,20 +21,55 @@ from exactprob.model.node import Expr, Node, walk
 from exactprob.model.symbolic import to_sympy
 
 _MOST_TERMS = 6
+_EFFORT = 4_000
 _GEOMETRIC = "a geometric series"
 _SERIES = {(0, 0): _GEOMETRIC, (0, 1): "the exponential series", (1, 1): "the binomial series"}
 
 
-def evaluation(line: Expr, known: Knowledge) -> Iterator[Step]:
+def evaluation(line: Expr, known: Knowledge, *, computing: bool = True) -> Iterator[Step]:
     """From the innermost out, all that are done by one rule in one step."""
     while innermost := [p for p in dict.fromkeys(walk(line)) if _is_innermost(p)]:
-        each = {part: _Operation(part, _around(part, line), known).step() for part in innermost}
+        each = {
+            part: _Operation(part, _around(part, line), known, computing).step()
+            for part in innermost
+        }
         rule = next(iter(each.values()))[0]
         changes: dict[Any, Expr] = {part: new for part, (own, new) in each.items() if own == rule}
         after = replaced(line, changes, keep_sums=True)
         remark = "exact summation or integration" if rule == COMPUTED else ""
         yield Step(rule, line, after, remark=remark)
         line = after
+
+
+def is_by_hand(line: Expr, known: Knowledge) -> bool:
+    """Whether each sum and integral in it has a rule. Nothing is left to SymPy's long searches."""
+    if _is_plain(line):
+        return True
+    try:
+        with deadline.effort(_EFFORT):
+            return all(step.rule != COMPUTED for step in evaluation(line, known, computing=False))
+    except (Undecided, Undefined):
+        deadline.check()
+        return False
+
+
+def _is_plain(line: Expr) -> bool:
+    """Finite sums, and polynomials times exponentials between straight lines, always have one."""
+    binders = [part for part in walk(line) if isinstance(part, ex.Binder)]
+    ends = sympy.Tuple(*[to_sympy(end) for b in binders for end in (b.low, b.high)])
+    xs = sorted({to_sympy(binder.index) for binder in binders}, key=str)
+    if all(isinstance(binder, ex.Sum) for binder in binders):
+        return ends.free_symbols <= set(xs) and not ends.has(sympy.oo, -sympy.oo)
+
+    def is_line(expr: Any) -> bool:
+        return not any(expr.diff(x).has(*xs) for x in xs)
+
+    bodies = sympy.Tuple(*[to_sympy(b.body) for b in binders if _is_innermost(b)])
+    rest = bodies.replace(
+        sympy.exp, lambda power: sympy.Dummy() if is_line(power) else sympy.exp(power)
+    )
+    are_integrals = all(isinstance(binder, ex.Integral) for binder in binders)
+    return are_integrals and all(map(is_line, ends)) and all(b.is_polynomial(*xs) for b in rest)
 
 
 def _is_innermost(node: Node) -> bool:
@@ -54,6 +89,7 @@ class _Operation:
     node: Any
     outer: list[ex.Binder]
     known: Knowledge
+    computing: bool
 
     @cached_property
     def parts(self) -> list[Any]:
@@ -72,11 +108,16 @@ class _Operation:
     def value(self) -> Expr:
         return self.written(calculus.evaluated(to_sympy(self.node), self.where))
 
+    def computed(self) -> tuple[str, Expr]:
+        if not self.computing:
+            raise Undecided("No rule works this out.")
+        return COMPUTED, self.value()
+
     def step(self) -> tuple[str, Expr]:
         if isinstance(self.node, ex.Between):
             return "putting in the limits", self._at_limits()
         if isinstance(self.node, ex.Integral):
-            return self._standard() or self._antiderivative() or (COMPUTED, self.value())
+            return self._standard() or self._antiderivative() or self.computed()
         return self._summed() if isinstance(self.node, ex.Sum) else self._multiplied()
 
     def _at_limits(self) -> Expr:
@@ -99,6 +140,7 @@ class _Operation:
             except Undecided:
                 deadline.check()
                 return None
+            curve = _multiplied_through(curve, x)
         if curve.has(sympy.Piecewise, sympy.lowergamma, sympy.uppergamma):
             return None
         node = self.node
@@ -111,22 +153,59 @@ class _Operation:
             bell = sympy.Mul(*[f for f in sympy.Mul.make_args(body) if isinstance(f, sympy.exp)])
             is_normal = (body / bell).is_polynomial(x) and kernel_law(bell, x, (low, high))
             return ("a normal integral", self.value()) if is_normal else None
+        if (stretched := self._stretched(body, x, (low, high))) is not None:
+            return stretched
         law = kernel_law(sympy.factor(body), x, (low, high))
+        if isinstance(law, Beta | Gamma) and not self._are_positive(*vars(law).values()):
+            return self._divergent()
         if isinstance(law, Beta) and law.b not in (1, 2, 3):
             name, kernel = "a beta integral", x ** (law.a - 1) * (1 - x) ** (law.b - 1)
-            total = ex.Div(
+            total: Expr = ex.Div(
                 times(self._gamma(law.a), self._gamma(law.b)), self._gamma(law.a + law.b)
             )
-        elif isinstance(law, Gamma) and law.shape != 1 and law.rate.is_positive:
+        elif isinstance(law, Gamma) and law.shape != 1:
             name, kernel = "a gamma integral", x ** (law.shape - 1) * sympy.exp(-law.rate * x)
-            power = ex.Pow(self.written(law.rate), self.written(law.shape))
-            total = ex.Div(self._gamma(law.shape), power)
+            total = self._gamma_integral(law)
         else:
             return None
         constant = calculus.simplify(plain(body / kernel), [*self.where, *_range(self.node)])
         if constant.has(plain(x)):
             return name, self.value()
         return name, scaled(self.written(constant), total)
+
+    def _are_positive(self, *values: Any) -> bool:
+        return all(
+            calculus.is_zero(abs(plain(v)) - plain(v), self.where) and v != 0 for v in values
+        )
+
+    def _divergent(self) -> tuple[str, Expr] | None:
+        """One with a power of -1 or less at an end, if no antiderivative shows it."""
+        if self.outer or self._antiderivative():
+            return None
+        value = self.value()
+        return ("a divergent integral", value) if to_sympy(value).is_infinite else None
+
+    def _stretched(self, body: Any, x: Any, ends: tuple[Any, Any]) -> tuple[str, Expr] | None:
+        """x^a exp(-r x^k) is a gamma integral in u = x^k."""
+        powers = {p.exp for e in body.atoms(sympy.exp) for p in e.atoms(sympy.Pow) if p.base == x}
+        if ends != (0, sympy.oo) or len(powers) != 1 or not (k := powers.pop()).is_positive:
+            return None
+        u = sympy.Dummy(positive=True)
+        changed = sympy.powsimp(body.xreplace({x: u ** (1 / k)}) * u ** (1 / k - 1) / k)
+        law = kernel_law(changed, u, ends)
+        if not isinstance(law, Gamma) or law.shape == 1:
+            return None
+        constant = calculus.simplify(changed * u ** (1 - law.shape) * sympy.exp(law.rate * u))
+        if constant.has(u) or not self._are_positive(law.shape, law.rate):
+            return None
+        total = self._gamma_integral(law)
+        return "a gamma integral, by substitution", scaled(self.written(constant), total)
+
+    def _gamma_integral(self, law: Gamma) -> Expr:
+        if law.rate == 1:
+            return self._gamma(law.shape)
+        power = ex.Pow(self.written(law.rate), self.written(law.shape))
+        return ex.Div(self._gamma(law.shape), power)
 
     def _gamma(self, value: Any) -> Expr:
         if value.is_integer:
@@ -140,7 +219,8 @@ class _Operation:
                 return ARITHMETIC, self.value()
             terms = (body.xreplace({k: sympy.Integer(at)}) for at in range(low, high + 1))
             return ARITHMETIC, ex.add(*map(self.written, terms))
-        name = _series(body, k)
+        if (name := _series(body, k)) == COMPUTED:
+            return self.computed()
         ratio = sympy.hypersimp(body, k) if name == _GEOMETRIC and high is sympy.oo else None
         if ratio is None or ratio.has(k) or self.outer or not self._is_small(ratio):
             return name, self.value()
@@ -153,6 +233,17 @@ class _Operation:
     def _multiplied(self) -> tuple[str, Expr]:
         _, _, low, high = self.parts
         return ARITHMETIC if low.is_Integer and high.is_Integer else COMPUTED, self.value()
+
+
+def _multiplied_through(curve: Any, x: Any) -> Any:
+    """r (-x/r - 1/r^2) exp(-r x) is written (-x - 1/r) exp(-r x)."""
+    slopes: dict[Any, Any] = {}
+    for term in sympy.Add.make_args(sympy.expand_mul(curve)):
+        factors = sympy.Mul.make_args(term)
+        special = sympy.Mul(*[f for f in factors if f.has(x) and not f.is_polynomial(x)])
+        slopes[special] = slopes.get(special, 0) + term / special
+    gathered = sympy.Add(*[slope * special for special, slope in slopes.items()])
+    return gathered if sympy.count_ops(gathered) <= sympy.count_ops(curve) + 4 else curve
 
 
 def _range(binder: ex.Binder) -> list[Any]:

@@ -79,7 +79,7 @@ def law_of(variable: Expr, term: Term, known: Knowledge) -> Found | None:
                     return Found(variable, law)
     if found := thinned(variable, term, known):
         return Found(variable, found[2], "by thinning")
-    found_by = (find(variable, term, known) for find in (_of_sum, _of_least, _posterior))
+    found_by = (find(variable, term, known) for find in (_of_sum, _of_least, _of_share, _posterior))
     return next(filter(None, found_by), None)
 
 
@@ -160,15 +160,34 @@ def _of_least(variable: Expr, term: Term, known: Knowledge) -> Found | None:
     return Found(variable, _written(continuous.Exponential(rate), known), "the rates add")
 
 
+def _of_share(variable: Expr, term: Term, known: Knowledge) -> Found | None:
+    """Of two independent Gammas with one rate, each one's share of their sum is a Beta."""
+    match variable:
+        case ex.Div(x, ex.Add((first, second))) if x in (first, second) and first != second:
+            pair = [x, second if x == first else first]
+            found: list[Any] = [law_of(each, term, known) for each in pair]
+            a, b = (one and instance(one.law, known) for one in found)
+            alike = all(isinstance(m, continuous.GammaLike) for m in (a, b)) and a.rate == b.rate
+            if alike and _are_independent(pair, term, known):
+                law = _written(continuous.Beta(a.shape, b.shape), known)
+                return Found(variable, law, "one Gamma's share of two")
+    return None
+
+
 def _are_independent(variables: list[Expr], term: Term, known: Knowledge) -> bool:
     return all(known.independent([x], variables[:at], term) for at, x in enumerate(variables) if at)
 
 
 def _jointly_normal(variables: list[Expr], term: Term, known: Knowledge) -> bool:
-    laws = stated_laws(variables[0], list(known.assumed(term)), known)
-    return any(
-        s.law.family.endswith("variateNormal") and set(variables) <= set(members(s)) for s in laws
-    )
+    """They stay so when others of the same law are given values."""
+    assumed = known.assumed(term)
+    seen = observed(assumed).keys() - set(variables)
+    for given in ((), seen):
+        rest = [event for event in assumed if observed((event,)).keys().isdisjoint(given)]
+        for s in stated_laws(variables[0], rest, known):
+            if s.law.family.endswith("variateNormal") and {*variables, *given} <= set(members(s)):
+                return True
+    return False
 
 
 def _normal(variable: Expr, term: Term, known: Knowledge) -> Found:

@@ -58,11 +58,14 @@ _FORMULAS: dict[tuple[str, ...], dict[str, str]] = {
     ("Normal",): {"E": "m", "Var": "v", "SD": "s", "quantile": "m + s * PhiInverse(x)",
                   "at": "exp(-((x - m)^2 / (2 * v))) / (s * sqrt(2 * pi))",
                   "mgf": "exp(m * x + v * x^2 / 2)"},
+    ("Cauchy",): {
+        "above": "1/2 - atan((x - c) / b) / pi", "quantile": "c + b * tan(pi * (x - 1/2))",
+    },
     ("Moments",): {"E": "m", "Var": "v", "SD": "s"},
 }  # fmt: skip
 _LETTERS = {
     "rate": "m", "mean": "m", "shape": "a", "scale": "b", "df": "n", "sd": "s", "variance": "v",
-    "total": "N", "successes": "K", "draws": "n",
+    "total": "N", "successes": "K", "draws": "n", "location": "c",
 }  # fmt: skip
 
 
@@ -79,10 +82,15 @@ def letters(law: Law) -> dict[str, Any]:
         found["v"] = squared(found["s"])
     elif "v" in found:
         is_square = isinstance(found["v"], ex.Pow) and found["v"].exponent == ex.Number(2)
-        found["s"] = root(found["v"]) if not is_square else ex.Apply("abs", (found["v"].base,))
+        found["s"] = _size(found["v"].base) if is_square else root(found["v"])
     if "failures" in found:
         found["N"] = folded(plus(found["K"], found["failures"]))
     return found
+
+
+def _size(node: Expr) -> Expr:
+    is_plain = isinstance(node, ex.Number) and node.value > 0
+    return node if is_plain else ex.Apply("abs", (node,))
 
 
 def formula_of(law: Law, what: str, x: Expr = ex.ZERO) -> Expr | None:

@@ -9,11 +9,14 @@ import sympy
 
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import regions
-from exactprob.derivation.laws.finding import members, observed, parents
+from exactprob.derivation.laws.evaluating import is_by_hand
+from exactprob.derivation.laws.finding import law_of, members, observed, parents
+from exactprob.derivation.laws.formulas import folded, formula_of
 from exactprob.derivation.laws.joint import Joint, Total, Values
-from exactprob.derivation.laws.spans import span_of
+from exactprob.derivation.laws.spans import sample, span_of
 from exactprob.derivation.rule import Rewrite, rule
-from exactprob.derivation.writing import plus
+from exactprob.derivation.steps import EACH_VALUE
+from exactprob.derivation.writing import minus, plus, squared
 from exactprob.errors import Undecided
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -22,8 +25,9 @@ from exactprob.model.statements import Follows
 from exactprob.model.terms import DensityAt, Moment, Probability, Term, conditions
 
 _OWN = ("Density", "Mass")
-_COSTS = (1, 2.5, 8)
-"""With no sum or integral, with one, and with a double one."""
+_MEANS = ("E", "Var")
+_COSTS = (1, 2.5, 8, 14)
+"""With no sum or integral, with one, with a double one and with a triple one."""
 
 
 def _variables(nodes: list[Node], known: Knowledge) -> list[Node]:
@@ -112,19 +116,64 @@ def integral(term: Term, known: Knowledge) -> Iterator[Rewrite]:
     if _has_formula(term, joint):
         return
     parts = list(_totals(term, joint, seen))
-    after = plus(*[written for part in parts if (written := part.written()) != ex.ZERO])
-    name = _name(term, parts[0], bool(seen))
+    rings = parts[0].in_rings()
+    lines = [(part, rings or part.written()) for part in parts]
+    after = plus(*[line for _, line in lines if line != ex.ZERO])
+    parts = [part for part, line in lines if line != ex.ZERO] or parts
+    name = "polar coordinates" if rings else _name(term, parts[0], bool(seen))
     because: tuple[Node, ...] = tuple(s for s in joint.laws if s.law.family not in _OWN)
     if name == "change of variable" and not parts[0].free:
         at = [(x, value) for part in parts for x, value in part.values.items()]
         because = tuple(ev.Compare("=", x, joint.formula(value)) for x, value in at)
         name = "the density times the slope"
-    cost = _COSTS[len(parts[0].free)] + (len(after.terms) / 2 if isinstance(after, ex.Add) else 0)
+    cost = _COSTS[1 if rings else len(parts[0].free)]
+    cost += len(after.terms) / 2 if isinstance(after, ex.Add) else 0
     if not seen:
         yield Rewrite(after, rule=name, because=because, cost=cost)
     elif below := _evidence(term, seen, joint):
         after = ex.Div(after, below)
         yield Rewrite(after, provided=(below,), rule=name, because=because, cost=cost)
+
+
+@rule(EACH_VALUE, on=Moment)
+def given_a_variable(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """E[X | Y] is a function of Y, which stands in it as a letter."""
+    match term.given_variables:
+        case (ex.Variable(name) as y,) if len(term.given) == 1 and not known.engine.values(name):
+            letter = ex.Parameter(name)
+        case _:
+            return
+    fixed = replace(term, given=(ev.Compare("=", y, letter),))
+    found = law_of(term.arguments[0], fixed, known)
+    if found and (after := formula_of(found.law, term.kind)):
+        because = (replace(found.statement, given=term.given),)
+        yield Rewrite(folded(after), because=because, remark=found.remark)
+        return
+    joint = Joint(_variables([term], known), [], known)
+    if len(joint.symbols) != 2 or y not in joint.symbols or term.kind not in _MEANS:
+        return
+    inside = sympy.Symbol(name, **joint.symbols[y].assumptions0)
+    values, at = {**joint.symbols, y: inside}, {inside: _typical(joint, y)}
+
+    def mean(weight: Expr) -> Expr:
+        return Total(joint, values, weight=weight, at=at).written()
+
+    x, below = term.arguments[0], mean(ex.ONE)
+    first: Expr = ex.Div(mean(x), below)
+    if term.kind == "Var":
+        first = minus(ex.Div(mean(squared(x)), below), squared(first))
+    if is_by_hand(first, known):
+        yield Rewrite(first, remark="the joint law over the marginal one", cost=3)
+
+
+def _typical(joint: Joint, variable: Node) -> Any:
+    """A value that the variable takes, at which to read off the limits of the other."""
+    known, own = joint.known, joint.symbols[variable]
+    mean = known.engine.answer(Moment("E", (variable,)), known.among).value  # type: ignore[arg-type]
+    mean = mean.xreplace(sample(known, mean))
+    if not mean.is_finite:
+        raise Undecided("This variable has no mean.")
+    return sympy.ceiling(mean) if own.is_integer else mean
 
 
 def _has_formula(term: Term, joint: Joint) -> bool:
@@ -177,4 +226,4 @@ def totals(known: Knowledge) -> Iterator[Rewrite]:
                 yield Rewrite(Total(joint, joint.symbols).written(), rule="the total is 1")
 
 
-RULES = (integral,)
+RULES = (integral, given_a_variable)

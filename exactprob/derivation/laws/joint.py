@@ -2,7 +2,8 @@
 
 import itertools
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import sympy
@@ -10,6 +11,7 @@ import sympy
 from exactprob.algebra.reals import holds
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import regions, spans
+from exactprob.derivation.laws.evaluating import is_by_hand
 from exactprob.derivation.laws.finding import members, parents, stated_laws
 from exactprob.derivation.laws.formulas import formula_of
 from exactprob.derivation.writing import formula, plus, times
@@ -22,8 +24,9 @@ from exactprob.model.node import Expr, Node, Proposition, rewrite
 from exactprob.model.statements import Follows
 from exactprob.model.symbolic import to_sympy
 
-_MOST_PIECES = 4
-_MOST_FREE = 2
+_MOST_PIECES = 6
+_MOST_FREE = 3
+"""The most integrals inside each other; with a sum among them, one fewer."""
 _GREEK = ("theta", "lambda", "mu")
 
 Values = Mapping[Any, Any]
@@ -113,7 +116,9 @@ class Joint:
             ends = [at[0] >= low] * (low != -sympy.oo) + [at[0] <= high] * (high != sympy.oo)
             spelt = formula_of(self.written(statement.law, values), "at", self.formula(at[0]))
             if spelt is None or statement.law.family in ("Bernoulli", "Uniform"):
-                spelt = self.formula(body)
+                constant, curve = body.as_independent(*at[0].free_symbols, as_Add=False)
+                is_beta = statement.law.family == "Beta" and constant.has(sympy.gamma)
+                spelt = self.formula(sympy.gammasimp(constant) * curve if is_beta else body)
             yield sympy.And(*ends), body, spelt
         else:
             raise Undecided("This law has no density to write out.")
@@ -146,12 +151,49 @@ class Total:
         ]
 
     def written(self) -> Expr:
-        """Over the fewest pieces that any order of the variables gives."""
-        if len(self.free) <= _MOST_FREE:
-            pieces = min(map(self._pieces, itertools.permutations(self.free)), key=len)
-            if len(pieces) <= _MOST_PIECES:
-                return plus(*map(self._node, pieces))
+        """Over the fewest pieces, in an order of the variables that can be worked by hand."""
+        most = _MOST_FREE - any(x.is_integer for x in self.free)
+        orders = list(itertools.permutations(self.free)) if len(self.free) <= most else []
+        options = []
+        for order in orders if len(self.free) < _MOST_FREE else (orders[:1] + orders[-1:]):
+            with suppress(Undecided):
+                options.append(self._pieces(order))
+        for pieces in sorted(options, key=len):
+            line = plus(*map(self._node, pieces))
+            if len(pieces) <= _MOST_PIECES and (len(self.free) < 2 or self._is_by_hand(line)):
+                return line
         raise Undecided("This takes too many sums and integrals to write out.")
+
+    def _is_by_hand(self, line: Expr) -> bool:
+        """A constant that is still to be found is as good as its value."""
+        known = self.joint.known
+        return is_by_hand(known.engine.parameters.put_in(line), known)
+
+    def in_rings(self) -> Expr | None:
+        """Where x and y come only as x^2 + y^2 = r^2, the area dx dy is 2 pi r dr."""
+        joint, values = self.joint, self.values
+        if len(self.free) != 2 or len(joint.symbols) != 2 or self.free[0].is_integer:
+            return None
+        (x, y), r = self.free, sympy.Symbol(letter_for("r", joint.known).name, positive=True)
+        laws = ([(f, on) for on, f, _ in joint.factor(law, values)] for law in joint.laws)
+        density = sympy.Mul(*[sympy.Piecewise(*cases, (0, True)) for cases in laws])
+        whole = sympy.Piecewise((joint.exact(self.weight) * density, self.condition), (0, True))
+        if not whole.has(x**2) or whole.xreplace({x**2: r}).has(x):
+            return None
+        whole = sympy.powsimp(sympy.expand_mul(whole.xreplace({x**2: r**2 - y**2})), deep=True)
+        if whole.has(y):
+            return None
+        point = spans.sample(joint.known, whole)
+        pieces = regions.pieces(
+            [r],
+            [r, *regions.boundaries(whole)],
+            lambda at: regions.smooth(whole, at) if at[r] > 0 else 0,
+            {symbol: value for symbol, value in point.items() if symbol != r},
+        )
+        ring = times(ex.Number(2), ex.Constant("pi"), ex.Dummy(r.name))
+        bodies = (formula(p.body, joint.known.uses_decimals, [r.name]) for p in pieces)
+        each = (replace(p, body=times(b, ring)) for p, b in zip(pieces, bodies, strict=True))
+        return plus(*map(self._node, each))
 
     def _pieces(self, order: tuple[Any, ...]) -> list[regions.Piece]:
         joint, values = self.joint, self.values

@@ -39,7 +39,7 @@ from exactprob.laws import families
 from exactprob.laws.family import Univariate
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, outermost
+from exactprob.model.node import Expr, Node, outermost
 from exactprob.model.statements import Follows
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import to_sympy
@@ -61,6 +61,18 @@ def _random_law(variable: Expr, term: Term, known: Knowledge) -> tuple[Follows, 
             if above and statement.variable == variable and is_apart:
                 kept = [event for event in term.given if event not in data]
                 return statement, replace(term, given=conditions(*above, *kept))
+    return None
+
+
+def _conditioned(variable: Expr, term: Term, known: Knowledge) -> Any:
+    """The term given the variables in which the variable's law or its mean is stated."""
+    if found := _random_law(variable, term, known):
+        return found[1]
+    for left, _ in known.equalities:
+        if not (isinstance(left, Moment) and left.given_variables):
+            continue
+        if replace(left, given=conditions(left.condition)) == of(term, "E", variable):
+            return replace(term, given=left.given)
     return None
 
 
@@ -115,18 +127,17 @@ def tower(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
             yield Rewrite(of(term, "E", x))
     factors = variable.factors if isinstance(variable, ex.Mul) else (variable,)
     for x in factors:
-        if found := _random_law(x, term, known):
+        if inner := _conditioned(x, term, known):
             rest = [factor for factor in factors if factor is not x]
-            if known.names(*rest) <= known.names(*parents(found[0], known)):
-                yield Rewrite(of(term, "E", times(*rest, of(found[1], "E", x))), cost=0.5)
+            if known.names(*rest) <= known.names(*inner.given_variables):
+                yield Rewrite(of(term, "E", times(*rest, of(inner, "E", x))), cost=0.5)
 
 
 @moment_rule("total variance", "Var")
 def total_variance(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """Var(X) = E[Var(X | Y)] + Var(E[X | Y])."""
     (x,) = term.arguments
-    if found := _random_law(x, term, known):
-        inner = found[1]
+    if inner := _conditioned(x, term, known):
         yield Rewrite(plus(of(term, "E", inner), of(term, "Var", of(inner, "E", x))), cost=0.5)
 
 
@@ -134,8 +145,10 @@ def total_variance(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
 def conditional_moments(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """E[X | Y] and Var(X | Y), read from the law of X given Y."""
     changes: dict[Expr, Expr] = {}
-    because = []
+    because: list[Node] = []
     for inner in outermost(term.arguments[0], Moment):
+        if inner.given_variables and (stated := dict(known.equalities).get(inner)):
+            changes[inner] = stated
         for statement in stated_laws(inner.arguments[0], list(known.assumed(inner)), known):
             fits = set(parents(statement, known)) == set(inner.given_variables) != set()
             if fits and (value := formula_of(statement.law, inner.kind)):
@@ -221,12 +234,26 @@ def quantile(term: Quantile, known: Knowledge) -> Iterator[Rewrite]:
     at = {q: value.xreplace(sample(known, value))}
     below = Total(joint, joint.symbols, x <= q, at=at).written()
     fixed = tuple(dict.fromkeys(unknowns(below, known.fixed)))
-    area = calculus.evaluated(joint.exact(known.lowered(below)))
+    # The limits were read off at the quantile, so it lies above the start of each integral.
+    whole = joint.exact(known.lowered(below))
+    starts = [each.limits[0][1] for each in whole.atoms(sympy.Integral)]
+    inside = [joint.exact(ex.Parameter(q.name)) > low for low in starts if not low.is_infinite]
+    area = calculus.evaluated(whole, [*known.engine.parameters.conditions, *inside])
     cdf = substitute(joint.formula(sympy.expand(area)), {ex.Parameter(q.name): term})
     event = ev.Compare("<=", term.variable, term)
     reached = Rewrite(probability_of(term, event), rule="definition of a quantile")
     equation = term.level, reached.followed_by(Rewrite(cdf, rule="the cdf"))
     yield Rewrite(joint.formula(value), equations=(equation,), uses=fixed, cost=3)
+
+
+@rule("an increasing function keeps the order", on=Quantile)
+def quantile_of_function(term: Quantile, known: Knowledge) -> Iterator[Rewrite]:
+    """The median of exp(X) is exp of the median of X."""
+    match term.variable:
+        case ex.Apply("exp" | "log" | "sqrt", (x,)) as outer:
+            yield Rewrite(replace(outer, arguments=(replace(term, variable=x),)))
+        case ex.Pow(ex.Constant("e"), x) as outer:
+            yield Rewrite(replace(outer, exponent=replace(term, variable=x)))
 
 
 @rule("the least value whose cdf reaches the level", on=Quantile)
@@ -242,5 +269,5 @@ def whole_quantile(term: Quantile, known: Knowledge) -> Iterator[Rewrite]:
 
 RULES = (
     tower, success, thinning, generating, total_variance, conditional_moments, mixture,
-    bayes_by_density, jointly_normal, regression, quantile, whole_quantile,
+    bayes_by_density, jointly_normal, regression, quantile, quantile_of_function, whole_quantile,
 )  # fmt: skip

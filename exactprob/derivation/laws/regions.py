@@ -7,6 +7,7 @@ Parameters stay in the limits, and are put in order at one admissible point.
 import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import sympy
@@ -18,6 +19,13 @@ Limits = tuple[Any, Any, Any]
 Point = Mapping[Any, Any]
 _SWITCHES = (sympy.Abs, sympy.Min, sympy.Max)
 _MOST_CUTS = 24
+_FAR = 12
+"""Whole numbers this far apart have others between them, whatever the offsets in the limits."""
+_INVERSES: dict[Any, Callable[[Any], tuple[Any, Any]]] = {
+    sympy.sin: lambda value: (sympy.asin(value), sympy.pi - sympy.asin(value)),
+    sympy.cos: lambda value: (sympy.acos(value), -sympy.acos(value)),
+    sympy.tan: lambda value: (sympy.atan(value), sympy.pi + sympy.atan(value)),
+}
 
 
 @dataclass(frozen=True)
@@ -71,22 +79,26 @@ def roots(expr: Any, x: Any) -> list[Any]:
     if polynomial is not None:
         found = sympy.roots(polynomial, cubics=False, quartics=False)
         return [root for root in found if root.is_real is not False]
-    inner = [p for p in expr.atoms(sympy.Pow, sympy.exp, sympy.log) if p.has(x)]
+    inner = [p for p in expr.atoms(sympy.Pow, sympy.exp, sympy.log, *_INVERSES) if p.has(x)]
     inner = [p for p in inner if not (p.is_Pow and p.exp.is_Integer)]
     t = sympy.Dummy()
     if len(inner) != 1 or (outer := expr.xreplace({inner[0]: t})).has(x):
         raise Undecided("The ends of this region have no short formulas.")
-    return [root for value in roots(outer, t) for root in roots(_undone(inner[0], value, x), x)]
+    zeros = [zero for value in roots(outer, t) for zero in _undone(inner[0], value, x)]
+    return list(dict.fromkeys(root for zero in zeros for root in roots(zero, x)))
 
 
-def _undone(part: Any, value: Any, x: Any) -> Any:
-    """A formula that is zero where `part` equals `value`."""
+def _undone(part: Any, value: Any, x: Any) -> list[Any]:
+    """Formulas that are zero where `part` equals `value`; for an angle, within a turn of 0."""
     if isinstance(part, sympy.log):
-        return part.args[0] - sympy.exp(value)
+        return [part.args[0] - sympy.exp(value)]
+    if type(part) in _INVERSES:
+        angles = _INVERSES[type(part)](value)
+        return [part.args[0] - a - 2 * turns * sympy.pi for a in angles for turns in (-1, 0, 1)]
     base, power = part.as_base_exp()
     if power.has(x):
-        return power - sympy.log(value) / sympy.log(base) if value != 0 else sympy.S.One
-    return base - value ** (1 / power)
+        return [power - sympy.log(value) / sympy.log(base)] if value != 0 else []
+    return [base - value ** (1 / power)]
 
 
 def pieces(
@@ -94,12 +106,19 @@ def pieces(
 ) -> list[Piece]:
     """The pieces on which `body` is not 0. A symbol that is an integer is summed over."""
     x, *inner = symbols
-    found: list[tuple[Any, Any, Any]] = []
+    each: list[tuple[Any, Any, list[Piece]]] = []
     for low, high, inside in _stretches(x, _cuts(x, inner, zeros, point), point):
         deadline.check()
         here = {**point, x: inside}
         below = pieces(inner, zeros, body, here) if inner else [Piece((), body(here))]
-        below = [piece for piece in below if piece.body != 0]
+        each.append((low, high, [piece for piece in below if piece.body != 0]))
+    found: list[tuple[Any, Any, Any]] = []
+    for at, (low, high, below) in enumerate(each):
+        if inner and below and low == high:
+            # A single value of the outer sum is usually one more term of the stretch beside it.
+            here = {**point, x: low.xreplace(point)}
+            beside = (other for a, b, other in each[max(at - 1, 0) : at + 2] if a != b)
+            below = next((o for o in beside if _placed(o, here) == _placed(below, here)), below)
         if found and found[-1][2] == below:
             low = found.pop()[0]
         found.append((low, high, below))
@@ -110,15 +129,17 @@ def pieces(
     ]
 
 
+def _placed(found: list[Piece], point: Point) -> list[Any]:
+    """The pieces that are not empty at a point, with numbers for their limits."""
+    ends = [[(a.xreplace(point), b.xreplace(point)) for _, a, b in p.limits] for p in found]
+    pairs = zip(ends, found, strict=True)
+    return [(own, piece.body) for own, piece in pairs if all((a > b) != True for a, b in own)]  # noqa: E712
+
+
 def _cuts(x: Any, inner: list[Any], zeros: list[Any], point: Point) -> list[Any]:
-    own = [zero for zero in zeros if not zero.has(*inner)] if inner else zeros
-    for y in inner:
-        curves = list(dict.fromkeys(curve for zero in zeros for curve in roots(zero, y)))
-        gaps = [_cleared(a - b, x) for a, b in itertools.combinations(curves, 2)]
-        own += [
-            *gaps,
-            *[p.base for c in curves for p in c.atoms(sympy.Pow) if p.exp != abs(p.exp) // 1],
-        ]
+    own = zeros
+    for outer, y in reversed(list(itertools.pairwise([x, *inner]))):
+        own = _projected(tuple(own), y, outer)
     cuts: dict[Any, Any] = {}
     found = (root for zero in own for root in roots(zero, x))
     for cut in sorted(found, key=lambda cut: (-len(cut.free_symbols), sympy.default_sort_key(cut))):
@@ -130,6 +151,17 @@ def _cuts(x: Any, inner: list[Any], zeros: list[Any], point: Point) -> list[Any]
     if len(cuts) > _MOST_CUTS:
         raise Undecided("This region has too many pieces to write out.")
     return [cuts[value] for value in sorted(cuts)]
+
+
+@lru_cache(maxsize=256)
+def _projected(zeros: tuple[Any, ...], y: Any, outer: Any) -> list[Any]:
+    """Formulas without y, that are zero where its cuts cross each other or cease to exist."""
+    curves = list(dict.fromkeys(curve for zero in zeros for curve in roots(zero, y)))
+    if len(curves) > _MOST_CUTS:
+        raise Undecided("This region has too many pieces to write out.")
+    gaps = [_cleared(a - b, outer) for a, b in itertools.combinations(curves, 2)]
+    edges = [p.base for c in curves for p in c.atoms(sympy.Pow) if p.exp != abs(p.exp) // 1]
+    return list(dict.fromkeys([*[zero for zero in zeros if not zero.has(y)], *gaps, *edges]))
 
 
 def _cleared(gap: Any, x: Any) -> Any:
@@ -146,7 +178,8 @@ def _stretches(x: Any, cuts: list[Any], point: Point) -> Iterator[Limits]:
     ends = [-sympy.oo, *cuts, sympy.oo]
     for low, high in itertools.pairwise(ends):
         a, b = low.xreplace(point), high.xreplace(point)
-        inside = (a + b) / 2 if a.is_finite and b.is_finite else a + 1 if a.is_finite else b - 1
+        far = _FAR if x.is_integer else 1
+        inside = (a + b) / 2 if a.is_finite and b.is_finite else a + far if a.is_finite else b - far
         inside = inside if cuts else sympy.S.Zero
         if not x.is_integer:
             yield low, high, inside

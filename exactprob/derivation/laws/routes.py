@@ -51,13 +51,15 @@ def named(term: Term, known: Knowledge) -> Iterator[Rewrite]:
 
 
 def _is_arithmetic(variable: Expr) -> bool:
-    return isinstance(variable, ex.Add | ex.Mul | ex.Neg | ex.Div)
+    by_number = isinstance(variable, ex.Div) and not variable.denominator.is_random
+    return by_number or isinstance(variable, ex.Add | ex.Mul | ex.Neg)
 
 
 def under_law(term: Term, variable: Expr, law: Law, known: Knowledge) -> Iterator[Rewrite]:
     """The working for a term about `variable`, which has `law` under the term's conditions."""
     if _subject(term) == variable:
-        yield from _under(term, Found(variable, law), known)
+        for offer in _under(term, Found(variable, law), known):
+            yield replace(offer, rule="the law of one trial") if offer.rule == GIVEN else offer
 
 
 def _under(term: Term, found: Found, known: Knowledge) -> Iterator[Rewrite]:
@@ -118,7 +120,10 @@ def _discrete(
     if span and _is_outside(span, member, known):
         yield _OUTSIDE
         return
-    if not span or not (span := spans.clipped(span, member.support, known)):
+    # A binomial coefficient is 0 beyond its top, so the formula needs no upper end.
+    is_point = span and span.low == span.high and law.family == "Binomial"
+    support = (member.support[0], sympy.oo) if is_point else member.support
+    if not span or not (span := spans.clipped(span, support, known)):
         return
     low, high = (
         end or from_sympy(s) for end, s in zip((span.low, span.high), member.support, strict=True)
@@ -141,9 +146,8 @@ def _discrete(
         values = [folded(plus(low, ex.Number(step))) for step in range(int(count))]
         each = (replace(term, event=ev.Compare("=", span.variable, value)) for value in values)
         formulas = total(formula_of(law, "at", value) or ex.ZERO for value in values)
-        listed = Rewrite(
-            total(each), rule="adding the cases" if count > 1 else "the same event", inline=True
-        )
+        name = "adding the cases" if count > 1 else "the same event"
+        listed = Rewrite(total(each), rule=name, cost=1 + 0.6 * max(int(count) - 2, 0), inline=True)
         yield listed.followed_by(Rewrite(formulas, rule=named.name))
     elif count.is_finite is not False:
         k = letter_for("k", known)
@@ -173,6 +177,12 @@ def _continuous(
         yield Rewrite(
             minus(before or ex.ONE, after) if after else before or ex.ONE, rule="the law's tail"
         )
+    else:
+        x = letter_for("x", known)
+        low, high = (from_sympy(end) for end in member.support)
+        body = formula(member.at(sympy.Symbol(x.name)), known.uses_decimals, [x.name])
+        area = ex.Integral(x, span.low or low, span.high or high, body)
+        yield Rewrite(area, rule="integrating the density", cost=2.6)
 
 
 def _share(part: Expr, whole: Expr) -> Expr:
@@ -211,6 +221,10 @@ def plainly(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
         if every:
             each = (replace(span, variable=x).event for x in span.variable.arguments)
             yield Rewrite(replace(term, event=ev.all_of(*each)), cost=0.5, inline=True)
+    if span and (within := spans.within(span)):
+        yield Rewrite(replace(term, event=within.event), cost=0.6, inline=True)
+    if span and (unrounded := spans.unrounded(span, known)):
+        yield Rewrite(replace(term, event=unrounded.event), cost=0.5, inline=True)
     if any(outermost(event, Term)) or any(known.tables(known.names(event))):
         return
     if isinstance(event, ev.Compare) and event.left.is_random and event.right.is_random:

@@ -11,11 +11,14 @@ from exactprob.derivation.laws import regions
 from exactprob.derivation.laws.formulas import folded
 from exactprob.derivation.writing import formula, plus
 from exactprob.errors import Undecided
+from exactprob.inference.parameters import Parameters
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, outermost
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Term
+
+_ROOM = 30
 
 
 @dataclass(frozen=True)
@@ -117,6 +120,25 @@ def whole(span: Span, known: Knowledge) -> Span | None:
     return Span(span.variable, *ends)
 
 
+def within(span: Span) -> Span | None:
+    """|X - Y| < 1 is -1 < X - Y < 1."""
+    match span:
+        case Span(ex.Apply("abs", (x,)), None, Expr() as high, _, closed) if len(x.mentions) > 1:
+            return Span(x, ex.negate(high), high, closed, closed)
+    return None
+
+
+def unrounded(span: Span, known: Knowledge) -> Span | None:
+    """floor(X) = 3 is 3 <= X < 4."""
+    is_rounded = getattr(span.variable, "function", "") in ("floor", "ceiling")
+    match span.variable, is_rounded and whole(span, known):
+        case ex.Apply("floor", (x,)), Span(_, low, high):
+            return Span(x, low, high and folded(plus(high, ex.ONE)), includes_high=False)
+        case ex.Apply("ceiling", (x,)), Span(_, low, high):
+            return Span(x, low and folded(plus(low, ex.Number(-1))), high, includes_low=False)
+    return None
+
+
 def sample(known: Knowledge, *formulas: Any) -> dict[Any, Any]:
     """Admissible values of the parameters, as unlike each other as can easily be found."""
     region = known.engine.parameters
@@ -124,11 +146,20 @@ def sample(known: Knowledge, *formulas: Any) -> dict[Any, Any]:
     inside = [p for p in region.samples() if all(holds(c, p) for c in region.others)]
     inside.sort(key=lambda p: -len({0, 1, *p.values()}))
     point = {s.name: v for s, v in (inside[0] if inside else region.point() or {}).items()}
+    for at, s in enumerate(sorted(region.symbols, key=lambda s: -point.get(s.name, 0)), 1):
+        # Between small whole numbers, a stretch of values may be empty by accident.
+        raised = {t: point.get(t.name, t) + _ROOM // at * (t == s) for t in region.symbols}
+        if region.sharpen(s).is_integer and s.name in point and _fits(region, raised):
+            point[s.name] += _ROOM // at
     point |= {
         name: v.xreplace({s: point.get(s.name, s) for s in v.free_symbols})
         for name, v in known.fixed.items()
     }
     return {s: point.get(s.name, sympy.Rational(2 * at + 7, 3)) for at, s in enumerate(symbols)}
+
+
+def _fits(region: Parameters, point: dict[Any, Any]) -> bool:
+    return all(condition.xreplace(point) is sympy.true for condition in region.conditions)
 
 
 def solved(event: Proposition, support: tuple[Any, Any], discrete: bool, known: Knowledge) -> Any:

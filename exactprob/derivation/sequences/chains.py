@@ -207,6 +207,9 @@ def first_steps(reading: Reading) -> Iterator[Rewrite]:
             after for after in rows[state] if after not in ends and after not in unsettled
         ]
     value = reading.value(reading.term)
+    if value.is_infinite:
+        arrives = reading.probability(ev.Compare("<", reading.subject, ex.INFINITY), *reading.inner)
+        yield Rewrite(ex.INFINITY, rule="it may never get there", uses=(arrives,))
     if not 0 < len(unsettled) <= MOST_CASES or value.is_infinite:
         return
     if len(start) > 1:
@@ -250,3 +253,15 @@ def balance(reading: Reading) -> Iterator[Rewrite]:
         ]
         equations.append((total(shares.values()), Rewrite(ex.ONE, rule="the shares add up to 1")))
         yield Rewrite(reading.number(reading.value(term)), equations=tuple(equations), cost=2)
+
+
+@sequence_rule("the mean return time", on=Moment)
+def returning(reading: Reading) -> Iterator[Rewrite]:
+    """A chain comes back to its start after 1 over that state's stationary probability."""
+    chain, wait = _chain(reading), reading.subject
+    if not (chain and chain.start and isinstance(wait, sq.Summary) and wait.of.low == ex.ONE):
+        return
+    targets = _targets(chain, replace(wait, of=replace(wait.of, low=None)))
+    if reading.term.kind == "E" and targets == set(_row(chain.start)) and len(targets) == 1:
+        share = sq.LongRun(chain.sequence, "stationary", *targets, among=reading.term.among)
+        yield Rewrite(ex.Div(ex.ONE, share))

@@ -24,7 +24,7 @@ from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Probability
 
 _LONGEST_PRODUCT = 6
-_MOST_LISTED = 6**4
+_MOST_LISTED, _FEW_FAVOURABLE = 6**4, 36
 
 
 def _factorial(number: Expr) -> Expr:
@@ -208,8 +208,10 @@ def few_outcomes(reading: Reading) -> Iterator[Rewrite]:
             return
         indices.update(range(low if is_plain else 1, last + 1))
     outcomes = falling(items, len(indices)) if reading.is_urn else items ** len(indices)
-    if len(indices) > 1 and outcomes <= _MOST_LISTED:
+    if len(indices) > 1 and outcomes <= _MOST_LISTED**2:
         favourable = sympy.Integer(reading.value(reading.term) * outcomes)
+        if outcomes > _MOST_LISTED and not 0 < favourable <= _FEW_FAVOURABLE:
+            return
         after = ex.divide(reading.number(favourable), reading.number(outcomes))
         yield Rewrite(
             after, remark=f"{favourable} of {outcomes}", cost=2.5 if outcomes <= 36 else 6

@@ -14,7 +14,7 @@ from exactprob.derivation.writing import minus, scaled, times, total
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.sequences import Sequences, named
 from exactprob.inference.sequences.causal import only_element
-from exactprob.inference.sequences.elements import moved
+from exactprob.inference.sequences.elements import law_of_one, moved
 from exactprob.inference.sequences.extremes import combination_of
 from exactprob.inference.sequences.indices import length
 from exactprob.inference.sequences.statistics import Statistic, leaves
@@ -65,8 +65,8 @@ def moment_of_one(reading: Reading) -> Iterator[Rewrite]:
         if stated and reading.subject == element:
             yield Rewrite(stated, cost=0.2, inline=True)
         return
-    if isinstance(process, sq.Iid):
-        yield from under_law(reading.term, element, process.law, reading.known)
+    if law := law_of_one(process):
+        yield from under_law(reading.term, element, law, reading.known)
     if reading.term.kind == "E" and reading.name in reading.setting.rows:
         values = reading.known.engine.joint(
             (reading.subject,), reading.known.lowered(reading.term.condition)
@@ -74,7 +74,7 @@ def moment_of_one(reading: Reading) -> Iterator[Rewrite]:
         if len(values) <= MOST_CASES + 1:
             yield Rewrite(
                 total(
-                    times(ex.literal(v), reading.number(p)) for (v,), p in sorted(values.items())
+                    ex.Mul((ex.literal(v), reading.number(p))) for (v,), p in sorted(values.items())
                 ),
                 cost=1.5,
             )
@@ -173,10 +173,15 @@ def at_least_one(reading: Reading) -> Iterator[Rewrite]:
 @sequence_rule("independent trials", on=Probability)
 def every_trial(reading: Reading) -> Iterator[Rewrite]:
     """That all n trials are of some kind has the nth power of one trial's probability."""
-    found = set(leaves(reading.form))
-    if len(found) != 1 or not reading.is_trials or not isinstance(each := found.pop(), Statistic):
+    found = leaves(reading.form)
+    if not (found and reading.is_trials and all(isinstance(s, Statistic) for s in found)):
         return
-    local = all(isinstance(e, sq.Element) and e.index == each.index for e in leaves(each.body))
+    each = found[0]
+    if any((s.low, s.high, s.mentions) != (each.low, each.high, each.mentions) for s in found):
+        return
+    local = all(
+        isinstance(e, sq.Element) and e.index == s.index for s in found for e in leaves(s.body)
+    )
     combination = combination_of(reading.form) if local and each.high != ex.INFINITY else None
     if not combination or each.high.mentions or (each.method == "sum" and len(combination) > 1):
         return
@@ -191,7 +196,9 @@ def every_trial(reading: Reading) -> Iterator[Rewrite]:
         "min": "the smallest is above a level just when all are",
     }
     yield Rewrite(
-        total(terms), remark=every.get(each.method, ""), cost=0.1 if len(terms) == 1 else 1
+        total(terms),
+        remark="" if set(found) - {each} else every.get(each.method, ""),
+        cost=0.1 if len(terms) == 1 else 1,
     )
 
 

@@ -11,6 +11,7 @@ from exactprob.laws import families
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, outermost, rewrite, walk
+from exactprob.model.sequences import Element, Summary
 from exactprob.model.statements import Follows
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Moment, Probability, Quantile, Term
@@ -26,9 +27,20 @@ def _antiderivative(old: Expr, new: Expr, court: Court) -> bool:
         bodies = [each.body for each in integrals if (each.index, each.low, each.high) == place]
         ends = [(court.algebra(bracket.low), x), (x, court.algebra(bracket.high))]
         inside = tuple(a < b for a, b in ends if not (a.is_infinite or b.is_infinite))
-        if not any(court.equal(slope, court.algebra(body), inside) for body in bodies):
+        if not any(_are_equal(slope, court.algebra(body), inside, court) for body in bodies):
             return False
     return bool(brackets) and by_arithmetic(old, new, court)
+
+
+def _are_equal(left: Any, right: Any, where: tuple[Any, ...], court: Court) -> bool:
+    """Through exponentials, the identities of sines and cosines are those of polynomials."""
+    gap = left - right
+    if (
+        gap.has(sympy.sin, sympy.cos)
+        and sympy.expand(gap.rewrite(sympy.sin, sympy.cos, sympy.exp)) == 0
+    ):
+        return True
+    return court.equal(left, right, where)
 
 
 def _of(kind: type) -> Proof:
@@ -46,7 +58,8 @@ def _at_quantile(old: Expr, new: Expr, court: Court) -> bool:
 
 
 def _disjoint(old: Expr, new: Expr, court: Court) -> bool:
-    parts = list(outermost(new, Probability))
+    if not (parts := list(outermost(new, Probability))):
+        return False
     whole = Probability(
         ev.Or(tuple(part.event for part in parts)), given=parts[0].given, among=parts[0].among
     )
@@ -89,24 +102,36 @@ def _total_variance(old: Any, new: Any, court: Court) -> bool:
 
 
 def _conditional_moments(old: Expr, new: Expr, court: Court) -> bool:
-    """Each inner moment is that of a law stated given just the same variables."""
+    """Each inner moment is stated, or is that of a law stated given just the same variables.
+
+    That of a summary has no stated law, and is inferred.
+    """
     engine = court.engine
     before, after = (engine.lower(side, court.among) for side in (old, new))
 
     def leaf(node: Node) -> Any:
         if isinstance(node, Moment):
             for statement in (premise.statement for premise in engine.premises):
+                if (
+                    isinstance(statement, ev.Compare)
+                    and statement.relation == "="
+                    and statement.left == node
+                ):
+                    return to_sympy(statement.right, leaf)
                 if isinstance(statement, Follows) and (statement.variable,) == node.arguments:
                     names = statement.law.mentions | ex.Tuple(statement.given_variables).mentions
                     given = ex.Tuple(node.given_variables).mentions
                     if names == given and statement.condition == node.condition:
                         member = families.member(statement.law, leaf)
                         return {"E": member.mean, "Var": member.variance}.get(node.kind)
-        return court.symbol(node) if isinstance(node, ex.RandomName | Term) else None
+        is_whole = isinstance(node, ex.RandomName | Term | Element | Summary)
+        return court.symbol(node) if is_whole else None
 
     if not isinstance(before, Moment) or replace(before, arguments=after.children[-1:]) != after:
         return False
-    return court.equal(*[to_sympy(side.arguments[0], leaf) for side in (before, after)])
+    if court.equal(*[to_sympy(side.arguments[0], leaf) for side in (before, after)]):
+        return True
+    return before.contains(Summary) and by_inference(old, new, court)
 
 
 _BY_INFERENCE = (
@@ -119,17 +144,22 @@ _BY_INFERENCE = (
     "total probability for densities",
     "the conditional normal law", "the total is 1",
     "the least value whose cdf reaches the level", "the density times the slope",
-    "Poisson thinning", "the moment generating function",
+    "Poisson thinning", "the moment generating function", "polar coordinates",
+    "an increasing function keeps the order",
 )  # fmt: skip
 _SERIES = (
     "a sum of powers", "a geometric series", "differentiating a geometric series",
     "the exponential series", "the binomial series",
 )  # fmt: skip
+_INTEGRALS = (
+    "a beta integral", "a gamma integral", "a gamma integral, by substitution",
+    "a normal integral", "a divergent integral",
+)  # fmt: skip
 
 PROOFS: dict[str, Proof] = {
     **dict.fromkeys(_BY_INFERENCE, by_inference),
     **dict.fromkeys(_SERIES, _of(ex.Sum)),
-    **dict.fromkeys(("a beta integral", "a gamma integral", "a normal integral"), _of(ex.Integral)),
+    **dict.fromkeys(_INTEGRALS, _of(ex.Integral)),
     "total expectation over the parameter": _tower,
     "total variance": _total_variance,
     "the conditional moments": _conditional_moments,

@@ -147,6 +147,8 @@ class Question:
     def _combined(self, mean: Callable[..., Any], known: Known) -> Any:
         term = self.term
         if isinstance(term, Probability):
+            if self._is_upper_tail(term.event):
+                return 1 - mean(ex.ONE, ev.complement(term.event))
             return mean(ex.ONE, term.event)
         if isinstance(term, DensityAt):
             at = ev.Compare("=", term.variable, term.at)
@@ -173,6 +175,13 @@ class Question:
         if spread.has(sympy.oo, sympy.nan) or not known.holds(spread, POSITIVE):
             return sympy.nan
         return covariance(x, y) / sympy.sqrt(simplified(spread, known))
+
+    def _is_upper_tail(self, event: Proposition) -> bool:
+        """Of several counts together, it has endless outcomes where its complement has few."""
+        if not isinstance(event, ev.Compare) or event.relation not in (">", ">=", "!="):
+            return False
+        are_counts = all(x.is_integer for s in self.scenarios for x in s.variables)
+        return are_counts and len(event.left.mentions) > 2 and not event.right.is_random
 
     def _is_spike(self, condition: Proposition, known: Known) -> bool:
         """Whether it gives a continuous variable a value that has probability 0."""

@@ -8,6 +8,7 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.calculus.products import MOST_DEGREE, coefficients
+from exactprob.algebra.normal import PhiInverse
 from exactprob.inference.laws.scenarios import Scenario, symbol
 from exactprob.laws.continuous import Beta, Gamma, GammaLike, Normal
 
@@ -45,9 +46,8 @@ def shortened(total: Total, *, by_moments: bool) -> Total:
     """`by_moments` needs a factor that has one sign, or whose mean converges absolutely."""
     while True:
         deadline.check()
-        shorter = (
-            _averaged(total, by_moments) or _summed(total) or _squared(total) or _shared(total)
-        )
+        others = (way(total) for way in (_summed, _squared, _shared, _standardised, _radial))
+        shorter = _averaged(total, by_moments) or next(filter(None, others), None)
         if shorter is None:
             return total
         total = shorter
@@ -131,3 +131,37 @@ def _shared(total: Total) -> Total | None:
             new = {both: first.plus(second), share: Beta(first.shape, second.shape)}
             return total.asking(changed, (x, y), new)
     return None
+
+
+def _standardised(total: Total) -> Total | None:
+    """A Normal whose parameters are long formulas is a line in a standard one."""
+    for x in total.last:
+        law = total.scenario.laws[x]
+        if isinstance(law, Normal) and sympy.Tuple(law.mu, law.sd).has(PhiInverse):
+            z = symbol(x.name, False)
+            changed = total.asked.xreplace({x: law.mu + law.sd * z})
+            return total.asking(changed, (x,), {z: Normal(sympy.S.Zero, sympy.S.One)})
+    return None
+
+
+def _radial(total: Total) -> Total | None:
+    """Where x and y come only as x^2 + y^2 = r^2, the area dx dy is 2 pi r dr."""
+    scenario = total.scenario
+    if scenario.laws or len(scenario.variables) != 2:
+        return None
+    (x, y), r = scenario.variables, sympy.Dummy("r", positive=True)
+    whole = _one_sided(sympy.Tuple(scenario.weight, sympy.Tuple(*scenario.conditions), total.asked))
+    if x.is_integer or not whole.has(x**2) or whole.xreplace({x**2: r}).has(x):
+        return None
+    turned = _spread(whole.xreplace({x**2: r**2 - y**2}), y)
+    if turned.has(y):
+        return None
+    radius = symbol("r", False)
+    weight, conditions, asked = (part.xreplace({r: radius}) for part in turned)
+    ring = replace(
+        scenario,
+        variables=(radius,),
+        weight=2 * sympy.pi * radius * weight,
+        conditions=(radius > 0, *conditions),
+    )
+    return replace(total, scenario=ring).asking(asked, (), {})

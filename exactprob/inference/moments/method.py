@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 import sympy
 
 from exactprob.algebra import deadline
-from exactprob.errors import Inconsistent, Undefined, Undetermined
+from exactprob.errors import Inconsistent, Undecided, Undefined, Undetermined
 from exactprob.inference.method import Method
-from exactprob.inference.moments import bounds
+from exactprob.inference.moments import bounds, couplings
 from exactprob.inference.moments.expansion import covaried
 from exactprob.inference.moments.missing import blank, term_of, undetermined, unsettled
 from exactprob.inference.moments.stated import Stated
@@ -64,7 +64,28 @@ class Linearity(Method):
             raise Inconsistent(
                 "No variables have these moments.", facts=premises, axiom=SEMIDEFINITE
             )
+        self._require_couplings(system, self._laws(stated), premises)
         return (*needs, *system.expansion.conditions)
+
+    def _require_couplings(
+        self, system: System, laws: Engine, premises: tuple[Premise, ...]
+    ) -> None:
+        stated, show = system.stated, self.engine.show
+        for pair in filter(None, map(covaried, list(system.expansion.unknowns.values()))):
+            term = Moment("Cov", pair)
+            if not term.mentions <= stated.covered or all(map(stated.is_gaussian, term.mentions)):
+                continue
+            covariance = system.formula(term)
+            said = f"{show(term)} = {show(covariance)}"
+            verdict = couplings.is_attainable(laws, pair[0], pair[1], covariance)
+            if verdict is None:
+                raise Undecided(
+                    f"No method here can tell whether these two laws allow {said}.\n"
+                    "State only their means and variances, or state their joint law."
+                )
+            if not verdict:
+                message = f"No joint law with these two laws has {said}."
+                raise Inconsistent(message, facts=premises, axiom=couplings.SHAPES)
 
     def value(self, term: Term) -> Answer | None:
         stated = self._stated(term)

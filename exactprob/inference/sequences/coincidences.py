@@ -6,7 +6,7 @@ from collections import Counter
 import sympy
 from sympy.functions.combinatorial.numbers import stirling
 
-from exactprob.algebra import deadline
+from exactprob.algebra import deadline, sizes
 from exactprob.algebra.polynomials import tidy
 from exactprob.inference.sequences.indices import length, whole
 from exactprob.inference.sequences.monomials import polynomial
@@ -106,6 +106,6 @@ def _repeats(
     if condition.left != distinct or to_sympy(condition.right) != size:
         return None
     (faces,) = weights.values()
-    different = sympy.binomial(faces, size) * sympy.factorial(size) / faces**size
+    different = sizes.binomial(faces, size) * sizes.factorial(size) / sizes.power(faces, size)
     chance = {"=": different, ">=": different, "<": 1 - different, "!=": 1 - different}
     return to_sympy(value) * chance[condition.relation] if condition.relation in chance else None

@@ -151,10 +151,11 @@ def _shapes(
         flint.fmpq(_arrangements(source, stock, k), math.factorial(k)) for k in range(count + 1)
     ]
     if asked == {"distinct"} and source.setting.is_trials(source.name):
-        found = [
-            ((1,) * d, math.perm(copies, d) * int(flint.fmpz.stirling_s2(count, d)) * stock**count)
-            for d in range(1, min(copies, count) + 1)
-        ]
+        found = []
+        for d in range(1, min(copies, count) + 1):
+            deadline.check()
+            onto = math.perm(copies, d) * int(flint.fmpz.stirling_s2(count, d))
+            found.append(((1,) * d, onto * stock**count))
     elif asked == {"most_alike"}:
         within = [_coefficient(series[: most + 1], copies, count) for most in range(count + 1)]
         found = [((most,), within[most] - within[most - 1]) for most in range(1, count + 1)]

@@ -9,7 +9,7 @@ import sympy
 from exactprob.errors import Undetermined
 from exactprob.inference.results import Premise
 from exactprob.inference.sequences import finite
-from exactprob.inference.sequences.indices import plus
+from exactprob.inference.sequences.indices import plus, whole
 from exactprob.inference.sequences.setting import Setting
 from exactprob.inference.sequences.statistics import Statistic, leaves
 from exactprob.model import events as ev
@@ -19,7 +19,7 @@ from exactprob.model.facts import Fact
 from exactprob.model.node import Expr, Node, rewrite
 from exactprob.model.outcomes import Symbolic
 from exactprob.model.scope import Declaration
-from exactprob.model.statements import Follows
+from exactprob.model.statements import Follows, Law
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import expectation, probability
@@ -42,17 +42,18 @@ class OneElement:
 
     def _mean(self, variable: Expr) -> sympy.Expr:
         process = self.setting.processes[min(variable.mentions)]
-        if process.sequence.name in self.setting.rows or not isinstance(process, sq.Iid):
+        law = law_of_one(process)
+        if process.sequence.name in self.setting.rows or law is None:
             try:
                 found = finite.weighed(self.setting, variable, ev.ALWAYS)
                 return finite.mean(self.setting, found, 1, [found.total])
             except Symbolic:
-                if not isinstance(process, sq.Iid):
+                if law is None:
                     raise
         name = f"{process.sequence.name}_1"
         while name in self.setting.engine.scope.names:
             name += "'"
-        self._laws[name] = Follows(ex.Variable(name), process.law)
+        self._laws[name] = Follows(ex.Variable(name), law)
         plain = rewrite(
             variable, lambda p: ex.Variable(name) if isinstance(p, sq.Element) else None
         )
@@ -80,6 +81,22 @@ class OneElement:
             raise Undetermined(said) from None
         self.setting.needs += answer.conditions
         return answer.value
+
+
+def numbered(process: sq.Process) -> ev.Integers | None:
+    """The urn, if it holds one each of some consecutive whole numbers."""
+    urn = getattr(process, "urn", None)
+    values: Any = [whole(item) for item in urn.items] if isinstance(urn, ev.Values) else [None]
+    if None not in values and len(set(values)) == max(values) - min(values) + 1:
+        return ev.Integers(ex.Number(min(values)), ex.Number(max(values)))
+    return urn if isinstance(urn, ev.Integers) else None
+
+
+def law_of_one(process: sq.Process) -> Law | None:
+    """The law of each element, where a family has it."""
+    if urn := numbered(process):
+        return Law("DiscreteUniform", (("a", urn.low), ("b", urn.high)))
+    return process.law if isinstance(process, sq.Iid) else None
 
 
 def moved(node: Node, index: Expr) -> Any:

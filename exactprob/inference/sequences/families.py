@@ -1,19 +1,16 @@
-"""The named laws of sums, order statistics and waiting times of independent trials."""
+"""The named laws of sums and renewal counts of independent trials."""
 
 from typing import Any
 
 import sympy
 
+from exactprob.inference.parameters import Parameters
 from exactprob.laws import families
-from exactprob.laws.family import Univariate
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
 from exactprob.model.statements import Formula, Law
 from exactprob.model.symbolic import from_sympy
-
-Shifted = tuple[Law, Any, Any]
-"""The law of shift + slope × a variable: that variable's law, the slope and the shift."""
 
 
 def named(family: str, **arguments: Any) -> Law:
@@ -49,23 +46,15 @@ def of_squares(law: Law, size: sympy.Expr) -> Law | None:
     return named("Gamma", shape=size / 2, rate=1 / (2 * one.variance))
 
 
-def of_rank(law: Law, size: sympy.Expr, rank: sympy.Expr) -> Shifted | None:
-    """The law of the `rank`th smallest of `size` independent copies."""
+def of_renewals(law: Law, time: sympy.Expr, region: Parameters) -> Law | None:
+    """The law of how many partial sums are at most `time`, which is not negative."""
     one = families.member(law)
-    if law.family == "Uniform":
-        return named("Beta", a=rank, b=size + 1 - rank), one.b - one.a, one.a
-    if law.family == "Exponential" and rank == 1:
-        return named("Exponential", rate=size * one.rate), 1, 0
-    if law.family == "Geometric" and rank == 1:
-        return named("Geometric", p=1 - (1 - one.p) ** size), 1, one.start - 1
-    x = sympy.Symbol("?x")
-    below = one.cdf(x) if isinstance(one, Univariate) and not one.discrete else None
-    if below is None:
+    if law.family == "Exponential":
+        return named("Poisson", rate=one.rate * time)
+    if law.family != "Uniform" or one.a != 0 or not region.implies(time <= one.b):
         return None
-    ways = size if rank in (1, size) else rank * sympy.binomial(size, rank)
-    density = ways * below ** (rank - 1) * (1 - below) ** (size - rank) * one.at(x)
-    dummy = ex.Dummy(x.name)
-    low, high = map(from_sympy, one.support)
-    on = ev.Member(dummy, ev.Interval(low, high, False, False))
-    formula = Formula((dummy,), from_sympy(density, frozenset([x.name])), on)
-    return Law("Density", (("formula", formula),)), 1, 0
+    # The first k add up to at most u, for u up to 1, with probability u^k / k!.
+    k, u = sympy.Symbol("?k"), time / one.b
+    mass = from_sympy(u**k * (k + 1 - u) / sympy.factorial(k + 1), frozenset([k.name]))
+    on = ev.Compare(">=", ex.Dummy(k.name), ex.ZERO)
+    return Law("Mass", (("formula", Formula((ex.Dummy(k.name),), mass, on)),))

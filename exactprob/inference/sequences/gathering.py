@@ -16,29 +16,29 @@ _SHORTEST_RUN = 4
 _INDEX = ex.Dummy("i")
 
 
-def gathered(node: Node) -> Any:
+def gathered(node: Node, shortest: int = _SHORTEST_RUN) -> Any:
     """`node` with a summary for each run of like terms on consecutive elements."""
     if is_observation(node) or not node.mentions or isinstance(node, sq.Element | sq.Summary):
         return node
-    node = map_children(node, gathered)
-    if len(node.children) < _SHORTEST_RUN:
+    node = map_children(node, lambda child: gathered(child, shortest))
+    if len(node.children) < shortest:
         return node
     match node:
         case ex.Add(terms):
-            return ex.add(*_runs(terms, "sum"))
+            return ex.add(*_runs(tuple(t for t in terms if t != ex.ZERO), "sum", shortest))
         case ex.Mul(factors):
-            return ex.multiply(*_runs(factors, "product"))
+            return ex.multiply(*_runs(factors, "product", shortest))
         case ex.Apply("max" | "min" as method, arguments):
-            found = _runs(arguments, method)
+            found = _runs(arguments, method, shortest)
             return ex.Apply(method, tuple(found)) if found[1:] else found[0]
         case ev.Or(parts) | ev.AtLeast(_, parts):
-            counts = _runs(tuple(map(ex.Indicator, parts)), "sum")
+            counts = _runs(tuple(map(ex.Indicator, parts)), "sum", shortest)
             if len(counts) < len(parts):
                 return ev.Compare(">=", ex.add(*counts), ex.Number(getattr(node, "count", 1)))
     return node
 
 
-def _runs(terms: tuple[Any, ...], method: str) -> list[Any]:
+def _runs(terms: tuple[Any, ...], method: str, shortest: int) -> list[Any]:
     kept = []
     alike: dict[tuple[sq.Sequence, Node], list[tuple[int, Node]]] = {}
     for term in terms:
@@ -54,9 +54,7 @@ def _runs(terms: tuple[Any, ...], method: str) -> list[Any]:
         for _, group in groupby(enumerate(members), lambda pair: pair[1][0] - pair[0]):
             indices, run = zip(*[member for _, member in group], strict=True)
             part = sq.Slice(sequence, ex.Number(indices[0]), ex.Number(indices[-1]))
-            kept += (
-                run
-                if len(run) < _SHORTEST_RUN
-                else [sq.Summary(part, method, (sq.AtIndex(_INDEX, body),))]
-            )
+            is_plain = body == sq.Element(sequence, _INDEX)
+            rule = () if is_plain else (sq.AtIndex(_INDEX, body),)
+            kept += run if len(run) < shortest else [sq.Summary(part, method, rule)]
     return kept

@@ -3,15 +3,15 @@
 from dataclasses import replace
 from typing import Any
 
-import sympy
-
 from exactprob.inference.results import Premise
-from exactprob.inference.sequences import families
-from exactprob.inference.sequences.elements import segments
+from exactprob.inference.sequences import families, orders
+from exactprob.inference.sequences.elements import numbered, segments
 from exactprob.inference.sequences.facts import Facts
 from exactprob.inference.sequences.indices import length, plus, whole
 from exactprob.inference.sequences.mixing import Mixture
 from exactprob.inference.sequences.monomials import polynomial
+from exactprob.inference.sequences.ranked import Ranked
+from exactprob.inference.sequences.renewals import Renewals
 from exactprob.inference.sequences.standins import StandIns
 from exactprob.inference.sequences.statistics import (
     HERE,
@@ -22,14 +22,14 @@ from exactprob.inference.sequences.statistics import (
     normalised,
     written_out,
 )
-from exactprob.inference.sequences.successes import Meanings, Successes
+from exactprob.inference.sequences.successes import Meanings
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
 from exactprob.model.node import Expr, Node, rewrite
-from exactprob.model.statements import Independent
+from exactprob.model.statements import Follows, Independent, Law, Table
 from exactprob.model.substitution import substitute
-from exactprob.model.symbolic import from_sympy, to_sympy
+from exactprob.model.symbolic import to_sympy
 
 _MOST_ELEMENTS, _MOST_FINITE = 12, 3
 
@@ -47,7 +47,7 @@ def stand_ins(facts: Facts, node: Node) -> StandIns | None:
     return _Naming(mixture).of(nodes)
 
 
-class _Naming(Successes):
+class _Naming(Ranked, Renewals):
     """Cuts each sequence into stretches, and names what is asked of each."""
 
     def of(self, nodes: list[Node]) -> StandIns | None:
@@ -64,14 +64,14 @@ class _Naming(Successes):
         for name in self.mixture.lineage:
             found = [leaf for node in nodes for leaf in leaves(node) if name in leaf.mentions]
             self.blocks = []
-            meanings = self._named(name, list(dict.fromkeys(found)))
+            meanings = self._apart(name, list(dict.fromkeys(found)))
             if meanings is None:
                 self.result.forget(name)
                 longest = _MOST_FINITE if name in self.setting.rows else _MOST_ELEMENTS
                 nodes = [_in_elements(node, name, longest) for node in nodes]
                 found = [leaf for node in nodes for leaf in leaves(node) if name in leaf.mentions]
                 self.blocks = []
-                meanings = self._named(name, list(dict.fromkeys(found)))
+                meanings = self._apart(name, list(dict.fromkeys(found)))
             if meanings is None:
                 return None
             self._independent(name)
@@ -98,11 +98,37 @@ class _Naming(Successes):
                 Independent(blocks, given=tuple(map(ex.Variable, sorted(drivers))))
             )
 
+    def _apart(self, name: str, found: list[Any]) -> Meanings | None:
+        """Another variable may be taken as a parameter only if it is independent of the trials.
+
+        Each stand-in has its law at every value of the drivers, whether it mentions them or not.
+        """
+        drivers, statements = self.facts.drivers([name]), self.result.statements
+        outside = self.mixture.names - drivers
+        if not self.mixture.applies and any(leaf.parameters & outside for leaf in found):
+            return None
+        before, meanings = len(statements), self._named(name, found)
+        drivers = drivers.difference(*[old.mentions for old in self.replaced])
+        for k, stated in enumerate(statements[before:], before):
+            if isinstance(stated, Follows):
+                unsaid = map(ex.Variable, sorted(drivers - stated.law.mentions))
+                statements[k] = replace(stated, given=(*stated.given, *unsaid))
+        return meanings
+
     def _named(self, name: str, found: list[Any]) -> Meanings | None:
         if any(leaf.mentions != {name} for leaf in found):
             return None
+        if renewals := self._renewals(name, found):
+            return renewals
         if len(found) == 1 and getattr(found[0], "method", "") == "first":
             return self._waiting(name, found[0])
+        are_few = len(found) <= _MOST_FINITE and all(
+            isinstance(leaf, sq.Element) and whole(leaf.index) for leaf in found
+        )
+        is_listed = name in self.setting.rows or self.setting.is_trials(name)
+        if found and are_few and not is_listed and (urn := numbered(self.setting.processes[name])):
+            joint = self._together(name, found, orders.of_draws(urn, len(found)))
+            return dict(zip(found, joint, strict=True))
         spans = {
             leaf: leaf
             if isinstance(leaf, Statistic)
@@ -119,6 +145,8 @@ class _Naming(Successes):
         pieces: dict[Statistic, list[Expr]] = {statistic: [] for statistic in spans.values()}
         for start, size, readers in stretches:
             part = sq.Slice(sq.Sequence(name), start, plus(ex.add(start, size), -1))
+            if size != ex.ONE and (start, size) == self.setting.extent(name):
+                part = sq.Slice(part.sequence)
             values = self._stretch(part, size, sorted(readers, key=repr), len(stretches) == 1)
             if values is None:
                 return None
@@ -163,30 +191,6 @@ class _Naming(Successes):
             }
         return self._ranked(part, size, bodies, alone)
 
-    def _ranked(
-        self, part: sq.Slice, size: Expr, bodies: dict[Statistic, Expr], alone: bool
-    ) -> dict[Statistic, Expr] | None:
-        """The least, the greatest or another order statistic, if it is all that is asked."""
-        name, process = part.sequence.name, self.setting.processes[part.sequence.name]
-        element = sq.Element(part.sequence, ex.ONE)
-        (statistic, body), *others = bodies.items()
-        ranks = {"min": ex.ONE, "max": size, "smallest": statistic.rank if alone else None}
-        rank = ranks.get(statistic.method)
-        if others or body != element or rank is None or not isinstance(process, sq.Iid):
-            return None
-        found = families.of_rank(process.law, to_sympy(size), to_sympy(rank))
-        if found is None:
-            return None
-        self.setting.needs += [to_sympy(rank) >= 1, to_sympy(size) >= to_sympy(rank)]
-        variable = self._variable(
-            name,
-            sq.Summary(part, statistic.method, (rank,) if statistic.method == "smallest" else ()),
-            found[0],
-        )
-        self.blocks.append([variable])
-        scaled = _scaled(from_sympy(sympy.S(found[1])), variable)
-        return {statistic: scaled if found[2] == 0 else ex.add(from_sympy(found[2]), scaled)}
-
     def _totals(
         self, part: sq.Slice, size: Expr, products: list[tuple[Expr, ...]], alone: bool
     ) -> dict[tuple[Expr, ...], Expr] | None:
@@ -203,6 +207,9 @@ class _Naming(Successes):
             }
             counts = self._counts(part, size, list(dict.fromkeys(events.values())), alone)
             return None if counts is None else {p: counts[event] for p, event in events.items()}
+        is_binomial = isinstance(process, sq.Iid) and process.law.family == "Binomial"
+        if name in self.setting.rows and not is_binomial:
+            return self._by_values(part, size, products, alone)
         if not isinstance(process, sq.Iid) or products not in ([(element,)], [(element, element)]):
             return None
         law = (families.of_sum if len(products[0]) == 1 else families.of_squares)(
@@ -210,14 +217,20 @@ class _Naming(Successes):
         )
         if law is None:
             return None
-        self.setting.needs += [to_sympy(size) >= 1] if law.family != "Binomial" else []
         rule = sq.AtIndex(
             ex.Dummy("i"), ex.Pow(replace(element, index=ex.Dummy("i")), ex.Number(2))
         )
-        self.blocks.append(
-            [self._variable(name, sq.Summary(part, "sum", (rule,) if products[0][1:] else ()), law)]
-        )
-        return {products[0]: self.blocks[-1][0]}
+        meaning = sq.Summary(part, "sum", (rule,) if products[0][1:] else ())
+        (total,) = self._together(name, [meaning], law)
+        if size not in self.back:
+            self.setting.needs += [to_sympy(size) >= 1] if law.family != "Binomial" else []
+        elif law.family not in ("Binomial", "Poisson", "Gamma"):
+            # Those three are 0 where there are no terms; the others have no member for that.
+            none = ev.Compare("=", self.back[size], ex.ZERO)  # type: ignore[arg-type]
+            zero = Law("Categorical", (("chances", Table(((ex.ZERO, ex.ONE),))),))
+            some = Follows(total, substitute(law, self.back), given=(ev.complement(none),))
+            self.result.statements[-1:] = [some, Follows(total, zero, given=(none,))]
+        return {products[0]: total}
 
 
 def _scaled(coefficient: Expr, value: Expr) -> Expr:

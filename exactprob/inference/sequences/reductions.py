@@ -133,6 +133,17 @@ def undetermined(facts: Facts, expr: Expr, error: Undetermined) -> Undetermined:
     return Undetermined(said, bounds=extent, missing=missing)
 
 
+def refuse_unrelated(facts: Facts, term: Term) -> None:
+    """Names the independence that the routes need, where the facts do not state it."""
+    mixture, show = Mixture(facts, facts.started(term)), facts.engine.show
+    if not mixture.applies and facts.drivers(mixture.lineage).isdisjoint(mixture.lineage):
+        statement = _independence(mixture)
+        raise Undecided(
+            f"{show(term)} needs to know how {' and '.join(map(show, statement.blocks))} go "
+            f"together.\nIf they are independent, add: {show(statement)}"
+        )
+
+
 def _independence(mixture: Mixture) -> Independent:
     """The statement that would keep the sequences apart from each other and from the rest."""
     facts, known = mixture.facts, mixture.facts.engine.scope.names

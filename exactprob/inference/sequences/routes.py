@@ -28,6 +28,7 @@ from exactprob.inference.sequences.reductions import (
     asking,
     by_moments,
     first,
+    refuse_unrelated,
     undetermined,
     without_witnesses,
 )
@@ -110,6 +111,7 @@ class Routes:
                 [laws, thoroughly, tables] if Mixture(self.facts, asked).applies else by_stand_ins
             )
             yield partial(self._refuse_with_moments, term, asked)
+            yield partial(refuse_unrelated, self.facts, term)
 
         return first(attempts())
 

@@ -14,6 +14,7 @@ from exactprob.laws import families
 from exactprob.model import expressions as ex
 from exactprob.model import processes
 from exactprob.model import sequences as sq
+from exactprob.model.events import Integers
 from exactprob.model.node import Expr, Node
 from exactprob.model.statements import Law
 from exactprob.model.symbolic import to_sympy
@@ -104,6 +105,8 @@ def rows_of(process: sq.Process) -> dict[Any, Row] | None:
         case sq.Iid():
             row = _law(process.law)
             return None if row is None else {None: row}
+        case sq.Draws(urn=Integers() as urn) if urn.parameters:
+            return None
         case sq.Draws():
             return {None: _row(processes.contents(process).items())}
         case sq.Chain(_, table, start):

@@ -41,7 +41,7 @@ class StandIns:
         self.others: list[Premise] = []
         self.by_root: dict[str, list[Node]] = {}
         self.declared: dict[str, Declaration] = {}
-        self._meanings: dict[Node, Node] = {}
+        self.meanings: dict[Node, Node] = {}
 
     def variable(self, root: str, meaning: Node, values: tuple[ex.Value, ...] | None = None) -> Any:
         """A new variable, or a new event if the meaning is one."""
@@ -52,7 +52,7 @@ class StandIns:
             name += "'"
         is_event = isinstance(meaning, Proposition)
         made = Declaration(name, "event") if is_event else Declaration(name, "variable", values)
-        self.declared[name], self._meanings[made.node] = made, meaning
+        self.declared[name], self.meanings[made.node] = made, meaning
         self.by_root.setdefault(root, []).append(
             ex.Indicator(ev.Event(name)) if is_event else ex.Variable(name)
         )
@@ -77,7 +77,7 @@ class StandIns:
         return widened.restricted(premises, *self.needs)
 
     def reworded(self, text: str, engine: Engine) -> str:
-        shown = {engine.show(node): meaning for node, meaning in self._meanings.items()}
+        shown = {engine.show(node): meaning for node, meaning in self.meanings.items()}
         for name in sorted(shown, key=len, reverse=True):
             text = text.replace(name, self.facts.engine.show(shown[name]))
         return text

@@ -1,6 +1,8 @@
 """Stand-ins for how many trials succeed, and for how long one waits."""
 
 import itertools
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import sympy
@@ -22,12 +24,13 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
 from exactprob.model.node import Expr, Node, Proposition
+from exactprob.model.outcomes import evaluator
 from exactprob.model.processes import stock
 from exactprob.model.statements import Follows, Law
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import to_sympy
 
-_MOST_EVENTS = 5
+_MOST_EVENTS, _MOST_VALUES = 5, 6
 
 Meanings = dict[Node, Expr]
 
@@ -53,6 +56,14 @@ class Successes:
         self.result.statements.append(Follows(variable, substitute(law, self.back)))
         return variable
 
+    def _together(self, name: str, meanings: Sequence[Node], law: Law) -> list[Expr]:
+        """One block of variables, with their joint law."""
+        block = [self.result.variable(name, substitute(each, self.back)) for each in meanings]
+        subject = ex.Tuple(tuple(block)) if block[1:] else block[0]
+        self.result.statements.append(Follows(subject, substitute(law, self.back)))
+        self.blocks.append(block)
+        return block
+
     def _chance(self, event: Proposition) -> sympy.Expr:
         return self.element.solved(self.element.mean(ex.Indicator(event)))
 
@@ -76,6 +87,28 @@ class Successes:
             e: ex.add(*[c for c, (signs, _, _) in zip(counts, cells, strict=True) if signs[k]])
             for k, e in enumerate(events)
         }
+
+    def _by_values(
+        self, part: sq.Slice, size: Expr, products: list[tuple[Expr, ...]], alone: bool
+    ) -> dict[tuple[Expr, ...], Expr] | None:
+        """A sum is each value times its count. Of a fixed size, it is better followed directly."""
+        name, element = part.sequence.name, sq.Element(part.sequence, ex.ONE)
+        values = list(self.setting.rows[name][None])
+        most = _MOST_VALUES if size in self.back else 2 if size.parameters else 0
+        if len(values) > most or self.setting.attributes(name):
+            return None
+        events = [ev.Compare("=", element, ex.literal(value)) for value in values]
+        cells = [((), self._chance(e), _each(part, "count", e)) for e in events]
+        counts = (alone and self._thinned(name, size, cells)) or self._multinomial(
+            name, size, cells
+        )
+        return {
+            product: ex.add(*[
+                ex.Mul((ex.literal(evaluator(ex.multiply(*product))({element: value})), count))
+                for value, count in zip(values, counts, strict=True)
+            ])
+            for product in products
+        }  # fmt: skip
 
     def _multinomial(self, name: str, size: Expr, cells: list[Any]) -> list[Expr]:
         process, counts, left = self.setting.processes[name], list[Expr](), sympy.S.One
@@ -150,7 +183,15 @@ class Successes:
             law = families.named(
                 "NegativeBinomial", r=successes, p=chance, counts=ex.Label("trials")
             )
-        wait = self._variable(name, _each(sq.Slice(sq.Sequence(name)), "first", body.event), law)
+        whole = sq.Slice(sq.Sequence(name))
+        meaning = _each(whole, "first", body.event)
+        if successes != ex.ONE:
+            last = ex.Dummy("j")
+            so_many = ev.Compare(
+                "=", _each(replace(whole, high=last), "count", body.event), successes
+            )
+            meaning = sq.Summary(whole, "first", (sq.AtIndex(last, so_many),))
+        wait = self._variable(name, meaning, law)
         return {first: wait if first.low == ex.ONE else ex.add(wait, plus(first.low, -1))}
 
 

@@ -12,8 +12,10 @@ from exactprob.inference.sequences import (
     extremes,
     finite,
     generating,
+    ranks,
     sums,
     thresholds,
+    walks,
 )
 from exactprob.inference.sequences.elements import relabelled
 from exactprob.inference.sequences.setting import Setting
@@ -41,7 +43,9 @@ class Weighing:
             (sums.mean, sums.METHOD),
             (coincidences.mean, coincidences.METHOD),
             (self._by_index, sums.METHOD),
+            (walks.mean, walks.METHOD),
             (self._finite, ""),
+            (ranks.mean, ranks.METHOD),
             (extremes.mean, extremes.METHOD),
         ]
         if thorough:

@@ -11,6 +11,7 @@ from tests.inference.sequences.paths import chains, trials, urns
 
 DECK = "C := draws({rank: {1, ..., 13}, suit: {spades, hearts, clubs, diamonds}}, 5)"
 WALK = "X := chain(start=1, states={0, ..., 3}, absorbing={0, 3}, step=k: {k + 1: 1/3, k - 1: 2/3})"
+DICE, STEPS = "X := iid(Die(6), 8)", "X := iid(Categorical({1: 1/3, -1: 2/3}))"
 ROUTES = [
     ("X := iid(Die(6), 4)", "P(X.count(6) >= 1)", "the opposite event"),
     ("X := iid(Die(6), 4)", "P(X.max() = 5)", "independent trials"),
@@ -28,6 +29,29 @@ ROUTES = [
     (WALK, "E[X.hitting_time({0, 3})]", "conditioning on the first step"),
     (WALK, "P(X_3 = 0)", "multiplying along each path"),
     ("X := chain(step=[[0.9, 0.1], [0.5, 0.5]])", "X.limiting(0)", "balance"),
+    (
+        "X := chain(start=0, step=[[0.9, 0.1], [0.5, 0.5]])",
+        "E[X[1:].first(0)]",
+        "the mean return time",
+    ),
+    (DICE, "E[X.distinct()]", "an indicator for each value"),
+    (DICE, "P(X.distinct() = 6)", "inclusion-exclusion over the missing values"),
+    (DICE, "Cov(X[:5].sum(), X[3:8].sum())", "only the trials in common covary"),
+    (DICE, "E[X_1 | X.sum() = 30]", "each element has an equal share"),
+    (DICE, "E[X.count(1) | X.count(2) = 3]", "the other trials share out the rest"),
+    (
+        "C := draws({ace: 4, other: 48})",
+        "P(C.first(ace) = 5)",
+        "counting the places of the special items",
+    ),
+    ("U := iid(Uniform(0, 1))", "P(U_1 < U_2, U_2 > U_3)", "every order is equally likely"),
+    (
+        "X := iid(Die(6))",
+        "P(X.first({1, 2}) < X.first(6))",
+        "only the first trial of either kind matters",
+    ),
+    (STEPS, "P(X.first(i: X[:i].sum() = 2) < oo)", "the gambler's ruin formula"),
+    (STEPS, "E[X.first(i: X[:i].sum() = -3)]", "the gambler's ruin formula"),
 ]
 
 

@@ -152,15 +152,15 @@ def test_what_would_not_fit_is_refused_with_its_size():
         by_tables(dice, P(*[x != y for i, x in enumerate(xs) for y in xs[:i]], xs[0] > 0))
 
 
-def test_a_network_stated_later_is_checked_against_the_numbers():
+def test_a_network_is_checked_against_the_other_numbers():
     def linked(chance, overall):
         rows = f"P(C | A, B) = 0.9; P(C | not A, B) = {chance}; P(C | A, not B) = 0.3"
-        model = stated(f"{RATES}; {rows}; P(C | not A, not B) = 0.3")
-        return model.assuming("P(B | A) = 0.7", f"P(C | B) = {overall}", "network(A, B, C)")
+        more = f"P(B | A) = 0.7; P(C | B) = {overall}; network(A, B, C)"
+        return stated(f"{RATES}; {rows}; P(C | not A, not B) = 0.3; {more}")
 
-    assert linked("0.9", "0.9").P("C") == Fraction(57, 100)
+    assert linked("0.8", "79/90").P("C") == Fraction(56, 100)
     with pytest.raises(Inconsistent):
-        linked("0.8", "79/90")
+        linked("0.8", "0.9")
 
 
 def test_a_condition_is_possible_just_where_its_probability_is_positive():

@@ -131,3 +131,12 @@ def test_a_quantile_is_where_the_cdf_first_reaches_the_level(size, tenths):
     assert model.P(X.between(0, k - 1)) < level <= model.P(X.between(0, k))
     capped = float(model.value(f"quantile(min(Y, 1/2), {level})"))
     assert capped == pytest.approx(min(-math.log(1 - level) / size, 0.5))
+
+
+@given(st.integers(1, 3), st.integers(1, 9))
+def test_a_disc_about_two_normals_is_worked_in_rings(sd, square):
+    pair = Population(f"X, Y ~ Normal(0, sd={sd})", "independent(X, Y)")
+    working = pair.derive(f"P(X^2 + Y^2 < {square})")
+    assert float(working.value) == pytest.approx(1 - math.exp(-square / (2 * sd**2)))
+    assert "polar coordinates" in str(working)
+    assert working.verify()

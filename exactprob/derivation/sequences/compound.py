@@ -1,0 +1,102 @@
+"""Rules for trials whose number, or whose chance, is random."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.laws.finding import observed
+from exactprob.derivation.laws.spans import span_of, whole
+from exactprob.derivation.rule import Rewrite, rule
+from exactprob.derivation.rules.moments import of
+from exactprob.derivation.sequences.reading import power
+from exactprob.derivation.writing import formula, minus, times, total
+from exactprob.inference.sequences import indices
+from exactprob.laws import families
+from exactprob.laws.family import Univariate
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model import sequences as sq
+from exactprob.model.node import Expr, Node
+from exactprob.model.terms import Moment, Probability, conditions
+
+_NAME = "conditioning on the number of terms"
+_MOST_TERMS = 6
+
+
+def _process(variable: Node, known: Knowledge) -> Any:
+    """The trials of which this is the whole sum, if nothing about them is random but their size."""
+    summary = known.lowered(variable)
+    for process in known.statements:
+        if isinstance(process, sq.Iid) and isinstance(process.size, ex.Variable):
+            is_plain = not (process.given or process.law.is_random)
+            if is_plain and summary == sq.Summary(sq.Slice(process.sequence), "sum"):
+                return process
+    return None
+
+
+@rule(_NAME, on=Probability)
+def small_total(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
+    """If each term is at least 1, a sum of at most k has at most k terms."""
+    span = span_of(term.event)
+    if term.given or not span or not (process := _process(span.variable, known)):
+        return
+
+    def size_is(n: int) -> Probability:
+        return replace(term, event=ev.Compare("=", process.size, ex.Number(n)))
+
+    if process.law.family != "Moments" and not families.FAMILIES[process.law.family].discrete:
+        if span.low == span.high == ex.ZERO:
+            yield Rewrite(size_is(0), remark="a sum of one or more is almost never 0")
+        return
+    one, ends = families.member(process.law), whole(span, known)
+    values: Any = (
+        one.support[:1] if isinstance(one, Univariate) else families.finite_table(process.law)
+    )
+    most = indices.whole(ends.high) if ends and ends.high else None
+    if most is None or most > _MOST_TERMS or not values or not all(v >= 1 for v in values):
+        return
+    terms = []
+    for size in map(size_is, range(most + 1)):
+        if known.engine.answer(size, known.among).value != 0:
+            chance = known.engine.answer(
+                replace(term, given=conditions(size.event)), known.among
+            ).value
+            factor = [formula(chance, known.uses_decimals)] * (chance != 1)
+            terms += [times(size, *factor)] * (chance != 0)
+    yield Rewrite(total(terms), cost=0.5)
+
+
+@rule(_NAME, on=Moment)
+def with_its_size(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """E[S | N] = N E[X_1], so Cov(N, S) = Var(N) E[X_1]."""
+    for size, whole_sum in (term.arguments, term.arguments[::-1]) if term.kind == "Cov" else ():
+        process = _process(whole_sum, known)
+        if process and process.size == size and not term.given:
+            one = sq.Element(process.sequence, ex.ONE)
+            yield Rewrite(times(of(term, "Var", size), of(term, "E", one)))
+
+
+@rule("total expectation over the parameter", on=Probability | Moment)
+def shared_chance(term: Probability | Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """Given their chance Q, some successes and failures have probability Q^a (1 - Q)^b."""
+    parts: tuple[Any, ...]
+    if isinstance(term, Probability):
+        seen = observed(parts := tuple(ev.conjuncts(term.event)))
+    else:
+        parts = getattr(term.arguments[0], "factors", term.arguments) if term.kind == "E" else ()
+        seen = dict.fromkeys(parts, ex.ONE)
+    if term.given or not seen or len(seen) < len(parts) or set(seen.values()) - {ex.ZERO, ex.ONE}:
+        return
+    for process in known.statements:
+        if not isinstance(process, sq.Iid) or process.given or process.law.family != "Bernoulli":
+            continue
+        chance: Any = process.law.arguments[0][1]
+        own = (isinstance(x, sq.Element) and x.sequence == process.sequence for x in seen)
+        if chance.is_random and all(own) and all(indices.whole(x.index) for x in seen):
+            sides: dict[Expr, Expr] = {ex.ONE: chance, ex.ZERO: minus(ex.ONE, chance)}
+            powers = [power(sides[v], ex.Number(n)) for v, n in Counter(seen.values()).items()]
+            yield Rewrite(
+                of(term, "E", times(*powers)), remark="given it, the trials are independent"
+            )

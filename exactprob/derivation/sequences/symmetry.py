@@ -1,0 +1,140 @@
+"""Rules that rest on the elements being alike: covariances, products, shares and orders."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from exactprob.derivation.rule import Rewrite
+from exactprob.derivation.sequences.reading import Reading, power, sequence_rule
+from exactprob.derivation.writing import minus, times
+from exactprob.inference.sequences import indices, ranks
+from exactprob.inference.sequences.causal import only_element
+from exactprob.inference.sequences.elements import moved, segments
+from exactprob.inference.sequences.gathering import gathered
+from exactprob.inference.sequences.statistics import (
+    HERE,
+    Statistic,
+    at,
+    is_local,
+    normalised,
+)
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Node
+from exactprob.model.terms import Moment, Probability
+
+
+def _as_sum(node: Node) -> Statistic | None:
+    """A sum of one function of each element; that of one element is a sum of length 1."""
+    if isinstance(node, Statistic):
+        is_fixed = node.high != ex.INFINITY and not (node.low.mentions or node.high.mentions)
+        return node if node.method == "sum" and is_local(node) and is_fixed else None
+    node = ex.Indicator(node) if isinstance(node, ev.Compare | ev.Member) else node
+    if (element := only_element(node)) is None or element.index.mentions:
+        return None
+    return Statistic(HERE, element.index, element.index, moved(node, HERE), "sum")
+
+
+@sequence_rule("only the trials in common covary", on=Moment)
+def of_two_sums(reading: Reading) -> Iterator[Rewrite]:
+    """Each element that both sums read adds one covariance; in an urn, a little less."""
+    if reading.term.kind != "Cov" or not reading.is_single:
+        return
+    sides = [normalised(reading.known.lowered(x), reading.setting) for x in reading.term.arguments]
+    divisors = [s.denominator for s in sides if isinstance(s, ex.Div)]
+    sums: Any = [_as_sum(s.numerator if isinstance(s, ex.Div) else s) for s in sides]
+    if None in sums or any(divisor.mentions for divisor in divisors):
+        return
+    stretches = segments(reading.setting, sums) or []
+    shared = [size for _, size, readers in stretches if readers == set(sums)]
+    x, y = (at(each, ex.ONE) for each in sums)
+    if isinstance(x, ex.Indicator) and isinstance(y, ex.Indicator):
+        both = ev.all_of(*dict.fromkeys([x.event, y.event]))
+        chances = (reading.number(reading.chance(event)) for event in (both, x.event, y.event))
+        one = minus(next(chances), times(*chances))
+    else:
+        one = Moment("Cov", (x, y), given=reading.term.given, among=reading.term.among)
+    if stretches and reading.is_trials:
+        after = (
+            ex.multiply(*[size for size in shared if size != ex.ONE], one) if shared else ex.ZERO
+        )
+        name = "" if shared else "independent trials"
+    elif reading.is_urn and len(stretches) == 1 and reading.items not in (None, 1):
+        items, name = reading.number(reading.items), "the correction for a finite urn"
+        after = ex.multiply(shared[0], one, ex.Div(minus(items, shared[0]), minus(items, ex.ONE)))
+    elif reading.is_urn and len(stretches) == 2 and not shared and reading.items is not None:
+        sizes = [size for _, size, _ in stretches if size != ex.ONE]
+        rest, name = minus(reading.number(reading.items), ex.ONE), "the correction for a finite urn"
+        after = ex.Neg(ex.Div(ex.multiply(*sizes, one), rest))
+    else:
+        return
+    whole = ex.Div(after, times(*divisors)) if divisors else after
+    yield Rewrite(whole, rule=name, cost=0.8, inline=after == ex.ZERO)
+
+
+@sequence_rule("independent trials", on=Moment)
+def of_a_product(reading: Reading) -> Iterator[Rewrite]:
+    """The mean of a product of independent factors is the product of their means."""
+    if reading.term.kind != "E" or not reading.is_trials:
+        return
+    match reading.form:
+        case Statistic(method="product") as each if is_local(each) and each.high != ex.INFINITY:
+            if not (size := indices.length(each.low, each.high)).mentions:
+                yield Rewrite(power(reading.moment("E", at(each, ex.ONE)), size))
+        case ex.Mul(factors):
+            places = {only_element(factor) for factor in factors}
+            if len(places) == len(factors) and all(e and indices.whole(e.index) for e in places):
+                yield Rewrite(times(*[reading.moment("E", factor) for factor in factors]))
+
+
+@sequence_rule("each element has an equal share", on=Moment | Probability, conditional=True)
+def given_the_total(reading: Reading) -> Iterator[Rewrite]:
+    """Given a sum of n alike terms, m of them have m/n of it as their mean."""
+    if len(reading.inner) != 1 or getattr(reading.term, "kind", "E") != "E":
+        return
+    match normalised(gathered(reading.inner[0], 2), reading.setting), _as_sum(reading.form):
+        case ev.Compare("=", Statistic() as whole, value), Statistic() as part if _as_sum(whole):
+            alike = reading.is_trials or reading.is_urn
+            if not alike or value.mentions or at(whole, ex.ONE) != at(part, ex.ONE):
+                return
+            stretches = segments(reading.setting, [whole, part]) or []
+            if stretches and all(whole in readers for _, _, readers in stretches):
+                m, n = (indices.length(each.low, each.high) for each in (part, whole))
+                yield Rewrite(ex.divide(value if m == ex.ONE else times(m, value), n))
+
+
+@sequence_rule("the other trials share out the rest", on=Moment, conditional=True)
+def given_another_count(reading: Reading) -> Iterator[Rewrite]:
+    """Given k trials of one kind, each of the other n - k is of a second kind as if alone."""
+    if len(reading.inner) != 1 or reading.term.kind != "E":
+        return
+    match normalised(reading.inner[0], reading.setting), reading.form:
+        case ev.Compare("=", Statistic(body=ex.Indicator()) as seen, k), Statistic(
+            body=ex.Indicator()
+        ) as asked:
+            if not (_as_sum(seen) and _as_sum(asked) and (reading.is_trials or reading.is_urn)):
+                return
+            a, b = (vars(at(each, ex.ONE))["event"] for each in (seen, asked))
+            same = (seen.low, seen.high, seen.mentions) == (asked.low, asked.high, asked.mentions)
+            if same and not k.mentions and reading.chance(ev.And((a, b))) == 0:
+                rest = minus(ex.ONE, reading.number(reading.chance(a)))
+                share = ex.Div(reading.number(reading.chance(b)), rest)
+                yield Rewrite(times(minus(indices.length(seen.low, seen.high), k), share))
+
+
+@sequence_rule("every order is equally likely", on=Probability)
+def by_orders(reading: Reading) -> Iterator[Rewrite]:
+    """Continuous trials never tie, so the favourable orders out of all."""
+    if found := ranks.compared(reading.setting, reading.form):
+        size = len(found[1])
+        favourable = reading.value(reading.term) * math.factorial(size)
+        orders: Expr = ex.Apply("factorial", (ex.Number(size),))
+        yield Rewrite(ex.Div(reading.number(favourable), orders), cost=1.2)
+
+
+@sequence_rule("writing it as one sum", on=Moment)
+def written_out_sum(reading: Reading) -> Iterator[Rewrite]:
+    """X_1 + X_2 + ... + X_n is one sum."""
+    whole = gathered(reading.subject)
+    if len(reading.term.arguments) == 1 and whole != reading.subject:
+        yield Rewrite(reading.moment(reading.term.kind, whole), cost=0.2, inline=True)

@@ -1,0 +1,218 @@
+"""Rules that take a summary value by value, or turn it into a count or into single elements."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations
+from typing import Any
+
+import sympy
+
+from exactprob.derivation.laws.spans import span_of, surely, whole
+from exactprob.derivation.linear import linear
+from exactprob.derivation.rule import Rewrite
+from exactprob.derivation.sequences.reading import Reading, choose, power, sequence_rule
+from exactprob.derivation.vocabulary import MOST_CASES
+from exactprob.derivation.writing import minus, scaled, times, total
+from exactprob.inference.sequences import indices
+from exactprob.inference.sequences.causal import only_element
+from exactprob.inference.sequences.statistics import Statistic, at, is_local, leaves
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model import sequences as sq
+from exactprob.model.node import Expr, outermost
+from exactprob.model.outcomes import evaluator
+from exactprob.model.substitution import substitute
+from exactprob.model.symbolic import to_sympy
+from exactprob.model.terms import Moment, Probability
+
+_SHORT = 60
+"""The most elements for which a summary's whole law is looked up, in case it has few values."""
+_FEW = 6
+
+
+def _few_values(reading: Reading) -> tuple[sq.Summary, list[Expr]] | None:
+    """The one summary in the subject, with its values, if it has few and linearity is no use."""
+    found = set(outermost(reading.subject, sq.Summary))
+    forms = leaves(reading.form)
+    if len(found) != 1 or substitute(reading.subject, dict.fromkeys(found, ex.ZERO)).mentions:
+        return None
+    (summary,) = found
+    size = indices.whole(indices.length(forms[0].low, forms[0].high))
+    is_listed = reading.is_single and reading.name in reading.setting.rows
+    if not is_listed or not size or size > _SHORT or reading.subject.parameters:
+        return None
+    is_bent = isinstance(reading.term, Moment) and linear(reading.subject).is_plain
+    is_bent &= summary.method in ("sum", "count") and reading.subject != summary
+    if summary.method not in ("max", "min", "smallest", "first", "distinct") and not is_bent:
+        return None
+    law = reading.known.engine.joint((summary,), reading.known.lowered(reading.term.condition))
+    values: Any = [value for (value,), chance in law.items() if chance != 0]
+    if len(values) > MOST_CASES or any(isinstance(value, Expr | str) for value in values):
+        return None
+    return summary, [ex.literal(value) for value in sorted(values)]
+
+
+@sequence_rule("definition of expectation", on=Moment)
+def of_a_chain(reading: Reading) -> Iterator[Rewrite]:
+    """A state's mean is over its law, and that of a count is the sum of its indicators' means."""
+    form, chain = reading.form, reading.process
+    if reading.term.kind != "E" or not isinstance(chain, sq.Chain) or not reading.is_single:
+        return
+    states = [state for state, _ in chain.step.entries]
+    if isinstance(form, Statistic) and form.method == "sum" and is_local(form):
+        size = indices.whole(indices.length(form.low, form.high)) or 0
+        terms = [
+            at(form, indices.plus(form.low, k)) for k in range(size if size <= MOST_CASES else 0)
+        ]
+        means = [
+            reading.probability(t.event) if isinstance(t, ex.Indicator) else reading.moment("E", t)
+            for t in terms
+        ]
+        yield from [Rewrite(total(means), rule="indicators and linearity")] if means else ()
+    elif (element := only_element(form)) and len(states) <= MOST_CASES:
+        cases = [
+            times(
+                substitute(form, {element: state}),
+                reading.probability(ev.Compare("=", element, state)),
+            )
+            for state in states
+        ]
+        yield Rewrite(total(cases))
+
+
+@sequence_rule("definition of expectation", on=Moment | Probability)
+def value_by_value(reading: Reading) -> Iterator[Rewrite]:
+    """E[g(M)] is the sum of g(m) P(M = m), and an event about M is the sum of its cases."""
+    is_mean = getattr(reading.term, "kind", "") == "E"
+    if not (is_mean or isinstance(reading.term, Probability)):
+        return
+    if (found := _few_values(reading)) is None:
+        return
+    summary, values = found
+    worth = [evaluator(substitute(reading.subject, {summary: v}))({}) for v in values]
+    cases = [
+        (each, reading.probability(ev.Compare("=", summary, value)))
+        for each, value in zip(worth, values, strict=True)
+        if each
+    ]
+    if is_mean:
+        yield Rewrite(total(times(ex.literal(each), p) for each, p in cases), cost=4)
+    elif 1 < len(cases) <= _FEW:
+        yield Rewrite(total(p for _, p in cases), rule="adding the cases", cost=2)
+
+
+@sequence_rule("the same event", on=Probability, conditional=True)
+def as_a_count(reading: Reading) -> Iterator[Rewrite]:
+    """The k-th smallest is at most t just when at least k elements are."""
+    match reading.subject:
+        case ev.Compare(relation, sq.Summary(part, "smallest", (ex.Number() as k,)), t):
+            if relation in ("=", "!=") or t.mentions:
+                return
+            i, is_low = ex.Dummy("i"), "<" in relation
+            below = relation if is_low else ev.OPPOSITE[relation]
+            test = ev.Compare(below, sq.Element(part.sequence, i, part.attribute), t)
+            count = sq.Summary(part, "count", (sq.AtIndex(i, test),))
+            event = ev.Compare(">=" if is_low else "<", count, k)
+            yield Rewrite(replace(reading.term, event=event), cost=0.3, inline=True)
+
+
+@sequence_rule("counting the places of the special items", on=Probability)
+def first_special(reading: Reading) -> Iterator[Rewrite]:
+    """The first of K is at place k when the other K - 1 are among the later places."""
+    span = span_of(reading.form)
+    if not (span and isinstance(first := span.variable, Statistic) and first.method == "first"):
+        return
+    ends = whole(span, reading.known)
+    if not (ends and is_local(first) and first.low == ex.ONE and first.high != ex.INFINITY):
+        return
+    if ends.low is None or ends.high not in (None, ends.low):
+        return
+    items, k = reading.items, to_sympy(ends.low)
+    chance = reading.chance(vars(at(first, ex.ONE))["event"])
+    if not (surely(k >= 1, reading.known) and surely(k <= to_sympy(first.high), reading.known)):
+        return
+    if reading.is_trials:
+        misses = power(minus(ex.ONE, reading.number(chance)), reading.number(k - 1))
+        after = times(misses, reading.number(chance)) if ends.high else misses
+        yield Rewrite(after, rule="independent trials", cost=0.8, inline=True)
+    elif reading.is_urn and items is not None:
+        special = (chance * items).factor()
+        ways = (items - k, special - 1) if ends.high else (items - k + 1, special)
+        above, below = (choose(*map(reading.number, pair)) for pair in (ways, (items, special)))
+        yield Rewrite(ex.Div(above, below), cost=0.8, inline=True)
+
+
+def _counts(reading: Reading, summary: Any) -> list[sq.Summary] | None:
+    """For the number of distinct values: how often each value comes."""
+    if not isinstance(summary, sq.Summary) or summary.method != "distinct" or summary.arguments:
+        return None
+    if not (reading.is_urn or reading.is_trials) or reading.name not in reading.setting.rows:
+        return None
+    items: Any = reading.setting.rows[reading.name][None]
+    if attribute := summary.of.attribute:
+        place = reading.setting.attributes(reading.name).index(attribute)
+        items = dict.fromkeys(item[place] for item in items)
+    return [sq.Summary(summary.of, "count", (ex.literal(value),)) for value in items]
+
+
+def _chance_of(reading: Reading, count: sq.Summary) -> sympy.Expr:
+    element = sq.Element(count.of.sequence, ex.ONE, count.of.attribute)
+    return reading.chance(ev.Compare("=", element, count.arguments[0]))  # type: ignore[arg-type]
+
+
+def _are_alike(reading: Reading, counts: list[sq.Summary]) -> bool:
+    return len(counts) <= _SHORT and len({_chance_of(reading, count) for count in counts}) == 1
+
+
+@sequence_rule("an indicator for each value", on=Moment)
+def values_seen(reading: Reading) -> Iterator[Rewrite]:
+    """Each value turns up unless its count is 0."""
+    if reading.term.kind != "E" or not (counts := _counts(reading, reading.subject)):
+        return
+
+    def seen(count: sq.Summary) -> Expr:
+        return minus(ex.ONE, reading.probability(ev.Compare("=", count, ex.ZERO)))
+
+    if _are_alike(reading, counts):
+        yield Rewrite(times(ex.Number(len(counts)), seen(counts[0])), cost=1.5)
+    elif len(counts) <= _FEW:
+        yield Rewrite(ex.add(*map(seen, counts)), cost=1.5)
+
+
+@sequence_rule("adding the cases", on=Probability)
+def so_many_values(reading: Reading) -> Iterator[Rewrite]:
+    """All alike, all different, or every value present."""
+    event = reading.subject
+    if not isinstance(event, ev.Compare) or not (counts := _counts(reading, event.left)):
+        return
+    statistic, kinds = reading.form.left, ex.Number(len(counts))
+    size = indices.length(statistic.low, statistic.high)
+
+    def having(each: Expr, chosen: Any) -> Probability:
+        return reading.probability(ev.all_of(*[ev.Compare("=", count, each) for count in chosen]))
+
+    if event.relation == "=" and len(counts) <= _FEW:
+        if event.right == ex.ONE:
+            yield Rewrite(total(having(size, [count]) for count in counts), cost=1.5)
+        elif (
+            event.right == size
+            and len(sets := list(combinations(counts, indices.whole(size) or 0))) <= _FEW
+        ):
+            name = "" if sets[1:] else "the same event"
+            yield Rewrite(total(having(ex.ONE, each) for each in sets), rule=name, cost=1.5)
+    is_short = event.relation in ("<", "!=") and event.right == kinds
+    is_full = event.relation in ("=", ">=") and event.right == kinds
+    if (is_short or is_full) and len(counts) <= MOST_CASES and _are_alike(reading, counts):
+        terms: list[Expr] = [ex.ONE] if is_full else []
+        for k in range(1, len(counts)):
+            left = reading.number(len(counts) - k)
+            if reading.is_urn:
+                stock = reading.number(reading.items * (len(counts) - k) / len(counts))  # type: ignore[operator]
+                chance: Expr = ex.Div(
+                    choose(stock, size), choose(reading.number(reading.items), size)
+                )
+            else:
+                chance = power(ex.divide(left, kinds), size)
+            sign = ex.Number((-1) ** (k + is_short))
+            terms.append(scaled(sign, times(choose(kinds, ex.Number(k)), chance)))
+        yield Rewrite(total(terms), rule="inclusion-exclusion over the missing values", cost=2)

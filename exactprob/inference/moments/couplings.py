@@ -1,0 +1,92 @@
+"""Whether two laws can have a covariance: their shapes may allow less than Cauchy-Schwarz.
+
+Cut each law into cells. Pairing the cells in order, with independence inside each pair, is a joint
+law, and so is any mixture of that with independence. No joint law does better than it by more than
+what the spread inside the cells can add (Hoeffding, 1940).
+"""
+
+from __future__ import annotations
+
+import itertools
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+import sympy
+
+from exactprob.algebra import deadline
+from exactprob.errors import Undecided
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr
+from exactprob.model.statements import Follows
+from exactprob.model.symbolic import from_sympy
+from exactprob.model.terms import Moment, expectation, probability
+
+if TYPE_CHECKING:
+    from exactprob.inference.engine import Engine
+
+SHAPES = "a covariance is no larger than pairing the values of the two laws in order makes it"
+_GRIDS = ((1, 1), (5, 1), (41, 5))
+"""How many cuts, and how many of them to a standard deviation."""
+_DIGITS = 50
+_MARGIN = 1e-12
+
+Cell = tuple[Any, Any]
+"""Its probability, and the mean within it of the standardised variable."""
+
+
+def is_attainable(laws: Engine, x: Expr, y: Expr, covariance: sympy.Expr) -> bool | None:
+    """None if that is not settled. It is taken to be true where there are parameters."""
+    (mx, sx), (my, sy) = (
+        [laws.solve(Moment(kind, (v,))).value for kind in ("E", "SD")] for v in (x, y)
+    )
+    if covariance == 0 or sympy.Tuple(covariance, mx, sx, my, sy).free_symbols:
+        return True
+    side = sympy.sign(covariance)
+    wanted = (abs(covariance) / (sx * sy)).evalf(_DIGITS)
+    line = ex.add(from_sympy(mx - side * my * sx / sy), ex.Mul((from_sympy(side * sx / sy), y)))
+    for cuts, fineness in _GRIDS:
+        try:
+            first = _cells(laws, x, mx, sx, cuts, fineness)
+            second = _cells(laws, y, my, sy, cuts, fineness)
+        except Undecided:
+            deadline.check()
+            break
+        reached = _paired(first, [(p, side * mean) for p, mean in second[::side]])
+        slack = sum(abs(1 - sum(p * m**2 for p, m in cells)) ** 0.5 for cells in (first, second))
+        if wanted < reached - _MARGIN:
+            return True
+        if wanted > reached + slack + _MARGIN:
+            return False
+    return (abs(wanted - 1) < _MARGIN and _has_law_of(laws, line, x)) or None
+
+
+def _has_law_of(laws: Engine, line: Expr, x: Expr) -> bool:
+    stated = [p.statement for p in laws.premises if isinstance(p.statement, Follows)]
+    own = [s.law for s in stated if s.variable == x and s.mentions == x.mentions]
+    return any(laws.decide(Follows(line, law)).status == "always" for law in own)
+
+
+def _cells(laws: Engine, x: Expr, mean: Any, sd: Any, cuts: int, fineness: int) -> list[Cell]:
+    below: list[Cell] = [(0, 0)]
+    for step in range(-(cuts // 2), cuts // 2 + 1):
+        # Any cut will do, and a short one keeps the formulas short.
+        cut = Fraction(f"{float(mean)!r}") + Fraction(f"{float(sd * step / fineness):.2e}")
+        event = ev.Compare("<=", x, ex.literal(cut))
+        terms = probability(event), expectation(ex.Mul((x, ex.Indicator(event))))
+        chance, part = (laws.solve(term).value for term in terms)
+        below.append((chance.evalf(_DIGITS), ((part - mean * chance) / sd).evalf(_DIGITS)))
+    steps = [(q - p, n - m) for (p, m), (q, n) in itertools.pairwise([*below, (1, 0)])]
+    return [(chance, part / chance) for chance, part in steps if chance > _MARGIN**3]
+
+
+def _paired(first: list[Cell], second: list[Cell]) -> Any:
+    """The mean of the product when both run through their cells together."""
+    spans = [
+        zip(itertools.pairwise([0, *itertools.accumulate(p for p, _ in cells)]), cells, strict=True)
+        for cells in (first, second)
+    ]
+    return sum(
+        max(0, min(b, d) - max(a, c)) * u * v
+        for ((a, b), (_, u)), ((c, d), (_, v)) in itertools.product(*spans)
+    )
