@@ -8,6 +8,7 @@ what the spread inside the cells can add (Hoeffding, 1940).
 from __future__ import annotations
 
 import itertools
+from contextlib import suppress
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 SHAPES = "a covariance is no larger than pairing the values of the two laws in order makes it"
 _GRIDS = ((1, 1), (5, 1), (41, 5))
 """How many cuts, and how many of them to a standard deviation."""
-_DIGITS = 50
+_DIGITS, _EFFORT = 50, 1_000
 _MARGIN = 1e-12
 
 Cell = tuple[Any, Any]
@@ -45,6 +46,8 @@ def is_attainable(laws: Engine, x: Expr, y: Expr, covariance: sympy.Expr) -> boo
     side = sympy.sign(covariance)
     wanted = (abs(covariance) / (sx * sy)).evalf(_DIGITS)
     line = ex.add(from_sympy(mx - side * my * sx / sy), ex.Mul((from_sympy(side * sx / sy), y)))
+    if abs(wanted - 1) < _MARGIN and _has_law_of(laws, line, x):
+        return True
     for cuts, fineness in _GRIDS:
         try:
             first = _cells(laws, x, mx, sx, cuts, fineness)
@@ -58,13 +61,15 @@ def is_attainable(laws: Engine, x: Expr, y: Expr, covariance: sympy.Expr) -> boo
             return True
         if wanted > reached + slack + _MARGIN:
             return False
-    return (abs(wanted - 1) < _MARGIN and _has_law_of(laws, line, x)) or None
+    return None
 
 
 def _has_law_of(laws: Engine, line: Expr, x: Expr) -> bool:
     stated = [p.statement for p in laws.premises if isinstance(p.statement, Follows)]
     own = [s.law for s in stated if s.variable == x and s.mentions == x.mentions]
-    return any(laws.decide(Follows(line, law)).status == "always" for law in own)
+    with suppress(Undecided), deadline.effort(_EFFORT):
+        return any(laws.decide(Follows(line, law)).status == "always" for law in own)
+    return False
 
 
 def _cells(laws: Engine, x: Expr, mean: Any, sd: Any, cuts: int, fineness: int) -> list[Cell]:

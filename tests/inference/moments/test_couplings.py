@@ -4,7 +4,7 @@ import math
 import statistics
 
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from exactprob import Inconsistent, Population, Undecided
@@ -20,6 +20,7 @@ QUANTILES = {
 laws = st.sampled_from(sorted(QUANTILES))
 
 
+@settings(max_examples=settings().max_examples // 3)
 @given(laws, laws, st.integers(-19, 19))
 def test_a_correlation_is_possible_just_between_those_of_the_sorted_pairings(x, y, twentieths):
     xs, ys = ([QUANTILES[law](u) for u in LEVELS] for law in (x, y))

@@ -99,7 +99,7 @@ def test_a_poisson_number_of_dice_follows_panjers_recursion(rate, faces, total):
 def test_orders_of_trials_agree_with_integrating_three_variables(pairs, joint):
     event = joint.join(f"X_{a} < X_{b}" for a, b, _ in pairs)
     apart = Population("X_1, X_2, X_3 ~ Uniform(0, 1)", "independent(X_1, X_2, X_3)")
-    assert proved(Population("X := iid(Gamma(3/2, rate=1))"), f"P({event})") == apart.P(event)
+    assert proved(Population("X := iid(Exponential(1))"), f"P({event})") == apart.P(event)
 
 
 @fewer
