@@ -197,6 +197,9 @@ def _draws(sequence: sq.Sequence, arguments: Arguments, given: Given) -> sq.Proc
     replace = arguments.get("replace", ex.ZERO)
     if replace not in (ex.ZERO, ex.ONE):
         raise Misuse("replace is true or false.")
+    if replace == ex.ONE and isinstance(urn, Integers) and urn.parameters:
+        law = Law("DiscreteUniform", (("a", urn.low), ("b", urn.high)))
+        return sq.Iid(sequence, law, _size(arguments), given=given)
     draws = sq.Draws(sequence, urn, _size(arguments), names, replace == ex.ONE, given=given)
     if names and any(not isinstance(i, tuple) or len(i) != len(names) for i in contents(draws)):
         raise Misuse(f"Each item needs a value for each of the attributes {', '.join(names)}.")

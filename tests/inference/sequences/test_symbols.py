@@ -1,5 +1,7 @@
 """A formula in symbols gives, at each value of them, what the numbers give."""
 
+import itertools
+
 import pytest
 import sympy
 from hypothesis import given
@@ -143,3 +145,19 @@ def test_moments_of_a_long_overlapping_count():
     X = iid("X", Bernoulli(half), 200)
     pairs = X.count(lambda i: (X[i] == 1) & (X[i + 1] == 1))
     assert Population(X).Var(pairs) == sympy.Rational(3, 16) * 199 + 2 * sympy.Rational(198, 16)
+
+
+@given(st.integers(1, 3), st.integers(0, 4))
+def test_the_first_red_ball_of_an_urn_of_symbols(red, blue):
+    urn = Population("r in {1, 2, ...}", "K := draws({red: r, blue: b})")
+    working = urn.derive("E[K.first(red)]")
+    places = list(itertools.combinations(range(1, red + blue + 1), red))
+    mean = sympy.Rational(sum(map(min, places)), len(places))
+    assert working.value.subs({"r": red, "b": blue}) == mean
+    assert working.worked
+    assert working.verify()
+
+
+def test_numbers_up_to_a_symbol_drawn_with_replacement():
+    pair = Population("K := draws({1, ..., n}, 2, replace=true)")
+    assert pair.P("K_1 < K_2").subs("n", 5) == sympy.Rational(10, 25)
