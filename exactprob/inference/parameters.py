@@ -1,6 +1,7 @@
 """The values that the parameters may take, and those that the facts fix."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 import sympy
@@ -181,8 +182,9 @@ class Parameters:
                 return False
         if self._fails_in_a_corner(condition):
             return False
-        if self.sharpen(condition) is sympy.true:
-            return True
+        with suppress(TypeError):  # SymPy will not compare 1/x where x is known to be 0.
+            if self.sharpen(condition) is sympy.true:
+                return True
         try:
             return self.also(sympy.Not(condition)).point() is None
         except deadline.OutOfTime:

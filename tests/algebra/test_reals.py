@@ -130,6 +130,8 @@ def test_ctrl_c_during_a_search_is_not_swallowed(monkeypatch):
     def interrupted(solver):
         if not timer.ident:
             timer.start()
+        while timer.is_alive():
+            check(solver)
         return check(solver)
 
     timer = threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT])

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 import sympy
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from exactprob import Population, Undecided, Undetermined
@@ -39,6 +39,7 @@ def test_implication_and_emptiness_agree_with_a_grid(conditions, claim):
 
 
 @given(st.lists(BOUND, max_size=3), st.lists(st.integers(-3, 3), min_size=3, max_size=3))
+@example([sympy.Eq(x, 0)], [0, 1, 0])
 def test_the_plainest_conditions_are_met_by_the_same_values(bounds, numbers):
     a, b, c = numbers
     conditions = [*bounds, (a * x + b) / (x + c) >= sympy.Rational(1, 2)]

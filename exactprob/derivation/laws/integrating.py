@@ -9,7 +9,6 @@ import sympy
 
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import regions
-from exactprob.derivation.laws.evaluating import is_by_hand
 from exactprob.derivation.laws.finding import law_of, members, observed, parents
 from exactprob.derivation.laws.formulas import folded, formula_of
 from exactprob.derivation.laws.joint import Joint, Total, Values
@@ -162,7 +161,7 @@ def given_a_variable(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     first: Expr = ex.Div(mean(x), below)
     if term.kind == "Var":
         first = minus(ex.Div(mean(squared(x)), below), squared(first))
-    if is_by_hand(first, known):
+    if joint.is_by_hand(first):
         yield Rewrite(first, remark="the joint law over the marginal one", cost=3)
 
 

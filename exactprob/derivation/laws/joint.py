@@ -11,7 +11,6 @@ import sympy
 from exactprob.algebra.reals import holds
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import regions, spans
-from exactprob.derivation.laws.evaluating import is_by_hand
 from exactprob.derivation.laws.finding import members, parents, stated_laws
 from exactprob.derivation.laws.formulas import formula_of
 from exactprob.derivation.writing import formula, plus, times
@@ -101,6 +100,12 @@ class Joint:
 
         return rewrite(node, put)
 
+    def is_by_hand(self, line: Expr) -> bool:
+        """A constant that is still to be found is as good as its value."""
+        from exactprob.derivation.laws import evaluating
+
+        return evaluating.is_by_hand(self.known.engine.parameters.put_in(line), self.known)
+
     def factor(self, statement: Follows, values: Values) -> Iterator[tuple[Any, Any, Expr]]:
         """Each formula of a law: where it applies, its SymPy, and its spelling."""
         at = [values[x] for x in members(statement)]
@@ -160,14 +165,9 @@ class Total:
                 options.append(self._pieces(order))
         for pieces in sorted(options, key=len):
             line = plus(*map(self._node, pieces))
-            if len(pieces) <= _MOST_PIECES and (len(self.free) < 2 or self._is_by_hand(line)):
+            if len(pieces) <= _MOST_PIECES and (len(self.free) < 2 or self.joint.is_by_hand(line)):
                 return line
         raise Undecided("This takes too many sums and integrals to write out.")
-
-    def _is_by_hand(self, line: Expr) -> bool:
-        """A constant that is still to be found is as good as its value."""
-        known = self.joint.known
-        return is_by_hand(known.engine.parameters.put_in(line), known)
 
     def in_rings(self) -> Expr | None:
         """Where x and y come only as x^2 + y^2 = r^2, the area dx dy is 2 pi r dr."""
