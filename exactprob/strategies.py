@@ -7,11 +7,11 @@ import itertools
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from hypothesis import strategies as st
 
+from exactprob.algebra.caching import cached_property
 from exactprob.api.counts import counts
 from exactprob.api.handles import Event, Variable
 from exactprob.api.population import Population

@@ -3,12 +3,12 @@
 import random
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 import flint
 
 from exactprob.algebra import deadline
+from exactprob.algebra.caching import cached_property
 
 Vertex = dict[int, Fraction]
 """The coordinates that are not zero."""

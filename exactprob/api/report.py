@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import sympy
 
 from exactprob import checking
+from exactprob.algebra.caching import cached_property
 from exactprob.api.verdicts import Verdict
 from exactprob.checking.reading import chains_in
 from exactprob.checking.steps import Grade

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import sympy
 
 from exactprob import printing
+from exactprob.algebra.caching import cached_property
 from exactprob.errors import Undecided
 from exactprob.inference import witnesses
 from exactprob.inference.results import Decision, Extent, Status, Witness

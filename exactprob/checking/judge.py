@@ -1,12 +1,12 @@
 """Puts the checker's questions to the engine, and turns its refusals into answers."""
 
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.caching import cached_property
 from exactprob.algebra.numbers import Exact
 from exactprob.checking.idioms import as_meant
 from exactprob.errors import ExactProbError, Undecided, Undetermined

@@ -2,9 +2,9 @@
 
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
+from exactprob.algebra.caching import cached_property
 from exactprob.derivation import writing
 from exactprob.derivation.independence import Independence
 from exactprob.derivation.sets import ALL, EMPTY

@@ -4,9 +4,9 @@ import math
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
+from exactprob.algebra.caching import cached_property
 from exactprob.derivation.sets import EMPTY, Sets
 from exactprob.inference import each_value
 from exactprob.inference.engine import Engine

@@ -6,10 +6,10 @@ Once a rate has a value, it is a linear equation in the four cells. So independe
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import sympy
 
+from exactprob.algebra.caching import cached_property
 from exactprob.fairness import rates as rt
 from exactprob.fairness.rates import RATES
 

@@ -8,12 +8,12 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import sympy
 
+from exactprob.algebra.caching import cached_property
 from exactprob.algebra.numbers import Exact, reduced
 from exactprob.fairness import labels
 from exactprob.fairness.columns import Array, combined, in_order, refuse_too_many

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import flint
@@ -14,6 +13,7 @@ import sympy
 
 from exactprob import printing
 from exactprob.algebra import deadline
+from exactprob.algebra.caching import cached_property
 from exactprob.algebra.numbers import reduced
 from exactprob.errors import Misuse, Undecided, Undefined
 from exactprob.fairness.audits import Audit

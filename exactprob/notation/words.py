@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from functools import cached_property
 from itertools import accumulate
 
+from exactprob.algebra.caching import cached_property
 from exactprob.model.names import GREEK, canonical
 from exactprob.model.scope import Scope
 from exactprob.notation import spellings, vocabulary

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, TypeAlias
 
 from exactprob.algebra import deadline
+from exactprob.algebra.caching import cached_property
 
 Poly: TypeAlias = Any
 Signs = frozenset[int]

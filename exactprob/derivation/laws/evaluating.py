@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import sympy
 
 from exactprob.algebra import calculus, deadline
+from exactprob.algebra.caching import cached_property
 from exactprob.algebra.polynomials import tidy
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws.finding import kernel_law

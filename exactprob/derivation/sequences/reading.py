@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import sympy
 
+from exactprob.algebra.caching import cached_property
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Rewrite, Rule
 from exactprob.derivation.writing import formula

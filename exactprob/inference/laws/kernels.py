@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from exactprob.algebra.caching import cached_property
 from exactprob.inference.finite.cells import point
 from exactprob.inference.results import Premise
 from exactprob.laws import families

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import itertools
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from exactprob.algebra import deadline
+from exactprob.algebra.caching import cached_property
 from exactprob.errors import InvalidVariable, Undecided
 from exactprob.inference.laws.kernels import is_wide
 from exactprob.inference.laws.recognition import named_law

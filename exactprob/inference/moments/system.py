@@ -5,12 +5,12 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterator
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.caching import cached_property
 from exactprob.algebra.reals import find_point, holds
 from exactprob.errors import Undecided
 from exactprob.inference.moments.expansion import (

@@ -2,12 +2,12 @@
 
 import itertools
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from typing import Any, TypeVar
 
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.caching import cached_property
 from exactprob.algebra.reals import find_point
 from exactprob.algebra.semialgebraic import formulas as fm
 from exactprob.algebra.semialgebraic.describing import shortest

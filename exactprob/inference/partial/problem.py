@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import sympy
 
+from exactprob.algebra.caching import cached_property
 from exactprob.algebra.cones import Cone, Constraint
 from exactprob.algebra.semialgebraic import formulas as fm
 from exactprob.errors import Inconsistent, Undecided

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.caching import cached_property
 from exactprob.errors import Undecided, Undefined
 from exactprob.inference.partial.gaps import Gaps
 from exactprob.inference.partial.linear import End, Linear, Spread

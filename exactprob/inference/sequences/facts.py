@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from exactprob.algebra.caching import cached_property
 from exactprob.errors import Undetermined
 from exactprob.inference.moments.expansion import plain_names
 from exactprob.inference.moments.stated import Stated

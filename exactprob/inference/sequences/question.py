@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
+from exactprob.algebra.caching import cached_property
 from exactprob.algebra.polynomials import Weight
 from exactprob.inference.sequences.causal import View
 from exactprob.inference.sequences.ceilings import Ceilings

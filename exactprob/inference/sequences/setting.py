@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import sympy
 
+from exactprob.algebra.caching import cached_property
 from exactprob.algebra.polynomials import Ring
 from exactprob.laws import families
 from exactprob.model import expressions as ex
