@@ -103,12 +103,14 @@ class Linearized:
         conditions = [*curved, *guards]
         self.symbols = mass_symbols(masses, [*conditions, quantity])
         while True:
-            self.definitions, self.basis = self._reduced()
+            # The basis is independent only given the final equations and the final live columns.
+            before = self.equations, self.live()
+            self.definitions, self.basis = self._reduced(*before)
             self.algebra = Algebra(masses, columns, conditions, quantity, self.definitions)
             found, self.rest = self.algebra.split()
-            is_new = any(c.relation == "=" and c not in self.constraints for c in found)
+            is_new = any(c not in self.constraints for c in found)
             self.constraints |= dict.fromkeys(found)
-            if not is_new:
+            if not is_new or before == (self.equations, self.live()):
                 break
 
     @property
@@ -141,11 +143,13 @@ class Linearized:
             if len(live) == count:
                 return live
 
-    def _reduced(self) -> tuple[Definitions, list[sympy.Symbol]]:
+    def _reduced(
+        self, equations: list[Sequence[int]], live: list[int]
+    ) -> tuple[Definitions, list[sympy.Symbol]]:
         if not self.symbols:
             return {}, []
         vectors = {s: self.columns.vector(self.masses.forms[s]) for s in self.symbols}
-        return through_fewest(vectors, self.equations, self.columns.total, self.live())
+        return through_fewest(vectors, equations, self.columns.total, live)
 
 
 def through_fewest(

@@ -121,3 +121,9 @@ def test_facts_have_a_witness_or_a_clash_with_none_to_spare(stated):
             Population(*lines)
         for spare in lines:
             Population(*[line for line in lines if line != spare])
+
+
+def test_a_claim_that_empties_some_cells_can_hold_under_independence():
+    population = Population("P(C) = 1", "independent(A, B)")
+    assert population.decide("P(not A, not B, C) < P(not A)").status == "sometimes"
+    assert population.assuming("P(not A, not B, C) >= P(not A)").P("not A, B") == 0
