@@ -24,7 +24,7 @@ _MOST_CELLS = 256
 
 
 def missing(problem: Problem, expr: Expr, spread: Spread) -> Sequence[Node]:
-    """Statements of independence, or terms whose values would settle it whatever they are."""
+    """Statements of independence, or terms whose values would settle it, barring coincidences."""
     if problem.endless or spread.usually:
         return ()
     for statements in _independences(problem, expr):

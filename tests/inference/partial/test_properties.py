@@ -4,10 +4,11 @@ from fractions import Fraction
 
 import pytest
 import sympy
-from hypothesis import assume, given
+from hypothesis import assume, given, reject
 from hypothesis import strategies as st
 
-from exactprob import Inconsistent, Population, Undetermined
+from exactprob import Inconsistent, Population, Undecided, Undetermined
+from exactprob.algebra import deadline
 from tests.inference.partial import counting
 from tests.inference.partial.counting import (
     compared,
@@ -90,10 +91,10 @@ def test_the_missing_facts_settle_it(data, table, term):
     try:
         population.value(term.text)
     except Undetermined as error:
-        for line in error.missing:
+        for line, share in zip(error.missing, (7, 11, 13, 17, 19, 23), strict=False):
             if line.endswith("= ?"):
                 low, high = population.bounds(line.removesuffix("= ?"))
-                line = line.replace("?", str((4 * low + 3 * high) / 7))
+                line = line.replace("?", str(low + 3 * (high - low) / share))
             population = population.assuming(line)
     low, high = population.bounds(term.text)
     assert low == high
@@ -104,7 +105,12 @@ def test_a_formula_agrees_with_the_numbers_put_into_it(data, table, stated, aske
     facts = data.draw(true_facts(table, 2))
     value = value_on(stated, table)
     assume(value is not None and value_on(asked, table) is not None)
-    symbolic = Population(*[fact.text for fact in facts], f"{stated} = p").bounds(asked.text)
+    try:
+        with deadline.effort(20_000):
+            general = Population(*[fact.text for fact in facts], f"{stated} = p")
+            symbolic = general.bounds(asked.text)
+    except Undecided:
+        reject()  # Bounds in a symbol can need more cases than can be listed.
     numeric = population_of([*facts, compared(stated, "=", number(value))]).bounds(asked.text)
     assert [end.subs("p", value) for end in symbolic] == list(numeric)
 

@@ -60,10 +60,11 @@ def test_one_variable_given_another(model, triples):
         (x, read), (y, seen) = both(name, model), both(other, model)
         expected = model.mean(read, lambda p, seen=seen, level=level: seen(p) >= level)
         agrees(lambda x=x, y=y, level=level: population.E(x, given=y >= level), expected)
+        value = min(level, 2)  # A state that a chain does not have is taken for a typing error.
         chance = model.mean(
-            lambda p, read=read, seen=seen, level=level: read(p) == level and seen(p) < 2
+            lambda p, read=read, seen=seen, value=value: read(p) == value and seen(p) < 2
         )
-        assert population.P(x == level, y < 2) == chance, (name, other)
+        assert population.P(x == value, y < 2) == chance, (name, other)
 
 
 @given(trials(longest=3), urns(name="Y", longest=3), names, names)
