@@ -199,7 +199,7 @@ def _integers(context: Context, parts: list[Syntax]) -> ev.Integers | None:
 def _is_next(first: Expr, second: Expr) -> bool:
     if isinstance(first, ex.Number) and isinstance(second, ex.Number):
         return second.value == first.value + 1
-    return bool(to_sympy(second) - to_sympy(first) == 1)
+    return not (first.mentions or second.mentions) and to_sympy(second) - to_sympy(first) == 1
 
 
 def structure(context: Context, syntax: Syntax, words: bool) -> Node:

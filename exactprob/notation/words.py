@@ -249,7 +249,9 @@ class Words:
             # The braces of an accent, as in p(\bar{A}), hide no event.
             named = bracket if at(bracket, 1).text == "bar" else inside
             events = (t.text for t in named if t.text in self.names and t.type == "WORD")
-            return any(t.type in ("BAR", "RELATION") for t in inside) or any(
+            types = [t.type for t in inside]
+            is_conditional = types.count("BAR") % 2 == 1  # Two bars are an absolute value.
+            return (is_conditional or "RELATION" in types) or any(
                 self.names[event].kind == "event" for event in events
             )
         if name in "VI":

@@ -94,6 +94,8 @@ class Arithmetic(Printer):
 
     def on_Pow(self, node: ex.Pow) -> Piece:
         base, exponent = self.show(node.base, Level.ATOM), self.show(node.exponent, Level.ATOM)
+        if exponent.startswith("C("):  # It would look like a complement.
+            exponent = self.bracket(exponent)
         return base + self.sign("^") + exponent, Level.POWER
 
     def on_Apply(self, node: ex.Apply) -> Piece:
@@ -101,7 +103,9 @@ class Arithmetic(Printer):
         return special(*node.arguments) if special else self.call(node.function, *node.arguments)
 
     def apply_factorial(self, n: Expr) -> Piece:
-        return self.show(n, Level.ATOM) + "!", Level.POWER
+        shown = self.show(n, Level.ATOM)
+        is_barred = shown.endswith(r"\rvert")  # After a bar, ! would be read as "not".
+        return (self.bracket(shown) if is_barred else shown) + "!", Level.POWER
 
     def apply_gamma(self, x: Expr) -> Piece:
         return self.call("Gamma", x)

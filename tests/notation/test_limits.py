@@ -4,7 +4,7 @@ import random
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from exactprob.errors import Inconsistent, InvalidVariable, ParseError
@@ -28,6 +28,7 @@ def read_or_refuse(text, method, scope):
 
 
 @given(st.integers(0, 2**32))
+@example(873894)
 def test_damaged_notation(seed):
     chance = random.Random(seed)
     for _ in range(100):
