@@ -1,5 +1,6 @@
 """Some of a true table's facts: bounds hold the truth and are sharp, and witnesses are genuine."""
 
+from contextlib import contextmanager
 from fractions import Fraction
 
 import pytest
@@ -23,6 +24,16 @@ from tests.inference.partial.counting import (
 )
 
 NEAR = sympy.Rational(1, 1000)
+
+
+@contextmanager
+def unless_refused():
+    """Bounds that are not linear may be refused. Hypothesis fails a test if all are."""
+    try:
+        with deadline.effort(20_000):
+            yield
+    except Undecided:
+        reject()
 
 
 def population_of(facts):
@@ -62,7 +73,9 @@ def test_bounds_on_a_probability(data, table, term):
 
 @given(st.data(), tables(), quantities())
 def test_bounds_on_arithmetic_of_two_probabilities(data, table, quantity):
-    assert_sharp(data.draw(true_facts(table, 8)), quantity, table)
+    facts = data.draw(true_facts(table, 8))
+    with unless_refused():
+        assert_sharp(facts, quantity, table)
 
 
 @given(st.data(), tables(product=True), terms())
@@ -105,12 +118,8 @@ def test_a_formula_agrees_with_the_numbers_put_into_it(data, table, stated, aske
     facts = data.draw(true_facts(table, 2))
     value = value_on(stated, table)
     assume(value is not None and value_on(asked, table) is not None)
-    try:
-        with deadline.effort(20_000):
-            general = Population(*[fact.text for fact in facts], f"{stated} = p")
-            symbolic = general.bounds(asked.text)
-    except Undecided:
-        reject()  # Bounds in a symbol can need more cases than can be listed.
+    with unless_refused():
+        symbolic = Population(*[fact.text for fact in facts], f"{stated} = p").bounds(asked.text)
     numeric = population_of([*facts, compared(stated, "=", number(value))]).bounds(asked.text)
     assert [end.subs("p", value) for end in symbolic] == list(numeric)
 
