@@ -1,6 +1,7 @@
 """Facts and claims that are not linear, and facts with parameters."""
 
 import pytest
+import sympy
 from sympy import Max, Min, sqrt, symbols
 from sympy import Rational as R
 
@@ -148,3 +149,10 @@ def test_a_claim_that_the_parameters_settle_only_in_part():
     verdict = given("P(A) = p; P(B) = q").decide("P(A, B) > 0")
     assert (verdict.status, verdict.conditions) == ("sometimes", ())
     assert "holds in all of them just when p + q > 1" in verdict.reason
+
+
+def test_an_irrational_factor_scales_the_bounds():
+    population = Population("P(A) = 1/2", "P(B) = 1/3")
+    half = sympy.sqrt(2) / 2
+    assert tuple(population.bounds("Corr(indicator(A), indicator(B))")) == (-half, half)
+    assert tuple(population.bounds("-sqrt(2) P(A, B)")) == (-sympy.sqrt(2) / 3, 0)

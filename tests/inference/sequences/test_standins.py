@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import mpmath
 import pytest
+import sympy
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
@@ -113,3 +114,28 @@ def test_trials_with_a_random_chance_are_polyas_urn(a, b, n):
     mean, square = (sum(k**j * p for k, p in law.items()) for j in (1, 2))
     assert proved(coin, "P(H = 2)") == law[2]
     assert proved(coin, "Var(H)") == square - mean**2
+
+
+@pytest.mark.parametrize(
+    "law",
+    ["Poisson(2)", "Geometric(1/3)", "Geometric(1/3, start=0)", "Binomial(2, 1/3)",
+     "NegativeBinomial(2, 1/3, counts=failures)", "NegativeBinomial(2, 1/3, counts=trials)"],
+)  # fmt: skip
+def test_a_sum_of_counts_is_the_convolution(law):
+    one = Population(f"Y ~ {law}")
+    masses = [one.P(f"Y = {k}") for k in range(8)]
+    paths = [path for path in itertools.product(range(8), repeat=3) if sum(path) == 7]
+    expected = sum(math.prod(masses[k] for k in path) for path in paths)
+    assert Population(f"X := iid({law}, 3)").P("X.sum() = 7") == expected
+
+
+@pytest.mark.parametrize(
+    "law", ["Gamma(2, rate=3)", "ChiSquared(4)", "Normal(1, sd=3)", "Cauchy(1, 3)"]
+)
+def test_a_sum_of_continuous_trials_is_the_convolution(law):
+    at = Population(f"Y ~ {law}").distribution("Y").density(sympy.Symbol("y"))
+    density = sympy.lambdify("y", at, "mpmath")
+    parts = [-mpmath.inf, 0, 2, mpmath.inf]
+    expected = float(mpmath.quad(lambda y: density(y) * density(2 - y), parts))
+    total = Population(f"X := iid({law}, 2)").value("density(X.sum(), 2)")
+    assert float(total) == pytest.approx(expected)

@@ -113,3 +113,15 @@ def test_a_walk_with_longer_steps_and_one_barrier_is_refused(monkeypatch):
 def test_an_endless_sum_is_infinite():
     X = iid("X", Die(6))
     assert Population(X).E(X.sum()) == sympy.oo
+
+
+def test_a_wait_that_may_never_end_has_the_sign_of_its_highest_power():
+    X = chain("X", start=0, step=[[0.5, 0.25, 0.25], [0, 1, 0], [0, 0, 1]])
+    population, T = Population(X), X.hitting_time(1)
+    assert population.E(T * (T - 5)) == sympy.oo
+    assert population.E(T * (5 - T)) == -sympy.oo
+
+
+def test_a_rule_that_cannot_be_followed_without_end_is_refused():
+    with pytest.raises(Undecided, match="fixed length"):
+        Population("X := iid(Die(2), n)").E("X.count(i: X_i = X_{n + 1 - i} + X_{2 i})")
