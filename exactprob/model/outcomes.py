@@ -132,7 +132,7 @@ def _arithmetic(node: Expr, exact: Callable[..., Any], build: Callable[..., Expr
         for value in values:
             if isinstance(value, str | tuple):
                 raise InvalidVariable(
-                    f"The value {value!r} is not a number, so it has no arithmetic.\n"
+                    f"{_named(value)} is not a number, so it has no arithmetic.\n"
                     "Give the variable numbers as values, and the words as its labels."
                 )
         try:
@@ -150,13 +150,17 @@ def _arithmetic(node: Expr, exact: Callable[..., Any], build: Callable[..., Expr
     return compute
 
 
+def _named(value: ex.Value) -> str:
+    return "A tuple" if isinstance(value, tuple) else f"The value {value!r}"
+
+
 def compare(relation: ev.Relation, left: ex.Value, right: ex.Value) -> bool:
     """Whether two values stand in `relation`."""
     words = isinstance(left, str | tuple) or isinstance(right, str | tuple)
     if words and relation not in ("=", "!="):
         word = left if isinstance(left, str | tuple) else right
         raise InvalidVariable(
-            f"The value {word!r} is not a number, so it is neither above nor below another.\n"
+            f"{_named(word)} is not a number, so it is neither above nor below another.\n"
             "List the values that you mean, or give the variable numbers as values."
         )
     if words or not (isinstance(left, Expr) or isinstance(right, Expr)):

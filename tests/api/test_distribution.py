@@ -31,6 +31,8 @@ def law_of(facts, variable, given=None):
         ("L ~ Gamma(2, rate=1); N ~ Poisson(L)", "L", "N = 3", laws.Gamma(5, rate=2)),
         ("X ~ Exponential(1)", "floor(X) + 1", None, laws.Geometric(1 - exp(-1))),
         ("X := iid(Exponential(2), 3)", "X.sum()", None, laws.Gamma(3, rate=2)),
+        ("U ~ Uniform(0, 1)", "4U + 1", None, laws.Uniform(1, 5)),
+        ("U ~ Uniform(0, 1)", "sqrt(U)", None, laws.Beta(2, 1)),
         (DICE, "X + Y", None, None),
     ],
 )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import sympy
@@ -75,13 +76,10 @@ class Scenario:
     def _comparison(self, relation: ev.Relation, left: Any, right: Any) -> Any:
         sides = [self.values[x.name] if isinstance(x, ex.Variable) else x for x in (left, right)]
         if isinstance(left, ex.Tuple) and isinstance(right, ex.Tuple) and relation in ("=", "!="):
-            pairs = zip(left.items, right.items, strict=False)
-            same = sympy.And(*[self._comparison("=", a, b) for a, b in pairs])
-            return (
-                (same if relation == "=" else ~same)
-                if len(left.items) == len(right.items)
-                else None
-            )
+            if len(left.items) != len(right.items):
+                return None
+            same = sympy.And(*map(partial(self._is, "="), left.items, right.items))
+            return same if relation == "=" else ~same
         if not any(isinstance(side, ex.Label | ex.Tuple) for side in sides):
             return None
         for i, side in enumerate(sides):

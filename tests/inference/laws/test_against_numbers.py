@@ -9,7 +9,7 @@ import sympy
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from exactprob import Population, Undefined, Variable, laws
+from exactprob import InvalidVariable, Population, Undefined, Variable, laws
 
 X, Y = Variable("X"), Variable("Y")
 small = st.integers(-3, 3)
@@ -140,3 +140,16 @@ def test_a_disc_about_two_normals_is_worked_in_rings(sd, square):
     assert float(working.value) == pytest.approx(1 - math.exp(-square / (2 * sd**2)))
     assert "polar coordinates" in str(working)
     assert working.verify()
+
+
+def test_a_random_table_may_be_stated_in_full():
+    rows = "P(K = 0 | Q) = Q^2", "P(K = 1 | Q) = 1 - Q^2"
+    assert Population("Q ~ Uniform(0, 1)", "K in {0, 1}", *rows).E("Q", given="K = 0") * 4 == 3
+
+
+def test_a_pair_equals_a_pair_item_by_item():
+    counts = Population("X ~ Geometric(1/2)", "Y ~ Geometric(1/3)", "independent(X, Y)")
+    assert counts.P("(X, Y) = (2, 1)") == Fraction(1, 12)
+    assert counts.P("(X, Y) != (Y, X)") == Fraction(3, 4)
+    with pytest.raises(InvalidVariable, match="A tuple is not a number"):
+        counts.P("(X, Y) < (1, 2)")
