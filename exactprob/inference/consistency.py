@@ -174,8 +174,8 @@ def _group_checked(
             return group, conditions
     except deadline.OutOfTime:
         raise
-    except Undecided as error:
-        refusal = error
+    except (Undetermined, Undecided) as error:
+        refusal = Undecided(error.message)
     for base in _bases(engine, group):
         try:
             return _checked_under(engine, base, [p for p in group if p not in base])
@@ -220,7 +220,7 @@ def _checked_under(
                 error.message, facts=(*base, premise), axiom="a condition must be possible"
             ) from None
         if sympy.false in needs:
-            values = model.decide(premise.statement).reason
+            values = model.decide(_as_claim(premise.statement)).reason
             raise Inconsistent(
                 f"By the others, {values}", facts=(*base, premise), axiom="a quantity has one value"
             )
@@ -233,8 +233,6 @@ def _required_by(model: Engine, statement: Proposition) -> list[Any]:
         return list(
             model.solve(probability(statement.event, statement.event, *statement.given)).conditions
         )
-    if statement.is_random:
-        statement = ev.Compare("=", probability(statement), ex.ONE)
     needs: list[Any] = []
 
     def leaf(node: Node) -> Any:
@@ -244,4 +242,9 @@ def _required_by(model: Engine, statement: Proposition) -> list[Any]:
         needs.extend(answer.conditions)
         return answer.value
 
-    return [unknowns.as_bound(model.parameters, to_sympy(statement, leaf)), *needs]
+    return [unknowns.as_bound(model.parameters, to_sympy(_as_claim(statement), leaf)), *needs]
+
+
+def _as_claim(statement: Proposition) -> Proposition:
+    """To state an event is to call it certain."""
+    return ev.Compare("=", probability(statement), ex.ONE) if statement.is_random else statement

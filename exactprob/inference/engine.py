@@ -1,7 +1,7 @@
 """Takes each question to the first method that answers it."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -183,9 +183,11 @@ class Engine:
         try:
             answer = self.solve(expr)
         except Undetermined as error:
-            extent: Extent | None = error.bounds or self.first(lambda method: method.bounds(expr))
+            extent: Extent | None = error.bounds
+            with suppress(Undetermined):
+                extent = extent or self.first(lambda method: method.bounds(expr))
             if extent is None:
-                raise Undecided(f"No sharp bounds were found, though {error.message}") from None
+                raise Undecided(f"No sharp bounds were found.\n{error.message}") from None
             return extent
         return Extent(answer.value, answer.value, (), (), answer.conditions)
 

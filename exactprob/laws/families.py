@@ -135,10 +135,9 @@ class StandIns:
             return self.symbols.setdefault(node, sympy.Symbol(f"?{len(self.symbols)}"))
         return None
 
-    def node(self, value: Any) -> Expr:
+    def node(self, value: Any) -> Any:
         back = {ex.Parameter(symbol.name): node for node, symbol in self.symbols.items()}
-        result: Expr = substitute(from_sympy(value), back)
-        return result
+        return substitute(from_sympy(value), back)
 
 
 def follows(variable: Expr, law: Law, given: Given = ()) -> Follows:

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
+from exactprob.algebra.polynomials import product
 
 Poly: TypeAlias = Any
 Signs = frozenset[int]
@@ -218,7 +219,7 @@ def substituted(formula: Formula, unknown: int, above: Poly, below: Poly) -> For
             deadline.check()
             degree = factor.degrees[unknown]
             terms = enumerate(coefficients(factor.poly, unknown))
-            cleared = sum(c * above**k * below ** (degree - k) for k, c in terms)
+            cleared = sum(product([*[above] * k, *[below] * (degree - k), c]) for k, c in terms)
             images[factor] = [cleared, below] if degree % 2 else [cleared]
         return images[factor]
 

@@ -247,7 +247,8 @@ def _solved(term: Probability, laws: list[Law], known: Knowledge) -> Iterator[Re
     plain = spans.solved(term.event, support, discrete, known)
     if isinstance(term.event, ev.And):
         # X > s + t, X > s is best left as one of its own parts.
-        parts = (p for p in term.event.parts if spans.solved(p, support, discrete, known) == plain)
+        random = (part for part in term.event.parts if part.is_random)
+        parts = (p for p in random if spans.solved(p, support, discrete, known) == plain)
         plain = next(parts, plain)
     if isinstance(plain, ev.Or) and plain.parts:
         after = total(replace(term, event=part) for part in plain.parts)

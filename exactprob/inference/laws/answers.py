@@ -13,8 +13,9 @@ from exactprob.errors import Undecided, Undefined, Undetermined
 from exactprob.inference import each_value
 from exactprob.inference.laws import kinds, unsettled
 from exactprob.inference.laws.dependence import Dependence
+from exactprob.inference.laws.lawless import Lawless
 from exactprob.inference.laws.quantiles import quantile
-from exactprob.inference.laws.questions import Lawless, Question, pinned
+from exactprob.inference.laws.questions import Question, pinned
 from exactprob.inference.laws.scenarios import Joint, Scenario, known_of
 from exactprob.inference.results import Answer, Premise
 from exactprob.laws.families import StandIns

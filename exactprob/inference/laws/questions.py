@@ -13,7 +13,8 @@ from exactprob.algebra.calculus.piecewise import by_cases
 from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.errors import Undefined
 from exactprob.inference.laws import kinds, mixtures, totals
-from exactprob.inference.laws.kernels import Kernel, Model
+from exactprob.inference.laws.kernels import Model
+from exactprob.inference.laws.lawless import Gap, Lawless
 from exactprob.inference.laws.scenarios import Joint, Scenario, known_of
 from exactprob.inference.laws.shortcuts import Total
 from exactprob.inference.results import Answer
@@ -25,13 +26,6 @@ from exactprob.model.terms import DensityAt, Moment, Probability, Term
 _NO_VALUE = "it divides by zero, or has no real value, at outcomes that are possible"
 _IMPOSSIBLE = "its condition is impossible"
 _METHOD = "summing and integrating over the stated laws"
-
-
-class Lawless(Exception):
-    """The question reaches a case in which the facts give a variable no law."""
-
-    def __init__(self, kernel: Kernel) -> None:
-        self.kernel = kernel
 
 
 def pinned(term: Term) -> dict[str, Expr | None]:
@@ -73,6 +67,10 @@ class Question:
                 if kinds.has_no_atoms(variable, self.scenarios):
                     self.known = self.known.along(self.each[stand_in])
         self.scenarios = [scenario.taking(self.each) for scenario in self.scenarios]
+        self._gaps = [
+            Gap(s.taking(self.each), self.known) for s in self.joint.scenarios if s.lawless
+        ]
+        self._in_gaps: dict[Any, list[Any]] = {}
         self._found: dict[Any, list[Piece]] = {}
         self._weights: set[Any] = set()
 
@@ -121,7 +119,6 @@ class Question:
     def _value(self, known: Known, reasons: list[str]) -> Any:
         spikes = tuple(c for c in self.conditions if self._is_spike(c, known))
         events = tuple(c for c in self.conditions if c not in spikes)
-        self._require_laws(events, known)
         whole = sympy.S.One
         if self.conditions or self.joint.unknown:
             whole = simplified(self._total(events, ex.ONE, spikes, known), known)
@@ -200,14 +197,16 @@ class Question:
     ) -> Any:
         key = (events, factor, spikes)
         if key not in self._found:
-            gaps = [ex.subtract(spike.left, spike.right) for spike in spikes]
+            points = [ex.subtract(spike.left, spike.right) for spike in spikes]
+            self._in_gaps[key] = [(g, g.pieces(events, factor, points)) for g in self._gaps]
             self._found[key] = [
-                p for s in self.scenarios for p in self._pieces(s, events, factor, gaps)
+                p for s in self.scenarios for p in self._pieces(s, events, factor, points)
             ]
-        return value_in(self._found[key], known)
+        shares = [self._in_gap(gap, found, known) for gap, found in self._in_gaps[key]]
+        return sum(shares, value_in(self._found[key], known))
 
     def _pieces(
-        self, scenario: Scenario, events: tuple[Any, ...], factor: Expr, gaps: list[Expr]
+        self, scenario: Scenario, events: tuple[Any, ...], factor: Expr, points: list[Expr]
     ) -> list[Piece]:
         deadline.check()
         conditions = []
@@ -217,26 +216,21 @@ class Question:
                 if conditions[-1] is sympy.false:
                     return []
             total = Total(
-                scenario, (*conditions,), scenario.formula(factor), (*map(scenario.formula, gaps),)
+                scenario,
+                (*conditions,),
+                scenario.formula(factor),
+                (*map(scenario.formula, points),),
             )
         except TypeError:  # SymPy's way of saying that a side is not a real number
             return [Piece(sympy.nan)]
         return totals.pieces(total, self.known)
 
-    def _require_laws(self, events: tuple[Any, ...], known: Known) -> None:
-        for index, scenario in enumerate(self.joint.scenarios):
-            if (kernel := scenario.lawless) is None:
-                continue
-            if index not in self._found:
-                scenario = scenario.taking(self.each)
-                earlier = [
-                    scenario.formula(e) for e in events if e.mentions <= scenario.values.keys()
-                ]
-                self._found[index] = totals.occurs(scenario, earlier, self.known)
-            cells = [event for w, event in self.joint.unknown.items() if scenario.weight.has(w)]
-            reached = value_in(self._found[index], known) != 0
-            if reached and all(mixtures.may_happen(self.model, cell) for cell in cells):
-                raise Lawless(kernel)
+    def _in_gap(self, gap: Gap, found: tuple[list[Piece], bool], known: Known) -> Any:
+        share, is_known = value_in(found[0], known), found[1]
+        cells = [event for w, event in self.joint.unknown.items() if gap.scenario.weight.has(w)]
+        if not is_known and share != 0 and all(mixtures.may_happen(self.model, c) for c in cells):
+            raise Lawless(gap.kernel)
+        return share if is_known else sympy.S.Zero
 
 
 def _vanishes(chance: Any, known: Known) -> bool:

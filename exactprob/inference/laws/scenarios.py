@@ -164,7 +164,7 @@ class Joint:
             table = self.model.finite.joint(tuple(map(valued, nodes))) if names else {(): 1}
         except (Undetermined, Undecided):
             deadline.check()
-            ranges = [self.model.engine.values(name) or () for name in names]
+            ranges = [self._values(name) for name in names]
             cells = list(itertools.islice(itertools.product(*ranges), _MOST_SCENARIOS + 1))
             table = {cell: sympy.Symbol(f"?{i}", positive=True) for i, cell in enumerate(cells)}
             self.unknown = {w: ev.all_of(*map(takes, nodes, cell)) for cell, w in table.items()}
@@ -174,6 +174,15 @@ class Joint:
             if weight != 0:
                 values = dict(zip(names, map(ex.literal, cell), strict=True))
                 yield start.taking(values, start.parameters.sharpen(sympy.S(weight)))
+
+    def _values(self, name: str) -> tuple[ex.Value, ...]:
+        if values := self.model.engine.values(name):
+            return values
+        raise Undecided(
+            f"{name} has no law of its own, and no method here works back from the law of a "
+            "function of it.\nGive the law to a new variable, and define the other from that, as "
+            "in: Z ~ Normal(0, sd=1) and X := exp(Z)"
+        )
 
 
 def _too_many() -> Undecided:

@@ -13,7 +13,7 @@ from exactprob.inference.moments import bounds, couplings
 from exactprob.inference.moments.expansion import covaried
 from exactprob.inference.moments.missing import blank, term_of, undetermined, unsettled
 from exactprob.inference.moments.stated import Stated
-from exactprob.inference.moments.system import SEMIDEFINITE, System
+from exactprob.inference.moments.system import SEMIDEFINITE, System, is_high
 from exactprob.inference.parameters import plain
 from exactprob.inference.results import Answer, Conditions, Decision, Extent, Premise
 from exactprob.model import events as ev
@@ -65,6 +65,8 @@ class Linearity(Method):
                 "No variables have these moments.", facts=premises, axiom=SEMIDEFINITE
             )
         self._require_couplings(system, self._laws(stated), premises)
+        if system.has_curves:
+            return None
         return (*needs, *system.expansion.conditions)
 
     def _require_couplings(
@@ -157,16 +159,18 @@ class Linearity(Method):
             return enclosure.low
         if enclosure:
             raise undetermined(system, expr, value, self._extent(expr, enclosure))
-        if not (system.is_exact(value) or self._is_between_groups(system, value)):
+        if not (system.is_loose(value) or self._is_between_groups(system, value)):
             raise unsettled(system, expr, value)
         defined = [sympy.Ne(divisor, 0) for divisor in system.divisors]
-        point = system.point(*defined, *_spread_out(system, value))
+        high = any(is_high(system.expansion.unknowns[symbol]) for symbol in system.free(value))
+        room = system.room() if high else []
+        point = system.point(*defined, *room) or system.point(*defined)
         if point is None:
             return None
         moments = {s: point.get(s, sympy.S.One) for s in system.free(value)}
         one = sympy.factor(value.xreplace(moments))
         at = [sympy.Eq(s, v) for s, v in point.items() if not system.free(s)]
-        if system.point(sympy.Ne(value, one), *defined, *at) is not None:
+        if system.point(sympy.Ne(value, one), *defined, *room, *at) is not None:
             raise undetermined(system, expr, value, None)
         return one if system.point(sympy.Ne(value, one), *defined) is None else None
 
@@ -297,12 +301,3 @@ def _compared(system: System, node: Node) -> Any:
         return None
     difference = system.reduced(system.formula(node.left) - system.formula(node.right))
     return RELATIONS[node.relation](plain(system.region.sharpen(difference)), 0)
-
-
-def _spread_out(system: System, value: sympy.Expr) -> list[Any]:
-    """A moment above the second is free only if its variables are not constant."""
-    monomials = [system.expansion.unknowns[symbol] for symbol in system.free(value)]
-    high = {
-        f for m in monomials if sum(p for f, p in m if isinstance(f, ex.Variable)) > 2 for f, _ in m
-    }
-    return [system.formula(Moment("Var", (factor,))) > 0 for factor in high]

@@ -16,7 +16,7 @@ from exactprob.model.node import Expr, Node, Proposition, outermost
 from exactprob.model.sequences import Process
 from exactprob.model.statements import Follows, Independent, Law, Possible
 from exactprob.model.symbolic import to_sympy
-from exactprob.model.terms import Moment, MomentKind, Term, probability
+from exactprob.model.terms import Moment, MomentKind, Probability, Term, probability
 
 if TYPE_CHECKING:
     from exactprob.inference.engine import Engine
@@ -87,6 +87,7 @@ class Stated:
             self.rest.append(premise)
         elif isinstance(statement, Follows) and self._is_inner(statement.variable, statement):
             self._note_inner(statement.variable, statement, "law", statement.law)
+            self._in_range(statement.law)
         elif isinstance(statement, Possible) and self.is_finite(statement.mentions):
             self.facts.append(
                 Premise(ev.Compare(">", probability(statement.event), ex.ZERO), premise.fact)
@@ -98,7 +99,10 @@ class Stated:
         terms = list(outermost(statement, Term))
         if statement.is_random and not any(term.given_variables for term in terms):
             return False
-        return any(isinstance(t, Moment) for t in terms) and not self.is_finite(statement.mentions)
+        if any(isinstance(term, Moment) for term in terms):
+            return not self.is_finite(statement.mentions)
+        are_chances = all(isinstance(term, Probability) for term in terms)
+        return are_chances and not statement.mentions <= self.covered
 
     def _independent(self, premise: Premise, statement: Independent) -> None:
         self.independence.append(statement)
@@ -151,6 +155,14 @@ class Stated:
     def _note_inner(self, subject: Node, node: Node, kind: str, value: Expr | Law) -> None:
         (name,) = subject.mentions
         self.inner.setdefault(name, (node.mentions - {name}, {}))[1][kind] = value
+
+    def _in_range(self, law: Law) -> None:
+        """A variable that is a law's parameter keeps to that parameter's range."""
+        stand_ins = families.StandIns()
+        for condition, _ in families.requirements(law, stand_ins):
+            for part in ev.conjuncts(stand_ins.node(sympy.S(condition))):
+                if part.mentions and part.mentions.isdisjoint(self.covered):
+                    self._ranged(part)
 
     def _ranged(self, event: Proposition) -> bool:
         """Note an event, stated as certain, that bounds one variable."""

@@ -18,9 +18,10 @@ from exactprob.inference.moments.expansion import (
     Monomial,
     covaried,
     factored,
+    ordered,
     plain_names,
 )
-from exactprob.inference.moments.stated import Stated, inner_moment
+from exactprob.inference.moments.stated import Stated, Support, inner_moment
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, outermost, walk
@@ -39,7 +40,9 @@ CAUCHY_SCHWARZ = "a correlation lies between -1 and 1 (Cauchy-Schwarz)"
 SEMIDEFINITE = "no combination of variables has a negative variance"
 ONE_VALUE = "a quantity has one value"
 RANGE = "a variable's mean and variance fit within its range"
+CONSTANT = "a product of constants does not vary"
 _MOST_CELLS = 64
+_MOST_ROWS = 4
 _MOST_MINORS = 5
 
 
@@ -174,40 +177,70 @@ class System:
             sides.append([1 - sum(others), *others])
         return (sympy.Mul(*cell) for cell in itertools.product(*sides))
 
+    def _matrix(self, xs: list[sympy.Expr], cell: sympy.Expr) -> sympy.Matrix | None:
+        """The covariances of `xs`; or, on a cell, the second moments of 1 and `xs`."""
+        mean, rows = self.expansion.mean, [sympy.S.One, *xs] if self.split else xs
+        try:
+            pairs = [(x, 0 if self.split else mean(x)) for x in rows]
+            return sympy.Matrix([
+                [self.reduced(mean(a * b * cell) - m * n) for b, n in pairs] for a, m in pairs
+            ])  # fmt: skip
+        except Undecided:
+            deadline.check()
+            self._whole = False
+            return None
+
+    def _halves(self) -> list[sympy.Expr]:
+        """Products whose second moments are the unknown moments above the second, if few."""
+        found: list[sympy.Expr] = []
+        for monomial in filter(is_high, self.expansion.unknowns.values()):
+            xs = [
+                self.expansion.symbol(f)
+                for f, p in ordered(monomial)
+                for _ in range(p)
+                if not isinstance(f, ex.Indicator)
+            ]
+            found += [sympy.Mul(*xs[start::2]) for start in (0, 1)]
+        found = [half for half in dict.fromkeys(found) if not half.is_Symbol]
+        fits = len(found) + len(self._factors()) + bool(self.split) <= _MOST_ROWS
+        return found if fits else []
+
     def _matrices(self) -> Iterator[Requirement]:
         """On each cell of the split names, the matrix of second moments is semidefinite."""
-        mean = self.expansion.mean
         xs = [self.expansion.symbol(factor) for factor in self._factors()]
+        halves = self._halves()
         for cell in self._cells():
-            rows = [sympy.S.One, *xs] if self.split else xs
-            try:
-                means = [0 if self.split else mean(x) for x in rows]
-                entries = [
-                    [
-                        self.reduced(mean(a * b * cell) - m * n)
-                        for b, n in zip(rows, means, strict=True)
-                    ]
-                    for a, m in zip(rows, means, strict=True)
-                ]
-            except deadline.OutOfTime:
-                raise
-            except Undecided:
-                self._whole = False
+            if (matrix := self._matrix([*xs, *halves], cell)) is None:
                 continue
-            yield from _semidefinite(sympy.Matrix(entries), 1 if self.split else 0)
-            for i in range(1, len(rows)) if self.split else ():
-                yield sympy.Ne(entries[0][0], 0) | sympy.Eq(entries[i][i], 0), SEMIDEFINITE
+            yield from _semidefinite(matrix, 1 if self.split else 0)
+            for i in range(1, matrix.rows) if self.split else ():
+                yield sympy.Ne(matrix[0, 0], 0) | sympy.Eq(matrix[i, i], 0), SEMIDEFINITE
+            for i, half in enumerate(() if self.split else halves, len(xs)):
+                moving = [sympy.Ne(matrix[j, j], 0) for j, x in enumerate(xs) if half.has(x)]
+                yield sympy.Or(*moving, sympy.Eq(matrix[i, i], 0)), CONSTANT
+
+    def room(self) -> list[Any]:
+        """Conditions under which the first two moments leave the laws free to change shape."""
+        xs = [self.expansion.symbol(factor) for factor in self._factors()]
+        matrices = [self._matrix(xs, cell) for cell in self._cells()]
+        found = [sympy.false if m is None else m.det(method="berkowitz") > 0 for m in matrices]
+        for name, support in self.stated.supports.items():
+            _, variance, gaps = self._placed(name, support)
+            found += [variance < gaps[0] * gaps[1]] if len(gaps) == 2 else []
+            found += [4 * variance > 1] if support.whole else []
+        return found
+
+    def _placed(self, name: str, support: Support) -> tuple[Any, Any, list[Any]]:
+        """A variable's mean and variance, and how far the mean is from each finite end."""
+        x = self.expansion.variable(ex.Variable(name))
+        mean = self.reduced(self.expansion.mean(x))
+        variance = self.reduced(self.expansion.mean(x * x) - mean**2)
+        gaps = mean - support.low, support.high - mean
+        return mean, variance, [gap for gap in gaps if not gap.has(sympy.oo, -sympy.oo)]
 
     def _ranges(self) -> Iterator[Requirement]:
         for name, support in self.stated.supports.items():
-            x = self.expansion.variable(ex.Variable(name))
-            mean = self.reduced(self.expansion.mean(x))
-            variance = self.reduced(self.expansion.mean(x * x) - mean**2)
-            gaps = [
-                gap
-                for gap in (mean - support.low, support.high - mean)
-                if not gap.has(sympy.oo, -sympy.oo)
-            ]
+            mean, variance, gaps = self._placed(name, support)
             yield variance >= 0, VARIANCE
             yield from ((gap >= 0, RANGE) for gap in gaps)
             if len(gaps) == 2:
@@ -241,11 +274,26 @@ class System:
         ]
         return sympy.Mul(*parts)
 
+    @property
+    def has_curves(self) -> bool:
+        """Whether a fact is about a function, such as |X|, whose tie to X linearity cannot see."""
+        factors = (f for symbol in self._in_facts for f, _ in self.expansion.unknowns[symbol])
+        return any(
+            not isinstance(f, ex.Variable | Term) and not f.mentions <= self.split for f in factors
+        )
+
     def is_exact(self, value: Any) -> bool:
         """Whether some distribution has any values of these moments that meet the requirements.
 
-        It does if Normal variables would do, on each cell of the split names.
+        Above the second order, that is known only for the third and fourth of a lone variable.
         """
+        high = [m for m in map(self.expansion.unknowns.get, self.free(value)) if m and is_high(m)]
+        alone = len(self.stated.names | {n for m in high for f, _ in m for n in f.mentions}) == 1
+        modest = alone and not self.stated.supports and all(_degree(m) <= 4 for m in high)
+        return (not high or (modest and len(self._factors()) == 1)) and self.is_loose(value)
+
+    def is_loose(self, value: Any) -> bool:
+        """Whether Normal variables would meet the facts, on each cell of the split names."""
         unknowns = self.expansion.unknowns
         monomials = [unknowns[symbol] for symbol in self._in_facts | self.free(value)]
         factors = {factor for monomial in monomials for factor, _ in monomial}
@@ -293,6 +341,10 @@ def is_evident(condition: Any) -> bool:
     """Whether SymPy sees that it holds of all real numbers, as it does of a square's sign."""
     real = {symbol: sympy.Symbol(symbol.name, real=True) for symbol in condition.free_symbols}
     return condition.xreplace(real) is sympy.true
+
+
+def is_high(monomial: Monomial) -> bool:
+    return _degree(monomial) > 2
 
 
 def _degree(monomial: Monomial) -> int:

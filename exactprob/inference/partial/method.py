@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import sympy
@@ -32,6 +33,7 @@ R = TypeVar("R")
 
 _BOUNDS_STEPS = 16_000
 _ADVICE_STEPS = 8_000
+_EXAMPLE_STEPS = 8_000
 _FEW_STEPS = 4_000
 
 
@@ -138,6 +140,14 @@ class FiniteExamples(PartialFacts):
 
     def _takes(self, problem: Problem) -> bool:
         return bool(problem.endless)
+
+    def _with(
+        self, premises: tuple[Premise, ...], asked: list[Node], job: Callable[[Problem], R]
+    ) -> R | None:
+        return _within(_EXAMPLE_STEPS, partial(super()._with, premises, asked, job))
+
+    def bounds(self, expr: Expr) -> None:
+        return None
 
 
 def _decision(problem: Problem, claim: Proposition) -> Decision | None:

@@ -148,3 +148,46 @@ def test_facts_that_no_law_fits(facts, words):
 def test_refusals_say_why(facts, question, kind, words):
     with pytest.raises(kind, match=words):
         model(facts).value(question)
+
+
+HALF = "X | A ~ Normal(mean=0, sd=1); P(A) = 1/2"
+ABOVE = "Y ~ Normal(mean=0, sd=1); X | Y > 0 ~ Exponential(Y)"
+SOME = "N ~ Poisson(1); X | N >= 1 ~ Die(N)"
+
+
+@pytest.mark.parametrize(
+    ("facts", "question", "expected"),
+    [
+        (HALF, "P(X > 0, A)", Rational(1, 4)),
+        (HALF, "P(X > 0 or not A)", Rational(3, 4)),
+        (HALF, "P(A | X > 0 or not A)", Rational(1, 3)),
+        (HALF, "Var(X indicator(A))", Rational(1, 2)),
+        (ABOVE, "E[X | Y = 3]", Rational(1, 3)),
+        (SOME, "P(X = 1, N = 2)", exp(-1) / 4),
+        (SOME, "E[N X]", Rational(3, 2)),
+    ],
+)
+def test_a_law_that_is_missing_only_where_it_does_not_matter(facts, question, expected):
+    assert model(facts).derive(question).value == expected
+
+
+@pytest.mark.parametrize(
+    ("facts", "question"),
+    [(HALF, "P(X > 0)"), (HALF, "P(A | X > 0)"), (ABOVE, "E[X | Y = -1]"), (SOME, "E[X]")],
+)
+def test_a_law_that_is_missing_where_it_matters(facts, question):
+    with pytest.raises(Undetermined):
+        model(facts).value(question)
+
+
+@pytest.mark.parametrize(
+    "fact", ["log(X) ~ Normal(mean=0, sd=1)", "X + Y ~ Poisson(3)", "X^2 ~ Exponential(1)"]
+)
+def test_a_law_of_a_function_alone_is_neither_ruled_out_nor_dropped(fact):
+    with pytest.raises(Undecided, match="no law of its own"):
+        model(fact)
+
+
+def test_an_event_that_the_law_does_not_make_certain():
+    with pytest.raises(Inconsistent, match=r"P\(X > 0\) is 1/2"):
+        model("X ~ Normal(mean=0, sd=1); X > 0")

@@ -1,0 +1,87 @@
+"""Moments above the second, and facts about functions that linearity cannot open."""
+
+import pytest
+import sympy
+from hypothesis import given
+from hypothesis import strategies as st
+
+from exactprob import Inconsistent, Population, Undecided, Undetermined
+
+
+def model(facts):
+    return Population(*facts.split("; "))
+
+
+@given(st.lists(st.integers(-3, 3), min_size=1, max_size=4))
+def test_the_least_fourth_moment_is_that_of_two_opposite_values(xs):
+    first, second = (sympy.Rational(sum(x**k for x in xs), len(xs)) for k in (1, 2))
+    found = model(f"E[X] = {first}; E[X^2] = {second}").bounds("E[X^4]")
+    assert (found.low, found.high) == (second**2, sympy.oo if len(set(xs)) > 1 else second**2)
+
+
+@given(st.lists(st.integers(-3, 3), min_size=1, max_size=4))
+def test_four_true_moments_fit_and_give_the_central_fourth(xs):
+    moments = [sympy.Rational(sum(x**k for x in xs), len(xs)) for k in range(5)]
+    known = Population(*[f"E[X^{k}] = {moments[k]}" for k in range(1, 5)])
+    assert known.E("(X - E[X])^4") == sum((x - moments[1]) ** 4 for x in xs) / len(xs)
+
+
+@pytest.mark.parametrize(
+    ("facts", "term", "low", "high"),
+    [
+        ("E[X] = 0; Var(X) = 1", "Var(X^2)", "0", "oo"),
+        ("E[X] = 0; Var(X) = 1", "E[X^3]", "-oo", "oo"),
+        ("E[X] = 2; Var(X) = 0", "E[X^3]", "8", "8"),
+        ("Var(X) = 0", "Var(X^2)", "0", "0"),
+        ("Y ~ Poisson(X); E[X] = 1", "P(X >= 10)", "0", "1/10"),
+        ("Y ~ Binomial(N, 1/2); E[N] = 1/2", "Var(N)", "1/4", "oo"),
+        ("E[X | X > 0] = 2; E[X | X <= 0] = -1; P(X > 0) = 1/2", "E[X]", "1/2", "1/2"),
+    ],
+)
+def test_sharp_bounds(facts, term, low, high):
+    bounds = model(facts).bounds(term)
+    assert (bounds.low, bounds.high) == (sympy.S(low), sympy.S(high))
+
+
+@pytest.mark.parametrize(
+    ("facts", "term"),
+    [
+        ("E[X] = 0; Var(X) = 1", "E[X^6]"),
+        ("E[X] = 1/2; 0 <= X <= 1", "E[X^3]"),
+        ("Var(X) = 1; Var(Y) = 1", "Var(X Y)"),
+    ],
+)
+def test_what_is_open_gets_no_bounds_unless_they_are_sharp(facts, term):
+    with pytest.raises(Undetermined) as raised:
+        model(facts).value(term)
+    assert raised.value.bounds is None
+    with pytest.raises(Undecided, match="No sharp bounds"):
+        model(facts).bounds(term)
+
+
+def test_a_law_that_is_forced_to_two_values_is_not_called_open():
+    with pytest.raises(Undecided):
+        model("E[X] = 1/2; Var(X) = 1/4; 0 <= X <= 1").E("X^3")
+
+
+@pytest.mark.parametrize(
+    ("claim", "status"),
+    [("E[X^4] >= 1", "always"), ("E[X^4] = 1/2", "never"), ("E[X^4] = 3", "sometimes")],
+)
+def test_claims(claim, status):
+    assert model("E[X] = 0; Var(X) = 1").decide(claim).status == status
+
+
+@pytest.mark.parametrize(
+    "facts",
+    [
+        "E[X^2] = 4; E[X^4] = 1",
+        "E[X] = 1; Var(X) = 0; E[X^4] = 2",
+        "Y ~ Binomial(N, 1/2); E[N] = 1/2; Var(N) = 0",
+        "E[X] = 2; E[abs(X)] = 1",
+        "E[X | X > 0] = -1",
+    ],
+)
+def test_moments_that_no_variable_has_are_not_accepted(facts):
+    with pytest.raises(Undecided if "abs" in facts or "|" in facts else Inconsistent):
+        model(facts)
