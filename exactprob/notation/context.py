@@ -40,8 +40,11 @@ class Context:
 
     def family_kind(self, base: str) -> Kind | None:
         """The kind of B_1, B_2 and their like."""
-        members = (n for n in (*self.scope.names, *self.new) if n.startswith(f"{base}_"))
-        return self.kind(next(members, ""))
+        return self.kind(self.family_member(base))
+
+    def family_member(self, base: str) -> str:
+        """The first of B_1, B_2 and their like that is a name of its own, or nothing."""
+        return next((n for n in (*self.scope.names, *self.new) if n.startswith(f"{base}_")), "")
 
     def foresees_variable(self, name: str) -> bool:
         """Whether a new name whose use here leaves its kind open is a variable further on."""

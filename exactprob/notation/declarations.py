@@ -124,6 +124,12 @@ def definition(context: Context, left: Syntax, right: Syntax, after: Syntax | No
             left,
         )
     if process := sequences.process(context, name, right, events.given(context, after)):
+        if not context.knows(name) and (earlier := context.family_member(name)):
+            raise context.invalid(
+                f"{earlier} came earlier as a name of its own, and would now be an element of "
+                f"{name}.\nDefine {name} before any fact about its elements, or rename one.",
+                left,
+            )
         _declared(context, name, "sequence", left)
         return process
     if after:

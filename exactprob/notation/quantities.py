@@ -16,7 +16,7 @@ from exactprob.notation import (
     calls,
     events,
 )
-from exactprob.notation.context import Context, bare, name_of, script_text
+from exactprob.notation.context import Context, bare, is_small_letter, name_of, script_text
 from exactprob.notation.syntax import Syntax
 
 
@@ -80,6 +80,14 @@ def _moment(context: Context, found: calls.Call) -> Build:
     two = found.name in ("Cov", "Corr")
     parts = found.exactly(context, 1 + two, f"{found.name}({'X, Y' if two else 'X'})")
     arguments = tuple(arithmetic.variable(context, part) for part in parts)
+    for part, argument in zip(parts, arguments, strict=True):
+        capitals = sorted(name for name in argument.parameters if not is_small_letter(name))
+        if capitals and not argument.mentions:
+            raise context.invalid(
+                f"{context.quote(part)} is not random, since {capitals[0]} is a parameter.\n"
+                f"If {capitals[0]} is random, state its law, its values or its mean as a fact.",
+                part,
+            )
     kind: Any = found.name
     return lambda **keywords: terms.Moment(kind, arguments, **keywords)
 

@@ -92,12 +92,15 @@ def of_tail(system: System, term: Node) -> Enclosure | None:
         return None
     x, edges, outside, closed = found
     mean, variance = map(system.formula, (expectation(x), Moment("Var", (x,))))
-    said = [p.statement for p in system.stated.facts if x.name in p.statement.mentions]
+    tied = {x.name, *system.stated.inner}
+    said = [p.statement for p in system.stated.facts if tied & p.statement.mentions]
     support = system.stated.supports.get(x.name, Support())
     simple = all(isinstance(s, ev.Compare) and s.relation == "=" for s in said)
     if x.name in system.stated.covered or support.whole or system.split or not simple:
         return None
-    if not system.is_exact(mean + variance) or any(len(s.mentions) > 1 for s in said):
+    if x.name in system.stated.inner or any(s.mentions != {x.name} for s in said):
+        return None
+    if not system.is_exact(mean + variance):
         return None
     low, high = (None if edge is None else system.formula(edge) for edge in edges)
     tail = _beyond(system, mean, variance, support, low, high)
@@ -162,7 +165,8 @@ def _beyond(
             1, (mean - support.low) / (high - support.low)
         )
     if system.free(mean) or system.free(variance):
-        return (ZERO, ONE) if low is None and not (system.free(mean) and variance == 0) else None
+        untied = mean != variance and all(m.is_Symbol for m in (mean, variance) if system.free(m))
+        return (ZERO, ONE) if low is None and untied and variance != 0 else None
     t = sympy.factor(high - mean)
     if not holds(variance > 0):
         return None

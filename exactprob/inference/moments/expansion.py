@@ -11,6 +11,7 @@ from exactprob.algebra import deadline
 from exactprob.algebra.polynomials import tidy
 from exactprob.errors import Undecided, Undefined, Undetermined
 from exactprob.inference.moments.stated import Stated, inner_moment
+from exactprob.laws import families
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition
@@ -235,17 +236,27 @@ class Expansion:
             if isinstance(factor, Moment):
                 if power == 1 and used <= _names(factor):
                     return self.mean(self.variable(factor.arguments[0]) * self._product(others))
-            elif isinstance(factor, ex.Variable) and factor.name in self.stated.inner:
-                outer = self.stated.inner[factor.name][0]
+            elif (name := _only(factor)) in self.stated.inner:
+                outer = self.stated.inner[name][0]
                 inner = self._by_inner_moment(frozenset([part]), outer)
-                if inner is not None and self._screened(factor.name, used - outer, outer):
+                if inner is not None and self._screened(name, used - outer, outer):
                     return self.mean(inner * self._product(others))
         return None
 
     def _by_inner_moment(self, monomial: Monomial, given: frozenset[str]) -> sympy.Expr | None:
         (factor, power), *others = monomial
-        outer, known = self.stated.inner.get(getattr(factor, "name", ""), (None, {}))
-        return inner_moment(known, power, self.part) if outer == given and not others else None
+        outer, known = self.stated.inner.get(name := _only(factor), (None, {}))
+        if outer != given or others:
+            return None
+        if isinstance(factor, ex.Variable):
+            return inner_moment(known, power, self.part)
+        table = families.finite_table(known["law"]) if "law" in known else None
+        if table is None or not self._is_split(factor):
+            return None
+        holds = evaluator(factor)
+        return sympy.Add(
+            *[self.variable(chance) for v, chance in table.items() if holds({name: v})]
+        )
 
     def _screened(self, name: str, others: frozenset[str], given: frozenset[str]) -> bool:
         """Whether `name` is stated to be independent of `others`, given just `given`."""
@@ -297,6 +308,12 @@ def _names(factor: Expr) -> frozenset[str]:
     if isinstance(factor, Term):
         return frozenset[str]().union(*[plain_names(part) for part in factor.given])
     return factor.mentions
+
+
+def _only(factor: Expr) -> str:
+    """The name of a variable, or of the one variable in an indicator."""
+    is_plain = isinstance(factor, ex.Variable | ex.Indicator) and len(factor.mentions) == 1
+    return min(factor.mentions) if is_plain else ""
 
 
 def _varies(node: Node) -> bool:

@@ -15,7 +15,7 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, outermost
 from exactprob.model.sequences import Process
 from exactprob.model.statements import Follows, Independent, Law, Possible
-from exactprob.model.symbolic import to_sympy
+from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Moment, MomentKind, Probability, Term, probability
 
 if TYPE_CHECKING:
@@ -29,13 +29,29 @@ class Support:
     low: Any = -sympy.oo
     high: Any = sympy.oo
     whole: bool = False
+    excluded: frozenset[Any] = frozenset()
+
+    @property
+    def open_ends(self) -> list[Any]:
+        """The finite ends that the variable never takes."""
+        return [e for e in (self.low, self.high) if e in self.excluded and not e.is_infinite]
+
+    def tightened(self) -> Support:
+        """With each numeric end of a whole variable moved in to a value that it can take."""
+        low, high = self.low, self.high
+        if self.whole and low.is_number:
+            low = sympy.floor(low) + 1 if low in self.excluded else sympy.ceiling(low)
+        if self.whole and high.is_number:
+            high = sympy.ceiling(high) - 1 if high in self.excluded else sympy.floor(high)
+        return replace(self, low=low, high=high)
 
 
 class Stated:
     """`covered` names are finite or have a law, and `rest` is all that is said of them alone.
 
     `facts` compare moments. `inner` has what is known of a variable given others, as its Law or
-    as its mean and variance. `unread` is whatever fits none of these.
+    as its mean and variance. `unread` is whatever fits none of these. `implied` is what the inner
+    facts require of those others, beyond the `supports`.
     """
 
     def __init__(self, engine: Engine, premises: tuple[Premise, ...]) -> None:
@@ -44,6 +60,7 @@ class Stated:
         self.rest: list[Premise] = []
         self.facts: list[Premise] = []
         self.unread: list[Premise] = []
+        self.implied: list[Proposition] = []
         self.independence: list[Independent] = []
         self.inner: dict[str, tuple[frozenset[str], dict[str, Any]]] = {}
         self.supports: dict[str, Support] = {}
@@ -57,6 +74,12 @@ class Stated:
         return not (self.facts or self.inner or self.supports or self.unread) and (
             self.names <= self.covered
         )
+
+    @property
+    def is_all_read(self) -> bool:
+        """Whether the facts, the supports and the rest leave out no constraint."""
+        tied = self.inner.keys() & {*self.covered, *self.supports}
+        return not (self.unread or self.implied or tied)
 
     def is_finite(self, names: frozenset[str]) -> bool:
         return all(self.engine.values(name) for name in names)
@@ -73,6 +96,8 @@ class Stated:
                 needs.append((subject, statement.mentions - subject))
         while ready := [names for names, of in needs if of <= covered and not names <= covered]:
             covered.update(*ready)
+        while led := [names for names, of in needs if names & covered and not of <= covered]:
+            covered.difference_update(*led)
         return frozenset(covered)
 
     def _sort(self, premise: Premise) -> None:
@@ -87,7 +112,9 @@ class Stated:
             self.rest.append(premise)
         elif isinstance(statement, Follows) and self._is_inner(statement.variable, statement):
             self._note_inner(statement.variable, statement, "law", statement.law)
-            self._in_range(statement.law)
+            stand_ins = families.StandIns()
+            for condition, _ in families.requirements(statement.law, stand_ins):
+                self._require(stand_ins.node(sympy.S(condition)))
         elif isinstance(statement, Possible) and self.is_finite(statement.mentions):
             self.facts.append(
                 Premise(ev.Compare(">", probability(statement.event), ex.ZERO), premise.fact)
@@ -100,7 +127,7 @@ class Stated:
         if statement.is_random and not any(term.given_variables for term in terms):
             return False
         if any(isinstance(term, Moment) for term in terms):
-            return not self.is_finite(statement.mentions)
+            return not (self.is_finite(statement.mentions) and statement.mentions <= self.covered)
         are_chances = all(isinstance(term, Probability) for term in terms)
         return are_chances and not statement.mentions <= self.covered
 
@@ -134,6 +161,8 @@ class Stated:
                 and value.mentions <= term.mentions - term.arguments[0].mentions
             ):
                 self._note_inner(term.arguments[0], term, term.kind, value)
+                if term.kind != "E":
+                    self._require(ev.Compare(">=", value, ex.ZERO))
                 return
         self.unread.append(premise)
 
@@ -156,27 +185,26 @@ class Stated:
         (name,) = subject.mentions
         self.inner.setdefault(name, (node.mentions - {name}, {}))[1][kind] = value
 
-    def _in_range(self, law: Law) -> None:
-        """A variable that is a law's parameter keeps to that parameter's range."""
-        stand_ins = families.StandIns()
-        for condition, _ in families.requirements(law, stand_ins):
-            for part in ev.conjuncts(stand_ins.node(sympy.S(condition))):
-                if part.mentions and part.mentions.isdisjoint(self.covered):
-                    self._ranged(part)
+    def _require(self, event: Proposition) -> None:
+        """A variable that is a law's parameter, or a variance, keeps to the range of one."""
+        for part in ev.conjuncts(event):
+            if part.mentions and (part.mentions & self.covered or not self._ranged(part)):
+                self.implied += [] if is_evident(to_sympy(part, families.StandIns())) else [part]
 
     def _ranged(self, event: Proposition) -> bool:
         """Note an event, stated as certain, that bounds one variable."""
-        match event:
-            case ev.Member(ex.Variable(name), ev.Integers() | ev.Interval() as ends):
-                low, high, whole = ends.low, ends.high, isinstance(ends, ev.Integers)
-            case ev.Compare(">" | ">=", ex.Variable(name), low) | ev.Compare(
-                "<" | "<=", low, ex.Variable(name)
-            ):
-                high, whole = ex.INFINITY, False
-            case ev.Compare("<" | "<=", ex.Variable(name), high) | ev.Compare(
-                ">" | ">=", high, ex.Variable(name)
-            ):
-                low, whole = ex.Neg(ex.INFINITY), False
+        low: Expr = ex.Neg(ex.INFINITY)
+        high: Expr = ex.INFINITY
+        whole, excluded = False, []
+        match event := _isolated(event):
+            case ev.Member(ex.Variable(name), ev.Integers(low, high)):
+                whole = True
+            case ev.Member(ex.Variable(name), ev.Interval(low, high) as ends):
+                excluded = [low] * (not ends.includes_low) + [high] * (not ends.includes_high)
+            case ev.Compare(">" | ">=" as relation, ex.Variable(name), low):
+                excluded = [low] * (relation == ">")
+            case ev.Compare("<" | "<=" as relation, ex.Variable(name), high):
+                excluded = [high] * (relation == "<")
             case _:
                 return False
         if low.mentions or high.mentions:
@@ -186,7 +214,8 @@ class Stated:
             sympy.Max(old.low, to_sympy(low)),
             sympy.Min(old.high, to_sympy(high)),
             old.whole or whole,
-        )
+            old.excluded.union(map(to_sympy, excluded)),
+        ).tightened()
         return True
 
     def is_gaussian(self, name: str) -> bool:
@@ -197,6 +226,28 @@ class Stated:
             or (isinstance(law, Follows) and law.law.family == "Normal" and len(law.mentions) == 1)
             for law in laws
         )
+
+
+def _isolated(event: Proposition) -> Proposition:
+    """An inequality that is a line in one variable, with that variable alone on the left."""
+    if not isinstance(event, ev.Compare) or event.relation in ("=", "!="):
+        return event
+    stand_ins = families.StandIns()
+    gap = to_sympy(
+        ex.subtract(event.left, event.right),
+        lambda node: stand_ins(node) if isinstance(node, ex.Variable | Term) else None,
+    )
+    line = gap.as_poly(*stand_ins.symbols.values()) if len(stand_ins.symbols) == 1 else None
+    if line is None or line.degree() != 1 or not line.LC().is_number:
+        return event
+    relation = event.relation if line.LC() > 0 else ev.MIRRORED[event.relation]
+    return ev.Compare(relation, stand_ins.node(line.gen), from_sympy(-line.TC() / line.LC()))
+
+
+def is_evident(condition: Any) -> bool:
+    """Whether SymPy sees that it holds of all real numbers, as it does of a square's sign."""
+    real = {symbol: sympy.Symbol(symbol.name, real=True) for symbol in condition.free_symbols}
+    return condition.xreplace(real) is sympy.true
 
 
 def inner_moment(known: dict[str, Any], order: int, leaf: Any) -> Any:

@@ -21,7 +21,7 @@ from exactprob.inference.moments.expansion import (
     ordered,
     plain_names,
 )
-from exactprob.inference.moments.stated import Stated, Support, inner_moment
+from exactprob.inference.moments.stated import Stated, Support, inner_moment, is_evident
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, outermost, walk
@@ -54,10 +54,11 @@ class System:
         self.region = stated.engine.parameters
         nodes = [p.statement for p in stated.facts] + ([] if asked is None else [asked])
         self.split = _in_events(stated, nodes)
+        self._sides = self.split.difference(stated.inner)
         self.expansion = Expansion(stated, laws, self.split)
         self.solved: dict[sympy.Symbol, sympy.Expr] = {}
         self._left: list[Requirement] = []
-        self._whole = not stated.unread
+        self._whole = stated.is_all_read
         facts: list[Any] = [p.statement for p in [*stated.facts, *self._on_split_names()]]
         equations = [equation for fact in facts for equation in self._read(fact)]
         self._stated_divisors = list(dict.fromkeys(self.expansion.divisors))
@@ -170,7 +171,7 @@ class System:
 
     def _cells(self) -> Iterator[sympy.Expr]:
         sides = []
-        for name in sorted(self.split):
+        for name in sorted(self._sides):
             others = [
                 self.expansion.takes(name, v) for v in (self.stated.engine.values(name) or ())[1:]
             ]
@@ -179,9 +180,9 @@ class System:
 
     def _matrix(self, xs: list[sympy.Expr], cell: sympy.Expr) -> sympy.Matrix | None:
         """The covariances of `xs`; or, on a cell, the second moments of 1 and `xs`."""
-        mean, rows = self.expansion.mean, [sympy.S.One, *xs] if self.split else xs
+        mean, rows = self.expansion.mean, [sympy.S.One, *xs] if self._sides else xs
         try:
-            pairs = [(x, 0 if self.split else mean(x)) for x in rows]
+            pairs = [(x, 0 if self._sides else mean(x)) for x in rows]
             return sympy.Matrix([
                 [self.reduced(mean(a * b * cell) - m * n) for b, n in pairs] for a, m in pairs
             ])  # fmt: skip
@@ -202,7 +203,7 @@ class System:
             ]
             found += [sympy.Mul(*xs[start::2]) for start in (0, 1)]
         found = [half for half in dict.fromkeys(found) if not half.is_Symbol]
-        fits = len(found) + len(self._factors()) + bool(self.split) <= _MOST_ROWS
+        fits = len(found) + len(self._factors()) + bool(self._sides) <= _MOST_ROWS
         return found if fits else []
 
     def _matrices(self) -> Iterator[Requirement]:
@@ -212,10 +213,10 @@ class System:
         for cell in self._cells():
             if (matrix := self._matrix([*xs, *halves], cell)) is None:
                 continue
-            yield from _semidefinite(matrix, 1 if self.split else 0)
-            for i in range(1, matrix.rows) if self.split else ():
+            yield from _semidefinite(matrix, 1 if self._sides else 0)
+            for i in range(1, matrix.rows) if self._sides else ():
                 yield sympy.Ne(matrix[0, 0], 0) | sympy.Eq(matrix[i, i], 0), SEMIDEFINITE
-            for i, half in enumerate(() if self.split else halves, len(xs)):
+            for i, half in enumerate(() if self._sides else halves, len(xs)):
                 moving = [sympy.Ne(matrix[j, j], 0) for j, x in enumerate(xs) if half.has(x)]
                 yield sympy.Or(*moving, sympy.Eq(matrix[i, i], 0)), CONSTANT
 
@@ -243,9 +244,14 @@ class System:
             mean, variance, gaps = self._placed(name, support)
             yield variance >= 0, VARIANCE
             yield from ((gap >= 0, RANGE) for gap in gaps)
+            yield from ((sympy.Ne(mean, end), RANGE) for end in support.open_ends)
             if len(gaps) == 2:
-                yield variance <= gaps[0] * gaps[1], RANGE
-            elif gaps and gaps[0].is_number:
+                yield variance <= (most := gaps[0] * gaps[1]), RANGE
+                if support.open_ends and most.is_positive:
+                    yield sympy.Ne(variance, most), RANGE
+                if support.whole and support.high - support.low == 1:
+                    yield variance >= most, RANGE
+            elif gaps and (gaps[0].is_number or self.free(gaps[0]) - self.free(variance)):
                 yield sympy.Ne(gaps[0], 0) | sympy.Eq(variance, 0), RANGE
             if support.whole and mean.is_number:
                 yield variance >= (mean - sympy.floor(mean)) * (sympy.ceiling(mean) - mean), RANGE
@@ -314,19 +320,29 @@ class System:
 
     def _is_free(self, factor: Expr, monomials: list[Monomial]) -> bool:
         if isinstance(factor, ex.Indicator):
-            return factor.mentions <= self.split
+            return factor.mentions <= self._sides
         if not isinstance(factor, ex.Variable) or factor.name in self.stated.inner:
             return False
+        if self.stated.is_finite(factor.mentions):
+            return False
         if factor.name in self.stated.supports:
-            return all(len(m) == 1 for m in monomials if factor in dict(m))
+            own = [m for m in monomials if factor in dict(m)]
+            return all(len(m) == 1 for m in own) and self._has_gaps_read(factor.name, own)
         if factor.name in self.stated.covered:
             pairs = all(covaried(m) for m in monomials if factor in dict(m))
-            return (
-                pairs
-                and self.stated.is_gaussian(factor.name)
-                and not self.stated.is_finite(factor.mentions)
-            )
+            return pairs and self.stated.is_gaussian(factor.name)
         return True
+
+    def _has_gaps_read(self, name: str, monomials: list[Monomial]) -> bool:
+        """Whether the requirements say all that taking only whole values does to these moments."""
+        support = self.stated.supports[name]
+        if not support.whole:
+            return True
+        mean, _, gaps = self._placed(name, support)
+        stated = [self.expansion.unknowns[symbol] for symbol in self._in_facts]
+        if self.free(mean) and any(_degree(m) > 1 for m in stated if m in monomials):
+            return False
+        return len(gaps) < 2 or not any(map(is_high, monomials))
 
     def _is_known_cell(self, monomial: Monomial) -> bool:
         """Whether all that is said of the probability of a cell has been read here."""
@@ -335,12 +351,6 @@ class System:
         read = [p.statement for p in self._on_split_names()]
         said = [p.statement for p in self.stated.rest if p.statement.mentions & self.split]
         return all(s in read or s in self.stated.independence for s in said)
-
-
-def is_evident(condition: Any) -> bool:
-    """Whether SymPy sees that it holds of all real numbers, as it does of a square's sign."""
-    real = {symbol: sympy.Symbol(symbol.name, real=True) for symbol in condition.free_symbols}
-    return condition.xreplace(real) is sympy.true
 
 
 def is_high(monomial: Monomial) -> bool:
@@ -352,8 +362,8 @@ def _degree(monomial: Monomial) -> int:
 
 
 def _in_events(stated: Stated, nodes: list[Node]) -> frozenset[str]:
-    """The finite names that events mention, unless they make too many cells."""
-    names: set[str] = set()
+    """The finite names that events mention or no premise does, unless they make too many cells."""
+    names = {name for node in nodes for name in node.mentions - stated.names}
     for part in (part for node in nodes for part in walk(node)):
         if isinstance(part, Term):
             names |= part.condition.mentions

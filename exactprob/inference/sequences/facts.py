@@ -6,17 +6,22 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+import sympy
+
 from exactprob.algebra.caching import cached_property
 from exactprob.errors import Undetermined
 from exactprob.inference.moments.expansion import plain_names
-from exactprob.inference.moments.stated import Stated
+from exactprob.inference.moments.stated import Stated, is_evident
 from exactprob.inference.results import Premise
+from exactprob.inference.sequences.requirements import requirements
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
-from exactprob.model.node import Node, rewrite
+from exactprob.model.node import Node, Proposition, rewrite
 from exactprob.model.scope import Declaration
 from exactprob.model.statements import Independent, Possible
+from exactprob.model.substitution import substitute
+from exactprob.model.symbolic import from_sympy
 
 if TYPE_CHECKING:
     from exactprob.inference.engine import Engine
@@ -191,20 +196,32 @@ class Facts:
         }
         widened = self.engine.widened(self.engine.scope.declaring(declared))
         outer = widened.restricted(self.outside)
-        sizes = {
-            process.size: premise
+        ranges = [
+            Premise(event, premise.fact)
             for process, premise in self.stated.items()
-            if isinstance(process, sq.Iid | sq.Draws)
-            and isinstance(process.size, ex.Variable)
-            and not process.given
-        }
-        counts = [
-            Premise(ev.Member(size, ev.Integers(ex.ZERO, ex.INFINITY)), premise.fact)
-            for size, premise in sizes.items()
-            if not outer.values(size.name)
-            and size.name not in Stated(outer, outer.premises).covered
+            for event in self._required(process, outer)
         ]
-        return widened.restricted([*self.outside, *counts])
+        return widened.restricted([*self.outside, *ranges])
+
+    def _required(self, process: sq.Process, outer: Engine) -> list[Proposition]:
+        """What a process makes certain of those of its drivers that have no law to test."""
+        names = self.drivers([process.sequence.name])
+        lawless = {name for name in names if not outer.values(name)}
+        lawless -= Stated(outer, outer.about(lawless)).covered
+        if not lawless or self.is_led(process):
+            return []
+        back: dict[Node, Node] = {ex.Parameter(name): ex.Variable(name) for name in names}
+        fixed = substitute(process, {variable: symbol for symbol, variable in back.items()})
+        events = [
+            substitute(from_sympy(sympy.S(condition)), back)
+            for condition, _, _ in requirements(self.engine.show, fixed)
+            if not is_evident(sympy.S(condition))
+        ]
+        return [
+            ev.any_of(ev.complement(process.condition), part) if process.given else part
+            for part in dict.fromkeys(ev.conjuncts(ev.all_of(*events)))
+            if part.mentions & lawless
+        ]
 
     @cached_property
     def outer(self) -> Engine:

@@ -152,7 +152,7 @@ def mean(setting: Setting, found: Weighed, above: Weight, below: list[Weight]) -
             result += (
                 formula if formula.is_infinite else formula * ring.quotient([weight, above], below)
             )
-    return result
+    return next((term for term in sympy.Add.make_args(result) if term.is_infinite), result)
 
 
 def require_nonzero(setting: Setting, weight: Weight) -> None:

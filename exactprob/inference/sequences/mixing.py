@@ -214,7 +214,8 @@ def _over_outcomes(
         if not mixture.is_possible(outcomes[0]):
             raise Impossible
         return _directly(mixture, outcomes[0], (value, event, inner), thorough)
-    rows, needs, method = [], [], ""
+    rows: list[tuple[Proposition, Any, Any]] = []
+    needs, method = [], ""
     for outcome in outcomes:
         deadline.check()
         try:
@@ -237,6 +238,10 @@ def _over_outcomes(
         ):
             return None
         raise Impossible
+    method = f"conditioning on {', '.join(sorted(mixture.names))}, then {method}"
+    if any(worth.is_infinite for _, worth, _ in rows):
+        is_plain = also == given == ev.ALWAYS
+        return Reduced(_infinite(mixture, rows, fixing), tuple(needs), method) if is_plain else None
     above = _averaged(
         mixture, [(where, h) for where, h, _ in rows], also, given, condition == ev.ALWAYS
     )
@@ -244,8 +249,22 @@ def _over_outcomes(
         above = ex.Div(
             above, _averaged(mixture, [(where, h) for where, _, h in rows], ev.ALWAYS, given, False)
         )
-    return Reduced(
-        above, tuple(needs), f"conditioning on {', '.join(sorted(mixture.names))}, then {method}"
+    return Reduced(above, tuple(needs), method)
+
+
+def _infinite(
+    mixture: Mixture, rows: list[tuple[Proposition, Any, Any]], given: Proposition
+) -> sympy.Expr:
+    """A mean that is infinite at some outcomes, where those are sure to have some probability."""
+    outer, show = mixture.facts.outer, mixture.facts.engine.show
+    worths = {worth for _, worth, _ in rows if worth.is_infinite}
+    where = ev.any_of(*[where for where, worth, _ in rows if worth.is_infinite])
+    status = outer.decide(ev.Compare(">", probability(where, given), ex.ZERO)).status
+    if status == "always" and len(worths) == 1:
+        return worths.pop()
+    raise Undecided(
+        f"This mean is infinite when {show(where)}, and the facts do not say that this has a "
+        "probability above 0.\nState that it has, or condition on one outcome."
     )
 
 

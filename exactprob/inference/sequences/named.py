@@ -30,8 +30,10 @@ from exactprob.model.node import Expr, Node, rewrite
 from exactprob.model.statements import Follows, Independent, Law, Table
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import to_sympy
+from exactprob.model.terms import expectation
 
 _MOST_ELEMENTS, _MOST_FINITE = 12, 3
+_HIGHEST_SHARED = 4
 
 
 def stand_ins(facts: Facts, node: Node) -> StandIns | None:
@@ -75,6 +77,7 @@ class _Naming(Ranked, Renewals):
             if meanings is None:
                 return None
             self._independent(name)
+            self._alike(name)
             nodes = [rewrite(node, meanings.get) for node in nodes]
         result = self.result
         result.needs = self.mixture.discharged(self.setting)
@@ -97,6 +100,16 @@ class _Naming(Ranked, Renewals):
             self.result.statements.append(
                 Independent(blocks, given=tuple(map(ex.Variable, sorted(drivers))))
             )
+
+    def _alike(self, name: str) -> None:
+        """Elements known only by their moments have one law, and so share the unstated moments."""
+        process = self.setting.processes[name]
+        if isinstance(process, sq.Iid) and process.law.family == "Moments":
+            stated = {1 if keyword == "mean" else 2 for keyword, _ in process.law.arguments}
+            for order in range(1, _HIGHEST_SHARED + 1):
+                means = [expectation(ex.Pow(x, ex.Number(order))) for x, *_ in self.blocks]
+                if not set(range(1, order + 1)) <= stated:
+                    self.result.statements += [ev.Compare("=", m, means[0]) for m in means[1:]]
 
     def _apart(self, name: str, found: list[Any]) -> Meanings | None:
         """Another variable may be taken as a parameter only if it is independent of the trials.

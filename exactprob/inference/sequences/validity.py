@@ -1,4 +1,4 @@
-"""What the numbers in a process must satisfy, and which words a sequence can take."""
+"""Holds each process to its requirements, and each sequence to the words that it can take."""
 
 import itertools
 from collections.abc import Iterator
@@ -8,9 +8,10 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.errors import Inconsistent, InvalidVariable, Undecided, Undetermined
-from exactprob.inference.moments.system import is_evident
+from exactprob.inference.moments.stated import is_evident
 from exactprob.inference.results import Premise
 from exactprob.inference.sequences.facts import Facts, states
+from exactprob.inference.sequences.requirements import requirements
 from exactprob.inference.sequences.statistics import is_observation
 from exactprob.laws import families
 from exactprob.model import events as ev
@@ -21,15 +22,8 @@ from exactprob.model.node import Node
 from exactprob.model.scope import Declaration, did_you_mean
 from exactprob.model.statements import Follows
 from exactprob.model.substitution import substitute
-from exactprob.model.symbolic import from_sympy, to_sympy
+from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import probability
-
-Requirement = tuple[Any, str, str]
-"""A condition, what is wrong if it fails, and the rule that it comes from."""
-
-_TOTAL = "the probabilities of all the cases add up to 1"
-_SIGN = "a probability is never negative"
-_COUNT = "a count is a whole number, 0 or more"
 
 
 def conditions(facts: Facts) -> list[Any]:
@@ -43,7 +37,9 @@ def conditions(facts: Facts) -> list[Any]:
             if facts.is_led(process):
                 continue
             needs += _of_own_formula(facts, premise)
-            for condition, wrong, rule in _requirements(facts, substitute(process, drivers)):
+            for condition, wrong, rule in requirements(
+                facts.engine.show, substitute(process, drivers)
+            ):
                 if condition is not sympy.true and condition is not True:
                     condition = _for_certain(facts, sympy.S(condition), drivers, process)
                     if condition is sympy.false:
@@ -93,65 +89,6 @@ def _of_own_formula(facts: Facts, premise: Premise) -> list[Any]:
     if needs is None:
         raise Undecided(f"No method here can check the law of {process.sequence.name}.")
     return list(needs)
-
-
-def _requirements(facts: Facts, process: Any) -> Iterator[Requirement]:
-    name, show = process.sequence.name, facts.engine.show
-    if getattr(process, "size", None) is not None:
-        yield _is_count(process.size), f"The size of {name} is not a whole number.", _COUNT
-    match process:
-        case sq.Iid(_, law):
-            for condition, wording in families.requirements(law) if law.parameters else ():
-                yield condition, f"This {law.family} is no distribution.", wording
-        case sq.Draws():
-            counts = (
-                [] if isinstance(process.urn, ev.Integers) else processes.contents(process).items()
-            )
-            for item, count in counts:
-                if not (
-                    isinstance(count, ex.Number) and type(count.value) is int and count.value >= 0
-                ):
-                    yield (
-                        _is_count(count),
-                        f"The urn has {show(count)} of {show(ex.literal(item))}.",
-                        _COUNT,
-                    )
-            stock = processes.stock(process)
-            least = ex.ONE if process.replace or process.size is None else process.size
-            if isinstance(process.urn, ev.Integers):
-                yield _is_count(stock), "The urn's size is not a whole number.", _COUNT
-            wrong = f"The urn holds {show(stock)}, which is too few to draw {show(least)}."
-            yield to_sympy(stock) >= to_sympy(least), wrong, "an item is drawn only if it is there"
-        case sq.Chain() | sq.Emitting():
-            table = process.step if isinstance(process, sq.Chain) else process.rows
-            for state, row in table.entries:
-                yield from _is_law(
-                    facts, row, lambda state=state: f"The row of {name} for {show(state)}"
-                )
-            if isinstance(process, sq.Chain) and process.start:
-                yield from _is_law(facts, process.start, lambda: f"The start of {name}")
-
-
-def _is_count(node: Node) -> Any:
-    if isinstance(node, ex.Number):
-        return type(node.value) is int and node.value >= 0
-    return to_sympy(ev.Member(node, ev.Integers(ex.ZERO, ex.INFINITY)))  # type: ignore[arg-type]
-
-
-def _is_law(facts: Facts, row: Any, what: Any) -> Iterator[Requirement]:
-    chances: list[Any] = [
-        c.value if isinstance(c, ex.Number) else to_sympy(c) for _, c in row.entries
-    ]
-    for chance in chances:
-        if (chance >= 0) is not True:
-            yield (
-                chance >= 0,
-                f"{what()} has the entry {facts.engine.show(sympy.S(chance))}.",
-                _SIGN,
-            )
-    if (total := sum(chances)) != 1:
-        total = sympy.factor(total)
-        yield sympy.Eq(total, 1), f"{what()} adds up to {facts.engine.show(total)}, not 1.", _TOTAL
 
 
 def require_known_words(facts: Facts, node: Node) -> None:

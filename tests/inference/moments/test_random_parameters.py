@@ -1,0 +1,105 @@
+"""Laws whose parameters are variables known only by their moments, and variables with ranges."""
+
+import pytest
+import sympy
+from hypothesis import given
+from hypothesis import strategies as st
+
+from exactprob import Inconsistent, InvalidVariable, Population, Undecided, Undetermined
+
+CHAIN = "X := chain(states=[0, 1, 2], step=[[1, 0, 0], [0.2, 0.3, 0.5], [0, 0, 1]]"
+
+
+def model(facts):
+    return Population(*facts.split("; "))
+
+
+@given(st.lists(st.integers(0, 4), min_size=1, max_size=4), st.integers(0, 2))
+def test_two_moments_of_a_bias_give_the_law_of_two_tosses(quarters, heads):
+    biases = [sympy.Rational(k, 4) for k in quarters]
+    first, second = (sum(q**k for q in biases) / len(biases) for k in (1, 2))
+    chances = [sympy.binomial(2, heads) * q**heads * (1 - q) ** (2 - heads) for q in biases]
+    known = f"E[Q] = {first}; E[Q^2] = {second}"
+    assert model(f"{known}; Y ~ Binomial(2, Q)").P(f"Y = {heads}") == sum(chances) / len(biases)
+    tosses = model(f"{known}; X := iid(Bernoulli(Q), 2)")
+    assert tosses.P(f"X.sum() = {heads}") == sum(chances) / len(biases)
+
+
+@pytest.mark.parametrize(
+    ("facts", "term", "low", "high"),
+    [
+        ("E[Q] = 1/2; X := iid(Bernoulli(Q), 3)", "P(X_1 = 1)", "1/2", "1/2"),
+        ("E[Q] = 1/2; X := iid(Bernoulli(Q), 3)", "Cov(X_1, X_2)", "0", "1/4"),
+        ("E[L] = 2; X := iid(Poisson(L), 3)", "P(L >= 10)", "0", "1/5"),
+        ("E[Q] = 1/2; Y ~ Bernoulli(Q)", "E[Q | Y = 1]", "1/2", "1"),
+        ("E[Q] = 1/2; Y ~ Binomial(2, Q)", "P(Y = 2)", "1/4", "1/2"),
+        ("E[Q] = 1/2; Y ~ Bernoulli(2Q)", "Var(Q)", "0", "0"),
+        ("E[Q] <= 1; Y ~ Bernoulli(Q); P(Y = 1) = 0.3", "E[Q]", "3/10", "3/10"),
+        ("E[Q] = 1; Var(Y | Q) = Q", "P(Q >= 4)", "0", "1/4"),
+        ("E[Q] <= 1; Q >= 1", "Var(Q)", "0", "0"),
+        ("E[Q] = 2; 0 < Q <= 2", "Var(Q)", "0", "0"),
+        ("E[K] = 1; K > 0; X := iid(Die(6), K)", "Var(K)", "0", "0"),
+        ("E[K] <= 1/2; 2K <= 3; X := iid(Die(6), K)", "E[K^2 - K]", "0", "0"),
+        ("E[X] = 0; Y in {0, 1}", "E[X + Y]", "0", "1"),
+        ("X := iid(Moments(mean=0), 2)", "Var(X_1) - Var(X_2)", "0", "0"),
+        ("X := iid(Moments(mean=0), 2)", "Corr(X_1, X.sum())", "sqrt(2)/2", "sqrt(2)/2"),
+        ("X := iid(Moments(mean=0, variance=1), 2)", "E[X_1^3 - X_2^3]", "0", "0"),
+    ],
+)
+def test_sharp_bounds(facts, term, low, high):
+    bounds = model(facts).bounds(term)
+    assert (bounds.low, bounds.high) == (sympy.S(low), sympy.S(high))
+
+
+@pytest.mark.parametrize(
+    ("facts", "term"),
+    [
+        ("E[X^2] = 1", "P(X > 2)"),
+        ("E[L] = 2; Y ~ Poisson(L)", "P(Y >= 10)"),
+        ("E[Q] = 1/2; Y ~ Bernoulli(Q^2)", "Var(Q)"),
+        ("E[K^2] = 5/3; K in 0..oo", "E[K]"),
+    ],
+)
+def test_no_bounds_are_given_that_leave_out_a_constraint(facts, term):
+    with pytest.raises(Undecided):
+        model(facts).bounds(term)
+
+
+def test_two_moments_of_three_values_are_not_said_to_leave_the_third_open():
+    known = model("E[K] = 5/4; E[K^2] = 9/4; K <= 2; X := iid(Die(6), K)")
+    with pytest.raises(Undecided):
+        known.E("K^3")
+
+
+@pytest.mark.parametrize(
+    "facts",
+    [
+        "E[Q] = 2; X := iid(Bernoulli(Q), 3)",
+        "E[Q] = -1; Var(Y | Q) = Q",
+        "E[X] = 0; X > 0",
+        "E[X] = 1/2; Var(X) = 1/4; 0 < X <= 1",
+    ],
+)
+def test_moments_outside_a_range_clash(facts):
+    with pytest.raises(Inconsistent):
+        model(facts)
+
+
+def test_a_wait_from_an_unknown_start_is_infinite_only_if_such_a_start_is_sure_to_occur():
+    wait = "X.hitting_time(0)"
+    assert model(f"{CHAIN}); P(X_0 = 1) > 0.2").E(wait) == sympy.oo
+    assert model(f"{CHAIN})").E(f"{wait} | X_0 >= 1") == sympy.oo
+    assert model(f"{CHAIN}, start={{0: 1 - p, 1: p}}); p > 0").E(wait) == sympy.oo
+    with pytest.raises((Undecided, Undetermined), match="infinite when"):
+        model(f"{CHAIN})").E(wait)
+
+
+def test_a_fact_about_an_element_may_not_come_before_its_sequence():
+    with pytest.raises(InvalidVariable, match="Y_1 came earlier"):
+        model("P(Y_1 = 1) = 3/8; Y := iid(Bernoulli(q), 2)")
+
+
+@pytest.mark.parametrize("term", ["Var(Y)", "E[Y^2]", "Cov(X, Y)"])
+def test_a_capital_that_was_taken_for_a_parameter_has_no_moments(term):
+    with pytest.raises(InvalidVariable, match="Y is a parameter"):
+        model("Y >= 0; E[X] = 1").value(term)
