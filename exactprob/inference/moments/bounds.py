@@ -53,9 +53,7 @@ def _sign(system: System, value: sympy.Expr) -> int | None:
 
 def _interval(system: System, t: sympy.Symbol) -> list[tuple[Any, bool]] | None:
     """The ends of the values that a free moment may take."""
-    own = [
-        c for c, _ in system.requirements if system.free(c) == {t} and not isinstance(c, sympy.Ne)
-    ]
+    own = [c for c, _ in system.requirements if system.free(c) == {t} and not _takes_points(c, t)]
     lows, highs = [-sympy.oo], [sympy.oo]
     for condition in own:
         if not isinstance(condition, sympy.Rel) or condition.is_Equality:
@@ -81,6 +79,11 @@ def _interval(system: System, t: sympy.Symbol) -> list[tuple[Any, bool]] | None:
         (end, not end.is_infinite and all(c.subs(t, end) is not sympy.false for c in strict))
         for end in ends
     ]
+
+
+def _takes_points(condition: Any, t: sympy.Symbol) -> bool:
+    """Whether it rules out no more than a few values of t."""
+    return any(isinstance(c, sympy.Ne) and c.has(t) for c in sympy.Or.make_args(condition))
 
 
 def of_tail(system: System, term: Node) -> Enclosure | None:

@@ -285,6 +285,10 @@ def ordered(monomial: Monomial) -> list[tuple[Expr, int]]:
     return sorted(monomial, key=repr)
 
 
+def degree(monomial: Monomial) -> int:
+    return sum(power for factor, power in monomial if not isinstance(factor, ex.Indicator))
+
+
 def covaried(monomial: Monomial) -> tuple[Expr, ...]:
     """The two factors whose covariance the monomial's unknown stands for, or nothing."""
     factors = [factor for factor, power in ordered(monomial) for _ in range(power)]

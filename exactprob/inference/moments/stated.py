@@ -110,7 +110,11 @@ class Stated:
             self._compared(premise, statement)
         elif statement.mentions <= self.covered:
             self.rest.append(premise)
-        elif isinstance(statement, Follows) and self._is_inner(statement.variable, statement):
+        elif (
+            isinstance(statement, Follows)
+            and self._is_inner(statement.variable, statement)
+            and self._keeps_all_values(statement)
+        ):
             self._note_inner(statement.variable, statement, "law", statement.law)
             stand_ins = families.StandIns()
             for condition, _ in families.requirements(statement.law, stand_ins):
@@ -180,6 +184,12 @@ class Stated:
             and known[0] == outer
             and not (clashes or circular or (kind == "law" and known[1]))
         )
+
+    def _keeps_all_values(self, statement: Follows) -> bool:
+        """Whether no other fact narrows the variable to some of the values of its law."""
+        listed = self.engine.values(*statement.variable.mentions)
+        own = families.finite_values(statement.law)
+        return not listed or (own is not None and set(own) <= set(listed))
 
     def _note_inner(self, subject: Node, node: Node, kind: str, value: Expr | Law) -> None:
         (name,) = subject.mentions

@@ -17,11 +17,13 @@ from exactprob.inference.moments.expansion import (
     Expansion,
     Monomial,
     covaried,
+    degree,
     factored,
     ordered,
     plain_names,
 )
-from exactprob.inference.moments.stated import Stated, Support, inner_moment, is_evident
+from exactprob.inference.moments.ranges import VARIANCE, Ranges, Requirement
+from exactprob.inference.moments.stated import Stated, is_evident
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, outermost, walk
@@ -32,16 +34,11 @@ from exactprob.model.terms import Moment, Probability, Term
 if TYPE_CHECKING:
     from exactprob.inference.engine import Engine
 
-Requirement = tuple[Any, str]
-"""A SymPy condition, and the rule that it comes from."""
-
-VARIANCE = "a variance is never negative"
 CAUCHY_SCHWARZ = "a correlation lies between -1 and 1 (Cauchy-Schwarz)"
 SEMIDEFINITE = "no combination of variables has a negative variance"
 ONE_VALUE = "a quantity has one value"
-RANGE = "a variable's mean and variance fit within its range"
 CONSTANT = "a product of constants does not vary"
-_MOST_CELLS = 64
+_FEW_CELLS, _MOST_CELLS = 4, 64
 _MOST_ROWS = 4
 _MOST_MINORS = 5
 
@@ -56,6 +53,7 @@ class System:
         self.split = _in_events(stated, nodes)
         self._sides = self.split.difference(stated.inner)
         self.expansion = Expansion(stated, laws, self.split)
+        self._ranges = Ranges(self)
         self.solved: dict[sympy.Symbol, sympy.Expr] = {}
         self._left: list[Requirement] = []
         self._whole = stated.is_all_read
@@ -125,7 +123,7 @@ class System:
     def _isolated(self, equation: sympy.Expr) -> dict[sympy.Symbol, sympy.Expr]:
         def rank(symbol: sympy.Symbol) -> tuple[int, int, str]:
             monomial = self.expansion.unknowns[symbol]
-            return _degree(monomial), len(monomial), symbol.name
+            return degree(monomial), len(monomial), symbol.name
 
         for symbol in sorted(self.free(equation), key=rank, reverse=True):
             line = equation.as_poly(symbol)
@@ -151,7 +149,7 @@ class System:
     @cached_property
     def requirements(self) -> list[Requirement]:
         """What every distribution satisfies. Ask only after the formula of the question."""
-        found = [*self._left, *self._matrices(), *self._ranges()]
+        found = [*self._left, *self._matrices(), *self._ranges.requirements()]
         found += [(sympy.Ne(d, 0), "a condition is possible") for d in self._stated_divisors]
         put_in = [(self._put_in(condition), rule) for condition, rule in found]
         return [(c, rule) for c, rule in dict.fromkeys(put_in) if not is_evident(c)]
@@ -225,41 +223,7 @@ class System:
         xs = [self.expansion.symbol(factor) for factor in self._factors()]
         matrices = [self._matrix(xs, cell) for cell in self._cells()]
         found = [sympy.false if m is None else m.det(method="berkowitz") > 0 for m in matrices]
-        for name, support in self.stated.supports.items():
-            _, variance, gaps = self._placed(name, support)
-            found += [variance < gaps[0] * gaps[1]] if len(gaps) == 2 else []
-            found += [4 * variance > 1] if support.whole else []
-        return found
-
-    def _placed(self, name: str, support: Support) -> tuple[Any, Any, list[Any]]:
-        """A variable's mean and variance, and how far the mean is from each finite end."""
-        x = self.expansion.variable(ex.Variable(name))
-        mean = self.reduced(self.expansion.mean(x))
-        variance = self.reduced(self.expansion.mean(x * x) - mean**2)
-        gaps = mean - support.low, support.high - mean
-        return mean, variance, [gap for gap in gaps if not gap.has(sympy.oo, -sympy.oo)]
-
-    def _ranges(self) -> Iterator[Requirement]:
-        for name, support in self.stated.supports.items():
-            mean, variance, gaps = self._placed(name, support)
-            yield variance >= 0, VARIANCE
-            yield from ((gap >= 0, RANGE) for gap in gaps)
-            yield from ((sympy.Ne(mean, end), RANGE) for end in support.open_ends)
-            if len(gaps) == 2:
-                yield variance <= (most := gaps[0] * gaps[1]), RANGE
-                if support.open_ends and most.is_positive:
-                    yield sympy.Ne(variance, most), RANGE
-                if support.whole and support.high - support.low == 1:
-                    yield variance >= most, RANGE
-            elif gaps and (gaps[0].is_number or self.free(gaps[0]) - self.free(variance)):
-                yield sympy.Ne(gaps[0], 0) | sympy.Eq(variance, 0), RANGE
-            if support.whole and mean.is_number:
-                yield variance >= (mean - sympy.floor(mean)) * (sympy.ceiling(mean) - mean), RANGE
-        for _, known in self.stated.inner.values():
-            second = inner_moment(known, 2, self.expansion.part)
-            if second is not None:
-                first = inner_moment(known, 1, self.expansion.part)
-                yield self.expansion.mean(sympy.expand(second - first**2)) >= 0, VARIANCE
+        return found + self._ranges.room()
 
     def point(self, *also: Any) -> dict[sympy.Symbol, sympy.Expr] | None:
         """Values of the free moments and the parameters that meet every requirement."""
@@ -295,8 +259,13 @@ class System:
         """
         high = [m for m in map(self.expansion.unknowns.get, self.free(value)) if m and is_high(m)]
         alone = len(self.stated.names | {n for m in high for f, _ in m for n in f.mentions}) == 1
-        modest = alone and not self.stated.supports and all(_degree(m) <= 4 for m in high)
-        return (not high or (modest and len(self._factors()) == 1)) and self.is_loose(value)
+        modest = alone and not self.stated.supports and all(degree(m) <= 4 for m in high)
+        asked = [self.expansion.unknowns[symbol] for symbol in self.free(value)]
+        return (
+            (not high or (modest and len(self._factors()) == 1))
+            and all(self._ranges.allow(name, asked, asked) for name in self.stated.supports)
+            and self.is_loose(value)
+        )
 
     def is_loose(self, value: Any) -> bool:
         """Whether Normal variables would meet the facts, on each cell of the split names."""
@@ -307,7 +276,7 @@ class System:
         stated = self.stated
         return (
             bool(self.requirements is not None and self._whole)
-            and all(_degree(unknowns[symbol]) <= 2 for symbol in self._in_facts)
+            and all(degree(unknowns[symbol]) <= 2 for symbol in self._in_facts)
             and all(self._is_free(factor, monomials) for factor in factors)
             and all(plain_names(block) == block.mentions for block in blocks)
             and not any(statement.given for statement in stated.independence)
@@ -327,26 +296,16 @@ class System:
             return False
         if factor.name in self.stated.supports:
             own = [m for m in monomials if factor in dict(m)]
-            return all(len(m) == 1 for m in own) and self._has_gaps_read(factor.name, own)
+            stated = [m for m in map(self.expansion.unknowns.get, self._in_facts) if m in own]
+            return all(len(m) == 1 for m in own) and self._ranges.allow(factor.name, own, stated)
         if factor.name in self.stated.covered:
             pairs = all(covaried(m) for m in monomials if factor in dict(m))
             return pairs and self.stated.is_gaussian(factor.name)
         return True
 
-    def _has_gaps_read(self, name: str, monomials: list[Monomial]) -> bool:
-        """Whether the requirements say all that taking only whole values does to these moments."""
-        support = self.stated.supports[name]
-        if not support.whole:
-            return True
-        mean, _, gaps = self._placed(name, support)
-        stated = [self.expansion.unknowns[symbol] for symbol in self._in_facts]
-        if self.free(mean) and any(_degree(m) > 1 for m in stated if m in monomials):
-            return False
-        return len(gaps) < 2 or not any(map(is_high, monomials))
-
     def _is_known_cell(self, monomial: Monomial) -> bool:
         """Whether all that is said of the probability of a cell has been read here."""
-        if _degree(monomial):
+        if degree(monomial):
             return True
         read = [p.statement for p in self._on_split_names()]
         said = [p.statement for p in self.stated.rest if p.statement.mentions & self.split]
@@ -354,23 +313,24 @@ class System:
 
 
 def is_high(monomial: Monomial) -> bool:
-    return _degree(monomial) > 2
-
-
-def _degree(monomial: Monomial) -> int:
-    return sum(power for factor, power in monomial if not isinstance(factor, ex.Indicator))
+    return degree(monomial) > 2
 
 
 def _in_events(stated: Stated, nodes: list[Node]) -> frozenset[str]:
-    """The finite names that events mention or no premise does, unless they make too many cells."""
-    names = {name for node in nodes for name in node.mentions - stated.names}
+    """The finite names that events mention or that have no law, unless they make too many cells."""
+    names: set[str] = set()
     for part in (part for node in nodes for part in walk(node)):
         if isinstance(part, Term):
             names |= part.condition.mentions
         if isinstance(part, Probability | ex.Indicator | ex.Cases):
             names |= part.mentions
-    ranges = {name: values for name in names if (values := stated.engine.values(name))}
-    return frozenset(ranges if math.prod(map(len, ranges.values())) <= _MOST_CELLS else ())
+    with_laws = [p.statement.mentions for p in stated.premises if isinstance(p.statement, Follows)]
+    lawless = {name for node in nodes for name in node.mentions}.difference(*with_laws)
+    for chosen, most in (names | lawless, _FEW_CELLS), (names, _MOST_CELLS):
+        ranges = {name: values for name in chosen if (values := stated.engine.values(name))}
+        if math.prod(map(len, ranges.values())) <= most:
+            return frozenset(ranges)
+    return frozenset()
 
 
 def _semidefinite(matrix: sympy.Matrix, constants: int) -> Iterator[Requirement]:

@@ -78,11 +78,22 @@ def test_two_moments_of_three_values_are_not_said_to_leave_the_third_open():
         "E[Q] = -1; Var(Y | Q) = Q",
         "E[X] = 0; X > 0",
         "E[X] = 1/2; Var(X) = 1/4; 0 < X <= 1",
+        "E[X] <= 0; E[X^2] = 1; X >= 0",
+        "X in {0, 1}; E[X Y] = -1; E[Y^2] = 3/2; E[X + Y] = 1/2",
+        "X ~ Die(6); E[Y] = 0; E[X + Y] = 7",
+        "X in 1..6; E[Y] = 0; E[X + Y] = 7",
+        "X >= 0; Y >= 0; E[X Y] = -1",
+        "Y >= 0; E[Y^3] = -1",
     ],
 )
 def test_moments_outside_a_range_clash(facts):
     with pytest.raises(Inconsistent):
         model(facts)
+
+
+def test_a_fact_that_narrows_a_variable_is_not_taken_to_fit_its_law():
+    with pytest.raises((Inconsistent, Undecided)):
+        model("E[Q] = 1/2; Y ~ Bernoulli(Q); P(Y = 1) = 1")
 
 
 def test_a_wait_from_an_unknown_start_is_infinite_only_if_such_a_start_is_sure_to_occur():
