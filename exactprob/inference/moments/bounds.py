@@ -53,9 +53,11 @@ def _sign(system: System, value: sympy.Expr) -> int | None:
 
 def _interval(system: System, t: sympy.Symbol) -> list[tuple[Any, bool]] | None:
     """The ends of the values that a free moment may take."""
-    own = [c for c, _ in system.requirements if system.free(c) == {t} and not _takes_points(c, t)]
+    own = [c for c, _ in system.requirements if system.free(c) == {t}]
     lows, highs = [-sympy.oo], [sympy.oo]
     for condition in own:
+        if _takes_points(condition, t):
+            continue
         if not isinstance(condition, sympy.Rel) or condition.is_Equality:
             return None
         curve = (condition.gts - condition.lts).as_poly(t)
@@ -74,9 +76,8 @@ def _interval(system: System, t: sympy.Symbol) -> list[tuple[Any, bool]] | None:
     for end, far in zip(ends, (t < -(10**9), t > 10**9), strict=True):
         if tied and system.point(far if end.is_infinite else sympy.Eq(t, end)) is None:
             return None
-    strict = [c for c, _ in system.requirements if system.free(c) == {t}]
     return [
-        (end, not end.is_infinite and all(c.subs(t, end) is not sympy.false for c in strict))
+        (end, not end.is_infinite and all(c.subs(t, end) is not sympy.false for c in own))
         for end in ends
     ]
 

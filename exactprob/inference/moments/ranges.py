@@ -49,7 +49,7 @@ class Ranges:
 
     def _of_finite(self) -> dict[str, Support]:
         """The least and greatest values of each finite variable that has an unknown moment."""
-        used = [f for monomial in self.expansion.unknowns.values() for f, _ in monomial]
+        used = {f for monomial in self.expansion.unknowns.values() for f, _ in monomial}
         return {
             f.name: Support(sympy.Min(*values), sympy.Max(*values))
             for f in sorted(used, key=repr)

@@ -198,8 +198,10 @@ class Stated:
     def _require(self, event: Proposition) -> None:
         """A variable that is a law's parameter, or a variance, keeps to the range of one."""
         for part in ev.conjuncts(event):
-            if part.mentions and (part.mentions & self.covered or not self._ranged(part)):
-                self.implied += [] if is_evident(to_sympy(part, families.StandIns())) else [part]
+            if not part.mentions or (part.mentions.isdisjoint(self.covered) and self._ranged(part)):
+                continue
+            if not is_evident(to_sympy(part, families.StandIns())):
+                self.implied.append(part)
 
     def _ranged(self, event: Proposition) -> bool:
         """Note an event, stated as certain, that bounds one variable."""

@@ -257,10 +257,10 @@ class System:
 
         Above the second order, that is known only for the third and fourth of a lone variable.
         """
-        high = [m for m in map(self.expansion.unknowns.get, self.free(value)) if m and is_high(m)]
+        asked = [self.expansion.unknowns[symbol] for symbol in self.free(value)]
+        high = list(filter(is_high, asked))
         alone = len(self.stated.names | {n for m in high for f, _ in m for n in f.mentions}) == 1
         modest = alone and not self.stated.supports and all(degree(m) <= 4 for m in high)
-        asked = [self.expansion.unknowns[symbol] for symbol in self.free(value)]
         return (
             (not high or (modest and len(self._factors()) == 1))
             and all(self._ranges.allow(name, asked, asked) for name in self.stated.supports)

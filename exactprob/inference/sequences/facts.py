@@ -13,15 +13,13 @@ from exactprob.errors import Undetermined
 from exactprob.inference.moments.expansion import plain_names
 from exactprob.inference.moments.stated import Stated, is_evident
 from exactprob.inference.results import Premise
-from exactprob.inference.sequences.requirements import requirements
+from exactprob.inference.sequences.requirements import as_event, requirements
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
 from exactprob.model.node import Node, Proposition, rewrite
 from exactprob.model.scope import Declaration
 from exactprob.model.statements import Independent, Possible
-from exactprob.model.substitution import substitute
-from exactprob.model.symbolic import from_sympy
 
 if TYPE_CHECKING:
     from exactprob.inference.engine import Engine
@@ -207,14 +205,13 @@ class Facts:
         """What a process makes certain of those of its drivers that have no law to test."""
         names = self.drivers([process.sequence.name])
         lawless = {name for name in names if not outer.values(name)}
-        lawless -= Stated(outer, outer.about(lawless)).covered
+        if lawless:
+            lawless -= Stated(outer, outer.about(lawless)).covered
         if not lawless or self.is_led(process):
             return []
-        back: dict[Node, Node] = {ex.Parameter(name): ex.Variable(name) for name in names}
-        fixed = substitute(process, {variable: symbol for symbol, variable in back.items()})
         events = [
-            substitute(from_sympy(sympy.S(condition)), back)
-            for condition, _, _ in requirements(self.engine.show, fixed)
+            as_event(condition, names)
+            for condition, _, _ in requirements(self.engine.show, process, names)
             if not is_evident(sympy.S(condition))
         ]
         return [

@@ -107,8 +107,8 @@ class _Naming(Ranked, Renewals):
         if isinstance(process, sq.Iid) and process.law.family == "Moments":
             stated = {1 if keyword == "mean" else 2 for keyword, _ in process.law.arguments}
             for order in range(1, _HIGHEST_SHARED + 1):
-                means = [expectation(ex.Pow(x, ex.Number(order))) for x, *_ in self.blocks]
                 if not set(range(1, order + 1)) <= stated:
+                    means = [expectation(ex.Pow(x, ex.Number(order))) for x, *_ in self.blocks]
                     self.result.statements += [ev.Compare("=", m, means[0]) for m in means[1:]]
 
     def _apart(self, name: str, found: list[Any]) -> Meanings | None:

@@ -1,6 +1,6 @@
 """What the numbers in one process must satisfy."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import sympy
@@ -10,8 +10,9 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import processes
 from exactprob.model import sequences as sq
-from exactprob.model.node import Node
-from exactprob.model.symbolic import to_sympy
+from exactprob.model.node import Node, Proposition
+from exactprob.model.substitution import substitute
+from exactprob.model.symbolic import from_sympy, to_sympy
 
 Show = Callable[[Any], str]
 Requirement = tuple[Any, str, str]
@@ -22,7 +23,9 @@ _SIGN = "a probability is never negative"
 _COUNT = "a count is a whole number, 0 or more"
 
 
-def requirements(show: Show, process: Any) -> Iterator[Requirement]:
+def requirements(show: Show, process: Any, drivers: Iterable[str]) -> Iterator[Requirement]:
+    """Each of the `drivers` stands in the conditions as a symbol of the same name."""
+    process = substitute(process, {ex.Variable(n): ex.Parameter(n) for n in drivers})
     name = process.sequence.name
     if getattr(process, "size", None) is not None:
         yield _is_count(process.size), f"The size of {name} is not a whole number.", _COUNT
@@ -57,6 +60,13 @@ def requirements(show: Show, process: Any) -> Iterator[Requirement]:
                 )
             if isinstance(process, sq.Chain) and process.start:
                 yield from _is_law(show, process.start, lambda: f"The start of {name}")
+
+
+def as_event(condition: Any, drivers: Iterable[str]) -> Proposition:
+    """A requirement's condition, with the `drivers` as variables again."""
+    variables: dict[Node, Node] = {ex.Parameter(n): ex.Variable(n) for n in drivers}
+    event: Proposition = substitute(from_sympy(sympy.S(condition)), variables)
+    return event
 
 
 def _is_count(node: Node) -> Any:

@@ -1,7 +1,7 @@
 """Holds each process to its requirements, and each sequence to the words that it can take."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import Any
 
 import sympy
@@ -11,7 +11,7 @@ from exactprob.errors import Inconsistent, InvalidVariable, Undecided, Undetermi
 from exactprob.inference.moments.stated import is_evident
 from exactprob.inference.results import Premise
 from exactprob.inference.sequences.facts import Facts, states
-from exactprob.inference.sequences.requirements import requirements
+from exactprob.inference.sequences.requirements import as_event, requirements
 from exactprob.inference.sequences.statistics import is_observation
 from exactprob.laws import families
 from exactprob.model import events as ev
@@ -21,8 +21,6 @@ from exactprob.model import sequences as sq
 from exactprob.model.node import Node
 from exactprob.model.scope import Declaration, did_you_mean
 from exactprob.model.statements import Follows
-from exactprob.model.substitution import substitute
-from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import probability
 
 
@@ -31,15 +29,13 @@ def conditions(facts: Facts) -> list[Any]:
     needs = []
     for name, stated in facts.processes.items():
         _require_one(facts, name, stated)
+        drivers = facts.drivers([name])
         for process in stated:
             premise = facts.stated[process]
-            drivers = {ex.Variable(n): ex.Parameter(n) for n in facts.drivers([name])}
             if facts.is_led(process):
                 continue
             needs += _of_own_formula(facts, premise)
-            for condition, wrong, rule in requirements(
-                facts.engine.show, substitute(process, drivers)
-            ):
+            for condition, wrong, rule in requirements(facts.engine.show, process, drivers):
                 if condition is not sympy.true and condition is not True:
                     condition = _for_certain(facts, sympy.S(condition), drivers, process)
                     if condition is sympy.false:
@@ -59,11 +55,11 @@ def _require_one(facts: Facts, name: str, stated: list[sq.Process]) -> None:
             )
 
 
-def _for_certain(facts: Facts, condition: Any, drivers: dict[Any, Any], process: sq.Process) -> Any:
+def _for_certain(facts: Facts, condition: Any, drivers: Set[str], process: sq.Process) -> Any:
     """A condition on variables, as the condition on parameters that it has probability 1."""
-    if not {symbol.name for symbol in condition.free_symbols} & {d.name for d in drivers}:
+    if not {symbol.name for symbol in condition.free_symbols} & drivers:
         return condition
-    event = substitute(from_sympy(condition), {p: v for v, p in drivers.items()})
+    event = as_event(condition, drivers)
     try:
         fails = facts.outer.solve(probability(ev.all_of(ev.Not(event), process.condition)))
     except deadline.OutOfTime:
