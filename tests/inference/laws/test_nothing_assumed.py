@@ -12,15 +12,12 @@ from exactprob import (
     Variable,
     laws,
 )
+from tests.inference.models import model
 
 TWO = "X ~ Exponential(1); Y ~ Exponential(1)"
 SHARED = "L ~ Exponential(1); X ~ Poisson(L); Y ~ Poisson(L)"
 CHAIN = "X ~ Normal(mean=0, sd=1); Y ~ Normal(mean=X, sd=1); Z ~ Normal(mean=Y, sd=1)"
 MIXED = "X | A ~ Exponential(1); X | not A ~ Exponential(2)"
-
-
-def model(facts):
-    return Population(*facts.split("; "))
 
 
 @pytest.mark.parametrize(

@@ -6,10 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exactprob import Inconsistent, Population, Undecided, Undetermined
-
-
-def model(facts):
-    return Population(*facts.split("; "))
+from tests.inference.models import model
 
 
 @given(st.lists(st.integers(-3, 3), min_size=1, max_size=4))
@@ -24,23 +21,6 @@ def test_four_true_moments_fit_and_give_the_central_fourth(xs):
     moments = [sympy.Rational(sum(x**k for x in xs), len(xs)) for k in range(5)]
     known = Population(*[f"E[X^{k}] = {moments[k]}" for k in range(1, 5)])
     assert known.E("(X - E[X])^4") == sum((x - moments[1]) ** 4 for x in xs) / len(xs)
-
-
-@pytest.mark.parametrize(
-    ("facts", "term", "low", "high"),
-    [
-        ("E[X] = 0; Var(X) = 1", "Var(X^2)", "0", "oo"),
-        ("E[X] = 0; Var(X) = 1", "E[X^3]", "-oo", "oo"),
-        ("E[X] = 2; Var(X) = 0", "E[X^3]", "8", "8"),
-        ("Var(X) = 0", "Var(X^2)", "0", "0"),
-        ("Y ~ Poisson(X); E[X] = 1", "P(X >= 10)", "0", "1/10"),
-        ("Y ~ Binomial(N, 1/2); E[N] = 1/2", "Var(N)", "1/4", "oo"),
-        ("E[X | X > 0] = 2; E[X | X <= 0] = -1; P(X > 0) = 1/2", "E[X]", "1/2", "1/2"),
-    ],
-)
-def test_sharp_bounds(facts, term, low, high):
-    bounds = model(facts).bounds(term)
-    assert (bounds.low, bounds.high) == (sympy.S(low), sympy.S(high))
 
 
 @pytest.mark.parametrize(

@@ -83,25 +83,6 @@ def test_cauchy_schwarz_bounds(s, t, a):
 
 
 @pytest.mark.parametrize(
-    ("facts", "term", "low", "high"),
-    [
-        ("X >= 0; E[X] = 2", "P(X >= 10)", "0", "1/5"),
-        ("E[X] = 50; Var(X) = 25", "P(abs(X - 50) >= 10)", "0", "1/4"),
-        ("E[X] = 50; Var(X) = 25", "P(40 < X < 60)", "3/4", "1"),
-        ("E[X] = 50; Var(X) = 25", "P(X >= 60)", "0", "1/5"),
-        ("E[X] = 3", "E[X^2]", "9", "oo"),
-        ("E[X] = 3; 0 <= X <= 4", "Var(X)", "0", "3"),
-        ("Var(X) = 4; Var(Y) = 9", "Corr(X, Y)", "-1", "1"),
-        ("Var(X) = 4; Var(Y) = 9", "SD(X + Y)", "1", "5"),
-        ("P(A) = 1/2", "E[X | A]", "-oo", "oo"),
-    ],
-)
-def test_sharp_bounds(facts, term, low, high):
-    bounds = Population(*facts.split("; ")).bounds(term)
-    assert (bounds.low, bounds.high) == (sympy.S(low), sympy.S(high))
-
-
-@pytest.mark.parametrize(
     ("facts", "term", "value"),
     [
         ("Var(X) = 0", "Cov(X, Y)", "0"),

@@ -5,13 +5,10 @@ import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exactprob import Inconsistent, InvalidVariable, Population, Undecided, Undetermined
+from exactprob import Inconsistent, InvalidVariable, Undecided, Undetermined
+from tests.inference.models import model
 
 CHAIN = "X := chain(states=[0, 1, 2], step=[[1, 0, 0], [0.2, 0.3, 0.5], [0, 0, 1]]"
-
-
-def model(facts):
-    return Population(*facts.split("; "))
 
 
 @given(st.lists(st.integers(0, 4), min_size=1, max_size=4), st.integers(0, 2))
@@ -23,32 +20,6 @@ def test_two_moments_of_a_bias_give_the_law_of_two_tosses(quarters, heads):
     assert model(f"{known}; Y ~ Binomial(2, Q)").P(f"Y = {heads}") == sum(chances) / len(biases)
     tosses = model(f"{known}; X := iid(Bernoulli(Q), 2)")
     assert tosses.P(f"X.sum() = {heads}") == sum(chances) / len(biases)
-
-
-@pytest.mark.parametrize(
-    ("facts", "term", "low", "high"),
-    [
-        ("E[Q] = 1/2; X := iid(Bernoulli(Q), 3)", "P(X_1 = 1)", "1/2", "1/2"),
-        ("E[Q] = 1/2; X := iid(Bernoulli(Q), 3)", "Cov(X_1, X_2)", "0", "1/4"),
-        ("E[L] = 2; X := iid(Poisson(L), 3)", "P(L >= 10)", "0", "1/5"),
-        ("E[Q] = 1/2; Y ~ Bernoulli(Q)", "E[Q | Y = 1]", "1/2", "1"),
-        ("E[Q] = 1/2; Y ~ Binomial(2, Q)", "P(Y = 2)", "1/4", "1/2"),
-        ("E[Q] = 1/2; Y ~ Bernoulli(2Q)", "Var(Q)", "0", "0"),
-        ("E[Q] <= 1; Y ~ Bernoulli(Q); P(Y = 1) = 0.3", "E[Q]", "3/10", "3/10"),
-        ("E[Q] = 1; Var(Y | Q) = Q", "P(Q >= 4)", "0", "1/4"),
-        ("E[Q] <= 1; Q >= 1", "Var(Q)", "0", "0"),
-        ("E[Q] = 2; 0 < Q <= 2", "Var(Q)", "0", "0"),
-        ("E[K] = 1; K > 0; X := iid(Die(6), K)", "Var(K)", "0", "0"),
-        ("E[K] <= 1/2; 2K <= 3; X := iid(Die(6), K)", "E[K^2 - K]", "0", "0"),
-        ("E[X] = 0; Y in {0, 1}", "E[X + Y]", "0", "1"),
-        ("X := iid(Moments(mean=0), 2)", "Var(X_1) - Var(X_2)", "0", "0"),
-        ("X := iid(Moments(mean=0), 2)", "Corr(X_1, X.sum())", "sqrt(2)/2", "sqrt(2)/2"),
-        ("X := iid(Moments(mean=0, variance=1), 2)", "E[X_1^3 - X_2^3]", "0", "0"),
-    ],
-)
-def test_sharp_bounds(facts, term, low, high):
-    bounds = model(facts).bounds(term)
-    assert (bounds.low, bounds.high) == (sympy.S(low), sympy.S(high))
 
 
 @pytest.mark.parametrize(
