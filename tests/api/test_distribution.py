@@ -7,6 +7,7 @@ import sympy
 from sympy import Rational, exp
 
 from exactprob import ExactProbError, Population, Undetermined, Variable, laws
+from tests.models import model
 from tests.typesetting import compile_latex
 
 POISSONS = "X ~ Poisson(2); Y ~ Poisson(3); independent(X, Y)"
@@ -15,7 +16,7 @@ DICE = "X ~ Die(3); Y ~ Die(3); independent(X, Y)"
 
 
 def law_of(facts, variable, given=None):
-    return Population(*facts.split("; ")).distribution(variable, given=given)
+    return model(facts).distribution(variable, given=given)
 
 
 @pytest.mark.parametrize(
@@ -50,7 +51,7 @@ def test_formulas_agree_with_values_on_and_off_the_support(facts, variable):
         assert pmf.subs("k", value) == law.pmf(value)
         assert float(cdf.subs("x", value)) == pytest.approx(float(law.cdf(value)))
     assert law.cdf(law.quantile(0.5) - 1) < 0.5 <= law.cdf(law.quantile(0.5))
-    assert law.mgf(t).diff(t).subs(t, 0) == Population(*facts.split("; ")).E(variable)
+    assert law.mgf(t).diff(t).subs(t, 0) == model(facts).E(variable)
 
 
 def test_a_variable_with_a_lump_has_a_cdf_but_no_density():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from exactprob import Population
+from tests.models import model
 
 TEST = "P(ill) = 0.02; P(pos | ill) = 0.9; P(pos | not ill) = 0.05"
 PAIR = "P(A) = 0.5; P(B) = 0.25; P(A and B) = 0.2"
@@ -148,7 +148,7 @@ CHAINS = [
 
 @pytest.mark.parametrize(("facts", "working", "grades", "mistake"), CHAINS)
 def test_grades_and_mistake(facts, working, grades, mistake):
-    report = Population(*filter(None, facts.split("; "))).check(working)
+    report = model(facts).check(working)
     letters = "".join("?" if s.grade == "undecided" else s.grade[0] for s in report.steps)
     assert (letters, report.mistake) == (grades, mistake)
     assert report.correct == set(grades).isdisjoint("wu?")
@@ -171,6 +171,6 @@ def test_grades_and_mistake(facts, working, grades, mistake):
     ],
 )
 def test_working_is_judged_as_an_answer_to_the_question(answer, grades, mistake):
-    report = Population(*TEST.split("; ")).check(answer, asked="P(ill | pos)")
+    report = model(TEST).check(answer, asked="P(ill | pos)")
     assert ([step.grade for step in report.steps], report.mistake) == (grades, mistake)
     assert report.value * 67 == 18

@@ -6,6 +6,7 @@ import sympy
 from exactprob import Population, printing
 from exactprob.checking import wrong_answers
 from exactprob.checking.mistakes.catalogue import CATALOGUE
+from tests.models import model
 
 # Facts, a question, and what some mistakes lead to, worked out from their descriptions.
 QUESTIONS = [
@@ -67,7 +68,7 @@ QUESTIONS = [
 
 @pytest.mark.parametrize(("facts", "question", "expected"), QUESTIONS)
 def test_wrong_answers_differ_and_the_checker_names_each(facts, question, expected):
-    population = Population(*facts.split("; "))
+    population = model(facts)
     answers = list(wrong_answers(population._reader.term(question), population._engine))
     values = [population.value(question), *[answer.value for answer in answers]]
     assert len(set(map(sympy.expand, values))) == len(values)

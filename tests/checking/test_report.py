@@ -10,15 +10,12 @@ from exactprob.errors import Place
 from exactprob.model.node import Unread
 from exactprob.notation import Chain
 from tests.checking.test_grading import CHAINS, TEST
+from tests.models import model
 from tests.typesetting import compile_latex, parse_in_katex
 
 
-def population(facts):
-    return Population(*filter(None, facts.split("; ")))
-
-
 def test_a_wrong_step_gets_its_faulty_part_and_a_corrected_line():
-    report = population(TEST).check("P(pos and ill) = P(pos | ill) P(ill) = 0.09 * 0.02 = 0.0018")
+    report = model(TEST).check("P(pos and ill) = P(pos | ill) P(ill) = 0.09 * 0.02 = 0.0018")
     assert "P(pos | ill) is 0.9, not 0.09." in report.steps[1].sentence
     assert str(report).endswith("P(pos | ill) P(ill) = 0.9 * 0.02 = 0.018")
 
@@ -54,7 +51,7 @@ def test_a_wrong_formula_of_moments_gets_a_counterexample(formula):
 
 
 def test_a_misspelt_name_is_pointed_out():
-    assert "Did you mean ill?" in population(TEST).check("P(il | pos) = 0.269").steps[0].sentence
+    assert "Did you mean ill?" in model(TEST).check("P(il | pos) = 0.269").steps[0].sentence
 
 
 def test_values_are_in_the_callers_symbols():
@@ -63,13 +60,13 @@ def test_values_are_in_the_callers_symbols():
 
 
 def test_working_with_no_step_is_not_correct():
-    report = population(TEST).check("P(ill)")
+    report = model(TEST).check("P(ill)")
     assert not report
     assert "Nothing was checked" in str(report)
 
 
 def test_json_and_pickle():
-    report = population(TEST).check("P(pos)\n= 0.067\n= 6.8%")
+    report = model(TEST).check("P(pos)\n= 0.067\n= 6.8%")
     data = json.loads(json.dumps(pickle.loads(pickle.dumps(report)).json()))
     assert (data["correct"], data["value"]) == (False, "67/1000")
     assert [(step["line"], step["grade"]) for step in data["steps"]] == [(2, "exact"), (3, "wrong")]
@@ -89,6 +86,6 @@ def test_arithmetic_is_graded_beside_what_cannot_be_read():
 
 
 def test_reports_compile_and_parse_in_katex(program, tmp_path):
-    reports = [population(facts).check(working) for facts, working, *_ in CHAINS[::3]]
+    reports = [model(facts).check(working) for facts, working, *_ in CHAINS[::3]]
     compile_latex(program, tmp_path, [report.latex() for report in reports])
     parse_in_katex(program, [report.markdown() for report in reports])

@@ -24,15 +24,12 @@ from exactprob import (
 )
 from exactprob.laws import Bernoulli, Categorical, Die
 from tests.inference.complete.networks import by_tables
+from tests.models import model
 
 TWICE = "P(D) = 2%; P(S | D) = .95; P(T | D) = .95; P(S | not D) = .05; P(T | not D) = .05"
 ROUTES = "partition(R, B, T); P(R) = 1/2; P(B) = 0.3; P(L | R) = 0; P(L | B) = 1/2; P(L | T) = 3/4"
 DICE = "X ~ Die(6); Y ~ Die(6)"
 RATES = "P(A) = 1/2; P(B | A) = 0.7; P(B | not A) = 0.2"
-
-
-def stated(facts):
-    return Population(*facts.split("; "))
 
 
 @pytest.mark.parametrize(
@@ -67,7 +64,7 @@ def stated(facts):
     ],
 )
 def test_answers_just_what_is_determined(facts, term, value):
-    found = by_tables(stated(facts), term)
+    found = by_tables(model(facts), term)
     assert found is None if value is None else sympy.simplify(found - sympy.S(value)) == 0
 
 
@@ -85,12 +82,12 @@ def test_answers_just_what_is_determined(facts, term, value):
 )
 def test_clashes(facts, count, said):
     with pytest.raises(Inconsistent, match=said) as caught:
-        stated(facts)
+        model(facts)
     assert count in (None, len(caught.value.facts))
 
 
 def test_a_law_may_have_rows_that_never_apply():
-    assert stated("P(A) = 0; X | A ~ Die(4); X | not A ~ Die(2)").E("X") == Fraction(3, 2)
+    assert model("P(A) = 0; X | A ~ Die(4); X | not A ~ Die(2)").E("X") == Fraction(3, 2)
 
 
 def test_symbols_are_solved_for_and_side_conditions_survive_cancelling():
@@ -98,23 +95,23 @@ def test_symbols_are_solved_for_and_side_conditions_survive_cancelling():
     X = Variable("X")
     law = X.follows(Categorical({1: 0.1, 2: 0.2, 4: 0.1, 5: b, a: 0.1}))
     assert Population(law, E(X) == 4.3).value(a) == 9
-    coins = stated("X ~ Bernoulli(p); Y ~ Die(2); independent(X, Y)")
+    coins = model("X ~ Bernoulli(p); Y ~ Die(2); independent(X, Y)")
     answer = coins._engine.answer(coins._reading("P(Y = 1 | X = 1)", "term")[1])
     assert (answer.value, answer.conditions) == (Fraction(1, 2), (p > 0,))
-    assert stated("P(A) = p; P(B | A) = 1/2").conditions == (p > 0, p <= 1)
+    assert model("P(A) = p; P(B | A) = 1/2").conditions == (p > 0, p <= 1)
 
 
 def test_no_value_at_a_possible_outcome():
     with pytest.raises(Undefined, match="divides by zero"):
-        stated(f"{DICE}; independent(X, Y)").E("1/(X - Y)")
+        model(f"{DICE}; independent(X, Y)").E("1/(X - Y)")
 
 
 def test_claims_of_structure():
-    dice = stated(f"{DICE}; independent(X, Y)")
+    dice = model(f"{DICE}; independent(X, Y)")
     assert dice.decide("independent(X + Y = 7, X)").status == "always"
     assert "is 1/36" in dice.decide("independent(X + Y, X)").reason
     assert dice.decide("disjoint(X = 1, X + Y > 7) and not partition(X = 1, X + Y > 7)")
-    verdict = stated("P(A) = 1/2; P(B | A) = s; P(B | not A) = 1/3").decide("independent(A, B)")
+    verdict = model("P(A) = 1/2; P(B | A) = s; P(B | not A) = 1/3").decide("independent(A, B)")
     assert verdict.status == "sometimes"
     assert verdict.example.P("B | A") == Fraction(1, 3) != verdict.counterexample.P("B | A")
 
@@ -156,7 +153,7 @@ def test_a_network_is_checked_against_the_other_numbers():
     def linked(chance, overall):
         rows = f"P(C | A, B) = 0.9; P(C | not A, B) = {chance}; P(C | A, not B) = 0.3"
         more = f"P(B | A) = 0.7; P(C | B) = {overall}; network(A, B, C)"
-        return stated(f"{RATES}; {rows}; P(C | not A, not B) = 0.3; {more}")
+        return model(f"{RATES}; {rows}; P(C | not A, not B) = 0.3; {more}")
 
     assert linked("0.8", "79/90").P("C") == Fraction(56, 100)
     with pytest.raises(Inconsistent):
@@ -165,7 +162,7 @@ def test_a_network_is_checked_against_the_other_numbers():
 
 def test_a_condition_is_possible_just_where_its_probability_is_positive():
     a, b = sympy.symbols("a b")
-    conditions = stated("P(A) = a b; P(B | A) = 0.5; P(B | not A) = 0.5").conditions
+    conditions = model("P(A) = a b; P(B | A) = 0.5; P(B | not A) = 0.5").conditions
     half = sympy.S.Half
     for x, y in itertools.product([-half, 0, half], repeat=2):
         assert all(c.subs({a: x, b: y}) for c in conditions) == (x * y > 0)

@@ -10,6 +10,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from exactprob import InvalidVariable, Population, Undefined, Variable, laws
+from tests.models import model
 
 X, Y = Variable("X"), Variable("Y")
 small = st.integers(-3, 3)
@@ -67,12 +68,12 @@ EVENTS = {
 def test_two_counts_match_a_double_sum(first, second, event):
     cells = itertools.product(*[enumerate(map(COUNTS[law], range(50))) for law in (first, second)])
     kept = [(x, y, p * q) for (x, p), (y, q) in cells if EVENTS[event](x, y)]
-    model = Population(f"X ~ {first}", f"Y ~ {second}", "independent(X, Y)")
+    known = Population(f"X ~ {first}", f"Y ~ {second}", "independent(X, Y)")
     chance = sum(p for _, _, p in kept)
-    assert float(model.P(event)) == pytest.approx(chance, abs=1e-10)
+    assert float(known.P(event)) == pytest.approx(chance, abs=1e-10)
     assume(chance)
     mean = sum((x * y - x) * p for x, y, p in kept) / chance
-    assert float(model.E("X Y - X", given=event)) == pytest.approx(mean, abs=1e-8)
+    assert float(known.E("X Y - X", given=event)) == pytest.approx(mean, abs=1e-8)
 
 
 FORMULAS = [
@@ -97,7 +98,7 @@ FORMULAS = [
 
 @pytest.mark.parametrize(("facts", "question"), FORMULAS)
 def test_a_formula_agrees_with_each_special_case_boundaries_included(facts, question):
-    general, t = Population(*facts.split("; ")), sympy.Symbol("t")
+    general, t = model(facts), sympy.Symbol("t")
     answer, compared = general._answer(general._reading(question, "term")[1]), 0
     for value in map(sympy.Rational, ["-1", "0", "1/2", "1", "2", "3"]):
         if not all(c.subs(t, value) for c in general._engine.parameters.conditions):
@@ -125,11 +126,11 @@ def test_a_large_binomial_matches_its_terms(n, tenths, low, width):
 
 @given(st.integers(1, 5), st.integers(1, 9))
 def test_a_quantile_is_where_the_cdf_first_reaches_the_level(size, tenths):
-    model = Population(X.follows(laws.Poisson(size)), Y.follows(laws.Exponential(size)))
+    known = Population(X.follows(laws.Poisson(size)), Y.follows(laws.Exponential(size)))
     level = sympy.Rational(tenths, 10)
-    k = model.value(f"quantile(X, {level})")
-    assert model.P(X.between(0, k - 1)) < level <= model.P(X.between(0, k))
-    capped = float(model.value(f"quantile(min(Y, 1/2), {level})"))
+    k = known.value(f"quantile(X, {level})")
+    assert known.P(X.between(0, k - 1)) < level <= known.P(X.between(0, k))
+    capped = float(known.value(f"quantile(min(Y, 1/2), {level})"))
     assert capped == pytest.approx(min(-math.log(1 - level) / size, 0.5))
 
 

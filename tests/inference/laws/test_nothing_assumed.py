@@ -12,7 +12,7 @@ from exactprob import (
     Variable,
     laws,
 )
-from tests.inference.models import model
+from tests.models import model
 
 TWO = "X ~ Exponential(1); Y ~ Exponential(1)"
 SHARED = "L ~ Exponential(1); X ~ Poisson(L); Y ~ Poisson(L)"

@@ -3,7 +3,7 @@
 import pytest
 import sympy
 
-from tests.inference.models import model
+from tests.models import model
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exactprob import Inconsistent, Population, Undecided, Undetermined
-from tests.inference.models import model
+from tests.models import model
 
 
 @given(st.lists(st.integers(-3, 3), min_size=1, max_size=4))

@@ -9,6 +9,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from exactprob import Cov, E, Inconsistent, Population, Undefined, Undetermined, Var, Variable
+from tests.models import model
 
 X, Y, Z = VARIABLES = tuple(map(Variable, "XYZ"))
 small = st.integers(-3, 3)
@@ -99,7 +100,7 @@ def test_cauchy_schwarz_bounds(s, t, a):
     ],
 )
 def test_what_linearity_settles(facts, term, value):
-    assert Population(*facts.split("; ")).value(term) == sympy.S(value)
+    assert model(facts).value(term) == sympy.S(value)
 
 
 @pytest.mark.parametrize(
@@ -119,7 +120,7 @@ def test_what_linearity_settles(facts, term, value):
     ],
 )
 def test_claims_about_moments(facts, claim, status):
-    assert Population(*filter(None, facts.split("; "))).decide(claim).status == status
+    assert model(facts).decide(claim).status == status
 
 
 @pytest.mark.parametrize(
@@ -136,7 +137,7 @@ def test_claims_about_moments(facts, claim, status):
 )
 def test_moments_that_no_variables_have(facts):
     with pytest.raises(Inconsistent):
-        Population(*facts.split("; "))
+        model(facts)
 
 
 def test_a_constant_has_no_correlation():

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exactprob import Inconsistent, InvalidVariable, Undecided, Undetermined
-from tests.inference.models import model
+from tests.models import model
 
 CHAIN = "X := chain(states=[0, 1, 2], step=[[1, 0, 0], [0.2, 0.3, 0.5], [0, 0, 1]]"
 

@@ -4,4 +4,4 @@ from exactprob import Population
 
 
 def model(facts):
-    return Population(*facts.split("; "))
+    return Population(*filter(None, facts.split("; ")))
