@@ -1,5 +1,7 @@
 """Problems from public courses, stated as worksheets, against their known answers."""
 
+import os
+
 import pytest
 
 from tests import problems
@@ -20,3 +22,13 @@ def test_answers_are_right_and_their_working_verifies(name):
             assert outcome.verify()
         elif hasattr(outcome, "worked"):
             assert name[:3] not in ("evt", "bay", "tab"), f"no working for:\n{outcome}"
+    _compare_with_saved_working(name, outcomes)
+
+
+def _compare_with_saved_working(name, outcomes):
+    """EXACTPROB_SAVE_WORKING=1 saves it afresh, so that git shows what a change did to it."""
+    saved = problems.CASES / "working" / f"{name}.txt"
+    printed = "\n---\n\n".join(f"{each}\n" for each in outcomes if hasattr(each, "worked"))
+    if printed and os.environ.get("EXACTPROB_SAVE_WORKING"):
+        saved.write_text(printed, encoding="utf-8")
+    assert printed == (saved.read_text(encoding="utf-8") if saved.exists() else "")
