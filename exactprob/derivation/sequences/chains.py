@@ -9,8 +9,8 @@ from exactprob.derivation.sequences.reading import Reading, sequence_rule
 from exactprob.derivation.steps import SOLVING
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import minus, plus, scaled, times, total
-from exactprob.inference.sequences import indices
-from exactprob.inference.sequences.equations import classes, is_closed
+from exactprob.inference.sequences.automaton.linear_systems import classes, is_closed
+from exactprob.inference.sequences.statistics import indices
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq

@@ -12,7 +12,7 @@ from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules.moments import of
 from exactprob.derivation.sequences.reading import power
 from exactprob.derivation.writing import formula, minus, times, total
-from exactprob.inference.sequences import indices
+from exactprob.inference.sequences.statistics import indices
 from exactprob.laws import families
 from exactprob.laws.family import Univariate
 from exactprob.model import events as ev

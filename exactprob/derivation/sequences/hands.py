@@ -11,10 +11,10 @@ from exactprob.derivation.laws.joint import letter_for
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.reading import Reading, by_element, choose, power, sequence_rule
 from exactprob.derivation.writing import minus, scaled, times, total
-from exactprob.inference.sequences.coincidences import is_matching
-from exactprob.inference.sequences.extremes import combination_of
-from exactprob.inference.sequences.indices import length, plus, whole
-from exactprob.inference.sequences.statistics import Statistic, at, is_local, leaves
+from exactprob.inference.sequences.statistics.canonical import Statistic, at, is_local, leaves
+from exactprob.inference.sequences.statistics.indices import length, plus, whole
+from exactprob.inference.sequences.theorems.coincidences import is_matching
+from exactprob.inference.sequences.theorems.every_trial import combination_of
 from exactprob.laws.family import falling
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex

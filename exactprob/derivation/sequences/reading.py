@@ -11,10 +11,10 @@ from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Rewrite, Rule
 from exactprob.derivation.writing import formula
 from exactprob.inference.sequences import Sequences
-from exactprob.inference.sequences.causal import only_element
-from exactprob.inference.sequences.elements import OneElement, moved
-from exactprob.inference.sequences.setting import Setting
-from exactprob.inference.sequences.statistics import normalised
+from exactprob.inference.sequences.automaton.online_statistics import only_element
+from exactprob.inference.sequences.one_element import OneElement, moved
+from exactprob.inference.sequences.processes.independent import Processes
+from exactprob.inference.sequences.statistics.canonical import normalised
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
@@ -30,7 +30,7 @@ class Reading:
     `inner` are its conditions on those sequences; it has no others but what picks the processes.
     """
 
-    def __init__(self, term: Any, known: Knowledge, setting: Setting, inner: list[Proposition]):
+    def __init__(self, term: Any, known: Knowledge, setting: Processes, inner: list[Proposition]):
         self.term, self.known, self.setting, self.inner = term, known, setting, inner
         self.name = min(setting.processes)
         self.process = setting.processes[self.name]
@@ -136,7 +136,7 @@ def read(term: Term, known: Knowledge) -> Reading | None:
         return None
     if len(set(map(facts.root, names))) > 1 and not facts.are_separate(names, frozenset()):
         return None
-    return Reading(term, known, Setting(known.engine, processes), inner)
+    return Reading(term, known, Processes(known.engine, processes), inner)
 
 
 Offer = Callable[[Reading], Iterable[Rewrite]]

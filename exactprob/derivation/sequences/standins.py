@@ -11,8 +11,9 @@ from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.search import GIVING_UP
 from exactprob.derivation.steps import GIVEN
 from exactprob.inference.engine import Engine
-from exactprob.inference.sequences import Sequences, named
-from exactprob.inference.sequences.standins import StandIns
+from exactprob.inference.sequences import Sequences
+from exactprob.inference.sequences.reductions import named_summaries
+from exactprob.inference.sequences.reductions.stand_ins import StandIns
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
@@ -50,7 +51,7 @@ def by_their_laws(term: Term, known: Knowledge) -> Iterator[Rewrite]:
         return
     lowered = known.lowered(term)
     facts = known.engine.using(Sequences).routes(lowered).facts  # type: ignore[union-attr]
-    stand_ins = named.stand_ins(facts, lowered)
+    stand_ins = named_summaries.stand_ins(facts, lowered)
     if stand_ins is None or not _is_of_use(stand_ins):
         return
     inner = _knowledge(stand_ins, known)

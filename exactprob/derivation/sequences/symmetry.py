@@ -7,17 +7,18 @@ from typing import Any
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.reading import Reading, power, sequence_rule
 from exactprob.derivation.writing import minus, times
-from exactprob.inference.sequences import indices, ranks
-from exactprob.inference.sequences.causal import only_element
-from exactprob.inference.sequences.elements import moved, segments
-from exactprob.inference.sequences.gathering import gathered
-from exactprob.inference.sequences.statistics import (
+from exactprob.inference.sequences.automaton.online_statistics import only_element
+from exactprob.inference.sequences.one_element import moved, segments
+from exactprob.inference.sequences.statistics import indices
+from exactprob.inference.sequences.statistics.canonical import (
     HERE,
     Statistic,
     at,
     is_local,
     normalised,
 )
+from exactprob.inference.sequences.statistics.gathering import gathered
+from exactprob.inference.sequences.theorems import rank_symmetry
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node
@@ -125,7 +126,7 @@ def given_another_count(reading: Reading) -> Iterator[Rewrite]:
 @sequence_rule("every order is equally likely", on=Probability)
 def by_orders(reading: Reading) -> Iterator[Rewrite]:
     """Continuous trials never tie, so the favourable orders out of all."""
-    if found := ranks.compared(reading.setting, reading.form):
+    if found := rank_symmetry.compared(reading.setting, reading.form):
         size = len(found[1])
         favourable = reading.value(reading.term) * math.factorial(size)
         orders: Expr = ex.Apply("factorial", (ex.Number(size),))

@@ -7,11 +7,17 @@ from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.reading import Reading, sequence_rule
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import minus, plus, scaled, squared, times, total
-from exactprob.inference.sequences import indices
-from exactprob.inference.sequences.causal import is_stopping
-from exactprob.inference.sequences.coincidences import is_matching
-from exactprob.inference.sequences.elements import moved
-from exactprob.inference.sequences.statistics import Statistic, at, is_local, is_steady, leaves
+from exactprob.inference.sequences.automaton.online_statistics import is_stopping
+from exactprob.inference.sequences.one_element import moved
+from exactprob.inference.sequences.statistics import indices
+from exactprob.inference.sequences.statistics.canonical import (
+    Statistic,
+    at,
+    is_local,
+    is_steady,
+    leaves,
+)
+from exactprob.inference.sequences.theorems.coincidences import is_matching
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq

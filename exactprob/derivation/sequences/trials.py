@@ -12,12 +12,13 @@ from exactprob.derivation.sequences.reading import Reading, by_element, power, s
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import minus, scaled, times, total
 from exactprob.inference.finite.cells import takes
-from exactprob.inference.sequences import Sequences, named
-from exactprob.inference.sequences.causal import only_element
-from exactprob.inference.sequences.elements import law_of_one, moved
-from exactprob.inference.sequences.extremes import combination_of
-from exactprob.inference.sequences.indices import length
-from exactprob.inference.sequences.statistics import Statistic, leaves
+from exactprob.inference.sequences import Sequences
+from exactprob.inference.sequences.automaton.online_statistics import only_element
+from exactprob.inference.sequences.one_element import law_of_one, moved
+from exactprob.inference.sequences.reductions import named_summaries
+from exactprob.inference.sequences.statistics.canonical import Statistic, leaves
+from exactprob.inference.sequences.statistics.indices import length
+from exactprob.inference.sequences.theorems.every_trial import combination_of
 from exactprob.laws import families
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -225,7 +226,7 @@ def named_law(reading: Reading) -> Iterator[Rewrite]:
     ):
         return
     routes: Any = known.engine.using(Sequences).routes(summary)
-    stand_ins = named.stand_ins(routes.facts, expectation(summary))
+    stand_ins = named_summaries.stand_ins(routes.facts, expectation(summary))
     laws = [s for s in stand_ins.statements if isinstance(s, Follows)] if stand_ins else []
     if stand_ins is None or len(laws) != 1 or laws[0].law.mentions:
         return

@@ -13,9 +13,9 @@ from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.reading import Reading, choose, power, sequence_rule
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import minus, scaled, times, total
-from exactprob.inference.sequences import indices
-from exactprob.inference.sequences.causal import only_element
-from exactprob.inference.sequences.statistics import Statistic, at, is_local, leaves
+from exactprob.inference.sequences.automaton.online_statistics import only_element
+from exactprob.inference.sequences.statistics import indices
+from exactprob.inference.sequences.statistics.canonical import Statistic, at, is_local, leaves
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq

@@ -13,8 +13,8 @@ from exactprob.derivation.sequences.reading import Reading, power, sequence_rule
 from exactprob.derivation.steps import SOLVING
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import minus, plus, squared, times, total
-from exactprob.inference.sequences import walks
-from exactprob.inference.sequences.statistics import Statistic, at, is_local
+from exactprob.inference.sequences.statistics.canonical import Statistic, at, is_local
+from exactprob.inference.sequences.theorems import random_walks
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
@@ -242,9 +242,9 @@ def ruin(reading: Reading) -> Iterator[Rewrite]:
     setting, form, kind = reading.setting, reading.form, getattr(reading.term, "kind", "P")
     comes = isinstance(form, ev.Compare) and (form.relation, form.right) == ("<", ex.INFINITY)
     if kind == "P" and not comes:
-        walk = walks.race(setting, form) if isinstance(form, ev.Compare) else None
+        walk = random_walks.race(setting, form) if isinstance(form, ev.Compare) else None
     else:
-        walk = walks.walk_of(setting, form.left if comes else form)
+        walk = random_walks.walk_of(setting, form.left if comes else form)
     if walk is None or kind not in ("P", "E") or walk.above == 0 or (comes and walk.is_bounded):
         return
     chance, far = (walk.p, walk.above) if walk.is_bounded else walk.towards

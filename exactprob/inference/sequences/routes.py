@@ -16,15 +16,14 @@ from exactprob.inference.determined import Determined
 from exactprob.inference.engine import NoMethod
 from exactprob.inference.method import Joint
 from exactprob.inference.results import Answer, Conditions, Decision, Extent, Premise
-from exactprob.inference.sequences import finite, mixing, sums, validity
-from exactprob.inference.sequences.elements import OneElement
-from exactprob.inference.sequences.facts import Facts
-from exactprob.inference.sequences.gathering import gathered
-from exactprob.inference.sequences.longrun import METHOD as BALANCE
-from exactprob.inference.sequences.longrun import LongRun, as_limiting
-from exactprob.inference.sequences.mixing import Mixture
-from exactprob.inference.sequences.needs import Needs
-from exactprob.inference.sequences.reductions import (
+from exactprob.inference.sequences import linearity
+from exactprob.inference.sequences.automaton import finite_valued
+from exactprob.inference.sequences.one_element import OneElement
+from exactprob.inference.sequences.processes import stated_checks
+from exactprob.inference.sequences.processes.needs import Needs
+from exactprob.inference.sequences.processes.premises import Facts
+from exactprob.inference.sequences.reductions import mixture
+from exactprob.inference.sequences.reductions.delegating import (
     STAND_INS,
     Builder,
     asking,
@@ -34,8 +33,12 @@ from exactprob.inference.sequences.reductions import (
     refuse_unrelated,
     undetermined,
 )
-from exactprob.inference.sequences.standins import StandIns
-from exactprob.inference.sequences.statistics import normalised
+from exactprob.inference.sequences.reductions.mixture import Mixture
+from exactprob.inference.sequences.reductions.stand_ins import StandIns
+from exactprob.inference.sequences.stationary import METHOD as BALANCE
+from exactprob.inference.sequences.stationary import LongRun, as_limiting
+from exactprob.inference.sequences.statistics.canonical import normalised
+from exactprob.inference.sequences.statistics.gathering import gathered
 from exactprob.laws import families
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -56,7 +59,7 @@ class Routes:
 
     def _read(self, node: Node) -> Any:
         self.facts.lineage(self.facts.sequences(node))
-        validity.require_known_words(self.facts, node)
+        stated_checks.require_known_words(self.facts, node)
         return self.facts.started(gathered(node))
 
     def stand_ins(self, node: Node) -> StandIns | None:
@@ -69,13 +72,13 @@ class Routes:
         facts = self.facts
         for premise in [*facts.stated.values(), *facts.independence, *facts.others]:
             facts.lineage(facts.sequences(premise.statement))
-        needs = validity.conditions(facts)
+        needs = stated_checks.conditions(facts)
         if not (facts.others or facts.outside or facts.independence):
             return tuple(needs)
         engine = facts.outer
         if facts.others:
             said = ev.And(tuple(premise.statement for premise in facts.others))
-            validity.require_known_words(facts, said)
+            stated_checks.require_known_words(facts, said)
             mixture = Mixture(facts, said)
             if mixture.applies and mixture.names.isdisjoint(
                 start.name for start in facts.starts.values()
@@ -150,7 +153,7 @@ class Routes:
         return None
 
     def _mixed(self, term: Term, asked: Term, thorough: bool) -> Answer | None:
-        found = mixing.reduced(self.facts, asked, thorough)
+        found = mixture.reduced(self.facts, asked, thorough)
         if found is None or not isinstance(found.value, Node):
             return None if found is None else found.needs.on(Answer(found.value, (), found.method))
         try:
@@ -160,7 +163,7 @@ class Routes:
                 raise undetermined(self.facts, term, error) from None
             return None
         except Undefined:
-            return mixing.impossible(self.facts, asked, found.needs)
+            return mixture.impossible(self.facts, asked, found.needs)
         return found.needs.on(replace(answer, method=found.method))
 
     def _solved(self, build: Builder, term: Expr, asked: Expr) -> Answer | None:
@@ -201,12 +204,13 @@ class Routes:
             return None
         element = OneElement(setting := mixture.setting({}))
         means = {
-            term: sums.formula(element, normalised(term.children[0], setting)) for term in terms
+            term: linearity.formula(element, normalised(term.children[0], setting))
+            for term in terms
         }
         if any(mean is None for mean in means.values()):
             return None
         value = element.solved(sympy.factor(to_sympy(expr, means.get)))
-        return setting.needs.on(Answer(value, (), sums.METHOD))
+        return setting.needs.on(Answer(value, (), linearity.METHOD))
 
     def bounds(self, expr: Expr) -> Extent | None:
         found = asking(self.facts, self._read(expr), lambda engine, node: engine.bounds(node))
@@ -260,12 +264,14 @@ class Routes:
         if (
             mixture.names
             or not mixture.applies
-            or not finite.applies(setting := mixture.setting({}), whole)
+            or not finite_valued.applies(setting := mixture.setting({}), whole)
         ):
             term = Moment("E", whole.branches[0][0].items, given=(whole.branches[0][1],))
             found = first(partial(self._joint_of_stand_ins, build, term) for build in STAND_INS)
             return found and self._everywhere(*found, variables, given)
-        law = finite.weighed(setting, *normalised(whole, setting).branches[0], whole_law=True)
+        law = finite_valued.weighed(
+            setting, *normalised(whole, setting).branches[0], whole_law=True
+        )
         if setting.ring.is_zero(law.mass):
             raise Undefined(f"The condition {self.engine.show(given)} has probability 0.")
         table = {key: setting.ring.quotient([w], [law.mass]) for key, w in law.table.items()}

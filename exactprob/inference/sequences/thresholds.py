@@ -2,11 +2,11 @@
 
 import sympy
 
-from exactprob.inference.sequences import finite
-from exactprob.inference.sequences.elements import OneElement
-from exactprob.inference.sequences.indices import length
-from exactprob.inference.sequences.setting import Setting
-from exactprob.inference.sequences.statistics import Statistic, at, is_local, leaves
+from exactprob.inference.sequences.automaton import finite_valued
+from exactprob.inference.sequences.one_element import OneElement
+from exactprob.inference.sequences.processes.independent import Processes
+from exactprob.inference.sequences.statistics.canonical import Statistic, at, is_local, leaves
+from exactprob.inference.sequences.statistics.indices import length
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, rewrite
@@ -17,7 +17,7 @@ EACH_VALUE = "taking each value in turn"
 _MOST_VALUES = 500
 
 
-def settled(setting: Setting, event: Proposition) -> Proposition:
+def settled(setting: Processes, event: Proposition) -> Proposition:
     """The event less its comparisons of a count or a time with what it can never be."""
 
     def rule(part: Node) -> Node | None:
@@ -35,7 +35,7 @@ def settled(setting: Setting, event: Proposition) -> Proposition:
 
 
 def _comparison(
-    setting: Setting, relation: ev.Relation, statistic: Statistic, level: sympy.Expr
+    setting: Processes, relation: ev.Relation, statistic: Statistic, level: sympy.Expr
 ) -> bool | None:
     is_count = statistic.method == "sum" and isinstance(statistic.body, ex.Indicator)
     size, region = length(statistic.low, statistic.high), setting.engine.parameters
@@ -50,7 +50,7 @@ def _comparison(
     return None
 
 
-def binomial(setting: Setting, value: Expr, condition: Proposition) -> sympy.Expr | None:
+def binomial(setting: Processes, value: Expr, condition: Proposition) -> sympy.Expr | None:
     match condition:
         case ev.Compare("=", Statistic(method="sum", body=ex.Indicator()) as count, wanted):
             size = length(count.low, count.high)
@@ -64,19 +64,19 @@ def binomial(setting: Setting, value: Expr, condition: Proposition) -> sympy.Exp
     return None
 
 
-def each_value(setting: Setting, value: Expr, condition: Proposition) -> sympy.Expr | None:
+def each_value(setting: Processes, value: Expr, condition: Proposition) -> sympy.Expr | None:
     """The probability as a sum of cases on the symbols, one for each value of what is random."""
     found = tuple(dict.fromkeys(leaves(condition)))
     variables = ex.Tuple(found)
     if (
         value.mentions
         or variables.parameters
-        or not (condition.parameters and finite.applies(setting, condition))
+        or not (condition.parameters and finite_valued.applies(setting, condition))
     ):
         return None
     if any(getattr(leaf, "high", None) == ex.INFINITY for leaf in found):
         return None
-    law = finite.weighed(setting, variables, ev.ALWAYS, whole_law=True)
+    law = finite_valued.weighed(setting, variables, ev.ALWAYS, whole_law=True)
     if len(law.table) > _MOST_VALUES:
         return None
     cases: dict[sympy.Basic, sympy.Expr] = {}

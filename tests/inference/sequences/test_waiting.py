@@ -104,7 +104,7 @@ def test_an_unknown_start_gives_bounds():
 
 
 def test_a_walk_with_longer_steps_and_one_barrier_is_refused(monkeypatch):
-    monkeypatch.setattr("exactprob.inference.sequences.stopping.MOST_STATES", 200)
+    monkeypatch.setattr("exactprob.inference.sequences.automaton.absorption.MOST_STATES", 200)
     X = iid("X", Categorical({2: 0.5, -1: 0.5}))
     with pytest.raises(Undecided, match="Bound the wait"):
         Population(X).E(X.first(lambda i: X[:i].sum() == 1))

@@ -1,0 +1,1 @@
+"""Finite-valued sequences, read by an automaton that keeps the statistics up to date."""

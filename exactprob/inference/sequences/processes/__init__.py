@@ -1,0 +1,1 @@
+"""The stated processes: what they require, and which are independent of which."""

@@ -1,0 +1,1 @@
+"""Turns a question about sequences into one about ordinary variables."""

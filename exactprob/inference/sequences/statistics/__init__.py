@@ -1,0 +1,1 @@
+"""The canonical form of a question: every summary is a statistic over a range of indices."""

@@ -1,0 +1,76 @@
+"""Questions that only compare continuous trials with each other: every order is equally likely."""
+
+import itertools
+import math
+from collections import Counter
+from typing import Any
+
+import sympy
+
+from exactprob.algebra import deadline
+from exactprob.inference.sequences.processes.independent import Processes
+from exactprob.inference.sequences.statistics.canonical import Statistic, leaves, written_out
+from exactprob.inference.sequences.statistics.indices import length, whole
+from exactprob.laws import families
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model import sequences as sq
+from exactprob.model.node import Expr, Node, Proposition, rewrite
+from exactprob.model.outcomes import evaluator
+from exactprob.model.symbolic import to_sympy
+
+METHOD = "counting the equally likely orders"
+_MOST_ELEMENTS = 8
+
+
+def mean(setting: Processes, value: Expr, condition: Proposition) -> sympy.Expr | None:
+    both = ex.Tuple((value, ex.Indicator(condition)))
+    if (found := compared(setting, both)) is None:
+        return None
+    written, elements = found
+    worth, happens = map(evaluator, written.items)
+    tally: Counter[Any] = Counter()
+    for order in itertools.permutations(range(len(elements))):
+        deadline.check()
+        if happens(outcome := dict(zip(elements, order, strict=True))):
+            tally[worth(outcome)] += 1
+    total = sympy.Add(*[count * to_sympy(ex.literal(each)) for each, count in tally.items()])
+    return total / math.factorial(len(elements))
+
+
+def compared(setting: Processes, node: Node) -> tuple[Any, list[Any]] | None:
+    """`node` written out, and its elements, if nothing but their order matters to it."""
+    process, *others = setting.processes.values()
+    if others or not isinstance(process, sq.Iid) or process.law.family == "Moments":
+        return None
+    if families.FAMILIES[process.law.family].discrete or node.parameters:
+        return None
+    written = _opened(node)
+    elements = list(dict.fromkeys(leaves(written)))
+    plain = all(isinstance(e, sq.Element) and whole(e.index) is not None for e in elements)
+    if plain and 1 < len(elements) <= _MOST_ELEMENTS and _only_compares(written):
+        return written, elements
+    return None
+
+
+def _opened(node: Node) -> Any:
+    def rule(part: Node) -> Any:
+        if not isinstance(part, Statistic):
+            return None
+        size = whole(length(part.low, part.high))
+        is_short = size and size <= _MOST_ELEMENTS and part.method in ("sum", "max", "min", "first")
+        return _opened(written_out(part)) if is_short else part
+
+    return rewrite(node, rule)
+
+
+def _only_compares(node: Node) -> bool:
+    if isinstance(node, ev.Compare) and all(map(_is_an_element, node.children)):
+        return True
+    return not isinstance(node, sq.Element) and all(map(_only_compares, node.children))
+
+
+def _is_an_element(node: Node) -> bool:
+    if isinstance(node, ex.Apply) and node.function in ("max", "min"):
+        return all(map(_is_an_element, node.arguments))
+    return isinstance(node, sq.Element)
