@@ -1,19 +1,19 @@
 """Whether conditions on real numbers can hold together, and a point where they do."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.kinds import Condition, Point
 from exactprob.algebra.semialgebraic.formulas import all_of
 from exactprob.algebra.semialgebraic.search import true_point
 from exactprob.algebra.semialgebraic.translation import Ring
 
-Point = dict[sympy.Symbol, sympy.Expr]
 
-
-def find_point(conditions: Iterable[Any], *, tidy: bool = True) -> Point | None:
+def find_point(
+    conditions: Iterable[Condition], *, tidy: bool = True
+) -> dict[sympy.Symbol, sympy.Expr] | None:
     """A value for each symbol at which all the conditions hold; None if there is none.
 
     A comparison fails wherever one of its sides has no real value. `Contains(n, Integers)` marks
@@ -31,7 +31,7 @@ def find_point(conditions: Iterable[Any], *, tidy: bool = True) -> Point | None:
     return None if point is None else {ring.unknowns[i]: point.values[i] for i in ring.symbols}
 
 
-def holds(condition: Any, point: Point) -> bool:
+def holds(condition: Condition, point: Point) -> bool:
     """Whether `condition` is seen to be defined and true at `point`."""
     if isinstance(condition, sympy.And | sympy.Or):
         join = all if isinstance(condition, sympy.And) else any
