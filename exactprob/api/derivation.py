@@ -15,6 +15,7 @@ from exactprob.derivation.answering import work_out
 from exactprob.derivation.display import Display
 from exactprob.derivation.steps import Recalled, Working
 from exactprob.derivation.steps import Step as Found
+from exactprob.inference.results import Basis
 from exactprob.model.handle import Arguments
 from exactprob.model.names import canonical
 from exactprob.model.node import Expr
@@ -28,10 +29,15 @@ if TYPE_CHECKING:
 class Step:
     """One equals sign: `before` equals `after` by `rule`, wherever the conditions in `case` hold.
 
+    Its `basis` is "proved", "cited" (a standard theorem), "cross-checked" (two methods that share
+    no code agree) or "computed" (only inference stands behind it).
+
     >>> from exactprob import Population
     >>> step = Population("P(A) = 0.3").derive("P(not A)").steps[0]
     >>> print(step.before, "=", step.after, "by", step.rule)
     P(not A) = 1 - P(A) by complement
+    >>> step.basis
+    'proved'
     """
 
     rule: str
@@ -40,6 +46,10 @@ class Step:
     case: tuple[Any, ...]
     _found: Found = field(repr=False)
     _opens: bool = field(repr=False)
+
+    @property
+    def basis(self) -> Basis:
+        return self._found.basis
 
     def _as_it_stands(self) -> Found:
         before, after = map(Arguments().expr, (self.before, self.after))
@@ -75,18 +85,19 @@ class Derivation:
         return self._working.is_worked
 
     def verify(self) -> bool:
-        """Whether each step is proved, and the steps lead from the question to the value."""
+        """Whether the steps lead from the question to the value, and none is merely computed."""
         return not self.faults()
 
     def faults(self) -> list[str]:
-        """A sentence for each step that cannot be proved."""
+        """A sentence for each step that fails its check, or is merely computed."""
         population, working, show = self._population, self._working, self._display.plain
         if self._verified and self._verified[0] is population and self._verified[1] == working:
-            return []
-        found = verifier.faults(working, population._engine, population._among)
+            found = verifier.unshown(working.steps)
+        else:
+            found = list(verifier.faults(working, population._engine, population._among))
         return [
             f"{show(step.before)} = {show(step.after)} ({step.rule}): {why}." if step else why
-            for step, why in found
+            for step, why in ((fault.step, fault.reason) for fault in found)
         ]
 
     def latex(self, *, reveal: bool = False) -> str:
@@ -108,6 +119,7 @@ class Derivation:
             "worked": self.worked,
             "steps": [
                 {"rule": step.rule, "before": show(step.before), "after": show(step.after)}
+                | {"basis": step.basis}
                 | ({"case": list(map(sympy_string, step.case))} if step.case else {})
                 for step in working.steps
             ],

@@ -9,7 +9,7 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.derivation import conditions, planner, verifier
 from exactprob.derivation.agreement import Disagreement
-from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.knowledge import Earlier, Knowledge
 from exactprob.derivation.layout import is_short
 from exactprob.derivation.search import GIVING_UP
 from exactprob.derivation.steps import (
@@ -20,6 +20,7 @@ from exactprob.derivation.steps import (
     NO_TIME,
     NOT_VERIFIED,
     Calculation,
+    Change,
     Recalled,
     Step,
     Working,
@@ -42,7 +43,7 @@ def work_out(
 ) -> Working:
     """Raises whatever the question itself does, and Undecided if the rules give another value."""
     results = [
-        (steps[0].before, steps[-1].after, home)
+        Earlier(steps[0].before, steps[-1].after, home, bool(verifier.unshown(working.steps)))
         for working, home in earlier
         for steps in working.calculations
         if isinstance(steps[0].before, Term | ex.Parameter) and not steps[0].case
@@ -51,7 +52,7 @@ def work_out(
     with deadline.whole_question():
         answer = engine.answer(question, among)
         value = formula(answer.value, False)
-        step = Step(COMPUTED, question, value, ((question, value),), remark=answer.method)
+        step = Step(COMPUTED, question, value, (Change(question, value),), remark=answer.method)
         where = conditions.of_lines([question, value], (), answer.conditions, engine.parameters)
         alone = Working(question, answer.value, question, where, ((step,),))
         attempt = _Attempt(alone, answer, engine, among)
@@ -79,7 +80,7 @@ class _Attempt:
     has_failed: bool = False
     cases_tried: int = 0
 
-    def working(self, earlier: Sequence[tuple[Expr, Expr, Among]]) -> Working | None:
+    def working(self, earlier: Sequence[Earlier]) -> Working | None:
         value, splits = self.answer.value, list[sympy.Basic]()
         # In a function of a random variable, the cases are not those of a parameter.
         is_function = any(term.given_variables for term in outermost(self.alone.question, Term))
@@ -140,6 +141,7 @@ class _Attempt:
     ) -> Working:
         remark = "" if is_whole else f"any other by {self.answer.method or 'exact inference'}"
         last = replace(self.alone.steps[0], rule=BY_CASES, remark=remark)
+        last = replace(last, basis="cross-checked") if is_whole else last
         return replace(self.alone, calculations=(*calculations, (last,)), recalled=recalled)
 
     def _verified(
@@ -147,7 +149,7 @@ class _Attempt:
         value: sympy.Expr,
         engine: Engine,
         splits: list[sympy.Basic],
-        earlier: Iterable[tuple[Expr, Expr, Among]] = (),
+        earlier: Iterable[Earlier] = (),
     ) -> Working | None:
         """Working for the engine's range, less any values at which a line has no meaning.
 
@@ -165,13 +167,16 @@ class _Attempt:
             lines = [step.after for step in found.steps if names.isdisjoint(step.after.parameters)]
             needs = conditions.for_meaning(lines, engine, self.among, region)
             narrowed = replace(found, conditions=(*found.conditions, *needs))
-            fault = next(verifier.faults(narrowed, engine, self.among), None)
-            if fault is None:
+            try:
+                steps = verifier.verified(narrowed, engine, self.among)
+            except verifier.Fault as fault:
+                self.has_failed = True
+                if fault.step is None or fault.step.rule in (GIVEN, ARITHMETIC, *refused):
+                    return None
+                refused.add(fault.step.rule)
+            else:
+                found = replace(found, calculations=steps)
                 return _under(conditions.plainest(needs, region), found) if needs else found
-            self.has_failed = True
-            if fault[0] is None or fault[0].rule in (GIVEN, ARITHMETIC, *refused):
-                return None
-            refused.add(fault[0].rule)
         return None
 
     def _planned(self, value: sympy.Expr, known: Knowledge) -> Working | None:

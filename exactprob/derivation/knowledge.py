@@ -11,7 +11,7 @@ from exactprob.derivation.sets import ALL, EMPTY
 from exactprob.derivation.tables import Table, impossible_entries, tables_of
 from exactprob.derivation.vocabulary import MOST_CASES, Vocabulary
 from exactprob.inference import each_value
-from exactprob.inference.engine import Engine
+from exactprob.inference.assumptions import Assumptions
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.lowering import Lowering
 from exactprob.model import events as ev
@@ -32,17 +32,30 @@ class Dependence:
     variables: tuple[Node, ...]
 
 
-class Knowledge(Vocabulary):
-    """`earlier` has the terms worked out further up the page, with their values and populations.
+@dataclass(frozen=True)
+class Earlier:
+    """A term that was worked out further up the page, in the population `home`."""
 
-    `refused` names rules to do without. A rule whose lines would not be the same for all values of
-    the parameters offers nothing, and adds to `splits` the condition at which they change.
+    term: Expr
+    value: Expr
+    home: Among
+    is_computed: bool
+
+
+class Knowledge(Vocabulary):
+    """`refused` names rules to do without.
+
+    A rule whose lines would not be the same for all values of the parameters offers nothing, and
+    adds to `splits` the condition at which they change.
     """
 
     def __init__(
-        self, engine: Engine, among: Among, earlier: Iterable[tuple[Expr, Expr, Among]] = ()
+        self,
+        assumptions: Assumptions,
+        among: Among,
+        earlier: Iterable[Earlier] = (),
     ) -> None:
-        super().__init__(engine, among)
+        super().__init__(assumptions, among)
         self.refused: set[str] = set()
         self.splits: list[Any] = []
         self._tables: dict[int, tuple[Table, ...]] = {}
@@ -50,14 +63,14 @@ class Knowledge(Vocabulary):
         self.statements = tuple(statement for statement, _ in self.stated)
         populations = {among, self.root, *self.scope.populations.values()}
         self.earlier = {
-            self.key(placed): (placed, value)
-            for term, value, home in earlier
-            if term.mentions <= self.scope.names.keys() and home in populations
-            for placed in [self.placed(term, home)]
+            self.key(placed): replace(each, term=placed)
+            for each in earlier
+            if each.term.mentions <= self.scope.names.keys() and each.home in populations
+            for placed in [self.placed(each.term, each.home)]
         }
 
     def _stated(self) -> Iterator[tuple[Proposition, Among]]:
-        for fact in self.engine.world.facts:
+        for fact in self.assumptions.world.facts:
             for part in ev.conjuncts(fact.statement):
                 among, each = fact.among, [part]
                 if isinstance(part, ForAll):
@@ -126,7 +139,7 @@ class Knowledge(Vocabulary):
     @cached_property
     def given(self) -> dict[Hashable, Expr]:
         """The spelling of each term that is stated or was worked out earlier, by its key."""
-        found = {key: term for key, (term, _) in self.earlier.items()}
+        found = {key: each.term for key, each in self.earlier.items()}
         return found | {self.key(left): left for left, _ in reversed(self.equalities)}
 
     @cached_property
@@ -184,7 +197,7 @@ class Knowledge(Vocabulary):
         for index, subject in self._subjects:
             if names <= subject:
                 if index not in self._tables:
-                    self._tables[index] = tuple(tables_of(*self.stated[index], self))
+                    self._tables[index] = tuple(tables_of(*self.stated[index], self.possible, self))
                 yield from self._tables[index]
 
     @cached_property
@@ -239,7 +252,7 @@ class Knowledge(Vocabulary):
     def is_listed(self, event: Proposition) -> bool:
         """Whether the event is about finite names, or names that stated probabilities speak of."""
         spoken = self.names(*[left for left, _ in self.equalities])
-        return all(name in spoken or self.engine.values(name) for name in self.names(event))
+        return all(name in spoken or self.assumptions.values(name) for name in self.names(event))
 
     @cached_property
     def independence(self) -> Independence:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import sympy
@@ -12,7 +13,15 @@ from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.plan import Plan, evaluated
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.search import Goal, Route
-from exactprob.derivation.steps import ARITHMETIC, COMPLEMENT, GIVEN, SOLVING, Calculation, Step
+from exactprob.derivation.steps import (
+    ARITHMETIC,
+    COMPLEMENT,
+    GIVEN,
+    SOLVING,
+    Calculation,
+    Change,
+    Step,
+)
 from exactprob.derivation.writing import formula, has_decimals, replaced, unknowns
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, outermost, rewrite, walk
@@ -48,17 +57,22 @@ class Layout:
         route = self.plan.routes[goal]
         if route.is_given:
             return route.result
-        if route.rewrite and route.rewrite.rule == COMPLEMENT and len(route.needs) == 1:
-            ((term, other),) = route.needs.items()
-            given = self.plan.routes[other]
-            if given.is_given and not given.needs and _is_easy(given.result):
-                return replaced(route.result, {term: given.result}, keep_sums=True)
+        if given := self._opposite(route):
+            return replaced(route.result, {given.goal.term: given.result}, keep_sums=True)
         if goal not in self._results:
             steps = self._chain(goal, self.plan.routes)
             steps += self._arithmetic(steps[-1].after, self.plan.values[goal], is_answer=False)
             self.calculations.append(tuple(steps))
             self._results[goal] = steps[-1].after
         return self._results[goal]
+
+    def _opposite(self, route: Route) -> Route | None:
+        """For a complement that needs no line of its own, the route of the stated probability."""
+        if not (route.rewrite and route.rewrite.rule == COMPLEMENT and len(route.needs) == 1):
+            return None
+        given = self.plan.routes.get(next(iter(route.needs.values())))
+        is_plain = given and given.is_given and not given.needs and _is_easy(given.result)
+        return given if is_plain else None
 
     def _chain(self, goal: Goal, routes: Mapping[Goal, Route]) -> list[Step]:
         """From the goal to numbers. Of an equation's `routes`, all are taken within the line."""
@@ -82,8 +96,8 @@ class Layout:
             if is_plain and sum(1 for _ in self._unknowns(line)) > len(changes):
                 steps += self._collected(line)
                 line = steps[-1].after if steps else line
-            after = replaced(line, changes, keep_sums=True)
-            steps.append(Step(GIVEN, line, after, tuple(changes.items())))
+            after = replaced(line, {old: new for old, new, _ in changes}, keep_sums=True)
+            steps.append(Step(GIVEN, line, after, tuple(changes)))
             line = steps[-1].after
         if any(outermost(line, ex.Binder)):
             from exactprob.derivation.laws.evaluating import evaluation
@@ -117,13 +131,15 @@ class Layout:
 
     def _numbers(
         self, line: Expr, goals: dict[Expr, Goal], routes: Mapping[Goal, Route]
-    ) -> dict[Expr, Expr]:
-        changes = {}
+    ) -> list[Change]:
+        changes = []
         for term in dict.fromkeys(self._unknowns(line)):
             goal = goals.get(term)
             route = (routes.get(goal) or self.plan.routes.get(goal)) if goal else None
             if goal and route and not (goal in self._shown and routes is not self.plan.routes):
-                changes[term] = route.result if route.is_given else self._result(goal)
+                value = route.result if route.is_given else self._result(goal)
+                read = route if route.is_given else self._opposite(route)
+                changes.append(Change(term, value, read.source if read else None))
                 goals.update(route.needs if route.is_given else {})
         return changes
 
@@ -132,7 +148,7 @@ class Layout:
         for term in route.rewrite.uses if route.rewrite else ():
             self._result(route.needs[term])
         for start, how in route.rewrite.equations if route.rewrite else ():
-            self._equation(tuple(_lines(start, how)))
+            self._equation(tuple(_lines(start, replace(how, source=route.source))))
         for goal, routes in route.equations:
             closed = set(route.needs.values())
             unknown = {g for r in routes.values() for g in r.needs.values()} - closed - set(routes)
@@ -142,7 +158,7 @@ class Layout:
             self._equation((*steps, *self._collected(steps[-1].after)))
 
     def _equation(self, steps: Calculation) -> None:
-        if steps not in self.calculations:
+        if _sides(steps) not in map(_sides, self.calculations):
             self.calculations.append(steps)
 
     def _collected(self, line: Expr) -> list[Step]:
@@ -150,7 +166,7 @@ class Layout:
         symbols = {
             t: sympy.Symbol(f"~{i:03}") for i, t in enumerate(dict.fromkeys(self._unknowns(line)))
         }
-        value = sympy.expand(evaluated(line, symbols, self.known.engine.parameters))
+        value = sympy.expand(evaluated(line, symbols, self.known.parameters))
         back: dict[Any, Expr] = {ex.Parameter(s.name): term for term, s in symbols.items()}
         after = rewrite(formula(value, self.decimal), back.get)
         return [Step(ARITHMETIC, line, after)] if _length(after) < _length(line) else []
@@ -182,6 +198,10 @@ class Layout:
         return replaced(route.result, {t: self.formula(route.needs[t], whole) for t in set(terms)})
 
 
+def _sides(steps: Calculation) -> list[Expr]:
+    return [steps[0].before, *[step.after for step in steps]]
+
+
 def _merged(steps: list[Step]) -> list[Step]:
     """One rule that takes a term to another, and that to a third, needs only one line."""
     kept: list[Step] = []
@@ -194,7 +214,7 @@ def _merged(steps: list[Step]) -> list[Step]:
             and all(isinstance(e, Term) for e in (last.before, last.after, step.after))
         ):
             because = tuple(dict.fromkeys([*kept.pop().because, *step.because]))
-            step = Step(step.rule, last.before, step.after, because=because)
+            step = Step(step.rule, last.before, step.after, last.changes + step.changes, because)
         kept.append(step)
     return kept
 
@@ -229,7 +249,8 @@ def _weight(expr: Expr) -> float:
 
 def _lines(start: Expr, how: Rewrite) -> Iterable[Step]:
     for line in how.lines:
-        yield Step(line.rule, start, line.after, ((start, line.after),), line.because, line.remark)
+        change = Change(start, line.after, how.source)
+        yield Step(line.rule, start, line.after, (change,), line.because, line.remark)
         start = line.after
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import sympy
@@ -20,6 +21,7 @@ from exactprob.derivation.writing import has_decimals
 from exactprob.errors import ExactProbError
 from exactprob.inference.parameters import Parameters
 from exactprob.inference.results import Answer
+from exactprob.model.expressions import ONE
 from exactprob.model.node import Expr
 from exactprob.model.statements import Network
 from exactprob.model.terms import Probability, Term
@@ -47,7 +49,7 @@ def planned(question: Expr, answer: Answer, known: Knowledge) -> Working | None:
     plan = _plan(question, known)
     if plan is None:
         return None
-    root, region = list(plan.routes)[-1], known.engine.parameters
+    root, region = list(plan.routes)[-1], known.parameters
     possible = [sympy.Ne(value, 0) for value in plan.positive]
     if not _agrees(question, plan.values[root], answer, region, possible):
         return None
@@ -61,9 +63,9 @@ def planned(question: Expr, answer: Answer, known: Knowledge) -> Working | None:
     lines = [step.after for steps in layout.calculations for step in steps]
     where = conditions.of_lines([question, *lines], plan.positive, answer.conditions, region)
     recalled = tuple(
-        (goal.term, route.result)
+        replace(known.earlier[key], term=goal.term)
         for goal, route in plan.routes.items()
-        if route.is_given and known.key(goal.term) in known.earlier
+        if route.is_given and (key := known.key(goal.term)) in known.earlier
     )
     calculations = tuple(layout.calculations)
     return Working(question, answer.value, layout.formula(root), where, calculations, recalled)
@@ -102,7 +104,7 @@ def _searched(search: Search, root: Goal, efforts: tuple[int, ...]) -> Plan | No
                 break
             if plan := _carried_out(search, root):
                 return plan
-        solver = solver or Solver(search, root, integrating.totals(search.known))
+        solver = solver or Solver(search, root, integrating.totals(ONE, search.known))
         search.explore(root, search.effort + effort // 2)
         while root not in search.costs and solver.solve():
             search.explore(root, search.effort + effort // 2)
@@ -115,7 +117,7 @@ def _carried_out(
     search: Search, root: Goal, settle: Callable[[Route], Route] | None = None
 ) -> Plan | None:
     """The cheapest plan; if one of its routes is unusable, that route is banned instead."""
-    plan = Plan(search.costs, search.known.engine.parameters, settle)
+    plan = Plan(search.costs, search.known.parameters, settle)
     try:
         plan.value(root)
     except Unusable as failure:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import sympy
@@ -12,7 +13,7 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.derivation.agreement import Disagreement
 from exactprob.derivation.knowledge import Knowledge
-from exactprob.derivation.rule import Rewrite
+from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.sets import EMPTY
 from exactprob.derivation.steps import COMPUTED, GIVEN, SOLVING
 from exactprob.derivation.vocabulary import MOST_CASES
@@ -35,7 +36,7 @@ _MOST_ENTRIES = 3 * MOST_CASES
 
 def price(term: Expr, known: Knowledge) -> float:
     """Such that a term is taken apart only by its definition, and only where there are cells."""
-    if isinstance(term, Term) and not all(map(known.engine.values, known.names(term))):
+    if isinstance(term, Term) and not all(map(known.assumptions.values, known.names(term))):
         return 20
     if isinstance(term, Probability):
         return 50 if term.given else 20
@@ -48,19 +49,15 @@ def last_resort(term: Expr, derived: list[Probability], known: Knowledge) -> Rew
     """`derived` are the probabilities that have working, the simplest first."""
     with deadline.effort(_EFFORT):
         answer = known.engine.answer(term, known.among)
-    value = formula(answer.value, known.uses_decimals)
-    for offers in (
-        _combination(term, derived, known),
-        _cells(term, value, known),
-        _table(term, known),
-    ):
+    combination = rule("counting each outcome", on=Expr)(partial(_combination, derived))
+    for resort in combination, _cells, _table:
         with suppress(Undecided, Undetermined, NoValue, Symbolic):
-            for rewrite in offers:
+            for rewrite in resort(term, known):
                 return rewrite
-    return Rewrite(value, rule=COMPUTED, remark=answer.method)
+    return Rewrite(formula(answer.value, known.uses_decimals), rule=COMPUTED, remark=answer.method)
 
 
-def _combination(term: Expr, derived: list[Probability], known: Knowledge) -> Iterator[Rewrite]:
+def _combination(derived: list[Probability], term: Expr, known: Knowledge) -> Iterator[Rewrite]:
     """A sum of multiples of known probabilities that counts each outcome as often as `term`."""
     asked = list(dict.fromkeys(outermost(term, Term)))
     probabilities = [t for t in asked if isinstance(t, Probability) and not t.given_variables]
@@ -87,12 +84,13 @@ def _combination(term: Expr, derived: list[Probability], known: Knowledge) -> It
         weights = [formula(w, False) for w in reduced.to_Matrix()[: len(pivots), -1]]
         pairs = [(w, at) for w, at in zip(weights, pivots, strict=True) if w != ex.ZERO]
         after = total(scaled(w, usable[at - 1]) if at else w for w, at in pairs)
-        yield Rewrite(after, rule="counting each outcome")
+        yield Rewrite(after)
 
 
-def _cells(term: Expr, value: Expr, known: Knowledge) -> Iterator[Rewrite]:
+@rule(SOLVING, on=Expr)
+def _cells(term: Expr, known: Knowledge) -> Iterator[Rewrite]:
     """Every fact as an equation in the probabilities of the cells."""
-    names = known.names(term, *[p.statement for p in known.engine.about(known.names(term))])
+    names = known.names(term, *[p.statement for p in known.assumptions.about(known.names(term))])
     related = [s for s in known.statements if known.names(s) & names]
     whole = known.moved(Probability(ev.ALWAYS), known.root)
     cells = known.cells(known.nodes(names), known.possible, _MOST_CELLS)
@@ -136,10 +134,11 @@ def _cells(term: Expr, value: Expr, known: Knowledge) -> Iterator[Rewrite]:
                 (right, stated if opened.after == left else stated.followed_by(opened))
             )
     if (opened := in_cells(term)) and len(equations) <= _MOST_CELLS:
+        value = formula(known.engine.answer(term, known.among).value, known.uses_decimals)
         needed = _needed(equations, term, (value, opened), unknown)
         own = [(term, opened)] * (opened.after != term)
         remark = "" if needed else "no cell can be negative"
-        yield Rewrite(value, rule=SOLVING, equations=(*(needed or equations), *own), remark=remark)
+        yield Rewrite(value, equations=(*(needed or equations), *own), remark=remark)
 
 
 def _needed(
@@ -188,15 +187,16 @@ def _is_plain(term: Term) -> bool:
     return isinstance(term, Probability) and not term.given_variables
 
 
-def _table(term: Expr, known: Knowledge) -> Iterator[Rewrite]:
+@rule("summing over the joint table", on=Probability | Moment, basis="computed")
+def _table(term: Probability | Moment, known: Knowledge) -> Iterator[Rewrite]:
     """A sum over the cells of a table that the facts determine."""
-    if not isinstance(term, Probability | Moment) or getattr(term, "kind", "E") != "E":
+    if getattr(term, "kind", "E") != "E":
         return
     subject = term.event if isinstance(term, Probability) else term.arguments[0]
     names = known.names(subject)
     if term.given_variables or any(outermost(subject, Term)):
         return
-    everything = known.names(subject, *[p.statement for p in known.engine.about(names)])
+    everything = known.names(subject, *[p.statement for p in known.assumptions.about(names)])
     is_stated = any(isinstance(statement, Network) for statement in known.statements)
     for over in dict.fromkeys([names, everything]):
         nodes = known.nodes(over)
@@ -216,4 +216,4 @@ def _table(term: Expr, known: Knowledge) -> Iterator[Rewrite]:
             ]
             which = {0: "no possible cell", 1: "one cell"}.get(entries.total(), "the cells")
             remark = f"{which} of {', '.join(keys)}"
-            yield Rewrite(total(parts), rule="summing over the joint table", remark=remark)
+            yield Rewrite(total(parts), remark=remark)

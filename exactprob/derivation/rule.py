@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field, replace
+from typing import Any
 
+from exactprob.derivation.knowledge import Knowledge
+from exactprob.inference.results import Basis
 from exactprob.model.node import Expr, Node
-
-if TYPE_CHECKING:
-    from exactprob.derivation.knowledge import Knowledge
 
 
 @dataclass(frozen=True)
@@ -23,6 +22,7 @@ class Rewrite:
     - `equations`: each is an expression and its Rewrite, shown first and left unevaluated.
     - `cost`: about the number of lines; the cheapest route is taken.
     - `inline`: done inside the line that needs it, and not on a line of its own.
+    - `basis`: if it is not that of the rule. `source` is filled in by the rule.
     """
 
     after: Expr
@@ -35,6 +35,8 @@ class Rewrite:
     rule: str = ""
     cost: float = 1
     inline: bool = False
+    basis: Basis | None = None
+    source: Source | None = field(default=None, compare=False)
 
     @property
     def lines(self) -> Iterator[Rewrite]:
@@ -63,13 +65,29 @@ class Rule:
     name: str
     on: Any
     offer: Offer
+    basis: Basis
 
     def __call__(self, term: Expr, known: Knowledge) -> Iterator[Rewrite]:
         if isinstance(term, self.on):
             for rewrite in self.offer(term, known):
-                yield rewrite if rewrite.rule else replace(rewrite, rule=self.name)
+                source = Source(self, term, rewrite.basis or self.basis)
+                yield replace(rewrite, rule=rewrite.rule or self.name, source=source)
 
 
-def rule(name: str, *, on: Any) -> Callable[[Offer], Rule]:
-    """Make a rule for the terms of class `on`. The verifier needs a proof of the same `name`."""
-    return lambda offer: Rule(name, on, offer)
+@dataclass(frozen=True)
+class Source:
+    """The rule that gave some lines, and the term to which it was applied."""
+
+    rule: Rule
+    term: Expr
+    basis: Basis
+
+
+def rule(name: str, *, on: Any, basis: Basis = "cross-checked") -> Callable[[Offer], Rule]:
+    """Make a rule for the terms of class `on`.
+
+    By default its lines are proved as identities, or else compared with inference. A rule that
+    only reads the facts is "proved", and a standard theorem "cited", if the checker gets the same
+    lines from it with no engine. One that takes its values from the engine is "computed".
+    """
+    return lambda offer: Rule(name, on, offer, basis)

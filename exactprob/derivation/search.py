@@ -5,7 +5,7 @@ from __future__ import annotations
 import heapq
 import itertools
 import math
-from collections.abc import Collection, Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -13,7 +13,7 @@ from sympy.polys.polyerrors import BasePolynomialError
 
 from exactprob.algebra import deadline
 from exactprob.derivation.knowledge import Knowledge
-from exactprob.derivation.rule import Rewrite, Rule
+from exactprob.derivation.rule import Rewrite, Rule, Source, rule
 from exactprob.derivation.sets import EMPTY
 from exactprob.derivation.steps import EACH_VALUE, GIVEN
 from exactprob.derivation.writing import replaced, unknowns
@@ -58,6 +58,10 @@ class Route:
     @property
     def result(self) -> Expr:
         return self.rewrite.result if self.rewrite else self.goal.term
+
+    @property
+    def source(self) -> Source | None:
+        return self.rewrite.source if self.rewrite else None
 
     @property
     def is_given(self) -> bool:
@@ -130,8 +134,7 @@ class Search:
             return shared
         goal = Goal(expr, is_expanded=True)
         if shared:
-            name = "the same event" if isinstance(expr, Probability) else "symmetry"
-            self.offer(goal, Rewrite(shared.term, rule=name, cost=0, inline=True))
+            self.offer(goal, replace(next(_respelling(expr, self.known)), after=shared.term))
         return goal
 
     def offer(self, goal: Goal, rewrite: Rewrite) -> Route | None:
@@ -205,12 +208,18 @@ class Search:
     def _apply(self, rules: Iterable[Rule], goal: Goal) -> None:
         term = goal.term
         if isinstance(term, Term) and term.given_variables:
-            rules = [rule for rule in rules if rule.name in (GIVEN, EACH_VALUE)]
-        for rule in rules:
+            rules = [each for each in rules if each.name in (GIVEN, EACH_VALUE)]
+        for each in rules:
             with suppress(*GIVING_UP):
-                for rewrite in rule(term, self.known):
+                for rewrite in each(term, self.known):
                     self.offer(goal, rewrite)
         deadline.check()
+
+
+@rule("symmetry", on=Expr)
+def _respelling(term: Expr, known: Knowledge) -> Iterator[Rewrite]:
+    name = "the same event" if isinstance(term, Probability) else ""
+    yield Rewrite(term, rule=name, cost=0, inline=True)
 
 
 def _respelt(rewrite: Rewrite, spelt: Mapping[Expr, Expr]) -> Rewrite:

@@ -11,7 +11,7 @@ from functools import reduce
 from typing import Any
 
 from exactprob.errors import ExactProbError
-from exactprob.inference.engine import Engine
+from exactprob.inference.finite.cells import Ranges
 from exactprob.model import events as ev
 from exactprob.model.node import Node, Proposition
 from exactprob.model.outcomes import NoValue, evaluator
@@ -21,8 +21,8 @@ _MOST_CELLS = 3_000
 
 
 class Sets:
-    def __init__(self, engine: Engine, lowered: Callable[[Node], Any]) -> None:
-        self._engine, self._lowered = engine, lowered
+    def __init__(self, ranges: Ranges, lowered: Callable[[Node], Any]) -> None:
+        self._ranges, self._lowered = ranges, lowered
         self._levels: dict[Any, int] = {}
         self._nodes: list[tuple[float, tuple[int, ...]]] = [(math.inf, ()), (math.inf, ())]
         self._numbers: dict[tuple[float, tuple[int, ...]], int] = {}
@@ -113,7 +113,7 @@ class Sets:
         return reached[-1]
 
     def _listed(self, event: Proposition) -> int | None:
-        ranges = {name: self._engine.values(name) or () for name in sorted(event.mentions)}
+        ranges = {name: self._ranges.values(name) or () for name in sorted(event.mentions)}
         if not 0 < math.prod(map(len, ranges.values())) <= _MOST_CELLS:
             return None
         names, happens = sorted(ranges, key=self._level), evaluator(event)

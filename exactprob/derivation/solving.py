@@ -11,7 +11,7 @@ from exactprob.derivation.agreement import Disagreement
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.plan import Plan, Unusable, evaluated
 from exactprob.derivation.points import differ, inner_points
-from exactprob.derivation.rule import Rewrite
+from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.search import Costs, Goal, Route, Search, is_parameter
 from exactprob.derivation.steps import GIVEN, SOLVING
 from exactprob.derivation.writing import formula, minus, total
@@ -24,7 +24,6 @@ from exactprob.model.terms import Moment, Probability
 
 _MOST_EQUATIONS = 16
 _MOST_CANDIDATES = 12
-_TOTAL = "probabilities add up to 1"
 
 
 @dataclass(frozen=True)
@@ -45,23 +44,24 @@ class Opened:
     cost: float
 
 
-def totals(known: Knowledge, names: frozenset[str]) -> Iterator[Rewrite]:
+@rule("probabilities add up to 1", on=ex.Number)
+def totals(one: Expr, known: Knowledge) -> Iterator[Rewrite]:
     """Sums of probabilities that are 1, where the facts do not give them as plain numbers."""
     for statement, among in known.stated:
         if isinstance(statement, Partition) and not statement.given_variables:
             terms = (Probability(event, given=statement.given) for event in statement.events)
-            yield Rewrite(known.placed(total(terms), among), rule=_TOTAL)
+            yield Rewrite(known.placed(total(terms), among))
         elif isinstance(statement, Follows | Counts) and statement.parameters & known.fixed.keys():
-            for table in known.tables(known.names(statement) & names):
+            for table in known.tables(frozenset()):
                 if table.statement is statement and not table.counted:
                     weights = [entry.weight for entry in table.entries if entry.weight != ex.ZERO]
-                    yield Rewrite(total(weights), rule=_TOTAL)
+                    yield Rewrite(total(weights))
     unknown = [left for left, right in known.equalities if right.mentions or right.parameters]
     for term in (left for left in unknown if isinstance(left, Probability)):
         cells = known.cells(known.nodes(term.event.mentions), known.inside(term)) or []
         if len(cells) > 1:
             terms = (known.moved(term, known.population(term), event=cell) for cell in cells)
-            yield Rewrite(total(terms), rule=_TOTAL)
+            yield Rewrite(total(terms))
 
 
 class Solver:
@@ -71,7 +71,7 @@ class Solver:
         self.search, self.root, self.known = search, root, search.known
         self.equations: list[Equation] = []
         known = self.known
-        linked = known.engine.about(known.names(root.term))
+        linked = known.assumptions.about(known.names(root.term))
         names = known.names(root.term, *[premise.statement for premise in linked])
         stated = [
             (left, right)
@@ -80,7 +80,7 @@ class Solver:
             and not isinstance(left, ex.Parameter)
             and (known.names(left) & names or known.fixed)
         ]
-        for rewrite in dict.fromkeys([*more, *totals(known, frozenset())]):
+        for rewrite in dict.fromkeys([*more, *totals(ex.ONE, known)]):
             self._add(ex.ONE, rewrite)
         for left, right in stated[:_MOST_EQUATIONS]:
             self._add(right, Rewrite(left, rule=GIVEN, cost=0))
@@ -158,7 +158,7 @@ class Solver:
         return tuple(s for s in stated if s.relation != "=" and goal.term in s.children)
 
     def _sides(self, equation: Opened, symbols: dict[Goal, Any]) -> tuple[Any, Any]:
-        parameters = self.known.engine.parameters
+        parameters = self.known.parameters
         plan = Plan(self.search.costs, parameters)
         values = {**{goal: plan.value(goal) for goal in equation.closed}, **symbols}
 

@@ -1,10 +1,13 @@
-"""What a derivation is made of. The planner and the verifier share only these records."""
+"""What a derivation is made of. The planner makes these records, and the verifier tests them."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import sympy
 
-from exactprob.inference.results import Conditions
+from exactprob.derivation.knowledge import Earlier
+from exactprob.derivation.rule import Source
+from exactprob.inference.results import Basis, Conditions
 from exactprob.model.node import Expr, Node
 
 GIVEN = "the given numbers"
@@ -15,15 +18,25 @@ SOLVING = "solving for the unknown"
 COMPUTED = "computed"
 """The rule of a step that has no teachable route: its `remark` names the method."""
 BY_CASES = "collecting the cases"
+FIRST_STEP = "conditioning on the first step"
+"""Its terms are given X_0 = s for each state s, as if the chain could start there."""
 
 NO_ROUTE = "no short route by hand"
 NO_TIME = "time ran out for the working"
 NOT_VERIFIED = "no working passed its check"
 
 
+class Change(NamedTuple):
+    """One part of a line, what takes its place, and the rule that offered that, if any did."""
+
+    old: Expr
+    new: Expr
+    source: Source | None = None
+
+
 @dataclass(frozen=True)
 class Step:
-    """`before` = `after`, because `rule` turns the first of each of `changes` into the second.
+    """`before` = `after`, because `rule` makes the `changes`. The verifier sets its `basis`.
 
     `because` has the statements that the rule draws on, for the reader. A step with a `case`
     is claimed only where those conditions hold. `lack` says why a computed step has no working.
@@ -32,23 +45,24 @@ class Step:
     rule: str
     before: Expr
     after: Expr
-    changes: tuple[tuple[Expr, Expr], ...] = ()
+    changes: tuple[Change, ...] = ()
     because: tuple[Node, ...] = ()
     remark: str = ""
     case: Conditions = ()
     lack: str = NO_ROUTE
+    basis: Basis = "computed"
 
 
 Calculation = tuple[Step, ...]
 """One chain of equalities. Later ones may use that its two ends are equal."""
-Recalled = tuple[tuple[Expr, Expr], ...]
+Recalled = tuple[Earlier, ...]
 
 
 @dataclass(frozen=True)
 class Working:
     """The last calculation leads from `question` to `value`, wherever `conditions` hold.
 
-    `recalled` are terms, with their values, that were worked out further up the page.
+    `recalled` are terms that were worked out further up the page.
     """
 
     question: Expr

@@ -1,11 +1,9 @@
 """The stated tables and listed laws, with their entries as they were written."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
+from exactprob.derivation.vocabulary import Vocabulary
 from exactprob.derivation.writing import number
 from exactprob.inference.finite.rows import as_rows
 from exactprob.model import events as ev
@@ -14,9 +12,6 @@ from exactprob.model.networks import ConditionalTable
 from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.statements import Counts, Follows
 from exactprob.model.terms import Among
-
-if TYPE_CHECKING:
-    from exactprob.derivation.knowledge import Knowledge
 
 _MOST_ENTRIES = 3_000
 _LISTED = ("Categorical", "Bernoulli", "Mass")
@@ -45,8 +40,10 @@ class Table:
         return len({entry.weight for entry in self.entries}) == 1
 
 
-def tables_of(statement: Proposition, among: Among, known: Knowledge) -> Iterator[Table]:
-    """One table for each condition that the statement covers."""
+def tables_of(
+    statement: Proposition, among: Among, possible: int, known: Vocabulary
+) -> Iterator[Table]:
+    """One table for each condition that the statement covers, within the `possible` outcomes."""
     family = statement.law.family if isinstance(statement, Follows) else None
     if family and family not in _LISTED + _EQUALLY_LIKELY:
         return
@@ -57,7 +54,7 @@ def tables_of(statement: Proposition, among: Among, known: Knowledge) -> Iterato
     if isinstance(statement, Follows) and any(map(known.definition, statement.given_variables)):
         statement = replace(known.lowered(statement), variable=statement.variable)
     counts = _counts(statement)
-    for row in as_rows(known.engine, statement) or ():
+    for row in as_rows(known.assumptions, statement) or ():
         if len(row.chances) > _MOST_ENTRIES:
             return
         weights = dict.fromkeys(row.chances, ex.ONE) if family in _EQUALLY_LIKELY else counts
@@ -69,14 +66,14 @@ def tables_of(statement: Proposition, among: Among, known: Knowledge) -> Iterato
             for values, weight in (weights or chances).items()
         )
         inside = known.sets.of(ev.all_of(*among.conditions, row.condition))
-        inside = known.sets.meet(inside, known.possible)
+        inside = known.sets.meet(inside, possible)
         yield Table(row.variables, inside, entries, bool(weights), statement)
 
 
-def impossible_entries(statement: Proposition, known: Knowledge) -> Iterator[Proposition]:
+def impossible_entries(statement: Proposition, known: Vocabulary) -> Iterator[Proposition]:
     """The events to which a listed law gives the probability 0."""
     if isinstance(statement, Follows) and statement.law.family == "Categorical":
-        for row in as_rows(known.engine, statement) or ():
+        for row in as_rows(known.assumptions, statement) or ():
             for values, chance in row.chances.items():
                 if chance == ex.ZERO:
                     yield ev.all_of(row.condition, row.event(values))

@@ -9,7 +9,8 @@ from typing import Any
 from exactprob.algebra.caching import cached_property
 from exactprob.derivation.sets import EMPTY, Sets
 from exactprob.inference import each_value
-from exactprob.inference.engine import Engine
+from exactprob.inference.assumptions import Assumptions
+from exactprob.inference.engine import Engine, engine_of
 from exactprob.inference.finite.cells import in_order, takes
 from exactprob.inference.lowering import Lowering
 from exactprob.model import events as ev
@@ -26,9 +27,9 @@ MOST_CASES = 12
 class Vocabulary:
     """A term whose `among` is None is in the population `among`, where the question is asked."""
 
-    def __init__(self, engine: Engine, among: Among) -> None:
-        self.engine, self.among, self.scope = engine, among, engine.scope
-        self.fixed = engine.parameters.fixed
+    def __init__(self, assumptions: Assumptions, among: Among) -> None:
+        self.assumptions, self.among, self.scope = assumptions, among, assumptions.scope
+        self.parameters, self.fixed = assumptions.parameters, assumptions.parameters.fixed
         self.root = among
         while self.root.parent:
             self.root = self.root.parent
@@ -38,7 +39,11 @@ class Vocabulary:
             if each.definition is not None and each.kind in ("event", "variable")
         }
         self._lowered: dict[Node, Any] = {}
-        self.sets = Sets(engine, self.lowered)
+        self.sets = Sets(assumptions, self.lowered)
+
+    @property
+    def engine(self) -> Engine:
+        return engine_of(self.assumptions)
 
     def population(self, term: Term) -> Among:
         return term.among or self.among
@@ -68,7 +73,7 @@ class Vocabulary:
         """An event or variable with its definitions written out and fixed parameters put in."""
         if node not in self._lowered:
             lowered = Lowering(self.scope, self.root).node(node)
-            self._lowered[node] = self.engine.parameters.put_in(lowered)
+            self._lowered[node] = self.parameters.put_in(lowered)
         return self._lowered[node]
 
     def definition(self, node: Node) -> Any:
@@ -84,15 +89,15 @@ class Vocabulary:
         return (mentioned - defined) | self.names(*[self._definitions[name] for name in defined])
 
     def nodes(self, names: Iterable[str]) -> list[Node]:
-        return [self.scope.names[name].node for name in in_order(self.engine, names)]
+        return [self.scope.names[name].node for name in in_order(self.assumptions, names)]
 
     def values(self, variable: Node) -> tuple[ex.Value, ...] | None:
         if isinstance(variable, Proposition):
             return (1, 0)
         names = self.names(variable)
-        if not 0 < math.prod(len(self.engine.values(name) or ()) for name in names) <= 3_000:
+        if not 0 < math.prod(len(self.assumptions.values(name) or ()) for name in names) <= 3_000:
             return None
-        found = each_value.range_of(self.engine, self.lowered(variable))
+        found = each_value.range_of(self.assumptions, self.lowered(variable))
         return None if found is None else tuple(found)
 
     def literal(self, value: ex.Value) -> Expr:
@@ -102,7 +107,7 @@ class Vocabulary:
 
     @cached_property
     def _spelt(self) -> dict[Node, Expr]:
-        parts = (part for fact in self.engine.world.facts for part in walk(fact.statement))
+        parts = (part for fact in self.assumptions.world.facts for part in walk(fact.statement))
         return {part: part for part in parts if isinstance(part, ex.Number) and part.written}
 
     def cells(

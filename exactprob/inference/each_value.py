@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from exactprob.errors import InvalidVariable, Undefined
+from exactprob.inference.finite.cells import Ranges
 from exactprob.inference.phrasing import phrased
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -23,10 +24,10 @@ if TYPE_CHECKING:
 _MOST_OUTCOMES = 1_000_000
 
 
-def range_of(engine: Engine, variable: Node) -> tuple[ex.Value, ...] | None:
+def range_of(known: Ranges, variable: Node) -> tuple[ex.Value, ...] | None:
     """The values that a lowered variable may take, if they are finitely many."""
     if isinstance(variable, ex.Variable | ev.Event):
-        return engine.values(variable.name)
+        return known.values(variable.name)
     if isinstance(variable, ex.Indicator):
         return (0, 1)
     if isinstance(variable, ex.Cases) and not any(v.is_random for v, _ in variable.branches):
@@ -34,7 +35,7 @@ def range_of(engine: Engine, variable: Node) -> tuple[ex.Value, ...] | None:
     names = sorted(variable.mentions)
     ranges, size = [], 1
     for name in names:
-        values = engine.values(name)
+        values = known.values(name)
         if values is None or (size := size * len(values)) > _MOST_OUTCOMES:
             return None
         ranges.append(values)

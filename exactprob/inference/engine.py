@@ -1,6 +1,6 @@
 """Takes each question to the first method that answers it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import replace
@@ -9,13 +9,11 @@ from typing import Any, TypeVar
 
 import sympy
 
-from exactprob import printing
 from exactprob.algebra import deadline
-from exactprob.algebra.caching import cached_property
 from exactprob.errors import Undecided, Undefined, Undetermined
 from exactprob.inference import arithmetic, consistency, each_value, methods, phrasing, validity
+from exactprob.inference.assumptions import Assumptions, NoMethod
 from exactprob.inference.evidence import results, values
-from exactprob.inference.finite import ranges
 from exactprob.inference.lowering import Lowering
 from exactprob.inference.method import Joint, Method
 from exactprob.inference.parameters import Parameters
@@ -24,8 +22,6 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.facts import World
 from exactprob.model.node import Expr, Node, Proposition, outermost
-from exactprob.model.outcomes import evaluator
-from exactprob.model.scope import Scope
 from exactprob.model.terms import EVERYONE, Among, Term, conditions, probability
 
 M = TypeVar("M", bound=Method)
@@ -34,17 +30,11 @@ R = TypeVar("R")
 _asking: ContextVar[frozenset[Any]] = ContextVar("asking", default=frozenset())
 
 
-class NoMethod(Undecided):
-    """Every method declined."""
-
-
-class Engine:
-    """A world's facts, lowered, and what has been worked out from them."""
+class Engine(Assumptions):
+    """Assumptions, and what has been worked out from them."""
 
     def __init__(self, world: World, premises: tuple[Premise, ...], parameters: Parameters) -> None:
-        self.world = world
-        self.premises = premises
-        self.parameters = parameters
+        super().__init__(world, premises, parameters)
         self._methods: dict[type[Method], Any] = {}
         self._known: dict[Any, Any] = {}
 
@@ -53,77 +43,6 @@ class Engine:
         """The engine of a world whose facts have been checked."""
         with deadline.limited():
             return consistency.checked(cls(world, (), Parameters()))
-
-    def restricted(self, premises: Iterable[Premise], *also: Any) -> "Engine":
-        """An engine on other premises, unchecked, with `also` true of the parameters."""
-        parameters = self.parameters.also(*also) if also else self.parameters
-        return Engine(self.world, tuple(premises), parameters)
-
-    def widened(self, scope: Scope) -> "Engine":
-        """This engine, with names that the facts do not mention."""
-        return Engine(replace(self.world, scope=scope), self.premises, self.parameters)
-
-    @property
-    def scope(self) -> Scope:
-        return self.world.scope
-
-    def show(self, thing: Any) -> str:
-        """A node or a SymPy value, in the caller's syntax and the words of the question."""
-        if isinstance(thing, Node):
-            thing = phrasing.phrased(self.world, thing)
-        phrasing.note([(text := self._printed(thing), thing)])
-        return text
-
-    def _printed(self, thing: Any) -> str:
-        printer = printing.python if self.world.syntax == "python" else printing.text
-        return printer(thing, self.scope)
-
-    def values(self, name: str) -> tuple[ex.Value, ...] | None:
-        """The finite range of a name, if the facts give it one."""
-        found: tuple[ex.Value, ...] | None = self._known.get(name)
-        if found is None and (found := ranges.values(self, name)):
-            if self.parameters.fixed:
-                known = (self.parameters.put_in(ex.literal(value)) for value in found)
-                found = tuple(dict.fromkeys(evaluator(value)({}) for value in known))
-            self._known[name] = found
-        return found
-
-    @cached_property
-    def groups(self) -> tuple[tuple[Premise, ...], ...]:
-        """The premises, in groups that share no event, variable or sequence."""
-        leader: dict[Any, Any] = {}
-
-        def find(name: Any) -> Any:
-            while leader.setdefault(name, name) != name:
-                leader[name] = name = leader[leader[name]]
-            return name
-
-        keys = [
-            list(p.statement.mentions) or [f"#{index}"] for index, p in enumerate(self.premises)
-        ]
-        for names in keys:
-            for name in names[1:]:
-                leader[find(name)] = find(names[0])
-        groups: dict[Any, list[Premise]] = {}
-        for names, premise in zip(keys, self.premises, strict=True):
-            groups.setdefault(find(names[0]), []).append(premise)
-        return tuple(map(tuple, groups.values()))
-
-    @cached_property
-    def _group_of(self) -> dict[str, int]:
-        return {
-            name: index
-            for index, group in enumerate(self.groups)
-            for premise in group
-            for name in premise.statement.mentions
-        }
-
-    def about(self, names: Iterable[str]) -> tuple[Premise, ...]:
-        """The premises that are connected to any of `names`."""
-        indices = sorted({self._group_of[name] for name in names if name in self._group_of})
-        if len(indices) == 1:
-            return self.groups[indices[0]]
-        return tuple(premise for index in indices for premise in self.groups[index])
 
     def using(self, method: type[M]) -> M:
         if method not in self._methods:
@@ -165,14 +84,6 @@ class Engine:
             yield
         finally:
             _asking.reset(token)
-
-    def no_method(self, node: Node) -> NoMethod:
-        has_symbols = node.parameters or self.parameters.symbols
-        advice = "Try numbers in place of symbols, or ask" if has_symbols else "Ask"
-        return NoMethod(
-            f"No exact method here applies to {self.show(node)} under these facts.\n"
-            f"{advice} for its parts one at a time."
-        )
 
     # Lowered questions, which methods ask one another.
 
@@ -318,3 +229,10 @@ class Engine:
                         shown = self.show(lowered)
                     error.message = error.message.replace(shown, self._printed(written), 1)
                 raise
+
+
+def engine_of(assumptions: Assumptions) -> Engine:
+    """For code that the checker runs too. It has no engine, so what needs one is not checked."""
+    if not isinstance(assumptions, Engine):
+        raise NoMethod("This needs inference.")
+    return assumptions

@@ -1,7 +1,7 @@
 """What inference takes and gives. Values are SymPy, in the plain symbols of the parameters."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import sympy
 
@@ -18,6 +18,10 @@ Where a table cannot hold it, they are further facts, which a construction shows
 """
 
 Status = Literal["always", "never", "sometimes", "undecided"]
+
+Basis = Literal["proved", "cited", "cross-checked", "computed"]
+"""What stands behind a step, from the most to the least."""
+BASES: tuple[Basis, ...] = get_args(Basis)
 
 
 @dataclass(frozen=True)

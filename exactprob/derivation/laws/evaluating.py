@@ -11,7 +11,8 @@ from exactprob.algebra.caching import cached_property
 from exactprob.algebra.polynomials import tidy
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws.finding import kernel_law
-from exactprob.derivation.steps import ARITHMETIC, COMPUTED, Step
+from exactprob.derivation.rule import Rewrite, rule
+from exactprob.derivation.steps import ARITHMETIC, COMPUTED, Change, Step
 from exactprob.derivation.writing import formula, minus, replaced, scaled, times
 from exactprob.errors import Undecided, Undefined
 from exactprob.inference.parameters import plain
@@ -26,19 +27,26 @@ _GEOMETRIC = "a geometric series"
 _SERIES = {(0, 0): _GEOMETRIC, (0, 1): "the exponential series", (1, 1): "the binomial series"}
 
 
-def evaluation(line: Expr, known: Knowledge, *, computing: bool = True) -> Iterator[Step]:
-    """From the innermost out, all that are done by one rule in one step."""
-    while innermost := [p for p in dict.fromkeys(walk(line)) if _is_innermost(p)]:
-        each = {
-            part: _Operation(part, _around(part, line), known, computing).step()
-            for part in innermost
-        }
-        rule = next(iter(each.values()))[0]
-        changes: dict[Any, Expr] = {part: new for part, (own, new) in each.items() if own == rule}
-        after = replaced(line, changes, keep_sums=True)
-        remark = "exact summation or integration" if rule == COMPUTED else ""
-        yield Step(rule, line, after, remark=remark)
-        line = after
+def evaluation(line: Expr, known: Knowledge) -> Iterator[Step]:
+    while how := next(working_out(line, known), None):
+        change = Change(line, how.after, how.source)
+        yield Step(how.rule, line, how.after, (change,), remark=how.remark)
+        line = how.after
+
+
+@rule(ARITHMETIC, on=Expr)
+def working_out(line: Expr, known: Knowledge) -> Iterator[Rewrite]:
+    yield from _next_line(line, known, computing=True)
+
+
+def _next_line(line: Expr, known: Knowledge, computing: bool) -> Iterator[Rewrite]:
+    """Of the innermost sums and integrals, all that are done by one rule."""
+    if innermost := [p for p in dict.fromkeys(walk(line)) if _is_innermost(p)]:
+        each = {p: _Operation(p, _around(p, line), known, computing).step() for p in innermost}
+        name = next(iter(each.values()))[0]
+        changes: dict[Any, Expr] = {part: new for part, (own, new) in each.items() if own == name}
+        remark = "exact summation or integration" if name == COMPUTED else ""
+        yield Rewrite(replaced(line, changes, keep_sums=True), rule=name, remark=remark)
 
 
 def is_by_hand(line: Expr, known: Knowledge) -> bool:
@@ -47,7 +55,11 @@ def is_by_hand(line: Expr, known: Knowledge) -> bool:
         return True
     try:
         with deadline.effort(_EFFORT):
-            return all(step.rule != COMPUTED for step in evaluation(line, known, computing=False))
+            while how := next(_next_line(line, known, computing=False), None):
+                if how.rule == COMPUTED:
+                    return False
+                line = how.after
+        return True
     except (Undecided, Undefined):
         deadline.check()
         return False
@@ -99,7 +111,7 @@ class _Operation:
     @cached_property
     def where(self) -> list[Any]:
         ranges = [condition for binder in self.outer for condition in _range(binder)]
-        return [*self.known.engine.parameters.conditions, *ranges]
+        return [*self.known.parameters.conditions, *ranges]
 
     def written(self, value: Any) -> Expr:
         letters = [binder.index.name for binder in (*self.outer, self.node)]
@@ -148,7 +160,7 @@ class _Operation:
 
     def _standard(self) -> tuple[str, Expr] | None:
         """An integral that is quicker recognised than worked."""
-        body, x, low, high = map(self.known.engine.parameters.sharpen, self.parts)
+        body, x, low, high = map(self.known.parameters.sharpen, self.parts)
         if (low, high) == (-sympy.oo, sympy.oo):
             bell = sympy.Mul(*[f for f in sympy.Mul.make_args(body) if isinstance(f, sympy.exp)])
             is_normal = (body / bell).is_polynomial(x) and kernel_law(bell, x, (low, high))
@@ -230,7 +242,7 @@ class _Operation:
         return name, ex.Div(first, minus(ex.ONE, self.written(ratio)))
 
     def _is_small(self, ratio: Any) -> bool:
-        return self.known.engine.parameters.implies(sympy.And(ratio < 1, ratio > -1))
+        return self.known.parameters.implies(sympy.And(ratio < 1, ratio > -1))
 
     def _multiplied(self) -> tuple[str, Expr]:
         _, _, low, high = self.parts

@@ -102,7 +102,7 @@ def thinned(variable: Expr, term: Term, known: Knowledge) -> tuple[Follows, bool
 
 def instance(law: Law, known: Knowledge) -> Any:
     """The family's member, with what the facts say of the parameters' signs."""
-    sharpen = known.engine.parameters.sharpen
+    sharpen = known.parameters.sharpen
     return families.member(law, lambda n: sharpen(to_sympy(n)) if type(n) is ex.Parameter else None)
 
 
@@ -132,7 +132,7 @@ def _of_sum(variable: Expr, term: Term, known: Knowledge) -> Found | None:
         each = [instance(one.law, known) for one in found if one]
         if not all(isinstance(member, Univariate) for member in each):
             return None
-        sharpen = known.engine.parameters.sharpen
+        sharpen = known.parameters.sharpen
         slopes = [sharpen(to_sympy(c)) for c, _ in form.parts]
         each = [m.affine(slope, 0) for m, slope in zip(each, slopes, strict=True)]
         whole = reduce(lambda a, b: a and b and a.plus(b), each)

@@ -150,7 +150,9 @@ def integral(term: Term, known: Knowledge) -> Iterator[Rewrite]:
 def given_a_variable(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """E[X | Y] is a function of Y, which stands in it as a letter."""
     match term.given_variables:
-        case (ex.Variable(name) as y,) if len(term.given) == 1 and not known.engine.values(name):
+        case (ex.Variable(name) as y,) if len(term.given) == 1 and not known.assumptions.values(
+            name
+        ):
             letter = ex.Parameter(name)
         case _:
             return
@@ -224,7 +226,8 @@ def _name(term: Term, total: Total, is_conditional: bool) -> str:
     return "convolution" if isinstance(subject, ex.Add) and total.free else "change of variable"
 
 
-def totals(known: Knowledge) -> Iterator[Rewrite]:
+@rule("the total is 1", on=ex.Number)
+def totals(one: Expr, known: Knowledge) -> Iterator[Rewrite]:
     """1 as the whole of each density or mass function that has an unknown in it."""
     for statement, among in known.stated:
         if not isinstance(statement, Follows) or statement.law.family not in _OWN:
@@ -233,7 +236,7 @@ def totals(known: Knowledge) -> Iterator[Rewrite]:
             background = [*among.conditions, *ev.conjuncts(statement.condition)]
             with suppress(Undecided):
                 joint = Joint(list(members(statement)), background, known)
-                yield Rewrite(Total(joint, joint.symbols).written(), rule="the total is 1")
+                yield Rewrite(Total(joint, joint.symbols).written())
 
 
 RULES = (integral, given_a_variable)

@@ -77,7 +77,7 @@ class Joint:
     def _leaf(self, values: Values) -> Any:
         def leaf(node: Node) -> Any:
             if isinstance(node, ex.Parameter):
-                return self.known.engine.parameters.sharpen(to_sympy(node))
+                return self.known.parameters.sharpen(to_sympy(node))
             definition = self.known.definition(node)
             if definition is not None and node not in values:
                 return to_sympy(definition, leaf)
@@ -104,7 +104,7 @@ class Joint:
         """A constant that is still to be found is as good as its value."""
         from exactprob.derivation.laws import evaluating
 
-        return evaluating.is_by_hand(self.known.engine.parameters.put_in(line), self.known)
+        return evaluating.is_by_hand(self.known.parameters.put_in(line), self.known)
 
     def factor(self, statement: Follows, values: Values) -> Iterator[tuple[Any, Any, Expr]]:
         """Each formula of a law: where it applies, its SymPy, and its spelling."""

@@ -76,7 +76,7 @@ def _conditioned(variable: Expr, term: Term, known: Knowledge) -> Any:
     return None
 
 
-@rule("total expectation over the parameter", on=Probability)
+@rule("total expectation over the parameter", on=Probability, basis="cited")
 def success(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """A trial whose chance is random succeeds with the mean of that chance."""
     for left, right in known.equalities:
@@ -90,7 +90,7 @@ def success(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
                 yield Rewrite(of(term, "E", chance), because=(found[0],))
 
 
-@rule("Poisson thinning", on=Probability)
+@rule("Poisson thinning", on=Probability, basis="cited")
 def thinning(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """The successes and the failures of a Poisson number of trials are independent."""
     spans = [span_of(part) for part in ev.conjuncts(term.event)]
@@ -102,7 +102,7 @@ def thinning(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
                 yield Rewrite(times(*each), remark="the two counts are independent")
 
 
-@moment_rule("the moment generating function", "E")
+@moment_rule("the moment generating function", "E", basis="cited")
 def generating(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """E[exp(tX)]."""
     match term.arguments[0]:
@@ -159,7 +159,7 @@ def conditional_moments(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         yield Rewrite(after, because=tuple(because), cost=0.4, inline=True)
 
 
-@rule("total probability for densities", on=DensityAt)
+@rule("total probability for densities", on=DensityAt, basis="cited")
 def mixture(term: DensityAt, known: Knowledge) -> Iterator[Rewrite]:
     """f(x) = f(x | B_1) P(B_1) + ... + f(x | B_n) P(B_n)."""
     for cases in partitions(term, known):
@@ -173,19 +173,19 @@ def is_continuous(variable: Expr, known: Knowledge) -> bool:
     return bool(laws) and not any(families.FAMILIES[law.family].discrete for law in laws)
 
 
-@rule("Bayes' theorem for laws", on=Probability)
+@rule("Bayes' theorem for laws", on=Probability, basis="cited")
 def bayes_by_density(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """P(A | X = x) = f(x | A) P(A) / f(x)."""
     given: Any = term.given
     for x, value in observed(given).items():
-        if is_continuous(x, known) and all(map(known.engine.values, known.names(term.event))):
+        if is_continuous(x, known) and all(map(known.assumptions.values, known.names(term.event))):
             prior = replace(term, given=tuple(e for e in given if getattr(e, "left", None) != x))
             evidence = DensityAt(x, value, given=prior.given, among=term.among)
             after = ex.Div(times(under(evidence, known, term.event), prior), evidence)
             yield Rewrite(after, provided=(prior, evidence))
 
 
-@rule(GIVEN, on=Moment)
+@rule(GIVEN, on=Moment, basis="proved")
 def jointly_normal(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """The means, variances and covariance that a bivariate or multivariate normal law states."""
     for statement in stated_laws(term.arguments[0], list(known.assumed(term)), known):
@@ -203,7 +203,7 @@ def jointly_normal(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
             yield Rewrite(node, cost=0, inline=True)
 
 
-@moment_rule("the conditional normal law", "E", "Var")
+@moment_rule("the conditional normal law", "E", "Var", basis="cited")
 def regression(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """Of jointly normal variables, one given the other has a mean that is linear in it."""
     (y,), given = term.arguments, term.given
@@ -237,7 +237,7 @@ def quantile(term: Quantile, known: Knowledge) -> Iterator[Rewrite]:
     whole = joint.exact(known.lowered(below))
     starts = [each.limits[0][1] for each in whole.atoms(sympy.Integral)]
     inside = [joint.exact(ex.Parameter(q.name)) > low for low in starts if not low.is_infinite]
-    area = calculus.evaluated(whole, [*known.engine.parameters.conditions, *inside])
+    area = calculus.evaluated(whole, [*known.parameters.conditions, *inside])
     cdf = substitute(joint.formula(sympy.expand(area)), {ex.Parameter(q.name): term})
     event = ev.Compare("<=", term.variable, term)
     reached = Rewrite(probability_of(term, event), rule="definition of a quantile")
@@ -245,7 +245,7 @@ def quantile(term: Quantile, known: Knowledge) -> Iterator[Rewrite]:
     yield Rewrite(joint.formula(value), equations=(equation,), uses=fixed, cost=3)
 
 
-@rule("an increasing function keeps the order", on=Quantile)
+@rule("an increasing function keeps the order", on=Quantile, basis="cited")
 def quantile_of_function(term: Quantile, known: Knowledge) -> Iterator[Rewrite]:
     """The median of exp(X) is exp of the median of X."""
     match term.variable:

@@ -38,7 +38,7 @@ def _subject(term: Term) -> Expr | None:
     return term.variable if isinstance(term, DensityAt | Quantile) else None
 
 
-@rule("the law's formula", on=Term)
+@rule("the law's formula", on=Term, basis="cited")
 def named(term: Term, known: Knowledge) -> Iterator[Rewrite]:
     variable = _subject(term)
     if variable is None or (isinstance(term, Moment) and _is_arithmetic(variable)):
@@ -202,7 +202,7 @@ def _standardised(span: Span, law: Law, known: Knowledge) -> Rewrite:
         return minus(high or ex.ONE, low) if low else high or ex.ONE
 
     def worked_out(z: Expr) -> Expr:
-        value = known.engine.parameters.sharpen(to_sympy(z))
+        value = known.parameters.sharpen(to_sympy(z))
         return formula(value, True) if value.is_number and not isinstance(z, ex.Number) else z
 
     first, second = chance(lambda z: z), chance(worked_out)

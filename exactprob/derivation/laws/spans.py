@@ -78,13 +78,13 @@ def _span(event: Proposition) -> Span | None:
 
 def value_of(node: Node, known: Knowledge) -> Any:
     """The SymPy of a number or formula, with fixed parameters put in and signs known."""
-    return known.engine.parameters.sharpen(to_sympy(known.lowered(node)))
+    return known.parameters.sharpen(to_sympy(known.lowered(node)))
 
 
 def surely(condition: Any, known: Knowledge) -> bool:
     if condition in (sympy.true, sympy.false):
         return bool(condition)
-    return known.engine.parameters.implies(condition)
+    return known.parameters.implies(condition)
 
 
 def clipped(span: Span, support: tuple[Any, Any], known: Knowledge) -> Span | None:
@@ -143,7 +143,7 @@ def unrounded(span: Span, known: Knowledge) -> Span | None:
 
 def samples(known: Knowledge, *formulas: Any) -> list[dict[Any, Any]]:
     """Admissible values of the formulas' symbols. The first are unlike each other, and positive."""
-    region = known.engine.parameters
+    region = known.parameters
     symbols = sympy.Tuple(*formulas).free_symbols
     wanted = [*formulas, *known.fixed.values()]
     whole = [s for s, span in region.spans.items() if span.whole]
@@ -193,7 +193,7 @@ def solved(event: Proposition, support: tuple[Any, Any], discrete: bool, known: 
     (name,) = event.mentions
     variable, x = ex.Variable(name), sympy.Dummy(**{"integer" if discrete else "real": True})
     condition = to_sympy(known.lowered(event), lambda node: x if node == variable else None)
-    condition = known.engine.parameters.sharpen(condition)
+    condition = known.parameters.sharpen(condition)
     if condition.has(sympy.Mod, sympy.floor, sympy.ceiling, sympy.sin, sympy.cos, sympy.tan):
         raise Undecided("This event is not a few stretches of values.")
     within = sympy.And(*[c for c in (x >= support[0], x <= support[1]) if c.has(x)])

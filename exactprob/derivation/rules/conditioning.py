@@ -167,7 +167,7 @@ def total_probability(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
             yield Rewrite(total(products), provided=tuple(weights), cost=1 + 0.1 * len(cases))
 
 
-@rule("independence", on=Probability | Moment)
+@rule("independence", on=Probability | Moment, basis="cited")
 def irrelevant(term: Term, known: Knowledge) -> Iterator[Rewrite]:
     """P(A | B) = P(A), where A and B are independent."""
     if not known.independence.stated:
@@ -182,7 +182,7 @@ def irrelevant(term: Term, known: Knowledge) -> Iterator[Rewrite]:
         yield Rewrite(kept, because=tuple(because), cost=0.5, inline=True)
 
 
-@rule("independence", on=Probability)
+@rule("independence", on=Probability, basis="cited")
 def product(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """P(A, B) = P(A) P(B), where A and B are independent."""
     parts = parts_of(term, known) if known.independence.stated else []

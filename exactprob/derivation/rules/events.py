@@ -26,7 +26,7 @@ def chance(term: Probability, known: Knowledge, *events: Proposition) -> Probabi
     """The probability of all the events, under the conditions of `term`."""
     event = known.both(*events, within=known.inside(term))
     if isinstance(event, ev.And) and not known.causes(known.names(event)):
-        order = in_order(known.engine, event.mentions)
+        order = in_order(known.assumptions, event.mentions)
         first = {part: min(map(order.index, part.mentions), default=0) for part in event.parts}
         event = ev.And(tuple(sorted(first, key=first.__getitem__)))
     return replace(term, event=event)
@@ -163,7 +163,7 @@ def marginalization(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
             yield Rewrite(after, cost=1 + 0.1 * len(cells))
 
 
-@rule("equally likely outcomes", on=Probability)
+@rule("equally likely outcomes", on=Probability, basis="cited")
 def equally_likely(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """Independent variables that are each uniform: the favourable outcomes, out of all."""
     assumed = known.assumed(term)

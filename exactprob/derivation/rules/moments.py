@@ -16,6 +16,7 @@ from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import minus, plus, root, scaled, squared, times, total
 from exactprob.inference.each_value import event_of, fixing
 from exactprob.inference.finite.cells import point, takes
+from exactprob.inference.results import Basis
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, outermost, rewrite, walk
@@ -24,9 +25,11 @@ from exactprob.model.substitution import substitute
 from exactprob.model.terms import Moment, MomentKind, Probability, Term
 
 
-def moment_rule(name: str, *kinds: MomentKind) -> Callable[[Offer], Rule]:
+def moment_rule(
+    name: str, *kinds: MomentKind, basis: Basis = "cross-checked"
+) -> Callable[[Offer], Rule]:
     def make(offer: Offer) -> Rule:
-        return rule(name, on=Moment)(lambda t, known: offer(t, known) if t.kind in kinds else ())
+        return Rule(name, Moment, lambda t, k: offer(t, k) if t.kind in kinds else (), basis)
 
     return make
 
@@ -119,7 +122,7 @@ def _weighted(term: Moment, cases: list[Any], cost: float) -> Iterator[Rewrite]:
         yield Rewrite(whole, cost=cost + 0.5).followed_by(Rewrite(total(left), rule=ARITHMETIC))
 
 
-@moment_rule("definition of expectation", "E")
+@moment_rule("definition of expectation", "E", basis="proved")
 def over_table(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """Each value times its entry, where naming every probability first would be tedious."""
     (variable,) = term.arguments
@@ -201,7 +204,7 @@ def mean_of_product(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         after = plus(of(term, "Var", x), squared(of(term, "E", x)))
         yield Rewrite(after, rule="the second moment", cost=1.2)
     elif statement := known.independent([x], [y], term):
-        yield Rewrite(means, because=(statement,), cost=0.7)
+        yield Rewrite(means, because=(statement,), cost=0.7, basis="cited")
     else:
         yield Rewrite(plus(of(term, "Cov", x, y), means), rule="the mean of a product", cost=1.2)
 
@@ -250,7 +253,13 @@ def variance_of_sum(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     if because:
         how = "an" if len(terms) == len(form.parts) else "a partly"
         name = f"variance of {how} independent sum"
-    yield Rewrite(plus(*terms), rule=name, because=tuple(because), cost=0.8)
+    yield Rewrite(
+        plus(*terms),
+        rule=name,
+        because=tuple(because),
+        cost=0.8,
+        basis="cited" if because else None,
+    )
 
 
 @moment_rule("covariance from the moments", "Cov")
@@ -260,7 +269,9 @@ def covariance(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     if x == y:
         yield Rewrite(of(term, "Var", x), rule="covariance with itself", cost=0.3, inline=True)
     elif statement := known.independent([x], [y], term):
-        yield Rewrite(ex.ZERO, rule="independence", because=(statement,), cost=0.3, inline=True)
+        yield Rewrite(
+            ex.ZERO, rule="independence", because=(statement,), cost=0.3, inline=True, basis="cited"
+        )
     else:
         means = times(of(term, "E", x), of(term, "E", y))
         yield Rewrite(minus(of(term, "E", times(x, y)), means), cost=1 + _detour(x, y))
@@ -288,7 +299,9 @@ def correlation(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     match [linear(x).parts for x in term.arguments]:
         case [((ex.Number(a), x),), ((ex.Number(b), y),)] if x == y and a * b:
             sign = ex.Number(1 if a * b > 0 else -1)
-            yield Rewrite(sign, rule="one is a linear function of the other", cost=0.3)
+            yield Rewrite(
+                sign, rule="one is a linear function of the other", cost=0.3, basis="cited"
+            )
     above = of(term, "Cov", *term.arguments)
     yield Rewrite(ex.Div(above, root(times(*[of(term, "Var", x) for x in term.arguments]))))
     yield Rewrite(ex.Div(above, times(*[of(term, "SD", x) for x in term.arguments])))

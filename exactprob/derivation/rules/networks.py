@@ -30,12 +30,12 @@ def _values(term: Probability, known: Knowledge) -> tuple[dict[str, Proposition]
 def _row(
     name: str, values: dict[str, Proposition], parents: Parents, term: Probability, known: Knowledge
 ) -> Probability:
-    above = [values[parent] for parent in in_order(known.engine, parents[name])]
+    above = [values[parent] for parent in in_order(known.assumptions, parents[name])]
     row: Probability = under(replace(term, event=values[name]), known, *above)
     return row
 
 
-@rule("the network's factors", on=Probability)
+@rule("the network's factors", on=Probability, basis="cited")
 def factors(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """Values of some members and all their ancestors: each given its parents, multiplied."""
     values, parents = _values(term, known)

@@ -25,7 +25,7 @@ from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Probability, Term, conditions
 
 
-@rule(GIVEN, on=Term | ex.Parameter)
+@rule(GIVEN, on=Term | ex.Parameter, basis="proved")
 def given(term: Expr, known: Knowledge) -> Iterator[Rewrite]:
     for left, right in known.equalities:
         if left == term:
@@ -33,8 +33,8 @@ def given(term: Expr, known: Knowledge) -> Iterator[Rewrite]:
         elif right == term:
             yield Rewrite(left, cost=0.5)
     found = known.earlier.get(known.key(term)) if known.earlier else None
-    if found and not found[1].mentions and _still_holds(*found, known):
-        yield Rewrite(found[1], cost=0.02, inline=True)
+    if found and not found.value.mentions and _still_holds(found.term, found.value, known):
+        yield Rewrite(found.value, cost=0.02, inline=True)
 
 
 def _still_holds(term: Expr, value: Expr, known: Knowledge) -> bool:
@@ -105,7 +105,7 @@ def inner_terms(term: Term, known: Knowledge) -> Iterator[Rewrite]:
         yield Rewrite(after, uses=uses, cost=0.1)
 
 
-@rule("from the table", on=Probability)
+@rule("from the table", on=Probability, basis="proved")
 def from_table(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """The entries where the event happens: added up, and counts divided by their total."""
     sets, inside, event = known.sets, known.inside(term), known.sets.of(term.event)
@@ -158,7 +158,7 @@ def _counted(table: Table, chosen: list[Entry], entries: list[Entry]) -> Rewrite
     return added.followed_by(Rewrite(share, rule=ARITHMETIC)) if is_sum else added
 
 
-@rule(EACH_VALUE, on=Term)
+@rule(EACH_VALUE, on=Term, basis="proved")
 def each_value(term: Term, known: Knowledge) -> Iterator[Rewrite]:
     """P(A | X) is a function of X, which stands in it as a letter."""
     if len(term.given_variables) == 1 and isinstance(x := term.given_variables[0], ex.Variable):
@@ -169,7 +169,7 @@ def each_value(term: Term, known: Knowledge) -> Iterator[Rewrite]:
             yield Rewrite(ex.Cases(tuple(each)))
 
 
-@rule(EACH_VALUE, on=Probability)
+@rule(EACH_VALUE, on=Probability, basis="proved")
 def each_level(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """P(X = x) is P(X = 0) if x = 0, and so on, and 0 for an x that is none of the values."""
     match term.event:

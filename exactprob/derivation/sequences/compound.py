@@ -36,7 +36,7 @@ def _process(variable: Node, known: Knowledge) -> Any:
     return None
 
 
-@rule(_NAME, on=Probability)
+@rule(_NAME, on=Probability, basis="computed")
 def small_total(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """If each term is at least 1, a sum of at most k has at most k terms."""
     span = span_of(term.event)
@@ -48,7 +48,9 @@ def small_total(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
 
     if process.law.family != "Moments" and not families.FAMILIES[process.law.family].discrete:
         if span.low == span.high == ex.ZERO:
-            yield Rewrite(size_is(0), remark="a sum of one or more is almost never 0")
+            yield Rewrite(
+                size_is(0), remark="a sum of one or more is almost never 0", basis="cited"
+            )
         return
     one, ends = families.member(process.law), whole(span, known)
     values: Any = (
@@ -68,7 +70,7 @@ def small_total(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     yield Rewrite(total(terms), cost=0.5)
 
 
-@rule(_NAME, on=Moment)
+@rule(_NAME, on=Moment, basis="cited")
 def with_its_size(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """E[S | N] = N E[X_1], so Cov(N, S) = Var(N) E[X_1]."""
     for size, whole_sum in (term.arguments, term.arguments[::-1]) if term.kind == "Cov" else ():
@@ -78,7 +80,7 @@ def with_its_size(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
             yield Rewrite(times(of(term, "Var", size), of(term, "E", one)))
 
 
-@rule("total expectation over the parameter", on=Probability | Moment)
+@rule("total expectation over the parameter", on=Probability | Moment, basis="cited")
 def shared_chance(term: Probability | Moment, known: Knowledge) -> Iterator[Rewrite]:
     """Given their chance Q, some successes and failures have probability Q^a (1 - Q)^b."""
     parts: tuple[Any, ...]

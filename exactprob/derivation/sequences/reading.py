@@ -10,10 +10,11 @@ from exactprob.algebra.caching import cached_property
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Rewrite, Rule
 from exactprob.derivation.writing import formula
-from exactprob.inference.sequences import Sequences
+from exactprob.inference.results import Basis
 from exactprob.inference.sequences.automaton.online_statistics import only_element
 from exactprob.inference.sequences.one_element import OneElement, moved
 from exactprob.inference.sequences.processes.independent import Processes
+from exactprob.inference.sequences.processes.premises import Facts
 from exactprob.inference.sequences.statistics.canonical import normalised
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -116,9 +117,8 @@ def read(term: Term, known: Knowledge) -> Reading | None:
         return None
     assumed = [part for event in known.assumed(term) for part in ev.conjuncts(known.lowered(event))]
     own = known.lowered(replace(term, given=(), among=None))
-    routes = known.engine.using(Sequences).routes(own, *assumed)
-    assert routes is not None
-    facts = routes.facts
+    mentioned = own.mentions.union(*[event.mentions for event in assumed])
+    facts = Facts(known.assumptions, known.assumptions.about(mentioned))
     inner = [event for event in assumed if facts.sequences(event)]
     outer = set(assumed).difference(inner)
     names = facts.lineage(sorted(facts.sequences(own).union(*map(facts.sequences, inner))))
@@ -136,13 +136,15 @@ def read(term: Term, known: Knowledge) -> Reading | None:
         return None
     if len(set(map(facts.root, names))) > 1 and not facts.are_separate(names, frozenset()):
         return None
-    return Reading(term, known, Processes(known.engine, processes), inner)
+    return Reading(term, known, Processes(known.assumptions, processes), inner)
 
 
 Offer = Callable[[Reading], Iterable[Rewrite]]
 
 
-def sequence_rule(name: str, *, on: Any, conditional: bool = False) -> Callable[[Offer], Rule]:
+def sequence_rule(
+    name: str, *, on: Any, conditional: bool = False, basis: Basis = "cited"
+) -> Callable[[Offer], Rule]:
     """A rule that is given the Reading; one with conditions on the sequences if `conditional`."""
 
     def made(offer: Offer) -> Rule:
@@ -150,6 +152,6 @@ def sequence_rule(name: str, *, on: Any, conditional: bool = False) -> Callable[
             reading = read(term, known)
             return offer(reading) if reading and (conditional or not reading.inner) else ()
 
-        return Rule(name, on, offers)
+        return Rule(name, on, offers, basis)
 
     return made

@@ -1,101 +1,188 @@
-"""Proves a derivation afresh. It knows nothing of how the working was found."""
+"""Tests working step by step, and says what stands behind each step.
+
+The checker has no engine. The engine can only refuse a step, or be its second opinion.
+"""
 
 import itertools
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 
 import sympy
 from sympy.polys.polyerrors import BasePolynomialError
 
 from exactprob.algebra import deadline, numbers
-from exactprob.derivation.sequences import proofs as sequences
-from exactprob.derivation.steps import ARITHMETIC, BY_CASES, COMPUTED, Step, Working
-from exactprob.derivation.verifier import laws, proofs, ranges
-from exactprob.derivation.verifier.court import Court, Proof, by_arithmetic
-from exactprob.errors import ExactProbError, Undetermined
+from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.steps import (
+    ARITHMETIC,
+    BY_CASES,
+    COMPUTED,
+    FIRST_STEP,
+    GIVEN,
+    SOLVING,
+    Calculation,
+    Change,
+    Step,
+    Working,
+)
+from exactprob.derivation.verifier import admissible_lines, checker, cross_checks, equations
+from exactprob.derivation.verifier.citations import is_given_by
+from exactprob.derivation.verifier.proof_state import ProofState, by_arithmetic
+from exactprob.errors import ExactProbError
 from exactprob.inference.engine import Engine
-from exactprob.inference.results import Conditions
-from exactprob.model import events as ev
+from exactprob.inference.results import BASES, Basis, Conditions
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, Proposition, outermost, walk
-from exactprob.model.sequences import Element
-from exactprob.model.terms import Among, Probability, Term
+from exactprob.model.node import Node, walk
+from exactprob.model.terms import Among
 
 _BEYOND_SYMPY = (TypeError, ValueError, NotImplementedError, BasePolynomialError)
-_UNCONDITIONAL = (ARITHMETIC, sequences.FROM_ANY_START)
-"""Arithmetic adds no term; first-step equations hold from states where the chain never starts."""
+_OWN = (GIVEN, ARITHMETIC, SOLVING, COMPUTED, BY_CASES)
+"""The steps that need no rule to offer them."""
+_NOT_GIVEN = "the rule does not give that"
 
 
-@cache
-def all_proofs() -> dict[str, Proof]:
-    return {**sequences.PROOFS, **proofs.PROOFS, **laws.PROOFS}
+class Fault(Exception):
+    """Why a step fails; with no `step`, why the working as a whole does."""
+
+    def __init__(self, step: Step | None, reason: str) -> None:
+        self.step, self.reason = step, reason
 
 
-def faults(working: Working, engine: Engine, among: Among) -> Iterator[tuple[Step | None, str]]:
-    """Each step that is not proved, with the reason; none if the whole working is."""
+def verified(working: Working, engine: Engine, among: Among) -> tuple[Calculation, ...]:
+    """The calculations, with each step's basis. Raises the first Fault."""
+    steps = []
+    for found in _examined(working, engine, among):
+        if isinstance(found, Fault):
+            raise found
+        steps.append(found)
+    each = iter(steps)
+    return tuple(tuple(itertools.islice(each, len(old))) for old in working.calculations)
+
+
+def faults(working: Working, engine: Engine, among: Among) -> Iterator[Fault]:
+    """For working that may have been altered, so that even its rules' names are in doubt."""
+    state = ProofState(engine, among, working.conditions)
+    for each in working.recalled:
+        yield from _caught(_basis, Step(COMPUTED, each.term, each.value), engine, state)
+    for step in _examined(working, engine, among):
+        if isinstance(step, Fault):
+            yield step
+            continue
+        yield from unshown([step]) or _caught(_require_name, step, engine, state)
+
+
+def unshown(steps: Iterable[Step]) -> list[Fault]:
+    return [Fault(s, "only inference stands behind it") for s in steps if s.basis == "computed"]
+
+
+def _caught(check: Callable[..., object], step: Step, *rest: object) -> Iterator[Fault]:
+    try:
+        with _failing(step):
+            check(step, *rest)
+    except Fault as fault:
+        yield fault
+
+
+def _require_name(step: Step, engine: Engine, state: ProofState) -> None:
+    known = Knowledge(engine.restricted(engine.premises, *step.case), state.among)
+    for change in step.changes if step.rule != GIVEN else ():
+        if change.source and not is_given_by(step.rule, change, known, state):
+            raise Fault(step, _NOT_GIVEN)
+
+
+def _require_value(last: Step, value: sympy.Expr, state: ProofState) -> None:
+    if last.after.mentions or not state.equal(state.algebra(last.after), value):
+        raise Fault(last, "it does not end at the value")
+
+
+def _examined(working: Working, engine: Engine, among: Among) -> Iterator[Step | Fault]:
     if not working.calculations or not all(working.calculations):
-        yield None, "it has a calculation with no steps"
+        yield Fault(None, "it has a calculation with no steps")
         return
-    whole = Court(engine, among, working.conditions)
-    for term, value in working.recalled:
-        if reason := _fault(Step(COMPUTED, term, value), whole):
-            yield None, reason
-        whole.proved.append((term, value))
-    courts: dict[Conditions, Court] = {(): whole}
+    whole = ProofState(engine, among, working.conditions)
+    whole.proved += [
+        (e.term, e.value, "computed" if e.is_computed else "proved") for e in working.recalled
+    ]
+    cases: dict[Conditions, tuple[Engine, ProofState]] = {(): (engine, whole)}
     for calculation in working.calculations:
-        case = calculation[0].case
-        court = courts[case] = courts.get(case) or whole.within(case)
+        if (case := calculation[0].case) not in cases:
+            within = engine.restricted(engine.premises, *working.conditions, *case)
+            cases[case] = within, ProofState(within, among, ())
+            cases[case][1].proved += whole.proved
         for earlier, step in itertools.pairwise(calculation):
             if (earlier.after, earlier.case) != (step.before, step.case):
-                yield step, "it does not start where the step before it ends"
+                yield Fault(step, "it does not start where the step before it ends")
         for step in calculation:
-            if reason := _fault(step, court):
-                yield step, reason
-        court.proved.append((calculation[0].before, calculation[-1].after))
+            try:
+                yield replace(step, basis=_basis(step, *cases[case]))
+            except Fault as fault:
+                yield fault
+        cases[case][1].proved.append((calculation[0].before, calculation[-1].after, "proved"))
     first, last = working.calculations[-1][0], working.calculations[-1][-1]
     if first.before != working.question or first.case:
-        yield first, "it does not start from the question"
-    if reason := _reason(lambda: _misses(last.after, working.value, whole)):
-        yield last, reason
+        yield Fault(first, "it does not start from the question")
+    yield from _caught(_require_value, last, working.value, whole)
 
 
-def _misses(end: Expr, value: sympy.Expr, court: Court) -> str:
-    is_there = not end.mentions and court.equal(court.algebra(end), value)
-    return "" if is_there else "it does not end at the value"
-
-
-def _fault(step: Step, court: Court) -> str:
-    return _reason(lambda: _flaw(step, court))
-
-
-def _reason(check: Callable[[], str]) -> str:
+@contextmanager
+def _failing(step: Step) -> Iterator[None]:
     """What cannot be checked is not proved."""
     try:
         with deadline.limited():
-            return check()
+            yield
     except deadline.OutOfTime:
         raise
+    except checker.Refuted:
+        raise Fault(step, _NOT_GIVEN) from None
     except ExactProbError as error:
-        return error.message
+        raise Fault(step, error.message) from None
     except _BEYOND_SYMPY as error:
-        return f"SymPy could not do its algebra ({type(error).__name__})"
+        raise Fault(step, f"SymPy could not do its algebra ({type(error).__name__})") from None
 
 
-def _flaw(step: Step, court: Court) -> str:
-    proof = all_proofs().get(step.rule)
-    if proof is None:
-        return "there is no such rule"
-    changes = step.changes or ((step.before, step.after),)
-    if not all(map(_is_as_written, walk(step.after))):
-        return "a number's digits are not its value"
-    if not _makes(changes, step, court):
-        return "its right side is not what the rule gives"
-    for old, new in changes:
-        if not proof(old, new, court):
-            return "the rule does not give that"
-        if step.rule not in _UNCONDITIONAL and not _is_defined(old, new, court):
-            return "it conditions on, or divides by, what may be impossible"
-    return "" if step.rule in (COMPUTED, BY_CASES) else ranges.flaw(step.before, step.after, court)
+def _basis(step: Step, engine: Engine, state: ProofState) -> Basis:
+    changes = step.changes or (Change(step.before, step.after),)
+    with _failing(step):
+        if not all(map(_is_as_written, walk(step.after))):
+            raise Fault(step, "a number's digits are not its value")
+        if not _makes(changes, step, state):
+            raise Fault(step, "its right side is not what the rule gives")
+        bases = [_of_change(step, change, engine, state) for change in changes]
+        is_value = step.rule in (COMPUTED, BY_CASES)
+        if not is_value and (flaw := admissible_lines.flaw(step.before, step.after, state)):
+            raise Fault(step, flaw)
+    return max(bases, key=BASES.index)
+
+
+def _of_change(step: Step, change: Change, engine: Engine, state: ProofState) -> Basis:
+    old, new, source = change
+    name = step.rule
+    if source is None and name not in _OWN:
+        raise Fault(step, _NOT_GIVEN)
+    basis = None if name in (COMPUTED, BY_CASES) else checker.proof(name, change, state)
+    if basis is None:
+        basis = checker.citation(name, change, state) or _otherwise(step, change, state)
+        is_sum = name == COMPUTED and by_arithmetic(old, new, state)
+        if basis is None or not (is_sum or cross_checks.agrees(name, old, new, engine, state)):
+            raise Fault(step, _NOT_GIVEN)
+    if name not in (ARITHMETIC, FIRST_STEP) and not cross_checks.is_defined(
+        old, new, engine, state
+    ):
+        raise Fault(step, "it conditions on, or divides by, what may be impossible")
+    return basis
+
+
+def _otherwise(step: Step, change: Change, state: ProofState) -> Basis | None:
+    """What a change that the checker has not shown comes to, if the engine agrees with it."""
+    source = change.source
+    if step.rule == SOLVING:
+        has_equation = equations.equations_for(state.algebra(change.old), state)
+        return "cross-checked" if has_equation else None
+    if step.rule == BY_CASES:
+        return "computed" if step.remark else "cross-checked"
+    if step.rule == COMPUTED or (source and source.basis == "computed"):
+        return "computed"
+    return None if step.rule in _OWN else "cross-checked"
 
 
 def _is_as_written(node: Node) -> bool:
@@ -104,48 +191,10 @@ def _is_as_written(node: Node) -> bool:
     return True
 
 
-def _makes(changes: tuple[tuple[Expr, Expr], ...], step: Step, court: Court) -> bool:
+def _makes(changes: tuple[Change, ...], step: Step, state: ProofState) -> bool:
     """Whether the changes, and no others, lead from one side of the step to the other."""
-    if changes[0][0] == step.before:
-        return len(changes) == 1 and by_arithmetic(changes[0][1], step.after, court)
-    return court.equal(court.algebra(step.before, dict(changes)), court.algebra(step.after))
-
-
-def _is_defined(old: Expr, new: Expr, court: Court) -> bool:
-    """Whether each condition on the right is possible wherever the left side has a value."""
-    engine = court.engine
-    before, after = (engine.lower(side, court.among) for side in (old, new))
-    assumed = [set(term.given) for term in outermost(before, Term)]
-    if not all(_has_its_elements(term, court) for term in outermost(after, Term)):
-        return False
-    needed = [t.condition for t in outermost(after, Term) if t.given and not t.given_variables]
-    for part in walk(after):
-        if isinstance(part, ex.Div) and isinstance(part.denominator, Probability):
-            needed.append(ev.all_of(part.denominator.event, part.denominator.condition))
-    return all(
-        any(set(ev.conjuncts(event)) <= given for given in assumed) or _is_possible(event, court)
-        for event in dict.fromkeys(needed)
-    )
-
-
-def _has_its_elements(term: Term, court: Court) -> bool:
-    """Whether the sequences are long enough for it, where their length is a parameter."""
-    is_sized = any(span.whole for span in court.parameters.spans.values())
-    if not is_sized or not term.contains(Element) or term.contains(ex.Dummy):
-        return True
-    try:
-        return all(map(court.parameters.implies, court.engine.solve(term).conditions))
-    except Undetermined:
-        return True
-
-
-def _is_possible(event: Proposition, court: Court) -> bool:
-    engine, wanted = court.engine, set(ev.conjuncts(event))
-    for premise in engine.premises:
-        terms = outermost(premise.statement, Term) if type(premise.statement) is ev.Compare else ()
-        if any(wanted <= set(term.given) for term in terms):
-            return True
-    try:
-        return court.parameters.implies(engine.solve(Probability(event)).value > 0)
-    except Undetermined:
-        return engine.decide(ev.Compare(">", Probability(event), ex.ZERO)).status == "always"
+    if changes[0].old == step.before:
+        is_chain = all(one.new == other.old for one, other in itertools.pairwise(changes))
+        return is_chain and by_arithmetic(changes[-1].new, step.after, state)
+    made = {old: new for old, new, _ in changes}
+    return state.equal(state.algebra(step.before, made), state.algebra(step.after))

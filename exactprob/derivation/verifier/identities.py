@@ -12,25 +12,24 @@ from typing import Any
 import sympy
 
 from exactprob.algebra import deadline
-from exactprob.derivation.verifier.court import Court
-from exactprob.errors import ExactProbError, Undetermined
+from exactprob.derivation.verifier.proof_state import ProofState
+from exactprob.errors import ExactProbError
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, outermost, rewrite, walk
 from exactprob.model.outcomes import NoValue, Symbolic, evaluator
 from exactprob.model.statements import Disjoint, Partition
 from exactprob.model.symbolic import to_sympy
-from exactprob.model.terms import Moment, Probability, Term, probability
+from exactprob.model.terms import Moment, Probability, Term
 
 _MOST_OUTCOMES = 50_000
-_MOST_ASKED = 64
 _CONNECTIVES = ev.And | ev.Or | ev.Not | ev.AtLeast
 
 Outcome = dict[str, Any]
 
 
-def by_identity(old: Expr, new: Expr, court: Court) -> bool:
-    sides = [court.engine.lower(side, court.among) for side in (old, new)]
+def by_identity(old: Expr, new: Expr, state: ProofState) -> bool:
+    sides = [state.lower(side) for side in (old, new)]
     terms = [term for side in sides for term in outermost(side, Term)]
     kinds = {getattr(term, "kind", type(term)) for term in terms}
     if not kinds <= {Probability, "E", "Var", "Cov"} or any(t.given_variables for t in terms):
@@ -38,12 +37,14 @@ def by_identity(old: Expr, new: Expr, court: Court) -> bool:
     events = [part for term in terms for part in outermost(term, Proposition)]
     in_events = frozenset[str]().union(*[event.mentions for event in events])
     for names in dict.fromkeys([in_events, sides[0].mentions | sides[1].mentions, frozenset()]):
-        listed = {name: values for name in sorted(names) if (values := court.engine.values(name))}
+        listed = {
+            name: values for name in sorted(names) if (values := state.assumptions.values(name))
+        }
         try:
-            space = _Space(sides, listed, court)
+            space = _Space(sides, listed, state)
         except (_TooLarge, Symbolic):
             continue
-        if space.proves() or (space.drop_impossible() and space.proves()):
+        if space.proves():
             return True
     return False
 
@@ -55,8 +56,8 @@ class _TooLarge(Exception):
 class _Space:
     """The outcomes of the `listed` names, and of a free yes or no for each other event."""
 
-    def __init__(self, sides: list[Expr], listed: dict[str, Any], court: Court) -> None:
-        self.court, self.listed = court, dict(listed)
+    def __init__(self, sides: list[Expr], listed: dict[str, Any], state: ProofState) -> None:
+        self.state, self.listed = state, dict(listed)
         self.free: dict[Proposition, ev.Event] = {}
         self.atoms: dict[Node, sympy.Symbol] = {}
         nulls = self._nulls()
@@ -75,10 +76,10 @@ class _Space:
 
     def _nulls(self) -> list[Proposition]:
         """Events about the listed names that the facts rule out; their other names join them."""
-        engine, found = self.court.engine, []
-        for premise in engine.about(self.listed):
+        facts, found = self.state.assumptions, []
+        for premise in facts.about(self.listed):
             for event in _ruled_out(premise.statement):
-                ranges = {name: engine.values(name) for name in sorted(event.mentions)}
+                ranges = {name: facts.values(name) for name in sorted(event.mentions)}
                 if all(ranges.values()) and not event.parameters:
                     self.listed |= ranges
                     found.append(event)
@@ -121,7 +122,7 @@ class _Space:
                 if self._is_listed(node):
                     return to_sympy(ex.literal(pieces[node](outcome)))  # type: ignore[index]
                 if isinstance(node, Term):
-                    return self.court.symbol(node)
+                    return self.state.symbol(node)
                 if node.is_random and not _is_polynomial(node):
                     return self.atoms.setdefault(node, sympy.Symbol(f"x{len(self.atoms)} "))
                 return None
@@ -134,27 +135,12 @@ class _Space:
         has_terms = any(outermost(node, Term))
         return node.is_random and node.mentions <= self.listed.keys() and not has_terms
 
-    def drop_impossible(self) -> bool:
-        """Leave out the classes whose probability is 0, though no one fact says so."""
-        if self.free or len(self.classes) > _MOST_ASKED or not self.listed:
-            return False
-        events = [(at, p) for at, p in enumerate(self.parts) if isinstance(p, Proposition)]
-        before = len(self.classes)
-        for signature in list(self.classes):
-            event = ev.all_of(*[p if signature[at] else ev.Not(p) for at, p in events])
-            try:
-                if event.mentions and self.court.engine.solve(probability(event)).value == 0:
-                    del self.classes[signature]
-            except Undetermined:
-                continue
-        return len(self.classes) < before
-
     def proves(self) -> bool:
         try:
             left, right = (to_sympy(side, self._term) for side in self.sides)
         except ExactProbError:
             return False
-        return not (left - right).has(sympy.nan, sympy.zoo) and self.court.equal(left, right)
+        return not (left - right).has(sympy.nan, sympy.zoo) and self.state.equal(left, right)
 
     def _term(self, term: Node) -> Any:
         if not isinstance(term, Probability | Moment):

@@ -7,7 +7,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from functools import reduce
 from operator import and_, or_
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
@@ -17,11 +17,18 @@ from exactprob.model import expressions as ex
 from exactprob.model.expressions import Value
 from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.outcomes import evaluator
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
+from exactprob.model.scope import Scope
 
 MOST_CELLS = 1 << 20
+
+
+class Ranges(Protocol):
+    """The names, and the values of those that have finitely many."""
+
+    @property
+    def scope(self) -> Scope: ...
+
+    def values(self, name: str) -> tuple[Value, ...] | None: ...
 
 
 class Cells:
@@ -43,11 +50,11 @@ class Cells:
         self.everything = (1 << self.size) - 1
 
     @classmethod
-    def of(cls, engine: Engine, names: Iterable[str]) -> Cells | None:
+    def of(cls, known: Ranges, names: Iterable[str]) -> Cells | None:
         """The cells of `names`, in order of first mention; None unless all have finite ranges."""
         ranges = {}
-        for name in in_order(engine, names):
-            if (values := engine.values(name)) is None:
+        for name in in_order(known, names):
+            if (values := known.values(name)) is None:
                 return None
             ranges[name] = values
         return cls(ranges)
@@ -101,13 +108,13 @@ def indices(mask: int) -> list[int]:
     return [i for i, bit in enumerate(bin(mask)[:1:-1]) if bit == "1"]
 
 
-def in_order(engine: Engine, names: Iterable[str]) -> list[str]:
+def in_order(known: Ranges, names: Iterable[str]) -> list[str]:
     """The names in order of first mention."""
     wanted = set(names)
     if len(wanted) < 2:
         return list(wanted)
-    known = [name for name in engine.scope.names if name in wanted]
-    return known + sorted(wanted.difference(known))
+    declared = [name for name in known.scope.names if name in wanted]
+    return declared + sorted(wanted.difference(declared))
 
 
 def takes(variable: Node, value: Value) -> Proposition:

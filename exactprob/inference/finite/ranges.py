@@ -1,19 +1,18 @@
 """The finitely many values that a name can take, where the facts say so. It is never assumed."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
-from typing import TYPE_CHECKING
 
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.caching import cached_property
 from exactprob.errors import ExactProbError
 from exactprob.inference.finite.cells import MOST_CELLS, Cells, point
 from exactprob.inference.finite.rows import as_rows
-from exactprob.inference.method import Method
+from exactprob.inference.parameters import Parameters
+from exactprob.inference.results import Premise
 from exactprob.laws.families import finite_values
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -21,54 +20,58 @@ from exactprob.model.expressions import Value
 from exactprob.model.networks import ConditionalTable
 from exactprob.model.node import Expr, Node, Proposition, outermost
 from exactprob.model.outcomes import evaluator
+from exactprob.model.scope import Scope
 from exactprob.model.statements import Counts, Follows, Partition
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Probability, Term
 
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
-
-Piece = tuple[Proposition, tuple[Value, ...]]
+Listing = tuple[Proposition, tuple[Value, ...]]
 """Wherever the condition holds, the name is certain to have one of the values."""
 
 _DEEPEST = 20
 _open: ContextVar[frozenset[str]] = ContextVar("ranges being found", default=frozenset())
 
 
-def values(engine: Engine, name: str) -> tuple[Value, ...] | None:
-    """Values outside which the name has probability zero; None if the facts give no such list.
+class FiniteRanges:
+    """The statements by name, and the ranges found from them."""
 
-    Some of them may be impossible too. A declared range is given as it was declared.
-    """
-    declaration = engine.scope.names.get(name)
-    if declaration is not None:
-        if declaration.kind != "variable":
-            return (0, 1) if declaration.kind == "event" else None
-        if declaration.values is not None:
-            return declaration.values
-    return engine.using(_Ranges).of(name)
-
-
-class _Ranges(Method):
-    """One engine's statements by name, and the ranges found from them."""
-
-    def __init__(self, engine: Engine) -> None:
-        super().__init__(engine)
+    def __init__(self, scope: Scope, premises: tuple[Premise, ...], parameters: Parameters) -> None:
+        self.scope, self.premises, self._parameters = scope, premises, parameters
         self._found: dict[str, tuple[Value, ...] | None] = {}
-        self._statements: dict[str, list[Proposition]] = {}
-        for premise in sorted(engine.premises, key=lambda p: len(p.statement.mentions)):
-            for name in premise.statement.mentions:
-                self._statements.setdefault(name, []).append(premise.statement)
+        self._fixed: dict[str, tuple[Value, ...]] = {}
 
-    def of(self, name: str) -> tuple[Value, ...] | None:
+    def values(self, name: str) -> tuple[Value, ...] | None:
+        """Values outside which the name has probability zero; None if the facts give no such list.
+
+        Some of them may be impossible too. A declared range is given as it was declared.
+        """
+        declaration = self.scope.names.get(name)
+        if declaration is not None and declaration.kind != "variable":
+            return (0, 1) if declaration.kind == "event" else None
+        found = declaration.values if declaration else None
+        found = self._stated(name) if found is None else found
+        if found and self._parameters.fixed and name not in self._fixed:
+            known = (self._parameters.put_in(ex.literal(value)) for value in found)
+            self._fixed[name] = tuple(dict.fromkeys(evaluator(value)({}) for value in known))
+        return self._fixed.get(name, found)
+
+    @cached_property
+    def _statements(self) -> dict[str, list[Proposition]]:
+        found: dict[str, list[Proposition]] = {}
+        for premise in sorted(self.premises, key=lambda p: len(p.statement.mentions)):
+            for name in premise.statement.mentions:
+                found.setdefault(name, []).append(premise.statement)
+        return found
+
+    def _stated(self, name: str) -> tuple[Value, ...] | None:
         if name in self._found or name in _open.get():
             return self._found.get(name)
         token = _open.set(_open.get() | {name})
         try:
             if len(_open.get()) > _DEEPEST:
                 self._find_ancestors(name)
-            pieces = _pieces(self.engine, name, self._statements.get(name, []))
-            self._found[name] = _covered(self.engine, name, pieces)
+            listings = _listings(self, name, self._statements.get(name, []))
+            self._found[name] = _covered(self, name, listings)
         finally:
             _open.reset(token)
         return self._found[name]
@@ -82,7 +85,7 @@ class _Ranges(Method):
                 path.append(parent)
                 seen.add(parent)
             elif (last := path.pop()) != name:
-                self._found[last] = self.engine.values(last)
+                self._found[last] = self.values(last)
 
     def _conditions(self, name: str) -> Iterator[str]:
         for statement in self._statements.get(name, []):
@@ -104,27 +107,29 @@ def stated_probability(statement: Proposition) -> tuple[Probability, Expr] | Non
     return None
 
 
-def _covered(engine: Engine, name: str, pieces: Iterable[Piece]) -> tuple[Value, ...] | None:
+def _covered(
+    ranges: FiniteRanges, name: str, listings: Iterable[Listing]
+) -> tuple[Value, ...] | None:
     conditional = []
-    for condition, found in pieces:
+    for condition, found in listings:
         if condition == ev.ALWAYS:
             return _sorted(found)
         if name not in condition.mentions:
             conditional.append((condition, found))
-    finite = [p for p in conditional if all(engine.values(n) for n in p[0].mentions)]
+    finite = [p for p in conditional if all(ranges.values(n) for n in p[0].mentions)]
     somewhere = ev.Or(tuple(condition for condition, _ in finite))
-    if not finite or not _is_certain(engine, somewhere):
+    if not finite or not _is_certain(ranges, somewhere):
         return None
     return _sorted([value for _, found in finite for value in found])
 
 
-def _is_certain(engine: Engine, event: Proposition) -> bool:
+def _is_certain(ranges: FiniteRanges, event: Proposition) -> bool:
     """Whether the event holds on every cell that the facts do not plainly rule out."""
     try:
-        cells = Cells.of(engine, event.mentions)
+        cells = Cells.of(ranges, event.mentions)
         assert cells is not None
         left = cells.everything ^ cells.mask(event)
-        for premise in engine.premises if left else ():
+        for premise in ranges.premises if left else ():
             if premise.statement.mentions <= event.mentions:
                 left &= ~cells.mask(_ruled_out(premise.statement))
     except deadline.OutOfTime:
@@ -150,14 +155,14 @@ def _sorted(found: Iterable[Value]) -> tuple[Value, ...] | None:
     return tuple(distinct) or None
 
 
-def _pieces(engine: Engine, name: str, statements: list[Proposition]) -> Iterator[Piece]:
+def _listings(ranges: FiniteRanges, name: str, statements: list[Proposition]) -> Iterator[Listing]:
     variable = ex.Variable(name)
     points: dict[tuple[Proposition, frozenset[str]], dict[Node, tuple[Value, Expr]]] = {}
     for statement in statements:
         if (found := _listed_by(statement, variable)) is not None:
             yield found
         elif variable in subjects(statement):
-            for row in as_rows(engine, statement) or ():
+            for row in as_rows(ranges, statement) or ():
                 i = row.variables.index(variable)
                 yield row.condition, tuple(key[i] for key in row.chances)
         elif (stated := stated_probability(statement)) and not stated[0].given_variables:
@@ -174,7 +179,7 @@ def _pieces(engine: Engine, name: str, statements: list[Proposition]) -> Iterato
             yield condition, tuple(value for value, _ in chances.values())
 
 
-def _listed_by(statement: Proposition, variable: ex.Variable) -> Piece | None:
+def _listed_by(statement: Proposition, variable: ex.Variable) -> Listing | None:
     """The values of a law that has the same ones whatever it is conditional on."""
     if not isinstance(statement, Follows) or statement.variable != variable:
         return None

@@ -6,10 +6,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from exactprob.errors import Inconsistent
-from exactprob.inference.finite.cells import Cells, takes
+from exactprob.inference.finite.cells import Cells, Ranges, takes
 from exactprob.laws.families import finite_table
 from exactprob.model import expressions as ex
 from exactprob.model.events import ALWAYS, NEVER, Event, all_of
@@ -19,9 +18,6 @@ from exactprob.model.node import Expr, Node, Proposition, outermost
 from exactprob.model.outcomes import NoValue, evaluator
 from exactprob.model.statements import Counts, Follows, Law, Structure
 from exactprob.model.substitution import substitute
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 Chances = Mapping[tuple[Value, ...], Expr]
 
@@ -43,20 +39,20 @@ class Row:
         return all_of(*map(takes, self.variables, values))
 
 
-def as_rows(engine: Engine, statement: Proposition) -> tuple[Row, ...] | None:
+def as_rows(ranges: Ranges, statement: Proposition) -> tuple[Row, ...] | None:
     """The rows of a lowered Follows, Counts or ConditionalTable; None if it is not finite."""
     if isinstance(statement, ConditionalTable):
-        laws = [as_rows(engine, law) for law in statement.laws()]
+        laws = [as_rows(ranges, law) for law in statement.laws()]
         return None if None in laws else tuple(row for rows in laws for row in rows or ())
     if not isinstance(statement, Follows | Counts):
         return None
     rows = []
-    for case in cases(engine, statement):
+    for case in cases(ranges, statement):
         if case is None:
             return None
         condition = all_of(statement.condition, *map(takes, case, case.values()))
         if isinstance(statement, Counts):
-            rows.append(Row(statement.variables, condition, _unlabelled(engine, statement)))
+            rows.append(Row(statement.variables, condition, _unlabelled(ranges, statement)))
         elif (row := _law_row(statement, case, condition)) is not None:
             rows.append(row)
         else:
@@ -64,7 +60,7 @@ def as_rows(engine: Engine, statement: Proposition) -> tuple[Row, ...] | None:
     return tuple(rows)
 
 
-def cases(engine: Engine, statement: Structure) -> Iterator[dict[Node, Value] | None]:
+def cases(ranges: Ranges, statement: Structure) -> Iterator[dict[Node, Value] | None]:
     """Each combination of values of the variables that a statement is conditional on.
 
     Those are the ones in `given`, and any other in a law's arguments. Yields None if they are not
@@ -78,7 +74,7 @@ def cases(engine: Engine, statement: Structure) -> Iterator[dict[Node, Value] | 
         yield {}
         return
     names = frozenset[str]().union(*[variable.mentions for variable in variables])
-    cells = Cells.of(engine, names)
+    cells = Cells.of(ranges, names)
     if cells is None:
         yield None
         return
@@ -121,9 +117,9 @@ def _law_row(statement: Follows, case: dict[Node, Value], condition: Proposition
     return Row(joint or (statement.variable,), condition, chances, law)
 
 
-def _unlabelled(engine: Engine, table: Counts) -> Chances:
+def _unlabelled(ranges: Ranges, table: Counts) -> Chances:
     """A table may give a value by its label."""
-    declarations = [engine.scope.names.get(getattr(x, "name", "")) for x in table.variables]
+    declarations = [ranges.scope.names.get(getattr(x, "name", "")) for x in table.variables]
     values: list[dict[Value, Value]] = [
         {word: value for value, word in each.labels} if each else {} for each in declarations
     ]

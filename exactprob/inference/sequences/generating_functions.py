@@ -50,7 +50,7 @@ def mean(setting: Processes, value: Expr, condition: Proposition) -> sympy.Expr 
         return None
     found, needs = coefficient(series, to_sympy(_Z), n, start)
     is_whole = sympy.Contains(n, sympy.S.Integers)
-    rounding = None if n in setting.engine.parameters.wholes else _rounding(both, size)
+    rounding = None if n in setting.parameters.wholes else _rounding(both, size)
     if rounding and not any(need.has(n) for need in (*needs, *setting.formulas)):
         setting.provided(n >= start if rounding is sympy.floor else n > start - 1, *needs)
         return found.xreplace({n: rounding(n)})
@@ -106,7 +106,7 @@ def _series(
 
     z = to_sympy(_Z)
     coin = sq.Iid(_STOP, Law("Bernoulli", (("p", ex.subtract(ex.ONE, _Z)),)))
-    engine = setting.engine.restricted(setting.engine.premises, z > 0, z < 1)
+    engine = setting.assumptions.restricted(setting.assumptions.premises, z > 0, z < 1)
     stopped = Processes(engine, {**setting.processes, _STOP.name: coin})
     found = finite_valued.weighed(stopped, timed(value), timed(condition))
     series = finite_valued.mean(stopped, found, 1, [found.total]) / (1 - z)
@@ -137,4 +137,4 @@ def _rounding(node: Node, size: ex.Parameter) -> Any:
 def _possible_pieces(setting: Processes, formula: sympy.Expr) -> sympy.Expr:
     if not isinstance(formula, sympy.Piecewise):
         return formula
-    return sympy.Piecewise(*[p for p in formula.args if setting.engine.parameters.allows(p.cond)])
+    return sympy.Piecewise(*[p for p in formula.args if setting.parameters.allows(p.cond)])

@@ -7,6 +7,7 @@ from typing import Any
 import sympy
 
 from exactprob.errors import Undetermined
+from exactprob.inference.engine import engine_of
 from exactprob.inference.results import Premise
 from exactprob.inference.sequences.automaton import finite_valued
 from exactprob.inference.sequences.processes.independent import Processes
@@ -51,7 +52,7 @@ class OneElement:
                 if law is None:
                     raise
         name = f"{process.sequence.name}_1"
-        while name in self.setting.engine.scope.names:
+        while name in self.setting.assumptions.scope.names:
             name += "'"
         self._laws[name] = Follows(ex.Variable(name), law)
         plain = rewrite(
@@ -64,7 +65,7 @@ class OneElement:
         """The formula's value. Raises Undetermined if the laws are not known well enough."""
         if formula.free_symbols.isdisjoint(self._terms.values()):
             return formula
-        engine = self.setting.engine
+        engine = engine_of(self.setting.assumptions)
         scope = engine.scope.declaring({name: Declaration(name, "variable") for name in self._laws})
         premises = [Premise(law, Fact(law)) for law in self._laws.values()]
         terms = {ex.Parameter(symbol.name): term for term, symbol in self._terms.items()}
@@ -127,7 +128,7 @@ def segments(
     elif all(cut.is_number for cut in cuts):
         order = sorted(cuts)
     else:
-        region = setting.engine.parameters.also(*setting.needs.both)
+        region = setting.parameters.also(*setting.needs.both)
         order = sorted(cuts, key=lambda cut: sum(region.implies(other <= cut) for other in cuts))
         if not all(region.implies(a <= b) for a, b in pairwise(order)):
             return None
@@ -149,7 +150,7 @@ def relabelled(setting: Processes, node: Node) -> Any:
         return node
     if not is_exchangeable(setting, node):
         return node
-    region = setting.engine.parameters
+    region = setting.parameters
     places: dict[str, list[Expr]] = {}
     for leaf in found:
         known = places.setdefault(leaf.sequence.name, [])

@@ -11,9 +11,9 @@ import sympy
 
 from exactprob.errors import Inconsistent, Undecided, Undefined, Undetermined
 from exactprob.inference import each_value, provisos
+from exactprob.inference.assumptions import NoMethod
 from exactprob.inference.definitions import Definitions, in_means
 from exactprob.inference.determined import Determined
-from exactprob.inference.engine import NoMethod
 from exactprob.inference.method import Joint
 from exactprob.inference.results import Answer, Conditions, Decision, Extent, Premise
 from exactprob.inference.sequences import linearity

@@ -105,7 +105,7 @@ class Strategies:
             is_event = isinstance(term, ex.Indicator)
             found = self.mean(*((ex.ONE, term.event) if is_event else (term, ev.ALWAYS)))  # type: ignore[attr-defined]
             if found is None:
-                raise setting.engine.no_method(term)
+                raise setting.assumptions.no_method(term)
             return found
 
         return linearity.by_index(setting, value, of) if event == ev.ALWAYS else None

@@ -38,7 +38,7 @@ def _comparison(
     setting: Processes, relation: ev.Relation, statistic: Statistic, level: sympy.Expr
 ) -> bool | None:
     is_count = statistic.method == "sum" and isinstance(statistic.body, ex.Indicator)
-    size, region = length(statistic.low, statistic.high), setting.engine.parameters
+    size, region = length(statistic.low, statistic.high), setting.parameters
     if size.mentions or not (is_count or statistic.method == "first"):
         return None
     if region.implies(level < (0 if is_count else to_sympy(statistic.low))):

@@ -81,7 +81,7 @@ class Source:
         if name not in self.setting.rows:
             faces = self.setting.faces(name)
             if faces is None or keys or emits:
-                raise self.setting.engine.no_method(sq.Sequence(name))
+                raise self.setting.assumptions.no_method(sq.Sequence(name))
             return [Kind(ring.fraction(faces)[0], (({}, 1),))], 1
         row = self.setting.rows[name][None]
         whole = not self.setting.formulas and all(type(w) is int for w in set(row.values()))

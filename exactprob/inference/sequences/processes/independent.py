@@ -1,15 +1,14 @@
 """Independent sequences, each with one process that depends on no variable."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 
 from exactprob.algebra.caching import cached_property
 from exactprob.algebra.polynomials import Ring
+from exactprob.inference.assumptions import Assumptions
 from exactprob.inference.sequences.processes.needs import Needs
 from exactprob.laws import families
 from exactprob.model import expressions as ex
@@ -20,9 +19,6 @@ from exactprob.model.node import Expr, Node
 from exactprob.model.statements import Law
 from exactprob.model.symbolic import to_sympy
 
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
-
 Row = dict[ex.Value, Any]
 """A weight for each value: an int, a Fraction or a SymPy formula, and never plainly zero."""
 
@@ -31,11 +27,14 @@ class Processes:
     """`needs` gathers the conditions on the parameters that the work so far rests on."""
 
     def __init__(
-        self, engine: Engine, by_name: Mapping[str, sq.Process], open_ended: Iterable[str] = ()
+        self,
+        assumptions: Assumptions,
+        by_name: Mapping[str, sq.Process],
+        open_ended: Iterable[str] = (),
     ) -> None:
         """A random size says how many of the `open_ended` trials count, not how many there are."""
         self.open_ended = frozenset(open_ended)
-        self.engine = engine
+        self.assumptions, self.parameters = assumptions, assumptions.parameters
         self.processes = by_name
         self.needs = Needs()
         self._extents: dict[str, tuple[Expr, Expr | None]] = {}
@@ -106,7 +105,7 @@ class Processes:
     @cached_property
     def doubts(self) -> list[Any]:
         """That each weight is above zero, where the facts leave that open."""
-        return [w > 0 for w in self.formulas if not self.engine.parameters.implies(w > 0)]
+        return [w > 0 for w in self.formulas if not self.parameters.implies(w > 0)]
 
 
 def rows_of(process: sq.Process) -> dict[Any, Row] | None:

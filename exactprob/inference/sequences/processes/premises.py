@@ -1,15 +1,15 @@
 """Sorts the premises around some sequences into their processes, and all that lies outside."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 
 from exactprob.algebra.caching import cached_property
 from exactprob.errors import Undetermined
+from exactprob.inference.assumptions import Assumptions
+from exactprob.inference.engine import Engine, engine_of
 from exactprob.inference.moments.expansion import plain_names
 from exactprob.inference.moments.stated import Stated, is_evident
 from exactprob.inference.results import Premise
@@ -21,9 +21,6 @@ from exactprob.model.node import Node, Proposition, rewrite
 from exactprob.model.scope import Declaration
 from exactprob.model.statements import Independent, Possible
 
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
-
 Names = frozenset[str]
 
 
@@ -34,8 +31,8 @@ class Facts:
     about elements and summaries.
     """
 
-    def __init__(self, engine: Engine, premises: tuple[Premise, ...]) -> None:
-        self.engine = engine
+    def __init__(self, assumptions: Assumptions, premises: tuple[Premise, ...]) -> None:
+        self.assumptions = assumptions
         self.processes: dict[str, list[sq.Process]] = {}
         self.stated: dict[sq.Process, Premise] = {}
         for premise in premises:
@@ -68,17 +65,21 @@ class Facts:
             self.others.append(premise)
 
     @property
+    def engine(self) -> Engine:
+        return engine_of(self.assumptions)
+
+    @property
     def is_complete(self) -> bool:
         """Whether the outer engine knows all that could settle a question."""
         return all(isinstance(premise.statement, Possible) for premise in self.others)
 
     def fresh(self, name: str) -> ex.Variable:
-        while name in self.engine.scope.names:
+        while name in self.assumptions.scope.names:
             name += "'"
         return ex.Variable(name)
 
     def sequences(self, node: Node) -> Names:
-        known = self.engine.scope.names
+        known = self.assumptions.scope.names
         return frozenset([n for n in node.mentions if n in known and known[n].kind == "sequence"])
 
     def is_led(self, process: sq.Process) -> bool:

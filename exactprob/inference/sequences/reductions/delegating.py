@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from exactprob.algebra import deadline
 from exactprob.errors import Undecided, Undetermined
-from exactprob.inference.engine import NoMethod
+from exactprob.inference.assumptions import NoMethod
 from exactprob.inference.partial.witnesses import table
 from exactprob.inference.results import Decision, Extent, Witness
 from exactprob.inference.sequences.processes.needs import Needs

@@ -154,7 +154,7 @@ class Mixture:
         for need in dict.fromkeys(map(sympy.S, needs)):
             if not {symbol.name for symbol in need.free_symbols} & self.loose:
                 kept.append(need)
-            elif not setting.engine.parameters.implies(need) and not self._is_certain(need):
+            elif not setting.parameters.implies(need) and not self._is_certain(need):
                 raise Undecided(
                     f"{what} only if {self.facts.engine.show(need)}, which the facts do "
                     "not make certain.\nState the variable's range."

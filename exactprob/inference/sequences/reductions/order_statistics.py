@@ -27,7 +27,7 @@ class Ranked(Successes):
         methods = {*by_method, *["smallest"] * alone}
         if any(body != element or s.method not in methods for s, body in bodies.items()):
             return None
-        region, n = self.setting.engine.parameters, to_sympy(size)
+        region, n = self.setting.parameters, to_sympy(size)
         order = sorted(ranks, key=lambda s: (s.method == "max", whole(ranks[s]) or 0))
         places = [to_sympy(ranks[s]) for s in order]
         meanings = [

@@ -19,7 +19,7 @@ from exactprob.model.symbolic import from_sympy, to_sympy
 class Renewals(Successes):
     def _renewals(self, name: str, found: list[Any]) -> Meanings | None:
         """Exponentials have no memory, so their counts between the times are independent."""
-        process, region = self.setting.processes[name], self.setting.engine.parameters
+        process, region = self.setting.processes[name], self.setting.parameters
         times = {leaf: _time(leaf, process.sequence) for leaf in found}
         if not (found and isinstance(process, sq.Iid)) or None in times.values():
             return None

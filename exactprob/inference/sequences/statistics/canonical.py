@@ -124,7 +124,7 @@ def _in_order(note: Callable[[Any], None], *pairs: tuple[Expr, Expr | None]) -> 
 
 
 def _summary(summary: sq.Summary, setting: Processes) -> Expr:
-    part, method = summary.of, summary.method
+    part, method, show = summary.of, summary.method, setting.assumptions.show
     index, body = _rule(summary)
     first, last = setting.extent(part.sequence.name)
     low = first if part.low is None else plus(normalised(part.low, setting))
@@ -143,12 +143,12 @@ def _summary(summary: sq.Summary, setting: Processes) -> Expr:
         low, high = _existing(index, low, high, body, setting)
     size = length(low, high)
     if _is_symbolic(size) and high != ex.INFINITY:
-        if not setting.engine.parameters.allows(to_sympy(size) > 0):
+        if not setting.parameters.allows(to_sympy(size) > 0):
             high, size = plus(low, -1), ex.ZERO
         elif method in _NEEDS_ONE:
             setting.defined_if(to_sympy(size) >= 1)
     if method in _NEEDS_ONE and size == ex.ZERO:
-        raise Undefined(f"{setting.engine.show(summary)} is undefined: there are no elements.")
+        raise Undefined(f"{show(summary)} is undefined: there are no elements.")
     if method in ("sum", "mean") and not summary.arguments and setting.is_coin(part.sequence.name):
         body = ev.Compare("=", body, ex.ONE)  # type: ignore[arg-type]
     body = normalised(body, setting)
@@ -160,13 +160,11 @@ def _summary(summary: sq.Summary, setting: Processes) -> Expr:
         whole(length(low, high)) or rank.value
     ):
         raise InvalidVariable(
-            f"The rank in {setting.engine.show(summary)} must be from 1 to the number of elements."
+            f"The rank in {show(summary)} must be from 1 to the number of elements."
         )
     statistic = over(index, low, high, body, _SAME_AS.get(method, method), rank)
     if method == "mean" and high == ex.INFINITY:
-        raise Undefined(
-            f"{setting.engine.show(summary)} is undefined: the sequence has no end. Give it a size."
-        )
+        raise Undefined(f"{show(summary)} is undefined: the sequence has no end. Give it a size.")
     return ex.Div(statistic, length(low, high)) if method == "mean" else statistic
 
 

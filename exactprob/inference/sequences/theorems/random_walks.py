@@ -129,7 +129,7 @@ def _levels(setting: Processes, event: Proposition) -> dict[int, Any] | None:
             tests = [ev.Compare(relation, side, level) for side in (position, ex.negate(position))]
         case _:
             tests = [event]
-    region, found = setting.engine.parameters, {}
+    region, found = setting.parameters, {}
     for test in tests:
         if not isinstance(test, ev.Compare) or test.relation == "!=":
             return None
@@ -150,7 +150,7 @@ def _levels(setting: Processes, event: Proposition) -> dict[int, Any] | None:
 
 def _cases(setting: Processes, *branches: tuple[Any, Any]) -> Any:
     """Each value is a function, since it may have none where its condition fails."""
-    region = setting.engine.parameters
+    region = setting.parameters
     kept = [(value(), when) for value, when in branches if region.allows(sympy.S(when))]
     return sympy.Piecewise(*kept[:-1], (kept[-1][0], True))
 
@@ -183,7 +183,7 @@ def _duration(setting: Processes, walk: Walk, order: int) -> Any:
         return sympy.oo
     if walk.is_bounded:
         p, a, b = walk.p, walk.above, walk.below
-        biased = Processes(setting.engine.restricted((), sympy.Ne(2 * p, 1)), {})
+        biased = Processes(setting.assumptions.restricted((), sympy.Ne(2 * p, 1)), {})
         setting.provided(*[p > 0] * (p != 0))
         return None if order > 1 else _cases(
             setting,

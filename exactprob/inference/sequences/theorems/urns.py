@@ -26,7 +26,7 @@ def mean(setting: Processes, value: Expr, condition: Proposition) -> sympy.Expr 
     if items.is_number or sympy.expand(to_sympy(value.high) - items) != 0:
         return None
     special = sympy.cancel(items * element.solved(element.mean(at(value, ex.ONE))))
-    if not setting.engine.parameters.allows(special >= 1):
+    if not setting.parameters.allows(special >= 1):
         return sympy.oo
     setting.provided(special >= 1)
     return (items + 1) / (special + 1)

@@ -11,7 +11,7 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.algebra.reals import holds
 from exactprob.derivation.points import points, value_at
-from exactprob.derivation.verifier.court import Court
+from exactprob.derivation.verifier.proof_state import ProofState
 from exactprob.errors import Undecided
 from exactprob.inference.parameters import Parameters
 from exactprob.model import expressions as ex
@@ -20,12 +20,12 @@ from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Term
 
 
-def flaw(before: Expr, after: Expr, court: Court) -> str:
+def flaw(before: Expr, after: Expr, state: ProofState) -> str:
     """What is wrong, somewhere in the range, with the parts that a step brings in."""
     # A letter for a random variable has a range of its own, which the parameters' does not give.
-    if not after.parameters or any(_is_letter(name, court) for name in after.parameters):
+    if not after.parameters or any(_is_letter(name, state) for name in after.parameters):
         return ""
-    region = court.parameters
+    region = state.parameters
     old = {limits for limits, _ in _limits(before, ())}
     for limits, outer in _limits(after, ()):
         if limits not in old and _can_fail(limits, outer, region):
@@ -37,8 +37,8 @@ def flaw(before: Expr, after: Expr, court: Court) -> str:
     return ""
 
 
-def _is_letter(name: str, court: Court) -> bool:
-    declared = court.engine.scope.names.get(name)
+def _is_letter(name: str, state: ProofState) -> bool:
+    declared = state.assumptions.scope.names.get(name)
     return declared is not None and declared.node.is_random
 
 

@@ -1,14 +1,15 @@
-"""What a proof of one step may draw on: the facts, inference, and the lines already proved."""
+"""What a proof of one step may draw on: the facts, and the lines already proved."""
 
 from collections.abc import Callable
 from typing import Any
 
 import sympy
 
-from exactprob.errors import Undetermined
-from exactprob.inference.engine import Engine
-from exactprob.inference.results import Conditions
-from exactprob.model import events as ev
+from exactprob.algebra.caching import cached_property
+from exactprob.derivation.knowledge import Knowledge
+from exactprob.inference.assumptions import Assumptions
+from exactprob.inference.lowering import Lowering
+from exactprob.inference.results import Basis, Conditions
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node
 from exactprob.model.symbolic import to_sympy
@@ -18,26 +19,29 @@ _UNEVALUATED = (sympy.Sum, sympy.Product, sympy.Integral, sympy.Limit)
 _MOST_EXPANDED = 200
 
 
-class Court:
-    """`proved` has the two ends of each calculation that has been proved so far."""
+class ProofState:
+    """It has no engine. `proved` has the two ends of each calculation so far, and its basis."""
 
-    def __init__(self, engine: Engine, among: Among, conditions: Conditions) -> None:
-        self.engine, self.among = engine, among
-        self.parameters = engine.parameters.also(*conditions)
-        self.proved: list[tuple[Expr, Expr]] = []
-        self._evaluated: dict[Any, sympy.Expr] = {}
+    def __init__(self, facts: Assumptions, among: Among, conditions: Conditions) -> None:
+        self.assumptions = Assumptions(facts.world, facts.premises, facts.parameters)
+        self.among = among
+        self.parameters = facts.parameters.also(*conditions)
+        self.proved: list[tuple[Expr, Expr, Basis]] = []
+        self._evaluated: dict[tuple[sympy.Expr, Conditions], sympy.Expr] = {}
         self._symbols: dict[Node, sympy.Symbol] = {}
 
-    def within(self, case: Conditions) -> "Court":
-        """For the steps of one case, which may use what is proved for all."""
-        conditions = (*self.parameters.conditions, *case)
-        court = Court(self.engine.restricted(self.engine.premises, *conditions), self.among, ())
-        court.proved = list(self.proved)
-        return court
+    def lower(self, node: Node, among: Among | None = None) -> Any:
+        lowered = Lowering(self.assumptions.scope, among or self.among).node(node)
+        return self.parameters.put_in(lowered)
 
-    def value(self, expr: Expr) -> sympy.Expr:
-        """By inference from the facts."""
-        return self.engine.answer(expr, self.among).value
+    @cached_property
+    def known(self) -> Knowledge:
+        return Knowledge(self.assumptions, self.among)
+
+    @property
+    def unknowns(self) -> set[sympy.Symbol]:
+        """The symbols of the terms, and the parameters that the facts fix."""
+        return {*self._symbols.values(), *map(sympy.Symbol, self.parameters.fixed)}
 
     def symbol(self, node: Node) -> sympy.Symbol:
         return self._symbols.setdefault(node, sympy.Symbol(f"term {len(self._symbols)}"))
@@ -87,17 +91,9 @@ class Court:
         return bool(sympy.powsimp(opened) == 0)
 
 
-Proof = Callable[[Expr, Expr, Court], bool]
+Proof = Callable[[Expr, Expr, ProofState], bool]
 """Whether the first expression is proved to equal the second."""
 
 
-def by_inference(old: Expr, new: Expr, court: Court) -> bool:
-    """The engine, which knows nothing of derivations, finds the two equal under the facts."""
-    try:
-        return court.equal(court.value(old), court.value(new))
-    except Undetermined:
-        return court.engine.decision(ev.Compare("=", old, new), court.among).status == "always"
-
-
-def by_arithmetic(old: Expr, new: Expr, court: Court) -> bool:
-    return court.equal(court.algebra(old), court.algebra(new))
+def by_arithmetic(old: Expr, new: Expr, state: ProofState) -> bool:
+    return state.equal(state.algebra(old), state.algebra(new))

@@ -1,0 +1,93 @@
+"""Finds what stands behind one change to a line. It is given no engine."""
+
+from dataclasses import replace
+from typing import Any
+
+from exactprob.derivation.steps import ARITHMETIC, GIVEN, SOLVING, Change
+from exactprob.derivation.verifier import equations, moment_identities
+from exactprob.derivation.verifier.antiderivatives import by_differentiating
+from exactprob.derivation.verifier.citations import is_given_by
+from exactprob.derivation.verifier.identities import by_identity
+from exactprob.derivation.verifier.proof_state import Proof, ProofState, by_arithmetic
+from exactprob.inference.results import Basis
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Node
+from exactprob.model.terms import Term
+
+_IDENTITIES: tuple[Proof, ...] = (
+    lambda old, new, state: state.lower(old) == state.lower(new),
+    moment_identities.by_tower,
+    moment_identities.by_total_variance,
+    moment_identities.by_conditional_moments,
+    moment_identities.by_spreads,
+    by_identity,
+)
+
+
+class Refuted(Exception):
+    """The change is shown to be wrong, and not merely left unproved."""
+
+
+def proof(name: str, change: Change, state: ProofState) -> Basis | None:
+    """From the two sides alone, with no regard to the rule that offered the change."""
+    old, new, source = change
+    if name == GIVEN:
+        return _given(old, new, state)
+    if name == SOLVING:
+        if (value := equations.solution(old, state)) is None:
+            return None
+        if not state.equal(value, state.algebra(new)):
+            raise Refuted
+        return "proved"
+    if name == "antiderivative":
+        return "proved" if by_differentiating(old, new, state) else None
+    if name == ARITHMETIC or (source and source.rule.name == ARITHMETIC):
+        if not by_arithmetic(old, new, state):
+            return None
+        return "proved" if name in (ARITHMETIC, "putting in the limits") else "cited"
+    may_be_identity = new.mentions or new in (ex.ZERO, ex.ONE)
+    if may_be_identity and not (source and source.basis in ("proved", "cited")):
+        return "proved" if any(each(old, new, state) for each in _IDENTITIES) else None
+    return None
+
+
+def citation(name: str, change: Change, state: ProofState) -> Basis | None:
+    """For a rule that reads the facts or states a theorem: it applies, and gives just this."""
+    source = change.source
+    if source is None or source.basis not in ("proved", "cited"):
+        return None
+    if name == GIVEN and change.old != source.term:
+        change = _opposite(change, source.term, state) or change
+        if basis := _given(change.old, change.new, state):
+            return basis
+    return source.basis if is_given_by(name, change, state.known, state) else None
+
+
+def _opposite(change: Change, stated: Expr, state: ProofState) -> Change | None:
+    """A probability is as good as given if that of its complement is."""
+    if not by_identity(change.old, ex.subtract(ex.ONE, stated), state):
+        return None
+    return Change(stated, ex.subtract(ex.ONE, change.new), change.source)
+
+
+def _given(old: Expr, new: Expr, state: ProofState) -> Basis | None:
+    """The two ends of an earlier calculation, or the two sides of a stated equation."""
+    for left, right, basis in state.proved:
+        if left == old and by_arithmetic(right, new, state):
+            return basis
+    claim = {_unordered(state.lower(side)) for side in (old, new)}
+    for fact in state.assumptions.world.facts:
+        for part in ev.conjuncts(fact.statement):
+            is_equation = isinstance(part, ev.Compare) and part.relation == "="
+            if is_equation and claim == {
+                _unordered(state.lower(side, fact.among)) for side in part.children
+            }:
+                return "proved"
+    return None
+
+
+def _unordered(node: Node) -> Any:
+    if isinstance(node, Term):
+        return replace(node, given=()), frozenset(node.given)
+    return node

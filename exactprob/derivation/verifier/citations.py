@@ -1,0 +1,48 @@
+"""Applies a rule afresh, to see that it gives a line under the name that the step has."""
+
+from collections.abc import Hashable, Iterator
+from contextlib import suppress
+
+import sympy
+
+from exactprob.algebra import deadline
+from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.rule import Rewrite
+from exactprob.derivation.steps import Change
+from exactprob.derivation.verifier.proof_state import ProofState
+from exactprob.derivation.writing import unknowns
+from exactprob.errors import Undecided
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr
+
+
+def is_given_by(name: str, change: Change, known: Knowledge, state: ProofState) -> bool:
+    """Terms may be spelt otherwise. A rule that needs an engine gives nothing without one."""
+    letters: dict[Hashable, Expr] = {}
+
+    def formula(side: Expr) -> sympy.Expr:
+        keys = {term: known.key(term) for term in unknowns(side, {})}
+        named = {
+            t: letters.setdefault(k, ex.Parameter(f"#{len(letters)}")) for t, k in keys.items()
+        }
+        return state.algebra(side, named)
+
+    old, new, source = change
+    if source is None:
+        return False
+    with suppress(Undecided):
+        for rewrite in source.rule(source.term, known):
+            for start, line in _lines(source.term, rewrite):
+                is_there = line.rule == name and formula(start) == formula(old)
+                if is_there and state.equal(formula(line.after), formula(new)):
+                    return True
+    deadline.check()
+    return False
+
+
+def _lines(start: Expr, rewrite: Rewrite) -> Iterator[tuple[Expr, Rewrite]]:
+    for left, right in rewrite.equations:
+        yield from _lines(left, right)
+    for line in rewrite.lines:
+        yield start, line
+        start = line.after
