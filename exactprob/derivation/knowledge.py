@@ -1,10 +1,12 @@
 """The facts as they were stated, arranged for the rules to look things up."""
 
+import itertools
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 from exactprob.algebra.caching import cached_property
+from exactprob.algebra.kinds import Condition
 from exactprob.derivation import writing
 from exactprob.derivation.independence import Independence
 from exactprob.derivation.sets import ALL, EMPTY
@@ -57,7 +59,8 @@ class Knowledge(Vocabulary):
     ) -> None:
         super().__init__(assumptions, among)
         self.refused: set[str] = set()
-        self.splits: list[Any] = []
+        self.splits: list[Condition] = []
+        self.moves_made = itertools.count()
         self._tables: dict[int, tuple[Table, ...]] = {}
         self.stated = tuple(self._stated())
         self.statements = tuple(statement for statement, _ in self.stated)

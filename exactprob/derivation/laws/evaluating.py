@@ -278,6 +278,8 @@ def _series(body: Any, k: Any) -> str:
     """The name of a sum, told by the ratio of each term to the one before."""
     if body.is_polynomial(k):
         return "a sum of powers"
+    if body.is_rational_function(k):
+        return "a harmonic sum" if sympy.degree(sympy.denom(body), k) == 1 else "partial fractions"
     names = set()
     for part in sympy.Add.make_args(sympy.expand_mul(body) if body.is_Add else body):
         powers = [f for f in sympy.Mul.make_args(part) if f.is_polynomial(k) and f.has(k)]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from exactprob.derivation.rule import Rewrite
-from exactprob.derivation.sequences.reading import Reading, sequence_rule
+from exactprob.derivation.sequences.reading import Reading, points, sequence_rule
 from exactprob.derivation.steps import SOLVING
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import minus, plus, scaled, times, total
@@ -16,13 +16,11 @@ from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
 from exactprob.model.node import Expr, Proposition
 from exactprob.model.processes import listed
+from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment, Probability
 
 Rows = dict[Expr, dict[Expr, Expr]]
-Points = dict[tuple[str, int], Expr]
-"""The value that an event gives to each element, by its sequence and index."""
 
-FIRST_STEP = "conditioning on the first step"
 _LONGEST_PATH = 8
 
 
@@ -40,20 +38,6 @@ def _chain(reading: Reading) -> sq.Chain | None:
     return found if isinstance(found, sq.Chain) and not roots else None
 
 
-def _points(events: Any) -> Points | None:
-    found: Points = {}
-    for event in events:
-        match event:
-            case ev.Compare("=", sq.Element(sequence, ex.Number(int(index))), value) if (
-                not value.mentions
-            ):
-                if found.setdefault((sequence.name, index), value) != value:
-                    return None
-            case _:
-                return None
-    return found
-
-
 def _at(chain: sq.Chain, index: Expr | int, state: Expr) -> Proposition:
     return ev.Compare("=", sq.Element(chain.sequence, ex.literal(index)), state)
 
@@ -63,8 +47,8 @@ def paths(reading: Reading) -> Iterator[Rewrite]:
     """From the start, or from the latest state that is given: only that one matters."""
     chain, asked, given = (
         _chain(reading),
-        _points(ev.conjuncts(reading.subject)),
-        _points(reading.inner),
+        points(ev.conjuncts(reading.subject)),
+        points(reading.inner),
     )
     if chain is None or not asked or given is None or (chain.start is None and not given):
         return
@@ -137,9 +121,9 @@ def two_states(reading: Reading) -> Iterator[Rewrite]:
             now = reading.probability(_at(chain, n, state))
             step_on = plus(times(stay, now), times(come, minus(ex.ONE, now)))
             later = reading.probability(_at(chain, indices.plus(n, 1), state))
-            ratio = reading.value(minus(stay, come))
+            ratio = to_sympy(minus(stay, come))
             if ratio != 1:
-                fixed = reading.number((reading.value(come) / (1 - ratio)).factor())
+                fixed = reading.number((to_sympy(come) / (1 - ratio)).factor())
                 after = plus(
                     fixed,
                     times(
@@ -162,68 +146,6 @@ def _targets(chain: sq.Chain, wait: Any) -> set[Expr] | None:
             if not isinstance(which, sq.AtIndex):
                 return {which} if isinstance(which, Expr) else set(listed(which, "The states"))
     return None
-
-
-def _ends(reading: Reading, chain: sq.Chain) -> dict[Expr, Expr] | None:
-    """The term's value from each state where the chain has already settled it."""
-    if isinstance(reading.term, Moment):
-        reached = _targets(chain, reading.subject) if reading.term.kind == "E" else None
-        return reached and dict.fromkeys(reached, ex.ZERO)  # type: ignore[return-value]
-    if not isinstance(reading.subject, ev.Compare) or reading.subject.relation not in ("<", ">"):
-        return None
-    sooner, later = (reading.subject.left, reading.subject.right)[
-        :: 1 if reading.subject.relation == "<" else -1
-    ]
-    good, bad = _targets(chain, sooner), set() if later == ex.INFINITY else _targets(chain, later)
-    if good is None or bad is None:
-        return None
-    rows = _rows(chain.step)
-    trapped = [s for c in classes(rows) if is_closed(c, rows) and good.isdisjoint(c) for s in c]
-    return dict.fromkeys(good, ex.ONE) | dict.fromkeys([*bad, *trapped], ex.ZERO)
-
-
-@sequence_rule("the chain's start", on=Probability | Moment, conditional=True)
-def first_steps(reading: Reading) -> Iterator[Rewrite]:
-    """One equation for each state from which the outcome is still open."""
-    chain, given = _chain(reading), _points(reading.inner)
-    ends = chain and _ends(reading, chain)
-    if chain is None or not ends or given is None or given.keys() - {(chain.sequence.name, 0)}:
-        return
-    if not given and chain.start is None:
-        return
-    start: dict[Expr, Expr] = dict.fromkeys(given.values(), ex.ONE) if given else _row(chain.start)
-    others = tuple(g for g in reading.term.given if reading.known.lowered(g) not in reading.inner)
-
-    def value_from(state: Expr) -> Expr:
-        return ends.get(state) or replace(reading.term, given=(*others, _at(chain, 0, state)))
-
-    def averaged(row: dict[Expr, Expr]) -> list[Expr]:
-        worth = [(p, value_from(state)) for state, p in row.items()]
-        return [p if v == ex.ONE else scaled(p, v) for p, v in worth if v != ex.ZERO]
-
-    rows, unsettled = _rows(chain.step), [state for state in start if state not in ends]
-    for state in unsettled:
-        unsettled += [
-            after for after in rows[state] if after not in ends and after not in unsettled
-        ]
-    value = reading.value(reading.term)
-    if value.is_infinite:
-        arrives = reading.probability(ev.Compare("<", reading.subject, ex.INFINITY), *reading.inner)
-        yield Rewrite(ex.INFINITY, rule="it may never get there", uses=(arrives,))
-    if not 0 < len(unsettled) <= MOST_CASES or value.is_infinite:
-        return
-    if len(start) > 1:
-        yield Rewrite(total(averaged(start)))
-        return
-    step = [ex.ONE] if isinstance(reading.term, Moment) else []
-    equations = tuple(
-        (value_from(s), Rewrite(plus(*step, *averaged(rows[s])), rule=FIRST_STEP))
-        for s in rows
-        if s in unsettled
-    )
-    solved = Rewrite(reading.number(value), rule=SOLVING)
-    first = solved if given else Rewrite(value_from(unsettled[0])).followed_by(solved)
-    yield replace(first, equations=equations, cost=1 + len(equations) / 4)
 
 
 @sequence_rule(SOLVING, on=sq.LongRun)
@@ -252,7 +174,7 @@ def balance(reading: Reading) -> Iterator[Rewrite]:
             for state, share in list(shares.items())[:-1]
         ]
         equations.append((total(shares.values()), Rewrite(ex.ONE, rule="the shares add up to 1")))
-        yield Rewrite(reading.number(reading.value(term)), equations=tuple(equations), cost=2)
+        yield replace(reading.solved(term, equations), equations=tuple(equations), cost=2)
 
 
 @sequence_rule("the mean return time", on=Moment)

@@ -11,10 +11,9 @@ from exactprob.derivation.laws.joint import letter_for
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.reading import Reading, by_element, choose, power, sequence_rule
 from exactprob.derivation.writing import minus, scaled, times, total
+from exactprob.inference.sequences.every_trial import combination_of
 from exactprob.inference.sequences.statistics.canonical import Statistic, at, is_local, leaves
 from exactprob.inference.sequences.statistics.indices import length, plus, whole
-from exactprob.inference.sequences.theorems.coincidences import is_matching
-from exactprob.inference.sequences.theorems.every_trial import combination_of
 from exactprob.laws.family import falling
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -163,34 +162,12 @@ def all_different(reading: Reading) -> Iterator[Rewrite]:
         yield Rewrite(
             times(*[ex.divide(n, plus(items, -k * reading.is_urn)) for k, n in enumerate(left)])
         )
-    elif not reading.is_urn and (size.parameters or values.parameters):
-        yield Rewrite(ex.Div(times(choose(values, size), _factorial(size)), ex.Pow(values, size)))
-    elif not reading.is_urn:
+    elif not (reading.is_urn or size.parameters or values.parameters):
         k = letter_for("k", reading.known)
         yield Rewrite(ex.Product(k, ex.ZERO, plus(size, -1), ex.Div(minus(values, k), values)))
 
 
-@sequence_rule("inclusion-exclusion over the places that match", on=Probability)
-def so_many_matches(reading: Reading) -> Iterator[Rewrite]:
-    """Choose the k places that match; the other n - k are a derangement."""
-    match reading.form, reading.process:
-        case ev.Compare("=", Statistic() as count, ex.Number(int(k))), sq.Draws() as draws:
-            size = whole(length(count.low, count.high))
-            if (
-                size is None
-                or size != reading.items
-                or not 0 <= k <= size
-                or not is_matching(reading.setting, draws, count)
-            ):
-                return
-            j = letter_for("j", reading.known)
-            none = ex.Sum(
-                j, ex.ZERO, ex.Number(size - k), ex.Div(ex.Pow(ex.Number(-1), j), _factorial(j))
-            )
-            yield Rewrite(times(ex.Div(ex.ONE, _factorial(ex.Number(k))), none) if k > 1 else none)
-
-
-@sequence_rule("listing the equally likely outcomes", on=Probability)
+@sequence_rule("listing the equally likely outcomes", on=Probability, basis="computed")
 def few_outcomes(reading: Reading) -> Iterator[Rewrite]:
     """Where the elements in question have few outcomes, the favourable ones out of all."""
     items, indices = reading.items, set[int]()
@@ -210,7 +187,8 @@ def few_outcomes(reading: Reading) -> Iterator[Rewrite]:
         indices.update(range(low if is_plain else 1, last + 1))
     outcomes = falling(items, len(indices)) if reading.is_urn else items ** len(indices)
     if len(indices) > 1 and outcomes <= _MOST_LISTED**2:
-        favourable = sympy.Integer(reading.value(reading.term) * outcomes)
+        chance = reading.known.engine.answer(reading.term, reading.known.among).value
+        favourable = sympy.Integer(chance * outcomes)
         if outcomes > _MOST_LISTED and not 0 < favourable <= _FEW_FAVOURABLE:
             return
         after = ex.divide(reading.number(favourable), reading.number(outcomes))

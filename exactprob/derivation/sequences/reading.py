@@ -1,5 +1,6 @@
 """What a term asks of which sequences, arranged for the rules."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
@@ -7,22 +8,28 @@ from typing import Any
 import sympy
 
 from exactprob.algebra.caching import cached_property
+from exactprob.algebra.polynomials import tidy
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Rewrite, Rule
+from exactprob.derivation.steps import SOLVING
 from exactprob.derivation.writing import formula
+from exactprob.errors import Undecided
 from exactprob.inference.results import Basis
 from exactprob.inference.sequences.automaton.online_statistics import only_element
-from exactprob.inference.sequences.one_element import OneElement, moved
+from exactprob.inference.sequences.one_element import OneElement
 from exactprob.inference.sequences.processes.independent import Processes
 from exactprob.inference.sequences.processes.premises import Facts
 from exactprob.inference.sequences.statistics.canonical import normalised
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
-from exactprob.model.node import Expr, Proposition
+from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.processes import stock
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment, MomentKind, Probability, Term, conditions
+
+Points = dict[tuple[str, int], Expr]
+"""The value that some events give to each element, by its sequence and index."""
 
 
 class Reading:
@@ -35,8 +42,8 @@ class Reading:
         self.term, self.known, self.setting, self.inner = term, known, setting, inner
         self.name = min(setting.processes)
         self.process = setting.processes[self.name]
-        self._outer = tuple(g for g in term.given if not known.names(g) & setting.processes.keys())
-        self._element = OneElement(setting)
+        self.outer = tuple(g for g in term.given if not known.names(g) & setting.processes.keys())
+        self.chance = OneElement(setting).chance
 
     @cached_property
     def subject(self) -> Any:
@@ -68,28 +75,32 @@ class Reading:
         """How many equally likely items there are to draw from."""
         if isinstance(self.process, sq.Draws):
             return to_sympy(stock(self.process))
-        if not isinstance(self.process, sq.Iid) or self.name not in self.setting.rows:
-            return self.setting.faces(self.name)
-        weights = list(self.setting.rows[self.name][None].values())
-        return sympy.Integer(len(weights)) if len(set(weights)) == 1 else None
-
-    def chance(self, event: Proposition) -> sympy.Expr:
-        """The probability that one element is like this."""
-        return self._element.solved(self._element.mean(ex.Indicator(moved(event, ex.ONE))))
+        is_trials = isinstance(self.process, sq.Iid)
+        return self.setting.equally_likely(self.name) if is_trials else None
 
     def number(self, value: Any) -> Expr:
         return formula(sympy.S(value), self.known.uses_decimals)
 
-    def value(self, term: Expr) -> sympy.Expr:
-        return self.known.engine.answer(term, self.known.among).value
+    def solved(self, unknown: Expr, equations: Iterable[tuple[Expr, Rewrite]]) -> Rewrite:
+        """The line that gives one unknown of some linear equations its value."""
+        symbols: dict[Node, sympy.Symbol] = defaultdict(sympy.Dummy, {unknown: sympy.Dummy()})
+
+        def leaf(node: Node) -> sympy.Symbol | None:
+            return symbols[node] if isinstance(node, Term) else None
+
+        gaps = [to_sympy(ex.subtract(left, right.after), leaf) for left, right in equations]
+        for value, *_ in sympy.linsolve(gaps, list(symbols.values())):
+            if not value.has(*symbols.values()):
+                return Rewrite(self.number(tidy(value)), rule=SOLVING)
+        raise Undecided("These equations have no one solution.")
 
     def probability(self, event: Proposition, *given: Proposition) -> Probability:
         """In the term's population, and given just what picks the processes and `given`."""
-        return Probability(event, given=conditions(*self._outer, *given), among=self.term.among)
+        return Probability(event, given=conditions(*self.outer, *given), among=self.term.among)
 
     def moment(self, kind: MomentKind, variable: Expr, *given: Proposition) -> Moment:
         return Moment(
-            kind, (variable,), given=conditions(*self._outer, *given), among=self.term.among
+            kind, (variable,), given=conditions(*self.outer, *given), among=self.term.among
         )
 
 
@@ -101,6 +112,20 @@ def by_element(events: Iterable[Proposition]) -> dict[tuple[sq.Sequence, Expr], 
             return None
         place = element.sequence, element.index
         found[place] = ev.all_of(found.get(place, ev.ALWAYS), event)
+    return found
+
+
+def points(events: Iterable[Proposition]) -> Points | None:
+    found: Points = {}
+    for event in events:
+        match event:
+            case ev.Compare("=", sq.Element(sequence, ex.Number(int(index))), value) if (
+                not value.mentions
+            ):
+                if found.setdefault((sequence.name, index), value) != value:
+                    return None
+            case _:
+                return None
     return found
 
 

@@ -3,7 +3,9 @@
 from exactprob.derivation.rule import Rule
 from exactprob.derivation.sequences import (
     chains,
+    citing,
     compound,
+    first_steps,
     hands,
     standins,
     symmetry,
@@ -13,9 +15,12 @@ from exactprob.derivation.sequences import (
     waiting,
 )
 
+_MODULES = (
+    trials, hands, totals, waiting, chains, first_steps, symmetry, values, compound, standins,
+    citing,
+)  # fmt: skip
+"""An earlier one wins a tie."""
+
 RULES: tuple[Rule, ...] = tuple(
-    found
-    for module in (trials, hands, totals, waiting, chains, symmetry, values, compound, standins)
-    for found in vars(module).values()
-    if isinstance(found, Rule)
+    found for module in _MODULES for found in vars(module).values() if isinstance(found, Rule)
 )

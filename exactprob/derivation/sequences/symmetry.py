@@ -1,12 +1,12 @@
 """Rules that rest on the elements being alike: covariances, products, shares and orders."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.reading import Reading, power, sequence_rule
 from exactprob.derivation.writing import minus, times
+from exactprob.inference.sequences import orderings
 from exactprob.inference.sequences.automaton.online_statistics import only_element
 from exactprob.inference.sequences.one_element import moved, segments
 from exactprob.inference.sequences.statistics import indices
@@ -18,7 +18,6 @@ from exactprob.inference.sequences.statistics.canonical import (
     normalised,
 )
 from exactprob.inference.sequences.statistics.gathering import gathered
-from exactprob.inference.sequences.theorems import rank_symmetry
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node
@@ -126,10 +125,9 @@ def given_another_count(reading: Reading) -> Iterator[Rewrite]:
 @sequence_rule("every order is equally likely", on=Probability)
 def by_orders(reading: Reading) -> Iterator[Rewrite]:
     """Continuous trials never tie, so the favourable orders out of all."""
-    if found := rank_symmetry.compared(reading.setting, reading.form):
-        size = len(found[1])
-        favourable = reading.value(reading.term) * math.factorial(size)
-        orders: Expr = ex.Apply("factorial", (ex.Number(size),))
+    if found := orderings.in_elements(reading.setting, ex.ONE, reading.form):
+        favourable = orderings.total(*found)
+        orders: Expr = ex.Apply("factorial", (ex.Number(len(found[1])),))
         yield Rewrite(ex.Div(reading.number(favourable), orders), cost=1.2)
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.reading import Reading, sequence_rule
 from exactprob.derivation.vocabulary import MOST_CASES
-from exactprob.derivation.writing import minus, plus, scaled, squared, times, total
+from exactprob.derivation.writing import minus, plus, squared, times, total
 from exactprob.inference.sequences.automaton.online_statistics import is_stopping
 from exactprob.inference.sequences.one_element import moved
 from exactprob.inference.sequences.statistics import indices
@@ -17,7 +17,7 @@ from exactprob.inference.sequences.statistics.canonical import (
     is_steady,
     leaves,
 )
-from exactprob.inference.sequences.theorems.coincidences import is_matching
+from exactprob.inference.sequences.theorems.matches import matching
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
@@ -65,9 +65,7 @@ def of_a_sum(reading: Reading) -> Iterator[Rewrite]:
     statistic, size = found
     counts = isinstance(statistic.body, ex.Indicator)
     name = "indicators and linearity" if counts else ""
-    matches = isinstance(reading.process, sq.Draws) and is_matching(
-        reading.setting, reading.process, statistic
-    )
+    matches = matching(statistic, reading.setting) is not None
     if size.mentions:
         if is_local(statistic) and reading.is_trials:
             after = times(reading.moment("E", size), _mean(reading, at(statistic, ex.ONE)))
@@ -114,8 +112,7 @@ def spread_of_a_sum(reading: Reading) -> Iterator[Rewrite]:
 @sequence_rule("indicators of single places and of pairs", on=Moment)
 def spread_of_matches(reading: Reading) -> Iterator[Rewrite]:
     """Var(X) = n P(one matches) + n (n - 1) P(two match) - E[X]^2."""
-    found, draws = _sum(reading, "Var"), reading.process
-    if found and isinstance(draws, sq.Draws) and is_matching(reading.setting, draws, found[0]):
+    if (found := _sum(reading, "Var")) and matching(found[0], reading.setting):
         count, size = found
         first, second = (vars(at(count, indices.plus(count.low, k)))["event"] for k in (0, 1))
         singles = times(size, reading.probability(first))
@@ -136,20 +133,6 @@ def of_squared_deviations(reading: Reading) -> Iterator[Rewrite]:
                 yield Rewrite(minus(times(size, one), times(size, reading.moment("Var", average))))
 
 
-@sequence_rule("an indicator for each value", on=Moment)
-def of_distinct_values(reading: Reading) -> Iterator[Rewrite]:
-    """Each of m values turns up with probability 1 - (1 - 1/m)^n."""
-    match reading.term.kind, reading.form, reading.process:
-        case "E", Statistic(method="distinct") as distinct, sq.Iid() if reading.items is not None:
-            values, size = (
-                reading.number(reading.items),
-                indices.length(distinct.low, distinct.high),
-            )
-            missed = ex.Pow(minus(ex.ONE, ex.divide(ex.ONE, values)), size)
-            if distinct.high != ex.INFINITY and not size.mentions:
-                yield Rewrite(scaled(values, minus(ex.ONE, missed)))
-
-
 @sequence_rule("Wald's identity", on=Moment)
 def of_a_stopped_sum(reading: Reading) -> Iterator[Rewrite]:
     """Whether a trial is made depends only on those before it, so E[S_T] = E[T] E[X_1]."""
@@ -165,15 +148,3 @@ def of_a_stopped_sum(reading: Reading) -> Iterator[Rewrite]:
             ):
                 wait = reading.moment("E", reading.subject.of.high or stop)
                 yield Rewrite(times(wait, _mean(reading, at(found, ex.ONE))))
-
-
-@sequence_rule("the gaps are alike", on=Moment)
-def of_the_first_position(reading: Reading) -> Iterator[Rewrite]:
-    """K special items cut the other N - K into K + 1 gaps with the same mean length."""
-    match reading.term.kind, reading.form:
-        case "E", Statistic(method="first", low=ex.ONE, body=ex.Indicator(event)) as first:
-            if reading.is_urn and is_local(first) and first.high == reading.number(reading.items):
-                special = reading.number((reading.chance(event) * reading.items).factor())
-                yield Rewrite(
-                    plus(ex.ONE, ex.Div(minus(first.high, special), plus(special, ex.ONE)))
-                )

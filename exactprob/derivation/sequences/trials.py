@@ -14,11 +14,11 @@ from exactprob.derivation.writing import minus, scaled, times, total
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.sequences import Sequences
 from exactprob.inference.sequences.automaton.online_statistics import only_element
+from exactprob.inference.sequences.every_trial import combination_of
 from exactprob.inference.sequences.one_element import law_of_one, moved
 from exactprob.inference.sequences.reductions import named_summaries
 from exactprob.inference.sequences.statistics.canonical import Statistic, leaves
 from exactprob.inference.sequences.statistics.indices import length
-from exactprob.inference.sequences.theorems.every_trial import combination_of
 from exactprob.laws import families
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex

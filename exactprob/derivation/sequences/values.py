@@ -16,6 +16,7 @@ from exactprob.derivation.writing import minus, scaled, times, total
 from exactprob.inference.sequences.automaton.online_statistics import only_element
 from exactprob.inference.sequences.statistics import indices
 from exactprob.inference.sequences.statistics.canonical import Statistic, at, is_local, leaves
+from exactprob.inference.sequences.theorems.matches import matching
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
@@ -46,6 +47,8 @@ def _few_values(reading: Reading) -> tuple[sq.Summary, list[Expr]] | None:
     is_bent = isinstance(reading.term, Moment) and linear(reading.subject).is_plain
     is_bent &= summary.method in ("sum", "count") and reading.subject != summary
     if summary.method not in ("max", "min", "smallest", "first", "distinct") and not is_bent:
+        return None
+    if matching(forms[0], reading.setting) and size > _FEW:
         return None
     law = reading.known.engine.joint((summary,), reading.known.lowered(reading.term.condition))
     values: Any = [value for (value,), chance in law.items() if chance != 0]
@@ -118,30 +121,21 @@ def as_a_count(reading: Reading) -> Iterator[Rewrite]:
             yield Rewrite(replace(reading.term, event=event), cost=0.3, inline=True)
 
 
-@sequence_rule("counting the places of the special items", on=Probability)
-def first_special(reading: Reading) -> Iterator[Rewrite]:
-    """The first of K is at place k when the other K - 1 are among the later places."""
+@sequence_rule("independent trials", on=Probability)
+def first_success(reading: Reading) -> Iterator[Rewrite]:
+    """The first success is at place k when all the trials before it fail."""
     span = span_of(reading.form)
     if not (span and isinstance(first := span.variable, Statistic) and first.method == "first"):
         return
     ends = whole(span, reading.known)
     if not (ends and is_local(first) and first.low == ex.ONE and first.high != ex.INFINITY):
         return
-    if ends.low is None or ends.high not in (None, ends.low):
+    if ends.low is None or ends.high not in (None, ends.low) or not reading.is_trials:
         return
-    items, k = reading.items, to_sympy(ends.low)
-    chance = reading.chance(vars(at(first, ex.ONE))["event"])
-    if not (surely(k >= 1, reading.known) and surely(k <= to_sympy(first.high), reading.known)):
-        return
-    if reading.is_trials:
-        misses = power(minus(ex.ONE, reading.number(chance)), reading.number(k - 1))
-        after = times(misses, reading.number(chance)) if ends.high else misses
-        yield Rewrite(after, rule="independent trials", cost=0.8, inline=True)
-    elif reading.is_urn and items is not None:
-        special = (chance * items).factor()
-        ways = (items - k, special - 1) if ends.high else (items - k + 1, special)
-        above, below = (choose(*map(reading.number, pair)) for pair in (ways, (items, special)))
-        yield Rewrite(ex.Div(above, below), cost=0.8, inline=True)
+    k, chance = to_sympy(ends.low), reading.number(reading.chance(vars(at(first, ex.ONE))["event"]))
+    if surely(k >= 1, reading.known) and surely(k <= to_sympy(first.high), reading.known):
+        misses = power(minus(ex.ONE, chance), reading.number(k - 1))
+        yield Rewrite(times(misses, chance) if ends.high else misses, cost=0.8, inline=True)
 
 
 def _counts(reading: Reading, summary: Any) -> list[sq.Summary] | None:

@@ -7,6 +7,7 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 
 import sympy
 from sympy.polys.polyerrors import BasePolynomialError
@@ -64,11 +65,12 @@ def faults(working: Working, engine: Engine, among: Among) -> Iterator[Fault]:
     state = ProofState(engine, among, working.conditions)
     for each in working.recalled:
         yield from _caught(_basis, Step(COMPUTED, each.term, each.value), engine, state)
+    known = cache(lambda case: Knowledge(engine.restricted(engine.premises, *case), among))
     for step in _examined(working, engine, among):
         if isinstance(step, Fault):
             yield step
-            continue
-        yield from unshown([step]) or _caught(_require_name, step, engine, state)
+        else:
+            yield from unshown([step]) or _caught(_require_name, step, known(step.case), state)
 
 
 def unshown(steps: Iterable[Step]) -> list[Fault]:
@@ -83,8 +85,7 @@ def _caught(check: Callable[..., object], step: Step, *rest: object) -> Iterator
         yield fault
 
 
-def _require_name(step: Step, engine: Engine, state: ProofState) -> None:
-    known = Knowledge(engine.restricted(engine.premises, *step.case), state.among)
+def _require_name(step: Step, known: Knowledge, state: ProofState) -> None:
     for change in step.changes if step.rule != GIVEN else ():
         if change.source and not is_given_by(step.rule, change, known, state):
             raise Fault(step, _NOT_GIVEN)

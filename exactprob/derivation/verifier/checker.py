@@ -13,6 +13,7 @@ from exactprob.inference.results import Basis
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node
+from exactprob.model.sequences import Sequence
 from exactprob.model.terms import Term
 
 _IDENTITIES: tuple[Proof, ...] = (
@@ -46,6 +47,10 @@ def proof(name: str, change: Change, state: ProofState) -> Basis | None:
         if not by_arithmetic(old, new, state):
             return None
         return "proved" if name in (ARITHMETIC, "putting in the limits") else "cited"
+    if source and source.basis == "computed" and state.lower(old).contains(Sequence):
+        from exactprob.derivation.verifier.listing import by_listing
+
+        return "proved" if by_listing(old, new, state) else None
     may_be_identity = new.mentions or new in (ex.ZERO, ex.ONE)
     if may_be_identity and not (source and source.basis in ("proved", "cited")):
         return "proved" if any(each(old, new, state) for each in _IDENTITIES) else None

@@ -30,14 +30,17 @@ def is_given_by(name: str, change: Change, known: Knowledge, state: ProofState) 
     old, new, source = change
     if source is None:
         return False
-    with suppress(Undecided):
-        for rewrite in source.rule(source.term, known):
-            for start, line in _lines(source.term, rewrite):
-                is_there = line.rule == name and formula(start) == formula(old)
-                if is_there and state.equal(formula(line.after), formula(new)):
-                    return True
-    deadline.check()
-    return False
+    if (source, known) not in state.replayed:
+        lines = state.replayed.setdefault((source, known), [])
+        with suppress(Undecided):
+            for rewrite in source.rule(source.term, known):
+                lines += _lines(source.term, rewrite)
+        deadline.check()
+    return any(
+        formula(start) == formula(old) and state.equal(formula(line.after), formula(new))
+        for start, line in state.replayed[source, known]
+        if line.rule == name
+    )
 
 
 def _lines(start: Expr, rewrite: Rewrite) -> Iterator[tuple[Expr, Rewrite]]:

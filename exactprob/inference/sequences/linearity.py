@@ -188,3 +188,15 @@ def by_index(
     ):
         return None
     return sympy.Add(*[of(at(value, ex.Number(index))) for index in range(low, low + count)])
+
+
+def distinct_values(setting: Processes, value: Expr, event: Proposition) -> sympy.Expr | None:
+    """The mean number of values seen, with an indicator for each, where their chances differ."""
+    if not (isinstance(value, Statistic) and value.method == "distinct" and event == ev.ALWAYS):
+        return None
+    name, size = min(value.mentions), length(value.low, value.high)
+    is_plain = value.body == sq.Element(sq.Sequence(name), value.index) and setting.is_trials(name)
+    if not (is_plain and name in setting.rows and size.parameters) or size.mentions:
+        return None
+    weights = list(map(sympy.S, setting.rows[name][None].values()))
+    return sympy.Add(*[1 - (1 - w / sum(weights)) ** to_sympy(size) for w in weights])

@@ -17,7 +17,7 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
 from exactprob.model.facts import Fact
-from exactprob.model.node import Expr, Node, rewrite
+from exactprob.model.node import Expr, Node, Proposition, rewrite
 from exactprob.model.outcomes import Symbolic
 from exactprob.model.scope import Declaration
 from exactprob.model.statements import Follows, Law
@@ -40,6 +40,10 @@ class OneElement:
         if variable not in self._known:
             self._known[variable] = self._mean(variable)
         return self._known[variable]
+
+    def chance(self, event: Proposition) -> sympy.Expr:
+        """The probability that one element is like this."""
+        return self.solved(self.mean(ex.Indicator(moved(event, ex.ONE))))
 
     def _mean(self, variable: Expr) -> sympy.Expr:
         process = self.setting.processes[min(variable.mentions)]

@@ -1,25 +1,26 @@
 """The table of ways to find a mean on an event, for sequences that depend on no variable."""
 
 from collections.abc import Callable
+from functools import partial
 
 import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.polynomials import tidy
 from exactprob.errors import Undecided
-from exactprob.inference.sequences import generating_functions, linearity, thresholds
+from exactprob.inference.sequences import (
+    by_theorems,
+    every_trial,
+    generating_functions,
+    linearity,
+    orderings,
+    thresholds,
+)
 from exactprob.inference.sequences.automaton import finite_valued
 from exactprob.inference.sequences.one_element import relabelled
 from exactprob.inference.sequences.processes.independent import Processes
 from exactprob.inference.sequences.processes.needs import Needs
 from exactprob.inference.sequences.statistics.canonical import leaves, normalised
-from exactprob.inference.sequences.theorems import (
-    coincidences,
-    every_trial,
-    random_walks,
-    rank_symmetry,
-    urns,
-)
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, walk
@@ -44,12 +45,12 @@ class Strategies:
         self.method = ""
         self._ways: list[tuple[Way, str]] = [
             (linearity.mean, linearity.METHOD),
-            (coincidences.mean, coincidences.METHOD),
+            (partial(by_theorems.mean, early=True), by_theorems.METHOD),
             (self._by_index, linearity.METHOD),
-            (urns.mean, urns.METHOD),
-            (random_walks.mean, random_walks.METHOD),
             (self._finite, ""),
-            (rank_symmetry.mean, rank_symmetry.METHOD),
+            (orderings.mean, orderings.METHOD),
+            (partial(by_theorems.mean, early=False), by_theorems.METHOD),
+            (linearity.distinct_values, linearity.METHOD),
             (every_trial.mean, every_trial.METHOD),
         ]
         if thorough:
@@ -124,7 +125,9 @@ class Strategies:
         if condition == ev.ALWAYS:
             return self.mean(value, event)
         try:
-            if all(finite_valued.applies(self.setting, part) for part in (value, event, condition)):
+            parts = value, event, condition
+            is_finite = all(finite_valued.applies(self.setting, part) for part in parts)
+            if is_finite and not by_theorems.comes_first(self.setting, condition):
                 return self._as_weights(value, event, condition)
         except deadline.OutOfTime:
             raise

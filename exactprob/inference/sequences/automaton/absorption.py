@@ -9,11 +9,16 @@ import flint
 import sympy
 
 from exactprob.algebra import deadline
-from exactprob.errors import Undecided, Undefined
-from exactprob.inference.sequences.automaton.accumulators import NEVER, number
-from exactprob.inference.sequences.automaton.compiled import Part, Question, Weighed
-from exactprob.inference.sequences.automaton.counter_caps import CLOCK, is_time
-from exactprob.inference.sequences.automaton.finite_horizon import Schedule
+from exactprob.algebra.polynomials import Weight
+from exactprob.errors import Undecided
+from exactprob.inference.sequences.automaton.compiled import Question, Weighed
+from exactprob.inference.sequences.automaton.endless_run import (
+    EndlessRun,
+    Gains,
+    Powers,
+    State,
+    with_rewards,
+)
 from exactprob.inference.sequences.automaton.linear_systems import (
     Field,
     Visits,
@@ -24,11 +29,8 @@ from exactprob.inference.sequences.automaton.linear_systems import (
     ratio,
 )
 from exactprob.inference.sequences.automaton.online_statistics import View
-from exactprob.inference.sequences.automaton.registers import Machine, Values, checker
+from exactprob.inference.sequences.automaton.registers import Values, checker
 from exactprob.inference.sequences.processes.independent import Processes
-from exactprob.inference.sequences.statistics.canonical import HERE, Statistic
-from exactprob.inference.sequences.statistics.indices import plus
-from exactprob.inference.sequences.statistics.monomials import polynomial
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Proposition
 from exactprob.model.outcomes import evaluator
@@ -37,29 +39,18 @@ from exactprob.model.symbolic import from_sympy, to_sympy
 METHOD = "solving the first-step equations"
 MOST_STATES = 20_000
 
-Powers = tuple[int, ...]
-"""An exponent for each reward."""
-
 
 @dataclass(frozen=True)
 class Edge:
     target: int
     chance: Field
-    gains: tuple[Any, ...]
+    gains: Gains
 
 
 def mean(
     setting: Processes, value: Expr, conditions: list[Proposition], required: list[tuple[int, View]]
 ) -> Weighed:
-    """Times and sums in `value` are earned step by step, so no state has to hold them."""
-    terms = polynomial(value, lambda part: is_time(part) or getattr(part, "method", "") == "sum")
-    factors = list(dict.fromkeys(factor for product in terms for factor in product))
-    rewards = tuple(
-        Statistic(HERE, ex.ZERO, plus(f, -1), ex.ONE, "sum") if is_time(f) else f for f in factors
-    )
-    question = Question(setting, ex.Tuple(tuple(terms.values())), conditions, required, rewards)  # type: ignore[arg-type]
-    powers = [tuple(map(product.count, factors)) for product in terms]
-    return _Chain(question, powers).weighed(spread=True)
+    return _Chain(*with_rewards(setting, value, conditions, required)).weighed(spread=True)
 
 
 def law(question: Question) -> Weighed:
@@ -71,56 +62,24 @@ class _Chain:
 
     def __init__(self, question: Question, powers: list[Powers]) -> None:
         self.question, self.powers = question, powers
-        registers = list(question.registers.all.values())
-        for node in question.value, *question.checks:
-            for register in question.read_by(node):
-                register.until = NEVER
-        self.machine = Machine(registers, {})
-        part = Part(list(question.sources.values()), registers, [], question.required)
-        self.schedule = Schedule(part, [*registers, *question.rewards])
-        self._read_clock()
-        self.states: list[Any] = [
-            (0, self.schedule.start, self.machine.start, (False,) * len(question.rewards))
-        ]
+        self.run = EndlessRun(question)
+        self.states = [self.run.start]
         self.edges: dict[int, list[Edge]] = {}
         self.failing: set[int] = set()
         self._explore()
 
-    def _read_clock(self) -> None:
-        ceilings, registers = self.question.ceilings, self.machine.registers
-        self._firsts = [k for k, r in enumerate(registers) if r.statistic.method == "first"]
-        times = [CLOCK, *[registers[k].statistic for k in self._firsts]]
-        fixed = [
-            t
-            for r in [*registers, *self.question.rewards]
-            for t in (r.earliest, r.latest)
-            if t < NEVER
-        ]
-        self._cap = max([1, *fixed, *self.question.required]) + max(ceilings.cap[t] for t in times)
-        self._period = math.lcm(*[ceilings.modulus[time] for time in times])
-        self._exact = any(time in ceilings.exact for time in times)
-
-    def _next_time(self, time: int, memory: Any) -> int:
-        """A clock that turns back whenever nothing in the question could notice."""
-        past = [memory[k][1] for k in self._firsts if memory[k][1] not in (None, NEVER)]
-        quiet = max([self._cap, *past]) + self.question.ceilings.gap + self._period
-        return time + 1 - self._period if time >= quiet and not self._exact else time + 1
-
     def _explore(self) -> None:
         numbers = {self.states[0]: 0}
-        for source, (time, states, memory, paid) in enumerate(self.states):
+        schedule = self.run.schedule
+        for source, now in enumerate(self.states):
             deadline.check()
-            merged: dict[Any, Any] = {}
-            if not (
-                all(done for done, _ in memory)
-                and all(paid)
-                and time > max(self.question.required, default=-1)
-            ):
-                moves, total = self.schedule.moves(self.schedule.at(time), states)
+            merged: dict[tuple[State, Gains], Weight] = {}
+            if not self.run.is_over(now):
+                moves, total = schedule.moves(schedule.at(now.time), now.sources)
                 for weight, moved, sight in moves:
-                    key = self._after(time, moved, memory, paid, Values(sight))
+                    key = self.run.after(now, moved, Values(sight))
                     merged[key] = merged.get(key, 0) + weight
-                if time in self.question.required:
+                if now.time in self.question.required:
                     self.failing.add(source)
             self.edges[source] = []
             for (state, gains), weight in merged.items():
@@ -133,32 +92,6 @@ class _Chain:
                     "states, and perhaps infinitely many.\nBound the wait: give the sequence a "
                     "size, or stop at a second barrier."
                 )
-
-    def _after(
-        self, time: int, moved: Any, memory: Any, paid: tuple[bool, ...], values: Values
-    ) -> Any:
-        kept = self.machine.step(time, memory, values)
-        assert kept is not None
-        gains, over = [], []
-        for reward, done in zip(self.question.rewards, paid, strict=True):
-            last = -1 if done else min(reward.latest, reward.high(values))
-            earns = not done and reward.low(values) <= time <= last
-            gains.append(number(reward.body(values)) if earns else 0)
-            over.append(time >= last)
-        if (
-            all(over)
-            and all(
-                done or r.until < NEVER
-                for r, (done, _) in zip(self.machine.registers, kept, strict=True)
-            )
-            and time >= max(self.question.required, default=0)
-        ):
-            final = tuple(
-                held if r.until >= NEVER else (True, None)
-                for r, held in zip(self.machine.registers, kept, strict=True)
-            )
-            return (NEVER, None, final, tuple(over)), tuple(gains)
-        return (self._next_time(time, kept), moved, kept, tuple(over)), tuple(gains)
 
     def weighed(self, spread: bool) -> Weighed:
         """If `spread`, the question's value is the coefficients of the products of rewards."""
@@ -176,7 +109,7 @@ class _Chain:
         table: dict[Any, Field] = {}
         mass: Field = 0
         for members in ends:
-            values = self._final(members)
+            values = self.run.final([self.states[member] for member in members])
             if not all(check(values) for check in checks):
                 continue
             sums = {power: sum(arrived[power].get(s, 0) for s in members) for power in arrived}
@@ -236,23 +169,6 @@ class _Chain:
                         scale.numerator, scale.denominator
                     )
         return into
-
-    def _final(self, members: list[int]) -> Values:
-        """The statistics in the limit, on a class of states that is never left."""
-        values = self.machine.values(self.states[members[0]][2])
-        for other in members[1:]:
-            if (
-                self.machine.values(self.states[other][2]).items() & values.items()
-                != values.items()
-            ):
-                kept = {r.key for r in self.machine.registers if r.until >= NEVER}
-                now = self.machine.values(self.states[other][2])
-                if any(now.get(key) != values.get(key) for key in kept):
-                    raise Undefined(
-                        "A summary here never settles, as the sequence has no end.\n"
-                        "Give it a size, or take a slice."
-                    )
-        return values
 
     def _terms(
         self, members: list[int], coefficients: Any, sums: dict[Powers, Field]

@@ -74,6 +74,10 @@ class Source:
         except NoValue as error:
             raise Undecided(error.message) from None
 
+    def showing(self, item: Any) -> Sight:
+        """Each view of one item, with nothing taken together."""
+        return self._sight(self.name, item, self._own)
+
     def _kinds(self) -> tuple[list[Kind], Weight]:
         ring, name = self.setting.ring, self.name
         keys = [key for key in self._own if key != self.identity]

@@ -75,6 +75,11 @@ class Processes:
         process = self.processes[name]
         return isinstance(process, sq.Iid) or (isinstance(process, sq.Draws) and process.replace)
 
+    def is_continuous(self, name: str) -> bool:
+        """Whether the elements are independent, with one density."""
+        family = getattr(getattr(self.processes[name], "law", None), "family", "Moments")
+        return family != "Moments" and not families.FAMILIES[family].discrete
+
     @cached_property
     def rows(self) -> dict[str, dict[Any, Row]]:
         """For each sequence that has finitely many values, its weights given each state.
@@ -90,6 +95,13 @@ class Processes:
         if isinstance(process, sq.Iid) and process.law.family == "Die" and name not in self.rows:
             return to_sympy(process.law.arguments[0][1])
         return None
+
+    def equally_likely(self, name: str) -> sympy.Expr | None:
+        """How many values an element has, if all have one weight."""
+        if name not in self.rows:
+            return self.faces(name)
+        weights = list(self.rows[name][None].values())
+        return sympy.Integer(len(weights)) if len(set(weights)) == 1 else None
 
     @cached_property
     def formulas(self) -> list[sympy.Expr]:

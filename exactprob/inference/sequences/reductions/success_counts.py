@@ -13,8 +13,8 @@ from exactprob.inference.sequences.processes.independent import Processes
 from exactprob.inference.sequences.reductions import sum_laws
 from exactprob.inference.sequences.reductions.mixture import Mixture
 from exactprob.inference.sequences.reductions.stand_ins import StandIns
-from exactprob.inference.sequences.statistics.canonical import Statistic, at, is_local
-from exactprob.inference.sequences.statistics.indices import dummies, plus
+from exactprob.inference.sequences.statistics.canonical import Statistic, nth_success
+from exactprob.inference.sequences.statistics.indices import plus
 from exactprob.laws.families import member
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -60,9 +60,6 @@ class Successes:
         self.blocks.append(block)
         return block
 
-    def _chance(self, event: Proposition) -> sympy.Expr:
-        return self.element.solved(self.element.mean(ex.Indicator(event)))
-
     def _counts(
         self, part: sq.Slice, size: Expr, events: list[Proposition], alone: bool
     ) -> dict[Proposition, Expr] | None:
@@ -74,7 +71,7 @@ class Successes:
             cell = ev.all_of(
                 *[e if sign else ev.complement(e) for e, sign in zip(events, signs, strict=True)]
             )
-            if (chance := self._chance(cell)) != 0:
+            if (chance := self.element.chance(cell)) != 0:
                 cells.append((signs, chance, _each(part, "count", cell)))
         counts = (self._thinned(name, size, cells) if alone else None) or self._multinomial(
             name, size, cells
@@ -94,7 +91,7 @@ class Successes:
         if len(values) > most or self.setting.attributes(name):
             return None
         events = [ev.Compare("=", element, ex.literal(value)) for value in values]
-        cells = [((), self._chance(e), _each(part, "count", e)) for e in events]
+        cells = [((), self.element.chance(e), _each(part, "count", e)) for e in events]
         counts = (alone and self._thinned(name, size, cells)) or self._multinomial(
             name, size, cells
         )
@@ -159,19 +156,12 @@ class Successes:
 
     def _waiting(self, name: str, first: Statistic) -> Meanings | None:
         """The first success is Geometric, and the r-th is NegativeBinomial."""
-        successes: Expr = ex.ONE
-        each = first
-        match first.body:
-            case ex.Indicator(ev.Compare("=" | ">=", Statistic(method="sum") as each, successes)):
-                so_far = (each.low, each.high) == (first.low, first.index)
-                if not so_far or successes.mentions or dummies(successes):
-                    return None
-        body = at(each, ex.ONE)
-        endless = first.high == ex.INFINITY and self.setting.is_trials(name)
-        if not (endless and is_local(each) and isinstance(body, ex.Indicator)):
+        found = nth_success(first)
+        if not (found and first.high == ex.INFINITY and self.setting.is_trials(name)):
             return None
+        event, successes = found
         self.setting.provided(to_sympy(ev.Member(successes, ev.Integers(ex.ONE, ex.INFINITY))))
-        if (chance := self._chance(body.event)) == 0:
+        if (chance := self.element.chance(event)) == 0:
             return {first: ex.INFINITY}
         self.setting.provided(chance > 0)
         law = sum_laws.named("Geometric", p=chance)
@@ -180,12 +170,10 @@ class Successes:
                 "NegativeBinomial", r=successes, p=chance, counts=ex.Label("trials")
             )
         whole = sq.Slice(sq.Sequence(name))
-        meaning = _each(whole, "first", body.event)
+        meaning = _each(whole, "first", event)
         if successes != ex.ONE:
             last = ex.Dummy("j")
-            so_many = ev.Compare(
-                "=", _each(replace(whole, high=last), "count", body.event), successes
-            )
+            so_many = ev.Compare("=", _each(replace(whole, high=last), "count", event), successes)
             meaning = sq.Summary(whole, "first", (sq.AtIndex(last, so_many),))
         wait = self._variable(name, meaning, law)
         return {first: wait if first.low == ex.ONE else ex.add(wait, plus(first.low, -1))}

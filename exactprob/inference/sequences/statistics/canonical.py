@@ -313,3 +313,37 @@ def is_steady(statistic: Statistic) -> bool:
     return uses == len(found) and all(
         isinstance(leaf, sq.Element) and split(leaf.index)[0] == statistic.index for leaf in found
     )
+
+
+def compared(indicator: Node) -> tuple[ev.Relation, Expr, Expr] | None:
+    """The comparison that it indicates, with no negation, and with any statistic on the left."""
+    event = indicator.event if isinstance(indicator, ex.Indicator) else None
+    event = ev.complement(event.operand) if isinstance(event, ev.Not) else event
+    if not isinstance(event, ev.Compare):
+        return None
+    if isinstance(event.right, Statistic) and not isinstance(event.left, Statistic):
+        return ev.MIRRORED[event.relation], event.right, event.left
+    return event.relation, event.left, event.right
+
+
+def reaching(wait: Node) -> tuple[Statistic, Expr] | None:
+    """For the first index at which a count so far reaches a whole number: those two."""
+    if not (isinstance(wait, Statistic) and wait.method == "first"):
+        return None
+    match compared(wait.body):
+        case "=" | ">=" | ">" as relation, Statistic() as so_far, level:
+            is_fixed = not (level.mentions or dummies(level))
+            if is_fixed and (so_far.low, so_far.high) == (wait.low, wait.index):
+                return so_far, plus(level, int(relation == ">"))
+    return None
+
+
+def nth_success(wait: Node) -> tuple[Proposition, Expr] | None:
+    """For the index of the r-th element that is of some kind: that event of the first, and r."""
+    each, number = reaching(wait) or (wait, ex.ONE)
+    if not (isinstance(each, Statistic) and is_local(each)):
+        return None
+    body, method = at(each, ex.ONE), "first" if each is wait else "sum"
+    return (
+        (body.event, number) if isinstance(body, ex.Indicator) and each.method == method else None
+    )

@@ -1,199 +1,239 @@
-"""The simple random walk, stopped at one level or at levels that are symbols (Feller I, XIV)."""
+"""The simple random walk, stopped at one level or at either of two (Feller I, XIV)."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import ClassVar
 
 import sympy
 
-from exactprob.inference.sequences.one_element import OneElement
 from exactprob.inference.sequences.processes.independent import Processes
-from exactprob.inference.sequences.statistics.canonical import Statistic, at, is_local, leaves
-from exactprob.inference.sequences.statistics.indices import dummies
+from exactprob.inference.sequences.statistics.canonical import (
+    Statistic,
+    at,
+    compared,
+    is_local,
+    leaves,
+)
+from exactprob.inference.sequences.theorems.theorem import Letters, Theorem, theorem
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, Proposition, rewrite
+from exactprob.model import sequences as sq
+from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.outcomes import evaluator
-from exactprob.model.symbolic import to_sympy
-
-METHOD = "the formulas of the gambler's ruin"
-_SUM = sympy.Symbol("?sum")
+from exactprob.model.symbolic import from_sympy, to_sympy
 
 
 @dataclass(frozen=True)
 class Walk:
-    """It steps up with chance `p` and else down, until it is `above` or `below` its start.
+    """Each trial of `name` is a step, up for the values in `ups` and else down.
 
-    Either is None where nothing stops it, and both are 0 for its first return.
+    `levels` has the distance to the level on the side 1 or -1; for the first return, 0 on both.
     """
 
-    step: Expr
-    p: Any
-    above: Any
-    below: Any
+    name: str
+    ups: frozenset[ex.Value]
+    levels: dict[int, sympy.Expr]
 
-    @property
-    def is_bounded(self) -> bool:
-        return bool(self.above and self.below)
-
-    @property
-    def towards(self) -> tuple[Any, Any]:
-        """For one level: the chance of a step towards it, and its distance."""
-        return (self.p, self.above) if self.below is None else (1 - self.p, self.below)
+    def chances(self, side: int, processes: Processes) -> Letters:
+        """p for a step towards that side, and q for one away."""
+        row = processes.rows[self.name][None]
+        towards = sum(weight for value, weight in row.items() if (value in self.ups) == (side > 0))
+        p = sympy.S(towards) / sympy.expand(sum(row.values()))
+        return {"p": p, "q": 1 - p}
 
 
-def mean(setting: Processes, value: Expr, condition: Proposition) -> sympy.Expr | None:
-    if condition == ev.ALWAYS:
-        timed, order = (value.base, 2) if _is_square(value) else (value, 1)  # type: ignore[attr-defined]
-        walk = walk_of(setting, timed)
-        return _duration(setting, walk, order) if walk and _is_open(walk) else None
-    if value.mentions or not isinstance(condition, ev.Compare):
-        return None
-    chance = _comparison(setting, condition)
-    return None if chance is None else to_sympy(value) * chance
-
-
-def _is_square(value: Expr) -> bool:
-    return isinstance(value, ex.Pow) and value.exponent == ex.Number(2)
-
-
-def _is_open(walk: Walk) -> bool:
-    """Between two numbers there are finitely many states, for the first-step equations."""
-    return not (walk.is_bounded and (walk.above + walk.below).is_number and walk.above.is_number)
-
-
-def _comparison(setting: Processes, event: ev.Compare) -> Any:
-    if event.left == ex.INFINITY:
-        event = ev.Compare(ev.MIRRORED[event.relation], event.right, event.left)
-    walk = walk_of(setting, event.left)
-    if walk and event.right == ex.INFINITY and event.relation in ("<", "!=", "=", ">="):
-        chance = _ever(setting, walk) if _is_open(walk) else None
-        return 1 - chance if chance is not None and event.relation in ("=", ">=") else chance
-    both = race(setting, event)
-    return _first(setting, both) if both else None
-
-
-def race(setting: Processes, event: ev.Compare) -> Walk | None:
-    """For T < U with a level on each side: the walk, turned so that T is the level above."""
-    sooner, later = (event.left, event.right)[:: -1 if ">" in event.relation else 1]
-    one, other = walk_of(setting, sooner), walk_of(setting, later)
-    if not (one and other and event.relation not in ("=", "!=") and one.step == other.step):
-        return None
-    for near, far in (one.above, other.below), (one.below, other.above):
-        if near and far and not (one.is_bounded or other.is_bounded):
-            return Walk(one.step, one.towards[0], near, far)
-    return None
-
-
-def walk_of(setting: Processes, wait: Node) -> Walk | None:
-    """For the first index at which a sum of steps of 1 and -1 meets a level, or either of two."""
+def _walk(wait: Node, processes: Processes) -> Walk | None:
+    """For the first time that a level is met by a sum whose terms are c or -c, however spelt."""
     if not (isinstance(wait, Statistic) and isinstance(wait.body, ex.Indicator)):
         return None
-    if (wait.method, wait.low, wait.high) != ("first", ex.ONE, ex.INFINITY):
+    name, *others = sorted(wait.mentions)
+    if others or (wait.method, wait.low, wait.high) != ("first", ex.ONE, ex.INFINITY):
         return None
-    so_far, *others = dict.fromkeys(leaves(wait.body))
-    if others or not isinstance(so_far, Statistic) or not is_local(so_far):
+    if not (processes.is_trials(name) and name in processes.rows) or processes.attributes(name):
         return None
-    name = min(so_far.mentions)
-    if (so_far.method, so_far.low, so_far.high) != ("sum", ex.ONE, wait.index):
-        return None
-    step = at(so_far, ex.ONE)
-    if not setting.is_trials(name) or name not in setting.rows or not _is_unit(setting, step):
-        return None
-    event: Any = rewrite(
-        wait.body.event, lambda p: ex.Parameter(_SUM.name) if p == so_far else None
-    )
-    levels = None if dummies(event) else _levels(setting, event)
-    if not levels:
-        return None
-    element = OneElement(setting)
-    p = element.solved(element.mean(ex.Indicator(ev.Compare("=", step, ex.ONE))))
-    return Walk(step, p, levels.get(1), levels.get(-1))
-
-
-def _is_unit(setting: Processes, step: Expr) -> bool:
-    (element,) = set(leaves(step))
-    values = setting.rows[element.sequence.name][None]
-    if element.attribute or step.parameters:
-        return False
-    return {evaluator(step)({element: value}) for value in values} <= {1, -1}
-
-
-def _levels(setting: Processes, event: Proposition) -> dict[int, Any] | None:
-    """The distance to the level on each side that has one."""
-    match event:
-        case ev.Or(parts):
-            tests = list(parts)
-        case ev.Member(position, ev.Values(items)):
-            tests = [ev.Compare("=", position, item) for item in items]
-        case ev.Compare("=" | ">=" as relation, ex.Apply("abs", (position,)), level):
-            tests = [ev.Compare(relation, side, level) for side in (position, ex.negate(position))]
-        case _:
-            tests = [event]
-    region, found = setting.parameters, {}
+    tests, region = _tests(wait.body.event), processes.parameters
+    walk = None
     for test in tests:
-        if not isinstance(test, ev.Compare) or test.relation == "!=":
+        if (line := _line(test, wait, processes)) is None or test.relation == "!=":
             return None
-        gap = sympy.expand(to_sympy(test.left) - to_sympy(test.right))
-        slope, strict = gap.diff(_SUM), test.relation in ("<", ">")
-        level = sympy.expand(_SUM - gap * slope)
-        if slope not in (1, -1) or not region.sharpen(level).is_integer:
-            return None
+        steps, level = line
+        ups = frozenset(value for value, step in steps.items() if step > 0)
+        walk = walk or Walk(name, ups, {})
+        turn = 1 if ups == walk.ups else -1 if ups == steps.keys() - walk.ups else 0
         if level == 0 and test.relation == "=" and len(tests) == 1:
-            return {1: level, -1: level}
-        sides = (1, -1) if test.relation == "=" else (slope if ">" in test.relation else -slope,)
-        side = next((s for s in sides if region.implies(s * level + int(strict) > 0)), None)
-        if side is None or side in found:
+            return Walk(name, ups, {1: level, -1: level})
+        sides = {"=": (1, -1), ">": (1,), "<": (-1,)}[test.relation[0]]
+        found = {side: _distance(side * level, test.relation) for side in sides}
+        side = next((s for s, far in found.items() if region.implies(far > 0)), 0)
+        if (
+            not side * turn
+            or side * turn in walk.levels
+            or not region.sharpen(found[side]).is_integer
+        ):
             return None
-        found[int(side)] = side * level + int(strict)
-    return found
+        walk.levels[side * turn] = found[side]
+    return walk
 
 
-def _cases(setting: Processes, *branches: tuple[Any, Any]) -> Any:
-    """Each value is a function, since it may have none where its condition fails."""
-    region = setting.parameters
-    kept = [(value(), when) for value, when in branches if region.allows(sympy.S(when))]
-    return sympy.Piecewise(*kept[:-1], (kept[-1][0], True))
+def _tests(event: Proposition) -> list[ev.Compare]:
+    """The comparisons, any one of which makes the event happen; none if it is no such union."""
+    match event:
+        case ev.Not(ev.And(parts)):
+            return _tests(ev.Or(tuple(map(ev.complement, parts))))
+        case ev.Not(ev.Compare() as operand):
+            return _tests(ev.complement(operand))
+        case ev.Member(x, ev.Values(items)):
+            return _tests(ev.Or(tuple(ev.Compare("=", x, item) for item in items)))
+        case ev.Compare("=" | ">=" | ">" as relation, ex.Apply("abs", (x,)), level):
+            return [ev.Compare(relation, side, level) for side in (x, ex.negate(x))]
+        case ev.Or(parts) if all(each := list(map(_tests, parts))):
+            return [test for tests in each for test in tests]
+    return [event] if isinstance(event, ev.Compare) else []
 
 
-def _ever(setting: Processes, walk: Walk) -> Any:
-    if walk.is_bounded:
-        return sympy.S.One
-    if walk.above == 0:
-        return 1 - abs(2 * walk.p - 1)
-    p, far = walk.towards
-    return _cases(setting, (lambda: (p / (1 - p)) ** far, 2 * p < 1), (lambda: 1, 2 * p >= 1))
+def _line(
+    test: ev.Compare, wait: Statistic, processes: Processes
+) -> tuple[dict[ex.Value, sympy.Expr], sympy.Expr] | None:
+    """The test as that of a walk against a level: each value's step, and the level in steps."""
+    sums, name = list(dict.fromkeys(leaves(test))), min(wait.mentions)
+    so_far = "sum", ex.ONE, wait.index
+    if not all(isinstance(s, Statistic) and (s.method, s.low, s.high) == so_far for s in sums):
+        return None
+    if not all(is_local(s) and not s.parameters for s in sums):
+        return None
+    symbols = {part: sympy.Dummy() for part in (*sums, wait.index)}
+    gap = to_sympy(ex.subtract(test.left, test.right), symbols.get)
+    slopes = {part: gap.diff(symbol) for part, symbol in symbols.items()}
+    if not all(slope.is_Rational for slope in slopes.values()):
+        return None
+    element, time = sq.Element(sq.Sequence(name), ex.ONE), slopes[wait.index]
+    step = evaluator(ex.add(*[ex.Mul((from_sympy(slopes[s]), at(s, ex.ONE))) for s in sums]))
+    steps = {v: to_sympy(ex.literal(step({element: v}))) + time for v in processes.rows[name][None]}
+    size, *others = set(map(abs, steps.values()))
+    level = -gap.xreplace(dict.fromkeys(symbols.values(), 0))
+    return None if others or not size else (steps, sympy.expand(level / size))
 
 
-def _first(setting: Processes, walk: Walk) -> Any:
-    """The chance that the level above is met before that below."""
-    p, a, b = walk.p, walk.above, walk.below
-    if p == 0:
-        return sympy.S.Zero
-    setting.provided(p > 0)
-    return _cases(
-        setting,
-        (lambda: b / (a + b), sympy.Eq(2 * p, 1)),
-        (lambda: (1 - (1 / p - 1) ** b) / (1 - (1 / p - 1) ** (a + b)), sympy.Ne(2 * p, 1)),
-    )
+def _distance(level: sympy.Expr, relation: str) -> sympy.Expr:
+    """The steps up that it takes to be at the level, or at it or beyond, or beyond it."""
+    if level.is_number and relation != "=":
+        return sympy.ceiling(level) if "=" in relation else sympy.floor(level) + 1
+    return level + int("=" not in relation)
 
 
-def _duration(setting: Processes, walk: Walk, order: int) -> Any:
-    """E[T] or E[T^2]. By Wald's identity, the drift times E[T] is the mean of the last position."""
-    if walk.above == 0:
-        return sympy.oo
-    if walk.is_bounded:
-        p, a, b = walk.p, walk.above, walk.below
-        biased = Processes(setting.assumptions.restricted((), sympy.Ne(2 * p, 1)), {})
-        setting.provided(*[p > 0] * (p != 0))
-        return None if order > 1 else _cases(
-            setting,
-            (lambda: sympy.factor(a * b), sympy.Eq(2 * p, 1)),
-            (lambda: ((a + b) * _first(biased, walk) - b) / (2 * p - 1), sympy.Ne(2 * p, 1)),
-        )  # fmt: skip
-    p, far = walk.towards
+def _one_level(wait: Expr, processes: Processes) -> Letters | None:
+    if (walk := _walk(wait, processes)) is None or len(walk.levels) != 1:
+        return None
+    ((side, distance),) = walk.levels.items()
+    return {**walk.chances(side, processes), "a": distance}
 
-    def moment() -> Any:
-        time, spread = far / (2 * p - 1), 4 * p * (1 - p) * far / (2 * p - 1) ** 3
-        return sympy.factor(time if order == 1 else spread + time**2)
 
-    return _cases(setting, (moment, 2 * p > 1), (lambda: sympy.oo, 2 * p <= 1))
+def _two_levels(wait: Expr, processes: Processes) -> Letters | None:
+    if (walk := _walk(wait, processes)) is None or len(walk.levels) != 2 or not walk.levels[1]:
+        return None
+    a, b = walk.levels[1], walk.levels[-1]
+    return {**walk.chances(1, processes), "a": a, "b": b, "w": a + b}
+
+
+def _race(indicator: Expr, processes: Processes) -> Letters | None:
+    """For T < U, where the level of T is a steps away, and that of U is b steps the other way."""
+    relation, *waits = compared(indicator) or ("=", ex.ONE, ex.ONE)
+    one, other = (_walk(wait, processes) for wait in waits[:: -1 if ">" in relation else 1])
+    if relation in ("=", "!=") or not (one and other and one.name == other.name):
+        return None
+    downs = processes.rows[one.name][None].keys() - one.ups
+    turn = 1 if other.ups == one.ups else -1 if other.ups == downs else 0
+    (side, a), *more = one.levels.items()
+    if more or other.levels.keys() != {-side * turn}:
+        return None
+    b = other.levels[-side * turn]
+    return {**one.chances(side, processes), "a": a, "b": b, "w": a + b}
+
+
+RUIN = "the gambler's ruin formula"
+
+
+class _Passage(Theorem):
+    """Of the paths that are at the level after x steps, a/x have not been there before."""
+
+    match = staticmethod(_one_level)
+    before_automaton = True
+    support, spacing = ("a", "oo"), 2
+    mass = "(a / x) * binomial(x, (x + a) / 2) * p^((x + a) / 2) * q^((x - a) / 2)"
+    mean = "oo"
+    names: ClassVar = {"mass": "the hitting time theorem"}
+
+
+@theorem(RUIN, provided="p > 1/2")
+class PassageWithTheDrift(_Passage):
+    remark = "with one level, for a walk that drifts towards the level"
+    mean = "a / (p - q)"
+    variance = "4 * p * q * a / (p - q)^3"
+
+
+@theorem(RUIN, provided="p < 1/2")
+class PassageAgainstTheDrift(_Passage):
+    remark = "with one level, for a walk that drifts away"
+    ever = "(p / q)^a"
+
+
+@theorem(RUIN, provided="p = 1/2")
+class FairPassage(_Passage):
+    remark = "with one level, for a walk that has no drift"
+
+
+@theorem("the first return of a simple walk")
+class FirstReturn(Theorem):
+    """After its first step, the walk has to pass to the level 1 away."""
+
+    before_automaton = True
+    support, spacing = ("2", "oo"), 2
+    mass = "binomial(x, x / 2) * (p * q)^(x / 2) / (x - 1)"
+    ever, mean = "1 - abs(p - q)", "oo"
+
+    @staticmethod
+    def match(variable: Expr, processes: Processes) -> Letters | None:
+        walk = _walk(variable, processes)
+        return walk.chances(1, processes) if walk and walk.levels.get(1) == 0 else None
+
+
+@theorem(RUIN, provided="p = 1/2")
+class FairRace(Theorem):
+    """The walk's mean position stays 0."""
+
+    match = staticmethod(_race)
+    before_automaton = True
+    mean = "b / w"
+
+
+@theorem(RUIN, provided="p > 0 and p != 1/2")
+class BiasedRace(FairRace):
+    """The mean of (q/p)^position stays 1."""
+
+    mean = "(1 - (q / p)^b) / (1 - (q / p)^w)"
+
+
+@theorem(RUIN, provided="p = 0")
+class LostRace(FairRace):
+    mean = "0"
+
+
+@theorem(RUIN, provided="p = 1/2")
+class FairDuration(Theorem):
+    """The mean of the position squared, less the time, stays 0."""
+
+    match = staticmethod(_two_levels)
+    support = ("1", "oo")
+    mean = "a * b"
+    variance = "a * b * (a^2 + b^2 - 2) / 3"
+
+
+@theorem(RUIN, provided="p > 0 and p != 1/2")
+class BiasedDuration(FairDuration):
+    """By Wald's identity, the drift times the mean time is the mean of the last position."""
+
+    mean, variance = f"(w * ({BiasedRace.mean}) - b) / (p - q)", ""
+
+
+@theorem(RUIN, provided="p = 0")
+class StraightDown(FairDuration):
+    mean, variance = "b", "0"

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections import Counter
+from functools import lru_cache
 from typing import Any
 
 import sympy
@@ -11,7 +12,6 @@ from exactprob.algebra import deadline
 from exactprob.inference.sequences.processes.independent import Processes
 from exactprob.inference.sequences.statistics.canonical import Statistic, leaves, written_out
 from exactprob.inference.sequences.statistics.indices import length, whole
-from exactprob.laws import families
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
@@ -24,29 +24,33 @@ _MOST_ELEMENTS = 8
 
 
 def mean(setting: Processes, value: Expr, condition: Proposition) -> sympy.Expr | None:
-    both = ex.Tuple((value, ex.Indicator(condition)))
-    if (found := compared(setting, both)) is None:
+    if (found := in_elements(setting, value, condition)) is None:
         return None
-    written, elements = found
+    return total(*found) / math.factorial(len(found[1]))
+
+
+@lru_cache(maxsize=16)
+def total(written: ex.Tuple, elements: tuple[sq.Element, ...]) -> sympy.Expr:
+    """The sum of the variable over the orders in which the event happens."""
     worth, happens = map(evaluator, written.items)
     tally: Counter[Any] = Counter()
     for order in itertools.permutations(range(len(elements))):
         deadline.check()
         if happens(outcome := dict(zip(elements, order, strict=True))):
             tally[worth(outcome)] += 1
-    total = sympy.Add(*[count * to_sympy(ex.literal(each)) for each, count in tally.items()])
-    return total / math.factorial(len(elements))
+    return sympy.Add(*[count * to_sympy(ex.literal(each)) for each, count in tally.items()])
 
 
-def compared(setting: Processes, node: Node) -> tuple[Any, list[Any]] | None:
-    """`node` written out, and its elements, if nothing but their order matters to it."""
-    process, *others = setting.processes.values()
-    if others or not isinstance(process, sq.Iid) or process.law.family == "Moments":
-        return None
-    if families.FAMILIES[process.law.family].discrete or node.parameters:
+def in_elements(
+    setting: Processes, value: Expr, event: Proposition
+) -> tuple[ex.Tuple, tuple[sq.Element, ...]] | None:
+    """The two written out, and their elements, if nothing but the order of those matters."""
+    node = ex.Tuple((value, ex.Indicator(event)))
+    name, *others = setting.processes
+    if others or not setting.is_continuous(name) or node.parameters:
         return None
     written = _opened(node)
-    elements = list(dict.fromkeys(leaves(written)))
+    elements = tuple(dict.fromkeys(leaves(written)))
     plain = all(isinstance(e, sq.Element) and whole(e.index) is not None for e in elements)
     if plain and 1 < len(elements) <= _MOST_ELEMENTS and _only_compares(written):
         return written, elements

@@ -43,9 +43,7 @@ def mean(setting: Processes, value: Expr, condition: Proposition) -> sympy.Expr 
     for events, scale in combination.items():
         for name, size in sizes.items():
             own = sorted((event for event in events if name in event.mentions), key=repr)
-            chance = (
-                element.solved(element.mean(ex.Indicator(ev.all_of(*own)))) if own else sympy.S.One
-            )
+            chance = element.chance(ev.all_of(*own)) if own else sympy.S.One
             above, below = (
                 sympy.fraction(sympy.factor(chance))
                 if chance.free_symbols

@@ -1,0 +1,154 @@
+"""Narrates the first-step equations of the engine's automaton, for any wait or race."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import sympy
+
+from exactprob.derivation.rule import Rewrite
+from exactprob.derivation.sequences.reading import Reading, points, sequence_rule
+from exactprob.derivation.steps import FIRST_STEP, SOLVING
+from exactprob.derivation.vocabulary import MOST_CASES
+from exactprob.derivation.writing import plus, scaled, total
+from exactprob.inference.sequences.automaton.lumping import (
+    Branch,
+    History,
+    Items,
+    LumpedChain,
+    NeverStops,
+)
+from exactprob.inference.sequences.statistics.canonical import Statistic, normalised
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model import sequences as sq
+from exactprob.model.node import Expr, Proposition, walk
+from exactprob.model.terms import Moment, Probability, Term, conditions
+
+_ALIKE = "one case stands for all that are alike"
+
+
+@sequence_rule(SOLVING, on=Probability | Moment, conditional=True)
+def first_steps(reading: Reading) -> Iterator[Rewrite]:
+    """One equation for each history after which the outcome is still open."""
+    is_chain = reading.is_single and isinstance(reading.process, sq.Chain)
+    if getattr(reading.term, "kind", "E") != "E" or not (is_chain or reading.is_trials):
+        return
+    waits = [p for p in walk(reading.form) if isinstance(p, Statistic) and p.high == ex.INFINITY]
+    if waits and reading.setting.rows.keys() == reading.setting.processes.keys():
+        try:
+            yield from _Narration(reading).rewrites()
+        except NeverStops:
+            if isinstance(reading.form, Statistic) and reading.form.method == "first":
+                event = ev.Compare("<", reading.subject, ex.INFINITY)
+                arrives = reading.probability(event, *reading.inner)
+                yield Rewrite(ex.INFINITY, rule="it may never get there", uses=(arrives,))
+
+
+class _Narration:
+    """`means` has the term for each power of the variable: only a square needs a second."""
+
+    def __init__(self, reading: Reading) -> None:
+        self.reading, self.means = reading, [reading.term]
+        variable = reading.subject
+        match getattr(reading.term, "arguments", None):
+            case None:
+                variable = ex.Indicator(variable)
+            case (ex.Pow(base, ex.Number(2)),):
+                self.means.insert(0, replace(reading.term, arguments=(base,)))
+                variable = variable.base
+        variable = normalised(variable, reading.setting)
+        self.chain = LumpedChain(reading.setting, variable, reading.known.moves_made)
+
+    def rewrites(self) -> Iterator[Rewrite]:
+        reading, chain = self.reading, self.chain
+        if (start := self._observed()) is None:
+            return
+        opening = Rewrite(reading.term, rule="the chain's start")
+        if not start:
+            first = reading.setting.rows[reading.name].get(None, {})
+            starts = [Branch(p, sympy.S.Zero, (((state,),),)) for state, p in first.items()]
+            for at, each in enumerate(starts):
+                if (value := chain.value(each.history or ())) is not None:
+                    starts[at] = Branch(each.chance, value, None)
+            if not starts:
+                return
+            opening = replace(opening, after=self._side(starts, len(self.means)))
+            if starts[1:] or not (start := starts[0].history):
+                yield opening
+                return
+        if chain.value(start) is not None:
+            if chain.value(start) == sympy.oo:
+                raise NeverStops("From here it never stops.")
+            return
+        system = chain.equations(start, MOST_CASES)
+        name = FIRST_STEP if chain.is_chain else "conditioning on the next trial"
+        equations = tuple(
+            (
+                self._given(power, history),
+                Rewrite(self._side(branches, power), rule=name, remark=remark),
+            )
+            for power in range(1, len(self.means) + 1)
+            for history, branches in system.items()
+            for remark in [_ALIKE * any(branch.is_lumped for branch in branches)]
+        )
+        solved = reading.solved(self._given(len(self.means), start), equations)
+        how = solved if opening.after == reading.term else opening.followed_by(solved)
+        cost = 1 + 0.75 * sum(map(len, system.values()))
+        yield replace(how, equations=equations, cost=cost)
+
+    def _observed(self) -> History | None:
+        """The term's conditions, if they give the first few elements."""
+        seen, chain = points(self.reading.inner), self.chain
+        history: list[tuple[Items, ...]] = [] if chain.is_chain else [((),)]
+        while seen and all((name, len(history)) in seen for name in chain.names):
+            values = (seen.pop((name, len(history))) for name in chain.names)
+            history.append((tuple(map(ex.value_of, values)),))
+        return tuple(history) if seen == {} else None
+
+    def _given(self, power: int, history: History) -> Term:
+        reading, term = self.reading, self.means[power - 1]
+        if history == self._observed():
+            return term  # type: ignore[no-any-return]
+        events = [self._event(at, items) for at, items in enumerate(history) if items[0]]
+        return replace(term, given=conditions(*reading.outer, *events))  # type: ignore[no-any-return]
+
+    def _event(self, index: int, items: tuple[Items, ...]) -> Proposition:
+        """All the elements that lead this way, where that is short to say; else the first."""
+        rows, events = self.reading.setting.rows, list[Proposition]()
+        columns = [list(dict.fromkeys(column)) for column in zip(*items, strict=True)]
+        is_box = len(items) == sympy.prod(map(len, columns)) and not self.chain.is_chain
+        for name, values in zip(self.chain.names, columns, strict=True):
+            element = sq.Element(sq.Sequence(name), ex.Number(index))
+            rest = [v for v in rows[name][None] if v not in values] if is_box else values
+            if len(rest) == 1 < len(values) and is_box:
+                events.append(ev.Compare("!=", element, ex.literal(rest[0])))
+            elif is_box and rest and 1 < len(values) <= 3:
+                events.append(ev.Member(element, ev.Values(tuple(map(ex.literal, values)))))
+            elif rest:
+                events.append(ev.Compare("=", element, ex.literal(values[0])))
+        return ev.all_of(*events)
+
+    def _side(self, branches: list[Branch], power: int) -> Expr:
+        """For a chain, what every branch adds to the variable stands in front."""
+        shifts = {branch.shift for branch in branches}
+        common = shifts.pop() if len(shifts) == 1 == power and self.chain.is_chain else sympy.S.Zero
+        terms = [self.reading.number(common)] if common else []
+        for branch in branches if self.chain.is_chain else sorted(branches, key=_furthest_first):
+            value = self._value(replace(branch, shift=branch.shift - common), power)
+            chance = self.reading.number(branch.chance)
+            terms += [chance if value == ex.ONE else scaled(chance, value)] * (value != ex.ZERO)
+        return total(terms)
+
+    def _value(self, branch: Branch, power: int) -> Expr:
+        """The mean of (shift + the variable)^power, multiplied out."""
+        number, shift = self.reading.number, branch.shift
+        terms = [number(shift**power)] if shift else []
+        for k in range(1, power + 1) if branch.history else ():
+            if factor := sympy.binomial(power, k) * shift ** (power - k):
+                terms.append(scaled(number(factor), self._given(k, branch.history or ())))
+        return plus(*terms)
+
+
+def _furthest_first(branch: Branch) -> float:
+    return -len(branch.history) if branch.history else -math.inf

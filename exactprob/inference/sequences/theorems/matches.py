@@ -1,0 +1,73 @@
+"""Matches in a shuffle: the problem of the hats (Feller I, IV.4)."""
+
+import sympy
+
+from exactprob.inference.sequences.processes.independent import Processes
+from exactprob.inference.sequences.statistics.canonical import Statistic, leaves
+from exactprob.inference.sequences.statistics.indices import length
+from exactprob.inference.sequences.theorems.theorem import Letters, Theorem, theorem
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model import sequences as sq
+from exactprob.model.node import Expr, Node
+from exactprob.model.processes import contents, stock
+from exactprob.model.symbolic import to_sympy
+
+
+def matching(count: Expr, processes: Processes) -> Letters | None:
+    """A count, over n places of a shuffle of N, of those that hold their own item, or do not."""
+    if not (isinstance(count, Statistic) and isinstance(count.body, ex.Indicator)):
+        return None
+    test, places = count.body.event, length(count.low, count.high)
+    test = ev.complement(test.operand) if isinstance(test, ev.Not) else test
+    urns = [processes.processes[name] for name in sorted(count.mentions)]
+    if count.method != "sum" or places.mentions or getattr(test, "relation", "") not in ("=", "!="):
+        return None
+    shuffles = [urn for urn in urns if isinstance(urn, sq.Draws) and not urn.replace]
+    if shuffles != urns or not _has_one_each(count, test.children, shuffles):
+        return None
+    letters = {"n": to_sympy(places), "N": to_sympy(stock(shuffles[0]))}
+    return letters | {"from": letters["n"]} if vars(test)["relation"] == "!=" else letters
+
+
+def _has_one_each(count: Statistic, sides: tuple[Node, ...], urns: list[sq.Draws]) -> bool:
+    """Whether each place asks for a different item, of which the urn has just one."""
+    draws, *others = urns
+    elements = [sq.Element(urn.sequence, count.index) for urn in urns]
+    if others:
+        is_plain = isinstance(draws.urn, ev.Integers) or set(contents(draws).values()) == {ex.ONE}
+        return set(sides) == set(elements) and draws.urn == others[0].urn and is_plain
+    if set(leaves(count.body)) != set(elements):
+        return False
+    x, i = sympy.Dummy(), to_sympy(count.index)
+    left, right = (to_sympy(side, {elements[0]: x}.get) for side in sides)
+    if not (slope := (left - right).diff(x)).is_Rational or not slope:
+        return False
+    wanted = sympy.expand(x - (left - right) / slope)
+    low, high = to_sympy(count.low), to_sympy(count.high)
+    if isinstance(draws.urn, ev.Integers) and wanted.diff(i) in (1, -1):
+        ends = [wanted.subs(i, end) for end in (low, high)][:: wanted.diff(i)]
+        spare = ends[0] - to_sympy(draws.urn.low), to_sympy(draws.urn.high) - ends[1]
+        if (wanted == i and draws.urn.low == ex.ONE) or all(s.is_Integer and s >= 0 for s in spare):
+            return True
+    if not (low.is_Integer and high.is_Integer) or draws.urn.parameters:
+        return False
+    items, counts = {wanted.subs(i, k) for k in range(low, high + 1)}, contents(draws)
+    return len(items) > high - low and all(counts.get(item) == ex.ONE for item in items)
+
+
+@theorem("inclusion-exclusion over the places that match", provided="n < N")
+class MatchesInPart(Theorem):
+    """Any x places all match with probability 1 / (N (N - 1) ... (N - x + 1))."""
+
+    match = staticmethod(matching)
+    before_automaton = True
+    support = ("0", "n")
+    binomial_moment = "binomial(n, x) / (factorial(x) * binomial(N, x))"
+
+
+@theorem(MatchesInPart.name, provided="n = N")
+class Matches(MatchesInPart):
+    """Choose the x places that match; the other N - x are a derangement."""
+
+    mass = "(1 / factorial(x)) * sum_{j=0}^{N - x} (-1)^j / factorial(j)"

@@ -1,0 +1,81 @@
+"""How many of m equally likely values turn up: birthdays and coupons (Feller I, IV.2, IX.3)."""
+
+from typing import ClassVar
+
+import sympy
+
+from exactprob.inference.sequences.processes.independent import Processes
+from exactprob.inference.sequences.statistics.canonical import (
+    Statistic,
+    compared,
+    reaching,
+)
+from exactprob.inference.sequences.statistics.indices import length
+from exactprob.inference.sequences.theorems.theorem import Letters, Theorem, theorem
+from exactprob.model import expressions as ex
+from exactprob.model import sequences as sq
+from exactprob.model.node import Expr, Node
+from exactprob.model.symbolic import to_sympy
+
+
+def _seen(distinct: Node, processes: Processes) -> sympy.Expr | None:
+    """For the number of different values among some trials: how many there are to see."""
+    if not (isinstance(distinct, Statistic) and distinct.method == "distinct"):
+        return None
+    name = min(distinct.mentions)
+    is_plain = distinct.body == sq.Element(sq.Sequence(name), distinct.index)
+    return processes.equally_likely(name) if is_plain and processes.is_trials(name) else None
+
+
+@theorem("an indicator for each value")
+class Occupancy(Theorem):
+    """Each value is missed by n trials with probability (1 - 1/m)^n, and each pair (1 - 2/m)^n."""
+
+    support = ("0", "m")
+    mass = "binomial(m, x) * sum_{j=0}^{x} (-1)^j * binomial(x, j) * ((x - j) / m)^n"
+    mean = "m * (1 - (1 - 1 / m)^n)"
+    variance = "m * (1 - 1 / m)^n + m * (m - 1) * (1 - 2 / m)^n - m^2 * (1 - 1 / m)^(2 * n)"
+    names: ClassVar = {"mass": "inclusion-exclusion over the missing values"}
+    costs: ClassVar = {"mass": 3}
+
+    @staticmethod
+    def match(variable: Expr, processes: Processes) -> Letters | None:
+        if (values := _seen(variable, processes)) is None or not isinstance(variable, Statistic):
+            return None
+        size = length(variable.low, variable.high)
+        is_fixed = not size.mentions and size != ex.INFINITY
+        return {"m": values, "n": to_sympy(size)} if is_fixed else None
+
+
+@theorem("each must differ from those before")
+class AllDifferent(Theorem):
+    """Choose the n values, and their order."""
+
+    mean = "binomial(m, n) * factorial(n) / m^n"
+    costs: ClassVar = {"mean": 1.5}
+
+    @staticmethod
+    def match(variable: Expr, processes: Processes) -> Letters | None:
+        match compared(variable):
+            case "=" | ">=", count, size if not size.mentions:
+                letters = Occupancy.match(count, processes)
+                return letters if letters and letters["n"] == to_sympy(size) else None
+        return None
+
+
+@theorem("a geometric wait for each new value", provided="1 <= r <= m")
+class CouponCollector(Theorem):
+    """With k of the m values still unseen, a new one comes with probability k/m."""
+
+    support = ("r", "oo")
+    mean = "sum_{k=s}^{m} m / k"
+    variance = "sum_{k=s}^{m} m * (m - k) / k^2"
+
+    @staticmethod
+    def match(variable: Expr, processes: Processes) -> Letters | None:
+        match reaching(variable):
+            case so_far, wanted if (so_far.low, vars(variable)["high"]) == (ex.ONE, ex.INFINITY):
+                values, r = _seen(so_far, processes), to_sympy(wanted)
+                if values is not None and processes.parameters.sharpen(r).is_integer:
+                    return {"m": values, "r": r, "s": values - r + 1}
+        return None
