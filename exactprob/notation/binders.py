@@ -7,9 +7,10 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, walk
 from exactprob.model.substitution import substitute
-from exactprob.notation import arithmetic, events, sets, vocabulary
-from exactprob.notation.context import Context, bare, inside, items, name_of, script_text
+from exactprob.notation import sets, vocabulary
+from exactprob.notation.context import Context
 from exactprob.notation.syntax import DEEPEST_NESTING, Syntax, tree
+from exactprob.notation.trees import bare, inside, items, name_of, relations_of, script_text
 
 OPERATORS = frozenset({"sum", "product", "lim", "union", "intersection"})
 _BINDERS: dict[str, tuple[type[ex.Binder], Callable[..., Expr]]] = {
@@ -29,16 +30,15 @@ def _limits(scripts: list[Syntax]) -> tuple[Syntax | None, Syntax | None]:
 
 def _lettered(limit: Syntax) -> tuple[str | None, Syntax]:
     """The letter and the limit of x=0."""
-    if limit.type == "comparison" and len(limit.parts) == 3 and limit.parts[1].text in ("=", "to"):
+    if relations_of(limit) in (["="], ["to"]):
         return name_of(limit.parts[0]), limit.parts[2]
     return None, limit
 
 
 def ranging(context: Context, syntax: Syntax) -> tuple[str, ev.Set]:
     """The letter and the set of `i in S`, `k >= 0` or `1 <= i <= n`."""
-    parts = syntax.parts if syntax.type == "comparison" else []
-    signs = [sign.text for sign in parts[1::2]]
-    name = name_of(parts[2 if len(signs) == 2 else 0]) if parts else None
+    parts, signs = syntax.parts, relations_of(syntax)
+    name = name_of(parts[2 if len(signs) == 2 else 0]) if signs else None
     if name and signs == ["in"]:
         return name, sets.set_of(context, parts[2], None, ranges=True)
     if name and signs in ([">="], [">"]):
@@ -54,7 +54,7 @@ def ranging(context: Context, syntax: Syntax) -> tuple[str, ev.Set]:
 
 
 def _past(context: Context, limit: Syntax, sign: str, step: int) -> Expr:
-    value = arithmetic.constant(context, limit)
+    value = context.constant(limit)
     if "=" in sign:
         return value
     if isinstance(value, ex.Number):
@@ -75,10 +75,8 @@ def _range(context: Context, sign: Syntax, scripts: list[Syntax], body: Syntax) 
     name, start = _lettered(low)
     if name and high:
         with context.among_variables():
-            end = arithmetic.value(context, high) if _is_random(context, high) else None
-        return name, ev.Integers(
-            arithmetic.constant(context, start), end or arithmetic.constant(context, high)
-        )
+            end = context.value(high) if _is_random(context, high) else None
+        return name, ev.Integers(context.constant(start), end or context.constant(high))
     if name := name_of(low):
         return name, _implied_range(context, name, low, body)
     return ranging(context, low)
@@ -149,8 +147,8 @@ def operator(context: Context, sign: Syntax, scripts: list[Syntax], body: Syntax
         if name is None:
             raise context.error("A limit says where it goes, as in lim_{n -> oo}.", sign)
         with context.binding(name):
-            inner = arithmetic.value(context, body)
-        return ex.Limit(ex.Dummy(name), arithmetic.constant(context, towards), inner)
+            inner = context.value(body)
+        return ex.Limit(ex.Dummy(name), context.constant(towards), inner)
     if sign.text not in _BINDERS:
         return ex.Indicator(joined_events(context, sign, scripts, body))
     low, high = _limits(scripts)
@@ -166,12 +164,12 @@ def _over_each(context: Context, sign: Syntax, letters: list[Syntax], body: Synt
     for letter in reversed(letters):
         script = tree("script", [letter.become("SUB", "_"), letter])
         body = tree("product", [tree("postfix", [sign, script]), body])
-    return arithmetic.value(context, body)
+    return context.value(body)
 
 
 def over_set(context: Context, word: str, name: str, over: ev.Set, body: Syntax) -> Expr:
     with context.binding(name):
-        inner = arithmetic.value(context, body)
+        inner = context.value(body)
     if word == "integral" and isinstance(over, ev.Interval):
         return ex.Integral(ex.Dummy(name), over.low, over.high, inner)
     if word == "integral":
@@ -187,7 +185,7 @@ def joined_events(
 ) -> Proposition:
     name, over = _range(context, sign, scripts, body)
     with context.binding(name):
-        event = events.event(context, body)
+        event = context.descent.event(context, body)
     join = ev.any_of if sign.text == "union" else ev.all_of
     return join(*_written_out(context, name, over, event, sign))
 
@@ -205,8 +203,8 @@ def integral(context: Context, syntax: Syntax) -> Expr:
             f"the limit {{{digits[0]}}} and then {digits[1:]}",
         )
     with context.binding(differential.text):
-        inner = arithmetic.value(context, body)
-    ends = [arithmetic.constant(context, _lettered(limit)[1]) for limit in (low, high)]
+        inner = context.value(body)
+    ends = [context.constant(_lettered(limit)[1]) for limit in (low, high)]
     return ex.Integral(ex.Dummy(differential.text), ends[0], ends[1], inner)
 
 
@@ -235,8 +233,8 @@ def evaluated(context: Context, body: Syntax, scripts: list[Syntax]) -> Expr:
             )
         name = free[0]
     with context.binding(name):
-        inner = arithmetic.value(context, body)
-    ends = [arithmetic.constant(context, limit) for limit in (low, _lettered(high)[1])]
+        inner = context.value(body)
+    ends = [context.constant(limit) for limit in (low, _lettered(high)[1])]
     return ex.Between(ex.Dummy(name), ends[0], ends[1], inner)
 
 

@@ -8,21 +8,19 @@ from exactprob.algebra import numbers
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Proposition
-from exactprob.notation import arithmetic, events, sets
-from exactprob.notation.context import (
-    Context,
-    name_of,
-)
+from exactprob.notation import sets
+from exactprob.notation.context import Context
 from exactprob.notation.syntax import Syntax, tree
+from exactprob.notation.trees import name_of, relations_of
 
 
 def comparison(context: Context, syntax: Syntax) -> Proposition:
     """0 < X < 1 is two comparisons."""
     parts = syntax.parts
     found: list[Proposition] = []
-    signs = [sign.text for sign in parts[1::2]]
-    if signs == ["subset"]:
-        return ev.any_of(ev.Not(events.event(context, parts[0])), events.event(context, parts[2]))
+    if relations_of(syntax) == ["subset"]:
+        inner, outer = (context.descent.event(context, part) for part in parts[::2])
+        return ev.any_of(ev.Not(inner), outer)
     left = _first(context, parts[0], parts[2])
     for sign, part in zip(parts[1::2], parts[2::2], strict=True):
         if sign.text in ("in", "not in"):
@@ -34,9 +32,7 @@ def comparison(context: Context, syntax: Syntax) -> Proposition:
             found.append(_rounds_to(context, left, part, sign))
         elif sign.text in ("≈", *ev.OPPOSITE):
             equality = sign.text in ("=", "!=", "≈") and left.is_random
-            right = (
-                sets.value_for(context, part, left) if equality else arithmetic.value(context, part)
-            )
+            right = sets.value_for(context, part, left) if equality else context.value(part)
             found.append(ev.Compare(cast(ev.Relation, sign.text.replace("≈", "=")), left, right))
             left = right
         else:
@@ -51,16 +47,16 @@ def _first(context: Context, syntax: Syntax, other: Syntax) -> Expr:
     """The left side, which may be a label of the variable on the right."""
     name, word = name_of(other), sets.word_of(syntax)
     if word and name and word in (sets.labels_of(context, ex.Variable(name)) or ()):
-        return arithmetic.value(context, syntax) if context.knows(word) else ex.Label(word)
+        return context.value(syntax) if context.knows(word) else ex.Label(word)
     if word and syntax.type == "QUOTED" and (context.knows(word) or not context.knows(name or "")):
-        return arithmetic.value(context, syntax.become("PROSE"))
-    return arithmetic.value(context, syntax)
+        return context.value(syntax.become("PROSE"))
+    return context.value(syntax)
 
 
 def _within(context: Context, left: Expr, syntax: Syntax) -> Proposition:
     *middle, _, margin = syntax.parts
-    centre = arithmetic.value(context, middle[0] if len(middle) == 1 else tree("sum", middle))
-    radius = arithmetic.value(context, margin)
+    centre = context.value(middle[0] if len(middle) == 1 else tree("sum", middle))
+    radius = context.value(margin)
     low, high = ex.subtract(centre, radius), ex.add(centre, radius)
     if isinstance(centre, ex.Number) and isinstance(radius, ex.Number):
         percents = [(number.written or "").endswith("%") for number in (centre, radius)]
@@ -75,7 +71,7 @@ def _within(context: Context, left: Expr, syntax: Syntax) -> Proposition:
 
 def _rounds_to(context: Context, left: Expr, syntax: Syntax, sign: Syntax) -> Proposition:
     """A claim that P(A) ≈ 0.33 is true if P(A) rounds to 0.33."""
-    number = arithmetic.value(context, syntax)
+    number = context.value(syntax)
     written = re.fullmatch(r"-?\d*(?:\.(\d+))?(%?)", getattr(number, "written", None) or "none")
     if context.random or not (written and isinstance(number, ex.Number)) or written[0] in "01":
         raise context.error(

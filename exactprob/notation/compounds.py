@@ -7,9 +7,9 @@ from exactprob.algebra.caching import cached_property
 from exactprob.model.names import GREEK
 from exactprob.model.scope import Scope
 from exactprob.notation import vocabulary
-from exactprob.notation.context import JOINED
 from exactprob.notation.foresight import Foresight
 from exactprob.notation.syntax import Syntax, at
+from exactprob.notation.vocabulary import JOINED
 
 _LONGEST_SPLIT = 12
 _SYMBOL = re.compile(r"[A-Za-z]\d*")

@@ -1,43 +1,113 @@
-"""What the names in one text are: declared, bound, or new and known by how they are used."""
+"""The state of one reading: what its names are so far, and how to read a part of it."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple, cast
 
-from exactprob.errors import InvalidVariable, ParseError
+from exactprob.errors import ExactProbError, InvalidVariable, Misuse, ParseError
+from exactprob.model import expressions as ex
 from exactprob.model.expressions import Value
-from exactprob.model.names import ACCENTS, GREEK
+from exactprob.model.names import GREEK
+from exactprob.model.node import Expr, N, Node, Proposition, rewrite
 from exactprob.model.scope import NODE_OF_KIND, Kind, Scope
-from exactprob.notation.syntax import NAMES, Source, Syntax
-
-if TYPE_CHECKING:
-    from exactprob.notation.foresight import Foresight
+from exactprob.model.terms import Term
+from exactprob.notation.foresight import Foresight
+from exactprob.notation.syntax import Source, Syntax
+from exactprob.notation.vocabulary import JOINED
 
 _RECENT_NAMES = 300
-JOINED = re.compile("[A-Z][Uun][A-Z]")
-"""AUB and AnB, which may be two events and a sign."""
 
 Ranges = Callable[[str], tuple[Value, ...] | None]
+
+
+class Descent(NamedTuple):
+    """The two entries to the recursive descent, by which a construct has its parts read."""
+
+    node: Callable[["Context", Syntax], Node]
+    event: Callable[["Context", Syntax], Proposition]
 
 
 class Context:
     """`random` is true inside an event or E[ ], where a new name is taken for a variable."""
 
     def __init__(
-        self, source: Source, scope: Scope, ranges: Ranges | None, ahead: "Foresight"
+        self,
+        source: Source,
+        scope: Scope,
+        ranges: Ranges | None,
+        ahead: Foresight,
+        descent: Descent,
     ) -> None:
         self.source = source
         self.scope = scope
         self.ranges = ranges
         self.ahead = ahead
+        self.descent = descent
         self.new: dict[str, Kind] = {}
         self.met: set[str] = set()
         self.bound: tuple[str, ...] = ()
         self.random = False
         self.in_formula = False
         self.is_claim = False
+
+    def value(self, syntax: Syntax) -> Expr:
+        """An event stands for its indicator."""
+        node = self.descent.node(self, syntax)
+        if isinstance(node, Expr):
+            return node
+        if isinstance(node, Proposition) and (node.is_random or self.random):
+            return ex.Indicator(node)
+        raise self.error(
+            f"{self.quote(syntax)} has no value.\nGive a number, a variable or a term like P(A).",
+            syntax,
+        )
+
+    def operand(self, syntax: Syntax) -> Expr:
+        """A value that arithmetic can be done on."""
+        node = self.value(syntax)
+        if isinstance(node, ex.Tuple):
+            raise self.error(
+                f"{self.quote(syntax)} is a list, and has no arithmetic.\n"
+                "Write a decimal with a point, and a binomial coefficient as C(n, k).",
+                syntax,
+            )
+        return node
+
+    def constant(self, syntax: Syntax) -> Expr:
+        """A value in which any new name is a parameter."""
+        with self.among_variables(False):
+            return self.value(syntax)
+
+    def variable(self, syntax: Syntax) -> Expr:
+        """A value in which new names are variables."""
+        return self.randomly(lambda: self.value(syntax))
+
+    def randomly(self, read: Callable[[], N]) -> N:
+        """New small letters are parameters, like the k of X = k, unless nothing else is random."""
+        before = set(self.new)
+        with self.among_variables():
+            node = read()
+        if node.is_random or self.bound:
+            return node
+
+        def promote(part: Node) -> Node | None:
+            if isinstance(part, ex.Parameter) and part.name in self.new and part.name not in before:
+                self.new[part.name] = "variable"
+                return ex.Variable(part.name)
+            return part if isinstance(part, Term) else None
+
+        return cast(N, rewrite(node, promote))
+
+    @contextmanager
+    def placed(self, syntax: Syntax) -> Iterator[None]:
+        """Give a place to the errors of builders that Python and the notation share."""
+        try:
+            yield
+        except Misuse as problem:
+            raise self.error(problem.message, syntax) from None
+        except ExactProbError as problem:
+            raise problem.at(self.source.place_of(syntax)) from None
 
     def kind(self, name: str) -> Kind | None:
         known = self.scope.names.get(name)
@@ -134,73 +204,3 @@ class Context:
 
     def invalid(self, message: str, syntax: Syntax) -> InvalidVariable:
         return InvalidVariable(message, place=self.source.place_of(syntax))
-
-
-def is_small_letter(name: str) -> bool:
-    """Whether it is written as constants and indices are: k, x_1, theta."""
-    base = re.sub(r"[\d']+$", "", name.partition("_")[0])
-    return base.islower() and (len(base) == 1 or base in GREEK)
-
-
-def bare(syntax: Syntax, brackets: str = "{") -> Syntax:
-    """`syntax` without brackets of these kinds round it, unless they hold a list."""
-    while syntax.type == "group" and syntax.parts[0].text in brackets and len(syntax.parts) == 3:
-        inner = syntax.parts[1]
-        if inner.type == "list" or (inner.type == "item" and syntax.parts[0].text == "{"):
-            break
-        syntax = inner
-    return syntax
-
-
-def items(syntax: Syntax) -> list[Syntax]:
-    """The items of a list; anything else is a list of one."""
-    return syntax.parts[::2] if syntax.type == "list" else [syntax]
-
-
-def inside(group: Syntax) -> list[Syntax]:
-    """The items between two brackets."""
-    return items(group.parts[1]) if len(group.parts) == 3 else []
-
-
-def name_of(syntax: Syntax) -> str | None:
-    """The canonical name that `syntax` spells, with its accents and subscripts."""
-    syntax = bare(syntax)
-    parts = syntax.parts
-    if syntax.type in NAMES:
-        return syntax.text
-    if syntax.type == "call" and parts[0].text in (*ACCENTS, "cal") and len(parts) == 2:
-        inner = name_of(parts[1])
-        if inner is None:
-            return None
-        base, mark, subscript = inner.partition("_")
-        if subscript == "cal":
-            return f"{inner}_{parts[0].text}"
-        return f"{base}_{parts[0].text}{mark}{subscript}"
-    if syntax.type == "postfix" and parts[1].type == "script" and parts[1].parts[0].type == "SUB":
-        inner, below = name_of(parts[0]), script_text(parts[1])
-        return None if inner is None or below is None else f"{inner}_{below}"
-    return None
-
-
-def script_text(script: Syntax) -> str | None:
-    """A subscript as part of a name."""
-    below = bare(script.parts[-1])
-    if len(script.parts) == 2 and (name := name_of(below)):
-        return name
-    leaves = [leaf for part in script.parts[1:] for leaf in part.leaves()]
-    if below.type == "group" and below.parts[0].text == "[":
-        return None
-    kept = [leaf for leaf in leaves if leaf.text not in ("{", "}")]
-    return "".join(leaf.text for leaf in kept) or None
-
-
-def phrase(syntax: Syntax) -> str | None:
-    """Words and numbers side by side or hyphenated, as one text: "2 heads", "left-handed"."""
-    if syntax.type not in ("product", "sum"):
-        return None
-    leaves = syntax.leaves()
-    for leaf, following in zip(leaves, [*leaves[1:], leaves[0]], strict=True):
-        hyphen = leaf.type == "PLUS" and leaf.text == "-" and not leaf.gap and not following.gap
-        if leaf.type not in ("NAME", "PROSE", "NUMBER") and not hyphen:
-            return None
-    return "".join(" " * bool(leaf.gap) + leaf.text for leaf in leaves).strip()

@@ -1,7 +1,5 @@
 """Reads what is said of a name before any fact: its values, its labels, its definition."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from exactprob.errors import ExactProbError
@@ -11,9 +9,19 @@ from exactprob.model.names import canonical
 from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.outcomes import evaluator
 from exactprob.model.scope import Declaration, Kind
-from exactprob.notation import arithmetic, calls, ellipses, events, sequences, sets
-from exactprob.notation.context import Context, inside, is_small_letter, items, name_of, phrase
+from exactprob.notation import ellipses, events, sequences, sets
+from exactprob.notation.arguments import Call, opened
+from exactprob.notation.context import Context
 from exactprob.notation.syntax import Syntax, tree
+from exactprob.notation.trees import (
+    head_of,
+    inside,
+    is_small_letter,
+    items,
+    name_of,
+    phrase,
+    relations_of,
+)
 
 MOST_VALUES = 100_000
 _SIZES = ("N", "M", "K")
@@ -22,7 +30,7 @@ _SIZES = ("N", "M", "K")
 def ranges(context: Context, syntax: Syntax) -> Proposition | None:
     """W, B in {0, 1}"""
     last = items(syntax)[-1]
-    if last.type != "comparison" or [sign.text for sign in last.parts[1::2]] != ["in"]:
+    if relations_of(last) != ["in"]:
         return None
     listing = tree("list", [*syntax.parts[:-1], last.parts[0]]) if syntax is not last else None
     parts = items(ellipses.filled(context, listing) if listing else last.parts[0])
@@ -84,7 +92,7 @@ def _computed(context: Context, member: Expr, syntax: Syntax) -> ex.Value:
 def _declared(context: Context, name: str, kind: Kind, where: Syntax) -> Declaration:
     declaration = Declaration(name, kind)
     context.named(name, kind, where)
-    with calls.placed(context, where):
+    with context.placed(where):
         Declaration(name, context.kind(name) or kind).joined(declaration)
     return declaration
 
@@ -102,7 +110,7 @@ def _labelled(context: Context, declaration: Declaration, syntax: Syntax) -> Dec
     return replace(declaration, values=values, labels=tuple(labels))
 
 
-def several(context: Context, found: calls.Call) -> Proposition:
+def several(context: Context, found: Call) -> Proposition:
     """events(A, B) and indicators(W, B)"""
     declared = []
     for part in found.arguments or [found.syntax]:
@@ -141,8 +149,8 @@ def definition(context: Context, left: Syntax, right: Syntax, after: Syntax | No
             "Write cases(... if ..., ... if ...).",
             after,
         )
-    head = right.parts[0].text if right.type == "call" else None
-    found = calls.opened(context, head, right, right.parts[-1]) if head else None
+    head = head_of(right)
+    found = opened(context, head, right, right.parts[-1]) if head else None
     if found and head == "Variable":
         return _variable(context, _declared(context, name, "variable", left), found)
     node = _meaning(context, name, right)
@@ -163,10 +171,10 @@ def _meaning(context: Context, name: str, syntax: Syntax) -> Node:
     if syntax.type == "list":
         return events.event(context, syntax)
     with context.among_variables(not is_small_letter(name)):
-        return arithmetic.value(context, syntax)
+        return context.value(syntax)
 
 
-def _variable(context: Context, declaration: Declaration, found: calls.Call) -> Declaration:
+def _variable(context: Context, declaration: Declaration, found: Call) -> Declaration:
     given = {**dict(zip(("values", "labels"), found.arguments, strict=False)), **found.keywords}
     if len(given) != len(found.arguments) + len(found.keywords) or given.keys() - {
         "values",

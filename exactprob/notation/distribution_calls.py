@@ -16,9 +16,11 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, walk
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy, to_sympy
-from exactprob.notation import arithmetic, calls, software
-from exactprob.notation.context import Context, bare
+from exactprob.notation import software
+from exactprob.notation.arguments import Call, opened
+from exactprob.notation.context import Context
 from exactprob.notation.syntax import Syntax
+from exactprob.notation.trees import bare, head_of
 
 MOST_STEPS = 10_000
 _FLAGS = ("lower.tail", "log.p", "log", "cumulative")
@@ -32,14 +34,14 @@ _ENDLESS = 10**99
 _POINT = sympy.Symbol("?")
 
 
-def read(context: Context, function: software.Function, found: calls.Call) -> Expr:
+def read(context: Context, function: software.Function, found: Call) -> Expr:
     word = found.name
     if word[1:] == "exp" and context.knows(word[0]) and len(found.arguments) == 1:
         inner = context.quote(found.arguments[0])
         if not found.keywords:
             readings = f"{word[0]} * exp({inner})", f"R's {word}({inner}, rate=1)"
             raise context.source.ambiguous(found.syntax, *readings)
-    with calls.placed(context, found.syntax):
+    with context.placed(found.syntax):
         given = _matched(function, found)
         flags = {name: _truth(context, given.pop(name)) for name in _FLAGS if name in given}
         values = {name: _value(context, part) for name, part in given.items()}
@@ -59,11 +61,11 @@ def read(context: Context, function: software.Function, found: calls.Call) -> Ex
 
 def summed(context: Context, call: Syntax) -> Expr | None:
     """R's sum(dbinom(0:2, 5, 0.3)), from what is inside the sum."""
-    function = software.function(call.parts[0].text) if call.type == "call" else None
+    function = software.function(head_of(call))
     if function is None or function.formals[0] != "x" or len(call.parts) != 2:
         return None
-    found = calls.opened(context, call.parts[0].text, call, call.parts[1])
-    with calls.placed(context, call):
+    found = opened(context, call.parts[0].text, call, call.parts[1])
+    with context.placed(call):
         given = _matched(function, found)
         span = given.pop("x").parts
         # The colon binds tightly in R, where 0:n-1 starts at -1.
@@ -78,7 +80,7 @@ def _first(function: software.Function) -> str:
     return "x" if function.kind == "d" else "q" if function.kind == "p" else "p"
 
 
-def _matched(function: software.Function, found: calls.Call) -> dict[str, Syntax]:
+def _matched(function: software.Function, found: Call) -> dict[str, Syntax]:
     """As R does it: by whole names, then by the start of a name, and then by position."""
     usage = f"Its arguments are {', '.join(function.formals)}."
     given = {name: part for name, part in found.keywords.items() if name in function.formals}
@@ -105,7 +107,7 @@ def _value(context: Context, syntax: Syntax) -> Expr:
     written = "".join(leaf.text for leaf in syntax.leaves())
     if written in ("Inf", "-Inf") and not context.knows("Inf"):
         return ex.INFINITY if written == "Inf" else ex.negate(ex.INFINITY)
-    node = arithmetic.operand(context, syntax)
+    node = context.operand(syntax)
     value = to_sympy(node, families.StandIns())
     if value.is_extended_real is False or value.has(sympy.nan):
         raise context.error(f"{context.quote(syntax)} is not a real number.\nCorrect it.", syntax)

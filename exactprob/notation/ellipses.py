@@ -1,11 +1,9 @@
 """Fills in the dots of X_1 + ... + X_5, of 1, 3, ..., 9 and of their like."""
 
-from collections.abc import Callable
 from itertools import pairwise
 
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node
-from exactprob.notation import arithmetic
+from exactprob.model.node import Expr
 from exactprob.notation.context import Context
 from exactprob.notation.syntax import Syntax, tree
 
@@ -29,12 +27,7 @@ def filled(context: Context, syntax: Syntax) -> Syntax:
     return tree(syntax.type, parts) if parts is not syntax.parts else syntax
 
 
-def series(
-    context: Context,
-    syntax: Syntax,
-    binder: type[ex.Binder],
-    read: Callable[[Context, Syntax], Node],
-) -> Expr:
+def series(context: Context, syntax: Syntax, binder: type[ex.Binder]) -> Expr:
     """A sum or product with dots. Its last term may have a letter where the first has a number."""
     terms, signs = syntax.parts[::2], {sign.text for sign in syntax.parts[1::2]}
     if len(terms) > 2 and terms[-2].type == "DOTS" and signs in ({"+"}, {"*"}):
@@ -48,12 +41,10 @@ def series(
                     raise _unclear(context, syntax)
             index = next(name for name in ("i", "j", "k", "index") if not context.knows(name))
             with context.binding(index):
-                body = arithmetic.value(context, _with(terms[0], dict.fromkeys(changed, index)))
-            high = arithmetic.constant(context, last[changed[0]])
+                body = context.value(_with(terms[0], dict.fromkeys(changed, index)))
+            high = context.constant(last[changed[0]])
             return binder(ex.Dummy(index), ex.Number(int(end[1])), high, body)
-    result = read(context, filled(context, syntax))
-    assert isinstance(result, Expr)
-    return result
+    return context.value(filled(context, syntax))
 
 
 def _unclear(context: Context, syntax: Syntax) -> Exception:

@@ -2,33 +2,35 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, cast
+from typing import cast
 
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Proposition
+from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.terms import Given, conditions
 from exactprob.notation import (
-    arithmetic,
     binders,
-    calls,
     comparisons,
     ellipses,
+    operands,
     phrases,
     products,
     sets,
     vocabulary,
 )
-from exactprob.notation.context import (
-    Context,
+from exactprob.notation.context import Context
+from exactprob.notation.syntax import NAMES, Syntax, tree
+from exactprob.notation.trees import (
     bare,
+    head_of,
     inside,
+    is_complement,
+    is_subscript,
     items,
     name_of,
     phrase,
-    script_text,
+    relations_of,
 )
-from exactprob.notation.syntax import NAMES, Syntax, tree
 
 CONNECTIVES = frozenset({"implication", "disjunction", "conjunction", "negation", "comparison"})
 Read = Callable[[Context, Syntax], Proposition]
@@ -37,12 +39,12 @@ _LOOSE = ("but", "but not both", "and either", "without", "-")
 _EVENT_FUNCTIONS = frozenset({"all_of", "any_of", "at_least", "between", "isin"})
 
 
-def proposition(context: Context, syntax: Syntax) -> Any:
+def proposition(context: Context, syntax: Syntax) -> Node:
     r"""An event within arithmetic, or n \choose k."""
     if syntax.type == "comparison" and syntax.parts[1].text in ("choose", "over"):
         if len(syntax.parts) > 3:
             raise context.error(f"Put brackets round each {syntax.parts[1].text}.", syntax)
-        above, below = (arithmetic.value(context, part) for part in syntax.parts[::2])
+        above, below = (context.value(part) for part in syntax.parts[::2])
         if syntax.parts[1].text == "over":
             return ex.divide(above, below)
         return ex.Apply("binomial", (above, below))
@@ -53,7 +55,7 @@ def event(context: Context, syntax: Syntax) -> Proposition:
     """A new name that stands bare is an event, and one that is compared is a variable."""
     if syntax.type == "comparison":
         read = partial(comparisons.comparison, context, syntax)
-        result: Proposition = arithmetic.randomly(context, read)
+        result: Proposition = context.randomly(read)
         if not result.is_random and result.parameters and not context.bound:
             name = min(result.parameters)
             raise context.invalid(
@@ -141,8 +143,7 @@ def _loose_signs(term: Syntax) -> list[Syntax]:
 def _spelled_out(connective: str, parts: list[Syntax]) -> list[Syntax]:
     """X = 1 or 2 is X = 1 or X = 2."""
     first = parts[0]
-    signs = [sign.text for sign in first.parts[1::2]] if first.type == "comparison" else []
-    if connective != "disjunction" or signs != ["="]:
+    if connective != "disjunction" or relations_of(first) != ["="]:
         return parts
     return [tree("comparison", [*first.parts[:2], p]) if p.type == "NUMBER" else p for p in parts]
 
@@ -166,7 +167,7 @@ def _simple(context: Context, syntax: Syntax) -> Proposition:
             return ev.Not(event(context, syntax.parts[1]))
         if name:
             return _named(context, name, syntax)
-        if isinstance(node := calls.call(context, syntax), Proposition):
+        if isinstance(node := context.descent.node(context, syntax), Proposition):
             return node
     raise _no_event(context, syntax)
 
@@ -199,27 +200,23 @@ def _named(context: Context, name: str, syntax: Syntax) -> Proposition:
     raise context.invalid(f"{name} is a {kind}, not an event.\n{advice}", syntax)
 
 
-def is_complement(context: Context, script: Syntax) -> bool:
-    return script.parts[0].type == "POWER" and script_text(script) in ("c", "C", "'")
-
-
 def _marked(context: Context, syntax: Syntax) -> Proposition:
     base, mark = syntax.parts[:2]
-    if mark.text == "'" or (mark.type == "script" and is_complement(context, mark)):
+    if is_complement(mark):
         return ev.Not(event(context, base))
-    if mark.type == "script" and mark.parts[0].type == "SUB":
-        if base.type == "call" and base.parts[0].text == "bar":
+    if is_subscript(mark):
+        if head_of(base) == "bar":
             return ev.Not(event(context, tree("postfix", [base.parts[-1], mark])))
         if base.type == "postfix" and name_of(base) is None:
             return event(
                 context, tree("postfix", [tree("postfix", [base.parts[0], mark]), *base.parts[1:]])
             )
         if context.kind(name_of(base) or "") != "sequence":
-            node = arithmetic.subscripted(context, syntax, "event")
+            node = operands.subscripted(context, syntax, "event")
             if isinstance(node, Proposition):
                 return node
     if mark.type == "METHOD" and mark.text in ("between", "isin", "follows"):
-        return cast(Proposition, calls.method(context, syntax))
+        return cast(Proposition, context.descent.node(context, syntax))
     raise _no_event(context, syntax)
 
 
@@ -242,9 +239,9 @@ def _side_by_side(context: Context, syntax: Syntax) -> Proposition:
         name = name_of(part)
         called = name and index + 1 < len(parts) and parts[index + 1].type == "group"
         if called and not context.knows(name or "") and len(name or "") > 1:
-            arithmetic.value(context, syntax)
+            context.value(syntax)
         if not name and not is_event(context, part, new=True):
-            arithmetic.variable(context, syntax)
+            context.variable(syntax)
             raise _no_event(context, syntax)
         found.append(event(context, part))
     return ev.all_of(*found)
@@ -265,7 +262,7 @@ def is_event(context: Context, syntax: Syntax, new: bool = False) -> bool:
         )
     if syntax.type == "postfix":
         mark = syntax.parts[1]
-        if mark.text == "'" or (mark.type == "script" and is_complement(context, mark)):
+        if is_complement(mark):
             return is_event(context, syntax.parts[0], new)
         return mark.text in _EVENT_FUNCTIONS or (new and name is not None)
     if syntax.type == "product":
@@ -282,7 +279,7 @@ def event_or_variable(context: Context, syntax: Syntax) -> Proposition | Expr:
             return ev.all_of(*cast(list[Proposition], parts))
     if _is_condition_an_event(context, inner):
         return event(context, syntax)
-    node = arithmetic.variable(context, syntax)
+    node = context.variable(syntax)
     if not node.is_random and not isinstance(node, ex.Subscripted):
         raise context.invalid(
             f"{context.quote(syntax)} is neither an event nor a variable, since it is not random.\n"
@@ -322,8 +319,3 @@ def given(context: Context, syntax: Syntax | None) -> Given:
         syntax = syntax.parts[1]
     parts = items(ellipses.filled(context, syntax) if syntax.type == "list" else syntax)
     return conditions(*[event_or_variable(context, part) for part in parts])
-
-
-def split(syntax: Syntax) -> tuple[Syntax, Syntax | None]:
-    """What stands before a bar, and what stands after it."""
-    return (syntax.parts[0], syntax.parts[2]) if syntax.type == "given" else (syntax, None)

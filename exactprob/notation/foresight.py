@@ -5,7 +5,7 @@ from string import ascii_uppercase
 from typing import Protocol
 
 from exactprob.model.scope import Scope
-from exactprob.notation.context import is_small_letter
+from exactprob.notation.trees import is_small_letter
 from exactprob.notation.uses import Role, Use
 
 _USUALLY_RANDOM = frozenset(ascii_uppercase[ascii_uppercase.index("U") :])

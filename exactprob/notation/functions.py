@@ -1,7 +1,5 @@
 """Reads the functions of arithmetic, and those that make events and variables."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 
@@ -9,22 +7,16 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.symbolic import FUNCTIONS
-from exactprob.notation import (
-    arithmetic,
-    binders,
-    calls,
-    distribution_calls,
-    events,
-    sequences,
-    sets,
-)
-from exactprob.notation.context import Context, bare, name_of
+from exactprob.notation import binders, distribution_calls, events, operands, sets
+from exactprob.notation.arguments import Call
+from exactprob.notation.context import Context
 from exactprob.notation.syntax import tree
+from exactprob.notation.trees import bare, is_whole, name_of
 
 
-def function(context: Context, name: str, found: calls.Call) -> Expr:
-    scripts = {s.parts[0].type: arithmetic.script_value(context, s) for s in found.scripts}
-    arguments = [arithmetic.operand(context, part) for part in found.arguments]
+def function(context: Context, name: str, found: Call) -> Expr:
+    scripts = {s.parts[0].type: operands.script_value(context, s) for s in found.scripts}
+    arguments = [context.operand(part) for part in found.arguments]
     if name == "log" and len(arguments) == 2:
         arguments, scripts["SUB"] = arguments[:1], arguments[1]
     count = 2 if name in ("binomial", "beta", "mod", "lowergamma", "uppergamma") else 1
@@ -45,33 +37,31 @@ def function(context: Context, name: str, found: calls.Call) -> Expr:
     return ex.Pow(result, scripts["POWER"]) if "POWER" in scripts else result
 
 
-def _fraction(context: Context, found: calls.Call) -> Node:
+def _fraction(context: Context, found: Call) -> Node:
     above, below = found.exactly(context, 2, r"\frac{a}{b}")
     if [leaf.text for leaf in bare(above).leaves()] == ["d"] and not context.knows("d"):
         raise context.error("Derivatives are not read.\nWrite the result instead.", found.syntax)
-    return ex.divide(arithmetic.value(context, above), arithmetic.value(context, below))
+    return ex.divide(context.value(above), context.value(below))
 
 
-def _accented(context: Context, found: calls.Call) -> Node:
+def _accented(context: Context, found: Call) -> Node:
     name = name_of(found.syntax)
-    if found.name == "bar" and not context.knows(name or "") and found.content:
-        if events.is_event(context, found.content):
-            return events.event(context, found.syntax)
-        if mean := sequences.mean(context, found.content):
-            return mean
+    barred = None if found.name != "bar" or context.knows(name or "") else found.content
+    if barred and events.is_event(context, barred):
+        return events.event(context, found.syntax)
     if name is None:
         raise context.error("An accent goes on a name, or a bar over an event.", found.syntax)
-    return arithmetic.named(context, name, found.syntax)
+    return operands.named(context, name, found.syntax)
 
 
-def _indicator(context: Context, found: calls.Call) -> Node:
+def _indicator(context: Context, found: Call) -> Node:
     content = found.content or found.exactly(context, 1, "indicator(A)")[0]
     return ex.Indicator(
         (events.condition if context.in_formula else events.event)(context, content)
     )
 
 
-def cases(context: Context, found: calls.Call) -> Node:
+def cases(context: Context, found: Call) -> Node:
     branches: list[tuple[Expr, Any]] = []
     read = events.condition if context.in_formula else events.event
     for part in found.arguments:
@@ -99,34 +89,34 @@ def cases(context: Context, found: calls.Call) -> Node:
     return ex.Cases(tuple(branches))
 
 
-def _joined(context: Context, found: calls.Call) -> Node:
+def _joined(context: Context, found: Call) -> Node:
     join = ev.all_of if found.name == "all_of" else ev.any_of
     return join(*[events.event(context, part) for part in found.arguments])
 
 
-def _at_least(context: Context, found: calls.Call) -> Node:
+def _at_least(context: Context, found: Call) -> Node:
     count, *parts = found.arguments or [found.syntax]
-    if not arithmetic.is_whole(count) or len(count.text) > 9 or not parts:
+    if not is_whole(count) or len(count.text) > 9 or not parts:
         raise context.error(
             "at_least takes a whole number and then events: at_least(2, A, B, C).", found.syntax
         )
     return ev.AtLeast(int(bare(count).text), tuple(events.event(context, p) for p in parts))
 
 
-def _between(context: Context, found: calls.Call) -> Node:
+def _between(context: Context, found: Call) -> Node:
     of, *ends = found.exactly(context, 3, "X.between(1, 5)")
-    low, high = (arithmetic.constant(context, end) for end in ends)
-    return ev.Member(arithmetic.variable(context, of), ev.Interval(low, high))
+    low, high = (context.constant(end) for end in ends)
+    return ev.Member(context.variable(of), ev.Interval(low, high))
 
 
-def _isin(context: Context, found: calls.Call) -> Node:
+def _isin(context: Context, found: Call) -> Node:
     first, group = found.exactly(context, 2, "X.isin({1, 4, 9})")
-    of = arithmetic.variable(context, first)
+    of = context.variable(first)
     read = sets.listed if group.type == "group" else sets.set_of
     return ev.Member(of, read(context, group, of))
 
 
-def _over_set(context: Context, found: calls.Call) -> Node:
+def _over_set(context: Context, found: Call) -> Node:
     summand = found.content if found.name == "sum" else None
     if summand and (total := distribution_calls.summed(context, summand)):
         return total
@@ -140,11 +130,11 @@ def _over_set(context: Context, found: calls.Call) -> Node:
     return binders.over_set(context, found.name, *letters[0], body)
 
 
-def _joint(context: Context, found: calls.Call) -> Node:
-    return ex.Tuple(tuple(arithmetic.variable(context, part) for part in found.arguments))
+def _joint(context: Context, found: Call) -> Node:
+    return ex.Tuple(tuple(context.variable(part) for part in found.arguments))
 
 
-OTHERS: dict[str, Callable[[Context, calls.Call], Node]] = {
+OTHERS: dict[str, Callable[[Context, Call], Node]] = {
     "frac": _fraction,
     **dict.fromkeys(("hat", "bar", "tilde", "cal"), _accented),
     "indicator": _indicator,

@@ -2,8 +2,9 @@
 
 from exactprob.model.scope import did_you_mean
 from exactprob.notation import scripts, vocabulary
-from exactprob.notation.context import Context, bare, inside, is_small_letter, name_of
+from exactprob.notation.context import Context
 from exactprob.notation.syntax import NAMES, Syntax, tree
+from exactprob.notation.trees import bare, inside, is_small_letter, name_of
 
 _FUNCTIONS = frozenset({*"fghFGH", "phi", "psi"})
 _ARITHMETIC = frozenset({"sum", "product", "signed", "postfix", "call", "group", "NUMBER", *NAMES})

@@ -5,8 +5,9 @@ import re
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Proposition
-from exactprob.notation.context import Context, is_small_letter, name_of, phrase, script_text
+from exactprob.notation.context import Context
 from exactprob.notation.syntax import NAMES, Syntax
+from exactprob.notation.trees import is_power, is_small_letter, name_of, phrase, script_text
 
 _LOGIC_IN_WORDS = re.compile(
     r"\b(?:one|two|none|all|any|both|each|either|neither) of [A-Z]\d?$"
@@ -31,11 +32,10 @@ def one_name(context: Context, syntax: Syntax) -> str | None:
 
 def signed_name(syntax: Syntax) -> str | None:
     """T^+ is the name T+."""
-    if syntax.type != "postfix" or syntax.parts[1].type != "script":
+    if not is_power(syntax):
         return None
     base, sign = name_of(syntax.parts[0]), script_text(syntax.parts[1])
-    raised = syntax.parts[1].parts[0].type == "POWER"
-    return base + sign if base and sign in ("+", "-") and raised else None
+    return base + sign if base and sign in ("+", "-") else None
 
 
 def said(context: Context, words: str, syntax: Syntax) -> Proposition | None:

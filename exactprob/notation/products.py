@@ -7,10 +7,11 @@ from fractions import Fraction
 from exactprob.algebra import numbers
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
-from exactprob.notation import arithmetic, binders, calls, ellipses, neighbours
-from exactprob.notation.context import Context, bare, inside, phrase
+from exactprob.notation import binders, ellipses, neighbours, operands
+from exactprob.notation.context import Context
 from exactprob.notation.scripts import check_slash
 from exactprob.notation.syntax import DEEPEST_NESTING, NOTHING, Syntax, tree
+from exactprob.notation.trees import bare, head_of, inside, is_whole, phrase
 
 
 @dataclass(frozen=True)
@@ -55,11 +56,11 @@ def product(context: Context, syntax: Syntax) -> Expr:
     first = factors[0].syntax
     if first.type == "signed" and not any(f.operation in ("%", "mod") for f in factors):
         rest = joined([Factor(None, first.parts[1]), *factors[1:]])
-        return arithmetic.with_sign(context, first.parts[0], arithmetic.value(context, rest))
+        return operands.with_sign(context, first.parts[0], context.value(rest))
     if (words := phrase(syntax)) and _is_one_name(context, syntax, words):
-        return arithmetic.value(context, syntax.become("PROSE", words))
+        return context.value(syntax.become("PROSE", words))
     if any(factor.syntax.type == "DOTS" for factor in factors):
-        return ellipses.series(context, _with_times(factors), ex.Product, product)
+        return ellipses.series(context, _with_times(factors), ex.Product)
     nested = [f for f in factors if f.operation not in ("", "*") or operator_of(f.syntax)]
     if len(nested) > DEEPEST_NESTING:
         raise context.source.too_deep(syntax)
@@ -119,9 +120,9 @@ def _operand(context: Context, whole: Syntax, factors: list[Factor], i: int) -> 
         spaced = i == 0 or syntax.gap or not factors[i].sign
         if spaced and _is_fraction(factors, i):
             _check_after_fraction(context, factors, i)
-            above, below = (arithmetic.number(context, f.syntax) for f in factors[i : i + 2])
+            above, below = (operands.number(context, f.syntax) for f in factors[i : i + 2])
             return ex.divide(above, below), i + 2
-    return arithmetic.operand(context, syntax), i + 1
+    return context.operand(syntax), i + 1
 
 
 def _is_fraction(factors: list[Factor], index: int) -> bool:
@@ -156,10 +157,10 @@ def _mixed(
 
 
 def _digits_of_fraction(syntax: Syntax) -> list[str]:
-    if syntax.type != "call" or syntax.parts[0].text != "frac":
+    if head_of(syntax) != "frac":
         return []
     parts = inside(syntax.parts[-1])
-    return [bare(p).text for p in parts] if all(map(arithmetic.is_whole, parts)) else []
+    return [bare(p).text for p in parts] if all(map(is_whole, parts)) else []
 
 
 def _mixed_or_product(context: Context, units: Syntax, fraction: Syntax) -> Exception:
@@ -186,7 +187,7 @@ def _applied(
 ) -> tuple[Expr, int]:
     rest = factors[index + 1 :]
     if operator.text == "indicator" and scripts:
-        return calls.applied(context, operator, [], scripts[0].parts[-1]), index + 1
+        return _called(context, operator, [], scripts[0].parts[-1]), index + 1
     if not rest or rest[0].sign or operator.text == "between":
         written = context.quote(operator)
         raise context.error(
@@ -204,7 +205,7 @@ def _applied(
         first, others = context.quote(rest[0].syntax), context.quote(joined(rest[1:size]))
         readings = f"{operator.text}({first} {others})", f"{operator.text}({first}) {others}"
         raise context.source.ambiguous(joined(factors[index : index + size + 1]), *readings)
-    return calls.applied(context, operator, scripts, joined(rest[:size])), index + size + 1
+    return _called(context, operator, scripts, joined(rest[:size])), index + size + 1
 
 
 def _check_divisor(context: Context, factors: list[Factor], index: int, end: int) -> None:
@@ -257,3 +258,12 @@ def check_scope(context: Context, whole: Syntax, term: Syntax) -> None:
 def _is_evaluated(term: Syntax) -> bool:
     operators = (operator_of(factor.syntax) for factor in factors_of(term))
     return any(operator and operator[0].text == "between" for operator in operators)
+
+
+def _called(context: Context, operator: Syntax, scripts: list[Syntax], operand: Syntax) -> Expr:
+    r"""An operator that has no brackets, as in \ln 2."""
+    if operator.text == "indicator":
+        operand = bare(operand)
+    elif operand.type == "group":
+        operand = tree("product", [operand])
+    return context.value(tree("call", [operator, *scripts, operand]))

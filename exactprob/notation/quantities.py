@@ -1,7 +1,5 @@
 """Reads terms: probabilities, moments, densities and quantiles, with their populations."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 
@@ -11,16 +9,14 @@ from exactprob.model import terms
 from exactprob.model.names import canonical
 from exactprob.model.node import Expr
 from exactprob.model.scope import did_you_mean
-from exactprob.notation import (
-    arithmetic,
-    calls,
-    events,
-)
-from exactprob.notation.context import Context, bare, is_small_letter, name_of, script_text
+from exactprob.notation import events, operands
+from exactprob.notation.arguments import Call
+from exactprob.notation.context import Context
 from exactprob.notation.syntax import Syntax
+from exactprob.notation.trees import bare, head_of, is_small_letter, is_whole, name_of, script_text
 
 
-def term(context: Context, found: calls.Call) -> Expr:
+def term(context: Context, found: Call) -> Expr:
     of_variable = found.syntax.parts[0].text in ("f", "F", "p")
     if of_variable and found.scripts:
         found.arguments.insert(0, found.scripts[0].parts[-1])
@@ -32,12 +28,12 @@ def term(context: Context, found: calls.Call) -> Expr:
         build = TERMS[found.name](context, found)
         # The mean of E[X | Y] is only of interest if Y is a variable.
         if nested and found.given and (name := name_of(found.given)) and not context.knows(name):
-            arithmetic.variable(context, found.given)
+            context.variable(found.given)
         keywords["given"] = events.given(context, found.given)
     result: Expr = build(**keywords)
     for script in found.scripts:
         if script not in below:
-            result = ex.Pow(result, arithmetic.script_value(context, script))
+            result = ex.Pow(result, operands.script_value(context, script))
     return result
 
 
@@ -50,10 +46,7 @@ def _population(context: Context, scripts: list[Syntax]) -> terms.Among | None:
         if spelling in known:
             return known[spelling]
     if name == "Omega":
-        among = next(iter(known.values()), terms.EVERYONE)
-        while among.parent:
-            among = among.parent
-        return among
+        return next(iter(known.values()), terms.EVERYONE).root
     raise context.invalid(
         f"There is no population called {name}.{did_you_mean(name, known)}\n"
         f"Name it first, as in: population {name} = ... where ...",
@@ -64,22 +57,22 @@ def _population(context: Context, scripts: list[Syntax]) -> terms.Among | None:
 Build = Callable[..., Expr]
 
 
-def _probability(context: Context, found: calls.Call) -> Build:
+def _probability(context: Context, found: Call) -> Build:
     if found.content is None:
         raise context.error("P( ) is empty.\nPut an event in it, as in P(A).", found.syntax)
     variables = [name for name in context.met if context.kind(name) == "variable"]
-    if arithmetic.is_whole(found.content) and len(variables) == 1 and not found.given:
+    if is_whole(found.content) and len(variables) == 1 and not found.given:
         # P(X <= 1) = P(0) + P(1)
-        at = ev.Compare("=", ex.Variable(variables[0]), arithmetic.value(context, found.content))
+        at = ev.Compare("=", ex.Variable(variables[0]), context.value(found.content))
         return lambda **keywords: terms.Probability(at, **keywords)
     event = events.event(context, found.content)
     return lambda **keywords: terms.Probability(event, **keywords)
 
 
-def _moment(context: Context, found: calls.Call) -> Build:
+def _moment(context: Context, found: Call) -> Build:
     two = found.name in ("Cov", "Corr")
     parts = found.exactly(context, 1 + two, f"{found.name}({'X, Y' if two else 'X'})")
-    arguments = tuple(arithmetic.variable(context, part) for part in parts)
+    arguments = tuple(context.variable(part) for part in parts)
     for part, argument in zip(parts, arguments, strict=True):
         capitals = sorted(name for name in argument.parameters if not is_small_letter(name))
         if capitals and not argument.mentions:
@@ -92,12 +85,12 @@ def _moment(context: Context, found: calls.Call) -> Build:
     return lambda **keywords: terms.Moment(kind, arguments, **keywords)
 
 
-def _at_a_point(context: Context, found: calls.Call) -> Build:
+def _at_a_point(context: Context, found: Call) -> Build:
     parts = found.arguments
     if len(parts) == 1 and parts[0].type == "comparison" and parts[0].parts[1].text == "=":
         found.arguments = parts[0].parts[::2]
     first, second = found.exactly(context, 2, f"{found.name}(X, 0.5)")
-    of, at = arithmetic.variable(context, first), arithmetic.constant(context, second)
+    of, at = context.variable(first), context.constant(second)
     if found.name in ("cdf", "mass"):
         event = ev.Compare("<=" if found.name == "cdf" else "=", of, at)
         return lambda **keywords: terms.Probability(event, **keywords)
@@ -105,12 +98,12 @@ def _at_a_point(context: Context, found: calls.Call) -> Build:
     return lambda **keywords: kind(of, at, **keywords)
 
 
-def _median(context: Context, found: calls.Call) -> Build:
-    of = arithmetic.variable(context, found.exactly(context, 1, "median(X)")[0])
+def _median(context: Context, found: Call) -> Build:
+    of = context.variable(found.exactly(context, 1, "median(X)")[0])
     return lambda **keywords: terms.Quantile(of, ex.divide(ex.ONE, ex.Number(2)), **keywords)
 
 
-TERMS: dict[str, Callable[[Context, calls.Call], Build]] = {
+TERMS: dict[str, Callable[[Context, Call], Build]] = {
     "P": _probability,
     **dict.fromkeys(("E", "Var", "SD", "Cov", "Corr"), _moment),
     **dict.fromkeys(("density", "cdf", "mass", "quantile"), _at_a_point),
@@ -121,7 +114,7 @@ TERMS: dict[str, Callable[[Context, calls.Call], Build]] = {
 def check_squared_mean(context: Context, power: Syntax) -> None:
     """Textbooks write E(X - m)^2 for the mean of a square."""
     base = power.parts[0]
-    if base.type == "call" and base.parts[0].text == "E" and base.parts[-1].type == "group":
+    if head_of(base) == "E" and base.parts[-1].type == "group":
         group = base.parts[-1]
         if group.parts[0].text == "(" and group.parts[1].type == "sum":
             inner, exponent = context.quote(group), context.quote(power.parts[1])

@@ -12,8 +12,8 @@ from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.scope import Scope
 from exactprob.model.statements import Law
 from exactprob.model.terms import Given
-from exactprob.notation import arithmetic, ellipses, events, rows, sets, statements
-from exactprob.notation.context import Context, Ranges, items
+from exactprob.notation import arithmetic, ellipses, events, laws, rows, sets, statements
+from exactprob.notation.context import Context, Descent, Ranges
 from exactprob.notation.foresight import Foresight
 from exactprob.notation.grammar import parse
 from exactprob.notation.macros import Macros, defined_in
@@ -21,10 +21,12 @@ from exactprob.notation.punctuation import punctuate
 from exactprob.notation.survey import Survey
 from exactprob.notation.syntax import Source, Syntax
 from exactprob.notation.tokens import statements_in, tokens_of
+from exactprob.notation.trees import items, split
 
 T = TypeVar("T")
 Form = Literal["fact", "claim", "working", "event", "variable", "list"]
 _IN_A_TERM = {"event": "P({})", "variable": "E[{}]", "list": "independent({})"}
+_DESCENT = Descent(arithmetic.node, events.event)
 FORESIGHT = 100
 """How many of the statements to come are worth giving to a Reader."""
 
@@ -106,14 +108,14 @@ class Reader:
 
     def term(self, text: str, place: Place | None = None) -> Expr:
         """Arithmetic of terms, numbers and parameters."""
-        return self._read(text, place, arithmetic.value)
+        return self._read(text, place, Context.value)
 
     def event(self, text: str, place: Place | None = None) -> Proposition:
         return self._read(text, place, events.event, "event")
 
     def variable(self, text: str, place: Place | None = None) -> Expr:
         """What may stand inside E[ ]."""
-        return self._read(text, place, arithmetic.variable, "variable")
+        return self._read(text, place, Context.variable, "variable")
 
     def conditional(self, text: str, place: Place | None = None) -> tuple[Proposition, Given]:
         """What may stand inside P( )."""
@@ -132,7 +134,7 @@ class Reader:
         return self._conditioned(text, place, read, "list")
 
     def law(self, text: str, place: Place | None = None) -> Law:
-        return self._read(text, place, statements.law)
+        return self._read(text, place, laws.law)
 
     def value(self, text: str, place: Place | None = None) -> ex.Value:
         """One value of a variable: a word that names nothing is a label."""
@@ -185,7 +187,7 @@ class Reader:
             try:
                 if not tokens:
                     raise context.error("Nothing follows this sign.\nFinish the step.", span)
-                expression = self._parsed(context, tokens, arithmetic.value)
+                expression = self._parsed(context, tokens, Context.value)
             except ExactProbError as problem:
                 expression, context.new = problem, new
             written = " ".join(context.source.text[span.start : span.end].split())
@@ -197,7 +199,7 @@ class Reader:
     def _tokens(self, text: str, place: Place | None, form: Form) -> tuple[Context, list[Syntax]]:
         source, ahead = Source(text, place or Place()), self._foresight(text, form)
         tokens = tokens_of(source, self.macros, self.scope, ahead, form == "working")
-        return Context(source, self.scope, self.ranges, ahead), tokens
+        return Context(source, self.scope, self.ranges, ahead, _DESCENT), tokens
 
     def _foresight(self, text: str, form: Form) -> Foresight:
         """One question says nothing of the kinds of names in another."""
@@ -235,7 +237,7 @@ class Reader:
         self, text: str, place: Place | None, read: Callable[[Context, Syntax], T], form: Form
     ) -> tuple[T, Given]:
         def both(context: Context, syntax: Syntax) -> tuple[T, Given]:
-            left, right = events.split(syntax)
+            left, right = split(syntax)
             return read(context, left), events.given(context, right)
 
         return self._read(text, place, both, form)

@@ -2,8 +2,9 @@
 
 import re
 
-from exactprob.notation.context import Context, bare, inside, is_small_letter, name_of
+from exactprob.notation.context import Context
 from exactprob.notation.syntax import NAMES, Syntax, tree
+from exactprob.notation.trees import bare, inside, is_power, is_small_letter, name_of
 
 
 def bracketed_label(script: Syntax, brackets: str = "([") -> Syntax | None:
@@ -63,7 +64,7 @@ def check_reach(context: Context, left: Syntax, right: Syntax) -> None:
     if script.type != "script" or right.gap or not (factor.type == "NAME" or is_bracket):
         return
     is_signed = len(script.parts) == 3 and not is_bracket
-    if is_signed or (_may_reach(context, left, is_random) and (is_random or not _is_power(right))):
+    if is_signed or (_may_reach(context, left, is_random) and (is_random or not is_power(right))):
         base, power, last = (context.quote(part) for part in (left.parts[0], script, right))
         power, both = power.lstrip("^*"), tree("product", [left, right])
         raise context.source.ambiguous(both, f"{base}^({power}{last})", f"{base}^({power}) {last}")
@@ -73,7 +74,7 @@ def _may_reach(context: Context, power: Syntax, is_random: bool) -> bool:
     """Whether it is a base that takes long exponents: e, a number, or a generating function's."""
     base, script = power.parts
     exponent = script.parts[-1]
-    if not _is_power(power) or exponent.parts or not context.quote(script).startswith(("^", "*")):
+    if not is_power(power) or exponent.parts or not context.quote(script).startswith(("^", "*")):
         return False
     if "\\" in context.source.text and not is_random:
         return False  # LaTeX shows its author that the exponent is one character.
@@ -88,15 +89,10 @@ def _holds_a_variable(syntax: Syntax) -> bool:
     return any(leaf.type == "NAME" and leaf.text[0].isupper() for leaf in syntax.leaves())
 
 
-def _is_power(syntax: Syntax) -> bool:
-    mark = syntax.parts[1] if syntax.type == "postfix" else syntax
-    return mark.type == "script" and mark.parts[0].type == "POWER"
-
-
 def check_slash(context: Context, power: Syntax, divisor: Syntax) -> None:
     """Nobody raises X to the power 1 in X^1/2, and the 2 of e^-x^2/2 may be in the exponent."""
     leaves = [leaf.text for leaf in power.leaves()]
-    if not _is_power(power) or divisor.parts or "{" in leaves[-2:] or leaves[-1] in ")}":
+    if not is_power(power) or divisor.parts or "{" in leaves[-2:] or leaves[-1] in ")}":
         return
     base, script = power.parts
     is_root = context.quote(script) == "^1" and base.type != "NUMBER" and divisor.text in "234"

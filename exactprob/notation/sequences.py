@@ -1,7 +1,5 @@
 """Reads the constructors, elements and methods of sequences, by their table of signatures."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from exactprob.model import expressions as ex
@@ -10,9 +8,11 @@ from exactprob.model import sequences as sq
 from exactprob.model.node import Expr, Node
 from exactprob.model.signatures import CONSTRUCTORS, LONG_RUN, SUMMARIES, Form, Signature
 from exactprob.model.terms import Given
-from exactprob.notation import arithmetic, calls, events, scripts, sets, statements
-from exactprob.notation.context import Context, bare, name_of
+from exactprob.notation import events, laws, operands, scripts, sets
+from exactprob.notation.arguments import Call, opened
+from exactprob.notation.context import Context
 from exactprob.notation.syntax import Syntax
+from exactprob.notation.trees import bare, head_of, is_subscript, name_of
 
 
 def _part(context: Context, syntax: Syntax) -> sq.Slice | sq.Element | None:
@@ -29,14 +29,14 @@ def _part(context: Context, syntax: Syntax) -> sq.Slice | sq.Element | None:
             raise context.error(f"A method ends with brackets.\nWrite {mark.text}()", mark)
         return replace(inner, attribute=mark.text)
     whole = isinstance(inner, sq.Slice) and inner.low is inner.high is None
-    if not whole or mark.type != "script" or mark.parts[0].type != "SUB":
+    if not whole or not is_subscript(mark):
         return None
     index = bare(mark.parts[-1], "{[")
     index = index.parts[1] if index.type == "group" and len(index.parts) == 3 else index
     if index.type != "item" and not any(part.type == "DOTS" for part in index.parts):
         return sq.Element(inner.sequence, _index(context, mark), inner.attribute)
     ends = [
-        None if p.type in ("PAIR", "DOTS") else arithmetic.constant(context, p)
+        None if p.type in ("PAIR", "DOTS") else context.constant(p)
         for p in (index.parts[0], index.parts[-1])
     ]
     return sq.Slice(inner.sequence, ends[0], ends[1], inner.attribute)
@@ -44,7 +44,7 @@ def _part(context: Context, syntax: Syntax) -> sq.Slice | sq.Element | None:
 
 def _index(context: Context, script: Syntax) -> Expr:
     with context.among_variables(False):
-        return arithmetic.script_value(context, script)
+        return operands.script_value(context, script)
 
 
 def part_of(context: Context, syntax: Syntax) -> Expr | None:
@@ -54,9 +54,9 @@ def part_of(context: Context, syntax: Syntax) -> Expr | None:
         of = _part(context, receiver)
         if not isinstance(of, sq.Slice) or mark.text not in (*SUMMARIES, *LONG_RUN):
             return None
-        return _method(context, of, calls.opened(context, mark.text, syntax, syntax.parts[2]))
-    if receiver.type == "call" and mark.type == "script" and mark.parts[0].type == "SUB":
-        average = mean(context, receiver.parts[-1]) if receiver.parts[0].text == "bar" else None
+        return _method(context, of, opened(context, mark.text, syntax, syntax.parts[2]))
+    if receiver.type == "call" and is_subscript(mark):
+        average = _mean(context, receiver.parts[-1]) if receiver.parts[0].text == "bar" else None
         return average and replace(average, of=replace(average.of, high=_index(context, mark)))
     if ordered := _order_statistic(context, syntax):
         return ordered
@@ -73,10 +73,10 @@ def _order_statistic(context: Context, syntax: Syntax) -> Expr | None:
     """X_{(k)} is X.smallest(k)."""
     receiver, mark = syntax.parts[:2]
     name = name_of(receiver) or ""
-    if context.kind(name) != "sequence" or mark.type != "script" or mark.parts[0].type != "SUB":
+    if context.kind(name) != "sequence" or not is_subscript(mark):
         return None
     if rank := scripts.bracketed_label(mark, "("):
-        whole, found = sq.Slice(sq.Sequence(name)), calls.Call("smallest", syntax, arguments=[rank])
+        whole, found = sq.Slice(sq.Sequence(name)), Call("smallest", syntax, arguments=[rank])
         return _method(context, whole, found)
     index = bare(mark.parts[-1], "(")
     if index is not mark.parts[-1] and not index.parts:
@@ -85,14 +85,15 @@ def _order_statistic(context: Context, syntax: Syntax) -> Expr | None:
     return None
 
 
-def mean(context: Context, syntax: Syntax) -> sq.Summary | None:
-    """A sequence with a bar over it."""
+def _mean(context: Context, syntax: Syntax) -> sq.Summary | None:
     of = _part(context, bare(syntax))
     return sq.Summary(of, "mean") if isinstance(of, sq.Slice) else None
 
 
-def as_function(context: Context, found: calls.Call) -> Expr | None:
-    """sum(X) is X.sum()."""
+def as_function(context: Context, found: Call) -> Expr | None:
+    """sum(X) is X.sum(), and X with a bar over it is X.mean()."""
+    if found.name == "bar" and not (found.scripts or context.knows(name_of(found.syntax) or "")):
+        return _mean(context, found.syntax.parts[-1])
     if (found.name not in SUMMARIES and found.name not in LONG_RUN) or not found.arguments:
         return None
     name = name_of(found.arguments[0].leaves()[0])
@@ -102,20 +103,20 @@ def as_function(context: Context, found: calls.Call) -> Expr | None:
     return _method(context, of, replace(found, arguments=found.arguments[1:]))
 
 
-def _method(context: Context, of: sq.Slice, found: calls.Call) -> Expr:
+def _method(context: Context, of: sq.Slice, found: Call) -> Expr:
     signature = SUMMARIES.get(found.name) or LONG_RUN[found.name]
     arguments, _ = _arguments(context, signature, found)
     given = events.given(context, found.given)
     if given and found.name in SUMMARIES:
         raise context.error("A condition goes inside a term, as in E[X.sum() | A].", found.syntax)
-    with calls.placed(context, found.syntax):
+    with context.placed(found.syntax):
         if found.name in LONG_RUN:
             return processes.long_run(of.sequence, found.name, arguments, given)
         return processes.summary(of, found.name, arguments)
 
 
 def _arguments(
-    context: Context, signature: Signature, found: calls.Call
+    context: Context, signature: Signature, found: Call
 ) -> tuple[list[Node], dict[str, Node]]:
     positional = [_argument(context, p, signature.form(i)) for i, p in enumerate(found.arguments)]
     keywords = {k: _argument(context, p, signature.form(k)) for k, p in found.keywords.items()}
@@ -128,10 +129,10 @@ def _argument(context: Context, syntax: Syntax, form: Form) -> Node:
         with context.binding(letter):
             return sq.AtIndex(ex.Dummy(letter), _body(context, rule.parts[2]))
     if form == "law":
-        return statements.law(context, syntax)
+        return laws.law(context, syntax)
     if form in ("values", "chances"):
         return sets.structure(context, syntax, form == "values" or syntax.type != "group")
-    return arithmetic.constant(context, syntax)
+    return context.constant(syntax)
 
 
 def _body(context: Context, syntax: Syntax) -> Node:
@@ -139,7 +140,7 @@ def _body(context: Context, syntax: Syntax) -> Node:
         return sets.structure(context, syntax, False)
     if events.is_event(context, syntax):
         return events.event(context, syntax)
-    return arithmetic.variable(context, syntax)
+    return context.variable(syntax)
 
 
 def process(context: Context, name: str, syntax: Syntax, given: Given) -> sq.Process | None:
@@ -154,12 +155,12 @@ def process(context: Context, name: str, syntax: Syntax, given: Given) -> sq.Pro
                 syntax,
             )
         word, source = "emitting", of.sequence
-    elif syntax.type == "call" and syntax.parts[0].text in CONSTRUCTORS:
+    elif head_of(syntax) in CONSTRUCTORS:
         word = syntax.parts[0].text
     else:
         return None
-    found = calls.opened(context, word, syntax, syntax.parts[-1])
+    found = opened(context, word, syntax, syntax.parts[-1])
     positional, keywords = _arguments(context, CONSTRUCTORS[word], found)
     given += events.given(context, found.given)
-    with calls.placed(context, syntax):
+    with context.placed(syntax):
         return processes.process(sq.Sequence(name), word, positional, keywords, given, source)

@@ -9,9 +9,10 @@ from exactprob.model.scope import did_you_mean
 from exactprob.model.sequences import Element, Summary
 from exactprob.model.statements import Table
 from exactprob.model.symbolic import to_sympy
-from exactprob.notation import arithmetic, ellipses, vocabulary
-from exactprob.notation.context import Context, bare, inside, is_small_letter, name_of, phrase
+from exactprob.notation import ellipses, vocabulary
+from exactprob.notation.context import Context
 from exactprob.notation.syntax import Syntax
+from exactprob.notation.trees import bare, head_of, inside, is_small_letter, name_of, phrase
 
 _LOWEST = ex.Neg(ex.INFINITY)
 _NAMED: dict[str, ev.Set] = {
@@ -61,16 +62,16 @@ def value_for(context: Context, syntax: Syntax, variable: Expr | None) -> Expr:
         return ex.Tuple(tuple(value_for(context, part, None) for part in inside(syntax)))
     word, labels = word_of(syntax), labels_of(context, variable)
     if word is None or word in context.bound:
-        return arithmetic.value(context, syntax)
+        return context.value(syntax)
     if word in (labels or _words_drawn(context, variable)):
         return ex.Label(word)
     quoted = syntax.type == "QUOTED"
     if not quoted and _is_arithmetic(context, syntax, word):
-        return arithmetic.value(context, syntax)
+        return context.value(syntax)
     letter = not quoted and is_small_letter(word)
     if labels is not None and isinstance(variable, ex.Variable) and not letter:
         if not labels and not quoted and _is_capital(word):
-            return arithmetic.value(context, syntax)
+            return context.value(syntax)
         known = context.scope.names[variable.name]
         listing = ", ".join(map(str, (labels or known.values or ())[:12]))
         raise context.invalid(
@@ -81,7 +82,7 @@ def value_for(context: Context, syntax: Syntax, variable: Expr | None) -> Expr:
     numeric = isinstance(variable, ex.Variable) and context.ahead.has(variable.name, "numeric")
     if quoted or (_takes_words(variable, word) and not numeric):
         return ex.Label(word)
-    return arithmetic.value(context, syntax)
+    return context.value(syntax)
 
 
 def _is_capital(word: str) -> bool:
@@ -128,13 +129,13 @@ def set_of(context: Context, syntax: Syntax, variable: Expr | None, ranges: bool
     if syntax.type == "group":
         opening, parts = syntax.parts[0].text, inside(syntax)
         if opening in "([" and len(parts) == 2 and not labels_of(context, variable):
-            low, high = (arithmetic.value(context, part) for part in parts)
+            low, high = (context.value(part) for part in parts)
             closed = opening == "[" and low != _LOWEST, syntax.parts[-1].text == "]"
             return ev.Interval(low, high, closed[0], closed[1] and high != ex.INFINITY)
         return listed(context, syntax, variable)
-    if syntax.type == "call" and syntax.parts[0].text == "range":
+    if head_of(syntax) == "range":
         parts = inside(syntax.parts[-1])
-        if len(parts) == 1 and (of := arithmetic.variable(context, parts[0])).is_random:
+        if len(parts) == 1 and (of := context.variable(parts[0])).is_random:
             return ev.RangeOf(of)
     if syntax.type == "product" and _has_dots(syntax):
         return _span(context, syntax)
@@ -158,7 +159,7 @@ def _span(context: Context, syntax: Syntax) -> ev.Integers:
     """1..n"""
     if len(syntax.parts) != 3 or syntax.parts[1].type != "DOTS":
         raise context.error("A range has one value at each end: {1, ..., n}.", syntax)
-    return ev.Integers(*[arithmetic.constant(context, part) for part in syntax.parts[::2]])
+    return ev.Integers(*[context.constant(part) for part in syntax.parts[::2]])
 
 
 def listed(context: Context, group: Syntax, variable: Expr | None) -> ev.Values | ev.Integers:
@@ -188,8 +189,8 @@ def _integers(context: Context, parts: list[Syntax]) -> ev.Integers | None:
     dots = [i for i, part in enumerate(parts) if part.type == "DOTS"]
     if len(dots) > 1 or len(parts) == 1:
         return None
-    before = [arithmetic.constant(context, part) for part in parts[: dots[0]]]
-    after = [arithmetic.constant(context, part) for part in parts[dots[0] + 1 :]]
+    before = [context.constant(part) for part in parts[: dots[0]]]
+    after = [context.constant(part) for part in parts[dots[0] + 1 :]]
     for run in (before, after):
         if not all(_is_next(a, b) for a, b in pairwise(run)):
             return None
@@ -219,7 +220,7 @@ def structure(context: Context, syntax: Syntax, words: bool) -> Node:
             return listed(context, syntax, None)
         if opening == "[" or len(parts) != 1:
             return ex.Tuple(tuple(_item(context, part, words) for part in parts))
-    return _key(context, syntax) if words else arithmetic.constant(context, syntax)
+    return _key(context, syntax) if words else context.constant(syntax)
 
 
 def _item(context: Context, syntax: Syntax, words: bool) -> Expr:
@@ -231,18 +232,18 @@ def _item(context: Context, syntax: Syntax, words: bool) -> Expr:
 
 def _entry(context: Context, syntax: Syntax) -> Node:
     nested = syntax.type == "group" and syntax.parts[0].text != "("
-    return structure(context, syntax, False) if nested else arithmetic.constant(context, syntax)
+    return structure(context, syntax, False) if nested else context.constant(syntax)
 
 
 def _key(context: Context, syntax: Syntax, among_numbers: bool = False) -> Expr:
     if among_numbers and syntax.type == "NAME" and is_small_letter(syntax.text):
-        return arithmetic.constant(context, syntax)
+        return context.constant(syntax)
     if syntax.type == "group" and len(parts := inside(syntax)) > 1:
         return ex.Tuple(tuple(_key(context, part) for part in parts))
     word = word_of(syntax)
     if word is None or word in ("oo", "pi", *vocabulary.TRUTHS) or word in context.bound:
-        return arithmetic.constant(context, syntax)
+        return context.constant(syntax)
     if syntax.type == "QUOTED" or context.kind(word) == "event":
         return ex.Label(word)
     known = context.knows(word) or (syntax.parts and _is_arithmetic(context, syntax, word))
-    return arithmetic.constant(context, syntax) if known else ex.Label(word)
+    return context.constant(syntax) if known else ex.Label(word)

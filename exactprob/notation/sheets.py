@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from exactprob.algebra import deadline
 from exactprob.errors import ExactProbError, ParseError, Place
 from exactprob.model.node import Proposition
-from exactprob.notation import Reader, Surroundings, closed_forms
+from exactprob.notation import closed_forms
 from exactprob.notation.macros import defined_in
+from exactprob.notation.reader import Reader, Surroundings
 from exactprob.notation.survey import Survey
 
 MOST_CHARACTERS = 2_000_000

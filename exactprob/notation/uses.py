@@ -6,8 +6,17 @@ from typing import Literal
 
 from exactprob.model.signatures import CONSTRUCTORS
 from exactprob.notation import software, vocabulary
-from exactprob.notation.context import bare, inside, is_small_letter, items, name_of, script_text
 from exactprob.notation.syntax import Syntax
+from exactprob.notation.trees import (
+    bare,
+    head_of,
+    inside,
+    is_complement,
+    is_small_letter,
+    items,
+    name_of,
+    relations_of,
+)
 
 Role = Literal[
     "event", "law", "numeric", "sequence", "listed", "random", "label", "values", "range",
@@ -69,13 +78,13 @@ def _stated(syntax: Syntax) -> Found:
         yield from _law_or_definition(syntax)
     elif ranged := _ranged(syntax):
         yield from ranged
-    elif syntax.type == "given" or _signs(syntax) == ["independent"]:
+    elif syntax.type == "given" or relations_of(syntax) == ["independent"]:
         for part in parts[::2]:
-            yield from _stated(part) if _signs(part) == ["independent"] else _listed(part)
+            yield from _stated(part) if relations_of(part) == ["independent"] else _listed(part)
     elif syntax.type in ("quantified", "list", "conjunction"):
         for part in parts:
             yield from _stated(part)
-    elif syntax.type in _CONNECTIVES or _signs(syntax) == ["subset"]:
+    elif syntax.type in _CONNECTIVES or relations_of(syntax) == ["subset"]:
         for part in parts:
             yield from _event(part) if _name(part) else _stated(part)
     elif syntax.type == "comparison":
@@ -87,7 +96,7 @@ def _stated(syntax: Syntax) -> Found:
 def _ranged(syntax: Syntax) -> list[tuple[str, Use]]:
     """X, Y in {0, 1}"""
     *others, last = items(syntax)
-    if _signs(last) != ["in"]:
+    if relations_of(last) != ["in"]:
         return []
     names = [name for part in (*others, last.parts[0]) if (name := _name(part))]
     if len(names) <= len(others):
@@ -104,7 +113,7 @@ def _law_or_definition(syntax: Syntax) -> Found:
     for side in syntax.parts[::2]:
         yield from _regressors(side.parts[2]) if side.type == "given" else ()
     left, right = sides
-    name, head = _name(left), _head(right)
+    name, head = _name(left), head_of(right)
     if name and head in CONSTRUCTORS:
         yield from [(name, Use("sequence")), (name, Use("whole"))]
         yield from _value(right, Use("constant"))
@@ -123,8 +132,8 @@ def _law_or_definition(syntax: Syntax) -> Found:
 def _compared(syntax: Syntax) -> Found:
     """Outside any term, where a name that equals a term is as constant as that is."""
     sides = syntax.parts[::2]
-    terms = [part for part in _all(syntax) if _head(part) in vocabulary.TERMS]
-    if not terms or set(_signs(syntax)) - {"=", "≈"}:
+    terms = [part for part in _all(syntax) if head_of(part) in vocabulary.TERMS]
+    if not terms or set(relations_of(syntax)) - {"=", "≈"}:
         yield from _value(syntax, Use("value"))
         return
     listed = {name for term in terms for name, use in _call(term, None) if use.role == "listed"}
@@ -141,7 +150,7 @@ def _event(syntax: Syntax) -> Found:
         yield name, Use("event")
     elif syntax.type == "comparison":
         yield from _random(syntax)
-    elif syntax.type == "call" and _head(syntax) != "bar":
+    elif syntax.type == "call" and head_of(syntax) != "bar":
         yield from _call(syntax, Use("value"))
     elif syntax.type == "postfix":
         is_method = syntax.parts[1].type == "METHOD"
@@ -162,7 +171,7 @@ def _listed(syntax: Syntax) -> Found:
             yield from _random(part)
         elif part.type == "product" and all(map(_name, part.parts)):
             yield from () if any(map(_is_word, part.parts)) else _random(part)
-        elif part.type == "postfix" and not _is_complement(part):
+        elif part.type == "postfix" and not is_complement(part.parts[1]):
             yield from _random(part)
         else:
             yield from _event(part)
@@ -179,7 +188,7 @@ def _regressors(syntax: Syntax) -> Found:
 def _random(syntax: Syntax) -> Found:
     """What must be random as a whole: the X + a of E[X + a], or the X = k of P(X = k)."""
     names = _names(syntax, in_terms=True)
-    labelled = _signs(syntax) in (["="], ["!="]) and _name(syntax.parts[2])
+    labelled = relations_of(syntax) in (["="], ["!="]) and _name(syntax.parts[2])
     for name, use in _value(syntax, Use("random")):
         if use.role == "random" and use.beside is _NONE:
             role: Role = "label" if name == labelled and not is_small_letter(name) else "random"
@@ -202,7 +211,7 @@ def _value(syntax: Syntax, use: Use) -> Found:
     elif syntax.type == "postfix" and parts[1].type == "METHOD":
         yield from _value(parts[0], use)
         yield from _members(parts[2], use)
-    elif syntax.type == "postfix" and _is_complement(syntax):
+    elif syntax.type == "postfix" and is_complement(syntax.parts[1]):
         yield from _value(parts[0], use)
     elif syntax.type == "group" and "{" in parts[0].text and len(inside(syntax)) > 1:
         yield from _members(syntax, use)
@@ -274,7 +283,7 @@ def _bound(syntax: Syntax) -> Iterator[str]:
         parts = part.parts
         if part.type == "DIFFERENTIAL":
             yield part.text
-        elif _head(part) in ("Density", "Mass"):
+        elif head_of(part) in ("Density", "Mass"):
             yield from "xyz"
         elif part.type == "quantified":
             clause = parts[1] if parts[0].type == "FOR" else parts[2]
@@ -301,27 +310,19 @@ def _all(syntax: Syntax) -> Iterator[Syntax]:
 def _names(syntax: Syntax, in_terms: bool = True) -> frozenset[str]:
     if name := _name(syntax):
         return _NONE if name in vocabulary.CONSTANTS else frozenset([name])
-    if not in_terms and _head(syntax) in vocabulary.TERMS:
+    if not in_terms and head_of(syntax) in vocabulary.TERMS:
         return _NONE
     return _NONE.union(*[_names(part, in_terms) for part in syntax.parts])
 
 
 def _name(syntax: Syntax) -> str | None:
     """The name that it spells, unless it is a quoted value, a complement or a big operator."""
-    return None if bare(syntax).type == "QUOTED" or _head(syntax) == "bar" else name_of(syntax)
-
-
-def _head(syntax: Syntax) -> str:
-    return syntax.parts[0].text if syntax.type == "call" else ""
-
-
-def _signs(syntax: Syntax) -> list[str]:
-    return [sign.text for sign in syntax.parts[1::2]] if syntax.type == "comparison" else []
+    return None if bare(syntax).type == "QUOTED" or head_of(syntax) == "bar" else name_of(syntax)
 
 
 def _is_numeric(law: Syntax) -> bool:
     """Whether the values of this law are numbers, as those listed in braces need not be."""
-    return bool(vocabulary.law_named(_head(law))) and not any(
+    return bool(vocabulary.law_named(head_of(law))) and not any(
         "{" in x.text for x in law.leaves()[:3]
     )
 
@@ -330,9 +331,3 @@ def _is_word(syntax: Syntax) -> bool:
     text = syntax.text
     plain = len(text) > 1 and not text.isupper() and not is_small_letter(text)
     return syntax.type in ("NAME", "PROSE") and plain
-
-
-def _is_complement(syntax: Syntax) -> bool:
-    mark = syntax.parts[1]
-    raised = mark.type == "script" and mark.parts[0].type == "POWER"
-    return mark.text == "'" or (raised and script_text(mark) in ("c", "C", "'"))

@@ -1,5 +1,7 @@
 """The words that name functions, laws, sets and constants, with their other spellings."""
 
+import re
+
 from exactprob.laws.families import FAMILIES
 from exactprob.model.signatures import CONSTRUCTORS, LONG_RUN, SUMMARIES
 from exactprob.model.symbolic import FUNCTIONS
@@ -47,6 +49,8 @@ KEYWORDS = software.KEYWORDS.union(*[form for law in FAMILIES.values() for form 
 SETS = frozenset({"Integers", "Reals", "Naturals", "integers", "reals"})
 CONSTANTS = {"e": "e", "pi": "pi", "oo": "oo", "inf": "oo", "infinity": "oo"}
 TRUTHS = {"true": True, "True": True, "false": False, "False": False}
+JOINED = re.compile("[A-Z][Uun][A-Z]")
+"""AUB and AnB, which may be two events and a sign."""
 
 FUNCTION_NAMES = frozenset(
     {*TERMS, *ARITHMETIC, *OTHERS, *FAMILIES, *CONSTRUCTORS, *SUMMARIES, *LONG_RUN}

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from exactprob.algebra import numbers
 from exactprob.model.scope import Scope
 from exactprob.notation import vocabulary
-from exactprob.notation.context import JOINED
 from exactprob.notation.syntax import (
     ENDS_OPERAND,
     OPERATIONS,
@@ -15,6 +14,7 @@ from exactprob.notation.syntax import (
     after_group,
     at,
 )
+from exactprob.notation.vocabulary import JOINED
 
 ACCURACY = (
     r"(?:correct ?)?(?:to ?)?(?:\d\d?|one|two|three|four|five) ?"

@@ -8,13 +8,7 @@ from exactprob.model.names import GREEK, canonical
 from exactprob.model.scope import Scope
 from exactprob.notation import software, spellings, vocabulary
 from exactprob.notation.compounds import Compounds
-from exactprob.notation.syntax import (
-    ENDS_OPERAND,
-    STARTS_OPERAND,
-    Syntax,
-    after_group,
-    at,
-)
+from exactprob.notation.syntax import ENDS_OPERAND, STARTS_OPERAND, Syntax, after_group, at
 
 _LETTERS = frozenset({"WORD", "UPRIGHT", "LETTER"})
 _SCRIPTS = ("SUB", "POWER")
