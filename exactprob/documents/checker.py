@@ -19,9 +19,9 @@ from exactprob.model.node import Expr, outermost
 from exactprob.model.scope import declared_by
 from exactprob.model.terms import Term
 from exactprob.notation import FORESIGHT, Link
+from exactprob.notation.inspection import is_small_letter
 from exactprob.notation.sheets import Line
 from exactprob.notation.syntax import BeyondLimit
-from exactprob.notation.trees import is_small_letter
 from exactprob.worksheet.keywords import lines_of
 from exactprob.worksheet.questions import QUESTIONS
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from exactprob.documents import prose, undelimited
 from exactprob.documents.pieces import BLOCK, Heading, Maths, Mood, Outline, Piece, Remark
 from exactprob.errors import Place
-from exactprob.notation.macros import DEFINERS, Macros, with_definition
+from exactprob.notation.tokens.tex_macros import DEFINERS, Macros, with_definition
 
 _DISPLAYS = "equation|align|alignat|aligned|flalign|gather|multline|eqnarray|displaymath|math|dmath"
 _DEFINER = f"(?:{'|'.join(map(re.escape, sorted(DEFINERS)))})(?![A-Za-z])"

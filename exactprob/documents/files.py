@@ -10,8 +10,8 @@ from exactprob.documents.checker import Checker
 from exactprob.documents.findings import Findings
 from exactprob.documents.pieces import Outline
 from exactprob.errors import ExactProbError, ParseError, Place
-from exactprob.notation.macros import Macros
 from exactprob.notation.sheets import Line
+from exactprob.notation.tokens.tex_macros import Macros
 from exactprob.readers.text import read_text, shown
 from exactprob.worksheet.keywords import lines_of
 from exactprob.worksheet.questions import QUESTIONS

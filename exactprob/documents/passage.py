@@ -20,7 +20,7 @@ from exactprob.model.node import Expr, Unread, outermost, walk
 from exactprob.model.statements import Law
 from exactprob.model.terms import Moment
 from exactprob.notation import Chain, Link, Reader
-from exactprob.notation.macros import Macros, defined_in
+from exactprob.notation.tokens.tex_macros import Macros, defined_in
 
 _MOST_RESULTS = 20
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from exactprob.errors import Place
-from exactprob.notation.macros import Macros
+from exactprob.notation.tokens.tex_macros import Macros
 
 Mood = Literal["bare", "plain", "supposing", "concluding", "asking"]
 """How the sentence leads up to some maths; "bare" is with no words at all."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from exactprob.notation.wording import ACCURACY, HEDGE
+from exactprob.notation.tokens.stock_phrases import ACCURACY, HEDGE
 
 _BRACKET = r"[(\[](?:[^()\[\]\n]|[(\[][^()\[\]\n]*+[)\]])*+[)\]]"
 _TERM = rf"(?<![^\W\d])(?:Pr?|E|Var|SD|Cov|Corr){_BRACKET}"

@@ -16,7 +16,7 @@ from exactprob.model.node import Expr
 from exactprob.model.statements import Partition
 from exactprob.model.terms import Term
 from exactprob.notation import Link
-from exactprob.notation.trees import is_small_letter
+from exactprob.notation.inspection import is_small_letter
 
 _INDICES = frozenset("ijkxyt")
 

@@ -10,11 +10,12 @@ from exactprob.model import expressions as ex
 from exactprob.model.expressions import Value
 from exactprob.model.names import GREEK
 from exactprob.model.node import Expr, N, Node, Proposition, rewrite
-from exactprob.model.scope import NODE_OF_KIND, Kind, Scope
+from exactprob.model.scope import NODE_OF_KIND, Kind
 from exactprob.model.terms import Term
-from exactprob.notation.foresight import Foresight
-from exactprob.notation.syntax import Source, Syntax
-from exactprob.notation.vocabulary import JOINED
+from exactprob.notation.naming.foresight import Foresight
+from exactprob.notation.syntax import Syntax
+from exactprob.notation.tokens.excerpt import Excerpt
+from exactprob.notation.vocabulary.reserved import JOINED
 
 _RECENT_NAMES = 300
 
@@ -32,15 +33,10 @@ class Context:
     """`random` is true inside an event or E[ ], where a new name is taken for a variable."""
 
     def __init__(
-        self,
-        source: Source,
-        scope: Scope,
-        ranges: Ranges | None,
-        ahead: Foresight,
-        descent: Descent,
+        self, source: Excerpt, ranges: Ranges | None, ahead: Foresight, descent: Descent
     ) -> None:
         self.source = source
-        self.scope = scope
+        self.scope = source.scope
         self.ranges = ranges
         self.ahead = ahead
         self.descent = descent

@@ -12,21 +12,22 @@ from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.scope import Scope
 from exactprob.model.statements import Law
 from exactprob.model.terms import Given
-from exactprob.notation import arithmetic, ellipses, events, laws, rows, sets, statements
 from exactprob.notation.context import Context, Descent, Ranges
-from exactprob.notation.foresight import Foresight
 from exactprob.notation.grammar import parse
-from exactprob.notation.macros import Macros, defined_in
-from exactprob.notation.punctuation import punctuate
-from exactprob.notation.survey import Survey
-from exactprob.notation.syntax import Source, Syntax
-from exactprob.notation.tokens import statements_in, tokens_of
-from exactprob.notation.trees import items, split
+from exactprob.notation.inspection import items, split
+from exactprob.notation.naming.foresight import Foresight
+from exactprob.notation.naming.survey import Survey
+from exactprob.notation.propositions import assertions, connectives, law_calls
+from exactprob.notation.syntax import Syntax
+from exactprob.notation.tokens import passes, runs
+from exactprob.notation.tokens.excerpt import Excerpt
+from exactprob.notation.tokens.tex_macros import Macros, defined_in
+from exactprob.notation.values import ellipses, literals, operators
 
 T = TypeVar("T")
 Form = Literal["fact", "claim", "working", "event", "variable", "list"]
 _IN_A_TERM = {"event": "P({})", "variable": "E[{}]", "list": "independent({})"}
-_DESCENT = Descent(arithmetic.node, events.event)
+_DESCENT = Descent(operators.node, connectives.event)
 FORESIGHT = 100
 """How many of the statements to come are worth giving to a Reader."""
 
@@ -90,7 +91,7 @@ class Reader:
 
     def statement(self, text: str, place: Place | None = None) -> Proposition:
         """A fact, or several joined by commas or semicolons. `X in {0, 1}` declares X."""
-        return self._stated(*self._tokens(text, place, "fact"), statements.statement)
+        return self._stated(*self._tokens(text, place, "fact"), assertions.statement)
 
     def claim(self, text: str, place: Place | None = None) -> Proposition:
         """A statement that is asked about, and so declares nothing."""
@@ -100,10 +101,12 @@ class Reader:
             raise context.source.ambiguous(
                 tokens[1], f"the factor in {label[1]} * …", "a label to leave out"
             )
-        return self._stated(context, tokens, statements.claim)
+        return self._stated(context, tokens, assertions.claim)
 
-    def _stated(self, context: Context, tokens: list[Syntax], read: events.Read) -> Proposition:
-        parts = statements_in(tokens, self.scope)
+    def _stated(
+        self, context: Context, tokens: list[Syntax], read: connectives.Read
+    ) -> Proposition:
+        parts = passes.statements_in(tokens, context.source)
         return ev.all_of(*[self._parsed(context, part, read) for part in parts])
 
     def term(self, text: str, place: Place | None = None) -> Expr:
@@ -111,7 +114,7 @@ class Reader:
         return self._read(text, place, Context.value)
 
     def event(self, text: str, place: Place | None = None) -> Proposition:
-        return self._read(text, place, events.event, "event")
+        return self._read(text, place, connectives.event, "event")
 
     def variable(self, text: str, place: Place | None = None) -> Expr:
         """What may stand inside E[ ]."""
@@ -119,26 +122,26 @@ class Reader:
 
     def conditional(self, text: str, place: Place | None = None) -> tuple[Proposition, Given]:
         """What may stand inside P( )."""
-        return self._conditioned(text, place, events.event, "event")
+        return self._conditioned(text, place, connectives.event, "event")
 
     def given(self, text: str, place: Place | None = None) -> Given:
-        return self._read(text, place, events.given, "list")
+        return self._read(text, place, connectives.given, "list")
 
     def names(self, text: str, place: Place | None = None) -> tuple[tuple[Node, ...], Given]:
         """A list of events, variables and sequences, with any conditions."""
 
         def read(context: Context, syntax: Syntax) -> tuple[Node, ...]:
             listed = ellipses.filled(context, syntax) if syntax.type == "list" else syntax
-            return tuple(statements.block(context, item) for item in items(listed))
+            return tuple(assertions.block(context, item) for item in items(listed))
 
         return self._conditioned(text, place, read, "list")
 
     def law(self, text: str, place: Place | None = None) -> Law:
-        return self._read(text, place, laws.law)
+        return self._read(text, place, law_calls.law)
 
     def value(self, text: str, place: Place | None = None) -> ex.Value:
         """One value of a variable: a word that names nothing is a label."""
-        node = self._read(text, place, lambda context, s: sets.structure(context, s, True))
+        node = self._read(text, place, lambda context, s: literals.structure(context, s, True))
         if not isinstance(node, Expr):
             raise ParseError(f"{text} is a set.\nGive one value.", place=place or Place())
         return ex.value_of(node)
@@ -172,9 +175,9 @@ class Reader:
     def links(self, text: str, place: Place | None = None) -> list[list[Link]]:
         """The chains of `text`, keeping all that can be read of each."""
         context, tokens = self._tokens(text, place, "working")
-        return [self._links(context, run) for run in rows.runs(tokens, self.scope)]
+        return [self._links(context, run) for run in runs.runs(tokens, self.scope)]
 
-    def _links(self, context: Context, run: rows.Run) -> list[Link]:
+    def _links(self, context: Context, run: runs.Run) -> list[Link]:
         links: list[Link] = []
         for index, tokens in enumerate(run.expressions):
             sign = run.signs[index - 1] if index else None
@@ -197,9 +200,9 @@ class Reader:
         return links
 
     def _tokens(self, text: str, place: Place | None, form: Form) -> tuple[Context, list[Syntax]]:
-        source, ahead = Source(text, place or Place()), self._foresight(text, form)
-        tokens = tokens_of(source, self.macros, self.scope, ahead, form == "working")
-        return Context(source, self.scope, self.ranges, ahead, _DESCENT), tokens
+        ahead = self._foresight(text, form)
+        excerpt = Excerpt(text, place or Place(), self.scope, self.macros, ahead, form == "working")
+        return Context(excerpt, self.ranges, ahead, _DESCENT), passes.tokens_of(excerpt)
 
     def _foresight(self, text: str, form: Form) -> Foresight:
         """One question says nothing of the kinds of names in another."""
@@ -213,7 +216,7 @@ class Reader:
     def _parsed(
         self, context: Context, tokens: list[Syntax], read: Callable[[Context, Syntax], T]
     ) -> T:
-        tokens = punctuate(tokens, context.source, self.scope)
+        tokens = passes.run("expression", tokens, context.source)
         if not tokens:
             raise _empty(context.source.place)
         syntax = parse(tokens, context.source)
@@ -238,7 +241,7 @@ class Reader:
     ) -> tuple[T, Given]:
         def both(context: Context, syntax: Syntax) -> tuple[T, Given]:
             left, right = split(syntax)
-            return read(context, left), events.given(context, right)
+            return read(context, left), connectives.given(context, right)
 
         return self._read(text, place, both, form)
 

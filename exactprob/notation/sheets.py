@@ -8,9 +8,9 @@ from exactprob.algebra import deadline
 from exactprob.errors import ExactProbError, ParseError, Place
 from exactprob.model.node import Proposition
 from exactprob.notation import closed_forms
-from exactprob.notation.macros import defined_in
+from exactprob.notation.naming.survey import Survey
 from exactprob.notation.reader import Reader, Surroundings
-from exactprob.notation.survey import Survey
+from exactprob.notation.tokens.tex_macros import defined_in
 
 MOST_CHARACTERS = 2_000_000
 _CHARACTERS_A_SECOND = 20_000

@@ -9,14 +9,15 @@ from hypothesis import strategies as st
 
 from exactprob.errors import Inconsistent, InvalidVariable, ParseError
 from exactprob.model.scope import Scope
-from exactprob.notation import Reader, spellings, vocabulary
+from exactprob.notation import Reader
+from exactprob.notation.vocabulary import reserved, spellings
 from tests.notation.formulas import SCOPE
 from tests.notation.test_reader import STATEMENTS, TERMS, pairs
 
 METHODS = ["statement", "claim", "term", "event", "conditional", "names", "law", "value", "chains"]
 SAMPLES = [re.findall(r"\\[A-Za-z]+|\w+|.", text) for _, text in pairs(TERMS | STATEMENTS)]
 PIECES = [piece for sample in SAMPLES for piece in sample] + sorted(
-    {*spellings.SIGNS, *spellings.BUILT_IN, *vocabulary.FUNCTION_NAMES, r"\def", "#1", "\0", "`"}
+    {*spellings.SIGNS, *spellings.BUILT_IN, *reserved.FUNCTION_NAMES, r"\def", "#1", "\0", "`"}
 )
 
 

@@ -7,7 +7,8 @@ import pytest
 import exactprob
 from exactprob import laws
 from exactprob.model.scope import Scope
-from exactprob.notation import Reader, vocabulary
+from exactprob.notation import Reader
+from exactprob.notation.vocabulary import reserved
 
 NOT_MATHEMATICS = {"latex", "set_style", "set_time_limit", "name", "apply"}
 USES = {
@@ -49,4 +50,4 @@ def test_a_method_of_sequences(name):
 
 
 def test_every_law():
-    assert [vocabulary.law_named(name) for name in laws.__all__] == list(laws.__all__)
+    assert [reserved.law_named(name) for name in laws.__all__] == list(laws.__all__)

@@ -1,0 +1,1 @@
+"""Reads the trees of events, by `connectives`, and of statements, by `assertions`."""

@@ -1,0 +1,1 @@
+"""Makes tokens of text. `passes` lists the steps in their order."""

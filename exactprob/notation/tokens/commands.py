@@ -1,0 +1,313 @@
+"""Carries out macros and LaTeX commands, leaving tokens that do not show their spelling."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+
+from exactprob.model.scope import did_you_mean
+from exactprob.notation.syntax import DEEPEST_NESTING, MOST_PIECES, Syntax, at
+from exactprob.notation.tokens import tex_macros as tex_macros
+from exactprob.notation.tokens.excerpt import Excerpt
+from exactprob.notation.tokens.scanning import Pieces, joined, scan
+from exactprob.notation.tokens.tex_macros import Macro
+from exactprob.notation.vocabulary import spellings
+
+_ESCAPES = {
+    "textbackslash": "\\", "textasciitilde": "~", "textasciicircum": "^", "textbar": "|",
+    "textless": "<", "textgreater": ">", "textquotesingle": "'", "textquotedbl": '"',
+    "textasciigrave": "`", "textunderscore": "_",
+}  # fmt: skip
+_NEGATED = {"=": "!=", "in": "not in", "independent": "dependent"}
+
+
+def carried_out(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:
+    """What cannot be read becomes an ERROR token that holds the message."""
+    return _Commands(tokens, excerpt).run()
+
+
+class _Commands:
+    def __init__(self, pieces: list[Syntax], excerpt: Excerpt) -> None:
+        self.source = excerpt
+        self.macros = excerpt.macros
+        self.pieces = Pieces(pieces, excerpt)
+        self.tokens: list[Syntax] = []
+        self.lefts: list[int | None] = []
+        self.environments: list[tuple[str, int]] = []
+        self.expanded = -4 * len(self.pieces.waiting)
+        self.gap = self.depth = 0
+        self.delimited = False
+
+    def run(self) -> list[Syntax]:
+        waiting = self.pieces.waiting
+        while waiting:
+            piece = waiting.pop()
+            if piece.type == "SIGN":
+                self._sign(piece)
+            elif piece.type == "NEWLINE" and (self.environments or self.delimited):
+                self.gap = 1
+            elif piece.type in ("QUOTED", "NAME") and piece.text[0] in "`\"'“‘":
+                marks = 2 if piece.text.startswith("``") else 1
+                self._emit(piece.become(piece.type, piece.text[marks:-marks]))
+            elif piece.type == "PARAMETER":
+                self._emit(piece.become("ERROR", f"{piece.text} belongs in a macro's definition."))
+            else:
+                self._emit(piece)
+        return self.tokens
+
+    def _emit(self, token: Syntax) -> None:
+        self.tokens.append(token.become(token.type, gap=max(token.gap, self.gap)))
+        self.gap = 0
+        self.depth += (token.type == "OPEN") - (token.type == "CLOSE")
+        if self.depth > DEEPEST_NESTING:
+            raise self.source.too_deep(token)
+
+    def _sign(self, piece: Syntax) -> None:
+        name = piece.text
+        if name in self.macros:
+            self._expand(piece, self.macros[name])
+        elif name in _ACTIONS:
+            _ACTIONS[name](self, piece)
+        elif name in spellings.SIGNS:
+            self._emit(piece.become(*spellings.SIGNS[name]))
+        elif name in spellings.BUILT_IN:
+            self._expand(piece, tex_macros.built_in(name))
+        elif name in spellings.SPACES or name in spellings.SILENT:
+            self.gap = max(self.gap, piece.gap, name in spellings.SPACES)
+        elif name.startswith("\\@"):
+            self._emit(piece.become("FUNCTION", name[2:]))
+        else:
+            self._emit(piece.become("ERROR", self._unknown(name)))
+
+    def _unknown(self, name: str) -> str:
+        if not name.startswith("\\"):
+            described = unicodedata.name(name[0], f"U+{ord(name[0]):04X}").lower()
+            shown = f"{name} ({described})" if name.isprintable() else described
+            return (
+                f"The character {shown} has no meaning here.\n"
+                "Remove it, or put the name that holds it in `backticks`."
+            )
+        known = [*self.macros, *spellings.SIGNS, *spellings.BUILT_IN, *_ACTIONS]
+        hint = did_you_mean(name, known) if 3 < len(name) < 30 else ""
+        return (
+            f"The command {name} is not known.{hint}\n"
+            "If it is a macro of yours, give its \\newcommand along with the macros."
+        )
+
+    def _expand(self, command: Syntax, macro: Macro) -> None:
+        self._again(command, tex_macros.expansion(command, macro, self.pieces))
+
+    def _again(self, command: Syntax, pieces: list[Syntax]) -> None:
+        self.expanded += len(pieces) + 3
+        if self.expanded > MOST_PIECES:
+            raise tex_macros.endless(command, self.source)
+        self.pieces.push(pieces)
+
+    def _template(self, command: Syntax, body: str) -> None:
+        self._expand(command, Macro(body.count("#"), tuple(scan(body))))
+
+    def _define(self, command: Syntax) -> None:
+        self.macros = macros = dict(self.macros)
+        tex_macros.define(command, self.pieces, macros)
+
+    def _root(self, command: Syntax) -> None:
+        degree = self.pieces.optional()
+        if degree is None:
+            self._template(command, r"\@sqrt{#1}")
+        else:
+            self._template(command, f"{{{{#1}}^{{1/({joined(degree).replace('#', '')})}}}}")
+
+    def _brace(self, command: Syntax) -> None:
+        inside, end = self.pieces.argument(command)
+        if script := self.pieces.take("_") or self.pieces.take("^"):
+            end = self.pieces.argument(script)[1]
+        opening = Syntax("SIGN", "{", command.start, command.end, command.gap)
+        self._again(command, [opening, *inside, Syntax("SIGN", "}", command.start, end)])
+
+    def _annotated(self, command: Syntax) -> None:
+        """A sign with a question mark over it claims nothing."""
+        above, sign = (self.pieces.argument(command)[0] for _ in range(2))
+        if joined(above) == "?":
+            self._emit(command.become("RELATION", "?"))
+        else:
+            self._again(command, sign)
+
+    def _not(self, command: Syntax) -> None:
+        meaning = spellings.SIGNS.get(self.pieces.peek().text, ("", ""))[1]
+        if meaning in _NEGATED:
+            self._emit(self.pieces.waiting.pop().become("RELATION", _NEGATED[meaning]))
+        else:
+            self._emit(command.become("NOT", "¬"))
+
+    def _row(self, command: Syntax) -> None:
+        self.pieces.take("*")
+        if self.pieces.peek().gap == 0:
+            self.pieces.optional()
+        self._emit(command.become("ROW"))
+
+    def _delimiter(self, command: Syntax) -> None:
+        """Between delimiters, the end of a line is only a space."""
+        if command.text == "$" and self.pieces.peek().gap == 0:
+            self.pieces.take("$")
+        self.delimited = command.text in (r"\[", r"\(") or (
+            command.text == "$" and not self.delimited
+        )
+        self._emit(command.become("ROW"))
+
+    def _left(self, command: Syntax) -> None:
+        self.lefts.append(len(self.tokens) if self.pieces.take(".") else None)
+        self._cover(command)
+
+    def _right(self, command: Syntax) -> None:
+        start = self.lefts.pop() if self.lefts else None
+        bar = spellings.SIGNS.get(self.pieces.peek().text) == ("BAR", "|")
+        if bar and start is not None and at(self.pieces.waiting[-2:], 0).text in ("_", "^"):
+            self.tokens.insert(start, at(self.tokens, start).become("OPEN", "["))
+            self._emit(self.pieces.waiting.pop().become("CLOSE", "]"))
+        else:
+            self.pieces.take(".")
+
+    def _cover(self, command: Syntax) -> None:
+        """Let the next piece start at `command`, so that what is quoted of it is whole."""
+        if self.pieces.waiting:
+            piece = self.pieces.waiting.pop()
+            start = min(command.start, piece.start)
+            self.pieces.push([Syntax(piece.type, piece.text, start, piece.end, command.gap)])
+
+    def _font(self, command: Syntax) -> None:
+        self.pieces.take("*")
+        inside, end = self.pieces.argument(command)
+        word = joined(inside).replace("\\_", "_")
+        token = Syntax("UPRIGHT", word, command.start, max(end, command.end), command.gap)
+        blackboard = "bb" in command.text or command.text == r"\mathds"
+        marked = self.pieces.peek().text.startswith(
+            ("_", "(", "[", "{", "\\{", r"\left", r"\big", r"\Big")
+        )
+        if (blackboard and word in spellings.BLACKBOARD) or (word == "1" and marked):
+            self._emit(token.become(*spellings.BLACKBOARD[word]))
+        elif re.fullmatch(r"[^\W\d_]\w*", word):
+            self._emit(token)
+        else:
+            self._again(command, inside)
+
+    def _verbatim(self, command: Syntax) -> None:
+        inside, end = self.pieces.argument(command)
+        self._emit(Syntax("NAME", _unescaped(joined(inside)), command.start, end, command.gap))
+
+    def _text(self, command: Syntax) -> None:
+        inside, end = self.pieces.argument(command)
+        token = Syntax("TEXT", _unescaped(joined(inside)), command.start, end, command.gap)
+        if len(inside) == 1 and inside[0].type == "QUOTED":
+            self._again(command, [token.become("QUOTED")])
+        elif any(piece.text in ("$", r"\(") for piece in inside):
+            if inside[0].text == "$" and at(self.tokens, len(self.tokens) - 1).type == "GAP":
+                self._emit(token.become("TEXT", "(a note)"))
+            self._again(command, _text_and_maths(command, inside))
+        elif any(piece.text in self.macros for piece in inside) or (
+            inside and not any(piece.type == "WORD" for piece in inside) and token.text[:1] != "("
+        ):
+            self._again(command, inside)
+        elif token.text:
+            self._emit(token)
+
+    def _begin(self, command: Syntax) -> None:
+        name = joined(self.pieces.argument(command)[0]).rstrip("*")
+        if name in ("array", "alignat", "alignedat", "IEEEeqnarray"):
+            self.pieces.optional()
+            self.pieces.argument(command)
+        self.environments.append((name, len(self.tokens)))
+        if len(self.environments) > DEEPEST_NESTING:
+            raise self.source.too_deep(command)
+
+    def _end(self, command: Syntax) -> None:
+        end = self.pieces.argument(command)[1]
+        name, start = self.environments.pop() if self.environments else ("", 0)
+        inside = self.tokens[start:]
+        if inside and name.endswith(("cases", "matrix")):
+            place = Syntax("", "", inside[0].start, end)
+            layout = _cases if name.endswith("cases") else _matrix
+            self.tokens[start:] = layout(_grid(inside), place)
+        else:
+            self._emit(command.become("ROW"))
+
+
+def _unescaped(text: str) -> str:
+    text = re.sub(r"\\(?:textbf|textit|emph)\{([^{}]*)\}", r"\1", text)
+
+    def plain(match: re.Match[str]) -> str:
+        return _ESCAPES.get(match[1], match[0]) if match[1] else (match[2] or " " * bool(match[3]))
+
+    return re.sub(r"\\([a-z]+)(?:\{\})?|\\([&%$#_{}])|(\\[ ,;]|~)|[{}]", plain, text).strip()
+
+
+def _text_and_maths(command: Syntax, inside: list[Syntax]) -> list[Syntax]:
+    r"""\text{if $X = 1$} as \text{if} X = 1."""
+    opening = [command.become("SIGN", r"\text"), command.become("SIGN", "{")]
+    closing = [command.become("SIGN", "}")]
+    result, maths = opening[:], False
+    for piece in inside:
+        if piece.text in ("$", r"\(", r"\)"):
+            maths = not maths
+            result += closing if maths else opening
+        else:
+            result.append(piece)
+    return result if maths else result + closing
+
+
+def _grid(tokens: list[Syntax]) -> list[list[list[Syntax]]]:
+    rows: list[list[list[Syntax]]] = [[[]]]
+    for token in tokens:
+        if token.type == "ROW":
+            rows.append([[]])
+        elif token.type == "ALIGN":
+            rows[-1].append([])
+        elif token.type != "GAP":
+            rows[-1][-1].append(token)
+    for cell in (cell for row in rows for cell in row):
+        while cell and cell[-1].type in ("COMMA", "STOP"):
+            cell.pop()
+    return [cells for row in rows if (cells := [cell for cell in row if cell])]
+
+
+def _listed(items: list[list[Syntax]], brackets: str, place: Syntax) -> list[Syntax]:
+    inside = [token for item in items for token in (place.become("COMMA", ";"), *item)]
+    return [place.become("OPEN", brackets[0]), *inside[1:], place.become("CLOSE", brackets[1])]
+
+
+def _cases(rows: list[list[list[Syntax]]], place: Syntax) -> list[Syntax]:
+    branches = []
+    for value, *cells in rows:
+        condition = [token for cell in cells for token in cell]
+        if condition and condition[0].type in ("TEXT", "WORD"):
+            words = re.sub(r"^(if|for|when)\b *", "", condition[0].text)
+            condition[:1] = [condition[0].become(condition[0].type, words)] if words else []
+        if condition:
+            value = [*value, place.become("PAIR", "if"), *_listed([condition], "()", place)]
+        branches.append(value)
+    return [place.become("FUNCTION", "cases"), *_listed(branches, "()", place)]
+
+
+def _matrix(rows: list[list[list[Syntax]]], place: Syntax) -> list[Syntax]:
+    if [len(row) for row in rows] == [1, 1]:
+        return [place.become("FUNCTION", "binomial"), *_listed([r[0] for r in rows], "()", place)]
+    lines = [_listed(row, "[]", place) for row in rows]
+    return lines[0] if len(lines) == 1 else _listed(lines, "[]", place)
+
+
+_ACTIONS: dict[str, Callable[[_Commands, Syntax], None]] = {
+    **dict.fromkeys(tex_macros.DEFINERS, _Commands._define),
+    **dict.fromkeys(spellings.TEXT_COMMANDS, _Commands._text),
+    **dict.fromkeys(spellings.FONTS, _Commands._font),
+    **dict.fromkeys(("$", r"\[", r"\]", r"\(", r"\)"), _Commands._delimiter),
+    r"\texttt": _Commands._verbatim,
+    r"\sqrt": _Commands._root,
+    r"\underbrace": _Commands._brace,
+    r"\overbrace": _Commands._brace,
+    r"\overset": _Commands._annotated,
+    r"\stackrel": _Commands._annotated,
+    r"\not": _Commands._not,
+    "\\\\": _Commands._row,
+    r"\left": _Commands._left,
+    r"\right": _Commands._right,
+    r"\begin": _Commands._begin,
+    r"\end": _Commands._end,
+}

@@ -1,0 +1,1 @@
+"""Reads the trees of arithmetic and of sets. `operators` is the way in."""

@@ -1,0 +1,264 @@
+"""Reads sums, products, integrals, limits and "for all": what binds a letter."""
+
+from collections.abc import Callable
+from typing import Any
+
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Node, Proposition, walk
+from exactprob.model.substitution import substitute
+from exactprob.notation.context import Context
+from exactprob.notation.inspection import bare, inside, items, name_of, relations_of, script_text
+from exactprob.notation.syntax import DEEPEST_NESTING, Syntax, tree
+from exactprob.notation.values import literals
+from exactprob.notation.vocabulary import reserved
+
+OPERATORS = frozenset({"sum", "product", "lim", "union", "intersection"})
+_BINDERS: dict[str, tuple[type[ex.Binder], Callable[..., Expr]]] = {
+    "sum": (ex.Sum, ex.add),
+    "product": (ex.Product, ex.multiply),
+}
+_MOST_WRITTEN_OUT = 1000
+
+
+def _limits(scripts: list[Syntax]) -> tuple[Syntax | None, Syntax | None]:
+    found = {}
+    for script in scripts:
+        limit = script.parts[-1] if len(script.parts) == 2 else tree("signed", script.parts[1:])
+        found[script.parts[0].type] = bare(limit, "{(")
+    return found.get("SUB"), found.get("POWER")
+
+
+def _lettered(limit: Syntax) -> tuple[str | None, Syntax]:
+    """The letter and the limit of x=0."""
+    if relations_of(limit) in (["="], ["to"]):
+        return name_of(limit.parts[0]), limit.parts[2]
+    return None, limit
+
+
+def ranging(context: Context, syntax: Syntax) -> tuple[str, ev.Set]:
+    """The letter and the set of `i in S`, `k >= 0` or `1 <= i <= n`."""
+    parts, signs = syntax.parts, relations_of(syntax)
+    name = name_of(parts[2 if len(signs) == 2 else 0]) if signs else None
+    if name and signs == ["in"]:
+        return name, literals.set_of(context, parts[2], None, ranges=True)
+    if name and signs in ([">="], [">"]):
+        return name, ev.Integers(_past(context, parts[2], signs[0], 1), ex.INFINITY)
+    if name and len(signs) == 2 and set(signs) <= {"<", "<="}:
+        low, high = _past(context, parts[0], signs[0], 1), _past(context, parts[4], signs[1], -1)
+        return name, ev.Integers(low, high)
+    raise context.error(
+        f"{context.quote(syntax)} does not say what a letter runs over.\n"
+        "Write it as i in {1, ..., n}.",
+        syntax,
+    )
+
+
+def _past(context: Context, limit: Syntax, sign: str, step: int) -> Expr:
+    value = context.constant(limit)
+    if "=" in sign:
+        return value
+    if isinstance(value, ex.Number):
+        return ex.Number(value.value + step)
+    return ex.add(value, ex.Number(step))
+
+
+def _range(context: Context, sign: Syntax, scripts: list[Syntax], body: Syntax) -> tuple[str, Any]:
+    low, high = _limits(scripts)
+    if low is None and len(letters := _values_named(context, body)) == 1:
+        low = sign.become("NAME", letters.pop())
+    if low is None:
+        raise context.error(
+            f"{context.quote(sign)} does not say what it runs over.\n"
+            "Give it limits, as in sum_{i=1}^{n}.",
+            sign,
+        )
+    name, start = _lettered(low)
+    if name and high:
+        with context.among_variables():
+            end = context.value(high) if _is_random(context, high) else None
+        return name, ev.Integers(context.constant(start), end or context.constant(high))
+    if name := name_of(low):
+        return name, _implied_range(context, name, low, body)
+    return ranging(context, low)
+
+
+def _values_named(context: Context, body: Syntax) -> set[str]:
+    """The new letters that a variable is set equal to, as x is in P(X = x)."""
+    leaves = body.leaves()
+    return {
+        letter.text
+        for variable, sign, letter in zip(leaves, leaves[1:], leaves[2:], strict=False)
+        if context.kind(variable.text) == "variable" and sign.text == "="
+        if letter.type == "NAME" and not context.knows(letter.text)
+    }
+
+
+def _is_random(context: Context, syntax: Syntax) -> bool:
+    return any(context.kind(leaf.text) == "variable" for leaf in syntax.leaves())
+
+
+def _implied_range(context: Context, name: str, low: Syntax, body: Syntax) -> ev.Set:
+    """What x runs over, judging by an X = x or a B_x under the sum."""
+    pending = [body]
+    while pending:
+        part = pending.pop()
+        pending += reversed(part.parts)
+        other = name_of(part.parts[0]) if part.parts else None
+        if other and part.type == "comparison" and part.parts[1].text == "=":
+            if name_of(part.parts[2]) == name and context.kind(other) == "variable":
+                return ev.RangeOf(ex.Variable(other))
+        elif other and part.parts[-1].type == "script" and script_text(part.parts[-1]) == name:
+            ends = [n.removeprefix(f"{other}_") for n in context.scope.names if n.startswith(other)]
+            if indices := sorted(int(end) for end in ends if end.isdecimal()):
+                return ev.Values(tuple(map(ex.Number, indices)))
+    raise context.error(
+        f"It is not clear what {name} runs over.\nGive it limits, as in sum_{{{name}=1}}^{{n}}.",
+        low,
+    )
+
+
+def listed(context: Context, over: ev.Set, syntax: Syntax) -> tuple[Expr, ...]:
+    """The members of a short finite set."""
+    match over:
+        case ev.Values(members):
+            return members
+        case ev.RangeOf(ex.Variable(name)) if values := context.values(name):
+            return tuple(map(ex.literal, values))
+        case ev.Integers(ex.Number(int(low)), ex.Number(int(high))):
+            if high - low < _MOST_WRITTEN_OUT:
+                return tuple(map(ex.Number, range(low, high + 1)))
+    raise context.error(
+        "The values that this runs over are not known, or are too many to write out.\n"
+        "List them, as in x in {1, 2, 3}, or give limits, as in sum_{i=1}^{n}.",
+        syntax,
+    )
+
+
+def _written_out(context: Context, name: str, over: ev.Set, node: Node, at: Syntax) -> list[Any]:
+    values = listed(context, over, at)
+    if len(values) * sum(1 for _ in walk(node)) > 50 * _MOST_WRITTEN_OUT:
+        raise context.error("This is too long to write out.\nUse limits: sum_{i=1}^{n}.", at)
+    return [substitute(node, {ex.Dummy(name): value}) for value in values]
+
+
+def operator(context: Context, sign: Syntax, scripts: list[Syntax], body: Syntax) -> Expr:
+    if sign.text == "lim":
+        name, towards = _lettered(_limits(scripts)[0] or sign)
+        if name is None:
+            raise context.error("A limit says where it goes, as in lim_{n -> oo}.", sign)
+        with context.binding(name):
+            inner = context.value(body)
+        return ex.Limit(ex.Dummy(name), context.constant(towards), inner)
+    if sign.text not in _BINDERS:
+        return ex.Indicator(joined_events(context, sign, scripts, body))
+    low, high = _limits(scripts)
+    if low is not None and low.type == "group" and len(inside(low)) > 1 and high is None:
+        return _over_each(context, sign, inside(low), body)
+    return over_set(context, sign.text, *_range(context, sign, scripts, body), body)
+
+
+def _over_each(context: Context, sign: Syntax, letters: list[Syntax], body: Syntax) -> Expr:
+    """sum_{x, y} is sum_x sum_y."""
+    if len(letters) > DEEPEST_NESTING or not all(map(name_of, letters)):
+        raise context.error("Give each letter a sum of its own, with its limits.", letters[0])
+    for letter in reversed(letters):
+        script = tree("script", [letter.become("SUB", "_"), letter])
+        body = tree("product", [tree("postfix", [sign, script]), body])
+    return context.value(body)
+
+
+def over_set(context: Context, word: str, name: str, over: ev.Set, body: Syntax) -> Expr:
+    with context.binding(name):
+        inner = context.value(body)
+    if word == "integral" and isinstance(over, ev.Interval):
+        return ex.Integral(ex.Dummy(name), over.low, over.high, inner)
+    if word == "integral":
+        raise context.error("An integral runs over an interval, such as [0, 1].", body)
+    binder, join = _BINDERS[word]
+    if isinstance(over, ev.Integers):
+        return binder(ex.Dummy(name), over.low, over.high, inner)
+    return join(*_written_out(context, name, over, inner, body))
+
+
+def joined_events(
+    context: Context, sign: Syntax, scripts: list[Syntax], body: Syntax
+) -> Proposition:
+    name, over = _range(context, sign, scripts, body)
+    with context.binding(name):
+        event = context.descent.event(context, body)
+    join = ev.any_of if sign.text == "union" else ev.all_of
+    return join(*_written_out(context, name, over, event, sign))
+
+
+def integral(context: Context, syntax: Syntax) -> Expr:
+    sign, *scripts, body, differential = syntax.parts
+    low, high = _limits(scripts)
+    if low is None or high is None:
+        raise context.error("This integral has no limits.\nGive both, as in ∫_0^1 x dx.", sign)
+    if scripts[-1].parts[-1].text[1:].isdigit() and not body.gap:
+        digits = scripts[-1].parts[-1].text
+        raise context.source.ambiguous(
+            scripts[-1],
+            f"the limit {{{digits}}}",
+            f"the limit {{{digits[0]}}} and then {digits[1:]}",
+        )
+    with context.binding(differential.text):
+        inner = context.value(body)
+    ends = [context.constant(_lettered(limit)[1]) for limit in (low, high)]
+    return ex.Integral(ex.Dummy(differential.text), ends[0], ends[1], inner)
+
+
+def between(context: Context, syntax: Syntax) -> Expr | None:
+    """[F]_a^b, if this is one."""
+    inner, second = syntax.parts
+    if inner.type != "postfix" or inner.parts[0].type != "group" or inner.parts[1].type != "script":
+        return None
+    group, first = inner.parts
+    if first.parts[0].type == second.parts[0].type or group.parts[0].text not in "[(":
+        return None
+    return evaluated(context, group, [first, second])
+
+
+def evaluated(context: Context, body: Syntax, scripts: list[Syntax]) -> Expr:
+    low, high = _limits(scripts)
+    if low is None or high is None:
+        raise context.error("This needs both limits, as in [x^2]_{x=0}^{1}.", body)
+    name, low = _lettered(low)
+    if name is None:
+        words = {leaf.text for leaf in body.leaves() if leaf.type == "NAME"}
+        free = [w for w in words if not context.knows(w) and w not in reserved.CONSTANTS]
+        if len(free) != 1:
+            raise context.error(
+                "It is not clear which letter takes these limits.\nName it: [x^2]_{x=0}^{1}.", body
+            )
+        name = free[0]
+    with context.binding(name):
+        inner = context.value(body)
+    ends = [context.constant(limit) for limit in (low, _lettered(high)[1])]
+    return ex.Between(ex.Dummy(name), ends[0], ends[1], inner)
+
+
+def check_reach(context: Context, earlier: list[Expr], term: Expr, whole: Syntax) -> None:
+    """The letter of a sum must not turn up in the term after it."""
+    last = earlier[-1] if earlier else None
+    if isinstance(last, ex.Sum) and last.index.name in term.parameters:
+        raise context.source.ambiguous(whole, "sum (a + b)", "(sum a) + b")
+
+
+def quantifiers(context: Context, syntax: Syntax) -> tuple[list[tuple[str, ev.Set]], Syntax]:
+    """The letters of "for all x, y in S" with their sets, and what is said of them."""
+    leading = syntax.parts[0].type == "FOR"
+    clause, body = (syntax.parts[1], syntax.parts[3]) if leading else syntax.parts[::-2]
+    found: list[tuple[str, ev.Set]] = []
+    waiting: list[tuple[str, Syntax]] = []
+    for item in items(clause):
+        if name := name_of(item):
+            waiting.append((name, item))
+            continue
+        name, over = ranging(context, item)
+        if item.parts[1].text != "in":
+            raise context.source.ambiguous(item, f"{name} in {{1, ..., n}}", f"{name} in [a, b]")
+        found += [(letter, over) for letter in (*[w for w, _ in waiting], name)]
+        waiting = []
+    return found + [(n, _implied_range(context, n, item, body)) for n, item in waiting], body

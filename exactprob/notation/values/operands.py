@@ -1,0 +1,85 @@
+"""Reads the smallest operands: numbers, signs, and names with their subscripts."""
+
+from exactprob.algebra import numbers
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Node
+from exactprob.model.scope import NODE_OF_KIND, Kind
+from exactprob.notation.context import Context
+from exactprob.notation.inspection import is_small_letter, name_of
+from exactprob.notation.syntax import Syntax
+from exactprob.notation.vocabulary import reserved
+
+
+def number(context: Context, syntax: Syntax, suffix: str = "") -> ex.Number:
+    written = syntax.text + suffix
+    exact = numbers.from_text(written)
+    if exact is None:
+        raise context.error(f"{written} is not a number.\nWrite it as a decimal.", syntax)
+    return ex.Number(exact, written)
+
+
+def with_sign(context: Context, sign: Syntax, node: Expr) -> Expr:
+    if sign.text == "±":
+        raise context.error("± gives two values, not one.\nWrite the one that you mean.", sign)
+    return ex.negate(node) if sign.text == "-" else node
+
+
+def script_value(context: Context, script: Syntax) -> Expr:
+    result = context.value(script.parts[-1])
+    return with_sign(context, script.parts[1], result) if len(script.parts) == 3 else result
+
+
+def _kind_of(context: Context, name: str) -> Kind:
+    """The kind of a name in arithmetic. Beside a variable, a new capital or word is one too."""
+    if known := context.kind(name):
+        return known
+    ahead = context.ahead
+    if not context.random or is_small_letter(name):
+        return "variable" if not context.in_formula and ahead.is_variable(name) else "parameter"
+    if ahead.is_indicator(name):
+        return "event"
+    return "parameter" if ahead.is_constant(name) else "variable"
+
+
+def named(context: Context, name: str, syntax: Syntax) -> Node:
+    if name in context.bound:
+        return ex.Dummy(name)
+    if context.kind(name) is None:
+        if name in reserved.CONSTANTS:
+            return ex.Constant(reserved.CONSTANTS[name])  # type: ignore[arg-type]
+        if name in reserved.TRUTHS:
+            return ex.Number(int(reserved.TRUTHS[name]))
+        if name in ("+", "-") or name.endswith(("+", "-")):
+            raise context.error(
+                f"Something is missing after {name[-1]}\nPut a number, a name or a term there.",
+                syntax,
+            )
+    if context.kind(name) == "sequence":
+        raise context.invalid(
+            f"{name} is a whole sequence, and has no single value.\n"
+            f"Write {name}_1 for one element, or {name}.sum() or its like.",
+            syntax,
+        )
+    node: Node = context.named(name, _kind_of(context, name), syntax)
+    return node
+
+
+def subscripted(context: Context, syntax: Syntax, kind: Kind | None) -> Node:
+    """B_1 is a name, and B_i under a sum over i is a name to be."""
+    base, script = name_of(syntax.parts[0]), syntax.parts[1]
+    if base and any(leaf.text in context.bound for leaf in script.leaves()):
+        whole = name_of(syntax)
+        if whole in context.bound:
+            return ex.Dummy(whole)
+        kind = context.family_kind(base) or kind or _kind_of(context, base)
+        with context.among_variables(False):
+            return ex.Subscripted(NODE_OF_KIND[kind](base), script_value(context, script))
+    name = name_of(syntax)
+    if name is None:
+        raise context.error(
+            f"{context.quote(syntax)} is not a name with a subscript.\n"
+            "Put the subscript straight after a name, as in X_1.",
+            syntax,
+        )
+    node: Node = context.named(name, kind, syntax) if kind else named(context, name, syntax)
+    return node

@@ -1,0 +1,1 @@
+"""The signs and words that the notation knows, in all their spellings."""
