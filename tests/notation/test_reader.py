@@ -52,6 +52,10 @@ TERMS = {
     "P(X = 1 or X = 2)": ["P(X = 1 or 2)"],
     "P(not A)": ["P(!A)", r"P(\sim A)", r"P(A^\prime)", r"\mathcal{P}(A^{\complement})"],
     "0.3 * 0.5": ["0.3x0.5", "0.3 x 0.5", "(0.3)(0.5)"],
+    "P(A | not +)": ["P(A | ~+)"],
+    "E[p^(S_1) + S[1]^K + e^(Z_1)]": ["E[p^S_1 + S^K_1 + e^Z_1]"],
+    "sum_{k in X} abs(P(X = k) - P(Y = k))": ["sum_k |P(X = k) - P(Y = k)|"],
+    "sqrt(3)/2 + log(2)/p": [r"√3/2 + \ln 2/p"],
     "P(X <= 2)": ["F_X(2)", "cdf(X, 2)", "P(X ≤ 2)"],
     'P(Colour = "red")': ["P(Colour = red)", r"P(\text{Colour} = \text{red})", "P(Colour='red')"],
     "P(`owns bike` | `T+`)": ["P(owns bike | T+)", r"P(\text{owns bike} \mid T^+)"],
@@ -87,7 +91,9 @@ STATEMENTS = {
                                           r"P(X = k) = k/6, \quad k = 1,2,3."],
     "independent(A, B | C)": [r"A \perp\!\!\!\perp B \mid C", "independent(A, B, given=C)"],
     "P(X != 2) != 0.4": ["P(X!=2)!=0.4", r"P(X \ne 2) \not= 0.4"],
-    "(n - 1)! = 5! = p": ["(n-1)!=5!=p"],
+    "(n - 1)! = 5! = n * p": [r"(n-1)!=5!=n \cdot p"],
+    "p + 0.1 != 0.4": ["p+0.1!=0.4"],
+    "A implies not B": ["A implies ~B", "A => ~B", r"A \implies~\neg B"],
     "(Z, W) ~ BivariateNormal(means=(0, 0), sds=(s, 1), correlation=0)": [
         "Z, W ~ BivariateNormal(means=(0, 0), sds=(s, 1), correlation=0)"
     ],
@@ -175,12 +181,30 @@ def test_a_claim_declares_nothing():
         ("C^5_2", "C(2, 5)", "C(5, 2)"),
         ("n!=6", "n! =", "n !="),
         ("5!!", "a double factorial", "(n!)!"),
+        ("p/2!=1", "2! =", "2 !="),
+        ("(1-p)!=0.5", ")! =", ") !="),
+        ("P(A ~B)", "not B", "a space and B"),
+        ("P(A | ~ B)", "not B", "a space and B"),
+        ("P(not A B)", "(not A) B", "not (A B)"),
+        ("1/2 (0.48)", "≈ 0.48", "* 0.48"),
+        ("p% n", "% *", "mod"),
+        ("ln 3/4", "ln(3/4)", "ln(3)/4"),
+        ("√1/2", "sqrt(1/2)", "sqrt(1)/2"),
+        ("p^N_1", "p^(N_1)", "p_1^N"),
     ],
 )
 def test_what_is_ambiguous_names_both_readings(text, first, second):
     with pytest.raises(ParseError, match="two ways") as raised:
         KNOWN.term(text)
     assert first in raised.value.message and second in raised.value.message
+
+
+def test_a_letter_runs_over_one_variable_only_if_the_other_adds_nothing():
+    read = knowing("X in {1, 2}", "Y in {1, 2, 3}").term
+    for body in "P(X = k) P(Y = k)", "P(X = k, Y = k)":
+        assert read(f"sum_k {body}") == read(f"sum_{{k in X}} {body}")
+    with pytest.raises(ParseError, match="as k in X, or as k in Y"):
+        read("sum_k |P(X = k) - P(Y = k)|")
 
 
 @pytest.mark.parametrize("name", ["AB", "AUB"])
@@ -245,6 +269,7 @@ def test_macros_of_every_kind():
         ("(a) P(A) = 0.3\nb) P(B) = 0.2", ["P(A) = 0.3", "P(B) = 0.2"]),
         ("$$P(A, B) = P(A)\nP(B)$$", ["P(A, B) = P(A) P(B)"]),
         ("Answer: 0.15", ["0.15"]),
+        ("5!=120", ["5! = 120"]),
         (r"\frac{ab^2}{2^nk} = 2·3", ["a * b^2 / (2^n * k) = 2 * 3"]),
         (r"P(A) = \frac{1}{4} (25\%); P(B) = 1/3 (≈ 0.33)", ["P(A) = 1/4", "P(B) = 1/3"]),
         ("P(A) = 0.5 (0.5); P(B) = 0.5 (30%)", ["P(A) = 0.5 * 0.5", "P(B) = 0.5 * 30%"]),

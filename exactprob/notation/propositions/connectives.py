@@ -80,13 +80,13 @@ def connected(context: Context, syntax: Syntax, read: Read) -> Proposition | Non
         return (ev.any_of if syntax.type == "disjunction" else ev.all_of)(*found)
     if syntax.type == "negation":
         sign, operand = syntax.parts
-        if (
-            sign.text == "¬"
-            and operand.type == "product"
-            and not phrases.one_name(context, operand)
-        ):
+        if operand.type == "product" and not phrases.one_name(context, operand):
             first, *others = operand.parts
-            return read(context, tree("product", [tree("negation", [sign, first]), *others]))
+            if sign.text == "¬":
+                return read(context, tree("product", [tree("negation", [sign, first]), *others]))
+            if others[0].gap and is_event(context, operand):
+                one, rest = context.quote(first), context.quote(tree("product", others))
+                raise context.source.ambiguous(syntax, f"(not {one}) {rest}", f"not ({one} {rest})")
         return ev.Not(read(context, operand))
     if syntax.type == "implication":
         left, right = read(context, syntax.parts[0]), read(context, syntax.parts[2])

@@ -5,6 +5,12 @@ from exactprob.notation.syntax import ENDS_OPERAND, Source, Syntax, at
 from exactprob.notation.tokens.excerpt import Excerpt
 from exactprob.notation.vocabulary import reserved, software
 
+_WORDS = ("WORD", "UPRIGHT", "LETTER", "TEXT")
+_BEFORE_EVENT = ("END", "OPEN", "BAR", "AND", "OR", "COMMA", "DEFINE", "ALIGN", "NOT")
+_AFTER_EVENT = ("CLOSE", "BAR", "COMMA")
+_SPACED = ("implies", "iff", "if", "but", "subset", "independent")
+"""After these, LaTeX's tilde stands with no space before it, and that of "not" has one."""
+
 
 def unwrapped(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:
     done: list[Syntax] = []
@@ -21,7 +27,7 @@ def unwrapped(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:
 
 
 def with_factorials(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:
-    """5!=120 has a factorial, and P(A)!=0.4 and P(X!=2) have none."""
+    """5!=120 may have a factorial, and P(A)!=0.4 and P(X!=2) have none."""
     done: list[Syntax] = []
     opened: list[int] = []
     closed = 0
@@ -39,13 +45,14 @@ def with_factorials(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:
 
 
 def _exclaimed(before: Syntax, token: Syntax, called: bool, excerpt: Excerpt) -> list[Syntax]:
+    r"""LaTeX has \ne for the other reading, and a chain of working has no use for it."""
     is_letter = before.text in ("n", "k", "m")
-    if is_letter and "\\" not in excerpt.text:
-        readings = f"{before.text}! =", f"{before.text} != "
-        return [excerpt.ambiguous_token(before.start, token.end, *readings)]
-    if is_letter or before.type == "NUMBER" or (before.text == ")" and not called):
+    if not (is_letter or before.text.isdigit() or (before.text == ")" and not called)):
+        return [token]
+    if "\\" in excerpt.text or (excerpt.working and not is_letter):
         return [token.become("POSTFIX", "!"), token.become("RELATION", "=")]
-    return [token]
+    readings = f"{before.text}! =", f"{before.text} != "
+    return [excerpt.ambiguous_token(before.start, token.end, *readings)]
 
 
 def with_tildes(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:
@@ -60,27 +67,41 @@ def with_tildes(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:
 
 
 def _tilde(before: Syntax, tokens: list[Syntax], i: int, spaces: bool, source: Source) -> Syntax:
-    token, after = tokens[i], at(tokens, i + 1)
-    name = at(tokens, i + 3) if after.text == "cal" else after
-    words = ("WORD", "UPRIGHT", "LETTER", "TEXT")
-    connective = before.text in ("and", "or", "given", "not")
-    if (before.type in ENDS_OPERAND or before.type in (*words, "PLUS")) and not connective:
-        law = reserved.law_named(name.text) or name.text in CONSTRUCTORS
-        called = after.type == "WORD" and len(after.text) > 2 and at(tokens, i + 2).text == "("
-        unknown = called and not (reserved.is_function(after.text) or software.function(after.text))
-        if unknown or (law and (len(name.text) > 1 or at(tokens, i + 2).type == "OPEN")):
+    """`spaces` says that an earlier tilde was a space, as it is in LaTeX."""
+    token, after, beyond = (at(tokens, i + step) for step in range(3))
+    may_negate = not spaces and (
+        after.type in (*_WORDS, "OPEN") or (after.type == "PLUS" and beyond.type in _AFTER_EVENT)
+    )
+    is_plain = "\\" not in source.text
+    joins = before.text in ("and", "or", "given", "not") or (token.gap and before.text in _SPACED)
+    if before.type in (*ENDS_OPERAND, *_WORDS, "PLUS") and not joins:
+        if _starts_law(tokens, i + 1):
             return token
-        plain = token.gap and "\\" not in source.text and after.type == "NUMBER"
-        return token.become("RELATION", "≈") if plain else token.become("GAP")
-    if before.text == "=" and token.gap and not after.gap and after.type == "NUMBER":
+        if token.gap and is_plain and after.type == "NUMBER":
+            return token.become("RELATION", "≈")
+        is_unclear = is_plain and after.text.istitle() and not after.gap and beyond.type != "OPEN"
+    elif before.text == "=" and token.gap and not after.gap and after.type == "NUMBER":
         return token.become("WORD", "about")
-    negates = before.type in ("END", "OPEN", "BAR", "AND", "OR", "COMMA", "DEFINE", "ALIGN", "NOT")
-    if spaces or after.gap or after.type not in (*words, "OPEN") or not (negates or connective):
-        return token.become("GAP")
-    if before.type == "COMMA" and not token.gap:
+    elif not (may_negate and (joins or before.type in _BEFORE_EVENT)):
+        is_unclear = False
+    elif after.gap:
+        is_unclear = is_plain and before.type not in ("END", "ALIGN")
+    elif not (is_unclear := before.type == "COMMA" and not token.gap):
+        return token.become("NOT", "¬")
+    if is_unclear and may_negate:
         readings = f"not {after.text}", f"a space and {after.text}"
         return source.ambiguous_token(token.start, after.end, *readings)
-    return token.become("NOT", "¬")
+    return token.become("GAP")
+
+
+def _starts_law(tokens: list[Syntax], index: int) -> bool:
+    """An unknown function counts as one, so that its spelling is questioned."""
+    first, following = at(tokens, index), at(tokens, index + 1)
+    name = (at(tokens, index + 2) if first.text == "cal" else first).text
+    if reserved.law_named(name) or name in CONSTRUCTORS:
+        return len(name) > 1 or following.type == "OPEN"
+    is_called = first.type == "WORD" and len(name) > 2 and following.text == "("
+    return is_called and not (reserved.is_function(name) or software.function(name))
 
 
 def with_crosses(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:

@@ -55,7 +55,7 @@ def paired(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:
             done[-1] = Syntax("NAME", before.text + token.text, before.start, token.end, before.gap)
             continue
         else:
-            token = _by_neighbours(before, token, after)
+            token = _by_neighbours(before, token, after, excerpt)
         done.append(token)
     if len(opened) > 1:
         opening = opened[-1][0]
@@ -136,15 +136,17 @@ def _is_suffix(before: Syntax, token: Syntax, after: Syntax) -> bool:
     return before.type == "NAME" and not token.gap and after.type in _AFTER_EVENT - {"END", "BAR"}
 
 
-def _by_neighbours(before: Syntax, token: Syntax, after: Syntax) -> Syntax:
+def _by_neighbours(before: Syntax, token: Syntax, after: Syntax, source: Source) -> Syntax:
     if token.type == "PLUS" and token.text != "±":
         alone = before.type not in ENDS_OPERAND and after.type in _AFTER_EVENT - {"BAR"}
         return token.become("NAME") if alone and before.type + after.type != "ENDEND" else token
     if token.text in ("!", "sim") and before.type not in ENDS_OPERAND:
         return token.become("NOT", "¬")
-    if token.text == "%" and token.type == "POSTFIX":
-        remainder = before.type != "NUMBER" or (token.gap and after.type == "NUMBER")
-        return token.become("TIMES") if remainder and after.type in STARTS_OPERAND else token
+    if token.text == "%" and token.type == "POSTFIX" and after.type in STARTS_OPERAND:
+        if before.type in ENDS_OPERAND - {"NUMBER"} and after.gap and not token.gap:
+            raise source.ambiguous(token, "% *", "mod")
+        if before.type != "NUMBER" or (token.gap and after.type == "NUMBER"):
+            return token.become("TIMES")
     return token
 
 

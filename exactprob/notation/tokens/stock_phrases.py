@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from exactprob.algebra import numbers
+from exactprob.algebra.numbers import Exact
 from exactprob.model.scope import Scope
 from exactprob.notation.syntax import (
     ENDS_OPERAND,
@@ -54,8 +55,11 @@ def with_signs(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:
             end = end if at(tokens, end).type == "NUMBER" else index
         if end > index:
             _loosen(done)
-        elif token.text == "(" and token.gap and _restates(done, tokens, index):
+        elif token.text == "(" and token.gap and (again := _again(done, tokens, index)):
             end = after_group(tokens, index)
+            if not _restates(*again):
+                readings = f"≈ {again[1]}", f"* {again[1]}"
+                done.append(excerpt.ambiguous_token(token.start, tokens[end - 1].end, *readings))
         elif token.text in _INITIALS and (end := _end(_ABBREVIATION, tokens, index)) > index + 1:
             word = "".join(part.text for part in tokens[index:end] if part.type != "STOP").lower()
             meaning = _WRITTEN_OUT.get(word, ("TEXT", "that is"))
@@ -75,18 +79,25 @@ def _end(phrase: re.Pattern[str], tokens: list[Syntax], start: int) -> int:
     return found
 
 
-def _restates(done: list[Syntax], tokens: list[Syntax], index: int) -> bool:
-    """Whether the bracket of 0.25 (25%) or 1/3 (≈ 0.33) only says the value over again."""
+def _again(done: list[Syntax], tokens: list[Syntax], index: int) -> tuple[Exact, str] | None:
+    """The value and the bracket of 0.25 (25%) or 1/3 (≈ 0.33), if they are within a twentieth."""
     end = after_group(tokens[index : index + _LONGEST_PHRASE], 0) + index
     again = _AGAIN.fullmatch("".join(token.text for token in tokens[index:end]))
     value = again and _VALUE.search("".join(t.text for t in done[-2 * _LONGEST_PHRASE :]))
     if not (again and value) or at(tokens, end).type in (*OPERATIONS, "POWER", "OPEN"):
-        return False
+        return None
     first = numbers.from_text(value["plain"] or f"{value['above']}/{value['below']}")
     second = numbers.from_text(again["number"])
     other_form = again["sign"] or ("%" in again[0]) != ("%" in value[0]) or "." not in value[0]
-    close = first and second and -first <= (first - second) * 20 <= first
-    return bool(close and other_form and again["number"] != value["plain"])
+    if first and second and other_form and again["number"] != value["plain"]:
+        return (first, again[0][1:-1]) if -first <= (first - second) * 20 <= first else None
+    return None
+
+
+def _restates(value: Exact, written: str) -> bool:
+    """Whether the bracket has a sign, or the value's own digits. Any other may be a factor."""
+    places = len(written.rstrip("%").partition(".")[2]) + 2 * written.endswith("%")
+    return written[0] in "=≈" or numbers.from_text(written) == numbers.rounded(value, places)
 
 
 def _loosen(tokens: list[Syntax]) -> None:

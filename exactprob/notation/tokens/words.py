@@ -210,7 +210,9 @@ class _Words:
         if following.type == "POWER" or any(token.type == "NUMBER" for token in below):
             return following.type == "POWER" and word != "Pi"
         acts = following.type in (*_LETTERS, "FUNCTION", "OPEN", "NUMBER", "OPERATOR")
-        acts = acts or (following.text == "-" and following.gap > at(self.tokens, end + 1).gap)
+        acts = acts or (
+            following.text in ("-", "|") and following.gap > at(self.tokens, end + 1).gap
+        )
         return acts and following.text not in spellings.WORDS and word not in ("lim", "int")
 
     def _bracket(self) -> list[Syntax]:

@@ -8,7 +8,15 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, walk
 from exactprob.model.substitution import substitute
 from exactprob.notation.context import Context
-from exactprob.notation.inspection import bare, inside, items, name_of, relations_of, script_text
+from exactprob.notation.inspection import (
+    bare,
+    head_of,
+    inside,
+    items,
+    name_of,
+    relations_of,
+    script_text,
+)
 from exactprob.notation.syntax import DEEPEST_NESTING, Syntax, tree
 from exactprob.notation.values import literals
 from exactprob.notation.vocabulary import reserved
@@ -65,8 +73,9 @@ def _past(context: Context, limit: Syntax, sign: str, step: int) -> Expr:
 
 def _range(context: Context, sign: Syntax, scripts: list[Syntax], body: Syntax) -> tuple[str, Any]:
     low, high = _limits(scripts)
-    if low is None and len(letters := _values_named(context, body)) == 1:
-        low = sign.become("NAME", letters.pop())
+    if low is None:
+        letters = {letter for _, letter in _equated(context, body) if not context.knows(letter)}
+        low = sign.become("NAME", letters.pop()) if len(letters) == 1 else None
     if low is None:
         raise context.error(
             f"{context.quote(sign)} does not say what it runs over.\n"
@@ -83,15 +92,14 @@ def _range(context: Context, sign: Syntax, scripts: list[Syntax], body: Syntax) 
     return ranging(context, low)
 
 
-def _values_named(context: Context, body: Syntax) -> set[str]:
-    """The new letters that a variable is set equal to, as x is in P(X = x)."""
+def _equated(context: Context, body: Syntax) -> list[tuple[str, str]]:
+    """Each variable that is set equal to a name, with that name: the X and x of P(X = x)."""
     leaves = body.leaves()
-    return {
-        letter.text
+    return [
+        (variable.text, letter.text)
         for variable, sign, letter in zip(leaves, leaves[1:], leaves[2:], strict=False)
-        if context.kind(variable.text) == "variable" and sign.text == "="
-        if letter.type == "NAME" and not context.knows(letter.text)
-    }
+        if context.kind(variable.text) == "variable" and sign.text == "=" and letter.type == "NAME"
+    ]
 
 
 def _is_random(context: Context, syntax: Syntax) -> bool:
@@ -107,6 +115,7 @@ def _implied_range(context: Context, name: str, low: Syntax, body: Syntax) -> ev
         other = name_of(part.parts[0]) if part.parts else None
         if other and part.type == "comparison" and part.parts[1].text == "=":
             if name_of(part.parts[2]) == name and context.kind(other) == "variable":
+                _check_range(context, name, other, low, body)
                 return ev.RangeOf(ex.Variable(other))
         elif other and part.parts[-1].type == "script" and script_text(part.parts[-1]) == name:
             ends = [n.removeprefix(f"{other}_") for n in context.scope.names if n.startswith(other)]
@@ -116,6 +125,19 @@ def _implied_range(context: Context, name: str, low: Syntax, body: Syntax) -> ev
         f"It is not clear what {name} runs over.\nGive it limits, as in sum_{{{name}=1}}^{{n}}.",
         low,
     )
+
+
+def _check_range(context: Context, name: str, variable: str, low: Syntax, body: Syntax) -> None:
+    """A rival with further values matters unless P(variable = name) is a factor, and is 0 there."""
+    factors = body.parts if body.type == "product" else [body]
+    for chance in [factor for factor in factors if head_of(factor) == "P"]:
+        for event in inside(chance.parts[-1]):
+            if relations_of(event) == ["="] and _equated(context, event) == [(variable, name)]:
+                return
+    own = context.values(variable)
+    for rival, letter in _equated(context, body):
+        if own and letter == name and not {*own} >= {*(context.values(rival) or ())}:
+            raise context.source.ambiguous(low, f"{name} in {variable}", f"{name} in {rival}")
 
 
 def listed(context: Context, over: ev.Set, syntax: Syntax) -> tuple[Expr, ...]:

@@ -198,11 +198,16 @@ def _applied(
             whole = joined(factors[index:])
             raise context.source.ambiguous(whole, "a quotient of two sums", "one sum of quotients")
         return binders.operator(context, operator, scripts, joined(rest)), len(factors)
+    first = context.quote(rest[0].syntax)
+    if _is_fraction(rest, 0) and (operator.text != "sqrt" or first == "1"):
+        below = rest[1].syntax.text
+        readings = f"{operator.text}({first}/{below})", f"{operator.text}({first})/{below}"
+        raise context.source.ambiguous(joined(factors[index : index + 3]), *readings)
     size = 1
     while size < len(rest) and not rest[size].sign and neighbours.is_plain(rest[size].syntax):
         size += 1
     if size > 1 and operator.text != "E" and (operator.text == "sqrt" or rest[1].syntax.gap):
-        first, others = context.quote(rest[0].syntax), context.quote(joined(rest[1:size]))
+        others = context.quote(joined(rest[1:size]))
         readings = f"{operator.text}({first} {others})", f"{operator.text}({first}) {others}"
         raise context.source.ambiguous(joined(factors[index : index + size + 1]), *readings)
     return _called(context, operator, scripts, joined(rest[:size])), index + size + 1

@@ -153,13 +153,35 @@ def _subscript(context: Context, syntax: Syntax) -> Node:
     if is_power(base):
         inner, power = base.parts
         exponent = power.parts[-1]
-        if exponent.type == "NAME" and (exponent.text.isupper() or inner.type == "NUMBER"):
+        if exponent.type == "NAME" and _is_subscript_raised(context, syntax):
             raised = tree("script", [*power.parts[:-1], tree("postfix", [exponent, script])])
             return _power(context, tree("postfix", [inner, raised]))
         return context.value(tree("postfix", [tree("postfix", [inner, script]), power]))
     if name_of(base) == "I" and context.kind(script_text(script) or "") == "event":
         return connectives.event(context, script.parts[-1])
     return operands.subscripted(context, syntax, None)
+
+
+def _is_subscript_raised(context: Context, syntax: Syntax) -> bool:
+    """The subscript of 2^k_1 is the exponent's, and that of p^k_1 the base's, as in TeX.
+
+    With a capital, as in p^X_1, it goes to the one that is known to take subscripts.
+    """
+    (base, power), below = syntax.parts[0].parts, script_text(syntax.parts[1])
+    exponent = power.parts[-1].text
+    if not exponent.isupper() or base.text == "e" or name_of(base) is None:
+        return exponent.isupper() or base.type == "NUMBER"
+    lower, upper = (
+        context.kind(name) == "sequence"
+        or context.family_kind(name) is not None
+        or context.ahead.is_name(f"{name}_{below}")
+        for name in (name_of(base) or "", exponent)
+    )
+    if lower == upper:
+        name = context.quote(base)
+        readings = f"{name}^({exponent}_{below})", f"{name}_{below}^{exponent}"
+        raise context.source.ambiguous(syntax, *readings)
+    return upper
 
 
 _READERS: dict[str, Callable[[Context, Syntax], Node]] = {
