@@ -12,9 +12,9 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from types import FrameType
 
-from exactprob.algebra import watchdog
-from exactprob.algebra.progress import QUIET_SECONDS, Bar
-from exactprob.algebra.setting import Setting
+from exactprob.algebra.runtime import watchdog
+from exactprob.algebra.runtime.progress import QUIET_SECONDS, Bar
+from exactprob.algebra.runtime.scoped_option import ScopedOption
 from exactprob.errors import Undecided
 
 
@@ -22,7 +22,7 @@ class OutOfTime(Undecided):
     """The time limit passed, or the memory ran out."""
 
 
-LIMIT = Setting(30.0)
+LIMIT = ScopedOption(30.0)
 """The seconds that a question may take."""
 MOST_MEMORY = 1_400_000_000
 """The bytes that this process and its workers may reach."""

@@ -1,8 +1,7 @@
 """SymPy numbers that print however long they are: Python refuses an int over 4,300 digits."""
 
-from typing import Any
-
 import sympy
+from sympy.printing.printer import Printer
 
 from exactprob.algebra.numbers import digits
 
@@ -17,10 +16,10 @@ class LongRational(sympy.Rational):  # type: ignore[misc]
     def __hash__(self) -> int:
         return hash(sympy.Rational(self.p, self.q))
 
-    def _sympystr(self, printer: Any) -> str:
+    def _sympystr(self, printer: Printer) -> str:
         return f"{digits(self.p)}/{digits(self.q)}"
 
-    def _latex(self, printer: Any) -> str:
+    def _latex(self, printer: Printer) -> str:
         sign = "- " if self.p < 0 else ""
         return rf"{sign}\frac{{{digits(abs(self.p))}}}{{{digits(self.q)}}}"
 
@@ -28,7 +27,7 @@ class LongRational(sympy.Rational):  # type: ignore[misc]
 class LongInteger(sympy.Integer):  # type: ignore[misc]
     __slots__ = ()
 
-    def _sympystr(self, printer: Any) -> str:
+    def _sympystr(self, printer: Printer) -> str:
         return digits(self.p)
 
     _latex = _sympystr

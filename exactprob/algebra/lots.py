@@ -1,4 +1,4 @@
-"""Random choices with exactly the stated chances, the same for a seed on any machine."""
+"""Draws from a discrete law with exact weights, the same for a seed on any machine."""
 
 import bisect
 import hashlib

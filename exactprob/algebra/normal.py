@@ -1,22 +1,27 @@
 """The standard normal cdf and its inverse as SymPy functions."""
 
-from typing import Any
-
 import sympy
+from sympy.printing.printer import Printer
 
 
 class _ByErf(sympy.Function):  # type: ignore[misc]
     """Prints as textbooks write it, and computes through the error function."""
 
-    def doit(self, **hints: Any) -> sympy.Expr:
+    def doit(self, **hints: object) -> sympy.Expr:
         return self.rewrite(sympy.erf).doit(**hints)
 
     def _eval_is_real(self) -> bool | None:
         return True if self.args[0].is_real else None
 
+    def _latex(self, printer: Printer, exp: str | None = None) -> str:
+        text = rf"{self._command}\left({printer._print(self.args[0])}\right)"
+        return text if exp is None else f"{text}^{{{exp}}}"
+
 
 class Phi(_ByErf):
     """P(Z <= z) for a standard normal Z."""
+
+    _command = r"\Phi"
 
     @classmethod
     def eval(cls, z: sympy.Expr) -> sympy.Expr | None:
@@ -29,7 +34,7 @@ class Phi(_ByErf):
     def fdiff(self, argindex: int = 1) -> sympy.Expr:
         return sympy.exp(-(self.args[0] ** 2) / 2) / sympy.sqrt(2 * sympy.pi)
 
-    def _eval_rewrite_as_erf(self, z: sympy.Expr, **hints: Any) -> sympy.Expr:
+    def _eval_rewrite_as_erf(self, z: sympy.Expr, **hints: object) -> sympy.Expr:
         return (1 + sympy.erf(z / sympy.sqrt(2))) / 2
 
     def _eval_evalf(self, prec: int) -> sympy.Expr | None:
@@ -39,13 +44,11 @@ class Phi(_ByErf):
         tail = sympy.Function.__new__(sympy.erfc, -self.args[0] / sympy.sqrt(2), evaluate=False)
         return (tail / 2)._evalf(prec + 20)
 
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
-        text = rf"\Phi\left({printer._print(self.args[0])}\right)"
-        return text if exp is None else f"{text}^{{{exp}}}"
-
 
 class PhiInverse(_ByErf):
     """The z with Phi(z) = p."""
+
+    _command = r"\Phi^{-1}"
 
     @classmethod
     def eval(cls, p: sympy.Expr) -> sympy.Expr | None:
@@ -58,7 +61,7 @@ class PhiInverse(_ByErf):
     def fdiff(self, argindex: int = 1) -> sympy.Expr:
         return sympy.sqrt(2 * sympy.pi) * sympy.exp(self**2 / 2)
 
-    def _eval_rewrite_as_erf(self, p: sympy.Expr, **hints: Any) -> sympy.Expr:
+    def _eval_rewrite_as_erf(self, p: sympy.Expr, **hints: object) -> sympy.Expr:
         return sympy.sqrt(2) * sympy.erfinv(2 * p - 1)
 
     def _eval_evalf(self, prec: int) -> sympy.Expr | None:
@@ -68,10 +71,6 @@ class PhiInverse(_ByErf):
         # 2p - 1 loses as many bits as p is close to 0 or 1.
         lost = int(-sympy.log(sympy.Min(p, 1 - p).evalf(), 2))
         return self.rewrite(sympy.erf)._evalf(prec + lost + 20)
-
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
-        text = rf"\Phi^{{-1}}\left({printer._print(self.args[0])}\right)"
-        return text if exp is None else f"{text}^{{{exp}}}"
 
 
 def with_phi(value: sympy.Expr) -> sympy.Expr:

@@ -4,15 +4,16 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeAlias
 
 import flint
 import sympy
 
 from exactprob.algebra import costly, deadline
+from exactprob.algebra.numbers import Exact
 from exactprob.errors import Undecided
 
-Weight = Any
+Weight: TypeAlias = Any
 """An int, or a polynomial of one Ring with integer coefficients."""
 
 MOST_TERMS = 20_000
@@ -36,7 +37,7 @@ class Ring:
             context = flint.fmpz_mpoly_ctx.get(("x", len(atoms)), "lex")
             self._known = {a: (x, 1) for a, x in zip(self.atoms, context.gens(), strict=True)}
 
-    def fraction(self, value: Any) -> tuple[Weight, Weight]:
+    def fraction(self, value: Exact | sympy.Expr) -> tuple[Weight, Weight]:
         """The numerator and denominator of an int, a Fraction or one of the formulas."""
         if not isinstance(value, sympy.Expr) or value.is_Rational:
             return value.numerator, value.denominator
@@ -55,9 +56,11 @@ class Ring:
         above, below = self.fraction(value.base)[:: 1 if value.exp > 0 else -1]
         return _power(above, abs(int(value.exp))), _power(below, abs(int(value.exp)))
 
-    def over_one_denominator(self, values: Iterable[Any]) -> tuple[list[Weight], Weight]:
+    def over_one_denominator(
+        self, values: Iterable[Exact | sympy.Expr]
+    ) -> tuple[list[Weight], Weight]:
         """The numerators of the values over their least common denominator, and that."""
-        pairs: list[Any] = list(map(self.fraction, values))
+        pairs = list(map(self.fraction, values))
         common: Weight = math.lcm(*{below for _, below in pairs if type(below) is int})
         for polynomial in [below for _, below in pairs if terms(below)] if self.atoms else []:
             shared = costly.gcd(polynomial, polynomial * 0 + common)
@@ -123,6 +126,15 @@ def tidy(formula: sympy.Expr) -> sympy.Expr:
     ring = Ring([formula])
     above, below = ring.fraction(formula)
     return ring.quotient([above], [below])
+
+
+def collected(total: sympy.Expr, *parts: sympy.Expr) -> dict[sympy.Expr, sympy.Expr]:
+    """The coefficient in a sum of each product that holds some of `parts`, and of 1."""
+    slopes: dict[sympy.Expr, sympy.Expr] = {}
+    for term in sympy.Add.make_args(total):
+        slope, curve = term.as_independent(*parts, as_Add=False)
+        slopes[curve] = slopes.get(curve, 0) + slope
+    return slopes
 
 
 def terms(weight: Weight) -> int:

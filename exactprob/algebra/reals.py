@@ -6,8 +6,8 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.kinds import Condition, Point
-from exactprob.algebra.semialgebraic.formulas import all_of
-from exactprob.algebra.semialgebraic.search import true_point
+from exactprob.algebra.semialgebraic.satisfiability import true_point
+from exactprob.algebra.semialgebraic.sign_formulas import all_of
 from exactprob.algebra.semialgebraic.translation import Ring
 
 

@@ -1,17 +1,16 @@
 """The closed form of a sequence whose generating function is rational."""
 
-from typing import Any
-
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.polynomials import tidy
 from exactprob.errors import Undecided
 
 
 def coefficient(
     series: sympy.Expr, z: sympy.Symbol, n: sympy.Symbol, start: int
-) -> tuple[sympy.Expr, list[Any]]:
+) -> tuple[sympy.Expr, list[Condition]]:
     """The coefficient of z^(n - start), and the conditions on other symbols that it needs.
 
     >>> z, n = sympy.symbols("z n")

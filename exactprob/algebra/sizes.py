@@ -2,7 +2,6 @@
 
 import math
 from fractions import Fraction
-from typing import Any
 
 import flint
 import sympy
@@ -13,7 +12,7 @@ from exactprob.errors import Undecided, Undefined
 _LARGEST_FACTORIAL = 100_000
 
 
-def power(base: Any, exponent: Any) -> Any:
+def power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
     base, exponent = sympy.S(base), sympy.S(exponent)
     if base == 0 and exponent.is_negative:
         raise Undefined("This divides by zero.")
@@ -23,14 +22,14 @@ def power(base: Any, exponent: Any) -> Any:
     return base ** (exponent if base in (0, 1) else modest(exponent))
 
 
-def modest(exponent: Any) -> Any:
+def modest(exponent: sympy.Expr) -> sympy.Expr:
     """SymPy would never finish comparing exp(exp(exp(100))) with anything."""
     if exponent.is_number and exponent.is_finite and abs(exponent.evalf(3)) > numbers.MOST_DIGITS:
         raise Undecided(f"An exponent here is above the limit of {numbers.MOST_DIGITS:,}.")
     return exponent
 
 
-def countable(size: Any, function: str) -> Any:
+def countable(size: sympy.Expr, function: str) -> sympy.Expr:
     """The number of factors or terms that `function` would work through."""
     size = sympy.S(size)
     if size.is_Rational and size > _LARGEST_FACTORIAL:
@@ -41,15 +40,15 @@ def countable(size: Any, function: str) -> Any:
     return size
 
 
-def factorial(n: Any) -> Any:
+def factorial(n: sympy.Expr) -> sympy.Expr:
     return sympy.factorial(countable(n, "the factorial"))
 
 
-def gamma(x: Any) -> Any:
+def gamma(x: sympy.Expr) -> sympy.Expr:
     return sympy.gamma(countable(x, "gamma"))
 
 
-def binomial(n: Any, k: Any) -> Any:
+def binomial(n: sympy.Expr, k: sympy.Expr) -> sympy.Expr:
     n, k = sympy.S(n), sympy.S(k)
     fewer = min(k, n - k) if n.is_Integer and k.is_Integer and n >= 0 else k
     countable(fewer, "the factorial")

@@ -11,9 +11,9 @@ from exactprob.model.expressions import Variable, literal
 from exactprob.model.handle import Arguments, Handle
 from exactprob.model.node import Node
 from exactprob.model.scope import Scope, declared_by
-from exactprob.readers.cells import tidied
+from exactprob.readers.cell_values import tidied
 from exactprob.readers.counts.layouts import Tally, named, tally_of
-from exactprob.readers.counts.lines import Cell, split
+from exactprob.readers.counts.splitting import Cell, split
 from exactprob.readers.counts.tally import statement
 
 _MOST_VARIABLES = 64

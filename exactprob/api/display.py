@@ -18,8 +18,8 @@ from exactprob.model.scope import Scope
 from exactprob.model.statements import Counts, Possible
 from exactprob.model.terms import Among
 from exactprob.printing.blocks import Block, Listing, Tabular
-from exactprob.printing.chains import Chain
-from exactprob.printing.tables import Grid
+from exactprob.printing.chain_layout import Chain
+from exactprob.printing.tabular import Grid
 
 if TYPE_CHECKING:
     from exactprob.api.population import Population

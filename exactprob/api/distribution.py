@@ -23,8 +23,8 @@ from exactprob.model.statements import Follows
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import DensityAt, Given, Quantile, Term, expectation, probability
 from exactprob.printing.blocks import Block, Display, Paragraph, Tabular, page
-from exactprob.printing.chains import Chain, Line
-from exactprob.printing.tables import Grid
+from exactprob.printing.chain_layout import Chain, Line
+from exactprob.printing.tabular import Grid
 
 if TYPE_CHECKING:
     from exactprob.api.population import Population

@@ -18,8 +18,8 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Given
-from exactprob.printing.tables import Grid, grid_latex
-from exactprob.readers.frames import read_rows
+from exactprob.printing.tabular import Grid, grid_latex
+from exactprob.readers.dataframes import read_rows
 
 if TYPE_CHECKING:
     from exactprob.api.population import Population

@@ -23,7 +23,7 @@ from exactprob.model.events import ALWAYS, all_of
 from exactprob.model.node import Node, Proposition
 from exactprob.model.outcomes import evaluator
 from exactprob.model.terms import Given, probability
-from exactprob.printing.tables import Grid
+from exactprob.printing.tabular import Grid
 
 if TYPE_CHECKING:
     from exactprob.api.population import Population

@@ -22,7 +22,7 @@ from exactprob.model.scope import Declaration
 from exactprob.model.statements import Follows, Law, Network, Table
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Among, Conditional
-from exactprob.readers.bif.reading import read_bif
+from exactprob.readers.bif.parser import read_bif
 from exactprob.readers.text import read_text, shown
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def facts_of_bif(path: str | os.PathLike[str], normalize: bool) -> list[Fact | S
 def to_bif(population: Population) -> str:
     from exactprob.inference.complete import CompleteModels
     from exactprob.inference.complete.conditionals import conditionals
-    from exactprob.readers.bif.writing import bif_text
+    from exactprob.readers.bif.writer import bif_text
 
     engine = population._engine
     if population._among.parent is not None:

@@ -23,7 +23,7 @@ from exactprob.model.statements import Counts
 from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import Term, probability
 from exactprob.printing import rounded, text
-from exactprob.printing.chains import Line
+from exactprob.printing.chain_layout import Line
 
 _LONGEST_QUOTED, _LONGEST_FORMULA, _MOST_CELLS = 50, 160, 8
 _SECONDS_TO_PLAN = 2.0

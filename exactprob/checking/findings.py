@@ -8,7 +8,7 @@ from typing import Any
 from exactprob.checking.results import Result
 from exactprob.checking.steps import FAULTS, Step, exact_json
 from exactprob.printing.blocks import Block, Display, Sentence, page
-from exactprob.printing.chains import Chain, Line
+from exactprob.printing.chain_layout import Chain, Line
 
 _EXPLAINED = (*FAULTS, "carried", "undecided")
 

@@ -7,8 +7,8 @@ from typing import Any
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.booleans import branches, count_branches
 from exactprob.algebra.caching import cached_property
-from exactprob.algebra.conditions import branches, count_branches
 from exactprob.algebra.numbers import Exact
 from exactprob.checking.idioms import as_meant
 from exactprob.derivation.points import differ, inner_points

@@ -10,7 +10,7 @@ from exactprob.model.node import Expr, Node
 from exactprob.model.scope import Scope
 from exactprob.model.terms import EVERYONE, Among
 from exactprob.printing.blocks import Sentence
-from exactprob.printing.chains import Line
+from exactprob.printing.chain_layout import Line
 from exactprob.printing.records import symbol_names, sympy_string
 
 Grade = Literal["exact", "rounded", "carried", "wrong", "unsupported", "follows", "undecided"]

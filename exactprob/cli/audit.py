@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from exactprob.algebra.progress import Bar
+from exactprob.algebra.runtime.progress import Bar
 from exactprob.errors import Misuse
 from exactprob.fairness.audits import audit
 from exactprob.fairness.rates import group_text, named

@@ -11,7 +11,7 @@ import click
 from exactprob.cli import endings
 from exactprob.errors import Misuse
 from exactprob.figures.lines import QUESTIONS
-from exactprob.printing import files
+from exactprob.printing import saving
 from exactprob.printing.blocks import page
 from exactprob.printing.records import json_text
 from exactprob.readers.text import read_text, shown
@@ -62,7 +62,7 @@ def command(sheet: str, form: str | None, out: str | None) -> None:
             click.echo(written)
     elif not found.failures:
         data = typesetting.pdf(written) if suffix == ".pdf" else f"{written}\n".encode()
-        files.write(str(out), data)
+        saving.write(str(out), data)
         click.echo(f"Wrote {out}.", err=True)
     click.get_current_context().exit(_reported(found, out))
 

@@ -7,8 +7,8 @@ from typing import Any
 import sympy
 
 from exactprob.algebra import deadline
-from exactprob.algebra.boxes import Span
-from exactprob.algebra.conditions import branches, count_branches, is_algebraic
+from exactprob.algebra.booleans import branches, count_branches, is_algebraic
+from exactprob.algebra.intervals import Span
 from exactprob.derivation import points
 from exactprob.derivation.agreement import SWITCHES
 from exactprob.errors import ExactProbError

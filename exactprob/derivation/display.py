@@ -18,9 +18,9 @@ from exactprob.model.scope import Scope
 from exactprob.model.statements import Independent, Network
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Among
-from exactprob.printing import Style, chains
+from exactprob.printing import Style, chain_layout
 from exactprob.printing.blocks import Sentence
-from exactprob.printing.chains import Chain, Line
+from exactprob.printing.chain_layout import Chain, Line
 
 _LONGEST_EXACT = 60
 """The characters in an exact value beyond which its formula and a rounded value say more."""
@@ -40,7 +40,7 @@ class Display:
         parts = [
             textwrap.indent(str(part), "# ")
             if isinstance(part, Sentence)
-            else chains.chain_text(part, self.scope, self.style)
+            else chain_layout.chain_text(part, self.scope, self.style)
             for part in self._parts(printing.text)
         ]
         return "\n\n".join(parts)
@@ -53,7 +53,7 @@ class Display:
                 due = slide + (part is not each[-1])
                 parts.append(rf"\uncover<{due}->" * reveal + part.latex())
                 continue
-            whole = chains.chain_latex(part, self.scope, self.style)
+            whole = chain_layout.chain_latex(part, self.scope, self.style)
             revealed, slide = _revealed(whole, slide) if reveal else (whole, slide)
             parts.append(revealed)
         return "\n".join(parts)
@@ -62,7 +62,7 @@ class Display:
         parts = [
             part.markdown()
             if isinstance(part, Sentence)
-            else chains.chain_markdown(part, self.scope, self.style)
+            else chain_layout.chain_markdown(part, self.scope, self.style)
             for part in self._parts(_inline_latex)
         ]
         return "\n\n".join(parts)

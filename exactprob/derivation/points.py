@@ -12,7 +12,7 @@ from typing import Any
 import sympy
 
 from exactprob.algebra import deadline
-from exactprob.algebra.boxes import Span, as_span
+from exactprob.algebra.intervals import Span, as_span
 from exactprob.algebra.reals import holds
 from exactprob.errors import Undecided
 from exactprob.inference.parameters import Parameters, Point, plain

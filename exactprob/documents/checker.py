@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from exactprob.algebra.progress import tracked
+from exactprob.algebra.runtime.progress import tracked
 from exactprob.checking.steps import FAULTS
 from exactprob.documents import caution, variables
 from exactprob.documents.findings import Findings, Skipped

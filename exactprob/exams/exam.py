@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from exactprob import printing
-from exactprob.algebra.progress import tracked
+from exactprob.algebra.runtime.progress import tracked
 from exactprob.errors import ExactProbError, Misuse, ParseError
 from exactprob.exams import folders, keys
 from exactprob.exams.marking.credit import Share, Shares

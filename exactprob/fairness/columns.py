@@ -15,7 +15,7 @@ from exactprob.errors import ExactProbError, Misuse, ParseError, Place
 from exactprob.fairness.rates import Group, listed
 from exactprob.model.expressions import Number
 from exactprob.model.handle import Arguments
-from exactprob.readers import cells
+from exactprob.readers import cell_values
 
 MOST_GROUPS = 10_000
 Array = np.ndarray[Any, Any]
@@ -189,7 +189,7 @@ def in_order(groups: Any) -> tuple[Group, ...]:
     def key(value: Any) -> Any:
         if isinstance(value, tuple):
             return 2, tuple(map(key, value))
-        number = cells.meaning(value)
+        number = cell_values.meaning(value)
         return (0, number, str(value)) if is_number(number) else (1, str(value))
 
     return tuple(sorted(groups, key=key))

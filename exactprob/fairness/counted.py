@@ -22,7 +22,7 @@ from exactprob.fairness.evidence import Evidence
 from exactprob.fairness.rates import Cells, Group, group_text, listed
 from exactprob.fairness.rows import Part, Rows
 from exactprob.model.symbolic import rational
-from exactprob.readers.cells import meaning
+from exactprob.readers.cell_values import meaning
 
 if TYPE_CHECKING:
     from exactprob.api.population import Population

@@ -7,18 +7,18 @@ from typing import Any
 from exactprob.errors import Misuse
 from exactprob.fairness.columns import in_order, is_number
 from exactprob.fairness.rates import listed
-from exactprob.readers import cells
+from exactprob.readers import cell_values
 
 MOST_LABELS = 100
 
 
 def _keys(labels: Collection[Any]) -> dict[Any, Any]:
     """What each label means. Beyond 0 and 1, codes that are one number, as 1.1 and 1.10, differ."""
-    keys = {label: cells.meaning(label) for label in labels}
+    keys = {label: cell_values.meaning(label) for label in labels}
     if set(keys.values()) <= {0, 1}:
         return keys
-    uses = Counter(filter(None, map(cells.unpadded, set(map(str, labels)))))
-    return keys | {x: (str(x),) for x in labels if uses[cells.unpadded(str(x)) or ""] > 1}
+    uses = Counter(filter(None, map(cell_values.unpadded, set(map(str, labels)))))
+    return keys | {x: (str(x),) for x in labels if uses[cell_values.unpadded(str(x)) or ""] > 1}
 
 
 def named_labels(positive: Any) -> list[Any]:
@@ -60,7 +60,7 @@ def positives(
                     "or whichever label is the positive one."
                 )
     named = named_labels(positive)
-    wanted = set(map(cells.meaning, named))
+    wanted = set(map(cell_values.meaning, named))
     wanted |= {(str(label),) for label in named} & set().union(*keys.values())
     found, notes = {}, []
     for name, own in keys.items():

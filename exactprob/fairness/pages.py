@@ -6,9 +6,9 @@ from typing import Any
 
 from exactprob.model.scope import Scope
 from exactprob.printing import blocks
-from exactprob.printing.chains import Chain
-from exactprob.printing.formulas import as_node
-from exactprob.printing.tables import Grid
+from exactprob.printing.chain_layout import Chain
+from exactprob.printing.rendering import as_node
+from exactprob.printing.tabular import Grid
 
 
 @dataclass(frozen=True)

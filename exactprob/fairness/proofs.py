@@ -18,8 +18,8 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, walk
 from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import Moment
-from exactprob.printing.chains import Chain, Line
-from exactprob.printing.tables import Grid
+from exactprob.printing.chain_layout import Chain, Line
+from exactprob.printing.tabular import Grid
 
 _MARGINS = {
     rt.POSITIVE: ("base_rate", False),

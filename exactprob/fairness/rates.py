@@ -9,7 +9,7 @@ import sympy
 
 from exactprob.errors import Misuse
 from exactprob.model.scope import did_you_mean
-from exactprob.readers import cells
+from exactprob.readers import cell_values
 
 TN, FP, FN, TP = range(4)
 """A cell's number is twice its outcome plus its prediction."""
@@ -89,7 +89,11 @@ def named_group(groups: Mapping[Any, T], name: Any) -> T:
     """As `named`, but a number or a truth value also finds the one label that spells it."""
 
     def meaning(group: Group) -> object:
-        return tuple(map(meaning, group)) if isinstance(group, tuple) else cells.meaning(str(group))
+        return (
+            tuple(map(meaning, group))
+            if isinstance(group, tuple)
+            else cell_values.meaning(str(group))
+        )
 
     with suppress(KeyError, TypeError):
         return groups[name]

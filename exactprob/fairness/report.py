@@ -18,7 +18,7 @@ from exactprob.fairness.rates import Group, group_text, listed
 from exactprob.model.events import Compare
 from exactprob.model.symbolic import from_sympy
 from exactprob.printing.records import json_text
-from exactprob.printing.tables import Grid
+from exactprob.printing.tabular import Grid
 
 _CELLS = {"tp": rt.TP, "fp": rt.FP, "fn": rt.FN, "tn": rt.TN}
 _TABLES = {

@@ -8,7 +8,7 @@ from pathlib import Path
 from exactprob.errors import Misuse
 from exactprob.figures import tikz
 from exactprob.figures.shapes import Box, Shape, extent
-from exactprob.printing import current_style, escaping, files, widths
+from exactprob.printing import current_style, escaping, saving, widths
 
 _TALLEST, _LEAST_SCALE = 520, 0.55
 _LARGEST = round(335 / _LEAST_SCALE), round(_TALLEST / _LEAST_SCALE)
@@ -60,7 +60,7 @@ class Figure:
         form = Path(path).suffix.lower()[1:]
         if form not in ("svg", "png", "pdf", "tex"):
             raise Misuse(f"{path} names no format. End it with .svg, .png, .pdf or .tex.")
-        files.write(path, f"{self.latex()}\n".encode() if form == "tex" else self._image(form))
+        saving.write(path, f"{self.latex()}\n".encode() if form == "tex" else self._image(form))
 
     def _image(self, form: str, dpi: float = _FILE_DPI) -> bytes:
         from exactprob.figures import images

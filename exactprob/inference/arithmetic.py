@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import sympy
 
 from exactprob.algebra import deadline
-from exactprob.algebra.conditions import branches, compared, count_branches, is_algebraic, negation
+from exactprob.algebra.booleans import branches, compared, count_branches, is_algebraic, negation
 from exactprob.algebra.normal import with_phi
 from exactprob.algebra.polynomials import tidy
 from exactprob.errors import Misuse, Undecided, Undefined, Undetermined

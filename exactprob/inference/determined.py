@@ -5,7 +5,7 @@ from typing import Any
 
 import sympy
 
-from exactprob.algebra.conditions import branches, compared, count_branches
+from exactprob.algebra.booleans import branches, compared, count_branches
 from exactprob.algebra.polynomials import tidy
 from exactprob.errors import Undefined, Undetermined
 from exactprob.inference import provisos

@@ -7,9 +7,9 @@ from typing import Any
 import sympy
 
 from exactprob.algebra import deadline
-from exactprob.algebra.boxes import Span, as_span, span_conditions
+from exactprob.algebra.booleans import put
 from exactprob.algebra.caching import cached_property
-from exactprob.algebra.conditions import put
+from exactprob.algebra.intervals import Span, as_span, span_conditions
 from exactprob.algebra.reals import find_point, holds
 from exactprob.errors import InvalidVariable, Undecided
 from exactprob.inference.results import Conditions, Extent

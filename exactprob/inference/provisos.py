@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import sympy
 
 from exactprob.algebra import deadline
-from exactprob.algebra.conditions import branches, divisions, factors, is_algebraic, negation
+from exactprob.algebra.booleans import branches, divisions, factors, is_algebraic, negation
 from exactprob.algebra.polynomials import tidy
 from exactprob.errors import InvalidVariable, Undecided, Undefined, Undetermined
 from exactprob.inference.parameters import Parameters

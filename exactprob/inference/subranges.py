@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import sympy
 
 from exactprob.algebra import deadline
-from exactprob.algebra.conditions import factored, is_algebraic, negation, put
+from exactprob.algebra.booleans import factored, is_algebraic, negation, put
 from exactprob.algebra.semialgebraic.describing import simplest
 from exactprob.errors import Undecided
 from exactprob.inference import unknowns

@@ -5,8 +5,8 @@ from typing import Any
 import sympy
 
 from exactprob.algebra import deadline
-from exactprob.algebra.boxes import span_conditions
-from exactprob.algebra.conditions import branches, compared, count_branches
+from exactprob.algebra.booleans import branches, compared, count_branches
+from exactprob.algebra.intervals import span_conditions
 from exactprob.algebra.reals import holds
 from exactprob.errors import Undecided
 from exactprob.inference.parameters import Parameters, Point

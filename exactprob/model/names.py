@@ -22,7 +22,7 @@ _COMMANDS = {
     "tilde": "tilde", "widetilde": "tilde", "mathcal": "cal",
 }  # fmt: skip
 _WORDS = {letter: word for word, letter in GREEK.items()} | {"µ": "mu", "ϵ": "epsilon"}
-_MARKS = {mark: accent for accent, mark in ACCENTS.items()} | {"\u0305": "bar"}
+MARKS = {mark: accent for accent, mark in ACCENTS.items()} | {"\u0305": "bar"}
 _SUBSCRIPT_DIGITS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 
 
@@ -50,8 +50,8 @@ def _accented(base: str) -> str:
     if match and match[1] in _COMMANDS:
         return f"{_accented(match[2] or match[3])}_{_COMMANDS[match[1]]}"
     parts = unicodedata.normalize("NFD", base)
-    if len(parts) == 2 and parts[1] in _MARKS:
-        return f"{_letter(parts[0])}_{_MARKS[parts[1]]}"
+    if len(parts) == 2 and parts[1] in MARKS:
+        return f"{_letter(parts[0])}_{MARKS[parts[1]]}"
     return _letter(unicodedata.normalize("NFC", base))
 
 

@@ -30,9 +30,8 @@ class Grid:
 
     @property
     def is_full(self) -> bool:
-        return sum(self.numerators) * len(self.ranges[-1]) == self.denominator * len(
-            self.numerators
-        )
+        rows = len(self.numerators) // len(self.ranges[-1])
+        return sum(self.numerators) == self.denominator * rows
 
     def rows(self) -> Iterator[tuple[tuple[Value, ...], tuple[int, ...]]]:
         """The parents' values and the numerators of each row that is stated."""

@@ -1,9 +1,10 @@
 """The base of all nodes, and the ways to walk and rebuild a tree of them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields
 from itertools import chain, repeat
 from operator import attrgetter, is_
+from types import UnionType
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, dataclass_transform
 
 from exactprob.algebra.caching import cached_property
@@ -40,7 +41,7 @@ class Node:
             known = self.__dict__["_hash"] = hash((self._compared(self),))
         return known
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         """The fields alone, since a hash differs from one process to the next."""
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
@@ -67,7 +68,7 @@ class Node:
     def depth(self) -> int:
         return 1 + max(map(attrgetter("depth"), self.children), default=0)
 
-    def contains(self, kind: Any) -> bool:
+    def contains(self, kind: type | UnionType | tuple[type, ...]) -> bool:
         """Whether a node of `kind` lies below this one."""
         return any(map(isinstance, self.descendants, repeat(kind)))
 
@@ -102,7 +103,7 @@ class Unread(Expr, Proposition):
     text: str
 
 
-def _gather(items: Any, found: list[Node]) -> None:
+def _gather(items: Iterable[object], found: list[Node]) -> None:
     for item in items:
         if isinstance(item, Node):
             found.append(item)
@@ -126,7 +127,7 @@ def outermost(node: Node, kind: type[N]) -> Iterator[N]:
             pending.extend(reversed(current.children))
 
 
-def _refilled(value: Any, children: Iterator[Node]) -> Any:
+def _refilled(value: object, children: Iterator[Node]) -> object:
     if isinstance(value, Node):
         return next(children)
     return tuple([_refilled(item, children) for item in value]) if type(value) is tuple else value

@@ -103,14 +103,14 @@ def _event(node: Node) -> Evaluator:
     return lambda outcome: _looked_up(node, outcome)
 
 
-def _looked_up(node: Node, outcome: Outcome) -> Any:
+def _looked_up(node: Node, outcome: Outcome) -> object:
     if node not in outcome:
         raise Undecided(f"This {type(node).__name__.lower()} has no value at a single outcome.")
     return outcome[node]
 
 
 def _cases(branches: list[tuple[Evaluator, Evaluator]]) -> Evaluator:
-    def choose(outcome: Outcome) -> Any:
+    def choose(outcome: Outcome) -> object:
         for value, happens in branches:
             if happens(outcome):
                 return value(outcome)
@@ -127,7 +127,7 @@ def _arithmetic(node: Expr, exact: Callable[..., Any], build: Callable[..., Expr
     """`exact` takes rationals, and gives None where SymPy has to take over."""
     operands = [evaluator(child) for child in node.children]
 
-    def compute(outcome: Outcome) -> Any:
+    def compute(outcome: Outcome) -> ex.Value:
         values = [operand(outcome) for operand in operands]
         for value in values:
             if isinstance(value, str | tuple):

@@ -3,7 +3,9 @@
 import difflib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Literal
+
+import sympy
 
 from exactprob.errors import InvalidVariable
 from exactprob.model.events import Event
@@ -34,7 +36,7 @@ class Declaration(Proposition):
     values: tuple[Value, ...] | None = None
     labels: tuple[tuple[Value, str], ...] = ()
     definition: Node | None = None
-    symbol: Any = None
+    symbol: sympy.Symbol | None = None
 
     is_random = False
 

@@ -7,15 +7,16 @@ from typing import Any
 
 import sympy
 
-from exactprob.algebra import boxes, numbers, sizes
+from exactprob.algebra import intervals, numbers, sizes
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.normal import Phi, PhiInverse
 from exactprob.errors import Misuse, Undecided, Undefined
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.names import canonical
-from exactprob.model.node import Expr, Node
+from exactprob.model.node import Expr, Node, Proposition
 
-FUNCTIONS: dict[str, Any] = {
+FUNCTIONS: dict[str, sympy.FunctionClass] = {
     "abs": sympy.Abs, "mod": sympy.Mod, "min": sympy.Min, "max": sympy.Max,
     "floor": sympy.floor, "ceiling": sympy.ceiling, "sign": sympy.sign,
     "sqrt": sympy.sqrt, "exp": sympy.exp, "log": sympy.log,
@@ -27,7 +28,7 @@ FUNCTIONS: dict[str, Any] = {
     "lowergamma": sympy.lowergamma, "uppergamma": sympy.uppergamma,
     "erf": sympy.erf, "Phi": Phi, "PhiInverse": PhiInverse,
 }  # fmt: skip
-RELATIONS: dict[ev.Relation, Any] = {
+RELATIONS: dict[ev.Relation, type[sympy.Rel]] = {
     "=": sympy.Eq, "!=": sympy.Ne, "<": sympy.Lt, "<=": sympy.Le, ">": sympy.Gt, ">=": sympy.Ge,
 }  # fmt: skip
 _CONSTANTS = {ex.Constant("e"): sympy.E, ex.Constant("pi"): sympy.pi, ex.INFINITY: sympy.oo}
@@ -42,21 +43,21 @@ def rational(value: numbers.Exact) -> sympy.Rational:
     return sympy.Rational(value.numerator, value.denominator)
 
 
-def to_sympy(node: Node, leaf: Leaf | None = None) -> Any:
+def to_sympy(node: Node, leaf: Leaf | None = None) -> sympy.Basic:
     """`node` as a SymPy expression or condition; sums and integrals are left unevaluated.
 
     `leaf` is asked first about each part, and gives its SymPy or None. It must answer for terms
     and random names.
     """
 
-    def convert(part: Node) -> Any:
+    def convert(part: Node) -> sympy.Basic:
         known = leaf(part) if leaf else None
         return _converted(part, convert) if known is None else known
 
     return convert(node)
 
 
-def _converted(node: Node, convert: Leaf) -> Any:
+def _converted(node: Node, convert: Leaf) -> sympy.Basic:
     match node:
         case ex.Number(value):
             return rational(value)
@@ -90,7 +91,7 @@ def _converted(node: Node, convert: Leaf) -> Any:
     return _condition(node, convert)
 
 
-def _condition(node: Node, convert: Leaf) -> Any:
+def _condition(node: Node, convert: Leaf) -> Condition:
     match node:
         case ev.Compare(relation, left, right):
             return RELATIONS[relation](convert(left), convert(right))
@@ -128,10 +129,10 @@ def _applied(function: str, arguments: list[sympy.Expr]) -> sympy.Expr:
     return FUNCTIONS[function](*arguments)
 
 
-def from_sympy(value: Any, dummies: frozenset[str] = frozenset()) -> Any:
+def from_sympy(value: sympy.Basic, dummies: frozenset[str] = frozenset()) -> Any:
     """The node for a SymPy expression or condition. Symbols named in `dummies` are bound."""
 
-    def convert(part: Any) -> Any:
+    def convert(part: sympy.Basic) -> Any:
         return from_sympy(part, dummies)
 
     if value.is_Rational:
@@ -174,7 +175,7 @@ def _product(value: sympy.Expr, convert: Leaf) -> Expr:
     return _signless(coefficient, factors, convert)
 
 
-def _signless(coefficient: sympy.Rational, factors: tuple[Any, ...], convert: Leaf) -> Expr:
+def _signless(coefficient: sympy.Rational, factors: tuple[sympy.Expr, ...], convert: Leaf) -> Expr:
     above: list[Expr] = [ex.Number(coefficient.p)] if coefficient.p != 1 else []
     below: list[Expr] = [ex.Number(coefficient.q)] if coefficient.q != 1 else []
     for factor in sorted(factors, key=sympy.default_sort_key):
@@ -193,7 +194,7 @@ def _signless(coefficient: sympy.Rational, factors: tuple[Any, ...], convert: Le
 
 def _cases(value: sympy.Piecewise, convert: Leaf) -> Expr:
     """A branch of a Piecewise applies only where no earlier one does; Cases say so outright."""
-    branches: list[tuple[Expr, Any]] = []
+    branches: list[tuple[Expr, Proposition]] = []
     for i, (piece, when) in enumerate(value.args):
         if when is sympy.true:
             before = ev.any_of(*[event for _, event in branches])
@@ -207,20 +208,20 @@ def _cases(value: sympy.Piecewise, convert: Leaf) -> Expr:
     return ex.Cases(tuple(branches))
 
 
-def _are_apart(first: Any, second: Any) -> bool:
+def _are_apart(first: Condition, second: Condition) -> bool:
     """Whether the two conditions plainly give some quantity ranges that do not meet."""
-    spans: dict[Any, boxes.Span] = {}
+    spans: dict[sympy.Expr, intervals.Span] = {}
     x = sympy.Symbol("x")
     for part in (*sympy.And.make_args(first), *sympy.And.make_args(second)):
         if part.is_Relational:
             shift, gap = (part.lhs - part.rhs).as_coeff_Add()
             side = -1 if gap.could_extract_minus_sign() else 1
-            if bound := boxes.as_span(part.func(side * x + shift, 0)):
-                spans[side * gap] = spans.get(side * gap, boxes.Span()) & bound[1]
+            if bound := intervals.as_span(part.func(side * x + shift, 0)):
+                spans[side * gap] = spans.get(side * gap, intervals.Span()) & bound[1]
     return any(span.is_empty for span in spans.values())
 
 
-def _in_order(condition: Any, convert: Leaf) -> Any:
+def _in_order(condition: Condition, convert: Leaf) -> Proposition:
     """With `x > 0 and x < 1` as `0 < x < 1`."""
     parts = list(ev.conjuncts(convert(condition)))
     tests = [part for part in parts if isinstance(part, ev.Compare)]
@@ -233,7 +234,7 @@ def _in_order(condition: Any, convert: Leaf) -> Any:
     return ev.all_of(*parts)
 
 
-def _proposition(value: Any, convert: Leaf) -> Node:
+def _proposition(value: sympy.Basic, convert: Leaf) -> Node:
     if value is sympy.true or value is sympy.false:
         return ev.ALWAYS if value else ev.NEVER
     if type(value) in _RELATION_NAMES:

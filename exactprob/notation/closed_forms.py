@@ -21,16 +21,13 @@ def in_fact(node: Node) -> Any:
 
 def in_terms(node: Node) -> Any:
     """Only within terms, since the working shows how the rest of a question is evaluated."""
-    if not node.contains(_CALCULUS):
-        return node
-    return rewrite(
-        node, lambda part: map_children(part, _within) if isinstance(part, Term) else None
-    )
 
+    def within(part: Node) -> Node | None:
+        if not isinstance(part, Term):
+            return None
+        return map_children(part, lambda child: rewrite(child, _closed_form))
 
-def _within(node: Node) -> Node:
-    result: Node = rewrite(node, _closed_form)
-    return result
+    return rewrite(node, within) if node.contains(_CALCULUS) else node
 
 
 def _closed_form(node: Node) -> Node | None:

@@ -51,10 +51,10 @@ class _Terminal:
 class _Fed(Lexer):
     """Stands in for a lexer: the tokens are made beforehand, and fed to the parser."""
 
-    def __init__(self, configuration: Any) -> None:
+    def __init__(self, configuration: object) -> None:
         pass
 
-    def lex(self, *state: Any) -> Any:
+    def lex(self, *state: object) -> Any:
         return iter(())
 
 

@@ -7,7 +7,6 @@ from typing import Literal, TypeVar
 
 from exactprob.errors import ExactProbError, ParseError, Place
 from exactprob.model import events as ev
-from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.scope import Scope
 from exactprob.model.statements import Law
@@ -22,7 +21,7 @@ from exactprob.notation.syntax import Syntax
 from exactprob.notation.tokens import passes, runs
 from exactprob.notation.tokens.excerpt import Excerpt
 from exactprob.notation.tokens.tex_macros import Macros, defined_in
-from exactprob.notation.values import ellipses, literals, operators
+from exactprob.notation.values import ellipses, operators
 
 T = TypeVar("T")
 Form = Literal["fact", "claim", "working", "event", "variable", "list"]
@@ -139,13 +138,6 @@ class Reader:
     def law(self, text: str, place: Place | None = None) -> Law:
         return self._read(text, place, law_calls.law)
 
-    def value(self, text: str, place: Place | None = None) -> ex.Value:
-        """One value of a variable: a word that names nothing is a label."""
-        node = self._read(text, place, lambda context, s: literals.structure(context, s, True))
-        if not isinstance(node, Expr):
-            raise ParseError(f"{text} is a set.\nGive one value.", place=place or Place())
-        return ex.value_of(node)
-
     def chain(self, text: str, place: Place | None = None) -> Chain:
         """One run of working, such as P(A) = 1/3 ≈ 0.33."""
         first, *others = self.chains(text, place)
@@ -175,7 +167,7 @@ class Reader:
     def links(self, text: str, place: Place | None = None) -> list[list[Link]]:
         """The chains of `text`, keeping all that can be read of each."""
         context, tokens = self._tokens(text, place, "working")
-        return [self._links(context, run) for run in runs.runs(tokens, self.scope)]
+        return [self._links(context, run) for run in runs.in_working(tokens, self.scope)]
 
     def _links(self, context: Context, run: runs.Run) -> list[Link]:
         links: list[Link] = []

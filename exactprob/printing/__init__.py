@@ -1,8 +1,8 @@
 """Nodes to text, LaTeX, Markdown and Python, in a style."""
 
 from exactprob.printing.decimals import rounded
-from exactprob.printing.formulas import latex, python, text
-from exactprob.printing.names import name_latex, name_text
+from exactprob.printing.identifiers import name_latex, name_text
+from exactprob.printing.rendering import latex, python, text
 from exactprob.printing.style import Style, current_style, set_style
 
 __all__ = [

@@ -9,7 +9,7 @@ from typing import Literal, Protocol
 from exactprob.model.node import Node
 from exactprob.model.scope import Scope
 from exactprob.model.terms import EVERYONE, Among
-from exactprob.printing import chains, escaping, formulas, tables
+from exactprob.printing import chain_layout, escaping, rendering, tabular
 from exactprob.printing.style import current_style
 
 Format = Literal["text", "latex", "markdown"]
@@ -81,10 +81,10 @@ class Sentence:
         return "".join(words(p) if isinstance(p, str) else formula(p) for p in self.parts)
 
     def _text(self, formula: Node) -> str:
-        return formulas.text(formula, self.scope, among=self.among)
+        return rendering.text(formula, self.scope, among=self.among)
 
     def _maths(self, formula: Node) -> str:
-        return f"${formulas.latex(formula, self.scope, among=self.among)}$"
+        return f"${rendering.latex(formula, self.scope, among=self.among)}$"
 
     def line(self) -> str:
         return self._joined(str, self._text)
@@ -106,31 +106,33 @@ class Sentence:
 
 @dataclass(frozen=True)
 class Display:
-    chain: chains.Chain
+    chain: chain_layout.Chain
     scope: Scope = field(default_factory=Scope)
 
     def __str__(self) -> str:
-        return chains.chain_text(self.chain, self.scope)
+        return chain_layout.chain_text(self.chain, self.scope)
 
     def latex(self) -> str:
-        return chains.chain_latex(self.chain, self.scope)
+        return chain_layout.chain_latex(self.chain, self.scope)
 
     def markdown(self) -> str:
-        return chains.chain_markdown(self.chain, self.scope)
+        return chain_layout.chain_markdown(self.chain, self.scope)
 
 
 @dataclass(frozen=True)
 class Listing:
     """Statements, one under another in one display."""
 
-    statements: tuple[chains.Chain, ...]
+    statements: tuple[chain_layout.Chain, ...]
     scope: Scope = field(default_factory=Scope)
 
     def __str__(self) -> str:
-        return "\n".join(chains.chain_text(chain, self.scope) for chain in self.statements)
+        return "\n".join(chain_layout.chain_text(chain, self.scope) for chain in self.statements)
 
     def _rows(self) -> str:
-        return " \\\\\n".join(chains._aligned(chain, self.scope, None) for chain in self.statements)
+        return " \\\\\n".join(
+            chain_layout._aligned(chain, self.scope, None) for chain in self.statements
+        )
 
     def latex(self) -> str:
         return f"\\begin{{align*}}\n{self._rows()}\n\\end{{align*}}"
@@ -141,18 +143,18 @@ class Listing:
 
 @dataclass(frozen=True)
 class Tabular:
-    grid: tables.Grid
+    grid: tabular.Grid
     scope: Scope = field(default_factory=Scope)
 
     def __str__(self) -> str:
-        return tables.grid_text(self.grid, self.scope)
+        return tabular.grid_text(self.grid, self.scope)
 
     def latex(self) -> str:
-        table = tables.grid_latex(self.grid, self.scope)
+        table = tabular.grid_latex(self.grid, self.scope)
         return f"\\begin{{center}}\\smallskip\n{table}\n\\smallskip\\end{{center}}"
 
     def markdown(self) -> str:
-        return tables.grid_markdown(self.grid, self.scope)
+        return tabular.grid_markdown(self.grid, self.scope)
 
 
 def page(blocks: Iterable[Block], form: Format) -> str:

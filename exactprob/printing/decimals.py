@@ -2,7 +2,8 @@
 
 import math
 from fractions import Fraction
-from typing import Any
+
+import sympy
 
 from exactprob.algebra import numbers
 from exactprob.errors import Undefined
@@ -39,7 +40,7 @@ def significant(value: numbers.Exact, digits: int) -> numbers.Exact:
     return numbers.rounded(value, digits - 1 - magnitude(value)) if value else 0
 
 
-def approximation(value: Any, digits: int = 60) -> numbers.Exact:
+def approximation(value: Number | numbers.Exact | sympy.Expr, digits: int = 60) -> numbers.Exact:
     """A rational itself, and any other real SymPy number to `digits` significant digits."""
     if isinstance(value, Number):
         return value.value
@@ -56,7 +57,7 @@ def approximation(value: Any, digits: int = 60) -> numbers.Exact:
     return (-1 if negative else 1) * numbers.power(2, int(exponent)) * int(mantissa)
 
 
-def rounded(value: Any, style: Style | None = None) -> Number:
+def rounded(value: Number | numbers.Exact | sympy.Expr, style: Style | None = None) -> Number:
     """A real number to the style's significant digits, never cutting a short whole part.
 
     >>> rounded(Fraction(1096, 7873)).written, rounded(Fraction(1, 4)).written

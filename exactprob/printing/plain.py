@@ -10,68 +10,68 @@ from exactprob.model.networks import ConditionalTable
 from exactprob.model.node import Node
 from exactprob.model.scope import Declaration
 from exactprob.model.signatures import spelled
-from exactprob.printing.printer import AT_SUM, Level, Piece
+from exactprob.printing.printer import AT_SUM, Level, Printed
 from exactprob.printing.probability import Probability
 
 
 class Plain(Probability):
     truth = "true"
 
-    def on_Table(self, node: st.Table) -> Piece:
+    def on_Table(self, node: st.Table) -> Printed:
         entries = [f"{self.show(key)}: {self.show(value)}" for key, value in node.entries]
         return self.bracket(self.listed(entries), "{}"), Level.ATOM
 
-    def on_Formula(self, node: st.Formula) -> Piece:
+    def on_Formula(self, node: st.Formula) -> Printed:
         parts: list[Node | str] = [node.body] if node.on == ev.ALWAYS else [node.body, node.on]
         if arguments_in(node.body, node.on) != node.dummies:
             of = ex.Tuple(node.dummies) if len(node.dummies) > 1 else node.dummies[0]
             parts.append(self.keyword("of", of))
         return self.listed(parts), Level.ATOM
 
-    def on_Law(self, node: st.Law) -> Piece:
+    def on_Law(self, node: st.Law) -> Printed:
         given = dict(node.arguments)
         if tuple(given) in (("formula",), FAMILIES[node.family].positional):
             return self.call(node.family, *given.values())
         return self.call(node.family, *[self.keyword(*argument) for argument in node.arguments])
 
-    def on_ConditionalTable(self, node: ConditionalTable) -> Piece:
+    def on_ConditionalTable(self, node: ConditionalTable) -> Printed:
         return self.piece(ev.all_of(*node.laws()))
 
-    def structure(self, word: str, items: tuple[Node, ...], node: st.Structure) -> Piece:
+    def structure(self, word: str, items: tuple[Node, ...], node: st.Structure) -> Printed:
         return self.call(word, self.conditioned(self.listed(items), node.given))
 
-    def on_Follows(self, node: st.Follows) -> Piece:
+    def on_Follows(self, node: st.Follows) -> Printed:
         variable = self.conditioned(self.show(node.variable), node.given)
         return self.related(variable, "~", self.show(node.law))
 
-    def on_Independent(self, node: st.Independent) -> Piece:
+    def on_Independent(self, node: st.Independent) -> Printed:
         return self.structure("independent", node.blocks, node)
 
-    def on_Disjoint(self, node: st.Disjoint) -> Piece:
+    def on_Disjoint(self, node: st.Disjoint) -> Printed:
         return self.structure("disjoint", node.events, node)
 
-    def on_Partition(self, node: st.Partition) -> Piece:
+    def on_Partition(self, node: st.Partition) -> Printed:
         return self.structure("partition", node.events, node)
 
-    def on_Network(self, node: st.Network) -> Piece:
+    def on_Network(self, node: st.Network) -> Printed:
         return self.structure("network", node.members, node)
 
-    def on_Possible(self, node: st.Possible) -> Piece:
+    def on_Possible(self, node: st.Possible) -> Printed:
         return self.structure("possible", (node.event,), node)
 
-    def on_Counts(self, node: st.Counts) -> Piece:
+    def on_Counts(self, node: st.Counts) -> Printed:
         cells = [(ex.literal(key if len(key) > 1 else key[0]), entry) for key, entry in node.cells]
         return self.structure("counts", (*node.variables, st.Table(tuple(cells))), node)
 
-    def on_ForAll(self, node: st.ForAll) -> Piece:
+    def on_ForAll(self, node: st.ForAll) -> Printed:
         over = self.show(ev.Member(node.index, node.of))
         statement = self.show(node.statement)
         return f"{statement}{AT_SUM} {self.sign('for all')} {over}", Level.STATEMENT
 
-    def defined(self, name: Node, definition: Piece) -> Piece:
+    def defined(self, name: Node, definition: Printed) -> Printed:
         return f"{self.show(name)} {self.sign(':=')} {definition[0]}", Level.STATEMENT
 
-    def on_Declaration(self, node: Declaration) -> Piece:
+    def on_Declaration(self, node: Declaration) -> Printed:
         if isinstance(node.definition, sq.Process):
             return self.piece(node.definition)
         if node.definition is not None:
@@ -83,7 +83,7 @@ class Plain(Probability):
             values = st.Table(tuple((ex.literal(v), ex.Label(word)) for v, word in node.labels))
         return self.related(self.name(node.name), "in", self.show(values))
 
-    def on_Process(self, node: sq.Process) -> Piece:
+    def on_Process(self, node: sq.Process) -> Printed:
         name = self.conditioned(self.show(node.sequence), node.given)
         return f"{name} {self.sign(':=')} {self.constructor(node)}", Level.STATEMENT
 
@@ -99,24 +99,24 @@ class Plain(Probability):
     def attribute(self, sequence: sq.Sequence, attribute: str | None) -> str:
         return self.show(sequence) + (f".{self.word(attribute)}" if attribute else "")
 
-    def on_Element(self, node: sq.Element) -> Piece:
+    def on_Element(self, node: sq.Element) -> Printed:
         index = self.bracket(self.show(node.index), "[]")
         return self.attribute(node.sequence, node.attribute) + index, Level.ATOM
 
-    def on_Slice(self, node: sq.Slice) -> Piece:
+    def on_Slice(self, node: sq.Slice) -> Printed:
         ends = [self.show(end) if end else "" for end in (node.low, node.high)]
         span = self.bracket(":".join(ends), "[]") if any(ends) else ""
         return self.attribute(node.sequence, node.attribute) + span, Level.ATOM
 
-    def on_AtIndex(self, node: sq.AtIndex) -> Piece:
+    def on_AtIndex(self, node: sq.AtIndex) -> Printed:
         return f"{self.show(node.index)}: {self.show(node.body)}", Level.STATEMENT
 
-    def method(self, owner: Node, word: str, *arguments: Node | str) -> Piece:
+    def method(self, owner: Node, word: str, *arguments: Node | str) -> Printed:
         return f"{self.show(owner, Level.ATOM)}.{self.call(word, *arguments)[0]}", Level.ATOM
 
-    def on_Summary(self, node: sq.Summary) -> Piece:
+    def on_Summary(self, node: sq.Summary) -> Printed:
         return self.method(node.of, node.method, *node.arguments)
 
-    def on_LongRun(self, node: sq.LongRun) -> Piece:
+    def on_LongRun(self, node: sq.LongRun) -> Printed:
         method = f"{self.show(node.sequence)}.{self.word(node.method)}"
         return self.term(method, self.show(node.state), node)

@@ -17,7 +17,8 @@ from exactprob.printing.style import Style
 Level = IntEnum(
     "Level", "STATEMENT JOINED NEGATED RELATION SUM SIGNED OPERATOR QUOTIENT PRODUCT POWER ATOM"
 )
-Piece = tuple[str, Level]
+Printed = tuple[str, Level]
+"""The text of a node, and how tightly it binds."""
 
 # Marks where a long line may break: at a sum or list, at a product's sign, between factors
 # that have no sign, and between digits.
@@ -37,10 +38,10 @@ class Printer:
     def __init__(self, scope: Scope, style: Style, among: Among) -> None:
         self.scope, self.style, self.among = scope, style, among
 
-    def piece(self, node: Node) -> Piece:
+    def piece(self, node: Node) -> Printed:
         for kind in type(node).__mro__:
             if method := getattr(self, f"on_{kind.__name__}", None):
-                piece: Piece = method(node)
+                piece: Printed = method(node)
                 return piece
         raise Misuse(f"A {type(node).__name__} cannot be printed as a formula.")
 
@@ -48,7 +49,7 @@ class Printer:
         """`node`, in brackets if it binds less tightly than `least`."""
         return self.held(self.piece(node), least)
 
-    def held(self, piece: Piece, least: Level) -> str:
+    def held(self, piece: Printed, least: Level) -> str:
         return piece[0] if piece[1] >= least else self.bracket(piece[0])
 
     def sign(self, plain: str) -> str:
@@ -69,5 +70,5 @@ class Printer:
     def keyword(self, word: str, value: Node | str) -> str:
         return f"{self.word(word)}={self.listed([value])}"
 
-    def call(self, word: str, *arguments: Node | str) -> Piece:
+    def call(self, word: str, *arguments: Node | str) -> Printed:
         return self.word(word) + self.bracket(self.listed(arguments)), Level.ATOM

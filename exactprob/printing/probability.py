@@ -8,16 +8,16 @@ from exactprob.model import expressions as ex
 from exactprob.model import terms
 from exactprob.model.names import canonical
 from exactprob.model.node import Node, Proposition
-from exactprob.printing.arithmetic import Arithmetic
-from exactprob.printing.names import is_plain
-from exactprob.printing.printer import AT_SUM, Level, Piece
+from exactprob.printing.algebraic import Arithmetic
+from exactprob.printing.identifiers import is_plain
+from exactprob.printing.printer import AT_SUM, Level, Printed
 
 _RISING = ("<", "<=")
 _OUTERMOST = "Omega"
 
 
 class Probability(Arithmetic):
-    def related(self, left: str, relation: str, right: str) -> Piece:
+    def related(self, left: str, relation: str, right: str) -> Printed:
         return f"{left} {self.sign(relation)} {right}", Level.RELATION
 
     def value(self, node: Node, of: Node) -> str:
@@ -32,17 +32,17 @@ class Probability(Arithmetic):
     def bare_label(self, word: str) -> str:
         return word
 
-    def on_Compare(self, node: ev.Compare) -> Piece:
+    def on_Compare(self, node: ev.Compare) -> Printed:
         left = self.show(node.left, Level.SUM)
         return self.related(left, node.relation, self.value(node.right, node.left))
 
-    def on_Member(self, node: ev.Member) -> Piece:
+    def on_Member(self, node: ev.Member) -> Printed:
         return self.related(self.show(node.element, Level.SUM), "in", self.show(node.of))
 
-    def on_Values(self, node: ev.Values) -> Piece:
+    def on_Values(self, node: ev.Values) -> Printed:
         return self.bracket(self.listed(node.items), "{}"), Level.ATOM
 
-    def on_Integers(self, node: ev.Integers) -> Piece:
+    def on_Integers(self, node: ev.Integers) -> Printed:
         low, high, dots = node.low, node.high, self.sign("...")
         items: list[Node | str] = [low, dots, high]
         if low == ex.Neg(ex.INFINITY):
@@ -54,19 +54,19 @@ class Probability(Arithmetic):
             items = [low, *second, dots]
         return self.bracket(self.listed(items), "{}"), Level.ATOM
 
-    def on_Interval(self, node: ev.Interval) -> Piece:
+    def on_Interval(self, node: ev.Interval) -> Printed:
         pair = "(["[node.includes_low] + ")]"[node.includes_high]
         return self.bracket(self.listed([node.low, node.high]), pair), Level.ATOM
 
-    def on_RangeOf(self, node: ev.RangeOf) -> Piece:
+    def on_RangeOf(self, node: ev.RangeOf) -> Printed:
         return self.call("range", node.variable)
 
-    def on_Not(self, node: ev.Not) -> Piece:
+    def on_Not(self, node: ev.Not) -> Printed:
         return f"not {self.show(node.operand, Level.SUM)}", Level.NEGATED
 
-    def _conjuncts(self, parts: Iterable[Node]) -> list[Piece]:
+    def _conjuncts(self, parts: Iterable[Node]) -> list[Printed]:
         """Each part, with `0 < X` and `X < 1` run together."""
-        pieces: list[Piece] = []
+        pieces: list[Printed] = []
         before: Node | None = None
         for part in parts:
             if (
@@ -83,7 +83,7 @@ class Probability(Arithmetic):
             before = part
         return pieces
 
-    def joined(self, word: str, pieces: list[Piece], node: Node) -> Piece:
+    def joined(self, word: str, pieces: list[Printed], node: Node) -> Printed:
         if len(pieces) == 1:
             return pieces[0]
         shown = [self.held(piece, Level.NEGATED) for piece in pieces]
@@ -92,17 +92,17 @@ class Probability(Arithmetic):
     def connective(self, word: str, node: Node) -> str:
         return word
 
-    def on_And(self, node: ev.And) -> Piece:
+    def on_And(self, node: ev.And) -> Printed:
         if not node.parts:
             return self.sign("true"), Level.ATOM
         return self.joined("and", self._conjuncts(node.parts), node)
 
-    def on_Or(self, node: ev.Or) -> Piece:
+    def on_Or(self, node: ev.Or) -> Printed:
         if not node.parts:
             return self.sign("false"), Level.ATOM
         return self.joined("or", [self.piece(part) for part in node.parts], node)
 
-    def on_AtLeast(self, node: ev.AtLeast) -> Piece:
+    def on_AtLeast(self, node: ev.AtLeast) -> Printed:
         return self.call("at_least", str(node.count), *node.parts)
 
     def all_of(self, parts: tuple[Node, ...]) -> str:
@@ -127,7 +127,7 @@ class Probability(Arithmetic):
             return None, given
         return canonical(among.name or _OUTERMOST), given
 
-    def term(self, symbol: str, inside: str, node: terms.Term, pair: str = "()") -> Piece:
+    def term(self, symbol: str, inside: str, node: terms.Term, pair: str = "()") -> Printed:
         name, given = self._population(node)
         if name is not None:
             symbol = self.subscripted(symbol, self.name(name))
@@ -141,19 +141,19 @@ class Probability(Arithmetic):
         """P or E, in the style's notation."""
         return "Pr" if letter == "P" and self.style.probability == r"\Pr" else letter
 
-    def on_Probability(self, node: terms.Probability) -> Piece:
+    def on_Probability(self, node: terms.Probability) -> Printed:
         event = node.event
         parts = event.parts if isinstance(event, ev.And) and event.parts else (event,)
         return self.term(self.symbol("P"), self.all_of(parts), node)
 
-    def on_Moment(self, node: terms.Moment) -> Piece:
+    def on_Moment(self, node: terms.Moment) -> Printed:
         inside = self.listed(node.arguments)
         if node.kind == "E":
             return self.term(self.symbol("E"), inside, node, "[]")
         return self.term(self.word(node.kind), inside, node)
 
-    def on_DensityAt(self, node: terms.DensityAt) -> Piece:
+    def on_DensityAt(self, node: terms.DensityAt) -> Printed:
         return self.term(self.word("density"), self.listed([node.variable, node.at]), node)
 
-    def on_Quantile(self, node: terms.Quantile) -> Piece:
+    def on_Quantile(self, node: terms.Quantile) -> Printed:
         return self.term(self.word("quantile"), self.listed([node.variable, node.level]), node)

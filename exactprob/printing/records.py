@@ -2,7 +2,6 @@
 
 import json
 import keyword
-from typing import Any
 
 import sympy
 from sympy.printing.str import StrPrinter
@@ -12,7 +11,7 @@ from exactprob.algebra.normal import Phi, PhiInverse
 
 
 class _Readable(StrPrinter):  # type: ignore[misc]
-    def __init__(self, value: Any) -> None:
+    def __init__(self, value: sympy.Basic) -> None:
         super().__init__()
         self._symbols = {symbol.name for symbol in value.atoms(sympy.Symbol)}
         functions = {type(part).__name__ for part in value.atoms(sympy.Function)}
@@ -33,7 +32,7 @@ class _Readable(StrPrinter):  # type: ignore[misc]
         return str(symbol.name) if plain else f"Symbol({symbol.name!r})"
 
 
-def sympy_string(value: Any) -> str | None:
+def sympy_string(value: sympy.Basic | None) -> str | None:
     """Text that SymPy alone can read back: Phi is written through erf.
 
     >>> sympy_string(Phi(1))
@@ -53,10 +52,10 @@ def _by_erf(part: sympy.Expr) -> sympy.Expr:
     return part._eval_rewrite_as_erf(*part.args)
 
 
-def symbol_names(*values: Any) -> list[str]:
+def symbol_names(*values: sympy.Basic | None) -> list[str]:
     """The symbols in some values, any of which may be None."""
     return sorted({s.name for value in values if value is not None for s in value.free_symbols})
 
 
-def json_text(data: dict[str, Any]) -> str:
+def json_text(data: object) -> str:
     return json.dumps(data, indent=2, ensure_ascii=False)

@@ -14,7 +14,7 @@ from exactprob.model import terms
 from exactprob.model.node import Expr, Node, Unread
 from exactprob.model.scope import Declaration
 from exactprob.printing.plain import Plain
-from exactprob.printing.printer import Level, Piece, unmarked
+from exactprob.printing.printer import Level, Printed, unmarked
 
 _FUNCTIONS = {"min": "minimum", "max": "maximum", "abs": "abs"}
 
@@ -34,18 +34,18 @@ class Python(Plain):
     def bare_label(self, word: str) -> str:
         return self.quoted(word)
 
-    def as_text(self, node: Node) -> Piece:
+    def as_text(self, node: Node) -> Printed:
         """What has no Python syntax of its own is typed as a string."""
         printed = Plain(self.scope, self.style, self.among).show(node)
         return self.quoted(unmarked(printed)), Level.ATOM
 
     on_Binder = on_Sum = on_Product = on_Integral = on_Between = on_Limit = as_text
-    on_ForAll = on_Subscripted = as_text
+    on_ForAll = on_Subscripted = on_DensityAt = on_Quantile = as_text
 
-    def on_Unread(self, node: Unread) -> Piece:
+    def on_Unread(self, node: Unread) -> Printed:
         return self.quoted(node.text), Level.ATOM
 
-    def unsigned(self, written: str) -> Piece:
+    def unsigned(self, written: str) -> Printed:
         value = numbers.from_text(written)
         if written.endswith("%") and value is not None:
             written = numbers.as_decimal(value, numbers.decimal_places(value) or 0)
@@ -57,19 +57,19 @@ class Python(Plain):
     def times(self, left: Expr, right: Expr, before: str, after: str) -> str:
         return " * "
 
-    def on_Apply(self, node: ex.Apply) -> Piece:
+    def on_Apply(self, node: ex.Apply) -> Printed:
         if node.function == "mod":
             x, m = node.arguments
             return f"{self.show(x, Level.POWER)} % {self.show(m, Level.POWER)}", Level.QUOTIENT
         return self.call(_FUNCTIONS.get(node.function, f"sympy.{node.function}"), *node.arguments)
 
-    def on_Indicator(self, node: ex.Indicator) -> Piece:
+    def on_Indicator(self, node: ex.Indicator) -> Printed:
         return self.piece(node.event)
 
-    def on_Cases(self, node: ex.Cases, name: str = "X") -> Piece:
+    def on_Cases(self, node: ex.Cases, name: str = "X") -> Printed:
         return self.call("cases", self.quoted(name), st.Table(node.branches))
 
-    def on_Member(self, node: ev.Member) -> Piece:
+    def on_Member(self, node: ev.Member) -> Printed:
         x, of = node.element, node.of
         if x.is_random and isinstance(of, ev.Values):
             return self.method(x, "isin", self.bracket(self.listed(of.items), "[]"))
@@ -82,16 +82,16 @@ class Python(Plain):
             ev.And((above, ev.Compare("<=" if of.includes_high else "<", x, of.high)))
         )
 
-    def on_Not(self, node: ev.Not) -> Piece:
+    def on_Not(self, node: ev.Not) -> Printed:
         return "~" + self.show(node.operand, Level.ATOM), Level.POWER
 
-    def on_And(self, node: ev.And) -> Piece:
+    def on_And(self, node: ev.And) -> Printed:
         return self._connected(" & ", node) if node.parts else super().on_And(node)
 
-    def on_Or(self, node: ev.Or) -> Piece:
+    def on_Or(self, node: ev.Or) -> Printed:
         return self._connected(" | ", node) if node.parts else super().on_Or(node)
 
-    def _connected(self, sign: str, node: ev.And | ev.Or) -> Piece:
+    def _connected(self, sign: str, node: ev.And | ev.Or) -> Printed:
         return sign.join([self.show(part, Level.POWER) for part in node.parts]), Level.JOINED
 
     def conditioned(self, inside: str, given: terms.Given) -> str:
@@ -100,7 +100,7 @@ class Python(Plain):
         listed = self.listed(given)
         return f"{inside}, given={listed if len(given) == 1 else self.bracket(listed, '[]')}"
 
-    def term(self, symbol: str, inside: str, node: terms.Term, pair: str = "()") -> Piece:
+    def term(self, symbol: str, inside: str, node: terms.Term, pair: str = "()") -> Printed:
         among = node.among or self.among
         beyond = [part for part in among.conditions if part not in self.among.conditions]
         return self.call(symbol, self.conditioned(inside, terms.conditions(*node.given, *beyond)))
@@ -115,22 +115,17 @@ class Python(Plain):
             for part in parts
         )
 
-    def on_DensityAt(self, node: terms.DensityAt) -> Piece:
-        return self.as_text(node)
-
-    on_Quantile = as_text
-
-    def on_Follows(self, node: st.Follows) -> Piece:
+    def on_Follows(self, node: st.Follows) -> Printed:
         if isinstance(node.variable, ex.Tuple):
             return self.as_text(node)
         law = self.conditioned(self.show(node.law), node.given)
         return self.method(node.variable, "follows", law)
 
-    def on_Possible(self, node: st.Possible) -> Piece:
+    def on_Possible(self, node: st.Possible) -> Printed:
         chance = terms.probability(node.event, *node.given)
         return self.piece(ev.Compare(">", chance, ex.ZERO))
 
-    def on_Declaration(self, node: Declaration) -> Piece:
+    def on_Declaration(self, node: Declaration) -> Printed:
         name = self.quoted(node.name)
         if isinstance(node.definition, ex.Cases):
             return self.defined(node.node, self.on_Cases(node.definition, node.name))
@@ -141,9 +136,9 @@ class Python(Plain):
         values = self.bracket(self.listed(map(ex.literal, node.values)), "[]")
         return self.defined(node.node, self.call("Variable", name, self.keyword("values", values)))
 
-    def on_Process(self, node: sq.Process) -> Piece:
+    def on_Process(self, node: sq.Process) -> Printed:
         call = self.constructor(node, self.quoted(node.sequence.name))
         return self.conditioned(call[:-1], node.given) + ")", Level.ATOM
 
-    def on_AtIndex(self, node: sq.AtIndex) -> Piece:
+    def on_AtIndex(self, node: sq.AtIndex) -> Printed:
         return f"lambda {super().on_AtIndex(node)[0]}", Level.STATEMENT

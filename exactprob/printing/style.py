@@ -6,11 +6,11 @@ from contextvars import ContextVar
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from exactprob.algebra.setting import Setting
+from exactprob.algebra.runtime.scoped_option import ScopedOption
 from exactprob.errors import Misuse
 from exactprob.model.scope import did_you_mean
 
-CHOICES: dict[str, tuple[Any, ...]] = {
+CHOICES: dict[str, tuple[str | bool, ...]] = {
     "probability": ("P", r"\Pr", r"\mathbb{P}"),
     "subscript": (False, True),
     "conjunction": (",", r"\cap"),
@@ -84,7 +84,7 @@ def _shown(choice: object) -> str:
     return f'r"{choice}"' if "\\" in choice else f'"{choice}"'
 
 
-_shared = Setting(Style())
+_shared = ScopedOption(Style())
 _own: ContextVar[Style | None] = ContextVar("the style of the innermost block", default=None)
 
 

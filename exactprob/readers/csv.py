@@ -10,12 +10,14 @@ from collections import Counter
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, islice, tee
 from typing import TYPE_CHECKING, Any
 
+from exactprob.algebra.caching import cached_property
 from exactprob.errors import Misuse, ParseError, Place
 from exactprob.model.scope import did_you_mean
-from exactprob.readers import cells, workbook
+from exactprob.readers import cell_values, workbook
 from exactprob.readers.text import Path as Path
 from exactprob.readers.text import parts_of, shown
 
@@ -58,7 +60,7 @@ def frames(
 ) -> Iterator[pd.DataFrame]:
     """The rows of a file, or of standard input for "-", in frames indexed by line number.
 
-    Each entry is a `cells.Cell`; the columns in `floats` may hold floats instead. `columns` are
+    Each entry is a `Cell`; the columns in `floats` may hold floats instead. `columns` are
     found whatever their letter case, and keep the caller's spelling; `attrs["header"]` has them
     all. Those in `labels` stay as typed, each under its `label_column`. If no columns are named,
     `attrs["doubts"]` has a message and a place for each whose numbers may be codes. `progress` is
@@ -70,7 +72,7 @@ def frames(
         positions = header.positions(wanted)
         keys = {name: name for name in (positions if columns is None else columns)}
         keys |= {label_column(name): name for name in labels}
-        readers = {key: cells.Column(name, header.separator) for key, name in keys.items()}
+        readers = {key: cell_values.Column(name, header.separator) for key, name in keys.items()}
         rows = _rows(records, header, [positions[name] for name in keys.values()])
         batch = list(islice(rows, ROWS_AT_A_TIME))
         if not batch:
@@ -132,15 +134,22 @@ class _Header:
 
     def matching(self, name: str) -> list[int]:
         same = [i for i, own in enumerate(self.names) if own == name]
-        return same or [i for i, own in enumerate(self.names) if folded(own) == folded(name)]
+        return same or self._folded.get(folded(name), [])
+
+    @cached_property
+    def _folded(self) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = {}
+        for i, name in enumerate(self.names):
+            places.setdefault(folded(name), []).append(i)
+        return places
 
     def count(self, columns: Sequence[str]) -> int:
-        return sum(bool(self.matching(name)) for name in columns)
+        return sum(folded(name) in self._folded for name in columns)
 
     def positions(self, columns: Sequence[str] | None) -> dict[str, int]:
         """Where each column is. Those without a name, such as row numbers, are left out."""
         named = [name for name in self.names if name]
-        if columns is None and all(not isinstance(cells.value(name), str) for name in named):
+        if columns is None and all(not isinstance(cell_values.value(name), str) for name in named):
             raise self.error("The first row holds numbers, not names.\nAdd a row of column names.")
         found = {name: self.matching(name) for name in (named if columns is None else columns)}
         for name, places in found.items():
@@ -154,15 +163,16 @@ class _Header:
         return {name: places[0] for name, places in found.items()}
 
 
+@lru_cache(maxsize=4096)
 def folded(name: str) -> str:
-    return re.sub(r"[\s_-]+", " ", cells.tidied(name)).casefold()
+    return re.sub(r"[\s_-]+", " ", cell_values.tidied(name)).casefold()
 
 
 def _sheet(path: Path, columns: Sequence[str]) -> tuple[_Header, list[list[str]]]:
     """The one sheet that can be meant, and its header."""
     file, sheets, headers = shown(path), workbook.sheets(path), {}
     for name, rows in sheets.items():
-        if head := _head(enumerate(rows, 1), cells.WORKBOOK, file):
+        if head := _head(enumerate(rows, 1), cell_values.WORKBOOK, file):
             headers[name] = _header([head], columns, file)
     if not headers:
         raise _empty(file)
@@ -199,7 +209,7 @@ def _head(rows: Iterable[tuple[int, list[str]]], separator: str, file: str) -> l
     head = []
     with suppress(csv.Error):
         for line, texts in islice(rows, _HEAD_ROWS):
-            if any(names := tuple(map(cells.tidied, texts))):
+            if any(names := tuple(map(cell_values.tidied, texts))):
                 head.append(_Header(names, separator, line, file))
     return head
 
@@ -286,7 +296,7 @@ def _refuse_totals(batch: list[list[Any]], file: str) -> None:
 
 def _frame(
     batch: list[list[Any]],
-    readers: dict[str, cells.Column],
+    readers: dict[str, cell_values.Column],
     floats: Collection[str],
     file: str,
     *,
@@ -299,7 +309,7 @@ def _frame(
     index = pd.Index(grid[:, -1].astype(np.int64), name="line")
     read, doubts = {}, {}
 
-    def placed(error: cells.Unclear, codes: Any) -> Place:
+    def placed(error: cell_values.Unclear, codes: np.ndarray) -> Place:
         return Place(file, int(index[int(np.argmax(codes == error.position))]))
 
     for texts, (name, reader) in zip(grid.T, readers.items(), strict=False):
@@ -311,7 +321,7 @@ def _frame(
         try:
             as_cells = reader.values if name == reader.name else reader.labels
             values = np.array(as_cells(list(distinct)), dtype=object)
-        except cells.Unclear as error:
+        except cell_values.Unclear as error:
             raise ParseError(error.message, place=placed(error, codes)) from None
         if doubting and (doubt := reader.merged_codes(list(distinct))):
             doubts[name] = doubt.message, placed(doubt, codes)

@@ -17,7 +17,7 @@ from exactprob.model.scope import did_you_mean
 from exactprob.model.statements import Independent
 from exactprob.notation.sheets import Line
 from exactprob.printing.blocks import Block, Display, Paragraph, Sentence, Tabular
-from exactprob.printing.chains import Chain
+from exactprob.printing.chain_layout import Chain
 from exactprob.printing.records import symbol_names, sympy_string
 from exactprob.worksheet import naming
 from exactprob.worksheet.results import Result
@@ -135,7 +135,7 @@ def _sharpness(bounds: Bounds) -> list[Block]:
 
 def between(population: Population, node: Expr, bounds: Bounds) -> Display:
     extent = bounds._extent
-    low, high = (printing.formulas.as_node(end) for end in (extent.low, extent.high))
+    low, high = (printing.rendering.as_node(end) for end in (extent.low, extent.high))
     assert isinstance(low, Expr) and isinstance(high, Expr)
     below, above = bounds._attained
     both = (
@@ -225,7 +225,7 @@ def census(sheet: Sheet, line: Line) -> Result:
     return _tabled(population, line, grids.census_grid(population, nodes, size.value))
 
 
-def _tabled(population: Population, line: Line, grid: printing.tables.Grid) -> Result:
+def _tabled(population: Population, line: Line, grid: printing.tabular.Grid) -> Result:
     def cell(entry: Any) -> str | None:
         exact = hasattr(entry, "free_symbols")
         return sympy_string(entry) if exact else printing.text(entry, population._scope)

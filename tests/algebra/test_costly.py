@@ -3,7 +3,8 @@
 import flint
 import pytest
 
-from exactprob.algebra import costly, deadline, simplex
+from exactprob.algebra import costly, deadline
+from exactprob.algebra.optimisation import simplex
 from exactprob.errors import Undecided
 
 

@@ -11,7 +11,8 @@ import pytest
 import sympy
 
 from exactprob import Population, set_time_limit
-from exactprob.algebra import deadline, watchdog
+from exactprob.algebra import deadline
+from exactprob.algebra.runtime import watchdog
 
 
 @pytest.fixture(autouse=True)
@@ -136,7 +137,8 @@ def test_questions_are_answered_where_no_thread_can_start():
         "def refuse(thread): raise RuntimeError('cannot start a new thread')\n"
         "threading.Thread.start = refuse\n"
         "import sympy\n"
-        "from exactprob.algebra import reals, worker\n"
+        "from exactprob.algebra import reals\n"
+        "from exactprob.algebra.runtime import worker\n"
         "x = sympy.Symbol('x')\n"
         "print(worker.call(abs, -1), reals.find_point([x**2 + sympy.Symbol('y')**2 < x - 1]))\n"
     )

@@ -5,7 +5,8 @@ import io
 import pytest
 
 from exactprob import Population, set_time_limit
-from exactprob.algebra import deadline, progress
+from exactprob.algebra import deadline
+from exactprob.algebra.runtime import progress
 
 
 class Terminal(io.StringIO):

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linprog
 
-from exactprob.algebra.simplex import Program
+from exactprob.algebra.optimisation.simplex import Program
 
 
 def corners(rows, sides):

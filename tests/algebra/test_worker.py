@@ -10,8 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import sympy
 
-from exactprob.algebra import deadline, numbers, worker
+from exactprob.algebra import deadline, numbers
 from exactprob.algebra.calculus import last_resort
+from exactprob.algebra.runtime import worker
 from exactprob.errors import ParseError, Undecided
 
 
@@ -43,7 +44,7 @@ def test_a_script_needs_no_main_guard_and_a_busy_worker_ends_with_it(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
         "import os, subprocess, threading, time\n"
-        "from exactprob.algebra import worker\n"
+        "from exactprob.algebra.runtime import worker\n"
         "subprocess.DEVNULL = None\n"
         "print(worker.call(abs, -1), flush=True)\n"
         "threading.Timer(0.2, os._exit, [0]).start()\n"

@@ -14,7 +14,7 @@ from exactprob.notation.vocabulary import reserved, spellings
 from tests.notation.formulas import SCOPE
 from tests.notation.test_reader import STATEMENTS, TERMS, pairs
 
-METHODS = ["statement", "claim", "term", "event", "conditional", "names", "law", "value", "chains"]
+METHODS = ["statement", "claim", "term", "event", "conditional", "names", "law", "chains"]
 SAMPLES = [re.findall(r"\\[A-Za-z]+|\w+|.", text) for _, text in pairs(TERMS | STATEMENTS)]
 PIECES = [piece for sample in SAMPLES for piece in sample] + sorted(
     {*spellings.SIGNS, *spellings.BUILT_IN, *reserved.FUNCTION_NAMES, r"\def", "#1", "\0", "`"}

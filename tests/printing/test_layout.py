@@ -11,8 +11,8 @@ from exactprob.model.scope import Scope
 from exactprob.model.terms import probability
 from exactprob.notation import Reader
 from exactprob.printing import Style, text
-from exactprob.printing.chains import Chain, Line, chain_latex, chain_markdown, chain_text
-from exactprob.printing.tables import Grid, grid_latex, grid_markdown, grid_text
+from exactprob.printing.chain_layout import Chain, Line, chain_latex, chain_markdown, chain_text
+from exactprob.printing.tabular import Grid, grid_latex, grid_markdown, grid_text
 from tests.printing.gallery import AWKWARD
 from tests.typesetting import compile_latex, parse_in_katex
 

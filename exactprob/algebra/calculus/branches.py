@@ -1,9 +1,9 @@
 """Picks the branch of each condition, absolute value, maximum and piecewise part."""
 
 from collections.abc import Collection
-from typing import Any
 
 import sympy
+from sympy import Expr, Symbol
 
 from exactprob.algebra.calculus.constraints import (
     NOT_NEGATIVE,
@@ -13,6 +13,7 @@ from exactprob.algebra.calculus.constraints import (
     constraint_of,
 )
 from exactprob.algebra.calculus.known import Known
+from exactprob.algebra.kinds import Condition
 from exactprob.errors import Undecided
 
 _PARTIAL = (sympy.log, sympy.asin, sympy.acos)
@@ -31,7 +32,7 @@ class NotReal(Exception):
     """An expression has no real value in the case at hand."""
 
 
-def is_true(condition: Any, known: Known, watched: Collection[Any] = ()) -> bool:
+def is_true(condition: Condition, known: Known, watched: Collection[Symbol] = ()) -> bool:
     """Whether a SymPy condition holds; forks where that is not settled."""
     if condition in (sympy.true, sympy.false):
         return bool(condition)
@@ -54,7 +55,7 @@ def is_true(condition: Any, known: Known, watched: Collection[Any] = ()) -> bool
     raise Undecided(f"No method here works with the condition {condition}.")
 
 
-def _for_each_option(constraint: Constraint) -> Any:
+def _for_each_option(constraint: Constraint) -> Condition | None:
     """max(x, y) < c as x < c and y < c, which needs no comparison of x with y."""
     for term in sympy.Add.make_args(constraint.expr):
         slope, part = term.as_coeff_Mul()
@@ -69,7 +70,7 @@ def _for_each_option(constraint: Constraint) -> Any:
     return None
 
 
-def by_floor(constraint: Constraint, known: Known, symbols: Collection[Any]) -> bool | None:
+def by_floor(constraint: Constraint, known: Known, symbols: Collection[Symbol]) -> bool | None:
     """Whether it holds, if the symbols come only in one floor(u): that is a question about u."""
     shift, moving = constraint.expr.as_independent(*symbols, as_Add=True)
     slope, part = moving.as_coeff_Mul()
@@ -83,7 +84,7 @@ def by_floor(constraint: Constraint, known: Known, symbols: Collection[Any]) -> 
     return 1 in wanted
 
 
-def resolved(expr: Any, known: Known, watched: Collection[Any] = ()) -> Any:
+def resolved(expr: Expr, known: Known, watched: Collection[Symbol] = ()) -> Expr:
     """`expr` as one formula. Raises NotReal where a part in the `watched` symbols has no value."""
     if not expr.args or not (watched or expr.has(*_BRANCHING)):
         return expr
@@ -108,11 +109,11 @@ def resolved(expr: Any, known: Known, watched: Collection[Any] = ()) -> Any:
     return resolved(rebuilt, known) if rebuilt is not expr else rebuilt
 
 
-def _is_no_switch(part: Any) -> bool:
+def _is_no_switch(part: Expr) -> bool:
     return not isinstance(part, sympy.Piecewise)
 
 
-def _is_real(expr: Any, parts: list[Any], known: Known) -> bool:
+def _is_real(expr: Expr, parts: list[Expr], known: Known) -> bool:
     x = parts[0]
     if isinstance(expr, sympy.log):
         return known.holds(x, POSITIVE)
@@ -125,7 +126,7 @@ def _is_real(expr: Any, parts: list[Any], known: Known) -> bool:
     return known.holds(x, NOT_ZERO) or known.holds(parts[1], NOT_NEGATIVE)
 
 
-def _branch(expr: Any, parts: list[Any], known: Known) -> Any:
+def _branch(expr: Expr, parts: list[Expr], known: Known) -> Expr:
     x = parts[0]
     if isinstance(expr, sympy.Abs):
         return x if known.holds(x, NOT_NEGATIVE) else -x
@@ -138,13 +139,13 @@ def _branch(expr: Any, parts: list[Any], known: Known) -> Any:
     return extreme(parts, 1 if isinstance(expr, sympy.Max) else -1, known)
 
 
-def extreme(options: list[Any], direction: int, known: Known) -> Any:
+def extreme(options: list[Expr], direction: int, known: Known) -> Expr:
     """The greatest option if `direction` is 1, and the least if it is -1."""
 
-    def beats(a: Any, b: Any) -> bool:
+    def beats(a: Expr, b: Expr) -> bool:
         return known.surely(direction * (a - b), NOT_NEGATIVE)
 
-    kept: list[Any] = []
+    kept: list[Expr] = []
     for option in options:
         if not any(beats(other, option) for other in kept):
             kept = [*[other for other in kept if not beats(option, other)], option]

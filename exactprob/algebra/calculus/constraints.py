@@ -1,10 +1,12 @@
 """A constraint allows an expression some of the signs -1, 0 and 1."""
 
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sympy
+from sympy import Expr
 
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.normal import Phi
 from exactprob.errors import Undecided
 
@@ -22,7 +24,7 @@ _SIGNS = {relation: signs for signs, relation in RELATIONS.items()}
 class Constraint(NamedTuple):
     """The sign of `expr` is one of `signs`."""
 
-    expr: Any
+    expr: Expr
     signs: Signs
 
     @property
@@ -30,11 +32,11 @@ class Constraint(NamedTuple):
         return Constraint(self.expr, ANY - self.signs)
 
     @property
-    def relation(self) -> Any:
+    def relation(self) -> Condition:
         return RELATIONS[self.signs](self.expr, 0, evaluate=False)
 
 
-def constraint_of(condition: Any) -> Constraint | None:
+def constraint_of(condition: Condition) -> Constraint | None:
     """None for a condition that is not a single comparison."""
     if isinstance(condition, sympy.Not) and (inner := constraint_of(condition.args[0])):
         return inner.opposite
@@ -53,7 +55,7 @@ class Fork(Exception):
 
 
 @lru_cache(maxsize=4096)
-def sign_of_number(number: Any) -> Signs:
+def sign_of_number(number: Expr) -> Signs:
     if number.is_Rational or number in (sympy.oo, -sympy.oo):
         return frozenset([int(sympy.sign(number))])
     for digits in (15, 300, 3000):
@@ -69,13 +71,13 @@ def sign_of_number(number: Any) -> Signs:
     raise Undecided(f"No method here settles whether {number} is zero.")
 
 
-def _vanishes(number: Any) -> bool:
+def _vanishes(number: Expr) -> bool:
     folded = number.replace(Phi, lambda z: 1 - Phi(-z) if z.is_negative else Phi(z))
     expanded = sympy.expand_log(sympy.numer(sympy.together(folded)).expand(), factor=True)
     return bool(expanded.expand() == 0)
 
 
-def shown(expr: Any) -> str:
+def shown(expr: Expr) -> str:
     """For a message."""
     text = str(expr.xreplace({s: sympy.Symbol(s.name) for s in expr.free_symbols}))
     return text.replace("**", "^") if len(text) < 200 else "a long formula"

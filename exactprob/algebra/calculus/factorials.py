@@ -1,20 +1,19 @@
 """Factorials and binomial coefficients as gammas, which cancel, and back again."""
 
 import math
-from typing import Any
 
 import sympy
-from sympy import gamma
+from sympy import Expr, Symbol, gamma
 
 from exactprob.algebra.calculus.known import Known
 
 _MOST_SHIFT = 200
 
 
-def as_gammas(expr: Any) -> Any:
+def as_gammas(expr: Expr) -> Expr:
     """With every factorial, binomial coefficient and beta function through gamma."""
 
-    def choose(n: Any, k: Any) -> Any:
+    def choose(n: Expr, k: Expr) -> Expr:
         for few in (k, sympy.expand(n - k)):
             if few.is_Integer and 0 <= few <= _MOST_SHIFT:
                 return sympy.Mul(*[n - j for j in range(few)]) / math.factorial(few)
@@ -26,12 +25,12 @@ def as_gammas(expr: Any) -> Any:
     return expr.replace(sympy.beta, lambda a, b: gamma(a) * gamma(b) / gamma(a + b))
 
 
-def lowest_gammas(expr: Any, *symbols: Any) -> Any:
+def lowest_gammas(expr: Expr, *symbols: Symbol) -> Expr:
     """Gammas whose arguments differ by whole numbers, all through the lowest of them.
 
     With `symbols`, only those that have one of them.
     """
-    groups: dict[Any, dict[Any, Any]] = {}
+    groups: dict[Expr, dict[gamma, Expr]] = {}
     for each in expr.atoms(gamma):
         if symbols and not each.has(*symbols):
             continue
@@ -47,7 +46,7 @@ def lowest_gammas(expr: Any, *symbols: Any) -> Any:
     return expr.xreplace(lower)
 
 
-def absorb(powers: dict[Any, Any]) -> None:
+def absorb(powers: dict[Expr, Expr]) -> None:
     """x gamma(x) becomes gamma(x + 1), which has a value at more points."""
     pending = [base for base in powers if isinstance(base, gamma)]
     while pending:
@@ -64,12 +63,12 @@ def absorb(powers: dict[Any, Any]) -> None:
                 break
 
 
-def as_factorials(powers: dict[Any, Any], known: Known) -> Any:
+def as_factorials(powers: dict[Expr, Expr], known: Known) -> Expr:
     """Takes the gammas of whole numbers out of `powers`, and gives them as a textbook would."""
     counts = [b for b, n in powers.items() if isinstance(b, gamma) and n.is_Integer]
     counts = sorted([b for b in counts if known.is_whole(b.args[0])], key=sympy.default_sort_key)
-    above: list[Any] = []
-    below: list[Any] = []
+    above: list[Expr] = []
+    below: list[Expr] = []
     for each in counts:
         times = powers.pop(each)
         (above if times > 0 else below).extend([each.args[0] - 1] * abs(times))
@@ -93,9 +92,9 @@ def as_factorials(powers: dict[Any, Any], known: Known) -> Any:
     return result
 
 
-def _has_pair(items: list[Any], first: Any, second: Any) -> bool:
+def _has_pair(items: list[Expr], first: Expr, second: Expr) -> bool:
     return items.count(sympy.expand(second)) > bool(first == sympy.expand(second))
 
 
-def size(expr: Any) -> int:
+def size(expr: Expr) -> int:
     return sum(1 for _ in sympy.preorder_traversal(expr))

@@ -1,9 +1,9 @@
 """Solves a comparison for one symbol, by steps that keep the sign of an expression."""
 
-from typing import Any
+from collections.abc import Callable
 
 import sympy
-from sympy import pi
+from sympy import Expr, Symbol, pi
 
 from exactprob.algebra import polynomials
 from exactprob.algebra.calculus.branches import by_floor, extreme
@@ -14,7 +14,7 @@ from exactprob.errors import Undecided
 
 _oo = sympy.oo
 # Increasing functions: the inverse, and the least and greatest values.
-_INCREASING: dict[Any, tuple[Any, Any, Any]] = {
+_INCREASING: dict[type, tuple[Callable[[Expr], Expr], Expr, Expr]] = {
     sympy.exp: (sympy.log, 0, _oo),
     sympy.log: (sympy.exp, -_oo, _oo),
     sympy.atan: (sympy.tan, -pi / 2, pi / 2),
@@ -26,17 +26,17 @@ _INCREASING: dict[Any, tuple[Any, Any, Any]] = {
 _MOST_HALF_TURNS = 8
 
 
-def is_isolated(expr: Any, x: Any) -> bool:
+def is_isolated(expr: Expr, x: Symbol) -> bool:
     """Whether `expr` is x or -x, plus what is free of x."""
     return expr.as_independent(x, as_Add=True)[1] in (0, x, -x)
 
 
-def root_of(line: Any, x: Any) -> Any:
+def root_of(line: Expr, x: Symbol) -> Expr:
     """Where an isolated expression is zero."""
     return -line.diff(x) * line.xreplace({x: sympy.S.Zero})
 
 
-def isolated(expr: Any, x: Any, known: Known) -> Any:
+def isolated(expr: Expr, x: Symbol, known: Known) -> Expr:
     """An isolated expression that has the same sign as `expr`; may fork."""
     if is_isolated(expr, x):
         return expr
@@ -67,7 +67,7 @@ def holds_solved(constraint: Constraint, known: Known) -> bool:
     return known.holds(expr if expr.has(sympy.floor) else isolated(expr, x, known), signs)
 
 
-def tightest(constraints: list[Constraint], x: Any, side: int, known: Known) -> Any:
+def tightest(constraints: list[Constraint], x: Symbol, side: int, known: Known) -> Expr:
     """The bound that isolated constraints put on x from below (side 1) or above (-1)."""
     bounds = []
     for expr, signs in constraints:
@@ -79,11 +79,11 @@ def tightest(constraints: list[Constraint], x: Any, side: int, known: Known) -> 
     return extreme(bounds, side, known) if bounds else -side * _oo
 
 
-def _tidy(expr: Any) -> Any:
+def _tidy(expr: Expr) -> Expr:
     return sympy.expand_mul(polynomials.tidy(expr), deep=False)
 
 
-def _of_product(product: Any, x: Any, known: Known) -> Any:
+def _of_product(product: Expr, x: Symbol, known: Known) -> Expr:
     sign, unsettled = 1, []
     for factor in sympy.Mul.make_args(product):
         if factor.has(x) and len(known.signs(factor)) > 1:
@@ -102,12 +102,9 @@ def _of_product(product: Any, x: Any, known: Known) -> Any:
     return sign * isolated(last, x, known)
 
 
-def _by_roots(expr: Any, x: Any, known: Known) -> Any:
+def _by_roots(expr: Expr, x: Symbol, known: Known) -> Expr:
     """For a linear or quadratic polynomial in one function of x."""
-    slopes: dict[Any, Any] = {}
-    for term in sympy.Add.make_args(expr):
-        slope, curve = term.as_independent(x, as_Add=False)
-        slopes[curve] = slopes.get(curve, 0) + slope
+    slopes = polynomials.collected(expr, x)
     c = slopes.pop(sympy.S.One, sympy.S.Zero)
     curves = [curve for curve, slope in slopes.items() if known.sign(slope)]
     if not curves:
@@ -127,11 +124,11 @@ def _by_roots(expr: Any, x: Any, known: Known) -> Any:
     raise Undecided(f"No method here solves {shown(expr)} = 0 for {shown(x)}.")
 
 
-def _signed(root: Any, known: Known) -> Any:
+def _signed(root: Expr, known: Known) -> Expr:
     return root.replace(sympy.Abs, lambda u: known.sign(u) * u)
 
 
-def _one_power(product: Any, x: Any, known: Known) -> Any:
+def _one_power(product: Expr, x: Symbol, known: Known) -> Expr | None:
     """2**x * 3**(-x) as a single exponential."""
     pairs = [factor.as_base_exp() for factor in product.args]
     if any(base.has(x) or not known.holds(base, POSITIVE) for base, _ in pairs):
@@ -141,7 +138,7 @@ def _one_power(product: Any, x: Any, known: Known) -> Any:
     )
 
 
-def _inverted(curve: Any, level: Any, x: Any, known: Known) -> Any:
+def _inverted(curve: Expr, level: Expr, x: Symbol, known: Known) -> Expr:
     """A simpler expression with the sign of curve - level."""
     if curve == x:
         return x - level
@@ -165,7 +162,7 @@ def _inverted(curve: Any, level: Any, x: Any, known: Known) -> Any:
     raise Undecided(f"No method here solves {shown(curve)} = {shown(level)} for {shown(x)}.")
 
 
-def _logarithm(level: Any, base: Any) -> Any:
+def _logarithm(level: Expr, base: Expr) -> Expr:
     if level.is_Rational and base.is_Rational:
         near = round((sympy.log(level) / sympy.log(base)).evalf())
         if abs(near) < 10_000 and base**near == level:
@@ -173,7 +170,7 @@ def _logarithm(level: Any, base: Any) -> Any:
     return sympy.log(level) / sympy.log(base)
 
 
-def _root(base: Any, power: Any, level: Any, known: Known) -> Any:
+def _root(base: Expr, power: Expr, level: Expr, known: Known) -> Expr:
     if (direction := known.sign(power)) == 0:
         return 1 - level
     if direction < 0:
@@ -190,7 +187,7 @@ def _root(base: Any, power: Any, level: Any, known: Known) -> Any:
     return side * base - _signed(level ** (1 / power), known)
 
 
-def _on_half_turn(curve: Any, level: Any, known: Known) -> Any:
+def _on_half_turn(curve: Expr, level: Expr, known: Known) -> Expr:
     """Sine and tangent are monotone between one odd multiple of pi/2 and the next."""
     angle = curve.args[0] + (pi / 2 if isinstance(curve, sympy.cos) else 0)
     if not isinstance(curve, sympy.tan):

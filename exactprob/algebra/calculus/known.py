@@ -5,15 +5,16 @@ raises a Fork, and whoever started the computation runs it again under each.
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import sympy
+from sympy import Expr, Symbol
 
 from exactprob.algebra import deadline, polynomials
-from exactprob.algebra.calculus import linear, shapes, solver
+from exactprob.algebra.calculus import fourier_motzkin, sign_rules, solver
 from exactprob.algebra.calculus.constraints import (
     ANY,
     NOT_ZERO,
@@ -25,6 +26,7 @@ from exactprob.algebra.calculus.constraints import (
     constraint_of,
     sign_of_number,
 )
+from exactprob.algebra.kinds import Condition, Point
 from exactprob.errors import Undecided
 
 T = TypeVar("T")
@@ -36,13 +38,14 @@ class Known:
     """Sets of no length in the `smooth` symbols are ignored; `aliases` abbreviate expressions."""
 
     constraints: tuple[Constraint, ...] = ()
-    others: tuple[Any, ...] = ()
-    smooth: frozenset[Any] = frozenset()
-    aliases: Mapping[Any, Any] = field(default_factory=dict)
-    _seen: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
+    others: tuple[Condition, ...] = ()
+    smooth: frozenset[Symbol] = frozenset()
+    aliases: Point = field(default_factory=dict)
+    _seen: dict[Expr, Signs] = field(default_factory=dict, init=False, repr=False)
+    _possible: dict[Constraint, bool] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
-    def of(cls, conditions: Iterable[Any]) -> "Known":
+    def of(cls, conditions: Iterable[Condition]) -> "Known":
         parts = [part for condition in conditions for part in sympy.And.make_args(condition)]
         pairs = [(part, constraint_of(part)) for part in parts if part is not sympy.true]
         return cls(tuple(c for _, c in pairs if c), tuple(part for part, c in pairs if not c))
@@ -50,13 +53,13 @@ class Known:
     def given(self, *constraints: Constraint) -> "Known":
         return replace(self, constraints=(*self.constraints, *constraints)) if constraints else self
 
-    def along(self, *symbols: Any) -> "Known":
+    def along(self, *symbols: Symbol) -> "Known":
         return replace(self, smooth=self.smooth.union(symbols))
 
-    def calling(self, symbol: Any, expr: Any) -> "Known":
+    def calling(self, symbol: Symbol, expr: Expr) -> "Known":
         return replace(self, aliases={**self.aliases, symbol: expr.xreplace(self.aliases)})
 
-    def holds(self, expr: Any, signs: Signs) -> bool:
+    def holds(self, expr: Expr, signs: Signs) -> bool:
         """Whether the sign of `expr` is one of `signs`; forks if that is not settled."""
         if (parts := _with_root(expr)) and len(self.signs(expr.xreplace(self.aliases))) > 1:
             return self._sign_with_root(*parts) in signs
@@ -65,14 +68,14 @@ class Known:
             raise Fork(Constraint(expr.xreplace(self.aliases), signs))
         return verdict
 
-    def sign(self, expr: Any) -> int:
+    def sign(self, expr: Expr) -> int:
         """Never forks on a quotient, as that condition would have no value at its poles."""
         above, below = sympy.fraction(expr, exact=True) if expr.is_Mul else (expr, sympy.S.One)
         if below.free_symbols and len(self.signs(expr)) > 1:
             return self.sign(above) * (1 if self.holds(below, POSITIVE) else -1)
         return 1 if self.holds(expr, POSITIVE) else 0 if self.holds(expr, ZERO) else -1
 
-    def _sign_with_root(self, a: Any, b: Any, u: Any) -> int:
+    def _sign_with_root(self, a: Expr, b: Expr, u: Expr) -> int:
         """That of a + b sqrt(u), by conditions that have a value even where u is negative."""
         first, second = self.sign(a), self.sign(b) * self.sign(u)
         if first * second >= 0:
@@ -85,54 +88,48 @@ class Known:
         if possible <= constraint.signs or not possible & constraint.signs:
             return possible <= constraint.signs
         for side in (Constraint(expr, constraint.signs), Constraint(expr, ANY - constraint.signs)):
-            if side not in self._seen:
-                self._seen[side] = self._may_hold(side)
-            if not self._seen[side]:
+            if side not in self._possible:
+                self._possible[side] = self._may_hold(side)
+            if not self._possible[side]:
                 return side.signs != constraint.signs
         return None
 
-    def surely(self, expr: Any, signs: Signs) -> bool:
+    def surely(self, expr: Expr, signs: Signs) -> bool:
         """A quick test that never forks, and may miss."""
         return self.signs(expr.xreplace(self.aliases) if self.aliases else expr) <= signs
 
-    def signs(self, expr: Any) -> Signs:
+    def signs(self, expr: Expr) -> Signs:
         """The signs that linear reasoning and the shape of `expr` leave possible."""
         if expr.is_number:
             return sign_of_number(expr)
         if expr not in self._seen:
             deadline.check()
             self._seen[expr] = ANY
-            possible = shapes.by_shape(self, expr)
+            possible = sign_rules.by_shape(self, expr)
             if 0 in possible and self._is_rarely_zero(expr):
                 possible -= ZERO
             self._seen[expr] = possible
             if len(possible) > 1:
                 self._seen[expr] = self._by_rows(expr, possible)
-        signs: Signs = self._seen[expr]
-        return signs
+        return self._seen[expr]
 
-    def is_whole(self, expr: Any) -> bool:
+    def is_whole(self, expr: Expr) -> bool:
         """Whether it is plain that `expr` is a whole number."""
-        floors = {x: sympy.floor(x) for x in expr.free_symbols}
-        whole = {x: f for x, f in floors.items() if Constraint(x - f, ZERO) in self.constraints}
-        return bool(expr.xreplace(whole).is_integer)
+        return bool(expr.xreplace(_floors(expr, self.constraints)).is_integer)
 
-    def extent(self, symbol: Any) -> tuple[Fraction | None, Fraction | None]:
-        return linear.extent(self._rows(self._about(symbol), symbol), symbol)
+    def extent(self, symbol: Expr) -> tuple[Fraction | None, Fraction | None]:
+        return fourier_motzkin.extent(self._rows(self._about(symbol), symbol), symbol)
 
-    def _is_rarely_zero(self, expr: Any) -> bool:
+    def _is_rarely_zero(self, expr: Expr) -> bool:
         """Whether it varies with the smooth symbols, and so is zero only on a set of no length."""
         if self.smooth.isdisjoint(expr.free_symbols) or expr.has(*_FLAT):
             return False
-        slopes: dict[Any, Any] = {}
-        for term in sympy.Add.make_args(sympy.expand_mul(expr)):
-            slope, curve = term.as_independent(*self.smooth, as_Add=False)
-            slopes[curve] = slopes.get(curve, 0) + slope
+        slopes = polynomials.collected(sympy.expand_mul(expr), *self.smooth)
         if not all(curve.is_polynomial(*self.smooth) for curve in slopes):
             return len(slopes) == 1 + (1 in slopes) and expr.free_symbols <= self.smooth
         return any(curve != 1 and self.surely(c, NOT_ZERO) for curve, c in slopes.items())
 
-    def _about(self, expr: Any) -> list[Constraint]:
+    def _about(self, expr: Expr) -> list[Constraint]:
         """The constraints that are connected to `expr` through shared symbols."""
         symbols, found, rest = set(expr.free_symbols), [], list(self.constraints)
         while near := [c for c in rest if not symbols.isdisjoint(c.expr.free_symbols)]:
@@ -141,31 +138,30 @@ class Known:
             symbols.update(*[c.expr.free_symbols for c in near])
         return found
 
-    def _rows(self, constraints: list[Constraint], expr: Any) -> list[linear.Row]:
-        floors = {x: sympy.floor(x) for x in expr.free_symbols}
-        if whole := {x: f for x, f in floors.items() if Constraint(x - f, ZERO) in constraints}:
-            constraints = [
-                *constraints,
-                *[Constraint(e.xreplace(whole), s) for e, s in constraints],
-            ]
+    def _rows(self, constraints: list[Constraint], expr: Expr) -> list[fourier_motzkin.Row]:
+        if whole := _floors(expr, constraints):
+            constraints = constraints + [Constraint(e.xreplace(whole), s) for e, s in constraints]
         rows = [each for constraint in constraints for each in _rows_of(constraint)]
-        pending, seen = linear.atoms([*rows, linear.row(expr, False)]), set()
+        pending, seen = fourier_motzkin.atoms([*rows, fourier_motzkin.row(expr, False)]), set()
         while pending:
             seen.add(atom := pending.pop())
-            facts = [each for fact in shapes.facts(self, atom) for each in _rows_of(fact)]
+            facts = [each for fact in sign_rules.facts(self, atom) for each in _rows_of(fact)]
             rows += facts
-            pending |= linear.atoms(facts) - seen
+            pending |= fourier_motzkin.atoms(facts) - seen
         return rows
 
-    def _by_rows(self, expr: Any, possible: Signs) -> Signs:
+    def _by_rows(self, expr: Expr, possible: Signs) -> Signs:
         about = self._about(expr)
         rows = self._rows(about, expr)
         gaps = [c.expr for c in about if c.signs == NOT_ZERO]
 
         def fits(sign: int) -> bool:
             here = [*rows, *_rows_of(Constraint(expr, frozenset([sign])))]
-            return linear.is_feasible(here) and all(
-                any(linear.is_feasible([*here, linear.row(side, True)]) for side in (gap, -gap))
+            return fourier_motzkin.is_feasible(here) and all(
+                any(
+                    fourier_motzkin.is_feasible([*here, fourier_motzkin.row(side, True)])
+                    for side in (gap, -gap)
+                )
                 for gap in gaps
             )
 
@@ -176,8 +172,8 @@ class Known:
         about = [
             c for c in (*self._about(constraint.expr), constraint) if solver.is_algebraic(c.expr)
         ]
-        atoms = linear.atoms(linear.row(c.expr, False) for c in about)
-        if constraint not in about or (not self.others and all(map(shapes.is_plain, atoms))):
+        atoms = fourier_motzkin.atoms(fourier_motzkin.row(c.expr, False) for c in about)
+        if constraint not in about or (not self.others and all(map(sign_rules.is_plain, atoms))):
             return True
         open_ones = [
             Constraint(
@@ -187,17 +183,15 @@ class Known:
         ]
         return solver.is_satisfiable(frozenset([*self.others, *[c.relation for c in open_ones]]))
 
-    def points(self, symbols: Iterable[Any], count: int) -> list[dict[Any, Any]]:
+    def points(self, symbols: Iterable[Symbol], count: int) -> list[Point]:
         """Up to `count` different choices of values for the symbols that fit what is known."""
         conditions = [*self.others, *[c.relation for c in self.constraints]]
         symbols = sorted(symbols, key=str)
-        found: list[dict[Any, Any]] = []
+        found: list[Point] = []
         for turn in range(count):
             wishes = [abs(s) > Fraction(i + turn + 1, 7) for i, s in enumerate(symbols)]
             wishes += [sympy.Ne(s, old) for s in symbols for old in (1, *[p[s] for p in found])]
-            point = solver.point_in([*conditions, *wishes], True) or solver.point_in(
-                conditions, True
-            )
+            point = solver.point_in([*conditions, *wishes]) or solver.point_in(conditions)
             if point is not None:
                 spare = {s: sympy.Integer(i + 2) for i, s in enumerate(symbols)}
                 found.append(
@@ -209,7 +203,13 @@ class Known:
 _FLAT = (sympy.floor, sympy.ceiling, sympy.Abs, sympy.Max, sympy.Min, sympy.Piecewise)
 
 
-def _with_root(expr: Any) -> tuple[Any, Any, Any] | None:
+def _floors(expr: Expr, constraints: Collection[Constraint]) -> Point:
+    """Its own floor for each symbol that the constraints make whole."""
+    floors = {x: sympy.floor(x) for x in expr.free_symbols}
+    return {x: floor for x, floor in floors.items() if Constraint(x - floor, ZERO) in constraints}
+
+
+def _with_root(expr: Expr) -> tuple[Expr, Expr, Expr] | None:
     """a, b and u, if `expr` is a + b sqrt(u) for its only square root of a formula."""
     roots = [p for p in expr.atoms(sympy.Pow) if p.exp == sympy.S.Half and p.base.free_symbols]
     if len(roots) != 1:
@@ -219,12 +219,12 @@ def _with_root(expr: Any) -> tuple[Any, Any, Any] | None:
     return None if b.has(roots[0]) or expr.has(1 / roots[0]) else (a, b, roots[0].base)
 
 
-def _rows_of(constraint: Constraint) -> Iterator[linear.Row]:
+def _rows_of(constraint: Constraint) -> Iterator[fourier_motzkin.Row]:
     if constraint.expr.is_number and not constraint.expr.is_finite:
         return
     for sign in (1, -1):
         if -sign not in constraint.signs:
-            yield linear.row(sign * constraint.expr, 0 not in constraint.signs)
+            yield fourier_motzkin.row(sign * constraint.expr, 0 not in constraint.signs)
 
 
 def cases(work: Callable[[Known], T], known: Known) -> list[tuple[tuple[Constraint, ...], T]]:
@@ -250,7 +250,7 @@ def too_many_cases() -> Undecided:
     )
 
 
-def whole_numbers(known: Known, symbol: Any) -> range | None:
+def whole_numbers(known: Known, symbol: Expr) -> range | None:
     """The whole values that `symbol` may take, if they lie between two numbers."""
     low, high = known.extent(symbol)
     return None if low is None or high is None else range(math.ceil(low), math.floor(high) + 1)

@@ -1,17 +1,22 @@
-"""SymPy's open-ended methods. They run in the worker, and must agree with mpmath's numbers."""
+"""SymPy's integration and summation, run in the worker and checked numerically by mpmath."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import mpmath
 import sympy
+from sympy import Expr, Symbol
 
-from exactprob.algebra import deadline, worker
-from exactprob.algebra.calculus.antiderivatives import NoClosedForm
+from exactprob.algebra import deadline
 from exactprob.algebra.calculus.branches import NotReal, resolved
 from exactprob.algebra.calculus.known import Known
+from exactprob.algebra.calculus.standard_forms.antiderivatives import NoClosedForm
+from exactprob.algebra.kinds import Point
 from exactprob.algebra.normal import Phi, PhiInverse, with_phi
+from exactprob.algebra.runtime import worker
 from exactprob.errors import Undecided
+
+T = TypeVar("T")
 
 _SECONDS, _STEPS = 6.0, 24_000
 """What an attempt may take. Work that is limited to fewer steps does without it."""
@@ -42,7 +47,7 @@ def stopped(seconds: float) -> SearchStopped:
     )
 
 
-def total(weight: Any, x: Any, low: Any, high: Any, known: Known) -> Any:
+def total(weight: Expr, x: Symbol, low: Expr, high: Expr, known: Known) -> Expr | None:
     """The sum or integral between the limits, or None."""
     if any(part.has(x) for part in weight.atoms(Phi, sympy.lowergamma, sympy.uppergamma)):
         # SymPy searches long for these, and the standard forms have those that it would find.
@@ -51,7 +56,7 @@ def total(weight: Any, x: Any, low: Any, high: Any, known: Known) -> Any:
     return done(operation(weight, (x, low, high)), known)
 
 
-def done(operation: Any, known: Known) -> Any:
+def done(operation: Expr, known: Known) -> Expr | None:
     """The value of an Integral, Sum, Product or Limit, or None; may fork."""
     if not all(map(known.signs, operation.free_symbols)):
         return None
@@ -68,18 +73,18 @@ def done(operation: Any, known: Known) -> Any:
     return found if is_closed(found) else None
 
 
-def roots(expr: Any, x: Any) -> list[Any] | None:
+def roots(expr: Expr, x: Symbol) -> list[Expr] | None:
     """All the real roots, or None."""
     found = _attempt(_roots, expr, x)
     return found if found is not None and all(map(is_closed, found)) else None
 
 
-def is_closed(expr: Any) -> bool:
+def is_closed(expr: Expr) -> bool:
     functions = expr.atoms(sympy.Function)
     return not expr.has(*_UNFINISHED) and all(isinstance(f, _WRITABLE) for f in functions)
 
 
-def _signed(symbol: Any, known: Known) -> Any:
+def _signed(symbol: Symbol, known: Known) -> Symbol:
     signs = known.signs(symbol)
     facts = {
         "nonnegative": -1 not in signs,
@@ -90,7 +95,7 @@ def _signed(symbol: Any, known: Known) -> Any:
     return sympy.Dummy(symbol.name, **{fact: True for fact, holds in facts.items() if holds})
 
 
-def _attempt(function: Callable[..., Any], *arguments: Any) -> Any:
+def _attempt(function: Callable[..., T], *arguments: object) -> T | None:
     deadline.check(_STEPS)
     try:
         return worker.call(function, *arguments, seconds=_SECONDS)
@@ -102,7 +107,7 @@ def _attempt(function: Callable[..., Any], *arguments: Any) -> Any:
         return None
 
 
-def _checked(operation: Any, points: list[dict[Any, Any]]) -> Any:
+def _checked(operation: Expr, points: list[Point]) -> Expr | None:
     operation = operation.replace(Phi, lambda z: Phi(z).rewrite(sympy.erf))
     found = operation.doit()
     if found.has(sympy.asinh, sympy.acosh, sympy.atanh):
@@ -116,12 +121,12 @@ def _checked(operation: Any, points: list[dict[Any, Any]]) -> Any:
     return with_phi(found)
 
 
-def agree(first: Any, second: Any) -> bool:
+def agree(first: Expr, second: mpmath.mpf) -> bool:
     a, b = mpmath.mpmathify(first), mpmath.mpmathify(second)
     return bool(abs(a - b) <= _TOLERANCE * abs(b) + 1e-18)
 
 
-def _number(operation: Any) -> Any:
+def _number(operation: Expr) -> mpmath.mpf:
     if isinstance(operation, sympy.Limit):
         body, x, point, direction = operation.args
         step = sympy.Rational(-1 if str(direction) == "-" else 1, 10**30)
@@ -137,13 +142,13 @@ def _number(operation: Any) -> Any:
         return (mpmath.nsum if isinstance(operation, sympy.Sum) else mpmath.nprod)(curve, span)
 
 
-def _function(expr: Any, x: Any) -> Any:
+def _function(expr: Expr, x: Symbol) -> Any:
     # Names are left out of the code that this compiles, since they are the user's text.
     anonymous = sympy.Dummy("x")
     return sympy.lambdify(anonymous, expr.xreplace({x: anonymous}), "mpmath")
 
 
-def _roots(expr: Any, x: Any) -> list[Any] | None:
+def _roots(expr: Expr, x: Symbol) -> list[Expr] | None:
     found = sympy.solveset(expr.rewrite(sympy.erf), x, sympy.S.Reals)
     if expr.free_symbols != {x} or not (found.is_FiniteSet or found.is_empty):
         return None

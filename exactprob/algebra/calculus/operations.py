@@ -1,14 +1,12 @@
 """The operations of calculus on ordinary SymPy expressions."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
 
 import sympy
-from sympy import S
+from sympy import Expr, S, Symbol
 
 from exactprob.algebra import deadline
-from exactprob.algebra.calculus import antiderivatives, last_resort, limits, regions
-from exactprob.algebra.calculus.antiderivatives import NoClosedForm, no_closed_form
+from exactprob.algebra.calculus import iterated, last_resort
 from exactprob.algebra.calculus.branches import NotReal, is_true, resolved
 from exactprob.algebra.calculus.constraints import (
     NOT_NEGATIVE,
@@ -20,9 +18,12 @@ from exactprob.algebra.calculus.constraints import (
 )
 from exactprob.algebra.calculus.isolating import isolated, root_of
 from exactprob.algebra.calculus.known import Known, cases, whole_numbers
-from exactprob.algebra.calculus.pieces import value_in
+from exactprob.algebra.calculus.patches import value_in
 from exactprob.algebra.calculus.piecewise import by_cases
 from exactprob.algebra.calculus.simplifying import simplified
+from exactprob.algebra.calculus.standard_forms import antiderivatives, limits
+from exactprob.algebra.calculus.standard_forms.antiderivatives import NoClosedForm, no_closed_form
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.normal import with_phi
 from exactprob.errors import Undecided, Undefined
 
@@ -33,7 +34,7 @@ _FEW = 4
 class _Real:
     """Swaps each symbol for one that is known to be real, and perhaps whole, and back again."""
 
-    def __init__(self, parts: Iterable[Any], where: Iterable[Any]) -> None:
+    def __init__(self, parts: Iterable[sympy.Basic], where: Iterable[Condition]) -> None:
         where = [part for condition in where for part in sympy.And.make_args(S(condition))]
         whole = {c.args[0] for c in where if isinstance(c, sympy.Contains)}
         self.symbols = {
@@ -43,14 +44,14 @@ class _Real:
         }
         self.known = Known.of(map(self, where))
 
-    def __call__(self, expr: Any) -> Any:
+    def __call__(self, expr: Expr) -> Expr:
         return with_phi(S(expr)).xreplace(self.symbols)
 
-    def back(self, expr: Any) -> Any:
+    def back(self, expr: Expr) -> Expr:
         return expr.xreplace({new: old for old, new in self.symbols.items()})
 
-    def by_cases(self, work: Callable[[Known], Any], what: str) -> Any:
-        def valued(known: Known) -> Any:
+    def by_cases(self, work: Callable[[Known], Expr], what: str) -> Expr:
+        def valued(known: Known) -> Expr | None:
             try:
                 value = work(known)
             except NotReal:
@@ -63,7 +64,9 @@ class _Real:
         return self.back(sympy.Piecewise((value, defined)))
 
 
-def integrate(expr: Any, x: Any, low: Any, high: Any, where: Iterable[Any] = ()) -> Any:
+def integrate(
+    expr: Expr, x: Symbol, low: Expr, high: Expr, where: Iterable[Condition] = ()
+) -> Expr:
     """The integral of `expr` as x runs from `low` to `high`.
 
     >>> x = sympy.Symbol("x")
@@ -73,7 +76,9 @@ def integrate(expr: Any, x: Any, low: Any, high: Any, where: Iterable[Any] = ())
     return _between(expr, x, sympy.Dummy(x.name, real=True), (low, high), where)
 
 
-def antiderivative(expr: Any, x: Any, low: Any, high: Any, where: Iterable[Any] = ()) -> Any:
+def antiderivative(
+    expr: Expr, x: Symbol, low: Expr, high: Expr, where: Iterable[Condition] = ()
+) -> Expr:
     """One formula whose derivative is `expr` wherever low < x < high.
 
     >>> x = sympy.Symbol("x")
@@ -81,7 +86,7 @@ def antiderivative(expr: Any, x: Any, low: Any, high: Any, where: Iterable[Any] 
     log(-x)
     """
     u = sympy.Dummy(x.name, real=True)
-    inside = [c for end, c in ((low, u > low), (high, u < high)) if not S(end).is_infinite]
+    inside = [c.strict for c in _inside(u, S(low), S(high)) if c.is_Relational]
     real = _Real([body := S(expr).xreplace({x: u})], [*where, *inside])
     known = real.known.along(u)
     try:
@@ -91,7 +96,9 @@ def antiderivative(expr: Any, x: Any, low: Any, high: Any, where: Iterable[Any] 
     return real.back(curve).xreplace({u: x})
 
 
-def summation(expr: Any, k: Any, low: Any, high: Any, where: Iterable[Any] = ()) -> Any:
+def summation(
+    expr: Expr, k: Symbol, low: Expr, high: Expr, where: Iterable[Condition] = ()
+) -> Expr:
     """The sum over the whole numbers from `low` to `high`; symbols that are a limit are whole.
 
     >>> k, n = sympy.symbols("k n")
@@ -107,7 +114,13 @@ def summation(expr: Any, k: Any, low: Any, high: Any, where: Iterable[Any] = ())
     return _between(expr, k, sympy.Dummy(k.name, integer=True), (low, high), where)
 
 
-def _between(expr: Any, x: Any, u: Any, ends: tuple[Any, Any], where: Iterable[Any]) -> Any:
+def _inside(x: Symbol, low: Expr, high: Expr) -> list[Condition]:
+    return [c for end, c in ((low, x >= low), (high, x <= high)) if not end.is_infinite]
+
+
+def _between(
+    expr: Expr, x: Symbol, u: Symbol, ends: tuple[Expr, Expr], where: Iterable[Condition]
+) -> Expr:
     body = S(expr).xreplace({x: u})
     real = _Real([body, *ends], where)
     low, high = map(real, ends)
@@ -115,13 +128,15 @@ def _between(expr: Any, x: Any, u: Any, ends: tuple[Any, Any], where: Iterable[A
     for side in (1,) if u.is_integer else (1, -1):
         a, b = (low, high)[::side]
         if a != sympy.oo and b != -sympy.oo:
-            inside = [c for end, c in ((a, u >= a), (b, u <= b)) if not end.is_infinite]
-            pieces += regions.total(S(side), inside, [u], real.known, factor=real(body))
+            inside = _inside(u, a, b)
+            pieces += iterated.total(S(side), inside, [u], real.known, factor=real(body))
     what = "sum" if u.is_integer else "integral"
     return real.by_cases(lambda known: value_in(pieces, known), what)
 
 
-def limit(expr: Any, x: Any, point: Any, side: str = "+", where: Iterable[Any] = ()) -> Any:
+def limit(
+    expr: Expr, x: Symbol, point: Expr, side: str = "+", where: Iterable[Condition] = ()
+) -> Expr:
     """As x comes to `point` from above ("+"), from below ("-") or from both sides ("+-").
 
     >>> n = sympy.Symbol("n")
@@ -133,7 +148,7 @@ def limit(expr: Any, x: Any, point: Any, side: str = "+", where: Iterable[Any] =
     body, point = real(body), real(point)
     sides = [-int(sympy.sign(point))] if point.is_infinite else [int(f"{s}1") for s in side]
 
-    def one_side(direction: int, known: Known) -> Any:
+    def one_side(direction: int, known: Known) -> Expr:
         try:
             if body.has(sympy.Piecewise, sympy.floor, sympy.ceiling, sympy.sign, sympy.Mod):
                 raise no_closed_form("limit", body)
@@ -147,14 +162,14 @@ def limit(expr: Any, x: Any, point: Any, side: str = "+", where: Iterable[Any] =
                 raise
             return found
 
-    def work(known: Known) -> Any:
+    def work(known: Known) -> Expr:
         values = {simplified(one_side(direction, known), known) for direction in sides}
         return values.pop() if len(values) == 1 else S.NaN
 
     return real.by_cases(work, "limit")
 
 
-def evaluated(expr: Any, where: Iterable[Any] = ()) -> Any:
+def evaluated(expr: Expr, where: Iterable[Condition] = ()) -> Expr:
     """`expr` with each Integral, Sum, Product and Limit in it worked out."""
     if not expr.has(*_OPERATIONS):
         return expr
@@ -168,7 +183,7 @@ def evaluated(expr: Any, where: Iterable[Any] = ()) -> Any:
     if len(outer) != 3:
         raise Undecided("An integral needs both of its limits to have a value.")
     x, low, high = [evaluated(part, where) for part in outer]
-    inside = [c for end, c in ((low, x >= low), (high, x <= high)) if not end.is_infinite]
+    inside = _inside(x, low, high)
     if isinstance(expr, sympy.Integral):
         inside = [c.strict for c in inside if c.is_Relational and _is_forwards(low, high, where)]
     else:
@@ -181,21 +196,21 @@ def evaluated(expr: Any, where: Iterable[Any] = ()) -> Any:
     return (summation if isinstance(expr, sympy.Sum) else integrate)(body, x, low, high, where)
 
 
-def _is_forwards(low: Any, high: Any, where: Iterable[Any]) -> bool:
+def _is_forwards(low: Expr, high: Expr, where: Iterable[Condition]) -> bool:
     real = _Real([low, high], where)
     if low.is_infinite or high.is_infinite:
         return bool(low == -sympy.oo or high == sympy.oo)
     return real.known.surely(real(high - low), NOT_NEGATIVE)
 
 
-def _product(body: Any, k: Any, low: Any, high: Any, where: Iterable[Any]) -> Any:
+def _product(body: Expr, k: Symbol, low: Expr, high: Expr, where: Iterable[Condition]) -> Expr:
     if not body.has(k) and not (high - low).is_number:
         return body ** (high - low + 1)
     operation = sympy.Product(body, (k, low, high))
     whole = [sympy.Contains(s, S.Integers) for s in (high - low).free_symbols]
     real = _Real([operation], [*where, *whole, low <= high])
 
-    def work(known: Known) -> Any:
+    def work(known: Known) -> Expr:
         if (found := last_resort.done(real(operation), known)) is None:
             raise no_closed_form("product", body)
         return found
@@ -203,13 +218,13 @@ def _product(body: Any, k: Any, low: Any, high: Any, where: Iterable[Any]) -> An
     return real.by_cases(work, "product")
 
 
-def simplify(expr: Any, where: Iterable[Any] = ()) -> Any:
+def simplify(expr: Expr, where: Iterable[Condition] = ()) -> Expr:
     """An equal formula in compact form; it is 0 for most that vanish identically."""
     real = _Real([expr], where)
     return real.back(simplified(real(expr), real.known))
 
 
-def is_zero(expr: Any, where: Iterable[Any] = ()) -> bool | None:
+def is_zero(expr: Expr, where: Iterable[Condition] = ()) -> bool | None:
     """True if it is zero wherever it has a value, False if it is seen not to be, else None."""
     real = _Real([expr], where)
     expr = real(expr)
@@ -241,7 +256,7 @@ def is_zero(expr: Any, where: Iterable[Any] = ()) -> bool | None:
     return False if False in verdicts else all(verdicts) or None
 
 
-def solve(expr: Any, x: Any, where: Iterable[Any] = ()) -> list[Any]:
+def solve(expr: Expr, x: Symbol, where: Iterable[Condition] = ()) -> list[Expr]:
     """All the real x at which `expr` is zero and the conditions on x hold, if finitely many.
 
     >>> x = sympy.Symbol("x")
@@ -257,13 +272,13 @@ def solve(expr: Any, x: Any, where: Iterable[Any] = ()) -> list[Any]:
         found = _roots(body, u, own, real.known)
     except Undecided:
         deadline.check()
-        if (found := last_resort.roots(body, u)) is None:
+        if (roots := last_resort.roots(body, u)) is None:
             raise
-        found = [root for root in found if all(c.xreplace({u: root}) for c in own)]
+        found = [root for root in roots if all(c.xreplace({u: root}) for c in own)]
     return sorted({real.back(root) for root in found}, key=sympy.default_sort_key)
 
 
-def line_like(expr: Any, x: Any, where: Iterable[Any] = ()) -> Any:
+def line_like(expr: Expr, x: Symbol, where: Iterable[Condition] = ()) -> Expr:
     """x - c, c - x or a constant, that has the sign of `expr` wherever the conditions hold.
 
     >>> x = sympy.Symbol("x")
@@ -278,8 +293,8 @@ def line_like(expr: Any, x: Any, where: Iterable[Any] = ()) -> Any:
     return real.back(lines.pop())
 
 
-def _roots(expr: Any, x: Any, conditions: list[Any], known: Known) -> Any:
-    def work(here: Known) -> Any:
+def _roots(expr: Expr, x: Symbol, conditions: list[Condition], known: Known) -> list[Expr]:
+    def work(here: Known) -> Expr:
         try:
             if not all(is_true(condition, here, [x]) for condition in conditions):
                 return S.One

@@ -1,11 +1,11 @@
 """Joins the results of separate cases into one formula with as few branches as it can."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import sympy
+from sympy import Expr
 
-from exactprob.algebra.calculus import linear
+from exactprob.algebra.calculus import fourier_motzkin
 from exactprob.algebra.calculus.constraints import (
     ANY,
     NOT_ZERO,
@@ -13,17 +13,19 @@ from exactprob.algebra.calculus.constraints import (
     RELATIONS,
     ZERO,
     Constraint,
+    Signs,
 )
 from exactprob.algebra.calculus.factorials import size
 from exactprob.algebra.calculus.known import Known, cases
 from exactprob.algebra.calculus.simplifying import simplified
+from exactprob.algebra.kinds import Condition
 
 Case = tuple[Constraint, ...]
 
 _MOST_WIDENED = 40
 
 
-def by_cases(work: Callable[[Known], Any], known: Known) -> tuple[Any, Any]:
+def by_cases(work: Callable[[Known], Expr | None], known: Known) -> tuple[Expr | None, Condition]:
     """The formula that `work` gives, and the condition for that; elsewhere it gives None.
 
     The formula is None if that is so everywhere. Where `work` gives nan, the condition fails too,
@@ -34,8 +36,8 @@ def by_cases(work: Callable[[Known], Any], known: Known) -> tuple[Any, Any]:
     found = [(case, simplified(v, known.given(*case))) for case, v in valued]
     if len(results) == 1 or not found:
         return (found[0][1], sympy.true) if found else (None, sympy.false)
-    groups: dict[Any, list[Case]] = {}
-    spellings: dict[Any, Any] = {}
+    groups: dict[Expr, list[Case]] = {}
+    spellings: dict[Expr, Expr] = {}
     for case, value in found:
         value = _shared(case, value, found, known)
         general = simplified(value, known)
@@ -46,7 +48,7 @@ def by_cases(work: Callable[[Known], Any], known: Known) -> tuple[Any, Any]:
     defined = condition_of([case for case, _ in found], [*missing, *void], known)
     last = sympy.S.Zero if sympy.S.Zero in groups else list(groups)[-1]
 
-    def where(value: Any) -> Any:
+    def where(value: Expr) -> Condition:
         others = [case for other in groups if other != value for case in groups[other]]
         return condition_of(groups[value], [*others, *void], known)
 
@@ -54,7 +56,7 @@ def by_cases(work: Callable[[Known], Any], known: Known) -> tuple[Any, Any]:
     return sympy.Piecewise(*branches, (last, where(last) if void else True)), defined
 
 
-def _shared(case: Case, value: Any, found: list[tuple[Case, Any]], known: Known) -> Any:
+def _shared(case: Case, value: Expr, found: list[tuple[Case, Expr]], known: Known) -> Expr:
     """On a boundary, the formula of a wider case if it has the right value there."""
     at = _pinned(case, known)
     if not at:
@@ -72,7 +74,7 @@ def _shared(case: Case, value: Any, found: list[tuple[Case, Any]], known: Known)
     return value
 
 
-def _gains_a_pole(formula: Any, at: dict[Any, Any], known: Known) -> bool:
+def _gains_a_pole(formula: Expr, at: dict[Expr, Expr], known: Known) -> bool:
     """(n - 1) q^(n - 2) is 0 at n = 1, but has no value there if q is 0."""
     return any(
         power.exp.has(*at)
@@ -82,10 +84,10 @@ def _gains_a_pole(formula: Any, at: dict[Any, Any], known: Known) -> bool:
     )
 
 
-def _pinned(case: Case, known: Known) -> dict[Any, Any]:
+def _pinned(case: Case, known: Known) -> dict[Expr, Expr]:
     """The values of the symbols, and of the floors, that the case leaves no choice about."""
     here, at = known.given(*case), {}
-    for atom in linear.atoms(linear.row(c.expr, False) for c in case):
+    for atom in fourier_motzkin.atoms(fourier_motzkin.row(c.expr, False) for c in case):
         low, high = here.extent(atom) if atom.free_symbols else (None, None)
         if low is not None and low == high:
             at[atom] = sympy.Rational(low.numerator, low.denominator)
@@ -101,7 +103,7 @@ def _pinned(case: Case, known: Known) -> dict[Any, Any]:
     return at
 
 
-def condition_of(inside: Sequence[Case], outside: Sequence[Case], known: Known) -> Any:
+def condition_of(inside: Sequence[Case], outside: Sequence[Case], known: Known) -> Condition:
     """A short condition that holds in each case `inside`, and in none `outside`."""
     wide: list[Case] = []
     for case in inside:
@@ -135,7 +137,7 @@ def _without_quotients(case: Case, known: Known) -> Case:
     return tuple(constraint for constraint in found if constraint.expr.free_symbols)
 
 
-def _has_a_value(expr: Any, known: Known) -> bool:
+def _has_a_value(expr: Expr, known: Known) -> bool:
     """Whether it needs no other constraint to keep it real and finite."""
     powers = [p for p in expr.atoms(sympy.Pow) if not (p.exp.is_integer and p.exp.is_positive)]
     inner = [part.args[0] for part in (*powers, *expr.atoms(sympy.log))]
@@ -154,13 +156,13 @@ def _overlap(first: Case, second: Case, known: Known) -> bool:
 
 
 def _joined(case: Case) -> list[Constraint]:
-    signs: dict[Any, Any] = {}
+    signs: dict[Expr, Signs] = {}
     for expr, allowed in case:
         signs[expr] = signs.get(expr, ANY) & allowed
     return [Constraint(*item) for item in signs.items()]
 
 
-def relation(constraint: Constraint) -> Any:
+def relation(constraint: Constraint) -> Condition:
     """A constraint as one would write it: t > 2, a < b, or k being a whole number."""
     expr, signs = constraint
     for part in expr.atoms(sympy.floor):

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import sympy
+from sympy import Expr, Symbol
 
 from exactprob.algebra import polynomials
 from exactprob.algebra.calculus.constraints import NOT_NEGATIVE, POSITIVE
@@ -16,14 +16,14 @@ from exactprob.algebra.calculus.factorials import (
     size,
 )
 from exactprob.algebra.calculus.known import Known
-from exactprob.algebra.calculus.shapes import HIGHEST_EXPANDED, has_high_power
+from exactprob.algebra.calculus.sign_rules import HIGHEST_EXPANDED, has_high_power
 from exactprob.algebra.normal import Phi, with_phi
 
 _FAR_TAIL = 8
 _ENDLESS = (sympy.oo, -sympy.oo, sympy.nan, sympy.zoo)
 
 
-def simplified(expr: Any, known: Known) -> Any:
+def simplified(expr: Expr, known: Known) -> Expr:
     """An equal formula, which is 0 for most formulas that vanish identically."""
     if expr.is_Add and len(endless := [t for t in expr.args if t.has(*_ENDLESS)]) == 1:
         return endless[0] if endless[0].is_Atom else expr
@@ -44,7 +44,7 @@ def simplified(expr: Any, known: Known) -> Any:
     return expr if expr.free_symbols and 2 * size(expr) < size(product) else product
 
 
-def _with_tidy_arguments(expr: Any, known: Known) -> Any:
+def _with_tidy_arguments(expr: Expr, known: Known) -> Expr:
     if not expr.args or isinstance(expr, sympy.Piecewise):
         return expr
     parts = [_with_tidy_arguments(part, known) for part in expr.args]
@@ -61,7 +61,7 @@ def _with_tidy_arguments(expr: Any, known: Known) -> Any:
     return expr.func(*parts)
 
 
-def _only_step(expr: Any, known: Known) -> Any:
+def _only_step(expr: Expr, known: Known) -> Expr | None:
     """The floor of a line in one symbol, if what is known leaves it a single value."""
     if len(expr.free_symbols) != 1 or not expr.diff(x := next(iter(expr.free_symbols))).is_Rational:
         return None
@@ -73,14 +73,14 @@ def _only_step(expr: Any, known: Known) -> Any:
     return step if fits else None
 
 
-def _side(expr: Any, known: Known) -> int:
+def _side(expr: Expr, known: Known) -> int:
     return next((side for side in (1, -1) if known.surely(side * expr, NOT_NEGATIVE)), 0)
 
 
-def _one_tail(expr: Any) -> Any:
+def _one_tail(expr: Expr) -> Expr:
     """Not both Phi(z) and Phi(-z). Tables have z > 0; far out, only z < 0 keeps its digits."""
-    turned: dict[Any, Any] = {}
-    kept: list[Any] = []
+    turned: dict[Expr, Expr] = {}
+    kept: list[Expr] = []
     for each in sorted(expr.atoms(Phi), key=lambda each: (size(each), str(each))):
         z = each.args[0]
         if z.is_number:
@@ -94,12 +94,12 @@ def _one_tail(expr: Any) -> Any:
     return expr.xreplace(turned)
 
 
-def _logarithm(argument: Any, known: Known) -> Any:
+def _logarithm(argument: Expr, known: Known) -> Expr:
     factors = list(positive_factors(argument, known))
     return sympy.Add(*[power * sympy.log(base) for base, power in factors])
 
 
-def positive_factors(expr: Any, known: Known) -> Iterator[tuple[Any, Any]]:
+def positive_factors(expr: Expr, known: Known) -> Iterator[tuple[Expr, Expr]]:
     """Bases and exponents whose product is `expr`. Factors of unknown sign stay together."""
     rest = sympy.S.One
     content, primitive = (expr if has_high_power(expr) else polynomials.tidy(expr)).primitive()
@@ -119,7 +119,7 @@ def positive_factors(expr: Any, known: Known) -> Iterator[tuple[Any, Any]]:
         yield rest, 1
 
 
-def _is_high(power: Any) -> bool:
+def _is_high(power: Expr) -> bool:
     return bool(power.exp.is_Integer and abs(power.exp) > HIGHEST_EXPANDED)
 
 
@@ -128,11 +128,11 @@ class _Generators:
 
     def __init__(self, known: Known) -> None:
         self.known = known
-        self.powers: dict[tuple[Any, Any], Any] = {}
+        self.powers: dict[tuple[Expr, Expr], Symbol] = {}
 
-    def put_in(self, expr: Any) -> Any:
-        parts: dict[Any, tuple[Any, list[tuple[Any, Any, Any]]]] = {}
-        steps: dict[tuple[Any, Any], Any] = {}
+    def put_in(self, expr: Expr) -> Expr:
+        parts: dict[Expr, tuple[Expr, list[tuple[Expr, Expr, Expr]]]] = {}
+        steps: dict[tuple[Expr, Expr], Expr] = {}
         for power in self._outermost(expr):
             parts[power] = self._split(power)
             for base, monomial, times in parts[power][1]:
@@ -148,7 +148,7 @@ class _Generators:
             symbols[power] = whole
         return expr.xreplace(symbols)
 
-    def _outermost(self, expr: Any) -> Iterator[Any]:
+    def _outermost(self, expr: Expr) -> Iterator[Expr]:
         if isinstance(expr, sympy.exp) or expr is sympy.E:
             yield expr
         elif expr.is_Pow and (not expr.exp.is_Integer or (_is_high(expr) and expr.base.is_Add)):
@@ -158,7 +158,7 @@ class _Generators:
             for part in expr.args:
                 yield from self._outermost(part)
 
-    def _split(self, power: Any) -> tuple[Any, list[tuple[Any, Any, Any]]]:
+    def _split(self, power: Expr) -> tuple[Expr, list[tuple[Expr, Expr, Expr]]]:
         """A small whole power, and the base, monomial and coefficient of each part left."""
         base, exponent = power.as_base_exp()
         if exponent.is_Integer and base is not sympy.E:
@@ -181,11 +181,11 @@ class _Generators:
                     pieces.append((factor, monomial, slope))
         return whole, pieces
 
-    def taken_out(self, expr: Any) -> Any:
+    def taken_out(self, expr: Expr) -> Expr:
         return expr.xreplace({symbol: base**power for (base, power), symbol in self.powers.items()})
 
 
-def _spread(fraction: Any, generators: _Generators, known: Known) -> Iterator[Any]:
+def _spread(fraction: Expr, generators: _Generators, known: Known) -> Iterator[Expr]:
     """With one term for each product of generators, as in 1 - (1 + x) exp(-x)."""
     special = {*generators.powers.values(), *fraction.atoms(Phi, sympy.log, sympy.atan)}
     if fraction.is_number:
@@ -194,10 +194,7 @@ def _spread(fraction: Any, generators: _Generators, known: Known) -> Iterator[An
     if not sums or math.prod(len(each.args) for each in sums) > 200:
         return
     rest = sympy.Mul(*[f for f in sympy.Mul.make_args(fraction) if f not in sums])
-    slopes: dict[Any, Any] = {}
-    for term in sympy.Add.make_args(sympy.expand_mul(sympy.Mul(*sums), deep=False)):
-        slope, curve = term.as_independent(*special, as_Add=False)
-        slopes[curve] = slopes.get(curve, 0) + slope
+    slopes = polynomials.collected(sympy.expand_mul(sympy.Mul(*sums), deep=False), *special)
     plain, special_part = rest.as_independent(*special, as_Add=False)
     for outside, inside in (sympy.S.One, rest), (plain, special_part):
         terms = [polynomials.tidy(inside * slope * curve) for curve, slope in slopes.items()]
@@ -205,10 +202,10 @@ def _spread(fraction: Any, generators: _Generators, known: Known) -> Iterator[An
         yield _gathered(outside, generators, known) * total
 
 
-def _gathered(fraction: Any, generators: _Generators, known: Known) -> Any:
+def _gathered(fraction: Expr, generators: _Generators, known: Known) -> Expr:
     """One power of each base, with factors taken back into gammas, and those as factorials."""
     coefficient, factors = fraction.as_coeff_mul()
-    powers: dict[Any, Any] = {}
+    powers: dict[Expr, Expr] = {}
     bases = {base for base, _ in generators.powers}
     for factor in factors:
         base, power = generators.taken_out(factor).as_base_exp()
@@ -222,7 +219,7 @@ def _gathered(fraction: Any, generators: _Generators, known: Known) -> Any:
         powers[-unsigned[0]], coefficient = powers.pop(unsigned[0]), -coefficient
     absorb(powers)
     parts = [as_factorials(powers, known)]
-    alike: dict[Any, Any] = {}
+    alike: dict[Expr, Expr] = {}
     for base, power in powers.items():
         if base.is_Rational and not power.is_Rational:
             whole, power = power.as_coeff_Add()
@@ -238,5 +235,5 @@ def _gathered(fraction: Any, generators: _Generators, known: Known) -> Any:
     return sympy.Mul(coefficient, *parts, *[base**power for power, base in alike.items()])
 
 
-def _reads_better(total: Any, known: Known) -> bool:
+def _reads_better(total: Expr, known: Known) -> bool:
     return known.surely(total, POSITIVE) or (total.is_polynomial() and _side(total, known) > 0)

@@ -1,13 +1,14 @@
 """Puts conditions that are not linear to the solver for real arithmetic."""
 
 from functools import lru_cache
-from typing import Any
 
 import sympy
+from sympy import Expr
 
 from exactprob.algebra import deadline
 from exactprob.algebra.calculus.constraints import ANY, Constraint
-from exactprob.algebra.calculus.shapes import assumed, has_high_power
+from exactprob.algebra.calculus.sign_rules import assumed, has_high_power
+from exactprob.algebra.kinds import Condition, Point
 from exactprob.algebra.reals import find_point
 from exactprob.errors import Undecided
 
@@ -15,7 +16,7 @@ _SECONDS_FOR_A_SIGN = 1.0
 
 
 @lru_cache(maxsize=4096)
-def is_algebraic(expr: Any) -> bool:
+def is_algebraic(expr: Expr) -> bool:
     if has_high_power(expr, 12) or sympy.count_ops(expr) > 150:
         return False
     functions = all(isinstance(part, sympy.floor) for part in expr.atoms(sympy.Function))
@@ -23,7 +24,7 @@ def is_algebraic(expr: Any) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def is_satisfiable(conditions: frozenset[Any]) -> bool:
+def is_satisfiable(conditions: frozenset[Condition]) -> bool:
     """False only if the conditions cannot all hold."""
     try:
         with deadline.limited(_SECONDS_FOR_A_SIGN):
@@ -33,7 +34,7 @@ def is_satisfiable(conditions: frozenset[Any]) -> bool:
         return True
 
 
-def point_in(conditions: list[Any], tidy: bool) -> dict[Any, Any] | None:
+def point_in(conditions: list[Condition], tidy: bool = True) -> Point | None:
     """The solver reads no assumptions, and SymPy drops a condition that they make true."""
     symbols = sorted(set().union(*[c.free_symbols for c in conditions]), key=sympy.default_sort_key)
     plain = {symbol: sympy.Symbol(f"s{i}") for i, symbol in enumerate(symbols)}

@@ -1,16 +1,16 @@
-"""Says what a formula says in few and short conditions."""
+"""Minimises a formula in the signs of polynomials, as a short disjunction of conjunctions."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from exactprob.algebra.semialgebraic import formulas as fm
-from exactprob.algebra.semialgebraic.formulas import Factor, Formula, Signs
+from exactprob.algebra.kinds import Condition
+from exactprob.algebra.semialgebraic import sign_formulas as fm
 from exactprob.algebra.semialgebraic.projection import implicant
-from exactprob.algebra.semialgebraic.search import is_empty, loose_point
+from exactprob.algebra.semialgebraic.satisfiability import is_empty, loose_point
+from exactprob.algebra.semialgebraic.sign_formulas import Factor, Formula, Signs
 from exactprob.algebra.semialgebraic.translation import Ring
 
 
-def simplest(condition: Any, context: Sequence[Any]) -> Any:
+def simplest(condition: Condition, context: Sequence[Condition]) -> Condition:
     """A SymPy condition as simply as it can be put where those of `context` hold."""
     ring = Ring([condition, *context])
     known = fm.all_of(*map(ring.formula, context))

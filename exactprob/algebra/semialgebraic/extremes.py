@@ -2,17 +2,17 @@
 
 from collections.abc import Set
 from dataclasses import dataclass
-from typing import Any
 
 import sympy
 
-from exactprob.algebra.semialgebraic import formulas as fm
+from exactprob.algebra.kinds import Condition
+from exactprob.algebra.semialgebraic import sign_formulas as fm
 from exactprob.algebra.semialgebraic.describing import shortest
-from exactprob.algebra.semialgebraic.formulas import Factor, Formula, Poly
-from exactprob.algebra.semialgebraic.points import Point, fmpq, real_roots, sign_of
 from exactprob.algebra.semialgebraic.presolve import presolved
 from exactprob.algebra.semialgebraic.projection import implicant, projected, shadow, without_linear
-from exactprob.algebra.semialgebraic.search import is_empty, loose_point, typical_point
+from exactprob.algebra.semialgebraic.samples import Sample, fmpq, real_roots, sign_of
+from exactprob.algebra.semialgebraic.satisfiability import is_empty, loose_point, typical_point
+from exactprob.algebra.semialgebraic.sign_formulas import Factor, Formula, Poly
 from exactprob.algebra.semialgebraic.translation import Ring
 from exactprob.errors import Undecided
 
@@ -54,7 +54,9 @@ def extreme(ring: Ring, formula: Formula, unknown: int, side: int) -> sympy.Expr
     return best
 
 
-def _interval_end(ring: Ring, formula: Formula, point: Point, unknown: int, side: int) -> Any:
+def _interval_end(
+    ring: Ring, formula: Formula, point: Sample, unknown: int, side: int
+) -> sympy.Expr:
     signs = without_linear(ring, implicant(formula, point), point, {unknown}, {})
     here, end = point.values[unknown], side * sympy.oo
     for factor in shadow(ring, signs, {unknown}):
@@ -122,7 +124,7 @@ class Fibres:
         ends = self._ends(side).items()
         return fm.some_of(*[fm.all_of(at, fm.sign(fm.ZERO, root.factor)) for root, at in ends])
 
-    def usual(self, context: Formula) -> tuple[sympy.Expr, Any] | None:
+    def usual(self, context: Formula) -> tuple[sympy.Expr, Condition] | None:
         """The one value that the unknown has for almost all parameters, and just when it has."""
         for root in self.roots:
             only = fm.all_of(self._ends(-1)[root], self._ends(1)[root])

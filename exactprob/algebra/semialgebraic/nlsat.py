@@ -4,14 +4,18 @@ import threading
 from collections.abc import Set
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 import sympy
 
-from exactprob.algebra import deadline, numbers, worker
-from exactprob.algebra.semialgebraic import formulas as fm
-from exactprob.algebra.semialgebraic.formulas import Formula, Poly
-from exactprob.algebra.semialgebraic.points import real_roots
+from exactprob.algebra import deadline, numbers
+from exactprob.algebra.runtime import worker
+from exactprob.algebra.semialgebraic import sign_formulas as fm
+from exactprob.algebra.semialgebraic.samples import real_roots
+from exactprob.algebra.semialgebraic.sign_formulas import Formula, Poly
+
+if TYPE_CHECKING:
+    import z3
 
 _Written = str | tuple[list[str], int]
 """A fraction, or a polynomial's coefficients and which of its real roots is meant."""
@@ -102,7 +106,7 @@ class _Attempt:
         ]
 
 
-def _checked(solver: Any) -> str:
+def _checked(solver: "z3.Solver") -> str:
     """In a thread of its own, so that this one can heed the clock and Ctrl-C."""
     solver.set("ctrl_c", False)
     verdicts: list[str] = []

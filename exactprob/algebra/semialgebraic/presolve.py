@@ -1,4 +1,4 @@
-"""Uses a formula's equations to get rid of unknowns."""
+"""Eliminates unknowns by substitution, from the equations that are linear in them."""
 
 from collections import Counter
 from collections.abc import Iterator, Set
@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import sympy
 
-from exactprob.algebra.semialgebraic import formulas as fm
-from exactprob.algebra.semialgebraic.formulas import Formula, Poly
-from exactprob.algebra.semialgebraic.points import Point
+from exactprob.algebra.semialgebraic import sign_formulas as fm
+from exactprob.algebra.semialgebraic.samples import Sample
+from exactprob.algebra.semialgebraic.sign_formulas import Formula, Poly
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def _options(formula: Formula, movable: Set[int]) -> Iterator[tuple[tuple[int, .
                     yield (*size, uses[unknown], -unknown), Solved(unknown, -shift, slope)
 
 
-def restored(point: Point, steps: list[Solved]) -> Point:
+def restored(point: Sample, steps: list[Solved]) -> Sample:
     """The point with the values of the unknowns that were solved for."""
     for step in reversed(steps):
         value = point.value(step.above) / point.value(step.below)

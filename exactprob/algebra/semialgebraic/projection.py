@@ -10,11 +10,11 @@ from collections.abc import Iterable, Set
 from dataclasses import dataclass
 
 from exactprob.algebra import costly, deadline
-from exactprob.algebra.semialgebraic import formulas as fm
-from exactprob.algebra.semialgebraic.formulas import Factor, Formula, Known, Poly, Signs
-from exactprob.algebra.semialgebraic.points import Point, sign_of
+from exactprob.algebra.semialgebraic import sign_formulas as fm
 from exactprob.algebra.semialgebraic.presolve import presolved
-from exactprob.algebra.semialgebraic.search import loose_point
+from exactprob.algebra.semialgebraic.samples import Sample, sign_of
+from exactprob.algebra.semialgebraic.satisfiability import loose_point
+from exactprob.algebra.semialgebraic.sign_formulas import Factor, Formula, Known, Poly, Signs
 from exactprob.algebra.semialgebraic.translation import Ring
 from exactprob.errors import Undecided
 
@@ -40,12 +40,12 @@ def projected(ring: Ring, formula: Formula, kept: Set[int]) -> Formula:
     return fm.simplified(fm.all_of(*own, fm.some_of(*cubes)))
 
 
-def implicant(formula: Formula, point: Point) -> dict[Factor, Signs]:
+def implicant(formula: Formula, point: Sample) -> dict[Factor, Signs]:
     """Signs that hold at the point and imply the formula, which must hold there."""
     return fm.literals(_implying(formula, point))
 
 
-def _implying(formula: Formula, point: Point) -> Formula:
+def _implying(formula: Formula, point: Sample) -> Formula:
     if isinstance(formula, fm.All):
         return fm.all_of(*[_implying(part, point) for part in formula.parts])
     if isinstance(formula, fm.Some):
@@ -64,7 +64,7 @@ def _implying(formula: Formula, point: Point) -> Formula:
 
 
 def without_linear(
-    ring: Ring, signs: Known, point: Point, kept: Set[int], known: Known
+    ring: Ring, signs: Known, point: Sample, kept: Set[int], known: Known
 ) -> dict[Factor, Signs]:
     """The cube, with each unknown removed that is not kept and in which it is linear."""
     signs = dict(signs)
@@ -96,7 +96,7 @@ class _Bound:
     strict: bool
 
 
-def _eliminated(signs: Known, unknown: int, point: Point) -> Formula:
+def _eliminated(signs: Known, unknown: int, point: Sample) -> Formula:
     involved = [factor for factor in signs if unknown in factor.degrees]
     equations = [f for f in involved if signs[f] == fm.ZERO and f.degrees[unknown] == 1]
     if equations:
@@ -121,7 +121,7 @@ def _eliminated(signs: Known, unknown: int, point: Point) -> Formula:
     return fm.all_of(*parts, *_compatible(sides[1], sides[-1], point))
 
 
-def _compatible(lowers: list[_Bound], uppers: list[_Bound], point: Point) -> list[Formula]:
+def _compatible(lowers: list[_Bound], uppers: list[_Bound], point: Sample) -> list[Formula]:
     """Each lower bound is below each upper one; if they are many, by way of the greatest."""
     found = []
     if len(lowers) * len(uppers) > _MOST_PAIRS:
@@ -145,7 +145,7 @@ def _above_zero(poly: Poly, strict: bool) -> Formula:
     return fm.sign(fm.POSITIVE if strict else fm.NONNEGATIVE, poly)
 
 
-def _cell(ring: Ring, signs: Known, point: Point, kept: Set[int]) -> dict[Factor, Signs]:
+def _cell(ring: Ring, signs: Known, point: Sample, kept: Set[int]) -> dict[Factor, Signs]:
     """With its derivatives' signs, a polynomial's sign picks out one interval (Thom's lemma)."""
     pending, found = set(shadow(ring, signs, kept)), set()
     for unknown in sorted(kept):

@@ -1,16 +1,15 @@
 """Polynomial inequalities that functions and constants which are not algebraic obey."""
 
-from typing import Any
-
 import sympy
 from sympy import Eq, Implies, Ne
 
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.normal import Phi
 
 _DIGITS = 40
 
 
-def properties(expr: Any, y: sympy.Symbol) -> list[Any]:
+def properties(expr: sympy.Expr, y: sympy.Symbol) -> list[Condition]:
     """What is true of y = expr wherever that is a real number."""
     if expr.is_number:
         try:

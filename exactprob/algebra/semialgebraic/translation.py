@@ -5,15 +5,15 @@ import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any
 
 import flint
 import sympy
 
 from exactprob.algebra import costly, deadline
-from exactprob.algebra.semialgebraic import formulas as fm
-from exactprob.algebra.semialgebraic.formulas import Formula, Poly, all_of, sign, some_of
-from exactprob.algebra.semialgebraic.points import Point, fmpq, rational, written
+from exactprob.algebra.kinds import Condition
+from exactprob.algebra.semialgebraic import sign_formulas as fm
+from exactprob.algebra.semialgebraic.samples import Sample, fmpq, rational, written
+from exactprob.algebra.semialgebraic.sign_formulas import Formula, Poly, all_of, sign, some_of
 from exactprob.algebra.semialgebraic.transcendental import properties
 from exactprob.errors import Undecided
 
@@ -35,7 +35,7 @@ Definitions = Mapping[sympy.Symbol, Polynomial]
 
 
 @dataclass(frozen=True)
-class Piece:
+class Branch:
     """Where `guard` holds, the value is `above / below`, and `below` is not zero."""
 
     guard: Formula
@@ -51,7 +51,9 @@ class Ring:
     formula has all the true solutions and perhaps others.
     """
 
-    def __init__(self, things: Iterable[Any], definitions: Definitions | None = None) -> None:
+    def __init__(
+        self, things: Iterable[sympy.Basic], definitions: Definitions | None = None
+    ) -> None:
         self._definitions = definitions or {}
         found = dict.fromkeys(s for defined in self._definitions.values() for s in defined.symbols)
         for thing in things:
@@ -65,9 +67,9 @@ class Ring:
         self.loose = self.unknowns.keys() - self.movable - self.whole
         self.context = flint.fmpq_mpoly_ctx.get(("x", len(self.unknowns)), "lex")
         self.one = self.context.constant(1)
-        self._pieces: dict[Any, list[Piece]] = {}
+        self._pieces: dict[sympy.Expr, list[Branch]] = {}
 
-    def formula(self, claim: Any, truth: bool = True) -> Formula:
+    def formula(self, claim: Condition, truth: bool = True) -> Formula:
         """Where `claim` is `truth`. A comparison is neither where a side has no real value."""
         if claim in (sympy.true, sympy.false):
             return fm.TRUE if bool(claim) == truth else fm.FALSE
@@ -89,21 +91,21 @@ class Ring:
         left, right = self.pieces(claim.lhs), self.pieces(claim.rhs)
         return _compared(left, right, allowed if truth else fm.ANY - allowed)
 
-    def pieces(self, expr: Any) -> list[Piece]:
+    def pieces(self, expr: sympy.Expr) -> list[Branch]:
         """The value of `expr` case by case; no guard holds where it has none."""
         if expr not in self._pieces:
             deadline.check()
             self._pieces[expr] = [piece for piece in self._cases(expr) if piece.guard != fm.FALSE]
         return self._pieces[expr]
 
-    def _cases(self, expr: Any) -> list[Piece]:
+    def _cases(self, expr: sympy.Expr) -> list[Branch]:
         if expr.is_Rational:
-            return [Piece(fm.TRUE, self.one * fmpq(expr), self.one)]
+            return [Branch(fm.TRUE, self.one * fmpq(expr), self.one)]
         if expr in self._definitions:
             defined = self._definitions[expr]
             gens = [self.context.gen(self.index[symbol]) for symbol in defined.symbols]
             poly = defined.poly.compose(*gens, ctx=self.context) if gens else defined.poly()
-            return [Piece(fm.TRUE, self.one * poly, self.one)]
+            return [Branch(fm.TRUE, self.one * poly, self.one)]
         if expr.is_Add or expr.is_Mul:
             join = _plus if expr.is_Add else _times
             return reduce(lambda a, b: _paired(join, a, b), map(self.pieces, expr.args))
@@ -113,25 +115,25 @@ class Ring:
         if isinstance(expr, _CHOICES):
             return self._chosen(expr)
         if isinstance(expr, sympy.ceiling):
-            return [Piece(p.guard, -p.above, p.below) for p in self.pieces(_unknown(expr))]
+            return [Branch(p.guard, -p.above, p.below) for p in self.pieces(_unknown(expr))]
         if isinstance(expr, sympy.Mod):
             multiple = _paired(_times, self.pieces(-expr.args[1]), self.pieces(_unknown(expr)))
             return _paired(_plus, self.pieces(expr.args[0]), multiple)
         return self._function(expr)
 
-    def _function(self, expr: Any) -> list[Piece]:
+    def _function(self, expr: sympy.Expr) -> list[Branch]:
         """An unknown, guarded by what makes it the function that it stands for."""
         if _is_unreal(expr):
             return []
         y = self.context.gen(self.index[expr])
-        bare = [Piece(fm.TRUE, y, self.one)]
+        bare = [Branch(fm.TRUE, y, self.one)]
         if expr.is_Symbol:
             return bare
         if _is_power(expr):
-            power = [Piece(sign(fm.NONNEGATIVE, y), y**expr.exp.q, self.one)]
+            power = [Branch(sign(fm.NONNEGATIVE, y), y**expr.exp.q, self.one)]
             guard = _compared(power, self.pieces(expr.base), fm.ZERO)
         elif isinstance(expr, sympy.floor):
-            inner, following = self.pieces(expr.args[0]), [Piece(fm.TRUE, y + 1, self.one)]
+            inner, following = self.pieces(expr.args[0]), [Branch(fm.TRUE, y + 1, self.one)]
             guard = all_of(
                 _compared(bare, inner, fm.NONPOSITIVE), _compared(following, inner, fm.POSITIVE)
             )
@@ -139,9 +141,9 @@ class Ring:
             stand_in = sympy.Dummy()
             self._pieces[stand_in] = bare
             guard = all_of(*map(self.formula, properties(expr, stand_in)))
-        return [Piece(guard, y, self.one)]
+        return [Branch(guard, y, self.one)]
 
-    def _chosen(self, expr: Any) -> list[Piece]:
+    def _chosen(self, expr: sympy.Expr) -> list[Branch]:
         found = []
         if isinstance(expr, sympy.Piecewise):
             unmatched: Formula = fm.TRUE
@@ -153,10 +155,10 @@ class Ring:
         if isinstance(expr, sympy.sign):
             for s in (-1, 0, 1):
                 guard = _compared(options[0], self.pieces(sympy.S.Zero), fm.Signs([s]))
-                found.append(Piece(guard, s * self.one, self.one))
+                found.append(Branch(guard, s * self.one, self.one))
             return found
         if isinstance(expr, sympy.Abs):
-            options.append([Piece(p.guard, -p.above, p.below) for p in options[0]])
+            options.append([Branch(p.guard, -p.above, p.below) for p in options[0]])
         wins = fm.NONPOSITIVE if isinstance(expr, sympy.Min) else fm.NONNEGATIVE
         for option in options:
             for piece in option:
@@ -167,7 +169,7 @@ class Ring:
     def expression(self, poly: Poly) -> sympy.Expr:
         return written(poly, self.unknowns)
 
-    def quotient(self, above: Poly, below: Poly, at: Point) -> sympy.Expr:
+    def quotient(self, above: Poly, below: Poly, at: Sample) -> sympy.Expr:
         """The ratio in factors that are positive at a point, as a probability is best read."""
         scale, powers, common = sympy.S.One, [], costly.gcd(above, below)
         for poly, direction in (above / common, 1), (below / common, -1):
@@ -179,7 +181,7 @@ class Ring:
                 powers.append(self.expression(side * part) ** (direction * int(power)))
         return sympy.Mul(scale, *powers)
 
-    def condition(self, formula: Formula) -> Any:
+    def condition(self, formula: Formula) -> Condition:
         """The formula in SymPy, with no minus signs where it can do without."""
         if not isinstance(formula, fm.Sign):
             join = sympy.And if isinstance(formula, fm.All) else sympy.Or
@@ -196,12 +198,12 @@ class Ring:
         return sympy.Rel(parts[0] + right, right, relation)
 
 
-def _is_power(expr: Any) -> bool:
+def _is_power(expr: sympy.Expr) -> bool:
     is_algebraic = expr.is_Pow and expr.exp.is_Rational
     return bool(is_algebraic and max(abs(expr.exp.p), expr.exp.q) <= _LARGEST_POWER)
 
 
-def _unknown(part: Any) -> Any:
+def _unknown(part: sympy.Basic) -> sympy.Expr | None:
     """The unknown that a part of a condition needs, if it needs one."""
     if isinstance(part, sympy.Contains):
         return sympy.floor(part.args[0], evaluate=False)
@@ -217,11 +219,11 @@ def _unknown(part: Any) -> Any:
     return None if isinstance(part, _CHOICES) or _is_unreal(part) else part
 
 
-def _is_unreal(expr: Any) -> bool:
+def _is_unreal(expr: sympy.Expr) -> bool:
     return bool(expr is sympy.nan or (expr.is_number and expr.is_real is False))
 
 
-def _unknowns_in(thing: Any) -> Iterator[Any]:
+def _unknowns_in(thing: sympy.Basic) -> Iterator[sympy.Expr]:
     for part in sympy.postorder_traversal(thing):
         if (unknown := _unknown(part)) is not None:
             if isinstance(part, sympy.ceiling | sympy.Mod):
@@ -229,28 +231,28 @@ def _unknowns_in(thing: Any) -> Iterator[Any]:
             yield unknown
 
 
-def _guarded(pieces: list[Piece], guard: Formula) -> list[Piece]:
-    return [Piece(all_of(piece.guard, guard), piece.above, piece.below) for piece in pieces]
+def _guarded(pieces: list[Branch], guard: Formula) -> list[Branch]:
+    return [Branch(all_of(piece.guard, guard), piece.above, piece.below) for piece in pieces]
 
 
 def _paired(
-    join: Callable[[Piece, Piece], tuple[Poly, Poly]], first: list[Piece], second: list[Piece]
-) -> list[Piece]:
+    join: Callable[[Branch, Branch], tuple[Poly, Poly]], first: list[Branch], second: list[Branch]
+) -> list[Branch]:
     found = []
     for a in first:
         for b in second:
             above, below = join(a, b)
             deadline.check(1 + (len(above) + len(below)) // 20)
             common = costly.gcd(above, below) if not below.is_constant() else below
-            found.append(Piece(all_of(a.guard, b.guard), above / common, below / common))
+            found.append(Branch(all_of(a.guard, b.guard), above / common, below / common))
     return found
 
 
-def _plus(a: Piece, b: Piece) -> tuple[Poly, Poly]:
+def _plus(a: Branch, b: Branch) -> tuple[Poly, Poly]:
     return _product(a.above, b.below) + _product(b.above, a.below), _product(a.below, b.below)
 
 
-def _times(a: Piece, b: Piece) -> tuple[Poly, Poly]:
+def _times(a: Branch, b: Branch) -> tuple[Poly, Poly]:
     return _product(a.above, b.above), _product(a.below, b.below)
 
 
@@ -259,7 +261,7 @@ def _product(a: Poly, b: Poly) -> Poly:
     return a * b
 
 
-def _raised(piece: Piece, power: int) -> Piece:
+def _raised(piece: Branch, power: int) -> Branch:
     guard, above, below = piece.guard, piece.above, piece.below
     if power < 0:
         guard, above, below = all_of(guard, sign(fm.NONZERO, above)), below, above
@@ -267,7 +269,7 @@ def _raised(piece: Piece, power: int) -> Piece:
     for poly in (above, below):
         dense = math.prod(int(degree) * power + 1 for degree in poly.degrees() if degree > 0)
         _require_small(min(dense, math.comb(len(poly) + power, power)))
-    return Piece(guard, above**power, below**power)
+    return Branch(guard, above**power, below**power)
 
 
 def _require_small(terms: int) -> None:
@@ -278,8 +280,8 @@ def _require_small(terms: int) -> None:
         )
 
 
-def _compared(left: list[Piece], right: list[Piece], allowed: fm.Signs) -> Formula:
-    negated = [Piece(piece.guard, -piece.above, piece.below) for piece in right]
+def _compared(left: list[Branch], right: list[Branch], allowed: fm.Signs) -> Formula:
+    negated = [Branch(piece.guard, -piece.above, piece.below) for piece in right]
     signed = len(allowed & fm.NONZERO) == 1
     cases = [
         fm.conjuncts(all_of(p.guard, sign(allowed, p.above, *[p.below] * signed)))

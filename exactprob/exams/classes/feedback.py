@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from string import ascii_lowercase
 
-from exactprob.algebra.progress import tracked
+from exactprob.algebra.runtime.progress import tracked
 from exactprob.exams.classes.gradebooks import Marked, by_student, score
 from exactprob.exams.classes.grading import Mark
 from exactprob.exams.classes.scripts import Answer

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from exactprob import printing
 from exactprob.algebra import numbers
-from exactprob.algebra.progress import tracked
+from exactprob.algebra.runtime.progress import tracked
 from exactprob.errors import Misuse
 from exactprob.exams import folders, keys
 from exactprob.exams.classes import feedback, forms, gradebooks, quizzes, reports, scripts
@@ -17,7 +17,7 @@ from exactprob.exams.classes.scripts import Script
 from exactprob.exams.marking.credit import Shares
 from exactprob.exams.paper import Version, decimal
 from exactprob.printing.blocks import Block, Heading, Paragraph, Tabular, page
-from exactprob.printing.tables import Grid
+from exactprob.printing.tabular import Grid
 from exactprob.readers import csv
 
 

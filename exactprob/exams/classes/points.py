@@ -8,7 +8,7 @@ from exactprob.exams.classes.grading import Mark
 from exactprob.exams.classes.scripts import Row, Table
 from exactprob.exams.paper import counted, decimal
 from exactprob.model.scope import did_you_mean
-from exactprob.readers import cells
+from exactprob.readers import cell_values
 
 
 def regraded(marks: Sequence[Mark], table: Table) -> tuple[tuple[Mark, ...], list[str]]:
@@ -26,7 +26,9 @@ def regraded(marks: Sequence[Mark], table: Table) -> tuple[tuple[Mark, ...], lis
     for row in table.rows:
         if not table.cell(row, "points") + table.cell(row, "comment"):
             continue
-        who, part = (cells.tidied(table.cell(row, heading)) for heading in ("student", "part"))
+        who, part = (
+            cell_values.tidied(table.cell(row, heading)) for heading in ("student", "part")
+        )
         meant = named.get((who, part)) or known.get((who.casefold(), part.lower()), set())
         if len(meant) != 1 or not who:
             students = {mark.student for mark in marks}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from exactprob.readers import cells, csv
+from exactprob.readers import cell_values, csv
 
 _ASKED = (
     r"(?:what is |(?:please )?(?:enter|type|write) )?(?:your )?"
@@ -68,7 +68,7 @@ class Roll:
     def student(self, row: Sequence[str]) -> Student:
         def given(*roles: str) -> list[str]:
             texts = [row[at] for r in roles for at, found in self.columns.items() if found == r]
-            return [t for t in map(cells.tidied, texts) if t and t.lower() != "anonymous"]
+            return [t for t in map(cell_values.tidied, texts) if t and t.lower() != "anonymous"]
 
         codes = given("number", *["id"] * (not self._from_canvas), "login")
         codes = codes or [code for code in given("student") if re.fullmatch(r"\S*\d\S*", code)]

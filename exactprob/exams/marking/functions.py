@@ -13,8 +13,8 @@ import sympy
 
 from exactprob import printing
 from exactprob.algebra import deadline
+from exactprob.algebra.booleans import branches, negation
 from exactprob.algebra.caching import cached_property
-from exactprob.algebra.conditions import branches, negation
 from exactprob.derivation.points import differ, inner_points, points, value_at
 from exactprob.inference.parameters import Parameters, Point, plain
 

@@ -18,7 +18,7 @@ from exactprob.model.symbolic import rational, to_sympy
 from exactprob.model.terms import Moment, Probability
 from exactprob.printing.blocks import Sentence
 from exactprob.printing.decimals import approximation, magnitude
-from exactprob.printing.formulas import as_node
+from exactprob.printing.rendering import as_node
 
 _OPTIONS = 4
 _MOST_TRIED = 20

@@ -20,7 +20,7 @@ from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy, rational, to_sympy
 from exactprob.model.terms import Probability, Term
 from exactprob.notation import Chain
-from exactprob.printing import chains
+from exactprob.printing import chain_layout
 from exactprob.printing.blocks import Display
 
 _MISTAKES_A_TERM = 2
@@ -37,8 +37,10 @@ def first_wrong(steps: Sequence[Step]) -> int | None:
 
 
 def numbered(steps: tuple[Step, ...]) -> Display:
-    lines = [chains.Line(step.sign, step.right, f"step {at}") for at, step in enumerate(steps, 1)]
-    return Display(chains.Chain(steps[0].left, lines, steps[0].among), steps[0].scope)
+    lines = [
+        chain_layout.Line(step.sign, step.right, f"step {at}") for at, step in enumerate(steps, 1)
+    ]
+    return Display(chain_layout.Chain(steps[0].left, lines, steps[0].among), steps[0].scope)
 
 
 def spoilt(population: Population, term: Expr, seed: str) -> list[tuple[Step, ...]]:

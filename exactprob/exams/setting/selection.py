@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from exactprob import printing
-from exactprob.algebra import deadline, progress
+from exactprob.algebra import deadline
+from exactprob.algebra.runtime import progress
 from exactprob.errors import Inconsistent, Misuse, Place, Undefined
 from exactprob.exams.paper import Question, Version, counted
 from exactprob.exams.setting import chance, kinds

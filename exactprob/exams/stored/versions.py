@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from exactprob.algebra.caching import cached_property
-from exactprob.algebra.progress import tracked
+from exactprob.algebra.runtime.progress import tracked
 from exactprob.api.derivation import Derivation
 from exactprob.api.population import Population
 from exactprob.errors import ParseError

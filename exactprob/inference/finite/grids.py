@@ -20,8 +20,8 @@ from exactprob.model import expressions as ex
 from exactprob.model.events import all_of
 from exactprob.model.expressions import Value
 from exactprob.model.node import Expr, Node, Proposition
-from exactprob.model.ordering import natural_order
 from exactprob.model.terms import Among, Given
+from exactprob.model.value_order import natural_order
 
 if TYPE_CHECKING:
     from exactprob.inference.engine import Engine

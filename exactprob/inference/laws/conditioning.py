@@ -11,7 +11,7 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.algebra.calculus.constraints import POSITIVE, ZERO
 from exactprob.algebra.calculus.known import Known
-from exactprob.algebra.calculus.pieces import Piece, value_in
+from exactprob.algebra.calculus.patches import Patch, value_in
 from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.errors import Undefined
 from exactprob.inference.laws import kinds, mixtures, totals
@@ -82,7 +82,7 @@ class Conditioning:
         self.points: dict[Expr, Any] = {}
         self.scenarios = [s for s in self.joint.scenarios if not s.lawless]
         self._lawless = [s for s in self.joint.scenarios if s.lawless]
-        self._found: dict[Any, tuple[list[Piece], list[Any]]] = {}
+        self._found: dict[Any, tuple[list[Patch], list[Any]]] = {}
         self._densities: dict[Any, bool] = {}
         self.conditions = list(opened(ev.conjuncts(node.condition)))
         counts = list(self._counts())
@@ -192,7 +192,7 @@ class Conditioning:
         """Whether something that was totalled has no value at some possible outcomes."""
         return any(p.weight is sympy.nan for pieces, _ in self._found.values() for p in pieces)
 
-    def _pieces(self, scenario: Scenario, within: Slice, factor: Expr) -> list[Piece]:
+    def _pieces(self, scenario: Scenario, within: Slice, factor: Expr) -> list[Patch]:
         deadline.check()
         conditions = []
         try:
@@ -203,10 +203,10 @@ class Conditioning:
             spikes = tuple(map(scenario.formula, within.spikes))
             total = Total(scenario, tuple(conditions), scenario.formula(factor), spikes)
         except NoRealValue:
-            return [Piece(sympy.nan)]
+            return [Patch(sympy.nan)]
         return totals.pieces(total, self.known)
 
-    def _in_gap(self, gap: Gap, found: tuple[list[Piece], bool], known: Known) -> Any:
+    def _in_gap(self, gap: Gap, found: tuple[list[Patch], bool], known: Known) -> Any:
         share, is_known = value_in(found[0], known), found[1]
         cells = [event for w, event in self.joint.unknown.items() if gap.scenario.weight.has(w)]
         if not is_known and share != 0 and all(mixtures.may_happen(self.model, c) for c in cells):

@@ -6,7 +6,7 @@ from typing import Any
 import sympy
 
 from exactprob.algebra.calculus.known import Known
-from exactprob.algebra.calculus.pieces import Piece
+from exactprob.algebra.calculus.patches import Patch
 from exactprob.inference.laws import totals
 from exactprob.inference.laws.kernels import Kernel
 from exactprob.inference.laws.scenarios import Scenario
@@ -34,7 +34,7 @@ class Gap:
 
     def pieces(
         self, events: tuple[Any, ...], factor: Expr, spikes: tuple[Expr, ...]
-    ) -> tuple[list[Piece], bool]:
+    ) -> tuple[list[Patch], bool]:
         """Its share of a total, and True; or pieces that apply where that needs the law."""
         tests = [c for event in events for c in sympy.And.make_args(self._formula(event))]
         total = Total(

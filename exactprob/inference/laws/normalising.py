@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import sympy
 
 from exactprob.algebra import calculus, deadline
-from exactprob.algebra.calculus import regions
+from exactprob.algebra.calculus import iterated
 from exactprob.algebra.calculus.known import Known, cases
-from exactprob.algebra.calculus.pieces import Piece, value_in
+from exactprob.algebra.calculus.patches import Patch, value_in
 from exactprob.algebra.calculus.piecewise import by_cases, condition_of
 from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.errors import Inconsistent, Undecided
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from exactprob.inference.engine import Engine
 
 
-def never(pieces: list[Piece], known: Known, clash: Inconsistent) -> list[Any]:
+def never(pieces: list[Patch], known: Known, clash: Inconsistent) -> list[Any]:
     """The conditions under which none of the pieces applies; raises `clash` if one always does."""
     value, safe = by_cases(lambda here: None if value_in(pieces, here) else sympy.S.One, known)
     if value is None:
@@ -60,7 +60,7 @@ class OwnLaw:
         pieces = []
         for part in self.parts:
             order = part.variables[::-1]
-            pieces += regions.total(sympy.S.One, part.conditions, order, known, factor=part.weight)
+            pieces += iterated.total(sympy.S.One, part.conditions, order, known, factor=part.weight)
         found = cases(lambda here: value_in(pieces, here), known)
         return [(case, simplified(total, known.given(*case))) for case, total in found]
 

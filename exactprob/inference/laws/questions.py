@@ -5,13 +5,13 @@ from typing import Any
 
 import sympy
 
+from exactprob.algebra.booleans import negation
 from exactprob.algebra.calculus.constraints import NOT_ZERO, POSITIVE, ZERO
 from exactprob.algebra.calculus.known import Known, cases
 from exactprob.algebra.calculus.piecewise import by_cases, condition_of
 from exactprob.algebra.calculus.poles import clear_of_poles
 from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.algebra.calculus.solver import is_algebraic
-from exactprob.algebra.conditions import negation
 from exactprob.algebra.polynomials import tidy
 from exactprob.errors import Misuse, Undecided, Undefined
 from exactprob.inference.laws import mixtures

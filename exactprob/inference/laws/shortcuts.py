@@ -7,7 +7,7 @@ from typing import Any
 import sympy
 
 from exactprob.algebra import deadline
-from exactprob.algebra.calculus.products import MOST_DEGREE, coefficients
+from exactprob.algebra.calculus.standard_forms.power_products import MOST_DEGREE, coefficients
 from exactprob.algebra.normal import PhiInverse
 from exactprob.inference.laws.scenarios import Scenario, symbol
 from exactprob.laws.continuous import Beta, Gamma, GammaLike, Normal

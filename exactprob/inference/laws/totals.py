@@ -6,10 +6,10 @@ from typing import Any
 import sympy
 
 from exactprob.algebra import deadline
-from exactprob.algebra.calculus import regions
+from exactprob.algebra.calculus import iterated
 from exactprob.algebra.calculus.constraints import NOT_NEGATIVE
 from exactprob.algebra.calculus.known import Known
-from exactprob.algebra.calculus.pieces import Piece
+from exactprob.algebra.calculus.patches import Patch
 from exactprob.errors import Undecided
 from exactprob.inference.laws.scenarios import Scenario
 from exactprob.inference.laws.shortcuts import Total, shortened
@@ -28,7 +28,7 @@ _SLOW = (
 )
 
 
-def pieces(total: Total, known: Known) -> list[Piece]:
+def pieces(total: Total, known: Known) -> list[Patch]:
     """A mean is its positive part less its negative part, and is nan if both are infinite."""
     if sympy.false in total.events or total.factor == 0:
         return []
@@ -40,10 +40,10 @@ def pieces(total: Total, known: Known) -> list[Piece]:
     return [piece for part in parts for piece in _direct(part, known, by_moments=False)]
 
 
-def _direct(total: Total, known: Known, *, by_moments: bool, thorough: bool = True) -> list[Piece]:
+def _direct(total: Total, known: Known, *, by_moments: bool, thorough: bool = True) -> list[Patch]:
     total = shortened(total, by_moments=by_moments)
     scenario = total.scenario
-    return regions.total(
+    return iterated.total(
         scenario.density,
         [*scenario.support, *total.events],
         scenario.variables[::-1],
@@ -54,11 +54,11 @@ def _direct(total: Total, known: Known, *, by_moments: bool, thorough: bool = Tr
     )
 
 
-def occurs(scenario: Scenario, events: list[Any], known: Known) -> list[Piece]:
+def occurs(scenario: Scenario, events: list[Any], known: Known) -> list[Patch]:
     """Pieces that apply just where the events have positive probability."""
     if sympy.false in events:
         return []
-    return regions.total(sympy.oo, [*scenario.support, *events], scenario.variables[::-1], known)
+    return iterated.total(sympy.oo, [*scenario.support, *events], scenario.variables[::-1], known)
 
 
 def _is_safe(total: Total, known: Known) -> bool:

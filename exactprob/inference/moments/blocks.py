@@ -18,9 +18,9 @@ from typing import TYPE_CHECKING, Any
 import sympy
 
 from exactprob.algebra import numbers
-from exactprob.algebra.bernstein import Box, Side, Values
 from exactprob.algebra.caching import cached_property
-from exactprob.algebra.moment_problem import Point
+from exactprob.algebra.optimisation.bernstein import Box, Side, Values
+from exactprob.algebra.optimisation.moment_problem import Point
 from exactprob.errors import Undecided, Undefined, Undetermined
 from exactprob.inference.finite.cells import Cells, in_order
 from exactprob.inference.moments.pieces import Pieces

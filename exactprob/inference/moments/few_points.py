@@ -16,9 +16,9 @@ from typing import TYPE_CHECKING, Any
 import sympy
 
 from exactprob.algebra import deadline
-from exactprob.algebra.bernstein import Box, Values
 from exactprob.algebra.caching import cached_property
-from exactprob.algebra.moment_problem import MomentProblem, Point, Row
+from exactprob.algebra.optimisation.bernstein import Box, Values
+from exactprob.algebra.optimisation.moment_problem import MomentProblem, Point, Row
 from exactprob.errors import Undecided, Undefined, Undetermined
 from exactprob.inference.evidence.counting import SampleSpace
 from exactprob.inference.finite.cells import in_order, takes

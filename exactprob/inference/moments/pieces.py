@@ -10,7 +10,7 @@ from typing import Any
 import sympy
 
 from exactprob.algebra import deadline
-from exactprob.algebra.bernstein import Box, Polynomial, Side
+from exactprob.algebra.optimisation.bernstein import Box, Polynomial, Side
 from exactprob.errors import Undecided, Undefined
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex

@@ -7,8 +7,8 @@ from typing import Any
 
 import sympy
 
-from exactprob.algebra.bernstein import Values
-from exactprob.algebra.moment_problem import Row
+from exactprob.algebra.optimisation.bernstein import Values
+from exactprob.algebra.optimisation.moment_problem import Row
 from exactprob.errors import Undecided
 from exactprob.inference.moments.blocks import DIGITS, approximately
 

@@ -12,7 +12,7 @@ import flint
 import sympy
 
 from exactprob.algebra import deadline
-from exactprob.algebra.semialgebraic.points import fmpq
+from exactprob.algebra.semialgebraic.samples import fmpq
 from exactprob.algebra.semialgebraic.translation import Polynomial
 from exactprob.inference.complete.elimination import Factor, eliminate, full_columns
 from exactprob.inference.finite.cells import point, takes

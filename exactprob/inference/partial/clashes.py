@@ -8,7 +8,7 @@ from typing import Any
 import sympy
 
 from exactprob.algebra import deadline
-from exactprob.algebra.semialgebraic.points import rational
+from exactprob.algebra.semialgebraic.samples import rational
 from exactprob.errors import Inconsistent, Undecided
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.finite.ranges import stated_probability

@@ -10,9 +10,9 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from exactprob.algebra.cones import Constraint, Vector
 from exactprob.algebra.numbers import Exact
-from exactprob.algebra.simplex import require_small
+from exactprob.algebra.optimisation.cones import Constraint, Vector
+from exactprob.algebra.optimisation.simplex import require_small
 from exactprob.errors import Undecided
 from exactprob.inference.partial.masses import Form
 from exactprob.inference.partial.regions import Ranges

@@ -9,13 +9,13 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
 from exactprob.algebra.reals import find_point
-from exactprob.algebra.semialgebraic import formulas as fm
+from exactprob.algebra.semialgebraic import sign_formulas as fm
 from exactprob.algebra.semialgebraic.describing import shortest
 from exactprob.algebra.semialgebraic.extremes import Fibres, beside, extreme
-from exactprob.algebra.semialgebraic.points import Point
 from exactprob.algebra.semialgebraic.presolve import presolved
 from exactprob.algebra.semialgebraic.projection import projected
-from exactprob.algebra.semialgebraic.search import (
+from exactprob.algebra.semialgebraic.samples import Sample
+from exactprob.algebra.semialgebraic.satisfiability import (
     fixing,
     is_empty,
     loose_point,
@@ -152,7 +152,7 @@ class _View:
         return presolved(self.graph, self.ring.movable - self.parameters - {self.value})[0]
 
     @cached_property
-    def point(self) -> Point | None:
+    def point(self) -> Sample | None:
         return true_point(self.ring, self.graph, tidy=False)
 
     @cached_property
@@ -171,7 +171,7 @@ class _View:
             *examples.settings({s: values(s) for s in named}),
         )
 
-    def _values(self, point: Point) -> Callable[[sympy.Symbol], sympy.Expr]:
+    def _values(self, point: Sample) -> Callable[[sympy.Symbol], sympy.Expr]:
         return lambda symbol: point.value(self.ring.pieces(symbol)[0].above)
 
     def typical(self) -> dict[sympy.Symbol, sympy.Expr]:
@@ -209,7 +209,7 @@ class _View:
         low = self.fibres.end(-1)
         return Spread(low if self._is_only(low) else None)
 
-    def _stated(self, point: Point) -> sympy.Expr | None:
+    def _stated(self, point: Sample) -> sympy.Expr | None:
         """The value, if one equation gives it wherever the facts hold."""
         ring = self.ring
         for factor, signs in fm.literals(self.reduced).items():

@@ -8,8 +8,8 @@ from typing import Any
 
 import sympy
 
-from exactprob.algebra.cones import Cone, Infimum, Weights, dot, mixture
-from exactprob.algebra.semialgebraic import formulas as fm
+from exactprob.algebra.optimisation.cones import Cone, Infimum, Weights, dot, mixture
+from exactprob.algebra.semialgebraic import sign_formulas as fm
 from exactprob.inference.partial import witnesses
 from exactprob.inference.partial.linearizing import Linearized
 from exactprob.inference.results import Extent, Witness

@@ -12,10 +12,10 @@ import flint
 import sympy
 
 from exactprob.algebra import costly, deadline
-from exactprob.algebra.cones import Constraint, whole
 from exactprob.algebra.numbers import Exact
-from exactprob.algebra.semialgebraic import formulas as fm
-from exactprob.algebra.semialgebraic.translation import Definitions, Piece, Polynomial, Ring
+from exactprob.algebra.optimisation.cones import Constraint, whole
+from exactprob.algebra.semialgebraic import sign_formulas as fm
+from exactprob.algebra.semialgebraic.translation import Branch, Definitions, Polynomial, Ring
 from exactprob.inference.partial.columns import Columns
 from exactprob.inference.partial.masses import Masses, related
 
@@ -81,7 +81,7 @@ class Algebra:
         for signs in fm.branches(fm.all_of(formula, fm.cube(self._known))):
             yield self.constraints({f: s for f, s in signs.items() if s != self._known.get(f)})[0]
 
-    def is_linear_piece(self, piece: Piece) -> bool:
+    def is_linear_piece(self, piece: Branch) -> bool:
         polys = [piece.above, piece.below, *[factor.poly for factor in fm.factors(piece.guard)]]
         return all(map(self.is_linear, polys))
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import sympy
 
 from exactprob.algebra import deadline
-from exactprob.algebra.semialgebraic.search import is_empty
+from exactprob.algebra.semialgebraic.satisfiability import is_empty
 from exactprob.errors import Undecided, Undetermined
 from exactprob.inference.evidence import examples
 from exactprob.inference.finite.cells import takes

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import sympy
 
 from exactprob.algebra.caching import cached_property
-from exactprob.algebra.cones import Cone, Constraint
-from exactprob.algebra.semialgebraic import formulas as fm
+from exactprob.algebra.optimisation.cones import Cone, Constraint
+from exactprob.algebra.semialgebraic import sign_formulas as fm
 from exactprob.errors import Inconsistent, Undecided
 from exactprob.inference.finite.rows import as_rows
 from exactprob.inference.partial.columns import Columns, cliques_for

@@ -13,9 +13,9 @@ from typing import Any
 
 import sympy
 
-from exactprob.algebra.cones import Vector, dot, whole
-from exactprob.algebra.envelopes import Arc, Ratio, arcs
-from exactprob.algebra.semialgebraic.points import sign_of
+from exactprob.algebra.optimisation.cones import Vector, dot, whole
+from exactprob.algebra.optimisation.envelopes import Arc, Ratio, arcs
+from exactprob.algebra.semialgebraic.samples import sign_of
 from exactprob.errors import Undecided
 from exactprob.inference.partial.linear import End, Linear
 from exactprob.inference.partial.linearizing import Algebra

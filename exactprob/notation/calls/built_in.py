@@ -1,7 +1,6 @@
 """Reads the functions of arithmetic, and those that make events and variables."""
 
 from collections.abc import Callable
-from typing import Any
 
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -64,7 +63,7 @@ def _indicator(context: Context, found: Call) -> Node:
 
 
 def cases(context: Context, found: Call) -> Node:
-    branches: list[tuple[Expr, Any]] = []
+    branches: list[tuple[Expr, Proposition]] = []
     read = connectives.condition if context.in_formula else connectives.event
     for part in found.arguments:
         if part.type == "item" and len(part.parts) == 3:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable
-from typing import Any
 
 import sympy
 
@@ -165,10 +164,10 @@ class _Law:
         letters = {keyword: ex.Parameter(f"?{keyword}") for keyword in given}
         self.general = families.member(families.build(family, (), {**letters, **fixed}))
 
-    def value(self, node: Expr) -> Any:
+    def value(self, node: Expr) -> sympy.Expr:
         return to_sympy(node, self.stand_ins)
 
-    def _filled(self, formula: Any, point: Expr) -> Expr:
+    def _filled(self, formula: sympy.Expr, point: Expr) -> Expr:
         nodes = {**self.written, ex.Parameter(_POINT.name): point}
         filled: Expr = substitute(from_sympy(sympy.S(formula)), nodes)
         return filled
@@ -231,7 +230,7 @@ class _Law:
     ) -> Expr:
         """`inside` holds on the support. Below it is 0, and beyond it `above`."""
         x, branches, within = self.value(point), [], []
-        sides: tuple[tuple[ev.Relation, Any, Expr], ...] = (
+        sides: tuple[tuple[ev.Relation, type[sympy.Rel], Expr], ...] = (
             ("<", sympy.Lt, ex.ZERO),
             (">", sympy.Gt, above),
         )

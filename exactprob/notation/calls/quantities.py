@@ -1,7 +1,8 @@
 """Reads terms: probabilities, moments, densities and quantiles, with their populations."""
 
 from collections.abc import Callable
-from typing import Any
+from dataclasses import replace
+from typing import cast
 
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -30,15 +31,15 @@ def term(context: Context, found: Call) -> Expr:
         found.arguments.insert(0, found.scripts[0].parts[-1])
         found.name, found.scripts = "mass" if found.name == "P" else found.name, found.scripts[1:]
     below = [script for script in found.scripts if script.parts[0].type == "SUB"]
-    keywords: dict[str, Any] = {"among": _population(context, below)}
+    among = _population(context, below)
     nested = context.random and found.name != "P"
     with context.among_variables(False):
-        build = TERMS[found.name](context, found)
+        unconditioned = TERMS[found.name](context, found)
         # The mean of E[X | Y] is only of interest if Y is a variable.
         if nested and found.given and (name := name_of(found.given)) and not context.knows(name):
             context.variable(found.given)
-        keywords["given"] = connectives.given(context, found.given)
-    result: Expr = build(**keywords)
+        given = connectives.given(context, found.given)
+    result: Expr = replace(unconditioned, among=among, given=given)
     for script in found.scripts:
         if script not in below:
             result = ex.Pow(result, operands.script_value(context, script))
@@ -62,22 +63,19 @@ def _population(context: Context, scripts: list[Syntax]) -> terms.Among | None:
     )
 
 
-Build = Callable[..., Expr]
-
-
-def _probability(context: Context, found: Call) -> Build:
+def _probability(context: Context, found: Call) -> terms.Term:
     if found.content is None:
         raise context.error("P( ) is empty.\nPut an event in it, as in P(A).", found.syntax)
     variables = [name for name in context.met if context.kind(name) == "variable"]
     if is_whole(found.content) and len(variables) == 1 and not found.given:
         # P(X <= 1) = P(0) + P(1)
         at = ev.Compare("=", ex.Variable(variables[0]), context.value(found.content))
-        return lambda **keywords: terms.Probability(at, **keywords)
+        return terms.Probability(at)
     event = connectives.event(context, found.content)
-    return lambda **keywords: terms.Probability(event, **keywords)
+    return terms.Probability(event)
 
 
-def _moment(context: Context, found: Call) -> Build:
+def _moment(context: Context, found: Call) -> terms.Term:
     two = found.name in ("Cov", "Corr")
     parts = found.exactly(context, 1 + two, f"{found.name}({'X, Y' if two else 'X'})")
     arguments = tuple(context.variable(part) for part in parts)
@@ -89,11 +87,10 @@ def _moment(context: Context, found: Call) -> Build:
                 f"If {capitals[0]} is random, state its law, its values or its mean as a fact.",
                 part,
             )
-    kind: Any = found.name
-    return lambda **keywords: terms.Moment(kind, arguments, **keywords)
+    return terms.Moment(cast(terms.MomentKind, found.name), arguments)
 
 
-def _at_a_point(context: Context, found: Call) -> Build:
+def _at_a_point(context: Context, found: Call) -> terms.Term:
     parts = found.arguments
     if len(parts) == 1 and parts[0].type == "comparison" and parts[0].parts[1].text == "=":
         found.arguments = parts[0].parts[::2]
@@ -101,17 +98,17 @@ def _at_a_point(context: Context, found: Call) -> Build:
     of, at = context.variable(first), context.constant(second)
     if found.name in ("cdf", "mass"):
         event = ev.Compare("<=" if found.name == "cdf" else "=", of, at)
-        return lambda **keywords: terms.Probability(event, **keywords)
+        return terms.Probability(event)
     kind = terms.DensityAt if found.name == "density" else terms.Quantile
-    return lambda **keywords: kind(of, at, **keywords)
+    return kind(of, at)
 
 
-def _median(context: Context, found: Call) -> Build:
+def _median(context: Context, found: Call) -> terms.Term:
     of = context.variable(found.exactly(context, 1, "median(X)")[0])
-    return lambda **keywords: terms.Quantile(of, ex.divide(ex.ONE, ex.Number(2)), **keywords)
+    return terms.Quantile(of, ex.divide(ex.ONE, ex.Number(2)))
 
 
-TERMS: dict[str, Callable[[Context, Call], Build]] = {
+TERMS: dict[str, Callable[[Context, Call], terms.Term]] = {
     "P": _probability,
     **dict.fromkeys(("E", "Var", "SD", "Cov", "Corr"), _moment),
     **dict.fromkeys(("density", "cdf", "mass", "quantile"), _at_a_point),

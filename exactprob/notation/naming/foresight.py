@@ -1,4 +1,4 @@
-"""Settles what a new name is by all its uses, those in later lines and in questions too."""
+"""Infers the kind of a new name from all its uses, in later lines and in questions too."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from string import ascii_uppercase

@@ -1,4 +1,4 @@
-"""Reads several words inside P( ): as one name, or as something said of a variable."""
+"""Reads several words inside P( ): as the name of an event, or as "X is even"."""
 
 import re
 

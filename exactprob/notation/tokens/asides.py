@@ -1,4 +1,4 @@
-"""Tells the words, labels and notes in a row of working from its mathematics."""
+"""Separates the prose, labels and notes in a row of working from its mathematics."""
 
 import re
 from fractions import Fraction

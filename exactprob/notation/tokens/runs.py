@@ -19,7 +19,7 @@ class Run:
     units: set[int] = field(default_factory=set)
 
 
-def runs(tokens: list[Syntax], scope: Scope) -> list[Run]:
+def in_working(tokens: list[Syntax], scope: Scope) -> list[Run]:
     found: list[list[Syntax]] = []
     rows = _rows(tokens)
     if len(rows) > 1 and all(row[0].text == "-" and at(row, 1).gap for row in rows):

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from exactprob.model.names import ACCENTS, GREEK, canonical
+from exactprob.model.names import GREEK, MARKS, canonical
 from exactprob.notation.syntax import (
     DEEPEST_NESTING,
     LONGEST_TEXT,
@@ -17,7 +17,6 @@ from exactprob.notation.syntax import (
 from exactprob.notation.vocabulary.software import DOTTED
 from exactprob.notation.vocabulary.spellings import SIGNS
 
-_MARKS = {mark: accent for accent, mark in ACCENTS.items()} | {"\u0305": "bar"}
 _RAISED, _LOWERED = "⁰¹²³⁴-⁾ⁿⁱʰ-ʸˡ-ˣᴬ-ᵡᶜᶠᶻᶿ", "₀-₎ₐ-ₜᵢ-ᵪⱼ"
 _LETTER = rf"[^\W\d_{_RAISED}{_LOWERED}¼-¾µͰ-Ͽ℀-↏\U0001d400-\U0001d7ff]"
 _LONG_SIGNS = sorted((s for s in SIGNS if len(s) > 1 and s[0] != "\\"), key=len, reverse=True)
@@ -102,8 +101,8 @@ def _spelled_out(kind: str, written: str) -> str | None:
     parts = unicodedata.normalize("NFD", written)
     letters = re.findall("(.)([\u0300-\u036f]?)", parts)
     short = len(letters) == 1 or (len(letters) < 4 and parts.isupper())
-    if short and any(mark in _MARKS for _, mark in letters):
-        return "".join(f"\\{_MARKS[m]}{{{c}}}" if m in _MARKS else f" {c}" for c, m in letters)
+    if short and any(mark in MARKS for _, mark in letters):
+        return "".join(f"\\{MARKS[m]}{{{c}}}" if m in MARKS else f" {c}" for c, m in letters)
     if len(written) == 1 and "⁄" in plain[1:-1]:
         return r"\frac{{{}}}{{{}}}".format(*plain.split("⁄"))
     if written in ("ℝ", "ℤ", "ℕ"):

@@ -1,11 +1,10 @@
 """Reads sums, products, integrals, limits and "for all": what binds a letter."""
 
 from collections.abc import Callable
-from typing import Any
 
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, Proposition, walk
+from exactprob.model.node import Expr, N, Proposition, walk
 from exactprob.model.substitution import substitute
 from exactprob.notation.context import Context
 from exactprob.notation.inspection import (
@@ -71,7 +70,9 @@ def _past(context: Context, limit: Syntax, sign: str, step: int) -> Expr:
     return ex.add(value, ex.Number(step))
 
 
-def _range(context: Context, sign: Syntax, scripts: list[Syntax], body: Syntax) -> tuple[str, Any]:
+def _range(
+    context: Context, sign: Syntax, scripts: list[Syntax], body: Syntax
+) -> tuple[str, ev.Set]:
     low, high = _limits(scripts)
     if low is None:
         letters = {letter for _, letter in _equated(context, body) if not context.knows(letter)}
@@ -157,7 +158,7 @@ def listed(context: Context, over: ev.Set, syntax: Syntax) -> tuple[Expr, ...]:
     )
 
 
-def _written_out(context: Context, name: str, over: ev.Set, node: Node, at: Syntax) -> list[Any]:
+def _written_out(context: Context, name: str, over: ev.Set, node: N, at: Syntax) -> list[N]:
     values = listed(context, over, at)
     if len(values) * sum(1 for _ in walk(node)) > 50 * _MOST_WRITTEN_OUT:
         raise context.error("This is too long to write out.\nUse limits: sum_{i=1}^{n}.", at)

@@ -1,4 +1,4 @@
-"""Refuses what stands side by side but may be no product."""
+"""Refuses a juxtaposition that may be no product: two numbers, a unit, an unknown function."""
 
 from exactprob.model.scope import did_you_mean
 from exactprob.notation.context import Context

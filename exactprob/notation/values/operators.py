@@ -1,4 +1,4 @@
-"""Reads what has a value: numbers, names, sums, products, powers and subscripts."""
+"""Reads arithmetic by its operator: sums, signs, brackets, powers and subscripts."""
 
 import re
 from collections.abc import Callable

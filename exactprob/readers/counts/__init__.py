@@ -4,7 +4,7 @@ from exactprob.errors import Place
 from exactprob.model.node import Proposition
 from exactprob.model.scope import Scope
 from exactprob.readers.counts.layouts import tally_of
-from exactprob.readers.counts.lines import split
+from exactprob.readers.counts.splitting import split
 from exactprob.readers.counts.tally import statement
 
 

@@ -1,11 +1,11 @@
-"""Tells how a table is laid out: which cells name variables, which are values, which entries."""
+"""Finds the layout of a table: which cells are names, which values, and which entries."""
 
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
 from exactprob.errors import ParseError
-from exactprob.readers.counts.lines import Cell, Rows
+from exactprob.readers.counts.splitting import Cell, Rows
 
 TOTAL = re.compile(r"(?i:(?:grand |row |column |sub ?)?totals?|sum|marginal):?|All|[Σ∑]")
 _ENTRIES = re.compile(

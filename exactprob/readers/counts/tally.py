@@ -21,10 +21,10 @@ from exactprob.model.scope import Scope
 from exactprob.model.statements import Counts
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Given
-from exactprob.readers import cells
-from exactprob.readers.counts import axes
+from exactprob.readers import cell_values
+from exactprob.readers.counts import margins
 from exactprob.readers.counts.layouts import Tally
-from exactprob.readers.counts.lines import Cell
+from exactprob.readers.counts.splitting import Cell
 
 _DASHES = ("-", "–", "—")
 _DIGITS = re.compile(r"[-+−\d.,'’ %]+")
@@ -45,7 +45,7 @@ def statement(
     columns = list(zip(*[key for key, _ in tally.entries], strict=True))
     about = _variables(tally, columns, scope, variables)
     keys = zip(
-        *[axes.values_of(*pair, scope) for pair in zip(about, columns, strict=True)], strict=True
+        *[margins.values_of(*pair, scope) for pair in zip(about, columns, strict=True)], strict=True
     )
     written = [entry for _, entry in tally.entries]
     entries: dict[Key, tuple[Expr, Cell]] = {}
@@ -70,7 +70,7 @@ def statement(
 def _variables(
     tally: Tally, columns: list[tuple[Cell, ...]], scope: Scope, variables: Sequence[Node]
 ) -> list[Node]:
-    found = [axes.variable_of(*pair, scope) for pair in zip(tally.names, columns, strict=True)]
+    found = [margins.variable_of(*pair, scope) for pair in zip(tally.names, columns, strict=True)]
     if variables and len(variables) != len(found):
         raise Misuse(
             f"This table is of {len(found)} variable(s), and {len(variables)} are given.\n"
@@ -127,7 +127,7 @@ def _figure(cell: Cell) -> numbers.Exact | None:
     text = cell.text.strip('"')
     if text in _DASHES:
         return 0
-    values = [cells.value(text, mark) for mark in ".,"]
+    values = [cell_values.value(text, mark) for mark in ".,"]
     return next((v for v in values if isinstance(v, int | Fraction) and type(v) is not bool), None)
 
 

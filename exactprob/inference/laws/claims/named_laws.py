@@ -12,7 +12,7 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.algebra.calculus.branches import is_true
 from exactprob.algebra.calculus.known import Known
-from exactprob.algebra.calculus.pieces import Piece, value_in
+from exactprob.algebra.calculus.patches import Patch, value_in
 from exactprob.errors import Undecided, Undefined
 from exactprob.inference.finite.rows import valued
 from exactprob.inference.laws import totals
@@ -147,7 +147,7 @@ class _LawCheck:
         ]
         return list(dict.fromkeys(found))
 
-    def _pieces(self, stated: list[Scenario], point: dict[str, Any]) -> list[Piece]:
+    def _pieces(self, stated: list[Scenario], point: dict[str, Any]) -> list[Patch]:
         """Of the law's pmf or density at a point; with no point, of its total."""
         found = []
         for scenario in stated:

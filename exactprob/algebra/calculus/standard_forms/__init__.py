@@ -1,0 +1,1 @@
+"""The table of integrals, series and limits that have closed forms."""

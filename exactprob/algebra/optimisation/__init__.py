@@ -1,0 +1,1 @@
+"""Exact linear programming, and the problems that are solved by it."""

@@ -1,0 +1,1 @@
+"""What the time limit runs on: the watchdog, the worker process and the progress bar."""

@@ -1,0 +1,154 @@
+"""Prints numbers, names and arithmetic in the plain notation."""
+
+import re
+
+from exactprob.model import expressions as ex
+from exactprob.model.events import Event, Not, any_of
+from exactprob.model.node import Expr, Node, Unread
+from exactprob.model.terms import Term
+from exactprob.printing.decimals import spelling
+from exactprob.printing.identifiers import name_text
+from exactprob.printing.printer import AT_FACTOR, AT_PRODUCT, AT_SUM, Level, Printed, Printer
+
+
+class Arithmetic(Printer):
+    def name(self, name: str) -> str:
+        return name_text(name)
+
+    def quoted(self, words: str) -> str:
+        return '"' + re.sub(r'["\\]', r"\\\g<0>", words) + '"'
+
+    def script(self, mark: str, inside: str) -> str:
+        """A subscript or a limit."""
+        return f"{mark}{{{inside}}}"
+
+    def on_Unread(self, node: Unread) -> Printed:
+        return node.text, Level.STATEMENT
+
+    def on_Number(self, node: ex.Number) -> Printed:
+        written = spelling(node, self.style)
+        size, level = self.unsigned(written.removeprefix("-"))
+        return (f"-{size}", Level.SIGNED) if written.startswith("-") else (size, level)
+
+    def unsigned(self, written: str) -> Printed:
+        if "/" in written:
+            return written, Level.QUOTIENT
+        return written, Level.ATOM if written.replace(".", "").isdigit() else Level.POWER
+
+    def on_Label(self, node: ex.Label) -> Printed:
+        return self.quoted(node.text), Level.ATOM
+
+    def on_Constant(self, node: ex.Constant) -> Printed:
+        return self.sign(node.name), Level.ATOM
+
+    def on_RandomName(self, node: ex.RandomName | ex.Parameter | ex.Dummy) -> Printed:
+        return self.name(node.name), Level.ATOM
+
+    on_Parameter = on_Dummy = on_RandomName
+
+    def on_Subscripted(self, node: ex.Subscripted) -> Printed:
+        index = self.show(node.index)
+        below = f"_{index}" if len(index) == 1 else self.script("_", index)
+        return self.show(node.base) + below, Level.ATOM
+
+    def on_Tuple(self, node: ex.Tuple) -> Printed:
+        return self.bracket(self.listed(node.items) + "," * (len(node.items) == 1)), Level.ATOM
+
+    def on_Add(self, node: ex.Add) -> Printed:
+        first, *others = [self.show(term, Level.SIGNED) for term in node.terms]
+        signed = [f"- {term[1:]}" if term.startswith("-") else f"+ {term}" for term in others]
+        return f"{AT_SUM} ".join([first, *signed]), Level.SUM
+
+    def on_Neg(self, node: ex.Neg) -> Printed:
+        return "-" + self.show(node.operand, Level.OPERATOR), Level.SIGNED
+
+    def on_Mul(self, node: ex.Mul) -> Printed:
+        pieces = [self.piece(factor) for factor in node.factors]
+        # A sum or an integral reaches to the end of the product, so last it needs no brackets.
+        level = Level.OPERATOR if pieces[-1][1] == Level.OPERATOR else Level.PRODUCT
+        shown = [self.held(piece, Level.POWER) for piece in pieces]
+        if isinstance(node.factors[-1], ex.Mul):
+            level = Level.PRODUCT
+        if level == Level.OPERATOR:
+            shown[-1] = pieces[-1][0]
+        product = [shown[0]]
+        for at in range(1, len(shown)):
+            sign = self.times(node.factors[at - 1], node.factors[at], shown[at - 1], shown[at])
+            product += [sign, shown[at]]
+        return "".join(product), level
+
+    def times(self, left: Expr, right: Expr, before: str, after: str) -> str:
+        """What stands between two factors, which print as `before` and `after`."""
+        if isinstance(left, Term) and isinstance(right, Term):
+            return f"{AT_FACTOR} "
+        is_letter = re.fullmatch(r"[a-df-zA-DF-Z](\^\d+)?", after)
+        if is_letter and re.fullmatch("[2-9]|[1-9][0-9]+", before):
+            return ""
+        return f"{AT_PRODUCT} * "
+
+    def on_Div(self, node: ex.Div) -> Printed:
+        above = self.show(node.numerator, Level.PRODUCT)
+        below = self.show(node.denominator, Level.POWER)
+        slash = " / " if {" ", "%"} & set(above + below) else "/"
+        return above + AT_PRODUCT + slash + below, Level.QUOTIENT
+
+    def on_Pow(self, node: ex.Pow) -> Printed:
+        base, exponent = self.show(node.base, Level.ATOM), self.show(node.exponent, Level.ATOM)
+        if exponent.startswith("C("):  # It would look like a complement.
+            exponent = self.bracket(exponent)
+        return base + self.sign("^") + exponent, Level.POWER
+
+    def on_Apply(self, node: ex.Apply) -> Printed:
+        special = getattr(self, f"apply_{node.function}", None)
+        return special(*node.arguments) if special else self.call(node.function, *node.arguments)
+
+    def apply_factorial(self, n: Expr) -> Printed:
+        shown = self.show(n, Level.ATOM)
+        is_barred = shown.endswith(r"\rvert")  # After a bar, ! would be read as "not".
+        return (self.bracket(shown) if is_barred else shown) + "!", Level.POWER
+
+    def apply_gamma(self, x: Expr) -> Printed:
+        return self.call("Gamma", x)
+
+    def apply_binomial(self, n: Expr, k: Expr) -> Printed:
+        return self.call("C", n, k)
+
+    def on_Indicator(self, node: ex.Indicator) -> Printed:
+        return self.call("indicator", node.event)
+
+    def branches(self, node: ex.Cases) -> list[tuple[str, str]]:
+        """Each value and its condition; none for a last that only says "otherwise"."""
+        shown = [(self.show(value), self.show(when)) for value, when in node.branches]
+        *earlier, last = [when for _, when in node.branches]
+        if earlier and last == Not(any_of(*earlier)) and not isinstance(earlier[0], Event):
+            shown[-1] = (shown[-1][0], "")
+        return shown
+
+    def on_Cases(self, node: ex.Cases) -> Printed:
+        branches = self.branches(node)
+        return self.call("cases", *[f"{x} if {e}" if e else f"{x} otherwise" for x, e in branches])
+
+    def _operator(self, word: str, below: str, above: Node | None, body: Expr) -> str:
+        limits = self.script("_", below) + (self.script("^", self.show(above)) if above else "")
+        return f"{self.sign(word)}{limits} {self.show(body, Level.OPERATOR)}"
+
+    def _starting(self, node: ex.Binder) -> str:
+        return f"{self.show(node.index)}={self.show(node.low)}"
+
+    def on_Sum(self, node: ex.Sum) -> Printed:
+        return self._operator("sum", self._starting(node), node.high, node.body), Level.OPERATOR
+
+    def on_Product(self, node: ex.Product) -> Printed:
+        return self._operator("prod", self._starting(node), node.high, node.body), Level.OPERATOR
+
+    def on_Integral(self, node: ex.Integral) -> Printed:
+        integral = self._operator("int", self.show(node.low), node.high, node.body)
+        return f"{integral} {self.sign('d')}{self.show(node.index)}", Level.OPERATOR
+
+    def on_Between(self, node: ex.Between) -> Printed:
+        limits = self.script("_", self._starting(node)) + self.script("^", self.show(node.high))
+        return self.bracket(self.show(node.body), "[]") + limits, Level.POWER
+
+    def on_Limit(self, node: ex.Limit) -> Printed:
+        towards = f"{self.show(node.index)} {self.sign('->')} {self.show(node.towards)}"
+        return self._operator("lim", towards, None, node.body), Level.OPERATOR

@@ -1,0 +1,81 @@
+"""Prints one node or SymPy value in each format."""
+
+from fractions import Fraction
+from typing import TypeAlias, TypeVar
+
+import sympy
+
+from exactprob.model.expressions import Label, Value, literal
+from exactprob.model.node import Node
+from exactprob.model.scope import Scope
+from exactprob.model.symbolic import from_sympy
+from exactprob.model.terms import EVERYONE, Among
+from exactprob.printing.plain import Plain
+from exactprob.printing.printer import unmarked
+from exactprob.printing.source import Python
+from exactprob.printing.style import Style, current_style
+from exactprob.printing.typeset import Latex
+
+Printable: TypeAlias = "Node | sympy.Basic | Value"
+
+Format = TypeVar("Format", bound=Plain)
+
+
+def as_node(thing: Printable) -> Node:
+    """The node for a node, a SymPy value or condition, or a variable's value."""
+    if isinstance(thing, Node):
+        return thing
+    if isinstance(thing, int | Fraction | str | tuple):
+        return literal(thing)
+    node: Node = Label("undefined") if thing is sympy.nan else from_sympy(thing)
+    return node
+
+
+def printer(kind: type[Format], scope: Scope | None, style: Style | None, among: Among) -> Format:
+    return kind(scope or Scope(), style or current_style(), among)
+
+
+def text(
+    thing: Printable,
+    scope: Scope | None = None,
+    style: Style | None = None,
+    *,
+    among: Among = EVERYONE,
+) -> str:
+    """In the plain notation, as read in the population `among`.
+
+    >>> p, s = sympy.symbols("p s")
+    >>> text(p * s / (1 - p))
+    'p * s / (1 - p)'
+    """
+    return unmarked(printer(Plain, scope, style, among).show(as_node(thing)))
+
+
+def latex(
+    thing: Printable,
+    scope: Scope | None = None,
+    style: Style | None = None,
+    *,
+    among: Among = EVERYONE,
+) -> str:
+    r"""In LaTeX's maths mode, with no delimiters and on one line.
+
+    >>> print(latex(sympy.exp(-3) / 2))
+    \frac{e^{-3}}{2}
+    """
+    return unmarked(printer(Latex, scope, style, among).show(as_node(thing)))
+
+
+def python(
+    thing: Printable,
+    scope: Scope | None = None,
+    style: Style | None = None,
+    *,
+    among: Among = EVERYONE,
+) -> str:
+    """As a Python caller would type it.
+
+    >>> python(sympy.Symbol("p") ** 2 <= 1)
+    'p**2 <= 1'
+    """
+    return unmarked(printer(Python, scope, style, among).show(as_node(thing)))
