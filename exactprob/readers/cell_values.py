@@ -43,7 +43,7 @@ def value(text: str, mark: str = ".") -> Cell:
     """
     if text.lower() in _WORDS:
         return _WORDS[text.lower()]
-    plain = text
+    plain = unicodedata.normalize("NFKC", text) if text.isdecimal() else text
     if _WITH_MARK[mark].fullmatch(text):
         plain = re.sub("[, '’]" if mark == "." else "[. '’]", "", text).replace(",", ".")
     number = numbers.from_text(plain)

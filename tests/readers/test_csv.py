@@ -146,3 +146,9 @@ def test_a_population_finds_its_weights_and_refuses_a_spreadsheets_errors(tmp_pa
     path.write_text("x\n1\n#DIV/0!\n")
     with pytest.raises(ParseError, match="line 3"):
         Population.from_csv(path)
+
+
+def test_full_width_digits_are_the_same_number(tmp_path):
+    path = tmp_path / "ill.csv"
+    path.write_text("ill\n１\n1\n0\n", "utf-8")
+    assert reader.read_frame(path)["ill"].tolist() == [1, 1, 0]

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from exactprob.model.scope import did_you_mean
 from exactprob.notation.syntax import DEEPEST_NESTING, MOST_PIECES, Syntax, at
-from exactprob.notation.tokens import tex_macros as tex_macros
+from exactprob.notation.tokens import tex_macros
 from exactprob.notation.tokens.excerpt import Excerpt
 from exactprob.notation.tokens.scanning import Pieces, joined, scan
 from exactprob.notation.tokens.tex_macros import Macro
