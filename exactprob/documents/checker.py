@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from exactprob.algebra.progress import tracked
+from exactprob.algebra.runtime.progress import tracked
 from exactprob.checking.steps import FAULTS
 from exactprob.documents import caution, variables
 from exactprob.documents.findings import Findings, Skipped
@@ -19,7 +19,7 @@ from exactprob.model.node import Expr, outermost
 from exactprob.model.scope import declared_by
 from exactprob.model.terms import Term
 from exactprob.notation import FORESIGHT, Link
-from exactprob.notation.context import is_small_letter
+from exactprob.notation.inspection import is_small_letter
 from exactprob.notation.sheets import Line
 from exactprob.notation.syntax import BeyondLimit
 from exactprob.worksheet.keywords import lines_of

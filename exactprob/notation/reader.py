@@ -7,24 +7,26 @@ from typing import Literal, TypeVar
 
 from exactprob.errors import ExactProbError, ParseError, Place
 from exactprob.model import events as ev
-from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.scope import Scope
 from exactprob.model.statements import Law
 from exactprob.model.terms import Given
-from exactprob.notation import arithmetic, ellipses, events, rows, sets, statements
-from exactprob.notation.context import Context, Ranges, items
-from exactprob.notation.foresight import Foresight
+from exactprob.notation.context import Context, Descent, Ranges
 from exactprob.notation.grammar import parse
-from exactprob.notation.macros import Macros, defined_in
-from exactprob.notation.punctuation import punctuate
-from exactprob.notation.survey import Survey
-from exactprob.notation.syntax import Source, Syntax
-from exactprob.notation.tokens import statements_in, tokens_of
+from exactprob.notation.inspection import items, split
+from exactprob.notation.naming.foresight import Foresight
+from exactprob.notation.naming.survey import Survey
+from exactprob.notation.propositions import assertions, connectives, law_calls
+from exactprob.notation.syntax import Syntax
+from exactprob.notation.tokens import passes, runs
+from exactprob.notation.tokens.excerpt import Excerpt
+from exactprob.notation.tokens.tex_macros import Macros, defined_in
+from exactprob.notation.values import ellipses, operators
 
 T = TypeVar("T")
 Form = Literal["fact", "claim", "working", "event", "variable", "list"]
 _IN_A_TERM = {"event": "P({})", "variable": "E[{}]", "list": "independent({})"}
+_DESCENT = Descent(operators.node, connectives.event)
 FORESIGHT = 100
 """How many of the statements to come are worth giving to a Reader."""
 
@@ -88,7 +90,7 @@ class Reader:
 
     def statement(self, text: str, place: Place | None = None) -> Proposition:
         """A fact, or several joined by commas or semicolons. `X in {0, 1}` declares X."""
-        return self._stated(*self._tokens(text, place, "fact"), statements.statement)
+        return self._stated(*self._tokens(text, place, "fact"), assertions.statement)
 
     def claim(self, text: str, place: Place | None = None) -> Proposition:
         """A statement that is asked about, and so declares nothing."""
@@ -98,48 +100,43 @@ class Reader:
             raise context.source.ambiguous(
                 tokens[1], f"the factor in {label[1]} * …", "a label to leave out"
             )
-        return self._stated(context, tokens, statements.claim)
+        return self._stated(context, tokens, assertions.claim)
 
-    def _stated(self, context: Context, tokens: list[Syntax], read: events.Read) -> Proposition:
-        parts = statements_in(tokens, self.scope)
+    def _stated(
+        self, context: Context, tokens: list[Syntax], read: connectives.Read
+    ) -> Proposition:
+        parts = passes.statements_in(tokens, context.source)
         return ev.all_of(*[self._parsed(context, part, read) for part in parts])
 
     def term(self, text: str, place: Place | None = None) -> Expr:
         """Arithmetic of terms, numbers and parameters."""
-        return self._read(text, place, arithmetic.value)
+        return self._read(text, place, Context.value)
 
     def event(self, text: str, place: Place | None = None) -> Proposition:
-        return self._read(text, place, events.event, "event")
+        return self._read(text, place, connectives.event, "event")
 
     def variable(self, text: str, place: Place | None = None) -> Expr:
         """What may stand inside E[ ]."""
-        return self._read(text, place, arithmetic.variable, "variable")
+        return self._read(text, place, Context.variable, "variable")
 
     def conditional(self, text: str, place: Place | None = None) -> tuple[Proposition, Given]:
         """What may stand inside P( )."""
-        return self._conditioned(text, place, events.event, "event")
+        return self._conditioned(text, place, connectives.event, "event")
 
     def given(self, text: str, place: Place | None = None) -> Given:
-        return self._read(text, place, events.given, "list")
+        return self._read(text, place, connectives.given, "list")
 
     def names(self, text: str, place: Place | None = None) -> tuple[tuple[Node, ...], Given]:
         """A list of events, variables and sequences, with any conditions."""
 
         def read(context: Context, syntax: Syntax) -> tuple[Node, ...]:
             listed = ellipses.filled(context, syntax) if syntax.type == "list" else syntax
-            return tuple(statements.block(context, item) for item in items(listed))
+            return tuple(assertions.block(context, item) for item in items(listed))
 
         return self._conditioned(text, place, read, "list")
 
     def law(self, text: str, place: Place | None = None) -> Law:
-        return self._read(text, place, statements.law)
-
-    def value(self, text: str, place: Place | None = None) -> ex.Value:
-        """One value of a variable: a word that names nothing is a label."""
-        node = self._read(text, place, lambda context, s: sets.structure(context, s, True))
-        if not isinstance(node, Expr):
-            raise ParseError(f"{text} is a set.\nGive one value.", place=place or Place())
-        return ex.value_of(node)
+        return self._read(text, place, law_calls.law)
 
     def chain(self, text: str, place: Place | None = None) -> Chain:
         """One run of working, such as P(A) = 1/3 ≈ 0.33."""
@@ -170,9 +167,9 @@ class Reader:
     def links(self, text: str, place: Place | None = None) -> list[list[Link]]:
         """The chains of `text`, keeping all that can be read of each."""
         context, tokens = self._tokens(text, place, "working")
-        return [self._links(context, run) for run in rows.runs(tokens, self.scope)]
+        return [self._links(context, run) for run in runs.in_working(tokens, self.scope)]
 
-    def _links(self, context: Context, run: rows.Run) -> list[Link]:
+    def _links(self, context: Context, run: runs.Run) -> list[Link]:
         links: list[Link] = []
         for index, tokens in enumerate(run.expressions):
             sign = run.signs[index - 1] if index else None
@@ -185,7 +182,7 @@ class Reader:
             try:
                 if not tokens:
                     raise context.error("Nothing follows this sign.\nFinish the step.", span)
-                expression = self._parsed(context, tokens, arithmetic.value)
+                expression = self._parsed(context, tokens, Context.value)
             except ExactProbError as problem:
                 expression, context.new = problem, new
             written = " ".join(context.source.text[span.start : span.end].split())
@@ -195,9 +192,9 @@ class Reader:
         return links
 
     def _tokens(self, text: str, place: Place | None, form: Form) -> tuple[Context, list[Syntax]]:
-        source, ahead = Source(text, place or Place()), self._foresight(text, form)
-        tokens = tokens_of(source, self.macros, self.scope, ahead, form == "working")
-        return Context(source, self.scope, self.ranges, ahead), tokens
+        ahead = self._foresight(text, form)
+        excerpt = Excerpt(text, place or Place(), self.scope, self.macros, ahead, form == "working")
+        return Context(excerpt, self.ranges, ahead, _DESCENT), passes.tokens_of(excerpt)
 
     def _foresight(self, text: str, form: Form) -> Foresight:
         """One question says nothing of the kinds of names in another."""
@@ -211,7 +208,7 @@ class Reader:
     def _parsed(
         self, context: Context, tokens: list[Syntax], read: Callable[[Context, Syntax], T]
     ) -> T:
-        tokens = punctuate(tokens, context.source, self.scope)
+        tokens = passes.run("expression", tokens, context.source)
         if not tokens:
             raise _empty(context.source.place)
         syntax = parse(tokens, context.source)
@@ -235,8 +232,8 @@ class Reader:
         self, text: str, place: Place | None, read: Callable[[Context, Syntax], T], form: Form
     ) -> tuple[T, Given]:
         def both(context: Context, syntax: Syntax) -> tuple[T, Given]:
-            left, right = events.split(syntax)
-            return read(context, left), events.given(context, right)
+            left, right = split(syntax)
+            return read(context, left), connectives.given(context, right)
 
         return self._read(text, place, both, form)
 
