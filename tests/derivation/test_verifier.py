@@ -9,16 +9,15 @@ import sympy
 
 from exactprob import Population
 from exactprob.derivation import verifier
-from exactprob.derivation.steps import COMPUTED, GIVEN, SOLVING, Step, Working
-from tests.derivation.worked import FINITE, LAWS, TEST, TWO, population, working
+from exactprob.derivation.rule import Rewrite, Rule, Source
+from exactprob.derivation.steps import ARITHMETIC, GIVEN, SOLVING, Change, Step, Working
+from exactprob.derivation.verifier import checker
+from exactprob.derivation.verifier.proof_state import ProofState
+from exactprob.inference import methods
+from exactprob.model.node import Expr
+from tests.derivation.worked import FINITE, LAWS, TEST, TWO, population, with_step, working
 
 SOME = [case[:2] for case in FINITE + LAWS[::3]]
-
-
-def with_step(steps, at, **changes):
-    each = list(steps.steps)
-    each[at] = replace(each[at], **changes)
-    return replace(steps, steps=tuple(each))
 
 
 @pytest.mark.parametrize(("facts", "question"), SOME)
@@ -44,10 +43,38 @@ def test_a_missing_step_a_wrong_value_or_another_question_fails():
     assert not replace(steps, question=working(TWO, "P(B | A)").question).verify()
 
 
-def test_a_true_step_under_another_name_fails():
-    steps = working(TEST, "P(ill | +)")
-    for name in "complement", "chain rule", "arithmetic", "independence", "magic":
-        assert not with_step(steps, 0, rule=name).verify()
+@pytest.mark.parametrize(("facts", "question"), SOME)
+def test_a_true_step_under_another_name_fails(facts, question):
+    steps = working(facts, question)
+    assert steps.verify() == replace(steps, _verified=None).verify()
+    names = {step.rule for step in steps.steps} | {"polar coordinates", "chain rule", "magic"}
+    at = max(
+        range(len(steps.steps)), key=lambda at: steps.steps[at].rule not in (GIVEN, ARITHMETIC)
+    )
+    for name in sorted(names - {steps.steps[at].rule, GIVEN}):
+        assert not with_step(steps, at, rule=name).verify(), name
+
+
+def test_a_computed_step_is_printed_but_does_not_verify():
+    steps = Population("X := iid(Die(6), 40)").derive("P(X.longest_run(6) >= 3)")
+    assert [step.basis for step in steps.steps] == ["computed"]
+    assert not steps.verify()
+    assert "only inference stands behind it" in steps.faults()[0]
+
+
+@pytest.mark.parametrize(("facts", "question"), SOME)
+def test_what_is_proved_or_cited_is_so_with_no_method_of_inference(facts, question, monkeypatch):
+    steps = working(facts, question)
+    state = ProofState(
+        population(facts)._engine, population(facts)._among, steps._working.conditions
+    )
+    monkeypatch.setattr(methods, "in_order", lambda: pytest.fail("The checker asked a method."))
+    for calculation in steps._working.calculations:
+        for step in calculation:
+            for change in step.changes if step.basis in ("proved", "cited") else ():
+                shown = checker.proof(step.rule, change, state)
+                assert shown or checker.citation(step.rule, change, state)
+        state.proved.append((calculation[0].before, calculation[-1].after, "proved"))
 
 
 def test_working_from_other_facts_fails():
@@ -56,12 +83,21 @@ def test_working_from_other_facts_fails():
 
 
 def faults(facts, before, rule, after):
-    """Of a step that is claimed outright, whatever the rest of the working is."""
+    """Of a step that is claimed outright, as if a rule had offered it."""
     asked = Population(*facts)
     old, new = (asked._reading(side, "term")[1] for side in (before, after))
-    claim = Working(old, sympy.S.Zero, old, (), ((Step(rule, old, new),),))
-    found = verifier.faults(claim, asked._engine, asked._among)
-    return [why for _, why in found if "end at the value" not in why]
+    offering = Rule(rule, Expr, lambda *_: [Rewrite(new)], "cross-checked")
+    step = Step(rule, old, new, (Change(old, new, Source(offering, old, offering.basis)),))
+    found = verifier.faults(
+        Working(old, sympy.S.Zero, old, (), ((step,),)), asked._engine, asked._among
+    )
+    return [fault.reason for fault in found if "end at the value" not in fault.reason]
+
+
+def is_proved(facts, before, rule, after):
+    asked = Population(*facts)
+    change = Change(*[asked._reading(side, "term")[1] for side in (before, after)])
+    return checker.proof(rule, change, ProofState(asked._engine, asked._among, ())) == "proved"
 
 
 EVENTS = "P(A) = 0.5", "P(B) = 0.4", "P(A, B) = 0.1"
@@ -81,9 +117,7 @@ MIXED = "L ~ Exponential(1)", "N ~ Poisson(L)"
         (EVEN, "P(not A | B)", "complement", "1 - P(A | B)", "1 - P(A | not B)"),
         (EVEN, "P(A, B)", "chain rule", "P(A | B) P(B)", "P(A) P(B)"),
         (EVENTS, "P(A)", GIVEN, "0.5", "0.4"),
-        (EVENTS, "P(A | B)", COMPUTED, "1/4", "1/5"),
         (EVENTS, "Var(2A)", "variance of a linear function", "4 Var(A)", "2 Var(A)"),
-        (CURVE, "P(X > 2)", "the law's tail", "exp(-2)", "1 - exp(-2)"),
         (CURVE, "int_0^1 2x dx", "antiderivative", "[x^2]_{x=0}^{1}", "[x]_{x=0}^{1}"),
         (LOOSE, "E[X]", TOWER, "E[E[X | Y]]", "E[Var(X | Y)]"),
         (LOOSE, "E[X | A]", TOWER, "E[E[X | Y, A] | A]", "E[E[X | Y] | A]"),
@@ -94,8 +128,13 @@ MIXED = "L ~ Exponential(1)", "N ~ Poisson(L)"
 def test_a_rule_is_proved_for_what_it_is_and_not_by_a_lucky_value(
     facts, before, rule, right, wrong
 ):
-    assert faults(facts, before, rule, right) == []
-    assert faults(facts, before, rule, wrong)
+    assert is_proved(facts, before, rule, right)
+    assert not is_proved(facts, before, rule, wrong)
+
+
+def test_what_is_not_proved_needs_the_agreement_of_inference():
+    assert faults(CURVE, "P(X > 2)", "the law's tail", "exp(-2)") == []
+    assert faults(CURVE, "P(X > 2)", "the law's tail", "1 - exp(-2)")
 
 
 def test_independence_and_disjointness_need_their_facts():
@@ -114,9 +153,11 @@ def test_a_side_condition_is_checked():
 
 
 def test_the_verifier_imports_none_of_the_planner():
-    allowed = tuple(f"exactprob.derivation.{part}" for part in ("verifier", "steps", "points"))
+    planner = {f"exactprob.derivation.{part}" for part in ("planner", "search", "plan", "layout")}
     for path in Path(verifier.__file__).parent.glob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.ImportFrom) and "derivation" in node.module:
-                is_proofs = [alias.name for alias in node.names] == ["proofs"]
-                assert node.module.startswith(allowed) or is_proofs
+        nodes = ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        imported = {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+        assert imported.isdisjoint(planner)
+        assert ("exactprob.inference.engine" in imported) == (
+            path.stem in ("__init__", "cross_checks")
+        )

@@ -1,5 +1,6 @@
 """Problems, with the rules that a teacher's working has in it and a value found by hand."""
 
+from dataclasses import replace
 from functools import cache
 
 from exactprob import worksheet
@@ -109,3 +110,9 @@ def population(facts):
 @cache
 def working(facts, question):
     return population(facts).derive(question)
+
+
+def with_step(steps, at, **changes):
+    each = list(steps.steps)
+    each[at] = replace(each[at], **changes)
+    return replace(steps, steps=tuple(each))

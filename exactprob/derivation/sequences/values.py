@@ -85,7 +85,7 @@ def of_a_chain(reading: Reading) -> Iterator[Rewrite]:
         yield Rewrite(total(cases))
 
 
-@sequence_rule("definition of expectation", on=Moment | Probability)
+@sequence_rule("definition of expectation", on=Moment | Probability, basis="cross-checked")
 def value_by_value(reading: Reading) -> Iterator[Rewrite]:
     """E[g(M)] is the sum of g(m) P(M = m), and an event about M is the sum of its cases."""
     is_mean = getattr(reading.term, "kind", "") == "E"

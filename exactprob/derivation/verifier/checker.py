@@ -71,15 +71,16 @@ def citation(name: str, change: Change, state: ProofState) -> Basis | None:
 
 def _opposite(change: Change, stated: Expr, state: ProofState) -> Change | None:
     """A probability is as good as given if that of its complement is."""
-    if not by_identity(change.old, ex.subtract(ex.ONE, stated), state):
-        return None
-    return Change(stated, ex.subtract(ex.ONE, change.new), change.source)
+    match change.new:
+        case ex.Add((ex.ONE, less)) if by_identity(change.old, ex.subtract(ex.ONE, stated), state):
+            return Change(stated, ex.negate(less), change.source)
+    return None
 
 
 def _given(old: Expr, new: Expr, state: ProofState) -> Basis | None:
     """The two ends of an earlier calculation, or the two sides of a stated equation."""
     for left, right, basis in state.proved:
-        if left == old and by_arithmetic(right, new, state):
+        if (left, right) == (old, new):
             return basis
     claim = {_unordered(state.lower(side)) for side in (old, new)}
     for fact in state.assumptions.world.facts:

@@ -36,9 +36,8 @@ def mean(setting: Processes, value: Expr, event: Proposition, early: bool) -> sy
         readings.append((*found, rewrite(value, named), rewrite(event, named)))
     for variable, worth, where in readings:
         cases: dict[sympy.Expr, list[Condition]] = {}
-        for each in instances(variable, setting):
-            is_due = each.theorem.before_automaton == early
-            if is_due and (result := _Law(each, setting).mean(worth, where)) is not None:
+        for each in instances(variable, setting, early):
+            if (result := _Law(each, setting).mean(worth, where)) is not None:
                 cases.setdefault(result, []).append(each.condition)
         if cases:
             *others, last = sorted(cases, key=lambda result: len(cases[result]))
@@ -50,7 +49,7 @@ def mean(setting: Processes, value: Expr, event: Proposition, early: bool) -> sy
 def comes_first(setting: Processes, event: Proposition) -> bool:
     """Whether the event is about one variable that the automaton is to be spared."""
     variable, *others = dict.fromkeys(leaves(event) or [event])
-    return not others and any(e.theorem.before_automaton for e in instances(variable, setting))
+    return not others and any(instances(variable, setting, early=True))
 
 
 class _NoFormula(Exception):

@@ -1,13 +1,16 @@
 """The working for sequences takes the textbook's route, and a spoilt step fails its proof."""
 
+from contextlib import suppress
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exactprob import P, Population
-from exactprob.derivation import verifier
-from exactprob.model import expressions as ex
-from tests.inference.sequences.paths import chains, trials, urns
+from exactprob import E, ExactProbError, P, Population, Var
+from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.sequences.rules import RULES
+from tests.derivation.worked import with_step, working
+from tests.inference.sequences.paths import VARIABLES, chains, models, trials, urns
 
 DECK = "C := draws({rank: {1, ..., 13}, suit: {spades, hearts, clubs, diamonds}}, 5)"
 WALK = "X := chain(start=1, states={0, ..., 3}, absorbing={0, 3}, step=k: {k + 1: 1/3, k - 1: 2/3})"
@@ -52,18 +55,72 @@ ROUTES = [
     ),
     (STEPS, "P(X.first(i: X[:i].sum() = 2) < oo)", "the gambler's ruin formula"),
     (STEPS, "E[X.first(i: X[:i].sum() = -3)]", "the gambler's ruin formula"),
+    (DECK, "P(C.suit[1] = clubs, C.suit[2] = hearts)", "one draw after another"),
+    (DECK, "P(C.suit.count(clubs) = 2, C.suit.count(hearts) = 1)", "counting equally likely hands"),
+    (DECK, "E[C.rank.mean()]", "the mean is the sum over the size"),
+    (DICE, "P(X.first(6) = 3)", "independent trials"),
+    (DICE, "E[X.product()]", "independent trials"),
+    (DICE, "E[X_1 + X_2 + X_3 + X_4 + X_5]", "writing it as one sum"),
+    (DICE, "E[X.sum(i: (X_i - X.mean())^2)]", "splitting the sum of squares"),
+    (DICE, "P(X.smallest(2) <= 3)", "the same event"),
+    (DICE, "P(X[:3].sum() = 9)", "listing the equally likely outcomes"),
+    ("X := iid(Die(6), 3)", "P(X.distinct() = 3)", "each must differ from those before"),
+    ("X := iid(Die(4))", "E[X.first(i: X[:i].distinct() < i)]", "adding the tail probabilities"),
+    ("X := iid(Bernoulli(p), 2)", "P(X_1 = X_2)", "adding the outcomes"),
+    ("X := draws({a: 1, b: 2, c: 3}, 2)", "E[X.distinct()]", "an indicator for each value"),
+    (
+        "K := draws({1, ..., 9})",
+        "Var(K.count(i: K_i = i))",
+        "indicators of single places and of pairs",
+    ),
+    ("X := chain(start=0, step=[[0.9, 0.1], [0.5, 0.5]])", "P(X_n = 0)", "solving the recursion"),
+    (WALK, "E[X_2]", "definition of expectation"),
+    (
+        "N ~ Poisson(2); X := iid(Die(6), N)",
+        "Cov(N, X.sum())",
+        "conditioning on the number of terms",
+    ),
+    (
+        "Q ~ Beta(2, 2); X := iid(Bernoulli(Q))",
+        "P(X_1 = 1, X_2 = 0)",
+        "total expectation over the parameter",
+    ),
 ]
 
 
 @pytest.mark.parametrize(("fact", "question", "rule"), ROUTES)
-def test_the_route_is_taken_and_proved(fact, question, rule):
-    population = Population(fact)
-    derivation = population.derive(question)
+def test_the_route_is_taken_and_a_spoilt_step_fails(fact, question, rule):
+    derivation = working(fact, question)
+    at, step = next((at, step) for at, step in enumerate(derivation.steps) if step.rule == rule)
     assert derivation.verify()
-    step = next(step for step in derivation._working.steps if step.rule == rule)
-    old, new = step.changes[0] if step.changes else (step.before, step.after)
-    court = verifier.Court(population._engine, population._among, ())
-    assert not verifier.all_proofs()[rule](old, ex.add(new, ex.ONE), court)
+    assert step.basis in ("proved", "cited")
+    assert not with_step(derivation, at, after=step.after + 1).verify()
+    assert not with_step(derivation, at, rule="polar coordinates").verify()
+
+
+def test_each_rule_that_is_cited_has_a_route_here():
+    steps = [step for fact, question, _ in ROUTES for step in working(fact, question).steps]
+    used = {c.source.rule for step in steps for c in step._found.changes if c.source}
+    assert [rule.name for rule in RULES if rule.basis == "cited" and rule not in used] == []
+
+
+@given(models(longest=4), st.sampled_from(sorted(VARIABLES)), st.integers(0, 2), st.data())
+def test_whatever_a_rule_offers_has_the_value_found_by_listing(model, name, level, data):
+    written, by_hand = VARIABLES[name]
+    x, mean = written(model.sequence, model.part), model.mean(by_hand)
+    term, value = data.draw(st.sampled_from([
+        (E(x), mean),
+        (Var(x), model.mean(lambda path: by_hand(path) ** 2) - mean**2),
+        (P(x == level), model.mean(lambda path: by_hand(path) == level)),
+        (P(x > level), model.mean(lambda path: by_hand(path) > level)),
+    ]))  # fmt: skip
+    population = Population(model.sequence)
+    assert population.value(term) == value
+    known = Knowledge(population._engine, population._among)
+    for rule in RULES:
+        with suppress(ExactProbError):
+            for offer in rule(term._node, known):
+                assert known.engine.answer(offer.result, known.among).value == value, rule.name
 
 
 @given(

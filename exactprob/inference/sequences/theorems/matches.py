@@ -37,7 +37,7 @@ def _has_one_each(count: Statistic, sides: tuple[Node, ...], urns: list[sq.Draws
     if others:
         is_plain = isinstance(draws.urn, ev.Integers) or set(contents(draws).values()) == {ex.ONE}
         return set(sides) == set(elements) and draws.urn == others[0].urn and is_plain
-    if set(leaves(count.body)) != set(elements):
+    if set(leaves(count.body)) != set(elements) or count.contains(ex.Label):
         return False
     x, i = sympy.Dummy(), to_sympy(count.index)
     left, right = (to_sympy(side, {elements[0]: x}.get) for side in sides)

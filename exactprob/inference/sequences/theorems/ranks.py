@@ -77,7 +77,7 @@ class RankOfOne(Theorem):
         return {"r": favourable, "k": k, "n": n}
 
 
-@theorem("the k-th trial is a record with probability 1/k", provided="n >= 1")
+@theorem("the k-th trial is a record with probability 1/k", provided="n >= a - 1")
 class Records(Theorem):
     """Whether it is one is independent of the order of those before (Rényi)."""
 

@@ -3,6 +3,7 @@
 import importlib
 import pkgutil
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import ClassVar
 import sympy
 
 from exactprob.algebra.kinds import Condition
+from exactprob.errors import InvalidVariable, Undefined
 from exactprob.inference.sequences.processes.independent import Processes
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node
@@ -57,7 +59,7 @@ class Theorem:
         raise NotImplementedError
 
 
-THEOREMS: list[type[Theorem]] = []
+_STATED: list[type[Theorem]] = []
 
 
 def theorem(name: str, *, provided: str = "") -> Callable[[type[Theorem]], type[Theorem]]:
@@ -65,7 +67,7 @@ def theorem(name: str, *, provided: str = "") -> Callable[[type[Theorem]], type[
 
     def listed(stated: type[Theorem]) -> type[Theorem]:
         stated.name, stated.provided = name, provided
-        THEOREMS.append(stated)
+        _STATED.append(stated)
         return stated
 
     return listed
@@ -107,21 +109,30 @@ class Instance:
         return low, high
 
 
-def instances(variable: Expr, processes: Processes) -> Iterator[Instance]:
+def instances(
+    variable: Expr, processes: Processes, early: bool | None = None
+) -> Iterator[Instance]:
     """Of the theorems that match, those that hold for some values of the parameters."""
-    _load()
-    matched = cache(lambda match: match(variable, processes))
-    for each in THEOREMS:
-        if (letters := matched(each.match)) is not None:
-            instance = Instance(each, letters)
+
+    @cache
+    def letters(match: Callable[[Expr, Processes], Letters | None]) -> Letters | None:
+        with suppress(Undefined, InvalidVariable):  # A word stands where a number is matched.
+            return match(variable, processes)
+        return None
+
+    for each in theorems():
+        if early in (None, each.before_automaton) and (found := letters(each.match)) is not None:
+            instance = Instance(each, found)
             if processes.parameters.allows(instance.condition):
                 yield instance
 
 
 @cache
-def _load() -> None:
+def theorems() -> list[type[Theorem]]:
+    """All those stated in this folder."""
     for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
         importlib.import_module(f"{__package__}.{module.name}")
+    return _STATED
 
 
 @cache
