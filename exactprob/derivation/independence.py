@@ -1,40 +1,81 @@
-"""Reads off the statements of independence and the networks what is independent of what."""
+"""Finds the statements to cite for the independence that a line of working uses."""
 
-from __future__ import annotations
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, Protocol
 
-import itertools
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
-
-from exactprob.derivation.sets import ALL, EMPTY
+from exactprob.algebra.caching import cached_property
+from exactprob.derivation.sets import ALL, EMPTY, Sets
 from exactprob.inference.finite.cells import point, takes
+from exactprob.inference.independence import Graph, Independences, Statement, items
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Node, Proposition
 from exactprob.model.statements import Independent, Network, Structure
 from exactprob.model.terms import Among
 
-if TYPE_CHECKING:
-    from exactprob.derivation.knowledge import Knowledge
-
 Nodes = tuple[Node, ...]
 Events = tuple[Proposition, ...]
 
 
+class StatedFacts(Protocol):
+    """The part of `Knowledge` that is needed here."""
+
+    stated: tuple[tuple[Proposition, Among], ...]
+    sets: Sets
+
+    @property
+    def possible(self) -> int: ...
+    def lowered(self, node: Node) -> Any: ...
+    def definition(self, node: Node) -> Node | None: ...
+    def names(self, *nodes: Node) -> frozenset[str]: ...
+    def nodes(self, names: Iterable[str]) -> list[Node]: ...
+    def values(self, variable: Node) -> tuple[ex.Value, ...] | None: ...
+
+
 class Independence:
-    def __init__(self, known: Knowledge) -> None:
+    def __init__(self, known: StatedFacts) -> None:
         self.known = known
-        self.stated = [(s, at) for s, at in known.stated if isinstance(s, Independent | Network)]
+        self.stated = [(s, at) for s, at in known.stated if isinstance(s, Statement)]
         self._blocks: dict[tuple[int, Node], frozenset[int] | None] = {}
 
     def of(self, left: Nodes, right: Nodes, given: Events) -> Proposition | None:
-        """A statement that makes `left` and `right` independent where `given` happens."""
+        """A statement that makes `left` and `right` independent where `given` happens.
+
+        Where it takes several, this is their conjunction.
+        """
         for statement, among in self.stated:
             if isinstance(statement, Network):
                 if self._by_network(statement, among, left, right, given):
                     return statement
             elif self._by_blocks(statement, among, left, right, given):
                 return statement
+        return self._by_closure(left, right, given) if len(self.stated) > 1 else None
+
+    @cached_property
+    def _closures(self) -> dict[Among, tuple[Independences, dict[Statement, Statement]]]:
+        """For each population, the closure of its lowered statements, and how each was written."""
+        known, written = self.known, dict[Among, dict[Statement, Statement]]()
+        for statement, among in self.stated:
+            lowered = replace(statement, given=tuple(map(known.lowered, statement.given)))
+            if isinstance(lowered, Independent):
+                lowered = replace(lowered, blocks=tuple(map(known.lowered, lowered.blocks)))
+            written.setdefault(among, {})[lowered] = statement
+        return {
+            among: (Independences.among(own, lambda name: known.values(*known.nodes([name]))), own)
+            for among, own in written.items()
+        }
+
+    def _by_closure(self, left: Nodes, right: Nodes, given: Events) -> Proposition | None:
+        """Beyond those of a statement's population, the conditions must give names their values."""
+        known, sets = self.known, self.known.sets
+        for among, (closure, written) in self._closures.items():
+            values = [p for p in given if p not in among.conditions and point(known.lowered(p))]
+            wanted = sets.all_of([*among.conditions, *values], known.possible)
+            if sets.all_of(given, known.possible) == wanted and (
+                used := closure.reasons(*[known.names(*side) for side in (left, right, values)])
+            ):
+                return ev.all_of(*[written[statement] for statement in used])
         return None
 
     def _applies(self, statement: Structure, among: Among, given: list[Proposition]) -> bool:
@@ -83,7 +124,7 @@ class Independence:
             return frozenset()
         sets = self.known.sets
         for index, block in enumerate(statement.blocks):
-            for item in block.items if isinstance(block, ex.Tuple) else [block]:
+            for item in items(block):
                 item = item.event if isinstance(item, ex.Indicator) else item
                 if item == node:
                     return frozenset([index])
@@ -108,10 +149,8 @@ class Independence:
         first, second = names(*left) - fixed, names(*right) - fixed
         if not first | second <= parents.keys():
             return False
-        loose -= fixed
-        return _separated(parents, first, second | loose, fixed) or _separated(
-            parents, first | loose, second, fixed
-        )
+        graph, sides = Graph(parents), [(first, second), (second, first)]
+        return any(graph.separates(one, other | loose, fixed) for one, other in sides)
 
     def network(self, names: frozenset[str], given: Events) -> Network | None:
         """A network that has all these names, and applies just where `given` happens."""
@@ -127,28 +166,3 @@ def parents_in(network: Network) -> dict[str, tuple[str, ...]]:
     names = [member.name for member in network.members if isinstance(member, ex.RandomName)]
     complete = network.parents is not None and len(names) == len(network.members)
     return dict(zip(names, network.parents or (), strict=True)) if complete else {}
-
-
-def ancestors(parents: Mapping[str, Iterable[str]], names: Iterable[str]) -> set[str]:
-    """The names themselves, and all that lead to them."""
-    found: set[str] = set()
-    pending = list(names)
-    while pending:
-        if (name := pending.pop()) not in found:
-            found.add(name)
-            pending += parents.get(name, ())
-    return found
-
-
-def _separated(
-    parents: Mapping[str, tuple[str, ...]],
-    left: frozenset[str],
-    right: frozenset[str],
-    fixed: frozenset[str],
-) -> bool:
-    """Separation in the moral graph of the ancestors (Lauritzen's criterion)."""
-    neighbours: dict[str, set[str]] = {}
-    for name in ancestors(parents, left | right | fixed):
-        for a, b in itertools.permutations({name, *parents.get(name, ())} - fixed, 2):
-            neighbours.setdefault(a, set()).add(b)
-    return not ancestors(neighbours, left) & right

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from exactprob.derivation.independence import ancestors, parents_in
+from exactprob.derivation.independence import parents_in
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules.conditioning import under
 from exactprob.derivation.rules.events import parts_of
 from exactprob.derivation.writing import times, total
 from exactprob.inference.finite.cells import in_order, point
+from exactprob.inference.independence import ancestors
 from exactprob.model import events as ev
 from exactprob.model.node import Proposition
 from exactprob.model.terms import Probability

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from exactprob.errors import Inconsistent
-from exactprob.inference.complete.space import Cell, Space
 from exactprob.inference.finite.ranges import stated_probability, subjects
 from exactprob.inference.finite.rows import Row, as_rows
+from exactprob.inference.finite.space import Cell, Space
 from exactprob.inference.results import Premise
 from exactprob.model import expressions as ex
 from exactprob.model.events import ALWAYS, Event, complement

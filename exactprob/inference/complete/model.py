@@ -11,11 +11,12 @@ from exactprob.algebra.caching import cached_property
 from exactprob.algebra.polynomials import Ring, Weight
 from exactprob.inference.complete.derived import Circuit, Missing
 from exactprob.inference.complete.elimination import Factor, eliminate
+from exactprob.inference.complete.factorisation import factorises
 from exactprob.inference.complete.families import Family, Sorter
-from exactprob.inference.complete.separation import Graph, Independences
-from exactprob.inference.complete.space import Cell, Space
 from exactprob.inference.complete.tables import Table, table_of
 from exactprob.inference.finite.cells import in_order
+from exactprob.inference.finite.space import Cell, Space
+from exactprob.inference.independence import Graph, Independences
 from exactprob.inference.results import Premise
 from exactprob.model.expressions import Number
 from exactprob.model.node import Node, Proposition
@@ -46,7 +47,7 @@ class Model:
 
     def __init__(self, engine: Engine, premises: Sequence[Premise]) -> None:
         self.names = frozenset[str]().union(*[p.statement.mentions for p in premises])
-        self.space = Space(engine, in_order(engine, self.names))
+        self.space = Space(engine.values, in_order(engine, self.names))
         sorter = Sorter(engine, self.space, premises)
         self.families, self.others = sorter.families, sorter.others
         self.owners = {name: family for family in self.families for name in family.subjects}
@@ -88,7 +89,7 @@ class Model:
 
     @cached_property
     def _independences(self) -> Independences:
-        return Independences(self.space, [premise.statement for premise in self.others])
+        return Independences([premise.statement for premise in self.others], self.space)
 
     def ancestry(self, names: Iterable[str]) -> list[Family]:
         """The families of the names and of their ancestors, parents first."""
@@ -106,9 +107,8 @@ class Model:
             return False
         families = self.ancestry(names)
         needed = names.union(*[family.parents for family in families])
-        return self._independences.factorise(
-            {needed.intersection(family.subjects): family.parents for family in families}
-        )
+        parents = {needed.intersection(family.subjects): family.parents for family in families}
+        return factorises(parents, self._independences)
 
     def is_determined(self, names: frozenset[str], event: Proposition) -> bool:
         """Whether the facts fix the probability of each cell of the names, within the event."""

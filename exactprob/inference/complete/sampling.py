@@ -7,7 +7,7 @@ from exactprob.algebra import deadline
 from exactprob.algebra.lots import Lots
 from exactprob.inference.complete.families import Family
 from exactprob.inference.complete.model import Model
-from exactprob.inference.complete.space import Cell
+from exactprob.inference.finite.space import Cell
 from exactprob.model.expressions import Value
 
 

@@ -11,10 +11,10 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.algebra.polynomials import Weight, product, tidy
 from exactprob.inference.complete.model import Model, Weights
-from exactprob.inference.complete.separation import context, network_parents
-from exactprob.inference.complete.space import Cell
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.finite.rows import as_rows, valued
+from exactprob.inference.finite.space import Cell
+from exactprob.inference.independence import is_implied, network_parents
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition
@@ -78,14 +78,7 @@ class Comparison:
 
     def is_separated(self, statement: Independent) -> bool:
         """Whether the model's graph shows the independence, whatever is in its tables."""
-        at = context(self.model.space, statement)
-        if at is None:
-            return False
-        blocks = [block.mentions - at[0] for block in statement.blocks]
-        everything = frozenset[str]().union(*blocks)
-        return len(everything) == sum(map(len, blocks)) and all(
-            self.model.graph.tied(block, at[0]) & everything <= block for block in blocks[1:]
-        )
+        return is_implied(statement, self.model.graph, self.model.space)
 
     def _of_network(self, network: Network) -> Iterator[Gap]:
         parents = network_parents(network, frozenset())

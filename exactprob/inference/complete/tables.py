@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from exactprob.algebra.polynomials import Ring, Weight
 from exactprob.inference.complete.elimination import Factor, full_columns
 from exactprob.inference.complete.families import Family
-from exactprob.inference.complete.space import Cell, Space
+from exactprob.inference.finite.space import Cell, Space
 from exactprob.model.expressions import Number
 from exactprob.model.node import Expr
 

@@ -10,8 +10,8 @@ import sympy
 from exactprob.errors import Inconsistent
 from exactprob.inference.complete.families import Family, Line
 from exactprob.inference.complete.model import Model
-from exactprob.inference.complete.space import Cell
 from exactprob.inference.finite.cells import takes
+from exactprob.inference.finite.space import Cell
 from exactprob.laws.families import requirements
 from exactprob.model.events import ALWAYS, all_of
 from exactprob.model.expressions import Number

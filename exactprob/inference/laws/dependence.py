@@ -1,58 +1,25 @@
 """Whether the stated independence makes a joint law the product of the laws given parents."""
 
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Set
 from dataclasses import replace
 from typing import Any
 
-from exactprob.algebra import deadline
-from exactprob.inference.complete.separation import Blocks, Graph, network_parents
-from exactprob.inference.finite.cells import Cells, point
-from exactprob.inference.laws.kernels import Kernel, Model, items, name_of
+from exactprob.inference.finite.cells import point
+from exactprob.inference.independence import Graph, Independences, Names, Statement, triples
+from exactprob.inference.laws.kernels import Kernel, Model, name_of
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Node, Proposition
 from exactprob.model.statements import Independent, Network
 from exactprob.model.substitution import substitute
 
-Names = frozenset[str]
-
 
 class Dependence:
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._stated = [found for each in self._unconditional() if (found := _read(*each))]
-
-    def _unconditional(self) -> Iterator[tuple[Any, Names]]:
-        """Each statement and the names it is given; one for each value counts as given the name."""
-        covered: dict[Any, set[Any]] = {}
-        for statement in (premise.statement for premise in self.model.structure):
-            assert isinstance(statement, Independent | Network)
-            if not all(map(name_of, statement.given_variables)):
-                continue
-            given = frozenset[str]().union(*[part.mentions for part in statement.given])
-            at = point(statement.condition) if statement.condition != ev.ALWAYS else {}
-            if at:
-                cells = Cells.of(self.model.engine, frozenset(at))
-                seen = covered.setdefault((replace(statement, given=()), given), set())
-                seen.add(frozenset(at.items()))
-                if cells is None or len(seen) < cells.size:
-                    continue
-            if at is not None:
-                yield statement, given
-
-    def screens(self, names: Set[str], rest: Set[str], known: Set[str]) -> bool:
-        """Whether the statements make `names` independent of `rest` given `known`."""
-        pending, seen = [frozenset(known)], set()
-        while pending:
-            deadline.check()
-            seen.add(here := pending.pop())
-            if rest <= here:
-                return True
-            for each in self._stated:
-                if each.given <= here <= each.names and names <= each.names - each.given:
-                    free = each.names - each.tied(names, here) - names
-                    pending += {here | free, here | (free & rest)} - seen
-        return False
+        self.stated = Independences.among(
+            [p.statement for p in model.structure], model.engine.values
+        )
 
     def unfixed(self, question: Iterable[Node], pinned: Set[str]) -> Names | None:
         """None if the joint law of what the question mentions is not determined.
@@ -66,8 +33,9 @@ class Dependence:
             return _Peeling(self, question, frozenset(pinned)).left(names, frozenset())
         return found
 
-    def holds(self, statement: Any) -> bool:
+    def holds(self, statement: Proposition) -> bool:
         """Whether the product of the laws meets a statement, if its finite part does."""
+        assert isinstance(statement, Statement)
         wide = self.model.wide
         given = frozenset[str]().union(*[part.mentions for part in statement.given])
         events = tuple(ev.conjuncts(statement.condition))
@@ -75,19 +43,18 @@ class Dependence:
         whole.update(name for part in events for name in point(part) or ())
         graph, loose = self._graph(statement.mentions, events), given - whole
 
-        def is_apart(own: set[str], rest: set[str], known: set[str]) -> bool:
-            sides = (own, rest), (rest, own)
-            free = any(not graph.tied(a, known | whole) & (b | loose) for a, b in sides)
+        def is_apart(own: Names, rest: Names, known: Names) -> bool:
+            sides, fixed = [(own, rest), (rest, own)], known - loose
+            free = any(graph.separates(a, b | loose, fixed) for a, b in sides)
             return free or wide.isdisjoint(own | rest | known | given)
 
         if isinstance(statement, Network):
-            parents = network_parents(statement, given) or {}
-            order = list(parents)
-            earlier = {name: {*order[:i]} - {*parents[name]} for i, name in enumerate(order)}
-            fits = all(is_apart({name}, earlier[name], {*parents[name]}) for name in order)
-            return (bool(parents) and fits) or wide.isdisjoint(statement.mentions)
-        blocks = sorted([{*b.mentions} for b in statement.blocks], key=lambda b: bool(b & wide))
-        return all(is_apart(b, set().union(*blocks[:i]), set()) for i, b in enumerate(blocks))
+            needed = triples(statement, given)
+        else:
+            blocks = sorted(statement.blocks, key=lambda block: bool(block.mentions & wide))
+            needed = triples(Independent(tuple(blocks)), Names(whole))
+        fits = needed is not None and all(is_apart(*triple) for triple in needed)
+        return fits or wide.isdisjoint(statement.mentions)
 
     def _graph(self, names: Names, events: tuple[Proposition, ...]) -> Graph:
         """Where the events happen. Finite names are tied unless stated to be independent."""
@@ -103,7 +70,7 @@ class Dependence:
                 ]
             else:
                 earlier = finite[: finite.index(name)] if name in finite else []
-                alone = not earlier or self.screens({name}, set(earlier), set())
+                alone = not earlier or self.stated.separates({name}, set(earlier), set())
                 parents[name] = [] if alone else earlier
         return Graph(parents)
 
@@ -127,19 +94,10 @@ class Dependence:
         found, earlier = [], finite
         for kernel in kernels:
             rest = [name for name in earlier if name not in kernel.parents]
-            if not self.screens({*kernel.names}, {*rest}, kernel.parents):
+            if not self.stated.separates({*kernel.names}, {*rest}, kernel.parents):
                 found.append(Independent((block(rest), block(kernel.names)), given=given(kernel)))
             earlier = [*earlier, *kernel.names]
         return found
-
-
-def _read(statement: Any, given: Names) -> Graph | Blocks | None:
-    if isinstance(statement, Network):
-        parents = network_parents(statement, given)
-        return Graph(parents, given) if parents is not None else None
-    blocks = [frozenset(filter(None, map(name_of, items(block)))) for block in statement.blocks]
-    repeated = {name for block in blocks for name in block if sum(name in b for b in blocks) > 1}
-    return Blocks([block - given - repeated for block in blocks], given)
 
 
 def _parents_where(kernel: Kernel, events: tuple[Proposition, ...]) -> set[str]:
@@ -188,7 +146,7 @@ class _Peeling:
                 own < names
                 and apart
                 and not finite
-                and self.dependence.screens(own, names - own, set())
+                and self.dependence.stated.separates(own, names - own, set())
             ):
                 first, second = self.left(own, parents), self.left(names - own, parents)
                 if first is not None and second is not None:
@@ -205,4 +163,4 @@ class _Peeling:
             return False
         own = (names & {*kernel.names}) | kernel.coarse
         rest = names - {*kernel.names} - kernel.parents
-        return self.dependence.screens(own, rest, kernel.parents - kernel.coarse)
+        return self.dependence.stated.separates(own, rest, kernel.parents - kernel.coarse)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from exactprob.algebra.caching import cached_property
 from exactprob.inference.finite.cells import point
+from exactprob.inference.independence import items
 from exactprob.inference.results import Premise
 from exactprob.laws import families
 from exactprob.model import events as ev
@@ -178,10 +179,10 @@ class Model:
             statement = law_in(premise.statement)
             if statement is not None and statement.law.family != "Moments":
                 subjects = items(statement.variable)
-                named = all(isinstance(x, ex.Variable) for x in subjects)
-                if named and len(set(subjects)) == len(subjects) and statement.mentions & self.wide:
+                names = tuple({x.name: None for x in subjects if isinstance(x, ex.Variable)})
+                if len(names) == len(subjects) and statement.mentions & self.wide:
                     row = Row(statement.condition, statement.given_variables, statement.law)
-                    yield tuple(x.name for x in subjects), row, [premise]
+                    yield names, row, [premise]
 
     def _stated_chances(self) -> Iterator[tuple[tuple[str, ...], Row, list[Premise]]]:
         """P(A | X) = X and its like, once all values but one have their chance, or one is sure."""
@@ -228,10 +229,6 @@ def name_of(node: Node) -> str | None:
     """The name of a plain variable, of an event, or of an event's indicator."""
     inner = node.event if isinstance(node, ex.Indicator) else node
     return inner.name if isinstance(inner, ex.Variable | ev.Event) else None
-
-
-def items(block: Node) -> tuple[Any, ...]:
-    return block.items if isinstance(block, ex.Tuple) else (block,)
 
 
 def _chance(statement: Proposition) -> tuple[str, ex.Value, Given, Any] | None:

@@ -16,13 +16,13 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.errors import Undecided, Undetermined
 from exactprob.inference.finite.rows import valued
+from exactprob.inference.independence import plain_names
 from exactprob.inference.moments import couplings
 from exactprob.inference.moments.expansion import (
     Monomial,
     as_variable,
     covaried,
     degree,
-    plain_names,
 )
 from exactprob.inference.moments.stated import Stated, Support
 from exactprob.inference.moments.system import System

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,7 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.algebra.polynomials import tidy
 from exactprob.errors import Undecided, Undefined, Undetermined
+from exactprob.inference.independence import Names, plain_names
 from exactprob.inference.moments.stated import Stated, inner_moment
 from exactprob.laws import families
 from exactprob.model import events as ev
@@ -27,6 +29,7 @@ Monomial = frozenset[tuple[Expr, int]]
 """A product of powers of factors. A factor is a variable that linearity cannot take apart."""
 
 _HIGHEST_POWER = 12
+_LARGEST_SPLIT = 2
 
 
 class Expansion:
@@ -131,11 +134,16 @@ class Expansion:
         return self._product(fixed) * inner
 
     def _is_unrelated(self, monomial: Monomial, given: Given) -> bool:
-        """Whether it is stated to be independent of the given variables together."""
+        """Whether it is independent of the given variables together."""
         own = frozenset((g, 1) for g in given if isinstance(g, ex.Variable))
-        ways = (_apart(monomial | own, s) for s in self.stated.independence if not s.given)
-        return len(own) == len(given) and any(
-            all(part <= own or part.isdisjoint(own) for part in parts) for parts in ways if parts
+        return len(own) == len(given) and self._are_independent(monomial, own)
+
+    def _are_independent(self, first: Monomial, second: Monomial) -> bool:
+        """By the closure over names, or by one statement, whose blocks may be any variables."""
+        left, right = (Names().union(*[_names(f) for f, _ in side]) for side in (first, second))
+        ways = (_apart(first | second, s) for s in self.stated.independence if not s.given)
+        return self.stated.closure.separates(left, right, Names()) or any(
+            all(part <= first or part <= second for part in parts) for parts in ways if parts
         )
 
     def _event(self, event: Proposition) -> sympy.Expr:
@@ -215,6 +223,11 @@ class Expansion:
             parts = None if statement.given else _apart(monomial, statement)
             if parts and len(parts) > 1:
                 return sympy.Mul(*map(self._mean_of, parts))
+        factors = ordered(monomial) if self.stated.closure.stated else []
+        for size in range(1, min(len(factors) // 2, _LARGEST_SPLIT) + 1):
+            for part in map(frozenset, itertools.combinations(factors, size)):
+                if self._are_independent(part, monomial - part):
+                    return self._mean_of(part) * self._mean_of(monomial - part)
         return None
 
     def _by_laws(self, monomial: Monomial) -> sympy.Expr | None:
@@ -248,7 +261,7 @@ class Expansion:
             others = monomial - {part}
             used = frozenset[str]().union(*[_names(other) for other, _ in others])
             if isinstance(factor, Moment):
-                if not used <= _names(factor):
+                if not used <= Names().union(*map(plain_names, factor.given)):
                     if all(_is_of(other, factor.given) for other, _ in others):
                         return self.mean(self._given(monomial, factor.given))
                 elif power == 1 and not any(isinstance(other, Term) for other, _ in others):
@@ -256,7 +269,7 @@ class Expansion:
             elif (name := _only(factor)) in self.stated.inner:
                 outer = self.stated.inner[name][0]
                 inner = self._by_inner_moment(frozenset([part]), outer)
-                if inner is not None and self._screened(name, used - outer, outer):
+                if inner is not None and self.stated.closure.separates({name}, used, outer):
                     return self.mean(inner * self._product(others))
         return None
 
@@ -274,16 +287,6 @@ class Expansion:
         return sympy.Add(
             *[self.variable(chance) for v, chance in table.items() if holds({name: v})]
         )
-
-    def _screened(self, name: str, others: frozenset[str], given: frozenset[str]) -> bool:
-        """Whether `name` is stated to be independent of `others`, given just `given`."""
-        for statement in self.stated.independence if others else ():
-            if set(statement.given) == set(map(ex.Variable, given)):
-                blocks = [plain_names(block) for block in statement.blocks]
-                apart = [block for block in blocks if name not in block]
-                if len(apart) < len(blocks) and others <= frozenset[str]().union(*apart):
-                    return True
-        return not others
 
     def _unknown(self, monomial: Monomial) -> sympy.Expr:
         symbol = sympy.Symbol(f"?m{len(self.unknowns)}")
@@ -317,17 +320,10 @@ def as_variable(monomial: Monomial) -> Expr:
     return ex.multiply(*[f if p == 1 else ex.Pow(f, ex.Number(p)) for f, p in ordered(monomial)])
 
 
-def plain_names(block: Node) -> frozenset[str]:
-    """The names that a block of an independence statement holds whole."""
-    if isinstance(block, ex.Tuple | ex.Indicator):
-        return frozenset[str]().union(*map(plain_names, block.children))
-    return block.mentions if isinstance(block, ex.RandomName) else frozenset()
-
-
 def _names(factor: Expr) -> frozenset[str]:
     """The names that a factor is a function of."""
     if isinstance(factor, Term):
-        return frozenset[str]().union(*[plain_names(part) for part in factor.given])
+        return Names().union(*[part.mentions for part in factor.given])
     return factor.mentions
 
 

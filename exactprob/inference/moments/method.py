@@ -239,6 +239,8 @@ class Linearity(Fitting):
             for s in stated.independence
         ):
             return Decision("always", "The facts say so.")
+        if stated.closure.imply(claim):
+            return Decision("always", "It follows from the stated independence.")
         if (
             claim.given
             or len(claim.blocks) != 2

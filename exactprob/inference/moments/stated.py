@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.caching import cached_property
+from exactprob.inference.independence import Independences
 from exactprob.inference.results import Premise
 from exactprob.laws import families
 from exactprob.laws.family import Univariate
@@ -94,6 +96,11 @@ class Stated:
             deadline.check()
             kept[ranged[0]] = self.supports[ranged[0]]
             self._keep_in_range(ranged[0])
+
+    @cached_property
+    def closure(self) -> Independences:
+        """All the independence that follows from the premises."""
+        return Independences.among([p.statement for p in self.premises], self.engine.values)
 
     @property
     def is_all_rest(self) -> bool:

@@ -14,6 +14,7 @@ from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
 from exactprob.algebra.reals import find_point, holds
 from exactprob.errors import Undecided
+from exactprob.inference.independence import plain_names
 from exactprob.inference.moments.expansion import (
     Expansion,
     Monomial,
@@ -21,7 +22,6 @@ from exactprob.inference.moments.expansion import (
     degree,
     factored,
     ordered,
-    plain_names,
 )
 from exactprob.inference.moments.ranges import RANGE, VARIANCE, Ranges, Requirement
 from exactprob.inference.moments.stated import Stated, is_evident

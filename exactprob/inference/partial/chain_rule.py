@@ -18,11 +18,13 @@ from exactprob.inference.complete.elimination import Factor, eliminate, full_col
 from exactprob.inference.finite.cells import point, takes
 from exactprob.inference.finite.ranges import stated_probability
 from exactprob.inference.finite.rows import as_rows
+from exactprob.inference.finite.space import Space
+from exactprob.inference.independence import Graph, Statement, ancestors, is_implied
 from exactprob.inference.partial import witnesses
 from exactprob.inference.partial.coordinates import Coordinates, Values, require_few
 from exactprob.inference.partial.linearizing import mass_symbols
 from exactprob.inference.partial.masses import Form, Masses, related
-from exactprob.inference.partial.orders import Parents, ancestors, is_built_in
+from exactprob.inference.partial.orders import Parents
 from exactprob.inference.results import Witness
 from exactprob.model import expressions as ex
 from exactprob.model.expressions import Value
@@ -51,11 +53,9 @@ class ChainRule:
     def coordinates(
         self, facts: Sequence[Proposition], also: Sequence[Any], quantity: Any
     ) -> Coordinates:
-        unplaced = [
-            fact
-            for fact in facts
-            if not is_built_in(self._parents, fact) and not self._placed(fact)
-        ]
+        graph, space = Graph(self._parents), Space(self._ranges.get, self._ranges)
+        rest = [f for f in facts if not (isinstance(f, Statement) and is_implied(f, graph, space))]
+        unplaced = [fact for fact in rest if not self._placed(fact)]
         for name, parents in self._parents.items():
             for case in itertools.product(*[self._ranges[parent] for parent in parents]):
                 self._entries[name, case] = self._row((name, case))

@@ -14,6 +14,7 @@ from exactprob.algebra.optimisation.cones import Cone, Constraint
 from exactprob.algebra.semialgebraic import sign_formulas as fm
 from exactprob.errors import Inconsistent, Undecided
 from exactprob.inference.finite.rows import as_rows
+from exactprob.inference.finite.space import Space
 from exactprob.inference.partial.columns import Columns, cliques_for
 from exactprob.inference.partial.linear import Linear
 from exactprob.inference.partial.linearizing import Algebra, Linearized, mass_symbols
@@ -239,7 +240,7 @@ class Problem:
             )
 
         scopes = [self.masses.forms[s].names for s in mass_symbols(self.masses, also)]
-        orders = best_orders(list(self.ranges), self.facts, self.asked, scopes)
+        orders = best_orders(Space(self.ranges.get, self.ranges), self.facts, self.asked, scopes)
         chains = [partial(by_chain_rule, parents) for parents in orders]
         if system is None:
             return [*chains]

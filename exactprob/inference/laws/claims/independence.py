@@ -10,12 +10,13 @@ from exactprob.algebra import deadline
 from exactprob.algebra.calculus.known import Known
 from exactprob.errors import Undecided, Undefined, Undetermined
 from exactprob.inference.finite.rows import valued
+from exactprob.inference.independence import items
 from exactprob.inference.laws import unsettled
 from exactprob.inference.laws.claims.densities import Densities
 from exactprob.inference.laws.claims.moments import by_moment
 from exactprob.inference.laws.conditioning import Slice, opened
 from exactprob.inference.laws.dependence import Dependence
-from exactprob.inference.laws.kernels import items, name_of
+from exactprob.inference.laws.kernels import name_of
 from exactprob.inference.laws.questions import pinned
 from exactprob.inference.parameters import plain
 from exactprob.inference.results import Decision
@@ -23,15 +24,6 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
 from exactprob.model.statements import Independent
 from exactprob.model.terms import Moment, expectation
-
-
-def is_stated(dependence: Dependence, claim: Independent) -> bool:
-    given = {name for part in claim.given_variables if (name := name_of(part))}
-    blocks = [block.mentions - given for block in claim.blocks]
-    return len(given) == len(claim.given) and all(
-        dependence.screens(block, frozenset[str]().union(*blocks[:i]), given)
-        for i, block in enumerate(blocks)
-    )
 
 
 def left_open(dependence: Dependence, claim: Independent) -> Decision | None:

@@ -15,7 +15,7 @@ def decided(
 ) -> Decision | None:
     """Under an impossible condition, a question is Undefined, and a fact says nothing."""
     model = dependence.model
-    if isinstance(claim, Independent) and independence.is_stated(dependence, claim):
+    if isinstance(claim, Independent) and dependence.stated.imply(claim):
         return Decision("always", "It follows from the stated independence.")
     if claim in [premise.statement for premise in model.premises]:
         return Decision("always", "It is one of the facts.")

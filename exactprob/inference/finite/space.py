@@ -1,22 +1,16 @@
 """The cells that some names can be in, given their ranges and which events exclude each other."""
 
-from __future__ import annotations
-
 import itertools
 import math
-from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from exactprob.errors import Undecided, Undefined
 from exactprob.inference.finite.cells import point
 from exactprob.model.events import ALWAYS, Event
-from exactprob.model.expressions import Value
+from exactprob.model.expressions import Tuple, Value
 from exactprob.model.node import Node, Proposition
 from exactprob.model.outcomes import evaluator
-from exactprob.model.statements import Disjoint, Partition
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
+from exactprob.model.statements import Disjoint, Partition, Structure
 
 Cell = tuple[Value, ...]
 """A value for each of some names."""
@@ -27,8 +21,10 @@ _MOST_SEARCHED = 4096
 class Space:
     """Events that exclude each other always go together here, as if they were one variable."""
 
-    def __init__(self, engine: Engine, names: Iterable[str]) -> None:
-        self.ranges = {name: values for name in names if (values := engine.values(name))}
+    def __init__(
+        self, values: Callable[[str], tuple[Value, ...] | None], names: Iterable[str]
+    ) -> None:
+        self.ranges = {name: own for name in names if (own := values(name))}
         self._groups: dict[str, tuple[tuple[str, ...], list[Cell]]] = {}
 
     def exclude(self, statement: Partition | Disjoint) -> bool:
@@ -92,7 +88,28 @@ class Space:
     def _has(self, outcome: Mapping[str, Value]) -> bool:
         return all(value in self.ranges[name] for name, value in outcome.items())
 
-    def tells_apart(self, node: Node) -> bool:
+    def context(self, statement: Structure) -> tuple[frozenset[str], tuple[str, ...], Cell] | None:
+        """All names that the conditions fix, those that its events fix, and at which cell.
+
+        None if the conditions tell less than the values of the names in them.
+        """
+        where = self.where(statement.condition) if self.is_finite(statement.condition) else None
+        variables = statement.given_variables
+        if (
+            where is None
+            or len(where[1]) != 1
+            or any(self.told_by(x) < x.mentions for x in variables)
+        ):
+            return None
+        return frozenset(where[0]).union(*[x.mentions for x in variables]), where[0], where[1][0]
+
+    def told_by(self, node: Node) -> frozenset[str]:
+        """The names whose values are known once a variable, an event or a tuple is."""
+        if isinstance(node, Tuple):
+            return frozenset[str]().union(*map(self.told_by, node.items))
+        return node.mentions if self._tells_apart(node) else frozenset()
+
+    def _tells_apart(self, node: Node) -> bool:
         """Whether knowing a variable or event is the same as knowing all the names in it."""
         if not node.children:
             return True
