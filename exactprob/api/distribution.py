@@ -12,7 +12,7 @@ from exactprob.algebra import deadline
 from exactprob.errors import Misuse, Undecided
 from exactprob.inference.finite.rows import valued
 from exactprob.inference.laws.outline import ALONE, Outline, free_point
-from exactprob.laws.calls import Law
+from exactprob.laws.constructors import Law
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.handle import Arguments

@@ -1,49 +1,13 @@
 """The laws that a variable can follow. Parameters are numbers, symbols or other variables."""
 
-from exactprob.laws.constructors import (
-    Bernoulli,
-    Beta,
-    Binomial,
-    BivariateNormal,
-    Categorical,
-    Cauchy,
-    ChiSquared,
-    Density,
-    Die,
-    DiscreteUniform,
-    Exponential,
-    Gamma,
-    Geometric,
-    Hypergeometric,
-    Mass,
-    Moments,
-    MultivariateNormal,
-    NegativeBinomial,
-    Normal,
-    Poisson,
-    Uniform,
-)
+import importlib
+import pkgutil
 
-__all__ = [
-    "Bernoulli",
-    "Beta",
-    "Binomial",
-    "BivariateNormal",
-    "Categorical",
-    "Cauchy",
-    "ChiSquared",
-    "Density",
-    "Die",
-    "DiscreteUniform",
-    "Exponential",
-    "Gamma",
-    "Geometric",
-    "Hypergeometric",
-    "Mass",
-    "Moments",
-    "MultivariateNormal",
-    "NegativeBinomial",
-    "Normal",
-    "Poisson",
-    "Uniform",
-]
+from exactprob.laws.constructors import constructor
+from exactprob.laws.families import FAMILIES
+
+# A family registers itself when its file is imported. Type checkers read __init__.pyi instead.
+for _module in pkgutil.iter_modules(__path__):
+    importlib.import_module(f"{__name__}.{_module.name}")
+globals().update({name: constructor(family) for name, family in FAMILIES.items()})
+__all__ = sorted(FAMILIES)

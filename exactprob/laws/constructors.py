@@ -1,269 +1,172 @@
-"""The public function that makes each law."""
+"""Makes the public function of a family, which turns a Python call into a law's handle."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import MISSING
+from inspect import Parameter, Signature
 from typing import Any
 
-from exactprob.laws.calls import Law, formula_law, law
+import sympy
+
+from exactprob.errors import Misuse
+from exactprob.laws import families
+from exactprob.laws.family import Family
+from exactprob.laws.own import Density
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model import statements as st
+from exactprob.model.handle import Arguments, Handle
+from exactprob.model.names import canonical
+from exactprob.model.node import Node, Unread
+from exactprob.model.scope import declared_by
 
 
-def Bernoulli(p: object) -> Law:
-    """1 with probability p, and otherwise 0.
+class Law(Handle):
+    """A law, for `X.follows(law)` or `iid("X", law)`."""
 
-    >>> from exactprob import Population, Variable
-    >>> law = Bernoulli(0.3)
-    >>> Population(Variable("X").follows(law)).E("X")
-    3/10
-    """
-    return law("Bernoulli", p)
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Law) and self._node == other._node
+
+    __hash__ = Handle.__hash__
 
 
-def Die(n: object) -> Law:
-    """Each of 1, ..., n with the same probability.
+def constructor(family: type[Family]) -> Callable[..., Law]:
+    name, signature = family.__name__, _signature(family)
 
-    >>> from exactprob import Population, Variable
-    >>> law = Die(6)
-    >>> Population(Variable("X").follows(law)).E("X")
-    7/2
-    """
-    return law("Die", n)
+    def make(*positional: object, **keywords: object) -> Law:
+        try:
+            call = signature.bind(*positional, **keywords)
+        except TypeError as error:
+            raise TypeError(f"{name}() {error}") from None
+        call.apply_defaults()
+        if issubclass(family, Density):
+            return _formula_law(name, **call.arguments)
+        arguments = Arguments()
+        unnamed = [_node(arguments, thing) for thing in call.arguments.pop("unnamed", ())]
+        named = {
+            keyword: _node(arguments, thing)
+            for keyword, thing in call.arguments.items()
+            if not _is_left_out(signature.parameters[keyword], thing)
+        }
+        return Law(families.build(name, unnamed, named), arguments.declarations)
 
-
-def DiscreteUniform(a: object, b: object) -> Law:
-    """Each of the whole numbers a, ..., b with the same probability.
-
-    >>> from exactprob import Population, Variable
-    >>> law = DiscreteUniform(0, 9)
-    >>> Population(Variable("X").follows(law)).E("X")
-    9/2
-    """
-    return law("DiscreteUniform", a, b)
-
-
-def Categorical(chances: Mapping[Any, object]) -> Law:
-    """Each value with its probability.
-
-    >>> from exactprob import Population, Variable
-    >>> law = Categorical({0: 0.25, 4: 0.75})
-    >>> Population(Variable("X").follows(law)).E("X")
-    3
-    """
-    return law("Categorical", chances)
+    make.__name__ = make.__qualname__ = name
+    make.__module__, make.__doc__ = "exactprob.laws", family.__doc__
+    vars(make)["__signature__"] = signature
+    return make
 
 
-def Binomial(n: object, p: object) -> Law:
-    """The successes in n independent trials.
-
-    >>> from exactprob import Population, Variable
-    >>> law = Binomial(4, 0.5)
-    >>> Population(Variable("X").follows(law)).P("X = 2")
-    3/8
-    """
-    return law("Binomial", n, p)
-
-
-def Geometric(p: object, *, start: int = 1) -> Law:
-    """The trials up to and including the first success; with `start=0`, the failures before it.
-
-    >>> from exactprob import Population, Variable
-    >>> law = Geometric(0.5)
-    >>> Population(Variable("X").follows(law)).P("X > 3")
-    1/8
-    """
-    return law("Geometric", p, start=None if start == 1 else start)
+def _signature(family: type[Family]) -> Signature:
+    """Where textbooks disagree, any call gets through, so that the error can say what to write."""
+    places = {word: form.index(word) for form in family.forms for word in form}
+    fields = getattr(family, "__dataclass_fields__", {}).values()
+    defaults = {field.name: field.default for field in fields if field.default is not MISSING}
+    found = [Parameter("unnamed", Parameter.VAR_POSITIONAL)] * bool(family.disagreement)
+    for word in sorted(places, key=places.__getitem__):
+        is_needed = not family.disagreement and all(word in form for form in family.forms)
+        default = defaults.get(word, Parameter.empty if is_needed else None)
+        if word in family.positional and not family.disagreement:
+            found.append(Parameter(word, Parameter.POSITIONAL_OR_KEYWORD, default=default))
+        else:
+            found.append(Parameter(word, Parameter.KEYWORD_ONLY, default=default))
+    return Signature(found, return_annotation=Law)
 
 
-def NegativeBinomial(
-    *unnamed: object, r: object = None, p: object = None, counts: str | None = None
-) -> Law:
-    """The "trials" up to and including success number r, or the "failures" before it.
-
-    >>> from exactprob import Population, Variable
-    >>> law = NegativeBinomial(3, 0.5, counts="trials")
-    >>> Population(Variable("X").follows(law)).E("X")
-    6
-    """
-    return law("NegativeBinomial", *unnamed, r=r, p=p, counts=counts)
+def _is_left_out(parameter: Parameter, thing: object) -> bool:
+    if parameter.kind is Parameter.KEYWORD_ONLY and parameter.default is not None:
+        return thing is None or bool(thing == int(parameter.default))
+    return thing is None and parameter.default is None
 
 
-def Hypergeometric(
-    *unnamed: object,
-    total: object = None,
-    successes: object = None,
-    failures: object = None,
-    draws: object = None,
-) -> Law:
-    """The successes among draws without replacement. Give `total` or `failures`.
+def _node(arguments: Arguments, thing: Any) -> Node:
+    if type(thing) is int:
+        return ex.Number(thing)
+    if isinstance(thing, Mapping):
+        return st.Table(tuple((arguments.value(k), arguments.expr(p)) for k, p in thing.items()))
+    if hasattr(thing, "tolist") and getattr(thing, "shape", None):
+        thing = thing.tolist()
+    if isinstance(thing, list | tuple):
+        return ex.Tuple(tuple(_node(arguments, item) for item in thing))  # type: ignore[misc]
+    return arguments.expr(thing)
 
-    >>> from exactprob import Population, Variable
-    >>> law = Hypergeometric(total=52, successes=4, draws=13)
-    >>> Population(Variable("X").follows(law)).E("X")
-    1
-    """
-    return law(
-        "Hypergeometric", *unnamed, total=total, successes=successes, failures=failures, draws=draws
+
+def _formula_law(name: str, formula: object, on: object, of: object) -> Law:
+    """A Density or Mass. One with any text in it is read as a whole, once there is a population."""
+    pieces = list(formula) if isinstance(formula, list) else None
+    if pieces is not None and not all(isinstance(p, tuple) and len(p) == 2 for p in pieces):
+        raise Misuse(f"Give each piece of a {name} as a pair: (its formula, where it holds).")
+    if any(isinstance(x, str) for x in [formula, on, *[x for p in pieces or () for x in p]]):
+        return Law(
+            Unread(_spelled(name, pieces or [(formula, on)], on if pieces else None, of)), {}
+        )
+    arguments = Arguments()
+    if isinstance(of, str):
+        of = [sympy.Symbol(canonical(word)) for word in of.replace(",", " ").split()]
+    given = {} if of is None else {"of": _node(arguments, of)}
+    if on is not None:
+        given["on"] = _region(arguments, on)
+    if pieces is None:
+        given["formula"] = arguments.expr(formula)
+    else:
+        branches = [(arguments.expr(body), arguments.proposition(when)) for body, when in pieces]
+        given["formula"] = ex.Cases(tuple(branches))
+    built = families.build(name, (), given)
+    bound = {name for node in given.values() for name in declared_by(node)} - set(
+        declared_by(built)
     )
+    return Law(built, {n: d for n, d in arguments.declarations.items() if n not in bound})
 
 
-def Poisson(rate: object = None, *, mean: object = None) -> Law:
-    """A count whose mean is `rate`.
-
-    >>> from exactprob import Population, Variable
-    >>> law = Poisson(2)
-    >>> Population(Variable("X").follows(law)).P("X = 0")
-    exp(-2)
-    """
-    return law("Poisson", rate=rate, mean=mean)
-
-
-def Uniform(a: object, b: object) -> Law:
-    """A constant density between a and b.
-
-    >>> from exactprob import Population, Variable
-    >>> law = Uniform(0, 4)
-    >>> Population(Variable("X").follows(law)).P("X > 3")
-    1/4
-    """
-    return law("Uniform", a, b)
+def _region(arguments: Arguments, on: object) -> Node:
+    if isinstance(on, range) and on.step == 1:
+        return ev.Integers(ex.Number(on.start), ex.Number(on.stop - 1))
+    if isinstance(on, sympy.Interval):
+        low, high = arguments.expr(on.start), arguments.expr(on.end)
+        return ev.Interval(low, high, not on.left_open, not on.right_open)
+    if isinstance(on, tuple) and len(on) == 2:
+        return _node(arguments, on)
+    if isinstance(on, list) and len(on) == 2:
+        raise Misuse(
+            f"on={on} could be a range or two values.\n"
+            f"Write on={tuple(on)} for the range, or on={{{on[0]}, {on[1]}}} for the values."
+        )
+    if isinstance(on, list | tuple | set | frozenset | range):
+        return ev.Values(tuple(map(arguments.expr, sorted(on, key=sympy.default_sort_key))))
+    return arguments.proposition(on)
 
 
-def Exponential(rate: object = None, *, mean: object = None) -> Law:
-    """A waiting time without memory, whose mean is 1/rate.
-
-    >>> from exactprob import Population, Variable
-    >>> law = Exponential(mean=5)
-    >>> Population(Variable("X").follows(law)).P("X > 10")
-    exp(-2)
-    """
-    return law("Exponential", rate=rate, mean=mean)
-
-
-def Gamma(*unnamed: object, shape: object = None, rate: object = None, scale: object = None) -> Law:
-    """Takes the shape, and `rate` or `scale` by name.
-
-    >>> from exactprob import Population, Variable
-    >>> law = Gamma(3, rate=2)
-    >>> Population(Variable("X").follows(law)).E("X")
-    3/2
-    """
-    return law("Gamma", *unnamed, shape=shape, rate=rate, scale=scale)
+def _spelled(name: str, pieces: list[tuple[object, object]], on: object, of: object) -> str:
+    if name == "Mass":
+        pieces, on = [(body, _counted(when)) for body, when in pieces], _counted(on)
+    if len(pieces) == 1 and on is None:
+        parts = [_text(part) for part in pieces[0] if part is not None]
+    else:
+        cases = ", ".join(f"{_text(body)} if {_text(when)}" for body, when in pieces)
+        parts = [f"cases({cases})", *([] if on is None else [_text(on)])]
+    if of is not None:
+        names = of.replace(",", " ").split() if isinstance(of, str) else of
+        names = names if isinstance(names, list | tuple) else [names]
+        parts.append(f"of={_text(tuple(names) if len(names) > 1 else names[0])}")
+    return f"{name}({', '.join(parts)})"
 
 
-def ChiSquared(df: object) -> Law:
-    """The sum of the squares of `df` independent standard normal variables.
-
-    >>> from exactprob import Population, Variable
-    >>> law = ChiSquared(4)
-    >>> Population(Variable("X").follows(law)).Var("X")
-    8
-    """
-    return law("ChiSquared", df)
+def _counted(on: object) -> object:
+    """A pair of ends has both of them in it, which in text takes a square bracket."""
+    if not isinstance(on, tuple) or len(on) != 2:
+        return on
+    low, high = map(_text, on)
+    return f"[{low}, {high}{')' if high == 'oo' else ']'}"
 
 
-def Beta(a: object, b: object) -> Law:
-    """A density on (0, 1) in proportion to x^(a - 1) (1 - x)^(b - 1).
-
-    >>> from exactprob import Population, Variable
-    >>> law = Beta(2, 3)
-    >>> Population(Variable("X").follows(law)).E("X")
-    2/5
-    """
-    return law("Beta", a, b)
-
-
-def Normal(
-    *unnamed: object, mean: object = None, sd: object = None, variance: object = None
-) -> Law:
-    """Takes the mean, and `sd` or `variance` by name.
-
-    >>> from exactprob import Population, Variable
-    >>> law = Normal(mean=77, sd=5)
-    >>> Population(Variable("X").follows(law)).P("X < 83")
-    Phi(6/5)
-    """
-    return law("Normal", *unnamed, mean=mean, sd=sd, variance=variance)
-
-
-def Cauchy(location: object = 0, scale: object = 1) -> Law:
-    """A density in proportion to 1/(scale^2 + (x - location)^2). It has no mean.
-
-    >>> from exactprob import Population, Variable
-    >>> law = Cauchy()
-    >>> Population(Variable("X").follows(law)).P("X > 1")
-    1/4
-    """
-    return law("Cauchy", location, scale)
-
-
-def Moments(
-    *unnamed: object, mean: object = None, variance: object = None, sd: object = None
-) -> Law:
-    """A law of which nothing more is known.
-
-    >>> from exactprob import Population, Variable
-    >>> law = Moments(mean=3, variance=2)
-    >>> Population(Variable("X").follows(law)).E("X^2")
-    11
-    """
-    return law("Moments", *unnamed, mean=mean, variance=variance, sd=sd)
-
-
-def BivariateNormal(
-    *unnamed: object,
-    means: object = None,
-    sds: object = None,
-    variances: object = None,
-    correlation: object = None,
-    covariance: object = None,
-) -> Law:
-    """Takes `means`, then `sds` or `variances`, then `correlation` or `covariance`.
-
-    >>> from exactprob import Population, Variable, joint
-    >>> law = BivariateNormal(means=(0, 0), sds=(1, 2), correlation=0.5)
-    >>> Population(joint(Variable("X"), Variable("Y")).follows(law)).E("X*Y")
-    1
-    """
-    return law(
-        "BivariateNormal",
-        *unnamed,
-        means=means,
-        sds=sds,
-        variances=variances,
-        correlation=correlation,
-        covariance=covariance,
+def _text(thing: object) -> str:
+    if isinstance(thing, tuple):
+        return f"({', '.join(map(_text, thing))})"
+    if isinstance(thing, str | sympy.Symbol):
+        return str(thing)
+    node = Arguments().node(thing) if not isinstance(thing, list | set | range) else None
+    if isinstance(node, ex.Number):
+        return node.written or str(node.value)
+    if node in (ex.INFINITY, ex.Neg(ex.INFINITY)):
+        return "oo" if node == ex.INFINITY else "-oo"
+    raise Misuse(
+        'Write both the formula and its range as text, or neither: ("c*x", on="0 < x < 2").'
     )
-
-
-def MultivariateNormal(means: object, covariance: object) -> Law:
-    """Jointly normal variables, with a positive definite covariance matrix.
-
-    >>> from exactprob import Population, Variable, joint
-    >>> law = MultivariateNormal([1, 0], [[2, 1], [1, 3]])
-    >>> Population(joint(Variable("X"), Variable("Y")).follows(law)).Var("X + Y")
-    7
-    """
-    return law("MultivariateNormal", means, covariance)
-
-
-def Density(formula: object, on: object = None, *, of: object = None) -> Law:
-    """A density of one's own, zero outside `on`. An unknown constant in it is solved for.
-
-    `formula` is text, SymPy, arithmetic of variables, or a list of (formula, condition) pieces.
-    `on` is a condition or a pair of ends. The formula is a function of x (and y), or of `of`.
-
-    >>> from exactprob import Population, Variable
-    >>> law = Density("k/x^3", on="x >= 1")
-    >>> Population(Variable("X").follows(law)).P("X >= 3")
-    1/9
-    """
-    return formula_law("Density", formula, on, of)
-
-
-def Mass(formula: object, on: object = None, *, of: object = None) -> Law:
-    """A pmf of one's own, written as a Density is: on whole numbers, or on a set of values.
-
-    >>> from exactprob import Population, Variable
-    >>> law = Mass("c*x", on=(1, 4))
-    >>> Population(Variable("X").follows(law)).P("X = 4")
-    2/5
-    """
-    return formula_law("Mass", formula, on, of)

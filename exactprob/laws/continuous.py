@@ -2,55 +2,53 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
-from sympy import Add, Eq, S, atan, exp, factorial2, log, nan, oo, pi, sqrt, tan
+from sympy import Add, Eq, Expr, S, exp, factorial2, log, oo, pi, sqrt
 
-from exactprob.algebra.normal import Phi, PhiInverse
+from exactprob.algebra.kinds import Condition
+from exactprob.algebra.normal import Phi
 from exactprob.algebra.sizes import binomial, gamma, power
 from exactprob.laws import family as f
-from exactprob.laws.family import Univariate, rising
+from exactprob.laws.family import Requirement, Univariate, rising
+from exactprob.laws.textbook import Formulas
 
 
 @dataclass(frozen=True)
 class Uniform(Univariate):
-    a: Any
-    b: Any
+    """A constant density between a and b.
 
-    forms = (positional := ("a", "b"),)
+    >>> from exactprob import Population, Variable, laws
+    >>> law = laws.Uniform(0, 4)
+    >>> Population(Variable("X").follows(law)).P("X > 3")
+    1/4
+    """
+
+    a: Expr
+    b: Expr
+
     needs: ClassVar = {"a": f.REAL, "b": f.REAL}
+    formulas = Formulas(
+        E="(a + b) / 2", Var="(b - a)^2 / 12", at="1 / (b - a)", quantile="a + x * (b - a)"
+    )
 
-    def relations(self) -> Iterator[tuple[Any, str]]:
+    def relations(self) -> Iterator[Requirement]:
         yield self.a < self.b, "a must be below b"
 
     @property
-    def support(self) -> tuple[Any, Any]:
+    def support(self) -> tuple[Expr, Expr]:
         return self.a, self.b
 
-    def at(self, x: Any) -> Any:
-        return 1 / (self.b - self.a)
-
-    def cdf(self, x: Any) -> Any:
+    def cdf(self, x: Expr) -> Expr:
         return (x - self.a) / (self.b - self.a)
 
-    def quantile(self, level: Any) -> Any:
-        return self.a + level * (self.b - self.a)
-
-    @property
-    def mean(self) -> Any:
-        return (self.a + self.b) / 2
-
-    @property
-    def variance(self) -> Any:
-        return (self.b - self.a) ** 2 / 12
-
-    def moment(self, order: int) -> Any:
+    def moment(self, order: int) -> Expr:
         return Add(*[self.a**j * self.b ** (order - j) for j in range(order + 1)]) / (order + 1)
 
-    def mgf(self, t: Any) -> Any:
+    def mgf(self, t: Expr) -> Expr:
         return (exp(t * self.b) - exp(t * self.a)) / (t * (self.b - self.a)) if t else S.One
 
-    def affine(self, slope: Any, shift: Any) -> Univariate | None:
+    def affine(self, slope: Expr, shift: Expr) -> Univariate | None:
         ends = slope * self.a + shift, slope * self.b + shift
         if slope.is_positive:
             return Uniform(*ends)
@@ -60,47 +58,41 @@ class Uniform(Univariate):
 class GammaLike(Univariate):
     """The Gamma laws, under any of their names."""
 
-    shape: Any
-    rate: Any
+    shape: Expr
+    rate: Expr
 
     @property
-    def support(self) -> tuple[Any, Any]:
+    def support(self) -> tuple[Expr, Expr]:
         return S.Zero, oo
 
-    def at(self, x: Any) -> Any:
+    def at(self, x: Expr) -> Expr:
         constant = power(self.rate, self.shape) / gamma(self.shape)
         return constant * x ** (self.shape - 1) * exp(-self.rate * x)
 
-    def cdf(self, x: Any) -> Any:
-        return 1 - exp(-self.rate * x) if self.shape == 1 else None
+    def cdf(self, x: Expr) -> Expr:
+        return Univariate.cdf(Exponential(self.rate), x) if self.shape == 1 else None
 
-    def quantile(self, level: Any) -> Any:
+    def quantile(self, level: Expr) -> Expr:
+        # This gives log(4/3), where the printed formula gives -log(3/4).
         return log(1 / (1 - level)) / self.rate if self.shape == 1 else None
 
-    @property
-    def mean(self) -> Any:
-        return self.shape / self.rate
-
-    @property
-    def variance(self) -> Any:
-        return self.shape / self.rate**2
-
-    def moment(self, order: int) -> Any:
+    def moment(self, order: int) -> Expr:
         return rising(self.shape, order) / self.rate**order
 
-    def mgf(self, t: Any) -> Any:
+    def mgf(self, t: Expr) -> Expr:
         return (self.rate / (self.rate - t)) ** self.shape
 
-    def mgf_exists(self, t: Any) -> Any:
+    def mgf_exists(self, t: Expr) -> Condition:
         return t < self.rate
 
-    def plus(self, other: Any) -> Univariate | None:
+    def plus(self, other: Univariate) -> Univariate | None:
         if isinstance(self, ChiSquared) and isinstance(other, ChiSquared):
             return ChiSquared(self.df + other.df)
-        alike = isinstance(other, GammaLike) and other.rate == self.rate
-        return Gamma(self.shape + other.shape, self.rate) if alike else None
+        if not isinstance(other, GammaLike) or other.rate != self.rate:
+            return None
+        return Gamma(self.shape + other.shape, self.rate)
 
-    def affine(self, slope: Any, shift: Any) -> Univariate | None:
+    def affine(self, slope: Expr, shift: Expr) -> Univariate | None:
         if shift != 0 or not slope.is_positive:
             return None
         if slope == 1:
@@ -111,166 +103,209 @@ class GammaLike(Univariate):
 
 @dataclass(frozen=True)
 class Exponential(GammaLike):
-    rate: Any
+    """A waiting time without memory, whose mean is 1/rate.
+
+    >>> from exactprob import Population, Variable, laws
+    >>> law = laws.Exponential(mean=5)
+    >>> Population(Variable("X").follows(law)).P("X > 10")
+    exp(-2)
+    """
+
+    rate: Expr
 
     shape = S.One
     positional = ("rate",)
     forms = (("rate",), ("mean",))
     needs: ClassVar = {"rate": f.POSITIVE, "mean": f.POSITIVE}
+    letters: ClassVar = {"rate": "m", "mean": "m"}
+    formulas = Formulas(
+        E="1 / m",
+        Var="1 / m^2",
+        at="m * exp(-m * x)",
+        above="exp(-m * x)",
+        quantile="-log(1 - x) / m",
+    )
+    variants: ClassVar = {
+        "mean": Formulas(
+            E="m",
+            Var="m^2",
+            at="exp(-(x / m)) / m",
+            above="exp(-(x / m))",
+            quantile="-m * log(1 - x)",
+        )
+    }
 
     @classmethod
-    def of(cls, **given: Any) -> Self:
+    def of(cls, **given: Expr) -> Self:
         return cls(given["rate"] if "rate" in given else 1 / given["mean"])
 
 
 @dataclass(frozen=True)
 class Gamma(GammaLike):
-    shape: Any
-    rate: Any
+    """Takes the shape, and `rate` or `scale` by name.
+
+    >>> from exactprob import Population, Variable, laws
+    >>> law = laws.Gamma(3, rate=2)
+    >>> Population(Variable("X").follows(law)).E("X")
+    3/2
+    """
+
+    shape: Expr
+    rate: Expr
 
     positional = ("shape",)
     forms = (("shape", "rate"), ("shape", "scale"))
     needs: ClassVar = dict.fromkeys(("shape", "rate", "scale"), f.POSITIVE)
     disagreement = "Its second number is the rate in some textbooks, and the scale in others."
+    letters: ClassVar = {"shape": "a", "rate": "m", "scale": "b"}
+    formulas = Formulas(E="a / m", Var="a / m^2")
+    variants: ClassVar = {"scale": Formulas(E="a * b", Var="a * b^2")}
 
     @classmethod
-    def of(cls, **given: Any) -> Self:
+    def of(cls, **given: Expr) -> Self:
         return cls(given["shape"], given["rate"] if "rate" in given else 1 / given["scale"])
 
 
 @dataclass(frozen=True)
 class ChiSquared(GammaLike):
-    df: Any
+    """The sum of the squares of `df` independent standard normal variables.
+
+    >>> from exactprob import Population, Variable, laws
+    >>> law = laws.ChiSquared(4)
+    >>> Population(Variable("X").follows(law)).Var("X")
+    8
+    """
+
+    df: Expr
 
     rate = S.Half
-    forms = (positional := ("df",),)
     needs: ClassVar = {"df": f.POSITIVE}
+    letters: ClassVar = {"df": "n"}
+    formulas = Formulas(E="n", Var="2 * n")
 
     @property
-    def shape(self) -> Any:
+    def shape(self) -> Expr:
         return self.df / 2
 
 
 @dataclass(frozen=True)
 class Beta(Univariate):
-    a: Any
-    b: Any
+    """A density on (0, 1) in proportion to x^(a - 1) (1 - x)^(b - 1).
 
-    forms = (positional := ("a", "b"),)
+    >>> from exactprob import Population, Variable, laws
+    >>> law = laws.Beta(2, 3)
+    >>> Population(Variable("X").follows(law)).E("X")
+    2/5
+    """
+
+    a: Expr
+    b: Expr
+
     needs: ClassVar = {"a": f.POSITIVE, "b": f.POSITIVE}
+    formulas = Formulas(E="a / (a + b)", Var="a * b / ((a + b)^2 * (a + b + 1))")
 
     @property
-    def support(self) -> tuple[Any, Any]:
+    def support(self) -> tuple[Expr, Expr]:
         return S.Zero, S.One
 
-    def at(self, x: Any) -> Any:
+    def at(self, x: Expr) -> Expr:
         constant = gamma(self.a + self.b) / (gamma(self.a) * gamma(self.b))
         return constant * x ** (self.a - 1) * (1 - x) ** (self.b - 1)
 
-    @property
-    def mean(self) -> Any:
-        return self.a / (self.a + self.b)
-
-    @property
-    def variance(self) -> Any:
-        return self.a * self.b / ((self.a + self.b) ** 2 * (self.a + self.b + 1))
-
-    def moment(self, order: int) -> Any:
+    def moment(self, order: int) -> Expr:
         return rising(self.a, order) / rising(self.a + self.b, order)
 
 
 @dataclass(frozen=True)
 class Normal(Univariate):
-    mu: Any
-    sd: Any
+    """Takes the mean, and `sd` or `variance` by name.
+
+    >>> from exactprob import Population, Variable, laws
+    >>> law = laws.Normal(mean=77, sd=5)
+    >>> Population(Variable("X").follows(law)).P("X < 83")
+    Phi(6/5)
+    """
+
+    mu: Expr
+    sd: Expr
 
     positional = ("mean",)
     forms = (("mean", "sd"), ("mean", "variance"))
     needs: ClassVar = {"mean": f.REAL, "sd": f.POSITIVE, "variance": f.POSITIVE}
     disagreement = "Its second number is the variance in some textbooks, and the sd in others."
+    letters: ClassVar = {"mean": "m", "sd": "s", "variance": "v"}
+    implied: ClassVar = {"v": "s^2", "s": "sqrt(v)"}
+    formulas = Formulas(
+        E="m",
+        Var="v",
+        SD="s",
+        at="exp(-((x - m)^2 / (2 * v))) / (s * sqrt(2 * pi))",
+        quantile="m + s * PhiInverse(x)",
+        mgf="exp(m * x + v * x^2 / 2)",
+    )
 
     @classmethod
-    def of(cls, **given: Any) -> Self:
+    def of(cls, **given: Expr) -> Self:
         return cls(given["mean"], given["sd"] if "sd" in given else sqrt(given["variance"]))
 
     @property
-    def support(self) -> tuple[Any, Any]:
+    def support(self) -> tuple[Expr, Expr]:
         return -oo, oo
 
-    def at(self, x: Any) -> Any:
-        return exp(-((x - self.mu) ** 2) / (2 * self.variance)) / (self.sd * sqrt(2 * pi))
-
-    def cdf(self, x: Any) -> Any:
+    def cdf(self, x: Expr) -> Expr:
         return Phi((x - self.mu) / self.sd)
 
-    def quantile(self, level: Any) -> Any:
-        return self.mu + self.sd * PhiInverse(level)
-
-    @property
-    def mean(self) -> Any:
-        return self.mu
-
-    @property
-    def variance(self) -> Any:
-        return self.sd**2
-
-    def moment(self, order: int) -> Any:
+    def moment(self, order: int) -> Expr:
         return Add(*[
             binomial(order, j) * factorial2(j - 1) * self.sd**j * self.mu ** (order - j)
             for j in range(0, order + 1, 2)
         ])  # fmt: skip
 
-    def mgf(self, t: Any) -> Any:
-        return exp(self.mu * t + self.variance * t**2 / 2)
-
-    def plus(self, other: Any) -> Univariate | None:
+    def plus(self, other: Univariate) -> Univariate | None:
         if not isinstance(other, Normal):
             return None
         return Normal(self.mu + other.mu, sqrt(self.variance + other.variance))
 
-    def affine(self, slope: Any, shift: Any) -> Univariate | None:
+    def affine(self, slope: Expr, shift: Expr) -> Univariate | None:
         return Normal(slope * self.mu + shift, abs(slope) * self.sd)
 
 
 @dataclass(frozen=True)
 class Cauchy(Univariate):
-    location: Any
-    scale: Any
+    """A density in proportion to 1/(scale^2 + (x - location)^2). It has no mean.
 
-    forms = (positional := ("location", "scale"),)
+    >>> from exactprob import Population, Variable, laws
+    >>> law = laws.Cauchy()
+    >>> Population(Variable("X").follows(law)).P("X > 1")
+    1/4
+    """
+
+    location: Expr = S.Zero
+    scale: Expr = S.One
+
     needs: ClassVar = {"location": f.REAL, "scale": f.POSITIVE}
+    letters: ClassVar = {"location": "c", "scale": "b"}
+    formulas = Formulas(
+        above="1/2 - atan((x - c) / b) / pi", quantile="c + b * tan(pi * (x - 1/2))"
+    )
 
     @property
-    def support(self) -> tuple[Any, Any]:
+    def support(self) -> tuple[Expr, Expr]:
         return -oo, oo
 
-    def at(self, x: Any) -> Any:
+    def at(self, x: Expr) -> Expr:
         return self.scale / (pi * (self.scale**2 + (x - self.location) ** 2))
 
-    def cdf(self, x: Any) -> Any:
-        return S.Half + atan((x - self.location) / self.scale) / pi
-
-    def quantile(self, level: Any) -> Any:
-        return self.location + self.scale * tan(pi * (level - S.Half))
-
-    @property
-    def mean(self) -> Any:
-        return nan
-
-    @property
-    def variance(self) -> Any:
-        return nan
-
-    def mgf(self, t: Any) -> Any:
+    def mgf(self, t: Expr) -> Expr:
         return S.One
 
-    def mgf_exists(self, t: Any) -> Any:
+    def mgf_exists(self, t: Expr) -> Condition:
         return Eq(t, 0)
 
-    def plus(self, other: Any) -> Univariate | None:
+    def plus(self, other: Univariate) -> Univariate | None:
         if not isinstance(other, Cauchy):
             return None
         return Cauchy(self.location + other.location, self.scale + other.scale)
 
-    def affine(self, slope: Any, shift: Any) -> Univariate | None:
+    def affine(self, slope: Expr, shift: Expr) -> Univariate | None:
         return Cauchy(slope * self.location + shift, abs(slope) * self.scale)

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
-from sympy import Add, Max, Min, S, bernoulli, exp, oo
+from sympy import Add, Expr, Max, Min, S, bernoulli, exp, oo
 
-from exactprob.algebra.sizes import binomial, factorial, power
+from exactprob.algebra.kinds import Condition
+from exactprob.algebra.sizes import binomial, power
 from exactprob.laws import family as f
-from exactprob.laws.family import Need, Univariate, falling, rising
+from exactprob.laws.family import Need, Requirement, Univariate, falling, rising
+from exactprob.laws.textbook import Formulas
 
 
 class Discrete(Univariate):
@@ -18,78 +20,74 @@ class Discrete(Univariate):
 class _Trials(Discrete):
     """Successes in n independent trials."""
 
-    n: Any
-    p: Any
+    n: Expr
+    p: Expr
 
     @property
-    def support(self) -> tuple[Any, Any]:
+    def support(self) -> tuple[Expr, Expr]:
         return S.Zero, self.n
 
-    def at(self, x: Any) -> Any:
-        ways = 1 if self.n == 1 else binomial(self.n, x)
-        return ways * self.p**x * (1 - self.p) ** (self.n - x)
-
-    @property
-    def mean(self) -> Any:
-        return self.n * self.p
-
-    @property
-    def variance(self) -> Any:
-        return self.n * self.p * (1 - self.p)
-
-    def mgf(self, t: Any) -> Any:
+    def mgf(self, t: Expr) -> Expr:
         return (1 - self.p + self.p * exp(t)) ** self.n
 
-    def falling_moment(self, order: int) -> Any:
+    def falling_moment(self, order: int) -> Expr:
         return falling(self.n, order) * self.p**order
 
-    def plus(self, other: Any) -> Univariate | None:
-        alike = isinstance(other, _Trials) and other.p == self.p
-        return Binomial(self.n + other.n, self.p) if alike else None
+    def plus(self, other: Univariate) -> Univariate | None:
+        if not isinstance(other, _Trials) or other.p != self.p:
+            return None
+        return Binomial(self.n + other.n, self.p)
 
-    def affine(self, slope: Any, shift: Any) -> Univariate | None:
+    def affine(self, slope: Expr, shift: Expr) -> Univariate | None:
         failures = slope == -1 and shift == self.n
         return Binomial(self.n, 1 - self.p) if failures else super().affine(slope, shift)
 
 
 @dataclass(frozen=True)
 class Bernoulli(_Trials):
-    p: Any
+    """1 with probability p, and otherwise 0.
+
+    >>> from exactprob import Population, Variable, laws
+    >>> law = laws.Bernoulli(0.3)
+    >>> Population(Variable("X").follows(law)).E("X")
+    3/10
+    """
+
+    p: Expr
 
     n = S.One
-    forms = (positional := ("p",),)
     needs: ClassVar = {"p": f.CHANCE}
+    formulas = Formulas(E="p", Var="p * (1 - p)", at="p^x * (1 - p)^(1 - x)")
 
 
 @dataclass(frozen=True)
 class Binomial(_Trials):
-    n: Any
-    p: Any
+    """The successes in n independent trials.
 
-    forms = (positional := ("n", "p"),)
+    >>> from exactprob import Population, Variable, laws
+    >>> law = laws.Binomial(4, 0.5)
+    >>> Population(Variable("X").follows(law)).P("X = 2")
+    3/8
+    """
+
+    n: Expr
+    p: Expr
+
     needs: ClassVar = {"n": f.COUNT, "p": f.CHANCE}
+    formulas = Formulas(
+        E="n * p", Var="n * p * (1 - p)", at="binomial(n, x) * p^x * (1 - p)^(n - x)"
+    )
 
 
 class _EquallyLikely(Discrete):
     @property
-    def size(self) -> Any:
+    def size(self) -> Expr:
         return self.support[1] - self.support[0] + 1
 
-    def at(self, x: Any) -> Any:
-        return 1 / self.size
-
-    def cdf(self, x: Any) -> Any:
+    def cdf(self, x: Expr) -> Expr:
         return (x - self.support[0] + 1) / self.size
 
-    @property
-    def mean(self) -> Any:
-        return Add(*self.support) / 2
-
-    @property
-    def variance(self) -> Any:
-        return (self.size**2 - 1) / 12
-
-    def moment(self, order: int) -> Any:
+    def moment(self, order: int) -> Expr:
         low, high = self.support
         total = (bernoulli(order + 1, high + 1) - bernoulli(order + 1, low)) / (order + 1)
         return (total / self.size).cancel()
@@ -97,73 +95,73 @@ class _EquallyLikely(Discrete):
 
 @dataclass(frozen=True)
 class Die(_EquallyLikely):
-    n: Any
+    """Each of 1, ..., n with the same probability.
 
-    forms = (positional := ("n",),)
+    >>> from exactprob import Population, Variable, laws
+    >>> law = laws.Die(6)
+    >>> Population(Variable("X").follows(law)).E("X")
+    7/2
+    """
+
+    n: Expr
+
     needs: ClassVar = {"n": f.POSITIVE_COUNT}
+    formulas = Formulas(E="(n + 1) / 2", Var="(n^2 - 1) / 12", at="1 / n")
 
     @property
-    def support(self) -> tuple[Any, Any]:
+    def support(self) -> tuple[Expr, Expr]:
         return S.One, self.n
 
 
 @dataclass(frozen=True)
 class DiscreteUniform(_EquallyLikely):
-    a: Any
-    b: Any
+    """Each of the whole numbers a, ..., b with the same probability.
 
-    forms = (positional := ("a", "b"),)
+    >>> from exactprob import Population, Variable, laws
+    >>> law = laws.DiscreteUniform(0, 9)
+    >>> Population(Variable("X").follows(law)).E("X")
+    9/2
+    """
+
+    a: Expr
+    b: Expr
+
     needs: ClassVar = {"a": f.WHOLE, "b": f.WHOLE}
+    formulas = Formulas(E="(a + b) / 2", Var="((b - a + 1)^2 - 1) / 12", at="1 / (b - a + 1)")
 
-    def relations(self) -> Iterator[tuple[Any, str]]:
+    def relations(self) -> Iterator[Requirement]:
         yield self.a <= self.b, "a must be at most b"
 
     @property
-    def support(self) -> tuple[Any, Any]:
+    def support(self) -> tuple[Expr, Expr]:
         return self.a, self.b
 
 
 class _Failures(Discrete):
     """`start` plus the failures before success number r."""
 
-    r: Any
-    p: Any
-    start: Any
+    r: Expr
+    p: Expr
+    start: Expr
 
     @property
-    def support(self) -> tuple[Any, Any]:
+    def support(self) -> tuple[Expr, Expr]:
         return self.start, oo
 
-    def at(self, x: Any) -> Any:
-        failures = x - self.start
-        ways = binomial(failures + self.r - 1, self.r - 1)
-        return ways * power(self.p, self.r) * (1 - self.p) ** failures
-
-    def cdf(self, x: Any) -> Any:
-        return 1 - (1 - self.p) ** (x - self.start + 1) if self.r == 1 else None
-
-    @property
-    def mean(self) -> Any:
-        return self.r / self.p if self.start == self.r else self.r * (1 - self.p) / self.p
-
-    @property
-    def variance(self) -> Any:
-        return self.r * (1 - self.p) / self.p**2
-
-    def mgf(self, t: Any) -> Any:
+    def mgf(self, t: Expr) -> Expr:
         return exp(t * self.start) * (self.p / (1 - (1 - self.p) * exp(t))) ** self.r
 
-    def mgf_exists(self, t: Any) -> Any:
+    def mgf_exists(self, t: Expr) -> Condition:
         return (1 - self.p) * exp(t) < 1
 
-    def falling_moment(self, order: int) -> Any:
+    def falling_moment(self, order: int) -> Expr:
         odds = (1 - self.p) / self.p
         return Add(*[
             binomial(order, j) * falling(self.start, order - j) * rising(self.r, j) * odds**j
             for j in range(order + 1)
         ])  # fmt: skip
 
-    def plus(self, other: Any) -> Univariate | None:
+    def plus(self, other: Univariate) -> Univariate | None:
         if not isinstance(other, _Failures) or other.p != self.p:
             return None
         r, start = self.r + other.r, self.start + other.start
@@ -172,8 +170,16 @@ class _Failures(Discrete):
 
 @dataclass(frozen=True)
 class Geometric(_Failures):
-    p: Any
-    start: Any = S.One
+    """The trials up to and including the first success; with `start=0`, the failures before it.
+
+    >>> from exactprob import Population, Variable, laws
+    >>> law = laws.Geometric(0.5)
+    >>> Population(Variable("X").follows(law)).P("X > 3")
+    1/8
+    """
+
+    p: Expr
+    start: Expr = S.One
 
     r = S.One
     positional = ("p",)
@@ -182,100 +188,140 @@ class Geometric(_Failures):
         "p": f.POSITIVE_CHANCE,
         "start": Need("1 to count trials, or 0 to count failures", lambda x: S(x in (0, 1))),
     }
+    formulas = Formulas(E="1 / p", Var="(1 - p) / p^2", at="(1 - p)^(x - 1) * p", above="(1 - p)^x")
+    variants: ClassVar = {
+        ("start", 0): formulas._replace(
+            E="(1 - p) / p", at="(1 - p)^x * p", above="(1 - p)^(x + 1)"
+        )
+    }
+
+    def arguments(self) -> dict[str, Expr]:
+        return {"p": self.p, "start": S.Zero} if self.start == 0 else {"p": self.p}
 
 
 @dataclass(frozen=True)
 class NegativeBinomial(_Failures):
-    r: Any
-    p: Any
-    start: Any
+    """The "trials" up to and including success number r, or the "failures" before it.
+
+    >>> from exactprob import Population, Variable, laws
+    >>> law = laws.NegativeBinomial(3, 0.5, counts="trials")
+    >>> Population(Variable("X").follows(law)).E("X")
+    6
+    """
+
+    r: Expr
+    p: Expr
+    start: Expr
 
     positional = ("r", "p")
     forms = (("r", "p", "counts"),)
     needs: ClassVar = {"r": f.POSITIVE_COUNT, "p": f.POSITIVE_CHANCE}
     disagreement = 'Textbooks count either "trials" or "failures" up to success number r.'
+    formulas = Formulas(
+        E="r / p", Var="r * (1 - p) / p^2", at="binomial(x - 1, r - 1) * p^r * (1 - p)^(x - r)"
+    )
+    variants: ClassVar = {
+        ("counts", "failures"): formulas._replace(
+            E="r * (1 - p) / p", at="binomial(x + r - 1, x) * p^r * (1 - p)^x"
+        )
+    }
 
     @classmethod
-    def of(cls, **given: Any) -> Self:
+    def of(cls, **given: Expr) -> Self:
         return cls(given["r"], given["p"], given["r"] if given["counts"] == "trials" else S.Zero)
+
+    def arguments(self) -> dict[str, Expr | str]:
+        return {"r": self.r, "p": self.p, "counts": "failures" if self.start == 0 else "trials"}
+
+    def at(self, x: Expr) -> Expr:
+        # With r - 1 below, the binomial coefficient is a polynomial in x, and so can be summed.
+        failures = x - self.start
+        ways = binomial(failures + self.r - 1, self.r - 1)
+        return ways * power(self.p, self.r) * (1 - self.p) ** failures
+
+    def cdf(self, x: Expr) -> Expr:
+        return Geometric(self.p, self.start).cdf(x) if self.r == 1 else None
 
 
 @dataclass(frozen=True)
 class Hypergeometric(Discrete):
-    total: Any
-    successes: Any
-    draws: Any
+    """The successes among draws without replacement. Give `total` or `failures`.
+
+    >>> from exactprob import Population, Variable, laws
+    >>> law = laws.Hypergeometric(total=52, successes=4, draws=13)
+    >>> Population(Variable("X").follows(law)).E("X")
+    1
+    """
+
+    total: Expr
+    successes: Expr
+    draws: Expr
 
     forms = (("total", "successes", "draws"), ("successes", "failures", "draws"))
     needs: ClassVar = dict.fromkeys(("total", "successes", "failures", "draws"), f.COUNT)
     disagreement = "Textbooks put its three numbers in different orders."
+    letters: ClassVar = {"total": "N", "successes": "K", "draws": "n"}
+    implied: ClassVar = {"N": "K + failures"}
+    formulas = Formulas(
+        E="n * (K / N)",
+        Var="n * (K / N) * (1 - K / N) * ((N - n) / (N - 1))",
+        at="binomial(K, x) * binomial(N - K, n - x) / binomial(N, n)",
+    )
 
     @classmethod
-    def of(cls, **given: Any) -> Self:
+    def of(cls, **given: Expr) -> Self:
         total = given["total"] if "total" in given else given["successes"] + given["failures"]
         return cls(total, given["successes"], given["draws"])
 
-    def relations(self) -> Iterator[tuple[Any, str]]:
+    def relations(self) -> Iterator[Requirement]:
         yield self.total >= 1, "there must be something to draw"
         yield self.successes <= self.total, "successes must be at most the total"
         yield self.draws <= self.total, "draws must be at most the total"
 
     @property
-    def support(self) -> tuple[Any, Any]:
+    def support(self) -> tuple[Expr, Expr]:
         return Max(0, self.draws + self.successes - self.total), Min(self.draws, self.successes)
 
-    def at(self, x: Any) -> Any:
-        ways = binomial(self.successes, x) * binomial(self.total - self.successes, self.draws - x)
-        return ways / binomial(self.total, self.draws)
-
     @property
-    def mean(self) -> Any:
-        return self.draws * self.successes / self.total
+    def variance(self) -> Expr:
+        return S.Zero if self.total == 1 else super().variance
 
-    @property
-    def variance(self) -> Any:
-        if self.total == 1:
-            return S.Zero
-        unseen = (self.total - self.draws) / (self.total - 1)
-        return self.mean * (1 - self.successes / self.total) * unseen
-
-    def falling_moment(self, order: int) -> Any:
+    def falling_moment(self, order: int) -> Expr:
         ways = falling(self.draws, order) * falling(self.successes, order)
         return ways and ways / falling(self.total, order)
 
 
 @dataclass(frozen=True)
 class Poisson(Discrete):
-    rate: Any
+    """A count whose mean is `rate`.
+
+    >>> from exactprob import Population, Variable, laws
+    >>> law = laws.Poisson(2)
+    >>> Population(Variable("X").follows(law)).P("X = 0")
+    exp(-2)
+    """
+
+    rate: Expr
 
     positional = ("rate",)
     forms = (("rate",), ("mean",))
     needs: ClassVar = {"rate": f.NOT_NEGATIVE, "mean": f.NOT_NEGATIVE}
+    letters: ClassVar = {"rate": "m", "mean": "m"}
+    formulas = Formulas(E="m", Var="m", at="exp(-m) * m^x / factorial(x)")
 
     @classmethod
-    def of(cls, **given: Any) -> Self:
+    def of(cls, **given: Expr) -> Self:
         return cls(*given.values())
 
     @property
-    def support(self) -> tuple[Any, Any]:
+    def support(self) -> tuple[Expr, Expr]:
         return S.Zero, oo
 
-    def at(self, x: Any) -> Any:
-        return exp(-self.rate) * self.rate**x / factorial(x)
-
-    @property
-    def mean(self) -> Any:
-        return self.rate
-
-    @property
-    def variance(self) -> Any:
-        return self.rate
-
-    def mgf(self, t: Any) -> Any:
+    def mgf(self, t: Expr) -> Expr:
         return exp(self.rate * (exp(t) - 1))
 
-    def falling_moment(self, order: int) -> Any:
+    def falling_moment(self, order: int) -> Expr:
         return self.rate**order
 
-    def plus(self, other: Any) -> Univariate | None:
+    def plus(self, other: Univariate) -> Univariate | None:
         return Poisson(self.rate + other.rate) if isinstance(other, Poisson) else None

@@ -10,8 +10,8 @@ import sympy
 
 from exactprob.algebra import deadline, numbers
 from exactprob.errors import Inconsistent, Misuse
-from exactprob.laws import continuous, discrete, joint, own
-from exactprob.laws.family import Family, Univariate
+from exactprob.laws import own
+from exactprob.laws.family import Family, Requirement, Univariate
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Unread, walk
 from exactprob.model.scope import did_you_mean
@@ -20,21 +20,14 @@ from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import Leaf, from_sympy, to_sympy
 from exactprob.model.terms import Given, Term
 
-_ALL: tuple[type[Family], ...] = (
-    discrete.Bernoulli, discrete.Die, discrete.DiscreteUniform, own.Categorical,
-    discrete.Binomial, discrete.Geometric, discrete.NegativeBinomial, discrete.Hypergeometric,
-    discrete.Poisson, continuous.Uniform, continuous.Exponential, continuous.Gamma,
-    continuous.ChiSquared, continuous.Beta, continuous.Normal, continuous.Cauchy,
-    joint.BivariateNormal, joint.MultivariateNormal, own.Density, own.Mass, own.Moments,
-)  # fmt: skip
-FAMILIES = {family.__name__: family for family in _ALL}
+FAMILIES = Family.named
 _NESTED = ("means", "sds", "variances", "covariance")
 
 
 def build(name: str, positional: Sequence[Node], keywords: Mapping[str, Node]) -> Law:
     """The law with these arguments, checked as far as they are numbers."""
     if name not in FAMILIES:
-        hint = did_you_mean(name, FAMILIES) or f" The laws are {', '.join(FAMILIES)}."
+        hint = did_you_mean(name, FAMILIES) or f" The laws are {', '.join(sorted(FAMILIES))}."
         raise Misuse(f"There is no law called {name}.{hint}")
     family = FAMILIES[name]
     given = {**dict(zip(family.positional, positional, strict=False)), **keywords}
@@ -84,7 +77,7 @@ def check(law: Law) -> None:
             raise Inconsistent(f"This {law.family} is no distribution: {wording}.", axiom=wording)
 
 
-def requirements(law: Law, leaf: Leaf | None = None) -> Iterator[tuple[Any, str]]:
+def requirements(law: Law, leaf: Leaf | None = None) -> Iterator[Requirement]:
     """The SymPy conditions that its parameters must meet, each with its wording."""
     family, given = FAMILIES[law.family], _arguments(law, leaf)
     for keyword, value in given.items():
@@ -105,7 +98,7 @@ def member(law: Law, leaf: Leaf | None = None) -> Any:
 
 
 def _arguments(law: Law, leaf: Leaf | None) -> dict[str, Any]:
-    def convert(node: Any) -> Any:
+    def convert(node: Node) -> Any:
         if isinstance(node, ex.Tuple):
             return tuple(map(convert, node.items))
         if isinstance(node, Table):
@@ -116,26 +109,24 @@ def _arguments(law: Law, leaf: Leaf | None) -> dict[str, Any]:
 
 
 def law_of(instance: Univariate) -> Law:
-    """The inverse of `member`, in the family's first form."""
-    values = [from_sympy(value) for value in vars(instance).values()]
-    if isinstance(instance, discrete.NegativeBinomial):
-        values[2] = ex.Label("failures" if instance.start == 0 else "trials")
-    form = instance.forms[isinstance(instance, discrete.Geometric) and instance.start == 0]
-    return Law(type(instance).__name__, tuple(zip(form, values, strict=False)))
+    """The inverse of `member`."""
+    given = instance.arguments().items()
+    nodes = [(k, ex.Label(v) if isinstance(v, str) else from_sympy(v)) for k, v in given]
+    return Law(type(instance).__name__, tuple(nodes))
 
 
 class StandIns:
     """A leaf that gives a symbol for each part that is random or a term."""
 
     def __init__(self) -> None:
-        self.symbols: dict[Node, Any] = {}
+        self.symbols: dict[Node, sympy.Symbol] = {}
 
-    def __call__(self, node: Node) -> Any:
+    def __call__(self, node: Node) -> sympy.Symbol | None:
         if isinstance(node, Term) or (node.is_random and isinstance(node, Expr)):
             return self.symbols.setdefault(node, sympy.Symbol(f"?{len(self.symbols)}"))
         return None
 
-    def node(self, value: Any) -> Any:
+    def node(self, value: sympy.Basic) -> Any:
         back = {ex.Parameter(symbol.name): node for node, symbol in self.symbols.items()}
         return substitute(from_sympy(value), back)
 
@@ -187,7 +178,7 @@ def finite_table(law: Law) -> dict[ex.Value, Expr] | None:
         return {ex.value_of(value): chance for value, chance in first.entries}
     if law.family == "Mass":
         return own.mass_table(first)
-    values: Any = finite_values(law)
+    values = finite_values(law)
     if values is None:
         return None
     check(law)

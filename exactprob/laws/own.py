@@ -2,15 +2,16 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import sympy
 
 from exactprob.algebra import deadline
 from exactprob.errors import Misuse
 from exactprob.laws import family as f
+from exactprob.laws.textbook import Formulas
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, walk
@@ -19,19 +20,27 @@ from exactprob.model.statements import Formula
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import to_sympy
 
+Letter = ex.Parameter | ex.Variable | ex.Dummy
+
 MOST_VALUES = 20_000
 
 
 @dataclass(frozen=True)
 class Categorical(f.Family):
-    """`chances` pairs the node of each value with its probability."""
+    """Each value with its probability.
 
-    chances: Any
+    >>> from exactprob import Population, Variable, laws
+    >>> law = laws.Categorical({0: 0.25, 4: 0.75})
+    >>> Population(Variable("X").follows(law)).E("X")
+    3
+    """
+
+    chances: tuple[tuple[Expr, sympy.Expr], ...]
 
     discrete = True
     forms = (positional := ("chances",),)
 
-    def relations(self) -> Iterator[tuple[Any, str]]:
+    def relations(self) -> Iterator[f.Requirement]:
         for _, chance in self.chances:
             yield chance >= 0, "no probability can be negative"
         total = sympy.expand(sympy.Add(*[chance for _, chance in self.chances]))
@@ -45,23 +54,41 @@ class Categorical(f.Family):
 
 @dataclass(frozen=True)
 class Moments(f.Family):
-    """Either is None if it is not stated."""
+    """A law of which nothing more is known.
 
-    mean: Any
-    variance: Any
+    >>> from exactprob import Population, Variable, laws
+    >>> law = laws.Moments(mean=3, variance=2)
+    >>> Population(Variable("X").follows(law)).E("X^2")
+    11
+    """
+
+    mean: sympy.Expr | None
+    variance: sympy.Expr | None
 
     forms = (("mean", "variance"), ("mean", "sd"), ("mean",), ("variance",), ("sd",))
     needs: ClassVar = {"mean": f.REAL, "variance": f.NOT_NEGATIVE, "sd": f.NOT_NEGATIVE}
     disagreement = "A second number could be the variance or the sd."
+    letters: ClassVar = {"mean": "m", "sd": "s", "variance": "v"}
+    implied: ClassVar = {"v": "s^2", "s": "sqrt(v)"}
+    formulas = Formulas(E="m", Var="v", SD="s")
 
     @classmethod
-    def of(cls, **given: Any) -> Self:
+    def of(cls, **given: sympy.Expr) -> Self:
         return cls(given.get("mean"), given["sd"] ** 2 if "sd" in given else given.get("variance"))
 
 
 @dataclass(frozen=True)
 class Density(f.Family):
-    """Where the formula's body is Cases, the first that holds applies, and it is 0 if none does."""
+    """A density of one's own, zero outside `on`. An unknown constant in it is solved for.
+
+    `formula` is text, SymPy, arithmetic of variables, or a list of (formula, condition) pieces.
+    `on` is a condition or a pair of ends. The formula is a function of x (and y), or of `of`.
+
+    >>> from exactprob import Population, Variable, laws
+    >>> law = laws.Density("k/x^3", on="x >= 1")
+    >>> Population(Variable("X").follows(law)).P("X >= 3")
+    1/9
+    """
 
     formula: Formula
 
@@ -74,7 +101,13 @@ class Density(f.Family):
 
 
 class Mass(Density):
-    """Its arguments are whole numbers, but for those whose values its condition lists."""
+    """A pmf of one's own, written as a Density is: on whole numbers, or on a set of values.
+
+    >>> from exactprob import Population, Variable, laws
+    >>> law = laws.Mass("c*x", on=(1, 4))
+    >>> Population(Variable("X").follows(law)).P("X = 4")
+    2/5
+    """
 
     discrete = True
 
@@ -93,8 +126,9 @@ def formula_of(family: str, given: Mapping[str, Node]) -> Formula:
         on = (ev.Integers if family == "Mass" else ev.Interval)(on.items[0], on.items[1])
     if not isinstance(body, Expr) or not isinstance(on, Proposition | ev.Set):
         raise Misuse(f"{family} takes a formula and where it holds: {family}(c*x, on=(1, 4)).")
-    names: Any = arguments_in(body, on) if of is None else getattr(of, "items", (of,))
-    if not names or not all(isinstance(name, _NAMES) for name in names):
+    named = arguments_in(body, on) if of is None else getattr(of, "items", (of,))
+    names = [name for name in named if isinstance(name, Letter)]
+    if not names or len(names) < len(named):
         raise Misuse(
             f"It is not clear which letter this {family} is a function of.\n"
             "Call it x (or two of them x and y), or name it, as in of=t."
@@ -110,17 +144,14 @@ def _is_open(ends: ev.Interval) -> bool:
     return not ends.includes_low and ends.low != ex.Neg(ex.INFINITY)
 
 
-_NAMES = (ex.Parameter, ex.Variable, ex.Dummy)
-
-
-def _names(*nodes: Node) -> list[Any]:
+def _names(*nodes: Node) -> list[Letter]:
     parts = [part for node in nodes for part in walk(node)]
     bound = {part.index for part in parts if isinstance(part, ex.Binder)}
-    found = {part for part in parts if isinstance(part, _NAMES)} - bound
+    found = {part for part in parts if isinstance(part, Letter)} - bound
     return sorted(found, key=lambda node: node.name)
 
 
-def arguments_in(body: Expr, on: Node) -> tuple[Any, ...]:
+def arguments_in(body: Expr, on: Node) -> tuple[Letter, ...]:
     """The names that a formula is a function of, where `of` does not say; none if unclear."""
     names = _names(body, on)
     if usual := tuple(name for name in names if name.name in ("x", "y", "z")):
@@ -134,12 +165,12 @@ def arguments_in(body: Expr, on: Node) -> tuple[Any, ...]:
     tested = _names(*tests) or names
     if len(tested) == 1:
         return tuple(tested)
-    ranged = _names(*[element for element in members if isinstance(element, _NAMES)])
+    ranged = _names(*[element for element in members if isinstance(element, Letter)])
     return tuple(ranged or [name for name in tested if name.is_random])
 
 
 def pieces(formula: Formula) -> tuple[tuple[Expr, Proposition], ...]:
-    """Each expression with the condition under which it applies; no two conditions overlap."""
+    """Each expression with the condition under which it applies. Of cases, the first one wins."""
     if not isinstance(formula.body, ex.Cases):
         return ((formula.body, formula.on),)
     found: list[tuple[Expr, Proposition]] = []
@@ -195,7 +226,7 @@ def _entry(body: Expr, outcome: Mapping[ex.Dummy, ex.Value]) -> Expr:
         raise NoValue(f"This Mass has no value at {at}. Leave that out of its range.") from None
 
 
-def _box(dummies: tuple[ex.Dummy, ...], when: Proposition) -> list[Any] | None:
+def _box(dummies: tuple[ex.Dummy, ...], when: Proposition) -> list[Sequence[ex.Value]] | None:
     """For each argument, finitely many values among which are all that the condition allows."""
     symbols = [to_sympy(dummy) for dummy in dummies]
     ends = {symbol: [-sympy.oo, sympy.oo] for symbol in symbols}
@@ -207,7 +238,7 @@ def _box(dummies: tuple[ex.Dummy, ...], when: Proposition) -> list[Any] | None:
         for part in [*sympy.And.make_args(to_sympy(when))] * (len(dummies) + 1):
             if part.is_Relational and part.rel_op not in ("==", "!="):
                 _narrow(ends, part.gts - part.lts)
-    ranges: list[Any] = []
+    ranges: list[Sequence[ex.Value]] = []
     for symbol, (low, high) in ends.items():
         if (items := lists[symbol]) is not None:
             ranges.append([ex.value_of(item) for item in items])
@@ -218,7 +249,7 @@ def _box(dummies: tuple[ex.Dummy, ...], when: Proposition) -> list[Any] | None:
     return ranges
 
 
-def _narrow(ends: dict[Any, list[Any]], excess: Any) -> None:
+def _narrow(ends: dict[sympy.Symbol, list[sympy.Expr]], excess: sympy.Expr) -> None:
     """Tighten `ends` by what `excess >= 0` says, if it is linear in the arguments."""
     slopes = dict(excess.expand().as_coefficients_dict())
     constant = slopes.pop(sympy.S.One, 0)

@@ -87,3 +87,14 @@ def test_a_covariance_matrix_may_be_an_array():
 def test_a_symbol_is_kept_within_its_range():
     with pytest.raises(Inconsistent):
         Population(X.follows(laws.Exponential(c)), P(X > 1) == 2)
+
+
+def test_a_constructor_behaves_as_a_function_that_was_written_out():
+    assert pickle.loads(pickle.dumps(laws.Normal)) is laws.Normal
+    assert laws.Normal.__doc__.startswith("Takes the mean")
+    assert laws.Cauchy() == laws.Cauchy(scale=1, location=0)
+    assert repr(laws.Geometric(0.5, start=1)) == repr(laws.Geometric(0.5)) == "Geometric(0.5)"
+    with pytest.raises(TypeError, match=r"Binomial\(\) missing .* 'p'"):
+        laws.Binomial(3)
+    with pytest.raises(TypeError, match=r"Poisson\(\) got an unexpected keyword argument 'mu'"):
+        laws.Poisson(mu=3)

@@ -6,8 +6,10 @@ import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
+from exactprob.derivation.laws.formulas import formula_of
 from exactprob.laws import continuous, discrete, families
 from exactprob.laws.family import Univariate
+from exactprob.model.symbolic import from_sympy, to_sympy
 
 chances = st.integers(3, 9).map(lambda n: sympy.Rational(n, 10))
 sizes = st.integers(1, 6).map(sympy.Integer)
@@ -88,6 +90,24 @@ def test_sums_and_rescalings_have_the_right_first_moments(data, name, slope, shi
     for a, b in (slope, shift), (slope, 0), (sympy.S(-1), first.support[1]):
         if sympy.S(b).is_finite and (moved := first.affine(a, b)) is not None:
             assert (moved.mean, moved.variance) == (a * first.mean + b, a**2 * first.variance)
+
+
+@given(st.tuples(*MEMBERS.values()), chances)
+def test_each_printed_formula_has_the_value_of_the_familys_sympy(laws, level):
+    for law in laws:
+        low, high = law.support
+        point = sympy.floor(law.mean) if law.discrete else max(low, -2) + level * min(high - low, 4)
+        cdf = law.cdf(point)
+        for what, at, value in [
+            ("E", point, law.mean),
+            ("Var", point, law.variance),
+            ("at", point, law.at(point)),
+            ("above", point, None if cdf is None else 1 - cdf),
+            ("quantile", level, law.quantile(level)),
+            ("mgf", -level, law.mgf(-level)),
+        ]:
+            if printed := formula_of(families.law_of(law), what, from_sympy(at)):
+                assert close(to_sympy(printed), value), (law, what)
 
 
 @given(st.one_of(*MEMBERS.values()))

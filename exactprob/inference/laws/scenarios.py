@@ -15,12 +15,13 @@ from exactprob.algebra.calculus.known import Known
 from exactprob.errors import ExactProbError, Undecided, Undefined, Undetermined
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.finite.rows import valued
+from exactprob.inference.independence import items
 from exactprob.inference.laws.kernels import Kernel, Model
 from exactprob.inference.parameters import Parameters
 from exactprob.laws import families, own
 from exactprob.laws.continuous import Normal
 from exactprob.laws.family import Univariate
-from exactprob.laws.joint import MultivariateNormal
+from exactprob.laws.multivariate_normal import MultivariateNormal
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition
@@ -234,7 +235,7 @@ def drawn(scenario: Scenario, names: tuple[str, ...], law: Law) -> Iterator[Scen
         yield scenario
     elif isinstance(instance, own.Categorical):
         for value, chance in instance.chances:
-            parts = value.items if len(names) > 1 else (value,)
+            parts = items(value) if len(names) > 1 else (value,)
             if chance != 0:
                 yield scenario.taking(dict(zip(names, parts, strict=True)), chance)
     else:

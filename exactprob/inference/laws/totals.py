@@ -13,7 +13,6 @@ from exactprob.algebra.calculus.patches import Patch
 from exactprob.errors import Undecided
 from exactprob.inference.laws.scenarios import Scenario
 from exactprob.inference.laws.shortcuts import Total, shortened
-from exactprob.laws.continuous import Cauchy
 
 _BOUNDED = (sympy.sin, sympy.cos, sympy.atan, sympy.sign, sympy.tanh)
 _SLOW = (
@@ -105,7 +104,7 @@ def _grows_slowly(expr: Any, variables: tuple[Any, ...]) -> bool:
 
 def _has_all_moments(x: Any, scenario: Scenario, known: Known) -> bool:
     law = scenario.laws.get(x)
-    if law is None or isinstance(law, Cauchy):
+    if law is None or law.moment(0) is None:
         return None not in known.extent(x)
     spreads = [law.mean, law.variance]
     return all(_grows_slowly(s, scenario.variables) for s in spreads) or None not in known.extent(x)

@@ -347,7 +347,7 @@ def inner_moment(known: dict[str, Any], order: int, leaf: Any) -> Any:
             return None
         if order > 2:
             return member.moment(order)
-        mean, variance = member.mean, member.variance
+        mean, variance = (None if m is sympy.nan else m for m in (member.mean, member.variance))
     else:
         mean = to_sympy(known["E"], leaf) if "E" in known else None
         variance = to_sympy(known["Var"], leaf) if "Var" in known else None

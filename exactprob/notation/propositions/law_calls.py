@@ -47,7 +47,7 @@ def law(context: Context, syntax: Syntax) -> st.Law:
     word = head.text if head.type == "CALL" else (name_of(head) or "").removesuffix("_cal")
     name = reserved.law_named(word)
     if name is None or len(syntax.parts) != 2 or syntax.parts[1].type != "group":
-        known = families.FAMILIES
+        known = sorted(families.FAMILIES)
         if name is None and len(word) > 1:
             hint = did_you_mean(word, known) or f"\nThe laws are {', '.join(known)}."
             raise context.error(f"There is no law called {word}.{hint}", syntax)

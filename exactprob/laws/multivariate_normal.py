@@ -13,8 +13,16 @@ from exactprob.laws.continuous import Normal
 
 @dataclass(frozen=True)
 class MultivariateNormal(f.Family):
-    means: Any
-    covariance: Any
+    """Jointly normal variables, with a positive definite covariance matrix.
+
+    >>> from exactprob import Population, Variable, joint, laws
+    >>> law = laws.MultivariateNormal([1, 0], [[2, 1], [1, 3]])
+    >>> Population(joint(Variable("X"), Variable("Y")).follows(law)).Var("X + Y")
+    7
+    """
+
+    means: tuple[sympy.Expr, ...]
+    covariance: sympy.ImmutableMatrix
 
     positional: ClassVar[tuple[str, ...]] = ("means", "covariance")
     forms: ClassVar[tuple[tuple[str, ...], ...]] = (positional,)
@@ -33,7 +41,7 @@ class MultivariateNormal(f.Family):
     def dimension(self) -> int:
         return len(self.means)
 
-    def relations(self) -> Iterator[tuple[Any, str]]:
+    def relations(self) -> Iterator[f.Requirement]:
         matrix = self.covariance
         for size in range(1, self.dimension + 1):
             for j in range(size - 1):
@@ -41,7 +49,7 @@ class MultivariateNormal(f.Family):
             minor = sympy.factor(matrix[:size, :size].det())
             yield minor > 0, "the covariance matrix must be positive definite"
 
-    def given_earlier(self, earlier: tuple[Any, ...]) -> Normal:
+    def given_earlier(self, earlier: tuple[sympy.Expr, ...]) -> Normal:
         """The law of the next variable, given the values of those before it."""
         k, matrix = len(earlier), self.covariance
         slopes = matrix[k, :k] * matrix[:k, :k].inv() if k else []
@@ -51,6 +59,14 @@ class MultivariateNormal(f.Family):
 
 
 class BivariateNormal(MultivariateNormal):
+    """Takes `means`, then `sds` or `variances`, then `correlation` or `covariance`.
+
+    >>> from exactprob import Population, Variable, joint, laws
+    >>> law = laws.BivariateNormal(means=(0, 0), sds=(1, 2), correlation=0.5)
+    >>> Population(joint(Variable("X"), Variable("Y")).follows(law)).E("X*Y")
+    1
+    """
+
     positional = ("means",)
     forms = tuple(
         ("means", spread, tie)
@@ -79,7 +95,7 @@ class BivariateNormal(MultivariateNormal):
         return cls(given["means"], sympy.ImmutableMatrix([[first, tie], [tie, second]]))
 
 
-def _is_list(thing: Any, length: int | None = None, depth: int = 1) -> bool:
+def _is_list(thing: object, length: int | None = None, depth: int = 1) -> bool:
     if depth == 0:
         return isinstance(thing, sympy.Expr)
     if not isinstance(thing, tuple) or not thing or length not in (None, len(thing)):
