@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from operator import methodcaller
 from typing import TYPE_CHECKING, Any
 
 import sympy
@@ -51,6 +52,16 @@ def extended(engine: Engine, premises: Iterable[Premise], more: Iterable[Proposi
     parts = [part for statement in more for part in ev.conjuncts(statement)]
     added = [Premise(part, Fact(part)) for part in parts]
     return _settled(engine, [*premises, *added])
+
+
+def conditions_of(engine: Engine) -> list[Any] | None:
+    """When its premises fit together, as the methods tell; None if none tells of some group."""
+    needs: list[Any] = []
+    for group in engine.groups:
+        if (found := engine.first(methodcaller("check", group))) is None:
+            return None
+        needs += found
+    return needs
 
 
 def _assumptions(blank: Engine) -> list[Premise]:

@@ -9,6 +9,7 @@ from exactprob.algebra.booleans import branches, compared, count_branches
 from exactprob.algebra.polynomials import tidy
 from exactprob.errors import Undefined, Undetermined
 from exactprob.inference import provisos
+from exactprob.inference.as_facts import settings
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.method import Method
 from exactprob.inference.parameters import Parameters, Point
@@ -18,7 +19,7 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Node, Proposition, outermost, walk
 from exactprob.model.statements import ForAll, Independent, Possible, Structure
-from exactprob.model.symbolic import RELATIONS, from_sympy, to_sympy
+from exactprob.model.symbolic import RELATIONS, to_sympy
 from exactprob.model.terms import Term, probability
 
 _MOST_QUOTED = 4
@@ -111,14 +112,11 @@ class Determined(Method):
         return calculus.simplify(difference, self.engine.parameters.also(when).conditions)
 
     def _over(self, region: Parameters, condition: Any, values: str, needs: Any) -> Decision:
-        if condition is sympy.true:
-            return Decision(
-                "always", values or "It is an identity.", needs, _witness(region.point())
-            )
-        if condition is sympy.false:
-            return Decision(
-                "never", values or "It is false.", needs, None, _witness(region.point())
-            )
+        if condition in (sympy.true, sympy.false):
+            witness = _witness(region.point())
+            if condition:
+                return Decision("always", values or "It is an identity.", needs, witness)
+            return Decision("never", values or "It is false.", needs, None, witness)
         example = region.also(condition).point()
         counterexample = region.also(sympy.Not(condition)).point()
         witnesses = _witness(example), _witness(counterexample)
@@ -149,6 +147,4 @@ def _is_arithmetic(part: sympy.Expr) -> bool:
 
 
 def _witness(point: Point | None) -> Witness | None:
-    if point is None:
-        return None
-    return tuple(ev.Compare("=", from_sympy(s), from_sympy(v)) for s, v in point.items())
+    return None if point is None else settings(point)

@@ -241,6 +241,12 @@ def items(block: N) -> tuple[N | Expr, ...]:
     return block.items if isinstance(block, ex.Tuple) else (block,)
 
 
+def name_of(node: Node) -> str | None:
+    """The name of a plain variable, of an event, or of an event's indicator."""
+    inner = node.event if isinstance(node, ex.Indicator) else node
+    return inner.name if isinstance(inner, ex.Variable | Event) else None
+
+
 def plain_names(block: Node) -> Names:
     """The names that stand in a block by themselves, and not inside a function."""
     if isinstance(block, ex.Tuple | ex.Indicator):

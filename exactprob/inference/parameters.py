@@ -13,11 +13,11 @@ from exactprob.algebra.intervals import Span, as_span, span_conditions
 from exactprob.algebra.reals import find_point, holds
 from exactprob.errors import InvalidVariable, Undecided
 from exactprob.inference.results import Conditions, Extent
-from exactprob.model.events import Compare
+from exactprob.model.events import Compare, Relation
 from exactprob.model.expressions import Parameter
 from exactprob.model.node import Node
 from exactprob.model.substitution import substitute
-from exactprob.model.symbolic import from_sympy
+from exactprob.model.symbolic import RELATIONS, from_sympy
 
 Point = dict[sympy.Symbol, sympy.Expr]
 
@@ -52,6 +52,12 @@ def plain(value: Any) -> Any:
     return (
         value.xreplace({symbol: sympy.Symbol(symbol.name) for symbol in sharp}) if sharp else value
     )
+
+
+def related(relation: Relation, left: Any, right: Any) -> Any:
+    """SymPy's own attempt to evaluate a relation is slow, and of use only between numbers."""
+    left, right = sympy.S(left), sympy.S(right)
+    return RELATIONS[relation](left, right, evaluate=bool(left.is_number and right.is_number))
 
 
 def _parts(conditions: Iterable[Any]) -> Iterator[Any]:

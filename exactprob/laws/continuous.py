@@ -19,8 +19,7 @@ class Uniform(Univariate):
     """A constant density between a and b.
 
     >>> from exactprob import Population, Variable, laws
-    >>> law = laws.Uniform(0, 4)
-    >>> Population(Variable("X").follows(law)).P("X > 3")
+    >>> Population(Variable("X").follows(laws.Uniform(0, 4))).P("X > 3")
     1/4
     """
 
@@ -61,9 +60,7 @@ class GammaLike(Univariate):
     shape: Expr
     rate: Expr
 
-    @property
-    def support(self) -> tuple[Expr, Expr]:
-        return S.Zero, oo
+    support = S.Zero, oo
 
     def at(self, x: Expr) -> Expr:
         constant = power(self.rate, self.shape) / gamma(self.shape)
@@ -106,8 +103,7 @@ class Exponential(GammaLike):
     """A waiting time without memory, whose mean is 1/rate.
 
     >>> from exactprob import Population, Variable, laws
-    >>> law = laws.Exponential(mean=5)
-    >>> Population(Variable("X").follows(law)).P("X > 10")
+    >>> Population(Variable("X").follows(laws.Exponential(mean=5))).P("X > 10")
     exp(-2)
     """
 
@@ -145,8 +141,7 @@ class Gamma(GammaLike):
     """Takes the shape, and `rate` or `scale` by name.
 
     >>> from exactprob import Population, Variable, laws
-    >>> law = laws.Gamma(3, rate=2)
-    >>> Population(Variable("X").follows(law)).E("X")
+    >>> Population(Variable("X").follows(laws.Gamma(3, rate=2))).E("X")
     3/2
     """
 
@@ -171,8 +166,7 @@ class ChiSquared(GammaLike):
     """The sum of the squares of `df` independent standard normal variables.
 
     >>> from exactprob import Population, Variable, laws
-    >>> law = laws.ChiSquared(4)
-    >>> Population(Variable("X").follows(law)).Var("X")
+    >>> Population(Variable("X").follows(laws.ChiSquared(4))).Var("X")
     8
     """
 
@@ -193,8 +187,7 @@ class Beta(Univariate):
     """A density on (0, 1) in proportion to x^(a - 1) (1 - x)^(b - 1).
 
     >>> from exactprob import Population, Variable, laws
-    >>> law = laws.Beta(2, 3)
-    >>> Population(Variable("X").follows(law)).E("X")
+    >>> Population(Variable("X").follows(laws.Beta(2, 3))).E("X")
     2/5
     """
 
@@ -203,10 +196,7 @@ class Beta(Univariate):
 
     needs: ClassVar = {"a": f.POSITIVE, "b": f.POSITIVE}
     formulas = Formulas(E="a / (a + b)", Var="a * b / ((a + b)^2 * (a + b + 1))")
-
-    @property
-    def support(self) -> tuple[Expr, Expr]:
-        return S.Zero, S.One
+    support = S.Zero, S.One
 
     def at(self, x: Expr) -> Expr:
         constant = gamma(self.a + self.b) / (gamma(self.a) * gamma(self.b))
@@ -221,8 +211,7 @@ class Normal(Univariate):
     """Takes the mean, and `sd` or `variance` by name.
 
     >>> from exactprob import Population, Variable, laws
-    >>> law = laws.Normal(mean=77, sd=5)
-    >>> Population(Variable("X").follows(law)).P("X < 83")
+    >>> Population(Variable("X").follows(laws.Normal(mean=77, sd=5))).P("X < 83")
     Phi(6/5)
     """
 
@@ -243,14 +232,11 @@ class Normal(Univariate):
         quantile="m + s * PhiInverse(x)",
         mgf="exp(m * x + v * x^2 / 2)",
     )
+    support = -oo, oo
 
     @classmethod
     def of(cls, **given: Expr) -> Self:
         return cls(given["mean"], given["sd"] if "sd" in given else sqrt(given["variance"]))
-
-    @property
-    def support(self) -> tuple[Expr, Expr]:
-        return -oo, oo
 
     def cdf(self, x: Expr) -> Expr:
         return Phi((x - self.mu) / self.sd)
@@ -275,8 +261,7 @@ class Cauchy(Univariate):
     """A density in proportion to 1/(scale^2 + (x - location)^2). It has no mean.
 
     >>> from exactprob import Population, Variable, laws
-    >>> law = laws.Cauchy()
-    >>> Population(Variable("X").follows(law)).P("X > 1")
+    >>> Population(Variable("X").follows(laws.Cauchy())).P("X > 1")
     1/4
     """
 
@@ -288,10 +273,7 @@ class Cauchy(Univariate):
     formulas = Formulas(
         above="1/2 - atan((x - c) / b) / pi", quantile="c + b * tan(pi * (x - 1/2))"
     )
-
-    @property
-    def support(self) -> tuple[Expr, Expr]:
-        return -oo, oo
+    support = -oo, oo
 
     def at(self, x: Expr) -> Expr:
         return self.scale / (pi * (self.scale**2 + (x - self.location) ** 2))

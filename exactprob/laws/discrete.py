@@ -48,8 +48,7 @@ class Bernoulli(_Trials):
     """1 with probability p, and otherwise 0.
 
     >>> from exactprob import Population, Variable, laws
-    >>> law = laws.Bernoulli(0.3)
-    >>> Population(Variable("X").follows(law)).E("X")
+    >>> Population(Variable("X").follows(laws.Bernoulli(0.3))).E("X")
     3/10
     """
 
@@ -65,8 +64,7 @@ class Binomial(_Trials):
     """The successes in n independent trials.
 
     >>> from exactprob import Population, Variable, laws
-    >>> law = laws.Binomial(4, 0.5)
-    >>> Population(Variable("X").follows(law)).P("X = 2")
+    >>> Population(Variable("X").follows(laws.Binomial(4, 0.5))).P("X = 2")
     3/8
     """
 
@@ -98,8 +96,7 @@ class Die(_EquallyLikely):
     """Each of 1, ..., n with the same probability.
 
     >>> from exactprob import Population, Variable, laws
-    >>> law = laws.Die(6)
-    >>> Population(Variable("X").follows(law)).E("X")
+    >>> Population(Variable("X").follows(laws.Die(6))).E("X")
     7/2
     """
 
@@ -118,8 +115,7 @@ class DiscreteUniform(_EquallyLikely):
     """Each of the whole numbers a, ..., b with the same probability.
 
     >>> from exactprob import Population, Variable, laws
-    >>> law = laws.DiscreteUniform(0, 9)
-    >>> Population(Variable("X").follows(law)).E("X")
+    >>> Population(Variable("X").follows(laws.DiscreteUniform(0, 9))).E("X")
     9/2
     """
 
@@ -173,8 +169,7 @@ class Geometric(_Failures):
     """The trials up to and including the first success; with `start=0`, the failures before it.
 
     >>> from exactprob import Population, Variable, laws
-    >>> law = laws.Geometric(0.5)
-    >>> Population(Variable("X").follows(law)).P("X > 3")
+    >>> Population(Variable("X").follows(laws.Geometric(0.5))).P("X > 3")
     1/8
     """
 
@@ -296,8 +291,7 @@ class Poisson(Discrete):
     """A count whose mean is `rate`.
 
     >>> from exactprob import Population, Variable, laws
-    >>> law = laws.Poisson(2)
-    >>> Population(Variable("X").follows(law)).P("X = 0")
+    >>> Population(Variable("X").follows(laws.Poisson(2))).P("X = 0")
     exp(-2)
     """
 
@@ -308,14 +302,11 @@ class Poisson(Discrete):
     needs: ClassVar = {"rate": f.NOT_NEGATIVE, "mean": f.NOT_NEGATIVE}
     letters: ClassVar = {"rate": "m", "mean": "m"}
     formulas = Formulas(E="m", Var="m", at="exp(-m) * m^x / factorial(x)")
+    support = S.Zero, oo
 
     @classmethod
     def of(cls, **given: Expr) -> Self:
         return cls(*given.values())
-
-    @property
-    def support(self) -> tuple[Expr, Expr]:
-        return S.Zero, oo
 
     def mgf(self, t: Expr) -> Expr:
         return exp(self.rate * (exp(t) - 1))

@@ -57,8 +57,7 @@ class Moments(f.Family):
     """A law of which nothing more is known.
 
     >>> from exactprob import Population, Variable, laws
-    >>> law = laws.Moments(mean=3, variance=2)
-    >>> Population(Variable("X").follows(law)).E("X^2")
+    >>> Population(Variable("X").follows(laws.Moments(mean=3, variance=2))).E("X^2")
     11
     """
 
@@ -104,8 +103,7 @@ class Mass(Density):
     """A pmf of one's own, written as a Density is: on whole numbers, or on a set of values.
 
     >>> from exactprob import Population, Variable, laws
-    >>> law = laws.Mass("c*x", on=(1, 4))
-    >>> Population(Variable("X").follows(law)).P("X = 4")
+    >>> Population(Variable("X").follows(laws.Mass("c*x", on=(1, 4)))).P("X = 4")
     2/5
     """
 

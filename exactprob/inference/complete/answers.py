@@ -1,8 +1,6 @@
 """The method: checks facts, and answers questions, wherever tables and independence suffice."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 
@@ -11,6 +9,7 @@ from exactprob.inference.complete import moments, validity
 from exactprob.inference.complete.model import Model, Weights
 from exactprob.inference.complete.structure import Comparison, Open
 from exactprob.inference.definitions import Definitions
+from exactprob.inference.engine import Engine
 from exactprob.inference.finite.cells import in_order
 from exactprob.inference.method import Joint, Method
 from exactprob.inference.results import Answer, Conditions, Decision, Premise, Witness
@@ -21,9 +20,6 @@ from exactprob.model.statements import Counts, ForAll, Possible, Structure
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Moment, Probability, Term, probability
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 _HOW = "summing over the tables"
 _ONE_VALUE = "a quantity has one value"

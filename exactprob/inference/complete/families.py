@@ -1,25 +1,21 @@
 """Sorts facts into one conditional table for each name, and the facts left over."""
 
-from __future__ import annotations
-
 import graphlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from exactprob.errors import Inconsistent
+from exactprob.inference.engine import Engine
 from exactprob.inference.finite.ranges import stated_probability, subjects
 from exactprob.inference.finite.rows import Row, as_rows
 from exactprob.inference.finite.space import Cell, Space
+from exactprob.inference.independence import name_of
 from exactprob.inference.results import Premise
 from exactprob.model import expressions as ex
-from exactprob.model.events import ALWAYS, Event, complement
+from exactprob.model.events import ALWAYS, complement
 from exactprob.model.networks import ConditionalTable, Grid, parents_first
-from exactprob.model.node import Expr, Node
+from exactprob.model.node import Expr
 from exactprob.model.statements import Disjoint, Law, Partition
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 MOST_UNSTATED = 100_000
 
@@ -114,7 +110,7 @@ class Sorter:
         return True
 
     def _row(self, row: Row) -> tuple[Key, Cell, Line] | None:
-        names = [name for variable in row.variables if (name := _name(variable))]
+        names = [name for variable in row.variables if (name := name_of(variable))]
         where = self.space.where(row.condition)
         if len(set(names)) < len(row.variables) or where is None or len(where[1]) != 1:
             return None
@@ -202,8 +198,3 @@ def _overlap(known: Line | None, new: Line) -> bool:
     if known is None:
         return False
     return known.whole or new.whole or not known.chances.keys().isdisjoint(new.chances)
-
-
-def _name(variable: Node) -> str | None:
-    plain = variable.event if isinstance(variable, ex.Indicator) else variable
-    return plain.name if isinstance(plain, ex.Variable | Event) else None

@@ -1,9 +1,7 @@
 """The distribution that connected facts give when their tables are multiplied together."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import sympy
 
@@ -14,6 +12,7 @@ from exactprob.inference.complete.elimination import Factor, eliminate
 from exactprob.inference.complete.factorisation import factorises
 from exactprob.inference.complete.families import Family, Sorter
 from exactprob.inference.complete.tables import Table, table_of
+from exactprob.inference.engine import Engine
 from exactprob.inference.finite.cells import in_order
 from exactprob.inference.finite.space import Cell, Space
 from exactprob.inference.independence import Graph, Independences
@@ -22,9 +21,6 @@ from exactprob.model.expressions import Number
 from exactprob.model.node import Node, Proposition
 from exactprob.model.outcomes import NoValue
 from exactprob.model.symbolic import to_sympy
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 
 class Weights(NamedTuple):

@@ -1,16 +1,15 @@
 """When a model meets a statement of structure: independence, a partition, a law, a table."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.polynomials import Weight, product, tidy
 from exactprob.inference.complete.model import Model, Weights
+from exactprob.inference.engine import Engine
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.finite.rows import as_rows, valued
 from exactprob.inference.finite.space import Cell
@@ -21,9 +20,6 @@ from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.statements import Disjoint, Independent, Network, Partition, Structure
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import probability
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 
 class Open(Exception):

@@ -1,25 +1,22 @@
 """Checks a model's tables row by row, and that what they condition on is possible."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 
 from exactprob.errors import Inconsistent
 from exactprob.inference.complete.families import Family, Line
 from exactprob.inference.complete.model import Model
+from exactprob.inference.engine import Engine
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.finite.space import Cell
+from exactprob.inference.parameters import related
 from exactprob.laws.families import requirements
 from exactprob.model.events import ALWAYS, all_of
 from exactprob.model.expressions import Number
 from exactprob.model.node import Proposition
 from exactprob.model.terms import probability
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 POSSIBLE = "a condition must be possible"
 _NOT_NEGATIVE = "no probability is negative"
@@ -38,7 +35,7 @@ def row_conditions(engine: Engine, model: Model, family: Family) -> Iterator[Any
             valid = (
                 chance.value >= 0
                 if isinstance(chance, Number)
-                else _compared(sympy.Ge, model.formulas[chance])
+                else related(">=", model.formulas[chance], 0)
             )
             if isinstance(valid, bool | sympy.logic.boolalg.BooleanAtom):
                 if not valid:
@@ -59,7 +56,7 @@ def _total_conditions(
     if model.ring.is_zero(rest) or (not whole and type(rest) is int and rest > 0):
         return
     total = model.ring.quotient([table.denominator - rest], [table.denominator])
-    valid = sympy.Eq(total, 1) if whole else _compared(sympy.Le, total, 1)
+    valid = sympy.Eq(total, 1) if whole else related("<=", total, 1)
     if valid is sympy.false:
         if len(line.chances) == 1:
             said = f"{_term(engine, family, case, *line.chances)} would be"
@@ -108,15 +105,10 @@ def positive(model: Model, chance: sympy.Expr) -> list[Any]:
     for factor in sympy.Mul.make_args(chance):
         base, power = factor.as_base_exp()
         if power.is_Integer and base.free_symbols and base in model.never_negative:
-            conditions.append(_compared(sympy.Gt, base))
+            conditions.append(related(">", base, 0))
         else:
             rest.append(factor)
-    return [c for c in (*conditions, _compared(sympy.Gt, sympy.Mul(*rest))) if c is not sympy.true]
-
-
-def _compared(relation: Any, value: sympy.Expr, edge: int = 0) -> Any:
-    """SymPy takes long to find that it cannot tell the sign of a formula in plain symbols."""
-    return relation(value, edge, evaluate=not value.free_symbols)
+    return [c for c in (*conditions, related(">", sympy.Mul(*rest), 0)) if c is not sympy.true]
 
 
 def event_of(engine: Engine, names: Iterable[str], cell: Cell) -> Proposition:

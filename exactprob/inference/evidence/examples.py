@@ -18,6 +18,7 @@ from exactprob.algebra import deadline
 from exactprob.algebra.reals import holds
 from exactprob.errors import ExactProbError, Inconsistent, Undecided, Undefined
 from exactprob.inference import consistency
+from exactprob.inference.as_facts import settings
 from exactprob.inference.evidence.counting import SampleSpace
 from exactprob.inference.finite.rows import valued
 from exactprob.inference.parameters import Point
@@ -39,11 +40,6 @@ REPORT = "That is a fault in exactprob. Please report it, with these facts and t
 
 _MOST_POINTS = 5
 _FREE_VALUES = [sympy.S(value) for value in (1, 2, "1/2", 3, -1)]
-
-
-def settings(point: Point) -> Witness:
-    """The statements that the parameters have these values."""
-    return tuple(ev.Compare("=", from_sympy(s), from_sympy(v)) for s, v in point.items())
 
 
 def _point_of(witness: Witness) -> Point:
@@ -193,10 +189,8 @@ def points(engine: Engine, claim: Proposition, offered: Point | None = None) -> 
         yield {}
         return
     region = engine.parameters
-    samples = ([offered] if offered else []) + [
-        *region.samples(),
-        region.point() or {},
-    ] * _MOST_POINTS
+    own = [*region.samples(), region.point() or {}]
+    samples = ([offered] if offered else []) + own * _MOST_POINTS
     filled = (
         {s: _FREE_VALUES[turn * (k + 1) % _MOST_POINTS] for k, s in enumerate(free)} | sample
         for turn, sample in enumerate(samples)

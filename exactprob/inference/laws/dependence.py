@@ -5,8 +5,15 @@ from dataclasses import replace
 from typing import Any
 
 from exactprob.inference.finite.cells import point
-from exactprob.inference.independence import Graph, Independences, Names, Statement, triples
-from exactprob.inference.laws.kernels import Kernel, Model, name_of
+from exactprob.inference.independence import (
+    Graph,
+    Independences,
+    Names,
+    Statement,
+    name_of,
+    triples,
+)
+from exactprob.inference.laws.kernels import Kernel, Model
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Node, Proposition

@@ -1,14 +1,14 @@
 """Reads the facts as a law for each variable given others, beside a part that is finite."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from exactprob.algebra.caching import cached_property
+from exactprob.inference.as_facts import name_node
+from exactprob.inference.engine import Engine
 from exactprob.inference.finite.cells import point
-from exactprob.inference.independence import items
+from exactprob.inference.independence import items, name_of
 from exactprob.inference.results import Premise
 from exactprob.laws import families
 from exactprob.model import events as ev
@@ -17,9 +17,6 @@ from exactprob.model.node import Node, Proposition, outermost
 from exactprob.model.statements import Follows, ForAll, Independent, Law, Network, Table
 from exactprob.model.substitution import substitute
 from exactprob.model.terms import Given, Probability, Term
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 _LISTED, _LISTED_WITH_SYMBOLS = 100, 12
 
@@ -140,8 +137,7 @@ class Model:
         return found
 
     def node(self, name: str) -> Any:
-        declaration = self.engine.scope.names.get(name)
-        return declaration.node if declaration else ex.Variable(name)
+        return name_node(self.engine.scope, name)
 
     def _wide(self, every_law: bool) -> set[str]:
         statements = [premise.statement for premise in self.premises]
@@ -223,12 +219,6 @@ class Model:
             binary = len(part.mentions) == 1 and len(self.engine.values(*part.mentions) or ()) == 2
             names.update(part.mentions if binary else point(part) or ())
         return names
-
-
-def name_of(node: Node) -> str | None:
-    """The name of a plain variable, of an event, or of an event's indicator."""
-    inner = node.event if isinstance(node, ex.Indicator) else node
-    return inner.name if isinstance(inner, ex.Variable | ev.Event) else None
 
 
 def _chance(statement: Proposition) -> tuple[str, ex.Value, Given, Any] | None:

@@ -1,11 +1,10 @@
 """The method for laws with too many values to list. Calculus is loaded only once it applies."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from exactprob.errors import Undetermined
+from exactprob.inference.engine import Engine
 from exactprob.inference.laws.dependence import Dependence
 from exactprob.inference.laws.kernels import Model, is_wide
 from exactprob.inference.method import Joint, Method
@@ -16,9 +15,6 @@ from exactprob.model.node import Expr, Node, Proposition, walk
 from exactprob.model.sequences import Sequence
 from exactprob.model.statements import Follows, Independent
 from exactprob.model.terms import DensityAt, Moment, Probability, Quantile, Term
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 R = TypeVar("R")
 
@@ -38,7 +34,7 @@ class Laws(Method):
         return self._models[key]
 
     def _about(self, node: Node, every_law: bool = False) -> Dependence | None:
-        if not (self._has_wide or every_law) or _has_sequence(node):
+        if not (self._has_wide or every_law) or node.contains(Sequence):
             return None
         found = self._model(self.engine.about(node.mentions), every_law)
         if found is None or any(
@@ -61,7 +57,7 @@ class Laws(Method):
 
     def check(self, premises: tuple[Premise, ...]) -> Conditions | None:
         found = self._model(premises)
-        if found is None or any(_has_sequence(premise.statement) for premise in premises):
+        if found is None or any(premise.statement.contains(Sequence) for premise in premises):
             return None
         from exactprob.inference.laws import validity
 
@@ -103,20 +99,13 @@ class Laws(Method):
             return None
         if not (is_endless or claim.mentions & found.model.wide):
             decision = self._if_finite(claim, lambda finite: finite.decide(claim))
-            return (
-                None
-                if decision and decision.status == "sometimes" and found.model.spare
-                else decision
-            )
+            is_unsure = decision and decision.status == "sometimes" and found.model.spare
+            return None if is_unsure else decision
         if not isinstance(claim, Follows | Independent):
             return None
         from exactprob.inference.laws import claims
 
         return claims.decided(found, claim, is_question=True)
-
-
-def _has_sequence(node: Node) -> bool:
-    return any(isinstance(part, Sequence) for part in walk(node))
 
 
 def _has_symbolic_threshold(term: Term) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 
 from exactprob.algebra import deadline
 from exactprob.errors import ExactProbError, Undecided, Undetermined
+from exactprob.inference.as_facts import blank
 from exactprob.inference.laws.kernels import Model
 from exactprob.inference.results import Answer
 from exactprob.model import expressions as ex
@@ -39,8 +40,7 @@ def weighed(model: Model, term: Term, answer: Answer, weights: Mapping[Any, Prop
 
 
 def _refusal(model: Model, term: Term, chances: list[Any], error: Exception) -> ExactProbError:
-    show, equals = model.engine.show, "==" if model.engine.world.syntax == "python" else "="
-    missing = tuple(f"{show(chance)} {equals} ..." for chance in chances)
+    show, missing = model.engine.show, tuple(blank(model.engine, chance) for chance in chances)
     why = "it depends on probabilities that the facts leave open.\nState them: "
     why += ", ".join(missing[:_MOST_NAMED])
     if isinstance(error, Undetermined) and not model.spare:

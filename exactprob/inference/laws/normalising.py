@@ -1,9 +1,7 @@
 """When a density or pmf of one's own has total 1 and is nowhere negative."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 
@@ -14,12 +12,10 @@ from exactprob.algebra.calculus.patches import Patch, value_in
 from exactprob.algebra.calculus.piecewise import by_cases, condition_of
 from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.errors import Inconsistent, Undecided
+from exactprob.inference.engine import Engine
 from exactprob.inference.laws import totals
 from exactprob.inference.laws.scenarios import Scenario, drawn, known_of
 from exactprob.model.statements import Law
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 
 def never(pieces: list[Patch], known: Known, clash: Inconsistent) -> list[Any]:

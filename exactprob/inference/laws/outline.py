@@ -1,13 +1,12 @@
 """What kind of law a variable has: a table, discrete, continuous or mixed, and of what family."""
 
-from __future__ import annotations
-
 import itertools
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
 from exactprob.errors import InvalidVariable, Undecided
+from exactprob.inference.engine import Engine
 from exactprob.inference.laws.kernels import is_wide
 from exactprob.inference.laws.recognition import named_law
 from exactprob.inference.results import Premise
@@ -19,9 +18,6 @@ from exactprob.model.node import Expr
 from exactprob.model.statements import Follows, Law, Table
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import DensityAt, Moment, probability
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 ALONE = ex.Variable("the variable")
 

@@ -1,11 +1,9 @@
 """The least value at which a cdf reaches a level."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable
 from functools import reduce
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 
@@ -16,15 +14,13 @@ from exactprob.algebra.calculus.known import Known, cases
 from exactprob.algebra.calculus.piecewise import by_cases
 from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.errors import Undecided, Undefined
+from exactprob.inference.engine import Engine
 from exactprob.inference.laws.scenarios import known_of
 from exactprob.inference.results import Answer
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Quantile, probability
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 _POINT = ex.Parameter("the quantile")
 _METHOD = "solving the cdf for that level"
@@ -47,9 +43,7 @@ def quantile(engine: Engine, term: Quantile, values: tuple[Any, ...] | None, who
         if values is not None:
             chances = engine.joint((term.variable,), term.condition)
             return _first_listed(chances, level, sharpen, here)
-        if whole and (level.free_symbols or cdf(ex.ONE).free_symbols or level == 1):
-            return _by_roots(cdf(_POINT), sharpen(to_sympy(_POINT)), level, here, whole)
-        if whole:
+        if whole and not (level.free_symbols or cdf(ex.ONE).free_symbols or level == 1):
             return _by_halving(lambda k: here.holds(cdf(ex.Number(k)) - level, NOT_NEGATIVE))
         return _by_roots(cdf(_POINT), sharpen(to_sympy(_POINT)), level, here, whole)
 

@@ -1,10 +1,8 @@
 """Suggests a family for a variable's law from its moments. Only the claim's own check names it."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 
@@ -15,6 +13,7 @@ from exactprob.algebra.calculus.constraints import ZERO
 from exactprob.algebra.calculus.known import Known, cases
 from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.errors import Undecided, Undefined, Undetermined
+from exactprob.inference.engine import Engine
 from exactprob.inference.laws.conditioning import opened
 from exactprob.inference.laws.scenarios import known_of
 from exactprob.inference.parameters import Parameters, plain
@@ -26,9 +25,6 @@ from exactprob.model.node import Expr, Proposition, walk
 from exactprob.model.statements import Follows, Law
 from exactprob.model.substitution import substitute
 from exactprob.model.terms import Given, Moment, Quantile, conditions, expectation
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 Suggestion = tuple[Any, tuple[Any, ...], Any]
 """A family, the parameters that give the moments, and what must be 0 for that."""

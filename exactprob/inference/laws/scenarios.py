@@ -132,21 +132,17 @@ class Scenario:
         found = []
         for x, law in self.laws.items():
             low, high = law.support
-            found += [
-                x >= end
-                for end in (low.args if isinstance(low, sympy.Max) else [low])
-                if end != -sympy.oo
-            ]
-            found += [
-                x <= end
-                for end in (high.args if isinstance(high, sympy.Min) else [high])
-                if end != sympy.oo
-            ]
+            found += [x >= end for end in _ends(low, sympy.Max)]
+            found += [x <= end for end in _ends(high, sympy.Min)]
         return [*found, *self.conditions]
 
     @property
     def density(self) -> Any:
         return sympy.Mul(self.weight, *[law.at(x) for x, law in self.laws.items()])
+
+
+def _ends(end: sympy.Expr, kind: type) -> list[sympy.Expr]:
+    return [each for each in (end.args if end.func is kind else [end]) if not each.is_infinite]
 
 
 def symbol(name: str, whole: bool) -> Any:

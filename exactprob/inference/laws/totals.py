@@ -15,16 +15,8 @@ from exactprob.inference.laws.scenarios import Scenario
 from exactprob.inference.laws.shortcuts import Total, shortened
 
 _BOUNDED = (sympy.sin, sympy.cos, sympy.atan, sympy.sign, sympy.tanh)
-_SLOW = (
-    sympy.Abs,
-    sympy.Max,
-    sympy.Min,
-    sympy.floor,
-    sympy.ceiling,
-    sympy.Mod,
-    sympy.Add,
-    sympy.Mul,
-)
+_ROUNDINGS = (sympy.floor, sympy.ceiling, sympy.Mod)
+_SLOW = (sympy.Abs, sympy.Max, sympy.Min, sympy.Add, sympy.Mul, *_ROUNDINGS)
 
 
 def pieces(total: Total, known: Known) -> list[Patch]:

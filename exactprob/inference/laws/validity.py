@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Iterator
 from functools import partial
-from operator import methodcaller
 from typing import Any
 
 import sympy
@@ -12,6 +11,7 @@ from exactprob.algebra import deadline
 from exactprob.algebra.calculus.branches import is_true
 from exactprob.algebra.calculus.known import cases
 from exactprob.errors import Inconsistent, Undecided
+from exactprob.inference.consistency import conditions_of
 from exactprob.inference.laws import claims, totals
 from exactprob.inference.laws.dependence import Dependence
 from exactprob.inference.laws.kernels import Kernel, Model, Row
@@ -35,12 +35,8 @@ def conditions(dependence: Dependence) -> Conditions | None:
         return _if_dependent(model, spare[0].operand)
     if not all(isinstance(s, Follows) and s.law.family != "Moments" for s in spare):
         return None
-    needs: list[Any] = []
-    for group in model.finite.groups:
-        found = model.finite.first(methodcaller("check", group))
-        if found is None:
-            return None
-        needs += found
+    if (needs := conditions_of(model.finite)) is None:
+        return None
     narrowed = model
     for kernel in model.laws:
         if more := _KernelCheck(narrowed, kernel).conditions():

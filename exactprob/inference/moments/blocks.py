@@ -4,8 +4,6 @@ Each small law has one value for every name that comes first, and draws from the
 conditional laws for the others. A variable with a law of its own stays within one cell of that law.
 """
 
-from __future__ import annotations
-
 import graphlib
 import itertools
 import math
@@ -13,7 +11,7 @@ import random
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 
@@ -24,6 +22,7 @@ from exactprob.algebra.optimisation.moment_problem import Point
 from exactprob.errors import Undecided, Undefined, Undetermined
 from exactprob.inference.finite.cells import Cells, in_order
 from exactprob.inference.moments.pieces import Pieces
+from exactprob.inference.moments.system import System
 from exactprob.laws import families
 from exactprob.laws.family import Univariate
 from exactprob.model import events as ev
@@ -32,9 +31,6 @@ from exactprob.model.node import Expr, Proposition, walk
 from exactprob.model.outcomes import Outcome, evaluator
 from exactprob.model.substitution import substitute
 from exactprob.model.terms import Moment, Quantile, expectation, probability
-
-if TYPE_CHECKING:
-    from exactprob.inference.moments.system import System
 
 Law = list[tuple[Outcome, Fraction]]
 

@@ -1,12 +1,12 @@
 """The bounds that moments give: Cauchy-Schwarz, Markov, Cantelli and Chebyshev."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import sympy
 
 from exactprob.inference.moments.stated import Support
 from exactprob.inference.moments.system import System
+from exactprob.inference.results import Extent
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node
@@ -15,20 +15,18 @@ from exactprob.model.terms import Moment, Probability, expectation
 ZERO, ONE = sympy.S.Zero, sympy.S.One
 
 
-@dataclass(frozen=True)
-class Enclosure:
-    """`attained` is false for an end that no distribution reaches, whatever the parameters are."""
-
-    low: Any
-    high: Any
-    attained: tuple[bool, bool]
-
-    def conditions(self, value: sympy.Expr) -> list[Any]:
-        below, above = (sympy.Le if reached else sympy.Lt for reached in self.attained)
-        return [below(self.low, value), above(value, self.high)]
+def _extent(low: sympy.Expr, high: sympy.Expr, attained: tuple[bool, bool]) -> Extent:
+    """An end is not `attained` if no distribution reaches it, whatever the parameters are."""
+    at_low, at_high = (() if reached else None for reached in attained)
+    return Extent(sympy.S(low), sympy.S(high), at_low, at_high)
 
 
-def of_formula(system: System, value: sympy.Expr) -> Enclosure | None:
+def within(extent: Extent, value: sympy.Expr) -> list[Any]:
+    below, above = (sympy.Lt if at is None else sympy.Le for at in (extent.at_low, extent.at_high))
+    return [below(extent.low, value), above(value, extent.high)]
+
+
+def of_formula(system: System, value: sympy.Expr) -> Extent | None:
     """The sharp bounds on a formula that is a line in one free moment, or the root of one."""
     if len(system.free(value)) != 1 or not system.is_exact(value):
         return None
@@ -48,7 +46,7 @@ def of_formula(system: System, value: sympy.Expr) -> Enclosure | None:
         for end, reached in ends
     ]
     (low, at_low), (high, at_high) = found[::rising]
-    return Enclosure(low, high, (at_low, at_high))
+    return _extent(low, high, (at_low, at_high))
 
 
 def _sign(system: System, value: sympy.Expr) -> int | None:
@@ -91,7 +89,7 @@ def _takes_points(condition: Any, t: sympy.Symbol) -> bool:
     return any(isinstance(c, sympy.Ne) and c.has(t) for c in sympy.Or.make_args(condition))
 
 
-def of_tail(system: System, term: Node) -> Enclosure | None:
+def of_tail(system: System, term: Node) -> Extent | None:
     """The sharp bounds on P(X >= a) or P(|X - mean| >= t), for an X known by its moments."""
     if not isinstance(term, Probability) or term.given:
         return None
@@ -116,15 +114,13 @@ def of_tail(system: System, term: Node) -> Enclosure | None:
         return None
     reached = _attainable(system, mean, variance, support, (low, high), tail, closed)
     if outside:
-        return Enclosure(*tail, reached)
-    return Enclosure(1 - tail[1], 1 - tail[0], reached[::-1])
+        return _extent(*tail, reached)
+    return _extent(1 - tail[1], 1 - tail[0], reached[::-1])
 
 
 def classical(system: System, term: Probability) -> list[Any]:
     """The inequalities of Markov, Cantelli and Chebyshev, on whichever side the edge may lie."""
-    event, expansion = term.event, system.expansion
-    if isinstance(event, ev.Compare) and not event.left.is_random:
-        event = ev.Compare(ev.MIRRORED[event.relation], event.right, event.left)
+    event, expansion = _variable_first(term.event), system.expansion
     if term.given or not isinstance(event, ev.Compare) or event.relation in ("=", "!="):
         return []
     x, edge = event.left, event.right
@@ -142,6 +138,12 @@ def classical(system: System, term: Probability) -> list[Any]:
         if (least := _least(system, side * expansion.variable(x))).is_infinite is not True:
             found.append((side * at - least) * tail <= side * mean - least)
     return found
+
+
+def _variable_first(event: Node) -> Node:
+    if isinstance(event, ev.Compare) and not event.left.is_random:
+        return ev.Compare(ev.MIRRORED[event.relation], event.right, event.left)
+    return event
 
 
 def _least(system: System, polynomial: sympy.Expr) -> sympy.Expr:
@@ -187,9 +189,7 @@ def _attainable(
 def tail_of(event: Node) -> tuple[ex.Variable, tuple[Expr | None, Expr | None], bool, bool] | None:
     """The variable and the edges of its tails; whether the event is the tails or the rest; and
     whether the tails include their edges."""
-    if isinstance(event, ev.Compare) and not event.left.is_random:
-        event = ev.Compare(ev.MIRRORED[event.relation], event.right, event.left)
-    match event:
+    match _variable_first(event):
         case ev.Compare(">" | ">=" | "<" | "<=" as relation, left, edge) if not edge.is_random:
             outside, closed = ">" in relation, relation in (">=", "<")
             match left:
@@ -198,12 +198,8 @@ def tail_of(event: Node) -> tuple[ex.Variable, tuple[Expr | None, Expr | None], 
                 case ex.Apply("abs", (ex.Variable() as x,)):
                     return x, (ex.Neg(edge), edge), outside, closed
                 case ex.Apply("abs", (ex.Add((ex.Variable() as x, shift)),)) if not shift.is_random:
-                    return (
-                        x,
-                        (ex.Neg(ex.add(shift, edge)), ex.subtract(edge, shift)),
-                        outside,
-                        closed,
-                    )
+                    edges = ex.Neg(ex.add(shift, edge)), ex.subtract(edge, shift)
+                    return x, edges, outside, closed
         case ev.And((first, second)):
             one, other = tail_of(first), tail_of(second)
             if one and other and one[0] == other[0] and one[1][0] is other[1][0] is None:
@@ -228,14 +224,10 @@ def _beyond(
         inside = low is None and holds(high > support.low) and holds(high < support.high)
         if not (known_mean_only and inside and holds(mean > support.low)):
             return None
-        least = (
-            ZERO
-            if support.high == sympy.oo
-            else sympy.Max(0, (mean - high) / (support.high - high))
-        )
-        return least, ONE if support.low == -sympy.oo else sympy.Min(
-            1, (mean - support.low) / (high - support.low)
-        )
+        bottom, top = support.low, support.high
+        least = ZERO if top == sympy.oo else sympy.Max(0, (mean - high) / (top - high))
+        most = ONE if bottom == -sympy.oo else sympy.Min(1, (mean - bottom) / (high - bottom))
+        return least, most
     if system.free(mean) or system.free(variance):
         untied = mean != variance and all(m.is_Symbol for m in (mean, variance) if system.free(m))
         return (ZERO, ONE) if low is None and untied and variance != 0 else None

@@ -5,8 +5,6 @@ ties them. Any other is then a line in those plus Normal noise, if the matrix of
 semidefinite. A variable whose law or moments are stated given others is drawn last.
 """
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator
 from typing import Any
@@ -16,7 +14,7 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.errors import Undecided, Undetermined
 from exactprob.inference.finite.rows import valued
-from exactprob.inference.independence import plain_names
+from exactprob.inference.independence import Names
 from exactprob.inference.moments import couplings
 from exactprob.inference.moments.expansion import (
     Monomial,
@@ -26,7 +24,7 @@ from exactprob.inference.moments.expansion import (
 )
 from exactprob.inference.moments.stated import Stated, Support
 from exactprob.inference.moments.system import System
-from exactprob.inference.moments.ties import Names, joined
+from exactprob.inference.moments.ties import joined
 from exactprob.inference.results import Premise
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -50,6 +48,8 @@ def is_constructed(system: System) -> bool:
     if _is_lone(system):
         return True
     if any(degree(monomial) > 2 for monomial in system.stated_monomials):
+        return False
+    if not stated.is_plainly_independent and any(_links(system)):
         return False
     groups = [names for names in joined(_links(system)) if not _stays_apart(system, names)]
     if not all(_can_be_normal(system, names) for names in groups):
@@ -79,11 +79,10 @@ def _is_lone(system: System) -> bool:
 
 def _links(system: System) -> list[Names]:
     stated = system.stated
-    laws = [p.statement for p in stated.rest if not isinstance(p.statement, Independent)]
     return [
         *[as_variable(monomial).mentions for monomial in system.stated_monomials],
         *[outer | {name} for name, (outer, _) in stated.inner.items()],
-        *[statement.mentions for statement in laws],
+        *[statement.mentions for statement in stated.laws],
     ]
 
 
@@ -93,8 +92,6 @@ def _stays_apart(system: System, names: Names) -> bool:
     anchored = names & stated.ranged - stated.inner.keys()
     ties = joined(link for link in _links(system) if link <= anchored)
     for statement in stated.independence:
-        if statement.given or any(plain_names(b) != b.mentions for b in statement.blocks):
-            return False
         met = [block.mentions & names for block in statement.blocks if block.mentions & names]
         if len(met) < 2 or (names <= stated.covered and names.isdisjoint(_used(system))):
             continue
@@ -109,8 +106,6 @@ def _can_be_normal(system: System, names: Names) -> bool:
     """Then they are independent wherever they are uncorrelated. One with a law rises with one."""
     stated = system.stated
     for statement in stated.independence:
-        if statement.given or any(plain_names(b) != b.mentions for b in statement.blocks):
-            return False
         met = [block.mentions & names for block in statement.blocks if block.mentions & names]
         if names & system.sides and sum(not own <= system.sides for own in met) > 1:
             return False
@@ -166,10 +161,8 @@ def _varying(system: System) -> Iterator[Any]:
     ):
         yield sympy.false
     else:
-        yield from (
-            system.formula(Moment("Var", (ex.Variable(name),))) > 0,
-            *system.room_in_ranges(),
-        )
+        yield system.formula(Moment("Var", (ex.Variable(name),))) > 0
+        yield from system.ranges.room()
 
 
 def _choices(system: System) -> Iterator[Proposition]:
@@ -198,7 +191,7 @@ def _whole_means(system: System, names: Names) -> Iterator[Proposition]:
     supports = system.stated.supports
     terms = [expectation(ex.Variable(n)) for n in sorted(names) if supports.get(n, Support()).whole]
     vague = {term: mean for term in terms if system.free(mean := system.formula(term))}
-    for point in itertools.islice(system.points(*system.room_in_ranges()), 1) if vague else ():
+    for point in itertools.islice(system.points(*system.ranges.room()), 1) if vague else ():
         for term, mean in vague.items():
             if (value := mean.xreplace(point)).is_number and not value.has(sympy.CRootOf):
                 yield ev.Compare("=", term, from_sympy(value))

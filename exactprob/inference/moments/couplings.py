@@ -5,28 +5,24 @@ law, and so is any mixture of that with independence. No joint law does better t
 what the spread inside the cells can add (Hoeffding, 1940).
 """
 
-from __future__ import annotations
-
 import itertools
 import math
 from contextlib import suppress
 from fractions import Fraction
 from statistics import NormalDist
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 
 from exactprob.algebra import deadline
 from exactprob.errors import Undecided
+from exactprob.inference.engine import Engine
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
 from exactprob.model.statements import Follows
 from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import Moment, expectation, probability
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 SHAPES = "a covariance lies between those of pairing two laws in the opposite and the same order"
 _GRIDS = ((1, 1), (5, 1), (41, 5))

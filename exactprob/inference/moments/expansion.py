@@ -1,16 +1,15 @@
 """Writes any moment as a formula in the means of products, by linearity and independence."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.polynomials import tidy
 from exactprob.errors import Undecided, Undefined, Undetermined
+from exactprob.inference.engine import Engine
 from exactprob.inference.independence import Names, plain_names
 from exactprob.inference.moments.stated import Stated, inner_moment
 from exactprob.laws import families
@@ -21,9 +20,6 @@ from exactprob.model.outcomes import evaluator
 from exactprob.model.statements import Independent
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Given, Moment, Probability, Term, expectation, probability
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 Monomial = frozenset[tuple[Expr, int]]
 """A product of powers of factors. A factor is a variable that linearity cannot take apart."""
@@ -54,6 +50,10 @@ class Expansion:
     def formula(self, node: Node) -> Any:
         """Arithmetic of terms, or a comparison of such."""
         return to_sympy(node, self._term)
+
+    def free(self, value: sympy.Basic) -> set[sympy.Symbol]:
+        """The unknown moments in a formula or a condition."""
+        return set(value.free_symbols).intersection(self.unknowns)
 
     def _term(self, node: Node) -> Any:
         if isinstance(node, ex.Div):

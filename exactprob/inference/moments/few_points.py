@@ -4,14 +4,12 @@ The names fall into blocks that no unknown moment ties together. An example is t
 law for each block, and is accepted only once it has been counted out against the facts.
 """
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 
@@ -20,6 +18,8 @@ from exactprob.algebra.caching import cached_property
 from exactprob.algebra.optimisation.bernstein import Box, Values
 from exactprob.algebra.optimisation.moment_problem import MomentProblem, Point, Row
 from exactprob.errors import Undecided, Undefined, Undetermined
+from exactprob.inference.as_facts import table
+from exactprob.inference.engine import Engine
 from exactprob.inference.evidence.counting import SampleSpace
 from exactprob.inference.finite.cells import in_order, takes
 from exactprob.inference.finite.rows import valued
@@ -29,7 +29,6 @@ from exactprob.inference.moments.rows import Rows
 from exactprob.inference.moments.stated import Stated
 from exactprob.inference.moments.system import System
 from exactprob.inference.moments.ties import Ties
-from exactprob.inference.partial.witnesses import table
 from exactprob.inference.results import Extent, Witness
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -37,9 +36,6 @@ from exactprob.model.node import Expr, Node, Proposition, rewrite
 from exactprob.model.statements import Counts, Independent
 from exactprob.model.symbolic import RELATIONS, from_sympy, rational
 from exactprob.model.terms import Term, probability
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 _NEAR = sympy.Rational(1, 10**9)
 _MOST_BOUNDS = 4

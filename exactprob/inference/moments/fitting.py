@@ -12,6 +12,8 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.errors import Inconsistent, Undecided
+from exactprob.inference.consistency import conditions_of
+from exactprob.inference.engine import Engine
 from exactprob.inference.evidence import examples
 from exactprob.inference.method import Method
 from exactprob.inference.moments import couplings, three_points
@@ -26,7 +28,6 @@ from exactprob.model.symbolic import RELATIONS, from_sympy, to_sympy
 from exactprob.model.terms import Moment, Term, probability
 
 if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
     from exactprob.inference.moments.few_points import FewPoints
 
 _NONE_HAVE = "No variables have these moments."
@@ -53,12 +54,8 @@ class Fitting(Method):
         if stated.is_all_rest or any(p.statement not in stated.certain for p in stated.unread):
             return None
         laws = self.engine.restricted(stated.rest)
-        needs: list[Any] = []
-        for group in laws.groups:
-            found = laws.first(lambda method, group=group: method.check(group))  # type: ignore[misc]
-            if found is None:
-                return None
-            needs += found
+        if (needs := conditions_of(laws)) is None:
+            return None
         laws = laws.restricted(laws.premises, *needs)
         needs += _implied(stated, laws)
         system = System(stated, laws)

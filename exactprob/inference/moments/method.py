@@ -1,19 +1,20 @@
 """Answers from linearity, and says which moment is missing where that is not enough."""
 
-from __future__ import annotations
-
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
 
 import sympy
 
 from exactprob.algebra import deadline
 from exactprob.errors import Undecided, Undefined, Undetermined
+from exactprob.inference.as_facts import blank, settings
+from exactprob.inference.engine import Engine
 from exactprob.inference.evidence import examples
 from exactprob.inference.moments import bounds
 from exactprob.inference.moments.expansion import covaried
 from exactprob.inference.moments.fitting import EFFORT, Fitting, compared
-from exactprob.inference.moments.missing import blank, term_of, undetermined, unsettled
+from exactprob.inference.moments.missing import term_of, undetermined, unsettled
 from exactprob.inference.moments.stated import Stated
 from exactprob.inference.moments.system import System, is_high
 from exactprob.inference.parameters import plain
@@ -24,9 +25,6 @@ from exactprob.model.node import Expr, Node, Proposition, outermost, walk
 from exactprob.model.statements import ForAll, Independent, Structure
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment, Probability, Term
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 _METHOD = "linearity of expectation"
 _FOR_ALL = (
@@ -166,11 +164,8 @@ class Linearity(Fitting):
                 if extent := self._few_points(system.stated, expr).extent():
                     return extent
             deadline.check()
-        if (enclosure := enclosure or bounds.of_tail(system, expr)) is None:
-            return None
-        low, high = (plain(sympy.S(end)) for end in (enclosure.low, enclosure.high))
-        at_low, at_high = (() if reached else None for reached in enclosure.attained)
-        return Extent(low, high, at_low, at_high)
+        found = enclosure or bounds.of_tail(system, expr)
+        return found and replace(found, low=plain(found.low), high=plain(found.high))
 
     def explained(self, expr: Expr) -> Undetermined | None:
         if expr not in self._open or (extent := self.bounds(expr)) is None:
@@ -204,7 +199,7 @@ class Linearity(Fitting):
         for term in outermost(claim, Probability):
             known += [] if term in tails else bounds.classical(system, term)
         for term, enclosure in tails.items():
-            known += enclosure.conditions(system.formula(term))
+            known += bounds.within(enclosure, system.formula(term))
         sides = (ev.complement(claim), sympy.Not(condition)), (claim, condition)
         points = [system.point(side, *known) for _, side in sides]
         if None in points:
@@ -272,7 +267,7 @@ class Linearity(Fitting):
 
 
 def _parameters(system: System, point: Any) -> Witness:
-    return examples.settings({s: v for s, v in point.items() if not s.name.startswith("?")})
+    return settings({s: v for s, v in point.items() if not s.name.startswith("?")})
 
 
 def _is_algebraic(node: Node) -> bool:

@@ -1,13 +1,11 @@
 """Says which moments a question lacks."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING
 
 import sympy
 
 from exactprob.errors import Undecided, Undetermined
+from exactprob.inference.as_facts import blank
 from exactprob.inference.moments.expansion import Monomial, as_variable, covaried, ordered
 from exactprob.inference.moments.system import System
 from exactprob.inference.results import Extent
@@ -16,14 +14,6 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
 from exactprob.model.statements import Independent
 from exactprob.model.terms import Moment, Probability, Term, expectation, probability
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
-
-
-def blank(engine: Engine, term: Expr) -> str:
-    """The fact that would give the term, with its value left open."""
-    return f"{engine.show(term)} {'==' if engine.world.syntax == 'python' else '='} ..."
 
 
 def undetermined(

@@ -5,6 +5,7 @@ import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from operator import attrgetter
 from typing import Any
 
 import sympy
@@ -36,7 +37,11 @@ class Pieces:
         self.opaque = {node for node in nodes if not self._is_cut(node)}
 
     def _is_cut(self, node: Node) -> bool:
-        tests = [test for part in sorted(walk(node), key=_depth) for test in self._tests(part)]
+        tests = [
+            test
+            for part in sorted(walk(node), key=attrgetter("depth"))
+            for test in self._tests(part)
+        ]
         try:
             for test in tests:
                 for outcome, _ in self._samples(test.mentions):
@@ -140,10 +145,6 @@ class Pieces:
                 ]
                 found.append(Box(label, box, tuple(forms)))
         return found
-
-
-def _depth(node: Node) -> int:
-    return node.depth
 
 
 def _happen(events: Sequence[Proposition], outcome: Outcome) -> bool:

@@ -1,19 +1,15 @@
 """What the range of a variable requires of its moments."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
+import itertools
+from collections.abc import Callable, Iterator
 from numbers import Rational
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 
-from exactprob.inference.moments.expansion import Monomial, as_variable, degree
+from exactprob.inference.moments.expansion import Expansion, Monomial, as_variable, degree
 from exactprob.inference.moments.stated import Support, inner_moment
 from exactprob.model import expressions as ex
-
-if TYPE_CHECKING:
-    from exactprob.inference.moments.system import System
 
 Requirement = tuple[Any, str]
 """A SymPy condition, and the rule that it comes from."""
@@ -24,23 +20,28 @@ SIGN = "a quantity that is never negative has no negative mean"
 _HIGHEST_POWER = 4
 
 
-class Ranges:
-    def __init__(self, system: System) -> None:
-        self.system, self.expansion, self.stated = system, system.expansion, system.stated
+class RangeConditions:
+    """`reduced` writes a formula in the moments that the facts leave free."""
+
+    def __init__(self, expansion: Expansion, reduced: Callable[[sympy.Expr], sympy.Expr]) -> None:
+        self.expansion, self.stated, self.reduced = expansion, expansion.stated, reduced
 
     def _placed(self, name: str, support: Support) -> tuple[Any, Any, list[Any]]:
         """A variable's mean and variance, and how far the mean is from each finite end."""
         x = self.expansion.variable(ex.Variable(name))
-        mean = self.system.reduced(self.expansion.mean(x))
-        variance = self.system.reduced(self.expansion.mean(x * x) - mean**2)
+        mean = self.reduced(self.expansion.mean(x))
+        variance = self.reduced(self.expansion.mean(x * x) - mean**2)
         gaps = mean - support.low, support.high - mean
         return mean, variance, [gap for gap in gaps if not gap.has(sympy.oo, -sympy.oo)]
 
-    def requirements(self) -> Iterator[Requirement]:
+    def requirements(self, cells: list[sympy.Expr]) -> Iterator[Requirement]:
+        """A range holds within each of the cells too, which are given by their indicators."""
         yield from ((condition, RANGE) for condition in self.stated.needs)
         for name, support in (self._of_finite() | self.stated.supports).items():
             yield from self._of_one(name, support)
-            yield from self._on_cells(name, support) if self.system.sides else ()
+            x = self.expansion.variable(ex.Variable(name))
+            for cell, (_, factor) in itertools.product(cells, _never_negative(x, support)):
+                yield self.expansion.mean(factor * cell) >= 0, RANGE
         for monomial in list(self.expansion.unknowns.values()):
             if (len(monomial) > 1 or degree(monomial) > 2) and self._is_never_negative(monomial):
                 yield self.expansion.mean(self.expansion.variable(as_variable(monomial))) >= 0, SIGN
@@ -80,21 +81,14 @@ class Ranges:
         if len(gaps) == 2:
             most = gaps[0] * gaps[1]
             yield variance <= most, RANGE
-            if support.open_ends and (most.is_number or self.system.free(most)):
+            if support.open_ends and (most.is_number or self.expansion.free(most)):
                 yield sympy.Ne(variance, most) | sympy.Eq(most, 0), RANGE
             if support.whole and support.high - support.low == 1:
                 yield variance >= most, RANGE
-        elif gaps and (gaps[0].is_number or self.system.free(gaps[0])):
+        elif gaps and (gaps[0].is_number or self.expansion.free(gaps[0])):
             yield sympy.Ne(gaps[0], 0) | sympy.Eq(variance, 0), RANGE
         if support.whole and mean.is_number:
             yield variance >= (mean - sympy.floor(mean)) * (sympy.ceiling(mean) - mean), RANGE
-
-    def _on_cells(self, name: str, support: Support) -> Iterator[Requirement]:
-        """The range holds within each case too."""
-        x = self.expansion.variable(ex.Variable(name))
-        for cell in self.system.cells():
-            for _, factor in _never_negative(x, support):
-                yield self.expansion.mean(factor * cell) >= 0, RANGE
 
     def _is_never_negative(self, monomial: Monomial) -> bool:
         """Whether the supports, and not even powers alone, keep this product from being so."""
@@ -121,7 +115,7 @@ class Ranges:
             return True
         mean, _, gaps = self._placed(name, support)
         orders = [[dict(m).get(ex.Variable(name), 0) for m in some] for some in (used, bound)]
-        if self.system.free(mean) and max(orders[1], default=0) > 1:
+        if self.expansion.free(mean) and max(orders[1], default=0) > 1:
             return False
         return len(gaps) < 2 or max(orders[0], default=0) <= 2
 

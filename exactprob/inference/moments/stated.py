@@ -1,16 +1,15 @@
 """Sorts premises into facts about moments, and what gives whole laws."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
-from exactprob.inference.independence import Independences
+from exactprob.inference.engine import Engine
+from exactprob.inference.independence import Independences, plain_names
 from exactprob.inference.results import Premise
 from exactprob.laws import families
 from exactprob.laws.family import Univariate
@@ -21,9 +20,6 @@ from exactprob.model.sequences import Process
 from exactprob.model.statements import Follows, Independent, Law, Possible
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Moment, MomentKind, Probability, Term, probability
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 _KINDS: dict[str, MomentKind] = {"mean": "E", "variance": "Var", "sd": "SD"}
 _ENDLESS = sympy.oo, -sympy.oo
@@ -41,7 +37,7 @@ class Support:
         """The finite ends that the variable never takes."""
         return [e for e in (self.low, self.high) if e in self.excluded and not e.is_infinite]
 
-    def tightened(self) -> Support:
+    def tightened(self) -> "Support":
         """With each numeric end of a whole variable moved in to a value that it can take."""
         low, high = self.low, self.high
         if self.whole and low.is_number:
@@ -115,14 +111,24 @@ class Stated:
         return not (self.unread or self.implied or tied)
 
     @property
+    def is_plainly_independent(self) -> bool:
+        """Whether all the independence that is stated is of whole names, and given nothing."""
+        blocks = [block for statement in self.independence for block in statement.blocks]
+        is_given = any(statement.given for statement in self.independence)
+        return not is_given and all(plain_names(block) == block.mentions for block in blocks)
+
+    @property
+    def laws(self) -> list[Proposition]:
+        return [p.statement for p in self.rest if not isinstance(p.statement, Independent)]
+
+    @property
     def ranged(self) -> frozenset[str]:
         """The names that have a law, or cannot take every value."""
         return self.covered.union(self.supports)
 
     def are_alone(self, names: frozenset[str]) -> bool:
         """Whether no law ties any of these names to another."""
-        laws = [p.statement for p in self.rest if not isinstance(p.statement, Independent)]
-        return all(len(law.mentions) == 1 for law in laws if law.mentions & names)
+        return all(len(law.mentions) == 1 for law in self.laws if law.mentions & names)
 
     def is_finite(self, names: frozenset[str]) -> bool:
         return all(self.engine.values(name) for name in names)
@@ -309,12 +315,9 @@ class Stated:
 
     def is_gaussian(self, name: str) -> bool:
         """Whether the name's own law, if it has one, is a Normal."""
-        laws = [p.statement for p in self.rest if name in p.statement.mentions]
-        return all(
-            isinstance(law, Independent)
-            or (isinstance(law, Follows) and law.law.family == "Normal" and len(law.mentions) == 1)
-            for law in laws
-        )
+        laws = [law for law in self.laws if name in law.mentions]
+        are_normal = all(isinstance(s, Follows) and s.law.family == "Normal" for s in laws)
+        return are_normal and self.are_alone(frozenset([name]))
 
 
 def _isolated(event: Proposition) -> Proposition:

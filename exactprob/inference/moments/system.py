@@ -1,12 +1,10 @@
 """Solves the facts about moments, and says what the moments left free must satisfy."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 
@@ -14,7 +12,7 @@ from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
 from exactprob.algebra.reals import find_point, holds
 from exactprob.errors import Undecided
-from exactprob.inference.independence import plain_names
+from exactprob.inference.engine import Engine
 from exactprob.inference.moments.expansion import (
     Expansion,
     Monomial,
@@ -23,7 +21,7 @@ from exactprob.inference.moments.expansion import (
     factored,
     ordered,
 )
-from exactprob.inference.moments.ranges import RANGE, VARIANCE, Ranges, Requirement
+from exactprob.inference.moments.ranges import RANGE, VARIANCE, RangeConditions, Requirement
 from exactprob.inference.moments.stated import Stated, is_evident
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -31,9 +29,6 @@ from exactprob.model.node import Expr, Node, outermost, walk
 from exactprob.model.statements import Follows
 from exactprob.model.symbolic import RELATIONS
 from exactprob.model.terms import Moment, Probability, Term, expectation
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 CAUCHY_SCHWARZ = "a correlation lies between -1 and 1 (Cauchy-Schwarz)"
 SEMIDEFINITE = "no combination of variables has a negative variance"
@@ -55,7 +50,8 @@ class System:
         self.split = _in_events(stated, nodes)
         self.sides = self.split.difference(stated.inner)
         self.expansion = Expansion(stated, laws, self.split)
-        self._ranges = Ranges(self)
+        self.free = self.expansion.free
+        self.ranges = RangeConditions(self.expansion, self.reduced)
         self.solved: dict[sympy.Symbol, sympy.Expr] = {}
         self._left: list[Requirement] = []
         self._has_matrices = True
@@ -133,10 +129,6 @@ class System:
                 return {symbol: factored(-line.TC() / line.LC())}
         return {}
 
-    def free(self, value: Any) -> set[sympy.Symbol]:
-        """The unknown moments in a formula."""
-        return set(value.free_symbols).intersection(self.expansion.unknowns)
-
     def formula(self, node: Node) -> Any:
         """Arithmetic of terms, in the moments that the facts leave free."""
         return self.reduced(self.expansion.formula(node))
@@ -151,8 +143,9 @@ class System:
     @cached_property
     def requirements(self) -> list[Requirement]:
         """What every distribution satisfies. Ask only after the formula of the question."""
-        found = [*self._left, *self._matrices(), *self._ranges.requirements()]
-        for matrix in self._ranges.matrices():
+        found = [*self._left, *self._matrices()]
+        found += self.ranges.requirements(list(self.cells()) if self.sides else [])
+        for matrix in self.ranges.matrices():
             found += [(minor, RANGE) for minor, _ in _semidefinite(matrix.applyfunc(self.reduced))]
         found += [(sympy.Ne(d, 0), "a condition is possible") for d in self._stated_divisors]
         put_in = [(self.reduced_condition(condition), rule) for condition, rule in found]
@@ -245,10 +238,7 @@ class System:
         xs = [self.expansion.symbol(factor) for factor in self._factors()]
         matrices = [self._matrix(xs, cell) for cell in self.cells()]
         found = [sympy.false if m is None else m.det(method="berkowitz") > 0 for m in matrices]
-        return found + self.room_in_ranges()
-
-    def room_in_ranges(self) -> list[Any]:
-        return self._ranges.room()
+        return found + self.ranges.room()
 
     def with_less_spread(self, shares: dict[Expr, sympy.Expr]) -> list[Any]:
         """The covariances are still semidefinite with only these shares of some variances."""
@@ -312,7 +302,7 @@ class System:
         own = [m for m in self.expansion.unknowns.values() if dict(m).keys() == {ex.Variable(name)}]
         mean = self.formula(Moment("E", (ex.Variable(name),)))
         is_vague = self.stated.supports[name].whole and not mean.is_number
-        return not is_vague and self._ranges.allow(name, own, own)
+        return not is_vague and self.ranges.allow(name, own, own)
 
     @property
     def has_curves(self) -> bool:
@@ -333,7 +323,7 @@ class System:
         modest = alone and not self.stated.supports and all(degree(m) <= 4 for m in high)
         return (
             (not high or (modest and len(self._factors()) == 1))
-            and all(self._ranges.allow(name, asked, asked) for name in self.stated.supports)
+            and all(self.ranges.allow(name, asked, asked) for name in self.stated.supports)
             and self.is_loose(value)
         )
 
@@ -342,15 +332,13 @@ class System:
         unknowns = self.expansion.unknowns
         monomials = [unknowns[symbol] for symbol in self._in_facts | self.free(value)]
         factors = {factor for monomial in monomials for factor, _ in monomial}
-        blocks = [block for s in self.stated.independence for block in s.blocks]
         stated = self.stated
         return (
             self.has_all_minors
             and stated.is_all_read
             and all(degree(unknowns[symbol]) <= 2 for symbol in self._in_facts)
             and all(self._is_free(factor, monomials) for factor in factors)
-            and all(plain_names(block) == block.mentions for block in blocks)
-            and not any(statement.given for statement in stated.independence)
+            and stated.is_plainly_independent
             and not any(
                 isinstance(p.statement, Follows) and len(p.statement.mentions) > 1
                 for p in stated.rest
@@ -368,7 +356,7 @@ class System:
         if factor.name in self.stated.supports:
             own = [m for m in monomials if factor in dict(m)]
             stated = [m for m in map(self.expansion.unknowns.get, self._in_facts) if m in own]
-            return all(len(m) == 1 for m in own) and self._ranges.allow(factor.name, own, stated)
+            return all(len(m) == 1 for m in own) and self.ranges.allow(factor.name, own, stated)
         if factor.name in self.stated.covered:
             pairs = all(covaried(m) for m in monomials if factor in dict(m))
             return pairs and self.stated.is_gaussian(factor.name)

@@ -3,25 +3,20 @@
 A name that is left out is drawn last, from its stated law, independently of all but its parents.
 """
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from exactprob.errors import Undecided
+from exactprob.inference.independence import Names
 from exactprob.inference.moments.expansion import as_variable
+from exactprob.inference.moments.system import System
 from exactprob.laws import families
 from exactprob.model import expressions as ex
 from exactprob.model.outcomes import Outcome
 from exactprob.model.statements import Follows, Independent
-
-if TYPE_CHECKING:
-    from exactprob.inference.moments.system import System
-
-Names = frozenset[str]
 
 _MOST_DRAWN = 12
 
@@ -46,15 +41,14 @@ class Ties:
         self._links += [
             outer | {name} for name, (outer, _) in stated.inner.items() if self._is_listed(name)
         ]
-        laws = [p.statement for p in stated.rest if not isinstance(p.statement, Independent)]
-        self._groups = joined(statement.mentions for statement in laws)
+        self._groups = joined(statement.mentions for statement in stated.laws)
         used = Names().union(*self._links)
         finite = [frozenset(filter(stated.engine.values, group)) for group in self._groups]
         self._links += [names for names in finite if names & used]
         self.blocks = joined(self._links)
         self._used = Names().union(*self.blocks)
         for name in self._used:
-            own = [statement for statement in laws if name in statement.mentions]
+            own = [statement for statement in stated.laws if name in statement.mentions]
             is_wide = name in stated.covered and not stated.engine.values(name)
             if (name in stated.inner and not self._is_listed(name)) or (
                 is_wide and not all(isinstance(s, Follows) and s.mentions == {name} for s in own)

@@ -14,16 +14,17 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.algebra.semialgebraic.samples import fmpq
 from exactprob.algebra.semialgebraic.translation import Polynomial
+from exactprob.inference import as_facts
 from exactprob.inference.complete.elimination import Factor, eliminate, full_columns
 from exactprob.inference.finite.cells import point, takes
 from exactprob.inference.finite.ranges import stated_probability
 from exactprob.inference.finite.rows import as_rows
 from exactprob.inference.finite.space import Space
 from exactprob.inference.independence import Graph, Statement, ancestors, is_implied
-from exactprob.inference.partial import witnesses
+from exactprob.inference.parameters import related
 from exactprob.inference.partial.coordinates import Coordinates, Values, require_few
 from exactprob.inference.partial.linearizing import mass_symbols
-from exactprob.inference.partial.masses import Form, Masses, related
+from exactprob.inference.partial.masses import Form, Masses
 from exactprob.inference.partial.orders import Parents
 from exactprob.inference.results import Witness
 from exactprob.model import expressions as ex
@@ -182,12 +183,12 @@ class ChainRule:
             chances = [known.get(entry, rest) for entry in entries]
             rows[name, case] = dict(zip(self._ranges[name], chances, strict=True))
         if math.prod(map(len, self._ranges.values())) <= _LARGEST_TABLE:
-            return witnesses.table(scope, list(self._ranges), self._joint(rows))
-        nodes = {name: witnesses.name_node(scope, name) for name in self._parents}
+            return as_facts.table(scope, list(self._ranges), self._joint(rows))
+        nodes = {name: as_facts.name_node(scope, name) for name in self._parents}
         found: list[Proposition] = []
         for (name, case), row in rows.items():
             given = tuple(map(takes, map(nodes.__getitem__, self._parents[name]), case))
-            found += witnesses.table(scope, [name], {(v,): p for v, p in row.items()}, given)
+            found += as_facts.table(scope, [name], {(v,): p for v, p in row.items()}, given)
         return (*found, Network(tuple(nodes.values()), tuple(map(tuple, self._parents.values()))))
 
     def _joint(self, rows: dict[Place, dict[Value, Any]]) -> dict[tuple[Value, ...], Any]:

@@ -10,11 +10,11 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.algebra.semialgebraic.samples import rational
 from exactprob.errors import Inconsistent, Undecided
+from exactprob.inference import as_facts
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.finite.ranges import stated_probability
-from exactprob.inference.partial import witnesses
+from exactprob.inference.parameters import related
 from exactprob.inference.partial.linearizing import through_fewest
-from exactprob.inference.partial.masses import related
 from exactprob.inference.partial.problem import Problem
 from exactprob.inference.partial.question import Question
 from exactprob.inference.results import Premise
@@ -112,7 +112,7 @@ def _conjunctions(problem: Problem) -> Iterator[Proposition]:
     names = [name for name, values in problem.ranges.items() if engine.values(name) == values]
     for size in range(1, len(names) + 1):
         for chosen in itertools.combinations(names, size):
-            nodes = [witnesses.name_node(scope, name) for name in chosen]
+            nodes = [as_facts.name_node(scope, name) for name in chosen]
             for values in itertools.product(*[problem.ranges[name] for name in chosen]):
                 yield ev.all_of(*map(takes, nodes, values))
 

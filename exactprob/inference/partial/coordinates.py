@@ -11,9 +11,9 @@ from exactprob.algebra import costly
 from exactprob.algebra.numbers import Exact
 from exactprob.algebra.semialgebraic.translation import Definitions, Polynomial
 from exactprob.errors import Undecided
-from exactprob.inference.partial import witnesses
+from exactprob.inference import as_facts
+from exactprob.inference.parameters import related
 from exactprob.inference.partial.linearizing import Linearized, exact_matrix
-from exactprob.inference.partial.masses import related
 from exactprob.inference.results import Witness
 
 MOST_UNKNOWNS = 300
@@ -63,7 +63,7 @@ def by_masses(system: Linearized) -> Coordinates:
 
     def witness(values: Values) -> Witness:
         weights = {j: values(cell) for j, cell in cells.items()}
-        return witnesses.table(masses.engine.scope, list(columns.ranges), columns.cells(weights))
+        return as_facts.table(masses.engine.scope, list(columns.ranges), columns.cells(weights))
 
     return Coordinates(
         [*conditions, *system.curved], {**definitions, **system.definitions}, witness

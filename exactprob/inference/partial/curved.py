@@ -24,10 +24,10 @@ from exactprob.algebra.semialgebraic.satisfiability import (
 )
 from exactprob.algebra.semialgebraic.translation import Ring
 from exactprob.errors import Undecided
-from exactprob.inference.evidence import examples
+from exactprob.inference.as_facts import settings
+from exactprob.inference.parameters import related
 from exactprob.inference.partial.coordinates import Coordinates
 from exactprob.inference.partial.linear import End, Spread
-from exactprob.inference.partial.masses import related
 from exactprob.inference.results import Witness
 
 R = TypeVar("R")
@@ -168,7 +168,7 @@ class _View:
         named = [self.ring.unknowns[i] for i in sorted(self.parameters & self.ring.symbols)]
         return (
             *self.coordinates.witness(values),
-            *examples.settings({s: values(s) for s in named}),
+            *settings({s: values(s) for s in named}),
         )
 
     def _values(self, point: Sample) -> Callable[[sympy.Symbol], sympy.Expr]:

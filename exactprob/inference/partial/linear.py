@@ -10,7 +10,7 @@ import sympy
 
 from exactprob.algebra.optimisation.cones import Cone, Infimum, Weights, dot, mixture
 from exactprob.algebra.semialgebraic import sign_formulas as fm
-from exactprob.inference.partial import witnesses
+from exactprob.inference import as_facts
 from exactprob.inference.partial.linearizing import Linearized
 from exactprob.inference.results import Extent, Witness
 from exactprob.model.symbolic import rational
@@ -107,4 +107,4 @@ class Linear:
 
     def witness(self, weights: Weights) -> Witness:
         columns, scope = self._system.columns, self._system.masses.engine.scope
-        return witnesses.table(scope, list(columns.ranges), columns.cells(weights))
+        return as_facts.table(scope, list(columns.ranges), columns.cells(weights))

@@ -16,8 +16,9 @@ from exactprob.algebra.numbers import Exact
 from exactprob.algebra.optimisation.cones import Constraint, whole
 from exactprob.algebra.semialgebraic import sign_formulas as fm
 from exactprob.algebra.semialgebraic.translation import Branch, Definitions, Polynomial, Ring
+from exactprob.inference.parameters import related
 from exactprob.inference.partial.columns import Columns
-from exactprob.inference.partial.masses import Masses, related
+from exactprob.inference.partial.masses import Masses
 
 
 class Algebra:

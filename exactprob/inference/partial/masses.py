@@ -1,31 +1,29 @@
 """Terms and statements as SymPy formulas in masses, which are linear in the distribution."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.numbers import Exact, reduced
 from exactprob.errors import InvalidVariable, Undecided
+from exactprob.inference.engine import Engine
 from exactprob.inference.finite.cells import Cells, takes
 from exactprob.inference.finite.rows import Row, as_rows, valued
+from exactprob.inference.independence import items
+from exactprob.inference.parameters import related
 from exactprob.inference.partial.regions import Ranges
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import statements as st
 from exactprob.model.node import Expr, Node, Proposition, rewrite, walk
 from exactprob.model.outcomes import NoValue, evaluator
-from exactprob.model.symbolic import RELATIONS, to_sympy
+from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment, Probability, Term, conditions
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 
 class Unsupported(Exception):
@@ -57,12 +55,6 @@ class Reading:
     @property
     def needs(self) -> list[Any]:
         return [*self.guards, *[related("=", gap, 0) for gap in self.gaps]]
-
-
-def related(relation: ev.Relation, left: Any, right: Any) -> Any:
-    """SymPy's own attempt to evaluate a relation is slow, and of use only between numbers."""
-    left, right = sympy.S(left), sympy.S(right)
-    return RELATIONS[relation](left, right, evaluate=bool(left.is_number and right.is_number))
 
 
 class Masses:
@@ -226,17 +218,16 @@ class Masses:
 
     def partition(self, block: Node) -> list[Proposition]:
         """The events that an event, a variable or a Tuple of them has each of its values."""
-        items = block.items if isinstance(block, ex.Tuple) else (block,)
         if any(isinstance(part, Term) for part in walk(block)):
             raise Unsupported
-        value = evaluator(ex.Tuple(tuple(map(valued, items))))
+        value = evaluator(ex.Tuple(tuple(map(valued, items(block)))))
         found: dict[tuple[ex.Value, ...], None] = {}
         for outcome in self.cells(block.mentions):
             try:
                 found[value(outcome)] = None
             except NoValue:
                 continue
-        return [ev.all_of(*map(takes, items, values)) for values in found]
+        return [ev.all_of(*map(takes, items(block), values)) for values in found]
 
     def _structure(self, statement: st.Structure, reading: Reading) -> Iterator[Any]:
         if (rows := as_rows(self.engine, statement)) is not None:
@@ -255,10 +246,9 @@ class Masses:
                 case st.Independent(blocks=blocks):
                     yield from self._independence(blocks, where)
                 case st.Network():
-                    for member, others, parents in screenings(statement):
-                        for at in self.partition(ex.Tuple(parents)):
-                            blocks = member, ex.Tuple(others)
-                            yield from self._independence(blocks, ev.all_of(where, at))
+                    for member, others, parents in _screenings(statement):
+                        for at in self.partition(parents):
+                            yield from self._independence((member, others), ev.all_of(where, at))
                 case _:
                     raise Unsupported
 
@@ -281,7 +271,7 @@ class Masses:
         yield related("=", self.chance(row.condition, ev.Not(ev.Or(tuple(events)))), 0)
 
 
-def screenings(network: st.Network) -> Iterator[tuple[Any, tuple[Any, ...], tuple[Any, ...]]]:
+def _screenings(network: st.Network) -> Iterator[tuple[Node, ex.Tuple, ex.Tuple]]:
     """Each member, the earlier ones that it is independent of, and the parents given which."""
     if network.parents is None:
         raise Undecided("A network says something only along with the facts about its members.")
@@ -292,7 +282,7 @@ def screenings(network: st.Network) -> Iterator[tuple[Any, tuple[Any, ...], tupl
         if outside - network.condition.mentions:
             raise Unsupported
         others = [valued(other) for other in earlier if valued(other) not in parents]
-        yield member, tuple(others), tuple(parents)
+        yield member, ex.Tuple(tuple(others)), ex.Tuple(tuple(parents))
 
 
 def _has_statement(node: Node) -> bool:

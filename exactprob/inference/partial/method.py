@@ -1,22 +1,22 @@
 """The method for finite facts in general: determined or bounded, and claims decided."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.semialgebraic.satisfiability import is_empty
 from exactprob.errors import Undecided, Undetermined
+from exactprob.inference.engine import Engine
 from exactprob.inference.evidence import examples
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.method import Joint, Method
+from exactprob.inference.parameters import related
 from exactprob.inference.partial import wording
-from exactprob.inference.partial.masses import Reading, Unsupported, related
+from exactprob.inference.partial.masses import Reading, Unsupported
 from exactprob.inference.partial.problem import Problem, Workings
 from exactprob.inference.partial.question import Question, conjuncts, read
 from exactprob.inference.results import Answer, Conditions, Decision, Extent, Premise, Witness
@@ -26,9 +26,6 @@ from exactprob.model.node import Expr, Node, Proposition, walk
 from exactprob.model.outcomes import evaluator
 from exactprob.model.statements import Structure
 from exactprob.model.terms import Term, probability
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 R = TypeVar("R")
 

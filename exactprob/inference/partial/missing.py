@@ -7,11 +7,10 @@ from typing import Any
 
 import sympy
 
-from exactprob.inference import phrasing
+from exactprob.inference import as_facts, phrasing
 from exactprob.inference.finite.cells import point, takes
-from exactprob.inference.partial import witnesses
+from exactprob.inference.parameters import related
 from exactprob.inference.partial.linear import Spread
-from exactprob.inference.partial.masses import related
 from exactprob.inference.partial.problem import Problem
 from exactprob.model import events as ev
 from exactprob.model.node import Expr, Node, Proposition, outermost
@@ -116,7 +115,7 @@ def _independences(problem: Problem, expr: Expr) -> Iterator[list[Independent]]:
     for given in dict.fromkeys([frozenset[str](), frozenset(causes)]):
         asked = expr.mentions.difference(given, *[condition.mentions for condition in within])
         if len(asked) > 1 and len(given) < 3 and all(len(asked & tie) < 2 for tie in ties):
-            nodes = {n: witnesses.name_node(problem.engine.scope, n) for n in problem.ranges}
+            nodes = {n: as_facts.name_node(problem.engine.scope, n) for n in problem.ranges}
             sides = [
                 (node, ev.Not(node)) if isinstance(node, ev.Event) else (node,)
                 for name, node in nodes.items()
@@ -142,7 +141,7 @@ def _candidates(problem: Problem, expr: Expr) -> Iterator[Term]:
         return [name for name in problem.ranges if any(name in node.mentions for node in nodes)]
 
     def cases(among: Sequence[str]) -> list[Proposition]:
-        nodes = [witnesses.name_node(problem.engine.scope, name) for name in among]
+        nodes = [as_facts.name_node(problem.engine.scope, name) for name in among]
         values = [
             problem.ranges[n][:: -1 if isinstance(x, ev.Event) else 1]
             for n, x in zip(among, nodes, strict=True)

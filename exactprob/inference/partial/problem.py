@@ -13,12 +13,14 @@ from exactprob.algebra.caching import cached_property
 from exactprob.algebra.optimisation.cones import Cone, Constraint
 from exactprob.algebra.semialgebraic import sign_formulas as fm
 from exactprob.errors import Inconsistent, Undecided
+from exactprob.inference.engine import Engine
 from exactprob.inference.finite.rows import as_rows
 from exactprob.inference.finite.space import Space
+from exactprob.inference.parameters import related
 from exactprob.inference.partial.columns import Columns, cliques_for
 from exactprob.inference.partial.linear import Linear
 from exactprob.inference.partial.linearizing import Algebra, Linearized, mass_symbols
-from exactprob.inference.partial.masses import Masses, Reading, Unsupported, related
+from exactprob.inference.partial.masses import Masses, Reading, Unsupported
 from exactprob.inference.partial.regions import Ranges, Usage, ranges_of, usages
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -28,7 +30,6 @@ from exactprob.model.sequences import Sequence as SequenceName
 from exactprob.model.terms import Term
 
 if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
     from exactprob.inference.partial.coordinates import Coordinates
     from exactprob.inference.partial.curved import Curved
 

@@ -9,8 +9,9 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
 from exactprob.errors import Undecided, Undefined
+from exactprob.inference.parameters import related
 from exactprob.inference.partial.linear import End, Linear, Spread
-from exactprob.inference.partial.masses import Reading, Unsupported, related
+from exactprob.inference.partial.masses import Reading, Unsupported
 from exactprob.inference.partial.problem import Problem
 from exactprob.inference.partial.rate_differences import Gaps
 from exactprob.inference.results import Conditions, Extent

@@ -1,15 +1,13 @@
 """The values of each name that the facts and the question can tell apart."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from exactprob.algebra.numbers import Exact, reduced
+from exactprob.inference.engine import Engine
 from exactprob.inference.finite.cells import in_order
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -18,9 +16,6 @@ from exactprob.model.node import Node, Proposition, walk
 from exactprob.model.outcomes import evaluator
 from exactprob.model.statements import Independent
 from exactprob.model.terms import Conditional, Term
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 Ranges = dict[str, tuple[Value, ...]]
 

@@ -8,9 +8,9 @@ import sympy
 from exactprob.algebra.reals import find_point
 from exactprob.algebra.semialgebraic.describing import simplest
 from exactprob.errors import Undefined, Undetermined
-from exactprob.inference.partial import witnesses
+from exactprob.inference import as_facts
+from exactprob.inference.parameters import related
 from exactprob.inference.partial.linear import Spread
-from exactprob.inference.partial.masses import related
 from exactprob.inference.partial.problem import Problem
 from exactprob.inference.results import Conditions
 from exactprob.model import events as ev
@@ -85,7 +85,7 @@ def undetermined(
         missing = (when,)
     elif problem.endless:
         missing = ()
-        names = _listed([show(witnesses.name_node(scope, name)) for name in problem.endless])
+        names = _listed([show(as_facts.name_node(scope, name)) for name in problem.endless])
         lines.append(f"They do not list all the values of {names}. If there are few, state them.")
     elif advice and isinstance(advice[0], Independent):
         lines += [

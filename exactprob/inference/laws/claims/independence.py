@@ -10,13 +10,12 @@ from exactprob.algebra import deadline
 from exactprob.algebra.calculus.known import Known
 from exactprob.errors import Undecided, Undefined, Undetermined
 from exactprob.inference.finite.rows import valued
-from exactprob.inference.independence import items
+from exactprob.inference.independence import items, name_of
 from exactprob.inference.laws import unsettled
 from exactprob.inference.laws.claims.densities import Densities
 from exactprob.inference.laws.claims.moments import by_moment
 from exactprob.inference.laws.conditioning import Slice, opened
 from exactprob.inference.laws.dependence import Dependence
-from exactprob.inference.laws.kernels import name_of
 from exactprob.inference.laws.questions import pinned
 from exactprob.inference.parameters import plain
 from exactprob.inference.results import Decision

@@ -15,13 +15,13 @@ from exactprob.algebra.calculus.known import Known
 from exactprob.algebra.calculus.patches import Patch, value_in
 from exactprob.errors import Undecided, Undefined
 from exactprob.inference.finite.rows import valued
-from exactprob.inference.independence import items
+from exactprob.inference.independence import items, name_of
 from exactprob.inference.laws import totals
 from exactprob.inference.laws.claims.densities import Densities, Vacuous
 from exactprob.inference.laws.claims.moments import by_moment
 from exactprob.inference.laws.conditioning import Slice, opened
 from exactprob.inference.laws.dependence import Dependence
-from exactprob.inference.laws.kernels import Model, name_of
+from exactprob.inference.laws.kernels import Model
 from exactprob.inference.laws.scenarios import Scenario, drawn
 from exactprob.inference.laws.shortcuts import Total
 from exactprob.inference.parameters import plain

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from exactprob.algebra import deadline
 from exactprob.errors import Undecided, Undetermined
+from exactprob.inference.as_facts import table
 from exactprob.inference.assumptions import NoMethod
-from exactprob.inference.partial.witnesses import table
 from exactprob.inference.results import Decision, Extent, Witness
 from exactprob.inference.sequences.processes.needs import Needs
 from exactprob.inference.sequences.processes.premises import Facts
