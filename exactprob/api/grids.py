@@ -14,7 +14,7 @@ from exactprob.algebra.lots import Lots
 from exactprob.algebra.polynomials import Ring
 from exactprob.errors import Misuse, Undetermined
 from exactprob.inference.complete import CompleteModels
-from exactprob.inference.complete.sampling import outcomes
+from exactprob.inference.complete.forward_sampling import outcomes
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.finite.grids import TOTAL, Key, Laid, axes, laid_out
 from exactprob.inference.finite.rows import valued

@@ -11,9 +11,16 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.errors import Undecided, Undefined, Undetermined
-from exactprob.inference import arithmetic, consistency, each_value, methods, phrasing, validity
+from exactprob.inference import (
+    consistency,
+    each_value,
+    methods,
+    phrasing,
+    term_arithmetic,
+    validity,
+)
 from exactprob.inference.assumptions import Assumptions, NoMethod
-from exactprob.inference.evidence import results, values
+from exactprob.inference.evidence import checks, value_ranges
 from exactprob.inference.lowering import Lowering
 from exactprob.inference.method import Joint, Method
 from exactprob.inference.parameters import Parameters
@@ -90,7 +97,7 @@ class Engine(Assumptions):
     def solve(self, expr: Expr) -> Answer:
         def work() -> Answer:
             with self._working_on(expr):
-                return arithmetic.solve(self, expr)
+                return term_arithmetic.solve(self, expr)
 
         return self._once(expr, work)
 
@@ -176,11 +183,13 @@ class Engine(Assumptions):
     def _require_in_range(self, node: Node) -> None:
         for term in outermost(node, Term):
             if (answer := self._known.get(term)) is not None:
-                self._once((term, "in range"), partial(values.require_in_range, self, term, answer))
+                self._once(
+                    (term, "in range"), partial(value_ranges.require_in_range, self, term, answer)
+                )
 
     def _checked(self, expr: Expr, extent: Extent) -> Extent:
         self._require_in_range(expr)
-        return self._once((expr, extent), partial(results.extent, self, expr, extent))
+        return self._once((expr, extent), partial(checks.extent, self, expr, extent))
 
     def extent(self, expr: Expr, among: Among = EVERYONE) -> Extent:
         with self._asked(expr, among) as lowered:
@@ -198,11 +207,11 @@ class Engine(Assumptions):
                 with self._asked(claim, among) as lowered:
                     decision = self.decide(lowered)
                     self._require_in_range(lowered)
-                    check = partial(results.decision, self, lowered, decision)
+                    check = partial(checks.decision, self, lowered, decision)
                     return self._once((lowered, decision), check)
             found = self.decision(ev.Compare("=", probability(claim), ex.ONE), among)
             return replace(found, reason=f"To claim an event is to call it certain. {found.reason}")
-        except (deadline.OutOfTime, values.OutOfRange) as error:
+        except (deadline.OutOfTime, value_ranges.OutOfRange) as error:
             return Decision("undecided", error.message)
 
     def table(
@@ -212,7 +221,7 @@ class Engine(Assumptions):
         event = ev.Compare("=", ex.Tuple(variables), ex.Tuple(variables))
         with self._asked(probability(event, given), among) as term:
             table = dict(self.joint(term.event.left.items, term.condition))
-            values.require_law(self, term, table.values())
+            value_ranges.require_law(self, term, table.values())
             return table
 
     @contextmanager

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from exactprob import Population, Undecided
 from exactprob.inference.determined import Determined
 from exactprob.inference.evidence.counting import SampleSpace
-from exactprob.inference.partial import PartialFacts, linear
+from exactprob.inference.partial import PartialFacts
+from exactprob.inference.partial.linear import polyhedra
 from exactprob.inference.results import Answer
 from exactprob.model.expressions import literal
 from exactprob.model.symbolic import to_sympy
@@ -57,7 +58,7 @@ def test_a_bound_that_its_example_does_not_reach_is_refused(plant):
         return replace(spread, extent=replace(spread.extent, high=sympy.Rational(7, 10)))
 
     population = model(TWO_EVENTS)
-    plant(linear.Linear, "spread", fault)
+    plant(polyhedra.Linear, "spread", fault)
     with pytest.raises(Undecided, match="fails on its own example"):
         population.bounds("P(A and B)")
 
@@ -96,7 +97,7 @@ def test_facts_whose_example_does_not_have_them_are_not_accepted(plant):
         (table,) = witness
         return (replace(table, cells=((table.cells[0][0], literal(1)),)),)
 
-    plant(linear.Linear, "example", fault)
+    plant(polyhedra.Linear, "example", fault)
     with pytest.raises(Undecided):
         model("P(A or B) = 0.6; P(A and C) >= 0.1; P(B or C) = 0.7")
 

@@ -5,9 +5,9 @@ import math
 from collections.abc import Iterator
 
 from exactprob.errors import Undecided
-from exactprob.inference.complete.families import Family
+from exactprob.inference.complete.elimination_order import MOST_ENTRIES
 from exactprob.inference.complete.model import Model
-from exactprob.inference.complete.ordering import MOST_ENTRIES
+from exactprob.inference.complete.stated_tables import NodeFamily
 from exactprob.model.expressions import Variable
 from exactprob.model.networks import ConditionalTable, Grid
 
@@ -21,7 +21,7 @@ def conditionals(model: Model) -> Iterator[ConditionalTable]:
             yield ConditionalTable(Variable(variable), tuple(map(Variable, parents)), grid)
 
 
-def _grid(model: Model, family: Family, names: tuple[str, ...]) -> Grid:
+def _grid(model: Model, family: NodeFamily, names: tuple[str, ...]) -> Grid:
     ranges = tuple(model.space.ranges[name] for name in names)
     sizes = list(map(len, ranges))
     if math.prod(sizes) > MOST_ENTRIES:

@@ -10,7 +10,7 @@ from typing import Any
 from exactprob.algebra import deadline
 from exactprob.errors import Undecided
 from exactprob.inference.complete.elimination import Factor, full_columns
-from exactprob.inference.complete.ordering import MOST_ENTRIES
+from exactprob.inference.complete.elimination_order import MOST_ENTRIES
 from exactprob.inference.finite.cells import point
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex

@@ -10,8 +10,8 @@ from exactprob.algebra.polynomials import Ring, Weight
 from exactprob.inference.complete.derived import Circuit, Missing
 from exactprob.inference.complete.elimination import Factor, eliminate
 from exactprob.inference.complete.factorisation import factorises
-from exactprob.inference.complete.families import Family, Sorter
-from exactprob.inference.complete.tables import Table, table_of
+from exactprob.inference.complete.stated_tables import NodeFamily, Sorter
+from exactprob.inference.complete.table_factors import TableFactors, table_of
 from exactprob.inference.engine import Engine
 from exactprob.inference.finite.cells import in_order
 from exactprob.inference.finite.space import Cell, Space
@@ -56,9 +56,9 @@ class Model:
         }
         self.ring = Ring(self.formulas.values())
         self._ranks = {family: rank for rank, family in enumerate(self.families)}
-        self._tables: dict[Family, Table] = {}
+        self._tables: dict[NodeFamily, TableFactors] = {}
 
-    def table(self, family: Family) -> Table:
+    def table(self, family: NodeFamily) -> TableFactors:
         if family not in self._tables:
             self._tables[family] = table_of(family, self.space, self.ring, self.formulas)
         return self._tables[family]
@@ -87,9 +87,9 @@ class Model:
     def _independences(self) -> Independences:
         return Independences([premise.statement for premise in self.others], self.space)
 
-    def ancestry(self, names: Iterable[str]) -> list[Family]:
+    def ancestry(self, names: Iterable[str]) -> list[NodeFamily]:
         """The families of the names and of their ancestors, parents first."""
-        found: set[Family] = set()
+        found: set[NodeFamily] = set()
         pending = list(names)
         while pending:
             if (family := self.owners[pending.pop()]) not in found:
@@ -130,7 +130,7 @@ class Model:
 
     def _weights(
         self,
-        families: list[Family],
+        families: list[NodeFamily],
         variables: Sequence[Node],
         event: Proposition,
         *,

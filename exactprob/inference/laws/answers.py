@@ -14,11 +14,11 @@ from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.errors import InvalidVariable, Undecided, Undefined, Undetermined
 from exactprob.inference import each_value
 from exactprob.inference.laws import unsettled
-from exactprob.inference.laws.dependence import Dependence
-from exactprob.inference.laws.lawless import Lawless
+from exactprob.inference.laws.integration.lawless import Lawless
+from exactprob.inference.laws.joint_law.dependence import Dependence
+from exactprob.inference.laws.joint_law.scenarios import Scenario, ScenarioTree, known_of
 from exactprob.inference.laws.quantiles import quantile
-from exactprob.inference.laws.questions import Question, pinned
-from exactprob.inference.laws.scenarios import Joint, Scenario, known_of
+from exactprob.inference.laws.term_values import TermValue, pinned
 from exactprob.inference.results import Answer, Premise
 from exactprob.laws.families import StandIns
 from exactprob.model import events as ev
@@ -46,7 +46,7 @@ def value(dependence: Dependence, term: Term) -> Answer | None:
         try:
             if isinstance(term, Quantile):
                 return _quantile(dependence, term, unfixed)
-            return Question(model, term, unfixed).answer()
+            return TermValue(model, term, unfixed).answer()
         except Lawless as gap:
             return _within(dependence, term) or _without_law(dependence, term, gap)
     for route in (_within, _term_by_term, _without_certainties):
@@ -67,7 +67,7 @@ def _without_certainties(dependence: Dependence, term: Term) -> Answer | None:
     model = dependence.model
     if not model.ancestry(term.mentions) & model.wide <= model.kernels.keys():
         return None
-    scenarios = Joint(model, term.mentions, Scenario(model.engine.parameters)).scenarios
+    scenarios = ScenarioTree(model, term.mentions, Scenario(model.engine.parameters)).scenarios
     if any(scenario.lawless for scenario in scenarios):
         return None
     known, settled = known_of(model.engine.parameters), {}
@@ -80,7 +80,7 @@ def _without_certainties(dependence: Dependence, term: Term) -> Answer | None:
     if simpler.mentions == term.mentions:
         return None
     if not simpler.mentions:
-        return Question(model, simpler).answer()
+        return TermValue(model, simpler).answer()
     return model.engine.solve(replace(simpler, given=conditions(*simpler.given)))
 
 
@@ -99,7 +99,7 @@ def _quantile(dependence: Dependence, term: Quantile, unfixed: frozenset[str]) -
         return None
     if not term.variable.mentions & model.wide:
         return quantile(model.engine, term, each_value.range_of(model.engine, term.variable), False)
-    whole = Question(model, term, unfixed).law.is_whole(term.variable)
+    whole = TermValue(model, term, unfixed).law.is_whole(term.variable)
     return quantile(model.engine, term, None, whole)
 
 

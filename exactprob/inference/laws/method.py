@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 from exactprob.errors import Undetermined
 from exactprob.inference.engine import Engine
-from exactprob.inference.laws.dependence import Dependence
-from exactprob.inference.laws.kernels import Model, is_wide
+from exactprob.inference.laws.joint_law.dependence import Dependence
+from exactprob.inference.laws.joint_law.kernels import LawModel, is_wide
 from exactprob.inference.method import Joint, Method
 from exactprob.inference.results import Answer, Conditions, Decision, Extent, Premise
 from exactprob.laws.families import finite_values
@@ -30,7 +30,7 @@ class Laws(Method):
             return None
         key = (*map(id, premises), every_law)
         if key not in self._models:
-            self._models[key] = Dependence(Model(self.engine, premises, every_law))
+            self._models[key] = Dependence(LawModel(self.engine, premises, every_law))
         return self._models[key]
 
     def _about(self, node: Node, every_law: bool = False) -> Dependence | None:
@@ -59,9 +59,9 @@ class Laws(Method):
         found = self._model(premises)
         if found is None or any(premise.statement.contains(Sequence) for premise in premises):
             return None
-        from exactprob.inference.laws import validity
+        from exactprob.inference.laws import law_checks
 
-        return validity.conditions(found)
+        return law_checks.conditions(found)
 
     def value(self, term: Term) -> Answer | None:
         if not isinstance(term, Probability | Moment | DensityAt | Quantile):

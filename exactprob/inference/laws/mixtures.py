@@ -7,7 +7,7 @@ from typing import Any
 from exactprob.algebra import deadline
 from exactprob.errors import ExactProbError, Undecided, Undetermined
 from exactprob.inference.as_facts import blank
-from exactprob.inference.laws.kernels import Model
+from exactprob.inference.laws.joint_law.kernels import LawModel
 from exactprob.inference.results import Answer
 from exactprob.model import expressions as ex
 from exactprob.model.node import Proposition
@@ -18,7 +18,7 @@ from exactprob.model.terms import Term, probability
 _MOST_NAMED = 4
 
 
-def may_happen(model: Model, event: Proposition) -> bool:
+def may_happen(model: LawModel, event: Proposition) -> bool:
     try:
         return bool(model.finite.solve(probability(event)).value != 0)
     except (Undetermined, Undecided):
@@ -26,7 +26,9 @@ def may_happen(model: Model, event: Proposition) -> bool:
         return True
 
 
-def weighed(model: Model, term: Term, answer: Answer, weights: Mapping[Any, Proposition]) -> Answer:
+def weighed(
+    model: LawModel, term: Term, answer: Answer, weights: Mapping[Any, Proposition]
+) -> Answer:
     """The answer with the probability of each event for its symbol in `weights`."""
     if not answer.value.has(*weights):
         return answer
@@ -39,7 +41,7 @@ def weighed(model: Model, term: Term, answer: Answer, weights: Mapping[Any, Prop
     return replace(answer, value=found.value, conditions=(*answer.conditions, *found.conditions))
 
 
-def _refusal(model: Model, term: Term, chances: list[Any], error: Exception) -> ExactProbError:
+def _refusal(model: LawModel, term: Term, chances: list[Any], error: Exception) -> ExactProbError:
     show, missing = model.engine.show, tuple(blank(model.engine, chance) for chance in chances)
     why = "it depends on probabilities that the facts leave open.\nState them: "
     why += ", ".join(missing[:_MOST_NAMED])

@@ -13,8 +13,8 @@ from exactprob.algebra.calculus.piecewise import by_cases, condition_of
 from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.errors import Inconsistent, Undecided
 from exactprob.inference.engine import Engine
-from exactprob.inference.laws import totals
-from exactprob.inference.laws.scenarios import Scenario, drawn, known_of
+from exactprob.inference.laws.integration import integrability
+from exactprob.inference.laws.joint_law.scenarios import Scenario, drawn, known_of
 from exactprob.model.statements import Law
 
 
@@ -44,7 +44,7 @@ class OwnLaw:
         known, negative = self.known.given(*Known.of(needs).constraints), []
         for part in self.parts:
             both = replace(self.parents, variables=(*self.parents.variables, *part.variables))
-            negative += totals.occurs(both, [*part.conditions, part.weight < 0], known)
+            negative += integrability.occurs(both, [*part.conditions, part.weight < 0], known)
         clash = Inconsistent(
             f"{self.name} is negative on part of its range.", axiom="probabilities are not negative"
         )
@@ -67,7 +67,9 @@ class OwnLaw:
         if parts.has(*self.parents.variables):
             wrong = [[*[c.relation for c in case], sympy.Ne(v, 1)] for case, v in found]
             broken = [
-                p for events in wrong for p in totals.occurs(self.parents, events, self.known)
+                p
+                for events in wrong
+                for p in integrability.occurs(self.parents, events, self.known)
             ]
             return never(broken, self.known, clash)
         options = []

@@ -15,7 +15,7 @@ from exactprob.algebra.calculus.piecewise import by_cases
 from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.errors import Undecided, Undefined
 from exactprob.inference.engine import Engine
-from exactprob.inference.laws.scenarios import known_of
+from exactprob.inference.laws.joint_law.scenarios import known_of
 from exactprob.inference.results import Answer
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex

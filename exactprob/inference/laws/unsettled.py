@@ -17,10 +17,10 @@ from exactprob.algebra import deadline
 from exactprob.errors import ExactProbError, Undecided, Undetermined
 from exactprob.inference import each_value
 from exactprob.inference.finite.cells import takes
-from exactprob.inference.laws.dependence import Dependence
-from exactprob.inference.laws.kernels import Kernel, Model
-from exactprob.inference.laws.questions import pinned
-from exactprob.inference.laws.scenarios import Scenario, extended
+from exactprob.inference.laws.joint_law.dependence import Dependence
+from exactprob.inference.laws.joint_law.kernels import Kernel, LawModel
+from exactprob.inference.laws.joint_law.scenarios import Scenario, extended
+from exactprob.inference.laws.term_values import pinned
 from exactprob.model import expressions as ex
 from exactprob.model.node import Node, walk
 from exactprob.model.outcomes import evaluator
@@ -47,12 +47,12 @@ def refusal(dependence: Dependence, term: Term) -> ExactProbError:
     return Undecided(f"No method here settles {show(term)}.\n{advice}")
 
 
-def unlinked(model: Model, first: str, second: str) -> bool:
+def unlinked(model: LawModel, first: str, second: str) -> bool:
     """Whether no fact speaks of both."""
     return not any({first, second} <= premise.statement.mentions for premise in model.premises)
 
 
-def varies(model: Model, term: Term) -> bool:
+def varies(model: LawModel, term: Term) -> bool:
     """True only if two distributions that fit the facts give the term different values."""
     if isinstance(term, Probability):
         value: Any = ex.Indicator(term.event)
@@ -83,7 +83,7 @@ def varies(model: Model, term: Term) -> bool:
 class _Corners:
     """Tries values near the numbers that the facts and the question mention."""
 
-    def __init__(self, model: Model, term: Term) -> None:
+    def __init__(self, model: LawModel, term: Term) -> None:
         self.model, self.random = model, random.Random(0)
         point = model.engine.parameters.point() or {}
         nodes = [term, *[premise.statement for premise in model.premises]]

@@ -4,7 +4,7 @@ from typing import Any
 
 import sympy
 
-from exactprob.inference.moments.stated import Support
+from exactprob.inference.moments.moment_facts import Support
 from exactprob.inference.moments.system import System
 from exactprob.inference.results import Extent
 from exactprob.model import events as ev

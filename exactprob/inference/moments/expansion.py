@@ -11,7 +11,7 @@ from exactprob.algebra.polynomials import tidy
 from exactprob.errors import Undecided, Undefined, Undetermined
 from exactprob.inference.engine import Engine
 from exactprob.inference.independence import Names, plain_names
-from exactprob.inference.moments.stated import Stated, inner_moment
+from exactprob.inference.moments.moment_facts import Stated, inner_moment
 from exactprob.laws import families
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex

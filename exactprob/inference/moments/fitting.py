@@ -16,9 +16,9 @@ from exactprob.inference.consistency import conditions_of
 from exactprob.inference.engine import Engine
 from exactprob.inference.evidence import examples
 from exactprob.inference.method import Method
-from exactprob.inference.moments import couplings, three_points
+from exactprob.inference.moments.examples import couplings, three_points
 from exactprob.inference.moments.expansion import covaried
-from exactprob.inference.moments.stated import Stated
+from exactprob.inference.moments.moment_facts import Stated
 from exactprob.inference.moments.system import SEMIDEFINITE, System
 from exactprob.inference.parameters import plain
 from exactprob.inference.results import Conditions, Premise, Witness
@@ -28,7 +28,7 @@ from exactprob.model.symbolic import RELATIONS, from_sympy, to_sympy
 from exactprob.model.terms import Moment, Term, probability
 
 if TYPE_CHECKING:
-    from exactprob.inference.moments.few_points import FewPoints
+    from exactprob.inference.moments.examples.few_points import FewPoints
 
 _NONE_HAVE = "No variables have these moments."
 _AVERAGE = "whatever is never negative on the possible outcomes has a mean that is not negative"
@@ -73,7 +73,7 @@ class Fitting(Method):
 
     def _is_shown(self, system: System, needs: list[Any]) -> bool:
         """By a construction, or by an example; with parameters, at some values of them."""
-        from exactprob.inference.moments.constructions import is_constructed
+        from exactprob.inference.moments.examples.constructions import is_constructed
 
         stated = system.stated
         is_symbolic = _has_parameters(stated)
@@ -105,7 +105,7 @@ class Fitting(Method):
         return any(examples.facts_fit(engine, facts, point) for point in points if point)
 
     def _few_points(self, stated: Stated, asked: Node | None, fineness: int = 0) -> FewPoints:
-        from exactprob.inference.moments.few_points import FewPoints
+        from exactprob.inference.moments.examples.few_points import FewPoints
 
         if _has_parameters(stated) or (asked is not None and asked.parameters):
             raise Undecided("An example needs values for the parameters.")

@@ -14,8 +14,8 @@ from exactprob.inference.evidence import examples
 from exactprob.inference.moments import bounds
 from exactprob.inference.moments.expansion import covaried
 from exactprob.inference.moments.fitting import EFFORT, Fitting, compared
-from exactprob.inference.moments.missing import term_of, undetermined, unsettled
-from exactprob.inference.moments.stated import Stated
+from exactprob.inference.moments.missing_moments import term_of, undetermined, unsettled
+from exactprob.inference.moments.moment_facts import Stated
 from exactprob.inference.moments.system import System, is_high
 from exactprob.inference.parameters import plain
 from exactprob.inference.results import Answer, Decision, Extent, Witness

@@ -21,8 +21,13 @@ from exactprob.inference.moments.expansion import (
     factored,
     ordered,
 )
-from exactprob.inference.moments.ranges import RANGE, VARIANCE, RangeConditions, Requirement
-from exactprob.inference.moments.stated import Stated, is_evident
+from exactprob.inference.moments.moment_facts import Stated, is_evident
+from exactprob.inference.moments.range_conditions import (
+    RANGE,
+    VARIANCE,
+    RangeConditions,
+    Requirement,
+)
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, outermost, walk

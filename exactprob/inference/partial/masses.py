@@ -16,7 +16,7 @@ from exactprob.inference.finite.cells import Cells, takes
 from exactprob.inference.finite.rows import Row, as_rows, valued
 from exactprob.inference.independence import items
 from exactprob.inference.parameters import related
-from exactprob.inference.partial.regions import Ranges
+from exactprob.inference.partial.representatives import Ranges
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import statements as st
@@ -39,7 +39,7 @@ class Form:
 
 
 @dataclass
-class Reading:
+class InMasses:
     """A formula, and what it takes for granted.
 
     `guards` say that conditions are possible and divisors are not zero. `gaps` are the masses of
@@ -66,12 +66,12 @@ class Masses:
         self._symbols: dict[Form, sympy.Symbol] = {}
         self._cells: dict[frozenset[str], Cells] = {}
         self._inner: dict[Node, Any] = {}
-        self._readings: dict[Node, Reading] = {}
+        self._readings: dict[Node, InMasses] = {}
 
-    def read(self, node: Node) -> Reading:
+    def read(self, node: Node) -> InMasses:
         """A statement, or arithmetic of terms."""
         if node not in self._readings:
-            reading = Reading()
+            reading = InMasses()
             reading.formula = self._formula(node, reading)
             self._readings[node] = reading
         return self._readings[node]
@@ -81,7 +81,7 @@ class Masses:
             self._cells[names] = Cells({n: v for n, v in self.ranges.items() if n in names})
         return self._cells[names]
 
-    def chance(self, *events: Proposition, reading: Reading | None = None) -> Any:
+    def chance(self, *events: Proposition, reading: InMasses | None = None) -> Any:
         """The probability that all the events happen."""
         deadline.check()
         event = ev.all_of(*events)
@@ -89,7 +89,7 @@ class Masses:
         try:
             digits = bin(cells.mask(event))[:1:-1].ljust(cells.size, "0")
         except NoValue:
-            return self._mean(ex.ONE, event, reading or Reading())
+            return self._mean(ex.ONE, event, reading or InMasses())
         return self._mass(Form(cells.names, tuple(map(int, digits))))
 
     def _mass(self, form: Form) -> Any:
@@ -100,7 +100,7 @@ class Masses:
             self._symbols.setdefault(form, symbol)
         return self._symbols[form]
 
-    def _mean(self, variable: Expr, event: Proposition, reading: Reading) -> Any:
+    def _mean(self, variable: Expr, event: Proposition, reading: InMasses) -> Any:
         """The mean of the variable times the event's indicator."""
         if isinstance(variable, ex.Add):
             return sympy.Add(*[self._mean(term, event, reading) for term in variable.terms])
@@ -135,7 +135,7 @@ class Masses:
         terms = sympy.expand(formula).as_coefficients_dict().items()
         return {1 if unit == 1 else unit: reduced(Fraction(c)) for unit, c in terms}
 
-    def _formula(self, node: Node, reading: Reading) -> Any:
+    def _formula(self, node: Node, reading: InMasses) -> Any:
         def leaf(part: Node) -> Any:
             if isinstance(part, Term):
                 return self._term(part, reading)
@@ -156,12 +156,12 @@ class Masses:
 
         return to_sympy(node, leaf)
 
-    def _ratio(self, above: Any, below: Any, reading: Reading, sign: ev.Relation = "!=") -> Any:
+    def _ratio(self, above: Any, below: Any, reading: InMasses, sign: ev.Relation = "!=") -> Any:
         if (guard := related(sign, below, 0)) is not sympy.true:
             reading.guards[guard] = None
         return above / below if guard is not sympy.false else sympy.S.Zero
 
-    def _term(self, term: Term, reading: Reading) -> Any:
+    def _term(self, term: Term, reading: InMasses) -> Any:
         if not isinstance(term, Probability | Moment) or term.given_variables:
             raise Unsupported
         if any(isinstance(part, Term) for part in walk(term.condition)):
@@ -192,7 +192,7 @@ class Masses:
             return covariance(x, y) / sympy.sqrt(spread) if spread != 0 else spread
         return covariance(x, y)
 
-    def _with_inner_terms(self, variable: Expr, reading: Reading) -> Any:
+    def _with_inner_terms(self, variable: Expr, reading: InMasses) -> Any:
         """E[X] inside a mean becomes a symbol, and E[X | Y] a symbol for each value of Y."""
 
         def stand_in(value: Any) -> Expr:
@@ -206,7 +206,7 @@ class Masses:
                 return stand_in(self._term(part, reading))
             branches = []
             for case in self.partition(ex.Tuple(part.given_variables)):
-                own = Reading()
+                own = InMasses()
                 value = self._term(replace(part, given=conditions(part.condition, case)), own)
                 if own.gaps or len(own.guards) > 1:
                     raise Unsupported
@@ -229,7 +229,7 @@ class Masses:
                 continue
         return [ev.all_of(*map(takes, items(block), values)) for values in found]
 
-    def _structure(self, statement: st.Structure, reading: Reading) -> Iterator[Any]:
+    def _structure(self, statement: st.Structure, reading: InMasses) -> Iterator[Any]:
         if (rows := as_rows(self.engine, statement)) is not None:
             for row in rows:
                 yield from self._row(row, reading)
@@ -262,7 +262,7 @@ class Masses:
                 yield related("=", both, self.chance(where, a) * self.chance(where, b))
             before = [ev.all_of(a, b) for a in before for b in own]  # type: ignore[misc]
 
-    def _row(self, row: Row, reading: Reading) -> Iterator[Any]:
+    def _row(self, row: Row, reading: InMasses) -> Iterator[Any]:
         whole = self.chance(row.condition, reading=reading)
         events = [row.event(values) for values in row.chances]
         for event, chance in zip(events, row.chances.values(), strict=True):

@@ -15,10 +15,10 @@ from exactprob.inference.evidence import examples
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.method import Joint, Method
 from exactprob.inference.parameters import related
-from exactprob.inference.partial import wording
-from exactprob.inference.partial.masses import Reading, Unsupported
+from exactprob.inference.partial import refusals
+from exactprob.inference.partial.masses import InMasses, Unsupported
 from exactprob.inference.partial.problem import Problem, Workings
-from exactprob.inference.partial.question import Question, conjuncts, read
+from exactprob.inference.partial.quantity import Quantity, conjuncts, read
 from exactprob.inference.results import Answer, Conditions, Decision, Extent, Premise, Witness
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -41,7 +41,7 @@ class PartialFacts(Method):
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
         self._workings = Workings(engine)
-        self._open: dict[Expr, Question] = {}
+        self._open: dict[Expr, Quantity] = {}
 
     def _takes(self, problem: Problem) -> bool:
         return not problem.endless
@@ -64,7 +64,7 @@ class PartialFacts(Method):
             if problem.endless:
                 return () if admissible is sympy.true else None
             if admissible is sympy.false:
-                from exactprob.inference.partial.clashes import clash
+                from exactprob.inference.partial.broken_axioms import clash
 
                 raise clash(problem, premises)
             if not problem.parameters:
@@ -101,16 +101,16 @@ class PartialFacts(Method):
         return self.combined(term)
 
     def combined(self, expr: Expr) -> Answer | None:
-        question = self._open.get(expr) or self._about(expr, lambda p: Question(p, expr))
+        question = self._open.get(expr) or self._about(expr, lambda p: Quantity(p, expr))
         if question is None:
             return None
         if question.spread is not None and question.spread.value is None:
             self._open[expr] = question
-            raise wording.undetermined(question.problem, expr, question.spread)
+            raise refusals.undetermined(question.problem, expr, question.spread)
         if question.problem.endless:
             return None
         if question.spread is None:
-            raise wording.undefined(question.problem, expr)
+            raise refusals.undefined(question.problem, expr)
         return Answer(question.spread.value, question.conditions(), question.region.method)
 
     def bounds(self, expr: Expr) -> Extent | None:
@@ -123,13 +123,13 @@ class PartialFacts(Method):
         return Extent(answer.value, answer.value, (), (), answer.conditions)
 
     def explained(self, expr: Expr) -> Undetermined | None:
-        from exactprob.inference.partial.missing import missing, own_terms
+        from exactprob.inference.partial.missing_facts import missing, own_terms
 
         if (question := self._open.get(expr)) is None or question.spread is None:
             return None
         spread = _within(_BOUNDS_STEPS, question.bounded) or question.spread
         advice = _within(_ADVICE_STEPS, lambda: missing(question.problem, expr, spread))
-        return wording.undetermined(question.problem, expr, spread, advice or own_terms(expr))
+        return refusals.undetermined(question.problem, expr, spread, advice or own_terms(expr))
 
     def decide(self, claim: Proposition) -> Decision | None:
         return self._about(claim, lambda problem: _decision(problem, claim))
@@ -163,24 +163,24 @@ def _decision(problem: Problem, claim: Proposition) -> Decision | None:
         if problem.endless:
             return None
         if not defined.exists():
-            raise wording.undefined(problem, claim)
-        return Decision("always", wording.always(problem), example=defined.example())
+            raise refusals.undefined(problem, claim)
+        return Decision("always", refusals.always(problem), example=defined.example())
     holding = problem.region([*needs, reading.formula])
     if not holding.exists():
         if problem.endless:
             return None
-        return Decision("never", wording.never(problem), counterexample=failing.example())
-    exact, reason = (), wording.SOMETIMES
+        return Decision("never", refusals.never(problem), counterexample=failing.example())
+    exact, reason = (), refusals.SOMETIMES
     if problem.parameters and not problem.endless:
         told = _within(
             _BOUNDS_STEPS,
-            lambda: wording.by_parameters(problem, holding.admissible(), failing.admissible()),
+            lambda: refusals.by_parameters(problem, holding.admissible(), failing.admissible()),
         )
         exact, reason = told or (exact, reason)
     return Decision("sometimes", reason, exact, holding.example(), failing.example())
 
 
-def _is_ruled_out(problem: Problem, needs: list[Any], claim: Reading) -> bool:
+def _is_ruled_out(problem: Problem, needs: list[Any], claim: InMasses) -> bool:
     """Whether the claim follows from the inequalities of Cauchy and Schwarz alone.
 
     Those take a solver far too long to find out from the cells.

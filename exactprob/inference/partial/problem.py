@@ -17,11 +17,11 @@ from exactprob.inference.engine import Engine
 from exactprob.inference.finite.rows import as_rows
 from exactprob.inference.finite.space import Space
 from exactprob.inference.parameters import related
-from exactprob.inference.partial.columns import Columns, cliques_for
-from exactprob.inference.partial.linear import Linear
-from exactprob.inference.partial.linearizing import Algebra, Linearized, mass_symbols
-from exactprob.inference.partial.masses import Masses, Reading, Unsupported
-from exactprob.inference.partial.regions import Ranges, Usage, ranges_of, usages
+from exactprob.inference.partial.linear.cliques import CliqueCells, cliques_for
+from exactprob.inference.partial.linear.linearizing import Algebra, Linearized, mass_symbols
+from exactprob.inference.partial.linear.polyhedra import Polyhedra
+from exactprob.inference.partial.masses import InMasses, Masses, Unsupported
+from exactprob.inference.partial.representatives import Ranges, Usage, ranges_of, usages
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import statements as st
@@ -30,8 +30,8 @@ from exactprob.model.sequences import Sequence as SequenceName
 from exactprob.model.terms import Term
 
 if TYPE_CHECKING:
-    from exactprob.inference.partial.coordinates import Coordinates
-    from exactprob.inference.partial.curved import Curved
+    from exactprob.inference.partial.curved.coordinates import Coordinates
+    from exactprob.inference.partial.curved.real_algebra import Curved
 
 _MOST_PRODUCTS = 128
 
@@ -154,7 +154,7 @@ class Problem:
         quantity: Any = sympy.S.Zero,
         *,
         watching: Sequence[Any] = (),
-    ) -> Linear | Curved:
+    ) -> Polyhedra | Curved:
         """The distributions that fit the facts and `also`; see `watched` for `watching`."""
         system = None
         try:
@@ -169,8 +169,8 @@ class Problem:
                 (Cone, system.columns, *self.facts),
                 lambda: Cone([*system.columns.links, *stated], system.columns.total),
             )
-            return Linear(system, cone.also(constraints))
-        from exactprob.inference.partial.curved import Curved
+            return Polyhedra(system, cone.also(constraints))
+        from exactprob.inference.partial.curved.real_algebra import Curved
 
         return Curved(self._builders(system, [*also, *watching], quantity), self.context, quantity)
 
@@ -185,7 +185,7 @@ class Problem:
         return sum(math.prod(len(self.ranges[name]) for name in f.mentions) for f in stated)
 
     @cached_property
-    def _readings(self) -> list[Reading]:
+    def _readings(self) -> list[InMasses]:
         return [self.masses.read(fact) for fact in self.facts]
 
     def linearized(
@@ -202,7 +202,9 @@ class Problem:
         things = [*also, *watching, quantity, *[t for r in readings for t in (r.formula, *r.needs)]]
         scopes = [self.masses.forms[s].names for s in mass_symbols(self.masses, things)]
         cliques = cliques_for(self.ranges, scopes)
-        columns = self.workings.once((self.masses, cliques), lambda: Columns(self.ranges, cliques))
+        columns = self.workings.once(
+            (self.masses, cliques), lambda: CliqueCells(self.ranges, cliques)
+        )
         constraints, curved = self._sorted(columns, readings)
         guards = [g for r in readings for g in r.guards] if curved or also else []
         curved = [*curved, *also, *self.requirements]
@@ -212,7 +214,7 @@ class Problem:
         return Linearized(self.masses, columns, constraints, curved, [*guards, *watching], quantity)
 
     def _sorted(
-        self, columns: Columns, readings: list[Reading]
+        self, columns: CliqueCells, readings: list[InMasses]
     ) -> tuple[list[Constraint], list[Any]]:
         """The linear constraints that the readings state outright, and their other conditions."""
         constraints: list[Constraint] = []
@@ -231,9 +233,9 @@ class Problem:
     def _builders(
         self, system: Linearized | None, also: Sequence[Any], quantity: Any
     ) -> list[Callable[[], Coordinates]]:
-        from exactprob.inference.partial.chain_rule import ChainRule
-        from exactprob.inference.partial.coordinates import by_masses
-        from exactprob.inference.partial.orders import best_orders
+        from exactprob.inference.partial.curved.chain_rule import ChainRule
+        from exactprob.inference.partial.curved.coordinates import by_masses
+        from exactprob.inference.partial.curved.orders import best_orders
 
         def by_chain_rule(parents: Any) -> Coordinates:
             return ChainRule(self.masses, parents).coordinates(

@@ -10,15 +10,15 @@ from exactprob.algebra.calculus.known import Known, cases
 from exactprob.algebra.calculus.piecewise import by_cases
 from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.algebra.polynomials import tidy
-from exactprob.inference.laws.conditioning import Conditioning, Slice, vanishes
-from exactprob.inference.laws.kernels import Model
-from exactprob.inference.laws.questions import pinned
-from exactprob.inference.laws.scenarios import symbol
+from exactprob.inference.laws.integration.conditional_law import Conditioning, Section, vanishes
+from exactprob.inference.laws.joint_law.kernels import LawModel
+from exactprob.inference.laws.joint_law.scenarios import symbol
+from exactprob.inference.laws.term_values import pinned
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.statements import Follows, Independent
 
-Sides = Callable[[Slice, Any, Known], list[tuple[Any, Any]] | None]
+Sides = Callable[[Section, Any, Known], list[tuple[Any, Any]] | None]
 """Pairs that must be equal, from the conditions and their total; None where nothing is claimed."""
 
 
@@ -29,7 +29,9 @@ class Vacuous(Exception):
 class Densities(Conditioning):
     """A claim must hold at each value of the `arguments`, but for a set of probability 0."""
 
-    def __init__(self, model: Model, claim: Follows | Independent, unfixed: Iterable[str]) -> None:
+    def __init__(
+        self, model: LawModel, claim: Follows | Independent, unfixed: Iterable[str]
+    ) -> None:
         fixed = {name: pinned(claim)[name] for name in unfixed}
         super().__init__(model, claim, fixed)
         self.arguments = {
@@ -63,12 +65,14 @@ class Densities(Conditioning):
         self.name(parameter, value)
         return parameter
 
-    def taking(self, within: Slice, variable: Any, value: ex.Parameter, *, smooth: bool) -> Slice:
+    def taking(
+        self, within: Section, variable: Any, value: ex.Parameter, *, smooth: bool
+    ) -> Section:
         if smooth:
             return within.at(ex.subtract(variable, value))
         return within.where(ev.Compare("=", variable, value))
 
-    def _possible(self, known: Known) -> tuple[Slice, Any] | None:
+    def _possible(self, known: Known) -> tuple[Section, Any] | None:
         within = self.slice(known)
         whole = self.total(within, known) if self.conditions else sympy.S.One
         if whole.has(sympy.nan, sympy.oo) or vanishes(whole, known):

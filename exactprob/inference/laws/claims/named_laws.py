@@ -16,14 +16,14 @@ from exactprob.algebra.calculus.patches import Patch, value_in
 from exactprob.errors import Undecided, Undefined
 from exactprob.inference.finite.rows import valued
 from exactprob.inference.independence import items, name_of
-from exactprob.inference.laws import totals
+from exactprob.inference.laws.claims.by_moments import by_moment
 from exactprob.inference.laws.claims.densities import Densities, Vacuous
-from exactprob.inference.laws.claims.moments import by_moment
-from exactprob.inference.laws.conditioning import Slice, opened
-from exactprob.inference.laws.dependence import Dependence
-from exactprob.inference.laws.kernels import Model
-from exactprob.inference.laws.scenarios import Scenario, drawn
-from exactprob.inference.laws.shortcuts import Total
+from exactprob.inference.laws.integration import integrability
+from exactprob.inference.laws.integration.conditional_law import Section, opened
+from exactprob.inference.laws.integration.shortcuts import PartialMean
+from exactprob.inference.laws.joint_law.dependence import Dependence
+from exactprob.inference.laws.joint_law.kernels import LawModel
+from exactprob.inference.laws.joint_law.scenarios import Scenario, drawn
 from exactprob.inference.parameters import plain
 from exactprob.inference.results import Decision
 from exactprob.laws import families
@@ -58,7 +58,7 @@ def decided(dependence: Dependence, claim: Follows, unfixed: Iterable[str]) -> D
     return None
 
 
-def _given_parents(model: Model, claim: Follows) -> Follows:
+def _given_parents(model: LawModel, claim: Follows) -> Follows:
     """A law that mentions a variable is the law given that, unless a condition fixes it."""
     equations = [c for c in opened(claim.given) if isinstance(c, ev.Compare) and c.relation == "="]
     values = {c.left: c.right for c in equations if c.left.is_random and not c.right.is_random}
@@ -105,7 +105,7 @@ class _LawCheck:
         mass = self._pieces(stated, {})
         nodes = [tuple(map(densities.node_of, point)) for point in points]
 
-        def sides(within: Slice, whole: Any, known: Known) -> list[tuple[Any, Any]] | None:
+        def sides(within: Section, whole: Any, known: Known) -> list[tuple[Any, Any]] | None:
             unmet = next((c for c in self.requirements if not is_true(c, known)), None)
             if unmet is not None:
                 self._unmet[unmet] = None
@@ -154,11 +154,11 @@ class _LawCheck:
         for scenario in stated:
             gaps = tuple(scenario.formula(ex.Variable(name)) - t for name, t in point.items())
             events = () if self.smooth else tuple(sympy.Eq(gap, 0) for gap in gaps)
-            total = Total(scenario, events, sympy.S.One, gaps if self.smooth else ())
-            found += totals.pieces(total, self.densities.known)
+            total = PartialMean(scenario, events, sympy.S.One, gaps if self.smooth else ())
+            found += integrability.pieces(total, self.densities.known)
         return found
 
-    def _actual(self, within: Slice, point: tuple[ex.Parameter, ...], known: Known) -> Any:
+    def _actual(self, within: Section, point: tuple[ex.Parameter, ...], known: Known) -> Any:
         """A density here is that of the continuous part of the variable's law."""
         for variable, value in zip(self.variables, point, strict=True):
             within = self.densities.taking(within, variable, value, smooth=self.smooth)

@@ -11,7 +11,7 @@ from exactprob.errors import Undetermined
 from exactprob.inference.assumptions import Assumptions
 from exactprob.inference.engine import Engine, engine_of
 from exactprob.inference.independence import plain_names
-from exactprob.inference.moments.stated import Stated, is_evident
+from exactprob.inference.moments.moment_facts import Stated, is_evident
 from exactprob.inference.results import Premise
 from exactprob.inference.sequences.processes.requirements import as_event, requirements
 from exactprob.model import events as ev

@@ -8,7 +8,7 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.errors import Inconsistent, InvalidVariable, Undecided, Undetermined
-from exactprob.inference.moments.stated import is_evident
+from exactprob.inference.moments.moment_facts import is_evident
 from exactprob.inference.results import Premise
 from exactprob.inference.sequences.processes.premises import Facts, states
 from exactprob.inference.sequences.processes.requirements import as_event, requirements

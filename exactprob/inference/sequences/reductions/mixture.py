@@ -12,7 +12,7 @@ from exactprob.algebra import deadline
 from exactprob.errors import InvalidVariable, Undecided, Undefined, Undetermined
 from exactprob.inference import each_value, provisos
 from exactprob.inference.finite.cells import Cells, takes
-from exactprob.inference.moments.stated import Stated
+from exactprob.inference.moments.moment_facts import Stated
 from exactprob.inference.results import Answer, Conditions
 from exactprob.inference.sequences.processes.independent import Processes
 from exactprob.inference.sequences.processes.needs import Needs

@@ -1,0 +1,132 @@
+"""Settles a claim with parameters by a moment that it would fix.
+
+The claim fails wherever the moment has another value, and is decided afresh wherever it has that.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import sympy
+
+from exactprob.algebra import calculus, deadline, polynomials
+from exactprob.algebra.calculus.branches import NotReal, resolved
+from exactprob.algebra.calculus.constraints import NOT_ZERO
+from exactprob.algebra.calculus.known import Known, cases
+from exactprob.algebra.calculus.piecewise import condition_of
+from exactprob.algebra.calculus.simplifying import simplified
+from exactprob.errors import Undecided, Undefined, Undetermined
+from exactprob.inference.laws.joint_law.dependence import Dependence
+from exactprob.inference.laws.joint_law.scenarios import known_of
+from exactprob.inference.parameters import Parameters, plain
+from exactprob.inference.results import Decision, Premise, Witness
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Proposition
+from exactprob.model.substitution import substitute
+from exactprob.model.symbolic import from_sympy
+from exactprob.model.terms import Moment
+
+
+def by_moment(
+    dependence: Dependence, claim: Proposition, term: Moment, wanted: Any, needs: Iterable[Any] = ()
+) -> Decision | None:
+    """`needs` are where the claim is defined. It must fail wherever the moment does not exist."""
+    engine, show = dependence.model.engine, dependence.model.engine.show
+    try:
+        answer, wanted = engine.solve(term), plain(wanted)
+        stated = map(plain, (*needs, *answer.conditions))
+        needs = [condition for condition in stated if not engine.parameters.implies(condition)]
+        region = engine.parameters.also(*needs)
+        equal = _where_zero(answer.value - wanted, region)
+        if equal is sympy.true or (roots := _roots(equal, region)) is None:
+            return None
+        each = [_where_true(dependence, claim, region, *root) for root in roots]
+        holds = sympy.Or(*[condition for condition in each if condition is not None])
+        example, counterexample = (_witness(dependence, claim, region, c) for c in (holds, ~equal))
+    except (Undefined, Undecided, Undetermined):
+        deadline.check()
+        return None
+    reason = f"{show(term)} is {show(answer.value)}"
+    reason += "." if term.kind == "Cov" else f", but under that law it is {show(wanted)}."
+    if holds is sympy.false and None not in each:
+        return Decision("never", reason + " Where that fits, the claim still fails." * bool(roots))
+    if example is None or counterexample is None:
+        return None
+    reason += " They are independent" if term.kind == "Cov" else " The laws are the same"
+    if None in each:
+        return Decision("sometimes", f"{reason} when {show(holds)}.", (), example, counterexample)
+    reason += f" just when {show(holds)}."
+    return Decision("sometimes", reason, (holds, *needs), example, counterexample)
+
+
+def _where_zero(gap: Any, region: Parameters) -> Any:
+    def is_zero(here: Known) -> bool:
+        try:
+            value = simplified(resolved(region.sharpen(gap), here), here)
+        except NotReal:
+            return False
+        if value.has(sympy.oo, -sympy.oo):
+            return False
+        factors = sympy.Mul.make_args(sympy.numer(polynomials.tidy(value)))
+        return not all(here.holds(f.base if f.is_Pow else f, NOT_ZERO) for f in factors)
+
+    found = cases(is_zero, known := known_of(region))
+    zero, other = ([case for case, is_so in found if is_so is side] for side in (True, False))
+    return plain(condition_of(zero, other, known)) if other else sympy.true
+
+
+def _roots(condition: Any, region: Parameters) -> list[tuple[Any, Any]] | None:
+    """Pairs of a symbol and a value, one of which applies wherever the condition holds."""
+    found: list[tuple[Any, Any]] = []
+    for part in sympy.Or.make_args(condition) if condition is not sympy.false else ():
+        tests = [c for c in sympy.And.make_args(part) if c.is_Relational]
+        gaps = [c.lhs - c.rhs for c in tests if c.is_Equality]
+        gaps = gaps or [
+            c.lhs - c.rhs for c in tests if region.also(part).implies(sympy.Eq(*c.args))
+        ]
+        if not gaps or (roots := _solved(gaps[0], region)) is None:
+            return None
+        found += roots
+    return list(dict.fromkeys(found))
+
+
+def _solved(gap: Any, region: Parameters) -> list[tuple[Any, Any]] | None:
+    """For a real symbol rather than a whole one, whose value would have to be whole."""
+    symbols = sorted(gap.free_symbols, key=lambda x: (bool(region.sharpen(x).is_integer), x.name))
+    for x in symbols:
+        if not (slope := gap.diff(x)).has(x) and region.implies(sympy.Ne(slope, 0)):
+            return [(x, polynomials.tidy(x - gap / slope))]
+    if len(symbols) > 1:
+        return None
+    return [(symbols[0], root) for root in calculus.solve(gap, symbols[0])]
+
+
+def _where_true(
+    dependence: Dependence, claim: Proposition, region: Parameters, symbol: Any, value: Any
+) -> Any:
+    """The condition under which the claim holds, with a value for one symbol; None if unknown."""
+    engine, equation = dependence.model.engine, sympy.Eq(symbol, value)
+    if not region.allows(equation):
+        return sympy.false
+    at = {from_sympy(symbol): from_sympy(value)}
+    premises = [Premise(substitute(p.statement, at), p.fact) for p in dependence.model.premises]
+    kept = [condition.xreplace({symbol: value}) for condition in region.conditions]
+    try:
+        found = engine.restricted(premises, *kept).decide(substitute(claim, at))
+    except Undefined:
+        return sympy.false
+    if found.status == "undecided" or (found.status == "sometimes" and not found.conditions):
+        return None
+    return sympy.false if found.status == "never" else sympy.And(equation, *found.conditions)
+
+
+def _witness(
+    dependence: Dependence, claim: Proposition, region: Parameters, condition: Any
+) -> Witness | None:
+    """A value for each parameter, at which the condition holds."""
+    if (point := region.also(condition).point()) is None:
+        return None
+    statements = [claim, *[premise.statement for premise in dependence.model.premises]]
+    values = {name: ex.ONE for s in statements for name in s.parameters}
+    values |= {symbol.name: from_sympy(value) for symbol, value in point.items()}
+    return tuple(ev.Compare("=", ex.Parameter(name), values[name]) for name in sorted(values))

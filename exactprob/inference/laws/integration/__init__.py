@@ -1,0 +1,1 @@
+"""Sums and integrals over a joint law, under conditions."""

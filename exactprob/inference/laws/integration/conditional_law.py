@@ -1,0 +1,225 @@
+"""A determined joint law under some conditions, which may be values of continuous variables."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import sympy
+
+from exactprob.algebra import deadline
+from exactprob.algebra.calculus.constraints import POSITIVE, ZERO
+from exactprob.algebra.calculus.known import Known
+from exactprob.algebra.calculus.patches import Patch, value_in
+from exactprob.algebra.calculus.simplifying import simplified
+from exactprob.errors import Undefined
+from exactprob.inference.laws import mixtures
+from exactprob.inference.laws.integration import integrability
+from exactprob.inference.laws.integration.lawless import Lawless, LawlessCase
+from exactprob.inference.laws.integration.shortcuts import PartialMean
+from exactprob.inference.laws.joint_law import continuity
+from exactprob.inference.laws.joint_law.kernels import LawModel
+from exactprob.inference.laws.joint_law.scenarios import (
+    NoRealValue,
+    Scenario,
+    ScenarioTree,
+    known_of,
+)
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Proposition
+from exactprob.model.terms import Conditional
+
+
+@dataclass(frozen=True)
+class Section:
+    """Where the `events` happen and each of `spikes` is 0.
+
+    A spike is 0 with probability 0, given the rest, so it counts by its density there.
+    """
+
+    events: tuple[Proposition, ...] = ()
+    spikes: tuple[Expr, ...] = ()
+
+    def where(self, *events: Proposition) -> "Section":
+        return replace(self, events=(*self.events, *events))
+
+    def at(self, *spikes: Expr) -> "Section":
+        return replace(self, spikes=(*self.spikes, *spikes))
+
+
+def opened(parts: Iterable[Any]) -> Iterator[Any]:
+    """With a tuple as its items, and an equation between tuples as one for each item."""
+    for part in parts:
+        match part:
+            case ex.Tuple(items):
+                yield from opened(items)
+            case ev.Compare("=", ex.Tuple(left), ex.Tuple(right)) if len(left) == len(right):
+                yield from opened(map(partial(ev.Compare, "="), left, right))
+            case _:
+                yield part
+
+
+def gap_of(equation: Any) -> Expr:
+    return ex.subtract(equation.left, equation.right)
+
+
+def vanishes(chance: Any, known: Known) -> bool:
+    """Forks on each plain factor, whose zeros would be lost when it cancels."""
+    for factor in sympy.Mul.make_args(chance):
+        base, power = factor.as_base_exp()
+        if base.is_polynomial() and known.surely(power, POSITIVE) and known.holds(base, ZERO):
+            return True
+    return known.surely(chance, ZERO)
+
+
+class Conditioning:
+    """Totals under the conditions of a term or a claim. Its methods may fork on `known`.
+
+    A variable among the conditions is given a symbol for its value, in `points`. The `fixed` names
+    have no law: each has the value beside it, or that symbol. `parameters` are the engine's, with
+    the `needs` that the conditions plainly put on them.
+    """
+
+    def __init__(
+        self, model: LawModel, node: Conditional, fixed: Mapping[str, Expr | None]
+    ) -> None:
+        self.model, self.node, self.engine = model, node, model.engine
+        values = {n: value or self.stand_in(ex.Variable(n)) for n, value in fixed.items()}
+        self.joint = ScenarioTree(
+            model, node.mentions, Scenario(self.engine.parameters, values), fixed
+        )
+        self.points: dict[Expr, Any] = {}
+        self.scenarios = [s for s in self.joint.scenarios if not s.lawless]
+        self._lawless = [s for s in self.joint.scenarios if s.lawless]
+        self._found: dict[Any, tuple[list[Patch], list[Any]]] = {}
+        self._densities: dict[Any, bool] = {}
+        self.conditions = list(opened(ev.conjuncts(node.condition)))
+        counts = list(self._counts())
+        self.needs = [sympy.Contains(sympy.Symbol(n.name), sympy.S.Integers) for n in counts]
+        self.parameters = self.engine.parameters.also(*self.needs)
+        self.known = known_of(self.parameters)
+        for count in counts:
+            self.name(count, self.parameters.sharpen(sympy.Symbol(count.name)))
+        given = list(dict.fromkeys(opened(node.given_variables)))
+        for variable in given:
+            whole = variable.mentions.isdisjoint(fixed) and self.is_whole(variable)
+            kind = {"integer" if whole else "real": True}
+            self.points[variable] = sympy.Symbol(self.stand_in(variable).name, **kind)
+            self.name(self.stand_in(variable), self.points[variable])
+            self.conditions.append(ev.Compare("=", variable, self.stand_in(variable)))
+        self.gaps = [gap_of(c) for c in self.conditions if self._is_smooth(c)]
+        self.is_regular = self.has_density(*self.gaps)
+        if self.is_regular:
+            self.known = self.known.along(*[self.points[v] for v in given if self.is_continuous(v)])
+
+    def levels(self) -> Iterator[tuple[Expr, ex.Parameter]]:
+        """Each X and x of a condition X = x, where no law depends on x."""
+        tied = {name for p in self.model.premises for name in p.statement.parameters}
+        for part in opened(self.node.given):
+            if isinstance(part, ev.Compare) and part.relation == "=":
+                for variable, value in itertools.permutations((part.left, part.right)):
+                    if isinstance(value, ex.Parameter) and value.name not in tied:
+                        yield variable, value
+
+    def _counts(self) -> Iterator[ex.Parameter]:
+        """The parameters that must be whole for the conditions to be possible."""
+        return (
+            n for variable, n in self.levels() if variable.is_random and self.is_whole(variable)
+        )
+
+    def stand_in(self, variable: Expr) -> ex.Parameter:
+        return ex.Parameter(getattr(variable, "name", None) or self.engine.show(variable))
+
+    def name(self, parameter: ex.Parameter, symbol: Any) -> None:
+        """From now on, the parameter is that symbol."""
+        self.scenarios = [s.taking({parameter: symbol}) for s in self.scenarios]
+        self._lawless = [s.taking({parameter: symbol}) for s in self._lawless]
+
+    def is_whole(self, variable: Expr) -> bool:
+        return continuity.is_whole(variable, self.scenarios)
+
+    def is_continuous(self, variable: Expr) -> bool:
+        return continuity.is_continuous(variable, self.scenarios)
+
+    def has_density(self, *variables: Expr) -> bool:
+        """True only if they have a joint density, given the conditions that are plain events."""
+        if variables not in self._densities:
+            events = [c for c in self.conditions if not self._is_smooth(c)]
+            known = known_of(self.parameters)
+            self._densities[variables] = continuity.have_density(
+                variables, self.scenarios, known, events
+            )
+        return self._densities[variables]
+
+    def _is_smooth(self, condition: Proposition) -> bool:
+        """Whether it equates something continuous to a value."""
+        is_equation = isinstance(condition, ev.Compare) and condition.relation == "="
+        return is_equation and self.is_continuous(gap_of(condition))
+
+    def slice(self, known: Known) -> Section:
+        """The conditions, each as an event or a spike."""
+        found = Section(tuple(c for c in self.conditions if not self._is_smooth(c)))
+        levels = filter(self._is_smooth, self.conditions)
+        for level in sorted(levels, key=lambda c: not self.has_density(gap_of(c))):
+            if vanishes(self.atom(level, found, known), known):
+                self._require_one_meaning(level)
+                found = found.at(gap_of(level))
+            else:
+                found = found.where(level)
+        return found
+
+    def atom(self, equation: Proposition, within: Section, known: Known) -> Any:
+        """The total of the part of a slice where an equation holds."""
+        if self.has_density(*within.spikes, gap_of(equation)):
+            return sympy.S.Zero
+        return self.total(within.where(equation), known)
+
+    def _require_one_meaning(self, spike: Any) -> None:
+        """For X = Y, conditioning on X - Y and on X/Y differ: this is Borel's paradox."""
+        if self.is_continuous(spike.left) and self.is_continuous(spike.right):
+            instead = self.engine.show(ev.Compare("=", gap_of(spike), ex.ZERO))
+            raise Undefined(
+                f"{self.engine.show(self.node)} is undefined: its condition has probability "
+                "0, and the answer depends on how it is approached.\n"
+                f"Condition on one variable's value, such as {instead}."
+            )
+
+    def total(self, within: Section, known: Known, factor: Expr = ex.ONE) -> Any:
+        """The integral of `factor` over a slice."""
+        if (within, factor) not in self._found:
+            gaps = [LawlessCase(scenario, self.known) for scenario in self._lawless]
+            self._found[within, factor] = (
+                [piece for s in self.scenarios for piece in self._pieces(s, within, factor)],
+                [(gap, gap.pieces(within.events, factor, within.spikes)) for gap in gaps],
+            )
+        pieces, in_gaps = self._found[within, factor]
+        shares = [self._in_gap(gap, found, known) for gap, found in in_gaps]
+        return simplified(sum(shares, value_in(pieces, known)), known)
+
+    @property
+    def has_no_value(self) -> bool:
+        """Whether something that was totalled has no value at some possible outcomes."""
+        return any(p.weight is sympy.nan for pieces, _ in self._found.values() for p in pieces)
+
+    def _pieces(self, scenario: Scenario, within: Section, factor: Expr) -> list[Patch]:
+        deadline.check()
+        conditions = []
+        try:
+            for event in within.events:
+                conditions.append(scenario.formula(event))
+                if conditions[-1] is sympy.false:
+                    return []
+            spikes = tuple(map(scenario.formula, within.spikes))
+            total = PartialMean(scenario, tuple(conditions), scenario.formula(factor), spikes)
+        except NoRealValue:
+            return [Patch(sympy.nan)]
+        return integrability.pieces(total, self.known)
+
+    def _in_gap(self, gap: LawlessCase, found: tuple[list[Patch], bool], known: Known) -> Any:
+        share, is_known = value_in(found[0], known), found[1]
+        cells = [event for w, event in self.joint.unknown.items() if gap.scenario.weight.has(w)]
+        if not is_known and share != 0 and all(mixtures.may_happen(self.model, c) for c in cells):
+            raise Lawless(gap.kernel)
+        return share if is_known else sympy.S.Zero

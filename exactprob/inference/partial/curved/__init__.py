@@ -1,0 +1,1 @@
+"""Facts or quantities that are not linear, by real algebra."""

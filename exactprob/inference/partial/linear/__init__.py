@@ -1,0 +1,1 @@
+"""Facts that are linear in the probabilities of cells, by linear programming."""
