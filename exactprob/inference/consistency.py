@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from operator import methodcaller
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.kinds import Condition, Point
 from exactprob.errors import ExactProbError, Inconsistent, Undecided, Undefined, Undetermined
 from exactprob.inference import clashes, each_value, unknowns, validity
 from exactprob.inference.lowering import Lowering, Use
@@ -54,9 +55,9 @@ def extended(engine: Engine, premises: Iterable[Premise], more: Iterable[Proposi
     return _settled(engine, [*premises, *added])
 
 
-def conditions_of(engine: Engine) -> list[Any] | None:
+def conditions_of(engine: Engine) -> list[Condition] | None:
     """When its premises fit together, as the methods tell; None if none tells of some group."""
-    needs: list[Any] = []
+    needs: list[Condition] = []
     for group in engine.groups:
         if (found := engine.first(methodcaller("check", group))) is None:
             return None
@@ -109,7 +110,7 @@ def _settled(blank: Engine, premises: list[Premise]) -> Engine:
         needed = [_at(condition, found) for condition in engine.parameters.conditions]
 
 
-def _at(condition: Any, values: dict[Any, Any]) -> Any:
+def _at(condition: Condition, values: Point) -> Condition:
     try:
         result = condition.xreplace(values)
     except TypeError:  # SymPy's way of saying that a side is no longer a real number
@@ -120,7 +121,7 @@ def _at(condition: Any, values: dict[Any, Any]) -> Any:
 
 
 def _with_values(
-    blank: Engine, premises: list[Premise], fixed: dict[str, sympy.Expr], needed: list[Any]
+    blank: Engine, premises: list[Premise], fixed: dict[str, sympy.Expr], needed: list[Condition]
 ) -> Engine:
     known = Parameters(fixed=fixed)
     stated, random = [], []
@@ -164,7 +165,7 @@ def _require_point(engine: Engine) -> None:
 def _vouched(engine: Engine) -> Engine:
     """The engine with the conditions under which its facts hold, less the redundant facts."""
     kept: list[Premise] = []
-    needs: list[Any] = []
+    needs: list[Condition] = []
     for group in engine.groups:
         try:
             premises, conditions = _group_checked(engine, group)
@@ -244,15 +245,15 @@ def _checked_under(
     return model.premises, tuple(needs)
 
 
-def _required_by(model: Engine, statement: Proposition) -> list[Any]:
+def _required_by(model: Engine, statement: Proposition) -> list[Condition]:
     """The conditions on the parameters under which a model meets one more statement."""
     if isinstance(statement, Possible):
         return list(
             model.solve(probability(statement.event, statement.event, *statement.given)).conditions
         )
-    needs: list[Any] = []
+    needs: list[Condition] = []
 
-    def leaf(node: Node) -> Any:
+    def leaf(node: Node) -> sympy.Expr | None:
         if not isinstance(node, Term):
             return None
         answer = model.solve(node)

@@ -58,7 +58,7 @@ class Definitions(Method):
 def in_means(node: Node) -> Any:
     """With each variance, covariance and the like written through means."""
 
-    def written(part: Node) -> Any:
+    def written(part: Node) -> Node | None:
         definition = _moment(part) if isinstance(part, Moment) else None
         return definition and in_means(definition)
 

@@ -1,11 +1,11 @@
 """Decides a claim whose terms all have values."""
 
 from dataclasses import replace
-from typing import Any
 
 import sympy
 
 from exactprob.algebra.booleans import branches, compared, count_branches
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.polynomials import tidy
 from exactprob.errors import Undefined, Undetermined
 from exactprob.inference import provisos
@@ -13,7 +13,7 @@ from exactprob.inference.as_facts import settings
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.method import Method
 from exactprob.inference.parameters import Parameters, Point
-from exactprob.inference.results import Answer, Decision, Witness
+from exactprob.inference.results import Answer, Conditions, Decision, Witness
 from exactprob.inference.subranges import shortened
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -32,7 +32,7 @@ class Determined(Method):
             return self._of_independence(claim)
         if claim.is_random or any(isinstance(part, Structure | ForAll) for part in walk(claim)):
             return None
-        needs: list[Any] = []
+        needs: list[Condition] = []
         try:
             condition = to_sympy(claim, lambda node: self._leaf(node, needs))
         except Undetermined:
@@ -72,7 +72,7 @@ class Determined(Method):
             return [ev.any_of(*[when for v, when in block.branches if v == at]) for at in values]
         return []
 
-    def _leaf(self, node: Node, needs: list[Any]) -> Any:
+    def _leaf(self, node: Node, needs: list[Condition]) -> Condition | None:
         if not isinstance(node, ev.Compare):
             return None
         left, right = self._sides(node)
@@ -94,13 +94,13 @@ class Determined(Method):
         return sides
 
     def _compared(
-        self, relation: ev.Relation, one: sympy.Expr, other: sympy.Expr, when: Any
-    ) -> Any:
+        self, relation: ev.Relation, one: sympy.Expr, other: sympy.Expr, when: Condition
+    ) -> Condition:
         if one.is_infinite or other.is_infinite:
             return compared(RELATIONS[relation], one, other)
         return RELATIONS[relation](self._simplest(one - other, when), 0)
 
-    def _simplest(self, difference: sympy.Expr, when: Any) -> sympy.Expr:
+    def _simplest(self, difference: sympy.Expr, when: Condition) -> sympy.Expr:
         if difference.is_Rational:
             return difference
         if difference.free_symbols and all(
@@ -111,7 +111,9 @@ class Determined(Method):
 
         return calculus.simplify(difference, self.engine.parameters.also(when).conditions)
 
-    def _over(self, region: Parameters, condition: Any, values: str, needs: Any) -> Decision:
+    def _over(
+        self, region: Parameters, condition: Condition, values: str, needs: Conditions
+    ) -> Decision:
         if condition in (sympy.true, sympy.false):
             witness = _witness(region.point())
             if condition:

@@ -10,6 +10,7 @@ from exactprob.algebra import deadline
 from exactprob.algebra.booleans import put
 from exactprob.algebra.caching import cached_property
 from exactprob.algebra.intervals import Span, as_span, span_conditions
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.reals import find_point, holds
 from exactprob.errors import InvalidVariable, Undecided
 from exactprob.inference.results import Conditions, Extent
@@ -23,7 +24,7 @@ Point = dict[sympy.Symbol, sympy.Expr]
 
 _SHARES = [sympy.Rational(*share) for share in [(1, 2), (1, 3), (3, 4), (1, 5), (2, 3), (1, 10)]]
 _READY_STEPS = 2_000
-_ASSUMED: dict[str, Callable[[sympy.Symbol], Any]] = {
+_ASSUMED: dict[str, Callable[[sympy.Symbol], Condition]] = {
     "integer": lambda x: sympy.Contains(x, sympy.S.Integers),
     "nonnegative": lambda x: x >= 0,
     "nonpositive": lambda x: x <= 0,
@@ -35,7 +36,7 @@ _ASSUMED: dict[str, Callable[[sympy.Symbol], Any]] = {
 }
 
 
-def assumed(name: str, symbol: sympy.Symbol) -> list[Any]:
+def assumed(name: str, symbol: sympy.Symbol) -> list[Condition]:
     """The assumptions of a caller's symbol, as conditions on the parameter."""
     known, plain = symbol.assumptions0, sympy.Symbol(name)
     if known.get("real") is False:
@@ -46,7 +47,7 @@ def assumed(name: str, symbol: sympy.Symbol) -> list[Any]:
     return list(Parameters(found).conditions)
 
 
-def plain(value: Any) -> Any:
+def plain(value: sympy.Basic) -> sympy.Basic:
     """`value` with the assumptions taken off its symbols."""
     sharp = [symbol for symbol in value.free_symbols if len(symbol.assumptions0) > 1]
     return (
@@ -54,19 +55,19 @@ def plain(value: Any) -> Any:
     )
 
 
-def related(relation: Relation, left: Any, right: Any) -> Any:
+def related(relation: Relation, left: sympy.Expr, right: sympy.Expr) -> Condition:
     """SymPy's own attempt to evaluate a relation is slow, and of use only between numbers."""
     left, right = sympy.S(left), sympy.S(right)
     return RELATIONS[relation](left, right, evaluate=bool(left.is_number and right.is_number))
 
 
-def _parts(conditions: Iterable[Any]) -> Iterator[Any]:
+def _parts(conditions: Iterable[Condition]) -> Iterator[Condition]:
     for condition in map(sympy.S, conditions):
         if condition is not sympy.true:
             yield from map(_unshifted, sympy.And.make_args(plain(condition)))
 
 
-def _unshifted(condition: Any) -> Any:
+def _unshifted(condition: Condition) -> Condition:
     """That n - 1 is whole says that n is, which a solver may search for ever to see."""
     if isinstance(condition, sympy.Not) and isinstance(condition.args[0], sympy.Contains):
         return sympy.Not(_unshifted(condition.args[0]))
@@ -83,15 +84,15 @@ class Parameters:
 
     def __init__(
         self,
-        conditions: Iterable[Any] = (),
+        conditions: Iterable[Condition] = (),
         stated: Conditions = (),
         fixed: Mapping[str, sympy.Expr] | None = None,
     ) -> None:
         self.stated = stated
         self.fixed = fixed or {}
         self.spans: dict[sympy.Symbol, Span] = {}
-        self.others: list[Any] = []
-        self._implied: dict[Any, bool] = {}
+        self.others: list[Condition] = []
+        self._implied: dict[Condition, bool] = {}
         for condition in dict.fromkeys(_parts(conditions)):
             if bound := as_span(condition):
                 symbol, span = bound
@@ -112,7 +113,7 @@ class Parameters:
         box = Parameters(c for c in self.conditions if c not in self.others)
         return box.also(*[box._as_bound(c) for c in self.others if not box.implies(c)]).conditions
 
-    def _as_bound(self, condition: Any) -> Any:
+    def _as_bound(self, condition: Condition) -> Condition:
         """99p / (97p + 2) >= 1/2 is p >= 2/101, where the denominator is positive."""
         if condition.is_Relational and len(condition.free_symbols) == 1:
             above, below = sympy.fraction(sympy.together(condition.lhs - condition.rhs))
@@ -143,7 +144,7 @@ class Parameters:
         """The symbols that are whole numbers."""
         return {symbol for symbol, span in self.spans.items() if span.whole}
 
-    def also(self, *conditions: Any) -> "Parameters":
+    def also(self, *conditions: Condition) -> "Parameters":
         return Parameters([*self.conditions, *conditions], self.stated, self.fixed)
 
     def fixing(self, values: Point) -> "Parameters":
@@ -157,7 +158,7 @@ class Parameters:
         names = node.parameters.intersection(self.fixed) if self.fixed else ()
         return substitute(node, {Parameter(name): from_sympy(self.fixed[name]) for name in names})
 
-    def sharpen(self, value: Any) -> Any:
+    def sharpen(self, value: sympy.Basic) -> sympy.Basic:
         """`value` in symbols that carry the signs and wholeness that the facts give them."""
         return value.xreplace({
             symbol: sympy.Symbol(symbol.name, **self.spans.get(symbol, Span()).assumptions)
@@ -183,24 +184,24 @@ class Parameters:
                 return point
         return find_point(self.conditions)
 
-    def allows(self, condition: Any) -> bool:
+    def allows(self, condition: Condition) -> bool:
         """False only if no admissible values meet `condition`."""
         return not self.implies(sympy.Not(condition))
 
-    def implies(self, condition: Any) -> bool:
+    def implies(self, condition: Condition) -> bool:
         """True only if all admissible values meet `condition`."""
         if condition not in self._implied:
             self._implied[condition] = all(map(self._implies, _parts([condition])))
         return self._implied[condition]
 
-    def readily_implies(self, condition: Any) -> bool:
+    def readily_implies(self, condition: Condition) -> bool:
         """As `implies`, within a bounded effort."""
         with suppress(deadline.OutOfTime), deadline.effort(_READY_STEPS):
             return self.implies(condition)
         deadline.check()
         return False
 
-    def _fails_in_a_corner(self, condition: Any) -> bool:
+    def _fails_in_a_corner(self, condition: Condition) -> bool:
         """Most conditions that can fail do so with every parameter at its least or its greatest."""
         if sympy.false in self.conditions:
             return False
@@ -209,7 +210,7 @@ class Parameters:
         corners = ({s: span.ends[side] for s, span in spans.items()} for side in (0, 1))
         return any(all(holds(each, corner) for each in wanted) for corner in corners)
 
-    def _implies(self, condition: Any) -> bool:
+    def _implies(self, condition: Condition) -> bool:
         if condition in self.others:
             return True
         if bound := as_span(condition):

@@ -15,6 +15,7 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.booleans import branches, divisions, factors, is_algebraic, negation
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.polynomials import tidy
 from exactprob.errors import InvalidVariable, Undecided, Undefined, Undetermined
 from exactprob.inference.parameters import Parameters
@@ -112,7 +113,7 @@ def require(engine: Engine, node: Node, provisos: Conditions) -> None:
         raise _refusal(engine, node, UNSAID.value, unsure, "No method settles the rest.")
 
 
-def _is_range(condition: Any) -> bool:
+def _is_range(condition: Condition) -> bool:
     """Whether it says where an index or a threshold lies, and so does not rest on a formula."""
     if isinstance(condition, sympy.And):
         return all(map(_is_range, condition.args))
@@ -123,7 +124,7 @@ def _is_range(condition: Any) -> bool:
 
 
 def _refusal(
-    engine: Engine, node: Node, value: sympy.Expr, provisos: list[Any], why: str
+    engine: Engine, node: Node, value: sympy.Expr, provisos: list[Condition], why: str
 ) -> Undecided:
     facts = "; ".join(map(engine.show, _as_facts(provisos, engine.parameters)))
     is_quoted = value is not sympy.nan and sympy.count_ops(value) <= _LONGEST_QUOTED
@@ -134,7 +135,7 @@ def _refusal(
     )
 
 
-def _as_facts(conditions: list[Any], region: Parameters) -> list[Node]:
+def _as_facts(conditions: list[Condition], region: Parameters) -> list[Node]:
     """As one would state them: n >= 2, and k in {0, 1, ...}."""
     wanted = Parameters(shortened(condition, region) for condition in conditions)
     facts, rest = list[Node](), list(wanted.conditions)
@@ -158,9 +159,9 @@ class _Cover:
     expr: Expr
     answer: Answer
     keeps_poles: bool
-    pieces: dict[sympy.Expr, list[Any]] = field(default_factory=dict)
-    holes: list[Any] = field(default_factory=list)
-    waived: dict[Any, list[Any]] = field(default_factory=dict)
+    pieces: dict[sympy.Expr, list[Condition]] = field(default_factory=dict)
+    holes: list[Condition] = field(default_factory=list)
+    waived: dict[Condition, list[Condition]] = field(default_factory=dict)
 
     def whole(self) -> Answer:
         ask = with_poles if self.keeps_poles else type(self.engine).solve
@@ -220,7 +221,7 @@ class _Cover:
         return sympy.Piecewise(*pieces, *last) if pieces else formula
 
 
-def _agrees(formula: sympy.Expr, value: sympy.Expr, case: Case, when: Any) -> bool:
+def _agrees(formula: sympy.Expr, value: sympy.Expr, case: Case, when: Condition) -> bool:
     """True only if they are equal, on that part of the case, wherever both have a value."""
     pieces = branches(formula)
     is_given = case.at(sympy.Or(negation(when), *[own for _, own in pieces]))
@@ -276,7 +277,7 @@ def minding_divisors(engine: Engine, answer: Answer) -> Answer:
     return replace(answer, provisos=(*answer.provisos, *unsure))
 
 
-def _is_short(condition: Any) -> bool:
+def _is_short(condition: Condition) -> bool:
     is_vast = any(len(side.args) > _LONGEST_DIVISOR for side in condition.args)
     return not is_vast and sympy.count_ops(condition) < _LONGEST_DIVISOR
 

@@ -5,10 +5,11 @@ from typing import Any, Literal, get_args
 
 import sympy
 
+from exactprob.algebra.kinds import Condition
 from exactprob.model.facts import Fact
 from exactprob.model.node import Proposition
 
-Conditions = tuple[Any, ...]
+Conditions = tuple[Condition, ...]
 """SymPy conditions on the parameters, all of which hold."""
 
 Witness = tuple[Proposition, ...]

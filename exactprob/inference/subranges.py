@@ -9,12 +9,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.booleans import factored, is_algebraic, negation, put
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.semialgebraic.describing import simplest
 from exactprob.errors import Undecided
 from exactprob.inference import unknowns
@@ -39,7 +40,7 @@ class Case:
     """
 
     region: Parameters
-    when: Any = sympy.true
+    when: Condition = sympy.true
     values: Point = field(default_factory=dict)
 
     def engine(self, whole: Engine) -> Engine:
@@ -47,21 +48,21 @@ class Case:
         premises = (Premise(self.region.put_in(p.statement), p.fact) for p in whole.premises)
         return type(whole)(whole.world, tuple(premises), self.region)
 
-    def at(self, value: Any) -> Any:
+    def at(self, value: sympy.Basic) -> sympy.Basic:
         """A formula or a condition with the values put in."""
         if isinstance(value, sympy.Expr):
             return value.xreplace(self.values)
         return put(value, self.values)
 
-    def allows(self, condition: Any) -> bool:
+    def allows(self, condition: Condition) -> bool:
         return not self.region.readily_implies(negation(self.at(condition)))
 
-    def also(self, *conditions: Any) -> Case:
+    def also(self, *conditions: Condition) -> Case:
         """The part where the conditions hold too, with no more values put in."""
         narrower = self.region.also(*map(self.at, conditions))
         return Case(narrower, sympy.And(self.when, *conditions), self.values)
 
-    def where(self, condition: Any) -> Iterator[Case]:
+    def where(self, condition: Condition) -> Iterator[Case]:
         """Cases that do not overlap, and together make up the part where the condition holds."""
         condition, rest = factored(self.at(condition)), self
         deadline.check()
@@ -85,7 +86,7 @@ class Case:
         else:
             yield self.also(condition)
 
-    def _as_equations(self, condition: Any) -> list[Any] | None:
+    def _as_equations(self, condition: Condition) -> list[Condition] | None:
         """An inequality that holds only on the edge of the region, or at a few whole values."""
         if not isinstance(condition, sympy.Ge | sympy.Gt | sympy.Le | sympy.Lt):
             return None
@@ -101,7 +102,7 @@ class Case:
             found.append(sympy.Eq(excess, step))
         return found
 
-    def _solved(self, equation: Any) -> Iterator[Case]:
+    def _solved(self, equation: Condition) -> Iterator[Case]:
         """This case, in which the equation holds, with as few of its symbols left as can be."""
         case = self
         while found := unknowns.solved(case.region, []):
@@ -128,7 +129,7 @@ class Case:
                 yield from Case(region, case.when & side, case.values)._solved(equation)
 
 
-def shortened(condition: Any, region: Parameters) -> Any:
+def shortened(condition: Condition, region: Parameters) -> Condition:
     """Without what the region settles: p > 1/10, not (10p - 1)/(8p + 1) > 0."""
     if is_algebraic(condition) and not condition.has(sympy.Contains):
         with suppress(Undecided), deadline.effort(_SHORTENING_STEPS):

@@ -9,6 +9,7 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.booleans import branches, compared, count_branches, is_algebraic, negation
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.normal import with_phi
 from exactprob.algebra.polynomials import tidy
 from exactprob.errors import Misuse, Undecided, Undefined, Undetermined
@@ -49,7 +50,7 @@ def _of_term(engine: Engine, term: Term) -> Answer:
         return Answer(
             sympy.Piecewise((1, _truth(term.event)), (0, True)), (_truth(term.condition),)
         )
-    needs: list[Any] = []
+    needs: list[Condition] = []
     if term.contains(Term):
         term = map_children(term, lambda child: _with_inner_values(engine, child, needs))
     rows = each_value.assignments(engine, term.given_variables) if term.given_variables else None
@@ -59,10 +60,10 @@ def _of_term(engine: Engine, term: Term) -> Answer:
     return replace(answer, conditions=(*needs, *answer.conditions)) if needs else answer
 
 
-def _truth(event: Proposition) -> Any:
+def _truth(event: Proposition) -> Condition:
     """The condition on the parameters that an event amounts to, when nothing in it is random."""
 
-    def leaf(part: Node) -> Any:
+    def leaf(part: Node) -> sympy.Basic | None:
         if not isinstance(part, ev.Compare):
             return None
         if not part.parameters:
@@ -72,7 +73,7 @@ def _truth(event: Proposition) -> Any:
     return to_sympy(event, leaf)
 
 
-def _with_inner_values(engine: Engine, node: Node, needs: list[Any]) -> Any:
+def _with_inner_values(engine: Engine, node: Node, needs: list[Condition]) -> Any:
     """P(X > E[X]) with the mean put in, and E[E[X | Y]] with a function of Y, where known."""
 
     def rule(part: Node) -> Node | None:
@@ -96,7 +97,7 @@ def _with_inner_values(engine: Engine, node: Node, needs: list[Any]) -> Any:
 
 def _row_answers(
     engine: Engine, term: Term, rows: list[dict[Expr, Expr]]
-) -> list[tuple[Any, Answer]]:
+) -> list[tuple[dict[Expr, Expr], Answer]]:
     found = []
     for row in rows:
         fixed = each_value.fixing(term, row)
@@ -113,7 +114,7 @@ def _as_cases(engine: Engine, term: Term, rows: list[dict[Expr, Expr]]) -> Expr:
 
 
 def _by_cases(engine: Engine, term: Term, rows: list[dict[Expr, Expr]]) -> Answer:
-    def named(node: Node) -> Any:
+    def named(node: Node) -> sympy.Symbol | None:
         if isinstance(node, ex.Label):
             return sympy.Symbol(node.text)
         return sympy.Symbol(engine.show(node)) if node in term.given_variables else None
@@ -161,7 +162,7 @@ def _term_by_term(engine: Engine, expr: Expr) -> Answer:
     answers: list[Answer] = []
     general = not any(term.given_variables for term in outermost(expr, Term))
 
-    def leaf(node: Node) -> Any:
+    def leaf(node: Node) -> sympy.Basic | None:
         if isinstance(node, ex.Sum | ex.Product) and node.mentions:
             answers.append(_over_index(engine, node))
         elif isinstance(node, Term):
@@ -199,7 +200,7 @@ def _case_by_case(engine: Engine, answer: Answer) -> Answer:
     if not is_short or answer.value.is_Piecewise:
         return answer
     region = engine.parameters.also(*filter(is_algebraic, answer.conditions))
-    whens: dict[sympy.Expr, list[Any]] = {}
+    whens: dict[sympy.Expr, list[Condition]] = {}
     for value, when in branches(answer.value):
         if not region.readily_implies(negation(when)):
             is_void = value.has(sympy.nan, sympy.zoo)

@@ -1,12 +1,11 @@
 """Solves for the parameters that the conditions leave no choice about."""
 
-from typing import Any
-
 import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.booleans import branches, compared, count_branches
 from exactprob.algebra.intervals import span_conditions
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.reals import holds
 from exactprob.errors import Undecided
 from exactprob.inference.parameters import Parameters, Point
@@ -29,7 +28,7 @@ def solved(region: Parameters, order: list[str]) -> Point:
     return {} if _has_interior(region) else _unique(region)
 
 
-def _isolated(region: Parameters, equation: Any, order: list[str]) -> Point:
+def _isolated(region: Parameters, equation: Condition, order: list[str]) -> Point:
     difference = sympy.numer(sympy.together(equation.lhs - equation.rhs))
 
     def preference(symbol: sympy.Symbol) -> tuple[bool, int, str]:
@@ -50,7 +49,7 @@ def _isolated(region: Parameters, equation: Any, order: list[str]) -> Point:
     return _only_root(region, difference, *symbols)
 
 
-def _inverted(region: Parameters, equation: Any, symbol: sympy.Symbol) -> Point:
+def _inverted(region: Parameters, equation: Condition, symbol: sympy.Symbol) -> Point:
     """One symbol through the others, where it stands once in an equation: Phi((1 - m)/s) = 0.2."""
     from exactprob.algebra import calculus
 
@@ -99,7 +98,7 @@ def _unique(region: Parameters) -> Point:
         return {}
 
 
-def as_bound(region: Parameters, condition: Any) -> Any:
+def as_bound(region: Parameters, condition: Condition) -> Condition:
     """What a stated value requires of the parameters, in a form that can be solved.
 
     A value in cases is taken case by case, and 0.9^n <= 0.05 is n >= 29.

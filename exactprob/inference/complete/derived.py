@@ -3,7 +3,7 @@
 import itertools
 import math
 import operator
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,7 +24,7 @@ _FIRST, _SECOND = ev.Event("a"), ev.Event("b")
 Fold = tuple[Node, Callable[[int, int], int]]
 """How two parts named a and b combine: in general, and quickly for whole numbers."""
 
-_FOLDS: dict[Any, Fold] = {
+_FOLDS: dict[object, Fold] = {
     ex.Add: (ex.Add((_A, _B)), operator.add),
     ex.Mul: (ex.Mul((_A, _B)), operator.mul),
     ev.And: (ev.And((_FIRST, _SECOND)), operator.and_),
@@ -168,7 +168,7 @@ class Circuit:
     def _added(
         self, names: list[str], columns: Sequence[Sequence[int]], results: Iterable[Any]
     ) -> str:
-        positions: dict[Any, int] = {}
+        positions: dict[Hashable, int] = {}
         column = [positions.setdefault(result, len(positions)) for result in results]
         # No name that a user can write has a line break.
         new = f"\n{len(self.factors):07}"

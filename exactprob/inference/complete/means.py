@@ -6,7 +6,7 @@ from typing import Any
 
 import sympy
 
-from exactprob.algebra.polynomials import Ring, product, tidy
+from exactprob.algebra.polynomials import Ring, Weight, product, tidy
 from exactprob.errors import InvalidVariable
 from exactprob.inference.complete.model import Model, Weights
 from exactprob.model import events as ev
@@ -66,7 +66,7 @@ def shares(model: Model, weights: Weights, given: Proposition) -> list[sympy.Exp
     return [model.ring.quotient([weight, *above], below) for weight in weights.cells.values()]
 
 
-def _scale(model: Model, weights: Weights, given: Proposition) -> tuple[list[Any], list[Any]]:
+def _scale(model: Model, weights: Weights, given: Proposition) -> tuple[list[Weight], list[Weight]]:
     """Symbols that the facts make add up to 1 are not divided by their sum."""
     if given == ev.ALWAYS and model.ring.atoms:
         return weights.above, weights.below

@@ -1,9 +1,8 @@
 """The method: checks facts, and answers questions, wherever tables and independence suffice."""
 
-from typing import Any
-
 import sympy
 
+from exactprob.algebra.kinds import Condition
 from exactprob.errors import Inconsistent, Undefined
 from exactprob.inference.complete import means, row_checks
 from exactprob.inference.complete.model import Model, Weights
@@ -65,7 +64,7 @@ class CompleteModels(Method):
             return None
         return tuple(dict.fromkeys(need for need in needs if need is not sympy.true))
 
-    def _required_by(self, model: Model, statement: Proposition) -> list[Any]:
+    def _required_by(self, model: Model, statement: Proposition) -> list[Condition]:
         """When the model meets one more fact. Raises Inconsistent if it never does."""
         if isinstance(statement, Possible):
             event = ev.all_of(statement.event, statement.condition)

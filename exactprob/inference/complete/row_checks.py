@@ -1,10 +1,10 @@
 """Checks a model's tables row by row, and that what they condition on is possible."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 import sympy
 
+from exactprob.algebra.kinds import Condition
 from exactprob.errors import Inconsistent
 from exactprob.inference.complete.model import Model
 from exactprob.inference.complete.stated_tables import NodeFamily, TableRow
@@ -23,7 +23,7 @@ _NOT_NEGATIVE = "no probability is negative"
 _TOTAL = "the probabilities of all outcomes add up to 1"
 
 
-def row_conditions(engine: Engine, model: Model, family: NodeFamily) -> Iterator[Any]:
+def row_conditions(engine: Engine, model: Model, family: NodeFamily) -> Iterator[Condition]:
     """When each row of the family is part of a distribution. Raises if one never is."""
     for case, line in family.lines.items():
         if line.law is not None and line.law.family not in ("Categorical", "Mass"):
@@ -49,7 +49,7 @@ def row_conditions(engine: Engine, model: Model, family: NodeFamily) -> Iterator
 
 def _total_conditions(
     engine: Engine, model: Model, family: NodeFamily, case: Cell, line: TableRow
-) -> Iterator[Any]:
+) -> Iterator[Condition]:
     table = model.table(family)
     rest = table.rests[case]
     whole = line.whole or len(line.chances) == model.space.count(family.subjects)
@@ -70,7 +70,7 @@ def _total_conditions(
     yield valid
 
 
-def possibility_conditions(engine: Engine, model: Model) -> Iterator[Any]:
+def possibility_conditions(engine: Engine, model: Model) -> Iterator[Condition]:
     """When every condition of a stated probability is possible. Raises if one never is."""
     without_zeros: set[str] = set()
     for family in model.families:
@@ -97,7 +97,7 @@ def impossible(engine: Engine, event: Proposition) -> Inconsistent:
     return Inconsistent(message, axiom=POSSIBLE)
 
 
-def positive(model: Model, chance: sympy.Expr) -> list[Any]:
+def positive(model: Model, chance: sympy.Expr) -> list[Condition]:
     """Conditions for a factored probability to be above zero: p > 0 and q < 1 for p(1 - q)."""
     if chance.is_number:
         return []

@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+import sympy
 
 from exactprob.algebra.polynomials import Ring, Weight
 from exactprob.inference.complete.elimination import Factor, full_columns
@@ -26,7 +28,7 @@ class TableFactors(NamedTuple):
 
 
 def table_of(
-    family: NodeFamily, space: Space, ring: Ring, formulas: Mapping[Expr, Any]
+    family: NodeFamily, space: Space, ring: Ring, formulas: Mapping[Expr, sympy.Expr]
 ) -> TableFactors:
     """`formulas` has the SymPy of each chance that is not a Number."""
     names = (*family.parents, *family.subjects)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeAlias
 
 import sympy
 
@@ -22,9 +22,9 @@ from exactprob.model.outcomes import Outcome, compare, evaluator
 from exactprob.model.scope import Scope
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy, to_sympy
-from exactprob.model.terms import Conditional, Moment, Probability, Quantile, Term
+from exactprob.model.terms import Conditional, Moment, MomentKind, Probability, Quantile, Term
 
-Number = Any
+Number: TypeAlias = sympy.Expr
 """An int or a Fraction; SymPy where it is irrational."""
 
 MOST_OUTCOMES = 20_000
@@ -162,7 +162,7 @@ class SampleSpace:
     def _split(self, parts: Iterable[Node]) -> list[SampleSpace]:
         """This space given each combination of values of the parts."""
         value = self._function(ex.Tuple(tuple(map(_valued, parts))))
-        cases: dict[Any, list[tuple[Outcome, Number]]] = {}
+        cases: dict[Hashable, list[tuple[Outcome, Number]]] = {}
         for pair in self.outcomes:
             cases.setdefault(value(pair[0]), []).append(pair)
         return [self._among(kept) for kept in cases.values()]
@@ -219,7 +219,7 @@ class SampleSpace:
             known[part] = (ev.ALWAYS if value else ev.NEVER) if is_event else ex.literal(value)
         law = substitute(statement.law, known)
         if law.family == "Moments":
-            kinds: Any = {"mean": "E", "variance": "Var", "sd": "SD"}
+            kinds: dict[str, MomentKind] = {"mean": "E", "variance": "Var", "sd": "SD"}
             said = [
                 ev.Compare("=", Moment(kinds[key], (x,)), value) for key, value in law.arguments
             ]
@@ -241,7 +241,7 @@ def _chances(scope: Scope, table: st.Counts) -> dict[tuple[ex.Value, ...], Numbe
     entries = [_as_number(evaluator(entry)({})) for _, entry in table.cells]
     total = sum(entries) if all(isinstance(entry, int) for entry in entries) else 1
     declared = [scope.names.get(getattr(x, "name", "")) for x in table.variables]
-    codes: list[Mapping[Any, ex.Value]] = [
+    codes: list[Mapping[ex.Value, ex.Value]] = [
         {word: code for code, word in d.labels} if d else {} for d in declared
     ]
     chances: dict[tuple[ex.Value, ...], Number] = {}

@@ -168,7 +168,7 @@ def _support(law: Law) -> Range:
     return _ANY
 
 
-def _spanning(values: Any) -> Range:
+def _spanning(values: Collection[Any]) -> Range:
     with suppress(OverflowError):
         return float(min(values)), float(max(values))
     return _ANY

@@ -1,7 +1,6 @@
 """The value of a term under one model: as a whole, in a sub-population, or term by term."""
 
 from dataclasses import replace
-from typing import Any
 
 import sympy
 
@@ -23,11 +22,11 @@ from exactprob.inference.results import Answer, Premise
 from exactprob.laws.families import StandIns
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Node, Proposition, outermost
+from exactprob.model.node import Expr, Node, Proposition, outermost
 from exactprob.model.statements import Structure
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import to_sympy
-from exactprob.model.terms import Moment, Quantile, Term, conditions
+from exactprob.model.terms import Given, Moment, Quantile, Term, conditions
 
 _SMALL_POWERS = [ex.Number(n) for n in range(2, 7)]
 
@@ -122,7 +121,7 @@ def _within(dependence: Dependence, term: Term) -> Answer | None:
     return None
 
 
-def _less(given: tuple[Any, ...], event: Node) -> tuple[Any, ...]:
+def _less(given: Given, event: Node) -> Given:
     return tuple(part for part in given if part != event)
 
 
@@ -147,13 +146,13 @@ def _term_by_term(dependence: Dependence, term: Term) -> Answer | None:
         return None
     engine, stand_ins = dependence.model.engine, StandIns()
 
-    def leaf(node: Node) -> Any:
+    def leaf(node: Node) -> sympy.Symbol | None:
         whole_power = isinstance(node, ex.Pow) and node.exponent in _SMALL_POWERS
         opened = isinstance(node, ex.Add | ex.Mul | ex.Neg) or whole_power
         by_constant = isinstance(node, ex.Div) and not node.denominator.is_random
         return None if opened or by_constant else stand_ins(node)
 
-    groups: dict[frozenset[str], list[Any]] = {}
+    groups: dict[frozenset[str], list[Expr]] = {}
     for part in sympy.Add.make_args(sympy.expand(to_sympy(term.arguments[0], leaf))):
         node = stand_ins.node(part)
         groups.setdefault(node.mentions, []).append(node)
@@ -170,12 +169,12 @@ def _term_by_term(dependence: Dependence, term: Term) -> Answer | None:
     return None if total is None else Answer(total, needs, "linearity of expectation")
 
 
-def _sum(means: list[Any], known: Known) -> Any:
+def _sum(means: list[sympy.Expr], known: Known) -> sympy.Expr | None:
     """None if they may be infinite with opposite signs, when the sum depends on the joint law."""
     if not any(mean.has(sympy.oo, -sympy.oo) for mean in means):
         return simplified(sympy.Add(*means), known)
 
-    def work(here: Known) -> Any:
+    def work(here: Known) -> sympy.Expr | None:
         try:
             total = sympy.Add(*[resolved(mean, here) for mean in means])
         except NotReal:

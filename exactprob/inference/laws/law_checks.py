@@ -3,13 +3,13 @@
 import itertools
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.calculus.branches import is_true
 from exactprob.algebra.calculus.known import cases
+from exactprob.algebra.kinds import Condition
 from exactprob.errors import Inconsistent, Undecided
 from exactprob.inference.consistency import conditions_of
 from exactprob.inference.laws import claims
@@ -63,7 +63,7 @@ def _if_dependent(model: LawModel, denied: Proposition) -> Conditions | None:
     return conditions(others) if is_open else None
 
 
-def _required_by(others: Dependence, claim: Any) -> Conditions | None:
+def _required_by(others: Dependence, claim: Proposition) -> Conditions | None:
     decision = claims.decided(others, claim) if isinstance(claim, Follows | Independent) else None
     if decision is None or (decision.status == "sometimes" and not decision.conditions):
         return None
@@ -84,10 +84,10 @@ class _KernelCheck:
         self.joint = ScenarioTree(model, kernel.parents, self._start(self.free), self.free)
         self.parents = [scenario for scenario in self.joint.scenarios if not scenario.lawless]
 
-    def _start(self, values: dict[str, Any]) -> Scenario:
+    def _start(self, values: dict[str, sympy.Symbol]) -> Scenario:
         return Scenario(self.model.engine.parameters, values)
 
-    def conditions(self) -> list[Any]:
+    def conditions(self) -> list[Condition]:
         self._require_apart()
         try:
             found = [need for row in self.kernel.rows for need in self._of_row(row)]
@@ -108,7 +108,7 @@ class _KernelCheck:
                     "here tells whether they fit.\nState one law for each of some separate cases."
                 )
 
-    def _of_row(self, row: KernelRow) -> Iterator[Any]:
+    def _of_row(self, row: KernelRow) -> Iterator[Condition]:
         inside = [s.taking({}, 1, s.formula(row.condition)) for s in self.parents]
         inside = [scenario for scenario in inside if sympy.false not in scenario.conditions]
         for scenario in [self._start({})] if inside and not row.law.is_random else inside:
@@ -124,7 +124,7 @@ class _KernelCheck:
                     "checked.\nState that variable's law too."
                 )
 
-    def _in_range(self, row: KernelRow, scenario: Scenario) -> Iterator[Any]:
+    def _in_range(self, row: KernelRow, scenario: Scenario) -> Iterator[Condition]:
         for condition, wording in families.requirements(row.law, scenario.leaf):
             if condition is sympy.true or condition.has(*self.free.values()):
                 continue
@@ -141,7 +141,7 @@ class _KernelCheck:
             if False in verdicts:
                 yield condition
 
-    def _within_declared(self) -> Iterator[Any]:
+    def _within_declared(self) -> Iterator[Condition]:
         for name in self.kernel.names if not self.free else ():
             declaration = self.model.engine.scope.names.get(name)
             if declaration is None or not declaration.values:

@@ -1,7 +1,7 @@
 """The method for laws with too many values to list. Calculus is loaded only once it applies."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from exactprob.errors import Undetermined
 from exactprob.inference.engine import Engine
@@ -22,7 +22,7 @@ R = TypeVar("R")
 class Laws(Method):
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
-        self._models: dict[Any, Dependence] = {}
+        self._models: dict[tuple[int, ...], Dependence] = {}
         self._has_wide = any(is_wide(premise.statement) for premise in engine.premises)
 
     def _model(self, premises: tuple[Premise, ...], every_law: bool = False) -> Dependence | None:

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+
+import sympy
 
 from exactprob.algebra import deadline
 from exactprob.errors import ExactProbError, Undecided, Undetermined
@@ -13,7 +14,7 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Proposition
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy
-from exactprob.model.terms import Term, probability
+from exactprob.model.terms import Probability, Term, probability
 
 _MOST_NAMED = 4
 
@@ -27,7 +28,7 @@ def may_happen(model: LawModel, event: Proposition) -> bool:
 
 
 def weighed(
-    model: LawModel, term: Term, answer: Answer, weights: Mapping[Any, Proposition]
+    model: LawModel, term: Term, answer: Answer, weights: Mapping[sympy.Symbol, Proposition]
 ) -> Answer:
     """The answer with the probability of each event for its symbol in `weights`."""
     if not answer.value.has(*weights):
@@ -41,7 +42,9 @@ def weighed(
     return replace(answer, value=found.value, conditions=(*answer.conditions, *found.conditions))
 
 
-def _refusal(model: LawModel, term: Term, chances: list[Any], error: Exception) -> ExactProbError:
+def _refusal(
+    model: LawModel, term: Term, chances: list[Probability], error: Exception
+) -> ExactProbError:
     show, missing = model.engine.show, tuple(blank(model.engine, chance) for chance in chances)
     why = "it depends on probabilities that the facts leave open.\nState them: "
     why += ", ".join(missing[:_MOST_NAMED])

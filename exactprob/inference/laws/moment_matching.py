@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import sympy
 
@@ -12,6 +11,7 @@ from exactprob.algebra.calculus.branches import NotReal, resolved
 from exactprob.algebra.calculus.constraints import ZERO
 from exactprob.algebra.calculus.known import Known, cases
 from exactprob.algebra.calculus.simplifying import simplified
+from exactprob.algebra.numbers import Exact
 from exactprob.errors import Undecided, Undefined, Undetermined
 from exactprob.inference.engine import Engine
 from exactprob.inference.laws.integration.conditional_law import opened
@@ -26,7 +26,7 @@ from exactprob.model.statements import Follows, Law
 from exactprob.model.substitution import substitute
 from exactprob.model.terms import Given, Moment, Quantile, conditions, expectation
 
-Suggestion = tuple[Any, tuple[Any, ...], Any]
+Suggestion = tuple[Callable[..., Univariate], tuple[sympy.Expr, ...], sympy.Expr]
 """A family, the parameters that give the moments, and what must be 0 for that."""
 
 _MOST_BRANCHES = 4
@@ -77,7 +77,7 @@ class _Moments:
             *[ev.Compare("=", other, value) for value, other in self.values.items()],
         )
 
-    def _value(self, term: Expr) -> Any:
+    def _value(self, term: Expr) -> sympy.Expr:
         answer = self.engine.solve(term)
         self.region = self.region.also(*answer.conditions)
         return answer.value
@@ -109,7 +109,7 @@ class _Moments:
                 yield from _hypergeometric(mean, variance, lambda: self._cube, self._counts())
 
     def _screened(
-        self, fits: Callable[..., Iterator[Suggestion]], *moments: Any
+        self, fits: Callable[..., Iterator[Suggestion]], *moments: sympy.Expr
     ) -> Iterator[Suggestion]:
         """Numbers made of exp and Phi are slow to simplify, so each fit is tried in decimals."""
         if not all(m.is_number for m in moments) or all(m.is_Rational for m in moments):
@@ -123,7 +123,7 @@ class _Moments:
                 yield exact
 
     @cached_property
-    def _cube(self) -> Any:
+    def _cube(self) -> sympy.Expr:
         """The third moment; nan if it is not found."""
         try:
             return self.engine.solve(expectation(ex.Pow(self.variable, _THREE), *self.given)).value
@@ -145,15 +145,15 @@ class _Moments:
             1 + abs(found)
         )
 
-    def _counts(self) -> set[Any]:
+    def _counts(self) -> set[Exact]:
         """The numbers in the conditions."""
         return {p.value for part in self.given for p in walk(part) if isinstance(p, ex.Number)}
 
-    def _branches(self, *formulas: Any) -> list[tuple[Any, ...]]:
+    def _branches(self, *formulas: sympy.Expr) -> list[tuple[sympy.Expr, ...]]:
         """The finite real values that the formulas have together, without cases or moduli."""
         sharp = [self.region.sharpen(plain(sympy.S(formula))) for formula in formulas]
 
-        def work(known: Known) -> tuple[Any, ...] | None:
+        def work(known: Known) -> tuple[sympy.Expr, ...] | None:
             try:
                 return tuple(simplified(resolved(formula, known), known) for formula in sharp)
             except NotReal:
@@ -176,11 +176,11 @@ class _Moments:
         )
 
 
-def _root(square: Any) -> Any:
+def _root(square: sympy.Expr) -> sympy.Expr:
     return sympy.sqrt(square if square.is_number else sympy.factor(square))
 
 
-def _discrete(m: Any, v: Any) -> Iterator[Suggestion]:
+def _discrete(m: sympy.Expr, v: sympy.Expr) -> Iterator[Suggestion]:
     size = _root(12 * v + 1)
     yield discrete.Bernoulli, (m,), v - m * (1 - m)
     yield discrete.Die, (2 * m - 1,), 3 * v - m * (m - 1)
@@ -194,7 +194,7 @@ def _discrete(m: Any, v: Any) -> Iterator[Suggestion]:
 
 
 def _hypergeometric(
-    m: Any, v: Any, cube: Callable[[], Any], counts: set[Any]
+    m: sympy.Expr, v: sympy.Expr, cube: Callable[[], sympy.Expr], counts: set[Exact]
 ) -> Iterator[Suggestion]:
     """Its falling moments have the ratios (draws - j) (successes - j)/(total - j), from j = 0.
 
@@ -214,7 +214,7 @@ def _hypergeometric(
         yield discrete.Hypergeometric, (total, *((fewer, more) if is_drawn else (more, fewer))), 0
 
 
-def _continuous(m: Any, v: Any) -> Iterator[Suggestion]:
+def _continuous(m: sympy.Expr, v: sympy.Expr) -> Iterator[Suggestion]:
     weight, reach = m * (1 - m) / v - 1, _root(3 * v)
     yield continuous.Exponential, (1 / m,), v - m**2
     yield continuous.Normal, (m, sympy.sqrt(v)), 0

@@ -1,16 +1,17 @@
 """When a density or pmf of one's own has total 1 and is nowhere negative."""
 
 from dataclasses import replace
-from typing import Any
 
 import sympy
 
 from exactprob.algebra import calculus, deadline
 from exactprob.algebra.calculus import iterated
+from exactprob.algebra.calculus.constraints import Constraint
 from exactprob.algebra.calculus.known import Known, cases
 from exactprob.algebra.calculus.patches import Patch, value_in
 from exactprob.algebra.calculus.piecewise import by_cases, condition_of
 from exactprob.algebra.calculus.simplifying import simplified
+from exactprob.algebra.kinds import Condition
 from exactprob.errors import Inconsistent, Undecided
 from exactprob.inference.engine import Engine
 from exactprob.inference.laws.integration import integrability
@@ -18,7 +19,7 @@ from exactprob.inference.laws.joint_law.scenarios import Scenario, drawn, known_
 from exactprob.model.statements import Law
 
 
-def never(pieces: list[Patch], known: Known, clash: Inconsistent) -> list[Any]:
+def never(pieces: list[Patch], known: Known, clash: Inconsistent) -> list[Condition]:
     """The conditions under which none of the pieces applies; raises `clash` if one always does."""
     value, safe = by_cases(lambda here: None if value_in(pieces, here) else sympy.S.One, known)
     if value is None:
@@ -36,7 +37,7 @@ class OwnLaw:
         self.name = f"The {'pmf' if law.family == 'Mass' else 'density'} of {subject}"
         self.parts = list(drawn(Scenario(engine.parameters, parents.values), names, law))
 
-    def conditions(self) -> list[Any]:
+    def conditions(self) -> list[Condition]:
         needs = self._total_is_one()
         if any(c.is_Equality and c.lhs.is_Symbol and not c.rhs.has(c.lhs) for c in needs):
             # The engine puts that value in, and checks again.
@@ -50,7 +51,7 @@ class OwnLaw:
         )
         return [*needs, *never(negative, known, clash)]
 
-    def _totals(self) -> list[tuple[Any, Any]]:
+    def _totals(self) -> list[tuple[tuple[Constraint, ...], sympy.Expr]]:
         known = self.known.given(*Known.of(self.parents.support).constraints)
         known = known.along(*[x for x in self.parents.variables if not x.is_integer])
         pieces = []
@@ -60,7 +61,7 @@ class OwnLaw:
         found = cases(lambda here: value_in(pieces, here), known)
         return [(case, simplified(total, known.given(*case))) for case, total in found]
 
-    def _total_is_one(self) -> list[Any]:
+    def _total_is_one(self) -> list[Condition]:
         found = self._totals()
         clash = self._clash(next((v for _, v in reversed(found) if v not in (0, 1)), sympy.S.Zero))
         parts = sympy.Tuple(*[x for case, v in found for x in (v, *[c.expr for c in case])])
@@ -82,7 +83,7 @@ class OwnLaw:
             raise clash
         return [part for part in sympy.And.make_args(condition) if part is not sympy.true]
 
-    def _clash(self, total: Any) -> Inconsistent:
+    def _clash(self, total: sympy.Expr) -> Inconsistent:
         named = total.xreplace({x: sympy.Symbol(x.name) for x in self.parents.variables})
         why = (
             "has no total"
@@ -91,7 +92,7 @@ class OwnLaw:
         )
         return Inconsistent(f"{self.name} {why}.", axiom="probabilities add up to 1")
 
-    def _is_one(self, total: Any, where: Any) -> Any:
+    def _is_one(self, total: sympy.Expr, where: Condition) -> Condition:
         """Solved for a constant factor, preferring one of which nothing else is stated."""
         stated = {s.name for c in self.engine.parameters.stated for s in c.free_symbols}
         unknowns = sorted(total.free_symbols, key=lambda s: (s.name in stated, s.name))

@@ -3,6 +3,8 @@
 import itertools
 from typing import Any, Literal
 
+import sympy
+
 from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
 from exactprob.errors import InvalidVariable, Undecided
@@ -45,7 +47,7 @@ class Outline:
             self.table = self._table()
             self.kind = self._kind()
 
-    def _table(self) -> dict[ex.Value, Any] | None:
+    def _table(self) -> dict[ex.Value, sympy.Expr] | None:
         laws = [p.statement for p in self.engine.premises if is_wide(p.statement)]
         if self.mean.given_variables or any(vars(s).get("variable") == self.variable for s in laws):
             return None
@@ -77,7 +79,7 @@ class Outline:
         return is_tuple or any(isinstance(value, str | tuple) for value in self.table or ())
 
     @cached_property
-    def numbers(self) -> list[tuple[Any, Any]]:
+    def numbers(self) -> list[tuple[sympy.Expr, sympy.Expr]]:
         """The table's values and probabilities in SymPy, in increasing order."""
         table = self.table or {}
         if self.has_words or any(ex.literal(value).parameters for value in table):

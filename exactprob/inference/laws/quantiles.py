@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Callable
 from functools import reduce
-from typing import Any
 
 import sympy
 
@@ -13,12 +12,15 @@ from exactprob.algebra.calculus.isolating import holds_solved, isolated, root_of
 from exactprob.algebra.calculus.known import Known, cases
 from exactprob.algebra.calculus.piecewise import by_cases
 from exactprob.algebra.calculus.simplifying import simplified
+from exactprob.algebra.kinds import Condition
 from exactprob.errors import Undecided, Undefined
 from exactprob.inference.engine import Engine
 from exactprob.inference.laws.joint_law.scenarios import known_of
+from exactprob.inference.method import Joint
 from exactprob.inference.results import Answer
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
+from exactprob.model.node import Expr
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Quantile, probability
 
@@ -26,18 +28,20 @@ _POINT = ex.Parameter("the quantile")
 _METHOD = "solving the cdf for that level"
 
 
-def quantile(engine: Engine, term: Quantile, values: tuple[Any, ...] | None, whole: bool) -> Answer:
+def quantile(
+    engine: Engine, term: Quantile, values: tuple[ex.Value, ...] | None, whole: bool
+) -> Answer:
     """`values` are the variable's, if it has finitely many; `whole` says that all are whole."""
     sharpen, known = engine.parameters.sharpen, known_of(engine.parameters)
     level = sharpen(engine.solve(term.level).value)
-    needs: list[Any] = []
+    needs: list[Condition] = []
 
-    def cdf(at: Any) -> Any:
+    def cdf(at: Expr) -> sympy.Expr:
         answer = engine.solve(probability(ev.Compare("<=", term.variable, at), *term.given))
         needs.extend(answer.conditions)
         return sharpen(answer.value)
 
-    def work(here: Known) -> Any:
+    def work(here: Known) -> sympy.Expr | None:
         if not (here.holds(level, POSITIVE) and here.holds(1 - level, NOT_NEGATIVE)):
             return None
         if values is not None:
@@ -63,7 +67,9 @@ def quantile(engine: Engine, term: Quantile, values: tuple[Any, ...] | None, who
     return Answer(value, (*needs, defined), _METHOD)
 
 
-def _first_listed(chances: Any, level: Any, sharpen: Any, known: Known) -> Any:
+def _first_listed(
+    chances: Joint, level: sympy.Expr, sharpen: Callable[[sympy.Expr], sympy.Expr], known: Known
+) -> sympy.Expr:
     left = {sharpen(to_sympy(ex.literal(value))): sharpen(p) for (value,), p in chances.items()}
     total = sympy.S.Zero
     for value in sorted(left) if all(v.is_number for v in left) else ():
@@ -73,7 +79,7 @@ def _first_listed(chances: Any, level: Any, sharpen: Any, known: Known) -> Any:
     raise Undecided("The order of the values depends on the symbols.")
 
 
-def _by_halving(reached: Callable[[int], bool]) -> Any:
+def _by_halving(reached: Callable[[int], bool]) -> sympy.Expr:
     low, high = -1, 1
     while not reached(high):
         low, high = high, 2 * high
@@ -85,7 +91,9 @@ def _by_halving(reached: Callable[[int], bool]) -> Any:
     return sympy.Integer(high)
 
 
-def _by_roots(cdf: Any, t: Any, level: Any, known: Known, whole: bool) -> Any:
+def _by_roots(
+    cdf: sympy.Expr, t: sympy.Symbol, level: sympy.Expr, known: Known, whole: bool
+) -> sympy.Expr | None:
     """The least of the left ends of the intervals on which the cdf has reached the level."""
     if whole:
         # Between whole numbers the cdf is flat, so its formula may be solved and rounded up.
@@ -104,11 +112,11 @@ def _by_roots(cdf: Any, t: Any, level: Any, known: Known, whole: bool) -> Any:
     return sympy.ceiling(simplified(least, known)) if whole else least
 
 
-def _start(case: tuple[Constraint, ...], t: Any, known: Known) -> Any:
+def _start(case: tuple[Constraint, ...], t: sympy.Symbol, known: Known) -> sympy.Expr | None:
     """The left end of the interval that the case allows t; None if that is empty."""
     if not all(known.holds(*c) for c in case if not c.expr.has(t)):
         return None
-    ends: dict[int, list[tuple[Any, bool]]] = {1: [], -1: []}
+    ends: dict[int, list[tuple[sympy.Expr, bool]]] = {1: [], -1: []}
     for i, (expr, signs) in enumerate(case):
         try:
             line = isolated(expr, t, known.given(*case[:i]))
@@ -127,10 +135,10 @@ def _start(case: tuple[Constraint, ...], t: Any, known: Known) -> Any:
     return _extreme([low for low, _ in ends[1]], 1, known)
 
 
-def _extreme(options: list[Any], direction: int, known: Known) -> Any:
+def _extreme(options: list[sympy.Expr], direction: int, known: Known) -> sympy.Expr:
     """By conditions that are solved: p >= 1/2 has a value at 0, and log(2)/log(1 - p) has none."""
 
-    def better(a: Any, b: Any) -> Any:
+    def better(a: sympy.Expr, b: sympy.Expr) -> sympy.Expr:
         return a if holds_solved(Constraint(direction * (a - b), NOT_NEGATIVE), known) else b
 
     return reduce(better, options)

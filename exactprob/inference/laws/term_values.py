@@ -1,7 +1,6 @@
 """Probabilities, moments and densities under a determined joint law, given any conditions."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
 
 import sympy
 
@@ -12,6 +11,7 @@ from exactprob.algebra.calculus.piecewise import by_cases, condition_of
 from exactprob.algebra.calculus.poles import clear_of_poles
 from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.algebra.calculus.solver import is_algebraic
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.polynomials import tidy
 from exactprob.errors import Misuse, Undecided, Undefined
 from exactprob.inference.laws import mixtures
@@ -24,7 +24,7 @@ from exactprob.inference.laws.integration.conditional_law import (
 )
 from exactprob.inference.laws.joint_law.kernels import LawModel
 from exactprob.inference.laws.joint_law.scenarios import Scenario
-from exactprob.inference.results import Answer
+from exactprob.inference.results import Answer, Conditions
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Proposition, walk
@@ -62,8 +62,8 @@ class TermValue:
         self.model, self.term, self.engine = model, term, model.engine
         self.law = Conditioning(model, term, {name: pinned(term)[name] for name in unfixed})
         self._reasons: list[str] = []
-        self._divisors: set[Any] = set()
-        self._located: set[Any] = set()
+        self._divisors: set[sympy.Expr] = set()
+        self._located: set[sympy.Symbol] = set()
 
     def answer(self) -> Answer:
         law, unknown = self.law, self.law.joint.unknown
@@ -80,7 +80,9 @@ class TermValue:
         answer = Answer(value, needs, _METHOD, provisos)
         return mixtures.weighed(self.model, self.term, answer, unknown)
 
-    def _side_conditions(self, value: Any, defined: Any) -> tuple[tuple[Any, ...], ...]:
+    def _side_conditions(
+        self, value: sympy.Expr, defined: Condition
+    ) -> tuple[Conditions, Conditions]:
         """Where the question is defined, and where in that range its formula has a value.
 
         A formula that was reached by cancelling may have none at a boundary, such as p = 0.
@@ -111,14 +113,14 @@ class TermValue:
         needs += self._clear_of_zeros([*kept, *[-base for base in kept]])
         return (*self.law.needs, *[c for c in needs if not c.has(*inner)]), clear
 
-    def _clear_of_zeros(self, said: list[Any]) -> list[Any]:
+    def _clear_of_zeros(self, said: list[sympy.Expr]) -> list[Condition]:
         """Given X = 0, of probability (1 - p)^n, p is 1 only if n is 0; yet that factor cancels.
 
         It is found apart from the value, whose cases it would multiply.
         """
         law = self.law
 
-        def powers(whole: Any) -> list[tuple[Any, Any]]:
+        def powers(whole: sympy.Expr) -> list[tuple[sympy.Expr, sympy.Expr]]:
             pairs = (factor.as_base_exp() for factor in sympy.Mul.make_args(whole))
             return [
                 (base, power)
@@ -139,7 +141,7 @@ class TermValue:
         zero, other = ([case for case, is_so in found if is_so is side] for side in (True, False))
         return list(map(negation, sympy.Or.make_args(condition_of(zero, other, law.known))))
 
-    def _written_divisors(self) -> list[Any]:
+    def _written_divisors(self) -> list[sympy.Expr]:
         """The formulas in the parameters by which the term itself divides."""
         plain = Scenario(self.law.parameters)
         below = [p.denominator for p in walk(self.term) if isinstance(p, ex.Div)]
@@ -148,7 +150,7 @@ class TermValue:
         found = [plain.formula(d) for d in below if d.parameters and not d.mentions]
         return [base for divisor in found for base in _bases(divisor) if base.free_symbols]
 
-    def _value(self, known: Known) -> Any:
+    def _value(self, known: Known) -> sympy.Expr | None:
         law, within, whole = self.law, self.law.slice(known), sympy.S.One
         if law.conditions or law.joint.unknown:
             whole = law.total(within, known)
@@ -159,7 +161,7 @@ class TermValue:
         self._divisors.add(whole)
         self._locate(c for c in law.conditions if c not in within.events)
 
-        def mean(factor: Expr, part: Section = within) -> Any:
+        def mean(factor: Expr, part: Section = within) -> sympy.Expr:
             found = law.total(part, known, factor)
             return found if found.is_infinite else found / whole
 
@@ -173,17 +175,19 @@ class TermValue:
             return self._none(self._why_not(within, known))
         return value
 
-    def _none(self, reason: str) -> Any:
+    def _none(self, reason: str) -> sympy.Expr | None:
         """A mean that diverges is nan, so that its formula is not read where it is false."""
         self._reasons.append(reason)
         return sympy.nan if reason == _DIVERGES and not self.law.joint.unknown else None
 
-    def _locate(self, equations: Iterable[Any]) -> None:
+    def _locate(self, equations: Iterable[Proposition]) -> None:
         """Notes the symbols of the points at which a density is taken."""
         names = [n for e in equations for s in e.children if not s.is_random for n in s.parameters]
         self._located.update(self.law.parameters.sharpen(sympy.Symbol(n)) for n in names)
 
-    def _combined(self, mean: Callable[..., Any], within: Section, known: Known) -> Any:
+    def _combined(
+        self, mean: Callable[..., sympy.Expr], within: Section, known: Known
+    ) -> sympy.Expr:
         term = self.term
         if isinstance(term, Probability):
             if self._is_upper_tail(term.event):
@@ -193,7 +197,7 @@ class TermValue:
         if term.kind == "E":
             return mean(term.arguments[0])
 
-        def covariance(x: Expr, y: Expr) -> Any:
+        def covariance(x: Expr, y: Expr) -> sympy.Expr:
             means = [mean(x), mean(y)]
             if any(m.has(sympy.oo, -sympy.oo, sympy.nan) for m in means):
                 return sympy.nan
@@ -275,7 +279,7 @@ class TermValue:
                     )
 
 
-def _bases(product: Any) -> list[Any]:
+def _bases(product: sympy.Expr) -> list[sympy.Expr]:
     """The factors whose zeros are those of a product."""
     pairs = [factor.as_base_exp() for factor in sympy.Mul.make_args(product)]
     return [base for base, power in pairs if not power.is_negative]

@@ -7,7 +7,7 @@ values at the four corners balance.
 
 import itertools
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from fractions import Fraction
 from typing import Any
 
@@ -17,13 +17,14 @@ from exactprob.algebra import deadline
 from exactprob.errors import ExactProbError, Undecided, Undetermined
 from exactprob.inference import each_value
 from exactprob.inference.finite.cells import takes
+from exactprob.inference.finite.space import Cell
 from exactprob.inference.laws.joint_law.dependence import Dependence
 from exactprob.inference.laws.joint_law.kernels import Kernel, LawModel
 from exactprob.inference.laws.joint_law.scenarios import Scenario, extended
 from exactprob.inference.laws.term_values import pinned
 from exactprob.model import expressions as ex
-from exactprob.model.node import Node, walk
-from exactprob.model.outcomes import evaluator
+from exactprob.model.node import Expr, Node, walk
+from exactprob.model.outcomes import Outcome, evaluator
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Moment, Probability, Term
@@ -55,7 +56,7 @@ def unlinked(model: LawModel, first: str, second: str) -> bool:
 def varies(model: LawModel, term: Term) -> bool:
     """True only if two distributions that fit the facts give the term different values."""
     if isinstance(term, Probability):
-        value: Any = ex.Indicator(term.event)
+        value: Expr = ex.Indicator(term.event)
     elif isinstance(term, Moment) and term.kind == "E":
         value = term.arguments[0]
     elif isinstance(term, Moment) and term.kind in ("Cov", "Corr") and not term.given:
@@ -110,12 +111,12 @@ class _Corners:
             for name in sorted(needed - model.wide)
         }
         self.kernels = [k for k in model.laws if k.names[0] in needed]
-        self._options: dict[Any, list[tuple[Any, ...]]] = {}
+        self._options: dict[Hashable, list[Cell]] = {}
 
     def numeric(self, node: Node) -> Any:
         return substitute(node, self.at)
 
-    def options(self, kernel: Kernel, outcome: dict[str, Any]) -> list[tuple[Any, ...]]:
+    def options(self, kernel: Kernel, outcome: dict[str, ex.Value]) -> list[Cell]:
         """Values that the kernel's names may take, given those of its parents."""
         key = (kernel, *[outcome[name] for name in sorted(kernel.parents)])
         if key not in self._options:
@@ -127,7 +128,7 @@ class _Corners:
             ]
         return self._options[key]
 
-    def _inside(self, scenario: Scenario, kernel: Kernel) -> Iterator[tuple[Any, ...]]:
+    def _inside(self, scenario: Scenario, kernel: Kernel) -> Iterator[Cell]:
         pools = []
         for x in scenario.variables:
             whole = [v for v in self.pool if v == int(v)]
@@ -142,14 +143,19 @@ class _Corners:
                 nodes = [v if isinstance(v, Node) else from_sympy(v.xreplace(at)) for v in values]
                 yield tuple(evaluator(self.numeric(node))({}) for node in nodes)
 
-    def _outcome(self) -> dict[str, Any]:
+    def _outcome(self) -> dict[str, ex.Value]:
         outcome = {name: self.random.choice(values) for name, values in self.finite.items()}
         for kernel in self.kernels:
             values = self.random.choice(self.options(kernel, outcome))
             outcome |= dict(zip(kernel.names, values, strict=True))
         return outcome
 
-    def change(self, pair: tuple[str, str], value: Any, weight: Any) -> tuple[float, float] | None:
+    def change(
+        self,
+        pair: tuple[str, str],
+        value: Callable[[Outcome], ex.Value],
+        weight: Callable[[Outcome], ex.Value],
+    ) -> tuple[float, float] | None:
         """By how much one rectangle moves the mean of value * weight, and that of weight."""
         try:
             base, other = self._outcome(), self._outcome()

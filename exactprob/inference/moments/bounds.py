@@ -1,9 +1,8 @@
 """The bounds that moments give: Cauchy-Schwarz, Markov, Cantelli and Chebyshev."""
 
-from typing import Any
-
 import sympy
 
+from exactprob.algebra.kinds import Condition
 from exactprob.inference.moments.moment_facts import Support
 from exactprob.inference.moments.system import System
 from exactprob.inference.results import Extent
@@ -21,7 +20,7 @@ def _extent(low: sympy.Expr, high: sympy.Expr, attained: tuple[bool, bool]) -> E
     return Extent(sympy.S(low), sympy.S(high), at_low, at_high)
 
 
-def within(extent: Extent, value: sympy.Expr) -> list[Any]:
+def within(extent: Extent, value: sympy.Expr) -> list[Condition]:
     below, above = (sympy.Lt if at is None else sympy.Le for at in (extent.at_low, extent.at_high))
     return [below(extent.low, value), above(value, extent.high)]
 
@@ -53,7 +52,7 @@ def _sign(system: System, value: sympy.Expr) -> int | None:
     return next((sign for sign in (1, -1) if system.region.implies(sign * value > 0)), None)
 
 
-def _interval(system: System, t: sympy.Symbol) -> list[tuple[Any, bool]] | None:
+def _interval(system: System, t: sympy.Symbol) -> list[tuple[sympy.Expr, bool]] | None:
     """The ends of the values that a free moment may take."""
     own = [c for c, _ in system.requirements if system.free(c) == {t}]
     lows, highs = [-sympy.oo], [sympy.oo]
@@ -84,7 +83,7 @@ def _interval(system: System, t: sympy.Symbol) -> list[tuple[Any, bool]] | None:
     ]
 
 
-def _takes_points(condition: Any, t: sympy.Symbol) -> bool:
+def _takes_points(condition: Condition, t: sympy.Symbol) -> bool:
     """Whether it rules out no more than a few values of t."""
     return any(isinstance(c, sympy.Ne) and c.has(t) for c in sympy.Or.make_args(condition))
 
@@ -118,7 +117,7 @@ def of_tail(system: System, term: Node) -> Extent | None:
     return _extent(1 - tail[1], 1 - tail[0], reached[::-1])
 
 
-def classical(system: System, term: Probability) -> list[Any]:
+def classical(system: System, term: Probability) -> list[Condition]:
     """The inequalities of Markov, Cantelli and Chebyshev, on whichever side the edge may lie."""
     event, expansion = _variable_first(term.event), system.expansion
     if term.given or not isinstance(event, ev.Compare) or event.relation in ("=", "!="):
@@ -169,7 +168,13 @@ def _least(system: System, polynomial: sympy.Expr) -> sympy.Expr:
 
 
 def _attainable(
-    system: System, mean: Any, variance: Any, support: Support, edges: Any, tail: Any, closed: bool
+    system: System,
+    mean: sympy.Expr,
+    variance: sympy.Expr,
+    support: Support,
+    edges: tuple[sympy.Expr | None, sympy.Expr],
+    tail: tuple[sympy.Expr, sympy.Expr],
+    closed: bool,
 ) -> tuple[bool, bool]:
     """The laws that come near these bounds have values at the edges, and at a range's end."""
     holds, (low, high), (least, most) = system.region.implies, edges, tail
@@ -213,8 +218,13 @@ def tail_of(event: Node) -> tuple[ex.Variable, tuple[Expr | None, Expr | None], 
 
 
 def _beyond(
-    system: System, mean: Any, variance: Any, support: Support, low: Any, high: Any
-) -> tuple[Any, Any] | None:
+    system: System,
+    mean: sympy.Expr,
+    variance: sympy.Expr,
+    support: Support,
+    low: sympy.Expr | None,
+    high: sympy.Expr,
+) -> tuple[sympy.Expr, sympy.Expr] | None:
     """The least and greatest chance of being at or below `low`, or at or above `high`."""
     holds = system.region.implies
     if system.free(high) or (low is not None and system.free(low)):
@@ -244,7 +254,12 @@ def _beyond(
 
 
 def _has_room(
-    system: System, mean: Any, variance: Any, support: Support, low: Any, high: Any
+    system: System,
+    mean: sympy.Expr,
+    variance: sympy.Expr,
+    support: Support,
+    low: sympy.Expr | None,
+    high: sympy.Expr,
 ) -> bool:
     """Whether the laws that reach Cantelli's or Chebyshev's bound lie inside the support."""
     edges = [high] if low is None else [low, high]

@@ -1,12 +1,12 @@
 """Writes any moment as a formula in the means of products, by linearity and independence."""
 
 import itertools
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
 
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.polynomials import tidy
 from exactprob.errors import Undecided, Undefined, Undetermined
 from exactprob.inference.engine import Engine
@@ -43,11 +43,11 @@ class Expansion:
         self.unknowns: dict[sympy.Symbol, Monomial] = {}
         self.divisors: list[sympy.Expr] = []
         self.positive: list[sympy.Expr] = []
-        self.conditions: list[Any] = []
+        self.conditions: list[Condition] = []
         self._symbols: dict[Expr, sympy.Symbol] = {}
         self.means: dict[Monomial, sympy.Expr] = {}
 
-    def formula(self, node: Node) -> Any:
+    def formula(self, node: Node) -> sympy.Basic:
         """Arithmetic of terms, or a comparison of such."""
         return to_sympy(node, self._term)
 
@@ -55,7 +55,7 @@ class Expansion:
         """The unknown moments in a formula or a condition."""
         return set(value.free_symbols).intersection(self.unknowns)
 
-    def _term(self, node: Node) -> Any:
+    def _term(self, node: Node) -> sympy.Expr | None:
         if isinstance(node, ex.Div):
             self.divisors.append(self.formula(node.denominator))
         if not isinstance(node, Term):
@@ -72,14 +72,16 @@ class Expansion:
         self.positive.append(chance)
         return self._moment(node, lambda x: self.mean(x * within) / chance)
 
-    def _moment(self, term: Moment | Probability, mean: Any) -> Any:
+    def _moment(
+        self, term: Moment | Probability, mean: Callable[[sympy.Expr], sympy.Expr]
+    ) -> sympy.Expr:
         if isinstance(term, Probability):
             return mean(self.variable(term.event))
         x, y = self.variable(term.arguments[0]), self.variable(term.arguments[-1])
         if term.kind == "E":
             return mean(x)
 
-        def covariance(a: Any, b: Any) -> Any:
+        def covariance(a: sympy.Expr, b: sympy.Expr) -> sympy.Expr:
             return factored(mean(a * b) - mean(a) * mean(b))
 
         if term.kind != "Corr":
@@ -93,7 +95,7 @@ class Expansion:
         """A variable, or an event's indicator, as a polynomial in the symbols of its factors."""
         return to_sympy(node, self.part)
 
-    def part(self, node: Node) -> Any:
+    def part(self, node: Node) -> sympy.Expr | None:
         if isinstance(node, Term):
             return self._inner_term(node) if node.given_variables else self._term(node)
         if isinstance(node, Proposition):
@@ -185,7 +187,7 @@ class Expansion:
     def mean(self, polynomial: sympy.Expr) -> sympy.Expr:
         return self._linear(polynomial, self._mean_of)
 
-    def _linear(self, polynomial: sympy.Expr, of: Any) -> sympy.Expr:
+    def _linear(self, polynomial: sympy.Expr, of: Callable[[Monomial], sympy.Expr]) -> sympy.Expr:
         return sympy.Add(*[scale * of(monomial) for monomial, scale in self._terms(polynomial)])
 
     def _terms(self, polynomial: sympy.Expr) -> Iterator[tuple[Monomial, sympy.Expr]]:

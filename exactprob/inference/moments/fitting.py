@@ -6,11 +6,12 @@ import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.kinds import Condition
 from exactprob.errors import Inconsistent, Undecided
 from exactprob.inference.consistency import conditions_of
 from exactprob.inference.engine import Engine
@@ -71,7 +72,7 @@ class Fitting(Method):
         needs += system.expansion.conditions
         return tuple(needs) if self._is_shown(system, needs) else None
 
-    def _is_shown(self, system: System, needs: list[Any]) -> bool:
+    def _is_shown(self, system: System, needs: list[Condition]) -> bool:
         """By a construction, or by an example; with parameters, at some values of them."""
         from exactprob.inference.moments.examples.constructions import is_constructed
 
@@ -91,7 +92,7 @@ class Fitting(Method):
             deadline.check()
         return False
 
-    def _fits_somewhere(self, system: System, needs: list[Any]) -> bool:
+    def _fits_somewhere(self, system: System, needs: list[Condition]) -> bool:
         premises = system.stated.premises
         engine = self.engine.restricted(premises, *needs)
         facts = ev.And(tuple(premise.statement for premise in premises))
@@ -198,7 +199,7 @@ def _gives_a_value(statement: Proposition) -> bool:
     return is_equation and not statement.children[1].mentions
 
 
-def _implied(stated: Stated, laws: Engine) -> Iterator[Any]:
+def _implied(stated: Stated, laws: Engine) -> Iterator[Condition]:
     """When the variables with laws keep to what the conditional laws require of them."""
     for event in stated.implied:
         if event.mentions <= stated.covered:
@@ -212,7 +213,7 @@ def _implied(stated: Stated, laws: Engine) -> Iterator[Any]:
             yield sympy.Eq(chance, 0)
 
 
-def compared(system: System, node: Node) -> Any:
+def compared(system: System, node: Node) -> Condition | None:
     if not isinstance(node, ev.Compare):
         return None
     difference = system.reduced(system.formula(node.left) - system.formula(node.right))

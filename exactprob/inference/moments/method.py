@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.kinds import Point
 from exactprob.errors import Undecided, Undefined, Undetermined
 from exactprob.inference.as_facts import blank, settings
 from exactprob.inference.engine import Engine
@@ -266,8 +266,8 @@ class Linearity(Fitting):
         return Decision("sometimes", "Moments allow independence, but do not force it.")
 
 
-def _parameters(system: System, point: Any) -> Witness:
-    return settings({s: v for s, v in point.items() if not s.name.startswith("?")})
+def _parameters(system: System, point: Point | None) -> Witness:
+    return settings({s: v for s, v in (point or {}).items() if not s.name.startswith("?")})
 
 
 def _is_algebraic(node: Node) -> bool:

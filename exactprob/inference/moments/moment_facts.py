@@ -8,6 +8,7 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
+from exactprob.algebra.kinds import Condition
 from exactprob.inference.engine import Engine
 from exactprob.inference.independence import Independences, plain_names
 from exactprob.inference.results import Premise
@@ -18,8 +19,11 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, outermost
 from exactprob.model.sequences import Process
 from exactprob.model.statements import Follows, Independent, Law, Possible
-from exactprob.model.symbolic import from_sympy, to_sympy
+from exactprob.model.symbolic import Leaf, from_sympy, to_sympy
 from exactprob.model.terms import Moment, MomentKind, Probability, Term, probability
+
+Inner = tuple[frozenset[str], dict[str, Any]]
+"""The names that a variable is given, and its "law" or its "E", "Var" and "SD" given those."""
 
 _KINDS: dict[str, MomentKind] = {"mean": "E", "variance": "Var", "sd": "SD"}
 _ENDLESS = sympy.oo, -sympy.oo
@@ -27,13 +31,13 @@ _ENDLESS = sympy.oo, -sympy.oo
 
 @dataclass(frozen=True)
 class Support:
-    low: Any = -sympy.oo
-    high: Any = sympy.oo
+    low: sympy.Expr = -sympy.oo
+    high: sympy.Expr = sympy.oo
     whole: bool = False
-    excluded: frozenset[Any] = frozenset()
+    excluded: frozenset[sympy.Expr] = frozenset()
 
     @property
-    def open_ends(self) -> list[Any]:
+    def open_ends(self) -> list[sympy.Expr]:
         """The finite ends that the variable never takes."""
         return [e for e in (self.low, self.high) if e in self.excluded and not e.is_infinite]
 
@@ -46,7 +50,7 @@ class Support:
             high = sympy.ceiling(high) - 1 if high in self.excluded else sympy.floor(high)
         return replace(self, low=low, high=high)
 
-    def allowing(self, mean: Any, variance: Any = None) -> Iterator[Any]:
+    def allowing(self, mean: sympy.Expr, variance: sympy.Expr | None = None) -> Iterator[Condition]:
         """Conditions that hold just when some law on it has this mean, and any given variance."""
         gaps = [gap for gap in (mean - self.low, self.high - mean) if not gap.has(*_ENDLESS)]
         yield from (gap >= 0 for gap in gaps)
@@ -79,9 +83,9 @@ class Stated:
         self.unread: list[Premise] = []
         self.implied: list[Proposition] = []
         self.certain: list[Proposition] = []
-        self.needs: list[Any] = []
+        self.needs: list[Condition] = []
         self.independence: list[Independent] = []
-        self.inner: dict[str, tuple[frozenset[str], dict[str, Any]]] = {}
+        self.inner: dict[str, Inner] = {}
         self.supports: dict[str, Support] = {}
         self.names = frozenset[str]().union(*[p.statement.mentions for p in premises])
         self.covered = self._covered()
@@ -255,7 +259,7 @@ class Stated:
         known, stand_ins = self.inner[name][1], families.StandIns()
         if "E" in known:
             mean, second = (inner_moment(known, order, stand_ins) for order in (1, 2))
-            variance = None if second is None else sympy.expand(second - mean**2)
+            variance = None if mean is None or second is None else sympy.expand(second - mean**2)
             for condition in self.supports[name].allowing(mean, variance):
                 self._require(stand_ins.node(sympy.S(condition)))
 
@@ -336,13 +340,13 @@ def _isolated(event: Proposition) -> Proposition:
     return ev.Compare(relation, stand_ins.node(line.gen), from_sympy(-line.TC() / line.LC()))
 
 
-def is_evident(condition: Any) -> bool:
+def is_evident(condition: Condition) -> bool:
     """Whether SymPy sees that it holds of all real numbers, as it does of a square's sign."""
     real = {symbol: sympy.Symbol(symbol.name, real=True) for symbol in condition.free_symbols}
     return condition.xreplace(real) is sympy.true
 
 
-def inner_moment(known: dict[str, Any], order: int, leaf: Any) -> Any:
+def inner_moment(known: dict[str, Any], order: int, leaf: Leaf) -> sympy.Expr | None:
     """E[X^order] given the variables that `known` is stated in; None if that is not known."""
     if "law" in known:
         member = families.member(known["law"], leaf)

@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy
 
+from exactprob.algebra.kinds import Condition
 from exactprob.inference.moments.expansion import Expansion, Monomial, as_variable, degree
 from exactprob.inference.moments.moment_facts import Support, inner_moment
 from exactprob.model import expressions as ex
@@ -26,7 +27,9 @@ class RangeConditions:
     def __init__(self, expansion: Expansion, reduced: Callable[[sympy.Expr], sympy.Expr]) -> None:
         self.expansion, self.stated, self.reduced = expansion, expansion.stated, reduced
 
-    def _placed(self, name: str, support: Support) -> tuple[Any, Any, list[Any]]:
+    def _placed(
+        self, name: str, support: Support
+    ) -> tuple[sympy.Expr, sympy.Expr, list[sympy.Expr]]:
         """A variable's mean and variance, and how far the mean is from each finite end."""
         x = self.expansion.variable(ex.Variable(name))
         mean = self.reduced(self.expansion.mean(x))
@@ -46,9 +49,8 @@ class RangeConditions:
             if (len(monomial) > 1 or degree(monomial) > 2) and self._is_never_negative(monomial):
                 yield self.expansion.mean(self.expansion.variable(as_variable(monomial))) >= 0, SIGN
         for _, known in self.stated.inner.values():
-            second = inner_moment(known, 2, self.expansion.part)
-            if second is not None:
-                first = inner_moment(known, 1, self.expansion.part)
+            first, second = (inner_moment(known, order, self.expansion.part) for order in (1, 2))
+            if first is not None and second is not None:
                 yield self.expansion.mean(sympy.expand(second - first**2)) >= 0, VARIANCE
 
     def matrices(self) -> Iterator[sympy.Matrix]:
@@ -96,7 +98,7 @@ class RangeConditions:
         supports = [self.stated.supports.get(getattr(f, "name", ""), Support()) for f in odd]
         return bool(odd) and all(support.low.is_nonnegative for support in supports)
 
-    def room(self) -> list[Any]:
+    def room(self) -> list[Condition]:
         """Conditions under which the first two moments do not press a law against its range."""
         found = []
         for name, support in self.stated.supports.items():
@@ -105,7 +107,7 @@ class RangeConditions:
             found += [4 * variance > 1] if support.whole else []
         return found
 
-    def allow(self, name: str, used: list[Monomial], bound: list[Any]) -> bool:
+    def allow(self, name: str, used: list[Monomial], bound: list[Monomial]) -> bool:
         """Whether the requirements say all that taking only whole values does to these moments.
 
         They tie the `bound` ones to the mean only where that is known.

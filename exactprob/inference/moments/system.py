@@ -10,6 +10,7 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.reals import find_point, holds
 from exactprob.errors import Undecided
 from exactprob.inference.engine import Engine
@@ -28,6 +29,7 @@ from exactprob.inference.moments.range_conditions import (
     RangeConditions,
     Requirement,
 )
+from exactprob.inference.results import Premise
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, outermost, walk
@@ -66,7 +68,7 @@ class System:
         self._in_facts = set(self.expansion.unknowns)
         self._solve(equations)
 
-    def _on_split_names(self) -> Iterator[Any]:
+    def _on_split_names(self) -> Iterator[Premise]:
         """Facts on finite names that may tie their probabilities without fixing them."""
         for premise in self.stated.rest:
             statement = premise.statement
@@ -134,11 +136,11 @@ class System:
                 return {symbol: factored(-line.TC() / line.LC())}
         return {}
 
-    def formula(self, node: Node) -> Any:
+    def formula(self, node: Node) -> sympy.Basic:
         """Arithmetic of terms, in the moments that the facts leave free."""
         return self.reduced(self.expansion.formula(node))
 
-    def reduced(self, value: Any) -> Any:
+    def reduced(self, value: sympy.Expr) -> sympy.Expr:
         return factored(sympy.S(value).xreplace(self.solved))
 
     @property
@@ -156,7 +158,7 @@ class System:
         put_in = [(self.reduced_condition(condition), rule) for condition, rule in found]
         return [(c, rule) for c, rule in dict.fromkeys(put_in) if not is_evident(c)]
 
-    def stated_conditions(self) -> list[Any]:
+    def stated_conditions(self) -> list[Condition]:
         """All that the facts say of the unknown moments, and that every term so far exists."""
         expansion = self.expansion
         found = [sympy.Eq(symbol, value, evaluate=False) for symbol, value in self.solved.items()]
@@ -164,7 +166,7 @@ class System:
         said += [d > 0 if d in expansion.positive else sympy.Ne(d, 0) for d in expansion.divisors]
         return [*found, *map(self.reduced_condition, said)]
 
-    def reduced_condition(self, condition: Any) -> Any:
+    def reduced_condition(self, condition: Condition) -> Condition:
         if not isinstance(condition, sympy.Rel):
             return sympy.S(condition).xreplace(self.solved)
         difference = self.reduced(condition.lhs - condition.rhs)
@@ -238,14 +240,14 @@ class System:
                 moving = [sympy.Ne(matrix[j, j], 0) for j, x in enumerate(xs) if half.has(x)]
                 yield sympy.Or(*moving, sympy.Eq(matrix[i, i], 0)), CONSTANT
 
-    def room(self) -> list[Any]:
+    def room(self) -> list[Condition]:
         """Conditions under which the first two moments leave the laws free to change shape."""
         xs = [self.expansion.symbol(factor) for factor in self._factors()]
         matrices = [self._matrix(xs, cell) for cell in self.cells()]
         found = [sympy.false if m is None else m.det(method="berkowitz") > 0 for m in matrices]
         return found + self.ranges.room()
 
-    def with_less_spread(self, shares: dict[Expr, sympy.Expr]) -> list[Any]:
+    def with_less_spread(self, shares: dict[Expr, sympy.Expr]) -> list[Condition]:
         """The covariances are still semidefinite with only these shares of some variances."""
         factors = self._factors()
         matrix = self._matrix([self.expansion.symbol(x) for x in factors], sympy.S.One)
@@ -255,18 +257,18 @@ class System:
             matrix[i, i] *= shares.get(factor, 1)
         return [minor for minor, _ in _semidefinite(matrix)]
 
-    def point(self, *also: Any) -> dict[sympy.Symbol, sympy.Expr] | None:
+    def point(self, *also: Condition) -> dict[sympy.Symbol, sympy.Expr] | None:
         """Values of the free moments and the parameters that meet every requirement."""
         conditions = [*[c for c, _ in self.requirements], *also, *self.region.conditions]
         symbols = set().union(*[sympy.S(c).free_symbols for c in conditions])
         for sample, spread in itertools.product(self.region.samples(), (10**6, 1)):
-            guess: dict[Any, Any] = dict.fromkeys(symbols, sympy.S.One) | sample
+            guess: dict[sympy.Symbol, sympy.Expr] = dict.fromkeys(symbols, sympy.S.One) | sample
             guess |= {s: self._guess(m, spread) for s, m in self.expansion.unknowns.items()}
             if all(holds(sympy.S(condition), guess) for condition in conditions):
                 return guess
         return find_point(conditions, tidy=False)
 
-    def points(self, *also: Any) -> Iterator[dict[sympy.Symbol, sympy.Expr]]:
+    def points(self, *also: Condition) -> Iterator[dict[sympy.Symbol, sympy.Expr]]:
         """A few such: first with small values well inside the requirements, and then any."""
         inside = [
             c.strict for c, _ in self.requirements if isinstance(c, sympy.Ge) and self.free(c)
@@ -317,7 +319,7 @@ class System:
             not isinstance(f, ex.Variable | Term) and not f.mentions <= self.split for f in factors
         )
 
-    def is_exact(self, value: Any) -> bool:
+    def is_exact(self, value: sympy.Expr) -> bool:
         """Whether some distribution has any values of these moments that meet the requirements.
 
         Above the second order, that is known only for the third and fourth of a lone variable.
@@ -332,7 +334,7 @@ class System:
             and self.is_loose(value)
         )
 
-    def is_loose(self, value: Any) -> bool:
+    def is_loose(self, value: sympy.Expr) -> bool:
         """Whether Normal variables would meet the facts, on each cell of the split names."""
         unknowns = self.expansion.unknowns
         monomials = [unknowns[symbol] for symbol in self._in_facts | self.free(value)]

@@ -3,7 +3,6 @@
 import contextlib
 import itertools
 from collections.abc import Iterator
-from typing import Any
 
 import sympy
 
@@ -73,7 +72,9 @@ def _wrong_total(problem: Problem) -> Iterator[Reason]:
         facts, events, chances = zip(*own, strict=True) if own else ((), (), ())
         rest, total = _without(problem, *facts), sum(chances)
 
-        def is_possible(event: Proposition, rest: Problem = rest, at: Any = condition) -> bool:
+        def is_possible(
+            event: Proposition, rest: Problem = rest, at: Proposition = condition
+        ) -> bool:
             return rest.region([related(">", rest.masses.chance(at, event), 0)]).exists()
 
         if len(own) < 2 or total == 1 or is_possible(ev.AtLeast(2, events)):

@@ -9,6 +9,7 @@ from typing import Any
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.numbers import Exact, reduced
 from exactprob.errors import InvalidVariable, Undecided
 from exactprob.inference.engine import Engine
@@ -47,13 +48,13 @@ class InMasses:
     true of every distribution.
     """
 
-    formula: Any = sympy.true
-    guards: dict[Any, None] = field(default_factory=dict)
-    gaps: dict[Any, NoValue] = field(default_factory=dict)
-    lemmas: list[Any] = field(default_factory=list)
+    formula: sympy.Basic = sympy.true
+    guards: dict[Condition, None] = field(default_factory=dict)
+    gaps: dict[sympy.Expr, NoValue] = field(default_factory=dict)
+    lemmas: list[Condition] = field(default_factory=list)
 
     @property
-    def needs(self) -> list[Any]:
+    def needs(self) -> list[Condition]:
         return [*self.guards, *[related("=", gap, 0) for gap in self.gaps]]
 
 
@@ -65,7 +66,7 @@ class Masses:
         self.forms: dict[sympy.Symbol, Form] = {}
         self._symbols: dict[Form, sympy.Symbol] = {}
         self._cells: dict[frozenset[str], Cells] = {}
-        self._inner: dict[Node, Any] = {}
+        self._inner: dict[Node, sympy.Expr] = {}
         self._readings: dict[Node, InMasses] = {}
 
     def read(self, node: Node) -> InMasses:
@@ -81,7 +82,7 @@ class Masses:
             self._cells[names] = Cells({n: v for n, v in self.ranges.items() if n in names})
         return self._cells[names]
 
-    def chance(self, *events: Proposition, reading: InMasses | None = None) -> Any:
+    def chance(self, *events: Proposition, reading: InMasses | None = None) -> sympy.Expr:
         """The probability that all the events happen."""
         deadline.check()
         event = ev.all_of(*events)
@@ -92,7 +93,7 @@ class Masses:
             return self._mean(ex.ONE, event, reading or InMasses())
         return self._mass(Form(cells.names, tuple(map(int, digits))))
 
-    def _mass(self, form: Form) -> Any:
+    def _mass(self, form: Form) -> sympy.Expr:
         if len(set(form.weights)) == 1:
             return to_sympy(ex.Number(form.weights[0]))
         if form not in self._symbols:
@@ -100,13 +101,13 @@ class Masses:
             self._symbols.setdefault(form, symbol)
         return self._symbols[form]
 
-    def _mean(self, variable: Expr, event: Proposition, reading: InMasses) -> Any:
+    def _mean(self, variable: Expr, event: Proposition, reading: InMasses) -> sympy.Expr:
         """The mean of the variable times the event's indicator."""
         if isinstance(variable, ex.Add):
             return sympy.Add(*[self._mean(term, event, reading) for term in variable.terms])
         cells = self.cells(variable.mentions | event.mentions)
         value, happens = evaluator(variable), evaluator(event)
-        parts: dict[Any, list[Exact]] = {}
+        parts: dict[sympy.Expr, list[Exact]] = {}
         for i, outcome in enumerate(cells):
             try:
                 shares = self._shares(value(outcome)) if happens(outcome) else {}
@@ -120,7 +121,7 @@ class Masses:
         reading.gaps |= {m: NoValue(why) for why, m in masses.items() if isinstance(why, str)}
         return sympy.Add(*[unit * m for unit, m in masses.items() if not isinstance(unit, str)])
 
-    def _shares(self, value: ex.Value) -> dict[Any, Exact]:
+    def _shares(self, value: ex.Value) -> dict[sympy.Expr, Exact]:
         """A value as rational multiples of 1 and of products of symbols."""
         if isinstance(value, int | Fraction):
             return {1: value}
@@ -135,8 +136,8 @@ class Masses:
         terms = sympy.expand(formula).as_coefficients_dict().items()
         return {1 if unit == 1 else unit: reduced(Fraction(c)) for unit, c in terms}
 
-    def _formula(self, node: Node, reading: InMasses) -> Any:
-        def leaf(part: Node) -> Any:
+    def _formula(self, node: Node, reading: InMasses) -> sympy.Basic:
+        def leaf(part: Node) -> sympy.Basic | None:
             if isinstance(part, Term):
                 return self._term(part, reading)
             if isinstance(part, st.Structure):
@@ -156,12 +157,14 @@ class Masses:
 
         return to_sympy(node, leaf)
 
-    def _ratio(self, above: Any, below: Any, reading: InMasses, sign: ev.Relation = "!=") -> Any:
+    def _ratio(
+        self, above: sympy.Expr, below: sympy.Expr, reading: InMasses, sign: ev.Relation = "!="
+    ) -> sympy.Expr:
         if (guard := related(sign, below, 0)) is not sympy.true:
             reading.guards[guard] = None
         return above / below if guard is not sympy.false else sympy.S.Zero
 
-    def _term(self, term: Term, reading: InMasses) -> Any:
+    def _term(self, term: Term, reading: InMasses) -> sympy.Expr:
         if not isinstance(term, Probability | Moment) or term.given_variables:
             raise Unsupported
         if any(isinstance(part, Term) for part in walk(term.condition)):
@@ -174,10 +177,10 @@ class Masses:
             return self._ratio(both, whole, reading, ">")
         x, y = [self._with_inner_terms(term.arguments[i], reading) for i in (0, -1)]
 
-        def mean(variable: Expr) -> Any:
+        def mean(variable: Expr) -> sympy.Expr:
             return self._ratio(self._mean(variable, term.condition, reading), whole, reading, ">")
 
-        def covariance(a: Expr, b: Expr) -> Any:
+        def covariance(a: Expr, b: Expr) -> sympy.Expr:
             return mean(ex.Mul((a, b))) - mean(a) * mean(b)
 
         if term.kind == "E":
@@ -195,7 +198,7 @@ class Masses:
     def _with_inner_terms(self, variable: Expr, reading: InMasses) -> Any:
         """E[X] inside a mean becomes a symbol, and E[X | Y] a symbol for each value of Y."""
 
-        def stand_in(value: Any) -> Expr:
+        def stand_in(value: sympy.Expr) -> Expr:
             self._inner[node := ex.Parameter(sympy.Dummy().name)] = value
             return node
 
@@ -229,7 +232,7 @@ class Masses:
                 continue
         return [ev.all_of(*map(takes, items(block), values)) for values in found]
 
-    def _structure(self, statement: st.Structure, reading: InMasses) -> Iterator[Any]:
+    def _structure(self, statement: st.Structure, reading: InMasses) -> Iterator[Condition]:
         if (rows := as_rows(self.engine, statement)) is not None:
             for row in rows:
                 yield from self._row(row, reading)
@@ -252,7 +255,7 @@ class Masses:
                 case _:
                     raise Unsupported
 
-    def _independence(self, blocks: tuple[Node, ...], where: Proposition) -> Iterator[Any]:
+    def _independence(self, blocks: tuple[Node, ...], where: Proposition) -> Iterator[Condition]:
         """Each block is independent of those before it. The last value of each then follows."""
         whole, before = self.chance(where), [ev.ALWAYS]
         for block in blocks:
@@ -262,7 +265,7 @@ class Masses:
                 yield related("=", both, self.chance(where, a) * self.chance(where, b))
             before = [ev.all_of(a, b) for a in before for b in own]  # type: ignore[misc]
 
-    def _row(self, row: Row, reading: InMasses) -> Iterator[Any]:
+    def _row(self, row: Row, reading: InMasses) -> Iterator[Condition]:
         whole = self.chance(row.condition, reading=reading)
         events = [row.event(values) for values in row.chances]
         for event, chance in zip(events, row.chances.values(), strict=True):

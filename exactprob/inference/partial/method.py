@@ -3,11 +3,12 @@
 import contextlib
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.semialgebraic.satisfiability import is_empty
 from exactprob.errors import Undecided, Undetermined
 from exactprob.inference.engine import Engine
@@ -180,7 +181,7 @@ def _decision(problem: Problem, claim: Proposition) -> Decision | None:
     return Decision("sometimes", reason, exact, holding.example(), failing.example())
 
 
-def _is_ruled_out(problem: Problem, needs: list[Any], claim: InMasses) -> bool:
+def _is_ruled_out(problem: Problem, needs: list[Condition], claim: InMasses) -> bool:
     """Whether the claim follows from the inequalities of Cauchy and Schwarz alone.
 
     Those take a solver far too long to find out from the cells.

@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy
 
+from exactprob.algebra.kinds import Condition
 from exactprob.inference import as_facts, phrasing
 from exactprob.inference.finite.cells import point, takes
 from exactprob.inference.parameters import related
@@ -57,7 +58,7 @@ class _Trial:
         things = [t for r in readings.values() for t in (r.formula, *r.guards)]
         values = problem.region(self._asked.needs, watching=problem.watched(things)).typical()
         self._fixed = {s: v for s, v in values.items() if not isinstance(s, sympy.Dummy)}
-        self.facts: dict[Term, list[Any]] = {}
+        self.facts: dict[Term, list[Condition]] = {}
         for term, reading in readings.items():
             if all(guard.xreplace(values) is sympy.true for guard in reading.guards):
                 stated = related("=", reading.formula, reading.formula.xreplace(values))

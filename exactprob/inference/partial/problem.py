@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import sympy
 
 from exactprob.algebra.caching import cached_property
+from exactprob.algebra.kinds import Condition, Point
 from exactprob.algebra.optimisation.cones import Cone, Constraint
 from exactprob.algebra.semialgebraic import sign_formulas as fm
 from exactprob.errors import Inconsistent, Undecided
@@ -41,9 +42,9 @@ class Workings:
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
-        self._known: dict[Any, Any] = {}
+        self._known: dict[Hashable, Any] = {}
 
-    def once(self, key: Any, work: Callable[[], Any]) -> Any:
+    def once(self, key: Hashable, work: Callable[[], Any]) -> Any:
         if key not in self._known:
             self._known.setdefault(key, work())
         return self._known[key]
@@ -114,7 +115,7 @@ class Problem:
         return {condition for event in events for condition in ev.conjuncts(event)}
 
     @cached_property
-    def context(self) -> list[Any]:
+    def context(self) -> list[Condition]:
         """What is known of the parameters here, and of those that are tied to them."""
         symbols = set(map(sympy.Symbol, self.parameters))
         left, found = list(self.engine.parameters.conditions), []
@@ -125,11 +126,11 @@ class Problem:
         return found
 
     @cached_property
-    def requirements(self) -> list[Any]:
+    def requirements(self) -> list[Condition]:
         """What makes each table and law a distribution, whether or not its condition can hold."""
         return [condition for fact in self.facts for condition in self._requirements(fact)]
 
-    def _requirements(self, fact: Proposition) -> Iterator[Any]:
+    def _requirements(self, fact: Proposition) -> Iterator[Condition]:
         if isinstance(fact, st.Follows) and not fact.law.is_random:
             from exactprob.laws import families
 
@@ -150,10 +151,10 @@ class Problem:
 
     def region(
         self,
-        also: Sequence[Any] = (),
-        quantity: Any = sympy.S.Zero,
+        also: Sequence[Condition] = (),
+        quantity: sympy.Expr = sympy.S.Zero,
         *,
-        watching: Sequence[Any] = (),
+        watching: Sequence[Condition] = (),
     ) -> Polyhedra | Curved:
         """The distributions that fit the facts and `also`; see `watched` for `watching`."""
         system = None
@@ -174,7 +175,7 @@ class Problem:
 
         return Curved(self._builders(system, [*also, *watching], quantity), self.context, quantity)
 
-    def watched(self, formulas: Sequence[Any]) -> list[Any]:
+    def watched(self, formulas: Sequence[sympy.Expr]) -> list[Condition]:
         """Conditions that always hold, and that make a region keep track of these masses."""
         return [related("=", symbol, symbol) for symbol in mass_symbols(self.masses, formulas)]
 
@@ -190,10 +191,10 @@ class Problem:
 
     def linearized(
         self,
-        also: Sequence[Any],
-        quantity: Any,
-        watching: Sequence[Any] = (),
-        fixed: Mapping[Any, Any] | None = None,
+        also: Sequence[Condition],
+        quantity: sympy.Expr,
+        watching: Sequence[Condition] = (),
+        fixed: Point | None = None,
     ) -> Linearized | None:
         """None if there is too much independence to write out. `fixed` has parameters' values."""
         if self.products > _MOST_PRODUCTS:
@@ -215,10 +216,10 @@ class Problem:
 
     def _sorted(
         self, columns: CliqueCells, readings: list[InMasses]
-    ) -> tuple[list[Constraint], list[Any]]:
+    ) -> tuple[list[Constraint], list[Condition]]:
         """The linear constraints that the readings state outright, and their other conditions."""
         constraints: list[Constraint] = []
-        curved: list[Any] = []
+        curved: list[Condition] = []
         for reading in readings:
             for part in sympy.And.make_args(reading.formula):
                 conditions = (part, *reading.needs)
@@ -231,13 +232,13 @@ class Problem:
         return constraints, list(dict.fromkeys(curved))
 
     def _builders(
-        self, system: Linearized | None, also: Sequence[Any], quantity: Any
+        self, system: Linearized | None, also: Sequence[Condition], quantity: sympy.Expr
     ) -> list[Callable[[], Coordinates]]:
         from exactprob.inference.partial.curved.chain_rule import ChainRule
         from exactprob.inference.partial.curved.coordinates import by_masses
         from exactprob.inference.partial.curved.orders import best_orders
 
-        def by_chain_rule(parents: Any) -> Coordinates:
+        def by_chain_rule(parents: dict[str, list[str]]) -> Coordinates:
             return ChainRule(self.masses, parents).coordinates(
                 self.facts, [*also, *self.requirements], quantity
             )

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
+from exactprob.algebra.kinds import Condition
 from exactprob.errors import Undecided, Undefined
 from exactprob.inference.parameters import related
 from exactprob.inference.partial.linear.polyhedra import End, Polyhedra, Spread
@@ -73,7 +73,7 @@ class Quantity:
     def _gaps(self) -> RateDifferences:
         return RateDifferences(self.problem, self._expr, self._reading.needs)
 
-    def _with_known_roots(self, formula: Any) -> Any:
+    def _with_known_roots(self, formula: sympy.Expr) -> sympy.Expr:
         """The standard deviations in a correlation are often known, which leaves it linear."""
         known = {}
         for power in formula.atoms(sympy.Pow):
@@ -96,7 +96,7 @@ class Quantity:
         )
 
 
-def _require_writable(*values: Any) -> None:
+def _require_writable(*values: sympy.Expr | None) -> None:
     if any(value is not None and value.has(sympy.CRootOf) for value in values):
         raise Undecided(
             "The answer is a root of a polynomial of degree 3 or more, with no short formula.\n"
@@ -104,7 +104,7 @@ def _require_writable(*values: Any) -> None:
         )
 
 
-def _peeled(formula: Any) -> tuple[Any, Callable[[Any], Any]]:
+def _peeled(formula: sympy.Expr) -> tuple[sympy.Expr, Callable[[sympy.Expr], sympy.Expr]]:
     """A formula as an increasing function of one that has no outer root or irrational factor."""
     if formula.is_Pow and formula.exp == sympy.S.Half and formula.base.atoms(sympy.Dummy):
         return formula.base, sympy.sqrt
@@ -127,5 +127,5 @@ def read(problem: Problem, node: Node) -> InMasses:
     return reading
 
 
-def conjuncts(condition: Any) -> Conditions:
+def conjuncts(condition: Condition) -> Conditions:
     return () if condition is sympy.true else tuple(sympy.ordered(sympy.And.make_args(condition)))

@@ -1,10 +1,10 @@
 """What is said of a quantity that is undetermined or undefined, and of a claim's status."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import sympy
 
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.reals import find_point
 from exactprob.algebra.semialgebraic.describing import simplest
 from exactprob.errors import Undefined, Undetermined
@@ -33,7 +33,9 @@ def _fitting(problem: Problem) -> str:
     return " that fits the facts" if problem.facts else ""
 
 
-def by_parameters(problem: Problem, holding: Any, failing: Any) -> tuple[Conditions, str]:
+def by_parameters(
+    problem: Problem, holding: Condition, failing: Condition
+) -> tuple[Conditions, str]:
     """The exact conditions for a claim, if the parameters settle it, and a sentence about them."""
     show, context = problem.engine.show, problem.context
     if find_point([*context, holding, failing], tidy=False) is None:

@@ -4,7 +4,6 @@ The claim fails wherever the moment has another value, and is decided afresh whe
 """
 
 from collections.abc import Iterable
-from typing import Any
 
 import sympy
 
@@ -14,6 +13,7 @@ from exactprob.algebra.calculus.constraints import NOT_ZERO
 from exactprob.algebra.calculus.known import Known, cases
 from exactprob.algebra.calculus.piecewise import condition_of
 from exactprob.algebra.calculus.simplifying import simplified
+from exactprob.algebra.kinds import Condition
 from exactprob.errors import Undecided, Undefined, Undetermined
 from exactprob.inference.laws.joint_law.dependence import Dependence
 from exactprob.inference.laws.joint_law.scenarios import known_of
@@ -28,7 +28,11 @@ from exactprob.model.terms import Moment
 
 
 def by_moment(
-    dependence: Dependence, claim: Proposition, term: Moment, wanted: Any, needs: Iterable[Any] = ()
+    dependence: Dependence,
+    claim: Proposition,
+    term: Moment,
+    wanted: sympy.Expr,
+    needs: Iterable[Condition] = (),
 ) -> Decision | None:
     """`needs` are where the claim is defined. It must fail wherever the moment does not exist."""
     engine, show = dependence.model.engine, dependence.model.engine.show
@@ -59,7 +63,7 @@ def by_moment(
     return Decision("sometimes", reason, (holds, *needs), example, counterexample)
 
 
-def _where_zero(gap: Any, region: Parameters) -> Any:
+def _where_zero(gap: sympy.Expr, region: Parameters) -> Condition:
     def is_zero(here: Known) -> bool:
         try:
             value = simplified(resolved(region.sharpen(gap), here), here)
@@ -75,9 +79,11 @@ def _where_zero(gap: Any, region: Parameters) -> Any:
     return plain(condition_of(zero, other, known)) if other else sympy.true
 
 
-def _roots(condition: Any, region: Parameters) -> list[tuple[Any, Any]] | None:
+def _roots(
+    condition: Condition, region: Parameters
+) -> list[tuple[sympy.Symbol, sympy.Expr]] | None:
     """Pairs of a symbol and a value, one of which applies wherever the condition holds."""
-    found: list[tuple[Any, Any]] = []
+    found: list[tuple[sympy.Symbol, sympy.Expr]] = []
     for part in sympy.Or.make_args(condition) if condition is not sympy.false else ():
         tests = [c for c in sympy.And.make_args(part) if c.is_Relational]
         gaps = [c.lhs - c.rhs for c in tests if c.is_Equality]
@@ -90,7 +96,7 @@ def _roots(condition: Any, region: Parameters) -> list[tuple[Any, Any]] | None:
     return list(dict.fromkeys(found))
 
 
-def _solved(gap: Any, region: Parameters) -> list[tuple[Any, Any]] | None:
+def _solved(gap: sympy.Expr, region: Parameters) -> list[tuple[sympy.Symbol, sympy.Expr]] | None:
     """For a real symbol rather than a whole one, whose value would have to be whole."""
     symbols = sorted(gap.free_symbols, key=lambda x: (bool(region.sharpen(x).is_integer), x.name))
     for x in symbols:
@@ -102,8 +108,12 @@ def _solved(gap: Any, region: Parameters) -> list[tuple[Any, Any]] | None:
 
 
 def _where_true(
-    dependence: Dependence, claim: Proposition, region: Parameters, symbol: Any, value: Any
-) -> Any:
+    dependence: Dependence,
+    claim: Proposition,
+    region: Parameters,
+    symbol: sympy.Symbol,
+    value: sympy.Expr,
+) -> Condition | None:
     """The condition under which the claim holds, with a value for one symbol; None if unknown."""
     engine, equation = dependence.model.engine, sympy.Eq(symbol, value)
     if not region.allows(equation):
@@ -121,7 +131,7 @@ def _where_true(
 
 
 def _witness(
-    dependence: Dependence, claim: Proposition, region: Parameters, condition: Any
+    dependence: Dependence, claim: Proposition, region: Parameters, condition: Condition
 ) -> Witness | None:
     """A value for each parameter, at which the condition holds."""
     if (point := region.also(condition).point()) is None:

@@ -1,7 +1,7 @@
 """Compares pmfs and densities under the conditions of a claim, at every point at once."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Literal
 
 import sympy
 
@@ -9,6 +9,7 @@ from exactprob.algebra.calculus.constraints import ZERO, Constraint
 from exactprob.algebra.calculus.known import Known, cases
 from exactprob.algebra.calculus.piecewise import by_cases
 from exactprob.algebra.calculus.simplifying import simplified
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.polynomials import tidy
 from exactprob.inference.laws.integration.conditional_law import Conditioning, Section, vanishes
 from exactprob.inference.laws.joint_law.kernels import LawModel
@@ -16,9 +17,10 @@ from exactprob.inference.laws.joint_law.scenarios import symbol
 from exactprob.inference.laws.term_values import pinned
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
+from exactprob.model.node import Expr
 from exactprob.model.statements import Follows, Independent
 
-Sides = Callable[[Section, Any, Known], list[tuple[Any, Any]] | None]
+Sides = Callable[[Section, sympy.Expr, Known], list[tuple[sympy.Expr, sympy.Expr]] | None]
 """Pairs that must be equal, from the conditions and their total; None where nothing is claimed."""
 
 
@@ -43,7 +45,7 @@ class Densities(Conditioning):
         if self.is_regular:
             self.known = self.known.along(*self._smooth_levels())
 
-    def _smooth_levels(self) -> Iterator[Any]:
+    def _smooth_levels(self) -> Iterator[sympy.Symbol]:
         """The x of X = x for a continuous X, if it is free to take a range of values."""
         for variable, value in self.levels():
             x = self.parameters.sharpen(plain := sympy.Symbol(value.name))
@@ -52,34 +54,34 @@ class Densities(Conditioning):
             if self.is_continuous(variable) and not is_tied and (low is None or low != high):
                 yield x
 
-    def argument(self, *, whole: bool = False, smooth: bool = False) -> Any:
+    def argument(self, *, whole: bool = False, smooth: bool = False) -> sympy.Symbol:
         """A new symbol for the value of a variable."""
         t = symbol("t", whole)
         self.arguments.add(t)
         self.known = self.known.along(t) if smooth else self.known
         return t
 
-    def node_of(self, value: Any) -> ex.Parameter:
+    def node_of(self, value: sympy.Expr) -> ex.Parameter:
         """A node that stands for a formula."""
         parameter = ex.Parameter(sympy.srepr(value))
         self.name(parameter, value)
         return parameter
 
     def taking(
-        self, within: Section, variable: Any, value: ex.Parameter, *, smooth: bool
+        self, within: Section, variable: Expr, value: ex.Parameter, *, smooth: bool
     ) -> Section:
         if smooth:
             return within.at(ex.subtract(variable, value))
         return within.where(ev.Compare("=", variable, value))
 
-    def _possible(self, known: Known) -> tuple[Section, Any] | None:
+    def _possible(self, known: Known) -> tuple[Section, sympy.Expr] | None:
         within = self.slice(known)
         whole = self.total(within, known) if self.conditions else sympy.S.One
         if whole.has(sympy.nan, sympy.oo) or vanishes(whole, known):
             return None
         return within, whole
 
-    def defined(self) -> Any:
+    def defined(self) -> Condition:
         """The condition on the parameters under which the claim's conditions are possible."""
         _, where = by_cases(lambda known: self._possible(known) and sympy.S.One, self.known)
         return sympy.And(*self.needs, where)
@@ -87,7 +89,7 @@ class Densities(Conditioning):
     def agree(self, sides: Sides) -> bool | None:
         """Whether they are equal wherever the conditions are possible: always, never or unknown."""
 
-        def work(known: Known) -> Any:
+        def work(known: Known) -> list[sympy.Expr] | Literal[False] | None:
             if (possible := self._possible(known)) is None:
                 return False
             found = sides(*possible, known)
@@ -100,7 +102,7 @@ class Densities(Conditioning):
         verdicts = {self._is_zero(gap, case) for case, found in compared for gap in found}
         return False if False in verdicts else True if compared and None not in verdicts else None
 
-    def _is_zero(self, gap: Any, case: tuple[Constraint, ...]) -> bool | None:
+    def _is_zero(self, gap: sympy.Expr, case: tuple[Constraint, ...]) -> bool | None:
         """False only if it differs from 0 on more than a boundary, whatever the parameters are."""
         here = self.known.given(*case)
         if gap == 0 or any(_is_boundary(constraint, here) for constraint in case):
@@ -119,7 +121,7 @@ class Densities(Conditioning):
         return False if any(not Known().surely(value, ZERO) for value in finite) else None
 
 
-def _difference(left: Any, right: Any, known: Known) -> Any:
+def _difference(left: sympy.Expr, right: sympy.Expr, known: Known) -> sympy.Expr:
     """Two products are compared by their ratio, in which the exponents are gathered."""
     if right != 0 and left.has(sympy.exp):
         ratio = sympy.powsimp(left / right, combine="exp")

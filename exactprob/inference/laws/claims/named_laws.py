@@ -5,7 +5,6 @@ No variable is called by a family's name, here or in `distribution`, but through
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any
 
 import sympy
 
@@ -13,6 +12,7 @@ from exactprob.algebra import deadline
 from exactprob.algebra.calculus.branches import is_true
 from exactprob.algebra.calculus.known import Known
 from exactprob.algebra.calculus.patches import Patch, value_in
+from exactprob.algebra.kinds import Condition
 from exactprob.errors import Undecided, Undefined
 from exactprob.inference.finite.rows import valued
 from exactprob.inference.independence import items, name_of
@@ -85,7 +85,7 @@ class _LawCheck:
         self.start = Scenario(densities.parameters, values)
         found = [c for c, _ in families.requirements(self.law, self.start.leaf)]
         self.requirements = [part for c in found for part in sympy.And.make_args(c)]
-        self._unmet: dict[Any, None] = {}
+        self._unmet: dict[Condition, None] = {}
 
     def decision(self) -> Decision | None:
         densities = self.densities
@@ -105,7 +105,9 @@ class _LawCheck:
         mass = self._pieces(stated, {})
         nodes = [tuple(map(densities.node_of, point)) for point in points]
 
-        def sides(within: Section, whole: Any, known: Known) -> list[tuple[Any, Any]] | None:
+        def sides(
+            within: Section, whole: sympy.Expr, known: Known
+        ) -> list[tuple[sympy.Expr, sympy.Expr]] | None:
             unmet = next((c for c in self.requirements if not is_true(c, known)), None)
             if unmet is not None:
                 self._unmet[unmet] = None
@@ -131,11 +133,13 @@ class _LawCheck:
             return None
         return Decision("always", f"The facts give it that {what}.", (*map(plain, self._unmet),))
 
-    def _points(self, stated: list[Scenario], names: tuple[str, ...]) -> list[tuple[Any, ...]]:
+    def _points(
+        self, stated: list[Scenario], names: tuple[str, ...]
+    ) -> list[tuple[sympy.Expr, ...]]:
         """Values that between them hold all the law's probability."""
         free = [self.densities.argument(whole=not self.smooth, smooth=self.smooth) for _ in names]
 
-        def coordinate(scenario: Scenario, name: str, t: Any) -> Any:
+        def coordinate(scenario: Scenario, name: str, t: sympy.Symbol) -> sympy.Expr:
             if isinstance(scenario.values[name], ex.Label | ex.Tuple):
                 raise Undecided("No method here compares laws whose values are not numbers.")
             value = scenario.values[name]
@@ -148,7 +152,7 @@ class _LawCheck:
         ]
         return list(dict.fromkeys(found))
 
-    def _pieces(self, stated: list[Scenario], point: dict[str, Any]) -> list[Patch]:
+    def _pieces(self, stated: list[Scenario], point: dict[str, sympy.Expr]) -> list[Patch]:
         """Of the law's pmf or density at a point; with no point, of its total."""
         found = []
         for scenario in stated:
@@ -158,13 +162,13 @@ class _LawCheck:
             found += integrability.pieces(total, self.densities.known)
         return found
 
-    def _actual(self, within: Section, point: tuple[ex.Parameter, ...], known: Known) -> Any:
+    def _actual(self, within: Section, point: tuple[ex.Parameter, ...], known: Known) -> sympy.Expr:
         """A density here is that of the continuous part of the variable's law."""
         for variable, value in zip(self.variables, point, strict=True):
             within = self.densities.taking(within, variable, value, smooth=self.smooth)
         return self.densities.total(within, known)
 
-    def moments(self) -> Iterator[tuple[Moment, Any]]:
+    def moments(self) -> Iterator[tuple[Moment, sympy.Expr]]:
         """Terms whose values the claim would fix, with those values."""
         claim = self.claim
         if claim.given_variables or not issubclass(families.FAMILIES[claim.law.family], Univariate):

@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterable
-from typing import Any
 
 import sympy
 
@@ -85,12 +84,14 @@ def _is_product(densities: Densities, blocks: list[list[Expr]]) -> bool | None:
         for v in everyone
     }
 
-    def joint(variables: list[Expr], within: Section, known: Known) -> Any:
+    def joint(variables: list[Expr], within: Section, known: Known) -> sympy.Expr:
         for v in variables:
             within = densities.taking(within, v, points[v], smooth=v in smooth)
         return densities.total(within, known)
 
-    def sides(within: Section, whole: Any, known: Known) -> list[tuple[Any, Any]]:
+    def sides(
+        within: Section, whole: sympy.Expr, known: Known
+    ) -> list[tuple[sympy.Expr, sympy.Expr]]:
         if len(blocks) < 2:
             return []
         for block in blocks:

@@ -28,8 +28,10 @@ from exactprob.inference.laws.joint_law.scenarios import (
 )
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Proposition
+from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.terms import Conditional
+
+_Share = tuple[LawlessCase, tuple[list[Piece], bool]]
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class Section:
         return replace(self, spikes=(*self.spikes, *spikes))
 
 
-def opened(parts: Iterable[Any]) -> Iterator[Any]:
+def opened(parts: Iterable[Node]) -> Iterator[Any]:
     """With a tuple as its items, and an equation between tuples as one for each item."""
     for part in parts:
         match part:
@@ -65,7 +67,7 @@ def gap_of(equation: Any) -> Expr:
     return ex.subtract(equation.left, equation.right)
 
 
-def vanishes(chance: Any, known: Known) -> bool:
+def vanishes(chance: sympy.Expr, known: Known) -> bool:
     """Forks on each plain factor, whose zeros would be lost when it cancels."""
     for factor in sympy.Mul.make_args(chance):
         base, power = factor.as_base_exp()
@@ -90,11 +92,11 @@ class Conditioning:
         self.joint = ScenarioTree(
             model, node.mentions, Scenario(self.engine.parameters, values), fixed
         )
-        self.points: dict[Expr, Any] = {}
+        self.points: dict[Expr, sympy.Symbol] = {}
         self.scenarios = [s for s in self.joint.scenarios if not s.lawless]
         self._lawless = [s for s in self.joint.scenarios if s.lawless]
-        self._found: dict[Any, tuple[list[Patch], list[Any]]] = {}
-        self._densities: dict[Any, bool] = {}
+        self._found: dict[tuple[Section, Expr], tuple[list[Patch], list[_Share]]] = {}
+        self._densities: dict[tuple[Expr, ...], bool] = {}
         self.conditions = list(opened(ev.conjuncts(node.condition)))
         counts = list(self._counts())
         self.needs = [sympy.Contains(sympy.Symbol(n.name), sympy.S.Integers) for n in counts]
@@ -132,7 +134,7 @@ class Conditioning:
     def stand_in(self, variable: Expr) -> ex.Parameter:
         return ex.Parameter(getattr(variable, "name", None) or self.engine.show(variable))
 
-    def name(self, parameter: ex.Parameter, symbol: Any) -> None:
+    def name(self, parameter: ex.Parameter, symbol: sympy.Expr) -> None:
         """From now on, the parameter is that symbol."""
         self.scenarios = [s.taking({parameter: symbol}) for s in self.scenarios]
         self._lawless = [s.taking({parameter: symbol}) for s in self._lawless]
@@ -170,7 +172,7 @@ class Conditioning:
                 found = found.where(level)
         return found
 
-    def atom(self, equation: Proposition, within: Section, known: Known) -> Any:
+    def atom(self, equation: Proposition, within: Section, known: Known) -> sympy.Expr:
         """The total of the part of a slice where an equation holds."""
         if self.has_density(*within.spikes, gap_of(equation)):
             return sympy.S.Zero
@@ -186,7 +188,7 @@ class Conditioning:
                 f"Condition on one variable's value, such as {instead}."
             )
 
-    def total(self, within: Section, known: Known, factor: Expr = ex.ONE) -> Any:
+    def total(self, within: Section, known: Known, factor: Expr = ex.ONE) -> sympy.Expr:
         """The integral of `factor` over a slice."""
         if (within, factor) not in self._found:
             gaps = [LawlessCase(scenario, self.known) for scenario in self._lawless]
@@ -217,7 +219,9 @@ class Conditioning:
             return [Patch(sympy.nan)]
         return integrability.pieces(total, self.known)
 
-    def _in_gap(self, gap: LawlessCase, found: tuple[list[Patch], bool], known: Known) -> Any:
+    def _in_gap(
+        self, gap: LawlessCase, found: tuple[list[Patch], bool], known: Known
+    ) -> sympy.Expr:
         share, is_known = value_in(found[0], known), found[1]
         cells = [event for w, event in self.joint.unknown.items() if gap.scenario.weight.has(w)]
         if not is_known and share != 0 and all(mixtures.may_happen(self.model, c) for c in cells):

@@ -1,7 +1,6 @@
 """Sums and integrates over a scenario, making sure that a mean exists before it is found."""
 
 from dataclasses import replace
-from typing import Any
 
 import sympy
 
@@ -10,6 +9,7 @@ from exactprob.algebra.calculus import iterated
 from exactprob.algebra.calculus.constraints import NOT_NEGATIVE
 from exactprob.algebra.calculus.known import Known
 from exactprob.algebra.calculus.patches import Patch
+from exactprob.algebra.kinds import Condition
 from exactprob.errors import Undecided
 from exactprob.inference.laws.integration.shortcuts import PartialMean, shortened
 from exactprob.inference.laws.joint_law.scenarios import Scenario
@@ -47,7 +47,7 @@ def _direct(
     )
 
 
-def occurs(scenario: Scenario, events: list[Any], known: Known) -> list[Patch]:
+def occurs(scenario: Scenario, events: list[Condition], known: Known) -> list[Patch]:
     """Pieces that apply just where the events have positive probability."""
     if sympy.false in events:
         return []
@@ -70,7 +70,7 @@ def _is_safe(total: PartialMean, known: Known) -> bool:
     )
 
 
-def _is_power_series(factor: Any, variables: tuple[Any, ...]) -> bool:
+def _is_power_series(factor: sympy.Expr, variables: tuple[sympy.Symbol, ...]) -> bool:
     """The rules for those give a value only where the series converges absolutely."""
     if len(variables) != 1 or not (k := variables[0]).is_integer:
         return False
@@ -81,11 +81,11 @@ def _is_power_series(factor: Any, variables: tuple[Any, ...]) -> bool:
     )
 
 
-def _is_whole_line(expr: Any, k: Any) -> bool:
+def _is_whole_line(expr: sympy.Expr, k: sympy.Symbol) -> bool:
     return bool(expr.is_integer and expr.diff(k).is_Integer)
 
 
-def _grows_slowly(expr: Any, variables: tuple[Any, ...]) -> bool:
+def _grows_slowly(expr: sympy.Expr, variables: tuple[sympy.Symbol, ...]) -> bool:
     """No faster than a polynomial."""
     if not expr.has(*variables) or expr.is_Symbol or isinstance(expr, _BOUNDED):
         return True
@@ -96,7 +96,7 @@ def _grows_slowly(expr: Any, variables: tuple[Any, ...]) -> bool:
     return isinstance(expr, _SLOW) and all(_grows_slowly(part, variables) for part in expr.args)
 
 
-def _has_all_moments(x: Any, scenario: Scenario, known: Known) -> bool:
+def _has_all_moments(x: sympy.Symbol, scenario: Scenario, known: Known) -> bool:
     law = scenario.laws.get(x)
     if law is None or law.moment(0) is None:
         return None not in known.extent(x)

@@ -1,12 +1,12 @@
 """Cases in which the facts give a variable no law, and whether a question needs one there."""
 
 from dataclasses import replace
-from typing import Any
 
 import sympy
 
 from exactprob.algebra.calculus.known import Known
 from exactprob.algebra.calculus.patches import Patch
+from exactprob.algebra.kinds import Condition
 from exactprob.inference.laws.integration import integrability
 from exactprob.inference.laws.integration.shortcuts import PartialMean
 from exactprob.inference.laws.joint_law.kernels import Kernel
@@ -30,10 +30,10 @@ class LawlessCase:
     def __init__(self, scenario: Scenario, known: Known) -> None:
         assert scenario.lawless is not None
         self.scenario, self.kernel, self.known = scenario, scenario.lawless, known
-        self._blanks: dict[Node, Any] = {}
+        self._blanks: dict[Node, sympy.Symbol] = {}
 
     def pieces(
-        self, events: tuple[Any, ...], factor: Expr, spikes: tuple[Expr, ...]
+        self, events: tuple[Proposition, ...], factor: Expr, spikes: tuple[Expr, ...]
     ) -> tuple[list[Patch], bool]:
         """Its share of a total, and True; or pieces that apply where that needs the law."""
         tests = [c for event in events for c in sympy.And.make_args(self._formula(event))]
@@ -50,10 +50,10 @@ class LawlessCase:
         there = replace(total, events=(*clear,), factor=sympy.S.One, spikes=points)
         return integrability.pieces(there, self.known), False
 
-    def _formula(self, node: Node) -> Any:
+    def _formula(self, node: Node) -> sympy.Basic:
         return to_sympy(node, self._leaf)
 
-    def _leaf(self, node: Node) -> Any:
+    def _leaf(self, node: Node) -> sympy.Basic | None:
         if node.mentions <= self.scenario.values.keys():
             formula = self.scenario.formula(node)
             return self._settled(formula) if isinstance(node, Proposition) else formula
@@ -62,7 +62,7 @@ class LawlessCase:
         blank = self._blanks.setdefault(node, sympy.Dummy())
         return blank if isinstance(node, ex.Variable) else blank > 0
 
-    def _settled(self, event: Any) -> Any:
+    def _settled(self, event: Condition) -> Condition:
         """True or false, if it is so throughout this case."""
         for side, truth in (event, sympy.false), (~event, sympy.true):
             if not integrability.occurs(self.scenario, [side], self.known):

@@ -1,6 +1,7 @@
 """Takes variables out of a question by what their families say, before anything is integrated."""
 
 import itertools
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,9 +9,11 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.calculus.standard_forms.power_products import MOST_DEGREE, coefficients
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.normal import PhiInverse
 from exactprob.inference.laws.joint_law.scenarios import Scenario, symbol
 from exactprob.laws.continuous import Beta, Gamma, GammaLike, Normal
+from exactprob.laws.family import Univariate
 
 
 @dataclass(frozen=True)
@@ -18,15 +21,20 @@ class PartialMean:
     """The mean of `factor` over where `events` happen, with a Dirac delta at each of `spikes`."""
 
     scenario: Scenario
-    events: tuple[Any, ...]
-    factor: Any
-    spikes: tuple[Any, ...] = ()
+    events: tuple[Condition, ...]
+    factor: sympy.Expr
+    spikes: tuple[sympy.Expr, ...] = ()
 
     @property
-    def asked(self) -> Any:
+    def asked(self) -> sympy.Tuple:
         return sympy.Tuple(self.factor, *self.events, *self.spikes)
 
-    def asking(self, asked: Any, without: tuple[Any, ...], new: dict[Any, Any]) -> "PartialMean":
+    def asking(
+        self,
+        asked: sympy.Tuple,
+        without: tuple[sympy.Symbol, ...],
+        new: Mapping[sympy.Symbol, Univariate],
+    ) -> "PartialMean":
         old, count = self.scenario, len(self.events) + 1
         variables = (*[v for v in old.variables if v not in without], *new)
         laws = {**{x: law for x, law in old.laws.items() if x not in without}, **new}
@@ -34,7 +42,7 @@ class PartialMean:
         return PartialMean(scenario, tuple(asked[1:count]), asked[0], tuple(asked[count:]))
 
     @property
-    def last(self) -> list[Any]:
+    def last(self) -> list[sympy.Symbol]:
         """The variables of named laws on which no other depends."""
         scenario = self.scenario
         arguments = [part for law in scenario.laws.values() for part in vars(law).values()]
@@ -66,7 +74,7 @@ def _averaged(total: PartialMean, by_moments: bool) -> PartialMean | None:
     return None
 
 
-def _polynomial(expr: Any, x: Any) -> list[Any] | None:
+def _polynomial(expr: sympy.Expr, x: sympy.Symbol) -> list[sympy.Expr] | None:
     high = any(p.has(x) and p.exp.is_Integer and p.exp > MOST_DEGREE for p in expr.atoms(sympy.Pow))
     return None if high else coefficients(expr, x)
 
@@ -90,11 +98,11 @@ def _summed(total: PartialMean) -> PartialMean | None:
     return None
 
 
-def _one_sided(asked: Any) -> Any:
+def _one_sided(asked: sympy.Tuple) -> sympy.Tuple:
     return asked.replace(lambda part: part.is_Relational, lambda r: r.func(r.lhs - r.rhs, 0))
 
 
-def _spread(expr: Any, x: Any) -> Any:
+def _spread(expr: sympy.Basic, x: sympy.Symbol) -> sympy.Basic:
     """Multiplies out just enough for x to cancel."""
     if not expr.has(x) or not expr.args:
         return expr

@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import sympy
 
@@ -50,7 +49,7 @@ def have_density(
         return False
 
 
-def _formula(variable: Node, scenario: Scenario) -> Any:
+def _formula(variable: Node, scenario: Scenario) -> sympy.Expr:
     """It is nan where the values are words."""
     try:
         return scenario.formula(variable)
@@ -58,7 +57,7 @@ def _formula(variable: Node, scenario: Scenario) -> Any:
         return sympy.nan
 
 
-def _moves(expr: Any, scenario: Scenario) -> bool:
+def _moves(expr: sympy.Expr, scenario: Scenario) -> bool:
     if isinstance(expr, sympy.Piecewise):
         return any(_moves(value, scenario) for value, _ in expr.args)
     if expr.is_Symbol:
@@ -88,7 +87,7 @@ def _has_full_rank(
     return not all(is_true(test, known) for test in tests)
 
 
-def _is_rarely_zero(factor: Any, smooth: list[Any], known: Known) -> bool:
+def _is_rarely_zero(factor: sympy.Expr, smooth: list[sympy.Symbol], known: Known) -> bool:
     if known.surely(factor, NOT_ZERO):
         return True
     if not factor.free_symbols or not factor.free_symbols <= {*smooth}:

@@ -19,6 +19,7 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Node, Proposition
 from exactprob.model.statements import Independent, Network
 from exactprob.model.substitution import substitute
+from exactprob.model.terms import Given
 
 
 class Dependence:
@@ -91,7 +92,7 @@ class Dependence:
             nodes = tuple(map(model.node, group))
             return nodes[0] if len(nodes) == 1 else ex.Tuple(nodes)
 
-        def given(kernel: Kernel) -> tuple[Any, ...]:
+        def given(kernel: Kernel) -> Given:
             nodes = map(model.node, sorted(kernel.parents))
             return tuple(ex.Indicator(x) if isinstance(x, ev.Event) else x for x in nodes)
 
@@ -163,7 +164,7 @@ class _Peeling:
 
     def _stands_alone(self, kernel: Kernel, names: Names, parents: Names) -> bool:
         views = [v for v in kernel.views if isinstance(v, Proposition)]
-        hidden: dict[Any, Node] = {v: ex.ZERO for v in kernel.views if v not in views}
+        hidden: dict[Node, Node] = {v: ex.ZERO for v in kernel.views if v not in views}
         hidden |= dict.fromkeys([*views, *map(ev.complement, views)], ev.ALWAYS)
         seen = parents.union(*[substitute(node, hidden).mentions for node in self.question])
         if kernel.coarse & seen:

@@ -13,7 +13,7 @@ from exactprob.inference.results import Premise
 from exactprob.laws import families
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Node, Proposition, outermost
+from exactprob.model.node import Expr, Node, Proposition, outermost
 from exactprob.model.statements import Follows, ForAll, Independent, Law, Network, Table
 from exactprob.model.substitution import substitute
 from exactprob.model.terms import Given, Probability, Term
@@ -182,7 +182,7 @@ class LawModel:
 
     def _stated_chances(self) -> Iterator[tuple[tuple[str, ...], KernelRow, list[Premise]]]:
         """P(A | X) = X and its like, once all values but one have their chance, or one is sure."""
-        tables: dict[tuple[str, Given], dict[Any, tuple[Any, Premise]]] = {}
+        tables: dict[tuple[str, Given], dict[ex.Value, tuple[Expr, Premise]]] = {}
         for premise in self.premises:
             if (found := _chance(premise.statement)) and found[0] in self.wide:
                 name, value, given, chance = found
@@ -223,7 +223,7 @@ class LawModel:
         return names
 
 
-def _chance(statement: Proposition) -> tuple[str, ex.Value, Given, Any] | None:
+def _chance(statement: Proposition) -> tuple[str, ex.Value, Given, Expr] | None:
     """The four parts of a statement P(name = value | conditions) = chance."""
     if isinstance(statement, ev.Compare) and statement.relation == "=":
         for term, chance in (statement.left, statement.right), (statement.right, statement.left):

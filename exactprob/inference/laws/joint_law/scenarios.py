@@ -12,6 +12,7 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.calculus.known import Known
+from exactprob.algebra.kinds import Condition
 from exactprob.errors import ExactProbError, Undecided, Undefined, Undetermined
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.finite.rows import valued
@@ -51,13 +52,13 @@ class Scenario:
 
     parameters: Parameters
     values: Mapping[Any, Any] = field(default_factory=dict)
-    weight: Any = sympy.S.One
-    conditions: tuple[Any, ...] = ()
-    variables: tuple[Any, ...] = ()
-    laws: Mapping[Any, Univariate] = field(default_factory=dict)
+    weight: sympy.Expr = sympy.S.One
+    conditions: tuple[Condition, ...] = ()
+    variables: tuple[sympy.Symbol, ...] = ()
+    laws: Mapping[sympy.Symbol, Univariate] = field(default_factory=dict)
     lawless: Kernel | None = None
 
-    def formula(self, node: Node) -> Any:
+    def formula(self, node: Node) -> sympy.Basic:
         """The SymPy of a variable or an event."""
         try:
             return to_sympy(node, self.leaf)
@@ -69,7 +70,7 @@ class Scenario:
                 "This divides by zero, or has no real value, at outcomes that are possible."
             ) from None
 
-    def leaf(self, node: Node) -> Any:
+    def leaf(self, node: Node) -> sympy.Basic | None:
         match node:
             case ex.Parameter(name):
                 return self.values.get(node, self.parameters.sharpen(sympy.Symbol(name)))
@@ -86,7 +87,7 @@ class Scenario:
                 raise Undecided("A term inside this one has no single value.")
         return None
 
-    def _comparison(self, relation: ev.Relation, left: Any, right: Any) -> Any:
+    def _comparison(self, relation: ev.Relation, left: Expr, right: Expr) -> Condition | None:
         sides = [self.values[x.name] if isinstance(x, ex.Variable) else x for x in (left, right)]
         if isinstance(left, ex.Tuple) and isinstance(right, ex.Tuple) and relation in ("=", "!="):
             if len(left.items) != len(right.items):
@@ -104,10 +105,12 @@ class Scenario:
         plain = [ex.value_of(side) if isinstance(side, Expr) else 0 for side in sides]
         return sympy.S(compare(relation, *plain))
 
-    def _is(self, relation: ev.Relation, left: Any, right: Any) -> Any:
+    def _is(self, relation: ev.Relation, left: Expr, right: Expr) -> Condition:
         return self.formula(ev.Compare(relation, left, right))
 
-    def taking(self, values: Mapping[Any, Any], weight: Any = 1, *conditions: Any) -> Scenario:
+    def taking(
+        self, values: Mapping[Any, Any], weight: sympy.Expr = 1, *conditions: Condition
+    ) -> Scenario:
         kept = (*self.conditions, *[c for c in conditions if c is not sympy.true])
         return replace(
             self, values={**self.values, **values}, weight=self.weight * weight, conditions=kept
@@ -128,7 +131,7 @@ class Scenario:
         return replace(self, values={**self.values, name: value}, variables=variables, laws=laws)
 
     @property
-    def support(self) -> list[Any]:
+    def support(self) -> list[Condition]:
         found = []
         for x, law in self.laws.items():
             low, high = law.support
@@ -137,7 +140,7 @@ class Scenario:
         return [*found, *self.conditions]
 
     @property
-    def density(self) -> Any:
+    def density(self) -> sympy.Expr:
         return sympy.Mul(self.weight, *[law.at(x) for x, law in self.laws.items()])
 
 
@@ -145,7 +148,7 @@ def _ends(end: sympy.Expr, kind: type) -> list[sympy.Expr]:
     return [each for each in (end.args if end.func is kind else [end]) if not each.is_infinite]
 
 
-def symbol(name: str, whole: bool) -> Any:
+def symbol(name: str, whole: bool) -> sympy.Symbol:
     return sympy.Dummy(name, integer=True) if whole else sympy.Dummy(name, real=True)
 
 
@@ -160,7 +163,7 @@ class ScenarioTree:
         self, model: LawModel, names: Iterable[str], start: Scenario, fixed: Iterable[str] = ()
     ) -> None:
         self.model = model
-        self.unknown: dict[Any, Proposition] = {}
+        self.unknown: dict[sympy.Symbol, Proposition] = {}
         needed = model.ancestry(names, fixed) - set(fixed)
         self.scenarios = list(self._cells(sorted(needed - model.wide), start))
         for kernel in model.laws:
@@ -208,7 +211,7 @@ def extended(scenario: Scenario, kernel: Kernel) -> Iterator[Scenario]:
     if scenario.lawless:
         yield scenario
         return
-    earlier: list[Any] = []
+    earlier: list[Condition] = []
     for row in kernel.rows:
         deadline.check()
         condition = scenario.formula(row.condition)

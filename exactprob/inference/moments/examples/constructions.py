@@ -7,11 +7,11 @@ semidefinite. A variable whose law or moments are stated given others is drawn l
 
 import itertools
 from collections.abc import Iterator
-from typing import Any
 
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.kinds import Condition
 from exactprob.errors import Undecided, Undetermined
 from exactprob.inference.finite.rows import valued
 from exactprob.inference.independence import Names
@@ -122,7 +122,7 @@ def _shaped(system: System, names: Names) -> Names:
     return Names(n for n in lawful if stated.engine.values(n) or not stated.is_gaussian(n))
 
 
-def _through_normals(system: System, names: Names) -> Iterator[Any]:
+def _through_normals(system: System, names: Names) -> Iterator[Condition]:
     """Only a share of the variance of such a variable follows its Normal."""
     if shaped := list[Expr](map(ex.Variable, _shaped(system, names))):
         try:
@@ -138,7 +138,7 @@ def _means_given(system: System) -> list[Moment]:
     return [factor for factor in factors if isinstance(factor, Moment)]
 
 
-def _varying(system: System) -> Iterator[Any]:
+def _varying(system: System) -> Iterator[Condition]:
     """The means given X can be any variables, if X has values enough to tell theirs apart.
 
     A lone Y may have a range, if X can be continuous: X then reveals Y with some probability.

@@ -10,7 +10,6 @@ import math
 from contextlib import suppress
 from fractions import Fraction
 from statistics import NormalDist
-from typing import Any
 
 import sympy
 
@@ -30,7 +29,7 @@ _GRIDS = ((1, 1), (5, 1), (41, 5))
 _DIGITS, _EFFORT = 50, 1_000
 _MARGIN = 1e-12
 
-Cell = tuple[Any, Any]
+Cell = tuple[sympy.Expr, sympy.Expr]
 """Its probability, and the mean within it of the standardised variable."""
 
 
@@ -84,7 +83,9 @@ def _has_law_of(laws: Engine, line: Expr, x: Expr) -> bool:
     return False
 
 
-def _cells(laws: Engine, x: Expr, mean: Any, sd: Any, cuts: int, fineness: int) -> list[Cell]:
+def _cells(
+    laws: Engine, x: Expr, mean: sympy.Expr, sd: sympy.Expr, cuts: int, fineness: int
+) -> list[Cell]:
     below: list[Cell] = [(0, 0)]
     for step in range(-(cuts // 2), cuts // 2 + 1):
         # Any cut will do, and a short one keeps the formulas short.
@@ -97,7 +98,7 @@ def _cells(laws: Engine, x: Expr, mean: Any, sd: Any, cuts: int, fineness: int) 
     return [(chance, part / chance) for chance, part in steps if chance > _MARGIN**3]
 
 
-def _paired(first: list[Cell], second: list[Cell]) -> Any:
+def _paired(first: list[Cell], second: list[Cell]) -> sympy.Expr:
     """The mean of the product when both run through their cells together."""
     spans = [
         zip(itertools.pairwise([0, *itertools.accumulate(p for p, _ in cells)]), cells, strict=True)

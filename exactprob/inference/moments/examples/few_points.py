@@ -15,6 +15,7 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.optimisation.bernstein import Box, Values
 from exactprob.algebra.optimisation.moment_problem import MomentProblem, Point, Row
 from exactprob.errors import Undecided, Undefined, Undetermined
@@ -26,13 +27,14 @@ from exactprob.inference.finite.rows import valued
 from exactprob.inference.moments.examples.linear_rows import LinearRows
 from exactprob.inference.moments.examples.tied_names import DIGITS, TiedNames, part_of
 from exactprob.inference.moments.examples.ties import Ties
-from exactprob.inference.moments.expansion import as_variable, degree
+from exactprob.inference.moments.expansion import Monomial, as_variable, degree
 from exactprob.inference.moments.moment_facts import Stated
 from exactprob.inference.moments.system import System
 from exactprob.inference.results import Extent, Witness
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, rewrite
+from exactprob.model.outcomes import Outcome
 from exactprob.model.statements import Counts, Independent
 from exactprob.model.symbolic import RELATIONS, from_sympy, rational
 from exactprob.model.terms import Term, probability
@@ -69,8 +71,8 @@ class FewPoints:
         self._formulas: dict[sympy.Symbol, sympy.Expr] = {}
         self._degrees: dict[sympy.Symbol, int] = {}
         self._in_means: dict[sympy.Symbol, sympy.Expr] = {}
-        self._equations: list[Any] = []
-        self._relaxed: list[Any] = []
+        self._equations: list[Condition] = []
+        self._relaxed: list[Condition] = []
         monomials = list(system.expansion.means.items())
         for number, block in enumerate(self._blocks):
             mass = self._mean(number, ex.ONE)
@@ -112,7 +114,9 @@ class FewPoints:
                 gap = self._mean(number, ex.subtract(event.left, event.right))
                 self._relaxed.append(RELATIONS[event.relation](gap, 0))
 
-    def _read_moments(self, number: int, block: TiedNames, monomials: list[Any]) -> None:
+    def _read_moments(
+        self, number: int, block: TiedNames, monomials: list[tuple[Monomial, sympy.Expr]]
+    ) -> None:
         """Ties the mean of each product to its formula in the unknown moments."""
         unknown = {monomial: s for s, monomial in self.system.expansion.unknowns.items()}
         for monomial, formula in sorted(monomials, key=lambda pair: degree(pair[0])):
@@ -135,7 +139,7 @@ class FewPoints:
             raise Undecided("A moment inside another is not known.")
         return from_sympy(value)  # type: ignore[no-any-return]
 
-    def _raw(self, formula: Any) -> Any:
+    def _raw(self, formula: sympy.Basic) -> sympy.Basic:
         """In the means of the functions, where it was in covariances and the like."""
         formula = sympy.S(formula)
         while formula.free_symbols & self._in_means.keys():
@@ -143,7 +147,7 @@ class FewPoints:
         return formula
 
     @cached_property
-    def _facts(self) -> Any:
+    def _facts(self) -> Condition:
         return sympy.And(*map(self._raw, [*self._equations, *self.system.stated_conditions()]))
 
     @property
@@ -177,13 +181,13 @@ class FewPoints:
         zeros = [(Fraction(0),) * len(block.functions) for block in self._blocks]
         return tuple(itertools.chain(*zeros[: label[0]], own, *zeros[label[0] + 1 :]))
 
-    def _implied(self, relations: Iterable[Any]) -> list[Row]:
+    def _implied(self, relations: Iterable[Condition]) -> list[Row]:
         """The rows that the boxes can speak for."""
         relaxed = self._rows.settled([self._raw(relation) for relation in self._relaxed], {})
         usable = [r for r in (*relations, *relaxed) if not self._is_opaque(r)]
         return [row for r in filter(self._rows.is_linear, usable) for row in self._rows.implied(r)]
 
-    def example(self, condition: Any = sympy.true) -> Example | None:
+    def example(self, condition: Condition = sympy.true) -> Example | None:
         """One that also meets a condition on the unknown moments; None if there is none."""
         refusal = None
         for branch in self._rows.branches(self._facts & self._raw(condition)):
@@ -198,7 +202,7 @@ class FewPoints:
             raise refusal
         return None
 
-    def _example_in(self, relations: list[Any], condition: Any) -> Example | None:
+    def _example_in(self, relations: list[Condition], condition: Condition) -> Example | None:
         if (weights := self._measure(relations)) is None:
             return None
         if all(map(self._rows.is_linear, relations)):
@@ -211,13 +215,15 @@ class FewPoints:
             deadline.check()
         raise Undecided("No example was found.")
 
-    def _measure(self, relations: list[Any]) -> dict[Point, Fraction] | None:
+    def _measure(self, relations: list[Condition]) -> dict[Point, Fraction] | None:
         if sympy.false in relations:
             return None
         rows = map(self._rows.row, filter(self._rows.is_linear, relations))
         return self._problem.measure(list(rows), self._implied(relations))
 
-    def _guesses(self, weights: dict[Point, Fraction], condition: Any) -> Iterator[dict[Any, Any]]:
+    def _guesses(
+        self, weights: dict[Point, Fraction], condition: Condition
+    ) -> Iterator[dict[sympy.Symbol, sympy.Expr]]:
         """Values for the means: under weights that meet the linear facts, and at likely moments."""
         columns = [[w * x for x in self._values(point) or ()] for point, w in weights.items()]
         totals = [sum(entries, Fraction(0)) for entries in zip(*columns, strict=True)]
@@ -226,7 +232,9 @@ class FewPoints:
             at = {s: point.get(s, sympy.S.Zero) for s in self.system.expansion.unknowns}
             yield {m: self.system.reduced(f).xreplace(at) for m, f in self._formulas.items()}
 
-    def _pinned(self, relations: list[Any], values: dict[Any, Any]) -> list[Any]:
+    def _pinned(
+        self, relations: list[Condition], values: dict[sympy.Symbol, sympy.Expr]
+    ) -> list[Condition]:
         """With values for as many means as make them linear, the lowest moments first."""
         while curved := [r for r in relations if not self._rows.is_linear(r)]:
             means = set().union(*[relation.free_symbols for relation in curved]) & values.keys()
@@ -236,7 +244,7 @@ class FewPoints:
             relations = self._rows.settled(relations, {mean: values[mean]})
         return relations
 
-    def _checked(self, weights: dict[Point, Fraction], relations: list[Any]) -> Example:
+    def _checked(self, weights: dict[Point, Fraction], relations: list[Condition]) -> Example:
         self._ties.require_rest_fits()
         if any(b.lawful for b in self._blocks) or not all(map(self._rows.is_rational, relations)):
             self._ties.require_blocks_fit()
@@ -297,7 +305,9 @@ class FewPoints:
             for (k, function), mean in self._means.items()
         )
 
-    def _end(self, asked: sympy.Expr, bound: Fraction | None) -> tuple[Any, Witness | None] | None:
+    def _end(
+        self, asked: sympy.Expr, bound: Fraction | None
+    ) -> tuple[sympy.Expr, Witness | None] | None:
         """A lower bound and its example, or none if it is only approached. None if not sharp."""
         with suppress(Undecided):
             if bound is None:
@@ -317,9 +327,9 @@ def _require(space: SampleSpace, statements: list[Proposition]) -> None:
     raise Undecided("The example that was found does not have all the facts.")
 
 
-def _as_table(engine: Engine, law: list[Any]) -> Witness:
+def _as_table(engine: Engine, law: list[tuple[Outcome, sympy.Expr]]) -> Witness:
     names = in_order(engine, law[0][0])
-    cells: dict[tuple[ex.Value, ...], Any] = {}
+    cells: dict[tuple[ex.Value, ...], sympy.Expr] = {}
     for outcome, weight in law:
         key = tuple(outcome[name] for name in names)
         cells[key] = cells.get(key, 0) + weight

@@ -1,12 +1,12 @@
 """Conditions on means as the rows of a linear program, as far as they are linear."""
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import Any
 
 import sympy
 
+from exactprob.algebra.kinds import Condition, Point
 from exactprob.algebra.optimisation.bernstein import Values
 from exactprob.algebra.optimisation.moment_problem import Row
 from exactprob.errors import Undecided
@@ -25,7 +25,7 @@ class LinearRows:
     def __init__(self, means: Sequence[sympy.Symbol], positive: Sequence[sympy.Expr]) -> None:
         self.means, self._positive = list(means), positive
 
-    def branches(self, condition: Any) -> list[list[Any]]:
+    def branches(self, condition: Condition) -> list[list[Condition]]:
         """Lists of relations =, >= and > with zero, all of one of which hold."""
         if isinstance(condition, sympy.And):
             each = [self.branches(part) for part in condition.args]
@@ -46,7 +46,7 @@ class LinearRows:
             raise Undecided("These facts leave too many cases.")
         return found
 
-    def settled(self, relations: Sequence[Any], pins: Mapping[Any, Any]) -> list[Any]:
+    def settled(self, relations: Sequence[Condition], pins: Point) -> list[Condition]:
         """The relations without denominators, and with each mean that one of them fixes put in."""
         known, left = dict(pins), list(relations)
         while True:
@@ -56,7 +56,7 @@ class LinearRows:
                 return [*fixed, *[relation for relation in left if relation is not sympy.true]]
             known |= found
 
-    def _fixed(self, relations: Sequence[Any]) -> dict[sympy.Symbol, sympy.Expr]:
+    def _fixed(self, relations: Sequence[Condition]) -> dict[sympy.Symbol, sympy.Expr]:
         lone = [r for r in relations if r.is_Equality and len(r.free_symbols) == 1]
         return {
             mean: -line[0] / slope
@@ -65,7 +65,7 @@ class LinearRows:
             if slope
         }
 
-    def _cleared(self, relation: Any, known: Mapping[Any, Any]) -> Any:
+    def _cleared(self, relation: Condition, known: Point) -> Condition:
         if not isinstance(relation, sympy.Rel):
             return relation
         is_equation = relation.is_Equality
@@ -81,7 +81,7 @@ class LinearRows:
             return kind(sympy.expand(int(sign) * above), 0, evaluate=False)
         return kind(gap, 0, evaluate=False)
 
-    def _sign(self, product: sympy.Expr, known: Mapping[Any, Any]) -> int:
+    def _sign(self, product: sympy.Expr, known: Point) -> int:
         """0 if it is not known."""
         sign = 1
         for factor in sympy.Mul.make_args(product):
@@ -103,13 +103,15 @@ class LinearRows:
             line[mean if term != 0 else sympy.S.One] += scale
         return list(line.values())
 
-    def is_linear(self, relation: Any) -> bool:
+    def is_linear(self, relation: Condition) -> bool:
         return isinstance(relation, sympy.Rel) and self._line(relation.lhs) is not None
 
-    def is_rational(self, relation: Any) -> bool:
+    def is_rational(self, relation: Condition) -> bool:
         return all(entry.is_Rational for entry in self._line(relation.lhs) or ())
 
-    def ratio(self, formula: sympy.Expr, relations: Sequence[Any]) -> tuple[Values, Values] | None:
+    def ratio(
+        self, formula: sympy.Expr, relations: Sequence[Condition]
+    ) -> tuple[Values, Values] | None:
         """The formula as one line over another that is above zero, if it is that."""
         known = self._fixed(relations)
         above, below = sympy.fraction(sympy.factor(formula.xreplace(known)))
@@ -119,11 +121,11 @@ class LinearRows:
             return None
         return _rounded(lines[0]), _rounded(lines[1])
 
-    def row(self, relation: Any) -> Row:
+    def row(self, relation: Condition) -> Row:
         """Of a linear relation, with any irrational numbers rounded."""
         return Row(_rounded(self._line(relation.lhs) or []), relation.rel_op.replace("==", "="))
 
-    def implied(self, relation: Any) -> Iterator[Row]:
+    def implied(self, relation: Condition) -> Iterator[Row]:
         """Rows that follow from a linear relation in spite of any rounding."""
         if self.is_rational(relation):
             yield self.row(relation)

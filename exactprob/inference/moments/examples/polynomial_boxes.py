@@ -97,7 +97,7 @@ class PolynomialBoxes:
     def _polynomial(self, function: Expr, outcome: Outcome) -> Polynomial:
         """What the function is in the box round `outcome`."""
 
-        def form(node: Node) -> Any:
+        def form(node: Node) -> sympy.Expr | None:
             match node:
                 case ex.Variable(name) if name in self._real:
                     return self._symbols[name]

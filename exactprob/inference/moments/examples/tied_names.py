@@ -8,7 +8,7 @@ import graphlib
 import itertools
 import math
 import random
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from typing import Any
@@ -22,13 +22,14 @@ from exactprob.algebra.optimisation.moment_problem import Point
 from exactprob.errors import Undecided, Undefined, Undetermined
 from exactprob.inference.finite.cells import Cells, in_order
 from exactprob.inference.moments.examples.polynomial_boxes import PolynomialBoxes
+from exactprob.inference.moments.moment_facts import Inner
 from exactprob.inference.moments.system import System
 from exactprob.laws import families
 from exactprob.laws.family import Univariate
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Proposition, walk
-from exactprob.model.outcomes import Outcome, evaluator
+from exactprob.model.outcomes import Evaluator, Outcome, evaluator
 from exactprob.model.substitution import substitute
 from exactprob.model.terms import Moment, Quantile, expectation, probability
 
@@ -58,7 +59,7 @@ class TiedNames:
         spread = [name for name in self.drawn if "law" not in inner[name][1]]
         self.free = [name for name in first if name not in self.stated.covered] + spread
         self.functions: list[Expr] = []
-        self._means: dict[tuple[Expr, Any], Fraction] = {}
+        self._means: dict[tuple[Expr, int], Fraction] = {}
         if any(not event.mentions.isdisjoint(self.lawful) for event in certain):
             raise Undecided("A variable with a law is tied to the others by an event.")
 
@@ -146,8 +147,8 @@ class TiedNames:
             for cell in self.cells(self.finite)
             for own in itertools.product(*parts)
         ]
-        axes: list[Any] = [labels, *[self._likely(name, far) for name in self.free]]
-        picks: list[Any]
+        axes: list[Sequence[Any]] = [labels, *[self._likely(name, far) for name in self.free]]
+        picks: list[Sequence[Any]]
         if math.prod(map(len, axes)) <= _MOST_STARTS:
             picks = list(itertools.product(*axes))
         else:
@@ -209,10 +210,10 @@ class TiedNames:
         )
 
     @cached_property
-    def _tests(self) -> list[tuple[frozenset[str], Any]]:
+    def _tests(self) -> list[tuple[frozenset[str], Evaluator]]:
         return [(event.mentions, evaluator(event)) for event in self.certain]
 
-    def _drawn(self, name: str, given: Outcome, step: Any) -> list[tuple[Any, Fraction]]:
+    def _drawn(self, name: str, given: Outcome, step: Any) -> list[tuple[ex.Value, Fraction]]:
         """Its stated law there; or two values with its stated moments, one `step` from the mean."""
         known = self.stated.inner[name][1]
         if "law" in known:
@@ -240,7 +241,7 @@ class TiedNames:
         return None
 
     @cached_property
-    def _factored(self) -> list[tuple[Any, list[Expr]]]:
+    def _factored(self) -> list[tuple[Evaluator, list[Expr]]]:
         """Of each function: its factors in no variable with a law, and those in each such one."""
         found = []
         for function in self.functions:
@@ -252,7 +253,7 @@ class TiedNames:
             found.append((evaluator(ex.multiply(*plain)), [ex.multiply(*f) for f in own if f]))
         return found
 
-    def _value(self, parts: tuple[Any, list[Expr]], outcome: Outcome) -> Fraction:
+    def _value(self, parts: tuple[Evaluator, list[Expr]], outcome: Outcome) -> Fraction:
         plain, lawful = parts
         means = [self._mean_within(f, outcome[min(f.mentions)]) for f in lawful]
         return math.prod(means, start=_rational(plain(outcome)))
@@ -291,7 +292,7 @@ def approximately(number: sympy.Expr, digits: int) -> Fraction:
     return Fraction(str(number.evalf(digits)))
 
 
-def _rational(value: Any) -> Fraction:
+def _rational(value: ex.Value) -> Fraction:
     if not isinstance(value, int | Fraction):
         raise Undecided("This value is not rational.")
     return Fraction(value)
@@ -301,13 +302,13 @@ def _below(name: str, cut: Fraction) -> Proposition:
     return ev.Compare("<=", ex.Variable(name), ex.literal(cut))
 
 
-def _is_true(test: Any, outcome: Outcome) -> bool:
+def _is_true(test: Evaluator, outcome: Outcome) -> bool:
     with suppress(Undefined):
         return bool(test(outcome))
     return False
 
 
-def _parents_first(names: list[str], inner: Any) -> list[str]:
+def _parents_first(names: list[str], inner: Mapping[str, Inner]) -> list[str]:
     order = graphlib.TopologicalSorter({name: sorted(inner[name][0]) for name in names})
     try:
         return [name for name in order.static_order() if name in names]

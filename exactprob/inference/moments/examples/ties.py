@@ -7,7 +7,6 @@ import itertools
 import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from typing import Any
 
 from exactprob.errors import Undecided
 from exactprob.inference.independence import Names
@@ -17,6 +16,8 @@ from exactprob.laws import families
 from exactprob.model import expressions as ex
 from exactprob.model.outcomes import Outcome
 from exactprob.model.statements import Follows, Independent
+
+_Cell = tuple[tuple[str, ex.Value], ...]
 
 _MOST_DRAWN = 12
 
@@ -63,7 +64,7 @@ class Ties:
         values = families.finite_values(known["law"]) if "law" in known else [0]
         return 0 < len(values or ()) <= _MOST_DRAWN and all(map(self._is_listed, outer))
 
-    def _sources(self, name: str, given: Names) -> set[Any]:
+    def _sources(self, name: str, given: Names) -> set[Names]:
         """What is drawn to give the name its value, apart from the `given` names."""
         if name in given:
             return set()
@@ -133,8 +134,8 @@ class Ties:
 def _product_given(
     law: list[tuple[Outcome, Fraction]], given: Names, parts: list[Names]
 ) -> list[tuple[Outcome, Fraction]]:
-    def marginal(some: Iterable[tuple[Outcome, Fraction]], names: Names) -> dict[Any, Fraction]:
-        found: dict[Any, Fraction] = {}
+    def marginal(some: Iterable[tuple[Outcome, Fraction]], names: Names) -> dict[_Cell, Fraction]:
+        found: dict[_Cell, Fraction] = {}
         for outcome, weight in some:
             key = tuple((name, outcome[name]) for name in sorted(names))
             found[key] = found.get(key, Fraction(0)) + weight

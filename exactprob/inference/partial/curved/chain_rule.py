@@ -6,12 +6,13 @@ Independence is then built in, and most conditional probabilities are a single u
 import itertools
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import flint
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.kinds import Condition
+from exactprob.algebra.polynomials import Weight
 from exactprob.algebra.semialgebraic.samples import fmpq
 from exactprob.algebra.semialgebraic.translation import Polynomial
 from exactprob.inference import as_facts
@@ -46,13 +47,13 @@ class ChainRule:
         rows = sum(math.prod(len(self._ranges[p]) for p in own) for own in parents.values())
         if rows > _MOST_ROWS:
             require_few(rows)
-        self._stated: dict[Place, dict[Value, Any]] = {}
-        self._conditions: list[Any] = []
-        self._entries: dict[Place, list[Any]] = {}
+        self._stated: dict[Place, dict[Value, sympy.Expr]] = {}
+        self._conditions: list[Condition] = []
+        self._entries: dict[Place, list[sympy.Expr | None]] = {}
         self._unknowns: list[sympy.Symbol] = []
 
     def coordinates(
-        self, facts: Sequence[Proposition], also: Sequence[Any], quantity: Any
+        self, facts: Sequence[Proposition], also: Sequence[Condition], quantity: sympy.Expr
     ) -> Coordinates:
         graph, space = Graph(self._parents), Space(self._ranges.get, self._ranges)
         rest = [f for f in facts if not (isinstance(f, Statement) and is_implied(f, graph, space))]
@@ -130,17 +131,17 @@ class ChainRule:
             self._stated[place] = {value: self._read(chance) for value, chance in chances.items()}
         return rows is not None
 
-    def _read(self, chance: Expr) -> Any:
+    def _read(self, chance: Expr) -> sympy.Expr:
         reading = self._masses.read(chance)
         self._conditions += reading.needs
         return reading.formula
 
-    def _row(self, place: Place) -> list[Any]:
+    def _row(self, place: Place) -> list[sympy.Expr | None]:
         """Rationals and unknowns, with None for the entry that is 1 less the others."""
         deadline.check()
         values, stated = self._ranges[place[0]], self._stated.get(place, {})
         last = next((value for value in reversed(values) if value not in stated), None)
-        entries: list[Any] = []
+        entries: list[sympy.Expr | None] = []
         for value in values:
             entry = None if value == last else stated.get(value)
             if value != last and (entry is None or not entry.is_Rational):
@@ -153,19 +154,19 @@ class ChainRule:
         self._conditions.append(related("=" if last is None else "<=", sympy.Add(*known), 1))
         return entries
 
-    def _tables(self, context: Any) -> dict[str, Factor]:
+    def _tables(self, context: flint.fmpq_mpoly_ctx) -> dict[str, Factor]:
         one, gens = context.constant(1), dict(zip(self._unknowns, context.gens(), strict=True))
-        weights: dict[str, list[Any]] = {name: [] for name in self._parents}
+        weights: dict[str, list[flint.fmpq_mpoly]] = {name: [] for name in self._parents}
         for (name, _), entries in self._entries.items():
             polys = {e: gens[e] if e in gens else one * fmpq(e) for e in entries if e is not None}
             rest = one - sum(polys[e] for e in entries if e is not None)
             weights[name] += [polys.get(entry, rest) for entry in entries]
         return {n: self._factor((*p, n), weights[n]) for n, p in self._parents.items()}
 
-    def _factor(self, names: tuple[str, ...], weights: Sequence[Any]) -> Factor:
+    def _factor(self, names: tuple[str, ...], weights: Sequence[Weight]) -> Factor:
         return Factor(names, full_columns([len(self._ranges[name]) for name in names]), weights)
 
-    def _mean(self, form: Form, tables: dict[str, Factor]) -> Any:
+    def _mean(self, form: Form, tables: dict[str, Factor]) -> flint.fmpq_mpoly:
         needed = [name for name in self._parents if name in ancestors(self._parents, form.names)]
         scale = math.lcm(*{weight.denominator for weight in form.weights})
         own = self._factor(form.names, [int(weight * scale) for weight in form.weights])
@@ -191,7 +192,9 @@ class ChainRule:
             found += as_facts.table(scope, [name], {(v,): p for v, p in row.items()}, given)
         return (*found, Network(tuple(nodes.values()), tuple(map(tuple, self._parents.values()))))
 
-    def _joint(self, rows: dict[Place, dict[Value, Any]]) -> dict[tuple[Value, ...], Any]:
+    def _joint(
+        self, rows: dict[Place, dict[Value, sympy.Expr]]
+    ) -> dict[tuple[Value, ...], sympy.Expr]:
         joint = {}
         for outcome in self._masses.cells(frozenset(self._ranges)):
             chances = [

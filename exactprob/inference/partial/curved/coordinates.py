@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import flint
 import sympy
 
 from exactprob.algebra import costly
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.numbers import Exact
 from exactprob.algebra.semialgebraic.translation import Definitions, Polynomial
 from exactprob.errors import Undecided
@@ -25,7 +25,7 @@ Values = Callable[[sympy.Symbol], sympy.Expr]
 class Coordinates:
     """The facts in unknowns. `witness` takes the value of each symbol, defined or not."""
 
-    conditions: Sequence[Any]
+    conditions: Sequence[Condition]
     definitions: Definitions
     witness: Callable[[Values], Witness]
 
@@ -71,7 +71,9 @@ def by_masses(system: Linearized) -> Coordinates:
 
 
 def _solved(
-    equations: Sequence[Sequence[Exact]], cells: Mapping[int, Any], basis: list[sympy.Symbol]
+    equations: Sequence[Sequence[Exact]],
+    cells: Mapping[int, sympy.Symbol],
+    basis: list[sympy.Symbol],
 ) -> Definitions | None:
     """The last equations have the sides 1 and `basis`, and the others 0; None if they clash."""
     first = len(equations) - len(basis) - 1

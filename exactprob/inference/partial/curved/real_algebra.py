@@ -2,12 +2,13 @@
 
 import itertools
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.reals import find_point
 from exactprob.algebra.semialgebraic import sign_formulas as fm
 from exactprob.algebra.semialgebraic.describing import shortest
@@ -46,7 +47,10 @@ class Curved:
     method = "solving the facts as equations"
 
     def __init__(
-        self, builders: Sequence[Callable[[], Coordinates]], context: Sequence[Any], quantity: Any
+        self,
+        builders: Sequence[Callable[[], Coordinates]],
+        context: Sequence[Condition],
+        quantity: sympy.Expr,
     ) -> None:
         self._context = context
         self._views = [_View(builder, context, quantity) for builder in builders]
@@ -61,7 +65,7 @@ class Curved:
         except Undecided:
             return None
 
-    def admissible(self) -> Any:
+    def admissible(self) -> Condition:
         """The condition on the parameters under which there is such a distribution."""
         return self._run(_View.admissible)
 
@@ -76,7 +80,7 @@ class Curved:
         """The infimum (side -1) or supremum (side 1) of a quantity with several values."""
         return self._run(lambda view: view.end(side))
 
-    def usual(self) -> tuple[sympy.Expr, Any] | None:
+    def usual(self) -> tuple[sympy.Expr, Condition] | None:
         """The quantity's value at almost all values of the parameters, and just when it has it."""
         return self._run(_View.usual) if self._context else None
 
@@ -104,7 +108,7 @@ class _View:
     """One system of coordinates. `context` is what is known of the parameters."""
 
     def __init__(
-        self, build: Callable[[], Coordinates], context: Sequence[Any], quantity: Any
+        self, build: Callable[[], Coordinates], context: Sequence[Condition], quantity: sympy.Expr
     ) -> None:
         self._build, self._context, self._quantity = build, context, quantity
 
@@ -180,7 +184,7 @@ class _View:
         symbols = [*self.coordinates.definitions, *map(self.ring.unknowns.get, self.ring.symbols)]
         return dict(zip(symbols, map(self._values(point), symbols), strict=True))
 
-    def admissible(self) -> Any:
+    def admissible(self) -> Condition:
         ring = self.ring
         if not self.parameters & ring.symbols:
             return sympy.false if self.point is None else sympy.true
@@ -244,7 +248,7 @@ class _View:
             )
         return value, self.witness(fm.all_of(self.graph, reaching))
 
-    def usual(self) -> tuple[sympy.Expr, Any] | None:
+    def usual(self) -> tuple[sympy.Expr, Condition] | None:
         return self.fibres.usual(self.context) if self.parameters else None
 
 

@@ -8,7 +8,8 @@ outcomes.
 import itertools
 import math
 from collections.abc import Iterable, Mapping
-from typing import Any
+
+import sympy
 
 from exactprob.algebra.numbers import Exact
 from exactprob.algebra.optimisation.cones import Constraint, Vector
@@ -86,15 +87,15 @@ class CliqueCells:
             self._vectors[form] = self._spread(form, self._holding(form.names))
         return self._vectors[form]
 
-    def cells(self, weights: Mapping[int, Any]) -> dict[tuple[Value, ...], Any]:
+    def cells(self, weights: Mapping[int, sympy.Expr]) -> dict[tuple[Value, ...], sympy.Expr]:
         """A joint table with the cliques' tables as margins, and with few cells that are not 0."""
         if len(self.cliques) == 1:
             cells = enumerate(itertools.product(*self.ranges.values()))
             return {values: weights[j] for j, values in cells if j in weights}
-        joint: list[tuple[dict[str, Value], Any]] = [({}, 1)]
+        joint: list[tuple[dict[str, Value], sympy.Expr]] = [({}, 1)]
         for k, clique in enumerate(self.cliques):
             shared = self._shared(k)
-            waiting: dict[tuple[Value, ...], list[tuple[dict[str, Value], Any]]] = {}
+            waiting: dict[tuple[Value, ...], list[tuple[dict[str, Value], sympy.Expr]]] = {}
             for outcome, weight in joint:
                 waiting.setdefault(tuple(outcome[n] for n in shared), []).append((outcome, weight))
             joint = []

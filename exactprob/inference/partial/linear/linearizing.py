@@ -6,12 +6,12 @@ conditional probabilities whose conditions have known probabilities.
 
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any
 
 import flint
 import sympy
 
 from exactprob.algebra import costly, deadline
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.numbers import Exact
 from exactprob.algebra.optimisation.cones import Constraint, whole
 from exactprob.algebra.semialgebraic import sign_formulas as fm
@@ -28,8 +28,8 @@ class Algebra:
         self,
         masses: Masses,
         columns: CliqueCells,
-        conditions: Sequence[Any],
-        quantity: Any = sympy.S.Zero,
+        conditions: Sequence[Condition],
+        quantity: sympy.Expr = sympy.S.Zero,
         definitions: Definitions | None = None,
     ) -> None:
         self._masses, self._columns = masses, columns
@@ -95,9 +95,9 @@ class Linearized:
         masses: Masses,
         columns: CliqueCells,
         constraints: list[Constraint],
-        curved: list[Any],
-        guards: list[Any],
-        quantity: Any,
+        curved: list[Condition],
+        guards: list[Condition],
+        quantity: sympy.Expr,
     ) -> None:
         self.masses, self.columns, self.curved = masses, columns, curved
         self.constraints = dict.fromkeys([*columns.links, *constraints])
@@ -184,14 +184,14 @@ def through_fewest(
     return definitions, list(basis.values())
 
 
-def exact_matrix(rows: Sequence[Sequence[Exact]], width: int) -> Any:
+def exact_matrix(rows: Sequence[Sequence[Exact]], width: int) -> flint.fmpq_mat:
     entries = [
         e if type(e) is int else flint.fmpq(e.numerator, e.denominator) for r in rows for e in r
     ]
     return flint.fmpq_mat(len(rows), width, entries)
 
 
-def mass_symbols(masses: Masses, things: Iterable[Any]) -> list[sympy.Symbol]:
+def mass_symbols(masses: Masses, things: Iterable[sympy.Basic]) -> list[sympy.Symbol]:
     """The masses in some formulas, those of fewer names first."""
     found = {s for thing in things for s in thing.free_symbols if s in masses.forms}
     return sorted(found, key=lambda s: (len(masses.forms[s].names), s.dummy_index))

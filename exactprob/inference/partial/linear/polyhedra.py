@@ -4,10 +4,10 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import sympy
 
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.optimisation.cones import Cone, Infimum, Weights, dot, mixture
 from exactprob.algebra.semialgebraic import sign_formulas as fm
 from exactprob.inference import as_facts
@@ -32,7 +32,7 @@ class Spread:
     value: sympy.Expr | None
     extent: Extent | None = None
     is_interval: bool = False
-    usually: tuple[sympy.Expr, Any] | None = None
+    usually: tuple[sympy.Expr, Condition] | None = None
 
 
 class Polyhedra:
@@ -50,7 +50,7 @@ class Polyhedra:
     def example(self) -> Witness | None:
         return self.witness(next(self._parts(fm.TRUE))[1])
 
-    def admissible(self) -> Any:
+    def admissible(self) -> Condition:
         return sympy.true if self.exists() else sympy.false
 
     def typical(self, seed: int = 0) -> dict[sympy.Symbol, sympy.Expr]:

@@ -9,21 +9,22 @@ import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import sympy
 
+from exactprob.algebra.cones import Weights
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.optimisation.cones import Vector, dot, whole
 from exactprob.algebra.optimisation.envelopes import Arc, Ratio, arcs
 from exactprob.algebra.semialgebraic.samples import sign_of
 from exactprob.errors import Undecided
+from exactprob.inference.definitions import in_means
 from exactprob.inference.partial.linear.linearizing import Algebra
 from exactprob.inference.partial.linear.polyhedra import End, Polyhedra
 from exactprob.inference.partial.problem import Problem
-from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, outermost
 from exactprob.model.symbolic import rational, to_sympy
-from exactprob.model.terms import Moment, Term, expectation
+from exactprob.model.terms import Moment, Term
 
 _CHOICES = (sympy.Abs, sympy.Min, sympy.Max)
 _TRIES = 12
@@ -41,22 +42,22 @@ class _Peak:
     """A value that is taken at `weights`. With none it is only approached, unless `unsure`."""
 
     value: sympy.Expr
-    weights: Any = None
+    weights: Weights | None = None
     unsure: bool = False
 
 
 class RateDifferences:
     """Raises Undecided if the facts are not convex and linear, or the terms are not ratios."""
 
-    def __init__(self, problem: Problem, expr: Expr, needs: list[Any]) -> None:
+    def __init__(self, problem: Problem, expr: Expr, needs: list[Condition]) -> None:
         watched = problem.watched([problem.masses.read(t).formula for t in outermost(expr, Term)])
         region = problem.region(needs, watching=watched)
         if not isinstance(region, Polyhedra) or not region.is_convex:
             raise _other()
         self._problem, self._region, self._cone = problem, region, region.cone
         self._rates: dict[sympy.Symbol, _Rate] = {}
-        self._suprema: dict[Any, _Peak] = {}
-        self._symbols: dict[Node, Any] = {}
+        self._suprema: dict[sympy.Expr, _Peak] = {}
+        self._symbols: dict[Node, sympy.Expr] = {}
         self._shape = to_sympy(expr, self._symbol)
         if self._shape.free_symbols - self._rates.keys():
             raise _other()
@@ -69,20 +70,16 @@ class RateDifferences:
             best = self._floor() if side < 0 else None
         if best is None or best.unsure:
             raise _other()
-        return side * best.value, best.weights and self._region.witness(best.weights)
+        return side * best.value, self._region.witness(best.weights) if best.weights else None
 
-    def _symbol(self, node: Node) -> Any:
+    def _symbol(self, node: Node) -> sympy.Expr | None:
         if isinstance(node, Moment) and node.kind == "Var":
-            (x,), square = node.arguments, ex.Pow(*node.arguments, ex.Number(2))  # type: ignore[call-arg]
-            return (
-                self._symbol(expectation(square, *node.given))
-                - self._symbol(expectation(x, *node.given)) ** 2
-            )
+            return to_sympy(in_means(node), self._symbol)
         if isinstance(node, Term) and node not in self._symbols:
             self._symbols[node] = self._rate(node)
         return self._symbols.get(node)
 
-    def _rate(self, term: Term) -> Any:
+    def _rate(self, term: Term) -> sympy.Expr:
         masses = self._problem.masses
         algebra = Algebra(masses, self._region.columns, [], masses.read(term).formula)
         if len(algebra.pieces) != 1 or not algebra.is_linear_piece(piece := algebra.pieces[0]):
@@ -117,7 +114,7 @@ class RateDifferences:
                 return _Peak(floor, weights)
         return None
 
-    def _agreeing(self) -> Iterator[Any]:
+    def _agreeing(self) -> Iterator[Weights | None]:
         """Distributions in which rates that are compared all equal their pooled rate somewhere."""
         pairs = [option.free_symbols for option in _options(self._shape) or ()]
         groups = {frozenset().union(*[p for p in pairs if symbol in p]) for symbol in self._rates}
@@ -131,12 +128,12 @@ class RateDifferences:
                 levels += [ratio.fixed_at(level) for ratio in ratios]
             yield self._cone.also(levels).point()
 
-    def _supremum(self, formula: Any) -> _Peak:
+    def _supremum(self, formula: sympy.Expr) -> _Peak:
         if formula not in self._suprema:
             self._suprema[formula] = self._swept(formula)
         return self._suprema[formula]
 
-    def _swept(self, formula: Any) -> _Peak:
+    def _swept(self, formula: sympy.Expr) -> _Peak:
         symbols = sorted(formula.free_symbols, key=lambda symbol: symbol.dummy_index)
         if not symbols:
             return _Peak(formula, self._cone.point())
@@ -152,12 +149,14 @@ class RateDifferences:
                 return _highest(list(self._peaks(formula, t, y, slope)))
         raise _other()
 
-    def _turns(self, t: sympy.Symbol, slope: Any, shift: Any) -> bool:
+    def _turns(self, t: sympy.Symbol, slope: sympy.Expr, shift: sympy.Expr) -> bool:
         """Whether the slope changes sign, or there is a pole, within the range of t."""
         rate, parts = self._rates[t], [*sympy.fraction(slope), sympy.denom(sympy.cancel(shift))]
         return any(_roots(part, t, rate.low, rate.high) for part in parts)
 
-    def _peaks(self, formula: Any, t: sympy.Symbol, y: sympy.Symbol, slope: Any) -> Iterator[_Peak]:
+    def _peaks(
+        self, formula: sympy.Expr, t: sympy.Symbol, y: sympy.Symbol, slope: sympy.Expr
+    ) -> Iterator[_Peak]:
         """Every value that may be the supremum. At each t, y is as far as it goes the right way."""
         rate = self._rates[t]
         side = 1 if slope.subs(t, rational((rate.low + rate.high) / 2)) < 0 else -1
@@ -196,7 +195,7 @@ class RateDifferences:
                     yield _Peak(_tidy(curve.subs(t, root)), weights, unsure=not weights)
         yield from filter(None, map(at, sorted(places)))
 
-    def _on_arc(self, arc: Arc, root: sympy.Expr) -> Any:
+    def _on_arc(self, arc: Arc, root: sympy.Expr) -> Weights | None:
         strict = [c.vector for c in self._cone.constraints if c.relation == ">"]
         if root.has(sympy.CRootOf) or not all(sign_of(_on(arc, v, root)) > 0 for v in strict):
             return None
@@ -207,7 +206,7 @@ class RateDifferences:
         }
 
 
-def _options(formula: Any) -> list[Any] | None:
+def _options(formula: sympy.Expr) -> list[sympy.Expr] | None:
     """Formulas with no choices in them, of which `formula` is the largest; None if it is not so."""
     if not formula.has(*_CHOICES):
         return [formula]
@@ -225,7 +224,7 @@ def _options(formula: Any) -> list[Any] | None:
     return list(dict.fromkeys(every))
 
 
-def _is_rational(formula: Any) -> bool:
+def _is_rational(formula: sympy.Expr) -> bool:
     if formula.is_Add or formula.is_Mul or (formula.is_Pow and formula.exp.is_Integer):
         return all(map(_is_rational, formula.args))
     return bool(formula.is_Rational or formula.is_Symbol)
@@ -243,12 +242,12 @@ def _highest(peaks: list[_Peak]) -> _Peak:
     return best
 
 
-def _roots(poly: Any, t: sympy.Symbol, low: Fraction, high: Fraction) -> list[sympy.Expr]:
+def _roots(poly: sympy.Expr, t: sympy.Symbol, low: Fraction, high: Fraction) -> list[sympy.Expr]:
     roots = sympy.Poly(poly, t).real_roots() if poly.has(t) else []
     return [r for r in roots if sign_of(r - rational(low)) > 0 > sign_of(r - rational(high))]
 
 
-def _limit(curve: Any, t: sympy.Symbol, end: Fraction, inward: int) -> sympy.Expr:
+def _limit(curve: sympy.Expr, t: sympy.Symbol, end: Fraction, inward: int) -> sympy.Expr:
     value = curve.xreplace({t: rational(end)})
     return value if value.is_finite else sympy.limit(curve, t, rational(end), "+-"[inward < 0])
 
@@ -258,7 +257,7 @@ def _on(arc: Arc, vector: Vector, t: sympy.Expr) -> sympy.Expr:
     return rational(shift) + rational(slope) * t
 
 
-def _value(ratio: Ratio, weights: Any) -> sympy.Expr:
+def _value(ratio: Ratio, weights: Weights) -> sympy.Expr:
     return sympy.S(dot(ratio.above, weights)) / dot(ratio.below, weights)
 
 
