@@ -1,4 +1,4 @@
-"""Pares facts that clash down to a set with none to spare, and words the error."""
+"""Reduces inconsistent facts to a minimal inconsistent set, and words the error."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A variable as a condition means each of its values."""
+"""Expands a term that is given a variable into one term for each of that variable's values."""
 
 from __future__ import annotations
 

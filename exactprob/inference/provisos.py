@@ -1,4 +1,4 @@
-"""Makes a formula that holds under provisos into a value that holds wherever it is defined.
+"""Extends a formula that holds on part of the parameters' range to the whole of that range.
 
 The question is asked again in each case that the provisos leave out. Where the formula turns out
 to be right there, it stays as it is. Where the value differs, that is a piece of a Piecewise.
@@ -71,10 +71,7 @@ def with_poles(engine: Engine, expr: Expr) -> Answer:
 
 
 def elsewhere(
-    engine: Engine,
-    node: Node,
-    answer: Answer,
-    ask: Callable[[Engine, Any], R],
+    engine: Engine, node: Node, answer: Answer, ask: Callable[[Engine, Any], R]
 ) -> Iterator[tuple[Case, R | None]]:
     """Each case outside the answer's provisos, with what `ask` finds of the node there.
 

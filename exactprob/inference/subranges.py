@@ -1,4 +1,4 @@
-"""Cuts the part of the parameters' range where a condition holds into cases that can be asked.
+"""Splits the parameters' range where a condition holds into cases, to be solved one by one.
 
 A case has numbers put in wherever it can: n < 2 is n = 0 and n = 1, and p (1 - p) = 0 is p = 0
 and p = 1. What is wider than that, such as t < 0, stays a region.

@@ -1,4 +1,4 @@
-"""Sorts facts into one conditional table for each name, and the facts left over."""
+"""Sorts facts into a conditional probability table for each name, and the facts left over."""
 
 import graphlib
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""When a model meets a statement of structure: independence, a partition, a law, a table."""
+"""Whether a model meets a statement of independence, a partition, a law or a table."""
 
 import itertools
 from collections.abc import Iterator

@@ -14,8 +14,8 @@ from exactprob.errors import InvalidVariable, Undecided, Undefined, Undetermined
 from exactprob.inference import each_value
 from exactprob.inference.laws import unsettled
 from exactprob.inference.laws.integration.lawless import Lawless
-from exactprob.inference.laws.joint_law.dependence import Dependence
-from exactprob.inference.laws.joint_law.scenarios import Scenario, ScenarioTree, known_of
+from exactprob.inference.laws.joint.dependence import Dependence
+from exactprob.inference.laws.joint.scenarios import Scenario, ScenarioTree, known_of
 from exactprob.inference.laws.quantiles import quantile
 from exactprob.inference.laws.term_values import TermValue, pinned
 from exactprob.inference.results import Answer, Premise

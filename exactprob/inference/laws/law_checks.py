@@ -12,11 +12,11 @@ from exactprob.algebra.calculus.known import cases
 from exactprob.algebra.kinds import Condition
 from exactprob.errors import Inconsistent, Undecided
 from exactprob.inference.consistency import conditions_of
-from exactprob.inference.laws import claims
-from exactprob.inference.laws.integration import integrability
-from exactprob.inference.laws.joint_law.dependence import Dependence
-from exactprob.inference.laws.joint_law.kernels import Kernel, KernelRow, LawModel
-from exactprob.inference.laws.joint_law.scenarios import Scenario, ScenarioTree, known_of, symbol
+from exactprob.inference.laws.claims import deciding
+from exactprob.inference.laws.integration import fubini
+from exactprob.inference.laws.joint.dependence import Dependence
+from exactprob.inference.laws.joint.kernels import Kernel, KernelRow, LawModel
+from exactprob.inference.laws.joint.scenarios import Scenario, ScenarioTree, known_of, symbol
 from exactprob.inference.laws.normalising import OwnLaw, never
 from exactprob.inference.results import Conditions
 from exactprob.laws import families
@@ -55,16 +55,16 @@ def conditions(dependence: Dependence) -> Conditions | None:
 
 
 def _if_dependent(model: LawModel, denied: Proposition) -> Conditions | None:
-    """The laws leave an independence open only if moving mass between four corners breaks it."""
+    """A stated dependence fits if the laws imply it, or some coupling of them has it."""
     rest = tuple(premise for premise in model.premises if premise not in model.spare)
     others = Dependence(LawModel(model.engine.restricted(rest), rest))
-    decision = claims.decided(others, denied) if isinstance(denied, Independent) else None
+    decision = deciding.decided(others, denied) if isinstance(denied, Independent) else None
     is_open = decision and decision.status in ("sometimes", "never") and not decision.conditions
     return conditions(others) if is_open else None
 
 
 def _required_by(others: Dependence, claim: Proposition) -> Conditions | None:
-    decision = claims.decided(others, claim) if isinstance(claim, Follows | Independent) else None
+    decision = deciding.decided(others, claim) if isinstance(claim, Follows | Independent) else None
     if decision is None or (decision.status == "sometimes" and not decision.conditions):
         return None
     if decision.status == "never":
@@ -102,7 +102,7 @@ class _KernelCheck:
         for scenario in self.parents if len(self.kernel.rows) > 1 else ():
             each = [scenario.formula(row.condition) for row in self.kernel.rows]
             pairs = itertools.combinations([c for c in each if c is not sympy.false], 2)
-            if any(integrability.occurs(scenario, list(pair), self.known) for pair in pairs):
+            if any(fubini.occurs(scenario, list(pair), self.known) for pair in pairs):
                 raise Undecided(
                     f"{self.subject} is given laws under conditions that overlap, and no method "
                     "here tells whether they fit.\nState one law for each of some separate cases."
@@ -132,7 +132,7 @@ class _KernelCheck:
             clash = Inconsistent(message, axiom=_IN_RANGE)
             if condition is sympy.false or condition.has(*scenario.variables):
                 yield from never(
-                    integrability.occurs(scenario, [~condition], self.known), self.known, clash
+                    fubini.occurs(scenario, [~condition], self.known), self.known, clash
                 )
                 continue
             verdicts = {holds for _, holds in cases(partial(is_true, condition), self.known)}
@@ -146,14 +146,13 @@ class _KernelCheck:
             declaration = self.model.engine.scope.names.get(name)
             if declaration is None or not declaration.values:
                 continue
-            inside = ev.Member(
-                ex.Variable(name), ev.Values(tuple(map(ex.literal, declaration.values)))
-            )
+            values = ev.Values(tuple(map(ex.literal, declaration.values)))
+            inside = ev.Member(ex.Variable(name), values)
             outside = [
                 piece
                 for scenario in ScenarioTree(self.model, [name], self._start({})).scenarios
                 if not scenario.lawless
-                for piece in integrability.occurs(scenario, [~scenario.formula(inside)], self.known)
+                for piece in fubini.occurs(scenario, [~scenario.formula(inside)], self.known)
             ]
             clash = Inconsistent(
                 f"The law of {self.subject} gives it values other than those it is declared with.",

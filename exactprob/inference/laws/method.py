@@ -5,8 +5,8 @@ from typing import TypeVar
 
 from exactprob.errors import Undetermined
 from exactprob.inference.engine import Engine
-from exactprob.inference.laws.joint_law.dependence import Dependence
-from exactprob.inference.laws.joint_law.kernels import LawModel, is_wide
+from exactprob.inference.laws.joint.dependence import Dependence
+from exactprob.inference.laws.joint.kernels import LawModel, is_wide
 from exactprob.inference.method import Joint, Method
 from exactprob.inference.results import Answer, Conditions, Decision, Extent, Premise
 from exactprob.laws.families import finite_values
@@ -103,9 +103,9 @@ class Laws(Method):
             return None if is_unsure else decision
         if not isinstance(claim, Follows | Independent):
             return None
-        from exactprob.inference.laws import claims
+        from exactprob.inference.laws.claims import deciding
 
-        return claims.decided(found, claim, is_question=True)
+        return deciding.decided(found, claim, is_question=True)
 
 
 def _has_symbolic_threshold(term: Term) -> bool:

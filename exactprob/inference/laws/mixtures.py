@@ -1,4 +1,4 @@
-"""Answers that are mixtures over finite events whose probabilities the facts may leave open."""
+"""Total probability over finite events, whose probabilities the facts may leave open."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,7 +8,7 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.errors import ExactProbError, Undecided, Undetermined
 from exactprob.inference.as_facts import blank
-from exactprob.inference.laws.joint_law.kernels import LawModel
+from exactprob.inference.laws.joint.kernels import LawModel
 from exactprob.inference.results import Answer
 from exactprob.model import expressions as ex
 from exactprob.model.node import Proposition

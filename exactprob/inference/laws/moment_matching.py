@@ -1,4 +1,4 @@
-"""Suggests a family for a variable's law from its moments. Only the claim's own check names it."""
+"""Suggests a family for a variable's law by the method of moments; a claim then checks it."""
 
 import itertools
 from collections.abc import Callable, Iterator
@@ -14,8 +14,8 @@ from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.algebra.numbers import Exact
 from exactprob.errors import Undecided, Undefined, Undetermined
 from exactprob.inference.engine import Engine
-from exactprob.inference.laws.integration.conditional_law import opened
-from exactprob.inference.laws.joint_law.scenarios import known_of
+from exactprob.inference.laws.integration.sections import opened
+from exactprob.inference.laws.joint.scenarios import known_of
 from exactprob.inference.parameters import Parameters, plain
 from exactprob.laws import continuous, discrete, families
 from exactprob.laws.family import Univariate

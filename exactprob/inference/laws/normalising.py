@@ -14,8 +14,8 @@ from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.algebra.kinds import Condition
 from exactprob.errors import Inconsistent, Undecided
 from exactprob.inference.engine import Engine
-from exactprob.inference.laws.integration import integrability
-from exactprob.inference.laws.joint_law.scenarios import Scenario, drawn, known_of
+from exactprob.inference.laws.integration import fubini
+from exactprob.inference.laws.joint.scenarios import Scenario, drawn, known_of
 from exactprob.model.statements import Law
 
 
@@ -45,7 +45,7 @@ class OwnLaw:
         known, negative = self.known.given(*Known.of(needs).constraints), []
         for part in self.parts:
             both = replace(self.parents, variables=(*self.parents.variables, *part.variables))
-            negative += integrability.occurs(both, [*part.conditions, part.weight < 0], known)
+            negative += fubini.occurs(both, [*part.conditions, part.weight < 0], known)
         clash = Inconsistent(
             f"{self.name} is negative on part of its range.", axiom="probabilities are not negative"
         )
@@ -68,9 +68,7 @@ class OwnLaw:
         if parts.has(*self.parents.variables):
             wrong = [[*[c.relation for c in case], sympy.Ne(v, 1)] for case, v in found]
             broken = [
-                p
-                for events in wrong
-                for p in integrability.occurs(self.parents, events, self.known)
+                p for events in wrong for p in fubini.occurs(self.parents, events, self.known)
             ]
             return never(broken, self.known, clash)
         options = []
@@ -85,11 +83,10 @@ class OwnLaw:
 
     def _clash(self, total: sympy.Expr) -> Inconsistent:
         named = total.xreplace({x: sympy.Symbol(x.name) for x in self.parents.variables})
-        why = (
-            "has no total"
-            if total.has(sympy.nan)
-            else f"has total {self.engine.show(named)}, not 1"
-        )
+        if total.has(sympy.nan):
+            why = "has no total"
+        else:
+            why = f"has total {self.engine.show(named)}, not 1"
         return Inconsistent(f"{self.name} {why}.", axiom="probabilities add up to 1")
 
     def _is_one(self, total: sympy.Expr, where: Condition) -> Condition:

@@ -9,7 +9,7 @@ from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
 from exactprob.errors import InvalidVariable, Undecided
 from exactprob.inference.engine import Engine
-from exactprob.inference.laws.joint_law.kernels import is_wide
+from exactprob.inference.laws.joint.kernels import is_wide
 from exactprob.inference.laws.moment_matching import named_law
 from exactprob.inference.results import Premise
 from exactprob.laws import families

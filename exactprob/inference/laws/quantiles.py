@@ -15,7 +15,7 @@ from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.algebra.kinds import Condition
 from exactprob.errors import Undecided, Undefined
 from exactprob.inference.engine import Engine
-from exactprob.inference.laws.joint_law.scenarios import known_of
+from exactprob.inference.laws.joint.scenarios import known_of
 from exactprob.inference.method import Joint
 from exactprob.inference.results import Answer
 from exactprob.model import events as ev

@@ -1,5 +1,6 @@
 """Probabilities, moments and densities under a determined joint law, given any conditions."""
 
+import math
 from collections.abc import Callable, Iterable
 
 import sympy
@@ -15,15 +16,15 @@ from exactprob.algebra.kinds import Condition
 from exactprob.algebra.polynomials import tidy
 from exactprob.errors import Misuse, Undecided, Undefined
 from exactprob.inference.laws import mixtures
-from exactprob.inference.laws.integration.conditional_law import (
+from exactprob.inference.laws.integration.sections import (
     Conditioning,
     Section,
     gap_of,
     opened,
     vanishes,
 )
-from exactprob.inference.laws.joint_law.kernels import LawModel
-from exactprob.inference.laws.joint_law.scenarios import Scenario
+from exactprob.inference.laws.joint.kernels import LawModel
+from exactprob.inference.laws.joint.scenarios import Scenario
 from exactprob.inference.results import Answer, Conditions
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -202,9 +203,7 @@ class TermValue:
             if any(m.has(sympy.oo, -sympy.oo, sympy.nan) for m in means):
                 return sympy.nan
             product = mean(ex.Pow(x, ex.Number(2)) if x == y else ex.Mul((x, y)))
-            return (
-                product if product.is_infinite else simplified(product - means[0] * means[1], known)
-            )
+            return product if product.is_infinite else simplified(product - math.prod(means), known)
 
         x, y = term.arguments[0], term.arguments[-1]
         if term.kind != "Corr":
@@ -251,9 +250,8 @@ class TermValue:
             return _NO_VALUE
         if isinstance(term, DensityAt):
             return "the density has no finite value there"
-        need = (
-            "finite variances above zero" if vars(term).get("kind") == "Corr" else "a finite mean"
-        )
+        is_correlation = isinstance(term, Moment) and term.kind == "Corr"
+        need = "finite variances above zero" if is_correlation else "a finite mean"
         return f"it needs {need}, so it does not exist"
 
     def _has_values(self, variable: Expr) -> bool:

@@ -1,4 +1,4 @@
-"""Shows that a term depends on how two variables go together.
+"""Shows that a term is not determined, by two couplings of the same marginal laws.
 
 Take two values of each. Moving a little probability from the two crossed corners to the two others
 changes the law of nothing that leaves out one of the variables. It changes a mean unless the
@@ -7,7 +7,7 @@ values at the four corners balance.
 
 import itertools
 import random
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from fractions import Fraction
 from typing import Any
 
@@ -18,13 +18,13 @@ from exactprob.errors import ExactProbError, Undecided, Undetermined
 from exactprob.inference import each_value
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.finite.space import Cell
-from exactprob.inference.laws.joint_law.dependence import Dependence
-from exactprob.inference.laws.joint_law.kernels import Kernel, LawModel
-from exactprob.inference.laws.joint_law.scenarios import Scenario, extended
+from exactprob.inference.laws.joint.dependence import Dependence
+from exactprob.inference.laws.joint.kernels import Kernel, LawModel
+from exactprob.inference.laws.joint.scenarios import Scenario, extended
 from exactprob.inference.laws.term_values import pinned
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, walk
-from exactprob.model.outcomes import Outcome, evaluator
+from exactprob.model.outcomes import Evaluator, evaluator
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Moment, Probability, Term
@@ -151,10 +151,7 @@ class _Corners:
         return outcome
 
     def change(
-        self,
-        pair: tuple[str, str],
-        value: Callable[[Outcome], ex.Value],
-        weight: Callable[[Outcome], ex.Value],
+        self, pair: tuple[str, str], value: Evaluator, weight: Evaluator
     ) -> tuple[float, float] | None:
         """By how much one rectangle moves the mean of value * weight, and that of weight."""
         try:

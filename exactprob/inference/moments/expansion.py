@@ -24,6 +24,8 @@ from exactprob.model.terms import Given, Moment, Probability, Term, expectation,
 Monomial = frozenset[tuple[Expr, int]]
 """A product of powers of factors. A factor is a variable that linearity cannot take apart."""
 
+Mean = Callable[[sympy.Expr], sympy.Expr]
+
 _HIGHEST_POWER = 12
 _LARGEST_SPLIT = 2
 
@@ -72,9 +74,7 @@ class Expansion:
         self.positive.append(chance)
         return self._moment(node, lambda x: self.mean(x * within) / chance)
 
-    def _moment(
-        self, term: Moment | Probability, mean: Callable[[sympy.Expr], sympy.Expr]
-    ) -> sympy.Expr:
+    def _moment(self, term: Moment | Probability, mean: Mean) -> sympy.Expr:
         if isinstance(term, Probability):
             return mean(self.variable(term.event))
         x, y = self.variable(term.arguments[0]), self.variable(term.arguments[-1])

@@ -37,7 +37,7 @@ EFFORT = 12_000
 
 
 class Fitting(Method):
-    """The half of `Linearity` that is about the facts alone."""
+    """The part of `Linearity` that checks the facts."""
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)

@@ -1,4 +1,4 @@
-"""Sorts premises into facts about moments, and what gives whole laws."""
+"""Sorts the facts into moments, conditional moments, ranges, independence and whole laws."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -67,12 +67,11 @@ class Support:
 
 
 class Stated:
-    """`covered` names are finite or have a law, and `rest` is all that is said of them alone.
+    """The `covered` names are finite or have a law, and `rest` has the facts about them alone.
 
-    `facts` compare moments. `inner` has what is known of a variable given others, as its Law or
-    as its mean and variance. `unread` is whatever fits none of these. `implied` is what the inner
-    facts require of those others, beyond the `supports`, and `needs` what they require of the
-    parameters. `certain` has the events among all these.
+    `facts` compare moments. `inner` has the conditional law, or conditional mean and variance, of
+    each variable that is stated given others. That puts `implied` events on those others and
+    `needs` on the parameters. `certain` has all events of probability 1; `unread` has what is left.
     """
 
     def __init__(self, engine: Engine, premises: tuple[Premise, ...]) -> None:

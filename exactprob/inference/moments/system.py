@@ -1,4 +1,4 @@
-"""Solves the facts about moments, and says what the moments left free must satisfy."""
+"""Solves the facts for the unknown moments, and gives the inequalities on those left free."""
 
 import itertools
 import math
@@ -191,9 +191,8 @@ class System:
         """The indicator of each combination of values of the split names."""
         sides = []
         for name in sorted(self.sides):
-            others = [
-                self.expansion.takes(name, v) for v in (self.stated.engine.values(name) or ())[1:]
-            ]
+            _, *values = self.stated.engine.values(name) or ()
+            others = [self.expansion.takes(name, value) for value in values]
             sides.append([1 - sum(others), *others])
         return (sympy.Mul(*cell) for cell in itertools.product(*sides))
 

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 from collections.abc import Iterator
+from functools import partial
 
 import sympy
 
@@ -12,7 +13,6 @@ from exactprob.errors import Inconsistent, Undecided
 from exactprob.inference import as_facts
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.finite.ranges import stated_probability
-from exactprob.inference.parameters import related
 from exactprob.inference.partial.linear.linearizing import through_fewest
 from exactprob.inference.partial.problem import Problem
 from exactprob.inference.partial.quantity import Quantity
@@ -72,11 +72,7 @@ def _wrong_total(problem: Problem) -> Iterator[Reason]:
         facts, events, chances = zip(*own, strict=True) if own else ((), (), ())
         rest, total = _without(problem, *facts), sum(chances)
 
-        def is_possible(
-            event: Proposition, rest: Problem = rest, at: Proposition = condition
-        ) -> bool:
-            return rest.region([related(">", rest.masses.chance(at, event), 0)]).exists()
-
+        is_possible = partial(rest.allows, condition)
         if len(own) < 2 or total == 1 or is_possible(ev.AtLeast(2, events)):
             continue
         shown = problem.engine.show(ex.literal(total))
@@ -124,7 +120,7 @@ def _impossible_condition(problem: Problem) -> Iterator[Reason]:
         events += [ev.all_of(fact.condition, fact.event)] if isinstance(fact, Possible) else []
         rest = _without(problem, fact)
         for event in events if events and rest.region().exists() else ():
-            if not rest.region([related(">", rest.masses.chance(event), 0)]).exists():
+            if not rest.allows(event):
                 shown = problem.engine.show(probability(event))
                 yield f"{shown} is 0, so nothing can be conditional on it.", POSSIBLE
 

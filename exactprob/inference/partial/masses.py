@@ -1,4 +1,4 @@
-"""Terms and statements as SymPy formulas in masses, which are linear in the distribution."""
+"""Terms and statements as formulas in masses: symbols for linear forms in the cells' chances."""
 
 import itertools
 from collections.abc import Iterator

@@ -105,13 +105,8 @@ def _independences(problem: Problem, expr: Expr) -> Iterator[list[Independent]]:
     """Of the names asked about that no fact ties together, plainly or given a common cause."""
     within = _population(problem, expr)
     ties = [fact.mentions for fact in problem.facts if not isinstance(fact, Independent)]
-    causes = {
-        n
-        for f in problem.facts
-        for c in outermost(f, Conditional)
-        for g in c.given
-        for n in g.mentions
-    }
+    stated = [part for fact in problem.facts for part in outermost(fact, Conditional)]
+    causes = {name for part in stated for given in part.given for name in given.mentions}
     causes -= {name for condition in within for name in condition.mentions}
     for given in dict.fromkeys([frozenset[str](), frozenset(causes)]):
         asked = expr.mentions.difference(given, *[condition.mentions for condition in within])
@@ -148,11 +143,8 @@ def _candidates(problem: Problem, expr: Expr) -> Iterator[Term]:
             for n, x in zip(among, nodes, strict=True)
         ]
         listed = itertools.islice(itertools.product(*values), _MOST_CANDIDATES)
-        return (
-            [ev.all_of(*map(takes, nodes, case)) for case in listed]
-            if among and all(map(problem.engine.values, among))
-            else []
-        )
+        is_finite = among and all(map(problem.engine.values, among))
+        return [ev.all_of(*map(takes, nodes, case)) for case in listed] if is_finite else []
 
     defined = phrasing.cases(problem.engine.world)
     partitions: list[Sequence[Any]] = [p.events for p in stated if isinstance(p, Partition)]

@@ -23,6 +23,7 @@ from exactprob.inference.partial.linear.linearizing import Algebra, Linearized, 
 from exactprob.inference.partial.linear.polyhedra import Polyhedra
 from exactprob.inference.partial.masses import InMasses, Masses, Unsupported
 from exactprob.inference.partial.representatives import Ranges, Usage, ranges_of, usages
+from exactprob.laws import families
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import statements as st
@@ -98,7 +99,7 @@ class Problem:
         other = ev.Not(ev.Member(ex.Variable(name), ev.Values(tuple(map(ex.literal, values)))))
         where = ev.any_of(*usage.whole)
         problem = Problem(self.workings, plain, [other, where])
-        if problem.region([related(">", problem.masses.chance(other, where), 0)]).exists():
+        if problem.allows(other, where):
             return ()
         elsewhere = () if ev.ALWAYS in usage.whole else usage.every_region()
         return tuple(dict.fromkeys([*values, *usage.representatives(elsewhere, name)]))
@@ -132,8 +133,6 @@ class Problem:
 
     def _requirements(self, fact: Proposition) -> Iterator[Condition]:
         if isinstance(fact, st.Follows) and not fact.law.is_random:
-            from exactprob.laws import families
-
             if not any(isinstance(part, Term) for part in walk(fact.law)):
                 families.check(fact.law)
                 yield from (c for c, _ in families.requirements(fact.law) if c is not sympy.true)
@@ -174,6 +173,10 @@ class Problem:
         from exactprob.inference.partial.curved.real_algebra import Curved
 
         return Curved(self._builders(system, [*also, *watching], quantity), self.context, quantity)
+
+    def allows(self, *events: Proposition) -> bool:
+        """Whether the events can happen together, in some distribution that fits."""
+        return self.region([related(">", self.masses.chance(*events), 0)]).exists()
 
     def watched(self, formulas: Sequence[sympy.Expr]) -> list[Condition]:
         """Conditions that always hold, and that make a region keep track of these masses."""

@@ -1,4 +1,4 @@
-"""A quantity, and what the facts leave of its values."""
+"""The value of a quantity over the distributions that fit, or its bounds."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -9,7 +9,6 @@ from exactprob.algebra.reals import find_point
 from exactprob.algebra.semialgebraic.describing import simplest
 from exactprob.errors import Undefined, Undetermined
 from exactprob.inference import as_facts
-from exactprob.inference.parameters import related
 from exactprob.inference.partial.linear.polyhedra import Spread
 from exactprob.inference.partial.problem import Problem
 from exactprob.inference.results import Conditions
@@ -51,15 +50,13 @@ def by_parameters(
 def undefined(problem: Problem, node: Node) -> Undefined:
     show = problem.engine.show
     for part in walk(node):
-        if isinstance(part, Conditional) and part.condition != ev.ALWAYS:
-            possible = related(">", problem.masses.chance(part.condition), 0)
-            if not problem.region([possible]).exists():
-                own = [c for c in ev.conjuncts(part.condition) if c not in problem.populations]
-                return Undefined(
-                    f"{show(node)} is undefined: the facts give its condition, "
-                    f"{show(ev.all_of(*own or [part.condition]))}, probability 0.\n"
-                    "Condition on something possible."
-                )
+        if isinstance(part, Conditional) and part.given and not problem.allows(part.condition):
+            own = [c for c in ev.conjuncts(part.condition) if c not in problem.populations]
+            return Undefined(
+                f"{show(node)} is undefined: the facts give its condition, "
+                f"{show(ev.all_of(*own or [part.condition]))}, probability 0.\n"
+                "Condition on something possible."
+            )
     if getattr(node, "kind", None) == "Corr":
         return Undefined(
             f"{show(node)} is undefined: a correlation needs both variances above zero."

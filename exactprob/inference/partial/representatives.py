@@ -1,4 +1,4 @@
-"""The values of each name that the facts and the question can tell apart."""
+"""Lumps a name's values into the regions that the facts compare, with one value for each."""
 
 import itertools
 import math

@@ -15,8 +15,8 @@ from exactprob.algebra.calculus.piecewise import condition_of
 from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.algebra.kinds import Condition
 from exactprob.errors import Undecided, Undefined, Undetermined
-from exactprob.inference.laws.joint_law.dependence import Dependence
-from exactprob.inference.laws.joint_law.scenarios import known_of
+from exactprob.inference.laws.joint.dependence import Dependence
+from exactprob.inference.laws.joint.scenarios import known_of
 from exactprob.inference.parameters import Parameters, plain
 from exactprob.inference.results import Decision, Premise, Witness
 from exactprob.model import events as ev
@@ -25,6 +25,8 @@ from exactprob.model.node import Proposition
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import Moment
+
+Root = tuple[sympy.Symbol, sympy.Expr]
 
 
 def by_moment(
@@ -79,24 +81,21 @@ def _where_zero(gap: sympy.Expr, region: Parameters) -> Condition:
     return plain(condition_of(zero, other, known)) if other else sympy.true
 
 
-def _roots(
-    condition: Condition, region: Parameters
-) -> list[tuple[sympy.Symbol, sympy.Expr]] | None:
+def _roots(condition: Condition, region: Parameters) -> list[Root] | None:
     """Pairs of a symbol and a value, one of which applies wherever the condition holds."""
-    found: list[tuple[sympy.Symbol, sympy.Expr]] = []
+    found: list[Root] = []
     for part in sympy.Or.make_args(condition) if condition is not sympy.false else ():
         tests = [c for c in sympy.And.make_args(part) if c.is_Relational]
         gaps = [c.lhs - c.rhs for c in tests if c.is_Equality]
-        gaps = gaps or [
-            c.lhs - c.rhs for c in tests if region.also(part).implies(sympy.Eq(*c.args))
-        ]
+        inside = region.also(part)
+        gaps = gaps or [c.lhs - c.rhs for c in tests if inside.implies(sympy.Eq(*c.args))]
         if not gaps or (roots := _solved(gaps[0], region)) is None:
             return None
         found += roots
     return list(dict.fromkeys(found))
 
 
-def _solved(gap: sympy.Expr, region: Parameters) -> list[tuple[sympy.Symbol, sympy.Expr]] | None:
+def _solved(gap: sympy.Expr, region: Parameters) -> list[Root] | None:
     """For a real symbol rather than a whole one, whose value would have to be whole."""
     symbols = sorted(gap.free_symbols, key=lambda x: (bool(region.sharpen(x).is_integer), x.name))
     for x in symbols:

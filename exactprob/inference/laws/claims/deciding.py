@@ -4,7 +4,7 @@ from exactprob.errors import Undecided, Undefined
 from exactprob.inference.laws.claims import named_laws, product_laws
 from exactprob.inference.laws.claims.densities import Vacuous
 from exactprob.inference.laws.integration.lawless import Lawless
-from exactprob.inference.laws.joint_law.dependence import Dependence
+from exactprob.inference.laws.joint.dependence import Dependence
 from exactprob.inference.laws.term_values import pinned
 from exactprob.inference.results import Decision
 from exactprob.model.statements import Follows, Independent

@@ -11,16 +11,17 @@ from exactprob.algebra.calculus.piecewise import by_cases
 from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.algebra.kinds import Condition
 from exactprob.algebra.polynomials import tidy
-from exactprob.inference.laws.integration.conditional_law import Conditioning, Section, vanishes
-from exactprob.inference.laws.joint_law.kernels import LawModel
-from exactprob.inference.laws.joint_law.scenarios import symbol
+from exactprob.inference.laws.integration.sections import Conditioning, Section, vanishes
+from exactprob.inference.laws.joint.kernels import LawModel
+from exactprob.inference.laws.joint.scenarios import symbol
 from exactprob.inference.laws.term_values import pinned
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
 from exactprob.model.statements import Follows, Independent
 
-Sides = Callable[[Section, sympy.Expr, Known], list[tuple[sympy.Expr, sympy.Expr]] | None]
+Pairs = list[tuple[sympy.Expr, sympy.Expr]]
+Sides = Callable[[Section, sympy.Expr, Known], Pairs | None]
 """Pairs that must be equal, from the conditions and their total; None where nothing is claimed."""
 
 

@@ -17,13 +17,13 @@ from exactprob.errors import Undecided, Undefined
 from exactprob.inference.finite.rows import valued
 from exactprob.inference.independence import items, name_of
 from exactprob.inference.laws.claims.by_moments import by_moment
-from exactprob.inference.laws.claims.densities import Densities, Vacuous
-from exactprob.inference.laws.integration import integrability
-from exactprob.inference.laws.integration.conditional_law import Section, opened
+from exactprob.inference.laws.claims.densities import Densities, Pairs, Vacuous
+from exactprob.inference.laws.integration import fubini
+from exactprob.inference.laws.integration.sections import Section, opened
 from exactprob.inference.laws.integration.shortcuts import PartialMean
-from exactprob.inference.laws.joint_law.dependence import Dependence
-from exactprob.inference.laws.joint_law.kernels import LawModel
-from exactprob.inference.laws.joint_law.scenarios import Scenario, drawn
+from exactprob.inference.laws.joint.dependence import Dependence
+from exactprob.inference.laws.joint.kernels import LawModel
+from exactprob.inference.laws.joint.scenarios import Scenario, drawn
 from exactprob.inference.parameters import plain
 from exactprob.inference.results import Decision
 from exactprob.laws import families
@@ -105,9 +105,7 @@ class _LawCheck:
         mass = self._pieces(stated, {})
         nodes = [tuple(map(densities.node_of, point)) for point in points]
 
-        def sides(
-            within: Section, whole: sympy.Expr, known: Known
-        ) -> list[tuple[sympy.Expr, sympy.Expr]] | None:
+        def sides(within: Section, whole: sympy.Expr, known: Known) -> Pairs | None:
             unmet = next((c for c in self.requirements if not is_true(c, known)), None)
             if unmet is not None:
                 self._unmet[unmet] = None
@@ -159,7 +157,7 @@ class _LawCheck:
             gaps = tuple(scenario.formula(ex.Variable(name)) - t for name, t in point.items())
             events = () if self.smooth else tuple(sympy.Eq(gap, 0) for gap in gaps)
             total = PartialMean(scenario, events, sympy.S.One, gaps if self.smooth else ())
-            found += integrability.pieces(total, self.densities.known)
+            found += fubini.pieces(total, self.densities.known)
         return found
 
     def _actual(self, within: Section, point: tuple[ex.Parameter, ...], known: Known) -> sympy.Expr:

@@ -12,9 +12,9 @@ from exactprob.inference.finite.rows import valued
 from exactprob.inference.independence import items, name_of
 from exactprob.inference.laws import unsettled
 from exactprob.inference.laws.claims.by_moments import by_moment
-from exactprob.inference.laws.claims.densities import Densities
-from exactprob.inference.laws.integration.conditional_law import Section, opened
-from exactprob.inference.laws.joint_law.dependence import Dependence
+from exactprob.inference.laws.claims.densities import Densities, Pairs
+from exactprob.inference.laws.integration.sections import Section, opened
+from exactprob.inference.laws.joint.dependence import Dependence
 from exactprob.inference.laws.term_values import pinned
 from exactprob.inference.parameters import plain
 from exactprob.inference.results import Decision
@@ -89,9 +89,7 @@ def _is_product(densities: Densities, blocks: list[list[Expr]]) -> bool | None:
             within = densities.taking(within, v, points[v], smooth=v in smooth)
         return densities.total(within, known)
 
-    def sides(
-        within: Section, whole: sympy.Expr, known: Known
-    ) -> list[tuple[sympy.Expr, sympy.Expr]]:
+    def sides(within: Section, whole: sympy.Expr, known: Known) -> Pairs:
         if len(blocks) < 2:
             return []
         for block in blocks:

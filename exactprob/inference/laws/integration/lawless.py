@@ -7,10 +7,10 @@ import sympy
 from exactprob.algebra.calculus.known import Known
 from exactprob.algebra.calculus.patches import Patch
 from exactprob.algebra.kinds import Condition
-from exactprob.inference.laws.integration import integrability
+from exactprob.inference.laws.integration import fubini
 from exactprob.inference.laws.integration.shortcuts import PartialMean
-from exactprob.inference.laws.joint_law.kernels import Kernel
-from exactprob.inference.laws.joint_law.scenarios import Scenario
+from exactprob.inference.laws.joint.kernels import Kernel
+from exactprob.inference.laws.joint.scenarios import Scenario
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition
@@ -25,7 +25,7 @@ class Lawless(Exception):
 
 
 class LawlessCase:
-    """One such case. A blank stands for whatever needs the missing law."""
+    """One such case. A dummy symbol stands for each part that needs the missing law."""
 
     def __init__(self, scenario: Scenario, known: Known) -> None:
         assert scenario.lawless is not None
@@ -37,18 +37,17 @@ class LawlessCase:
     ) -> tuple[list[Patch], bool]:
         """Its share of a total, and True; or pieces that apply where that needs the law."""
         tests = [c for event in events for c in sympy.And.make_args(self._formula(event))]
-        total = PartialMean(
-            self.scenario, (*tests,), self._formula(factor), (*map(self._formula, spikes),)
-        )
+        body, gaps = self._formula(factor), tuple(map(self._formula, spikes))
+        total = PartialMean(self.scenario, tuple(tests), body, gaps)
         blanks = [*self._blanks.values()]
         if sympy.false in tests or total.factor == 0 or not total.asked.has(*blanks):
-            return integrability.pieces(total, self.known), True
+            return fubini.pieces(total, self.known), True
         scale = total.factor.as_independent(*blanks, as_Add=False)[0]
         clear = [test for test in (*tests, sympy.Ne(scale, 0)) if not test.has(*blanks)]
         if not (points := tuple(gap for gap in total.spikes if not gap.has(*blanks))):
-            return integrability.occurs(self.scenario, clear, self.known), False
+            return fubini.occurs(self.scenario, clear, self.known), False
         there = replace(total, events=(*clear,), factor=sympy.S.One, spikes=points)
-        return integrability.pieces(there, self.known), False
+        return fubini.pieces(there, self.known), False
 
     def _formula(self, node: Node) -> sympy.Basic:
         return to_sympy(node, self._leaf)
@@ -65,6 +64,6 @@ class LawlessCase:
     def _settled(self, event: Condition) -> Condition:
         """True or false, if it is so throughout this case."""
         for side, truth in (event, sympy.false), (~event, sympy.true):
-            if not integrability.occurs(self.scenario, [side], self.known):
+            if not fubini.occurs(self.scenario, [side], self.known):
                 return truth
         return event

@@ -1,9 +1,8 @@
-"""Takes variables out of a question by what their families say, before anything is integrated."""
+"""Removes variables before integrating: by their moments, sums of laws and changes of variable."""
 
 import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import sympy
 
@@ -11,7 +10,7 @@ from exactprob.algebra import deadline
 from exactprob.algebra.calculus.standard_forms.power_products import MOST_DEGREE, coefficients
 from exactprob.algebra.kinds import Condition
 from exactprob.algebra.normal import PhiInverse
-from exactprob.inference.laws.joint_law.scenarios import Scenario, symbol
+from exactprob.inference.laws.joint.scenarios import Scenario, symbol
 from exactprob.laws.continuous import Beta, Gamma, GammaLike, Normal
 from exactprob.laws.family import Univariate
 
@@ -62,7 +61,7 @@ def shortened(total: PartialMean, *, by_moments: bool) -> PartialMean:
 
 
 def _averaged(total: PartialMean, by_moments: bool) -> PartialMean | None:
-    """A last variable that only the factor has, as a polynomial, gives way to its moments."""
+    """A childless variable that is only in the factor, as a polynomial, is put as its moments."""
     elsewhere = sympy.Tuple(*total.events, *total.spikes).free_symbols
     for x in reversed(total.last):
         slopes = None if x in elsewhere else _polynomial(total.factor, x)
@@ -126,17 +125,14 @@ def _squared(total: PartialMean) -> PartialMean | None:
 def _shared(total: PartialMean) -> PartialMean | None:
     """Two Gammas with one rate are a Gamma total and, independently, a Beta share of it."""
     laws, asked = total.scenario.laws, total.asked
-    for x, y in itertools.combinations(
-        [v for v in total.last if isinstance(laws[v], GammaLike)], 2
-    ):
-        first: Any = laws[x]
-        second: Any = laws[y]
+    gammas = {x: law for x in total.last if isinstance(law := laws[x], GammaLike)}
+    for (x, first), (y, second) in itertools.combinations(gammas.items(), 2):
         divides = any(p.base == x + y and p.exp.is_negative for p in asked.atoms(sympy.Pow))
-        if divides and first.rate == second.rate:
+        if divides and (law_of_sum := first.plus(second)):
             both, share = symbol(f"{x.name}+{y.name}", False), symbol("share", False)
             changed = asked.xreplace({x: both * share, y: both - both * share})
             changed = changed.replace(lambda part: part.is_Add, sympy.expand_mul)
-            new = {both: first.plus(second), share: Beta(first.shape, second.shape)}
+            new = {both: law_of_sum, share: Beta(first.shape, second.shape)}
             return total.asking(changed, (x, y), new)
     return None
 
@@ -166,10 +162,6 @@ def _radial(total: PartialMean) -> PartialMean | None:
         return None
     radius = symbol("r", False)
     weight, conditions, asked = (part.xreplace({r: radius}) for part in turned)
-    ring = replace(
-        scenario,
-        variables=(radius,),
-        weight=2 * sympy.pi * radius * weight,
-        conditions=(radius > 0, *conditions),
-    )
+    weight, conditions = 2 * sympy.pi * radius * weight, (radius > 0, *conditions)
+    ring = replace(scenario, variables=(radius,), weight=weight, conditions=conditions)
     return replace(total, scenario=ring).asking(asked, (), {})

@@ -1,7 +1,7 @@
 """Shows that moments fit together by a standard construction, which needs no search.
 
-A variable with a range or a law is anchored. Let the anchored ones be independent wherever no fact
-ties them. Any other is then a line in those plus Normal noise, if the matrix of second moments is
+Call a variable anchored if it has a range or a law. Make those independent wherever no fact ties
+them. Any other is then a line in those plus Normal noise, if the matrix of second moments is
 semidefinite. A variable whose law or moments are stated given others is drawn last.
 """
 
@@ -17,12 +17,7 @@ from exactprob.inference.finite.rows import valued
 from exactprob.inference.independence import Names
 from exactprob.inference.moments.examples import couplings
 from exactprob.inference.moments.examples.ties import joined
-from exactprob.inference.moments.expansion import (
-    Monomial,
-    as_variable,
-    covaried,
-    degree,
-)
+from exactprob.inference.moments.expansion import Monomial, as_variable, covaried, degree
 from exactprob.inference.moments.moment_facts import Stated, Support
 from exactprob.inference.moments.system import System
 from exactprob.inference.results import Premise

@@ -1,11 +1,11 @@
-"""Finds a law with a few values that has the stated moments, or shows that no law has them.
+"""The moment problem: finds a law with a few values that has the moments, or shows none does.
 
 The names fall into blocks that no unknown moment ties together. An example is the product of a
 law for each block, and is accepted only once it has been counted out against the facts.
 """
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -30,14 +30,16 @@ from exactprob.inference.moments.examples.ties import Ties
 from exactprob.inference.moments.expansion import Monomial, as_variable, degree
 from exactprob.inference.moments.moment_facts import Stated
 from exactprob.inference.moments.system import System
-from exactprob.inference.results import Extent, Witness
+from exactprob.inference.results import Extent, Premise, Witness
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, Proposition, rewrite
+from exactprob.model.node import Expr, Node, rewrite
 from exactprob.model.outcomes import Outcome
 from exactprob.model.statements import Counts, Independent
 from exactprob.model.symbolic import RELATIONS, from_sympy, rational
 from exactprob.model.terms import Term, probability
+
+Means = dict[sympy.Symbol, sympy.Expr]
 
 _NEAR = sympy.Rational(1, 10**9)
 _MOST_BOUNDS = 4
@@ -59,12 +61,8 @@ class FewPoints:
         self.system = system = System(stated, laws, asked)
         self._asked = None if asked is None else system.expansion.formula(asked)
         self._ties = Ties(system)
-        self._blocks = [
-            TiedNames(
-                system, names, [e for e in self._ties.certain if e.mentions <= names], fineness
-            )
-            for names in self._ties.blocks
-        ]
+        certain = self._ties.certain
+        self._blocks = [TiedNames(system, names, certain, fineness) for names in self._ties.blocks]
         if not self._blocks:
             raise Undecided("No moment here is open.")
         self._means: dict[tuple[int, Expr], sympy.Symbol] = {}
@@ -73,7 +71,7 @@ class FewPoints:
         self._in_means: dict[sympy.Symbol, sympy.Expr] = {}
         self._equations: list[Condition] = []
         self._relaxed: list[Condition] = []
-        monomials = list(system.expansion.means.items())
+        monomials = dict(system.expansion.means)
         for number, block in enumerate(self._blocks):
             mass = self._mean(number, ex.ONE)
             self._equations += [sympy.Eq(mass, 1)] if number else []
@@ -115,11 +113,11 @@ class FewPoints:
                 self._relaxed.append(RELATIONS[event.relation](gap, 0))
 
     def _read_moments(
-        self, number: int, block: TiedNames, monomials: list[tuple[Monomial, sympy.Expr]]
+        self, number: int, block: TiedNames, means: dict[Monomial, sympy.Expr]
     ) -> None:
         """Ties the mean of each product to its formula in the unknown moments."""
         unknown = {monomial: s for s, monomial in self.system.expansion.unknowns.items()}
-        for monomial, formula in sorted(monomials, key=lambda pair: degree(pair[0])):
+        for monomial, formula in sorted(means.items(), key=lambda pair: degree(pair[0])):
             function = as_variable(monomial)
             if not function.mentions <= set(block.names):
                 continue
@@ -152,9 +150,8 @@ class FewPoints:
 
     @property
     def is_rational(self) -> bool:
-        powers = sympy.Tuple(self._facts, 0 if self._asked is None else self._asked).atoms(
-            sympy.Pow, sympy.Function, sympy.Float
-        )
+        formulas = sympy.Tuple(self._facts, 0 if self._asked is None else self._asked)
+        powers = formulas.atoms(sympy.Pow, sympy.Function, sympy.Float)
         return not any(power.is_number for power in powers)
 
     @cached_property
@@ -221,9 +218,7 @@ class FewPoints:
         rows = map(self._rows.row, filter(self._rows.is_linear, relations))
         return self._problem.measure(list(rows), self._implied(relations))
 
-    def _guesses(
-        self, weights: dict[Point, Fraction], condition: Condition
-    ) -> Iterator[dict[sympy.Symbol, sympy.Expr]]:
+    def _guesses(self, weights: dict[Point, Fraction], condition: Condition) -> Iterator[Means]:
         """Values for the means: under weights that meet the linear facts, and at likely moments."""
         columns = [[w * x for x in self._values(point) or ()] for point, w in weights.items()]
         totals = [sum(entries, Fraction(0)) for entries in zip(*columns, strict=True)]
@@ -232,9 +227,7 @@ class FewPoints:
             at = {s: point.get(s, sympy.S.Zero) for s in self.system.expansion.unknowns}
             yield {m: self.system.reduced(f).xreplace(at) for m, f in self._formulas.items()}
 
-    def _pinned(
-        self, relations: list[Condition], values: dict[sympy.Symbol, sympy.Expr]
-    ) -> list[Condition]:
+    def _pinned(self, relations: list[Condition], values: Means) -> list[Condition]:
         """With values for as many means as make them linear, the lowest moments first."""
         while curved := [r for r in relations if not self._rows.is_linear(r)]:
             means = set().union(*[relation.free_symbols for relation in curved]) & values.keys()
@@ -246,29 +239,21 @@ class FewPoints:
 
     def _checked(self, weights: dict[Point, Fraction], relations: list[Condition]) -> Example:
         self._ties.require_rest_fits()
-        if any(b.lawful for b in self._blocks) or not all(map(self._rows.is_rational, relations)):
+        is_rounded = not all(map(self._rows.is_rational, relations))
+        if is_rough := is_rounded or any(block.lawful for block in self._blocks):
             self._ties.require_blocks_fit()
-            self._require_finite_facts(weights)
-            return Example(None)
         stated = self.system.stated
         tables = [self._table(number, weights) for number in range(len(self._blocks))]
         space = SampleSpace.of(stated.engine.scope, tables)
-        _require(
-            space, [p.statement for p in stated.premises if p.statement.mentions <= space.names]
-        )
+        if is_rough:
+            # A cell's number stands for its values here, so only the finite facts can be counted.
+            _require(space, stated.rest, {name for b in self._blocks for name in b.finite})
+            return Example(None)
+        _require(space, stated.premises, space.names)
         if len(space.outcomes) > _MOST_JOINED and len(tables) > 1:
             apart = tuple(ex.Tuple(tuple(map(valued, each.variables))) for each in tables)
             return Example((*tables, Independent(apart)))
         return Example(_as_table(stated.engine, space.outcomes))
-
-    def _require_finite_facts(self, weights: dict[Point, Fraction]) -> None:
-        """Those need not all be rows. The tables here have a cell's number for its values."""
-        stated = self.system.stated
-        space = SampleSpace.of(
-            stated.engine.scope, [self._table(k, weights) for k in range(len(self._blocks))]
-        )
-        finite = frozenset(name for block in self._blocks for name in block.finite)
-        _require(space, [p.statement for p in stated.rest if p.statement.mentions <= finite])
 
     def _table(self, number: int, weights: dict[Point, Fraction]) -> Counts:
         block = self._blocks[number]
@@ -320,7 +305,8 @@ class FewPoints:
         return None
 
 
-def _require(space: SampleSpace, statements: list[Proposition]) -> None:
+def _require(space: SampleSpace, premises: Iterable[Premise], names: Set[str]) -> None:
+    statements = [p.statement for p in premises if p.statement.mentions <= names]
     with suppress(Undefined):
         if space.is_distribution() and all(map(space.holds, statements)):
             return

@@ -1,7 +1,7 @@
-"""The names that an example must give one joint law, and the small laws that it is mixed from.
+"""The candidate atoms from which a linear program mixes the joint law of some tied names.
 
-Each small law has one value for every name that comes first, and draws from the stated
-conditional laws for the others. A variable with a law of its own stays within one cell of that law.
+An atom fixes each name that has no parents, and draws the others from their conditional laws.
+A variable with a law of its own is not fixed, but kept to one interval of that law.
 """
 
 import graphlib
@@ -50,7 +50,8 @@ class TiedNames:
     ) -> None:
         self._fineness = fineness
         self.system, self.stated, self.laws = system, system.stated, system.expansion.laws
-        self.names, self.certain = in_order(self.stated.engine, names), certain
+        self.names = in_order(self.stated.engine, names)
+        self.certain = [event for event in certain if event.mentions <= names]
         inner, values = self.stated.inner, self.stated.engine.values
         self.drawn = _parents_first([name for name in self.names if name in inner], inner)
         first = [name for name in self.names if name not in inner]
@@ -60,7 +61,7 @@ class TiedNames:
         self.free = [name for name in first if name not in self.stated.covered] + spread
         self.functions: list[Expr] = []
         self._means: dict[tuple[Expr, int], Fraction] = {}
-        if any(not event.mentions.isdisjoint(self.lawful) for event in certain):
+        if any(not event.mentions.isdisjoint(self.lawful) for event in self.certain):
             raise Undecided("A variable with a law is tied to the others by an event.")
 
     @property

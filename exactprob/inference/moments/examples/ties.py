@@ -1,4 +1,4 @@
-"""Which names an example must treat together, and whether the rest can then be left to their laws.
+"""Groups the names whose joint law an example must choose, and checks its independence.
 
 A name that is left out is drawn last, from its stated law, independently of all but its parents.
 """

@@ -20,7 +20,7 @@ from exactprob.inference.complete.elimination import Factor, eliminate, full_col
 from exactprob.inference.finite.cells import point, takes
 from exactprob.inference.finite.ranges import stated_probability
 from exactprob.inference.finite.rows import as_rows
-from exactprob.inference.finite.space import Space
+from exactprob.inference.finite.space import Cell, Space
 from exactprob.inference.independence import Graph, Statement, ancestors, is_implied
 from exactprob.inference.parameters import related
 from exactprob.inference.partial.curved.coordinates import Coordinates, Values, require_few
@@ -112,17 +112,10 @@ class ChainRule:
             name = row.variables[0].name
             place = self._place(name, row.condition)
             chances = {value: chance for (value,), chance in row.chances.items()}
-            if (
-                place is None
-                or place in self._stated
-                or not chances.keys() <= {*self._ranges[name]}
-            ):
+            if place is None or place in self._stated or chances.keys() - self._ranges[name]:
                 return False
-            if (
-                isinstance(fact, Follows)
-                and fact.law.is_random
-                and not _is_valid([*chances.values()])
-            ):
+            is_random = isinstance(fact, Follows) and fact.law.is_random
+            if is_random and not _is_valid([*chances.values()]):
                 return False
             if any(True for chance in chances.values() for _ in outermost(chance, Term)):
                 return False
@@ -192,9 +185,7 @@ class ChainRule:
             found += as_facts.table(scope, [name], {(v,): p for v, p in row.items()}, given)
         return (*found, Network(tuple(nodes.values()), tuple(map(tuple, self._parents.values()))))
 
-    def _joint(
-        self, rows: dict[Place, dict[Value, sympy.Expr]]
-    ) -> dict[tuple[Value, ...], sympy.Expr]:
+    def _joint(self, rows: dict[Place, dict[Value, sympy.Expr]]) -> dict[Cell, sympy.Expr]:
         joint = {}
         for outcome in self._masses.cells(frozenset(self._ranges)):
             chances = [

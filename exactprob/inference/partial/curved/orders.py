@@ -90,7 +90,7 @@ def _scopes(node: Node) -> list[Names]:
 def _conditionings(node: Node) -> Iterator[tuple[Names, Names]]:
     """The names that each term or table is about, and those that it is conditional on."""
     for part in outermost(node, Conditional):
-        given = _names(*part.given)
+        given = Names().union(*[each.mentions for each in part.given])
         if not isinstance(part, Network):
             yield part.mentions - given, given
 
@@ -102,7 +102,3 @@ def _causes_first(names: Sequence[str], pairs: list[tuple[Names, Names]]) -> lis
         order.append(next((name for name in left if name not in waiting), left[0]))
         left.remove(order[-1])
     return order
-
-
-def _names(*nodes: Node) -> Names:
-    return Names().union(*[node.mentions for node in nodes])

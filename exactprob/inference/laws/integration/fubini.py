@@ -1,4 +1,4 @@
-"""Sums and integrates over a scenario, making sure that a mean exists before it is found."""
+"""Sums and integrates over a scenario, once Fubini's theorem is seen to apply."""
 
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ from exactprob.algebra.calculus.patches import Patch
 from exactprob.algebra.kinds import Condition
 from exactprob.errors import Undecided
 from exactprob.inference.laws.integration.shortcuts import PartialMean, shortened
-from exactprob.inference.laws.joint_law.scenarios import Scenario
+from exactprob.inference.laws.joint.scenarios import Scenario
 
 _BOUNDED = (sympy.sin, sympy.cos, sympy.atan, sympy.sign, sympy.tanh)
 _ROUNDINGS = (sympy.floor, sympy.ceiling, sympy.Mod)

@@ -11,7 +11,7 @@ from exactprob.algebra.calculus.branches import NotReal, is_true, resolved
 from exactprob.algebra.calculus.constraints import NOT_ZERO
 from exactprob.algebra.calculus.known import Known, cases
 from exactprob.errors import Undecided, Undefined
-from exactprob.inference.laws.joint_law.scenarios import Scenario
+from exactprob.inference.laws.joint.scenarios import Scenario
 from exactprob.model.node import Node, Proposition
 
 _STEPS = (sympy.floor, sympy.ceiling, sympy.sign)

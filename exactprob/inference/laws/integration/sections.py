@@ -1,4 +1,4 @@
-"""A determined joint law under some conditions, which may be values of continuous variables."""
+"""The conditional law, given events or given values of continuous variables."""
 
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
@@ -15,17 +15,12 @@ from exactprob.algebra.calculus.patches import Patch, value_in
 from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.errors import Undefined
 from exactprob.inference.laws import mixtures
-from exactprob.inference.laws.integration import integrability
+from exactprob.inference.laws.integration import fubini
 from exactprob.inference.laws.integration.lawless import Lawless, LawlessCase
 from exactprob.inference.laws.integration.shortcuts import PartialMean
-from exactprob.inference.laws.joint_law import continuity
-from exactprob.inference.laws.joint_law.kernels import LawModel
-from exactprob.inference.laws.joint_law.scenarios import (
-    NoRealValue,
-    Scenario,
-    ScenarioTree,
-    known_of,
-)
+from exactprob.inference.laws.joint import continuity
+from exactprob.inference.laws.joint.kernels import LawModel
+from exactprob.inference.laws.joint.scenarios import NoRealValue, Scenario, ScenarioTree, known_of
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition
@@ -36,9 +31,9 @@ _Share = tuple[LawlessCase, tuple[list[Piece], bool]]
 
 @dataclass(frozen=True)
 class Section:
-    """Where the `events` happen and each of `spikes` is 0.
+    """The outcomes where the `events` happen and each of `spikes` is 0.
 
-    A spike is 0 with probability 0, given the rest, so it counts by its density there.
+    A spike is a continuous variable. It enters an integral as a Dirac delta at 0.
     """
 
     events: tuple[Proposition, ...] = ()
@@ -68,7 +63,7 @@ def gap_of(equation: Any) -> Expr:
 
 
 def vanishes(chance: sympy.Expr, known: Known) -> bool:
-    """Forks on each plain factor, whose zeros would be lost when it cancels."""
+    """Splits into cases on each polynomial factor, whose zeros would be lost when it cancels."""
     for factor in sympy.Mul.make_args(chance):
         base, power = factor.as_base_exp()
         if base.is_polynomial() and known.surely(power, POSITIVE) and known.holds(base, ZERO):
@@ -77,7 +72,7 @@ def vanishes(chance: sympy.Expr, known: Known) -> bool:
 
 
 class Conditioning:
-    """Totals under the conditions of a term or a claim. Its methods may fork on `known`.
+    """Integrals under the conditions of a term or a claim. They may split `known` into cases.
 
     A variable among the conditions is given a symbol for its value, in `points`. The `fixed` names
     have no law: each has the value beside it, or that symbol. `parameters` are the engine's, with
@@ -89,9 +84,8 @@ class Conditioning:
     ) -> None:
         self.model, self.node, self.engine = model, node, model.engine
         values = {n: value or self.stand_in(ex.Variable(n)) for n, value in fixed.items()}
-        self.joint = ScenarioTree(
-            model, node.mentions, Scenario(self.engine.parameters, values), fixed
-        )
+        start = Scenario(self.engine.parameters, values)
+        self.joint = ScenarioTree(model, node.mentions, start, fixed)
         self.points: dict[Expr, sympy.Symbol] = {}
         self.scenarios = [s for s in self.joint.scenarios if not s.lawless]
         self._lawless = [s for s in self.joint.scenarios if s.lawless]
@@ -127,9 +121,7 @@ class Conditioning:
 
     def _counts(self) -> Iterator[ex.Parameter]:
         """The parameters that must be whole for the conditions to be possible."""
-        return (
-            n for variable, n in self.levels() if variable.is_random and self.is_whole(variable)
-        )
+        return (n for x, n in self.levels() if x.is_random and self.is_whole(x))
 
     def stand_in(self, variable: Expr) -> ex.Parameter:
         return ex.Parameter(getattr(variable, "name", None) or self.engine.show(variable))
@@ -197,7 +189,7 @@ class Conditioning:
                 [(gap, gap.pieces(within.events, factor, within.spikes)) for gap in gaps],
             )
         pieces, in_gaps = self._found[within, factor]
-        shares = [self._in_gap(gap, found, known) for gap, found in in_gaps]
+        shares = [self._in_gap(share, known) for share in in_gaps]
         return simplified(sum(shares, value_in(pieces, known)), known)
 
     @property
@@ -217,12 +209,11 @@ class Conditioning:
             total = PartialMean(scenario, tuple(conditions), scenario.formula(factor), spikes)
         except NoRealValue:
             return [Patch(sympy.nan)]
-        return integrability.pieces(total, self.known)
+        return fubini.pieces(total, self.known)
 
-    def _in_gap(
-        self, gap: LawlessCase, found: tuple[list[Patch], bool], known: Known
-    ) -> sympy.Expr:
-        share, is_known = value_in(found[0], known), found[1]
+    def _in_gap(self, found: _Share, known: Known) -> sympy.Expr:
+        gap, (pieces, is_known) = found
+        share = value_in(pieces, known)
         cells = [event for w, event in self.joint.unknown.items() if gap.scenario.weight.has(w)]
         if not is_known and share != 0 and all(mixtures.may_happen(self.model, c) for c in cells):
             raise Lawless(gap.kernel)

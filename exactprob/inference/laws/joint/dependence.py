@@ -13,7 +13,7 @@ from exactprob.inference.independence import (
     name_of,
     triples,
 )
-from exactprob.inference.laws.joint_law.kernels import Kernel, LawModel
+from exactprob.inference.laws.joint.kernels import Kernel, LawModel
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Node, Proposition
@@ -121,7 +121,7 @@ def _parents_where(kernel: Kernel, events: tuple[Proposition, ...]) -> set[str]:
 
 
 class _Peeling:
-    """Takes off one law at a time: a last one, independent of the rest given its parents."""
+    """Factors a joint law by removing childless kernels, each screened off by its parents."""
 
     def __init__(self, dependence: Dependence, question: tuple[Node, ...], pinned: Names) -> None:
         self.dependence, self.model = dependence, dependence.model

@@ -1,4 +1,4 @@
-"""Reads the facts as a law for each variable given others, beside a part that is finite."""
+"""Reads the facts as a Markov kernel for each variable, beside a part that is finite."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""The joint law of some names, as a few cases in each of which it has one formula."""
+"""A joint law as a mixture of scenarios, in each of which its density is one formula."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from exactprob.errors import ExactProbError, Undecided, Undefined, Undetermined
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.finite.rows import valued
 from exactprob.inference.independence import items
-from exactprob.inference.laws.joint_law.kernels import Kernel, LawModel
+from exactprob.inference.laws.joint.kernels import Kernel, LawModel
 from exactprob.inference.parameters import Parameters
 from exactprob.laws import families, own
 from exactprob.laws.continuous import Normal
