@@ -145,3 +145,8 @@ def test_a_mean_given_a_function_of_a_variable_is_not_taken_for_a_constant():
     laws = [f"{name} ~ Moments(mean=2, variance=1)" for name in "XYZ"]
     with pytest.raises((Undecided, Undetermined)):
         Population(*laws, "independent(Z, X)").E("E[X | Y^2] X")
+
+
+def test_two_lines_in_normals_are_independent_just_where_they_are_uncorrelated():
+    normals = Population("X ~ Normal(0, sd=1)", "Y ~ Normal(0, sd=1)", "independent(X, Y)")
+    assert "just when a * b = -1" in str(normals.decide("independent(X + a Y, X + b Y)"))

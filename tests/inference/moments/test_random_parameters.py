@@ -5,7 +5,7 @@ import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exactprob import Inconsistent, InvalidVariable, Undecided, Undetermined
+from exactprob import Inconsistent, InvalidVariable, Population, Undecided, Undetermined
 from tests.models import model
 
 CHAIN = "X := chain(states=[0, 1, 2], step=[[1, 0, 0], [0.2, 0.3, 0.5], [0, 0, 1]]"
@@ -81,3 +81,9 @@ def test_a_fact_about_an_element_may_not_come_before_its_sequence():
 def test_a_capital_that_was_taken_for_a_parameter_has_no_moments(term):
     with pytest.raises(InvalidVariable, match="Y is a parameter"):
         model("Y >= 0; E[X] = 1").value(term)
+
+
+@pytest.mark.parametrize("term", ["E[X]", "Var(X)"])
+def test_a_law_with_no_mean_about_a_random_centre_is_refused(term):
+    with pytest.raises(Undecided, match="Linearity does not settle"):
+        Population("M ~ Moments(mean=3, variance=1)", "X ~ Cauchy(M, 1)").derive(term)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import sympy
 
-from exactprob.algebra import calculus, deadline, polynomials
+from exactprob.algebra import deadline, polynomials
 from exactprob.algebra.calculus.branches import NotReal, resolved
 from exactprob.algebra.calculus.constraints import NOT_ZERO
 from exactprob.algebra.calculus.known import Known, cases
@@ -15,18 +15,17 @@ from exactprob.algebra.calculus.piecewise import condition_of
 from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.algebra.kinds import Condition
 from exactprob.errors import Undecided, Undefined, Undetermined
+from exactprob.inference.engine import Engine
 from exactprob.inference.laws.joint.dependence import Dependence
 from exactprob.inference.laws.joint.scenarios import known_of
 from exactprob.inference.parameters import Parameters, plain
-from exactprob.inference.results import Decision, Premise, Witness
+from exactprob.inference.results import Decision, Witness
+from exactprob.inference.subranges import Case, shortened
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Proposition
-from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import Moment
-
-Root = tuple[sympy.Symbol, sympy.Expr]
 
 
 def by_moment(
@@ -44,10 +43,13 @@ def by_moment(
         needs = [condition for condition in stated if not engine.parameters.implies(condition)]
         region = engine.parameters.also(*needs)
         equal = _where_zero(answer.value - wanted, region)
-        if equal is sympy.true or (roots := _roots(equal, region)) is None:
+        if equal is sympy.true:
             return None
-        each = [_where_true(dependence, claim, region, *root) for root in roots]
-        holds = sympy.Or(*[condition for condition in each if condition is not None])
+        roots = list(Case(region).where(equal))
+        if not all(case.values for case in roots):
+            return None
+        each = [_where_true(engine, claim, case) for case in roots]
+        holds = shortened(sympy.Or(*[c for c in each if c is not None]), region)
         example, counterexample = (_witness(dependence, claim, region, c) for c in (holds, ~equal))
     except (Undefined, Undecided, Undetermined):
         deadline.check()
@@ -81,52 +83,16 @@ def _where_zero(gap: sympy.Expr, region: Parameters) -> Condition:
     return plain(condition_of(zero, other, known)) if other else sympy.true
 
 
-def _roots(condition: Condition, region: Parameters) -> list[Root] | None:
-    """Pairs of a symbol and a value, one of which applies wherever the condition holds."""
-    found: list[Root] = []
-    for part in sympy.Or.make_args(condition) if condition is not sympy.false else ():
-        tests = [c for c in sympy.And.make_args(part) if c.is_Relational]
-        gaps = [c.lhs - c.rhs for c in tests if c.is_Equality]
-        inside = region.also(part)
-        gaps = gaps or [c.lhs - c.rhs for c in tests if inside.implies(sympy.Eq(*c.args))]
-        if not gaps or (roots := _solved(gaps[0], region)) is None:
-            return None
-        found += roots
-    return list(dict.fromkeys(found))
-
-
-def _solved(gap: sympy.Expr, region: Parameters) -> list[Root] | None:
-    """For a real symbol rather than a whole one, whose value would have to be whole."""
-    symbols = sorted(gap.free_symbols, key=lambda x: (bool(region.sharpen(x).is_integer), x.name))
-    for x in symbols:
-        if not (slope := gap.diff(x)).has(x) and region.implies(sympy.Ne(slope, 0)):
-            return [(x, polynomials.tidy(x - gap / slope))]
-    if len(symbols) > 1:
-        return None
-    return [(symbols[0], root) for root in calculus.solve(gap, symbols[0])]
-
-
-def _where_true(
-    dependence: Dependence,
-    claim: Proposition,
-    region: Parameters,
-    symbol: sympy.Symbol,
-    value: sympy.Expr,
-) -> Condition | None:
-    """The condition under which the claim holds, with a value for one symbol; None if unknown."""
-    engine, equation = dependence.model.engine, sympy.Eq(symbol, value)
-    if not region.allows(equation):
-        return sympy.false
-    at = {from_sympy(symbol): from_sympy(value)}
-    premises = [Premise(substitute(p.statement, at), p.fact) for p in dependence.model.premises]
-    kept = [condition.xreplace({symbol: value}) for condition in region.conditions]
+def _where_true(engine: Engine, claim: Proposition, case: Case) -> Condition | None:
+    """The part of a case in which the claim holds; None if unknown."""
     try:
-        found = engine.restricted(premises, *kept).decide(substitute(claim, at))
+        found = case.engine(engine).decide(case.region.put_in(claim))
     except Undefined:
         return sympy.false
     if found.status == "undecided" or (found.status == "sometimes" and not found.conditions):
         return None
-    return sympy.false if found.status == "never" else sympy.And(equation, *found.conditions)
+    solved = sympy.And(*[sympy.Eq(*pair) for pair in case.values.items()], case.at(case.when))
+    return sympy.false if found.status == "never" else sympy.And(solved, *found.conditions)
 
 
 def _witness(
