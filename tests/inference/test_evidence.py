@@ -58,7 +58,7 @@ def test_a_bound_that_its_example_does_not_reach_is_refused(plant):
         return replace(spread, extent=replace(spread.extent, high=sympy.Rational(7, 10)))
 
     population = model(TWO_EVENTS)
-    plant(polyhedra.Linear, "spread", fault)
+    plant(polyhedra.Polyhedra, "spread", fault)
     with pytest.raises(Undecided, match="fails on its own example"):
         population.bounds("P(A and B)")
 
@@ -97,7 +97,7 @@ def test_facts_whose_example_does_not_have_them_are_not_accepted(plant):
         (table,) = witness
         return (replace(table, cells=((table.cells[0][0], literal(1)),)),)
 
-    plant(polyhedra.Linear, "example", fault)
+    plant(polyhedra.Polyhedra, "example", fault)
     with pytest.raises(Undecided):
         model("P(A or B) = 0.6; P(A and C) >= 0.1; P(B or C) = 0.7")
 
