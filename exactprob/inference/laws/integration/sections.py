@@ -26,7 +26,7 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.terms import Conditional
 
-_Share = tuple[LawlessCase, tuple[list[Piece], bool]]
+_Share = tuple[LawlessCase, tuple[list[Patch], bool]]
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,8 @@ from fractions import Fraction
 
 import sympy
 
-from exactprob.algebra.cones import Weights
 from exactprob.algebra.kinds import Condition
-from exactprob.algebra.optimisation.cones import Vector, dot, whole
+from exactprob.algebra.optimisation.cones import Vector, Weights, dot, whole
 from exactprob.algebra.optimisation.envelopes import Arc, Ratio, arcs
 from exactprob.algebra.semialgebraic.samples import sign_of
 from exactprob.errors import Undecided
