@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from exactprob.algebra import deadline, polynomials
 from exactprob.algebra.polynomials import Weight
-from exactprob.inference.complete.elimination_order import Names, Schedule, plan
+from exactprob.inference.complete.elimination_order import MergeOrder, Names, plan
 
 Packed = dict[int, Weight]
 
@@ -77,7 +77,7 @@ def eliminate(
     }
 
 
-def _bits(steps: Schedule, sizes: Mapping[str, int]) -> tuple[dict[str, int], dict[str, int]]:
+def _bits(steps: MergeOrder, sizes: Mapping[str, int]) -> tuple[dict[str, int], dict[str, int]]:
     """Each name's shift and mask. Names that never meet share bits, which keeps keys small."""
     shifts: dict[str, int] = {}
     masks: dict[str, int] = {}
@@ -107,7 +107,7 @@ def _packed(factor: Factor, codes: Mapping[str, list[int]]) -> Packed:
 
 
 def _run(
-    steps: Schedule, factors: list[Packed], masks: Mapping[str, int], symbolic: bool
+    steps: MergeOrder, factors: list[Packed], masks: Mapping[str, int], symbolic: bool
 ) -> dict[int, Packed]:
     def bits(names: Names) -> int:
         return sum(map(masks.__getitem__, names))

@@ -25,7 +25,7 @@ class Merge(NamedTuple):
     kept: Names
 
 
-class Schedule:
+class MergeOrder:
     """The steps for one order of elimination, with upper bounds on their cost."""
 
     def __init__(
@@ -42,7 +42,7 @@ class Schedule:
             for name in names:
                 self._holders[name].add(i)
 
-    def following(self, order: list[str]) -> "Schedule":
+    def following(self, order: list[str]) -> "MergeOrder":
         for name in order:
             if self._holders[name]:
                 self._merge(self._holders[name])
@@ -82,14 +82,14 @@ class Schedule:
         return new
 
 
-def plan(shapes: Sequence[tuple[Names, int]], sizes: Mapping[str, int], keep: Names) -> Schedule:
+def plan(shapes: Sequence[tuple[Names, int]], sizes: Mapping[str, int], keep: Names) -> MergeOrder:
     """A good way to sum out all but `keep`, from each table's names and number of entries."""
     hidden = [name for name in sizes if name not in keep]
     if len(hidden) > 2:
         hidden = _greedy(shapes, sizes, hidden, _weight)
-    best = Schedule(shapes, sizes, keep).following(hidden)
+    best = MergeOrder(shapes, sizes, keep).following(hidden)
     if best.products > _PRODUCTS_WORTH_ONE_MORE_PLAN * len(sizes):
-        other = Schedule(shapes, sizes, keep).following(_greedy(shapes, sizes, hidden, _fill))
+        other = MergeOrder(shapes, sizes, keep).following(_greedy(shapes, sizes, hidden, _fill))
         best = min(best, other, key=lambda each: each.products)
     if best.largest > MOST_ENTRIES or best.products > MOST_PRODUCTS:
         raise Undecided(

@@ -15,7 +15,7 @@ from exactprob.inference.finite.cells import takes
 from exactprob.inference.finite.ranges import stated_probability
 from exactprob.inference.partial.linear.linearizing import through_fewest
 from exactprob.inference.partial.problem import Problem
-from exactprob.inference.partial.quantity import Quantity
+from exactprob.inference.partial.quantity import AskedQuantity
 from exactprob.inference.results import Premise
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -133,7 +133,7 @@ def _against_the_rest(problem: Problem) -> Iterator[Reason]:
             continue
         rest, told = _without(problem, fact), []
         for side in (side for side in (fact.left, fact.right) if side.mentions):
-            question = Quantity(rest, side)
+            question = AskedQuantity(rest, side)
             if question.spread is not None and question.spread.value is not None:
                 told.append(f"{show(side)} is {show(question.spread.value)}")
             elif question.spread is not None and (extent := question.bounded().extent):

@@ -19,7 +19,7 @@ from exactprob.inference.parameters import related
 from exactprob.inference.partial import refusals
 from exactprob.inference.partial.masses import InMasses, Unsupported
 from exactprob.inference.partial.problem import Problem, Workings
-from exactprob.inference.partial.quantity import Quantity, conjuncts, read
+from exactprob.inference.partial.quantity import AskedQuantity, conjuncts, read
 from exactprob.inference.results import Answer, Conditions, Decision, Extent, Premise, Witness
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -42,7 +42,7 @@ class PartialFacts(Method):
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
         self._workings = Workings(engine)
-        self._open: dict[Expr, Quantity] = {}
+        self._open: dict[Expr, AskedQuantity] = {}
 
     def _takes(self, problem: Problem) -> bool:
         return not problem.endless
@@ -102,7 +102,7 @@ class PartialFacts(Method):
         return self.combined(term)
 
     def combined(self, expr: Expr) -> Answer | None:
-        question = self._open.get(expr) or self._about(expr, lambda p: Quantity(p, expr))
+        question = self._open.get(expr) or self._about(expr, lambda p: AskedQuantity(p, expr))
         if question is None:
             return None
         if question.spread is not None and question.spread.value is None:

@@ -18,7 +18,7 @@ from exactprob.inference.results import Conditions, Extent
 from exactprob.model.node import Expr, Node
 
 
-class Quantity:
+class AskedQuantity:
     """`spread` is None if the quantity is nowhere defined."""
 
     def __init__(self, problem: Problem, expr: Expr) -> None:
