@@ -1,24 +1,25 @@
 """Decides a claim whose terms all have values."""
 
 from dataclasses import replace
-from typing import Any
 
 import sympy
 
 from exactprob.algebra.booleans import branches, compared, count_branches
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.polynomials import tidy
 from exactprob.errors import Undefined, Undetermined
 from exactprob.inference import provisos
+from exactprob.inference.as_facts import settings
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.method import Method
 from exactprob.inference.parameters import Parameters, Point
-from exactprob.inference.results import Answer, Decision, Witness
+from exactprob.inference.results import Answer, Conditions, Decision, Witness
 from exactprob.inference.subranges import shortened
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Node, Proposition, outermost, walk
 from exactprob.model.statements import ForAll, Independent, Possible, Structure
-from exactprob.model.symbolic import RELATIONS, from_sympy, to_sympy
+from exactprob.model.symbolic import RELATIONS, to_sympy
 from exactprob.model.terms import Term, probability
 
 _MOST_QUOTED = 4
@@ -31,7 +32,7 @@ class Determined(Method):
             return self._of_independence(claim)
         if claim.is_random or any(isinstance(part, Structure | ForAll) for part in walk(claim)):
             return None
-        needs: list[Any] = []
+        needs: list[Condition] = []
         try:
             condition = to_sympy(claim, lambda node: self._leaf(node, needs))
         except Undetermined:
@@ -71,7 +72,7 @@ class Determined(Method):
             return [ev.any_of(*[when for v, when in block.branches if v == at]) for at in values]
         return []
 
-    def _leaf(self, node: Node, needs: list[Any]) -> Any:
+    def _leaf(self, node: Node, needs: list[Condition]) -> Condition | None:
         if not isinstance(node, ev.Compare):
             return None
         left, right = self._sides(node)
@@ -93,13 +94,13 @@ class Determined(Method):
         return sides
 
     def _compared(
-        self, relation: ev.Relation, one: sympy.Expr, other: sympy.Expr, when: Any
-    ) -> Any:
+        self, relation: ev.Relation, one: sympy.Expr, other: sympy.Expr, when: Condition
+    ) -> Condition:
         if one.is_infinite or other.is_infinite:
             return compared(RELATIONS[relation], one, other)
         return RELATIONS[relation](self._simplest(one - other, when), 0)
 
-    def _simplest(self, difference: sympy.Expr, when: Any) -> sympy.Expr:
+    def _simplest(self, difference: sympy.Expr, when: Condition) -> sympy.Expr:
         if difference.is_Rational:
             return difference
         if difference.free_symbols and all(
@@ -110,15 +111,14 @@ class Determined(Method):
 
         return calculus.simplify(difference, self.engine.parameters.also(when).conditions)
 
-    def _over(self, region: Parameters, condition: Any, values: str, needs: Any) -> Decision:
-        if condition is sympy.true:
-            return Decision(
-                "always", values or "It is an identity.", needs, _witness(region.point())
-            )
-        if condition is sympy.false:
-            return Decision(
-                "never", values or "It is false.", needs, None, _witness(region.point())
-            )
+    def _over(
+        self, region: Parameters, condition: Condition, values: str, needs: Conditions
+    ) -> Decision:
+        if condition in (sympy.true, sympy.false):
+            witness = _witness(region.point())
+            if condition:
+                return Decision("always", values or "It is an identity.", needs, witness)
+            return Decision("never", values or "It is false.", needs, None, witness)
         example = region.also(condition).point()
         counterexample = region.also(sympy.Not(condition)).point()
         witnesses = _witness(example), _witness(counterexample)
@@ -149,6 +149,4 @@ def _is_arithmetic(part: sympy.Expr) -> bool:
 
 
 def _witness(point: Point | None) -> Witness | None:
-    if point is None:
-        return None
-    return tuple(ev.Compare("=", from_sympy(s), from_sympy(v)) for s, v in point.items())
+    return None if point is None else settings(point)

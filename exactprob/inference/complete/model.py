@@ -1,9 +1,7 @@
 """The distribution that connected facts give when their tables are multiplied together."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import sympy
 
@@ -11,19 +9,18 @@ from exactprob.algebra.caching import cached_property
 from exactprob.algebra.polynomials import Ring, Weight
 from exactprob.inference.complete.derived import Circuit, Missing
 from exactprob.inference.complete.elimination import Factor, eliminate
-from exactprob.inference.complete.families import Family, Sorter
-from exactprob.inference.complete.separation import Graph, Independences
-from exactprob.inference.complete.space import Cell, Space
-from exactprob.inference.complete.tables import Table, table_of
+from exactprob.inference.complete.factorisation import factorises
+from exactprob.inference.complete.stated_tables import NodeFamily, Sorter
+from exactprob.inference.complete.table_factors import TableFactors, table_of
+from exactprob.inference.engine import Engine
 from exactprob.inference.finite.cells import in_order
+from exactprob.inference.finite.space import Cell, Space
+from exactprob.inference.independence import Graph, Independences
 from exactprob.inference.results import Premise
 from exactprob.model.expressions import Number
 from exactprob.model.node import Node, Proposition
 from exactprob.model.outcomes import NoValue
 from exactprob.model.symbolic import to_sympy
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 
 class Weights(NamedTuple):
@@ -46,7 +43,7 @@ class Model:
 
     def __init__(self, engine: Engine, premises: Sequence[Premise]) -> None:
         self.names = frozenset[str]().union(*[p.statement.mentions for p in premises])
-        self.space = Space(engine, in_order(engine, self.names))
+        self.space = Space(engine.values, in_order(engine, self.names))
         sorter = Sorter(engine, self.space, premises)
         self.families, self.others = sorter.families, sorter.others
         self.owners = {name: family for family in self.families for name in family.subjects}
@@ -59,9 +56,9 @@ class Model:
         }
         self.ring = Ring(self.formulas.values())
         self._ranks = {family: rank for rank, family in enumerate(self.families)}
-        self._tables: dict[Family, Table] = {}
+        self._tables: dict[NodeFamily, TableFactors] = {}
 
-    def table(self, family: Family) -> Table:
+    def table(self, family: NodeFamily) -> TableFactors:
         if family not in self._tables:
             self._tables[family] = table_of(family, self.space, self.ring, self.formulas)
         return self._tables[family]
@@ -88,11 +85,11 @@ class Model:
 
     @cached_property
     def _independences(self) -> Independences:
-        return Independences(self.space, [premise.statement for premise in self.others])
+        return Independences([premise.statement for premise in self.others], self.space)
 
-    def ancestry(self, names: Iterable[str]) -> list[Family]:
+    def ancestry(self, names: Iterable[str]) -> list[NodeFamily]:
         """The families of the names and of their ancestors, parents first."""
-        found: set[Family] = set()
+        found: set[NodeFamily] = set()
         pending = list(names)
         while pending:
             if (family := self.owners[pending.pop()]) not in found:
@@ -106,9 +103,8 @@ class Model:
             return False
         families = self.ancestry(names)
         needed = names.union(*[family.parents for family in families])
-        return self._independences.factorise(
-            {needed.intersection(family.subjects): family.parents for family in families}
-        )
+        parents = {needed.intersection(family.subjects): family.parents for family in families}
+        return factorises(parents, self._independences)
 
     def is_determined(self, names: frozenset[str], event: Proposition) -> bool:
         """Whether the facts fix the probability of each cell of the names, within the event."""
@@ -134,7 +130,7 @@ class Model:
 
     def _weights(
         self,
-        families: list[Family],
+        families: list[NodeFamily],
         variables: Sequence[Node],
         event: Proposition,
         *,

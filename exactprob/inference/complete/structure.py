@@ -1,29 +1,25 @@
-"""When a model meets a statement of structure: independence, a partition, a law, a table."""
-
-from __future__ import annotations
+"""Whether a model meets a statement of independence, a partition, a law or a table."""
 
 import itertools
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.polynomials import Weight, product, tidy
 from exactprob.inference.complete.model import Model, Weights
-from exactprob.inference.complete.separation import context, network_parents
-from exactprob.inference.complete.space import Cell
+from exactprob.inference.engine import Engine
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.finite.rows import as_rows, valued
+from exactprob.inference.finite.space import Cell
+from exactprob.inference.independence import is_implied, network_parents
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.statements import Disjoint, Independent, Network, Partition, Structure
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import probability
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 
 class Open(Exception):
@@ -78,14 +74,7 @@ class Comparison:
 
     def is_separated(self, statement: Independent) -> bool:
         """Whether the model's graph shows the independence, whatever is in its tables."""
-        at = context(self.model.space, statement)
-        if at is None:
-            return False
-        blocks = [block.mentions - at[0] for block in statement.blocks]
-        everything = frozenset[str]().union(*blocks)
-        return len(everything) == sum(map(len, blocks)) and all(
-            self.model.graph.tied(block, at[0]) & everything <= block for block in blocks[1:]
-        )
+        return is_implied(statement, self.model.graph, self.model.space)
 
     def _of_network(self, network: Network) -> Iterator[Gap]:
         parents = network_parents(network, frozenset())

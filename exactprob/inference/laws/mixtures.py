@@ -1,23 +1,25 @@
-"""Answers that are mixtures over finite events whose probabilities the facts may leave open."""
+"""Total probability over finite events, whose probabilities the facts may leave open."""
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+
+import sympy
 
 from exactprob.algebra import deadline
 from exactprob.errors import ExactProbError, Undecided, Undetermined
-from exactprob.inference.laws.kernels import Model
+from exactprob.inference.as_facts import blank
+from exactprob.inference.laws.joint.kernels import LawModel
 from exactprob.inference.results import Answer
 from exactprob.model import expressions as ex
 from exactprob.model.node import Proposition
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy
-from exactprob.model.terms import Term, probability
+from exactprob.model.terms import Probability, Term, probability
 
 _MOST_NAMED = 4
 
 
-def may_happen(model: Model, event: Proposition) -> bool:
+def may_happen(model: LawModel, event: Proposition) -> bool:
     try:
         return bool(model.finite.solve(probability(event)).value != 0)
     except (Undetermined, Undecided):
@@ -25,7 +27,9 @@ def may_happen(model: Model, event: Proposition) -> bool:
         return True
 
 
-def weighed(model: Model, term: Term, answer: Answer, weights: Mapping[Any, Proposition]) -> Answer:
+def weighed(
+    model: LawModel, term: Term, answer: Answer, weights: Mapping[sympy.Symbol, Proposition]
+) -> Answer:
     """The answer with the probability of each event for its symbol in `weights`."""
     if not answer.value.has(*weights):
         return answer
@@ -38,9 +42,10 @@ def weighed(model: Model, term: Term, answer: Answer, weights: Mapping[Any, Prop
     return replace(answer, value=found.value, conditions=(*answer.conditions, *found.conditions))
 
 
-def _refusal(model: Model, term: Term, chances: list[Any], error: Exception) -> ExactProbError:
-    show, equals = model.engine.show, "==" if model.engine.world.syntax == "python" else "="
-    missing = tuple(f"{show(chance)} {equals} ..." for chance in chances)
+def _refusal(
+    model: LawModel, term: Term, chances: list[Probability], error: Exception
+) -> ExactProbError:
+    show, missing = model.engine.show, tuple(blank(model.engine, chance) for chance in chances)
     why = "it depends on probabilities that the facts leave open.\nState them: "
     why += ", ".join(missing[:_MOST_NAMED])
     if isinstance(error, Undetermined) and not model.spare:

@@ -1,28 +1,25 @@
 """When a density or pmf of one's own has total 1 and is nowhere negative."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
 
 import sympy
 
 from exactprob.algebra import calculus, deadline
 from exactprob.algebra.calculus import iterated
+from exactprob.algebra.calculus.constraints import Constraint
 from exactprob.algebra.calculus.known import Known, cases
 from exactprob.algebra.calculus.patches import Patch, value_in
 from exactprob.algebra.calculus.piecewise import by_cases, condition_of
 from exactprob.algebra.calculus.simplifying import simplified
+from exactprob.algebra.kinds import Condition
 from exactprob.errors import Inconsistent, Undecided
-from exactprob.inference.laws import totals
-from exactprob.inference.laws.scenarios import Scenario, drawn, known_of
+from exactprob.inference.engine import Engine
+from exactprob.inference.laws.integration import fubini
+from exactprob.inference.laws.joint.scenarios import Scenario, drawn, known_of
 from exactprob.model.statements import Law
 
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
-
-def never(pieces: list[Patch], known: Known, clash: Inconsistent) -> list[Any]:
+def never(pieces: list[Patch], known: Known, clash: Inconsistent) -> list[Condition]:
     """The conditions under which none of the pieces applies; raises `clash` if one always does."""
     value, safe = by_cases(lambda here: None if value_in(pieces, here) else sympy.S.One, known)
     if value is None:
@@ -40,7 +37,7 @@ class OwnLaw:
         self.name = f"The {'pmf' if law.family == 'Mass' else 'density'} of {subject}"
         self.parts = list(drawn(Scenario(engine.parameters, parents.values), names, law))
 
-    def conditions(self) -> list[Any]:
+    def conditions(self) -> list[Condition]:
         needs = self._total_is_one()
         if any(c.is_Equality and c.lhs.is_Symbol and not c.rhs.has(c.lhs) for c in needs):
             # The engine puts that value in, and checks again.
@@ -48,13 +45,13 @@ class OwnLaw:
         known, negative = self.known.given(*Known.of(needs).constraints), []
         for part in self.parts:
             both = replace(self.parents, variables=(*self.parents.variables, *part.variables))
-            negative += totals.occurs(both, [*part.conditions, part.weight < 0], known)
+            negative += fubini.occurs(both, [*part.conditions, part.weight < 0], known)
         clash = Inconsistent(
             f"{self.name} is negative on part of its range.", axiom="probabilities are not negative"
         )
         return [*needs, *never(negative, known, clash)]
 
-    def _totals(self) -> list[tuple[Any, Any]]:
+    def _totals(self) -> list[tuple[tuple[Constraint, ...], sympy.Expr]]:
         known = self.known.given(*Known.of(self.parents.support).constraints)
         known = known.along(*[x for x in self.parents.variables if not x.is_integer])
         pieces = []
@@ -64,14 +61,14 @@ class OwnLaw:
         found = cases(lambda here: value_in(pieces, here), known)
         return [(case, simplified(total, known.given(*case))) for case, total in found]
 
-    def _total_is_one(self) -> list[Any]:
+    def _total_is_one(self) -> list[Condition]:
         found = self._totals()
         clash = self._clash(next((v for _, v in reversed(found) if v not in (0, 1)), sympy.S.Zero))
         parts = sympy.Tuple(*[x for case, v in found for x in (v, *[c.expr for c in case])])
         if parts.has(*self.parents.variables):
             wrong = [[*[c.relation for c in case], sympy.Ne(v, 1)] for case, v in found]
             broken = [
-                p for events in wrong for p in totals.occurs(self.parents, events, self.known)
+                p for events in wrong for p in fubini.occurs(self.parents, events, self.known)
             ]
             return never(broken, self.known, clash)
         options = []
@@ -84,16 +81,15 @@ class OwnLaw:
             raise clash
         return [part for part in sympy.And.make_args(condition) if part is not sympy.true]
 
-    def _clash(self, total: Any) -> Inconsistent:
+    def _clash(self, total: sympy.Expr) -> Inconsistent:
         named = total.xreplace({x: sympy.Symbol(x.name) for x in self.parents.variables})
-        why = (
-            "has no total"
-            if total.has(sympy.nan)
-            else f"has total {self.engine.show(named)}, not 1"
-        )
+        if total.has(sympy.nan):
+            why = "has no total"
+        else:
+            why = f"has total {self.engine.show(named)}, not 1"
         return Inconsistent(f"{self.name} {why}.", axiom="probabilities add up to 1")
 
-    def _is_one(self, total: Any, where: Any) -> Any:
+    def _is_one(self, total: sympy.Expr, where: Condition) -> Condition:
         """Solved for a constant factor, preferring one of which nothing else is stated."""
         stated = {s.name for c in self.engine.parameters.stated for s in c.free_symbols}
         unknowns = sorted(total.free_symbols, key=lambda s: (s.name in stated, s.name))

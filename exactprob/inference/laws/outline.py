@@ -1,15 +1,16 @@
 """What kind of law a variable has: a table, discrete, continuous or mixed, and of what family."""
 
-from __future__ import annotations
-
 import itertools
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
+
+import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
 from exactprob.errors import InvalidVariable, Undecided
-from exactprob.inference.laws.kernels import is_wide
-from exactprob.inference.laws.recognition import named_law
+from exactprob.inference.engine import Engine
+from exactprob.inference.laws.joint.kernels import is_wide
+from exactprob.inference.laws.moment_matching import named_law
 from exactprob.inference.results import Premise
 from exactprob.laws import families
 from exactprob.model import events as ev
@@ -19,9 +20,6 @@ from exactprob.model.node import Expr
 from exactprob.model.statements import Follows, Law, Table
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import DensityAt, Moment, probability
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 ALONE = ex.Variable("the variable")
 
@@ -49,7 +47,7 @@ class Outline:
             self.table = self._table()
             self.kind = self._kind()
 
-    def _table(self) -> dict[ex.Value, Any] | None:
+    def _table(self) -> dict[ex.Value, sympy.Expr] | None:
         laws = [p.statement for p in self.engine.premises if is_wide(p.statement)]
         if self.mean.given_variables or any(vars(s).get("variable") == self.variable for s in laws):
             return None
@@ -81,7 +79,7 @@ class Outline:
         return is_tuple or any(isinstance(value, str | tuple) for value in self.table or ())
 
     @cached_property
-    def numbers(self) -> list[tuple[Any, Any]]:
+    def numbers(self) -> list[tuple[sympy.Expr, sympy.Expr]]:
         """The table's values and probabilities in SymPy, in increasing order."""
         table = self.table or {}
         if self.has_words or any(ex.literal(value).parameters for value in table):

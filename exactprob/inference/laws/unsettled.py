@@ -1,4 +1,4 @@
-"""Shows that a term depends on how two variables go together.
+"""Shows that a term is not determined, by two couplings of the same marginal laws.
 
 Take two values of each. Moving a little probability from the two crossed corners to the two others
 changes the law of nothing that leaves out one of the variables. It changes a mean unless the
@@ -7,7 +7,7 @@ values at the four corners balance.
 
 import itertools
 import random
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from fractions import Fraction
 from typing import Any
 
@@ -17,13 +17,14 @@ from exactprob.algebra import deadline
 from exactprob.errors import ExactProbError, Undecided, Undetermined
 from exactprob.inference import each_value
 from exactprob.inference.finite.cells import takes
-from exactprob.inference.laws.dependence import Dependence
-from exactprob.inference.laws.kernels import Kernel, Model
-from exactprob.inference.laws.questions import pinned
-from exactprob.inference.laws.scenarios import Scenario, extended
+from exactprob.inference.finite.space import Cell
+from exactprob.inference.laws.joint.dependence import Dependence
+from exactprob.inference.laws.joint.kernels import Kernel, LawModel
+from exactprob.inference.laws.joint.scenarios import Scenario, extended
+from exactprob.inference.laws.term_values import pinned
 from exactprob.model import expressions as ex
-from exactprob.model.node import Node, walk
-from exactprob.model.outcomes import evaluator
+from exactprob.model.node import Expr, Node, walk
+from exactprob.model.outcomes import Evaluator, evaluator
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Moment, Probability, Term
@@ -47,15 +48,15 @@ def refusal(dependence: Dependence, term: Term) -> ExactProbError:
     return Undecided(f"No method here settles {show(term)}.\n{advice}")
 
 
-def unlinked(model: Model, first: str, second: str) -> bool:
+def unlinked(model: LawModel, first: str, second: str) -> bool:
     """Whether no fact speaks of both."""
     return not any({first, second} <= premise.statement.mentions for premise in model.premises)
 
 
-def varies(model: Model, term: Term) -> bool:
+def varies(model: LawModel, term: Term) -> bool:
     """True only if two distributions that fit the facts give the term different values."""
     if isinstance(term, Probability):
-        value: Any = ex.Indicator(term.event)
+        value: Expr = ex.Indicator(term.event)
     elif isinstance(term, Moment) and term.kind == "E":
         value = term.arguments[0]
     elif isinstance(term, Moment) and term.kind in ("Cov", "Corr") and not term.given:
@@ -83,7 +84,7 @@ def varies(model: Model, term: Term) -> bool:
 class _Corners:
     """Tries values near the numbers that the facts and the question mention."""
 
-    def __init__(self, model: Model, term: Term) -> None:
+    def __init__(self, model: LawModel, term: Term) -> None:
         self.model, self.random = model, random.Random(0)
         point = model.engine.parameters.point() or {}
         nodes = [term, *[premise.statement for premise in model.premises]]
@@ -110,12 +111,12 @@ class _Corners:
             for name in sorted(needed - model.wide)
         }
         self.kernels = [k for k in model.laws if k.names[0] in needed]
-        self._options: dict[Any, list[tuple[Any, ...]]] = {}
+        self._options: dict[Hashable, list[Cell]] = {}
 
     def numeric(self, node: Node) -> Any:
         return substitute(node, self.at)
 
-    def options(self, kernel: Kernel, outcome: dict[str, Any]) -> list[tuple[Any, ...]]:
+    def options(self, kernel: Kernel, outcome: dict[str, ex.Value]) -> list[Cell]:
         """Values that the kernel's names may take, given those of its parents."""
         key = (kernel, *[outcome[name] for name in sorted(kernel.parents)])
         if key not in self._options:
@@ -127,7 +128,7 @@ class _Corners:
             ]
         return self._options[key]
 
-    def _inside(self, scenario: Scenario, kernel: Kernel) -> Iterator[tuple[Any, ...]]:
+    def _inside(self, scenario: Scenario, kernel: Kernel) -> Iterator[Cell]:
         pools = []
         for x in scenario.variables:
             whole = [v for v in self.pool if v == int(v)]
@@ -142,14 +143,16 @@ class _Corners:
                 nodes = [v if isinstance(v, Node) else from_sympy(v.xreplace(at)) for v in values]
                 yield tuple(evaluator(self.numeric(node))({}) for node in nodes)
 
-    def _outcome(self) -> dict[str, Any]:
+    def _outcome(self) -> dict[str, ex.Value]:
         outcome = {name: self.random.choice(values) for name, values in self.finite.items()}
         for kernel in self.kernels:
             values = self.random.choice(self.options(kernel, outcome))
             outcome |= dict(zip(kernel.names, values, strict=True))
         return outcome
 
-    def change(self, pair: tuple[str, str], value: Any, weight: Any) -> tuple[float, float] | None:
+    def change(
+        self, pair: tuple[str, str], value: Evaluator, weight: Evaluator
+    ) -> tuple[float, float] | None:
         """By how much one rectangle moves the mean of value * weight, and that of weight."""
         try:
             base, other = self._outcome(), self._outcome()

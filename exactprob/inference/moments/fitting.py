@@ -6,17 +6,20 @@ import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.kinds import Condition
 from exactprob.errors import Inconsistent, Undecided
+from exactprob.inference.consistency import conditions_of
+from exactprob.inference.engine import Engine
 from exactprob.inference.evidence import examples
 from exactprob.inference.method import Method
-from exactprob.inference.moments import couplings, three_points
+from exactprob.inference.moments.examples import couplings, three_points
 from exactprob.inference.moments.expansion import covaried
-from exactprob.inference.moments.stated import Stated
+from exactprob.inference.moments.moment_facts import Stated
 from exactprob.inference.moments.system import SEMIDEFINITE, System
 from exactprob.inference.parameters import plain
 from exactprob.inference.results import Conditions, Premise, Witness
@@ -26,8 +29,7 @@ from exactprob.model.symbolic import RELATIONS, from_sympy, to_sympy
 from exactprob.model.terms import Moment, Term, probability
 
 if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
-    from exactprob.inference.moments.few_points import FewPoints
+    from exactprob.inference.moments.examples.few_points import FewPoints
 
 _NONE_HAVE = "No variables have these moments."
 _AVERAGE = "whatever is never negative on the possible outcomes has a mean that is not negative"
@@ -35,7 +37,7 @@ EFFORT = 12_000
 
 
 class Fitting(Method):
-    """The half of `Linearity` that is about the facts alone."""
+    """The part of `Linearity` that checks the facts."""
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
@@ -53,12 +55,8 @@ class Fitting(Method):
         if stated.is_all_rest or any(p.statement not in stated.certain for p in stated.unread):
             return None
         laws = self.engine.restricted(stated.rest)
-        needs: list[Any] = []
-        for group in laws.groups:
-            found = laws.first(lambda method, group=group: method.check(group))  # type: ignore[misc]
-            if found is None:
-                return None
-            needs += found
+        if (needs := conditions_of(laws)) is None:
+            return None
         laws = laws.restricted(laws.premises, *needs)
         needs += _implied(stated, laws)
         system = System(stated, laws)
@@ -74,9 +72,9 @@ class Fitting(Method):
         needs += system.expansion.conditions
         return tuple(needs) if self._is_shown(system, needs) else None
 
-    def _is_shown(self, system: System, needs: list[Any]) -> bool:
+    def _is_shown(self, system: System, needs: list[Condition]) -> bool:
         """By a construction, or by an example; with parameters, at some values of them."""
-        from exactprob.inference.moments.constructions import is_constructed
+        from exactprob.inference.moments.examples.constructions import is_constructed
 
         stated = system.stated
         is_symbolic = _has_parameters(stated)
@@ -94,7 +92,7 @@ class Fitting(Method):
             deadline.check()
         return False
 
-    def _fits_somewhere(self, system: System, needs: list[Any]) -> bool:
+    def _fits_somewhere(self, system: System, needs: list[Condition]) -> bool:
         premises = system.stated.premises
         engine = self.engine.restricted(premises, *needs)
         facts = ev.And(tuple(premise.statement for premise in premises))
@@ -108,7 +106,7 @@ class Fitting(Method):
         return any(examples.facts_fit(engine, facts, point) for point in points if point)
 
     def _few_points(self, stated: Stated, asked: Node | None, fineness: int = 0) -> FewPoints:
-        from exactprob.inference.moments.few_points import FewPoints
+        from exactprob.inference.moments.examples.few_points import FewPoints
 
         if _has_parameters(stated) or (asked is not None and asked.parameters):
             raise Undecided("An example needs values for the parameters.")
@@ -201,7 +199,7 @@ def _gives_a_value(statement: Proposition) -> bool:
     return is_equation and not statement.children[1].mentions
 
 
-def _implied(stated: Stated, laws: Engine) -> Iterator[Any]:
+def _implied(stated: Stated, laws: Engine) -> Iterator[Condition]:
     """When the variables with laws keep to what the conditional laws require of them."""
     for event in stated.implied:
         if event.mentions <= stated.covered:
@@ -215,7 +213,7 @@ def _implied(stated: Stated, laws: Engine) -> Iterator[Any]:
             yield sympy.Eq(chance, 0)
 
 
-def compared(system: System, node: Node) -> Any:
+def compared(system: System, node: Node) -> Condition | None:
     if not isinstance(node, ev.Compare):
         return None
     difference = system.reduced(system.formula(node.left) - system.formula(node.right))

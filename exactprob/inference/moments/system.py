@@ -1,19 +1,19 @@
-"""Solves the facts about moments, and says what the moments left free must satisfy."""
-
-from __future__ import annotations
+"""Solves the facts for the unknown moments, and gives the inequalities on those left free."""
 
 import itertools
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.reals import find_point, holds
 from exactprob.errors import Undecided
+from exactprob.inference.engine import Engine
 from exactprob.inference.moments.expansion import (
     Expansion,
     Monomial,
@@ -21,19 +21,21 @@ from exactprob.inference.moments.expansion import (
     degree,
     factored,
     ordered,
-    plain_names,
 )
-from exactprob.inference.moments.ranges import RANGE, VARIANCE, Ranges, Requirement
-from exactprob.inference.moments.stated import Stated, is_evident
+from exactprob.inference.moments.moment_facts import Stated, is_evident
+from exactprob.inference.moments.range_conditions import (
+    RANGE,
+    VARIANCE,
+    RangeConditions,
+    Requirement,
+)
+from exactprob.inference.results import Premise
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, outermost, walk
 from exactprob.model.statements import Follows
 from exactprob.model.symbolic import RELATIONS
 from exactprob.model.terms import Moment, Probability, Term, expectation
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 CAUCHY_SCHWARZ = "a correlation lies between -1 and 1 (Cauchy-Schwarz)"
 SEMIDEFINITE = "no combination of variables has a negative variance"
@@ -55,7 +57,8 @@ class System:
         self.split = _in_events(stated, nodes)
         self.sides = self.split.difference(stated.inner)
         self.expansion = Expansion(stated, laws, self.split)
-        self._ranges = Ranges(self)
+        self.free = self.expansion.free
+        self.ranges = RangeConditions(self.expansion, self.reduced)
         self.solved: dict[sympy.Symbol, sympy.Expr] = {}
         self._left: list[Requirement] = []
         self._has_matrices = True
@@ -65,7 +68,7 @@ class System:
         self._in_facts = set(self.expansion.unknowns)
         self._solve(equations)
 
-    def _on_split_names(self) -> Iterator[Any]:
+    def _on_split_names(self) -> Iterator[Premise]:
         """Facts on finite names that may tie their probabilities without fixing them."""
         for premise in self.stated.rest:
             statement = premise.statement
@@ -133,15 +136,11 @@ class System:
                 return {symbol: factored(-line.TC() / line.LC())}
         return {}
 
-    def free(self, value: Any) -> set[sympy.Symbol]:
-        """The unknown moments in a formula."""
-        return set(value.free_symbols).intersection(self.expansion.unknowns)
-
-    def formula(self, node: Node) -> Any:
+    def formula(self, node: Node) -> sympy.Basic:
         """Arithmetic of terms, in the moments that the facts leave free."""
         return self.reduced(self.expansion.formula(node))
 
-    def reduced(self, value: Any) -> Any:
+    def reduced(self, value: sympy.Expr) -> sympy.Expr:
         return factored(sympy.S(value).xreplace(self.solved))
 
     @property
@@ -151,14 +150,15 @@ class System:
     @cached_property
     def requirements(self) -> list[Requirement]:
         """What every distribution satisfies. Ask only after the formula of the question."""
-        found = [*self._left, *self._matrices(), *self._ranges.requirements()]
-        for matrix in self._ranges.matrices():
+        found = [*self._left, *self._matrices()]
+        found += self.ranges.requirements(list(self.cells()) if self.sides else [])
+        for matrix in self.ranges.matrices():
             found += [(minor, RANGE) for minor, _ in _semidefinite(matrix.applyfunc(self.reduced))]
         found += [(sympy.Ne(d, 0), "a condition is possible") for d in self._stated_divisors]
         put_in = [(self.reduced_condition(condition), rule) for condition, rule in found]
         return [(c, rule) for c, rule in dict.fromkeys(put_in) if not is_evident(c)]
 
-    def stated_conditions(self) -> list[Any]:
+    def stated_conditions(self) -> list[Condition]:
         """All that the facts say of the unknown moments, and that every term so far exists."""
         expansion = self.expansion
         found = [sympy.Eq(symbol, value, evaluate=False) for symbol, value in self.solved.items()]
@@ -166,7 +166,7 @@ class System:
         said += [d > 0 if d in expansion.positive else sympy.Ne(d, 0) for d in expansion.divisors]
         return [*found, *map(self.reduced_condition, said)]
 
-    def reduced_condition(self, condition: Any) -> Any:
+    def reduced_condition(self, condition: Condition) -> Condition:
         if not isinstance(condition, sympy.Rel):
             return sympy.S(condition).xreplace(self.solved)
         difference = self.reduced(condition.lhs - condition.rhs)
@@ -191,9 +191,8 @@ class System:
         """The indicator of each combination of values of the split names."""
         sides = []
         for name in sorted(self.sides):
-            others = [
-                self.expansion.takes(name, v) for v in (self.stated.engine.values(name) or ())[1:]
-            ]
+            _, *values = self.stated.engine.values(name) or ()
+            others = [self.expansion.takes(name, value) for value in values]
             sides.append([1 - sum(others), *others])
         return (sympy.Mul(*cell) for cell in itertools.product(*sides))
 
@@ -240,17 +239,14 @@ class System:
                 moving = [sympy.Ne(matrix[j, j], 0) for j, x in enumerate(xs) if half.has(x)]
                 yield sympy.Or(*moving, sympy.Eq(matrix[i, i], 0)), CONSTANT
 
-    def room(self) -> list[Any]:
+    def room(self) -> list[Condition]:
         """Conditions under which the first two moments leave the laws free to change shape."""
         xs = [self.expansion.symbol(factor) for factor in self._factors()]
         matrices = [self._matrix(xs, cell) for cell in self.cells()]
         found = [sympy.false if m is None else m.det(method="berkowitz") > 0 for m in matrices]
-        return found + self.room_in_ranges()
+        return found + self.ranges.room()
 
-    def room_in_ranges(self) -> list[Any]:
-        return self._ranges.room()
-
-    def with_less_spread(self, shares: dict[Expr, sympy.Expr]) -> list[Any]:
+    def with_less_spread(self, shares: dict[Expr, sympy.Expr]) -> list[Condition]:
         """The covariances are still semidefinite with only these shares of some variances."""
         factors = self._factors()
         matrix = self._matrix([self.expansion.symbol(x) for x in factors], sympy.S.One)
@@ -260,18 +256,18 @@ class System:
             matrix[i, i] *= shares.get(factor, 1)
         return [minor for minor, _ in _semidefinite(matrix)]
 
-    def point(self, *also: Any) -> dict[sympy.Symbol, sympy.Expr] | None:
+    def point(self, *also: Condition) -> dict[sympy.Symbol, sympy.Expr] | None:
         """Values of the free moments and the parameters that meet every requirement."""
         conditions = [*[c for c, _ in self.requirements], *also, *self.region.conditions]
         symbols = set().union(*[sympy.S(c).free_symbols for c in conditions])
         for sample, spread in itertools.product(self.region.samples(), (10**6, 1)):
-            guess: dict[Any, Any] = dict.fromkeys(symbols, sympy.S.One) | sample
+            guess: dict[sympy.Symbol, sympy.Expr] = dict.fromkeys(symbols, sympy.S.One) | sample
             guess |= {s: self._guess(m, spread) for s, m in self.expansion.unknowns.items()}
             if all(holds(sympy.S(condition), guess) for condition in conditions):
                 return guess
         return find_point(conditions, tidy=False)
 
-    def points(self, *also: Any) -> Iterator[dict[sympy.Symbol, sympy.Expr]]:
+    def points(self, *also: Condition) -> Iterator[dict[sympy.Symbol, sympy.Expr]]:
         """A few such: first with small values well inside the requirements, and then any."""
         inside = [
             c.strict for c, _ in self.requirements if isinstance(c, sympy.Ge) and self.free(c)
@@ -312,7 +308,7 @@ class System:
         own = [m for m in self.expansion.unknowns.values() if dict(m).keys() == {ex.Variable(name)}]
         mean = self.formula(Moment("E", (ex.Variable(name),)))
         is_vague = self.stated.supports[name].whole and not mean.is_number
-        return not is_vague and self._ranges.allow(name, own, own)
+        return not is_vague and self.ranges.allow(name, own, own)
 
     @property
     def has_curves(self) -> bool:
@@ -322,7 +318,7 @@ class System:
             not isinstance(f, ex.Variable | Term) and not f.mentions <= self.split for f in factors
         )
 
-    def is_exact(self, value: Any) -> bool:
+    def is_exact(self, value: sympy.Expr) -> bool:
         """Whether some distribution has any values of these moments that meet the requirements.
 
         Above the second order, that is known only for the third and fourth of a lone variable.
@@ -333,24 +329,22 @@ class System:
         modest = alone and not self.stated.supports and all(degree(m) <= 4 for m in high)
         return (
             (not high or (modest and len(self._factors()) == 1))
-            and all(self._ranges.allow(name, asked, asked) for name in self.stated.supports)
+            and all(self.ranges.allow(name, asked, asked) for name in self.stated.supports)
             and self.is_loose(value)
         )
 
-    def is_loose(self, value: Any) -> bool:
+    def is_loose(self, value: sympy.Expr) -> bool:
         """Whether Normal variables would meet the facts, on each cell of the split names."""
         unknowns = self.expansion.unknowns
         monomials = [unknowns[symbol] for symbol in self._in_facts | self.free(value)]
         factors = {factor for monomial in monomials for factor, _ in monomial}
-        blocks = [block for s in self.stated.independence for block in s.blocks]
         stated = self.stated
         return (
             self.has_all_minors
             and stated.is_all_read
             and all(degree(unknowns[symbol]) <= 2 for symbol in self._in_facts)
             and all(self._is_free(factor, monomials) for factor in factors)
-            and all(plain_names(block) == block.mentions for block in blocks)
-            and not any(statement.given for statement in stated.independence)
+            and stated.is_plainly_independent
             and not any(
                 isinstance(p.statement, Follows) and len(p.statement.mentions) > 1
                 for p in stated.rest
@@ -368,7 +362,7 @@ class System:
         if factor.name in self.stated.supports:
             own = [m for m in monomials if factor in dict(m)]
             stated = [m for m in map(self.expansion.unknowns.get, self._in_facts) if m in own]
-            return all(len(m) == 1 for m in own) and self._ranges.allow(factor.name, own, stated)
+            return all(len(m) == 1 for m in own) and self.ranges.allow(factor.name, own, stated)
         if factor.name in self.stated.covered:
             pairs = all(covaried(m) for m in monomials if factor in dict(m))
             return pairs and self.stated.is_gaussian(factor.name)

@@ -1,31 +1,30 @@
-"""Terms and statements as SymPy formulas in masses, which are linear in the distribution."""
-
-from __future__ import annotations
+"""Terms and statements as formulas in masses: symbols for linear forms in the cells' chances."""
 
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.numbers import Exact, reduced
 from exactprob.errors import InvalidVariable, Undecided
+from exactprob.inference.engine import Engine
 from exactprob.inference.finite.cells import Cells, takes
 from exactprob.inference.finite.rows import Row, as_rows, valued
-from exactprob.inference.partial.regions import Ranges
+from exactprob.inference.independence import items
+from exactprob.inference.parameters import related
+from exactprob.inference.partial.representatives import Ranges
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import statements as st
 from exactprob.model.node import Expr, Node, Proposition, rewrite, walk
 from exactprob.model.outcomes import NoValue, evaluator
-from exactprob.model.symbolic import RELATIONS, to_sympy
+from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment, Probability, Term, conditions
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 
 class Unsupported(Exception):
@@ -41,7 +40,7 @@ class Form:
 
 
 @dataclass
-class Reading:
+class InMasses:
     """A formula, and what it takes for granted.
 
     `guards` say that conditions are possible and divisors are not zero. `gaps` are the masses of
@@ -49,20 +48,14 @@ class Reading:
     true of every distribution.
     """
 
-    formula: Any = sympy.true
-    guards: dict[Any, None] = field(default_factory=dict)
-    gaps: dict[Any, NoValue] = field(default_factory=dict)
-    lemmas: list[Any] = field(default_factory=list)
+    formula: sympy.Basic = sympy.true
+    guards: dict[Condition, None] = field(default_factory=dict)
+    gaps: dict[sympy.Expr, NoValue] = field(default_factory=dict)
+    lemmas: list[Condition] = field(default_factory=list)
 
     @property
-    def needs(self) -> list[Any]:
+    def needs(self) -> list[Condition]:
         return [*self.guards, *[related("=", gap, 0) for gap in self.gaps]]
-
-
-def related(relation: ev.Relation, left: Any, right: Any) -> Any:
-    """SymPy's own attempt to evaluate a relation is slow, and of use only between numbers."""
-    left, right = sympy.S(left), sympy.S(right)
-    return RELATIONS[relation](left, right, evaluate=bool(left.is_number and right.is_number))
 
 
 class Masses:
@@ -73,13 +66,13 @@ class Masses:
         self.forms: dict[sympy.Symbol, Form] = {}
         self._symbols: dict[Form, sympy.Symbol] = {}
         self._cells: dict[frozenset[str], Cells] = {}
-        self._inner: dict[Node, Any] = {}
-        self._readings: dict[Node, Reading] = {}
+        self._inner: dict[Node, sympy.Expr] = {}
+        self._readings: dict[Node, InMasses] = {}
 
-    def read(self, node: Node) -> Reading:
+    def read(self, node: Node) -> InMasses:
         """A statement, or arithmetic of terms."""
         if node not in self._readings:
-            reading = Reading()
+            reading = InMasses()
             reading.formula = self._formula(node, reading)
             self._readings[node] = reading
         return self._readings[node]
@@ -89,7 +82,7 @@ class Masses:
             self._cells[names] = Cells({n: v for n, v in self.ranges.items() if n in names})
         return self._cells[names]
 
-    def chance(self, *events: Proposition, reading: Reading | None = None) -> Any:
+    def chance(self, *events: Proposition, reading: InMasses | None = None) -> sympy.Expr:
         """The probability that all the events happen."""
         deadline.check()
         event = ev.all_of(*events)
@@ -97,10 +90,10 @@ class Masses:
         try:
             digits = bin(cells.mask(event))[:1:-1].ljust(cells.size, "0")
         except NoValue:
-            return self._mean(ex.ONE, event, reading or Reading())
+            return self._mean(ex.ONE, event, reading or InMasses())
         return self._mass(Form(cells.names, tuple(map(int, digits))))
 
-    def _mass(self, form: Form) -> Any:
+    def _mass(self, form: Form) -> sympy.Expr:
         if len(set(form.weights)) == 1:
             return to_sympy(ex.Number(form.weights[0]))
         if form not in self._symbols:
@@ -108,13 +101,13 @@ class Masses:
             self._symbols.setdefault(form, symbol)
         return self._symbols[form]
 
-    def _mean(self, variable: Expr, event: Proposition, reading: Reading) -> Any:
+    def _mean(self, variable: Expr, event: Proposition, reading: InMasses) -> sympy.Expr:
         """The mean of the variable times the event's indicator."""
         if isinstance(variable, ex.Add):
             return sympy.Add(*[self._mean(term, event, reading) for term in variable.terms])
         cells = self.cells(variable.mentions | event.mentions)
         value, happens = evaluator(variable), evaluator(event)
-        parts: dict[Any, list[Exact]] = {}
+        parts: dict[sympy.Expr, list[Exact]] = {}
         for i, outcome in enumerate(cells):
             try:
                 shares = self._shares(value(outcome)) if happens(outcome) else {}
@@ -128,7 +121,7 @@ class Masses:
         reading.gaps |= {m: NoValue(why) for why, m in masses.items() if isinstance(why, str)}
         return sympy.Add(*[unit * m for unit, m in masses.items() if not isinstance(unit, str)])
 
-    def _shares(self, value: ex.Value) -> dict[Any, Exact]:
+    def _shares(self, value: ex.Value) -> dict[sympy.Expr, Exact]:
         """A value as rational multiples of 1 and of products of symbols."""
         if isinstance(value, int | Fraction):
             return {1: value}
@@ -143,8 +136,8 @@ class Masses:
         terms = sympy.expand(formula).as_coefficients_dict().items()
         return {1 if unit == 1 else unit: reduced(Fraction(c)) for unit, c in terms}
 
-    def _formula(self, node: Node, reading: Reading) -> Any:
-        def leaf(part: Node) -> Any:
+    def _formula(self, node: Node, reading: InMasses) -> sympy.Basic:
+        def leaf(part: Node) -> sympy.Basic | None:
             if isinstance(part, Term):
                 return self._term(part, reading)
             if isinstance(part, st.Structure):
@@ -164,12 +157,14 @@ class Masses:
 
         return to_sympy(node, leaf)
 
-    def _ratio(self, above: Any, below: Any, reading: Reading, sign: ev.Relation = "!=") -> Any:
+    def _ratio(
+        self, above: sympy.Expr, below: sympy.Expr, reading: InMasses, sign: ev.Relation = "!="
+    ) -> sympy.Expr:
         if (guard := related(sign, below, 0)) is not sympy.true:
             reading.guards[guard] = None
         return above / below if guard is not sympy.false else sympy.S.Zero
 
-    def _term(self, term: Term, reading: Reading) -> Any:
+    def _term(self, term: Term, reading: InMasses) -> sympy.Expr:
         if not isinstance(term, Probability | Moment) or term.given_variables:
             raise Unsupported
         if any(isinstance(part, Term) for part in walk(term.condition)):
@@ -182,10 +177,10 @@ class Masses:
             return self._ratio(both, whole, reading, ">")
         x, y = [self._with_inner_terms(term.arguments[i], reading) for i in (0, -1)]
 
-        def mean(variable: Expr) -> Any:
+        def mean(variable: Expr) -> sympy.Expr:
             return self._ratio(self._mean(variable, term.condition, reading), whole, reading, ">")
 
-        def covariance(a: Expr, b: Expr) -> Any:
+        def covariance(a: Expr, b: Expr) -> sympy.Expr:
             return mean(ex.Mul((a, b))) - mean(a) * mean(b)
 
         if term.kind == "E":
@@ -200,10 +195,10 @@ class Masses:
             return covariance(x, y) / sympy.sqrt(spread) if spread != 0 else spread
         return covariance(x, y)
 
-    def _with_inner_terms(self, variable: Expr, reading: Reading) -> Any:
+    def _with_inner_terms(self, variable: Expr, reading: InMasses) -> Any:
         """E[X] inside a mean becomes a symbol, and E[X | Y] a symbol for each value of Y."""
 
-        def stand_in(value: Any) -> Expr:
+        def stand_in(value: sympy.Expr) -> Expr:
             self._inner[node := ex.Parameter(sympy.Dummy().name)] = value
             return node
 
@@ -214,7 +209,7 @@ class Masses:
                 return stand_in(self._term(part, reading))
             branches = []
             for case in self.partition(ex.Tuple(part.given_variables)):
-                own = Reading()
+                own = InMasses()
                 value = self._term(replace(part, given=conditions(part.condition, case)), own)
                 if own.gaps or len(own.guards) > 1:
                     raise Unsupported
@@ -226,19 +221,18 @@ class Masses:
 
     def partition(self, block: Node) -> list[Proposition]:
         """The events that an event, a variable or a Tuple of them has each of its values."""
-        items = block.items if isinstance(block, ex.Tuple) else (block,)
         if any(isinstance(part, Term) for part in walk(block)):
             raise Unsupported
-        value = evaluator(ex.Tuple(tuple(map(valued, items))))
+        value = evaluator(ex.Tuple(tuple(map(valued, items(block)))))
         found: dict[tuple[ex.Value, ...], None] = {}
         for outcome in self.cells(block.mentions):
             try:
                 found[value(outcome)] = None
             except NoValue:
                 continue
-        return [ev.all_of(*map(takes, items, values)) for values in found]
+        return [ev.all_of(*map(takes, items(block), values)) for values in found]
 
-    def _structure(self, statement: st.Structure, reading: Reading) -> Iterator[Any]:
+    def _structure(self, statement: st.Structure, reading: InMasses) -> Iterator[Condition]:
         if (rows := as_rows(self.engine, statement)) is not None:
             for row in rows:
                 yield from self._row(row, reading)
@@ -255,14 +249,13 @@ class Masses:
                 case st.Independent(blocks=blocks):
                     yield from self._independence(blocks, where)
                 case st.Network():
-                    for member, others, parents in screenings(statement):
-                        for at in self.partition(ex.Tuple(parents)):
-                            blocks = member, ex.Tuple(others)
-                            yield from self._independence(blocks, ev.all_of(where, at))
+                    for member, others, parents in _screenings(statement):
+                        for at in self.partition(parents):
+                            yield from self._independence((member, others), ev.all_of(where, at))
                 case _:
                     raise Unsupported
 
-    def _independence(self, blocks: tuple[Node, ...], where: Proposition) -> Iterator[Any]:
+    def _independence(self, blocks: tuple[Node, ...], where: Proposition) -> Iterator[Condition]:
         """Each block is independent of those before it. The last value of each then follows."""
         whole, before = self.chance(where), [ev.ALWAYS]
         for block in blocks:
@@ -272,7 +265,7 @@ class Masses:
                 yield related("=", both, self.chance(where, a) * self.chance(where, b))
             before = [ev.all_of(a, b) for a in before for b in own]  # type: ignore[misc]
 
-    def _row(self, row: Row, reading: Reading) -> Iterator[Any]:
+    def _row(self, row: Row, reading: InMasses) -> Iterator[Condition]:
         whole = self.chance(row.condition, reading=reading)
         events = [row.event(values) for values in row.chances]
         for event, chance in zip(events, row.chances.values(), strict=True):
@@ -281,7 +274,7 @@ class Masses:
         yield related("=", self.chance(row.condition, ev.Not(ev.Or(tuple(events)))), 0)
 
 
-def screenings(network: st.Network) -> Iterator[tuple[Any, tuple[Any, ...], tuple[Any, ...]]]:
+def _screenings(network: st.Network) -> Iterator[tuple[Node, ex.Tuple, ex.Tuple]]:
     """Each member, the earlier ones that it is independent of, and the parents given which."""
     if network.parents is None:
         raise Undecided("A network says something only along with the facts about its members.")
@@ -292,7 +285,7 @@ def screenings(network: st.Network) -> Iterator[tuple[Any, tuple[Any, ...], tupl
         if outside - network.condition.mentions:
             raise Unsupported
         others = [valued(other) for other in earlier if valued(other) not in parents]
-        yield member, tuple(others), tuple(parents)
+        yield member, ex.Tuple(tuple(others)), ex.Tuple(tuple(parents))
 
 
 def _has_statement(node: Node) -> bool:

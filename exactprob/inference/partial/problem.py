@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import sympy
 
 from exactprob.algebra.caching import cached_property
+from exactprob.algebra.kinds import Condition, Point
 from exactprob.algebra.optimisation.cones import Cone, Constraint
 from exactprob.algebra.semialgebraic import sign_formulas as fm
 from exactprob.errors import Inconsistent, Undecided
+from exactprob.inference.engine import Engine
 from exactprob.inference.finite.rows import as_rows
-from exactprob.inference.partial.columns import Columns, cliques_for
-from exactprob.inference.partial.linear import Linear
-from exactprob.inference.partial.linearizing import Algebra, Linearized, mass_symbols
-from exactprob.inference.partial.masses import Masses, Reading, Unsupported, related
-from exactprob.inference.partial.regions import Ranges, Usage, ranges_of, usages
+from exactprob.inference.finite.space import Space
+from exactprob.inference.parameters import related
+from exactprob.inference.partial.linear.cliques import CliqueCells, cliques_for
+from exactprob.inference.partial.linear.linearizing import Algebra, Linearized, mass_symbols
+from exactprob.inference.partial.linear.polyhedra import Polyhedra
+from exactprob.inference.partial.masses import InMasses, Masses, Unsupported
+from exactprob.inference.partial.representatives import Ranges, Usage, ranges_of, usages
+from exactprob.laws import families
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import statements as st
@@ -27,9 +32,8 @@ from exactprob.model.sequences import Sequence as SequenceName
 from exactprob.model.terms import Term
 
 if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
-    from exactprob.inference.partial.coordinates import Coordinates
-    from exactprob.inference.partial.curved import Curved
+    from exactprob.inference.partial.curved.coordinates import Coordinates
+    from exactprob.inference.partial.curved.real_algebra import Curved
 
 _MOST_PRODUCTS = 128
 
@@ -39,9 +43,9 @@ class Workings:
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
-        self._known: dict[Any, Any] = {}
+        self._known: dict[Hashable, Any] = {}
 
-    def once(self, key: Any, work: Callable[[], Any]) -> Any:
+    def once(self, key: Hashable, work: Callable[[], Any]) -> Any:
         if key not in self._known:
             self._known.setdefault(key, work())
         return self._known[key]
@@ -95,7 +99,7 @@ class Problem:
         other = ev.Not(ev.Member(ex.Variable(name), ev.Values(tuple(map(ex.literal, values)))))
         where = ev.any_of(*usage.whole)
         problem = Problem(self.workings, plain, [other, where])
-        if problem.region([related(">", problem.masses.chance(other, where), 0)]).exists():
+        if problem.allows(other, where):
             return ()
         elsewhere = () if ev.ALWAYS in usage.whole else usage.every_region()
         return tuple(dict.fromkeys([*values, *usage.representatives(elsewhere, name)]))
@@ -112,7 +116,7 @@ class Problem:
         return {condition for event in events for condition in ev.conjuncts(event)}
 
     @cached_property
-    def context(self) -> list[Any]:
+    def context(self) -> list[Condition]:
         """What is known of the parameters here, and of those that are tied to them."""
         symbols = set(map(sympy.Symbol, self.parameters))
         left, found = list(self.engine.parameters.conditions), []
@@ -123,14 +127,12 @@ class Problem:
         return found
 
     @cached_property
-    def requirements(self) -> list[Any]:
+    def requirements(self) -> list[Condition]:
         """What makes each table and law a distribution, whether or not its condition can hold."""
         return [condition for fact in self.facts for condition in self._requirements(fact)]
 
-    def _requirements(self, fact: Proposition) -> Iterator[Any]:
+    def _requirements(self, fact: Proposition) -> Iterator[Condition]:
         if isinstance(fact, st.Follows) and not fact.law.is_random:
-            from exactprob.laws import families
-
             if not any(isinstance(part, Term) for part in walk(fact.law)):
                 families.check(fact.law)
                 yield from (c for c, _ in families.requirements(fact.law) if c is not sympy.true)
@@ -148,11 +150,11 @@ class Problem:
 
     def region(
         self,
-        also: Sequence[Any] = (),
-        quantity: Any = sympy.S.Zero,
+        also: Sequence[Condition] = (),
+        quantity: sympy.Expr = sympy.S.Zero,
         *,
-        watching: Sequence[Any] = (),
-    ) -> Linear | Curved:
+        watching: Sequence[Condition] = (),
+    ) -> Polyhedra | Curved:
         """The distributions that fit the facts and `also`; see `watched` for `watching`."""
         system = None
         try:
@@ -167,12 +169,16 @@ class Problem:
                 (Cone, system.columns, *self.facts),
                 lambda: Cone([*system.columns.links, *stated], system.columns.total),
             )
-            return Linear(system, cone.also(constraints))
-        from exactprob.inference.partial.curved import Curved
+            return Polyhedra(system, cone.also(constraints))
+        from exactprob.inference.partial.curved.real_algebra import Curved
 
         return Curved(self._builders(system, [*also, *watching], quantity), self.context, quantity)
 
-    def watched(self, formulas: Sequence[Any]) -> list[Any]:
+    def allows(self, *events: Proposition) -> bool:
+        """Whether the events can happen together, in some distribution that fits."""
+        return self.region([related(">", self.masses.chance(*events), 0)]).exists()
+
+    def watched(self, formulas: Sequence[sympy.Expr]) -> list[Condition]:
         """Conditions that always hold, and that make a region keep track of these masses."""
         return [related("=", symbol, symbol) for symbol in mass_symbols(self.masses, formulas)]
 
@@ -183,15 +189,15 @@ class Problem:
         return sum(math.prod(len(self.ranges[name]) for name in f.mentions) for f in stated)
 
     @cached_property
-    def _readings(self) -> list[Reading]:
+    def _readings(self) -> list[InMasses]:
         return [self.masses.read(fact) for fact in self.facts]
 
     def linearized(
         self,
-        also: Sequence[Any],
-        quantity: Any,
-        watching: Sequence[Any] = (),
-        fixed: Mapping[Any, Any] | None = None,
+        also: Sequence[Condition],
+        quantity: sympy.Expr,
+        watching: Sequence[Condition] = (),
+        fixed: Point | None = None,
     ) -> Linearized | None:
         """None if there is too much independence to write out. `fixed` has parameters' values."""
         if self.products > _MOST_PRODUCTS:
@@ -200,7 +206,9 @@ class Problem:
         things = [*also, *watching, quantity, *[t for r in readings for t in (r.formula, *r.needs)]]
         scopes = [self.masses.forms[s].names for s in mass_symbols(self.masses, things)]
         cliques = cliques_for(self.ranges, scopes)
-        columns = self.workings.once((self.masses, cliques), lambda: Columns(self.ranges, cliques))
+        columns = self.workings.once(
+            (self.masses, cliques), lambda: CliqueCells(self.ranges, cliques)
+        )
         constraints, curved = self._sorted(columns, readings)
         guards = [g for r in readings for g in r.guards] if curved or also else []
         curved = [*curved, *also, *self.requirements]
@@ -210,11 +218,11 @@ class Problem:
         return Linearized(self.masses, columns, constraints, curved, [*guards, *watching], quantity)
 
     def _sorted(
-        self, columns: Columns, readings: list[Reading]
-    ) -> tuple[list[Constraint], list[Any]]:
+        self, columns: CliqueCells, readings: list[InMasses]
+    ) -> tuple[list[Constraint], list[Condition]]:
         """The linear constraints that the readings state outright, and their other conditions."""
         constraints: list[Constraint] = []
-        curved: list[Any] = []
+        curved: list[Condition] = []
         for reading in readings:
             for part in sympy.And.make_args(reading.formula):
                 conditions = (part, *reading.needs)
@@ -227,19 +235,19 @@ class Problem:
         return constraints, list(dict.fromkeys(curved))
 
     def _builders(
-        self, system: Linearized | None, also: Sequence[Any], quantity: Any
+        self, system: Linearized | None, also: Sequence[Condition], quantity: sympy.Expr
     ) -> list[Callable[[], Coordinates]]:
-        from exactprob.inference.partial.chain_rule import ChainRule
-        from exactprob.inference.partial.coordinates import by_masses
-        from exactprob.inference.partial.orders import best_orders
+        from exactprob.inference.partial.curved.chain_rule import ChainRule
+        from exactprob.inference.partial.curved.coordinates import by_masses
+        from exactprob.inference.partial.curved.orders import best_orders
 
-        def by_chain_rule(parents: Any) -> Coordinates:
+        def by_chain_rule(parents: dict[str, list[str]]) -> Coordinates:
             return ChainRule(self.masses, parents).coordinates(
                 self.facts, [*also, *self.requirements], quantity
             )
 
         scopes = [self.masses.forms[s].names for s in mass_symbols(self.masses, also)]
-        orders = best_orders(list(self.ranges), self.facts, self.asked, scopes)
+        orders = best_orders(Space(self.ranges.get, self.ranges), self.facts, self.asked, scopes)
         chains = [partial(by_chain_rule, parents) for parents in orders]
         if system is None:
             return [*chains]

@@ -5,7 +5,6 @@ No variable is called by a family's name, here or in `distribution`, but through
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any
 
 import sympy
 
@@ -13,16 +12,18 @@ from exactprob.algebra import deadline
 from exactprob.algebra.calculus.branches import is_true
 from exactprob.algebra.calculus.known import Known
 from exactprob.algebra.calculus.patches import Patch, value_in
+from exactprob.algebra.kinds import Condition
 from exactprob.errors import Undecided, Undefined
 from exactprob.inference.finite.rows import valued
-from exactprob.inference.laws import totals
-from exactprob.inference.laws.claims.densities import Densities, Vacuous
-from exactprob.inference.laws.claims.moments import by_moment
-from exactprob.inference.laws.conditioning import Slice, opened
-from exactprob.inference.laws.dependence import Dependence
-from exactprob.inference.laws.kernels import Model, items, name_of
-from exactprob.inference.laws.scenarios import Scenario, drawn
-from exactprob.inference.laws.shortcuts import Total
+from exactprob.inference.independence import items, name_of
+from exactprob.inference.laws.claims.by_moments import by_moment
+from exactprob.inference.laws.claims.densities import Densities, Pairs, Vacuous
+from exactprob.inference.laws.integration import fubini
+from exactprob.inference.laws.integration.sections import Section, opened
+from exactprob.inference.laws.integration.shortcuts import PartialMean
+from exactprob.inference.laws.joint.dependence import Dependence
+from exactprob.inference.laws.joint.kernels import LawModel
+from exactprob.inference.laws.joint.scenarios import Scenario, drawn
 from exactprob.inference.parameters import plain
 from exactprob.inference.results import Decision
 from exactprob.laws import families
@@ -57,7 +58,7 @@ def decided(dependence: Dependence, claim: Follows, unfixed: Iterable[str]) -> D
     return None
 
 
-def _given_parents(model: Model, claim: Follows) -> Follows:
+def _given_parents(model: LawModel, claim: Follows) -> Follows:
     """A law that mentions a variable is the law given that, unless a condition fixes it."""
     equations = [c for c in opened(claim.given) if isinstance(c, ev.Compare) and c.relation == "="]
     values = {c.left: c.right for c in equations if c.left.is_random and not c.right.is_random}
@@ -84,7 +85,7 @@ class _LawCheck:
         self.start = Scenario(densities.parameters, values)
         found = [c for c, _ in families.requirements(self.law, self.start.leaf)]
         self.requirements = [part for c in found for part in sympy.And.make_args(c)]
-        self._unmet: dict[Any, None] = {}
+        self._unmet: dict[Condition, None] = {}
 
     def decision(self) -> Decision | None:
         densities = self.densities
@@ -104,7 +105,7 @@ class _LawCheck:
         mass = self._pieces(stated, {})
         nodes = [tuple(map(densities.node_of, point)) for point in points]
 
-        def sides(within: Slice, whole: Any, known: Known) -> list[tuple[Any, Any]] | None:
+        def sides(within: Section, whole: sympy.Expr, known: Known) -> Pairs | None:
             unmet = next((c for c in self.requirements if not is_true(c, known)), None)
             if unmet is not None:
                 self._unmet[unmet] = None
@@ -130,11 +131,13 @@ class _LawCheck:
             return None
         return Decision("always", f"The facts give it that {what}.", (*map(plain, self._unmet),))
 
-    def _points(self, stated: list[Scenario], names: tuple[str, ...]) -> list[tuple[Any, ...]]:
+    def _points(
+        self, stated: list[Scenario], names: tuple[str, ...]
+    ) -> list[tuple[sympy.Expr, ...]]:
         """Values that between them hold all the law's probability."""
         free = [self.densities.argument(whole=not self.smooth, smooth=self.smooth) for _ in names]
 
-        def coordinate(scenario: Scenario, name: str, t: Any) -> Any:
+        def coordinate(scenario: Scenario, name: str, t: sympy.Symbol) -> sympy.Expr:
             if isinstance(scenario.values[name], ex.Label | ex.Tuple):
                 raise Undecided("No method here compares laws whose values are not numbers.")
             value = scenario.values[name]
@@ -147,23 +150,23 @@ class _LawCheck:
         ]
         return list(dict.fromkeys(found))
 
-    def _pieces(self, stated: list[Scenario], point: dict[str, Any]) -> list[Patch]:
+    def _pieces(self, stated: list[Scenario], point: dict[str, sympy.Expr]) -> list[Patch]:
         """Of the law's pmf or density at a point; with no point, of its total."""
         found = []
         for scenario in stated:
             gaps = tuple(scenario.formula(ex.Variable(name)) - t for name, t in point.items())
             events = () if self.smooth else tuple(sympy.Eq(gap, 0) for gap in gaps)
-            total = Total(scenario, events, sympy.S.One, gaps if self.smooth else ())
-            found += totals.pieces(total, self.densities.known)
+            total = PartialMean(scenario, events, sympy.S.One, gaps if self.smooth else ())
+            found += fubini.pieces(total, self.densities.known)
         return found
 
-    def _actual(self, within: Slice, point: tuple[ex.Parameter, ...], known: Known) -> Any:
+    def _actual(self, within: Section, point: tuple[ex.Parameter, ...], known: Known) -> sympy.Expr:
         """A density here is that of the continuous part of the variable's law."""
         for variable, value in zip(self.variables, point, strict=True):
             within = self.densities.taking(within, variable, value, smooth=self.smooth)
         return self.densities.total(within, known)
 
-    def moments(self) -> Iterator[tuple[Moment, Any]]:
+    def moments(self) -> Iterator[tuple[Moment, sympy.Expr]]:
         """Terms whose values the claim would fix, with those values."""
         claim = self.claim
         if claim.given_variables or not issubclass(families.FAMILIES[claim.law.family], Univariate):
