@@ -87,7 +87,7 @@ def _combination(derived: list[Probability], term: Expr, known: Knowledge) -> It
         yield Rewrite(after)
 
 
-@rule(SOLVING, on=Expr)
+@rule(SOLVING, on=Expr, basis="cross-checked")
 def _cells(term: Expr, known: Knowledge) -> Iterator[Rewrite]:
     """Every fact as an equation in the probabilities of the cells."""
     names = known.names(term, *[p.statement for p in known.assumptions.about(known.names(term))])

@@ -65,7 +65,7 @@ class Rule:
     name: str
     on: Any
     offer: Offer
-    basis: Basis
+    basis: Basis | None
 
     def __call__(self, term: Expr, known: Knowledge) -> Iterator[Rewrite]:
         if isinstance(term, self.on):
@@ -80,14 +80,15 @@ class Source:
 
     rule: Rule
     term: Expr
-    basis: Basis
+    basis: Basis | None
 
 
-def rule(name: str, *, on: Any, basis: Basis = "cross-checked") -> Callable[[Offer], Rule]:
+def rule(name: str, *, on: Any, basis: Basis | None = None) -> Callable[[Offer], Rule]:
     """Make a rule for the terms of class `on`.
 
-    By default its lines are proved as identities, or else compared with inference. A rule that
-    only reads the facts is "proved", and a standard theorem "cited", if the checker gets the same
-    lines from it with no engine. One that takes its values from the engine is "computed".
+    With no `basis`, its lines are identities, and are proved from their two sides or not shown.
+    One that only reads the facts is "proved", and a standard theorem "cited", if the checker gets
+    the same lines from it with no engine. Failing that, they are "cross-checked" against inference.
+    A rule that takes its values from the engine is "computed".
     """
     return lambda offer: Rule(name, on, offer, basis)

@@ -216,7 +216,7 @@ class Search:
         deadline.check()
 
 
-@rule("symmetry", on=Expr)
+@rule("symmetry", on=Expr, basis="cross-checked")
 def _respelling(term: Expr, known: Knowledge) -> Iterator[Rewrite]:
     name = "the same event" if isinstance(term, Probability) else ""
     yield Rewrite(term, rule=name, cost=0, inline=True)

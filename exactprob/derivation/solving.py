@@ -44,7 +44,7 @@ class Opened:
     cost: float
 
 
-@rule("probabilities add up to 1", on=ex.Number)
+@rule("probabilities add up to 1", on=ex.Number, basis="cross-checked")
 def totals(one: Expr, known: Knowledge) -> Iterator[Rewrite]:
     """Sums of probabilities that are 1, where the facts do not give them as plain numbers."""
     for statement, among in known.stated:

@@ -126,19 +126,19 @@ def test_a_type_error_in_a_rule_is_not_swallowed(monkeypatch):
         derive(TEST, "P(ill | +)")
 
 
-@pytest.mark.parametrize(("module", "stage"), [(planner, "planned"), (verifier, "faults")])
+@pytest.mark.parametrize(("module", "stage"), [(planner, "planned"), (verifier, "verified")])
 def test_the_value_is_given_when_time_runs_out_for_the_working(monkeypatch, module, stage):
     def late(*_):
         raise deadline.expired()
 
     monkeypatch.setattr(module, stage, late)
     steps = derive(TEST, "P(ill | +)")
-    assert (steps.value, steps.worked, steps.verify()) == (sympy.Rational(18, 67), False, True)
+    assert (steps.value, steps.worked) == (sympy.Rational(18, 67), False)
     assert "time ran out" in str(steps)
 
 
 def test_only_altered_working_is_verified_again(monkeypatch):
     steps = derive(TEST, "P(ill | +)")
-    monkeypatch.setattr(verifier, "faults", lambda *_: [(None, "looked at again")])
+    monkeypatch.setattr(verifier, "faults", lambda *_: [verifier.Fault(None, "looked at again")])
     assert steps.faults() == []
     assert replace(steps, value=sympy.S.Half).faults() == ["looked at again"]

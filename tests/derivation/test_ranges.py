@@ -12,6 +12,7 @@ from exactprob import ExactProbError, Population
 from exactprob.algebra import deadline
 from tests.derivation import lines
 from tests.derivation.test_verifier import faults
+from tests.derivation.worked import is_sound
 
 _MOST_STEPS = 20_000
 GRID = {
@@ -100,8 +101,8 @@ def test_each_case_is_worked_under_its_condition_and_is_not_recalled_outside_it(
     first, last = working.steps[0], working.steps[-1]
     assert [bool(sympy.And(*first.case).subs(t, at)) for at in (-1, 1, 3)] == [False, True, False]
     assert (last.case, working.conditions, working.value.subs(t, 3)) == ((), (), 1)
-    assert replace(working, _verified=None).verify()
-    assert not replace(working, steps=(replace(first, case=()), *working.steps[1:])).verify()
+    assert is_sound(working)
+    assert not is_sound(replace(working, steps=(replace(first, case=()), *working.steps[1:])))
     assert population.derive("P(X >= t)", earlier=[working])._recalled == ()
 
 

@@ -5,7 +5,7 @@ import sympy
 
 from exactprob import Population, set_style, worksheet
 from exactprob.api.derivation import derive
-from tests.derivation.worked import CENSUS, FINITE, LAWS, TEST, TWO, population, working
+from tests.derivation.worked import CENSUS, FINITE, LAWS, TEST, TWO, is_sound, population, working
 from tests.typesetting import compile_latex, parse_in_katex
 
 
@@ -98,7 +98,7 @@ def test_an_answer_with_no_route_says_so_in_one_line():
     steps = Population("U := iid(Uniform(0, 1), 5)").derive("P(U.sum() < 1)")
     assert (steps.value, steps.worked, len(steps.steps)) == (sympy.Rational(1, 120), False, 1)
     assert "no short route by hand" in str(steps)
-    assert steps.verify()
+    assert not steps.verify()
 
 
 def chain_of(length):
@@ -112,7 +112,7 @@ def test_a_long_network_is_answered_within_the_bound_on_the_search():
     fade, steady = sympy.Rational(7, 10) ** 30, sympy.Rational(2, 3)
     on, off = steady + (1 - steady) * fade, steady - steady * fade
     assert steps.value == on / (on + off)
-    assert steps.verify()
+    assert is_sound(steps)
 
 
 def test_a_real_network_is_worked_parent_by_parent(shared):

@@ -82,11 +82,11 @@ def test_working_from_other_facts_fails():
     assert not replace(working(TWO, "P(B | A)"), _population=other).verify()
 
 
-def faults(facts, before, rule, after):
+def faults(facts, before, rule, after, basis=None):
     """Of a step that is claimed outright, as if a rule had offered it."""
     asked = Population(*facts)
     old, new = (asked._reading(side, "term")[1] for side in (before, after))
-    offering = Rule(rule, Expr, lambda *_: [Rewrite(new)], "cross-checked")
+    offering = Rule(rule, Expr, lambda *_: [Rewrite(new)], basis)
     step = Step(rule, old, new, (Change(old, new, Source(offering, old, offering.basis)),))
     found = verifier.faults(
         Working(old, sympy.S.Zero, old, (), ((step,),)), asked._engine, asked._among
@@ -133,8 +133,9 @@ def test_a_rule_is_proved_for_what_it_is_and_not_by_a_lucky_value(
 
 
 def test_what_is_not_proved_needs_the_agreement_of_inference():
-    assert faults(CURVE, "P(X > 2)", "the law's tail", "exp(-2)") == []
-    assert faults(CURVE, "P(X > 2)", "the law's tail", "1 - exp(-2)")
+    assert faults(CURVE, "P(X > 2)", "the law's tail", "exp(-2)", "cross-checked") == []
+    assert faults(CURVE, "P(X > 2)", "the law's tail", "1 - exp(-2)", "cross-checked")
+    assert faults(CURVE, "P(X > 2)", "complement", "exp(-2)")
 
 
 def test_independence_and_disjointness_need_their_facts():

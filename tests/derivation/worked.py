@@ -116,3 +116,9 @@ def with_step(steps, at, **changes):
     each = list(steps.steps)
     each[at] = replace(each[at], **changes)
     return replace(steps, steps=tuple(each))
+
+
+def is_sound(steps):
+    """Checked afresh, its only faults are steps that are merely computed."""
+    faults = replace(steps, _verified=None).faults()
+    return all(fault.endswith("only inference stands behind it.") for fault in faults)

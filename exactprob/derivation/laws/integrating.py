@@ -110,7 +110,7 @@ def _in_steps(equations: dict[Any, Expr], joint: Joint) -> Values | None:
     return None
 
 
-@rule("integrating the density", on=Probability | Moment | DensityAt)
+@rule("integrating the density", on=Probability | Moment | DensityAt, basis="cross-checked")
 def integral(term: Term, known: Knowledge) -> Iterator[Rewrite]:
     if getattr(term, "kind", "E") != "E" or any(any(outermost(c, Term)) for c in term.children):
         return
@@ -146,7 +146,7 @@ def integral(term: Term, known: Knowledge) -> Iterator[Rewrite]:
         yield Rewrite(after, provided=(below,), rule=name, because=because, cost=cost)
 
 
-@rule(EACH_VALUE, on=Moment)
+@rule(EACH_VALUE, on=Moment, basis="cross-checked")
 def given_a_variable(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """E[X | Y] is a function of Y, which stands in it as a letter."""
     match term.given_variables:
@@ -226,7 +226,7 @@ def _name(term: Term, total: Total, is_conditional: bool) -> str:
     return "convolution" if isinstance(subject, ex.Add) and total.free else "change of variable"
 
 
-@rule("the total is 1", on=ex.Number)
+@rule("the total is 1", on=ex.Number, basis="cross-checked")
 def totals(one: Expr, known: Knowledge) -> Iterator[Rewrite]:
     """1 as the whole of each density or mass function that has an unknown in it."""
     for statement, among in known.stated:

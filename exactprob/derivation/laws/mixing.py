@@ -118,7 +118,7 @@ def generating(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
                         yield Rewrite(after, because=(found.statement,), uses=found.uses)
 
 
-@moment_rule("total expectation over the parameter", "E")
+@moment_rule("total expectation over the parameter", "E", basis="cross-checked")
 def tower(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """E[g(Y) X] = E[g(Y) E[X | Y]], in either direction."""
     (variable,) = term.arguments
@@ -133,7 +133,7 @@ def tower(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
                 yield Rewrite(of(term, "E", times(*rest, of(inner, "E", x))), cost=0.5)
 
 
-@moment_rule("total variance", "Var")
+@moment_rule("total variance", "Var", basis="cross-checked")
 def total_variance(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """Var(X) = E[Var(X | Y)] + Var(E[X | Y])."""
     (x,) = term.arguments
@@ -141,7 +141,7 @@ def total_variance(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         yield Rewrite(plus(of(term, "E", inner), of(term, "Var", of(inner, "E", x))), cost=0.5)
 
 
-@moment_rule("the conditional moments", "E", "Var")
+@moment_rule("the conditional moments", "E", "Var", basis="cross-checked")
 def conditional_moments(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """E[X | Y] and Var(X | Y), read from the law of X given Y."""
     changes: dict[Expr, Expr] = {}
@@ -219,7 +219,7 @@ def regression(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
                     yield Rewrite(minus(free, ex.Div(squared(tie), spread)))
 
 
-@rule(SOLVING, on=Quantile)
+@rule(SOLVING, on=Quantile, basis="cross-checked")
 def quantile(term: Quantile, known: Knowledge) -> Iterator[Rewrite]:
     """The value at which the cdf reaches the level."""
     from exactprob.algebra import calculus
@@ -255,7 +255,7 @@ def quantile_of_function(term: Quantile, known: Knowledge) -> Iterator[Rewrite]:
             yield Rewrite(replace(outer, exponent=replace(term, variable=x)))
 
 
-@rule("the least value whose cdf reaches the level", on=Quantile)
+@rule("the least value whose cdf reaches the level", on=Quantile, basis="cross-checked")
 def whole_quantile(term: Quantile, known: Knowledge) -> Iterator[Rewrite]:
     """The cdf just below the value and at it shows that it is the one."""
     if is_continuous(term.variable, known):

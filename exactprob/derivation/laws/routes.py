@@ -211,7 +211,7 @@ def _standardised(span: Span, law: Law, known: Knowledge) -> Rewrite:
     return rewrite if first == second else rewrite.followed_by(Rewrite(second, rule=ARITHMETIC))
 
 
-@rule("the same event", on=Probability)
+@rule("the same event", on=Probability, basis="cross-checked")
 def plainly(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """An inequality is solved for its variable, and a comparison of two moves both to one side."""
     event, span = term.event, span_of(term.event)

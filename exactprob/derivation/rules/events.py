@@ -36,7 +36,7 @@ def parts_of(term: Probability, known: Knowledge) -> list[Proposition]:
     return list(ev.conjuncts(known.plain(term.event)))
 
 
-@rule("an impossible event", on=Probability)
+@rule("an impossible event", on=Probability, basis="cross-checked")
 def settled(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     sets, inside = known.sets, known.inside(term)
     for event, value in (term.event, ex.ZERO), (ev.Not(term.event), ex.ONE):
@@ -131,7 +131,7 @@ def difference(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
         yield Rewrite(minus(chance(term, known, *rest), other), cost=1.4)
 
 
-@rule("adding the cases", on=Probability)
+@rule("adding the cases", on=Probability, basis="cross-checked")
 def cases(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """An event is the combinations of values for which it happens."""
     inside = known.inside(term)

@@ -26,7 +26,7 @@ from exactprob.model.terms import Moment, MomentKind, Probability, Term
 
 
 def moment_rule(
-    name: str, *kinds: MomentKind, basis: Basis = "cross-checked"
+    name: str, *kinds: MomentKind, basis: Basis | None = None
 ) -> Callable[[Offer], Rule]:
     def make(offer: Offer) -> Rule:
         return Rule(name, Moment, lambda t, k: offer(t, k) if t.kind in kinds else (), basis)
@@ -84,7 +84,7 @@ def _detour(*variables: Expr) -> float:
     return 0 if all(linear(variable).is_plain for variable in variables) else 3
 
 
-@moment_rule("definition of expectation", "E")
+@moment_rule("definition of expectation", "E", basis="cross-checked")
 def definition(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """E[g(X)] is the sum of g(x) P(X = x)."""
     (variable,) = term.arguments
@@ -168,7 +168,7 @@ def total_expectation(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         yield Rewrite(after, provided=weights, cost=1 + 0.1 * len(cases))
 
 
-@rule("putting in the known value", on=Moment | Probability)
+@rule("putting in the known value", on=Moment | Probability, basis="cross-checked")
 def known_value(term: Any, known: Knowledge) -> Iterator[Rewrite]:
     """Given Y = 2, E[XY] is E[2X]."""
     values: dict[Any, Expr] = {

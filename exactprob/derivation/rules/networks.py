@@ -50,7 +50,7 @@ def factors(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
         yield Rewrite(times(*each), provided=tuple(each[:-1]), cost=0.8)
 
 
-@rule("summing over the parents", on=Probability)
+@rule("summing over the parents", on=Probability, basis="cross-checked")
 def last_member(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """The last member depends on the rest only through its parents. Zeros are left out."""
     values, parents = _values(term, known)

@@ -43,7 +43,7 @@ def _still_holds(term: Expr, value: Expr, known: Knowledge) -> bool:
     return bool(sympy.expand(now - to_sympy(value)) == 0)
 
 
-@rule("the same event", on=Probability)
+@rule("the same event", on=Probability, basis="cross-checked")
 def same_event(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """Events that differ only where the facts allow no outcome have one probability."""
     sets, inside = known.sets, known.inside(term)
@@ -90,7 +90,7 @@ def _written_out(node: Node, chosen: list[Node], known: Knowledge) -> Any:
     return rewrite(node, change)
 
 
-@rule("the value of the inner term", on=Term)
+@rule("the value of the inner term", on=Term, basis="cross-checked")
 def inner_terms(term: Term, known: Knowledge) -> Iterator[Rewrite]:
     """P(X > E[X]) with the mean put in."""
     inner = [t for child in term.children for t in outermost(child, Term) if not t.given_variables]

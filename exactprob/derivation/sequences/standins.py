@@ -41,7 +41,7 @@ _SOURCES: dict[tuple[str, ...], str] = {
 }
 
 
-@rule("the law's formula", on=Probability | Moment | DensityAt | Quantile)
+@rule("the law's formula", on=Probability | Moment | DensityAt | Quantile, basis="cross-checked")
 def by_their_laws(term: Term, known: Knowledge) -> Iterator[Rewrite]:
     if not any(known.scope.names[name].kind == "sequence" for name in known.names(term)):
         return

@@ -7,7 +7,7 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import sympy
 from sympy.polys.polyerrors import BasePolynomialError
@@ -28,6 +28,7 @@ from exactprob.derivation.steps import (
 )
 from exactprob.derivation.verifier import admissible_lines, checker, cross_checks, equations
 from exactprob.derivation.verifier.citations import is_given_by
+from exactprob.derivation.verifier.identities import by_identity
 from exactprob.derivation.verifier.proof_state import ProofState, by_arithmetic
 from exactprob.errors import ExactProbError
 from exactprob.inference.engine import Engine
@@ -162,7 +163,7 @@ def _of_change(step: Step, change: Change, engine: Engine, state: ProofState) ->
         raise Fault(step, _NOT_GIVEN)
     basis = None if name in (COMPUTED, BY_CASES) else checker.proof(name, change, state)
     if basis is None:
-        basis = checker.citation(name, change, state) or _otherwise(step, change, state)
+        basis = checker.citation(name, change, state) or _otherwise(step, change, engine, state)
         is_sum = name == COMPUTED and by_arithmetic(old, new, state)
         if basis is None or not (is_sum or cross_checks.agrees(name, old, new, engine, state)):
             raise Fault(step, _NOT_GIVEN)
@@ -173,7 +174,7 @@ def _of_change(step: Step, change: Change, engine: Engine, state: ProofState) ->
     return basis
 
 
-def _otherwise(step: Step, change: Change, state: ProofState) -> Basis | None:
+def _otherwise(step: Step, change: Change, engine: Engine, state: ProofState) -> Basis | None:
     """What a change that the checker has not shown comes to, if the engine agrees with it."""
     source = change.source
     if step.rule == SOLVING:
@@ -183,7 +184,9 @@ def _otherwise(step: Step, change: Change, state: ProofState) -> Basis | None:
         return "computed" if step.remark else "cross-checked"
     if step.rule == COMPUTED or (source and source.basis == "computed"):
         return "computed"
-    return None if step.rule in _OWN else "cross-checked"
+    is_null = partial(cross_checks.is_null, engine)
+    may_pass = source and (source.basis or by_identity(change.old, change.new, state, is_null))
+    return "cross-checked" if may_pass and step.rule not in _OWN else None
 
 
 def _is_as_written(node: Node) -> bool:

@@ -39,6 +39,13 @@ def agrees(name: str, old: Expr, new: Expr, engine: Engine, state: ProofState) -
         return engine.decision(ev.Compare("=", old, new), state.among).status == "always"
 
 
+def is_null(engine: Engine, event: Proposition) -> bool:
+    try:
+        return bool(engine.solve(Probability(event)).value == 0)
+    except Undetermined:
+        return False
+
+
 def is_defined(old: Expr, new: Expr, engine: Engine, state: ProofState) -> bool:
     """Whether each condition on the right is possible wherever the left side has a value."""
     before, after = (engine.lower(side, state.among) for side in (old, new))

@@ -6,7 +6,7 @@ not listed. Terms become ratios of sums of those, and the two sides are compared
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import sympy
@@ -23,12 +23,16 @@ from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment, Probability, Term
 
 _MOST_OUTCOMES = 50_000
+_MOST_ASKED = 64
 _CONNECTIVES = ev.And | ev.Or | ev.Not | ev.AtLeast
 
 Outcome = dict[str, Any]
 
 
-def by_identity(old: Expr, new: Expr, state: ProofState) -> bool:
+def by_identity(
+    old: Expr, new: Expr, state: ProofState, is_null: Callable[[Proposition], bool] | None = None
+) -> bool:
+    """`is_null` may rule out further events, which no one fact does."""
     sides = [state.lower(side) for side in (old, new)]
     terms = [term for side in sides for term in outermost(side, Term)]
     kinds = {getattr(term, "kind", type(term)) for term in terms}
@@ -44,7 +48,7 @@ def by_identity(old: Expr, new: Expr, state: ProofState) -> bool:
             space = _Space(sides, listed, state)
         except (_TooLarge, Symbolic):
             continue
-        if space.proves():
+        if space.proves() or (is_null and space.drop(is_null) and space.proves()):
             return True
     return False
 
@@ -134,6 +138,17 @@ class _Space:
     def _is_listed(self, node: Node) -> bool:
         has_terms = any(outermost(node, Term))
         return node.is_random and node.mentions <= self.listed.keys() and not has_terms
+
+    def drop(self, is_null: Callable[[Proposition], bool]) -> bool:
+        if self.free or len(self.classes) > _MOST_ASKED or not self.listed:
+            return False
+        events = [(at, p) for at, p in enumerate(self.parts) if isinstance(p, Proposition)]
+        before = len(self.classes)
+        for signature in list(self.classes):
+            event = ev.all_of(*[p if signature[at] else ev.Not(p) for at, p in events])
+            if event.mentions and is_null(event):
+                del self.classes[signature]
+        return len(self.classes) < before
 
     def proves(self) -> bool:
         try:

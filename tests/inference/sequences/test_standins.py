@@ -11,6 +11,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from exactprob import Population
+from tests.derivation.worked import is_sound
 
 fewer = settings(max_examples=settings().max_examples // 3)
 CDFS = {
@@ -22,7 +23,7 @@ CDFS = {
 
 def proved(population, question):
     working = population.derive(question)
-    assert working.verify()
+    assert is_sound(working)
     return working.value
 
 

@@ -41,6 +41,10 @@ def seen(m, n):
     return law_of(len(set(trials)) for trials in itertools.product(range(m), repeat=n))
 
 
+def all_different(m, n):
+    return law_of(len(set(trials)) == n for trials in itertools.product(range(m), repeat=n))
+
+
 def records(a, n):
     return law_of(sum(p[i] == max(p[: i + 1]) for i in range(a - 1, n)) for p in orders(n))
 
@@ -90,7 +94,7 @@ ORACLES = {
     "Special": ([e for e in URNS if e["n"] <= e["N"]], special),
     "Matches": (grid(n=[2, 4], N=[4, 6]), matches),
     "Occupancy": (grid(m=[1, 3, 4], n=[2, 5]), seen),
-    "AllDifferent": (grid(m=[3, 4], n=[2, 5]), lambda m, n: {1: seen(m, n).get(n, 0)}),
+    "AllDifferent": (grid(m=[3, 4], n=[2, 5]), all_different),
     "Coupon": ([e | {"s": e["m"] - e["r"] + 1} for e in grid(m=[3, 4], r=[2, 3])], coupons),
     "Extreme": (grid(k=[2], n=[5]), lambda k, n: law_of(p.index(0) < k for p in orders(n))),
     "Rank": (grid(r=[2], k=[1], n=[5]), lambda r, k, n: law_of(p[0] < r for p in orders(n))),
