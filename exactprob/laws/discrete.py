@@ -316,3 +316,7 @@ class Poisson(Discrete):
 
     def plus(self, other: Univariate) -> Univariate | None:
         return Poisson(self.rate + other.rate) if isinstance(other, Poisson) else None
+
+    def thinned(self, chance: Expr) -> "Poisson":
+        """Of this many independent trials, the successes. They are independent of the failures."""
+        return Poisson(self.rate * chance)

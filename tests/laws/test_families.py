@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from exactprob.derivation.laws.formulas import formula_of
 from exactprob.laws import continuous, discrete, families
+from exactprob.laws.discrete import Poisson
 from exactprob.laws.family import Univariate
 from exactprob.model.symbolic import from_sympy, to_sympy
 
@@ -113,3 +114,11 @@ def test_each_printed_formula_has_the_value_of_the_familys_sympy(laws, level):
 @given(st.one_of(*MEMBERS.values()))
 def test_a_member_survives_being_written_as_a_node(law):
     assert families.member(families.law_of(law)) == law
+
+
+@given(st.integers(1, 4), st.integers(1, 5), st.integers(0, 3), st.integers(0, 3))
+def test_thinning_against_conditioning_on_the_number_of_trials(rate, sixths, won, lost):
+    p, whole = sympy.Rational(sixths, 6), Poisson(sympy.S(rate))
+    ways = sympy.binomial(won + lost, won) * p**won * (1 - p) ** lost
+    apart = whole.thinned(p).at(sympy.S(won)) * whole.thinned(1 - p).at(sympy.S(lost))
+    assert apart == whole.at(sympy.S(won + lost)) * ways

@@ -10,7 +10,7 @@ import sympy
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws.formulas import folded, letters
 from exactprob.derivation.linear import linear
-from exactprob.derivation.writing import formula, minus, times
+from exactprob.derivation.writing import formula, minus
 from exactprob.laws import continuous, families
 from exactprob.laws.family import Univariate
 from exactprob.model import events as ev
@@ -93,8 +93,9 @@ def thinned(variable: Expr, term: Term, known: Knowledge) -> tuple[Follows, bool
             if counted in kinds and not chance.is_random and parents(trials, known) == [size]:
                 for s in stated_laws(size, assumed, known):
                     if s.law.family == "Poisson" and not s.law.is_random:
-                        rate = to_sympy(times(letters(s.law)["m"], kinds[counted]))
-                        law = Law("Poisson", (("rate", formula(rate, known.uses_decimals)),))
+                        law = _written(
+                            families.member(s.law).thinned(to_sympy(kinds[counted])), known
+                        )
                         if trials in stated_laws(trials.variable, assumed, known):
                             return trials, counted == trials.variable, law
     return None

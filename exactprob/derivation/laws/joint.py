@@ -170,18 +170,17 @@ class Total:
         raise Undecided("This takes too many sums and integrals to write out.")
 
     def in_rings(self) -> Expr | None:
-        """Where x and y come only as x^2 + y^2 = r^2, the area dx dy is 2 pi r dr."""
+        """In polar coordinates, where the angle does not matter."""
+        from exactprob.algebra.calculus.polar import in_polar, ring_length
+
         joint, values = self.joint, self.values
-        if len(self.free) != 2 or len(joint.symbols) != 2 or self.free[0].is_integer:
+        if len(self.free) != 2 or len(joint.symbols) != 2:
             return None
         (x, y), r = self.free, sympy.Symbol(letter_for("r", joint.known).name, positive=True)
         laws = ([(f, on) for on, f, _ in joint.factor(law, values)] for law in joint.laws)
         density = sympy.Mul(*[sympy.Piecewise(*cases, (0, True)) for cases in laws])
         whole = sympy.Piecewise((joint.exact(self.weight) * density, self.condition), (0, True))
-        if not whole.has(x**2) or whole.xreplace({x**2: r}).has(x):
-            return None
-        whole = sympy.powsimp(sympy.expand_mul(whole.xreplace({x**2: r**2 - y**2})), deep=True)
-        if whole.has(y):
+        if (whole := in_polar(whole, x, y, r)) is None:
             return None
         pieces = spans.steady_pieces(
             [r],
@@ -189,7 +188,7 @@ class Total:
             lambda at: regions.smooth(whole, at, [r]) if at[r] > 0 else 0,
             joint.known,
         )
-        ring = times(ex.Number(2), ex.Constant("pi"), ex.Dummy(r.name))
+        ring = times(*[formula(factor, False, [r.name]) for factor in ring_length(r)])
         bodies = (formula(p.body, joint.known.uses_decimals, [r.name]) for p in pieces)
         each = (replace(p, body=times(b, ring)) for p, b in zip(pieces, bodies, strict=True))
         return plus(*map(self._node, each))

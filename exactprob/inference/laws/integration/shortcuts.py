@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.calculus.polar import in_polar, ring_length, spread
 from exactprob.algebra.calculus.standard_forms.power_products import MOST_DEGREE, coefficients
 from exactprob.algebra.kinds import Condition
 from exactprob.algebra.normal import PhiInverse
@@ -92,21 +93,13 @@ def _summed(total: PartialMean) -> PartialMean | None:
                 scaled = laws[b].affine(slope, shift)
                 if scaled is not None and (law := laws[a].plus(scaled)) is not None:
                     s = symbol(f"{a.name}+{b.name}", law.discrete)
-                    if not (left := _spread(asked.xreplace({a: s - slope * b - shift}), b)).has(b):
+                    if not (left := spread(asked.xreplace({a: s - slope * b - shift}), b)).has(b):
                         return total.asking(left, (a, b), {s: law})
     return None
 
 
 def _one_sided(asked: sympy.Tuple) -> sympy.Tuple:
     return asked.replace(lambda part: part.is_Relational, lambda r: r.func(r.lhs - r.rhs, 0))
-
-
-def _spread(expr: sympy.Basic, x: sympy.Symbol) -> sympy.Basic:
-    """Multiplies out just enough for x to cancel."""
-    if not expr.has(x) or not expr.args:
-        return expr
-    rebuilt = expr.func(*[_spread(part, x) for part in expr.args])
-    return sympy.expand_mul(rebuilt, deep=False) if isinstance(rebuilt, sympy.Expr) else rebuilt
 
 
 def _squared(total: PartialMean) -> PartialMean | None:
@@ -149,19 +142,14 @@ def _standardised(total: PartialMean) -> PartialMean | None:
 
 
 def _radial(total: PartialMean) -> PartialMean | None:
-    """Where x and y come only as x^2 + y^2 = r^2, the area dx dy is 2 pi r dr."""
     scenario = total.scenario
     if scenario.laws or len(scenario.variables) != 2:
         return None
-    (x, y), r = scenario.variables, sympy.Dummy("r", positive=True)
     whole = _one_sided(sympy.Tuple(scenario.weight, sympy.Tuple(*scenario.conditions), total.asked))
-    if x.is_integer or not whole.has(x**2) or whole.xreplace({x**2: r}).has(x):
-        return None
-    turned = _spread(whole.xreplace({x**2: r**2 - y**2}), y)
-    if turned.has(y):
-        return None
     radius = symbol("r", False)
-    weight, conditions, asked = (part.xreplace({r: radius}) for part in turned)
-    weight, conditions = 2 * sympy.pi * radius * weight, (radius > 0, *conditions)
+    if (turned := in_polar(whole, *scenario.variables, radius)) is None:
+        return None
+    weight, conditions, asked = turned
+    weight, conditions = sympy.Mul(*ring_length(radius), weight), (radius > 0, *conditions)
     ring = replace(scenario, variables=(radius,), weight=weight, conditions=conditions)
     return replace(total, scenario=ring).asking(asked, (), {})

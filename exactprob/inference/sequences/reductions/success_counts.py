@@ -15,7 +15,7 @@ from exactprob.inference.sequences.reductions.mixture import Mixture
 from exactprob.inference.sequences.reductions.stand_ins import StandIns
 from exactprob.inference.sequences.statistics.canonical import Statistic, nth_success
 from exactprob.inference.sequences.statistics.indices import plus
-from exactprob.laws.families import member
+from exactprob.laws.families import law_of, member
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
@@ -144,9 +144,9 @@ class Successes:
             or any(size.parameters & {s.name for s in c.free_symbols} for _, c, _ in cells)
         ):
             return None
-        rate = member(fact.law).rate
+        whole = member(fact.law)
         counts: list[Expr] = [
-            self._variable(name, meaning, sum_laws.named("Poisson", rate=rate * chance))
+            self._variable(name, meaning, law_of(whole.thinned(chance)))
             for _, chance, meaning in cells
         ]
         self.blocks += [[count] for count in counts]
