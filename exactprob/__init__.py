@@ -15,7 +15,7 @@ __all__ = [
 _HOMES = {
     "api.counts": "counts",
     "api.derivation": "Derivation",
-    "api.display": "latex",
+    "api.to_latex": "latex",
     "api.distribution": "Distribution",
     "api.handles": "Event Statement Term Variable",
     "api.population": "Population",
@@ -35,7 +35,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from exactprob.api.counts import counts
     from exactprob.api.derivation import Derivation
-    from exactprob.api.display import latex
     from exactprob.api.distribution import Distribution
     from exactprob.api.handles import Event, Statement, Term, Variable
     from exactprob.api.population import Population
@@ -44,6 +43,7 @@ if TYPE_CHECKING:
     from exactprob.api.settings import set_time_limit
     from exactprob.api.statements import disjoint, independent, network, partition
     from exactprob.api.terms import SD, Corr, Cov, E, P, Var
+    from exactprob.api.to_latex import latex
     from exactprob.api.variables import (
         all_of,
         any_of,

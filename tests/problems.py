@@ -70,7 +70,7 @@ def same(value, text, points):
 
 
 def _points(outcome):
-    region = outcome._population._engine.parameters.also(*outcome.conditions)
+    region = outcome._context.engine.parameters.also(*outcome.conditions)
     free = sorted(outcome.value.free_symbols - set(region.symbols), key=str)
     rest = {symbol: sympy.Integer(2 + at) for at, symbol in enumerate(free)}
     points = [p for p in region.samples() if all(holds(c, p) for c in region.others)]

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 
 from exactprob import printing
 from exactprob.api.handles import wrap
+from exactprob.api.query_context import QueryContext
 from exactprob.derivation import verifier
 from exactprob.derivation.answering import work_out
 from exactprob.derivation.display import Display
@@ -20,9 +21,6 @@ from exactprob.model.handle import Arguments
 from exactprob.model.names import canonical
 from exactprob.model.node import Expr
 from exactprob.printing.records import symbol_names, sympy_string
-
-if TYPE_CHECKING:
-    from exactprob.api.population import Population
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,9 +73,9 @@ class Derivation:
     formula: Any
     conditions: tuple[Any, ...]
     steps: tuple[Step, ...]
-    _population: Population
+    _context: QueryContext
     _recalled: Recalled
-    _verified: tuple[Population, Working] | None = None
+    _verified: tuple[QueryContext, Working] | None = None
 
     @property
     def worked(self) -> bool:
@@ -90,11 +88,11 @@ class Derivation:
 
     def faults(self) -> list[str]:
         """A sentence for each step that fails its check, or is merely computed."""
-        population, working, show = self._population, self._working, self._display.plain
-        if self._verified and self._verified[0] is population and self._verified[1] == working:
+        context, working, show = self._context, self._working, self._display.plain
+        if self._verified and self._verified[0] is context and self._verified[1] == working:
             found = verifier.unshown(working.steps)
         else:
-            found = list(verifier.faults(working, population._engine, population._among))
+            found = list(verifier.faults(working, context.engine, context.among))
         return [
             f"{show(step.before)} = {show(step.after)} ({step.rule}): {why}." if step else why
             for step, why in ((fault.step, fault.reason) for fault in found)
@@ -136,9 +134,8 @@ class Derivation:
 
     @property
     def _display(self) -> Display:
-        population = self._population
-        style = printing.current_style()
-        return Display(self._working, population._scope, population._among, style)
+        context = self._context
+        return Display(self._working, context.scope, context.among, printing.current_style())
 
     @property
     def _working(self) -> Working:
@@ -162,16 +159,14 @@ def _inward(value: Any) -> Any:
     return value.xreplace({s: sympy.Symbol(canonical(s.name)) for s in value.free_symbols})
 
 
-def derive(
-    population: Population, question: Expr, earlier: Iterable[Derivation] = ()
-) -> Derivation:
+def derive(context: QueryContext, question: Expr, earlier: Iterable[Derivation] = ()) -> Derivation:
     """What the `earlier` derivations on the page worked out is used without its lines."""
-    above = [(each._working, each._population._among) for each in earlier]
-    working = work_out(question, population._engine, population._among, above)
-    names = population._scope.names
+    above = [(each._working, each._context.among) for each in earlier]
+    working = work_out(question, context.engine, context.among, above)
+    names = context.scope.names
 
     def outward(conditions: Iterable[Any]) -> tuple[Any, ...]:
-        return tuple(c for c in map(population._outward, conditions) if c is not sympy.true)
+        return tuple(c for c in map(context.outward, conditions) if c is not sympy.true)
 
     each = tuple(
         Step(s.rule, wrap(s.before, names), wrap(s.after, names), outward(s.case), s, not at)
@@ -180,11 +175,11 @@ def derive(
     )
     made = Derivation(
         wrap(question, names),
-        population._outward(working.value),
+        context.outward(working.value),
         wrap(working.formula, names),
         outward(working.conditions),
         each,
-        population,
+        context,
         working.recalled,
     )
-    return replace(made, _verified=(population, made._working))
+    return replace(made, _verified=(context, made._working))

@@ -1,17 +1,14 @@
-"""Shows a population's facts, and gives LaTeX for anything."""
-
-from __future__ import annotations
+"""Lists a population's definitions and facts, as text, LaTeX or blocks of a page."""
 
 from fractions import Fraction
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from exactprob import printing
-from exactprob.api.reading import Reading, as_variable
-from exactprob.errors import ParseError
+from exactprob.api.query_context import QueryContext
+from exactprob.api.reading import as_variable
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.handle import Arguments
 from exactprob.model.names import canonical
 from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.scope import Scope
@@ -21,51 +18,22 @@ from exactprob.printing.blocks import Block, Listing, Tabular
 from exactprob.printing.chain_layout import Chain
 from exactprob.printing.tabular import Grid
 
-if TYPE_CHECKING:
-    from exactprob.api.population import Population
-
 _MOST_LISTED = 40
 
 
-def latex(thing: object) -> str:
-    r"""LaTeX for a term, statement, population, derivation, table, report or SymPy value.
-
-    A formula comes without delimiters, and anything larger as a whole environment.
-
-    >>> from exactprob import P, events
-    >>> print(latex(P(events("A")) == "18%"))
-    P(A) = 18\%
-    """
-    # Looked up on the class: a frame would answer to a column named "latex".
-    if callable(own := getattr(type(thing), "latex", None)):
-        return str(own(thing))
-    if type(thing).__module__.startswith("pandas"):
-        from exactprob.api import frames
-
-        return frames.frame_latex(thing)  # type: ignore[arg-type]
-    read = Arguments()
-    node = read.node(thing)
-    reading = Reading(Scope(read.declarations), "")
-    try:
-        node = reading.node(node, "term")
-    except ParseError:
-        node = reading.node(node, "statement")
-    return printing.latex(node, reading.scope)
-
-
-def stated(population: Population) -> list[Proposition]:
+def stated(context: QueryContext) -> list[Proposition]:
     """The ranges, definitions and facts, as they read in this population."""
     declarations = [
         declaration
-        for declaration in population._scope.names.values()
+        for declaration in context.scope.names.values()
         if declaration.kind != "sequence" and (declaration.values or declaration.definition)
     ]
-    facts = [f for f in population._world.facts if not _only_from_where(f.statement, population)]
-    return [*declarations, *[fact.seen_from(population._among) for fact in facts]]
+    facts = [f for f in context.world.facts if not _only_from_where(f.statement, context)]
+    return [*declarations, *[fact.seen_from(context.among) for fact in facts]]
 
 
-def _only_from_where(statement: Proposition, population: Population) -> bool:
-    chain = _lineage(population._among)
+def _only_from_where(statement: Proposition, context: QueryContext) -> bool:
+    chain = _lineage(context.among)
     return isinstance(statement, Possible) and any(statement.event == a.condition for a in chain)
 
 
@@ -90,8 +58,8 @@ def nesting(among: Among, scope: Scope, *, tex: bool) -> str:
     return f"{name(among)} = {taken}" if among.name else taken
 
 
-def _rows(population: Population, *, tex: bool) -> list[str]:
-    scope, among, statements = population._scope, population._among, stated(population)
+def _rows(context: QueryContext, *, tex: bool) -> list[str]:
+    scope, among, statements = context.scope, context.among, stated(context)
     show = printing.latex if tex else printing.text
     rows = [nesting(a, scope, tex=tex) for a in _lineage(among) if a.name or a is among]
     rows += [show(statement, scope, among=among) for statement in statements[:_MOST_LISTED]]
@@ -100,25 +68,25 @@ def _rows(population: Population, *, tex: bool) -> list[str]:
     return rows
 
 
-def population_text(population: Population) -> str:
-    name = f" {printing.name_text(canonical(population.name))}" if population.name else ""
-    rows = _rows(population, tex=False)
+def population_text(context: QueryContext) -> str:
+    name = f" {printing.name_text(canonical(context.among.name))}" if context.among.name else ""
+    rows = _rows(context, tex=False)
     return "\n  ".join([f"Population{name}{':' if rows else ' with no facts'}", *rows])
 
 
-def population_latex(population: Population, environment: str) -> str:
-    rows = " \\\\\n".join(f"&{row}" for row in _rows(population, tex=True))
+def population_latex(context: QueryContext, environment: str) -> str:
+    rows = " \\\\\n".join(f"&{row}" for row in _rows(context, tex=True))
     return f"\\begin{{{environment}}}\n{rows}\n\\end{{{environment}}}"
 
 
-def fact_blocks(population: Population, statements: list[Proposition]) -> list[Block]:
+def fact_blocks(context: QueryContext, statements: list[Proposition]) -> list[Block]:
     """Statements that follow one another as one display, and each table of counts as a table."""
-    scope, blocks = population._scope, list[Block]()
+    scope, blocks = context.scope, list[Block]()
     for is_table, run in groupby(statements, lambda s: isinstance(s, Counts) and not s.given):
         if is_table:
             blocks += [Tabular(_grid(table), scope) for table in run if isinstance(table, Counts)]
         else:
-            blocks.append(Listing(tuple(Chain(s, among=population._among) for s in run), scope))
+            blocks.append(Listing(tuple(Chain(s, among=context.among) for s in run), scope))
     return blocks
 
 

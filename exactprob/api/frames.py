@@ -4,90 +4,81 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 import sympy
 
 from exactprob import printing
 from exactprob.api import grids
-from exactprob.api.handles import Statement
+from exactprob.api.query_context import QueryContext
 from exactprob.errors import Misuse
+from exactprob.inference import censuses
 from exactprob.inference.finite.grids import TOTAL, Key, Laid, laid_out
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Given
 from exactprob.printing.tabular import Grid, grid_latex
-from exactprob.readers.dataframes import read_rows
-
-if TYPE_CHECKING:
-    from exactprob.api.population import Population
 
 _NODES = "exactprob"
 """The key in a frame's attrs under which its headings have their nodes, for typesetting."""
 
 
-def facts_of_frame(frame: pd.DataFrame, weight: str | None) -> list[Statement]:
-    return [Statement(*read_rows(frame, weight))]
-
-
 def table(
-    population: Population, nodes: Sequence[Node], given: Given, *, margins: bool
+    context: QueryContext, nodes: Sequence[Node], given: Given, *, margins: bool
 ) -> pd.DataFrame:
-    laid = laid_out(population._engine, population._among, tuple(nodes), given, margins=margins)
+    laid = laid_out(context.engine, context.among, tuple(nodes), given, margins=margins)
     frame = pd.DataFrame(
-        [list(map(population._outward, row)) for row in laid.entries],
-        index=_index(population, laid.down, laid.rows),
-        columns=_index(population, laid.across, laid.columns) if laid.across else ["probability"],
+        [list(map(context.outward, row)) for row in laid.entries],
+        index=_index(context, laid.down, laid.rows),
+        columns=_index(context, laid.across, laid.columns) if laid.across else ["probability"],
         dtype=object,
     )
-    frame.attrs[_NODES] = {_name(population, node): node for node in (*laid.down, *laid.across)}
+    frame.attrs[_NODES] = {_name(context, node): node for node in (*laid.down, *laid.across)}
     return frame
 
 
-def census(population: Population, nodes: Sequence[Node], *, size: int) -> pd.DataFrame:
-    counts = grids.census_counts(population, nodes, size)
-    kinds = _frame(population, nodes, list(counts))
+def census(context: QueryContext, nodes: Sequence[Node], *, size: int) -> pd.DataFrame:
+    counts = censuses.census_counts(context.engine, context.among, nodes, size)
+    kinds = _frame(context, nodes, list(counts))
     return kinds.loc[kinds.index.repeat(list(counts.values()))].reset_index(drop=True)
 
 
-def sample(population: Population, nodes: Sequence[Node], *, size: int, seed: int) -> pd.DataFrame:
-    rows = grids.sample_rows(population, nodes, size, seed)
+def sample(context: QueryContext, nodes: Sequence[Node], *, size: int, seed: int) -> pd.DataFrame:
+    rows = censuses.sample_rows(context.engine, context.among, nodes, size, seed)
     positions = {row: i for i, row in enumerate(dict.fromkeys(rows))}
-    kinds = _frame(population, nodes, list(positions))
+    kinds = _frame(context, nodes, list(positions))
     return kinds.iloc[[positions[row] for row in rows]].reset_index(drop=True)
 
 
-def _frame(population: Population, nodes: Sequence[Node], rows: list[Key]) -> pd.DataFrame:
-    names = {_name(population, node): node for node in nodes}
+def _frame(context: QueryContext, nodes: Sequence[Node], rows: list[Key]) -> pd.DataFrame:
+    names = {_name(context, node): node for node in nodes}
     if len(names) < len(nodes):
         raise Misuse("A frame has one column for each variable. Give each once.")
-    frame = pd.DataFrame([[_outward(population, v) for v in row] for row in rows], columns=[*names])
+    frame = pd.DataFrame([[_outward(context, v) for v in row] for row in rows], columns=[*names])
     frame.attrs[_NODES] = names
     return frame
 
 
-def _index(population: Population, nodes: Sequence[Node], keys: list[Key]) -> Any:
-    names = [_name(population, node) for node in nodes]
-    values = [tuple(_outward(population, value) for value in key) for key in keys]
+def _index(context: QueryContext, nodes: Sequence[Node], keys: list[Key]) -> Any:
+    names = [_name(context, node) for node in nodes]
+    values = [tuple(_outward(context, value) for value in key) for key in keys]
     if len(nodes) > 1:
         return pd.MultiIndex.from_tuples(values, names=names)
     return pd.Index([value for (value,) in values], name=names[0], tupleize_cols=False)
 
 
-def _name(population: Population, node: Node) -> str:
+def _name(context: QueryContext, node: Node) -> str:
     plain = node.event if isinstance(node, ex.Indicator) else node
-    return (
-        plain.name if isinstance(plain, ex.RandomName) else printing.text(plain, population._scope)
-    )
+    return plain.name if isinstance(plain, ex.RandomName) else printing.text(plain, context.scope)
 
 
-def _outward(population: Population, value: ex.Value) -> Any:
+def _outward(context: QueryContext, value: ex.Value) -> Any:
     """A Fraction stays one, since it equals and hashes as the float that a caller would type."""
     if isinstance(value, tuple):
-        return tuple(_outward(population, part) for part in value)
-    return population._outward(to_sympy(value)) if isinstance(value, Expr) else value
+        return tuple(_outward(context, part) for part in value)
+    return context.outward(to_sympy(value)) if isinstance(value, Expr) else value
 
 
 def frame_latex(frame: pd.DataFrame | pd.Series[Any]) -> str:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -10,13 +11,14 @@ from typing import TYPE_CHECKING, Any
 import sympy
 
 from exactprob.algebra import deadline
-from exactprob.api import display, terms, worlds
-from exactprob.api.asking import Asking
+from exactprob.api import display, terms
 from exactprob.api.handles import Statement, checked_name, wrap
+from exactprob.api.query_context import QueryContext
 from exactprob.api.variables import all_of
 from exactprob.api.verdicts import Bounds, Verdict
-from exactprob.errors import InvalidVariable, Misuse
-from exactprob.inference import validity
+from exactprob.errors import InvalidVariable, Misuse, Undecided, Undetermined
+from exactprob.inference import lone_parameters, validity, worlds
+from exactprob.inference.results import Conditions, Extent
 from exactprob.model.facts import Fact, World
 from exactprob.model.handle import Arguments
 from exactprob.model.names import canonical
@@ -32,7 +34,7 @@ if TYPE_CHECKING:
     from exactprob.api.report import Report
 
 
-class Population(Asking):
+class Population:
     """Every distribution that satisfies `facts`. It is immutable, and checked when built.
 
     Any fact, event or term may be a string; `macros` is a LaTeX preamble to read those with.
@@ -42,17 +44,22 @@ class Population(Asking):
     1/14
     """
 
+    _context: QueryContext
+
     def __init__(self, *facts: object, name: str | None = None, macros: str = "") -> None:
         among = Among(name and _written(name))
-        self._begin(World(Scope().naming(among), syntax="python"), among, macros)
-        self.__dict__.update(self._assuming(facts).__dict__)
+        blank = QueryContext(World(Scope().naming(among), syntax="python"), among, macros)
+        self.__dict__["_context"] = blank.assuming(facts)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("A Population cannot be changed. Use assuming, replacing or where.")
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, weight: str | None = None) -> Population:
         """A row picked at random, in proportion to the column `weight` if one is named."""
-        from exactprob.api import frames
+        from exactprob.readers.dataframes import read_rows
 
-        return cls(*frames.facts_of_frame(frame, weight))
+        return cls(Statement(*read_rows(frame, weight)))
 
     @classmethod
     def from_csv(cls, path: str | PathLike[str], weight: str | None = None) -> Population:
@@ -72,42 +79,42 @@ class Population(Asking):
         """The text of a BIF file for this network."""
         from exactprob.api import networks
 
-        return networks.to_bif(self)
+        return networks.to_bif(self._context)
 
     @property
     def name(self) -> str | None:
-        return self._among.name
+        return self._context.among.name
 
     @property
     def parent(self) -> Population | None:
         """The population that `where` took this one from, with every fact added since."""
-        above = self._among.parent
-        return None if above is None else self._in(self._world, above, self._engine)
+        above = self._context.among.parent
+        return None if above is None else population_in(self._context.with_among(above))
 
     @property
     def facts(self) -> tuple[Statement, ...]:
         """Every fact of this population and those around it, in the order given."""
-        facts = self._world.facts
-        return tuple(Statement(fact.seen_from(self._among), self._scope.names) for fact in facts)
+        world, among = self._context.world, self._context.among
+        return tuple(Statement(fact.seen_from(among), world.scope.names) for fact in world.facts)
 
     @property
-    def conditions(self) -> tuple[Any, ...]:
+    def conditions(self) -> Conditions:
         """The region of valid parameters, as SymPy conditions that all hold.
 
         >>> Population("P(A) = 2p").conditions
         (p >= 0, p <= 1/2)
         """
-        return tuple(map(self._outward, self._engine.parameters.needed))
+        return tuple(map(self._context.outward, self._context.engine.parameters.needed))
 
     def __getitem__(self, name: str) -> Any:
         """The event, variable, sequence or parameter of this name."""
-        names = self._scope.names
+        names = self._context.scope.names
         declaration = names.get(name) or names.get(checked_name(name))
         if declaration is None:
             raise InvalidVariable(f"This population has no {name}.{did_you_mean(name, names)}")
         if declaration.kind == "parameter":
-            return self._outward(sympy.Symbol(declaration.name))
-        needed = self._scope.needed_by(declaration.node)
+            return self._context.outward(sympy.Symbol(declaration.name))
+        needed = self._context.scope.needed_by(declaration.node)
         if declaration.kind == "sequence":
             from exactprob.api.sequences import Sequence
 
@@ -115,7 +122,8 @@ class Population(Asking):
         return wrap(declaration.node, needed)
 
     def __contains__(self, name: str) -> bool:
-        return name in self._scope.names or checked_name(name) in self._scope.names
+        names = self._context.scope.names
+        return name in names or checked_name(name) in names
 
     def where(self, *conditions: object, name: str | None = None) -> Population:
         """The sub-population in which `conditions` hold. This states that they are possible.
@@ -123,15 +131,16 @@ class Population(Asking):
         >>> Population("P(A and B) = 0.1", "P(B) = 0.4").where("B").P("A")
         1/4
         """
-        population, event = self._reading(all_of(*conditions), "event")
+        context, event = self._context.read(all_of(*conditions), "event")
         if not event.is_random:
             raise Misuse("where takes an event, as in where(X > 0). For a fact, use assuming.")
-        among = Among(name and _written(name), event, self._among)
-        taken = population._scope.populations.get(canonical(name or ""), among)
+        among = Among(name and _written(name), event, context.among)
+        taken = context.scope.populations.get(canonical(name or ""), among)
         if taken != among:
             raise InvalidVariable(f"Another population is already named {name}. Choose a new name.")
-        world = replace(population._world, scope=population._scope.naming(among))
-        return self._in(worlds.extended(world, [Fact(Possible(event), self._among)]), among)
+        world = replace(context.world, scope=context.scope.naming(among))
+        world = worlds.extended(world, [Fact(Possible(event), context.among)])
+        return population_in(QueryContext(world, among, context.macros).checked())
 
     def assuming(self, *facts: object) -> Population:
         """This population with more facts. They are conditional on it, and its parent has them.
@@ -139,7 +148,7 @@ class Population(Asking):
         >>> Population("P(A) = 0.4").assuming("P(A or B) = 0.7", "independent(A, B)").P("B")
         1/2
         """
-        return self._assuming(facts)
+        return population_in(self._context.assuming(facts))
 
     def replacing(self, *facts: object) -> Population:
         """This population with each new fact in the place of the one about the same thing.
@@ -147,7 +156,8 @@ class Population(Asking):
         >>> Population("P(A) = 0.4").replacing("P(A) = 0.1").P("not A")
         9/10
         """
-        return self._in(worlds.replaced(*self._stating(facts)))
+        world = worlds.replaced(*self._context.stating(facts))
+        return population_in(self._context.with_world(world))
 
     def subs(self, values: dict[Any, object] | None = None, /, **named: object) -> Population:
         """This population with values for parameters, by keyword or in a dictionary.
@@ -157,9 +167,10 @@ class Population(Asking):
         """
         read = Arguments()
         nodes = {canonical(str(k)): read.expr(v) for k, v in {**(values or {}), **named}.items()}
-        reading = self._reading_with(read.declarations)
+        reading = self._context.reading_with(read.declarations)
         nodes = {name: reading.node(node, "term") for name, node in nodes.items()}
-        return self._in(worlds.with_values(replace(self._world, scope=reading.scope), nodes))
+        world = worlds.with_values(replace(self._context.world, scope=reading.scope), nodes)
+        return population_in(self._context.with_world(world))
 
     def value(self, term: object) -> sympy.Expr:
         """The value of any arithmetic of terms, or of a parameter that the facts fix.
@@ -167,8 +178,8 @@ class Population(Asking):
         >>> Population("P(A) = 3k", "P(not A) = k").value("k")
         1/4
         """
-        with self._question(term) as (population, node):
-            return population._outward(population._solving_for(node)._answer(node).value)
+        with asking(self._context, term) as (context, node):
+            return context.outward(context.solving_for(node).answer(node).value)
 
     def P(self, *events: object, given: object = None) -> sympy.Expr:
         """The probability that all of `events` happen."""
@@ -194,48 +205,56 @@ class Population(Asking):
         """The correlation."""
         return self.value(terms.Corr(first, second, given=given))
 
-    def bounds(self, term: object) -> Bounds:
+    def bounds(self, term: object) -> Bounds[Population]:
         """The least and greatest values that the facts allow or approach."""
-        with self._question(term) as (population, node):
-            return Bounds(population, population._extent(node))
+        with asking(self._context, term) as (context, node):
+            extent = lone_parameters.extent(context.engine, node, context.among)
+            return Bounds(context, population_in, extent)
 
-    def decide(self, claim: object) -> Verdict:
+    def decide(self, claim: object) -> Verdict[Population]:
         """Whether `claim` holds always, never or sometimes, over all that the facts allow."""
-        with self._question(claim, "claim") as (population, node):
-            return Verdict(population, population._engine.decision(node, self._among))
+        with asking(self._context, claim, "claim") as (context, node):
+            return Verdict(context, population_in, context.engine.decision(node, context.among))
 
-    def validate(self, variable: object) -> Verdict:
+    def validate(self, variable: object) -> Verdict[Population]:
         """Whether a variable made by `cases` has exactly one value at each possible outcome."""
-        population, (node, *_), _ = self._listing([variable], None)
+        context, (node, *_), _ = self._context.listing([variable], None)
         with deadline.limited():
-            return Verdict(population, validity.validate(population._engine, node, self._among))
+            decision = validity.validate(context.engine, node, context.among)
+        return Verdict(context, population_in, decision)
 
     def derive(self, term: object, *, earlier: Iterable[Derivation] = ()) -> Derivation:
         """The working for a term, which may use the results of `earlier` derivations as known."""
         from exactprob.api import derivation
 
-        with self._question(term) as (population, node):
-            population = population._solving_for(node)
-            population._answer(node)
-            return derivation.derive(population, node, earlier)
+        with asking(self._context, term) as (context, node):
+            context = context.solving_for(node)
+            context.answer(node)
+            return derivation.derive(context, node, earlier)
 
-    def check(self, working: str, asked: object = None) -> Report:
+    def check(self, working: str, asked: object = None) -> Report[Population]:
         """Grades each step of a hand calculation, as an answer to `asked` if that is given."""
-        from exactprob.api import report
+        from exactprob.api.report import Report
+        from exactprob.checking import grade
+        from exactprob.checking.reading import chains_in
 
         if not isinstance(working, str):
             raise Misuse('check takes the working as a string, such as "P(not A) = 1 - 0.3".')
-        population, node = (self, None) if asked is None else self._reading(asked, "term")
-        return report.check(population, working, node)
+        context, node = (
+            (self._context, None) if asked is None else self._context.read(asked, "term")
+        )
+        chains = chains_in(working, context.reader)
+        findings = grade(chains, context.engine, context.among, asked=node)
+        return Report(context, population_in, findings)
 
     def distribution(self, variable: object, given: object = None) -> Distribution:
         """The law of a variable: its pmf or density, cdf, quantiles and mgf."""
-        from exactprob.api import distribution
+        from exactprob.api.distribution import Distribution
 
-        population, nodes, conditions = self._listing([variable], given)
+        context, nodes, conditions = self._context.listing([variable], given)
         if len(nodes) > 1:
             raise Misuse("distribution takes one variable. For several, use table.")
-        return distribution.distribution(population, nodes[0], conditions)
+        return Distribution(context, nodes[0], conditions)
 
     def table(
         self, *variables: object, given: object = None, margins: bool = False
@@ -243,34 +262,60 @@ class Population(Asking):
         """A frame of exact probabilities: joint, marginal or conditional."""
         from exactprob.api import frames
 
-        population, nodes, conditions = self._listing(variables, given)
-        return frames.table(population, nodes, conditions, margins=margins)
+        context, nodes, conditions = self._context.listing(variables, given)
+        return frames.table(context, nodes, conditions, margins=margins)
 
     def census(self, *variables: object, size: int) -> pd.DataFrame:
         """Exactly `size` rows in the population's proportions, by largest remainder."""
         from exactprob.api import frames
 
-        population, nodes, _ = self._listing(variables, None)
-        return frames.census(population, nodes, size=size)
+        context, nodes, _ = self._context.listing(variables, None)
+        return frames.census(context, nodes, size=size)
 
     def sample(self, *variables: object, size: int, seed: int) -> pd.DataFrame:
         """`size` independent random rows, the same for the same `seed`."""
         from exactprob.api import frames
 
-        population, nodes, _ = self._listing(variables, None)
-        return frames.sample(population, nodes, size=size, seed=seed)
+        context, nodes, _ = self._context.listing(variables, None)
+        return frames.sample(context, nodes, size=size, seed=seed)
 
     def latex(self) -> str:
         """The definitions and facts, as a display."""
-        return display.population_latex(self, "align*")
+        return display.population_latex(self._context, "align*")
 
     def __repr__(self) -> str:
-        return display.population_text(self)
+        return display.population_text(self._context)
 
     def _repr_latex_(self) -> str:
-        return f"$$\n{display.population_latex(self, 'aligned')}\n$$"
+        return f"$$\n{display.population_latex(self._context, 'aligned')}\n$$"
 
     _repr_markdown_ = _repr_latex_
+
+
+def context_of(population: Population) -> QueryContext:
+    """For the tools that are built on populations."""
+    return population._context
+
+
+def population_in(context: QueryContext) -> Population:
+    """The inverse of `context_of`."""
+    population = object.__new__(Population)
+    population.__dict__["_context"] = context
+    return population
+
+
+@contextmanager
+def asking(
+    context: QueryContext, thing: object, how: str = "term"
+) -> Iterator[tuple[QueryContext, Any]]:
+    """Reads a question, and puts the errors of answering it in outward form."""
+    wider, node = context.read(thing, how)
+    try:
+        yield wider, node
+    except (Undetermined, Undecided) as error:
+        if isinstance(error, Undetermined) and isinstance(error.bounds, Extent):
+            error.bounds = Bounds(wider, population_in, error.bounds)
+        raise context.unmentioned(node, wider, [thing], error) or error from None
 
 
 def _written(name: str) -> str:

@@ -1,24 +1,19 @@
 """The report on a hand calculation."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from typing import Any
 
 import sympy
 
 from exactprob import checking
 from exactprob.algebra.caching import cached_property
-from exactprob.api.verdicts import Verdict
-from exactprob.checking.reading import chains_in
+from exactprob.api.query_context import QueryContext
+from exactprob.api.verdicts import Example, Witnessed
 from exactprob.checking.steps import Grade
-from exactprob.inference.results import Decision
-from exactprob.model.node import Expr
-
-if TYPE_CHECKING:
-    from exactprob.api.population import Population
 
 
-class GradedStep:
+@dataclass(frozen=True, eq=False, repr=False)
+class GradedStep(Witnessed[Example]):
     """One `=` or `≈` of some working.
 
     >>> from exactprob import Population
@@ -27,9 +22,7 @@ class GradedStep:
     ('wrong', 7/10, 'P(not A) is 0.7, not 0.6.')
     """
 
-    def __init__(self, population: Population, step: checking.Step) -> None:
-        self._population = population
-        self._step = step
+    _step: checking.Step
 
     @property
     def grade(self) -> Grade:
@@ -52,7 +45,7 @@ class GradedStep:
     @property
     def value(self) -> sympy.Expr | None:
         """What both sides should be worth, without any rounding; None if the facts do not say."""
-        return _outward(self._population, self._step.value)
+        return _outward(self._context, self._step.value)
 
     @property
     def mistake(self) -> str | None:
@@ -65,16 +58,17 @@ class GradedStep:
         return self._step.needs
 
     @cached_property
-    def counterexample(self) -> Population | None:
+    def counterexample(self) -> Example | None:
         """A population that fits the facts, in which a faulty general step fails."""
-        decision = Decision("sometimes", "", counterexample=self._step.counterexample)
-        return Verdict(self._population._knowing(self._step.scope), decision).counterexample
+        wider = replace(self, _context=self._context.knowing(self._step.scope))
+        return wider._realised(self._step.counterexample)
 
     def __repr__(self) -> str:
         return f"{self.text}  # {self.grade}: {self.sentence}"
 
 
-class Report:
+@dataclass(frozen=True, eq=False, repr=False)
+class Report(Witnessed[Example]):
     """The grade of each step of some working. It is truthy if the working is correct.
 
     >>> from exactprob import Population
@@ -86,9 +80,7 @@ class Report:
     ['wrong', 'follows']
     """
 
-    def __init__(self, population: Population, findings: checking.Findings) -> None:
-        self._population = population
-        self._findings = findings
+    _findings: checking.Findings
 
     @property
     def correct(self) -> bool:
@@ -98,7 +90,7 @@ class Report:
     @property
     def value(self) -> sympy.Expr | None:
         """The true value of what was worked out; None if the facts do not determine it."""
-        return _outward(self._population, self._findings.value)
+        return _outward(self._context, self._findings.value)
 
     @property
     def mistake(self) -> str | None:
@@ -106,8 +98,10 @@ class Report:
         return self._findings.mistake
 
     @property
-    def steps(self) -> tuple[GradedStep, ...]:
-        return tuple(GradedStep(self._population, step) for step in self._findings.steps)
+    def steps(self) -> tuple[GradedStep[Example], ...]:
+        return tuple(
+            GradedStep(self._context, self._as_example, step) for step in self._findings.steps
+        )
 
     def json(self) -> dict[str, Any]:
         """Plain data for `json.dumps`, with exact values as SymPy strings."""
@@ -129,11 +123,5 @@ class Report:
         return self._findings.text()
 
 
-def _outward(population: Population, value: Any) -> Any:
-    return None if value is None else population._outward(value)
-
-
-def check(population: Population, working: str, asked: Expr | None) -> Report:
-    chains = chains_in(working, population._reader)
-    findings = checking.grade(chains, population._engine, population._among, asked=asked)
-    return Report(population, findings)
+def _outward(context: QueryContext, value: sympy.Expr | None) -> sympy.Expr | None:
+    return None if value is None else context.outward(value)

@@ -1,35 +1,45 @@
 """What a population says of a claim, or of a quantity that it only bounds."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 import sympy
 
 from exactprob import printing
 from exactprob.algebra.caching import cached_property
+from exactprob.api.query_context import QueryContext
 from exactprob.errors import Inconsistent, Undecided
 from exactprob.inference import witnesses
-from exactprob.inference.results import Decision, Extent, Status, Witness
+from exactprob.inference.results import Conditions, Decision, Extent, Status, Witness
 from exactprob.printing.blocks import Sentence
-
-if TYPE_CHECKING:
-    from exactprob.api.population import Population
 
 _ARTICLE = r"[aA] (?!(?:and|or|is|are) )[a-z]{2}"
 
-
-def _realised(population: Population, witness: Witness | None) -> Population | None:
-    """None too if the parameters' values that complete the witness turn out not to fit."""
-    with suppress(Inconsistent):
-        if witness is not None:
-            return population._in(witnesses.world_of(population._engine, witness))
-    return None
+Example = TypeVar("Example")
+"""What an example is handed out as: a Population, whose class lies above this module."""
 
 
-class Verdict:
+@dataclass(frozen=True, eq=False, repr=False)
+class Witnessed(Generic[Example]):
+    """A result found in `_context`, whose witnesses are completed only when they are asked for."""
+
+    _context: QueryContext
+    _as_example: Callable[[QueryContext], Example]
+
+    def _realised(self, witness: Witness | None) -> Example | None:
+        """None too if the parameters' values that complete the witness turn out not to fit."""
+        with suppress(Inconsistent):
+            if witness is not None:
+                world = witnesses.world_of(self._context.engine, witness)
+                return self._as_example(self._context.with_world(world))
+        return None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Verdict(Witnessed[Example]):
     """Whether a claim holds over all the distributions that the facts allow.
 
     Only "always" is truthy, and "undecided" raises when it is used as a bool.
@@ -40,9 +50,7 @@ class Verdict:
     ('sometimes', True)
     """
 
-    def __init__(self, population: Population, decision: Decision) -> None:
-        self._population = population
-        self._decision = decision
+    _decision: Decision
 
     @property
     def status(self) -> Status:
@@ -53,19 +61,19 @@ class Verdict:
         return self._decision.reason
 
     @property
-    def conditions(self) -> tuple[Any, ...]:
+    def conditions(self) -> Conditions:
         """SymPy conditions on the parameters, under which the claim holds."""
-        return tuple(map(self._population._outward, self._decision.conditions))
+        return tuple(map(self._context.outward, self._decision.conditions))
 
     @cached_property
-    def example(self) -> Population | None:
+    def example(self) -> Example | None:
         """A fully determined population that fits the facts, in which the claim holds."""
-        return _realised(self._population, self._decision.example)
+        return self._realised(self._decision.example)
 
     @cached_property
-    def counterexample(self) -> Population | None:
+    def counterexample(self) -> Example | None:
         """A fully determined population that fits the facts, in which the claim fails."""
-        return _realised(self._population, self._decision.counterexample)
+        return self._realised(self._decision.counterexample)
 
     def __bool__(self) -> bool:
         if self.status == "undecided":
@@ -90,10 +98,11 @@ class Verdict:
         texts = "|".join(map(re.escape, sorted(shown, key=len, reverse=True))) or "(?!)"
         pieces = re.split(rf"(?<!\S)(?!{_ARTICLE})({texts})(?=[,.;:]?(?:\s|$))", self.reason)
         parts = [shown[piece] if at % 2 else piece for at, piece in enumerate(pieces)]
-        return Sentence(parts, self._population._scope)
+        return Sentence(parts, self._context.scope)
 
 
-class Bounds:
+@dataclass(frozen=True, eq=False, repr=False)
+class Bounds(Witnessed[Example]):
     """The infimum and supremum of a quantity. It unpacks as `low, high`.
 
     >>> from exactprob import Population
@@ -102,39 +111,37 @@ class Bounds:
     (3/10, 3/5, 1)
     """
 
-    def __init__(self, population: Population, extent: Extent) -> None:
-        self._population = population
-        self._extent = extent
+    _extent: Extent
 
     @property
     def low(self) -> sympy.Expr:
-        return self._population._outward(self._extent.low)
+        return self._context.outward(self._extent.low)
 
     @property
     def high(self) -> sympy.Expr:
-        return self._population._outward(self._extent.high)
+        return self._context.outward(self._extent.high)
 
     @property
-    def conditions(self) -> tuple[Any, ...]:
+    def conditions(self) -> Conditions:
         """SymPy conditions on the parameters, which the bounds need."""
-        return tuple(map(self._population._outward, self._extent.conditions))
+        return tuple(map(self._context.outward, self._extent.conditions))
 
     @cached_property
-    def at_low(self) -> Population | None:
+    def at_low(self) -> Example | None:
         """A population in which the quantity equals `low`; None if it is only approached."""
-        return _realised(self._population, self._extent.at_low)
+        return self._realised(self._extent.at_low)
 
     @cached_property
-    def at_high(self) -> Population | None:
+    def at_high(self) -> Example | None:
         """A population in which the quantity equals `high`; None if it is only approached."""
-        return _realised(self._population, self._extent.at_high)
+        return self._realised(self._extent.at_high)
 
     @property
     def sharp(self) -> bool:
         """False if the bounds hold, but closer ones may hold too."""
         return not any(self._extent.unshown)
 
-    def __iter__(self) -> Any:
+    def __iter__(self) -> Iterator[sympy.Expr]:
         return iter((self.low, self.high))
 
     @property
@@ -146,7 +153,7 @@ class Bounds:
             extent.at_high is not None or not extent.high.is_number or extent.unshown[1],
         )
 
-    def _interval(self, show: Any) -> str:
+    def _interval(self, show: Callable[[sympy.Expr], str]) -> str:
         below, above = self._attained
         left, right = "[" if below else "(", "]" if above else ")"
         return f"{left}{show(self._extent.low)}, {show(self._extent.high)}{right}"

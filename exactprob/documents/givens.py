@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from exactprob.api import worlds
-from exactprob.api.population import Population
+from exactprob.api.query_context import QueryContext
 from exactprob.documents import prose
 from exactprob.documents.pieces import Heading
 from exactprob.errors import ExactProbError, Place
+from exactprob.inference import worlds
 from exactprob.inference.engine import Engine
 from exactprob.model.facts import Fact, World
 from exactprob.model.node import Node
@@ -43,18 +43,18 @@ class Setting:
 class View:
     """Some of what is known: the population that the comments and facts file give, and givens."""
 
-    told: Population
+    told: QueryContext
     facts: tuple[Fact, ...]
     givens: tuple[Given, ...]
 
     @property
     def scope(self) -> Scope:
-        return self.told._scope.declaring(*[given.names for given in self.givens])
+        return self.told.scope.declaring(*[given.names for given in self.givens])
 
     def about(self, nodes: Iterable[Node]) -> "View":
         """This view, less the givens that cannot bear on `nodes`."""
         names = {name for node in nodes for name in (*node.mentions, *node.parameters)}
-        names |= {*self.told._scope.names}
+        names |= {*self.told.scope.names}
         count = 0
         while count != (count := len(names)):
             names.update(*[g.names for g in self.givens if not names.isdisjoint(g.names)])
@@ -74,7 +74,7 @@ class Givens:
 
     def __init__(self, facts: tuple[Line, ...]) -> None:
         self._file = facts
-        self._told = lru_cache(maxsize=8)(_population)
+        self._told = lru_cache(maxsize=8)(_context)
         self._engines: dict[tuple[object, ...], Engine] = {}
         self._sections = [(0, 0)]
         self._count = 0
@@ -107,7 +107,7 @@ class Givens:
         except ExactProbError:
             self._comments = [pair for pair in self._comments if self._is_open(pair[1])]
             told = self._told(self._lines(wide=True), setting, True)
-        kinds = told._scope.names
+        kinds = told.scope.names
         self.forget(lambda given: _clash(given.names, kinds))
 
     def enter(self, heading: Heading) -> None:
@@ -154,7 +154,7 @@ class Givens:
     def adopt(self, fact: Fact, sentence: int, doubtful: bool) -> None:
         names = declared_by(fact.statement)
         self.forget(lambda given: _clash(given.names, names))
-        if _clash(self.view(wide=True).told._scope.names, names):
+        if _clash(self.view(wide=True).told.scope.names, names):
             self.forget_doubtful(fact.statement)
         self._givens.append(Given(fact, names, self.section, sentence, doubtful))
         self.doubt(lambda given: False)
@@ -182,14 +182,14 @@ class Givens:
     def view(self, wide: bool) -> View:
         """All that is known, or only what is sure to be about the problem at hand."""
         told = self._told(self._lines(wide), self._setting, self._lines(wide) == self._lines(True))
-        facts = tuple(fact for fact in told._world.facts if fact.place not in self._withdrawn)
+        facts = tuple(fact for fact in told.world.facts if fact.place not in self._withdrawn)
         givens = [given for given in self._givens if wide or not given.doubtful]
-        return View(told, facts, tuple(g for g in givens if g.fact.among.root == told._among.root))
+        return View(told, facts, tuple(g for g in givens if g.fact.among.root == told.among.root))
 
     def engine(self, view: View) -> Engine:
         """Raises if the facts of `view` cannot all hold."""
-        if not view.givens and len(view.facts) == len(view.told._world.facts):
-            return view.told._engine
+        if not view.givens and len(view.facts) == len(view.told.world.facts):
+            return view.told.engine
         key = (view.told, *[id(fact) for fact in view.facts], *[g.fact for g in view.givens])
         if key not in self._engines:
             if len(self._engines) > _MOST_DOUBTFUL:
@@ -202,7 +202,7 @@ def _clash(first: Declarations, second: Declarations) -> bool:
     return any(name in second and second[name].kind != d.kind for name, d in first.items())
 
 
-def _population(lines: tuple[Line, ...], setting: Setting, strict: bool) -> Population:
+def _context(lines: tuple[Line, ...], setting: Setting, strict: bool) -> QueryContext:
     """Unless `strict`, a line that leans on one left out is left out too."""
     sheet = Sheet()
     sheet.macros = setting.preamble
@@ -213,4 +213,4 @@ def _population(lines: tuple[Line, ...], setting: Setting, strict: bool) -> Popu
         except ExactProbError:
             if strict:
                 raise
-    return sheet.population
+    return sheet.context

@@ -71,11 +71,11 @@ class Passage:
         return self.givens.view(wide and not self.narrow)
 
     def macros(self, view: View) -> Macros:
-        own = defined_in(view.told._macros)
+        own = defined_in(view.told.macros)
         return {**own, **self.maths.macros}
 
     def reader(self, view: View) -> Reader:
-        return Reader(view.scope, self.macros(view), view.told._engine.values)
+        return Reader(view.scope, self.macros(view), view.told.engine.values)
 
     def skip(self, place: Place, text: str, why: str) -> None:
         self.findings.skipped.append(Skipped(place, " ".join(text.split()), " ".join(why.split())))
@@ -104,10 +104,10 @@ class Passage:
         try:
             engine = self.givens.engine(view)
         except ExactProbError:
-            engine = view.told._engine
+            engine = view.told.engine
         names = {name for node in expressions for name in node.mentions}
         earlier = [r for r in self.results if not names or names & r.expression.mentions]
-        return checking.grade([chain], engine, view.told._among, earlier=earlier)
+        return checking.grade([chain], engine, view.told.among, earlier=earlier)
 
     def grade(self, links: Sequence[Link], on_purpose: bool = False) -> set[Grade]:
         if len(links) < 2:

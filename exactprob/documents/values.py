@@ -108,7 +108,7 @@ class Values:
 
     def _named(self, letter: ex.Parameter, links: list[Link]) -> None:
         """z = (74 - 64)/8 = 1.25 says what z is, whatever z was before."""
-        if letter.name in self.passage.view().told._scope.names and len(links) > 2:
+        if letter.name in self.passage.view().told.scope.names and len(links) > 2:
             self.passage.grade(links)
             return
         self.passage.grade(links[1:])
@@ -192,7 +192,7 @@ class Values:
 
     def _fact(self, subject: object, number: Link) -> Fact:
         assert isinstance(subject, Expr) and isinstance(number.expression, Expr)
-        among = self.passage.view().told._among
+        among = self.passage.view().told.among
         return Fact(ev.Compare("=", subject, number.expression), among, number.place)
 
 

@@ -57,7 +57,7 @@ def take_definition(passage: Passage, links: list[Link]) -> None:
     if (
         plain
         and node.is_random
-        and left.name not in {*passage.view().told._scope.names, *node.mentions}
+        and left.name not in {*passage.view().told.scope.names, *node.mentions}
     ):
         _afresh(
             passage, frozenset([left.name]), Declaration(left.name, "variable", definition=node)
@@ -73,7 +73,7 @@ def take_signs(passage: Passage, links: list[Link]) -> None:
         pair = Partition((ev.Event(plus), ev.Event(f"{plus[:-1]}-")))
         stated = [fact.statement for fact in view.world.facts]
         if not any(isinstance(s, Partition) and plus in s.mentions for s in stated):
-            fact = Fact(pair, view.told._among, passage.maths.place)
+            fact = Fact(pair, view.told.among, passage.maths.place)
             if standing(fact, view, passage.givens) == "new":
                 passage.adopt(fact)
 
@@ -89,7 +89,7 @@ def _afresh(
         if not names.isdisjoint(given.names) and (given.doubtful or not in_part)
     ]
     givens.withdraw(old)
-    fact = Fact(statement, view.told._among, passage.maths.place)
+    fact = Fact(statement, view.told.among, passage.maths.place)
     if standing(fact, passage.view(), givens) != "new":
         old += givens.forget_doubtful(statement)
     if standing(fact, passage.view(), givens) == "new":

@@ -36,7 +36,7 @@ def _question(question: Question, labels: Any) -> dict[str, Any]:
 
 def part_record(part: Part) -> dict[str, Any]:
     exact = [None if part.kind == "true-false" else part.value, part.low, part.high]
-    asked = printing.text(part._asked, part._population._scope)
+    asked = printing.text(part.asked, part.query_context.scope)
     record: dict[str, Any] = {
         "kind": part.kind,
         "points": float(part.points) if part.points.denominator > 1 else int(part.points),

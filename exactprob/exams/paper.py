@@ -8,7 +8,8 @@ from typing import Any
 
 from exactprob.algebra import numbers
 from exactprob.algebra.caching import cached_property
-from exactprob.api.population import Population
+from exactprob.api.population import population_in
+from exactprob.api.query_context import QueryContext
 from exactprob.exams.precision import EXACTLY, Precision
 from exactprob.model.node import Expr, Node
 from exactprob.printing.blocks import Block, Sentence
@@ -44,7 +45,7 @@ class Part:
     `value` is SymPy for a number or formula, a bool for true-false, and a step's number for
     faulty-step; a part that asks for bounds has `low` and `high` instead. A numeric answer is
     right to its `precision`. `faulty` is working that is wrong on purpose, and `context` is
-    what the prompt adds for the parts after it. A written part has no value, and its `_asked`
+    what the prompt adds for the parts after it. A written part has no value, and its `asked`
     means nothing. `space` is the room for the answer in centimetres, if the author gave it.
     """
 
@@ -52,8 +53,8 @@ class Part:
     points: numbers.Exact
     prompt: tuple[Block, ...]
     solution: tuple[Block, ...]
-    _population: Population = field(repr=False)
-    _asked: Node = field(repr=False)
+    query_context: QueryContext = field(repr=False)
+    asked: Node = field(repr=False)
     value: Any = None
     low: Any = None
     high: Any = None
@@ -73,7 +74,8 @@ class Part:
     @cached_property
     def _lines(self) -> list[Expr]:
         """Of its working, which many students' answers are held against."""
-        return [step.after for step in self._population.derive(self._asked)._working.steps]
+        working = population_in(self.query_context).derive(self.asked)._working
+        return [step.after for step in working.steps]
 
     @property
     def posed(self) -> tuple[Block, ...]:

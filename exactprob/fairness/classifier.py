@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from exactprob import printing
 from exactprob.api.handles import Term
-from exactprob.api.population import Population
+from exactprob.api.population import Population, context_of
 from exactprob.api.reading import as_variable
 from exactprob.api.variables import flattened
 from exactprob.errors import Misuse
@@ -66,7 +66,7 @@ class Classifier:
             raise Misuse("threshold= turns a score= into a prediction. Give it with a score only.")
         if not isinstance(population, Population | None):
             raise Misuse(f"population= takes a Population, not a {type(population).__name__}.")
-        names = Names(population)
+        names = Names(None if population is None else context_of(population))
         attributes = tuple(names.node(part, "group") for part in flattened([group]))
         if groups is None:
             chosen = names.combinations(attributes)
@@ -86,7 +86,7 @@ class Classifier:
         members = {each: membership(attributes, each) for each in chosen}
         declared = names.read.declarations
         self.__dict__["_roles"] = Roles(
-            attributes, members, groups is None, truth, decision, rating, declared, names.population
+            attributes, members, groups is None, truth, decision, rating, declared, names.context
         )
 
     @classmethod

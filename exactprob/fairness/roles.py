@@ -5,9 +5,11 @@ from __future__ import annotations
 import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from exactprob import printing
+from exactprob.api.population import population_in
+from exactprob.api.query_context import QueryContext
 from exactprob.api.reading import as_variable
 from exactprob.errors import Misuse
 from exactprob.fairness import rates as rt
@@ -23,9 +25,6 @@ from exactprob.model.node import Node, Proposition, Unread
 from exactprob.model.scope import Declarations, Scope
 from exactprob.model.terms import Probability, probability
 
-if TYPE_CHECKING:
-    from exactprob.api.population import Population
-
 T = TypeVar("T")
 Sides = tuple[Proposition, Proposition]
 """The negative event, and the positive one."""
@@ -35,7 +34,7 @@ Sides = tuple[Proposition, Proposition]
 class Names:
     """Reads a caller's variables. Only a population can read text, or find undeclared values."""
 
-    population: Population | None = None
+    context: QueryContext | None = None
     read: Arguments = field(default_factory=Arguments)
 
     @property
@@ -44,12 +43,13 @@ class Names:
 
     def node(self, thing: object, role: str) -> Any:
         """An event or a variable."""
-        if isinstance(thing, str) and self.population is not None:
-            if thing.isidentifier() or thing in self.population:
-                thing = self.population[thing]
+        if isinstance(thing, str) and self.context is not None:
+            population = population_in(self.context)
+            if thing.isidentifier() or thing in population:
+                thing = population[thing]
             else:
-                self.population, (thing, *_), _ = self.population._listing([thing], None)
-                self.read.declare(self.population._scope.needed_by(thing))
+                self.context, (thing, *_), _ = self.context.listing([thing], None)
+                self.read.declare(self.context.scope.needed_by(thing))
         node = self.read.node(thing)
         if isinstance(node, Unread):
             raise Misuse(
@@ -70,10 +70,10 @@ class Names:
             values = [value for value, _ in declared.definition.branches]
             if not any(value.is_random for value in values):
                 return tuple(dict.fromkeys(map(ex.value_of, values)))
-        if self.population is None:
+        if self.context is None:
             return None
-        own = self.population._knowing(self.population._scope.declaring(self.read.declarations))
-        return each_value.range_of(own._engine, own._engine.lower(node, own._among))
+        own = self.context.knowing(self.context.scope.declaring(self.read.declarations))
+        return each_value.range_of(own.engine, own.engine.lower(node, own.among))
 
     def listed_values(self, node: Node) -> tuple[ex.Value, ...]:
         if (values := self.values(node)) is None:
@@ -146,10 +146,10 @@ class Roles:
     decision: Sides | None
     score: Any
     declarations: Declarations
-    population: Population | None = field(compare=False)
+    context: QueryContext | None = field(compare=False)
 
     def names(self) -> Names:
-        names = Names(self.population)
+        names = Names(self.context)
         names.read.declare(self.declarations)
         return names
 

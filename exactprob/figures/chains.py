@@ -31,7 +31,7 @@ def chain(population: Population, sequence: object) -> Figure:
     if isinstance(sequence, Handle):
         sequence = next((n for n in walk(sequence._node) if isinstance(n, Sequence)), sequence)
     nodes = pen.listed([sequence])
-    stated = (part for fact in pen.population._world.facts for part in walk(fact.statement))
+    stated = (part for fact in pen.context.world.facts for part in walk(fact.statement))
     found = [part for part in stated if isinstance(part, Chain) and (part.sequence,) == nodes]
     if not found:
         raise Misuse("A state graph takes the name of one chain: the X of X := chain(…).")

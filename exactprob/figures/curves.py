@@ -8,7 +8,7 @@ from functools import cache, partial
 import sympy
 
 from exactprob.algebra import deadline
-from exactprob.api.population import Population
+from exactprob.api.population import Population, asking
 from exactprob.errors import Misuse, Undefined
 from exactprob.figures.axes import WIDE, Axes, ticks
 from exactprob.figures.figure import Figure
@@ -30,8 +30,8 @@ def curve(
     """
     pen = Pen(population)
     with deadline.limited():
-        with population._question(term) as (pen.population, node):
-            answer = pen.population._engine.answer(node, population._among)
+        with asking(pen.context, term) as (pen.context, node):
+            answer = pen.context.engine.answer(node, pen.context.among)
         if len(symbols := sorted(answer.value.free_symbols, key=str)) != 1:
             raise Misuse(
                 f"A curve needs one parameter, and {pen.label(node).plain} depends on "
@@ -39,7 +39,7 @@ def curve(
                 "others values with subs, or with `when` in a worksheet."
             )
         (symbol,) = symbols
-        conditions = [*pen.population._engine.parameters.conditions, *answer.conditions]
+        conditions = [*pen.context.engine.parameters.conditions, *answer.conditions]
         own = [c for c in conditions if c.free_symbols == {symbol}]
         simple = [c.as_set() for c in own if c.is_Relational and c.lhs == symbol]
         region = sympy.Intersection(sympy.Reals, *simple)

@@ -69,7 +69,7 @@ def law(
 class _Plot:
     def __init__(self, pen: Pen, variable: Expr, event: Proposition, window: Window) -> None:
         self.pen, self.variable, self.event, self.window = pen, variable, event, window
-        self.engine, self.among = pen.population._engine, pen.population._among
+        self.engine, self.among = pen.context.engine, pen.context.among
 
     def shapes(self) -> list[Shape]:
         try:

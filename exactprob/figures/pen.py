@@ -8,7 +8,7 @@ from typing import Any
 import sympy
 
 from exactprob import printing
-from exactprob.api.population import Population
+from exactprob.api.population import Population, asking, context_of
 from exactprob.api.verdicts import Bounds
 from exactprob.errors import Misuse, Undetermined, Unmentioned
 from exactprob.figures.figure import Figure
@@ -31,9 +31,9 @@ class Pen:
     def __init__(self, population: Population) -> None:
         if not isinstance(population, Population):
             raise Misuse('A figure takes a population first, as in: tree(population, "A", "B")')
-        self.population = population
+        self.context = context_of(population)
         self.notes: list[Label] = []
-        parts = (part for fact in population._world.facts for part in walk(fact.statement))
+        parts = (part for fact in self.context.world.facts for part in walk(fact.statement))
         decimal = any(isinstance(n, ex.Number) and {*".%"} & {*(n.written or "")} for n in parts)
         self.style = printing.current_style()
         if decimal:
@@ -41,13 +41,13 @@ class Pen:
 
     def listed(self, things: Iterable[object]) -> tuple[Node, ...]:
         """The events and variables that a caller named."""
-        self.population, nodes, given = self.population._listing(things, None)
+        self.context, nodes, given = self.context.listing(things, None)
         if given:
             raise Misuse("A figure takes no condition. Draw it in the population `where` it holds.")
         return tuple(node.event if isinstance(node, ex.Indicator) else node for node in nodes)
 
     def read(self, thing: object, how: str) -> Any:
-        self.population, node = self.population._reading(thing, how)
+        self.context, node = self.context.read(thing, how)
         return node
 
     def label(self, *parts: Any) -> Label:
@@ -60,15 +60,15 @@ class Pen:
             return part
         if isinstance(part, str):
             return Label(rf"\text{{{latex_text(part)}}}", part)
-        setting, among = (self.population._scope, self.style), self.population._among
+        setting, among = (self.context.scope, self.style), self.context.among
         plain = printing.text(part, *setting, among=among)
         if "/" in plain and plain.replace("/", "", 1).lstrip("-").isdigit():
             return Label(plain, plain)
         return Label(printing.latex(part, *setting, among=among), plain)
 
     def exact(self, term: Expr) -> Any:
-        with self.population._question(term) as (population, node):
-            return population._engine.answer(node, population._among).value
+        with asking(self.context, term) as (context, node):
+            return context.engine.answer(node, context.among).value
 
     def known(self, term: Expr) -> Any:
         """The value of a term, or else its Bounds."""
@@ -120,7 +120,7 @@ class Pen:
             return [node, ev.complement(node)]
         if not isinstance(node, Expr):
             raise Misuse("A whole sequence cannot be drawn here. Name its elements: X_1, X_2")
-        engine, among = self.population._engine, self.population._among
+        engine, among = self.context.engine, self.context.among
         values = each_value.range_of(engine, engine.lower(node, among))
         if values is None:
             values = tuple(axes(engine, [node], engine.table((node,), ev.ALWAYS, among))[0])
@@ -128,7 +128,7 @@ class Pen:
 
     def named(self, variable: Node, value: ex.Value) -> ex.Value:
         """The label that a variable has for a value, or the value."""
-        declaration = self.population._scope.names.get(getattr(variable, "name", ""))
+        declaration = self.context.scope.names.get(getattr(variable, "name", ""))
         return dict(declaration.labels).get(value, value) if declaration else value
 
     def figure(self, kind: str, about: Iterable[Any], shapes: list[Shape]) -> Figure:

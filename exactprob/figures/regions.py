@@ -7,7 +7,7 @@ from typing import Any
 
 from exactprob.algebra import deadline
 from exactprob.api import display
-from exactprob.api.population import Population
+from exactprob.api.population import Population, population_in
 from exactprob.errors import Misuse
 from exactprob.figures.figure import Figure
 from exactprob.figures.pen import TIMES, Pen, under
@@ -86,15 +86,16 @@ def nested(population: Population) -> Figure:
     >>> nested(Population("P(car) = 0.6", name="Town").where("car", name="Drivers"))
     Figure: Nested populations
     """
-    pen, among = Pen(population), population._among
+    pen = Pen(population)
+    among = pen.context.among
     if among.parent is None:
         raise Misuse("This population lies in no other. Draw the innermost one, made with `where`.")
     shapes: list[Shape] = []
     for depth in itertools.count():
-        names = (display.nesting(among, population._scope, tex=tex) for tex in (True, False))
+        names = (display.nesting(among, pen.context.scope, tex=tex) for tex in (True, False))
         lines = [Label(*names)]
         if among.parent:
-            outer = Pen(population._in(population._world, among.parent, population._engine))
+            outer = Pen(population_in(pen.context.with_among(among.parent)))
             share = probability(among.condition)
             term = replace(share, among=among.parent)
             lines.append(pen.equation(term, outer.known(share)))

@@ -5,10 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from exactprob import printing
-from exactprob.api import display, worlds
-from exactprob.api.population import Population
+from exactprob.api import display
+from exactprob.api.population import Population, context_of, population_in
+from exactprob.api.query_context import QueryContext
 from exactprob.api.verdicts import Bounds, Verdict
 from exactprob.errors import InvalidVariable, ParseError, Undetermined, Unmentioned
+from exactprob.inference import worlds
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.facts import Fact, defined_by
@@ -28,18 +30,18 @@ Question = Callable[[Sheet, Line], Result]
 
 def posed(sheet: Sheet, line: Line, how: str) -> tuple[Population, Any, list[Block]]:
     """The question of a line, the population under its `when`, and the words that say so."""
-    population = sheet.population
+    context = sheet.context
     asked, *provisos = line.split(r"\s+when\s+")
-    facts, scope = [], population._scope
+    facts, scope = [], context.scope
     for part in [part for proviso in provisos for part in proviso.split(r",(?=[^,]*[=<>≤≥])")]:
         statement = sheet.read("statement", part, scope)
         scope = scope.meeting(statement)
-        facts += [Fact(each, population._among, part.place) for each in ev.conjuncts(statement)]
+        facts += [Fact(each, context.among, part.place) for each in ev.conjuncts(statement)]
     node = sheet.read(how, asked, scope)
     if not facts:
-        return population, node, []
+        return population_in(context), node, []
     values = {defined_by(fact.statement): fact for fact in facts}
-    used = {*population._scope.names, *scope.meeting(node).needed_by(node)}
+    used = {*context.scope.names, *scope.meeting(node).needed_by(node)}
     for name, fact in values.items():
         if name and name not in used:
             raise InvalidVariable(
@@ -47,18 +49,22 @@ def posed(sheet: Sheet, line: Line, how: str) -> tuple[Population, Any, list[Blo
                 f"{did_you_mean(name, used)}",
                 place=fact.place,
             )
-    world = replace(population._world, scope=scope)
+    world = replace(context.world, scope=scope)
     world = worlds.extended(world, [fact for fact in facts if not defined_by(fact.statement)])
     numbers = {name: fact.statement.children[1] for name, fact in values.items() if name}
-    population = population._in(worlds.with_values(world, numbers))  # type: ignore[arg-type]
-    return population, node, [sentence(population, "When {}:", *[f.statement for f in facts])]
+    context = context.with_world(worlds.with_values(world, numbers))  # type: ignore[arg-type]
+    return (
+        population_in(context),
+        node,
+        [sentence(context, "When {}:", *[f.statement for f in facts])],
+    )
 
 
-def sentence(population: Population, pattern: str, *formulas: Node) -> Sentence:
+def sentence(context: QueryContext, pattern: str, *formulas: Node) -> Sentence:
     """`pattern`, with the formulas listed in the place of its {}."""
     before, _, after = pattern.partition("{}")
     listed = [part for formula in formulas for part in (", ", *_in_words(formula))][1:]
-    return Sentence((before, *listed, after), population._scope, population._among)
+    return Sentence((before, *listed, after), context.scope, context.among)
 
 
 def _in_words(formula: Node) -> list[str | Node]:
@@ -90,7 +96,7 @@ def find(sheet: Sheet, line: Line) -> Result:
         if name:
             raise
         outcome = error
-        blocks += _undetermined(population, node, error)
+        blocks += _undetermined(context_of(population), node, error)
         record |= {"value": None, **_ends(error.bounds), "missing": list(error.missing)}
     else:
         blocks.append(outcome)
@@ -107,7 +113,7 @@ def find(sheet: Sheet, line: Line) -> Result:
     return Result("answers", line.place, tuple(blocks), record, outcome, population, node)
 
 
-def _ends(bounds: Bounds | None) -> dict[str, Any]:
+def _ends(bounds: Bounds[Population] | None) -> dict[str, Any]:
     low, high = bounds or (None, None)
     return {
         "low": sympy_string(low),
@@ -117,23 +123,23 @@ def _ends(bounds: Bounds | None) -> dict[str, Any]:
     }
 
 
-def _undetermined(population: Population, node: Expr, error: Undetermined) -> list[Block]:
+def _undetermined(context: QueryContext, node: Expr, error: Undetermined) -> list[Block]:
     if error.bounds is None:
         return [Paragraph(error.message)]
     advice = error.message.partition("\n")[2]
     return [
-        sentence(population, "The facts do not determine {}. They only bound it:", node),
-        between(population, node, error.bounds),
+        sentence(context, "The facts do not determine {}. They only bound it:", node),
+        between(context, node, error.bounds),
         *_sharpness(error.bounds),
         *([Paragraph(advice)] if advice else []),
     ]
 
 
-def _sharpness(bounds: Bounds) -> list[Block]:
+def _sharpness(bounds: Bounds[Population]) -> list[Block]:
     return [] if bounds.sharp else [Paragraph("These bounds hold, but closer ones may hold too.")]
 
 
-def between(population: Population, node: Expr, bounds: Bounds) -> Display:
+def between(context: QueryContext, node: Expr, bounds: Bounds[Population]) -> Display:
     extent = bounds._extent
     low, high = (printing.rendering.as_node(end) for end in (extent.low, extent.high))
     assert isinstance(low, Expr) and isinstance(high, Expr)
@@ -143,13 +149,13 @@ def between(population: Population, node: Expr, bounds: Bounds) -> Display:
         ev.Compare("<=" if above else "<", node, high),
     )
     statement = ev.Compare("=", node, low) if low == high else ev.And(both)
-    return Display(Chain(statement, among=population._among), population._scope)
+    return Display(Chain(statement, among=context.among), context.scope)
 
 
 def bounds(sheet: Sheet, line: Line) -> Result:
     population, node, blocks = posed(sheet, line, "term")
     found = population.bounds(node)
-    blocks += [between(population, node, found), *_sharpness(found)]
+    blocks += [between(context_of(population), node, found), *_sharpness(found)]
     if found.low != found.high:
         blocks += witness("The lower bound is reached here:", found.at_low, population, node)
         blocks += witness("The upper bound is reached here:", found.at_high, population, node)
@@ -161,19 +167,20 @@ def witness(words: str, found: Population | None, asked: Population, node: Node)
     """The facts of `found`, without those on names that have no bearing on `node`."""
     if found is None:
         return []
-    names = {*found._scope.needed_by(node), *_names(node)}
-    names |= found._engine.lower(node, found._among).mentions
-    names = names.union(*[_names(premise.statement) for premise in asked._engine.about(names)])
-    facts = [fact for fact in found._world.facts if _names(fact.statement) <= names]
-    statements = [fact.seen_from(found._among) for fact in facts]
-    return [Paragraph(words), *display.fact_blocks(found, statements)] if facts else []
+    example, engine = context_of(found), context_of(asked).engine
+    names = {*example.scope.needed_by(node), *_names(node)}
+    names |= example.engine.lower(node, example.among).mentions
+    names = names.union(*[_names(premise.statement) for premise in engine.about(names)])
+    facts = [fact for fact in example.world.facts if _names(fact.statement) <= names]
+    statements = [fact.seen_from(example.among) for fact in facts]
+    return [Paragraph(words), *display.fact_blocks(example, statements)] if facts else []
 
 
 def _names(statement: Node) -> frozenset[str]:
     return statement.mentions | statement.parameters
 
 
-def _judged(verdict: Verdict) -> dict[str, Any]:
+def _judged(verdict: Verdict[Population]) -> dict[str, Any]:
     conditions = [sympy_string(condition) for condition in verdict.conditions]
     return {"status": verdict.status, "reason": verdict.reason, "conditions": conditions}
 
@@ -189,7 +196,7 @@ _STATUS = {
 def decide(sheet: Sheet, line: Line) -> Result:
     population, node, blocks = posed(sheet, line, "claim")
     verdict = population.decide(node)
-    blocks += [sentence(population, _STATUS[verdict.status], node), verdict._sentence]
+    blocks += [sentence(context_of(population), _STATUS[verdict.status], node), verdict._sentence]
     if verdict.status == "sometimes":
         blocks += witness("It holds here:", verdict.example, population, node)
         blocks += witness("It fails here:", verdict.counterexample, population, node)
@@ -209,9 +216,9 @@ def table(sheet: Sheet, line: Line) -> Result:
     from exactprob.api import grids
 
     nodes, given = sheet.read("names", line)
-    population, nodes, given = sheet.population._listing(nodes, list(given))
-    grid = grids.table_grid(population, nodes, given, margins=True)
-    return _tabled(population, line, grid)
+    context, nodes, given = sheet.context.listing(nodes, list(given))
+    grid = grids.table_grid(context, nodes, given, margins=True)
+    return _tabled(context, line, grid)
 
 
 def census(sheet: Sheet, line: Line) -> Result:
@@ -221,20 +228,19 @@ def census(sheet: Sheet, line: Line) -> Result:
     size = sheet.read("term", sizes[0]) if len(sizes) == 1 else None
     if not (isinstance(size, ex.Number) and isinstance(size.value, int)):
         raise ParseError("Say how many to count, as in: census A, D size 1000", place=line.place)
-    population, nodes, _ = sheet.population._listing(sheet.read("names", names)[0], None)
-    return _tabled(population, line, grids.census_grid(population, nodes, size.value))
+    context, nodes, _ = sheet.context.listing(sheet.read("names", names)[0], None)
+    return _tabled(context, line, grids.census_grid(context, nodes, size.value))
 
 
-def _tabled(population: Population, line: Line, grid: printing.tabular.Grid) -> Result:
+def _tabled(context: QueryContext, line: Line, grid: printing.tabular.Grid) -> Result:
     def cell(entry: Any) -> str | None:
         exact = hasattr(entry, "free_symbols")
-        return sympy_string(entry) if exact else printing.text(entry, population._scope)
+        return sympy_string(entry) if exact else printing.text(entry, context.scope)
 
     header, *rows = grid.cells(str, cell)  # type: ignore[arg-type]
+    population = population_in(context)
     record = _asked(population, line) | {"header": header, "rows": rows}
-    return Result(
-        "tables", line.place, (Tabular(grid, population._scope),), record, grid, population
-    )
+    return Result("tables", line.place, (Tabular(grid, context.scope),), record, grid, population)
 
 
 def distribution(sheet: Sheet, line: Line) -> Result:
@@ -248,9 +254,9 @@ def check(sheet: Sheet, line: Line) -> Result:
     from exactprob.api.report import Report
     from exactprob.checking import grade
 
-    population = sheet.population
-    chains = population._reader.chains(line.text, line.place)
-    report = Report(population, grade(chains, population._engine, population._among))
+    population, context = sheet.population, sheet.context
+    chains = context.reader.chains(line.text, line.place)
+    report = Report(context, population_in, grade(chains, context.engine, context.among))
     record = _asked(population, line) | report.json()
     return Result("checks", line.place, (report,), record, report, population)
 

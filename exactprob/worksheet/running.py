@@ -93,8 +93,7 @@ def _told(sheet: Sheet, line: Line, questions: Iterable[str]) -> Result | None:
         case "facts" | "reset" if line.text:
             raise ParseError(f"`{line.keyword}` stands alone on its line.")
         case "facts":
-            population = sheet.population
-            blocks = display.fact_blocks(population, display.stated(population))
+            blocks = display.fact_blocks(sheet.context, display.stated(sheet.context))
             return Result(None, line.place, tuple(blocks))
         case "reset":
             sheet.reset()

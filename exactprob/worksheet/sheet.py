@@ -8,9 +8,10 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from exactprob.algebra import deadline
-from exactprob.api import worlds
-from exactprob.api.population import Population
+from exactprob.api.population import Population, population_in
+from exactprob.api.query_context import QueryContext
 from exactprob.errors import InvalidVariable, ParseError
+from exactprob.inference import worlds
 from exactprob.model.facts import Fact, World
 from exactprob.model.names import canonical
 from exactprob.model.node import Expr, Node, Proposition
@@ -34,7 +35,7 @@ class _Nest:
     world: World
     root: Among = EVERYONE
     pending: list[Fact] = field(default_factory=list)
-    checked: Population | None = None
+    checked: QueryContext | None = None
 
 
 class Sheet:
@@ -76,20 +77,24 @@ class Sheet:
 
     def _reader(self, scope: Scope) -> Reader:
         checked = self._nest.checked
-        ranges = None if checked is None else checked._engine.values
+        ranges = None if checked is None else checked.engine.values
         return Reader(scope, self.macros, ranges, self.later, self._surroundings)
 
     @property
-    def population(self) -> Population:
-        """The current population, checked, with every fact so far."""
+    def context(self) -> QueryContext:
+        """Of the current population, checked, with every fact so far."""
         return self._settled(self._nest, self._among)
 
-    def _settled(self, nest: _Nest, among: Among) -> Population:
+    @property
+    def population(self) -> Population:
+        return population_in(self.context)
+
+    def _settled(self, nest: _Nest, among: Among) -> QueryContext:
         if nest.pending:
             nest.world, nest.pending = worlds.extended(nest.world, nest.pending), []
-        known = nest.checked is not None and nest.checked._world is nest.world
-        engine = nest.checked._engine if nest.checked is not None and known else None
-        nest.checked = Population._of(nest.world, among, self.macros, engine)
+        known = nest.checked is not None and nest.checked.world is nest.world
+        engine = nest.checked.engine if nest.checked is not None and known else None
+        nest.checked = QueryContext(nest.world, among, self.macros).checked(engine)
         return nest.checked
 
     def derive(self, population: Population, term: Expr) -> "Derivation":

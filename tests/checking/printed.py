@@ -3,6 +3,7 @@
 from dataclasses import replace
 from fractions import Fraction
 
+from exactprob.api.population import population_in
 from exactprob.checking import grade, rounding
 from exactprob.checking.judge import Judge
 from exactprob.checking.unrounding import numbers_in, with_numbers
@@ -13,7 +14,7 @@ FORMATS = {"text": str, "latex": lambda d: d.latex(), "markdown": lambda d: d.ma
 
 def objections(derivation, form):
     """The steps of the printed derivation that the checker does not accept as they stand."""
-    report = derivation._population.check(FORMATS[form](derivation))
+    report = population_in(derivation._context).check(FORMATS[form](derivation))
     assert report.steps
     return [step for step in report.steps if step.grade not in ("exact", "rounded")]
 
@@ -27,18 +28,18 @@ def changed(number):
 
 def tamperings(derivation):
     """For each number after a sign: its chain, the step, and the number's position there."""
-    for chain in derivation._population._reader.chains(str(derivation)):
+    for chain in derivation._context.reader.chains(str(derivation)):
         for step, expression in enumerate(chain.expressions[1:]):
             yield from ((chain, step, at) for at in range(len(numbers_in(expression))))
 
 
-def is_caught(population, chain, step, at):
+def is_caught(context, chain, step, at):
     """Whether the first fault is at the changed step; None if the change leaves it true."""
     before = chain.expressions[step + 1]
     after = with_numbers(before, {at: changed(numbers_in(before)[at])})
-    if Judge(population._engine, population._among).equal(before, after):
+    if Judge(context.engine, context.among).equal(before, after):
         return None
     expressions = (*chain.expressions[: step + 1], after, *chain.expressions[step + 2 :])
     tampered = replace(chain, expressions=expressions)
-    findings = grade([tampered], population._engine, population._among)
+    findings = grade([tampered], context.engine, context.among)
     return findings.first_fault is findings.steps[step]

@@ -4,6 +4,7 @@ import pytest
 import sympy
 
 from exactprob import Population, printing
+from exactprob.api.population import context_of
 from exactprob.checking import wrong_answers
 from exactprob.checking.mistakes.catalogue import CATALOGUE
 from tests.models import model
@@ -69,7 +70,9 @@ QUESTIONS = [
 @pytest.mark.parametrize(("facts", "question", "expected"), QUESTIONS)
 def test_wrong_answers_differ_and_the_checker_names_each(facts, question, expected):
     population = model(facts)
-    answers = list(wrong_answers(population._reader.term(question), population._engine))
+    answers = list(
+        wrong_answers(context_of(population).reader.term(question), context_of(population).engine)
+    )
     values = [population.value(question), *[answer.value for answer in answers]]
     assert len(set(map(sympy.expand, values))) == len(values)
     found = {(answer.mistake.name, sympy.expand(answer.value)) for answer in answers}
@@ -82,7 +85,9 @@ def test_wrong_answers_differ_and_the_checker_names_each(facts, question, expect
 
 def test_a_question_with_no_answer_has_no_wrong_ones():
     population = Population("P(A) = 0.3", "P(B) = 0.4")
-    assert not list(wrong_answers(population._reader.term("P(A | B)"), population._engine))
+    assert not list(
+        wrong_answers(context_of(population).reader.term("P(A | B)"), context_of(population).engine)
+    )
 
 
 def test_the_manual_lists_every_mistake():

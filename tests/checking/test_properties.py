@@ -56,7 +56,7 @@ def test_a_changed_number_is_caught_at_its_step(derivation, data):
     places = list(tamperings(derivation))
     assume(places)
     chain, step, at = places[data.draw(st.integers(0, len(places) - 1))]
-    assert is_caught(derivation._population, chain, step, at) is not False
+    assert is_caught(derivation._context, chain, step, at) is not False
 
 
 # The first of each kind of problem; benchmarks are the place for all of them.

@@ -5,6 +5,7 @@ import pytest
 import sympy
 
 from exactprob import P, Population, events
+from exactprob.api.population import context_of
 from exactprob.checking import grade
 from exactprob.errors import Place
 from exactprob.model.node import Unread
@@ -76,9 +77,9 @@ def test_arithmetic_is_graded_beside_what_cannot_be_read():
     nothing = Population()
 
     def grades(*texts):
-        expressions = (Unread("Pr(a king)"), *map(nothing._reader.term, texts))
+        expressions = (Unread("Pr(a king)"), *map(context_of(nothing).reader.term, texts))
         chain = Chain(expressions, ("=",) * len(texts), (Place(),) * len(expressions), ())
-        return [step.grade for step in grade([chain], nothing._engine).steps]
+        return [step.grade for step in grade([chain], context_of(nothing).engine).steps]
 
     assert grades("4/52", "1/13", "0.077") == ["undecided", "exact", "rounded"]
     assert grades("0.28/0.61", "0.45") == ["undecided", "undecided"]

@@ -6,6 +6,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from exactprob import ExactProbError, Undefined, Undetermined
+from exactprob.api.population import context_of
 from exactprob.derivation import rules
 from exactprob.derivation.knowledge import Knowledge
 from tests.derivation import questions
@@ -20,8 +21,8 @@ def same(a, b):
 def test_whatever_a_rule_offers_is_true(stated, data):
     table, population = stated
     for _ in range(2):
-        asking, term = population._reading(data.draw(questions.terms(table)), "term")
-        known = Knowledge(asking._engine, asking._among)
+        asking, term = context_of(population).read(data.draw(questions.terms(table)), "term")
+        known = Knowledge(asking.engine, asking.among)
         for rewrite in (
             offer
             for rule in (*rules.RULES, *rules.NETWORK_RULES[-1:])
@@ -44,9 +45,9 @@ def test_whatever_a_rule_offers_is_true(stated, data):
 def test_every_determined_question_gets_true_and_verified_working(kind, data):
     table, population = data.draw(kind())
     term = data.draw(questions.terms(table))
-    asking, node = population._reading(term, "term")
+    asking, node = context_of(population).read(term, "term")
     try:
-        asking._engine.solve(asking._engine.lower(node))
+        asking.engine.solve(asking.engine.lower(node))
     except (Undetermined, Undefined):
         assume(False)
     working = population.derive(term)

@@ -5,6 +5,7 @@ import sympy
 
 from exactprob import Population, set_style, worksheet
 from exactprob.api.derivation import derive
+from exactprob.api.population import context_of
 from tests.derivation.worked import CENSUS, FINITE, LAWS, TEST, TWO, is_sound, population, working
 from tests.typesetting import compile_latex, parse_in_katex
 
@@ -82,7 +83,7 @@ def test_no_route_conditions_on_what_turns_out_to_be_impossible():
 
 def test_results_from_further_up_are_used_unless_their_facts_were_replaced():
     def after(asked, earlier):
-        asking, node = asked._reading("P(B | A or B)", "term")
+        asking, node = context_of(asked).read("P(B | A or B)", "term")
         return derive(asking, node, [earlier])
 
     earlier = working(TWO, "P(A or B)")

@@ -8,6 +8,7 @@ import pytest
 import sympy
 
 from exactprob import Population
+from exactprob.api.population import context_of
 from exactprob.derivation import verifier
 from exactprob.derivation.rule import Rewrite, Rule, Source
 from exactprob.derivation.steps import ARITHMETIC, GIVEN, SOLVING, Change, Step, Working
@@ -66,7 +67,9 @@ def test_a_computed_step_is_printed_but_does_not_verify():
 def test_what_is_proved_or_cited_is_so_with_no_method_of_inference(facts, question, monkeypatch):
     steps = working(facts, question)
     state = ProofState(
-        population(facts)._engine, population(facts)._among, steps._working.conditions
+        context_of(population(facts)).engine,
+        context_of(population(facts)).among,
+        steps._working.conditions,
     )
     monkeypatch.setattr(methods, "in_order", lambda: pytest.fail("The checker asked a method."))
     for calculation in steps._working.calculations:
@@ -79,25 +82,32 @@ def test_what_is_proved_or_cited_is_so_with_no_method_of_inference(facts, questi
 
 def test_working_from_other_facts_fails():
     other = population(TWO).replacing("P(A) = 0.4")
-    assert not replace(working(TWO, "P(B | A)"), _population=other).verify()
+    assert not replace(working(TWO, "P(B | A)"), _context=context_of(other)).verify()
 
 
 def faults(facts, before, rule, after, basis=None):
     """Of a step that is claimed outright, as if a rule had offered it."""
     asked = Population(*facts)
-    old, new = (asked._reading(side, "term")[1] for side in (before, after))
+    old, new = (context_of(asked).read(side, "term")[1] for side in (before, after))
     offering = Rule(rule, Expr, lambda *_: [Rewrite(new)], basis)
     step = Step(rule, old, new, (Change(old, new, Source(offering, old, offering.basis)),))
     found = verifier.faults(
-        Working(old, sympy.S.Zero, old, (), ((step,),)), asked._engine, asked._among
+        Working(old, sympy.S.Zero, old, (), ((step,),)),
+        context_of(asked).engine,
+        context_of(asked).among,
     )
     return [fault.reason for fault in found if "end at the value" not in fault.reason]
 
 
 def is_proved(facts, before, rule, after):
     asked = Population(*facts)
-    change = Change(*[asked._reading(side, "term")[1] for side in (before, after)])
-    return checker.proof(rule, change, ProofState(asked._engine, asked._among, ())) == "proved"
+    change = Change(*[context_of(asked).read(side, "term")[1] for side in (before, after)])
+    return (
+        checker.proof(
+            rule, change, ProofState(context_of(asked).engine, context_of(asked).among, ())
+        )
+        == "proved"
+    )
 
 
 EVENTS = "P(A) = 0.5", "P(B) = 0.4", "P(A, B) = 0.1"

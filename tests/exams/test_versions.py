@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exactprob import ExactProbError, Undecided, printing, set_time_limit
+from exactprob.api.population import population_in
 from exactprob.exams import Exam
 from exactprob.exams.setting import chance
 from exactprob.exams.setting.spreading import spread
@@ -102,7 +103,9 @@ def test_each_kind_has_its_answer():
 def test_spoilt_working_has_just_one_faulty_step_and_any_may_be_it(sheet, steps):
     parts = [version.parts["1"] for version in Exam(sheet, versions=4).versions]
     for part in parts:
-        grades = [step.grade for step in part._population.check(str(part.faulty)).steps]
+        grades = [
+            step.grade for step in population_in(part.query_context).check(str(part.faulty)).steps
+        ]
         assert [at for at, grade in enumerate(grades, 1) if grade == "wrong"] == [part.value]
     assert Counter(part.value for part in parts) == dict.fromkeys(range(1, steps + 1), 4 // steps)
 

@@ -11,6 +11,7 @@ from sympy import Rational, expand, simplify, symbols
 
 from exactprob import P, Population, Variable, cases, events, independent, indicators, latex
 from exactprob.algebra.normal import Phi
+from exactprob.api.population import context_of
 from exactprob.errors import ExactProbError, Undetermined
 from exactprob.fairness import Classifier, audit, sweep
 from exactprob.laws import Normal
@@ -149,7 +150,7 @@ def test_definitions_print_and_are_read_back():
     for name in (*rows.COMPARED, "four_fifths", "calibration", "calibration_within_groups"):
         condition = pickle.loads(pickle.dumps(getattr(clf, name)))
         population = Population("A, Y in {0, 1}", "R in {0.2, 0.8}")
-        assert population._reader.statement(str(condition)) == condition._node
+        assert context_of(population).reader.statement(str(condition)) == condition._node
 
 
 @pytest.mark.parametrize(

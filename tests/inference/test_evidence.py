@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exactprob import Population, Undecided
+from exactprob.api.population import context_of
 from exactprob.inference.determined import Determined
 from exactprob.inference.evidence.counting import SampleSpace
 from exactprob.inference.partial import PartialFacts
@@ -45,10 +46,10 @@ def plant(monkeypatch):
 )
 def test_a_value_outside_its_range_is_refused(facts, term, fault):
     population = model(facts)
-    asked = population._engine.lower(population._reading(term, "term")[1])
+    asked = context_of(population).engine.lower(context_of(population).read(term, "term")[1])
     value = fault(population.value(term))
     population = model(facts)
-    population._engine._known[asked] = Answer(value)
+    context_of(population).engine._known[asked] = Answer(value)
     with pytest.raises(Undecided, match="outside its range"):
         population.value(term)
 
@@ -127,10 +128,10 @@ def test_sometimes_comes_with_both_examples(facts, claim):
 def test_counting_agrees_with_the_averages_of_a_list(rows):
     population = Population("X := Variable()", "Y := Variable()")
     outcomes = [({"X": x, "Y": y}, Fraction(1, len(rows))) for x, y in rows]
-    space = SampleSpace(population._scope, outcomes)
+    space = SampleSpace(context_of(population).scope, outcomes)
 
     def counted(text, how="term"):
-        node = population._engine.lower(population._reading(text, how)[1])
+        node = context_of(population).engine.lower(context_of(population).read(text, how)[1])
         return space.holds(node) if how == "claim" else to_sympy(literal(space.value(node)))
 
     def mean(values):

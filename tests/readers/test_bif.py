@@ -19,6 +19,7 @@ from exactprob import (
     Variable,
     network,
 )
+from exactprob.api.population import context_of
 from exactprob.laws import Categorical, Die
 from tests.inference.complete.networks import networks
 
@@ -193,6 +194,6 @@ def test_independence_is_not_written_unless_stated():
 def test_what_is_written_reads_back(tmp_path_factory, net, data):
     population = Population(*net.facts(data.draw), network(*net.variables))
     again = read(tmp_path_factory.mktemp("bif"), population.to_bif())
-    table, found = net.table, again._engine.table(tuple(x._node for x in net.variables))
+    table, found = net.table, context_of(again).engine.table(tuple(x._node for x in net.variables))
     for cell, count in table.counts.items():
         assert found.get(cell, 0) == Fraction(count, table.weight())

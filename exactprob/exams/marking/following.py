@@ -67,8 +67,7 @@ def _about(term: Expr, variable: Expr) -> Expr:
 
 def _formulas(asked: Asked, claims: Iterable[Expr]) -> Iterator[Expr]:
     """The textbook's formulas for the answer, and each line of the key's working."""
-    population = asked.population
-    yield from routes(asked.term, Judge(population._engine, population._among))
+    yield from routes(asked.term, Judge(asked.context.engine, asked.context.among))
     yield from _standardised(asked, claims)
     yield from asked.part._lines
 

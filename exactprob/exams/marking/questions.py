@@ -6,7 +6,7 @@ from typing import Any
 import sympy
 
 from exactprob.algebra.caching import cached_property
-from exactprob.api.population import Population
+from exactprob.api.query_context import QueryContext
 from exactprob.checking.idioms import implied_names
 from exactprob.derivation.points import differ
 from exactprob.errors import Undecided
@@ -23,51 +23,50 @@ class Asked:
     part: Part
 
     @cached_property
-    def _read(self) -> tuple[Population, Any]:
-        return self.part._population._reading(self.part._asked, "term")
+    def _read(self) -> tuple[QueryContext, Expr]:
+        return self.part.query_context.read(self.part.asked, "term")
 
     @property
-    def population(self) -> Population:
+    def context(self) -> QueryContext:
         return self._read[0]
 
     @property
     def term(self) -> Expr:
-        term: Expr = self._read[1]
-        return term
+        return self._read[1]
 
     @property
     def reader(self) -> Reader:
-        return self.population._reader
+        return self.context.reader
 
     @cached_property
     def _stated(self) -> list[Node]:
-        engine = self.part._population._engine
+        engine = self.part.query_context.engine
         definitions = [declared.definition for declared in engine.scope.names.values()]
         return [*[fact.statement for fact in engine.world.facts], *filter(None, definitions)]
 
     @cached_property
     def known(self) -> set[str]:
         """The names on the paper. Those of varied numbers are not: a student's p is their own."""
-        engine = self.part._population._engine
+        engine = self.part.query_context.engine
         random = {name for name, own in engine.scope.names.items() if own.kind != "parameter"}
-        shown = [node.parameters | node.mentions for node in (self.part._asked, *self._stated)]
+        shown = [node.parameters | node.mentions for node in (self.part.asked, *self._stated)]
         return random.union(implied_names(engine), *shown)
 
     @cached_property
     def arguments(self) -> set[str]:
         """The letters that the question brings in, such as the x of a density."""
         of_model = [node.parameters for node in self._stated if node.mentions or node.is_random]
-        return set(self.part._asked.parameters).difference(*of_model)
+        return set(self.part.asked.parameters).difference(*of_model)
 
     def value_of(self, typed: Expr) -> Any:
-        engine = self.population._reading(typed, "term")[0]._engine
-        return plain(engine.solve(engine.lower(typed, self.population._among)).value)
+        engine = self.context.read(typed, "term")[0].engine
+        return plain(engine.solve(engine.lower(typed, self.context.among)).value)
 
     def function(self, value: Any) -> Function:
-        engine = self.population._engine
+        engine = self.context.engine
         region = engine.parameters
         if self.part.kind != "bounds":
-            answer = engine.answer(self.term, self.population._among)
+            answer = engine.answer(self.term, self.context.among)
             region = region.also(*answer.conditions, *answer.provisos)
         is_density = isinstance(self.term, DensityAt)
         return Function.of(value, region, self.arguments, is_density=is_density)

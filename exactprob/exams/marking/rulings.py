@@ -67,7 +67,7 @@ def _choice(asked: Asked, text: str, earlier: Sequence[Earlier]) -> Ruling:
 def _with_value(part: Part, options: list[Option], text: str) -> list[Option]:
     """Those that show this value or have it; failing that, those that round to it."""
     try:
-        given = to_sympy(part._population._reader.term(text))
+        given = to_sympy(part.query_context.reader.term(text))
     except ExactProbError:
         return []
     values = [option.distractor.value if option.distractor else part.value for option in options]

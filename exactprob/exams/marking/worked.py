@@ -30,7 +30,7 @@ def worked(asked: Asked, text: str, earlier: Sequence[Earlier]) -> Ruling:
     if asked.part.value.free_symbols:
         return _formula(asked, text, earlier)
     working = typed.working(text, asked.reader, asked.term, asked.known)
-    findings = _graded(asked, working, asked.population._engine, earlier)
+    findings = _graded(asked, working, asked.context.engine, earlier)
     return _ruled(asked, working, findings, earlier, asked.is_right(working.last, asked.part.value))
 
 
@@ -38,7 +38,7 @@ def _graded(
     asked: Asked, working: typed.Working, engine: Engine, earlier: Sequence[Earlier]
 ) -> Findings:
     results = [own for own in earlier if isinstance(own, Result)]
-    among = asked.population._among
+    among = asked.context.among
     return grade(working.chains, engine, among, asked=asked.term, earlier=results, corrects=False)
 
 
@@ -60,7 +60,7 @@ def _formula(asked: Asked, text: str, earlier: Sequence[Earlier]) -> Ruling:
             cells = [c for _, when in function.main for c in function.cells(when, condition)]
             is_constant = len(found) > 1 and not formula.free_symbols
             if cells and not is_constant:
-                engine = asked.population._engine
+                engine = asked.context.engine
                 within = engine.restricted(engine.premises, *cells[0].conditions)
                 findings = _graded(asked, working, within, earlier)
                 rulings.append(_ruled(asked, working, findings, earlier, difference is None))
@@ -71,7 +71,7 @@ def _formula(asked: Asked, text: str, earlier: Sequence[Earlier]) -> Ruling:
 
 
 def _condition(asked: Asked, piece: Piece) -> sympy.Basic:
-    fixed = asked.population._engine.parameters
+    fixed = asked.context.engine.parameters
     return to_sympy(fixed.put_in(piece.condition)) if piece.condition else sympy.true
 
 
@@ -154,7 +154,7 @@ def _doubt(asked: Asked, working: typed.Working, fault: Step | None, ends_right:
 
 def _is_loose(asked: Asked, step: Step) -> bool:
     """Whether only its last digits are off, or its = means "and then": 0.8 * 0.3 = 0.24 / 0.31."""
-    judge = Judge(asked.population._engine, asked.population._among)
+    judge = Judge(asked.context.engine, asked.context.among)
     value, other = judge.number(step.left), judge.number(step.right)
     if value and other and rounding.approximates(value, other, _LOOSE, is_chance=False):
         return True
@@ -175,7 +175,7 @@ def _wrong(
 ) -> Ruling:
     last = working.last
     if used := _followed(asked, working, findings, earlier):
-        show = asked.population._engine.show
+        show = asked.context.engine.show
         source = ", ".join(f"{show(term)} = {show(gave)}" for term, gave in used.items())
         if not following.is_possible(asked, last):
             return Ruling("wrong", f"This follows from the earlier {source}, but is impossible.")

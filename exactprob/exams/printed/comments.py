@@ -11,13 +11,13 @@ from exactprob.model.terms import Among
 
 def facts(part: Part) -> Iterator[str]:
     """Worksheet lines that set up the population of a part afresh."""
-    population = part._population
-    scope, current = population._scope, None
+    context = part.query_context
+    scope, current = context.scope, None
     yield "reset"
     for declaration in scope.names.values():
         if _says_more(declaration):
             yield printing.text(declaration, scope)
-    for fact in population._world.facts:
+    for fact in context.world.facts:
         if fact.among != current and fact.among.name:
             current = fact.among
             yield f"population {current.name}"
@@ -28,8 +28,8 @@ def facts(part: Part) -> Iterator[str]:
             yield f"population {current.name} = {current.parent.name} where {condition}"
         if not made:
             yield printing.text(fact.statement, scope, among=fact.among)
-    if population.name and population._among != current:
-        yield f"population {population.name}"
+    if context.among.name and context.among != current:
+        yield f"population {context.among.name}"
 
 
 def before_asking(part: Part) -> list[str]:

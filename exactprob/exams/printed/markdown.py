@@ -25,7 +25,7 @@ def _question(number: int, question: Question, solutions: bool) -> Iterator[str]
     title = f": {markdown_prose(question.title)}" if question.title else ""
     yield f"## Question {number}{title} ({counted(question.points, 'point')})"
     for at, part in enumerate(question.parts):
-        changed = not at or part._population._world != question.parts[at - 1]._population._world
+        changed = not at or part.query_context.world != question.parts[at - 1].query_context.world
         if solutions and changed:
             yield "\n".join(map(_comment, comments.facts(part)))
         if not at:

@@ -50,7 +50,7 @@ def _question(question: Question, solutions: bool) -> Iterator[str]:
         return
     yield r"\begin{parts}"
     for at, part in enumerate(question.parts):
-        if at and part._population._world != question.parts[at - 1]._population._world:
+        if at and part.query_context.world != question.parts[at - 1].query_context.world:
             yield from _comments(comments.facts(part), solutions)
         yield rf"\part[{decimal(part.points, 2)}]"
         yield from _part(part, solutions)

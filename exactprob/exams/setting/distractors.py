@@ -26,10 +26,10 @@ _PLAIN = ("plain wrong value", "It stands for no particular mistake.")
 
 
 def _known(request: Request) -> Iterator[Distractor]:
-    population, _ = request.population._reading(request.asked, "term")
-    found = wrong_answers(request.asked, population._engine, population._among)
+    context, _ = request.context.read(request.asked, "term")
+    found = wrong_answers(request.asked, context.engine, context.among)
     for wrong in islice(found, _MOST_TRIED):
-        if not (value := population._outward(wrong.value)).is_infinite:
+        if not (value := context.outward(wrong.value)).is_infinite:
             yield Distractor(value, wrong.mistake.name, wrong.mistake.feedback)
 
 

@@ -8,7 +8,8 @@ from typing import Any
 import sympy
 
 from exactprob import printing
-from exactprob.api.population import Population
+from exactprob.api.population import population_in
+from exactprob.api.query_context import QueryContext
 from exactprob.checking import Step, grade, wrong_answers
 from exactprob.checking.judge import Judge, has_terms
 from exactprob.errors import Place
@@ -28,8 +29,8 @@ _NUMBERS_A_LINE = 3
 _TRIES_A_STEP = 6
 
 
-def graded(population: Population, chain: Any) -> tuple[Step, ...]:
-    return grade([chain], population._engine, population._among).steps
+def graded(context: QueryContext, chain: Any) -> tuple[Step, ...]:
+    return grade([chain], context.engine, context.among).steps
 
 
 def first_wrong(steps: Sequence[Step]) -> int | None:
@@ -43,10 +44,10 @@ def numbered(steps: tuple[Step, ...]) -> Display:
     return Display(chain_layout.Chain(steps[0].left, lines, steps[0].among), steps[0].scope)
 
 
-def spoilt(population: Population, term: Expr, seed: str) -> list[tuple[Step, ...]]:
+def spoilt(context: QueryContext, term: Expr, seed: str) -> list[tuple[Step, ...]]:
     """For each step that can be spoilt, working that is wrong there alone."""
-    population, _ = population._reading(term, "term")
-    working = _Working(population, term, seed)
+    context, _ = context.read(term, "term")
+    working = _Working(context, term, seed)
     by_step = defaultdict(list)
     for number, lines in chance.shuffled(list(working.candidates()), seed):
         by_step[number].append(lines)
@@ -57,7 +58,7 @@ def spoilt(population: Population, term: Expr, seed: str) -> list[tuple[Step, ..
         for lines in candidates[:_TRIES_A_STEP]:
             size = len(lines)
             chain = Chain(tuple(lines), ("=",) * (size - 1), (Place(),) * size, ("",) * size)
-            steps = graded(population, chain)
+            steps = graded(context, chain)
             faults = [step for step in steps if step.grade not in ("exact", "follows")]
             if len(faults) == 1 and first_wrong(steps) == number:
                 found.append(steps)
@@ -68,9 +69,9 @@ def spoilt(population: Population, term: Expr, seed: str) -> list[tuple[Step, ..
 class _Working:
     """The `sound` lines from a term to its value, and the ways to go wrong in them."""
 
-    def __init__(self, population: Population, term: Expr, seed: str) -> None:
-        self.judge, self.term, self.seed = Judge(population._engine, population._among), term, seed
-        *earlier, own = population.derive(term)._working.calculations
+    def __init__(self, context: QueryContext, term: Expr, seed: str) -> None:
+        self.judge, self.term, self.seed = Judge(context.engine, context.among), term, seed
+        *earlier, own = population_in(context).derive(term)._working.calculations
         self.formulas = {
             steps[0].before: steps[0].after for steps in earlier if has_terms(steps[0].after)
         }

@@ -37,9 +37,9 @@ def _faulty(request: Request) -> Forms:
     own = isinstance(request.asked, Chain)
     with deadline.limited():
         if own:
-            workings = [faults.graded(request.population, request.asked)]
+            workings = [faults.graded(request.context, request.asked)]
         else:
-            workings = faults.spoilt(request.population, request.asked, request.seed)
+            workings = faults.spoilt(request.context, request.asked, request.seed)
         # A step that was not graded in time must not pass for a sound one.
         deadline.check()
     found = {number: steps for steps in workings if (number := faults.first_wrong(steps))}

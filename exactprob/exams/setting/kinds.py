@@ -11,7 +11,8 @@ from typing import Any
 import sympy
 
 from exactprob import printing
-from exactprob.api.population import Population
+from exactprob.api.population import Population, context_of
+from exactprob.api.query_context import QueryContext
 from exactprob.checking import Step
 from exactprob.errors import ExactProbError, Undecided, Undefined, Undetermined
 from exactprob.exams.paper import Option, Part, is_number
@@ -43,10 +44,14 @@ class Request:
     text: tuple[Block, ...]
     seed: str
 
+    @property
+    def context(self) -> QueryContext:
+        return context_of(self.population)
+
     def part(self, kind: str, prompt: str, solution: Sequence[Block], **rest: Any) -> Part:
-        said = self.text or (sentence(self.population, prompt, self.asked),)
+        said = self.text or (sentence(self.context, prompt, self.asked),)
         points, rest["space"] = self.setting.points, self.setting.space
-        return Part(kind, points, said, tuple(solution), self.population, self.asked, **rest)
+        return Part(kind, points, said, tuple(solution), self.context, self.asked, **rest)
 
     @property
     def precision(self) -> Precision:
@@ -92,13 +97,12 @@ def lettered(part: Part, options: Sequence[Option]) -> Part:
 
 
 def bounds(request: Request) -> Part:
-    population = request.population
-    found = population.bounds(request.asked)
+    found = request.population.bounds(request.asked)
     if found.low == found.high:
         raise Unsuitable("The facts determine this, so its bounds are equal. Make it numeric.")
     if not found.sharp:
         raise Undecided("The bounds that were found may not be the best, so they cannot be a key.")
-    solution: list[Block] = [between(population, request.asked, found)]
+    solution: list[Block] = [between(request.context, request.asked, found)]
     solution += witness(
         "The lower bound is reached here:", found.at_low, request.population, request.asked
     )

@@ -9,7 +9,7 @@ from typing import Any
 
 from exactprob.algebra import deadline, numbers
 from exactprob.api import display
-from exactprob.api.population import Population
+from exactprob.api.query_context import QueryContext
 from exactprob.errors import ExactProbError, ParseError, Undecided, Undetermined, Unmentioned
 from exactprob.exams.paper import Part, Question
 from exactprob.exams.setting import kinds
@@ -175,7 +175,7 @@ class _Run:
             how = "claim" if line.keyword == "decide" else "term"
             population, asked, provisos = posed(self.sheet, line, how)
         style = self.sheet.style
-        facts = styled(self._new_facts(self.sheet.population), style)
+        facts = styled(self._new_facts(self.sheet.context), style)
         if not self.drafts:
             self.stem += facts
         context = (*self.between, *(facts if self.drafts else ()))
@@ -191,11 +191,11 @@ class _Run:
             chain, expressions=with_numbers(tuple(chain.expressions), self.sheet.numbers)
         )
 
-    def _new_facts(self, population: Population) -> list[Block]:
+    def _new_facts(self, context: QueryContext) -> list[Block]:
         """Unless they are hidden, a student sees each fact before the first part that needs it."""
-        stated = display.stated(population)
+        stated = display.stated(context)
         new, self.shown = [fact for fact in stated if fact not in self.shown], set(stated)
-        return [] if self.hidden else display.fact_blocks(population, new)
+        return [] if self.hidden else display.fact_blocks(context, new)
 
     def _refuse_open_part(self) -> None:
         if self.opened and setting(self.opened).kind == "written":

@@ -10,7 +10,7 @@ from typing import Any
 import sympy
 
 from exactprob.algebra import deadline, numbers
-from exactprob.api.population import Population
+from exactprob.api.query_context import QueryContext
 from exactprob.checking.judge import agree_on_a_range
 from exactprob.derivation.points import differ, inner_points
 from exactprob.errors import ExactProbError, ParseError
@@ -44,10 +44,10 @@ def stored_part(draft: Draft, made: Part, record: Record) -> Part:
             part = _with_working(part, record["prompt"])
         for name in ("value", "low", "high"):
             stored, value = record.get(name), getattr(part, name)
-            if not _confirms(part._population, value, stored, record["symbols"]):
+            if not _confirms(part.query_context, value, stored, record["symbols"]):
                 raise Disagrees(f"the answer is {sympy_string(value)}, and not {stored}")
         for wrong in part.distractors:
-            if _equal(part._population, wrong.value, part.value):
+            if _equal(part.query_context, wrong.value, part.value):
                 raise Disagrees("a wrong option is the right answer")
         if part.kind == "choice":
             part = kinds.lettered(part, _options(part, record))
@@ -70,25 +70,25 @@ def _distractors(record: Record) -> tuple[Distractor, ...]:
     )
 
 
-def _confirms(population: Population, value: Any, stored: str | None, symbols: list[str]) -> bool:
+def _confirms(context: QueryContext, value: Any, stored: str | None, symbols: list[str]) -> bool:
     if stored == sympy_string(value):
         return True
     if stored is None or not isinstance(value, sympy.Expr):
         return False
     old = read_value(stored, symbols)
-    if _equal(population, old, value):
+    if _equal(context, old, value):
         return True
     # A formula that now states its range, or its special cases.
     narrowed = value.has(sympy.Piecewise) and old.free_symbols and not old.has(sympy.Piecewise)
-    return bool(narrowed) and agree_on_a_range(old, value, population._engine.parameters)
+    return bool(narrowed) and agree_on_a_range(old, value, context.engine.parameters)
 
 
-def _equal(population: Population, first: Any, second: Any) -> bool:
+def _equal(context: QueryContext, first: Any, second: Any) -> bool:
     """Formulas are compared at admissible values of their parameters."""
     if first == second or (first.is_Rational and second.is_Rational):
         return bool(first == second)
     seen = False
-    for point in inner_points(population._engine.parameters, first, second):
+    for point in inner_points(context.engine.parameters, first, second):
         if verdict := differ(first, second, point):
             return False
         seen |= verdict is False
@@ -98,13 +98,13 @@ def _equal(population: Population, first: Any, second: Any) -> bool:
 def _with_working(part: Part, prompt: str) -> Part:
     """The working is the last paragraph of the prompt."""
     text = " ".join(_STEP.sub("", prompt.rpartition("\n\n")[2]).split())
-    population, _ = part._population._reading(part._asked, "term")
+    context, _ = part.query_context.read(part.asked, "term")
     try:
-        chain = population._reader.chain(text)
+        chain = context.reader.chain(text)
     except ParseError as error:
         raise Disagrees(f"its working cannot be read ({error.message.splitlines()[0]})") from None
     with deadline.limited():
-        steps = faults.graded(population, chain)
+        steps = faults.graded(context, chain)
         deadline.check()
     if faults.first_wrong(steps) is None:
         raise Disagrees("no step of its working is wrong")
@@ -140,9 +140,9 @@ def _showing(part: Part, text: str, value: Any) -> Node | None:
     if Sentence([node]).line() == text:
         return node
     try:
-        node = part._population._reader.term(text)
+        node = part.query_context.reader.term(text)
         stored = sympy_string(to_sympy(node))
     except ExactProbError:
         return None
     symbols = [symbol.name for symbol in value.free_symbols]
-    return node if _confirms(part._population, value, stored, symbols) else None
+    return node if _confirms(part.query_context, value, stored, symbols) else None

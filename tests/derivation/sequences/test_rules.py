@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exactprob import E, ExactProbError, P, Population, Var
+from exactprob.api.population import context_of
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.sequences.rules import RULES
 from tests.derivation.worked import with_step, working
@@ -116,7 +117,7 @@ def test_whatever_a_rule_offers_has_the_value_found_by_listing(model, name, leve
     ]))  # fmt: skip
     population = Population(model.sequence)
     assert population.value(term) == value
-    known = Knowledge(population._engine, population._among)
+    known = Knowledge(context_of(population).engine, context_of(population).among)
     for rule in RULES:
         with suppress(ExactProbError):
             for offer in rule(term._node, known):

@@ -8,6 +8,7 @@ from fractions import Fraction
 from hypothesis import strategies as st
 
 from exactprob import P, Variable
+from exactprob.api.population import context_of
 from exactprob.inference.complete import CompleteModels
 from exactprob.laws import Categorical
 from exactprob.strategies import JointTable
@@ -72,7 +73,7 @@ def networks(draw, most=4, full=False, least=0):
 
 def by_tables(population, term):
     """What this method alone makes of a term: its value, or None where it declines."""
-    population, node = population._reading(term, "term")
-    engine = population._engine
-    answer = engine.using(CompleteModels).value(engine.lower(node, population._among))
+    context, node = context_of(population).read(term, "term")
+    engine = context.engine
+    answer = engine.using(CompleteModels).value(engine.lower(node, context.among))
     return answer and answer.value

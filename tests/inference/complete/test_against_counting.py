@@ -19,6 +19,7 @@ from exactprob import (
     maximum,
     network,
 )
+from exactprob.api.population import context_of
 from exactprob.inference.complete import CompleteModels, derived
 from exactprob.inference.engine import Engine
 from exactprob.inference.parameters import Parameters
@@ -114,7 +115,7 @@ def test_no_independence_is_assumed(net, seed):
             blocks = [tuple(xs[i] for i in block) for block in (x, y)]
             facts.append(independent(*blocks, given=[xs[i] for i in z]))
     # The facts are true of the table, so they need no check that some distribution fits.
-    world, stated = Population()._stating([*facts, *[x >= 0 for x in xs]])
+    world, stated = context_of(Population()).stating([*facts, *[x >= 0 for x in xs]])
     premises = tuple(Premise(fact.statement, fact) for fact in stated)
     method = Engine(world, premises, Parameters()).using(CompleteModels)
     for size in range(1, len(xs) + 1):

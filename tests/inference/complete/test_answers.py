@@ -22,6 +22,7 @@ from exactprob import (
     maximum,
     network,
 )
+from exactprob.api.population import context_of
 from exactprob.laws import Bernoulli, Categorical, Die
 from tests.inference.complete.networks import by_tables
 from tests.models import model
@@ -96,7 +97,7 @@ def test_symbols_are_solved_for_and_side_conditions_survive_cancelling():
     law = X.follows(Categorical({1: 0.1, 2: 0.2, 4: 0.1, 5: b, a: 0.1}))
     assert Population(law, E(X) == 4.3).value(a) == 9
     coins = model("X ~ Bernoulli(p); Y ~ Die(2); independent(X, Y)")
-    answer = coins._engine.answer(coins._reading("P(Y = 1 | X = 1)", "term")[1])
+    answer = context_of(coins).engine.answer(context_of(coins).read("P(Y = 1 | X = 1)", "term")[1])
     assert (answer.value, answer.conditions) == (Fraction(1, 2), (p > 0,))
     assert model("P(A) = p; P(B | A) = 1/2").conditions == (p > 0, p <= 1)
 

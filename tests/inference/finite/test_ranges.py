@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exactprob import Population
+from exactprob.api.population import context_of
 from exactprob.inference.engine import Engine
 from exactprob.inference.finite.cells import Cells, indices
 from exactprob.inference.parameters import Parameters
@@ -34,7 +35,7 @@ from exactprob.strategies import events, joint_tables
     ],
 )
 def test_where_a_range_comes_from(facts, values):
-    world, stated = Population()._stating(facts.split("; "))
+    world, stated = context_of(Population()).stating(facts.split("; "))
     engine = Engine(world, tuple(Premise(fact.statement, fact) for fact in stated), Parameters())
     assert engine.values("X") == values
 
@@ -42,5 +43,5 @@ def test_where_a_range_comes_from(facts, values):
 @given(joint_tables(), st.data())
 def test_a_mask_has_the_cells_where_an_event_happens(table, data):
     event, counts = data.draw(events(table)), list(table.counts.values())
-    cells = Cells.of(table.population._engine, [x.name for x in table.variables])
+    cells = Cells.of(context_of(table.population).engine, [x.name for x in table.variables])
     assert sum(counts[i] for i in indices(cells.mask(event._node))) == table.weight(event)

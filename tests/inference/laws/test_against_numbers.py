@@ -10,6 +10,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from exactprob import InvalidVariable, Population, Undefined, Variable, laws
+from exactprob.api.population import context_of
 from tests.models import model
 
 X, Y = Variable("X"), Variable("Y")
@@ -99,9 +100,9 @@ FORMULAS = [
 @pytest.mark.parametrize(("facts", "question"), FORMULAS)
 def test_a_formula_agrees_with_each_special_case_boundaries_included(facts, question):
     general, t = model(facts), sympy.Symbol("t")
-    answer, compared = general._answer(general._reading(question, "term")[1]), 0
+    answer, compared = context_of(general).answer(context_of(general).read(question, "term")[1]), 0
     for value in map(sympy.Rational, ["-1", "0", "1/2", "1", "2", "3"]):
-        if not all(c.subs(t, value) for c in general._engine.parameters.conditions):
+        if not all(c.subs(t, value) for c in context_of(general).engine.parameters.conditions):
             continue
         special = general.assuming(f"t = {value}")
         if all(condition.subs(t, value) for condition in answer.conditions):

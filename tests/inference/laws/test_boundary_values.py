@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from exactprob import Inconsistent, Undecided, Undefined
 from exactprob.algebra.semialgebraic import nlsat
+from exactprob.api.population import context_of
 from tests.models import model
 
 pytestmark = pytest.mark.usefixtures("standard_forms_only")
@@ -106,7 +107,7 @@ def admissible(facts, question):
     names = sorted({*re.findall(r"\b[a-z]\b", f"{facts} {question}")} & {*VALUES})
     rows = itertools.product(*map(VALUES.get, names))
     points = [dict(zip(names, row, strict=True)) for row in rows]
-    ranges = model(facts)._engine.parameters.conditions
+    ranges = context_of(model(facts)).engine.parameters.conditions
     return [point for point in points if all(at(condition, point) for condition in ranges)]
 
 
@@ -133,13 +134,13 @@ def symbolically(facts, question, ask):
 
 
 def answer(population, question):
-    population, term = population._reading(question, "term")
-    return population._answer(term)
+    context, term = context_of(population).read(question, "term")
+    return context.answer(term)
 
 
 def decision(population, claim):
-    population, statement = population._reading(claim, "claim")
-    return population._engine.decision(statement)
+    context, statement = context_of(population).read(claim, "claim")
+    return context.engine.decision(statement)
 
 
 @given(terms, st.data())

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exactprob import E, P, Population, Undefined, Var, any_of, chain, draws, iid, independent
+from exactprob.api.population import context_of
 from exactprob.laws import Bernoulli, Categorical, Die, Exponential, Moments, Poisson
 from tests.inference.sequences.paths import laws
 
@@ -61,7 +62,9 @@ QUESTIONS = {
 def test_formulas_in_the_size_and_the_chance(name):
     make, ask = QUESTIONS[name]
     X = make(n, p)
-    answer = Population(X, "n in {2, 3, ...}", "0 <= p <= 1")._engine.answer(ask(X, n)._node)
+    answer = context_of(Population(X, "n in {2, 3, ...}", "0 <= p <= 1")).engine.answer(
+        ask(X, n)._node
+    )
     checked = 0
     for size, chance in (2, sympy.Rational(1, 3)), (3, sympy.S.One), (5, half), (4, sympy.S.Zero):
         point = {n: size, p: chance}

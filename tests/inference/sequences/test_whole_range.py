@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from exactprob import Inconsistent, InvalidVariable, Undecided, Undefined, Undetermined
 from exactprob.algebra import deadline
 from exactprob.algebra.reals import holds
+from exactprob.api.population import context_of
 from tests.inference.sequences.sheets import RELATIONS, sheets, with_numbers
 from tests.models import model
 
@@ -52,9 +53,9 @@ def is_close(one, other):
 
 def answer_to(facts, term):
     """With its conditions; None if it is undefined."""
-    population, node = model(facts)._reading(term, "term")
+    context, node = context_of(model(facts)).read(term, "term")
     with suppress(Undefined, InvalidVariable), deadline.effort(_MOST_STEPS):
-        return population._engine.answer(node)
+        return context.engine.answer(node)
 
 
 def check_value(answer, known):

@@ -7,6 +7,7 @@ from dataclasses import replace
 from exactprob import printing
 from exactprob.errors import ExactProbError, InvalidVariable, Misuse
 from exactprob.inference.lowering import Lowering
+from exactprob.inference.table_entries import replace_entries
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.facts import Fact, World, defined_by
@@ -119,9 +120,7 @@ def _links(scope: Scope, facts: Iterable[Fact]) -> dict[str, set[str]]:
 
 def replaced(world: World, facts: Iterable[Fact]) -> World:
     """`world` with each new fact in the place of those about the same thing."""
-    from exactprob.api import networks
-
-    old, new = networks.replace_entries(world.facts, tuple(_separate(facts)))
+    old, new = replace_entries(world.facts, tuple(_separate(facts)))
     subjects = [_subject(world.scope, fact) for fact in old]
     changes: dict[Hashable, list[Fact]] = {}
     for fact in new:
