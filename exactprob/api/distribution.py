@@ -16,14 +16,15 @@ from exactprob.model.scope import declared_by
 from exactprob.model.sequences import Sequence
 from exactprob.model.statements import Follows
 from exactprob.model.terms import Given, expectation
-from exactprob.printing.blocks import Block, Display, Paragraph, Tabular, page
+from exactprob.printing.blocks import Block, Display, Paragraph, Tabular
 from exactprob.printing.chain_layout import Chain, Line
+from exactprob.printing.displayed import Displayed
 from exactprob.printing.tabular import Grid
 
 _MOST_SHOWN = 40
 
 
-class Distribution:
+class Distribution(Displayed):
     """Each function takes a number or a symbol; with no argument, it gives its formula.
 
     >>> from exactprob import Population
@@ -142,14 +143,3 @@ class Distribution:
             for value, chance in (sorted(table.items()) if numeric else table.items())
         ]
         return Grid([self._variable, "probability"], rows)
-
-    def __repr__(self) -> str:
-        return page(self._blocks(), "text")
-
-    def latex(self) -> str:
-        return page(self._blocks(), "latex")
-
-    def markdown(self) -> str:
-        return page(self._blocks(), "markdown")
-
-    _repr_latex_, _repr_markdown_ = latex, markdown

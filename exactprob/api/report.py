@@ -1,5 +1,6 @@
 """The report on a hand calculation."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,6 +11,8 @@ from exactprob.algebra.caching import cached_property
 from exactprob.api.query_context import QueryContext
 from exactprob.api.verdicts import Example, Witnessed
 from exactprob.checking.steps import Grade
+from exactprob.printing.blocks import Block
+from exactprob.printing.displayed import Displayed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,7 +71,7 @@ class GradedStep(Witnessed[Example]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Report(Witnessed[Example]):
+class Report(Displayed, Witnessed[Example]):
     """The grade of each step of some working. It is truthy if the working is correct.
 
     >>> from exactprob import Population
@@ -107,20 +110,11 @@ class Report(Witnessed[Example]):
         """Plain data for `json.dumps`, with exact values as SymPy strings."""
         return self._findings.json()
 
-    def latex(self) -> str:
-        return self._findings.latex()
-
-    def markdown(self) -> str:
-        return self._findings.markdown()
-
-    _repr_markdown_ = markdown
-    _repr_latex_ = latex
+    def _blocks(self) -> Iterable[Block]:
+        return self._findings.blocks()
 
     def __bool__(self) -> bool:
         return self.correct
-
-    def __repr__(self) -> str:
-        return self._findings.text()
 
 
 def _outward(context: QueryContext, value: sympy.Expr | None) -> sympy.Expr | None:

@@ -1,4 +1,4 @@
-"""All the steps of some working with their grades, and the report on them in each format."""
+"""All the steps of some working with their grades, and the report on them."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from typing import Any
 
 from exactprob.checking.results import Result
 from exactprob.checking.steps import FAULTS, Step, exact_json
-from exactprob.printing.blocks import Block, Display, Sentence, page
+from exactprob.printing.blocks import Block, Display, Sentence
 from exactprob.printing.chain_layout import Chain, Line
 
 _EXPLAINED = (*FAULTS, "carried", "undecided")
@@ -52,7 +52,7 @@ class Findings:
         verdict = "Correct" if self.correct else "No fault found, but not all could be checked"
         return f"{verdict}: {len(steps)} step{'s' * (len(steps) > 1)} ({counted})."
 
-    def _blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Iterator[Block]:
         """The verdict, then each chain with its grades and what there is to say of its steps."""
         yield Sentence([self.summary])
         done = 0
@@ -73,15 +73,6 @@ class Findings:
                     )
                 if step.ruling.correction:
                     yield Display(Chain(step.left, step.ruling.correction, among), scope)
-
-    def text(self) -> str:
-        return page(self._blocks(), "text")
-
-    def latex(self) -> str:
-        return page(self._blocks(), "latex")
-
-    def markdown(self) -> str:
-        return page(self._blocks(), "markdown")
 
     def json(self) -> dict[str, Any]:
         return {

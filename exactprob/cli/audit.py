@@ -1,15 +1,23 @@
 """`exactprob audit`: a fairness report on a CSV file or a workbook of rows or counts."""
 
 import os
+from collections.abc import Callable
 from typing import Any
 
 import click
 
 from exactprob.algebra.runtime.progress import Bar
 from exactprob.errors import Misuse
-from exactprob.fairness.audits import audit
+from exactprob.fairness.audits import Audit, audit
 from exactprob.fairness.rates import group_text, named
-from exactprob.fairness.report import FORMATS
+from exactprob.printing.records import json_text
+
+FORMATS: dict[str, Callable[[Audit], str]] = {
+    "text": repr,
+    "markdown": Audit.markdown,
+    "latex": Audit.latex,
+    "json": lambda found: json_text(found.json()),
+}
 
 
 @click.command("audit")

@@ -8,26 +8,30 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import sympy
 
-from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
 from exactprob.api.population import Population
-from exactprob.errors import Misuse, Undetermined
+from exactprob.errors import Misuse
 from exactprob.fairness import rates as rt
+from exactprob.fairness import report
+from exactprob.fairness.caveats import caveats
+from exactprob.fairness.classifier import Classifier
 from exactprob.fairness.columns import exact_number, threshold_of
 from exactprob.fairness.counted import counted
 from exactprob.fairness.evidence import Evidence
 from exactprob.fairness.modelled import modelled
+from exactprob.fairness.rate_table import RateTable
 from exactprob.fairness.rates import CRITERIA, RATES, Group, listed, named, named_group
-from exactprob.fairness.reversals import Reversal, reversals
+from exactprob.fairness.reversals import Reversal
 from exactprob.fairness.rows import Rows
 from exactprob.model.symbolic import rational
+from exactprob.printing.blocks import Block
+from exactprob.printing.displayed import Displayed
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
     from exactprob.api.derivation import Derivation
-    from exactprob.fairness.classifier import Classifier
 
 Normalize = Literal["row", "column", "total"] | None
 
@@ -88,41 +92,18 @@ def group_index(groups: tuple[Group, ...], attributes: tuple[str, ...]) -> pd.In
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Audit:
+class Audit(Displayed):
     """What `audit` returns. A figure that does not exist is `sympy.nan`, and `notes` says why."""
 
     _evidence: Evidence
 
+    @cached_property
+    def _table(self) -> RateTable:
+        return RateTable(self._evidence)
+
     @property
     def groups(self) -> tuple[Group, ...]:
         return self._evidence.groups
-
-    @cached_property
-    def _names(self) -> tuple[str, ...]:
-        return rt.MAIN_RATES if self._evidence.outcome else ("selection_rate",)
-
-    @cached_property
-    def _criteria(self) -> dict[str, tuple[str, ...]]:
-        return {name: rates for name, rates in CRITERIA.items() if set(rates) <= set(self._names)}
-
-    @cached_property
-    def _figures(self) -> dict[tuple[Group, str], sympy.Expr | Undetermined]:
-        figures: dict[tuple[Group, str], Any] = {}
-        for name in self._names:
-            for group in self.groups:
-                try:
-                    figures[group, name] = self.rate(name, group)
-                except Undetermined as error:
-                    figures[group, name] = error
-        return figures
-
-    @cached_property
-    def _values(self) -> dict[tuple[Group, str], sympy.Expr]:
-        each = self._figures.items()
-        return {key: sympy.nan if isinstance(x, Undetermined) else x for key, x in each}
-
-    def _column(self, rate: str) -> list[sympy.Expr]:
-        return [self._values[group, rate] for group in self.groups]
 
     def _known(self, group: Group, *, needs_outcome: bool = True) -> Group:
         if needs_outcome and not self._evidence.outcome:
@@ -145,8 +126,8 @@ class Audit:
         """A row for each group, and a column for each rate."""
         import pandas as pd
 
-        index = group_index(self.groups, self._evidence.attributes)
-        return pd.DataFrame({name: self._column(name) for name in self._names}, index, dtype=object)
+        table, index = self._table, group_index(self.groups, self._evidence.attributes)
+        return pd.DataFrame({name: table.column(name) for name in table.names}, index, dtype=object)
 
     @property
     def accuracy(self) -> sympy.Expr:
@@ -155,22 +136,12 @@ class Audit:
     @property
     def gaps(self) -> dict[str, sympy.Expr]:
         """For each condition, the largest difference between two groups."""
-        return self._compared(rt.difference, rt.largest)
+        return self._table.gaps()
 
     @property
     def ratios(self) -> dict[str, sympy.Expr]:
         """For each condition, the lowest group's rate over the highest group's."""
-        return self._compared(rt.ratio, rt.smallest)
-
-    def _compared(self, measure: Any, worst: Any) -> dict[str, sympy.Expr]:
-        found = {
-            name: worst([measure(self._column(rate)) for rate in rates])
-            for name, rates in self._criteria.items()
-        }
-        if self._strata:
-            each = [measure(own._column("selection_rate")) for own in self._strata.values()]
-            found["conditional_statistical_parity"] = worst(each)
-        return found
+        return self._table.ratios()
 
     def confusion(self, group: Group = None, *, normalize: Normalize = None) -> pd.DataFrame:
         """Outcomes (rows) against predictions (columns), for one group or for everyone."""
@@ -218,29 +189,22 @@ class Audit:
         evidence = self._evidence.among(kept)
         return Audit(replace(evidence, notes=(*evidence.notes, *notes)))
 
-    @cached_property
-    def _strata(self) -> dict[Group, Audit]:
-        return {at: Audit(self._evidence.within(at)) for at in self._evidence.strata}
-
     @property
     def strata(self) -> dict[Group, Audit]:
         """The audit within each value of `stratum`."""
-        return dict(self._strata)
+        return {at: Audit(table.evidence) for at, table in self._table.strata.items()}
 
-    @cached_property
+    @property
     def reversals(self) -> tuple[Reversal, ...]:
         """Where one group has the higher rate overall, but the lower in most strata."""
-        if not self._strata:
+        if not self._evidence.strata:
             raise Misuse("Reversals are found across strata. Give the audit stratum= as well.")
-        with deadline.limited():
-            return tuple(reversals(self._values, {k: a._values for k, a in self._strata.items()}))
+        return self._table.reversals
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """What was left out, and why any figure is missing."""
-        from exactprob.fairness.caveats import caveats
-
-        return (*self._evidence.notes, *caveats(self))
+        return (*self._evidence.notes, *caveats(self._table))
 
     @cached_property
     def _model(self) -> tuple[Population, Classifier]:
@@ -271,29 +235,12 @@ class Audit:
 
         return plots.confusion({g: self.confusion(g, normalize=normalize) for g in self.groups})
 
-    def _report(self, form: str) -> str:
-        from exactprob.fairness.report import FORMATS
-
-        return FORMATS[form](self)
-
-    def markdown(self) -> str:
-        return self._report("markdown")
-
-    def latex(self) -> str:
-        """The report, for a document that loads amsmath and booktabs."""
-        return self._report("latex")
+    def _blocks(self) -> list[Block]:
+        return report.blocks(self._table)
 
     def json(self) -> dict[str, Any]:
         """The report as JSON: an exact value is a SymPy string, and a missing one is null."""
-        from exactprob.fairness.report import as_data
-
-        return as_data(self)
-
-    def __repr__(self) -> str:
-        return self._report("text")
-
-    _repr_markdown_ = markdown
-    _repr_latex_ = latex
+        return report.as_data(self._table)
 
 
 def _cost(cost: Any) -> sympy.Expr:

@@ -1,41 +1,36 @@
 """Says why a figure of an audit is missing, and what can be said without it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import sympy
 
 from exactprob import printing
 from exactprob.errors import Undetermined
 from exactprob.fairness import rates as rt
+from exactprob.fairness.rate_table import RateTable
 from exactprob.fairness.rates import RATES, group_text, listed
 
-if TYPE_CHECKING:
-    from exactprob.fairness.audits import Audit
 
-
-def caveats(audit: Audit) -> Iterator[str]:
-    figures = audit._figures
-    empty = [g for g in audit.groups if figures[g, "selection_rate"] is sympy.nan]
+def caveats(table: RateTable) -> Iterator[str]:
+    figures = table.figures
+    empty = [g for g in table.groups if figures[g, "selection_rate"] is sympy.nan]
     if empty:
         yield f"{_have(empty)} a total weight of 0, so each rate there is 0/0, which is undefined."
-    for name in audit._names:
-        rate, values = RATES[name], audit._column(name)
-        undefined = [g for g in audit.groups if figures[g, name] is sympy.nan and g not in empty]
+    for name in table.names:
+        rate, values = RATES[name], table.column(name)
+        undefined = [g for g in table.groups if figures[g, name] is sympy.nan and g not in empty]
         if undefined:
             yield f"{_have(undefined)} no {rate.members}, so the {rate.title} there is undefined."
-        for group in audit.groups:
+        for group in table.groups:
             if isinstance(error := figures[group, name], Undetermined):
                 yield f"The {rate.title} of {group_text(group)} is not determined{_ends(error)}."
-        if any(name in rates for rates in audit._criteria.values()):
+        if any(name in rates for rates in table.criteria.values()):
             yield from _about_the_gap(rate.title, values)
-    for stratum, own in audit._strata.items():
-        absent = [g for g in own.groups if own._figures[g, "selection_rate"] is sympy.nan]
+    for stratum, own in table.strata.items():
+        absent = [g for g in own.groups if own.figures[g, "selection_rate"] is sympy.nan]
         if absent:
             yield (
-                f"{_have(absent)} no members where {audit._evidence.stratum} is "
+                f"{_have(absent)} no members where {table.evidence.stratum} is "
                 f"{group_text(stratum)}, so the gap in that stratum is undefined."
             )
 

@@ -9,24 +9,26 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import sympy
 
 from exactprob.algebra.caching import cached_property
 from exactprob.algebra.numbers import Exact, reduced
+from exactprob.api.handles import Statement, Variable
+from exactprob.api.population import Population
+from exactprob.api.variables import indicators
 from exactprob.fairness import labels
+from exactprob.fairness.classifier import Classifier
 from exactprob.fairness.columns import Array, combined, in_order, refuse_too_many
 from exactprob.fairness.evidence import Evidence
 from exactprob.fairness.rates import Cells, Group, group_text, listed
 from exactprob.fairness.rows import Part, Rows
+from exactprob.model import expressions as ex
+from exactprob.model.statements import Counts
 from exactprob.model.symbolic import rational
 from exactprob.readers.cell_values import meaning
-
-if TYPE_CHECKING:
-    from exactprob.api.population import Population
-    from exactprob.fairness.classifier import Classifier
 
 Matrix = tuple[Exact, ...]
 """The weight in each cell."""
@@ -68,9 +70,24 @@ class Counted(Evidence):
         )
 
     def model(self) -> tuple[Population, Classifier]:
-        from exactprob.fairness.modelled import population_of_counts
-
-        return population_of_counts({group: self._totals[group] for group in self.groups})
+        """The group is A, the outcome Y and the prediction H."""
+        values: list[int | str] = [
+            g if type(g) in (int, str) else group_text(g) for g in self.groups
+        ]
+        matrices = [self._totals[group] for group in self.groups]
+        group, (outcome, prediction) = Variable("A", values), indicators("Y H")
+        classifier = Classifier(group=group, outcome=outcome, prediction=prediction)
+        weights = {
+            (value, *divmod(cell, 2)): weight
+            for value, matrix in zip(values, matrices, strict=True)
+            for cell, weight in enumerate(matrix)
+        }
+        if not all(isinstance(weight, int) for weight in weights.values()):
+            total = sum(weights.values())
+            weights = {key: Fraction(weight, total) for key, weight in weights.items()}
+        cells = tuple((key, ex.literal(weight)) for key, weight in weights.items())
+        table = Counts((group._node, outcome._node, prediction._node), cells)
+        return Population(Statement(table, classifier._roles.declarations)), classifier
 
 
 def counted(rows: Rows, positive: Any, threshold: float | None, inclusive: bool) -> Counted:

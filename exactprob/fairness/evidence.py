@@ -5,15 +5,12 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import sympy
 
+from exactprob.api.population import Population
+from exactprob.fairness.classifier import Classifier
 from exactprob.fairness.rates import Cells, Group
-
-if TYPE_CHECKING:
-    from exactprob.api.population import Population
-    from exactprob.fairness.classifier import Classifier
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,8 +17,10 @@ from exactprob.fairness import rates as rt
 from exactprob.fairness.charts import Chart
 from exactprob.fairness.conditions import Condition, Demand
 from exactprob.fairness.identities import Identity, equation
+from exactprob.fairness.proofs import proof
 from exactprob.fairness.rates import RATES, Group
 from exactprob.fairness.roles import Roles
+from exactprob.fairness.two_groups import TwoGroups
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import terms
@@ -27,38 +29,8 @@ from exactprob.model.node import Node, Proposition, Unread
 from exactprob.model.scope import Scope
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy, to_sympy
-from exactprob.printing.blocks import Format
-
-
-@dataclass(frozen=True)
-class Setting:
-    """What is asked and assumed of two groups. `others` are assumptions that equate no rates."""
-
-    roles: Roles
-    asked: Demand
-    assumed: tuple[Demand, ...]
-    others: tuple[Proposition, ...]
-    charts: dict[Group, Chart]
-
-    @property
-    def defined(self) -> tuple[str, ...]:
-        """The rates that the conditions speak of, and so take to exist."""
-        return tuple(dict.fromkeys(n for each in (*self.assumed, self.asked) for n in each.rates))
-
-    def term(self, name: str, member: Proposition) -> terms.Term:
-        """A rate in a group. For a score, its mean takes the place of the chance of selection."""
-        rate = RATES[name]
-        given = self.roles.event(rate.given), member
-        if self.asked.soft and rate.event == rt.SELECTED:
-            return terms.expectation(self.roles.score, *given)
-        return terms.probability(self.roles.event(rate.event), *given)
-
-    def terms(self) -> Iterator[tuple[str, Chart, terms.Term]]:
-        """Each rate of each group that the classifier has a term for."""
-        names = ("base_rate", "selection_rate", "tpr", "fpr") if self.asked.soft else RATES
-        for group, chart in self.charts.items():
-            for name in names:
-                yield name, chart, self.term(name, self.roles.groups[group])
+from exactprob.printing.blocks import Block
+from exactprob.printing.displayed import Displayed
 
 
 def explained(roles: Roles, asked: Any, assuming: list[Any], pair: Sequence[Group]) -> Explanation:
@@ -87,10 +59,10 @@ def explained(roles: Roles, asked: Any, assuming: list[Any], pair: Sequence[Grou
         group: Chart(coordinates, shared, calibrated, str(group if plain else number))
         for number, group in enumerate(pair)
     }
-    setting = Setting(roles, target, assumed, others, own)
+    two = TwoGroups(roles, target, assumed, others, own)
     with deadline.limited():
-        found = identities.identity(list(own.values()), target.rates, _domain(setting))
-    return Explanation(setting, found, tuple(assuming))
+        found = identities.identity(list(own.values()), target.rates, _domain(two))
+    return Explanation(two, found, tuple(assuming))
 
 
 def _equates(thing: Any, roles: Roles) -> bool:
@@ -118,9 +90,9 @@ def _parts(thing: Any, roles: Roles, pair: Sequence[Group]) -> Iterator[Demand |
         yield Demand(roles, f"the same {RATES[name].title}", (), (name,)) if name else part
 
 
-def _domain(setting: Setting) -> list[Any]:
+def _domain(two: TwoGroups) -> list[Any]:
     shares: dict[Node, Any] = {
-        term: charts.share(chart.cells, name) for name, chart, term in setting.terms()
+        term: charts.share(chart.cells, name) for name, chart, term in two.terms()
     }
 
     def leaf(node: Node) -> Any:
@@ -132,8 +104,8 @@ def _domain(setting: Setting) -> list[Any]:
             )
         return shares.get(node)
 
-    domain = [fact for chart in setting.charts.values() for fact in chart.domain(setting.defined)]
-    domain += [to_sympy(other, leaf) for other in setting.others]
+    domain = [fact for chart in two.charts.values() for fact in chart.domain(two.defined)]
+    domain += [to_sympy(other, leaf) for other in two.others]
     if not identities.possible(*domain):
         raise Inconsistent(
             "No classifier meets all of these assumptions and has the rates asked about.\n"
@@ -143,7 +115,7 @@ def _domain(setting: Setting) -> list[Any]:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Explanation:
+class Explanation(Displayed):
     """What `Classifier.explain` returns.
 
     >>> from exactprob import fairness, indicators
@@ -154,7 +126,7 @@ class Explanation:
     ({'selection_rate': (-f + t)*(p_0 - p_1)}, Eq(p_0, p_1) | Eq(t, f))
     """
 
-    _setting: Setting
+    _two: TwoGroups
     _identity: Identity
     _assuming: tuple[Any, ...]
 
@@ -166,7 +138,7 @@ class Explanation:
     def rate(self, name: str) -> sympy.Expr:
         """Any rate of a group g, in the rates that the proof starts from."""
         rt.named(RATES, name, "rate")
-        general = replace(next(iter(self._setting.charts.values())), subscript="g")
+        general = replace(next(iter(self._two.charts.values())), subscript="g")
         return charts.factored(charts.share(general.matrix, name))
 
     @property
@@ -183,38 +155,23 @@ class Explanation:
     @property
     def theorem(self) -> Statement:
         """The conclusion, as a statement in the classifier's terms."""
-        setting = self._setting
+        two = self._two
         meanings = {
-            ex.Parameter(chart.symbol(name).name): term for name, chart, term in setting.terms()
+            ex.Parameter(chart.symbol(name).name): term for name, chart, term in two.terms()
         }
         said, exception = (
             substitute(from_sympy(formula), meanings)
             for formula in (self.condition, self.exceptions)
         )
-        groups = {group: setting.roles.groups[group] for group in setting.charts}
-        holds = replace(setting.asked, roles=replace(setting.roles, groups=groups)).statement()
+        groups = {group: two.roles.groups[group] for group in two.charts}
+        holds = replace(two.asked, roles=replace(two.roles, groups=groups)).statement()
         alike = ev.all_of(holds, said), ev.all_of(ev.Not(holds), ev.Not(said))
-        return Statement(ev.any_of(*alike, exception), setting.roles.declarations)
+        return Statement(ev.any_of(*alike, exception), two.roles.declarations)
 
     def verify(self) -> bool:
         """Has the engine decide `theorem` from the assumptions, without this proof."""
         return bool(Population(*self._assuming).decide(self.theorem))
 
-    def _written(self, form: Format) -> str:
-        from exactprob.fairness.proofs import proof
-
-        scope = Scope(self._setting.roles.declarations)
-        return pages.page(proof(self._setting, self._identity), form, scope)
-
-    def latex(self) -> str:
-        """The proof, for a document that loads amsmath and booktabs."""
-        return self._written("latex")
-
-    def markdown(self) -> str:
-        return self._written("markdown")
-
-    def __repr__(self) -> str:
-        return self._written("text")
-
-    _repr_markdown_ = markdown
-    _repr_latex_ = latex
+    def _blocks(self) -> list[Block]:
+        scope = Scope(self._two.roles.declarations)
+        return pages.as_blocks(proof(self._two, self._identity), scope)

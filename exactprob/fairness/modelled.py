@@ -1,32 +1,28 @@
-"""The figures of an audit as questions to a population, and counts as a population."""
+"""The figures of an audit as questions to a population."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from typing import Any
 
 import sympy
 
 from exactprob import printing
-from exactprob.algebra.numbers import Exact
-from exactprob.api.handles import Statement, Term, Variable, wrap
+from exactprob.api.handles import Term, wrap
 from exactprob.api.population import Population
-from exactprob.api.variables import flattened, indicators
+from exactprob.api.variables import flattened
 from exactprob.errors import Undefined, Undetermined
 from exactprob.fairness import rates as rt
 from exactprob.fairness.classifier import Classifier
 from exactprob.fairness.counted import group_notes
 from exactprob.fairness.evidence import Evidence
-from exactprob.fairness.rates import Cells, Group, group_text, listed
+from exactprob.fairness.rates import Cells, Group, listed
 from exactprob.fairness.roles import membership
 from exactprob.model import events as ev
-from exactprob.model import expressions as ex
 from exactprob.model.node import Node, Proposition
 from exactprob.model.scope import Declarations
-from exactprob.model.statements import Counts
 from exactprob.model.terms import Probability, conditions, probability
 
 
@@ -115,23 +111,3 @@ def _occurs(population: Population, event: Proposition, declarations: Declaratio
     with suppress(Undetermined):
         return bool(population.value(Term(probability(event), declarations)) != 0)
     return True
-
-
-def population_of_counts(
-    matrices: Mapping[Group, Sequence[Exact]],
-) -> tuple[Population, Classifier]:
-    """The group is A, the outcome Y and the prediction H."""
-    values: list[Any] = [g if type(g) in (int, str) else group_text(g) for g in matrices]
-    group, (outcome, prediction) = Variable("A", values), indicators("Y H")
-    classifier = Classifier(group=group, outcome=outcome, prediction=prediction)
-    weights = {
-        (value, *divmod(cell, 2)): weight
-        for value, matrix in zip(values, matrices.values(), strict=True)
-        for cell, weight in enumerate(matrix)
-    }
-    if not all(isinstance(weight, int) for weight in weights.values()):
-        total = sum(weights.values())
-        weights = {key: Fraction(weight, total) for key, weight in weights.items()}
-    cells = tuple((key, ex.literal(weight)) for key, weight in weights.items())
-    table = Counts((group._node, outcome._node, prediction._node), cells)
-    return Population(Statement(table, classifier._roles.declarations)), classifier

@@ -22,8 +22,8 @@ Paragraph = str | list[Any]
 Block = Heading | Grid | Chain | Paragraph
 
 
-def page(parts: Iterable[Block], form: blocks.Format, scope: Scope | None = None) -> str:
-    return blocks.page([_block(part, scope or Scope()) for part in parts], form)
+def as_blocks(parts: Iterable[Block], scope: Scope) -> list[blocks.Block]:
+    return [_block(part, scope) for part in parts]
 
 
 def _block(part: Block, scope: Scope) -> blocks.Block:

@@ -9,10 +9,10 @@ import sympy
 from exactprob.fairness import charts
 from exactprob.fairness import rates as rt
 from exactprob.fairness.charts import Chart
-from exactprob.fairness.explanations import Setting
 from exactprob.fairness.identities import Identity, equation
 from exactprob.fairness.pages import Block
 from exactprob.fairness.rates import RATES, listed
+from exactprob.fairness.two_groups import TwoGroups
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, walk
@@ -30,13 +30,13 @@ _MARGINS = {
 _THERE = {"always": "always holds", "never": "never holds", "sometimes": "may or may not hold"}
 
 
-def proof(setting: Setting, identity: Identity) -> Iterator[Block]:
-    yield _assumptions(setting)
-    yield _notation(setting)
-    yield from _matrix(setting, identity)
+def proof(two: TwoGroups, identity: Identity) -> Iterator[Block]:
+    yield _assumptions(two)
+    yield _notation(two)
+    yield from _matrix(two, identity)
     for name, gap in identity.gaps.items():
-        yield from _algebra(setting, name, gap)
-    yield _conclusion(setting, identity)
+        yield from _algebra(two, name, gap)
+    yield _conclusion(two, identity)
 
 
 def _joined(items: Sequence[list[Any]], last: str) -> list[Any]:
@@ -44,37 +44,37 @@ def _joined(items: Sequence[list[Any]], last: str) -> list[Any]:
     return [part for mark, item in zip(marks, items, strict=True) for part in (mark, *item)]
 
 
-def _assumptions(setting: Setting) -> Block:
-    items: list[list[Any]] = [[each.title] for each in setting.assumed]
-    items += [[other] for other in setting.others]
-    members = {RATES[name].members: None for name in setting.defined}
+def _assumptions(two: TwoGroups) -> Block:
+    items: list[list[Any]] = [[each.title] for each in two.assumed]
+    items += [[other] for other in two.others]
+    members = {RATES[name].members: None for name in two.defined}
     members.pop("members", None)
     exist = f"The rates compared exist only if both groups have {listed(members)}."
     assumed = ["Assume ", *_joined(items, " and "), ". "] if items else []
     return [*assumed, exist * bool(members), " " * bool(members), "Name the rates:"]
 
 
-def _notation(setting: Setting) -> Grid:
+def _notation(two: TwoGroups) -> Grid:
     rows = []
-    for name in _first(setting).coordinates:
-        term = setting.term(name, ev.ALWAYS)
+    for name in _first(two).coordinates:
+        term = two.term(name, ev.ALWAYS)
         title = "mean score" if isinstance(term, Moment) else RATES[name].title
-        rows.append([title, term, *[chart.symbol(name) for chart in setting.charts.values()]])
-    members = [setting.roles.groups[group] for group in setting.charts]
+        rows.append([title, term, *[chart.symbol(name) for chart in two.charts.values()]])
+    members = [two.roles.groups[group] for group in two.charts]
     return Grid(["", "within a group", *members], rows, stubs=2)
 
 
-def _first(setting: Setting) -> Chart:
-    return next(iter(setting.charts.values()))
+def _first(two: TwoGroups) -> Chart:
+    return next(iter(two.charts.values()))
 
 
-def _matrix(setting: Setting, identity: Identity) -> Iterator[Block]:
-    general, event = replace(_first(setting), subscript="g"), setting.roles.event
+def _matrix(two: TwoGroups, identity: Identity) -> Iterator[Block]:
+    general, event = replace(_first(two), subscript="g"), two.roles.event
     unless = [[~equation(singular.factor)] for singular in identity.singular]
     provided = [", provided that ", *_joined(unless, " and ")] if unless else []
     group = ex.Parameter("g")
     if general.calibrated:
-        score = setting.roles.score
+        score = two.roles.score
         header = ["", score, ex.subtract(ex.ONE, score)]
         yield [
             "Calibration makes a group's mean score equal to its base rate. So in group ", group,
@@ -101,14 +101,14 @@ def _sum(chart: Chart, cells: rt.Cells) -> Expr:
     return ex.add(*[from_sympy(chart.matrix[cell]) for cell in sorted(cells, reverse=True)])
 
 
-def _algebra(setting: Setting, name: str, gap: sympy.Expr) -> Iterator[Block]:
-    rate, pair = RATES[name], list(setting.charts.values())
-    asked = [setting.term(name, setting.roles.groups[group]) for group in setting.charts]
+def _algebra(two: TwoGroups, name: str, gap: sympy.Expr) -> Iterator[Block]:
+    rate, pair = RATES[name], list(two.charts.values())
+    asked = [two.term(name, two.roles.groups[group]) for group in two.charts]
     margin, opposite = _MARGINS.get(rate.given, ("", False))
     wholes = [sympy.cancel(charts.total(chart.matrix, rate.given)) for chart in pair]
     parts = [_sum(chart, rate.event & rate.given) for chart in pair]
     values = [from_sympy(charts.factored(charts.share(chart.matrix, name))) for chart in pair]
-    first = name == setting.asked.rates[0]
+    first = name == two.asked.rates[0]
     opening: list[Any] = ["Reading from the table," if first else "Also from the table,"]
     if name in pair[0].coordinates:
         opening = ["By definition,"]
@@ -132,8 +132,8 @@ def _algebra(setting: Setting, name: str, gap: sympy.Expr) -> Iterator[Block]:
     yield Chain(ex.subtract(*asked), lines[: 1 if from_sympy(gap) == difference else 2])
 
 
-def _conclusion(setting: Setting, identity: Identity) -> Block:
-    title, several = setting.asked.title, len(setting.roles.groups) > 2
+def _conclusion(two: TwoGroups, identity: Identity) -> Block:
+    title, several = two.asked.title, len(two.roles.groups) > 2
     exceptions = [singular for singular in identity.singular if singular.status]
     unless = _joined([[equation(singular.factor)] for singular in exceptions], " or ")
     words = ["So, unless ", *unless, ", "] if unless else ["So "]

@@ -1,7 +1,6 @@
-"""An audit as a report: for the terminal, in Markdown, in LaTeX and as JSON."""
+"""An audit as a report: as the blocks of a page, and as JSON."""
 
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any, TypeAlias
 
@@ -11,13 +10,14 @@ from exactprob import printing
 from exactprob.errors import Undetermined
 from exactprob.fairness import pages
 from exactprob.fairness import rates as rt
-from exactprob.fairness.audits import Audit
+from exactprob.fairness.caveats import caveats
 from exactprob.fairness.counted import Counted
 from exactprob.fairness.pages import Block, Heading
+from exactprob.fairness.rate_table import RateTable
 from exactprob.fairness.rates import Group, group_text, listed
 from exactprob.model.events import Compare
+from exactprob.model.scope import Scope
 from exactprob.model.symbolic import from_sympy
-from exactprob.printing.records import json_text
 from exactprob.printing.tabular import Grid
 
 _CELLS = {"tp": rt.TP, "fp": rt.FP, "fn": rt.FN, "tn": rt.TN}
@@ -32,10 +32,9 @@ Figure: TypeAlias = sympy.Expr | None
 """None where the facts do not determine it."""
 
 
-def _known(figure: Callable[..., sympy.Expr], *arguments: Any) -> Figure:
-    with suppress(Undetermined):
-        return figure(*arguments)
-    return None
+def _known(table: RateTable, rate: str, group: Group) -> Figure:
+    figure = table.figure(rate, group)
+    return None if isinstance(figure, Undetermined) else figure
 
 
 def with_decimal(value: Figure) -> Any:
@@ -54,83 +53,87 @@ def _figures(stub: str, titles: list[str], rows: dict[str, list[Figure]], totals
     return Grid([stub, *titles], body, totals=totals)
 
 
-def _row_names(audit: Audit) -> dict[Group, str]:
+def _row_names(table: RateTable) -> dict[Group, str]:
     """Groups that would print alike, such as 1 and "1", are shown as Python writes them."""
-    labels = audit._evidence.labels
-    names = {group: labels.get(group, group_text(group)) for group in (*audit.groups, None)}
+    labels = table.evidence.labels
+    names = {group: labels.get(group, group_text(group)) for group in (*table.groups, None)}
     alike = len(set(names.values())) < len(names)
     return {g: repr(g) if alike and g is not None else name for g, name in names.items()}
 
 
-def _counts(audit: Audit, group: Group) -> dict[str, sympy.Expr]:
+def _counts(table: RateTable, group: Group) -> dict[str, sympy.Expr]:
     cells = {name: frozenset({cell}) for name, cell in _CELLS.items()}
-    if not audit._evidence.outcome:
+    if not table.evidence.outcome:
         cells = {"selected": rt.SELECTED}
     each = (cells | {"total": rt.EVERY_CELL}).items()
-    return {name: audit._evidence.size(own, group) for name, own in each}
+    return {name: table.evidence.size(own, group) for name, own in each}
 
 
-def _blocks(audit: Audit) -> Iterator[Block]:
-    evidence, names = audit._evidence, _row_names(audit)
+def blocks(table: RateTable) -> list[printing.blocks.Block]:
+    return pages.as_blocks(_parts(table), Scope())
+
+
+def _parts(table: RateTable) -> Iterator[Block]:
+    evidence, names = table.evidence, _row_names(table)
     stub = ", ".join(evidence.attributes)
     yield Heading(f"Fairness audit by {listed(evidence.attributes)}")
     outcome = f" The outcome is positive if {evidence.outcome}." if evidence.outcome else ""
     yield f"A case is selected if {evidence.rule}.{outcome}"
     yield from evidence.notes
     if isinstance(evidence, Counted):
-        header = [name.upper() if name in _CELLS else name for name in _counts(audit, None)]
-        rows = [[name, *_counts(audit, group).values()] for group, name in names.items()]
+        header = [name.upper() if name in _CELLS else name for name in _counts(table, None)]
+        rows = [[name, *_counts(table, group).values()] for group, name in names.items()]
         yield Grid([stub, *header], rows, totals=True)
     tables = _TABLES if evidence.outcome else {"Rates": {"selection_rate": "selected"}}
     for title, columns in tables.items():
         yield Heading(title)
-        each = {n: [_known(audit.rate, rate, g) for rate in columns] for g, n in names.items()}
+        each = {n: [_known(table, rate, g) for rate in columns] for g, n in names.items()}
         yield _figures(stub, list(columns.values()), each, totals=True)
-    yield from _gaps(audit)
+    yield from _gaps(table)
     if evidence.strata:
-        yield from _strata(audit)
-    if notes := [note for note in audit.notes if note not in evidence.notes]:
+        yield from _strata(table)
+    if notes := list(caveats(table)):
         yield Heading("Notes")
         yield from notes
 
 
-def _gaps(audit: Audit) -> Iterator[Block]:
+def _gaps(table: RateTable) -> Iterator[Block]:
     yield Heading("Gaps")
     yield (
         "A gap is the largest difference between two groups, and a ratio is the lowest rate over "
         "the highest."
     )
-    unknown = {rate for (_, rate), x in audit._figures.items() if isinstance(x, Undetermined)}
-    ratios, rows = audit.ratios, {}
-    for name, gap in audit.gaps.items():
+    unknown = {rate for (_, rate), x in table.figures.items() if isinstance(x, Undetermined)}
+    ratios, rows = table.ratios(), {}
+    for name, gap in table.gaps().items():
         rates = rt.CRITERIA.get(name, ("selection_rate",))
         compared = ", ".join(rate.upper() for rate in rates if len(rate) == 3)
         title = name.replace("_", " ") + f" ({compared})" * bool(compared)
         rows[title] = [None, None] if unknown & set(rates) else [gap, ratios[name]]
     yield _figures("condition", ["gap", "ratio"], rows, totals=False)
-    ratio, selected = ratios["statistical_parity"], audit._column("selection_rate")
+    ratio, selected = ratios["statistical_parity"], table.column("selection_rate")
     if ratio.is_comparable and ratio >= _FOUR_FIFTHS:
         yield "The four-fifths rule is met: no selection rate is under 4/5 of the highest."
     elif ratio.is_comparable:
-        rates_of, top = dict(zip(audit.groups, selected, strict=True)), max(selected)
+        rates_of, top = dict(zip(table.groups, selected, strict=True)), max(selected)
         under = [group for group, rate in rates_of.items() if rate < _FOUR_FIFTHS * top]
         yield (
             f"The four-fifths rule is not met: for {listed(under)}, the selection rate is under "
-            f"4/5 of that for {group_text(audit.groups[selected.index(top)])}."
+            f"4/5 of that for {group_text(table.groups[selected.index(top)])}."
         )
 
 
-def _strata(audit: Audit) -> Iterator[Block]:
-    stratum = str(audit._evidence.stratum)
+def _strata(table: RateTable) -> Iterator[Block]:
+    stratum = str(table.evidence.stratum)
     yield Heading(f"Selection rates within each {stratum}")
     rows = {
-        group_text(at): [_known(own.rate, "selection_rate", group) for group in audit.groups]
-        for at, own in audit.strata.items()
+        group_text(at): [_known(own, "selection_rate", group) for group in table.groups]
+        for at, own in table.strata.items()
     }
-    yield _figures(stratum, [group_text(group) for group in audit.groups], rows, totals=False)
-    for reversal in audit.reversals:
+    yield _figures(stratum, [group_text(group) for group in table.groups], rows, totals=False)
+    for reversal in table.reversals:
         yield f"Simpson's reversal. {reversal}"
-    if not audit.reversals:
+    if not table.reversals:
         yield "No group that is ahead overall is behind in most strata."
 
 
@@ -145,38 +148,30 @@ def _plain(value: Any) -> Any:
     return value if isinstance(value, int | str | None) else str(value)
 
 
-def as_data(audit: Audit) -> dict[str, Any]:
-    evidence = audit._evidence
-    names = rt.RATES if evidence.outcome else audit._names
+def as_data(table: RateTable) -> dict[str, Any]:
+    evidence = table.evidence
+    names = rt.RATES if evidence.outcome else table.names
 
     def figures(group: Group) -> dict[str, Any]:
-        rates = {"rates": {name: _exact(_known(audit.rate, name, group)) for name in names}}
+        rates = {"rates": {name: _exact(_known(table, name, group)) for name in names}}
         if not isinstance(evidence, Counted):
             return rates
-        return {"counts": {k: _exact(n) for k, n in _counts(audit, group).items()}, **rates}
+        return {"counts": {k: _exact(n) for k, n in _counts(table, group).items()}, **rates}
 
-    symbols = {symbol.name for value in audit._values.values() for symbol in value.free_symbols}
+    symbols = {symbol.name for value in table.values.values() for symbol in value.free_symbols}
     data = {
         "attributes": evidence.attributes,
         "selected_if": evidence.rule,
         "positive_if": evidence.outcome,
         "symbols": sorted(symbols),
-        "groups": [{"group": _plain(group), **figures(group)} for group in audit.groups],
+        "groups": [{"group": _plain(group), **figures(group)} for group in table.groups],
         "everyone": figures(None),
-        "accuracy": _exact(_known(audit.rate, "accuracy")) if evidence.outcome else None,
-        "gaps": {name: _exact(gap) for name, gap in audit.gaps.items()},
-        "ratios": {name: _exact(ratio) for name, ratio in audit.ratios.items()},
-        "notes": audit.notes,
+        "accuracy": _exact(_known(table, "accuracy", None)) if evidence.outcome else None,
+        "gaps": {name: _exact(gap) for name, gap in table.gaps().items()},
+        "ratios": {name: _exact(ratio) for name, ratio in table.ratios().items()},
+        "notes": (*evidence.notes, *caveats(table)),
     }
     if evidence.strata:
-        data["strata"] = [{"stratum": _plain(k), **as_data(a)} for k, a in audit.strata.items()]
-        data["reversals"] = [{k: _plain(x) for k, x in asdict(r).items()} for r in audit.reversals]
+        data["strata"] = [{"stratum": _plain(k), **as_data(a)} for k, a in table.strata.items()]
+        data["reversals"] = [{k: _plain(x) for k, x in asdict(r).items()} for r in table.reversals]
     return data
-
-
-FORMATS: dict[str, Callable[[Audit], str]] = {
-    "text": lambda audit: pages.page(_blocks(audit), "text"),
-    "markdown": lambda audit: pages.page(_blocks(audit), "markdown"),
-    "latex": lambda audit: pages.page(_blocks(audit), "latex"),
-    "json": lambda audit: json_text(as_data(audit)),
-}
