@@ -25,12 +25,34 @@ class Place:
 
 
 class ExactProbError(Exception):
-    """Says what went wrong, why, and what to do about it."""
+    """`what` went wrong, and lines of `advice` that say why and what to do about it.
 
-    def __init__(self, message: str, *, place: Place | None = None) -> None:
-        super().__init__(message)
-        self.message = message
-        self.place = place
+    They are given in that order, as separate arguments or as the lines of one.
+
+    >>> error = ExactProbError("P(A) is not determined.\\nState it.").advising("Or ask for bounds.")
+    >>> error.what, error.advice
+    ('P(A) is not determined.', ('State it.', 'Or ask for bounds.'))
+    """
+
+    def __init__(self, *lines: str, place: Place | None = None) -> None:
+        super().__init__(text := "\n".join(lines))
+        what, *advice = text.split("\n")
+        self.what, self.advice, self.place = what, tuple(advice), place
+
+    @property
+    def message(self) -> str:
+        return "\n".join([self.what, *self.advice])
+
+    def advising(self, line: str) -> Self:
+        """This error, with one more line of advice."""
+        self.advice += (line,)
+        return self
+
+    def renaming(self, shown: str, written: str, count: int = -1) -> Self:
+        """This error, with a formula that a method was asked about called as the user wrote it."""
+        self.what, *advice = self.message.replace(shown, written, count).split("\n")
+        self.advice = tuple(advice)
+        return self
 
     def at(self, place: Place | None) -> Self:
         """This error, placed at `place` unless it already has a place."""
@@ -62,13 +84,12 @@ class Inconsistent(ExactProbError):
 
     def __init__(
         self,
-        message: str,
-        *,
+        *lines: str,
         facts: tuple[Any, ...] = (),
         axiom: str = "",
         place: Place | None = None,
     ) -> None:
-        super().__init__(message, place=place)
+        super().__init__(*lines, place=place)
         self.facts = facts
         self.axiom = axiom
 
@@ -82,13 +103,12 @@ class Undetermined(ExactProbError):
 
     def __init__(
         self,
-        message: str,
-        *,
+        *lines: str,
         bounds: Any = None,
         missing: tuple[str, ...] = (),
         place: Place | None = None,
     ) -> None:
-        super().__init__(message, place=place)
+        super().__init__(*lines, place=place)
         self.bounds = bounds
         self.missing = missing
 

@@ -80,7 +80,7 @@ class Grader:
             no_element = isinstance(outcome, InvalidVariable) and side.contains(Element)
             if isinstance(outcome, Undefined) or no_element:
                 grade: Any = "undecided" if self.faulty and side is left else "wrong"
-                return Ruling(grade, (" ".join(outcome.message.split()),))
+                return Ruling(grade, (" ".join([outcome.what, *map(str.strip, outcome.advice)]),))
         equation = sign in ("=", "≈")
         decision = truth.decision(judge, left, "=" if equation else sign, right)
         may_round = equation or sign == self.bounding

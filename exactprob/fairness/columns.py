@@ -29,12 +29,14 @@ class Column:
     values: Any
     file: str | None
 
-    def error(self, message: str, rows: Array) -> ExactProbError:
-        """An error about the `rows` of a mask; `{}` in the message stands for where they are."""
+    def _where(self, rows: Array) -> str:
         labels = self.values.index[rows]
-        where = f"{'line' if self.file else 'row'}{'s' * (len(labels) > 1)} {listed(labels)}"
-        place = Place(self.file, int(labels[0])) if self.file else None
-        return ParseError(f"Column {self.name} " + message.replace("{}", where, 1), place=place)
+        return f"{'line' if self.file else 'row'}{'s' * (len(labels) > 1)} {listed(labels)}"
+
+    def _error(self, rows: Array, what: str, *advice: str) -> ExactProbError:
+        """An error that is placed at the first of the `rows` of a mask."""
+        place = Place(self.file, int(self.values.index[rows][0])) if self.file else None
+        return ParseError(f"Column {self.name} {what}", *advice, place=place)
 
     def coded(self) -> tuple[Array, list[Any]]:
         """A number for each row, and the value that each number stands for."""
@@ -65,10 +67,10 @@ class Column:
             self._refuse_missing(values.isna().to_numpy())
             words = ~values.map(is_number).to_numpy(bool)
             if words.any():
-                raise self.error(
-                    f"has no number in {{}}: it has {values[words].iloc[0]!r}.\n"
-                    "Put a number there. If the column holds labels, give it as the prediction.",
+                raise self._error(
                     words,
+                    f"has no number in {self._where(words)}: it has {values[words].iloc[0]!r}.",
+                    "Put a number there. If the column holds labels, give it as the prediction.",
                 )
             values = values.astype(object).map(as_float)
         scores: Array = values.to_numpy(float, na_value=np.nan)
@@ -87,10 +89,10 @@ class Column:
         pairs = zip(self.values[rounded].tolist(), scores[rounded].tolist(), strict=True)
         rounded[rounded] = [isinstance(x, int) and x != near for x, near in pairs]
         if rounded.any():
-            raise self.error(
-                "has a score in {} with more digits than a 64-bit float holds.\n"
-                "Subtract a constant from the scores and the threshold, or use their ranks.",
+            raise self._error(
                 rounded,
+                f"has a score in {self._where(rounded)} with more digits than a 64-bit float holds.",
+                "Subtract a constant from the scores and the threshold, or use their ranks.",
             )
 
     def weights(self) -> tuple[Array, int]:
@@ -103,10 +105,14 @@ class Column:
             try:
                 exact.append(_weight(np.float32(value) if narrow else value))
             except ExactProbError as error:
-                message = f"has a weight in {{}} that cannot be used. {error.message}"
+                rows = codes == code
+                what = f"has a weight in {self._where(rows)} that cannot be used. {error.what}"
+                refusal = self._error(rows, what, *error.advice)
                 if isinstance(error, ParseError) and isinstance(value, float):
-                    message += "\nFor a column of such weights, round it first: column.round(6)."
-                raise self.error(message, codes == code) from None
+                    refusal.advising(
+                        "For a column of such weights, round it first: column.round(6)."
+                    )
+                raise refusal from None
         unit = math.lcm(*[weight.denominator for weight in exact])
         whole = [int(weight * unit) for weight in exact]
         small = max(whole, default=0) * len(codes) < 2**62
@@ -115,10 +121,10 @@ class Column:
     def _refuse_missing(self, missing: Array) -> None:
         if count := int(missing.sum()):
             option = "--drop-missing" if self.file else "drop_missing=True"
-            raise self.error(
-                f"has {count:,} missing value{'s' * (count > 1)}, in {{}}.\n"
-                f"Fill in what is missing, or leave such rows out with {option}.",
+            raise self._error(
                 missing,
+                f"has {count:,} missing value{'s' * (count > 1)}, in {self._where(missing)}.",
+                f"Fill in what is missing, or leave such rows out with {option}.",
             )
 
 

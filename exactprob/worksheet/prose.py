@@ -105,8 +105,7 @@ def _value(gap: Line, values: Mapping[str, Expr], sheet: Sheet) -> Expr:
     try:
         return node if isinstance(node, Number) else from_sympy(sheet.population.value(node))
     except Undetermined as error:
-        error.message += "\nA gap sees only the facts above its line."
-        raise error.at(gap.place) from None
+        raise error.advising("A gap sees only the facts above its line.").at(gap.place) from None
 
 
 def _formatted(value: Expr, form: Line, sheet: Sheet) -> Number:

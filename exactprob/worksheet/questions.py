@@ -126,12 +126,11 @@ def _ends(bounds: Bounds[Population] | None) -> dict[str, Any]:
 def _undetermined(context: QueryContext, node: Expr, error: Undetermined) -> list[Block]:
     if error.bounds is None:
         return [Paragraph(error.message)]
-    advice = error.message.partition("\n")[2]
     return [
         sentence(context, "The facts do not determine {}. They only bound it:", node),
         between(context, node, error.bounds),
         *_sharpness(error.bounds),
-        *([Paragraph(advice)] if advice else []),
+        *([Paragraph("\n".join(error.advice))] if error.advice else []),
     ]
 
 

@@ -132,8 +132,8 @@ def _state(sheet: Sheet, line: Line, questions: Iterable[str]) -> None:
                 place=line.place,
             ) from None
         if _SENTENCE.fullmatch(line.text):
-            message = f"{error.message}\nTo print it as a paragraph, start the line with: text"
-            raise ParseError(message, place=error.place) from None
+            advice = "To print it as a paragraph, start the line with: text"
+            raise ParseError(error.message, advice, place=error.place) from None
         raise error from None
 
 

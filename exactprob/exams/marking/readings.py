@@ -136,7 +136,7 @@ def _as_typed(rule: Rule, text: str, arguments: Set[str], *, is_chance: bool) ->
     except ParseError as error:
         if found := _first_right(rule, text, _spellings(text, arguments)):
             return _read_as(*found)
-        return _restated(rule, text) or Ruling("flagged", error.message.partition("\n")[0])
+        return _restated(rule, text) or Ruling("flagged", error.what)
     ruled = _together(list(rulings.items()))
     if ruled.outcome != "wrong":
         return ruled

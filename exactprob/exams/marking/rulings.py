@@ -40,8 +40,8 @@ def ruling(part: Part, text: str, earlier: Sequence[Earlier]) -> Ruling:
                 is_chance=isinstance(asked.term, Probability),
             )
     except ExactProbError as error:
-        # What follows the first line is advice to whoever typed it.
-        return Ruling("flagged", error.message.partition("\n")[0])
+        # The advice is for whoever typed it, and not for the marker.
+        return Ruling("flagged", error.what)
     except Exception as error:
         # One odd answer must not cost the class its marks.
         return Ruling("flagged", f"exactprob failed on this answer: {type(error).__name__}.")

@@ -87,9 +87,9 @@ def _attempt(line: Line, style: Mapping[str, Any]) -> Iterator[None]:
     except Unmentioned as error:
         raise error.at(line.place) from None
     except Undetermined as error:
-        advice = "\nTo ask for its bounds, put the line `part bounds` above it."
-        message = error.message + advice * (line.keyword in ASKING)
-        raise Unsuitable(message, place=line.place) from None
+        if line.keyword in ASKING:
+            error.advising("To ask for its bounds, put the line `part bounds` above it.")
+        raise Unsuitable(error.message, place=line.place) from None
     except ExactProbError as error:
         raise error.at(line.place) from None
 

@@ -102,7 +102,7 @@ def _with_working(part: Part, prompt: str) -> Part:
     try:
         chain = context.reader.chain(text)
     except ParseError as error:
-        raise Disagrees(f"its working cannot be read ({error.message.splitlines()[0]})") from None
+        raise Disagrees(f"its working cannot be read ({error.what})") from None
     with deadline.limited():
         steps = faults.graded(context, chain)
         deadline.check()
