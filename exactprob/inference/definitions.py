@@ -23,8 +23,8 @@ class Definitions(Method):
         try:
             return self.engine.solve(definition)
         except Undetermined as error:
-            said = error.message.replace(self.engine.show(definition), self.engine.show(term), 1)
-            raise Undetermined(said, bounds=error.bounds, missing=error.missing) from None
+            said = Undetermined(error.message, bounds=error.bounds, missing=error.missing)
+            raise said.renaming(self.engine.show(definition), self.engine.show(term), 1) from None
         except Undefined as error:
             why = f"{self.engine.show(term)} is undefined."
             if isinstance(term, Moment) and term.kind == "Corr":

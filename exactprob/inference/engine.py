@@ -236,7 +236,7 @@ class Engine(Assumptions):
                 if lowered != written:
                     with phrasing.asking(written, among):
                         shown = self.show(lowered)
-                    error.message = error.message.replace(shown, self._printed(written), 1)
+                    error.renaming(shown, self._printed(written), 1)
                 raise
 
 

@@ -88,8 +88,8 @@ def _values(column: pd.Series[Any]) -> list[Value]:
     try:
         values = list(map(_value, _items(distinct)))
     except ParseError as error:
-        message = f"In column {column.name}: {error.message.splitlines()[0]}"
-        raise ParseError(f"{message}\nRound the column, or drop it.") from None
+        what = f"In column {column.name}: {error.what}"
+        raise ParseError(what, "Round the column, or drop it.") from None
     return list(map(values.__getitem__, codes.tolist()))
 
 

@@ -80,10 +80,9 @@ class OneElement:
                 .solve(substitute(from_sympy(formula), terms))
             )
         except Undetermined as error:
-            gap = error.message.splitlines()[1:2]
-            advice = "State more of it: Moments(mean=..., variance=...), or a named law."
-            said = "\n".join(["The law of the elements is not known well enough.", *gap, advice])
-            raise Undetermined(said) from None
+            what = "The law of the elements is not known well enough."
+            fix = "State more of it: Moments(mean=..., variance=...), or a named law."
+            raise Undetermined(what, *error.advice[:1], fix) from None
         self.setting.defined_if(*answer.conditions)
         return answer.value
 

@@ -148,7 +148,7 @@ def undetermined(facts: Facts, expr: Expr, error: Undetermined) -> Undetermined:
         start = show(sq.Element(sq.Sequence(starts[0]), ex.ZERO))
         why = f"It depends on where {starts[0]} starts.\nState that, or condition on {start}."
     else:
-        why = error.message.partition("\n")[2] or error.message
+        why = "\n".join(error.advice) or error.what
     ends = (
         f": the facts allow anything from {show(extent.low)} to {show(extent.high)}"
         if extent

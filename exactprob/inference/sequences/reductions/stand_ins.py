@@ -84,10 +84,14 @@ class StandIns:
         widened = facts.base.widened(facts.base.scope.declaring(self.declared))
         return widened.restricted(premises, *self.needs.both)
 
+    def _names(self, engine: Engine) -> list[tuple[str, str]]:
+        """Each stand-in and its meaning as they are shown, the longest first."""
+        shown = {engine.show(node): self.facts.engine.show(m) for node, m in self.meanings.items()}
+        return sorted(shown.items(), key=lambda pair: -len(pair[0]))
+
     def reworded(self, text: str, engine: Engine) -> str:
-        shown = {engine.show(node): meaning for node, meaning in self.meanings.items()}
-        for name in sorted(shown, key=len, reverse=True):
-            text = text.replace(name, self.facts.engine.show(shown[name]))
+        for name, meaning in self._names(engine):
+            text = text.replace(name, meaning)
         return text
 
     @contextmanager
@@ -97,7 +101,8 @@ class StandIns:
         try:
             yield engine
         except ExactProbError as error:
-            error.message = self.reworded(error.message, engine)
+            for name, meaning in self._names(engine):
+                error.renaming(name, meaning)
             if hasattr(error, "missing"):
                 error.missing = tuple(self.reworded(line, engine) for line in error.missing)
             raise
