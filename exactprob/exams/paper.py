@@ -45,13 +45,15 @@ class Part:
     `value` is SymPy for a number or formula, a bool for true-false, and a step's number for
     faulty-step; a part that asks for bounds has `low` and `high` instead. A numeric answer is
     right to its `precision`. `faulty` is working that is wrong on purpose, and `context` is
-    what the prompt adds for the parts after it. A written part has no value, and its `asked`
-    means nothing. `space` is the room for the answer in centimetres, if the author gave it.
+    what the prompt adds for the parts after it. `bare_prompt` asks for the answer alone, with no
+    reason and no word on precision. A written part has no value, and its `asked` means nothing.
+    `space` is the room for the answer in centimetres, if the author gave it.
     """
 
     kind: str
     points: numbers.Exact
     prompt: tuple[Block, ...]
+    bare_prompt: tuple[Block, ...]
     solution: tuple[Block, ...]
     query_context: QueryContext = field(repr=False)
     asked: Node = field(repr=False)

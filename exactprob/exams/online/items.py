@@ -1,7 +1,6 @@
 """Turns questions into the items of an online quiz, each of which stands alone."""
 
 import hashlib
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -18,9 +17,6 @@ from exactprob.printing.blocks import Block, Paragraph
 from exactprob.printing.records import sympy_string
 
 Kind = Literal["number", "choice", "true-false", "essay"]
-
-# A student who picks an option has nowhere to give one.
-_REASON = re.compile(r" Give a reason or a counterexample\.|(?<=first faulty step), and why")
 
 
 @dataclass(frozen=True)
@@ -51,9 +47,8 @@ class Field:
 
     @property
     def prompt(self) -> str:
-        """Less the paper's instruction, which allows more than a box for a number does."""
-        instruction = Paragraph(self.part.precision.instruction).markdown()
-        return paragraphs(b for b in self.part.prompt if b.markdown() != instruction)
+        """A quiz has no room for a reason, and a box for a number has its own instruction."""
+        return paragraphs(self.part.bare_prompt)
 
     @property
     def options(self) -> list[str]:
@@ -126,8 +121,7 @@ class Item:
     def asked(self, field: Field, places: int) -> str:
         """The prompt, and what may be typed."""
         if field.kind != "number":
-            text = field.prompt + paragraphs(filter(None, [field.part.faulty]))
-            return _REASON.sub("", text) if field.part.options else text
+            return field.prompt + paragraphs(filter(None, [field.part.faulty]))
         what = f"the {field.side} bound" if field.side else "the answer"
         how = paragraphs([Paragraph(self.box(field, places).instruction(what))])
         return how if field.side == "upper" and self.fields[1:] else field.prompt + how

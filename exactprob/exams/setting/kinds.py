@@ -48,10 +48,16 @@ class Request:
     def context(self) -> QueryContext:
         return context_of(self.population)
 
-    def part(self, kind: str, prompt: str, solution: Sequence[Block], **rest: Any) -> Part:
-        said = self.text or (sentence(self.context, prompt, self.asked),)
+    def part(
+        self, kind: str, prompt: str, solution: Sequence[Block], bare: str = "", **rest: Any
+    ) -> Part:
+        """`bare` is the prompt for a student who picks an option, and has no room for a reason."""
+        said, plain = (
+            self.text or (sentence(self.context, words, self.asked),)
+            for words in (prompt, bare or prompt)
+        )
         points, rest["space"] = self.setting.points, self.setting.space
-        return Part(kind, points, said, tuple(solution), self.context, self.asked, **rest)
+        return Part(kind, points, said, plain, tuple(solution), self.context, self.asked, **rest)
 
     @property
     def precision(self) -> Precision:
@@ -131,8 +137,9 @@ def true_false(request: Request) -> Part:
             "A counterexample:", verdict.counterexample, request.population, request.asked
         )
     options = tuple(Option(Sentence([str(b)]), correct=b == bool(verdict)) for b in (True, False))
-    prompt = "True or false: it follows that {}. Give a reason or a counterexample."
-    return request.part("true-false", prompt, solution, value=bool(verdict), options=options)
+    bare = "True or false: it follows that {}."
+    prompt = f"{bare} Give a reason or a counterexample."
+    return request.part("true-false", prompt, solution, bare, value=bool(verdict), options=options)
 
 
 def faulty_step(request: Request) -> Part:
@@ -142,8 +149,9 @@ def faulty_step(request: Request) -> Part:
     solution = []
     with suppress(Undetermined, Undefined):
         solution.append(request.derive(request.population, term))
-    prompt = "This working for {} goes wrong. Which is the first faulty step, and why?"
-    return replace(request, asked=term).part("faulty-step", prompt, solution)
+    which = "This working for {} goes wrong. Which is the first faulty step"
+    request = replace(request, asked=term)
+    return request.part("faulty-step", f"{which}, and why?", solution, f"{which}?")
 
 
 def with_working(part: Part, steps: tuple[Step, ...]) -> Part:

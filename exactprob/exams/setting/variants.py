@@ -53,6 +53,7 @@ class Draft:
         return replace(
             part,
             prompt=styled((*self.lead, *part.prompt), style),
+            bare_prompt=styled((*self.lead, *part.bare_prompt), style),
             context=self.context,
             solution=styled(part.solution, style),
             faulty=part.faulty and styled([part.faulty], style)[0],
