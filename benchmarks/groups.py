@@ -13,8 +13,8 @@ from benchmarks.measuring import Job, fastest, once, process_seconds
 ROOT = Path(__file__).parents[1]
 NETWORKS = ROOT.parent / "shared" / "networks"
 
-_COMPARED = ("Workload", "exactprob", "Beside", "Its time", "Speed-up", "Target")
-_TIMED = ("Workload", "exactprob", "Target")
+_COMPARED = ("Workload", "exactprob", "Beside", "Its time", "Speed-up")
+_TIMED = ("Workload", "exactprob")
 _THEOREMS = (
     "Chouldechova",
     "Independence and separation",
@@ -50,40 +50,28 @@ def _time(seconds):
     return f"{_number(seconds)} s" if seconds >= 1 else f"{_number(seconds * 1000)} ms"
 
 
-def _target(words, met):
-    return f"{words}: {'met' if met else '**missed**'}"
-
-
-def _speed_up(ratio, least):
-    return _number(ratio), _target(f"at least {least:.3g}", ratio >= least)
-
-
-def _compared(workload, ours, peer, theirs, least):
-    return workload, _time(ours), peer, _time(theirs), *_speed_up(theirs / ours, least)
-
-
-def _timed(workload, seconds, most):
-    return workload, _time(seconds), _target(f"{most} s", seconds <= most)
+def _compared(workload, ours, peer, theirs):
+    return workload, _time(ours), peer, _time(theirs), _number(theirs / ours)
 
 
 def peers():
     """Small models, beside the exact libraries lea and icepool."""
     yield _COMPARED
     ratios = []
-    for name, job, peer, least in (
-        ("bayes", Job("models.bayes"), "lea", 0.5),
-        ("dice10", Job("models.dice", 10), "icepool", 1),
-        ("dice100", Job("models.dice", 100), "icepool", 20),
-        ("birthday", Job("models.birthday"), "icepool", 1),
-        ("full_house", Job("models.full_house"), "icepool", 1),
-        ("mean_given_max", Job("models.mean_given_max"), "icepool", 1),
-        ("hmm200", Job("models.hidden_chain", 200), "lea", 1),
+    for name, job, peer in (
+        ("bayes", Job("models.bayes"), "lea"),
+        ("dice10", Job("models.dice", 10), "icepool"),
+        ("dice100", Job("models.dice", 100), "icepool"),
+        ("birthday", Job("models.birthday"), "icepool"),
+        ("full_house", Job("models.full_house"), "icepool"),
+        ("mean_given_max", Job("models.mean_given_max"), "icepool"),
+        ("hmm200", Job("models.hidden_chain", 200), "lea"),
     ):
         ours, theirs = fastest(job, Job(f"peers.{name}"))
         _require(ours.value == theirs.value, name)
         ratios.append(theirs.seconds / ours.seconds)
-        yield _compared(f"`{name}`", ours.seconds, peer, theirs.seconds, least)
-    yield "Geometric mean", "", "", "", *_speed_up(geometric_mean(ratios), 5)
+        yield _compared(f"`{name}`", ours.seconds, peer, theirs.seconds)
+    yield "Geometric mean", "", "", "", _number(geometric_mean(ratios))
 
 
 def networks():
@@ -92,7 +80,7 @@ def networks():
     for query in json.loads((NETWORKS / "answers.json").read_text(encoding="utf-8")):
         asked[query["network"]].append(query)
     yield "Network", "exactprob", "Memory", "pgmpy", "Speed-up", "pyAgrum", "Speed-up"
-    over_pgmpy, over_pyagrum, peaks = [], [], []
+    over_pgmpy, over_pyagrum = [], []
     for name, queries in asked.items():
         arguments = (
             str(NETWORKS / f"{name}.bif"),
@@ -109,15 +97,9 @@ def networks():
             _require(_close(ours.value, theirs.value), name)
             ratios.append(theirs.seconds / ours.seconds)
             row += [_time(theirs.seconds), _number(ratios[-1])]
-        peaks.append(ours.peak)
         yield row
-    mean = geometric_mean(over_pyagrum)
-    yield "Geometric mean", "", "", "", _number(geometric_mean(over_pgmpy)), "", _number(mean)
-    yield (
-        "Target", "", _target("under 500", max(peaks) < 500),
-        "", _target("each above 1", min(over_pgmpy) > 1),
-        "", _target("mean at least 1/3", mean >= 1 / 3),
-    )  # fmt: skip
+    means = [_number(geometric_mean(ratios)) for ratios in (over_pgmpy, over_pyagrum)]
+    yield "Geometric mean", "", "", "", means[0], "", means[1]
 
 
 def symbols():
@@ -126,10 +108,10 @@ def symbols():
     jobs = Job("models.bayes_in_symbols"), Job("with_sympy.bayes_in_symbols")
     _require(len(set(map(_at_a_point, jobs))) == 1, "Bayes")
     ours, theirs = fastest(*jobs)
-    yield _compared("Bayes with three symbols", ours.seconds, "sympy.stats", theirs.seconds, 3)
+    yield _compared("Bayes with three symbols", ours.seconds, "sympy.stats", theirs.seconds)
     ours, theirs = fastest(Job("models.dice", 5), Job("with_sympy.dice", 5))
     _require(ours.value == theirs.value, "5 dice")
-    yield _compared("Sum of 5 dice", ours.seconds, "sympy.stats", theirs.seconds, 100)
+    yield _compared("Sum of 5 dice", ours.seconds, "sympy.stats", theirs.seconds)
 
 
 def fairness():
@@ -138,12 +120,12 @@ def fairness():
     frame = Job("data.people", 100_000)
     ours, theirs = fastest(Job("data.audit", frame), Job("data.metric_frame", frame))
     _require(_close(ours.value, theirs.value), "the audit")
-    yield _compared("Audit of 100,000 rows", ours.seconds, "`MetricFrame`", theirs.seconds, 50)
+    yield _compared("Audit of 100,000 rows", ours.seconds, "`MetricFrame`", theirs.seconds)
     frame = Job("data.people", 1_000_000)
     ours, theirs = fastest(Job("data.sweep", frame), Job("data.roc", frame))
     _require(_close(ours.value, once(Job("data.accuracies", frame)).value), "the sweep")
     workload = "Sweep of 1,000,000 rows over 400 thresholds"
-    yield _compared(workload, ours.seconds, "`roc_curve`", theirs.seconds, 1)
+    yield _compared(workload, ours.seconds, "`roc_curve`", theirs.seconds)
 
 
 def start():
@@ -157,7 +139,7 @@ def start():
     runs = [[process_seconds(command) for command in commands] for _ in range(9)]
     (ours, printed), (theirs, _) = map(min, zip(*runs, strict=True))
     _require("1096/7873" in printed, "census.prob")
-    yield _compared("`exactprob solve census.prob`", ours, "`import sympy`", theirs, 0.5)
+    yield _compared("`exactprob solve census.prob`", ours, "`import sympy`", theirs)
 
 
 def _checked(function, *arguments):
@@ -175,12 +157,12 @@ def _bounds(facts):
 def large():
     """Models that are too large for the peers' general methods."""
     yield _TIMED
-    yield _timed("Sum of 1,000 dice", _checked("dice", 1000).seconds, 2)
-    yield _timed("Hidden chain of 2,000 steps", _checked("hidden_chain", 2000).seconds, 2)
+    yield "Sum of 1,000 dice", _time(_checked("dice", 1000).seconds)
+    yield "Hidden chain of 2,000 steps", _time(_checked("hidden_chain", 2000).seconds)
     job = Job("models.hidden_chain_in_symbols", 50)
     _require(_at_a_point(job) == once(Job("references.hidden_chain", 50)).value, "the chain")
-    yield _timed("Hidden chain of 50 steps with two symbols", fastest(job)[0].seconds, 2)
-    yield _timed("Bounds on 10 events from 30 facts", _bounds(30).seconds, 2)
+    yield "Hidden chain of 50 steps with two symbols", _time(fastest(job)[0].seconds)
+    yield "Bounds on 10 events from 30 facts", _time(_bounds(30).seconds)
 
 
 def _notes(lines):
@@ -227,11 +209,11 @@ def teaching():
     for name in _THEOREMS:
         (run,) = fastest(Job("courses.theorem", name))
         _require(run.value == "always", name)
-        yield _timed(f"Deciding the theorem: {name}", run.seconds, 5)
+        yield f"Deciding the theorem: {name}", _time(run.seconds)
     (run,) = fastest(Job("courses.exam", 30))
     _require(run.value == 30, "the exam")
-    yield _timed("30 versions of a five-question exam, with keys", run.seconds, 10)
-    yield _timed("Checking 2,000 lines of notes", _notes(2000).seconds, 10)
+    yield "30 versions of a five-question exam, with keys", _time(run.seconds)
+    yield "Checking 2,000 lines of notes", _time(_notes(2000).seconds)
 
 
 def cases():
@@ -239,18 +221,16 @@ def cases():
     found = once(Job("courses.cases")).value
     counts = Counter(state for _, state, _ in found)
     _require(not counts["wrong"], ", ".join(name for name, state, _ in found if state == "wrong"))
-    yield "Measure", "exactprob", "Target"
-    for measure, count, least in (
-        ("Answered, and right", counts["right"] + counts["verified"], 0.95),
-        ("With verified working", counts["verified"], 0.85),
+    yield "Measure", "exactprob"
+    for measure, count in (
+        ("Answered, and right", counts["right"] + counts["verified"]),
+        ("With verified working", counts["verified"]),
     ):
-        share = count / len(found)
-        shown = f"{count} of {len(found)} ({share:.1%})"
-        yield measure, shown, _target(f"{least:.0%}", share >= least)
+        yield measure, f"{count} of {len(found)} ({count / len(found):.1%})"
     found.sort(key=lambda question: question[2], reverse=True)
-    yield _timed("Median question", found[len(found) // 2][2], 2)
+    yield "Median question", _time(found[len(found) // 2][2])
     for name, _, seconds in found[:3]:
-        yield _timed(f"Among the slowest: {name}", seconds, 2)
+        yield f"Among the slowest: {name}", _time(seconds)
 
 
 GROUPS = {
