@@ -91,7 +91,8 @@ class Column:
         if rounded.any():
             raise self._error(
                 rounded,
-                f"has a score in {self._where(rounded)} with more digits than a 64-bit float holds.",
+                f"has a score in {self._where(rounded)} with more digits "
+                "than a 64-bit float holds.",
                 "Subtract a constant from the scores and the threshold, or use their ranks.",
             )
 

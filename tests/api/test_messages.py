@@ -1,5 +1,7 @@
 """Messages and advice speak of the population and the names in which a question was asked."""
 
+import pickle
+
 import pytest
 import sympy
 
@@ -90,3 +92,12 @@ def test_effort_is_a_count_that_an_inner_one_cannot_lengthen():
         with pytest.raises(deadline.OutOfTime):
             deadline.check()
     deadline.check(1_000)
+
+
+def test_a_message_is_its_fields_in_order_even_after_pickling():
+    with pytest.raises(Undetermined) as caught:
+        Population("P(A) = 0.3").P("B")
+    error = pickle.loads(pickle.dumps(caught.value.advising("Or ask for its bounds.")))
+    assert error.what.startswith("No fact mentions B.")
+    assert error.advice == ("Correct the name, or state a fact about it.", "Or ask for its bounds.")
+    assert str(error).splitlines() == [error.what, *error.advice]

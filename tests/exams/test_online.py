@@ -251,3 +251,12 @@ def test_an_authors_words_stay_text():
     assert platforms.words(cloze.boxes[2].answers[0][0]) == "A. a} #1 &lt; <i>"
     (path,) = platforms.moodle_bank(moodle.document(PLAIN.versions, "a/b \x01<c>"))
     assert re.split("(?<!/)/(?!/)", path)[2].startswith("a//b  <c> (")
+
+
+def test_a_quiz_asks_for_no_reason_where_the_paper_does_and_keeps_an_authors_words():
+    exam = Exam("P(A) = 0.3\ndecide P(A) > 0.25\npart faulty-step\nfind P(not A)")
+    for words in ("Give a reason", "and why"):
+        assert words in exam.markdown()
+        assert words not in exam.moodle()
+    own = Exam("P(A) = 0.3\ntext Is it likely? Give a reason or a counterexample.\ndecide P(A) > 0")
+    assert "Give a reason" in own.moodle()
