@@ -19,13 +19,13 @@ _HOMES = {
     "api.distribution": "Distribution",
     "api.handles": "Event Statement Term Variable",
     "api.population": "Population",
-    "api.report": "Report",
-    "api.sequences": "Sequence chain draws iid",
+    "api.graded_working": "Report",
+    "api.sequence_makers": "Sequence chain draws iid",
     "api.settings": "set_time_limit",
-    "api.statements": "disjoint independent network partition",
-    "api.terms": "SD Corr Cov E P Var",
-    "api.variables": "all_of any_of at_least cases events indicators joint maximum minimum",
-    "api.verdicts": "Bounds Verdict",
+    "api.statement_makers": "disjoint independent network partition",
+    "api.term_makers": "SD Corr Cov E P Var",
+    "api.variable_makers": "all_of any_of at_least cases events indicators joint maximum minimum",
+    "api.verdicts_and_bounds": "Bounds Verdict",
     "errors": "ExactProbError Inconsistent InvalidVariable ParseError Undecided Undefined "
     "Undetermined",
     "printing": "set_style",
@@ -36,15 +36,15 @@ if TYPE_CHECKING:
     from exactprob.api.counts import counts
     from exactprob.api.derivation import Derivation
     from exactprob.api.distribution import Distribution
+    from exactprob.api.graded_working import Report
     from exactprob.api.handles import Event, Statement, Term, Variable
     from exactprob.api.population import Population
-    from exactprob.api.report import Report
-    from exactprob.api.sequences import Sequence, chain, draws, iid
+    from exactprob.api.sequence_makers import Sequence, chain, draws, iid
     from exactprob.api.settings import set_time_limit
-    from exactprob.api.statements import disjoint, independent, network, partition
-    from exactprob.api.terms import SD, Corr, Cov, E, P, Var
+    from exactprob.api.statement_makers import disjoint, independent, network, partition
+    from exactprob.api.term_makers import SD, Corr, Cov, E, P, Var
     from exactprob.api.to_latex import latex
-    from exactprob.api.variables import (
+    from exactprob.api.variable_makers import (
         all_of,
         any_of,
         at_least,
@@ -55,7 +55,7 @@ if TYPE_CHECKING:
         maximum,
         minimum,
     )
-    from exactprob.api.verdicts import Bounds, Verdict
+    from exactprob.api.verdicts_and_bounds import Bounds, Verdict
     from exactprob.errors import (
         ExactProbError,
         Inconsistent,

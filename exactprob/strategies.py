@@ -15,7 +15,7 @@ from exactprob.algebra.caching import cached_property
 from exactprob.api.counts import counts
 from exactprob.api.handles import Event, Variable
 from exactprob.api.population import Population
-from exactprob.api.variables import any_of
+from exactprob.api.variable_makers import any_of
 from exactprob.errors import Misuse
 from exactprob.model.handle import Arguments
 from exactprob.model.outcomes import evaluator

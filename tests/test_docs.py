@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 from exactprob import set_style, worksheet
 from exactprob.exams import Exam
-from exactprob.figures.lines import QUESTIONS
+from exactprob.figures.figure_lines import QUESTIONS
 from exactprob.printing.blocks import page
 
 ROOT = Path(__file__).parents[1]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from exactprob.api.handles import Statement, checked_name
-from exactprob.api.variables import flattened
+from exactprob.api.variable_makers import flattened
 from exactprob.errors import Misuse
 from exactprob.model.expressions import Variable
 from exactprob.model.handle import Arguments, Handle

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 import sympy
 
 from exactprob.algebra import deadline
-from exactprob.api import display, terms
+from exactprob.api import fact_lists, term_makers
 from exactprob.api.handles import Statement, checked_name, wrap
 from exactprob.api.query_context import QueryContext
-from exactprob.api.variables import all_of
-from exactprob.api.verdicts import Bounds, Verdict
+from exactprob.api.variable_makers import all_of
+from exactprob.api.verdicts_and_bounds import Bounds, Verdict
 from exactprob.errors import InvalidVariable, Misuse, Undecided, Undetermined
 from exactprob.inference import lone_parameters, validity, worlds
 from exactprob.inference.results import Conditions, Extent
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
     from exactprob.api.derivation import Derivation
     from exactprob.api.distribution import Distribution
-    from exactprob.api.report import Report
+    from exactprob.api.graded_working import Report
 
 
 class Population:
@@ -71,15 +71,15 @@ class Population:
     @classmethod
     def from_bif(cls, path: str | PathLike[str], normalize: bool = False) -> Population:
         """A Bayesian network. A row that misses 1 by more than a millionth needs `normalize`."""
-        from exactprob.api import networks
+        from exactprob.api import bif_files
 
-        return cls(*networks.facts_of_bif(path, normalize))
+        return cls(*bif_files.facts_of_bif(path, normalize))
 
     def to_bif(self) -> str:
         """The text of a BIF file for this network."""
-        from exactprob.api import networks
+        from exactprob.api import bif_files
 
-        return networks.to_bif(self._context)
+        return bif_files.to_bif(self._context)
 
     @property
     def name(self) -> str | None:
@@ -116,7 +116,7 @@ class Population:
             return self._context.outward(sympy.Symbol(declaration.name))
         needed = self._context.scope.needed_by(declaration.node)
         if declaration.kind == "sequence":
-            from exactprob.api.sequences import Sequence
+            from exactprob.api.sequence_makers import Sequence
 
             return Sequence(declaration.definition, needed)  # type: ignore[arg-type]
         return wrap(declaration.node, needed)
@@ -183,27 +183,27 @@ class Population:
 
     def P(self, *events: object, given: object = None) -> sympy.Expr:
         """The probability that all of `events` happen."""
-        return self.value(terms.P(*events, given=given))
+        return self.value(term_makers.P(*events, given=given))
 
     def E(self, variable: object, *, given: object = None) -> sympy.Expr:
         """The expectation."""
-        return self.value(terms.E(variable, given=given))
+        return self.value(term_makers.E(variable, given=given))
 
     def Var(self, variable: object, *, given: object = None) -> sympy.Expr:
         """The variance."""
-        return self.value(terms.Var(variable, given=given))
+        return self.value(term_makers.Var(variable, given=given))
 
     def SD(self, variable: object, *, given: object = None) -> sympy.Expr:
         """The standard deviation."""
-        return self.value(terms.SD(variable, given=given))
+        return self.value(term_makers.SD(variable, given=given))
 
     def Cov(self, first: object, second: object, *, given: object = None) -> sympy.Expr:
         """The covariance."""
-        return self.value(terms.Cov(first, second, given=given))
+        return self.value(term_makers.Cov(first, second, given=given))
 
     def Corr(self, first: object, second: object, *, given: object = None) -> sympy.Expr:
         """The correlation."""
-        return self.value(terms.Corr(first, second, given=given))
+        return self.value(term_makers.Corr(first, second, given=given))
 
     def bounds(self, term: object) -> Bounds[Population]:
         """The least and greatest values that the facts allow or approach."""
@@ -234,9 +234,9 @@ class Population:
 
     def check(self, working: str, asked: object = None) -> Report[Population]:
         """Grades each step of a hand calculation, as an answer to `asked` if that is given."""
-        from exactprob.api.report import Report
+        from exactprob.api.graded_working import Report
         from exactprob.checking import grade
-        from exactprob.checking.reading import chains_in
+        from exactprob.checking.pasted_working import chains_in
 
         if not isinstance(working, str):
             raise Misuse('check takes the working as a string, such as "P(not A) = 1 - 0.3".')
@@ -260,34 +260,34 @@ class Population:
         self, *variables: object, given: object = None, margins: bool = False
     ) -> pd.DataFrame:
         """A frame of exact probabilities: joint, marginal or conditional."""
-        from exactprob.api import frames
+        from exactprob.api import data_frames
 
         context, nodes, conditions = self._context.listing(variables, given)
-        return frames.table(context, nodes, conditions, margins=margins)
+        return data_frames.table(context, nodes, conditions, margins=margins)
 
     def census(self, *variables: object, size: int) -> pd.DataFrame:
         """Exactly `size` rows in the population's proportions, by largest remainder."""
-        from exactprob.api import frames
+        from exactprob.api import data_frames
 
         context, nodes, _ = self._context.listing(variables, None)
-        return frames.census(context, nodes, size=size)
+        return data_frames.census(context, nodes, size=size)
 
     def sample(self, *variables: object, size: int, seed: int) -> pd.DataFrame:
         """`size` independent random rows, the same for the same `seed`."""
-        from exactprob.api import frames
+        from exactprob.api import data_frames
 
         context, nodes, _ = self._context.listing(variables, None)
-        return frames.sample(context, nodes, size=size, seed=seed)
+        return data_frames.sample(context, nodes, size=size, seed=seed)
 
     def latex(self) -> str:
         """The definitions and facts, as a display."""
-        return display.population_latex(self._context, "align*")
+        return fact_lists.population_latex(self._context, "align*")
 
     def __repr__(self) -> str:
-        return display.population_text(self._context)
+        return fact_lists.population_text(self._context)
 
     def _repr_latex_(self) -> str:
-        return f"$$\n{display.population_latex(self._context, 'aligned')}\n$$"
+        return f"$$\n{fact_lists.population_latex(self._context, 'aligned')}\n$$"
 
     _repr_markdown_ = _repr_latex_
 

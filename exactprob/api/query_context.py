@@ -8,9 +8,9 @@ import sympy
 
 from exactprob.algebra.caching import cached_property
 from exactprob.algebra.long import printable
+from exactprob.api.embedded_text import Reading
 from exactprob.api.handles import Statement
-from exactprob.api.reading import Reading
-from exactprob.api.variables import flattened
+from exactprob.api.variable_makers import flattened
 from exactprob.errors import (
     ExactProbError,
     Inconsistent,

@@ -1,7 +1,7 @@
 """LaTeX for anything that a caller holds."""
 
 from exactprob import printing
-from exactprob.api.reading import Reading
+from exactprob.api.embedded_text import Reading
 from exactprob.errors import ParseError
 from exactprob.model.handle import Arguments
 from exactprob.model.scope import Scope
@@ -20,9 +20,9 @@ def latex(thing: object) -> str:
     if callable(own := getattr(type(thing), "latex", None)):
         return str(own(thing))
     if type(thing).__module__.startswith("pandas"):
-        from exactprob.api import frames
+        from exactprob.api import data_frames
 
-        return frames.frame_latex(thing)  # type: ignore[arg-type]
+        return data_frames.frame_latex(thing)  # type: ignore[arg-type]
     read = Arguments()
     node = read.node(thing)
     reading = Reading(Scope(read.declarations), "")

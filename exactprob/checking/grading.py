@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from exactprob.checking.carried_results import Result, result_of
 from exactprob.checking.conventions import as_intended
-from exactprob.checking.findings import Findings
+from exactprob.checking.graded_chains import Findings
+from exactprob.checking.graded_steps import Step
 from exactprob.checking.judge import Judge, has_terms
-from exactprob.checking.results import Result, result_of
-from exactprob.checking.rulings import Grader
-from exactprob.checking.steps import Step
+from exactprob.checking.step_rulings import Grader
 from exactprob.errors import ExactProbError
 from exactprob.inference.engine import Engine
 from exactprob.model.node import Expr

@@ -6,7 +6,7 @@ import click
 
 from exactprob.errors import Misuse
 from exactprob.exams import folders
-from exactprob.exams.exam import FORMATS, Exam, template_for
+from exactprob.exams.exam_versions import FORMATS, Exam, template_for
 from exactprob.printing.records import json_text
 
 

@@ -10,7 +10,7 @@ import click
 
 from exactprob.cli import endings
 from exactprob.errors import Misuse
-from exactprob.figures.lines import QUESTIONS
+from exactprob.figures.figure_lines import QUESTIONS
 from exactprob.printing import saving
 from exactprob.printing.blocks import page
 from exactprob.printing.records import json_text

@@ -10,7 +10,7 @@ from exactprob.algebra.numbers import Exact
 from exactprob.checking import Step
 from exactprob.checking.judge import has_terms
 from exactprob.checking.rounding import approximates, rounds_to, significant
-from exactprob.documents import prose
+from exactprob.documents import verbal_cues
 from exactprob.errors import ExactProbError
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, N, Node, Unread, outermost, rewrite, walk
@@ -155,7 +155,7 @@ def is_from_words(step: Step, known: set[Exact], words: str) -> bool:
     """Whether it gives a probability the chance, or the share of two counts, that words give."""
     if not (isinstance(step.left, Probability) and isinstance(step.right, ex.Number)):
         return False
-    said = prose.numbers_in(words) - known
+    said = verbal_cues.numbers_in(words) - known
     counts = [Fraction(n) for n in said if n >= 1 and n == int(n)][:_MOST_COUNTS]
     shares = {a / whole for a, b in permutations(counts, 2) for whole in (b, a + b)}
     fresh = {_folded(value) for value in said | shares if 0 < value < 1} - {*map(_folded, known)}

@@ -1,4 +1,4 @@
-"""Goes through a document's pieces in order, adopting givens and grading chains."""
+"""Goes through a document's segments in order, adopting givens and grading chains."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,13 +6,13 @@ from dataclasses import replace
 from itertools import pairwise
 
 from exactprob.algebra.runtime.progress import tracked
-from exactprob.checking.steps import FAULTS
-from exactprob.documents import caution, variables
+from exactprob.checking.graded_steps import FAULTS
+from exactprob.documents import caution, stated_laws
 from exactprob.documents.findings import Findings, Skipped
-from exactprob.documents.givens import Givens, Setting
+from exactprob.documents.givens import CommentSurroundings, Givens
 from exactprob.documents.passage import Passage
-from exactprob.documents.pieces import Heading, Maths, Piece, Remark
-from exactprob.documents.values import Values
+from exactprob.documents.segments import Heading, Maths, Remark, Segment
+from exactprob.documents.stated_values import Values
 from exactprob.errors import ExactProbError, ParseError
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, outermost
@@ -23,7 +23,7 @@ from exactprob.notation.inspection import is_small_letter
 from exactprob.notation.sheets import Line
 from exactprob.notation.syntax import BeyondLimit
 from exactprob.worksheet.keywords import lines_of
-from exactprob.worksheet.questions import QUESTIONS
+from exactprob.worksheet.question_lines import QUESTIONS
 
 _SIGN = re.compile(r"[=≈<>≤≥]| ~ ?\.?\d|\\(?:approx|simeq|doteq|equiv|[lg]e)")
 _ALTERED = "The words after it change its value."
@@ -31,7 +31,7 @@ _EQUATIONS = ("=", "≈", None)
 
 
 class Checker:
-    def __init__(self, pieces: list[Piece], facts: tuple[Line, ...]) -> None:
+    def __init__(self, pieces: list[Segment], facts: tuple[Line, ...]) -> None:
         self.waiting = pieces[::-1]
         self.givens = Givens(facts)
         self.findings = Findings()
@@ -60,7 +60,7 @@ class Checker:
         maths = self.passage.maths
         later = [p.text for p in reversed(self.waiting[-FORESIGHT:]) if isinstance(p, Maths)]
         preamble = "".join(f"{macro.definition}\n" for macro in maths.macros.values())
-        self.givens.settle(Setting(preamble, (maths.text, *later)))
+        self.givens.settle(CommentSurroundings(preamble, (maths.text, *later)))
 
     def _unused(self, mark: Remark, why: str) -> None:
         self.findings.skipped.append(Skipped(mark.place, f"exactprob: {mark.text}", why))
@@ -84,12 +84,12 @@ class Checker:
     def _maths(self, maths: Maths) -> None:
         self.passage.read_on(maths)
         self._settle()
-        if not self.marks and variables.takes_law(self.passage):
+        if not self.marks and stated_laws.takes_law(self.passage):
             return
         chains = [part for links in self._chains(maths) for part in self._equations(links)]
         calculations = [links for links in chains if _is_calculation(links)]
         if len(chains) == 1 and not calculations:
-            variables.take_definition(self.passage, chains[0])
+            stated_laws.take_definition(self.passage, chains[0])
         marks, done = [], len(self.findings.steps)
         if maths.text.startswith(("$$", r"\[", r"\begin")) or not all(
             map(_is_setting, calculations)

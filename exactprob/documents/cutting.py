@@ -1,12 +1,12 @@
-"""Cuts an outline into pieces, in the order of reading."""
+"""Cuts an outline into segments, in the order of reading."""
 
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from exactprob.documents import prose, undelimited
-from exactprob.documents.pieces import BLOCK, Heading, Maths, Mood, Outline, Piece, Remark
+from exactprob.documents import undelimited, verbal_cues
+from exactprob.documents.segments import BLOCK, Heading, Maths, Mood, Outline, Remark, Segment
 from exactprob.errors import Place
 from exactprob.notation.tokens.tex_macros import DEFINERS, Macros, with_definition
 
@@ -22,7 +22,7 @@ _FOUND = re.compile(
       | \\begin\{{(?P<name>(?:{_DISPLAYS}|IEEEeqnarray)\*?)\}}
         (?:(?!\\(?:begin|end)\{{(?P=name)\}}).)*+\\end\{{(?P=name)\}}
       | DOLLARS)
-    | \\[\\$] | (?-x:{prose.RUN_IN_HEADING})""",
+    | \\[\\$] | (?-x:{verbal_cues.RUN_IN_HEADING})""",
     re.VERBOSE | re.S | re.M,
 )
 _DOLLARS = {
@@ -43,7 +43,7 @@ class _Span:
     macros: Macros
 
 
-def pieces(outline: Outline, file: str, macros: Macros) -> Iterator[Piece]:
+def pieces(outline: Outline, file: str, macros: Macros) -> Iterator[Segment]:
     text = outline.text
     starts = [0, *[match.end() for match in re.finditer("\n", text)]]
 
@@ -52,7 +52,7 @@ def pieces(outline: Outline, file: str, macros: Macros) -> Iterator[Piece]:
         return Place(file, line, offset - starts[line - 1] + 1)
 
     spans, headings = _spans(outline, macros)
-    marks: list[tuple[int, Piece]] = [*outline.headings, *headings]
+    marks: list[tuple[int, Segment]] = [*outline.headings, *headings]
     marks += [(offset, Remark(said, place(offset))) for offset, said in outline.remarks]
     marks.sort(key=lambda mark: mark[0], reverse=True)
     done, sentence = 0, 0
@@ -62,23 +62,23 @@ def pieces(outline: Outline, file: str, macros: Macros) -> Iterator[Piece]:
             continue
         yield from _marks_up_to(span, marks, text)
         before, written = text[done : span.start], text[span.start : span.end]
-        mood, ended = prose.mood(before[-2000:], text[span.end : span.end + 300], mood)
+        mood, ended = verbal_cues.mood(before[-2000:], text[span.end : span.end + 300], mood)
         sentence += ended
         done = span.end
-        said = _TERM_ALONE.fullmatch(written) and prose.value_said(before, text, done)
+        said = _TERM_ALONE.fullmatch(written) and verbal_cues.value_said(before, text, done)
         if said:
             written, done = f"{written} = {said[1]}", said.end()
         elif percent := _PERCENT.match(text, done):
             written, done = re.sub(r"\s*(\$*|\\\))$", r"\\%\1", written, count=1), percent.end()
-        altered = bool(prose.ALTERING.match(text, done))
-        start, around = place(span.start), prose.sentence_round(text, span.start, done)
+        altered = bool(verbal_cues.ALTERING.match(text, done))
+        start, around = place(span.start), verbal_cues.sentence_round(text, span.start, done)
         yield Maths(
             written, start, span.macros, before, mood, sentence, bool(said), altered, *around
         )
     yield from (mark for _, mark in reversed(marks))
 
 
-def _marks_up_to(span: _Span, marks: list[tuple[int, Piece]], text: str) -> Iterator[Piece]:
+def _marks_up_to(span: _Span, marks: list[tuple[int, Segment]], text: str) -> Iterator[Segment]:
     """Takes the marks before some maths, and the remarks in it or straight after it."""
     reach = _TRAILING.match(text, span.end)
     while marks and reach and marks[-1][0] < reach.end():

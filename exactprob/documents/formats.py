@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import accumulate
 
-from exactprob.documents.pieces import BLOCK, Heading, Outline
+from exactprob.documents.segments import BLOCK, Heading, Outline
 from exactprob.errors import ParseError, Place
 
 Span = tuple[int, int]

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from exactprob.api.query_context import QueryContext
-from exactprob.documents import prose
-from exactprob.documents.pieces import Heading
+from exactprob.documents import verbal_cues
+from exactprob.documents.segments import Heading
 from exactprob.errors import ExactProbError, Place
 from exactprob.inference import worlds
 from exactprob.inference.engine import Engine
@@ -32,7 +32,7 @@ class Given:
 
 
 @dataclass(frozen=True)
-class Setting:
+class CommentSurroundings:
     """What comments are read with: the document's macros, and the maths that comes next."""
 
     preamble: str = ""
@@ -78,7 +78,7 @@ class Givens:
         self._engines: dict[tuple[object, ...], Engine] = {}
         self._sections = [(0, 0)]
         self._count = 0
-        self._setting = Setting()
+        self._setting = CommentSurroundings()
         self.reset()
 
     def reset(self) -> None:
@@ -99,7 +99,7 @@ class Givens:
     def is_settled(self) -> bool:
         return not self._fresh and bool(self._setting.later)
 
-    def settle(self, setting: Setting) -> None:
+    def settle(self, setting: CommentSurroundings) -> None:
         """Check the new comments. They overrule those under other headings, and givens."""
         self._fresh, self._setting = 0, setting
         try:
@@ -112,7 +112,7 @@ class Givens:
 
     def enter(self, heading: Heading) -> None:
         self._count += 1
-        if prose.SAME_PROBLEM.search(heading.title):
+        if verbal_cues.SAME_PROBLEM.search(heading.title):
             return
         self._sections = [(level, n) for level, n in self._sections if level < heading.level]
         self._sections.append((heading.level, self._count))
@@ -120,7 +120,9 @@ class Givens:
         for index in range(len(self._comments) - self._fresh, len(self._comments)):
             line, section = self._comments[index]
             self._comments[index] = line, section if self._is_open(section) else self._count
-        if prose.PROBLEM.search(heading.title) and not prose.CONTINUED.search(heading.title):
+        if verbal_cues.PROBLEM.search(heading.title) and not verbal_cues.CONTINUED.search(
+            heading.title
+        ):
             self._comments = [pair for pair in self._comments if self._is_open(pair[1])]
             self.forget(lambda given: not self._is_open(given.section))
             self._withdrawn = set()
@@ -202,7 +204,7 @@ def _clash(first: Declarations, second: Declarations) -> bool:
     return any(name in second and second[name].kind != d.kind for name, d in first.items())
 
 
-def _context(lines: tuple[Line, ...], setting: Setting, strict: bool) -> QueryContext:
+def _context(lines: tuple[Line, ...], setting: CommentSurroundings, strict: bool) -> QueryContext:
     """Unless `strict`, a line that leans on one left out is left out too."""
     sheet = Sheet()
     sheet.macros = setting.preamble

@@ -7,12 +7,12 @@ from dataclasses import replace
 from exactprob import checking, printing
 from exactprob.algebra.numbers import Exact
 from exactprob.checking import Result, Step
+from exactprob.checking.graded_steps import Grade
 from exactprob.checking.judge import has_terms
-from exactprob.checking.steps import Grade
-from exactprob.documents import caution, prose
+from exactprob.documents import caution, verbal_cues
 from exactprob.documents.findings import Adopted, Checked, Findings, Skipped
 from exactprob.documents.givens import Givens, View
-from exactprob.documents.pieces import Heading, Maths
+from exactprob.documents.segments import Heading, Maths
 from exactprob.errors import ExactProbError, Place
 from exactprob.model.expressions import Number, Tuple
 from exactprob.model.facts import Fact
@@ -45,27 +45,29 @@ class Passage:
 
     def start(self, heading: Heading) -> None:
         self.has_story = False
-        if prose.PROBLEM.search(heading.title) and not prose.CONTINUED.search(heading.title):
+        if verbal_cues.PROBLEM.search(heading.title) and not verbal_cues.CONTINUED.search(
+            heading.title
+        ):
             self.forget()
-        elif not prose.SAME_PROBLEM.search(heading.title):
+        elif not verbal_cues.SAME_PROBLEM.search(heading.title):
             self.in_words, self.has_working = set(), False
 
     def read_on(self, maths: Maths) -> None:
         self.maths, self.narrow = maths, False
-        if maths.sentence != self.case and prose.CASE.search(maths.lead):
+        if maths.sentence != self.case and verbal_cues.CASE.search(maths.lead):
             ended, self.case = self.case, maths.sentence
             self.givens.doubt(lambda given: given.sentence == ended)
-        self.has_story |= prose.has_sentence(maths.prose)
-        for name in prose.names_introduced(f"{maths.prose[-500:]}{maths.text}{maths.rest}"):
+        self.has_story |= verbal_cues.has_sentence(maths.prose)
+        for name in verbal_cues.names_introduced(f"{maths.prose[-500:]}{maths.text}{maths.rest}"):
             self.givens.forget(lambda g, name=name: name in g.names and g.sentence < maths.sentence)  # type: ignore[misc]
-        unread = prose.is_foreign_paragraph(maths.prose, maths.rest)
-        if unread or (self.has_working and prose.starts_afresh(maths.prose)):
+        unread = verbal_cues.is_foreign_paragraph(maths.prose, maths.rest)
+        if unread or (self.has_working and verbal_cues.starts_afresh(maths.prose)):
             self.givens.doubt(lambda given: True)
             self.in_words, self.has_working = set(), False
         words = re.sub(
             r"(?m)^\W*(?:\w+ )?[\d.]+\W|\\\w*(?:ref|label|cite)\{[^}]*\}", "", maths.prose
         )
-        self.in_words |= prose.numbers_in(words[-2000:])
+        self.in_words |= verbal_cues.numbers_in(words[-2000:])
 
     def view(self, wide: bool = True) -> View:
         return self.givens.view(wide and not self.narrow)
@@ -133,7 +135,7 @@ class Passage:
         if fault is None or not has_terms(fault.left) or isinstance(fault.right, Number):
             return False
         known = self._known_numbers(self.view()) | {result.number.value for result in self.results}
-        return caution.brings_data(links, known, prose.numbers_in(self.maths.prose[-500:]))
+        return caution.brings_data(links, known, verbal_cues.numbers_in(self.maths.prose[-500:]))
 
     def grade_claim(self, links: Sequence[Link]) -> None:
         """A value put forward without working, and judged to be about all that is known."""
@@ -174,7 +176,9 @@ class Passage:
             why: str | None = "It was put together from a sentence."
         elif self.maths.mood == "asking" and len(links) == 2:
             why = "It is asked, not stated."
-        elif prose.ESTIMATED.search(self.maths.lead + self.maths.rest) and caution.is_near(step):
+        elif verbal_cues.ESTIMATED.search(self.maths.lead + self.maths.rest) and caution.is_near(
+            step
+        ):
             why = "The sentence speaks of an approximation or an estimate."
         elif self._is_update(step):
             why = "It uses an earlier value of its own left side, so it may be an update."

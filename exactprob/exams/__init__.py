@@ -1,5 +1,5 @@
 """Exam versions from worksheets, their worked keys, and marking."""
 
-from exactprob.exams.exam import Exam
+from exactprob.exams.exam_versions import Exam
 
 __all__ = ["Exam"]

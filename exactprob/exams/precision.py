@@ -9,7 +9,7 @@ import sympy
 
 from exactprob.algebra import numbers
 from exactprob.algebra.numbers import Exact
-from exactprob.checking.tables import from_tables
+from exactprob.checking.normal_tables import from_tables
 from exactprob.printing.decimals import approximation, magnitude, significant
 
 DIGITS_ASKED = 3

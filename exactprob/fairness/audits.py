@@ -11,18 +11,18 @@ import sympy
 from exactprob.algebra.caching import cached_property
 from exactprob.api.population import Population
 from exactprob.errors import Misuse
+from exactprob.fairness import audit_report
 from exactprob.fairness import rates as rt
-from exactprob.fairness import report
 from exactprob.fairness.caveats import caveats
 from exactprob.fairness.classifier import Classifier
-from exactprob.fairness.columns import exact_number, threshold_of
 from exactprob.fairness.counted import counted
+from exactprob.fairness.data_columns import exact_number, threshold_of
+from exactprob.fairness.data_rows import Rows
 from exactprob.fairness.evidence import Evidence
 from exactprob.fairness.modelled import modelled
 from exactprob.fairness.rate_table import RateTable
 from exactprob.fairness.rates import CRITERIA, RATES, Group, listed, named, named_group
 from exactprob.fairness.reversals import Reversal
-from exactprob.fairness.rows import Rows
 from exactprob.model.symbolic import rational
 from exactprob.printing.blocks import Block
 from exactprob.printing.displayed import Displayed
@@ -236,11 +236,11 @@ class Audit(Displayed):
         return plots.confusion({g: self.confusion(g, normalize=normalize) for g in self.groups})
 
     def _blocks(self) -> list[Block]:
-        return report.blocks(self._table)
+        return audit_report.blocks(self._table)
 
     def json(self) -> dict[str, Any]:
         """The report as JSON: an exact value is a SymPy string, and a missing one is null."""
-        return report.as_data(self._table)
+        return audit_report.as_data(self._table)
 
 
 def _cost(cost: Any) -> sympy.Expr:

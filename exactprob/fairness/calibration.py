@@ -11,7 +11,7 @@ import sympy
 
 from exactprob.errors import Misuse
 from exactprob.fairness.audits import group_index
-from exactprob.fairness.columns import MOST_GROUPS, Array, threshold_of
+from exactprob.fairness.data_columns import MOST_GROUPS, Array, threshold_of
 from exactprob.fairness.ranking import Ranking
 
 if TYPE_CHECKING:

@@ -7,14 +7,14 @@ from dataclasses import replace
 from typing import Any, NoReturn
 
 from exactprob import printing
+from exactprob.api.embedded_text import as_variable
 from exactprob.api.handles import Term
 from exactprob.api.population import Population, context_of
-from exactprob.api.reading import as_variable
-from exactprob.api.variables import flattened
+from exactprob.api.variable_makers import flattened
 from exactprob.errors import Misuse
 from exactprob.fairness import rates as rt
-from exactprob.fairness.conditions import Condition, Demand
 from exactprob.fairness.explanations import Explanation, explained
+from exactprob.fairness.parity_conditions import Condition, Demand
 from exactprob.fairness.rates import CRITERIA, RATES, Group, named
 from exactprob.fairness.roles import Names, Roles, Sides, membership
 from exactprob.model import events as ev

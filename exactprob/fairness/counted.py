@@ -18,13 +18,13 @@ from exactprob.algebra.caching import cached_property
 from exactprob.algebra.numbers import Exact, reduced
 from exactprob.api.handles import Statement, Variable
 from exactprob.api.population import Population
-from exactprob.api.variables import indicators
+from exactprob.api.variable_makers import indicators
 from exactprob.fairness import labels
 from exactprob.fairness.classifier import Classifier
-from exactprob.fairness.columns import Array, combined, in_order, refuse_too_many
+from exactprob.fairness.data_columns import Array, combined, in_order, refuse_too_many
+from exactprob.fairness.data_rows import Part, Rows
 from exactprob.fairness.evidence import Evidence
 from exactprob.fairness.rates import Cells, Group, group_text, listed
-from exactprob.fairness.rows import Part, Rows
 from exactprob.model import expressions as ex
 from exactprob.model.statements import Counts
 from exactprob.model.symbolic import rational

@@ -12,12 +12,12 @@ from exactprob.algebra import deadline
 from exactprob.api.handles import Statement
 from exactprob.api.population import Population
 from exactprob.errors import Inconsistent, Misuse, Undecided
-from exactprob.fairness import charts, identities, pages
+from exactprob.fairness import charts, factored_gaps, pages
 from exactprob.fairness import rates as rt
 from exactprob.fairness.charts import Chart
-from exactprob.fairness.conditions import Condition, Demand
-from exactprob.fairness.identities import Identity, equation
-from exactprob.fairness.proofs import proof
+from exactprob.fairness.factored_gaps import Identity, equation
+from exactprob.fairness.parity_conditions import Condition, Demand
+from exactprob.fairness.proof_wording import proof
 from exactprob.fairness.rates import RATES, Group
 from exactprob.fairness.roles import Roles
 from exactprob.fairness.two_groups import TwoGroups
@@ -61,7 +61,7 @@ def explained(roles: Roles, asked: Any, assuming: list[Any], pair: Sequence[Grou
     }
     two = TwoGroups(roles, target, assumed, others, own)
     with deadline.limited():
-        found = identities.identity(list(own.values()), target.rates, _domain(two))
+        found = factored_gaps.identity(list(own.values()), target.rates, _domain(two))
     return Explanation(two, found, tuple(assuming))
 
 
@@ -106,7 +106,7 @@ def _domain(two: TwoGroups) -> list[Any]:
 
     domain = [fact for chart in two.charts.values() for fact in chart.domain(two.defined)]
     domain += [to_sympy(other, leaf) for other in two.others]
-    if not identities.possible(*domain):
+    if not factored_gaps.possible(*domain):
         raise Inconsistent(
             "No classifier meets all of these assumptions and has the rates asked about.\n"
             "Leave one out."

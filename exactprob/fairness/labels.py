@@ -5,7 +5,7 @@ from collections.abc import Collection, Hashable, Iterable, Mapping
 from typing import Any
 
 from exactprob.errors import Misuse
-from exactprob.fairness.columns import in_order, is_number
+from exactprob.fairness.data_columns import in_order, is_number
 from exactprob.fairness.rates import listed
 from exactprob.readers import cell_values
 

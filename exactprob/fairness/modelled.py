@@ -12,7 +12,7 @@ import sympy
 from exactprob import printing
 from exactprob.api.handles import Term, wrap
 from exactprob.api.population import Population
-from exactprob.api.variables import flattened
+from exactprob.api.variable_makers import flattened
 from exactprob.errors import Undefined, Undetermined
 from exactprob.fairness import rates as rt
 from exactprob.fairness.classifier import Classifier

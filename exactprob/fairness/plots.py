@@ -9,7 +9,7 @@ import numpy as np
 import sympy
 
 from exactprob.errors import Misuse
-from exactprob.fairness.columns import Array
+from exactprob.fairness.data_columns import Array
 from exactprob.fairness.ranking import Ranking, Share, shares
 from exactprob.fairness.rates import RATES, Group, group_text
 

@@ -10,10 +10,10 @@ import flint
 import numpy as np
 
 from exactprob.fairness import labels
-from exactprob.fairness.columns import Array, combined, in_order, refuse_too_many
 from exactprob.fairness.counted import group_notes, saying
+from exactprob.fairness.data_columns import Array, combined, in_order, refuse_too_many
+from exactprob.fairness.data_rows import Rows
 from exactprob.fairness.rates import FN, FP, TN, TP, Group, Rate
-from exactprob.fairness.rows import Rows
 
 Share = Any
 """An exact flint rational, or None where it is undefined."""

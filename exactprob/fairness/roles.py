@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from exactprob import printing
+from exactprob.api.embedded_text import as_variable
 from exactprob.api.population import population_in
 from exactprob.api.query_context import QueryContext
-from exactprob.api.reading import as_variable
 from exactprob.errors import Misuse
 from exactprob.fairness import rates as rt
-from exactprob.fairness.columns import refuse_too_many
+from exactprob.fairness.data_columns import refuse_too_many
 from exactprob.fairness.labels import named_labels
 from exactprob.fairness.rates import Group, listed
 from exactprob.inference import each_value

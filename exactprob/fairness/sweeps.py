@@ -16,9 +16,11 @@ from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
 from exactprob.algebra.numbers import reduced
 from exactprob.errors import Misuse, Undecided, Undefined
+from exactprob.fairness.audit_report import with_decimal
 from exactprob.fairness.audits import Audit
-from exactprob.fairness.columns import Array, exact_number, threshold_of
 from exactprob.fairness.counted import Counted, cut
+from exactprob.fairness.data_columns import Array, exact_number, threshold_of
+from exactprob.fairness.data_rows import Rows
 from exactprob.fairness.ranking import Ranking, Share, ranked, shares
 from exactprob.fairness.rates import (
     CORRECT,
@@ -29,8 +31,6 @@ from exactprob.fairness.rates import (
     named,
     named_group,
 )
-from exactprob.fairness.report import with_decimal
-from exactprob.fairness.rows import Rows
 from exactprob.fairness.windows import Option, best_options
 
 if TYPE_CHECKING:

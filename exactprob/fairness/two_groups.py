@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from exactprob.fairness import rates as rt
 from exactprob.fairness.charts import Chart
-from exactprob.fairness.conditions import Demand
+from exactprob.fairness.parity_conditions import Demand
 from exactprob.fairness.rates import RATES, Group
 from exactprob.fairness.roles import Roles
 from exactprob.model import terms

@@ -10,12 +10,12 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.api.population import Population, asking
 from exactprob.errors import Misuse, Undefined
-from exactprob.figures.axes import WIDE, Axes, ticks
 from exactprob.figures.figure import Figure
 from exactprob.figures.landmarks import details
 from exactprob.figures.pen import Pen
-from exactprob.figures.sampling import grid, height, integers, span, window_of
-from exactprob.figures.shapes import BLACK, COLOURS, Circle, Path
+from exactprob.figures.plot_axes import WIDE, Axes, ticks
+from exactprob.figures.plot_ranges import grid, height, integers, span, window_of
+from exactprob.figures.primitives import BLACK, COLOURS, Circle, Path
 
 _CLOSED = {sympy.Gt: sympy.Ge, sympy.Lt: sympy.Le}
 

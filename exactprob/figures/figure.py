@@ -7,7 +7,7 @@ from pathlib import Path
 
 from exactprob.errors import Misuse
 from exactprob.figures import tikz
-from exactprob.figures.shapes import Box, Shape, extent
+from exactprob.figures.primitives import Box, Shape, extent
 from exactprob.printing import current_style, escaping, saving, widths
 
 _TALLEST, _LEAST_SCALE = 520, 0.55

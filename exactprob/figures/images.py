@@ -10,7 +10,7 @@ import matplotlib.figure
 from matplotlib import mathtext, patches
 from pylatexenc.latex2text import LatexNodes2Text
 
-from exactprob.figures.shapes import Box, Circle, Colour, Label, Shape, Text, opacity
+from exactprob.figures.primitives import Box, Circle, Colour, Label, Shape, Text, opacity
 
 _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {"Software": None}}
 _WORDS = re.compile(r"\\text(?:tt)?\{((?:\\.|[^{}\\]|\{(?:\\.|[^{}\\])*\})*)\}")

@@ -9,10 +9,10 @@ import sympy
 
 from exactprob import printing
 from exactprob.api.population import Population, asking, context_of
-from exactprob.api.verdicts import Bounds
+from exactprob.api.verdicts_and_bounds import Bounds
 from exactprob.errors import Misuse, Undetermined, Unmentioned
 from exactprob.figures.figure import Figure
-from exactprob.figures.shapes import Label, Shape, Text, extent
+from exactprob.figures.primitives import Label, Shape, Text, extent
 from exactprob.inference import each_value
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.finite.grids import axes

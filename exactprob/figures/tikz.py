@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable
 
-from exactprob.figures.shapes import Box, Circle, Colour, Point, Shape, Text, opacity
+from exactprob.figures.primitives import Box, Circle, Colour, Point, Shape, Text, opacity
 
 _ANCHORS = {"left": "west", "center": "center", "right": "east"}
 

@@ -8,11 +8,11 @@ from typing import Any
 from exactprob import printing
 from exactprob.algebra import deadline
 from exactprob.api.population import Population
-from exactprob.api.verdicts import Bounds
+from exactprob.api.verdicts_and_bounds import Bounds
 from exactprob.errors import Misuse
 from exactprob.figures.figure import Figure
 from exactprob.figures.pen import ABOUT, Pen
-from exactprob.figures.shapes import GREY, Label, Path, Shape, Text
+from exactprob.figures.primitives import GREY, Label, Path, Shape, Text
 from exactprob.model import expressions as ex
 from exactprob.model.events import all_of
 from exactprob.model.node import Proposition

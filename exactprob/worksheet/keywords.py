@@ -7,7 +7,7 @@ from exactprob.errors import ExactProbError
 from exactprob.model.scope import Scope
 from exactprob.notation import Reader, sheets
 from exactprob.notation.sheets import Line
-from exactprob.worksheet.questions import QUESTIONS
+from exactprob.worksheet.question_lines import QUESTIONS
 
 KEYWORDS = ("population", "replacing", "reset", "facts", "style", "figure")
 PROSE = ("text", "title", "question")

@@ -15,7 +15,7 @@ from exactprob.model.terms import Term
 from exactprob.notation.sheets import Line
 from exactprob.printing import escaping
 from exactprob.printing.decimals import approximation
-from exactprob.worksheet import macros, naming
+from exactprob.worksheet import macro_expansion, naming
 from exactprob.worksheet.sheet import Sheet
 
 _GAP = re.compile(r"\{\{(?!\{)((?:[^{}]|\{[^{}]*\})+?)(?::([^{}:]*))?\}\}")
@@ -54,7 +54,7 @@ def prose(line: Line, sheet: Sheet, varied: Mapping[str, Expr] | None = None) ->
         part = part if at % 2 else part.replace("$", r"\$")
         parts[at] = _SLOT.sub(lambda found, show=show: show(fillings[int(found[1])]), part)  # type: ignore[misc]
     text = "".join(parts) if fillings else text
-    return naming.expanded(macros.expanded(text, sheet.macros), sheet.named, sheet.macros)
+    return naming.expanded(macro_expansion.expanded(text, sheet.macros), sheet.named, sheet.macros)
 
 
 def _is_gap(gap: re.Match[str], inside: Line, sheet: Sheet, *, in_maths: bool) -> bool:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from exactprob.algebra import deadline
-from exactprob.api import display
+from exactprob.api import fact_lists
 from exactprob.api.population import Population
 from exactprob.errors import ExactProbError, ParseError
 from exactprob.model.node import outermost
@@ -18,9 +18,9 @@ from exactprob.printing.blocks import Heading, Paragraph
 from exactprob.printing.style import overriding
 from exactprob.worksheet import styling
 from exactprob.worksheet.keywords import EXAM_KEYWORDS, EXAM_PROSE, KEYWORDS, PROSE, lines_of
+from exactprob.worksheet.line_results import Result
 from exactprob.worksheet.prose import prose
-from exactprob.worksheet.questions import QUESTIONS, Question
-from exactprob.worksheet.results import Result
+from exactprob.worksheet.question_lines import QUESTIONS, Question
 from exactprob.worksheet.sheet import Sheet
 
 _AROUND_QUESTION = re.compile(r"(?i)^(what is|calculate|compute)\s+|[\s=?.]+$")
@@ -77,7 +77,9 @@ def _told(sheet: Sheet, line: Line, questions: Iterable[str]) -> Result | None:
     match line.keyword:
         case "population":
             among = sheet.enter(line)
-            tex, plain = (display.nesting(among, sheet.reader.scope, tex=t) for t in (True, False))
+            tex, plain = (
+                fact_lists.nesting(among, sheet.reader.scope, tex=t) for t in (True, False)
+            )
             return _headed(line, Heading(f"Population ${tex}$", f"Population {plain}", minor=True))
         case keyword if keyword in (*EXAM_KEYWORDS, *EXAM_PROSE, "question"):
             raise ParseError(f"`{keyword}` lines make this an exam question. Run: exactprob exam")
@@ -93,7 +95,7 @@ def _told(sheet: Sheet, line: Line, questions: Iterable[str]) -> Result | None:
         case "facts" | "reset" if line.text:
             raise ParseError(f"`{line.keyword}` stands alone on its line.")
         case "facts":
-            blocks = display.fact_blocks(sheet.context, display.stated(sheet.context))
+            blocks = fact_lists.fact_blocks(sheet.context, fact_lists.stated(sheet.context))
             return Result(None, line.place, tuple(blocks))
         case "reset":
             sheet.reset()

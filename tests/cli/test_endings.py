@@ -11,7 +11,7 @@ from click.testing import CliRunner
 import exactprob
 from exactprob.cli import main
 from exactprob.errors import Undecided
-from exactprob.figures.lines import QUESTIONS
+from exactprob.figures.figure_lines import QUESTIONS
 from exactprob.printing.blocks import Tabular
 
 SOME_FAIL = """\

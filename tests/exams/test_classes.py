@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from exactprob import ExactProbError
 from exactprob.cli import main
 from exactprob.exams import Exam
-from exactprob.exams.classes import forms, reports, scripts
+from exactprob.exams.classes import answer_sheets, exports, reports
 from exactprob.exams.online import qti
 from tests.exams import platforms
 from tests.exams.sheets import SCREENING
@@ -178,8 +178,8 @@ def test_microsoft_forms(exam, saved):
 
 def test_google_forms_with_a_stored_key(shared):
     folder = shared / "exports" / "paper"
-    table = scripts.table(folder / "forms.csv")
-    found = forms.scripts(table, Exam.from_key(folder).versions)
+    table = exports.table(folder / "forms.csv")
+    found = answer_sheets.scripts(table, Exam.from_key(folder).versions)
     _, *rows = rows_of((folder / "forms.csv").read_text("utf-8"))
     typed = [(row[1], row[2][-1], text) for row in rows for text in row[3:]]
     assert [(s.student.address, a.version, a.text) for s in found for a in s.answers] == typed

@@ -10,7 +10,7 @@ import sympy
 from exactprob import ExactProbError
 from exactprob.algebra.normal import Phi
 from exactprob.exams import Exam
-from exactprob.exams.stored.values import read_value
+from exactprob.exams.stored.exact_values import read_value
 from exactprob.printing.records import sympy_string
 from tests.exams.sheets import EVERY_KIND, SCREENING
 

@@ -22,9 +22,9 @@ from exactprob import (
     strategies,
     worksheet,
 )
-from exactprob.figures import images, shapes
-from exactprob.figures.axes import HIGH, WIDE
-from exactprob.figures.lines import QUESTIONS
+from exactprob.figures import images, primitives
+from exactprob.figures.figure_lines import QUESTIONS
+from exactprob.figures.plot_axes import HIGH, WIDE
 from tests.typesetting import compile_latex
 
 SCREENING = "P(ill) = 2%\nP(+ | ill) = 0.9\nP(+ | not ill) = 0.05\n"
@@ -35,7 +35,7 @@ def drawn(sheet):
 
 
 def texts(figure):
-    return [shape for shape in figure._shapes if isinstance(shape, shapes.Text)]
+    return [shape for shape in figure._shapes if isinstance(shape, primitives.Text)]
 
 
 def words(figure):
@@ -44,8 +44,8 @@ def words(figure):
 
 def shaded(figure):
     """The blue shapes in the plot, which leaves out the key below it."""
-    paths = [shape for shape in figure._shapes if isinstance(shape, shapes.Path)]
-    return [path for path in paths if path.fill == shapes.COLOURS[0] and path.box.bottom >= 0]
+    paths = [shape for shape in figure._shapes if isinstance(shape, primitives.Path)]
+    return [path for path in paths if path.fill == primitives.COLOURS[0] and path.box.bottom >= 0]
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +76,7 @@ def test_awkward_names_stay_text():
 def test_each_venn_label_is_the_weight_of_the_region_it_lies_in(table, data):
     chosen = [data.draw(strategies.events(table)) for _ in range(data.draw(st.integers(2, 3)))]
     figure = figures.venn(table.population, *chosen)
-    circles = [shape for shape in figure._shapes if isinstance(shape, shapes.Circle)]
+    circles = [shape for shape in figure._shapes if isinstance(shape, primitives.Circle)]
     found = {}
     for text in [text for text in texts(figure) if text.label.plain.replace("/", "").isdigit()]:
         (inside,) = {
@@ -139,7 +139,7 @@ def test_handles_and_labels():
 
 def test_a_curve_stays_where_the_facts_can_hold():
     figure = figures.curve(Population("P(A) = 2p"), "P(A)^2", low=-0.5, high=1.5)
-    (line,) = [s for s in figure._shapes if getattr(s, "stroke", None) == shapes.COLOURS[0]]
+    (line,) = [s for s in figure._shapes if getattr(s, "stroke", None) == primitives.COLOURS[0]]
     ps = [2 * x / WIDE - 0.5 for x, _ in line.points]
     assert (ps[0], ps[-1]) == pytest.approx((0, 0.5))
     assert [1.05 * y / HIGH for _, y in line.points] == pytest.approx([4 * p * p for p in ps])
@@ -206,6 +206,6 @@ def test_files_and_threads(tmp_path):
 )
 def test_a_spike_narrower_than_the_grid_is_drawn(sheet, share):
     (figure,) = drawn(sheet)
-    paths = [shape for shape in figure._shapes if isinstance(shape, shapes.Path)]
+    paths = [shape for shape in figure._shapes if isinstance(shape, primitives.Path)]
     x, y = max(max(paths, key=lambda path: len(path.points)).points, key=lambda point: point[1])
     assert x / WIDE == pytest.approx(share, abs=0.0002) and y > 0.9 * HIGH

@@ -9,7 +9,7 @@ from exactprob import ParseError
 from exactprob.cli import main
 from exactprob.exams import Exam
 from exactprob.printing.escaping import latex_prose, latex_text, markdown_prose
-from exactprob.worksheet.macros import expanded
+from exactprob.worksheet.macro_expansion import expanded
 
 ORDINARY = [
     r"$\Pr(A \mid B) = \dfrac{\mathbb{P}(A \cap B)}{\mathbb P(B)} \approx 12.5\%$",

@@ -7,8 +7,8 @@ import sympy
 
 from exactprob.checking.judge import Judge
 from exactprob.checking.mistakes import of_events, of_laws, of_moments
+from exactprob.checking.mistakes.decompositions import defined, routes
 from exactprob.checking.mistakes.mistake import Entry, Faulty, Mistake
-from exactprob.checking.mistakes.routes import defined, routes
 from exactprob.inference.engine import Engine
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node

@@ -5,8 +5,8 @@ from dataclasses import replace
 from fractions import Fraction
 
 from exactprob.checking.judge import Judge
+from exactprob.checking.mistakes.decompositions import alternatives, cases_for
 from exactprob.checking.mistakes.mistake import Faulty, mistake
-from exactprob.checking.mistakes.routes import alternatives, cases_for
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Proposition

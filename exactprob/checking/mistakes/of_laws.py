@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from exactprob.checking.judge import Judge
+from exactprob.checking.mistakes.decompositions import values_of
 from exactprob.checking.mistakes.mistake import Faulty, mistake
-from exactprob.checking.mistakes.routes import values_of
 from exactprob.errors import ExactProbError
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex

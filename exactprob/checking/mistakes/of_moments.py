@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from exactprob.checking.judge import Judge
+from exactprob.checking.mistakes.decompositions import values_of
 from exactprob.checking.mistakes.mistake import Faulty, mistake
-from exactprob.checking.mistakes.routes import values_of
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, map_children
 from exactprob.model.statements import Independent

@@ -8,9 +8,9 @@ from html import escape
 from string import ascii_lowercase
 
 from exactprob.algebra.runtime.progress import tracked
+from exactprob.exams.classes.exports import Answer
 from exactprob.exams.classes.gradebooks import Marked, by_student, score
-from exactprob.exams.classes.grading import Mark
-from exactprob.exams.classes.scripts import Answer
+from exactprob.exams.classes.script_marks import Mark
 from exactprob.exams.online.items import digest
 from exactprob.exams.online.markup import paragraphs
 from exactprob.exams.paper import Part, Question, counted, decimal

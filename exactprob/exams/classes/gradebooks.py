@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from exactprob.algebra import numbers
 from exactprob.errors import Misuse
 from exactprob.exams import keys
-from exactprob.exams.classes.grading import Mark
-from exactprob.exams.classes.scripts import Script
+from exactprob.exams.classes.exports import Script
+from exactprob.exams.classes.script_marks import Mark
 from exactprob.exams.classes.students import Student
 from exactprob.exams.paper import decimal
 

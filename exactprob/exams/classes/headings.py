@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from string import ascii_lowercase
 
 from exactprob.exams.classes import students
-from exactprob.exams.classes.scripts import Table
+from exactprob.exams.classes.exports import Table
 from exactprob.exams.paper import Version
 from exactprob.readers import csv
 

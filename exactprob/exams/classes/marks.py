@@ -10,10 +10,10 @@ from exactprob.algebra import numbers
 from exactprob.algebra.runtime.progress import tracked
 from exactprob.errors import Misuse
 from exactprob.exams import folders, keys
-from exactprob.exams.classes import feedback, forms, gradebooks, quizzes, reports, scripts
-from exactprob.exams.classes.grading import Mark, graded
-from exactprob.exams.classes.points import regraded
-from exactprob.exams.classes.scripts import Script
+from exactprob.exams.classes import answer_sheets, exports, feedback, gradebooks, quizzes, reports
+from exactprob.exams.classes.exports import Script
+from exactprob.exams.classes.manual_points import regraded
+from exactprob.exams.classes.script_marks import Mark, graded
 from exactprob.exams.marking.credit import Shares
 from exactprob.exams.paper import Version, decimal
 from exactprob.printing.blocks import Block, Heading, Paragraph, Tabular, page
@@ -38,7 +38,7 @@ class Marks:
 
     def with_points(self, path: csv.Path) -> "Marks":
         """These marks with a person's points, from a table of student, part and points."""
-        marks, notices = regraded(self.marks, scripts.table(path))
+        marks, notices = regraded(self.marks, exports.table(path))
         return replace(self, marks=marks, notices=(*self.notices, *notices))
 
     def totals(self, *, attempt: str | None = None) -> list[gradebooks.Total]:
@@ -114,9 +114,9 @@ def marked(
     versions: Sequence[Version], title: str, paths: Sequence[csv.Path], shares: Shares
 ) -> Marks:
     found, notices = [], []
-    for table in map(scripts.table, paths):
+    for table in map(exports.table, paths):
         is_online = reports.is_canvas(table) or reports.is_moodle(table)
-        if not (own := list((quizzes if is_online else forms).scripts(table, versions))):
+        if not (own := list((quizzes if is_online else answer_sheets).scripts(table, versions))):
             table.notices.append("There are no answers under this header.")
         found += own
         notices += [f"{table.place.file}: " * bool(paths[1:]) + notice for notice in table.notices]

@@ -8,10 +8,10 @@ from string import ascii_uppercase
 
 from exactprob.algebra import numbers
 from exactprob.exams.classes import reports
-from exactprob.exams.classes.recognition import CODE, Bank, option_at
+from exactprob.exams.classes.exports import Answer, Script, Table
+from exactprob.exams.classes.item_matching import CODE, Bank, option_at
 from exactprob.exams.classes.reports import Response
-from exactprob.exams.classes.scripts import Answer, Script, Table
-from exactprob.exams.online import boxes, moodle, qti
+from exactprob.exams.online import moodle, number_boxes, qti
 from exactprob.exams.online.items import Field, Item
 from exactprob.exams.paper import Version
 from exactprob.printing.decimals import approximation
@@ -109,7 +109,7 @@ def _typed(answer: Answer, field: Field, response: Response, places: int) -> Ans
         return replace(answer, doubt="This is not a plain number." * (factor > 1))
     right = [n for n in values if field.part.precision.accepts(field.value, n / factor)]
     if 0 < len(right) < len(values):
-        both = " or as ".join(map(boxes.digits, values))
+        both = " or as ".join(map(number_boxes.digits, values))
         return replace(answer, doubt=f"This can be read as {both}, of which one is right.")
     number, exact = (right or values)[0], approximation(field.value)
     is_cut = number == numbers.rounded(exact, places) and (box is None or box.shift)
@@ -117,5 +117,5 @@ def _typed(answer: Answer, field: Field, response: Response, places: int) -> Ans
         how = "was not multiplied as asked" if factor > 1 else f"has only {places} decimal places"
         return replace(answer, doubt=f"This may be the right answer, but it {how}.")
     if factor > 1 or "," in text:
-        return replace(answer, meant=boxes.digits(number / factor))
+        return replace(answer, meant=number_boxes.digits(number / factor))
     return answer

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from bs4 import BeautifulSoup
 
-from exactprob.exams.classes.scripts import Row, Table
+from exactprob.exams.classes.exports import Row, Table
 
 WITH_TEXT = (
     'Download Moodle\'s responses report again, with "question text" ticked under "Show the".'

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from exactprob.algebra import numbers
 from exactprob.errors import Misuse
-from exactprob.exams.marking.outcomes import Ruling
+from exactprob.exams.marking.answer_outcomes import Ruling
 
 Share = str | float | Fraction
 """From 0 to 1, or written as a percentage."""

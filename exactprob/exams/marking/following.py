@@ -7,11 +7,11 @@ from itertools import combinations
 from exactprob.algebra import deadline
 from exactprob.checking import Result, rounding
 from exactprob.checking.judge import Judge
-from exactprob.checking.mistakes.routes import routes
+from exactprob.checking.mistakes.decompositions import routes
 from exactprob.checking.unrounding import may_be_loose
 from exactprob.errors import ExactProbError
-from exactprob.exams.marking.outcomes import Earlier
-from exactprob.exams.marking.questions import Asked
+from exactprob.exams.marking.answer_outcomes import Earlier
+from exactprob.exams.marking.asked_parts import Asked
 from exactprob.exams.paper import is_number
 from exactprob.model import expressions as ex
 from exactprob.model.events import Compare

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from exactprob.algebra import deadline
 from exactprob.errors import ExactProbError, ParseError
-from exactprob.exams.marking import wording
-from exactprob.exams.marking.outcomes import Ruling
+from exactprob.exams.marking import qualifiers
+from exactprob.exams.marking.answer_outcomes import Ruling
 
 Rule = Callable[[str], Ruling]
 """Raises a ParseError for what it cannot read."""
@@ -42,7 +42,7 @@ def _spellings(text: str, arguments: Set[str]) -> Iterator[str]:
     yield re.sub(r"\b(\d+|[a-z])C(\d+|[a-z])\b", r"C(\1, \2)", text)
     yield re.sub(r"(?<=[\^_][a-z])(?=\d)", " ", text)
     yield re.sub(_ASIDE, "", text)
-    yield wording.with_signs(text)
+    yield qualifiers.with_signs(text)
     yield _with_decimal_commas(text)
     letters = set(re.findall(r"(?<![a-zA-Z\\])[a-z](?![a-zA-Z])", text))
     if len(arguments) == 1 and not arguments <= letters:
@@ -54,7 +54,7 @@ def _other_meanings(text: str, *, is_chance: bool) -> Iterator[str]:
     """What else may be meant by text that has been read."""
     yield re.sub(r"(?<=\d)[·⋅](?=\d)", ".", text)
     yield _with_decimal_commas(text)
-    yield wording.with_signs(text)
+    yield qualifiers.with_signs(text)
     yield re.sub(r"(?<![^=≈])([^=≈/]+)/([^=≈/]+)(?![^=≈])", r"(\1)/(\2)", text)
     yield re.sub(r"(?<=[\d )])e([-−][\d.]+)", r" e^(\1)", text)
     yield re.sub(r"\^([-−]?[\w.]+(?:[*/][\w.]+)+)", r"^(\1)", text)
@@ -113,7 +113,7 @@ def _restated(rule: Rule, text: str) -> Ruling | None:
 
 def in_any_reading(rule: Rule, text: str, arguments: Set[str], *, is_chance: bool) -> Ruling:
     """`arguments` are the letters that the answer is a function of, which a student may rename."""
-    signed = wording.with_arithmetic(text)
+    signed = qualifiers.with_arithmetic(text)
     ruled = _as_typed(rule, signed, arguments, is_chance=is_chance)
     if signed == text:
         return ruled
@@ -143,6 +143,6 @@ def _as_typed(rule: Rule, text: str, arguments: Set[str], *, is_chance: bool) ->
     if found := _first_right(rule, text, _other_meanings(text, is_chance=is_chance)):
         both = f"This can be read as {found[0]}, which is right, or as it stands, which is wrong."
         return Ruling("flagged", f"{both} {ruled.note}".strip())
-    if step := wording.last_step(text):
+    if step := qualifiers.last_step(text):
         return Ruling("flagged", f'Its last step is only in words: "{step}". {ruled.note}'.strip())
     return ruled

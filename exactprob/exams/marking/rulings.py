@@ -7,8 +7,8 @@ from exactprob import printing
 from exactprob.algebra import deadline
 from exactprob.errors import ExactProbError, ParseError
 from exactprob.exams.marking import readings, typed
-from exactprob.exams.marking.outcomes import Earlier, Ruling
-from exactprob.exams.marking.questions import Asked
+from exactprob.exams.marking.answer_outcomes import Earlier, Ruling
+from exactprob.exams.marking.asked_parts import Asked
 from exactprob.exams.marking.worked import worked
 from exactprob.exams.paper import Option, Part
 from exactprob.exams.precision import DIGITS_ASKED

@@ -5,9 +5,9 @@ from collections.abc import Set
 from dataclasses import dataclass
 
 from exactprob.checking.judge import has_terms
-from exactprob.checking.reading import chains_in
+from exactprob.checking.pasted_working import chains_in
 from exactprob.errors import ParseError, Place
-from exactprob.exams.marking import wording
+from exactprob.exams.marking import qualifiers
 from exactprob.model.expressions import Parameter
 from exactprob.model.node import Expr, Unread, outermost
 from exactprob.model.substitution import substitute
@@ -65,8 +65,8 @@ def _values_only(expr: Expr, known: Set[str]) -> Expr:
 
 def working(text: str, reader: Reader, asked: Expr, known: Set[str]) -> Working:
     """`known` are the names that the question gives a meaning."""
-    text = wording.up_to_answer(text.lstrip("=≈ "), asked)
-    wording.require_unqualified(text)
+    text = qualifiers.up_to_answer(text.lstrip("=≈ "), asked)
+    qualifiers.require_unqualified(text)
     for pattern, doubt in _DOUBTFUL.items():
         if re.search(pattern, text, re.IGNORECASE):
             raise ParseError(doubt)

@@ -7,14 +7,14 @@ from fractions import Fraction
 import sympy
 
 from exactprob.checking import Findings, Result, Step, diagnosis, grade, rounding
+from exactprob.checking.graded_steps import FAULTS
 from exactprob.checking.judge import Judge, has_terms
-from exactprob.checking.steps import FAULTS
 from exactprob.errors import Place
 from exactprob.exams.marking import following, typed
-from exactprob.exams.marking.functions import Difference
-from exactprob.exams.marking.outcomes import Claim, Earlier, Ruling
-from exactprob.exams.marking.pieces import Piece, pieces
-from exactprob.exams.marking.questions import Asked
+from exactprob.exams.marking.answer_outcomes import Claim, Earlier, Ruling
+from exactprob.exams.marking.asked_parts import Asked
+from exactprob.exams.marking.formula_comparison import Difference
+from exactprob.exams.marking.typed_cases import TypedCase, pieces
 from exactprob.exams.paper import is_number
 from exactprob.exams.precision import is_within
 from exactprob.inference.engine import Engine
@@ -70,7 +70,7 @@ def _formula(asked: Asked, text: str, earlier: Sequence[Earlier]) -> Ruling:
     return rulings[0] if len(found) == 1 and rulings else Ruling("wrong", difference.note)
 
 
-def _condition(asked: Asked, piece: Piece) -> sympy.Basic:
+def _condition(asked: Asked, piece: TypedCase) -> sympy.Basic:
     fixed = asked.context.engine.parameters
     return to_sympy(fixed.put_in(piece.condition)) if piece.condition else sympy.true
 

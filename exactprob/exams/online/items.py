@@ -10,7 +10,7 @@ from exactprob import printing
 from exactprob.algebra import numbers
 from exactprob.errors import Misuse
 from exactprob.exams import keys
-from exactprob.exams.online import boxes
+from exactprob.exams.online import number_boxes
 from exactprob.exams.online.markup import inline, paragraphs
 from exactprob.exams.paper import Part, Question, Version, is_number, label
 from exactprob.printing.blocks import Block, Paragraph
@@ -56,9 +56,9 @@ class Field:
         lettered = [f"{k}. {inline(option.shown)}" for k, option in self.part.choices.items()]
         return lettered or [inline(option.shown) for option in self.part.options]
 
-    def box(self, places: int) -> boxes.Box | None:
+    def box(self, places: int) -> number_boxes.Box | None:
         wrong = tuple(distractor.value for distractor in self.part.distractors)
-        return boxes.box(self.part.precision, self.value, wrong, places)
+        return number_boxes.box(self.part.precision, self.value, wrong, places)
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ class Item:
     def is_in(self, version: Version) -> bool:
         return version.questions[self.number - 1].index == self.question.index
 
-    def box(self, field: Field, places: int) -> boxes.Box:
+    def box(self, field: Field, places: int) -> number_boxes.Box:
         if found := field.box(places):
             return found
         raise Misuse(

@@ -8,9 +8,9 @@ from fractions import Fraction
 from xml.etree.ElementTree import Element
 
 from exactprob.exams.online import items
-from exactprob.exams.online.boxes import digits
 from exactprob.exams.online.items import Field, Groups, Item
 from exactprob.exams.online.markup import child, inline, paragraphs, xml
+from exactprob.exams.online.number_boxes import digits
 from exactprob.exams.paper import Distractor, Part, Version, counted, decimal
 from exactprob.printing.blocks import Paragraph
 from exactprob.printing.decimals import approximation

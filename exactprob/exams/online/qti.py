@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element, fromstring
 
 from exactprob.exams.online import items
-from exactprob.exams.online.boxes import digits
 from exactprob.exams.online.items import Groups, Item
 from exactprob.exams.online.markup import child, paragraphs, xml
+from exactprob.exams.online.number_boxes import digits
 from exactprob.exams.paper import Version, decimal
 from exactprob.printing.blocks import Paragraph
 

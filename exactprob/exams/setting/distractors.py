@@ -10,8 +10,8 @@ from exactprob.algebra import deadline, numbers
 from exactprob.checking import wrong_answers
 from exactprob.exams.paper import Distractor, Option, Part, distance, is_number
 from exactprob.exams.precision import DIGITS_ASKED
-from exactprob.exams.setting.kinds import Request, Unsuitable
 from exactprob.exams.setting.nearby import nearby
+from exactprob.exams.setting.part_kinds import Request, Unsuitable
 from exactprob.model.expressions import Number
 from exactprob.model.node import Node
 from exactprob.model.symbolic import rational, to_sympy

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from exactprob.algebra import deadline
 from exactprob.exams.paper import Part
-from exactprob.exams.setting import chance, distractors, faults, kinds
-from exactprob.exams.setting.kinds import Request, Unsuitable
+from exactprob.exams.setting import chance, distractors, faults, part_kinds
+from exactprob.exams.setting.part_kinds import Request, Unsuitable
 from exactprob.notation import Chain
 
 Forms = dict[int, Part]
@@ -16,7 +16,7 @@ Forms = dict[int, Part]
 
 def forms(make: Callable[[Request], Part], request: Request) -> Forms:
     """The working comes after what a part cannot do without, as it may use up the time."""
-    if make is kinds.choice:
+    if make is part_kinds.choice:
         ranked = distractors.by_rank(request)
         part = make(request)
         return {
@@ -25,10 +25,10 @@ def forms(make: Callable[[Request], Part], request: Request) -> Forms:
             )
             for rank, wrong in ranked.items()
         }
-    if make is kinds.faulty_step:
+    if make is part_kinds.faulty_step:
         return _faulty(request)
     part = make(request)
-    if make is kinds.numeric:
+    if make is part_kinds.numeric:
         part = replace(part, distractors=distractors.slips(request, part))
     return {0: part}
 
@@ -48,8 +48,8 @@ def _faulty(request: Request) -> Forms:
             "No step of this working is wrong." if own else "No known mistake spoils this working."
         )
         raise Unsuitable(f"{why} Write faulty working on a `check` line.")
-    part = kinds.faulty_step(request)
-    return {number: kinds.with_working(part, steps) for number, steps in found.items()}
+    part = part_kinds.faulty_step(request)
+    return {number: part_kinds.with_working(part, steps) for number, steps in found.items()}
 
 
 def dealt(offered: Sequence[Forms], seed: str) -> list[Part]:
@@ -68,7 +68,7 @@ def dealt(offered: Sequence[Forms], seed: str) -> list[Part]:
     for version, (part, place) in enumerate(zip(parts, places, strict=True)):
         right, *wrong = part.options
         wrong = chance.shuffled(wrong, f"{seed} version {version}")
-        found.append(kinds.lettered(part, [*wrong[:place], right, *wrong[place:]]))
+        found.append(part_kinds.lettered(part, [*wrong[:place], right, *wrong[place:]]))
     return found
 
 

@@ -12,9 +12,9 @@ from exactprob.algebra import deadline
 from exactprob.algebra.runtime import progress
 from exactprob.errors import Inconsistent, Misuse, Place, Undefined
 from exactprob.exams.paper import Question, Version, counted
-from exactprob.exams.setting import chance, kinds
+from exactprob.exams.setting import chance, part_kinds
 from exactprob.exams.setting.forms import Forms, dealt, forms
-from exactprob.exams.setting.kinds import Unsuitable
+from exactprob.exams.setting.part_kinds import Unsuitable
 from exactprob.exams.setting.sources import Source
 from exactprob.exams.setting.spreading import spread
 from exactprob.exams.setting.variants import Draft, variant
@@ -65,7 +65,7 @@ class _Search:
             try:
                 question, drafts = variant(self.source, index, f"{seed} {index}", left)
                 claims = {
-                    at: _forms(d) for at, d in enumerate(drafts) if d.make is kinds.true_false
+                    at: _forms(d) for at, d in enumerate(drafts) if d.make is part_kinds.true_false
                 }
                 verdicts = [(at, each[0].value) for at, each in claims.items()]
                 if any(self.verdicts[verdict] >= most for verdict in verdicts):

@@ -113,7 +113,7 @@ def _source(lines: list[Line], file: str) -> Source:
 
 
 @dataclass(frozen=True)
-class Setting:
+class PartOptions:
     """What a `part` line says. A `relative` tolerance is a share of the answer."""
 
     points: numbers.Exact = 1
@@ -125,8 +125,8 @@ class Setting:
     """In centimetres."""
 
 
-def setting(line: Line) -> Setting:
-    found = Setting()
+def setting(line: Line) -> PartOptions:
+    found = PartOptions()
     for item in [item for item in line.split("[,;]") if item.text]:
         words = " ".join(item.text.lower().split())
         kind = words.replace(" ", "-")

@@ -8,14 +8,14 @@ from fractions import Fraction
 from typing import Any
 
 from exactprob.algebra import deadline, numbers
-from exactprob.api import display
+from exactprob.api import fact_lists
 from exactprob.api.query_context import QueryContext
 from exactprob.errors import ExactProbError, ParseError, Undecided, Undetermined, Unmentioned
 from exactprob.exams.paper import Part, Question
-from exactprob.exams.setting import kinds
-from exactprob.exams.setting.kinds import Request, Unsuitable
-from exactprob.exams.setting.sources import ASKING, Setting, Source, setting
-from exactprob.figures.lines import QUESTIONS
+from exactprob.exams.setting import part_kinds
+from exactprob.exams.setting.part_kinds import Request, Unsuitable
+from exactprob.exams.setting.sources import ASKING, PartOptions, Source, setting
+from exactprob.figures.figure_lines import QUESTIONS
 from exactprob.model.expressions import Label
 from exactprob.model.node import Expr, Proposition
 from exactprob.model.substitution import with_numbers
@@ -25,7 +25,7 @@ from exactprob.printing.blocks import Block, Paragraph
 from exactprob.printing.style import overriding
 from exactprob.worksheet import naming, running
 from exactprob.worksheet.prose import prose
-from exactprob.worksheet.questions import posed
+from exactprob.worksheet.question_lines import posed
 from exactprob.worksheet.sheet import Sheet
 from exactprob.worksheet.styling import styled
 
@@ -149,7 +149,7 @@ class _Run:
         words = Paragraph(prose(line, self.sheet, self.values), maths=True)
         if self.opened:
             self._ask(line, (words,))
-        elif self.drafts and self.drafts[-1].make is kinds.written and not self.between:
+        elif self.drafts and self.drafts[-1].make is part_kinds.written and not self.between:
             last = self.drafts[-1]
             request = replace(last.request, asked=(*last.request.asked, words))
             self.drafts[-1] = replace(last, request=request)
@@ -160,14 +160,14 @@ class _Run:
             )
 
     def _ask(self, line: Line, asked: Any = None) -> None:
-        said = setting(self.opened) if self.opened else Setting()
-        make = kinds.MAKERS.get((str(line.keyword), said.kind))
+        said = setting(self.opened) if self.opened else PartOptions()
+        make = part_kinds.MAKERS.get((str(line.keyword), said.kind))
         if make is None and line.keyword == "solution":
             raise ParseError("Only a written part has `solution` lines. Add to its line: , written")
         if make is None:
-            fitting = [f"`{word}`" for word, kind in kinds.MAKERS if kind == said.kind]
+            fitting = [f"`{word}`" for word, kind in part_kinds.MAKERS if kind == said.kind]
             raise ParseError(f"A {said.kind} part takes a {' or '.join(fitting)} line.")
-        if make is kinds.written and not self.text:
+        if make is part_kinds.written and not self.text:
             raise ParseError("This written part asks nothing. Put a `text` line above this one.")
         population, provisos = self.sheet.population, list[Block]()
         if line.keyword == "check":
@@ -194,9 +194,9 @@ class _Run:
 
     def _new_facts(self, context: QueryContext) -> list[Block]:
         """Unless they are hidden, a student sees each fact before the first part that needs it."""
-        stated = display.stated(context)
+        stated = fact_lists.stated(context)
         new, self.shown = [fact for fact in stated if fact not in self.shown], set(stated)
-        return [] if self.hidden else display.fact_blocks(context, new)
+        return [] if self.hidden else fact_lists.fact_blocks(context, new)
 
     def _refuse_open_part(self) -> None:
         if self.opened and setting(self.opened).kind == "written":

@@ -15,9 +15,9 @@ from exactprob.checking.judge import agree_on_a_range
 from exactprob.derivation.points import differ, inner_points
 from exactprob.errors import ExactProbError, ParseError
 from exactprob.exams.paper import Distractor, Option, Part, is_number
-from exactprob.exams.setting import distractors, faults, kinds
+from exactprob.exams.setting import distractors, faults, part_kinds
 from exactprob.exams.setting.variants import Draft
-from exactprob.exams.stored.values import read_value
+from exactprob.exams.stored.exact_values import read_value
 from exactprob.model.expressions import Number
 from exactprob.model.node import Node
 from exactprob.model.symbolic import to_sympy
@@ -50,7 +50,7 @@ def stored_part(draft: Draft, made: Part, record: Record) -> Part:
             if _equal(part.query_context, wrong.value, part.value):
                 raise Disagrees("a wrong option is the right answer")
         if part.kind == "choice":
-            part = kinds.lettered(part, _options(part, record))
+            part = part_kinds.lettered(part, _options(part, record))
             if part.letter != record["answer"]:
                 raise Disagrees(f"the answer is {part.letter}, and not {record['answer']}")
     return draft.finished(part)
@@ -108,7 +108,7 @@ def _with_working(part: Part, prompt: str) -> Part:
         deadline.check()
     if faults.first_wrong(steps) is None:
         raise Disagrees("no step of its working is wrong")
-    return kinds.with_working(part, steps)
+    return part_kinds.with_working(part, steps)
 
 
 def _options(part: Part, record: Record) -> list[Option]:

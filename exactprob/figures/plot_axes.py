@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from exactprob import printing
 from exactprob.figures.pen import Pen
-from exactprob.figures.shapes import Label, Path, Point, Shape, Text
+from exactprob.figures.primitives import Label, Path, Point, Shape, Text
 
 WIDE, HIGH = 260.0, 130.0
 

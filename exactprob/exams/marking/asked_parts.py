@@ -10,7 +10,7 @@ from exactprob.api.query_context import QueryContext
 from exactprob.checking.idioms import implied_names
 from exactprob.derivation.points import differ
 from exactprob.errors import Undecided
-from exactprob.exams.marking.functions import Function
+from exactprob.exams.marking.formula_comparison import Function
 from exactprob.exams.paper import Part
 from exactprob.inference.parameters import plain
 from exactprob.model.node import Expr, Node

@@ -9,7 +9,7 @@ from exactprob.api.population import Population
 from exactprob.errors import Misuse
 from exactprob.figures.figure import Figure
 from exactprob.figures.pen import Pen
-from exactprob.figures.shapes import BLACK, COLOURS, Circle, Label, Path, Shape, Text, arrowhead
+from exactprob.figures.primitives import BLACK, COLOURS, Circle, Label, Path, Shape, Text, arrowhead
 from exactprob.model.expressions import Number
 from exactprob.model.handle import Handle
 from exactprob.model.node import Expr, walk

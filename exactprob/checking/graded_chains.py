@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from exactprob.checking.results import Result
-from exactprob.checking.steps import FAULTS, Step, exact_json
+from exactprob.checking.carried_results import Result
+from exactprob.checking.graded_steps import FAULTS, Step, exact_json
 from exactprob.printing.blocks import Block, Display, Sentence
 from exactprob.printing.chain_layout import Chain, Line
 

@@ -5,7 +5,7 @@ from typing import TypeGuard
 
 from exactprob.checking.idioms import implied_names
 from exactprob.checking.judge import has_terms
-from exactprob.documents import caution, prose, variables
+from exactprob.documents import caution, stated_laws, verbal_cues
 from exactprob.documents.passage import Passage
 from exactprob.documents.standing import Standing, standing
 from exactprob.errors import ExactProbError
@@ -34,7 +34,7 @@ class Values:
             links = [replace(links[1], sign=None), replace(links[0], sign=links[1].sign)]
             nodes.reverse()
         terms = next((i for i, node in enumerate(nodes) if not _is_plain_term(node)), 0)
-        variables.take_signs(self.passage, links if len(links) > 2 else [])
+        stated_laws.take_signs(self.passage, links if len(links) > 2 else [])
         if isinstance(nodes[0], ex.Parameter):
             self._named(nodes[0], links)
         elif terms and (isinstance(nodes[terms], ex.Number) or _is_lone_formula(links[1:])):
@@ -47,7 +47,7 @@ class Values:
     def _stated(self, links: list[Link], terms: int) -> None:
         """P(A) = P(B) = 1/2 = 0.5"""
         last, number = links[terms - 1], links[terms]
-        if prose.denies(self.passage.maths.prose) and len(links) == 2:
+        if verbal_cues.denies(self.passage.maths.prose) and len(links) == 2:
             self.passage.skip_chain(links, "The sentence says that this is false.")
             return
         if self._is_of_a_score(links[:terms]) or not self._adopts(last, number):

@@ -12,12 +12,20 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.api.population import Population
 from exactprob.errors import Misuse, Undecided, Undefined
-from exactprob.figures.axes import WIDE, Axes, ticks
 from exactprob.figures.figure import Figure
 from exactprob.figures.landmarks import details
 from exactprob.figures.pen import Pen, require_numbers, under
-from exactprob.figures.sampling import Window, grid, height, integers, require_few, span, window_of
-from exactprob.figures.shapes import BLACK, COLOURS, GREY, Box, Path, Shape, Text
+from exactprob.figures.plot_axes import WIDE, Axes, ticks
+from exactprob.figures.plot_ranges import (
+    Window,
+    grid,
+    height,
+    integers,
+    require_few,
+    span,
+    window_of,
+)
+from exactprob.figures.primitives import BLACK, COLOURS, GREY, Box, Path, Shape, Text
 from exactprob.inference.finite import grids
 from exactprob.model import expressions as ex
 from exactprob.model.events import ALWAYS, NEVER, Compare

@@ -18,12 +18,12 @@ from exactprob.errors import ExactProbError, Undecided, Undefined, Undetermined
 from exactprob.exams.paper import Option, Part, is_number
 from exactprob.exams.precision import DIGITS_ASKED, EXACTLY, Precision
 from exactprob.exams.setting import faults
-from exactprob.exams.setting.sources import Setting
+from exactprob.exams.setting.sources import PartOptions
 from exactprob.model.events import ALWAYS
 from exactprob.model.node import Expr
 from exactprob.notation import Chain
 from exactprob.printing.blocks import Block, Paragraph, Sentence
-from exactprob.worksheet.questions import between, sentence, witness
+from exactprob.worksheet.question_lines import between, sentence, witness
 
 
 class Unsuitable(ExactProbError):
@@ -40,7 +40,7 @@ class Request:
     derive: Callable[[Population, Expr], Any]
     population: Population
     asked: Any
-    setting: Setting
+    setting: PartOptions
     text: tuple[Block, ...]
     seed: str
 

@@ -1,7 +1,7 @@
 """Makes statements of structure."""
 
 from exactprob.api.handles import Either, Statement
-from exactprob.api.variables import flattened
+from exactprob.api.variable_makers import flattened
 from exactprob.errors import Misuse
 from exactprob.model import expressions as ex
 from exactprob.model.handle import Arguments

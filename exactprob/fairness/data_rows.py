@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from exactprob.errors import Misuse
-from exactprob.fairness.columns import Column, in_order
+from exactprob.fairness.data_columns import Column, in_order
 from exactprob.fairness.rates import listed
 from exactprob.model.scope import did_you_mean
 from exactprob.readers import csv

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from exactprob.algebra import numbers
-from exactprob.exams.classes.grading import Mark
-from exactprob.exams.classes.scripts import Row, Table
+from exactprob.exams.classes.exports import Row, Table
+from exactprob.exams.classes.script_marks import Mark
 from exactprob.exams.paper import counted, decimal
 from exactprob.model.scope import did_you_mean
 from exactprob.readers import cell_values

@@ -17,7 +17,7 @@ from exactprob.exams import folders, keys
 from exactprob.exams.marking.credit import Share, Shares
 from exactprob.exams.online import moodle, qti
 from exactprob.exams.paper import Version, counted
-from exactprob.exams.printed import markdown, templates, tex
+from exactprob.exams.printed import exam_class, markdown, templates
 from exactprob.exams.setting import selection, sources
 from exactprob.exams.stored.versions import stored_versions
 from exactprob.model.scope import did_you_mean
@@ -98,7 +98,7 @@ class Exam:
     def latex(self, *, solutions: bool = False, template: File | None = None) -> str:
         """All versions as one document of the `exam` class, or in a `template` of one's own."""
         frame = templates.read(template)
-        return tex.document(self.versions, self.title, solutions=solutions, template=frame)
+        return exam_class.document(self.versions, self.title, solutions=solutions, template=frame)
 
     def markdown(self, *, solutions: bool = False) -> str:
         """All versions as one document for Quarto."""
@@ -136,9 +136,9 @@ class Exam:
         texts = {"key.json": json_text(self.json()), "answers.csv": keys.answers_csv(self.versions)}
         packed = {}
         if format == "latex":
-            texts |= self._papers(partial(tex.document, template=frame), "tex")
+            texts |= self._papers(partial(exam_class.document, template=frame), "tex")
         elif format == "pdf":
-            papers = self._papers(partial(tex.document, template=frame), "pdf")
+            papers = self._papers(partial(exam_class.document, template=frame), "pdf")
             for name in tracked(list(papers), "PDFs made"):
                 packed[name] = typesetting.pdf(papers[name], frame.path)
         elif format == "markdown":

@@ -6,12 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 from exactprob.algebra import deadline
-from exactprob.api import display
+from exactprob.api import fact_lists
 from exactprob.api.population import Population, population_in
 from exactprob.errors import Misuse
 from exactprob.figures.figure import Figure
 from exactprob.figures.pen import TIMES, Pen, under
-from exactprob.figures.shapes import (
+from exactprob.figures.primitives import (
     BLACK,
     COLOURS,
     GREY,
@@ -92,7 +92,7 @@ def nested(population: Population) -> Figure:
         raise Misuse("This population lies in no other. Draw the innermost one, made with `where`.")
     shapes: list[Shape] = []
     for depth in itertools.count():
-        names = (display.nesting(among, pen.context.scope, tex=tex) for tex in (True, False))
+        names = (fact_lists.nesting(among, pen.context.scope, tex=tex) for tex in (True, False))
         lines = [Label(*names)]
         if among.parent:
             outer = Pen(population_in(pen.context.with_among(among.parent)))

@@ -9,8 +9,8 @@ import sympy
 
 from exactprob.checking.judge import has_terms
 from exactprob.errors import ExactProbError, ParseError
-from exactprob.exams.marking.questions import Asked
-from exactprob.exams.marking.ranges import OTHERWISE, in_plain_words
+from exactprob.exams.marking.asked_parts import Asked
+from exactprob.exams.marking.typed_ranges import OTHERWISE, in_plain_words
 from exactprob.model import events as ev
 from exactprob.model.node import Proposition
 
@@ -26,7 +26,7 @@ _COMPARED = re.compile(r"[<>≤≥≠∈]|!=|\bin\s*[\[({\\]")
 
 
 @dataclass(frozen=True)
-class Piece:
+class TypedCase:
     """The `working` for a formula, and where it is said to hold: anywhere left, if None."""
 
     working: str
@@ -42,14 +42,14 @@ class _Clause:
     condition: Proposition | None = None
 
 
-def pieces(text: str, asked: Asked) -> list[Piece]:
+def pieces(text: str, asked: Asked) -> list[TypedCase]:
     """One piece with all the text, unless it has a condition on the question's own letters."""
     clauses, rest = _without_rest(list(_clauses(in_plain_words(text, asked.arguments), asked)))
     runs = [list(run) for _, run in groupby(clauses, lambda clause: clause.condition is None)]
     if len(runs) < 2:
         if rest or (runs and runs[0][0].condition):
             raise ParseError("This does not give both a formula and its range.")
-        return [Piece(text)]
+        return [TypedCase(text)]
     return [*_paired(runs), *rest]
 
 
@@ -96,7 +96,7 @@ def _condition(text: str, asked: Asked) -> Proposition | None:
     return claim if is_plain and claim.parameters <= asked.known else None
 
 
-def _without_rest(clauses: list[_Clause]) -> tuple[list[_Clause], list[Piece]]:
+def _without_rest(clauses: list[_Clause]) -> tuple[list[_Clause], list[TypedCase]]:
     """Takes out "0 otherwise" or "else 0"."""
     at = next((at for at, clause in enumerate(clauses) if not clause.text), None)
     if at is None:
@@ -106,20 +106,20 @@ def _without_rest(clauses: list[_Clause]) -> tuple[list[_Clause], list[Piece]]:
     others = [clause for index, clause in enumerate(clauses) if index not in (at, own)]
     if own < 0 or clauses[own].condition or not all(clause.text for clause in others):
         raise ParseError('It is not plain what holds "otherwise".')
-    return others, [Piece(clauses[own].text)]
+    return others, [TypedCase(clauses[own].text)]
 
 
-def _paired(runs: list[list[_Clause]]) -> list[Piece]:
+def _paired(runs: list[list[_Clause]]) -> list[TypedCase]:
     """The runs are formulas and conditions in turn. All before the last function is working."""
     if not runs[-1][0].condition and not re.search(r"[\d=+*/^(-]", _text(runs[-1])):
         runs = runs[:-1]  # Closing words.
     lead, runs = runs[: len(runs) % 2], runs[len(runs) % 2 :]
     before = [_text(run) for run in lead if not run[0].condition]
-    found: list[Piece] = []
+    found: list[TypedCase] = []
     for pair in zip(runs[::2], runs[1::2], strict=True):
         formula, conditions = sorted(pair, key=lambda run: run[0].condition is not None)
         stated = [clause.condition for run in (*lead, conditions) for clause in run]
-        piece = Piece(_text(formula), ev.all_of(*filter(None, stated)))
+        piece = TypedCase(_text(formula), ev.all_of(*filter(None, stated)))
         is_onward = re.search(rf"(?i)\b({_ONWARD})\b", pair[0][0].joint)
         if is_onward or piece.condition in [earlier.condition for earlier in found]:
             before, found = [*before, *[earlier.working for earlier in found]], []
@@ -127,7 +127,7 @@ def _paired(runs: list[list[_Clause]]) -> list[Piece]:
     if not found:
         raise ParseError("This does not give both a formula and its range.")
     first = "\n".join([*before, found[0].working])
-    return [Piece(first, found[0].condition), *found[1:]]
+    return [TypedCase(first, found[0].condition), *found[1:]]
 
 
 def _text(run: list[_Clause]) -> str:

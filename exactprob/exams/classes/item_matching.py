@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from exactprob.algebra import numbers
+from exactprob.exams.classes.exports import Table
 from exactprob.exams.classes.reports import WITH_TEXT, Attempt, Response
-from exactprob.exams.classes.scripts import Table
 from exactprob.exams.online import items, moodle
 from exactprob.exams.online.items import Field, Item
 from exactprob.exams.paper import Version, counted

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from exactprob import printing
-from exactprob.api import display
+from exactprob.api import fact_lists
 from exactprob.api.population import Population, context_of, population_in
 from exactprob.api.query_context import QueryContext
-from exactprob.api.verdicts import Bounds, Verdict
+from exactprob.api.verdicts_and_bounds import Bounds, Verdict
 from exactprob.errors import InvalidVariable, ParseError, Undetermined, Unmentioned
 from exactprob.inference import worlds
 from exactprob.model import events as ev
@@ -22,7 +22,7 @@ from exactprob.printing.blocks import Block, Display, Paragraph, Sentence, Tabul
 from exactprob.printing.chain_layout import Chain
 from exactprob.printing.records import symbol_names, sympy_string
 from exactprob.worksheet import naming
-from exactprob.worksheet.results import Result
+from exactprob.worksheet.line_results import Result
 from exactprob.worksheet.sheet import Sheet
 
 Question = Callable[[Sheet, Line], Result]
@@ -172,7 +172,7 @@ def witness(words: str, found: Population | None, asked: Population, node: Node)
     names = names.union(*[_names(premise.statement) for premise in engine.about(names)])
     facts = [fact for fact in example.world.facts if _names(fact.statement) <= names]
     statements = [fact.seen_from(example.among) for fact in facts]
-    return [Paragraph(words), *display.fact_blocks(example, statements)] if facts else []
+    return [Paragraph(words), *fact_lists.fact_blocks(example, statements)] if facts else []
 
 
 def _names(statement: Node) -> frozenset[str]:
@@ -212,23 +212,23 @@ def validate(sheet: Sheet, line: Line) -> Result:
 
 
 def table(sheet: Sheet, line: Line) -> Result:
-    from exactprob.api import grids
+    from exactprob.api import table_layout
 
     nodes, given = sheet.read("names", line)
     context, nodes, given = sheet.context.listing(nodes, list(given))
-    grid = grids.table_grid(context, nodes, given, margins=True)
+    grid = table_layout.table_grid(context, nodes, given, margins=True)
     return _tabled(context, line, grid)
 
 
 def census(sheet: Sheet, line: Line) -> Result:
-    from exactprob.api import grids
+    from exactprob.api import table_layout
 
     names, *sizes = line.split(r",?\s+size\s*=?\s*")
     size = sheet.read("term", sizes[0]) if len(sizes) == 1 else None
     if not (isinstance(size, ex.Number) and isinstance(size.value, int)):
         raise ParseError("Say how many to count, as in: census A, D size 1000", place=line.place)
     context, nodes, _ = sheet.context.listing(sheet.read("names", names)[0], None)
-    return _tabled(context, line, grids.census_grid(context, nodes, size.value))
+    return _tabled(context, line, table_layout.census_grid(context, nodes, size.value))
 
 
 def _tabled(context: QueryContext, line: Line, grid: printing.tabular.Grid) -> Result:
@@ -250,7 +250,7 @@ def distribution(sheet: Sheet, line: Line) -> Result:
 
 
 def check(sheet: Sheet, line: Line) -> Result:
-    from exactprob.api.report import Report
+    from exactprob.api.graded_working import Report
     from exactprob.checking import grade
 
     population, context = sheet.population, sheet.context

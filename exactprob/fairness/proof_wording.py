@@ -9,7 +9,7 @@ import sympy
 from exactprob.fairness import charts
 from exactprob.fairness import rates as rt
 from exactprob.fairness.charts import Chart
-from exactprob.fairness.identities import Identity, equation
+from exactprob.fairness.factored_gaps import Identity, equation
 from exactprob.fairness.pages import Block
 from exactprob.fairness.rates import RATES, listed
 from exactprob.fairness.two_groups import TwoGroups

@@ -9,8 +9,8 @@ import sympy
 from exactprob import checking
 from exactprob.algebra.caching import cached_property
 from exactprob.api.query_context import QueryContext
-from exactprob.api.verdicts import Example, Witnessed
-from exactprob.checking.steps import Grade
+from exactprob.api.verdicts_and_bounds import Example, Witnessed
+from exactprob.checking.graded_steps import Grade
 from exactprob.printing.blocks import Block
 from exactprob.printing.displayed import Displayed
 

@@ -5,8 +5,8 @@ from itertools import groupby
 from typing import Any
 
 from exactprob import printing
+from exactprob.api.embedded_text import as_variable
 from exactprob.api.query_context import QueryContext
-from exactprob.api.reading import as_variable
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.names import canonical

@@ -8,13 +8,13 @@ from pathlib import Path
 from exactprob.documents import cutting, formats
 from exactprob.documents.checker import Checker
 from exactprob.documents.findings import Findings
-from exactprob.documents.pieces import Outline
+from exactprob.documents.segments import Outline
 from exactprob.errors import ExactProbError, ParseError, Place
 from exactprob.notation.sheets import Line
 from exactprob.notation.tokens.tex_macros import Macros
 from exactprob.readers.text import read_text, shown
 from exactprob.worksheet.keywords import lines_of
-from exactprob.worksheet.questions import QUESTIONS
+from exactprob.worksheet.question_lines import QUESTIONS
 
 File = str | os.PathLike[str]
 _LARGEST_NOTEBOOK = 50_000_000

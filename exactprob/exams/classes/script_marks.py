@@ -7,9 +7,9 @@ from itertools import groupby
 from string import ascii_lowercase
 
 from exactprob.algebra import numbers
-from exactprob.exams.classes.scripts import Answer, Script
+from exactprob.exams.classes.exports import Answer, Script
+from exactprob.exams.marking.answer_outcomes import Earlier, Outcome, Ruling
 from exactprob.exams.marking.credit import Shares
-from exactprob.exams.marking.outcomes import Earlier, Outcome, Ruling
 from exactprob.exams.marking.rulings import ruling
 from exactprob.exams.paper import Part
 

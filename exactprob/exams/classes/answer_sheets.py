@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from exactprob.exams.classes import headings
+from exactprob.exams.classes.exports import Answer, Row, Script, Table
 from exactprob.exams.classes.headings import Columns
-from exactprob.exams.classes.scripts import Answer, Row, Script, Table
 from exactprob.exams.paper import Part, Version
 
 _SHAPE = (

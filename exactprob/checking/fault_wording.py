@@ -9,8 +9,8 @@ from exactprob.algebra import deadline
 from exactprob.checking import rounding
 from exactprob.checking.alignment import difference
 from exactprob.checking.diagnosis import assumption, diagnose
+from exactprob.checking.graded_steps import Ruling, Words
 from exactprob.checking.judge import Judge, has_terms, is_small, same_formula
-from exactprob.checking.steps import Ruling, Words
 from exactprob.derivation.answering import work_out
 from exactprob.errors import ExactProbError
 from exactprob.inference.finite.cells import takes

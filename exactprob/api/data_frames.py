@@ -10,7 +10,7 @@ import pandas as pd
 import sympy
 
 from exactprob import printing
-from exactprob.api import grids
+from exactprob.api import table_layout
 from exactprob.api.query_context import QueryContext
 from exactprob.errors import Misuse
 from exactprob.inference import censuses
@@ -96,7 +96,7 @@ def frame_latex(frame: pd.DataFrame | pd.Series[Any]) -> str:
     columns = _keys(frame.columns)
     if all(name in nodes for name in frame.columns.names):
         across = tuple(nodes[name] for name in frame.columns.names)
-        return grid_latex(grids.grid_of(Laid(tuple(down), across, rows, columns, entries)))
+        return grid_latex(table_layout.grid_of(Laid(tuple(down), across, rows, columns, entries)))
     heads = [nodes.get(key[0], key[0]) if len(key) == 1 else _words(*key) for key in columns]
     body = [[*key, *row] for key, row in zip(rows, entries, strict=True)]
     totals = bool(down and body) and body[-1][0] == TOTAL

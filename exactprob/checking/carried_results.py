@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from exactprob.checking.diagnosis import reproduces
+from exactprob.checking.graded_steps import FAULTS, Grade, Step
 from exactprob.checking.judge import Judge, has_terms
-from exactprob.checking.mistakes.routes import routes
-from exactprob.checking.steps import FAULTS, Grade, Step
+from exactprob.checking.mistakes.decompositions import routes
 from exactprob.checking.unrounding import unrounded
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr

@@ -47,7 +47,7 @@ class Remark:
     place: Place
 
 
-Piece = Maths | Heading | Remark
+Segment = Maths | Heading | Remark
 BLOCK = 8
 """The level of an exercise, a theorem or their like: below all headings."""
 

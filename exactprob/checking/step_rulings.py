@@ -9,13 +9,13 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.normal import Phi
-from exactprob.checking import explanations, rounding, truth
+from exactprob.checking import fault_wording, rounding, truth
+from exactprob.checking.carried_results import Result, reused
 from exactprob.checking.counterexamples import counterexample
-from exactprob.checking.explanations import worth
+from exactprob.checking.fault_wording import worth
+from exactprob.checking.graded_steps import FAULTS, Ruling, Words
 from exactprob.checking.judge import Judge
-from exactprob.checking.results import Result, reused
-from exactprob.checking.steps import FAULTS, Ruling, Words
-from exactprob.checking.tables import USUAL_PLACES, from_tables
+from exactprob.checking.normal_tables import USUAL_PLACES, from_tables
 from exactprob.checking.unrounding import may_be_loose, numbers_in, spread, unrounded
 from exactprob.errors import InvalidVariable, Undefined, Undetermined
 from exactprob.inference.results import Decision
@@ -105,8 +105,8 @@ class Grader:
         if not equation:
             return self._inequality(decision)
         if truth.is_false(judge, left, right, decision):
-            return explanations.wrong(judge, left, right, decision)
-        return explanations.unsupported(judge, left, right, decision)
+            return fault_wording.wrong(judge, left, right, decision)
+        return fault_wording.unsupported(judge, left, right, decision)
 
     def _holds(self, left: Expr) -> Words:
         judge = self.judge

@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 
 from exactprob.algebra import numbers
-from exactprob.documents.pieces import Mood
+from exactprob.documents.segments import Mood
 
 _CUES = re.compile(
     r"\b(?:(?P<supposing>suppos\w+|assum\w+|let|if|when(?:ever)?|unless|whether|given|instead|"

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from exactprob.errors import ParseError
-from exactprob.figures.chains import chain
 from exactprob.figures.curves import curve
 from exactprob.figures.figure import Figure
-from exactprob.figures.laws import law
-from exactprob.figures.regions import area, nested, venn
+from exactprob.figures.law_plots import law
+from exactprob.figures.set_diagrams import area, nested, venn
+from exactprob.figures.state_graphs import chain
 from exactprob.figures.trees import tree
 from exactprob.model.expressions import Number
 from exactprob.model.scope import did_you_mean
 from exactprob.notation.sheets import Line
 from exactprob.printing.blocks import Block, Paragraph
-from exactprob.worksheet import questions
-from exactprob.worksheet.results import Result
+from exactprob.worksheet import question_lines
+from exactprob.worksheet.line_results import Result
 from exactprob.worksheet.sheet import Sheet
 
 _KINDS: dict[str, tuple[Any, str]] = {
@@ -62,7 +62,7 @@ def figure(sheet: Sheet, line: Line) -> Result:
     options = dict(_option(sheet, part) for part in rest)
     population, provisos, things = sheet.population, list[Block](), []
     if draw is curve and subject.text:
-        population, term, provisos = questions.posed(sheet, subject, "term")
+        population, term, provisos = question_lines.posed(sheet, subject, "term")
         things = [term]
     elif subject.text:
         names, given = sheet.read("names", subject)
@@ -91,4 +91,4 @@ def _option(sheet: Sheet, part: Line) -> tuple[str, Any]:
     return name, value.value if name == "size" else value
 
 
-QUESTIONS = {**questions.QUESTIONS, "figure": figure}
+QUESTIONS = {**question_lines.QUESTIONS, "figure": figure}
