@@ -40,8 +40,7 @@ class Distribution(Displayed):
         variable = valued(node)
         self._context, self._variable, self._given = context, variable, given
         self._name = context.engine.show(variable)
-        declaration = context.scope.names.get(getattr(variable, "name", ""))
-        self._labels = dict(declaration.labels) if declaration else {}
+        self._labels = context.labels(variable)
         with deadline.limited():
             mean = context.engine.lower(expectation(variable, *given), context.among)
             self._outline = Outline(context.engine, mean)

@@ -11,7 +11,7 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.names import canonical
 from exactprob.model.node import Expr, Node, Proposition
-from exactprob.model.scope import Scope
+from exactprob.model.scope import Declaration, Scope
 from exactprob.model.statements import Counts, Possible
 from exactprob.model.terms import Among
 from exactprob.printing.blocks import Block, Listing, Tabular
@@ -21,15 +21,14 @@ from exactprob.printing.tabular import Grid
 _MOST_LISTED = 40
 
 
+def ranges_and_definitions(scope: Scope) -> list[Declaration]:
+    return [d for d in scope.names.values() if d.kind != "sequence" and (d.values or d.definition)]
+
+
 def stated(context: QueryContext) -> list[Proposition]:
     """The ranges, definitions and facts, as they read in this population."""
-    declarations = [
-        declaration
-        for declaration in context.scope.names.values()
-        if declaration.kind != "sequence" and (declaration.values or declaration.definition)
-    ]
     facts = [f for f in context.world.facts if not _only_from_where(f.statement, context)]
-    return [*declarations, *[fact.seen_from(context.among) for fact in facts]]
+    return [*ranges_and_definitions(context.scope), *[f.seen_from(context.among) for f in facts]]
 
 
 def _only_from_where(statement: Proposition, context: QueryContext) -> bool:

@@ -58,13 +58,13 @@ class GradedStep(Witnessed[Example]):
     @property
     def needs(self) -> tuple[str, ...]:
         """Facts that would settle an unsupported step."""
-        return self._step.needs
+        return self._step.ruling.needs
 
     @cached_property
     def counterexample(self) -> Example | None:
         """A population that fits the facts, in which a faulty general step fails."""
         wider = replace(self, _context=self._context.knowing(self._step.scope))
-        return wider._realised(self._step.counterexample)
+        return wider._realised(self._step.ruling.counterexample)
 
     def __repr__(self) -> str:
         return f"{self.text}  # {self.grade}: {self.sentence}"

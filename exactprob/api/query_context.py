@@ -21,6 +21,7 @@ from exactprob.errors import (
 from exactprob.inference import lone_parameters, worlds
 from exactprob.inference.engine import Engine
 from exactprob.inference.results import Answer
+from exactprob.model.expressions import Value
 from exactprob.model.facts import Fact, World
 from exactprob.model.handle import Arguments, Handle
 from exactprob.model.node import Expr, Node, Unread
@@ -160,6 +161,11 @@ class QueryContext:
         """A column's name stands for its variable, whatever signs are in it."""
         known = self.scope.names.get(thing) if isinstance(thing, str) else None
         return known.node if known else thing
+
+    def labels(self, variable: Node) -> dict[Value, str]:
+        """The words that a named variable has for its values."""
+        declaration = self.scope.names.get(getattr(variable, "name", ""))
+        return dict(declaration.labels) if declaration else {}
 
     def outward(self, value: sympy.Basic) -> sympy.Basic:
         """`value` in the symbols by which the caller knows the parameters."""

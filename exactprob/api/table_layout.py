@@ -6,20 +6,12 @@ from typing import Any
 from exactprob.api.query_context import QueryContext
 from exactprob.inference.censuses import census_counts
 from exactprob.inference.finite.cells import takes
-from exactprob.inference.finite.grids import TOTAL, Key, Laid, laid_out
+from exactprob.inference.finite.grids import TOTAL, Key, Laid
 from exactprob.inference.finite.rows import valued
 from exactprob.model import expressions as ex
 from exactprob.model.events import all_of
 from exactprob.model.node import Node, Proposition
-from exactprob.model.terms import Given
 from exactprob.printing.tabular import Grid
-
-
-def table_grid(
-    context: QueryContext, nodes: Sequence[Node], given: Given, *, margins: bool = False
-) -> Grid:
-    laid = laid_out(context.engine, context.among, tuple(nodes), given, margins=margins)
-    return grid_of(laid)
 
 
 def grid_of(laid: Laid) -> Grid:
@@ -56,8 +48,7 @@ def _heading(variables: Sequence[Node], key: Key) -> Any:
 def census_grid(context: QueryContext, nodes: Sequence[Node], size: int) -> Grid:
     """How many of `size` have each combination of values."""
     counts = census_counts(context.engine, context.among, nodes, size)
-    names = context.scope.names
-    labels = [dict(d.labels) if (d := names.get(getattr(x, "name", ""))) else {} for x in nodes]
+    labels = list(map(context.labels, nodes))
     rows = [
         [*map(_row_head, nodes, map(dict.get, labels, key, key)), count]
         for key, count in counts.items()

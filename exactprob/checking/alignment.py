@@ -4,6 +4,7 @@ import itertools
 
 from exactprob.checking import rounding
 from exactprob.checking.judge import Judge
+from exactprob.checking.rounding import may_be_loose
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
 
@@ -14,7 +15,7 @@ def _agree(judge: Judge, left: Expr, right: Expr) -> bool:
     if left == right:
         return True
     value = judge.number(left)
-    if value is not None and rounding.is_decimal(right) and rounding.significant(right) > 1:
+    if value is not None and may_be_loose(right):
         return rounding.rounds_to(value, right)
     return judge.value(left) is not None and judge.equal(left, right)
 

@@ -8,6 +8,7 @@ from exactprob.checking import rounding
 from exactprob.checking.judge import Judge, agree_on_a_range, has_terms, same_formula
 from exactprob.checking.mistakes.catalogue import faults
 from exactprob.checking.mistakes.mistake import Faulty, Mistake
+from exactprob.checking.rounding import may_be_loose
 from exactprob.checking.unrounding import numbers_in, with_numbers
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Proposition, outermost, rewrite, walk
@@ -42,7 +43,7 @@ def reproduces(judge: Judge, formula: Expr, written: Expr) -> bool:
     if second is None or any(judge.value(term) is None for term in outermost(formula, Term)):
         return False
     first, value = judge.value(formula), judge.number(formula)
-    if value is not None and rounding.is_decimal(written) and rounding.significant(written) > 1:
+    if value is not None and may_be_loose(written):
         return rounding.rounds_to(value, written)
     if first is None:
         return False
@@ -79,7 +80,7 @@ def _misrounded(judge: Judge, left: Expr, right: Expr) -> Iterator[Diagnosis]:
     if value is None or not isinstance(right, ex.Number) or rounding.places(right) is None:
         return
     off = abs((value - right.value) / rounding.unit(right))
-    cut = rounding.is_decimal(right) and rounding.significant(right) > 1 and off < 1
+    cut = may_be_loose(right) and off < 1
     if cut or (off <= 0.5 and not has_terms(left)):
         yield Diagnosis(WRONG_ROUNDING)
 

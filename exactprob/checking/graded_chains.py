@@ -57,11 +57,8 @@ class Findings:
         yield Sentence([self.summary])
         done = 0
         for chain in self.chains:
-            numbered, scope, among = (
-                list(enumerate(chain, done + 1)),
-                chain[0].scope,
-                chain[0].among,
-            )
+            numbered = list(enumerate(chain, done + 1))
+            scope, among = chain[0].scope, chain[0].among
             done += len(chain)
             lines = [Line(step.sign, step.right, _note(at, step)) for at, step in numbered]
             yield Display(Chain(chain[0].left, lines, among), scope)

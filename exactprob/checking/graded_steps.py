@@ -54,14 +54,6 @@ class Step:
         return self.ruling.mistake.name if self.ruling.mistake else None
 
     @property
-    def needs(self) -> tuple[str, ...]:
-        return self.ruling.needs
-
-    @property
-    def counterexample(self) -> Witness | None:
-        return self.ruling.counterexample
-
-    @property
     def words(self) -> Words:
         mistake = self.ruling.mistake
         if mistake is None:
@@ -84,7 +76,7 @@ class Step:
             "text": self.text,
             "sentence": self.sentence,
             "mistake": self.mistake,
-            "needs": list(self.needs),
+            "needs": list(self.ruling.needs),
             **exact_json(self.value),
         }
 

@@ -39,6 +39,11 @@ def significant(node: Node) -> int:
     return len("".join((_parts(node) or ())[:2]).lstrip("0"))
 
 
+def may_be_loose(number: Node) -> bool:
+    """One digit, as in 0.4, is taken at its word unless a known quantity rounds to it."""
+    return is_decimal(number) and significant(number) > 1
+
+
 def unit(number: Number) -> Fraction:
     """The worth of one in the last digit shown."""
     return Fraction(10) ** -(places(number) or 0)

@@ -16,7 +16,8 @@ from exactprob.checking.fault_wording import worth
 from exactprob.checking.graded_steps import FAULTS, Ruling, Words
 from exactprob.checking.judge import Judge
 from exactprob.checking.normal_tables import USUAL_PLACES, from_tables
-from exactprob.checking.unrounding import may_be_loose, numbers_in, spread, unrounded
+from exactprob.checking.rounding import may_be_loose
+from exactprob.checking.unrounding import numbers_in, spread, unrounded
 from exactprob.errors import InvalidVariable, Undefined, Undetermined
 from exactprob.inference.results import Decision
 from exactprob.model import events as ev

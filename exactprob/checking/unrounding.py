@@ -15,10 +15,11 @@ from exactprob.algebra import deadline
 from exactprob.algebra.numbers import Exact
 from exactprob.checking import rounding
 from exactprob.checking.judge import Judge, close
+from exactprob.checking.rounding import may_be_loose
 from exactprob.errors import ExactProbError
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, Proposition, rewrite, walk
+from exactprob.model.node import Expr, Proposition, rewrite, walk
 from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import EVERYONE, Moment, Probability, Term, probability
 
@@ -121,11 +122,6 @@ def spread(judge: Judge, expr: Expr, loose: Iterable[int]) -> tuple[Exact, Exact
     ends = [judge.number(with_numbers(expr, changes)) for changes in (down, up)]
     values = [middle, *[end for end in ends if end is not None]]
     return min(values), max(values)
-
-
-def may_be_loose(number: Node) -> bool:
-    """One digit, as in 0.4, is taken at its word unless a known quantity rounds to it."""
-    return rounding.is_decimal(number) and rounding.significant(number) > 1
 
 
 def _sources(number: ex.Number, pool: Pool) -> list[Expr]:

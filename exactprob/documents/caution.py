@@ -37,6 +37,10 @@ def is_numeric(node: Node) -> bool:
     return not (unread or node.mentions or node.parameters or has_terms(node))
 
 
+def is_arithmetic(link: Link) -> bool:
+    return isinstance(link.expression, Expr) and is_numeric(link.expression)
+
+
 def excuse(step: Step, links: Sequence[Link], laws: Iterable[Law]) -> str | None:
     """`links` are the chain's, and `laws` those taken from the maths that bear on it."""
     sides = [link for link in links if link.expression in (step.left, step.right)]
@@ -120,7 +124,7 @@ def _of_kind(step: Step, links: Sequence[Link]) -> str | None:
             return None
         if not (worked and left == right and left and not bare):
             return AN_EQUATION
-    elif not any(isinstance(k.expression, Expr) and is_numeric(k.expression) for k in links):
+    elif not any(map(is_arithmetic, links)):
         return "It has no numbers, so it may be a general rule under conditions given in words."
     return None
 

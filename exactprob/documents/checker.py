@@ -9,7 +9,7 @@ from exactprob.algebra.runtime.progress import tracked
 from exactprob.checking.graded_steps import FAULTS
 from exactprob.documents import caution, stated_laws
 from exactprob.documents.findings import Findings, Skipped
-from exactprob.documents.givens import CommentSurroundings, Givens
+from exactprob.documents.givens import CommentContext, Givens
 from exactprob.documents.passage import Passage
 from exactprob.documents.segments import Heading, Maths, Remark, Segment
 from exactprob.documents.stated_values import Values
@@ -60,7 +60,7 @@ class Checker:
         maths = self.passage.maths
         later = [p.text for p in reversed(self.waiting[-FORESIGHT:]) if isinstance(p, Maths)]
         preamble = "".join(f"{macro.definition}\n" for macro in maths.macros.values())
-        self.givens.settle(CommentSurroundings(preamble, (maths.text, *later)))
+        self.givens.settle(CommentContext(preamble, (maths.text, *later)))
 
     def _unused(self, mark: Remark, why: str) -> None:
         self.findings.skipped.append(Skipped(mark.place, f"exactprob: {mark.text}", why))
@@ -141,7 +141,7 @@ class Checker:
         """A chain, cut at each inequality that is not between plain numbers."""
         part = links[:1]
         for before, link in pairwise(links):
-            if link.sign in _EQUATIONS or all(map(_is_arithmetic, (before, link))):
+            if link.sign in _EQUATIONS or all(map(caution.is_arithmetic, (before, link))):
                 part.append(link)
                 continue
             yield part
@@ -170,10 +170,6 @@ def _is_setting(links: list[Link]) -> bool:
 
 def _expressions(chains: Sequence[Sequence[Link]]) -> Iterator[Expr]:
     return (k.expression for links in chains for k in links if isinstance(k.expression, Expr))
-
-
-def _is_arithmetic(link: Link) -> bool:
-    return isinstance(link.expression, Expr) and caution.is_numeric(link.expression)
 
 
 def _has_term(link: Link) -> bool:

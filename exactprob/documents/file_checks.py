@@ -50,12 +50,9 @@ def _checked(
     """`lines` has the line in the file of each line of the text, where the two differ."""
 
     def in_file(place: Place) -> Place:
-        moved = lines and place.file == file
-        return (
-            replace(place, line=lines[min(place.line, len(lines)) - 1])
-            if lines and moved
-            else place
-        )
+        if not lines or place.file != file:
+            return place
+        return replace(place, line=lines[min(place.line, len(lines)) - 1])
 
     if not suffix:
         suffix = ".tex" if r"\begin{document}" in text or r"\section" in text else ".md"

@@ -32,7 +32,7 @@ class Given:
 
 
 @dataclass(frozen=True)
-class CommentSurroundings:
+class CommentContext:
     """What comments are read with: the document's macros, and the maths that comes next."""
 
     preamble: str = ""
@@ -78,7 +78,7 @@ class Givens:
         self._engines: dict[tuple[object, ...], Engine] = {}
         self._sections = [(0, 0)]
         self._count = 0
-        self._setting = CommentSurroundings()
+        self._around = CommentContext()
         self.reset()
 
     def reset(self) -> None:
@@ -97,16 +97,16 @@ class Givens:
 
     @property
     def is_settled(self) -> bool:
-        return not self._fresh and bool(self._setting.later)
+        return not self._fresh and bool(self._around.later)
 
-    def settle(self, setting: CommentSurroundings) -> None:
+    def settle(self, around: CommentContext) -> None:
         """Check the new comments. They overrule those under other headings, and givens."""
-        self._fresh, self._setting = 0, setting
+        self._fresh, self._around = 0, around
         try:
-            told = self._told(self._lines(wide=True), setting, True)
+            told = self._told(self._lines(wide=True), around, True)
         except ExactProbError:
             self._comments = [pair for pair in self._comments if self._is_open(pair[1])]
-            told = self._told(self._lines(wide=True), setting, True)
+            told = self._told(self._lines(wide=True), around, True)
         kinds = told.scope.names
         self.forget(lambda given: _clash(given.names, kinds))
 
@@ -120,9 +120,7 @@ class Givens:
         for index in range(len(self._comments) - self._fresh, len(self._comments)):
             line, section = self._comments[index]
             self._comments[index] = line, section if self._is_open(section) else self._count
-        if verbal_cues.PROBLEM.search(heading.title) and not verbal_cues.CONTINUED.search(
-            heading.title
-        ):
+        if verbal_cues.starts_a_problem(heading.title):
             self._comments = [pair for pair in self._comments if self._is_open(pair[1])]
             self.forget(lambda given: not self._is_open(given.section))
             self._withdrawn = set()
@@ -183,7 +181,7 @@ class Givens:
 
     def view(self, wide: bool) -> View:
         """All that is known, or only what is sure to be about the problem at hand."""
-        told = self._told(self._lines(wide), self._setting, self._lines(wide) == self._lines(True))
+        told = self._told(self._lines(wide), self._around, self._lines(wide) == self._lines(True))
         facts = tuple(fact for fact in told.world.facts if fact.place not in self._withdrawn)
         givens = [given for given in self._givens if wide or not given.doubtful]
         return View(told, facts, tuple(g for g in givens if g.fact.among.root == told.among.root))
@@ -204,12 +202,12 @@ def _clash(first: Declarations, second: Declarations) -> bool:
     return any(name in second and second[name].kind != d.kind for name, d in first.items())
 
 
-def _context(lines: tuple[Line, ...], setting: CommentSurroundings, strict: bool) -> QueryContext:
+def _context(lines: tuple[Line, ...], around: CommentContext, strict: bool) -> QueryContext:
     """Unless `strict`, a line that leans on one left out is left out too."""
     sheet = Sheet()
-    sheet.macros = setting.preamble
+    sheet.macros = around.preamble
     for line in sheet.in_order(lines):
-        sheet.later += setting.later
+        sheet.later += around.later
         try:
             running.run(sheet, line)
         except ExactProbError:

@@ -20,7 +20,7 @@ from exactprob.model.node import Expr, Unread, outermost, walk
 from exactprob.model.statements import Law
 from exactprob.model.terms import Moment
 from exactprob.notation import Chain, Link, Reader
-from exactprob.notation.tokens.tex_macros import Macros, defined_in
+from exactprob.notation.tokens.tex_macros import defined_in
 
 _MOST_RESULTS = 20
 
@@ -45,9 +45,7 @@ class Passage:
 
     def start(self, heading: Heading) -> None:
         self.has_story = False
-        if verbal_cues.PROBLEM.search(heading.title) and not verbal_cues.CONTINUED.search(
-            heading.title
-        ):
+        if verbal_cues.starts_a_problem(heading.title):
             self.forget()
         elif not verbal_cues.SAME_PROBLEM.search(heading.title):
             self.in_words, self.has_working = set(), False
@@ -72,12 +70,9 @@ class Passage:
     def view(self, wide: bool = True) -> View:
         return self.givens.view(wide and not self.narrow)
 
-    def macros(self, view: View) -> Macros:
-        own = defined_in(view.told.macros)
-        return {**own, **self.maths.macros}
-
     def reader(self, view: View) -> Reader:
-        return Reader(view.scope, self.macros(view), view.told.engine.values)
+        macros = {**defined_in(view.told.macros), **self.maths.macros}
+        return Reader(view.scope, macros, view.told.engine.values)
 
     def skip(self, place: Place, text: str, why: str) -> None:
         self.findings.skipped.append(Skipped(place, " ".join(text.split()), " ".join(why.split())))
@@ -121,7 +116,7 @@ class Passage:
         if _is_wrong(found) and not on_purpose and view != self.view(wide=False):
             near = view.about(map(_expression, links))
             sure = self._known_numbers(self.view(wide=False))
-            known = self._known_numbers(near) | {result.number.value for result in self.results}
+            known = self._numbers_so_far(near)
             if not caution.uses_givens(links, known, sure, self.in_words):
                 view = self.view(wide=False)
                 found = self._graded(links, view)
@@ -134,7 +129,7 @@ class Passage:
         fault = found.first_fault
         if fault is None or not has_terms(fault.left) or isinstance(fault.right, Number):
             return False
-        known = self._known_numbers(self.view()) | {result.number.value for result in self.results}
+        known = self._numbers_so_far(self.view())
         return caution.brings_data(links, known, verbal_cues.numbers_in(self.maths.prose[-500:]))
 
     def grade_claim(self, links: Sequence[Link]) -> None:
@@ -192,7 +187,7 @@ class Passage:
         return why and f"{why} As it is read, it does not hold: {plain.sentence}"
 
     def _is_from_words(self, step: Step) -> bool:
-        known = self._known_numbers(self.view()) | {result.number.value for result in self.results}
+        known = self._numbers_so_far(self.view())
         return caution.is_from_words(step, known, self.maths.prose[-500:])
 
     def _holds_if_discrete(
@@ -213,6 +208,9 @@ class Passage:
         own = [r.number for r in self.results if r.expression == step.left and r.grade != "wrong"]
         inputs = [] if isinstance(step.right, Number) else caution.numbers_of(step.right)
         return any(number.value in inputs and number.value not in known for number in own)
+
+    def _numbers_so_far(self, view: View) -> set[Exact]:
+        return self._known_numbers(view) | {result.number.value for result in self.results}
 
     def _known_numbers(self, view: View) -> set[Exact]:
         statements = [fact.statement for fact in view.world.facts]

@@ -75,7 +75,7 @@ class Values:
 
     def _worked(self, links: list[Link]) -> None:
         """A result that cannot be confirmed is still what later working will use."""
-        term, number = links[0].expression, next(filter(_is_number, links), None)
+        term, number = links[0].expression, next(filter(caution.is_arithmetic, links), None)
         if not (_is_plain_term(term) and number):
             self.passage.grade(links)
             return
@@ -112,7 +112,7 @@ class Values:
             self.passage.grade(links)
             return
         self.passage.grade(links[1:])
-        number = next(filter(_is_number, links[1:]), None)
+        number = next(filter(caution.is_arithmetic, links[1:]), None)
         old = [
             g.fact for g in self.passage.view().givens if g.fact.statement.children[:1] == (letter,)
         ]
@@ -214,7 +214,3 @@ def _is_lone_formula(links: list[Link]) -> bool:
 def _is_data(link: Link) -> bool:
     """A letter, a 0 or a 1 is as often a case being discussed."""
     return isinstance(link.expression, ex.Number) and link.expression.value not in (0, 1)
-
-
-def _is_number(link: Link) -> bool:
-    return isinstance(link.expression, Expr) and caution.is_numeric(link.expression)

@@ -102,6 +102,10 @@ def sentence_round(text: str, start: int, end: int) -> tuple[str, str]:
     return lead.rpartition("\n\n")[2], rest.partition("\n\n")[0]
 
 
+def starts_a_problem(title: str) -> bool:
+    return bool(PROBLEM.search(title)) and not CONTINUED.search(title)
+
+
 def starts_afresh(prose: str) -> bool:
     """Whether these words may open another problem."""
     return bool(_FRESH_START.search(prose))

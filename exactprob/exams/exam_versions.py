@@ -49,6 +49,10 @@ class Exam:
     """
 
     versions: tuple[Version, ...]
+    seed: int
+    title: str
+    _sheets: list[tuple[str, str]]
+    _style: printing.Style
 
     def __init__(
         self, *sheets: File, versions: int = 1, seed: int = 0, title: str = "Exam"
@@ -67,12 +71,6 @@ class Exam:
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError("An Exam cannot be changed. Make a new one.")
-
-    if TYPE_CHECKING:
-        _sheets: list[tuple[str, str]]
-        _style: printing.Style
-        seed: int
-        title: str
 
     @classmethod
     def from_key(cls, path: File) -> Exam:

@@ -106,7 +106,6 @@ class Question:
     parameters: Mapping[str, Any]
     stem: tuple[Block, ...]
     parts: tuple[Part, ...]
-    _written: Mapping[str, Expr] = field(repr=False)
 
     @property
     def points(self) -> numbers.Exact:

@@ -18,6 +18,7 @@ from exactprob.algebra.numbers import reduced
 from exactprob.errors import Misuse, Undecided, Undefined
 from exactprob.fairness.audit_report import with_decimal
 from exactprob.fairness.audits import Audit
+from exactprob.fairness.calibration import calibration
 from exactprob.fairness.counted import Counted, cut
 from exactprob.fairness.data_columns import Array, exact_number, threshold_of
 from exactprob.fairness.data_rows import Rows
@@ -255,8 +256,6 @@ class Sweep:
         `bins` is a number of even bands, or their edges. Without it, up to 20 distinct scores
         stand alone and more are put into 10 bands.
         """
-        from exactprob.fairness.calibration import calibration
-
         return calibration(self._ranking, bins)
 
     def plot(self, *conditions: str) -> Figure:

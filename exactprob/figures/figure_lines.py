@@ -75,7 +75,7 @@ def figure(sheet: Sheet, line: Line) -> Result:
         raise usage from None
     drawn = draw(population, *things, **options)
     record = {"question": line.text, "line": line.place.line, "tikz": drawn.latex()}
-    return Result("figures", line.place, (*provisos, Shown(drawn)), record, drawn, population)
+    return Result("figures", line.place, (*provisos, Shown(drawn)), record, drawn)
 
 
 def _option(sheet: Sheet, part: Line) -> tuple[str, Any]:

@@ -128,8 +128,7 @@ class Pen:
 
     def named(self, variable: Node, value: ex.Value) -> ex.Value:
         """The label that a variable has for a value, or the value."""
-        declaration = self.context.scope.names.get(getattr(variable, "name", ""))
-        return dict(declaration.labels).get(value, value) if declaration else value
+        return self.context.labels(variable).get(value, value)
 
     def figure(self, kind: str, about: Iterable[Any], shapes: list[Shape]) -> Figure:
         notes = [self.label(self._mark(at), " ", note) for at, note in enumerate(self.notes)]

@@ -3,9 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from exactprob.api.population import Population
 from exactprob.errors import Place
-from exactprob.model.node import Node
 from exactprob.printing.blocks import Block, Heading
 
 
@@ -14,8 +12,7 @@ class Result:
     """`blocks` print it, and `record` is its entry in the JSON list named `kind`.
 
     `outcome` is what the same question gives in Python: a Derivation, an Undetermined, Bounds,
-    a Verdict or a Report. It was asked as `node` of `population`. A line that starts a section
-    has a `heading`.
+    a Verdict or a Report. A line that starts a section has a `heading`.
     """
 
     kind: str | None
@@ -23,6 +20,4 @@ class Result:
     blocks: tuple[Block, ...]
     record: dict[str, Any] = field(default_factory=dict)
     outcome: Any = None
-    population: Population | None = None
-    node: Node | None = None
     heading: Heading | None = None

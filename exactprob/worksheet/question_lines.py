@@ -11,6 +11,7 @@ from exactprob.api.query_context import QueryContext
 from exactprob.api.verdicts_and_bounds import Bounds, Verdict
 from exactprob.errors import InvalidVariable, ParseError, Undetermined, Unmentioned
 from exactprob.inference import worlds
+from exactprob.inference.finite.grids import laid_out
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.facts import Fact, defined_by
@@ -77,8 +78,16 @@ def _in_words(formula: Node) -> list[str | Node]:
     return [*listed, " and ", last, " are independent"]
 
 
-def _asked(population: Population, line: Line) -> dict[str, Any]:
-    return {"question": line.text, "line": line.place.line, "population": population.name}
+def _result(
+    kind: str,
+    sheet: Sheet,
+    line: Line,
+    blocks: list[Block],
+    record: dict[str, Any],
+    outcome: object,
+) -> Result:
+    asked = {"question": line.text, "line": line.place.line, "population": sheet.population.name}
+    return Result(kind, line.place, tuple(blocks), asked | record, outcome)
 
 
 def find(sheet: Sheet, line: Line) -> Result:
@@ -86,7 +95,6 @@ def find(sheet: Sheet, line: Line) -> Result:
     if name and f"{name}Exact" in sheet.named:
         raise InvalidVariable(f"An answer above is already named {name}. Choose another name.")
     population, node, blocks = posed(sheet, line, "term")
-    record = _asked(population, line)
     outcome: Any
     try:
         outcome = sheet.derive(population, node)
@@ -97,10 +105,10 @@ def find(sheet: Sheet, line: Line) -> Result:
             raise
         outcome = error
         blocks += _undetermined(context_of(population), node, error)
-        record |= {"value": None, **_ends(error.bounds), "missing": list(error.missing)}
+        record = {"value": None, **_ends(error.bounds), "missing": list(error.missing)}
     else:
         blocks.append(outcome)
-        record |= {
+        record = {
             "value": sympy_string(outcome.value),
             "symbols": symbol_names(outcome.value),
             "conditions": [sympy_string(condition) for condition in outcome.conditions],
@@ -110,7 +118,7 @@ def find(sheet: Sheet, line: Line) -> Result:
         if name:
             sheet.named |= (macros := naming.macros(name, outcome.value))
             record["macros"] = {macro: naming.latex(value) for macro, value in macros.items()}
-    return Result("answers", line.place, tuple(blocks), record, outcome, population, node)
+    return _result("answers", sheet, line, blocks, record, outcome)
 
 
 def _ends(bounds: Bounds[Population] | None) -> dict[str, Any]:
@@ -128,7 +136,7 @@ def _undetermined(context: QueryContext, node: Expr, error: Undetermined) -> lis
         return [Paragraph(error.message)]
     return [
         sentence(context, "The facts do not determine {}. They only bound it:", node),
-        between(context, node, error.bounds),
+        _between(context, node, error.bounds),
         *_sharpness(error.bounds),
         *([Paragraph("\n".join(error.advice))] if error.advice else []),
     ]
@@ -138,7 +146,7 @@ def _sharpness(bounds: Bounds[Population]) -> list[Block]:
     return [] if bounds.sharp else [Paragraph("These bounds hold, but closer ones may hold too.")]
 
 
-def between(context: QueryContext, node: Expr, bounds: Bounds[Population]) -> Display:
+def _between(context: QueryContext, node: Expr, bounds: Bounds[Population]) -> Display:
     extent = bounds._extent
     low, high = (printing.rendering.as_node(end) for end in (extent.low, extent.high))
     assert isinstance(low, Expr) and isinstance(high, Expr)
@@ -151,15 +159,20 @@ def between(context: QueryContext, node: Expr, bounds: Bounds[Population]) -> Di
     return Display(Chain(statement, among=context.among), context.scope)
 
 
-def bounds(sheet: Sheet, line: Line) -> Result:
-    population, node, blocks = posed(sheet, line, "term")
-    found = population.bounds(node)
-    blocks += [between(context_of(population), node, found), *_sharpness(found)]
+def bounded(population: Population, node: Expr, found: Bounds[Population]) -> list[Block]:
+    """The bounds, and an example at each end."""
+    blocks = [_between(context_of(population), node, found), *_sharpness(found)]
     if found.low != found.high:
         blocks += witness("The lower bound is reached here:", found.at_low, population, node)
         blocks += witness("The upper bound is reached here:", found.at_high, population, node)
-    record = _asked(population, line) | _ends(found)
-    return Result("bounds", line.place, tuple(blocks), record, found, population, node)
+    return blocks
+
+
+def bounds(sheet: Sheet, line: Line) -> Result:
+    population, node, blocks = posed(sheet, line, "term")
+    found = population.bounds(node)
+    blocks += bounded(population, node, found)
+    return _result("bounds", sheet, line, blocks, _ends(found), found)
 
 
 def witness(words: str, found: Population | None, asked: Population, node: Node) -> list[Block]:
@@ -199,16 +212,12 @@ def decide(sheet: Sheet, line: Line) -> Result:
     if verdict.status == "sometimes":
         blocks += witness("It holds here:", verdict.example, population, node)
         blocks += witness("It fails here:", verdict.counterexample, population, node)
-    record = _asked(population, line) | _judged(verdict)
-    return Result("verdicts", line.place, tuple(blocks), record, verdict, population, node)
+    return _result("verdicts", sheet, line, blocks, _judged(verdict), verdict)
 
 
 def validate(sheet: Sheet, line: Line) -> Result:
-    population, node = sheet.population, sheet.read("variable", line)
-    verdict = population.validate(node)
-    record = _asked(population, line) | _judged(verdict)
-    blocks = (Paragraph(verdict.reason),)
-    return Result("verdicts", line.place, blocks, record, verdict, population, node)
+    verdict = sheet.population.validate(sheet.read("variable", line))
+    return _result("verdicts", sheet, line, [Paragraph(verdict.reason)], _judged(verdict), verdict)
 
 
 def table(sheet: Sheet, line: Line) -> Result:
@@ -216,8 +225,8 @@ def table(sheet: Sheet, line: Line) -> Result:
 
     nodes, given = sheet.read("names", line)
     context, nodes, given = sheet.context.listing(nodes, list(given))
-    grid = table_layout.table_grid(context, nodes, given, margins=True)
-    return _tabled(context, line, grid)
+    laid = laid_out(context.engine, context.among, nodes, given, margins=True)
+    return _tabled(sheet, context, line, table_layout.grid_of(laid))
 
 
 def census(sheet: Sheet, line: Line) -> Result:
@@ -228,36 +237,33 @@ def census(sheet: Sheet, line: Line) -> Result:
     if not (isinstance(size, ex.Number) and isinstance(size.value, int)):
         raise ParseError("Say how many to count, as in: census A, D size 1000", place=line.place)
     context, nodes, _ = sheet.context.listing(sheet.read("names", names)[0], None)
-    return _tabled(context, line, table_layout.census_grid(context, nodes, size.value))
+    return _tabled(sheet, context, line, table_layout.census_grid(context, nodes, size.value))
 
 
-def _tabled(context: QueryContext, line: Line, grid: printing.tabular.Grid) -> Result:
+def _tabled(sheet: Sheet, context: QueryContext, line: Line, grid: printing.tabular.Grid) -> Result:
     def cell(entry: Any) -> str | None:
         exact = hasattr(entry, "free_symbols")
         return sympy_string(entry) if exact else printing.text(entry, context.scope)
 
     header, *rows = grid.cells(str, cell)  # type: ignore[arg-type]
-    population = population_in(context)
-    record = _asked(population, line) | {"header": header, "rows": rows}
-    return Result("tables", line.place, (Tabular(grid, context.scope),), record, grid, population)
+    record = {"header": header, "rows": rows}
+    return _result("tables", sheet, line, [Tabular(grid, context.scope)], record, grid)
 
 
 def distribution(sheet: Sheet, line: Line) -> Result:
     population, (nodes, given) = sheet.population, sheet.read("names", line)
     law = population.distribution(list(nodes), list(given))
-    record = _asked(population, line) | {"text": str(law)}
-    return Result("distributions", line.place, (law,), record, law, population, nodes[0])
+    return _result("distributions", sheet, line, [law], {"text": str(law)}, law)
 
 
 def check(sheet: Sheet, line: Line) -> Result:
     from exactprob.api.graded_working import Report
     from exactprob.checking import grade
 
-    population, context = sheet.population, sheet.context
+    context = sheet.context
     chains = context.reader.chains(line.text, line.place)
     report = Report(context, population_in, grade(chains, context.engine, context.among))
-    record = _asked(population, line) | report.json()
-    return Result("checks", line.place, (report,), record, report, population)
+    return _result("checks", sheet, line, [report], report.json(), report)
 
 
 QUESTIONS: dict[str, Question] = {

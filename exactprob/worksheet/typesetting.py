@@ -138,4 +138,4 @@ def _failure(log: str, template: Path | None) -> Misuse:
     said = re.findall(r"(?m)^(?:! (?! ==>|Emergency)|l\.\d+ ).*", log)[:2]
     what = f"the template {template}, or the maths" if template else "the maths"
     advice = f"Correct {what} in the sheet's text, or install the package named above."
-    return Misuse("\n".join(["pdflatex failed, and no PDF was written:", *said, advice]))
+    return Misuse("pdflatex failed, and no PDF was written:", *said, advice)

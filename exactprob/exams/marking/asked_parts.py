@@ -1,12 +1,10 @@
 """What a part asks, as a marker needs it: the names on the paper, and which values are right."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import sympy
 
 from exactprob.algebra.caching import cached_property
-from exactprob.api.query_context import QueryContext
 from exactprob.checking.idioms import implied_names
 from exactprob.derivation.points import differ
 from exactprob.errors import Undecided
@@ -15,28 +13,15 @@ from exactprob.exams.paper import Part
 from exactprob.inference.parameters import plain
 from exactprob.model.node import Expr, Node
 from exactprob.model.terms import DensityAt
-from exactprob.notation import Reader
 
 
-@dataclass(frozen=True)
 class Asked:
-    part: Part
+    """`context` knows the names of the part's `term`, as well as those of its facts."""
 
-    @cached_property
-    def _read(self) -> tuple[QueryContext, Expr]:
-        return self.part.query_context.read(self.part.asked, "term")
-
-    @property
-    def context(self) -> QueryContext:
-        return self._read[0]
-
-    @property
-    def term(self) -> Expr:
-        return self._read[1]
-
-    @property
-    def reader(self) -> Reader:
-        return self.context.reader
+    def __init__(self, part: Part) -> None:
+        self.part = part
+        self.context, self.term = part.query_context.read(part.asked, "term")
+        self.reader = self.context.reader
 
     @cached_property
     def _stated(self) -> list[Node]:

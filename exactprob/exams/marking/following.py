@@ -8,7 +8,7 @@ from exactprob.algebra import deadline
 from exactprob.checking import Result, rounding
 from exactprob.checking.judge import Judge
 from exactprob.checking.mistakes.decompositions import routes
-from exactprob.checking.unrounding import may_be_loose
+from exactprob.checking.rounding import may_be_loose
 from exactprob.errors import ExactProbError
 from exactprob.exams.marking.answer_outcomes import Earlier
 from exactprob.exams.marking.asked_parts import Asked

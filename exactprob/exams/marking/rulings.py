@@ -28,9 +28,9 @@ def ruling(part: Part, text: str, earlier: Sequence[Earlier]) -> Ruling:
         return Ruling("flagged", "A written answer is for a person to mark.")
     if len(text) > LONGEST_ANSWER:
         return Ruling("flagged", f"This is beyond the limit of {LONGEST_ANSWER:,} characters.")
-    asked, marker = Asked(part), _MARKERS[part.kind]
     try:
         with deadline.limited(SECONDS_AN_ANSWER):
+            asked, marker = Asked(part), _MARKERS[part.kind]
             if part.options:
                 return marker(asked, readings.tidied(text), earlier)
             return readings.in_any_reading(

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from exactprob import printing
+from exactprob.api.fact_lists import ranges_and_definitions
 from exactprob.exams.paper import Part
-from exactprob.model.scope import Declaration
 from exactprob.model.statements import Possible
 from exactprob.model.terms import Among
 
@@ -14,9 +14,7 @@ def facts(part: Part) -> Iterator[str]:
     context = part.query_context
     scope, current = context.scope, None
     yield "reset"
-    for declaration in scope.names.values():
-        if _says_more(declaration):
-            yield printing.text(declaration, scope)
+    yield from (printing.text(each, scope) for each in ranges_and_definitions(scope))
     for fact in context.world.facts:
         if fact.among != current and fact.among.name:
             current = fact.among
@@ -35,10 +33,6 @@ def facts(part: Part) -> Iterator[str]:
 def before_asking(part: Part) -> list[str]:
     """A claim put to the student may well be false."""
     return ["skip"] if part.kind == "true-false" else []
-
-
-def _says_more(declaration: Declaration) -> bool:
-    return declaration.kind != "sequence" and bool(declaration.values or declaration.definition)
 
 
 def _made_by(among: Among, statement: object) -> bool:

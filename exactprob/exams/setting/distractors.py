@@ -60,7 +60,7 @@ def by_rank(request: Request) -> dict[int, list[Distractor]]:
 
     Raises OutOfTime rather than give fewer than a faster machine would find.
     """
-    right, count = request.population.value(request.asked), request.setting.options or _OPTIONS
+    right, count = request.population.value(request.asked), request.said.options or _OPTIONS
     with deadline.limited():
         known = _unlike(right, [d for d in _known(request) if _is_credible(d, request.asked)])
         deadline.check()
@@ -71,7 +71,7 @@ def by_rank(request: Request) -> dict[int, list[Distractor]]:
         known = below + above
         if found:
             return found
-    if len(known) < (needed := (request.setting.options or 2) - 1):
+    if len(known) < (needed := (request.said.options or 2) - 1):
         raise Unsuitable(
             f"The known mistakes give {len(known)} different wrong options here, and this part "
             f"needs {needed}. Ask for fewer options, or make the part numeric."

@@ -23,7 +23,7 @@ from exactprob.model.events import ALWAYS
 from exactprob.model.node import Expr
 from exactprob.notation import Chain
 from exactprob.printing.blocks import Block, Paragraph, Sentence
-from exactprob.worksheet.question_lines import between, sentence, witness
+from exactprob.worksheet.question_lines import bounded, sentence, witness
 
 
 class Unsuitable(ExactProbError):
@@ -40,7 +40,7 @@ class Request:
     derive: Callable[[Population, Expr], Any]
     population: Population
     asked: Any
-    setting: PartOptions
+    said: PartOptions
     text: tuple[Block, ...]
     seed: str
 
@@ -52,18 +52,18 @@ class Request:
         self, kind: str, prompt: str, solution: Sequence[Block], bare: str = "", **rest: Any
     ) -> Part:
         """`bare` is the prompt for a student who picks an option, and has no room for a reason."""
-        said, plain = (
+        full, plain = (
             self.text or (sentence(self.context, words, self.asked),)
             for words in (prompt, bare or prompt)
         )
-        points, rest["space"] = self.setting.points, self.setting.space
-        return Part(kind, points, said, plain, tuple(solution), self.context, self.asked, **rest)
+        points, rest["space"] = self.said.points, self.said.space
+        return Part(kind, points, full, plain, tuple(solution), self.context, self.asked, **rest)
 
     @property
     def precision(self) -> Precision:
-        if self.setting.tolerance is None:
+        if self.said.tolerance is None:
             return Precision(digits=min(printing.current_style().digits, DIGITS_ASKED))
-        return Precision(tolerance=self.setting.tolerance, relative=self.setting.relative)
+        return Precision(tolerance=self.said.tolerance, relative=self.said.relative)
 
 
 def numeric(request: Request) -> Part:
@@ -71,11 +71,11 @@ def numeric(request: Request) -> Part:
     working = request.derive(request.population, request.asked)
     value = working.value
     if not is_number(value):
-        if request.setting.kind == "numeric":
+        if request.said.kind == "numeric":
             raise Unsuitable(f"The answer, {printing.text(value)}, is not a number.")
         prompt = "Derive a formula for {}." if value.free_symbols else "Find {}."
         return request.part("formula", prompt, [working], value=value)
-    if request.setting.kind == "formula":
+    if request.said.kind == "formula":
         raise Unsuitable(
             "The answer has no symbol in it. Leave a parameter out of the `vary` lines."
         )
@@ -108,13 +108,7 @@ def bounds(request: Request) -> Part:
         raise Unsuitable("The facts determine this, so its bounds are equal. Make it numeric.")
     if not found.sharp:
         raise Undecided("The bounds that were found may not be the best, so they cannot be a key.")
-    solution: list[Block] = [between(request.context, request.asked, found)]
-    solution += witness(
-        "The lower bound is reached here:", found.at_low, request.population, request.asked
-    )
-    solution += witness(
-        "The upper bound is reached here:", found.at_high, request.population, request.asked
-    )
+    solution = bounded(request.population, request.asked, found)
     numbers_only = all(map(is_number, found))
     precision = request.precision if numbers_only else EXACTLY
     prompt = "Give the best lower and upper bounds on {}."

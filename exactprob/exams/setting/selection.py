@@ -88,13 +88,11 @@ class _Search:
 
     def _too_slow(self) -> deadline.OutOfTime:
         return deadline.OutOfTime(
-            "\n".join([
-                f"No new version was found within the time limit of {deadline.LIMIT.value:g} s.",
-                *self.account(),
-                "Narrow a `vary` line to values that suit, relax a `require` line, or allow more "
-                "time with set_time_limit(seconds), or --time-limit on the command line.",
-            ])
-        )  # fmt: skip
+            f"No new version was found within the time limit of {deadline.LIMIT.value:g} s.",
+            *self.account(),
+            "Narrow a `vary` line to values that suit, relax a `require` line, or allow more "
+            "time with set_time_limit(seconds), or --time-limit on the command line.",
+        )
 
     def account(self) -> Iterator[str]:
         source, count = self.source, len(self.found)
@@ -141,12 +139,10 @@ def chosen(
         exist = f"only {most} exist{'s' * (most == 1)}" if most else "none exists"
         advice = "ask for fewer versions" if most else "correct the line"
         raise Misuse(
-            "\n".join([
-                f"You asked for {counted(count, 'different version')}, but {exist}.",
-                *lines,
-                f"Add values to a `vary` line, relax a `require` line, or {advice}.",
-            ])
-        )  # fmt: skip
+            f"You asked for {counted(count, 'different version')}, but {exist}.",
+            *lines,
+            f"Add values to a `vary` line, relax a `require` line, or {advice}.",
+        )
     columns = [
         _questions([search.found[at] for at in picks], f"{seed} {n} forms")
         for n, (search, picks) in enumerate(zip(searches, spread(sizes, count), strict=True), 1)

@@ -125,7 +125,7 @@ class PartOptions:
     """In centimetres."""
 
 
-def setting(line: Line) -> PartOptions:
+def part_options(line: Line) -> PartOptions:
     found = PartOptions()
     for item in [item for item in line.split("[,;]") if item.text]:
         words = " ".join(item.text.lower().split())

@@ -14,7 +14,7 @@ from exactprob.errors import ExactProbError, ParseError, Undecided, Undetermined
 from exactprob.exams.paper import Part, Question
 from exactprob.exams.setting import part_kinds
 from exactprob.exams.setting.part_kinds import Request, Unsuitable
-from exactprob.exams.setting.sources import ASKING, PartOptions, Source, setting
+from exactprob.exams.setting.sources import ASKING, PartOptions, Source, part_options
 from exactprob.figures.figure_lines import QUESTIONS
 from exactprob.model.expressions import Label
 from exactprob.model.node import Expr, Proposition
@@ -77,7 +77,7 @@ def variant(
                 run.take(line)
         run.finish(source)
     exact = {n: v.text if isinstance(v, Label) else to_sympy(v) for n, v in values.items()}
-    return Question(source.name, run.title, index, exact, tuple(run.stem), (), values), run.drafts
+    return Question(source.name, run.title, index, exact, tuple(run.stem), ()), run.drafts
 
 
 @contextmanager
@@ -160,7 +160,7 @@ class _Run:
             )
 
     def _ask(self, line: Line, asked: Any = None) -> None:
-        said = setting(self.opened) if self.opened else PartOptions()
+        said = part_options(self.opened) if self.opened else PartOptions()
         make = part_kinds.MAKERS.get((str(line.keyword), said.kind))
         if make is None and line.keyword == "solution":
             raise ParseError("Only a written part has `solution` lines. Add to its line: , written")
@@ -199,7 +199,7 @@ class _Run:
         return [] if self.hidden else fact_lists.fact_blocks(context, new)
 
     def _refuse_open_part(self) -> None:
-        if self.opened and setting(self.opened).kind == "written":
+        if self.opened and part_options(self.opened).kind == "written":
             raise ParseError(
                 "This written part has no solution. Put a `solution …` line under its text.",
                 place=self.opened.place,
