@@ -1,4 +1,4 @@
-"""Bayesian networks in and out of BIF files."""
+"""Reads and writes a population as a Bayesian network in a BIF file."""
 
 import os
 

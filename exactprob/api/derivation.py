@@ -9,14 +9,14 @@ from typing import Any
 import sympy
 
 from exactprob import printing
-from exactprob.api.handles import wrap
+from exactprob.api.handles import Term, wrap
 from exactprob.api.query_context import QueryContext
 from exactprob.derivation import verifier
 from exactprob.derivation.answering import work_out
 from exactprob.derivation.display import Display
 from exactprob.derivation.steps import Recalled, Working
 from exactprob.derivation.steps import Step as Found
-from exactprob.inference.results import Basis
+from exactprob.inference.results import Basis, Conditions
 from exactprob.model.handle import Arguments
 from exactprob.model.names import canonical
 from exactprob.model.node import Expr
@@ -39,9 +39,9 @@ class Step:
     """
 
     rule: str
-    before: Any
-    after: Any
-    case: tuple[Any, ...]
+    before: Term
+    after: Term
+    case: Conditions
     _found: Found = field(repr=False)
     _opens: bool = field(repr=False)
 
@@ -68,10 +68,10 @@ class Derivation:
               = 0.6 + 0.5 - 0.3 = 0.8
     """
 
-    question: Any
+    question: Term
     value: sympy.Expr
-    formula: Any
-    conditions: tuple[Any, ...]
+    formula: Term
+    conditions: Conditions
     steps: tuple[Step, ...]
     _context: QueryContext
     _recalled: Recalled
@@ -155,7 +155,7 @@ class Derivation:
         )
 
 
-def _inward(value: Any) -> Any:
+def _inward(value: sympy.Basic) -> sympy.Basic:
     return value.xreplace({s: sympy.Symbol(canonical(s.name)) for s in value.free_symbols})
 
 
@@ -165,7 +165,7 @@ def derive(context: QueryContext, question: Expr, earlier: Iterable[Derivation] 
     working = work_out(question, context.engine, context.among, above)
     names = context.scope.names
 
-    def outward(conditions: Iterable[Any]) -> tuple[Any, ...]:
+    def outward(conditions: Conditions) -> Conditions:
         return tuple(c for c in map(context.outward, conditions) if c is not sympy.true)
 
     each = tuple(

@@ -22,6 +22,11 @@ Handle._printing = printing
 
 DEEPEST = 100
 
+Made = Any
+"""An Event or a Variable if it is random, and else a Statement or a Term: only its node tells."""
+
+Labels = Mapping[Any, str]
+
 
 class _NoNumber(Misuse, sympy.SympifyError):  # type: ignore[misc]
     """SymPy's operators catch this, and so leave `p * X` to the variable."""
@@ -29,8 +34,8 @@ class _NoNumber(Misuse, sympy.SympifyError):  # type: ignore[misc]
 
 def _binary(
     build: Callable[[Expr, Expr], Node], *, swap: bool = False
-) -> Callable[[Any, object], Any]:
-    def operator(self: Any, other: object) -> Any:
+) -> Callable[[Handle, object], Made]:
+    def operator(self: Handle, other: object) -> Made:
         read = Arguments()
         left, right = read.expr(self), read.expr(other)
         node = build(right, left) if swap else build(left, right)
@@ -75,19 +80,19 @@ class Quantity(Handle):
     __ge__ = _binary(lambda left, right: ev.Compare(">=", left, right))
     __hash__ = Handle.__hash__
 
-    def __neg__(self) -> Any:
+    def __neg__(self) -> Made:
         return wrap(ex.negate(Arguments().expr(self)), self._declarations)
 
-    def __xor__(self, other: object) -> Any:
+    def __xor__(self, other: object) -> Made:
         raise Misuse("In Python, ^ is not a power. Write X**2.")
 
-    def __abs__(self) -> Any:
+    def __abs__(self) -> Made:
         return wrap(ex.Apply("abs", (Arguments().expr(self),)), self._declarations)
 
-    def __floor__(self) -> Any:
+    def __floor__(self) -> Made:
         return self.apply(sympy.floor)
 
-    def __ceil__(self) -> Any:
+    def __ceil__(self) -> Made:
         return self.apply(sympy.ceiling)
 
     def __float__(self) -> NoReturn:
@@ -97,13 +102,13 @@ class Quantity(Handle):
             "population.value(term)."
         )
 
-    def __eq__(self, other: object) -> Any:
+    def __eq__(self, other: object) -> Made:
         return self._equated("=", other)
 
-    def __ne__(self, other: object) -> Any:
+    def __ne__(self, other: object) -> Made:
         return self._equated("!=", other)
 
-    def _equated(self, relation: ev.Relation, other: object) -> Any:
+    def _equated(self, relation: ev.Relation, other: object) -> Made:
         read = Arguments()
         node = ev.Compare(relation, read.expr(self), self._operand(read, other))
         return wrap(node, read.declarations)
@@ -118,7 +123,7 @@ class Quantity(Handle):
                 return read.expr(other)
         return read.value(other)
 
-    def between(self, low: object, high: object) -> Any:
+    def between(self, low: object, high: object) -> Made:
         """That it lies from `low` to `high`, both included.
 
         >>> print(Variable("X").between(1, 3))
@@ -129,7 +134,7 @@ class Quantity(Handle):
         ends = ev.Compare("<=", read.expr(low), middle), ev.Compare("<=", middle, read.expr(high))
         return wrap(ev.And(ends), read.declarations)
 
-    def apply(self, function: Callable[[Any], Any]) -> Any:
+    def apply(self, function: Callable[[sympy.Symbol], sympy.Expr]) -> Made:
         """A SymPy function of it.
 
         >>> print(Variable("X").apply(sympy.sin))
@@ -159,7 +164,7 @@ class Variable(Quantity):
         self,
         name: str,
         values: Iterable[object] | None = None,
-        labels: Mapping[Any, str] | None = None,
+        labels: Labels | None = None,
     ) -> None:
         read = Arguments()
         declaration = declared(read, name, values, labels)
@@ -170,7 +175,7 @@ class Variable(Quantity):
         """None for a variable that is made from others and has no name of its own."""
         return self._node.name if isinstance(self._node, ex.Variable) else None
 
-    def isin(self, values: Iterable[object]) -> Any:
+    def isin(self, values: Iterable[object]) -> Made:
         """The event that it takes one of `values`.
 
         >>> Variable("X").isin([1, 4, 9])
@@ -207,25 +212,25 @@ class Variable(Quantity):
 class Logical(Handle):
     """Anything that holds or does not."""
 
-    def __and__(self, other: object) -> Any:
+    def __and__(self, other: object) -> Made:
         return self._joined(ev.all_of, self, other)
 
-    def __rand__(self, other: object) -> Any:
+    def __rand__(self, other: object) -> Made:
         return self._joined(ev.all_of, other, self)
 
-    def __or__(self, other: object) -> Any:
+    def __or__(self, other: object) -> Made:
         return self._joined(ev.any_of, self, other)
 
-    def __ror__(self, other: object) -> Any:
+    def __ror__(self, other: object) -> Made:
         return self._joined(ev.any_of, other, self)
 
-    def __xor__(self, other: Any) -> Any:
+    def __xor__(self, other: Any) -> Made:
         return (self | other) & ~(self & other)
 
-    def __invert__(self) -> Any:
+    def __invert__(self) -> Made:
         return type(self)(ev.Not(self._node), self._declarations)
 
-    def _joined(self, join: Callable[..., Proposition], left: object, right: object) -> Any:
+    def _joined(self, join: Callable[..., Proposition], left: object, right: object) -> Made:
         read = Arguments()
         node = shallow(join(read.proposition(left), read.proposition(right)))
         if isinstance(self, Event) and join is ev.any_of:
@@ -265,7 +270,7 @@ class Statement(Logical):
     __hash__ = Handle.__hash__
 
 
-def wrap(node: Node, declarations: Declarations) -> Any:
+def wrap(node: Node, declarations: Declarations) -> Made:
     """The handle for a node."""
     if isinstance(node, Proposition):
         return (Event if node.is_random else Statement)(node, declarations)
@@ -294,7 +299,7 @@ def declared(
     read: Arguments,
     name: str,
     values: Iterable[object] | None,
-    labels: Mapping[Any, str] | None,
+    labels: Labels | None,
     definition: Node | None = None,
 ) -> Declaration:
     """The declaration of a variable from a caller's arguments."""

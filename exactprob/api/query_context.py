@@ -1,4 +1,4 @@
-"""What a question is asked in: a population's world, sub-population and engine, as one value."""
+"""A population's world, sub-population and engine as one value, in which questions are asked."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from exactprob.algebra.caching import cached_property
-from exactprob.api.handles import Statement, checked_name, wrap
+from exactprob.api.handles import Statement, Term, checked_name
 from exactprob.api.slices import Slice, argument
 from exactprob.errors import Misuse
 from exactprob.model import processes
@@ -52,7 +52,7 @@ class Sequence(Slice, Statement):
         """
         return _made(name, "emitting", None, self, rows=rows, values=values)
 
-    def stationary(self, state: object) -> Any:
+    def stationary(self, state: object) -> Term:
         """The probability of `state` under the chain's stationary law, as a term.
 
         >>> from exactprob import Population
@@ -62,7 +62,7 @@ class Sequence(Slice, Statement):
         """
         return self._long_run("stationary", state, None)
 
-    def limiting(self, state: object, *, given: object = None) -> Any:
+    def limiting(self, state: object, *, given: object = None) -> Term:
         """The limit of P(X_n = state) as n grows, as a term.
 
         >>> from exactprob import Population
@@ -72,11 +72,11 @@ class Sequence(Slice, Statement):
         """
         return self._long_run("limiting", state, given)
 
-    def _long_run(self, method: str, state: object, given: object) -> Any:
+    def _long_run(self, method: str, state: object, given: object) -> Term:
         read = Arguments()
         sequence = read.node(self).sequence
         term = processes.long_run(sequence, method, [read.value(state)], read.given(given))
-        return wrap(term, read.declarations)
+        return Term(term, read.declarations)
 
 
 def iid(name: str, law: object, size: object = None, *, given: object = None) -> Sequence:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from exactprob.algebra.caching import cached_property
-from exactprob.api.handles import Variable, wrap
+from exactprob.api.handles import Term, Variable, wrap
 from exactprob.errors import Misuse
 from exactprob.model import expressions as ex
 from exactprob.model import processes
@@ -18,7 +18,7 @@ from exactprob.model.scope import Declarations, did_you_mean
 from exactprob.model.signatures import SUMMARIES, Form
 from exactprob.model.statements import Table
 
-Rule = Callable[[Any], object]
+Rule = Callable[[Term], object]
 _indices: ContextVar[tuple[str, ...]] = ContextVar("indices in use", default=())
 
 
@@ -93,65 +93,66 @@ class Slice(Handle):
     def __len__(self) -> int:
         return len(self._range())
 
-    def _summary(self, method: str, *things: object) -> Any:
+    def _summary(self, method: str, *things: object) -> Variable:
         read, form = Arguments(), SUMMARIES[method].form(0)
         read.declare(self._declarations)
         nodes = [argument(read, thing, form) for thing in things if thing is not None]
-        return wrap(processes.summary(self._slice, method, nodes), read.declarations)
+        summary: Variable = wrap(processes.summary(self._slice, method, nodes), read.declarations)
+        return summary
 
-    def sum(self, each: Rule | None = None) -> Any:
+    def sum(self, each: Rule | None = None) -> Variable:
         """The total of the elements, or of a rule's variable at each index."""
         return self._summary("sum", each)
 
-    def mean(self, each: Rule | None = None) -> Any:
+    def mean(self, each: Rule | None = None) -> Variable:
         """Their average."""
         return self._summary("mean", each)
 
-    def product(self, each: Rule | None = None) -> Any:
+    def product(self, each: Rule | None = None) -> Variable:
         """Their product."""
         return self._summary("product", each)
 
-    def max(self, each: Rule | None = None) -> Any:
+    def max(self, each: Rule | None = None) -> Variable:
         """The largest of them."""
         return self._summary("max", each)
 
-    def min(self, each: Rule | None = None) -> Any:
+    def min(self, each: Rule | None = None) -> Variable:
         """The smallest of them."""
         return self._summary("min", each)
 
-    def smallest(self, rank: object) -> Any:
+    def smallest(self, rank: object) -> Variable:
         """The order statistic: `smallest(1)` is the minimum."""
         return self._summary("smallest", rank)
 
-    def distinct(self) -> Any:
+    def distinct(self) -> Variable:
         """How many different values occur."""
         return self._summary("distinct")
 
-    def pattern(self) -> Any:
+    def pattern(self) -> Variable:
         """How often each value occurs, largest first: a full house is (3, 2)."""
         return self._summary("pattern")
 
-    def most_alike(self) -> Any:
+    def most_alike(self) -> Variable:
         """How often the commonest value occurs."""
         return self._summary("most_alike")
 
-    def count(self, which: object) -> Any:
+    def count(self, which: object) -> Variable:
         """The number of indices with a value, with one of a set, or with a rule's event."""
         return self._summary("count", _as_set(which))
 
-    def first(self, which: object) -> Any:
+    def first(self, which: object) -> Variable:
         """The first such index; infinite if there is none."""
         return self._summary("first", _as_set(which))
 
-    def longest_run(self, which: object) -> Any:
+    def longest_run(self, which: object) -> Variable:
         """The most such indices in a row."""
         return self._summary("longest_run", _as_set(which))
 
-    def hitting_time(self, which: object) -> Any:
+    def hitting_time(self, which: object) -> Variable:
         """The first index with a state, or with one of a set; infinite if there is none."""
         return self._summary("hitting_time", _as_set(which))
 
-    def waiting_time(self, *run: object) -> Any:
+    def waiting_time(self, *run: object) -> Variable:
         """The first index at which these values have just come in a row."""
         return self._summary(
             "waiting_time", *(run[0] if len(run) == 1 and isinstance(run[0], list) else run)

@@ -1,7 +1,6 @@
 """Lays out a probability table or a census as a grid to print, without pandas."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from exactprob.api.query_context import QueryContext
 from exactprob.inference.censuses import census_counts
@@ -24,17 +23,17 @@ def grid_of(laid: Laid) -> Grid:
     return Grid([*map(_corner, laid.down), *heads], rows, len(laid.down), totals)
 
 
-def _corner(variable: Node) -> Any:
+def _corner(variable: Node) -> Node | str:
     """An event's rows name it themselves."""
     return "" if isinstance(variable, Proposition) else variable
 
 
-def _row_head(variable: Node, value: ex.Value) -> Any:
+def _row_head(variable: Node, value: ex.Value) -> Node | ex.Value:
     named = isinstance(variable, Proposition) and value in (0, 1)
     return takes(variable, value) if named else value
 
 
-def _heading(variables: Sequence[Node], key: Key) -> Any:
+def _heading(variables: Sequence[Node], key: Key) -> Node | str:
     if key[0] == TOTAL:
         return TOTAL
     return all_of(

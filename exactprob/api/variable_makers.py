@@ -3,7 +3,16 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from exactprob.api.handles import Event, Variable, checked_name, declared, shallow, wrap
+from exactprob.api.handles import (
+    Event,
+    Labels,
+    Made,
+    Variable,
+    checked_name,
+    declared,
+    shallow,
+    wrap,
+)
 from exactprob.errors import Misuse
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -57,9 +66,7 @@ def indicators(names: str | Iterable[str]) -> Any:
     return made[0] if len(made) == 1 else tuple(made)
 
 
-def cases(
-    name: str, branches: Mapping[Any, object], labels: Mapping[Any, str] | None = None
-) -> Any:
+def cases(name: str, branches: Mapping[Any, object], labels: Labels | None = None) -> Made:
     """A variable that takes each value where its event happens.
 
     It can be used only in a population where exactly one of the events always happens.
@@ -77,7 +84,7 @@ def cases(
     return wrap(declaration.node, read.declarations)
 
 
-def joint(*variables: object) -> Any:
+def joint(*variables: object) -> Made:
     """Variables taken together, as one whose values are tuples.
 
     >>> print(joint(Variable("X"), Variable("Y")) == (1, 2))
@@ -87,7 +94,7 @@ def joint(*variables: object) -> Any:
     return wrap(ex.Tuple(tuple(map(read.expr, _some(variables, "joint")))), read.declarations)
 
 
-def minimum(*variables: object) -> Any:
+def minimum(*variables: object) -> Made:
     """The least of some variables, terms or numbers.
 
     >>> print(minimum(Variable("X"), 3))
@@ -96,7 +103,7 @@ def minimum(*variables: object) -> Any:
     return _extreme("min", _some(variables, "minimum"))
 
 
-def maximum(*variables: object) -> Any:
+def maximum(*variables: object) -> Made:
     """The greatest of some variables, terms or numbers.
 
     >>> print(maximum(Variable("X"), Variable("Y")))
@@ -111,7 +118,7 @@ def _some(things: Iterable[object], function: str) -> list[object]:
     return found
 
 
-def _extreme(function: str, variables: list[object]) -> Any:
+def _extreme(function: str, variables: list[object]) -> Made:
     read = Arguments()
     parts = [
         part
@@ -123,7 +130,7 @@ def _extreme(function: str, variables: list[object]) -> Any:
     return wrap(shallow(ex.Apply(function, tuple(parts))), read.declarations)
 
 
-def all_of(*parts: object) -> Any:
+def all_of(*parts: object) -> Made:
     """That all of these events happen, or all of these statements hold.
 
     >>> print(all_of(*events("A B C")))
@@ -133,7 +140,7 @@ def all_of(*parts: object) -> Any:
     return wrap(shallow(ev.all_of(*map(read.proposition, flattened(parts)))), read.declarations)
 
 
-def any_of(*parts: object) -> Any:
+def any_of(*parts: object) -> Made:
     """That at least one of these events happens, or one of these statements holds.
 
     >>> print(any_of(*events("A B")))
@@ -143,7 +150,7 @@ def any_of(*parts: object) -> Any:
     return wrap(shallow(ev.any_of(*map(read.proposition, flattened(parts)))), read.declarations)
 
 
-def at_least(k: int, *parts: object) -> Any:
+def at_least(k: int, *parts: object) -> Made:
     """That `k` or more of these events happen.
 
     >>> print(at_least(2, *events("A B C")))

@@ -1,4 +1,4 @@
-"""What a population says of a claim, or of a quantity that it only bounds."""
+"""The verdict on a claim and the bounds on a quantity, each with its examples."""
 
 import re
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""The numbers at which chains end, and their use in later working."""
+"""Follow-through: traces a step's error to a wrong or rounded result of an earlier chain."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

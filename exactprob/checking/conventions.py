@@ -1,4 +1,4 @@
-"""Reads a chain by the textbook's conventions, where the chain itself shows that it keeps them."""
+"""Reads μ, σ, n and p as a law's parameters, and `* 100` as a percentage, if a chain does so."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, permutations

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import sympy
+
 from exactprob.checking.carried_results import Result
 from exactprob.checking.graded_steps import FAULTS, Step, exact_json
 from exactprob.printing.blocks import Block, Display, Sentence
@@ -18,7 +20,7 @@ class Findings:
     """`value` is that of the quantity worked out, or None if the facts give it none."""
 
     chains: tuple[tuple[Step, ...], ...]
-    value: Any = None
+    value: sympy.Expr | None = None
     results: tuple[Result, ...] = ()
 
     @property

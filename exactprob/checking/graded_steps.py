@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import sympy
+
 from exactprob.checking.mistakes.mistake import Mistake
 from exactprob.errors import Place
 from exactprob.inference.results import Witness
@@ -40,7 +42,7 @@ class Step:
     sign: str
     right: Expr
     ruling: Ruling
-    value: Any = None
+    value: sympy.Expr | None = None
     place: Place | None = None
     scope: Scope = field(default_factory=Scope, repr=False, compare=False)
     among: Among = EVERYONE
@@ -81,5 +83,5 @@ class Step:
         }
 
 
-def exact_json(value: Any) -> dict[str, Any]:
+def exact_json(value: sympy.Expr | None) -> dict[str, Any]:
     return {"value": sympy_string(value), "symbols": symbol_names(value)}

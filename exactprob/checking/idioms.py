@@ -1,4 +1,4 @@
-"""Reads the idioms of textbook working that the engine takes too literally, or too slowly."""
+"""Rewrites textbook idioms for the engine: Z as a z-score, the tower rule, a restarted chain."""
 
 from dataclasses import replace
 from typing import Any

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any
 
 import sympy
 
@@ -40,7 +39,7 @@ def has_terms(node: Node) -> bool:
     return any(isinstance(part, Term) for part in walk(node))
 
 
-def is_small(value: Any) -> bool:
+def is_small(value: sympy.Expr) -> bool:
     """Whether it can be multiplied out or factored at once."""
     powers = [power.exp for power in value.atoms(sympy.Pow)]
     modest = all(exponent.is_Integer and abs(exponent) < 20 for exponent in powers)
@@ -51,7 +50,7 @@ def same_formula(left: Expr, right: Expr) -> bool:
     """Whether algebra alone makes them equal, whatever their terms are worth."""
     unknowns: dict[Node, sympy.Dummy] = {}
 
-    def leaf(node: Node) -> Any:
+    def leaf(node: Node) -> sympy.Dummy | None:
         opaque = isinstance(node, Term | ex.Binder | ex.Limit | ex.RandomName | Unread)
         return unknowns.setdefault(node, sympy.Dummy()) if opaque else None
 
@@ -62,7 +61,7 @@ def same_formula(left: Expr, right: Expr) -> bool:
     return bool((sympy.cancel(difference) if is_small(difference) else difference) == 0)
 
 
-def agree_on_a_range(first: Any, second: Any, region: Parameters) -> bool:
+def agree_on_a_range(first: sympy.Expr, second: sympy.Expr, region: Parameters) -> bool:
     """Whether two formulas seem equal where one would use them, as P(X > t) is for t >= 0."""
     gap = first - second
     symbols, by_cases = sorted(gap.free_symbols, key=str), gap.has(*_BY_CASES)
@@ -79,7 +78,7 @@ def agree_on_a_range(first: Any, second: Any, region: Parameters) -> bool:
     return sum(zeros) > 1 or any(_vanishes(gap, part) for part in _cases(gap, region))
 
 
-def _cases(value: Any, region: Parameters) -> Iterator[Parameters]:
+def _cases(value: sympy.Expr, region: Parameters) -> Iterator[Parameters]:
     """The parts of the region that its cases make. What it rounds is taken to be whole."""
     rounded = sympy.Tuple(*value.atoms(sympy.floor, sympy.ceiling)).free_symbols
     whole = [sympy.Contains(symbol, sympy.S.Integers) for symbol in sorted(rounded, key=str)]
@@ -87,7 +86,7 @@ def _cases(value: Any, region: Parameters) -> Iterator[Parameters]:
         yield region.also(when, *whole)
 
 
-def _vanishes(gap: Any, region: Parameters) -> bool:
+def _vanishes(gap: sympy.Expr, region: Parameters) -> bool:
     tried = inner_points(region, gap)
     return len(tried) > 1 and all(differ(gap, sympy.S.Zero, point) is False for point in tried)
 
@@ -100,10 +99,10 @@ class Judge:
 
     def __init__(self, engine: Engine, among: Among, *, corrects: bool = True) -> None:
         self.engine, self.among, self.corrects = engine, among, corrects
-        self._outcomes: dict[Expr, Any] = {}
+        self._outcomes: dict[Expr, sympy.Expr | ExactProbError] = {}
         self._open: dict[Expr, Undetermined | None] = {}
 
-    def outcome(self, expr: Expr) -> Any:
+    def outcome(self, expr: Expr) -> sympy.Expr | ExactProbError:
         """The SymPy value of `expr`, or the error that says why it has none."""
         if expr not in self._outcomes:
             try:
@@ -127,7 +126,7 @@ class Judge:
                 self._open[expr] = error if isinstance(error, Undetermined) else None
         return self._open.get(expr)
 
-    def value(self, expr: Expr) -> Any:
+    def value(self, expr: Expr) -> sympy.Expr:
         outcome = self.outcome(expr)
         return None if isinstance(outcome, ExactProbError) else outcome
 
@@ -157,7 +156,7 @@ class Judge:
             return False
         return self.decision(ev.Compare("=", left, right)).status == "always"
 
-    def differ(self, first: Any, second: Any) -> bool:
+    def differ(self, first: sympy.Expr, second: sympy.Expr) -> bool:
         """True only if two SymPy values are unequal at some admissible parameters."""
         if first.is_Rational and second.is_Rational:
             return bool(first != second)
@@ -173,7 +172,7 @@ class Judge:
         return a is not None and b is not None and not close(a, b)
 
     @cached_property
-    def _point(self) -> dict[sympy.Symbol, Any] | None:
+    def _point(self) -> dict[sympy.Symbol, sympy.Expr] | None:
         try:
             return self.engine.parameters.point()
         except ExactProbError:
@@ -192,7 +191,7 @@ class Judge:
         return list(dict.fromkeys(numbers))
 
 
-def _number(value: Any) -> Exact | None:
+def _number(value: sympy.Expr) -> Exact | None:
     if value is None or not value.is_number:
         return None
     try:

@@ -1,10 +1,9 @@
-"""What a value comes to for a writer who looks the normal law up in printed tables."""
+"""Recomputes a value from printed normal tables, with z rounded to two places or interpolated."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from itertools import product
-from typing import Any
 
 import sympy
 
@@ -20,7 +19,7 @@ _STEP = Fraction(1, 100)
 _MOST_ENTRIES = 4
 
 
-def from_tables(value: Any, places: Iterable[int] = USUAL_PLACES) -> list[Exact]:
+def from_tables(value: sympy.Expr, places: Iterable[int] = USUAL_PLACES) -> list[Exact]:
     """Nothing, unless it is a number with Phi or its inverse in it. A table has so many `places`.
 
     >>> [float(v) for v in from_tables(1 - Phi(sympy.Rational(4, 3)), [4])]
@@ -43,7 +42,7 @@ def _entry(score: Exact, places: int) -> Exact:
     return numbers.rounded(approximation(Phi(sympy.Rational(score))), places)
 
 
-def _readings(entry: Any, places: int) -> Iterator[Exact]:
+def _readings(entry: sympy.Expr, places: int) -> Iterator[Exact]:
     """From the nearest row, or either of two that are as near, or from between the two."""
     is_inverse = isinstance(entry, PhiInverse)
     score, wanted = approximation(entry if is_inverse else entry.args[0]), entry.args[0]

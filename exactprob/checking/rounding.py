@@ -1,4 +1,4 @@
-"""What the digits of a written number claim."""
+"""Decimal places and significant digits of a written number, and the values that round to it."""
 
 import re
 from fractions import Fraction

@@ -13,7 +13,7 @@ from exactprob.checking import fault_wording, rounding, truth
 from exactprob.checking.carried_results import Result, reused
 from exactprob.checking.counterexamples import counterexample
 from exactprob.checking.fault_wording import worth
-from exactprob.checking.graded_steps import FAULTS, Ruling, Words
+from exactprob.checking.graded_steps import FAULTS, Grade, Ruling, Words
 from exactprob.checking.judge import Judge
 from exactprob.checking.normal_tables import USUAL_PLACES, from_tables
 from exactprob.checking.rounding import may_be_loose
@@ -50,7 +50,7 @@ class Grader:
     bounding: str = ""
     compared: tuple[Expr, str] | None = None
 
-    def step(self, left: Expr, sign: str, right: Expr) -> tuple[Ruling, Any]:
+    def step(self, left: Expr, sign: str, right: Expr) -> tuple[Ruling, sympy.Expr | None]:
         """The ruling, and the value that both sides should have."""
         value = self.judge.value(self.anchor)
         with deadline.limited():
@@ -80,7 +80,7 @@ class Grader:
             outcome = judge.outcome(side)
             no_element = isinstance(outcome, InvalidVariable) and side.contains(Element)
             if isinstance(outcome, Undefined) or no_element:
-                grade: Any = "undecided" if self.faulty and side is left else "wrong"
+                grade: Grade = "undecided" if self.faulty and side is left else "wrong"
                 return Ruling(grade, (" ".join([outcome.what, *map(str.strip, outcome.advice)]),))
         equation = sign in ("=", "≈")
         decision = truth.decision(judge, left, "=" if equation else sign, right)
@@ -240,7 +240,7 @@ class Grader:
         is_normal = values[1].has(Phi) and not values[0].has(Phi)
         return isinstance(self.anchor, Probability) and (is_normal or has_curves == [False, True])
 
-    def _is_just_outside(self, left: Expr, right: Expr, value: Any) -> bool:
+    def _is_just_outside(self, left: Expr, right: Expr, value: sympy.Expr) -> bool:
         """Whether rounded inputs could explain a value outside the bounds on `left`."""
         loose = [at for at, number in enumerate(numbers_in(right)) if may_be_loose(number)]
         bounds = loose and getattr(self.judge.left_open(left), "bounds", None)

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import sympy
+
 from exactprob.algebra.polynomials import tidy
 from exactprob.checking import rounding
 from exactprob.checking.alignment import difference
@@ -13,7 +15,7 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
 
 
-def _cancels(gap: Any) -> bool:
+def _cancels(gap: sympy.Expr) -> bool:
     plain = gap.free_symbols and gap.is_rational_function()
     try:
         return bool(plain and tidy(gap) == 0)

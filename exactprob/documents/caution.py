@@ -1,4 +1,4 @@
-"""Reasons why a step that is false as read may not be a mistake of the writer's."""
+"""Guards against false alarms: conventions and idioms under which a false step is no mistake."""
 
 import re
 from collections.abc import Iterable, Sequence

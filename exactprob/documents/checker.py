@@ -164,7 +164,7 @@ def _is_calculation(links: list[Link]) -> bool:
 
 
 def _is_setting(links: list[Link]) -> bool:
-    """n = 10"""
+    """Whether it only gives a letter a value, as n = 10 does."""
     return len(links) == 2 and isinstance(links[0].expression, ex.Parameter)
 
 

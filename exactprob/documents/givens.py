@@ -1,4 +1,4 @@
-"""What is known at a point in a document, and how sure it is to be about the problem at hand."""
+"""The facts in force at a point of a document, with those that may be another problem's marked."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""What a document is cut into: its maths, its headings, and what it says to the checker."""
+"""The segments of a document: its maths, its headings, and its comments to the checker."""
 
 from dataclasses import dataclass, field
 from typing import Literal

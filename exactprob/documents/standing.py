@@ -1,4 +1,4 @@
-"""How a stated value stands to what is known: whether it is new, agrees, or clashes."""
+"""Tests a stated value against the facts so far: it is new, agrees, or contradicts them."""
 
 from typing import Literal
 

@@ -46,7 +46,7 @@ def takes_law(passage: Passage) -> bool:
 
 
 def take_definition(passage: Passage, links: list[Link]) -> None:
-    """Let S = X + Y."""
+    """Adopts the definition of a new variable, as in "let S = X + Y"."""
     left, node = links[0].expression, links[-1].expression
     if len(links) != 2 or links[1].sign != "=" or not isinstance(node, Expr):
         return

@@ -45,7 +45,7 @@ class Values:
             self.met_under.setdefault(name, self.givens.section)
 
     def _stated(self, links: list[Link], terms: int) -> None:
-        """P(A) = P(B) = 1/2 = 0.5"""
+        """Adopts the value of the first `terms` links, as in P(A) = P(B) = 1/2 = 0.5."""
         last, number = links[terms - 1], links[terms]
         if verbal_cues.denies(self.passage.maths.prose) and len(links) == 2:
             self.passage.skip_chain(links, "The sentence says that this is false.")

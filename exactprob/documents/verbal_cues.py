@@ -1,4 +1,4 @@
-"""What the words round some maths say about it."""
+"""Finds the cues in the prose beside a formula: supposing, concluding, asking, or a new problem."""
 
 import re
 from fractions import Fraction

@@ -65,7 +65,9 @@ class Exam:
         found, instructions = sources.read(texts)
         self._begin(texts, seed, title, selection.chosen(found, versions, seed, instructions))
 
-    def _begin(self, sheets: list[tuple[str, str]], seed: int, title: str, versions: Any) -> None:
+    def _begin(
+        self, sheets: list[tuple[str, str]], seed: int, title: str, versions: tuple[Version, ...]
+    ) -> None:
         style = printing.current_style()
         vars(self).update(_sheets=sheets, _style=style, seed=seed, title=title, versions=versions)
 

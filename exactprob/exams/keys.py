@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from exactprob import printing
@@ -23,7 +23,7 @@ def parameters(question: Question) -> dict[str, str | None]:
     return {n: v if isinstance(v, str) else sympy_string(v) for n, v in question.parameters.items()}
 
 
-def _question(question: Question, labels: Any) -> dict[str, Any]:
+def _question(question: Question, labels: Iterator[str]) -> dict[str, Any]:
     return {
         "name": question.name,
         "title": question.title,

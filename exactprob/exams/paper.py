@@ -1,10 +1,12 @@
-"""What an exam is made of, once its numbers are chosen."""
+"""An exam's versions, questions, parts and options, with their numbers chosen."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from string import ascii_lowercase, ascii_uppercase
 from typing import Any
+
+import sympy
 
 from exactprob.algebra import numbers
 from exactprob.algebra.caching import cached_property
@@ -20,7 +22,7 @@ from exactprob.printing.decimals import approximation
 class Distractor:
     """A wrong answer, the mistake that leads to it, and what to tell the student."""
 
-    value: Any
+    value: sympy.Expr
     mistake: str
     feedback: str
 
@@ -57,9 +59,9 @@ class Part:
     solution: tuple[Block, ...]
     query_context: QueryContext = field(repr=False)
     asked: Node = field(repr=False)
-    value: Any = None
-    low: Any = None
-    high: Any = None
+    value: sympy.Expr = None
+    low: sympy.Expr = None
+    high: sympy.Expr = None
     precision: Precision = EXACTLY
     distractors: tuple[Distractor, ...] = ()
     options: tuple[Option, ...] = ()
@@ -146,9 +148,9 @@ def counted(value: numbers.Exact, noun: str) -> str:
     return f"{decimal(value, 2)} {noun}{'s' * (value != 1)}"
 
 
-def is_number(value: Any) -> bool:
+def is_number(value: sympy.Expr) -> bool:
     return bool(value.is_number and value.is_finite)
 
 
-def distance(first: Any, second: Any) -> Fraction:
+def distance(first: sympy.Expr, second: sympy.Expr) -> Fraction:
     return abs(Fraction(approximation(first) - approximation(second)))

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import sympy
 
@@ -24,7 +23,7 @@ def roundings(number: Exact, counts: Iterable[int]) -> set[Exact]:
     return {significant(own, count) for count in counts for own in near}
 
 
-def is_within(given: Any, ranges: Iterable[Range]) -> bool:
+def is_within(given: sympy.Expr, ranges: Iterable[Range]) -> bool:
     number = approximation(given)
     return any(low <= number <= high for low, high in ranges)
 
@@ -52,14 +51,14 @@ class Precision:
         digits = numbers.as_decimal(shown, numbers.decimal_places(shown) or 0)
         return f"Answer to within {digits}{'%' * self.relative}."
 
-    def margin(self, value: Any) -> Exact:
+    def margin(self, value: sympy.Expr) -> Exact:
         """The furthest that a rounding may be from `value`. Nothing rounds to 0 but 0."""
         size = abs(Fraction(approximation(value)))
         if self.digits:
             return Fraction(10) ** (magnitude(size) - self.digits + 1) / 2 if size else 0
         return self.tolerance * (size if self.relative else 1)
 
-    def accepted(self, value: Any) -> list[Range]:
+    def accepted(self, value: sympy.Expr) -> list[Range]:
         """The right answers: first those around `value`, then any others that normal tables give.
 
         >>> [[float(end) for end in ends] for ends in Precision(digits=3).accepted(1)]
@@ -69,10 +68,10 @@ class Precision:
         tabled = self.tabled(value) if self.digits else []
         return [own, *[ends for ends in tabled if not own[0] <= ends[0] <= ends[1] <= own[1]]]
 
-    def accepts(self, value: Any, given: Any) -> bool:
+    def accepts(self, value: sympy.Expr, given: sympy.Expr) -> bool:
         return is_within(given, self.accepted(value))
 
-    def tabled(self, value: Any) -> list[Range]:
+    def tabled(self, value: sympy.Expr) -> list[Range]:
         """What normal tables give for `value`, as far as each rounding of that which is allowed."""
         found: list[Range] = []
         for low, high in sorted(map(self._roundings, from_tables(sympy.S(value)))):

@@ -37,7 +37,7 @@ def _known(table: RateTable, rate: str, group: Group) -> Figure:
     return None if isinstance(figure, Undetermined) else figure
 
 
-def with_decimal(value: Figure) -> Any:
+def with_decimal(value: Figure) -> str | sympy.Expr | Compare:
     """The exact value, and its decimal."""
     if value is None or value is sympy.nan:
         return "not determined" if value is None else "undefined"
@@ -141,7 +141,7 @@ def _exact(value: Figure) -> str | None:
     return None if value is None or value is sympy.nan else str(value)
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: Group) -> object:
     """A group's value as JSON holds it."""
     if isinstance(value, tuple):
         return list(map(_plain, value))

@@ -37,17 +37,17 @@ Normalize = Literal["row", "column", "total"] | None
 
 
 def audit(
-    data: Any,
+    data: object,
     *,
-    group: Any,
-    outcome: Any = None,
-    prediction: Any = None,
-    score: Any = None,
-    threshold: Any = None,
-    weight: Any = None,
-    positive: Any = None,
+    group: object,
+    outcome: object = None,
+    prediction: object = None,
+    score: object = None,
+    threshold: object = None,
+    weight: object = None,
+    positive: object = None,
     inclusive: bool = False,
-    stratum: Any = None,
+    stratum: object = None,
     drop_missing: bool = False,
     progress: Callable[[int], object] | None = None,
 ) -> Audit:
@@ -166,7 +166,7 @@ class Audit(Displayed):
         return pd.DataFrame(grid, index=rows, columns=columns, dtype=object)
 
     def expected_loss(
-        self, group: Group = None, *, fp: Any = 0, fn: Any = 0, tp: Any = 0, tn: Any = 0
+        self, group: Group = None, *, fp: object = 0, fn: object = 0, tp: object = 0, tn: object = 0
     ) -> sympy.Expr:
         """The mean cost of a decision, given the cost of each kind; costs may be symbols."""
         group = self._known(group)
@@ -243,7 +243,7 @@ class Audit(Displayed):
         return audit_report.as_data(self._table)
 
 
-def _cost(cost: Any) -> sympy.Expr:
+def _cost(cost: object) -> sympy.Expr:
     if isinstance(cost, sympy.Expr) and not cost.has(sympy.Float):
         return cost
     return rational(exact_number(cost, "A cost"))

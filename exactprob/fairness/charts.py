@@ -1,4 +1,4 @@
-"""Writes a group's confusion matrix in a few of its rates.
+"""Parametrises a group's confusion matrix by independent rates.
 
 Once a rate has a value, it is a linear equation in the four cells. So independent rates and
 "the cells add up to 1" are a linear system, whose determinant says where they fail to fix it.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from exactprob import printing
 from exactprob.api.embedded_text import as_variable
@@ -23,7 +23,7 @@ from exactprob.model.scope import Scope
 from exactprob.model.terms import expectation, probability
 
 
-def _many(groups: Any) -> list[Any]:
+def _many(groups: object) -> list[object]:
     """One group alone counts as a list of one, which is then refused as too short."""
     return (
         list(groups) if isinstance(groups, Iterable) and not isinstance(groups, str) else [groups]
@@ -203,7 +203,7 @@ class Classifier:
         return Condition(Demand(roles, title, (measure,), (rate,), soft=True))
 
     def explain(
-        self, condition: Condition, *, assuming: Any = (), between: Any = None
+        self, condition: Condition, *, assuming: object = (), between: object = None
     ) -> Explanation:
         """Writes the gap of `condition` in the rates that `assuming` leaves free, and factors it.
 

@@ -90,7 +90,7 @@ class Counted(Evidence):
         return Population(Statement(table, classifier._roles.declarations)), classifier
 
 
-def counted(rows: Rows, positive: Any, threshold: float | None, inclusive: bool) -> Counted:
+def counted(rows: Rows, positive: object, threshold: float | None, inclusive: bool) -> Counted:
     """Reads the rows a part at a time, so that only the totals are ever held."""
     totals: dict[tuple[Any, ...], Exact] = defaultdict(int)
     seen: list[set[Any]] = [set(), set(), set(), set()]
@@ -154,13 +154,13 @@ def _summed(coded: list[Any], part: Part) -> list[tuple[tuple[Any, ...], Exact]]
     return list(zip(zip(*columns, strict=True), exact, strict=True))
 
 
-def saying(name: str, yes: set[Any], positive: Any) -> str:
+def saying(name: str, yes: set[Any], positive: object) -> str:
     """Who is positive in a column, in words."""
     shown = in_order(yes or labels.named_labels(positive))
     return f"{name} is {' or '.join(map(group_text, shown))}"
 
 
-def cut(score: str, threshold: Any, inclusive: bool) -> str:
+def cut(score: str, threshold: float | None, inclusive: bool) -> str:
     return f"{score} is {'at least' if inclusive else 'above'} {str(threshold).removesuffix('.0')}"
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers as abstract
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -38,7 +39,7 @@ class Column:
         place = Place(self.file, int(self.values.index[rows][0])) if self.file else None
         return ParseError(f"Column {self.name} {what}", *advice, place=place)
 
-    def coded(self) -> tuple[Array, list[Any]]:
+    def coded(self) -> tuple[Array, list[Group]]:
         """A number for each row, and the value that each number stands for."""
         import pandas as pd
 
@@ -190,10 +191,10 @@ def refuse_too_many(count: int, names: list[str]) -> None:
         )
 
 
-def in_order(groups: Any) -> tuple[Group, ...]:
+def in_order(groups: Iterable[Group]) -> tuple[Group, ...]:
     """Numbers by size, then words by the alphabet."""
 
-    def key(value: Any) -> Any:
+    def key(value: Any) -> tuple[object, ...]:
         if isinstance(value, tuple):
             return 2, tuple(map(key, value))
         number = cell_values.meaning(value)

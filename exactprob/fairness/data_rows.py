@@ -9,7 +9,7 @@ import numpy as np
 
 from exactprob.errors import Misuse
 from exactprob.fairness.data_columns import Column, in_order
-from exactprob.fairness.rates import listed
+from exactprob.fairness.rates import Group, listed
 from exactprob.model.scope import did_you_mean
 from exactprob.readers import csv
 from exactprob.readers.text import shown
@@ -31,9 +31,9 @@ class Rows:
     progress: Callable[[int], object] | None = None
     dropped: int = field(default=0, init=False)
     header: tuple[Any, ...] = field(default=(), init=False)
-    expected: dict[str, set[Any]] = field(default_factory=dict, init=False)
+    expected: dict[str, set[Group]] = field(default_factory=dict, init=False)
     """The groups and strata that a column declares, or has in rows that are left out."""
-    met: dict[str, set[Any]] = field(default_factory=dict, init=False)
+    met: dict[str, set[Group]] = field(default_factory=dict, init=False)
 
     @property
     def notes(self) -> Iterator[str]:
@@ -71,7 +71,7 @@ class Rows:
             left = " once those with missing values are left out" * bool(self.dropped)
             raise Misuse(f"There are no rows to audit{left}. Give some data.")
 
-    def _note_categories(self, part: Part, known: dict[str, set[Any]], *, declared: bool) -> None:
+    def _note_categories(self, part: Part, known: dict[str, set[Group]], *, declared: bool) -> None:
         for column in (*part["group"], *part.get("stratum", ())):
             values = column.values
             is_categorical = values.dtype.name == "category"

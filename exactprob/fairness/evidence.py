@@ -1,4 +1,4 @@
-"""What an audit needs to know, whether it comes from rows or from a population's facts."""
+"""The confusion matrices behind an audit, whether counted from rows or derived from facts."""
 
 from __future__ import annotations
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TypeGuard
 
 import sympy
 
@@ -33,7 +33,9 @@ from exactprob.printing.blocks import Block
 from exactprob.printing.displayed import Displayed
 
 
-def explained(roles: Roles, asked: Any, assuming: list[Any], pair: Sequence[Group]) -> Explanation:
+def explained(
+    roles: Roles, asked: Condition, assuming: list[object], pair: Sequence[Group]
+) -> Explanation:
     if not (_equates(asked, roles) and asked._demand.rates):
         raise Undecided(
             "explain takes one of this classifier's conditions that equates rates or mean scores, "
@@ -65,7 +67,7 @@ def explained(roles: Roles, asked: Any, assuming: list[Any], pair: Sequence[Grou
     return Explanation(two, found, tuple(assuming))
 
 
-def _equates(thing: Any, roles: Roles) -> bool:
+def _equates(thing: object, roles: Roles) -> TypeGuard[Condition]:
     if not isinstance(thing, Condition):
         return False
     demand: Demand = thing._demand
@@ -73,7 +75,7 @@ def _equates(thing: Any, roles: Roles) -> bool:
     return known and demand.exact and not demand.strata and demand.roles == roles
 
 
-def _parts(thing: Any, roles: Roles, pair: Sequence[Group]) -> Iterator[Demand | Proposition]:
+def _parts(thing: object, roles: Roles, pair: Sequence[Group]) -> Iterator[Demand | Proposition]:
     """An assumption's equalities of one rate in the two groups, and whatever else it says."""
     if _equates(thing, roles):
         yield thing._demand
@@ -90,12 +92,12 @@ def _parts(thing: Any, roles: Roles, pair: Sequence[Group]) -> Iterator[Demand |
         yield Demand(roles, f"the same {RATES[name].title}", (), (name,)) if name else part
 
 
-def _domain(two: TwoGroups) -> list[Any]:
-    shares: dict[Node, Any] = {
+def _domain(two: TwoGroups) -> list[sympy.Basic]:
+    shares: dict[Node, sympy.Expr] = {
         term: charts.share(chart.cells, name) for name, chart, term in two.terms()
     }
 
-    def leaf(node: Node) -> Any:
+    def leaf(node: Node) -> sympy.Expr | None:
         unknown = isinstance(node, terms.Conditional | ex.Parameter | Unread) or node.is_random
         if unknown and node not in shares:
             raise Misuse(
@@ -128,7 +130,7 @@ class Explanation(Displayed):
 
     _two: TwoGroups
     _identity: Identity
-    _assuming: tuple[Any, ...]
+    _assuming: tuple[object, ...]
 
     @property
     def gaps(self) -> dict[str, sympy.Expr]:
@@ -142,13 +144,13 @@ class Explanation(Displayed):
         return charts.factored(charts.share(general.matrix, name))
 
     @property
-    def condition(self) -> Any:
+    def condition(self) -> sympy.Basic:
         """Exactly when the gaps vanish, as a SymPy condition on the rates."""
         identity = self._identity
         return sympy.Or(*[sympy.And(*map(equation, case)) for case in identity.cases])
 
     @property
-    def exceptions(self) -> Any:
+    def exceptions(self) -> sympy.Basic:
         """Where the rates do not fix the gaps, so that `condition` says nothing."""
         return sympy.Or(*[equation(s.factor) for s in self._identity.singular if s.status])
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import sympy
 
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.reals import find_point
 from exactprob.fairness import charts
 from exactprob.fairness.charts import Chart
@@ -35,15 +35,15 @@ class Identity:
     singular: tuple[Singular, ...]
 
 
-def possible(*conditions: Any) -> bool:
+def possible(*conditions: Condition) -> bool:
     return find_point(conditions, tidy=False) is not None
 
 
-def _holds(case: Case) -> Any:
+def _holds(case: Case) -> Condition:
     return sympy.And(*[sympy.Eq(factor, 0) for factor in case])
 
 
-def identity(pair: Sequence[Chart], asked: Sequence[str], domain: Sequence[Any]) -> Identity:
+def identity(pair: Sequence[Chart], asked: Sequence[str], domain: Sequence[Condition]) -> Identity:
     first, second = pair
     gaps = {
         name: charts.factored(charts.share(first.matrix, name) - charts.share(second.matrix, name))
@@ -75,7 +75,7 @@ def _zeros(polynomials: list[sympy.Expr]) -> Iterator[Case]:
             yield (factor, *rest)
 
 
-def _fewest(cases: list[Case], domain: list[Any]) -> tuple[Case, ...]:
+def _fewest(cases: list[Case], domain: list[Condition]) -> tuple[Case, ...]:
     """Without the cases that cannot occur, or that lie within another."""
     if cases and not possible(*domain, sympy.Not(sympy.Or(*map(_holds, cases)))):
         return ((),) if possible(*domain) else ()
@@ -87,7 +87,7 @@ def _fewest(cases: list[Case], domain: list[Any]) -> tuple[Case, ...]:
     return tuple(kept)
 
 
-def _status(region: list[Any], equal: Any, said: Any) -> Status | None:
+def _status(region: list[Condition], equal: Condition, said: Condition) -> Status | None:
     if not possible(*region, (equal & ~said) | (said & ~equal)):
         return None
     if not possible(*region, ~equal):
@@ -95,7 +95,7 @@ def _status(region: list[Any], equal: Any, said: Any) -> Status | None:
     return "sometimes" if possible(*region, equal) else "never"
 
 
-def equation(factor: sympy.Expr) -> Any:
+def equation(factor: sympy.Expr) -> Condition:
     """`factor = 0` as it would be written: p_0 = p_1, t = 1, v + w = 1."""
     terms = factor.as_ordered_terms()
     right = -sympy.Add(*[term for term in terms if term.could_extract_minus_sign()])

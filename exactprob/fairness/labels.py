@@ -11,8 +11,11 @@ from exactprob.readers import cell_values
 
 MOST_LABELS = 100
 
+Label = Any
+"""A value in a column of outcomes or predictions, or what such a value means."""
 
-def _keys(labels: Collection[Any]) -> dict[Any, Any]:
+
+def _keys(labels: Collection[Label]) -> dict[Label, Label]:
     """What each label means. Beyond 0 and 1, codes that are one number, as 1.1 and 1.10, differ."""
     keys = {label: cell_values.meaning(label) for label in labels}
     if set(keys.values()) <= {0, 1}:
@@ -21,7 +24,7 @@ def _keys(labels: Collection[Any]) -> dict[Any, Any]:
     return keys | {x: (str(x),) for x in labels if uses[cell_values.unpadded(str(x)) or ""] > 1}
 
 
-def named_labels(positive: Any) -> list[Any]:
+def named_labels(positive: Label | Iterable[Label]) -> list[Label]:
     """What `positive=` names, as a list."""
     several = isinstance(positive, Iterable) and not isinstance(positive, str)
     named = list(positive) if several else [1 if positive is None else positive]
@@ -30,12 +33,12 @@ def named_labels(positive: Any) -> list[Any]:
     return named
 
 
-def refuse_many(name: str, labels: Collection[Any]) -> None:
+def refuse_many(name: str, labels: Collection[Label]) -> None:
     if len(labels) > MOST_LABELS:
         raise _scores(name, labels)
 
 
-def _scores(name: str, labels: Collection[Any]) -> Misuse:
+def _scores(name: str, labels: Collection[Label]) -> Misuse:
     return Misuse(
         f"{name} has the values {listed(in_order(labels))}, which look like scores, not labels.\n"
         "Give a column of scores as the score, with a threshold."
@@ -43,8 +46,8 @@ def _scores(name: str, labels: Collection[Any]) -> Misuse:
 
 
 def positives(
-    labels: Mapping[str, Collection[Any]], positive: Any, option: str = "positive="
-) -> tuple[dict[str, set[Any]], tuple[str, ...]]:
+    labels: Mapping[str, Collection[Label]], positive: object, option: str = "positive="
+) -> tuple[dict[str, set[Label]], tuple[str, ...]]:
     """The positive labels of each named column, and notes on what was counted as negative."""
     meant = {name: _keys(own) for name, own in labels.items()}
     keys = {name: set(own.values()) for name, own in meant.items()}
@@ -78,7 +81,9 @@ def positives(
     return found, tuple(notes)
 
 
-def _chosen(own: set[Any], wanted: set[Any], every: Collection[set[Any]]) -> set[Any] | None:
+def _chosen(
+    own: set[Label], wanted: set[Label], every: Collection[set[Label]]
+) -> set[Label] | None:
     if own & wanted:
         return own & wanted
     if own <= {0, 1} and wanted <= {0, 1}:
@@ -92,6 +97,6 @@ def _chosen(own: set[Any], wanted: set[Any], every: Collection[set[Any]]) -> set
     return None
 
 
-def _example(labels: Collection[Any], option: str) -> str:
+def _example(labels: Collection[Label], option: str) -> str:
     label = in_order(labels)[-1]
     return f'{option}"{label}"' if isinstance(label, str) else f"{option}{label}"

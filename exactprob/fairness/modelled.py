@@ -70,7 +70,7 @@ class Modelled(Evidence):
         return self.population.where(wrap(event, self.declarations)), self.classifier
 
 
-def modelled(population: Population, stratum: Any, **options: Any) -> Modelled:
+def modelled(population: Population, stratum: object, **options: Any) -> Modelled:
     classifier = Classifier(population=population, **options)
     roles = classifier._roles
     names = roles.names()

@@ -15,7 +15,7 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import terms
 from exactprob.model.node import Expr, Node, Proposition
-from exactprob.model.scope import Scope
+from exactprob.model.scope import Declarations, Scope
 from exactprob.model.statements import Independent
 
 MOST_COMPARISONS = 20_000
@@ -51,7 +51,7 @@ class Demand:
 
     @property
     def variables(self) -> tuple[Expr, ...]:
-        """Those conditions that stand for each of their values."""
+        """The variables conditioned on, at each of whose values the rates are compared."""
         return self._under(self.measures[0]).given_variables
 
     def rows(self) -> list[Row]:
@@ -171,7 +171,7 @@ class Condition(Statement):
             raise Misuse(f"Give a number that is not negative, or a symbol; {bound!r} is neither.")
         return self._changed(read.declarations, **{field: node})
 
-    def _changed(self, declarations: Any, **changes: Any) -> Condition:
+    def _changed(self, declarations: Declarations, **changes: Any) -> Condition:
         roles = replace(self._demand.roles, declarations=declarations)
         return Condition(replace(self._demand, roles=roles, **changes))
 

@@ -1,12 +1,13 @@
 """Draws sweeps and audits. Figures are made without pyplot, so that they work from threads."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from io import BytesIO
 from typing import Any
 
 import matplotlib.figure
 import numpy as np
 import sympy
+from matplotlib.axes import Axes
 
 from exactprob.errors import Misuse
 from exactprob.fairness.data_columns import Array
@@ -38,17 +39,18 @@ def _literal(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-def _floats(values: Any) -> Array:
+def _floats(values: Iterable[Share]) -> Array:
     return np.array([np.nan if value is None else float(value) for value in values])
 
 
-def _finish(axes: Any, names: list[str], **labels: Any) -> None:
+def _finish(axes: Axes, names: list[str], **labels: Any) -> None:
     axes.set(**labels)
     axes.grid(alpha=0.3)
     axes.spines[["top", "right"]].set_visible(False)
     lines = axes.lines[: len(names)]
-    place = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
-    axes.legend(lines, [_literal(name) for name in names], frameon=False, **place)
+    axes.legend(
+        lines, [*map(_literal, names)], frameon=False, loc="upper left", bbox_to_anchor=(1, 1)
+    )
 
 
 def tradeoff(

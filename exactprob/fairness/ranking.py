@@ -80,7 +80,7 @@ def shares(matrices: Array, rate: Rate) -> list[Share]:
     return [flint.fmpq(p, w) if w else None for p, w in zip(parts, wholes, strict=True)]
 
 
-def ranked(rows: Rows, positive: Any, inclusive: bool) -> Ranking:
+def ranked(rows: Rows, positive: object, inclusive: bool) -> Ranking:
     groups: dict[Group, int] = {}
     outcomes: dict[Any, int] = {}
     pieces, weighed = [], []

@@ -1,6 +1,6 @@
 """The rates of a confusion matrix, and the criteria that ask for some of them to be equal."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -85,7 +85,7 @@ def named(table: Mapping[Any, T], name: Any, kind: str) -> T:
     )
 
 
-def named_group(groups: Mapping[Any, T], name: Any) -> T:
+def named_group(groups: Mapping[Group, T], name: Group) -> T:
     """As `named`, but a number or a truth value also finds the one label that spells it."""
 
     def meaning(group: Group) -> object:
@@ -142,7 +142,11 @@ def smallest(values: list[sympy.Expr]) -> sympy.Expr:
     return _extreme(values, min, sympy.Min)
 
 
-def _extreme(values: list[sympy.Expr], of_numbers: Any, of_formulas: Any) -> sympy.Expr:
+def _extreme(
+    values: list[sympy.Expr],
+    of_numbers: Callable[..., sympy.Expr],
+    of_formulas: Callable[..., sympy.Expr],
+) -> sympy.Expr:
     if sympy.nan in values:
         return sympy.nan
     # SymPy's Max compares every pair, which is too slow for thousands of groups.

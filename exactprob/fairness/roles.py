@@ -92,7 +92,7 @@ class Names:
         known = self.values(node)
         return value if known is None else rt.named({v: v for v in known}, value, "value")
 
-    def group(self, attributes: tuple[Node, ...], given: Any) -> Group:
+    def group(self, attributes: tuple[Node, ...], given: object) -> Group:
         if len(attributes) == 1:
             return self._value(attributes[0], given)
         if not isinstance(given, tuple) or len(given) != len(attributes):

@@ -42,14 +42,14 @@ MOST_MATRICES = 20_000_000
 
 
 def sweep(
-    data: Any,
+    data: object,
     *,
-    group: Any,
-    outcome: Any,
-    score: Any,
-    thresholds: Iterable[Any] | None = None,
-    weight: Any = None,
-    positive: Any = None,
+    group: object,
+    outcome: object,
+    score: object,
+    thresholds: Iterable[object] | None = None,
+    weight: object = None,
+    positive: object = None,
     inclusive: bool = False,
     drop_missing: bool = False,
 ) -> Sweep:
@@ -173,7 +173,7 @@ class Sweep:
         }
         return pd.DataFrame({"threshold": self._thresholds[places], **exact})
 
-    def at(self, threshold: Any) -> Audit:
+    def at(self, threshold: object) -> Audit:
         """The audit at one threshold, or at a dictionary with a threshold for each group."""
         ranking = self._ranking
         groups = {group: group for group in ranking.piles}
@@ -200,7 +200,7 @@ class Sweep:
         )
         return Audit(evidence)
 
-    def best(self, condition: str, *, within: Any, per_group: bool = False) -> Choice:
+    def best(self, condition: str, *, within: object, per_group: bool = False) -> Choice:
         """The most accurate threshold whose gap is defined and at most `within`.
 
         With `per_group`, each group may have its own.

@@ -1,26 +1,27 @@
-"""Chooses one option for each group, for the most gain with their rates close together."""
+"""The most accurate thresholds, one a group, within a gap: by branch and bound on windows."""
 
 from collections import deque
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from exactprob.algebra import deadline
+from exactprob.fairness.ranking import Share
 
 
 class Option(NamedTuple):
     group: int
     threshold: float
     gain: int
-    rates: tuple[Any, ...]
+    rates: tuple[Share, ...]
 
 
-def best_options(options: Sequence[Option], groups: int, width: Any) -> list[Option] | None:
+def best_options(options: Sequence[Option], groups: int, width: Share) -> list[Option] | None:
     """The choice with the most gain in which each rate varies by at most `width`."""
     return _search(options, groups, width, 0, -1)
 
 
 def _search(
-    options: Sequence[Option], groups: int, width: Any, axis: int, to_beat: int
+    options: Sequence[Option], groups: int, width: Share, axis: int, to_beat: int
 ) -> list[Option] | None:
     """Some option has the lowest rate of the best choice, so windows starting at each suffice.
 
@@ -46,7 +47,7 @@ def _merit(option: Option) -> tuple[int, float]:
 
 
 def _windows(
-    ordered: list[Option], groups: int, width: Any, axis: int
+    ordered: list[Option], groups: int, width: Share, axis: int
 ) -> list[tuple[int, int, int]]:
     """The best total gain, start and end of each window that no other contains."""
     leaders: list[deque[int]] = [deque() for _ in range(groups)]

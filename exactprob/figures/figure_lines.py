@@ -1,8 +1,8 @@
 """The `figure` line of a worksheet."""
 
 import inspect
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from exactprob.errors import ParseError
 from exactprob.figures.curves import curve
@@ -19,7 +19,7 @@ from exactprob.worksheet import question_lines
 from exactprob.worksheet.line_results import Result
 from exactprob.worksheet.sheet import Sheet
 
-_KINDS: dict[str, tuple[Any, str]] = {
+_KINDS: dict[str, tuple[Callable[..., Figure], str]] = {
     "tree": (tree, "ill, + size 1000"),
     "venn": (venn, "A, B"),
     "area": (area, "ill, +"),
@@ -78,7 +78,7 @@ def figure(sheet: Sheet, line: Line) -> Result:
     return Result("figures", line.place, (*provisos, Shown(drawn)), record, drawn)
 
 
-def _option(sheet: Sheet, part: Line) -> tuple[str, Any]:
+def _option(sheet: Sheet, part: Line) -> tuple[str, object]:
     word = part.text.split()[0]
     name, rest = _OPTIONS.get(word.lower()), part.part(len(word))
     if name is None or (name == "blank" and rest.text):

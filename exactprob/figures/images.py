@@ -8,6 +8,8 @@ from typing import Any
 
 import matplotlib.figure
 from matplotlib import mathtext, patches
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from pylatexenc.latex2text import LatexNodes2Text
 
 from exactprob.figures.primitives import Box, Circle, Colour, Label, Shape, Text, opacity
@@ -35,11 +37,11 @@ def image(shapes: Iterable[Shape], box: Box, form: str, dpi: float) -> bytes:
     return written.getvalue()
 
 
-def _rgba(colour: Colour | None, alpha: float = 1) -> Any:
+def _rgba(colour: Colour | None, alpha: float = 1) -> str | tuple[float, ...]:
     return "none" if colour is None else (*[part / 255 for part in colour], alpha)
 
 
-def _draw(axes: Any, shape: Shape) -> Any:
+def _draw(axes: Axes, shape: Shape) -> Artist:
     if isinstance(shape, Text):
         maths = as_mathtext(shape.label)
         return axes.text(

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import flint
 import sympy
@@ -15,7 +14,7 @@ _VISIBLE = 0.01
 
 
 def details(
-    formula: Any, symbol: Any, height: Callable[[float], float], grid: list[float]
+    formula: sympy.Expr, symbol: sympy.Symbol, height: Callable[[float], float], grid: list[float]
 ) -> list[float]:
     """Points that close in on each turn and jump, for as long as the height visibly changes."""
     low, high, step = grid[0], grid[-1], grid[1] - grid[0]
@@ -40,7 +39,7 @@ def details(
     return points
 
 
-def _landmarks(formula: Any, x: Any) -> Iterator[float]:
+def _landmarks(formula: sympy.Expr, x: sympy.Symbol) -> Iterator[float]:
     """Where a condition changes, and where a product of powers and exponentials is level."""
     for part in set(sympy.preorder_traversal(formula)):
         deadline.check()
@@ -55,7 +54,7 @@ def _landmarks(formula: Any, x: Any) -> Iterator[float]:
             yield from _zeros(sympy.Add(*slopes), x)
 
 
-def _log_slope(factor: Any, x: Any) -> Any:
+def _log_slope(factor: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
     """The derivative of the factor's logarithm, or 0 where that is no rational function."""
     base, power = factor.as_base_exp()
     if not (base.is_rational_function(x) and power.is_rational_function(x)):
@@ -63,7 +62,7 @@ def _log_slope(factor: Any, x: Any) -> Any:
     return power.diff(x) * sympy.log(base) + power * base.diff(x) / base
 
 
-def _zeros(expression: Any, x: Any) -> Iterator[float]:
+def _zeros(expression: sympy.Expr, x: sympy.Symbol) -> Iterator[float]:
     if not expression.is_rational_function(x):
         return
     above = sympy.Poly(sympy.together(expression).as_numer_denom()[0], x)

@@ -123,7 +123,7 @@ class _Plot:
         masses = {k: formula.xreplace({x: sympy.Integer(k)}) for k in integers(low, high)}
         return self._bars({k: mass for k, mass in masses.items() if mass != 0}, shaded)
 
-    def _refuse_atoms(self, lowered: Expr, density: Any) -> None:
+    def _refuse_atoms(self, lowered: Expr, density: sympy.Expr) -> None:
         """A curve would hide a value that has a chance of its own, as 0 has for max(Z, 0)."""
         if isinstance(lowered, ex.Variable) and len(self.engine.about(lowered.mentions)) == 1:
             return
@@ -151,7 +151,7 @@ class _Plot:
         first, third = (float(self.pen.exact(Quantile(self.variable, p))) for p in levels)
         return first - 3 * (third - first), third + 3 * (third - first)
 
-    def _bars(self, masses: dict[Any, Any], shaded: _Test) -> list[Shape]:
+    def _bars(self, masses: dict[Any, sympy.Expr], shaded: _Test) -> list[Shape]:
         pen, numeric = self.pen, all(isinstance(value, int | Fraction) for value in masses)
         if numeric:
             masses = self._seen(masses)
@@ -179,7 +179,7 @@ class _Plot:
             shapes += [Text(middle, top + label.height / 2 + 2, label)] * fit
         return shapes
 
-    def _seen(self, masses: dict[Any, Any]) -> dict[Any, Any]:
+    def _seen(self, masses: dict[Any, sympy.Expr]) -> dict[Any, sympy.Expr]:
         values = sorted(masses)
         least = max(map(float, masses.values()), default=0) / 1000 * (len(values) > _MOST_LISTED)
         likely = [value for value in values if float(masses[value]) >= least] or [0]
@@ -188,7 +188,7 @@ class _Plot:
         return {value: masses[value] for value in values if low <= value <= high}
 
     def _density(
-        self, formula: Any, symbol: Any, shaded: _Test, low: float, high: float
+        self, formula: sympy.Expr, symbol: sympy.Symbol, shaded: _Test, low: float, high: float
     ) -> list[Shape]:
         density = cache(partial(height, formula, symbol))
         xs = sorted({*grid(low, high), *details(formula, symbol, density, grid(low, high))})

@@ -50,12 +50,12 @@ class Pen:
         self.context, node = self.context.read(thing, how)
         return node
 
-    def label(self, *parts: Any) -> Label:
+    def label(self, *parts: object) -> Label:
         """Words, labels, nodes and SymPy values, one after another."""
         each = [self._label(part) for part in parts]
         return Label(" ".join(part.latex for part in each), "".join(part.plain for part in each))
 
-    def _label(self, part: Any) -> Label:
+    def _label(self, part: object) -> Label:
         if isinstance(part, Label):
             return part
         if isinstance(part, str):
@@ -66,11 +66,11 @@ class Pen:
             return Label(plain, plain)
         return Label(printing.latex(part, *setting, among=among), plain)
 
-    def exact(self, term: Expr) -> Any:
+    def exact(self, term: Expr) -> sympy.Expr:
         with asking(self.context, term) as (context, node):
             return context.engine.answer(node, context.among).value
 
-    def known(self, term: Expr) -> Any:
+    def known(self, term: Expr) -> sympy.Expr | Bounds[Population]:
         """The value of a term, or else its Bounds."""
         try:
             return self.exact(term)
@@ -79,7 +79,7 @@ class Pen:
                 raise
             return error.bounds
 
-    def number(self, value: Any) -> Label:
+    def number(self, value: sympy.Expr) -> Label:
         """A value or its bounds. A number that is too long to read is rounded, and marked so."""
         if isinstance(value, Bounds):
             low, high = value._attained
@@ -91,7 +91,7 @@ class Pen:
             return self.label(ABOUT, printing.rounded(value, self.style))
         return label
 
-    def equation(self, left: Any, value: Any) -> Label:
+    def equation(self, left: object, value: sympy.Expr) -> Label:
         """`left` and its value, with the digits of one that does not show them."""
         if isinstance(value, Bounds):
             return self.label(left, Label(r"\in ", " in "), self.number(value))
@@ -130,7 +130,7 @@ class Pen:
         """The label that a variable has for a value, or the value."""
         return self.context.labels(variable).get(value, value)
 
-    def figure(self, kind: str, about: Iterable[Any], shapes: list[Shape]) -> Figure:
+    def figure(self, kind: str, about: Iterable[object], shapes: list[Shape]) -> Figure:
         notes = [self.label(self._mark(at), " ", note) for at, note in enumerate(self.notes)]
         names = ", ".join(self.label(part).plain for part in about)
         return Figure(f"{kind} {names}".strip(), (*shapes, *under(shapes, notes)))
@@ -147,7 +147,7 @@ def under(
         yield Text(box.left if left is None else left, y + label.height / 2, label, "left")
 
 
-def require_numbers(values: Iterable[Any], what: str) -> None:
+def require_numbers(values: Iterable[sympy.Expr], what: str) -> None:
     if names := sorted({str(symbol) for value in values for symbol in sympy.S(value).free_symbols}):
         raise Undetermined(
             f"{what} cannot be drawn without a number for {', '.join(names)}.\n"

@@ -14,7 +14,7 @@ _SAMPLES = 160
 Window = tuple[float | None, float | None]
 
 
-def height(formula: Any, symbol: Any, x: float) -> float:
+def height(formula: sympy.Expr, symbol: sympy.Symbol, x: float) -> float:
     """NaN where the formula has no real value."""
     deadline.check()
     try:

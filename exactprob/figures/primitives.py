@@ -1,4 +1,4 @@
-"""What a figure is laid out in: labels, paths and circles, in points, with y upwards."""
+"""The shapes that a figure is drawn with: labels, paths and circles, in points, with y upwards."""
 
 import math
 from collections.abc import Iterable, Sequence

@@ -3,7 +3,8 @@
 import itertools
 import math
 from dataclasses import replace
-from typing import Any
+
+import sympy
 
 from exactprob.algebra import deadline
 from exactprob.api import fact_lists
@@ -149,12 +150,14 @@ def area(
     return pen.figure("Area diagram of", nodes, shapes)
 
 
-def _factor(pen: Pen, value: Any) -> Label:
+def _factor(pen: Pen, value: sympy.Expr) -> Label:
     label = pen.number(value)
     return pen.label(Label("(", "("), label, Label(")", ")")) if value.is_Add else label
 
 
-def _columns(pen: Pen, priors: dict[Any, Any], rates: dict[Any, Any]) -> list[Shape]:
+def _columns(
+    pen: Pen, priors: dict[Proposition, sympy.Expr], rates: dict[Proposition, sympy.Expr]
+) -> list[Shape]:
     """Each name is above its column, or pushed aside and joined to it."""
     numeric = [all(value.is_number for value in part.values()) for part in (priors, rates)]
     shapes: list[Shape] = []

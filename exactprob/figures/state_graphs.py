@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
 
 from exactprob.algebra import deadline
 from exactprob.api.population import Population
@@ -88,7 +87,11 @@ def _laid_out(names: list[Label], edges: _Edges, stretch: float) -> list[Shape] 
 
 
 def _route(
-    edge: tuple[int, int], edges: _Edges, centres: list[complex], outward: list[Any], radius: float
+    edge: tuple[int, int],
+    edges: _Edges,
+    centres: list[complex],
+    outward: list[complex],
+    radius: float,
 ) -> Iterator[tuple[float, float]]:
     """From rim to rim. Two arrows between the same states bend apart."""
     start, end = (centres[at] for at in edge)

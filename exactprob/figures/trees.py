@@ -3,7 +3,8 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+
+import sympy
 
 from exactprob import printing
 from exactprob.algebra import deadline
@@ -110,7 +111,7 @@ class _Growth:
             )
         return count
 
-    def _count(self, count: Any) -> Label:
+    def _count(self, count: sympy.Expr) -> Label:
         """A count that is not whole is not made to look so."""
         if isinstance(count, Bounds) or not count.is_number or count.is_Integer:
             return self.pen.number(count)

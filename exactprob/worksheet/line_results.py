@@ -1,4 +1,4 @@
-"""What one line of a worksheet gives."""
+"""The result of one line of a worksheet: its printed blocks and its JSON record."""
 
 from dataclasses import dataclass, field
 from typing import Any

@@ -1,4 +1,4 @@
-"""The usual ways to break a term up, along which mistakes are made."""
+"""Expands a term by total probability, Bayes' theorem or inclusion-exclusion, as by hand."""
 
 from collections.abc import Iterator
 from itertools import combinations

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
 
 from exactprob.checking.judge import Judge
 from exactprob.checking.mistakes.decompositions import values_of
@@ -43,7 +42,7 @@ def _swapping(family: str, first: str, second: str) -> Callable[[Node], Node | N
     return change
 
 
-def _trials(variable: Expr, judge: Judge) -> Iterator[tuple[Any, Any]]:
+def _trials(variable: Expr, judge: Judge) -> Iterator[tuple[Expr, Expr]]:
     """The number of trials and the chance of each, if `variable` is stated to be binomial."""
     for stated in judge.stated:
         plain = isinstance(stated, Follows) and stated.variable == variable and not stated.given

@@ -1,4 +1,4 @@
-"""What each column of a sheet or a form holds, as far as its heading tells."""
+"""Matches the column headings of a sheet or a form to the exam's parts."""
 
 import re
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,4 @@
-"""Who a row of an export belongs to."""
+"""Identifies the student of a row by the columns of names, ids and addresses."""
 
 import re
 from collections.abc import Sequence

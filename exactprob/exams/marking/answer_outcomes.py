@@ -1,4 +1,4 @@
-"""What is said of one answer."""
+"""The ruling on one answer: right, wrong, blank or flagged, and the results that it passes on."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -1,7 +1,5 @@
 """What a part asks, as a marker needs it: the names on the paper, and which values are right."""
 
-from typing import Any
-
 import sympy
 
 from exactprob.algebra.caching import cached_property
@@ -43,11 +41,11 @@ class Asked:
         of_model = [node.parameters for node in self._stated if node.mentions or node.is_random]
         return set(self.part.asked.parameters).difference(*of_model)
 
-    def value_of(self, typed: Expr) -> Any:
+    def value_of(self, typed: Expr) -> sympy.Expr:
         engine = self.context.read(typed, "term")[0].engine
         return plain(engine.solve(engine.lower(typed, self.context.among)).value)
 
-    def function(self, value: Any) -> Function:
+    def function(self, value: sympy.Expr) -> Function:
         engine = self.context.engine
         region = engine.parameters
         if self.part.kind != "bounds":
@@ -56,7 +54,7 @@ class Asked:
         is_density = isinstance(self.term, DensityAt)
         return Function.of(value, region, self.arguments, is_density=is_density)
 
-    def is_right(self, typed: Expr, value: Any) -> bool:
+    def is_right(self, typed: Expr, value: sympy.Expr) -> bool:
         """Whether it is `value`, as closely as the paper asks."""
         found = self.value_of(typed)
         if found.free_symbols or value.free_symbols:

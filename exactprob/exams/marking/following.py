@@ -1,4 +1,4 @@
-"""Whether a wrong answer is right, given what the student found in earlier parts."""
+"""Follow-through marking: whether a wrong answer follows from the student's earlier answers."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress

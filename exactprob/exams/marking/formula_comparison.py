@@ -4,10 +4,10 @@ The ranges cut the symbols' values into cells, in each of which both are single 
 compared to 160 digits, at points in general position and on the cell's edges.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Any, Literal
+from typing import Literal
 
 import sympy
 
@@ -15,10 +15,11 @@ from exactprob import printing
 from exactprob.algebra import deadline
 from exactprob.algebra.booleans import branches, negation
 from exactprob.algebra.caching import cached_property
+from exactprob.algebra.kinds import Condition
 from exactprob.derivation.points import differ, inner_points, points, value_at
 from exactprob.inference.parameters import Parameters, Point, plain
 
-Case = tuple[Any, Any]
+Case = tuple[sympy.Expr, Condition]
 """A formula, and the condition under which it holds."""
 
 _OPENED = {sympy.Le: sympy.Lt, sympy.Ge: sympy.Gt}
@@ -37,13 +38,15 @@ class Difference:
 class Function:
     """An answer over the `region` of its symbols. The facts do not mention its `arguments`."""
 
-    value: Any
+    value: sympy.Expr
     region: Parameters
     arguments: frozenset[sympy.Symbol]
     is_density: bool = False
 
     @classmethod
-    def of(cls, value: Any, region: Parameters, names: Any, *, is_density: bool) -> "Function":
+    def of(
+        cls, value: sympy.Expr, region: Parameters, names: Iterable[str], *, is_density: bool
+    ) -> "Function":
         """What the value rounds, or needs to be whole, is taken to be whole."""
         value = plain(value)
         counted = value.atoms(sympy.Contains, sympy.floor, sympy.ceiling)
@@ -61,7 +64,7 @@ class Function:
         uncertain = [case for case in telling if case[0] != 1 or self.is_density]
         return uncertain or telling or cases
 
-    def cells(self, *conditions: Any, opened: bool = False) -> Iterator[Parameters]:
+    def cells(self, *conditions: Condition, opened: bool = False) -> Iterator[Parameters]:
         """The parts of the region where all hold. A density says nothing on their edges."""
         for choice in product(*map(_alternatives, conditions)):
             deadline.check()
@@ -70,7 +73,7 @@ class Function:
             if inner_points(cell, self.value):
                 yield cell
 
-    def _opened(self, condition: Any, arguments_too: bool) -> Any:
+    def _opened(self, condition: Condition, arguments_too: bool) -> Condition:
         symbols = condition.free_symbols
         keeps_edge = symbols <= self.region.wholes or (
             symbols & self.arguments and not arguments_too
@@ -100,7 +103,7 @@ class Function:
 
     def _faults(self, typed: Sequence[Case], main: list[Case]) -> Iterator[tuple[bool, Difference]]:
         """Each with whether it is a wrong value within a `main` case."""
-        unmet: list[Any] = []
+        unmet: list[Condition] = []
         for formula, condition in typed:
             for case in branches(self.value):
                 if off := self._within(self.cells(*unmet, condition, case[1]), formula, case[0]):
@@ -115,7 +118,7 @@ class Function:
                     Difference("formula", f"{left_out}{_number(value_at(formula, point))}."),
                 )
 
-    def _lone(self, formula: Any, main: list[Case]) -> Difference | None:
+    def _lone(self, formula: sympy.Expr, main: list[Case]) -> Difference | None:
         """A special value of the facts' own symbols, such as p = 1/2, need not be set apart."""
         usual = [case for case in main if not self._is_special(case[1])] or main
         found = [(when, self._within(self.cells(when), formula, own)) for own, when in usual]
@@ -127,12 +130,14 @@ class Function:
             return Difference("case", f"This is right in some cases only. {off.note}")
         return off
 
-    def _is_special(self, condition: Any) -> bool:
+    def _is_special(self, condition: Condition) -> bool:
         return not condition.free_symbols & self.arguments and all(
             any(isinstance(part, sympy.Eq) for part in some) for some in _alternatives(condition)
         )
 
-    def _within(self, cells: Iterator[Parameters], typed: Any, true: Any) -> Difference | None:
+    def _within(
+        self, cells: Iterator[Parameters], typed: sympy.Expr, true: sympy.Expr
+    ) -> Difference | None:
         for cell in cells:
             tried = points(cell, typed, true)
             seen = {at: differ(typed, true, point) for at, point in enumerate(tried)}
@@ -149,7 +154,7 @@ class Function:
         return None
 
 
-def _alternatives(condition: Any) -> list[tuple[Any, ...]]:
+def _alternatives(condition: Condition) -> list[tuple[Condition, ...]]:
     """The condition as a choice of lists of comparisons."""
     if isinstance(condition, sympy.Or):
         return [some for part in condition.args for some in _alternatives(part)]
@@ -160,11 +165,11 @@ def _alternatives(condition: Any) -> list[tuple[Any, ...]]:
     return [] if condition is sympy.false else [() if condition is sympy.true else (condition,)]
 
 
-def _is_near(given: Any, right: Any) -> bool:
+def _is_near(given: sympy.Expr, right: sympy.Expr) -> bool:
     return bool(given.is_finite and right.is_finite and abs(given - right) <= _ROUNDED * abs(right))
 
 
-def _number(value: Any) -> str:
+def _number(value: sympy.Expr) -> str:
     return printing.text(
         printing.rounded(value) if value is not None and value.is_finite else value
     )

@@ -1,4 +1,4 @@
-"""What a student's words do to the numbers beside them. All other words are passed over."""
+"""Reads the words that change a typed number, such as "minus", "out of" and "at most"."""
 
 import re
 

@@ -52,7 +52,8 @@ _UNNAMED = {
 
 
 def in_plain_words(text: str, arguments: Set[str]) -> str:
-    """
+    """The text with each range as a comparison or a membership.
+
     >>> in_plain_words("2x between 0 and 1", {"x"}), in_plain_words("p^k, k = 1, 2, ...", {"k"})
     ('2x  for 0 ≤ x ≤ 1', 'p^k, k in {1, 2, ...}')
     """

@@ -4,7 +4,9 @@ import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Literal
+from typing import Literal
+
+import sympy
 
 from exactprob import printing
 from exactprob.algebra import numbers
@@ -42,7 +44,7 @@ class Field:
         return Fraction(self.part.points, 2) if self.side else self.part.points
 
     @property
-    def value(self) -> Any:
+    def value(self) -> sympy.Expr:
         return {"lower": self.part.low, "upper": self.part.high, None: self.part.value}[self.side]
 
     @property

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
+
+import sympy
 
 from exactprob.algebra import numbers
 from exactprob.algebra.numbers import Exact
@@ -37,7 +38,9 @@ class Box:
 
 
 @lru_cache(maxsize=1024)
-def box(precision: Precision, value: Any, wrong: tuple[Any, ...], places: int) -> Box | None:
+def box(
+    precision: Precision, value: sympy.Expr, wrong: tuple[sympy.Expr, ...], places: int
+) -> Box | None:
     """For a quiz that tells apart only `places` decimal places. None if no float would score.
 
     The shift is the least, in thousands, at which the quiz's rounding of a right answer is still

@@ -1,4 +1,4 @@
-"""The comments by which a key tells `exactprob check` what its prose does not."""
+"""Writes a key's facts as comments, so that `exactprob check` can grade its solutions."""
 
 from collections.abc import Iterator
 

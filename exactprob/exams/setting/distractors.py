@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
-from typing import Any
+
+import sympy
 
 from exactprob import printing
 from exactprob.algebra import deadline, numbers
@@ -36,7 +37,7 @@ def _known(request: Request) -> Iterator[Distractor]:
 def slips(request: Request, part: Part) -> tuple[Distractor, ...]:
     """For a typed answer. They only give feedback, and so can be done without."""
 
-    def apart(wrong: Any, other: Any) -> bool:
+    def apart(wrong: sympy.Expr, other: sympy.Expr) -> bool:
         if part.kind != "numeric":
             return True
         far = is_number(wrong) and distance(wrong, other) > 2 * part.precision.margin(part.value)
@@ -84,7 +85,7 @@ def _is_credible(wrong: Distractor, asked: Node) -> bool:
     return not (is_spread and wrong.value.is_negative)
 
 
-def _unlike(right: Any, known: list[Distractor]) -> list[Distractor]:
+def _unlike(right: sympy.Expr, known: list[Distractor]) -> list[Distractor]:
     """Those that differ as they are shown, with one of each mistake before a second of any."""
     different: dict[Node, Distractor] = {}
     for wrong in known:
@@ -96,7 +97,7 @@ def _unlike(right: Any, known: list[Distractor]) -> list[Distractor]:
 
 
 def _side(
-    request: Request, right: Any, known: list[Distractor], count: int, *, above: bool
+    request: Request, right: sympy.Expr, known: list[Distractor], count: int, *, above: bool
 ) -> list[Distractor]:
     """Known mistakes on one side of the answer, and then plain values, up to `count` in all."""
     value, numeric = approximation(right), [wrong for wrong in known if is_number(wrong.value)]
@@ -117,7 +118,7 @@ def _side(
     return list(islice(chain(mistaken, plain()), count))
 
 
-def options(right: Any, wrong: Sequence[Distractor]) -> tuple[Option, ...]:
+def options(right: sympy.Expr, wrong: Sequence[Distractor]) -> tuple[Option, ...]:
     """The right one first. If one is rounded, all get as many digits, so that none stands out."""
     values = [right, *[distractor.value for distractor in wrong]]
     padded = any(is_number(value) and to_sympy(shown(value)) != value for value in values)
@@ -127,7 +128,7 @@ def options(right: Any, wrong: Sequence[Distractor]) -> tuple[Option, ...]:
     )
 
 
-def shown(value: Any, *, padded: bool = False) -> Node:
+def shown(value: sympy.Expr, *, padded: bool = False) -> Node:
     if not is_number(value):
         return as_node(value)
     number = printing.rounded(value)

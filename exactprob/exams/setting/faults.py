@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any
 
 import sympy
 
@@ -29,7 +28,7 @@ _NUMBERS_A_LINE = 3
 _TRIES_A_STEP = 6
 
 
-def graded(context: QueryContext, chain: Any) -> tuple[Step, ...]:
+def graded(context: QueryContext, chain: Chain) -> tuple[Step, ...]:
     return grade([chain], context.engine, context.among).steps
 
 

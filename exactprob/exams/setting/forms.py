@@ -1,4 +1,4 @@
-"""The forms that a part can take, and how they are dealt so that no key can be guessed."""
+"""Varies a part's options or its faulty step, and balances the right answers across versions."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence

@@ -20,6 +20,7 @@ from exactprob.model.expressions import Label
 from exactprob.model.node import Expr, Proposition
 from exactprob.model.substitution import with_numbers
 from exactprob.model.symbolic import to_sympy
+from exactprob.notation import Chain
 from exactprob.notation.sheets import Line
 from exactprob.printing.blocks import Block, Paragraph
 from exactprob.printing.style import overriding
@@ -186,7 +187,7 @@ class _Run:
         self.drafts.append(Draft(line, make, request, style, lead, context))
         self.opened, self.text, self.between = None, [], []
 
-    def _chain(self, line: Line) -> Any:
+    def _chain(self, line: Line) -> Chain:
         chain = self.sheet.reader.chain(line.text, line.place)
         return replace(
             chain, expressions=with_numbers(tuple(chain.expressions), self.sheet.numbers)

@@ -3,8 +3,7 @@
 import ast
 import operator
 import re
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Callable, Collection
 
 import sympy
 
@@ -22,7 +21,7 @@ _FORMS = {
     name: getattr(sympy, name)
     for name in ("Piecewise", "Eq", "Ne", "ITE", "Contains", "Sum", "Product", "Integral")
 }
-_OPERATORS: dict[type, Any] = {
+_OPERATORS: dict[type, Callable[..., sympy.Basic]] = {
     ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul,
     ast.Div: operator.truediv, ast.Pow: sizes.power, ast.BitAnd: sympy.And, ast.BitOr: sympy.Or,
     ast.USub: operator.neg, ast.Invert: sympy.Not,
@@ -33,7 +32,7 @@ _LONG = re.compile(r"\b\d{1000,}\b")
 _LONG_MARK = "_digits_"
 
 
-def read_value(text: str, symbols: Collection[str]) -> Any:
+def read_value(text: str, symbols: Collection[str]) -> sympy.Basic:
     """The value that `sympy_string` wrote. Raises ValueError for any other text.
 
     >>> read_value("erf(sqrt(2)/2)/2 + E*Symbol('lambda')/3 + 1/2", ["lambda"])
@@ -46,7 +45,7 @@ def read_value(text: str, symbols: Collection[str]) -> Any:
         raise ValueError(text) from error
 
 
-def _value(node: ast.expr, symbols: Collection[str]) -> Any:
+def _value(node: ast.expr, symbols: Collection[str]) -> sympy.Basic:
     match node:
         case ast.Constant(int(number)):
             return sympy.S(number)
@@ -78,7 +77,7 @@ def _value(node: ast.expr, symbols: Collection[str]) -> Any:
     raise ValueError(type(node).__name__)
 
 
-def _applied(name: str, arguments: list[Any]) -> Any:
+def _applied(name: str, arguments: list[sympy.Basic]) -> sympy.Basic:
     if name in _FORMS:
         return _FORMS[name](*arguments)
     if name in _GUARDED:

@@ -70,7 +70,9 @@ def _distractors(record: Record) -> tuple[Distractor, ...]:
     )
 
 
-def _confirms(context: QueryContext, value: Any, stored: str | None, symbols: list[str]) -> bool:
+def _confirms(
+    context: QueryContext, value: sympy.Expr, stored: str | None, symbols: list[str]
+) -> bool:
     if stored == sympy_string(value):
         return True
     if stored is None or not isinstance(value, sympy.Expr):
@@ -83,7 +85,7 @@ def _confirms(context: QueryContext, value: Any, stored: str | None, symbols: li
     return bool(narrowed) and agree_on_a_range(old, value, context.engine.parameters)
 
 
-def _equal(context: QueryContext, first: Any, second: Any) -> bool:
+def _equal(context: QueryContext, first: sympy.Expr, second: sympy.Expr) -> bool:
     """Formulas are compared at admissible values of their parameters."""
     if first == second or (first.is_Rational and second.is_Rational):
         return bool(first == second)
@@ -131,7 +133,7 @@ def _options(part: Part, record: Record) -> list[Option]:
     return options
 
 
-def _showing(part: Part, text: str, value: Any) -> Node | None:
+def _showing(part: Part, text: str, value: sympy.Expr) -> Node | None:
     """The option's text as a node, if it shows this value."""
     node = distractors.shown(value)
     if is_number(value):

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+
+import sympy
 
 from exactprob.algebra.caching import cached_property
 from exactprob.algebra.runtime.progress import tracked
@@ -72,7 +73,7 @@ class _Postponed:
 
     population: Population
     term: Expr
-    value: Any
+    value: sympy.Expr
     earlier: tuple["_Postponed", ...]
 
     @cached_property
