@@ -28,7 +28,7 @@ def _corner(variable: Node) -> Node | str:
     return "" if isinstance(variable, Proposition) else variable
 
 
-def _row_head(variable: Node, value: ex.Value) -> Node | ex.Value:
+def _row_head(variable: Node, value: ex.Value) -> "Node | ex.Value":
     named = isinstance(variable, Proposition) and value in (0, 1)
     return takes(variable, value) if named else value
 
