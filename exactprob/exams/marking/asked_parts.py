@@ -1,8 +1,11 @@
 """What a part asks, as a marker needs it: the names on the paper, and which values are right."""
 
+from dataclasses import dataclass
+
 import sympy
 
 from exactprob.algebra.caching import cached_property
+from exactprob.api.query_context import QueryContext
 from exactprob.checking.idioms import implied_names
 from exactprob.derivation.points import differ
 from exactprob.errors import Undecided
@@ -13,13 +16,22 @@ from exactprob.model.node import Expr, Node
 from exactprob.model.terms import DensityAt
 
 
+@dataclass(frozen=True)
 class Asked:
-    """`context` knows the names of the part's `term`, as well as those of its facts."""
+    part: Part
 
-    def __init__(self, part: Part) -> None:
-        self.part = part
-        self.context, self.term = part.query_context.read(part.asked, "term")
-        self.reader = self.context.reader
+    @cached_property
+    def _read(self) -> tuple[QueryContext, Expr]:
+        """Only when it is needed, since a true-false part asks a claim and has no term."""
+        return self.part.query_context.read(self.part.asked, "term")
+
+    @property
+    def context(self) -> QueryContext:
+        return self._read[0]
+
+    @property
+    def term(self) -> Expr:
+        return self._read[1]
 
     @cached_property
     def _stated(self) -> list[Node]:

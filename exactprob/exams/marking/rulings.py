@@ -82,7 +82,7 @@ def _with_value(part: Part, options: list[Option], text: str) -> list[Option]:
 
 
 def _bounds(asked: Asked, text: str, earlier: Sequence[Earlier]) -> Ruling:
-    low, high = typed.ends(text, asked.reader, asked.known)
+    low, high = typed.ends(text, asked.context.reader, asked.known)
     if (to_sympy(low) - to_sympy(high)).is_positive:
         raise ParseError("As it is written, the lower bound is above the upper.")
     part = asked.part

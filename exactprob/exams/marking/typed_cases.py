@@ -89,7 +89,7 @@ def _clauses(text: str, asked: Asked) -> Iterator[_Clause]:
 
 def _condition(text: str, asked: Asked) -> Proposition | None:
     try:
-        claim = asked.reader.claim(text)
+        claim = asked.context.reader.claim(text)
     except ExactProbError:
         return None
     is_plain = claim.parameters and not (has_terms(claim) or claim.mentions)

@@ -29,7 +29,7 @@ _LOOSE = Fraction(1, 100)
 def worked(asked: Asked, text: str, earlier: Sequence[Earlier]) -> Ruling:
     if asked.part.value.free_symbols:
         return _formula(asked, text, earlier)
-    working = typed.working(text, asked.reader, asked.term, asked.known)
+    working = typed.working(text, asked.context.reader, asked.term, asked.known)
     findings = _graded(asked, working, asked.context.engine, earlier)
     return _ruled(asked, working, findings, earlier, asked.is_right(working.last, asked.part.value))
 
@@ -46,7 +46,9 @@ def _formula(asked: Asked, text: str, earlier: Sequence[Earlier]) -> Ruling:
     """Its working is graded within the range where the formula is meant."""
     function = asked.function(asked.part.value)
     found = pieces(text, asked)
-    workings = [typed.working(p.working, asked.reader, asked.term, asked.known) for p in found]
+    workings = [
+        typed.working(p.working, asked.context.reader, asked.term, asked.known) for p in found
+    ]
     cases = [
         (asked.value_of(working.last), _condition(asked, piece))
         for working, piece in zip(workings, found, strict=True)
