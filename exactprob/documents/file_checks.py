@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from exactprob.documents import cutting, formats
-from exactprob.documents.checker import Checker
+from exactprob.documents.document_checker import Checker
 from exactprob.documents.findings import Findings
 from exactprob.documents.segments import Outline
 from exactprob.errors import ExactProbError, ParseError, Place
