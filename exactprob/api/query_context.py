@@ -19,6 +19,7 @@ from exactprob.errors import (
     Unmentioned,
 )
 from exactprob.inference import lone_parameters, worlds
+from exactprob.inference.dispatcher import Dispatcher
 from exactprob.inference.engine import Engine
 from exactprob.inference.results import Answer
 from exactprob.model.expressions import Value
@@ -44,7 +45,7 @@ class QueryContext:
     @cached_property
     def engine(self) -> Engine:
         try:
-            return Engine.of(self.world)
+            return Dispatcher.of(self.world)
         except Inconsistent as error:
             error.facts = tuple(Statement(f.statement, self.scope.names) for f in error.facts)
             raise

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from exactprob.algebra import deadline
 from exactprob.checking.judge import Judge, has_terms
 from exactprob.errors import ExactProbError
-from exactprob.inference.method import Method
+from exactprob.inference.engine import Method
 from exactprob.inference.results import Decision, Premise, Witness
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex

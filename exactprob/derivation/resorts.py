@@ -15,7 +15,7 @@ from exactprob.derivation.agreement import Disagreement
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.sets import EMPTY
-from exactprob.derivation.steps import COMPUTED, GIVEN, SOLVING
+from exactprob.derivation.steps import COMBINATION, COMPUTED, GIVEN, SOLVING
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import formula, minus, replaced, scaled, squared, times, total
 from exactprob.errors import Undecided, Undetermined
@@ -49,8 +49,7 @@ def last_resort(term: Expr, derived: list[Probability], known: Knowledge) -> Rew
     """`derived` are the probabilities that have working, the simplest first."""
     with deadline.effort(_EFFORT):
         answer = known.engine.answer(term, known.among)
-    combination = rule("counting each outcome", on=Expr)(partial(_combination, derived))
-    for resort in combination, _cells, _table:
+    for resort in partial(_combination, derived), _cells, _table:
         with suppress(Undecided, Undetermined, NoValue, Symbolic):
             for rewrite in resort(term, known):
                 return rewrite
@@ -84,7 +83,7 @@ def _combination(derived: list[Probability], term: Expr, known: Knowledge) -> It
         weights = [formula(w, False) for w in reduced.to_Matrix()[: len(pivots), -1]]
         pairs = [(w, at) for w, at in zip(weights, pivots, strict=True) if w != ex.ZERO]
         after = total(scaled(w, usable[at - 1]) if at else w for w, at in pairs)
-        yield Rewrite(after)
+        yield Rewrite(after, rule=COMBINATION)
 
 
 @rule(SOLVING, on=Expr, basis="cross-checked")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import pkgutil
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -66,6 +67,10 @@ class Rule:
     on: Any
     offer: Offer
     basis: Basis | None
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """It is pickled by name, as the function that it is made from would be."""
+        return pkgutil.resolve_name, (f"{self.offer.__module__}:{self.offer.__name__}",)
 
     def __call__(self, term: Expr, known: Knowledge) -> Iterator[Rewrite]:
         if isinstance(term, self.on):

@@ -18,6 +18,7 @@ SOLVING = "solving for the unknown"
 COMPUTED = "computed"
 """The rule of a step that has no teachable route: its `remark` names the method."""
 BY_CASES = "collecting the cases"
+COMBINATION = "counting each outcome"
 FIRST_STEP = "conditioning on the first step"
 """Its terms are given X_0 = s for each state s, as if the chain could start there."""
 

@@ -9,6 +9,7 @@ from exactprob.documents import verbal_cues
 from exactprob.documents.segments import Heading
 from exactprob.errors import ExactProbError, Place
 from exactprob.inference import worlds
+from exactprob.inference.dispatcher import Dispatcher
 from exactprob.inference.engine import Engine
 from exactprob.model.facts import Fact, World
 from exactprob.model.node import Node
@@ -194,7 +195,7 @@ class Givens:
         if key not in self._engines:
             if len(self._engines) > _MOST_DOUBTFUL:
                 del self._engines[next(iter(self._engines))]
-            self._engines[key] = Engine.of(view.world)
+            self._engines[key] = Dispatcher.of(view.world)
         return self._engines[key]
 
 

@@ -1,18 +1,13 @@
 """Reduces inconsistent facts to a minimal inconsistent set, and words the error."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from exactprob.algebra import deadline
 from exactprob.errors import ExactProbError, Inconsistent
+from exactprob.inference.engine import Engine
 from exactprob.inference.results import Premise
 from exactprob.model.facts import Fact
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 Check = Callable[["Engine", list[Premise]], object]
 

@@ -1,10 +1,7 @@
 """Checks that some distribution fits the facts, and solves for the parameters that they fix."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from operator import methodcaller
-from typing import TYPE_CHECKING
 
 import sympy
 
@@ -12,6 +9,7 @@ from exactprob.algebra import deadline
 from exactprob.algebra.kinds import Condition, Point
 from exactprob.errors import ExactProbError, Inconsistent, Undecided, Undefined, Undetermined
 from exactprob.inference import clashes, each_value, unknowns, validity
+from exactprob.inference.engine import Engine
 from exactprob.inference.lowering import Lowering, Use
 from exactprob.inference.parameters import Parameters, assumed
 from exactprob.inference.results import Conditions, Premise
@@ -22,9 +20,6 @@ from exactprob.model.node import Node, Proposition
 from exactprob.model.statements import Possible, Structure
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Term, probability
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 _PARAMETERS = "a parameter has one value, which meets every condition on it"
 

@@ -6,7 +6,7 @@ from typing import Any
 import sympy
 
 from exactprob.errors import Undecided, Undefined, Undetermined
-from exactprob.inference.method import Method
+from exactprob.inference.engine import Method
 from exactprob.inference.results import Answer
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex

@@ -10,8 +10,8 @@ from exactprob.algebra.polynomials import tidy
 from exactprob.errors import Undefined, Undetermined
 from exactprob.inference import provisos
 from exactprob.inference.as_facts import settings
+from exactprob.inference.engine import Method
 from exactprob.inference.finite.cells import takes
-from exactprob.inference.method import Method
 from exactprob.inference.parameters import Parameters, Point
 from exactprob.inference.results import Answer, Conditions, Decision, Witness
 from exactprob.inference.subranges import shortened

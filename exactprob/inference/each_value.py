@@ -1,12 +1,11 @@
 """Expands a term that is given a variable into one term for each of that variable's values."""
 
-from __future__ import annotations
-
 import itertools
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from exactprob.errors import InvalidVariable, Undefined
+from exactprob.inference.engine import Engine
 from exactprob.inference.finite.cells import Ranges
 from exactprob.inference.phrasing import phrased
 from exactprob.model import events as ev
@@ -17,9 +16,6 @@ from exactprob.model.scope import did_you_mean
 from exactprob.model.statements import ForAll, Structure
 from exactprob.model.substitution import substitute
 from exactprob.model.terms import Term, conditions, probability
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 _MOST_OUTCOMES = 1_000_000
 

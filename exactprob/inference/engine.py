@@ -1,243 +1,73 @@
-"""Takes each question to the first method that answers it."""
+"""What the engine and its methods may ask of each other. `dispatcher` has the engine itself."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
-from dataclasses import replace
-from functools import partial
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 import sympy
 
-from exactprob.algebra import deadline
-from exactprob.errors import Undecided, Undefined, Undetermined
-from exactprob.inference import (
-    consistency,
-    each_value,
-    methods,
-    phrasing,
-    term_arithmetic,
-    validity,
-)
+from exactprob.errors import Undetermined
 from exactprob.inference.assumptions import Assumptions, NoMethod
-from exactprob.inference.evidence import checks, value_ranges
-from exactprob.inference.lowering import Lowering
-from exactprob.inference.method import Joint, Method
-from exactprob.inference.parameters import Parameters
-from exactprob.inference.results import Answer, Decision, Extent, Premise, Witness
-from exactprob.model import events as ev
-from exactprob.model import expressions as ex
+from exactprob.inference.results import Answer, Conditions, Decision, Extent, Premise, Witness
+from exactprob.model.events import ALWAYS
+from exactprob.model.expressions import Parameter, Value
 from exactprob.model.facts import World
-from exactprob.model.node import Expr, Node, Proposition, outermost
-from exactprob.model.terms import EVERYONE, Among, Term, conditions, probability
+from exactprob.model.node import Expr, Node, Proposition
+from exactprob.model.terms import EVERYONE, Among, Term
 
-M = TypeVar("M", bound=Method)
+Joint = Mapping[tuple[Value, ...], sympy.Expr]
+M = TypeVar("M", bound="Method")
 R = TypeVar("R")
 
-_asking: ContextVar[frozenset[Any]] = ContextVar("asking", default=frozenset())
 
-
-class Engine(Assumptions):
-    """Assumptions, and what has been worked out from them."""
-
-    def __init__(self, world: World, premises: tuple[Premise, ...], parameters: Parameters) -> None:
-        super().__init__(world, premises, parameters)
-        self._methods: dict[type[Method], Any] = {}
-        self._known: dict[Any, Any] = {}
+class Engine(Assumptions, ABC):
+    """Assumptions, with the methods that answer questions about them."""
 
     @classmethod
-    def of(cls, world: World) -> "Engine":
+    @abstractmethod
+    def of(cls, world: World) -> Engine:
         """The engine of a world whose facts have been checked."""
-        with deadline.limited():
-            return consistency.checked(cls(world, (), Parameters()))
 
-    def using(self, method: type[M]) -> M:
-        if method not in self._methods:
-            self._methods[method] = method(self)
-        instance: M = self._methods[method]
-        return instance
-
+    @abstractmethod
+    def using(self, method: type[M]) -> M: ...
+    @abstractmethod
     def first(self, ask: Callable[[Method], R | None]) -> R | None:
         """The first answer of the methods; if there is none, the first reason why not."""
-        refusal: Undecided | None = None
-        for method in methods.in_order():
-            deadline.check()
-            try:
-                if (result := ask(self.using(method))) is not None:
-                    return result
-            except deadline.OutOfTime:
-                raise
-            except Undecided as error:
-                if refusal is None or isinstance(refusal, NoMethod):
-                    refusal = error
-        if refusal:
-            raise refusal
-        return None
 
-    def _once(self, key: Any, work: Callable[[], R]) -> R:
-        if key not in self._known:
-            self._known[key] = work()
-        result: R = self._known[key]
-        return result
-
-    @contextmanager
-    def _working_on(self, node: Node) -> Iterator[None]:
-        """Stops methods that reduce questions to one another from going round in a circle."""
-        key = (id(self), node)
-        if key in _asking.get():
-            raise self.no_method(node)
-        token = _asking.set(_asking.get() | {key})
-        try:
-            yield
-        finally:
-            _asking.reset(token)
-
-    # Lowered questions, which methods ask one another.
-
-    def solve(self, expr: Expr) -> Answer:
-        def work() -> Answer:
-            with self._working_on(expr):
-                return term_arithmetic.solve(self, expr)
-
-        return self._once(expr, work)
-
-    def bounds(self, expr: Expr) -> Extent:
-        try:
-            answer = self.solve(expr)
-        except Undetermined as error:
-            extent: Extent | None = error.bounds
-            with suppress(Undetermined):
-                extent = extent or self.first(lambda method: method.bounds(expr))
-            if extent is None:
-                raise Undecided(f"No sharp bounds were found.\n{error.message}") from None
-            return extent
-        return Extent(answer.value, answer.value, (), (), answer.conditions)
-
-    def decide(self, claim: Proposition) -> Decision:
-        def work() -> Decision:
-            each = each_value.expanded(self, claim, only_possible=True)
-            with self._working_on(claim), phrasing.noting() as shown:
-                decision = self.first(lambda method: method.decide(each))
-            if decision is None:
-                raise self.no_method(claim)
-            return replace(decision, formulas=tuple(shown.items()))
-
-        try:
-            decision: Decision = self._once((claim, phrasing.population()), work)
-        except deadline.OutOfTime:
-            raise
-        except Undecided as error:
-            return Decision("undecided", error.message)
-        phrasing.note(decision.formulas)
-        return decision
-
-    def joint(self, variables: tuple[Expr, ...], given: Proposition = ev.ALWAYS) -> Joint:
-        found = self.first(lambda method: method.joint(variables, given))
-        if found is not None:
-            return found
-        rows = each_value.assignments(self, variables)
-        if rows is None:
-            unlisted = next(v for v in variables if each_value.range_of(self, v) is None)
-            raise Undecided(
-                f"{self.show(unlisted)} is not known to have finitely many values, so they "
-                "cannot be listed.\nState its values, or ask for its distribution."
-            )
-        return {
-            tuple(ex.value_of(row[variable]) for variable in variables): self._explaining(
-                probability(each_value.event_of(row), given)
-            ).value
-            for row in rows
-        }
-
-    def witness(self, premises: tuple[Premise, ...]) -> Witness | None:
-        return self.first(lambda method: method.witness(premises))
-
-    # Questions as they were written. Every result leaves by these, and is checked as it does.
-
+    @abstractmethod
     def lower(self, node: Node, among: Among = EVERYONE) -> Any:
         """`node` as methods see it. Raises InvalidVariable where it uses one."""
-        lowering = Lowering(self.scope, among)
-        lowered = self.parameters.put_in(lowering.node(node))
-        for use in dict.fromkeys(lowering.uses):
-            given = use.given if use.among else conditions(*lowering.population(among))
-            placed = replace(use, given=given, among=use.among or among)
-            self._once(placed, lambda use=placed: validity.require(self, use))  # type: ignore[misc]
-        each_value.require_known_labels(self, lowered)
-        return lowered
 
-    def answer(self, expr: Expr, among: Among = EVERYONE) -> Answer:
-        with self._asked(expr, among) as lowered:
-            return self._explaining(lowered)
+    # Lowered questions, which methods ask one another.
+    @abstractmethod
+    def solve(self, expr: Expr) -> Answer: ...
+    @abstractmethod
+    def bounds(self, expr: Expr) -> Extent: ...
+    @abstractmethod
+    def decide(self, claim: Proposition) -> Decision: ...
+    @abstractmethod
+    def joint(self, variables: tuple[Expr, ...], given: Proposition = ALWAYS) -> Joint: ...
+    @abstractmethod
+    def witness(self, premises: tuple[Premise, ...]) -> Witness | None: ...
 
-    def _explaining(self, expr: Expr) -> Answer:
-        """As `solve`, but an undetermined answer comes with its bounds and missing facts."""
-        try:
-            answer = self.solve(expr)
-        except Undetermined as error:
-            full = self.first(lambda method: method.explained(expr)) or error
-            full.bounds = full.bounds and self._checked(expr, full.bounds)
-            raise full from None
-        self._require_in_range(expr)
-        return answer
-
-    def _require_in_range(self, node: Node) -> None:
-        for term in outermost(node, Term):
-            if (answer := self._known.get(term)) is not None:
-                self._once(
-                    (term, "in range"), partial(value_ranges.require_in_range, self, term, answer)
-                )
-
-    def _checked(self, expr: Expr, extent: Extent) -> Extent:
-        self._require_in_range(expr)
-        return self._once((expr, extent), partial(checks.extent, self, expr, extent))
-
-    def extent(self, expr: Expr, among: Among = EVERYONE) -> Extent:
-        with self._asked(expr, among) as lowered:
-            return self._checked(lowered, self.bounds(lowered))
-
-    def parameter_extent(self, parameter: ex.Parameter) -> Extent | None:
+    # Questions as they were written. Every result leaves by these, and is checked as it does.
+    @abstractmethod
+    def answer(self, expr: Expr, among: Among = EVERYONE) -> Answer: ...
+    @abstractmethod
+    def extent(self, expr: Expr, among: Among = EVERYONE) -> Extent: ...
+    @abstractmethod
+    def decision(self, claim: Proposition, among: Among = EVERYONE) -> Decision: ...
+    @abstractmethod
+    def parameter_extent(self, parameter: Parameter) -> Extent | None:
         """The values that the facts leave it, if nothing but its own ends restricts it."""
-        with deadline.limited():
-            extent = self.parameters.extent(parameter.name)
-            return extent and self._checked(parameter, extent)
 
-    def decision(self, claim: Proposition, among: Among = EVERYONE) -> Decision:
-        try:
-            if not claim.is_random or each_value.has_each(claim):
-                with self._asked(claim, among) as lowered:
-                    decision = self.decide(lowered)
-                    self._require_in_range(lowered)
-                    check = partial(checks.decision, self, lowered, decision)
-                    return self._once((lowered, decision), check)
-            found = self.decision(ev.Compare("=", probability(claim), ex.ONE), among)
-            return replace(found, reason=f"To claim an event is to call it certain. {found.reason}")
-        except (deadline.OutOfTime, value_ranges.OutOfRange) as error:
-            return Decision("undecided", error.message)
-
+    @abstractmethod
     def table(
-        self, variables: tuple[Expr, ...], given: Proposition = ev.ALWAYS, among: Among = EVERYONE
-    ) -> dict[tuple[ex.Value, ...], sympy.Expr]:
+        self, variables: tuple[Expr, ...], given: Proposition = ALWAYS, among: Among = EVERYONE
+    ) -> dict[tuple[Value, ...], sympy.Expr]:
         """The probability of each combination of values; zeros may be left out."""
-        event = ev.Compare("=", ex.Tuple(variables), ex.Tuple(variables))
-        with self._asked(probability(event, given), among) as term:
-            table = dict(self.joint(term.event.left.items, term.condition))
-            value_ranges.require_law(self, term, table.values())
-            return table
-
-    @contextmanager
-    def _asked(self, written: Node, among: Among) -> Iterator[Any]:
-        """Starts the clock and lowers a question; errors quote it as it was written."""
-        with deadline.limited():
-            lowered = self.lower(written, among)
-            try:
-                with phrasing.asking(written, among):
-                    yield lowered
-            except (Undetermined, Undecided, Undefined) as error:
-                if lowered != written:
-                    with phrasing.asking(written, among):
-                        shown = self.show(lowered)
-                    error.renaming(shown, self._printed(written), 1)
-                raise
 
 
 def engine_of(assumptions: Assumptions) -> Engine:
@@ -245,3 +75,56 @@ def engine_of(assumptions: Assumptions) -> Engine:
     if not isinstance(assumptions, Engine):
         raise NoMethod("This needs inference.")
     return assumptions
+
+
+class Method:
+    """It answers None wherever it does not apply.
+
+    It is made once for each engine, on first use, so it may keep what it has worked out.
+
+    Every node that it is given is lowered. It raises Undetermined, Undefined or Inconsistent only
+    where it has proved that. Undecided passes the question to the next method, and is reported if
+    none answers.
+    """
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+
+    def check(self, premises: tuple[Premise, ...]) -> Conditions | None:
+        """Exactly when, for the parameters, some distribution fits these connected premises.
+
+        Raises Inconsistent, with the clashing premises as its `facts`, if none ever does.
+        """
+        return None
+
+    def value(self, term: Term) -> Answer | None:
+        """The value of one term."""
+        return None
+
+    def combined(self, expr: Expr) -> Answer | None:
+        """The value of arithmetic of terms, asked when some term has no value by itself."""
+        return None
+
+    def explained(self, expr: Expr) -> Undetermined | None:
+        """The full error, with bounds and missing facts, where `value` raised a cheap one."""
+        return None
+
+    def bounds(self, expr: Expr) -> Extent | None:
+        """Sharp bounds on arithmetic of terms, asked when it has no single value."""
+        return None
+
+    def decide(self, claim: Proposition) -> Decision | None:
+        """Whether the claim holds in all, some or none of the distributions that fit."""
+        return None
+
+    def joint(self, variables: tuple[Expr, ...], given: Proposition) -> Joint | None:
+        """The probability of each combination of values in one pass; zeros may be left out."""
+        return None
+
+    def witness(self, premises: tuple[Premise, ...]) -> Witness | None:
+        """Any one distribution that fits these connected premises, which have no parameters."""
+        return None
+
+    def restated(self, claim: Proposition) -> Proposition | None:
+        """The same claim about plainer names, for which an example is easier to find."""
+        return None

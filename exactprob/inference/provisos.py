@@ -5,11 +5,9 @@ to be right there, it stays as it is. Where the value differs, that is a piece o
 Where there is no value, that is one of the answer's conditions.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import sympy
 
@@ -18,6 +16,7 @@ from exactprob.algebra.booleans import branches, divisions, factors, is_algebrai
 from exactprob.algebra.kinds import Condition
 from exactprob.algebra.polynomials import tidy
 from exactprob.errors import InvalidVariable, Undecided, Undefined, Undetermined
+from exactprob.inference.engine import Engine
 from exactprob.inference.parameters import Parameters
 from exactprob.inference.results import Answer, Conditions
 from exactprob.inference.subranges import Case, shortened
@@ -25,9 +24,6 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node
 from exactprob.model.symbolic import from_sympy
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 R = TypeVar("R")
 

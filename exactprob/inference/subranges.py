@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import sympy
 
@@ -19,11 +18,9 @@ from exactprob.algebra.kinds import Condition
 from exactprob.algebra.semialgebraic.describing import simplest
 from exactprob.errors import Undecided
 from exactprob.inference import unknowns
+from exactprob.inference.engine import Engine
 from exactprob.inference.parameters import Parameters, Point
 from exactprob.inference.results import Premise
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 _MOST_SIZES = 24
 _SHORTENING_STEPS = 2_000

@@ -1,9 +1,7 @@
 """The value of a term, or of arithmetic of terms, from what the methods give."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 
@@ -14,6 +12,7 @@ from exactprob.algebra.normal import with_phi
 from exactprob.algebra.polynomials import tidy
 from exactprob.errors import Misuse, Undecided, Undefined, Undetermined
 from exactprob.inference import each_value, provisos
+from exactprob.inference.engine import Engine
 from exactprob.inference.parameters import plain
 from exactprob.inference.results import Answer
 from exactprob.inference.subranges import shortened
@@ -24,9 +23,6 @@ from exactprob.model.outcomes import evaluator
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import RELATIONS, from_sympy, to_sympy
 from exactprob.model.terms import Probability, Term
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 _UNEVALUATED = (sympy.Sum, sympy.Product, sympy.Integral, sympy.Limit)
 _LARGEST_FACTORED = 400

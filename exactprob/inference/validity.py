@@ -1,13 +1,11 @@
 """Whether cases define a variable: each possible outcome must get exactly one value."""
 
-from __future__ import annotations
-
 import itertools
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from exactprob import printing
 from exactprob.errors import InvalidVariable, Undecided
+from exactprob.inference.engine import Engine
 from exactprob.inference.lowering import Lowering, Use
 from exactprob.inference.results import Decision
 from exactprob.model import events as ev
@@ -15,9 +13,6 @@ from exactprob.model import expressions as ex
 from exactprob.model.names import canonical
 from exactprob.model.node import Expr, Proposition
 from exactprob.model.terms import Among, Probability, conditions
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 
 def validate(engine: Engine, variable: Expr, among: Among) -> Decision:

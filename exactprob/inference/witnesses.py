@@ -58,7 +58,7 @@ def _equation(name: str, value: sympy.Expr) -> Proposition:
 def _with_parameters(engine: Engine, values: list[Proposition]) -> Engine:
     def also(statements: list[Proposition]) -> Engine:
         facts = (*engine.world.facts, *map(Fact, statements))
-        return Engine.of(replace(engine.world, facts=facts)) if statements else engine
+        return engine.of(replace(engine.world, facts=facts)) if statements else engine
 
     engine = also(values)
     point = {s.name: value for s, value in (engine.parameters.point() or {}).items()}

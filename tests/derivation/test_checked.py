@@ -9,7 +9,7 @@ from exactprob import Population, Undecided
 from exactprob.algebra import deadline
 from exactprob.derivation import planner, rules, verifier
 from exactprob.derivation.rule import Rewrite, rule
-from exactprob.inference import methods
+from exactprob.inference import method_order
 from exactprob.model import expressions as ex
 from exactprob.model.terms import Moment, Probability, Term
 
@@ -24,7 +24,7 @@ def derive(facts, question):
 
 def plant(monkeypatch, applies, fault):
     """Every method now gives `fault` of its value, for the terms to which it `applies`."""
-    for method in methods.in_order():
+    for method in method_order.in_order():
 
         def value(self, term, sound=method.value):
             answer = sound(self, term)

@@ -11,6 +11,7 @@ from exactprob.derivation import rules
 from exactprob.derivation.knowledge import Knowledge
 from tests.derivation import questions
 from tests.derivation.oracle import counted
+from tests.derivation.worked import is_sound
 
 
 def same(a, b):
@@ -55,6 +56,6 @@ def test_every_determined_question_gets_true_and_verified_working(kind, data):
     for step in working.steps:
         assert same(counted(step.before._node, table), counted(step.after._node, table)), working
     assert same(counted(working.formula._node, table), working.value)
-    assert working.faults() == [], working
+    assert is_sound(working), working
     assert working.worked, working
     assert population.check(str(working)).correct, working

@@ -14,7 +14,7 @@ from exactprob.derivation.rule import Rewrite, Rule, Source
 from exactprob.derivation.steps import ARITHMETIC, GIVEN, SOLVING, Change, Step, Working
 from exactprob.derivation.verifier import checker
 from exactprob.derivation.verifier.proof_state import ProofState
-from exactprob.inference import methods
+from exactprob.inference import method_order
 from exactprob.model.node import Expr
 from tests.derivation.worked import FINITE, LAWS, TEST, TWO, population, with_step, working
 
@@ -71,7 +71,9 @@ def test_what_is_proved_or_cited_is_so_with_no_method_of_inference(facts, questi
         context_of(population(facts)).among,
         steps._working.conditions,
     )
-    monkeypatch.setattr(methods, "in_order", lambda: pytest.fail("The checker asked a method."))
+    monkeypatch.setattr(
+        method_order, "in_order", lambda: pytest.fail("The checker asked a method.")
+    )
     for calculation in steps._working.calculations:
         for step in calculation:
             for change in step.changes if step.basis in ("proved", "cited") else ():

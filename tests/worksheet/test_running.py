@@ -6,7 +6,7 @@ import pytest
 from exactprob import ExactProbError, worksheet
 from exactprob.algebra import deadline
 from exactprob.derivation import planner
-from exactprob.inference.engine import Engine
+from exactprob.inference.dispatcher import Dispatcher
 from exactprob.printing.blocks import page
 
 BAYES = """\
@@ -124,7 +124,7 @@ def test_independence_of_a_compound_event_is_not_read_as_that_of_three():
 def test_one_clock_covers_a_question_and_the_value_outlives_its_working(monkeypatch):
     now = [0.0]
     monkeypatch.setattr(deadline, "time", SimpleNamespace(monotonic=lambda: now[0]))
-    check_facts = Engine.of
+    check_facts = Dispatcher.of
 
     def slowly_checked(world):
         now[0] += 20
@@ -135,7 +135,7 @@ def test_one_clock_covers_a_question_and_the_value_outlives_its_working(monkeypa
             now[0] += 0.25
             deadline.check()
 
-    monkeypatch.setattr(Engine, "of", slowly_checked)
+    monkeypatch.setattr(Dispatcher, "of", slowly_checked)
     monkeypatch.setattr(planner, "_plan", endless_search)
     assert values(BAYES) == ["1/14"]
     assert 30 <= now[0] <= 31

@@ -4,6 +4,7 @@ import itertools
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import wraps
 from typing import Any
 
 from exactprob.derivation.knowledge import Knowledge
@@ -29,7 +30,8 @@ def moment_rule(
     name: str, *kinds: MomentKind, basis: Basis | None = None
 ) -> Callable[[Offer], Rule]:
     def make(offer: Offer) -> Rule:
-        return Rule(name, Moment, lambda t, k: offer(t, k) if t.kind in kinds else (), basis)
+        of_kinds = wraps(offer)(lambda t, known: offer(t, known) if t.kind in kinds else ())
+        return Rule(name, Moment, of_kinds, basis)
 
     return make
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import wraps
 from typing import Any
 
 import sympy
@@ -173,6 +174,7 @@ def sequence_rule(
     """A rule that is given the Reading; one with conditions on the sequences if `conditional`."""
 
     def made(offer: Offer) -> Rule:
+        @wraps(offer)
         def offers(term: Term, known: Knowledge) -> Iterable[Rewrite]:
             reading = read(term, known)
             return offer(reading) if reading and (conditional or not reading.inner) else ()

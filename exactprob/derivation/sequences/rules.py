@@ -7,7 +7,7 @@ from exactprob.derivation.sequences import (
     compound,
     first_steps,
     hands,
-    standins,
+    named_laws,
     symmetry,
     totals,
     trials,
@@ -16,7 +16,7 @@ from exactprob.derivation.sequences import (
 )
 
 _MODULES = (
-    trials, hands, totals, waiting, chains, first_steps, symmetry, values, compound, standins,
+    trials, hands, totals, waiting, chains, first_steps, symmetry, values, compound, named_laws,
     citing,
 )  # fmt: skip
 """An earlier one wins a tie."""

@@ -17,6 +17,7 @@ from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.steps import (
     ARITHMETIC,
     BY_CASES,
+    COMBINATION,
     COMPUTED,
     FIRST_STEP,
     GIVEN,
@@ -38,7 +39,7 @@ from exactprob.model.node import Node, walk
 from exactprob.model.terms import Among
 
 _BEYOND_SYMPY = (TypeError, ValueError, NotImplementedError, BasePolynomialError)
-_OWN = (GIVEN, ARITHMETIC, SOLVING, COMPUTED, BY_CASES)
+_OWN = (GIVEN, ARITHMETIC, SOLVING, COMBINATION, COMPUTED, BY_CASES)
 """The steps that need no rule to offer them."""
 _NOT_GIVEN = "the rule does not give that"
 
@@ -185,8 +186,10 @@ def _otherwise(step: Step, change: Change, engine: Engine, state: ProofState) ->
     if step.rule == COMPUTED or (source and source.basis == "computed"):
         return "computed"
     is_null = partial(cross_checks.is_null, engine)
-    may_pass = source and (source.basis or by_identity(change.old, change.new, state, is_null))
-    return "cross-checked" if may_pass and step.rule not in _OWN else None
+    if step.rule in (GIVEN, ARITHMETIC):
+        return None
+    may_pass = (source and source.basis) or by_identity(change.old, change.new, state, is_null)
+    return "cross-checked" if may_pass else None
 
 
 def _is_as_written(node: Node) -> bool:

@@ -8,9 +8,8 @@ from exactprob.inference.complete import means, row_checks
 from exactprob.inference.complete.model import Model, Weights
 from exactprob.inference.complete.structure import Comparison, Open
 from exactprob.inference.definitions import Definitions
-from exactprob.inference.engine import Engine
+from exactprob.inference.engine import Engine, Joint, Method
 from exactprob.inference.finite.cells import in_order
-from exactprob.inference.method import Joint, Method
 from exactprob.inference.results import Answer, Conditions, Decision, Premise, Witness
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex

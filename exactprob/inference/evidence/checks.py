@@ -1,22 +1,17 @@
 """The check on each kind of result, as it leaves the engine."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import sympy
 
 from exactprob.errors import Undecided
+from exactprob.inference.engine import Engine
 from exactprob.inference.evidence import examples
 from exactprob.inference.results import Decision, Extent, Witness
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Proposition
 from exactprob.model.symbolic import from_sympy
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 _NEAR, _FAR = sympy.Rational(1, 10**6), 10**3
 

@@ -4,13 +4,10 @@ A table is counted out. Any other example is a construction: statements that are
 facts, as stated ones are, and under which the claim is settled.
 """
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
 
 import sympy
 
@@ -19,6 +16,7 @@ from exactprob.algebra.reals import holds
 from exactprob.errors import ExactProbError, Inconsistent, Undecided, Undefined
 from exactprob.inference import consistency
 from exactprob.inference.as_facts import settings
+from exactprob.inference.engine import Engine
 from exactprob.inference.evidence.counting import SampleSpace
 from exactprob.inference.finite.rows import valued
 from exactprob.inference.parameters import Point
@@ -32,9 +30,6 @@ from exactprob.model.statements import Counts, Independent
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import RELATIONS, from_sympy, to_sympy
 from exactprob.model.terms import Moment, Term
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 REPORT = "That is a fault in exactprob. Please report it, with these facts and the question."
 

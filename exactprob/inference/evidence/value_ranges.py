@@ -1,18 +1,17 @@
 """Holds each value to its range: a probability, a variance, a mean within its variable's values."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.reals import holds
 from exactprob.errors import ExactProbError, Undecided
+from exactprob.inference.engine import Engine
 from exactprob.inference.evidence import examples
 from exactprob.inference.parameters import Parameters, Point
 from exactprob.inference.results import Answer
@@ -24,9 +23,6 @@ from exactprob.model import sequences as sq
 from exactprob.model.node import Node
 from exactprob.model.statements import Follows, Law
 from exactprob.model.terms import DensityAt, Moment, Probability, Quantile, Term
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 Range = tuple[float, float]
 """The least and greatest values. Floats will do, since a fault misses by more than rounding."""

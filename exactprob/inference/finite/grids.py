@@ -1,12 +1,9 @@
 """A joint, marginal or conditional table, laid out in rows and columns."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import sympy
 
@@ -14,6 +11,7 @@ from exactprob.algebra import deadline
 from exactprob.algebra.polynomials import tidy
 from exactprob.errors import Misuse, Undecided, Undefined
 from exactprob.inference import each_value
+from exactprob.inference.engine import Engine
 from exactprob.inference.finite.cells import MOST_CELLS, takes
 from exactprob.inference.finite.rows import valued
 from exactprob.model import expressions as ex
@@ -22,9 +20,6 @@ from exactprob.model.expressions import Value
 from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.terms import Among, Given
 from exactprob.model.value_order import natural_order
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 TOTAL = "Total"
 

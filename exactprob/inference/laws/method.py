@@ -4,10 +4,9 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from exactprob.errors import Undetermined
-from exactprob.inference.engine import Engine
+from exactprob.inference.engine import Engine, Joint, Method
 from exactprob.inference.laws.joint.dependence import Dependence
 from exactprob.inference.laws.joint.kernels import LawModel, is_wide
-from exactprob.inference.method import Joint, Method
 from exactprob.inference.results import Answer, Conditions, Decision, Extent, Premise
 from exactprob.laws.families import finite_values
 from exactprob.model import events as ev

@@ -14,9 +14,8 @@ from exactprob.algebra.calculus.piecewise import by_cases
 from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.algebra.kinds import Condition
 from exactprob.errors import Undecided, Undefined
-from exactprob.inference.engine import Engine
+from exactprob.inference.engine import Engine, Joint
 from exactprob.inference.laws.joint.scenarios import known_of
-from exactprob.inference.method import Joint
 from exactprob.inference.results import Answer
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex

@@ -14,9 +14,8 @@ from exactprob.algebra import deadline
 from exactprob.algebra.kinds import Condition
 from exactprob.errors import Inconsistent, Undecided
 from exactprob.inference.consistency import conditions_of
-from exactprob.inference.engine import Engine
+from exactprob.inference.engine import Engine, Method
 from exactprob.inference.evidence import examples
-from exactprob.inference.method import Method
 from exactprob.inference.moments.examples import couplings, three_points
 from exactprob.inference.moments.expansion import covaried
 from exactprob.inference.moments.moment_facts import Stated

@@ -11,10 +11,9 @@ from exactprob.algebra import deadline
 from exactprob.algebra.kinds import Condition
 from exactprob.algebra.semialgebraic.satisfiability import is_empty
 from exactprob.errors import Undecided, Undetermined
-from exactprob.inference.engine import Engine
+from exactprob.inference.engine import Engine, Joint, Method
 from exactprob.inference.evidence import examples
 from exactprob.inference.finite.cells import takes
-from exactprob.inference.method import Joint, Method
 from exactprob.inference.parameters import related
 from exactprob.inference.partial import refusals
 from exactprob.inference.partial.masses import InMasses, Unsupported

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from exactprob.inference.method import Joint, Method
+from exactprob.inference.engine import Joint, Method
 from exactprob.inference.provisos import minding_divisors
 from exactprob.inference.results import Answer, Conditions, Decision, Extent, Premise
 from exactprob.model.node import Expr, Node, Proposition

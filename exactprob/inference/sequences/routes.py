@@ -1,11 +1,9 @@
 """The routes from a question about sequences to an answer, in the order in which they are tried."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 
@@ -14,7 +12,7 @@ from exactprob.inference import each_value, provisos
 from exactprob.inference.assumptions import NoMethod
 from exactprob.inference.definitions import Definitions, in_means
 from exactprob.inference.determined import Determined
-from exactprob.inference.method import Joint
+from exactprob.inference.engine import Engine, Joint
 from exactprob.inference.results import Answer, Conditions, Decision, Extent, Premise
 from exactprob.inference.sequences import linearity
 from exactprob.inference.sequences.automaton import finite_valued
@@ -47,9 +45,6 @@ from exactprob.model.node import Expr, Node, Proposition, outermost
 from exactprob.model.statements import Follows, Independent
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment, Term, conditions, probability
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 
 class Routes:

@@ -21,7 +21,7 @@ from exactprob import (
 )
 from exactprob.api.population import context_of
 from exactprob.inference.complete import CompleteModels, derived
-from exactprob.inference.engine import Engine
+from exactprob.inference.dispatcher import Dispatcher
 from exactprob.inference.parameters import Parameters
 from exactprob.inference.results import Premise
 from exactprob.strategies import events, variables
@@ -117,7 +117,7 @@ def test_no_independence_is_assumed(net, seed):
     # The facts are true of the table, so they need no check that some distribution fits.
     world, stated = context_of(Population()).stating([*facts, *[x >= 0 for x in xs]])
     premises = tuple(Premise(fact.statement, fact) for fact in stated)
-    method = Engine(world, premises, Parameters()).using(CompleteModels)
+    method = Dispatcher(world, premises, Parameters()).using(CompleteModels)
     for size in range(1, len(xs) + 1):
         for positions in itertools.combinations(everyone, size):
             cell = random.choice(cells(table, positions))

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from exactprob import Population
 from exactprob.api.population import context_of
-from exactprob.inference.engine import Engine
+from exactprob.inference.dispatcher import Dispatcher
 from exactprob.inference.finite.cells import Cells, indices
 from exactprob.inference.parameters import Parameters
 from exactprob.inference.results import Premise
@@ -36,7 +36,9 @@ from exactprob.strategies import events, joint_tables
 )
 def test_where_a_range_comes_from(facts, values):
     world, stated = context_of(Population()).stating(facts.split("; "))
-    engine = Engine(world, tuple(Premise(fact.statement, fact) for fact in stated), Parameters())
+    engine = Dispatcher(
+        world, tuple(Premise(fact.statement, fact) for fact in stated), Parameters()
+    )
     assert engine.values("X") == values
 
 

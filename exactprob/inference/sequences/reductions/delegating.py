@@ -1,17 +1,16 @@
 """Puts a question about sequences to an engine that has none, and words what comes back."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from exactprob.algebra import deadline
 from exactprob.errors import Undecided, Undetermined
 from exactprob.inference.as_facts import table
 from exactprob.inference.assumptions import NoMethod
+from exactprob.inference.engine import Engine
 from exactprob.inference.results import Decision, Extent, Witness
 from exactprob.inference.sequences.processes.needs import Needs
 from exactprob.inference.sequences.processes.premises import Facts
@@ -24,9 +23,6 @@ from exactprob.model.node import Expr, Node, outermost, rewrite
 from exactprob.model.statements import Counts, Follows, Independent
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Moment, Probability, Term
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 R = TypeVar("R")
 Builder = Callable[[Facts, Node], StandIns | None]

@@ -14,11 +14,11 @@ from exactprob.inference import each_value, provisos
 from exactprob.inference.finite.cells import Cells, takes
 from exactprob.inference.moments.moment_facts import Stated
 from exactprob.inference.results import Answer, Conditions
+from exactprob.inference.sequences.mean_strategies import Impossible, Strategies
 from exactprob.inference.sequences.processes.independent import Processes
 from exactprob.inference.sequences.processes.needs import Needs
 from exactprob.inference.sequences.processes.premises import Facts
 from exactprob.inference.sequences.processes.requirements import as_event
-from exactprob.inference.sequences.strategies import Impossible, Strategies
 from exactprob.laws import families
 from exactprob.laws.family import Univariate
 from exactprob.model import events as ev

@@ -1,15 +1,14 @@
 """Puts ordinary variables in the place of what is asked of sequences, for the other methods."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sympy
 
 from exactprob import printing
 from exactprob.errors import ExactProbError, Undecided
+from exactprob.inference.engine import Engine
 from exactprob.inference.results import Premise
 from exactprob.inference.sequences.automaton import finite_valued
 from exactprob.inference.sequences.processes.needs import Needs
@@ -25,9 +24,6 @@ from exactprob.model.scope import Declaration
 from exactprob.model.statements import Counts, Independent
 from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import Conditional, conditions
-
-if TYPE_CHECKING:
-    from exactprob.inference.engine import Engine
 
 _MOST_CELLS = 1 << 12
 

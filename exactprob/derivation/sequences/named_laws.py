@@ -10,7 +10,6 @@ from exactprob.derivation.laws import integrating, mixing, routes
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.search import GIVING_UP
 from exactprob.derivation.steps import GIVEN
-from exactprob.inference.engine import Engine
 from exactprob.inference.sequences import Sequences
 from exactprob.inference.sequences.reductions import named_summaries
 from exactprob.inference.sequences.reductions.stand_ins import StandIns
@@ -92,7 +91,7 @@ def _is_of_use(stand_ins: StandIns) -> bool:
 def _knowledge(stand_ins: StandIns, known: Knowledge) -> Knowledge:
     engine = stand_ins.engine()
     world = replace(engine.world, facts=tuple(Fact(p.statement) for p in engine.premises))
-    inner = Knowledge(Engine(world, engine.premises, engine.parameters), known.among)
+    inner = Knowledge(type(engine)(world, engine.premises, engine.parameters), known.among)
     inner.uses_decimals, inner.splits = known.uses_decimals, known.splits
     return inner
 

@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Iterator
 from functools import cache
 
-from exactprob.inference.method import Method
+from exactprob.inference.engine import Method
 
 # Named, not imported, so that a small question loads only the methods that it reaches.
 METHODS = (

@@ -1,0 +1,228 @@
+"""Takes each question to the first method that answers it, and has the result checked."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import sympy
+
+from exactprob.algebra import deadline
+from exactprob.errors import Undecided, Undefined, Undetermined
+from exactprob.inference import (
+    consistency,
+    each_value,
+    method_order,
+    phrasing,
+    term_arithmetic,
+    validity,
+)
+from exactprob.inference.assumptions import NoMethod
+from exactprob.inference.engine import Engine, Joint, M, Method, R
+from exactprob.inference.evidence import checks, value_ranges
+from exactprob.inference.lowering import Lowering
+from exactprob.inference.parameters import Parameters
+from exactprob.inference.results import Answer, Decision, Extent, Premise, Witness
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.facts import World
+from exactprob.model.node import Expr, Node, Proposition, outermost
+from exactprob.model.terms import EVERYONE, Among, Term, conditions, probability
+
+_asking: ContextVar[frozenset[Any]] = ContextVar("asking", default=frozenset())
+
+
+class Dispatcher(Engine):
+    """The one Engine. It keeps its methods, and what they have worked out."""
+
+    def __init__(self, world: World, premises: tuple[Premise, ...], parameters: Parameters) -> None:
+        super().__init__(world, premises, parameters)
+        self._methods: dict[type[Method], Any] = {}
+        self._known: dict[Any, Any] = {}
+
+    @classmethod
+    def of(cls, world: World) -> Engine:
+        with deadline.limited():
+            return consistency.checked(cls(world, (), Parameters()))
+
+    def using(self, method: type[M]) -> M:
+        if method not in self._methods:
+            self._methods[method] = method(self)
+        instance: M = self._methods[method]
+        return instance
+
+    def first(self, ask: Callable[[Method], R | None]) -> R | None:
+        refusal: Undecided | None = None
+        for method in method_order.in_order():
+            deadline.check()
+            try:
+                if (result := ask(self.using(method))) is not None:
+                    return result
+            except deadline.OutOfTime:
+                raise
+            except Undecided as error:
+                if refusal is None or isinstance(refusal, NoMethod):
+                    refusal = error
+        if refusal:
+            raise refusal
+        return None
+
+    def _once(self, key: Any, work: Callable[[], R]) -> R:
+        if key not in self._known:
+            self._known[key] = work()
+        result: R = self._known[key]
+        return result
+
+    @contextmanager
+    def _working_on(self, node: Node) -> Iterator[None]:
+        """Stops methods that reduce questions to one another from going round in a circle."""
+        key = (id(self), node)
+        if key in _asking.get():
+            raise self.no_method(node)
+        token = _asking.set(_asking.get() | {key})
+        try:
+            yield
+        finally:
+            _asking.reset(token)
+
+    def solve(self, expr: Expr) -> Answer:
+        def work() -> Answer:
+            with self._working_on(expr):
+                return term_arithmetic.solve(self, expr)
+
+        return self._once(expr, work)
+
+    def bounds(self, expr: Expr) -> Extent:
+        try:
+            answer = self.solve(expr)
+        except Undetermined as error:
+            extent: Extent | None = error.bounds
+            with suppress(Undetermined):
+                extent = extent or self.first(lambda method: method.bounds(expr))
+            if extent is None:
+                raise Undecided(f"No sharp bounds were found.\n{error.message}") from None
+            return extent
+        return Extent(answer.value, answer.value, (), (), answer.conditions)
+
+    def decide(self, claim: Proposition) -> Decision:
+        def work() -> Decision:
+            each = each_value.expanded(self, claim, only_possible=True)
+            with self._working_on(claim), phrasing.noting() as shown:
+                decision = self.first(lambda method: method.decide(each))
+            if decision is None:
+                raise self.no_method(claim)
+            return replace(decision, formulas=tuple(shown.items()))
+
+        try:
+            decision: Decision = self._once((claim, phrasing.population()), work)
+        except deadline.OutOfTime:
+            raise
+        except Undecided as error:
+            return Decision("undecided", error.message)
+        phrasing.note(decision.formulas)
+        return decision
+
+    def joint(self, variables: tuple[Expr, ...], given: Proposition = ev.ALWAYS) -> Joint:
+        found = self.first(lambda method: method.joint(variables, given))
+        if found is not None:
+            return found
+        rows = each_value.assignments(self, variables)
+        if rows is None:
+            unlisted = next(v for v in variables if each_value.range_of(self, v) is None)
+            raise Undecided(
+                f"{self.show(unlisted)} is not known to have finitely many values, so they "
+                "cannot be listed.\nState its values, or ask for its distribution."
+            )
+        return {
+            tuple(ex.value_of(row[variable]) for variable in variables): self._explaining(
+                probability(each_value.event_of(row), given)
+            ).value
+            for row in rows
+        }
+
+    def witness(self, premises: tuple[Premise, ...]) -> Witness | None:
+        return self.first(lambda method: method.witness(premises))
+
+    def lower(self, node: Node, among: Among = EVERYONE) -> Any:
+        lowering = Lowering(self.scope, among)
+        lowered = self.parameters.put_in(lowering.node(node))
+        for use in dict.fromkeys(lowering.uses):
+            given = use.given if use.among else conditions(*lowering.population(among))
+            placed = replace(use, given=given, among=use.among or among)
+            self._once(placed, lambda use=placed: validity.require(self, use))  # type: ignore[misc]
+        each_value.require_known_labels(self, lowered)
+        return lowered
+
+    def answer(self, expr: Expr, among: Among = EVERYONE) -> Answer:
+        with self._asked(expr, among) as lowered:
+            return self._explaining(lowered)
+
+    def _explaining(self, expr: Expr) -> Answer:
+        """As `solve`, but an undetermined answer comes with its bounds and missing facts."""
+        try:
+            answer = self.solve(expr)
+        except Undetermined as error:
+            full = self.first(lambda method: method.explained(expr)) or error
+            full.bounds = full.bounds and self._checked(expr, full.bounds)
+            raise full from None
+        self._require_in_range(expr)
+        return answer
+
+    def _require_in_range(self, node: Node) -> None:
+        for term in outermost(node, Term):
+            if (answer := self._known.get(term)) is not None:
+                self._once(
+                    (term, "in range"), partial(value_ranges.require_in_range, self, term, answer)
+                )
+
+    def _checked(self, expr: Expr, extent: Extent) -> Extent:
+        self._require_in_range(expr)
+        return self._once((expr, extent), partial(checks.extent, self, expr, extent))
+
+    def extent(self, expr: Expr, among: Among = EVERYONE) -> Extent:
+        with self._asked(expr, among) as lowered:
+            return self._checked(lowered, self.bounds(lowered))
+
+    def parameter_extent(self, parameter: ex.Parameter) -> Extent | None:
+        with deadline.limited():
+            extent = self.parameters.extent(parameter.name)
+            return extent and self._checked(parameter, extent)
+
+    def decision(self, claim: Proposition, among: Among = EVERYONE) -> Decision:
+        try:
+            if not claim.is_random or each_value.has_each(claim):
+                with self._asked(claim, among) as lowered:
+                    decision = self.decide(lowered)
+                    self._require_in_range(lowered)
+                    check = partial(checks.decision, self, lowered, decision)
+                    return self._once((lowered, decision), check)
+            found = self.decision(ev.Compare("=", probability(claim), ex.ONE), among)
+            return replace(found, reason=f"To claim an event is to call it certain. {found.reason}")
+        except (deadline.OutOfTime, value_ranges.OutOfRange) as error:
+            return Decision("undecided", error.message)
+
+    def table(
+        self, variables: tuple[Expr, ...], given: Proposition = ev.ALWAYS, among: Among = EVERYONE
+    ) -> dict[tuple[ex.Value, ...], sympy.Expr]:
+        event = ev.Compare("=", ex.Tuple(variables), ex.Tuple(variables))
+        with self._asked(probability(event, given), among) as term:
+            table = dict(self.joint(term.event.left.items, term.condition))
+            value_ranges.require_law(self, term, table.values())
+            return table
+
+    @contextmanager
+    def _asked(self, written: Node, among: Among) -> Iterator[Any]:
+        """Starts the clock and lowers a question; errors quote it as it was written."""
+        with deadline.limited():
+            lowered = self.lower(written, among)
+            try:
+                with phrasing.asking(written, among):
+                    yield lowered
+            except (Undetermined, Undecided, Undefined) as error:
+                if lowered != written:
+                    with phrasing.asking(written, among):
+                        shown = self.show(lowered)
+                    error.renaming(shown, self._printed(written), 1)
+                raise
