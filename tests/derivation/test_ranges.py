@@ -108,9 +108,9 @@ def test_each_case_is_worked_under_its_condition_and_is_not_recalled_outside_it(
 
 def test_the_verifier_rejects_limits_that_cross_although_the_area_is_right():
     facts, before = ("X ~ Uniform(0, 1)", "0 < d < 1"), "P(X < d)"
-    assert faults(facts, before, "integrating the density", "int_0^d 1 dx") == []
+    assert faults(facts, before, "integrating the density", "int_0^d 1 dx", "cross-checked") == []
     crossed = "(int_0^{1/2} 1 dx) + (int_{1/2}^d 1 dx)"
-    assert "limits" in faults(facts, before, "integrating the density", crossed)[0]
+    assert "limits" in faults(facts, before, "integrating the density", crossed, "cross-checked")[0]
 
 
 def test_the_verifier_rejects_a_division_that_algebra_cancels():

@@ -125,3 +125,10 @@ def test_a_wait_that_may_never_end_has_the_sign_of_its_highest_power():
 def test_a_rule_that_cannot_be_followed_without_end_is_refused():
     with pytest.raises(Undecided, match="fixed length"):
         Population("X := iid(Die(2), n)").E("X.count(i: X_i = X_{n + 1 - i} + X_{2 i})")
+
+
+@pytest.mark.parametrize(("faces", "mean", "never"), [(1, sympy.oo, 1), (2, 3, 0), (3, 2.5, 0)])
+def test_a_die_of_few_faces_may_never_show_enough(faces, mean, never):
+    die, wait = Population("X := iid(Die(m))"), "X.first(i: X[:i].distinct() = 2)"
+    assert float(die.E(wait).subs("m", faces)) == float(mean)
+    assert die.P(f"{wait} = oo").subs("m", faces) == never

@@ -130,7 +130,7 @@ class _Chain:
                 row[edge.target] = row.get(edge.target, 0) + edge.chance
         solver = Visits(rows)
         setting = self.question.setting
-        if setting.doubts:
+        if setting.doubts or any(map(setting.faces, setting.processes)):  # A die may be too small.
             setting.provided(
                 sympy.Ne(setting.ring.quotient([parts(solver.determinant)[0]], [1]), 0)
             )
