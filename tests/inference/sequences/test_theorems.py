@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
 import pytest
 import sympy
@@ -240,3 +241,17 @@ def test_neighbours_of_the_textbook_questions(fact, question, value):
     working = Population(fact).derive(question)
     assert working.value == sympy.sympify(value)
     assert working.verify()
+
+
+def test_the_theorem_in_the_manual_gives_values_and_working():
+    page = (Path(__file__).parents[3] / "docs" / "architecture.md").read_text(encoding="utf-8")
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
+    try:
+        trials = Population("n in {2, 3, ...}", "X := iid(Exponential(1), n)")
+        mean = trials.derive("E[X.first(i: X_i = X.max())]")
+        assert mean.value.subs("n", 9) == 5
+        assert mean.steps[0].basis == "cited"
+        assert trials.P("X.first(i: X.max() = X_i) = 2") == 1 / sympy.Symbol("n")
+    finally:
+        theorems().remove(names["PlaceOfTheLargest"])

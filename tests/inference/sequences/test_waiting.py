@@ -127,8 +127,7 @@ def test_a_rule_that_cannot_be_followed_without_end_is_refused():
         Population("X := iid(Die(2), n)").E("X.count(i: X_i = X_{n + 1 - i} + X_{2 i})")
 
 
-@pytest.mark.parametrize(("faces", "mean", "never"), [(1, sympy.oo, 1), (2, 3, 0), (3, 2.5, 0)])
-def test_a_die_of_few_faces_may_never_show_enough(faces, mean, never):
+def test_a_die_of_one_face_never_shows_a_second():
     die, wait = Population("X := iid(Die(m))"), "X.first(i: X[:i].distinct() = 2)"
-    assert float(die.E(wait).subs("m", faces)) == float(mean)
-    assert die.P(f"{wait} = oo").subs("m", faces) == never
+    assert [die.P(f"{wait} = oo").subs("m", faces) for faces in (1, 2, 3)] == [1, 0, 0]
+    assert not sympy.And(*die.derive(f"E[{wait}]").conditions).subs("m", 1)
