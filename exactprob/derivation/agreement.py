@@ -1,6 +1,6 @@
 """Compares a value that the rules reach with the one that inference gives."""
 
-from typing import Any
+from collections.abc import Callable
 
 import sympy
 
@@ -20,11 +20,15 @@ class Disagreement(Exception):
     """
 
     def __init__(
-        self, term: Expr, inferred: Any, planned: Any = None, point: Point | None = None
+        self,
+        term: Expr,
+        inferred: sympy.Expr,
+        planned: sympy.Expr = None,
+        point: Point | None = None,
     ) -> None:
         self.term, self.inferred, self.planned, self.point = term, inferred, planned, point or {}
 
-    def refusal(self, show: Any) -> Undecided:
+    def refusal(self, show: Callable[[object], str]) -> Undecided:
         values = [self.inferred, *([] if self.planned is None else [self.planned])]
         used = sympy.Tuple(*values).free_symbols
         at = [f"{symbol} = {show(value)}" for symbol, value in self.point.items() if symbol in used]
@@ -38,7 +42,7 @@ class Disagreement(Exception):
         )
 
 
-def require_same(term: Expr, planned: Any, inferred: Any, region: Parameters) -> None:
+def require_same(term: Expr, planned: sympy.Expr, inferred: sympy.Expr, region: Parameters) -> None:
     """Raises Disagreement if they are seen to differ at a point of the region.
 
     One formula may be only one case of a value that has several. So may a function of a random
@@ -59,7 +63,7 @@ def require_same(term: Expr, planned: Any, inferred: Any, region: Parameters) ->
         raise Disagreement(term, inferred, planned, apart[0])
 
 
-def are_equal(planned: Any, inferred: Any, region: Parameters) -> bool:
+def are_equal(planned: sympy.Expr, inferred: sympy.Expr, region: Parameters) -> bool:
     """Whether they are proved equal on the whole region."""
     if planned == inferred or (planned.is_Rational and inferred.is_Rational):
         return bool(planned == inferred)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from typing import Any
 
 import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.booleans import branches, count_branches, is_algebraic
 from exactprob.algebra.intervals import Span
+from exactprob.algebra.kinds import Condition
 from exactprob.derivation import points
 from exactprob.derivation.agreement import SWITCHES
 from exactprob.errors import ExactProbError
@@ -27,7 +27,7 @@ _COUNTING = (sympy.gamma, sympy.factorial, sympy.binomial, sympy.Piecewise)
 
 
 def of_lines(
-    lines: list[Expr], positive: Iterable[Any], defined: Conditions, region: Parameters
+    lines: list[Expr], positive: Iterable[sympy.Expr], defined: Conditions, region: Parameters
 ) -> Conditions:
     """What the facts allow of the parameters in the lines, and what those need beyond that."""
     names = frozenset[str]().union(*[line.parameters for line in lines])
@@ -37,7 +37,7 @@ def of_lines(
     return Parameters([*found, *beyond([*own, *defined], region)]).needed
 
 
-def beyond(conditions: Iterable[Any], region: Parameters) -> Conditions:
+def beyond(conditions: Iterable[Condition], region: Parameters) -> Conditions:
     """The parts of the conditions that do not follow from the region, or from those before."""
     found = []
     for condition in conditions:
@@ -48,7 +48,7 @@ def beyond(conditions: Iterable[Any], region: Parameters) -> Conditions:
     return tuple(found)
 
 
-def _by_factors(condition: Any, region: Parameters) -> Iterator[Any]:
+def _by_factors(condition: Condition, region: Parameters) -> Iterator[Condition]:
     """p^2 (1 - p) != 0 is read more easily as p > 0 and p < 1."""
     if not isinstance(condition, sympy.Ne):
         yield condition
@@ -77,7 +77,7 @@ def for_meaning(lines: list[Expr], engine: Engine, among: Among, region: Paramet
     return beyond(needs, region)
 
 
-def _divisors(node: Node, region: Parameters) -> Iterator[Any]:
+def _divisors(node: Node, region: Parameters) -> Iterator[sympy.Expr]:
     if not node.parameters or isinstance(node, Term | ex.Cases | ex.Limit):
         return
     if isinstance(node, ex.Div) and not node.denominator.mentions:
@@ -92,7 +92,7 @@ def _divisors(node: Node, region: Parameters) -> Iterator[Any]:
         yield from _divisors(child, region)
 
 
-def cases_of(value: Any, region: Parameters) -> list[tuple[Conditions, Any]]:
+def cases_of(value: sympy.Expr, region: Parameters) -> list[tuple[Conditions, sympy.Expr]]:
     """The cases that call for working, with the longest formula first.
 
     Those are not special values of a parameter beside a wide case, nor where the value is 0 or 1,
@@ -103,7 +103,7 @@ def cases_of(value: Any, region: Parameters) -> list[tuple[Conditions, Any]]:
     if not value.has(sympy.Piecewise):
         value = plain(region.sharpen(value).rewrite(sympy.Piecewise))
     every = branches(value) if 1 < count_branches(value) <= _MOST_BRANCHES else []
-    found: list[tuple[Conditions, Any]] = []
+    found: list[tuple[Conditions, sympy.Expr]] = []
     for formula, when in sorted(every, key=lambda branch: branch[0] in (0, 1)):
         if (formula not in (0, 1) or not found) and is_quick(when):
             case = _only(when, region)
@@ -112,13 +112,13 @@ def cases_of(value: Any, region: Parameters) -> list[tuple[Conditions, Any]]:
     return sorted(wide or found, key=lambda each: -sympy.count_ops(each[1]))
 
 
-def is_quick(condition: Any) -> bool:
+def is_quick(condition: Condition) -> bool:
     """Whether it has no exp, log or the like, of which each question takes the solver seconds."""
     functions = (side.has(sympy.Function) for r in condition.atoms(sympy.Rel) for side in r.args)
     return is_algebraic(condition) and not any(functions)
 
 
-def _only(condition: Any, region: Parameters) -> Conditions | None:
+def _only(condition: Condition, region: Parameters) -> Conditions | None:
     """The condition at its plainest; None if it cannot hold in the region."""
     parts = sympy.And.make_args(condition)
     kept = [part for part in parts if not isinstance(part, sympy.Or)]
@@ -130,7 +130,7 @@ def _only(condition: Any, region: Parameters) -> Conditions | None:
     return plainest(kept, region)
 
 
-def plainest(conditions: Iterable[Any], region: Parameters) -> Conditions:
+def plainest(conditions: Iterable[Condition], region: Parameters) -> Conditions:
     """With none that the region and the others imply."""
     kept = list(Parameters(beyond(conditions, region)).conditions)
     for condition in kept[:]:
@@ -139,7 +139,7 @@ def plainest(conditions: Iterable[Any], region: Parameters) -> Conditions:
     return tuple(map(_balanced, kept))
 
 
-def _balanced(condition: Any) -> Any:
+def _balanced(condition: Condition) -> Condition:
     """2d - L >= 0 is 2d >= L."""
     if not condition.is_Relational or condition.rhs != 0 or not condition.lhs.is_Add:
         return condition

@@ -1,7 +1,6 @@
 """A variable as a sum of multiples of simpler ones, with the coefficients as they were written."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import sympy
 
@@ -84,9 +83,9 @@ def _sum(coefficients: list[Expr]) -> Expr:
 
 def multiplied_out(variable: Expr) -> Expr | None:
     """(X + Y)^2 as X^2 + 2XY + Y^2; None if there is no bracket to open."""
-    atoms: dict[Node, Any] = {}
+    atoms: dict[Node, sympy.Symbol] = {}
 
-    def leaf(node: Node) -> Any:
+    def leaf(node: Node) -> sympy.Expr | None:
         power = isinstance(node, ex.Pow) and node.exponent in _POWERS
         opens = power or isinstance(node, ex.Add | ex.Mul | ex.Neg)
         if isinstance(node, Term) or (node.is_random and not opens and not _is_share(node)):

@@ -26,7 +26,7 @@ def evaluated(expr: Expr, values: Mapping[Any, Any], parameters: Parameters) -> 
     """The value of an expression whose unknowns have these `values`."""
     kinds = {type(node) for node in values}
 
-    def leaf(node: Node) -> Any:
+    def leaf(node: Node) -> sympy.Expr | None:
         return values.get(node) if type(node) in kinds else None
 
     value = to_sympy(expr, leaf)

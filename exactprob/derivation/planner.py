@@ -3,11 +3,11 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.kinds import Condition
 from exactprob.derivation import agreement, conditions, resorts, rules
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import integrating, mixing, routes
@@ -72,7 +72,7 @@ def planned(question: Expr, answer: Answer, known: Knowledge) -> Working | None:
 
 
 def _agrees(
-    term: Expr, value: sympy.Expr, answer: Answer, region: Parameters, possible: list[Any]
+    term: Expr, value: sympy.Expr, answer: Answer, region: Parameters, possible: list[Condition]
 ) -> bool:
     """False if that cannot be shown; it is a disagreement only where the plan's own steps hold."""
     region = region.also(*answer.conditions)

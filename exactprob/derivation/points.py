@@ -7,12 +7,12 @@ import random
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any
 
 import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.intervals import Span, as_span
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.reals import holds
 from exactprob.errors import Undecided
 from exactprob.inference.parameters import Parameters, Point, plain
@@ -25,23 +25,23 @@ _ROOM = 40
 _SPECIAL = tuple(map(sympy.S, (0, 1, -1, 2, "1/2")))
 
 
-def inner_points(region: Parameters, *formulas: Any) -> tuple[Point, ...]:
+def inner_points(region: Parameters, *formulas: sympy.Expr) -> tuple[Point, ...]:
     """Points in general position, with negative values where those are admissible."""
     return _drawn(region.conditions, _symbols(region, formulas), False)
 
 
-def points(region: Parameters, *formulas: Any) -> tuple[Point, ...]:
+def points(region: Parameters, *formulas: sympy.Expr) -> tuple[Point, ...]:
     """The inner points, and others on the boundaries, at 0 or 1, or with two values equal."""
     edges = _drawn(region.conditions, _symbols(region, formulas), True)
     return (*inner_points(region, *formulas), *edges)
 
 
-def value_at(formula: Any, point: Point) -> sympy.Expr | None:
+def value_at(formula: sympy.Expr, point: Point) -> sympy.Expr | None:
     """None if it has no real value there. An infinite value counts as real."""
     return real_at(plain(formula), point)
 
 
-def real_at(formula: Any, point: Mapping[Any, Any]) -> Any:
+def real_at(formula: sympy.Expr, point: Mapping[sympy.Symbol, sympy.Expr]) -> sympy.Expr:
     """As `value_at`, for a point in the formula's own symbols."""
     try:
         value = sympy.S(formula.xreplace(point))
@@ -51,7 +51,7 @@ def real_at(formula: Any, point: Mapping[Any, Any]) -> Any:
     return value if rounded.is_Number and rounded is not sympy.nan else None
 
 
-def differ(left: Any, right: Any, point: Point) -> bool | None:
+def differ(left: sympy.Expr, right: sympy.Expr, point: Point) -> bool | None:
     """Whether they are seen to be unequal at the point; None if either has no value there."""
     a, b = value_at(left, point), value_at(right, point)
     if a is None or b is None:
@@ -63,13 +63,15 @@ def differ(left: Any, right: Any, point: Point) -> bool | None:
     return bool(fine.is_Float and rough.is_Float and abs(rough - fine) * 10**10 < abs(fine))
 
 
-def _symbols(region: Parameters, formulas: Iterable[Any]) -> tuple[sympy.Symbol, ...]:
+def _symbols(region: Parameters, formulas: Iterable[sympy.Expr]) -> tuple[sympy.Symbol, ...]:
     own = {sympy.Symbol(s.name) for formula in formulas for s in formula.free_symbols}
     return tuple(sorted(own.union(region.symbols), key=str))
 
 
 @lru_cache(maxsize=256)
-def _drawn(conditions: Conditions, symbols: tuple[Any, ...], on_edges: bool) -> tuple[Point, ...]:
+def _drawn(
+    conditions: Conditions, symbols: tuple[sympy.Symbol, ...], on_edges: bool
+) -> tuple[Point, ...]:
     if not symbols:
         return () if on_edges else ({},)
     region, chance = Parameters(conditions), random.Random(0)
@@ -90,7 +92,7 @@ def _drawn(conditions: Conditions, symbols: tuple[Any, ...], on_edges: bool) -> 
 
 
 def _draw(
-    region: Parameters, symbols: tuple[Any, ...], turn: int | None, chance: random.Random
+    region: Parameters, symbols: tuple[sympy.Symbol, ...], turn: int | None, chance: random.Random
 ) -> Point | None:
     """Each symbol in the span that those before leave it; with a `turn`, at special values.
 
@@ -114,7 +116,7 @@ def _draw(
     return point
 
 
-def _bounds(symbol: Any, conditions: Iterable[Any], point: Point) -> Iterator[Span]:
+def _bounds(symbol: sympy.Symbol, conditions: Iterable[Condition], point: Point) -> Iterator[Span]:
     """Of the conditions that are linear in the symbol, once the point is put in."""
     for condition in conditions:
         if condition.is_Relational and condition.free_symbols - point.keys() == {symbol}:
@@ -126,12 +128,12 @@ def _bounds(symbol: Any, conditions: Iterable[Any], point: Point) -> Iterator[Sp
                     yield from bound[1:] if bound else ()
 
 
-def _rational(number: Any) -> Any:
+def _rational(number: sympy.Expr) -> sympy.Expr:
     rounded = number if number.is_Rational else number.evalf(12)
     return sympy.Rational(rounded) if rounded.is_Rational or rounded.is_Float else None
 
 
-def _has(span: Span, value: Any) -> bool:
+def _has(span: Span, value: sympy.Expr) -> bool:
     return bool(value.is_finite and not (span & Span(value, value, False, False)).is_empty)
 
 

@@ -1,4 +1,4 @@
-"""Working for a term that no chain of rules reaches, from the best kind down to the least."""
+"""Working where no chain of rules reaches: by linear algebra on cells, or by a joint table."""
 
 import itertools
 from collections import Counter
@@ -70,7 +70,7 @@ def _combination(derived: list[Probability], term: Expr, known: Knowledge) -> It
         regions = [part for part in itertools.chain(*halves) if part != EMPTY]
         if len(regions) > 256:
             return
-    symbols: dict[Node, Any] = {t: sympy.Dummy() for t in asked}
+    symbols: dict[Node, sympy.Symbol] = {t: sympy.Dummy() for t in asked}
     form = to_sympy(term, symbols.get).as_poly(*symbols.values())
     if form is None or form.total_degree() != 1 or not form.domain.is_Numerical:
         return
@@ -147,7 +147,7 @@ def _needed(
     cells: list[Probability],
 ) -> list[tuple[Expr, Rewrite]]:
     """Equations of which `wanted` is a combination, with none to spare; none if it is not one."""
-    symbols: dict[Node, Any] = {cell: sympy.Dummy() for cell in cells}
+    symbols: dict[Node, sympy.Symbol] = {cell: sympy.Dummy() for cell in cells}
 
     def polynomial(equation: tuple[Expr, Rewrite]) -> Any:
         gap = to_sympy(ex.subtract(equation[0], equation[1].result), symbols.get)

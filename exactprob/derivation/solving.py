@@ -157,12 +157,14 @@ class Solver:
         stated = (s for s in self.known.statements if isinstance(s, ev.Compare))
         return tuple(s for s in stated if s.relation != "=" and goal.term in s.children)
 
-    def _sides(self, equation: Opened, symbols: dict[Goal, Any]) -> tuple[Any, Any]:
+    def _sides(
+        self, equation: Opened, symbols: dict[Goal, sympy.Symbol]
+    ) -> tuple[sympy.Expr, sympy.Expr]:
         parameters = self.known.parameters
         plan = Plan(self.search.costs, parameters)
         values = {**{goal: plan.value(goal) for goal in equation.closed}, **symbols}
 
-        def value(goal: Goal) -> Any:
+        def value(goal: Goal) -> sympy.Expr:
             if goal not in values:
                 route = equation.routes[goal]
                 needs = {term: value(need) for term, need in route.needs.items()}
@@ -174,7 +176,9 @@ class Solver:
         own = {goal.term: symbol for goal, symbol in symbols.items()}
         return evaluated(equation.goal.term, own, parameters), value(equation.goal)
 
-    def _require_root(self, goal: Goal, differences: list[Any], symbols: dict[Goal, Any]) -> None:
+    def _require_root(
+        self, goal: Goal, differences: list[sympy.Expr], symbols: dict[Goal, sympy.Symbol]
+    ) -> None:
         """The unknowns' values come from inference, so it is here that the two can disagree."""
         engine = self.known.engine
         try:
@@ -188,7 +192,7 @@ class Solver:
                 raise Disagreement(goal.term, answers[goal].value)
 
     def _solution(
-        self, goal: Goal, x: Any, linked: list[Any], symbols: dict[Goal, Any]
+        self, goal: Goal, x: sympy.Symbol, linked: list[Any], symbols: dict[Goal, sympy.Symbol]
     ) -> Expr | None:
         """The unknown's value, if the equations leave it finitely many and the facts choose."""
         differences = [sympy.numer(sympy.together(left - right)) for _, left, right in linked]
@@ -229,7 +233,7 @@ def _rearranged(side: Expr, slope: Any, shift: Any) -> Expr | None:
     return above if slope == ex.ONE else ex.divide(above, slope)
 
 
-def _linked(sides: list[Any], symbol: Any, symbols: set[Any]) -> list[Any]:
+def _linked(sides: list[Any], symbol: sympy.Symbol, symbols: set[sympy.Symbol]) -> list[Any]:
     """The equations that have `symbol`, or an unknown of such an equation, and so on."""
     reached = {symbol}
     for _ in sides:

@@ -78,7 +78,7 @@ def replaced(expr: Expr, changes: Mapping[Expr, Expr], *, keep_sums: bool = Fals
     return result
 
 
-def unknowns(expr: Node, fixed: Mapping[str, Any]) -> Iterator[Expr]:
+def unknowns(expr: Node, fixed: Mapping[str, sympy.Expr]) -> Iterator[Expr]:
     """The terms in `expr`, and outside them the parameters that the facts fix."""
     if (
         isinstance(expr, Term)
@@ -109,9 +109,9 @@ def formula(value: sympy.Expr, decimal: bool, dummies: Iterable[str] = ()) -> Ex
     if not decimal or value.is_Rational:
         node: Expr = from_sympy(value, bound)
         return number(node.value, decimal) if isinstance(node, ex.Number) else node
-    stand_ins: dict[Any, sympy.Symbol] = {}
+    stand_ins: dict[sympy.Expr, sympy.Symbol] = {}
 
-    def hidden(part: Any) -> Any:
+    def hidden(part: sympy.Expr) -> sympy.Expr:
         if part.is_Rational and number(Fraction(part.p, part.q), True).written:
             size = stand_ins.setdefault(abs(part), sympy.Symbol(f"#{len(stand_ins)}"))
             return -size if part < 0 else size
@@ -127,5 +127,5 @@ def formula(value: sympy.Expr, decimal: bool, dummies: Iterable[str] = ()) -> Ex
     return result
 
 
-def _is_root_or_divisor(factor: Any) -> bool:
+def _is_root_or_divisor(factor: sympy.Expr) -> bool:
     return bool(factor.is_Pow and factor.exp.is_Rational and (factor.exp.q > 1 or factor.exp < 0))

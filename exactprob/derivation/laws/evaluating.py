@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeGuard
 
 import sympy
 
 from exactprob.algebra import calculus, deadline
 from exactprob.algebra.caching import cached_property
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.polynomials import tidy
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws.finding import kernel_law
@@ -41,7 +42,7 @@ def working_out(line: Expr, known: Knowledge) -> Iterator[Rewrite]:
 
 def _next_line(line: Expr, known: Knowledge, computing: bool) -> Iterator[Rewrite]:
     """Of the innermost sums and integrals, all that are done by one rule."""
-    if innermost := [p for p in dict.fromkeys(walk(line)) if _is_innermost(p)]:
+    if innermost := list(filter(_is_innermost, dict.fromkeys(walk(line)))):
         each = {p: _Operation(p, _around(p, line), known, computing).step() for p in innermost}
         name = next(iter(each.values()))[0]
         changes: dict[Any, Expr] = {part: new for part, (own, new) in each.items() if own == name}
@@ -73,7 +74,7 @@ def _is_plain(line: Expr) -> bool:
     if all(isinstance(binder, ex.Sum) for binder in binders):
         return ends.free_symbols <= set(xs) and not ends.has(sympy.oo, -sympy.oo)
 
-    def is_line(expr: Any) -> bool:
+    def is_line(expr: sympy.Expr) -> bool:
         return not any(expr.diff(x).has(*xs) for x in xs)
 
     bodies = sympy.Tuple(*[to_sympy(b.body) for b in binders if _is_innermost(b)])
@@ -84,7 +85,7 @@ def _is_plain(line: Expr) -> bool:
     return are_integrals and all(map(is_line, ends)) and all(b.is_polynomial(*xs) for b in rest)
 
 
-def _is_innermost(node: Node) -> bool:
+def _is_innermost(node: Node) -> TypeGuard[ex.Binder]:
     inside = (part for child in node.children for part in walk(child))
     is_binder = isinstance(node, ex.Binder) and not node.mentions
     return is_binder and not any(isinstance(part, ex.Binder) for part in inside)
@@ -98,22 +99,22 @@ def _around(node: Node, line: Expr) -> list[ex.Binder]:
 class _Operation:
     """One sum, integral or bracket, with what is known of the other letters in it."""
 
-    node: Any
+    node: ex.Binder
     outer: list[ex.Binder]
     known: Knowledge
     computing: bool
 
     @cached_property
-    def parts(self) -> list[Any]:
+    def parts(self) -> list[sympy.Expr]:
         node = self.node
         return [to_sympy(part) for part in (node.body, node.index, node.low, node.high)]
 
     @cached_property
-    def where(self) -> list[Any]:
+    def where(self) -> list[Condition]:
         ranges = [condition for binder in self.outer for condition in _range(binder)]
         return [*self.known.parameters.conditions, *ranges]
 
-    def written(self, value: Any) -> Expr:
+    def written(self, value: sympy.Expr) -> Expr:
         letters = [binder.index.name for binder in (*self.outer, self.node)]
         return formula(plain(value), self.known.uses_decimals, letters)
 
@@ -187,7 +188,7 @@ class _Operation:
             return name, self.value()
         return name, scaled(self.written(constant), total)
 
-    def _are_positive(self, *values: Any) -> bool:
+    def _are_positive(self, *values: sympy.Expr) -> bool:
         return all(
             calculus.is_zero(abs(plain(v)) - plain(v), self.where) and v != 0 for v in values
         )
@@ -199,7 +200,9 @@ class _Operation:
         value = self.value()
         return ("a divergent integral", value) if to_sympy(value).is_infinite else None
 
-    def _stretched(self, body: Any, x: Any, ends: tuple[Any, Any]) -> tuple[str, Expr] | None:
+    def _stretched(
+        self, body: sympy.Expr, x: sympy.Symbol, ends: tuple[sympy.Expr, sympy.Expr]
+    ) -> tuple[str, Expr] | None:
         """x^a exp(-r x^k) is a gamma integral in u = x^k."""
         powers = {p.exp for e in body.atoms(sympy.exp) for p in e.atoms(sympy.Pow) if p.base == x}
         if ends != (0, sympy.oo) or len(powers) != 1 or not (k := powers.pop()).is_positive:
@@ -221,7 +224,7 @@ class _Operation:
         power = ex.Pow(self.written(law.rate), self.written(law.shape))
         return ex.Div(self._gamma(law.shape), power)
 
-    def _gamma(self, value: Any) -> Expr:
+    def _gamma(self, value: sympy.Expr) -> Expr:
         if value.is_integer:
             return ex.Apply("factorial", (self.written(sympy.expand(value - 1)),))
         return ex.Apply("gamma", (self.written(value),))
@@ -241,7 +244,7 @@ class _Operation:
         first = self.written(body.xreplace({k: low}))
         return name, ex.Div(first, minus(ex.ONE, self.written(ratio)))
 
-    def _is_small(self, ratio: Any) -> bool:
+    def _is_small(self, ratio: sympy.Expr) -> bool:
         return self.known.parameters.implies(sympy.And(ratio < 1, ratio > -1))
 
     def _multiplied(self) -> tuple[str, Expr]:
@@ -249,15 +252,15 @@ class _Operation:
         return ARITHMETIC if low.is_Integer and high.is_Integer else COMPUTED, self.value()
 
 
-def _factored(body: Any) -> Any:
+def _factored(body: sympy.Expr) -> sympy.Expr:
     """Not inside functions: to SymPy, exp(1234x/5678) is a power of exp(x/5678)."""
     hidden = {part: sympy.Dummy() for part in sorted(body.atoms(sympy.Function), key=str)}
     return sympy.factor(body.xreplace(hidden)).xreplace({v: k for k, v in hidden.items()})
 
 
-def _multiplied_through(curve: Any, x: Any) -> Any:
+def _multiplied_through(curve: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
     """r (-x/r - 1/r^2) exp(-r x) is written (-x - 1/r) exp(-r x)."""
-    slopes: dict[Any, Any] = {}
+    slopes: dict[sympy.Expr, sympy.Expr] = {}
     for term in sympy.Add.make_args(sympy.expand_mul(curve)):
         factors = sympy.Mul.make_args(term)
         special = sympy.Mul(*[f for f in factors if f.has(x) and not f.is_polynomial(x)])
@@ -266,7 +269,7 @@ def _multiplied_through(curve: Any, x: Any) -> Any:
     return gathered if sympy.count_ops(gathered) <= sympy.count_ops(curve) + 4 else curve
 
 
-def _range(binder: ex.Binder) -> list[Any]:
+def _range(binder: ex.Binder) -> list[Condition]:
     x, low, high = map(to_sympy, (binder.index, binder.low, binder.high))
     inside = [x >= low] * (not low.is_infinite) + [x <= high] * (not high.is_infinite)
     if isinstance(binder, ex.Sum | ex.Product):
@@ -274,7 +277,7 @@ def _range(binder: ex.Binder) -> list[Any]:
     return [condition.strict for condition in inside]
 
 
-def _series(body: Any, k: Any) -> str:
+def _series(body: sympy.Expr, k: sympy.Symbol) -> str:
     """The name of a sum, told by the ratio of each term to the one before."""
     if body.is_polynomial(k):
         return "a sum of powers"

@@ -235,7 +235,9 @@ def _posterior(variable: Expr, term: Term, known: Knowledge) -> Found | None:
     return None
 
 
-def kernel_law(weight: Any, x: Any, support: tuple[Any, Any]) -> Univariate | None:
+def kernel_law(
+    weight: sympy.Expr, x: sympy.Symbol, support: tuple[sympy.Expr, sympy.Expr]
+) -> Univariate | None:
     """The Beta, Gamma or Normal whose density is proportional to `weight` on `support`."""
     slope = log_slope(weight, x)
     factor = {(0, 1): x * (1 - x), (0, sympy.oo): x, (-sympy.oo, sympy.oo): 1}.get(support)
@@ -250,7 +252,7 @@ def kernel_law(weight: Any, x: Any, support: tuple[Any, Any]) -> Univariate | No
     return continuous.Normal(sympy.factor(-start / rise), sympy.sqrt(sympy.factor(-1 / rise)))
 
 
-def log_slope(product: Any, x: Any) -> Any:
+def log_slope(product: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
     """The derivative of the logarithm, factor by factor."""
     parts = (factor.as_base_exp() for factor in sympy.Mul.make_args(product) if factor.has(x))
     return sympy.Add(*[

@@ -11,7 +11,7 @@ from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import regions
 from exactprob.derivation.laws.finding import law_of, members, observed, parents
 from exactprob.derivation.laws.formulas import folded, formula_of
-from exactprob.derivation.laws.joint import Joint, Total, Values
+from exactprob.derivation.laws.joint import JointDensity, Total, Values
 from exactprob.derivation.laws.spans import span_of
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.steps import EACH_VALUE
@@ -47,9 +47,9 @@ def _split(term: Term, known: Knowledge) -> tuple[list[Proposition], list[Propos
     return background, [event for event in assumed if event not in background]
 
 
-def _solutions(joint: Joint, equations: dict[Any, Expr]) -> list[tuple[Values, Any]]:
+def _solutions(joint: JointDensity, equations: dict[Any, Expr]) -> list[tuple[Values, sympy.Expr]]:
     """The variables' values under the equations, each with the Jacobian of solving for them."""
-    found: list[tuple[Values, Any]] = [(joint.symbols, sympy.S.One)]
+    found: list[tuple[Values, sympy.Expr]] = [(joint.symbols, sympy.S.One)]
     for equation in equations.items():
         found = [
             (solved, stretch * more)
@@ -62,7 +62,9 @@ def _solutions(joint: Joint, equations: dict[Any, Expr]) -> list[tuple[Values, A
     ]
 
 
-def _solved(joint: Joint, values: Values, left: Expr, right: Expr) -> Iterator[tuple[Values, Any]]:
+def _solved(
+    joint: JointDensity, values: Values, left: Expr, right: Expr
+) -> Iterator[tuple[Values, sympy.Expr]]:
     side = joint.exact(left, values)
     gap = sympy.numer(sympy.together(side - joint.exact(right, values)))
     letters = joint.symbols.values()
@@ -81,7 +83,7 @@ def _solved(joint: Joint, values: Values, left: Expr, right: Expr) -> Iterator[t
     raise Undecided("This equation has no solutions to put in.")
 
 
-def _totals(term: Term, joint: Joint, seen: list[Proposition]) -> Iterator[Total]:
+def _totals(term: Term, joint: JointDensity, seen: list[Proposition]) -> Iterator[Total]:
     asked = list(ev.conjuncts(term.event)) if isinstance(term, Probability) else []
     equations = {x: v for x, v in observed(tuple(asked)).items() if joint.exact(x).is_integer}
     equations = {term.variable: term.at} if isinstance(term, DensityAt) else equations
@@ -101,7 +103,7 @@ def _totals(term: Term, joint: Joint, seen: list[Proposition]) -> Iterator[Total
         yield Total(joint, values, condition, weight, stretch)
 
 
-def _in_steps(equations: dict[Any, Expr], joint: Joint) -> Values | None:
+def _in_steps(equations: dict[Any, Expr], joint: JointDensity) -> Values | None:
     """X mod m = r: the values r, r + m, r + 2m and so on."""
     match list(equations.items()):
         case [(ex.Apply("mod", (x, ex.Number(int(m)))), ex.Number(int(r)))] if 0 <= r < m:
@@ -122,7 +124,7 @@ def integral(term: Term, known: Knowledge) -> Iterator[Rewrite]:
         return
     if seen and isinstance(term, Probability) and not observed(tuple(seen)):
         return
-    joint = Joint(variables, background, known)
+    joint = JointDensity(variables, background, known)
     if _has_formula(term, joint):
         return
     if not (parts := list(_totals(term, joint, seen))):
@@ -162,7 +164,7 @@ def given_a_variable(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         because = (replace(found.statement, given=term.given),)
         yield Rewrite(folded(after), because=because, remark=found.remark)
         return
-    joint = Joint(_variables([term], known), [], known)
+    joint = JointDensity(_variables([term], known), [], known)
     if len(joint.symbols) != 2 or y not in joint.symbols or term.kind not in _MEANS:
         return
     inside = sympy.Symbol(name, **joint.symbols[y].assumptions0)
@@ -179,7 +181,7 @@ def given_a_variable(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         yield Rewrite(first, remark="the joint law over the marginal one", cost=3)
 
 
-def _typical(joint: Joint, variable: Node) -> Any:
+def _typical(joint: JointDensity, variable: Node) -> sympy.Expr:
     """A value that the variable takes, at which to read off the limits of the other."""
     known, own = joint.known, joint.symbols[variable]
     mean = known.engine.answer(Moment("E", (variable,)), known.among).value  # type: ignore[arg-type]
@@ -188,7 +190,7 @@ def _typical(joint: Joint, variable: Node) -> Any:
     return sympy.ceiling(mean) if own.is_integer else mean
 
 
-def _has_formula(term: Term, joint: Joint) -> bool:
+def _has_formula(term: Term, joint: JointDensity) -> bool:
     """Whether it is a stretch of one named discrete law, which has its own rule."""
     if not isinstance(term, Probability) or len(joint.symbols) > 1:
         return False
@@ -197,7 +199,7 @@ def _has_formula(term: Term, joint: Joint) -> bool:
     return bool(is_named and symbol.is_integer and span and span.variable == variable)
 
 
-def _evidence(term: Term, seen: list[Proposition], joint: Joint) -> Term | None:
+def _evidence(term: Term, seen: list[Proposition], joint: JointDensity) -> Term | None:
     """The probability or density of what is observed."""
     given = conditions(*[event for event in term.given if event not in seen])
     if not set(seen) <= set(term.given):
@@ -235,7 +237,7 @@ def totals(one: Expr, known: Knowledge) -> Iterator[Rewrite]:
         if statement.parameters & known.fixed.keys() and not parents(statement, known):
             background = [*among.conditions, *ev.conjuncts(statement.condition)]
             with suppress(Undecided):
-                joint = Joint(list(members(statement)), background, known)
+                joint = JointDensity(list(members(statement)), background, known)
                 yield Rewrite(Total(joint, joint.symbols).written())
 
 

@@ -1,13 +1,14 @@
 """A joint density as a product of stated laws, and its sum or integral over a region."""
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import sympy
 
+from exactprob.algebra.kinds import Condition, Point
 from exactprob.algebra.reals import holds
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import regions, spans
@@ -28,11 +29,11 @@ _MOST_FREE = 3
 """The most integrals inside each other; with a sum among them, one fewer."""
 _GREEK = ("theta", "lambda", "mu")
 
-Values = Mapping[Any, Any]
+Values = Mapping[Any, sympy.Expr]
 """The SymPy that stands for each variable: its own letter, or a value."""
 
 
-def letter_for(name: str, known: Knowledge, taken: Any = ()) -> ex.Dummy:
+def letter_for(name: str, known: Knowledge, taken: Iterable[str] = ()) -> ex.Dummy:
     """A letter to sum or integrate over that stands for nothing else."""
     first = name.lower() if len(name) == 1 or name.lower() in _GREEK else "x"
     letters = [first, *"xytuvkj", *[f"x_{i}" for i in range(len(known.scope.names) + 3)]]
@@ -40,13 +41,13 @@ def letter_for(name: str, known: Knowledge, taken: Any = ()) -> ex.Dummy:
     return ex.Dummy(next(letter for letter in letters if letter not in unusable))
 
 
-class Joint:
+class JointDensity:
     """The laws of some variables and their parents, stated just where `background` happens."""
 
     def __init__(self, variables: list[Any], background: list[Proposition], known: Knowledge):
         self.known, self.background = known, background
         self.laws: list[Follows] = []
-        self.symbols: dict[Node, Any] = {}
+        self.symbols: dict[Node, sympy.Symbol] = {}
         for variable in variables:
             self._add(variable, ())
 
@@ -71,11 +72,11 @@ class Joint:
             letter = letter_for(getattr(x, "name", "x"), known, taken)
             self.symbols[x] = sympy.Symbol(letter.name, **{kind: True})
 
-    def exact(self, node: Node, values: Values | None = None) -> Any:
+    def exact(self, node: Node, values: Values | None = None) -> sympy.Basic:
         return sympy.S(to_sympy(node, self._leaf(values or self.symbols)))
 
     def _leaf(self, values: Values) -> Any:
-        def leaf(node: Node) -> Any:
+        def leaf(node: Node) -> sympy.Expr | None:
             if isinstance(node, ex.Parameter):
                 return self.known.parameters.sharpen(to_sympy(node))
             definition = self.known.definition(node)
@@ -85,14 +86,14 @@ class Joint:
 
         return leaf
 
-    def formula(self, value: Any) -> Expr:
+    def formula(self, value: sympy.Expr) -> Expr:
         letters = [symbol.name for symbol in self.symbols.values()]
         return formula(sympy.S(value), self.known.uses_decimals, letters)
 
     def written(self, node: Node, values: Values) -> Any:
         """`node` as it was written, with letters and values for its variables."""
 
-        def put(part: Node) -> Any:
+        def put(part: Node) -> Node | None:
             if isinstance(part, ex.Variable | ex.Dummy) and part in values:
                 return self.formula(values[part])
             definition = self.known.definition(part)
@@ -106,7 +107,9 @@ class Joint:
 
         return evaluating.is_by_hand(self.known.parameters.put_in(line), self.known)
 
-    def factor(self, statement: Follows, values: Values) -> Iterator[tuple[Any, Any, Expr]]:
+    def factor(
+        self, statement: Follows, values: Values
+    ) -> Iterator[tuple[Condition, sympy.Expr, Expr]]:
         """Each formula of a law: where it applies, its SymPy, and its spelling."""
         at = [values[x] for x in members(statement)]
         member = families.member(statement.law, self._leaf(values))
@@ -142,15 +145,15 @@ class Total:
     parameters.
     """
 
-    joint: Joint
+    joint: JointDensity
     values: Values
-    condition: Any = sympy.true
+    condition: Condition = sympy.true
     weight: Expr = ex.ONE
-    stretch: Any = sympy.S.One
+    stretch: sympy.Expr = sympy.S.One
     at: Values = field(default_factory=dict)
 
     @property
-    def free(self) -> list[Any]:
+    def free(self) -> list[sympy.Symbol]:
         return [
             s for s in self.joint.symbols.values() if any(v.has(s) for v in self.values.values())
         ]
@@ -193,7 +196,7 @@ class Total:
         each = (replace(p, body=times(b, ring)) for p, b in zip(pieces, bodies, strict=True))
         return plus(*map(self._node, each))
 
-    def _pieces(self, order: tuple[Any, ...]) -> list[regions.Piece]:
+    def _pieces(self, order: tuple[sympy.Symbol, ...]) -> list[regions.Piece]:
         joint, values = self.joint, self.values
         factors = [
             [
@@ -208,7 +211,7 @@ class Total:
         ]
         tests = [sympy.S(part) for each in factors for on, body, _ in each for part in (on, body)]
 
-        def integrand(at: Any) -> Any:
+        def integrand(at: Point) -> object:
             nodes = []
             for each in factors:
                 body, spelt = next(((f, node) for on, f, node in each if holds(on, at)), (0, None))

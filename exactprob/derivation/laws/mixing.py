@@ -18,7 +18,7 @@ from exactprob.derivation.laws.finding import (
     thinned,
 )
 from exactprob.derivation.laws.formulas import folded, formula_of, letters
-from exactprob.derivation.laws.joint import Joint, Total, at_any_value
+from exactprob.derivation.laws.joint import JointDensity, Total, at_any_value
 from exactprob.derivation.laws.spans import span_of, surely
 from exactprob.derivation.linear import linear
 from exactprob.derivation.rule import Rewrite, rule
@@ -226,7 +226,7 @@ def quantile(term: Quantile, known: Knowledge) -> Iterator[Rewrite]:
 
     if not is_continuous(term.variable, known):
         return
-    joint = Joint([term.variable], list(known.assumed(term)), known)
+    joint = JointDensity([term.variable], list(known.assumed(term)), known)
     if len(joint.symbols) > 1:
         return
     value = known.engine.answer(term, known.among).value

@@ -6,7 +6,7 @@ then tried at others.
 """
 
 import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -14,18 +14,17 @@ from typing import Any
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.kinds import Condition, Limits, Point
 from exactprob.algebra.reals import holds
 from exactprob.derivation.points import real_at
 from exactprob.errors import Undecided
 
-Limits = tuple[Any, Any, Any]
-Point = Mapping[Any, Any]
 _SWITCHES = (sympy.Abs, sympy.Min, sympy.Max)
 _MOST_CUTS = 24
 _SLACK = 1e-25
 _FAR = 12
 """Whole numbers this far apart have others between them, whatever the offsets in the limits."""
-_INVERSES: dict[Any, Callable[[Any], tuple[Any, Any]]] = {
+_INVERSES: dict[type, Callable[[sympy.Expr], tuple[sympy.Expr, sympy.Expr]]] = {
     sympy.sin: lambda value: (sympy.asin(value), sympy.pi - sympy.asin(value)),
     sympy.cos: lambda value: (sympy.acos(value), -sympy.acos(value)),
     sympy.tan: lambda value: (sympy.atan(value), sympy.pi + sympy.atan(value)),
@@ -43,15 +42,15 @@ class Piece:
 class Varies(Undecided):
     """The pieces are not the same on the two sides of `split`."""
 
-    def __init__(self, split: Any) -> None:
+    def __init__(self, split: Condition) -> None:
         super().__init__("The shape of this region depends on the parameters.")
         self.split = split
 
 
-def smooth(expr: Any, point: Point, symbols: Sequence[Any]) -> Any:
+def smooth(expr: sympy.Expr, point: Point, symbols: Sequence[sympy.Symbol]) -> sympy.Expr:
     """The one formula in `symbols` that `expr` is near `point`."""
 
-    def chosen(part: Any) -> Any:
+    def chosen(part: sympy.Expr) -> sympy.Expr:
         if isinstance(part, sympy.Piecewise):
             return next(
                 (value for value, when in part.args if holds(when, {**point})), sympy.S.Zero
@@ -65,14 +64,14 @@ def smooth(expr: Any, point: Point, symbols: Sequence[Any]) -> Any:
     return expr.replace(lambda part: isinstance(part, (*_SWITCHES, sympy.Piecewise)), chosen)
 
 
-def _number(expr: Any, point: Point) -> Any:
+def _number(expr: sympy.Expr, point: Point) -> sympy.Expr:
     """Its value at the point, in a form that can be compared."""
     if (value := real_at(expr, point)) is None:
         raise Undecided("A formula here has no real value on part of the region.")
     return value if value.is_Rational else value.evalf(30)
 
 
-def boundaries(*formulas: Any) -> list[Any]:
+def boundaries(*formulas: sympy.Expr) -> list[sympy.Expr]:
     """Formulas that are zero wherever one of these changes its truth or its form."""
     found = []
     for each in formulas:
@@ -85,7 +84,7 @@ def boundaries(*formulas: Any) -> list[Any]:
     return sorted(set(parts), key=sympy.default_sort_key)
 
 
-def _branches(expr: Any) -> list[Any]:
+def _branches(expr: sympy.Expr) -> list[sympy.Expr]:
     part = next(iter(sorted(expr.atoms(*_SWITCHES), key=sympy.default_sort_key)), None)
     if part is None:
         return [expr]
@@ -94,7 +93,7 @@ def _branches(expr: Any) -> list[Any]:
 
 
 @lru_cache(maxsize=1024)
-def roots(expr: Any, x: Any) -> list[Any]:
+def roots(expr: sympy.Expr, x: sympy.Symbol) -> list[sympy.Expr]:
     """Formulas for where `expr` is zero; at some values of the other symbols they are not real."""
     if not expr.has(x):
         return []
@@ -111,7 +110,7 @@ def roots(expr: Any, x: Any) -> list[Any]:
     return list(dict.fromkeys(root for zero in zeros for root in roots(zero, x)))
 
 
-def _undone(part: Any, value: Any, x: Any) -> list[Any]:
+def _undone(part: sympy.Expr, value: sympy.Expr, x: sympy.Symbol) -> list[sympy.Expr]:
     """Formulas that are zero where `part` equals `value`; for an angle, within a turn of 0."""
     if isinstance(part, sympy.log):
         return [part.args[0] - sympy.exp(value)]
@@ -125,7 +124,10 @@ def _undone(part: Any, value: Any, x: Any) -> list[Any]:
 
 
 def steady_pieces(
-    symbols: Sequence[Any], zeros: list[Any], body: Callable[[Point], Any], points: Sequence[Point]
+    symbols: Sequence[sympy.Symbol],
+    zeros: list[sympy.Expr],
+    body: Callable[[Point], object],
+    points: Sequence[Point],
 ) -> list[Piece]:
     """The pieces at the first point, if they are right at the others too; else raises Varies."""
     first, *others = points
@@ -158,7 +160,9 @@ def steady_pieces(
     raise Varies(gap >= 0 if 0 in allowed else gap > 0)
 
 
-def _marks(symbols: Sequence[Any], zeros: list[Any], point: Point) -> list[Any]:
+def _marks(
+    symbols: Sequence[sympy.Symbol], zeros: list[sympy.Expr], point: Point
+) -> list[sympy.Expr]:
     """Formulas in the parameters, whose signs settle the order of all the cuts."""
     own = _without_inner(symbols, zeros)
     cuts = [root for zero in own for x in symbols[:1] for root in roots(zero, x)]
@@ -171,8 +175,8 @@ def _marks(symbols: Sequence[Any], zeros: list[Any], point: Point) -> list[Any]:
     return sorted(marks.union(point), key=lambda m: (sympy.count_ops(m), sympy.default_sort_key(m)))
 
 
-def _signs(marks: list[Any], point: Point) -> tuple[int | None, ...]:
-    def sign(mark: Any) -> int | None:
+def _signs(marks: list[sympy.Expr], point: Point) -> tuple[int | None, ...]:
+    def sign(mark: sympy.Expr) -> int | None:
         try:
             return int(sympy.sign(_number(mark, point)))
         except Undecided:
@@ -183,9 +187,9 @@ def _signs(marks: list[Any], point: Point) -> tuple[int | None, ...]:
 
 def _fit(
     found: list[Piece],
-    symbols: Sequence[Any],
-    zeros: list[Any],
-    body: Callable[[Point], Any],
+    symbols: Sequence[sympy.Symbol],
+    zeros: list[sympy.Expr],
+    body: Callable[[Point], object],
     point: Point,
 ) -> bool:
     """Whether each part of the space is in just the piece that has its body, with these values."""
@@ -200,7 +204,9 @@ def _fit(
     return True
 
 
-def _cells(symbols: Sequence[Any], zeros: list[Any], point: Point) -> Iterator[Point]:
+def _cells(
+    symbols: Sequence[sympy.Symbol], zeros: list[sympy.Expr], point: Point
+) -> Iterator[Point]:
     """A point of each part that the cuts make, and in a double sum its ends too: an inner stretch
     of whole numbers may be empty in the middle of the part, and not elsewhere."""
     if not symbols:
@@ -226,17 +232,20 @@ def _covers(piece: Piece, point: Point) -> bool:
 
 
 def pieces(
-    symbols: Sequence[Any], zeros: list[Any], body: Callable[[Point], Any], point: Point
+    symbols: Sequence[sympy.Symbol],
+    zeros: list[sympy.Expr],
+    body: Callable[[Point], object],
+    point: Point,
 ) -> list[Piece]:
     """The pieces on which `body` is not 0. A symbol that is an integer is summed over."""
     if not symbols:
         return [piece for piece in [Piece((), body(point))] if piece.body != 0]
     x, *inner = symbols
-    each: list[tuple[Any, Any, list[Piece]]] = []
+    each: list[tuple[sympy.Expr, sympy.Expr, list[Piece]]] = []
     for low, high, inside in _stretches(x, _cuts(x, inner, zeros, point), point):
         deadline.check()
         each.append((low, high, pieces(inner, zeros, body, {**point, x: inside})))
-    found: list[tuple[Any, Any, Any]] = []
+    found: list[tuple[sympy.Expr, sympy.Expr, list[Piece]]] = []
     for at, (low, high, below) in enumerate(each):
         if inner and below and low == high:
             # A single value of the outer sum is usually one more term of the stretch beside it.
@@ -253,7 +262,7 @@ def pieces(
     ]
 
 
-def _placed(found: list[Piece], point: Point) -> list[Any]:
+def _placed(found: list[Piece], point: Point) -> list[object]:
     """The pieces that are not empty at a point, with numbers for their limits."""
     ends = [[(a.xreplace(point), b.xreplace(point)) for _, a, b in p.limits] for p in found]
     pairs = zip(ends, found, strict=True)
@@ -262,14 +271,16 @@ def _placed(found: list[Piece], point: Point) -> list[Any]:
     ]
 
 
-def _without_inner(symbols: Sequence[Any], zeros: list[Any]) -> list[Any]:
+def _without_inner(symbols: Sequence[sympy.Symbol], zeros: list[sympy.Expr]) -> list[sympy.Expr]:
     for outer, y in reversed(list(itertools.pairwise(symbols))):
         zeros = _projected(tuple(zeros), y, outer)
     return zeros
 
 
-def _cuts(x: Any, inner: list[Any], zeros: list[Any], point: Point) -> list[Any]:
-    cuts: dict[Any, Any] = {}
+def _cuts(
+    x: sympy.Symbol, inner: list[sympy.Symbol], zeros: list[sympy.Expr], point: Point
+) -> list[sympy.Expr]:
+    cuts: dict[sympy.Expr, sympy.Expr] = {}
     found = (root for zero in _without_inner([x, *inner], zeros) for root in roots(zero, x))
     for cut in sorted(found, key=lambda cut: (-len(cut.free_symbols), sympy.default_sort_key(cut))):
         value = real_at(cut, point)
@@ -283,7 +294,9 @@ def _cuts(x: Any, inner: list[Any], zeros: list[Any], point: Point) -> list[Any]
 
 
 @lru_cache(maxsize=256)
-def _projected(zeros: tuple[Any, ...], y: Any, outer: Any) -> list[Any]:
+def _projected(
+    zeros: tuple[sympy.Expr, ...], y: sympy.Symbol, outer: sympy.Symbol
+) -> list[sympy.Expr]:
     """Formulas without y, that are zero where its cuts cross each other or cease to exist."""
     curves = list(dict.fromkeys(curve for zero in zeros for curve in roots(zero, y)))
     if len(curves) > _MOST_CUTS:
@@ -293,7 +306,7 @@ def _projected(zeros: tuple[Any, ...], y: Any, outer: Any) -> list[Any]:
     return list(dict.fromkeys([*[zero for zero in zeros if not zero.has(y)], *gaps, *edges]))
 
 
-def _cleared(gap: Any, x: Any) -> Any:
+def _cleared(gap: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
     """A formula with at least the zeros of `gap`, and one square root fewer."""
     gap = sympy.numer(sympy.together(gap))
     for power in gap.atoms(sympy.Pow):
@@ -302,7 +315,7 @@ def _cleared(gap: Any, x: Any) -> Any:
     return gap
 
 
-def _stretches(x: Any, cuts: list[Any], point: Point) -> Iterator[Limits]:
+def _stretches(x: sympy.Symbol, cuts: list[sympy.Expr], point: Point) -> Iterator[Limits]:
     """The two ends of each stretch between cuts, and a value inside it."""
     ends = [-sympy.oo, *cuts, sympy.oo]
     for low, high in itertools.pairwise(ends):

@@ -1,13 +1,13 @@
 """An event about one variable as the stretch of values that it allows."""
 
 import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from types import MappingProxyType
-from typing import Any
 
 import sympy
 
+from exactprob.algebra.kinds import Condition, Point
 from exactprob.algebra.reals import holds
 from exactprob.derivation import points
 from exactprob.derivation.knowledge import Knowledge
@@ -76,18 +76,18 @@ def _span(event: Proposition) -> Span | None:
     return None
 
 
-def value_of(node: Node, known: Knowledge) -> Any:
+def value_of(node: Node, known: Knowledge) -> sympy.Expr:
     """The SymPy of a number or formula, with fixed parameters put in and signs known."""
     return known.parameters.sharpen(to_sympy(known.lowered(node)))
 
 
-def surely(condition: Any, known: Knowledge) -> bool:
+def surely(condition: Condition, known: Knowledge) -> bool:
     if condition in (sympy.true, sympy.false):
         return bool(condition)
     return known.parameters.implies(condition)
 
 
-def clipped(span: Span, support: tuple[Any, Any], known: Knowledge) -> Span | None:
+def clipped(span: Span, support: tuple[sympy.Expr, sympy.Expr], known: Knowledge) -> Span | None:
     """Without the ends that the support makes idle. None if it is not clear where they lie."""
     least, most = support
     low, high = (end and value_of(end, known) for end in (span.low, span.high))
@@ -105,7 +105,7 @@ def clipped(span: Span, support: tuple[Any, Any], known: Knowledge) -> Span | No
 
 def whole(span: Span, known: Knowledge) -> Span | None:
     """The same whole numbers, with both ends included."""
-    ends: list[Any] = []
+    ends: list[Expr | None] = []
     for end, included, step in (
         (span.low, span.includes_low, 1),
         (span.high, span.includes_high, -1),
@@ -119,7 +119,7 @@ def whole(span: Span, known: Knowledge) -> Span | None:
             ends.append(from_sympy(sympy.ceiling(value) if step > 0 else sympy.floor(value)))
         else:
             return None
-    return Span(span.variable, *ends)
+    return Span(span.variable, ends[0], ends[1])
 
 
 def within(span: Span) -> Span | None:
@@ -141,20 +141,20 @@ def unrounded(span: Span, known: Knowledge) -> Span | None:
     return None
 
 
-def samples(known: Knowledge, *formulas: Any) -> list[dict[Any, Any]]:
+def samples(known: Knowledge, *formulas: sympy.Expr) -> list[Point]:
     """Admissible values of the formulas' symbols. The first are unlike each other, and positive."""
     region = known.parameters
     symbols = sympy.Tuple(*formulas).free_symbols
     wanted = [*formulas, *known.fixed.values()]
     whole = [s for s, span in region.spans.items() if span.whole]
 
-    def awkwardness(point: dict[Any, Any]) -> Any:
+    def awkwardness(point: Point) -> tuple[int, int]:
         # Between whole numbers that are close, a stretch of values may be empty by accident.
         values = sorted([0, *[point[s] for s in whole]])
         room = min((b - a for a, b in itertools.pairwise(values)), default=0)
         return sum(bool(value < 0) for value in point.values()), -room
 
-    def placed(point: dict[Any, Any]) -> dict[Any, Any]:
+    def placed(point: Point) -> Point:
         each = {s: known.fixed.get(s.name, sympy.Symbol(s.name)) for s in symbols}
         return {s: value.xreplace(point) for s, value in each.items()}
 
@@ -165,11 +165,11 @@ def samples(known: Knowledge, *formulas: Any) -> list[dict[Any, Any]]:
 
 
 def steady_pieces(
-    symbols: Sequence[Any],
-    formulas: list[Any],
-    body: Callable[[regions.Point], Any],
+    symbols: Sequence[sympy.Symbol],
+    formulas: list[sympy.Expr],
+    body: Callable[[Point], object],
     known: Knowledge,
-    at: Mapping[Any, Any] = MappingProxyType({}),
+    at: Point = MappingProxyType({}),
 ) -> list[regions.Piece]:
     """The pieces for all admissible values. `at` has a formula for each other symbol."""
     others = sympy.Tuple(*formulas, *at.values()).free_symbols - {*symbols, *at}
@@ -188,7 +188,9 @@ def steady_pieces(
         raise
 
 
-def solved(event: Proposition, support: tuple[Any, Any], discrete: bool, known: Knowledge) -> Any:
+def solved(
+    event: Proposition, support: tuple[sympy.Expr, sympy.Expr], discrete: bool, known: Knowledge
+) -> Proposition:
     """An event about one name as plain spans of it: |X| > 2 is X < -2 or X > 2."""
     (name,) = event.mentions
     variable, x = ex.Variable(name), sympy.Dummy(**{"integer" if discrete else "real": True})
@@ -199,10 +201,10 @@ def solved(event: Proposition, support: tuple[Any, Any], discrete: bool, known: 
     within = sympy.And(*[c for c in (x >= support[0], x <= support[1]) if c.has(x)])
     point = samples(known, *(condition.free_symbols | within.free_symbols) - {x})[0]
 
-    def happens(at: Any) -> int:
+    def happens(at: Point) -> int:
         return int(holds(within, at) and holds(condition, at))
 
-    def end_of(end: Any, limit: Any, is_point: bool) -> tuple[Expr | None, bool]:
+    def end_of(end: sympy.Expr, limit: sympy.Expr, is_point: bool) -> tuple[Expr | None, bool]:
         is_idle = end.is_infinite or (not is_point and sympy.expand(end - limit) == 0)
         included = not end.is_infinite and happens({**point, x: end.xreplace(point)})
         return None if is_idle else formula(end, known.uses_decimals), bool(included)

@@ -76,7 +76,7 @@ def definition(term: Term, known: Knowledge) -> Iterator[Rewrite]:
 
 
 def _written_out(node: Node, chosen: list[Node], known: Knowledge) -> Any:
-    def change(part: Node) -> Any:
+    def change(part: Node) -> Node | None:
         compared = isinstance(part, ev.Compare) and part.left in chosen
         if compared and isinstance(cases := known.definition(vars(part)["left"]), ex.Cases):
             branches = [when for _, when in cases.branches]

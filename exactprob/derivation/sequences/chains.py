@@ -1,4 +1,4 @@
-"""Rules for Markov chains: paths, first-step equations and balance equations."""
+"""Rules for Markov chains: paths, recursions, balance equations and return times."""
 
 from collections.abc import Iterator
 from dataclasses import replace

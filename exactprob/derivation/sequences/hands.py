@@ -1,4 +1,4 @@
-"""Rules that count: hands by binomial coefficients, repeats, matches, and small sample spaces."""
+"""Rules that count: hands by binomial coefficients, repeats, and small sample spaces."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -79,7 +79,7 @@ class Reading:
         is_trials = isinstance(self.process, sq.Iid)
         return self.setting.equally_likely(self.name) if is_trials else None
 
-    def number(self, value: Any) -> Expr:
+    def number(self, value: sympy.Expr) -> Expr:
         return formula(sympy.S(value), self.known.uses_decimals)
 
     def solved(self, unknown: Expr, equations: Iterable[tuple[Expr, Rewrite]]) -> Rewrite:

@@ -1,4 +1,4 @@
-"""Rules for waiting times of independent trials: tails and stages."""
+"""Rules for waiting times of independent trials: the first repeat, and which of two comes first."""
 
 from collections.abc import Iterator
 from dataclasses import replace

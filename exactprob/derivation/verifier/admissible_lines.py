@@ -4,11 +4,11 @@ Integrals with crossed limits can add up to the right area, and algebra cancels 
 """
 
 from collections.abc import Iterator
-from typing import Any
 
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.reals import holds
 from exactprob.derivation.points import points, value_at
 from exactprob.derivation.verifier.proof_state import ProofState
@@ -81,7 +81,7 @@ def _can_fail(limits: Limits, outer: tuple[Limits, ...], region: Parameters) -> 
         return False
 
 
-def _inside(limits: Limits, region: Parameters) -> Iterator[Any]:
+def _inside(limits: Limits, region: Parameters) -> Iterator[Condition]:
     kind, *nodes = limits
     x, low, high = (to_sympy(region.put_in(node)) for node in nodes)
     less = sympy.Le if kind is ex.Sum else sympy.Lt

@@ -1,9 +1,8 @@
 """Proves an antiderivative by differentiating it."""
 
-from typing import Any
-
 import sympy
 
+from exactprob.algebra.kinds import Condition
 from exactprob.derivation.verifier.proof_state import ProofState, by_arithmetic
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, walk
@@ -24,7 +23,9 @@ def by_differentiating(old: Expr, new: Expr, state: ProofState) -> bool:
     return bool(brackets) and by_arithmetic(old, new, state)
 
 
-def _are_equal(left: Any, right: Any, where: tuple[Any, ...], state: ProofState) -> bool:
+def _are_equal(
+    left: sympy.Expr, right: sympy.Expr, where: tuple[Condition, ...], state: ProofState
+) -> bool:
     """Through exponentials, the identities of sines and cosines are those of polynomials."""
     gap = left - right
     if (

@@ -122,7 +122,7 @@ class _Space:
         }
 
         def read(outcome: Outcome) -> Any:
-            def leaf(node: Node) -> Any:
+            def leaf(node: Node) -> sympy.Expr | None:
                 if self._is_listed(node):
                     return to_sympy(ex.literal(pieces[node](outcome)))  # type: ignore[index]
                 if isinstance(node, Term):
@@ -157,7 +157,7 @@ class _Space:
             return False
         return not (left - right).has(sympy.nan, sympy.zoo) and self.state.equal(left, right)
 
-    def _term(self, term: Node) -> Any:
+    def _term(self, term: Node) -> sympy.Expr | None:
         if not isinstance(term, Probability | Moment):
             return None
         at = [self.parts.index(part) for part in (term.condition, *_subjects(term))]
@@ -166,18 +166,18 @@ class _Space:
         if isinstance(term, Probability):
             return sympy.Add(*[sympy.Symbol(f"w{i} 1") for i, (hit,) in rows if hit]) / whole
 
-        def mean(*which: int) -> Any:
+        def mean(*which: int) -> sympy.Expr:
             products = ((i, math.prod(values[k] for k in which)) for i, values in rows)
             return sympy.Add(*itertools.starmap(self._integral, products)) / whole
 
         return mean(0) if term.kind == "E" else mean(0, -1) - mean(0) * mean(-1)
 
-    def _integral(self, index: int, value: Any) -> Any:
+    def _integral(self, index: int, value: sympy.Expr) -> sympy.Expr:
         parts = (t.as_independent(*self.atoms.values(), as_Add=False) for t in _summands(value))
         return sympy.Add(*[c * sympy.Symbol(f"w{index} {monomial}") for c, monomial in parts])
 
 
-def _summands(value: Any) -> tuple[Any, ...]:
+def _summands(value: sympy.Expr) -> tuple[sympy.Expr, ...]:
     return tuple(sympy.Add.make_args(sympy.expand(value)))
 
 

@@ -56,7 +56,7 @@ def by_conditional_moments(old: Expr, new: Expr, state: ProofState) -> bool:
     """Each inner moment is stated, or is that of a law stated given just the same variables."""
     before, after = state.lower(old), state.lower(new)
 
-    def leaf(node: Node) -> Any:
+    def leaf(node: Node) -> sympy.Expr | None:
         if isinstance(node, Moment):
             for statement in (premise.statement for premise in state.assumptions.premises):
                 if (

@@ -52,7 +52,7 @@ class ProofState:
         """`expr` with the changes made, and a symbol for each term that is left."""
         kinds = {type(node) for node in changes or ()}
 
-        def leaf(node: Node) -> Any:
+        def leaf(node: Node) -> sympy.Expr | None:
             if changes and type(node) in kinds and node in changes:
                 return self.algebra(changes[node])
             over_terms = isinstance(node, ex.Binder | ex.Limit) and node.mentions

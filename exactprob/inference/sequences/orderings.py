@@ -58,7 +58,7 @@ def in_elements(
 
 
 def _opened(node: Node) -> Any:
-    def rule(part: Node) -> Any:
+    def rule(part: Node) -> Node | None:
         if not isinstance(part, Statistic):
             return None
         size = whole(length(part.low, part.high))

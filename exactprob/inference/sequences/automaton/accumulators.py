@@ -1,4 +1,4 @@
-"""What each kind of statistic has to remember of the elements so far."""
+"""Each kind of statistic as a fold: its first value, and its update by one element."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,22 +6,25 @@ from fractions import Fraction
 from typing import Any
 
 from exactprob.errors import InvalidVariable, Undecided
+from exactprob.model.expressions import Value
 from exactprob.model.node import Expr
 
 NEVER = 10**15
 """A first index that has not come."""
+Held = Any
+"""What one tally remembers, in a form of its own."""
 
 
 @dataclass(frozen=True)
 class Tally:
     """`step` takes what is remembered, the next value and its index. None is no value yet."""
 
-    start: Any
-    step: Callable[[Any, Any, int], Any]
-    value: Callable[[Any], Any] = lambda held: held
+    start: Held
+    step: Callable[[Held, Any, int], Held]
+    value: Callable[[Held], Any] = lambda held: held
 
 
-def number(value: Any) -> int | Fraction:
+def number(value: object) -> int | Fraction:
     if type(value) is int or type(value) is Fraction:
         return value
     if isinstance(value, Expr):
@@ -32,7 +35,7 @@ def number(value: Any) -> int | Fraction:
     )
 
 
-def _tallied(held: frozenset[tuple[Any, int]], value: Any, index: int) -> Any:
+def _tallied(held: frozenset[tuple[Value, int]], value: Value, index: int) -> Held:
     counts = dict(held)
     counts[value] = counts.get(value, 0) + 1
     return frozenset(counts.items())

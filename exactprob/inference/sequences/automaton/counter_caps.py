@@ -1,4 +1,4 @@
-"""How much of a count or a time a question can tell apart, so that the rest can be forgotten."""
+"""Caps the automaton's counters, to keep it finite. For `count >= 3`, all above 3 are one state."""
 
 import math
 from collections import defaultdict

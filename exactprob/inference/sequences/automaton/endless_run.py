@@ -1,7 +1,7 @@
 """The automaton's states and steps where there is no horizon. Its clock is kept periodic."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from exactprob.algebra.numbers import Exact
 from exactprob.errors import Undefined
@@ -11,6 +11,7 @@ from exactprob.inference.sequences.automaton.counter_caps import CLOCK, is_time
 from exactprob.inference.sequences.automaton.finite_horizon import Schedule
 from exactprob.inference.sequences.automaton.online_statistics import View
 from exactprob.inference.sequences.automaton.registers import Machine, Memory, Values
+from exactprob.inference.sequences.automaton.transitions import Position
 from exactprob.inference.sequences.processes.independent import Processes
 from exactprob.inference.sequences.statistics.canonical import HERE, Statistic
 from exactprob.inference.sequences.statistics.indices import plus
@@ -28,7 +29,7 @@ class State(NamedTuple):
     """Before the elements at `time`. `paid` says of each reward whether it is complete."""
 
     time: int
-    sources: Any
+    sources: tuple[Position, ...]
     memory: Memory
     paid: tuple[bool, ...]
 
@@ -75,7 +76,7 @@ class EndlessRun:
         self._period = math.lcm(*[ceilings.modulus[time] for time in times])
         self._exact = any(time in ceilings.exact for time in times)
 
-    def _next_time(self, time: int, memory: Any) -> int:
+    def _next_time(self, time: int, memory: Memory) -> int:
         """A clock that turns back whenever nothing in the question could notice."""
         past = [memory[k][1] for k in self._firsts if memory[k][1] not in (None, NEVER)]
         quiet = max([self._cap, *past]) + self.question.ceilings.gap + self._period
@@ -85,7 +86,9 @@ class EndlessRun:
         last = max(self.question.required, default=-1)
         return all(done for done, _ in state.memory) and all(state.paid) and state.time > last
 
-    def after(self, state: State, moved: Any, values: Values) -> tuple[State, Gains]:
+    def after(
+        self, state: State, moved: tuple[Position, ...], values: Values
+    ) -> tuple[State, Gains]:
         """Once the sources have `moved`, and shown these values."""
         time, _, memory, paid = state
         kept = self.machine.step(time, memory, values)
@@ -108,7 +111,7 @@ class EndlessRun:
                 held if r.until >= NEVER else (True, None)
                 for r, held in zip(self.machine.registers, kept, strict=True)
             )
-            return State(NEVER, None, final, tuple(over)), tuple(gains)
+            return State(NEVER, (), final, tuple(over)), tuple(gains)
         return State(self._next_time(time, kept), moved, kept, tuple(over)), tuple(gains)
 
     def final(self, closed: list[State]) -> Values:

@@ -1,4 +1,4 @@
-"""Carries the weight of each state of the automaton from one index to the next."""
+"""The forward algorithm: carries each state's probability from one index to the next."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,13 +7,22 @@ from exactprob.algebra import deadline
 from exactprob.algebra.polynomials import Weight, terms
 from exactprob.errors import Undecided
 from exactprob.inference.sequences.automaton.compiled import Outcomes, Part
-from exactprob.inference.sequences.automaton.registers import Machine, Register, Values, checker
-from exactprob.inference.sequences.automaton.transitions import Move, Source
+from exactprob.inference.sequences.automaton.registers import (
+    Machine,
+    Memory,
+    Register,
+    Values,
+    checker,
+)
+from exactprob.inference.sequences.automaton.transitions import Move, Position, Source
 
 METHOD = "following the sequence one element at a time"
 MOST_STATES = 200_000
 MOST_STEPS = 200_000
 _MOST_TERMS = 200_000
+
+Plan = tuple[tuple[tuple[str, ...], tuple[str, ...], bool, bool], ...]
+State = tuple[tuple[Position, ...], Memory]
 
 
 class Schedule:
@@ -23,7 +32,7 @@ class Schedule:
         self.part = part
         self.readers = [register for register in readers if register.views]
         self._spans = [self._span(source) for source in part.sources]
-        self._known: dict[Any, tuple[list[Move], Weight]] = {}
+        self._known: dict[tuple[Plan, tuple[Position, ...]], tuple[list[Move], Weight]] = {}
 
     def _span(self, source: Source) -> tuple[int, int]:
         """Its first index, and the last at which it is looked at."""
@@ -34,7 +43,7 @@ class Schedule:
         return int(not source.is_chain), max(ends, default=0)
 
     @property
-    def start(self) -> tuple[Any, ...]:
+    def start(self) -> tuple[Position, ...]:
         return tuple(source.start for source in self.part.sources)
 
     def times(self) -> list[int]:
@@ -54,7 +63,7 @@ class Schedule:
             set(self.part.required).union(*[range(low, high + 1) for low, high in set(spans)])
         )
 
-    def at(self, time: int) -> tuple[Any, ...]:
+    def at(self, time: int) -> Plan:
         """For each source: the views wanted and required, and whether it moves; and goes on."""
         wanted = [key for r in self.readers if r.earliest <= time <= r.latest for key in r.views]
         required = self.part.required.get(time, ())
@@ -66,7 +75,7 @@ class Schedule:
             plan.append((own, needed, moves, time < last))
         return tuple(plan)
 
-    def moves(self, plan: tuple[Any, ...], states: tuple[Any, ...]) -> tuple[list[Move], Weight]:
+    def moves(self, plan: Plan, states: tuple[Position, ...]) -> tuple[list[Move], Weight]:
         """The moves of all the sources together, and their total weight."""
         if (known := self._known.get((plan, states))) is None:
             found: list[Move] = [(1, (), {})]
@@ -95,10 +104,10 @@ def joint(part: Part) -> Outcomes:
         for name in check.mentions:
             by_key[name].until = max(by_key[name].until, due)
     machine, schedule = Machine(part.registers, checks), Schedule(part, part.registers)
-    weights: dict[Any, Weight] = {(schedule.start, machine.start): 1}
+    weights: dict[State, Weight] = {(schedule.start, machine.start): 1}
     total: Weight = 1
     for time in schedule.times():
-        plan, after = schedule.at(time), dict[Any, Weight]()
+        plan, after = schedule.at(time), dict[State, Weight]()
         busy = any(r.earliest <= time <= r.latest for r in part.registers)
         scale: Weight = 1
         for count, ((states, memory), weight) in enumerate(weights.items()):
@@ -114,7 +123,7 @@ def joint(part: Part) -> Outcomes:
     return _results(machine, weights), total
 
 
-def _results(machine: Machine, weights: dict[Any, Weight]) -> Iterator[tuple[Values, Weight]]:
+def _results(machine: Machine, weights: dict[State, Weight]) -> Iterator[tuple[Values, Weight]]:
     for (_, memory), weight in weights.items():
         yield machine.values(memory), weight
 

@@ -1,7 +1,7 @@
 """The classes of a finite chain, and its first-step equations, solved exactly."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import flint
 
@@ -10,6 +10,8 @@ from exactprob.algebra.polynomials import Weight, check_work, terms
 
 Field = Any
 """A flint rational, or a Ratio."""
+S = TypeVar("S")
+"""A state."""
 
 
 class Ratio:
@@ -59,12 +61,12 @@ def over_one(values: Iterable[Field]) -> tuple[list[Weight], Weight]:
     return [above * (common // below) for above, below in pairs], common
 
 
-def classes(successors: Mapping[Any, Iterable[Any]]) -> list[list[Any]]:
+def classes(successors: Mapping[S, Iterable[S]]) -> list[list[S]]:
     """The communicating classes, each after all those that it leads to (Tarjan's algorithm)."""
-    found: list[list[Any]] = []
-    number: dict[Any, int] = {}
-    reach: dict[Any, int] = {}
-    open_: list[Any] = []
+    found: list[list[S]] = []
+    number: dict[S, int] = {}
+    reach: dict[S, int] = {}
+    open_: list[S] = []
     for root in successors:
         path = [] if root in number else [(root, iter(successors[root]))]
         while path:
@@ -89,20 +91,20 @@ def classes(successors: Mapping[Any, Iterable[Any]]) -> list[list[Any]]:
     return found
 
 
-def is_closed(members: list[Any], successors: Mapping[Any, Iterable[Any]]) -> bool:
+def is_closed(members: list[S], successors: Mapping[S, Iterable[S]]) -> bool:
     inside = set(members)
     return all(target in inside for state in members for target in successors[state])
 
 
-class Visits:
+class Visits(Generic[S]):
     """Solves x = b + xQ, for a Q that every state leaves in the end, by eliminating states.
 
     With b the mass that arrives from outside, x is the mean number of visits to each state.
     """
 
-    def __init__(self, rows: Mapping[Any, Mapping[Any, Field]]) -> None:
+    def __init__(self, rows: Mapping[S, Mapping[S, Field]]) -> None:
         onward = {s: {t: p for t, p in row.items() if t in rows} for s, row in rows.items()}
-        inward: dict[Any, dict[Any, None]] = {state: {} for state in rows}
+        inward: dict[S, dict[S, None]] = {state: {} for state in rows}
         for state, row in onward.items():
             for target in row:
                 inward[target][state] = None
@@ -123,7 +125,7 @@ class Visits:
                     inward[target][source] = None
             self._steps.append((state, stays, row, column))
 
-    def of(self, arrivals: Mapping[Any, Field]) -> dict[Any, Field]:
+    def of(self, arrivals: Mapping[S, Field]) -> dict[S, Field]:
         mass, visits = dict(arrivals), {}
         for state, stays, row, _ in self._steps:
             deadline.check()

@@ -1,7 +1,7 @@
-"""The moves of one sequence, with items that a question cannot tell apart taken together."""
+"""The transitions of one sequence, with items lumped where the question treats them alike."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +15,10 @@ from exactprob.model.outcomes import NoValue, evaluator
 Sight = dict[str, Any]
 """The value of each view, under its key."""
 
-Move = tuple[Weight, Any, Sight]
+Position = Any
+"""What a source remembers: a chain's state, or what has been drawn of each kind of item."""
+
+Move = tuple[Weight, Position, Sight]
 """A weight, the next state, and what is seen."""
 
 
@@ -43,11 +46,11 @@ class Source:
         named = [key for key, view in self._own.items() if view.identity]
         self.identity = named[0] if named and not self.is_chain else None
         self._only_counted = self.identity in only_counted and setting.is_trials(name)
-        self._weights: dict[str, tuple[dict[Any, dict[Any, Weight]], Weight]] = {}
-        self._known: dict[Any, list[Move]] = {}
+        self._weights: dict[str, tuple[dict[Position, dict[Any, Weight]], Weight]] = {}
+        self._known: dict[Hashable, list[Move]] = {}
         self._looks = {key: evaluator(view.function) for key, view in self.views.items()}
         self._attributes = {name: setting.attributes(name) for name in setting.processes}
-        self.start: Any = None
+        self.start: Position = None
         if not self.is_chain:
             self.kinds, self.unit = self._kinds()
             self.start = ((),) * len(self.kinds)
@@ -55,7 +58,7 @@ class Source:
     def _views_of(self, name: str) -> dict[str, View]:
         return {key: view for key, view in self.views.items() if view.sequence == name}
 
-    def _emitted(self, name: str, keys: Any) -> list[str]:
+    def _emitted(self, name: str, keys: Collection[str]) -> list[str]:
         """The sequences that `name` emits, which lead to any of these views."""
         processes = self.setting.processes.items()
         found = [n for n, p in processes if isinstance(p, sq.Emitting) and p.source.name == name]
@@ -65,7 +68,7 @@ class Source:
             if any(self.views[k].sequence == n for k in keys) or self._emitted(n, keys)
         ]
 
-    def _sight(self, name: str, item: Any, keys: Any) -> Sight:
+    def _sight(self, name: str, item: Any, keys: Collection[str]) -> Sight:
         outcome = {"": item}
         if self._attributes[name]:
             outcome.update(zip(self._attributes[name], item, strict=True))
@@ -96,7 +99,7 @@ class Source:
         if whole and named == "" and not (keys or emits):
             return [Kind(copies, (({}, w),)) for w, copies in Counter(weights).items()], unit
         part = self._attributes[name].index(named) if named else None
-        by_name: dict[Any, dict[Any, Weight]] = {}
+        by_name: dict[Position, dict[Any, Weight]] = {}
         for item, weight in zip(row, weights, strict=True):
             cells = by_name.setdefault(self.identity and (item if part is None else item[part]), {})  # type: ignore[index]
             cell = (*self._sight(name, item, keys).values(), *[item] * emits)
@@ -108,7 +111,9 @@ class Source:
         """The weight of all the items."""
         return sum(kind.copies * weight for kind in self.kinds for _, weight in kind.cells)
 
-    def _rows(self, name: str, first: bool = False) -> tuple[dict[Any, dict[Any, Weight]], Weight]:
+    def _rows(
+        self, name: str, first: bool = False
+    ) -> tuple[dict[Position, dict[Any, Weight]], Weight]:
         key = f"{name} {first}"
         if key not in self._weights:
             rows = {s: row for s, row in self.setting.rows[name].items() if (s is None) == first}
@@ -119,7 +124,7 @@ class Source:
             self._weights[key] = {s: {v: next(each) for v in row} for s, row in rows.items()}, total
         return self._weights[key]
 
-    def total(self, state: Any, keys: Any) -> Weight:
+    def total(self, state: Position, keys: Collection[str]) -> Weight:
         if self.is_chain:
             total = self._rows(self.name, state is None)[1]
         elif self.setting.is_trials(self.name):
@@ -132,7 +137,9 @@ class Source:
             pending += self._emitted(name, keys)
         return total
 
-    def moves(self, state: Any, wanted: tuple[str, ...], required: tuple[str, ...]) -> list[Move]:
+    def moves(
+        self, state: Position, wanted: tuple[str, ...], required: tuple[str, ...]
+    ) -> list[Move]:
         """The moves at which the `required` views are 1, told apart by the `wanted` ones."""
         key = state, wanted, required
         if key not in self._known:
@@ -150,12 +157,12 @@ class Source:
             ]
         return self._known[key]
 
-    def _steps(self, state: Any, keys: set[str]) -> Iterator[Move]:
+    def _steps(self, state: Position, keys: set[str]) -> Iterator[Move]:
         own = keys.intersection(self._own)
         for after, weight in self._rows(self.name, state is None)[0][state].items():
             yield weight, after, {**self._sight(self.name, after, own), self.name: after}
 
-    def _picks(self, state: Any, keys: set[str]) -> Iterator[Move]:
+    def _picks(self, state: Position, keys: set[str]) -> Iterator[Move]:
         """Values are numbered as they first appear; `state` has what was drawn of each."""
         replaced = self.setting.is_trials(self.name)
         for k, (kind, drawn) in enumerate(zip(self.kinds, state, strict=True)):
@@ -199,7 +206,7 @@ class Source:
 
 def _alike(values: Iterable[dict[Any, Weight]], labels: list[str]) -> list[Kind]:
     """Takes together the values that have the same weight in each cell."""
-    groups: dict[Any, list[dict[Any, Weight]]] = {}
+    groups: dict[Hashable, list[dict[Any, Weight]]] = {}
     for cells in values:
         key = frozenset([(cell, w if type(w) is int else str(w)) for cell, w in cells.items()])
         groups.setdefault(key, []).append(cells)

@@ -7,6 +7,7 @@ from typing import Any
 import sympy
 
 from exactprob.algebra.caching import cached_property
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.polynomials import Ring
 from exactprob.inference.assumptions import Assumptions
 from exactprob.inference.sequences.processes.needs import Needs
@@ -39,11 +40,11 @@ class Processes:
         self.needs = Needs()
         self._extents: dict[str, tuple[Expr, Expr | None]] = {}
 
-    def defined_if(self, *conditions: Any) -> None:
+    def defined_if(self, *conditions: Condition) -> None:
         """Note that the question has no value unless the conditions hold."""
         self.needs += Needs(conditions=conditions)
 
-    def provided(self, *conditions: Any) -> None:
+    def provided(self, *conditions: Condition) -> None:
         """Note that the formula in hand may be wrong unless the conditions hold."""
         self.needs += Needs(provisos=conditions)
 
@@ -115,7 +116,7 @@ class Processes:
         return Ring(self.formulas)
 
     @cached_property
-    def doubts(self) -> list[Any]:
+    def doubts(self) -> list[Condition]:
         """That each weight is above zero, where the facts leave that open."""
         return [w > 0 for w in self.formulas if not self.parameters.implies(w > 0)]
 

@@ -1,9 +1,8 @@
-"""The conditions on the parameters that work on sequences rests on, sorted into their two kinds."""
+"""Side conditions on the parameters: where the question is defined, and where a formula holds."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 from exactprob.inference.results import Answer, Conditions
 
@@ -20,7 +19,7 @@ class Needs:
         return Needs((*self.conditions, *other.conditions), (*self.provisos, *other.provisos))
 
     @property
-    def both(self) -> tuple[Any, ...]:
+    def both(self) -> Conditions:
         return *self.conditions, *self.provisos
 
     def on(self, answer: Answer) -> Answer:

@@ -5,6 +5,7 @@ from typing import Any
 
 import sympy
 
+from exactprob.algebra.kinds import Condition
 from exactprob.laws import families
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -14,8 +15,8 @@ from exactprob.model.node import Node, Proposition
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy, to_sympy
 
-Show = Callable[[Any], str]
-Requirement = tuple[Any, str, str]
+Show = Callable[[object], str]
+Requirement = tuple[Condition, str, str]
 """A condition, what is wrong if it fails, and the rule that it comes from."""
 
 _TOTAL = "the probabilities of all the cases add up to 1"
@@ -64,14 +65,14 @@ def requirements(show: Show, process: Any, drivers: Iterable[str]) -> Iterator[R
                 yield from _is_law(show, process.start, lambda: f"The start of {name}")
 
 
-def as_event(condition: Any, drivers: Iterable[str]) -> Proposition:
+def as_event(condition: Condition, drivers: Iterable[str]) -> Proposition:
     """A requirement's condition, with the `drivers` as variables again."""
     variables: dict[Node, Node] = {ex.Parameter(n): ex.Variable(n) for n in drivers}
     event: Proposition = substitute(from_sympy(sympy.S(condition)), variables)
     return event
 
 
-def _is_count(node: Node) -> Any:
+def _is_count(node: Node) -> Condition:
     if isinstance(node, ex.Number):
         return type(node.value) is int and node.value >= 0
     return to_sympy(ev.Member(node, ev.Integers(ex.ZERO, ex.INFINITY)))  # type: ignore[arg-type]

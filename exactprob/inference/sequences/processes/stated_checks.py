@@ -1,4 +1,4 @@
-"""Holds each process to its requirements, and each sequence to the words that it can take."""
+"""Checks that each process is a distribution, and that a question names only values that it has."""
 
 import itertools
 from collections.abc import Iterator, Set
@@ -7,6 +7,7 @@ from typing import Any
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.kinds import Condition
 from exactprob.errors import Inconsistent, InvalidVariable, Undecided, Undetermined
 from exactprob.inference.moments.moment_facts import is_evident
 from exactprob.inference.results import Premise
@@ -24,7 +25,7 @@ from exactprob.model.statements import Follows
 from exactprob.model.terms import probability
 
 
-def conditions(facts: Facts) -> list[Any]:
+def conditions(facts: Facts) -> list[Condition]:
     """The conditions on the parameters under which each process is one."""
     needs = []
     for name, stated in facts.processes.items():
@@ -55,7 +56,7 @@ def _require_one(facts: Facts, name: str, stated: list[sq.Process]) -> None:
             )
 
 
-def _for_certain(facts: Facts, condition: Any, drivers: Set[str], process: sq.Process) -> Any:
+def _for_certain(facts: Facts, condition: Condition, drivers: Set[str], process: sq.Process) -> Any:
     """A condition on variables, as the condition on parameters that it has probability 1."""
     if not {symbol.name for symbol in condition.free_symbols} & drivers:
         return condition
@@ -69,7 +70,7 @@ def _for_certain(facts: Facts, condition: Any, drivers: Set[str], process: sq.Pr
     return sympy.Eq(fails.value, 0)
 
 
-def _of_own_formula(facts: Facts, premise: Premise) -> list[Any]:
+def _of_own_formula(facts: Facts, premise: Premise) -> list[Condition]:
     """A formula of one's own is checked by the method that can integrate it."""
     process = premise.statement
     if (

@@ -1,4 +1,4 @@
-"""Puts a question about sequences to an engine that has none, and words what comes back."""
+"""Asks the other methods a question about stand-ins, and words their errors for sequences."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable

@@ -1,4 +1,4 @@
-"""Conditions on the variables outside the sequences, and leaves a question about those alone."""
+"""Total expectation over the variables on which the sequences depend."""
 
 import math
 from collections.abc import Callable
@@ -9,6 +9,7 @@ from typing import Any
 import sympy
 
 from exactprob.algebra import deadline
+from exactprob.algebra.kinds import Condition
 from exactprob.errors import InvalidVariable, Undecided, Undefined, Undetermined
 from exactprob.inference import each_value, provisos
 from exactprob.inference.finite.cells import Cells, takes
@@ -161,7 +162,7 @@ class Mixture:
                 )
         return tuple(kept)
 
-    def _is_certain(self, need: Any) -> bool:
+    def _is_certain(self, need: Condition) -> bool:
         """For a variable whose range is not plain from one law, as when its rate is random."""
         try:
             fails = probability(ev.Not(as_event(need, self.loose)))
@@ -174,7 +175,9 @@ class Mixture:
         return each_value.is_possible(self.facts.outer, self.event(outcome))
 
 
-def _between(x: sympy.Symbol, low: Any, high: Any, whole: bool, strict: bool) -> list[Any]:
+def _between(
+    x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr, whole: bool, strict: bool
+) -> list[Any]:
     gaps = [gap for end, gap in ((low, x - low), (high, high - x)) if not sympy.S(end).is_infinite]
     return [gap > 0 if strict else gap >= 0 for gap in gaps] + [
         sympy.Contains(x, sympy.S.Integers)

@@ -257,7 +257,7 @@ def _joined(method: str, pieces: list[Expr]) -> Expr:
 def _in_elements(node: Node, name: str, longest: int) -> Any:
     """`node` with its short statistics of one sequence written out."""
 
-    def rule(part: Node) -> Any:
+    def rule(part: Node) -> Node | None:
         if not (isinstance(part, Statistic) and name in part.mentions):
             return None
         size = whole(length(part.low, part.high))

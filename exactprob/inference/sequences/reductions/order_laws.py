@@ -1,11 +1,11 @@
 """The laws of order statistics."""
 
 from itertools import combinations, pairwise
-from typing import Any
 
 import sympy
 
 from exactprob.algebra import deadline, sizes
+from exactprob.algebra.kinds import Condition
 from exactprob.errors import Undecided, Undefined
 from exactprob.inference.parameters import Parameters
 from exactprob.inference.sequences.reductions.sum_laws import named
@@ -16,7 +16,7 @@ from exactprob.model import expressions as ex
 from exactprob.model.statements import Formula, Law
 from exactprob.model.symbolic import from_sympy, to_sympy
 
-Shifted = tuple[Law, Any, Any]
+Shifted = tuple[Law, sympy.Expr, sympy.Expr]
 """The law of shift + slope × a variable: that variable's law, the slope and the shift."""
 
 
@@ -67,7 +67,7 @@ def of_ranks(law: Law, size: sympy.Expr, ranks: list[sympy.Expr], region: Parame
     return Law("Density", (("formula", Formula(dummies, body, ev.all_of(*on, *order))),))
 
 
-def _curves(law: Law, x: sympy.Symbol, where: Any) -> tuple[Any, Any, Any, Any] | None:
+def _curves(law: Law, x: sympy.Symbol, where: Condition) -> tuple[sympy.Expr, ...] | None:
     """The density, the cdf and the two ends of a law that has one formula on one interval."""
     from exactprob.algebra import calculus
 
@@ -76,7 +76,7 @@ def _curves(law: Law, x: sympy.Symbol, where: Any) -> tuple[Any, Any, Any, Any] 
         density, cdf, (low, high) = one.at(x), one.cdf(x), one.support
     elif type(one) is own.Density and one.dimension == 1:
         (body, on), *others = own.pieces(one.formula)
-        leaf: Any = {one.formula.dummies[0]: x}.get
+        leaf = {one.formula.dummies[0]: x}.get
         density, cdf, ends = to_sympy(body, leaf), None, _ends(to_sympy(on, leaf), x)
         if others or ends is None:
             return None
@@ -93,7 +93,7 @@ def _curves(law: Law, x: sympy.Symbol, where: Any) -> tuple[Any, Any, Any, Any] 
     return None if cdf.has(sympy.Piecewise, sympy.oo, -sympy.oo) else (density, cdf, low, high)
 
 
-def _ends(condition: Any, x: sympy.Symbol) -> tuple[Any, Any] | None:
+def _ends(condition: Condition, x: sympy.Symbol) -> tuple[sympy.Expr, sympy.Expr] | None:
     ends = {}
     for part in () if condition is sympy.true else sympy.And.make_args(condition):
         if not hasattr(part, "gts") or (side := int(part.gts == x) - int(part.lts == x)) in ends:

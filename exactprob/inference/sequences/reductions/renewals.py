@@ -61,7 +61,7 @@ def _time(leaf: Node, sequence: sq.Sequence) -> Any:
     return None
 
 
-def _count(sequence: sq.Sequence, time: Any) -> Expr:
+def _count(sequence: sq.Sequence, time: sympy.Expr) -> Expr:
     i = ex.Dummy("i")
     within = ev.Compare("<=", sq.Summary(sq.Slice(sequence, None, i), "sum"), from_sympy(time))
     return sq.Summary(sq.Slice(sequence), "count", (sq.AtIndex(i, within),))
