@@ -1,6 +1,7 @@
 """The grammar: it settles what binds to what, and leaves the meaning for later."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -20,7 +21,8 @@ _GRAMMAR = """
 ?disjunction: conjunction (OR conjunction)*
 ?conjunction: negation (AND negation)*
 ?negation: comparison | NOT negation
-?comparison: sum (RELATION sum)*
+?comparison: sum (RELATION sum | EVENT_RELATION event)*
+?event: sum | NOT event -> negation
 ?sum: product (PLUS product)*
 ?product: signed (TIMES signed | postfix)*
 ?signed: postfix | SIGN signed
@@ -31,21 +33,20 @@ group: OPEN quantified CLOSE | OPEN CLOSE
 call: CALL script* group
 integral: INTEGRAL script* sum DIFFERENTIAL
 %declare FOR THEN INFIX BAR COMMA PAIR KEYWORD IMPLIES OR AND NOT RELATION PLUS TIMES SIGN
-%declare POSTFIX METHOD SCRIPT ATOM OPEN CLOSE CALL INTEGRAL DIFFERENTIAL
+%declare POSTFIX METHOD SCRIPT ATOM OPEN CLOSE CALL INTEGRAL DIFFERENTIAL EVENT_RELATION
 """
 _TERMINALS = {
     **dict.fromkeys(("NUMBER", "NAME", "PROSE", "QUOTED", "DOTS", "OPERATOR"), "ATOM"),
     "FOLLOWS": "INFIX", "DEFINE": "INFIX", "POWER": "SCRIPT", "SUB": "SCRIPT",
     "ATTRIBUTE": "POSTFIX",
 }  # fmt: skip
+_EVENT_RELATIONS = ("subset", "independent", "dependent")
 
 
+@dataclass(slots=True)
 class _Terminal:
-    __slots__ = ("token", "type")
-
-    def __init__(self, type: str, token: Syntax) -> None:
-        self.type = type
-        self.token = token
+    type: str
+    token: Syntax
 
 
 class _Fed(Lexer):
@@ -59,6 +60,15 @@ class _Fed(Lexer):
 
 
 class _Trees(Transformer[Any, Syntax]):
+    def negation(self, parts: list[Any]) -> Syntax:
+        """The ¬ of ¬A ⊆ B is the complement of A, while that of ¬X = 1 denies the comparison."""
+        sign, operand = parts[0].token, getattr(parts[1], "token", parts[1])
+        if sign.text == "¬" and operand.type == "comparison":
+            first, relation, *rest = operand.parts
+            if relation.text in _EVENT_RELATIONS:
+                return tree("comparison", [tree("negation", [sign, first]), relation, *rest])
+        return tree("negation", [sign, operand])
+
     def __getattr__(self, rule: str) -> Callable[[list[Any]], Syntax]:
         if rule.startswith("_") or not rule.islower():
             raise AttributeError(rule)
@@ -78,7 +88,9 @@ def parse(tokens: list[Syntax], source: Source) -> Syntax:
     state: Any = _parser().parse_interactive("").parser_state
     try:
         for token in tokens:
-            state.feed_token(_Terminal(_TERMINALS.get(token.type, token.type), token))
+            of_events = token.type == "RELATION" and token.text in _EVENT_RELATIONS
+            kind = "EVENT_RELATION" if of_events else _TERMINALS.get(token.type, token.type)
+            state.feed_token(_Terminal(kind, token))
         token = Syntax("END", "", tokens[-1].end, tokens[-1].end)
         result: Syntax = state.feed_token(_Terminal("$END", token), True)
     except UnexpectedToken as problem:

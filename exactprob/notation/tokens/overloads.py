@@ -8,7 +8,7 @@ from exactprob.notation.vocabulary import reserved, software
 _WORDS = ("WORD", "UPRIGHT", "LETTER", "TEXT")
 _BEFORE_EVENT = ("END", "OPEN", "BAR", "AND", "OR", "COMMA", "DEFINE", "ALIGN", "NOT")
 _AFTER_EVENT = ("CLOSE", "BAR", "COMMA")
-_SPACED = ("implies", "iff", "if", "but", "subset", "independent")
+_SPACED = ("implies", "iff", "if", "but", "subset", "independent", "dependent")
 """After these, LaTeX's tilde stands with no space before it, and that of "not" has one."""
 
 
@@ -73,7 +73,8 @@ def _tilde(before: Syntax, tokens: list[Syntax], i: int, spaces: bool, source: S
         after.type in (*_WORDS, "OPEN") or (after.type == "PLUS" and beyond.type in _AFTER_EVENT)
     )
     is_plain = "\\" not in source.text
-    joins = before.text in ("and", "or", "given", "not") or (token.gap and before.text in _SPACED)
+    signed = before.text in _SPACED and (token.gap or is_plain)
+    joins = signed or before.text in ("and", "or", "given", "not")
     if before.type in (*ENDS_OPERAND, *_WORDS, "PLUS") and not joins:
         if _starts_law(tokens, i + 1):
             return token
