@@ -1,4 +1,4 @@
-"""What a syntax tree spells by its shape alone: a name, a list, a call, a complement."""
+"""What a syntax tree spells by its shape alone: a name, a phrase, a power, a complement."""
 
 import re
 
@@ -12,44 +12,14 @@ def is_small_letter(name: str) -> bool:
     return base.islower() and (len(base) == 1 or base in GREEK)
 
 
-def bare(syntax: Syntax, brackets: str = "{") -> Syntax:
-    """`syntax` without brackets of these kinds round it, unless they hold a list."""
-    while syntax.type == "group" and syntax.parts[0].text in brackets and len(syntax.parts) == 3:
-        inner = syntax.parts[1]
-        if inner.type == "list" or (inner.type == "item" and syntax.parts[0].text == "{"):
-            break
-        syntax = inner
-    return syntax
-
-
-def items(syntax: Syntax) -> list[Syntax]:
-    """The items of a list; anything else is a list of one."""
-    return syntax.parts[::2] if syntax.type == "list" else [syntax]
-
-
-def inside(group: Syntax) -> list[Syntax]:
-    """The items between two brackets."""
-    return items(group.parts[1]) if len(group.parts) == 3 else []
-
-
 def split(syntax: Syntax) -> tuple[Syntax, Syntax | None]:
     """What stands before a bar, and what stands after it."""
     return (syntax.parts[0], syntax.parts[2]) if syntax.type == "given" else (syntax, None)
 
 
 def is_whole(syntax: Syntax) -> bool:
-    syntax = bare(syntax)
+    syntax = syntax.bare()
     return syntax.type == "NUMBER" and syntax.text.isdigit()
-
-
-def head_of(syntax: Syntax) -> str:
-    """The function, if this is a call."""
-    return syntax.parts[0].text if syntax.type == "call" else ""
-
-
-def relations_of(syntax: Syntax) -> list[str]:
-    """The signs, if this is a comparison."""
-    return [sign.text for sign in syntax.parts[1::2]] if syntax.type == "comparison" else []
 
 
 def is_superscript(mark: Syntax) -> bool:
@@ -71,7 +41,7 @@ def is_complement(mark: Syntax) -> bool:
 
 def name_of(syntax: Syntax) -> str | None:
     """The canonical name that `syntax` spells, with its accents and subscripts."""
-    syntax = bare(syntax)
+    syntax = syntax.bare()
     parts = syntax.parts
     if syntax.type in NAMES:
         return syntax.text
@@ -91,7 +61,7 @@ def name_of(syntax: Syntax) -> str | None:
 
 def script_text(script: Syntax) -> str | None:
     """A subscript as part of a name."""
-    below = bare(script.parts[-1])
+    below = script.parts[-1].bare()
     if len(script.parts) == 2 and (name := name_of(below)):
         return name
     leaves = [leaf for part in script.parts[1:] for leaf in part.leaves()]

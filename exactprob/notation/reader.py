@@ -13,7 +13,7 @@ from exactprob.model.statements import Law
 from exactprob.model.terms import Given
 from exactprob.notation.context import Context, Descent, Ranges
 from exactprob.notation.grammar import parse
-from exactprob.notation.inspection import items, split
+from exactprob.notation.inspection import split
 from exactprob.notation.naming.foresight import Foresight
 from exactprob.notation.naming.survey import Survey
 from exactprob.notation.propositions import assertions, connectives, law_calls
@@ -24,6 +24,7 @@ from exactprob.notation.tokens.tex_macros import Macros, defined_in
 from exactprob.notation.values import ellipses, operators
 
 T = TypeVar("T")
+Read = Callable[[Context, Syntax], T]
 Form = Literal["fact", "claim", "working", "event", "variable", "list"]
 _IN_A_TERM = {"event": "P({})", "variable": "E[{}]", "list": "independent({})"}
 _DESCENT = Descent(operators.node, connectives.event)
@@ -103,7 +104,7 @@ class Reader:
         return self._stated(context, tokens, assertions.claim)
 
     def _stated(
-        self, context: Context, tokens: list[Syntax], read: connectives.Read
+        self, context: Context, tokens: list[Syntax], read: Read[Proposition]
     ) -> Proposition:
         parts = passes.statements_in(tokens, context.source)
         return ev.all_of(*[self._parsed(context, part, read) for part in parts])
@@ -131,7 +132,7 @@ class Reader:
 
         def read(context: Context, syntax: Syntax) -> tuple[Node, ...]:
             listed = ellipses.filled(context, syntax) if syntax.type == "list" else syntax
-            return tuple(assertions.block(context, item) for item in items(listed))
+            return tuple(assertions.block(context, item) for item in listed.items)
 
         return self._conditioned(text, place, read, "list")
 
@@ -205,9 +206,7 @@ class Reader:
             return Foresight(self.scope, [own, *facts], questions)
         return Foresight(self.scope, facts, [own], questions)
 
-    def _parsed(
-        self, context: Context, tokens: list[Syntax], read: Callable[[Context, Syntax], T]
-    ) -> T:
+    def _parsed(self, context: Context, tokens: list[Syntax], read: Read[T]) -> T:
         tokens = passes.run("expression", tokens, context.source)
         if not tokens:
             raise _empty(context.source.place)
@@ -219,17 +218,11 @@ class Reader:
         except ExactProbError as problem:
             raise problem.at(context.source.place_of(syntax)) from None
 
-    def _read(
-        self,
-        text: str,
-        place: Place | None,
-        read: Callable[[Context, Syntax], T],
-        form: Form = "claim",
-    ) -> T:
+    def _read(self, text: str, place: Place | None, read: Read[T], form: Form = "claim") -> T:
         return self._parsed(*self._tokens(text, place, form), read)
 
     def _conditioned(
-        self, text: str, place: Place | None, read: Callable[[Context, Syntax], T], form: Form
+        self, text: str, place: Place | None, read: Read[T], form: Form
     ) -> tuple[T, Given]:
         def both(context: Context, syntax: Syntax) -> tuple[T, Given]:
             left, right = split(syntax)

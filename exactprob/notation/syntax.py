@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 from exactprob.errors import ParseError, Place
 
-LONGEST_TEXT = 200_000
-MOST_PIECES = 30_000
 DEEPEST_NESTING = 50
 
 
@@ -43,6 +41,34 @@ class Syntax:
     def leaves(self) -> list["Syntax"]:
         return [leaf for part in self.parts for leaf in part.leaves()] if self.parts else [self]
 
+    def bare(self, brackets: str = "{") -> "Syntax":
+        """Without brackets of these kinds round it, unless they hold a list."""
+        if self.type != "group" or self.parts[0].text not in brackets or len(self.parts) != 3:
+            return self
+        opening, inner, _ = self.parts
+        is_list = inner.type == "list" or (inner.type == "item" and opening.text == "{")
+        return self if is_list else inner.bare(brackets)
+
+    @property
+    def items(self) -> list["Syntax"]:
+        """The items of a list; anything else is a list of one."""
+        return self.parts[::2] if self.type == "list" else [self]
+
+    @property
+    def inside(self) -> list["Syntax"]:
+        """The items between the two brackets of a group."""
+        return self.parts[1].items if len(self.parts) == 3 else []
+
+    @property
+    def head(self) -> str:
+        """The function, if this is a call."""
+        return self.parts[0].text if self.type == "call" else ""
+
+    @property
+    def relations(self) -> list[str]:
+        """The signs, if this is a comparison."""
+        return [sign.text for sign in self.parts[1::2]] if self.type == "comparison" else []
+
     def __repr__(self) -> str:
         return f"{self.type}{self.parts}" if self.parts else f"{self.type}:{self.text}"
 
@@ -53,14 +79,12 @@ NAMES = frozenset({"NAME", "PROSE", "QUOTED"})
 
 ENDS_OPERAND = NAMES | {"NUMBER", "CLOSE", "POSTFIX", "ATTRIBUTE", "DOTS", "DIFFERENTIAL"}
 STARTS_OPERAND = NAMES | {"NUMBER", "OPEN", "CALL", "OPERATOR", "INTEGRAL", "NOT", "DOTS"}
-
-
 OPERATIONS = frozenset({"RELATION", "PLUS", "TIMES"})
 
 
-def tree(type: str, parts: list[Syntax], text: str = "") -> Syntax:
+def tree(type: str, parts: list[Syntax]) -> Syntax:
     start, end = min([part.start for part in parts]), max([part.end for part in parts])
-    node = Syntax(type, text, start, end, parts[0].gap)
+    node = Syntax(type, "", start, end, parts[0].gap)
     node.parts = parts
     node.depth = 1 + max([part.depth for part in parts])
     return node

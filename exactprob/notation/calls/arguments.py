@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from exactprob.notation.context import Context
-from exactprob.notation.inspection import items, split
+from exactprob.notation.inspection import split
 from exactprob.notation.syntax import Syntax
 from exactprob.notation.values import ellipses
 
@@ -39,7 +39,7 @@ def opened(context: Context, name: str, syntax: Syntax, group: Syntax) -> Call:
         return found
     found.content, found.given = split(group.parts[1] if opening else group)
     content = found.content
-    for item in items(ellipses.filled(context, content) if content.type == "list" else content):
+    for item in (ellipses.filled(context, content) if content.type == "list" else content).items:
         if item.type != "item" or item.parts[0].type != "KEYWORD":
             found.arguments.append(item)
         elif found.keywords.setdefault(item.parts[0].text, item.parts[1]) is not item.parts[1]:

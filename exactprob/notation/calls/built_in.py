@@ -9,7 +9,7 @@ from exactprob.model.symbolic import FUNCTIONS
 from exactprob.notation.calls import distribution_calls
 from exactprob.notation.calls.arguments import Call
 from exactprob.notation.context import Context
-from exactprob.notation.inspection import bare, is_whole, name_of
+from exactprob.notation.inspection import is_whole, name_of
 from exactprob.notation.propositions import connectives
 from exactprob.notation.syntax import tree
 from exactprob.notation.values import binders, literals, operands
@@ -40,7 +40,7 @@ def function(context: Context, name: str, found: Call) -> Expr:
 
 def _fraction(context: Context, found: Call) -> Node:
     above, below = found.exactly(context, 2, r"\frac{a}{b}")
-    if [leaf.text for leaf in bare(above).leaves()] == ["d"] and not context.knows("d"):
+    if [leaf.text for leaf in above.bare().leaves()] == ["d"] and not context.knows("d"):
         raise context.error("Derivatives are not read.\nWrite the result instead.", found.syntax)
     return ex.divide(context.value(above), context.value(below))
 
@@ -76,7 +76,7 @@ def cases(context: Context, found: Call) -> Node:
                 "Each case is a value and an event.\nWrite cases(0 if A, 1 if not A).", part
             )
         event: Proposition
-        if (name_of(bare(when, "{(")) or "").rstrip(".,") in (
+        if (name_of(when.bare("{(")) or "").rstrip(".,") in (
             "otherwise",
             "else",
             "elsewhere",
@@ -101,7 +101,7 @@ def _at_least(context: Context, found: Call) -> Node:
         raise context.error(
             "at_least takes a whole number and then events: at_least(2, A, B, C).", found.syntax
         )
-    return ev.AtLeast(int(bare(count).text), tuple(connectives.event(context, p) for p in parts))
+    return ev.AtLeast(int(count.bare().text), tuple(connectives.event(context, p) for p in parts))
 
 
 def _between(context: Context, found: Call) -> Node:

@@ -17,7 +17,6 @@ from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.notation.calls.arguments import Call, opened
 from exactprob.notation.context import Context
-from exactprob.notation.inspection import bare, head_of
 from exactprob.notation.syntax import Syntax
 from exactprob.notation.vocabulary import software
 
@@ -60,7 +59,7 @@ def read(context: Context, function: software.Function, found: Call) -> Expr:
 
 def summed(context: Context, call: Syntax) -> Expr | None:
     """R's sum(dbinom(0:2, 5, 0.3)), from what is inside the sum."""
-    function = software.function(head_of(call))
+    function = software.function(call.head)
     if function is None or function.formals[0] != "x" or len(call.parts) != 2:
         return None
     found = opened(context, call.parts[0].text, call, call.parts[1])
@@ -114,7 +113,7 @@ def _value(context: Context, syntax: Syntax) -> Expr:
 
 
 def _truth(context: Context, syntax: Syntax) -> bool:
-    truth = software.TRUTHS.get(bare(syntax).text.upper())
+    truth = software.TRUTHS.get(syntax.bare().text.upper())
     if truth is None:
         raise context.error(
             f"{context.quote(syntax)} stands where TRUE or FALSE belongs.\n"

@@ -12,14 +12,7 @@ from exactprob.model.node import Expr
 from exactprob.model.scope import did_you_mean
 from exactprob.notation.calls.arguments import Call
 from exactprob.notation.context import Context
-from exactprob.notation.inspection import (
-    bare,
-    head_of,
-    is_small_letter,
-    is_whole,
-    name_of,
-    script_text,
-)
+from exactprob.notation.inspection import is_small_letter, is_whole, name_of, script_text
 from exactprob.notation.propositions import connectives
 from exactprob.notation.syntax import Syntax
 from exactprob.notation.values import operands
@@ -51,7 +44,7 @@ def _population(context: Context, scripts: list[Syntax]) -> terms.Among | None:
         return None
     name = "_".join(script_text(script) or "" for script in scripts)
     known = context.scope.populations
-    for spelling in (name, canonical(name), canonical(context.quote(bare(scripts[0].parts[-1])))):
+    for spelling in (name, canonical(name), canonical(context.quote(scripts[0].parts[-1].bare()))):
         if spelling in known:
             return known[spelling]
     if name == "Omega":
@@ -119,7 +112,7 @@ TERMS: dict[str, Callable[[Context, Call], terms.Term]] = {
 def check_squared_mean(context: Context, power: Syntax) -> None:
     """Textbooks write E(X - m)^2 for the mean of a square."""
     base = power.parts[0]
-    if head_of(base) == "E" and base.parts[-1].type == "group":
+    if base.head == "E" and base.parts[-1].type == "group":
         group = base.parts[-1]
         if group.parts[0].text == "(" and group.parts[1].type == "sum":
             inner, exponent = context.quote(group), context.quote(power.parts[1])

@@ -10,7 +10,7 @@ from exactprob.model.signatures import CONSTRUCTORS, LONG_RUN, SUMMARIES, Form, 
 from exactprob.model.terms import Given
 from exactprob.notation.calls.arguments import Call, opened
 from exactprob.notation.context import Context
-from exactprob.notation.inspection import bare, head_of, is_subscript, name_of
+from exactprob.notation.inspection import is_subscript, name_of
 from exactprob.notation.propositions import connectives, law_calls
 from exactprob.notation.syntax import Syntax
 from exactprob.notation.values import literals, operands, superscripts
@@ -32,7 +32,7 @@ def _part(context: Context, syntax: Syntax) -> sq.Slice | sq.Element | None:
     whole = isinstance(inner, sq.Slice) and inner.low is inner.high is None
     if not whole or not is_subscript(mark):
         return None
-    index = bare(mark.parts[-1], "{[")
+    index = mark.parts[-1].bare("{[")
     index = index.parts[1] if index.type == "group" and len(index.parts) == 3 else index
     if index.type != "item" and not any(part.type == "DOTS" for part in index.parts):
         return sq.Element(inner.sequence, _index(context, mark), inner.attribute)
@@ -79,7 +79,7 @@ def _order_statistic(context: Context, syntax: Syntax) -> Expr | None:
     if rank := superscripts.bracketed_label(mark, "("):
         whole, found = sq.Slice(sq.Sequence(name)), Call("smallest", syntax, arguments=[rank])
         return _method(context, whole, found)
-    index = bare(mark.parts[-1], "(")
+    index = mark.parts[-1].bare("(")
     if index is not mark.parts[-1] and not index.parts:
         readings = f"{name}.smallest({index.text})", f"{name}[{index.text}]"
         raise context.source.ambiguous(syntax, *readings)
@@ -87,7 +87,7 @@ def _order_statistic(context: Context, syntax: Syntax) -> Expr | None:
 
 
 def _mean(context: Context, syntax: Syntax) -> sq.Summary | None:
-    of = _part(context, bare(syntax))
+    of = _part(context, syntax.bare())
     return sq.Summary(of, "mean") if isinstance(of, sq.Slice) else None
 
 
@@ -125,7 +125,7 @@ def _arguments(
 
 
 def _argument(context: Context, syntax: Syntax, form: Form) -> Node:
-    rule = bare(syntax, "(")
+    rule = syntax.bare("(")
     if rule.type == "item" and len(rule.parts) == 3 and (letter := name_of(rule.parts[0])):
         with context.binding(letter):
             return sq.AtIndex(ex.Dummy(letter), _body(context, rule.parts[2]))
@@ -156,7 +156,7 @@ def process(context: Context, name: str, syntax: Syntax, given: Given) -> sq.Pro
                 syntax,
             )
         word, source = "emitting", of.sequence
-    elif head_of(syntax) in CONSTRUCTORS:
+    elif syntax.head in CONSTRUCTORS:
         word = syntax.parts[0].text
     else:
         return None

@@ -1,6 +1,6 @@
 """Infers the kind of a new name from all its uses, in later lines and in questions too."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from string import ascii_uppercase
 from typing import Protocol
 
@@ -150,12 +150,10 @@ class Foresight:
         return known.kind == "event" if known else self.has(name, "event")
 
     def _uses(self, name: str, *surveys: Surveyed) -> list[Use]:
-        return [*self._counting(use for s in surveys for use in s.uses.get(name, ()))]
+        return [use for s in surveys for use in s.uses.get(name, ()) if self._counts(use)]
 
-    def _counting(self, uses: Iterable[Use]) -> Iterator[Use]:
+    def _counts(self, use: Use) -> bool:
         """A use within a word counts if that is a product of names, or one such as aX."""
-        for use in uses:
-            word = use.within
-            factor = len(word) == 2 and word[0].islower() and use.role == "random"
-            if not word or factor or all(map(self.is_name, word)):
-                yield use
+        word = use.within
+        is_factor = len(word) == 2 and word[0].islower() and use.role == "random"
+        return is_factor or all(map(self.is_name, word))

@@ -5,16 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from exactprob.model.signatures import CONSTRUCTORS
-from exactprob.notation.inspection import (
-    bare,
-    head_of,
-    inside,
-    is_complement,
-    is_small_letter,
-    items,
-    name_of,
-    relations_of,
-)
+from exactprob.notation.inspection import is_complement, is_small_letter, name_of
 from exactprob.notation.syntax import Syntax
 from exactprob.notation.vocabulary import reserved, software
 
@@ -78,13 +69,13 @@ def _stated(syntax: Syntax) -> Found:
         yield from _law_or_definition(syntax)
     elif ranged := _ranged(syntax):
         yield from ranged
-    elif syntax.type == "given" or relations_of(syntax) == ["independent"]:
+    elif syntax.type == "given" or syntax.relations == ["independent"]:
         for part in parts[::2]:
-            yield from _stated(part) if relations_of(part) == ["independent"] else _listed(part)
+            yield from _stated(part) if part.relations == ["independent"] else _listed(part)
     elif syntax.type in ("quantified", "list", "conjunction"):
         for part in parts:
             yield from _stated(part)
-    elif syntax.type in _CONNECTIVES or relations_of(syntax) == ["subset"]:
+    elif syntax.type in _CONNECTIVES or syntax.relations == ["subset"]:
         for part in parts:
             yield from _event(part) if _name(part) else _stated(part)
     elif syntax.type == "comparison":
@@ -95,13 +86,13 @@ def _stated(syntax: Syntax) -> Found:
 
 def _ranged(syntax: Syntax) -> list[tuple[str, Use]]:
     """X, Y in {0, 1}"""
-    *others, last = items(syntax)
-    if relations_of(last) != ["in"]:
+    *others, last = syntax.items
+    if last.relations != ["in"]:
         return []
     names = [name for part in (*others, last.parts[0]) if (name := _name(part))]
     if len(names) <= len(others):
         return []
-    members = inside(last.parts[2]) if last.parts[2].type == "group" else []
+    members = last.parts[2].inside if last.parts[2].type == "group" else []
     finite = members and "{" in last.parts[2].parts[0].text and members[-1].type != "DOTS"
     finite = finite and not any(p.type == "DOTS" and _names(last.parts[2]) for p in members)
     uses = Use("values" if finite else "range"), Use("whole")
@@ -113,12 +104,12 @@ def _law_or_definition(syntax: Syntax) -> Found:
     for side in syntax.parts[::2]:
         yield from _regressors(side.parts[2]) if side.type == "given" else ()
     left, right = sides
-    name, head = _name(left), head_of(right)
+    name, head = _name(left), right.head
     if name and head in CONSTRUCTORS:
         yield from [(name, Use("sequence")), (name, Use("whole"))]
         yield from _value(right, Use("constant"))
     elif syntax.parts[1].type != "DEFINE":
-        for part in items(bare(left, "(") if left.type != "group" else left.parts[1]):
+        for part in (left.bare("(") if left.type != "group" else left.parts[1]).items:
             yield from _as(part, "law")
             yield from _as(part, "numeric") if _is_numeric(right) else ()
         yield from _value(right, Use("constant"))
@@ -132,8 +123,8 @@ def _law_or_definition(syntax: Syntax) -> Found:
 def _compared(syntax: Syntax) -> Found:
     """Outside any term, where a name that equals a term is as constant as that is."""
     sides = syntax.parts[::2]
-    terms = [part for part in _all(syntax) if head_of(part) in reserved.TERMS]
-    if not terms or set(relations_of(syntax)) - {"=", "≈"}:
+    terms = [part for part in _all(syntax) if part.head in reserved.TERMS]
+    if not terms or set(syntax.relations) - {"=", "≈"}:
         yield from _value(syntax, Use("value"))
         return
     listed = {name for term in terms for name, use in _call(term, None) if use.role == "listed"}
@@ -150,7 +141,7 @@ def _event(syntax: Syntax) -> Found:
         yield name, Use("event")
     elif syntax.type == "comparison":
         yield from _random(syntax)
-    elif syntax.type == "call" and head_of(syntax) != "bar":
+    elif syntax.type == "call" and syntax.head != "bar":
         yield from _call(syntax, Use("value"))
     elif syntax.type == "postfix":
         is_method = syntax.parts[1].type == "METHOD"
@@ -162,7 +153,7 @@ def _event(syntax: Syntax) -> Found:
 
 
 def _listed(syntax: Syntax) -> Found:
-    for part in items(syntax):
+    for part in syntax.items:
         if name := _name(part):
             yield name, Use("listed")
         elif part.type == "group" and len(part.parts) == 3:
@@ -188,7 +179,7 @@ def _regressors(syntax: Syntax) -> Found:
 def _random(syntax: Syntax) -> Found:
     """What must be random as a whole: the X + a of E[X + a], or the X = k of P(X = k)."""
     names = _names(syntax, in_terms=True)
-    labelled = relations_of(syntax) in (["="], ["!="]) and _name(syntax.parts[2])
+    labelled = syntax.relations in (["="], ["!="]) and _name(syntax.parts[2])
     for name, use in _value(syntax, Use("random")):
         if use.role == "random" and use.beside is _NONE:
             role: Role = "label" if name == labelled and not is_small_letter(name) else "random"
@@ -213,7 +204,7 @@ def _value(syntax: Syntax, use: Use) -> Found:
         yield from _members(parts[2], use)
     elif syntax.type == "postfix" and is_complement(syntax.parts[1]):
         yield from _value(parts[0], use)
-    elif syntax.type == "group" and "{" in parts[0].text and len(inside(syntax)) > 1:
+    elif syntax.type == "group" and "{" in parts[0].text and len(syntax.inside) > 1:
         yield from _members(syntax, use)
     elif syntax.type == "item":
         yield from _entry(syntax, use)
@@ -230,7 +221,7 @@ def _value(syntax: Syntax, use: Use) -> Found:
 
 def _members(group: Syntax, use: Use) -> Found:
     """A lone word in a set or among a method's arguments may be a label, unless dots lead to it."""
-    members = inside(group)
+    members = group.inside
     for member in members:
         if not _name(member) or any(other.type == "DOTS" for other in members[:3]):
             yield from _value(member, use)
@@ -241,7 +232,7 @@ def _entry(item: Syntax, use: Use) -> Found:
     first, last = item.parts[0], item.parts[-1]
     if any(part.type == "PAIR" and part.text == "if" for part in item.parts):
         yield from () if _name(first) else _value(first, use)
-        yield from () if _is_word(bare(last, "{(")) else _event(last)
+        yield from () if _is_word(last.bare("{(")) else _event(last)
     else:
         yield from _value(last, use)
 
@@ -253,7 +244,7 @@ def _call(syntax: Syntax, use: Use | None) -> Found:
     if content.type == "given":
         yield from (_regressors if name in _OF_VARIABLES else _listed)(content.parts[2])
         content = content.parts[0]
-    arguments = items(content)
+    arguments = content.items
     if name == "P" or name in _OF_EVENTS:
         yield from _event(content)
         names = [*filter(None, map(_name, arguments))]
@@ -283,16 +274,16 @@ def _bound(syntax: Syntax) -> Iterator[str]:
         parts = part.parts
         if part.type == "DIFFERENTIAL":
             yield part.text
-        elif head_of(part) in ("Density", "Mass"):
+        elif part.head in ("Density", "Mass"):
             yield from "xyz"
         elif part.type == "quantified":
             clause = parts[1] if parts[0].type == "FOR" else parts[2]
-            yield from _first_names(items(clause))
+            yield from _first_names(clause.items)
         elif part.type == "postfix" and parts[0].type == "OPERATOR" and parts[0].text != "log":
             if parts[1].type == "script" and parts[0].text != "indicator":
                 yield from _first_names([parts[1]])
         elif part.type == "postfix" and parts[1].type == "METHOD":
-            yield from _first_names(each for each in inside(parts[2]) if each.type == "item")
+            yield from _first_names(each for each in parts[2].inside if each.type == "item")
 
 
 def _first_names(parts: Iterable[Syntax]) -> Iterator[str]:
@@ -310,21 +301,19 @@ def _all(syntax: Syntax) -> Iterator[Syntax]:
 def _names(syntax: Syntax, in_terms: bool = True) -> frozenset[str]:
     if name := _name(syntax):
         return _NONE if name in reserved.CONSTANTS else frozenset([name])
-    if not in_terms and head_of(syntax) in reserved.TERMS:
+    if not in_terms and syntax.head in reserved.TERMS:
         return _NONE
     return _NONE.union(*[_names(part, in_terms) for part in syntax.parts])
 
 
 def _name(syntax: Syntax) -> str | None:
     """The name that it spells, unless it is a quoted value, a complement or a big operator."""
-    return None if bare(syntax).type == "QUOTED" or head_of(syntax) == "bar" else name_of(syntax)
+    return None if syntax.bare().type == "QUOTED" or syntax.head == "bar" else name_of(syntax)
 
 
 def _is_numeric(law: Syntax) -> bool:
     """Whether the values of this law are numbers, as those listed in braces need not be."""
-    return bool(reserved.law_named(head_of(law))) and not any(
-        "{" in x.text for x in law.leaves()[:3]
-    )
+    return bool(reserved.law_named(law.head)) and not any("{" in x.text for x in law.leaves()[:3])
 
 
 def _is_word(syntax: Syntax) -> bool:

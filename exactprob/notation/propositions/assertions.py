@@ -9,7 +9,7 @@ from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.sequences import Sequence
 from exactprob.notation.calls.arguments import Call
 from exactprob.notation.context import Context
-from exactprob.notation.inspection import head_of, inside, name_of, phrase, relations_of, split
+from exactprob.notation.inspection import name_of, phrase, split
 from exactprob.notation.propositions import connectives, declarations, law_calls
 from exactprob.notation.syntax import Syntax, tree
 from exactprob.notation.values import binders, literals
@@ -83,7 +83,7 @@ def _infix(context: Context, syntax: Syntax) -> Proposition:
     (left, before), (right, after) = map(split, syntax.parts[::2])
     if before and after:
         raise context.error("This has two bars.\nList all the conditions after one.", after)
-    constructed = head_of(right) in ("iid", "draws", "chain")
+    constructed = right.head in ("iid", "draws", "chain")
     if syntax.parts[1].type == "DEFINE" or constructed:
         return declarations.definition(context, left, right, before or after)
     return law_calls.follows(context, left, law_calls.law(context, right), before or after)
@@ -104,7 +104,7 @@ def _independence(context: Context, syntax: Syntax) -> Proposition | None:
 def _of_sets(context: Context, syntax: Syntax) -> Proposition | None:
     """A ∩ B = ∅ and A ∪ B = Ω, in which the = binds last."""
     last = syntax.parts[-1] if syntax.type in ("conjunction", "disjunction") else syntax
-    if relations_of(last) != ["="]:
+    if last.relations != ["="]:
         return None
     whole = name_of(last.parts[2])
     if whole not in ("false", "Omega") or context.knows(whole):
@@ -145,7 +145,7 @@ def block(context: Context, syntax: Syntax) -> Node:
     name = name_of(syntax)
     if name and context.kind(name) == "sequence":
         return Sequence(name)
-    if syntax.type == "group" and len(parts := inside(syntax)) > 1:
+    if syntax.type == "group" and len(parts := syntax.inside) > 1:
         members = [connectives.event_or_variable(context, part) for part in parts]
         return ex.Tuple(tuple(m if isinstance(m, Expr) else ex.Indicator(m) for m in members))
     return connectives.event_or_variable(context, syntax)

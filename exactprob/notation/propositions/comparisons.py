@@ -9,7 +9,7 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Proposition
 from exactprob.notation.context import Context
-from exactprob.notation.inspection import name_of, relations_of
+from exactprob.notation.inspection import name_of
 from exactprob.notation.syntax import Syntax, tree
 from exactprob.notation.values import literals
 
@@ -18,7 +18,7 @@ def comparison(context: Context, syntax: Syntax) -> Proposition:
     """0 < X < 1 is two comparisons."""
     parts = syntax.parts
     found: list[Proposition] = []
-    if relations_of(syntax) == ["subset"]:
+    if syntax.relations == ["subset"]:
         inner, outer = (context.descent.event(context, part) for part in parts[::2])
         return ev.any_of(ev.Not(inner), outer)
     left = _first(context, parts[0], parts[2])

@@ -9,17 +9,7 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.terms import Given, conditions
 from exactprob.notation.context import Context
-from exactprob.notation.inspection import (
-    bare,
-    head_of,
-    inside,
-    is_complement,
-    is_subscript,
-    items,
-    name_of,
-    phrase,
-    relations_of,
-)
+from exactprob.notation.inspection import is_complement, is_subscript, name_of, phrase
 from exactprob.notation.propositions import comparisons, phrases
 from exactprob.notation.syntax import NAMES, Syntax, tree
 from exactprob.notation.values import binders, ellipses, juxtaposition, literals, operands
@@ -136,7 +126,7 @@ def _loose_signs(term: Syntax) -> list[Syntax]:
 def _spelled_out(connective: str, parts: list[Syntax]) -> list[Syntax]:
     """X = 1 or 2 is X = 1 or X = 2."""
     first = parts[0]
-    if connective != "disjunction" or relations_of(first) != ["="]:
+    if connective != "disjunction" or first.relations != ["="]:
         return parts
     return [tree("comparison", [*first.parts[:2], p]) if p.type == "NUMBER" else p for p in parts]
 
@@ -198,7 +188,7 @@ def _marked(context: Context, syntax: Syntax) -> Proposition:
     if is_complement(mark):
         return ev.Not(event(context, base))
     if is_subscript(mark):
-        if head_of(base) == "bar":
+        if base.head == "bar":
             return ev.Not(event(context, tree("postfix", [base.parts[-1], mark])))
         if base.type == "postfix" and name_of(base) is None:
             return event(
@@ -242,7 +232,7 @@ def _side_by_side(context: Context, syntax: Syntax) -> Proposition:
 
 def is_event(context: Context, syntax: Syntax, new: bool = False) -> bool:
     """Whether it is plainly an event; with `new`, a name not yet met counts as one."""
-    syntax = bare(syntax, "{([")
+    syntax = syntax.bare("{([")
     if syntax.type in CONNECTIVES:
         return syntax.parts[1].text not in ("choose", "over")
     name = name_of(syntax) or phrase(syntax) or phrases.signed_name(syntax)
@@ -265,9 +255,9 @@ def is_event(context: Context, syntax: Syntax, new: bool = False) -> bool:
 
 def event_or_variable(context: Context, syntax: Syntax) -> Proposition | Expr:
     """A condition, or a member of a list such as that of independent( )."""
-    inner = bare(syntax, "{(")
+    inner = syntax.bare("{(")
     if inner.type == "group" and inner.parts[0].text == "(":
-        parts = [event_or_variable(context, part) for part in inside(inner)]
+        parts = [event_or_variable(context, part) for part in inner.inside]
         if all(isinstance(part, Proposition) for part in parts) and parts:
             return ev.all_of(*cast(list[Proposition], parts))
     if _is_condition_an_event(context, inner):
@@ -310,5 +300,5 @@ def given(context: Context, syntax: Syntax | None) -> Given:
         return ()
     if syntax.type == "group" and syntax.parts[0].text == "[" and len(syntax.parts) == 3:
         syntax = syntax.parts[1]
-    parts = items(ellipses.filled(context, syntax) if syntax.type == "list" else syntax)
+    parts = (ellipses.filled(context, syntax) if syntax.type == "list" else syntax).items
     return conditions(*[event_or_variable(context, part) for part in parts])

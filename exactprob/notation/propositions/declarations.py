@@ -12,15 +12,7 @@ from exactprob.model.scope import Declaration, Kind
 from exactprob.notation.calls import sequence_calls
 from exactprob.notation.calls.arguments import Call, opened
 from exactprob.notation.context import Context
-from exactprob.notation.inspection import (
-    head_of,
-    inside,
-    is_small_letter,
-    items,
-    name_of,
-    phrase,
-    relations_of,
-)
+from exactprob.notation.inspection import is_small_letter, name_of, phrase
 from exactprob.notation.propositions import connectives
 from exactprob.notation.syntax import Syntax, tree
 from exactprob.notation.values import ellipses, literals
@@ -31,11 +23,11 @@ _SIZES = ("N", "M", "K")
 
 def ranges(context: Context, syntax: Syntax) -> Proposition | None:
     """W, B in {0, 1}"""
-    last = items(syntax)[-1]
-    if relations_of(last) != ["in"]:
+    last = syntax.items[-1]
+    if last.relations != ["in"]:
         return None
     listing = tree("list", [*syntax.parts[:-1], last.parts[0]]) if syntax is not last else None
-    parts = items(ellipses.filled(context, listing) if listing else last.parts[0])
+    parts = (ellipses.filled(context, listing) if listing else last.parts[0]).items
     names = [name_of(part) or phrase(part) for part in parts]
     if not all(names) or any(
         context.kind((n or "").partition("_")[0]) == "sequence" for n in names
@@ -101,7 +93,7 @@ def _declared(context: Context, name: str, kind: Kind, where: Syntax) -> Declara
 
 def _labelled(context: Context, declaration: Declaration, syntax: Syntax) -> Declaration:
     labels = []
-    for entry in inside(syntax) if literals.is_dictionary(syntax) else [syntax]:
+    for entry in syntax.inside if literals.is_dictionary(syntax) else [syntax]:
         label = literals.word_of(entry.parts[-1]) if entry.type == "item" else None
         if label is None:
             raise context.error('Give each value a word, as in {0: "no", 1: "yes"}.', entry)
@@ -151,7 +143,7 @@ def definition(context: Context, left: Syntax, right: Syntax, after: Syntax | No
             "Write cases(... if ..., ... if ...).",
             after,
         )
-    head = head_of(right)
+    head = right.head
     found = opened(context, head, right, right.parts[-1]) if head else None
     if found and head == "Variable":
         return _variable(context, _declared(context, name, "variable", left), found)

@@ -12,7 +12,7 @@ from exactprob.notation import closed_forms
 from exactprob.notation.calls import built_in
 from exactprob.notation.calls.arguments import Call, opened
 from exactprob.notation.context import Context
-from exactprob.notation.inspection import bare, inside, is_small_letter, items, name_of
+from exactprob.notation.inspection import is_small_letter, name_of
 from exactprob.notation.propositions import connectives
 from exactprob.notation.syntax import Syntax, tree
 from exactprob.notation.values import ellipses, literals
@@ -23,7 +23,7 @@ _LAW_KEYWORDS = {"var": "variance", "mu": "mean", "sigma": "sd", "lambda": "rate
 
 def follows(context: Context, left: Syntax, of: st.Law, after: Syntax | None) -> Proposition:
     """X, Y ~ Die(6) gives each its law, and a law of two variables takes both."""
-    parts = items(ellipses.filled(context, left) if left.type == "list" else left)
+    parts = (ellipses.filled(context, left) if left.type == "list" else left).items
     variables = [context.variable(part) for part in parts]
     for part, variable in zip(parts, variables, strict=True):
         if not variable.is_random and not context.bound:
@@ -42,7 +42,7 @@ def follows(context: Context, left: Syntax, of: st.Law, after: Syntax | None) ->
 
 
 def law(context: Context, syntax: Syntax) -> st.Law:
-    syntax = bare(syntax)
+    syntax = syntax.bare()
     head = syntax.parts[0] if syntax.type in ("call", "product") else syntax
     word = head.text if head.type == "CALL" else (name_of(head) or "").removesuffix("_cal")
     name = reserved.law_named(word)
@@ -79,16 +79,16 @@ def _uniform_on_set(context: Context, syntax: Syntax) -> st.Law | None:
     """U{1, 6}, U{1, ..., n} and Uniform({1, 3, 5}) are discrete."""
     outer = syntax.parts[1]
     group = outer.parts[1] if len(outer.parts) == 3 and outer.parts[1].type == "group" else outer
-    if "{" not in group.parts[0].text or not inside(group):
+    if "{" not in group.parts[0].text or not group.inside:
         return None
     members = literals.listed(context, group, None)
     with context.placed(syntax):
         if isinstance(members, ev.Integers):
             return families.build("DiscreteUniform", [members.low, members.high], {})
         words = [m.text for m in members.items if isinstance(m, ex.Label)]
-        if len(inside(group)) == 2 and (len(words) < 2 or all(map(is_small_letter, words))):
-            _check_ends(context, syntax, inside(group))
-            values = [context.constant(part) for part in inside(group)]
+        if len(group.inside) == 2 and (len(words) < 2 or all(map(is_small_letter, words))):
+            _check_ends(context, syntax, group.inside)
+            values = [context.constant(part) for part in group.inside]
             return families.build("DiscreteUniform", values, {})
         chance = ex.divide(ex.ONE, ex.Number(len(members.items)))
         table = st.Table(tuple((member, chance) for member in members.items))
@@ -113,7 +113,7 @@ def _is_variance(node: Node) -> bool:
 
 
 def _parameter(context: Context, syntax: Syntax) -> Node:
-    node = literals.structure(context, bare(syntax), False)
+    node = literals.structure(context, syntax.bare(), False)
     return closed_forms.in_fact(node) if ex.INFINITY in node.descendants else node
 
 

@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Callable
 
 from exactprob.model.scope import did_you_mean
-from exactprob.notation.syntax import DEEPEST_NESTING, MOST_PIECES, Syntax, at
+from exactprob.notation.syntax import DEEPEST_NESTING, Syntax, at
 from exactprob.notation.tokens import tex_macros
 from exactprob.notation.tokens.excerpt import Excerpt
-from exactprob.notation.tokens.scanning import Pieces, joined, scan
+from exactprob.notation.tokens.scanning import MOST_PIECES, Pieces, joined, scan
 from exactprob.notation.tokens.tex_macros import Macro
 from exactprob.notation.vocabulary import spellings
 
@@ -102,19 +102,16 @@ class _Commands:
             raise tex_macros.endless(command, self.source)
         self.pieces.push(pieces)
 
-    def _template(self, command: Syntax, body: str) -> None:
-        self._expand(command, Macro(body.count("#"), tuple(scan(body))))
-
     def _define(self, command: Syntax) -> None:
         self.macros = macros = dict(self.macros)
         tex_macros.define(command, self.pieces, macros)
 
     def _root(self, command: Syntax) -> None:
         degree = self.pieces.optional()
-        if degree is None:
-            self._template(command, r"\@sqrt{#1}")
-        else:
-            self._template(command, f"{{{{#1}}^{{1/({joined(degree).replace('#', '')})}}}}")
+        body = r"\@sqrt{#1}"
+        if degree is not None:
+            body = f"{{{{#1}}^{{1/({joined(degree).replace('#', '')})}}}}"
+        self._expand(command, Macro(1, tuple(scan(body))))
 
     def _brace(self, command: Syntax) -> None:
         inside, end = self.pieces.argument(command)

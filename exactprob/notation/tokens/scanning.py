@@ -5,17 +5,12 @@ import unicodedata
 from functools import lru_cache
 
 from exactprob.model.names import GREEK, MARKS, canonical
-from exactprob.notation.syntax import (
-    DEEPEST_NESTING,
-    LONGEST_TEXT,
-    MOST_PIECES,
-    NOTHING,
-    BeyondLimit,
-    Source,
-    Syntax,
-)
+from exactprob.notation.syntax import DEEPEST_NESTING, NOTHING, BeyondLimit, Source, Syntax
 from exactprob.notation.vocabulary.software import DOTTED
 from exactprob.notation.vocabulary.spellings import SIGNS
+
+LONGEST_TEXT = 200_000
+MOST_PIECES = 30_000
 
 _RAISED, _LOWERED = "⁰¹²³⁴-⁾ⁿⁱʰ-ʸˡ-ˣᴬ-ᵡᶜᶠᶻᶿ", "₀-₎ₐ-ₜᵢ-ᵪⱼ"
 _LETTER = rf"[^\W\d_{_RAISED}{_LOWERED}¼-¾µͰ-Ͽ℀-↏\U0001d400-\U0001d7ff]"

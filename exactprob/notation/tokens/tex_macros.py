@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from exactprob.errors import ParseError, Place
-from exactprob.notation.syntax import MOST_PIECES, BeyondLimit, Source, Syntax, at
-from exactprob.notation.tokens.scanning import Pieces, joined, scan
+from exactprob.notation.syntax import BeyondLimit, Source, Syntax, at
+from exactprob.notation.tokens.scanning import MOST_PIECES, Pieces, joined, scan
 from exactprob.notation.vocabulary.spellings import BUILT_IN, SIGNS
 
 

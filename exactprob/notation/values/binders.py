@@ -7,15 +7,7 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, N, Proposition, walk
 from exactprob.model.substitution import substitute
 from exactprob.notation.context import Context
-from exactprob.notation.inspection import (
-    bare,
-    head_of,
-    inside,
-    items,
-    name_of,
-    relations_of,
-    script_text,
-)
+from exactprob.notation.inspection import name_of, script_text
 from exactprob.notation.syntax import DEEPEST_NESTING, Syntax, tree
 from exactprob.notation.values import literals
 from exactprob.notation.vocabulary import reserved
@@ -32,20 +24,20 @@ def _limits(scripts: list[Syntax]) -> tuple[Syntax | None, Syntax | None]:
     found = {}
     for script in scripts:
         limit = script.parts[-1] if len(script.parts) == 2 else tree("signed", script.parts[1:])
-        found[script.parts[0].type] = bare(limit, "{(")
+        found[script.parts[0].type] = limit.bare("{(")
     return found.get("SUB"), found.get("POWER")
 
 
 def _lettered(limit: Syntax) -> tuple[str | None, Syntax]:
     """The letter and the limit of x=0."""
-    if relations_of(limit) in (["="], ["to"]):
+    if limit.relations in (["="], ["to"]):
         return name_of(limit.parts[0]), limit.parts[2]
     return None, limit
 
 
 def ranging(context: Context, syntax: Syntax) -> tuple[str, ev.Set]:
     """The letter and the set of `i in S`, `k >= 0` or `1 <= i <= n`."""
-    parts, signs = syntax.parts, relations_of(syntax)
+    parts, signs = syntax.parts, syntax.relations
     name = name_of(parts[2 if len(signs) == 2 else 0]) if signs else None
     if name and signs == ["in"]:
         return name, literals.set_of(context, parts[2], None, ranges=True)
@@ -131,9 +123,9 @@ def _implied_range(context: Context, name: str, low: Syntax, body: Syntax) -> ev
 def _check_range(context: Context, name: str, variable: str, low: Syntax, body: Syntax) -> None:
     """A rival with further values matters unless P(variable = name) is a factor, and is 0 there."""
     factors = body.parts if body.type == "product" else [body]
-    for chance in [factor for factor in factors if head_of(factor) == "P"]:
-        for event in inside(chance.parts[-1]):
-            if relations_of(event) == ["="] and _equated(context, event) == [(variable, name)]:
+    for chance in [factor for factor in factors if factor.head == "P"]:
+        for event in chance.parts[-1].inside:
+            if event.relations == ["="] and _equated(context, event) == [(variable, name)]:
                 return
     own = context.values(variable)
     for rival, letter in _equated(context, body):
@@ -176,8 +168,8 @@ def operator(context: Context, sign: Syntax, scripts: list[Syntax], body: Syntax
     if sign.text not in _BINDERS:
         return ex.Indicator(joined_events(context, sign, scripts, body))
     low, high = _limits(scripts)
-    if low is not None and low.type == "group" and len(inside(low)) > 1 and high is None:
-        return _over_each(context, sign, inside(low), body)
+    if low is not None and low.type == "group" and len(low.inside) > 1 and high is None:
+        return _over_each(context, sign, low.inside, body)
     return over_set(context, sign.text, *_range(context, sign, scripts, body), body)
 
 
@@ -275,7 +267,7 @@ def quantifiers(context: Context, syntax: Syntax) -> tuple[list[tuple[str, ev.Se
     clause, body = (syntax.parts[1], syntax.parts[3]) if leading else syntax.parts[::-2]
     found: list[tuple[str, ev.Set]] = []
     waiting: list[tuple[str, Syntax]] = []
-    for item in items(clause):
+    for item in clause.items:
         if name := name_of(item):
             waiting.append((name, item))
             continue

@@ -8,7 +8,7 @@ from exactprob.algebra import numbers
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
 from exactprob.notation.context import Context
-from exactprob.notation.inspection import bare, head_of, inside, is_whole, phrase
+from exactprob.notation.inspection import is_whole, phrase
 from exactprob.notation.syntax import DEEPEST_NESTING, NOTHING, Syntax, tree
 from exactprob.notation.values import binders, ellipses, neighbours, operands
 from exactprob.notation.values.superscripts import check_slash
@@ -157,10 +157,10 @@ def _mixed(
 
 
 def _digits_of_fraction(syntax: Syntax) -> list[str]:
-    if head_of(syntax) != "frac":
+    if syntax.head != "frac":
         return []
-    parts = inside(syntax.parts[-1])
-    return [bare(p).text for p in parts] if all(map(is_whole, parts)) else []
+    parts = syntax.parts[-1].inside
+    return [p.bare().text for p in parts] if all(map(is_whole, parts)) else []
 
 
 def _mixed_or_product(context: Context, units: Syntax, fraction: Syntax) -> Exception:
@@ -224,7 +224,7 @@ def _check_divisor(context: Context, factors: list[Factor], index: int, end: int
     spaced = factors[index].syntax.gap and _is_fraction(factors, index)
     # Whoever brackets a product under the slash has put the whole divisor in it.
     divisor = factors[index].syntax
-    closed = divisor.type == "group" and bare(divisor, "([").type == "product"
+    closed = divisor.type == "group" and divisor.bare("([").type == "product"
     if (following.sign and not spaced) or (closed and following.syntax.gap):
         return
     above, below = context.quote(joined(factors[:index])), context.quote(factors[index].syntax)
@@ -268,7 +268,7 @@ def _is_evaluated(term: Syntax) -> bool:
 def _called(context: Context, operator: Syntax, scripts: list[Syntax], operand: Syntax) -> Expr:
     r"""An operator that has no brackets, as in \ln 2."""
     if operator.text == "indicator":
-        operand = bare(operand)
+        operand = operand.bare()
     elif operand.type == "group":
         operand = tree("product", [operand])
     return context.value(tree("call", [operator, *scripts, operand]))

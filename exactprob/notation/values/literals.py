@@ -10,7 +10,7 @@ from exactprob.model.sequences import Element, Summary
 from exactprob.model.statements import Table
 from exactprob.model.symbolic import to_sympy
 from exactprob.notation.context import Context
-from exactprob.notation.inspection import bare, head_of, inside, is_small_letter, name_of, phrase
+from exactprob.notation.inspection import is_small_letter, name_of, phrase
 from exactprob.notation.syntax import Syntax
 from exactprob.notation.values import ellipses
 from exactprob.notation.vocabulary import reserved
@@ -27,7 +27,7 @@ _NAMED: dict[str, ev.Set] = {
 
 def word_of(syntax: Syntax) -> str | None:
     """The text of something that could be a label."""
-    syntax = bare(syntax)
+    syntax = syntax.bare()
     words = phrase(syntax)
     if words and words[0].isdigit() and not any(len(p.text) > 2 for p in syntax.parts[1:]):
         return None
@@ -55,12 +55,12 @@ def _words_drawn(context: Context, variable: Expr | None) -> list[str]:
 def value_for(context: Context, syntax: Syntax, variable: Expr | None) -> Expr:
     """What is compared with `variable`: a word that names nothing is one of its values."""
     if isinstance(variable, ex.Tuple) and syntax.type == "group":
-        parts = inside(syntax)
+        parts = syntax.inside
         if len(parts) == len(variable.items):
             pairs = zip(parts, variable.items, strict=True)
             return ex.Tuple(tuple(value_for(context, part, item) for part, item in pairs))
-    if syntax.type == "group" and syntax.parts[0].text == "(" and len(inside(syntax)) > 1:
-        return ex.Tuple(tuple(value_for(context, part, None) for part in inside(syntax)))
+    if syntax.type == "group" and syntax.parts[0].text == "(" and len(syntax.inside) > 1:
+        return ex.Tuple(tuple(value_for(context, part, None) for part in syntax.inside))
     word, labels = word_of(syntax), labels_of(context, variable)
     if word is None or word in context.bound:
         return context.value(syntax)
@@ -115,7 +115,7 @@ def _takes_words(variable: Expr | None, word: str) -> bool:
 
 
 def is_dictionary(syntax: Syntax) -> bool:
-    parts = inside(syntax) if syntax.type == "group" else []
+    parts = syntax.inside if syntax.type == "group" else []
     return bool(parts) and all(p.type == "item" and len(p.parts) == 3 for p in parts)
 
 
@@ -128,14 +128,14 @@ def _has_dots(syntax: Syntax) -> bool:
 def set_of(context: Context, syntax: Syntax, variable: Expr | None, ranges: bool = False) -> ev.Set:
     """With `ranges`, a new name is a variable that stands for the values it takes."""
     if syntax.type == "group":
-        opening, parts = syntax.parts[0].text, inside(syntax)
+        opening, parts = syntax.parts[0].text, syntax.inside
         if opening in "([" and len(parts) == 2 and not labels_of(context, variable):
             low, high = (context.value(part) for part in parts)
             closed = opening == "[" and low != _LOWEST, syntax.parts[-1].text == "]"
             return ev.Interval(low, high, closed[0], closed[1] and high != ex.INFINITY)
         return listed(context, syntax, variable)
-    if head_of(syntax) == "range":
-        parts = inside(syntax.parts[-1])
+    if syntax.head == "range":
+        parts = syntax.parts[-1].inside
         if len(parts) == 1 and (of := context.variable(parts[0])).is_random:
             return ev.RangeOf(of)
     if syntax.type == "product" and _has_dots(syntax):
@@ -165,7 +165,7 @@ def _span(context: Context, syntax: Syntax) -> ev.Integers:
 
 def listed(context: Context, group: Syntax, variable: Expr | None) -> ev.Values | ev.Integers:
     """The values between brackets of any kind."""
-    parts = inside(group)
+    parts = group.inside
     if len(parts) == 1 and parts[0].type == "product" and _has_dots(parts[0]):
         return _span(context, parts[0])
     if any(part.type == "DOTS" for part in parts):
@@ -210,13 +210,13 @@ def _is_next(first: Expr, second: Expr) -> bool:
 def structure(context: Context, syntax: Syntax, words: bool) -> Node:
     """An argument of a law or a sequence. With `words`, a word in a list is a label."""
     if is_dictionary(syntax):
-        entries = [(part.parts[0], part.parts[2]) for part in inside(syntax)]
+        entries = [(part.parts[0], part.parts[2]) for part in syntax.inside]
         numeric = any(key.type == "NUMBER" for key, _ in entries)
         return Table(
             tuple((_key(context, key, numeric), _entry(context, entry)) for key, entry in entries)
         )
     if syntax.type == "group":
-        opening, parts = syntax.parts[0].text, inside(syntax)
+        opening, parts = syntax.parts[0].text, syntax.inside
         if "{" in opening or any(map(_has_dots, parts)):
             return listed(context, syntax, None)
         if opening == "[" or len(parts) != 1:
@@ -239,7 +239,7 @@ def _entry(context: Context, syntax: Syntax) -> Node:
 def _key(context: Context, syntax: Syntax, among_numbers: bool = False) -> Expr:
     if among_numbers and syntax.type == "NAME" and is_small_letter(syntax.text):
         return context.constant(syntax)
-    if syntax.type == "group" and len(parts := inside(syntax)) > 1:
+    if syntax.type == "group" and len(parts := syntax.inside) > 1:
         return ex.Tuple(tuple(_key(context, part) for part in parts))
     word = word_of(syntax)
     if word is None or word in ("oo", "pi", *reserved.TRUTHS) or word in context.bound:

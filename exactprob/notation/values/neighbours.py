@@ -2,7 +2,7 @@
 
 from exactprob.model.scope import did_you_mean
 from exactprob.notation.context import Context
-from exactprob.notation.inspection import bare, inside, is_small_letter, name_of
+from exactprob.notation.inspection import is_small_letter, name_of
 from exactprob.notation.syntax import NAMES, Syntax, tree
 from exactprob.notation.values import superscripts
 from exactprob.notation.vocabulary import reserved
@@ -48,7 +48,7 @@ def check(context: Context, left: Syntax, right: Syntax) -> None:
     bracket = right.type == "group" and right.parts[0].text in "(["
     if name and bracket and (not right.gap or _is_called_with_a_space(context, left)):
         _check_not_a_call(context, name, left, right, is_raised)
-    _check_words(context, both, left, bare(right, "(") if right.gap else right)
+    _check_words(context, both, left, right.bare("(") if right.gap else right)
 
 
 def _is_called_with_a_space(context: Context, left: Syntax) -> bool:
@@ -94,7 +94,7 @@ def _check_not_a_call(
     """p(1 - p) is a product; f(2), do(X = 1) and Binomal(3, p) are not."""
     if name in context.bound or name in reserved.CONSTANTS:
         return
-    parts = inside(group)
+    parts = group.inside
     content = parts[0] if len(parts) == 1 and parts[0].type in _ARITHMETIC else None
     is_sum = content is not None and content.type in ("sum", "product", "signed")
     kind = context.kind(name)

@@ -7,14 +7,7 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node
 from exactprob.notation.calls import dispatch, quantities, sequence_calls
 from exactprob.notation.context import Context
-from exactprob.notation.inspection import (
-    inside,
-    is_complement,
-    is_power,
-    name_of,
-    phrase,
-    script_text,
-)
+from exactprob.notation.inspection import is_complement, is_power, name_of, phrase, script_text
 from exactprob.notation.propositions import connectives
 from exactprob.notation.syntax import Syntax, tree
 from exactprob.notation.values import binders, ellipses, juxtaposition, operands, superscripts
@@ -24,6 +17,10 @@ _BRACKETED = {"|": "abs", "⌊": "floor", "⌈": "ceiling"}
 
 def node(context: Context, syntax: Syntax) -> Node:
     """Whatever stands in arithmetic: a value, or an event."""
+    if syntax.type in ("NAME", "PROSE"):
+        return operands.named(context, syntax.text, syntax)
+    if syntax.type == "QUOTED":
+        return ex.Label(syntax.text)
     if read := _READERS.get(syntax.type):
         return read(context, syntax)
     if syntax.type in connectives.CONNECTIVES:
@@ -36,16 +33,8 @@ def node(context: Context, syntax: Syntax) -> Node:
     raise context.error(f"{context.quote(syntax)} has no value here.\n{advice}", syntax)
 
 
-def _name(context: Context, syntax: Syntax) -> Node:
-    return operands.named(context, syntax.text, syntax)
-
-
-def _quoted(context: Context, syntax: Syntax) -> Node:
-    return ex.Label(syntax.text)
-
-
 def _group(context: Context, group: Syntax) -> Node:
-    opening, closing, parts = group.parts[0].text, group.parts[-1].text, inside(group)
+    opening, closing, parts = group.parts[0].text, group.parts[-1].text, group.inside
     if len(parts) == 1 and opening + closing in ("(]", "[)"):
         raise context.error(f"This {opening} is closed by {closing}.\nUse a matching pair.", group)
     if opening in _BRACKETED and len(parts) == 1:
@@ -186,9 +175,6 @@ def _is_subscript_raised(context: Context, syntax: Syntax) -> bool:
 
 _READERS: dict[str, Callable[[Context, Syntax], Node]] = {
     "NUMBER": operands.number,
-    "NAME": _name,
-    "PROSE": _name,
-    "QUOTED": _quoted,
     "group": _group,
     "sum": _sum,
     "signed": _signed,

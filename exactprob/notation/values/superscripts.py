@@ -3,17 +3,15 @@
 import re
 
 from exactprob.notation.context import Context
-from exactprob.notation.inspection import bare, inside, is_power, is_small_letter, name_of
+from exactprob.notation.inspection import is_power, is_small_letter, name_of
 from exactprob.notation.syntax import NAMES, Syntax, tree
 
 
 def bracketed_label(script: Syntax, brackets: str = "([") -> Syntax | None:
     """The 1 of ^{(1)} or _{(1)}, whose brackets are there to be seen."""
     outer = script.parts[-1]
-    inner = bare(outer)
-    is_single = (
-        inner.type == "group" and inner.parts[0].text in brackets and len(inside(inner)) == 1
-    )
+    inner = outer.bare()
+    is_single = inner.type == "group" and inner.parts[0].text in brackets and len(inner.inside) == 1
     return inner.parts[1] if is_single and inner is not outer else None
 
 
@@ -23,10 +21,10 @@ def check_not_a_label(context: Context, power: Syntax) -> None:
     name = name_of(base)
     if name is None or (name == "e" and not context.knows(name)):
         return
-    exponent, label = bare(script.parts[-1], "{(["), bracketed_label(script)
+    exponent, label = script.parts[-1].bare("{(["), bracketed_label(script)
     is_variable = context.kind(name) == "variable" or context.kind(name.split("_")[0]) == "sequence"
     equates = exponent.type == "comparison" and exponent.parts[1].text == "="
-    in_brackets = exponent is not bare(script.parts[-1])
+    in_brackets = exponent is not script.parts[-1].bare()
     if (
         (label is not None and (is_variable or not label.parts))
         or (is_variable and equates)
