@@ -1,7 +1,8 @@
-"""Exact numbers: reading them from floats and text, and writing them as digits."""
+"""Exact numbers: reading them from floats and text, rounding them, and writing them as digits."""
 
 import math
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
 
@@ -91,3 +92,17 @@ def as_decimal(value: Exact, places: int) -> str:
     units = int(rounded(value, places) * 10**places)
     text = digits(abs(units)).rjust(places + 1, "0")
     return "-" * (units < 0) + (f"{text[:-places]}.{text[-places:]}" if places else text)
+
+
+def apportioned(weights: Sequence[int], size: int) -> list[int]:
+    """Whole shares that add up to `size`, by largest remainder; a tie goes to the earlier one.
+
+    >>> apportioned([1, 1, 1], 10)
+    [4, 3, 3]
+    """
+    total = sum(weights)
+    parts = [divmod(weight * size, total) for weight in weights]
+    shares = [share for share, _ in parts]
+    for i in sorted(range(len(parts)), key=lambda i: -parts[i][1])[: size - sum(shares)]:
+        shares[i] += 1
+    return shares

@@ -16,9 +16,8 @@ from exactprob.model.scope import declared_by
 from exactprob.model.sequences import Sequence
 from exactprob.model.statements import Follows
 from exactprob.model.terms import Given, expectation
-from exactprob.printing.blocks import Block, Display, Paragraph, Tabular
+from exactprob.printing.blocks import Block, Display, Displayed, Paragraph, Tabular
 from exactprob.printing.chain_layout import Chain, Line
-from exactprob.printing.displayed import Displayed
 from exactprob.printing.tabular import Grid
 
 _MOST_SHOWN = 40

@@ -14,8 +14,9 @@ from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.scope import Declaration, Scope
 from exactprob.model.statements import Counts, Possible
 from exactprob.model.terms import Among
-from exactprob.printing.blocks import Block, Listing, Tabular
+from exactprob.printing.blocks import Block, Display, Tabular
 from exactprob.printing.chain_layout import Chain
+from exactprob.printing.identifiers import name_latex, name_text
 from exactprob.printing.tabular import Grid
 
 _MOST_LISTED = 40
@@ -44,9 +45,7 @@ def nesting(among: Among, scope: Scope, *, tex: bool) -> str:
     """How a population is named and taken from its parent."""
 
     def name(population: Among) -> str:
-        return (printing.name_latex if tex else printing.name_text)(
-            canonical(population.name or "Omega")
-        )
+        return (name_latex if tex else name_text)(canonical(population.name or "Omega"))
 
     if among.parent is None:
         return name(among)
@@ -68,7 +67,7 @@ def _rows(context: QueryContext, *, tex: bool) -> list[str]:
 
 
 def population_text(context: QueryContext) -> str:
-    name = f" {printing.name_text(canonical(context.among.name))}" if context.among.name else ""
+    name = f" {name_text(canonical(context.among.name))}" if context.among.name else ""
     rows = _rows(context, tex=False)
     return "\n  ".join([f"Population{name}{':' if rows else ' with no facts'}", *rows])
 
@@ -85,7 +84,7 @@ def fact_blocks(context: QueryContext, statements: list[Proposition]) -> list[Bl
         if is_table:
             blocks += [Tabular(_grid(table), scope) for table in run if isinstance(table, Counts)]
         else:
-            blocks.append(Listing(tuple(Chain(s, among=context.among) for s in run), scope))
+            blocks.append(Display(tuple(Chain(s, among=context.among) for s in run), scope))
     return blocks
 
 

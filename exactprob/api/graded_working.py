@@ -11,8 +11,7 @@ from exactprob.algebra.caching import cached_property
 from exactprob.api.query_context import QueryContext
 from exactprob.api.verdicts_and_bounds import Example, Witnessed
 from exactprob.checking.graded_steps import Grade
-from exactprob.printing.blocks import Block
-from exactprob.printing.displayed import Displayed
+from exactprob.printing.blocks import Block, Displayed
 
 
 @dataclass(frozen=True, eq=False, repr=False)

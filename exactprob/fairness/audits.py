@@ -24,8 +24,7 @@ from exactprob.fairness.rate_table import RateTable
 from exactprob.fairness.rates import CRITERIA, RATES, Group, listed, named, named_group
 from exactprob.fairness.reversals import Reversal
 from exactprob.model.symbolic import rational
-from exactprob.printing.blocks import Block
-from exactprob.printing.displayed import Displayed
+from exactprob.printing.blocks import Block, Displayed
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -29,8 +29,7 @@ from exactprob.model.node import Node, Proposition, Unread
 from exactprob.model.scope import Scope
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy, to_sympy
-from exactprob.printing.blocks import Block
-from exactprob.printing.displayed import Displayed
+from exactprob.printing.blocks import Block, Displayed
 
 
 def explained(

@@ -6,8 +6,8 @@ import operator
 from collections.abc import Sequence
 
 from exactprob.algebra import deadline
-from exactprob.algebra.apportionment import apportioned
 from exactprob.algebra.lots import Lots
+from exactprob.algebra.numbers import apportioned
 from exactprob.algebra.polynomials import Ring
 from exactprob.errors import Misuse, Undetermined
 from exactprob.inference.complete import CompleteModels

@@ -54,6 +54,11 @@ class Interval(Node):
     includes_low: bool = True
     includes_high: bool = True
 
+    def holding(self, x: Expr) -> Proposition:
+        """That x lies in it, as two comparisons."""
+        above = Compare(">=" if self.includes_low else ">", x, self.low)
+        return And((above, Compare("<=" if self.includes_high else "<", x, self.high)))
+
 
 @node_class
 class RangeOf(Node):

@@ -227,3 +227,10 @@ def value_of(node: Expr) -> Value:
     if isinstance(node, Tuple):
         return tuple(map(value_of, node.items))
     return node
+
+
+def natural_order(value: Value) -> tuple[object, ...]:
+    """A key for values that nobody gave an order: numbers first, then words, then tuples."""
+    if isinstance(value, tuple):
+        return 2, tuple(map(natural_order, value))
+    return (0, value) if isinstance(value, int | Fraction) else (1, str(value))

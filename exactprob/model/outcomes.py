@@ -97,9 +97,8 @@ def _event(node: Node) -> Evaluator:
         case ev.Member(x, ev.Integers(low, high)):
             whole = ev.Compare("=", x, ex.Apply("floor", (x,)))
             return evaluator(ev.And((whole, ev.Member(x, ev.Interval(low, high)))))
-        case ev.Member(x, ev.Interval(low, high, includes_low, includes_high)):
-            above = ev.Compare(">=" if includes_low else ">", x, low)
-            return evaluator(ev.And((above, ev.Compare("<=" if includes_high else "<", x, high))))
+        case ev.Member(x, ev.Interval() as interval):
+            return evaluator(interval.holding(x))
     return lambda outcome: _looked_up(node, outcome)
 
 

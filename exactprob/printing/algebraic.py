@@ -10,6 +10,8 @@ from exactprob.printing.decimals import spelling
 from exactprob.printing.identifiers import name_text
 from exactprob.printing.printer import AT_FACTOR, AT_PRODUCT, AT_SUM, Level, Printed, Printer
 
+_FUNCTIONS = {"gamma": "Gamma", "binomial": "C"}
+
 
 class Arithmetic(Printer):
     def name(self, name: str) -> str:
@@ -100,18 +102,13 @@ class Arithmetic(Printer):
 
     def on_Apply(self, node: ex.Apply) -> Printed:
         special = getattr(self, f"apply_{node.function}", None)
-        return special(*node.arguments) if special else self.call(node.function, *node.arguments)
+        word = _FUNCTIONS.get(node.function, node.function)
+        return special(*node.arguments) if special else self.call(word, *node.arguments)
 
     def apply_factorial(self, n: Expr) -> Printed:
         shown = self.show(n, Level.ATOM)
         is_barred = shown.endswith(r"\rvert")  # After a bar, ! would be read as "not".
         return (self.bracket(shown) if is_barred else shown) + "!", Level.POWER
-
-    def apply_gamma(self, x: Expr) -> Printed:
-        return self.call("Gamma", x)
-
-    def apply_binomial(self, n: Expr, k: Expr) -> Printed:
-        return self.call("C", n, k)
 
     def on_Indicator(self, node: ex.Indicator) -> Printed:
         return self.call("indicator", node.event)

@@ -1,6 +1,7 @@
 """The blocks that a page is made of. Each prints as text, LaTeX and Markdown."""
 
 import textwrap
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -106,7 +107,9 @@ class Sentence:
 
 @dataclass(frozen=True)
 class Display:
-    chain: chain_layout.Chain
+    """A chain of working, or several statements one under another."""
+
+    chain: chain_layout.Chains
     scope: Scope = field(default_factory=Scope)
 
     def __str__(self) -> str:
@@ -117,28 +120,6 @@ class Display:
 
     def markdown(self) -> str:
         return chain_layout.chain_markdown(self.chain, self.scope)
-
-
-@dataclass(frozen=True)
-class Listing:
-    """Statements, one under another in one display."""
-
-    statements: tuple[chain_layout.Chain, ...]
-    scope: Scope = field(default_factory=Scope)
-
-    def __str__(self) -> str:
-        return "\n".join(chain_layout.chain_text(chain, self.scope) for chain in self.statements)
-
-    def _rows(self) -> str:
-        return " \\\\\n".join(
-            chain_layout._aligned(chain, self.scope, None) for chain in self.statements
-        )
-
-    def latex(self) -> str:
-        return f"\\begin{{align*}}\n{self._rows()}\n\\end{{align*}}"
-
-    def markdown(self) -> str:
-        return f"$$\n\\begin{{aligned}}\n{self._rows()}\n\\end{{aligned}}\n$$"
 
 
 @dataclass(frozen=True)
@@ -162,3 +143,22 @@ def page(blocks: Iterable[Block], form: Format) -> str:
     written = "\n\n".join(str(b) if form == "text" else getattr(b, form)() for b in blocks)
     # A display that opens a paragraph gets an empty line above it.
     return written.replace("\n\n\\begin{align*}", "\n\\begin{align*}")
+
+
+class Displayed(ABC):
+    """A result that shows its blocks in a terminal or a notebook."""
+
+    @abstractmethod
+    def _blocks(self) -> Iterable[Block]: ...
+
+    def latex(self) -> str:
+        """For a document that loads amsmath and booktabs."""
+        return page(self._blocks(), "latex")
+
+    def markdown(self) -> str:
+        return page(self._blocks(), "markdown")
+
+    def __repr__(self) -> str:
+        return page(self._blocks(), "text")
+
+    _repr_latex_, _repr_markdown_ = latex, markdown

@@ -13,7 +13,7 @@ from exactprob.model.terms import EVERYONE, Among
 from exactprob.printing.escaping import latex_prose
 from exactprob.printing.plain import Plain
 from exactprob.printing.printer import AT_DIGIT, AT_FACTOR, AT_PRODUCT, AT_SUM, MARKS, unmarked
-from exactprob.printing.rendering import Printable, as_node, printer
+from exactprob.printing.rendering import Printable, as_node
 from exactprob.printing.style import Style
 from exactprob.printing.typeset import Latex
 from exactprob.printing.widths import page_width, width
@@ -46,6 +46,7 @@ class Chain:
     among: Among = EVERYONE
 
 
+Chains = Chain | tuple[Chain, ...]
 Row = tuple[str, str, str]
 """What stands before the column of signs, what stands from there on, and the note."""
 
@@ -114,13 +115,15 @@ def _rows(
     return [(unmarked(first), *rows[0][1:]), *rows[1:]] if beside else rows
 
 
-def chain_text(chain: Chain, scope: Scope | None = None, style: Style | None = None) -> str:
+def chain_text(chain: Chains, scope: Scope | None = None, style: Style | None = None) -> str:
     """In plain text, with the notes as comments.
 
     >>> print(chain_text(Chain(sympy.S.Half, [Line("=", sympy.S.Half, "as it was")])))
     1/2 = 1/2   # as it was
     """
-    out = printer(Plain, scope, style, chain.among)
+    if isinstance(chain, tuple):
+        return "\n".join(chain_text(each, scope, style) for each in chain)
+    out = Plain(scope, style, chain.among)
     room = out.style.width
     rows = _rows(chain, out, room - 2, len, "    ", "   # {}".format)
     left = len(rows[0][0]) + 1 if rows[0][0] else 2 * bool(chain.lines)
@@ -135,10 +138,8 @@ def chain_text(chain: Chain, scope: Scope | None = None, style: Style | None = N
             written.append(short[0])
         else:
             margin = " " * (left + 4) + "# "
-            written.append(line)
-            written += [
-                margin + words for words in textwrap.wrap(note, max(room - len(margin), 20))
-            ]
+            under = textwrap.wrap(note, max(room - len(margin), 20))
+            written += [line, *[margin + words for words in under]]
     return "\n".join(written)
 
 
@@ -146,9 +147,11 @@ def _note(words: str) -> str:
     return rf"\text{{{latex_prose(words)}}}"
 
 
-def _aligned(chain: Chain, scope: Scope | None, style: Style | None) -> str:
+def _aligned(chain: Chains, scope: Scope | None, style: Style | None) -> str:
     """Notes share a column where they fit, and otherwise go under their steps."""
-    out = printer(Latex, scope, style, chain.among)
+    if isinstance(chain, tuple):
+        return " \\\\\n".join(_aligned(each, scope, style) for each in chain)
+    out = Latex(scope, style, chain.among)
     room = page_width(out.style)
     rows = _rows(chain, out, room, width, r"\quad ", lambda note: rf" \qquad {_note(note)}")
     room -= width(rows[0][0])
@@ -177,11 +180,11 @@ def _wrapped(note: str, room: float) -> list[str]:
     return lines
 
 
-def chain_latex(chain: Chain, scope: Scope | None = None, style: Style | None = None) -> str:
+def chain_latex(chain: Chains, scope: Scope | None = None, style: Style | None = None) -> str:
     """An align* environment."""
     return f"\\begin{{align*}}\n{_aligned(chain, scope, style)}\n\\end{{align*}}"
 
 
-def chain_markdown(chain: Chain, scope: Scope | None = None, style: Style | None = None) -> str:
+def chain_markdown(chain: Chains, scope: Scope | None = None, style: Style | None = None) -> str:
     """Display maths that Jupyter, Quarto and GitHub all render."""
     return f"$$\n\\begin{{aligned}}\n{_aligned(chain, scope, style)}\n\\end{{aligned}}\n$$"

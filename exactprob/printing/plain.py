@@ -37,31 +37,19 @@ class Plain(Probability):
     def on_ConditionalTable(self, node: ConditionalTable) -> Printed:
         return self.piece(ev.all_of(*node.laws()))
 
-    def structure(self, word: str, items: tuple[Node, ...], node: st.Structure) -> Printed:
-        return self.call(word, self.conditioned(self.listed(items), node.given))
+    def on_Structure(self, node: st.Structure) -> Printed:
+        """A call that is named as its class is: independent(A, B | C), possible(A)."""
+        items = self.listed(node.children[len(node.given) :])
+        return self.call(type(node).__name__.lower(), self.conditioned(items, node.given))
 
     def on_Follows(self, node: st.Follows) -> Printed:
         variable = self.conditioned(self.show(node.variable), node.given)
         return self.related(variable, "~", self.show(node.law))
 
-    def on_Independent(self, node: st.Independent) -> Printed:
-        return self.structure("independent", node.blocks, node)
-
-    def on_Disjoint(self, node: st.Disjoint) -> Printed:
-        return self.structure("disjoint", node.events, node)
-
-    def on_Partition(self, node: st.Partition) -> Printed:
-        return self.structure("partition", node.events, node)
-
-    def on_Network(self, node: st.Network) -> Printed:
-        return self.structure("network", node.members, node)
-
-    def on_Possible(self, node: st.Possible) -> Printed:
-        return self.structure("possible", (node.event,), node)
-
     def on_Counts(self, node: st.Counts) -> Printed:
         cells = [(ex.literal(key if len(key) > 1 else key[0]), entry) for key, entry in node.cells]
-        return self.structure("counts", (*node.variables, st.Table(tuple(cells))), node)
+        items = self.listed([*node.variables, st.Table(tuple(cells))])
+        return self.call("counts", self.conditioned(items, node.given))
 
     def on_ForAll(self, node: st.ForAll) -> Printed:
         over = self.show(ev.Member(node.index, node.of))

@@ -12,7 +12,7 @@ from exactprob.errors import Misuse
 from exactprob.model.node import Node
 from exactprob.model.scope import Scope
 from exactprob.model.terms import Among
-from exactprob.printing.style import Style
+from exactprob.printing.style import Style, current_style
 
 Level = IntEnum(
     "Level", "STATEMENT JOINED NEGATED RELATION SUM SIGNED OPERATOR QUOTIENT PRODUCT POWER ATOM"
@@ -35,8 +35,8 @@ class Printer:
 
     SIGNS: ClassVar[Mapping[str, str]] = {}
 
-    def __init__(self, scope: Scope, style: Style, among: Among) -> None:
-        self.scope, self.style, self.among = scope, style, among
+    def __init__(self, scope: Scope | None, style: Style | None, among: Among) -> None:
+        self.scope, self.style, self.among = scope or Scope(), style or current_style(), among
 
     def piece(self, node: Node) -> Printed:
         for kind in type(node).__mro__:

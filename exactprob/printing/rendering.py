@@ -1,7 +1,7 @@
 """Prints one node or SymPy value in each format."""
 
 from fractions import Fraction
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 import sympy
 
@@ -13,12 +13,10 @@ from exactprob.model.terms import EVERYONE, Among
 from exactprob.printing.plain import Plain
 from exactprob.printing.printer import unmarked
 from exactprob.printing.source import Python
-from exactprob.printing.style import Style, current_style
+from exactprob.printing.style import Style
 from exactprob.printing.typeset import Latex
 
 Printable: TypeAlias = "Node | sympy.Basic | Value"
-
-Format = TypeVar("Format", bound=Plain)
 
 
 def as_node(thing: Printable) -> Node:
@@ -29,10 +27,6 @@ def as_node(thing: Printable) -> Node:
         return literal(thing)
     node: Node = Label("undefined") if thing is sympy.nan else from_sympy(thing)
     return node
-
-
-def printer(kind: type[Format], scope: Scope | None, style: Style | None, among: Among) -> Format:
-    return kind(scope or Scope(), style or current_style(), among)
 
 
 def text(
@@ -48,7 +42,7 @@ def text(
     >>> text(p * s / (1 - p))
     'p * s / (1 - p)'
     """
-    return unmarked(printer(Plain, scope, style, among).show(as_node(thing)))
+    return unmarked(Plain(scope, style, among).show(as_node(thing)))
 
 
 def latex(
@@ -63,19 +57,13 @@ def latex(
     >>> print(latex(sympy.exp(-3) / 2))
     \frac{e^{-3}}{2}
     """
-    return unmarked(printer(Latex, scope, style, among).show(as_node(thing)))
+    return unmarked(Latex(scope, style, among).show(as_node(thing)))
 
 
-def python(
-    thing: Printable,
-    scope: Scope | None = None,
-    style: Style | None = None,
-    *,
-    among: Among = EVERYONE,
-) -> str:
+def python(thing: Printable, scope: Scope | None = None) -> str:
     """As a Python caller would type it.
 
     >>> python(sympy.Symbol("p") ** 2 <= 1)
     'p**2 <= 1'
     """
-    return unmarked(printer(Python, scope, style, among).show(as_node(thing)))
+    return unmarked(Python(scope, None, EVERYONE).show(as_node(thing)))

@@ -22,7 +22,6 @@ _FUNCTIONS = {"min": "minimum", "max": "maximum", "abs": "abs"}
 class Python(Plain):
     SIGNS: ClassVar[Mapping[str, str]] = {
         "=": "==", "^": "**", ":=": "=", "e": "sympy.E", "pi": "sympy.pi", "oo": "sympy.oo",
-        "true": "all_of()", "false": "any_of()",
     }  # fmt: skip
     truth = "True"
 
@@ -77,22 +76,17 @@ class Python(Plain):
             return self.as_text(node)
         if x.is_random and of.includes_low and of.includes_high:
             return self.method(x, "between", of.low, of.high)
-        above = ev.Compare(">=" if of.includes_low else ">", x, of.low)
-        return self.piece(
-            ev.And((above, ev.Compare("<=" if of.includes_high else "<", x, of.high)))
-        )
+        return self.piece(of.holding(x))
 
     def on_Not(self, node: ev.Not) -> Printed:
         return "~" + self.show(node.operand, Level.ATOM), Level.POWER
 
-    def on_And(self, node: ev.And) -> Printed:
-        return self._connected(" & ", node) if node.parts else super().on_And(node)
+    def on_And(self, node: ev.And | ev.Or) -> Printed:
+        sign, empty = (" & ", "all_of") if isinstance(node, ev.And) else (" | ", "any_of")
+        parts = [self.show(part, Level.POWER) for part in node.parts]
+        return (sign.join(parts), Level.JOINED) if parts else self.call(empty)
 
-    def on_Or(self, node: ev.Or) -> Printed:
-        return self._connected(" | ", node) if node.parts else super().on_Or(node)
-
-    def _connected(self, sign: str, node: ev.And | ev.Or) -> Printed:
-        return sign.join([self.show(part, Level.POWER) for part in node.parts]), Level.JOINED
+    on_Or = on_And
 
     def conditioned(self, inside: str, given: terms.Given) -> str:
         if not given:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from exactprob.model.scope import Scope
 from exactprob.printing.escaping import latex_text, markdown_text
 from exactprob.printing.rendering import Printable, latex, text
-from exactprob.printing.style import Style, current_style
+from exactprob.printing.style import current_style
 from exactprob.printing.widths import page_width, width
 
 _COLUMN_GAP = 12.0
@@ -30,13 +30,10 @@ class Grid:
     def cells(
         self, words: Callable[[str], str], formula: Callable[[Printable], str]
     ) -> list[list[str]]:
-        return [
-            [
-                words(" ".join(cell.split())) if isinstance(cell, str) else formula(cell)
-                for cell in row
-            ]
-            for row in (self.header, *self.rows)
-        ]
+        def shown(cell: Printable) -> str:
+            return words(" ".join(cell.split())) if isinstance(cell, str) else formula(cell)
+
+        return [list(map(shown, row)) for row in (self.header, *self.rows)]
 
 
 def _length(cell: str) -> int:
@@ -55,7 +52,7 @@ def _padded(cells: list[list[str]], stubs: int, least: int = 1) -> list[list[str
     return [[pad(at, cell) for at, cell in enumerate(row)] for row in cells]
 
 
-def grid_text(grid: Grid, scope: Scope | None = None, style: Style | None = None) -> str:
+def grid_text(grid: Grid, scope: Scope | None = None) -> str:
     """Columns that line up.
 
     >>> print(grid_text(Grid(["", "ill"], [["positive", 95], ["negative", 5]])))
@@ -64,26 +61,26 @@ def grid_text(grid: Grid, scope: Scope | None = None, style: Style | None = None
     positive   95
     negative    5
     """
-    header, *rows = _padded(grid.cells(str, lambda cell: text(cell, scope, style)), grid.stubs)
+    header, *rows = _padded(grid.cells(str, lambda cell: text(cell, scope)), grid.stubs)
     rule = ["-" * _length(cell) for cell in header]
     body = [*rows[:-1], rule, *rows[-1:]] if grid.totals else rows
     return "\n".join("  ".join(row).rstrip() for row in [header, rule, *body])
 
 
-def grid_markdown(grid: Grid, scope: Scope | None = None, style: Style | None = None) -> str:
+def grid_markdown(grid: Grid, scope: Scope | None = None) -> str:
     """A pipe table."""
-    cells = grid.cells(markdown_text, lambda cell: f"${latex(cell, scope, style)}$")
+    cells = grid.cells(markdown_text, lambda cell: f"${latex(cell, scope)}$")
     header, *rows = _padded(cells, grid.stubs, least=3)
     dashes = ["-" * (_length(cell) - 1) for cell in header]
     rule = [f":{line}" if at < grid.stubs else f"{line}:" for at, line in enumerate(dashes)]
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *rows])
 
 
-def grid_latex(grid: Grid, scope: Scope | None = None, style: Style | None = None) -> str:
+def grid_latex(grid: Grid, scope: Scope | None = None) -> str:
     """A booktabs tabular; one under another if the columns or rows do not all fit the page."""
-    cells = grid.cells(latex_text, lambda cell: f"${latex(cell, scope, style)}$")
+    cells = grid.cells(latex_text, lambda cell: f"${latex(cell, scope)}$")
     sizes = [max(map(_points, column)) + _COLUMN_GAP for column in zip(*cells, strict=True)]
-    room = page_width(style or current_style()) - sum(sizes[: grid.stubs])
+    room = page_width(current_style()) - sum(sizes[: grid.stubs])
     groups: list[list[int]] = [[]]
     for at in range(grid.stubs, len(sizes)):
         if groups[-1] and sum(sizes[column] for column in [*groups[-1], at]) > room:

@@ -19,6 +19,7 @@ _OPERATORS = {
     "asin": r"\arcsin", "acos": r"\arccos", "atan": r"\arctan", "sinh": r"\sinh", "cosh": r"\cosh",
     "tanh": r"\tanh", "gamma": r"\Gamma", "Phi": r"\Phi", "PhiInverse": r"\Phi^{-1}",
 }  # fmt: skip
+_DELIMITERS = {"abs": "vert", "floor": "floor", "ceiling": "ceil"}
 _TALL = re.compile(r"\\(?:frac|binom|sum|prod|int|begin|bigl)(?![a-z])")
 _NUMERIC = re.compile(r"[\d.]|\\frac")
 
@@ -109,6 +110,8 @@ class Latex(Plain):
         return re.sub(r"^(-?)\\frac\{(\d+)\}\{(\d+)\}$", r"\1\2/\3", self.show(node))
 
     def on_Apply(self, node: ex.Apply) -> Printed:
+        if node.function in _DELIMITERS:
+            return self._delimited(_DELIMITERS[node.function], *node.arguments)
         if node.function not in _OPERATORS:
             return super().on_Apply(node)
         return _OPERATORS[node.function] + self.bracket(self.listed(node.arguments)), Level.ATOM
@@ -128,17 +131,8 @@ class Latex(Plain):
     def apply_binomial(self, n: Expr, k: Expr) -> Printed:
         return unmarked(rf"\binom{{{self.show(n)}}}{{{self.show(k)}}}"), Level.ATOM
 
-    def apply_abs(self, x: Expr) -> Printed:
-        return self._delimited(r"\lvert", x, r"\rvert")
-
-    def apply_floor(self, x: Expr) -> Printed:
-        return self._delimited(r"\lfloor", x, r"\rfloor")
-
-    def apply_ceiling(self, x: Expr) -> Printed:
-        return self._delimited(r"\lceil", x, r"\rceil")
-
-    def _delimited(self, left: str, x: Expr, right: str) -> Printed:
-        inside = self.show(x)
+    def _delimited(self, delimiter: str, x: Expr) -> Printed:
+        left, inside, right = rf"\l{delimiter}", self.show(x), rf"\r{delimiter}"
         tall = _TALL.search(inside)
         return self._fenced(left, inside, right) if tall else f"{left} {inside} {right}", Level.ATOM
 

@@ -12,12 +12,11 @@ import numpy as np
 
 from exactprob.errors import Inconsistent, Misuse, ParseError
 from exactprob.model import expressions as ex
-from exactprob.model.expressions import Value
+from exactprob.model.expressions import Value, natural_order
 from exactprob.model.handle import Arguments
 from exactprob.model.names import canonical
 from exactprob.model.scope import Declaration, did_you_mean
 from exactprob.model.statements import Counts
-from exactprob.model.value_order import natural_order
 from exactprob.readers.csv import folded
 
 if TYPE_CHECKING:

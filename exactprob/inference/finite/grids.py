@@ -16,10 +16,9 @@ from exactprob.inference.finite.cells import MOST_CELLS, takes
 from exactprob.inference.finite.rows import valued
 from exactprob.model import expressions as ex
 from exactprob.model.events import all_of
-from exactprob.model.expressions import Value
+from exactprob.model.expressions import Value, natural_order
 from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.terms import Among, Given
-from exactprob.model.value_order import natural_order
 
 TOTAL = "Total"
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from exactprob.algebra import numbers
-from exactprob.algebra.apportionment import apportioned
 from exactprob.errors import Misuse
 from exactprob.model.expressions import Value
 from exactprob.model.networks import ConditionalTable
@@ -74,7 +73,7 @@ def _decimals(row: Sequence[int]) -> tuple[list[str], bool]:
     exact = None not in map(numbers.decimal_places, chances)
     if not exact:
         unit = 10 ** (_DIGITS - 1 + len(numbers.digits(total // min(filter(None, row)))))
-        chances = [Fraction(units, unit) for units in apportioned(row, unit)]
+        chances = [Fraction(units, unit) for units in numbers.apportioned(row, unit)]
     return [numbers.as_decimal(p, numbers.decimal_places(p) or 1) for p in chances], exact
 
 
