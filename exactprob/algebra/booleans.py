@@ -10,6 +10,8 @@ from exactprob.algebra import deadline
 from exactprob.algebra.kinds import Condition, Point
 from exactprob.algebra.polynomials import tidy
 
+CHOICES = (sympy.Abs, sympy.Min, sympy.Max, sympy.sign, sympy.Piecewise)
+"""The functions whose formula depends on a comparison."""
 _LONG_SUM = 20
 
 

@@ -56,9 +56,8 @@ def _of_line(
     for order in range(times):
         left = times - 1 - order
         of_power = sympy.Mul(*[-k - 1 - j for j in range(left)]) / root ** (left + 1)
-        total += (
-            rest.subs(line.gen, root) * of_power / sympy.factorial(order) / sympy.factorial(left)
-        )
+        term = rest.subs(line.gen, root) * of_power
+        total += term / sympy.factorial(order) / sympy.factorial(left)
         rest = tidy(rest.diff(line.gen))
     return tidy(-total / slope**times), tidy(1 / root)
 
@@ -85,8 +84,7 @@ def _of_quadratic(rest: sympy.Expr, curve: sympy.Poly, n: sympy.Symbol, start: i
     if b**2 > 4 * a * c:
         return sympy.Add(*[scale * ratio**n for scale, ratio in terms])
     scale, ratio = max(terms, key=lambda term: sympy.im(term[1]))
-    real, imaginary = sympy.expand_complex(
-        scale.subs(n, sympy.Symbol(n.name, real=True))
-    ).as_real_imag()
+    scale = scale.subs(n, sympy.Symbol(n.name, real=True))
+    real, imaginary = sympy.expand_complex(scale).as_real_imag()
     angle = sympy.acos(sympy.re(ratio) / abs(ratio))
     return 2 * abs(ratio) ** n * (real * sympy.cos(n * angle) - imaginary * sympy.sin(n * angle))

@@ -192,9 +192,8 @@ def evaluated(expr: Expr, where: Iterable[Condition] = ()) -> Expr:
         inside = [c.strict for c in inside if c.is_Relational and _is_forwards(low, high, where)]
     else:
         inside.append(sympy.Contains(x, S.Integers))
-    body = evaluated(
-        expr.func(expr.function, *inner) if inner else expr.function, [*where, *inside]
-    )
+    body = expr.func(expr.function, *inner) if inner else expr.function
+    body = evaluated(body, [*where, *inside])
     if isinstance(expr, sympy.Product):
         return _product(body, x, low, high, where)
     return (summation if isinstance(expr, sympy.Sum) else integrate)(body, x, low, high, where)

@@ -5,6 +5,7 @@ from collections.abc import Collection
 import sympy
 from sympy import Expr, Symbol
 
+from exactprob.algebra.booleans import CHOICES
 from exactprob.algebra.calculus.constraints import (
     NOT_NEGATIVE,
     NOT_ZERO,
@@ -17,15 +18,7 @@ from exactprob.algebra.kinds import Condition
 from exactprob.errors import Undecided
 
 _PARTIAL = (sympy.log, sympy.asin, sympy.acos)
-_BRANCHING = (
-    sympy.Piecewise,
-    sympy.Abs,
-    sympy.Max,
-    sympy.Min,
-    sympy.sign,
-    sympy.ceiling,
-    sympy.Mod,
-)
+_BRANCHING = (*CHOICES, sympy.ceiling, sympy.Mod)
 
 
 class NotReal(Exception):
@@ -62,9 +55,8 @@ def _for_each_option(constraint: Constraint) -> Condition | None:
         if isinstance(part, sympy.Max | sympy.Min):
             side = int(sympy.sign(slope)) * (1 if isinstance(part, sympy.Max) else -1)
             gaps = [side * (constraint.expr - term + slope * option) for option in part.args]
-            above, reaches = (
-                sympy.Or(*[test(g, 0) for g in gaps]) for test in (sympy.Gt, sympy.Ge)
-            )
+            above = sympy.Or(*[sympy.Gt(gap, 0) for gap in gaps])
+            reaches = sympy.Or(*[sympy.Ge(gap, 0) for gap in gaps])
             where = {side: above, 0: reaches & ~above, -side: ~reaches}
             return sympy.Or(*[where[sign] for sign in sorted(constraint.signs)])
     return None
@@ -94,7 +86,7 @@ def resolved(expr: Expr, known: Known, watched: Collection[Symbol] = ()) -> Expr
                 return resolved(value, known, watched)
         raise NotReal
     parts = []
-    for part in sorted(expr.args, key=_is_no_switch) if expr.is_Mul else expr.args:
+    for part in sorted(expr.args, key=lambda p: not p.is_Piecewise) if expr.is_Mul else expr.args:
         parts.append(resolved(part, known, watched))
         if expr.is_Mul and parts[-1] == 0:
             return parts[-1]
@@ -107,10 +99,6 @@ def resolved(expr: Expr, known: Known, watched: Collection[Symbol] = ()) -> Expr
         raise NotReal
     # SymPy writes the root of a square as an absolute value.
     return resolved(rebuilt, known) if rebuilt is not expr else rebuilt
-
-
-def _is_no_switch(part: Expr) -> bool:
-    return not isinstance(part, sympy.Piecewise)
 
 
 def _is_real(expr: Expr, parts: list[Expr], known: Known) -> bool:

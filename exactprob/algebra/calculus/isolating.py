@@ -133,9 +133,8 @@ def _one_power(product: Expr, x: Symbol, known: Known) -> Expr | None:
     pairs = [factor.as_base_exp() for factor in product.args]
     if any(base.has(x) or not known.holds(base, POSITIVE) for base, _ in pairs):
         return None
-    return sympy.exp(
-        sympy.collect(sympy.Add(*[e * sympy.log(b) for b, e in pairs]), x), evaluate=False
-    )
+    exponent = sympy.Add(*[power * sympy.log(base) for base, power in pairs])
+    return sympy.exp(sympy.collect(exponent, x), evaluate=False)
 
 
 def _inverted(curve: Expr, level: Expr, x: Symbol, known: Known) -> Expr:

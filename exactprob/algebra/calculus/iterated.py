@@ -155,16 +155,14 @@ class _Totaller:
                     return
         known = self._context(patch).given(*patch.constraints)
         ranges = {v: found for v in whole if (found := whole_numbers(known, v)) is not None}
-        short = sorted(
-            [v for v in ranges if len(ranges[v]) <= MOST_TERMS], key=lambda v: len(ranges[v])
-        )
-        if not short or len(ranges[short[0]]) > _FEW_VALUES:
+        shortest = min(ranges, key=lambda v: len(ranges[v]), default=None)
+        if shortest is None or len(ranges[shortest]) > _FEW_VALUES:
             if floors := self._floors(patch):
                 yield partial(with_floor_named, patch, floors[0])
             else:
                 yield from [partial(self._eliminated, patch, v) for v in patch.variables]
-        for v in short[:1]:
-            yield partial(patch.each, v, ranges[v])
+        if shortest is not None and len(ranges[shortest]) <= MOST_TERMS:
+            yield partial(patch.each, shortest, ranges[shortest])
 
     def _floors(self, patch: Patch) -> list[Expr]:
         parts = sympy.Tuple(patch.weight, *patch.spikes, *[c.expr for c in patch.constraints])
@@ -175,9 +173,8 @@ class _Totaller:
         """delta(g(x)) puts 1/|g'| at each root of g."""
         spike, slope = patch.spikes[0], patch.spikes[0].diff(x)
         found, root = [], Constraint(spike, ZERO)
-        for taken, side in cases(
-            lambda k: k.sign(slope), self._context(patch).given(*patch.constraints)
-        ):
+        known = self._context(patch).given(*patch.constraints)
+        for taken, side in cases(lambda here: here.sign(slope), known):
             if side:
                 on = replace(patch.where(*taken, root), weight=patch.weight / (side * slope))
                 found += self._eliminated(on, x, only=root)
@@ -196,10 +193,8 @@ class _Totaller:
             deadline.check()
             patch, only, earlier = pending.pop()
             try:
-                hard = [
-                    c for c in ([only] if only else patch.constraints) if not is_isolated(c.expr, x)
-                ]
-                if hard:
+                to_solve = [only] if only else patch.constraints
+                if hard := [c for c in to_solve if not is_isolated(c.expr, x)]:
                     others = tuple(c for c in patch.constraints if c != hard[0])
                     known = self._context(patch).given(*others)
                     easy = Constraint(isolated(hard[0].expr, x, known), hard[0].signs)
@@ -245,9 +240,7 @@ class _Totaller:
         try:
             return (series if x.is_integer else integral)(weight, x, low, high, known)
         except NoClosedForm:
-            if (
-                not self.thorough
-                or (found := last_resort.total(weight, x, low, high, known)) is None
-            ):
+            found = last_resort.total(weight, x, low, high, known) if self.thorough else None
+            if found is None:
                 raise
             return found

@@ -26,6 +26,7 @@ from exactprob.algebra.calculus.constraints import (
     constraint_of,
     sign_of_number,
 )
+from exactprob.algebra.calculus.fourier_motzkin import is_feasible, row
 from exactprob.algebra.kinds import Condition, Point
 from exactprob.errors import Undecided
 
@@ -142,7 +143,7 @@ class Known:
         if whole := _floors(expr, constraints):
             constraints = constraints + [Constraint(e.xreplace(whole), s) for e, s in constraints]
         rows = [each for constraint in constraints for each in _rows_of(constraint)]
-        pending, seen = fourier_motzkin.atoms([*rows, fourier_motzkin.row(expr, False)]), set()
+        pending, seen = fourier_motzkin.atoms([*rows, row(expr, False)]), set()
         while pending:
             seen.add(atom := pending.pop())
             facts = [each for fact in sign_rules.facts(self, atom) for each in _rows_of(fact)]
@@ -157,31 +158,26 @@ class Known:
 
         def fits(sign: int) -> bool:
             here = [*rows, *_rows_of(Constraint(expr, frozenset([sign])))]
-            return fourier_motzkin.is_feasible(here) and all(
-                any(
-                    fourier_motzkin.is_feasible([*here, fourier_motzkin.row(side, True)])
-                    for side in (gap, -gap)
-                )
-                for gap in gaps
+            return is_feasible(here) and all(
+                any(is_feasible([*here, row(side, True)]) for side in (gap, -gap)) for gap in gaps
             )
 
         return frozenset(filter(fits, possible))
 
     def _may_hold(self, constraint: Constraint) -> bool:
         """Asks the solver for real arithmetic, where linear reasoning is not the whole story."""
-        about = [
-            c for c in (*self._about(constraint.expr), constraint) if solver.is_algebraic(c.expr)
-        ]
-        atoms = fourier_motzkin.atoms(fourier_motzkin.row(c.expr, False) for c in about)
+        related = (*self._about(constraint.expr), constraint)
+        about = [c for c in related if solver.is_algebraic(c.expr)]
+        atoms = fourier_motzkin.atoms(row(c.expr, False) for c in about)
         if constraint not in about or (not self.others and all(map(sign_rules.is_plain, atoms))):
             return True
-        open_ones = [
-            Constraint(
-                expr, signs - ZERO if len(signs) > 1 and self._is_rarely_zero(expr) else signs
-            )
-            for expr, signs in about
-        ]
-        return solver.is_satisfiable(frozenset([*self.others, *[c.relation for c in open_ones]]))
+        return solver.is_satisfiable(frozenset([*self.others, *map(self._opened, about)]))
+
+    def _opened(self, constraint: Constraint) -> Condition:
+        """Without its boundary, if that has no length."""
+        expr, signs = constraint
+        is_negligible = len(signs) > 1 and self._is_rarely_zero(expr)
+        return Constraint(expr, signs - ZERO if is_negligible else signs).relation
 
     def points(self, symbols: Iterable[Symbol], count: int) -> list[Point]:
         """Up to `count` different choices of values for the symbols that fit what is known."""
@@ -193,10 +189,8 @@ class Known:
             wishes += [sympy.Ne(s, old) for s in symbols for old in (1, *[p[s] for p in found])]
             point = solver.point_in([*conditions, *wishes]) or solver.point_in(conditions)
             if point is not None:
-                spare = {s: sympy.Integer(i + 2) for i, s in enumerate(symbols)}
-                found.append(
-                    {s: point.get(s, spare[s] * (-1 if s.is_nonpositive else 1)) for s in symbols}
-                )
+                spare = {s: -n if s.is_nonpositive else n for n, s in enumerate(symbols, 2)}
+                found.append({s: point.get(s, sympy.Integer(spare[s])) for s in symbols})
         return found
 
 
@@ -224,7 +218,7 @@ def _rows_of(constraint: Constraint) -> Iterator[fourier_motzkin.Row]:
         return
     for sign in (1, -1):
         if -sign not in constraint.signs:
-            yield fourier_motzkin.row(sign * constraint.expr, 0 not in constraint.signs)
+            yield row(sign * constraint.expr, 0 not in constraint.signs)
 
 
 def cases(work: Callable[[Known], T], known: Known) -> list[tuple[tuple[Constraint, ...], T]]:

@@ -22,6 +22,7 @@ _SECONDS, _STEPS = 6.0, 24_000
 """What an attempt may take. Work that is limited to fewer steps does without it."""
 _POINTS = 3
 _TOLERANCE = 1e-9
+_WITHOUT_SIGN = {-1: "nonnegative", 1: "nonpositive", 0: "nonzero"}
 _WRITABLE = (
     sympy.exp, sympy.log, sympy.sin, sympy.cos, sympy.tan, sympy.asin, sympy.acos, sympy.atan,
     sympy.sinh, sympy.cosh, sympy.tanh, sympy.factorial, sympy.binomial, sympy.harmonic,
@@ -37,14 +38,6 @@ _UNFINISHED = (
 
 class SearchStopped(NoClosedForm):
     """SymPy ran out of its share of the time. Another route may still succeed."""
-
-
-def stopped(seconds: float) -> SearchStopped:
-    return SearchStopped(
-        f"The search for a closed form was stopped at its time limit of {seconds:g} s, so there "
-        "may still be one.\nPut numbers for some symbols, or use laws whose sums and integrals are "
-        "standard ones."
-    )
 
 
 def total(weight: Expr, x: Symbol, low: Expr, high: Expr, known: Known) -> Expr | None:
@@ -86,13 +79,9 @@ def is_closed(expr: Expr) -> bool:
 
 def _signed(symbol: Symbol, known: Known) -> Symbol:
     signs = known.signs(symbol)
-    facts = {
-        "nonnegative": -1 not in signs,
-        "nonpositive": 1 not in signs,
-        "nonzero": 0 not in signs,
-    }
-    facts |= {"integer": symbol.is_integer, "real": True}
-    return sympy.Dummy(symbol.name, **{fact: True for fact, holds in facts.items() if holds})
+    facts = [fact for sign, fact in _WITHOUT_SIGN.items() if sign not in signs]
+    facts += ["integer", "real"] if symbol.is_integer else ["real"]
+    return sympy.Dummy(symbol.name, **dict.fromkeys(facts, True))
 
 
 def _attempt(function: Callable[..., T], *arguments: object) -> T | None:
@@ -101,7 +90,11 @@ def _attempt(function: Callable[..., T], *arguments: object) -> T | None:
         return worker.call(function, *arguments, seconds=_SECONDS)
     except deadline.OutOfTime:
         deadline.check()
-        raise stopped(_SECONDS) from None
+        raise SearchStopped(
+            f"The search for a closed form was stopped at its time limit of {_SECONDS:g} s, so "
+            "there may still be one.\nPut numbers for some symbols, or use laws whose sums and "
+            "integrals are standard ones."
+        ) from None
     except Undecided:
         deadline.check()
         return None

@@ -85,7 +85,6 @@ def with_floor_named(patch: Patch, part: Expr) -> list[Patch]:
     if patch.floors >= _MOST_FLOORS:
         raise too_many_cases()
     m, u = sympy.Dummy("m", integer=True), part.args[0]
-    named = patch.at(part, m).where(
-        Constraint(u - m, NOT_NEGATIVE), Constraint(m + 1 - u, POSITIVE)
-    )
+    step = Constraint(u - m, NOT_NEGATIVE), Constraint(m + 1 - u, POSITIVE)
+    named = patch.at(part, m).where(*step)
     return [replace(named, variables=(*patch.variables, m), floors=patch.floors + 1)]

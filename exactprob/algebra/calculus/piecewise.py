@@ -65,11 +65,8 @@ def _shared(case: Case, value: Expr, found: list[tuple[Case, Expr]], known: Know
     for other, formula in sorted(found, key=lambda pair: pair[1].is_number):
         if len(_pinned(other, known)) < len(at) and not _gains_a_pole(formula, at, known):
             there = formula.xreplace(at)
-            if there == value or (
-                there.is_finite is not False
-                and not there.has(sympy.nan, sympy.zoo)
-                and simplified(there - value, known) == 0
-            ):
+            is_finite = there.is_finite is not False and not there.has(sympy.nan, sympy.zoo)
+            if there == value or (is_finite and simplified(there - value, known) == 0):
                 return formula
     return value
 

@@ -7,14 +7,9 @@ import sympy
 from sympy import Expr, Symbol
 
 from exactprob.algebra import polynomials
+from exactprob.algebra.calculus import factorials
 from exactprob.algebra.calculus.constraints import NOT_NEGATIVE, POSITIVE
-from exactprob.algebra.calculus.factorials import (
-    absorb,
-    as_factorials,
-    as_gammas,
-    lowest_gammas,
-    size,
-)
+from exactprob.algebra.calculus.factorials import as_gammas, lowest_gammas, size
 from exactprob.algebra.calculus.known import Known
 from exactprob.algebra.calculus.sign_rules import HIGHEST_EXPANDED, has_high_power
 from exactprob.algebra.normal import Phi, with_phi
@@ -51,7 +46,7 @@ def _with_tidy_arguments(expr: Expr, known: Known) -> Expr:
     if isinstance(expr, Phi):
         return Phi(simplified(parts[0], known))
     if isinstance(expr, sympy.log):
-        return _logarithm(parts[0], known)
+        return sympy.Add(*[n * sympy.log(base) for base, n in positive_factors(parts[0], known)])
     if isinstance(expr, sympy.Abs) and (side := _side(parts[0], known)):
         return side * parts[0]
     if isinstance(expr, sympy.floor) and (step := _only_step(parts[0], known)) is not None:
@@ -94,11 +89,6 @@ def _one_tail(expr: Expr) -> Expr:
     return expr.xreplace(turned)
 
 
-def _logarithm(argument: Expr, known: Known) -> Expr:
-    factors = list(positive_factors(argument, known))
-    return sympy.Add(*[power * sympy.log(base) for base, power in factors])
-
-
 def positive_factors(expr: Expr, known: Known) -> Iterator[tuple[Expr, Expr]]:
     """Bases and exponents whose product is `expr`. Factors of unknown sign stay together."""
     rest = sympy.S.One
@@ -117,10 +107,6 @@ def positive_factors(expr: Expr, known: Known) -> Iterator[tuple[Expr, Expr]]:
             yield side * base, power
     if rest != 1:
         yield rest, 1
-
-
-def _is_high(power: Expr) -> bool:
-    return bool(power.exp.is_Integer and abs(power.exp) > HIGHEST_EXPANDED)
 
 
 class _Generators:
@@ -151,9 +137,11 @@ class _Generators:
     def _outermost(self, expr: Expr) -> Iterator[Expr]:
         if isinstance(expr, sympy.exp) or expr is sympy.E:
             yield expr
-        elif expr.is_Pow and (not expr.exp.is_Integer or (_is_high(expr) and expr.base.is_Add)):
+        elif expr.is_Pow and not expr.exp.is_Integer:
             if not (expr.base.is_Rational and expr.exp.is_Rational):
                 yield expr
+        elif expr.is_Pow and expr.base.is_Add and abs(expr.exp) > HIGHEST_EXPANDED:
+            yield expr
         elif expr.is_Add or expr.is_Mul or expr.is_Pow:
             for part in expr.args:
                 yield from self._outermost(part)
@@ -209,16 +197,15 @@ def _gathered(fraction: Expr, generators: _Generators, known: Known) -> Expr:
     bases = {base for base, _ in generators.powers}
     for factor in factors:
         base, power = generators.taken_out(factor).as_base_exp()
-        if (
-            base.is_Add and power.is_Integer and base not in bases and _reads_better(-base, known)
-        ) or (base.is_Add and power.is_Integer and -base in bases):
+        is_sum = base.is_Add and power.is_Integer
+        if is_sum and (-base in bases or (base not in bases and _reads_better(-base, known))):
             base, coefficient = -base, coefficient * (-1) ** power
         powers[base] = powers.get(base, 0) + power
     unsigned = [b for b, n in powers.items() if b.is_Add and n.is_odd and not _side(b, known)]
     if coefficient < 0 and unsigned:
         powers[-unsigned[0]], coefficient = powers.pop(unsigned[0]), -coefficient
-    absorb(powers)
-    parts = [as_factorials(powers, known)]
+    factorials.absorb(powers)
+    parts = [factorials.as_factorials(powers, known)]
     alike: dict[Expr, Expr] = {}
     for base, power in powers.items():
         if base.is_Rational and not power.is_Rational:

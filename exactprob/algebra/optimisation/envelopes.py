@@ -72,12 +72,8 @@ def arcs(cone: Cone, least: Ratio, fixed: Ratio, low: Fraction, high: Fraction) 
 def _minors(rows: list[list[int]], cost: Sequence[int], basis: Basis) -> list[Fraction] | None:
     """The basis's determinant, and that times each of its values and each reduced cost."""
     size, width = len(rows), len(cost)
-    square = flint.fmpz_mat(
-        [
-            [row[j] if j < width else int(j - width == i) for j in basis]
-            for i, row in enumerate(rows)
-        ]
-    )
+    padded = [[*row, *[int(i == k) for k in range(size)]] for i, row in enumerate(rows)]
+    square = flint.fmpz_mat([[row[j] for j in basis] for row in padded])
     if not (determinant := square.det()):
         return None
     values = square.solve(flint.fmpz_mat(size, 1, [0] * (size - 1) + [1]))

@@ -116,9 +116,8 @@ class MomentProblem:
             if not (boxes := _pruned(boxes, _with_mass(implied))):
                 return None
             used = _controls(boxes, _with_mass(implied)).point() or {}
-            finer = _split(
-                boxes, used.keys() - points.keys(), len(boxes) < _FEW_BOXES and turn >= 0
-            )
+            everywhere = len(boxes) < _FEW_BOXES and turn >= 0
+            finer = _split(boxes, used.keys() - points.keys(), everywhere)
             more = self._real((box.label, box.inside) for box in finer) | points
             if len(more) == len(points) and (finer == boxes or turn >= 0):
                 break

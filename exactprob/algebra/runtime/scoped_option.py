@@ -72,8 +72,5 @@ class _Change(Generic[T]):
 
     def is_in_force(self) -> bool:
         """Other threads pass over a change that may be about to enter its `with` block."""
-        return (
-            self.block() is None
-            or self.thread == threading.get_ident()
-            or time.monotonic() - self.made > _SECONDS_TO_ENTER
-        ) and not self.withdrawn
+        is_settled = self.block() is None or time.monotonic() - self.made > _SECONDS_TO_ENTER
+        return (is_settled or self.thread == threading.get_ident()) and not self.withdrawn

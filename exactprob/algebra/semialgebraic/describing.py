@@ -40,11 +40,10 @@ def _hull(ring: Ring, formula: Formula, context: Formula) -> dict[Factor, Signs]
     stated = fm.literals(formula)
     seen: dict[Factor, Signs] = {f: Signs() for f in fm.factors(formula) if f not in stated}
     for factor in seen:
-        while seen[factor] != fm.ANY and (
-            point := loose_point(
-                ring, fm.all_of(context, formula, fm.sign(fm.ANY - seen[factor], factor))
-            )
-        ):
+        while unseen := fm.ANY - seen[factor]:
+            point = loose_point(ring, fm.all_of(context, formula, fm.sign(unseen, factor)))
+            if point is None:
+                break
             for other in seen:
                 seen[other] |= {point.sign(other.poly)}
     return stated | {factor: signs for factor, signs in seen.items() if signs != fm.ANY}
@@ -61,14 +60,11 @@ def _widened(ring: Ring, signs: dict[Factor, Signs], avoiding: Formula) -> dict[
         for wider in (allowed | fm.ZERO, fm.NONZERO) if allowed < fm.NONZERO else ():
             if not is_empty(ring, avoiding, fm.cube(signs | {factor: wider})):
                 continue
-            if wider != fm.NONZERO or _takes(ring, avoiding, factor, fm.flipped(allowed)):
+            opposite = fm.sign(fm.flipped(allowed), factor)
+            if wider != fm.NONZERO or not is_empty(ring, avoiding, opposite):
                 signs[factor] = wider
                 break
     return signs
-
-
-def _takes(ring: Ring, formula: Formula, factor: Factor, signs: Signs) -> bool:
-    return not is_empty(ring, formula, fm.sign(signs, factor))
 
 
 def _length(factor: Factor) -> tuple[int, int, int]:

@@ -25,11 +25,8 @@ def beside(ring: Ring, unknown: int, allowed: fm.Signs, number: sympy.Expr) -> F
     if number.is_Rational:
         return fm.sign(allowed, x - fmpq(number))
     minimal = sympy.minimal_polynomial(number, _X, polys=True)
-    low, high = next(
-        ends
-        for ends, _ in minimal.intervals()
-        if sign_of(number - ends[0]) > 0 > sign_of(number - ends[1])
-    )
+    intervals = (ends for ends, _ in minimal.intervals())
+    low, high = next((a, b) for a, b in intervals if sign_of(number - a) > 0 > sign_of(number - b))
     rising = sign_of(minimal.eval(high))
     poly = sum(rising * fmpq(c) * x**k for (k,), c in minimal.terms())
     near = fm.sign(fm.POSITIVE, x - fmpq(low)), fm.sign(fm.NEGATIVE, x - fmpq(high))
@@ -62,9 +59,8 @@ def _interval_end(
     for factor in shadow(ring, signs, {unknown}):
         poly = sympy.Poly(ring.expression(factor.poly), ring.unknowns[unknown])
         for root in real_roots(poly.replace(ring.unknowns[unknown], _X)):
-            if side * sign_of(root - here) >= 0 and (
-                end.is_infinite or sign_of(end - root) == side
-            ):
+            is_ahead = side * sign_of(root - here) >= 0
+            if is_ahead and (end.is_infinite or sign_of(end - root) == side):
                 end = root
     return end
 
@@ -151,22 +147,15 @@ class Fibres:
         passed = projected(self.ring, fm.all_of(self.values, beyond), self.parameters)
         taken = fm.substituted(self.values, self.unknown, root.above, root.below)
         approached = fm.mapped(self.values, lambda atom: self._just_inside(atom, root, side))
-        return fm.simplified(
-            fm.all_of(
-                fm.sign(fm.NONZERO, root.below), fm.negation(passed), fm.some_of(taken, approached)
-            )
-        )
+        exists, reached = fm.sign(fm.NONZERO, root.below), fm.some_of(taken, approached)
+        return fm.simplified(fm.all_of(exists, fm.negation(passed), reached))
 
     def _just_inside(self, atom: fm.Sign, root: _Root, side: int) -> Formula:
         """The atom at an infinitesimal distance from the root, on the side of the other values."""
         first, *others = atom.factors
         if others:
-            cases = [
-                fm.all_of(
-                    fm.sign(fm.Signs([s]), first), fm.sign(fm.flipped(atom.allowed, s), *others)
-                )
-                for s in (1, -1)
-            ]
+            rest = {s: fm.sign(fm.flipped(atom.allowed, s), *others) for s in (1, -1)}
+            cases = [fm.all_of(fm.sign(fm.Signs([s]), first), rest[s]) for s in rest]
             zero = fm.sign(fm.ZERO, first) if 0 in atom.allowed else fm.FALSE
             return fm.mapped(fm.some_of(zero, *cases), lambda a: self._just_inside(a, root, side))
 

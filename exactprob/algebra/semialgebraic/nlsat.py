@@ -46,9 +46,8 @@ def solution(formula: Formula, whole: Set[int]) -> dict[int, sympy.Expr] | None:
     script = "".join(f"(declare-const x{i} Real)" for i in unknowns)
     script += "".join(f"(assert (is_int x{i}))" for i in unknowns if i in whole)
     script += f"(assert {_text(formula)})"
-    degree = max(
-        (sum(f.poly.total_degree() for f in atom.factors) for atom in fm.atoms(formula)), default=0
-    )
+    degrees = [sum(f.poly.total_degree() for f in atom.factors) for atom in fm.atoms(formula)]
+    degree = max(degrees, default=0)
     has_wholes = not whole.isdisjoint(unknowns)
     plain = degree <= 1 or has_wholes
     is_hard = degree > (_HIGH_FOR_MANY if has_wholes or len(unknowns) >= _MANY else _HIGH)

@@ -104,9 +104,8 @@ def _eliminated(signs: Known, unknown: int, point: Sample) -> Formula:
         shift, slope = fm.coefficients(equation.poly, unknown)
         rest = fm.cube({factor: signs[factor] for factor in signs if factor != equation})
         if point.sign(slope):
-            return fm.all_of(
-                fm.sign(fm.NONZERO, slope), fm.substituted(rest, unknown, -shift, slope)
-            )
+            solved = fm.substituted(rest, unknown, -shift, slope)
+            return fm.all_of(fm.sign(fm.NONZERO, slope), solved)
         return fm.all_of(fm.sign(fm.ZERO, slope), fm.sign(fm.ZERO, shift), rest)
     parts = [fm.cube({factor: signs[factor] for factor in signs if factor not in involved})]
     sides: dict[int, list[_Bound]] = {1: [], -1: [], 0: []}

@@ -50,9 +50,8 @@ def true_point(ring: Ring, formula: Formula, *, tidy: bool = True) -> Sample | N
             shapes.insert(0, (tight, steps + more))
         for shape, solved in shapes:
             is_worth = (tidy or ring.loose) and candidate.meets(shape)
-            point = _with_true_functions(
-                ring, _tidied(ring, shape, candidate) if is_worth else candidate
-            )
+            tidied = _tidied(ring, shape, candidate) if is_worth else candidate
+            point = _with_true_functions(ring, tidied)
             if point and point.meets(shape) and (point := restored(point, solved)).meets(formula):
                 return point
     names = ", ".join(str(ring.unknowns[i]) for i in sorted(ring.loose))

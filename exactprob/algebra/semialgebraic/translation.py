@@ -10,6 +10,7 @@ import flint
 import sympy
 
 from exactprob.algebra import costly, deadline
+from exactprob.algebra.booleans import CHOICES
 from exactprob.algebra.kinds import Condition
 from exactprob.algebra.semialgebraic import sign_formulas as fm
 from exactprob.algebra.semialgebraic.samples import Sample, fmpq, rational, written
@@ -19,7 +20,6 @@ from exactprob.errors import Undecided
 
 _LARGEST_POWER = 200
 _MOST_TERMS = 200_000
-_CHOICES = (sympy.Abs, sympy.Min, sympy.Max, sympy.sign, sympy.Piecewise)
 _RELATION_OF = {signs: relation for relation, signs in fm.SIGNS.items()}
 
 
@@ -112,7 +112,7 @@ class Ring:
         if _is_power(expr):
             base = self.pieces(expr.base) if expr.exp.q == 1 else self._function(_unknown(expr))
             return [_raised(piece, expr.exp.p) for piece in base]
-        if isinstance(expr, _CHOICES):
+        if isinstance(expr, CHOICES):
             return self._chosen(expr)
         if isinstance(expr, sympy.ceiling):
             return [Branch(p.guard, -p.above, p.below) for p in self.pieces(_unknown(expr))]
@@ -134,9 +134,8 @@ class Ring:
             guard = _compared(power, self.pieces(expr.base), fm.ZERO)
         elif isinstance(expr, sympy.floor):
             inner, following = self.pieces(expr.args[0]), [Branch(fm.TRUE, y + 1, self.one)]
-            guard = all_of(
-                _compared(bare, inner, fm.NONPOSITIVE), _compared(following, inner, fm.POSITIVE)
-            )
+            reached = _compared(bare, inner, fm.NONPOSITIVE)
+            guard = all_of(reached, _compared(following, inner, fm.POSITIVE))
         else:
             stand_in = sympy.Dummy()
             self._pieces[stand_in] = bare
@@ -216,7 +215,7 @@ def _unknown(part: sympy.Basic) -> sympy.Expr | None:
         return sympy.floor(-part.args[0], evaluate=False)
     if isinstance(part, sympy.Mod):
         return sympy.floor(operator.truediv(*part.args), evaluate=False)
-    return None if isinstance(part, _CHOICES) or _is_unreal(part) else part
+    return None if isinstance(part, CHOICES) or _is_unreal(part) else part
 
 
 def _is_unreal(expr: sympy.Expr) -> bool:

@@ -5,25 +5,18 @@ from dataclasses import replace
 
 import sympy
 from sympy import Add, Expr, Symbol, exp, log, sqrt
-from sympy.simplify.fu import TR8
 
 from exactprob.algebra import polynomials
 from exactprob.algebra.calculus.branches import resolved
 from exactprob.algebra.calculus.constraints import NOT_ZERO, POSITIVE, shown
 from exactprob.algebra.calculus.known import Known
-from exactprob.algebra.calculus.standard_forms.power_products import (
-    Product,
-    coefficients,
-    in_powers_of,
-    line,
-    products,
-)
+from exactprob.algebra.calculus.standard_forms import power_products
+from exactprob.algebra.calculus.standard_forms.power_products import Product, coefficients, line
 from exactprob.algebra.calculus.standard_forms.radicals import of_radical, of_rational
 from exactprob.algebra.normal import Phi, with_phi
 from exactprob.errors import Undecided
 
 _DEEPEST = 6
-WAVES = (sympy.sin, sympy.cos)
 _SIMPLER_DERIVATIVE = (log, Phi, sympy.atan, sympy.asin, sympy.acos, sympy.lowergamma)
 
 
@@ -40,12 +33,8 @@ def no_closed_form(what: str, expr: Expr) -> NoClosedForm:
 
 def antiderivative(expr: Expr, x: Symbol, known: Known, depth: int = 0) -> Expr:
     """Raises NoClosedForm if there is no rule for it; may fork."""
-    if expr.has(*WAVES):
-        expr = TR8(sympy.expand_mul(expr))
-    return Add(*[
-        product.coefficient * of_product(product, known, depth)
-        for product in products(expr, x, known)
-    ])  # fmt: skip
+    parts = power_products.products(expr, x, known)
+    return Add(*[part.coefficient * of_product(part, known, depth) for part in parts])
 
 
 def of_product(product: Product, known: Known, depth: int = 0) -> Expr:
@@ -61,9 +50,8 @@ def of_product(product: Product, known: Known, depth: int = 0) -> Expr:
     for rule in _STANDARD if not product.rest else ():
         if (found := rule(product, known)) is not None:
             return found
-    for method in (
-        (_of_wave, _by_substitution, _by_parts, _rationalised) if depth < _DEEPEST else ()
-    ):
+    methods = _of_wave, _by_substitution, _by_parts, _rationalised
+    for method in methods if depth < _DEEPEST else ():
         try:
             if (found := method(product, known, depth + 1)) is not None:
                 return found
@@ -81,7 +69,7 @@ def _one_base(product: Product) -> tuple[Expr, Expr, list[Expr]] | None:
     base = next(iter(lines)) if special else max(lines, key=lines.__getitem__, default=x)
     if not special and (product.powers.get(base, 0) < 4 or not base.diff(x).is_number):
         base = x
-    rest = in_powers_of(product.without(base).polynomial, base, x)
+    rest = product.without(base).in_powers_of(base)
     return base, product.powers.get(base, sympy.S.Zero), rest
 
 
@@ -163,15 +151,14 @@ _STANDARD: tuple[Callable[[Product, Known], Expr | None], ...] = (
 def _of_wave(product: Product, known: Known, depth: int) -> Expr | None:
     """A polynomial times an exponential times a sine, as part of a complex exponential."""
     x, rate = product.x, product.exponent.diff(product.x)
-    if len(product.rest) != 1 or not isinstance(wave := product.rest[0], WAVES):
+    if len(product.rest) != 1 or not isinstance(wave := product.rest[0], sympy.sin | sympy.cos):
         return None
     if product.special or rate.has(x) or not (straight := line(wave.args[0], x)):
         return None
     if known.sign(straight[0]) == 0:
         return wave * of_product(replace(product, rest=()), known, depth)
-    a, b = sympy.expand_complex(
-        _unwound(product.polynomial, rate + sympy.I * straight[0], x)
-    ).as_real_imag()
+    unwound = _unwound(product.polynomial, rate + sympy.I * straight[0], x)
+    a, b = sympy.expand_complex(unwound).as_real_imag()
     quarter = sympy.diff(wave.func(x), x).xreplace({x: wave.args[0]})
     return exp(product.exponent) * (a * wave + b * quarter)
 

@@ -3,21 +3,15 @@
 from dataclasses import replace
 
 import sympy
-from sympy import Add, Expr, S, Symbol, exp, gamma, oo, pi, sqrt
-from sympy.simplify.fu import TR8
+from sympy import Add, Expr, S, Symbol, cos, exp, gamma, oo, pi, sin, sqrt
 
 from exactprob.algebra import polynomials
 from exactprob.algebra.calculus.constraints import NOT_ZERO, POSITIVE, ZERO
 from exactprob.algebra.calculus.known import Known
-from exactprob.algebra.calculus.standard_forms.antiderivatives import WAVES, bell, of_product
+from exactprob.algebra.calculus.standard_forms import power_products
+from exactprob.algebra.calculus.standard_forms.antiderivatives import bell, of_product
 from exactprob.algebra.calculus.standard_forms.limits import limit
-from exactprob.algebra.calculus.standard_forms.power_products import (
-    Product,
-    coefficients,
-    in_powers_of,
-    line,
-    products,
-)
+from exactprob.algebra.calculus.standard_forms.power_products import Product, coefficients, line
 from exactprob.algebra.normal import Phi
 
 
@@ -27,7 +21,7 @@ def integral(expr: Expr, x: Symbol, low: Expr, high: Expr, known: Known) -> Expr
     May fork, also on x, and raises NoClosedForm if there is no rule.
     """
     constant, expr = expr.as_independent(x, as_Add=False)
-    parts = products(TR8(sympy.expand_mul(expr)) if expr.has(*WAVES) else expr, x, known)
+    parts = power_products.products(expr, x, known)
     if len(parts) == 1 and _plainly_diverges(parts[0], low, high, known):
         return _times(constant * parts[0].coefficient, known.sign(parts[0].curve) * oo, known)
     total, curve = S.Zero, S.Zero
@@ -88,7 +82,7 @@ def _gamma(product: Product, low: Expr, high: Expr, known: Known) -> Expr | None
     rate = -straight[0]
     if left.special or not (known.holds(rate, POSITIVE) and known.holds(power + 1, POSITIVE)):
         return None
-    shares = enumerate(in_powers_of(left.polynomial, x - low, x), start=1)
+    shares = enumerate(left.in_powers_of(x - low), start=1)
     total = Add(*[c * gamma(power + j) / rate ** (power + j) for j, c in shares])
     return scale * exp(-rate * low) * total
 
@@ -101,7 +95,7 @@ def _beta(product: Product, low: Expr, high: Expr, known: Known) -> Expr | None:
     left, second, b = _from_end(left, high, -1, known)
     if left.special or 0 in (a, b) or not all(known.holds(n + 1, POSITIVE) for n in (a, b)):
         return None
-    shares = enumerate(in_powers_of(left.polynomial, product.x - low, product.x), start=1)
+    shares = enumerate(left.in_powers_of(product.x - low), start=1)
     return first * second * gamma(b + 1) * Add(*[
         c * (high - low) ** (a + b + j) * gamma(a + j) / gamma(a + b + j + 1) for j, c in shares
     ])  # fmt: skip
@@ -119,7 +113,7 @@ def _beta_prime(product: Product, low: Expr, high: Expr, known: Known) -> Expr |
     start, slope = base.xreplace({x: low}), base.diff(x)
     if slope.has(x) or not all(known.holds(n, POSITIVE) for n in (start, slope, a + 1)):
         return None
-    shares = list(enumerate(in_powers_of(left.polynomial, x - low, x), start=1))
+    shares = list(enumerate(left.in_powers_of(x - low), start=1))
     if not known.holds(-power - a - len(shares), POSITIVE):
         return known.sign(scale * shares[-1][1]) * oo
     return scale * start**power / gamma(-power) * Add(*[
@@ -132,7 +126,7 @@ def _gaussian(product: Product, low: Expr, high: Expr, known: Known) -> Expr | N
     x = product.x
     if not product.rest and low.is_infinite and high.is_infinite:
         return found[2] if (found := bell(product, known)) else None
-    if len(product.rest) != 1 or not isinstance(factor := product.rest[0], (Phi, *WAVES)):
+    if len(product.rest) != 1 or not isinstance(factor := product.rest[0], Phi | sin | cos):
         return None
     plain = replace(product, rest=())
     if not line(factor.args[0], x) or (found := bell(plain, known)) is None:
@@ -140,7 +134,7 @@ def _gaussian(product: Product, low: Expr, high: Expr, known: Known) -> Expr | N
     z, edge, area, scale = found
     slope = polynomials.tidy(factor.args[0].diff(x) / scale)
     centre = polynomials.tidy(factor.args[0] - slope * z)
-    if isinstance(factor, WAVES):
+    if isinstance(factor, sin | cos):
         if not (low.is_infinite and high.is_infinite):
             return None
         mean = factor.func(centre) * exp(-(slope**2) / 2)
@@ -164,10 +158,8 @@ def _mean_of_phi(
     if centre != 0:
         return None
     if slope in (1, -1):
-        a, b = (
-            (S.Zero if low.is_infinite else Phi(start)),
-            (S.One if high.is_infinite else Phi(stop)),
-        )
+        a = S.Zero if low.is_infinite else Phi(start)
+        b = S.One if high.is_infinite else Phi(stop)
         return slope * (b**2 - a**2) / 2 + (1 - slope) * (b - a) / 2
     if high.is_infinite and polynomials.tidy(start) == 0:
         return S(1) / 4 + sympy.atan(slope) / (2 * pi)

@@ -10,18 +10,13 @@ from exactprob.algebra import polynomials
 from exactprob.algebra.calculus.branches import resolved
 from exactprob.algebra.calculus.constraints import NOT_ZERO
 from exactprob.algebra.calculus.known import Known
-from exactprob.algebra.calculus.standard_forms.antiderivatives import (
-    WAVES,
-    NoClosedForm,
-    no_closed_form,
-)
+from exactprob.algebra.calculus.standard_forms.antiderivatives import NoClosedForm, no_closed_form
 from exactprob.algebra.calculus.standard_forms.power_products import terms
 from exactprob.algebra.normal import Phi
 
 _NO_VALUE = (S.NaN, S.ComplexInfinity, oo, -oo, sympy.AccumBounds)
-_CONTINUOUS = (
-    Phi, sympy.atan, sympy.asin, sympy.acos, sympy.lowergamma, sympy.uppergamma, *WAVES,
-)  # fmt: skip
+_WAVES = (sympy.sin, sympy.cos)
+_CONTINUOUS = (Phi, sympy.atan, sympy.asin, sympy.acos, sympy.lowergamma, sympy.uppergamma, *_WAVES)
 
 
 class _Growth(NamedTuple):
@@ -34,10 +29,8 @@ class _Growth(NamedTuple):
     wavers: bool = False
 
     def times(self, other: "_Growth") -> "_Growth":
-        sums = [a + b for a, b in zip(self[1:4], other[1:4], strict=True)]
-        return _Growth(
-            self.size * other.size, sums[0], sums[1], sums[2], self.wavers or other.wavers
-        )
+        exponent, power, logs = (a + b for a, b in zip(self[1:4], other[1:4], strict=True))
+        return _Growth(self.size * other.size, exponent, power, logs, self.wavers or other.wavers)
 
     def raised(self, n: Expr) -> "_Growth":
         return _Growth(self.size**n, self.exponent * n, self.power * n, self.logs * n, self.wavers)
@@ -106,10 +99,8 @@ class _Limit:
 
     def _terms(self, expr: Expr) -> list[Expr]:
         split = expr.replace(lambda part: part.is_Function and part.has(self.w), self._split)
-        found = terms(split, self.w)
-        return list(sympy.Add.make_args(sympy.Add(*[
-            part for term in found for part in self._monomials(term)
-        ])))  # fmt: skip
+        parts = [part for term in terms(split, self.w) for part in self._monomials(term)]
+        return list(sympy.Add.make_args(sympy.Add(*parts)))
 
     def _monomials(self, term: Expr) -> list[Expr]:
         """Multiplies out the polynomial factors of a term."""
@@ -200,7 +191,7 @@ class _Limit:
         if any(other.has(self.w) for other in part.args[:-1]):
             raise no_closed_form("limit", part)
         end = self.of(u)
-        if end.is_infinite and isinstance(part, WAVES):
+        if end.is_infinite and isinstance(part, _WAVES):
             return _Growth(S.One, wavers=True)
         if end == -oo and isinstance(part, Phi):
             return self._growth(-exp(-(u**2) / 2) / (u * sympy.sqrt(2 * sympy.pi)))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import sympy
 from sympy import Expr, Symbol
+from sympy.simplify.fu import TR8
 
 from exactprob.algebra import deadline, polynomials
 from exactprob.algebra.calculus.known import Known
@@ -46,6 +47,12 @@ class Product:
     def polynomial(self) -> Expr:
         return sympy.Mul(*[b**n for b, n in self.powers.items() if b not in self.special])
 
+    def in_powers_of(self, base: Expr) -> list[Expr]:
+        """The coefficients of its polynomial as one in `base`, which is of the first degree."""
+        x = self.x
+        slope, shift = line(base, x) or (None, None)
+        return coefficients(self.polynomial.xreplace({x: (x - shift) / slope}), x) or []
+
     def without(self, *bases: Expr) -> "Product":
         return replace(self, powers={b: n for b, n in self.powers.items() if b not in bases})
 
@@ -77,12 +84,6 @@ def line(expr: Expr, x: Symbol) -> tuple[Expr, Expr] | None:
     return (found[1], found[0]) if found is not None and len(found) == 2 else None
 
 
-def in_powers_of(polynomial: Expr, base: Expr, x: Symbol) -> list[Expr]:
-    """The coefficients of a polynomial in x as one in `base`, which is of the first degree."""
-    slope, shift = line(base, x) or (None, None)
-    return coefficients(polynomial.xreplace({x: (x - shift) / slope}), x) or []
-
-
 def terms(expr: Expr, x: Symbol) -> list[Expr]:
     """Its terms once multiplied out, except that polynomials in x are left as they are."""
     if expr.is_polynomial(x) and not (expr.is_Add and has_high_power(expr)):
@@ -107,6 +108,8 @@ def _too_many_terms() -> Undecided:
 
 def products(expr: Expr, x: Symbol, known: Known) -> list[Product]:
     """`expr` as a sum of Products, no two with the same curve; may fork on a sign."""
+    if expr.has(sympy.sin, sympy.cos):
+        expr = TR8(sympy.expand_mul(expr))  # A product of waves is a sum of waves.
     found: dict[Hashable, Product] = {}
     for term in terms(expr, x):
         deadline.check()
@@ -142,9 +145,8 @@ def _product(term: Expr, x: Symbol, known: Known) -> Product:
         coefficient *= sympy.exp(found[0])
         exponent = sympy.Add(*[polynomials.tidy(c) * x**j for j, c in enumerate(found) if j])
     powers = {base: power for base, power in powers.items() if power != 0}
-    return Product(
-        x, coefficient, powers, exponent, sympy.Mul.make_args(sympy.Mul(*rest)) if rest else ()
-    )
+    others = sympy.Mul.make_args(sympy.Mul(*rest)) if rest else ()
+    return Product(x, coefficient, powers, exponent, others)
 
 
 def _ratio(first: Expr, second: Expr, x: Symbol) -> Expr | None:

@@ -17,15 +17,11 @@ from exactprob.algebra.calculus.constraints import (
     Fork,
 )
 from exactprob.algebra.calculus.known import Known, whole_numbers
+from exactprob.algebra.calculus.standard_forms import summands
 from exactprob.algebra.calculus.standard_forms.antiderivatives import no_closed_form
 from exactprob.algebra.calculus.standard_forms.power_products import Product, coefficients, terms
 from exactprob.algebra.calculus.standard_forms.radicals import partial_fractions
-from exactprob.algebra.calculus.standard_forms.summands import (
-    Summand,
-    substituted,
-    summand,
-    term_by_term,
-)
+from exactprob.algebra.calculus.standard_forms.summands import Summand, substituted, term_by_term
 
 _Ends = tuple[Expr, Expr]
 
@@ -58,7 +54,7 @@ def _closed(expr: Expr, k: Symbol, low: Expr, high: Expr, known: Known) -> Expr 
     whole = expr.is_rational_function(k) and not expr.is_polynomial(k)
     total = S.Zero
     for term in [polynomials.tidy(expr)] if whole else terms(expr, k):
-        parsed = summand(term, k)
+        parsed = summands.summand(term, k)
         if parsed is None:
             return None
         if any(abs(slope) > 1 for slope, _ in parsed.gammas):
@@ -133,9 +129,8 @@ def _rational(term: Summand, low: Expr, high: Expr, known: Known) -> Expr | None
         return _divergent(term, known)
     if z != 1 and high == oo and not _converges(z, known):
         return _divergent(term, known) if known.holds(z - 1, POSITIVE) else None
-    total = (
-        S.Zero if whole == 0 else _geometric(Summand(k, S.One, z, whole, {}, {}), low, high, known)
-    )
+    leading = Summand(k, S.One, z, whole, {}, {})
+    total = S.Zero if whole == 0 else _geometric(leading, low, high, known)
     for top, base, n in parts[1:]:
         first = base.xreplace({k: low})
         if z == 1:
@@ -146,24 +141,18 @@ def _rational(term: Summand, low: Expr, high: Expr, known: Known) -> Expr | None
             total -= top * z ** (low - first) * (sympy.log(1 - z) + start)
         else:
             return None
-    total = sympy.expand_func(total).replace(
-        lambda part: type(part) is sympy.Sum, lambda part: part.doit()
-    )
+    total = sympy.expand_func(total).replace(lambda s: type(s) is sympy.Sum, lambda s: s.doit())
     return None if total.has(sympy.zeta, sympy.polygamma) else term.coefficient * total
 
 
 def _multisection(expr: Expr, term: Summand, low: Expr, high: Expr, known: Known) -> Expr | None:
     """Every other term of a series is half the sum of the series at z and at -z."""
-    if {abs(slope) for slope, _ in term.gammas} != {2} or not known.surely(
-        term.ratio, NOT_NEGATIVE
-    ):
+    slopes = {abs(slope) for slope, _ in term.gammas}
+    if slopes != {2} or not known.surely(term.ratio, NOT_NEGATIVE):
         return None
     k = term.k
     stretched = sympy.powdenest(expr.xreplace({k: k / 2}))
-    halves = [
-        _closed(stretched * sign**k, k, 2 * low - 1, 2 * high + 1, known)
-        for sign in (S.One, S.NegativeOne)
-    ]
+    halves = [_closed(stretched * S(z) ** k, k, 2 * low - 1, 2 * high + 1, known) for z in (1, -1)]
     return None if None in halves else Add(*halves) / 2
 
 
@@ -176,18 +165,11 @@ def _hypergeometric(expr: Expr, term: Summand, low: Expr, high: Expr, known: Kno
         return None
     start = min(starts, key=lambda s: not known.surely(low - s, NOT_NEGATIVE))
     stop = extreme(stops, -1, known) if stops else oo
-    gaps = [
-        (start, low - start),
-        (high + 1, S.Zero if high == oo else oo if stop == oo else stop - high),
-    ]
-    gaps = [(first, size.expand()) for first, size in gaps]
-    gaps = [
-        (first, size) for first, size in gaps if size == oo or not known.surely(-size, NOT_NEGATIVE)
-    ]
-    count, skipped = (
-        oo if high == oo else sympy.expand(high - low + 1),
-        Add(*[size for _, size in gaps]),
-    )
+    beyond = S.Zero if high == oo else oo if stop == oo else stop - high
+    gaps = [(start, (low - start).expand()), (high + 1, beyond.expand())]
+    gaps = [(at, size) for at, size in gaps if size == oo or not known.surely(-size, NOT_NEGATIVE)]
+    count = oo if high == oo else sympy.expand(high - low + 1)
+    skipped = Add(*[size for _, size in gaps])
     if count.is_Integer and (not skipped.is_Integer or skipped >= count):
         return None
     if not all(size.is_Integer for _, size in gaps):

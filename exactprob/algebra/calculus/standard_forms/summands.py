@@ -63,9 +63,8 @@ def summand(term: Expr, k: Symbol) -> Summand | None:
             poles[pole] = poles.get(pole, 0) + power
         else:
             return None
-    for pole, slope in itertools.product(
-        sorted(poles, key=sympy.default_sort_key) * len(poles), (1, -1)
-    ):
+    in_order = sorted(poles, key=sympy.default_sort_key)
+    for pole, slope in itertools.product(in_order * len(poles), (1, -1)):
         # 1/(u gamma(u)) is 1/gamma(u + 1), where u is k + pole or its negative.
         while poles[pole] and gammas.get((slope, slope * pole), 0) < 0:
             poles[pole], coefficient = poles[pole] + 1, coefficient * slope
@@ -85,9 +84,8 @@ def _factors(term: Expr, k: Symbol) -> list[Expr]:
 
 def substituted(expr: Expr, k: Expr, value: Expr) -> Expr:
     """`expr` at k = value, refused before it starts if that would make too long a number."""
-    if (value.is_number and abs(value) > 1_000) or any(
-        abs(n) > 1_000 for n in expr.atoms(sympy.Integer)
-    ):
+    is_large = value.is_number and abs(value) > 1_000
+    if is_large or any(abs(n) > 1_000 for n in expr.atoms(sympy.Integer)):
         for part in expr.atoms(sympy.Pow, gamma, sympy.factorial, sympy.binomial):
             if part.has(k):
                 _require_modest(part, [argument.xreplace({k: value}) for argument in part.args])
