@@ -120,9 +120,8 @@ class Arguments:
         """None, one condition, or a list of them."""
         if thing is None:
             return ()
-        nodes = [
-            self.node(part) for part in (thing if isinstance(thing, list | tuple) else [thing])
-        ]
+        parts = thing if isinstance(thing, list | tuple) else [thing]
+        nodes = [self.node(part) for part in parts]
         for node in nodes:
             if not (node.is_random or any(isinstance(part, Unread) for part in walk(node))):
                 raise Misuse(f"given= takes events and variables, and {thing!r} is neither.")

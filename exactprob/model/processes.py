@@ -1,7 +1,6 @@
 """Builds the nodes of sequences from the arguments that a caller or a worksheet gives."""
 
 from collections import Counter
-from collections.abc import Callable
 from itertools import product
 from math import prod
 
@@ -64,9 +63,8 @@ def summary(of: sq.Slice, method: str, arguments: list[Node]) -> sq.Summary:
             )
         if (form == "number" or signature.repeats) and not isinstance(argument, Expr):
             raise Misuse(f"{method} takes single values, not a set or a rule.")
-        is_variable = isinstance(argument, sq.AtIndex) and not isinstance(
-            argument.body, Proposition
-        )
+        body = argument.body if isinstance(argument, sq.AtIndex) else None
+        is_variable = body is not None and not isinstance(body, Proposition)
         if form == "values" and (is_variable or isinstance(argument, Proposition | Table)):
             raise Misuse(
                 f"{method} takes a value, a set of values, or an event for each index.\n"
@@ -225,7 +223,7 @@ def _chain(sequence: sq.Sequence, arguments: Arguments, given: Given) -> sq.Proc
     step = arguments["step"]
     states = listed(arguments["states"], "states") if "states" in arguments else None
     stays = arguments.get("absorbing", ex.Tuple(()))
-    absorbing = listed(stays, "absorbing") if stays.children or not _single(stays) else (stays,)
+    absorbing = (stays,) if isinstance(stays, ex.Number | ex.Label) else listed(stays, "absorbing")
     if isinstance(step, sq.AtIndex):
         if states is None:
             raise Misuse("A step given by a rule needs the states: add states={0, ..., 10}.")
@@ -251,10 +249,6 @@ def _chain(sequence: sq.Sequence, arguments: Arguments, given: Given) -> sq.Proc
             )
     step = Table(tuple((s, rows[s]) for s in dict.fromkeys([*states, *rows])))
     return sq.Chain(sequence, step, start, given=given)
-
-
-def _single(node: Node) -> bool:
-    return isinstance(node, ex.Number | ex.Label)
 
 
 def _shown(state: Expr) -> object:
@@ -306,8 +300,4 @@ def _emissions(arguments: Arguments) -> Table:
     return Table(tuple((state, _keyed(row, values, "A row")) for state, row in entries))
 
 
-_BUILDERS: dict[str, Callable[[sq.Sequence, Arguments, Given], sq.Process]] = {
-    "iid": _iid,
-    "draws": _draws,
-    "chain": _chain,
-}
+_BUILDERS = {"iid": _iid, "draws": _draws, "chain": _chain}

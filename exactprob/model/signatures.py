@@ -1,5 +1,6 @@
 """How the constructors and methods of sequences are spelled, in Python and worksheets alike."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -26,7 +27,7 @@ class Signature:
     """The first `positional` arguments may go without their keywords; the first `required` must
     be given. With `repeats`, the only argument may come any number of times."""
 
-    arguments: tuple[tuple[str, Form], ...] = ()
+    arguments: Mapping[str, Form]
     required: int = 0
     positional: int = 1
     repeats: bool = False
@@ -34,54 +35,39 @@ class Signature:
     def form(self, which: int | str) -> Form:
         """How to read the argument at this position or with this keyword."""
         if isinstance(which, str):
-            return dict(self.arguments).get(which, "number")
-        return (
-            self.arguments[min(which, len(self.arguments) - 1)][1] if self.arguments else "number"
-        )
+            return self.arguments.get(which, "number")
+        forms = list(self.arguments.values())
+        return forms[min(which, len(forms) - 1)] if forms else "number"
 
 
 CONSTRUCTORS: dict[str, Signature] = {
-    "iid": Signature((("law", "law"), ("size", "number")), 1, 2),
+    "iid": Signature({"law": "law", "size": "number"}, 1, 2),
     "draws": Signature(
-        (("urn", "values"), ("size", "number"), ("replace", "flag"), ("attributes", "values")), 1, 2
+        {"urn": "values", "size": "number", "replace": "flag", "attributes": "values"}, 1, 2
     ),
     "chain": Signature(
-        (("step", "chances"), ("start", "chances"), ("states", "values"), ("absorbing", "values")),
-        1,
-        0,
+        {"step": "chances", "start": "chances", "states": "values", "absorbing": "values"}, 1, 0
     ),
-    "emitting": Signature((("rows", "chances"), ("values", "values")), 1),
+    "emitting": Signature({"rows": "chances", "values": "values"}, 1),
 }
 
-_OF_EACH = Signature((("each", "rule"),))
-_WHICH = Signature((("which", "values"),), 1)
+_WHICH = Signature({"which": "values"}, 1)
 SUMMARIES: dict[str, Signature] = {
-    "sum": _OF_EACH,
-    "mean": _OF_EACH,
-    "product": _OF_EACH,
-    "max": _OF_EACH,
-    "min": _OF_EACH,
-    "smallest": Signature((("rank", "number"),), 1),
-    "distinct": Signature(),
-    "pattern": Signature(),
-    "most_alike": Signature(),
-    "count": _WHICH,
-    "first": _WHICH,
-    "longest_run": _WHICH,
-    "hitting_time": _WHICH,
-    "waiting_time": Signature((("run", "values"),), 1, repeats=True),
+    **dict.fromkeys(("sum", "mean", "product", "max", "min"), Signature({"each": "rule"})),
+    "smallest": Signature({"rank": "number"}, 1),
+    **dict.fromkeys(("distinct", "pattern", "most_alike"), Signature({})),
+    **dict.fromkeys(("count", "first", "longest_run", "hitting_time"), _WHICH),
+    "waiting_time": Signature({"run": "values"}, 1, repeats=True),
 }
 
-LONG_RUN: dict[str, Signature] = dict.fromkeys(
-    ("stationary", "limiting"), Signature((("state", "values"),), 1)
-)
+LONG_RUN = dict.fromkeys(("stationary", "limiting"), Signature({"state": "values"}, 1))
 
 
 def bound(
     name: str, signature: Signature, positional: list[Node], keywords: dict[str, Node]
 ) -> dict[str, Node]:
     """Each argument under its keyword."""
-    names = [keyword for keyword, _ in signature.arguments]
+    names = list(signature.arguments)
     usage = ", ".join(n if i < signature.positional else f"{n}=..." for i, n in enumerate(names))
     hint = f"Write {name}({usage})."
     if len(positional) > min(signature.positional, len(names)):

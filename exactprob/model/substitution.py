@@ -76,9 +76,8 @@ def with_numbers(node: Any, values: Mapping[str, Expr]) -> Any:
             return part
         if isinstance(part, ex.Div):
             return ex.divide(*with_numbers((part.numerator, part.denominator), values))
-        if isinstance(part, ex.Add | ex.Mul | ex.Neg) and all(
-            isinstance(p, _SUMS) for p in walk(part)
-        ):
+        is_arithmetic = isinstance(part, ex.Add | ex.Mul | ex.Neg)
+        if is_arithmetic and all(isinstance(p, _SUMS) for p in walk(part)):
             return _worked_out(substitute(part, mapping))
         return None
 

@@ -161,22 +161,14 @@ def from_sympy(value: sympy.Basic, dummies: frozenset[str] = frozenset()) -> Any
         if type(value) is binder and all(len(limit) == 3 for limit in value.limits):
             *inner, (x, low, high) = value.limits
             body = binder(value.function, *inner) if inner else value.function
-            name = canonical(x.name)
-            return kind(
-                ex.Dummy(name), convert(low), convert(high), from_sympy(body, dummies | {name})
-            )
+            name, ends = canonical(x.name), (convert(low), convert(high))
+            return kind(ex.Dummy(name), *ends, from_sympy(body, dummies | {name}))
     return _proposition(value, convert)
 
 
 def _product(value: sympy.Expr, convert: Leaf) -> Expr:
     coefficient, factors = value.as_coeff_mul()
-    if coefficient < 0:
-        return ex.negate(_signless(-coefficient, factors, convert))
-    return _signless(coefficient, factors, convert)
-
-
-def _signless(coefficient: sympy.Rational, factors: tuple[sympy.Expr, ...], convert: Leaf) -> Expr:
-    above: list[Expr] = [ex.Number(coefficient.p)] if coefficient.p != 1 else []
+    above: list[Expr] = [ex.Number(abs(coefficient.p))] if abs(coefficient.p) != 1 else []
     below: list[Expr] = [ex.Number(coefficient.q)] if coefficient.q != 1 else []
     for factor in sorted(factors, key=sympy.default_sort_key):
         if not factor.is_Pow:
@@ -189,7 +181,8 @@ def _signless(coefficient: sympy.Rational, factors: tuple[sympy.Expr, ...], conv
         elif exponent != 1:
             base = ex.Pow(base, convert(exponent))
         (below if inverted else above).append(base)
-    return ex.divide(ex.multiply(*above), ex.multiply(*below)) if below else ex.multiply(*above)
+    size = ex.divide(ex.multiply(*above), ex.multiply(*below)) if below else ex.multiply(*above)
+    return ex.negate(size) if coefficient < 0 else size
 
 
 def _cases(value: sympy.Piecewise, convert: Leaf) -> Expr:
@@ -201,9 +194,8 @@ def _cases(value: sympy.Piecewise, convert: Leaf) -> Expr:
             only = ev.complement(before) if isinstance(before, ev.Compare) else ev.Not(before)
         else:
             earlier = [other for _, other in value.args[:i] if not _are_apart(when, other)]
-            only = ev.all_of(
-                _in_order(when, convert), *[ev.complement(convert(c)) for c in earlier]
-            )
+            unmet = [ev.complement(convert(other)) for other in earlier]
+            only = ev.all_of(_in_order(when, convert), *unmet)
         branches.append((convert(piece), only))
     return ex.Cases(tuple(branches))
 
@@ -228,9 +220,8 @@ def _in_order(condition: Condition, convert: Leaf) -> Proposition:
     for low, high in itertools.permutations(tests, 2):
         if low.left == high.left and low.relation[0] == ">" and high.relation[0] == "<":
             rest = [part for part in parts if part not in (low, high)]
-            return ev.all_of(
-                *rest, ev.Compare(ev.MIRRORED[low.relation], low.right, low.left), high
-            )
+            mirrored = ev.Compare(ev.MIRRORED[low.relation], low.right, low.left)
+            return ev.all_of(*rest, mirrored, high)
     return ev.all_of(*parts)
 
 

@@ -50,11 +50,8 @@ def _is_open(node: Node) -> bool:
     """Whether it holds a letter that something outside it binds, or the name of a term to be."""
     parts = [*walk(node)]
     bound = {part.index for part in parts if isinstance(part, _CALCULUS)}
-    return any(
-        isinstance(part, ex.Subscripted | Term)
-        or (isinstance(part, ex.Dummy) and part not in bound)
-        for part in parts
-    )
+    is_free = any(isinstance(part, ex.Dummy) and part not in bound for part in parts)
+    return is_free or node.contains(ex.Subscripted | Term)
 
 
 def _is_short(node: Node) -> bool:

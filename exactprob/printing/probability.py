@@ -67,20 +67,15 @@ class Probability(Arithmetic):
     def _conjuncts(self, parts: Iterable[Node]) -> list[Printed]:
         """Each part, with `0 < X` and `X < 1` run together."""
         pieces: list[Printed] = []
-        before: Node | None = None
+        before: ev.Compare | None = None
         for part in parts:
-            if (
-                isinstance(before, ev.Compare)
-                and isinstance(part, ev.Compare)
-                and before.right == part.left
-                and before.relation in _RISING
-                and part.relation in _RISING
-            ):
-                right = self.show(part.right, Level.SUM)
-                pieces[-1] = self.related(pieces[-1][0], part.relation, right)
+            rising = part if isinstance(part, ev.Compare) and part.relation in _RISING else None
+            if before and rising and before.right == rising.left:
+                right = self.show(rising.right, Level.SUM)
+                pieces[-1] = self.related(pieces[-1][0], rising.relation, right)
             else:
                 pieces.append(self.piece(part))
-            before = part
+            before = rising
         return pieces
 
     def joined(self, word: str, pieces: list[Printed], node: Node) -> Printed:

@@ -85,11 +85,8 @@ _IN_WORDS = """
 """
 _SIGNS = ",;:!> \t\\{}|%$&#_'`^\"~=./-()"
 
-COMMANDS = frozenset(
-    f"\\{name}"
-    for group in (_SYMBOLS, _OPERATORS, _ARRANGEMENTS, _FONTS, _LAYOUT, _IN_WORDS)
-    for name in (*group.split(), *_SIGNS)
-)
+_NAMES = _SYMBOLS + _OPERATORS + _ARRANGEMENTS + _FONTS + _LAYOUT + _IN_WORDS
+COMMANDS = frozenset(f"\\{name}" for name in (*_NAMES.split(), *_SIGNS))
 
 _ENVIRONMENTS = """
     aligned alignedat array Bmatrix bmatrix cases dcases gathered matrix pmatrix rcases smallmatrix

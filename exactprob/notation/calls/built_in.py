@@ -14,6 +14,8 @@ from exactprob.notation.propositions import connectives
 from exactprob.notation.syntax import tree
 from exactprob.notation.values import binders, literals, operands
 
+_OTHERWISE = ("otherwise", "else", "elsewhere")
+
 
 def function(context: Context, name: str, found: Call) -> Expr:
     scripts = {s.parts[0].type: operands.script_value(context, s) for s in found.scripts}
@@ -21,10 +23,8 @@ def function(context: Context, name: str, found: Call) -> Expr:
     if name == "log" and len(arguments) == 2:
         arguments, scripts["SUB"] = arguments[:1], arguments[1]
     count = 2 if name in ("binomial", "beta", "mod", "lowergamma", "uppergamma") else 1
-    if name in ("min", "max") and arguments:
+    if (name in ("min", "max") and arguments) or (name == "harmonic" and len(arguments) == 2):
         count = len(arguments)
-    if name == "harmonic" and len(arguments) == 2:
-        count = 2
     if len(arguments) != count:
         found.exactly(context, count, f"{found.name}({'a, b' if count == 2 else 'x'})")
     inverse = {"Phi": "PhiInverse"}.get(name, f"a{name}")
@@ -57,9 +57,8 @@ def _accented(context: Context, found: Call) -> Node:
 
 def _indicator(context: Context, found: Call) -> Node:
     content = found.content or found.exactly(context, 1, "indicator(A)")[0]
-    return ex.Indicator(
-        (connectives.condition if context.in_formula else connectives.event)(context, content)
-    )
+    read = connectives.condition if context.in_formula else connectives.event
+    return ex.Indicator(read(context, content))
 
 
 def cases(context: Context, found: Call) -> Node:
@@ -76,11 +75,7 @@ def cases(context: Context, found: Call) -> Node:
                 "Each case is a value and an event.\nWrite cases(0 if A, 1 if not A).", part
             )
         event: Proposition
-        if (name_of(when.bare("{(")) or "").rstrip(".,") in (
-            "otherwise",
-            "else",
-            "elsewhere",
-        ) and branches:
+        if branches and (name_of(when.bare("{(")) or "").rstrip(".,") in _OTHERWISE:
             event = ev.Not(ev.any_of(*[earlier for _, earlier in branches]))
         else:
             event = read(context, when)

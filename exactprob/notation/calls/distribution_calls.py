@@ -1,7 +1,5 @@
 """Reads pnorm(1.5), binompdf(5, 0.3, 2) and their like as the formulas of their families."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable
 
@@ -14,7 +12,7 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, walk
 from exactprob.model.substitution import substitute
-from exactprob.model.symbolic import from_sympy, to_sympy
+from exactprob.model.symbolic import RELATIONS, from_sympy, to_sympy
 from exactprob.notation.calls.arguments import Call, opened
 from exactprob.notation.context import Context
 from exactprob.notation.syntax import Syntax
@@ -29,6 +27,8 @@ _CONVENTIONS: dict[str, dict[str, Expr]] = {
 }
 _ENDLESS = 10**99
 """What is typed on a calculator for infinity."""
+_POINT_NAMES = {"d": "x", "p": "q", "q": "p"}
+"""R's name for the point at which each kind of function is taken."""
 _POINT = sympy.Symbol("?")
 
 
@@ -43,7 +43,7 @@ def read(context: Context, function: software.Function, found: Call) -> Expr:
         given = _matched(function, found)
         flags = {name: _truth(context, given.pop(name)) for name in _FLAGS if name in given}
         values = {name: _value(context, part) for name, part in given.items()}
-        law, point = _law(function, values), values[_first(function)]
+        law, point = _law(function, values), values[_POINT_NAMES[function.kind]]
         is_upper, is_log = not flags.get("lower.tail", True), flags.get("log", flags.get("log.p"))
         if function.kind == "q":
             level = ex.Apply("exp", (point,)) if is_log else point
@@ -72,10 +72,6 @@ def summed(context: Context, call: Syntax) -> Expr | None:
             return None
         values = {name: _value(context, part) for name, part in given.items()}
         return _law(function, values).total(*[_value(context, end) for end in ends])
-
-
-def _first(function: software.Function) -> str:
-    return "x" if function.kind == "d" else "q" if function.kind == "p" else "p"
 
 
 def _matched(function: software.Function, found: Call) -> dict[str, Syntax]:
@@ -123,7 +119,7 @@ def _truth(context: Context, syntax: Syntax) -> bool:
     return truth
 
 
-def _law(function: software.Function, values: dict[str, Expr]) -> _Law:
+def _law(function: software.Function, values: dict[str, Expr]) -> "_Law":
     given = {function.keywords[n]: node for n, node in values.items() if n in function.keywords}
     if given.pop("ncp", ex.ZERO) != ex.ZERO:
         raise Misuse("Non-central laws are not read.\nLeave out ncp, or name the arguments.")
@@ -145,7 +141,7 @@ def _minus(left: Expr, right: Expr) -> Expr:
     return left if right == ex.ZERO else ex.subtract(left, right)
 
 
-def _between(law: _Law, low: Expr, high: Expr) -> Expr:
+def _between(law: "_Law", low: Expr, high: Expr) -> Expr:
     start, end = law.value(low), law.value(high)
     if (end - start).is_extended_negative:
         raise Misuse("The lower end comes first, and here it is the larger.\nSwap the two ends.")
@@ -229,12 +225,9 @@ class _Law:
     ) -> Expr:
         """`inside` holds on the support. Below it is 0, and beyond it `above`."""
         x, branches, within = self.value(point), [], []
-        sides: tuple[tuple[ev.Relation, type[sympy.Rel], Expr], ...] = (
-            ("<", sympy.Lt, ex.ZERO),
-            (">", sympy.Gt, above),
-        )
-        for end, (relation, compare, outside) in zip(self.actual.support, sides, strict=True):
-            is_outside = sympy.false if end.is_infinite else compare(x, end)
+        sides: dict[ev.Relation, Expr] = {"<": ex.ZERO, ">": above}
+        for end, (relation, outside) in zip(self.actual.support, sides.items(), strict=True):
+            is_outside = sympy.false if end.is_infinite else RELATIONS[relation](x, end)
             if is_outside is sympy.true:
                 return outside
             if is_outside is not sympy.false and not plain:

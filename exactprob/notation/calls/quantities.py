@@ -64,8 +64,7 @@ def _probability(context: Context, found: Call) -> terms.Term:
         # P(X <= 1) = P(0) + P(1)
         at = ev.Compare("=", ex.Variable(variables[0]), context.value(found.content))
         return terms.Probability(at)
-    event = connectives.event(context, found.content)
-    return terms.Probability(event)
+    return terms.Probability(connectives.event(context, found.content))
 
 
 def _moment(context: Context, found: Call) -> terms.Term:

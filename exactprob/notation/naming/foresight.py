@@ -129,10 +129,9 @@ class Foresight:
         if any(use.role == "pinned" and not self._varies(name, use.beside) for use in uses):
             return True
         defined = {other for use in uses if use.role == "value" for other in use.beside}
-        return is_word and (
-            any(use.role == "constant" for use in uses)
-            or (not defining and any(map(self._is_defined_constant, defined)))
-        )
+        if is_word and any(use.role == "constant" for use in uses):
+            return True
+        return is_word and not defining and any(map(self._is_defined_constant, defined))
 
     def _varies(self, name: str, beside: frozenset[str]) -> bool:
         """Whether a term with these names after its bar, or beside it, is random."""

@@ -111,17 +111,13 @@ def _of_sets(context: Context, syntax: Syntax) -> Proposition | None:
         return None
     if not connectives.is_event(context, last.parts[0], new=True):
         return None
-    left = (
-        last.parts[0] if last is syntax else tree(syntax.type, [*syntax.parts[:-1], last.parts[0]])
-    )
-    event = connectives.event(context, left)
+    parts = [*syntax.parts[:-1], last.parts[0]]
+    event = connectives.event(context, parts[-1] if last is syntax else tree(syntax.type, parts))
     if whole == "Omega":
         return event
-    return (
-        st.Disjoint(event.parts)
-        if type(event) is ev.And and len(event.parts) == 2
-        else ev.Not(event)
-    )
+    if type(event) is ev.And and len(event.parts) == 2:
+        return st.Disjoint(event.parts)
+    return ev.Not(event)
 
 
 def _check_not_a_definition(context: Context, syntax: Syntax) -> None:
@@ -168,12 +164,9 @@ def _exclusive(context: Context, found: Call) -> Node:
     parts = _several(context, found, 1 if found.name == "partition" else 2)
     words = [name_of(part) or phrase(part) or "" for part in parts]
     # Beside A and B, the AB of a partition can only be a name of its own.
-    parts = [
-        part.become("PROSE", word)
-        if part.type == "product" and set(word) <= set(words) and word
-        else part
-        for part, word in zip(parts, words, strict=True)
-    ]
+    for index, word in enumerate(words):
+        if parts[index].type == "product" and word and set(word) <= set(words):
+            parts[index] = parts[index].become("PROSE", word)
     kind = st.Partition if found.name == "partition" else st.Disjoint
     members = tuple(connectives.event(context, part) for part in parts)
     return kind(members, given=connectives.given(context, found.given))

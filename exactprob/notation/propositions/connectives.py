@@ -191,9 +191,8 @@ def _marked(context: Context, syntax: Syntax) -> Proposition:
         if base.head == "bar":
             return ev.Not(event(context, tree("postfix", [base.parts[-1], mark])))
         if base.type == "postfix" and name_of(base) is None:
-            return event(
-                context, tree("postfix", [tree("postfix", [base.parts[0], mark]), *base.parts[1:]])
-            )
+            subscripted = tree("postfix", [base.parts[0], mark])
+            return event(context, tree("postfix", [subscripted, *base.parts[1:]]))
         if context.kind(name_of(base) or "") != "sequence":
             node = operands.subscripted(context, syntax, "event")
             if isinstance(node, Proposition):
@@ -238,11 +237,10 @@ def is_event(context: Context, syntax: Syntax, new: bool = False) -> bool:
     name = name_of(syntax) or phrase(syntax) or phrases.signed_name(syntax)
     if name and (context.knows(name) or syntax.type in NAMES):
         return context.kind(name) == "event" or (new and not context.knows(name))
+    if syntax.head == "bar":
+        return is_event(context, syntax.parts[1], new)
     if syntax.type == "call":
-        head = syntax.parts[0].text
-        return head in _EVENT_FUNCTIONS or (
-            head == "bar" and is_event(context, syntax.parts[1], new)
-        )
+        return syntax.head in _EVENT_FUNCTIONS
     if syntax.type == "postfix":
         mark = syntax.parts[1]
         if is_complement(mark):
@@ -275,24 +273,17 @@ def event_or_variable(context: Context, syntax: Syntax) -> Proposition | Expr:
 def _is_condition_an_event(context: Context, syntax: Syntax) -> bool:
     name = name_of(syntax) or phrases.signed_name(syntax)
     if name is None or context.knows(name):
-        return (
-            syntax.type == "list"
-            or is_event(context, syntax, new=True)
-            or _is_prose(context, syntax)
-        )
+        if syntax.type == "list" or is_event(context, syntax, new=True):
+            return True
+        words = phrases.one_name(context, syntax)
+        return words is not None and not context.knows(words)
     stem = name.partition("_")[0]
-    if context.kind(stem) == "sequence" or (
-        stem != name and context.family_kind(stem) == "variable"
-    ):
+    is_of_variables = stem != name and context.family_kind(stem) == "variable"
+    if is_of_variables or context.kind(stem) == "sequence":
         return False
     if context.ahead.is_variable(name, listed=True):
         context.new[name] = "variable"
     return name not in context.new
-
-
-def _is_prose(context: Context, syntax: Syntax) -> bool:
-    words = phrases.one_name(context, syntax)
-    return words is not None and not context.knows(words)
 
 
 def given(context: Context, syntax: Syntax | None) -> Given:

@@ -28,15 +28,11 @@ def ranges(context: Context, syntax: Syntax) -> Proposition | None:
         return None
     listing = tree("list", [*syntax.parts[:-1], last.parts[0]]) if syntax is not last else None
     parts = (ellipses.filled(context, listing) if listing else last.parts[0]).items
-    names = [name_of(part) or phrase(part) for part in parts]
-    if not all(names) or any(
-        context.kind((n or "").partition("_")[0]) == "sequence" for n in names
-    ):
+    names = [name_of(part) or phrase(part) or "" for part in parts]
+    if any(not name or context.kind(name.partition("_")[0]) == "sequence" for name in names):
         return None
-    found = [
-        _range(context, n or "", part, last.parts[2]) for n, part in zip(names, parts, strict=True)
-    ]
-    return ev.all_of(*found)
+    named = zip(names, parts, strict=True)
+    return ev.all_of(*[_range(context, name, part, last.parts[2]) for name, part in named])
 
 
 def _range(context: Context, name: str, where: Syntax, syntax: Syntax) -> Proposition:
@@ -160,11 +156,8 @@ def definition(context: Context, left: Syntax, right: Syntax, after: Syntax | No
 
 
 def _meaning(context: Context, name: str, syntax: Syntax) -> Node:
-    if connectives.is_event(context, syntax) and not (
-        syntax.type == "product" and context.kind(name)
-    ):
-        return connectives.event(context, syntax)
-    if syntax.type == "list":
+    is_arithmetic = syntax.type == "product" and context.kind(name)
+    if syntax.type == "list" or (connectives.is_event(context, syntax) and not is_arithmetic):
         return connectives.event(context, syntax)
     with context.among_variables(not is_small_letter(name)):
         return context.value(syntax)
@@ -172,10 +165,8 @@ def _meaning(context: Context, name: str, syntax: Syntax) -> Node:
 
 def _variable(context: Context, declaration: Declaration, found: Call) -> Declaration:
     given = {**dict(zip(("values", "labels"), found.arguments, strict=False)), **found.keywords}
-    if len(given) != len(found.arguments) + len(found.keywords) or given.keys() - {
-        "values",
-        "labels",
-    }:
+    has_others = given.keys() - {"values", "labels"}
+    if has_others or len(given) != len(found.arguments) + len(found.keywords):
         raise context.error(
             'Write it as X := Variable(values={0, 1}, labels={0: "no", 1: "yes"}).', found.syntax
         )

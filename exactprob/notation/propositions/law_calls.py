@@ -65,9 +65,8 @@ def law(context: Context, syntax: Syntax) -> st.Law:
         positional = [_parameter(context, part) for part in found.arguments]
         keywords = {k: _parameter(context, part) for k, part in found.keywords.items()}
         known_words = {k for form in families.FAMILIES[name].forms for k in form}
-        keywords = {
-            k if k in known_words else _LAW_KEYWORDS.get(k, k): node for k, node in keywords.items()
-        }
+        other_words = {k: word for k, word in _LAW_KEYWORDS.items() if k not in known_words}
+        keywords = {other_words.get(k, k): node for k, node in keywords.items()}
         if name == "Normal" and len(positional) == 2 and _is_variance(positional[1]):
             keywords["variance"] = positional.pop()
         keywords |= {k: ex.Label(found.keywords[k].text) for k in keywords if k == "counts"}

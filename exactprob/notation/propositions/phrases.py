@@ -23,11 +23,8 @@ def one_name(context: Context, syntax: Syntax) -> str | None:
     names = [leaf.text for leaf in syntax.leaves() if leaf.type in NAMES]
     if any(len(n) > 1 and not context.knows(n) and not n.isupper() for n in names):
         return None if all(map(is_small_letter, names)) else words
-    if words.isalpha() and (
-        len(set(names)) < len(names) or "parameter" in map(context.kind, names)
-    ):
-        return words
-    return None
+    is_no_product = len(set(names)) < len(names) or "parameter" in map(context.kind, names)
+    return words if words.isalpha() and is_no_product else None
 
 
 def signed_name(syntax: Syntax) -> str | None:

@@ -75,10 +75,8 @@ class Asides:
             return end
         if apart and self._ended and token.type in STARTS_OPERAND:
             self.kept.append(token.become("JOINT"))
-        self.kept += [
-            token.become(token.type, gap=max(token.gap, apart)),
-            *self.row[index + 1 : end],
-        ]
+        self.kept.append(token.become(token.type, gap=max(token.gap, apart)))
+        self.kept += self.row[index + 1 : end]
         return end
 
     def _is_joint(self, token: Syntax, following: Syntax) -> bool:
@@ -106,9 +104,8 @@ class Asides:
         if token.text in self.scope.names or token.type not in ("NAME", "PROSE"):
             return False
         symbol = token.text in GREEK or token.text in reserved.CONSTANTS or token.text.isupper()
-        return token.type == "PROSE" or (
-            token.text.isalpha() and len(token.text) > 1 and not symbol
-        )
+        is_spelt = token.text.isalpha() and len(token.text) > 1
+        return token.type == "PROSE" or (is_spelt and not symbol)
 
     def _is_keyword(self, token: Syntax) -> bool:
         """Whether it is a connective that was written as a word."""

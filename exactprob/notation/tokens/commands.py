@@ -17,6 +17,7 @@ _ESCAPES = {
     "textless": "<", "textgreater": ">", "textquotesingle": "'", "textquotedbl": '"',
     "textasciigrave": "`", "textunderscore": "_",
 }  # fmt: skip
+_AFTER_AN_INDICATOR = ("_", "(", "[", "{", "\\{", r"\left", r"\big", r"\Big")
 _NEGATED = {"=": "!=", "in": "not in", "independent": "dependent"}
 
 
@@ -145,9 +146,8 @@ class _Commands:
         """Between delimiters, the end of a line is only a space."""
         if command.text == "$" and self.pieces.peek().gap == 0:
             self.pieces.take("$")
-        self.delimited = command.text in (r"\[", r"\(") or (
-            command.text == "$" and not self.delimited
-        )
+        is_dollar = command.text == "$"
+        self.delimited = not self.delimited if is_dollar else command.text in (r"\[", r"\(")
         self._emit(command.become("ROW"))
 
     def _left(self, command: Syntax) -> None:
@@ -176,9 +176,7 @@ class _Commands:
         word = joined(inside).replace("\\_", "_")
         token = Syntax("UPRIGHT", word, command.start, max(end, command.end), command.gap)
         blackboard = "bb" in command.text or command.text == r"\mathds"
-        marked = self.pieces.peek().text.startswith(
-            ("_", "(", "[", "{", "\\{", r"\left", r"\big", r"\Big")
-        )
+        marked = self.pieces.peek().text.startswith(_AFTER_AN_INDICATOR)
         if (blackboard and word in spellings.BLACKBOARD) or (word == "1" and marked):
             self._emit(token.become(*spellings.BLACKBOARD[word]))
         elif re.fullmatch(r"[^\W\d_]\w*", word):

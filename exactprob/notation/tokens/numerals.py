@@ -74,9 +74,8 @@ def _separator(tokens: list[Syntax], index: int) -> tuple[str | None, int]:
     if token.type == "NUMBER":
         return (" " if token.gap <= 1 else None), 0
     if token.type == "COMMA":
-        return (
-            "," if token.text == "," and token.gap == at(tokens, index + 1).gap == 0 else None
-        ), 1
+        is_tight = token.text == "," and token.gap == at(tokens, index + 1).gap == 0
+        return ("," if is_tight else None), 1
     if token.text == "{" and [t.text for t in tokens[index + 1 : index + 3]] == [",", "}"]:
         return "{,}", 3
     if token.text == "without" and at(tokens, index + 1).type in ("ROW", "NEWLINE"):
@@ -98,9 +97,8 @@ def _is_list(tokens: list[Syntax], bracket: int) -> bool:
     paired = before.text in ("=", "!=") and at(tokens, bracket - 3).type == "NAME"
     paired = paired and at(tokens, bracket - 4).type == "COMMA"
     listed = paired or before.text in _BEFORE_A_LIST or opening.text == "\\{"
-    return not argument and (
-        listed or (before.type == "SUB" and at(tokens, bracket - 2).type in NAMES)
-    )
+    subscript = before.type == "SUB" and at(tokens, bracket - 2).type in NAMES
+    return not argument and (listed or subscript)
 
 
 def _in_list(
@@ -113,9 +111,8 @@ def _in_list(
     spaced = any(at(tokens, i + 1).gap for i in others)
     opening, head = tokens[bracket].text, at(tokens, bracket - 1)
     keyword = head.type == "CALL" and at(tokens, first - 1).text == "="
-    if (any(padded) and (spaced or not others or len(groups) == 2)) or (
-        keyword and reserved.law_named(head.text)
-    ):
+    is_one = any(padded) and (spaced or not others or len(groups) == 2)
+    if is_one or (keyword and reserved.law_named(head.text)):
         return whole, end
     interval = _is_interval(tokens, bracket) and len(others) + len(groups) > 2
     any_number = _takes_any_number(head)

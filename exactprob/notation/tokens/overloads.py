@@ -110,12 +110,9 @@ def with_crosses(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:
     found = [index for index, token in enumerate(tokens) if token.text == "x"]
     for index in found:
         before, after = at(tokens, index - 1), at(tokens, index + 1)
-        between = before.type in ("NUMBER", "CLOSE", "POSTFIX") and after.type in (
-            "NUMBER",
-            "OPEN",
-            "CALL",
-        )
-        if not (between and tokens[index].gap and after.gap) or "x" in excerpt.scope.names:
+        ends = before.type in ("NUMBER", "CLOSE", "POSTFIX")
+        starts = after.type in ("NUMBER", "OPEN", "CALL")
+        if not (ends and starts and tokens[index].gap and after.gap) or "x" in excerpt.scope.names:
             return tokens
     for index in found:
         tokens[index] = tokens[index].become("TIMES", "*")

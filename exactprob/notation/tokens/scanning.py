@@ -59,12 +59,8 @@ def scan(text: str) -> list[Syntax]:
             raise _too_long()
         written, (start, end) = match[kind], match.span(kind)
         gap = start - match.start()
-        spelled = (
-            None
-            if written.isascii() and kind not in ("combination", "times")
-            else _spelled_out(kind, written)
-        )
-        if spelled is None:
+        is_plain = written.isascii() and kind not in ("combination", "times")
+        if is_plain or (spelled := _spelled_out(kind, written)) is None:
             pieces.append(Syntax(kind, written, start, end, gap))
             continue
         for i, piece in enumerate(scan(spelled)):

@@ -115,12 +115,8 @@ def without_opening(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:
     mark, closing, following = (at(tokens, start + i) for i in range(3))
     labelled = re.fullmatch(r"[a-h]|[ivx]{1,4}|\d\d?", mark.text) and closing.text in (")", ".")
     opens = following.gap and following.type in ("CALL", "NAME", "BAR")
-    if (
-        labelled
-        and opens
-        and mark.text not in excerpt.scope.names
-        and (closing.text == ")" or not start)
-    ):
+    is_closed = closing.text == ")" or not start
+    if labelled and opens and is_closed and mark.text not in excerpt.scope.names:
         tokens = tokens[start + 2 :]
     first = at(tokens, 0)
     if _OPENERS.fullmatch(first.text) and first.text not in excerpt.scope.names:

@@ -98,18 +98,17 @@ class _Words:
             pass
         elif self._is_called(token, before):
             self.done.append(token.become("CALL"))
-        elif self._may_go_bare(token, after) and self._is_operator(token, after):
+        elif self._is_operator(token, after):
             self.done.append(token.become("OPERATOR"))
-        elif token.type == "WORD" and (
-            parts := self.compounds.parts(token.text, before, self._coming())
-        ):
+        elif parts := self._factors(token, before):
             self._again(token, parts)
         else:
             kind = "PROSE" if token.type == "PROSE" else "NAME"
             self.done.append(token.become(kind, _spelling(token.text)))
 
-    def _coming(self) -> list[Syntax]:
-        return self.tokens[self.index : self.index + _SEEN_AHEAD]
+    def _factors(self, token: Syntax, before: Syntax) -> list[str] | None:
+        coming = self.tokens[self.index : self.index + _SEEN_AHEAD]
+        return self.compounds.parts(token.text, before, coming) if token.type == "WORD" else None
 
     def _again(self, token: Syntax, parts: list[str]) -> None:
         """Put the parts of a word in its place."""
@@ -165,17 +164,12 @@ class _Words:
         word = word.lower() if word in ("AND", "OR", "NOT") else word
         if word not in spellings.WORDS or (word == "in" and self._is_prose(after)):
             return False
-        if word in ("mod", "choose") and (
-            before.type not in ENDS_OPERAND or _commas(self._bracket())
-        ):
+        follows_value = before.type in ENDS_OPERAND
+        if word in ("mod", "choose") and (not follows_value or _commas(self._bracket())):
             return False
-        if word in ("times", "plus", "minus") and (
-            before.type not in ("NUMBER", "CLOSE")
-            or (
-                after.type not in ("NUMBER", "OPEN", "FUNCTION")
-                and after.text not in reserved.TERMS
-            )
-        ):
+        operand = after.type in ("NUMBER", "OPEN", "FUNCTION") or after.text in reserved.TERMS
+        between_values = operand and before.type in ("NUMBER", "CLOSE")
+        if word in ("times", "plus", "minus") and not between_values:
             return False
         if word == "for" and after.text in ("all", "each", "every"):
             self.index += 1
@@ -209,10 +203,8 @@ class _Words:
             return True
         if following.type == "POWER" or any(token.type == "NUMBER" for token in below):
             return following.type == "POWER" and word != "Pi"
-        acts = following.type in (*_LETTERS, "FUNCTION", "OPEN", "NUMBER", "OPERATOR")
-        acts = acts or (
-            following.text in ("-", "|") and following.gap > at(self.tokens, end + 1).gap
-        )
+        leads = following.text in ("-", "|") and following.gap > at(self.tokens, end + 1).gap
+        acts = leads or following.type in (*_LETTERS, "FUNCTION", "OPEN", "NUMBER", "OPERATOR")
         return acts and following.text not in spellings.WORDS and word not in ("lim", "int")
 
     def _bracket(self) -> list[Syntax]:
@@ -271,20 +263,15 @@ class _Words:
             return name not in self.names and not scripted
         return name in "PE"
 
-    def _may_go_bare(self, token: Syntax, after: Syntax) -> bool:
-        moment = token.text in ("Var", "SD") or (token.text == "E" and token.type == "UPRIGHT")
-        return token.text in reserved.OPERATORS or (
-            moment and after.type in (*_LETTERS, "FUNCTION", "BAR")
-        )
-
     def _is_operator(self, token: Syntax, after: Syntax) -> bool:
-        operand = after.type in STARTS_OPERAND or after.type in (
-            *_LETTERS,
-            "FUNCTION",
-            "BAR",
-            *_SCRIPTS,
-        )
-        return operand and token.text not in self.names and after.text not in spellings.WORDS
+        """Whether it is a function that goes without brackets here, as in ln 2 and Var X."""
+        if token.text in self.names or after.text in spellings.WORDS:
+            return False
+        named = after.type in (*_LETTERS, "FUNCTION", "BAR")
+        if token.text in reserved.OPERATORS:
+            return named or after.type in (*STARTS_OPERAND, *_SCRIPTS)
+        is_mean = token.text == "E" and token.type == "UPRIGHT"
+        return named and (is_mean or token.text in ("Var", "SD"))
 
 
 def _spelling(word: str) -> str:

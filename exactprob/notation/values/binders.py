@@ -77,8 +77,9 @@ def _range(
         )
     name, start = _lettered(low)
     if name and high:
+        is_random = any(context.kind(leaf.text) == "variable" for leaf in high.leaves())
         with context.among_variables():
-            end = context.value(high) if _is_random(context, high) else None
+            end = context.value(high) if is_random else None
         return name, ev.Integers(context.constant(start), end or context.constant(high))
     if name := name_of(low):
         return name, _implied_range(context, name, low, body)
@@ -93,10 +94,6 @@ def _equated(context: Context, body: Syntax) -> list[tuple[str, str]]:
         for variable, sign, letter in zip(leaves, leaves[1:], leaves[2:], strict=False)
         if context.kind(variable.text) == "variable" and sign.text == "=" and letter.type == "NAME"
     ]
-
-
-def _is_random(context: Context, syntax: Syntax) -> bool:
-    return any(context.kind(leaf.text) == "variable" for leaf in syntax.leaves())
 
 
 def _implied_range(context: Context, name: str, low: Syntax, body: Syntax) -> ev.Set:
@@ -213,11 +210,8 @@ def integral(context: Context, syntax: Syntax) -> Expr:
         raise context.error("This integral has no limits.\nGive both, as in ∫_0^1 x dx.", sign)
     if scripts[-1].parts[-1].text[1:].isdigit() and not body.gap:
         digits = scripts[-1].parts[-1].text
-        raise context.source.ambiguous(
-            scripts[-1],
-            f"the limit {{{digits}}}",
-            f"the limit {{{digits[0]}}} and then {digits[1:]}",
-        )
+        readings = f"the limit {{{digits}}}", f"the limit {{{digits[0]}}} and then {digits[1:]}"
+        raise context.source.ambiguous(scripts[-1], *readings)
     with context.binding(differential.text):
         inner = context.value(body)
     ends = [context.constant(_lettered(limit)[1]) for limit in (low, high)]

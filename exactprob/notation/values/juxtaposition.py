@@ -119,7 +119,9 @@ def _operand(context: Context, whole: Syntax, factors: list[Factor], i: int) -> 
             return numeral
         spaced = i == 0 or syntax.gap or not factors[i].sign
         if spaced and _is_fraction(factors, i):
-            _check_after_fraction(context, factors, i)
+            # 1/2 x is a half of x, but 1/2x may not be.
+            if i + 2 < len(factors) and not (factors[i + 2].sign or factors[i + 2].syntax.gap):
+                _check_divisor(context, factors, i + 1, i + 2)
             above, below = (operands.number(context, f.syntax) for f in factors[i : i + 2])
             return ex.divide(above, below), i + 2
     return context.operand(syntax), i + 1
@@ -232,16 +234,6 @@ def _check_divisor(context: Context, factors: list[Factor], index: int, end: int
     raise context.source.ambiguous(
         joined(factors[: end + 1]), f"({above}/{below}){last}", f"{above}/({below}{last})"
     )
-
-
-def _check_after_fraction(context: Context, factors: list[Factor], index: int) -> None:
-    """1/2 x is a half of x, but 1/2x may not be."""
-    if (
-        index + 2 < len(factors)
-        and not factors[index + 2].sign
-        and not factors[index + 2].syntax.gap
-    ):
-        _check_divisor(context, factors, index + 1, index + 2)
 
 
 def check_scope(context: Context, whole: Syntax, term: Syntax) -> None:

@@ -45,9 +45,8 @@ def labels_of(context: Context, variable: Expr | None) -> list[str] | None:
 
 def _words_drawn(context: Context, variable: Expr | None) -> list[str]:
     """The labels in the definition of the sequence that this is an element of."""
-    known = (
-        context.scope.names.get(variable.sequence.name) if isinstance(variable, Element) else None
-    )
+    name = variable.sequence.name if isinstance(variable, Element) else ""
+    known = context.scope.names.get(name)
     parts = walk(known.definition) if known and known.definition else ()
     return [part.text for part in parts if isinstance(part, ex.Label)]
 
@@ -120,9 +119,8 @@ def is_dictionary(syntax: Syntax) -> bool:
 
 
 def _has_dots(syntax: Syntax) -> bool:
-    return syntax.type == "DOTS" or (
-        syntax.type == "product" and [part.type for part in syntax.parts].count("DOTS") == 1
-    )
+    parts = syntax.parts if syntax.type == "product" else [syntax]
+    return [part.type for part in parts].count("DOTS") == 1
 
 
 def set_of(context: Context, syntax: Syntax, variable: Expr | None, ranges: bool = False) -> ev.Set:
@@ -212,9 +210,8 @@ def structure(context: Context, syntax: Syntax, words: bool) -> Node:
     if is_dictionary(syntax):
         entries = [(part.parts[0], part.parts[2]) for part in syntax.inside]
         numeric = any(key.type == "NUMBER" for key, _ in entries)
-        return Table(
-            tuple((_key(context, key, numeric), _entry(context, entry)) for key, entry in entries)
-        )
+        read = [(_key(context, key, numeric), _entry(context, entry)) for key, entry in entries]
+        return Table(tuple(read))
     if syntax.type == "group":
         opening, parts = syntax.parts[0].text, syntax.inside
         if "{" in opening or any(map(_has_dots, parts)):

@@ -46,13 +46,10 @@ def check(context: Context, left: Syntax, right: Syntax) -> None:
     name = name_of(left)
     _check_not_an_operator(context, left)
     bracket = right.type == "group" and right.parts[0].text in "(["
-    if name and bracket and (not right.gap or _is_called_with_a_space(context, left)):
+    is_word = context.quote(left).isalpha() and is_new_word(context, left.text)
+    if name and bracket and (not right.gap or is_word):
         _check_not_a_call(context, name, left, right, is_raised)
     _check_words(context, both, left, right.bare("(") if right.gap else right)
-
-
-def _is_called_with_a_space(context: Context, left: Syntax) -> bool:
-    return context.quote(left).isalpha() and is_new_word(context, left.text)
 
 
 def _check_words(context: Context, both: Syntax, left: Syntax, right: Syntax) -> None:

@@ -119,14 +119,12 @@ def _power(context: Context, syntax: Syntax) -> Node:
     if is_power(base):
         inner, exponent = base.parts
         tower = tree("postfix", [exponent.parts[-1], script])
-        return _power(
-            context, tree("postfix", [inner, tree("script", [*exponent.parts[:-1], tower])])
-        )
+        raised = tree("script", [*exponent.parts[:-1], tower])
+        return _power(context, tree("postfix", [inner, raised]))
     texts = [leaf.text for leaf in syntax.leaves() if leaf.text not in "{}"]
     if re.fullmatch(r"C _ \w+ \^ \w+", " ".join(texts[:6])) and not context.knows(f"C_{texts[2]}"):
-        raise context.source.ambiguous(
-            syntax, f"C({texts[2]}, {texts[4]})", f"C({texts[4]}, {texts[2]})"
-        )
+        n, k = texts[2], texts[4]
+        raise context.source.ambiguous(syntax, f"C({n}, {k})", f"C({k}, {n})")
     if is_complement(script) and connectives.is_event(context, base):
         return connectives.event(context, syntax)
     below, above = context.operand(base), operands.script_value(context, script)

@@ -31,7 +31,10 @@ def check_not_a_label(context: Context, power: Syntax) -> None:
         or (is_variable and in_brackets and exponent.text in ("0", "1"))
         or (is_variable and _is_one_of_two_outcomes(context, name, exponent))
     ):
-        raise _label_or_power(context, power, exponent)
+        quoted, written = context.quote(base), "".join(leaf.text for leaf in exponent.leaves())
+        own = f"a name of its own, such as {quoted}_{''.join(filter(str.isalnum, written))}"
+        raised = f"({written})" if exponent.parts else written
+        raise context.source.ambiguous(power, own, f"the power {quoted}^{raised}")
 
 
 def _is_one_of_two_outcomes(context: Context, name: str, exponent: Syntax) -> bool:
@@ -40,15 +43,6 @@ def _is_one_of_two_outcomes(context: Context, name: str, exponent: Syntax) -> bo
         return False
     powers = re.findall(rf"\b{re.escape(name)}\^[{{(]?([-\w]+)", context.source.text)
     return {*powers} == {"0", "1"}
-
-
-def _label_or_power(context: Context, power: Syntax, exponent: Syntax) -> Exception:
-    name, written = context.quote(power.parts[0]), "".join(x.text for x in exponent.leaves())
-    label = "".join(filter(str.isalnum, written))
-    raised = written if not exponent.parts else f"({written})"
-    return context.source.ambiguous(
-        power, f"a name of its own, such as {name}_{label}", f"the power {name}^{raised}"
-    )
 
 
 def check_reach(context: Context, left: Syntax, right: Syntax) -> None:

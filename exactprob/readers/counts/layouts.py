@@ -54,12 +54,8 @@ def tally_of(rows: Rows, known: Collection[str] = ()) -> Tally:
     *names, corner = header[:stubs]
     if len(sides := _CORNER.split(corner.text)) == 2:
         corner, above = (Cell(side.strip(" $"), corner.place) for side in sides)
-    if (
-        names
-        and not corner.text
-        and not names[-1].text
-        and len({key[-2].text for key in keys}) == 1
-    ):
+    is_blank = names and not corner.text and not names[-1].text
+    if is_blank and len({key[-2].text for key in keys}) == 1:
         # The rows' name stands beside them, in a column of its own.
         corner, names, keys = keys[0][-2], names[:-1], [[*key[:-2], key[-1]] for key in keys]
     entries = [

@@ -53,9 +53,8 @@ class TableReader:
         tally = Tally(heads, [(tuple(map(self._cell, key)), self._cell(n)) for key, n in entries])
         if self.variables or names:
             return tally
-        if not any(
-            "=" in cell.text or "not " in cell.text for key, _ in tally.entries for cell in key
-        ):
+        texts = (cell.text for key, _ in tally.entries for cell in key)
+        if not any("=" in text or "not " in text for text in texts):
             raise Misuse("Say which variables these are the values of: counts(table, A, D).")
         return named(tally)
 
@@ -116,15 +115,12 @@ class TableReader:
             if not all(isinstance(row, list | tuple) and len(row) == len(values) for row in level):
                 return None
             level = [item for row in level for item in row]
-        if any(isinstance(item, list | tuple | None) for item in level) or self._has_corner(level):
+        if not level or any(isinstance(item, list | tuple | None) for item in level):
             return None
+        if isinstance(level[0], str) and not any(map(str.isdigit, level[0])):
+            return None  # It is the corner of a header.
         keys = [[v if isinstance(v, int | str) else literal(v) for v in each] for each in ranges]
         return list(zip(itertools.product(*keys), level, strict=True))
-
-    def _has_corner(self, entries: Sequence[Any]) -> bool:
-        return not entries or (
-            isinstance(entries[0], str) and not any(map(str.isdigit, entries[0]))
-        )
 
 
 def _key(key: object) -> tuple[Any, ...]:

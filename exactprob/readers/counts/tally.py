@@ -1,7 +1,5 @@
 """Makes the statement of a table: reads its entries, and checks them against its totals."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -44,9 +42,8 @@ def statement(
         raise ParseError("This table has no entries.\nGive at least one count.")
     columns = list(zip(*[key for key, _ in tally.entries], strict=True))
     about = _variables(tally, columns, scope, variables)
-    keys = zip(
-        *[margins.values_of(*pair, scope) for pair in zip(about, columns, strict=True)], strict=True
-    )
+    values = [margins.values_of(*pair, scope) for pair in zip(about, columns, strict=True)]
+    keys = zip(*values, strict=True)
     written = [entry for _, entry in tally.entries]
     entries: dict[Key, tuple[Expr, Cell]] = {}
     for key, cell, node in zip(keys, written, _entries(written, tally.percent, scope), strict=True):
@@ -139,10 +136,9 @@ def _formula(cell: Cell, scope: Scope) -> Expr:
     if strange or _DIGITS.fullmatch(cell.text) or re.search(r"\d ?\(\d|^(?i:n/?a)$", cell.text):
         raise _no_entry(cell)
     try:
-        formula: Expr = Reader(scope).term(cell.text, cell.place)
+        return Reader(scope).term(cell.text, cell.place)
     except ExactProbError:
         raise _no_entry(cell) from None
-    return formula
 
 
 def _no_entry(cell: Cell) -> ParseError:
@@ -168,18 +164,19 @@ def _against_totals(
             key = tuple(None if out else v for out, v in zip(summed, values, strict=True))
             parts.setdefault(key, []).append(node)
     for key, (total, cell) in entries.items():
-        if (
-            None in key
-            and (gap := tidy((found := _sum(parts.get(key, []))) - to_sympy(total))) != 0
-        ):
-            if gap.is_number:
-                raise Inconsistent(
-                    f"This total is {cell.text}, and its entries add up to {_shown(found)}.\n"
-                    "Correct one of them, or leave the totals out if they differ by rounding.",
-                    axiom="a total is the sum of its parts",
-                    place=cell.place,
-                )
-            yield Compare("=", from_sympy(found), total)
+        if None not in key:
+            continue
+        found = _sum(parts.get(key, []))
+        if (gap := tidy(found - to_sympy(total))) == 0:
+            continue
+        if gap.is_number:
+            raise Inconsistent(
+                f"This total is {cell.text}, and its entries add up to {_shown(found)}.\n"
+                "Correct one of them, or leave the totals out if they differ by rounding.",
+                axiom="a total is the sum of its parts",
+                place=cell.place,
+            )
+        yield Compare("=", from_sympy(found), total)
 
 
 def _shares(
