@@ -11,3 +11,6 @@ Condition: TypeAlias = Boolean
 
 Point: TypeAlias = Mapping[sympy.Symbol, sympy.Expr]
 """A value for each of some symbols."""
+
+Limits: TypeAlias = tuple[sympy.Symbol, sympy.Expr, sympy.Expr]
+"""The variable of a sum or an integral, with its lower and its upper limit."""

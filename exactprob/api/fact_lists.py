@@ -16,7 +16,6 @@ from exactprob.model.statements import Counts, Possible
 from exactprob.model.terms import Among
 from exactprob.printing.blocks import Block, Display, Tabular
 from exactprob.printing.chain_layout import Chain
-from exactprob.printing.identifiers import name_latex, name_text
 from exactprob.printing.tabular import Grid
 
 _MOST_LISTED = 40
@@ -45,7 +44,9 @@ def nesting(among: Among, scope: Scope, *, tex: bool) -> str:
     """How a population is named and taken from its parent."""
 
     def name(population: Among) -> str:
-        return (name_latex if tex else name_text)(canonical(population.name or "Omega"))
+        return (printing.name_latex if tex else printing.name_text)(
+            canonical(population.name or "Omega")
+        )
 
     if among.parent is None:
         return name(among)
@@ -67,7 +68,7 @@ def _rows(context: QueryContext, *, tex: bool) -> list[str]:
 
 
 def population_text(context: QueryContext) -> str:
-    name = f" {name_text(canonical(context.among.name))}" if context.among.name else ""
+    name = f" {printing.name_text(canonical(context.among.name))}" if context.among.name else ""
     rows = _rows(context, tex=False)
     return "\n  ".join([f"Population{name}{':' if rows else ' with no facts'}", *rows])
 

@@ -3,6 +3,7 @@
 import itertools
 from dataclasses import replace
 
+from exactprob import printing
 from exactprob.errors import InvalidVariable, Undecided
 from exactprob.inference.engine import Engine
 from exactprob.inference.lowering import Lowering, Use
@@ -12,7 +13,6 @@ from exactprob.model import expressions as ex
 from exactprob.model.names import canonical
 from exactprob.model.node import Expr, Proposition
 from exactprob.model.terms import Among, Probability, conditions
-from exactprob.printing.identifiers import name_text
 
 
 def validate(engine: Engine, variable: Expr, among: Among) -> Decision:
@@ -55,7 +55,11 @@ def _decided(engine: Engine, use: Use) -> Decision:
         return engine.decide(engine.parameters.put_in(claim))
 
     name = engine.show(ex.Variable(use.name) if use.name else use.cases)
-    where = f" on {name_text(canonical(use.among.name))}" if use.among and use.among.name else ""
+    where = (
+        f" on {printing.name_text(canonical(use.among.name))}"
+        if use.among and use.among.name
+        else ""
+    )
     flaws = _flaws(use.cases)
     whole = impossible(ev.any_of(*[event for event, _ in flaws])) if flaws else None
     if whole is None or whole.status == "always":

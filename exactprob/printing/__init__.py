@@ -1,7 +1,18 @@
 """Nodes to text, LaTeX, Markdown and Python, in a style."""
 
 from exactprob.printing.decimals import rounded
+from exactprob.printing.identifiers import name_latex, name_text
 from exactprob.printing.rendering import latex, python, text
 from exactprob.printing.style import Style, current_style, set_style
 
-__all__ = ["Style", "current_style", "latex", "python", "rounded", "set_style", "text"]
+__all__ = [
+    "Style",
+    "current_style",
+    "latex",
+    "name_latex",
+    "name_text",
+    "python",
+    "rounded",
+    "set_style",
+    "text",
+]
