@@ -69,11 +69,39 @@ class _Trees(Transformer[Any, Syntax]):
                 return tree("comparison", [tree("negation", [sign, first]), relation, *rest])
         return tree("negation", [sign, operand])
 
+    def conjunction(self, parts: list[Any]) -> Syntax:
+        return _joined("conjunction", [getattr(part, "token", part) for part in parts])
+
+    def disjunction(self, parts: list[Any]) -> Syntax:
+        return _joined("disjunction", [getattr(part, "token", part) for part in parts])
+
     def __getattr__(self, rule: str) -> Callable[[list[Any]], Syntax]:
         if rule.startswith("_") or not rule.islower():
             raise AttributeError(rule)
         name = str(rule)
         return lambda parts: tree(name, [p.token if type(p) is _Terminal else p for p in parts])
+
+
+def _joined(rule: str, parts: list[Syntax]) -> Syntax:
+    """The ∩ of A ∩ B ⊆ C joins events, while the word in A ⊆ B and B ⊆ C joins statements."""
+
+    def whole(run: list[Syntax]) -> Syntax:
+        return tree(rule, run) if run[1:] else run[0]
+
+    runs: list[list[Syntax]] = [[]]
+    for at, part in enumerate(parts):
+        if at % 2 and part.worded:
+            runs += [[part], []]
+        else:
+            runs[-1].append(part)
+    for run in runs[::2]:
+        related = [part for part in run[::2] if part.relations]
+        if len(related) == 1 and related[0].relations in ([r] for r in _EVENT_RELATIONS):
+            at, (left, sign, right) = run.index(related[0]), related[0].parts
+            run[:] = [
+                tree("comparison", [whole([*run[:at], left]), sign, whole([right, *run[at + 1 :]])])
+            ]
+    return whole([part for run in runs for part in run])
 
 
 @cache

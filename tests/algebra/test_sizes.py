@@ -29,8 +29,9 @@ def test_binomial_coefficients(n, k, negative):
     ],
 )
 def test_huge_counts_are_refused(fact, question):
-    with pytest.raises(Undecided, match="limit"):
+    with pytest.raises(Undecided, match="limit") as refusal:
         Population(fact).value(question)
+    assert "time limit" not in str(refusal.value)
 
 
 def test_the_end_of_an_urn_may_be_arithmetic():

@@ -50,10 +50,12 @@ def _has_one_each(count: Statistic, sides: tuple[Node, ...], urns: list[sq.Draws
         spare = ends[0] - to_sympy(draws.urn.low), to_sympy(draws.urn.high) - ends[1]
         if (wanted == i and draws.urn.low == ex.ONE) or all(s.is_Integer and s >= 0 for s in spare):
             return True
-    if not (low.is_Integer and high.is_Integer) or draws.urn.parameters:
+    if not (low.is_Integer and high.is_Integer and wanted.has(i)) or draws.urn.parameters:
         return False
-    items, counts = {wanted.subs(i, k) for k in range(low, high + 1)}, contents(draws)
-    return len(items) > high - low and all(counts.get(item) == ex.ONE for item in items)
+    singles = {item for item, copies in contents(draws).items() if copies == ex.ONE}
+    if high - low >= len(singles):
+        return False
+    return len(singles.intersection(wanted.subs(i, k) for k in range(low, high + 1))) > high - low
 
 
 @theorem("inclusion-exclusion over the places that match", provided="n < N")
