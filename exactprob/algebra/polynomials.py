@@ -128,6 +128,15 @@ def tidy(formula: sympy.Expr) -> sympy.Expr:
     return ring.quotient([above], [below])
 
 
+def affine(formula: sympy.Expr, *symbols: sympy.Symbol) -> list[sympy.Expr] | None:
+    """Each symbol's slope and then the constant, if the formula is a line with rational slopes."""
+    line = formula.as_poly(*symbols)
+    if line is None or line.total_degree() > 1:
+        return None
+    *slopes, constant = map(line.coeff_monomial, (*symbols, 1))
+    return [*slopes, constant] if all(slope.is_Rational for slope in slopes) else None
+
+
 def collected(total: sympy.Expr, *parts: sympy.Expr) -> dict[sympy.Expr, sympy.Expr]:
     """The coefficient in a sum of each product that holds some of `parts`, and of 1."""
     slopes: dict[sympy.Expr, sympy.Expr] = {}

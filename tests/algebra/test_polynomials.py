@@ -5,7 +5,7 @@ import sympy
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from exactprob.algebra.polynomials import Ring, tidy
+from exactprob.algebra.polynomials import Ring, affine, tidy
 from exactprob.errors import Undecided
 
 p, q = sympy.symbols("p q")
@@ -42,3 +42,11 @@ def test_roots_cancel():
 def test_a_power_is_sized_first():
     with pytest.raises(Undecided, match="limit"):
         tidy(sympy.Add(*sympy.symbols("x:20")) ** 50 + 1)
+
+
+@given(st.integers(-3, 3), st.integers(-3, 3))
+def test_only_a_line_is_affine(slope, start):
+    x, a = sympy.symbols("x a")
+    assert affine(slope * (x + 1) + a + start, x) == [slope, slope + a + start]
+    bends = x**2, a * x, sympy.Piecewise((1, x > start), (0, True))
+    assert [affine(slope * x + bend, x) for bend in bends] == [None] * 3

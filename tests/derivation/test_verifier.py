@@ -133,6 +133,7 @@ MIXED = "L ~ Exponential(1)", "N ~ Poisson(L)"
         (CURVE, "int_0^1 2x dx", "antiderivative", "[x^2]_{x=0}^{1}", "[x]_{x=0}^{1}"),
         (LOOSE, "E[X]", TOWER, "E[E[X | Y]]", "E[Var(X | Y)]"),
         (LOOSE, "E[X | A]", TOWER, "E[E[X | Y, A] | A]", "E[E[X | Y] | A]"),
+        (LOOSE, "E[Y^2 X]", TOWER, "E[Y^2 E[X | Y^2]]", "E[Y^2 E[X | Y^2, A]]"),
         (MIXED, "E[E[N | L]]", "the conditional moments", "E[L]", "E[L^2 / 2]"),
         (MIXED, "Var(N)", "total variance", "E[Var(N | L)] + Var(E[N | L])", "E[Var(N | L)] + 0"),
     ],
@@ -148,6 +149,16 @@ def test_what_is_not_proved_needs_the_agreement_of_inference():
     assert faults(CURVE, "P(X > 2)", "the law's tail", "exp(-2)", "cross-checked") == []
     assert faults(CURVE, "P(X > 2)", "the law's tail", "1 - exp(-2)", "cross-checked")
     assert faults(CURVE, "P(X > 2)", "complement", "exp(-2)")
+
+
+def test_a_variable_is_not_known_from_its_square():
+    assert not is_proved(("Y in {-1, 1}",), "E[Y * Y]", TOWER, "E[Y * E[Y | Y^2]]")
+
+
+def test_a_computed_value_does_not_pass_as_cases_that_were_never_worked():
+    steps = working("X := iid(Die(6), 40)", "P(X.longest_run(6) >= 3)")
+    assert not with_step(steps, 0, rule="collecting the cases").verify()
+    assert faults(NEVER, "0.5", ARITHMETIC, "0.5 * P(B) / P(B)")
 
 
 def test_independence_and_disjointness_need_their_facts():

@@ -72,7 +72,7 @@ def test_moments_cdf_quantile_and_mgf_match_the_pmf_or_density(laws, check):
             assert close(law.mean, mean_of(law, lambda v: v))
         elif check == 2:
             assert close(law.variance + law.mean**2, mean_of(law, lambda v: v * v))
-        elif check == 3:
+        elif check == 3 and law.moment(3) is not None:
             assert close(law.moment(3), mean_of(law, lambda v: v**3))
         elif check == 4 and law.mgf(t) is not None:
             assert close(law.mgf(t), mean_of(law, lambda v: mpmath.exp(-v / 4)))

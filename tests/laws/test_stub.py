@@ -3,11 +3,13 @@
 import ast
 import inspect
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 from exactprob import laws
+from tests.test_public_interface import PINNED
 
 STUB = Path(laws.__file__).with_suffix(".pyi")
 TYPES = {"chances": "Mapping[Any, object]", "start": "int", "counts": "str | None"}
@@ -32,8 +34,9 @@ def declaration(function):
     return f'def {function.__name__}{arguments} -> Law:\n    """{summary}"""\n'
 
 
-def test_the_stub_has_each_constructor_with_its_signature_and_summary():
-    text = OPENING + "\n".join(declaration(getattr(laws, name)) for name in laws.__all__)
+def test_the_stub_has_each_pinned_constructor_with_its_signature_and_summary():
+    pinned = re.findall(r"\.laws\.(\w+)", PINNED.read_text(encoding="utf-8"))
+    text = OPENING + "\n".join(declaration(getattr(laws, name)) for name in pinned)
     if os.environ.get("EXACTPROB_SAVE_STUB"):
         STUB.write_text(text, encoding="utf-8")
         subprocess.run([sys.executable, "-m", "ruff", "format", "--quiet", STUB], check=True)

@@ -35,8 +35,8 @@ from exactprob.errors import ExactProbError
 from exactprob.inference.engine import Engine
 from exactprob.inference.results import BASES, Basis, Conditions
 from exactprob.model import expressions as ex
-from exactprob.model.node import Node, walk
-from exactprob.model.terms import Among
+from exactprob.model.node import Node, outermost, walk
+from exactprob.model.terms import Among, Term
 
 _BEYOND_SYMPY = (TypeError, ValueError, NotImplementedError, BasePolynomialError)
 _OWN = (GIVEN, ARITHMETIC, SOLVING, COMBINATION, COMPUTED, BY_CASES)
@@ -65,6 +65,8 @@ def verified(working: Working, engine: Engine, among: Among) -> tuple[Calculatio
 def faults(working: Working, engine: Engine, among: Among) -> Iterator[Fault]:
     """For working that may have been altered, so that even its rules' names are in doubt."""
     state = ProofState(engine, among, working.conditions)
+    if not engine.parameters.allows(sympy.And(*working.conditions)):
+        yield Fault(None, "its conditions cannot hold")
     for each in working.recalled:
         yield from _caught(_basis, Step(COMPUTED, each.term, each.value), engine, state)
     known = cache(lambda case: Knowledge(engine.restricted(engine.premises, *case), among))
@@ -121,6 +123,7 @@ def _examined(working: Working, engine: Engine, among: Among) -> Iterator[Step |
             except Fault as fault:
                 yield fault
         cases[case][1].proved.append((calculation[0].before, calculation[-1].after, "proved"))
+        whole.cases.append((calculation[0].before, case))
     first, last = working.calculations[-1][0], working.calculations[-1][-1]
     if first.before != working.question or first.case:
         yield Fault(first, "it does not start from the question")
@@ -168,9 +171,8 @@ def _of_change(step: Step, change: Change, engine: Engine, state: ProofState) ->
         is_sum = name == COMPUTED and by_arithmetic(old, new, state)
         if basis is None or not (is_sum or cross_checks.agrees(name, old, new, engine, state)):
             raise Fault(step, _NOT_GIVEN)
-    if name not in (ARITHMETIC, FIRST_STEP) and not cross_checks.is_defined(
-        old, new, engine, state
-    ):
+    adds_terms = name != ARITHMETIC or set(outermost(new, Term)) - set(outermost(old, Term))
+    if adds_terms and name != FIRST_STEP and not cross_checks.is_defined(old, new, engine, state):
         raise Fault(step, "it conditions on, or divides by, what may be impossible")
     return basis
 
@@ -182,7 +184,8 @@ def _otherwise(step: Step, change: Change, engine: Engine, state: ProofState) ->
         has_equation = equations.equations_for(state.algebra(change.old), state)
         return "cross-checked" if has_equation else None
     if step.rule == BY_CASES:
-        return "computed" if step.remark else "cross-checked"
+        worked = [sympy.And(*case) for term, case in state.cases if term == change.old]
+        return "cross-checked" if state.parameters.implies(sympy.Or(*worked)) else "computed"
     if step.rule == COMPUTED or (source and source.basis == "computed"):
         return "computed"
     is_null = partial(cross_checks.is_null, engine)

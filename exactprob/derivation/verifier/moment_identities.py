@@ -13,6 +13,7 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, rewrite
 from exactprob.model.sequences import Element, Summary
 from exactprob.model.statements import Follows
+from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment, Term
 
@@ -23,11 +24,11 @@ def by_tower(old: Any, new: Any, state: ProofState) -> bool:
         if all(isinstance(side, Moment) and side.kind == "E" for side in (old, new)):
             *rest, inner = _factors(nested.arguments[0])
             if _is_within(inner, nested) and inner.kind == "E":
-                known = ex.Tuple(inner.given_variables).mentions
+                known = dict.fromkeys(inner.given_variables, ex.ONE)
                 whole = Counter([*rest, *_factors(inner.arguments[0])])
                 same = (plain.given, plain.among) == (nested.given, nested.among)
                 if same and whole == Counter(_factors(plain.arguments[0])):
-                    return all(factor.mentions <= known for factor in rest)
+                    return not any(substitute(factor, known).mentions for factor in rest)
     return False
 
 

@@ -21,13 +21,17 @@ _MOST_EXPANDED = 200
 
 
 class ProofState:
-    """It has no engine. `proved` has the two ends of each calculation so far, and its basis."""
+    """It has no engine. `proved` has the two ends of each calculation so far, and its basis.
+
+    `cases` has what has been worked out only under further conditions, with those.
+    """
 
     def __init__(self, facts: Assumptions, among: Among, conditions: Conditions) -> None:
         self.assumptions = Assumptions(facts.world, facts.premises, facts.parameters)
         self.among = among
         self.parameters = facts.parameters.also(*conditions)
         self.proved: list[tuple[Expr, Expr, Basis]] = []
+        self.cases: list[tuple[Expr, Conditions]] = []
         self.replayed: dict[tuple[Source, Knowledge], list[tuple[Expr, Rewrite]]] = {}
         self._evaluated: dict[tuple[sympy.Expr, Conditions], sympy.Expr] = {}
         self._symbols: dict[Node, sympy.Symbol] = {}

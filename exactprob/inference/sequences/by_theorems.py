@@ -6,7 +6,7 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.kinds import Condition
-from exactprob.algebra.polynomials import tidy
+from exactprob.algebra.polynomials import affine, tidy
 from exactprob.inference.parameters import plain
 from exactprob.inference.sequences.processes.independent import Processes
 from exactprob.inference.sequences.statistics.canonical import leaves
@@ -152,10 +152,10 @@ class _Law:
         if ex.INFINITY in (left, right) and _T in (left, right):
             return relation if left == _T else ev.MIRRORED[relation], sympy.oo
         t = sympy.Dummy()
-        gap = sympy.expand(to_sympy(ex.subtract(left, right), {_T: t}.get))
-        if not (slope := gap.diff(t)).is_Rational or not slope:
+        slope, start = affine(to_sympy(ex.subtract(left, right), {_T: t}.get), t) or (0, 0)
+        if not slope:
             raise _NoFormula
-        return relation if slope > 0 else ev.MIRRORED[relation], sympy.expand(t - gap / slope)
+        return relation if slope > 0 else ev.MIRRORED[relation], sympy.expand(-start / slope)
 
     def _compared(self, relation: ev.Relation, level: sympy.Expr) -> sympy.Expr:
         if not level.is_finite and level.is_number:

@@ -51,6 +51,7 @@ def test_a_race_has_working_however_it_is_spelt(one, other, as_a_rule):
     assert steps.verify() or wins in (0, pytest.approx(1))
 
 
+BENT = "X := iid(Bernoulli(p)); p > 0"
 COIN, DIE = "X := iid(Bernoulli(1/2))", "X := iid(Die(6))"
 
 
@@ -60,6 +61,7 @@ COIN, DIE = "X := iid(Bernoulli(1/2))", "X := iid(Die(6))"
         (COIN, "E[X.first(i: X[:i].longest_run(1) = 3)]", "14", 3),
         (COIN, "E[X.waiting_time(1, 1) | X_1 = 1]", "5", 2),
         (COIN, "E[min(X.waiting_time(1, 1), X.waiting_time(0, 0))]", "3", 2),
+        (BENT, "P(X.waiting_time(1, 1) < X.waiting_time(1, 0, 0))", "p/(p**2 - p + 1)", 3),
         (DIE, "E[X.first(i: X_i = X_{i-1})]", "7", 2),
         (DIE, "E[X.first(i: X_i > X_{i-1})]", "46656/15625", 6),
         (DIE + "; Y := iid(Die(4)); independent(X, Y)", "P(X.first(6) < Y.first(4))", "1/3", 1),

@@ -243,6 +243,35 @@ def test_neighbours_of_the_textbook_questions(fact, question, value):
     assert working.verify()
 
 
+FAIR = "X := iid(Categorical({1: 1/2, -1: 1/2}))"
+
+
+@pytest.mark.parametrize(
+    ("fact", "question", "value"),
+    [
+        (FAIR, "P(X.first(i: X[:i].sum() = cases(3 if i < 2, 2 otherwise)) = 2)", "1/4"),
+        (FAIR, "P(X.first(i: X[:i].sum() + indicator(i > 1) = 2) = 2)", "0"),
+        (FAIR, "P(X.first(i: abs(X[:i].sum()) = -2) < 9)", "0"),
+        ("K := draws({1, ..., 5})", "P(K.count(i: K_i = i + indicator(i = 2)) = 0)", "7/20"),
+        ("K := draws({1, ..., 5})", "P(K.count(i: K_i = i + 1) = 4)", "1/120"),
+        ("X := iid(Die(3))", "E[X[X.first(1):X.first(1)].distinct()]", "1"),
+    ],
+)
+def test_what_only_looks_like_a_theorem(fact, question, value):
+    assert str(Population(fact).derive(question).value) == value
+
+
+def test_a_slice_may_start_past_the_end():
+    chance = Population("X := iid(Die(6), n)").P("X[4:].distinct() = 1")
+    assert [chance.subs("n", n) for n in range(6)] == [0, 0, 0, 0, 1, sympy.Rational(1, 6)]
+
+
+def test_a_step_function_of_a_wait_is_not_taken_for_a_line():
+    urn = Population("b in {1, 2, ...}", "C := draws({red: 2, blue: b})", "T := C.first(red)")
+    with pytest.raises(ExactProbError):
+        urn.P("T + indicator(T > 2) >= 4")
+
+
 def test_the_theorem_in_the_manual_gives_values_and_working():
     page = (Path(__file__).parents[3] / "docs" / "architecture.md").read_text(encoding="utf-8")
     names = {}

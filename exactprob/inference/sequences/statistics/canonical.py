@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+import sympy
+
 from exactprob.errors import InvalidVariable, Undecided, Undefined
 from exactprob.inference.sequences.processes.independent import Processes
 from exactprob.inference.sequences.statistics.indices import (
@@ -313,6 +315,13 @@ def is_steady(statistic: Statistic) -> bool:
     return uses == len(found) and all(
         isinstance(leaf, sq.Element) and split(leaf.index)[0] == statistic.index for leaf in found
     )
+
+
+def fixed_length(statistic: Statistic) -> sympy.Expr | None:
+    """How many indices it has, if its ends are finite and not random. A symbol may be below 0."""
+    low, high = statistic.low, statistic.high
+    is_fixed = not (low.mentions or high.mentions or dummies(high)) and high != ex.INFINITY
+    return to_sympy(length(low, high)) if is_fixed else None
 
 
 def compared(indicator: Node) -> tuple[ev.Relation, Expr, Expr] | None:

@@ -2,9 +2,9 @@
 
 import sympy
 
+from exactprob.algebra.polynomials import affine
 from exactprob.inference.sequences.processes.independent import Processes
-from exactprob.inference.sequences.statistics.canonical import Statistic, leaves
-from exactprob.inference.sequences.statistics.indices import length
+from exactprob.inference.sequences.statistics.canonical import Statistic, fixed_length, leaves
 from exactprob.inference.sequences.theorems.theorem import Letters, Theorem, theorem
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -18,15 +18,15 @@ def matching(count: Expr, processes: Processes) -> Letters | None:
     """A count, over n places of a shuffle of N, of those that hold their own item, or do not."""
     if not (isinstance(count, Statistic) and isinstance(count.body, ex.Indicator)):
         return None
-    test, places = count.body.event, length(count.low, count.high)
+    test, places = count.body.event, fixed_length(count)
     test = ev.complement(test.operand) if isinstance(test, ev.Not) else test
     urns = [processes.processes[name] for name in sorted(count.mentions)]
-    if count.method != "sum" or places.mentions or getattr(test, "relation", "") not in ("=", "!="):
+    if count.method != "sum" or places is None or getattr(test, "relation", "") not in ("=", "!="):
         return None
     shuffles = [urn for urn in urns if isinstance(urn, sq.Draws) and not urn.replace]
     if shuffles != urns or not _has_one_each(count, test.children, shuffles):
         return None
-    letters = {"n": to_sympy(places), "N": to_sympy(stock(shuffles[0]))}
+    letters = {"n": places, "N": to_sympy(stock(shuffles[0]))}
     return letters | {"from": letters["n"]} if vars(test)["relation"] == "!=" else letters
 
 
@@ -41,24 +41,23 @@ def _has_one_each(count: Statistic, sides: tuple[Node, ...], urns: list[sq.Draws
         return False
     x, i = sympy.Dummy(), to_sympy(count.index)
     left, right = (to_sympy(side, {elements[0]: x}.get) for side in sides)
-    if not (slope := (left - right).diff(x)).is_Rational or not slope:
+    slope, rise, start = affine(left - right, x, i) or [sympy.S.Zero] * 3
+    if not slope * rise:
         return False
-    wanted = sympy.expand(x - (left - right) / slope)
     low, high = to_sympy(count.low), to_sympy(count.high)
-    if isinstance(draws.urn, ev.Integers) and wanted.diff(i) in (1, -1):
-        ends = [wanted.subs(i, end) for end in (low, high)][:: wanted.diff(i)]
-        spare = ends[0] - to_sympy(draws.urn.low), to_sympy(draws.urn.high) - ends[1]
-        if (wanted == i and draws.urn.low == ex.ONE) or all(s.is_Integer and s >= 0 for s in spare):
-            return True
-    if not (low.is_Integer and high.is_Integer and wanted.has(i)) or draws.urn.parameters:
+    step, shift = -rise / slope, -start / slope
+    if isinstance(draws.urn, ev.Integers) and step in (1, -1):
+        least, most = [step * end + shift for end in (low, high)][::step]
+        spare = least - to_sympy(draws.urn.low), to_sympy(draws.urn.high) - most
+        is_own = (step, shift, draws.urn.low) == (1, 0, ex.ONE)
+        return is_own or all(each.is_Integer and each >= 0 for each in spare)
+    if not (low.is_Integer and high.is_Integer) or draws.urn.parameters:
         return False
-    singles = {item for item, copies in contents(draws).items() if copies == ex.ONE}
-    if high - low >= len(singles):
-        return False
-    return len(singles.intersection(wanted.subs(i, k) for k in range(low, high + 1))) > high - low
+    counts = contents(draws)
+    return all(counts.get(step * k + shift) == ex.ONE for k in range(low, high + 1))
 
 
-@theorem("inclusion-exclusion over the places that match", provided="n < N")
+@theorem("inclusion-exclusion over the places that match", provided="0 <= n < N")
 class MatchesInPart(Theorem):
     """Any x places all match with probability 1 / (N (N - 1) ... (N - x + 1))."""
 

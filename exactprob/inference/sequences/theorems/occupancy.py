@@ -8,9 +8,9 @@ from exactprob.inference.sequences.processes.independent import Processes
 from exactprob.inference.sequences.statistics.canonical import (
     Statistic,
     compared,
+    fixed_length,
     reaching,
 )
-from exactprob.inference.sequences.statistics.indices import length
 from exactprob.inference.sequences.theorems.theorem import Letters, Theorem, theorem
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
@@ -27,7 +27,7 @@ def _seen(distinct: Node, processes: Processes) -> sympy.Expr | None:
     return processes.equally_likely(name) if is_plain and processes.is_trials(name) else None
 
 
-@theorem("an indicator for each value")
+@theorem("an indicator for each value", provided="n >= 0")
 class Occupancy(Theorem):
     """Each value is missed by n trials with probability (1 - 1/m)^n, and each pair (1 - 2/m)^n."""
 
@@ -42,12 +42,11 @@ class Occupancy(Theorem):
     def match(variable: Expr, processes: Processes) -> Letters | None:
         if (values := _seen(variable, processes)) is None or not isinstance(variable, Statistic):
             return None
-        size = length(variable.low, variable.high)
-        is_fixed = not size.mentions and size != ex.INFINITY
-        return {"m": values, "n": to_sympy(size)} if is_fixed else None
+        size = fixed_length(variable)
+        return None if size is None else {"m": values, "n": size}
 
 
-@theorem("each must differ from those before")
+@theorem("each must differ from those before", provided="n >= 0")
 class AllDifferent(Theorem):
     """Choose the n values, and their order."""
 

@@ -5,6 +5,8 @@ from typing import ClassVar
 
 import sympy
 
+from exactprob.algebra.polynomials import affine
+from exactprob.inference.parameters import Parameters
 from exactprob.inference.sequences.processes.independent import Processes
 from exactprob.inference.sequences.statistics.canonical import (
     Statistic,
@@ -50,8 +52,8 @@ def _walk(wait: Node, processes: Processes) -> Walk | None:
         return None
     if not (processes.is_trials(name) and name in processes.rows) or processes.attributes(name):
         return None
-    tests, region = _tests(wait.body.event), processes.parameters
-    walk = None
+    region, walk = processes.parameters, None
+    tests = _tests(wait.body.event, region)
     for test in tests:
         if (line := _line(test, wait, processes)) is None or test.relation == "!=":
             return None
@@ -74,18 +76,19 @@ def _walk(wait: Node, processes: Processes) -> Walk | None:
     return walk
 
 
-def _tests(event: Proposition) -> list[ev.Compare]:
+def _tests(event: Proposition, region: Parameters) -> list[ev.Compare]:
     """The comparisons, any one of which makes the event happen; none if it is no such union."""
     match event:
         case ev.Not(ev.And(parts)):
-            return _tests(ev.Or(tuple(map(ev.complement, parts))))
+            return _tests(ev.Or(tuple(map(ev.complement, parts))), region)
         case ev.Not(ev.Compare() as operand):
-            return _tests(ev.complement(operand))
+            return _tests(ev.complement(operand), region)
         case ev.Member(x, ev.Values(items)):
-            return _tests(ev.Or(tuple(ev.Compare("=", x, item) for item in items)))
+            return _tests(ev.Or(tuple(ev.Compare("=", x, item) for item in items)), region)
         case ev.Compare("=" | ">=" | ">" as relation, ex.Apply("abs", (x,)), level):
-            return [ev.Compare(relation, side, level) for side in (x, ex.negate(x))]
-        case ev.Or(parts) if all(each := list(map(_tests, parts))):
+            if not level.mentions and region.implies(to_sympy(level) >= 0):
+                return [ev.Compare(relation, side, level) for side in (x, ex.negate(x))]
+        case ev.Or(parts) if all(each := [_tests(part, region) for part in parts]):
             return [test for tests in each for test in tests]
     return [event] if isinstance(event, ev.Compare) else []
 
@@ -102,15 +105,14 @@ def _line(
         return None
     symbols = {part: sympy.Dummy() for part in (*sums, wait.index)}
     gap = to_sympy(ex.subtract(test.left, test.right), symbols.get)
-    slopes = {part: gap.diff(symbol) for part, symbol in symbols.items()}
-    if not all(slope.is_Rational for slope in slopes.values()):
+    if (line := affine(gap, *symbols.values())) is None:
         return None
-    element, time = sq.Element(sq.Sequence(name), ex.ONE), slopes[wait.index]
-    step = evaluator(ex.add(*[ex.Mul((from_sympy(slopes[s]), at(s, ex.ONE))) for s in sums]))
+    element, (*slopes, time, start) = sq.Element(sq.Sequence(name), ex.ONE), line
+    terms = [ex.Mul((from_sympy(c), at(s, ex.ONE))) for s, c in zip(sums, slopes, strict=True)]
+    step = evaluator(ex.add(*terms))
     steps = {v: to_sympy(ex.literal(step({element: v}))) + time for v in processes.rows[name][None]}
     size, *others = set(map(abs, steps.values()))
-    level = -gap.xreplace(dict.fromkeys(symbols.values(), 0))
-    return None if others or not size else (steps, sympy.expand(level / size))
+    return None if others or not size else (steps, sympy.expand(-start / size))
 
 
 def _distance(level: sympy.Expr, relation: str) -> sympy.Expr:

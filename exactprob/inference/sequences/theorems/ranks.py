@@ -12,6 +12,7 @@ from exactprob.inference.sequences.statistics.canonical import (
     Statistic,
     at,
     compared,
+    fixed_length,
 )
 from exactprob.inference.sequences.statistics.indices import length, plus, whole
 from exactprob.inference.sequences.theorems.theorem import Letters, Theorem, theorem
@@ -92,10 +93,10 @@ class Records(Theorem):
         relation, best, one = compared(variable.body) or ("", ex.ONE, ex.ONE)
         method, beaten = ("min", ">") if getattr(best, "method", "") == "min" else ("max", "<")
         so_far, i = _extreme(best, method, processes), variable.index
-        if not so_far or so_far.low != ex.ONE or one != at(so_far, i) or variable.high.mentions:
+        if not so_far or so_far.low != ex.ONE or one != at(so_far, i):
             return None
         ways = {i: ("=", f"{beaten}="), plus(i, -1): (beaten, f"{beaten}=")}
-        is_fixed = whole(variable.low) and variable.high != ex.INFINITY
+        is_fixed = whole(variable.low) and fixed_length(variable) is not None
         if is_fixed and relation in ways.get(so_far.high, ()):
             return {"a": to_sympy(variable.low), "n": to_sympy(variable.high)}
         return None
