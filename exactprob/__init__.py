@@ -20,8 +20,8 @@ _HOMES = {
     "api.handles": "Event Statement Term Variable",
     "api.population": "Population",
     "api.graded_working": "Report",
+    "api.query_context": "set_time_limit",
     "api.sequence_makers": "Sequence chain draws iid",
-    "api.settings": "set_time_limit",
     "api.statement_makers": "disjoint independent network partition",
     "api.term_makers": "SD Corr Cov E P Var",
     "api.variable_makers": "all_of any_of at_least cases events indicators joint maximum minimum",
@@ -39,8 +39,8 @@ if TYPE_CHECKING:
     from exactprob.api.graded_working import Report
     from exactprob.api.handles import Event, Statement, Term, Variable
     from exactprob.api.population import Population
+    from exactprob.api.query_context import set_time_limit
     from exactprob.api.sequence_makers import Sequence, chain, draws, iid
-    from exactprob.api.settings import set_time_limit
     from exactprob.api.statement_makers import disjoint, independent, network, partition
     from exactprob.api.term_makers import SD, Corr, Cov, E, P, Var
     from exactprob.api.to_latex import latex

@@ -8,7 +8,7 @@ from pathlib import Path
 from PIL import Image, ImageOps
 
 from exactprob import figures, worksheet
-from exactprob.figures.lines import QUESTIONS
+from exactprob.figures.figure_lines import QUESTIONS
 from exactprob.worksheet import typesetting
 
 HERE = Path(__file__).parent

@@ -1,7 +1,5 @@
 """A population's tables, censuses and samples as pandas frames, and frames as facts or LaTeX."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
@@ -81,7 +79,7 @@ def _outward(context: QueryContext, value: ex.Value) -> Any:
     return context.outward(to_sympy(value)) if isinstance(value, Expr) else value
 
 
-def frame_latex(frame: pd.DataFrame | pd.Series[Any]) -> str:
+def frame_latex(frame: "pd.DataFrame | pd.Series[Any]") -> str:
     """A booktabs table of any frame; row numbers are left out."""
     if not isinstance(frame, pd.DataFrame | pd.Series):
         raise Misuse(f"latex takes a frame or a series, not a {type(frame).__name__}.")
@@ -103,7 +101,7 @@ def frame_latex(frame: pd.DataFrame | pd.Series[Any]) -> str:
     return grid_latex(Grid([*down, *heads], body, len(down), totals))
 
 
-def _keys(index: pd.Index[Any]) -> list[tuple[Any, ...]]:
+def _keys(index: "pd.Index[Any]") -> list[tuple[Any, ...]]:
     several = isinstance(index, pd.MultiIndex)
     return [tuple(map(_cell, key if several else [key])) for key in index]
 

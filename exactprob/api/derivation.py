@@ -1,7 +1,5 @@
 """The working for a question, as a teacher would write it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -127,10 +125,7 @@ class Derivation:
         return self._display.text()
 
     __repr__ = __str__
-    _repr_markdown_ = markdown
-
-    def _repr_latex_(self) -> str:
-        return self.latex()
+    _repr_latex_, _repr_markdown_ = latex, markdown
 
     @property
     def _display(self) -> Display:

@@ -115,9 +115,8 @@ class Distribution(Displayed):
         if outline.table is not None and len(outline.table) <= _MOST_SHOWN:
             return [*found, Tabular(self._grid(outline.table), scope)]
         if outline.table is not None and outline.law is None:
-            return [
-                Paragraph(f"{self._name} has {len(outline.table):,} values: ask for its table.")
-            ]
+            words = f"{self._name} has {len(outline.table):,} values: ask for its table."
+            return [Paragraph(words)]
         other = "density" if outline.has_words else "cdf"
         function = {"discrete": "pmf", "continuous": "density"}.get(outline.kind or "", other)
         _, at = self._read(None, "k" if function == "pmf" else "x")
@@ -133,11 +132,8 @@ class Distribution(Displayed):
 
     def _grid(self, table: dict[ex.Value, sympy.Expr]) -> Grid:
         numeric = not any(isinstance(value, str | tuple | Expr) for value in table)
-        rows = [
-            [
-                self._labels.get(value, value if isinstance(value, str) else ex.literal(value)),
-                chance,
-            ]
-            for value, chance in (sorted(table.items()) if numeric else table.items())
-        ]
+        rows = []
+        for value, chance in sorted(table.items()) if numeric else table.items():
+            shown = value if isinstance(value, str) else ex.literal(value)
+            rows.append([self._labels.get(value, shown), chance])
         return Grid([self._variable, "probability"], rows)

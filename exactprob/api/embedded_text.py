@@ -65,8 +65,10 @@ class Reading:
                 event, given = self._text(text, "conditional")
                 return replace(node, event=event, given=given)
             case Moment(_, (Unread(text),)) if "|" in text:
-                (variable,), given = self._one(node.arguments)
-                return replace(node, arguments=(as_variable(variable),), given=given)
+                found, given = self.names(node.arguments)
+                if len(found) != 1:
+                    raise ParseError("This takes one variable, and the text lists several.")
+                return replace(node, arguments=(as_variable(found[0]),), given=given)
             case Follows(variable, law) if isinstance(law, Unread):
                 return families.follows(variable, self._text(law, "law"), ())
             case Iid(law=law) if isinstance(law, Unread):
@@ -79,12 +81,6 @@ class Reading:
         events = isinstance(node, Probability | Disjoint | Partition)
         how = "event" if events else "variable" if isinstance(node, Moment) else "term"
         return map_children(node, lambda child: self.node(child, how))
-
-    def _one(self, parts: tuple[Node, ...]) -> tuple[tuple[Node, ...], Given]:
-        found, given = self.names(parts)
-        if len(found) != 1:
-            raise ParseError("This takes one variable, and the text lists several.")
-        return found, given
 
     def _text(self, text: Unread, how: str) -> Any:
         read = getattr(Reader(self.scope, self.macros), how)(text.text)

@@ -44,9 +44,8 @@ def nesting(among: Among, scope: Scope, *, tex: bool) -> str:
     """How a population is named and taken from its parent."""
 
     def name(population: Among) -> str:
-        return (printing.name_latex if tex else printing.name_text)(
-            canonical(population.name or "Omega")
-        )
+        word = canonical(population.name or "Omega")
+        return printing.name_latex(word) if tex else printing.name_text(word)
 
     if among.parent is None:
         return name(among)
@@ -90,9 +89,8 @@ def fact_blocks(context: QueryContext, statements: list[Proposition]) -> list[Bl
 
 
 def _grid(table: Counts) -> Grid:
-    entries = dict(
-        zip(dict(table.cells), _counts([entry for _, entry in table.cells]), strict=True)
-    )
+    counts = _counts([entry for _, entry in table.cells])
+    entries = dict(zip(dict(table.cells), counts, strict=True))
     if len(table.variables) == 2:
         down, across = table.variables
         rows, columns = map(_in_order, zip(*entries, strict=True))

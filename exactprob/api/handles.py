@@ -274,7 +274,12 @@ def wrap(node: Node, declarations: Declarations) -> Made:
     """The handle for a node."""
     if isinstance(node, Proposition):
         return (Event if node.is_random else Statement)(node, declarations)
-    handle = object.__new__(Variable if node.is_random else Term)
+    return holding(Variable if node.is_random else Term, node, declarations)
+
+
+def holding(kind: type[Handle], node: Node, declarations: Declarations) -> Made:
+    """A handle of a `kind` whose own constructor takes a name."""
+    handle = object.__new__(kind)
     Handle.__init__(handle, node, declarations)
     return handle
 

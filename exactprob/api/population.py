@@ -14,6 +14,7 @@ from exactprob.algebra import deadline
 from exactprob.api import fact_lists, term_makers
 from exactprob.api.handles import Statement, checked_name, wrap
 from exactprob.api.query_context import QueryContext
+from exactprob.api.sequence_makers import Sequence
 from exactprob.api.variable_makers import all_of
 from exactprob.api.verdicts_and_bounds import Bounds, Verdict
 from exactprob.errors import InvalidVariable, Misuse, Undecided, Undetermined
@@ -116,8 +117,6 @@ class Population:
             return self._context.outward(sympy.Symbol(declaration.name))
         needed = self._context.scope.needed_by(declaration.node)
         if declaration.kind == "sequence":
-            from exactprob.api.sequence_makers import Sequence
-
             return Sequence(declaration.definition, needed)  # type: ignore[arg-type]
         return wrap(declaration.node, needed)
 
@@ -240,9 +239,9 @@ class Population:
 
         if not isinstance(working, str):
             raise Misuse('check takes the working as a string, such as "P(not A) = 1 - 0.3".')
-        context, node = (
-            (self._context, None) if asked is None else self._context.read(asked, "term")
-        )
+        context, node = self._context, None
+        if asked is not None:
+            context, node = context.read(asked, "term")
         chains = chains_in(working, context.reader)
         findings = grade(chains, context.engine, context.among, asked=node)
         return Report(context, population_in, findings)

@@ -1,23 +1,19 @@
 """A population's world, sub-population and engine as one value, in which questions are asked."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import sympy
 
+from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
 from exactprob.algebra.long import printable
 from exactprob.api.embedded_text import Reading
 from exactprob.api.handles import Statement
 from exactprob.api.variable_makers import flattened
-from exactprob.errors import (
-    ExactProbError,
-    Inconsistent,
-    InvalidVariable,
-    Misuse,
-    Unmentioned,
-)
+from exactprob.errors import ExactProbError, Inconsistent, InvalidVariable, Misuse, Unmentioned
 from exactprob.inference import lone_parameters, worlds
 from exactprob.inference.dispatcher import Dispatcher
 from exactprob.inference.engine import Engine
@@ -125,9 +121,7 @@ class QueryContext:
     def read(self, thing: object, how: str) -> tuple[Self, Any]:
         """A handle or string as a node, and this context with its names."""
         read = Arguments()
-        node = (
-            read.proposition(thing) if how in ("event", "statement", "claim") else read.expr(thing)
-        )
+        node = read.proposition(thing) if how in ("event", "claim") else read.expr(thing)
         reading = self.reading_with(read.declarations)
         node = reading.node(node, how)
         scope = reading.scope.meeting(node) if isinstance(thing, Node) else reading.scope
@@ -139,11 +133,9 @@ class QueryContext:
         """Some events and variables and their conditions as nodes, as for a table."""
         read = Arguments()
         nodes = tuple(read.node(self._named(thing)) for thing in flattened(things))
-        conditions = read.given(
-            [self._named(thing) for thing in flattened([given or []])]
-            if not isinstance(given, Handle)
-            else given
-        )
+        if not isinstance(given, Handle):
+            given = [self._named(thing) for thing in flattened([given or []])]
+        conditions = read.given(given)
         reading = self.reading_with(read.declarations)
         nodes, more = reading.names(nodes)
         conditions = (*more, *reading.given(conditions))
@@ -203,3 +195,17 @@ class QueryContext:
                     missing=getattr(error, "missing", ()),
                 )
         return None
+
+
+def set_time_limit(seconds: float) -> AbstractContextManager[None]:
+    """Sets how long one question may take before it raises Undecided; 30 s at first.
+
+    A bare call sets it for the whole process. In a `with` statement it holds for that block, and
+    in that thread alone.
+
+    >>> with set_time_limit(120):
+    ...     pass
+    """
+    if not isinstance(seconds, int | float) or not 0 < seconds < 1e6:
+        raise Misuse(f"A time limit is a number of seconds below a million, not {seconds!r}.")
+    return deadline.LIMIT.set(seconds)

@@ -50,7 +50,7 @@ class Sequence(Slice, Statement):
         >>> Population(rain, umbrella).P(rain[0] == 1, given=umbrella[0] == 1)
         9/11
         """
-        return _made(name, "emitting", None, self, rows=rows, values=values)
+        return _made(name, "emitting", None, source=self, rows=rows, values=values)
 
     def stationary(self, state: object) -> Term:
         """The probability of `state` under the chain's stationary law, as a term.
@@ -91,7 +91,7 @@ def iid(name: str, law: object, size: object = None, *, given: object = None) ->
     >>> Population(flips).E(flips.waiting_time(1, 1))
     6
     """
-    return _made(name, "iid", given, None, law=law, size=size)
+    return _made(name, "iid", given, law=law, size=size)
 
 
 def draws(
@@ -123,9 +123,7 @@ def draws(
         raise Misuse("A Series could list items or count them. Give .tolist() or .to_dict().")
     if isinstance(attributes, str):
         attributes = attributes.replace(",", " ").split()
-    return _made(
-        name, "draws", given, None, urn=urn, size=size, replace=replace, attributes=attributes
-    )
+    return _made(name, "draws", given, urn=urn, size=size, replace=replace, attributes=attributes)
 
 
 def chain(
@@ -158,9 +156,7 @@ def chain(
         stays = absorbing if isinstance(absorbing, list | set | tuple | range) else [absorbing]
         rows = {state: step(state) for state in states if state not in stays}
         step = {state: _possible(row) for state, row in rows.items()}
-    return _made(
-        name, "chain", given, None, step=step, start=start, states=states, absorbing=absorbing
-    )
+    return _made(name, "chain", given, step=step, start=start, states=states, absorbing=absorbing)
 
 
 def _possible(row: Mapping[Any, Any]) -> dict[Any, Any]:
@@ -171,7 +167,7 @@ def _possible(row: Mapping[Any, Any]) -> dict[Any, Any]:
 
 
 def _made(
-    name: str, constructor: str, given: object, source: Sequence | None, **things: object
+    name: str, constructor: str, given: object, source: Sequence | None = None, **things: object
 ) -> Sequence:
     read = Arguments()
     signature = CONSTRUCTORS[constructor]

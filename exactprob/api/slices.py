@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from exactprob.algebra.caching import cached_property
-from exactprob.api.handles import Term, Variable, wrap
+from exactprob.api.handles import Made, Term, Variable, holding, wrap
 from exactprob.errors import Misuse
 from exactprob.model import expressions as ex
 from exactprob.model import processes
@@ -56,9 +56,7 @@ class Slice(Handle):
             return Slice(replace(part, attribute=key), self._declarations)
         if not isinstance(key, slice):
             node = sq.Element(part.sequence, self._index(read, key), part.attribute)
-            element = object.__new__(Element)
-            Handle.__init__(element, node, read.declarations)
-            return element
+            return holding(Element, node, read.declarations)
         if key.step is not None:
             raise Misuse("A slice takes no step. Use a rule, as in X.sum(lambda i: X[2 * i]).")
         low = part.low if key.start is None else self._index(read, key.start)
@@ -154,24 +152,19 @@ class Slice(Handle):
 
     def waiting_time(self, *run: object) -> Variable:
         """The first index at which these values have just come in a row."""
-        return self._summary(
-            "waiting_time", *(run[0] if len(run) == 1 and isinstance(run[0], list) else run)
-        )
+        values = run[0] if len(run) == 1 and isinstance(run[0], list) else run
+        return self._summary("waiting_time", *values)
 
 
 class Element(Variable):
     """One element, which has the attributes of its sequence."""
 
-    def __getattr__(self, name: str) -> "Element":
+    def __getattr__(self, name: str) -> Made:
         if name.startswith("_"):
             raise AttributeError(name)
-        node = self._node
-        _require_attribute(
-            self._declarations, sq.Slice(node.sequence, attribute=node.attribute), name, []
-        )
-        element = object.__new__(Element)
-        Handle.__init__(element, replace(node, attribute=name), self._declarations)
-        return element
+        whole = sq.Slice(self._node.sequence, attribute=self._node.attribute)
+        _require_attribute(self._declarations, whole, name, [])
+        return holding(Element, replace(self._node, attribute=name), self._declarations)
 
     def _operand(self, read: Arguments, other: object) -> Expr:
         """Text that looks like a number is a label if the sequence has that label."""
@@ -209,9 +202,7 @@ def _require_attribute(
 
 
 def _as_set(which: object) -> object:
-    if isinstance(which, list):
-        return Values(tuple(map(Arguments().value, which)))
-    return which
+    return Values(tuple(map(Arguments().value, which))) if isinstance(which, list) else which
 
 
 def argument(read: Arguments, thing: Any, form: Form) -> Node:

@@ -36,12 +36,8 @@ def _row_head(variable: Node, value: ex.Value) -> "Node | ex.Value":
 def _heading(variables: Sequence[Node], key: Key) -> Node | str:
     if key[0] == TOTAL:
         return TOTAL
-    return all_of(
-        *[
-            takes(valued(x) if isinstance(v, str) else x, v)
-            for x, v in zip(variables, key, strict=True)
-        ]
-    )
+    pairs = zip(variables, key, strict=True)
+    return all_of(*[takes(valued(x) if isinstance(v, str) else x, v) for x, v in pairs])
 
 
 def census_grid(context: QueryContext, nodes: Sequence[Node], size: int) -> Grid:

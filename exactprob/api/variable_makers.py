@@ -17,21 +17,17 @@ from exactprob.errors import Misuse
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.handle import Arguments, Handle
+from exactprob.model.node import Expr
 from exactprob.model.scope import Declaration
 
 
-def flattened(things: Iterable[object]) -> list[object]:
+def flattened(things: Iterable[Any]) -> list[object]:
     """The arguments, with any list or generator among them opened."""
     found: list[object] = []
     for thing in things:
-        found += flattened(thing) if _opens(thing) else [thing]  # type: ignore[arg-type]
+        opens = hasattr(thing, "__iter__") and not isinstance(thing, str | Handle | Mapping)
+        found += flattened(thing) if opens else [thing]
     return found
-
-
-def _opens(thing: object) -> bool:
-    if isinstance(thing, str | Handle) or not hasattr(thing, "__iter__"):
-        return False
-    return isinstance(thing, list | tuple) or not isinstance(thing, Mapping)
 
 
 def _names(names: str | Iterable[str]) -> list[str]:
@@ -119,14 +115,12 @@ def _some(things: Iterable[object], function: str) -> list[object]:
 
 
 def _extreme(function: str, variables: list[object]) -> Made:
-    read = Arguments()
-    parts = [
-        part
-        for node in map(read.expr, variables)
-        for part in (
-            node.arguments if isinstance(node, ex.Apply) and node.function == function else [node]
-        )
-    ]
+    read, parts = Arguments(), list[Expr]()
+    for node in map(read.expr, variables):
+        if isinstance(node, ex.Apply) and node.function == function:
+            parts += node.arguments
+        else:
+            parts.append(node)
     return wrap(shallow(ex.Apply(function, tuple(parts))), read.declarations)
 
 

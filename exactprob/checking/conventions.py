@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, permutations
 
-from exactprob.algebra.numbers import Exact
-from exactprob.checking import rounding
 from exactprob.checking.judge import Judge
+from exactprob.checking.rounding import is_decimal, rounds_to
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, outermost, walk
 from exactprob.model.statements import Follows
@@ -48,13 +47,10 @@ def _with_usual_letters(judge: Judge, expressions: Sequence[Expr]) -> Sequence[E
     changed = [new != old for new, old in zip(meant, expressions, strict=True)]
     for (left, right), touched in zip(pairwise(meant), pairwise(changed), strict=True):
         value = judge.number(left) if any(touched) else None
-        if value is not None and (judge.equal(left, right) or _rounds(value, right)):
+        rounds = value is not None and is_decimal(right) and rounds_to(value, right)
+        if rounds or (value is not None and judge.equal(left, right)):
             return meant
     return expressions
-
-
-def _rounds(value: Exact, shown: Expr) -> bool:
-    return rounding.is_decimal(shown) and rounding.rounds_to(value, shown)
 
 
 def _usual_letters(judge: Judge, mentioned: frozenset[str]) -> Iterator[tuple[str, Expr]]:

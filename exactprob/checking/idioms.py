@@ -74,7 +74,6 @@ def as_meant(engine: Engine, lowered: Node) -> Any:
         if score := _standard_normal(engine, name):
             # Beside another variable, Z may be the score of either.
             alone = [t for t in outermost(lowered, Term) if t.mentions == {name}]
-            lowered = substitute(
-                lowered, {t: substitute(t, {Variable(name): score}) for t in alone}
-            )
+            scored = {term: substitute(term, {Variable(name): score}) for term in alone}
+            lowered = substitute(lowered, scored)
     return _restarted(engine, rewrite(lowered, _tower))

@@ -24,18 +24,12 @@ def _is_remark(links: list[Link]) -> bool:
     return len(links) > 1 and any(e.parameters for e in read) and not any(map(has_terms, read))
 
 
-def _unread(link: Link) -> Link:
-    is_read = isinstance(link.expression, Expr)
-    return link if is_read else replace(link, expression=Unread(link.text))
-
-
 def _chain(links: list[Link], lenient: bool) -> Chain:
-    links = [*map(_unread, links[:-1]), links[-1]] if lenient else links
-    for link in links:
+    for link in links[-1:] if lenient else links:
         if isinstance(link.expression, ExactProbError):
             raise link.expression
     return Chain(
-        tuple(link.expression for link in links if isinstance(link.expression, Expr)),
+        tuple(k.expression if isinstance(k.expression, Expr) else Unread(k.text) for k in links),
         tuple(link.sign for link in links if link.sign),
         tuple(link.place for link in links),
         tuple(link.text for link in links),

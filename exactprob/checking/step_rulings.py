@@ -86,11 +86,8 @@ class Grader:
         decision = truth.decision(judge, left, "=" if equation else sign, right)
         may_round = equation or sign == self.bounding
         if decision.status == "always":
-            if (
-                self.drifted
-                and not may_round
-                and (off := self._on_rounding(self.anchor, sign, right))
-            ):
+            after_rounding = self.drifted and not may_round
+            if after_rounding and (off := self._on_rounding(self.anchor, sign, right)):
                 return off
             return Ruling("exact", self._holds(left) if equation else ("The facts imply this.",))
         ruling = self._rounding(left, sign, right) if may_round else None
@@ -101,10 +98,14 @@ class Grader:
         if equation and (found := counterexample(judge, left, right, decision)):
             status = "sometimes" if decision.status == "undecided" else decision.status
             decision = Decision(status, decision.reason, counterexample=found)
+        reason = " ".join(decision.reason.split())
         if decision.status == "undecided":
-            return Ruling("undecided", (" ".join(decision.reason.split()),))
+            return Ruling("undecided", (reason,))
+        if not equation and decision.status == "never":
+            return Ruling("wrong", (f"This inequality is false. {reason}",))
         if not equation:
-            return self._inequality(decision)
+            words = (f"This inequality does not follow from the facts. {reason}",)
+            return Ruling("unsupported", words, counterexample=decision.counterexample)
         if truth.is_false(judge, left, right, decision):
             return fault_wording.wrong(judge, left, right, decision)
         return fault_wording.unsupported(judge, left, right, decision)
@@ -249,13 +250,6 @@ class Grader:
         low, high = spread(self.judge, right, loose) or (value, value)
         inside = bounds.low <= value <= bounds.high
         return bool(not inside and bounds.low <= high and low <= bounds.high)
-
-    def _inequality(self, decision: Decision) -> Ruling:
-        reason = " ".join(decision.reason.split())
-        if decision.status == "never":
-            return Ruling("wrong", (f"This inequality is false. {reason}",))
-        words = (f"This inequality does not follow from the facts. {reason}",)
-        return Ruling("unsupported", words, counterexample=decision.counterexample)
 
 
 def _is_formula(expr: Expr) -> bool:

@@ -63,9 +63,8 @@ def is_false(judge: Judge, left: Expr, right: Expr, decided: Decision) -> bool:
         numbers = [judge.number(part) for part in difference(judge, left, right)]
         return None not in numbers and numbers[0] != numbers[1]
     stated = {name for fact in judge.engine.world.facts for name in fact.statement.parameters}
-    new = (right.parameters - left.parameters) | (
-        left.parameters if isinstance(left, ex.Parameter) else set()
-    )
+    named = left.parameters if isinstance(left, ex.Parameter) else set()
+    new = (right.parameters - left.parameters) | named
     own = not has_terms(right) or not left.parameters <= stated
     gives_values = first.free_symbols and not second.free_symbols and own
     if gives_values or not new <= stated:

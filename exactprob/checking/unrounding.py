@@ -8,6 +8,7 @@ quantity rounds to may be anything within its digits.
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
@@ -72,10 +73,8 @@ def _seen(judge: Judge, exprs: Sequence[Expr]) -> Pool:
     pool = _quantities(judge, judge.stated_numbers)
     outermost = Judge(judge.engine, EVERYONE)
     for expr in exprs:
-        try:
+        with suppress(ExactProbError):
             pool |= _quantities(outermost, _parts(judge.engine.lower(expr, judge.among)))
-        except ExactProbError:
-            continue
     return pool
 
 
@@ -196,14 +195,9 @@ def _traced(
         if wanted is None:
             if exact != shown and judge.equal(exact, target):
                 return exact
-        elif _reaches(judge, exact, _moved(numbers, changes, loose), wanted):
-            return exact
+        else:
+            # A formula in the place of a number moves the loose numbers after it.
+            sizes = [len(numbers_in(changes.get(at, n))) for at, n in enumerate(numbers)]
+            if _reaches(judge, exact, [sum(sizes[:at]) for at in loose], wanted):
+                return exact
     return None
-
-
-def _moved(
-    numbers: list[ex.Number], changes: dict[int, Expr], positions: Sequence[int]
-) -> list[int]:
-    """Where the numbers at `positions` are, once others have given way to formulas."""
-    sizes = [len(numbers_in(changes.get(at, number))) for at, number in enumerate(numbers)]
-    return [sum(sizes[:at]) for at in positions]

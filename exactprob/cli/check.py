@@ -22,8 +22,5 @@ def command(notes: tuple[str, ...], facts: str | None, form: str) -> None:
       exactprob check lecture3.tex --facts lecture3.prob
     """
     findings = documents.Findings.joined([documents.check(path, facts=facts) for path in notes])
-    if form == "json":
-        click.echo(json_text(findings.json()))
-    else:
-        click.echo(findings.text())
+    click.echo(json_text(findings.json()) if form == "json" else findings.text())
     click.get_current_context().exit(int(findings.has_wrong_step))

@@ -73,9 +73,8 @@ def command(
     else:
         text = marks.csv() if form == "csv" else str(marks)
     if feedback is not None:
-        notices.append(
-            f"Wrote {counted(len(marks.write_feedback(feedback)), 'page')} to {feedback}."
-        )
+        pages = marks.write_feedback(feedback)
+        notices.append(f"Wrote {counted(len(pages), 'page')} to {feedback}.")
     click.echo(text.rstrip("\n"))
     for notice in notices:
         click.echo(notice, err=True)

@@ -70,9 +70,8 @@ def _of_notation(step: Step, written: str) -> str | None:
     if any(c in walk(both) and c not in rooted for c in (ex.Constant("pi"), ex.Constant("e"))):
         return "Its π or e may be a parameter, not the constant."
     if all(isinstance(n, ex.Number) and (n.written or "").isdigit() for n in both.items):
-        return (
-            None if step.value != getattr(step.left, "value", 0) else "It may be said for effect."
-        )
+        is_first = step.value == getattr(step.left, "value", 0)
+        return "It may be said for effect." if is_first else None
     return _of_approximation(step)
 
 

@@ -7,17 +7,17 @@ from itertools import pairwise
 
 from exactprob.algebra.runtime.progress import tracked
 from exactprob.checking.graded_steps import FAULTS
+from exactprob.checking.judge import has_terms
 from exactprob.documents import caution, stated_laws
-from exactprob.documents.findings import Findings, Skipped
+from exactprob.documents.findings import Findings
 from exactprob.documents.givens import CommentContext, Givens
 from exactprob.documents.passage import Passage
 from exactprob.documents.segments import Heading, Maths, Remark, Segment
 from exactprob.documents.stated_values import Values
 from exactprob.errors import ExactProbError, ParseError
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, outermost
+from exactprob.model.node import Expr
 from exactprob.model.scope import declared_by
-from exactprob.model.terms import Term
 from exactprob.notation import FORESIGHT, Link
 from exactprob.notation.inspection import is_small_letter
 from exactprob.notation.sheets import Line
@@ -63,7 +63,7 @@ class Checker:
         self.givens.settle(CommentContext(preamble, (maths.text, *later)))
 
     def _unused(self, mark: Remark, why: str) -> None:
-        self.findings.skipped.append(Skipped(mark.place, f"exactprob: {mark.text}", why))
+        self.passage.skip(mark.place, f"exactprob: {mark.text}", why)
 
     def _remark(self, remark: Remark) -> None:
         word = re.match(r"(skip|wrong|reset)\b(?=\s*(?:$|[-:;,.(#]|on\b))", remark.text, re.I)
@@ -91,24 +91,21 @@ class Checker:
         if len(chains) == 1 and not calculations:
             stated_laws.take_definition(self.passage, chains[0])
         marks, done = [], len(self.findings.steps)
-        if maths.text.startswith(("$$", r"\[", r"\begin")) or not all(
-            map(_is_setting, calculations)
-        ):
+        is_display = maths.text.startswith(("$$", r"\[", r"\begin"))
+        if is_display or not all(map(_is_setting, calculations)):
             marks, self.marks = self.marks, []
         for links in calculations:
-            self._chain(links, {mark.text for mark in marks if _covers(mark, maths, links)})
+            said = {mark.text for mark in marks if _covers(mark, maths, links)}
+            if "skip" in said:
+                self.passage.skip_chain(links, "A comment says to skip it.")
+            elif "wrong" in said:
+                self.passage.grade(links, on_purpose=True)
+            else:
+                self.values.take(links)
         if not any(checked.step.grade in FAULTS for checked in self.findings.steps[done:]):
             for mark in marks:
                 if mark.text == "wrong":
                     self._unused(mark, "The step is marked wrong, but no fault was found in it.")
-
-    def _chain(self, links: list[Link], marks: set[str]) -> None:
-        if "skip" in marks:
-            self.passage.skip_chain(links, "A comment says to skip it.")
-        elif "wrong" in marks:
-            self.passage.grade(links, on_purpose=True)
-        else:
-            self.values.take(links)
 
     def _chains(self, maths: Maths) -> list[list[Link]]:
         try:
@@ -173,7 +170,7 @@ def _expressions(chains: Sequence[Sequence[Link]]) -> Iterator[Expr]:
 
 
 def _has_term(link: Link) -> bool:
-    return isinstance(link.expression, Expr) and any(outermost(link.expression, Term))
+    return isinstance(link.expression, Expr) and has_terms(link.expression)
 
 
 def _covers(mark: Remark, maths: Maths, links: list[Link]) -> bool:

@@ -32,16 +32,12 @@ def check(notes: File, *, facts: File | None = None) -> Findings:
             f"{file} is not a kind of file that can be checked.\nGive a .tex, .md, .qmd, .Rmd, "
             ".ipynb or .txt file" + (", or run: exactprob solve" if suffix == ".prob" else ".")
         )
-    told = () if facts is None else _facts(facts)
+    sheet = [] if facts is None else lines_of(read_text(facts), shown(facts))
+    told = tuple(line for line in sheet if line.keyword not in QUESTIONS)
     if suffix != ".ipynb":
         return _checked(read_text(notes), file, suffix, told)
     text, lines = formats.notebook_text(read_text(notes, _LARGEST_NOTEBOOK), file)
     return _checked(text, file, suffix, told, lines)
-
-
-def _facts(path: File) -> tuple[Line, ...]:
-    lines = lines_of(read_text(path), shown(path))
-    return tuple(line for line in lines if line.keyword not in QUESTIONS)
 
 
 def _checked(

@@ -18,8 +18,12 @@ class Checked:
     on_purpose: bool = False
 
     @property
+    def grade(self) -> str:
+        return self.step.grade + " on purpose" * (self.on_purpose and self.step.grade == "wrong")
+
+    @property
     def is_alarm(self) -> bool:
-        return self.step.grade == "wrong" and not self.on_purpose
+        return self.grade == "wrong"
 
 
 @dataclass(frozen=True)
@@ -74,20 +78,14 @@ class Findings:
         """One `file:line:` message for each finding, in the order of reading, then the counts."""
         lines = [(g.place, f"given: {g.text}{_in_place_of(g)}") for g in self.givens]
         lines += [(s.place, f"skipped: {_short(s.text)}\n    {s.why}") for s in self.skipped]
-        for checked in self.steps:
-            step = checked.step
-            if step.grade not in _QUIET:
-                grade = step.grade + " on purpose" * (checked.on_purpose and step.grade == "wrong")
-                lines.append((checked.place, f"{grade}: {step.text}\n    {step.sentence}"))
+        loud = [checked for checked in self.steps if checked.grade not in _QUIET]
+        lines += [(c.place, f"{c.grade}: {c.step.text}\n    {c.step.sentence}") for c in loud]
         lines.sort(key=lambda line: (line[0].file or "", line[0].line, line[0].column))
         return "\n".join([*[f"{place}: {said}" for place, said in lines], self.summary])
 
     @property
     def summary(self) -> str:
-        grades = Counter(
-            "wrong on purpose" if c.on_purpose and c.step.grade == "wrong" else c.step.grade
-            for c in self.steps
-        )
+        grades = Counter(checked.grade for checked in self.steps)
         counted = ", ".join(f"{count} {grade}" for grade, count in sorted(grades.items()))
         checked = f"{_several(len(self.steps), 'step')} checked ({counted})"
         return (

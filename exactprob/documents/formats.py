@@ -29,6 +29,8 @@ _VERBATIM = re.compile(
 _BLOCKS = re.compile(
     r"(prob|exer|exam|exmp|ex$|eg$|quest|task|theorem|thm|lemma|prop|cor|def|frame|sol)", re.I
 )
+_ARGUMENT = re.compile(r"\*?\s*(?:\[([^\]\n]{0,200})\])?(?:\{([^}\n]{0,200})\})?")
+_MISSHAPEN = (ValueError, AttributeError, KeyError, TypeError, RecursionError)
 _IS_READ = {"markdown": True, "code": False, "raw": False}
 _BLOCK_TITLES = {"ex": "example", "eg": "example", "exmp": "example", "prob": "problem"}
 
@@ -144,9 +146,7 @@ def _hides_until(text: str, kind: str, name: str, start: int, after: int) -> int
 
 
 def _argument(text: str, position: int) -> str:
-    match = re.compile(r"\*?\s*(?:\[([^\]\n]{0,200})\])?(?:\{([^}\n]{0,200})\})?").match(
-        text, position
-    )
+    match = _ARGUMENT.match(text, position)
     return (match and (match[2] or match[1])) or ""
 
 
@@ -167,14 +167,7 @@ def notebook_text(text: str, file: str) -> tuple[str, list[int]]:
     try:
         cells = nbformat.convert(nbformat.reader.reads(text), 4).cells  # type: ignore[no-untyped-call]
         sources = [(_IS_READ[cell.cell_type], str(cell.source)) for cell in cells]
-    except (
-        ValueError,
-        AttributeError,
-        KeyError,
-        TypeError,
-        RecursionError,
-        nbformat.ValidationError,
-    ):
+    except (*_MISSHAPEN, nbformat.ValidationError):
         raise ParseError(
             "This is not a Jupyter notebook.\nOpen it in Jupyter and save it again.",
             place=Place(file),

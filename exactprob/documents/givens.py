@@ -78,7 +78,7 @@ class Givens:
         self._told = lru_cache(maxsize=8)(_context)
         self._engines: dict[tuple[object, ...], Engine] = {}
         self._sections = [(0, 0)]
-        self._count = 0
+        self.section = 0
         self._around = CommentContext()
         self.reset()
 
@@ -87,10 +87,6 @@ class Givens:
         self._fresh = 0
         self._givens: list[Given] = []
         self._withdrawn: set[Place | None] = set()
-
-    @property
-    def section(self) -> int:
-        return self._count
 
     def tell(self, line: Line) -> None:
         self._comments.append((line, self._sections[-1][1]))
@@ -112,15 +108,15 @@ class Givens:
         self.forget(lambda given: _clash(given.names, kinds))
 
     def enter(self, heading: Heading) -> None:
-        self._count += 1
+        self.section += 1
         if verbal_cues.SAME_PROBLEM.search(heading.title):
             return
         self._sections = [(level, n) for level, n in self._sections if level < heading.level]
-        self._sections.append((heading.level, self._count))
+        self._sections.append((heading.level, self.section))
         # A comment with no maths between it and the heading is about what the heading starts.
         for index in range(len(self._comments) - self._fresh, len(self._comments)):
             line, section = self._comments[index]
-            self._comments[index] = line, section if self._is_open(section) else self._count
+            self._comments[index] = line, section if self._is_open(section) else self.section
         if verbal_cues.starts_a_problem(heading.title):
             self._comments = [pair for pair in self._comments if self._is_open(pair[1])]
             self.forget(lambda given: not self._is_open(given.section))

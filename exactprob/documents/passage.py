@@ -59,7 +59,7 @@ class Passage:
         for name in verbal_cues.names_introduced(f"{maths.prose[-500:]}{maths.text}{maths.rest}"):
             self.givens.forget(lambda g, name=name: name in g.names and g.sentence < maths.sentence)  # type: ignore[misc]
         unread = verbal_cues.is_foreign_paragraph(maths.prose, maths.rest)
-        if unread or (self.has_working and verbal_cues.starts_afresh(maths.prose)):
+        if unread or (self.has_working and verbal_cues.FRESH_START.search(maths.prose)):
             self.givens.doubt(lambda given: True)
             self.in_words, self.has_working = set(), False
         words = re.sub(
@@ -94,9 +94,8 @@ class Passage:
         """Givens that cannot all hold are left out."""
         expressions = tuple(map(_expression, links))
         signs = tuple(link.sign or "=" for link in links[1:])
-        chain = Chain(
-            expressions, signs, tuple(k.place for k in links), tuple(k.text for k in links)
-        )
+        places, texts = tuple(k.place for k in links), tuple(k.text for k in links)
+        chain = Chain(expressions, signs, places, texts)
         view = view.about(expressions)
         try:
             engine = self.givens.engine(view)
@@ -167,28 +166,23 @@ class Passage:
             return caution.AN_EQUATION
         if step.grade != "wrong":
             return None
-        if self.maths.hearsay:
+        maths = self.maths
+        if maths.hearsay:
             why: str | None = "It was put together from a sentence."
-        elif self.maths.mood == "asking" and len(links) == 2:
+        elif maths.mood == "asking" and len(links) == 2:
             why = "It is asked, not stated."
-        elif verbal_cues.ESTIMATED.search(self.maths.lead + self.maths.rest) and caution.is_near(
-            step
-        ):
+        elif verbal_cues.ESTIMATED.search(maths.lead + maths.rest) and caution.is_near(step):
             why = "The sentence speaks of an approximation or an estimate."
         elif self._is_update(step):
             why = "It uses an earlier value of its own left side, so it may be an update."
-        elif self._is_from_words(step):
+        elif caution.is_from_words(step, self._numbers_so_far(self.view()), maths.prose[-500:]):
             why = "Its value comes from the words before it, which may change the problem."
         elif self._holds_if_discrete(step, links, view, laws):
             why = caution.TWO_WAYS.format("Uniform")
         else:
-            why = caution.unread_sign(self.maths.text) or caution.excuse(step, links, laws)
+            why = caution.unread_sign(maths.text) or caution.excuse(step, links, laws)
         plain = replace(step, ruling=replace(step.ruling, mistake=None))
         return why and f"{why} As it is read, it does not hold: {plain.sentence}"
-
-    def _is_from_words(self, step: Step) -> bool:
-        known = self._numbers_so_far(self.view())
-        return caution.is_from_words(step, known, self.maths.prose[-500:])
 
     def _holds_if_discrete(
         self, step: Step, links: Sequence[Link], view: View, laws: list[Law]

@@ -54,14 +54,10 @@ def take_definition(passage: Passage, links: list[Link]) -> None:
     if not isinstance(left, ex.Parameter | ex.Variable) or not (supposed or left.parameters):
         return
     plain = node.children and not node.parameters and not isinstance(node, ex.Cases | ex.Indicator)
-    if (
-        plain
-        and node.is_random
-        and left.name not in {*passage.view().told.scope.names, *node.mentions}
-    ):
-        _afresh(
-            passage, frozenset([left.name]), Declaration(left.name, "variable", definition=node)
-        )
+    is_new = left.name not in {*passage.view().told.scope.names, *node.mentions}
+    if plain and node.is_random and is_new:
+        defined = Declaration(left.name, "variable", definition=node)
+        _afresh(passage, frozenset([left.name]), defined)
 
 
 def take_signs(passage: Passage, links: list[Link]) -> None:

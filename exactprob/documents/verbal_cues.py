@@ -18,13 +18,14 @@ _OPTION = re.compile(
     r"(?:(\?|\b[Ww]hich\b[^.?]{0,200}:)|^)[\s.,;]*(?:\\begin\{\w+\}(?:\[[^]]*\])?\s*)?"
     r"(?:[-*] )?(?:\(?[A-Ea-e1-5][.)]|[-*]|\[[ xX]?\]|\\item|\\\w*[cC]hoice)\s*$"
 )
-_FRESH_START = re.compile(
+FRESH_START = re.compile(
     r"\b(suppos|assum|consider|imagine|instead|another|different|second\b|next\b|now\b|new\b|"
     r"twice|doubl|halv|chang|(?:in|de)creas|reduc|updat|revis|this time|with(?:out)? replacement|"
     r"a (?:half|third|quarter|fifth|tenth)\b)"
     r"|\\item\b|^\s*\(?\d+[.)]\s",
     re.I | re.M,
 )
+"""Words that may open another problem."""
 PROBLEM = re.compile(r"\b(problem|exercise|example|question|task|exm|exr|exer|quiz|Q\d)", re.I)
 SAME_PROBLEM = re.compile(
     r"^\W*(?:\w+\W+)?(sol|answer|working|part\b|step\b|hint)|^\W*\(?[a-h]\)", re.I
@@ -104,11 +105,6 @@ def sentence_round(text: str, start: int, end: int) -> tuple[str, str]:
 
 def starts_a_problem(title: str) -> bool:
     return bool(PROBLEM.search(title)) and not CONTINUED.search(title)
-
-
-def starts_afresh(prose: str) -> bool:
-    """Whether these words may open another problem."""
-    return bool(_FRESH_START.search(prose))
 
 
 def has_sentence(prose: str) -> bool:

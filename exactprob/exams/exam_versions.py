@@ -14,7 +14,7 @@ from exactprob import printing
 from exactprob.algebra.runtime.progress import tracked
 from exactprob.errors import ExactProbError, Misuse, ParseError
 from exactprob.exams import folders, keys
-from exactprob.exams.marking.credit import Share, Shares
+from exactprob.exams.marking.answer_outcomes import Share, Shares
 from exactprob.exams.online import moodle, qti
 from exactprob.exams.paper import Version, counted
 from exactprob.exams.printed import exam_class, markdown, templates

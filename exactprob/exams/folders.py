@@ -62,9 +62,8 @@ def require_replaceable(folder: str | os.PathLike[str]) -> list[Path]:
         kept = [path for path in paths if _FILE_MANAGERS.fullmatch(path.name) and path.is_file()]
         receipt = (target / RECEIPT).read_bytes() if target / RECEIPT in paths else b""
         for path in [path for path in paths if path.name != RECEIPT and path not in kept]:
-            if not (
-                path.is_file() and os.fsencode(_entry(path.name, path.read_bytes())) in receipt
-            ):
+            entry = _entry(path.name, path.read_bytes()) if path.is_file() else None
+            if entry is None or os.fsencode(entry) not in receipt:
                 raise Misuse(
                     f"{folder} holds {path.name}, which is new or was changed since it was "
                     "written, so the folder was left as it is.\n"

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from fractions import Fraction
 from string import ascii_lowercase, ascii_uppercase
 from typing import Any
 
@@ -15,7 +14,6 @@ from exactprob.api.query_context import QueryContext
 from exactprob.exams.precision import EXACTLY, Precision
 from exactprob.model.node import Expr, Node
 from exactprob.printing.blocks import Block, Sentence
-from exactprob.printing.decimals import approximation
 
 
 @dataclass(frozen=True)
@@ -150,7 +148,3 @@ def counted(value: numbers.Exact, noun: str) -> str:
 
 def is_number(value: sympy.Expr) -> bool:
     return bool(value.is_number and value.is_finite)
-
-
-def distance(first: sympy.Expr, second: sympy.Expr) -> Fraction:
-    return abs(Fraction(approximation(first) - approximation(second)))

@@ -1,4 +1,4 @@
-"""An audit as a report: as the blocks of a page, and as JSON."""
+"""An audit as a report, with why any figure is missing: as the blocks of a page, and as JSON."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -10,11 +10,10 @@ from exactprob import printing
 from exactprob.errors import Undetermined
 from exactprob.fairness import pages
 from exactprob.fairness import rates as rt
-from exactprob.fairness.caveats import caveats
 from exactprob.fairness.counted import Counted
-from exactprob.fairness.pages import Block, Heading
+from exactprob.fairness.pages import Block, heading
 from exactprob.fairness.rate_table import RateTable
-from exactprob.fairness.rates import Group, group_text, listed
+from exactprob.fairness.rates import RATES, Group, group_text, listed
 from exactprob.model.events import Compare
 from exactprob.model.scope import Scope
 from exactprob.model.symbolic import from_sympy
@@ -76,7 +75,7 @@ def blocks(table: RateTable) -> list[printing.blocks.Block]:
 def _parts(table: RateTable) -> Iterator[Block]:
     evidence, names = table.evidence, _row_names(table)
     stub = ", ".join(evidence.attributes)
-    yield Heading(f"Fairness audit by {listed(evidence.attributes)}")
+    yield heading(f"Fairness audit by {listed(evidence.attributes)}")
     outcome = f" The outcome is positive if {evidence.outcome}." if evidence.outcome else ""
     yield f"A case is selected if {evidence.rule}.{outcome}"
     yield from evidence.notes
@@ -86,19 +85,19 @@ def _parts(table: RateTable) -> Iterator[Block]:
         yield Grid([stub, *header], rows, totals=True)
     tables = _TABLES if evidence.outcome else {"Rates": {"selection_rate": "selected"}}
     for title, columns in tables.items():
-        yield Heading(title)
+        yield heading(title)
         each = {n: [_known(table, rate, g) for rate in columns] for g, n in names.items()}
         yield _figures(stub, list(columns.values()), each, totals=True)
     yield from _gaps(table)
     if evidence.strata:
         yield from _strata(table)
     if notes := list(caveats(table)):
-        yield Heading("Notes")
+        yield heading("Notes")
         yield from notes
 
 
 def _gaps(table: RateTable) -> Iterator[Block]:
-    yield Heading("Gaps")
+    yield heading("Gaps")
     yield (
         "A gap is the largest difference between two groups, and a ratio is the lowest rate over "
         "the highest."
@@ -125,7 +124,7 @@ def _gaps(table: RateTable) -> Iterator[Block]:
 
 def _strata(table: RateTable) -> Iterator[Block]:
     stratum = str(table.evidence.stratum)
-    yield Heading(f"Selection rates within each {stratum}")
+    yield heading(f"Selection rates within each {stratum}")
     rows = {
         group_text(at): [_known(own, "selection_rate", group) for group in table.groups]
         for at, own in table.strata.items()
@@ -175,3 +174,47 @@ def as_data(table: RateTable) -> dict[str, Any]:
         data["strata"] = [{"stratum": _plain(k), **as_data(a)} for k, a in table.strata.items()]
         data["reversals"] = [{k: _plain(x) for k, x in asdict(r).items()} for r in table.reversals]
     return data
+
+
+def caveats(table: RateTable) -> Iterator[str]:
+    figures = table.figures
+    empty = [g for g in table.groups if figures[g, "selection_rate"] is sympy.nan]
+    if empty:
+        yield f"{_have(empty)} a total weight of 0, so each rate there is 0/0, which is undefined."
+    for name in table.names:
+        rate, values = RATES[name], table.column(name)
+        undefined = [g for g in table.groups if figures[g, name] is sympy.nan and g not in empty]
+        if undefined:
+            yield f"{_have(undefined)} no {rate.members}, so the {rate.title} there is undefined."
+        for group in table.groups:
+            if isinstance(error := figures[group, name], Undetermined):
+                yield f"The {rate.title} of {group_text(group)} is not determined{_ends(error)}."
+        if any(name in rates for rates in table.criteria.values()):
+            yield from _about_the_gap(rate.title, values)
+    for stratum, own in table.strata.items():
+        absent = [g for g in own.groups if own.figures[g, "selection_rate"] is sympy.nan]
+        if absent:
+            yield (
+                f"{_have(absent)} no members where {table.evidence.stratum} is "
+                f"{group_text(stratum)}, so the gap in that stratum is undefined."
+            )
+
+
+def _have(groups: list[rt.Group]) -> str:
+    return f"Groups {listed(groups)} have" if len(groups) > 1 else f"Group {listed(groups)} has"
+
+
+def _ends(error: Undetermined) -> str:
+    if error.bounds is None:
+        return " by the facts"
+    low, high = printing.text(error.bounds.low), printing.text(error.bounds.high)
+    return f": the facts allow anything from {low} to {high}"
+
+
+def _about_the_gap(title: str, values: list[sympy.Expr]) -> Iterator[str]:
+    known = [value for value in values if value is not sympy.nan]
+    if 1 < len(known) < len(values):
+        gap = printing.text(rt.difference(known))
+        yield f"Among the other {len(known):,} groups, the gap in the {title} is {gap}."
+    if all(value == 0 for value in values):
+        yield f"The {title} is 0 in every group, so the ratio is 0/0, which is undefined."

@@ -13,16 +13,14 @@ from exactprob.api.population import Population
 from exactprob.errors import Misuse
 from exactprob.fairness import audit_report
 from exactprob.fairness import rates as rt
-from exactprob.fairness.caveats import caveats
 from exactprob.fairness.classifier import Classifier
 from exactprob.fairness.counted import counted
 from exactprob.fairness.data_columns import exact_number, threshold_of
 from exactprob.fairness.data_rows import Rows
 from exactprob.fairness.evidence import Evidence
 from exactprob.fairness.modelled import modelled
-from exactprob.fairness.rate_table import RateTable
+from exactprob.fairness.rate_table import RateTable, Reversal
 from exactprob.fairness.rates import CRITERIA, RATES, Group, listed, named, named_group
-from exactprob.fairness.reversals import Reversal
 from exactprob.model.symbolic import rational
 from exactprob.printing.blocks import Block, Displayed
 
@@ -72,13 +70,11 @@ def audit(
     if isinstance(data, Population):
         if weight is not None:
             raise Misuse("A population's facts already weigh its members. Leave weight= out.")
-        return Audit(
-            modelled(data, **roles, positive=positive, threshold=threshold, inclusive=inclusive)
-        )
+        roles |= {"positive": positive, "threshold": threshold, "inclusive": inclusive}
+        return Audit(modelled(data, **roles))
     rows = Rows(data, roles | {"weight": weight}, drop_missing, progress)
-    return Audit(
-        counted(rows, positive, None if score is None else threshold_of(threshold), inclusive)
-    )
+    cutoff = None if score is None else threshold_of(threshold)
+    return Audit(counted(rows, positive, cutoff, inclusive))
 
 
 def group_index(groups: tuple[Group, ...], attributes: tuple[str, ...]) -> pd.Index:
@@ -170,13 +166,11 @@ class Audit(Displayed):
         """The mean cost of a decision, given the cost of each kind; costs may be symbols."""
         group = self._known(group)
         costs = {rt.FP: fp, rt.FN: fn, rt.TP: tp, rt.TN: tn}
-        return sympy.Add(
-            *[
-                exact * self._evidence.share(frozenset({cell}), rt.EVERY_CELL, group)
-                for cell, cost in costs.items()
-                if (exact := _cost(cost)) != 0
-            ]
-        )
+        loss = sympy.S.Zero
+        for cell, cost in costs.items():
+            if (exact := _cost(cost)) != 0:
+                loss += exact * self._evidence.share(frozenset({cell}), rt.EVERY_CELL, group)
+        return loss
 
     def among(self, *groups: Group) -> Audit:
         """The audit of these groups alone."""
@@ -203,7 +197,7 @@ class Audit(Displayed):
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """What was left out, and why any figure is missing."""
-        return (*self._evidence.notes, *caveats(self._table))
+        return (*self._evidence.notes, *audit_report.caveats(self._table))
 
     @cached_property
     def _model(self) -> tuple[Population, Classifier]:

@@ -1,12 +1,10 @@
 """The share of actual positives at each score, or in each band of scores."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 import sympy
 
 from exactprob.errors import Misuse
@@ -14,16 +12,11 @@ from exactprob.fairness.audits import group_index
 from exactprob.fairness.data_columns import MOST_GROUPS, Array, threshold_of
 from exactprob.fairness.ranking import Ranking
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 _MOST_SINGLE_SCORES = 20
 
 
 def calibration(ranking: Ranking, bins: int | Iterable[float] | None) -> pd.DataFrame:
     """Bands include their upper edge, and the first its lower edge too."""
-    import pandas as pd
-
     scores = ranking.distinct()
     index: pd.Index
     if bins is None and len(scores) <= _MOST_SINGLE_SCORES:

@@ -1,10 +1,8 @@
 """A classifier, described by its variables, and the fairness conditions that it may meet."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import NoReturn
+from typing import NoReturn, Self
 
 from exactprob import printing
 from exactprob.api.embedded_text import as_variable
@@ -25,9 +23,7 @@ from exactprob.model.terms import expectation, probability
 
 def _many(groups: object) -> list[object]:
     """One group alone counts as a list of one, which is then refused as too short."""
-    return (
-        list(groups) if isinstance(groups, Iterable) and not isinstance(groups, str) else [groups]
-    )
+    return [groups] if isinstance(groups, str) or not isinstance(groups, Iterable) else [*groups]
 
 
 class Classifier:
@@ -90,7 +86,7 @@ class Classifier:
         )
 
     @classmethod
-    def _of(cls, roles: Roles) -> Classifier:
+    def _of(cls, roles: Roles) -> Self:
         made = object.__new__(cls)
         made.__dict__["_roles"] = roles
         return made

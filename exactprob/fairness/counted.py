@@ -1,7 +1,5 @@
 """Counts rows into one confusion matrix for each group and stratum."""
 
-from __future__ import annotations
-
 import itertools
 import math
 import unicodedata
@@ -9,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import sympy
@@ -32,6 +30,7 @@ from exactprob.readers.cell_values import meaning
 
 Matrix = tuple[Exact, ...]
 """The weight in each cell."""
+_KEY = ("group", "stratum", "outcome", "prediction")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,15 +58,14 @@ class Counted(Evidence):
         whole = self._weight(given, group)
         return rational(Fraction(self._weight(event & given, group), whole)) if whole else sympy.nan
 
-    def within(self, stratum: Group) -> Counted:
+    def within(self, stratum: Group) -> Self:
         own = {(group, None): m for (group, at), m in self.matrices.items() if at == stratum}
         return replace(self, matrices=own, stratum=None, strata=(), notes=())
 
-    def among(self, groups: tuple[Group, ...]) -> Counted:
+    def among(self, groups: tuple[Group, ...]) -> Self:
         own = {key: matrix for key, matrix in self.matrices.items() if key[0] in groups}
-        return replace(
-            self, groups=groups, matrices=own, strata=in_order({s for _, s in own} - {None})
-        )
+        strata = in_order({stratum for _, stratum in own} - {None})
+        return replace(self, groups=groups, matrices=own, strata=strata)
 
     def model(self) -> tuple[Population, Classifier]:
         """The group is A, the outcome Y and the prediction H."""
@@ -96,7 +94,7 @@ def counted(rows: Rows, positive: object, threshold: float | None, inclusive: bo
     seen: list[set[Any]] = [set(), set(), set(), set()]
     for part in rows:
         names = {role: [column.name for column in columns] for role, columns in part.items()}
-        coded = [_coded(part, role) for role in ("group", "stratum", "outcome", "prediction")]
+        coded: list[Any] = [combined(part[role]) if role in part else (0, [None]) for role in _KEY]
         if threshold is not None:
             scores = part["score"][0].scores()
             coded[3] = (scores >= threshold if inclusive else scores > threshold), [False, True]
@@ -127,10 +125,6 @@ def counted(rows: Rows, positive: object, threshold: float | None, inclusive: bo
         notes=(*rows.notes, *notes, *group_notes(groups), *_look_alikes(strata, "strata")),
         matrices={key: tuple(map(reduced, matrix)) for key, matrix in matrices.items()},
     )
-
-
-def _coded(part: Part, role: str) -> tuple[Array | int, list[Any]]:
-    return combined(part[role]) if role in part else (0, [None])
 
 
 def _summed(coded: list[Any], part: Part) -> list[tuple[tuple[Any, ...], Exact]]:

@@ -1,7 +1,5 @@
 """One column of data, read as categories, scores or weights."""
 
-from __future__ import annotations
-
 import math
 import numbers as abstract
 from collections.abc import Iterable
@@ -76,7 +74,7 @@ class Column:
             values = values.astype(object).map(as_float)
         scores: Array = values.to_numpy(float, na_value=np.nan)
         self._refuse_missing(np.isnan(scores))
-        if _is_narrow(values.dtype):
+        if values.dtype.kind == "f" and getattr(values.dtype, "itemsize", 8) < 8:
             # Widened as it stands, a 32-bit 0.1 would be above the threshold 0.1.
             distinct, codes = np.unique(scores, return_inverse=True)
             narrow = getattr(values.dtype, "numpy_dtype", values.dtype)
@@ -128,10 +126,6 @@ class Column:
                 f"has {count:,} missing value{'s' * (count > 1)}, in {self._where(missing)}.",
                 f"Fill in what is missing, or leave such rows out with {option}.",
             )
-
-
-def _is_narrow(dtype: Any) -> bool:
-    return bool(dtype.kind == "f" and getattr(dtype, "itemsize", 8) < 8)
 
 
 def is_number(value: Any) -> bool:

@@ -1,10 +1,9 @@
 """The confusion matrices behind an audit, whether counted from rows or derived from facts."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Self
 
 import sympy
 
@@ -35,11 +34,11 @@ class Evidence(ABC):
         """P(event | given, group), or nan if nobody meets the condition."""
 
     @abstractmethod
-    def within(self, stratum: Group) -> Evidence:
+    def within(self, stratum: Group) -> Self:
         """The same, for one stratum alone."""
 
     @abstractmethod
-    def among(self, groups: tuple[Group, ...]) -> Evidence:
+    def among(self, groups: tuple[Group, ...]) -> Self:
         """The same, for some of the groups alone."""
 
     @abstractmethod

@@ -1,7 +1,5 @@
 """A readable proof of when one fairness condition holds, given that others do."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeGuard
@@ -17,10 +15,9 @@ from exactprob.fairness import rates as rt
 from exactprob.fairness.charts import Chart
 from exactprob.fairness.factored_gaps import Identity, equation
 from exactprob.fairness.parity_conditions import Condition, Demand
-from exactprob.fairness.proof_wording import proof
+from exactprob.fairness.proof_wording import TwoGroups, proof
 from exactprob.fairness.rates import RATES, Group
 from exactprob.fairness.roles import Roles
-from exactprob.fairness.two_groups import TwoGroups
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import terms
@@ -34,7 +31,7 @@ from exactprob.printing.blocks import Block, Displayed
 
 def explained(
     roles: Roles, asked: Condition, assuming: list[object], pair: Sequence[Group]
-) -> Explanation:
+) -> "Explanation":
     if not (_equates(asked, roles) and asked._demand.rates):
         raise Undecided(
             "explain takes one of this classifier's conditions that equates rates or mean scores, "
@@ -139,8 +136,7 @@ class Explanation(Displayed):
     def rate(self, name: str) -> sympy.Expr:
         """Any rate of a group g, in the rates that the proof starts from."""
         rt.named(RATES, name, "rate")
-        general = replace(next(iter(self._two.charts.values())), subscript="g")
-        return charts.factored(charts.share(general.matrix, name))
+        return charts.factored(charts.share(self._two.general.matrix, name))
 
     @property
     def condition(self) -> sympy.Basic:

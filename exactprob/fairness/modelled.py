@@ -1,11 +1,9 @@
 """The figures of an audit as questions to a population."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import sympy
 
@@ -53,10 +51,10 @@ class Modelled(Evidence):
         term = self.classifier._roles.share(event, given, group)
         return self._value(term, self.compared if group is None else ev.ALWAYS)
 
-    def within(self, stratum: Group) -> Modelled:
+    def within(self, stratum: Group) -> Self:
         return replace(self, inside=self.layers[stratum], stratum=None, strata=(), notes=())
 
-    def among(self, groups: tuple[Group, ...]) -> Modelled:
+    def among(self, groups: tuple[Group, ...]) -> Self:
         roles = self.classifier._roles
         members = {group: roles.groups[group] for group in groups}
         classifier = Classifier._of(replace(roles, groups=members, complete=False))
@@ -82,10 +80,13 @@ def modelled(population: Population, stratum: object, **options: Any) -> Modelle
     def show(node: Node) -> str:
         return printing.text(node, names.scope)
 
+    def occurs(event: Proposition) -> bool:
+        with suppress(Undetermined):
+            return bool(population.value(Term(probability(event), names.read.declarations)) != 0)
+        return True
+
     def occurring(events: Mapping[Group, Proposition]) -> tuple[Group, ...]:
-        return tuple(
-            k for k, e in events.items() if _occurs(population, e, names.read.declarations)
-        )
+        return tuple(group for group, event in events.items() if occurs(event))
 
     evidence = Modelled(
         attributes=tuple(map(show, roles.attributes)),
@@ -105,9 +106,3 @@ def modelled(population: Population, stratum: object, **options: Any) -> Modelle
         kept = evidence.among(groups)
         return replace(kept, compared=ev.ALWAYS, notes=tuple(group_notes(groups)))
     return evidence
-
-
-def _occurs(population: Population, event: Proposition, declarations: Declarations) -> bool:
-    with suppress(Undetermined):
-        return bool(population.value(Term(probability(event), declarations)) != 0)
-    return True

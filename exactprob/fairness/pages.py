@@ -1,7 +1,6 @@
 """Sets the headings, sentences, tables and chains of a report or a proof as a page."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Any
 
 from exactprob.model.scope import Scope
@@ -10,16 +9,14 @@ from exactprob.printing.chain_layout import Chain
 from exactprob.printing.rendering import as_node
 from exactprob.printing.tabular import Grid
 
-
-@dataclass(frozen=True)
-class Heading:
-    words: str
-
-
 Paragraph = str | list[Any]
 """Words; or words, nodes and SymPy values in turn."""
 
-Block = Heading | Grid | Chain | Paragraph
+Block = blocks.Heading | Grid | Chain | Paragraph
+
+
+def heading(words: str) -> blocks.Heading:
+    return blocks.Heading(words.replace("$", r"\$"), words)
 
 
 def as_blocks(parts: Iterable[Block], scope: Scope) -> list[blocks.Block]:
@@ -28,8 +25,8 @@ def as_blocks(parts: Iterable[Block], scope: Scope) -> list[blocks.Block]:
 
 def _block(part: Block, scope: Scope) -> blocks.Block:
     match part:
-        case Heading(words):
-            return blocks.Heading(words.replace("$", r"\$"), words)
+        case blocks.Heading():
+            return part
         case Grid():
             return blocks.Tabular(part, scope)
         case Chain():

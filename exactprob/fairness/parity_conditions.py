@@ -1,7 +1,5 @@
 """A fairness condition: the statement that some terms are alike in every group."""
 
-from __future__ import annotations
-
 import itertools
 from dataclasses import dataclass, replace
 from typing import Any
@@ -149,29 +147,29 @@ class Condition(Statement):
         ratios = [ex.divide(_extreme("min", row), _extreme("max", row)) for row in rows]
         return Term(_extreme("min", ratios), self._declarations)
 
-    def within(self, tolerance: object) -> Condition:
+    def within(self, tolerance: object) -> "Condition":
         """The condition that the gap is at most `tolerance`, a number or a symbol."""
         return self._bounded("tolerance", tolerance)
 
-    def ratio_at_least(self, ratio: object) -> Condition:
+    def ratio_at_least(self, ratio: object) -> "Condition":
         """The condition that each group's rate is at least `ratio` times any other's."""
         return self._bounded("least_ratio", ratio)
 
-    def given(self, *strata: object) -> Condition:
+    def given(self, *strata: object) -> "Condition":
         """The condition within each value of some variables, or within some events."""
         names = self._demand.roles.names()
         nodes = [names.node(stratum, "given") for stratum in strata]
         given = terms.conditions(*self._demand.strata, *nodes)
         return self._changed(names.read.declarations, strata=given)
 
-    def _bounded(self, field: str, bound: object) -> Condition:
+    def _bounded(self, field: str, bound: object) -> "Condition":
         read = self._demand.roles.names().read
         node = read.expr(bound)
         if node.is_random or (isinstance(node, ex.Number) and node.value < 0):
             raise Misuse(f"Give a number that is not negative, or a symbol; {bound!r} is neither.")
         return self._changed(read.declarations, **{field: node})
 
-    def _changed(self, declarations: Declarations, **changes: Any) -> Condition:
+    def _changed(self, declarations: Declarations, **changes: Any) -> "Condition":
         roles = replace(self._demand.roles, declarations=declarations)
         return Condition(replace(self._demand, roles=roles, **changes))
 

@@ -1,7 +1,7 @@
-"""Words the proof of a factored gap: the notation, the matrix, the algebra, the conclusion."""
+"""Words the proof of a gap between two groups: hypotheses, notation, algebra and conclusion."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy
@@ -11,15 +11,54 @@ from exactprob.fairness import rates as rt
 from exactprob.fairness.charts import Chart
 from exactprob.fairness.factored_gaps import Identity, equation
 from exactprob.fairness.pages import Block
-from exactprob.fairness.rates import RATES, listed
-from exactprob.fairness.two_groups import TwoGroups
+from exactprob.fairness.parity_conditions import Demand
+from exactprob.fairness.rates import RATES, Group, listed
+from exactprob.fairness.roles import Roles
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, walk
+from exactprob.model import terms
+from exactprob.model.node import Expr, Proposition, walk
 from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import Moment
 from exactprob.printing.chain_layout import Chain, Line
 from exactprob.printing.tabular import Grid
+
+
+@dataclass(frozen=True)
+class TwoGroups:
+    """`others` are assumptions that equate no rates."""
+
+    roles: Roles
+    asked: Demand
+    assumed: tuple[Demand, ...]
+    others: tuple[Proposition, ...]
+    charts: dict[Group, Chart]
+
+    @property
+    def defined(self) -> tuple[str, ...]:
+        """The rates that the conditions speak of, and so take to exist."""
+        return tuple(dict.fromkeys(n for each in (*self.assumed, self.asked) for n in each.rates))
+
+    @property
+    def general(self) -> Chart:
+        """That of any group g."""
+        return replace(next(iter(self.charts.values())), subscript="g")
+
+    def term(self, name: str, member: Proposition) -> terms.Term:
+        """A rate in a group. For a score, its mean takes the place of the chance of selection."""
+        rate = RATES[name]
+        given = self.roles.event(rate.given), member
+        if self.asked.soft and rate.event == rt.SELECTED:
+            return terms.expectation(self.roles.score, *given)
+        return terms.probability(self.roles.event(rate.event), *given)
+
+    def terms(self) -> Iterator[tuple[str, Chart, terms.Term]]:
+        """Each rate of each group that the classifier has a term for."""
+        names = ("base_rate", "selection_rate", "tpr", "fpr") if self.asked.soft else RATES
+        for group, chart in self.charts.items():
+            for name in names:
+                yield name, chart, self.term(name, self.roles.groups[group])
+
 
 _MARGINS = {
     rt.POSITIVE: ("base_rate", False),
@@ -56,7 +95,7 @@ def _assumptions(two: TwoGroups) -> Block:
 
 def _notation(two: TwoGroups) -> Grid:
     rows = []
-    for name in _first(two).coordinates:
+    for name in two.general.coordinates:
         term = two.term(name, ev.ALWAYS)
         title = "mean score" if isinstance(term, Moment) else RATES[name].title
         rows.append([title, term, *[chart.symbol(name) for chart in two.charts.values()]])
@@ -64,12 +103,8 @@ def _notation(two: TwoGroups) -> Grid:
     return Grid(["", "within a group", *members], rows, stubs=2)
 
 
-def _first(two: TwoGroups) -> Chart:
-    return next(iter(two.charts.values()))
-
-
 def _matrix(two: TwoGroups, identity: Identity) -> Iterator[Block]:
-    general, event = replace(_first(two), subscript="g"), two.roles.event
+    general, event = two.general, two.roles.event
     unless = [[~equation(singular.factor)] for singular in identity.singular]
     provided = [", provided that ", *_joined(unless, " and ")] if unless else []
     group = ex.Parameter("g")
@@ -118,10 +153,8 @@ def _algebra(two: TwoGroups, name: str, gap: sympy.Expr) -> Iterator[Block]:
         # A sum in the denominator is itself a rate, and reads better by its own letter.
         symbols = [chart.symbol(margin) for chart in pair]
         named = [1 - symbol if opposite else symbol for symbol in symbols]
-        general = replace(pair[0], subscript="g")
-        meaning = ev.Compare(
-            "=", from_sympy(general.symbol(margin)), _sum(general, RATES[margin].event)
-        )
+        letter = from_sympy(two.general.symbol(margin))
+        meaning = ev.Compare("=", letter, _sum(two.general, RATES[margin].event))
         if first:
             opening = ["Reading from the table, with ", meaning, f" for the {RATES[margin].title},"]
         values = [ex.divide(x, from_sympy(whole)) for x, whole in zip(parts, named, strict=True)]

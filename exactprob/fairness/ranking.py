@@ -1,10 +1,8 @@
 """Scores sorted once, so that any threshold's confusion matrices are found by bisection."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import flint
 import numpy as np
@@ -27,7 +25,7 @@ class Pile:
     running: Array | None
 
     @classmethod
-    def of(cls, scores: Array, weights: Array | None) -> Pile:
+    def of(cls, scores: Array, weights: Array | None) -> Self:
         if weights is None:
             return cls(np.sort(scores), None)
         order = np.argsort(scores)
@@ -65,11 +63,8 @@ class Ranking:
     def matrices(self, group: Group, thresholds: Array) -> Array:
         """The group's weight in each cell (rows) at each threshold (columns)."""
         negatives, positives = self.piles[group]
-        cells = {
-            TN: negatives.rejected(thresholds, self.inclusive),
-            FN: positives.rejected(thresholds, self.inclusive),
-        }
-        cells |= {FP: negatives.total - cells[TN], TP: positives.total - cells[FN]}
+        tn, fn = (pile.rejected(thresholds, self.inclusive) for pile in (negatives, positives))
+        cells = {TN: tn, FN: fn, FP: negatives.total - tn, TP: positives.total - fn}
         return np.stack([cells[cell] for cell in range(4)])
 
 

@@ -1,6 +1,6 @@
 """The rates of a confusion matrix, and the criteria that ask for some of them to be equal."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -89,11 +89,9 @@ def named_group(groups: Mapping[Group, T], name: Group) -> T:
     """As `named`, but a number or a truth value also finds the one label that spells it."""
 
     def meaning(group: Group) -> object:
-        return (
-            tuple(map(meaning, group))
-            if isinstance(group, tuple)
-            else cell_values.meaning(str(group))
-        )
+        if isinstance(group, tuple):
+            return tuple(map(meaning, group))
+        return cell_values.meaning(str(group))
 
     with suppress(KeyError, TypeError):
         return groups[name]
@@ -135,19 +133,13 @@ def ratio(values: list[sympy.Expr]) -> sympy.Expr:
 
 
 def largest(values: list[sympy.Expr]) -> sympy.Expr:
-    return _extreme(values, max, sympy.Max)
+    if sympy.nan in values:
+        return sympy.nan
+    # SymPy's Max and Min compare every pair, which is too slow for thousands of groups.
+    return max(values) if all(x.is_Rational for x in values) else sympy.Max(*values)
 
 
 def smallest(values: list[sympy.Expr]) -> sympy.Expr:
-    return _extreme(values, min, sympy.Min)
-
-
-def _extreme(
-    values: list[sympy.Expr],
-    of_numbers: Callable[..., sympy.Expr],
-    of_formulas: Callable[..., sympy.Expr],
-) -> sympy.Expr:
     if sympy.nan in values:
         return sympy.nan
-    # SymPy's Max compares every pair, which is too slow for thousands of groups.
-    return of_numbers(values) if all(x.is_Rational for x in values) else of_formulas(*values)
+    return min(values) if all(x.is_Rational for x in values) else sympy.Min(*values)

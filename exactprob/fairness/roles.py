@@ -1,8 +1,7 @@
 """Which events say that someone is in a group, is positive, or is selected."""
 
-from __future__ import annotations
-
 import itertools
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -100,10 +99,8 @@ class Names:
         return tuple(map(self._value, attributes, given))
 
     def combinations(self, attributes: tuple[Node, ...]) -> list[Group]:
-        size, ranges = 1, [self.listed_values(node) for node in attributes]
-        for values in ranges:
-            size *= len(values)
-        refuse_too_many(size, [printing.text(node) for node in attributes])
+        ranges = [self.listed_values(node) for node in attributes]
+        refuse_too_many(math.prod(map(len, ranges)), [printing.text(node) for node in attributes])
         return list(ranges[0] if len(ranges) == 1 else itertools.product(*ranges))
 
     def sides(self, node: Node, positive: object) -> Sides:

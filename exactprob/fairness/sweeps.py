@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
@@ -18,20 +18,11 @@ from exactprob.algebra.numbers import reduced
 from exactprob.errors import Misuse, Undecided, Undefined
 from exactprob.fairness.audit_report import with_decimal
 from exactprob.fairness.audits import Audit
-from exactprob.fairness.calibration import calibration
 from exactprob.fairness.counted import Counted, cut
 from exactprob.fairness.data_columns import Array, exact_number, threshold_of
 from exactprob.fairness.data_rows import Rows
 from exactprob.fairness.ranking import Ranking, Share, ranked, shares
-from exactprob.fairness.rates import (
-    CORRECT,
-    CRITERIA,
-    RATES,
-    Group,
-    group_text,
-    named,
-    named_group,
-)
+from exactprob.fairness.rates import CRITERIA, RATES, Group, group_text, named, named_group
 from exactprob.fairness.windows import Option, best_options
 
 if TYPE_CHECKING:
@@ -102,9 +93,10 @@ class Choice:
         return self.audit.gaps[self.condition]
 
     def __repr__(self) -> str:
+        accuracy, gap = (printing.text(with_decimal(x)) for x in (self.accuracy, self.gap))
         found = (
-            f"Selecting where {self.audit._evidence.rule}: accuracy {_shown(self.accuracy)}, "
-            f"{self.condition.replace('_', ' ')} gap {_shown(self.gap)}"
+            f"Selecting where {self.audit._evidence.rule}: accuracy {accuracy}, "
+            f"{self.condition.replace('_', ' ')} gap {gap}"
         )
         trivial = {0: ["This selects no one."], 1: ["This selects everyone."]}
         warning = trivial.get(self.audit.rate("selection_rate"), [])
@@ -117,6 +109,7 @@ class Sweep:
 
     _ranking: Ranking
     _grid: Array | None
+    _differences: dict[str, list[Share]] = field(default_factory=dict)
 
     @cached_property
     def _thresholds(self) -> Array:
@@ -135,10 +128,6 @@ class Sweep:
     @cached_property
     def _accuracy(self) -> list[Share]:
         return shares(np.sum(self._matrices, axis=0), RATES["accuracy"])
-
-    @cached_property
-    def _differences(self) -> dict[str, list[Share]]:
-        return {}
 
     def _gaps(self, condition: str) -> list[Share]:
         rates = named(CRITERIA, condition, "condition")
@@ -231,7 +220,7 @@ class Sweep:
         for number, group in enumerate(ranking.piles):
             thresholds = ranking.every_threshold(group) if self._grid is None else self._grid
             matrices = ranking.matrices(group, thresholds)
-            gains = matrices[sorted(CORRECT)].sum(axis=0).tolist()
+            gains = matrices[sorted(RATES["accuracy"].event)].sum(axis=0).tolist()
             values = zip(*[shares(matrices, RATES[rate]) for rate in rates], strict=True)
             each = zip(thresholds.tolist(), gains, values, strict=True)
             options += [Option(number, *option) for option in each if _defined(option[2])]
@@ -256,6 +245,8 @@ class Sweep:
         `bins` is a number of even bands, or their edges. Without it, up to 20 distinct scores
         stand alone and more are put into 10 bands.
         """
+        from exactprob.fairness.calibration import calibration
+
         return calibration(self._ranking, bins)
 
     def plot(self, *conditions: str) -> Figure:
@@ -286,10 +277,6 @@ class Sweep:
             f"and {len(ranking.piles):,} groups: see .frame>"
         )
         return "\n".join([summary, *self.notes])
-
-
-def _shown(value: sympy.Expr) -> str:
-    return printing.text(with_decimal(value))
 
 
 def _defined(values: tuple[Share, ...]) -> bool:

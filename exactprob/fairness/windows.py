@@ -15,16 +15,12 @@ class Option(NamedTuple):
     rates: tuple[Share, ...]
 
 
-def best_options(options: Sequence[Option], groups: int, width: Share) -> list[Option] | None:
-    """The choice with the most gain in which each rate varies by at most `width`."""
-    return _search(options, groups, width, 0, -1)
-
-
-def _search(
-    options: Sequence[Option], groups: int, width: Share, axis: int, to_beat: int
+def best_options(
+    options: Sequence[Option], groups: int, width: Share, axis: int = 0, to_beat: int = -1
 ) -> list[Option] | None:
-    """Some option has the lowest rate of the best choice, so windows starting at each suffice.
+    """The choice with the most gain in which each rate, from `axis` on, varies by at most `width`.
 
+    Some option has the lowest rate of the best choice, so windows starting at each suffice.
     A window's gain on this rate alone bounds its gain on all rates, which prunes most windows.
     """
     ordered = sorted(options, key=lambda option: option.rates[axis])
@@ -35,15 +31,12 @@ def _search(
         deadline.check()
         inside = ordered[start:end]
         if axis + 1 == len(inside[0].rates):
-            leaders = {option.group: option for option in sorted(inside, key=_merit)}
+            inside.sort(key=lambda option: (option.gain, option.threshold))
+            leaders = {option.group: option for option in inside}
             return [leaders[group] for group in range(groups)]
-        if found := _search(inside, groups, width, axis + 1, to_beat):
+        if found := best_options(inside, groups, width, axis + 1, to_beat):
             best, to_beat = found, sum(option.gain for option in found)
     return best
-
-
-def _merit(option: Option) -> tuple[int, float]:
-    return option.gain, option.threshold
 
 
 def _windows(

@@ -13,8 +13,7 @@ from exactprob.errors import Misuse, Undefined
 from exactprob.figures.figure import Figure
 from exactprob.figures.landmarks import details
 from exactprob.figures.pen import Pen
-from exactprob.figures.plot_axes import WIDE, Axes, ticks
-from exactprob.figures.plot_ranges import grid, height, integers, span, window_of
+from exactprob.figures.plot_axes import WIDE, Axes, grid, height, integers, span, ticks, window_of
 from exactprob.figures.primitives import BLACK, COLOURS, Circle, Path
 
 _CLOSED = {sympy.Gt: sympy.Ge, sympy.Lt: sympy.Le}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from exactprob.errors import Misuse
 from exactprob.figures import tikz
-from exactprob.figures.primitives import Box, Shape, extent
+from exactprob.figures.primitives import Box, Shape
 from exactprob.printing import current_style, escaping, saving, widths
 
 _TALLEST, _LEAST_SCALE = 520, 0.55
@@ -38,7 +38,7 @@ class Figure:
 
     @property
     def _box(self) -> Box:
-        return extent(self._shapes).grown(3)
+        return Box.around(self._shapes).grown(3)
 
     def latex(self) -> str:
         """A tikzpicture, made smaller if the page needs that."""

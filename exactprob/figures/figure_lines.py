@@ -16,7 +16,7 @@ from exactprob.model.scope import did_you_mean
 from exactprob.notation.sheets import Line
 from exactprob.printing.blocks import Block, Paragraph
 from exactprob.worksheet import question_lines
-from exactprob.worksheet.line_results import Result
+from exactprob.worksheet.question_lines import Result
 from exactprob.worksheet.sheet import Sheet
 
 _KINDS: dict[str, tuple[Callable[..., Figure], str]] = {

@@ -12,19 +12,11 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.api.population import Population
 from exactprob.errors import Misuse, Undecided, Undefined
+from exactprob.figures import plot_axes
 from exactprob.figures.figure import Figure
 from exactprob.figures.landmarks import details
 from exactprob.figures.pen import Pen, require_numbers, under
-from exactprob.figures.plot_axes import WIDE, Axes, ticks
-from exactprob.figures.plot_ranges import (
-    Window,
-    grid,
-    height,
-    integers,
-    require_few,
-    span,
-    window_of,
-)
+from exactprob.figures.plot_axes import WIDE, Axes, Window, grid, height, span, ticks
 from exactprob.figures.primitives import BLACK, COLOURS, GREY, Box, Path, Shape, Text
 from exactprob.inference.finite import grids
 from exactprob.model import expressions as ex
@@ -65,7 +57,7 @@ def law(
         raise Misuse("A law is of one variable. Give an event apart, as in: law X shade X > 3")
     event = NEVER if shade is None else pen.read(shade, "event")
     with deadline.limited():
-        shapes = _Plot(pen, node, event, window_of(pen, low, high)).shapes()
+        shapes = _Plot(pen, node, event, plot_axes.window_of(pen, low, high)).shapes()
         if shade is not None:
             term = probability(event)
             line = pen.label(term) if blank else pen.equation(term, pen.exact(term))
@@ -120,7 +112,7 @@ class _Plot:
             return self._density(formula, x, shaded, low, high)
         if any(part.args[0] != x for part in formula.atoms(sympy.Contains)):
             raise Undecided("An endless discrete law is drawn only if it is on the whole numbers.")
-        masses = {k: formula.xreplace({x: sympy.Integer(k)}) for k in integers(low, high)}
+        masses = {k: formula.xreplace({x: sympy.Integer(k)}) for k in plot_axes.integers(low, high)}
         return self._bars({k: mass for k, mass in masses.items() if mass != 0}, shaded)
 
     def _refuse_atoms(self, lowered: Expr, density: sympy.Expr) -> None:
@@ -155,7 +147,7 @@ class _Plot:
         pen, numeric = self.pen, all(isinstance(value, int | Fraction) for value in masses)
         if numeric:
             masses = self._seen(masses)
-        require_few(len(masses))
+        plot_axes.require_few(len(masses))
         xs = [float(value) if numeric else at for at, value in enumerate(masses)]
         step = min((b - a for a, b in itertools.pairwise(xs)), default=1)
         if len(xs) <= _MOST_SPACED and xs[-1] - xs[0] > 100 * step:

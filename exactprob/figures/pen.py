@@ -12,7 +12,7 @@ from exactprob.api.population import Population, asking, context_of
 from exactprob.api.verdicts_and_bounds import Bounds
 from exactprob.errors import Misuse, Undetermined, Unmentioned
 from exactprob.figures.figure import Figure
-from exactprob.figures.primitives import Label, Shape, Text, extent
+from exactprob.figures.primitives import Box, Label, Shape, Text
 from exactprob.inference import each_value
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.finite.grids import axes
@@ -140,7 +140,7 @@ def under(
     shapes: list[Shape], labels: Iterable[Label], left: float | None = None
 ) -> Iterator[Text]:
     """Lines below all the shapes."""
-    box = extent(shapes)
+    box = Box.around(shapes)
     y = box.bottom - 4
     for label in labels:
         y -= label.height + 5

@@ -44,6 +44,14 @@ class Box:
         xs, ys = zip(*points, strict=True)
         return cls(min(xs), min(ys), max(xs), max(ys))
 
+    @classmethod
+    def around(cls, shapes: Iterable["Shape"]) -> "Box":
+        return cls.of(corner for shape in shapes for corner in shape.box.corners)
+
+    @property
+    def outline(self) -> "Path":
+        return Path((*self.corners, self.corners[0]))
+
     @property
     def width(self) -> float:
         return self.right - self.left
@@ -118,14 +126,6 @@ Shape = Text | Path | Circle
 
 def opacity(fill: Colour) -> float:
     return 1.0 if fill == BLACK else 0.3
-
-
-def extent(shapes: Iterable[Shape]) -> Box:
-    return Box.of(corner for shape in shapes for corner in shape.box.corners)
-
-
-def outline(box: Box) -> Path:
-    return Path((*box.corners, box.corners[0]))
 
 
 def arrowhead(points: Sequence[Point]) -> Path:

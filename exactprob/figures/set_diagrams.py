@@ -12,19 +12,7 @@ from exactprob.api.population import Population, population_in
 from exactprob.errors import Misuse
 from exactprob.figures.figure import Figure
 from exactprob.figures.pen import TIMES, Pen, under
-from exactprob.figures.primitives import (
-    BLACK,
-    COLOURS,
-    GREY,
-    Box,
-    Circle,
-    Label,
-    Path,
-    Shape,
-    Text,
-    extent,
-    outline,
-)
+from exactprob.figures.primitives import BLACK, COLOURS, GREY, Box, Circle, Label, Path, Shape, Text
 from exactprob.model.events import all_of, complement
 from exactprob.model.node import Node, Proposition
 from exactprob.model.terms import probability
@@ -73,12 +61,12 @@ def venn(population: Population, *events: object, blank: bool = False) -> Figure
         if own := list(itertools.compress(centres, inside)):
             x, y = (_REACH[count][len(own) - 1] * sum(part) for part in zip(*own, strict=True))
             shapes.append(Text(x, y, label))
-    box = extent(shapes)
+    box = Box.around(shapes)
     if outside := labels.get((False,) * count):
         corner = Text(box.right, box.bottom + 4, outside, "right")
         clear = count == 3 and not any(corner.box.grown(3).meets(s.box) for s in shapes)
         shapes.append(corner if clear else replace(corner, y=box.bottom - outside.height / 2))
-    return pen.figure("Venn diagram of", nodes, [*shapes, outline(extent(shapes).grown(8))])
+    return pen.figure("Venn diagram of", nodes, [*shapes, Box.around(shapes).grown(8).outline])
 
 
 def nested(population: Population) -> Figure:
@@ -100,13 +88,13 @@ def nested(population: Population) -> Figure:
             share = probability(among.condition)
             term = replace(share, among=among.parent)
             lines.append(pen.equation(term, outer.known(share)))
-        inner = extent(shapes) if shapes else Box(0, 0, 0, 0)
+        inner = Box.around(shapes) if shapes else Box(0, 0, 0, 0)
         y = inner.top + 4 * bool(shapes)
         for label in reversed(lines):
             shapes.append(Text(inner.left, y + label.height / 2 + 2, label, "left"))
             y += label.height + 4
-        box = extent(shapes).grown(9)
-        shapes.insert(0, Path(box.corners, BLACK, COLOURS[-1]) if not depth else outline(box))
+        box = Box.around(shapes).grown(9)
+        shapes.insert(0, Path(box.corners, BLACK, COLOURS[-1]) if not depth else box.outline)
         if among.parent is None:
             break
         among = among.parent
@@ -170,7 +158,7 @@ def _columns(
         x = max(middle, free + name.width / 2)
         shapes += [
             Path(Box(left, 0, right, top).corners, COLOURS[at], COLOURS[at], 1.2),
-            outline(Box(left, 0, right, _HIGH)),
+            Box(left, 0, right, _HIGH).outline,
             Path(((middle, _HIGH), (x, _HIGH + 9)), GREY),
             Text(x, _HIGH + 17, name),
         ]

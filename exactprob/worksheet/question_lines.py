@@ -1,15 +1,15 @@
-"""The lines of a worksheet that ask something."""
+"""The lines of a worksheet that ask something, and the result of a line."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from exactprob import printing
-from exactprob.api import fact_lists
+from exactprob.api import fact_lists, table_layout
 from exactprob.api.population import Population, context_of, population_in
 from exactprob.api.query_context import QueryContext
 from exactprob.api.verdicts_and_bounds import Bounds, Verdict
-from exactprob.errors import InvalidVariable, ParseError, Undetermined, Unmentioned
+from exactprob.errors import InvalidVariable, ParseError, Place, Undetermined, Unmentioned
 from exactprob.inference import worlds
 from exactprob.inference.finite.grids import laid_out
 from exactprob.model import events as ev
@@ -19,12 +19,30 @@ from exactprob.model.node import Expr, Node
 from exactprob.model.scope import did_you_mean
 from exactprob.model.statements import Independent
 from exactprob.notation.sheets import Line
-from exactprob.printing.blocks import Block, Display, Paragraph, Sentence, Tabular
+from exactprob.printing.blocks import Block, Display, Heading, Paragraph, Sentence, Tabular
 from exactprob.printing.chain_layout import Chain
 from exactprob.printing.records import symbol_names, sympy_string
 from exactprob.worksheet import naming
-from exactprob.worksheet.line_results import Result
 from exactprob.worksheet.sheet import Sheet
+
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Result:
+    """`blocks` print it, and `record` is its entry in the JSON list named `kind`.
+
+    `outcome` is what the same question gives in Python: a Derivation, an Undetermined, Bounds,
+    a Verdict or a Report. A line that starts a section has a `heading`.
+    """
+
+    kind: str | None
+    place: Place
+    blocks: tuple[Block, ...]
+    record: Record = field(default_factory=dict)
+    outcome: Any = None
+    heading: Heading | None = None
+
 
 Question = Callable[[Sheet, Line], Result]
 
@@ -54,11 +72,8 @@ def posed(sheet: Sheet, line: Line, how: str) -> tuple[Population, Any, list[Blo
     world = worlds.extended(world, [fact for fact in facts if not defined_by(fact.statement)])
     numbers = {name: fact.statement.children[1] for name, fact in values.items() if name}
     context = context.with_world(worlds.with_values(world, numbers))  # type: ignore[arg-type]
-    return (
-        population_in(context),
-        node,
-        [sentence(context, "When {}:", *[f.statement for f in facts])],
-    )
+    said = sentence(context, "When {}:", *[fact.statement for fact in facts])
+    return population_in(context), node, [said]
 
 
 def sentence(context: QueryContext, pattern: str, *formulas: Node) -> Sentence:
@@ -79,12 +94,7 @@ def _in_words(formula: Node) -> list[str | Node]:
 
 
 def _result(
-    kind: str,
-    sheet: Sheet,
-    line: Line,
-    blocks: list[Block],
-    record: dict[str, Any],
-    outcome: object,
+    kind: str, sheet: Sheet, line: Line, blocks: list[Block], record: Record, outcome: object
 ) -> Result:
     asked = {"question": line.text, "line": line.place.line, "population": sheet.population.name}
     return Result(kind, line.place, tuple(blocks), asked | record, outcome)
@@ -121,7 +131,7 @@ def find(sheet: Sheet, line: Line) -> Result:
     return _result("answers", sheet, line, blocks, record, outcome)
 
 
-def _ends(bounds: Bounds[Population] | None) -> dict[str, Any]:
+def _ends(bounds: Bounds[Population] | None) -> Record:
     low, high = bounds or (None, None)
     return {
         "low": sympy_string(low),
@@ -192,7 +202,7 @@ def _names(statement: Node) -> frozenset[str]:
     return statement.mentions | statement.parameters
 
 
-def _judged(verdict: Verdict[Population]) -> dict[str, Any]:
+def _judged(verdict: Verdict[Population]) -> Record:
     conditions = [sympy_string(condition) for condition in verdict.conditions]
     return {"status": verdict.status, "reason": verdict.reason, "conditions": conditions}
 
@@ -221,8 +231,6 @@ def validate(sheet: Sheet, line: Line) -> Result:
 
 
 def table(sheet: Sheet, line: Line) -> Result:
-    from exactprob.api import table_layout
-
     nodes, given = sheet.read("names", line)
     context, nodes, given = sheet.context.listing(nodes, list(given))
     laid = laid_out(context.engine, context.among, nodes, given, margins=True)
@@ -230,8 +238,6 @@ def table(sheet: Sheet, line: Line) -> Result:
 
 
 def census(sheet: Sheet, line: Line) -> Result:
-    from exactprob.api import table_layout
-
     names, *sizes = line.split(r",?\s+size\s*=?\s*")
     size = sheet.read("term", sizes[0]) if len(sizes) == 1 else None
     if not (isinstance(size, ex.Number) and isinstance(size.value, int)):

@@ -18,9 +18,8 @@ from exactprob.printing.blocks import Heading, Paragraph
 from exactprob.printing.style import overriding
 from exactprob.worksheet import styling
 from exactprob.worksheet.keywords import EXAM_KEYWORDS, EXAM_PROSE, KEYWORDS, PROSE, lines_of
-from exactprob.worksheet.line_results import Result
 from exactprob.worksheet.prose import prose
-from exactprob.worksheet.question_lines import QUESTIONS, Question
+from exactprob.worksheet.question_lines import QUESTIONS, Question, Result
 from exactprob.worksheet.sheet import Sheet
 
 _AROUND_QUESTION = re.compile(r"(?i)^(what is|calculate|compute)\s+|[\s=?.]+$")
@@ -57,8 +56,11 @@ def run(sheet: Sheet, line: Line, questions: Mapping[str, Question] = QUESTIONS)
     try:
         with overriding(sheet.style):
             if line.keyword and line.keyword in questions:
+                if not line.text:
+                    example = "figure tree A, B" if line.keyword == "figure" else "find P(A | B)"
+                    raise ParseError(f"Say what to ask after `{line.keyword}`, as in: {example}")
                 with deadline.whole_question():
-                    result: Result | None = _asked(sheet, line, questions[line.keyword])
+                    result: Result | None = questions[line.keyword](sheet, line)
             else:
                 result = _told(sheet, line, questions)
     except ExactProbError as error:
@@ -66,26 +68,20 @@ def run(sheet: Sheet, line: Line, questions: Mapping[str, Question] = QUESTIONS)
     return result and replace(result, blocks=styling.styled(result.blocks, sheet.style))
 
 
-def _asked(sheet: Sheet, line: Line, question: Question) -> Result:
-    if not line.text:
-        example = "figure tree A, B" if line.keyword == "figure" else "find P(A | B)"
-        raise ParseError(f"Say what to ask after `{line.keyword}`, as in: {example}")
-    return question(sheet, line)
-
-
 def _told(sheet: Sheet, line: Line, questions: Iterable[str]) -> Result | None:
     match line.keyword:
         case "population":
             among = sheet.enter(line)
-            tex, plain = (
-                fact_lists.nesting(among, sheet.reader.scope, tex=t) for t in (True, False)
-            )
-            return _headed(line, Heading(f"Population ${tex}$", f"Population {plain}", minor=True))
+            tex = fact_lists.nesting(among, sheet.reader.scope, tex=True)
+            plain = fact_lists.nesting(among, sheet.reader.scope, tex=False)
+            heading = Heading(f"Population ${tex}$", f"Population {plain}", minor=True)
+            return Result(None, line.place, (heading,), heading=heading)
         case keyword if keyword in (*EXAM_KEYWORDS, *EXAM_PROSE, "question"):
             raise ParseError(f"`{keyword}` lines make this an exam question. Run: exactprob exam")
         case "title":
             words = prose(line, sheet)
-            return _headed(line, Heading(words, words))
+            heading = Heading(words, words)
+            return Result(None, line.place, (heading,), heading=heading)
         case "text":
             return Result(None, line.place, (Paragraph(prose(line, sheet), maths=True),))
         case "style":
@@ -108,24 +104,16 @@ def _told(sheet: Sheet, line: Line, questions: Iterable[str]) -> Result | None:
     return None
 
 
-def _headed(line: Line, heading: Heading) -> Result:
-    return Result(None, line.place, (heading,), heading=heading)
-
-
 def _state(sheet: Sheet, line: Line, questions: Iterable[str]) -> None:
     try:
         sheet.state(sheet.fact(line))
     except ParseError as error:
         first, _, rest = line.text.partition(" ")
-        if (
-            hint := rest
-            and len(first) > 2
-            and first.isprintable()
-            and did_you_mean(first, [*KEYWORDS, *EXAM_KEYWORDS, *PROSE, *EXAM_PROSE, *questions])
-        ):
-            kind = (
-                NoFact if hint == did_you_mean(first, [*questions, "text", "title"]) else ParseError
-            )
+        keywords = [*KEYWORDS, *EXAM_KEYWORDS, *PROSE, *EXAM_PROSE, *questions]
+        is_word = rest and len(first) > 2 and first.isprintable()
+        if is_word and (hint := did_you_mean(first, keywords)):
+            states_nothing = hint == did_you_mean(first, [*questions, "text", "title"])
+            kind = NoFact if states_nothing else ParseError
             raise kind(f"No line starts with `{first}`.{hint}", place=line.place) from None
         if question := _as_question(sheet, line):
             kind = ParseError if line.text.endswith("=") else NoFact

@@ -53,9 +53,9 @@ class Sheet:
         self._seconds_read = 0.0
         self.style: Mapping[str, Any] = {}
         self.named: dict[str, Any] = {}
-        self._start()
+        self.start_afresh()
 
-    def _start(self) -> None:
+    def start_afresh(self) -> None:
         self._common = Scope({name: Declaration(name, "parameter") for name in self.numbers})
         self._nest = _Nest(World(self._common))
         self._nests = [self._nest]
@@ -92,8 +92,7 @@ class Sheet:
     def _settled(self, nest: _Nest, among: Among) -> QueryContext:
         if nest.pending:
             nest.world, nest.pending = worlds.extended(nest.world, nest.pending), []
-        known = nest.checked is not None and nest.checked.world is nest.world
-        engine = nest.checked.engine if nest.checked is not None and known else None
+        engine = nest.checked.engine if nest.checked and nest.checked.world is nest.world else None
         nest.checked = QueryContext(nest.world, among, self.macros).checked(engine)
         return nest.checked
 
@@ -109,7 +108,7 @@ class Sheet:
 
     def reset(self) -> None:
         self.finish()
-        self._start()
+        self.start_afresh()
 
     def _meet(self, node: Proposition) -> None:
         world = self._nest.world

@@ -8,8 +8,7 @@ from exactprob.errors import ExactProbError, Inconsistent, Place
 from exactprob.notation.sheets import MACRO, Line
 from exactprob.worksheet import running
 from exactprob.worksheet.keywords import lines_of
-from exactprob.worksheet.line_results import Result
-from exactprob.worksheet.question_lines import QUESTIONS, Question
+from exactprob.worksheet.question_lines import QUESTIONS, Question, Result
 from exactprob.worksheet.sheet import Sheet
 
 _STATE_NOTHING = ("title", "text", "style", "facts", MACRO)
@@ -66,7 +65,7 @@ class _Run:
         asks = line.keyword in self._questions
         if line.keyword == "reset" and not line.text:
             self.finish()
-            self.sheet._start()
+            self.sheet.start_afresh()
         elif asks and (self._fact_is_lost or self._facts_fail):
             self.found.unanswered.append(line.place.line)
         elif not self._fact_is_lost or line.keyword in ("style", MACRO):
@@ -79,11 +78,9 @@ class _Run:
                 self._check_facts()
             result = running.run(self.sheet, line, self._questions)
         except Exception as error:
-            if self._facts_fail and (asks or line.keyword == "facts"):
+            in_a_gap = line.keyword in ("text", "title") and isinstance(error, Inconsistent)
+            if in_a_gap or (self._facts_fail and (asks or line.keyword == "facts")):
                 self.found.unanswered += [line.place.line] * asks
-                self._blame_facts(error, line.place)
-                return
-            if line.keyword in ("text", "title") and isinstance(error, Inconsistent):
                 self._blame_facts(error, line.place)
                 return
             harmless = asks or line.keyword in _STATE_NOTHING or isinstance(error, running.NoFact)

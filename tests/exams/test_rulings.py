@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from exactprob import ExactProbError
 from exactprob.exams import Exam
-from exactprob.exams.marking.credit import Shares
+from exactprob.exams.marking.answer_outcomes import Shares
 from exactprob.exams.marking.rulings import ruling
 from exactprob.exams.precision import Precision
 

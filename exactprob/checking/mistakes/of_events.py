@@ -93,16 +93,14 @@ def second_draw(term: Probability, judge: Judge) -> Iterator[Faulty]:
     if first is not None and second is not None and 0 < second < first < 1:
         # From k of n to k - 1 of n - 1, for whole numbers k and n.
         size = Fraction(1 - second) / (first - second)
-        if size.denominator == 1 == (first * size).denominator and _is_written_over(
-            size - 1, judge
-        ):
+        are_whole = size.denominator == 1 == (first * size).denominator
+        if are_whole and any(_is_over(size - 1, number) for number in judge.stated_numbers):
             yield Faulty(earlier)
 
 
-def _is_written_over(size: Fraction, judge: Judge) -> bool:
-    return any((n.written or "").endswith(f"/{size}") for n in judge.stated_numbers) or any(
-        n.value.denominator == size and not n.written for n in judge.stated_numbers
-    )
+def _is_over(size: Fraction, number: ex.Number) -> bool:
+    written = number.written
+    return written.endswith(f"/{size}") if written else number.value.denominator == size
 
 
 @mistake(

@@ -1,11 +1,12 @@
 """Mistakes about which law a variable has, and in using its formula."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from exactprob.checking.judge import Judge
 from exactprob.checking.mistakes.decompositions import values_of
-from exactprob.checking.mistakes.mistake import Faulty, mistake
+from exactprob.checking.mistakes.mistake import Faulty, Rewrite, mistake
 from exactprob.errors import ExactProbError
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -18,20 +19,22 @@ from exactprob.model.terms import DensityAt, Probability, Term
 _AT_EITHER: tuple[ev.Relation, ...] = ("<=", ">=")
 
 
-def _misread(term: Term, judge: Judge, change: Callable[[Node], Node | None]) -> Iterator[Faulty]:
-    """The value of `term` to a writer who reads the facts as `change` has them."""
-    engine = judge.engine
-    try:
-        lowered = engine.lower(term, judge.among)
-        about = engine.about(lowered.mentions)
-        premises = tuple(replace(p, statement=rewrite(p.statement, change)) for p in about)
-        if premises != about:
-            yield Faulty(from_sympy(engine.restricted(premises).solve(lowered).value))
-    except ExactProbError:
-        return
+def _misreading(change: Callable[[Node], Node | None]) -> Rewrite:
+    """Gives a term the value that it has to a writer who reads the facts as `change` has them."""
+
+    def misread(term: Term, judge: Judge) -> Iterator[Faulty]:
+        engine = judge.engine
+        with suppress(ExactProbError):
+            lowered = engine.lower(term, judge.among)
+            about = engine.about(lowered.mentions)
+            premises = tuple(replace(p, statement=rewrite(p.statement, change)) for p in about)
+            if premises != about:
+                yield Faulty(from_sympy(engine.restricted(premises).solve(lowered).value))
+
+    return misread
 
 
-def _swapping(family: str, first: str, second: str) -> Callable[[Node], Node | None]:
+def _swapping(family: str, first: str, second: str) -> Rewrite:
     other = {first: second, second: first}
 
     def change(node: Node) -> Node | None:
@@ -39,7 +42,7 @@ def _swapping(family: str, first: str, second: str) -> Callable[[Node], Node | N
             return None
         return Law(family, tuple((other.get(word, word), x) for word, x in node.arguments))
 
-    return change
+    return _misreading(change)
 
 
 def _trials(variable: Expr, judge: Judge) -> Iterator[tuple[Expr, Expr]]:
@@ -81,18 +84,16 @@ def trials_added(term: Probability, judge: Judge) -> Iterator[Faulty]:
     Term,
     "With replacement every draw is alike. Without it, each draw changes what is left.",
 )
-def replacement(term: Term, judge: Judge) -> Iterator[Faulty]:
-    def change(node: Node) -> Node | None:
-        if isinstance(node, Draws) and node.size is not None:
-            return replace(node, replace=not node.replace)
-        if isinstance(node, Law) and node.family == "Hypergeometric":
-            given = {word: x for word, x in node.arguments if isinstance(x, Expr)}
-            size = given.get("total") or ex.add(given["successes"], given["failures"])
-            share = ex.divide(given["successes"], size)
-            return Law("Binomial", (("n", given["draws"]), ("p", share)))
-        return None
-
-    return _misread(term, judge, change)
+@_misreading
+def replacement(node: Node) -> Node | None:
+    if isinstance(node, Draws) and node.size is not None:
+        return replace(node, replace=not node.replace)
+    if isinstance(node, Law) and node.family == "Hypergeometric":
+        given = {word: x for word, x in node.arguments if isinstance(x, Expr)}
+        size = given.get("total") or ex.add(given["successes"], given["failures"])
+        share = ex.divide(given["successes"], size)
+        return Law("Binomial", (("n", given["draws"]), ("p", share)))
+    return None
 
 
 @mistake(
@@ -102,8 +103,8 @@ def replacement(term: Term, judge: Judge) -> Iterator[Faulty]:
     "the exponent.",
 )
 def rate_for_mean(term: Term, judge: Judge) -> Iterator[Faulty]:
-    yield from _misread(term, judge, _swapping("Exponential", "rate", "mean"))
-    yield from _misread(term, judge, _swapping("Gamma", "rate", "scale"))
+    yield from _swapping("Exponential", "rate", "mean")(term, judge)
+    yield from _swapping("Gamma", "rate", "scale")(term, judge)
 
 
 @mistake(
@@ -111,15 +112,13 @@ def rate_for_mean(term: Term, judge: Judge) -> Iterator[Faulty]:
     Probability,
     "To standardise, divide by the standard deviation, which is the square root of the variance.",
 )
-def variance_for_sd(term: Term, judge: Judge) -> Iterator[Faulty]:
-    def change(node: Node) -> Node | None:
-        if not (isinstance(node, Law) and node.family == "Normal"):
-            return None
-        (mean, (word, spread)), two = node.arguments, ex.Number(2)
-        assert isinstance(spread, Expr)
-        return Law("Normal", (mean, ("sd", ex.Pow(spread, two) if word == "sd" else spread)))
-
-    return _misread(term, judge, change)
+@_misreading
+def variance_for_sd(node: Node) -> Node | None:
+    if not (isinstance(node, Law) and node.family == "Normal"):
+        return None
+    (mean, (word, spread)), two = node.arguments, ex.Number(2)
+    assert isinstance(spread, Expr)
+    return Law("Normal", (mean, ("sd", ex.Pow(spread, two) if word == "sd" else spread)))
 
 
 @mistake(
@@ -127,14 +126,12 @@ def variance_for_sd(term: Term, judge: Judge) -> Iterator[Faulty]:
     Term,
     "The number of trials up to the first success is one more than the number of failures.",
 )
-def geometric_start(term: Term, judge: Judge) -> Iterator[Faulty]:
-    def change(node: Node) -> Node | None:
-        if not (isinstance(node, Law) and node.family == "Geometric"):
-            return None
-        start = ex.ONE if dict(node.arguments).get("start") == ex.ZERO else ex.ZERO
-        return Law("Geometric", (node.arguments[0], ("start", start)))
-
-    return _misread(term, judge, change)
+@_misreading
+def geometric_start(node: Node) -> Node | None:
+    if not (isinstance(node, Law) and node.family == "Geometric"):
+        return None
+    start = ex.ONE if dict(node.arguments).get("start") == ex.ZERO else ex.ZERO
+    return Law("Geometric", (node.arguments[0], ("start", start)))
 
 
 @mistake(
@@ -142,16 +139,14 @@ def geometric_start(term: Term, judge: Judge) -> Iterator[Faulty]:
     Term,
     "This takes the chance of a failure for that of a success.",
 )
-def chances_swapped(term: Term, judge: Judge) -> Iterator[Faulty]:
-    def change(node: Node) -> Node | None:
-        if not isinstance(node, Law) or node.family == "Bernoulli":
-            return None
-        given = dict(node.arguments)
-        if isinstance(p := given.get("p"), Expr):
-            given["p"] = ex.subtract(ex.ONE, p)
-        return Law(node.family, tuple(given.items()))
-
-    return _misread(term, judge, change)
+@_misreading
+def chances_swapped(node: Node) -> Node | None:
+    if not isinstance(node, Law) or node.family == "Bernoulli":
+        return None
+    given = dict(node.arguments)
+    if isinstance(p := given.get("p"), Expr):
+        given["p"] = ex.subtract(ex.ONE, p)
+    return Law(node.family, tuple(given.items()))
 
 
 @mistake(

@@ -60,9 +60,8 @@ def scripts(table: Table, versions: Sequence[Version]) -> Iterator[Script]:
         for label, heading, text in [_of_row(table, row, list(parts))] if is_long else given:
             sheet.texts.setdefault(label, []).append((heading, text))
             sheet.doubts |= {label: row.doubt} if row.doubt else {}
-        sheet.doubts |= _unheaded(
-            missing, _named(table, [a for a in columns.unknown if row.cells[a]])
-        )
+        filled = [at for at in columns.unknown if row.cells[at]]
+        sheet.doubts |= _unheaded(missing, _named(table, filled))
         for at, label in columns.beside.items():
             if row.cells[at] and not any(text for _, text in sheet.texts.get(label, [])):
                 sheet.doubts[label] = f"Its answer may be under {_named(table, [at])}."
@@ -91,11 +90,8 @@ def _of_row(table: Table, row: Row, labels: Sequence[str]) -> tuple[str, str, st
         is_numbered = re.fullmatch(r"(?i)(?:q|question)? ?\d+", question)
         written = f"{question}{'.' * part.isdigit()}{part}" if is_numbered else part
     label, rest = headings.label_of(written, labels)
-    return (
-        (written if headings.is_about(rest) else label or written),
-        rest,
-        table.cell(row, "answer"),
-    )
+    label = written if headings.is_about(rest) else label or written
+    return label, rest, table.cell(row, "answer")
 
 
 def _number(version: str) -> str:

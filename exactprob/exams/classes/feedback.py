@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from html import escape
 from string import ascii_lowercase
 
@@ -56,7 +57,7 @@ def pages(marked: Iterable[Marked], title: str) -> dict[str, bytes]:
     students = by_student(marked)
     stems = [_stem(attempts) for attempts in students]
     counts = Counter(stems)
-    rendered = _Rendered()
+    rendered = partial(_rendered, {})
     files = {}
     for stem, attempts in tracked(list(zip(stems, students, strict=True)), "pages written"):
         name = stem if counts[stem] == 1 else f"{stem}-{digest(attempts[0][1][0].student)}"
@@ -72,22 +73,19 @@ def _stem(attempts: Sequence[Marked]) -> str:
     return re.sub(r"[^\w@.+-]+", "-", re.sub("[\u0300-\u036f]", "", letters))[:50].strip(".-")
 
 
-class _Rendered:
-    """Many students share a version, and figures are slow to draw."""
-
-    def __init__(self) -> None:
-        self._known: dict[tuple[int, str], str] = {}
-
-    def __call__(self, owner: Question | Part, what: str, blocks: Sequence[Block]) -> str:
-        if blocks and (id(owner), what) not in self._known:
-            self._known[id(owner), what] = (
-                f'<pre class="plain">{escape(page(blocks, "text"))}</pre>\n'
-                f'<div class="typeset">{paragraphs(blocks)}</div>'
-            )
-        return self._known.get((id(owner), what), "")
+def _rendered(
+    known: dict[object, str], owner: Question | Part, what: str, blocks: Sequence[Block]
+) -> str:
+    """Once for each, as many students share a version, and figures are slow to draw."""
+    if blocks and (id(owner), what) not in known:
+        known[id(owner), what] = (
+            f'<pre class="plain">{escape(page(blocks, "text"))}</pre>\n'
+            f'<div class="typeset">{paragraphs(blocks)}</div>'
+        )
+    return known.get((id(owner), what), "")
 
 
-def _page(attempts: Sequence[Marked], title: str, rendered: _Rendered) -> Iterator[str]:
+def _page(attempts: Sequence[Marked], title: str, rendered: Callable[..., str]) -> Iterator[str]:
     student = attempts[0][0].student
     who = escape(", ".join(dict.fromkeys(filter(None, [student.name, student.identifier]))))
     yield f"<title>{escape(title)}: {who}</title>\n<h1>{escape(title)}</h1>\n<p>{who}</p>"

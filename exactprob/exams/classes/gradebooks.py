@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from exactprob.algebra import numbers
@@ -42,10 +42,8 @@ def by_student(marked: Iterable[Marked]) -> list[list[Marked]]:
     """Each student's attempts, by their numbers or else as exported. A name alone joins none."""
     found: dict[object, list[Marked]] = {}
     for script, marks in marked:
-        student = script.student
-        found.setdefault(student.key if student.identifier else script.place, []).append(
-            (script, marks)
-        )
+        who = script.student.key if script.student.identifier else script.place
+        found.setdefault(who, []).append((script, marks))
     return [sorted(each, key=lambda pair: pair[0].attempt or 0) for each in found.values()]
 
 
@@ -120,7 +118,4 @@ def _canvas(found: Sequence[Total], title: str, most: str) -> Iterator[Sequence[
         yield name, student.canvas_id, student.id, student.address, "", _grade(total)
 
 
-_FORMATS: dict[str, Callable[[Sequence[Total], str, str], Iterator[Sequence[str]]]] = {
-    "moodle": _moodle,
-    "canvas": _canvas,
-}
+_FORMATS = {"moodle": _moodle, "canvas": _canvas}

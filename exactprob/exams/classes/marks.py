@@ -14,7 +14,7 @@ from exactprob.exams.classes import answer_sheets, exports, feedback, gradebooks
 from exactprob.exams.classes.exports import Script
 from exactprob.exams.classes.manual_points import regraded
 from exactprob.exams.classes.script_marks import Mark, graded
-from exactprob.exams.marking.credit import Shares
+from exactprob.exams.marking.answer_outcomes import Shares
 from exactprob.exams.paper import Version, decimal
 from exactprob.printing.blocks import Block, Heading, Paragraph, Tabular, page
 from exactprob.printing.tabular import Grid
@@ -61,7 +61,7 @@ class Marks:
         folders.write(folder, files)
         return [Path(folder, name) for name in files]
 
-    def _marked(self) -> list[tuple[Script, list[Mark]]]:
+    def _marked(self) -> list[gradebooks.Marked]:
         found: dict[str, list[Mark]] = {}
         for mark in self.marks:
             found.setdefault(mark.student, []).append(mark)
@@ -96,15 +96,15 @@ class Marks:
 
     def csv(self) -> str:
         """One row for each student and part."""
-        return keys.csv_text(
-            [list(Mark.__annotations__), *[list(r.values()) for r in self._records()]]
-        )
+        rows = [list(record.values()) for record in self._records()]
+        return keys.csv_text([list(Mark.__annotations__), *rows])
 
 
 def _line(mark: Mark) -> str:
     where = f" at step {mark.step}" if mark.step else ""
     head = f"  {mark.part}: {mark.outcome}{where}{', follows through' * mark.follows_through}"
-    if mark.points is not None and (mark.outcome == "flagged" or mark.points != mark.usual_points):
+    usual = mark.out_of if mark.outcome == "right" else 0
+    if mark.points is not None and (mark.outcome == "flagged" or mark.points != usual):
         head += f", {decimal(mark.points, 2)} of {decimal(mark.out_of, 2)}"
     typed = f": {' '.join(mark.answer.split())}" if mark.outcome in ("wrong", "flagged") else "."
     return f"{head}{typed}\n      {mark.explanation}".rstrip()

@@ -51,18 +51,11 @@ def scripts(table: Table, versions: Sequence[Version]) -> Iterator[Script]:
             for label in set(labels) - {answer.label for answer in answers}
         ]
         answers.sort(key=lambda a: (labels.index(a.label), a.side or ""))
-        shared = _shared_version(versions, list(filter(None, had)))
+        fitting = (v for v in versions if all(item.is_in(v) for item in filter(None, had)))
+        shared = next((str(version.number) for version in fitting), "") if any(had) else ""
         doubt = attempt.row.doubt or attempt.doubt
         answers = [replace(a, version=shared or a.version, doubt=doubt or a.doubt) for a in answers]
         yield table.script(attempt.row, answers)
-
-
-def _shared_version(versions: Sequence[Version], had: Sequence[Item]) -> str:
-    """The version that has all these items, if there is one."""
-    for version in versions if had else ():
-        if all(item.is_in(version) for item in had):
-            return str(version.number)
-    return ""
 
 
 def _answers(response: Response, item: Item, places: int) -> Iterator[Answer]:

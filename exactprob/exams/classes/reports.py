@@ -70,9 +70,8 @@ def moodle(table: Table) -> Iterator[Attempt]:
                 for cell in (table.cell(row, f"question {number}"), row.cells[at])
             )
             # The report has three spaces for the end of a line.
-            responses.append(
-                Response(table.headings[at], asked, plain(re.sub(" {3,}", "\n", text)))
-            )
+            text = plain(re.sub(" {3,}", "\n", text))
+            responses.append(Response(table.headings[at], asked, text))
         is_open = state.casefold() not in ("finished", "")
         doubt = f'The attempt is "{state}", so the report may lack its answers.' * is_open
         yield Attempt(row, responses, doubt)

@@ -8,8 +8,7 @@ from string import ascii_lowercase
 
 from exactprob.algebra import numbers
 from exactprob.exams.classes.exports import Answer, Script
-from exactprob.exams.marking.answer_outcomes import Earlier, Outcome, Ruling
-from exactprob.exams.marking.credit import Shares
+from exactprob.exams.marking.answer_outcomes import Earlier, Outcome, Ruling, Shares
 from exactprob.exams.marking.rulings import ruling
 from exactprob.exams.paper import Part
 
@@ -34,10 +33,6 @@ class Mark:
     note: str
     student_id: str = ""
     comment: str = ""
-
-    @property
-    def usual_points(self) -> numbers.Exact:
-        return self.out_of if self.outcome == "right" else 0
 
     @property
     def explanation(self) -> str:

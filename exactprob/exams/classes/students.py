@@ -44,12 +44,10 @@ def role(heading: str) -> str | None:
     folded = csv.folded(heading)
     if folded == "student":
         return folded
-    fitting = (
-        r
-        for r, words in _ROLES.items()
-        if re.fullmatch(rf"{_ASKED}(?:{words})(?: \(.*\))?\W*\d?", folded)
-    )
-    return next(fitting, None)
+    for found, words in _ROLES.items():
+        if re.fullmatch(rf"{_ASKED}(?:{words})(?: \(.*\))?\W*\d?", folded):
+            return found
+    return None
 
 
 class Roll:

@@ -5,10 +5,10 @@ from contextlib import suppress
 from itertools import combinations
 
 from exactprob.algebra import deadline
-from exactprob.checking import Result, rounding
+from exactprob.checking import Result
 from exactprob.checking.judge import Judge
 from exactprob.checking.mistakes.decompositions import routes
-from exactprob.checking.rounding import may_be_loose
+from exactprob.checking.rounding import may_be_loose, rounds_to
 from exactprob.errors import ExactProbError
 from exactprob.exams.marking.answer_outcomes import Earlier
 from exactprob.exams.marking.asked_parts import Asked
@@ -93,14 +93,11 @@ def is_possible(asked: Asked, typed: Expr) -> bool:
     value = asked.value_of(typed)
     kind = asked.term.kind if isinstance(asked.term, Moment) else type(asked.term)
     low, high = _RANGES.get(kind, (None, None))
-    return not (
-        (low is not None and (value - low).is_negative) or (high and (value - high).is_positive)
-    )
+    is_below = low is not None and (value - low).is_negative
+    return not (is_below or (high and (value - high).is_positive))
 
 
 def _comes_to(asked: Asked, formula: Expr, typed: Expr) -> bool:
     value = asked.value_of(formula)
     is_rounded = may_be_loose(typed) and is_number(value)
-    return asked.is_right(typed, value) or bool(
-        is_rounded and rounding.rounds_to(approximation(value), typed)
-    )
+    return asked.is_right(typed, value) or (is_rounded and rounds_to(approximation(value), typed))

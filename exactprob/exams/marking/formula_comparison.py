@@ -75,16 +75,11 @@ class Function:
 
     def _opened(self, condition: Condition, arguments_too: bool) -> Condition:
         symbols = condition.free_symbols
-        keeps_edge = symbols <= self.region.wholes or (
-            symbols & self.arguments and not arguments_too
-        )
-        if isinstance(condition, sympy.Eq) and arguments_too and not keeps_edge:
+        if symbols <= self.region.wholes or (symbols & self.arguments and not arguments_too):
+            return condition
+        if isinstance(condition, sympy.Eq) and arguments_too:
             return sympy.false
-        return (
-            condition
-            if keeps_edge
-            else _OPENED.get(condition.func, condition.func)(*condition.args)
-        )
+        return _OPENED.get(condition.func, condition.func)(*condition.args)
 
     def difference(self, typed: Sequence[Case]) -> Difference | None:
         """The first case that applies is the one that holds. A lone formula needs no range."""
@@ -112,11 +107,9 @@ class Function:
         for formula, condition in main:
             for cell in self.cells(*unmet, condition, opened=True):
                 point = inner_points(cell, formula)[0]
-                left_out = f"It leaves out {_shown(point)}, where the answer is "
-                yield (
-                    False,
-                    Difference("formula", f"{left_out}{_number(value_at(formula, point))}."),
-                )
+                value = _number(value_at(formula, point))
+                note = f"It leaves out {_shown(point)}, where the answer is {value}."
+                yield False, Difference("formula", note)
 
     def _lone(self, formula: sympy.Expr, main: list[Case]) -> Difference | None:
         """A special value of the facts' own symbols, such as p = 1/2, need not be set apart."""
@@ -170,9 +163,8 @@ def _is_near(given: sympy.Expr, right: sympy.Expr) -> bool:
 
 
 def _number(value: sympy.Expr) -> str:
-    return printing.text(
-        printing.rounded(value) if value is not None and value.is_finite else value
-    )
+    is_finite = value is not None and value.is_finite
+    return printing.text(printing.rounded(value) if is_finite else value)
 
 
 def _shown(point: Point) -> str:

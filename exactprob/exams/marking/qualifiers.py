@@ -76,9 +76,8 @@ def up_to_answer(text: str, asked: Expr) -> str:
     if not (labels and isinstance(asked, Moment) and asked.kind in _LABELS):
         return text
     last = labels[-1]
-    if last.lastgroup == asked.kind or re.search(
-        r"\d.*?(?:[,;\n]|\. |so\b).*\d", text[last.end() :]
-    ):
+    goes_on = re.search(r"\d.*?(?:[,;\n]|\. |so\b).*\d", text[last.end() :])
+    if last.lastgroup == asked.kind or goes_on:
         return text
     before = text[: last.start()]
     if not (any(label.lastgroup == asked.kind for label in labels) or "=" in before):

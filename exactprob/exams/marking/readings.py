@@ -94,12 +94,9 @@ def _together(rulings: Sequence[tuple[str, Ruling]]) -> Ruling:
     (_, first), outcomes = rulings[0], {ruled.outcome for _, ruled in rulings}
     if len(rulings) == 1 or outcomes == {"right"}:
         return first
-    said = ", or as ".join(f"{text}, which is {_said(ruled)}" for text, ruled in rulings)
+    each = [(text, ruled.outcome.replace("flagged", "not settled")) for text, ruled in rulings]
+    said = ", or as ".join(f"{text}, which is {outcome}" for text, outcome in each)
     return Ruling("wrong" if outcomes == {"wrong"} else "flagged", f"This can be read as {said}.")
-
-
-def _said(ruling: Ruling) -> str:
-    return "not settled" if ruling.outcome == "flagged" else ruling.outcome
 
 
 def _restated(rule: Rule, text: str) -> Ruling | None:
@@ -119,10 +116,8 @@ def in_any_reading(rule: Rule, text: str, arguments: Set[str], *, is_chance: boo
         return ruled
     is_prose = re.search(r"[^\W\d]{3}", signed.replace("sqrt", ""))
     if ruled.outcome == "wrong" and is_prose and _first_right(rule, signed, iter([text])):
-        both = (
-            f"This can be read as {signed}, which is wrong, or without its words, which is right."
-        )
-        return Ruling("flagged", both)
+        both = f"{signed}, which is wrong, or without its words, which is right"
+        return Ruling("flagged", f"This can be read as {both}.")
     return _read_as(signed, ruled)
 
 

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-import sympy
-
 from exactprob.checking import Findings, Result, Step, diagnosis, grade, rounding
 from exactprob.checking.graded_steps import FAULTS
 from exactprob.checking.judge import Judge, has_terms
@@ -14,10 +12,11 @@ from exactprob.exams.marking import following, typed
 from exactprob.exams.marking.answer_outcomes import Claim, Earlier, Ruling
 from exactprob.exams.marking.asked_parts import Asked
 from exactprob.exams.marking.formula_comparison import Difference
-from exactprob.exams.marking.typed_cases import TypedCase, pieces
+from exactprob.exams.marking.typed_cases import pieces
 from exactprob.exams.paper import is_number
 from exactprob.exams.precision import is_within
 from exactprob.inference.engine import Engine
+from exactprob.model.events import ALWAYS
 from exactprob.model.expressions import Number
 from exactprob.model.node import Expr, walk
 from exactprob.model.symbolic import to_sympy
@@ -49,8 +48,9 @@ def _formula(asked: Asked, text: str, earlier: Sequence[Earlier]) -> Ruling:
     workings = [
         typed.working(p.working, asked.context.reader, asked.term, asked.known) for p in found
     ]
+    fixed = asked.context.engine.parameters
     cases = [
-        (asked.value_of(working.last), _condition(asked, piece))
+        (asked.value_of(working.last), to_sympy(fixed.put_in(piece.condition or ALWAYS)))
         for working, piece in zip(workings, found, strict=True)
     ]
     difference = function.difference(cases)
@@ -72,20 +72,14 @@ def _formula(asked: Asked, text: str, earlier: Sequence[Earlier]) -> Ruling:
     return rulings[0] if len(found) == 1 and rulings else Ruling("wrong", difference.note)
 
 
-def _condition(asked: Asked, piece: TypedCase) -> sympy.Basic:
-    fixed = asked.context.engine.parameters
-    return to_sympy(fixed.put_in(piece.condition)) if piece.condition else sympy.true
-
-
 def _near(difference: Difference, last: Expr) -> Ruling:
     if difference.kind == "range":
         return Ruling("wrong", difference.note, mistake="wrong range", right_method=True)
     if difference.kind == "case":
         return Ruling("flagged", difference.note)
     if any(map(rounding.is_decimal, walk(last))):
-        return Ruling(
-            "flagged", f"This may be right but for its rounded numbers. {difference.note}"
-        )
+        note = f"This may be right but for its rounded numbers. {difference.note}"
+        return Ruling("flagged", note)
     return Ruling("wrong", difference.note)
 
 
@@ -193,14 +187,9 @@ def _wrong(
     number = next(at for at, step in enumerate(findings.steps, 1) if step is fault)
     where = fault.place or Place()
     number += sum((p.line, p.column) < (where.line, where.column) for p in working.passed)
-    return Ruling(
-        "wrong",
-        fault.sentence,
-        None if len(findings.steps) == 1 else number,
-        fault.mistake or named,
-        right_method=not named
-        and all(_is_slip(s, asked) for s in findings.steps if s.grade in FAULTS),
-    )
+    step = None if len(findings.steps) == 1 else number
+    slips_only = not named and all(_is_slip(s, asked) for s in findings.steps if s.grade in FAULTS)
+    return Ruling("wrong", fault.sentence, step, fault.mistake or named, right_method=slips_only)
 
 
 def _is_slip(step: Step, asked: Asked) -> bool:

@@ -30,10 +30,6 @@ class Field:
     side: Literal["lower", "upper"] | None = None
 
     @property
-    def name(self) -> str:
-        return f"{self.label}, {self.side} bound" if self.side else self.label
-
-    @property
     def kind(self) -> Kind:
         if self.part.options:
             return "true-false" if self.part.kind == "true-false" else "choice"
@@ -75,11 +71,9 @@ class Item:
     @property
     def group(self) -> str:
         """Items of one group are alternatives."""
-        return f"Question {self.number if self.fields[1:] else self.fields[0].name}"
-
-    @property
-    def name(self) -> str:
-        return f"{self.group}, version {self.version}"
+        first, *others = self.fields
+        name = f"{first.label}, {first.side} bound" if first.side else first.label
+        return f"Question {self.number if others else name}"
 
     @property
     def points(self) -> numbers.Exact:

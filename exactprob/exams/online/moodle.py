@@ -88,7 +88,7 @@ def _question(item: Item) -> Element:
         kind, text = _TYPES[field.kind], item.setting + item.asked(field, PLACES)
     solution = "".join(_lead(item, k) + paragraphs(p.solution) for k, p in _parts(item).items())
     question = Element("question", type=kind)
-    child(question, "name/text", item.name)
+    child(question, "name/text", f"{item.group}, version {item.version}")
     _html(question, "questiontext", item.heading + text)
     _html(question, "generalfeedback", solution)
     child(question, "defaultgrade", decimal(item.points, 7))
@@ -126,6 +126,7 @@ def _answers(item: Item, field: Field) -> Iterator[_Answer]:
     if field.kind != "number":
         return
     box = item.box(field, PLACES)
+    factor = 10**box.shift
     (low, high), *others = box.ranges
     near = min(box.value - low, high - box.value)
     yield _Answer(digits(box.value), True, tolerance=digits(near))
@@ -134,9 +135,7 @@ def _answers(item: Item, field: Field) -> Iterator[_Answer]:
         yield _Answer(digits(middle), True, tolerance=digits(half))
     for distractor in field.part.distractors:
         value, margin = approximation(distractor.value), box.precision.margin(distractor.value)
-        yield _Answer(
-            digits(value * 10**box.shift), False, distractor, digits(margin * 10**box.shift)
-        )
+        yield _Answer(digits(value * factor), False, distractor, digits(margin * factor))
 
 
 def _cloze(item: Item) -> Iterator[str]:

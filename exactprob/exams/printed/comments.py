@@ -6,7 +6,6 @@ from exactprob import printing
 from exactprob.api.fact_lists import ranges_and_definitions
 from exactprob.exams.paper import Part
 from exactprob.model.statements import Possible
-from exactprob.model.terms import Among
 
 
 def facts(part: Part) -> Iterator[str]:
@@ -19,7 +18,8 @@ def facts(part: Part) -> Iterator[str]:
         if fact.among != current and fact.among.name:
             current = fact.among
             yield f"population {current.name}"
-        made = [among for among in scope.populations.values() if _made_by(among, fact.statement)]
+        taken = [among for among in scope.populations.values() if among.parent]
+        made = [among for among in taken if fact.statement == Possible(among.condition)]
         for current in made:
             assert current.parent is not None
             condition = printing.text(current.condition, scope)
@@ -33,7 +33,3 @@ def facts(part: Part) -> Iterator[str]:
 def before_asking(part: Part) -> list[str]:
     """A claim put to the student may well be false."""
     return ["skip"] if part.kind == "true-false" else []
-
-
-def _made_by(among: Among, statement: object) -> bool:
-    return among.parent is not None and statement == Possible(among.condition)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from exactprob.algebra.numbers import Exact
 from exactprob.exams.paper import Part, Question, Version, counted, decimal
 from exactprob.exams.printed import comments
-from exactprob.exams.printed.templates import OURS, Template
+from exactprob.exams.printed.templates import Template
 from exactprob.printing import set_style
 from exactprob.printing.blocks import Block, page
 from exactprob.printing.escaping import latex_prose
@@ -17,7 +17,7 @@ _USUAL_SPACE, _UNBROKEN_SPACE = 4, 12
 
 
 def document(
-    versions: Iterable[Version], title: str, *, solutions: bool, template: Template = OURS
+    versions: Iterable[Version], title: str, *, solutions: bool, template: Template
 ) -> str:
     with set_style(width=_WIDTH if template.is_exam_class else _NARROW):
         gaps = [_gaps(version, title, solutions) for version in versions]

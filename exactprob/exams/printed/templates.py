@@ -118,6 +118,3 @@ def read(path: str | os.PathLike[str] | None) -> Template:
             place=place and place.after(text[: marks[0].start()]),
         )
     return Template(text[: marks[0].start()], body, None if path is None else Path(path))
-
-
-OURS = read(None)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from itertools import chain, islice
 
 import sympy
@@ -9,7 +10,7 @@ import sympy
 from exactprob import printing
 from exactprob.algebra import deadline, numbers
 from exactprob.checking import wrong_answers
-from exactprob.exams.paper import Distractor, Option, Part, distance, is_number
+from exactprob.exams.paper import Distractor, Option, Part, is_number
 from exactprob.exams.precision import DIGITS_ASKED
 from exactprob.exams.setting.nearby import nearby
 from exactprob.exams.setting.part_kinds import Request, Unsuitable
@@ -40,7 +41,8 @@ def slips(request: Request, part: Part) -> tuple[Distractor, ...]:
     def apart(wrong: sympy.Expr, other: sympy.Expr) -> bool:
         if part.kind != "numeric":
             return True
-        far = is_number(wrong) and distance(wrong, other) > 2 * part.precision.margin(part.value)
+        gap = abs(Fraction(approximation(wrong) - approximation(other))) if is_number(wrong) else 0
+        far = gap > 2 * part.precision.margin(part.value)
         return far and not part.precision.accepts(part.value, wrong)
 
     kept: dict[str, Distractor] = {}
@@ -62,8 +64,10 @@ def by_rank(request: Request) -> dict[int, list[Distractor]]:
     Raises OutOfTime rather than give fewer than a faster machine would find.
     """
     right, count = request.population.value(request.asked), request.said.options or _OPTIONS
+    is_spread = isinstance(request.asked, Moment) and request.asked.kind in ("Var", "SD")
     with deadline.limited():
-        known = _unlike(right, [d for d in _known(request) if _is_credible(d, request.asked)])
+        credible = [d for d in _known(request) if not (is_spread and d.value.is_negative)]
+        known = _unlike(right, credible)
         deadline.check()
     if is_number(right):
         below, above = (_side(request, right, known, count - 1, above=a) for a in (False, True))
@@ -78,11 +82,6 @@ def by_rank(request: Request) -> dict[int, list[Distractor]]:
             f"needs {needed}. Ask for fewer options, or make the part numeric."
         )
     return {0: known[: count - 1]}
-
-
-def _is_credible(wrong: Distractor, asked: Node) -> bool:
-    is_spread = isinstance(asked, Moment) and asked.kind in ("Var", "SD")
-    return not (is_spread and wrong.value.is_negative)
 
 
 def _unlike(right: sympy.Expr, known: list[Distractor]) -> list[Distractor]:
@@ -102,9 +101,8 @@ def _side(
     """Known mistakes on one side of the answer, and then plain values, up to `count` in all."""
     value, numeric = approximation(right), [wrong for wrong in known if is_number(wrong.value)]
     mistaken = [wrong for wrong in numeric if (approximation(wrong.value) > value) == above]
-    coarse = printing.current_style().changed(
-        digits=min(printing.current_style().digits, DIGITS_ASKED)
-    )
+    style = printing.current_style()
+    coarse = style.changed(digits=min(style.digits, DIGITS_ASKED))
     taken = {printing.rounded(v, coarse) for v in (right, *[wrong.value for wrong in numeric])}
 
     def plain() -> Iterator[Distractor]:

@@ -105,11 +105,8 @@ class _Working:
             most = 1 if number.value and -1 < number.value < 1 else None
             for above in (False, True):
                 for near in islice(nearby(number.value, self.seed, above=above, most=most), 1):
-                    other = rational(near)
-                    is_decimal = "." in (number.written or "")
-                    yield substitute(
-                        line, {number: (_written if is_decimal else from_sympy)(other)}
-                    )
+                    write = _written if "." in (number.written or "") else from_sympy
+                    yield substitute(line, {number: write(rational(near))})
 
     def _carried_on(self, lines: list[Expr]) -> list[Expr]:
         """The last line with its terms written out, then their values, then its own; or nothing."""

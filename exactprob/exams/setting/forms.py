@@ -44,10 +44,8 @@ def _faulty(request: Request) -> Forms:
         deadline.check()
     found = {number: steps for steps in workings if (number := faults.first_wrong(steps))}
     if not found:
-        why = (
-            "No step of this working is wrong." if own else "No known mistake spoils this working."
-        )
-        raise Unsuitable(f"{why} Write faulty working on a `check` line.")
+        why = "No step of this working is wrong" if own else "No known mistake spoils this working"
+        raise Unsuitable(f"{why}. Write faulty working on a `check` line.")
     part = part_kinds.faulty_step(request)
     return {number: part_kinds.with_working(part, steps) for number, steps in found.items()}
 

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -37,9 +37,7 @@ class _Offer:
 class _Search:
     source: Source
     found: list[_Offer] = field(default_factory=list)
-    rejected: dict[Place | None, list[tuple[int, str]]] = field(
-        default_factory=lambda: defaultdict(list)
-    )
+    rejected: dict[Place | None, list[tuple[int, str]]] = field(default_factory=dict)
     seen: set[str] = field(default_factory=set)
     tried: int = 0
     verdicts: Counter[tuple[int, bool]] = field(default_factory=Counter)
@@ -72,11 +70,10 @@ class _Search:
                     self.put_off.append(index)
                     start, before, patience = time.monotonic(), self.tried, patience - 1
                     continue
-                offer = _Offer(
-                    question, [claims.get(at) or _forms(d) for at, d in enumerate(drafts)]
-                )
+                parts = [claims.get(at) or _forms(draft) for at, draft in enumerate(drafts)]
+                offer = _Offer(question, parts)
             except (Unsuitable, Inconsistent, Undefined) as error:
-                self.rejected[error.place].append((index, error.message))
+                self.rejected.setdefault(error.place, []).append((index, error.message))
             except deadline.OutOfTime as error:
                 raise (self._too_slow() if spent else error.at(self.source.place)) from None
             self.tried += 1

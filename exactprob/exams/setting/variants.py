@@ -189,9 +189,7 @@ class _Run:
 
     def _chain(self, line: Line) -> Chain:
         chain = self.sheet.reader.chain(line.text, line.place)
-        return replace(
-            chain, expressions=with_numbers(tuple(chain.expressions), self.sheet.numbers)
-        )
+        return replace(chain, expressions=with_numbers(chain.expressions, self.sheet.numbers))
 
     def _new_facts(self, context: QueryContext) -> list[Block]:
         """Unless they are hidden, a student sees each fact before the first part that needs it."""
@@ -229,12 +227,9 @@ class _Run:
 def _require(sheet: Sheet, line: Line) -> None:
     if friendly := _FRIENDLY.fullmatch(line.text):
         value = sheet.population.value(sheet.read("term", line.part(*friendly.span(2))))
-        size = None
-        if value.is_Rational:
-            exact = Fraction(value)
-            size = (
-                value.q if friendly[1].lower() == "denominator" else numbers.decimal_places(exact)
-            )
+        size = value.q if value.is_Rational else None
+        if value.is_Rational and friendly[1].lower() == "decimals":
+            size = numbers.decimal_places(Fraction(value))
         met = size is not None and size <= int(friendly[4]) - (friendly[3] == "<")
     else:
         verdict = sheet.population.decide(sheet.read("claim", line))

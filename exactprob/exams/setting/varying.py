@@ -146,14 +146,12 @@ def _between(before: list[Expr], last: Expr, dots: Line, others: int) -> list[_E
 
 
 def _expression(entry: _Entry) -> Expr:
-    return _like(*entry) if isinstance(entry, tuple) else entry
-
-
-def _like(model: Number, value: numbers.Exact) -> Number:
+    if not isinstance(entry, tuple):
+        return entry
+    model, value = entry
     written, value = model.written or "", numbers.reduced(value)
     percent = written.endswith("%")
     shown = value * 100 if percent else value
     places = None if "/" in written else numbers.decimal_places(shown)
-    return Number(
-        value, None if places is None else numbers.as_decimal(shown, places) + "%" * percent
-    )
+    spelling = None if places is None else numbers.as_decimal(shown, places) + "%" * percent
+    return Number(value, spelling)
