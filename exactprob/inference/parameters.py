@@ -13,6 +13,7 @@ from exactprob.algebra.intervals import Span, as_span, span_conditions
 from exactprob.algebra.kinds import Condition
 from exactprob.algebra.reals import find_point, holds
 from exactprob.errors import InvalidVariable, Undecided
+from exactprob.inference.attempts import attempt
 from exactprob.inference.results import Conditions, Extent
 from exactprob.model.events import Compare, Relation
 from exactprob.model.expressions import Parameter
@@ -196,9 +197,8 @@ class Parameters:
 
     def readily_implies(self, condition: Condition) -> bool:
         """As `implies`, within a bounded effort."""
-        with suppress(deadline.OutOfTime), deadline.effort(_READY_STEPS):
+        with attempt(deadline.OutOfTime, steps=_READY_STEPS):
             return self.implies(condition)
-        deadline.check()
         return False
 
     def _fails_in_a_corner(self, condition: Condition) -> bool:

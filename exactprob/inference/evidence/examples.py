@@ -6,7 +6,6 @@ facts, as stated ones are, and under which the claim is settled.
 
 import itertools
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import partial
 
 import sympy
@@ -16,6 +15,7 @@ from exactprob.algebra.reals import holds
 from exactprob.errors import ExactProbError, Inconsistent, Undecided, Undefined
 from exactprob.inference import consistency
 from exactprob.inference.as_facts import settings
+from exactprob.inference.attempts import attempt
 from exactprob.inference.engine import Engine
 from exactprob.inference.evidence.counting import SampleSpace
 from exactprob.inference.finite.rows import valued
@@ -55,9 +55,8 @@ def _bearing(engine: Engine, node: Node, point: Point) -> tuple[Premise, ...]:
 
 def facts_fit(engine: Engine, node: Node, point: Point) -> bool:
     """Whether these values of the parameters are shown to be admissible."""
-    with suppress(ExactProbError):
+    with attempt(ExactProbError):
         return not point or bool(_under(engine, node, settings(point)))
-    deadline.check()
     return False
 
 
@@ -111,14 +110,13 @@ def shows(engine: Engine, witness: Witness, claim: Proposition) -> bool:
     """Whether the witness fits the facts, and the claim holds in it."""
     if (by_counting := counted(engine, witness, claim)) is not None:
         return by_counting
-    with suppress(ExactProbError):
+    with attempt(ExactProbError):
         there = _under(engine, claim, witness)
         if claim in witness:
             return True
         denied = isinstance(claim, ev.Not) and not claim.is_random
         asked = there.parameters.put_in(claim.children[0] if denied else claim)
         return there.decide(asked).status == ("never" if denied else "always")
-    deadline.check()
     return False
 
 
@@ -135,24 +133,18 @@ def found(engine: Engine, claim: Proposition, offered: Witness | None = None) ->
 
 
 def _plainest(engine: Engine, statement: Proposition) -> Proposition:
-    with suppress(ExactProbError):
+    with attempt(ExactProbError):
         return engine.first(lambda method: method.restated(statement)) or statement
-    deadline.check()
     return statement
 
 
 def _with(engine: Engine, statement: Proposition, values: Witness) -> Witness | None:
     """A table that has the statement, or else the statement itself; None unless it fits."""
-    try:
+    there = table = None
+    with attempt(ExactProbError):
         there = _under(engine, statement, (*values, statement))
-    except ExactProbError:
-        deadline.check()
-        return None
-    table = None
-    with suppress(ExactProbError):
         table = there.witness(there.about(statement.mentions)) if statement.mentions else None
-    deadline.check()
-    return (*values, *(table or [statement]))
+    return None if there is None else (*values, *(table or [statement]))
 
 
 def _sufficient(engine: Engine, claim: Proposition) -> Iterator[Proposition]:
@@ -167,10 +159,9 @@ def _sufficient(engine: Engine, claim: Proposition) -> Iterator[Proposition]:
             sq.Sequence
         ):
             ends: list[sympy.Expr] = []
-            with suppress(Undecided):
+            with attempt(Undecided):
                 extent = engine.bounds(term)
                 ends = [end for end in (extent.low, extent.high) if end.is_Rational]
-            deadline.check()
             meeting = [end for end in ends if RELATIONS[relation](end, to_sympy(edge))]
             yield from (ev.Compare("=", term, from_sympy(end)) for end in meeting)
     yield claim

@@ -8,9 +8,9 @@ from typing import Any
 
 import sympy
 
-from exactprob.algebra import deadline
 from exactprob.algebra.reals import holds
 from exactprob.errors import ExactProbError, Undecided
+from exactprob.inference.attempts import attempt
 from exactprob.inference.engine import Engine
 from exactprob.inference.evidence import examples
 from exactprob.inference.parameters import Parameters, Point
@@ -155,12 +155,11 @@ def _of_name(engine: Engine, name: str) -> Range:
 
 
 def _support(law: Law) -> Range:
-    with suppress(ExactProbError):
+    with attempt(ExactProbError):
         if isinstance(member := families.member(law, families.StandIns()), Univariate):
             low, high = member.support
             ends = low if low.is_number else -_INFINITY, high if high.is_number else _INFINITY
             return _spanning(ends)
-    deadline.check()
     return _ANY
 
 

@@ -12,6 +12,7 @@ from exactprob.algebra.calculus.piecewise import by_cases
 from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.errors import InvalidVariable, Undecided, Undefined, Undetermined
 from exactprob.inference import each_value
+from exactprob.inference.attempts import attempt
 from exactprob.inference.laws import unsettled
 from exactprob.inference.laws.integration.lawless import Lawless
 from exactprob.inference.laws.joint.dependence import Dependence
@@ -112,12 +113,9 @@ def _within(dependence: Dependence, term: Term) -> Answer | None:
             if isinstance(p.statement, Structure) and event in p.statement.given
         ]
         if inside:
-            try:
-                return model.engine.restricted(inside).solve(
-                    replace(term, given=_less(term.given, event))
-                )
-            except (Undetermined, Undecided):
-                deadline.check()
+            there = replace(term, given=_less(term.given, event))
+            with attempt(Undetermined, Undecided):
+                return model.engine.restricted(inside).solve(there)
     return None
 
 

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 
 import sympy
 
-from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
 from exactprob.algebra.calculus.branches import NotReal, resolved
 from exactprob.algebra.calculus.constraints import ZERO
@@ -13,6 +12,7 @@ from exactprob.algebra.calculus.known import Known, cases
 from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.algebra.numbers import Exact
 from exactprob.errors import Undecided, Undefined, Undetermined
+from exactprob.inference.attempts import attempt
 from exactprob.inference.engine import Engine
 from exactprob.inference.laws.integration.sections import opened
 from exactprob.inference.laws.joint.scenarios import known_of
@@ -36,21 +36,16 @@ _THREE = ex.Number(3)
 def named_law(engine: Engine, variable: Expr, given: Given, *, is_discrete: bool) -> Law | None:
     """The law of a lowered variable, if it is found to be in a named family."""
     for fact in (premise.statement for premise in engine.about(variable.mentions)):
-        is_stated = isinstance(fact, Follows) and (fact.variable, fact.given) == (variable, given)
-        if is_stated and _is_plain(vars(fact)["law"]):
-            return fact.law  # type: ignore[attr-defined, no-any-return]
+        if isinstance(fact, Follows) and (fact.variable, fact.given) == (variable, given):
+            law = fact.law
+            if issubclass(families.FAMILIES[law.family], Univariate) and not law.is_random:
+                return law
     moments = _Moments(engine, variable, given)
-    try:
+    with attempt(Undecided, Undefined, Undetermined):
         for law in moments.suggested(is_discrete=is_discrete):
             if _is_proved(engine, Follows(variable, law, given=given), moments.region):
                 return law
-    except (Undecided, Undefined, Undetermined):
-        deadline.check()
     return None
-
-
-def _is_plain(law: Law) -> bool:
-    return issubclass(families.FAMILIES[law.family], Univariate) and not law.is_random
 
 
 def _is_proved(engine: Engine, claim: Follows, region: Parameters) -> bool:
@@ -125,11 +120,9 @@ class _Moments:
     @cached_property
     def _cube(self) -> sympy.Expr:
         """The third moment; nan if it is not found."""
-        try:
+        with attempt(Undecided, Undefined):
             return self.engine.solve(expectation(ex.Pow(self.variable, _THREE), *self.given)).value
-        except (Undecided, Undefined):
-            deadline.check()
-            return sympy.nan
+        return sympy.nan
 
     def _may_fit(self, member: Univariate) -> bool:
         """Its third moment, at one value of the parameters, is far cheaper to try than its law."""
@@ -137,13 +130,10 @@ class _Moments:
             return True
         point = self.region.point() or {}
         sides = [plain(side).xreplace(point) for side in (self._cube, cube)]
-        rest = sympy.Tuple(*sides).free_symbols
-        found, wanted = (
-            side.xreplace(dict.fromkeys(rest, sympy.S.One)).evalf(30) for side in sides
-        )
-        return not (found.is_real and wanted.is_real) or abs(found - wanted) < 1e-9 * (
-            1 + abs(found)
-        )
+        ones = dict.fromkeys(sympy.Tuple(*sides).free_symbols, sympy.S.One)
+        found, wanted = (side.xreplace(ones).evalf(30) for side in sides)
+        are_real = found.is_real and wanted.is_real
+        return not are_real or abs(found - wanted) < 1e-9 * (1 + abs(found))
 
     def _counts(self) -> set[Exact]:
         """The numbers in the conditions."""

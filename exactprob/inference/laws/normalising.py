@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import sympy
 
-from exactprob.algebra import calculus, deadline
+from exactprob.algebra import calculus
 from exactprob.algebra.calculus import iterated
 from exactprob.algebra.calculus.constraints import Constraint
 from exactprob.algebra.calculus.known import Known, cases
@@ -13,6 +13,7 @@ from exactprob.algebra.calculus.piecewise import by_cases, condition_of
 from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.algebra.kinds import Condition
 from exactprob.errors import Inconsistent, Undecided
+from exactprob.inference.attempts import attempt
 from exactprob.inference.engine import Engine
 from exactprob.inference.laws.integration import fubini
 from exactprob.inference.laws.joint.scenarios import Scenario, drawn, known_of
@@ -67,9 +68,7 @@ class OwnLaw:
         parts = sympy.Tuple(*[x for case, v in found for x in (v, *[c.expr for c in case])])
         if parts.has(*self.parents.variables):
             wrong = [[*[c.relation for c in case], sympy.Ne(v, 1)] for case, v in found]
-            broken = [
-                p for events in wrong for p in fubini.occurs(self.parents, events, self.known)
-            ]
+            broken = [p for each in wrong for p in fubini.occurs(self.parents, each, self.known)]
             return never(broken, self.known, clash)
         options = []
         for total in dict.fromkeys(total for _, total in found):
@@ -83,11 +82,8 @@ class OwnLaw:
 
     def _clash(self, total: sympy.Expr) -> Inconsistent:
         named = total.xreplace({x: sympy.Symbol(x.name) for x in self.parents.variables})
-        if total.has(sympy.nan):
-            why = "has no total"
-        else:
-            why = f"has total {self.engine.show(named)}, not 1"
-        return Inconsistent(f"{self.name} {why}.", axiom="probabilities add up to 1")
+        why = "no total" if total.has(sympy.nan) else f"total {self.engine.show(named)}, not 1"
+        return Inconsistent(f"{self.name} has {why}.", axiom="probabilities add up to 1")
 
     def _is_one(self, total: sympy.Expr, where: Condition) -> Condition:
         """Solved for a constant factor, preferring one of which nothing else is stated."""
@@ -97,9 +93,7 @@ class OwnLaw:
             if not (rest := simplified(total / unknown, self.known)).has(unknown):
                 return sympy.Eq(unknown, simplified(1 / rest, self.known))
         if len(unknowns) == 1:
-            try:
+            with attempt(Undecided):
                 roots = calculus.solve(total - 1, unknowns[0], [where])
                 return sympy.Or(*[sympy.Eq(unknowns[0], root) for root in roots])
-            except Undecided:
-                deadline.check()
         return sympy.Eq(total, 1)

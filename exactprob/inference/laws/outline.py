@@ -8,6 +8,7 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
 from exactprob.errors import InvalidVariable, Undecided
+from exactprob.inference.attempts import attempt
 from exactprob.inference.engine import Engine
 from exactprob.inference.laws.joint.kernels import is_wide
 from exactprob.inference.laws.moment_matching import named_law
@@ -24,18 +25,13 @@ from exactprob.model.terms import DensityAt, Moment, probability
 ALONE = ex.Variable("the variable")
 
 
-def free_parameter(engine: Engine, letter: str) -> ex.Parameter:
-    letters = itertools.chain([letter], (f"{letter}_{i}" for i in itertools.count(1)))
-    return ex.Parameter(next(name for name in letters if name not in engine.scope.names))
-
-
 def free_point(engine: Engine, variable: Expr, letter: str) -> Expr:
     """A parameter for the variable's value, or one for each item of a tuple."""
-    if not isinstance(variable, ex.Tuple):
-        return free_parameter(engine, letter)
     names = (f"{letter}_{i}" for i in itertools.count(1))
     free = (ex.Parameter(name) for name in names if name not in engine.scope.names)
-    return ex.Tuple(tuple(itertools.islice(free, len(variable.items))))
+    if isinstance(variable, ex.Tuple):
+        return ex.Tuple(tuple(itertools.islice(free, len(variable.items))))
+    return next(free) if letter in engine.scope.names else ex.Parameter(letter)
 
 
 class Outline:
@@ -51,27 +47,23 @@ class Outline:
         laws = [p.statement for p in self.engine.premises if is_wide(p.statement)]
         if self.mean.given_variables or any(vars(s).get("variable") == self.variable for s in laws):
             return None
-        try:
+        with attempt(Undecided):
             joint = self.engine.joint((self.variable,), self.mean.condition)
-        except Undecided:
-            deadline.check()
-            return None
-        return {value: chance for (value,), chance in joint.items() if chance != 0}
+            return {value: chance for (value,), chance in joint.items() if chance != 0}
+        return None
 
     def _kind(self) -> Literal["discrete", "continuous", "mixed"] | None:
         """None if no formula shows which."""
         if self.table is not None:
             return "discrete"
         at, given = free_point(self.engine, self.variable, "x"), self.mean.given
-        try:
+        with attempt(Undecided):
             atoms = self.engine.solve(probability(ev.Compare("=", self.variable, at), *given))
             if atoms.value == 0:
                 return "continuous"
             density = self.engine.solve(DensityAt(self.variable, at, given=given))
-        except Undecided:
-            deadline.check()
-            return None
-        return "discrete" if density.value in (0, atoms.value) else "mixed"
+            return "discrete" if density.value in (0, atoms.value) else "mixed"
+        return None
 
     @property
     def has_words(self) -> bool:

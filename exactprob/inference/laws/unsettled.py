@@ -16,6 +16,7 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.errors import ExactProbError, Undecided, Undetermined
 from exactprob.inference import each_value
+from exactprob.inference.attempts import attempt
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.finite.space import Cell
 from exactprob.inference.laws.joint.dependence import Dependence
@@ -89,17 +90,14 @@ class _Corners:
         point = model.engine.parameters.point() or {}
         nodes = [term, *[premise.statement for premise in model.premises]]
         names = frozenset[str]().union(*[node.parameters for node in nodes])
-        self.at = {
-            ex.Parameter(n): from_sympy(point.get(sympy.Symbol(n), sympy.S.One)) for n in names
-        }
-        numbers = {
-            p.value for n in nodes for p in walk(self.numeric(n)) if isinstance(p, ex.Number)
-        }
+        values = {name: point.get(sympy.Symbol(name), sympy.S.One) for name in names}
+        self.at = {ex.Parameter(name): from_sympy(value) for name, value in values.items()}
+        parts = [part for node in nodes for part in walk(self.numeric(node))]
+        numbers = {part.value for part in parts if isinstance(part, ex.Number)}
         marks = sorted({0, 1, 2, 3, -1, *sorted(numbers)[:30]})
         near = [Fraction(a + b, 2) for a, b in itertools.pairwise(marks)]
-        self.pool = sorted(
-            {*marks, *near, *[m + d for m in marks for d in (-1, 1)], 3 * marks[-1], -3 * marks[-1]}
-        )
+        near += [mark + step for mark in marks for step in (-1, 1)]
+        self.pool = sorted({*marks, *near, 3 * marks[-1], -3 * marks[-1]})
         self.pins = {n: evaluator(self.numeric(v))({}) for n, v in pinned(term).items() if v}
         needed = model.ancestry(term.mentions)
         self.finite = {
@@ -123,9 +121,8 @@ class _Corners:
             values = {name: ex.literal(outcome[name]) for name in kernel.parents}
             known = {name: to_sympy(value) for name, value in self.at.items()}
             cases = extended(Scenario(self.model.engine.parameters, values | known), kernel)
-            self._options[key] = [
-                v for s in cases if not s.lawless for v in self._inside(s, kernel)
-            ]
+            lawful = [scenario for scenario in cases if not scenario.lawless]
+            self._options[key] = [cell for s in lawful for cell in self._inside(s, kernel)]
         return self._options[key]
 
     def _inside(self, scenario: Scenario, kernel: Kernel) -> Iterator[Cell]:
@@ -154,18 +151,15 @@ class _Corners:
         self, pair: tuple[str, str], value: Evaluator, weight: Evaluator
     ) -> tuple[float, float] | None:
         """By how much one rectangle moves the mean of value * weight, and that of weight."""
-        try:
+        kernels = self.model.kernels
+        with attempt(ExactProbError, IndexError, TypeError, OverflowError):
             base, other = self._outcome(), self._outcome()
-            groups = [
-                self.model.kernels[n].names if n in self.model.kernels else (n,) for n in pair
-            ]
+            groups = [kernels[name].names if name in kernels else (name,) for name in pair]
             if not all(unlinked(self.model, a, b) for a in groups[0] for b in groups[1]):
                 return None
             moved = [0.0, 0.0]
             for swaps in itertools.product((False, True), repeat=2):
-                swapped = [
-                    n for group, swap in zip(groups, swaps, strict=True) if swap for n in group
-                ]
+                swapped = itertools.chain(*itertools.compress(groups, swaps))
                 corner = base | {name: other[name] for name in swapped}
                 for kernel in self.kernels:
                     if tuple(corner[n] for n in kernel.names) not in self.options(kernel, corner):
@@ -173,7 +167,5 @@ class _Corners:
                 if weight(corner):
                     moved[0] += (-1) ** sum(swaps) * float(to_sympy(ex.literal(value(corner))))
                     moved[1] += (-1) ** sum(swaps)
-        except (ExactProbError, IndexError, TypeError, OverflowError):
-            deadline.check()
-            return None
-        return (moved[0] if abs(moved[0]) > 1e-6 else 0.0), moved[1]
+            return (moved[0] if abs(moved[0]) > 1e-6 else 0.0), moved[1]
+        return None

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -13,6 +12,7 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.algebra.kinds import Condition
 from exactprob.errors import Inconsistent, Undecided
+from exactprob.inference.attempts import attempt
 from exactprob.inference.consistency import conditions_of
 from exactprob.inference.engine import Engine, Method
 from exactprob.inference.evidence import examples
@@ -84,11 +84,10 @@ class Fitting(Method):
         if three_points.example(system):
             return True
         for fineness in (0, 1, 3) if _has_wide_law(stated) else (0,):
-            with suppress(Undecided), deadline.effort(EFFORT):
+            with attempt(Undecided, steps=EFFORT):
                 if self._few_points(stated, None, fineness).example() is None:
                     raise Inconsistent(_NONE_HAVE, facts=stated.premises, axiom=_AVERAGE)
                 return True
-            deadline.check()
         return False
 
     def _fits_somewhere(self, system: System, needs: list[Condition]) -> bool:
@@ -130,10 +129,9 @@ class Fitting(Method):
         system = System(stated, self._laws(stated))
         if found := three_points.example(system):
             return found
-        with suppress(Undecided), deadline.effort(EFFORT // 3):
+        with attempt(Undecided, steps=EFFORT // 3):
             if found := self._table(stated, ev.ALWAYS):
                 return found
-        deadline.check()
         return self._with_values(system)
 
     def _with_values(self, system: System) -> Witness | None:
@@ -146,10 +144,9 @@ class Fitting(Method):
         for point in system.points() if formulas else ():
             values = [from_sympy(formula.xreplace(point)) for formula in formulas.values()]
             said = tuple(ev.Compare("=", *pair) for pair in zip(formulas, values, strict=True))
-            with suppress(Undecided, Inconsistent):
+            with attempt(Undecided, Inconsistent):
                 if self.check((*others, *[Premise(each, last.fact) for each in said])) is not None:
                     return said
-            deadline.check()
         return None
 
     def _require_couplings(
@@ -177,9 +174,8 @@ def _has_no_point(system: System) -> bool:
     """Facts on curves get an example or are refused, so for those a short search will do."""
     if not system.has_curves:
         return system.point() is None
-    with suppress(Undecided), deadline.effort(EFFORT // 6):
+    with attempt(Undecided, steps=EFFORT // 6):
         return system.point() is None
-    deadline.check()
     return False
 
 

@@ -1,6 +1,5 @@
 """Answers from linearity, and says which moment is missing where that is not enough."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 import sympy
@@ -9,6 +8,7 @@ from exactprob.algebra import deadline
 from exactprob.algebra.kinds import Point
 from exactprob.errors import Undecided, Undefined, Undetermined
 from exactprob.inference.as_facts import blank, settings
+from exactprob.inference.attempts import attempt
 from exactprob.inference.engine import Engine
 from exactprob.inference.evidence import examples
 from exactprob.inference.moments import bounds
@@ -121,11 +121,10 @@ class Linearity(Fitting):
             raise undetermined(system, expr, value, extent)
         defined = [sympy.Ne(divisor, 0) for divisor in system.divisors]
         if not is_loose:
-            with suppress(Undecided), deadline.effort(EFFORT // 6):
+            with attempt(Undecided, steps=EFFORT // 6):
                 one = value.xreplace(system.point(*defined) or {})
                 if one.is_Rational and system.point(sympy.Ne(value, one), *defined) is None:
                     return one
-            deadline.check()
             raise unsettled(system, expr, value)
         high = any(is_high(system.expansion.unknowns[symbol]) for symbol in system.free(value))
         room = system.room() if high else []
@@ -160,10 +159,9 @@ class Linearity(Fitting):
         """By Cauchy-Schwarz, by linear programs, or with symbols by the classical formulas."""
         enclosure = bounds.of_formula(system, value)
         if enclosure is None and by_programs and not system.stated.is_all_rest:
-            with suppress(Undecided), deadline.effort(EFFORT):
+            with attempt(Undecided, steps=EFFORT):
                 if extent := self._few_points(system.stated, expr).extent():
                     return extent
-            deadline.check()
         found = enclosure or bounds.of_tail(system, expr)
         return found and replace(found, low=plain(found.low), high=plain(found.high))
 

@@ -3,7 +3,6 @@
 import itertools
 import math
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 import sympy
@@ -13,6 +12,7 @@ from exactprob.algebra.caching import cached_property
 from exactprob.algebra.kinds import Condition
 from exactprob.algebra.reals import find_point, holds
 from exactprob.errors import Undecided
+from exactprob.inference.attempts import attempt
 from exactprob.inference.engine import Engine
 from exactprob.inference.moments.expansion import (
     Expansion,
@@ -199,15 +199,13 @@ class System:
     def _matrix(self, xs: list[sympy.Expr], cell: sympy.Expr) -> sympy.Matrix | None:
         """The covariances of `xs`; or, on a cell, the second moments of 1 and `xs`."""
         mean, rows = self.expansion.mean, [sympy.S.One, *xs] if self.sides else xs
-        try:
+        with attempt(Undecided):
             pairs = [(x, 0 if self.sides else mean(x)) for x in rows]
             return sympy.Matrix([
                 [self.reduced(mean(a * b * cell) - m * n) for b, n in pairs] for a, m in pairs
             ])  # fmt: skip
-        except Undecided:
-            deadline.check()
-            self._has_matrices = False
-            return None
+        self._has_matrices = False
+        return None
 
     def _halves(self) -> list[sympy.Expr]:
         """Products whose second moments are the unknown moments above the second, if few."""
@@ -276,9 +274,8 @@ class System:
         small = [bound for symbol in free for bound in (symbol > -10, symbol < 10)]
         for more in [*inside, *small], inside, []:
             point = None
-            with suppress(Undecided), deadline.effort(_EFFORT):
+            with attempt(Undecided, steps=_EFFORT):
                 point = self.point(*also, *more)
-            deadline.check()
             if point is not None:
                 yield point
 

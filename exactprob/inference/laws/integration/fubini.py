@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import sympy
 
-from exactprob.algebra import deadline
 from exactprob.algebra.calculus import iterated
 from exactprob.algebra.calculus.constraints import NOT_NEGATIVE
 from exactprob.algebra.calculus.known import Known
 from exactprob.algebra.calculus.patches import Patch
 from exactprob.algebra.kinds import Condition
 from exactprob.errors import Undecided
+from exactprob.inference.attempts import attempt
 from exactprob.inference.laws.integration.shortcuts import PartialMean, shortened
 from exactprob.inference.laws.joint.scenarios import Scenario
 
@@ -25,9 +25,8 @@ def pieces(total: PartialMean, known: Known) -> list[Patch]:
         return []
     if _is_safe(total, known) or _is_dominated(total, known):
         return _direct(total, known, by_moments=True)
-    parts = [
-        replace(total, events=(*total.events, c)) for c in (total.factor > 0, total.factor < 0)
-    ]
+    signs = total.factor > 0, total.factor < 0
+    parts = [replace(total, events=(*total.events, sign)) for sign in signs]
     return [piece for part in parts for piece in _direct(part, known, by_moments=False)]
 
 
@@ -57,11 +56,9 @@ def occurs(scenario: Scenario, events: list[Condition], known: Known) -> list[Pa
 def _is_safe(total: PartialMean, known: Known) -> bool:
     """Whether the order of summing and integrating plainly makes no difference."""
     scenario, factor = total.scenario, total.factor
-    inside = Known.of(scenario.support).constraints
-    here = known.given(*inside)
-    if not factor.has(*scenario.variables) or any(
-        here.surely(s * factor, NOT_NEGATIVE) for s in (1, -1)
-    ):
+    here = known.given(*Known.of(scenario.support).constraints)
+    is_constant = not factor.has(*scenario.variables)
+    if is_constant or any(here.surely(sign * factor, NOT_NEGATIVE) for sign in (1, -1)):
         return True
     if [*scenario.laws] == [*scenario.variables] and _is_power_series(factor, scenario.variables):
         return True
@@ -106,18 +103,13 @@ def _has_all_moments(x: sympy.Symbol, scenario: Scenario, known: Known) -> bool:
 
 def _is_dominated(total: PartialMean, known: Known) -> bool:
     """Whether each term of the factor has a finite mean in absolute value."""
-    try:
+    with attempt(Undecided):
         for term in sympy.Add.make_args(sympy.expand_mul(total.factor, deep=False)):
             moving = term.as_independent(*total.scenario.variables, as_Add=False)[1]
-            size = sympy.Mul(
-                *[f for f in sympy.Mul.make_args(moving) if not isinstance(f, _BOUNDED)]
-            )
-            found = _direct(
-                replace(total, factor=abs(size)), known, by_moments=True, thorough=False
-            )
+            growing = [f for f in sympy.Mul.make_args(moving) if not isinstance(f, _BOUNDED)]
+            size = replace(total, factor=abs(sympy.Mul(*growing)))
+            found = _direct(size, known, by_moments=True, thorough=False)
             if any(piece.weight.has(sympy.oo, sympy.nan) for piece in found):
                 return False
-    except Undecided:
-        deadline.check()
-        return False
-    return True
+        return True
+    return False

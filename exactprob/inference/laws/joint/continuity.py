@@ -11,6 +11,7 @@ from exactprob.algebra.calculus.branches import NotReal, is_true, resolved
 from exactprob.algebra.calculus.constraints import NOT_ZERO
 from exactprob.algebra.calculus.known import Known, cases
 from exactprob.errors import Undecided, Undefined
+from exactprob.inference.attempts import attempt
 from exactprob.inference.laws.joint.scenarios import Scenario
 from exactprob.model.node import Node, Proposition
 
@@ -36,17 +37,13 @@ def have_density(
 
     That is so if their Jacobian has full rank almost everywhere.
     """
-    try:
-        return not variables or all(
-            full
-            for scenario in scenarios
-            for _, full in cases(
-                partial(_has_full_rank, variables, events, scenario), _inside(scenario, known)
-            )
-        )
-    except (Undecided, Undefined, NotReal):
-        deadline.check()
-        return False
+    with attempt(Undecided, Undefined, NotReal):
+        for scenario in scenarios if variables else ():
+            test = partial(_has_full_rank, variables, events, scenario)
+            if not all(full for _, full in cases(test, _inside(scenario, known))):
+                return False
+        return True
+    return False
 
 
 def _formula(variable: Node, scenario: Scenario) -> sympy.Expr:

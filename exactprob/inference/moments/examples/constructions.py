@@ -10,9 +10,9 @@ from collections.abc import Iterator
 
 import sympy
 
-from exactprob.algebra import deadline
 from exactprob.algebra.kinds import Condition
 from exactprob.errors import Undecided, Undetermined
+from exactprob.inference.attempts import attempt
 from exactprob.inference.finite.rows import valued
 from exactprob.inference.independence import Names
 from exactprob.inference.moments.examples import couplings
@@ -120,11 +120,9 @@ def _shaped(system: System, names: Names) -> Names:
 def _through_normals(system: System, names: Names) -> Iterator[Condition]:
     """Only a share of the variance of such a variable follows its Normal."""
     if shaped := list[Expr](map(ex.Variable, _shaped(system, names))):
-        try:
+        shares = dict.fromkeys(shaped, sympy.S.Zero)
+        with attempt(Undecided, Undetermined):
             shares = {x: couplings.normal_share(system.expansion.laws, x) for x in shaped}
-        except (Undecided, Undetermined):
-            deadline.check()
-            shares = dict.fromkeys(shaped, sympy.S.Zero)
         yield from system.with_less_spread(shares)
 
 

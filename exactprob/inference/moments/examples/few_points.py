@@ -20,6 +20,7 @@ from exactprob.algebra.optimisation.bernstein import Box, Values
 from exactprob.algebra.optimisation.moment_problem import MomentProblem, Point, Row
 from exactprob.errors import Undecided, Undefined, Undetermined
 from exactprob.inference.as_facts import table
+from exactprob.inference.attempts import attempt
 from exactprob.inference.engine import Engine
 from exactprob.inference.evidence.counting import SampleSpace
 from exactprob.inference.finite.cells import in_order, takes
@@ -206,10 +207,9 @@ class FewPoints:
             return self._checked(weights, relations)
         for values in self._guesses(weights, condition):
             pinned = self._pinned(relations, values)
-            with suppress(Undecided), deadline.effort(_EFFORT):
+            with attempt(Undecided, steps=_EFFORT):
                 if all(map(self._rows.is_linear, pinned)) and (found := self._measure(pinned)):
                     return self._checked(found, pinned)
-            deadline.check()
         raise Undecided("No example was found.")
 
     def _measure(self, relations: list[Condition]) -> dict[Point, Fraction] | None:
@@ -294,14 +294,13 @@ class FewPoints:
         self, asked: sympy.Expr, bound: Fraction | None
     ) -> tuple[sympy.Expr, Witness | None] | None:
         """A lower bound and its example, or none if it is only approached. None if not sharp."""
-        with suppress(Undecided):
+        with attempt(Undecided):
             if bound is None:
                 return (-sympy.oo, None) if self.example(asked < -1 / _NEAR) else None
             least = rational(bound)
             if found := self.example(sympy.Eq(asked, least)):
                 return least, found.tables or ()
             return (least, None) if self.example(asked < least + _NEAR) else None
-        deadline.check()
         return None
 
 

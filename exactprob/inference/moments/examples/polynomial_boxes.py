@@ -13,6 +13,7 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.algebra.optimisation.bernstein import Box, Polynomial, Side
 from exactprob.errors import Undecided, Undefined
+from exactprob.inference.attempts import attempt
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, walk
@@ -37,22 +38,17 @@ class PolynomialBoxes:
         self.opaque = {node for node in nodes if not self._is_cut(node)}
 
     def _is_cut(self, node: Node) -> bool:
-        tests = [
-            test
-            for part in sorted(walk(node), key=attrgetter("depth"))
-            for test in self._tests(part)
-        ]
-        try:
+        parts = sorted(walk(node), key=attrgetter("depth"))
+        tests = [test for part in parts for test in self._tests(part)]
+        with attempt(Undecided, Undefined):
             for test in tests:
                 for outcome, _ in self._samples(test.mentions):
                     self._cut_at_roots(self._polynomial(test, outcome))
             if isinstance(node, Expr):
                 for outcome, _ in self._samples(node.mentions):
                     self._polynomial(node, outcome)
-        except (Undecided, Undefined):
-            deadline.check()
-            return False
-        return True
+            return True
+        return False
 
     def _tests(self, node: Node) -> list[Expr]:
         """The functions on whose signs the form of `node` depends."""
