@@ -10,7 +10,6 @@ from exactprob.inference.assumptions import Assumptions
 from exactprob.inference.results import Witness
 from exactprob.model import expressions as ex
 from exactprob.model.events import Compare
-from exactprob.model.expressions import Value
 from exactprob.model.node import Expr
 from exactprob.model.scope import Scope
 from exactprob.model.statements import Counts
@@ -26,7 +25,7 @@ def name_node(scope: Scope, name: str) -> Any:
 def table(
     scope: Scope,
     names: Sequence[str],
-    cells: Mapping[tuple[Value, ...], sympy.Expr],
+    cells: Mapping[tuple[ex.Value, ...], sympy.Expr],
     given: Given = (),
 ) -> Witness:
     entries = tuple((values, from_sympy(sympy.S(p))) for values, p in cells.items() if p != 0)

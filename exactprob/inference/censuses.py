@@ -3,7 +3,7 @@
 import itertools
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from exactprob.algebra import deadline
 from exactprob.algebra.lots import Lots
@@ -11,11 +11,13 @@ from exactprob.algebra.numbers import apportioned
 from exactprob.algebra.polynomials import Ring
 from exactprob.errors import Misuse, Undetermined
 from exactprob.inference.complete import CompleteModels
-from exactprob.inference.complete.forward_sampling import outcomes
+from exactprob.inference.complete.model import Model
+from exactprob.inference.complete.stated_tables import NodeFamily
 from exactprob.inference.engine import Engine
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.finite.grids import Key, axes
 from exactprob.inference.finite.rows import valued
+from exactprob.inference.finite.space import Cell
 from exactprob.model import expressions as ex
 from exactprob.model.events import ALWAYS
 from exactprob.model.node import Node
@@ -42,7 +44,7 @@ def sample_rows(
         cells = math.prod(len(engine.values(name) or ()) for name in term.mentions)
         model = engine.using(CompleteModels).determining(term) if cells > _MOST_LISTED else None
         if model is not None and not model.ring.atoms:
-            drawn = filter(evaluator(term.condition), outcomes(model, term.mentions, lots))
+            drawn = filter(evaluator(term.condition), _outcomes(model, term.mentions, lots))
             return list(map(evaluator(term.event.left), itertools.islice(drawn, size)))
         weights = _weights(engine, among, nodes)
         keys, cumulative = list(weights), list(itertools.accumulate(weights.values()))
@@ -77,3 +79,27 @@ def _size(size: int) -> int:
     if not 0 <= (size := _whole(size, "size")) <= MOST_ROWS:
         raise Misuse(f"size= is a number of rows, from 0 to {MOST_ROWS:,}.")
     return size
+
+
+def _outcomes(model: Model, names: frozenset[str], lots: Lots) -> Iterator[dict[str, ex.Value]]:
+    """Independent outcomes of the names and their ancestors by forward sampling, without end."""
+    tables = [(family, _rows(model, family)) for family in model.ancestry(names)]
+    while True:
+        deadline.check()
+        outcome: dict[str, ex.Value] = {}
+        for family, rows in tables:
+            cells, cumulative = rows[tuple([outcome[name] for name in family.parents])]
+            outcome.update(zip(family.subjects, cells[lots.pick(cumulative)], strict=True))
+        yield outcome
+
+
+def _rows(model: Model, family: NodeFamily) -> dict[Cell, tuple[list[Cell], list[int]]]:
+    factor, split = model.table(family).filled, len(family.parents)
+    columns = [
+        map(model.space.ranges[name].__getitem__, column)
+        for name, column in zip(factor.names, factor.columns, strict=True)
+    ]
+    rows: dict[Cell, dict[Cell, int]] = {}
+    for cell, weight in zip(zip(*columns, strict=True), factor.weights, strict=True):
+        rows.setdefault(cell[:split], {})[cell[split:]] = weight
+    return {case: (list(r), list(itertools.accumulate(r.values()))) for case, r in rows.items()}

@@ -49,14 +49,13 @@ def pared(
         spare = " (time ran out, so some may be spare)"
     stated = tuple(replace(fact, statement=fact.seen_from(fact.among.root)) for fact in facts)
     opening = "This fact cannot hold" if len(facts) == 1 else "These facts cannot all hold"
-    lines = [f"{opening}{spare}:", *[_listed(blank, fact) for fact in stated], error.message]
+    lines = [f"{opening}{spare}:"]
+    for fact in stated:
+        where = f"    (line {fact.place.line})" if fact.place and fact.place.file else ""
+        lines.append(f"  {blank.show(fact.statement)}{where}")
+    lines.append(error.message)
     if error.axiom:
         lines.append(f"That breaks the rule that {error.axiom}.")
     lines.append("Correct it." if len(facts) == 1 else "Correct or remove one of them.")
     place = next((fact.place for fact in reversed(facts) if fact.place), None)
     return Inconsistent("\n".join(lines), facts=stated, axiom=error.axiom, place=place)
-
-
-def _listed(blank: Engine, fact: Fact) -> str:
-    line = f"    (line {fact.place.line})" if fact.place and fact.place.file else ""
-    return f"  {blank.show(fact.statement)}{line}"

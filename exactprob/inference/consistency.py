@@ -74,9 +74,8 @@ def _assumptions(blank: Engine) -> list[Premise]:
 def _require_valid(blank: Engine, premises: list[Premise], uses: dict[Use, list[Fact]]) -> None:
     """Cases must be valid by the facts that do not themselves lean on them."""
     for use, facts in uses.items():
-        leaning = {
-            id(f) for other, users in uses.items() if other.cases == use.cases for f in users
-        }
+        alike = [users for other, users in uses.items() if other.cases == use.cases]
+        leaning = {id(fact) for users in alike for fact in users}
         before = _settled(blank, [p for p in premises if id(p.fact) not in leaning])
         try:
             validity.require(before, use)
@@ -123,9 +122,8 @@ def _with_values(
     for premise in premises:
         if premise.statement.mentions or premise.statement.contains(Term):
             statement = known.put_in(premise.statement)
-            random.append(
-                premise if statement is premise.statement else Premise(statement, premise.fact)
-            )
+            is_same = statement is premise.statement
+            random.append(premise if is_same else Premise(statement, premise.fact))
         else:
             values = {sympy.Symbol(name): value for name, value in fixed.items()}
             stated.append(_at(to_sympy(premise.statement), values))
@@ -140,13 +138,8 @@ def _with_values(
             raise error.at(premise.fact.place) from None
     if not any(each_value.has_each(premise.statement) for premise in random):
         return engine
-    return engine.restricted(
-        Premise(part, premise.fact)
-        for premise in random
-        for part in ev.conjuncts(
-            each_value.expanded(engine, premise.statement, only_possible=False)
-        )
-    )
+    each = [(each_value.expanded(engine, p.statement, only_possible=False), p.fact) for p in random]
+    return engine.restricted(Premise(part, fact) for s, fact in each for part in ev.conjuncts(s))
 
 
 def _require_point(engine: Engine) -> None:
@@ -243,9 +236,8 @@ def _checked_under(
 def _required_by(model: Engine, statement: Proposition) -> list[Condition]:
     """The conditions on the parameters under which a model meets one more statement."""
     if isinstance(statement, Possible):
-        return list(
-            model.solve(probability(statement.event, statement.event, *statement.given)).conditions
-        )
+        term = probability(statement.event, statement.event, *statement.given)
+        return list(model.solve(term).conditions)
     needs: list[Condition] = []
 
     def leaf(node: Node) -> sympy.Expr | None:

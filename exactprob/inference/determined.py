@@ -103,9 +103,8 @@ class Determined(Method):
     def _simplest(self, difference: sympy.Expr, when: Condition) -> sympy.Expr:
         if difference.is_Rational:
             return difference
-        if difference.free_symbols and all(
-            _is_arithmetic(part) for part in difference.atoms(sympy.Pow, sympy.Function)
-        ):
+        parts = difference.atoms(sympy.Pow, sympy.Function)
+        if difference.free_symbols and all(part.is_Pow and part.exp.is_Integer for part in parts):
             return tidy(difference)
         from exactprob.algebra import calculus
 
@@ -142,10 +141,6 @@ class Determined(Method):
         show = self.engine.show
         known = [f"{show(side)} is {show(value)}" for side, value in asked.items()]
         return f"{' and '.join(known)}." if known else ""
-
-
-def _is_arithmetic(part: sympy.Expr) -> bool:
-    return bool(part.is_Pow and part.exp.is_Integer)
 
 
 def _witness(point: Point | None) -> Witness | None:

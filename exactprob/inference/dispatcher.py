@@ -11,16 +11,10 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.errors import Undecided, Undefined, Undetermined
-from exactprob.inference import (
-    consistency,
-    each_value,
-    method_order,
-    phrasing,
-    term_arithmetic,
-    validity,
-)
+from exactprob.inference import each_value, method_order, phrasing, term_arithmetic, validity
 from exactprob.inference.assumptions import NoMethod
-from exactprob.inference.engine import Engine, Joint, M, Method, R
+from exactprob.inference.consistency import checked
+from exactprob.inference.engine import Engine, Joint, Method, R
 from exactprob.inference.evidence import checks, value_ranges
 from exactprob.inference.lowering import Lowering
 from exactprob.inference.parameters import Parameters
@@ -39,19 +33,12 @@ class Dispatcher(Engine):
 
     def __init__(self, world: World, premises: tuple[Premise, ...], parameters: Parameters) -> None:
         super().__init__(world, premises, parameters)
-        self._methods: dict[type[Method], Any] = {}
-        self._known: dict[Any, Any] = {}
+        self._known: dict[object, Any] = {}
 
     @classmethod
     def of(cls, world: World) -> Engine:
         with deadline.limited():
-            return consistency.checked(cls(world, (), Parameters()))
-
-    def using(self, method: type[M]) -> M:
-        if method not in self._methods:
-            self._methods[method] = method(self)
-        instance: M = self._methods[method]
-        return instance
+            return checked(cls(world, (), Parameters()))
 
     def first(self, ask: Callable[[Method], R | None]) -> R | None:
         refusal: Undecided | None = None
@@ -69,9 +56,9 @@ class Dispatcher(Engine):
             raise refusal
         return None
 
-    def _once(self, key: Any, work: Callable[[], R]) -> R:
+    def once(self, key: object, work: Callable[[], R]) -> R:
         if key not in self._known:
-            self._known[key] = work()
+            self._known.setdefault(key, work())
         result: R = self._known[key]
         return result
 
@@ -92,7 +79,7 @@ class Dispatcher(Engine):
             with self._working_on(expr):
                 return term_arithmetic.solve(self, expr)
 
-        return self._once(expr, work)
+        return self.once(expr, work)
 
     def bounds(self, expr: Expr) -> Extent:
         try:
@@ -116,7 +103,7 @@ class Dispatcher(Engine):
             return replace(decision, formulas=tuple(shown.items()))
 
         try:
-            decision: Decision = self._once((claim, phrasing.population()), work)
+            decision = self.once((claim, phrasing.population()), work)
         except deadline.OutOfTime:
             raise
         except Undecided as error:
@@ -151,7 +138,7 @@ class Dispatcher(Engine):
         for use in dict.fromkeys(lowering.uses):
             given = use.given if use.among else conditions(*lowering.population(among))
             placed = replace(use, given=given, among=use.among or among)
-            self._once(placed, lambda use=placed: validity.require(self, use))  # type: ignore[misc]
+            self.once(placed, partial(validity.require, self, placed))
         each_value.require_known_labels(self, lowered)
         return lowered
 
@@ -173,13 +160,12 @@ class Dispatcher(Engine):
     def _require_in_range(self, node: Node) -> None:
         for term in outermost(node, Term):
             if (answer := self._known.get(term)) is not None:
-                self._once(
-                    (term, "in range"), partial(value_ranges.require_in_range, self, term, answer)
-                )
+                check = partial(value_ranges.require_in_range, self, term, answer)
+                self.once((term, "in range"), check)
 
     def _checked(self, expr: Expr, extent: Extent) -> Extent:
         self._require_in_range(expr)
-        return self._once((expr, extent), partial(checks.extent, self, expr, extent))
+        return self.once((expr, extent), partial(checks.extent, self, expr, extent))
 
     def extent(self, expr: Expr, among: Among = EVERYONE) -> Extent:
         with self._asked(expr, among) as lowered:
@@ -197,7 +183,7 @@ class Dispatcher(Engine):
                     decision = self.decide(lowered)
                     self._require_in_range(lowered)
                     check = partial(checks.decision, self, lowered, decision)
-                    return self._once((lowered, decision), check)
+                    return self.once((lowered, decision), check)
             found = self.decision(ev.Compare("=", probability(claim), ex.ONE), among)
             return replace(found, reason=f"To claim an event is to call it certain. {found.reason}")
         except (deadline.OutOfTime, value_ranges.OutOfRange) as error:

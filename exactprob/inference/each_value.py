@@ -2,16 +2,17 @@
 
 import itertools
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from exactprob.errors import InvalidVariable, Undefined
 from exactprob.inference.engine import Engine
-from exactprob.inference.finite.cells import Ranges
+from exactprob.inference.finite.cells import Cells, Ranges
 from exactprob.inference.phrasing import phrased
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, map_children, outermost, rewrite, walk
-from exactprob.model.outcomes import NoValue, evaluator
+from exactprob.model.outcomes import evaluator
 from exactprob.model.scope import did_you_mean
 from exactprob.model.statements import ForAll, Structure
 from exactprob.model.substitution import substitute
@@ -28,20 +29,13 @@ def range_of(known: Ranges, variable: Node) -> tuple[ex.Value, ...] | None:
         return (0, 1)
     if isinstance(variable, ex.Cases) and not any(v.is_random for v, _ in variable.branches):
         return tuple(dict.fromkeys(evaluator(value)({}) for value, _ in variable.branches))
-    names = sorted(variable.mentions)
-    ranges, size = [], 1
-    for name in names:
+    ranges, size = {}, 1
+    for name in sorted(variable.mentions):
         values = known.values(name)
         if values is None or (size := size * len(values)) > _MOST_OUTCOMES:
             return None
-        ranges.append(values)
-    value = evaluator(variable)
-    found: dict[Any, None] = {}
-    for outcome in itertools.product(*ranges):
-        try:
-            found[value(dict(zip(names, outcome, strict=True)))] = None
-        except NoValue:
-            continue
+        ranges[name] = values
+    found = Cells(ranges).values(variable)
     return tuple(found) if any(isinstance(v, Expr | str) for v in found) else tuple(sorted(found))
 
 
@@ -91,22 +85,20 @@ def expanded(engine: Engine, statement: Proposition, *, only_possible: bool) -> 
     """One statement for each value; with `only_possible`, not for those that never occur."""
     if not has_each(statement):
         return statement
+    each = partial(expanded, engine, only_possible=only_possible)
     if isinstance(statement, ForAll) and isinstance(statement.of, ev.RangeOf):
         variables: tuple[Expr, ...] = (statement.of.variable,)
     elif isinstance(statement, ev.Compare):
         terms = outermost(statement, Term)
         variables = tuple(dict.fromkeys(v for term in terms for v in term.given_variables))
     else:
-        return map_children(
-            statement,
-            lambda part: expanded(engine, part, only_possible=only_possible),
-        )
+        return map_children(statement, each)
     rows = assignments(engine, variables) if variables else None
     if rows is None:
         return statement
     if isinstance(statement, ForAll):
         parts = [substitute(statement.statement, {statement.index: r[variables[0]]}) for r in rows]
-        parts = [expanded(engine, part, only_possible=only_possible) for part in parts]
+        parts = list(map(each, parts))
     else:
         parts = [fixing(statement, row) for row in rows]
     if only_possible:

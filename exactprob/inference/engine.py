@@ -1,7 +1,5 @@
 """What the engine and its methods may ask of each other. `dispatcher` has the engine itself."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
@@ -27,13 +25,18 @@ class Engine(Assumptions, ABC):
 
     @classmethod
     @abstractmethod
-    def of(cls, world: World) -> Engine:
+    def of(cls, world: World) -> "Engine":
         """The engine of a world whose facts have been checked."""
 
     @abstractmethod
-    def using(self, method: type[M]) -> M: ...
+    def once(self, key: object, work: Callable[[], R]) -> R:
+        """The result of the work, which this engine keeps under the key."""
+
+    def using(self, method: type[M]) -> M:
+        return self.once(method, lambda: method(self))
+
     @abstractmethod
-    def first(self, ask: Callable[[Method], R | None]) -> R | None:
+    def first(self, ask: Callable[["Method"], R | None]) -> R | None:
         """The first answer of the methods; if there is none, the first reason why not."""
 
     @abstractmethod

@@ -51,9 +51,7 @@ def assumed(name: str, symbol: sympy.Symbol) -> list[Condition]:
 def plain(value: sympy.Basic) -> sympy.Basic:
     """`value` with the assumptions taken off its symbols."""
     sharp = [symbol for symbol in value.free_symbols if len(symbol.assumptions0) > 1]
-    return (
-        value.xreplace({symbol: sympy.Symbol(symbol.name) for symbol in sharp}) if sharp else value
-    )
+    return value.xreplace({symbol: sympy.Symbol(symbol.name) for symbol in sharp})
 
 
 def related(relation: Relation, left: sympy.Expr, right: sympy.Expr) -> Condition:

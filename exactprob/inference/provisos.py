@@ -7,7 +7,7 @@ Where there is no value, that is one of the answer's conditions.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import sympy
 
@@ -16,7 +16,7 @@ from exactprob.algebra.booleans import branches, divisions, factors, is_algebrai
 from exactprob.algebra.kinds import Condition
 from exactprob.algebra.polynomials import tidy
 from exactprob.errors import InvalidVariable, Undecided, Undefined, Undetermined
-from exactprob.inference.engine import Engine
+from exactprob.inference.engine import Engine, R
 from exactprob.inference.parameters import Parameters
 from exactprob.inference.results import Answer, Conditions
 from exactprob.inference.subranges import Case, shortened
@@ -24,8 +24,6 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node
 from exactprob.model.symbolic import from_sympy
-
-R = TypeVar("R")
 
 UNSAID = Answer(sympy.nan)
 """Carries the provisos of a result that is no formula, such as a verdict or a table."""
@@ -88,11 +86,8 @@ def elsewhere(
             except deadline.OutOfTime:
                 raise
             except (Undetermined, Undecided) as error:
-                how = (
-                    "it is not determined"
-                    if isinstance(error, Undetermined)
-                    else "no method settles it"
-                )
+                is_open = isinstance(error, Undetermined)
+                how = "it is not determined" if is_open else "no method settles it"
                 why = f"Where {engine.show(shortened(case.when, whole))}, {how}."
                 raise _refusal(engine, node, answer.value, unsure, why) from None
             except (Undefined, InvalidVariable):
@@ -134,11 +129,8 @@ def _as_facts(conditions: list[Condition], region: Parameters) -> list[Node]:
     facts, rest = list[Node](), list(wanted.conditions)
     for symbol, span in wanted.spans.items():
         if span.whole:
-            facts.append(
-                ev.Member(
-                    ex.Parameter(symbol.name), ev.Integers(*map(from_sympy, (span.low, span.high)))
-                )
-            )
+            values = ev.Integers(from_sympy(span.low), from_sympy(span.high))
+            facts.append(ev.Member(ex.Parameter(symbol.name), values))
             rest = [c for c in rest if c in wanted.others or not c.has(symbol)]
     return [*facts, *map(from_sympy, rest)]
 
@@ -176,11 +168,8 @@ class _Cover:
             if not case.allows(when):
                 continue
             here = case.also(when)
-            if (
-                value.is_infinite
-                and not self.keeps_poles
-                and here.region.readily_implies(here.at(void))
-            ):
+            may_be_pole = value.is_infinite and not self.keeps_poles
+            if may_be_pole and here.region.readily_implies(here.at(void)):
                 self.holes.append(here.when)
             elif not _agrees(self.answer.value, value, case, when):
                 self.pieces.setdefault(_plainest(value, here.region), []).append(here.when)
@@ -262,9 +251,7 @@ def minding_divisors(engine: Engine, answer: Answer) -> Answer:
     region, unsure = engine.parameters.also(*filter(is_algebraic, said)), []
     known = {f for c in said if isinstance(c, sympy.Ne) for f in factors(c.lhs - c.rhs)}
     for condition in divided:
-        is_known = isinstance(condition, sympy.Ne) and not known.isdisjoint(
-            [condition.lhs, -condition.lhs]
-        )
+        is_known = isinstance(condition, sympy.Ne) and known & {condition.lhs, -condition.lhs}
         if not is_known and not region.readily_implies(condition):
             unsure.append(condition)
     return replace(answer, provisos=(*answer.provisos, *unsure))

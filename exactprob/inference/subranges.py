@@ -4,8 +4,6 @@ A case has numbers put in wherever it can: n < 2 is n = 0 and n = 1, and p (1 - 
 and p = 1. What is wider than that, such as t < 0, stays a region.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -54,12 +52,12 @@ class Case:
     def allows(self, condition: Condition) -> bool:
         return not self.region.readily_implies(negation(self.at(condition)))
 
-    def also(self, *conditions: Condition) -> Case:
+    def also(self, *conditions: Condition) -> "Case":
         """The part where the conditions hold too, with no more values put in."""
         narrower = self.region.also(*map(self.at, conditions))
         return Case(narrower, sympy.And(self.when, *conditions), self.values)
 
-    def where(self, condition: Condition) -> Iterator[Case]:
+    def where(self, condition: Condition) -> Iterator["Case"]:
         """Cases that do not overlap, and together make up the part where the condition holds."""
         condition, rest = factored(self.at(condition)), self
         deadline.check()
@@ -99,7 +97,7 @@ class Case:
             found.append(sympy.Eq(excess, step))
         return found
 
-    def _solved(self, equation: Condition) -> Iterator[Case]:
+    def _solved(self, equation: Condition) -> Iterator["Case"]:
         """This case, in which the equation holds, with as few of its symbols left as can be."""
         case = self
         while found := unknowns.solved(case.region, []):

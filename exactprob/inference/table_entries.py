@@ -8,7 +8,6 @@ from exactprob.errors import Misuse
 from exactprob.inference.finite.cells import point
 from exactprob.inference.finite.ranges import stated_probability
 from exactprob.model import expressions as ex
-from exactprob.model.expressions import Value
 from exactprob.model.facts import Fact
 from exactprob.model.networks import ConditionalTable
 from exactprob.model.node import Expr
@@ -16,7 +15,7 @@ from exactprob.model.statements import Follows, Law, Table
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Among, Conditional
 
-RowKey = tuple[Among, str, frozenset[tuple[str, Value]]]
+RowKey = tuple[Among, str, frozenset[tuple[str, ex.Value]]]
 """A population, a variable, and the values of its parents."""
 
 
@@ -27,7 +26,7 @@ def replace_entries(
 
     The other entries of a row keep their proportions, as is usual in sensitivity analysis.
     """
-    changes: dict[RowKey, dict[Value, Fact]] = {}
+    changes: dict[RowKey, dict[ex.Value, Fact]] = {}
     whole_rows = {_row_of_law(fact) for fact in new}
     for fact in new:
         stated = stated_probability(fact.statement)
@@ -76,20 +75,18 @@ def _split(fact: Fact, wanted: set[RowKey]) -> list[Fact]:
     return [replace(fact, statement=rest)] * any(rest.grid.numerators) + list(taken.values())
 
 
-def _changed(law: Follows, changes: dict[Value, Fact]) -> Follows:
+def _changed(law: Follows, changes: dict[ex.Value, Fact]) -> Follows:
     table = law.law.arguments[0][1]
     assert isinstance(table, Table)
     old = {ex.value_of(value): chance for value, chance in table.entries}
-    new: dict[Value, Expr] = {}
+    new: dict[ex.Value, Expr] = {}
     for value, fact in changes.items():
         stated = stated_probability(fact.statement)
         assert stated is not None
         new[value] = stated[1]
     others = {value: to_sympy(chance) for value, chance in old.items() if value not in new}
-    left, before = (
-        1 - sum(map(to_sympy, new.values())),
-        tidy(sum(others.values(), to_sympy(ex.ZERO))),
-    )
+    left = 1 - sum(map(to_sympy, new.values()))
+    before = tidy(sum(others.values(), to_sympy(ex.ZERO)))
     if before == 0 and left != 0 and len(others) > 1:
         raise Misuse(
             f"The other entries of this row are all 0, so they have no proportions to keep:\n"

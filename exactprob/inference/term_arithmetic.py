@@ -43,9 +43,8 @@ def _of_term(engine: Engine, term: Term) -> Answer:
     if isinstance(term, Probability) and not term.given and term.event in (ev.ALWAYS, ev.NEVER):
         return Answer(sympy.Integer(term.event == ev.ALWAYS))
     if isinstance(term, Probability) and not (term.mentions or term.contains(Term)):
-        return Answer(
-            sympy.Piecewise((1, _truth(term.event)), (0, True)), (_truth(term.condition),)
-        )
+        indicator = sympy.Piecewise((1, _truth(term.event)), (0, True))
+        return Answer(indicator, (_truth(term.condition),))
     needs: list[Condition] = []
     if term.contains(Term):
         term = map_children(term, lambda child: _with_inner_values(engine, child, needs))
@@ -78,7 +77,8 @@ def _with_inner_values(engine: Engine, node: Node, needs: list[Condition]) -> An
         try:
             rows = each_value.assignments(engine, part.given_variables)
             if part.given_variables and rows:
-                return _as_cases(engine, part, rows)
+                answers = _row_answers(engine, part, rows)
+                return ex.Cases(tuple((from_sympy(a.value), event) for event, a in answers))
             answer = engine.solve(part)
         except deadline.OutOfTime:
             raise
@@ -93,20 +93,15 @@ def _with_inner_values(engine: Engine, node: Node, needs: list[Condition]) -> An
 
 def _row_answers(
     engine: Engine, term: Term, rows: list[dict[Expr, Expr]]
-) -> list[tuple[dict[Expr, Expr], Answer]]:
+) -> list[tuple[Proposition, Answer]]:
     found = []
     for row in rows:
         fixed = each_value.fixing(term, row)
         if each_value.is_possible(engine, fixed.condition):
-            found.append((row, engine.solve(fixed)))
+            found.append((each_value.event_of(row), engine.solve(fixed)))
     if not found:
         raise Undefined(f"{engine.show(term)} is undefined: its condition is impossible.")
     return found
-
-
-def _as_cases(engine: Engine, term: Term, rows: list[dict[Expr, Expr]]) -> Expr:
-    answers = _row_answers(engine, term, rows)
-    return ex.Cases(tuple((from_sympy(a.value), each_value.event_of(row)) for row, a in answers))
 
 
 def _by_cases(engine: Engine, term: Term, rows: list[dict[Expr, Expr]]) -> Answer:
@@ -116,7 +111,7 @@ def _by_cases(engine: Engine, term: Term, rows: list[dict[Expr, Expr]]) -> Answe
         return sympy.Symbol(engine.show(node)) if node in term.given_variables else None
 
     answers = _row_answers(engine, term, rows)
-    pieces = [(a.value, to_sympy(each_value.event_of(row), named)) for row, a in answers]
+    pieces = [(a.value, to_sympy(event, named)) for event, a in answers]
     same = len({value for value, _ in pieces}) == 1
     value = pieces[0][0] if same else sympy.Piecewise(*pieces)
     return Answer(value, tuple(c for _, a in answers for c in a.conditions), "taking each value")
@@ -226,9 +221,8 @@ def _over_index(engine: Engine, node: ex.Sum | ex.Product) -> Answer:
     """A sum of terms, whose index is a whole parameter between the limits."""
     index = ex.Parameter(f"{node.index.name}_index")
     inside = to_sympy(ev.Member(index, ev.Integers(node.low, node.high)))
-    body = engine.restricted(engine.premises, inside).solve(
-        substitute(node.body, {node.index: index})
-    )
+    there = engine.restricted(engine.premises, inside)
+    body = there.solve(substitute(node.body, {node.index: index}))
     if any(to_sympy(index) in condition.free_symbols for condition in body.conditions):
         raise engine.no_method(node)
     over = sympy.Sum if isinstance(node, ex.Sum) else sympy.Product

@@ -69,11 +69,8 @@ def _only_root(region: Parameters, difference: sympy.Expr, symbol: sympy.Symbol)
     from exactprob.algebra import calculus
 
     own = [c for c in region.conditions if c.free_symbols == {symbol} and not c.is_Equality]
-    roots = [
-        r
-        for r in calculus.solve(difference, symbol, own)
-        if all(holds(c, {symbol: r}) for c in own)
-    ]
+    roots = calculus.solve(difference, symbol, own)
+    roots = [root for root in roots if all(holds(c, {symbol: root}) for c in own)]
     return {symbol: sympy.logcombine(roots[0])} if len(roots) == 1 else {}
 
 

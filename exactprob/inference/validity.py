@@ -36,16 +36,15 @@ def require(engine: Engine, use: Use) -> None:
 
 def _flaws(cases: ex.Cases) -> list[tuple[Proposition, str]]:
     """The events that must be impossible, and what is wrong with an outcome in each."""
-    gap = ev.all_of(*[ev.complement(when) for _, when in cases.branches])
+    whens = [when for _, when in cases.branches]
+    gap = ev.all_of(*map(ev.complement, whens))
     overlaps = [
         (ev.all_of(first, second), "overlap")
         for (a, first), (b, second) in itertools.combinations(cases.branches, 2)
         if a != b and second != ev.complement(first)
     ]
-    covered = any(ev.complement(when) == gap or when == ev.ALWAYS for _, when in cases.branches)
-    paired = any(
-        ev.complement(a) == b for (_, a), (_, b) in itertools.permutations(cases.branches, 2)
-    )
+    covered = any(ev.complement(when) == gap or when == ev.ALWAYS for when in whens)
+    paired = any(ev.complement(a) == b for a, b in itertools.permutations(whens, 2))
     return ([] if covered or paired else [(gap, "gap")]) + overlaps
 
 
@@ -55,11 +54,8 @@ def _decided(engine: Engine, use: Use) -> Decision:
         return engine.decide(engine.parameters.put_in(claim))
 
     name = engine.show(ex.Variable(use.name) if use.name else use.cases)
-    where = (
-        f" on {printing.name_text(canonical(use.among.name))}"
-        if use.among and use.among.name
-        else ""
-    )
+    population = use.among and use.among.name
+    where = f" on {printing.name_text(canonical(population))}" if population else ""
     flaws = _flaws(use.cases)
     whole = impossible(ev.any_of(*[event for event, _ in flaws])) if flaws else None
     if whole is None or whole.status == "always":

@@ -1,21 +1,21 @@
 """Completes a witness, which covers only what a question touched, to a whole world."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import sympy
 
 from exactprob.algebra import deadline
 from exactprob.errors import Undecided
+from exactprob.inference.as_facts import settings
 from exactprob.inference.engine import Engine
+from exactprob.inference.finite.rows import valued
 from exactprob.inference.results import Premise, Witness
-from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.facts import Fact, World
 from exactprob.model.networks import ConditionalTable
 from exactprob.model.node import Node, Proposition
 from exactprob.model.statements import Counts, Follows, Independent, Possible
-from exactprob.model.symbolic import from_sympy
 
 
 def world_of(engine: Engine, witness: Witness) -> World:
@@ -45,26 +45,21 @@ def world_of(engine: Engine, witness: Witness) -> World:
             blocks.append(frozenset([name]))
         if len(blocks) > 1:
             parts.append(Independent(tuple(_block(engine, names) for names in blocks)))
-        values = [_equation(name, value) for name, value in engine.parameters.fixed.items()]
-        return replace(
-            engine.world, facts=(*map(Fact, values), *dict.fromkeys(kept), *map(Fact, parts))
-        )
-
-
-def _equation(name: str, value: sympy.Expr) -> Proposition:
-    return ev.Compare("=", ex.Parameter(name), from_sympy(value))
+        values = settings({sympy.Symbol(n): v for n, v in engine.parameters.fixed.items()})
+        facts = (*map(Fact, values), *dict.fromkeys(kept), *map(Fact, parts))
+        return replace(engine.world, facts=facts)
 
 
 def _with_parameters(engine: Engine, values: list[Proposition]) -> Engine:
-    def also(statements: list[Proposition]) -> Engine:
+    def also(statements: Sequence[Proposition]) -> Engine:
         facts = (*engine.world.facts, *map(Fact, statements))
         return engine.of(replace(engine.world, facts=facts)) if statements else engine
 
     engine = also(values)
-    point = {s.name: value for s, value in (engine.parameters.point() or {}).items()}
-    free = {name for premise in engine.premises for name in premise.statement.parameters}
-    point |= dict.fromkeys(sorted(free - set(point)), sympy.S.One)
-    return also([_equation(name, value) for name, value in point.items()])
+    point = engine.parameters.point() or {}
+    names = {name for premise in engine.premises for name in premise.statement.parameters}
+    free = [symbol for symbol in map(sympy.Symbol, sorted(names)) if symbol not in point]
+    return also(settings(point | dict.fromkeys(free, sympy.S.One)))
 
 
 def _any_witness(engine: Engine, group: tuple[Premise, ...]) -> Witness:
@@ -93,5 +88,4 @@ def _unmentioned(engine: Engine, covered: frozenset[str]) -> list[tuple[str, Cou
 
 def _block(engine: Engine, names: frozenset[str]) -> Node:
     nodes = [d.node for name, d in engine.scope.names.items() if name in names]
-    items = tuple(ex.Indicator(node) if isinstance(node, ev.Event) else node for node in nodes)
-    return nodes[0] if len(nodes) == 1 else ex.Tuple(items)  # type: ignore[arg-type]
+    return nodes[0] if len(nodes) == 1 else ex.Tuple(tuple(map(valued, nodes)))

@@ -95,9 +95,8 @@ def _formula_law(name: str, formula: object, on: object, of: object) -> Law:
     if pieces is not None and not all(isinstance(p, tuple) and len(p) == 2 for p in pieces):
         raise Misuse(f"Give each piece of a {name} as a pair: (its formula, where it holds).")
     if any(isinstance(x, str) for x in [formula, on, *[x for p in pieces or () for x in p]]):
-        return Law(
-            Unread(_spelled(name, pieces or [(formula, on)], on if pieces else None, of)), {}
-        )
+        text = _spelled(name, pieces or [(formula, on)], on if pieces else None, of)
+        return Law(Unread(text), {})
     arguments = Arguments()
     if isinstance(of, str):
         of = [sympy.Symbol(canonical(word)) for word in of.replace(",", " ").split()]
@@ -110,9 +109,7 @@ def _formula_law(name: str, formula: object, on: object, of: object) -> Law:
         branches = [(arguments.expr(body), arguments.proposition(when)) for body, when in pieces]
         given["formula"] = ex.Cases(tuple(branches))
     built = families.build(name, (), given)
-    bound = {name for node in given.values() for name in declared_by(node)} - set(
-        declared_by(built)
-    )
+    bound = {name for node in given.values() for name in declared_by(node)} - {*declared_by(built)}
     return Law(built, {n: d for n, d in arguments.declarations.items() if n not in bound})
 
 

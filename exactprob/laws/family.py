@@ -101,9 +101,8 @@ class Univariate(Family):
         if not (formula := getattr(self.formulas_for(arguments), what)):
             return None
         values = {self.letters.get(keyword, keyword): v for keyword, v in arguments.items()}
-        values |= {
-            k: evaluated(text, values) for k, text in self.implied.items() if k not in values
-        }
+        left_out = {letter: text for letter, text in self.implied.items() if letter not in values}
+        values |= {letter: evaluated(text, values) for letter, text in left_out.items()}
         return evaluated(formula, values | {"x": x})
 
     @property

@@ -115,7 +115,8 @@ def formula_of(family: str, given: Mapping[str, Node]) -> Formula:
     body, on, of = given["formula"], given.get("on", ev.ALWAYS), given.get("of")
     if isinstance(body, Formula):
         return body
-    if family == "Mass" and isinstance(on, ev.Interval) and _is_open(on):
+    is_open = isinstance(on, ev.Interval) and not on.includes_low and on.low != ex.Neg(ex.INFINITY)
+    if family == "Mass" and is_open:
         raise Misuse(
             "It is not clear whether this Mass includes the ends of its range.\n"
             "List its values, as in {1, ..., 4}, or write a condition, as in 1 <= x <= 4."
@@ -136,10 +137,6 @@ def formula_of(family: str, given: Mapping[str, Node]) -> Formula:
     if isinstance(on, ev.Set):
         on = ev.all_of(*[ev.Member(dummy, on) for dummy in dummies.values()])
     return Formula(tuple(dummies.values()), substitute(body, dummies), substitute(on, dummies))
-
-
-def _is_open(ends: ev.Interval) -> bool:
-    return not ends.includes_low and ends.low != ex.Neg(ex.INFINITY)
 
 
 def _names(*nodes: Node) -> list[Letter]:

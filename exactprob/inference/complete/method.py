@@ -1,5 +1,7 @@
 """The method: checks facts, and answers questions, wherever tables and independence suffice."""
 
+from dataclasses import replace
+
 import sympy
 
 from exactprob.algebra.kinds import Condition
@@ -130,11 +132,9 @@ class CompleteModels(Method):
 
     def joint(self, variables: tuple[Expr, ...], given: Proposition) -> Joint | None:
         asked = ex.Tuple((*variables, ex.Indicator(given)))
-        model = self._model(asked)
-        weights = (
-            None if model is None or asked.contains(Term) else model.determined(variables, given)
-        )
-        if model is None or weights is None:
+        if (model := self._model(asked)) is None or asked.contains(Term):
+            return None
+        if (weights := model.determined(variables, given)) is None:
             return None
         if not weights.cells:
             raise Undefined(
@@ -161,9 +161,7 @@ class CompleteModels(Method):
         if rest.parameters or rest.mentions:
             reasons.append(decision.reason)
         reason, conditions = " ".join(dict.fromkeys(reasons)), (*decision.conditions, *needs)
-        return Decision(
-            decision.status, reason, conditions, decision.example, decision.counterexample
-        )
+        return replace(decision, reason=reason, conditions=conditions)
 
     def _judged(self, claim: Structure) -> tuple[Proposition, str, Conditions]:
         """What the claim says of the parameters, why, and when its condition is possible."""

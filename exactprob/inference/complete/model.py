@@ -1,21 +1,22 @@
 """The distribution that connected facts give when their tables are multiplied together."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import sympy
 
+from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
 from exactprob.algebra.polynomials import Ring, Weight
 from exactprob.inference.complete.derived import Circuit, Missing
 from exactprob.inference.complete.elimination import Factor, eliminate
-from exactprob.inference.complete.factorisation import factorises
 from exactprob.inference.complete.stated_tables import NodeFamily, Sorter
 from exactprob.inference.complete.table_factors import TableFactors, table_of
 from exactprob.inference.engine import Engine
 from exactprob.inference.finite.cells import in_order
 from exactprob.inference.finite.space import Cell, Space
-from exactprob.inference.independence import Graph, Independences
+from exactprob.inference.independence import Graph, Independences, Names, ancestors
 from exactprob.inference.results import Premise
 from exactprob.model.expressions import Number
 from exactprob.model.node import Node, Proposition
@@ -55,6 +56,7 @@ class Model:
             if type(chance) is not Number
         }
         self.ring = Ring(self.formulas.values())
+        self._parents = {name: family.parents for name, family in self.owners.items()}
         self._ranks = {family: rank for rank, family in enumerate(self.families)}
         self._tables: dict[NodeFamily, TableFactors] = {}
 
@@ -65,13 +67,8 @@ class Model:
 
     @cached_property
     def graph(self) -> Graph:
-        return Graph(
-            {
-                name: (*family.parents, *family.subjects[:i])
-                for family in self.families
-                for i, name in enumerate(family.subjects)
-            }
-        )
+        members = [(f, i, name) for f in self.families for i, name in enumerate(f.subjects)]
+        return Graph({name: (*f.parents, *f.subjects[:i]) for f, i, name in members})
 
     @cached_property
     def never_negative(self) -> set[sympy.Expr]:
@@ -89,12 +86,7 @@ class Model:
 
     def ancestry(self, names: Iterable[str]) -> list[NodeFamily]:
         """The families of the names and of their ancestors, parents first."""
-        found: set[NodeFamily] = set()
-        pending = list(names)
-        while pending:
-            if (family := self.owners[pending.pop()]) not in found:
-                found.add(family)
-                pending += family.parents
+        found = {self.owners[name] for name in ancestors(self._parents, names)}
         return sorted(found, key=self._ranks.__getitem__)
 
     def factorises(self, names: frozenset[str]) -> bool:
@@ -104,7 +96,7 @@ class Model:
         families = self.ancestry(names)
         needed = names.union(*[family.parents for family in families])
         parents = {needed.intersection(family.subjects): family.parents for family in families}
-        return factorises(parents, self._independences)
+        return _factorises(parents, self._independences)
 
     def is_determined(self, names: frozenset[str], event: Proposition) -> bool:
         """Whether the facts fix the probability of each cell of the names, within the event."""
@@ -166,3 +158,37 @@ class Model:
         """The probability that one weight stands for, or that all do together."""
         weight = weights.total if weight is None else weight
         return self.ring.quotient([weight, *weights.above], weights.below)
+
+
+def _factorises(families: Mapping[Names, Sequence[str]], independences: Independences) -> bool:
+    """Whether the joint law must be the product of each set's law given its parents.
+
+    It is if the sets can be taken off one by one, each having no child left, and being
+    independent of all that is left given its parents.
+    """
+    graphs = (each for each in independences.stated if isinstance(each, Graph))
+    if len(families) < 2 or any(_is_part_of(families, graph) for graph in graphs):
+        return True
+    left = {name for names in families for name in names}
+    children = Counter(name for parents in families.values() for name in parents)
+    pending = list(families)
+    while pending:
+        deadline.check()
+        for i in reversed(range(len(pending))):
+            names = pending[i]
+            childless = not any(children[name] for name in names)
+            if childless and independences.separates(names, left - names, set(families[names])):
+                break
+        else:
+            return False
+        left -= pending.pop(i)
+        children.subtract(families[names])
+    return True
+
+
+def _is_part_of(families: Mapping[Names, Sequence[str]], graph: Graph) -> bool:
+    return not graph.given and all(
+        len(names) == 1 and name in graph.parents and {*graph.parents[name]} == {*parents}
+        for names, parents in families.items()
+        for name in names
+    )

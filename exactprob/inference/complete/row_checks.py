@@ -16,6 +16,7 @@ from exactprob.laws.families import requirements
 from exactprob.model.events import ALWAYS, all_of
 from exactprob.model.expressions import Number
 from exactprob.model.node import Proposition
+from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import probability
 
 POSSIBLE = "a condition must be possible"
@@ -32,18 +33,12 @@ def row_conditions(engine: Engine, model: Model, family: NodeFamily) -> Iterator
                 yield from (condition for condition, _ in requirements(line.law))
             continue
         for cell, chance in line.chances.items():
-            valid = (
-                chance.value >= 0
-                if isinstance(chance, Number)
-                else related(">=", model.formulas[chance], 0)
-            )
-            if isinstance(valid, bool | sympy.logic.boolalg.BooleanAtom):
-                if not valid:
-                    term = _term(engine, family, case, cell)
-                    message = f"{term} would be {engine.show(chance)}."
-                    raise Inconsistent(message, facts=tuple(line.premises), axiom=_NOT_NEGATIVE)
-            else:
-                yield valid
+            if isinstance(chance, Number) and chance.value >= 0:
+                continue
+            if (valid := related(">=", to_sympy(chance), 0)) is sympy.false:
+                message = f"{_term(engine, family, case, cell)} would be {engine.show(chance)}."
+                raise Inconsistent(message, facts=tuple(line.premises), axiom=_NOT_NEGATIVE)
+            yield valid
         yield from _total_conditions(engine, model, family, case, line)
 
 

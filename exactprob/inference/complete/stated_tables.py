@@ -56,7 +56,8 @@ class Sorter:
         self._candidates: dict[Key, NodeFamily] = {}
         self._grids: list[NodeFamily] = []
         # Whole rows go first, so that a single entry which repeats one is what is left over.
-        for premise in sorted(self._without_exclusions(premises), key=_is_no_table):
+        premises = self._without_exclusions(premises)
+        for premise in sorted(premises, key=lambda p: not subjects(p.statement)):
             if not (space.is_finite(premise.statement) and self._take(premise)):
                 self.others.append(premise)
         candidates = [*self._grids, *self._candidates.values()]
@@ -106,9 +107,8 @@ class Sorter:
         ranges = tuple([self.space.ranges[name] for name in (*parents, table.variable.name)])
         if table.given or ranges != grid.ranges or not grid.is_full:
             return False
-        self._grids.append(
-            NodeFamily((table.variable.name,), parents, premises=[premise], grid=grid)
-        )
+        family = NodeFamily((table.variable.name,), parents, premises=[premise], grid=grid)
+        self._grids.append(family)
         return True
 
     def _row(self, row: Row) -> tuple[Key, Cell, TableRow] | None:
@@ -190,10 +190,6 @@ class Sorter:
                 cycle = error.args[1]
             spare = {n for f in set(ranked).difference(owners.values()) for n in f.subjects}
             ranked.remove(next((f for f in cycle if spare.issuperset(f.subjects)), cycle[0]))
-
-
-def _is_no_table(premise: Premise) -> bool:
-    return not subjects(premise.statement)
 
 
 def _overlap(known: TableRow | None, new: TableRow) -> bool:

@@ -124,9 +124,8 @@ class Comparison:
 
     def _of_exclusion(self, statement: Disjoint | Partition) -> Iterator[Gap]:
         events = statement.events
-        excluded: list[Proposition] = [
-            ev.And(events) if len(events) == 2 else ev.AtLeast(2, events)
-        ]
+        overlap: Proposition = ev.And(events) if len(events) == 2 else ev.AtLeast(2, events)
+        excluded = [overlap]
         if isinstance(statement, Partition):
             excluded.append(ev.Not(ev.Or(events)))
         for event in excluded:

@@ -71,12 +71,9 @@ def _gaps(
     """For each row that leaves some weight over: the cells that share it, and that weight."""
     for case in space.cells(family.parents):
         line, rest = family.lines.get(case), rests.get(case, denominator)
-        if line is not None and (line.whole or ring.is_zero(rest) or _is_negative(rest)):
+        is_negative = type(rest) is int and rest < 0
+        if line is not None and (line.whole or ring.is_zero(rest) or is_negative):
             continue
         stated = line.chances if line else {}
         if gap := [case + cell for cell in space.cells(family.subjects) if cell not in stated]:
             yield gap, rest
-
-
-def _is_negative(weight: Weight) -> bool:
-    return type(weight) is int and weight < 0

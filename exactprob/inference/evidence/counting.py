@@ -1,12 +1,10 @@
 """Evaluates terms and statements on a listed distribution, by their definitions and no method."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import sympy
 
@@ -43,7 +41,7 @@ class SampleSpace:
         self._known: dict[Node, Any] = {}
 
     @classmethod
-    def of(cls, scope: Scope, tables: Iterable[st.Counts]) -> SampleSpace:
+    def of(cls, scope: Scope, tables: Iterable[st.Counts]) -> Self:
         """Each table in turn gives the law of more names, wherever its condition holds."""
         outcomes: list[tuple[Outcome, Number]] = [({}, 1)]
         for table in tables:
@@ -94,17 +92,17 @@ class SampleSpace:
         """Of arithmetic of terms."""
         return self._function(expr)({})  # type: ignore[no-any-return]
 
-    def given(self, event: Proposition) -> SampleSpace:
+    def given(self, event: Proposition) -> Self:
         if event == ev.ALWAYS:
             return self
         happens = self._function(event)
         return self._among([pair for pair in self.outcomes if happens(pair[0])])
 
-    def _among(self, kept: list[tuple[Outcome, Number]]) -> SampleSpace:
+    def _among(self, kept: list[tuple[Outcome, Number]]) -> Self:
         if not kept:
             raise Undefined("The condition has probability 0.")
         total = sum(weight for _, weight in kept)
-        return SampleSpace(self.scope, [(o, _divided(weight, total)) for o, weight in kept])
+        return type(self)(self.scope, [(o, _divided(weight, total)) for o, weight in kept])
 
     def _function(self, node: Node) -> Callable[[Outcome], Any]:
         """As `evaluator`, with the terms inside taken in this space."""
@@ -113,7 +111,7 @@ class SampleSpace:
             return plain
         return lambda outcome: plain({**outcome, **{t: self._term(t, outcome) for t in terms}})
 
-    def _values(self, node: Node, within: SampleSpace) -> list[tuple[Any, Number]]:
+    def _values(self, node: Node, within: Self) -> list[tuple[Any, Number]]:
         deadline.check()
         value = self._function(node)
         return [(value(outcome), weight) for outcome, weight in within.outcomes]
@@ -127,7 +125,7 @@ class SampleSpace:
             self._known[key] = _as_value(value)
         return self._known[key]  # type: ignore[no-any-return]
 
-    def _defined(self, term: Term, within: SampleSpace) -> Number:
+    def _defined(self, term: Term, within: Self) -> Number:
         def mean(*factors: Expr) -> Number:
             pairs = self._values(ex.multiply(*factors), within)
             return sum(_as_number(value) * weight for value, weight in pairs)
@@ -159,7 +157,7 @@ class SampleSpace:
             law[values] = law.get(values, 0) + weight
         return law
 
-    def _split(self, parts: Iterable[Node]) -> list[SampleSpace]:
+    def _split(self, parts: Iterable[Node]) -> list[Self]:
         """This space given each combination of values of the parts."""
         value = self._function(ex.Tuple(tuple(map(_valued, parts))))
         cases: dict[Hashable, list[tuple[Outcome, Number]]] = {}
@@ -167,7 +165,7 @@ class SampleSpace:
             cases.setdefault(value(pair[0]), []).append(pair)
         return [self._among(kept) for kept in cases.values()]
 
-    def _cases(self, statement: Conditional) -> list[SampleSpace]:
+    def _cases(self, statement: Conditional) -> list[Self]:
         """A statement of structure says nothing where its condition is impossible."""
         if not any(happens for happens, _ in self._values(statement.condition, self)):
             return []
@@ -220,10 +218,8 @@ class SampleSpace:
         law = substitute(statement.law, known)
         if law.family == "Moments":
             kinds: dict[str, MomentKind] = {"mean": "E", "variance": "Var", "sd": "SD"}
-            said = [
-                ev.Compare("=", Moment(kinds[key], (x,)), value) for key, value in law.arguments
-            ]
-            return all(map(self.holds, said))
+            said = [(Moment(kinds[key], (x,)), value) for key, value in law.arguments]
+            return all(self.holds(ev.Compare("=", *sides)) for sides in said)
         if (table := finite_table(law)) is None:
             raise Undecided("This law has too many values to list.")
         stated: dict[tuple[ex.Value, ...], Number] = {}

@@ -1,22 +1,20 @@
 """The outcomes of some finite names, and what events and variables are on each."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import reduce
 from operator import and_, or_
-from typing import Protocol
+from typing import Any, Protocol, Self
 
 from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
 from exactprob.errors import Undecided
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.expressions import Value
 from exactprob.model.node import Expr, Node, Proposition
-from exactprob.model.outcomes import evaluator
+from exactprob.model.outcomes import NoValue, evaluator
 from exactprob.model.scope import Scope
 
 MOST_CELLS = 1 << 20
@@ -28,7 +26,7 @@ class Ranges(Protocol):
     @property
     def scope(self) -> Scope: ...
 
-    def values(self, name: str) -> tuple[Value, ...] | None: ...
+    def values(self, name: str) -> tuple[ex.Value, ...] | None: ...
 
 
 class Cells:
@@ -37,7 +35,7 @@ class Cells:
     A set of cells is a mask: an int whose bit i stands for cell i. An event's values are 0 and 1.
     """
 
-    def __init__(self, ranges: Mapping[str, tuple[Value, ...]]) -> None:
+    def __init__(self, ranges: Mapping[str, tuple[ex.Value, ...]]) -> None:
         self.ranges = dict(ranges)
         self.names = tuple(ranges)
         self.size = math.prod(map(len, ranges.values()))
@@ -50,7 +48,7 @@ class Cells:
         self.everything = (1 << self.size) - 1
 
     @classmethod
-    def of(cls, known: Ranges, names: Iterable[str]) -> Cells | None:
+    def of(cls, known: Ranges, names: Iterable[str]) -> Self | None:
         """The cells of `names`, in order of first mention; None unless all have finite ranges."""
         ranges = {}
         for name in in_order(known, names):
@@ -59,15 +57,21 @@ class Cells:
             ranges[name] = values
         return cls(ranges)
 
-    def __iter__(self) -> Iterator[dict[str, Value]]:
+    def __iter__(self) -> Iterator[dict[str, ex.Value]]:
         for i, values in enumerate(itertools.product(*self.ranges.values())):
             if not i & 1023:
                 deadline.check()
             yield dict(zip(self.names, values, strict=True))
 
-    def values(self, variable: Node) -> list[Value]:
-        """The variable's value on each cell; raises NoValue if it has none on one."""
-        return list(map(evaluator(variable), self))
+    def values(self, variable: Node, where: Proposition = ev.ALWAYS) -> list[Any]:
+        """The different values that the variable has, on the cells where the event happens."""
+        value, happens = evaluator(variable), evaluator(where)
+        found: dict[ex.Value, None] = {}
+        for outcome in self:
+            with suppress(NoValue):  # cases are used only where their gaps are impossible
+                if happens(outcome):
+                    found[value(outcome)] = None
+        return list(found)
 
     def mask(self, event: Proposition) -> int:
         """The cells on which the event happens."""
@@ -84,7 +88,7 @@ class Cells:
             return int("".join(["01"[happens(outcome)] for outcome in self])[::-1], 2)
         return reduce(or_, (self.at(outcome) for outcome in part if happens(outcome)), 0)
 
-    def at(self, outcome: Mapping[str, Value]) -> int:
+    def at(self, outcome: Mapping[str, ex.Value]) -> int:
         """The cells on which some of the names have the given values."""
         mask = self.everything
         for name, value in outcome.items():
@@ -93,7 +97,7 @@ class Cells:
         return mask
 
     @cached_property
-    def _masks(self) -> dict[str, tuple[int, dict[Value, int]]]:
+    def _masks(self) -> dict[str, tuple[int, dict[ex.Value, int]]]:
         """For each name, the mask of its first value, and the shift that gives each value's."""
         masks, run = {}, self.size
         for name, values in self.ranges.items():
@@ -101,11 +105,6 @@ class Cells:
             first = int(("0" * (period - run) + "1" * run) * (self.size // period), 2)
             masks[name] = first, {value: i * run for i, value in enumerate(values)}
         return masks
-
-
-def indices(mask: int) -> list[int]:
-    """The numbers of the cells in a mask."""
-    return [i for i, bit in enumerate(bin(mask)[:1:-1]) if bit == "1"]
 
 
 def in_order(known: Ranges, names: Iterable[str]) -> list[str]:
@@ -117,7 +116,7 @@ def in_order(known: Ranges, names: Iterable[str]) -> list[str]:
     return declared + sorted(wanted.difference(declared))
 
 
-def takes(variable: Node, value: Value) -> Proposition:
+def takes(variable: Node, value: ex.Value) -> Proposition:
     """The event that a variable has a value; an event has the value 1 if it happens."""
     if isinstance(variable, ex.Indicator):
         variable = variable.event
@@ -127,10 +126,10 @@ def takes(variable: Node, value: Value) -> Proposition:
     return variable if value == 1 else ev.complement(variable) if value == 0 else ev.NEVER
 
 
-def point(event: Proposition) -> dict[str, Value] | None:
+def point(event: Proposition) -> dict[str, ex.Value] | None:
     """The value of each name, if the event just says that some names have certain values."""
-    found: dict[str, Value] = {}
-    value: Value
+    found: dict[str, ex.Value] = {}
+    value: ex.Value
     for part in ev.conjuncts(event):
         match part:
             case ev.Compare("=", ex.Variable(name), ex.Number(value) | ex.Label(value)):

@@ -90,9 +90,8 @@ def _conditional(
     cells: dict[Key, sympy.Expr] = {}
     for row in itertools.product(*[values or () for values in ranges]):
         condition = all_of(event, *map(takes, each, row))
-        if each_value.is_possible(
-            engine, engine.lower(all_of(*among.conditions, condition), among)
-        ):
+        within = engine.lower(all_of(*among.conditions, condition), among)
+        if each_value.is_possible(engine, within):
             cells |= {row + key: p for key, p in engine.table(asked, condition, among).items()}
     if not cells:
         raise Undefined(f"There is no table given {engine.show(event)}, which has probability 0.")

@@ -16,7 +16,6 @@ from exactprob.inference.results import Premise
 from exactprob.laws.families import finite_values
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.expressions import Value
 from exactprob.model.networks import ConditionalTable
 from exactprob.model.node import Expr, Node, Proposition, outermost
 from exactprob.model.outcomes import evaluator
@@ -25,7 +24,7 @@ from exactprob.model.statements import Counts, Follows, Partition
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Probability, Term
 
-Listing = tuple[Proposition, tuple[Value, ...]]
+Listing = tuple[Proposition, tuple[ex.Value, ...]]
 """Wherever the condition holds, the name is certain to have one of the values."""
 
 _DEEPEST = 20
@@ -37,10 +36,10 @@ class FiniteRanges:
 
     def __init__(self, scope: Scope, premises: tuple[Premise, ...], parameters: Parameters) -> None:
         self.scope, self.premises, self._parameters = scope, premises, parameters
-        self._found: dict[str, tuple[Value, ...] | None] = {}
-        self._fixed: dict[str, tuple[Value, ...]] = {}
+        self._found: dict[str, tuple[ex.Value, ...] | None] = {}
+        self._fixed: dict[str, tuple[ex.Value, ...]] = {}
 
-    def values(self, name: str) -> tuple[Value, ...] | None:
+    def values(self, name: str) -> tuple[ex.Value, ...] | None:
         """Values outside which the name has probability zero; None if the facts give no such list.
 
         Some of them may be impossible too. A declared range is given as it was declared.
@@ -63,7 +62,7 @@ class FiniteRanges:
                 found.setdefault(name, []).append(premise.statement)
         return found
 
-    def _stated(self, name: str) -> tuple[Value, ...] | None:
+    def _stated(self, name: str) -> tuple[ex.Value, ...] | None:
         if name in self._found or name in _open.get():
             return self._found.get(name)
         token = _open.set(_open.get() | {name})
@@ -109,7 +108,7 @@ def stated_probability(statement: Proposition) -> tuple[Probability, Expr] | Non
 
 def _covered(
     ranges: FiniteRanges, name: str, listings: Iterable[Listing]
-) -> tuple[Value, ...] | None:
+) -> tuple[ex.Value, ...] | None:
     conditional = []
     for condition, found in listings:
         if condition == ev.ALWAYS:
@@ -148,7 +147,7 @@ def _ruled_out(statement: Proposition) -> Proposition:
     return ev.all_of(term.condition, term.event if chance == ex.ZERO else ev.Not(term.event))
 
 
-def _sorted(found: Iterable[Value]) -> tuple[Value, ...] | None:
+def _sorted(found: Iterable[ex.Value]) -> tuple[ex.Value, ...] | None:
     distinct = list(dict.fromkeys(found))
     if not any(isinstance(value, str | tuple | Expr) for value in distinct):
         distinct.sort()
@@ -157,7 +156,7 @@ def _sorted(found: Iterable[Value]) -> tuple[Value, ...] | None:
 
 def _listings(ranges: FiniteRanges, name: str, statements: list[Proposition]) -> Iterator[Listing]:
     variable = ex.Variable(name)
-    points: dict[tuple[Proposition, frozenset[str]], dict[Node, tuple[Value, Expr]]] = {}
+    points: dict[tuple[Proposition, frozenset[str]], dict[Node, tuple[ex.Value, Expr]]] = {}
     for statement in statements:
         if (found := _listed_by(statement, variable)) is not None:
             yield found
@@ -205,7 +204,7 @@ def _add_up_to_one(chances: list[Expr]) -> bool:
     return bool(sympy.cancel(to_sympy(ex.add(*chances)) - 1) == 0)
 
 
-def _allowed(event: Proposition, variable: ex.Variable) -> tuple[Value, ...] | None:
+def _allowed(event: Proposition, variable: ex.Variable) -> tuple[ex.Value, ...] | None:
     """A finite list of the values that the variable can have where the event happens."""
     match event:
         case ev.Member(x, ev.Values(items)) if x == variable and not event.of.is_random:

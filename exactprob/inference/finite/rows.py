@@ -1,9 +1,6 @@
 """Finite laws and tables, written out as the chances of values under conditions."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -12,14 +9,13 @@ from exactprob.inference.finite.cells import Cells, Ranges, takes
 from exactprob.laws.families import finite_table
 from exactprob.model import expressions as ex
 from exactprob.model.events import ALWAYS, NEVER, Event, all_of
-from exactprob.model.expressions import Value
 from exactprob.model.networks import ConditionalTable
 from exactprob.model.node import Expr, Node, Proposition, outermost
-from exactprob.model.outcomes import NoValue, evaluator
+from exactprob.model.outcomes import evaluator
 from exactprob.model.statements import Counts, Follows, Law, Structure
 from exactprob.model.substitution import substitute
 
-Chances = Mapping[tuple[Value, ...], Expr]
+Chances = Mapping[tuple[ex.Value, ...], Expr]
 
 
 @dataclass(frozen=True)
@@ -35,7 +31,7 @@ class Row:
     chances: Chances
     law: Law | None = None
 
-    def event(self, values: tuple[Value, ...]) -> Proposition:
+    def event(self, values: tuple[ex.Value, ...]) -> Proposition:
         return all_of(*map(takes, self.variables, values))
 
 
@@ -46,10 +42,10 @@ def as_rows(ranges: Ranges, statement: Proposition) -> tuple[Row, ...] | None:
         return None if None in laws else tuple(row for rows in laws for row in rows or ())
     if not isinstance(statement, Follows | Counts):
         return None
+    if (cases := _cases(ranges, statement)) is None:
+        return None
     rows = []
-    for case in cases(ranges, statement):
-        if case is None:
-            return None
+    for case in cases:
         condition = all_of(statement.condition, *map(takes, case, case.values()))
         if isinstance(statement, Counts):
             rows.append(Row(statement.variables, condition, _unlabelled(ranges, statement)))
@@ -60,10 +56,10 @@ def as_rows(ranges: Ranges, statement: Proposition) -> tuple[Row, ...] | None:
     return tuple(rows)
 
 
-def cases(ranges: Ranges, statement: Structure) -> Iterator[dict[Node, Value] | None]:
+def _cases(ranges: Ranges, statement: Structure) -> list[dict[Node, ex.Value]] | None:
     """Each combination of values of the variables that a statement is conditional on.
 
-    Those are the ones in `given`, and any other in a law's arguments. Yields None if they are not
+    Those are the ones in `given`, and any other in a law's arguments. None if they are not
     finite. Combinations that plainly contradict the statement's own condition are left out.
     """
     variables: list[Node] = list(statement.given_variables)
@@ -71,21 +67,14 @@ def cases(ranges: Ranges, statement: Structure) -> Iterator[dict[Node, Value] | 
         rest = substitute(statement.law, dict.fromkeys(variables, ex.ZERO))
         variables += dict.fromkeys(outermost(rest, ex.RandomName))
     if not variables:
-        yield {}
-        return
-    names = frozenset[str]().union(*[variable.mentions for variable in variables])
-    cells = Cells.of(ranges, names)
-    if cells is None:
-        yield None
-        return
+        return [{}]
+    together = ex.Tuple(tuple(map(valued, variables)))
+    names = together.mentions
+    if (cells := Cells.of(ranges, names)) is None:
+        return None
     events = [c for c in statement.given if isinstance(c, Proposition) and c.mentions <= names]
-    applies, each = evaluator(all_of(*events)), evaluator(ex.Tuple(tuple(map(valued, variables))))
-    found: dict[tuple[Value, ...], None] = {}
-    for outcome in cells:
-        with suppress(NoValue):  # cases are used only where their gaps are impossible
-            found |= {each(outcome): None} if applies(outcome) else {}
-    for values in found:
-        yield dict(zip(variables, values, strict=True))
+    found = cells.values(together, all_of(*events))
+    return [dict(zip(variables, values, strict=True)) for values in found]
 
 
 def valued(node: Node) -> Expr:
@@ -96,7 +85,7 @@ def valued(node: Node) -> Expr:
     return ex.Indicator(node)
 
 
-def _law_row(statement: Follows, case: dict[Node, Value], condition: Proposition) -> Row | None:
+def _law_row(statement: Follows, case: dict[Node, ex.Value], condition: Proposition) -> Row | None:
     known = {
         node: (ALWAYS if value else NEVER) if type(node) is Event else ex.literal(value)
         for node, value in case.items()
@@ -106,7 +95,7 @@ def _law_row(statement: Follows, case: dict[Node, Value], condition: Proposition
     if table is None:
         return None
     joint = statement.variable.items if isinstance(statement.variable, ex.Tuple) else None
-    chances: dict[tuple[Value, ...], Expr] = {}
+    chances: dict[tuple[ex.Value, ...], Expr] = {}
     for listed, chance in table.items():
         # A listed value may be a formula, and two formulas may come to one value.
         value = listed if type(listed) is int else evaluator(ex.literal(listed))({})
@@ -120,7 +109,7 @@ def _law_row(statement: Follows, case: dict[Node, Value], condition: Proposition
 def _unlabelled(ranges: Ranges, table: Counts) -> Chances:
     """A table may give a value by its label."""
     declarations = [ranges.scope.names.get(getattr(x, "name", "")) for x in table.variables]
-    values: list[dict[Value, Value]] = [
+    values: list[dict[ex.Value, ex.Value]] = [
         {word: value for value, word in each.labels} if each else {} for each in declarations
     ]
     if not any(values):

@@ -95,11 +95,9 @@ class Space:
         """
         where = self.where(statement.condition) if self.is_finite(statement.condition) else None
         variables = statement.given_variables
-        if (
-            where is None
-            or len(where[1]) != 1
-            or any(self.told_by(x) < x.mentions for x in variables)
-        ):
+        if where is None or len(where[1]) != 1:
+            return None
+        if any(self.told_by(x) < x.mentions for x in variables):
             return None
         return frozenset(where[0]).union(*[x.mentions for x in variables]), where[0], where[1][0]
 

@@ -15,10 +15,11 @@ from exactprob.inference import each_value
 from exactprob.inference.attempts import attempt
 from exactprob.inference.laws import unsettled
 from exactprob.inference.laws.integration.lawless import Lawless
+from exactprob.inference.laws.integration.sections import pinned
 from exactprob.inference.laws.joint.dependence import Dependence
 from exactprob.inference.laws.joint.scenarios import Scenario, ScenarioTree, known_of
 from exactprob.inference.laws.quantiles import quantile
-from exactprob.inference.laws.term_values import TermValue, pinned
+from exactprob.inference.laws.term_values import TermValue
 from exactprob.inference.results import Answer, Premise
 from exactprob.laws.families import StandIns
 from exactprob.model import events as ev
@@ -41,7 +42,7 @@ def value(dependence: Dependence, term: Term) -> Answer | None:
         )
     if isinstance(term, Quantile) and not term.mentions & model.wide:
         return _quantile(dependence, term, frozenset())
-    unfixed = dependence.unfixed([term], pinned(term).keys())
+    unfixed = dependence.unfixed(term, pinned(term).keys())
     if unfixed is not None:
         try:
             if isinstance(term, Quantile):
@@ -154,7 +155,7 @@ def _term_by_term(dependence: Dependence, term: Term) -> Answer | None:
     for part in sympy.Add.make_args(sympy.expand(to_sympy(term.arguments[0], leaf))):
         node = stand_ins.node(part)
         groups.setdefault(node.mentions, []).append(node)
-    if list(groups) == [term.arguments[0].mentions] or term.arguments[0].mentions in groups:
+    if term.arguments[0].mentions in groups:
         return None
     try:
         answers = [engine.solve(replace(term, arguments=(ex.add(*g),))) for g in groups.values()]

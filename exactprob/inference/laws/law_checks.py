@@ -81,11 +81,9 @@ class _KernelCheck:
         # A parent without a law can always be given values that suit.
         lawless = (model.ancestry(kernel.parents) & model.wide) - model.kernels.keys()
         self.free = {name: symbol(name, False) for name in lawless}
-        self.joint = ScenarioTree(model, kernel.parents, self._start(self.free), self.free)
+        self.start = Scenario(model.engine.parameters)
+        self.joint = ScenarioTree(model, kernel.parents, self.start.taking(self.free), self.free)
         self.parents = [scenario for scenario in self.joint.scenarios if not scenario.lawless]
-
-    def _start(self, values: dict[str, sympy.Symbol]) -> Scenario:
-        return Scenario(self.model.engine.parameters, values)
 
     def conditions(self) -> list[Condition]:
         self._require_apart()
@@ -111,7 +109,7 @@ class _KernelCheck:
     def _of_row(self, row: KernelRow) -> Iterator[Condition]:
         inside = [s.taking({}, 1, s.formula(row.condition)) for s in self.parents]
         inside = [scenario for scenario in inside if sympy.false not in scenario.conditions]
-        for scenario in [self._start({})] if inside and not row.law.is_random else inside:
+        for scenario in [self.start] if inside and not row.law.is_random else inside:
             deadline.check()
             if not isinstance(row.law.arguments[0][1], Formula):
                 yield from self._in_range(row, scenario)
@@ -131,9 +129,8 @@ class _KernelCheck:
             message = f"In the {row.law.family} law of {self.subject}, {wording}."
             clash = Inconsistent(message, axiom=_IN_RANGE)
             if condition is sympy.false or condition.has(*scenario.variables):
-                yield from never(
-                    fubini.occurs(scenario, [~condition], self.known), self.known, clash
-                )
+                outside = fubini.occurs(scenario, [~condition], self.known)
+                yield from never(outside, self.known, clash)
                 continue
             verdicts = {holds for _, holds in cases(partial(is_true, condition), self.known)}
             if True not in verdicts:
@@ -150,7 +147,7 @@ class _KernelCheck:
             inside = ev.Member(ex.Variable(name), values)
             outside = [
                 piece
-                for scenario in ScenarioTree(self.model, [name], self._start({})).scenarios
+                for scenario in ScenarioTree(self.model, [name], self.start).scenarios
                 if not scenario.lawless
                 for piece in fubini.occurs(scenario, [~scenario.formula(inside)], self.known)
             ]

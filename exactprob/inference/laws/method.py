@@ -1,10 +1,9 @@
 """The method for laws with too many values to list. Calculus is loaded only once it applies."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from exactprob.errors import Undetermined
-from exactprob.inference.engine import Engine, Joint, Method
+from exactprob.inference.engine import Engine, Joint, Method, R
 from exactprob.inference.laws.joint.dependence import Dependence
 from exactprob.inference.laws.joint.kernels import LawModel, is_wide
 from exactprob.inference.results import Answer, Conditions, Decision, Extent, Premise
@@ -15,32 +14,24 @@ from exactprob.model.sequences import Sequence
 from exactprob.model.statements import Follows, Independent
 from exactprob.model.terms import DensityAt, Moment, Probability, Quantile, Term
 
-R = TypeVar("R")
-
 
 class Laws(Method):
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
-        self._models: dict[tuple[int, ...], Dependence] = {}
         self._has_wide = any(is_wide(premise.statement) for premise in engine.premises)
 
     def _model(self, premises: tuple[Premise, ...], every_law: bool = False) -> Dependence | None:
         if not every_law and not (self._has_wide and any(is_wide(p.statement) for p in premises)):
             return None
-        key = (*map(id, premises), every_law)
-        if key not in self._models:
-            self._models[key] = Dependence(LawModel(self.engine, premises, every_law))
-        return self._models[key]
+        key = (LawModel, *map(id, premises), every_law)
+        return self.engine.once(key, lambda: Dependence(LawModel(self.engine, premises, every_law)))
 
     def _about(self, node: Node, every_law: bool = False) -> Dependence | None:
         if not (self._has_wide or every_law) or node.contains(Sequence):
             return None
         found = self._model(self.engine.about(node.mentions), every_law)
-        if found is None or any(
-            not self.engine.values(n) for n in node.mentions - found.model.wide
-        ):
-            return None
-        return found
+        is_listed = found and all(map(self.engine.values, node.mentions - found.model.wide))
+        return found if is_listed else None
 
     def _if_finite(self, node: Node, ask: Callable[[Engine], R]) -> R | None:
         """A question that has only finite names in it is for the finite facts."""

@@ -1,7 +1,7 @@
 """Probabilities, moments and densities under a determined joint law, given any conditions."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 import sympy
 
@@ -16,20 +16,15 @@ from exactprob.algebra.kinds import Condition
 from exactprob.algebra.polynomials import tidy
 from exactprob.errors import Misuse, Undecided, Undefined
 from exactprob.inference.laws import mixtures
-from exactprob.inference.laws.integration.sections import (
-    Conditioning,
-    Section,
-    gap_of,
-    opened,
-    vanishes,
-)
+from exactprob.inference.laws.integration import sections
+from exactprob.inference.laws.integration.sections import Conditioning, Section, gap_of
 from exactprob.inference.laws.joint.kernels import LawModel
 from exactprob.inference.laws.joint.scenarios import Scenario
 from exactprob.inference.results import Answer, Conditions
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Proposition, walk
-from exactprob.model.terms import Conditional, DensityAt, Moment, Probability, Term
+from exactprob.model.terms import DensityAt, Moment, Probability, Term
 
 _NO_VALUE = "it divides by zero, or has no real value, at outcomes that are possible"
 _IMPOSSIBLE = "its condition is impossible"
@@ -38,30 +33,12 @@ _ATOM = "that value has positive probability, so there is no density at it"
 _METHOD = "summing and integrating over the stated laws"
 
 
-def pinned(node: Conditional) -> dict[str, Expr | None]:
-    """The names to which the conditions give a value; None for each of its values in turn."""
-    found: dict[str, Expr | None] = {}
-    for part in opened(node.given):
-        match part:
-            case ex.Variable(name):
-                found[name] = None
-            case ev.Event(name):
-                found[name] = ex.ONE
-            case ev.Not(ev.Event(name)):
-                found[name] = ex.ZERO
-            case ev.Compare("=", left, right):
-                for side, value in (left, right), (right, left):
-                    if isinstance(side, ex.Variable) and not value.is_random:
-                        found[side.name] = value
-    return found
-
-
 class TermValue:
     """One term. `unfixed` names take the values that its conditions give them, and have no law."""
 
-    def __init__(self, model: LawModel, term: Term, unfixed: Iterable[str] = ()) -> None:
+    def __init__(self, model: LawModel, term: Term, unfixed: Collection[str] = ()) -> None:
         self.model, self.term, self.engine = model, term, model.engine
-        self.law = Conditioning(model, term, {name: pinned(term)[name] for name in unfixed})
+        self.law = Conditioning(model, term, unfixed)
         self._reasons: list[str] = []
         self._divisors: set[sympy.Expr] = set()
         self._located: set[sympy.Symbol] = set()
@@ -92,10 +69,8 @@ class TermValue:
         symbolic = [whole for whole in self._divisors if whole.free_symbols]
         wholes = [form for whole in symbolic for form in (whole, tidy(whole))]
         divisors = {*written, *[base for whole in wholes for base in _bases(whole)]}
-        below = [
-            p.base for p in value.atoms(sympy.Pow) if p.exp.is_negative and p.base.free_symbols
-        ]
-        below = [] if value.has(sympy.Piecewise) else below
+        powers = [] if value.has(sympy.Piecewise) else value.atoms(sympy.Pow)
+        below = [p.base for p in powers if p.exp.is_negative and p.base.free_symbols]
         located = [base for base in below if base.has(*self._located)]
         kept = [base for base in below if {base, -base} & divisors or not is_algebraic(base)]
         needs = [*sympy.And.make_args(defined)] + [
@@ -134,7 +109,7 @@ class TermValue:
             whole = law.total(law.slice(known), known)
             if any(known.holds(b, ZERO) and known.holds(n, POSITIVE) for b, n in powers(whole)):
                 return True
-            return None if vanishes(whole, known) else False
+            return None if sections.vanishes(whole, known) else False
 
         if not law.conditions or not any(map(powers, self._divisors)):
             return []
@@ -157,7 +132,7 @@ class TermValue:
             whole = law.total(within, known)
         if whole.has(sympy.nan, sympy.oo):
             return self._none("its condition has no value at some outcomes that are possible")
-        if vanishes(whole, known):
+        if sections.vanishes(whole, known):
             return self._none(_IMPOSSIBLE)
         self._divisors.add(whole)
         self._locate(c for c in law.conditions if c not in within.events)
@@ -217,7 +192,7 @@ class TermValue:
     def _at_point(self, term: DensityAt, within: Section, known: Known) -> Section | None:
         """A discrete variable counts by its pmf. None if a continuous one has an atom there."""
         law, show = self.law, self.engine.show
-        equations = list(opened([ev.Compare("=", term.variable, term.at)]))
+        equations = list(sections.opened([ev.Compare("=", term.variable, term.at)]))
         if any(isinstance(side, ex.Tuple) for e in equations for side in e.children):
             raise Misuse(f"{show(term)} needs one value for each variable.")
         levels = [equation for equation in equations if law.is_continuous(equation.left)]

@@ -19,10 +19,10 @@ from exactprob.inference import each_value
 from exactprob.inference.attempts import attempt
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.finite.space import Cell
+from exactprob.inference.laws.integration.sections import pinned
 from exactprob.inference.laws.joint.dependence import Dependence
 from exactprob.inference.laws.joint.kernels import Kernel, LawModel
 from exactprob.inference.laws.joint.scenarios import Scenario, extended
-from exactprob.inference.laws.term_values import pinned
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, walk
 from exactprob.model.outcomes import Evaluator, evaluator
@@ -96,8 +96,8 @@ class _Corners:
         numbers = {part.value for part in parts if isinstance(part, ex.Number)}
         marks = sorted({0, 1, 2, 3, -1, *sorted(numbers)[:30]})
         near = [Fraction(a + b, 2) for a, b in itertools.pairwise(marks)]
-        near += [mark + step for mark in marks for step in (-1, 1)]
-        self.pool = sorted({*marks, *near, 3 * marks[-1], -3 * marks[-1]})
+        beside = [mark + step for mark in marks for step in (-1, 1)]
+        self.pool = sorted({*marks, *near, *beside, 3 * marks[-1], -3 * marks[-1]})
         self.pins = {n: evaluator(self.numeric(v))({}) for n, v in pinned(term).items() if v}
         needed = model.ancestry(term.mentions)
         self.finite = {

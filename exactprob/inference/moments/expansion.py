@@ -184,6 +184,11 @@ class Expansion:
     def _product(self, monomial: Monomial) -> sympy.Expr:
         return sympy.Mul(*[self.symbol(factor) ** power for factor, power in monomial])
 
+    def halves(self, monomial: Monomial) -> list[sympy.Expr]:
+        """Two products of nearly equal degree that make it up, apart from its indicators."""
+        xs = [self.symbol(f) for f in _repeated(monomial) if not isinstance(f, ex.Indicator)]
+        return [sympy.Mul(*xs[start::2]) for start in (0, 1)]
+
     def mean(self, polynomial: sympy.Expr) -> sympy.Expr:
         return self._linear(polynomial, self._mean_of)
 
@@ -286,9 +291,8 @@ class Expansion:
         if table is None or not self._is_split(factor):
             return None
         holds = evaluator(factor)
-        return sympy.Add(
-            *[self.variable(chance) for v, chance in table.items() if holds({name: v})]
-        )
+        chances = [chance for value, chance in table.items() if holds({name: value})]
+        return sympy.Add(*map(self.variable, chances))
 
     def _unknown(self, monomial: Monomial) -> sympy.Expr:
         symbol = sympy.Symbol(f"?m{len(self.unknowns)}")
@@ -307,13 +311,17 @@ def ordered(monomial: Monomial) -> list[tuple[Expr, int]]:
     return sorted(monomial, key=repr)
 
 
+def _repeated(monomial: Monomial) -> list[Expr]:
+    return [factor for factor, power in ordered(monomial) for _ in range(power)]
+
+
 def degree(monomial: Monomial) -> int:
     return sum(power for factor, power in monomial if not isinstance(factor, ex.Indicator))
 
 
 def covaried(monomial: Monomial) -> tuple[Expr, ...]:
     """The two factors whose covariance the monomial's unknown stands for, or nothing."""
-    factors = [factor for factor, power in ordered(monomial) for _ in range(power)]
+    factors = _repeated(monomial)
     plain = not any(isinstance(factor, ex.Indicator) for factor in factors)
     return tuple(factors) if len(factors) == 2 and plain else ()
 

@@ -38,15 +38,11 @@ EFFORT = 12_000
 class Fitting(Method):
     """The part of `Linearity` that checks the facts."""
 
-    def __init__(self, engine: Engine) -> None:
-        super().__init__(engine)
-        self._engines: dict[tuple[Proposition, ...], Engine] = {}
-
     def _laws(self, stated: Stated) -> Engine:
         if stated.is_all_rest:
             return self.engine
-        key = tuple(premise.statement for premise in stated.rest)
-        return self._engines.setdefault(key, self.engine.restricted(stated.rest))
+        key = (Fitting, *stated.rest)
+        return self.engine.once(key, partial(self.engine.restricted, stated.rest))
 
     def check(self, premises: tuple[Premise, ...]) -> Conditions | None:
         """The conditions on parameters are necessary; the facts are shown to fit at one point."""
@@ -67,7 +63,7 @@ class Fitting(Method):
             needs += [] if system.free(condition) else [condition]
         if any(system.free(c) for c, _ in system.requirements) and _has_no_point(system):
             raise Inconsistent(_NONE_HAVE, facts=premises, axiom=SEMIDEFINITE)
-        self._require_couplings(system, self._laws(stated), premises)
+        self._require_couplings(system)
         needs += system.expansion.conditions
         return tuple(needs) if self._is_shown(system, needs) else None
 
@@ -117,8 +113,7 @@ class Fitting(Method):
                 search = self._few_points(stated, statement)
                 if search.is_rational:
                     condition = to_sympy(statement, partial(compared, search.system))
-                    found = search.example(condition)
-                    return None if found is None else found.tables or ()
+                    return search.example(condition)
         raise Undecided("No table of fractions can have these facts.")
 
     def witness(self, premises: tuple[Premise, ...]) -> Witness | None:
@@ -136,7 +131,8 @@ class Fitting(Method):
 
     def _with_values(self, system: System) -> Witness | None:
         *others, last = system.stated.premises
-        if _gives_a_value(last.statement):
+        is_equation = isinstance(last.statement, ev.Compare) and last.statement.relation == "="
+        if is_equation and not last.statement.children[1].mentions:
             return None
         terms = dict.fromkeys(outermost(last.statement, Term))
         formulas = {term: system.formula(term) for term in terms if not term.given_variables}
@@ -149,10 +145,8 @@ class Fitting(Method):
                     return said
         return None
 
-    def _require_couplings(
-        self, system: System, laws: Engine, premises: tuple[Premise, ...]
-    ) -> None:
-        stated, show = system.stated, self.engine.show
+    def _require_couplings(self, system: System) -> None:
+        stated, show, laws = system.stated, self.engine.show, self._laws(system.stated)
         for pair in filter(None, map(covaried, list(system.expansion.unknowns.values()))):
             term = Moment("Cov", pair)
             if not term.mentions <= stated.covered or all(map(stated.is_gaussian, term.mentions)):
@@ -167,7 +161,7 @@ class Fitting(Method):
                 )
             if not verdict:
                 message = f"No joint law with these two laws has {said}."
-                raise Inconsistent(message, facts=premises, axiom=couplings.SHAPES)
+                raise Inconsistent(message, facts=stated.premises, axiom=couplings.SHAPES)
 
 
 def _has_no_point(system: System) -> bool:
@@ -187,11 +181,6 @@ def _has_wide_law(stated: Stated, statement: Proposition = ev.ALWAYS) -> bool:
     """Whether the moments are of a variable with a law and too many values to list."""
     names = statement.mentions.union(*[premise.statement.mentions for premise in stated.facts])
     return not stated.is_finite(names & stated.covered)
-
-
-def _gives_a_value(statement: Proposition) -> bool:
-    is_equation = isinstance(statement, ev.Compare) and statement.relation == "="
-    return is_equation and not statement.children[1].mentions
 
 
 def _implied(stated: Stated, laws: Engine) -> Iterator[Condition]:

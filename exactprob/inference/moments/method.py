@@ -1,5 +1,6 @@
 """Answers from linearity, and says which moment is missing where that is not enough."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import sympy
@@ -51,10 +52,8 @@ class Linearity(Fitting):
         stated = self._stated(term)
         covered = term.mentions <= stated.covered
         if covered and not stated.is_all_rest:
-            try:
+            with suppress(Undetermined):
                 return self._laws(stated).solve(term)
-            except Undetermined:
-                pass
         if not isinstance(term, Moment | Probability):
             return None
         if isinstance(term, Moment):
@@ -96,11 +95,9 @@ class Linearity(Fitting):
     def _answer(self, system: System, expr: Expr) -> Answer | None:
         value = system.formula(expr)
         if any(divisor == 0 for divisor in system.divisors):
-            why = (
-                "A correlation needs both variances to be above zero."
-                if getattr(expr, "kind", "") == "Corr"
-                else "It divides by zero."
-            )
+            why = "It divides by zero."
+            if getattr(expr, "kind", "") == "Corr":
+                why = "A correlation needs both variances to be above zero."
             raise Undefined(f"{self.engine.show(expr)} is undefined.\n{why}")
         method = _METHOD
         if system.free(value):
@@ -145,13 +142,11 @@ class Linearity(Fitting):
             pair = covaried(system.expansion.unknowns[symbol])
             if not pair or not all(isinstance(x, ex.Variable) for x in pair):
                 return False
-            if pair[1].mentions & {
-                n for p in self.engine.about(pair[0].mentions) for n in p.statement.mentions
-            }:
+            first, second = (x.mentions for x in pair)
+            if any(second & premise.statement.mentions for premise in self.engine.about(first)):
                 return False
-        return len(system.free(value)) == 1 or (
-            system.stated.is_all_rest and not value.has(sympy.Pow)
-        )
+        is_lone = len(system.free(value)) == 1
+        return is_lone or (system.stated.is_all_rest and not value.has(sympy.Pow))
 
     def _extent(
         self, system: System, expr: Expr, value: sympy.Expr, *, by_programs: bool = True
@@ -188,11 +183,8 @@ class Linearity(Fitting):
         needs = tuple(sympy.Ne(d, 0) for d in system.divisors if not system.free(d))
         if condition in (sympy.true, sympy.false):
             reason = "Linearity of expectation shows it " + ("true." if condition else "false.")
-            return Decision(
-                "always" if condition else "never",
-                reason,
-                tuple(n for n in needs if n is not sympy.true),
-            )
+            needs = tuple(need for need in needs if need is not sympy.true)
+            return Decision("always" if condition else "never", reason, needs)
         known = [sympy.Ne(divisor, 0) for divisor in system.divisors]
         for term in outermost(claim, Probability):
             known += [] if term in tails else bounds.classical(system, term)
@@ -227,39 +219,29 @@ class Linearity(Fitting):
 
     def _independent(self, claim: Independent) -> Decision | None:
         stated = self._stated(claim)
-        if any(
-            s.given == claim.given and set(claim.blocks) <= set(s.blocks)
-            for s in stated.independence
-        ):
+        alike = [each for each in stated.independence if each.given == claim.given]
+        if any(set(claim.blocks) <= set(each.blocks) for each in alike):
             return Decision("always", "The facts say so.")
         if stated.closure.imply(claim):
             return Decision("always", "It follows from the stated independence.")
-        if (
-            claim.given
-            or len(claim.blocks) != 2
-            or not all(isinstance(b, ex.Variable) for b in claim.blocks)
-        ):
+        pair = tuple(block for block in claim.blocks if isinstance(block, ex.Variable))
+        if claim.given or not len(pair) == len(claim.blocks) == 2:
             return None
-        covariance = Moment("Cov", claim.blocks)  # type: ignore[arg-type]
+        covariance = Moment("Cov", pair)
         try:
             uncorrelated = self.engine.decide(ev.Compare("=", covariance, ex.ZERO))
-        except deadline.OutOfTime:
-            raise
         except Undefined:
             return None
         if uncorrelated.status == "never":
             return Decision("never", f"{self.engine.show(covariance)} is not zero.")
         system = self._system(covariance)
         spreads = [system.formula(Moment("Var", (x,))) for x in covariance.arguments]
-        if claim.mentions & stated.covered or not system.is_exact(
-            sum(spreads) + system.formula(covariance)
-        ):
+        if claim.mentions & stated.covered:
             return None
-        if (
-            uncorrelated.status == "undecided"
-            or stated.independence
-            or system.point(*[s > 0 for s in spreads]) is None
-        ):
+        if not system.is_exact(sum(spreads) + system.formula(covariance)):
+            return None
+        is_unsure = uncorrelated.status == "undecided" or stated.independence
+        if is_unsure or system.point(*[s > 0 for s in spreads]) is None:
             return None
         return Decision("sometimes", "Moments allow independence, but do not force it.")
 

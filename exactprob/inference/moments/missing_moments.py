@@ -21,12 +21,8 @@ def undetermined(
 ) -> Undetermined:
     engine = system.stated.engine
     show, unknowns = engine.show, system.expansion.unknowns
-    ends = (
-        f": the facts allow anything from {show(extent.low)} to {show(extent.high)}"
-        if extent
-        else ""
-    )
-    opening = f"{show(expr)} is not determined{ends}."
+    ends = extent and f": the facts allow anything from {show(extent.low)} to {show(extent.high)}"
+    opening = f"{show(expr)} is not determined{ends or ''}."
     if isinstance(expr, Probability):
         names = ", ".join(sorted(expr.mentions))
         said = f"{opening}\nMoments do not fix a probability. State the law of {names}."
@@ -34,10 +30,8 @@ def undetermined(
     free = [symbol for symbol in unknowns if symbol in value.free_symbols]
     terms, pairs = [term_of(unknowns[s]) for s in free], [covaried(unknowns[s]) for s in free]
     missing, advice = tuple(blank(engine, term) for term in terms), "Add"
-    if (
-        all(len(set(pair)) == 2 for pair in pairs)
-        and system.point(*[sympy.Eq(s, 0) for s in free]) is not None
-    ):
+    are_covariances = all(len(set(pair)) == 2 for pair in pairs)
+    if are_covariances and system.point(*[sympy.Eq(s, 0) for s in free]) is not None:
         every = tuple(dict.fromkeys(x for pair in pairs for x in pair))
         groups = [every] if len(pairs) == math.comb(len(every), 2) else pairs
         missing = tuple(show(Independent(group)) for group in groups)

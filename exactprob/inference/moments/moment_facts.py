@@ -103,9 +103,8 @@ class Stated:
 
     @property
     def is_all_rest(self) -> bool:
-        return not (self.facts or self.inner or self.supports or self.unread) and (
-            self.names <= self.covered
-        )
+        has_more = self.facts or self.inner or self.supports or self.unread
+        return not has_more and self.names <= self.covered
 
     @property
     def is_all_read(self) -> bool:
@@ -172,9 +171,8 @@ class Stated:
             for condition, _ in families.requirements(statement.law, stand_ins):
                 self._require(stand_ins.node(sympy.S(condition)))
         elif isinstance(statement, Possible) and self.is_finite(statement.mentions):
-            self.facts.append(
-                Premise(ev.Compare(">", probability(statement.event), ex.ZERO), premise.fact)
-            )
+            chance = probability(statement.event)
+            self.facts.append(Premise(ev.Compare(">", chance, ex.ZERO), premise.fact))
         elif isinstance(statement, Possible) and statement.mentions.isdisjoint(self.covered):
             chance = probability(statement.event, *statement.given)
             self.facts.append(Premise(ev.Compare(">", chance, ex.ZERO), premise.fact))
@@ -197,10 +195,7 @@ class Stated:
         self.independence.append(statement)
         blocks = tuple(block for block in statement.blocks if block.mentions <= self.covered)
         if len(blocks) > 1 and all(part.mentions <= self.covered for part in statement.given):
-            whole = len(blocks) == len(statement.blocks)
-            self.rest.append(
-                premise if whole else Premise(replace(statement, blocks=blocks), premise.fact)
-            )
+            self.rest.append(Premise(replace(statement, blocks=blocks), premise.fact))
 
     def _moments(self, premise: Premise, statement: Follows) -> None:
         drivers = tuple(ex.Variable(name) for name in sorted(statement.law.mentions))
@@ -237,11 +232,8 @@ class Stated:
         clashes = {kind, "law", *({"Var", "SD"} if kind != "E" else ())} & set(known[1])
         plain = all(isinstance(part, ex.Variable) for part in node.given)
         circular = any(subject.name in self.inner.get(name, ((), {}))[0] for name in outer)
-        return (
-            plain
-            and known[0] == outer
-            and not (clashes or circular or (kind == "law" and known[1]))
-        )
+        is_taken = clashes or (kind == "law" and known[1])
+        return plain and known[0] == outer and not (is_taken or circular)
 
     def _keeps_all_values(self, statement: Follows) -> bool:
         """Whether no other fact narrows the variable to some of the values of its law."""

@@ -3,17 +3,14 @@
 import itertools
 from collections.abc import Callable, Iterator
 from numbers import Rational
-from typing import Any
 
 import sympy
 
 from exactprob.algebra.kinds import Condition
 from exactprob.inference.moments.expansion import Expansion, Monomial, as_variable, degree
 from exactprob.inference.moments.moment_facts import Support, inner_moment
+from exactprob.laws.family import Requirement
 from exactprob.model import expressions as ex
-
-Requirement = tuple[Any, str]
-"""A SymPy condition, and the rule that it comes from."""
 
 VARIANCE = "a variance is never negative"
 RANGE = "a variable's mean and variance fit within its range"

@@ -14,22 +14,11 @@ from exactprob.algebra.reals import find_point, holds
 from exactprob.errors import Undecided
 from exactprob.inference.attempts import attempt
 from exactprob.inference.engine import Engine
-from exactprob.inference.moments.expansion import (
-    Expansion,
-    Monomial,
-    covaried,
-    degree,
-    factored,
-    ordered,
-)
+from exactprob.inference.moments.expansion import Expansion, Monomial, covaried, degree, factored
 from exactprob.inference.moments.moment_facts import Stated, is_evident
-from exactprob.inference.moments.range_conditions import (
-    RANGE,
-    VARIANCE,
-    RangeConditions,
-    Requirement,
-)
+from exactprob.inference.moments.range_conditions import RANGE, VARIANCE, RangeConditions
 from exactprob.inference.results import Premise
+from exactprob.laws.family import Requirement
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, outermost, walk
@@ -209,15 +198,8 @@ class System:
 
     def _halves(self) -> list[sympy.Expr]:
         """Products whose second moments are the unknown moments above the second, if few."""
-        found: list[sympy.Expr] = []
-        for monomial in filter(is_high, self.expansion.unknowns.values()):
-            xs = [
-                self.expansion.symbol(f)
-                for f, p in ordered(monomial)
-                for _ in range(p)
-                if not isinstance(f, ex.Indicator)
-            ]
-            found += [sympy.Mul(*xs[start::2]) for start in (0, 1)]
+        high = filter(is_high, self.expansion.unknowns.values())
+        found = [half for monomial in high for half in self.expansion.halves(monomial)]
         found = [half for half in dict.fromkeys(found) if not half.is_Symbol]
         fits = len(found) + len(self._factors()) + bool(self.sides) <= _MOST_ROWS
         return found if fits else []
@@ -267,9 +249,8 @@ class System:
 
     def points(self, *also: Condition) -> Iterator[dict[sympy.Symbol, sympy.Expr]]:
         """A few such: first with small values well inside the requirements, and then any."""
-        inside = [
-            c.strict for c, _ in self.requirements if isinstance(c, sympy.Ge) and self.free(c)
-        ]
+        bounds = [c for c, _ in self.requirements if isinstance(c, sympy.Ge)]
+        inside = [bound.strict for bound in bounds if self.free(bound)]
         free = set().union(*map(self.free, [*inside, *also]))
         small = [bound for symbol in free for bound in (symbol > -10, symbol < 10)]
         for more in [*inside, *small], inside, []:
@@ -311,9 +292,8 @@ class System:
     def has_curves(self) -> bool:
         """Whether a fact is about a function, such as |X|, whose tie to X linearity cannot see."""
         factors = (f for symbol in self._in_facts for f, _ in self.expansion.unknowns[symbol])
-        return any(
-            not isinstance(f, ex.Variable | Term) and not f.mentions <= self.split for f in factors
-        )
+        functions = (f for f in factors if not isinstance(f, ex.Variable | Term))
+        return any(not function.mentions <= self.split for function in functions)
 
     def is_exact(self, value: sympy.Expr) -> bool:
         """Whether some distribution has any values of these moments that meet the requirements.
@@ -342,10 +322,7 @@ class System:
             and all(degree(unknowns[symbol]) <= 2 for symbol in self._in_facts)
             and all(self._is_free(factor, monomials) for factor in factors)
             and stated.is_plainly_independent
-            and not any(
-                isinstance(p.statement, Follows) and len(p.statement.mentions) > 1
-                for p in stated.rest
-            )
+            and not any(isinstance(s, Follows) and len(s.mentions) > 1 for s in stated.laws)
             and all(self.is_known_cell(m) for m in monomials)
         )
 

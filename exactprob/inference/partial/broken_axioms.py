@@ -54,7 +54,7 @@ def _stated(problem: Problem) -> list[tuple[Proposition, Probability, ex.Number]
 
 
 def _without(problem: Problem, *facts: Proposition) -> Problem:
-    return Problem(problem.workings, [f for f in problem.facts if f not in facts], facts)
+    return Problem(problem.engine, [f for f in problem.facts if f not in facts], facts)
 
 
 def _out_of_range(problem: Problem) -> Iterator[Reason]:
@@ -71,7 +71,6 @@ def _wrong_total(problem: Problem) -> Iterator[Reason]:
         own = [(f, t.event, p.value) for f, t, p in stated if t.condition == condition and p.value]
         facts, events, chances = zip(*own, strict=True) if own else ((), (), ())
         rest, total = _without(problem, *facts), sum(chances)
-
         is_possible = partial(rest.allows, condition)
         if len(own) < 2 or total == 1 or is_possible(ev.AtLeast(2, events)):
             continue
@@ -98,7 +97,7 @@ def _negative_cell(problem: Problem) -> Iterator[Reason]:
     for event, mass in zip(events, masses, strict=True):
         if mass.is_Symbol:
             vectors = {mass: columns.vector(problem.masses.forms[mass])}
-            known = through_fewest(vectors, equations, columns.total, live)[0].get(mass)
+            known = through_fewest(vectors, equations, live, columns.total)[0].get(mass)
             if known is not None and (value := rational(known.poly())) < 0:
                 show = problem.engine.show
                 yield f"{show(probability(event))} would be {show(value)}.", SIGN

@@ -1,7 +1,7 @@
 """Terms and statements as formulas in masses: symbols for linear forms in the cells' chances."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
@@ -77,6 +77,11 @@ class Masses:
             self._readings[node] = reading
         return self._readings[node]
 
+    def within(self, things: Iterable[sympy.Basic]) -> list[sympy.Symbol]:
+        """The masses in some formulas, those of fewer names first."""
+        found = {s for thing in things for s in thing.free_symbols if s in self.forms}
+        return sorted(found, key=lambda s: (len(self.forms[s].names), s.dummy_index))
+
     def cells(self, names: frozenset[str]) -> Cells:
         if names not in self._cells:
             self._cells[names] = Cells({n: v for n, v in self.ranges.items() if n in names})
@@ -142,7 +147,8 @@ class Masses:
                 return self._term(part, reading)
             if isinstance(part, st.Structure):
                 return sympy.And(*self._structure(part, reading))
-            if isinstance(part, Proposition) and part.is_random and not _has_statement(part):
+            is_event = part.is_random and not part.contains(Term | st.Structure)
+            if is_event and isinstance(part, Proposition):
                 return related("=", self.chance(ev.Not(part), reading=reading), 0)
             if isinstance(part, ex.RandomName | st.ForAll | ex.Binder | ex.Limit):
                 raise Unsupported
@@ -167,11 +173,11 @@ class Masses:
     def _term(self, term: Term, reading: InMasses) -> sympy.Expr:
         if not isinstance(term, Probability | Moment) or term.given_variables:
             raise Unsupported
-        if any(isinstance(part, Term) for part in walk(term.condition)):
+        if term.condition.contains(Term):
             raise Unsupported
         whole = self.chance(term.condition, reading=reading)
         if isinstance(term, Probability):
-            if any(isinstance(part, Term) for part in walk(term.event)):
+            if term.event.contains(Term):
                 raise Unsupported
             both = self.chance(term.condition, term.event, reading=reading)
             return self._ratio(both, whole, reading, ">")
@@ -223,13 +229,7 @@ class Masses:
         """The events that an event, a variable or a Tuple of them has each of its values."""
         if any(isinstance(part, Term) for part in walk(block)):
             raise Unsupported
-        value = evaluator(ex.Tuple(tuple(map(valued, items(block)))))
-        found: dict[tuple[ex.Value, ...], None] = {}
-        for outcome in self.cells(block.mentions):
-            try:
-                found[value(outcome)] = None
-            except NoValue:
-                continue
+        found = self.cells(block.mentions).values(ex.Tuple(tuple(map(valued, items(block)))))
         return [ev.all_of(*map(takes, items(block), values)) for values in found]
 
     def _structure(self, statement: st.Structure, reading: InMasses) -> Iterator[Condition]:
@@ -286,7 +286,3 @@ def _screenings(network: st.Network) -> Iterator[tuple[Node, ex.Tuple, ex.Tuple]
             raise Unsupported
         others = [valued(other) for other in earlier if valued(other) not in parents]
         yield member, ex.Tuple(tuple(others)), ex.Tuple(tuple(parents))
-
-
-def _has_statement(node: Node) -> bool:
-    return any(isinstance(part, Term | st.Structure) for part in walk(node))

@@ -3,7 +3,6 @@
 import contextlib
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 import sympy
 
@@ -11,13 +10,13 @@ from exactprob.algebra import deadline
 from exactprob.algebra.kinds import Condition
 from exactprob.algebra.semialgebraic.satisfiability import is_empty
 from exactprob.errors import Undecided, Undetermined
-from exactprob.inference.engine import Engine, Joint, Method
+from exactprob.inference.engine import Engine, Joint, Method, R
 from exactprob.inference.evidence import examples
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.parameters import related
 from exactprob.inference.partial import refusals
 from exactprob.inference.partial.masses import InMasses, Unsupported
-from exactprob.inference.partial.problem import Problem, Workings
+from exactprob.inference.partial.problem import Problem
 from exactprob.inference.partial.quantity import AskedQuantity, conjuncts, read
 from exactprob.inference.results import Answer, Conditions, Decision, Extent, Premise, Witness
 from exactprob.model import events as ev
@@ -26,8 +25,6 @@ from exactprob.model.node import Expr, Node, Proposition, walk
 from exactprob.model.outcomes import evaluator
 from exactprob.model.statements import Structure
 from exactprob.model.terms import Term, probability
-
-R = TypeVar("R")
 
 _BOUNDS_STEPS = 16_000
 _ADVICE_STEPS = 8_000
@@ -40,7 +37,6 @@ class PartialFacts(Method):
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
-        self._workings = Workings(engine)
         self._open: dict[Expr, AskedQuantity] = {}
 
     def _takes(self, problem: Problem) -> bool:
@@ -50,7 +46,7 @@ class PartialFacts(Method):
         self, premises: tuple[Premise, ...], asked: list[Node], job: Callable[[Problem], R]
     ) -> R | None:
         try:
-            problem = Problem(self._workings, [premise.statement for premise in premises], asked)
+            problem = Problem(self.engine, [premise.statement for premise in premises], asked)
             return job(problem) if self._takes(problem) else None
         except Unsupported:
             return None
@@ -118,9 +114,7 @@ class PartialFacts(Method):
             answer = self.combined(expr)
         except Undetermined:
             return self._open[expr].bounded().extent
-        if answer is None:
-            return None
-        return Extent(answer.value, answer.value, (), (), answer.conditions)
+        return Extent(answer.value, answer.value, (), (), answer.conditions) if answer else None
 
     def explained(self, expr: Expr) -> Undetermined | None:
         from exactprob.inference.partial.missing_facts import missing, own_terms
@@ -158,18 +152,19 @@ def _decision(problem: Problem, claim: Proposition) -> Decision | None:
     conditions = [part.condition for part in walk(claim) if isinstance(part, Structure)]
     needs = [*reading.needs, *[related(">", problem.masses.chance(c), 0) for c in conditions]]
     failing = problem.region([*needs, sympy.Not(reading.formula)])
+    everywhere = "in every distribution" + " that fits the facts" * bool(problem.facts)
     if _is_ruled_out(problem, needs, reading) or not failing.exists():
         defined = problem.region(needs)
         if problem.endless:
             return None
         if not defined.exists():
             raise refusals.undefined(problem, claim)
-        return Decision("always", refusals.always(problem), example=defined.example())
+        return Decision("always", f"It holds {everywhere}.", example=defined.example())
     holding = problem.region([*needs, reading.formula])
     if not holding.exists():
         if problem.endless:
             return None
-        return Decision("never", refusals.never(problem), counterexample=failing.example())
+        return Decision("never", f"It fails {everywhere}.", counterexample=failing.example())
     exact, reason = (), refusals.SOMETIMES
     if problem.parameters and not problem.endless:
         told = _within(

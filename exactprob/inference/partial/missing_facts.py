@@ -28,7 +28,7 @@ def missing(problem: Problem, expr: Expr, spread: Spread) -> Sequence[Node]:
     if problem.endless or spread.usually:
         return ()
     for statements in _independences(problem, expr):
-        wider = Problem(problem.workings, [*problem.facts, *statements], [expr])
+        wider = Problem(problem.engine, [*problem.facts, *statements], [expr])
         reading = wider.masses.read(expr)
         settled = wider.region(reading.needs, reading.formula).spread()
         if settled is not None and settled.value is not None:
@@ -52,7 +52,7 @@ class _Trial:
     """States candidates at their values in a typical distribution, to see what then follows."""
 
     def __init__(self, problem: Problem, expr: Expr, candidates: list[Term]) -> None:
-        self._problem = problem = Problem(problem.workings, problem.facts, [expr, *candidates])
+        self._problem = problem = Problem(problem.engine, problem.facts, [expr, *candidates])
         self._asked = problem.masses.read(expr)
         readings = {term: problem.masses.read(term) for term in candidates}
         things = [t for r in readings.values() for t in (r.formula, *r.guards)]

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import sympy
 
@@ -15,11 +15,11 @@ from exactprob.algebra.optimisation.cones import Cone, Constraint
 from exactprob.algebra.semialgebraic import sign_formulas as fm
 from exactprob.errors import Inconsistent, Undecided
 from exactprob.inference.engine import Engine
-from exactprob.inference.finite.rows import as_rows
+from exactprob.inference.finite.rows import Row, as_rows
 from exactprob.inference.finite.space import Space
 from exactprob.inference.parameters import related
 from exactprob.inference.partial.linear.cliques import CliqueCells, cliques_for
-from exactprob.inference.partial.linear.linearizing import Algebra, Linearized, mass_symbols
+from exactprob.inference.partial.linear.linearizing import Algebra, Linearized
 from exactprob.inference.partial.linear.polyhedra import Polyhedra
 from exactprob.inference.partial.masses import InMasses, Masses, Unsupported
 from exactprob.inference.partial.representatives import Ranges, Usage, ranges_of, usages
@@ -38,19 +38,6 @@ if TYPE_CHECKING:
 _MOST_PRODUCTS = 128
 
 
-class Workings:
-    """What the problems of one engine share, so that a question reuses the check of the facts."""
-
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
-        self._known: dict[Hashable, Any] = {}
-
-    def once(self, key: Hashable, work: Callable[[], Any]) -> Any:
-        if key not in self._known:
-            self._known.setdefault(key, work())
-        return self._known[key]
-
-
 class Problem:
     """Raises Unsupported if it is not about finitely many outcomes.
 
@@ -59,9 +46,9 @@ class Problem:
     """
 
     def __init__(
-        self, workings: Workings, facts: Sequence[Proposition], asked: Sequence[Node] = ()
+        self, engine: Engine, facts: Sequence[Proposition], asked: Sequence[Node] = ()
     ) -> None:
-        self.workings, self.engine, self.facts, self.asked = workings, workings.engine, facts, asked
+        self.engine, self.facts, self.asked = engine, facts, asked
         for part in (part for node in (*facts, *asked) for part in walk(node)):
             infinite = isinstance(part, st.Follows) and self._rows(part) is None
             if infinite or isinstance(part, SequenceName):
@@ -71,12 +58,12 @@ class Problem:
         listed = {name: values for name in endless if (values := self._listed(name, used[name]))}
         self.ranges: Ranges = ranges | listed
         self.endless = [name for name in endless if name not in listed]
-        self.masses: Masses = workings.once(
-            (Masses, *self.ranges.items()), lambda: Masses(self.engine, self.ranges)
-        )
+        # The engine keeps what problems share, so that a question reuses the check of the facts.
+        key = (Masses, *self.ranges.items())
+        self.masses = engine.once(key, lambda: Masses(engine, self.ranges))
 
-    def _rows(self, statement: Proposition) -> Any:
-        return self.workings.once((as_rows, statement), lambda: as_rows(self.engine, statement))
+    def _rows(self, statement: Proposition) -> tuple[Row, ...] | None:
+        return self.engine.once((as_rows, statement), lambda: as_rows(self.engine, statement))
 
     def _usages(self, facts: Sequence[Proposition], asked: Sequence[Node]) -> dict[str, Usage]:
         """A table for some cases gives a variable no range, but only compares it with constants."""
@@ -98,7 +85,7 @@ class Problem:
             return ()
         other = ev.Not(ev.Member(ex.Variable(name), ev.Values(tuple(map(ex.literal, values)))))
         where = ev.any_of(*usage.whole)
-        problem = Problem(self.workings, plain, [other, where])
+        problem = Problem(self.engine, plain, [other, where])
         if problem.allows(other, where):
             return ()
         elsewhere = () if ev.ALWAYS in usage.whole else usage.every_region()
@@ -137,7 +124,7 @@ class Problem:
                 families.check(fact.law)
                 yield from (c for c, _ in families.requirements(fact.law) if c is not sympy.true)
         elif isinstance(fact, st.Counts):
-            for row in self._rows(fact)[:1] if self._rows(fact) else ():
+            for row in (self._rows(fact) or ())[:1]:
                 chances = [self.masses.read(chance).formula for chance in row.chances.values()]
                 total = sympy.Add(*chances)
                 if total.is_number and total != 1:
@@ -165,7 +152,7 @@ class Problem:
         if system is not None and system.is_linear:
             constraints = tuple(system.constraints)
             stated = self._sorted(system.columns, self._readings)[0]
-            cone = self.workings.once(
+            cone = self.engine.once(
                 (Cone, system.columns, *self.facts),
                 lambda: Cone([*system.columns.links, *stated], system.columns.total),
             )
@@ -180,7 +167,7 @@ class Problem:
 
     def watched(self, formulas: Sequence[sympy.Expr]) -> list[Condition]:
         """Conditions that always hold, and that make a region keep track of these masses."""
-        return [related("=", symbol, symbol) for symbol in mass_symbols(self.masses, formulas)]
+        return [related("=", symbol, symbol) for symbol in self.masses.within(formulas)]
 
     @cached_property
     def products(self) -> int:
@@ -204,9 +191,9 @@ class Problem:
             return None
         readings = self._readings
         things = [*also, *watching, quantity, *[t for r in readings for t in (r.formula, *r.needs)]]
-        scopes = [self.masses.forms[s].names for s in mass_symbols(self.masses, things)]
+        scopes = [self.masses.forms[s].names for s in self.masses.within(things)]
         cliques = cliques_for(self.ranges, scopes)
-        columns = self.workings.once(
+        columns = self.engine.once(
             (self.masses, cliques), lambda: CliqueCells(self.ranges, cliques)
         )
         constraints, curved = self._sorted(columns, readings)
@@ -226,7 +213,7 @@ class Problem:
         for reading in readings:
             for part in sympy.And.make_args(reading.formula):
                 conditions = (part, *reading.needs)
-                found, rest = self.workings.once(
+                found, rest = self.engine.once(
                     (columns, conditions),
                     lambda c=conditions: Algebra(self.masses, columns, c).split(),  # type: ignore[misc]
                 )
@@ -246,7 +233,7 @@ class Problem:
                 self.facts, [*also, *self.requirements], quantity
             )
 
-        scopes = [self.masses.forms[s].names for s in mass_symbols(self.masses, also)]
+        scopes = [self.masses.forms[s].names for s in self.masses.within(also)]
         orders = best_orders(Space(self.ranges.get, self.ranges), self.facts, self.asked, scopes)
         chains = [partial(by_chain_rule, parents) for parents in orders]
         if system is None:

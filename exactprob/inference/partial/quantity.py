@@ -108,11 +108,10 @@ def _peeled(formula: sympy.Expr) -> tuple[sympy.Expr, Callable[[sympy.Expr], sym
     """A formula as an increasing function of one that has no outer root or irrational factor."""
     if formula.is_Pow and formula.exp == sympy.S.Half and formula.base.atoms(sympy.Dummy):
         return formula.base, sympy.sqrt
-    if not formula.is_Mul:
-        return formula, lambda value: value
-    scale, rest = formula.as_independent(*formula.free_symbols, as_Add=False)
-    if not scale.is_Rational and scale.is_real and rest != 1:
-        return rest * sympy.sign(scale), lambda value: value * abs(scale)
+    if formula.is_Mul:
+        scale, rest = formula.as_independent(*formula.free_symbols, as_Add=False)
+        if not scale.is_Rational and scale.is_real and rest != 1:
+            return rest * sympy.sign(scale), lambda value: value * abs(scale)
     return formula, lambda value: value
 
 

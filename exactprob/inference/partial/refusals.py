@@ -20,18 +20,6 @@ from exactprob.model.terms import Conditional, Term
 SOMETIMES = "It holds in some distributions that fit the facts, and fails in others."
 
 
-def always(problem: Problem) -> str:
-    return f"It holds in every distribution{_fitting(problem)}."
-
-
-def never(problem: Problem) -> str:
-    return f"It fails in every distribution{_fitting(problem)}."
-
-
-def _fitting(problem: Problem) -> str:
-    return " that fits the facts" if problem.facts else ""
-
-
 def by_parameters(
     problem: Problem, holding: Condition, failing: Condition
 ) -> tuple[Conditions, str]:
@@ -58,13 +46,10 @@ def undefined(problem: Problem, node: Node) -> Undefined:
                 "Condition on something possible."
             )
     if getattr(node, "kind", None) == "Corr":
-        return Undefined(
-            f"{show(node)} is undefined: a correlation needs both variances above zero."
-        )
-    return Undefined(
-        f"{show(node)} is undefined: wherever the facts hold, it divides by zero or has a "
-        "condition of probability 0."
-    )
+        why = "a correlation needs both variances above zero"
+    else:
+        why = "wherever the facts hold, it divides by zero or has a condition of probability 0"
+    return Undefined(f"{show(node)} is undefined: {why}.")
 
 
 def undetermined(
@@ -87,10 +72,8 @@ def undetermined(
         names = _listed([show(as_facts.name_node(scope, name)) for name in problem.endless])
         lines.append(f"They do not list all the values of {names}. If there are few, state them.")
     elif advice and isinstance(advice[0], Independent):
-        lines += [
-            _unlinked(problem, advice[0]),
-            f"If they are independent, add: {_listed(missing)}",
-        ]
+        lines.append(_unlinked(problem, advice[0]))
+        lines.append(f"If they are independent, add: {_listed(missing)}")
     elif len(advice) == 1 and advice[0] == expr:
         lines.append("No simpler fact was found that would settle it: state it, or use its bounds.")
     elif advice:

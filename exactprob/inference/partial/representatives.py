@@ -11,13 +11,12 @@ from exactprob.inference.engine import Engine
 from exactprob.inference.finite.cells import in_order
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.expressions import Value
 from exactprob.model.node import Node, Proposition, walk
 from exactprob.model.outcomes import evaluator
 from exactprob.model.statements import Independent
 from exactprob.model.terms import Conditional, Term
 
-Ranges = dict[str, tuple[Value, ...]]
+Ranges = dict[str, tuple[ex.Value, ...]]
 
 
 @dataclass
@@ -28,30 +27,28 @@ class Usage:
     whole: dict[Proposition, None] = field(default_factory=dict)
 
     @property
-    def constants(self) -> list[Value]:
+    def constants(self) -> list[ex.Value]:
         """The values that the tests name, numbers first and in order."""
         parts = [part for test in self.tests for part in _operands(test) if not _is_endless(part)]
         found = dict.fromkeys(evaluator(part)({}) for part in parts if not part.is_random)
         numbers = sorted(value for value in found if isinstance(value, int | Fraction))
         return [*numbers, *[value for value in found if value not in numbers]]
 
-    def representatives(self, values: Iterable[Value], name: str) -> tuple[Value, ...]:
+    def representatives(self, values: Iterable[ex.Value], name: str) -> tuple[ex.Value, ...]:
         """The first of the values for each way in which the tests can come out."""
         tests = [evaluator(test) for test in self.tests]
-        first: dict[tuple[bool, ...], Value] = {}
+        first: dict[tuple[bool, ...], ex.Value] = {}
         for value in values:
             first.setdefault(tuple([test({name: value}) for test in tests]), value)
         return tuple(first.values())
 
-    def every_region(self) -> list[Value]:
+    def every_region(self) -> list[ex.Value]:
         """The constants, and a whole number and a fraction from each gap that they leave."""
         constants = self.constants
         numbers = [value for value in constants if isinstance(value, int | Fraction)]
         if len(numbers) < len(constants):
-            other = next(
-                word for k in itertools.count() if (word := "other" + "'" * k) not in constants
-            )
-            return [*constants, other]
+            words = ("other" + "'" * k for k in itertools.count())
+            return [*constants, next(word for word in words if word not in constants)]
         ends: list[Exact] = [*numbers] or [0]
         gaps = [(ends[-1], ends[-1] + 2), *itertools.pairwise(ends), (ends[0] - 2, ends[0])]
         wholes = [math.floor(low) + 1 for low, high in gaps if math.floor(low) + 1 < high]

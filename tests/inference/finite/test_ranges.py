@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from exactprob import Population
 from exactprob.api.population import context_of
 from exactprob.inference.dispatcher import Dispatcher
-from exactprob.inference.finite.cells import Cells, indices
+from exactprob.inference.finite.cells import Cells
 from exactprob.inference.parameters import Parameters
 from exactprob.inference.results import Premise
 from exactprob.strategies import events, joint_tables
@@ -46,4 +46,5 @@ def test_where_a_range_comes_from(facts, values):
 def test_a_mask_has_the_cells_where_an_event_happens(table, data):
     event, counts = data.draw(events(table)), list(table.counts.values())
     cells = Cells.of(context_of(table.population).engine, [x.name for x in table.variables])
-    assert sum(counts[i] for i in indices(cells.mask(event._node))) == table.weight(event)
+    mask = cells.mask(event._node)
+    assert sum(count for i, count in enumerate(counts) if mask >> i & 1) == table.weight(event)

@@ -4,8 +4,8 @@ from exactprob.errors import Undecided, Undefined
 from exactprob.inference.laws.claims import named_laws, product_laws
 from exactprob.inference.laws.claims.densities import Vacuous
 from exactprob.inference.laws.integration.lawless import Lawless
+from exactprob.inference.laws.integration.sections import pinned
 from exactprob.inference.laws.joint.dependence import Dependence
-from exactprob.inference.laws.term_values import pinned
 from exactprob.inference.results import Decision
 from exactprob.model.statements import Follows, Independent
 
@@ -19,7 +19,7 @@ def decided(
         return Decision("always", "It follows from the stated independence.")
     if claim in [premise.statement for premise in model.premises]:
         return Decision("always", "It is one of the facts.")
-    unfixed = dependence.unfixed([claim], pinned(claim).keys())
+    unfixed = dependence.unfixed(claim, pinned(claim).keys())
     if unfixed is None:
         has_laws = model.ancestry(claim.mentions) & model.wide <= model.kernels.keys()
         if has_laws and isinstance(claim, Independent):

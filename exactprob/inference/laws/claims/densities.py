@@ -1,6 +1,6 @@
 """Compares pmfs and densities under the conditions of a claim, at every point at once."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal
 
 import sympy
@@ -11,10 +11,10 @@ from exactprob.algebra.calculus.piecewise import by_cases
 from exactprob.algebra.calculus.simplifying import simplified
 from exactprob.algebra.kinds import Condition
 from exactprob.algebra.polynomials import tidy
+from exactprob.inference.independence import Names
 from exactprob.inference.laws.integration.sections import Conditioning, Section, vanishes
 from exactprob.inference.laws.joint.kernels import LawModel
 from exactprob.inference.laws.joint.scenarios import symbol
-from exactprob.inference.laws.term_values import pinned
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
@@ -32,10 +32,7 @@ class Vacuous(Exception):
 class Densities(Conditioning):
     """A claim must hold at each value of the `arguments`, but for a set of probability 0."""
 
-    def __init__(
-        self, model: LawModel, claim: Follows | Independent, unfixed: Iterable[str]
-    ) -> None:
-        fixed = {name: pinned(claim)[name] for name in unfixed}
+    def __init__(self, model: LawModel, claim: Follows | Independent, fixed: Names) -> None:
         super().__init__(model, claim, fixed)
         self.arguments = {
             t

@@ -3,7 +3,7 @@
 No variable is called by a family's name, here or in `distribution`, but through this check.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 import sympy
@@ -15,7 +15,7 @@ from exactprob.algebra.calculus.patches import Patch, value_in
 from exactprob.algebra.kinds import Condition
 from exactprob.errors import Undecided, Undefined
 from exactprob.inference.finite.rows import valued
-from exactprob.inference.independence import items, name_of
+from exactprob.inference.independence import Names, items, name_of
 from exactprob.inference.laws.claims.by_moments import by_moment
 from exactprob.inference.laws.claims.densities import Densities, Pairs, Vacuous
 from exactprob.inference.laws.integration import fubini
@@ -38,7 +38,7 @@ from exactprob.model.terms import Moment, expectation
 _MOMENTS_COMPARED = 4
 
 
-def decided(dependence: Dependence, claim: Follows, unfixed: Iterable[str]) -> Decision | None:
+def decided(dependence: Dependence, claim: Follows, unfixed: Names) -> Decision | None:
     if claim.law.family == "Moments":
         return None
     claim = _given_parents(dependence.model, claim)

@@ -1,21 +1,19 @@
 """Whether variables are independent: their joint law must be the product of their own laws."""
 
 import itertools
-from collections.abc import Iterable
 
 import sympy
 
-from exactprob.algebra import deadline
 from exactprob.algebra.calculus.known import Known
 from exactprob.errors import Undecided, Undefined, Undetermined
+from exactprob.inference.attempts import attempt
 from exactprob.inference.finite.rows import valued
-from exactprob.inference.independence import items, name_of
+from exactprob.inference.independence import Names, items, name_of
 from exactprob.inference.laws import unsettled
 from exactprob.inference.laws.claims.by_moments import by_moment
 from exactprob.inference.laws.claims.densities import Densities, Pairs
-from exactprob.inference.laws.integration.sections import Section, opened
+from exactprob.inference.laws.integration.sections import Section, opened, pinned
 from exactprob.inference.laws.joint.dependence import Dependence
-from exactprob.inference.laws.term_values import pinned
 from exactprob.inference.parameters import plain
 from exactprob.inference.results import Decision
 from exactprob.model import expressions as ex
@@ -38,7 +36,7 @@ def left_open(dependence: Dependence, claim: Independent) -> Decision | None:
     return None
 
 
-def decided(dependence: Dependence, claim: Independent, unfixed: Iterable[str]) -> Decision | None:
+def decided(dependence: Dependence, claim: Independent, unfixed: Names) -> Decision | None:
     densities = Densities(dependence.model, claim, unfixed)
     blocks = _unsettled_blocks(claim)
     for first, second in itertools.combinations(blocks, 2) if not claim.given_variables else ():
@@ -65,13 +63,11 @@ def _unsettled_blocks(claim: Independent) -> list[list[Expr]]:
 def _exists(term: Moment, densities: Densities) -> bool:
     """Whether it has a value wherever the claim's conditions are possible."""
     engine = densities.engine
-    try:
+    needs = None
+    with attempt(Undefined, Undecided, Undetermined):
         needs = engine.solve(term).conditions
-    except (Undefined, Undecided, Undetermined):
-        deadline.check()
-        return False
     if not needs:
-        return True
+        return needs is not None
     return engine.parameters.also(plain(densities.defined())).implies(sympy.And(*needs))
 
 

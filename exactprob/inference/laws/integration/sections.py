@@ -1,7 +1,7 @@
 """The conditional law, given events or given values of continuous variables."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -58,6 +58,24 @@ def opened(parts: Iterable[Node]) -> Iterator[Any]:
                 yield part
 
 
+def pinned(node: Conditional) -> dict[str, Expr | None]:
+    """The names to which the conditions give a value; None for each of its values in turn."""
+    found: dict[str, Expr | None] = {}
+    for part in opened(node.given):
+        match part:
+            case ex.Variable(name):
+                found[name] = None
+            case ev.Event(name):
+                found[name] = ex.ONE
+            case ev.Not(ev.Event(name)):
+                found[name] = ex.ZERO
+            case ev.Compare("=", left, right):
+                for side, value in (left, right), (right, left):
+                    if isinstance(side, ex.Variable) and not value.is_random:
+                        found[side.name] = value
+    return found
+
+
 def gap_of(equation: Any) -> Expr:
     return ex.subtract(equation.left, equation.right)
 
@@ -75,15 +93,13 @@ class Conditioning:
     """Integrals under the conditions of a term or a claim. They may split `known` into cases.
 
     A variable among the conditions is given a symbol for its value, in `points`. The `fixed` names
-    have no law: each has the value beside it, or that symbol. `parameters` are the engine's, with
-    the `needs` that the conditions plainly put on them.
+    have no law: each has the value that it is pinned to, or that symbol. `parameters` are the
+    engine's, with the `needs` that the conditions plainly put on them.
     """
 
-    def __init__(
-        self, model: LawModel, node: Conditional, fixed: Mapping[str, Expr | None]
-    ) -> None:
+    def __init__(self, model: LawModel, node: Conditional, fixed: Collection[str]) -> None:
         self.model, self.node, self.engine = model, node, model.engine
-        values = {n: value or self.stand_in(ex.Variable(n)) for n, value in fixed.items()}
+        values = {name: pinned(node)[name] or self.stand_in(ex.Variable(name)) for name in fixed}
         start = Scenario(self.engine.parameters, values)
         self.joint = ScenarioTree(model, node.mentions, start, fixed)
         self.points: dict[Expr, sympy.Symbol] = {}
@@ -142,9 +158,8 @@ class Conditioning:
         if variables not in self._densities:
             events = [c for c in self.conditions if not self._is_smooth(c)]
             known = known_of(self.parameters)
-            self._densities[variables] = continuity.have_density(
-                variables, self.scenarios, known, events
-            )
+            found = continuity.have_density(variables, self.scenarios, known, events)
+            self._densities[variables] = found
         return self._densities[variables]
 
     def _is_smooth(self, condition: Proposition) -> bool:

@@ -5,37 +5,28 @@ from dataclasses import replace
 from typing import Any
 
 from exactprob.inference.finite.cells import point
-from exactprob.inference.independence import (
-    Graph,
-    Independences,
-    Names,
-    Statement,
-    name_of,
-    triples,
-)
+from exactprob.inference.finite.rows import valued
+from exactprob.inference.independence import Graph, Independences, Names, name_of, triples
 from exactprob.inference.laws.joint.kernels import Kernel, LawModel
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Node, Proposition
 from exactprob.model.statements import Independent, Network
 from exactprob.model.substitution import substitute
-from exactprob.model.terms import Given
 
 
 class Dependence:
     def __init__(self, model: LawModel) -> None:
         self.model = model
-        self.stated = Independences.among(
-            [p.statement for p in model.structure], model.engine.values
-        )
+        statements = [premise.statement for premise in model.structure]
+        self.stated = Independences.among(statements, model.engine.values)
 
-    def unfixed(self, question: Iterable[Node], pinned: Set[str]) -> Names | None:
+    def unfixed(self, question: Node, pinned: Set[str]) -> Names | None:
         """None if the joint law of what the question mentions is not determined.
 
         Otherwise the `pinned` names whose own law is not known, and which it does without.
         """
-        question = tuple(question)
-        names = frozenset[str]().union(*[node.mentions for node in question])
+        names = question.mentions
         found = _Peeling(self, question, frozenset()).left(names, frozenset())
         if found is None and pinned:
             return _Peeling(self, question, frozenset(pinned)).left(names, frozenset())
@@ -43,7 +34,7 @@ class Dependence:
 
     def holds(self, statement: Proposition) -> bool:
         """Whether the product of the laws meets a statement, if its finite part does."""
-        assert isinstance(statement, Statement)
+        assert isinstance(statement, Independent | Network)
         wide = self.model.wide
         given = frozenset[str]().union(*[part.mentions for part in statement.given])
         events = tuple(ev.conjuncts(statement.condition))
@@ -72,10 +63,8 @@ class Dependence:
         finite = [name for name in everyone if name not in model.wide]
         for name in everyone:
             if kernel := model.kernels.get(name):
-                parents[name] = [
-                    *_parents_where(kernel, events),
-                    *kernel.names[: kernel.names.index(name)],
-                ]
+                before = kernel.names[: kernel.names.index(name)]
+                parents[name] = [*_parents_where(kernel, events), *before]
             else:
                 earlier = finite[: finite.index(name)] if name in finite else []
                 alone = not earlier or self.stated.separates({name}, set(earlier), set())
@@ -92,10 +81,6 @@ class Dependence:
             nodes = tuple(map(model.node, group))
             return nodes[0] if len(nodes) == 1 else ex.Tuple(nodes)
 
-        def given(kernel: Kernel) -> Given:
-            nodes = map(model.node, sorted(kernel.parents))
-            return tuple(ex.Indicator(x) if isinstance(x, ev.Event) else x for x in nodes)
-
         if not any(kernel.parents for kernel in kernels):
             groups = [*[kernel.names for kernel in kernels], *[finite] * bool(finite)]
             return [Independent(tuple(map(block, groups)))]
@@ -103,7 +88,8 @@ class Dependence:
         for kernel in kernels:
             rest = [name for name in earlier if name not in kernel.parents]
             if not self.stated.separates({*kernel.names}, {*rest}, kernel.parents):
-                found.append(Independent((block(rest), block(kernel.names)), given=given(kernel)))
+                given = tuple(valued(model.node(name)) for name in sorted(kernel.parents))
+                found.append(Independent((block(rest), block(kernel.names)), given=given))
             earlier = [*earlier, *kernel.names]
         return found
 
@@ -114,16 +100,15 @@ def _parents_where(kernel: Kernel, events: tuple[Proposition, ...]) -> set[str]:
     for row in kernel.rows:
         parts = list(ev.conjuncts(row.condition))
         if not any(ev.complement(part) in events for part in parts):
-            found |= replace(
-                row, condition=ev.all_of(*[p for p in parts if p not in events])
-            ).mentions
+            left = ev.all_of(*[part for part in parts if part not in events])
+            found |= replace(row, condition=left).mentions
     return found
 
 
 class _Peeling:
     """Factors a joint law by removing childless kernels, each screened off by its parents."""
 
-    def __init__(self, dependence: Dependence, question: tuple[Node, ...], pinned: Names) -> None:
+    def __init__(self, dependence: Dependence, question: Node, pinned: Names) -> None:
         self.dependence, self.model = dependence, dependence.model
         self.question, self.pinned = question, pinned
         self._failed: set[Names] = set()
@@ -140,23 +125,18 @@ class _Peeling:
         kernels = {model.kernels[name]: None for name in sorted(names) if name in model.kernels}
         for kernel in kernels:
             rest = names - {*kernel.names}
-            if model.ancestry(rest).isdisjoint(kernel.names) and self._stands_alone(
-                kernel, names, parents
-            ):
+            is_childless = model.ancestry(rest).isdisjoint(kernel.names)
+            if is_childless and self._stands_alone(kernel, names, parents):
                 found = self.left(rest | kernel.parents, parents | kernel.parents)
                 if found is not None:
                     return found
         for name in sorted(names & model.wide):
             own = frozenset(n for n in names if model.ancestry([n]) & model.ancestry([name]))
-            apart = model.ancestry(own).isdisjoint(model.ancestry(names - own))
-            finite = all(model.ancestry(side) - model.wide for side in (own, names - own))
-            if (
-                own < names
-                and apart
-                and not finite
-                and self.dependence.stated.separates(own, names - own, set())
-            ):
-                first, second = self.left(own, parents), self.left(names - own, parents)
+            rest = names - own
+            apart = rest and model.ancestry(own).isdisjoint(model.ancestry(rest))
+            finite = all(model.ancestry(side) - model.wide for side in (own, rest))
+            if apart and not finite and self.dependence.stated.separates(own, rest, set()):
+                first, second = self.left(own, parents), self.left(rest, parents)
                 if first is not None and second is not None:
                     return first | second
         self._failed.add(names)
@@ -166,7 +146,7 @@ class _Peeling:
         views = [v for v in kernel.views if isinstance(v, Proposition)]
         hidden: dict[Node, Node] = {v: ex.ZERO for v in kernel.views if v not in views}
         hidden |= dict.fromkeys([*views, *map(ev.complement, views)], ev.ALWAYS)
-        seen = parents.union(*[substitute(node, hidden).mentions for node in self.question])
+        seen = parents | substitute(self.question, hidden).mentions
         if kernel.coarse & seen:
             return False
         own = (names & {*kernel.names}) | kernel.coarse

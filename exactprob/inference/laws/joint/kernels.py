@@ -101,10 +101,8 @@ class LawModel:
     @cached_property
     def finite(self) -> Engine:
         """An engine for the names that are not wide."""
-        parts = [(self.narrowed(premise.statement), premise) for premise in self.structure]
-        structure = [
-            p if part is p.statement else Premise(part, p.fact) for part, p in parts if part
-        ]
+        parts = [(self.narrowed(premise.statement), premise.fact) for premise in self.structure]
+        structure = [Premise(part, fact) for part, fact in parts if part]
         return self.engine.restricted([*self._narrow, *structure])
 
     @property

@@ -1,12 +1,10 @@
 """A joint law as a mixture of scenarios, in each of which its density is one formula."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import sympy
 
@@ -110,13 +108,12 @@ class Scenario:
 
     def taking(
         self, values: Mapping[Any, Any], weight: sympy.Expr = 1, *conditions: Condition
-    ) -> Scenario:
+    ) -> Self:
         kept = (*self.conditions, *[c for c in conditions if c is not sympy.true])
-        return replace(
-            self, values={**self.values, **values}, weight=self.weight * weight, conditions=kept
-        )
+        values = {**self.values, **values}
+        return replace(self, values=values, weight=self.weight * weight, conditions=kept)
 
-    def drawing(self, name: str, law: Univariate) -> Scenario:
+    def drawing(self, name: str, law: Univariate) -> Self:
         """A Normal whose mean is a line in other Normals is that line plus noise of its own."""
         if law.discrete and law.variance == 0:
             return self.taking({name: law.mean})

@@ -7,7 +7,6 @@ law for each block, and is accepted only once it has been counted out against th
 import itertools
 from collections.abc import Iterable, Iterator, Set
 from contextlib import suppress
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -46,13 +45,6 @@ _NEAR = sympy.Rational(1, 10**9)
 _MOST_BOUNDS = 4
 _MOST_JOINED = 16
 _EFFORT = 3_000
-
-
-@dataclass(frozen=True)
-class Example:
-    """`tables` is None for one that is built from cells of a law, or with rounded numbers."""
-
-    tables: Witness | None
 
 
 class FewPoints:
@@ -96,9 +88,8 @@ class FewPoints:
                 event = ev.all_of(*[takes(names[name].node, value) for name, value in cell.items()])
                 with suppress(Undetermined):
                     chance = block.laws.solve(probability(event)).value
-                    self._equations.append(
-                        sympy.Eq(self._mean(number, ex.Indicator(event)), chance)
-                    )
+                    mean = self._mean(number, ex.Indicator(event))
+                    self._equations.append(sympy.Eq(mean, chance))
 
     def _read_laws(self, number: int, block: TiedNames) -> None:
         """Of each law: the chance of each cell, and the part of the mean that lies in it."""
@@ -185,12 +176,16 @@ class FewPoints:
         usable = [r for r in (*relations, *relaxed) if not self._is_opaque(r)]
         return [row for r in filter(self._rows.is_linear, usable) for row in self._rows.implied(r)]
 
-    def example(self, condition: Condition = sympy.true) -> Example | None:
-        """One that also meets a condition on the unknown moments; None if there is none."""
+    def example(self, condition: Condition = sympy.true) -> Witness | None:
+        """One that also meets a condition on the unknown moments; None if there is none.
+
+        It lists no tables if it is built from cells of a law, or with rounded numbers.
+        """
         refusal = None
         for branch in self._rows.branches(self._facts & self._raw(condition)):
             try:
-                if found := self._example_in(self._rows.settled(branch, {}), condition):
+                found = self._example_in(self._rows.settled(branch, {}), condition)
+                if found is not None:
                     return found
             except deadline.OutOfTime:
                 raise
@@ -200,7 +195,7 @@ class FewPoints:
             raise refusal
         return None
 
-    def _example_in(self, relations: list[Condition], condition: Condition) -> Example | None:
+    def _example_in(self, relations: list[Condition], condition: Condition) -> Witness | None:
         if (weights := self._measure(relations)) is None:
             return None
         if all(map(self._rows.is_linear, relations)):
@@ -237,7 +232,7 @@ class FewPoints:
             relations = self._rows.settled(relations, {mean: values[mean]})
         return relations
 
-    def _checked(self, weights: dict[Point, Fraction], relations: list[Condition]) -> Example:
+    def _checked(self, weights: dict[Point, Fraction], relations: list[Condition]) -> Witness:
         self._ties.require_rest_fits()
         is_rounded = not all(map(self._rows.is_rational, relations))
         if is_rough := is_rounded or any(block.lawful for block in self._blocks):
@@ -248,12 +243,12 @@ class FewPoints:
         if is_rough:
             # A cell's number stands for its values here, so only the finite facts can be counted.
             _require(space, stated.rest, {name for b in self._blocks for name in b.finite})
-            return Example(None)
+            return ()
         _require(space, stated.premises, space.names)
         if len(space.outcomes) > _MOST_JOINED and len(tables) > 1:
             apart = tuple(ex.Tuple(tuple(map(valued, each.variables))) for each in tables)
-            return Example((*tables, Independent(apart)))
-        return Example(_as_table(stated.engine, space.outcomes))
+            return (*tables, Independent(apart))
+        return _as_table(stated.engine, space.outcomes)
 
     def _table(self, number: int, weights: dict[Point, Fraction]) -> Counts:
         block = self._blocks[number]
@@ -296,11 +291,11 @@ class FewPoints:
         """A lower bound and its example, or none if it is only approached. None if not sharp."""
         with attempt(Undecided):
             if bound is None:
-                return (-sympy.oo, None) if self.example(asked < -1 / _NEAR) else None
+                return None if self.example(asked < -1 / _NEAR) is None else (-sympy.oo, None)
             least = rational(bound)
-            if found := self.example(sympy.Eq(asked, least)):
-                return least, found.tables or ()
-            return (least, None) if self.example(asked < least + _NEAR) else None
+            if (found := self.example(sympy.Eq(asked, least))) is not None:
+                return least, found
+            return None if self.example(asked < least + _NEAR) is None else (least, None)
         return None
 
 

@@ -38,10 +38,10 @@ class LinearRows:
         elif isinstance(condition, sympy.Ne):
             sides = condition.lhs - condition.rhs, condition.rhs - condition.lhs
             found = [[sympy.Gt(sympy.numer(sympy.together(s)), 0, evaluate=False)] for s in sides]
+        elif condition is sympy.false:
+            found = []
         else:
-            found = (
-                [] if condition is sympy.false else [[condition] * (condition is not sympy.true)]
-            )
+            found = [[] if condition is sympy.true else [condition]]
         if len(found) > _MOST_BRANCHES:
             raise Undecided("These facts leave too many cases.")
         return found
@@ -74,9 +74,9 @@ class LinearRows:
         kind = sympy.Eq if is_equation else sympy.Gt if relation.rel_op in "<>" else sympy.Ge
         if gap.is_number:
             return kind(sympy.expand(gap), 0) if gap.is_real else sympy.false
-        above, below = (
-            (gap, sympy.S.One) if gap.is_polynomial() else sympy.fraction(sympy.factor(gap))
-        )
+        above, below = gap, sympy.S.One
+        if not gap.is_polynomial():
+            above, below = sympy.fraction(sympy.factor(gap))
         if sign := is_equation or self._sign(below, known):
             return kind(sympy.expand(int(sign) * above), 0, evaluate=False)
         return kind(gap, 0, evaluate=False)

@@ -106,9 +106,8 @@ class PolynomialBoxes:
                     return form(ex.Apply("sign", (x,))) * to_sympy(x, form)
                 case ex.Apply("min" | "max", arguments):
                     value = evaluator(node)(outcome)
-                    return to_sympy(
-                        next(x for x in arguments if evaluator(x)(outcome) == value), form
-                    )
+                    chosen = next(x for x in arguments if evaluator(x)(outcome) == value)
+                    return to_sympy(chosen, form)
             if isinstance(node, Expr) and node.mentions and node.mentions.isdisjoint(self._real):
                 return to_sympy(ex.literal(evaluator(node)(outcome)))
             return None

@@ -29,11 +29,8 @@ def example(system: System) -> Witness | None:
     if sympy.Tuple(mean, variance, *edges).free_symbols:
         return None
     sd, root = sympy.sqrt(variance), sympy.sqrt(variance + mean**2)
-    pairs = [
-        (a, -variance / a)
-        for a in [sd, root - mean, *edges, *[(sd + e) / 2 for e in edges]]
-        if a != 0
-    ]
+    offsets = [sd, root - mean, *edges, *[(sd + edge) / 2 for edge in edges]]
+    pairs = [(a, -variance / a) for a in offsets if a != 0]
     laws = [{a: b / (b - a), b: a / (a - b)} for a, b in pairs if a != b]
     for a, b in itertools.combinations([edge for edge in edges if edge != 0], 2):
         ends = {a: variance / (a * (a - b)), b: variance / (b * (b - a))} if a != b else {}

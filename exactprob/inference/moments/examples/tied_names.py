@@ -55,6 +55,7 @@ class TiedNames:
         inner, values = self.stated.inner, self.stated.engine.values
         self.drawn = _parents_first([name for name in self.names if name in inner], inner)
         first = [name for name in self.names if name not in inner]
+        self._listed = [name for name in self.names if values(name)]
         self.finite = [name for name in first if values(name)]
         self.lawful = [n for n in first if n in self.stated.covered and n not in self.finite]
         spread = [name for name in self.drawn if "law" not in inner[name][1]]
@@ -67,7 +68,7 @@ class TiedNames:
     @property
     def is_compact(self) -> bool:
         """Whether corners can give its sharp bounds: it is a line, or has ends every way."""
-        real = [name for name in self.names if not self.stated.engine.values(name)]
+        real = [name for name in self.names if name not in self._listed]
         ranges = [self.stated.supports.get(name) for name in real]
         is_box = all(r is not None and (r.high - r.low).is_finite for r in ranges)
         return not self.lawful and (len(real) < 2 or is_box)
@@ -87,9 +88,8 @@ class TiedNames:
             x = ex.Variable(name)
             mean, sd = (self.laws.solve(Moment(kind, (x,))).value for kind in ("E", "SD"))
             marks = [mean + sd * k / max(steps, 1) for k in range(-2 * steps, 2 * steps + 1)]
-            cuts = {
-                Fraction(f"{float(mean):.6g}") + Fraction(f"{float(m - mean):.2g}") for m in marks
-            }
+            centre = Fraction(f"{float(mean):.6g}")
+            cuts = {centre + Fraction(f"{float(mark - mean):.2g}") for mark in marks}
             for event in self._events():
                 with suppress(Undetermined, Undecided, Undefined):
                     ends = Quantile(x, probability(event)), Quantile(x, probability(ev.Not(event)))
@@ -126,17 +126,15 @@ class TiedNames:
 
     @cached_property
     def pieces(self) -> PolynomialBoxes:
-        listed = [name for name in self.names if self.stated.engine.values(name)]
-        real = {name: self._is_whole(name) for name in self.names if name not in listed}
-        return PolynomialBoxes(self.cells(listed), real, [*self._known, *self.functions])
+        real = {name: self._is_whole(name) for name in self.names if name not in self._listed}
+        return PolynomialBoxes(self.cells(self._listed), real, [*self._known, *self.functions])
 
     def _is_whole(self, name: str) -> bool:
         return name in self.stated.supports and self.stated.supports[name].whole
 
     def boxes(self, number: int, before: int, after: int) -> list[Box] | None:
         """They cover its outcomes. `before` and `after` count the other blocks' functions."""
-        listed = [name for name in self.names if self.stated.engine.values(name)]
-        labels = [(number, tuple(cell.items()), True) for cell in self.cells(listed)]
+        labels = [(number, tuple(cell.items()), True) for cell in self.cells(self._listed)]
         functions = [*[ex.ZERO] * before, *self.functions, *[ex.ZERO] * after]
         return self.pieces.boxes(labels, functions, self._known)
 
@@ -225,10 +223,8 @@ class TiedNames:
         variance = said["SD"] ** 2 if "SD" in said else said.get("Var", Fraction(step) ** 2)
         mean, up = (said["E"], Fraction(step or 1)) if "E" in said else (step, Fraction(1))
         share = variance / (variance + up**2)
-        return [
-            (numbers.reduced(mean + up), share),
-            (numbers.reduced(mean - variance / up), 1 - share),
-        ]
+        high, low = numbers.reduced(mean + up), numbers.reduced(mean - variance / up)
+        return [(high, share), (low, 1 - share)]
 
     def values(self, point: Point) -> Values | None:
         """The mean of each function under the point's law."""

@@ -64,10 +64,11 @@ class Ties:
         values = families.finite_values(known["law"]) if "law" in known else [0]
         return 0 < len(values or ()) <= _MOST_DRAWN and all(map(self._is_listed, outer))
 
+    def _draws(self, names: Names, given: Names) -> set[Names]:
+        """What is drawn to give the names their values, apart from the `given` names."""
+        return set().union(*[self._sources(name, given) for name in names - given])
+
     def _sources(self, name: str, given: Names) -> set[Names]:
-        """What is drawn to give the name its value, apart from the `given` names."""
-        if name in given:
-            return set()
         if name in self._used:
             return {block for block in self.blocks if name in block}
         if name in self.stated.inner:
@@ -75,7 +76,7 @@ class Ties:
         else:
             parents = Names().union(*[g for g in self._groups if name in g]) & self._used
         own = {group for group in self._groups if name in group} or {Names([name])}
-        return own.union(*[self._sources(parent, given) for parent in parents])
+        return own | self._draws(parents, given)
 
     def _keeps_apart(self, statement: Independent) -> bool:
         """Whether its blocks come from separate draws. The laws vouch for their own names."""
@@ -83,17 +84,8 @@ class Ties:
             return False
         given = Names().union(*[part.mentions for part in statement.given_variables])
         left = self.stated.covered - self._used
-        sources = [
-            (
-                block.mentions <= left,
-                set().union(*[self._sources(n, given) for n in block.mentions]),
-            )
-            for block in statement.blocks
-        ]
-        conditioned = set().union(
-            *[self._sources(n, Names()) for n in statement.condition.mentions]
-        )
-        conditioned |= {s for n in given for s in self._sources(n, Names())}
+        sources = [(b.mentions <= left, self._draws(b.mentions, given)) for b in statement.blocks]
+        conditioned = self._draws(statement.condition.mentions | given, Names())
         touched = [own for _, own in sources if own & conditioned]
         return len(touched) <= 1 and all(
             (by_law and other_by_law) or own.isdisjoint(other)
@@ -143,9 +135,7 @@ def _product_given(
 
     product: list[tuple[Outcome, Fraction]] = []
     for case, total in marginal(law, given).items():
-        there = [
-            (outcome, w / total) for outcome, w in law if dict(case).items() <= outcome.items()
-        ]
+        there = [(at, w / total) for at, w in law if dict(case).items() <= at.items()]
         for cells in itertools.product(*[marginal(there, part).items() for part in parts]):
             outcome = dict(itertools.chain(case, *[values for values, _ in cells]))
             product.append((outcome, math.prod((w for _, w in cells), start=total)))

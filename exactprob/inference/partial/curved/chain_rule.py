@@ -25,16 +25,14 @@ from exactprob.inference.independence import Graph, Statement, ancestors, is_imp
 from exactprob.inference.parameters import related
 from exactprob.inference.partial.curved.coordinates import Coordinates, Values, require_few
 from exactprob.inference.partial.curved.orders import Parents
-from exactprob.inference.partial.linear.linearizing import mass_symbols
 from exactprob.inference.partial.masses import Form, Masses
 from exactprob.inference.results import Witness
 from exactprob.model import expressions as ex
-from exactprob.model.expressions import Value
 from exactprob.model.node import Expr, Proposition, outermost
 from exactprob.model.statements import Follows, Network
 from exactprob.model.terms import Term
 
-Place = tuple[str, tuple[Value, ...]]
+Place = tuple[str, tuple[ex.Value, ...]]
 """A row of a table: the name, and its parents' values."""
 
 _LARGEST_TABLE = 1024
@@ -47,7 +45,7 @@ class ChainRule:
         rows = sum(math.prod(len(self._ranges[p]) for p in own) for own in parents.values())
         if rows > _MOST_ROWS:
             require_few(rows)
-        self._stated: dict[Place, dict[Value, sympy.Expr]] = {}
+        self._stated: dict[Place, dict[ex.Value, sympy.Expr]] = {}
         self._conditions: list[Condition] = []
         self._entries: dict[Place, list[sympy.Expr | None]] = {}
         self._unknowns: list[sympy.Symbol] = []
@@ -72,7 +70,7 @@ class ChainRule:
                 context.constant(1) * self._mean(self._masses.forms[symbol], tables),
                 tuple(self._unknowns),
             )
-            for symbol in mass_symbols(self._masses, [*conditions, quantity])
+            for symbol in self._masses.within([*conditions, quantity])
         }
         return Coordinates(conditions, definitions, self._witness)
 
@@ -105,7 +103,7 @@ class ChainRule:
         That needs the row to be valid in any case, and to be the only one stated there.
         """
         rows = as_rows(self._masses.engine, fact)
-        found: dict[Place, dict[Value, Expr]] = {}
+        found: dict[Place, dict[ex.Value, Expr]] = {}
         for row in rows or ():
             if len(row.variables) != 1 or not isinstance(row.variables[0], ex.RandomName):
                 return False
@@ -185,7 +183,7 @@ class ChainRule:
             found += as_facts.table(scope, [name], {(v,): p for v, p in row.items()}, given)
         return (*found, Network(tuple(nodes.values()), tuple(map(tuple, self._parents.values()))))
 
-    def _joint(self, rows: dict[Place, dict[Value, sympy.Expr]]) -> dict[Cell, sympy.Expr]:
+    def _joint(self, rows: dict[Place, dict[ex.Value, sympy.Expr]]) -> dict[Cell, sympy.Expr]:
         joint = {}
         for outcome in self._masses.cells(frozenset(self._ranges)):
             chances = [

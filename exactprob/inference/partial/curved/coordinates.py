@@ -46,7 +46,7 @@ def by_masses(system: Linearized) -> Coordinates:
     """
     masses, columns = system.masses, system.columns
     bounds = [c for c in system.constraints if c.relation != "="]
-    vectors = [columns.vector(masses.forms[symbol]) for symbol in system.basis]
+    vectors = [system.vectors[symbol] for symbol in system.basis]
     equations = [*system.equations, columns.total, *vectors]
     every = [*equations, *[c.vector for c in bounds]]
     live = {tuple([vector[j] for vector in every]): j for j in reversed(system.live())}

@@ -4,15 +4,9 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 
+from exactprob.inference import independence
 from exactprob.inference.finite.space import Space
-from exactprob.inference.independence import (
-    Graph,
-    Independences,
-    Names,
-    Statement,
-    ancestors,
-    is_implied,
-)
+from exactprob.inference.independence import Graph, Independences, Names, Statement
 from exactprob.model.node import Node, Proposition, outermost
 from exactprob.model.statements import Network
 from exactprob.model.terms import Conditional
@@ -41,17 +35,17 @@ def best_orders(
 
     def cost(parents: Parents) -> tuple[int, int]:
         order, graph = list(parents), Graph(parents)
-        late = sum(
-            order.index(g) > order.index(n) for own, given in pairs for n in own for g in given
+        links = [(cause, name) for own, given in pairs for name in own for cause in given]
+        late = sum(order.index(cause) > order.index(name) for cause, name in links)
+        summed = sum(
+            len(independence.ancestors(parents, own | given) - own - given) for own, given in pairs
         )
-        summed = sum(len(ancestors(parents, own | given) - own - given) for own, given in pairs)
-        return sum(not is_implied(fact, graph, space) for fact in stated), late + summed
+        return sum(not independence.is_implied(f, graph, space) for f in stated), late + summed
 
     orders: Iterable[Sequence[str]] = itertools.permutations(names)
     if len(names) > _ALL_ORDERS_UP_TO:
-        members = [
-            n for f in facts if isinstance(f, Network) for m in f.members for n in m.mentions
-        ]
+        networks = [fact for fact in facts if isinstance(fact, Network)]
+        members = [name for each in networks for m in each.members for name in m.mentions]
         orders = [_causes_first([*members, *names], pairs), [*dict.fromkeys([*members, *names])]]
     graphs: dict[frozenset[tuple[str, ...]], Parents] = {}
     for parents in (_parents(order, joint, separates) for order in orders):
@@ -72,9 +66,8 @@ def _parents(
         parents = {other for scope in scopes if name in scope for other in scope} - {name}
         scopes = {scope for scope in scopes if name not in scope} | {frozenset(parents)}
         for other in order:
-            if other in parents and separates(
-                Names([name]), Names([other]), Names(parents - {other})
-            ):
+            rest = Names(parents - {other})
+            if other in parents and separates(Names([name]), Names([other]), rest):
                 parents.remove(other)
         found[name] = [other for other in order if other in parents]
     return dict(reversed(found.items()))

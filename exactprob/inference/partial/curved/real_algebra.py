@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 import sympy
 
@@ -10,28 +9,21 @@ from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
 from exactprob.algebra.kinds import Condition
 from exactprob.algebra.reals import find_point
+from exactprob.algebra.semialgebraic import satisfiability as sat
 from exactprob.algebra.semialgebraic import sign_formulas as fm
 from exactprob.algebra.semialgebraic.describing import shortest
 from exactprob.algebra.semialgebraic.extremes import Fibres, beside, extreme
 from exactprob.algebra.semialgebraic.presolve import presolved
 from exactprob.algebra.semialgebraic.projection import projected
 from exactprob.algebra.semialgebraic.samples import Sample
-from exactprob.algebra.semialgebraic.satisfiability import (
-    fixing,
-    is_empty,
-    loose_point,
-    true_point,
-    typical_point,
-)
 from exactprob.algebra.semialgebraic.translation import Ring
 from exactprob.errors import Undecided
 from exactprob.inference.as_facts import settings
+from exactprob.inference.engine import R
 from exactprob.inference.parameters import related
 from exactprob.inference.partial.curved.coordinates import Coordinates
 from exactprob.inference.partial.linear.polyhedra import End, Spread
 from exactprob.inference.results import Witness
-
-R = TypeVar("R")
 
 _FIRST_TURN = 2_000
 _VALUE = sympy.Dummy("value")
@@ -157,29 +149,26 @@ class _View:
 
     @cached_property
     def point(self) -> Sample | None:
-        return true_point(self.ring, self.graph, tidy=False)
+        return sat.true_point(self.ring, self.graph, tidy=False)
 
     @cached_property
     def fibres(self) -> Fibres:
         return Fibres(self.ring, self.reduced, self.value, self.parameters)
 
     def witness(self, formula: fm.Formula) -> Witness | None:
-        if (point := true_point(self.ring, formula)) is None:
+        if (point := sat.true_point(self.ring, formula)) is None:
             return None
         if any(value.has(sympy.CRootOf) for value in point.values.values()):
             raise Undecided("The distribution found has roots that the notation cannot write.")
         values = self._values(point)
         named = [self.ring.unknowns[i] for i in sorted(self.parameters & self.ring.symbols)]
-        return (
-            *self.coordinates.witness(values),
-            *settings({s: values(s) for s in named}),
-        )
+        return (*self.coordinates.witness(values), *settings({s: values(s) for s in named}))
 
     def _values(self, point: Sample) -> Callable[[sympy.Symbol], sympy.Expr]:
         return lambda symbol: point.value(self.ring.pieces(symbol)[0].above)
 
     def typical(self) -> dict[sympy.Symbol, sympy.Expr]:
-        point = typical_point(self.ring, self.facts)
+        point = sat.typical_point(self.ring, self.facts)
         assert point is not None
         symbols = [*self.coordinates.definitions, *map(self.ring.unknowns.get, self.ring.symbols)]
         return dict(zip(symbols, map(self._values(point), symbols), strict=True))
@@ -188,25 +177,25 @@ class _View:
         ring = self.ring
         if not self.parameters & ring.symbols:
             return sympy.false if self.point is None else sympy.true
-        return ring.condition(
-            shortest(ring, projected(ring, self.facts, self.parameters), self.context)
-        )
+        shadow = projected(ring, self.facts, self.parameters)
+        return ring.condition(shortest(ring, shadow, self.context))
 
     def spread(self) -> Spread | None:
-        if (point := loose_point(self.ring, self.graph)) is None:
+        if (point := sat.loose_point(self.ring, self.graph)) is None:
             return None
         symbols = self.parameters & self.ring.symbols
         if symbols:
-            point = typical_point(self.ring, self.graph) or point
+            point = sat.typical_point(self.ring, self.graph) or point
         if (stated := self._stated(point)) is not None:
             return Spread(stated)
         if self.ring.loose and (point := self.point) is None:
             return None
         here = point.values
-        if all(here[i].is_Rational for i in symbols) and _is_algebraic(here[self.value]):
+        is_algebraic = here[self.value].is_algebraic or here[self.value].has(sympy.CRootOf)
+        if is_algebraic and all(here[i].is_Rational for i in symbols):
             other = beside(self.ring, self.value, fm.NONZERO, here[self.value])
-            there = fm.all_of(self.reduced, fixing(self.ring, point, symbols), other)
-            if true_point(self.ring, there, tidy=False):
+            there = fm.all_of(self.reduced, sat.fixing(self.ring, point, symbols), other)
+            if sat.true_point(self.ring, there, tidy=False):
                 return Spread(None)
             if not symbols:
                 return Spread(here[self.value])
@@ -220,14 +209,14 @@ class _View:
             if signs != fm.ZERO or factor.degrees.keys() - self.parameters != {self.value}:
                 continue
             parts = fm.coefficients(factor.poly, self.value)
-            if len(parts) > 3 or not is_empty(ring, self.reduced, fm.sign(fm.ZERO, parts[-1])):
+            if len(parts) > 3 or not sat.is_empty(ring, self.reduced, fm.sign(fm.ZERO, parts[-1])):
                 continue
             if len(parts) == 2:
                 return ring.quotient(-parts[0], parts[1], point)
             c, b, a = map(ring.expression, parts)
             slope = factor.poly.derivative(self.value)
             for side in (1, -1):
-                if is_empty(ring, self.reduced, fm.sign(fm.Signs([-side]), slope)):
+                if sat.is_empty(ring, self.reduced, fm.sign(fm.Signs([-side]), slope)):
                     root = sympy.sqrt(sympy.factor(b**2 - 4 * a * c))
                     return sympy.factor_terms((-b + side * root) / (2 * a))
         return None
@@ -243,14 +232,10 @@ class _View:
             value, reaching = self.fibres.end(side), self.fibres.reaching(side)
         else:
             value = extreme(self.ring, self.reduced, self.value, side)
-            reaching = (
-                beside(self.ring, self.value, fm.ZERO, value) if value.is_finite else fm.FALSE
-            )
+            reaching = fm.FALSE
+            if value.is_finite:
+                reaching = beside(self.ring, self.value, fm.ZERO, value)
         return value, self.witness(fm.all_of(self.graph, reaching))
 
     def usual(self) -> tuple[sympy.Expr, Condition] | None:
         return self.fibres.usual(self.context) if self.parameters else None
-
-
-def _is_algebraic(number: sympy.Expr) -> bool:
-    return bool(number.is_algebraic or number.has(sympy.CRootOf))

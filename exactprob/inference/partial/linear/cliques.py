@@ -46,13 +46,12 @@ def cliques_for(ranges: Ranges, scopes: Iterable[Names]) -> tuple[Names, ...]:
         cliques.append(clique)
     tree: list[set[str]] = []
     for clique in reversed(cliques):
-        smaller = next(
-            (other for other in tree if other <= clique and _tops(tree, other, clique)), None
-        )
-        if smaller is None:
-            tree.append(clique)
+        # A clique that adds only new names to one in the tree takes its place.
+        shared = clique.intersection(set().union(*tree))
+        if shared in tree:
+            tree[tree.index(shared)] = clique
         else:
-            smaller.update(clique)
+            tree.append(clique)
     links = sum(size(clique & set().union(*tree[:i])) for i, clique in enumerate(tree))
     if size(ranges) <= MOST_COLUMNS and links**2 > size(ranges):
         return (tuple(ranges),)
@@ -65,11 +64,6 @@ def cliques_for(ranges: Ranges, scopes: Iterable[Names]) -> tuple[Names, ...]:
         )
     require_small(links, total)
     return tuple(tuple(name for name in ranges if name in clique) for clique in tree)
-
-
-def _tops(tree: list[set[str]], other: set[str], clique: set[str]) -> bool:
-    """Whether `clique` adds to `other` only names that the tree does not have yet."""
-    return clique.intersection(set().union(*tree)) == other
 
 
 class CliqueCells:

@@ -34,7 +34,7 @@ class Algebra:
     ) -> None:
         self._masses, self._columns = masses, columns
         self.ring = ring = Ring([*conditions, quantity], definitions)
-        symbols = mass_symbols(masses, [*conditions, quantity])
+        symbols = masses.within([*conditions, quantity])
         signed = [symbol for symbol in symbols if min(masses.forms[symbol].weights) >= 0]
         self._known = fm.literals(fm.all_of(*[ring.formula(related(">=", s, 0)) for s in signed]))
         self.formula = fm.simplified(fm.all_of(*map(ring.formula, conditions)), self._known)
@@ -62,10 +62,9 @@ class Algebra:
             if narrowest == fm.NONZERO or not self.is_linear(factor.poly):
                 others[factor] = allowed
                 continue
-            vector = whole(self.vector(factor.poly * (sum(narrowest) or 1)))
-            found.append(
-                Constraint(vector, ">" if 0 not in narrowest else ">=" if sum(narrowest) else "=")
-            )
+            side = sum(narrowest)
+            vector = whole(self.vector(factor.poly * (side or 1)))
+            found.append(Constraint(vector, ">" if 0 not in narrowest else ">=" if side else "="))
         return found, others
 
     def split(self) -> tuple[list[Constraint], fm.Formula]:
@@ -102,11 +101,12 @@ class Linearized:
         self.masses, self.columns, self.curved = masses, columns, curved
         self.constraints = dict.fromkeys([*columns.links, *constraints])
         conditions = [*curved, *guards]
-        self.symbols = mass_symbols(masses, [*conditions, quantity])
+        symbols = masses.within([*conditions, quantity])
+        self.vectors = {symbol: columns.vector(masses.forms[symbol]) for symbol in symbols}
         while True:
             # The basis is independent only given the final equations and the final live columns.
             before = self.equations, self.live()
-            self.definitions, self.basis = self._reduced(*before)
+            self.definitions, self.basis = through_fewest(self.vectors, *before, columns.total)
             self.algebra = Algebra(masses, columns, conditions, quantity, self.definitions)
             found, self.rest = self.algebra.split()
             is_new = any(c not in self.constraints for c in found)
@@ -144,22 +144,16 @@ class Linearized:
             if len(live) == count:
                 return live
 
-    def _reduced(
-        self, equations: list[Sequence[int]], live: list[int]
-    ) -> tuple[Definitions, list[sympy.Symbol]]:
-        if not self.symbols:
-            return {}, []
-        vectors = {s: self.columns.vector(self.masses.forms[s]) for s in self.symbols}
-        return through_fewest(vectors, equations, self.columns.total, live)
-
 
 def through_fewest(
     vectors: Mapping[sympy.Symbol, Sequence[Exact]],
     equations: Sequence[Sequence[int]],
-    total: Sequence[int],
     live: Sequence[int],
+    total: Sequence[int],
 ) -> tuple[Definitions, list[sympy.Symbol]]:
     """Writes each mass that the equations allow through 1 and earlier ones; lists the others."""
+    if not vectors:
+        return {}, []
     deadline.check()
     every = [*equations, total, *vectors.values()]
     rows = dict.fromkeys(tuple([vector[j] for vector in every]) for j in live)
@@ -170,17 +164,12 @@ def through_fewest(
     basis = {j: symbol for j, symbol in places.items() if j in pivots}
     context = flint.fmpq_mpoly_ctx.get(("x", len(basis)), "lex")
     units = dict(zip(basis, context.gens(), strict=True)) | {len(equations): context.constant(1)}
-    definitions = {
-        symbol: Polynomial(
-            sum(
-                (pivots[k][j] * unit for k, unit in units.items() if k in pivots),
-                context.constant(0),
-            ),
-            tuple(basis.values()),
-        )
-        for j, symbol in places.items()
-        if j not in basis
-    }
+
+    def written(j: int) -> Polynomial:
+        terms = (pivots[k][j] * unit for k, unit in units.items() if k in pivots)
+        return Polynomial(sum(terms, context.constant(0)), tuple(basis.values()))
+
+    definitions = {symbol: written(j) for j, symbol in places.items() if j not in basis}
     return definitions, list(basis.values())
 
 
@@ -189,9 +178,3 @@ def exact_matrix(rows: Sequence[Sequence[Exact]], width: int) -> flint.fmpq_mat:
         e if type(e) is int else flint.fmpq(e.numerator, e.denominator) for r in rows for e in r
     ]
     return flint.fmpq_mat(len(rows), width, entries)
-
-
-def mass_symbols(masses: Masses, things: Iterable[sympy.Basic]) -> list[sympy.Symbol]:
-    """The masses in some formulas, those of fewer names first."""
-    found = {s for thing in things for s in thing.free_symbols if s in masses.forms}
-    return sorted(found, key=lambda s: (len(masses.forms[s].names), s.dummy_index))

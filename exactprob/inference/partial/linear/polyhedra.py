@@ -55,8 +55,7 @@ class Polyhedra:
 
     def typical(self, seed: int = 0) -> dict[sympy.Symbol, sympy.Expr]:
         """Each mass's value well inside the facts, where little holds by accident."""
-        weights, forms = self.typical_weights(seed), self._system.masses.forms
-        vectors = {symbol: self.columns.vector(forms[symbol]) for symbol in self._system.symbols}
+        weights, vectors = self.typical_weights(seed), self._system.vectors
         return {symbol: rational(dot(vector, weights)) for symbol, vector in vectors.items()}
 
     def typical_weights(self, seed: int) -> Weights:
@@ -106,5 +105,5 @@ class Polyhedra:
         return rational(least.value), None if least.at is None else self.witness(least.at)
 
     def witness(self, weights: Weights) -> Witness:
-        columns, scope = self._system.columns, self._system.masses.engine.scope
+        columns, scope = self.columns, self._system.masses.engine.scope
         return as_facts.table(scope, list(columns.ranges), columns.cells(weights))

@@ -140,11 +140,8 @@ class RateDifferences:
             raise _other()
         for t, y in itertools.permutations([*symbols, sympy.Dummy()][:2]):
             slope = sympy.cancel(formula.diff(y))
-            if (
-                t in self._rates
-                and not slope.has(y)
-                and not self._turns(t, slope, formula.subs(y, 0))
-            ):
+            is_line = t in self._rates and not slope.has(y)
+            if is_line and not self._turns(t, slope, formula.subs(y, 0)):
                 return _highest(list(self._peaks(formula, t, y, slope)))
         raise _other()
 
@@ -170,18 +167,16 @@ class RateDifferences:
                 return _Peak(formula.xreplace({t: rational(value), y: 0}), anywhere)
             found = cone.infimum(least.above, least.below)
             assert found.value is not None
-            return _Peak(
-                formula.xreplace({t: rational(value), y: side * rational(found.value)}), found.at
-            )
+            end = {t: rational(value), y: side * rational(found.value)}
+            return _Peak(formula.xreplace(end), found.at)
 
         places = set()
         for arc in arcs(self._cone, least, rate.ratio, rate.low, rate.high):
             places |= {arc.start, arc.end}
             if arc.start == arc.end:
                 continue
-            curve = sympy.cancel(
-                formula.xreplace({y: _on(arc, other.above, t) / _on(arc, other.below, t)})
-            )
+            along = _on(arc, other.above, t) / _on(arc, other.below, t)
+            curve = sympy.cancel(formula.xreplace({y: along}))
             middle = (arc.start + arc.end) / 2
             yield _Peak(_limit(curve, t, arc.start, 1))
             yield _Peak(_limit(curve, t, arc.end, -1))
