@@ -18,7 +18,7 @@ from exactprob.inference.engine import Engine, Joint, Method, R
 from exactprob.inference.evidence import checks, value_ranges
 from exactprob.inference.lowering import Lowering
 from exactprob.inference.parameters import Parameters
-from exactprob.inference.results import Answer, Decision, Extent, Premise, Witness
+from exactprob.inference.results import Answer, Decision, Extent, Premise
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.facts import World
@@ -128,9 +128,6 @@ class Dispatcher(Engine):
             ).value
             for row in rows
         }
-
-    def witness(self, premises: tuple[Premise, ...]) -> Witness | None:
-        return self.first(lambda method: method.witness(premises))
 
     def lower(self, node: Node, among: Among = EVERYONE) -> Any:
         lowering = Lowering(self.scope, among)

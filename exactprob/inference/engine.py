@@ -52,8 +52,9 @@ class Engine(Assumptions, ABC):
     def decide(self, claim: Proposition) -> Decision: ...
     @abstractmethod
     def joint(self, variables: tuple[Expr, ...], given: Proposition = ALWAYS) -> Joint: ...
-    @abstractmethod
-    def witness(self, premises: tuple[Premise, ...]) -> Witness | None: ...
+
+    def witness(self, premises: tuple[Premise, ...]) -> Witness | None:
+        return self.first(lambda method: method.witness(premises))
 
     # Questions as they were written. Every result leaves by these, and is checked as it does.
     @abstractmethod

@@ -52,9 +52,8 @@ class CompleteModels(Method):
         model = self._model(ev.And(tuple([premise.statement for premise in premises])))
         if model is None:
             return None
-        needs = [
-            c for f in model.families for c in row_checks.row_conditions(self.engine, model, f)
-        ]
+        rows = (row_checks.row_conditions(self.engine, model, family) for family in model.families)
+        needs = [condition for conditions in rows for condition in conditions]
         if sympy.false in needs:
             return (sympy.false,)
         needs += row_checks.possibility_conditions(self.engine, model)

@@ -47,8 +47,7 @@ def conditions(dependence: Dependence) -> Conditions | None:
     rest = tuple(premise for premise in model.premises if all(premise is not p for p in doubtful))
     for claim in (premise.statement for premise in doubtful):
         others = Dependence(LawModel(engine.restricted(rest, *needs), rest))
-        found = _required_by(others, claim)
-        if found is None:
+        if (found := _required_by(others, claim)) is None:
             return None
         needs += found
     return tuple(needs)

@@ -97,11 +97,12 @@ class _Moments:
                 middle, upper = (self._value(Quantile(x, level, given=given)) for level in levels)
                 yield continuous.Cauchy, (middle, upper - middle), 0
             return
+        counts = {p.value for part in given for p in walk(part) if isinstance(p, ex.Number)}
         for mean, variance in self._branches(*moments):
             if variance != 0:
                 yield from self._screened(_discrete if is_discrete else _continuous, mean, variance)
             if variance != 0 and is_discrete:
-                yield from _hypergeometric(mean, variance, lambda: self._cube, self._counts())
+                yield from _hypergeometric(mean, variance, lambda: self._cube, counts)
 
     def _screened(
         self, fits: Callable[..., Iterator[Suggestion]], *moments: sympy.Expr
@@ -134,10 +135,6 @@ class _Moments:
         found, wanted = (side.xreplace(ones).evalf(30) for side in sides)
         are_real = found.is_real and wanted.is_real
         return not are_real or abs(found - wanted) < 1e-9 * (1 + abs(found))
-
-    def _counts(self) -> set[Exact]:
-        """The numbers in the conditions."""
-        return {p.value for part in self.given for p in walk(part) if isinstance(p, ex.Number)}
 
     def _branches(self, *formulas: sympy.Expr) -> list[tuple[sympy.Expr, ...]]:
         """The finite real values that the formulas have together, without cases or moduli."""

@@ -17,7 +17,6 @@ from exactprob.inference.engine import Engine
 from exactprob.inference.moments.expansion import Expansion, Monomial, covaried, degree, factored
 from exactprob.inference.moments.moment_facts import Stated, is_evident
 from exactprob.inference.moments.range_conditions import RANGE, VARIANCE, RangeConditions
-from exactprob.inference.results import Premise
 from exactprob.laws.family import Requirement
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -51,19 +50,18 @@ class System:
         self.solved: dict[sympy.Symbol, sympy.Expr] = {}
         self._left: list[Requirement] = []
         self._has_matrices = True
-        facts: list[Any] = [p.statement for p in [*stated.facts, *self._on_split_names()]]
+        facts: list[Any] = [*[p.statement for p in stated.facts], *self._on_split_names()]
         equations = [equation for fact in facts for equation in self._read(fact)]
         self._stated_divisors = list(dict.fromkeys(self.expansion.divisors))
         self._in_facts = set(self.expansion.unknowns)
         self._solve(equations)
 
-    def _on_split_names(self) -> Iterator[Premise]:
+    def _on_split_names(self) -> Iterator[ev.Compare]:
         """Facts on finite names that may tie their probabilities without fixing them."""
-        for premise in self.stated.rest:
-            statement = premise.statement
+        for statement in self.stated.laws:
             terms = list(outermost(statement, Term))
             if isinstance(statement, ev.Compare) and terms and statement.mentions <= self.split:
-                yield premise
+                yield statement
 
     def _read(self, fact: ev.Compare) -> Iterator[sympy.Expr]:
         left, right = self.expansion.formula(fact.left), self.expansion.formula(fact.right)
@@ -346,7 +344,7 @@ class System:
         """Whether all that is said of the probability of a cell has been read here."""
         if degree(monomial):
             return True
-        read = [p.statement for p in self._on_split_names()]
+        read = list(self._on_split_names())
         said = [p.statement for p in self.stated.rest if p.statement.mentions & self.split]
         return all(s in read or s in self.stated.independence for s in said)
 

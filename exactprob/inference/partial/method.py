@@ -35,19 +35,18 @@ _FEW_STEPS = 4_000
 class PartialFacts(Method):
     """For names with finitely many values, or that are only compared with constants."""
 
+    _takes_endless = False
+
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
         self._open: dict[Expr, AskedQuantity] = {}
-
-    def _takes(self, problem: Problem) -> bool:
-        return not problem.endless
 
     def _with(
         self, premises: tuple[Premise, ...], asked: list[Node], job: Callable[[Problem], R]
     ) -> R | None:
         try:
             problem = Problem(self.engine, [premise.statement for premise in premises], asked)
-            return job(problem) if self._takes(problem) else None
+            return job(problem) if bool(problem.endless) == self._takes_endless else None
         except Unsupported:
             return None
 
@@ -132,8 +131,7 @@ class PartialFacts(Method):
 class FiniteExamples(PartialFacts):
     """For variables with no stated range: a few values show what is possible, but no more."""
 
-    def _takes(self, problem: Problem) -> bool:
-        return bool(problem.endless)
+    _takes_endless = True
 
     def _with(
         self, premises: tuple[Premise, ...], asked: list[Node], job: Callable[[Problem], R]

@@ -45,8 +45,7 @@ def decided(dependence: Dependence, claim: Independent, unfixed: Names) -> Decis
             return found
     if len({v for block in blocks for v in block}) < sum(map(len, blocks)):
         return None
-    same = _is_product(densities, blocks)
-    if same is None:
+    if (same := _is_product(densities, blocks)) is None:
         return None
     reason = f"Their joint law is {'' if same else 'not '}the product of their own laws."
     return Decision("always" if same else "never", reason)

@@ -82,25 +82,21 @@ class TiedNames:
     @cached_property
     def cuts(self) -> dict[str, list[Fraction]]:
         """Where each law is cut: round its mean, and where an event could take all of a tail."""
-        steps = self._fineness
-        found = {}
+        steps, found = self._fineness, {}
+        nodes = [self.stated.engine.scope.names[name].node for name in self.finite]
         for name in self.lawful:
             x = ex.Variable(name)
             mean, sd = (self.laws.solve(Moment(kind, (x,))).value for kind in ("E", "SD"))
             marks = [mean + sd * k / max(steps, 1) for k in range(-2 * steps, 2 * steps + 1)]
             centre = Fraction(f"{float(mean):.6g}")
             cuts = {centre + Fraction(f"{float(mark - mean):.2g}") for mark in marks}
-            for event in self._events():
+            for event in [node for node in nodes if isinstance(node, ev.Event)][:2]:
                 with suppress(Undetermined, Undecided, Undefined):
                     ends = Quantile(x, probability(event)), Quantile(x, probability(ev.Not(event)))
                     cuts.update(approximately(self.laws.solve(end).value, 3) for end in ends)
             below = {self.laws.solve(probability(_below(name, c))).value: c for c in sorted(cuts)}
             found[name] = [cut for chance, cut in below.items() if chance not in (0, 1)]
         return found
-
-    def _events(self) -> list[ev.Event]:
-        nodes = [self.stated.engine.scope.names[name].node for name in self.finite]
-        return [node for node in nodes if isinstance(node, ev.Event)][:2]
 
     def tails(self) -> Iterator[tuple[Expr, Proposition]]:
         """Each variable with a law, and the event that it is at most a cut, or anything."""

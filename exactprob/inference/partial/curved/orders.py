@@ -37,9 +37,8 @@ def best_orders(
         order, graph = list(parents), Graph(parents)
         links = [(cause, name) for own, given in pairs for name in own for cause in given]
         late = sum(order.index(cause) > order.index(name) for cause, name in links)
-        summed = sum(
-            len(independence.ancestors(parents, own | given) - own - given) for own, given in pairs
-        )
+        terms = [own | given for own, given in pairs]
+        summed = sum(len(independence.ancestors(parents, term) - term) for term in terms)
         return sum(not independence.is_implied(f, graph, space) for f in stated), late + summed
 
     orders: Iterable[Sequence[str]] = itertools.permutations(names)

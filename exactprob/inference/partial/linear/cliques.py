@@ -78,7 +78,8 @@ class CliqueCells:
 
     def vector(self, form: Form) -> tuple[Exact, ...]:
         if form not in self._vectors:
-            self._vectors[form] = self._spread(form, self._holding(form.names))
+            home = next(k for k, clique in enumerate(self.cliques) if {*form.names} <= {*clique})
+            self._vectors[form] = self._spread(form, home)
         return self._vectors[form]
 
     def cells(self, weights: Mapping[int, sympy.Expr]) -> dict[tuple[Value, ...], sympy.Expr]:
@@ -104,9 +105,6 @@ class CliqueCells:
                     joint.append((outcome | own, min(weight, left)))
                     left -= joint[-1][1]
         return {tuple(outcome[name] for name in self.ranges): weight for outcome, weight in joint}
-
-    def _holding(self, names: Names) -> int:
-        return next(k for k, clique in enumerate(self.cliques) if set(names) <= set(clique))
 
     def _shared(self, k: int) -> Names:
         return tuple(n for n in self.cliques[k] if any(n in other for other in self.cliques[:k]))

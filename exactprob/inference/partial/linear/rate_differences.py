@@ -65,8 +65,8 @@ class RateDifferences:
         """The infimum (side -1) or supremum (side 1)."""
         options = _options(side * self._shape)
         best = _highest([self._supremum(option) for option in options]) if options else None
-        if best is None:
-            best = self._floor() if side < 0 else None
+        if best is None and side < 0:
+            best = self._floor()
         if best is None or best.unsure:
             raise _other()
         return side * best.value, self._region.witness(best.weights) if best.weights else None
@@ -99,8 +99,7 @@ class RateDifferences:
 
         The distribution at which one is least is tried, and then those in which all rates agree.
         """
-        options = _options(self._shape)
-        if not options:
+        if not (options := _options(self._shape)):
             return None
         peaks = [self._supremum(-option) for option in options]
         floor = min((peak.value for peak in peaks), key=lambda value: value.evalf(50))
