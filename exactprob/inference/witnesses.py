@@ -9,8 +9,8 @@ from exactprob.algebra import deadline
 from exactprob.errors import Undecided
 from exactprob.inference.as_facts import settings
 from exactprob.inference.engine import Engine
-from exactprob.inference.finite.rows import valued
 from exactprob.inference.results import Premise, Witness
+from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.facts import Fact, World
 from exactprob.model.networks import ConditionalTable
@@ -88,4 +88,5 @@ def _unmentioned(engine: Engine, covered: frozenset[str]) -> list[tuple[str, Cou
 
 def _block(engine: Engine, names: frozenset[str]) -> Node:
     nodes = [d.node for name, d in engine.scope.names.items() if name in names]
-    return nodes[0] if len(nodes) == 1 else ex.Tuple(tuple(map(valued, nodes)))
+    items = tuple(ex.Indicator(node) if isinstance(node, ev.Event) else node for node in nodes)
+    return nodes[0] if len(nodes) == 1 else ex.Tuple(items)  # type: ignore[arg-type]

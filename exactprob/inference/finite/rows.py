@@ -68,12 +68,11 @@ def _cases(ranges: Ranges, statement: Structure) -> list[dict[Node, ex.Value]] |
         variables += dict.fromkeys(outermost(rest, ex.RandomName))
     if not variables:
         return [{}]
-    together = ex.Tuple(tuple(map(valued, variables)))
-    names = together.mentions
+    names = frozenset[str]().union(*[variable.mentions for variable in variables])
     if (cells := Cells.of(ranges, names)) is None:
         return None
     events = [c for c in statement.given if isinstance(c, Proposition) and c.mentions <= names]
-    found = cells.values(together, all_of(*events))
+    found = cells.values(ex.Tuple(tuple(map(valued, variables))), all_of(*events))
     return [dict(zip(variables, values, strict=True)) for values in found]
 
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from exactprob.inference.finite.cells import point
-from exactprob.inference.finite.rows import valued
 from exactprob.inference.independence import Graph, Independences, Names, name_of, triples
 from exactprob.inference.laws.joint.kernels import Kernel, LawModel
 from exactprob.model import events as ev
@@ -88,7 +87,8 @@ class Dependence:
         for kernel in kernels:
             rest = [name for name in earlier if name not in kernel.parents]
             if not self.stated.separates({*kernel.names}, {*rest}, kernel.parents):
-                given = tuple(valued(model.node(name)) for name in sorted(kernel.parents))
+                nodes = map(model.node, sorted(kernel.parents))
+                given = tuple(ex.Indicator(x) if isinstance(x, ev.Event) else x for x in nodes)
                 found.append(Independent((block(rest), block(kernel.names)), given=given))
             earlier = [*earlier, *kernel.names]
         return found
