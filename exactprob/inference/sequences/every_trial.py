@@ -24,17 +24,13 @@ _CERTAIN: Combination = {frozenset(): 1}
 
 def mean(setting: Processes, value: Expr, condition: Proposition) -> sympy.Expr | None:
     found = leaves(condition)
-    if (
-        value.mentions
-        or not found
-        or not all(isinstance(s, Statistic) and is_local(s) for s in found)
-    ):
+    are_local = all(isinstance(s, Statistic) and is_local(s) for s in found)
+    if value.mentions or not found or not are_local:
         return None
     ranges = {(min(s.body.mentions), s.low, s.high) for s in found}
     sizes = {name: length(low, high) for name, low, high in ranges}
-    if len(sizes) < len(ranges) or any(
-        high.mentions or high == ex.INFINITY or low.mentions for _, low, high in ranges
-    ):
+    is_open = any(high.mentions or high == ex.INFINITY or low.mentions for _, low, high in ranges)
+    if is_open or len(sizes) < len(ranges):
         return None
     combination = combination_of(condition) if all(map(setting.is_trials, sizes)) else None
     if combination is None:
@@ -44,12 +40,9 @@ def mean(setting: Processes, value: Expr, condition: Proposition) -> sympy.Expr 
         for name, size in sizes.items():
             own = sorted((event for event in events if name in event.mentions), key=repr)
             chance = element.chance(ev.all_of(*own)) if own else sympy.S.One
-            above, below = (
-                sympy.fraction(sympy.factor(chance))
-                if chance.free_symbols
-                else (chance, sympy.S.One)
-            )
-            scale *= to_sympy(ex.Div(*[ex.Pow(from_sympy(side), size) for side in (above, below)]))
+            is_formula = bool(chance.free_symbols)
+            sides = sympy.fraction(sympy.factor(chance)) if is_formula else (chance, sympy.S.One)
+            scale *= to_sympy(ex.Div(*[ex.Pow(from_sympy(side), size) for side in sides]))
         total += scale
     setting.provided(*[to_sympy(size) >= 0 for size in sizes.values()])
     return to_sympy(value) * total
@@ -90,7 +83,7 @@ def _compared(relation: ev.Relation, statistic: Statistic, other: Expr) -> Combi
         known: dict[Any, Combination] = {weak: within, strict: short, "=": _less(within, short)}
     elif statistic.method == "sum" and isinstance(body, ex.Indicator):
         none, each = every(ev.complement(body.event)), every(body.event)
-        if to_sympy(other) == to_sympy(length(statistic.low, statistic.high)):
+        if to_sympy(other) == to_sympy(statistic.size):
             known = {"=": each, ">=": each}
         else:
             known = {ex.ZERO: {"=": none, "<=": none}, ex.ONE: {"<": none}}.get(other, {})  # type: ignore[call-overload]

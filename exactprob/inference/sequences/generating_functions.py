@@ -40,10 +40,8 @@ def mean(setting: Processes, value: Expr, condition: Proposition) -> sympy.Expr 
     if any(isinstance(p, Statistic) and size.name in p.body.parameters for p in walk(both)):
         return None
     own = [need for need in setting.needs.both if sympy.S(need).free_symbols == {n}]
-    start = next(
-        (k for k in range(1, _LATEST_START) if all(holds(c, {n: sympy.S(k)}) for c in own)), None
-    )
-    if start is None:
+    starts = (k for k in range(1, _LATEST_START) if all(holds(c, {n: sympy.S(k)}) for c in own))
+    if (start := next(starts, None)) is None:
         return None
     series = _series(setting, size, start, value, condition)
     if series.has(sympy.oo, -sympy.oo):
@@ -74,17 +72,13 @@ def _sizes(node: Node) -> set[str]:
 def _outside(node: Node) -> list[ex.Parameter]:
     if isinstance(node, ex.Parameter):
         return [node]
-    return (
-        []
-        if isinstance(node, Statistic | sq.Element)
-        else [p for c in node.children for p in _outside(c)]
-    )
+    children = () if isinstance(node, Statistic | sq.Element) else node.children
+    return [parameter for child in children for parameter in _outside(child)]
 
 
 def _is_about_time(node: Node) -> bool:
-    return isinstance(node, ev.Compare) and any(
-        getattr(s, "method", "") == "first" for s in leaves(node)
-    )
+    found = leaves(node) if isinstance(node, ev.Compare) else []
+    return any(getattr(leaf, "method", "") == "first" for leaf in found)
 
 
 def _series(

@@ -21,7 +21,7 @@ from exactprob.inference.sequences.statistics.canonical import (
     leaves,
     over,
 )
-from exactprob.inference.sequences.statistics.indices import dummies, length, whole
+from exactprob.inference.sequences.statistics.indices import dummies, whole
 from exactprob.inference.sequences.statistics.monomials import HIGHEST_DEGREE, polynomial
 from exactprob.laws.family import falling
 from exactprob.model import events as ev
@@ -51,7 +51,7 @@ def formula(element: OneElement, value: Expr) -> sympy.Expr | None:
     terms = polynomial(_distributed(value), lambda part: _as_sum(part) is not None)
     if any(c.mentions or len(factors) > HIGHEST_DEGREE for factors, c in terms.items()):
         return None
-    sizes = [length(s.low, s.high) for s in walk(value) if isinstance(s, Statistic)]
+    sizes = [s.size for s in walk(value) if isinstance(s, Statistic)]
     setting.provided(*[to_sympy(n) >= 0 for n in sizes if not (n.mentions or dummies(n))])
     total = sympy.S.Zero
     for factors, coefficient in terms.items():
@@ -91,15 +91,12 @@ def _distributed(node: Node) -> Any:
             return None
         if not any(map(is_fixed, leaves(part.body))):
             return part
-        return ex.add(*[
-            ex.multiply(
-                *map(_distributed, factors),
-                over(part.index, part.low, part.high, each, "sum")
-                if dummies(each)
-                else ex.Mul((each, length(part.low, part.high))),
-            )
-            for factors, each in polynomial(part.body, is_fixed).items()
-        ])  # fmt: skip
+        terms = []
+        for factors, each in polynomial(part.body, is_fixed).items():
+            summed = over(part.index, part.low, part.high, each, "sum")
+            inner = summed if dummies(each) else ex.Mul((each, part.size))
+            terms.append(ex.multiply(*map(_distributed, factors), inner))
+        return ex.add(*terms)
 
     return rewrite(node, rule)
 
@@ -112,14 +109,8 @@ def _product(element: OneElement, name: str, sums: list[Statistic]) -> sympy.Exp
     total = sympy.S.Zero
     for blocks in multiset_partitions(len(sums)):
         deadline.check()
-        homes = [
-            [
-                k
-                for k, (_, _, readers) in enumerate(stretches)
-                if all(sums[j] in readers for j in block)
-            ]
-            for block in blocks
-        ]
+        wanted = [{sums[j] for j in block} for block in blocks]
+        homes = [[k for k, (*_, read) in enumerate(stretches) if own <= read] for own in wanted]
         ways = sum(
             sympy.Mul(*[falling(to_sympy(stretches[k][1]), n) for k, n in Counter(choice).items()])
             for choice in itertools.product(*homes)
@@ -142,9 +133,8 @@ def _of_distinct(element: OneElement, name: str, blocks: list[list[Expr]]) -> sy
         """Let the last item be any, then take away the cases where it is an earlier one."""
         *rest, last = blocks
         free = items * element.mean(_together(last)) * (over_items(rest) if rest else 1)
-        return free - sum(
-            over_items([*rest[:k], b + last, *rest[k + 1 :]]) for k, b in enumerate(rest)
-        )
+        merged = ([*rest[:k], block + last, *rest[k + 1 :]] for k, block in enumerate(rest))
+        return free - sum(map(over_items, merged))
 
     if items.is_number and items < len(blocks):
         return sympy.S.Zero
@@ -156,36 +146,26 @@ def _together(factors: list[Expr]) -> Expr:
     events = [factor.event for factor in factors if isinstance(factor, ex.Indicator)]
     if len(events) == len(factors):
         return ex.Indicator(ev.all_of(*dict.fromkeys(events)))
-    return ex.multiply(
-        *[f if n == 1 else ex.Pow(f, ex.Number(n)) for f, n in Counter(factors).items()]
-    )
+    powers = Counter(factors).items()
+    return ex.multiply(*[f if n == 1 else ex.Pow(f, ex.Number(n)) for f, n in powers])
 
 
 def by_index(
     setting: Processes, value: Expr, of: Callable[[Expr], sympy.Expr]
 ) -> sympy.Expr | None:
     """The mean of one sum whose terms overlap, from `of`, which gives the mean of a term."""
-    if not (
-        isinstance(value, Statistic) and value.method == "sum" and is_exchangeable(setting, value)
-    ):
+    if not isinstance(value, Statistic) or value.method != "sum":
         return None
-    found, size = leaves(value.body), length(value.low, value.high)
-    if value.high == ex.INFINITY or size.mentions:
+    found, size = leaves(value.body), value.size
+    if not is_exchangeable(setting, value) or value.high == ex.INFINITY or size.mentions:
         return None
     if is_steady(value):
         setting.provided(to_sympy(size) >= 0)
         return to_sympy(size) * of(at(value, value.low)) if size != ex.ZERO else sympy.S.Zero
     low, count = whole(value.low), whole(size)
-    if (
-        low is None
-        or count is None
-        or len(found) > 2
-        or any(
-            isinstance(leaf, Statistic)
-            and (leaf.method != "sum" or not dummies(leaf.body) - {leaf.index})
-            for leaf in found
-        )
-    ):
+    inner = [leaf for leaf in found if isinstance(leaf, Statistic)]
+    are_double_sums = all(s.method == "sum" and dummies(s.body) - {s.index} for s in inner)
+    if low is None or count is None or len(found) > 2 or not are_double_sums:
         return None
     return sympy.Add(*[of(at(value, ex.Number(index))) for index in range(low, low + count)])
 
@@ -194,7 +174,7 @@ def distinct_values(setting: Processes, value: Expr, event: Proposition) -> symp
     """The mean number of values seen, with an indicator for each, where their chances differ."""
     if not (isinstance(value, Statistic) and value.method == "distinct" and event == ev.ALWAYS):
         return None
-    name, size = min(value.mentions), length(value.low, value.high)
+    name, size = min(value.mentions), value.size
     is_plain = value.body == sq.Element(sq.Sequence(name), value.index) and setting.is_trials(name)
     if not (is_plain and name in setting.rows and size.parameters) or size.mentions:
         return None

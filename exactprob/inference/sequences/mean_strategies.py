@@ -65,9 +65,8 @@ class Strategies:
     ) -> tuple[Expr, Proposition, Proposition]:
         """The parts of E[value × indicator(event) | condition], normalised."""
         whole = normalised(ex.Cases(((value, event), (ex.ZERO, condition))), self.setting)
-        (value, event), (_, condition) = (
-            relabelled(self.setting, whole) if whole.parameters else whole
-        ).branches
+        whole = relabelled(self.setting, whole) if whole.parameters else whole
+        (value, event), (_, condition) = whole.branches
         return value, event, condition
 
     def mean(self, value: Expr, event: Proposition) -> sympy.Expr | None:
@@ -93,9 +92,8 @@ class Strategies:
             except deadline.OutOfTime:
                 raise
             except Undecided as error:
-                refusal = (
-                    error if refusal is None or method == generating_functions.METHOD else refusal
-                )
+                if refusal is None or method == generating_functions.METHOD:
+                    refusal = error
             self.setting.needs = before
         if refusal:
             raise refusal
@@ -124,17 +122,15 @@ class Strategies:
         """Raises Impossible if the condition never holds."""
         if condition == ev.ALWAYS:
             return self.mean(value, event)
+        parts = value, event, condition
         try:
-            parts = value, event, condition
             is_finite = all(finite_valued.applies(self.setting, part) for part in parts)
             if is_finite and not by_theorems.comes_first(self.setting, condition):
                 return self._as_weights(value, event, condition)
         except deadline.OutOfTime:
             raise
         except Undecided:
-            if not any(part.parameters for part in (value, event, condition)) and _is_plain(
-                condition
-            ):
+            if not any(part.parameters for part in parts) and _is_plain(condition):
                 raise
         below = self.mean(ex.ONE, condition)
         if below == 0 and not finite_valued.applies(self.setting, condition):
@@ -150,13 +146,11 @@ class Strategies:
     def _as_weights(self, value: Expr, event: Proposition, condition: Proposition) -> sympy.Expr:
         """Divides before anything becomes SymPy, and in one pass if the event is simple."""
         setting = self.setting
-        simple = not isinstance(event, ev.And) and not any(
-            getattr(p, "method", "") == "at" for p in walk(event)
-        )
+        has_random_index = any(getattr(part, "method", "") == "at" for part in walk(event))
+        simple = not (isinstance(event, ev.And) or has_random_index)
         if event == ev.ALWAYS or (simple and value == ex.ONE):
-            above = below = finite_valued.weighed(
-                setting, value if event == ev.ALWAYS else ex.Indicator(event), condition
-            )
+            variable = value if event == ev.ALWAYS else ex.Indicator(event)
+            above = below = finite_valued.weighed(setting, variable, condition)
         else:
             above = finite_valued.weighed(setting, value, ev.all_of(event, condition))
             below = finite_valued.weighed(setting, ex.ONE, condition)
@@ -171,6 +165,4 @@ class Strategies:
 
 def _is_plain(condition: Node) -> bool:
     """Whether no way but following the elements could apply, so that none is worth trying."""
-    return not any(
-        getattr(leaf, "method", "") in ("sum", "max", "min") for leaf in leaves(condition)
-    )
+    return {"sum", "max", "min"}.isdisjoint(getattr(s, "method", "") for s in leaves(condition))

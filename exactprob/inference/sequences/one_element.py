@@ -8,6 +8,7 @@ import sympy
 
 from exactprob.errors import Undetermined
 from exactprob.inference.engine import engine_of
+from exactprob.inference.parameters import Parameters
 from exactprob.inference.results import Premise
 from exactprob.inference.sequences.automaton import finite_valued
 from exactprob.inference.sequences.processes.independent import Processes
@@ -58,10 +59,9 @@ class OneElement:
         name = f"{process.sequence.name}_1"
         while name in self.setting.assumptions.scope.names:
             name += "'"
-        self._laws[name] = Follows(ex.Variable(name), law)
-        plain = rewrite(
-            variable, lambda p: ex.Variable(name) if isinstance(p, sq.Element) else None
-        )
+        one = ex.Variable(name)
+        self._laws[name] = Follows(one, law)
+        plain = rewrite(variable, lambda part: one if isinstance(part, sq.Element) else None)
         term = probability(plain.event) if isinstance(plain, ex.Indicator) else expectation(plain)
         return self._terms.setdefault(term, sympy.Symbol(f"?{len(self._terms)}"))
 
@@ -74,11 +74,8 @@ class OneElement:
         premises = [Premise(law, Fact(law)) for law in self._laws.values()]
         terms = {ex.Parameter(symbol.name): term for term, symbol in self._terms.items()}
         try:
-            answer = (
-                engine.widened(scope)
-                .restricted(premises)
-                .solve(substitute(from_sympy(formula), terms))
-            )
+            alone = engine.widened(scope).restricted(premises)
+            answer = alone.solve(substitute(from_sympy(formula), terms))
         except Undetermined as error:
             what = "The law of the elements is not known well enough."
             fix = "State more of it: Moments(mean=..., variance=...), or a named law."
@@ -126,32 +123,32 @@ def segments(
         return None
     setting.provided(*[low <= high for low, high in ends.values()])
     cuts = {cut for pair in ends.values() for cut in pair}
+    order: Any
     if len(cuts) == 2:
         order = list(max(ends.values(), key=lambda pair: pair[0] != pair[1]))
     elif all(cut.is_number for cut in cuts):
         order = sorted(cuts)
-    else:
-        region = setting.parameters.also(*setting.needs.both)
-        order = sorted(cuts, key=lambda cut: sum(region.implies(other <= cut) for other in cuts))
-        if not all(region.implies(a <= b) for a, b in pairwise(order)):
-            return None
+    elif (order := increasing(cuts, setting.parameters.also(*setting.needs.both))) is None:
+        return None
     found = []
     for k, (start, stop) in enumerate(pairwise(order)):
-        readers = {
-            s for s, (low, high) in ends.items() if order.index(low) <= k < order.index(high)
-        }
+        readers = {s for s, (a, b) in ends.items() if order.index(a) <= k < order.index(b)}
         found += [(from_sympy(start), from_sympy(stop - start), readers)] if readers else []
     return found
+
+
+def increasing(cuts: set[sympy.Expr], region: Parameters) -> list[sympy.Expr] | None:
+    """None unless they are in one order for all values of the parameters."""
+    order = sorted(cuts, key=lambda cut: sum(region.implies(other <= cut) for other in cuts))
+    return order if all(region.implies(a <= b) for a, b in pairwise(order)) else None
 
 
 def relabelled(setting: Processes, node: Node) -> Any:
     """Elements at symbolic indices as the first few, which have the same joint law."""
     found = leaves(node)
-    if not any(leaf.parameters for leaf in found) or not all(
-        isinstance(leaf, sq.Element) for leaf in found
-    ):
-        return node
-    if not is_exchangeable(setting, node):
+    is_symbolic = any(leaf.parameters for leaf in found)
+    are_elements = all(isinstance(leaf, sq.Element) for leaf in found)
+    if not (is_symbolic and are_elements and is_exchangeable(setting, node)):
         return node
     region = setting.parameters
     places: dict[str, list[Expr]] = {}

@@ -10,12 +10,12 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.inference.sequences.processes.independent import Processes
-from exactprob.inference.sequences.statistics.canonical import Statistic, leaves, written_out
-from exactprob.inference.sequences.statistics.indices import length, whole
+from exactprob.inference.sequences.statistics.canonical import Statistic, leaves, opened
+from exactprob.inference.sequences.statistics.indices import whole
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
-from exactprob.model.node import Expr, Node, Proposition, rewrite
+from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.outcomes import evaluator
 from exactprob.model.symbolic import to_sympy
 
@@ -49,7 +49,7 @@ def in_elements(
     name, *others = setting.processes
     if others or not setting.is_continuous(name) or node.parameters:
         return None
-    written = _opened(node)
+    written = opened(node, _is_short)
     elements = tuple(dict.fromkeys(leaves(written)))
     plain = all(isinstance(e, sq.Element) and whole(e.index) is not None for e in elements)
     if plain and 1 < len(elements) <= _MOST_ELEMENTS and _only_compares(written):
@@ -57,15 +57,9 @@ def in_elements(
     return None
 
 
-def _opened(node: Node) -> Any:
-    def rule(part: Node) -> Node | None:
-        if not isinstance(part, Statistic):
-            return None
-        size = whole(length(part.low, part.high))
-        is_short = size and size <= _MOST_ELEMENTS and part.method in ("sum", "max", "min", "first")
-        return _opened(written_out(part)) if is_short else part
-
-    return rewrite(node, rule)
+def _is_short(statistic: Statistic) -> bool:
+    size = whole(statistic.size) or 0
+    return 0 < size <= _MOST_ELEMENTS and statistic.method in ("sum", "max", "min", "first")
 
 
 def _only_compares(node: Node) -> bool:

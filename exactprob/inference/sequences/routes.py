@@ -32,7 +32,6 @@ from exactprob.inference.sequences.reductions.delegating import (
     undetermined,
 )
 from exactprob.inference.sequences.reductions.mixture import Mixture
-from exactprob.inference.sequences.reductions.stand_ins import StandIns
 from exactprob.inference.sequences.stationary import METHOD as BALANCE
 from exactprob.inference.sequences.stationary import LongRun, as_limiting
 from exactprob.inference.sequences.statistics.canonical import normalised
@@ -57,11 +56,6 @@ class Routes:
         stated_checks.require_known_words(self.facts, node)
         return self.facts.started(gathered(node))
 
-    def stand_ins(self, node: Node) -> StandIns | None:
-        """Ordinary variables in the place of what `node` asks of the sequences."""
-        asked = self._read(node)
-        return first(partial(build, self.facts, asked) for build in reversed(STAND_INS))
-
     def check(self) -> Conditions | None:
         """None if there are facts that the processes settle: the engine tests those."""
         facts = self.facts
@@ -75,9 +69,8 @@ class Routes:
             said = ev.And(tuple(premise.statement for premise in facts.others))
             stated_checks.require_known_words(facts, said)
             mixture = Mixture(facts, said)
-            if mixture.applies and mixture.names.isdisjoint(
-                start.name for start in facts.starts.values()
-            ):
+            starts = {start.name for start in facts.starts.values()}
+            if mixture.applies and mixture.names.isdisjoint(starts):
                 return None
             stand_ins = first(partial(build, facts, ev.ALWAYS) for build in STAND_INS)
             if stand_ins is None:
@@ -109,9 +102,8 @@ class Routes:
 
         def attempts() -> Iterator[Callable[[], Answer | None]]:
             yield quickly
-            yield from (
-                [laws, thoroughly, tables] if Mixture(self.facts, asked).applies else by_stand_ins
-            )
+            is_mixture = Mixture(self.facts, asked).applies
+            yield from [laws, thoroughly, tables] if is_mixture else by_stand_ins
             yield partial(self._refuse_with_moments, term, asked)
             yield partial(refuse_unrelated, self.facts, term)
 
@@ -191,17 +183,11 @@ class Routes:
     def _by_linearity(self, expr: Expr) -> Answer | None:
         """Means of sums taken together, so that what is unknown of the law may cancel."""
         mixture, terms = Mixture(self.facts, expr), list(outermost(expr, Term))
-        if (
-            mixture.names
-            or not mixture.applies
-            or not all(isinstance(t, Moment) and t.kind == "E" and not t.given for t in terms)
-        ):
+        are_means = all(isinstance(t, Moment) and t.kind == "E" and not t.given for t in terms)
+        if mixture.names or not mixture.applies or not are_means:
             return None
         element = OneElement(setting := mixture.setting({}))
-        means = {
-            term: linearity.formula(element, normalised(term.children[0], setting))
-            for term in terms
-        }
+        means = {t: linearity.formula(element, normalised(t.children[0], setting)) for t in terms}
         if any(mean is None for mean in means.values()):
             return None
         value = element.solved(sympy.factor(to_sympy(expr, means.get)))
@@ -226,11 +212,8 @@ class Routes:
             if status in ("always", "never"):
                 return Decision(status, "The mean and the variance alone settle it.")
         if isinstance(claim, Independent) and all(isinstance(b, sq.Sequence) for b in claim.blocks):
-            if (
-                not claim.given
-                and self.facts.are_separate(sorted(claim.mentions), frozenset())
-                and not self.facts.drivers(claim.mentions)
-            ):
+            apart = not claim.given and self.facts.are_separate(sorted(claim.mentions), frozenset())
+            if apart and not self.facts.drivers(claim.mentions):
                 separate = len(set(map(self.facts.root, claim.mentions))) == len(claim.blocks)
                 return Decision("always", "The facts say so.") if separate else None
         elif (determined := self.engine.using(Determined).decide(claim)) is not None:
@@ -256,17 +239,13 @@ class Routes:
     def joint(self, variables: tuple[Expr, ...], given: Proposition) -> Joint | None:
         whole = self._read(ex.Cases(((ex.Tuple(variables), given),)))
         mixture = Mixture(self.facts, whole)
-        if (
-            mixture.names
-            or not mixture.applies
-            or not finite_valued.applies(setting := mixture.setting({}), whole)
-        ):
+        setting = mixture.setting({}) if mixture.applies and not mixture.names else None
+        if setting is None or not finite_valued.applies(setting, whole):
             term = Moment("E", whole.branches[0][0].items, given=(whole.branches[0][1],))
             found = first(partial(self._joint_of_stand_ins, build, term) for build in STAND_INS)
             return found and self._everywhere(*found, variables, given)
-        law = finite_valued.weighed(
-            setting, *normalised(whole, setting).branches[0], whole_law=True
-        )
+        variable, condition = normalised(whole, setting).branches[0]
+        law = finite_valued.weighed(setting, variable, condition, whole_law=True)
         if setting.ring.is_zero(law.mass):
             raise Undefined(f"The condition {self.engine.show(given)} has probability 0.")
         table = {key: setting.ring.quotient([w], [law.mass]) for key, w in law.table.items()}

@@ -8,6 +8,7 @@ import sympy
 
 from exactprob.algebra.caching import cached_property
 from exactprob.errors import InvalidVariable, Undecided, Undefined, Undetermined
+from exactprob.inference.finite.cells import takes
 from exactprob.inference.results import Answer, Conditions, Extent
 from exactprob.inference.sequences.automaton.linear_systems import (
     Field,
@@ -101,29 +102,19 @@ class LongRun:
     def limiting(self) -> tuple[Expr, Needs]:
         """The limit as arithmetic of other terms, where every move can be made."""
         term, needs = self.term, Needs(provisos=tuple(self.setting.doubts))
-        indices = [
-            whole(p.index) for given in term.given for p in walk(given) if isinstance(p, sq.Element)
-        ]
-        if (
-            None in indices
-            or term.given_variables
-            or any(isinstance(p, sq.Summary) for p in walk(term))
-        ):
-            raise Undecided(
-                f"{self.engine.show(term)} can be found only given elements at fixed indices."
-            )
+        indices = [whole(p.index) for g in term.given for p in walk(g) if isinstance(p, sq.Element)]
+        if None in indices or term.given_variables or term.contains(sq.Summary):
+            shown = self.engine.show(term)
+            raise Undecided(f"{shown} can be found only given elements at fixed indices.")
         if self.home is None:
-            return ex.Mul(
-                (ex.ZERO, Probability(term.condition, given=term.given))
-            ) if term.given else ex.ZERO, needs
+            never = ex.Mul((ex.ZERO, Probability(term.condition, given=term.given)))
+            return never if term.given else ex.ZERO, needs
         later = sq.Slice(term.sequence, ex.Number(max(indices, default=0)))  # type: ignore[type-var,arg-type]
         arrival = sq.Summary(later, "first", (ev.Values(tuple(map(ex.literal, self.home))),))
         arrives = Probability(ev.Compare("<", arrival, ex.INFINITY), given=term.given)
         self._require_even_phases(arrival)
-        share = from_sympy(self._share())
-        return (
-            share if len(self.closed) == 1 and not term.given else ex.Mul((share, arrives))
-        ), needs
+        share, is_sure = from_sympy(self._share()), len(self.closed) == 1 and not term.given
+        return share if is_sure else ex.Mul((share, arrives)), needs
 
     def _require_even_phases(self, arrival: sq.Summary) -> None:
         """A periodic class passes its mass round, so a limit needs the same in each phase."""
@@ -134,27 +125,18 @@ class LongRun:
         period = math.gcd(*[depth[s] + 1 - depth[t] for s in depth for t in self.rows[s]])
         if period == 1:
             return
+        where = sq.Element(self.term.sequence, arrival)
+        when = ex.Apply("mod", (arrival, ex.Number(period)))
 
         def phase(k: int) -> Proposition:
-            where, when = (
-                sq.Element(self.term.sequence, arrival),
-                ex.Apply("mod", (arrival, ex.Number(period))),
-            )
             places = [
-                ev.And(
-                    (
-                        ev.Compare("=", where, ex.literal(s)),
-                        ev.Compare("=", when, ex.Number((d - k) % period)),
-                    )
-                )
-                for s, d in depth.items()
+                ev.And((takes(where, state), takes(when, (steps - k) % period)))
+                for state, steps in depth.items()
             ]
             return ev.And((ev.Compare("<", arrival, ex.INFINITY), ev.Or(tuple(places))))
 
-        shares = [Probability(phase(k), given=self.term.given) for k in range(period)]
-        even = self.engine.decide(
-            ev.all_of(*[ev.Compare("=", shares[0], share) for share in shares[1:]])
-        )
+        first, *others = [Probability(phase(k), given=self.term.given) for k in range(period)]
+        even = self.engine.decide(ev.all_of(*[ev.Compare("=", first, share) for share in others]))
         why = f"the state has period {period}, so its probability keeps swinging"
         if even.status == "never":
             raise Undefined(
@@ -172,19 +154,14 @@ def as_limiting(facts: Facts, expr: Expr) -> Any:
     """`expr` with each limit of P(X_n = state | ...) as n grows written as X.limiting(state)."""
 
     def rule(node: Node) -> Node | None:
-        match node:
-            case ex.Limit(
-                n,
-                ex.INFINITY,
-                Probability(ev.Compare("=", sq.Element(chain, index), state)) as term,
-            ):
-                fixed = not any(map(dummies, (state, *term.given)))
-                if (
-                    fixed
-                    and split(index)[0] == n
-                    and isinstance(facts.processes.get(chain.name, [None])[0], sq.Chain)
-                ):
-                    return sq.LongRun(chain, "limiting", state, given=term.given)
+        if not (isinstance(node, ex.Limit) and node.towards == ex.INFINITY):
+            return None
+        match node.body:
+            case Probability(ev.Compare("=", sq.Element(chain, index), state), given=given):
+                fixed = not any(map(dummies, (state, *given)))
+                is_chain = isinstance(facts.processes.get(chain.name, [None])[0], sq.Chain)
+                if fixed and is_chain and split(index)[0] == node.index:
+                    return sq.LongRun(chain, "limiting", state, given=given)
         return None
 
     return rewrite(expr, rule)

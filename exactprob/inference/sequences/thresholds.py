@@ -6,7 +6,6 @@ from exactprob.inference.sequences.automaton import finite_valued
 from exactprob.inference.sequences.one_element import OneElement
 from exactprob.inference.sequences.processes.independent import Processes
 from exactprob.inference.sequences.statistics.canonical import Statistic, at, is_local, leaves
-from exactprob.inference.sequences.statistics.indices import length
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, rewrite
@@ -38,7 +37,7 @@ def _comparison(
     setting: Processes, relation: ev.Relation, statistic: Statistic, level: sympy.Expr
 ) -> bool | None:
     is_count = statistic.method == "sum" and isinstance(statistic.body, ex.Indicator)
-    size, region = length(statistic.low, statistic.high), setting.parameters
+    size, region = statistic.size, setting.parameters
     if size.mentions or not (is_count or statistic.method == "first"):
         return None
     if region.implies(level < (0 if is_count else to_sympy(statistic.low))):
@@ -53,7 +52,7 @@ def _comparison(
 def binomial(setting: Processes, value: Expr, condition: Proposition) -> sympy.Expr | None:
     match condition:
         case ev.Compare("=", Statistic(method="sum", body=ex.Indicator()) as count, wanted):
-            size = length(count.low, count.high)
+            size = count.size
             fixed = not (value.mentions or wanted.mentions or size.mentions) and size != ex.INFINITY
             if fixed and is_local(count) and setting.is_trials(min(count.mentions)):
                 element, n, k = OneElement(setting), to_sympy(size), to_sympy(wanted)
@@ -68,11 +67,9 @@ def each_value(setting: Processes, value: Expr, condition: Proposition) -> sympy
     """The probability as a sum of cases on the symbols, one for each value of what is random."""
     found = tuple(dict.fromkeys(leaves(condition)))
     variables = ex.Tuple(found)
-    if (
-        value.mentions
-        or variables.parameters
-        or not (condition.parameters and finite_valued.applies(setting, condition))
-    ):
+    if value.mentions or variables.parameters or not condition.parameters:
+        return None
+    if not finite_valued.applies(setting, condition):
         return None
     if any(getattr(leaf, "high", None) == ex.INFINITY for leaf in found):
         return None
@@ -81,17 +78,11 @@ def each_value(setting: Processes, value: Expr, condition: Proposition) -> sympy
         return None
     cases: dict[sympy.Basic, sympy.Expr] = {}
     for values, weight in law.table.items():
-        where = to_sympy(
-            rewrite(condition, dict(zip(found, map(ex.literal, values), strict=True)).get)
-        )
+        outcome = dict(zip(found, map(ex.literal, values), strict=True))
+        where = to_sympy(rewrite(condition, outcome.get))
         cases[where] = cases.get(where, 0) + setting.ring.quotient([weight], [law.total])
-    pieces = [
-        (chance, where.canonical if where.is_Relational else where)
-        for where, chance in cases.items()
-    ]
-    if (
-        all(where.is_Equality and where.rhs.is_number for _, where in pieces)
-        and len({where.lhs for _, where in pieces}) == 1
-    ):
+    pieces = [(p, where.canonical if where.is_Relational else where) for where, p in cases.items()]
+    are_points = all(where.is_Equality and where.rhs.is_number for _, where in pieces)
+    if are_points and len({where.lhs for _, where in pieces}) == 1:
         return to_sympy(value) * sympy.Piecewise(*pieces, (0, True))
     return to_sympy(value) * sympy.Add(*[sympy.Piecewise(piece, (0, True)) for piece in pieces])

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import operator
 from dataclasses import dataclass
 from typing import Any
 
@@ -99,13 +100,9 @@ class _Chain:
         found = classes(successors)
         ends = [c for c in found if is_closed(c, successors) and not self.failing.intersection(c)]
         ended = {state for members in ends for state in members}
-        arrived = self._arrivals(
-            [s for members in reversed(found) for s in members if s not in ended]
-        )
-        checks, value = (
-            [checker(check) for check in self.question.checks],
-            evaluator(self.question.value),
-        )
+        transient = [s for members in reversed(found) for s in members if s not in ended]
+        arrived, value = self._arrivals(transient), evaluator(self.question.value)
+        checks = [checker(check) for check in self.question.checks]
         table: dict[Any, Field] = {}
         mass: Field = 0
         for members in ends:
@@ -115,9 +112,8 @@ class _Chain:
             sums = {power: sum(arrived[power].get(s, 0) for s in members) for power in arrived}
             chance = sums[(0,) * len(self.question.rewards)]
             mass = mass + chance
-            for key, weight in (
-                self._terms(members, value(values), sums) if spread else [(value(values), chance)]
-            ):
+            worth = value(values)
+            for key, weight in self._terms(members, worth, sums) if spread else [(worth, chance)]:
                 table[key] = table.get(key, 0) + weight
         (total_mass, *weights), total = over_one([mass, *table.values()])
         return Weighed(dict(zip(table, weights, strict=True)), total_mass, total, METHOD)
@@ -131,43 +127,31 @@ class _Chain:
         solver = Visits(rows)
         setting = self.question.setting
         if setting.doubts or any(map(setting.faces, setting.processes)):  # A die may be too small.
-            setting.provided(
-                sympy.Ne(setting.ring.quotient([parts(solver.determinant)[0]], [1]), 0)
-            )
-        wanted = {
-            lower
-            for power in self.powers
-            for lower in itertools.product(*[range(n + 1) for n in power])
-        }
+            determinant = setting.ring.quotient([parts(solver.determinant)[0]], [1])
+            setting.provided(sympy.Ne(determinant, 0))
+        ranges = ([range(n + 1) for n in power] for power in self.powers)
+        wanted = {lower for each in ranges for lower in itertools.product(*each)}
         visits: dict[Powers, dict[int, Field]] = {}
         arrived = {}
         for power in sorted(wanted, key=sum):
             inflow = {} if any(power) else {0: flint.fmpq(1)}
             for lower in visits:
-                self._flow(
-                    visits[lower],
-                    [math.comb(n, k) for n, k in zip(power, lower, strict=True)],
-                    [n - k for n, k in zip(power, lower, strict=True)],
-                    inflow,
-                )
+                ways = math.prod(map(math.comb, power, lower))
+                self._flow(visits[lower], ways, list(map(operator.sub, power, lower)), inflow)
             visits[power] = solver.of(inflow)
-            arrived[power] = self._flow(visits[power], [], [0] * len(power), inflow)
+            arrived[power] = self._flow(visits[power], 1, [0] * len(power), inflow)
         return arrived
 
     def _flow(
-        self, visits: dict[int, Field], ways: list[int], powers: list[int], into: dict[int, Field]
+        self, visits: dict[int, Field], ways: int, powers: list[int], into: dict[int, Field]
     ) -> dict[int, Field]:
         """Add the mass that leaves each state, times these powers of what it gains."""
-        for state, mass in visits.items() if all(ways) else ():
+        for state, mass in visits.items() if ways else ():
             deadline.check()
             for edge in self.edges[state]:
-                scale = math.prod(ways) * math.prod(
-                    g**n for g, n in zip(edge.gains, powers, strict=True)
-                )
-                if scale:
-                    into[edge.target] = into.get(edge.target, 0) + mass * edge.chance * ratio(
-                        scale.numerator, scale.denominator
-                    )
+                if scale := ways * math.prod(map(operator.pow, edge.gains, powers)):
+                    flow = mass * edge.chance * ratio(scale.numerator, scale.denominator)
+                    into[edge.target] = into.get(edge.target, 0) + flow
         return into
 
     def _terms(
@@ -180,9 +164,7 @@ class _Chain:
         terms = [(c, power) for c, power in zip(coefficients, self.powers, strict=True) if c != 0]
         if not any(n and gain for _, power in terms for n, gain in zip(power, gains, strict=True)):
             return [(c, sums[power]) for c, power in terms]
-        growing = [
-            k for k, gain in enumerate(gains) if gain and any(power[k] for _, power in terms)
-        ]
+        growing = [k for k, gain in enumerate(gains) if gain and any(p[k] for _, p in terms)]
         top, power = max(terms, key=lambda term: term[1][growing[0]])
         alone = all(sum(p) == p[growing[0]] for _, p in terms if p[growing[0]] == power[growing[0]])
         sign = to_sympy(ex.literal(top))
@@ -192,9 +174,8 @@ class _Chain:
             for c, p in terms
             if any(p)
         )
-        if any(min(gains[k]) < 0 for k in growing) or not (
-            same or (alone and len(growing) == 1 and sign.is_number)
-        ):
+        has_sign = same or (alone and len(growing) == 1 and sign.is_number)
+        if any(min(gains[k]) < 0 for k in growing) or not has_sign:
             raise Undecided(
                 "With a chance above zero this never stops, and no method here finds its mean then."
             )

@@ -82,12 +82,8 @@ class Question:
         views = self.registers.views
         roots = dict.fromkeys(self.setting.root(view.sequence) for view in views.values())
         readers = [*self.registers.all.values(), *self.rewards]
-        counted = {
-            key
-            for r in readers
-            if r.statistic.method == "distinct" and not r.inputs
-            for key in r.views
-        }
+        distinct = [r for r in readers if r.statistic.method == "distinct" and not r.inputs]
+        counted = {key for register in distinct for key in register.views}
         alone = {key for key in counted if sum(key in r.views for r in readers) == 1}
         return {root: Source(self.setting, root, views, alone) for root in roots}
 
@@ -98,25 +94,16 @@ class Question:
         """The independent parts, and the checks that span several."""
         groups: list[tuple[set[str], set[Register]]] = [({root}, set()) for root in self.sources]
         for register in self.registers.all.values():
-            roots = {
-                self.setting.root(self.registers.views[key].sequence) for key in register.views
-            }
+            roots = {self.setting.root(self.registers.views[k].sequence) for k in register.views}
             tied = [g for g in groups if g[0] & roots or not g[1].isdisjoint(register.inputs)]
             groups = [g for g in groups if not any(g is other for other in tied)]
-            groups.append(
-                (set().union(*[g[0] for g in tied]), {register}.union(*[g[1] for g in tied]))
-            )
+            members = {register}.union(*[g[1] for g in tied])
+            groups.append((set().union(*[g[0] for g in tied]), members))
         parts = [self._part(roots, members) for roots, members in groups]
         spanning: list[Proposition] = []
         for check in self.checks:
-            home = next(
-                (
-                    p
-                    for p in parts
-                    if check.mentions and set(self.read_by(check)) <= set(p.registers)
-                ),
-                None,
-            )
+            read = set(self.read_by(check))
+            home = next((part for part in parts if read and read <= set(part.registers)), None)
             (spanning if home is None else home.checks).append(check)
         for node in self.value, *spanning:
             for register in self.read_by(node):
@@ -128,8 +115,6 @@ class Question:
         required = self.required
         if len(sources) < len(self.sources):
             own = {key for source in sources for key in source.views}
-            kept = {
-                index: tuple(key for key in keys if key in own) for index, keys in required.items()
-            }
+            kept = {at: tuple(key for key in keys if key in own) for at, keys in required.items()}
             required = {index: keys for index, keys in kept.items() if keys}
         return Part(sources, self.registers.behind(members), [], required)

@@ -40,21 +40,15 @@ def joint(part: Part) -> Outcomes | None:
     if size is None or not {"sum", "max", "min"} >= set(methods):
         return None
     (source,) = part.sources
-    if (
-        not source.setting.is_trials(source.name)
-        or source.setting.formulas
-        or max(map(methods.count, ("max", "min"))) > 1
-    ):
+    is_plain = source.setting.is_trials(source.name) and not source.setting.formulas
+    if not is_plain or max(map(methods.count, ("max", "min"))) > 1:
         return None
     cells = [
         ({r.key: number(r.body(sight)) for r in part.registers}, weight)
         for sight, weight in source.kinds[0].cells
     ]
-    axes = [
-        _Axis(r.key, [cell[r.key] for cell, _ in cells], size)
-        for r in part.registers
-        if r.statistic.method == "sum"
-    ]
+    sums = [r.key for r in part.registers if r.statistic.method == "sum"]
+    axes = [_Axis(key, [cell[key] for cell, _ in cells], size) for key in sums]
     width = math.prod(axis.width for axis in axes)
     if width > _WIDEST and len(cells) < 10 and size < 100:
         return None
@@ -74,9 +68,8 @@ class _Axis:
     def __init__(self, key: str, values: list[int | Fraction], size: int) -> None:
         self.key, self.least = key, min(values)
         scale = math.lcm(*[value.denominator for value in values])
-        self.step = reduced(
-            Fraction(math.gcd(*[int((v - self.least) * scale) for v in values]) or scale, scale)
-        )
+        common = math.gcd(*[int((value - self.least) * scale) for value in values])
+        self.step = reduced(Fraction(common or scale, scale))
         self.width = size * int((max(values) - self.least) // self.step) + 1
         self.origin = size * self.least
 
@@ -95,9 +88,8 @@ class _Axis:
 def _coefficients(
     part: Part, cells: list[Any], axes: list[_Axis], size: int
 ) -> Iterator[tuple[Values, Any]]:
-    top, bottom = (
-        next((r for r in part.registers if r.statistic.method == m), None) for m in ("max", "min")
-    )
+    by_method = {register.statistic.method: register for register in part.registers}
+    top, bottom = by_method.get("max"), by_method.get("min")
     highs, lows = _levels(top, cells), _levels(bottom, cells)[::-1]
 
     @cache
@@ -105,20 +97,15 @@ def _coefficients(
         """Of the items that are within the `high`th maximum and the `low`th minimum."""
         coefficients: dict[int, int] = {}
         for cell, weight in cells if min(high, low) >= 0 else ():
-            if (not top or cell[top.key] <= highs[high]) and (
-                not bottom or cell[bottom.key] >= lows[low]
-            ):
+            is_below = not top or cell[top.key] <= highs[high]
+            if is_below and (not bottom or cell[bottom.key] >= lows[low]):
                 place = 0
                 for axis in axes:
                     place = place * axis.width + int((cell[axis.key] - axis.least) // axis.step)
                 coefficients[place] = coefficients.get(place, 0) + weight
         deadline.check()
-        return (
-            flint.fmpz_poly(
-                [coefficients.get(k, 0) for k in range(max(coefficients, default=0) + 1)]
-            )
-            ** size
-        )
+        degree = max(coefficients, default=0)
+        return flint.fmpz_poly([coefficients.get(k, 0) for k in range(degree + 1)]) ** size
 
     extremes = {r.key for r in (top, bottom) if r}
     early = [checker(check) for check in part.checks if check.mentions <= extremes]
@@ -129,12 +116,8 @@ def _coefficients(
             if all(check(values) for check in early):
                 exact = power(high, low)
                 if top or bottom:
-                    exact = (
-                        exact
-                        - power(high - 1, low)
-                        - power(high, low - 1)
-                        + power(high - 1, low - 1)
-                    )
+                    inner = power(high - 1, low) + power(high, low - 1) - power(high - 1, low - 1)
+                    exact = exact - inner
                 yield from _read_off(exact, axes, values, late)
 
 
@@ -156,7 +139,6 @@ def _read_off(
         for axis in reversed(axes):
             rest, steps = divmod(rest, axis.width)
             values[axis.key] = axis.origin + steps * axis.step
-        if (weight := int(polynomial[place])) and (
-            not tests or all(test(values) for test in tests)
-        ):
+        weight = int(polynomial[place])
+        if weight and (not tests or all(test(values) for test in tests)):
             yield values, weight

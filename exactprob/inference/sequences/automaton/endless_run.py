@@ -10,7 +10,7 @@ from exactprob.inference.sequences.automaton.compiled import Part, Question
 from exactprob.inference.sequences.automaton.counter_caps import CLOCK, is_time
 from exactprob.inference.sequences.automaton.finite_horizon import Schedule
 from exactprob.inference.sequences.automaton.online_statistics import View
-from exactprob.inference.sequences.automaton.registers import Machine, Memory, Values
+from exactprob.inference.sequences.automaton.registers import FORGOTTEN, Machine, Memory, Values
 from exactprob.inference.sequences.automaton.transitions import Position
 from exactprob.inference.sequences.processes.independent import Processes
 from exactprob.inference.sequences.statistics.canonical import HERE, Statistic
@@ -66,12 +66,8 @@ class EndlessRun:
         ceilings, registers = self.question.ceilings, self.machine.registers
         self._firsts = [k for k, r in enumerate(registers) if r.statistic.method == "first"]
         times = [CLOCK, *[registers[k].statistic for k in self._firsts]]
-        fixed = [
-            t
-            for r in [*registers, *self.question.rewards]
-            for t in (r.earliest, r.latest)
-            if t < NEVER
-        ]
+        readers = [*registers, *self.question.rewards]
+        fixed = [time for r in readers for time in (r.earliest, r.latest) if time < NEVER]
         self._cap = max([1, *fixed, *self.question.required]) + max(ceilings.cap[t] for t in times)
         self._period = math.lcm(*[ceilings.modulus[time] for time in times])
         self._exact = any(time in ceilings.exact for time in times)
@@ -99,19 +95,11 @@ class EndlessRun:
             earns = not done and reward.low(values) <= time <= last
             gains.append(number(reward.body(values)) if earns else 0)
             over.append(time >= last)
-        if (
-            all(over)
-            and all(
-                done or r.until < NEVER
-                for r, (done, _) in zip(self.machine.registers, kept, strict=True)
-            )
-            and time >= max(self.question.required, default=0)
-        ):
-            final = tuple(
-                held if r.until >= NEVER else (True, None)
-                for r, held in zip(self.machine.registers, kept, strict=True)
-            )
-            return State(NEVER, (), final, tuple(over)), tuple(gains)
+        if all(over) and time >= max(self.question.required, default=0):
+            pairs = list(zip(self.machine.registers, kept, strict=True))
+            if all(done or r.until < NEVER for r, (done, _) in pairs):
+                final = tuple(held if r.until >= NEVER else FORGOTTEN for r, held in pairs)
+                return State(NEVER, (), final, tuple(over)), tuple(gains)
         return State(self._next_time(time, kept), moved, kept, tuple(over)), tuple(gains)
 
     def final(self, closed: list[State]) -> Values:

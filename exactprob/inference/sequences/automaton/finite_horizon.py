@@ -1,6 +1,5 @@
 """The forward algorithm: carries each state's probability from one index to the next."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from exactprob.algebra import deadline
@@ -37,9 +36,7 @@ class Schedule:
     def _span(self, source: Source) -> tuple[int, int]:
         """Its first index, and the last at which it is looked at."""
         ends = [r.latest for r in self.readers if not r.views.isdisjoint(source.views)]
-        ends += [
-            t for t, keys in self.part.required.items() if any(k in source.views for k in keys)
-        ]
+        ends += [t for t, keys in self.part.required.items() if source.views.keys() & keys]
         return int(not source.is_chain), max(ends, default=0)
 
     @property
@@ -48,20 +45,17 @@ class Schedule:
 
     def times(self) -> list[int]:
         """The indices at which anything happens. Exchangeable elements in between are skipped."""
-        spans = [(r.earliest, r.latest) for r in self.part.registers]
-        spans += [
+        spans = {(r.earliest, r.latest) for r in self.part.registers}
+        spans |= {
             span for span, s in zip(self._spans, self.part.sources, strict=True) if s.is_chain
-        ]
-        if sum(high - low for low, high in set(spans)) > 4 * MOST_STEPS or any(
-            high - low > MOST_STEPS for low, high in spans
-        ):
+        }
+        lengths = [high - low for low, high in spans]
+        if sum(lengths) > 4 * MOST_STEPS or max(lengths, default=0) > MOST_STEPS:
             raise Undecided(
                 f"This takes more steps than the limit of {MOST_STEPS:,}.\n"
                 "Ask about fewer elements."
             )
-        return sorted(
-            set(self.part.required).union(*[range(low, high + 1) for low, high in set(spans)])
-        )
+        return sorted(set(self.part.required).union(*[range(low, high + 1) for low, high in spans]))
 
     def at(self, time: int) -> Plan:
         """For each source: the views wanted and required, and whether it moves; and goes on."""
@@ -120,12 +114,7 @@ def joint(part: Part) -> Outcomes:
             if not count & 255:
                 _require_room(len(after), weight)
         weights, total = after, total * scale
-    return _results(machine, weights), total
-
-
-def _results(machine: Machine, weights: dict[State, Weight]) -> Iterator[tuple[Values, Weight]]:
-    for (_, memory), weight in weights.items():
-        yield machine.values(memory), weight
+    return ((machine.values(memory), weight) for (_, memory), weight in weights.items()), total
 
 
 def _require_room(states: int, weight: Weight) -> None:

@@ -62,11 +62,9 @@ def weighed(
         raise Symbolic("A count or a time here is compared with a symbol. Give it a value.")
     if not question.is_endless and (whole_law or conditions or not _is_long_sum(question)):
         return _bounded(question)
-    return (
-        absorption.law(question)
-        if whole_law
-        else absorption.mean(setting, value, conditions, required)
-    )
+    if whole_law:
+        return absorption.law(question)
+    return absorption.mean(setting, value, conditions, required)
 
 
 def _has_symbolic_level(node: Node) -> bool:
@@ -79,19 +77,11 @@ def _has_symbolic_level(node: Node) -> bool:
 
 def _is_long_sum(question: Question) -> bool:
     """Whether only moments of long sums are asked, so that no state need hold their values."""
-    sums = {
-        ex.Variable(r.key): r
-        for r in question.read_by(question.value)
-        if r.statistic.method == "sum"
-    }
-    urns = any(
-        not s.is_chain and not s.setting.is_trials(s.name) for s in question.sources.values()
-    )
-    if (
-        urns
-        or question.setting.formulas
-        or not any(_LONG < r.latest - r.earliest < _LONGEST for r in sums.values())
-    ):
+    setting, read = question.setting, question.read_by(question.value)
+    sums = {ex.Variable(r.key): r for r in read if r.statistic.method == "sum"}
+    urns = any(not s.is_chain and not setting.is_trials(s.name) for s in question.sources.values())
+    is_long = any(_LONG < r.latest - r.earliest < _LONGEST for r in sums.values())
+    if urns or setting.formulas or not is_long:
         return False
     return not any(c.mentions for c in polynomial(question.value, sums.__contains__).values())
 
@@ -104,30 +94,23 @@ def _for_each(
     for supposed in weighed(setting, late, ev.ALWAYS, whole_law=True).table:
         known = ex.literal(supposed)
         supposing: dict[Node, Node] = {late: known}
-        inside = [rewrite(node, supposing.get) for node in (value, condition)]
-        found = weighed(
-            setting,
-            inside[0],
-            ev.all_of(inside[1], ev.Compare("=", late, known)),
-            whole_law=whole_law,
-        )
+        worth, where = (rewrite(node, supposing.get) for node in (value, condition))
+        where = ev.all_of(where, ev.Compare("=", late, known))
+        found = weighed(setting, worth, where, whole_law=whole_law)
         old, new = (1, 1) if found.total == result.total else (found.total, result.total)
         table = {key: weight * old for key, weight in result.table.items()}
         for key, weight in found.table.items():
             table[key] = table.get(key, 0) + weight * new
         if found.mass != 0:
-            result = Weighed(
-                table, result.mass * old + found.mass * new, result.total * old, found.method
-            )
+            mass = result.mass * old + found.mass * new
+            result = Weighed(table, mass, result.total * old, found.method)
     return result
 
 
 def _bounded(question: Question) -> Weighed:
     parts, spanning = question.parts()
     laws, totals, methods = zip(*map(_joint, parts), strict=True) if parts else ((), (), ())
-    outcomes = (
-        laws[0] if len(laws) == 1 else _combined([[(Values(v), w) for v, w in law] for law in laws])
-    )
+    outcomes = laws[0] if len(laws) == 1 else _combined(laws)
     checks, value = [checker(check) for check in spanning], evaluator(question.value)
     table: dict[Any, Weight] = {}
     for count, (values, weight) in enumerate(outcomes):
@@ -136,9 +119,8 @@ def _bounded(question: Question) -> Weighed:
         if not checks or all(check(values) for check in checks):
             key = value(values)
             table[key] = table[key] + weight if key in table else weight
-    return Weighed(
-        table, sum(table.values()), math.prod(totals), " and ".join(dict.fromkeys(methods))
-    )
+    method = " and ".join(dict.fromkeys(methods))
+    return Weighed(table, sum(table.values()), math.prod(totals), method)
 
 
 def _joint(part: Part) -> tuple[Any, Weight, str]:
@@ -148,17 +130,16 @@ def _joint(part: Part) -> tuple[Any, Weight, str]:
     return *finite_horizon.joint(part), finite_horizon.METHOD
 
 
-def _combined(laws: list[list[tuple[Values, Weight]]]) -> Any:
+def _combined(separate: tuple[Any, ...]) -> Any:
+    laws = [[(Values(values), weight) for values, weight in law] for law in separate]
     if math.prod(map(len, laws)) > _MOST_COMBINATIONS:
         raise Undecided(
             f"These sequences have more than the limit of {_MOST_COMBINATIONS:,} outcomes "
             "together.\nAsk about shorter ones."
         )
     for each in itertools.product(*laws):
-        yield (
-            Values(item for values, _ in each for item in values.items()),
-            math.prod(w for _, w in each),
-        )
+        together = Values(item for values, _ in each for item in values.items())
+        yield together, math.prod(weight for _, weight in each)
 
 
 def mean(setting: Processes, found: Weighed, above: Weight, below: list[Weight]) -> sympy.Expr:

@@ -115,9 +115,8 @@ class Visits(Generic[S]):
             row = onward.pop(state)
             leaving = 1 - row.pop(state, flint.fmpq(0))
             stays = 1 / leaving
-            self.determinant = (
-                self.determinant * leaving if isinstance(leaving, Ratio) else self.determinant
-            )
+            if isinstance(leaving, Ratio):
+                self.determinant = self.determinant * leaving
             column = {s: onward[s].pop(state) * stays for s in inward[state] if s in onward}
             for source, into in column.items():
                 for target, chance in row.items():

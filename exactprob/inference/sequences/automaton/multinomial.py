@@ -1,6 +1,5 @@
 """Statistics that ignore order, by counting the ways to take so many items of each kind."""
 
-import itertools
 import math
 from collections import Counter
 from collections.abc import Iterator
@@ -35,18 +34,12 @@ Weights = dict[tuple[int, Shape, int, tuple[Any, ...]], Weight]
 def joint(part: Part) -> Outcomes | None:
     size = common_size(part)
     methods = {r.statistic.method for r in part.registers}
-    if (
-        size is None
-        or size > _LONGEST
-        or not methods <= {"sum", "product", "max", "min", "smallest", *BY_IDENTITY}
-    ):
+    orderless = {"sum", "product", "max", "min", "smallest", *BY_IDENTITY}
+    if size is None or size > _LONGEST or not methods <= orderless:
         return None
     (source,) = part.sources
-    shaped = [
-        r
-        for r in part.registers
-        if r.statistic.method in BY_IDENTITY and r.views == {source.identity}
-    ]
+    by_identity = [r for r in part.registers if r.statistic.method in BY_IDENTITY]
+    shaped = [register for register in by_identity if register.views == {source.identity}]
     if shaped and any(type(k.copies * w) is not int for k in source.kinds for _, w in k.cells):
         return None
     others = [register for register in part.registers if register not in shaped]
@@ -74,9 +67,7 @@ def _piles(source: Source) -> Iterator[_Pile]:
         if len(kind.cells) == 1 or not source.identity:
             yield from (_Pile(sight, stock, kind.copies) for sight, stock in kind.cells)
         else:
-            for _, (k, (sight, stock)) in itertools.product(
-                range(kind.copies), enumerate(kind.cells, 1)
-            ):
+            for k, (sight, stock) in list(enumerate(kind.cells, 1)) * kind.copies:
                 yield _Pile(sight, stock, 0, k == len(kind.cells))
 
 
@@ -161,11 +152,8 @@ def _shapes(
         found = [((most,), within[most] - within[most - 1]) for most in range(1, count + 1)]
     else:
         largest = max(k for k, term in enumerate(series) if term != 0)
-        found = [
-            (shape, _of_shape(shape, series, copies))
-            for shape in _partitions(count, largest, copies)
-        ]
-
+        shapes = _partitions(count, largest, copies)
+        found = [(shape, _of_shape(shape, series, copies)) for shape in shapes]
     return [(shape, weight) for shape, weight in found if weight]
 
 
@@ -179,9 +167,8 @@ def _coefficient(series: list[Any], power: int, count: int) -> int:
 
 
 def _of_shape(shape: Shape, series: list[Any], copies: int) -> int:
-    values = math.perm(copies, len(shape)) // math.prod(
-        map(math.factorial, Counter(shape).values())
-    )
+    repeats = math.prod(map(math.factorial, Counter(shape).values()))
+    values = math.perm(copies, len(shape)) // repeats
     return int(math.prod(series[times] for times in shape) * values * math.factorial(sum(shape)))
 
 

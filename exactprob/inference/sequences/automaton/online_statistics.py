@@ -15,7 +15,7 @@ from exactprob.inference.sequences.statistics.canonical import (
     leaves,
     written_out,
 )
-from exactprob.inference.sequences.statistics.indices import dummies, length, plus, split, whole
+from exactprob.inference.sequences.statistics.indices import dummies, plus, split, whole
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
@@ -48,11 +48,8 @@ def is_stopping(end: Expr, slack: int = 0) -> bool:
     if isinstance(base, ex.Apply) and base.function in ("min", "max"):
         return all(is_stopping(plus(part, offset), slack) for part in base.arguments)
     if isinstance(base, Statistic):
-        return (
-            base.method == "first"
-            and offset + slack >= (_lookahead(base) or 0)
-            and not dummies(base)
-        )
+        is_first = base.method == "first" and not dummies(base)
+        return is_first and offset + slack >= (_lookahead(base) or 0)
     return base is None or base == ex.INFINITY
 
 
@@ -67,7 +64,7 @@ def _lookahead(statistic: Statistic) -> int | None:
             return None
         if isinstance(leaf, Statistic):
             further = _lookahead(leaf)
-            fixed = whole(length(leaf.low, leaf.high)) is not None or not dummies(leaf.low)
+            fixed = whole(leaf.size) is not None or not dummies(leaf.low)
             if further is None or not fixed or dummies(leaf.body) - {leaf.index}:
                 return None
             offset += further
@@ -89,10 +86,10 @@ def too_late(node: Node) -> Expr | None:
         if not isinstance(part, Statistic):
             continue
         for end in part.low, part.high:
-            late = not is_stopping(end, 1 if end is part.high else 0) and not isinstance(
-                split(end)[0], Statistic
-            )
-            late = late or getattr(split(end)[0], "method", "first") != "first"
+            if isinstance(base := split(end)[0], Statistic):
+                late = base.method != "first"
+            else:
+                late = not is_stopping(end, slack=int(end is part.high))
             if late and end.is_random and not dummies(end):
                 return leaves(end)[0]  # type: ignore[no-any-return]
         for leaf in leaves(part.body) if _lookahead(part) is not None else ():
@@ -125,14 +122,10 @@ def causal(node: Node, in_rule: bool = False) -> Any:
         return node
     if isinstance(node, Statistic):
         return _delayed(node)
-    if isinstance(node, ev.Compare) and node.relation in ("=", "!="):
-        left, right = node.left, node.right
-        if (
-            isinstance(left, sq.Element)
-            and isinstance(right, sq.Element)
-            and (left.sequence, left.attribute) == (right.sequence, right.attribute)
-        ):
-            return ev.Compare(node.relation, _seen(left, left, True), _seen(right, right, True))
+    match node:
+        case ev.Compare("=" | "!=" as relation, sq.Element() as left, sq.Element() as right):
+            if (left.sequence, left.attribute) == (right.sequence, right.attribute):
+                return ev.Compare(relation, _seen(left, left, True), _seen(right, right, True))
     if in_rule or isinstance(node, Proposition | sq.Element):
         element = only_element(node)
         if element is not None and isinstance(node, Proposition):
@@ -170,12 +163,9 @@ def observed(event: Any) -> tuple[int, View] | None:
         left, right = event.left, event.right
         return left.index.value, _showing(left.sequence.name, left.attribute, event.relation, right)
     element = only_element(event)
-    index = whole(element.index) if element else None
-    return (
-        None
-        if element is None or index is None
-        else (index, _seen(ex.Indicator(event), element).view)
-    )
+    if element is None or (index := whole(element.index)) is None:
+        return None
+    return index, _seen(ex.Indicator(event), element).view
 
 
 @lru_cache(maxsize=1024)
@@ -184,7 +174,7 @@ def _showing(sequence: str, attribute: str | None, relation: ev.Relation, value:
 
 
 def _delayed(statistic: Statistic) -> Expr:
-    if length(statistic.low, statistic.high) == ex.ZERO and statistic.method in OF_NOTHING:
+    if statistic.size == ex.ZERO and statistic.method in OF_NOTHING:
         return OF_NOTHING[statistic.method]
     low, high = causal(statistic.low), causal(statistic.high)
     ends = [-split(end)[1] for end in (low, high) if end.is_random or dummies(end)]

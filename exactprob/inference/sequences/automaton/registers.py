@@ -104,21 +104,16 @@ class Registers:
             raise Undecided("An index or a size here is a symbol. Give it a value.")
         earliest = whole(statistic.low) or 0
         is_prefix = bool(dummies(statistic.high))
-        ends = [
-            ex.Number(NEVER) if end == ex.INFINITY or dummies(end) else end
+        low, high = (
+            self.named(ex.Number(NEVER) if end == ex.INFINITY or dummies(end) else end)
             for end in (statistic.low, statistic.high)
-        ]
-        low, high, body = (
-            self.named(ends[0]),
-            self.named(ends[1]),
-            self.named(statistic.body, earliest),
         )
+        body = self.named(statistic.body, earliest)
         names = low.mentions | high.mentions | body.mentions
         latest = min(evaluator(high)(dict.fromkeys(names, 2 * NEVER)), NEVER)
         tally, ceilings = self._tally(statistic), self.ceilings
-        if statistic.method == "first" and not (
-            statistic in ceilings.exact or statistic in ceilings.awaited or is_prefix
-        ):
+        always_matters = statistic in ceilings.exact or statistic in ceilings.awaited or is_prefix
+        if statistic.method == "first" and not always_matters:
             latest = min(latest, max(ceilings.cap[statistic], earliest))
         inputs = [self.all[name] for name in sorted(names) if name in self.all]
         made = Register(
@@ -219,13 +214,8 @@ class Machine:
             if register.until < NEVER
         ]
         self._reading = [
-            (
-                r,
-                r.statistic.method,
-                bool(r.users) or r.until < NEVER,
-                r.statistic.low.is_random or r.statistic.high.is_random,
-            )
-            for r in registers
+            (r, s.method, bool(r.users) or r.until < NEVER, s.low.is_random or s.high.is_random)
+            for r, s in ((register, register.statistic) for register in registers)
         ]
 
     def step(self, time: int, memory: Memory, values: Values) -> Memory | None:

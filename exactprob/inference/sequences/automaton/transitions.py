@@ -38,9 +38,7 @@ class Source:
     ) -> None:
         """Of the views that are `only_counted`, all that matters is whether a value is new."""
         self.setting, self.name = setting, name
-        self.views = {
-            key: view for key, view in views.items() if setting.root(view.sequence) == name
-        }
+        self.views = {key: v for key, v in views.items() if setting.root(v.sequence) == name}
         self.is_chain = isinstance(setting.processes[name], sq.Chain)
         self._own = self._views_of(name)
         named = [key for key, view in self._own.items() if view.identity]
@@ -145,9 +143,8 @@ class Source:
         if key not in self._known:
             keys = {*wanted, *required}
             merged: dict[Any, Weight] = {}
-            for weight, after, sight in (
-                self._steps(state, keys) if self.is_chain else self._picks(state, keys)
-            ):
+            onward = self._steps if self.is_chain else self._picks
+            for weight, after, sight in onward(state, keys):
                 for share, seen in self._with_emitted(self.name, sight, keys):
                     if all(seen[name] for name in required):
                         end = after, tuple([seen[name] for name in wanted])
@@ -175,11 +172,8 @@ class Source:
                 taken = drawn[value] if value < len(drawn) else (0,) * len(kind.cells)
                 for c, (sight, weight) in enumerate(kind.cells if ways != 0 else ()):
                     now = taken if replaced else (*taken[:c], taken[c] + 1, *taken[c + 1 :])
-                    after = (
-                        *state[:k],
-                        (*drawn[:value], now, *drawn[value + 1 :]),
-                        *state[k + 1 :],
-                    )
+                    own = (*drawn[:value], now, *drawn[value + 1 :])
+                    after = (*state[:k], own, *state[k + 1 :])
                     if (left := weight - self.unit * taken[c]) != 0:
                         yield ways * left, after, {**sight, self.identity or "": (k, value)}
 
@@ -211,8 +205,6 @@ def _alike(values: Iterable[dict[Any, Weight]], labels: list[str]) -> list[Kind]
         key = frozenset([(cell, w if type(w) is int else str(w)) for cell, w in cells.items()])
         groups.setdefault(key, []).append(cells)
     return [
-        Kind(
-            len(group), tuple((dict(zip(labels, c, strict=False)), w) for c, w in group[0].items())
-        )
-        for group in groups.values()
+        Kind(len(same), tuple((dict(zip(labels, c, strict=False)), w) for c, w in same[0].items()))
+        for same in groups.values()
     ]

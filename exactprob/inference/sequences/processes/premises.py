@@ -172,17 +172,10 @@ class Facts:
             if not self.sequences(block):
                 blocks.append(block)
                 continue
-            parts = [
-                p
-                for p in (block.items if isinstance(block, ex.Tuple) else [block])
-                if not self.sequences(p)
-            ]
+            items = block.items if isinstance(block, ex.Tuple) else [block]
+            parts = [item for item in items if not self.sequences(item)]
             parts += map(ex.Variable, sorted(self._held(block, statement) - plain_names(block)))
-            parts += [
-                variable
-                for name in sorted(self.sequences(block))
-                for variable in more.get(name, [])
-            ]
+            parts += [x for name in sorted(self.sequences(block)) for x in more.get(name, [])]
             blocks += [ex.Tuple(tuple(parts))] if len(parts) > 1 else parts  # type: ignore[arg-type]
         return replace(statement, blocks=tuple(blocks)) if len(blocks) > 1 else None
 
@@ -224,9 +217,8 @@ class Facts:
     @cached_property
     def outer(self) -> Engine:
         kept = [(self.without_sequences(p.statement, {}), p.fact) for p in self.independence]  # type: ignore[arg-type]
-        return self.base.restricted(
-            [*self.base.premises, *[Premise(s, fact) for s, fact in kept if s]]
-        )
+        premises = [Premise(statement, fact) for statement, fact in kept if statement]
+        return self.base.restricted([*self.base.premises, *premises])
 
 
 def states(chain: Any) -> tuple[ex.Value, ...]:

@@ -35,18 +35,11 @@ def requirements(show: Show, process: Any, drivers: Iterable[str]) -> Iterator[R
             for condition, wording in families.requirements(law) if law.parameters else ():
                 yield condition, f"This {law.family} is no distribution.", wording
         case sq.Draws():
-            counts = (
-                [] if isinstance(process.urn, ev.Integers) else processes.contents(process).items()
-            )
-            for item, count in counts:
-                if not (
-                    isinstance(count, ex.Number) and type(count.value) is int and count.value >= 0
-                ):
-                    yield (
-                        _is_count(count),
-                        f"The urn has {show(count)} of {show(ex.literal(item))}.",
-                        _COUNT,
-                    )
+            counts = {} if isinstance(process.urn, ev.Integers) else processes.contents(process)
+            for item, count in counts.items():
+                if (is_count := _is_count(count)) is not True:
+                    wrong = f"The urn has {show(count)} of {show(ex.literal(item))}."
+                    yield is_count, wrong, _COUNT
             stock = processes.stock(process)
             least = ex.ONE if process.replace or process.size is None else process.size
             if least != ex.ONE and not drivers:
@@ -58,9 +51,7 @@ def requirements(show: Show, process: Any, drivers: Iterable[str]) -> Iterator[R
         case sq.Chain() | sq.Emitting():
             table = process.step if isinstance(process, sq.Chain) else process.rows
             for state, row in table.entries:
-                yield from _is_law(
-                    show, row, lambda state=state: f"The row of {name} for {show(state)}"
-                )
+                yield from _is_law(show, row, lambda s=state: f"The row of {name} for {show(s)}")
             if isinstance(process, sq.Chain) and process.start:
                 yield from _is_law(show, process.start, lambda: f"The start of {name}")
 
@@ -79,16 +70,10 @@ def _is_count(node: Node) -> Condition:
 
 
 def _is_law(show: Show, row: Any, what: Any) -> Iterator[Requirement]:
-    chances: list[Any] = [
-        c.value if isinstance(c, ex.Number) else to_sympy(c) for _, c in row.entries
-    ]
+    chances: Any = [c.value if isinstance(c, ex.Number) else to_sympy(c) for _, c in row.entries]
     for chance in chances:
         if (chance >= 0) is not True:
-            yield (
-                chance >= 0,
-                f"{what()} has the entry {show(sympy.S(chance))}.",
-                _SIGN,
-            )
+            yield chance >= 0, f"{what()} has the entry {show(sympy.S(chance))}.", _SIGN
     if (total := sum(chances)) != 1:
         total = sympy.factor(total)
         yield sympy.Eq(total, 1), f"{what()} adds up to {show(total)}, not 1.", _TOTAL

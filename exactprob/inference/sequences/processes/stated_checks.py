@@ -72,12 +72,9 @@ def _for_certain(facts: Facts, condition: Condition, drivers: Set[str], process:
 
 def _of_own_formula(facts: Facts, premise: Premise) -> list[Condition]:
     """A formula of one's own is checked by the method that can integrate it."""
-    process = premise.statement
-    if (
-        not isinstance(process, sq.Iid)
-        or process.law.family not in ("Density", "Mass")
-        or process.law.mentions
-    ):
+    process: Any = premise.statement
+    is_own = isinstance(process, sq.Iid) and process.law.family in ("Density", "Mass")
+    if not is_own or process.law.mentions:
         return []
     one = facts.fresh(f"{process.sequence.name}_1")
     alone = (Premise(Follows(one, process.law), premise.fact),)
@@ -118,11 +115,9 @@ def _require_values(facts: Facts, name: str, attribute: str | None, words: list[
     if not words or (numeric and not any(isinstance(word, ex.Label) for word in words)):
         return
     values = _values(facts, name, None if attribute is None else known.index(attribute))
-    checked: tuple[type, ...] = (
-        (ex.Label, ex.Number) if isinstance(process, sq.Chain) else (ex.Label,)
-    )
+    checked: list[type] = [ex.Label, ex.Number] if isinstance(process, sq.Chain) else [ex.Label]
     if all(isinstance(value, str | tuple) for value in values):
-        checked = ex.Label, ex.Number, ex.Parameter
+        checked = [ex.Label, ex.Number, ex.Parameter]
     for word in words:
         if values and type(word) in checked and ex.value_of(word) not in values:
             raise _unknown(facts, f"{name}.{attribute}" if attribute else name, word, values)
@@ -150,11 +145,8 @@ def _equated(node: Node) -> Iterator[tuple[Any, Node]]:
             yield from ((element, item) for item in items)
         case sq.Summary(part, method, arguments) if method != "smallest":
             for argument in arguments:
-                yield from (
-                    (part, item)
-                    for item in getattr(argument, "items", [argument])
-                    if not isinstance(argument, ex.Tuple)
-                )
+                if not isinstance(argument, ex.Tuple):
+                    yield from ((part, item) for item in getattr(argument, "items", [argument]))
 
 
 def _values(facts: Facts, name: str, part: int | None) -> list[Any]:
@@ -167,11 +159,8 @@ def _values(facts: Facts, name: str, part: int | None) -> list[Any]:
             items: Any = () if symbolic else processes.contents(process)
             found += [item if part is None else item[part] for item in items]
         elif isinstance(process, sq.Emitting):
-            found += [
-                ex.value_of(value)
-                for _, row in process.rows.entries
-                for value, _ in vars(row)["entries"]
-            ]
+            rows: list[Any] = [row for _, row in process.rows.entries]
+            found += [ex.value_of(value) for row in rows for value, _ in row.entries]
         else:
             found += states(process)
     return list(dict.fromkeys(found))
@@ -183,11 +172,8 @@ def _unknown(facts: Facts, name: str, word: Any, values: list[Any]) -> InvalidVa
     hint = did_you_mean(show(word), words)
     if isinstance(process := facts.processes.get(name, [None])[0], sq.Draws):
         for k, attribute in enumerate(processes.attributes_of(process)):
-            hint = (
-                f" Did you mean {name}.{attribute}?"
-                if any(v[k] == ex.value_of(word) for v in values)
-                else hint
-            )
+            if any(value[k] == ex.value_of(word) for value in values):
+                hint = f" Did you mean {name}.{attribute}?"
     listed = ", ".join(show(ex.literal(value)) for value in values[:13])
     listed += ", ..." * (len(values) > 13)
     return InvalidVariable(f"{name} has no value {show(word)}.{hint}\nIts values are {listed}.")

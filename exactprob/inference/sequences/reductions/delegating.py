@@ -121,9 +121,8 @@ def by_moments(facts: Facts, node: Node) -> StandIns | None:
         return None
     result = StandIns(facts)
     variable = result.variable(summary.of.sequence.name, summary)
-    result.statements.append(
-        Follows(variable, sum_laws.named("Moments", mean=mean, variance=variance))
-    )
+    law = sum_laws.named("Moments", mean=mean, variance=variance)
+    result.statements.append(Follows(variable, law))
     result.node = rewrite(node, {summary: variable}.get)  # type: ignore[arg-type]
     return None if facts.sequences(result.node) else result
 
@@ -145,11 +144,9 @@ def undetermined(facts: Facts, expr: Expr, error: Undetermined) -> Undetermined:
         why = f"It depends on where {starts[0]} starts.\nState that, or condition on {start}."
     else:
         why = "\n".join(error.advice) or error.what
-    ends = (
-        f": the facts allow anything from {show(extent.low)} to {show(extent.high)}"
-        if extent
-        else ""
-    )
+    ends = ""
+    if extent:
+        ends = f": the facts allow anything from {show(extent.low)} to {show(extent.high)}"
     said = f"{show(expr)} is not determined{ends}.\n{why}"
     return Undetermined(said, bounds=extent, missing=missing)
 

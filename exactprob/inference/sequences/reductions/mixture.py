@@ -54,9 +54,8 @@ class Mixture:
         self.lineage = facts.lineage(sorted(facts.sequences(node)))
         drivers = facts.drivers(self.lineage)
         self.names = (node.mentions | drivers).difference(self.lineage)
-        self.applies = drivers.isdisjoint(self.lineage) and facts.are_separate(
-            self.lineage, self.names
-        )
+        is_led = not drivers.isdisjoint(self.lineage)
+        self.applies = not is_led and facts.are_separate(self.lineage, self.names)
         ranges = {name: facts.outer.values(name) for name in sorted(self.names)}
         self.finite = {name: values for name, values in ranges.items() if values}
         self.loose = self.names.difference(self.finite)
@@ -93,12 +92,10 @@ class Mixture:
         if self.loose:
             engine = engine.restricted((), *[c for name in self.loose for c in self._range(name)])
         stated = [process for name in self.lineage for process in self.facts.processes[name]]
-        counted = [
-            p.sequence.name for p in stated if isinstance(p, sq.Iid) and p.size and p.size.mentions
-        ]
-        return Processes(
-            engine, {name: self._process(name, outcome) for name in self.lineage}, counted
-        )
+        trials = [process for process in stated if isinstance(process, sq.Iid)]
+        counted = [p.sequence.name for p in trials if p.size and p.size.mentions]
+        processes = {name: self._process(name, outcome) for name in self.lineage}
+        return Processes(engine, processes, counted)
 
     def _process(self, name: str, outcome: dict[str, ex.Value]) -> sq.Process:
         show, stated = self.facts.engine.show, self.facts.processes[name]
@@ -131,11 +128,8 @@ class Mixture:
             return [sympy.Or(*[sympy.Eq(x, v) for v in self.finite[name]])] if numbers else []
         for premise in outer.about([name]):
             fact = premise.statement
-            if (
-                isinstance(fact, Follows)
-                and fact.variable == ex.Variable(name)
-                and len(fact.mentions) == 1
-            ):
+            is_own = fact.mentions == {name}
+            if is_own and isinstance(fact, Follows) and fact.variable == ex.Variable(name):
                 law = families.member(fact.law)
                 if isinstance(law, Univariate) and not fact.given:
                     return _between(x, *law.support, whole=law.discrete, strict=not law.discrete)
@@ -179,9 +173,8 @@ def _between(
     x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr, whole: bool, strict: bool
 ) -> list[Any]:
     gaps = [gap for end, gap in ((low, x - low), (high, high - x)) if not sympy.S(end).is_infinite]
-    return [gap > 0 if strict else gap >= 0 for gap in gaps] + [
-        sympy.Contains(x, sympy.S.Integers)
-    ] * whole
+    inside = [gap > 0 if strict else gap >= 0 for gap in gaps]
+    return [*inside, sympy.Contains(x, sympy.S.Integers)] if whole else inside
 
 
 def reduced(facts: Facts, term: Term, thorough: bool) -> Reduced | None:
@@ -260,22 +253,18 @@ def _over_outcomes(
         needs += mixture.discharged(weighing.setting)
         method = weighing.method
     if all(below == 0 for _, _, below in rows):
-        if any(
-            name not in mixture.setting(outcomes[0]).rows for name in mixture.lineage if outcomes
-        ):
+        listed = mixture.setting(outcomes[0]).rows if outcomes else mixture.lineage
+        if any(name not in listed for name in mixture.lineage):
             return None
         raise Impossible(needs)
     method = f"conditioning on {', '.join(sorted(mixture.names))}, then {method}"
     if any(worth.is_infinite for _, worth, _ in rows):
         is_plain = also == given == ev.ALWAYS
         return Reduced(_infinite(mixture, rows, fixing), needs, method) if is_plain else None
-    above = _averaged(
-        mixture, [(where, h) for where, h, _ in rows], also, given, condition == ev.ALWAYS
-    )
+    worths, chances = ([(row[0], row[k]) for row in rows] for k in (1, 2))
+    above = _averaged(mixture, worths, also, given, condition == ev.ALWAYS)
     if condition != ev.ALWAYS:
-        above = ex.Div(
-            above, _averaged(mixture, [(where, h) for where, _, h in rows], ev.ALWAYS, given, False)
-        )
+        above = ex.Div(above, _averaged(mixture, chances, ev.ALWAYS, given, False))
     return Reduced(above, needs, method)
 
 
@@ -312,11 +301,8 @@ def _averaged(
         where = ev.all_of(also, ev.ALWAYS if is_all and len(alike) == 1 else ev.any_of(*places))
         node = substitute(from_sympy(worth), back)
         if node.is_random:
-            terms.append(
-                expectation(
-                    node if where == ev.ALWAYS else ex.Mul((node, ex.Indicator(where))), given
-                )
-            )
+            restricted = node if where == ev.ALWAYS else ex.Mul((node, ex.Indicator(where)))
+            terms.append(expectation(restricted, given))
         elif worth != 0:
             terms.append(node if where == ev.ALWAYS else ex.Mul((node, probability(where, given))))
     return ex.add(*terms)

@@ -1,6 +1,7 @@
 """Stand-ins with named laws: a count is Binomial, a sum of Exponentials is Gamma, and so on."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from exactprob.inference.results import Premise
@@ -13,15 +14,15 @@ from exactprob.inference.sequences.reductions.renewals import Renewals
 from exactprob.inference.sequences.reductions.stand_ins import StandIns
 from exactprob.inference.sequences.reductions.success_counts import Meanings
 from exactprob.inference.sequences.statistics.canonical import (
-    HERE,
     Statistic,
+    as_statistic,
     at,
     is_local,
     leaves,
     normalised,
-    written_out,
+    opened,
 )
-from exactprob.inference.sequences.statistics.indices import length, plus, whole
+from exactprob.inference.sequences.statistics.indices import plus, whole
 from exactprob.inference.sequences.statistics.monomials import polynomial
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -40,9 +41,8 @@ def stand_ins(facts: Facts, node: Node) -> StandIns | None:
     nodes = [node, *[premise.statement for premise in facts.others]]
     mixture = Mixture(facts, ex.Tuple(tuple(nodes)))  # type: ignore[arg-type]
     stated = [process for name in mixture.lineage for process in facts.processes[name]]
-    if len(stated) > len(mixture.lineage) or not facts.drivers(mixture.lineage).isdisjoint(
-        mixture.lineage
-    ):
+    is_led = not facts.drivers(mixture.lineage).isdisjoint(mixture.lineage)
+    if is_led or len(stated) > len(mixture.lineage):
         return None
     if any(not isinstance(p, sq.Iid | sq.Draws) or p.condition != ev.ALWAYS for p in stated):
         return None
@@ -54,26 +54,17 @@ class _Naming(Ranked, Renewals):
 
     def of(self, nodes: list[Node]) -> StandIns | None:
         def read(part: Node) -> Node | None:
-            if (
-                isinstance(part, sq.Element | sq.Summary | ex.Sum | ex.Product)
-                and part.is_random
-                and self.facts.sequences(part)
-            ):
+            is_summary = isinstance(part, sq.Element | sq.Summary | ex.Sum | ex.Product)
+            if is_summary and part.is_random and self.facts.sequences(part):
                 return normalised(self.mixture.fixed(part, {}), self.setting)  # type: ignore[no-any-return]
             return None
 
         nodes = [rewrite(node, read) for node in nodes]
         for name in self.mixture.lineage:
-            found = [leaf for node in nodes for leaf in leaves(node) if name in leaf.mentions]
-            self.blocks = []
-            meanings = self._apart(name, list(dict.fromkeys(found)))
-            if meanings is None:
+            if (meanings := self._apart(name, nodes)) is None:
                 self.result.forget(name)
-                longest = _MOST_FINITE if name in self.setting.rows else _MOST_ELEMENTS
-                nodes = [_in_elements(node, name, longest) for node in nodes]
-                found = [leaf for node in nodes for leaf in leaves(node) if name in leaf.mentions]
-                self.blocks = []
-                meanings = self._apart(name, list(dict.fromkeys(found)))
+                nodes = [opened(node, partial(self._is_short, name)) for node in nodes]
+                meanings = self._apart(name, nodes)
             if meanings is None:
                 return None
             self._independent(name)
@@ -81,25 +72,22 @@ class _Naming(Ranked, Renewals):
             nodes = [rewrite(node, meanings.get) for node in nodes]
         result = self.result
         result.needs = self.mixture.discharged(self.setting)
-        result.node, *others = [
-            substitute(substitute(node, self.back), self.replaced) for node in nodes
-        ]
+        result.node, *others = [substitute(substitute(n, self.back), self.replaced) for n in nodes]
         result.others = [Premise(s, p.fact) for s, p in zip(others, self.facts.others, strict=True)]
-        return (
-            None
-            if isinstance(result.node, Independent) and self.facts.sequences(result.node)
-            else result
-        )
+        is_left = isinstance(result.node, Independent) and self.facts.sequences(result.node)
+        return None if is_left else result
+
+    def _is_short(self, name: str, statistic: Statistic) -> bool:
+        longest = _MOST_FINITE if name in self.setting.rows else _MOST_ELEMENTS
+        size = whole(statistic.size)
+        return name in statistic.mentions and size is not None and size <= longest
 
     def _independent(self, name: str) -> None:
         drivers = self.facts.drivers([name]).difference(*[old.mentions for old in self.replaced])
-        blocks = tuple(
-            block[0] if len(block) == 1 else ex.Tuple(tuple(block)) for block in self.blocks
-        )
+        blocks = tuple(b[0] if len(b) == 1 else ex.Tuple(tuple(b)) for b in self.blocks)
         if len(blocks) > 1:
-            self.result.statements.append(
-                Independent(blocks, given=tuple(map(ex.Variable, sorted(drivers))))
-            )
+            given = tuple(map(ex.Variable, sorted(drivers)))
+            self.result.statements.append(Independent(blocks, given=given))
 
     def _alike(self, name: str) -> None:
         """Elements known only by their moments have one law, and so share the unstated moments."""
@@ -111,11 +99,13 @@ class _Naming(Ranked, Renewals):
                     means = [expectation(ex.Pow(x, ex.Number(order))) for x, *_ in self.blocks]
                     self.result.statements += [ev.Compare("=", m, means[0]) for m in means[1:]]
 
-    def _apart(self, name: str, found: list[Any]) -> Meanings | None:
+    def _apart(self, name: str, nodes: list[Node]) -> Meanings | None:
         """Another variable may be taken as a parameter only if it is independent of the trials.
 
         Each stand-in has its law at every value of the drivers, whether it mentions them or not.
         """
+        found = list(dict.fromkeys(p for node in nodes for p in leaves(node) if name in p.mentions))
+        self.blocks = []
         drivers, statements = self.facts.drivers([name]), self.result.statements
         outside = self.mixture.names - drivers
         if not self.mixture.applies and any(leaf.parameters & outside for leaf in found):
@@ -142,17 +132,9 @@ class _Naming(Ranked, Renewals):
         if found and are_few and not is_listed and (urn := numbered(self.setting.processes[name])):
             joint = self._together(name, found, order_laws.of_draws(urn, len(found)))
             return dict(zip(found, joint, strict=True))
-        spans = {
-            leaf: leaf
-            if isinstance(leaf, Statistic)
-            else Statistic(HERE, leaf.index, leaf.index, replace(leaf, index=HERE), "sum")
-            for leaf in found
-        }
-        stretches = (
-            segments(self.setting, list(spans.values()))
-            if all(map(is_local, spans.values()))
-            else None
-        )
+        spans = {leaf: as_statistic(leaf, "sum") for leaf in found}
+        are_local = all(map(is_local, spans.values()))
+        stretches = segments(self.setting, list(spans.values())) if are_local else None
         if stretches is None or (len(stretches) > 1 and not self.setting.is_trials(name)):
             return None
         pieces: dict[Statistic, list[Expr]] = {statistic: [] for statistic in spans.values()}
@@ -165,9 +147,7 @@ class _Naming(Ranked, Renewals):
                 return None
             for statistic, value in values.items():
                 pieces[statistic].append(value)
-        return {
-            leaf: _joined(statistic.method, pieces[statistic]) for leaf, statistic in spans.items()
-        }
+        return {leaf: _joined(each.method, pieces[each]) for leaf, each in spans.items()}
 
     def _stretch(
         self, part: sq.Slice, size: Expr, readers: list[Statistic], alone: bool
@@ -175,14 +155,10 @@ class _Naming(Ranked, Renewals):
         name, process = part.sequence.name, self.setting.processes[part.sequence.name]
         element = sq.Element(part.sequence, ex.ONE)
         bodies = {statistic: at(statistic, ex.ONE) for statistic in readers}
-        if (
-            isinstance(process, sq.Iid)
-            and size == ex.ONE
-            and {s.method for s in readers} <= {"sum", "max", "min"}
-        ):
-            variable = self._variable(
-                name, sq.Element(part.sequence, part.low or ex.ONE), process.law
-            )
+        methods = {statistic.method for statistic in readers}
+        if isinstance(process, sq.Iid) and size == ex.ONE and methods <= {"sum", "max", "min"}:
+            only = sq.Element(part.sequence, part.low or ex.ONE)
+            variable = self._variable(name, only, process.law)
             self.blocks.append([variable])
             return {s: substitute(body, {element: variable}) for s, body in bodies.items()}
         if all(s.method == "sum" for s in readers):
@@ -190,9 +166,7 @@ class _Naming(Ranked, Renewals):
                 s: polynomial(b, lambda p: p == element or isinstance(p, ex.Indicator))
                 for s, b in bodies.items()
             }
-            products = list(
-                dict.fromkeys(product for line in lines.values() for product in line if product)
-            )
+            products = list(dict.fromkeys(p for line in lines.values() for p in line if p))
             if any(c.mentions for line in lines.values() for c in line.values()):
                 return None
             totals = self._totals(part, size, products, alone)
@@ -212,12 +186,9 @@ class _Naming(Ranked, Renewals):
         values = set(self.setting.rows.get(name, {None: {None: 1}})[None])
         element = sq.Element(part.sequence, ex.ONE)
         if values <= {0, 1} or all(isinstance(f, ex.Indicator) for p in products for f in p):
-            events = {
-                p: ev.all_of(
-                    *dict.fromkeys(getattr(f, "event", ev.Compare("=", element, ex.ONE)) for f in p)
-                )
-                for p in products
-            }
+            is_one = ev.Compare("=", element, ex.ONE)
+            parts = {p: dict.fromkeys(getattr(f, "event", is_one) for f in p) for p in products}
+            events = {p: ev.all_of(*each) for p, each in parts.items()}
             counts = self._counts(part, size, list(dict.fromkeys(events.values())), alone)
             return None if counts is None else {p: counts[event] for p, event in events.items()}
         is_binomial = isinstance(process, sq.Iid) and process.law.family == "Binomial"
@@ -225,14 +196,11 @@ class _Naming(Ranked, Renewals):
             return self._by_values(part, size, products, alone)
         if not isinstance(process, sq.Iid) or products not in ([(element,)], [(element, element)]):
             return None
-        law = (sum_laws.of_sum if len(products[0]) == 1 else sum_laws.of_squares)(
-            process.law, to_sympy(size)
-        )
-        if law is None:
+        law_of = sum_laws.of_sum if len(products[0]) == 1 else sum_laws.of_squares
+        if (law := law_of(process.law, to_sympy(size))) is None:
             return None
-        rule = sq.AtIndex(
-            ex.Dummy("i"), ex.Pow(replace(element, index=ex.Dummy("i")), ex.Number(2))
-        )
+        i = ex.Dummy("i")
+        rule = sq.AtIndex(i, ex.Pow(replace(element, index=i), ex.Number(2)))
         meaning = sq.Summary(part, "sum", (rule,) if products[0][1:] else ())
         (total,) = self._together(name, [meaning], law)
         if size not in self.back:
@@ -252,16 +220,3 @@ def _scaled(coefficient: Expr, value: Expr) -> Expr:
 
 def _joined(method: str, pieces: list[Expr]) -> Expr:
     return ex.Apply(method, tuple(pieces)) if method != "sum" and pieces[1:] else ex.add(*pieces)
-
-
-def _in_elements(node: Node, name: str, longest: int) -> Any:
-    """`node` with its short statistics of one sequence written out."""
-
-    def rule(part: Node) -> Node | None:
-        if not (isinstance(part, Statistic) and name in part.mentions):
-            return None
-        size = whole(length(part.low, part.high))
-        is_short = size is not None and size <= longest
-        return _in_elements(written_out(part), name, longest) if is_short else part
-
-    return rewrite(node, rule)

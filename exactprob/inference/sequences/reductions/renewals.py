@@ -5,6 +5,7 @@ from typing import Any
 
 import sympy
 
+from exactprob.inference.sequences.one_element import increasing
 from exactprob.inference.sequences.reductions import sum_laws
 from exactprob.inference.sequences.reductions.success_counts import Meanings, Successes
 from exactprob.inference.sequences.statistics.canonical import Statistic, at, is_local
@@ -23,13 +24,10 @@ class Renewals(Successes):
         times = {leaf: _time(leaf, process.sequence) for leaf in found}
         if not (found and isinstance(process, sq.Iid)) or None in times.values():
             return None
-        cuts = {time for time in times.values() if region.allows(time >= 0)}
-        order = sorted(cuts, key=lambda cut: sum(region.implies(other <= cut) for other in cuts))
-        if order[1:] and process.law.family != "Exponential":
+        order = increasing({time for time in times.values() if region.allows(time >= 0)}, region)
+        if order is None or not sum_laws.is_wait(process.law):
             return None
-        if not all(region.implies(a <= b) for a, b in pairwise(order)) or not sum_laws.is_wait(
-            process.law
-        ):
+        if order[1:] and process.law.family != "Exponential":
             return None
         counts: list[Expr] = []
         for start, end in pairwise([sympy.S.Zero, *order]):

@@ -1,5 +1,6 @@
 """Puts ordinary variables in the place of what is asked of sequences, for the other methods."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -19,7 +20,7 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
 from exactprob.model.facts import Fact
-from exactprob.model.node import Expr, Node, Proposition, rewrite, walk
+from exactprob.model.node import Expr, Node, Proposition, outermost, rewrite
 from exactprob.model.scope import Declaration
 from exactprob.model.statements import Counts, Independent
 from exactprob.model.symbolic import from_sympy
@@ -52,9 +53,8 @@ class StandIns:
         is_event = isinstance(meaning, Proposition)
         made = Declaration(name, "event") if is_event else Declaration(name, "variable", values)
         self.declared[name], self.meanings[made.node] = made, meaning
-        self.by_root.setdefault(root, []).append(
-            ex.Indicator(ev.Event(name)) if is_event else ex.Variable(name)
-        )
+        variable = ex.Indicator(ev.Event(name)) if is_event else ex.Variable(name)
+        self.by_root.setdefault(root, []).append(variable)
         return made.node
 
     def forget(self, root: str) -> None:
@@ -116,25 +116,17 @@ def tabulated(facts: Facts, node: Node) -> StandIns | None:
     roots = [root for root in dict.fromkeys(map(facts.root, names)) if root not in led]
     if not roots:
         return None
-    result.by_root = {
-        name: [sq.Sequence(name)] for name in facts.processes if facts.root(name) in led
-    }
-    result.statements += [
-        p for p in facts.stated if p.sequence.name in result.by_root and not facts.is_led(p)
-    ]
+    result.by_root = {n: [sq.Sequence(n)] for n in facts.processes if facts.root(n) in led}
+    kept = [process for process in facts.stated if process.sequence.name in result.by_root]
+    result.statements += [process for process in kept if not facts.is_led(process)]
     meanings: dict[Node, Node] = {}
-    cells = 1
     for root in roots:
-        asked = list(
-            dict.fromkeys(
-                part for each in nodes for part in _about_only(facts, root, each, not led)
-            )
-        )
-        if asked and (table := _table(result, root, asked)) is None:
+        parts = [part for each in nodes for part in _about_only(facts, root, each, not led)]
+        table = _table(result, root, list(dict.fromkeys(parts))) if parts else {}
+        if table is None:
             return None
-        meanings |= table if asked else {}  # type: ignore[arg-type]
-    for declaration in result.declared.values():
-        cells *= len(declaration.values or (0, 1))
+        meanings |= table
+    cells = math.prod(len(each.values or (0, 1)) for each in result.declared.values())
     if cells > _MOST_CELLS:
         raise Undecided(
             f"What is asked of {', '.join(roots)} has more outcomes than the limit of "
@@ -152,11 +144,8 @@ def _about_only(facts: Facts, root: str, node: Node, largest: bool) -> Iterator[
         return
     is_leaf = isinstance(node, sq.Element | sq.Summary | ex.Binder)
     whole = node.mentions == own and not node.parameters and isinstance(node, Expr | Proposition)
-    if (
-        node.is_random
-        and (is_leaf or (whole and largest))
-        and not any(isinstance(p, Conditional) for p in walk(node))
-    ):
+    has_terms = any(outermost(node, Conditional))
+    if node.is_random and (is_leaf or (whole and largest)) and not has_terms:
         yield node
     else:
         for child in node.children:
@@ -175,15 +164,10 @@ def _table(result: StandIns, root: str, asked: list[Node]) -> dict[Node, Node] |
         setting = mixture.setting(outcome)
         if not finite_valued.applies(setting, variables):
             return None
-        found = finite_valued.weighed(
-            setting,
-            normalised(mixture.fixed(variables, outcome), setting),
-            ev.ALWAYS,
-            whole_law=True,
-        )
-        chances = {
-            v: from_sympy(setting.ring.quotient([w], [found.total])) for v, w in found.table.items()
-        }
+        fixed = normalised(mixture.fixed(variables, outcome), setting)
+        law = finite_valued.weighed(setting, fixed, ev.ALWAYS, whole_law=True)
+        quotient = setting.ring.quotient
+        chances = {v: from_sympy(quotient([w], [law.total])) for v, w in law.table.items()}
         tables.append((mixture.event(outcome), chances))
         result.needs += setting.needs
     named = []

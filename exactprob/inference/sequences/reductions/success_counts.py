@@ -68,14 +68,12 @@ class Successes:
             return None
         name, cells = part.sequence.name, []
         for signs in itertools.product((True, False), repeat=len(events)):
-            cell = ev.all_of(
-                *[e if sign else ev.complement(e) for e, sign in zip(events, signs, strict=True)]
-            )
+            sides = [e if sign else ev.complement(e) for e, sign in zip(events, signs, strict=True)]
+            cell = ev.all_of(*sides)
             if (chance := self.element.chance(cell)) != 0:
                 cells.append((signs, chance, _each(part, "count", cell)))
-        counts = (self._thinned(name, size, cells) if alone else None) or self._multinomial(
-            name, size, cells
-        )
+        thinned = self._thinned(name, size, cells) if alone else None
+        counts = thinned or self._multinomial(name, size, cells)
         return {
             e: ex.add(*[c for c, (signs, _, _) in zip(counts, cells, strict=True) if signs[k]])
             for k, e in enumerate(events)
@@ -92,9 +90,8 @@ class Successes:
             return None
         events = [ev.Compare("=", element, ex.literal(value)) for value in values]
         cells = [((), self.element.chance(e), _each(part, "count", e)) for e in events]
-        counts = (alone and self._thinned(name, size, cells)) or self._multinomial(
-            name, size, cells
-        )
+        thinned = self._thinned(name, size, cells) if alone else None
+        counts = thinned or self._multinomial(name, size, cells)
         return {
             product: ex.add(*[
                 ex.Mul((ex.literal(evaluator(ex.multiply(*product))({element: value})), count))
@@ -109,12 +106,8 @@ class Successes:
             rest = ex.add(size, *map(ex.negate, counts))
             if isinstance(process, sq.Draws) and not process.replace:
                 items = to_sympy(stock(process))
-                law = sum_laws.named(
-                    "Hypergeometric",
-                    total=tidy(items * left),
-                    successes=tidy(items * chance),
-                    draws=rest,
-                )
+                total, good = tidy(items * left), tidy(items * chance)
+                law = sum_laws.named("Hypergeometric", total=total, successes=good, draws=rest)
             else:
                 law = sum_laws.named("Binomial", n=rest, p=tidy(chance / left))
             self.setting.provided(sympy.Ne(tidy(left), 0))
@@ -132,17 +125,11 @@ class Successes:
             if number and number.mentions & p.statement.mentions
         ]
         fact = said[0].statement if len(said) == 1 and self.setting.is_trials(name) else None
-        if not (
-            isinstance(fact, Follows) and fact.law.family == "Poisson" and len(fact.mentions) == 1
-        ):
+        if not isinstance(fact, Follows) or fact.law.family != "Poisson" or fact.given:
             return None
-        others = [n for n in self.mixture.lineage if n != name]
-        if (
-            fact.given
-            or self.facts.drivers([name]) != fact.mentions
-            or others
-            or any(size.parameters & {s.name for s in c.free_symbols} for _, c, _ in cells)
-        ):
+        is_only_driver = len(fact.mentions) == 1 and self.facts.drivers([name]) == fact.mentions
+        is_in_chances = any(size.parameters & {s.name for s in c.free_symbols} for _, c, _ in cells)
+        if not is_only_driver or is_in_chances or set(self.mixture.lineage) - {name}:
             return None
         whole = member(fact.law)
         counts: list[Expr] = [
@@ -164,15 +151,11 @@ class Successes:
         if (chance := self.element.chance(event)) == 0:
             return {first: ex.INFINITY}
         self.setting.provided(chance > 0)
-        law = sum_laws.named("Geometric", p=chance)
-        if successes != ex.ONE:
-            law = sum_laws.named(
-                "NegativeBinomial", r=successes, p=chance, counts=ex.Label("trials")
-            )
-        whole = sq.Slice(sq.Sequence(name))
+        law, whole = sum_laws.named("Geometric", p=chance), sq.Slice(sq.Sequence(name))
         meaning = _each(whole, "first", event)
         if successes != ex.ONE:
-            last = ex.Dummy("j")
+            trials, last = ex.Label("trials"), ex.Dummy("j")
+            law = sum_laws.named("NegativeBinomial", r=successes, p=chance, counts=trials)
             so_many = ev.Compare("=", _each(replace(whole, high=last), "count", event), successes)
             meaning = sq.Summary(whole, "first", (sq.AtIndex(last, so_many),))
         wait = self._variable(name, meaning, law)

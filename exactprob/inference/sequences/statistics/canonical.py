@@ -40,6 +40,10 @@ class Statistic(ex.Binder):
     method: str
     rank: Expr = ex.ONE
 
+    @property
+    def size(self) -> Expr:
+        return length(self.low, self.high)
+
 
 def normalised(node: Node, setting: Processes) -> Any:
     """`node` with Statistics for its summaries, and for its elements at random indices."""
@@ -158,9 +162,7 @@ def _summary(summary: sq.Summary, setting: Processes) -> Expr:
         return OF_NOTHING[_SAME_AS.get(method, method)]
     body = ex.Indicator(body) if isinstance(body, Proposition) else body
     rank = computed(summary.arguments[0]) if method == "smallest" else ex.ONE  # type: ignore[arg-type]
-    if isinstance(rank, ex.Number) and not 1 <= (whole(rank) or 0) <= (
-        whole(length(low, high)) or rank.value
-    ):
+    if isinstance(rank, ex.Number) and not 1 <= (whole(rank) or 0) <= (whole(size) or rank.value):
         raise InvalidVariable(
             f"The rank in {show(summary)} must be from 1 to the number of elements."
         )
@@ -198,11 +200,8 @@ def _positions(body: Node, setting: Processes) -> Iterator[tuple[Expr, Expr | No
                 yield part.of.low, first, None
             if part.of.high is not None:
                 least = part.of.low or first
-                yield (
-                    part.of.high,
-                    least if part.method in _NEEDS_ONE and not dummies(least) else None,
-                    last,
-                )
+                needs_one = part.method in _NEEDS_ONE and not dummies(least)
+                yield part.of.high, least if needs_one else None, last
 
 
 def _existing(
@@ -216,21 +215,14 @@ def _existing(
                 low = ex.Number(max(whole(low) or 0, (whole(first) or 0) - offset))
             elif first is not None and offset < 0:
                 _in_order(setting.provided, (first, plus(low, offset)))
-            if (
-                last is not None
-                and split(last)[0] != split(high)[0]
-                and not high.is_random
-                and high != ex.INFINITY
-            ):
+            is_fixed = not high.is_random and high != ex.INFINITY
+            if last is not None and is_fixed and split(last)[0] != split(high)[0]:
                 _in_order(setting.provided, (plus(high, offset), last))
             elif last is not None:
                 high = earlier(high, plus(last, -offset))
         elif dummies(position) == {index}:
-            fits = [
-                i
-                for i in _indices(low, high)
-                if _within(substitute(position, {index: i}), first, last)
-            ]
+            places = {i: substitute(position, {index: i}) for i in _indices(low, high)}
+            fits = [i for i, place in places.items() if _within(place, first, last)]
             low, high = (fits[0], fits[-1]) if fits else (ex.ONE, ex.ZERO)
     return low, high
 
@@ -263,12 +255,11 @@ def written_out(statistic: Statistic) -> Expr:
             return ex.Apply(statistic.method, tuple(parts)) if parts[1:] else parts[0]
         case "first":
             hits = [
-                ev.Compare("=", p, ex.ONE) if not isinstance(p, ex.Indicator) else p.event
-                for p in parts
+                part.event if isinstance(part, ex.Indicator) else ev.Compare("=", part, ex.ONE)
+                for part in parts
             ]
-            events = [
-                ev.all_of(*map(ev.Not, hits[:k]), *hits[k : k + 1]) for k in range(len(hits) + 1)
-            ]
+            events = [ev.all_of(*map(ev.Not, hits[:k]), hit) for k, hit in enumerate(hits)]
+            events.append(ev.all_of(*map(ev.Not, hits)))
             return ex.Cases(tuple(zip([*indices, ex.INFINITY], events, strict=True)))
         case "distinct":
             new = [
@@ -276,6 +267,29 @@ def written_out(statistic: Statistic) -> Expr:
             ]
             return ex.add(*map(ex.Indicator, new))
     raise Undecided(f"No method here finds {statistic.method} over these indices.")
+
+
+def opened(node: Node, is_short: Callable[[Statistic], bool]) -> Any:
+    """`node` with its short statistics written out, and then those that were inside them."""
+
+    def rule(part: Node) -> Node | None:
+        if isinstance(part, Statistic):
+            return opened(written_out(part), is_short) if is_short(part) else part
+        return None
+
+    return rewrite(node, rule)
+
+
+def as_statistic(leaf: Statistic | sq.Element, method: str) -> Statistic:
+    """An element is the sum, the largest or the least of a stretch of one."""
+    if isinstance(leaf, Statistic):
+        return leaf
+    return Statistic(HERE, leaf.index, leaf.index, replace(leaf, index=HERE), method)
+
+
+def event_at(count: Statistic, index: Expr = ex.ONE) -> Any:
+    """The event that its body indicates there."""
+    return vars(at(count, index))["event"]
 
 
 def at(statistic: Statistic, index: Expr) -> Expr:
@@ -301,11 +315,8 @@ def leaves(node: Node) -> list[Any]:
 def is_local(statistic: Statistic) -> bool:
     """Whether the body is a function of the one element at its index, and of nothing else."""
     single = len(statistic.body.mentions) == 1 and dummies(statistic.body) == {statistic.index}
-    return (
-        single
-        and is_steady(statistic)
-        and all(e.index == statistic.index for e in leaves(statistic.body))
-    )
+    indices = (leaf.index for leaf in leaves(statistic.body))
+    return single and is_steady(statistic) and all(index == statistic.index for index in indices)
 
 
 def is_steady(statistic: Statistic) -> bool:
@@ -353,6 +364,6 @@ def nth_success(wait: Node) -> tuple[Proposition, Expr] | None:
     if not (isinstance(each, Statistic) and is_local(each)):
         return None
     body, method = at(each, ex.ONE), "first" if each is wait else "sum"
-    return (
-        (body.event, number) if isinstance(body, ex.Indicator) and each.method == method else None
-    )
+    if isinstance(body, ex.Indicator) and each.method == method:
+        return body.event, number
+    return None

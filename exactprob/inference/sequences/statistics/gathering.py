@@ -44,9 +44,8 @@ def _runs(terms: tuple[Any, ...], method: str, shortest: int) -> list[Any]:
     for term in terms:
         element = None if any(outermost(term, Conditional)) else only_element(term)
         if element and isinstance(element.index, ex.Number) and type(element.index.value) is int:
-            alike.setdefault((element.sequence, moved(term, _INDEX)), []).append(
-                (element.index.value, term)
-            )
+            like = alike.setdefault((element.sequence, moved(term, _INDEX)), [])
+            like.append((element.index.value, term))
         else:
             kept.append(term)
     for (sequence, body), members in alike.items():

@@ -1,6 +1,7 @@
 """Multiplies out a variable as a polynomial in some of its parts."""
 
 from collections.abc import Callable
+from functools import reduce
 
 from exactprob.errors import Undecided
 from exactprob.model import expressions as ex
@@ -38,23 +39,14 @@ def polynomial(node: Expr, is_factor: Callable[[Expr], bool]) -> Polynomial:
             case ex.Div(above, below):
                 found = times(expand(above), {(): ex.Div(ex.ONE, below)})
             case ex.Mul(factors):
-                found = _reduced([expand(factor) for factor in factors], times)
+                found = reduce(times, [expand(factor) for factor in factors])
             case ex.Pow(base, ex.Number(int(power))) if 0 < power <= HIGHEST_DEGREE:
-                found = _reduced([expand(base)] * power, times)
+                found = reduce(times, [expand(base)] * power)
             case _:
                 return {(): part}
         return {(): part} if set(found) == {()} else found
 
     return expand(node)
-
-
-def _reduced(
-    factors: list[Polynomial], times: Callable[[Polynomial, Polynomial], Polynomial]
-) -> Polynomial:
-    result = factors[0]
-    for factor in factors[1:]:
-        result = times(result, factor)
-    return result
 
 
 def _product(left: Expr, right: Expr) -> Expr:

@@ -66,11 +66,8 @@ def _walk(wait: Node, processes: Processes) -> Walk | None:
         sides = {"=": (1, -1), ">": (1,), "<": (-1,)}[test.relation[0]]
         found = {side: _distance(side * level, test.relation) for side in sides}
         side = next((s for s, far in found.items() if region.implies(far > 0)), 0)
-        if (
-            not side * turn
-            or side * turn in walk.levels
-            or not region.sharpen(found[side]).is_integer
-        ):
+        is_new = side * turn and side * turn not in walk.levels
+        if not (is_new and region.sharpen(found[side]).is_integer):
             return None
         walk.levels[side * turn] = found[side]
     return walk

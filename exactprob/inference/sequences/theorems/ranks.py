@@ -1,6 +1,5 @@
 """Continuous trials never tie, and each of their orders is as likely as any other."""
 
-from dataclasses import replace
 from typing import ClassVar
 
 import sympy
@@ -8,13 +7,13 @@ import sympy
 from exactprob.inference.sequences.one_element import segments
 from exactprob.inference.sequences.processes.independent import Processes
 from exactprob.inference.sequences.statistics.canonical import (
-    HERE,
     Statistic,
+    as_statistic,
     at,
     compared,
     fixed_length,
 )
-from exactprob.inference.sequences.statistics.indices import length, plus, whole
+from exactprob.inference.sequences.statistics.indices import plus, whole
 from exactprob.inference.sequences.theorems.theorem import Letters, Theorem, theorem
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
@@ -25,8 +24,7 @@ from exactprob.model.symbolic import to_sympy
 
 def _extreme(side: Node, method: str, processes: Processes) -> Statistic | None:
     """The largest or the least of a stretch of continuous trials. One trial is such a stretch."""
-    if isinstance(side, sq.Element):
-        side = Statistic(HERE, side.index, side.index, replace(side, index=HERE), method)
+    side = as_statistic(side, method) if isinstance(side, sq.Element) else side
     if not isinstance(side, Statistic) or side.method != method:
         return None
     name = min(side.mentions)
@@ -72,7 +70,7 @@ class RankOfOne(Theorem):
         stretches = segments(processes, [group, own]) or []
         if not stretches or any(group not in readers for _, _, readers in stretches):
             return None
-        n, k = to_sympy(length(group.low, group.high)), to_sympy(group.rank)
+        n, k = to_sympy(group.size), to_sympy(group.rank)
         ranks = {1: k - 1, 0: sympy.S.One, -1: n - k}
         favourable = sum(r for lead, r in ranks.items() if compare(relation, lead, 0))  # type: ignore[arg-type]
         return {"r": favourable, "k": k, "n": n}

@@ -6,10 +6,7 @@ import sympy
 
 from exactprob.inference.sequences.one_element import OneElement
 from exactprob.inference.sequences.processes.independent import Processes
-from exactprob.inference.sequences.statistics.canonical import (
-    Statistic,
-    nth_success,
-)
+from exactprob.inference.sequences.statistics.canonical import Statistic, nth_success
 from exactprob.inference.sequences.theorems.theorem import Letters, Theorem, theorem
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
