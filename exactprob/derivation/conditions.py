@@ -84,9 +84,7 @@ def _divisors(node: Node, region: Parameters) -> Iterator[sympy.Expr]:
         is_closed = not any(isinstance(p, ex.Dummy | Term) for p in walk(node.denominator))
         if is_closed and (below := to_sympy(region.put_in(node.denominator))).free_symbols:
             is_plain = below.is_rational_function()
-            if is_plain or any(
-                points.value_at(below, p) == 0 for p in points.points(region, below)
-            ):
+            if is_plain or 0 in (points.value_at(below, p) for p in points.points(region, below)):
                 yield below
     for child in node.children:
         yield from _divisors(child, region)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, Protocol
 
 from exactprob.algebra.caching import cached_property
-from exactprob.derivation.sets import ALL, EMPTY, Sets
+from exactprob.derivation.sets import ALL, EMPTY
+from exactprob.derivation.vocabulary import Vocabulary, observed
 from exactprob.inference.finite.cells import point, takes
 from exactprob.inference.independence import Graph, Independences, Statement, items
 from exactprob.model import events as ev
@@ -18,25 +18,12 @@ Nodes = tuple[Node, ...]
 Events = tuple[Proposition, ...]
 
 
-class StatedFacts(Protocol):
-    """The part of `Knowledge` that is needed here."""
-
-    stated: tuple[tuple[Proposition, Among], ...]
-    sets: Sets
-
-    @property
-    def possible(self) -> int: ...
-    def lowered(self, node: Node) -> Any: ...
-    def definition(self, node: Node) -> Node | None: ...
-    def names(self, *nodes: Node) -> frozenset[str]: ...
-    def nodes(self, names: Iterable[str]) -> list[Node]: ...
-    def values(self, variable: Node) -> tuple[ex.Value, ...] | None: ...
-
-
 class Independence:
-    def __init__(self, known: StatedFacts) -> None:
-        self.known = known
-        self.stated = [(s, at) for s, at in known.stated if isinstance(s, Statement)]
+    def __init__(
+        self, known: Vocabulary, stated: Iterable[tuple[Proposition, Among]], possible: int
+    ) -> None:
+        self.known, self.possible = known, possible
+        self.stated = [(s, at) for s, at in stated if isinstance(s, Statement)]
         self._blocks: dict[tuple[int, Node], frozenset[int] | None] = {}
 
     def of(self, left: Nodes, right: Nodes, given: Events) -> Proposition | None:
@@ -71,8 +58,8 @@ class Independence:
         known, sets = self.known, self.known.sets
         for among, (closure, written) in self._closures.items():
             values = [p for p in given if p not in among.conditions and point(known.lowered(p))]
-            wanted = sets.all_of([*among.conditions, *values], known.possible)
-            if sets.all_of(given, known.possible) == wanted and (
+            wanted = sets.all_of([*among.conditions, *values], self.possible)
+            if sets.all_of(given, self.possible) == wanted and (
                 used := closure.reasons(*[known.names(*side) for side in (left, right, values)])
             ):
                 return ev.all_of(*[written[statement] for statement in used])
@@ -81,13 +68,10 @@ class Independence:
     def _applies(self, statement: Structure, among: Among, given: list[Proposition]) -> bool:
         """Whether `given` is just the statement's condition, at one value of its variables."""
         known, sets = self.known, self.known.sets
-        here = sets.all_of(given, known.possible)
-        wanted = sets.all_of([*among.conditions, statement.condition], known.possible)
+        here = sets.all_of(given, self.possible)
+        wanted = sets.all_of([*among.conditions, statement.condition], self.possible)
         for variable in statement.given_variables:
-            stated = [p for p in given if isinstance(p, ev.Compare) and p.relation == "="]
-            options: list[Proposition] = [
-                p for p in stated if p.left == variable and not p.right.is_random
-            ]
+            options = [part for part in given if variable in observed([part])]
             options = options or [takes(variable, v) for v in known.values(variable) or ()]
             value = next((v for v in map(sets.of, options) if sets.implies(here, v)), EMPTY)
             wanted = sets.meet(wanted, value)

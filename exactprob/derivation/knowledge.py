@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
 from exactprob.algebra.caching import cached_property
@@ -51,12 +52,7 @@ class Knowledge(Vocabulary):
     adds to `splits` the condition at which they change.
     """
 
-    def __init__(
-        self,
-        assumptions: Assumptions,
-        among: Among,
-        earlier: Iterable[Earlier] = (),
-    ) -> None:
+    def __init__(self, assumptions: Assumptions, among: Among, earlier: Iterable[Earlier] = ()):
         super().__init__(assumptions, among)
         self.refused: set[str] = set()
         self.splits: list[Condition] = []
@@ -106,15 +102,13 @@ class Knowledge(Vocabulary):
                 values, own = self.values(x) or (), self.sets.of(event)
                 rest = [takes(x, v) for v in values] if len(values) == 2 else []
                 rest = [other for other in rest if self.sets.of(other) != own]
-                if len(rest) == 1 and self.definition(x) is None:
-                    return rest[0]
-                if len(rest) == 1 and self._splits(own, self.sets.of(rest[0])):
+                if len(rest) == 1 and (not self.definition(x) or self._splits(own, rest[0])):
                     return rest[0]
         return ev.complement(event)
 
-    def _splits(self, a: int, b: int) -> bool:
+    def _splits(self, outcomes: int, other: Proposition) -> bool:
         here = self.sets.all_of(self.among.conditions, self.possible)
-        return self.sets.without(here, a) == self.sets.meet(here, b)
+        return self.sets.without(here, outcomes) == self.sets.all_of([other], here)
 
     def plain(self, event: Proposition) -> Proposition:
         """The same event with every negation taken inside."""
@@ -172,26 +166,20 @@ class Knowledge(Vocabulary):
 
     def _fill(self, events: tuple[Proposition, ...]) -> bool:
         """Whether their stated probabilities add up to 1."""
-        chances = [
-            dict(self.equalities).get(self.placed(Probability(e), self.root)) for e in events
-        ]
+        stated = dict(self.equalities)
+        chances = [stated.get(self.placed(Probability(event), self.root)) for event in events]
         return sum(chance.value for chance in chances if isinstance(chance, ex.Number)) == 1
 
     @cached_property
     def possible(self) -> int:
-        left = ALL
-        for outcomes, _ in self.exclusions:
-            left = self.sets.without(left, outcomes)
-        return left
+        return reduce(self.sets.without, [outcomes for outcomes, _ in self.exclusions], ALL)
 
     def ruling_out(self, outcomes: int) -> tuple[Proposition, ...]:
         """Statements that together rule these outcomes out, with none to spare."""
         needed = [each for each in self.exclusions if self.sets.meet(each[0], outcomes) != EMPTY]
         for each in reversed(needed[:]):
-            left = outcomes
-            for other in needed:
-                left = left if other is each else self.sets.without(left, other[0])
-            if left == EMPTY:
+            others = [other[0] for other in needed if other is not each]
+            if reduce(self.sets.without, others, outcomes) == EMPTY:
                 needed.remove(each)
         return tuple(statement for _, statement in needed)
 
@@ -259,7 +247,7 @@ class Knowledge(Vocabulary):
 
     @cached_property
     def independence(self) -> Independence:
-        return Independence(self)
+        return Independence(self, self.stated, self.possible)
 
     def independent(
         self, left: Iterable[Node], right: Iterable[Node], term: Term

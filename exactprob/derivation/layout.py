@@ -163,9 +163,8 @@ class Layout:
 
     def _collected(self, line: Expr) -> list[Step]:
         """The side of an equation with like terms gathered."""
-        symbols = {
-            t: sympy.Symbol(f"~{i:03}") for i, t in enumerate(dict.fromkeys(self._unknowns(line)))
-        }
+        terms = dict.fromkeys(self._unknowns(line))
+        symbols = {term: sympy.Symbol(f"~{i:03}") for i, term in enumerate(terms)}
         value = sympy.expand(evaluated(line, symbols, self.known.parameters))
         back: dict[Any, Expr] = {ex.Parameter(s.name): term for term, s in symbols.items()}
         after = rewrite(formula(value, self.decimal), back.get)

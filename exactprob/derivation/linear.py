@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import sympy
 
-from exactprob.derivation.writing import plus, scaled, times
+from exactprob.derivation.writing import plus, scaled, times, unsigned
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node
+from exactprob.model.node import Expr, Node, outermost
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Term
@@ -42,12 +42,12 @@ def product(a: Expr, b: Expr) -> Expr:
 
 def _opposite(c: Expr) -> Expr:
     if isinstance(c, ex.Number) and c.value < 0:
-        return ex.Number(-c.value, (c.written or "").lstrip("-") or None)
+        return unsigned(c)
     return c.operand if isinstance(c, ex.Neg) else ex.negate(c)
 
 
 def linear(variable: Expr) -> Linear:
-    if not variable.is_random and not _varies(variable):
+    if not _varies(variable):
         return Linear((), (variable,))
     match variable:
         case ex.Add(terms):
@@ -62,7 +62,7 @@ def linear(variable: Expr) -> Linear:
         case ex.Div(above, below) if not below.is_random:
             return linear(above).times(ex.divide(ex.ONE, below))
         case ex.Mul(factors):
-            fixed = [f for f in factors if not f.is_random and not _varies(f)]
+            fixed = [f for f in factors if not _varies(f)]
             if fixed:
                 rest = [f for f in factors if f not in fixed]
                 return linear(times(*rest)).times(times(*fixed))
@@ -70,10 +70,8 @@ def linear(variable: Expr) -> Linear:
 
 
 def _varies(node: Node) -> bool:
-    """E[X | Y] is a function of Y."""
-    return (
-        bool(node.given_variables) if isinstance(node, Term) else any(map(_varies, node.children))
-    )
+    """Whether it is random, or has a term like E[X | Y], which is a function of Y."""
+    return node.is_random or any(term.given_variables for term in outermost(node, Term))
 
 
 def _sum(coefficients: list[Expr]) -> Expr:

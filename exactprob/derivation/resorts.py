@@ -22,7 +22,7 @@ from exactprob.errors import Undecided, Undetermined
 from exactprob.inference.finite.cells import point
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, outermost
+from exactprob.model.node import Expr, Node, Proposition, outermost
 from exactprob.model.outcomes import NoValue, Symbolic, evaluator
 from exactprob.model.scope import Declaration
 from exactprob.model.statements import Disjoint, Network, Partition, Possible
@@ -97,13 +97,12 @@ def _cells(term: Expr, known: Knowledge) -> Iterator[Rewrite]:
         return
     unknown = [replace(whole, event=cell) for cell in cells]
 
-    def added(*events: Any) -> Expr:
-        return total(t for t in unknown if known.sets.all_of([t.event, *events], known.possible))
+    def within(events: tuple[Proposition, ...]) -> list[Any]:
+        return [t for t in unknown if known.sets.all_of([t.event, *events], known.possible)]
 
-    def weighed(variable: Expr, *events: Any) -> Expr:
+    def weighed(variable: Expr, events: tuple[Proposition, ...]) -> Expr:
         at = evaluator(known.lowered(variable))
-        inside = [t for t in unknown if known.sets.all_of([t.event, *events], known.possible)]
-        values = ((at(point(known.lowered(t.event)) or {}), t) for t in inside)
+        values = ((at(point(known.lowered(t.event)) or {}), t) for t in within(events))
         return total(scaled(ex.literal(value), t) for value, t in values if value)
 
     def opened_term(t: Any) -> Expr:
@@ -112,9 +111,11 @@ def _cells(term: Expr, known: Knowledge) -> Iterator[Rewrite]:
             mean = replace(t, kind="E")
             second = opened_term(replace(mean, arguments=(squared(*t.arguments),)))
             return minus(second, squared(dict(known.equalities).get(mean) or opened_term(mean)))
-        is_mean = isinstance(t, Moment)
-        above = weighed(*t.arguments, *assumed) if is_mean else added(t.event, *assumed)
-        return ex.Div(above, added(*assumed)) if assumed else above
+        if isinstance(t, Moment):
+            above = weighed(t.arguments[0], assumed)
+        else:
+            above = total(within((t.event, *assumed)))
+        return ex.Div(above, total(within(assumed))) if assumed else above
 
     def in_cells(expr: Expr) -> Rewrite | None:
         terms = list(outermost(expr, Term))
@@ -123,17 +124,14 @@ def _cells(term: Expr, known: Knowledge) -> Iterator[Rewrite]:
         after = replaced(expr, {t: opened_term(t) for t in terms})
         return Rewrite(after, rule="writing out the cells")
 
-    equations: list[tuple[Expr, Rewrite]] = [
-        (ex.ONE, Rewrite(total(unknown), rule="probabilities add up to 1"))
-    ]
+    as_cells = Rewrite(total(unknown), rule="probabilities add up to 1")
+    equations: list[tuple[Expr, Rewrite]] = [(ex.ONE, as_cells)]
     for left, right in known.equalities:
         if known.names(left, right) & names and (opened := in_cells(left)):
-            stated = Rewrite(left, rule=GIVEN)
-            equations.append(
-                (right, stated if opened.after == left else stated.followed_by(opened))
-            )
+            then = None if opened.after == left else opened
+            equations.append((right, Rewrite(left, rule=GIVEN, then=then)))
     if (opened := in_cells(term)) and len(equations) <= _MOST_CELLS:
-        value = formula(known.engine.answer(term, known.among).value, known.uses_decimals)
+        value = formula(known.inferred(term), known.uses_decimals)
         needed = _needed(equations, term, (value, opened), unknown)
         own = [(term, opened)] * (opened.after != term)
         remark = "" if needed else "no cell can be negative"

@@ -49,13 +49,9 @@ class Rewrite:
     def result(self) -> Expr:
         return self.then.result if self.then else self.after
 
-    def followed_by(self, *others: Rewrite) -> Rewrite:
-        """This rewrite with `others` as its last lines."""
-        if not others:
-            return self
-        if self.then:
-            return replace(self, then=self.then.followed_by(*others))
-        return replace(self, then=others[0].followed_by(*others[1:]))
+    def followed_by(self, last: Rewrite) -> Rewrite:
+        """This rewrite with one more line at its end."""
+        return replace(self, then=self.then.followed_by(last) if self.then else last)
 
 
 Offer = Callable[[Any, "Knowledge"], Iterable[Rewrite]]

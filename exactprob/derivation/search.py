@@ -18,7 +18,6 @@ from exactprob.derivation.sets import EMPTY
 from exactprob.derivation.steps import EACH_VALUE, GIVEN
 from exactprob.derivation.writing import replaced, unknowns
 from exactprob.errors import ExactProbError
-from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
 from exactprob.model.terms import Probability, Term
 
@@ -230,7 +229,3 @@ def _respelt(rewrite: Rewrite, spelt: Mapping[Expr, Expr]) -> Rewrite:
         uses=tuple(spelt.get(term, term) for term in rewrite.uses),
         then=rewrite.then and _respelt(rewrite.then, spelt),
     )
-
-
-def is_parameter(goal: Goal) -> bool:
-    return isinstance(goal.term, ex.Parameter)

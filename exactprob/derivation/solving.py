@@ -12,9 +12,9 @@ from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.plan import Plan, Unusable, evaluated
 from exactprob.derivation.points import differ, inner_points
 from exactprob.derivation.rule import Rewrite, rule
-from exactprob.derivation.search import Costs, Goal, Route, Search, is_parameter
+from exactprob.derivation.search import Costs, Goal, Route, Search
 from exactprob.derivation.steps import GIVEN, SOLVING
-from exactprob.derivation.writing import formula, minus, total
+from exactprob.derivation.writing import formula, minus, total, unsigned
 from exactprob.errors import ExactProbError
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -101,7 +101,7 @@ class Solver:
         search = self.search
         unsolved = [g for g in search.goals.values() if g not in search.costs]
         unsolved.sort(key=lambda goal: goal.distance)
-        parameters = [goal for goal in unsolved if is_parameter(goal)]
+        parameters = [goal for goal in unsolved if isinstance(goal.term, ex.Parameter)]
         bases = [(each, search.without(each.circular)) for each in self.equations]
         options = []
         for goal in parameters or unsolved[:_MOST_CANDIDATES]:
@@ -116,10 +116,8 @@ class Solver:
 
     def _opened(self, bases: list[tuple[Equation, Costs]], goals: list[Goal]) -> Iterator[Opened]:
         for equation, base in bases:
-            side = any(
-                is_parameter(g) and g.term.parameters <= equation.goal.term.parameters
-                for g in goals
-            )
+            own = equation.goal.term.parameters
+            side = any(isinstance(g.term, ex.Parameter) and g.term.name in own for g in goals)
             costs = base.assuming(goals) if side or equation.goal not in base else {}
             if isinstance(costs, Costs) and equation.goal in costs:
                 opened = Opened(equation.goal, {}, {}, costs[equation.goal])
@@ -205,7 +203,7 @@ class Solver:
         if len(present) > 1 and slopes.rank() == slopes[:, others].rank():
             return None
         try:
-            value = self.known.engine.answer(goal.term, self.known.among).value
+            value = self.known.inferred(goal.term)
         except ExactProbError:
             return None
         self._require_root(goal, differences, {g: s for g, s in symbols.items() if s in present})
@@ -226,10 +224,7 @@ def _rearranged(side: Expr, slope: Any, shift: Any) -> Expr | None:
         return None
     above = minus(side, shift) if shift.value else side
     if slope.value < 0:
-        above, slope = (
-            minus(shift, side),
-            ex.Number(-slope.value, (slope.written or "-")[1:] or None),
-        )
+        above, slope = minus(shift, side), unsigned(slope)
     return above if slope == ex.ONE else ex.divide(above, slope)
 
 

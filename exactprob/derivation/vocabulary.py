@@ -6,6 +6,8 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+import sympy
+
 from exactprob.algebra.caching import cached_property
 from exactprob.derivation.sets import EMPTY, Sets
 from exactprob.inference import each_value
@@ -30,9 +32,7 @@ class Vocabulary:
     def __init__(self, assumptions: Assumptions, among: Among) -> None:
         self.assumptions, self.among, self.scope = assumptions, among, assumptions.scope
         self.parameters, self.fixed = assumptions.parameters, assumptions.parameters.fixed
-        self.root = among
-        while self.root.parent:
-            self.root = self.root.parent
+        self.root = among.root
         self._definitions = {
             name: each.definition
             for name, each in self.scope.names.items()
@@ -44,6 +44,10 @@ class Vocabulary:
     @property
     def engine(self) -> Engine:
         return engine_of(self.assumptions)
+
+    def inferred(self, term: Expr) -> sympy.Expr:
+        """The value that the engine gives."""
+        return self.engine.answer(term, self.among).value
 
     def population(self, term: Term) -> Among:
         return term.among or self.among
@@ -154,6 +158,12 @@ class Vocabulary:
                 return term.event.mentions, self.sets.of(term.event), under
             return term.kind, frozenset(map(_unordered, term.arguments)), under
         return term
+
+
+def observed(events: Iterable[Node]) -> dict[Any, Expr]:
+    """The variables that these events set to one value."""
+    equations = [e for e in events if isinstance(e, ev.Compare) and e.relation == "="]
+    return {each.left: each.right for each in equations if not each.right.is_random}
 
 
 def _unordered(variable: Node) -> Hashable:

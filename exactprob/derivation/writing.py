@@ -35,9 +35,16 @@ def scaled(coefficient: Expr, term: Expr) -> Expr:
     if isinstance(coefficient, ex.Neg):
         return ex.negate(scaled(coefficient.operand, term))
     if isinstance(coefficient, ex.Number) and coefficient.value < 0:
-        size = ex.Number(-coefficient.value, (coefficient.written or "").lstrip("-") or None)
-        return ex.negate(scaled(size, term))
+        return ex.negate(scaled(unsigned(coefficient), term))
     return term if coefficient == ex.ONE else times(coefficient, term)
+
+
+def unsigned(negative: ex.Number) -> ex.Number:
+    return ex.Number(-negative.value, (negative.written or "").lstrip("-") or None)
+
+
+def factorial(number: Expr) -> Expr:
+    return ex.Apply("factorial", (number,))
 
 
 def squared(base: Expr) -> Expr:
@@ -80,11 +87,9 @@ def replaced(expr: Expr, changes: Mapping[Expr, Expr], *, keep_sums: bool = Fals
 
 def unknowns(expr: Node, fixed: Mapping[str, sympy.Expr]) -> Iterator[Expr]:
     """The terms in `expr`, and outside them the parameters that the facts fix."""
-    if (
-        isinstance(expr, Term)
-        or (isinstance(expr, ex.Parameter) and expr.name in fixed)
-        or (isinstance(expr, ex.Binder | ex.Limit) and expr.mentions)
-    ):
+    is_fixed = isinstance(expr, ex.Parameter) and expr.name in fixed
+    is_over_terms = isinstance(expr, ex.Binder | ex.Limit) and expr.mentions
+    if isinstance(expr, Expr) and (isinstance(expr, Term) or is_fixed or is_over_terms):
         yield expr
     else:
         for child in expr.children:

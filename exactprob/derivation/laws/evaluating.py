@@ -14,7 +14,7 @@ from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws.finding import kernel_law
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.steps import ARITHMETIC, COMPUTED, Change, Step
-from exactprob.derivation.writing import formula, minus, replaced, scaled, times
+from exactprob.derivation.writing import factorial, formula, minus, replaced, scaled, times
 from exactprob.errors import Undecided, Undefined
 from exactprob.inference.parameters import plain
 from exactprob.laws.continuous import Beta, Gamma
@@ -175,9 +175,8 @@ class _Operation:
             return self._divergent()
         if isinstance(law, Beta) and law.b not in (1, 2, 3):
             name, kernel = "a beta integral", x ** (law.a - 1) * (1 - x) ** (law.b - 1)
-            total: Expr = ex.Div(
-                times(self._gamma(law.a), self._gamma(law.b)), self._gamma(law.a + law.b)
-            )
+            above = times(self._gamma(law.a), self._gamma(law.b))
+            total: Expr = ex.Div(above, self._gamma(law.a + law.b))
         elif isinstance(law, Gamma) and law.shape != 1:
             name, kernel = "a gamma integral", x ** (law.shape - 1) * sympy.exp(-law.rate * x)
             total = self._gamma_integral(law)
@@ -226,7 +225,7 @@ class _Operation:
 
     def _gamma(self, value: sympy.Expr) -> Expr:
         if value.is_integer:
-            return ex.Apply("factorial", (self.written(sympy.expand(value - 1)),))
+            return factorial(self.written(sympy.expand(value - 1)))
         return ex.Apply("gamma", (self.written(value),))
 
     def _summed(self) -> tuple[str, Expr]:

@@ -10,10 +10,10 @@ import sympy
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws.formulas import folded, letters
 from exactprob.derivation.linear import linear
+from exactprob.derivation.vocabulary import observed
 from exactprob.derivation.writing import formula, minus
 from exactprob.laws import continuous, families
 from exactprob.laws.family import Univariate
-from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.statements import Follows, Law
@@ -34,15 +34,6 @@ class Found:
     @property
     def statement(self) -> Follows:
         return Follows(self.variable, self.law)
-
-
-def observed(events: tuple[Proposition, ...]) -> dict[Any, Expr]:
-    """The variables that these events set to one value."""
-    return {
-        event.left: event.right
-        for event in events
-        if isinstance(event, ev.Compare) and event.relation == "=" and not event.right.is_random
-    }
 
 
 def parents(statement: Follows, known: Knowledge) -> list[Any]:
@@ -92,12 +83,10 @@ def thinned(variable: Expr, term: Term, known: Knowledge) -> tuple[Follows, bool
             kinds = {trials.variable: chance, minus(size, trials.variable): minus(ex.ONE, chance)}
             if counted in kinds and not chance.is_random and parents(trials, known) == [size]:
                 for s in stated_laws(size, assumed, known):
-                    if s.law.family == "Poisson" and not s.law.is_random:
-                        law = _written(
-                            families.member(s.law).thinned(to_sympy(kinds[counted])), known
-                        )
-                        if trials in stated_laws(trials.variable, assumed, known):
-                            return trials, counted == trials.variable, law
+                    is_poisson = s.law.family == "Poisson" and not s.law.is_random
+                    if is_poisson and trials in stated_laws(trials.variable, assumed, known):
+                        part = families.member(s.law).thinned(to_sympy(kinds[counted]))
+                        return trials, counted == trials.variable, _written(part, known)
     return None
 
 
@@ -148,11 +137,8 @@ def _of_sum(variable: Expr, term: Term, known: Knowledge) -> Found | None:
 
 def _of_least(variable: Expr, term: Term, known: Knowledge) -> Found | None:
     """The least of independent exponentials has the sum of their rates."""
-    xs = (
-        list(variable.arguments)
-        if isinstance(variable, ex.Apply) and variable.function == "min"
-        else []
-    )
+    is_least = isinstance(variable, ex.Apply) and variable.function == "min"
+    xs: list[Any] = list(variable.children) if is_least else []
     found = [law_of(x, term, known) for x in xs]
     laws = [one.law for one in found if one and one.law.family == "Exponential"]
     if not xs or len(laws) < len(xs) or not _are_independent(xs, term, known):
@@ -195,10 +181,8 @@ def _normal(variable: Expr, term: Term, known: Knowledge) -> Found:
     """A normal variable's mean and variance get their own lines."""
     mean = Moment("E", (variable,), given=term.given, among=term.among)
     uses = (mean, replace(mean, kind="Var"))
-    values = [formula(known.engine.answer(t, known.among).value, known.uses_decimals) for t in uses]
-    return Found(
-        variable, Law("Normal", tuple(zip(("mean", "variance"), values, strict=True))), "", uses
-    )
+    m, v = (formula(known.inferred(each), known.uses_decimals) for each in uses)
+    return Found(variable, Law("Normal", (("mean", m), ("variance", v))), "", uses)
 
 
 def normal_member(variable: Expr, term: Term, known: Knowledge) -> Found | None:
@@ -225,12 +209,8 @@ def _posterior(variable: Expr, term: Term, known: Knowledge) -> Found | None:
                 likelihood = families.member(model.law, {variable: x}.get)
                 if isinstance(prior, Univariate) and isinstance(likelihood, Univariate):
                     weight = prior.at(x) * likelihood.at(to_sympy(value))
-                    fixed = not any(end.has(x) for end in likelihood.support)
-                    if (
-                        fixed
-                        and not prior.discrete
-                        and (law := kernel_law(weight, x, prior.support))
-                    ):
+                    fits = not prior.discrete and not any(end.has(x) for end in likelihood.support)
+                    if fits and (law := kernel_law(weight, x, prior.support)):
                         return Found(variable, _written(law, known), "the conjugate posterior")
     return None
 

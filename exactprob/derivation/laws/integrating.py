@@ -9,12 +9,13 @@ import sympy
 
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import regions
-from exactprob.derivation.laws.finding import law_of, members, observed, parents
+from exactprob.derivation.laws.finding import law_of, members, parents
 from exactprob.derivation.laws.formulas import folded, formula_of
 from exactprob.derivation.laws.joint import JointDensity, Total, Values
 from exactprob.derivation.laws.spans import span_of
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.steps import EACH_VALUE
+from exactprob.derivation.vocabulary import observed
 from exactprob.derivation.writing import minus, plus, squared
 from exactprob.errors import Undecided
 from exactprob.model import events as ev
@@ -85,14 +86,14 @@ def _solved(
 
 def _totals(term: Term, joint: JointDensity, seen: list[Proposition]) -> Iterator[Total]:
     asked = list(ev.conjuncts(term.event)) if isinstance(term, Probability) else []
-    equations = {x: v for x, v in observed(tuple(asked)).items() if joint.exact(x).is_integer}
+    equations = {x: v for x, v in observed(asked).items() if joint.exact(x).is_integer}
     equations = {term.variable: term.at} if isinstance(term, DensityAt) else equations
     if (steps := _in_steps(equations, joint)) and not seen and len(asked) == 1:
         yield Total(joint, steps)
         return
-    if isinstance(term, DensityAt) and term.variable in observed(tuple(seen)):
+    if isinstance(term, DensityAt) and term.variable in observed(seen):
         return
-    equations = {**observed(tuple(seen)), **equations}
+    equations = {**observed(seen), **equations}
     solved = [ev.Compare("=", *sides) for sides in equations.items()]
     tests = [event for event in (*seen, *asked) if event not in solved]
     weight = term.arguments[0] if isinstance(term, Moment) else ex.ONE
@@ -122,7 +123,7 @@ def integral(term: Term, known: Knowledge) -> Iterator[Rewrite]:
     variables = _variables([replace(term, given=()), *seen], known)
     if all(any(known.tables(x.mentions)) for x in variables):
         return
-    if seen and isinstance(term, Probability) and not observed(tuple(seen)):
+    if seen and isinstance(term, Probability) and not observed(seen):
         return
     joint = JointDensity(variables, background, known)
     if _has_formula(term, joint):
@@ -152,9 +153,7 @@ def integral(term: Term, known: Knowledge) -> Iterator[Rewrite]:
 def given_a_variable(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """E[X | Y] is a function of Y, which stands in it as a letter."""
     match term.given_variables:
-        case (ex.Variable(name) as y,) if len(term.given) == 1 and not known.assumptions.values(
-            name
-        ):
+        case (ex.Variable(name) as y,) if not (term.given[1:] or known.assumptions.values(name)):
             letter = ex.Parameter(name)
         case _:
             return
@@ -183,8 +182,7 @@ def given_a_variable(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
 
 def _typical(joint: JointDensity, variable: Node) -> sympy.Expr:
     """A value that the variable takes, at which to read off the limits of the other."""
-    known, own = joint.known, joint.symbols[variable]
-    mean = known.engine.answer(Moment("E", (variable,)), known.among).value  # type: ignore[arg-type]
+    own, mean = joint.symbols[variable], joint.known.inferred(Moment("E", (variable,)))  # type: ignore[arg-type]
     if mean.is_infinite:
         raise Undecided("This variable has no mean.")
     return sympy.ceiling(mean) if own.is_integer else mean
@@ -204,7 +202,7 @@ def _evidence(term: Term, seen: list[Proposition], joint: JointDensity) -> Term 
     given = conditions(*[event for event in term.given if event not in seen])
     if not set(seen) <= set(term.given):
         return None
-    smooth = [(x, v) for x, v in observed(tuple(seen)).items() if not joint.exact(x).is_integer]
+    smooth = [(x, v) for x, v in observed(seen).items() if not joint.exact(x).is_integer]
     if not smooth:
         return Probability(ev.all_of(*seen), given=given, among=term.among)
     return DensityAt(*smooth[0], given=given, among=term.among) if len(seen) == 1 else None

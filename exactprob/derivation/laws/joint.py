@@ -154,9 +154,8 @@ class Total:
 
     @property
     def free(self) -> list[sympy.Symbol]:
-        return [
-            s for s in self.joint.symbols.values() if any(v.has(s) for v in self.values.values())
-        ]
+        values = self.values.values()
+        return [x for x in self.joint.symbols.values() if any(value.has(x) for value in values)]
 
     def written(self) -> Expr:
         """Over the fewest pieces, in an order of the variables that can be worked by hand."""
@@ -198,14 +197,9 @@ class Total:
 
     def _pieces(self, order: tuple[sympy.Symbol, ...]) -> list[regions.Piece]:
         joint, values = self.joint, self.values
+        weight = joint.exact(self.weight, values), joint.written(self.weight, values)
         factors = [
-            [
-                (
-                    self.condition,
-                    joint.exact(self.weight, values),
-                    joint.written(self.weight, values),
-                )
-            ],
+            [(self.condition, *weight)],
             *[list(joint.factor(statement, values)) for statement in joint.laws],
             [(sympy.true, self.stretch, joint.formula(self.stretch))],
         ]

@@ -12,7 +12,6 @@ from exactprob.derivation.laws.finding import (
     law_of,
     members,
     normal_member,
-    observed,
     parents,
     stated_laws,
     thinned,
@@ -25,6 +24,7 @@ from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules.conditioning import partitions, under
 from exactprob.derivation.rules.moments import moment_rule, of, probability_of
 from exactprob.derivation.steps import GIVEN, SOLVING
+from exactprob.derivation.vocabulary import observed
 from exactprob.derivation.writing import (
     formula,
     minus,
@@ -52,7 +52,7 @@ def _random_law(variable: Expr, term: Term, known: Knowledge) -> tuple[Follows, 
     Given those others, the variable has to be independent of anything else that was observed.
     """
     assumed = known.assumed(term)
-    for data in ((), tuple(e for e in term.given if observed((e,)))):  # type: ignore[arg-type]
+    for data in ((), tuple(e for e in term.given if observed((e,)))):
         background = [event for event in assumed if event not in data]
         for statement in stated_laws(variable, background, known):
             above = parents(statement, known)
@@ -176,7 +176,7 @@ def is_continuous(variable: Expr, known: Knowledge) -> bool:
 @rule("Bayes' theorem for laws", on=Probability, basis="cited")
 def bayes_by_density(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """P(A | X = x) = f(x | A) P(A) / f(x)."""
-    given: Any = term.given
+    given = term.given
     for x, value in observed(given).items():
         if is_continuous(x, known) and all(map(known.assumptions.values, known.names(term.event))):
             prior = replace(term, given=tuple(e for e in given if getattr(e, "left", None) != x))
@@ -229,7 +229,7 @@ def quantile(term: Quantile, known: Knowledge) -> Iterator[Rewrite]:
     joint = JointDensity([term.variable], list(known.assumed(term)), known)
     if len(joint.symbols) > 1:
         return
-    value = known.engine.answer(term, known.among).value
+    value = known.inferred(term)
     (x,), q = joint.symbols.values(), sympy.Symbol("the quantile", real=True)
     below = Total(joint, joint.symbols, x <= q, at={q: value}).written()
     fixed = tuple(dict.fromkeys(unknowns(below, known.fixed)))
@@ -260,7 +260,7 @@ def whole_quantile(term: Quantile, known: Knowledge) -> Iterator[Rewrite]:
     """The cdf just below the value and at it shows that it is the one."""
     if is_continuous(term.variable, known):
         return
-    value = formula(known.engine.answer(term, known.among).value, known.uses_decimals)
+    value = formula(known.inferred(term), known.uses_decimals)
     if isinstance(value, ex.Number):
         events = (ev.Compare(relation, term.variable, value) for relation in ("<", "<="))
         yield Rewrite(value, uses=tuple(probability_of(term, event) for event in events))

@@ -30,6 +30,12 @@ _INVERSES: dict[type, Callable[[sympy.Expr], tuple[sympy.Expr, sympy.Expr]]] = {
     sympy.tan: lambda value: (sympy.atan(value), sympy.pi + sympy.atan(value)),
 }
 
+Symbols = Sequence[sympy.Symbol]
+"""What is summed or integrated over, from the outermost in."""
+Zeros = list[sympy.Expr]
+"""Formulas that are zero on the cuts."""
+Body = Callable[[Point], object]
+
 
 @dataclass(frozen=True)
 class Piece:
@@ -52,9 +58,8 @@ def smooth(expr: sympy.Expr, point: Point, symbols: Sequence[sympy.Symbol]) -> s
 
     def chosen(part: sympy.Expr) -> sympy.Expr:
         if isinstance(part, sympy.Piecewise):
-            return next(
-                (value for value, when in part.args if holds(when, {**point})), sympy.S.Zero
-            )
+            applying = (value for value, when in part.args if holds(when, {**point}))
+            return next(applying, sympy.S.Zero)
         if not part.has(*symbols):
             return part
         options = [part.args[0], -part.args[0]] if isinstance(part, sympy.Abs) else part.args
@@ -123,12 +128,7 @@ def _undone(part: sympy.Expr, value: sympy.Expr, x: sympy.Symbol) -> list[sympy.
     return [base - value ** (1 / power)]
 
 
-def steady_pieces(
-    symbols: Sequence[sympy.Symbol],
-    zeros: list[sympy.Expr],
-    body: Callable[[Point], object],
-    points: Sequence[Point],
-) -> list[Piece]:
+def steady_pieces(symbols: Symbols, zeros: Zeros, body: Body, points: list[Point]) -> list[Piece]:
     """The pieces at the first point, if they are right at the others too; else raises Varies."""
     first, *others = points
     for x, y in itertools.combinations(symbols, 2):
@@ -136,9 +136,8 @@ def steady_pieces(
             raise Undecided("The limits of the inner sum would go in steps.")
     found = pieces(symbols, zeros, body, first)
     marks = _marks(symbols, zeros, first) if others else []
-    if sum(bool(x.is_integer) for x in symbols) > 1 and not _fit(
-        found, symbols, zeros, body, first
-    ):
+    is_double_sum = sum(bool(x.is_integer) for x in symbols) > 1
+    if is_double_sum and not _fit(found, symbols, zeros, body, first):
         raise Undecided("The limits of the inner sum are not the same all along the outer range.")
     verdicts = {_signs(marks, first): True}
     for point in others:
@@ -160,9 +159,7 @@ def steady_pieces(
     raise Varies(gap >= 0 if 0 in allowed else gap > 0)
 
 
-def _marks(
-    symbols: Sequence[sympy.Symbol], zeros: list[sympy.Expr], point: Point
-) -> list[sympy.Expr]:
+def _marks(symbols: Symbols, zeros: Zeros, point: Point) -> list[sympy.Expr]:
     """Formulas in the parameters, whose signs settle the order of all the cuts."""
     own = _without_inner(symbols, zeros)
     cuts = [root for zero in own for x in symbols[:1] for root in roots(zero, x)]
@@ -185,13 +182,7 @@ def _signs(marks: list[sympy.Expr], point: Point) -> tuple[int | None, ...]:
     return tuple(map(sign, marks))
 
 
-def _fit(
-    found: list[Piece],
-    symbols: Sequence[sympy.Symbol],
-    zeros: list[sympy.Expr],
-    body: Callable[[Point], object],
-    point: Point,
-) -> bool:
+def _fit(found: list[Piece], symbols: Symbols, zeros: Zeros, body: Body, point: Point) -> bool:
     """Whether each part of the space is in just the piece that has its body, with these values."""
     try:
         for at in _cells(symbols, zeros, point):
@@ -204,9 +195,7 @@ def _fit(
     return True
 
 
-def _cells(
-    symbols: Sequence[sympy.Symbol], zeros: list[sympy.Expr], point: Point
-) -> Iterator[Point]:
+def _cells(symbols: Symbols, zeros: Zeros, point: Point) -> Iterator[Point]:
     """A point of each part that the cuts make, and in a double sum its ends too: an inner stretch
     of whole numbers may be empty in the middle of the part, and not elsewhere."""
     if not symbols:
@@ -231,12 +220,7 @@ def _covers(piece: Piece, point: Point) -> bool:
     return True
 
 
-def pieces(
-    symbols: Sequence[sympy.Symbol],
-    zeros: list[sympy.Expr],
-    body: Callable[[Point], object],
-    point: Point,
-) -> list[Piece]:
+def pieces(symbols: Symbols, zeros: Zeros, body: Body, point: Point) -> list[Piece]:
     """The pieces on which `body` is not 0. A symbol that is an integer is summed over."""
     if not symbols:
         return [piece for piece in [Piece((), body(point))] if piece.body != 0]
@@ -266,20 +250,16 @@ def _placed(found: list[Piece], point: Point) -> list[object]:
     """The pieces that are not empty at a point, with numbers for their limits."""
     ends = [[(a.xreplace(point), b.xreplace(point)) for _, a, b in p.limits] for p in found]
     pairs = zip(ends, found, strict=True)
-    return [
-        (own, piece.body) for own, piece in pairs if not any((b - a).is_negative for a, b in own)
-    ]
+    return [(own, p.body) for own, p in pairs if not any((b - a).is_negative for a, b in own)]
 
 
-def _without_inner(symbols: Sequence[sympy.Symbol], zeros: list[sympy.Expr]) -> list[sympy.Expr]:
+def _without_inner(symbols: Symbols, zeros: Zeros) -> Zeros:
     for outer, y in reversed(list(itertools.pairwise(symbols))):
         zeros = _projected(tuple(zeros), y, outer)
     return zeros
 
 
-def _cuts(
-    x: sympy.Symbol, inner: list[sympy.Symbol], zeros: list[sympy.Expr], point: Point
-) -> list[sympy.Expr]:
+def _cuts(x: sympy.Symbol, inner: Symbols, zeros: Zeros, point: Point) -> list[sympy.Expr]:
     cuts: dict[sympy.Expr, sympy.Expr] = {}
     found = (root for zero in _without_inner([x, *inner], zeros) for root in roots(zero, x))
     for cut in sorted(found, key=lambda cut: (-len(cut.free_symbols), sympy.default_sort_key(cut))):
@@ -294,9 +274,7 @@ def _cuts(
 
 
 @lru_cache(maxsize=256)
-def _projected(
-    zeros: tuple[sympy.Expr, ...], y: sympy.Symbol, outer: sympy.Symbol
-) -> list[sympy.Expr]:
+def _projected(zeros: tuple[sympy.Expr, ...], y: sympy.Symbol, outer: sympy.Symbol) -> Zeros:
     """Formulas without y, that are zero where its cuts cross each other or cease to exist."""
     curves = list(dict.fromkeys(curve for zero in zeros for curve in roots(zero, y)))
     if len(curves) > _MOST_CUTS:

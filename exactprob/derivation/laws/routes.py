@@ -83,9 +83,8 @@ def _offers(term: Term, found: Found, known: Knowledge) -> Iterator[Rewrite]:
             if stated and after in dict(law.arguments).values():
                 yield Rewrite(after, rule=GIVEN, cost=0, inline=True)
             elif term.kind != "SD":
-                yield Rewrite(
-                    after, rule=_MOMENTS[term.kind], cost=1.4 if law.family == "Die" else 0.6
-                )
+                cost = 1.4 if law.family == "Die" else 0.6
+                yield Rewrite(after, rule=_MOMENTS[term.kind], cost=cost)
         return
     member = instance(known.lowered(law), known)
     if not isinstance(member, Univariate):
@@ -125,23 +124,16 @@ def _discrete(
     support = (member.support[0], sympy.oo) if is_point else member.support
     if not span or not (span := spans.clipped(span, support, known)):
         return
-    low, high = (
-        end or from_sympy(s) for end, s in zip((span.low, span.high), member.support, strict=True)
-    )
+    least, most = member.support
+    low, high = span.low or from_sympy(least), span.high or from_sympy(most)
     count = sympy.expand(value_of(high, known) - value_of(low, known) + 1)
     if asked.low is not None and asked.low == asked.high:
-        yield Rewrite(
-            formula_of(law, "at", low) or ex.ZERO, rule="the law's formula", cost=0.1, inline=True
-        )
+        yield Rewrite(formula_of(law, "at", low) or ex.ZERO, rule=named.name, cost=0.1, inline=True)
     elif law.family in ("Die", "DiscreteUniform"):
         size = formula(member.size, False)  # type: ignore[attr-defined]
         yield Rewrite(ex.divide(formula(count, False), size), rule="equally likely outcomes")
     elif formula_of(law, "above"):
-        before = span.low and formula_of(law, "above", folded(plus(low, ex.Number(-1))))
-        after = span.high and formula_of(law, "above", high)
-        yield Rewrite(
-            minus(before or ex.ONE, after) if after else before or ex.ONE, rule="the law's tail"
-        )
+        yield _by_tails(law, span.low and folded(plus(low, ex.Number(-1))), span.high)
     elif count.is_Integer and count <= _FEW:
         values = [folded(plus(low, ex.Number(step))) for step in range(int(count))]
         each = (replace(term, event=ev.Compare("=", span.variable, value)) for value in values)
@@ -174,16 +166,20 @@ def _continuous(
         share = part if whole == ex.ONE else ex.divide(part, whole)
         yield Rewrite(share, rule="the share of the length")
     elif formula_of(law, "above"):
-        before, after = (end and formula_of(law, "above", end) for end in (span.low, span.high))
-        yield Rewrite(
-            minus(before or ex.ONE, after) if after else before or ex.ONE, rule="the law's tail"
-        )
+        yield _by_tails(law, span.low, span.high)
     else:
         x = letter_for("x", known)
         low, high = (from_sympy(end) for end in member.support)
         body = formula(member.at(sympy.Symbol(x.name)), known.uses_decimals, [x.name])
         area = ex.Integral(x, span.low or low, span.high or high, body)
         yield Rewrite(area, rule="integrating the density", cost=2.6)
+
+
+def _by_tails(law: Law, low: Expr | None, high: Expr | None) -> Rewrite:
+    """P(low < X <= high), where an end that is None is infinite."""
+    before, after = (end and formula_of(law, "above", end) for end in (low, high))
+    before = before or ex.ONE
+    return Rewrite(minus(before, after) if after else before, rule="the law's tail")
 
 
 def _length(low: Expr, high: Expr) -> Expr:
@@ -230,11 +226,8 @@ def plainly(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
         moved = ev.Compare(event.relation, minus(event.left, event.right), ex.ZERO)
         yield Rewrite(replace(term, event=moved), cost=0.5)
     elif len(event.mentions) == 1 and not (span and isinstance(span.variable, ex.Variable)):
-        variable = ex.Variable(*event.mentions)
-        laws = [
-            s.law for s in known.statements if isinstance(s, Follows) and s.variable == variable
-        ]
-        if laws:
+        x = ex.Variable(*event.mentions)
+        if laws := [s.law for s in known.statements if isinstance(s, Follows) and s.variable == x]:
             yield from _solved(term, laws, known)
 
 

@@ -1,7 +1,6 @@
 """An event about one variable as the stretch of values that it allows."""
 
 import itertools
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from types import MappingProxyType
 
@@ -106,10 +105,8 @@ def clipped(span: Span, support: tuple[sympy.Expr, sympy.Expr], known: Knowledge
 def whole(span: Span, known: Knowledge) -> Span | None:
     """The same whole numbers, with both ends included."""
     ends: list[Expr | None] = []
-    for end, included, step in (
-        (span.low, span.includes_low, 1),
-        (span.high, span.includes_high, -1),
-    ):
+    sides = (span.low, span.includes_low, 1), (span.high, span.includes_high, -1)
+    for end, included, step in sides:
         value = None if end is None else value_of(end, known)
         if value is None or end is None:
             ends.append(None)
@@ -165,15 +162,15 @@ def samples(known: Knowledge, *formulas: sympy.Expr) -> list[Point]:
 
 
 def steady_pieces(
-    symbols: Sequence[sympy.Symbol],
+    symbols: regions.Symbols,
     formulas: list[sympy.Expr],
-    body: Callable[[Point], object],
+    body: regions.Body,
     known: Knowledge,
     at: Point = MappingProxyType({}),
 ) -> list[regions.Piece]:
     """The pieces for all admissible values. `at` has a formula for each other symbol."""
     others = sympy.Tuple(*formulas, *at.values()).free_symbols - {*symbols, *at}
-    each = [
+    each: list[Point] = [
         {**point, **{s: value.xreplace(point) for s, value in at.items()}}
         for point in samples(known, *others)
     ]
@@ -212,9 +209,7 @@ def solved(
     events = []
     for piece in steady_pieces([x], [condition, within], happens, known):
         _, a, b = piece.limits[0]
-        (low, has_low), (high, has_high) = (
-            end_of(a, support[0], a == b),
-            end_of(b, support[1], a == b),
-        )
+        low, has_low = end_of(a, support[0], a == b)
+        high, has_high = end_of(b, support[1], a == b)
         events.append(Span(variable, low, high, has_low, has_high).event)
     return ev.any_of(*events)

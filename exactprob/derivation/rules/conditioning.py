@@ -18,8 +18,6 @@ from exactprob.model.node import Node, Proposition
 from exactprob.model.statements import Partition
 from exactprob.model.terms import Moment, Probability, Term, conditions
 
-Events = tuple[Proposition, ...]
-
 
 def under(term: Any, known: Knowledge, *events: Proposition) -> Any:
     """`term` with the events as further conditions."""
@@ -28,7 +26,7 @@ def under(term: Any, known: Knowledge, *events: Proposition) -> Any:
 
 
 def subject_of(term: Term) -> tuple[Node, ...]:
-    return tuple(child for child in replace(term, given=()).children)
+    return replace(term, given=()).children
 
 
 def _reversals(term: Probability, known: Knowledge) -> Iterator[tuple[Probability, Proposition]]:
@@ -94,9 +92,7 @@ def chain(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
                 yield Rewrite(times(second, first), provided=(first,), inline=True)
     if 3 <= len(parts) <= MOST_CASES and known.causes(known.names(term.event)):
         parts.sort(key=lambda part: len(known.causes(known.names(part))))
-        factors = [
-            under(replace(term, event=part), known, *parts[:at]) for at, part in enumerate(parts)
-        ]
+        factors = [under(replace(term, event=p), known, *parts[:at]) for at, p in enumerate(parts)]
         yield Rewrite(times(*factors), provided=tuple(factors[:-1]))
 
 

@@ -50,11 +50,8 @@ def settled(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
 def complement(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """P(A) = 1 - P(not A)."""
     other = replace(term, event=known.opposite(term.event))
-    if (
-        isinstance(other.event, ev.Or)
-        and len(other.event.mentions) > 1
-        and not known.is_listed(term.event)
-    ):
+    is_union = isinstance(other.event, ev.Or) and len(other.event.mentions) > 1
+    if is_union and not known.is_listed(term.event):
         return
     is_plain = not term.given and not isinstance(other.event, ev.And | ev.Or) and point(other.event)
     in_place = is_plain or known.key(other) in known.given
@@ -142,12 +139,11 @@ def cases(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     if isinstance(term.event, ev.AtLeast):
         parts = list(term.event.parts)
     cells = known.cells(parts, happens, 4 * MOST_CASES) or []
-    if 0 < len(cells) <= MOST_CASES:
-        exact = all(known.sets.implies(known.sets.all_of([c], inside), happens) for c in cells)
-        if exact:
-            after = total(chance(term, known, cell) for cell in cells)
-            name = "the same event" if len(cells) == 1 else ""
-            yield Rewrite(after, rule=name, cost=1 + 0.1 * len(cells), inline=True)
+    fitting = (known.sets.implies(known.sets.all_of([c], inside), happens) for c in cells)
+    if 0 < len(cells) <= MOST_CASES and all(fitting):
+        after = total(chance(term, known, cell) for cell in cells)
+        name = "the same event" if len(cells) == 1 else ""
+        yield Rewrite(after, rule=name, cost=1 + 0.1 * len(cells), inline=True)
 
 
 @rule("marginalization", on=Probability)

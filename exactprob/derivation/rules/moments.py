@@ -13,7 +13,7 @@ from exactprob.derivation.rule import Offer, Rewrite, Rule, rule
 from exactprob.derivation.rules.conditioning import partitions, under
 from exactprob.derivation.rules.stated import entries_in
 from exactprob.derivation.steps import ARITHMETIC
-from exactprob.derivation.vocabulary import MOST_CASES
+from exactprob.derivation.vocabulary import MOST_CASES, observed
 from exactprob.derivation.writing import minus, plus, root, scaled, squared, times, total
 from exactprob.inference.each_value import event_of, fixing
 from exactprob.inference.finite.cells import point, takes
@@ -77,10 +77,6 @@ def _done(value: Expr) -> Expr:
     return value if is_done else ex.literal(evaluator(value)({}))
 
 
-def _is_zero(value: Expr) -> bool:
-    return _done(value) == ex.ZERO
-
-
 def _detour(*variables: Expr) -> float:
     """What it costs to take a sum or a multiple as a whole, and not part by part."""
     return 0 if all(linear(variable).is_plain for variable in variables) else 3
@@ -117,7 +113,7 @@ def definition(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
 
 def _weighted(term: Moment, cases: list[Any], cost: float) -> Iterator[Rewrite]:
     whole = total(times(value, probability_of(term, event)) for value, event in cases)
-    left = [scaled(_done(v), probability_of(term, e)) for v, e in cases if not _is_zero(v)]
+    left = [scaled(_done(v), probability_of(term, e)) for v, e in cases if _done(v) != ex.ZERO]
     if len(left) == len(cases) or len(left) > 1:
         yield Rewrite(whole, cost=cost)
     if len(left) < len(cases):
@@ -149,7 +145,7 @@ def over_table(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         if table.counted and all(weight == ex.ONE for _, weight in pairs):
             after = ex.divide(ex.add(*values), ex.Number(len(values)))
         else:
-            after = total(_share(v, w) for v, w in pairs if len(pairs) <= 6 or not _is_zero(v))
+            after = total(_share(v, w) for v, w in pairs if len(pairs) <= 6 or _done(v) != ex.ZERO)
             if table.counted:
                 after = ex.divide(after, ex.Number(sum(vars(w)["value"] for _, w in pairs)))
         short = isinstance(variable, ex.Variable) and len(pairs) <= 4 and not table.counted
@@ -173,12 +169,7 @@ def total_expectation(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
 @rule("putting in the known value", on=Moment | Probability, basis="cross-checked")
 def known_value(term: Any, known: Knowledge) -> Iterator[Rewrite]:
     """Given Y = 2, E[XY] is E[2X]."""
-    values: dict[Any, Expr] = {
-        part.left: part.right
-        for part in term.given
-        if isinstance(part, ev.Compare) and part.relation == "=" and not part.right.is_random
-    }
-    bare = replace(term, given=())
+    values, bare = observed(term.given), replace(term, given=())
     if isinstance(term, Moment) or len(term.event.mentions) > 1:
         put = rewrite(bare, lambda p: values.get(p) if isinstance(p, ex.Variable) else None)
         numbers = not any(isinstance(value, ex.Label) for value in values.values())
@@ -224,12 +215,9 @@ def variance(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
 
 
 def _square(x: Expr) -> Expr:
-    if (
-        isinstance(x, ex.Pow)
-        and isinstance(x.exponent, ex.Number)
-        and type(x.exponent.value) is int
-    ):
-        return ex.Pow(x.base, ex.Number(2 * x.exponent.value))
+    match x:
+        case ex.Pow(base, ex.Number(int(exponent))):
+            return ex.Pow(base, ex.Number(2 * exponent))
     return ex.Mul(tuple(map(_square, x.factors))) if isinstance(x, ex.Mul) else squared(x)
 
 
@@ -239,12 +227,8 @@ def variance_of_sum(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     form = linear(term.arguments[0])
     if form.is_plain or len(form.parts) > MOST_CASES:
         return
-    terms = [
-        of(term, "Var", x)
-        if c in (ex.ONE, ex.Number(-1))
-        else times(squared(c), of(term, "Var", x))
-        for c, x in form.parts
-    ]
+    spreads = [(c, of(term, "Var", x)) for c, x in form.parts]
+    terms = [v if c in (ex.ONE, ex.Number(-1)) else times(squared(c), v) for c, v in spreads]
     because: dict[Node, None] = {}
     for (a, x), (b, y) in itertools.combinations(form.parts, 2):
         if statement := known.independent([x], [y], term):
@@ -255,13 +239,8 @@ def variance_of_sum(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     if because:
         how = "an" if len(terms) == len(form.parts) else "a partly"
         name = f"variance of {how} independent sum"
-    yield Rewrite(
-        plus(*terms),
-        rule=name,
-        because=tuple(because),
-        cost=0.8,
-        basis="cited" if because else None,
-    )
+    basis: Basis | None = "cited" if because else None
+    yield Rewrite(plus(*terms), rule=name, because=tuple(because), cost=0.8, basis=basis)
 
 
 @moment_rule("covariance from the moments", "Cov")

@@ -61,13 +61,10 @@ def last_member(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     products = []
     for cell in known.cells(hidden, known.inside(term), _MOST_HIDDEN_CASES) or ():
         filled = {**values, **{min(part.mentions): part for part in ev.conjuncts(cell)}}
-        whole, rest = (
-            replace(
-                term, event=ev.all_of(*[filled[n] for n in parents if n in filled and n != out])
-            )
-            for out in (None, name)
-        )
-        if known.engine.answer(whole, known.among).value != 0:
+        members = [n for n in parents if n in filled]
+        whole = replace(term, event=ev.all_of(*[filled[n] for n in members]))
+        rest = replace(term, event=ev.all_of(*[filled[n] for n in members if n != name]))
+        if known.inferred(whole) != 0:
             products.append(times(_row(name, filled, parents, term, known), rest))
     if products:
         yield Rewrite(total(products))

@@ -33,14 +33,11 @@ def given(term: Expr, known: Knowledge) -> Iterator[Rewrite]:
         elif right == term:
             yield Rewrite(left, cost=0.5)
     found = known.earlier.get(known.key(term)) if known.earlier else None
-    if found and not found.value.mentions and _still_holds(found.term, found.value, known):
+    if found is None or found.value.mentions:
+        return
+    # The facts may have been replaced since it was worked out.
+    if sympy.expand(known.inferred(found.term) - to_sympy(found.value)) == 0:
         yield Rewrite(found.value, cost=0.02, inline=True)
-
-
-def _still_holds(term: Expr, value: Expr, known: Knowledge) -> bool:
-    """The facts may have been replaced since it was worked out."""
-    now = known.engine.answer(term, known.among).value
-    return bool(sympy.expand(now - to_sympy(value)) == 0)
 
 
 @rule("the same event", on=Probability, basis="cross-checked")

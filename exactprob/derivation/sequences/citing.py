@@ -41,7 +41,7 @@ def by_a_theorem(reading: Reading) -> Iterator[Rewrite]:
 def _uses(reading: Reading, subject: Expr, instance: Instance) -> Iterator[Use]:
     origin, form = instance.letters.get("from"), reading.form
     if isinstance(reading.term, Moment):
-        formula = {"E": "mean", "Var": "variance"}.get(reading.term.kind)
+        formula = {"E": "mean", "Var": "variance"}.get(reading.kind)
         yield from [(formula, 0, False)] if formula and origin is None else ()
     elif isinstance(subject, ex.Indicator):
         yield "mean", 0, subject.event != form

@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from exactprob.derivation.knowledge import Knowledge
-from exactprob.derivation.laws.finding import observed
 from exactprob.derivation.laws.spans import span_of, whole
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules.moments import of
 from exactprob.derivation.sequences.reading import power
+from exactprob.derivation.vocabulary import observed
 from exactprob.derivation.writing import formula, minus, times, total
 from exactprob.inference.sequences.statistics import indices
 from exactprob.laws import families
@@ -48,23 +48,19 @@ def small_total(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
 
     if process.law.family != "Moments" and not families.FAMILIES[process.law.family].discrete:
         if span.low == span.high == ex.ZERO:
-            yield Rewrite(
-                size_is(0), remark="a sum of one or more is almost never 0", basis="cited"
-            )
+            remark = "a sum of one or more is almost never 0"
+            yield Rewrite(size_is(0), remark=remark, basis="cited")
         return
     one, ends = families.member(process.law), whole(span, known)
-    values: Any = (
-        one.support[:1] if isinstance(one, Univariate) else families.finite_table(process.law)
-    )
+    values: Any
+    values = one.support[:1] if isinstance(one, Univariate) else families.finite_table(process.law)
     most = indices.whole(ends.high) if ends and ends.high else None
     if most is None or most > _MOST_TERMS or not values or not all(v >= 1 for v in values):
         return
     terms = []
     for size in map(size_is, range(most + 1)):
-        if known.engine.answer(size, known.among).value != 0:
-            chance = known.engine.answer(
-                replace(term, given=conditions(size.event)), known.among
-            ).value
+        if known.inferred(size) != 0:
+            chance = known.inferred(replace(term, given=conditions(size.event)))
             factor = [formula(chance, known.uses_decimals)] * (chance != 1)
             terms += [times(size, *factor)] * (chance != 0)
     yield Rewrite(total(terms), cost=0.5)
@@ -99,6 +95,5 @@ def shared_chance(term: Probability | Moment, known: Knowledge) -> Iterator[Rewr
         if chance.is_random and all(own) and all(indices.whole(x.index) for x in seen):
             sides: dict[Expr, Expr] = {ex.ONE: chance, ex.ZERO: minus(ex.ONE, chance)}
             powers = [power(sides[v], ex.Number(n)) for v, n in Counter(seen.values()).items()]
-            yield Rewrite(
-                of(term, "E", times(*powers)), remark="given it, the trials are independent"
-            )
+            after = of(term, "E", times(*powers))
+            yield Rewrite(after, remark="given it, the trials are independent")

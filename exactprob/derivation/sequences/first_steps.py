@@ -32,7 +32,7 @@ _ALIKE = "one case stands for all that are alike"
 def first_steps(reading: Reading) -> Iterator[Rewrite]:
     """One equation for each history after which the outcome is still open."""
     is_chain = reading.is_single and isinstance(reading.process, sq.Chain)
-    if getattr(reading.term, "kind", "E") != "E" or not (is_chain or reading.is_trials):
+    if reading.kind not in ("P", "E") or not (is_chain or reading.is_trials):
         return
     waits = [p for p in walk(reading.form) if isinstance(p, Statistic) and p.high == ex.INFINITY]
     if waits and reading.setting.rows.keys() == reading.setting.processes.keys():

@@ -10,9 +10,9 @@ import sympy
 from exactprob.derivation.laws.joint import letter_for
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.reading import Reading, by_element, choose, power, sequence_rule
-from exactprob.derivation.writing import minus, scaled, times, total
+from exactprob.derivation.writing import factorial, minus, scaled, times, total
 from exactprob.inference.sequences.every_trial import combination_of
-from exactprob.inference.sequences.statistics.canonical import Statistic, at, is_local, leaves
+from exactprob.inference.sequences.statistics.canonical import Statistic, event_at, is_local, leaves
 from exactprob.inference.sequences.statistics.indices import length, plus, whole
 from exactprob.laws.family import falling
 from exactprob.model import events as ev
@@ -26,8 +26,9 @@ _LONGEST_PRODUCT = 6
 _MOST_LISTED, _FEW_FAVOURABLE = 6**4, 36
 
 
-def _factorial(number: Expr) -> Expr:
-    return ex.Apply("factorial", (number,))
+def _orders(size: Expr, counts: list[Expr]) -> Expr:
+    """The multinomial coefficient."""
+    return ex.Div(factorial(size), times(*map(factorial, counts)))
 
 
 @sequence_rule("counting equally likely hands", on=Probability)
@@ -40,16 +41,16 @@ def so_many_of_each(reading: Reading) -> Iterator[Rewrite]:
             case ev.Compare("=", Statistic(method="sum", body=ex.Indicator()) as count, k) if (
                 is_local(count) and not k.mentions
             ):
-                if wanted.setdefault(vars(at(count, ex.ONE))["event"], k) != k:
+                if wanted.setdefault(event_at(count), k) != k:
                     return
                 sizes.add((count.low, count.high))
             case _:
                 return
     if len(sizes) != 1 or not reading.is_single or ex.INFINITY in (ends := sizes.pop()):
         return
-    if not (reading.is_urn or reading.is_trials) or any(
-        reading.chance(ev.And(pair)) != 0 for pair in combinations(wanted, 2)
-    ):
+    if not reading.is_exchangeable:
+        return
+    if any(reading.chance(ev.And(pair)) != 0 for pair in combinations(wanted, 2)):
         return
     size = length(*ends)
     kinds = [(reading.chance(event), k) for event, k in wanted.items()]
@@ -57,9 +58,9 @@ def so_many_of_each(reading: Reading) -> Iterator[Rewrite]:
     kinds += [(1 - sum(chance for chance, _ in kinds), reading.number(rest))] if rest != 0 else []
     if reading.is_urn and reading.items is not None and not rest.is_negative:
         ways = [choose(reading.number((chance * reading.items).factor()), k) for chance, k in kinds]
-        yield Rewrite(ex.Div(times(*ways), choose(reading.number(reading.items), size)), cost=0.3)
+        yield Rewrite(reading.of_all_hands(times(*ways), size), cost=0.3)
     elif len(wanted) > 1 and not rest.is_negative:
-        orders = ex.Div(_factorial(size), times(*[_factorial(k) for _, k in kinds]))
+        orders = _orders(size, [k for _, k in kinds])
         chances = [power(reading.number(chance), k) for chance, k in kinds]
         yield Rewrite(times(orders, *chances), rule="counting the orders")
 
@@ -68,42 +69,29 @@ def so_many_of_each(reading: Reading) -> Iterator[Rewrite]:
 def all_within(reading: Reading) -> Iterator[Rewrite]:
     """The largest is at most k just when the whole hand comes from the items up to k."""
     found = set(leaves(reading.form))
-    if (
-        len(found) != 1
-        or not reading.is_urn
-        or getattr(extreme := found.pop(), "method", "") not in ("max", "min")
-    ):
+    extreme: Any = found.pop() if len(found) == 1 else None
+    if not reading.is_urn or getattr(extreme, "method", "") not in ("max", "min"):
         return
     combination = combination_of(reading.form) if is_local(extreme) else None
-    size, terms = length(extreme.low, extreme.high), []
+    size, terms = extreme.size, []
     for events, scale in sorted((combination or {}).items(), key=lambda item: -item[1]):
         share: Any = reading.chance(ev.all_of(*events)) if events else 1
         terms.append(scaled(ex.Number(scale), choose(reading.number(share * reading.items), size)))
     if terms and not size.mentions:
-        yield Rewrite(ex.Div(total(terms), choose(reading.number(reading.items), size)))
+        yield Rewrite(reading.of_all_hands(total(terms), size))
 
 
 def _alike(reading: Reading, statistic: Statistic) -> tuple[Expr, Expr] | None:
     """How many values the elements have, and how many items each, if that is the same for all."""
-    body, name = statistic.body, reading.name
-    if (
-        not isinstance(body, sq.Element)
-        or reading.items is None
-        or not (reading.is_urn or reading.is_trials)
-    ):
+    body = statistic.body
+    if not isinstance(body, sq.Element) or reading.items is None or not reading.is_exchangeable:
         return None
-    if name not in reading.setting.rows:
+    if reading.name not in reading.setting.rows:
         return reading.number(reading.items), ex.ONE
-    tally: Counter[Any] = Counter()
-    row: Any = reading.setting.rows[name][None]
-    attributes = reading.setting.attributes(name)
-    for item, weight in row.items():
-        tally[item[attributes.index(body.attribute)] if body.attribute else item] += weight
-    return (
-        (ex.Number(len(tally)), reading.number(reading.items / len(tally)))
-        if len(set(tally.values())) == 1
-        else None
-    )
+    weights = reading.weights(body.attribute)
+    if len(set(weights.values())) != 1:
+        return None
+    return ex.Number(len(weights)), reading.number(reading.items / len(weights))
 
 
 @sequence_rule("counting equally likely hands", on=Probability)
@@ -113,44 +101,33 @@ def with_a_pattern(reading: Reading) -> Iterator[Rewrite]:
         case ev.Compare("=", Statistic(method="pattern") as statistic, ex.Tuple() as pattern):
             shape: Any = ex.value_of(pattern)
         case ev.Compare("=", Statistic(method="distinct") as statistic, ex.ONE):
-            shape = (whole(length(statistic.low, statistic.high)),)
+            shape = (whole(statistic.size),)
         case _:
             return
-    size, alike = length(statistic.low, statistic.high), _alike(reading, statistic)
-    if (
-        alike is None
-        or not all(type(n) is int for n in shape)
-        or ex.Number(sum(shape)) != size
-        or list(shape) != sorted(shape, reverse=True)
-    ):
+    size, alike = statistic.size, _alike(reading, statistic)
+    if alike is None or not all(type(n) is int for n in shape):
+        return
+    if ex.Number(sum(shape)) != size or list(shape) != sorted(shape, reverse=True):
         return
     (values, each), factors = alike, []
     for alike_items, how_many in Counter(shape).items():
         factors.append(choose(values, ex.Number(how_many)))
-        factors += (
-            [power(choose(each, ex.Number(alike_items)), ex.Number(how_many))]
-            if reading.is_urn
-            else []
-        )
+        if reading.is_urn:
+            factors.append(power(choose(each, ex.Number(alike_items)), ex.Number(how_many)))
         values = plus(values, -how_many)
     if reading.is_urn:
-        yield Rewrite(ex.Div(times(*factors), choose(reading.number(reading.items), size)))
+        yield Rewrite(reading.of_all_hands(times(*factors), size))
     else:
-        orders = ex.Div(_factorial(size), times(*[_factorial(ex.Number(n)) for n in shape]))
-        yield Rewrite(
-            times(*factors, orders, ex.Div(ex.ONE, ex.Pow(alike[0], size))),
-            rule="counting the orders",
-        )
+        orders, outcomes = _orders(size, [*map(ex.Number, shape)]), ex.Pow(alike[0], size)
+        yield Rewrite(times(*factors, orders, ex.Div(ex.ONE, outcomes)), rule="counting the orders")
 
 
 @sequence_rule("each must differ from those before", on=Probability)
 def all_different(reading: Reading) -> Iterator[Rewrite]:
     """365/365 × 364/365 × ..."""
     match reading.form:
-        case ev.Compare("=", Statistic(method="distinct") as distinct, size) if size == length(
-            distinct.low, distinct.high
-        ):
-            alike = _alike(reading, distinct)
+        case ev.Compare("=", Statistic(method="distinct") as distinct, size):
+            alike = _alike(reading, distinct) if size == distinct.size else None
         case _:
             return
     if alike is None:
@@ -159,9 +136,8 @@ def all_different(reading: Reading) -> Iterator[Rewrite]:
     items = reading.number(reading.items) if reading.is_urn else values
     if 0 < (count := whole(size) or 0) <= _LONGEST_PRODUCT:
         left = [reading.number(to_sympy(items) - k * to_sympy(each)) for k in range(count)]
-        yield Rewrite(
-            times(*[ex.divide(n, plus(items, -k * reading.is_urn)) for k, n in enumerate(left)])
-        )
+        shares = [ex.divide(n, plus(items, -k * reading.is_urn)) for k, n in enumerate(left)]
+        yield Rewrite(times(*shares))
     elif not (reading.is_urn or size.parameters or values.parameters):
         k = letter_for("k", reading.known)
         yield Rewrite(ex.Product(k, ex.ZERO, plus(size, -1), ex.Div(minus(values, k), values)))
@@ -187,11 +163,9 @@ def few_outcomes(reading: Reading) -> Iterator[Rewrite]:
         indices.update(range(low if is_plain else 1, last + 1))
     outcomes = falling(items, len(indices)) if reading.is_urn else items ** len(indices)
     if len(indices) > 1 and outcomes <= _MOST_LISTED**2:
-        chance = reading.known.engine.answer(reading.term, reading.known.among).value
-        favourable = sympy.Integer(chance * outcomes)
+        favourable = sympy.Integer(reading.known.inferred(reading.term) * outcomes)
         if outcomes > _MOST_LISTED and not 0 < favourable <= _FEW_FAVOURABLE:
             return
         after = ex.divide(reading.number(favourable), reading.number(outcomes))
-        yield Rewrite(
-            after, remark=f"{favourable} of {outcomes}", cost=2.5 if outcomes <= 36 else 6
-        )
+        cost = 2.5 if outcomes <= 36 else 6
+        yield Rewrite(after, remark=f"{favourable} of {outcomes}", cost=cost)

@@ -9,6 +9,7 @@ from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import integrating, mixing, routes
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.search import GIVING_UP
+from exactprob.derivation.sequences.reading import is_about_sequences
 from exactprob.derivation.steps import GIVEN
 from exactprob.inference.sequences import Sequences
 from exactprob.inference.sequences.reductions import named_summaries
@@ -42,9 +43,7 @@ _SOURCES: dict[tuple[str, ...], str] = {
 
 @rule("the law's formula", on=Probability | Moment | DensityAt | Quantile, basis="cross-checked")
 def by_their_laws(term: Term, known: Knowledge) -> Iterator[Rewrite]:
-    if not any(known.scope.names[name].kind == "sequence" for name in known.names(term)):
-        return
-    if term.among or known.among.conditions:
+    if not is_about_sequences(term, known) or term.among or known.among.conditions:
         return
     if any(not inner.given_variables for part in term.children for inner in outermost(part, Term)):
         return
@@ -102,10 +101,9 @@ def _remark(stand_ins: StandIns) -> str:
         if isinstance(statement, Follows):
             meaning = substitute(statement.variable, stand_ins.meanings)
             methods = [summary.method for summary in outermost(meaning, sq.Summary)]
-            if remark := _SOURCES.get(
-                (statement.law.family, *methods[:1], *["two"] * len(methods[1:2]))
-            ):
-                return remark
+            source = statement.law.family, *methods[:1], *["two"] * len(methods[1:2])
+            if source in _SOURCES:
+                return _SOURCES[source]
     return ""
 
 

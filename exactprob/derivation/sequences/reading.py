@@ -1,6 +1,6 @@
 """What a term asks of which sequences, arranged for the rules."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import wraps
@@ -15,6 +15,7 @@ from exactprob.derivation.rule import Rewrite, Rule
 from exactprob.derivation.steps import SOLVING
 from exactprob.derivation.writing import formula
 from exactprob.errors import Undecided
+from exactprob.inference.engine import Joint
 from exactprob.inference.results import Basis
 from exactprob.inference.sequences.automaton.online_statistics import only_element
 from exactprob.inference.sequences.one_element import OneElement
@@ -37,10 +38,12 @@ class Reading:
     """A term whose sequences each have one process under its conditions.
 
     `inner` are its conditions on those sequences; it has no others but what picks the processes.
+    `kind` is "P" for a probability, and else that of the moment.
     """
 
     def __init__(self, term: Any, known: Knowledge, setting: Processes, inner: list[Proposition]):
         self.term, self.known, self.setting, self.inner = term, known, setting, inner
+        self.kind: Any = getattr(term, "kind", "P")
         self.name = min(setting.processes)
         self.process = setting.processes[self.name]
         self.outer = tuple(g for g in term.given if not known.names(g) & setting.processes.keys())
@@ -50,9 +53,8 @@ class Reading:
     def subject(self) -> Any:
         """The event or the variable, with its definitions written out."""
         term = self.term
-        return self.known.lowered(
-            term.event if isinstance(term, Probability) else term.arguments[0]
-        )
+        subject = term.event if isinstance(term, Probability) else term.arguments[0]
+        return self.known.lowered(subject)
 
     @cached_property
     def form(self) -> Any:
@@ -71,6 +73,10 @@ class Reading:
     def is_urn(self) -> bool:
         return self.is_single and isinstance(self.process, sq.Draws) and not self.process.replace
 
+    @property
+    def is_exchangeable(self) -> bool:
+        return self.is_trials or self.is_urn
+
     @cached_property
     def items(self) -> sympy.Expr | None:
         """How many equally likely items there are to draw from."""
@@ -79,8 +85,24 @@ class Reading:
         is_trials = isinstance(self.process, sq.Iid)
         return self.setting.equally_likely(self.name) if is_trials else None
 
+    def weights(self, attribute: str | None) -> Counter[Any]:
+        """Of each value of an element, or of one of its attributes."""
+        names, found = self.setting.attributes(self.name), Counter[Any]()
+        row: Any = self.setting.rows[self.name][None]
+        for item, weight in row.items():
+            found[item[names.index(attribute)] if attribute else item] += weight
+        return found
+
+    def of_all_hands(self, ways: Expr, size: Expr) -> Expr:
+        """So many ways, out of all the ways to choose `size` of the items."""
+        return ex.Div(ways, choose(self.number(self.items), size))
+
     def number(self, value: sympy.Expr) -> Expr:
         return formula(sympy.S(value), self.known.uses_decimals)
+
+    def law(self, variable: Expr) -> Joint:
+        """From inference, under the term's conditions."""
+        return self.known.engine.joint((variable,), self.known.lowered(self.term.condition))
 
     def solved(self, unknown: Expr, equations: Iterable[tuple[Expr, Rewrite]]) -> Rewrite:
         """The line that gives one unknown of some linear equations its value."""
@@ -100,9 +122,13 @@ class Reading:
         return Probability(event, given=conditions(*self.outer, *given), among=self.term.among)
 
     def moment(self, kind: MomentKind, variable: Expr, *given: Proposition) -> Moment:
-        return Moment(
-            kind, (variable,), given=conditions(*self.outer, *given), among=self.term.among
-        )
+        under = conditions(*self.outer, *given)
+        return Moment(kind, (variable,), given=under, among=self.term.among)
+
+    def mean(self, variable: Expr) -> Expr:
+        if isinstance(variable, ex.Indicator):
+            return self.probability(variable.event)
+        return self.moment("E", variable)
 
 
 def by_element(events: Iterable[Proposition]) -> dict[tuple[sq.Sequence, Expr], Proposition] | None:
@@ -120,10 +146,8 @@ def points(events: Iterable[Proposition]) -> Points | None:
     found: Points = {}
     for event in events:
         match event:
-            case ev.Compare("=", sq.Element(sequence, ex.Number(int(index))), value) if (
-                not value.mentions
-            ):
-                if found.setdefault((sequence.name, index), value) != value:
+            case ev.Compare("=", sq.Element(sequence, ex.Number(int(index))), value):
+                if value.mentions or found.setdefault((sequence.name, index), value) != value:
                     return None
             case _:
                 return None
@@ -138,8 +162,12 @@ def power(base: Expr, exponent: Expr) -> Expr:
     return base if exponent == ex.ONE else ex.Pow(base, exponent)
 
 
+def is_about_sequences(term: Term, known: Knowledge) -> bool:
+    return any(known.scope.names[name].kind == "sequence" for name in known.names(term))
+
+
 def read(term: Term, known: Knowledge) -> Reading | None:
-    if not any(known.scope.names[name].kind == "sequence" for name in known.names(term)):
+    if not is_about_sequences(term, known):
         return None
     assumed = [part for event in known.assumed(term) for part in ev.conjuncts(known.lowered(event))]
     own = known.lowered(replace(term, given=(), among=None))
@@ -149,14 +177,12 @@ def read(term: Term, known: Knowledge) -> Reading | None:
     outer = set(assumed).difference(inner)
     names = facts.lineage(sorted(facts.sequences(own).union(*map(facts.sequences, inner))))
     fitting = {n: [p for p in facts.processes[n] if set(p.given) <= outer] for n in names}
-    if not all(fitting.values()) or outer != {
-        g for found in fitting.values() for g in found[0].given
-    }:
+    picking = {event for found in fitting.values() if found for event in found[0].given}
+    if not all(fitting.values()) or outer != picking:
         return None
     processes = {name: replace(found[0], given=()) for name, found in fitting.items()}
-    sizes = frozenset[str]().union(
-        *[getattr(getattr(p, "size", None), "mentions", ()) for p in processes.values()]
-    )
+    lengths = filter(None, [getattr(process, "size", None) for process in processes.values()])
+    sizes = {name for length in lengths for name in length.mentions}
     mentioned = own.mentions.union(*[node.mentions for node in (*inner, *processes.values())])
     if not mentioned <= sizes.union(names) or (sizes and not isinstance(term, Moment)):
         return None

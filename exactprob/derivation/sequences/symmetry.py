@@ -5,7 +5,7 @@ from typing import Any
 
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.reading import Reading, power, sequence_rule
-from exactprob.derivation.writing import minus, times
+from exactprob.derivation.writing import factorial, minus, times
 from exactprob.inference.sequences import orderings
 from exactprob.inference.sequences.automaton.online_statistics import only_element
 from exactprob.inference.sequences.one_element import moved, segments
@@ -14,13 +14,14 @@ from exactprob.inference.sequences.statistics.canonical import (
     HERE,
     Statistic,
     at,
+    event_at,
     is_local,
     normalised,
 )
 from exactprob.inference.sequences.statistics.gathering import gathered
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node
+from exactprob.model.node import Node
 from exactprob.model.terms import Moment, Probability
 
 
@@ -38,7 +39,7 @@ def _as_sum(node: Node) -> Statistic | None:
 @sequence_rule("only the trials in common covary", on=Moment)
 def of_two_sums(reading: Reading) -> Iterator[Rewrite]:
     """Each element that both sums read adds one covariance; in an urn, a little less."""
-    if reading.term.kind != "Cov" or not reading.is_single:
+    if reading.kind != "Cov" or not reading.is_single:
         return
     sides = [normalised(reading.known.lowered(x), reading.setting) for x in reading.term.arguments]
     divisors = [s.denominator for s in sides if isinstance(s, ex.Div)]
@@ -55,9 +56,8 @@ def of_two_sums(reading: Reading) -> Iterator[Rewrite]:
     else:
         one = Moment("Cov", (x, y), given=reading.term.given, among=reading.term.among)
     if stretches and reading.is_trials:
-        after = (
-            ex.multiply(*[size for size in shared if size != ex.ONE], one) if shared else ex.ZERO
-        )
+        sizes = [size for size in shared if size != ex.ONE]
+        after = ex.multiply(*sizes, one) if shared else ex.ZERO
         name = "" if shared else "independent trials"
     elif reading.is_urn and len(stretches) == 1 and reading.items not in (None, 1):
         items, name = reading.number(reading.items), "the correction for a finite urn"
@@ -75,12 +75,12 @@ def of_two_sums(reading: Reading) -> Iterator[Rewrite]:
 @sequence_rule("independent trials", on=Moment)
 def of_a_product(reading: Reading) -> Iterator[Rewrite]:
     """The mean of a product of independent factors is the product of their means."""
-    if reading.term.kind != "E" or not reading.is_trials:
+    if reading.kind != "E" or not reading.is_trials:
         return
     match reading.form:
         case Statistic(method="product") as each if is_local(each) and each.high != ex.INFINITY:
-            if not (size := indices.length(each.low, each.high)).mentions:
-                yield Rewrite(power(reading.moment("E", at(each, ex.ONE)), size))
+            if not each.size.mentions:
+                yield Rewrite(power(reading.moment("E", at(each, ex.ONE)), each.size))
         case ex.Mul(factors):
             places = {only_element(factor) for factor in factors}
             if len(places) == len(factors) and all(e and indices.whole(e.index) for e in places):
@@ -90,44 +90,42 @@ def of_a_product(reading: Reading) -> Iterator[Rewrite]:
 @sequence_rule("each element has an equal share", on=Moment | Probability, conditional=True)
 def given_the_total(reading: Reading) -> Iterator[Rewrite]:
     """Given a sum of n alike terms, m of them have m/n of it as their mean."""
-    if len(reading.inner) != 1 or getattr(reading.term, "kind", "E") != "E":
+    if len(reading.inner) != 1 or reading.kind not in ("P", "E"):
         return
     match normalised(gathered(reading.inner[0], 2), reading.setting), _as_sum(reading.form):
         case ev.Compare("=", Statistic() as whole, value), Statistic() as part if _as_sum(whole):
-            alike = reading.is_trials or reading.is_urn
-            if not alike or value.mentions or at(whole, ex.ONE) != at(part, ex.ONE):
+            are_alike = reading.is_exchangeable and at(whole, ex.ONE) == at(part, ex.ONE)
+            if not are_alike or value.mentions:
                 return
             stretches = segments(reading.setting, [whole, part]) or []
             if stretches and all(whole in readers for _, _, readers in stretches):
-                m, n = (indices.length(each.low, each.high) for each in (part, whole))
-                yield Rewrite(ex.divide(value if m == ex.ONE else times(m, value), n))
+                above = value if part.size == ex.ONE else times(part.size, value)
+                yield Rewrite(ex.divide(above, whole.size))
 
 
 @sequence_rule("the other trials share out the rest", on=Moment, conditional=True)
 def given_another_count(reading: Reading) -> Iterator[Rewrite]:
     """Given k trials of one kind, each of the other n - k is of a second kind as if alone."""
-    if len(reading.inner) != 1 or reading.term.kind != "E":
+    if len(reading.inner) != 1 or reading.kind != "E":
         return
     match normalised(reading.inner[0], reading.setting), reading.form:
-        case ev.Compare("=", Statistic(body=ex.Indicator()) as seen, k), Statistic(
-            body=ex.Indicator()
-        ) as asked:
-            if not (_as_sum(seen) and _as_sum(asked) and (reading.is_trials or reading.is_urn)):
+        case ev.Compare("=", Statistic() as seen, k), Statistic() as asked:
+            are_counts = all(isinstance(s.body, ex.Indicator) and _as_sum(s) for s in (seen, asked))
+            if not (are_counts and reading.is_exchangeable):
                 return
-            a, b = (vars(at(each, ex.ONE))["event"] for each in (seen, asked))
+            a, b = event_at(seen), event_at(asked)
             same = (seen.low, seen.high, seen.mentions) == (asked.low, asked.high, asked.mentions)
             if same and not k.mentions and reading.chance(ev.And((a, b))) == 0:
                 rest = minus(ex.ONE, reading.number(reading.chance(a)))
                 share = ex.Div(reading.number(reading.chance(b)), rest)
-                yield Rewrite(times(minus(indices.length(seen.low, seen.high), k), share))
+                yield Rewrite(times(minus(seen.size, k), share))
 
 
 @sequence_rule("every order is equally likely", on=Probability)
 def by_orders(reading: Reading) -> Iterator[Rewrite]:
     """Continuous trials never tie, so the favourable orders out of all."""
     if found := orderings.in_elements(reading.setting, ex.ONE, reading.form):
-        favourable = orderings.total(*found)
-        orders: Expr = ex.Apply("factorial", (ex.Number(len(found[1])),))
+        favourable, orders = orderings.total(*found), factorial(ex.Number(len(found[1])))
         yield Rewrite(ex.Div(reading.number(favourable), orders), cost=1.2)
 
 
@@ -136,4 +134,4 @@ def written_out_sum(reading: Reading) -> Iterator[Rewrite]:
     """X_1 + X_2 + ... + X_n is one sum."""
     whole = gathered(reading.subject)
     if len(reading.term.arguments) == 1 and whole != reading.subject:
-        yield Rewrite(reading.moment(reading.term.kind, whole), cost=0.2, inline=True)
+        yield Rewrite(reading.moment(reading.kind, whole), cost=0.2, inline=True)

@@ -13,6 +13,7 @@ from exactprob.inference.sequences.statistics import indices
 from exactprob.inference.sequences.statistics.canonical import (
     Statistic,
     at,
+    event_at,
     is_local,
     is_steady,
     leaves,
@@ -28,28 +29,16 @@ from exactprob.model.terms import Moment, MomentKind
 def _sum(reading: Reading, kind: MomentKind) -> tuple[Statistic, Expr] | None:
     """The sum that the term is this moment of, and its number of terms."""
     found = reading.form
-    if reading.term.kind != kind or not isinstance(found, Statistic) or found.method != "sum":
+    if reading.kind != kind or not isinstance(found, Statistic) or found.method != "sum":
         return None
-    if (
-        found.high == ex.INFINITY
-        or not (reading.is_trials or reading.is_urn)
-        or leaves(found.high)
-        or found.low.mentions
-    ):
-        return None
-    return found, indices.length(found.low, found.high)
-
-
-def _mean(reading: Reading, variable: Expr) -> Expr:
-    if isinstance(variable, ex.Indicator):
-        return reading.probability(variable.event)
-    return reading.moment("E", variable)
+    is_usable = found.high != ex.INFINITY and not (leaves(found.high) or found.low.mentions)
+    return (found, found.size) if is_usable and reading.is_exchangeable else None
 
 
 @sequence_rule("the mean is the sum over the size", on=Moment)
 def of_an_average(reading: Reading) -> Iterator[Rewrite]:
     """E[S / n] = E[S] / n, and Var(S / n) = Var(S) / n^2."""
-    summary, kind = reading.subject, reading.term.kind
+    summary, kind = reading.subject, reading.kind
     if isinstance(summary, sq.Summary) and summary.method == "mean" and kind in ("E", "Var"):
         size = reading.form.denominator
         if not size.mentions:
@@ -68,19 +57,19 @@ def of_a_sum(reading: Reading) -> Iterator[Rewrite]:
     matches = matching(statistic, reading.setting) is not None
     if size.mentions:
         if is_local(statistic) and reading.is_trials:
-            after = times(reading.moment("E", size), _mean(reading, at(statistic, ex.ONE)))
+            after = times(reading.moment("E", size), reading.mean(at(statistic, ex.ONE)))
             yield Rewrite(after, rule="conditioning on the number of terms")
     elif is_steady(statistic) or matches:
-        yield Rewrite(
-            times(size, _mean(reading, at(statistic, statistic.low))), rule=name, cost=0.2
-        )
-    elif (indices.whole(size) or MOST_CASES + 1) <= MOST_CASES and all(
-        isinstance(e, sq.Element) for e in leaves(statistic.body)
-    ):
-        each = [
-            at(statistic, indices.plus(statistic.low, k)) for k in range(indices.whole(size) or 0)
-        ]
-        yield Rewrite(total(_mean(reading, term) for term in each), rule="indicators and linearity")
+        yield Rewrite(times(size, reading.mean(at(statistic, statistic.low))), rule=name, cost=0.2)
+    elif all(isinstance(e, sq.Element) for e in leaves(statistic.body)):
+        yield from term_by_term(reading, statistic)
+
+
+def term_by_term(reading: Reading, statistic: Statistic) -> Iterator[Rewrite]:
+    """The mean of a short sum."""
+    if 0 < (size := indices.whole(statistic.size) or 0) <= MOST_CASES:
+        each = [at(statistic, indices.plus(statistic.low, k)) for k in range(size)]
+        yield Rewrite(total(map(reading.mean, each)), rule="indicators and linearity")
 
 
 @sequence_rule("variances of independent terms add", on=Moment)
@@ -89,17 +78,11 @@ def spread_of_a_sum(reading: Reading) -> Iterator[Rewrite]:
     if (found := _sum(reading, "Var")) is None or not is_local(found[0]):
         return
     one, size = at(found[0], ex.ONE), found[1]
-    mean = _mean(reading, one)
-    spread = (
-        times(mean, minus(ex.ONE, mean))
-        if isinstance(one, ex.Indicator)
-        else reading.moment("Var", one)
-    )
+    mean, is_count = reading.mean(one), isinstance(one, ex.Indicator)
+    spread = times(mean, minus(ex.ONE, mean)) if is_count else reading.moment("Var", one)
     if size.mentions and reading.is_trials:
-        within, between = (
-            times(reading.moment("E", size), spread),
-            times(reading.moment("Var", size), squared(mean)),
-        )
+        within = times(reading.moment("E", size), spread)
+        between = times(reading.moment("Var", size), squared(mean))
         yield Rewrite(plus(within, between), rule="conditioning on the number of terms")
     elif reading.is_trials:
         yield Rewrite(times(size, spread))
@@ -114,7 +97,7 @@ def spread_of_matches(reading: Reading) -> Iterator[Rewrite]:
     """Var(X) = n P(one matches) + n (n - 1) P(two match) - E[X]^2."""
     if (found := _sum(reading, "Var")) and matching(found[0], reading.setting):
         count, size = found
-        first, second = (vars(at(count, indices.plus(count.low, k)))["event"] for k in (0, 1))
+        first, second = (event_at(count, indices.plus(count.low, k)) for k in (0, 1))
         singles = times(size, reading.probability(first))
         pairs = times(size, indices.plus(size, -1), reading.probability(ev.And((first, second))))
         yield Rewrite(minus(plus(singles, pairs), squared(singles)))
@@ -136,15 +119,9 @@ def of_squared_deviations(reading: Reading) -> Iterator[Rewrite]:
 @sequence_rule("Wald's identity", on=Moment)
 def of_a_stopped_sum(reading: Reading) -> Iterator[Rewrite]:
     """Whether a trial is made depends only on those before it, so E[S_T] = E[T] E[X_1]."""
-    match reading.term.kind, reading.form:
-        case "E", Statistic(
-            method="sum", low=ex.ONE, high=Statistic(method="first") as stop
-        ) as found:
-            if (
-                isinstance(reading.subject, sq.Summary)
-                and reading.is_trials
-                and is_local(found)
-                and is_stopping(stop)
-            ):
-                wait = reading.moment("E", reading.subject.of.high or stop)
-                yield Rewrite(times(wait, _mean(reading, at(found, ex.ONE))))
+    match reading.kind, reading.subject, reading.form:
+        case "E", sq.Summary(part), Statistic(method="sum", low=ex.ONE, high=stop) as found:
+            is_stopped = getattr(stop, "method", "") == "first" and is_stopping(stop)
+            if is_stopped and reading.is_trials and is_local(found):
+                wait = reading.moment("E", part.high or stop)
+                yield Rewrite(times(wait, reading.mean(at(found, ex.ONE))))

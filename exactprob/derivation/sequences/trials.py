@@ -18,7 +18,6 @@ from exactprob.inference.sequences.every_trial import combination_of
 from exactprob.inference.sequences.one_element import law_of_one, moved
 from exactprob.inference.sequences.reductions import named_summaries
 from exactprob.inference.sequences.statistics.canonical import Statistic, leaves
-from exactprob.inference.sequences.statistics.indices import length
 from exactprob.laws import families
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -34,13 +33,12 @@ from exactprob.model.terms import Moment, Probability, Quantile, expectation
 def one_element(reading: Reading) -> Iterator[Rewrite]:
     """The favourable items out of all, or what the law gives."""
     element, process = only_element(reading.subject), reading.process
-    if element is None or element.index.mentions or not (reading.is_trials or reading.is_urn):
+    if element is None or element.index.mentions or not reading.is_exchangeable:
         return
     if reading.is_urn and element.index != ex.ONE:
         first = reading.probability(moved(reading.subject, ex.ONE))
-        yield Rewrite(
-            first, rule="symmetry of the draws", remark="every position is like the first"
-        )
+        remark = "every position is like the first"
+        yield Rewrite(first, rule="symmetry of the draws", remark=remark)
     elif reading.items is not None:
         favourable = (reading.chance(reading.subject) * reading.items).factor()
         after = ex.divide(reading.number(favourable), reading.number(reading.items))
@@ -58,27 +56,21 @@ def one_element(reading: Reading) -> Iterator[Rewrite]:
 def moment_of_one(reading: Reading) -> Iterator[Rewrite]:
     """From the law's formula, or as the sum of each value times its probability."""
     element, process = only_element(reading.subject), reading.process
-    if element is None or element.index.mentions or not (reading.is_trials or reading.is_urn):
+    if element is None or element.index.mentions or not reading.is_exchangeable:
         return
     if isinstance(process, sq.Iid) and process.law.family == "Moments":
-        keyword = {"E": "mean", "Var": "variance", "SD": "sd"}.get(reading.term.kind)
+        keyword = {"E": "mean", "Var": "variance", "SD": "sd"}.get(reading.kind)
         stated: Any = dict(process.law.arguments).get(keyword or "")
         if stated and reading.subject == element:
             yield Rewrite(stated, cost=0.2, inline=True)
         return
     if law := law_of_one(process):
         yield from under_law(reading.term, element, law, reading.known)
-    if reading.term.kind == "E" and reading.name in reading.setting.rows:
-        values = reading.known.engine.joint(
-            (reading.subject,), reading.known.lowered(reading.term.condition)
-        )
+    if reading.kind == "E" and reading.name in reading.setting.rows:
+        values = reading.law(reading.subject)
         if len(values) <= MOST_CASES + 1:
-            yield Rewrite(
-                total(
-                    ex.Mul((ex.literal(v), reading.number(p))) for (v,), p in sorted(values.items())
-                ),
-                cost=1.5,
-            )
+            pairs = [(ex.literal(v), reading.number(p)) for (v,), p in sorted(values.items())]
+            yield Rewrite(total(map(ex.Mul, pairs)), cost=1.5)
 
 
 @sequence_rule("independent trials", on=Probability)
@@ -95,35 +87,24 @@ def each_in_turn(reading: Reading) -> Iterator[Rewrite]:
         if len(events) == 2 and _overlap(reading, *events) is None:
             element: Any = only_element(events[0])
             alike = moved(events[1], element.index)
-            cases = [
-                ev.all_of(events[0], side, events[1]) for side in (alike, ev.complement(alike))
-            ]
+            cases = [ev.all_of(events[0], way, events[1]) for way in (alike, ev.complement(alike))]
             yield Rewrite(total(map(reading.probability, cases)), rule="cases for the first draw")
 
 
 @sequence_rule("adding the outcomes", on=Probability)
 def each_outcome(reading: Reading) -> Iterator[Rewrite]:
     """An event that ties a few elements together is the outcomes in which it happens."""
+    subject, rows = reading.subject, reading.setting.rows.get(reading.name)
+    if by_element(ev.conjuncts(subject)) or not (reading.is_single and rows) or subject.parameters:
+        return
     elements = tuple(dict.fromkeys(leaves(reading.form)))
-    rows = reading.setting.rows.get(reading.name)
-    if (
-        by_element(ev.conjuncts(reading.subject))
-        or not (reading.is_single and rows)
-        or reading.subject.parameters
-    ):
-        return
     values = list(dict.fromkeys(value for row in rows.values() for value in row))
-    if len(values) ** len(elements) > 4 * MOST_CASES or any(
-        not isinstance(e, sq.Element) or e.attribute for e in elements
-    ):
+    are_bare = all(isinstance(e, sq.Element) and not e.attribute for e in elements)
+    if not are_bare or len(values) ** len(elements) > 4 * MOST_CASES:
         return
-    happens = evaluator(reading.subject)
-    outcomes = [
-        dict(zip(elements, each, strict=True)) for each in product(values, repeat=len(elements))
-    ]
-    events = [
-        ev.all_of(*[takes(e, v) for e, v in each.items()]) for each in outcomes if happens(each)
-    ]
+    ways = product(values, repeat=len(elements))
+    outcomes = filter(evaluator(subject), (dict(zip(elements, w, strict=True)) for w in ways))
+    events = [ev.all_of(*[takes(e, v) for e, v in each.items()]) for each in outcomes]
     if 0 < len(events) <= MOST_CASES // 2:
         yield Rewrite(total(map(reading.probability, events)))
 
@@ -145,9 +126,8 @@ def given_other_draws(reading: Reading) -> Iterator[Rewrite]:
     elif reading.is_urn and reading.items is not None:
         taken = [_overlap(reading, event, reading.subject) for event in seen.values()]
         if None not in taken:
-            left = (reading.chance(reading.subject) * reading.items).factor() - sum(
-                filter(None, taken)
-            )
+            favourable = (reading.chance(reading.subject) * reading.items).factor()
+            left = favourable - taken.count(1)
             after = ex.divide(reading.number(left), reading.number(reading.items - len(taken)))
             yield Rewrite(after, cost=0.4, inline=True)
 
@@ -156,19 +136,18 @@ def given_other_draws(reading: Reading) -> Iterator[Rewrite]:
 def at_least_one(reading: Reading) -> Iterator[Rewrite]:
     """P(at least one) = 1 - P(none), and P(a repeat) = 1 - P(all differ)."""
     match reading.form:
-        case ev.Compare(">=", Statistic(method="sum", body=ex.Indicator()), ex.ONE) | ev.Compare(
-            ">" | "!=", Statistic(method="sum", body=ex.Indicator()), ex.ZERO
-        ):
+        case ev.Compare(relation, Statistic(method="sum", body=ex.Indicator()), level):
             edge: Expr = ex.ZERO
-        case ev.Compare("<" | "!=", Statistic(method="distinct") as distinct, edge):
-            if edge != length(distinct.low, distinct.high):
+            if (relation, level) not in ((">=", ex.ONE), (">", ex.ZERO), ("!=", ex.ZERO)):
+                return
+        case ev.Compare("<" | "!=", Statistic(method="distinct") as seen, edge):
+            if edge != seen.size:
                 return
         case _:
             return
     written = reading.term.event if isinstance(reading.term.event, ev.Compare) else reading.subject
-    yield Rewrite(
-        minus(ex.ONE, replace(reading.term, event=ev.Compare("=", written.left, edge))), cost=0.3
-    )
+    opposite = replace(reading.term, event=ev.Compare("=", written.left, edge))
+    yield Rewrite(minus(ex.ONE, opposite), cost=0.3)
 
 
 @sequence_rule("independent trials", on=Probability)
@@ -180,27 +159,21 @@ def every_trial(reading: Reading) -> Iterator[Rewrite]:
     each = found[0]
     if any((s.low, s.high, s.mentions) != (each.low, each.high, each.mentions) for s in found):
         return
-    local = all(
-        isinstance(e, sq.Element) and e.index == s.index for s in found for e in leaves(s.body)
-    )
+    read = [(leaf, statistic.index) for statistic in found for leaf in leaves(statistic.body)]
+    local = all(isinstance(leaf, sq.Element) and leaf.index == index for leaf, index in read)
     combination = combination_of(reading.form) if local and each.high != ex.INFINITY else None
     if not combination or each.high.mentions or (each.method == "sum" and len(combination) > 1):
         return
     terms = []
     for events, scale in sorted(combination.items(), key=lambda item: -item[1]):
         one = reading.probability(ev.all_of(*sorted(events, key=repr)))
-        terms.append(
-            scaled(ex.Number(scale), power(one, length(each.low, each.high)) if events else ex.ONE)
-        )
+        terms.append(scaled(ex.Number(scale), power(one, each.size) if events else ex.ONE))
     every = {
         "max": "the largest is below a level just when all are",
         "min": "the smallest is above a level just when all are",
     }
-    yield Rewrite(
-        total(terms),
-        remark="" if set(found) - {each} else every.get(each.method, ""),
-        cost=0.1 if len(terms) == 1 else 1,
-    )
+    remark = "" if set(found) - {each} else every.get(each.method, "")
+    yield Rewrite(total(terms), remark=remark, cost=0.1 if len(terms) == 1 else 1)
 
 
 @sequence_rule("the law's formula", on=Probability | Moment | Quantile)
@@ -213,17 +186,12 @@ def named_law(reading: Reading) -> Iterator[Rewrite]:
     else:
         variable = term.variable if isinstance(term, Quantile) else term.arguments[0]
     summary = variable and known.lowered(variable)
-    if (
-        not isinstance(summary, sq.Summary)
-        or term.given
-        or (isinstance(term, Moment) and summary.method in ("sum", "mean"))
-    ):
+    if not isinstance(summary, sq.Summary) or term.given:
         return
-    if (
-        isinstance(term, Probability)
-        and reading.is_trials
-        and len(combination_of(reading.form) or ()) == 1
-    ):
+    if isinstance(term, Moment) and summary.method in ("sum", "mean"):
+        return
+    is_of_trials = isinstance(term, Probability) and reading.is_trials
+    if is_of_trials and len(combination_of(reading.form) or ()) == 1:
         return
     routes: Any = known.engine.using(Sequences).routes(summary)
     stand_ins = named_summaries.stand_ins(routes.facts, expectation(summary))

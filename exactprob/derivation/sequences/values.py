@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations
+from math import comb
 from typing import Any
-
-import sympy
 
 from exactprob.derivation.laws.spans import span_of, surely, whole
 from exactprob.derivation.linear import linear
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.reading import Reading, choose, power, sequence_rule
+from exactprob.derivation.sequences.totals import term_by_term
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import minus, scaled, times, total
 from exactprob.inference.sequences.automaton.online_statistics import only_element
 from exactprob.inference.sequences.statistics import indices
-from exactprob.inference.sequences.statistics.canonical import Statistic, at, is_local, leaves
+from exactprob.inference.sequences.statistics.canonical import Statistic, event_at, is_local, leaves
 from exactprob.inference.sequences.theorems.matches import matching
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -40,7 +40,7 @@ def _few_values(reading: Reading) -> tuple[sq.Summary, list[Expr]] | None:
     if not forms or not isinstance(forms[0], Statistic):
         return None
     (summary,) = found
-    size = indices.whole(indices.length(forms[0].low, forms[0].high))
+    size = indices.whole(forms[0].size)
     is_listed = reading.is_single and reading.name in reading.setting.rows
     if not is_listed or not size or size > _SHORT or reading.subject.parameters:
         return None
@@ -50,8 +50,7 @@ def _few_values(reading: Reading) -> tuple[sq.Summary, list[Expr]] | None:
         return None
     if matching(forms[0], reading.setting) and size > _FEW:
         return None
-    law = reading.known.engine.joint((summary,), reading.known.lowered(reading.term.condition))
-    values: Any = [value for (value,), chance in law.items() if chance != 0]
+    values: Any = [value for (value,), chance in reading.law(summary).items() if chance != 0]
     if len(values) > MOST_CASES or any(isinstance(value, Expr | str) for value in values):
         return None
     return summary, [ex.literal(value) for value in sorted(values)]
@@ -61,37 +60,20 @@ def _few_values(reading: Reading) -> tuple[sq.Summary, list[Expr]] | None:
 def of_a_chain(reading: Reading) -> Iterator[Rewrite]:
     """A state's mean is over its law, and that of a count is the sum of its indicators' means."""
     form, chain = reading.form, reading.process
-    if reading.term.kind != "E" or not isinstance(chain, sq.Chain) or not reading.is_single:
+    if reading.kind != "E" or not isinstance(chain, sq.Chain) or not reading.is_single:
         return
     states = [state for state, _ in chain.step.entries]
     if isinstance(form, Statistic) and form.method == "sum" and is_local(form):
-        size = indices.whole(indices.length(form.low, form.high)) or 0
-        terms = [
-            at(form, indices.plus(form.low, k)) for k in range(size if size <= MOST_CASES else 0)
-        ]
-        means = [
-            reading.probability(t.event) if isinstance(t, ex.Indicator) else reading.moment("E", t)
-            for t in terms
-        ]
-        yield from [Rewrite(total(means), rule="indicators and linearity")] if means else ()
+        yield from term_by_term(reading, form)
     elif (element := only_element(form)) and len(states) <= MOST_CASES:
-        cases = [
-            times(
-                substitute(form, {element: state}),
-                reading.probability(ev.Compare("=", element, state)),
-            )
-            for state in states
-        ]
-        yield Rewrite(total(cases))
+        chances = {s: reading.probability(ev.Compare("=", element, s)) for s in states}
+        yield Rewrite(total(times(substitute(form, {element: s}), p) for s, p in chances.items()))
 
 
 @sequence_rule("definition of expectation", on=Moment | Probability, basis="cross-checked")
 def value_by_value(reading: Reading) -> Iterator[Rewrite]:
     """E[g(M)] is the sum of g(m) P(M = m), and an event about M is the sum of its cases."""
-    is_mean = getattr(reading.term, "kind", "") == "E"
-    if not (is_mean or isinstance(reading.term, Probability)):
-        return
-    if (found := _few_values(reading)) is None:
+    if reading.kind not in ("P", "E") or (found := _few_values(reading)) is None:
         return
     summary, values = found
     worth = [evaluator(substitute(reading.subject, {summary: v}))({}) for v in values]
@@ -100,7 +82,7 @@ def value_by_value(reading: Reading) -> Iterator[Rewrite]:
         for each, value in zip(worth, values, strict=True)
         if each
     ]
-    if is_mean:
+    if reading.kind == "E":
         yield Rewrite(total(times(ex.literal(each), p) for each, p in cases), cost=4)
     elif 1 < len(cases) <= _FEW:
         yield Rewrite(total(p for _, p in cases), rule="adding the cases", cost=2)
@@ -132,7 +114,7 @@ def first_success(reading: Reading) -> Iterator[Rewrite]:
         return
     if ends.low is None or ends.high not in (None, ends.low) or not reading.is_trials:
         return
-    k, chance = to_sympy(ends.low), reading.number(reading.chance(vars(at(first, ex.ONE))["event"]))
+    k, chance = to_sympy(ends.low), reading.number(reading.chance(event_at(first)))
     if surely(k >= 1, reading.known) and surely(k <= to_sympy(first.high), reading.known):
         misses = power(minus(ex.ONE, chance), reading.number(k - 1))
         yield Rewrite(times(misses, chance) if ends.high else misses, cost=0.8, inline=True)
@@ -142,28 +124,22 @@ def _counts(reading: Reading, summary: Any) -> list[sq.Summary] | None:
     """For the number of distinct values: how often each value comes."""
     if not isinstance(summary, sq.Summary) or summary.method != "distinct" or summary.arguments:
         return None
-    if not (reading.is_urn or reading.is_trials) or reading.name not in reading.setting.rows:
+    if not reading.is_exchangeable or reading.name not in reading.setting.rows:
         return None
-    items: Any = reading.setting.rows[reading.name][None]
-    if attribute := summary.of.attribute:
-        place = reading.setting.attributes(reading.name).index(attribute)
-        items = dict.fromkeys(item[place] for item in items)
-    return [sq.Summary(summary.of, "count", (ex.literal(value),)) for value in items]
-
-
-def _chance_of(reading: Reading, count: sq.Summary) -> sympy.Expr:
-    element = sq.Element(count.of.sequence, ex.ONE, count.of.attribute)
-    return reading.chance(ev.Compare("=", element, count.arguments[0]))  # type: ignore[arg-type]
+    values = reading.weights(summary.of.attribute)
+    return [sq.Summary(summary.of, "count", (ex.literal(value),)) for value in values]
 
 
 def _are_alike(reading: Reading, counts: list[sq.Summary]) -> bool:
-    return len(counts) <= _SHORT and len({_chance_of(reading, count) for count in counts}) == 1
+    element = sq.Element(counts[0].of.sequence, ex.ONE, counts[0].of.attribute)
+    events = (ev.Compare("=", element, count.arguments[0]) for count in counts)  # type: ignore[arg-type]
+    return len(counts) <= _SHORT and len(set(map(reading.chance, events))) == 1
 
 
 @sequence_rule("an indicator for each value", on=Moment)
 def values_seen(reading: Reading) -> Iterator[Rewrite]:
     """Each value turns up unless its count is 0."""
-    if reading.term.kind != "E" or not (counts := _counts(reading, reading.subject)):
+    if reading.kind != "E" or not (counts := _counts(reading, reading.subject)):
         return
 
     def seen(count: sq.Summary) -> Expr:
@@ -181,8 +157,7 @@ def so_many_values(reading: Reading) -> Iterator[Rewrite]:
     event = reading.subject
     if not isinstance(event, ev.Compare) or not (counts := _counts(reading, event.left)):
         return
-    statistic, kinds = reading.form.left, ex.Number(len(counts))
-    size = indices.length(statistic.low, statistic.high)
+    size, kinds = reading.form.left.size, ex.Number(len(counts))
 
     def having(each: Expr, chosen: Any) -> Probability:
         return reading.probability(ev.all_of(*[ev.Compare("=", count, each) for count in chosen]))
@@ -190,12 +165,9 @@ def so_many_values(reading: Reading) -> Iterator[Rewrite]:
     if event.relation == "=" and len(counts) <= _FEW:
         if event.right == ex.ONE:
             yield Rewrite(total(having(size, [count]) for count in counts), cost=1.5)
-        elif (
-            event.right == size
-            and len(sets := list(combinations(counts, indices.whole(size) or 0))) <= _FEW
-        ):
-            name = "" if sets[1:] else "the same event"
-            yield Rewrite(total(having(ex.ONE, each) for each in sets), rule=name, cost=1.5)
+        elif event.right == size and comb(len(counts), drawn := indices.whole(size) or 0) <= _FEW:
+            cases = [having(ex.ONE, each) for each in combinations(counts, drawn)]
+            yield Rewrite(total(cases), rule="" if cases[1:] else "the same event", cost=1.5)
     is_short = event.relation in ("<", "!=") and event.right == kinds
     is_full = event.relation in ("=", ">=") and event.right == kinds
     if (is_short or is_full) and len(counts) <= MOST_CASES and _are_alike(reading, counts):
@@ -204,9 +176,7 @@ def so_many_values(reading: Reading) -> Iterator[Rewrite]:
             left = reading.number(len(counts) - k)
             if reading.is_urn:
                 stock = reading.number(reading.items * (len(counts) - k) / len(counts))  # type: ignore[operator]
-                chance: Expr = ex.Div(
-                    choose(stock, size), choose(reading.number(reading.items), size)
-                )
+                chance = reading.of_all_hands(choose(stock, size), size)
             else:
                 chance = power(ex.divide(left, kinds), size)
             sign = ex.Number((-1) ** (k + is_short))

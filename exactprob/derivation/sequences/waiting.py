@@ -2,42 +2,29 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.reading import Reading, sequence_rule
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import minus, plus
-from exactprob.inference.sequences.statistics.canonical import Statistic, at, is_local
+from exactprob.inference.sequences.statistics.canonical import Statistic, event_at, is_local
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
 from exactprob.model.node import Expr
 from exactprob.model.terms import Moment, Probability
 
-_INDEX = ex.Dummy("the index")
 
-
-def _is_open_ended(reading: Reading, wait: Any) -> bool:
-    whole = isinstance(wait, sq.Summary) and wait.of.low is None and wait.of.high is None
-    return (
-        whole
-        and reading.is_single
-        and reading.is_trials
-        and reading.setting.extent(reading.name)[1] is None
-    )
-
-
-def _distinct_so_far(reading: Reading, wait: Any) -> tuple[str, Expr, sq.Summary] | None:
-    """For first(i: X[:i].distinct() < ...): the relation, its right side, and its left."""
+def _distinct_so_far(reading: Reading, wait: Expr) -> sq.Summary | None:
+    """For the first repeat of endless trials, first(i: X[:i].distinct() < i): that count."""
     match wait:
-        case sq.Summary(
-            _,
-            "first",
-            (sq.AtIndex(i, ev.Compare(relation, sq.Summary(part, "distinct") as seen, right)),),
-        ):
-            if _is_open_ended(reading, wait) and part.low is None and part.high == i:
-                return relation, _INDEX if right == i else right, seen
+        case sq.Summary(sq.Slice(_, None, None), "first", (sq.AtIndex(i, test),)):
+            is_endless = reading.is_single and reading.setting.extent(reading.name)[1] is None
+        case _:
+            return None
+    match test:
+        case ev.Compare("<", sq.Summary(sq.Slice(_, None, last), "distinct") as seen, level):
+            return seen if is_endless and reading.is_trials and last == level == i else None
     return None
 
 
@@ -47,23 +34,19 @@ def still_waiting(reading: Reading) -> Iterator[Rewrite]:
     match reading.subject:
         case ev.Compare(">" | ">=" | "<" | "<=" as relation, wait, ex.Number(int(edge))):
             found, trials = _distinct_so_far(reading, wait), edge - (relation in (">=", "<"))
-            if found and found[:2] == ("<", _INDEX) and trials > 0:
-                seen = replace(found[2], of=replace(found[2].of, high=ex.Number(trials)))
+            if found and trials > 0:
+                seen = replace(found, of=replace(found.of, high=ex.Number(trials)))
                 differ = reading.probability(ev.Compare("=", seen, ex.Number(trials)))
-                yield Rewrite(
-                    differ if ">" in relation else minus(ex.ONE, differ), cost=0.5, inline=True
-                )
+                after = differ if ">" in relation else minus(ex.ONE, differ)
+                yield Rewrite(after, cost=0.5, inline=True)
 
 
 @sequence_rule("adding the tail probabilities", on=Moment)
 def until_a_repeat(reading: Reading) -> Iterator[Rewrite]:
     """E[T] = P(T > 0) + P(T > 1) + ..., of which the first two are 1."""
     found, values = _distinct_so_far(reading, reading.subject), reading.items
-    repeats = (
-        found is not None and found[:2] == ("<", _INDEX) and isinstance(reading.process, sq.Iid)
-    )
     few = values is not None and values.is_Integer and values <= MOST_CASES
-    if reading.term.kind == "E" and repeats and few:
+    if reading.kind == "E" and found and isinstance(reading.process, sq.Iid) and few:
         wait, last = reading.term.arguments[0], int(values or 0)
         tails = [ev.Compare(">", wait, ex.Number(k)) for k in range(2, last + 1)]
         yield Rewrite(plus(ex.ONE, ex.ONE, *map(reading.probability, tails)))
@@ -79,7 +62,7 @@ def sooner(reading: Reading) -> Iterator[Rewrite]:
             if ends != {("first", ex.ONE, ex.INFINITY)} or not all(map(is_local, waits)):
                 return
             if reading.is_single and reading.is_trials:
-                a, b = (vars(at(wait, ex.ONE))["event"] for wait in waits)
+                a, b = map(event_at, waits)
                 wins, loses = (reading.chance(e) for e in (ev.And((a, ev.complement(b))), b))
                 either = plus(reading.number(wins), reading.number(loses))
                 yield Rewrite(ex.Div(reading.number(wins), either))

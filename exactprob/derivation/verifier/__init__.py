@@ -27,7 +27,7 @@ from exactprob.derivation.steps import (
     Step,
     Working,
 )
-from exactprob.derivation.verifier import admissible_lines, checker, cross_checks, equations
+from exactprob.derivation.verifier import admissible_lines, checker, cross_checks
 from exactprob.derivation.verifier.citations import is_given_by
 from exactprob.derivation.verifier.identities import by_identity
 from exactprob.derivation.verifier.proof_state import ProofState, by_arithmetic
@@ -181,7 +181,7 @@ def _otherwise(step: Step, change: Change, engine: Engine, state: ProofState) ->
     """What a change that the checker has not shown comes to, if the engine agrees with it."""
     source = change.source
     if step.rule == SOLVING:
-        has_equation = equations.equations_for(state.algebra(change.old), state)
+        has_equation = state.equations_for(state.algebra(change.old))
         return "cross-checked" if has_equation else None
     if step.rule == BY_CASES:
         worked = [sympy.And(*case) for term, case in state.cases if term == change.old]

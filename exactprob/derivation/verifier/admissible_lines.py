@@ -85,9 +85,8 @@ def _inside(limits: Limits, region: Parameters) -> Iterator[Condition]:
     kind, *nodes = limits
     x, low, high = (to_sympy(region.put_in(node)) for node in nodes)
     less = sympy.Le if kind is ex.Sum else sympy.Lt
-    yield from (
-        less(a, b) for a, b in ((low, x), (x, high)) if not (a - b).has(sympy.oo, -sympy.oo)
-    )
+    pairs = [(a, b) for a, b in ((low, x), (x, high)) if not (a - b).has(sympy.oo, -sympy.oo)]
+    yield from (less(a, b) for a, b in pairs)
     if kind is ex.Sum:
         yield sympy.Contains(x, sympy.S.Integers)
 

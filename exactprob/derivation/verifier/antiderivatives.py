@@ -28,9 +28,6 @@ def _are_equal(
 ) -> bool:
     """Through exponentials, the identities of sines and cosines are those of polynomials."""
     gap = left - right
-    if (
-        gap.has(sympy.sin, sympy.cos)
-        and sympy.expand(gap.rewrite(sympy.sin, sympy.cos, sympy.exp)) == 0
-    ):
-        return True
-    return state.equal(left, right, where)
+    has_waves = gap.has(sympy.sin, sympy.cos)
+    cancels = has_waves and sympy.expand(gap.rewrite(sympy.sin, sympy.cos, sympy.exp)) == 0
+    return cancels or state.equal(left, right, where)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from exactprob.derivation.steps import ARITHMETIC, GIVEN, SOLVING, Change
-from exactprob.derivation.verifier import equations, moment_identities
+from exactprob.derivation.verifier import moment_identities
 from exactprob.derivation.verifier.antiderivatives import by_differentiating
 from exactprob.derivation.verifier.citations import is_given_by
 from exactprob.derivation.verifier.identities import by_identity
@@ -36,7 +36,7 @@ def proof(name: str, change: Change, state: ProofState) -> Basis | None:
     if name == GIVEN:
         return _given(old, new, state)
     if name == SOLVING:
-        if (value := equations.solution(old, state)) is None:
+        if (value := state.solution(old)) is None:
             return None
         if not state.equal(value, state.algebra(new)):
             raise Refuted
@@ -85,11 +85,10 @@ def _given(old: Expr, new: Expr, state: ProofState) -> Basis | None:
     claim = {_unordered(state.lower(side)) for side in (old, new)}
     for fact in state.assumptions.world.facts:
         for part in ev.conjuncts(fact.statement):
-            is_equation = isinstance(part, ev.Compare) and part.relation == "="
-            if is_equation and claim == {
-                _unordered(state.lower(side, fact.among)) for side in part.children
-            }:
-                return "proved"
+            if isinstance(part, ev.Compare) and part.relation == "=":
+                sides = {_unordered(state.lower(side, fact.among)) for side in part.children}
+                if claim == sides:
+                    return "proved"
     return None
 
 

@@ -21,10 +21,9 @@ def is_given_by(name: str, change: Change, known: Knowledge, state: ProofState) 
     letters: dict[Hashable, Expr] = {}
 
     def formula(side: Expr) -> sympy.Expr:
-        keys = {term: known.key(term) for term in unknowns(side, {})}
-        named = {
-            t: letters.setdefault(k, ex.Parameter(f"#{len(letters)}")) for t, k in keys.items()
-        }
+        named = {}
+        for term in unknowns(side, {}):
+            named[term] = letters.setdefault(known.key(term), ex.Parameter(f"#{len(letters)}"))
         return state.algebra(side, named)
 
     old, new, source = change

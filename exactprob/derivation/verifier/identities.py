@@ -41,9 +41,7 @@ def by_identity(
     events = [part for term in terms for part in outermost(term, Proposition)]
     in_events = frozenset[str]().union(*[event.mentions for event in events])
     for names in dict.fromkeys([in_events, sides[0].mentions | sides[1].mentions, frozenset()]):
-        listed = {
-            name: values for name in sorted(names) if (values := state.assumptions.values(name))
-        }
+        listed = {n: values for n in sorted(names) if (values := state.assumptions.values(n))}
         try:
             space = _Space(sides, listed, state)
         except (_TooLarge, Symbolic):
@@ -115,11 +113,7 @@ class _Space:
     def _reader(self, part: Node) -> Any:
         if isinstance(part, Proposition):
             return evaluator(part)
-        pieces = {
-            piece: evaluator(piece)
-            for piece in walk(part)
-            if isinstance(piece, Expr) and self._is_listed(piece)
-        }
+        pieces = {p: evaluator(p) for p in walk(part) if isinstance(p, Expr) and self._is_listed(p)}
 
         def read(outcome: Outcome) -> Any:
             def leaf(node: Node) -> sympy.Expr | None:
@@ -173,12 +167,9 @@ class _Space:
         return mean(0) if term.kind == "E" else mean(0, -1) - mean(0) * mean(-1)
 
     def _integral(self, index: int, value: sympy.Expr) -> sympy.Expr:
-        parts = (t.as_independent(*self.atoms.values(), as_Add=False) for t in _summands(value))
+        summands = sympy.Add.make_args(sympy.expand(value))
+        parts = (t.as_independent(*self.atoms.values(), as_Add=False) for t in summands)
         return sympy.Add(*[c * sympy.Symbol(f"w{index} {monomial}") for c, monomial in parts])
-
-
-def _summands(value: sympy.Expr) -> tuple[sympy.Expr, ...]:
-    return tuple(sympy.Add.make_args(sympy.expand(value)))
 
 
 def _subjects(term: Term) -> tuple[Node, ...]:

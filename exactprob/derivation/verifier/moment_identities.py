@@ -60,12 +60,9 @@ def by_conditional_moments(old: Expr, new: Expr, state: ProofState) -> bool:
     def leaf(node: Node) -> sympy.Expr | None:
         if isinstance(node, Moment):
             for statement in (premise.statement for premise in state.assumptions.premises):
-                if (
-                    isinstance(statement, ev.Compare)
-                    and statement.relation == "="
-                    and statement.left == node
-                ):
-                    return to_sympy(statement.right, leaf)
+                match statement:
+                    case ev.Compare("=", left, right) if left == node:
+                        return to_sympy(right, leaf)
                 if isinstance(statement, Follows) and (statement.variable,) == node.arguments:
                     names = statement.law.mentions | ex.Tuple(statement.given_variables).mentions
                     given = ex.Tuple(node.given_variables).mentions
@@ -84,7 +81,6 @@ def by_spreads(old: Expr, new: Expr, state: ProofState) -> bool:
     """SD is the root of Var, and Corr is Cov over the two SDs."""
     if not isinstance(old, Moment):
         return False
-    symbols: dict[Any, Any] = {}
 
     def opened(node: Node) -> Node | None:
         if not isinstance(node, Moment):
@@ -97,6 +93,5 @@ def by_spreads(old: Expr, new: Expr, state: ProofState) -> bool:
         return ex.Pow(each[0], ex.Number(2)) if node.kind == "Var" else node
 
     sides = [state.algebra(rewrite(side, opened)) for side in (old, new)]
-    for symbol in sides[0].free_symbols | sides[1].free_symbols:
-        symbols[symbol] = sympy.Dummy(positive=True)
-    return bool(sympy.cancel((sides[0] - sides[1]).xreplace(symbols)) == 0)
+    positive = {s: sympy.Dummy(positive=True) for s in sympy.Tuple(*sides).free_symbols}
+    return bool(sympy.cancel((sides[0] - sides[1]).xreplace(positive)) == 0)

@@ -64,6 +64,26 @@ class ProofState:
 
         return to_sympy(expr, leaf)
 
+    def equations_for(self, unknown: sympy.Expr) -> list[sympy.Expr]:
+        """Those that have it, or an unknown of such an equation, and so on; each is equal to 0."""
+        gaps = [self.algebra(left) - self.algebra(right) for left, right, _ in self.proved]
+        reached, unknowns = set(unknown.free_symbols), self.unknowns
+        for _ in gaps:
+            reached.update(*[g.free_symbols & unknowns for g in gaps if g.free_symbols & reached])
+        return [sympy.numer(sympy.together(gap)) for gap in gaps if gap.free_symbols & reached]
+
+    def solution(self, expr: Expr) -> sympy.Expr | None:
+        """Its value at every solution of the linear equations; None if they do not settle that."""
+        wanted = self.algebra(expr)
+        equations = self.equations_for(wanted)
+        xs = sorted(sympy.Tuple(wanted, *equations).free_symbols & self.unknowns, key=str)
+        lines = [e for e in equations if xs and (p := e.as_poly(*xs)) and p.total_degree() == 1]
+        for values in sympy.linsolve(lines, xs) if lines else ():
+            value = wanted.xreplace(dict(zip(xs, values, strict=True)))
+            value = sympy.cancel(value) if value.has(*xs) else value
+            return None if value.has(*xs) else value
+        return None
+
     def equal(self, left: sympy.Expr, right: sympy.Expr, where: Conditions = ()) -> bool:
         """Whether two formulas are proved equal at all admissible values of the parameters."""
         if left == right or (left.is_Rational and right.is_Rational):
