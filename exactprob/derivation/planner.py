@@ -10,7 +10,7 @@ from exactprob.algebra import deadline
 from exactprob.algebra.kinds import Condition
 from exactprob.derivation import agreement, conditions, resorts, rules
 from exactprob.derivation.knowledge import Knowledge
-from exactprob.derivation.laws import integrating, mixing, routes
+from exactprob.derivation.laws import integrating, mixing, named_families
 from exactprob.derivation.layout import Layout
 from exactprob.derivation.plan import Plan, Unusable
 from exactprob.derivation.rule import Rewrite, Rule
@@ -34,7 +34,7 @@ _RESORT = "last resort"
 
 def _rules(known: Knowledge) -> tuple[Rule, ...]:
     """Those for sequences are loaded only where there is one."""
-    found = (*rules.RULES, *routes.RULES, *mixing.RULES, *integrating.RULES)
+    found = (*rules.RULES, *named_families.RULES, *mixing.RULES, *integrating.RULES)
     if all(declaration.kind != "sequence" for declaration in known.scope.names.values()):
         return found
     from exactprob.derivation.sequences.rules import RULES

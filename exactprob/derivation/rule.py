@@ -37,7 +37,7 @@ class Rewrite:
     cost: float = 1
     inline: bool = False
     basis: Basis | None = None
-    source: Source | None = field(default=None, compare=False)
+    source: Origin | None = field(default=None, compare=False)
 
     @property
     def lines(self) -> Iterator[Rewrite]:
@@ -71,12 +71,12 @@ class Rule:
     def __call__(self, term: Expr, known: Knowledge) -> Iterator[Rewrite]:
         if isinstance(term, self.on):
             for rewrite in self.offer(term, known):
-                source = Source(self, term, rewrite.basis or self.basis)
+                source = Origin(self, term, rewrite.basis or self.basis)
                 yield replace(rewrite, rule=rewrite.rule or self.name, source=source)
 
 
 @dataclass(frozen=True)
-class Source:
+class Origin:
     """The rule that gave some lines, and the term to which it was applied."""
 
     rule: Rule

@@ -13,7 +13,7 @@ from sympy.polys.polyerrors import BasePolynomialError
 
 from exactprob.algebra import deadline
 from exactprob.derivation.knowledge import Knowledge
-from exactprob.derivation.rule import Rewrite, Rule, Source, rule
+from exactprob.derivation.rule import Origin, Rewrite, Rule, rule
 from exactprob.derivation.sets import EMPTY
 from exactprob.derivation.steps import EACH_VALUE, GIVEN
 from exactprob.derivation.writing import replaced, unknowns
@@ -59,7 +59,7 @@ class Route:
         return self.rewrite.result if self.rewrite else self.goal.term
 
     @property
-    def source(self) -> Source | None:
+    def source(self) -> Origin | None:
         return self.rewrite.source if self.rewrite else None
 
     @property

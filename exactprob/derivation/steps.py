@@ -6,7 +6,7 @@ from typing import NamedTuple
 import sympy
 
 from exactprob.derivation.knowledge import Earlier
-from exactprob.derivation.rule import Source
+from exactprob.derivation.rule import Origin
 from exactprob.inference.results import Basis, Conditions
 from exactprob.model.node import Expr, Node
 
@@ -32,7 +32,7 @@ class Change(NamedTuple):
 
     old: Expr
     new: Expr
-    source: Source | None = None
+    source: Origin | None = None
 
 
 @dataclass(frozen=True)

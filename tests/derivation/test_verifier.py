@@ -10,7 +10,7 @@ import sympy
 from exactprob import Population
 from exactprob.api.population import context_of
 from exactprob.derivation import verifier
-from exactprob.derivation.rule import Rewrite, Rule, Source
+from exactprob.derivation.rule import Origin, Rewrite, Rule
 from exactprob.derivation.steps import ARITHMETIC, GIVEN, SOLVING, Change, Step, Working
 from exactprob.derivation.verifier import checker
 from exactprob.derivation.verifier.proof_state import ProofState
@@ -92,7 +92,7 @@ def faults(facts, before, rule, after, basis=None):
     asked = Population(*facts)
     old, new = (context_of(asked).read(side, "term")[1] for side in (before, after))
     offering = Rule(rule, Expr, lambda *_: [Rewrite(new)], basis)
-    step = Step(rule, old, new, (Change(old, new, Source(offering, old, offering.basis)),))
+    step = Step(rule, old, new, (Change(old, new, Origin(offering, old, offering.basis)),))
     found = verifier.faults(
         Working(old, sympy.S.Zero, old, (), ((step,),)),
         context_of(asked).engine,

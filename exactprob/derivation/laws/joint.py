@@ -195,7 +195,7 @@ class Total:
         each = (replace(p, body=times(b, ring)) for p, b in zip(pieces, bodies, strict=True))
         return plus(*map(self._node, each))
 
-    def _pieces(self, order: tuple[sympy.Symbol, ...]) -> list[regions.Piece]:
+    def _pieces(self, order: tuple[sympy.Symbol, ...]) -> list[regions.Region]:
         joint, values = self.joint, self.values
         weight = joint.exact(self.weight, values), joint.written(self.weight, values)
         factors = [
@@ -216,7 +216,7 @@ class Total:
 
         return spans.steady_pieces(order, tests, integrand, joint.known, self.at)
 
-    def _node(self, piece: regions.Piece) -> Expr:
+    def _node(self, piece: regions.Region) -> Expr:
         node: Expr = piece.body
         for x, low, high in reversed(piece.limits):
             kind = ex.Sum if x.is_integer else ex.Integral

@@ -38,7 +38,7 @@ Body = Callable[[Point], object]
 
 
 @dataclass(frozen=True)
-class Piece:
+class Region:
     """`limits` go from the outermost in. `body` is what is summed or integrated there."""
 
     limits: tuple[Limits, ...]
@@ -128,7 +128,7 @@ def _undone(part: sympy.Expr, value: sympy.Expr, x: sympy.Symbol) -> list[sympy.
     return [base - value ** (1 / power)]
 
 
-def steady_pieces(symbols: Symbols, zeros: Zeros, body: Body, points: list[Point]) -> list[Piece]:
+def steady_pieces(symbols: Symbols, zeros: Zeros, body: Body, points: list[Point]) -> list[Region]:
     """The pieces at the first point, if they are right at the others too; else raises Varies."""
     first, *others = points
     for x, y in itertools.combinations(symbols, 2):
@@ -182,7 +182,7 @@ def _signs(marks: list[sympy.Expr], point: Point) -> tuple[int | None, ...]:
     return tuple(map(sign, marks))
 
 
-def _fit(found: list[Piece], symbols: Symbols, zeros: Zeros, body: Body, point: Point) -> bool:
+def _fit(found: list[Region], symbols: Symbols, zeros: Zeros, body: Body, point: Point) -> bool:
     """Whether each part of the space is in just the piece that has its body, with these values."""
     try:
         for at in _cells(symbols, zeros, point):
@@ -210,7 +210,7 @@ def _cells(symbols: Symbols, zeros: Zeros, point: Point) -> Iterator[Point]:
             yield from _cells(inner, zeros, {**point, x: value})
 
 
-def _covers(piece: Piece, point: Point) -> bool:
+def _covers(piece: Region, point: Point) -> bool:
     for x, *ends in piece.limits:
         low, high = (_number(end, point) for end in ends)
         if low > high + (1 if x.is_integer else 0) and _number(ends[0] - ends[1], point) > _SLACK:
@@ -220,16 +220,16 @@ def _covers(piece: Piece, point: Point) -> bool:
     return True
 
 
-def pieces(symbols: Symbols, zeros: Zeros, body: Body, point: Point) -> list[Piece]:
+def pieces(symbols: Symbols, zeros: Zeros, body: Body, point: Point) -> list[Region]:
     """The pieces on which `body` is not 0. A symbol that is an integer is summed over."""
     if not symbols:
-        return [piece for piece in [Piece((), body(point))] if piece.body != 0]
+        return [piece for piece in [Region((), body(point))] if piece.body != 0]
     x, *inner = symbols
-    each: list[tuple[sympy.Expr, sympy.Expr, list[Piece]]] = []
+    each: list[tuple[sympy.Expr, sympy.Expr, list[Region]]] = []
     for low, high, inside in _stretches(x, _cuts(x, inner, zeros, point), point):
         deadline.check()
         each.append((low, high, pieces(inner, zeros, body, {**point, x: inside})))
-    found: list[tuple[sympy.Expr, sympy.Expr, list[Piece]]] = []
+    found: list[tuple[sympy.Expr, sympy.Expr, list[Region]]] = []
     for at, (low, high, below) in enumerate(each):
         if inner and below and low == high:
             # A single value of the outer sum is usually one more term of the stretch beside it.
@@ -240,13 +240,13 @@ def pieces(symbols: Symbols, zeros: Zeros, body: Body, point: Point) -> list[Pie
             low = found.pop()[0]
         found.append((low, high, below))
     return [
-        Piece(((x, low, high), *piece.limits), piece.body)
+        Region(((x, low, high), *piece.limits), piece.body)
         for low, high, below in found
         for piece in below
     ]
 
 
-def _placed(found: list[Piece], point: Point) -> list[object]:
+def _placed(found: list[Region], point: Point) -> list[object]:
     """The pieces that are not empty at a point, with numbers for their limits."""
     ends = [[(a.xreplace(point), b.xreplace(point)) for _, a, b in p.limits] for p in found]
     pairs = zip(ends, found, strict=True)

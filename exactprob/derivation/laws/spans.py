@@ -167,7 +167,7 @@ def steady_pieces(
     body: regions.Body,
     known: Knowledge,
     at: Point = MappingProxyType({}),
-) -> list[regions.Piece]:
+) -> list[regions.Region]:
     """The pieces for all admissible values. `at` has a formula for each other symbol."""
     others = sympy.Tuple(*formulas, *at.values()).free_symbols - {*symbols, *at}
     each: list[Point] = [

@@ -7,8 +7,8 @@ from exactprob.derivation.sequences import (
     compound,
     first_steps,
     hands,
-    named_laws,
     symmetry,
+    through_stand_ins,
     totals,
     trials,
     values,
@@ -16,7 +16,7 @@ from exactprob.derivation.sequences import (
 )
 
 _MODULES = (
-    trials, hands, totals, waiting, chains, first_steps, symmetry, values, compound, named_laws,
+    trials, hands, totals, waiting, chains, first_steps, symmetry, values, compound, through_stand_ins,
     citing,
 )  # fmt: skip
 """An earlier one wins a tie."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
-from exactprob.derivation.laws.routes import under_law
+from exactprob.derivation.laws.named_families import under_law
 from exactprob.derivation.laws.spans import span_of
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.reading import Reading, by_element, power, sequence_rule

@@ -5,8 +5,8 @@ from typing import Any
 
 from exactprob.derivation.steps import ARITHMETIC, GIVEN, SOLVING, Change
 from exactprob.derivation.verifier import moment_identities
-from exactprob.derivation.verifier.antiderivatives import by_differentiating
 from exactprob.derivation.verifier.citations import is_given_by
+from exactprob.derivation.verifier.differentiating import by_differentiating
 from exactprob.derivation.verifier.identities import by_identity
 from exactprob.derivation.verifier.proof_state import Proof, ProofState, by_arithmetic
 from exactprob.inference.results import Basis

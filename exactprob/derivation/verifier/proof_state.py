@@ -7,7 +7,7 @@ import sympy
 
 from exactprob.algebra.caching import cached_property
 from exactprob.derivation.knowledge import Knowledge
-from exactprob.derivation.rule import Rewrite, Source
+from exactprob.derivation.rule import Origin, Rewrite
 from exactprob.inference.assumptions import Assumptions
 from exactprob.inference.lowering import Lowering
 from exactprob.inference.results import Basis, Conditions
@@ -32,7 +32,7 @@ class ProofState:
         self.parameters = facts.parameters.also(*conditions)
         self.proved: list[tuple[Expr, Expr, Basis]] = []
         self.cases: list[tuple[Expr, Conditions]] = []
-        self.replayed: dict[tuple[Source, Knowledge], list[tuple[Expr, Rewrite]]] = {}
+        self.replayed: dict[tuple[Origin, Knowledge], list[tuple[Expr, Rewrite]]] = {}
         self._evaluated: dict[tuple[sympy.Expr, Conditions], sympy.Expr] = {}
         self._symbols: dict[Node, sympy.Symbol] = {}
 

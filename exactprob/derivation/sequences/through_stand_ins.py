@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from exactprob.derivation.knowledge import Knowledge
-from exactprob.derivation.laws import integrating, mixing, routes
+from exactprob.derivation.laws import integrating, mixing, named_families
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.search import GIVING_UP
 from exactprob.derivation.sequences.reading import is_about_sequences
@@ -24,7 +24,7 @@ from exactprob.model.substitution import substitute
 from exactprob.model.terms import DensityAt, Moment, Probability, Quantile, Term
 
 _RULES = (
-    routes.named, routes.plainly, integrating.integral, mixing.generating, mixing.quantile,
+    named_families.named, named_families.plainly, integrating.integral, mixing.generating, mixing.quantile,
     mixing.tower, mixing.total_variance, mixing.conditional_moments,
 )  # fmt: skip
 _DETOUR = 1.0
