@@ -16,8 +16,8 @@ from exactprob.derivation.sequences import (
 )
 
 _MODULES = (
-    trials, hands, totals, waiting, chains, first_steps, symmetry, values, compound, through_stand_ins,
-    citing,
+    trials, hands, totals, waiting, chains, first_steps, symmetry, values, compound,
+    through_stand_ins, citing,
 )  # fmt: skip
 """An earlier one wins a tie."""
 

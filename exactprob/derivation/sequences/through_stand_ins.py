@@ -24,8 +24,8 @@ from exactprob.model.substitution import substitute
 from exactprob.model.terms import DensityAt, Moment, Probability, Quantile, Term
 
 _RULES = (
-    named_families.named, named_families.plainly, integrating.integral, mixing.generating, mixing.quantile,
-    mixing.tower, mixing.total_variance, mixing.conditional_moments,
+    named_families.named, named_families.plainly, integrating.integral, mixing.generating,
+    mixing.quantile, mixing.tower, mixing.total_variance, mixing.conditional_moments,
 )  # fmt: skip
 _DETOUR = 1.0
 """A rule that speaks of the trials themselves wins a tie."""

@@ -12,7 +12,7 @@ from exactprob.derivation.verifier.proof_state import Proof, ProofState, by_arit
 from exactprob.inference.results import Basis
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node
+from exactprob.model.node import Expr, Node, outermost
 from exactprob.model.sequences import Sequence
 from exactprob.model.terms import Term
 
@@ -51,6 +51,11 @@ def proof(name: str, change: Change, state: ProofState) -> Basis | None:
         from exactprob.derivation.verifier.listing import by_listing
 
         return "proved" if by_listing(old, new, state) else None
+    if any(outermost(new, ex.Binder)):
+        from exactprob.derivation.verifier.covering import by_covering
+
+        if by_covering(old, new, state):
+            return "proved"
     may_be_identity = new.mentions or new in (ex.ZERO, ex.ONE)
     if may_be_identity and not (source and source.basis in ("proved", "cited")):
         return "proved" if any(each(old, new, state) for each in _IDENTITIES) else None

@@ -14,7 +14,7 @@ from exactprob.inference.sequences.statistics.monomials import polynomial
 from exactprob.inference.sequences.theorems.theorem import Instance, instances
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Proposition, outermost, rewrite
+from exactprob.model.node import Expr, Node, Proposition, outermost, rewrite
 from exactprob.model.outcomes import evaluator
 from exactprob.model.symbolic import from_sympy, to_sympy
 
@@ -50,6 +50,20 @@ def comes_first(setting: Processes, event: Proposition) -> bool:
     """Whether the event is about one variable that the automaton is to be spared."""
     variable, *others = dict.fromkeys(leaves(event) or [event])
     return not others and any(instances(variable, setting, early=True))
+
+
+def _as_comparisons(node: Node) -> Node | None:
+    """That T is in a set. It is whole, so a run of whole numbers is an interval."""
+    match node:
+        case ev.Member(x, ev.Values(items)):
+            return ev.Or(tuple(ev.Compare("=", x, item) for item in items))
+        case ev.Member(x, ev.Interval() | ev.Integers() as of) if (
+            x == _T and of.high != ex.INFINITY
+        ):
+            above: ev.Relation = ">=" if getattr(of, "includes_low", True) else ">"
+            below: ev.Relation = "<=" if getattr(of, "includes_high", True) else "<"
+            return ev.And((ev.Compare(above, x, of.low), ev.Compare(below, x, of.high)))
+    return None
 
 
 class _NoFormula(Exception):
@@ -126,14 +140,12 @@ class _Law:
 
     def _chance(self, event: Proposition) -> sympy.Expr:
         """Each comparison is one of T with a level, so the event is a union of stretches."""
-        match event:
+        match event := rewrite(event, _as_comparisons):
             case ev.Not(operand):
                 return 1 - self._chance(operand)
-            case ev.Member(x, ev.Values(items)) if not event.parameters:
-                return self._chance(ev.Or(tuple(ev.Compare("=", x, item) for item in items)))
             case ev.Compare() if event.parameters:
                 return self._compared(*self._level(event))
-        if event.parameters or event.contains(ev.Member):
+        if event.parameters or any(outermost(event, ev.Member)):
             raise _NoFormula
         tests = outermost(event, ev.Compare)
         levels = [level for _, level in map(self._level, tests) if level.is_finite]

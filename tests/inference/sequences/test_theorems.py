@@ -212,6 +212,25 @@ def test_a_walk_however_it_is_spelt(walking, p, a, test):
     assert is_near(walker.P(f"{other} > {wait}"), race(p, a, 2)[1])
 
 
+@pytest.mark.parametrize(
+    ("values", "times"),
+    [
+        ("in [2, 5]", [3, 5]),
+        ("in (1, 5)", [3]),
+        ("in {1, ..., 4}", [1, 3]),
+        ("in {1, 5}", [1, 5]),
+        ("in (-oo, 3]", [1, 3]),
+    ],
+)
+def test_a_wait_in_a_set(values, times):
+    walker = Population(
+        "X := iid(Categorical({1: 1/6, -1: 5/6}))", "T := X.first(i: X[:i].sum() = 1)"
+    )
+    law = time_of(stopped(walk(CHANCES[1]), (1,)))
+    assert is_near(walker.P(f"T {values}"), sum(map(law.get, times)))
+    assert is_near(walker.P(f"not T {values}"), 1 - sum(map(law.get, times)))
+
+
 stretches = st.tuples(st.integers(1, 5), st.integers(1, 5)).map(sorted)
 
 
