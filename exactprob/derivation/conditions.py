@@ -1,17 +1,16 @@
 """The conditions on the parameters under which working holds, and the cases of a value."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 
 import sympy
 
-from exactprob.algebra import deadline
 from exactprob.algebra.booleans import branches, count_branches, is_algebraic
 from exactprob.algebra.intervals import Span
 from exactprob.algebra.kinds import Condition
 from exactprob.derivation import points
 from exactprob.derivation.agreement import SWITCHES
 from exactprob.errors import ExactProbError
+from exactprob.inference.attempts import attempt
 from exactprob.inference.engine import Engine
 from exactprob.inference.parameters import Parameters, plain
 from exactprob.inference.results import Conditions
@@ -65,15 +64,15 @@ def _by_factors(condition: Condition, region: Parameters) -> Iterator[Condition]
 
 
 def for_meaning(lines: list[Expr], engine: Engine, among: Among, region: Parameters) -> Conditions:
-    """What keeps the lines, in the region, from dividing by 0 or naming an element too many."""
+    """What keeps the lines from dividing by 0, or naming an element that cannot be there."""
     divisors = dict.fromkeys(below for line in lines for below in _divisors(line, region))
     needs = [sympy.Ne(sympy.numer(sympy.together(below)), 0) for below in divisors]
-    if any(span.whole for span in region.spans.values()):
-        for term in dict.fromkeys(term for line in lines for term in outermost(line, Term)):
-            if term.contains(Element) and not term.contains(ex.Dummy):
-                with suppress(ExactProbError):
-                    needs += engine.answer(term, among).conditions
-        deadline.check()
+    is_sized = any(span.whole for span in region.spans.values())
+    for term in dict.fromkeys(term for line in lines for term in outermost(line, Term)):
+        may_lack = is_sized and term.contains(Element) and not term.contains(ex.Dummy)
+        if may_lack or (region.symbols and term.condition.contains(Element)):
+            with attempt(ExactProbError):
+                needs += engine.answer(term, among).conditions
     return beyond(needs, region)
 
 

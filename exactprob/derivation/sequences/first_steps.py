@@ -1,7 +1,7 @@
 """Narrates the first-step equations of the engine's automaton, for any wait or race."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 import sympy
@@ -99,13 +99,7 @@ class _Narration:
         solved = reading.solved(self._given(len(self.means), start), equations)
         how = solved if opening.after == reading.term else opening.followed_by(solved)
         cost = 1 + 0.75 * sum(map(len, system.values()))
-        yield replace(how, equations=equations, cost=cost, provided=self._doubtful(system))
-
-    def _doubtful(self, histories: Iterable[History]) -> tuple[Probability, ...]:
-        """The chances that have to be above 0 for trials to have these histories."""
-        steps = {items: None for history in histories for items in history[1:]}
-        is_sure = self.chain.is_chain or not self.reading.setting.doubts
-        return () if is_sure else tuple(self.reading.probability(self._event(1, s)) for s in steps)
+        yield replace(how, equations=equations, cost=cost)
 
     def _observed(self) -> History | None:
         """The term's conditions, if they give the first few elements."""

@@ -51,7 +51,7 @@ def test_a_race_has_working_however_it_is_spelt(one, other, as_a_rule):
     assert steps.verify() or wins in (0, pytest.approx(1))
 
 
-BENT = "X := iid(Bernoulli(p)); p > 0"
+BENT = "X := iid(Bernoulli(p)); 0 < p < 1"
 COIN, DIE = "X := iid(Bernoulli(1/2))", "X := iid(Die(6))"
 
 
