@@ -12,9 +12,8 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.errors import Undecided, Undefined, Undetermined
 from exactprob.inference import each_value, method_order, phrasing, term_arithmetic, validity
-from exactprob.inference.assumptions import NoMethod
 from exactprob.inference.consistency import checked
-from exactprob.inference.engine import Engine, Joint, Method, R
+from exactprob.inference.engine import Engine, Joint, Method, R, first_answer
 from exactprob.inference.evidence import checks, value_ranges
 from exactprob.inference.lowering import Lowering
 from exactprob.inference.parameters import Parameters
@@ -41,20 +40,15 @@ class Dispatcher(Engine):
             return checked(cls(world, (), Parameters()))
 
     def first(self, ask: Callable[[Method], R | None]) -> R | None:
-        refusal: Undecided | None = None
-        for method in method_order.in_order():
-            deadline.check()
-            try:
-                if (result := ask(self.using(method))) is not None:
-                    return result
-            except deadline.OutOfTime:
-                raise
-            except Undecided as error:
-                if refusal is None or isinstance(refusal, NoMethod):
-                    refusal = error
-        if refusal:
-            raise refusal
-        return None
+        def asked(method: type[Method]) -> R | None:
+            return ask(self.using(method))
+
+        def attempts() -> Iterator[Callable[[], R | None]]:
+            for method in method_order.in_order():
+                deadline.check()
+                yield partial(asked, method)
+
+        return first_answer(attempts())
 
     def once(self, key: object, work: Callable[[], R]) -> R:
         if key not in self._known:

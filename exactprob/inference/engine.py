@@ -1,12 +1,13 @@
 """What the engine and its methods may ask of each other. `dispatcher` has the engine itself."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 import sympy
 
-from exactprob.errors import Undetermined
+from exactprob.algebra import deadline
+from exactprob.errors import Undecided, Undetermined
 from exactprob.inference.assumptions import Assumptions, NoMethod
 from exactprob.inference.results import Answer, Conditions, Decision, Extent, Premise, Witness
 from exactprob.model.events import ALWAYS
@@ -72,6 +73,22 @@ class Engine(Assumptions, ABC):
         self, variables: tuple[Expr, ...], given: Proposition = ALWAYS, among: Among = EVERYONE
     ) -> dict[tuple[Value, ...], sympy.Expr]:
         """The probability of each combination of values; zeros may be left out."""
+
+
+def first_answer(attempts: Iterable[Callable[[], R | None]]) -> R | None:
+    """If none answers, the first reason why not that says more than "no method"."""
+    refusal: Undecided | None = None
+    for attempt in attempts:
+        try:
+            if (found := attempt()) is not None:
+                return found
+        except deadline.OutOfTime:
+            raise
+        except Undecided as error:
+            refusal = error if refusal is None or isinstance(refusal, NoMethod) else refusal
+    if refusal:
+        raise refusal
+    return None
 
 
 def engine_of(assumptions: Assumptions) -> Engine:

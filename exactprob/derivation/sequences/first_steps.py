@@ -59,26 +59,24 @@ class _Narration:
                 variable = variable.base
         variable = normalised(variable, reading.setting)
         self.chain = LumpedChain(reading.setting, variable, reading.known.moves_made)
+        self.observed = self._observed()
 
     def rewrites(self) -> Iterator[Rewrite]:
         reading, chain = self.reading, self.chain
-        if (start := self._observed()) is None:
+        if (start := self.observed) is None:
             return
         opening = Rewrite(reading.term, rule="the chain's start")
         if not start:
             first = reading.setting.rows[reading.name].get(None, {})
-            starts = [Branch(p, sympy.S.Zero, (((state,),),)) for state, p in first.items()]
-            for at, each in enumerate(starts):
-                if (value := chain.value(each.history or ())) is not None:
-                    starts[at] = Branch(each.chance, value, None)
+            starts = [self._starting(state, chance) for state, chance in first.items()]
             if not starts:
                 return
             opening = replace(opening, after=self._side(starts, len(self.means)))
             if starts[1:] or not (start := starts[0].history):
                 yield opening
                 return
-        if chain.value(start) is not None:
-            if chain.value(start) == sympy.oo:
+        if (settled := chain.value(start)) is not None:
+            if settled == sympy.oo:
                 raise NeverStops("From here it never stops.")
             return
         system = chain.equations(start, MOST_CASES)
@@ -101,6 +99,12 @@ class _Narration:
         cost = 1 + 0.75 * sum(map(len, system.values()))
         yield replace(how, equations=equations, cost=cost)
 
+    def _starting(self, state: ex.Value, chance: sympy.Expr) -> Branch:
+        history = (((state,),),)
+        if (value := self.chain.value(history)) is None:
+            return Branch(chance, sympy.S.Zero, history)
+        return Branch(chance, value, None)
+
     def _observed(self) -> History | None:
         """The term's conditions, if they give the first few elements."""
         seen, chain = points(self.reading.inner), self.chain
@@ -112,7 +116,7 @@ class _Narration:
 
     def _given(self, power: int, history: History) -> Term:
         reading, term = self.reading, self.means[power - 1]
-        if history == self._observed():
+        if history == self.observed:
             return term  # type: ignore[no-any-return]
         events = [self._event(at, items) for at, items in enumerate(history) if items[0]]
         return replace(term, given=conditions(*reading.outer, *events))  # type: ignore[no-any-return]

@@ -188,9 +188,9 @@ def _otherwise(step: Step, change: Change, engine: Engine, state: ProofState) ->
         return "cross-checked" if state.parameters.implies(sympy.Or(*worked)) else "computed"
     if step.rule == COMPUTED or (source and source.basis == "computed"):
         return "computed"
-    is_null = partial(cross_checks.is_null, engine)
     if step.rule in (GIVEN, ARITHMETIC):
         return None
+    is_null = partial(cross_checks.is_null, engine)
     may_pass = (source and source.basis) or by_identity(change.old, change.new, state, is_null)
     return "cross-checked" if may_pass else None
 

@@ -1,17 +1,16 @@
 """Applies a rule afresh, to see that it gives a line under the name that the step has."""
 
 from collections.abc import Hashable, Iterator
-from contextlib import suppress
 
 import sympy
 
-from exactprob.algebra import deadline
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.steps import Change
 from exactprob.derivation.verifier.proof_state import ProofState
 from exactprob.derivation.writing import unknowns
 from exactprob.errors import Undecided
+from exactprob.inference.attempts import attempt
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
 
@@ -31,10 +30,9 @@ def is_given_by(name: str, change: Change, known: Knowledge, state: ProofState) 
         return False
     if (source, known) not in state.replayed:
         lines = state.replayed.setdefault((source, known), [])
-        with suppress(Undecided):
+        with attempt(Undecided):
             for rewrite in source.rule(source.term, known):
                 lines += _lines(source.term, rewrite)
-        deadline.check()
     return any(
         formula(start) == formula(old) and state.equal(formula(line.after), formula(new))
         for start, line in state.replayed[source, known]

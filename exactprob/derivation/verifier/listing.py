@@ -9,8 +9,11 @@ from exactprob.algebra import deadline
 from exactprob.derivation.sequences.reading import read
 from exactprob.derivation.verifier.proof_state import ProofState
 from exactprob.errors import Undecided
-from exactprob.inference.sequences.statistics.canonical import Statistic, leaves, written_out
-from exactprob.model.node import Expr, Node, rewrite
+from exactprob.inference.sequences.statistics.canonical import (
+    leaves,
+    opened,
+)
+from exactprob.model.node import Expr
 from exactprob.model.outcomes import evaluator
 from exactprob.model.terms import Probability
 
@@ -23,7 +26,7 @@ def by_listing(old: Expr, new: Expr, state: ProofState) -> bool:
     if not (reading and reading.is_single and reading.items) or reading.inner:
         return False
     try:
-        event = _opened(reading.form)
+        event = opened(reading.form, lambda _: True)
     except Undecided:
         deadline.check()
         return False
@@ -45,7 +48,3 @@ def by_listing(old: Expr, new: Expr, state: ProofState) -> bool:
         for drawn in outcomes
     )
     return state.equal(sympy.Rational(favourable, len(outcomes)), state.algebra(new))
-
-
-def _opened(node: Node) -> Any:
-    return rewrite(node, lambda p: _opened(written_out(p)) if isinstance(p, Statistic) else None)

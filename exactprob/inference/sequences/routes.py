@@ -12,7 +12,7 @@ from exactprob.inference import each_value, provisos
 from exactprob.inference.assumptions import NoMethod
 from exactprob.inference.definitions import Definitions, in_means
 from exactprob.inference.determined import Determined
-from exactprob.inference.engine import Engine, Joint
+from exactprob.inference.engine import Engine, Joint, first_answer
 from exactprob.inference.results import Answer, Conditions, Decision, Extent, Premise
 from exactprob.inference.sequences import linearity
 from exactprob.inference.sequences.automaton import finite_valued
@@ -26,7 +26,6 @@ from exactprob.inference.sequences.reductions.delegating import (
     Builder,
     asking,
     by_moments,
-    first,
     outer_form,
     refuse_unrelated,
     undetermined,
@@ -72,7 +71,7 @@ class Routes:
             starts = {start.name for start in facts.starts.values()}
             if mixture.applies and mixture.names.isdisjoint(starts):
                 return None
-            stand_ins = first(partial(build, facts, ev.ALWAYS) for build in STAND_INS)
+            stand_ins = first_answer(partial(build, facts, ev.ALWAYS) for build in STAND_INS)
             if stand_ins is None:
                 return None
             provisos.require(self.engine, said, stand_ins.needs.provisos)
@@ -94,9 +93,11 @@ class Routes:
             return self._long_run(term)
         by_stand_ins = [partial(self._solved, build, term, asked) for build in STAND_INS]
         if not self.facts.sequences(asked):
-            return first([partial(self._outside, term, asked), *by_stand_ins])
+            return first_answer([partial(self._outside, term, asked), *by_stand_ins])
         if isinstance(term, Moment) and term.kind != "E" and not term.given_variables:
-            return first([partial(self.engine.using(Definitions).value, term), *by_stand_ins])
+            return first_answer(
+                [partial(self.engine.using(Definitions).value, term), *by_stand_ins]
+            )
         quickly, thoroughly = (partial(self._mixed, term, asked, how) for how in (False, True))
         tables, laws = by_stand_ins
 
@@ -107,7 +108,7 @@ class Routes:
             yield partial(self._refuse_with_moments, term, asked)
             yield partial(refuse_unrelated, self.facts, term)
 
-        return first(attempts())
+        return first_answer(attempts())
 
     def _refuse_with_moments(self, term: Term, asked: Term) -> None:
         """Says what Chebyshev's inequality gives, where only the elements' moments are known."""
@@ -242,7 +243,9 @@ class Routes:
         setting = mixture.setting({}) if mixture.applies and not mixture.names else None
         if setting is None or not finite_valued.applies(setting, whole):
             term = Moment("E", whole.branches[0][0].items, given=(whole.branches[0][1],))
-            found = first(partial(self._joint_of_stand_ins, build, term) for build in STAND_INS)
+            found = first_answer(
+                partial(self._joint_of_stand_ins, build, term) for build in STAND_INS
+            )
             return found and self._everywhere(*found, variables, given)
         variable, condition = normalised(whole, setting).branches[0]
         law = finite_valued.weighed(setting, variable, condition, whole_law=True)

@@ -1,16 +1,14 @@
 """Asks the other methods a question about stand-ins, and words their errors for sequences."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
-from exactprob.algebra import deadline
 from exactprob.errors import Undecided, Undetermined
 from exactprob.inference.as_facts import table
-from exactprob.inference.assumptions import NoMethod
-from exactprob.inference.engine import Engine
+from exactprob.inference.engine import Engine, first_answer
 from exactprob.inference.results import Decision, Extent, Witness
 from exactprob.inference.sequences.processes.needs import Needs
 from exactprob.inference.sequences.processes.premises import Facts
@@ -27,21 +25,6 @@ from exactprob.model.terms import Moment, Probability, Term
 R = TypeVar("R")
 Builder = Callable[[Facts, Node], StandIns | None]
 STAND_INS: tuple[Builder, ...] = tabulated, named_summaries.stand_ins
-
-
-def first(attempts: Iterable[Callable[[], R | None]]) -> R | None:
-    refusal: Undecided | None = None
-    for attempt in attempts:
-        try:
-            if (found := attempt()) is not None:
-                return found
-        except deadline.OutOfTime:
-            raise
-        except Undecided as error:
-            refusal = error if refusal is None or isinstance(refusal, NoMethod) else refusal
-    if refusal:
-        raise refusal
-    return None
 
 
 def asking(facts: Facts, node: Node, ask: Callable[[Engine, Any], R]) -> tuple[R, Needs] | None:
@@ -70,7 +53,7 @@ def asking(facts: Facts, node: Node, ask: Callable[[Engine, Any], R]) -> tuple[R
     if any(outermost(node, sq.LongRun)) or any(outermost(node, ex.Limit)):
         return None
     attempts: list[Callable[[], Any]] = [outside, *[partial(standing_in, b) for b in STAND_INS]]
-    return first(attempts)
+    return first_answer(attempts)
 
 
 def outer_form(facts: Facts, node: Node) -> tuple[Any, Needs] | None:

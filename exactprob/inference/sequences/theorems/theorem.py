@@ -18,7 +18,7 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node
 from exactprob.model.scope import Scope
 from exactprob.model.substitution import substitute
-from exactprob.model.symbolic import from_sympy, to_sympy
+from exactprob.model.symbolic import to_sympy
 from exactprob.notation import Reader
 
 Letters = Mapping[str, sympy.Expr]
@@ -80,9 +80,7 @@ class Instance:
     theorem: type[Theorem]
     letters: Letters
 
-    def written(
-        self, text: str, x: sympy.Expr = 0, spelt: Callable[[sympy.Expr], Node] = from_sympy
-    ) -> Expr:
+    def written(self, text: str, x: sympy.Expr, spelt: Callable[[sympy.Expr], Node]) -> Expr:
         values = {**self.letters, "x": x}
         nodes = {ex.Parameter(letter): spelt(sympy.S(value)) for letter, value in values.items()}
         filled: Expr = substitute(_read(text, "term"), nodes)
