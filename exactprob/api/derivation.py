@@ -2,19 +2,22 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import sympy
 
 from exactprob import printing
-from exactprob.api.handles import Term, wrap
+from exactprob.api.handles import Made, wrap
 from exactprob.api.query_context import QueryContext
 from exactprob.derivation import verifier
 from exactprob.derivation.answering import work_out
+from exactprob.derivation.approaches import Approach
 from exactprob.derivation.display import Display
-from exactprob.derivation.steps import Recalled, Working
+from exactprob.derivation.steps import Deduction, Proof, Recalled, Working
 from exactprob.derivation.steps import Step as Found
 from exactprob.inference.results import Basis, Conditions
+from exactprob.model.events import And
 from exactprob.model.handle import Arguments
 from exactprob.model.names import canonical
 from exactprob.model.node import Expr
@@ -23,7 +26,9 @@ from exactprob.printing.records import symbol_names, sympy_string
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """One equals sign: `before` equals `after` by `rule`, wherever the conditions in `case` hold.
+    """One sign: `before` equals `after` by `rule`, wherever the conditions in `case` hold.
+
+    In a proof, the `relation` may also be "<=", "<", ">=" or ">", or "=>" between statements.
 
     Its `basis` is "proved", "cited" (a standard theorem), "cross-checked" (two methods that share
     no code agree) or "computed" (only inference stands behind it).
@@ -37,20 +42,29 @@ class Step:
     """
 
     rule: str
-    before: Term
-    after: Term
+    before: Made
+    after: Made
     case: Conditions
-    _found: Found = field(repr=False)
+    _found: Found | Deduction = field(repr=False)
     _opens: bool = field(repr=False)
+    relation: str = "="
 
     @property
     def basis(self) -> Basis:
-        return self._found.basis
+        found = self._found
+        return found.basis if isinstance(found, Found) else found.principle.basis
 
-    def _as_it_stands(self) -> Found:
+    def _as_it_stands(self) -> Found | Deduction:
+        if isinstance(self._found, Deduction):
+            premises, conclusion = map(Arguments().proposition, (self.before, self.after))
+            each = premises.parts if isinstance(premises, And) else (premises,)
+            return replace(self._found, premises=each, conclusion=conclusion)
         before, after = map(Arguments().expr, (self.before, self.after))
         case = tuple(map(_inward, self.case))
-        return replace(self._found, rule=self.rule, before=before, after=after, case=case)
+        relation: Any = self.relation
+        return replace(
+            self._found, rule=self.rule, before=before, after=after, case=case, relation=relation
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,7 +72,8 @@ class Derivation:
     """The lines from a question to its `value`, which holds under `conditions`.
 
     `formula` is the question in the terms that the facts give. `steps` are in reading order:
-    intermediate results first, and the question's own calculation last.
+    intermediate results first, and the question's own calculation last. In a proof, the question
+    is the claim, and the value is true.
 
     >>> from exactprob import Population
     >>> print(Population("P(A) = 0.6", "P(B) = 0.5", "P(A, B) = 0.3").derive("P(A or B)"))
@@ -66,14 +81,14 @@ class Derivation:
               = 0.6 + 0.5 - 0.3 = 0.8
     """
 
-    question: Term
+    question: Made
     value: sympy.Expr
-    formula: Term
+    formula: Made
     conditions: Conditions
     steps: tuple[Step, ...]
     _context: QueryContext
     _recalled: Recalled
-    _verified: tuple[QueryContext, Working] | None = None
+    _verified: tuple[QueryContext, Working | Proof] | None = None
 
     @property
     def worked(self) -> bool:
@@ -92,7 +107,9 @@ class Derivation:
         else:
             found = list(verifier.faults(working, context.engine, context.among))
         return [
-            f"{show(step.before)} = {show(step.after)} ({step.rule}): {why}." if step else why
+            f"{show(step.before)} {step.relation} {show(step.after)} ({step.rule}): {why}."
+            if step
+            else why
             for step, why in ((fault.step, fault.reason) for fault in found)
         ]
 
@@ -105,19 +122,23 @@ class Derivation:
 
     def json(self) -> dict[str, Any]:
         """Plain data. Formulas are in the notation, and exact values are SymPy strings."""
-        working, show = self._working, self._display.plain
+        show = self._display.plain
         return {
-            "question": show(working.question),
+            "question": show(self.question._node),
             "value": sympy_string(self.value),
             "symbols": symbol_names(self.value, *self.conditions),
-            "formula": show(working.formula),
+            "formula": show(self.formula._node),
             "conditions": [sympy_string(condition) for condition in self.conditions],
             "worked": self.worked,
             "steps": [
-                {"rule": step.rule, "before": show(step.before), "after": show(step.after)}
-                | {"basis": step.basis}
+                {
+                    "rule": step.rule,
+                    "before": show(step.before._node),
+                    "after": show(step.after._node),
+                }
+                | {"relation": step.relation, "basis": step.basis}
                 | ({"case": list(map(sympy_string, step.case))} if step.case else {})
-                for step in working.steps
+                for step in self.steps
             ],
         }
 
@@ -133,48 +154,66 @@ class Derivation:
         return Display(self._working, context.scope, context.among, printing.current_style())
 
     @property
-    def _working(self) -> Working:
+    def _working(self) -> Working | Proof:
         """Rebuilt from the public fields, so that what is verified is what the caller holds."""
         calculations: list[list[Found]] = []
+        deductions: list[Deduction] = []
         for step in self.steps:
+            found = step._as_it_stands()
+            if isinstance(found, Deduction):
+                deductions.append(found)
+                continue
             if step._opens or not calculations:
                 calculations.append([])
-            calculations[-1].append(step._as_it_stands())
-        return Working(
-            self.question._node,
-            _inward(sympy.S(self.value)),
-            self.formula._node,
-            tuple(map(_inward, self.conditions)),
-            tuple(map(tuple, calculations)),
-            self._recalled,
-        )
+            calculations[-1].append(found)
+        question, chains = self.question._node, tuple(map(tuple, calculations))
+        conditions = tuple(map(_inward, self.conditions))
+        if not isinstance(question, Expr):
+            return Proof(question, chains, tuple(deductions), conditions)
+        value = _inward(sympy.S(self.value))
+        return Working(question, value, self.formula._node, conditions, chains, self._recalled)
 
 
 def _inward(value: sympy.Basic) -> sympy.Basic:
     return value.xreplace({s: sympy.Symbol(canonical(s.name)) for s in value.free_symbols})
 
 
-def derive(context: QueryContext, question: Expr, earlier: Iterable[Derivation] = ()) -> Derivation:
+def derive(
+    context: QueryContext,
+    question: Expr,
+    earlier: Iterable[Derivation] = (),
+    by: Approach | None = None,
+) -> Derivation:
     """What the `earlier` derivations on the page worked out is used without its lines."""
-    above = [(each._working, each._context.among) for each in earlier]
-    working = work_out(question, context.engine, context.among, above)
-    names = context.scope.names
+    above = [
+        (w, each._context.among) for each in earlier if isinstance(w := each._working, Working)
+    ]
+    return derivation_of(context, work_out(question, context.engine, context.among, above, by))
+
+
+def derivation_of(context: QueryContext, found: Working | Proof) -> Derivation:
+    """The public form of working, or a proof, that has been verified."""
+    made = partial(wrap, declarations=context.scope.names)
 
     def outward(conditions: Conditions) -> Conditions:
         return tuple(c for c in map(context.outward, conditions) if c is not sympy.true)
 
-    each = tuple(
-        Step(s.rule, wrap(s.before, names), wrap(s.after, names), outward(s.case), s, not at)
-        for calculation in working.calculations
+    steps = tuple(
+        Step(s.rule, made(s.before), made(s.after), outward(s.case), s, not at, s.relation)
+        for calculation in found.calculations
         for at, s in enumerate(calculation)
     )
-    made = Derivation(
-        wrap(question, names),
-        context.outward(working.value),
-        wrap(working.formula, names),
-        outward(working.conditions),
-        each,
-        context,
-        working.recalled,
-    )
-    return replace(made, _verified=(context, made._working))
+    conditions = outward(found.conditions)
+    if isinstance(found, Proof):
+        for each in found.deductions:
+            before = made(And(each.premises))
+            steps += (
+                Step(each.principle.name, before, made(each.conclusion), (), each, True, "=>"),
+            )
+        claim = made(found.claim)
+        whole = Derivation(claim, sympy.true, claim, conditions, steps, context, ())
+    else:
+        question, value = made(found.question), context.outward(found.value)
+        formula = made(found.formula)
+        whole = Derivation(question, value, formula, conditions, steps, context, found.recalled)
+    return replace(whole, _verified=(context, whole._working))

@@ -4,6 +4,7 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.api.query_context import QueryContext
+from exactprob.derivation.approaches import Approach
 from exactprob.errors import Misuse, Undecided
 from exactprob.inference.distribution_functions import TERMS, DistributionFunctions
 from exactprob.inference.finite.rows import valued
@@ -33,11 +34,13 @@ class Distribution(Displayed):
     ('Beta', 29/256)
     """
 
-    def __init__(self, context: QueryContext, node: Node, given: Given) -> None:
+    def __init__(
+        self, context: QueryContext, node: Node, given: Given, by: Approach | None = None
+    ) -> None:
         if isinstance(node, Sequence):
             raise Misuse("distribution takes one variable, such as a sequence's sum or an element.")
         variable = valued(node)
-        self._context, self._variable, self._given = context, variable, given
+        self._context, self._variable, self._given, self._by = context, variable, given, by
         self._name = context.engine.show(variable)
         self._labels = context.labels(variable)
         with deadline.limited():
@@ -45,7 +48,7 @@ class Distribution(Displayed):
             self._outline = Outline(context.engine, mean)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Distribution, (self._context, self._variable, self._given)
+        return Distribution, (self._context, self._variable, self._given, self._by)
 
     def pmf(self, value: object = None) -> sympy.Expr:
         """The probability of a value."""

@@ -12,6 +12,7 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.api import fact_lists, term_makers
+from exactprob.api.by_clauses import approach
 from exactprob.api.handles import Statement, checked_name, wrap
 from exactprob.api.query_context import QueryContext
 from exactprob.api.sequence_makers import Sequence
@@ -208,12 +209,13 @@ class Population:
         """The least and greatest values that the facts allow or approach."""
         with asking(self._context, term) as (context, node):
             extent = lone_parameters.extent(context.engine, node, context.among)
-            return Bounds(context, population_in, extent)
+            return Bounds(context, population_in, extent, node)
 
-    def decide(self, claim: object) -> Verdict[Population]:
+    def decide(self, claim: object, *, by: str | None = None) -> Verdict[Population]:
         """Whether `claim` holds always, never or sometimes, over all that the facts allow."""
         with asking(self._context, claim, "claim") as (context, node):
-            return Verdict(context, population_in, context.engine.decision(node, context.among))
+            route, decision = approach(context, by), context.engine.decision(node, context.among)
+            return Verdict(context, population_in, decision, node, route)
 
     def validate(self, variable: object) -> Verdict[Population]:
         """Whether a variable made by `cases` has exactly one value at each possible outcome."""
@@ -222,14 +224,16 @@ class Population:
             decision = validity.validate(context.engine, node, context.among)
         return Verdict(context, population_in, decision)
 
-    def derive(self, term: object, *, earlier: Iterable[Derivation] = ()) -> Derivation:
+    def derive(
+        self, term: object, *, earlier: Iterable[Derivation] = (), by: str | None = None
+    ) -> Derivation:
         """The working for a term, which may use the results of `earlier` derivations as known."""
         from exactprob.api import derivation
 
         with asking(self._context, term) as (context, node):
             context = context.solving_for(node)
             context.answer(node)
-            return derivation.derive(context, node, earlier)
+            return derivation.derive(context, node, earlier, approach(context, by))
 
     def check(self, working: str, asked: object = None) -> Report[Population]:
         """Grades each step of a hand calculation, as an answer to `asked` if that is given."""
@@ -246,14 +250,16 @@ class Population:
         findings = grade(chains, context.engine, context.among, asked=node)
         return Report(context, population_in, findings)
 
-    def distribution(self, variable: object, given: object = None) -> Distribution:
+    def distribution(
+        self, variable: object, given: object = None, *, by: str | None = None
+    ) -> Distribution:
         """The law of a variable: its pmf or density, cdf, quantiles and mgf."""
         from exactprob.api.distribution import Distribution
 
         context, nodes, conditions = self._context.listing([variable], given)
         if len(nodes) > 1:
             raise Misuse("distribution takes one variable. For several, use table.")
-        return Distribution(context, nodes[0], conditions)
+        return Distribution(context, nodes[0], conditions, approach(context, by))
 
     def table(
         self, *variables: object, given: object = None, margins: bool = False
@@ -313,7 +319,7 @@ def asking(
         yield wider, node
     except (Undetermined, Undecided) as error:
         if isinstance(error, Undetermined) and isinstance(error.bounds, Extent):
-            error.bounds = Bounds(wider, population_in, error.bounds)
+            error.bounds = Bounds(wider, population_in, error.bounds, node)
         raise context.unmentioned(node, wider, [thing], error) or error from None
 
 

@@ -4,17 +4,22 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 import sympy
 
 from exactprob import printing
 from exactprob.algebra.caching import cached_property
 from exactprob.api.query_context import QueryContext
+from exactprob.derivation.approaches import Approach
 from exactprob.errors import Inconsistent, Undecided
 from exactprob.inference import witnesses
 from exactprob.inference.results import Conditions, Decision, Extent, Status, Witness
+from exactprob.model.node import Expr, Proposition
 from exactprob.printing.blocks import Sentence
+
+if TYPE_CHECKING:
+    from exactprob.api.derivation import Derivation
 
 _ARTICLE = r"[aA] (?!(?:and|or|is|are) )[a-z]{2}"
 
@@ -37,6 +42,13 @@ class Witnessed(Generic[Example]):
                 return self._as_example(self._context.with_world(world))
         return None
 
+    def _proof_of(self, claim: Proposition, by: Approach | None = None) -> "Derivation | None":
+        from exactprob.api.derivation import derivation_of
+        from exactprob.derivation.proofs.proving import proof_of
+
+        found = proof_of(claim, self._context.engine, self._context.among, by)
+        return derivation_of(self._context, found) if found else None
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Verdict(Witnessed[Example]):
@@ -51,6 +63,15 @@ class Verdict(Witnessed[Example]):
     """
 
     _decision: Decision
+    _claim: Proposition | None = None
+    _by: Approach | None = None
+
+    @cached_property
+    def proof(self) -> "Derivation | None":
+        """The verified argument for a claim that always holds."""
+        if self._claim is None or self.status != "always":
+            return None
+        return self._proof_of(self._claim, self._by)
 
     @property
     def status(self) -> Status:
@@ -112,6 +133,7 @@ class Bounds(Witnessed[Example]):
     """
 
     _extent: Extent
+    _term: Expr
 
     @property
     def low(self) -> sympy.Expr:

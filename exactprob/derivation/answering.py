@@ -9,6 +9,7 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.derivation import conditions, planner, verifier
 from exactprob.derivation.agreement import Disagreement
+from exactprob.derivation.approaches import Approach
 from exactprob.derivation.knowledge import Earlier, Knowledge
 from exactprob.derivation.layout import is_short
 from exactprob.derivation.search import GIVING_UP
@@ -39,7 +40,11 @@ _MOST_CASES = 6
 
 
 def work_out(
-    question: Expr, engine: Engine, among: Among, earlier: Iterable[tuple[Working, Among]] = ()
+    question: Expr,
+    engine: Engine,
+    among: Among,
+    earlier: Iterable[tuple[Working, Among]] = (),
+    by: Approach | None = None,
 ) -> Working:
     """Raises whatever the question itself does, and Undecided if the rules give another value."""
     results = [
@@ -55,7 +60,7 @@ def work_out(
         step = Step(COMPUTED, question, value, (Change(question, value),), remark=answer.method)
         where = conditions.of_lines([question, value], (), answer.conditions, engine.parameters)
         alone = Working(question, answer.value, question, where, ((step,),))
-        attempt = _Attempt(alone, answer, engine, among)
+        attempt = _Attempt(alone, answer, engine, among, by)
         try:
             with deadline.limited():
                 if working := attempt.working(results):
@@ -77,6 +82,7 @@ class _Attempt:
     answer: Answer
     engine: Engine
     among: Among
+    by: Approach | None
     has_failed: bool = False
     cases_tried: int = 0
 
@@ -158,7 +164,7 @@ class _Attempt:
         refused: set[str] = set()
         for _ in range(_MOST_PLANS):
             known = Knowledge(engine, self.among, earlier)
-            known.refused, known.splits = refused, splits
+            known.refused, known.splits, known.by = refused, splits, self.by
             if (found := self._planned(value, known)) is None:
                 return None
             region = engine.parameters.also(*found.conditions)

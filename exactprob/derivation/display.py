@@ -9,7 +9,16 @@ from typing import Any
 import sympy
 
 from exactprob import printing
-from exactprob.derivation.steps import ARITHMETIC, COMPUTED, GIVEN, Calculation, Step, Working
+from exactprob.derivation.steps import (
+    ARITHMETIC,
+    COMPUTED,
+    GIVEN,
+    Calculation,
+    Deduction,
+    Proof,
+    Step,
+    Working,
+)
 from exactprob.inference.results import Conditions
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -31,7 +40,7 @@ _LONGEST_REASON = 52
 
 @dataclass(frozen=True)
 class Display:
-    working: Working
+    working: Working | Proof
     scope: Scope
     among: Among
     style: Style
@@ -75,8 +84,18 @@ class Display:
             if case != (case := calculation[0].case):
                 yield self._sentence("For ", case, ":") if case else Sentence(["In all cases:"])
             yield Chain(calculation[0].before, list(self._lines(calculation, maths)), self.among)
+        if isinstance(self.working, Proof):
+            yield from map(self._deduced, self.working.deductions)
         if self.working.conditions:
             yield self._sentence("This holds for ", self.working.conditions, ".")
+
+    def _deduced(self, deduction: Deduction) -> Sentence:
+        name, premises = deduction.principle.name, deduction.premises
+        listed = [part for premise in premises for part in (" and ", premise)][1:]
+        if not name:
+            return Sentence(["So ", deduction.conclusion, "."], self.scope, self.among)
+        opening = ["Since ", *listed, f", by {name}, "] if premises else [f"By {name}, "]
+        return Sentence([*opening, deduction.conclusion, "."], self.scope, self.among)
 
     def _sentence(self, opening: str, conditions: Conditions, end: str) -> Sentence:
         each = _run_together([from_sympy(condition) for condition in conditions])
@@ -96,7 +115,7 @@ class Display:
             if is_first or self.plain(step.after) != self.plain(shown):
                 is_sum = step.rule == ARITHMETIC and not step.after.mentions
                 note = self.note(step, maths, is_first) if self.style.rules else ""
-                yield Line("=", step.after, note, inline=is_sum)
+                yield Line(step.relation, step.after, note, inline=is_sum)
                 shown = step.after
         is_answer = calculation is self.working.calculations[-1]
         if is_answer or self._size(end) > _LONGEST_PLAIN:

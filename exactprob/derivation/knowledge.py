@@ -9,6 +9,7 @@ from typing import Any
 from exactprob.algebra.caching import cached_property
 from exactprob.algebra.kinds import Condition
 from exactprob.derivation import writing
+from exactprob.derivation.approaches import Approach
 from exactprob.derivation.independence import Independence
 from exactprob.derivation.sets import ALL, EMPTY
 from exactprob.derivation.tables import Table, impossible_entries, tables_of
@@ -46,7 +47,7 @@ class Earlier:
 
 
 class Knowledge(Vocabulary):
-    """`refused` names rules to do without.
+    """`refused` names rules to do without, and `by` is the route that was asked for.
 
     A rule whose lines would not be the same for all values of the parameters offers nothing, and
     adds to `splits` the condition at which they change.
@@ -55,6 +56,7 @@ class Knowledge(Vocabulary):
     def __init__(self, assumptions: Assumptions, among: Among, earlier: Iterable[Earlier] = ()):
         super().__init__(assumptions, among)
         self.refused: set[str] = set()
+        self.by: Approach | None = None
         self.splits: list[Condition] = []
         self.moves_made = itertools.count()
         self._tables: dict[int, tuple[Table, ...]] = {}

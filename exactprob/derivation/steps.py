@@ -1,14 +1,17 @@
 """What a derivation is made of. The planner makes these records, and the verifier tests them."""
 
+import pkgutil
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy
 
 from exactprob.derivation.knowledge import Earlier
 from exactprob.derivation.rule import Origin
 from exactprob.inference.results import Basis, Conditions
-from exactprob.model.node import Expr, Node
+from exactprob.model.events import Compare, Relation
+from exactprob.model.node import Expr, Node, Proposition
 
 GIVEN = "the given numbers"
 ARITHMETIC = "arithmetic"
@@ -35,9 +38,44 @@ class Change(NamedTuple):
     source: Origin | None = None
 
 
+Test = Callable[[tuple[Proposition, ...], Proposition, Any], bool]
+"""Whether a conclusion follows from premises, in a ProofState, which has no engine."""
+
+
+@dataclass(frozen=True)
+class Principle:
+    """A way to get from statements to a statement: an axiom, a definition or a theorem."""
+
+    name: str
+    test: Test
+    basis: Basis
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return pkgutil.resolve_name, (f"{self.test.__module__}:{self.test.__name__}",)
+
+    def __call__(self, conclusion: Proposition, *premises: Proposition) -> "Deduction":
+        return Deduction(self, premises, conclusion)
+
+
+def principle(name: str, basis: Basis = "proved") -> Callable[[Test], Principle]:
+    """`name` follows "by" in a sentence. With none, the conclusion needs no reason."""
+    return lambda test: Principle(name, test, basis)
+
+
+@dataclass(frozen=True)
+class Deduction:
+    """Each premise is a fact, the two ends of a calculation above, or an earlier conclusion."""
+
+    principle: Principle
+    premises: tuple[Proposition, ...]
+    conclusion: Proposition
+
+
 @dataclass(frozen=True)
 class Step:
     """`before` = `after`, because `rule` makes the `changes`. The verifier sets its `basis`.
+
+    A step with a `warrant` has any `relation`: it applies the comparison that that concludes.
 
     `because` has the statements that the rule draws on, for the reader. A step with a `case`
     is claimed only where those conditions hold. `lack` says why a computed step has no working.
@@ -52,6 +90,8 @@ class Step:
     case: Conditions = ()
     lack: str = NO_ROUTE
     basis: Basis = "computed"
+    relation: Relation = "="
+    warrant: Deduction | None = None
 
 
 Calculation = tuple[Step, ...]
@@ -81,3 +121,31 @@ class Working:
     def is_worked(self) -> bool:
         """Whether every step is one that a reader can follow by hand."""
         return all(step.rule != COMPUTED for step in self.steps)
+
+
+@dataclass(frozen=True)
+class Proof:
+    """Calculations, and then deductions of which the last concludes the `claim`."""
+
+    claim: Proposition
+    calculations: tuple[Calculation, ...]
+    deductions: tuple[Deduction, ...]
+    conditions: Conditions = ()
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        return tuple(step for calculation in self.calculations for step in calculation)
+
+    @property
+    def is_worked(self) -> bool:
+        return all(step.rule != COMPUTED for step in self.steps)
+
+
+def ends(calculation: Calculation) -> Compare | None:
+    """What a calculation shows of its first and last lines; None if its signs point both ways."""
+    signs = {step.relation for step in calculation}
+    for weak, strict in ("=", "="), ("<=", "<"), (">=", ">"):
+        if signs <= {"=", weak, strict}:
+            relation: Any = strict if strict in signs else weak
+            return Compare(relation, calculation[0].before, calculation[-1].after)
+    return None

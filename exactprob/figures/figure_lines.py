@@ -16,7 +16,8 @@ from exactprob.model.scope import did_you_mean
 from exactprob.notation.sheets import Line
 from exactprob.printing.blocks import Block, Paragraph
 from exactprob.worksheet import question_lines
-from exactprob.worksheet.question_lines import Result
+from exactprob.worksheet.posing import posed
+from exactprob.worksheet.results import Result
 from exactprob.worksheet.sheet import Sheet
 
 _KINDS: dict[str, tuple[Callable[..., Figure], str]] = {
@@ -62,7 +63,7 @@ def figure(sheet: Sheet, line: Line) -> Result:
     options = dict(_option(sheet, part) for part in rest)
     population, provisos, things = sheet.population, list[Block](), []
     if draw is curve and subject.text:
-        population, term, provisos = question_lines.posed(sheet, subject, "term")
+        population, term, provisos = posed(sheet, subject, "term")
         things = [term]
     elif subject.text:
         names, given = sheet.read("names", subject)

@@ -23,7 +23,7 @@ _KEYWORD = re.compile(r"([A-Za-z]+)(?::(?!=)\s*|\s+(?!:=|~|∼|∈|in\s*\\?[{\[(
 _FIRST_WORD = re.compile(r"([A-Za-z]+)(?::(?!=)\s*|\s+(?!:=)|$)")
 _QUOTED = re.compile(r'\\.|"[^"]*"|`[^`]*`|(#.*)')
 _BRACKET = re.compile(r"\\begin\b|\\end\b|[()\[\]{}]")
-_CLAUSE = r"\s+when\s+|\s+as\s+\w+"
+_CLAUSE = r"\s+when\s+|\s+as\s+\w+|\s+by\s+(?:(?!\swhen\s).)*"
 _ASKED = {
     **dict.fromkeys(("find", "bounds", "decide", "prove", "check", "require"), "{}"),
     **dict.fromkeys(("distribution", "validate"), "E[{}]"),

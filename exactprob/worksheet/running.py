@@ -19,7 +19,8 @@ from exactprob.printing.style import overriding
 from exactprob.worksheet import styling
 from exactprob.worksheet.keywords import EXAM_KEYWORDS, EXAM_PROSE, KEYWORDS, PROSE, lines_of
 from exactprob.worksheet.prose import prose
-from exactprob.worksheet.question_lines import QUESTIONS, Question, Result
+from exactprob.worksheet.question_lines import QUESTIONS
+from exactprob.worksheet.results import Question, Result
 from exactprob.worksheet.sheet import Sheet
 
 _AROUND_QUESTION = re.compile(r"(?i)^(what is|calculate|compute)\s+|[\s=?.]+$")

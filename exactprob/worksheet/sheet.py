@@ -96,9 +96,9 @@ class Sheet:
         nest.checked = QueryContext(nest.world, among, self.macros).checked(engine)
         return nest.checked
 
-    def derive(self, population: Population, term: Expr) -> "Derivation":
+    def derive(self, population: Population, term: Expr, by: str | None = None) -> "Derivation":
         """Working that does not repeat what was worked out just above."""
-        self._derived.append(population.derive(term, earlier=tuple(self._derived)))
+        self._derived.append(population.derive(term, earlier=tuple(self._derived), by=by))
         return self._derived[-1]
 
     def finish(self) -> None:

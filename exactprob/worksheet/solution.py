@@ -8,7 +8,8 @@ from exactprob.errors import ExactProbError, Inconsistent, Place
 from exactprob.notation.sheets import MACRO, Line
 from exactprob.worksheet import running
 from exactprob.worksheet.keywords import lines_of
-from exactprob.worksheet.question_lines import QUESTIONS, Question, Result
+from exactprob.worksheet.question_lines import QUESTIONS
+from exactprob.worksheet.results import Question, Result
 from exactprob.worksheet.sheet import Sheet
 
 _STATE_NOTHING = ("title", "text", "style", "facts", MACRO)

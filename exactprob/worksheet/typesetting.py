@@ -12,7 +12,7 @@ from exactprob.errors import Misuse
 from exactprob.printing.blocks import PAGE_BREAKS, Block, page
 from exactprob.printing.escaping import latex_prose
 from exactprob.printing.style import overriding
-from exactprob.worksheet.question_lines import Result
+from exactprob.worksheet.results import Result
 
 TEX_SECONDS = 120
 _JOB, _MOST_RUNS = "exactprob-sheet", 3

@@ -24,10 +24,13 @@ from exactprob.derivation.steps import (
     SOLVING,
     Calculation,
     Change,
+    Deduction,
+    Proof,
     Step,
     Working,
+    ends,
 )
-from exactprob.derivation.verifier import admissible_lines, checker, cross_checks
+from exactprob.derivation.verifier import admissible_lines, checker, cross_checks, deductions
 from exactprob.derivation.verifier.citations import is_given_by
 from exactprob.derivation.verifier.identities import by_identity
 from exactprob.derivation.verifier.proof_state import ProofState, by_arithmetic
@@ -51,7 +54,7 @@ class Fault(Exception):
         self.step, self.reason = step, reason
 
 
-def verified(working: Working, engine: Engine, among: Among) -> tuple[Calculation, ...]:
+def verified(working: Working | Proof, engine: Engine, among: Among) -> tuple[Calculation, ...]:
     """The calculations, with each step's basis. Raises the first Fault."""
     steps = []
     for found in _examined(working, engine, among):
@@ -62,12 +65,12 @@ def verified(working: Working, engine: Engine, among: Among) -> tuple[Calculatio
     return tuple(tuple(itertools.islice(each, len(old))) for old in working.calculations)
 
 
-def faults(working: Working, engine: Engine, among: Among) -> Iterator[Fault]:
+def faults(working: Working | Proof, engine: Engine, among: Among) -> Iterator[Fault]:
     """For working that may have been altered, so that even its rules' names are in doubt."""
     state = ProofState(engine, among, working.conditions)
     if not engine.parameters.allows(sympy.And(*working.conditions)):
         yield Fault(None, "its conditions cannot hold")
-    for each in working.recalled:
+    for each in working.recalled if isinstance(working, Working) else ():
         yield from _caught(_basis, Step(COMPUTED, each.term, each.value), engine, state)
     known = cache(lambda case: Knowledge(engine.restricted(engine.premises, *case), among))
     for step in _examined(working, engine, among):
@@ -81,7 +84,7 @@ def unshown(steps: Iterable[Step]) -> list[Fault]:
     return [Fault(s, "only inference stands behind it") for s in steps if s.basis == "computed"]
 
 
-def _caught(check: Callable[..., object], step: Step, *rest: object) -> Iterator[Fault]:
+def _caught(check: Callable[..., object], step: Step | None, *rest: object) -> Iterator[Fault]:
     try:
         with _failing(step):
             check(step, *rest)
@@ -100,20 +103,20 @@ def _require_value(last: Step, value: sympy.Expr, state: ProofState) -> None:
         raise Fault(last, "it does not end at the value")
 
 
-def _examined(working: Working, engine: Engine, among: Among) -> Iterator[Step | Fault]:
-    if not working.calculations or not all(working.calculations):
+def _examined(working: Working | Proof, engine: Engine, among: Among) -> Iterator[Step | Fault]:
+    if not all(working.calculations) or not (isinstance(working, Proof) or working.calculations):
         yield Fault(None, "it has a calculation with no steps")
         return
     whole = ProofState(engine, among, working.conditions)
-    whole.proved += [
-        (e.term, e.value, "computed" if e.is_computed else "proved") for e in working.recalled
-    ]
+    for each in working.recalled if isinstance(working, Working) else ():
+        whole.proved.append((each.term, each.value, "computed" if each.is_computed else "proved"))
     cases: dict[Conditions, tuple[Engine, ProofState]] = {(): (engine, whole)}
     for calculation in working.calculations:
         if (case := calculation[0].case) not in cases:
             within = engine.restricted(engine.premises, *working.conditions, *case)
             cases[case] = within, ProofState(within, among, ())
             cases[case][1].proved += whole.proved
+            cases[case][1].shown += whole.shown
         for earlier, step in itertools.pairwise(calculation):
             if (earlier.after, earlier.case) != (step.before, step.case):
                 yield Fault(step, "it does not start where the step before it ends")
@@ -122,16 +125,38 @@ def _examined(working: Working, engine: Engine, among: Among) -> Iterator[Step |
                 yield replace(step, basis=_basis(step, *cases[case]))
             except Fault as fault:
                 yield fault
-        cases[case][1].proved.append((calculation[0].before, calculation[-1].after, "proved"))
-        whole.cases.append((calculation[0].before, case))
+        if (shown := ends(calculation)) is None:
+            yield Fault(calculation[-1], "the signs of its calculation point both ways")
+            continue
+        cases[case][1].shown.append(shown)
+        if shown.relation == "=":
+            cases[case][1].proved.append((shown.left, shown.right, "proved"))
+            whole.cases.append((shown.left, case))
+    if isinstance(working, Proof):
+        yield from _of_deductions(working, whole)
+        return
     first, last = working.calculations[-1][0], working.calculations[-1][-1]
     if first.before != working.question or first.case:
         yield Fault(first, "it does not start from the question")
     yield from _caught(_require_value, last, working.value, whole)
 
 
+def _of_deductions(proof: Proof, state: ProofState) -> Iterator[Fault]:
+    for deduction in proof.deductions:
+        yield from _caught(_require_deduction, None, deduction, state)
+        state.shown.append(deduction.conclusion)
+    if not proof.deductions or proof.deductions[-1].conclusion != proof.claim:
+        yield Fault(None, "it does not end at the claim")
+
+
+def _require_deduction(_: None, deduction: Deduction, state: ProofState) -> None:
+    if not deductions.follows(deduction, state):
+        by = deduction.principle.name or "the lines above"
+        raise Fault(None, f"a conclusion does not follow from {by}")
+
+
 @contextmanager
-def _failing(step: Step) -> Iterator[None]:
+def _failing(step: Step | None) -> Iterator[None]:
     """What cannot be checked is not proved."""
     try:
         with deadline.limited():
@@ -151,7 +176,11 @@ def _basis(step: Step, engine: Engine, state: ProofState) -> Basis:
     with _failing(step):
         if not all(map(_is_as_written, walk(step.after))):
             raise Fault(step, "a number's digits are not its value")
-        if not _makes(changes, step, state):
+        if step.warrant:
+            if not deductions.is_warranted(step, step.warrant, state):
+                raise Fault(step, _NOT_GIVEN)
+            return step.warrant.principle.basis
+        if step.relation != "=" or not _makes(changes, step, state):
             raise Fault(step, "its right side is not what the rule gives")
         bases = [_of_change(step, change, engine, state) for change in changes]
         is_value = step.rule in (COMPUTED, BY_CASES)

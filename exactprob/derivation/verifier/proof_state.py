@@ -12,7 +12,7 @@ from exactprob.inference.assumptions import Assumptions
 from exactprob.inference.lowering import Lowering
 from exactprob.inference.results import Basis, Conditions
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node
+from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Among, Term
 
@@ -23,6 +23,7 @@ _MOST_EXPANDED = 200
 class ProofState:
     """It has no engine. `proved` has the two ends of each calculation so far, and its basis.
 
+    `shown` has the statements that those and the deductions so far have shown.
     `cases` has what has been worked out only under further conditions, with those.
     """
 
@@ -31,6 +32,7 @@ class ProofState:
         self.among = among
         self.parameters = facts.parameters.also(*conditions)
         self.proved: list[tuple[Expr, Expr, Basis]] = []
+        self.shown: list[Proposition] = []
         self.cases: list[tuple[Expr, Conditions]] = []
         self.replayed: dict[tuple[Origin, Knowledge], list[tuple[Expr, Rewrite]]] = {}
         self._evaluated: dict[tuple[sympy.Expr, Conditions], sympy.Expr] = {}

@@ -23,7 +23,8 @@ from exactprob.model.events import ALWAYS
 from exactprob.model.node import Expr
 from exactprob.notation import Chain
 from exactprob.printing.blocks import Block, Paragraph, Sentence
-from exactprob.worksheet.question_lines import bounded, sentence, witness
+from exactprob.worksheet.claim_lines import bounded, witness
+from exactprob.worksheet.posing import sentence
 
 
 class Unsuitable(ExactProbError):

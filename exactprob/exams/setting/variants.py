@@ -25,8 +25,8 @@ from exactprob.notation.sheets import Line
 from exactprob.printing.blocks import Block, Paragraph
 from exactprob.printing.style import overriding
 from exactprob.worksheet import naming, running
+from exactprob.worksheet.posing import posed
 from exactprob.worksheet.prose import prose
-from exactprob.worksheet.question_lines import posed
 from exactprob.worksheet.sheet import Sheet
 from exactprob.worksheet.styling import styled
 
