@@ -1,13 +1,34 @@
 """The routes that a question may ask for with `by`. They change the working, never the value."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from exactprob.errors import Misuse
 from exactprob.model.node import Node
 
-NAMES = (
-    "definition", "Bayes", "complement", "conditioning", "indicators", "symmetry",
-    "cdf", "mgf", "convolution", "Jacobian",
-)  # fmt: skip
+STEPS: dict[str, tuple[str, ...]] = {
+    "definition": (
+        "definition of conditional probability", "definition of expectation", "the mean as a sum",
+        "the mean as an integral", "integrating the density", "summing the mass function",
+        "the conditional law", "the marginal law", "equally likely outcomes", "from the table",
+        "counting in the table", "polar coordinates",
+    ),
+    "Bayes": ("Bayes' theorem", "Bayes' theorem for laws"),
+    "complement": ("complement",),
+    "conditioning": (
+        "total probability", "total expectation", "total variance",
+        "total probability over the parameter", "total expectation over the parameter",
+        "total probability for densities", "conditioning on the first step",
+    ),
+    "indicators": (),
+    "symmetry": (),
+    "cdf": (),
+    "mgf": (),
+    "convolution": ("convolution",),
+    "Jacobian": ("change of variable", "the density times the slope"),
+}  # fmt: skip
+"""For each route, the everyday steps that take it. A rule made with `by=` takes its route too."""
+NAMES = tuple(STEPS)
 
 
 @dataclass(frozen=True)
@@ -16,3 +37,10 @@ class Approach:
 
     name: str
     on: tuple[Node, ...] = ()
+
+    def refusal(self, others: Sequence[str]) -> Misuse:
+        """For a question that it does not fit, where `others` are the routes that do."""
+        asked = "conditioning on that" if self.on else self.name
+        usable = " or ".join(f"`by {name}`" for name in others)
+        advice = f"Use {usable}, or leave" if others else "No other route applies. Leave"
+        return Misuse(f"This cannot be worked by {asked}.", f"{advice} out `by`.")

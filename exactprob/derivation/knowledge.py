@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
@@ -69,6 +70,14 @@ class Knowledge(Vocabulary):
             if each.term.mentions <= self.scope.names.keys() and each.home in populations
             for placed in [self.placed(each.term, each.home)]
         }
+
+    @contextmanager
+    def asked_by(self, by: Approach | None) -> Iterator[None]:
+        before, self.by = self.by, by
+        try:
+            yield
+        finally:
+            self.by = before
 
     def _stated(self) -> Iterator[tuple[Proposition, Among]]:
         for fact in self.assumptions.world.facts:

@@ -9,6 +9,7 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.algebra.kinds import Condition
 from exactprob.derivation import agreement, conditions, resorts, rules
+from exactprob.derivation.approaches import Approach
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import integrating, mixing, named_families
 from exactprob.derivation.layout import Layout
@@ -46,7 +47,7 @@ def planned(question: Expr, answer: Answer, known: Knowledge) -> Working | None:
     """Working, not yet verified, that ends at the answer; Disagreement if it ends elsewhere."""
     known.earlier.pop(known.key(question), None)
     known.uses_decimals |= has_decimals([question])
-    plan = _plan(question, known)
+    plan = _plan_by(question, known, known.by) if known.by else _plan(question, known)
     if plan is None:
         return None
     root, region = list(plan.routes)[-1], known.parameters
@@ -93,6 +94,28 @@ def _plan(question: Expr, known: Knowledge) -> Plan | None:
     return plan or _with_resorts(search, root)
 
 
+def _plan_by(question: Expr, known: Knowledge, by: Approach) -> Plan | None:
+    """A part of the question for which the route leads nowhere may be worked in another way."""
+    from exactprob.derivation.routes import directing, rules
+
+    usable = (*_rules(known), *rules.RULES)
+    if not (directed := directing.directed(question, usable, known, by)):
+        return None
+    search = Search(known, usable, directed)
+    root = search.asked(question)
+    plan = _searched(search, root, _EFFORTS[:2])
+    for key in reversed(list(directed)):
+        if not plan and key != known.key(question) and search.goals.get(key) not in search.costs:
+            search.release(key)
+            plan = _searched(search, root, (search.effort + _EFFORTS[0],))
+    plan = plan or _with_resorts(search, root)
+    if plan is None:
+        return None
+    bound = [search.goals.get(key) for key in search.directed]
+    taken = (route.rewrite for goal, route in plan.routes.items() if goal in bound)
+    return plan if any(how and directing.takes(how, by) for how in taken) else None
+
+
 def _searched(search: Search, root: Goal, efforts: tuple[int, ...]) -> Plan | None:
     """Looks further and further, and each time in between for an unknown to solve for."""
     search.want(root, 0)
@@ -129,7 +152,9 @@ def _carried_out(
 def _with_resorts(search: Search, root: Goal) -> Plan | None:
     """Any goal may now be had from inference, at a price."""
     derived = sorted(search.costs, key=search.costs.__getitem__)
-    for goal in [each for each in (root, *search.goals.values()) if each not in search.costs]:
+    free = [goal for key, goal in search.goals.items() if key not in search.directed]
+    free = free if search.known.by else [root, *free]
+    for goal in [each for each in free if each not in search.costs]:
         price = resorts.price(goal.term, search.known)
         search.add(Route(goal, Rewrite(goal.term, rule=_RESORT), {}, price))
 

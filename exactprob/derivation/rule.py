@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from exactprob.derivation.approaches import Approach
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.inference.results import Basis
 from exactprob.model.node import Expr, Node
@@ -23,6 +24,7 @@ class Rewrite:
     - `equations`: each is an expression and its Rewrite, shown first and left unevaluated.
     - `cost`: about the number of lines; the cheapest route is taken.
     - `inline`: done inside the line that needs it, and not on a line of its own.
+    - `onward`: it only prepares for the route that is asked for, which its terms then take.
     - `basis`: if it is not that of the rule. `source` is filled in by the rule.
     """
 
@@ -36,6 +38,7 @@ class Rewrite:
     rule: str = ""
     cost: float = 1
     inline: bool = False
+    onward: bool = False
     basis: Basis | None = None
     source: Origin | None = field(default=None, compare=False)
 
@@ -63,6 +66,7 @@ class Rule:
     on: Any
     offer: Offer
     basis: Basis | None
+    by: str = ""
 
     def __reduce__(self) -> tuple[object, ...]:
         """It is pickled by name, as the function that it is made from would be."""
@@ -71,25 +75,29 @@ class Rule:
     def __call__(self, term: Expr, known: Knowledge) -> Iterator[Rewrite]:
         if isinstance(term, self.on):
             for rewrite in self.offer(term, known):
-                source = Origin(self, term, rewrite.basis or self.basis)
+                source = Origin(self, term, rewrite.basis or self.basis, known.by)
                 yield replace(rewrite, rule=rewrite.rule or self.name, source=source)
 
 
 @dataclass(frozen=True)
 class Origin:
-    """The rule that gave some lines, and the term to which it was applied."""
+    """The rule that gave some lines, the term to which it was applied, and the route asked for."""
 
     rule: Rule
     term: Expr
     basis: Basis | None
+    by: Approach | None = None
 
 
-def rule(name: str, *, on: Any, basis: Basis | None = None) -> Callable[[Offer], Rule]:
+def rule(
+    name: str, *, on: Any, basis: Basis | None = None, by: str = ""
+) -> Callable[[Offer], Rule]:
     """Make a rule for the terms of class `on`.
 
     With no `basis`, its lines are identities, and are proved from their two sides or not shown.
     One that only reads the facts is "proved", and a standard theorem "cited", if the checker gets
     the same lines from it with no engine. Failing that, they are "cross-checked" against inference.
-    A rule that takes its values from the engine is "computed".
+    A rule that takes its values from the engine is "computed". One with a route in `by` is tried
+    only when that route is asked for, and only on the terms that have to take it.
     """
-    return lambda offer: Rule(name, on, offer, basis)
+    return lambda offer: Rule(name, on, offer, basis, by)

@@ -29,6 +29,9 @@ _PATIENCE = 12
 _GUESS = 1.0
 """What a term not yet derived is taken to cost, in choosing which to look at next."""
 
+Directed = Mapping[Hashable, tuple[Expr, list[Rewrite]]]
+"""By its key, each term that has to take the route that was asked for, with the ways it can."""
+
 
 @dataclass(eq=False)
 class Goal:
@@ -98,8 +101,13 @@ class Costs(dict[Goal, float]):
 
 
 class Search:
-    def __init__(self, known: Knowledge, rules: Iterable[Rule]) -> None:
-        self.known, self.rules = known, tuple(rules)
+    """A term that is in `directed` is rewritten only in the ways that are listed there."""
+
+    def __init__(
+        self, known: Knowledge, rules: Iterable[Rule], directed: Directed | None = None
+    ) -> None:
+        self.known, self.rules = known, tuple(each for each in rules if not each.by)
+        self.directed = dict(directed or {})
         self.goals: dict[Hashable, Goal] = {}
         self.costs = Costs()
         self.effort = 0
@@ -115,7 +123,12 @@ class Search:
         if isinstance(term, Term) and self.known.inside(term) == EMPTY:
             return self._spellings.setdefault(term, None)
         key = self.known.key(term)
-        if key not in self.goals:
+        if key not in self.goals and key in self.directed:
+            spelt, rewrites = self.directed[key]
+            self.goals[key] = goal = Goal(spelt, is_expanded=True)
+            for rewrite in rewrites:
+                self.offer(goal, rewrite)
+        elif key not in self.goals:
             self.goals[key] = goal = Goal(self.known.given.get(key, term))
             self._apply(self.rules[:1], goal)
         self._spellings[term] = self.goals[key]
@@ -197,6 +210,13 @@ class Search:
             goal.is_expanded = True
             self._apply(self.rules[1:], goal)
 
+    def release(self, key: Hashable) -> None:
+        """Let a directed term be rewritten in any way."""
+        del self.directed[key]
+        if goal := self.goals.get(key):
+            self._apply(self.rules, goal)
+            self.reach(goal.routes, goal.distance)
+
     def reach(self, routes: Iterable[Route], distance: float) -> None:
         for route in routes:
             guesses = {each: self.costs.get(each, _GUESS) for each in route.needs.values()}
@@ -205,14 +225,18 @@ class Search:
                 self.want(each, whole - guess)
 
     def _apply(self, rules: Iterable[Rule], goal: Goal) -> None:
-        term = goal.term
-        if isinstance(term, Term) and term.given_variables:
-            rules = [each for each in rules if each.name in (GIVEN, EACH_VALUE)]
-        for each in rules:
+        for rewrite in offers(rules, goal.term, self.known):
             with suppress(*GIVING_UP):
-                for rewrite in each(term, self.known):
-                    self.offer(goal, rewrite)
-        deadline.check()
+                self.offer(goal, rewrite)
+
+
+def offers(rules: Iterable[Rule], term: Expr, known: Knowledge) -> Iterator[Rewrite]:
+    if isinstance(term, Term) and term.given_variables:
+        rules = [each for each in rules if each.by or each.name in (GIVEN, EACH_VALUE)]
+    for each in rules:
+        with suppress(*GIVING_UP):
+            yield from each(term, known)
+    deadline.check()
 
 
 @rule("symmetry", on=Expr, basis="cross-checked")

@@ -30,7 +30,7 @@ def is_given_by(name: str, change: Change, known: Knowledge, state: ProofState) 
         return False
     if (source, known) not in state.replayed:
         lines = state.replayed.setdefault((source, known), [])
-        with attempt(Undecided):
+        with attempt(Undecided), known.asked_by(source.by):
             for rewrite in source.rule(source.term, known):
                 lines += _lines(source.term, rewrite)
     return any(

@@ -1,0 +1,1 @@
+"""The working that a question asks for with `by`."""

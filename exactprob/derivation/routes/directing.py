@@ -1,0 +1,76 @@
+"""Finds the terms of a question that can take the route asked for, and the ways in which they can.
+
+A term takes it directly, or passes it on: Var(X) is E[X^2] - E[X]^2, and those two take it.
+"""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
+
+from exactprob.derivation.approaches import STEPS, Approach
+from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.rule import Rewrite, Rule
+from exactprob.derivation.search import Directed, offers
+from exactprob.derivation.steps import EACH_VALUE
+from exactprob.derivation.writing import unknowns
+from exactprob.model.node import Expr
+from exactprob.model.terms import Term
+
+_PASSING = frozenset({
+    "definition", "the same event", "the value of the inner term", EACH_VALUE,
+    "writing out the sum", "variance from the moments", "covariance from the moments",
+    "covariance with itself", "definition of standard deviation", "definition of correlation",
+    "linearity of expectation", "multiplying out", "variance of a linear function",
+    "the mean of an indicator", "change of population",
+})  # fmt: skip
+_QUOTING = (
+    "the law's mean", "the law's variance", "the law's tail", "the moment generating function",
+    "inverting the cdf",
+)  # fmt: skip
+"""The formulas that `by definition` derives."""
+_DEEPEST = 5
+_DETOUR = 6
+"""The further cost of passing the route on, for a term that can take it directly."""
+
+
+def takes(rewrite: Rewrite, by: Approach) -> bool:
+    if rewrite.source and rewrite.source.rule.by:
+        return not rewrite.onward
+    return not by.on and any(line.rule in STEPS[by.name] for line in rewrite.lines)
+
+
+def directed(question: Expr, rules: Iterable[Rule], known: Knowledge, by: Approach) -> Directed:
+    """It is empty if the route does not apply."""
+    if by.name == "definition":
+        known.refused = {*known.refused, *_QUOTING}
+        known.earlier.clear()
+    usable = [each for each in rules if each.by in ("", by.name)]
+    stated = {known.key(left) for left, _ in known.equalities}
+    found: dict[Hashable, tuple[Expr, list[Rewrite]]] = {}
+
+    def leads(expr: Expr, depth: int) -> bool:
+        """Every term is visited, so that each takes the route if it can."""
+        terms = [term for term in unknowns(expr, {}) if isinstance(term, Term) or term.mentions]
+        return any([visit(term, depth) for term in terms])  # noqa: C419
+
+    def visit(term: Expr, depth: int) -> bool:
+        key = known.key(term)
+        if key not in found and depth <= _DEEPEST and not (depth and key in stated):
+            found[key] = term, []
+            each = [r for r in offers(usable, term, known) if not _is_refused(r, known)]
+            direct = [rewrite for rewrite in each if takes(rewrite, by)]
+            passed = [r for r in each if r not in direct and _passes(r)]
+            passed = [r for r in passed if leads(r.result, depth + 1)]
+            further = [r if r.onward else replace(r, cost=r.cost + _DETOUR) for r in passed]
+            found[key] = term, [*direct, *(further if direct else passed)]
+        return key in found and bool(found[key][1])
+
+    leads(question, 0)
+    return {key: each for key, each in found.items() if each[1]}
+
+
+def _is_refused(rewrite: Rewrite, known: Knowledge) -> bool:
+    return any(line.rule in known.refused for line in rewrite.lines)
+
+
+def _passes(rewrite: Rewrite) -> bool:
+    return rewrite.onward or all(line.rule in _PASSING for line in rewrite.lines)
