@@ -154,7 +154,7 @@ def _term_by_term(engine: Engine, expr: Expr) -> Answer:
     general = not any(term.given_variables for term in outermost(expr, Term))
 
     def leaf(node: Node) -> sympy.Basic | None:
-        if isinstance(node, ex.Sum | ex.Product) and node.mentions:
+        if isinstance(node, ex.Sum | ex.Product | ex.Integral) and node.mentions:
             answers.append(_over_index(engine, node))
         elif isinstance(node, Term):
             if any(isinstance(part, ex.Dummy) and part in bound for part in walk(node)):
@@ -217,17 +217,31 @@ def _outside_terms(node: Node) -> list[Node]:
     return [node, *[part for child in node.children for part in _outside_terms(child)]]
 
 
-def _over_index(engine: Engine, node: ex.Sum | ex.Product) -> Answer:
-    """A sum of terms, whose index is a whole parameter between the limits."""
+def _over_index(engine: Engine, node: ex.Binder) -> Answer:
+    """A sum or an integral of terms, whose index is a parameter between the limits."""
     index = ex.Parameter(f"{node.index.name}_index")
-    inside = to_sympy(ev.Member(index, ev.Integers(node.low, node.high)))
-    there = engine.restricted(engine.premises, inside)
-    body = there.solve(substitute(node.body, {node.index: index}))
+    limits = tuple(map(to_sympy, (index, node.low, node.high)))
+    span: ev.Set = ev.Integers(node.low, node.high)
+    if isinstance(node, ex.Integral):
+        is_endless = limits[1] == -sympy.oo or limits[2] == sympy.oo
+        if not (is_endless or engine.parameters.implies(limits[1] <= limits[2])):
+            raise engine.no_method(node)
+        span = ev.Interval(node.low, node.high, includes_low=False, includes_high=False)
+    there = engine.restricted(engine.premises, to_sympy(ev.Member(index, span)))
+    body = there.solve(_multiplied(substitute(node.body, {node.index: index})))
     if any(to_sympy(index) in condition.free_symbols for condition in body.conditions):
         raise engine.no_method(node)
-    over = sympy.Sum if isinstance(node, ex.Sum) else sympy.Product
-    limits = tuple(map(to_sympy, (index, node.low, node.high)))
+    over = to_sympy(replace(node, body=ex.Parameter(index.name))).func
     return Answer(over(body.value, limits), body.conditions, body.method)
+
+
+def _multiplied(body: Expr) -> Expr:
+    """P(A | B) P(B) as P(A, B), which has a value at an index where B is impossible too."""
+    match body:
+        case ex.Mul((Probability() as a, Probability() as b)) if a.condition == b.event:
+            if not (b.given or a.given_variables) and a.among == b.among:
+                return replace(b, event=ev.all_of(a.event, b.event))
+    return body
 
 
 def _with_moduli(engine: Engine, value: sympy.Expr) -> sympy.Expr:

@@ -172,6 +172,14 @@ class Limit(Expr):
     body: Expr
 
 
+@node_class
+class Derivative(Expr):
+    """The slope of a formula in one of its parameters."""
+
+    letter: Expr
+    body: Expr
+
+
 ZERO, ONE, INFINITY = Number(0), Number(1), Constant("oo")
 
 

@@ -88,6 +88,9 @@ def _converted(node: Node, convert: Leaf) -> sympy.Basic:
             return _BINDERS[type(node)](convert(body), tuple(map(convert, (index, low, high))))
         case ex.Limit(index, towards, body):
             return sympy.Limit(convert(body), convert(index), convert(towards))
+        case ex.Derivative(letter, body) if (x := convert(letter)).is_Symbol:
+            real = sympy.Dummy(**x.assumptions0 | {"real": True})
+            return convert(body).xreplace({x: real}).diff(real).xreplace({real: x})
     return _condition(node, convert)
 
 

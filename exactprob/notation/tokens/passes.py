@@ -12,6 +12,7 @@ from exactprob.errors import ParseError
 from exactprob.notation.syntax import Syntax
 from exactprob.notation.tokens import (
     commands,
+    derivatives,
     numerals,
     overloads,
     punctuation,
@@ -28,6 +29,7 @@ Pass = Callable[[list[Syntax], Excerpt], list[Syntax]]
 PASSES: dict[Stage, tuple[Pass, ...]] = {
     "text": (
         commands.carried_out,  # Expands macros, and gives each sign one spelling.
+        derivatives.with_derivatives,  # Makes an operator of d/dx.
         overloads.unwrapped,  # Drops braces that only wrap a sign or a function: {=}, {\rm P}.
         overloads.with_factorials,  # Tells the != of 5!=120 from that of X!=2.
         overloads.with_tildes,  # Tells whether a ~ is a law, "not", "about" or a space.

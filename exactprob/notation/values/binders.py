@@ -12,7 +12,7 @@ from exactprob.notation.syntax import DEEPEST_NESTING, Syntax, tree
 from exactprob.notation.values import literals
 from exactprob.notation.vocabulary import reserved
 
-OPERATORS = frozenset({"sum", "product", "lim", "union", "intersection"})
+OPERATORS = frozenset({"sum", "product", "lim", "derivative", "union", "intersection"})
 _BINDERS: dict[str, tuple[type[ex.Binder], Callable[..., Expr]]] = {
     "sum": (ex.Sum, ex.add),
     "product": (ex.Product, ex.multiply),
@@ -162,6 +162,13 @@ def operator(context: Context, sign: Syntax, scripts: list[Syntax], body: Syntax
         with context.binding(name):
             inner = context.value(body)
         return ex.Limit(ex.Dummy(name), context.constant(towards), inner)
+    if sign.text == "derivative":
+        letter, inner = context.value(_limits(scripts)[0] or sign), context.value(body)
+        if not isinstance(letter, ex.Parameter) or inner.mentions:
+            raise context.error(
+                "Only a formula in a symbol is differentiated.\nWrite out the formula first.", sign
+            )
+        return ex.Derivative(letter, inner)
     if sign.text not in _BINDERS:
         return ex.Indicator(joined_events(context, sign, scripts, body))
     low, high = _limits(scripts)
