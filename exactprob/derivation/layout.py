@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 import sympy
 
+from exactprob.derivation.simplifying import final_form, in_decimals, length, neat
+from exactprob.model import events as ev
 from exactprob import printing
-from exactprob.algebra.polynomials import tidy
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.plan import Plan, evaluated
 from exactprob.derivation.rule import Rewrite
@@ -29,9 +31,9 @@ from exactprob.model.terms import Term
 
 _LONGEST_CARRIED = 25
 """The characters in a number that is carried into later lines in place of its formula."""
-_MOST_OPERATIONS = 150
-_WORTH_A_LINE = 0.85
-"""How much shorter a formula has to get for its simplification to be shown."""
+_LONGEST_INLINE = 5
+_UNFAMILIAR = ("lowergamma", "uppergamma")
+"""A sum says more to a reader than its closed form in these."""
 
 
 class Layout:
@@ -72,7 +74,8 @@ class Layout:
             return None
         given = self.plan.routes.get(next(iter(route.needs.values())))
         is_plain = given and given.is_given and not given.needs and _is_easy(given.result)
-        return given if is_plain else None
+        is_union = isinstance(getattr(route.goal.term, "event", None), ev.Or)
+        return given if is_plain and not is_union else None
 
     def _chain(self, goal: Goal, routes: Mapping[Goal, Route]) -> list[Step]:
         """From the goal to numbers. Of an equation's `routes`, all are taken within the line."""
@@ -102,7 +105,7 @@ class Layout:
         if any(outermost(line, ex.Binder)):
             from exactprob.derivation.laws.evaluating import evaluation
 
-            steps += evaluation(line, self.known)
+            steps += takewhile(_is_familiar, evaluation(line, self.known))
         return _merged(steps)
 
     def _unknowns(self, line: Expr) -> Iterable[Expr]:
@@ -116,17 +119,21 @@ class Layout:
             if (self._uses[route.goal] > 1 or route.goal in self._results)
             and not (route.rewrite and route.rewrite.inline and route.result in route.needs)
         }
-        alike = 1 < len(routes) == len(present) and len({_name(route) for route in routes}) == 1
+        kinds = {(_name(route), route.rewrite and route.rewrite.inline) for route in routes}
+        alike = 1 < len(routes) == len(present) and len(kinds) == 1 and not shared
+        is_question = line == list(self.plan.routes)[-1].term
 
         def fits(route: Route, how: Rewrite) -> bool:
             if line == route.goal.term:
                 return how.rule != SOLVING
             if len(present) == 1 and isinstance(line, ex.Add):
                 return how.inline
-            if how.then or isinstance(how.after, ex.Add) or not how.inline:
+            if how.then or not how.inline or (isinstance(how.after, ex.Add) and route.needs):
                 return False
-            return alike or bool(route.needs) or isinstance(how.after, ex.Number)
+            return alike or bool(route.needs) or length(how.after) <= _LONGEST_INLINE or isinstance(how.after, ex.Number)
 
+        if is_question and (opposites := [r for r in routes if self._opposite(r)]):
+            return opposites
         return [r for r in routes if _name(r) not in shared and r.rewrite and fits(r, r.rewrite)]
 
     def _numbers(
@@ -138,6 +145,7 @@ class Layout:
             route = (routes.get(goal) or self.plan.routes.get(goal)) if goal else None
             if goal and route and not (goal in self._shown and routes is not self.plan.routes):
                 value = route.result if route.is_given else self._result(goal)
+                value = value if line == term else in_decimals(value)
                 read = route if route.is_given else self._opposite(route)
                 changes.append(Change(term, value, read.source if read else None))
                 goals.update(route.needs if route.is_given else {})
@@ -168,23 +176,19 @@ class Layout:
         value = sympy.expand(evaluated(line, symbols, self.known.parameters))
         back: dict[Any, Expr] = {ex.Parameter(s.name): term for term, s in symbols.items()}
         after = rewrite(formula(value, self.decimal), back.get)
-        return [Step(ARITHMETIC, line, after)] if _length(after) < _length(line) else []
+        return [Step(ARITHMETIC, line, after)] if length(after) < length(line) else []
 
     def _arithmetic(self, line: Expr, value: sympy.Expr, is_answer: bool) -> list[Step]:
         if value.is_Rational:
+            after: Expr | None
             after = formula(value, self.decimal)
             if isinstance(line, ex.Number):
                 reduces = "/" in (line.written or "") and line.written != printing.text(value)
                 return [Step(ARITHMETIC, line, after)] if reduces else []
-            short = is_short(after) or _length(after) <= _length(line)
+            short = is_short(after) or length(after) <= length(line)
             return [Step(ARITHMETIC, line, after)] if short or is_answer else []
-        forms = [value]
-        if sympy.count_ops(value) < _MOST_OPERATIONS:
-            forms += [tidy(value), sympy.expand(value)]
-        after = min((formula(form, self.decimal) for form in forms), key=_weight)
-        undone = any(isinstance(part, ex.Limit) or part == ex.Neg(ex.ZERO) for part in walk(line))
-        is_simpler = _weight(after) < _weight(line) * _WORTH_A_LINE
-        return [Step(ARITHMETIC, line, after)] if undone or is_simpler else []
+        after = final_form(line, value, self.decimal)
+        return [Step(ARITHMETIC, line, after)] if after else []
 
     def formula(self, goal: Goal, is_root: bool = True) -> Expr:
         """The goal in the terms that the facts give outright."""
@@ -197,6 +201,11 @@ class Layout:
         return replaced(route.result, {t: self.formula(route.needs[t], whole) for t in set(terms)})
 
 
+def _is_familiar(step: Step) -> bool:
+    is_strange = any(getattr(part, "function", "") in _UNFAMILIAR for part in walk(step.after))
+    return not (is_strange and any(outermost(step.before, ex.Sum)))
+
+
 def _sides(steps: Calculation) -> list[Expr]:
     return [steps[0].before, *[step.after for step in steps]]
 
@@ -205,6 +214,8 @@ def _merged(steps: list[Step]) -> list[Step]:
     """One rule that takes a term to another, and that to a third, needs only one line."""
     kept: list[Step] = []
     for step in steps:
+        if step.rule == ARITHMETIC and repr(step.before) == repr(step.after):
+            continue
         last = kept[-1] if kept else None
         is_same = last and last.rule == step.rule != GIVEN
         if (
@@ -226,31 +237,20 @@ def _name(route: Route) -> Any:
 
 def is_short(result: Expr) -> bool:
     """Whether it is worth carrying into later lines."""
-    return not isinstance(result, ex.Number) or _length(result) <= _LONGEST_CARRIED
+    return not isinstance(result, ex.Number) or length(result) <= _LONGEST_CARRIED
 
 
 def _is_easy(given: Expr) -> bool:
     """Whether 1 less it can be seen at a glance."""
-    return "/" not in printing.text(given, style=printing.Style()) or _length(given) <= 5
-
-
-def _length(expr: Expr) -> int:
-    return len(printing.text(expr, style=printing.Style()).replace(" ", ""))
-
-
-def _weight(expr: Expr) -> float:
-    """How much there is to read: the names, the numbers by their length, and the minus signs."""
-    parts = list(walk(expr))
-    digits = sum(_length(part) for part in parts if isinstance(part, ex.Number))
-    signs = sum(isinstance(part, ex.Neg) for part in parts)
-    return sum(not part.children for part in parts) + digits / 6 + signs / 10
+    return "/" not in printing.text(given, style=printing.Style()) or length(given) <= 5
 
 
 def _lines(start: Expr, how: Rewrite) -> Iterable[Step]:
     for line in how.lines:
-        change = Change(start, line.after, how.source)
-        yield Step(line.rule, start, line.after, (change,), line.because, line.remark)
-        start = line.after
+        after = line.after if line.rule == GIVEN else neat(line.after)
+        change = Change(start, after, how.source)
+        yield Step(line.rule, start, after, (change,), line.because, line.remark)
+        start = after
 
 
 def _steps(line: Expr, routes: list[Route]) -> list[Step]:

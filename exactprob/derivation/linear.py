@@ -34,13 +34,13 @@ def product(a: Expr, b: Expr) -> Expr:
     """The product of two coefficients, multiplied out if both are plain numbers."""
     for sign, other in (a, b), (b, a):
         if sign in (ex.ONE, ex.Number(-1)):
-            return other if sign == ex.ONE else _opposite(other)
+            return other if sign == ex.ONE else opposite(other)
     if isinstance(a, ex.Number) and isinstance(b, ex.Number):
         return ex.literal(a.value * b.value)
     return scaled(a, b)
 
 
-def _opposite(c: Expr) -> Expr:
+def opposite(c: Expr) -> Expr:
     if isinstance(c, ex.Number) and c.value < 0:
         return unsigned(c)
     return c.operand if isinstance(c, ex.Neg) else ex.negate(c)

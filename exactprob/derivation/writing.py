@@ -113,7 +113,7 @@ def formula(value: sympy.Expr, decimal: bool, dummies: Iterable[str] = ()) -> Ex
     bound = frozenset(dummies)
     if not decimal or value.is_Rational:
         node: Expr = from_sympy(value, bound)
-        return number(node.value, decimal) if isinstance(node, ex.Number) else node
+        return number(node.value, decimal) if isinstance(node, ex.Number) else _one_root(node)
     stand_ins: dict[sympy.Expr, sympy.Symbol] = {}
 
     def hidden(part: sympy.Expr) -> sympy.Expr:
@@ -128,8 +128,33 @@ def formula(value: sympy.Expr, decimal: bool, dummies: Iterable[str] = ()) -> Ex
 
     node = from_sympy(hidden(value), bound)
     back = {ex.Parameter(s.name): formula(size, True) for size, s in stand_ins.items()}
-    result: Expr = substitute(node, back)
-    return result
+    return _one_root(substitute(node, back))
+
+
+def _one_root(node: Any) -> Expr:
+    """SymPy's sqrt(2) / (2 sqrt(pi)) is 1 / sqrt(2 pi), and its sqrt(2) / sqrt(pi) is sqrt(2 / pi)."""
+    if not node.contains(ex.Constant):
+        return node
+    node = map_children(node, _one_root)
+    sides = node.children if isinstance(node, ex.Div) else (node, ex.ONE)
+    above, below = (list(s.factors) if isinstance(s, ex.Mul) else [s] for s in sides)
+    pi = ex.Constant("pi")
+    whole = (f for f in above if isinstance(f, ex.Apply) and f.function == "sqrt")
+    surd = next((f for f in whole if isinstance(f.arguments[0], ex.Number)), None)
+    if surd is None or root(pi) not in (*above, *below):
+        return node
+    above.remove(surd)
+    square = surd.arguments[0]
+    if root(pi) in above:
+        above[above.index(root(pi))] = root(times(square, pi))
+    elif isinstance(below[0], ex.Number) and below[0].value % square.value == 0:
+        below[below.index(root(pi))] = root(times(square, pi))
+        below[0] = ex.Number(below[0].value // square.value)
+    else:
+        below.remove(root(pi))
+        above.append(root(ex.Div(square, pi)))
+    below = [factor for factor in below if factor != ex.ONE]
+    return ex.Div(times(*above), times(*below)) if below else times(*above)
 
 
 def _is_root_or_divisor(factor: sympy.Expr) -> bool:

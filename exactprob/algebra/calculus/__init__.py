@@ -159,7 +159,7 @@ def limit(
             positive = [p.base for p in body.atoms(sympy.Pow) if p.exp.has(u) and not p.base.has(u)]
             if not all(known.holds(base, POSITIVE) for base in positive):
                 raise no_closed_form("limit", body)
-            return limits.limit(body, u, point, direction, known)
+            return limits.limit(_with_one_base(body, u), u, point, direction, known)
         except NoClosedForm:
             arrow = "+" if direction > 0 else "-"
             if (found := last_resort.done(sympy.Limit(body, u, point, arrow), known)) is None:
@@ -171,6 +171,19 @@ def limit(
         return values.pop() if len(values) == 1 else S.NaN
 
     return real.by_cases(work, "limit")
+
+
+def _with_one_base(body: Expr, n: Symbol) -> Expr:
+    """a^n / b^n is (a/b)^n, whose limit the facts may settle though they settle neither part's."""
+
+    def joined(product: Expr) -> Expr:
+        powers = [f for f in product.args if f.is_Pow and f.exp.has(n) and not f.base.has(n)]
+        if len(powers) < 2 or any((f.exp / powers[0].exp) not in (1, -1) for f in powers):
+            return product
+        base = sympy.Mul(*[f.base ** (f.exp / powers[0].exp) for f in powers])
+        return sympy.Mul(*[f for f in product.args if f not in powers], base ** powers[0].exp)
+
+    return body.replace(lambda part: part.is_Mul, joined)
 
 
 def evaluated(expr: Expr, where: Iterable[Condition] = ()) -> Expr:

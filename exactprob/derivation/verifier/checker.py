@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from exactprob.derivation.linear import opposite
 from exactprob.derivation.steps import ARITHMETIC, GIVEN, SOLVING, Change
 from exactprob.derivation.verifier import moment_identities
 from exactprob.derivation.verifier.citations import is_given_by
@@ -78,7 +79,7 @@ def _opposite(change: Change, stated: Expr, state: ProofState) -> Change | None:
     """A probability is as good as given if that of its complement is."""
     match change.new:
         case ex.Add((ex.ONE, less)) if by_identity(change.old, ex.subtract(ex.ONE, stated), state):
-            return Change(stated, ex.negate(less), change.source)
+            return Change(stated, opposite(less), change.source)
     return None
 
 

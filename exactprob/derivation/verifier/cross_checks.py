@@ -12,9 +12,9 @@ from exactprob.inference.results import Premise
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, outermost, rewrite, walk
-from exactprob.model.sequences import Chain, Element
+from exactprob.model.sequences import AtIndex, Chain, Element
 from exactprob.model.symbolic import from_sympy
-from exactprob.model.terms import Probability, Quantile, Term
+from exactprob.model.terms import DensityAt, Probability, Quantile, Term
 
 
 def agrees(name: str, old: Expr, new: Expr, engine: Engine, state: ProofState) -> bool:
@@ -60,7 +60,14 @@ def is_defined(old: Expr, new: Expr, engine: Engine, state: ProofState) -> bool:
         any(set(ev.conjuncts(event)) <= given for given in assumed)
         or _is_possible(event, engine, state)
         for event in dict.fromkeys(needed)
+        if not _has_bound_name(event)
     )
+
+
+def _has_bound_name(event: Proposition) -> bool:
+    """The engine tests such a condition at each index, when it evaluates the sum around it."""
+    own = {part.index for part in walk(event) if isinstance(part, AtIndex | ex.Binder)}
+    return any(isinstance(part, ex.Dummy) and part not in own for part in walk(event))
 
 
 def _has_its_elements(term: Term, engine: Engine, state: ProofState) -> bool:
@@ -81,6 +88,10 @@ def _is_possible(event: Proposition, engine: Engine, state: ProofState) -> bool:
         if any(wanted <= set(term.given) for term in terms):
             return True
     try:
-        return state.parameters.implies(engine.solve(Probability(event)).value > 0)
+        chance = engine.solve(Probability(event)).value
+        match event:
+            case ev.Compare("=", x, at) if chance == 0 and not at.is_random:
+                chance = engine.solve(DensityAt(x, at)).value
+        return state.parameters.implies(chance > 0)
     except Undetermined:
         return engine.decide(ev.Compare(">", Probability(event), ex.ZERO)).status == "always"

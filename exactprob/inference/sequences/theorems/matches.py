@@ -20,7 +20,7 @@ def matching(count: Expr, processes: Processes) -> Letters | None:
         return None
     test, places = count.body.event, fixed_length(count)
     test = ev.complement(test.operand) if isinstance(test, ev.Not) else test
-    urns = [processes.processes[name] for name in sorted(count.mentions)]
+    urns = [processes.processes.get(name) for name in sorted(count.mentions)]
     if count.method != "sum" or places is None or getattr(test, "relation", "") not in ("=", "!="):
         return None
     shuffles = [urn for urn in urns if isinstance(urn, sq.Draws) and not urn.replace]
