@@ -8,13 +8,12 @@ from typing import Any
 
 import sympy
 
-from exactprob.derivation.simplifying import final_form, in_decimals, length, neat
-from exactprob.model import events as ev
 from exactprob import printing
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.plan import Plan, evaluated
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.search import Goal, Route
+from exactprob.derivation.simplifying import final_form, in_decimals, length, neat
 from exactprob.derivation.steps import (
     ARITHMETIC,
     COMPLEMENT,
@@ -25,6 +24,7 @@ from exactprob.derivation.steps import (
     Step,
 )
 from exactprob.derivation.writing import formula, has_decimals, replaced, unknowns
+from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, outermost, rewrite, walk
 from exactprob.model.terms import Term
@@ -130,7 +130,12 @@ class Layout:
                 return how.inline
             if how.then or not how.inline or (isinstance(how.after, ex.Add) and route.needs):
                 return False
-            return alike or bool(route.needs) or length(how.after) <= _LONGEST_INLINE or isinstance(how.after, ex.Number)
+            return (
+                alike
+                or bool(route.needs)
+                or length(how.after) <= _LONGEST_INLINE
+                or isinstance(how.after, ex.Number)
+            )
 
         if is_question and (opposites := [r for r in routes if self._opposite(r)]):
             return opposites

@@ -70,7 +70,8 @@ def final_form(line: Expr, value: sympy.Expr, decimal: bool) -> Expr | None:
     if not _is_unfinished(line):
         best = min(forms, key=_weight)
         return best if _weight(best) < _weight(line) * _WORTH_A_LINE else None
-    if not _is_unfinished(folded := _with_numbers_done(line, decimal)):
+    folded = _with_numbers_done(line, decimal)
+    if not (_is_unfinished(folded) or value.is_polynomial()):
         forms.append(folded)
     best = min(forms, key=_weight)
     return None if best == line else best

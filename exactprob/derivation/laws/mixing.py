@@ -7,6 +7,7 @@ from typing import Any
 import sympy
 
 from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.laws import conditional_laws, posteriors
 from exactprob.derivation.laws.finding import (
     instance,
     law_of,
@@ -19,7 +20,7 @@ from exactprob.derivation.laws.finding import (
 from exactprob.derivation.laws.formulas import folded, formula_of, letters
 from exactprob.derivation.laws.joint import JointDensity, Total, at_any_value
 from exactprob.derivation.laws.spans import span_of, surely
-from exactprob.derivation.linear import linear
+from exactprob.derivation.linear import Linear, linear
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules.conditioning import partitions, under
 from exactprob.derivation.rules.moments import moment_rule, of, probability_of
@@ -30,6 +31,7 @@ from exactprob.derivation.writing import (
     minus,
     plus,
     replaced,
+    scaled,
     squared,
     times,
     total,
@@ -152,11 +154,19 @@ def conditional_moments(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         for statement in stated_laws(inner.arguments[0], list(known.assumed(inner)), known):
             fits = set(parents(statement, known)) == set(inner.given_variables) != set()
             if fits and (value := formula_of(statement.law, inner.kind)):
-                changes[inner] = folded(value)
+                changes[inner] = _with_one_coefficient(folded(value), known)
                 because.append(statement)
     if changes:
         after = of(term, term.kind, replaced(term.arguments[0], changes))
         yield Rewrite(after, because=tuple(because), cost=0.4, inline=True)
+
+
+def _with_one_coefficient(value: Expr, known: Knowledge) -> Expr:
+    """N (1/2) (1 - 1/2) is (1/4) N."""
+    match linear(value):
+        case Linear(((scale, x),), ()) if not (scale.parameters or scale.mentions):
+            return scaled(formula(to_sympy(scale), known.uses_decimals), x)
+    return value
 
 
 @rule("total probability for densities", on=DensityAt, basis="cited")
@@ -212,11 +222,22 @@ def regression(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         for statement in stated_laws(y, list(known.assumed(free)), known):
             if statement.law.family.endswith("variateNormal") and x in members(statement):
                 tie, spread = of(free, "Cov", x, y), of(free, "Var", x)
-                if term.kind == "E":
+                if "correlation" in letters(statement.law):
+                    yield _by_correlation(free, x, value)
+                elif term.kind == "E":
                     shift = times(ex.Div(tie, spread), minus(value, of(free, "E", x)))
                     yield Rewrite(plus(free, shift))
                 else:
                     yield Rewrite(minus(free, ex.Div(squared(tie), spread)))
+
+
+def _by_correlation(term: Moment, x: Expr, value: Expr) -> Rewrite:
+    (y,) = term.arguments
+    rho = of(term, "Corr", x, y)
+    if term.kind == "Var":
+        return Rewrite(times(term, minus(ex.ONE, squared(rho))))
+    slope = times(rho, ex.Div(of(term, "SD", y), of(term, "SD", x)))
+    return Rewrite(plus(term, times(slope, minus(value, of(term, "E", x)))))
 
 
 @rule(SOLVING, on=Quantile, basis="cross-checked")
@@ -269,4 +290,5 @@ def whole_quantile(term: Quantile, known: Knowledge) -> Iterator[Rewrite]:
 RULES = (
     tower, success, thinning, generating, total_variance, conditional_moments, mixture,
     bayes_by_density, jointly_normal, regression, quantile, quantile_of_function, whole_quantile,
+    posteriors.by_precisions, *conditional_laws.RULES,
 )  # fmt: skip

@@ -7,13 +7,13 @@ from typing import Any
 import sympy
 
 from exactprob.derivation.knowledge import Knowledge
-from exactprob.derivation.laws import spans
+from exactprob.derivation.laws import posteriors, spans
 from exactprob.derivation.laws.finding import Found, instance, law_of, normal_member
 from exactprob.derivation.laws.formulas import folded, formula_of, letters
 from exactprob.derivation.laws.joint import letter_for
 from exactprob.derivation.laws.spans import Span, span_of, surely, value_of
 from exactprob.derivation.rule import Rewrite, rule
-from exactprob.derivation.steps import ARITHMETIC, GIVEN
+from exactprob.derivation.steps import ARITHMETIC, COMPLEMENT, GIVEN
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import formula, minus, plus, total
 from exactprob.laws import families
@@ -46,8 +46,8 @@ def named(term: Term, known: Knowledge) -> Iterator[Rewrite]:
     found = law_of(variable, term, known)
     if found is None and not isinstance(term, Moment):
         found = normal_member(variable, term, known)
-    if found:
-        yield from _under(term, found, known)
+    if found and (found := posteriors.with_its_update(found, term, known)):
+        yield from under_found(term, found, known)
 
 
 def _is_arithmetic(variable: Expr) -> bool:
@@ -55,14 +55,16 @@ def _is_arithmetic(variable: Expr) -> bool:
     return by_number or isinstance(variable, ex.Add | ex.Mul | ex.Neg)
 
 
-def under_law(term: Term, variable: Expr, law: Law, known: Knowledge) -> Iterator[Rewrite]:
+def under_law(
+    term: Term, variable: Expr, law: Law, known: Knowledge, remark: str = ""
+) -> Iterator[Rewrite]:
     """The working for a term about `variable`, which has `law` under the term's conditions."""
     if _subject(term) == variable:
-        for offer in _under(term, Found(variable, law), known):
+        for offer in under_found(term, Found(variable, law, remark), known):
             yield replace(offer, rule="the law of one trial") if offer.rule == GIVEN else offer
 
 
-def _under(term: Term, found: Found, known: Knowledge) -> Iterator[Rewrite]:
+def under_found(term: Term, found: Found, known: Knowledge) -> Iterator[Rewrite]:
     """The law is named beside the line that has its formula."""
     because = (replace(found.statement, given=term.given),)
     for rewrite in _offers(term, found, known):
@@ -135,17 +137,37 @@ def _discrete(
     elif formula_of(law, "above"):
         yield _by_tails(law, span.low and folded(plus(low, ex.Number(-1))), span.high)
     elif count.is_Integer and count <= _FEW:
-        values = [folded(plus(low, ex.Number(step))) for step in range(int(count))]
-        each = (replace(term, event=ev.Compare("=", span.variable, value)) for value in values)
-        formulas = total(formula_of(law, "at", value) or ex.ZERO for value in values)
-        name = "adding the cases" if count > 1 else "the same event"
-        listed = Rewrite(total(each), rule=name, cost=1 + 0.6 * max(int(count) - 2, 0), inline=True)
-        yield listed.followed_by(Rewrite(formulas, rule=named.name))
+        yield _value_by_value(term, span.variable, law, low, int(count))
     elif count.is_finite is not False:
         k = letter_for("k", known)
         body = formula_of(law, "at", k) or ex.ZERO
         cost = 2.9 + min(int(count) if count.is_Integer else MOST_CASES, 10_000) / 100
         yield Rewrite(ex.Sum(k, low, high, body), rule="the law's formula", cost=cost, inline=True)
+    below = sympy.expand(value_of(low, known) - least)
+    if (
+        span.high is None
+        and below.is_Integer
+        and 0 < below <= _FEW
+        and not formula_of(law, "above")
+    ):
+        rest = _value_by_value(term, span.variable, law, from_sympy(least), int(below))
+        if law.family not in ("Die", "DiscreteUniform") and rest.then:
+            then = replace(rest.then, after=_one_less(rest.result))
+            cost = rest.cost + 0.2
+            yield Rewrite(_one_less(rest.after), rule=COMPLEMENT, then=then, cost=cost)
+
+
+def _value_by_value(term: Probability, x: Expr, law: Law, low: Expr, count: int) -> Rewrite:
+    values = [folded(plus(low, ex.Number(step))) for step in range(count)]
+    each = (replace(term, event=ev.Compare("=", x, value)) for value in values)
+    formulas = total(formula_of(law, "at", value) or ex.ZERO for value in values)
+    name = "adding the cases" if count > 1 else "the same event"
+    listed = Rewrite(total(each), rule=name, cost=1 + 0.6 * max(count - 2, 0), inline=True)
+    return listed.followed_by(Rewrite(formulas, rule=named.name))
+
+
+def _one_less(chances: Expr) -> Expr:
+    return plus(ex.ONE, *map(ex.negate, getattr(chances, "terms", [chances])))
 
 
 def _continuous(

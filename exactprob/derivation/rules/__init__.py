@@ -1,8 +1,22 @@
 """The rules for events, conditions, tables and moments. An earlier one wins a tie."""
 
-from exactprob.derivation.rules import conditioning, events, moments, networks, stated
+from exactprob.derivation.rules import (
+    conditioning,
+    events,
+    intersections,
+    moments,
+    networks,
+    stated,
+)
 
-RULES = (*stated.RULES, *events.RULES, *conditioning.RULES, networks.factors, *moments.RULES)
+RULES = (
+    *stated.RULES,
+    *intersections.RULES,
+    *events.RULES,
+    *conditioning.RULES,
+    networks.factors,
+    *moments.RULES,
+)
 
 NETWORK_RULES = (
     stated.given, stated.from_table, events.entry_left_out, events.cases, moments.definition,

@@ -8,6 +8,7 @@ from typing import Any
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules.events import chance, parts_of
+from exactprob.derivation.rules.intersections import simplified
 from exactprob.derivation.sets import EMPTY
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import times, total
@@ -56,8 +57,13 @@ def conditional(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """P(A | B) = P(A, B) / P(B)."""
     for prior, seen in _reversals(term, known):
         below = replace(prior, event=seen)
-        after = ex.Div(chance(prior, known, term.event, seen), below)
-        yield Rewrite(after, provided=(below,), cost=1 + len(prior.given) / 4)
+        both = chance(prior, known, term.event, seen)
+        how = Rewrite(ex.Div(both, below), provided=(below,), cost=1 + len(prior.given) / 4)
+        if not known.is_listed(both.event):
+            if (event := simplified(both.event, known)) != both.event:
+                same = Rewrite(ex.Div(replace(both, event=event), below), rule="the same event")
+                how = replace(how.followed_by(same), basis="cross-checked")
+        yield how
 
 
 @rule("definition of conditional probability", on=Probability)

@@ -55,7 +55,9 @@ def complement(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
         return
     is_plain = not term.given and not isinstance(other.event, ev.And | ev.Or) and point(other.event)
     in_place = is_plain or known.key(other) in known.given
-    yield Rewrite(minus(ex.ONE, other), cost=0.5 if in_place else 0.95)
+    # Where the condition is about the same variable, the complement belongs inside the quotient.
+    is_roundabout = known.names(term.event) & known.names(*term.given)
+    yield Rewrite(minus(ex.ONE, other), cost=0.5 if in_place else 3 if is_roundabout else 0.95)
     for statement in known.statements:
         if isinstance(statement, Partition) and term.event in statement.events:
             others = [event for event in statement.events if event != term.event]
@@ -126,6 +128,12 @@ def difference(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
         rest = [other for other in parts if other is not part]
         other = chance(term, known, *rest, known.opposite(part))
         yield Rewrite(minus(chance(term, known, *rest), other), cost=1.4)
+        for statement in known.statements:
+            is_outright = isinstance(statement, Partition) and not statement.given
+            if is_outright and part in (events := vars(statement)["events"]) and events[2:]:
+                others = [chance(term, known, *rest, e) for e in events if e != part]
+                after = plus(chance(term, known, *rest), *map(ex.negate, others))
+                yield Rewrite(after, rule="taking away the other cases")
 
 
 @rule("adding the cases", on=Probability, basis="cross-checked")

@@ -51,7 +51,7 @@ def linearity(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     form = linear(term.arguments[0])
     if not form.is_plain:
         means = [scaled(c, of(term, "E", x)) for c, x in form.parts]
-        yield Rewrite(plus(*means, *form.constants), cost=0.8, inline=not means)
+        yield Rewrite(plus(*means, *form.constants), cost=0.8, inline=not means[1:])
     elif (opened := multiplied_out(term.arguments[0])) is not None:
         yield Rewrite(of(term, "E", opened), rule="multiplying out", cost=1.5)
 
@@ -128,7 +128,9 @@ def over_table(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     for table in known.tables(known.names(variable)) if variable.is_random else ():
         entries = entries_in(table, inside, known) or []
         names = [getattr(node, "name", "") for node in table.variables]
-        if not (table.counted or table.inside == inside):
+        is_part = not (table.counted or table.inside == inside)
+        whole = replace(term, given=())
+        if is_part and not (term.given and table.inside == known.inside(whole)):
             continue
         outcomes = [dict(zip(names, entry.values, strict=True)) for entry in entries]
         values: list[Any] = [_at(variable, outcome, known) for outcome in outcomes]
@@ -150,7 +152,13 @@ def over_table(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
                 after = ex.divide(after, ex.Number(sum(vars(w)["value"] for _, w in pairs)))
         short = isinstance(variable, ex.Variable) and len(pairs) <= 4 and not table.counted
         spread = len(table.variables) > len(variable.mentions) and not table.counted
-        yield Rewrite(after, cost=1.3 + 0.7 * short + spread * len(pairs) / 2 + _detour(variable))
+        cost = 1.3 + 0.7 * short + spread * len(pairs) / 2 + _detour(variable)
+        if is_part:
+            below = probability_of(whole, term.condition)
+            name = "the conditional law"
+            yield Rewrite(ex.Div(after, below), provided=(below,), rule=name, cost=cost + 0.5)
+        else:
+            yield Rewrite(after, cost=cost)
 
 
 def _share(value: Expr, weight: Expr) -> Expr:
@@ -173,7 +181,9 @@ def known_value(term: Any, known: Knowledge) -> Iterator[Rewrite]:
     if isinstance(term, Moment) or len(term.event.mentions) > 1:
         put = rewrite(bare, lambda p: values.get(p) if isinstance(p, ex.Variable) else None)
         numbers = not any(isinstance(value, ex.Label) for value in values.values())
-        if put is not bare and numbers:
+        if put is not bare and numbers and getattr(term, "kind", "") == "E" and not put.mentions:
+            yield Rewrite(put.arguments[0], cost=0.3, inline=True)
+        elif put is not bare and numbers:
             yield Rewrite(replace(put, given=term.given))
 
 
@@ -200,6 +210,15 @@ def mean_of_product(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         yield Rewrite(means, because=(statement,), cost=0.7, basis="cited")
     else:
         yield Rewrite(plus(of(term, "Cov", x, y), means), rule="the mean of a product", cost=1.2)
+
+
+@moment_rule("the larger and the smaller add up to the sum", "E", basis="cited")
+def larger_of_two(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """E[max(X, Y)] = E[X] + E[Y] - E[min(X, Y)]."""
+    match term.arguments[0]:
+        case ex.Apply("max", (x, y)) if x.is_random and y.is_random:
+            smaller = of(term, "E", ex.Apply("min", (x, y)))
+            yield Rewrite(minus(plus(of(term, "E", x), of(term, "E", y)), smaller), cost=1.5)
 
 
 @moment_rule("variance from the moments", "Var")
@@ -290,5 +309,5 @@ def correlation(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
 
 RULES = (
     linearity, definition, over_table, total_expectation, known_value, mean_of_product,
-    variance_of_sum, variance, bilinearity, covariance, deviation, correlation,
+    larger_of_two, variance_of_sum, variance, bilinearity, covariance, deviation, correlation,
 )  # fmt: skip

@@ -12,7 +12,7 @@ from exactprob.derivation.sets import EMPTY
 from exactprob.derivation.steps import ARITHMETIC, EACH_VALUE, GIVEN
 from exactprob.derivation.tables import Entry, Table
 from exactprob.derivation.vocabulary import MOST_CASES
-from exactprob.derivation.writing import formula, plus, total
+from exactprob.derivation.writing import formula, plus, replaced, total
 from exactprob.errors import ExactProbError
 from exactprob.inference.each_value import fixing
 from exactprob.model import events as ev
@@ -187,6 +187,19 @@ def written_out(node: ex.Sum, known: Knowledge) -> Iterator[Rewrite]:
             yield Rewrite(after, inline=True)
 
 
+@rule("the value of the inner term", on=ex.Limit, basis="cross-checked")
+def limit_of_a_formula(node: ex.Limit, known: Knowledge) -> Iterator[Rewrite]:
+    """The terms are worked out for each n, and then n grows."""
+    letter = ex.Parameter(node.index.name)
+    body = substitute(node.body, {node.index: letter})
+    terms = tuple(dict.fromkeys(outermost(body, Term)))
+    values = {term: sympy.powsimp(known.inferred(term), force=True) for term in terms}
+    if not any(value.has(sympy.Piecewise) for value in values.values()):
+        put = replaced(body, {term: formula(v, known.uses_decimals) for term, v in values.items()})
+        yield Rewrite(replace(node, body=substitute(put, {letter: node.index})), uses=terms)
+
+
 RULES = (
     given, same_event, from_table, definition, inner_terms, each_value, each_level, written_out,
+    limit_of_a_formula,
 )  # fmt: skip

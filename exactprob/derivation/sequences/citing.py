@@ -9,7 +9,7 @@ from exactprob.derivation.laws.joint import letter_for
 from exactprob.derivation.laws.spans import span_of, surely, whole
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.reading import Reading, sequence_rule
-from exactprob.derivation.writing import minus, total
+from exactprob.derivation.writing import minus, plus, times, total
 from exactprob.inference.sequences.statistics.canonical import compared
 from exactprob.inference.sequences.theorems.theorem import Instance, instances
 from exactprob.model import events as ev
@@ -86,12 +86,35 @@ def _quoted(
             line = rewrite(line, {binder.index: letter_for(binder.index.name, reading.known)}.get)  # type: ignore[arg-type]
         line = _in_the_head(line) if formula in ("mass", "at_least") else line
         line = folded(line) if line.contains(ex.Sum) else line
+        equations = _first_step(reading, instance) if formula == "mean" else ()
+        remark = "it solves the first-step equations" if equations else theorem.remark
         yield Rewrite(
             minus(ex.ONE, line) if is_opposite else line,
+            because=equations,
             rule=theorem.names.get(formula, theorem.name),
-            remark="" if formula in theorem.names else theorem.remark,
+            remark="" if formula in theorem.names else remark,
             cost=theorem.costs.get(formula, 1),
         )
+
+
+def _first_step(reading: Reading, instance: Instance) -> tuple[Node, ...]:
+    """h_k = p h_{k+1} + q h_{k-1} and its two ends, where h_k is the value from position k."""
+    if instance.theorem.first_step is None:
+        return ()
+    step, top = map(ex.Number, instance.theorem.first_step)
+    name, k = (letter_for(letter, reading.known) for letter in "hk")
+    p, q, width = (reading.number(sympy.expand(instance.letters[letter])) for letter in "pqw")
+
+    def h(position: Expr) -> Expr:
+        return ex.Subscripted(name, position)
+
+    moves = times(p, h(plus(k, ex.ONE))), times(q, h(minus(k, ex.ONE)))
+    sides = (
+        (h(k), plus(*[step] * (step != ex.ZERO), *moves)),
+        (h(ex.ZERO), ex.ZERO),
+        (h(width), top),
+    )
+    return tuple(ev.Compare("=", *pair) for pair in sides)
 
 
 def _in_the_head(line: Expr) -> Expr:

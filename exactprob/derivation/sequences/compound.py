@@ -9,7 +9,7 @@ from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws.spans import span_of, whole
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules.moments import of
-from exactprob.derivation.sequences.reading import power
+from exactprob.derivation.sequences.reading import is_about_sequences, power
 from exactprob.derivation.vocabulary import observed
 from exactprob.derivation.writing import formula, minus, times, total
 from exactprob.inference.sequences.statistics import indices
@@ -18,7 +18,8 @@ from exactprob.laws.family import Univariate
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
-from exactprob.model.node import Expr, Node
+from exactprob.model.node import Expr, Node, outermost
+from exactprob.model.substitution import substitute
 from exactprob.model.terms import Moment, Probability, conditions
 
 _NAME = "conditioning on the number of terms"
@@ -64,6 +65,49 @@ def small_total(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
             factor = [formula(chance, known.uses_decimals)] * (chance != 1)
             terms += [times(size, *factor)] * (chance != 0)
     yield Rewrite(total(terms), cost=0.5)
+
+
+@rule("total probability", on=Probability, basis="cross-checked")
+def each_value_put_in(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
+    """A variable that stands in an event about a sequence is given each of its few values."""
+    nodes = known.nodes(term.event.mentions)
+    variables = [n for n in nodes if isinstance(n, ex.Variable) and known.values(n)]
+    if term.given or not variables or not is_about_sequences(term, known):
+        return
+    cells = known.cells(variables, known.inside(term)) or []
+    weights = tuple(replace(term, event=cell) for cell in cells)
+    events = [substitute(term.event, observed(ev.conjuncts(cell))) for cell in cells]
+    parts = [
+        replace(term, event=e, given=conditions(c)) for e, c in zip(events, cells, strict=True)
+    ]
+    if len(cells) < 2 or not all(event.is_random for event in events):
+        return
+    how = Rewrite(total(map(times, parts, weights)), provided=weights)
+    if statement := known.independent([n for n in nodes if n not in variables], variables, term):
+        alone = total(map(times, [replace(part, given=()) for part in parts], weights))
+        how = how.followed_by(Rewrite(alone, rule="independence", because=(statement,)))
+    yield how
+
+
+@rule("total expectation over the parameter", on=Probability, basis="cited")
+def next_trial(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
+    """Given other trials, one more succeeds with the posterior mean of their chance."""
+    match known.lowered(term.event):
+        case ev.Compare("=", sq.Element(sequence, index), ex.ONE) if term.given:
+            data = known.lowered(term.condition)
+        case _:
+            return
+    ends = [part.high for part in outermost(data, sq.Slice)]
+    ends += [part.index for part in outermost(data, sq.Element)]
+    last, now = [indices.whole(end) for end in ends], indices.whole(index)
+    if data.mentions != {sequence.name} or not all(k and now and k < now for k in last):
+        return
+    for process in known.statements:
+        if isinstance(process, sq.Iid) and process.sequence == sequence and not process.given:
+            chance: Any = process.law.arguments[0][1]
+            if process.law.family == "Bernoulli" and chance.is_random:
+                remark = "given it, the trials are independent"
+                yield Rewrite(of(term, "E", chance), remark=remark, cost=0.5)
 
 
 @rule(_NAME, on=Moment, basis="cited")

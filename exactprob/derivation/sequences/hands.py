@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
 import sympy
@@ -10,19 +10,28 @@ import sympy
 from exactprob.derivation.laws.joint import letter_for
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.reading import Reading, by_element, choose, power, sequence_rule
+from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import factorial, minus, scaled, times, total
 from exactprob.inference.sequences.every_trial import combination_of
-from exactprob.inference.sequences.statistics.canonical import Statistic, event_at, is_local, leaves
+from exactprob.inference.sequences.statistics.canonical import (
+    Statistic,
+    event_at,
+    is_local,
+    leaves,
+    normalised,
+)
 from exactprob.inference.sequences.statistics.indices import length, plus, whole
 from exactprob.laws.family import falling
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
-from exactprob.model.node import Expr
+from exactprob.model.node import Expr, outermost
+from exactprob.model.outcomes import evaluator
+from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Probability
 
-_LONGEST_PRODUCT = 6
+_LONGEST_PRODUCT, _LARGEST_HAND = 6, 13
 _MOST_LISTED, _FEW_FAVOURABLE = 6**4, 36
 
 
@@ -58,11 +67,49 @@ def so_many_of_each(reading: Reading) -> Iterator[Rewrite]:
     kinds += [(1 - sum(chance for chance, _ in kinds), reading.number(rest))] if rest != 0 else []
     if reading.is_urn and reading.items is not None and not rest.is_negative:
         ways = [choose(reading.number((chance * reading.items).factor()), k) for chance, k in kinds]
-        yield Rewrite(reading.of_all_hands(times(*ways), size), cost=0.3)
+        yield Rewrite(reading.of_all_hands(times(*ways), size), cost=0.3, inline=True)
     elif len(wanted) > 1 and not rest.is_negative:
         orders = _orders(size, [k for _, k in kinds])
         chances = [power(reading.number(chance), k) for chance, k in kinds]
-        yield Rewrite(times(orders, *chances), rule="counting the orders")
+        yield Rewrite(times(orders, *chances), rule="counting the orders", inline=True)
+
+
+@sequence_rule("adding the cases", on=Probability)
+def each_composition(reading: Reading) -> Iterator[Rewrite]:
+    """An event about several counts of one hand is the values of those at which it happens."""
+    event = reading.subject
+    counts = list(dict.fromkeys(outermost(event, sq.Summary)))
+    forms = [normalised(count, reading.setting) for count in counts]
+    if not 2 <= len(counts) <= 3 or not (reading.is_single and reading.is_exchangeable):
+        return
+    if not all(isinstance(getattr(f, "body", None), ex.Indicator) and is_local(f) for f in forms):
+        return
+    size = whole(forms[0].size)
+    if len({(f.method, f.low, f.high) for f in forms}) > 1 or forms[0].method != "sum":
+        return
+    is_alone = not substitute(event, dict.fromkeys(counts, ex.ZERO)).mentions
+    if not size or size > _LARGEST_HAND or event.parameters or not is_alone:
+        return
+    kinds = [event_at(form) for form in forms]
+    if any(reading.chance(ev.And(pair)) != 0 for pair in combinations(kinds, 2)):
+        return
+    shares = [*map(reading.chance, kinds)]
+    shares.append(1 - sum(shares))
+    stocks = [share * reading.items if reading.is_urn else size * (share != 0) for share in shares]
+    cases = []
+    for values in product(range(size + 1), repeat=len(counts)):
+        taken, named = (
+            (*values, size - sum(values)),
+            dict(zip(counts, map(ex.Number, values), strict=True)),
+        )
+        is_possible = all(
+            k >= 0 and not sympy.S(n - k).is_negative for k, n in zip(taken, stocks, strict=True)
+        )
+        if is_possible and evaluator(substitute(event, named))({}):
+            cases.append(ev.all_of(*[ev.Compare("=", *pair) for pair in named.items()]))
+    if 0 < len(cases) <= MOST_CASES:
+        name = "" if cases[1:] else "the same event"
+        yield Rewrite(total(map(reading.probability, cases)), rule=name, cost=1 + len(cases) / 4)
 
 
 @sequence_rule("counting equally likely hands", on=Probability)
@@ -134,7 +181,10 @@ def all_different(reading: Reading) -> Iterator[Rewrite]:
         return
     values, each = alike if reading.is_urn else (alike[0], ex.ONE)
     items = reading.number(reading.items) if reading.is_urn else values
-    if 0 < (count := whole(size) or 0) <= _LONGEST_PRODUCT:
+    count = whole(size) or 0
+    if count > (whole(values) or count):
+        yield Rewrite(ex.ZERO, rule="there are too few values for all to differ", inline=True)
+    elif 0 < count <= _LONGEST_PRODUCT:
         left = [reading.number(to_sympy(items) - k * to_sympy(each)) for k in range(count)]
         shares = [ex.divide(n, plus(items, -k * reading.is_urn)) for k, n in enumerate(left)]
         yield Rewrite(times(*shares))

@@ -13,6 +13,7 @@ from exactprob.algebra.polynomials import tidy
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Rewrite, Rule
 from exactprob.derivation.steps import SOLVING
+from exactprob.derivation.vocabulary import observed
 from exactprob.derivation.writing import formula
 from exactprob.errors import Undecided
 from exactprob.inference.engine import Joint
@@ -21,23 +22,28 @@ from exactprob.inference.sequences.automaton.online_statistics import only_eleme
 from exactprob.inference.sequences.one_element import OneElement
 from exactprob.inference.sequences.processes.independent import Processes
 from exactprob.inference.sequences.processes.premises import Facts
-from exactprob.inference.sequences.statistics.canonical import normalised
+from exactprob.inference.sequences.statistics.canonical import is_local, leaves, normalised
+from exactprob.inference.sequences.statistics.indices import whole
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
 from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.processes import stock
+from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import to_sympy
-from exactprob.model.terms import Moment, MomentKind, Probability, Term, conditions
+from exactprob.model.terms import DensityAt, Moment, MomentKind, Probability, Term, conditions
 
 Points = dict[tuple[str, int], Expr]
 """The value that some events give to each element, by its sequence and index."""
+
+_LAST_PLACE = 10_000
 
 
 class Reading:
     """A term whose sequences each have one process under its conditions.
 
-    `inner` are its conditions on those sequences; it has no others but what picks the processes.
+    `inner` are its conditions on those sequences; any others pick the processes, or give a
+    value to a variable in one.
     `kind` is "P" for a probability, and else that of the moment.
     """
 
@@ -53,6 +59,8 @@ class Reading:
     def subject(self) -> Any:
         """The event or the variable, with its definitions written out."""
         term = self.term
+        if isinstance(term, DensityAt):
+            return self.known.lowered(term.variable)
         subject = term.event if isinstance(term, Probability) else term.arguments[0]
         return self.known.lowered(subject)
 
@@ -154,6 +162,18 @@ def points(events: Iterable[Proposition]) -> Points | None:
     return found
 
 
+def places(node: Node) -> set[int] | None:
+    """The indices of the elements that a normalised event or variable reads, if they are numbers."""
+    found: set[int] = set()
+    for leaf in leaves(node):
+        is_one = isinstance(leaf, sq.Element)
+        low, high = map(whole, (leaf.index, leaf.index) if is_one else (leaf.low, leaf.high))
+        if low is None or high is None or high > _LAST_PLACE or not (is_one or is_local(leaf)):
+            return None
+        found.update(range(low, high + 1))
+    return found
+
+
 def choose(n: Expr, k: Expr) -> Expr:
     return ex.Apply("binomial", (n, k))
 
@@ -178,9 +198,16 @@ def read(term: Term, known: Knowledge) -> Reading | None:
     names = facts.lineage(sorted(facts.sequences(own).union(*map(facts.sequences, inner))))
     fitting = {n: [p for p in facts.processes[n] if set(p.given) <= outer] for n in names}
     picking = {event for found in fitting.values() if found for event in found[0].given}
-    if not all(fitting.values()) or outer != picking:
+    if not all(fitting.values()):
         return None
     processes = {name: replace(found[0], given=()) for name, found in fitting.items()}
+    if values := observed(outer - picking):
+        drivers = {ex.Variable(name) for each in processes.values() for name in each.mentions}
+        if len(names) > 1 or not values.keys() <= drivers:
+            return None
+        processes = {name: substitute(each, values) for name, each in processes.items()}
+    if len(values) < len(outer - picking):
+        return None
     lengths = filter(None, [getattr(process, "size", None) for process in processes.values()])
     sizes = {name for length in lengths for name in length.mentions}
     mentioned = own.mentions.union(*[node.mentions for node in (*inner, *processes.values())])

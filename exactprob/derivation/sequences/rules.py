@@ -5,8 +5,10 @@ from exactprob.derivation.sequences import (
     chains,
     citing,
     compound,
+    extremes,
     first_steps,
     hands,
+    known_trials,
     symmetry,
     through_stand_ins,
     totals,
@@ -17,7 +19,7 @@ from exactprob.derivation.sequences import (
 
 _MODULES = (
     trials, hands, totals, waiting, chains, first_steps, symmetry, values, compound,
-    through_stand_ins, citing,
+    known_trials, extremes, through_stand_ins, citing,
 )  # fmt: skip
 """An earlier one wins a tie."""
 

@@ -50,14 +50,14 @@ def of_two_sums(reading: Reading) -> Iterator[Rewrite]:
     shared = [size for _, size, readers in stretches if readers == set(sums)]
     x, y = (at(each, ex.ONE) for each in sums)
     if isinstance(x, ex.Indicator) and isinstance(y, ex.Indicator):
-        both = ev.all_of(*dict.fromkeys([x.event, y.event]))
-        chances = (reading.number(reading.chance(event)) for event in (both, x.event, y.event))
-        one = minus(next(chances), times(*chances))
+        first, second = map(reading.probability, (x.event, y.event))
+        both = reading.probability(ev.all_of(x.event, y.event))
+        one = times(first, minus(ex.ONE, first)) if x == y else minus(both, times(first, second))
     else:
         one = Moment("Cov", (x, y), given=reading.term.given, among=reading.term.among)
     if stretches and reading.is_trials:
         sizes = [size for size in shared if size != ex.ONE]
-        after = ex.multiply(*sizes, one) if shared else ex.ZERO
+        after = times(*sizes, one) if shared else ex.ZERO
         name = "" if shared else "independent trials"
     elif reading.is_urn and len(stretches) == 1 and reading.items not in (None, 1):
         items, name = reading.number(reading.items), "the correction for a finite urn"

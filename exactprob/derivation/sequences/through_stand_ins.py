@@ -3,14 +3,24 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import permutations
 from typing import Any
 
 from exactprob.derivation.knowledge import Knowledge
-from exactprob.derivation.laws import integrating, mixing, named_families
+from exactprob.derivation.laws import (
+    conditional_laws,
+    integrating,
+    mixing,
+    named_families,
+    posteriors,
+)
+from exactprob.derivation.linear import linear
 from exactprob.derivation.rule import Rewrite, rule
+from exactprob.derivation.rules import conditioning, intersections, moments
 from exactprob.derivation.search import GIVING_UP
 from exactprob.derivation.sequences.reading import is_about_sequences
 from exactprob.derivation.steps import GIVEN
+from exactprob.derivation.writing import plus, root, scaled
 from exactprob.inference.sequences import Sequences
 from exactprob.inference.sequences.reductions import named_summaries
 from exactprob.inference.sequences.reductions.stand_ins import StandIns
@@ -18,7 +28,7 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
 from exactprob.model.facts import Fact
-from exactprob.model.node import Node, outermost, walk
+from exactprob.model.node import Expr, Node, outermost, rewrite, walk
 from exactprob.model.statements import Follows
 from exactprob.model.substitution import substitute
 from exactprob.model.terms import DensityAt, Moment, Probability, Quantile, Term
@@ -26,17 +36,24 @@ from exactprob.model.terms import DensityAt, Moment, Probability, Quantile, Term
 _RULES = (
     named_families.named, named_families.plainly, integrating.integral, mixing.generating,
     mixing.quantile, mixing.tower, mixing.total_variance, mixing.conditional_moments,
+    posteriors.by_precisions, *conditional_laws.RULES,
 )  # fmt: skip
+_APART = (
+    intersections.simpler_intersection, conditioning.product, conditioning.irrelevant,
+    moments.known_value, moments.linearity, moments.bilinearity, moments.covariance,
+    moments.mean_of_product,
+)  # fmt: skip
+"""For overlapping sums, which the stand-ins cut into independent stretches."""
 _DETOUR = 1.0
 """A rule that speaks of the trials themselves wins a tie."""
 _ORDERS = ("max", "min", "smallest")
 _SOURCES: dict[tuple[str, ...], str] = {
-    ("Density", "max"): "the largest has density n F(x)^(n - 1) f(x)",
-    ("Density", "min"): "the smallest has density n (1 - F(x))^(n - 1) f(x)",
+    ("Density", "max"): "the cdf of the largest is a power of one trial's cdf",
+    ("Density", "min"): "the tail of the smallest is a power of one trial's tail",
     ("Density", "smallest"): "the density of an order statistic",
     **{("Density", first, "two"): "the joint density of order statistics" for first in _ORDERS},
     **{("Mass", rank): "choosing the numbers below it and above it" for rank in _ORDERS},
-    ("Mass", "count"): "k of them add up to at most u with probability u^k/k!",
+    ("Mass", "count"): "the chance that the first few add up to no more than the level",
     ("Poisson", "count", "two"): "counts in separate intervals are independent",
 }
 
@@ -49,31 +66,87 @@ def by_their_laws(term: Term, known: Knowledge) -> Iterator[Rewrite]:
         return
     lowered = known.lowered(term)
     facts = known.engine.using(Sequences).routes(lowered).facts  # type: ignore[union-attr]
-    stand_ins = named_summaries.stand_ins(facts, lowered)
-    if stand_ins is None or not _is_of_use(stand_ins):
+    asked = list(dict.fromkeys(_summaries(term, known)))
+    stand_ins = named_summaries.stand_ins(facts, ex.Tuple((lowered, *map(known.lowered, asked))))
+    if stand_ins is None:
         return
-    inner = _knowledge(stand_ins, known)
-    meanings = stand_ins.meanings | dict(_as_asked(stand_ins.node, term, stand_ins))
-    for each in _RULES:
+    stand_ins.node, *images = stand_ins.node.items
+    if not _is_of_use(stand_ins):
+        return
+    words = _words(stand_ins, dict(zip(images, asked, strict=True)), known)
+    node, inner = rewrite(stand_ins.node, _cancelled), _knowledge(stand_ins, known)
+    is_cut = any(isinstance(image, ex.Add) and image.mentions for image in images)
+    for each in (*_RULES, *_APART * is_cut):
         with suppress(*GIVING_UP):
-            for rewrite in each(stand_ins.node, inner):
-                if rewrite.rule != GIVEN:
-                    spoken = _in_own_words(rewrite, meanings)
-                    remark = spoken.remark or _remark(stand_ins)
-                    yield replace(spoken, cost=spoken.cost + _DETOUR, remark=remark)
+            for offer in each(node, inner):
+                if offer.rule != GIVEN:
+                    spoken = _in_own_words(offer, words)
+                    if each in _RULES:
+                        remark = spoken.remark or _remark(stand_ins)
+                        spoken = replace(spoken, cost=spoken.cost + _DETOUR, remark=remark)
+                    yield spoken
 
 
-def _as_asked(node: Node, asked: Node, stand_ins: StandIns) -> Iterator[tuple[Node, Node]]:
-    """The question's own words for each stand-in that it is directly about."""
-    if node in stand_ins.meanings:
-        yield node, asked
-    elif isinstance(node, Moment) and isinstance(asked, Moment):
-        for pair in zip(node.arguments, asked.arguments, strict=True):
-            yield from _as_asked(*pair, stand_ins)
-    elif isinstance(node, Probability) and isinstance(asked, Probability):
-        match node.event, asked.event:
-            case ev.Compare() as one, ev.Compare() as other if replace(other, left=one.left) == one:
-                yield from _as_asked(one.left, other.left, stand_ins)
+def _summaries(node: Node, known: Knowledge) -> Iterator[Expr]:
+    """The parts of a term that are summaries of a sequence, or names for what is made of those."""
+    is_named = isinstance(node, ex.Variable) and known.lowered(node).contains(sq.Sequence)
+    if isinstance(node, Expr) and (is_named or isinstance(node, sq.Summary)):
+        yield node
+    elif not isinstance(node, ex.Binder):
+        for child in node.children:
+            yield from _summaries(child, known)
+
+
+def _words(stand_ins: StandIns, asked: dict[Any, Expr], known: Knowledge) -> dict[Node, Node]:
+    """How to speak of the stand-ins. `asked` has the question's own words for some of them."""
+    words: dict[Node, Node] = {x: _plainly(meaning) for x, meaning in stand_ins.meanings.items()}
+    for (early, one), (late, other) in permutations(asked.items(), 2):
+        match getattr(late, "terms", ()):
+            case (*start, step) if ex.add(*start) == early and isinstance(words.get(step), ex.Add):
+                words[step] = ex.subtract(other, one)
+    for image, own in asked.items():
+        words[_as_a_mean(stand_ins, image, known.lowered(own))] = own
+    return {image: own for image, own in words.items() if image.mentions}
+
+
+def _plainly(meaning: Node) -> Node:
+    """X.count(i: X_i = 6) is X.count(6)."""
+    match meaning:
+        case sq.Summary(part, "count" | "first", (sq.AtIndex(i, ev.Compare("=", x, value)),)):
+            is_own = x == sq.Element(part.sequence, i, part.attribute)
+            if is_own and isinstance(value, ex.Number | ex.Label):
+                return replace(meaning, arguments=(value,))
+    return meaning
+
+
+def _as_a_mean(stand_ins: StandIns, image: Node, summary: Node) -> Node:
+    """Where only the mean of normal trials is asked about, their stand-in becomes that mean."""
+    match image, summary:
+        case ex.Div(ex.Variable() as x, size), sq.Summary(part, "mean", ()) if not size.mentions:
+            law = getattr(stand_ins.facts.processes[part.sequence.name][0], "law", None)
+        case _:
+            return image
+    elsewhere = [
+        rewrite(stand_ins.node, {image: ex.ZERO}.get),
+        *[p.statement for p in stand_ins.others],
+    ]  # type: ignore[arg-type]
+    if law is None or law.family != "Normal" or any(x.name in e.mentions for e in elsewhere):
+        return image
+    divisors = {"variance": size, "sd": root(size)}
+    spread = [(w, ex.Div(v, divisors[w]) if w in divisors else v) for w, v in law.arguments]
+    for at, statement in enumerate(stand_ins.statements):
+        if isinstance(statement, Follows) and statement.variable == x:
+            stand_ins.statements[at] = replace(statement, law=replace(law, arguments=tuple(spread)))
+    stand_ins.node = rewrite(stand_ins.node, {image: x}.get)  # type: ignore[arg-type]
+    return x
+
+
+def _cancelled(node: Node) -> Node | None:
+    """A count less an earlier one is the stand-in for the stretch between."""
+    if not isinstance(node, ex.Add) or all(c != ex.ZERO for c, _ in linear(node).parts):
+        return None
+    form = linear(node)
+    return plus(*form.constants, *[scaled(c, x) for c, x in form.parts if c != ex.ZERO])
 
 
 def _is_of_use(stand_ins: StandIns) -> bool:
@@ -107,19 +180,19 @@ def _remark(stand_ins: StandIns) -> str:
     return ""
 
 
-def _in_own_words(rewrite: Rewrite, meanings: dict[Node, Node]) -> Rewrite:
+def _in_own_words(how: Rewrite, meanings: dict[Node, Node]) -> Rewrite:
     def each(nodes: tuple[Any, ...]) -> tuple[Any, ...]:
-        return tuple(substitute(node, meanings) for node in nodes)
+        return tuple(rewrite(node, meanings.get) for node in nodes)
 
     return replace(
-        rewrite,
-        after=substitute(rewrite.after, meanings),
-        provided=each(rewrite.provided),
-        uses=each(rewrite.uses),
-        because=each(rewrite.because),
-        then=rewrite.then and _in_own_words(rewrite.then, meanings),
+        how,
+        after=rewrite(how.after, meanings.get),
+        provided=each(how.provided),
+        uses=each(how.uses),
+        because=each(how.because),
+        then=how.then and _in_own_words(how.then, meanings),
         equations=tuple(
-            (substitute(start, meanings), _in_own_words(how, meanings))
-            for start, how in rewrite.equations
+            (rewrite(start, meanings.get), _in_own_words(side, meanings))
+            for start, side in how.equations
         ),
     )

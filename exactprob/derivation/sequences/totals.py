@@ -60,7 +60,8 @@ def of_a_sum(reading: Reading) -> Iterator[Rewrite]:
             after = times(reading.moment("E", size), reading.mean(at(statistic, ex.ONE)))
             yield Rewrite(after, rule="conditioning on the number of terms")
     elif is_steady(statistic) or matches:
-        yield Rewrite(times(size, reading.mean(at(statistic, statistic.low))), rule=name, cost=0.2)
+        after = times(size, reading.mean(at(statistic, statistic.low)))
+        yield Rewrite(after, rule=name, cost=0.2, inline=True)
     elif all(isinstance(e, sq.Element) for e in leaves(statistic.body)):
         yield from term_by_term(reading, statistic)
 
@@ -85,7 +86,7 @@ def spread_of_a_sum(reading: Reading) -> Iterator[Rewrite]:
         between = times(reading.moment("Var", size), squared(mean))
         yield Rewrite(plus(within, between), rule="conditioning on the number of terms")
     elif reading.is_trials:
-        yield Rewrite(times(size, spread))
+        yield Rewrite(times(size, spread), inline=not is_count)
     elif reading.items is not None and reading.items != 1 and not size.mentions:
         items = reading.number(reading.items)
         correction = ex.Div(minus(items, size), minus(items, ex.ONE))

@@ -8,6 +8,7 @@ from typing import Any
 from exactprob.derivation.laws.named_families import under_law
 from exactprob.derivation.laws.spans import span_of
 from exactprob.derivation.rule import Rewrite
+from exactprob.derivation.sequences.extremes import EVERY_TRIAL
 from exactprob.derivation.sequences.reading import Reading, by_element, power, sequence_rule
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import minus, scaled, times, total
@@ -70,6 +71,10 @@ def moment_of_one(reading: Reading) -> Iterator[Rewrite]:
         values = reading.law(reading.subject)
         if len(values) <= MOST_CASES + 1:
             pairs = [(ex.literal(v), reading.number(p)) for (v,), p in sorted(values.items())]
+            if isinstance(reading.subject, ex.Pow) and reading.subject.base == element:
+                own = sorted(reading.law(element).items())
+                at = (replace(reading.subject, base=ex.literal(v)) for (v,), _ in own)
+                pairs = list(zip(at, [reading.number(p) for _, p in own], strict=True))
             yield Rewrite(total(map(ex.Mul, pairs)), cost=1.5)
 
 
@@ -168,11 +173,7 @@ def every_trial(reading: Reading) -> Iterator[Rewrite]:
     for events, scale in sorted(combination.items(), key=lambda item: -item[1]):
         one = reading.probability(ev.all_of(*sorted(events, key=repr)))
         terms.append(scaled(ex.Number(scale), power(one, each.size) if events else ex.ONE))
-    every = {
-        "max": "the largest is below a level just when all are",
-        "min": "the smallest is above a level just when all are",
-    }
-    remark = "" if set(found) - {each} else every.get(each.method, "")
+    remark = "" if set(found) - {each} else EVERY_TRIAL.get(each.method, "")
     yield Rewrite(total(terms), remark=remark, cost=0.1 if len(terms) == 1 else 1)
 
 
@@ -200,9 +201,11 @@ def named_law(reading: Reading) -> Iterator[Rewrite]:
         return
     law, stands = laws[0].law, stand_ins.node.arguments[0]
     if stands != laws[0].variable:
-        if not (isinstance(stands, ex.Div) and stands.numerator == laws[0].variable):
+        is_mean = isinstance(stands, ex.Div) and stands.numerator == laws[0].variable
+        if not is_mean or law.family == "Normal":
             return
         member = families.member(law).affine(1 / to_sympy(stands.denominator), 0)
         law = member and families.law_of(member)
-    if law:
-        yield from under_law(term, variable, law, known)
+    if law and not (law.family == "Beta" and summary.method in EVERY_TRIAL):
+        remark = "the rates add" * (summary.method == "min" and law.family == "Exponential")
+        yield from under_law(term, variable, law, known, remark)

@@ -1,17 +1,29 @@
-"""Rules for waiting times of independent trials: the first repeat, and which of two comes first."""
+"""Rules for waits among independent trials: for a repeat, for new values, and in a race."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
+import sympy
+
+from exactprob.derivation.laws.spans import span_of, surely, whole
 from exactprob.derivation.rule import Rewrite
-from exactprob.derivation.sequences.reading import Reading, sequence_rule
+from exactprob.derivation.sequences.reading import Reading, power, sequence_rule
 from exactprob.derivation.vocabulary import MOST_CASES
-from exactprob.derivation.writing import minus, plus
-from exactprob.inference.sequences.statistics.canonical import Statistic, event_at, is_local
+from exactprob.derivation.writing import minus, plus, scaled, times
+from exactprob.inference.sequences.statistics import indices
+from exactprob.inference.sequences.statistics.canonical import (
+    Statistic,
+    event_at,
+    is_local,
+    reaching,
+)
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
 from exactprob.model.node import Expr
+from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment, Probability
 
 
@@ -39,6 +51,46 @@ def still_waiting(reading: Reading) -> Iterator[Rewrite]:
                 differ = reading.probability(ev.Compare("=", seen, ex.Number(trials)))
                 after = differ if ">" in relation else minus(ex.ONE, differ)
                 yield Rewrite(after, cost=0.5, inline=True)
+
+
+@sequence_rule("the same event", on=Probability)
+def until_so_many_values(reading: Reading) -> Iterator[Rewrite]:
+    """m values have come by trial k just when the first k trials have at least m."""
+    span: Any = span_of(reading.form)
+    found = span and reading.is_single and reading.is_trials and reaching(span.variable)
+    if not (span and found) or found[0].method != "distinct" or span.variable.low != ex.ONE:
+        return
+    ends: Any
+    (so_far, level), ends = found, whole(span, reading.known)
+    if not ends or span.variable.high != ex.INFINITY or not isinstance(so_far.body, sq.Element):
+        return
+    element = so_far.body
+
+    def after(trials: Expr, relation: ev.Relation) -> Probability:
+        part = sq.Slice(element.sequence, None, trials, element.attribute)
+        return reading.probability(ev.Compare(relation, sq.Summary(part, "distinct"), level))
+
+    if not is_local(so_far) or not surely(to_sympy(ends.low or ends.high) >= 2, reading.known):
+        return
+    if ends.low == ends.high and level == ex.Number(2) and reading.name in reading.setting.rows:
+        yield _first_change(reading, element.attribute, indices.plus(ends.low, -1))
+    elif ends.low and ends.high:
+        later, earlier = after(ends.high, ">="), after(indices.plus(ends.low, -1), ">=")
+        yield Rewrite(minus(later, earlier), rule="taking away the other case")
+    elif ends.low:
+        yield Rewrite(after(indices.plus(ends.low, -1), "<"), cost=0.5)
+    elif ends.high:
+        yield Rewrite(after(ends.high, ">="), cost=0.5)
+
+
+def _first_change(reading: Reading, attribute: str | None, run: Expr) -> Rewrite:
+    weights = reading.weights(attribute)
+    terms = []
+    for weight, values in Counter(weights.values()).items():
+        chance = reading.number(sympy.S(weight) / sympy.expand(weights.total()))
+        terms.append(scaled(ex.Number(values), times(power(chance, run), minus(ex.ONE, chance))))
+    remark = "the earlier ones all have one value, and the last has another"
+    return Rewrite(plus(*terms), rule="independent trials", remark=remark)
 
 
 @sequence_rule("adding the tail probabilities", on=Moment)

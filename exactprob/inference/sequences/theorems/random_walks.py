@@ -201,6 +201,7 @@ class FairRace(Theorem):
 
     match = staticmethod(_race)
     before_automaton = True
+    first_step = (0, 1)
     mean = "b / w"
 
 
@@ -222,6 +223,7 @@ class FairDuration(Theorem):
 
     match = staticmethod(_two_levels)
     support = ("1", "oo")
+    first_step = (1, 0)
     mean = "a * b"
     variance = "a * b * (a^2 + b^2 - 2) / 3"
 

@@ -35,6 +35,7 @@ class Theorem:
     A theorem about an event matches its indicator, and gives the probability as `mean`.
     The working calls a formula by its entry in `names`, or else by the theorem's name, and takes
     it to be `costs` lines long. Those that are `before_automaton` spare it too many states.
+    For a walk between 0 and w, `first_step` has what a step adds to the mean, and the mean at w.
     """
 
     name: ClassVar[str]
@@ -43,6 +44,7 @@ class Theorem:
     names: ClassVar[Mapping[str, str]] = {}
     costs: ClassVar[Mapping[str, float]] = {}
     before_automaton: ClassVar[bool] = False
+    first_step: ClassVar[tuple[int, int] | None] = None
 
     support: ClassVar[tuple[str, str]] = ("0", "1")
     spacing: ClassVar[int] = 1

@@ -1,0 +1,106 @@
+"""Rules for a variable with a named law, given a range of its values or a sum that it is in."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import sympy
+
+from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.laws import spans
+from exactprob.derivation.laws.finding import Found, instance, law_of
+from exactprob.derivation.laws.formulas import letters
+from exactprob.derivation.laws.named_families import under_found
+from exactprob.derivation.laws.spans import Span, span_of, surely, value_of
+from exactprob.derivation.linear import linear
+from exactprob.derivation.rule import Rewrite, rule
+from exactprob.derivation.rules.moments import moment_rule
+from exactprob.derivation.writing import formula, plus
+from exactprob.laws.family import Univariate
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr
+from exactprob.model.statements import Law
+from exactprob.model.terms import Moment, Probability, Term
+
+
+def _given_range(term: Term, variable: Expr, known: Knowledge) -> tuple[Span, Found, Any] | None:
+    """The range that the term's condition gives the variable, and its law without that."""
+    span = span_of(term.condition) if term.given else None
+    if span is None or span.variable != variable:
+        return None
+    found = law_of(variable, replace(term, given=()), known)
+    member = found and instance(known.lowered(found.law), known)
+    return (span, found, member) if found and isinstance(member, Univariate) else None
+
+
+@moment_rule("memorylessness", "E", "Var", basis="cited")
+def memoryless(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """Given X > t, what is left of an exponential or geometric X has the law of X."""
+    match _given_range(term, term.arguments[0], known):
+        case span, found, member if found.law.family in ("Exponential", "Geometric"):
+            ends = spans.whole(span, known) if member.discrete else span
+            if ends and ends.low and not ends.high:
+                passed = value_of(ends.low, known) - member.support[0]
+                if surely(passed >= 0, known):
+                    fresh, start = replace(term, given=()), formula(passed, known.uses_decimals)
+                    after = plus(start, fresh) if term.kind == "E" else fresh
+                    yield Rewrite(after, because=(found.statement,))
+
+
+@moment_rule("the law's formula", "E", "Var", basis="cited")
+def still_uniform(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    match _given_range(term, term.arguments[0], known):
+        case span, found, member if found.law.family == "Uniform" and span.low != span.high:
+            if within := spans.clipped(span, member.support, known):
+                ends = zip(found.law.arguments, (within.low, within.high), strict=True)
+                law = Law("Uniform", tuple((word, end or own) for (word, own), end in ends))
+                remark = "it is uniform on what is left"
+                yield from under_found(term, Found(found.variable, law, remark), known)
+
+
+@rule("a certain event", on=Probability, basis="cited")
+def no_other_value(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
+    """Every value that the law and the condition allow is in the event."""
+    asked = span_of(term.event)
+    given = asked and _given_range(term, asked.variable, known)
+    if not (asked and given and given[2].discrete):
+        return
+    least, most = given[2].support
+    ends = []
+    for span in spans.whole(given[0], known), spans.whole(asked, known):
+        if span is None:
+            return
+        low = sympy.Max(least, value_of(span.low, known)) if span.low else least
+        ends.append((low, sympy.Min(most, value_of(span.high, known)) if span.high else most))
+    (low, high), (start, stop) = ends
+    if surely(low >= start, known) and surely(high <= stop, known):
+        yield Rewrite(ex.ONE, remark="the condition leaves no other value", cost=0.5)
+
+
+@moment_rule("the law's formula", "E", "Var", basis="cited")
+def given_the_sum(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """Of independent terms that are alike, each has an equal share; a Poisson one is binomial."""
+    (x,), free = term.arguments, replace(term, given=())
+    match term.given:
+        case (ev.Compare("=", whole, total),) if not total.is_random:
+            form = linear(known.definition(whole) or whole)
+            xs = [part for scale, part in form.parts if scale == ex.ONE]
+        case _:
+            return
+    if form.constants or len(xs) < max(len(form.parts), 2) or x not in xs:
+        return
+    laws = [found.law for each in xs if (found := law_of(each, free, known))]
+    if len(laws) < len(xs) or not all(known.independent([y], set(xs) - {y}, free) for y in xs):
+        return
+    if term.kind == "E" and len(set(laws)) == 1:
+        remark = "the terms are alike, so each has an equal share"
+        yield Rewrite(ex.divide(total, ex.Number(len(xs))), rule="symmetry", remark=remark)
+    elif {law.family for law in laws} == {"Poisson"}:
+        rates = [letters(law)["m"] for law in laws]
+        share = ex.Div(rates[xs.index(x)], ex.add(*rates))
+        law = Law("Binomial", (("n", total), ("p", share)))
+        yield from under_found(term, Found(x, law, "a Poisson count given the total"), known)
+
+
+RULES = (memoryless, still_uniform, no_other_value, given_the_sum)

@@ -1,0 +1,117 @@
+"""Rules for the largest and the smallest of independent trials, from the cdf of one trial."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import sympy
+
+from exactprob.derivation.laws.finding import instance
+from exactprob.derivation.laws.joint import letter_for
+from exactprob.derivation.laws.spans import surely, value_of
+from exactprob.derivation.rule import Rewrite
+from exactprob.derivation.sequences.reading import Reading, power, sequence_rule
+from exactprob.derivation.vocabulary import MOST_CASES
+from exactprob.derivation.writing import formula, minus, times
+from exactprob.inference.sequences.statistics import indices
+from exactprob.inference.sequences.statistics.canonical import Statistic, normalised
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model import sequences as sq
+from exactprob.model.node import Expr, outermost
+from exactprob.model.substitution import substitute
+from exactprob.model.symbolic import from_sympy
+from exactprob.model.terms import DensityAt, Moment
+
+EVERY_TRIAL = {
+    "max": "the largest is below a level just when all are",
+    "min": "the smallest is above a level just when all are",
+}
+
+
+def _extreme(reading: Reading) -> tuple[sq.Summary, Expr] | None:
+    """The one summary in the subject, if it is a largest or a smallest, and of how many."""
+    match list(dict.fromkeys(outermost(reading.subject, sq.Summary))):
+        case [sq.Summary(_, "max" | "min", ()) as found] if isinstance(reading.process, sq.Iid):
+            form = normalised(found, reading.setting)
+            is_alone = not substitute(reading.subject, {found: ex.ZERO}).mentions
+            if is_alone and isinstance(form, Statistic) and form.high != ex.INFINITY:
+                return None if form.size.mentions else (found, form.size)
+    return None
+
+
+@sequence_rule("adding the tail probabilities", on=Moment)
+def by_whole_tails(reading: Reading) -> Iterator[Rewrite]:
+    """E[M] = P(M >= 1) + P(M >= 2) + ..."""
+    found = _extreme(reading) if reading.kind == "E" else None
+    if not found or found[0] != reading.subject or reading.name not in reading.setting.rows:
+        return
+    (extreme, size), values = found, reading.weights(None)
+    if not all(type(v) is int and v >= 0 for v in values) or not 2 < max(values) <= MOST_CASES:
+        return
+    k, one = letter_for("k", reading.known), sq.Element(extreme.of.sequence, ex.ONE)
+    each = ev.Compare(">=" if extreme.method == "min" else "<", one, k)
+
+    def tail(chance: Expr) -> Expr:
+        return (
+            power(chance, size) if extreme.method == "min" else minus(ex.ONE, power(chance, size))
+        )
+
+    def chance(level: int) -> Expr:
+        share = reading.chance(substitute(each, {k: ex.Number(level)}))
+        if reading.items is None:
+            return reading.number(share)
+        return ex.divide(reading.number(share * reading.items), reading.number(reading.items))
+
+    at_least = reading.probability(ev.Compare(">=", reading.term.arguments[0], k))
+    tails = ex.Sum(k, ex.ONE, ex.Number(max(values)), at_least)
+    powers = replace(tails, body=tail(reading.probability(each)))
+    numbers = ex.add(*[tail(chance(level)) for level in range(1, max(values) + 1)])
+    yield (
+        Rewrite(tails, cost=3)
+        .followed_by(Rewrite(powers, rule="independent trials", remark=EVERY_TRIAL[extreme.method]))
+        .followed_by(Rewrite(numbers, rule="the law of one trial"))
+    )
+
+
+@sequence_rule("differentiating the cdf", on=Moment | DensityAt)
+def by_its_density(reading: Reading) -> Iterator[Rewrite]:
+    """The largest has the cdf F^n, and so the density n F^(n - 1) f."""
+    found, term, known = _extreme(reading), reading.term, reading.known
+    law: Any = getattr(reading.process, "law", None)
+    if not found or law.family not in ("Uniform", "Exponential") or reading.kind not in ("P", "E"):
+        return
+    (extreme, size), member = found, instance(law, known)
+    is_density, (low, high) = isinstance(term, DensityAt), member.support
+    x = term.at if is_density else letter_for("x", known)
+    if is_density:
+        inside = sympy.And(value_of(x, known) > low, value_of(x, known) < high)
+        if extreme != reading.subject or not surely(inside, known):
+            return
+    one, letter = sq.Element(extreme.of.sequence, ex.ONE), sympy.Symbol("the level")
+    below = (
+        (letter - low) / (high - low) if high.is_finite else 1 - sympy.exp(-member.rate * letter)
+    )
+
+    def spelt(value: sympy.Expr) -> Expr:
+        result: Expr = substitute(formula(value, False), {ex.Parameter(letter.name): x})
+        return result
+
+    def line(chance: Expr, density: Expr) -> Expr:
+        factors = [size, power(chance, indices.plus(size, -1)), *[density] * (density != ex.ONE)]
+        if is_density:
+            return times(*factors)
+        body = times(substitute(reading.subject, {extreme: x}), *factors)
+        return ex.Integral(x, from_sympy(low), from_sympy(high), body)
+
+    is_max = extreme.method == "max"
+    each = reading.probability(ev.Compare("<=" if is_max else ">", one, x))
+    general = line(each, DensityAt(one, x, given=term.given, among=term.among))
+    formulas = line(spelt(below if is_max else 1 - below), spelt(below.diff(letter)))
+    name = (
+        ""
+        if is_density
+        else f"integrating over the density of the {'largest' if is_max else 'smallest'}"
+    )
+    first = Rewrite(general, rule=name, remark=EVERY_TRIAL[extreme.method], cost=0.7)
+    yield first.followed_by(Rewrite(formulas, rule="the law of one trial"))
