@@ -31,6 +31,8 @@ from exactprob.model.terms import Term
 
 _LONGEST_CARRIED = 25
 """The characters in a number that is carried into later lines in place of its formula."""
+_ROUND = 10_000
+"""Among decimals, a result of fractions alone is a decimal if this makes it whole."""
 _LONGEST_INLINE = 5
 _UNFAMILIAR = ("lowergamma", "uppergamma")
 """A sum says more to a reader than its closed form in these."""
@@ -130,12 +132,8 @@ class Layout:
                 return how.inline
             if how.then or not how.inline or (isinstance(how.after, ex.Add) and route.needs):
                 return False
-            return (
-                alike
-                or bool(route.needs)
-                or length(how.after) <= _LONGEST_INLINE
-                or isinstance(how.after, ex.Number)
-            )
+            is_alone = len(present) == 1 and length(how.after) <= _LONGEST_INLINE
+            return alike or is_alone or bool(route.needs) or isinstance(how.after, ex.Number)
 
         if is_question and (opposites := [r for r in routes if self._opposite(r)]):
             return opposites
@@ -186,7 +184,8 @@ class Layout:
     def _arithmetic(self, line: Expr, value: sympy.Expr, is_answer: bool) -> list[Step]:
         if value.is_Rational:
             after: Expr | None
-            after = formula(value, self.decimal)
+            is_round = (value * _ROUND).is_Integer
+            after = formula(value, has_decimals([line]) or (self.decimal and is_round))
             if isinstance(line, ex.Number):
                 reduces = "/" in (line.written or "") and line.written != printing.text(value)
                 return [Step(ARITHMETIC, line, after)] if reduces else []

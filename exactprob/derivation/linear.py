@@ -55,7 +55,7 @@ def linear(variable: Expr) -> Linear:
             gathered: dict[Expr, list[Expr]] = {}
             for c, x in (part for one in each for part in one.parts):
                 gathered.setdefault(x, []).append(c)
-            parts = tuple((_sum(cs), x) for x, cs in gathered.items())
+            parts = tuple((added(cs), x) for x, cs in gathered.items())
             return Linear(parts, tuple(c for one in each for c in one.constants))
         case ex.Neg(operand):
             return linear(operand).times(ex.Number(-1))
@@ -74,7 +74,7 @@ def _varies(node: Node) -> bool:
     return node.is_random or any(term.given_variables for term in outermost(node, Term))
 
 
-def _sum(coefficients: list[Expr]) -> Expr:
+def added(coefficients: list[Expr]) -> Expr:
     values = [c.value for c in coefficients if isinstance(c, ex.Number)]
     return ex.literal(sum(values)) if len(values) == len(coefficients) > 1 else plus(*coefficients)
 

@@ -24,8 +24,8 @@ def neat(line: Any) -> Any:
     if isinstance(line, Term) or (isinstance(line, ex.Binder | ex.Limit) and line.mentions):
         return line
     match new := map_children(line, neat):
-        case ex.Pow(base, ex.ONE):
-            return base
+        case ex.Pow(base, ex.ONE) if type(getattr(base, "value", None)) is not int:
+            return _complement(base)
         case ex.Pow(base, exponent):
             return ex.Pow(_complement(base), _gathered(exponent))
         case ex.Add((ex.ZERO, first, *rest)) if not isinstance(first, ex.Neg | ex.Number):
@@ -69,7 +69,8 @@ def final_form(line: Expr, value: sympy.Expr, decimal: bool) -> Expr | None:
     forms = [_from_one(formula(form, decimal)) for form in _forms(value)]
     if not _is_unfinished(line):
         best = min(forms, key=_weight)
-        return best if _weight(best) < _weight(line) * _WORTH_A_LINE else None
+        share = _WORTH_A_LINE if value.free_symbols else _WORTH_A_LINE**2
+        return best if _weight(best) < _weight(line) * share else None
     folded = _with_numbers_done(line, decimal)
     if not (_is_unfinished(folded) or value.is_polynomial()):
         forms.append(folded)
@@ -82,7 +83,10 @@ def _forms(value: sympy.Expr) -> Iterator[sympy.Expr]:
         yield value
         return
     factored = tidy(value)
-    yield from (factored, value) if value.is_rational_function() else (value, factored)
+    if value.is_rational_function():
+        yield from (factored, value)
+    else:
+        yield from (sympy.powsimp(value), value, factored)
     yield sympy.expand(value)
 
 
@@ -139,12 +143,14 @@ def _is_undone(node: Node) -> bool:
             is_ratios = sum(map(_has_a_sum_below, bare)) > 1
             return ex.ZERO in terms or numbers > 1 or is_nested or is_ratios
         case ex.Mul((first, *rest)):
-            is_late = any(isinstance(factor, ex.Number | ex.Div) for factor in rest)
+            is_late = any(isinstance(getattr(f, "numerator", f), ex.Number) for f in rest)
             return first in (ex.ZERO, ex.ONE) or is_late or len({first, *rest}) <= len(rest)
         case ex.Div(above, below):
             return any(isinstance(side, ex.Div) or _is_fraction(side) for side in (above, below))
         case ex.Pow(ex.Number(), ex.Number()) | ex.Pow(_, ex.ZERO | ex.ONE):
             return True
+        case ex.Number(value, str(written)) if "/" in written:
+            return written != str(value)
         case ex.Apply("Phi", (ex.Number(score),)):
             return score < 0
     return False

@@ -9,11 +9,12 @@ import sympy
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import posteriors, spans
 from exactprob.derivation.laws.finding import Found, instance, law_of, normal_member
-from exactprob.derivation.laws.formulas import folded, formula_of, letters
+from exactprob.derivation.laws.formulas import folded, formula_of
 from exactprob.derivation.laws.joint import letter_for
 from exactprob.derivation.laws.spans import Span, span_of, surely, value_of
+from exactprob.derivation.laws.standardising import about_the_mean, standardised
 from exactprob.derivation.rule import Rewrite, rule
-from exactprob.derivation.steps import ARITHMETIC, COMPLEMENT, GIVEN
+from exactprob.derivation.steps import COMPLEMENT, GIVEN
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import formula, minus, plus, total
 from exactprob.laws import families
@@ -22,7 +23,7 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, outermost
 from exactprob.model.statements import Follows, Law
-from exactprob.model.symbolic import from_sympy, to_sympy
+from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import DensityAt, Moment, Probability, Quantile, Term
 
 _FEW = 5
@@ -180,7 +181,7 @@ def _continuous(
     elif not (span := spans.clipped(asked, member.support, known)):
         return
     elif law.family == "Normal":
-        yield _standardised(span, law, known)
+        yield standardised(span, law, known)
     elif law.family == "Uniform":
         a, b = (node for _, node in law.arguments)
         assert isinstance(a, Expr) and isinstance(b, Expr)
@@ -206,27 +207,6 @@ def _by_tails(law: Law, low: Expr | None, high: Expr | None) -> Rewrite:
 
 def _length(low: Expr, high: Expr) -> Expr:
     return high if low == ex.ZERO else minus(high, low)
-
-
-def _standardised(span: Span, law: Law, known: Knowledge) -> Rewrite:
-    given = letters(law)
-
-    def score(end: Expr) -> Expr:
-        centred = end if given["m"] == ex.ZERO else minus(end, given["m"])
-        return centred if to_sympy(given["s"]) == 1 else ex.Div(centred, given["s"])
-
-    def chance(spelt: Any) -> Expr:
-        low, high = (end and ex.Apply("Phi", (spelt(score(end)),)) for end in (span.low, span.high))
-        return minus(high or ex.ONE, low) if low else high or ex.ONE
-
-    def worked_out(z: Expr) -> Expr:
-        value = known.parameters.sharpen(to_sympy(z))
-        return formula(value, True) if value.is_number and not isinstance(z, ex.Number) else z
-
-    first, second = chance(lambda z: z), chance(worked_out)
-    is_standard = given["m"] == ex.ZERO and to_sympy(given["s"]) == 1
-    rewrite = Rewrite(first, rule="the standard normal cdf" if is_standard else "standardising")
-    return rewrite if first == second else rewrite.followed_by(Rewrite(second, rule=ARITHMETIC))
 
 
 @rule("the same event", on=Probability, basis="cross-checked")
@@ -277,4 +257,4 @@ def _solved(term: Probability, laws: list[Law], known: Knowledge) -> Iterator[Re
         yield replace(_OUTSIDE, after=ex.ONE if plain == ev.ALWAYS else ex.ZERO)
 
 
-RULES = (named, plainly)
+RULES = (named, about_the_mean, plainly)

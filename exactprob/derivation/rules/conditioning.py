@@ -59,10 +59,10 @@ def conditional(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
         below = replace(prior, event=seen)
         both = chance(prior, known, term.event, seen)
         how = Rewrite(ex.Div(both, below), provided=(below,), cost=1 + len(prior.given) / 4)
-        if not known.is_listed(both.event):
-            if (event := simplified(both.event, known)) != both.event:
-                same = Rewrite(ex.Div(replace(both, event=event), below), rule="the same event")
-                how = replace(how.followed_by(same), basis="cross-checked")
+        event = both.event if known.is_listed(both.event) else simplified(both.event, known)
+        if event != both.event:
+            same = Rewrite(ex.Div(replace(both, event=event), below), rule="the same event")
+            how = replace(how.followed_by(same), basis="cross-checked")
         yield how
 
 

@@ -28,7 +28,8 @@ def simplified(event: Proposition, known: Knowledge) -> Proposition:
         outer, others = span_of(part), [span_of(other) for other in parts if other != part]
         if outer and any(inner and _lies_within(inner, outer, known) for inner in others):
             parts.remove(part)
-    return ev.all_of(*parts)
+    span = span_of(ev.all_of(*parts))
+    return span.event if span and parts[1:] and span.low != span.high else ev.all_of(*parts)
 
 
 def _with_values(part: Proposition, values: dict[Expr, Expr], known: Knowledge) -> Proposition:
@@ -62,9 +63,9 @@ def _lies_within(inner: Span, outer: Span, known: Knowledge) -> bool:
 
 @rule("the same event", on=Probability, basis="cross-checked")
 def simpler_intersection(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
-    if isinstance(term.event, ev.And) and not known.is_listed(term.event):
-        if (event := simplified(term.event, known)) != term.event:
-            yield Rewrite(replace(term, event=event), cost=0.1, inline=True)
+    is_open = isinstance(term.event, ev.And) and not known.is_listed(term.event)
+    if is_open and (event := simplified(term.event, known)) != term.event:
+        yield Rewrite(replace(term, event=event), cost=0.1, inline=True)
 
 
 @rule("the same event", on=Probability, basis="cross-checked")

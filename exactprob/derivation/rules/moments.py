@@ -8,7 +8,7 @@ from functools import wraps
 from typing import Any
 
 from exactprob.derivation.knowledge import Knowledge
-from exactprob.derivation.linear import linear, multiplied_out, product
+from exactprob.derivation.linear import added, linear, multiplied_out, product
 from exactprob.derivation.rule import Offer, Rewrite, Rule, rule
 from exactprob.derivation.rules.conditioning import partitions, under
 from exactprob.derivation.rules.stated import entries_in
@@ -259,7 +259,8 @@ def variance_of_sum(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         how = "an" if len(terms) == len(form.parts) else "a partly"
         name = f"variance of {how} independent sum"
     basis: Basis | None = "cited" if because else None
-    yield Rewrite(plus(*terms), rule=name, because=tuple(because), cost=0.8, basis=basis)
+    how = Rewrite(plus(*terms), rule=name, because=tuple(because), cost=0.8, basis=basis)
+    yield replace(how, inline=len(form.parts) == 1)
 
 
 @moment_rule("covariance from the moments", "Cov")
@@ -286,7 +287,19 @@ def bilinearity(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     pairs = list(itertools.product(first.parts, second.parts))
     if not (first.is_plain and second.is_plain) and len(pairs) <= MOST_CASES:
         after = total(scaled(product(a, b), of(term, "Cov", x, y)) for (a, x), (b, y) in pairs)
-        yield Rewrite(after, cost=0.8)
+        how = Rewrite(after, cost=0.8)
+        like: dict[frozenset[Expr], list[Expr]] = {}
+        for (a, x), (b, y) in pairs:
+            like.setdefault(frozenset((x, y)), []).append(product(a, b))
+        if len(like) < len(pairs):
+            order = [x for _, x in first.parts + second.parts]
+            terms = [
+                scaled(c, of(term, "Cov" if len(xs) > 1 else "Var", *sorted(xs, key=order.index)))
+                for xs, scales in like.items()
+                if (c := added(scales)) != ex.ZERO
+            ]
+            how = how.followed_by(Rewrite(total(terms), rule="symmetry of covariance"))
+        yield how
 
 
 @moment_rule("definition of standard deviation", "SD")

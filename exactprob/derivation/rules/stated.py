@@ -6,6 +6,7 @@ from typing import Any
 
 import sympy
 
+from exactprob.derivation.agreement import are_equal
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.sets import EMPTY
@@ -36,7 +37,8 @@ def given(term: Expr, known: Knowledge) -> Iterator[Rewrite]:
     if found is None or found.value.mentions:
         return
     # The facts may have been replaced since it was worked out.
-    if sympy.expand(known.inferred(found.term) - to_sympy(found.value)) == 0:
+    now, then = known.inferred(found.term), to_sympy(found.value)
+    if sympy.expand(now - then) == 0 or are_equal(now, then, known.parameters):
         yield Rewrite(found.value, cost=0.02, inline=True)
 
 
@@ -187,16 +189,22 @@ def written_out(node: ex.Sum, known: Knowledge) -> Iterator[Rewrite]:
             yield Rewrite(after, inline=True)
 
 
-@rule("the value of the inner term", on=ex.Limit, basis="cross-checked")
+@rule("putting in the formula", on=ex.Limit, basis="cross-checked")
 def limit_of_a_formula(node: ex.Limit, known: Knowledge) -> Iterator[Rewrite]:
     """The terms are worked out for each n, and then n grows."""
     letter = ex.Parameter(node.index.name)
     body = substitute(node.body, {node.index: letter})
     terms = tuple(dict.fromkeys(outermost(body, Term)))
-    values = {term: sympy.powsimp(known.inferred(term), force=True) for term in terms}
+    values = {term: _in_powers(known.inferred(term)) for term in terms}
     if not any(value.has(sympy.Piecewise) for value in values.values()):
         put = replaced(body, {term: formula(v, known.uses_decimals) for term, v in values.items()})
         yield Rewrite(replace(node, body=substitute(put, {letter: node.index})), uses=terms)
+
+
+def _in_powers(value: sympy.Expr) -> sympy.Expr:
+    """(n - r)^n / n^n is (1 - r/n)^n, whose limit is well known."""
+    joined = sympy.powsimp(value, force=True)
+    return joined.replace(sympy.Pow, lambda base, power: sympy.expand_mul(base) ** power)
 
 
 RULES = (

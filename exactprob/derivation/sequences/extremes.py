@@ -6,13 +6,14 @@ from typing import Any
 
 import sympy
 
+from exactprob.derivation.laws.evaluating import is_by_hand
 from exactprob.derivation.laws.finding import instance
 from exactprob.derivation.laws.joint import letter_for
 from exactprob.derivation.laws.spans import surely, value_of
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.reading import Reading, power, sequence_rule
 from exactprob.derivation.vocabulary import MOST_CASES
-from exactprob.derivation.writing import formula, minus, times
+from exactprob.derivation.writing import formula, minus, scaled, squared, times
 from exactprob.inference.sequences.statistics import indices
 from exactprob.inference.sequences.statistics.canonical import Statistic, normalised
 from exactprob.model import events as ev
@@ -114,4 +115,19 @@ def by_its_density(reading: Reading) -> Iterator[Rewrite]:
         else f"integrating over the density of the {'largest' if is_max else 'smallest'}"
     )
     first = Rewrite(general, rule=name, remark=EVERY_TRIAL[extreme.method], cost=0.7)
-    yield first.followed_by(Rewrite(formulas, rule="the law of one trial"))
+    if is_by_hand(formulas, known):
+        yield first.followed_by(Rewrite(formulas, rule="the law of one trial"))
+
+
+@sequence_rule("memorylessness", on=Moment)
+def by_the_gaps(reading: Reading) -> Iterator[Rewrite]:
+    """While k exponentials are left, the next ends after a fresh time of k times the rate."""
+    found, law = _extreme(reading), getattr(reading.process, "law", None)
+    if not (found and law and law.family == "Exponential" and reading.kind in ("E", "Var")):
+        return
+    if found[0] == reading.subject and found[0].method == "max":
+        k, rate = letter_for("k", reading.known), instance(law, reading.known).rate
+        mean = ex.Div(ex.ONE, scaled(reading.number(rate), k))
+        after = ex.Sum(k, ex.ONE, found[1], mean if reading.kind == "E" else squared(mean))
+        remark = "the gaps are independent exponentials, with the total rate of those still left"
+        yield Rewrite(after, remark=remark, cost=0.6)

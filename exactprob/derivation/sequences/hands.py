@@ -183,7 +183,7 @@ def all_different(reading: Reading) -> Iterator[Rewrite]:
     items = reading.number(reading.items) if reading.is_urn else values
     count = whole(size) or 0
     if count > (whole(values) or count):
-        yield Rewrite(ex.ZERO, rule="there are too few values for all to differ", inline=True)
+        yield Rewrite(ex.ZERO, rule="there are too few values", cost=0.2, inline=True)
     elif 0 < count <= _LONGEST_PRODUCT:
         left = [reading.number(to_sympy(items) - k * to_sympy(each)) for k in range(count)]
         shares = [ex.divide(n, plus(items, -k * reading.is_urn)) for k, n in enumerate(left)]

@@ -14,7 +14,7 @@ from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Rewrite, Rule
 from exactprob.derivation.steps import SOLVING
 from exactprob.derivation.vocabulary import observed
-from exactprob.derivation.writing import formula
+from exactprob.derivation.writing import formula, number
 from exactprob.errors import Undecided
 from exactprob.inference.engine import Joint
 from exactprob.inference.results import Basis
@@ -27,8 +27,9 @@ from exactprob.inference.sequences.statistics.indices import whole
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
-from exactprob.model.node import Expr, Node, Proposition
+from exactprob.model.node import Expr, Node, Proposition, rewrite
 from exactprob.model.processes import stock
+from exactprob.model.statements import Law
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import DensityAt, Moment, MomentKind, Probability, Term, conditions
@@ -172,6 +173,20 @@ def places(node: Node) -> set[int] | None:
             return None
         found.update(range(low, high + 1))
     return found
+
+
+def in_the_facts_numbers(law: Law, known: Knowledge) -> Law:
+    """A law that inference found, with decimals if the facts have them."""
+
+    def spelt(node: Node) -> Node | None:
+        return (
+            number(node.value, known.uses_decimals)
+            if isinstance(node, ex.Number) and not node.written
+            else None
+        )
+
+    result: Law = rewrite(law, spelt)
+    return result
 
 
 def choose(n: Expr, k: Expr) -> Expr:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from exactprob.derivation.laws.spans import surely
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.reading import Reading, power, sequence_rule
 from exactprob.derivation.writing import factorial, minus, times
@@ -22,6 +23,7 @@ from exactprob.inference.sequences.statistics.gathering import gathered
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Node
+from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment, Probability
 
 
@@ -50,8 +52,11 @@ def of_two_sums(reading: Reading) -> Iterator[Rewrite]:
     shared = [size for _, size, readers in stretches if readers == set(sums)]
     x, y = (at(each, ex.ONE) for each in sums)
     if isinstance(x, ex.Indicator) and isinstance(y, ex.Indicator):
-        first, second = map(reading.probability, (x.event, y.event))
-        both = reading.probability(ev.all_of(x.event, y.event))
+        events = x.event, y.event, ev.all_of(x.event, y.event)
+        has_one = all(surely(to_sympy(each.size) >= 1, reading.known) for each in sums)
+        first, second, both = (
+            reading.probability(e) if has_one else reading.number(reading.chance(e)) for e in events
+        )
         one = times(first, minus(ex.ONE, first)) if x == y else minus(both, times(first, second))
     else:
         one = Moment("Cov", (x, y), given=reading.term.given, among=reading.term.among)

@@ -18,7 +18,7 @@ from exactprob.derivation.linear import linear
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules import conditioning, intersections, moments
 from exactprob.derivation.search import GIVING_UP
-from exactprob.derivation.sequences.reading import is_about_sequences
+from exactprob.derivation.sequences.reading import in_the_facts_numbers, is_about_sequences
 from exactprob.derivation.steps import GIVEN
 from exactprob.derivation.writing import plus, root, scaled
 from exactprob.inference.sequences import Sequences
@@ -36,7 +36,7 @@ from exactprob.model.terms import DensityAt, Moment, Probability, Quantile, Term
 _RULES = (
     named_families.named, named_families.plainly, integrating.integral, mixing.generating,
     mixing.quantile, mixing.tower, mixing.total_variance, mixing.conditional_moments,
-    posteriors.by_precisions, *conditional_laws.RULES,
+    posteriors.by_precisions, named_families.about_the_mean, *conditional_laws.RULES,
 )  # fmt: skip
 _APART = (
     intersections.simpler_intersection, conditioning.product, conditioning.irrelevant,
@@ -46,6 +46,8 @@ _APART = (
 """For overlapping sums, which the stand-ins cut into independent stretches."""
 _DETOUR = 1.0
 """A rule that speaks of the trials themselves wins a tie."""
+_SHORTCUT = 0.3
+"""Taking overlapping sums apart is worth more than its lines cost."""
 _ORDERS = ("max", "min", "smallest")
 _SOURCES: dict[tuple[str, ...], str] = {
     ("Density", "max"): "the cdf of the largest is a power of one trial's cdf",
@@ -79,11 +81,13 @@ def by_their_laws(term: Term, known: Knowledge) -> Iterator[Rewrite]:
     for each in (*_RULES, *_APART * is_cut):
         with suppress(*GIVING_UP):
             for offer in each(node, inner):
-                if offer.rule != GIVEN:
+                if offer.rule not in (GIVEN, "multiplying out"):
                     spoken = _in_own_words(offer, words)
                     if each in _RULES:
                         remark = spoken.remark or _remark(stand_ins)
                         spoken = replace(spoken, cost=spoken.cost + _DETOUR, remark=remark)
+                    else:
+                        spoken = replace(spoken, cost=spoken.cost * _SHORTCUT)
                     yield spoken
 
 
@@ -161,6 +165,9 @@ def _is_of_use(stand_ins: StandIns) -> bool:
 
 
 def _knowledge(stand_ins: StandIns, known: Knowledge) -> Knowledge:
+    for at, stated in enumerate(stand_ins.statements):
+        if isinstance(stated, Follows):
+            stand_ins.statements[at] = replace(stated, law=in_the_facts_numbers(stated.law, known))
     engine = stand_ins.engine()
     world = replace(engine.world, facts=tuple(Fact(p.statement) for p in engine.premises))
     inner = Knowledge(type(engine)(world, engine.premises, engine.parameters), known.among)

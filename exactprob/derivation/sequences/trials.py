@@ -5,11 +5,18 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
+from exactprob.derivation.laws.formulas import folded, letters
 from exactprob.derivation.laws.named_families import under_law
 from exactprob.derivation.laws.spans import span_of
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.extremes import EVERY_TRIAL
-from exactprob.derivation.sequences.reading import Reading, by_element, power, sequence_rule
+from exactprob.derivation.sequences.reading import (
+    Reading,
+    by_element,
+    in_the_facts_numbers,
+    power,
+    sequence_rule,
+)
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import minus, scaled, times, total
 from exactprob.inference.finite.cells import takes
@@ -18,14 +25,14 @@ from exactprob.inference.sequences.automaton.online_statistics import only_eleme
 from exactprob.inference.sequences.every_trial import combination_of
 from exactprob.inference.sequences.one_element import law_of_one, moved
 from exactprob.inference.sequences.reductions import named_summaries
-from exactprob.inference.sequences.statistics.canonical import Statistic, leaves
+from exactprob.inference.sequences.statistics.canonical import Statistic, leaves, normalised
 from exactprob.laws import families
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
 from exactprob.model.node import Expr, Proposition
 from exactprob.model.outcomes import evaluator
-from exactprob.model.statements import Follows
+from exactprob.model.statements import Follows, Law
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment, Probability, Quantile, expectation
 
@@ -40,7 +47,7 @@ def one_element(reading: Reading) -> Iterator[Rewrite]:
         first = reading.probability(moved(reading.subject, ex.ONE))
         remark = "every position is like the first"
         yield Rewrite(first, rule="symmetry of the draws", remark=remark)
-    elif reading.items is not None:
+    elif reading.items is not None and (reading.is_urn or reading.items != 1):
         favourable = (reading.chance(reading.subject) * reading.items).factor()
         after = ex.divide(reading.number(favourable), reading.number(reading.items))
         yield Rewrite(after, cost=0.3, inline=True)
@@ -208,4 +215,16 @@ def named_law(reading: Reading) -> Iterator[Rewrite]:
         law = member and families.law_of(member)
     if law and not (law.family == "Beta" and summary.method in EVERY_TRIAL):
         remark = "the rates add" * (summary.method == "min" and law.family == "Exponential")
+        if law.family == "Normal" and summary.method == "sum" and not summary.arguments:
+            one, size = letters(reading.process.law), normalised(summary, reading.setting).size  # type: ignore[attr-defined]
+            law = Law(
+                "Normal",
+                (
+                    ("mean", one["m"] if one["m"] == ex.ZERO else folded(times(size, one["m"]))),
+                    ("variance", folded(times(size, one["v"]))),
+                ),
+            )
+            remark = "the means and the variances add"
+        else:
+            law = in_the_facts_numbers(law, known)
         yield from under_law(term, variable, law, known, remark)
