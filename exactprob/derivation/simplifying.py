@@ -1,4 +1,4 @@
-"""The form in which a textbook gives a line: with nothing idle in it, and at the end its shortest."""
+"""A line as a textbook gives it: with nothing idle in it, and the last in its shortest form."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -113,7 +113,8 @@ def formula(value: sympy.Expr, decimal: bool, dummies: Iterable[str] = ()) -> Ex
     bound = frozenset(dummies)
     if not decimal or value.is_Rational:
         node: Expr = from_sympy(value, bound)
-        return number(node.value, decimal) if isinstance(node, ex.Number) else _one_root(node)
+        node = _one_root(node)
+        return number(node.value, decimal) if isinstance(node, ex.Number) else node
     stand_ins: dict[sympy.Expr, sympy.Symbol] = {}
 
     def hidden(part: sympy.Expr) -> sympy.Expr:
@@ -128,15 +129,18 @@ def formula(value: sympy.Expr, decimal: bool, dummies: Iterable[str] = ()) -> Ex
 
     node = from_sympy(hidden(value), bound)
     back = {ex.Parameter(s.name): formula(size, True) for size, s in stand_ins.items()}
-    return _one_root(substitute(node, back))
+    result: Expr = _one_root(substitute(node, back))
+    return result
 
 
-def _one_root(node: Any) -> Expr:
-    """SymPy's sqrt(2) / (2 sqrt(pi)) is 1 / sqrt(2 pi), and its sqrt(2) / sqrt(pi) is sqrt(2 / pi)."""
+def _one_root(node: Any) -> Any:
+    """sqrt(2) / (2 sqrt(pi)) is 1 / sqrt(2 pi), and sqrt(2) / sqrt(pi) is sqrt(2 / pi)."""
     if not node.contains(ex.Constant):
         return node
     node = map_children(node, _one_root)
     sides = node.children if isinstance(node, ex.Div) else (node, ex.ONE)
+    above: list[Any]
+    below: list[Any]
     above, below = (list(s.factors) if isinstance(s, ex.Mul) else [s] for s in sides)
     pi = ex.Constant("pi")
     whole = (f for f in above if isinstance(f, ex.Apply) and f.function == "sqrt")
@@ -144,7 +148,7 @@ def _one_root(node: Any) -> Expr:
     if surd is None or root(pi) not in (*above, *below):
         return node
     above.remove(surd)
-    square = surd.arguments[0]
+    square: Any = surd.arguments[0]
     if root(pi) in above:
         above[above.index(root(pi))] = root(times(square, pi))
     elif isinstance(below[0], ex.Number) and below[0].value % square.value == 0:

@@ -50,7 +50,7 @@ def test_the_mean_of_a_binary_variable_ends_at_a_probability():
 
 def test_numbers_stay_as_written_and_only_a_rounding_is_approximate():
     text = str(Population("P(A) = 18%", "P(B | A) = 0.50").derive("P(A, B)"))
-    assert "0.50 * 18% = 0.09" in text
+    assert "0.50 * 0.18 = 0.09" in text
     assert "≈" not in text
     assert str(working(TWO, "P(B | A)")).endswith("0.11/0.35 = 11/35 ≈ 0.3143")
 

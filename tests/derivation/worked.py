@@ -69,7 +69,7 @@ FINITE = [
 
 LAWS = [
     ("X ~ Binomial(11, 0.7)", "P(X < 11)", "1 - (7/10)**11", "complement; the law's formula"),
-    ("X ~ Poisson(2.5)", "P(X >= E[X])", "1 - 53*exp(-5/2)/8", "adding the cases"),
+    ("X ~ Poisson(2.5)", "P(X >= E[X])", "1 - 53*exp(-5/2)/8", "complement"),
     ("X ~ Geometric(p); 0 < p < 1", "P(X > 7 | X > 4)", "(1 - p)**3", "the law's tail"),
     ("X ~ Geometric(2/5)", "P(X = 0)", "0", "outside the law's values"),
     ("X ~ Geometric(1/2)", "P(X mod 2 = 0)", "1/3", "a geometric series"),

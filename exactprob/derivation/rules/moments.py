@@ -259,8 +259,8 @@ def variance_of_sum(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         how = "an" if len(terms) == len(form.parts) else "a partly"
         name = f"variance of {how} independent sum"
     basis: Basis | None = "cited" if because else None
-    how = Rewrite(plus(*terms), rule=name, because=tuple(because), cost=0.8, basis=basis)
-    yield replace(how, inline=len(form.parts) == 1)
+    opened = Rewrite(plus(*terms), rule=name, because=tuple(because), cost=0.8, basis=basis)
+    yield replace(opened, inline=len(form.parts) == 1)
 
 
 @moment_rule("covariance from the moments", "Cov")

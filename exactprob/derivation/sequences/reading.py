@@ -164,7 +164,7 @@ def points(events: Iterable[Proposition]) -> Points | None:
 
 
 def places(node: Node) -> set[int] | None:
-    """The indices of the elements that a normalised event or variable reads, if they are numbers."""
+    """The indices that a normalised event or variable reads, if they are numbers."""
     found: set[int] = set()
     for leaf in leaves(node):
         is_one = isinstance(leaf, sq.Element)

@@ -14,6 +14,7 @@ from exactprob.derivation.laws import (
     named_families,
     posteriors,
 )
+from exactprob.derivation.laws.standardising import about_the_mean
 from exactprob.derivation.linear import linear
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules import conditioning, intersections, moments
@@ -36,7 +37,7 @@ from exactprob.model.terms import DensityAt, Moment, Probability, Quantile, Term
 _RULES = (
     named_families.named, named_families.plainly, integrating.integral, mixing.generating,
     mixing.quantile, mixing.tower, mixing.total_variance, mixing.conditional_moments,
-    posteriors.by_precisions, named_families.about_the_mean, *conditional_laws.RULES,
+    posteriors.by_precisions, about_the_mean, *conditional_laws.RULES,
 )  # fmt: skip
 _APART = (
     intersections.simpler_intersection, conditioning.product, conditioning.irrelevant,
@@ -131,9 +132,9 @@ def _as_a_mean(stand_ins: StandIns, image: Node, summary: Node) -> Node:
         case _:
             return image
     elsewhere = [
-        rewrite(stand_ins.node, {image: ex.ZERO}.get),
+        substitute(stand_ins.node, {image: ex.ZERO}),
         *[p.statement for p in stand_ins.others],
-    ]  # type: ignore[arg-type]
+    ]
     if law is None or law.family != "Normal" or any(x.name in e.mentions for e in elsewhere):
         return image
     divisors = {"variance": size, "sd": root(size)}
@@ -141,7 +142,7 @@ def _as_a_mean(stand_ins: StandIns, image: Node, summary: Node) -> Node:
     for at, statement in enumerate(stand_ins.statements):
         if isinstance(statement, Follows) and statement.variable == x:
             stand_ins.statements[at] = replace(statement, law=replace(law, arguments=tuple(spread)))
-    stand_ins.node = rewrite(stand_ins.node, {image: x}.get)  # type: ignore[arg-type]
+    stand_ins.node = substitute(stand_ins.node, {image: x})
     return x
 
 
@@ -189,17 +190,17 @@ def _remark(stand_ins: StandIns) -> str:
 
 def _in_own_words(how: Rewrite, meanings: dict[Node, Node]) -> Rewrite:
     def each(nodes: tuple[Any, ...]) -> tuple[Any, ...]:
-        return tuple(rewrite(node, meanings.get) for node in nodes)
+        return tuple(substitute(node, meanings) for node in nodes)
 
     return replace(
         how,
-        after=rewrite(how.after, meanings.get),
+        after=substitute(how.after, meanings),
         provided=each(how.provided),
         uses=each(how.uses),
         because=each(how.because),
         then=how.then and _in_own_words(how.then, meanings),
         equations=tuple(
-            (rewrite(start, meanings.get), _in_own_words(side, meanings))
+            (substitute(start, meanings), _in_own_words(side, meanings))
             for start, side in how.equations
         ),
     )

@@ -216,15 +216,13 @@ def named_law(reading: Reading) -> Iterator[Rewrite]:
     if law and not (law.family == "Beta" and summary.method in EVERY_TRIAL):
         remark = "the rates add" * (summary.method == "min" and law.family == "Exponential")
         if law.family == "Normal" and summary.method == "sum" and not summary.arguments:
-            one, size = letters(reading.process.law), normalised(summary, reading.setting).size  # type: ignore[attr-defined]
-            law = Law(
-                "Normal",
-                (
-                    ("mean", one["m"] if one["m"] == ex.ZERO else folded(times(size, one["m"]))),
-                    ("variance", folded(times(size, one["v"]))),
-                ),
-            )
-            remark = "the means and the variances add"
+            law, remark = _of_normal_sum(reading, summary), "the means and the variances add"
         else:
             law = in_the_facts_numbers(law, known)
         yield from under_law(term, variable, law, known, remark)
+
+
+def _of_normal_sum(reading: Reading, summary: sq.Summary) -> Law:
+    one, size = letters(vars(reading.process)["law"]), normalised(summary, reading.setting).size
+    mean, variance = (one[k] if one[k] == ex.ZERO else folded(times(size, one[k])) for k in "mv")
+    return Law("Normal", (("mean", mean), ("variance", variance)))
