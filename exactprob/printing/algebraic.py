@@ -8,7 +8,7 @@ from exactprob.model.node import Expr, Node, Unread
 from exactprob.model.terms import Term
 from exactprob.printing.decimals import spelling
 from exactprob.printing.identifiers import name_text
-from exactprob.printing.printer import AT_FACTOR, AT_PRODUCT, AT_SUM, Level, Printed, Printer
+from exactprob.printing.printer import AT_FACTOR, AT_PRODUCT, AT_SUM, BEGIN, END, Level, Printed, Printer, unmarked
 
 _FUNCTIONS = {"gamma": "Gamma", "binomial": "C"}
 
@@ -22,7 +22,11 @@ class Arithmetic(Printer):
 
     def script(self, mark: str, inside: str) -> str:
         """A subscript or a limit."""
-        return f"{mark}{{{inside}}}"
+        return f"{mark}{{{unmarked(inside)}}}"
+
+    def slashed(self, node: Node) -> str:
+        """As it stands in an exponent, a limit or a matrix."""
+        return self.show(node)
 
     def on_Unread(self, node: Unread) -> Printed:
         return node.text, Level.STATEMENT
@@ -126,11 +130,11 @@ class Arithmetic(Printer):
         return self.call("cases", *[f"{x} if {e}" if e else f"{x} otherwise" for x, e in branches])
 
     def _operator(self, word: str, below: str, above: Node | None, body: Expr) -> str:
-        limits = self.script("_", below) + (self.script("^", self.show(above)) if above else "")
-        return f"{self.sign(word)}{limits} {self.show(body, Level.OPERATOR)}"
+        limits = self.script("_", below) + (self.script("^", self.slashed(above)) if above else "")
+        return f"{self.sign(word)}{limits} {BEGIN}{self.show(body, Level.OPERATOR)}{END}"
 
     def _starting(self, node: ex.Binder) -> str:
-        return f"{self.show(node.index)}={self.show(node.low)}"
+        return f"{self.show(node.index)}={self.slashed(node.low)}"
 
     def on_Sum(self, node: ex.Sum) -> Printed:
         return self._operator("sum", self._starting(node), node.high, node.body), Level.OPERATOR
@@ -139,11 +143,11 @@ class Arithmetic(Printer):
         return self._operator("prod", self._starting(node), node.high, node.body), Level.OPERATOR
 
     def on_Integral(self, node: ex.Integral) -> Printed:
-        integral = self._operator("int", self.show(node.low), node.high, node.body)
+        integral = self._operator("int", self.slashed(node.low), node.high, node.body)
         return f"{integral} {self.sign('d')}{self.show(node.index)}", Level.OPERATOR
 
     def on_Between(self, node: ex.Between) -> Printed:
-        limits = self.script("_", self._starting(node)) + self.script("^", self.show(node.high))
+        limits = self.script("_", self._starting(node)) + self.script("^", self.slashed(node.high))
         return self.bracket(self.show(node.body), "[]") + limits, Level.POWER
 
     def on_Limit(self, node: ex.Limit) -> Printed:

@@ -1,13 +1,19 @@
 """The blocks that a page is made of. Each prints as text, LaTeX and Markdown."""
 
+import re
 import textwrap
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal, Protocol
 
-from exactprob.model.node import Node
+from exactprob.printing.decimals import is_long, rounded
+from exactprob.printing.pages import current_page, printer
+from exactprob.printing.textbook import prose, suppositions
+from exactprob.printing.textbook.prose import Prose, Typeset
+from exactprob.printing.textbook.statements import clause
+from exactprob.model.node import Node, Proposition
 from exactprob.model.scope import Scope
 from exactprob.model.terms import EVERYONE, Among
 from exactprob.printing import chain_layout, escaping, rendering, tabular
@@ -70,8 +76,25 @@ class Paragraph:
         return "\n".join(map(escape, self.words.splitlines()))
 
 
+class Told(ABC):
+    """A block of our own, which introduces its letters and tells the checker of its numbers."""
+
+    @abstractmethod
+    def _typeset(self, form: Typeset) -> str: ...
+
+    def _on_page(self, form: Typeset) -> str:
+        with current_page() as page:
+            return page.introduced(page.told(self._typeset(form), form), form)
+
+    def latex(self) -> str:
+        return self._on_page("latex")
+
+    def markdown(self) -> str:
+        return self._on_page("markdown")
+
+
 @dataclass(frozen=True)
-class Sentence:
+class Sentence(Told):
     """Words and formulas in turn. In text, a line does not break inside a formula."""
 
     parts: Sequence[str | Node]
@@ -79,13 +102,20 @@ class Sentence:
     among: Among = EVERYONE
 
     def _joined(self, words: Callable[[str], str], formula: Callable[[Node], str]) -> str:
-        return "".join(words(p) if isinstance(p, str) else formula(p) for p in self.parts)
+        return "".join(words(p) if isinstance(p, str) else formula(p) for p in self._shortened())
+
+    def _shortened(self) -> Iterator[str | Node]:
+        """A long number that something is said to be is rounded, unless its decimal follows."""
+        parts, style = ["", *self.parts, ""], current_style()
+        for before, part, after in zip(parts, parts[1:], parts[2:], strict=False):
+            is_said = isinstance(before, str) and before.endswith((" is ", " are ", " and "))
+            if is_said and is_long(part, style) and after != " ≈ ":
+                yield from ("about ", rounded(part, style))
+            else:
+                yield part
 
     def _text(self, formula: Node) -> str:
         return rendering.text(formula, self.scope, among=self.among)
-
-    def _maths(self, formula: Node) -> str:
-        return f"${rendering.latex(formula, self.scope, among=self.among)}$"
 
     def line(self) -> str:
         return self._joined(str, self._text)
@@ -94,19 +124,27 @@ class Sentence:
         glued = self._joined(str, lambda formula: self._text(formula).replace(" ", "\0"))
         return str(Paragraph(glued)).replace("\0", " ")
 
+    def prose(self) -> Prose:
+        """After the sentences that introduce its new letters."""
+        with current_page() as page:
+            out = printer(self.scope, None, self.among)
+            said = self._joined(prose.words, lambda node: prose.in_line(clause(node, out)))
+            return f"{page.introductions()} {said}".lstrip()
+
     def inline_latex(self) -> str:
-        return self._joined(escaping.latex_text, self._maths)
+        return prose.set_in(self.prose(), "latex")
 
-    def latex(self) -> str:
-        """Ragged, because formulas leave TeX few places to break a line."""
-        return rf"{{\raggedright\noindent {self.inline_latex()}\par}}"
+    def _typeset(self, form: Typeset) -> str:
+        return prose.set_in(self.prose(), form) if form == "markdown" else _ragged(self.prose())
 
-    def markdown(self) -> str:
-        return self._joined(escaping.markdown_text, self._maths)
+
+def _ragged(said: Prose) -> str:
+    """Formulas leave TeX few places to break a line."""
+    return rf"{{\raggedright\noindent {prose.set_in(said, 'latex')}\par}}"
 
 
 @dataclass(frozen=True)
-class Display:
+class Display(Told):
     """A chain of working, or several statements one under another."""
 
     chain: chain_layout.Chains
@@ -115,34 +153,51 @@ class Display:
     def __str__(self) -> str:
         return chain_layout.chain_text(self.chain, self.scope)
 
-    def latex(self) -> str:
-        return chain_layout.chain_latex(self.chain, self.scope)
-
-    def markdown(self) -> str:
-        return chain_layout.chain_markdown(self.chain, self.scope)
+    def _typeset(self, form: Typeset) -> str:
+        return chain_layout.TYPESET[form](self.chain, self.scope)
 
 
 @dataclass(frozen=True)
-class Tabular:
+class Facts(Told):
+    """One to a line in text, and otherwise a paragraph, which may open with "Suppose that"."""
+
+    statements: Sequence[Proposition]
+    scope: Scope = field(default_factory=Scope)
+    among: Among = EVERYONE
+    supposed: bool = True
+
+    def __str__(self) -> str:
+        chains = tuple(chain_layout.Chain(each, among=self.among) for each in self.statements)
+        return chain_layout.chain_text(chains, self.scope)
+
+    def _typeset(self, form: Typeset) -> str:
+        out = printer(self.scope, None, self.among)
+        return prose.set_in(suppositions.told(self.statements, out, supposed=self.supposed), form)
+
+
+@dataclass(frozen=True)
+class Tabular(Told):
     grid: tabular.Grid
     scope: Scope = field(default_factory=Scope)
 
     def __str__(self) -> str:
         return tabular.grid_text(self.grid, self.scope)
 
-    def latex(self) -> str:
+    def _typeset(self, form: Typeset) -> str:
+        if form == "markdown":
+            return tabular.grid_markdown(self.grid, self.scope)
         table = tabular.grid_latex(self.grid, self.scope)
         return f"\\begin{{center}}\\smallskip\n{table}\n\\smallskip\\end{{center}}"
-
-    def markdown(self) -> str:
-        return tabular.grid_markdown(self.grid, self.scope)
 
 
 def page(blocks: Iterable[Block], form: Format) -> str:
     """The blocks, one under another."""
-    written = "\n\n".join(str(b) if form == "text" else getattr(b, form)() for b in blocks)
+    if form == "text":
+        return "\n\n".join(map(str, blocks))
+    with current_page() as sheet:
+        written = "\n\n".join(sheet.introduced(getattr(block, form)(), form) for block in blocks)
     # A display that opens a paragraph gets an empty line above it.
-    return written.replace("\n\n\\begin{align*}", "\n\\begin{align*}")
+    return re.sub(r"\n(?=\n(?:%.*\n)*\\begin\{align)", "", written)
 
 
 class Displayed(ABC):

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 
 import sympy
 
+from exactprob.printing.line_breaks import broken
+from exactprob.printing import pages
+from exactprob.printing.textbook.prose import punctuated
 from exactprob.model.node import Node
 from exactprob.model.scope import Scope
 from exactprob.model.terms import EVERYONE, Among
@@ -18,9 +21,8 @@ from exactprob.printing.style import Style
 from exactprob.printing.typeset import Latex
 from exactprob.printing.widths import page_width, width
 
-_PARTS = re.compile(f"([{''.join(MARKS)}])")
-_RELUCTANCE = {AT_SUM: 0, AT_PRODUCT: 1, AT_FACTOR: 1, AT_DIGIT: 20}
 _GAP, _QQUAD = 14.0, 20.0
+_ROW, _UNDER = " \\\\\n", r"&\qquad "
 
 
 @dataclass(frozen=True)
@@ -39,41 +41,28 @@ class Line:
 
 @dataclass(frozen=True)
 class Chain:
-    """A formula and the steps from it. With no steps, it is any formula or statement."""
+    """A formula and the steps from it. With no steps, it is any formula or statement.
+
+    When it is typeset, `end` is the punctuation that closes it.
+    """
 
     first: Printable
     lines: Sequence[Line] = ()
     among: Among = EVERYONE
+    end: str = ""
+
+
+@dataclass(frozen=True)
+class Tag:
+    """The label of a display. With no `number`, LaTeX gives it the next one."""
+
+    label: str
+    number: int | None = None
 
 
 Chains = Chain | tuple[Chain, ...]
 Row = tuple[str, str, str]
 """What stands before the column of signs, what stands from there on, and the note."""
-
-
-def broken(printed: str, room: float, measure: Callable[[str], float], times: str) -> list[str]:
-    """`printed` in pieces that fit `room`, cut as far outside its brackets as can be."""
-    parts = _PARTS.split(printed)
-    texts, marks = parts[::2], ["", *parts[1::2]]
-    sizes = [measure(text) for text in texts]
-    costs, depth = [], 0
-    for text, mark in zip(texts, marks, strict=True):
-        costs.append(2 * depth + _RELUCTANCE.get(mark, 0))
-        depth += sum(map(text.count, "([")) - sum(map(text.count, ")]"))
-    rows, start = [], 0
-    while start < len(texts):
-        end, used, cuts = start + 1, sizes[start], []
-        while end < len(texts) and used + sizes[end] <= room:
-            cuts.append((costs[end] + 3 * (used < room / 5), -end))
-            end, used = end + 1, used + sizes[end]
-        if end < len(texts):
-            end = -min([*cuts, (costs[end], -end)])[1]
-        row = "".join(texts[start:end]).strip()
-        if marks[start] == AT_FACTOR:
-            row = f"{times} " + row.removeprefix(r"\, ")
-        rows.append(row + (r"\backslash" if marks[end : end + 1] == [AT_DIGIT] else ""))
-        start = end
-    return rows
 
 
 def _rows(
@@ -91,7 +80,8 @@ def _rows(
     first = out.show(as_node(chain.first))
     steps = [f"{out.sign(line.sign)} {out.show(as_node(line.formula))}" for line in chain.lines]
     left = measure(unmarked(first)) + measure(" ")
-    notes = [measure(noted(line.note)) for line in chain.lines if line.note]
+    is_text = not isinstance(out, Latex)
+    notes = [measure(noted(line.note)) for line in chain.lines if line.note and is_text]
     longest = max([*[measure(unmarked(step)) for step in steps], *notes], default=0)
     beside = bool(steps) and (left < room / 6 or left + longest <= room)
     room -= left * beside + measure(indent)
@@ -147,14 +137,16 @@ def _note(words: str) -> str:
     return rf"\text{{{latex_prose(words)}}}"
 
 
-def _aligned(chain: Chains, scope: Scope | None, style: Style | None) -> str:
-    """Notes share a column where they fit, and otherwise go under their steps."""
-    if isinstance(chain, tuple):
-        return " \\\\\n".join(_aligned(each, scope, style) for each in chain)
-    out = Latex(scope, style, chain.among)
-    room = page_width(out.style)
-    rows = _rows(chain, out, room, width, r"\quad ", lambda note: rf" \qquad {_note(note)}")
-    room -= width(rows[0][0])
+def _aligned(chain: Chains, scope: Scope | None, style: Style | None) -> list[str]:
+    """Notes share a column where they fit, and go under their steps only if they must."""
+    chains = chain if isinstance(chain, tuple) else (chain,)
+    rows: list[Row] = []
+    for each in chains:
+        out = pages.printer(scope, style, each.among)
+        room = page_width(out.style)
+        *own, last = _rows(each, out, room, width, r"\quad ", lambda x: rf" \qquad {_note(x)}")
+        rows += [*own, (last[0], punctuated(last[1] + each.end), last[2])]
+    room -= max(width(row[0]) for row in rows)
     column = max(width(row[1]) for row in rows)
     beside = all(column + _GAP + width(_note(note)) <= room for *_, note in rows if note)
     written = []
@@ -165,9 +157,8 @@ def _aligned(chain: Chains, scope: Scope | None, style: Style | None) -> str:
         elif note and width(right) + _QQUAD + width(_note(note)) <= room:
             written.append(rf"{row} \qquad {_note(note)}")
         else:
-            under = _wrapped(note, room - _QQUAD)
-            written += [row, *[rf"&\qquad {_note(words)}" for words in under]]
-    return " \\\\\n".join(written)
+            written += [row, *[_UNDER + _note(words) for words in _wrapped(note, room - _QQUAD)]]
+    return written
 
 
 def _wrapped(note: str, room: float) -> list[str]:
@@ -180,11 +171,29 @@ def _wrapped(note: str, room: float) -> list[str]:
     return lines
 
 
-def chain_latex(chain: Chains, scope: Scope | None = None, style: Style | None = None) -> str:
-    """An align* environment."""
-    return f"\\begin{{align*}}\n{_aligned(chain, scope, style)}\n\\end{{align*}}"
+def has_room_for_notes(chain: Chains, scope: Scope, style: Style) -> bool:
+    return not any(row.startswith(_UNDER) for row in _aligned(chain, scope, style))
 
 
-def chain_markdown(chain: Chains, scope: Scope | None = None, style: Style | None = None) -> str:
+def chain_latex(
+    chain: Chains, scope: Scope | None = None, style: Style | None = None, tag: Tag | None = None
+) -> str:
+    """An align* environment; or an align, of which only the last row is numbered."""
+    *rows, last = _aligned(chain, scope, style)
+    name = "align*"
+    if tag and tag.number is None:
+        name, rows = "align", [rf"{row} \notag" for row in rows]
+    if tag:
+        last += rf" \tag{{{tag.number}}}" if tag.number else rf" \label{{{tag.label}}}"
+    return f"\\begin{{{name}}}\n{_ROW.join([*rows, last])}\n\\end{{{name}}}"
+
+
+def chain_markdown(
+    chain: Chains, scope: Scope | None = None, style: Style | None = None, tag: Tag | None = None
+) -> str:
     """Display maths that Jupyter, Quarto and GitHub all render."""
-    return f"$$\n\\begin{{aligned}}\n{_aligned(chain, scope, style)}\n\\end{{aligned}}\n$$"
+    rows, number = _ROW.join(_aligned(chain, scope, style)), rf" \tag{{{tag and tag.number}}}"
+    return f"$$\n\\begin{{aligned}}\n{rows}\n\\end{{aligned}}{number * bool(tag)}\n$$"
+
+
+TYPESET = {"latex": chain_latex, "markdown": chain_markdown}

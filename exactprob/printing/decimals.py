@@ -12,6 +12,7 @@ from exactprob.printing.style import Style, current_style
 
 _POSITIONAL = range(-7, 15)
 _LONGEST_DECIMAL = 12
+_LONGEST_FRACTION, _LONGEST_WHOLE = 20, 40
 
 
 def spelling(number: Number, style: Style) -> str:
@@ -25,6 +26,14 @@ def spelling(number: Number, style: Style) -> str:
     if places is not None and places <= _LONGEST_DECIMAL:
         return numbers.as_decimal(value, places)
     return f"{numbers.digits(value.numerator)}/{numbers.digits(value.denominator)}"
+
+
+def is_long(node: object, style: Style) -> bool:
+    """Whether it is a number with more digits than a reader can take in."""
+    if not isinstance(node, Number):
+        return False
+    longest = _LONGEST_WHOLE if node.value.denominator == 1 else _LONGEST_FRACTION
+    return len(spelling(node, style)) > max(longest, style.digits + 10)
 
 
 def magnitude(value: numbers.Exact) -> int:

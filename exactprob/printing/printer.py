@@ -23,7 +23,9 @@ Printed = tuple[str, Level]
 # Marks where a long line may break: at a sum or list, at a product's sign, between factors
 # that have no sign, and between digits.
 AT_SUM, AT_PRODUCT, AT_FACTOR, AT_DIGIT = MARKS = "\x01", "\x02", "\x03", "\x04"
-_UNMARKED = dict.fromkeys(map(ord, MARKS))
+# Unseen brackets round a sum or an integral, inside which a line breaks only if it must.
+BEGIN, END = "\x0e", "\x0f"
+_UNMARKED = dict.fromkeys(map(ord, (*MARKS, BEGIN, END)))
 
 
 def unmarked(printed: str) -> str:

@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 import sympy
 
+from exactprob.model.sequences import Summary
 from exactprob.model.expressions import Label, Value, literal
 from exactprob.model.node import Node
 from exactprob.model.scope import Scope
@@ -14,7 +15,8 @@ from exactprob.printing.plain import Plain
 from exactprob.printing.printer import unmarked
 from exactprob.printing.source import Python
 from exactprob.printing.style import Style
-from exactprob.printing.typeset import Latex
+from exactprob.printing import pages
+from exactprob.printing.textbook.prose import as_maths, series
 
 Printable: TypeAlias = "Node | sympy.Basic | Value"
 
@@ -54,10 +56,20 @@ def latex(
 ) -> str:
     r"""In LaTeX's maths mode, with no delimiters and on one line.
 
+    A letter for what has no symbol is explained after it, unless a page is open to do that.
+
     >>> print(latex(sympy.exp(-3) / 2))
     \frac{e^{-3}}{2}
     """
-    return unmarked(Latex(scope, style, among).show(as_node(thing)))
+    out, node = pages.printer(scope, style, among), as_node(thing)
+    if pages.is_open():
+        return unmarked(out.show(node))
+    whole = out.meaning(node) if isinstance(node, Summary) else None
+    formula = as_maths(whole) if whole else unmarked(out.show(node))
+    if not out.glossary.due:
+        return formula
+    meanings = series(f"{letter} is {meaning}" for letter, meaning in out.glossary.due)
+    return rf"{formula}, \quad {as_maths(f'where {meanings}')}"
 
 
 def python(thing: Printable, scope: Scope | None = None) -> str:

@@ -17,6 +17,7 @@ CHOICES: dict[str, tuple[str | bool, ...]] = {
     "complement": ("^c", "'", r"\neg"),
     "numbers": ("fractions", "decimals"),
     "rules": (True, False),
+    "detail": ("normal", "brief", "full"),
 }
 _RANGES = {"digits": range(1, 1001), "width": range(30, 10_001)}
 _OTHER_SPELLINGS = {
@@ -31,7 +32,8 @@ class Style:
 
     `subscript` names the population on every term, and not only where it changes. `digits` are
     the significant digits of a rounded value. `numbers` is for computed values: stated ones stay
-    as they were written. `rules` names the rule beside each step. `width` is the length of a line
+    as they were written. `rules` names the rule beside each step, and `detail` is "brief", "normal"
+    or "full", for fewer or more lines of working. `width` is the length of a line
     in characters; the default also fits the page of a LaTeX article.
 
     >>> Style(probability=r"\Pr", digits=3).digits
@@ -45,6 +47,7 @@ class Style:
     digits: int = 4
     numbers: str = "fractions"
     rules: bool = True
+    detail: str = "normal"
     width: int = 88
 
     def __post_init__(self) -> None:

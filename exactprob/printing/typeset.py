@@ -1,4 +1,4 @@
-"""Prints in LaTeX, for amsmath and amssymb alone."""
+"""Prints arithmetic, events and terms in LaTeX, for amsmath and amssymb alone."""
 
 import re
 from collections.abc import Mapping
@@ -20,7 +20,7 @@ _OPERATORS = {
     "tanh": r"\tanh", "gamma": r"\Gamma", "Phi": r"\Phi", "PhiInverse": r"\Phi^{-1}",
 }  # fmt: skip
 _DELIMITERS = {"abs": "vert", "floor": "floor", "ceiling": "ceil"}
-_TALL = re.compile(r"\\(?:frac|binom|sum|prod|int|begin|bigl)(?![a-z])")
+_TALL = re.compile(r"(?<!\\textstyle)\\(?:frac|binom|sum|prod|int|begin|bigl)(?![a-z])")
 _NUMERIC = re.compile(r"[\d.]|\\frac")
 
 
@@ -32,7 +32,6 @@ class Latex(Plain):
         "Integers": r"\mathbb{Z}", "true": r"\Omega", "false": r"\varnothing", "≈": r"\approx",
         "for all": r"\text{ for all }",
     }  # fmt: skip
-    truth = r"\text{true}"
     share = 0.85
     """The part of a line that a fraction or a bracket may take before it is made breakable."""
 
@@ -58,17 +57,11 @@ class Latex(Plain):
             return word
         return rf"\operatorname{{{latex_text(word)}}}" if word.isascii() else self.bare_label(word)
 
-    def keyword(self, word: str, value: Node | str) -> str:
-        return rf"\text{{{latex_text(word)}}}={self.listed([value])}"
-
     def quoted(self, words: str) -> str:
         return rf"\text{{``{latex_text(words)}''}}"
 
     def bare_label(self, word: str) -> str:
         return rf"\text{{{latex_text(word)}}}"
-
-    def script(self, mark: str, inside: str) -> str:
-        return f"{mark}{{{unmarked(inside)}}}"
 
     def on_Unread(self, node: Unread) -> Printed:
         return self.bare_label(node.text), Level.STATEMENT
@@ -103,10 +96,16 @@ class Latex(Plain):
 
     def on_Pow(self, node: ex.Pow) -> Printed:
         base = self.show(node.base, Level.ATOM)
-        return base + self.script("^", self._exponent(node.exponent)), Level.POWER
+        return base + self.script("^", self.slashed(node.exponent)), Level.POWER
 
-    def _exponent(self, node: Expr) -> str:
-        """A fraction of numbers is too small to read up there unless it has a slash."""
+    def slashed(self, node: Node) -> str:
+        """A fraction is too small to read up there unless it has a slash."""
+        inner = node.operand if isinstance(node, ex.Neg) else node
+        if isinstance(inner, ex.Div) and not inner.contains(ex.Div):
+            above = self.show(inner.numerator, Level.SIGNED if inner is node else Level.PRODUCT)
+            slashed = f"{'-' * (inner is not node)}{above}/{self.show(inner.denominator, Level.POWER)}"
+            if not _TALL.search(slashed):
+                return slashed
         return re.sub(r"^(-?)\\frac\{(\d+)\}\{(\d+)\}$", r"\1\2/\3", self.show(node))
 
     def on_Apply(self, node: ex.Apply) -> Printed:
@@ -117,7 +116,7 @@ class Latex(Plain):
         return _OPERATORS[node.function] + self.bracket(self.listed(node.arguments)), Level.ATOM
 
     def apply_exp(self, x: Expr) -> Printed:
-        exponent = self._exponent(x)
+        exponent = self.slashed(x)
         if "e" in self.scope.names or width(exponent) > 100:
             return r"\exp" + self.bracket(self.show(x)), Level.ATOM
         return "e" + self.script("^", exponent), Level.POWER
@@ -172,8 +171,3 @@ class Latex(Plain):
         if letter == "P":
             return chosen
         return rf"\mathbb{{{letter}}}" if "mathbb" in chosen else letter
-
-    def on_Element(self, node: sq.Element) -> Printed:
-        if node.attribute or "_" in node.sequence.name:
-            return super().on_Element(node)
-        return self.show(node.sequence) + self.script("_", self.show(node.index)), Level.ATOM

@@ -1,0 +1,1 @@
+"""A textbook's notation, and its words for what has no symbol."""

@@ -1,0 +1,116 @@
+"""Sets arithmetic, functions and labels as a book does, and notes how to read them back."""
+
+import re
+from dataclasses import replace
+
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Node, node_class
+from exactprob.model.scope import Scope
+from exactprob.model.terms import Among
+from exactprob.printing.plain import Plain
+from exactprob.printing.printer import AT_FACTOR, Level, Printed, unmarked
+from exactprob.printing.style import Style
+from exactprob.printing.textbook.glossary import Glossary, Shorthand
+from exactprob.printing.textbook.prose import Wording, maths
+
+_FUNCTIONS = {
+    "beta": r"\mathrm{B}", "lowergamma": r"\gamma", "uppergamma": r"\Gamma",
+    "sign": r"\operatorname{sgn}",
+}  # fmt: skip
+_LETTER = r"(?:[a-df-zA-DF-OQ-Z]|\\(?:[a-z]+a|mu|nu|pi|rho|tau|phi|psi))(?:[_^]\{[^{}]*\})*"
+
+
+@node_class
+class Slot(Expr):
+    """Any argument, in a reading."""
+
+    number: int = 1
+
+
+class _Meanings(Plain):
+    def on_Slot(self, node: Slot) -> Printed:
+        return f"#{node.number}", Level.ATOM
+
+
+class Formulas(Wording):
+    def __init__(
+        self, scope: Scope | None, style: Style | None, among: Among, glossary: Glossary
+    ) -> None:
+        super().__init__(scope, style, among)
+        self.glossary = glossary
+
+    def is_taken(self, name: str) -> bool:
+        """So is T where there is a T_1, and P and E always."""
+        names = (*self.scope.names, *self.glossary.taken, "P", "E")
+        return any(other == name or other.startswith(f"{name}_") for other in names)
+
+    def reads(self, printed: str, meaning: Node) -> str:
+        """Notes what `printed` stands for, and gives it in one piece."""
+        plain = _Meanings(self.scope, self.style, self.among).show(meaning, Level.POWER)
+        self.glossary.readings[unmarked(printed)] = unmarked(plain)
+        return unmarked(printed)
+
+    on_Slot = _Meanings.on_Slot
+
+    def on_Shorthand(self, node: Shorthand) -> Printed:
+        return self.reads(node.latex, node.meaning) if node.meaning else node.latex, Level.ATOM
+
+    def on_Label(self, node: ex.Label) -> Printed:
+        if node.text in self.scope.names or not node.text.strip():
+            return super().on_Label(node)
+        return self.reads(self.bare_label(node.text), node), Level.ATOM
+
+    def on_Pow(self, node: ex.Pow) -> Printed:
+        if node.exponent == ex.ONE:
+            return self.piece(node.base) if _is_symbolic(node.base) else self._factor(node.base)
+        if isinstance(node.base, ex.Apply) and node.base.function == "log":
+            power = self.script("^", self.slashed(node.exponent))
+            return self.bracket(self.show(node.base)) + power, Level.POWER
+        return super().on_Pow(node)
+
+    def _factor(self, node: Expr) -> Printed:
+        return self.show(node, Level.POWER), Level.POWER
+
+    def on_Mul(self, node: ex.Mul) -> Printed:
+        """A 1 among numbers shows what was put in, but before a letter it shows nothing."""
+        factors = node.factors
+        if any(map(_is_symbolic, factors)):
+            factors = tuple(factor for factor in factors if factor != ex.ONE)
+        return super().on_Mul(replace(node, factors=factors)) if factors[1:] else self.piece(*factors)
+
+    def times(self, left: Expr, right: Expr, before: str, after: str) -> str:
+        is_short = re.fullmatch(rf"[\d.]+|{_LETTER}", before) and re.fullmatch(_LETTER, after)
+        if is_short and not isinstance(left, ex.Number):
+            return f"{AT_FACTOR} "
+        is_bracketed = isinstance(left, ex.Number) and after.startswith(("(", "\\")) and is_short
+        return "" if is_bracketed else super().times(left, right, before, after)
+
+    def on_Apply(self, node: ex.Apply) -> Printed:
+        if node.function not in _FUNCTIONS:
+            return super().on_Apply(node)
+        slots = tuple(Slot(at + 1) for at in range(len(node.arguments)))
+        name = _FUNCTIONS[node.function]
+        self.reads(name + self.bracket(self.listed(slots)), replace(node, arguments=slots))
+        return name + self.bracket(self.listed(node.arguments)), Level.ATOM
+
+    def apply_harmonic(self, n: Expr) -> Printed:
+        glossary, k = self.glossary, self.show(self.index(n, "nk"))
+        if "harmonic" not in glossary.letters:
+            name = glossary.letters["harmonic"] = self.name(glossary.spare("Hh", self.is_taken))
+            total = maths(rf"1 + 1/2 + \dots + 1/{k}")
+            glossary.due.append((maths(f"{name}_{{{k}}}"), f"the harmonic number {total}"))
+        name = glossary.letters["harmonic"]
+        self.reads(f"{name}_{{#1}}", ex.Apply("harmonic", (Slot(),)))
+        return name + self.script("_", self.show(n)), Level.ATOM
+
+    def on_AtLeast(self, node: ev.AtLeast) -> Printed:
+        each = self.listed(self.show(part, Level.NEGATED) for part in node.parts)
+        return self.reads(rf"\text{{at least {node.count} of }} {each}", node), Level.JOINED
+
+    def on_RangeOf(self, node: ev.RangeOf) -> Printed:
+        return self.reads(rf"\text{{the range of }} {self.show(node.variable)}", node), Level.ATOM
+
+
+def _is_symbolic(node: Expr) -> bool:
+    return bool(node.mentions or node.parameters) or ex.Dummy in map(type, (node, *node.descendants))

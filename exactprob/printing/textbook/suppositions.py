@@ -1,0 +1,126 @@
+"""Tells a list of facts as a paragraph: "Suppose that …. Let …."."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model import statements as st
+from exactprob.model.node import Node, Proposition
+from exactprob.model.scope import Declaration
+from exactprob.model.terms import Term, probability
+from exactprob.printing.line_breaks import broken
+from exactprob.printing.textbook import prose
+from exactprob.printing.textbook.prose import Prose, maths, series
+from exactprob.printing.textbook.statements import clause, is_set
+from exactprob.printing.textbook.symbols import Textbook
+from exactprob.printing.widths import page_width, width
+
+_WIDEST_INLINE = 190
+_GAP = r", \qquad "
+
+
+def told(facts: Sequence[Proposition], out: Textbook, *, supposed: bool) -> Prose:
+    """Unless they are `supposed`, the words before them have led up to them."""
+    facts = [part for fact in facts for part in _parts(fact)]
+    ranges = [fact for fact in facts if fact.parameters and not fact.mentions] * supposed
+    ranges = [fact for fact in ranges if not isinstance(fact, Declaration)]
+    openings = iter(["Suppose that ", "Suppose also that "] if supposed else [""])
+    sentences = []
+    for kind, run in groupby([fact for fact in facts if fact not in ranges], _kind):
+        members = list(run)
+        known = frozenset[str]().union(*[fact.parameters for fact in members])
+        for said in _definitions(members, out) if kind == "let" else _clauses(members, kind, out):
+            opening = "Let " if kind == "let" else next(openings, "Also, ")
+            sentences += [out.glossary.introductions(), prose.capitalised(f"{opening}{said}.")]
+        if own := [fact for fact in ranges if fact.parameters <= known]:
+            sentences[-1] = f"{sentences[-1][:-1]}, where {series(map(out.maths, own))}."
+            ranges = [fact for fact in ranges if fact not in own]
+    if ranges:
+        sentences.append(f"Let {series(map(out.maths, ranges))}.")
+    return " ".join(filter(None, sentences))
+
+
+def _parts(fact: Proposition) -> list[Proposition]:
+    """Statements that were typed on one line, but with 0 < p < 1 kept whole."""
+    if not isinstance(fact, ev.And) or fact.is_random:
+        return [fact]
+    parts: list[Proposition] = []
+    for part in ev.conjuncts(fact):
+        last = [*ev.conjuncts(parts[-1])][-1] if parts else None
+        is_chained = isinstance(last, ev.Compare) and isinstance(part, ev.Compare)
+        if is_chained and last.right == part.left and last.relation[0] == "<":  # type: ignore[union-attr]
+            part = ev.all_of(parts.pop(), part)
+        parts.append(part)
+    return parts
+
+
+def _kind(fact: Proposition) -> str:
+    if isinstance(fact, Declaration) and fact.definition is not None:
+        return "let"
+    is_numeric = isinstance(fact, ev.Compare | ev.And | st.Possible) and fact.contains(Term)
+    return "values" if is_numeric and not fact.contains(st.Structure) else "model"
+
+
+def _definitions(members: Sequence[Node], out: Textbook) -> Iterator[Prose]:
+    """A name that is defined here is not introduced again."""
+    short: list[Prose] = []
+    for member in members:
+        assert isinstance(member, Declaration) and member.definition is not None
+        out.glossary.letters[out.key_of(member.definition)] = out.show(member.node)
+        if meaning := out.meaning(member.definition):
+            said = f"{out.maths(member.node)} be {meaning}"
+        elif width(formula := out.show(member)) > _WIDEST_INLINE or r"\begin" in formula:
+            said = _display([formula], out)
+        else:
+            short.append(maths(formula))
+            continue
+        yield from [series(short)] if short else []
+        yield said
+        short = []
+    yield from [series(short)] if short else []
+
+
+def _clauses(members: Sequence[Proposition], kind: str, out: Textbook) -> Iterator[Prose]:
+    if kind == "values":
+        each = [out.show(member) for member in members]
+        is_short = sum(map(width, each)) <= _WIDEST_INLINE and len(each) < 4
+        yield series(map(maths, each)) if is_short else _display(each, out)
+        return
+    waiting: list[Proposition] = []
+    for at, member in enumerate(members):
+        is_certain = is_set(member) and clause(member, out) == out.maths(member)
+        member = ev.Compare("=", probability(member), ex.ONE) if is_certain else member
+        if waiting and _is_independence_of(member, waiting):
+            yield f"{series(clause(law, out) for law in waiting)} are independent"
+        elif prose.is_formula(said := clause(member, out)):
+            waiting.append(member)
+            continue
+        elif waiting and at == len(members) - 1 and not said.startswith("given"):
+            joint = ", and that " if waiting[1:] else " and that "
+            yield series(clause(other, out) for other in waiting) + joint + said
+        else:
+            yield from [series(clause(other, out) for other in waiting)] if waiting else []
+            yield said
+        waiting = []
+    yield from [series(clause(other, out) for other in waiting)] if waiting else []
+
+
+def _is_independence_of(fact: Proposition, laws: list[Proposition]) -> bool:
+    is_bare = all(isinstance(law, st.Follows) and law.mentions == law.variable.mentions for law in laws)
+    variables = {law.variable for law in laws if isinstance(law, st.Follows)}
+    return is_bare and isinstance(fact, st.Independent) and set(fact.children) == variables
+
+
+def _display(formulas: list[str], out: Textbook) -> Prose:
+    """As many to a row as fit."""
+    room, rows = page_width(out.style), list[str]()
+    for formula in formulas:
+        if rows and width(rows[-1] + _GAP + formula) <= room:
+            rows[-1] += _GAP + formula
+            continue
+        rows[-1:] = [f"{row}," for row in rows[-1:]]
+        fits = width(formula) <= room or r"\begin" in formula
+        rows += [formula] if fits else broken(formula, room, width, out.sign("*"))
+    body = r" \\ ".join(rows)
+    return maths(rf"\begin{{gathered}} {body} \end{{gathered}}" if rows[1:] else body, displayed=True)
