@@ -1,5 +1,6 @@
 """The working for a question, as a teacher would write it."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -8,6 +9,7 @@ from typing import Any
 import sympy
 
 from exactprob import printing
+from exactprob.api import fact_lists
 from exactprob.api.handles import Made, wrap
 from exactprob.api.query_context import QueryContext
 from exactprob.derivation import verifier
@@ -16,12 +18,20 @@ from exactprob.derivation.approaches import Approach
 from exactprob.derivation.display import Display
 from exactprob.derivation.steps import Deduction, Proof, Recalled, Working
 from exactprob.derivation.steps import Step as Found
+from exactprob.derivation.telling.ranges import worth_saying
+from exactprob.derivation.telling.slides import revealed
+from exactprob.errors import Misuse
 from exactprob.inference.results import Basis, Conditions
 from exactprob.model.events import And
 from exactprob.model.handle import Arguments
 from exactprob.model.names import canonical
 from exactprob.model.node import Expr
+from exactprob.printing.chain_layout import Tag
+from exactprob.printing.pages import current_page
 from exactprob.printing.records import symbol_names, sympy_string
+from exactprob.printing.textbook.prose import Typeset
+
+_LABEL = re.compile(r"[A-Za-z0-9:._-]+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,12 +123,25 @@ class Derivation:
             for step, why in ((fault.step, fault.reason) for fault in found)
         ]
 
-    def latex(self, *, reveal: bool = False) -> str:
-        """An align* for each calculation. With `reveal`, each beamer slide adds a line."""
-        return self._display.latex(reveal)
+    def latex(self, *, reveal: bool = False, label: str | None = None) -> str:
+        r"""Displays, joined by sentences. With `reveal`, each beamer slide adds a line.
+
+        With a `label`, the result is numbered, for \eqref to refer to.
+        """
+        if label is not None and not (isinstance(label, str) and _LABEL.fullmatch(label)):
+            raise Misuse(f"{label!r} cannot be a label. Use letters, digits and any of : - _ .")
+        return self._typeset("latex", Tag(label) if label else None, reveal=reveal)
 
     def markdown(self) -> str:
-        return self._display.markdown()
+        return self._typeset("markdown")
+
+    def _typeset(self, form: Typeset, tag: Tag | None = None, *, reveal: bool = False) -> str:
+        with current_page(comments=True) as page:
+            written = self._told.typeset(form, tag)
+            written = revealed(written) if reveal else written
+            if not page.public:
+                return written
+            return page.assuming(fact_lists.as_lines(self._context), written, form)
 
     def json(self) -> dict[str, Any]:
         """Plain data. Formulas are in the notation, and exact values are SymPy strings."""
@@ -143,7 +166,7 @@ class Derivation:
         }
 
     def __str__(self) -> str:
-        return self._display.text()
+        return self._told.text()
 
     __repr__ = __str__
     _repr_latex_, _repr_markdown_ = latex, markdown
@@ -152,6 +175,14 @@ class Derivation:
     def _display(self) -> Display:
         context = self._context
         return Display(self._working, context.scope, context.among, printing.current_style())
+
+    @property
+    def _told(self) -> Display:
+        """The display, with the conditions that a reader does not know already."""
+        display, context = self._display, self._context
+        model = [*context.scope.names.values(), *[fact.statement for fact in context.world.facts]]
+        said = worth_saying(display.working.conditions, context.engine.parameters, model)
+        return replace(display, conditions=said)
 
     @property
     def _working(self) -> Working | Proof:
@@ -172,6 +203,25 @@ class Derivation:
             return Proof(question, chains, tuple(deductions), conditions)
         value = _inward(sympy.S(self.value))
         return Working(question, value, self.formula._node, conditions, chains, self._recalled)
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A derivation whose result has a number on its page."""
+
+    derivation: Derivation
+    tag: Tag
+
+    def __str__(self) -> str:
+        return self.derivation._told.text(self.tag)
+
+    def latex(self, *, reveal: bool = False) -> str:
+        with current_page(comments=True) as page:
+            tag = self.tag if page.is_slide else Tag(self.tag.label)
+            return self.derivation._typeset("latex", tag, reveal=reveal)
+
+    def markdown(self) -> str:
+        return self.derivation._typeset("markdown", self.tag)
 
 
 def _inward(value: sympy.Basic) -> sympy.Basic:

@@ -1,5 +1,6 @@
 """Lists a population's definitions and facts, as text, LaTeX or blocks of a page."""
 
+from collections.abc import Container
 from fractions import Fraction
 from itertools import groupby
 from typing import Any
@@ -12,10 +13,9 @@ from exactprob.model import expressions as ex
 from exactprob.model.names import canonical
 from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.scope import Declaration, Scope
-from exactprob.model.statements import Counts, Possible
+from exactprob.model.statements import Counts, Follows, Possible
 from exactprob.model.terms import Among
-from exactprob.printing.blocks import Block, Display, Tabular
-from exactprob.printing.chain_layout import Chain
+from exactprob.printing.blocks import Block, Facts, Tabular
 from exactprob.printing.tabular import Grid
 
 _MOST_LISTED = 40
@@ -26,9 +26,71 @@ def ranges_and_definitions(scope: Scope) -> list[Declaration]:
 
 
 def stated(context: QueryContext) -> list[Proposition]:
-    """The ranges, definitions and facts, as they read in this population."""
-    facts = [f for f in context.world.facts if not _only_from_where(f.statement, context)]
-    return [*ranges_and_definitions(context.scope), *[f.seen_from(context.among) for f in facts]]
+    """The ranges, facts and definitions, as they read in this population.
+
+    A definition comes after the facts on its parts, but before any that use it.
+    """
+    declared = ranges_and_definitions(context.scope)
+    waiting = {d.name: d for d in declared if d.definition is not None}
+    found: list[Proposition] = [d for d in declared if d.definition is None]
+
+    def define(names: Container[str]) -> None:
+        for name in [name for name in waiting if name in names]:
+            if declaration := waiting.pop(name, None):
+                define(declaration.mentions | declaration.parameters)
+                found.append(declaration)
+
+    for fact in context.world.facts:
+        if not _only_from_where(fact.statement, context):
+            define(fact.statement.mentions | fact.statement.parameters)
+            found.append(fact.seen_from(context.among))
+    define(set(waiting))
+    return found
+
+
+def as_lines(context: QueryContext) -> list[str]:
+    """Worksheet lines that set up this population."""
+    scope, current = context.scope, None
+    lines = [f"{printing.name_text(each.name)} := Variable()" for each in _kinds(context)]
+    defined = {d.name: d for d in ranges_and_definitions(scope)}
+
+    def define(names: Container[str]) -> None:
+        for name in [name for name in defined if name in names]:
+            if declaration := defined.pop(name, None):
+                define(declaration.mentions)
+                lines.append(printing.text(declaration, scope))
+
+    for fact in context.world.facts:
+        define(fact.statement.mentions)
+        if fact.among != current and fact.among.name:
+            current = fact.among
+            lines.append(f"population {current.name}")
+        taken = [among for among in scope.populations.values() if among.parent]
+        made = [among for among in taken if fact.statement == Possible(among.condition)]
+        for current in made:
+            assert current.parent is not None
+            condition = printing.text(current.condition, scope)
+            lines.append(f"population {current.name} = {current.parent.name} where {condition}")
+        if not made:
+            lines.append(printing.text(fact.statement, scope, among=fact.among))
+    define(set(defined))
+    if context.among.name and context.among != current:
+        lines.append(f"population {context.among.name}")
+    return lines
+
+
+def _kinds(context: QueryContext) -> list[Declaration]:
+    """The variables that no law, range or definition shows to be such."""
+    plain = [f.statement for f in context.world.facts if isinstance(f.statement, Follows)]
+    known = frozenset[str]().union(
+        *[law.variable.mentions for law in plain if isinstance(law, Follows)]
+    )
+    names = context.scope.names.values()
+    return [
+        d
+        for d in names
+        if d.kind == "variable" and not (d.values or d.definition or d.name in known)
+    ]
 
 
 def _only_from_where(statement: Proposition, context: QueryContext) -> bool:
@@ -77,14 +139,16 @@ def population_latex(context: QueryContext, environment: str) -> str:
     return f"\\begin{{{environment}}}\n{rows}\n\\end{{{environment}}}"
 
 
-def fact_blocks(context: QueryContext, statements: list[Proposition]) -> list[Block]:
-    """Statements that follow one another as one display, and each table of counts as a table."""
+def fact_blocks(
+    context: QueryContext, statements: list[Proposition], *, supposed: bool = True
+) -> list[Block]:
+    """Statements that follow one another as one block, and each table of counts as a table."""
     scope, blocks = context.scope, list[Block]()
     for is_table, run in groupby(statements, lambda s: isinstance(s, Counts) and not s.given):
         if is_table:
             blocks += [Tabular(_grid(table), scope) for table in run if isinstance(table, Counts)]
         else:
-            blocks.append(Display(tuple(Chain(s, among=context.among) for s in run), scope))
+            blocks.append(Facts(tuple(run), scope, context.among, supposed))
     return blocks
 
 

@@ -12,7 +12,6 @@ from exactprob.cli import endings
 from exactprob.errors import Misuse
 from exactprob.figures.figure_lines import QUESTIONS
 from exactprob.printing import saving
-from exactprob.printing.blocks import page
 from exactprob.printing.records import json_text
 from exactprob.readers.text import read_text, shown
 from exactprob.worksheet import typesetting
@@ -105,7 +104,7 @@ def _written(found: Solution, form: Any) -> str:
         raise Misuse("No answer has a name. Give one, as in: find P(A | B) as posterior")
     if form == "json":
         return json_text(_records(found))
-    return page([block for result in found.results for block in result.blocks], form)
+    return typesetting.body(found.results, form)
 
 
 def _records(found: Solution) -> dict[str, list[Any]]:

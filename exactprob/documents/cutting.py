@@ -2,13 +2,16 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 
 from exactprob.documents import undelimited, verbal_cues
+from exactprob.documents.formats import blanked
+from exactprob.documents.own_pages import TOLD
 from exactprob.documents.segments import BLOCK, Heading, Maths, Mood, Outline, Remark, Segment
 from exactprob.errors import Place
 from exactprob.notation.tokens.tex_macros import DEFINERS, Macros, with_definition
+from exactprob.printing.remarks import unescaped
 
 _DISPLAYS = "equation|align|alignat|aligned|flalign|gather|multline|eqnarray|displaymath|math|dmath"
 _DEFINER = f"(?:{'|'.join(map(re.escape, sorted(DEFINERS)))})(?![A-Za-z])"
@@ -33,6 +36,7 @@ _DOLLARS = {
 _PERCENT = re.compile(r"[ ~]?(?:\\?%|per ?cent\b)")
 _TERM_ALONE = re.compile(r"(?:\$|\\\()[^=≈(\[$]+[(\[][^()\[\]]+[)\]]\s*(?:\$|\\\))")
 _TRAILING = re.compile(r"[ \t.,;]*")
+_PARAGRAPH = re.compile(r"(\s*+)((?:(?!\n[ \t]*\n|\\end\{(?:fitted|frame|solution)).)*+)", re.S)
 _LONGEST_DEFINITION = 2000
 
 
@@ -51,9 +55,12 @@ def pieces(outline: Outline, file: str, macros: Macros) -> Iterator[Segment]:
         line = bisect_right(starts, offset)
         return Place(file, line, offset - starts[line - 1] + 1)
 
-    spans, headings = _spans(outline, macros)
+    remarks = [_remark(outline, at, place) for at in range(len(outline.remarks))]
+    told = [(at + len(r.tail), at + len(r.tail) + len(r.below)) for at, r in remarks if r.below]
+    text = blanked(text, told)
+    spans, headings = _spans(replace(outline, text=text), macros)
     marks: list[tuple[int, Segment]] = [*outline.headings, *headings]
-    marks += [(offset, Remark(said, place(offset))) for offset, said in outline.remarks]
+    marks += remarks
     marks.sort(key=lambda mark: mark[0], reverse=True)
     done, sentence = 0, 0
     mood: Mood = "bare"
@@ -76,6 +83,16 @@ def pieces(outline: Outline, file: str, macros: Macros) -> Iterator[Segment]:
             written, start, span.macros, before, mood, sentence, bool(said), altered, *around
         )
     yield from (mark for _, mark in reversed(marks))
+
+
+def _remark(outline: Outline, at: int, place: Callable[[int], Place]) -> tuple[int, Remark]:
+    offset, said = outline.remarks[at]
+    remark = Remark(unescaped(said), place(offset))
+    if not TOLD.fullmatch(said):
+        return offset, remark
+    end = outline.remarks[at + 1][0] if outline.remarks[at + 1 :] else len(outline.text)
+    found = _PARAGRAPH.match(outline.text, offset, end)
+    return offset, replace(remark, tail=found[1], below=found[2]) if found else remark
 
 
 def _marks_up_to(span: _Span, marks: list[tuple[int, Segment]], text: str) -> Iterator[Segment]:

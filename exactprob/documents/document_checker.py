@@ -8,7 +8,7 @@ from itertools import pairwise
 from exactprob.algebra.runtime.progress import tracked
 from exactprob.checking.graded_steps import FAULTS
 from exactprob.checking.judge import has_terms
-from exactprob.documents import caution, stated_laws
+from exactprob.documents import caution, own_pages, stated_laws
 from exactprob.documents.findings import Findings
 from exactprob.documents.givens import CommentContext, Givens
 from exactprob.documents.passage import Passage
@@ -18,7 +18,7 @@ from exactprob.errors import ExactProbError, ParseError
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
 from exactprob.model.scope import declared_by
-from exactprob.notation import FORESIGHT, Link
+from exactprob.notation import FORESIGHT, Link, remarks
 from exactprob.notation.inspection import is_small_letter
 from exactprob.notation.sheets import Line
 from exactprob.notation.syntax import BeyondLimit
@@ -38,6 +38,9 @@ class Checker:
         self.passage = Passage(self.givens, self.findings)
         self.values = Values(self.passage)
         self.marks: list[Remark] = []
+        self.readings: list[remarks.Reading] = []
+        self.marking: re.Match[str] | None = None
+        self.has_reset = False
 
     def run(self) -> Findings:
         for _ in tracked(range(len(self.waiting)), "pieces checked"):
@@ -67,7 +70,14 @@ class Checker:
 
     def _remark(self, remark: Remark) -> None:
         word = re.match(r"(skip|wrong|reset)\b(?=\s*(?:$|[-:;,.(#]|on\b))", remark.text, re.I)
-        if word and word[1].lower() == "reset":
+        if own_pages.TOLD.fullmatch(remark.text):
+            own_pages.compare_numbers(remark, self.findings)
+        elif reading := remarks.reading(remark.text):
+            self.readings.append(reading)
+        elif marking := remarks.marking(remark.text):
+            self.marking = marking
+        elif word and word[1].lower() == "reset":
+            self.has_reset = True
             self._settle()
             self.givens.reset()
             self.passage.forget()
@@ -81,7 +91,25 @@ class Checker:
                 if line.keyword not in QUESTIONS:
                     self.givens.tell(replace(line, place=place))
 
+    def _own_display(self, maths: Maths, marking: re.Match[str]) -> None:
+        """One that was typeset here. Unless its page gave the facts, it is read like any other."""
+        maths = replace(maths, text=remarks.written_out(maths.text, self.readings))
+        self.readings, self.marking = [], None
+        provisos = [replace(line, place=maths.place) for line in lines_of(marking[2] or "", None)]
+        if marking[1] == "follows" and self.has_reset and not self.marks:
+            own_pages.grade_display(maths, self.givens.only_told(provisos), self.findings)
+        elif not provisos:
+            self._maths(maths)
+        else:
+            self.passage.read_on(maths)
+            self._settle()
+            with self.givens.supposing(provisos):
+                self._maths(maths)
+
     def _maths(self, maths: Maths) -> None:
+        if self.marking:
+            self._own_display(maths, self.marking)
+            return
         self.passage.read_on(maths)
         self._settle()
         if not self.marks and stated_laws.takes_law(self.passage):

@@ -35,7 +35,7 @@ _IS_READ = {"markdown": True, "code": False, "raw": False}
 _BLOCK_TITLES = {"ex": "example", "eg": "example", "exmp": "example", "prob": "problem"}
 
 
-def _blanked(text: str, spans: list[Span]) -> str:
+def blanked(text: str, spans: list[Span]) -> str:
     parts, done = [], 0
     for start, end in sorted(spans):
         start = max(start, done)
@@ -51,9 +51,9 @@ def _remarks(text: str, spans: list[Span]) -> list[tuple[int, str]]:
 
 def plain(text: str) -> Outline:
     fenced = [match.span() for match in re.finditer(r"^```(?:(?!^```).)*+^```", text, re.S | re.M)]
-    text = _blanked(text, fenced)
+    text = blanked(text, fenced)
     comments = [match.span() for match in re.finditer(_COMMENT, text, re.S | re.M | re.I)]
-    visible = _blanked(text, comments)
+    visible = blanked(text, comments)
     headings = [(match.start(), Heading(1, match[0])) for match in _TITLED.finditer(visible)]
     return Outline(visible, headings, _remarks(text, comments))
 
@@ -78,9 +78,9 @@ def markdown(text: str) -> Outline:
             headings.append((start, Heading(int(token.tag[1]), following.content)))
         elif token.type == "hr":
             headings.append((start, Heading(BLOCK - 1, "")))
-    text = _blanked("".join(characters), code)
+    text = blanked("".join(characters), code)
     hidden = [match.span() for match in _HIDDEN.finditer(text)]
-    visible = _blanked(text, hidden)
+    visible = blanked(text, hidden)
     headings = [
         (start, heading) for start, heading in headings if visible[start : start + 4].strip()
     ]
@@ -122,7 +122,7 @@ def latex(text: str) -> Outline:
         elif heading := _heading(token.tok, token.arg, _argument(text, position)):
             outline.headings.append((start, heading))
     outline.remarks = _remarks(text, hidden)
-    outline.text = _blanked(text, hidden)
+    outline.text = blanked(text, hidden)
     return outline
 
 

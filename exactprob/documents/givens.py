@@ -1,6 +1,7 @@
 """The facts in force at a point of a document, with those that may be another problem's marked."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -84,13 +85,29 @@ class Givens:
 
     def reset(self) -> None:
         self._comments: list[tuple[Line, int]] = []
+        self._since_reset: list[Line] = []
         self._fresh = 0
         self._givens: list[Given] = []
         self._withdrawn: set[Place | None] = set()
 
     def tell(self, line: Line) -> None:
         self._comments.append((line, self._sections[-1][1]))
+        self._since_reset.append(line)
         self._fresh += 1
+
+    @contextmanager
+    def supposing(self, provisos: Iterable[Line]) -> Iterator[None]:
+        """Lines that hold only for the maths at hand."""
+        own = [(line, self._sections[-1][1]) for line in provisos]
+        self._comments += own
+        try:
+            yield
+        finally:
+            self._comments = [pair for pair in self._comments if pair not in own]
+
+    def only_told(self, provisos: Iterable[Line]) -> QueryContext:
+        """What the comments since the last `reset` say, whatever headings have come between."""
+        return self._told((*self._since_reset, *provisos), CommentContext(), True)
 
     @property
     def is_settled(self) -> bool:

@@ -41,10 +41,15 @@ class Heading:
 
 @dataclass(frozen=True)
 class Remark:
-    """What follows "exactprob:" in a comment."""
+    """What follows "exactprob:" in a comment.
+
+    A `told` one takes the paragraph `below` it out of the text. Its `tail` is all that lies between.
+    """
 
     text: str
     place: Place
+    tail: str = ""
+    below: str = ""
 
 
 Segment = Maths | Heading | Remark

@@ -8,7 +8,17 @@ from exactprob.model.node import Expr, Node, Unread
 from exactprob.model.terms import Term
 from exactprob.printing.decimals import spelling
 from exactprob.printing.identifiers import name_text
-from exactprob.printing.printer import AT_FACTOR, AT_PRODUCT, AT_SUM, BEGIN, END, Level, Printed, Printer, unmarked
+from exactprob.printing.printer import (
+    AT_FACTOR,
+    AT_PRODUCT,
+    AT_SUM,
+    BEGIN,
+    END,
+    Level,
+    Printed,
+    Printer,
+    unmarked,
+)
 
 _FUNCTIONS = {"gamma": "Gamma", "binomial": "C"}
 
@@ -153,3 +163,10 @@ class Arithmetic(Printer):
     def on_Limit(self, node: ex.Limit) -> Printed:
         towards = f"{self.show(node.index)} {self.sign('->')} {self.show(node.towards)}"
         return self._operator("lim", towards, None, node.body), Level.OPERATOR
+
+    def on_Derivative(self, node: ex.Derivative) -> Printed:
+        sign = self.derivative(self.show(node.letter))
+        return f"{sign} {self.show(node.body, Level.OPERATOR)}", Level.OPERATOR
+
+    def derivative(self, letter: str) -> str:
+        return f"d/d{letter}"

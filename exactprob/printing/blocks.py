@@ -8,16 +8,16 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal, Protocol
 
-from exactprob.printing.decimals import is_long, rounded
-from exactprob.printing.pages import current_page, printer
-from exactprob.printing.textbook import prose, suppositions
-from exactprob.printing.textbook.prose import Prose, Typeset
-from exactprob.printing.textbook.statements import clause
 from exactprob.model.node import Node, Proposition
 from exactprob.model.scope import Scope
 from exactprob.model.terms import EVERYONE, Among
 from exactprob.printing import chain_layout, escaping, rendering, tabular
+from exactprob.printing.decimals import is_long, rounded
+from exactprob.printing.pages import current_page, printer
 from exactprob.printing.style import current_style
+from exactprob.printing.textbook import prose, suppositions
+from exactprob.printing.textbook.prose import Prose, Typeset
+from exactprob.printing.textbook.statements import clause
 
 Format = Literal["text", "latex", "markdown"]
 
@@ -134,8 +134,11 @@ class Sentence(Told):
     def inline_latex(self) -> str:
         return prose.set_in(self.prose(), "latex")
 
+    def inline_markdown(self) -> str:
+        return prose.set_in(self.prose(), "markdown")
+
     def _typeset(self, form: Typeset) -> str:
-        return prose.set_in(self.prose(), form) if form == "markdown" else _ragged(self.prose())
+        return self.inline_markdown() if form == "markdown" else _ragged(self.prose())
 
 
 def _ragged(said: Prose) -> str:

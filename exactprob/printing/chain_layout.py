@@ -7,17 +7,17 @@ from dataclasses import dataclass
 
 import sympy
 
-from exactprob.printing.line_breaks import broken
-from exactprob.printing import pages
-from exactprob.printing.textbook.prose import punctuated
 from exactprob.model.node import Node
 from exactprob.model.scope import Scope
 from exactprob.model.terms import EVERYONE, Among
+from exactprob.printing import pages
 from exactprob.printing.escaping import latex_prose
+from exactprob.printing.line_breaks import broken
 from exactprob.printing.plain import Plain
-from exactprob.printing.printer import AT_DIGIT, AT_FACTOR, AT_PRODUCT, AT_SUM, MARKS, unmarked
+from exactprob.printing.printer import unmarked
 from exactprob.printing.rendering import Printable, as_node
 from exactprob.printing.style import Style
+from exactprob.printing.textbook.prose import punctuated
 from exactprob.printing.typeset import Latex
 from exactprob.printing.widths import page_width, width
 
@@ -173,6 +173,13 @@ def _wrapped(note: str, room: float) -> list[str]:
 
 def has_room_for_notes(chain: Chains, scope: Scope, style: Style) -> bool:
     return not any(row.startswith(_UNDER) for row in _aligned(chain, scope, style))
+
+
+def line_up(chains: tuple[Chain, ...], scope: Scope, style: Style) -> bool:
+    """Whether they fit one under another, with their signs in one column."""
+    cells = [row.partition("&") for row in _aligned(chains, scope, style)]
+    lefts, rights = ([width(row[at]) for row in cells] for at in (0, 2))
+    return sum(map(bool, lefts)) == len(chains) and max(lefts) + max(rights) <= page_width(style)
 
 
 def chain_latex(

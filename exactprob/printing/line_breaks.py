@@ -3,7 +3,16 @@
 import re
 from collections.abc import Callable
 
-from exactprob.printing.printer import AT_DIGIT, AT_FACTOR, AT_PRODUCT, AT_SUM, BEGIN, END, MARKS, unmarked
+from exactprob.printing.printer import (
+    AT_DIGIT,
+    AT_FACTOR,
+    AT_PRODUCT,
+    AT_SUM,
+    BEGIN,
+    END,
+    MARKS,
+    unmarked,
+)
 
 _PARTS = re.compile(f"([{''.join(MARKS)}])")
 _RELUCTANCE = {AT_SUM: 0, AT_PRODUCT: 1, AT_FACTOR: 1, AT_DIGIT: 20}
@@ -32,5 +41,3 @@ def broken(printed: str, room: float, measure: Callable[[str], float], times: st
         rows.append(row + (r"\backslash" if marks[end : end + 1] == [AT_DIGIT] else ""))
         start = end
     return rows
-
-

@@ -22,11 +22,13 @@ class Page:
     """All that is typeset inside its `with` block shares one set of letters.
 
     Only with `comments` is anything written for the checker, and the facts only if they are
-    `public` too. `facts` are those that the comments have put in force.
+    `public` too. `facts` are those that the comments have put in force. Slides, being set
+    many times over, cannot leave their numbering to LaTeX.
     """
 
     comments: bool = False
     public: bool = False
+    is_slide: bool = False
     glossary: Glossary = field(default_factory=Glossary)
     facts: Sequence[str] | None = None
     _tokens: list[Token["Page | None"]] = field(default_factory=list)
@@ -76,7 +78,9 @@ class Page:
         """Under the comments that put these facts, and no others, in force."""
         known, self.facts = self.facts, facts
         goes_on = known is not None and list(facts[: len(known)]) == list(known)
-        return self._under(facts[len(known or ()) :] if goes_on else ["reset", *facts], typeset, form)
+        return self._under(
+            facts[len(known or ()) :] if goes_on else ["reset", *facts], typeset, form
+        )
 
 
 def is_open() -> bool:

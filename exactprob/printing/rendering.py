@@ -5,17 +5,17 @@ from typing import TypeAlias
 
 import sympy
 
-from exactprob.model.sequences import Summary
 from exactprob.model.expressions import Label, Value, literal
 from exactprob.model.node import Node
 from exactprob.model.scope import Scope
+from exactprob.model.sequences import Summary
 from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import EVERYONE, Among
+from exactprob.printing import pages
 from exactprob.printing.plain import Plain
 from exactprob.printing.printer import unmarked
 from exactprob.printing.source import Python
 from exactprob.printing.style import Style
-from exactprob.printing import pages
 from exactprob.printing.textbook.prose import as_maths, series
 
 Printable: TypeAlias = "Node | sympy.Basic | Value"

@@ -6,7 +6,6 @@ from typing import ClassVar
 
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model import sequences as sq
 from exactprob.model.node import Expr, Node, Unread, walk
 from exactprob.printing.escaping import latex_text
 from exactprob.printing.identifiers import name_latex
@@ -103,7 +102,9 @@ class Latex(Plain):
         inner = node.operand if isinstance(node, ex.Neg) else node
         if isinstance(inner, ex.Div) and not inner.contains(ex.Div):
             above = self.show(inner.numerator, Level.SIGNED if inner is node else Level.PRODUCT)
-            slashed = f"{'-' * (inner is not node)}{above}/{self.show(inner.denominator, Level.POWER)}"
+            slashed = (
+                f"{'-' * (inner is not node)}{above}/{self.show(inner.denominator, Level.POWER)}"
+            )
             if not _TALL.search(slashed):
                 return slashed
         return re.sub(r"^(-?)\\frac\{(\d+)\}\{(\d+)\}$", r"\1\2/\3", self.show(node))
@@ -137,6 +138,10 @@ class Latex(Plain):
 
     def apply_mod(self, x: Expr, m: Expr) -> Printed:
         return rf"{self.show(x, Level.POWER)} \bmod {self.show(m, Level.POWER)}", Level.SUM
+
+    def derivative(self, letter: str) -> str:
+        d = r"\mathrm{d}" if "d" in self.scope.names else "d"
+        return rf"\frac{{{d}}}{{{d}{letter}}}"
 
     def on_Indicator(self, node: ex.Indicator) -> Printed:
         return r"\mathbf{1}" + self.bracket(self.show(node.event), "{}"), Level.ATOM

@@ -18,6 +18,11 @@ _NAMING = re.compile(r"\s+as\s+([^\s)\]}\"]+)(?=\s+when\s|$)", re.IGNORECASE)
 _LIKE_A_VALUE = re.compile(r"\\([a-z]+(?:Exact|Rounded|Percent))(?![a-z])", re.IGNORECASE)
 
 
+def name_in(line: Line) -> str | None:
+    match = _NAMING.search(line.text)
+    return match[1] if match else None
+
+
 def named(line: Line) -> tuple[Line, str | None]:
     """The line without its `as NAME`, and the name."""
     match = _NAMING.search(line.text)

@@ -17,7 +17,8 @@ class Result:
     """`blocks` print it, and `record` is its entry in the JSON list named `kind`.
 
     `outcome` is what the same question gives in Python: a Derivation, an Undetermined, Bounds,
-    a Verdict or a Report. A line that starts a section has a `heading`.
+    a Verdict or a Report. A line that starts a section has a `heading`. `names` are those in use
+    between the `reset` lines round it, and grow until the next is reached.
     """
 
     kind: str | None
@@ -26,6 +27,7 @@ class Result:
     record: Record = field(default_factory=dict)
     outcome: Any = None
     heading: Heading | None = None
+    names: set[str] = field(default_factory=set, compare=False)
 
 
 Question = Callable[[Sheet, Line], Result]

@@ -8,15 +8,16 @@ from dataclasses import replace
 from exactprob.algebra import deadline
 from exactprob.api import fact_lists
 from exactprob.api.population import Population
-from exactprob.errors import ExactProbError, ParseError
+from exactprob.errors import ExactProbError, InvalidVariable, ParseError
 from exactprob.model.node import outermost
 from exactprob.model.scope import did_you_mean
 from exactprob.model.terms import Term
 from exactprob.notation import sheets
 from exactprob.notation.sheets import Line
 from exactprob.printing.blocks import Heading, Paragraph
+from exactprob.printing.chain_layout import Tag
 from exactprob.printing.style import overriding
-from exactprob.worksheet import styling
+from exactprob.worksheet import naming, references, styling
 from exactprob.worksheet.keywords import EXAM_KEYWORDS, EXAM_PROSE, KEYWORDS, PROSE, lines_of
 from exactprob.worksheet.prose import prose
 from exactprob.worksheet.question_lines import QUESTIONS
@@ -61,12 +62,26 @@ def run(sheet: Sheet, line: Line, questions: Mapping[str, Question] = QUESTIONS)
                     example = "figure tree A, B" if line.keyword == "figure" else "find P(A | B)"
                     raise ParseError(f"Say what to ask after `{line.keyword}`, as in: {example}")
                 with deadline.whole_question():
-                    result: Result | None = questions[line.keyword](sheet, line)
+                    result: Result | None = _asked(sheet, line, questions[line.keyword])
             else:
                 result = _told(sheet, line, questions)
     except ExactProbError as error:
         raise error.at(line.place) from None
-    return result and replace(result, blocks=styling.styled(result.blocks, sheet.style))
+    if result is None:
+        return None
+    return replace(result, blocks=styling.styled(result.blocks, sheet.style), names=sheet.names)
+
+
+def _asked(sheet: Sheet, line: Line, question: Question) -> Result:
+    """A named result is numbered if the text refers to it."""
+    bare, name = naming.named(line) if line.keyword in references.NAMING else (line, None)
+    result = question(sheet, line if line.keyword == "find" else bare)
+    if name and (number := sheet.numbered.get(name)):
+        if name in sheet.labelled:
+            raise InvalidVariable(f"A result above is already named {name}. Choose another name.")
+        sheet.labelled.add(name)
+        return replace(result, blocks=references.labelled(result.blocks, Tag(name, number)))
+    return result
 
 
 def _told(sheet: Sheet, line: Line, questions: Iterable[str]) -> Result | None:
@@ -84,7 +99,8 @@ def _told(sheet: Sheet, line: Line, questions: Iterable[str]) -> Result | None:
             heading = Heading(words, words)
             return Result(None, line.place, (heading,), heading=heading)
         case "text":
-            return Result(None, line.place, (Paragraph(prose(line, sheet), maths=True),))
+            paragraph = Paragraph(prose(line, sheet), maths=True)
+            return Result(None, line.place, (references.Referring(paragraph, sheet.numbered),))
         case "style":
             sheet.style = {**sheet.style, **styling.options(line)}
         case "figure":

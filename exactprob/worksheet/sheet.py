@@ -1,5 +1,6 @@
 """The populations of a worksheet, as its lines build them."""
 
+import re
 import time
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
@@ -21,6 +22,8 @@ from exactprob.model.substitution import with_numbers
 from exactprob.model.terms import EVERYONE, Among
 from exactprob.notation import Reader, Surroundings, closed_forms, sheets
 from exactprob.notation.sheets import Line
+from exactprob.printing.escaping import prose_parts
+from exactprob.worksheet import references
 
 if TYPE_CHECKING:
     from exactprob.api.derivation import Derivation
@@ -53,6 +56,8 @@ class Sheet:
         self._seconds_read = 0.0
         self.style: Mapping[str, Any] = {}
         self.named: dict[str, Any] = {}
+        self.numbered: Mapping[str, int] = {}
+        self.labelled: set[str] = set()
         self.start_afresh()
 
     def start_afresh(self) -> None:
@@ -60,15 +65,18 @@ class Sheet:
         self._nest = _Nest(World(self._common))
         self._nests = [self._nest]
         self._among = EVERYONE
+        self.names: set[str] = set()
         self._derived: deque[Derivation] = deque(maxlen=_RECALLED)
 
     def in_order(self, lines: Sequence[Line]) -> Iterator[Line]:
         """Each line, with the sheet knowing how all between two `reset` lines use their names."""
+        self.numbered = references.numbered(lines)
         for _, run in groupby(lines, lambda line: line.keyword == "reset"):
             section = list(run)
             self._surroundings = sheets.surroundings(section, self.macros)
             for line in section:
                 self.later = []
+                self.names.update(_letters(line))
                 yield line
 
     @property
@@ -204,3 +212,12 @@ class Sheet:
     def _name(self, among: Among) -> None:
         world = self._nest.world
         self._nest.world, self._among = replace(world, scope=world.scope.naming(among)), among
+
+
+def _letters(line: Line) -> list[str]:
+    """Those that stand alone in a line, or in the maths of its prose, and so have a meaning."""
+    text = (
+        " ".join(prose_parts(line.text)[1::2]) if line.keyword in ("text", "title") else line.text
+    )
+    found = re.findall(r"(?<![A-Za-z\\])[A-Za-z](?![A-Za-z])|(?<=\\)var[a-z]+", text)
+    return found + ["N"] * ("Normal" in text)

@@ -9,9 +9,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from exactprob.errors import Misuse
-from exactprob.printing.blocks import PAGE_BREAKS, Block, page
+from exactprob.printing.blocks import PAGE_BREAKS, Block, Format, page
 from exactprob.printing.escaping import latex_prose
+from exactprob.printing.pages import Page
 from exactprob.printing.style import overriding
+from exactprob.printing.textbook.glossary import Glossary
 from exactprob.worksheet.results import Result
 
 TEX_SECONDS = 120
@@ -37,40 +39,69 @@ def macros(results: Iterable[Result]) -> str:
     return "\n".join(rf"\def\{name}{{\ensuremath{{{maths}}}}}" for name, maths in found)
 
 
+def body(results: Sequence[Result], form: Format) -> str:
+    """The results one under another, with the comments that let `exactprob check` grade them."""
+    written = []
+    for section, sheet in _sections(results):
+        with sheet:
+            written.append(page([block for result in section for block in result.blocks], form))
+    return "\n\n".join(filter(None, written))
+
+
+def _sections(
+    results: Iterable[Result], *, is_slide: bool = False
+) -> Iterator[tuple[list[Result], Page]]:
+    """Letters are introduced afresh after a title or a `reset`."""
+    sections: list[list[Result]] = []
+    for result in results:
+        is_title = result.heading and not result.heading.minor
+        if not sections or is_title or result.names is not sections[-1][-1].names:
+            sections.append([])
+        sections[-1].append(result)
+    for section in sections:
+        glossary = Glossary(set(section[0].names))
+        yield section, Page(comments=True, public=True, is_slide=is_slide, glossary=glossary)
+
+
 def article(results: Sequence[Result]) -> str:
-    body = page([block for result in results for block in result.blocks], "latex")
     preamble = [r"\documentclass{article}", _PACKAGES, PAGE_BREAKS]
-    return _document([*preamble, macros(results)], body or r"\null")
+    return _document([*preamble, macros(results)], body(results, "latex") or r"\null")
 
 
 def beamer(results: Sequence[Result]) -> str:
     """A frame for each question, under the heading and text above it."""
-    with overriding({"width": _SLIDE_WIDTH}):
-        body = "\n\n".join(_frames(results)) or _frame("{}", "")
+    frames, titles = list[str](), ["", "{}"]
+    for section, sheet in _sections(results, is_slide=True):
+        with overriding({"width": _SLIDE_WIDTH}), sheet:
+            frames += _frames(section, titles)
     preamble = [r"\documentclass[10pt,aspectratio=169]{beamer}", _PACKAGES, _SLIDES]
-    return _document([*preamble, macros(results)], body)
+    return _document([*preamble, macros(results)], "\n\n".join(frames) or _frame("{}", ""))
 
 
 def _document(preamble: list[str], body: str) -> str:
     return "\n".join([*filter(None, preamble), r"\begin{document}", body, r"\end{document}"])
 
 
-def _frames(results: Iterable[Result]) -> Iterator[str]:
-    """A title heads its frames, and a population named under it is their subtitle."""
-    section, title, waiting = "", "{}", list[Block]()
+def _frames(results: Iterable[Result], titles: list[str]) -> Iterator[str]:
+    """A title heads its frames, and a population named under it is their subtitle.
+
+    `titles` keeps the last title, and the heading in force, from one section to the next.
+    """
+    (section, title), waiting = titles, list[Block]()
     for result in results:
         if result.heading:
             yield from [_frame(title, page(waiting, "latex"))] * bool(waiting)
             words = f"{{{latex_prose(result.heading.words)}}}"
             title, waiting = section * result.heading.minor + words, []
             section = section if result.heading.minor else words
+            titles[:] = section, title
             continue
         waiting += result.blocks
         if result.kind == "answers" and result.record["value"] is not None:
-            working = waiting.pop().latex(reveal=True)  # type: ignore[call-arg]
-            for part in _screenfuls(working):
-                yield _frame(title, f"{page(waiting, 'latex')}\n{part}".strip())
-                waiting = []
+            above = page(waiting[:-1], "latex")
+            for part in _screenfuls(waiting[-1].latex(reveal=True)):  # type: ignore[call-arg]
+                yield _frame(title, f"{above}\n\n{part}".strip())
+                above, waiting = "", []
         elif result.kind or len(page(waiting, "text").splitlines()) > 2 * _SLIDE_ROWS:
             yield _frame(title, page(waiting, "latex"))
             waiting = []
@@ -78,9 +109,9 @@ def _frames(results: Iterable[Result]) -> Iterator[str]:
 
 
 def _screenfuls(working: str) -> list[str]:
-    """Cut between calculations."""
+    """Cut between calculations, each of which keeps the words that lead to it."""
     parts = [""]
-    for calculation in re.split(r"(?=\\begin\{align\*\})", working):
+    for calculation in re.split(r"(?<=\\end\{align\*\}\n)(?=(?s:.*)\\begin\{align)", working):
         if parts[-1] and len(_slides(parts[-1] + calculation)) > _SLIDE_ROWS:
             parts.append("")
         parts[-1] += calculation
@@ -100,7 +131,7 @@ def _frame(title: str, body: str) -> str:
 def pdf(document: str, template: Path | None = None) -> bytes:
     """TeX may run no program, and open no file by a path that leaves its folder.
 
-    A document made from a `template` also finds the files beside that, such as a logo, and is
+    A document made from a `template` also finds the files beside that, such as a logo. It is
     run again while its references change.
     """
     program = shutil.which("pdflatex")
@@ -116,7 +147,7 @@ def pdf(document: str, template: Path | None = None) -> bytes:
         confined["TEXINPUTS"] = os.pathsep.join(places)
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, f"{_JOB}.tex").write_text(document, "utf-8")
-        for _ in range(_MOST_RUNS if template else 1):
+        for _ in range(_MOST_RUNS if template or r"\label{" in document else 1):
             try:
                 run = subprocess.run(
                     command, cwd=folder, env=confined, stdin=subprocess.DEVNULL,

@@ -45,6 +45,14 @@ class Formulas(Wording):
         names = (*self.scope.names, *self.glossary.taken, "P", "E")
         return any(other == name or other.startswith(f"{name}_") for other in names)
 
+    def name(self, name: str) -> str:
+        r"""With \varepsilon and its like, if that is how the user writes them."""
+
+        def variant(command: re.Match[str]) -> str:
+            return rf"\var{command[1]}" if f"var{command[1]}" in self.glossary.taken else command[0]
+
+        return re.sub(r"\\(epsilon|phi|theta|rho)(?![a-z])", variant, super().name(name))
+
     def reads(self, printed: str, meaning: Node) -> str:
         """Notes what `printed` stands for, and gives it in one piece."""
         plain = _Meanings(self.scope, self.style, self.among).show(meaning, Level.POWER)
@@ -77,7 +85,9 @@ class Formulas(Wording):
         factors = node.factors
         if any(map(_is_symbolic, factors)):
             factors = tuple(factor for factor in factors if factor != ex.ONE)
-        return super().on_Mul(replace(node, factors=factors)) if factors[1:] else self.piece(*factors)
+        return (
+            super().on_Mul(replace(node, factors=factors)) if factors[1:] else self.piece(*factors)
+        )
 
     def times(self, left: Expr, right: Expr, before: str, after: str) -> str:
         is_short = re.fullmatch(rf"[\d.]+|{_LETTER}", before) and re.fullmatch(_LETTER, after)
@@ -113,4 +123,6 @@ class Formulas(Wording):
 
 
 def _is_symbolic(node: Expr) -> bool:
-    return bool(node.mentions or node.parameters) or ex.Dummy in map(type, (node, *node.descendants))
+    return bool(node.mentions or node.parameters) or ex.Dummy in map(
+        type, (node, *node.descendants)
+    )

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from exactprob.printing.printer import unmarked
 from exactprob.laws.families import FAMILIES
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node
 from exactprob.model.statements import Formula, Law, Table
 from exactprob.model.terms import DensityAt, probability
+from exactprob.printing.printer import unmarked
 from exactprob.printing.textbook.prose import Prose, Wording, maths, series, words
 from exactprob.printing.widths import width
 

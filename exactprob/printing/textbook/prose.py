@@ -74,6 +74,14 @@ def as_maths(prose: Prose) -> str:
     return "".join(parts)
 
 
+def as_note(prose: Prose) -> str:
+    """Words, with maths between dollar signs."""
+    parts = _MATHS.split(prose)
+    parts[::2] = [re.sub(r"[$*]", r"\\\g<0>", part) for part in parts[::2]]
+    parts[1::2] = [f"${part[1:]}$" for part in parts[1::2]]
+    return "".join(parts)
+
+
 def set_in(prose: Prose, form: Typeset) -> str:
     """A display takes in the punctuation that follows it."""
     prose = re.sub(f" ?({_DISPLAYED}[^{_END}]*){_END}([.,;]?) ?", rf"\1\2{_END}", prose)

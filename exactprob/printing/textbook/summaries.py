@@ -153,7 +153,9 @@ def _special(summary: sq.Summary, rule: sq.AtIndex, out: Wording) -> Prose | Non
             if canonical(seen, out.scope) == so_far and bound == i and _starts_at_one(of, out):
                 return f"the first time that a value is repeated in {among}"
         case "count", ev.Compare("=", x, place) if x == element(of, i) and place == i:
-            return f"the number of matches, that is, of {_indices(of, i, out)} with {_body(rule, out)}"
+            return (
+                f"the number of matches, that is, of {_indices(of, i, out)} with {_body(rule, out)}"
+            )
     return None
 
 

@@ -107,7 +107,9 @@ def _clauses(members: Sequence[Proposition], kind: str, out: Textbook) -> Iterat
 
 
 def _is_independence_of(fact: Proposition, laws: list[Proposition]) -> bool:
-    is_bare = all(isinstance(law, st.Follows) and law.mentions == law.variable.mentions for law in laws)
+    is_bare = all(
+        isinstance(law, st.Follows) and law.mentions == law.variable.mentions for law in laws
+    )
     variables = {law.variable for law in laws if isinstance(law, st.Follows)}
     return is_bare and isinstance(fact, st.Independent) and set(fact.children) == variables
 
@@ -123,4 +125,6 @@ def _display(formulas: list[str], out: Textbook) -> Prose:
         fits = width(formula) <= room or r"\begin" in formula
         rows += [formula] if fits else broken(formula, room, width, out.sign("*"))
     body = r" \\ ".join(rows)
-    return maths(rf"\begin{{gathered}} {body} \end{{gathered}}" if rows[1:] else body, displayed=True)
+    return maths(
+        rf"\begin{{gathered}} {body} \end{{gathered}}" if rows[1:] else body, displayed=True
+    )

@@ -26,7 +26,9 @@ _HALF = ex.divide(ex.ONE, ex.Number(2))
 
 
 class Textbook(Formulas):
-    def letter(self, key: object, wanted: Iterable[str], said: Callable[[str], tuple[str, Prose]]) -> str:
+    def letter(
+        self, key: object, wanted: Iterable[str], said: Callable[[str], tuple[str, Prose]]
+    ) -> str:
         """The letter for `key`. For a new one, `said` gives its general form and its meaning."""
         glossary = self.glossary
         if key not in glossary.letters:
@@ -157,7 +159,9 @@ class Textbook(Formulas):
             within = rf"{self.show(low)} \le {index} \le {self.show(high)}"
             limits = self.script("_", index if is_whole else within)
         else:
-            limits = self.script("_", f"{index}={self.show(low)}") + self.script("^", self.show(high))
+            limits = self.script("_", f"{index}={self.show(low)}") + self.script(
+                "^", self.show(high)
+            )
         sign = _OPERATORS[node.method] + limits
         sign = sign if node.method in ("max", "min") else rf"{{\textstyle{sign}}}"
         each = rule.body if isinstance(rule.body, Expr) else ex.Indicator(rule.body)  # type: ignore[arg-type]
@@ -180,7 +184,9 @@ class Textbook(Formulas):
             return self.reads(self.show(ex.Limit(n, ex.INFINITY, chance)), node), Level.OPERATOR
         chain = maths(self.bracket(self.show(sq.Element(node.sequence, self.index(node, "nk")))))
         meaning = f"the stationary distribution of the chain {chain}"
-        name = self.letter(("stationary", node.sequence), ["pi", "nu", "rho"], lambda x: (x, meaning))
+        name = self.letter(
+            ("stationary", node.sequence), ["pi", "nu", "rho"], lambda x: (x, meaning)
+        )
         if isinstance(node.state, ex.Number):
             self.reads(f"{name}_{{#1}}", replace(node, state=Slot()))
         return self.reads(name + self.script("_", self.show(node.state)), node), Level.ATOM
@@ -194,7 +200,9 @@ class Textbook(Formulas):
             return self.lettered(variable, "UVW", lambda: self.maths(variable))[0]
         return shown
 
-    def _function_of(self, node: terms.DensityAt | terms.Quantile, symbol: str, at: Expr) -> Printed:
+    def _function_of(
+        self, node: terms.DensityAt | terms.Quantile, symbol: str, at: Expr
+    ) -> Printed:
         """f_{X|Y}(x | y) where each condition gives a variable a value, and else f_X(x | A)."""
         points = at.items if isinstance(at, ex.Tuple) else (at,)
         slots = tuple(Slot(k + 1) for k in range(len(points)))

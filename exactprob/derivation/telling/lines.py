@@ -1,0 +1,137 @@
+"""Chooses the lines that show a calculation: how many, and which numbers to round."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import NamedTuple
+
+import sympy
+
+from exactprob import printing
+from exactprob.algebra import numbers
+from exactprob.derivation.steps import ARITHMETIC, Calculation, Step
+from exactprob.errors import ExactProbError
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Node, map_children, rewrite, walk
+from exactprob.model.outcomes import evaluator
+from exactprob.model.symbolic import to_sympy
+from exactprob.printing import Style
+from exactprob.printing.chain_layout import Line
+from exactprob.printing.decimals import is_long
+
+_LONGEST_PLAIN = 6
+"""An intermediate result that is no longer than this needs no decimal."""
+_MOST_EXTRA_DIGITS = 12
+_RATIONAL = (ex.Number, ex.Add, ex.Neg, ex.Mul, ex.Div, ex.Pow)
+
+
+class Shown(NamedTuple):
+    """A line, and the step that it shows. A decimal or a stage of some arithmetic has none."""
+
+    line: Line
+    step: Step | None = None
+
+
+@dataclass(frozen=True)
+class Lines:
+    """`look` gives a formula as it will be printed, so that no line repeats the one before."""
+
+    style: Style
+    look: Callable[[Node], str]
+
+    def of(self, calculation: Calculation, *, is_answer: bool) -> list[Shown]:
+        found: list[Shown] = []
+        last, is_rounded = calculation[0].before, False
+        for step in self._kept(calculation):
+            if step.relation == "=" and self.look(step.after) == self.look(last):
+                if found or step is not calculation[-1]:
+                    continue
+            if self.style.detail == "full" and step.rule == ARITHMETIC and not is_rounded:
+                found += [Shown(Line("=", stage)) for stage in self._stages(last, step.after)]
+            short = self._shortened(step.after) if step.relation == "=" else None
+            sign = "≈" if step.relation == "=" and (short or is_rounded) else step.relation
+            is_short = step.rule == ARITHMETIC or self.style.detail == "brief"
+            inline = bool(found) and is_short and not step.after.mentions
+            found.append(Shown(Line(sign, short or step.after, inline=inline), step))
+            last, is_rounded = short or step.after, bool(short)
+        end = calculation[-1].after
+        if is_answer or len(printing.text(end, style=self.style)) > _LONGEST_PLAIN:
+            found += map(Shown, self._decimal(end, last))
+        if self.style.detail == "full":
+            return [
+                Shown(replace(line, inline=line.inline and not step), step) for line, step in found
+            ]
+        return found
+
+    def _kept(self, calculation: Calculation) -> list[Step]:
+        """In brief, the first step, each inequality with the line before it, and the end."""
+        if self.style.detail != "brief":
+            return list(calculation)
+        following = [*calculation[1:], None]
+        return [
+            step
+            for step, after in zip(calculation, following, strict=True)
+            if step is calculation[0] or not after or {step.relation, after.relation} != {"="}
+        ]
+
+    def _shortened(self, line: Expr) -> Expr | None:
+        """With its long numbers rounded, to as many digits as the line's own decimal needs."""
+        if line.mentions or line.parameters or not any(is_long(n, self.style) for n in walk(line)):
+            return None
+        if line.contains(ex.Binder | ex.Limit):
+            return None
+        true = printing.rounded(to_sympy(line), self.style)
+        for extra in range(_MOST_EXTRA_DIGITS):
+            style = self.style.changed(digits=min(self.style.digits + extra, 1000))
+
+            def rounding(part: Node, style: Style = style) -> Node | None:
+                return printing.rounded(part, style) if is_long(part, self.style) else None
+
+            short: Expr = rewrite(line, rounding)
+            value = to_sympy(short)
+            if value.is_finite and printing.rounded(value, self.style) == true:
+                return short
+        return None
+
+    def _decimal(self, end: Expr, shown: Expr) -> Iterator[Line]:
+        """The value in digits, unless it already stands in few enough."""
+        if end.mentions or end.parameters:
+            return
+        value = end.value if isinstance(end, ex.Number) else to_sympy(end)
+        if isinstance(value, sympy.Expr) and not value.is_finite:
+            return
+        digits = printing.rounded(value, self.style)
+        is_exact, written = value == digits.value, printing.text(shown, style=self.style)
+        if isinstance(shown, ex.Number) and "/" not in written:
+            kept = len(written.replace(".", "").lstrip("-0"))
+            if is_exact or shown != end or value.denominator == 1 or kept <= self.style.digits + 2:
+                return
+        yield Line("=" if is_exact else "≈", digits, inline=True)
+
+    def _stages(self, line: Expr, end: Expr) -> Iterator[Expr]:
+        """The same arithmetic with its innermost operations done, time after time."""
+        if not all(isinstance(part, _RATIONAL) or _is_count(part) for part in walk(line)):
+            return
+        uses_decimals = any("." in (getattr(n, "written", "") or "") for n in walk(line))
+        while line.depth > 2:
+            stage = _innermost_done(line, uses_decimals)
+            if stage == line or stage == end or any(is_long(n, self.style) for n in walk(stage)):
+                return
+            yield (line := stage)
+
+
+def _is_count(node: Node) -> bool:
+    return isinstance(node, ex.Apply) and node.function in ("binomial", "factorial")
+
+
+def _innermost_done(node: Expr, uses_decimals: bool) -> Expr:
+    if not node.children or not all(isinstance(child, ex.Number) for child in node.children):
+        return map_children(node, lambda child: _innermost_done(child, uses_decimals))
+    try:
+        value = evaluator(node)({})
+    except ExactProbError:
+        return node
+    if not isinstance(value, int | Fraction):
+        return node
+    places = numbers.decimal_places(value) if uses_decimals else None
+    return ex.Number(value, None if places is None else numbers.as_decimal(value, places))

@@ -1,0 +1,52 @@
+"""Writes the conditions on a formula's parameters tidily, as in 0 < d < L."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from exactprob.inference.parameters import Parameters
+from exactprob.inference.results import Conditions
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Node
+from exactprob.model.symbolic import from_sympy
+
+
+def worth_saying(conditions: Conditions, region: Parameters, model: Iterable[Node]) -> Conditions:
+    """Those that the facts do not give, and the range of any letter that only the question has."""
+    known = frozenset[str]().union(*[fact.parameters for fact in model if fact.mentions])
+    return tuple(
+        condition
+        for condition in conditions
+        if {symbol.name for symbol in condition.free_symbols} - known
+        or not (condition in region.conditions or region.implies(condition))
+    )
+
+
+def tidied(conditions: Conditions) -> list[Node]:
+    """Each parameter's own conditions as one: 0 < p < 1, and n in {1, 2, ...}."""
+    groups: dict[Any, list[Any]] = {}
+    for condition in map(from_sympy, conditions):
+        subject, *rest = condition.children or (None,)
+        is_own = isinstance(subject, ex.Parameter) and subject.name not in _parameters(rest)
+        groups.setdefault(subject if is_own else condition, []).append(condition)
+    return [one for group in groups.values() for one in _as_range(group)]
+
+
+def _parameters(nodes: list[Any]) -> frozenset[str]:
+    return frozenset[str]().union(*[node.parameters for node in nodes])
+
+
+def _as_range(group: list[Any]) -> list[Any]:
+    whole = [each for each in group if isinstance(each, ev.Member)]
+    lows = [each for each in group if getattr(each, "relation", "") in (">", ">=")]
+    highs = [each for each in group if getattr(each, "relation", "") in ("<", "<=")]
+    if whole and lows and lows[0].relation == ">=" and not lows[0].right.parameters:
+        top = next((high for high in highs if high.relation == "<="), None)
+        values = ev.Integers(lows[0].right, top.right if top else ex.INFINITY)
+        rest = [each for each in group if each not in (whole[0], lows[0], top)]
+        return [ev.Member(lows[0].left, values), *rest]
+    if lows and highs:
+        low, high = lows[0], highs[0]
+        both = ev.And((ev.Compare(ev.MIRRORED[low.relation], low.right, low.left), high))
+        return [both, *[each for each in group if each not in (low, high)]]
+    return group

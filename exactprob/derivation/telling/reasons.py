@@ -1,0 +1,239 @@
+"""Puts the name of any rule into a sentence: "By Bayes' theorem,", "Conditioning on Y,"."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from exactprob.derivation import steps
+from exactprob.derivation.steps import Step
+from exactprob.model import events as ev
+from exactprob.model.node import Node
+from exactprob.model.statements import Follows
+from exactprob.printing.textbook.laws import family_name
+from exactprob.printing.textbook.prose import Prose, maths, series, words
+
+_OF_A_FAMILY = {
+    "the law's formula": ("the {} formula", "the formula for its distribution"),
+    "the law's density": ("the {} density", "the formula for its density"),
+    "the law's tail": ("the {} distribution function", "its distribution function"),
+    "the law's mean": ("the mean of {a} {} distribution", "the mean of its distribution"),
+    "the law's variance": (
+        "the variance of {a} {} distribution",
+        "the variance of its distribution",
+    ),
+}
+_UNNAMED = ("Categorical", "Moments", "Density", "Mass")
+_IN_A_SENTENCE = {
+    steps.COMPLEMENT: "taking the complement",
+    steps.SOLVING: "solving",
+    steps.BY_CASES: "putting the cases together",
+    "the opposite event": "taking the complement",
+    "the same event": "rewriting the event",
+    "taking away the other case": "subtracting the other case",
+    "total probability": "the law of total probability",
+    "total expectation": "the law of total expectation",
+    "total variance": "the law of total variance",
+    "total probability over the parameter": "the law of total probability",
+    "total probability for densities": "the law of total probability",
+    "total expectation over the parameter": "the law of total expectation",
+    "Bayes' theorem for laws": "Bayes' theorem",
+    "disjoint events": "the events are disjoint",
+    "independent trials": "the trials are independent",
+    "equally likely outcomes": "the outcomes are equally likely",
+    "equally likely items": "the items are equally likely",
+    "an impossible event": "the event is impossible",
+    "outside the law's values": "the event is impossible",
+    "a transient state": "the state is transient",
+    "the law of one trial": "the distribution of a single trial",
+    "the mean as an integral": "writing the expectation as an integral",
+    "the mean as a sum": "writing the expectation as a sum",
+    "the share of the length": "comparing lengths",
+    "the density times the slope": "the change-of-variable formula",
+    "change of variable": "a change of variable",
+    "variance from the moments": "the shortcut formula for the variance",
+    "covariance from the moments": "the shortcut formula for the covariance",
+    "the second moment": "rearranging the formula for the variance",
+    "the conditional law": "the definition of a conditional distribution",
+    "the marginal law": "the marginal distribution",
+    "the value of the inner term": "putting in the inner value",
+    "antiderivative": "integrating",
+    "balance": "the balance equations",
+    "from the table": "reading from the table",
+    "one draw after another": "taking the draws one after another",
+    "what is left in the urn": "counting what is left in the urn",
+    "cases for the first draw": "conditioning on the first draw",
+    "no repeat so far": "looking at whether any value has been repeated",
+    "the least value whose cdf reaches the level": (
+        "taking the least value at which the distribution function reaches the level"
+    ),
+    "an indicator for each value": "using an indicator for each value",
+    "indicators of single places and of pairs": "using indicators of single places and of pairs",
+    "a geometric wait for each new value": "the wait for each new value is geometric",
+    "linearity, with every term alike": "linearity of expectation",
+    "the total is 1": "the total probability is 1",
+    "the shares add up to 1": "the probabilities add up to 1",
+    "the mean is the sum over the size": "the mean is the sum divided by the sample size",
+    "the chain's start": "the initial distribution",
+}
+UNSPOKEN = (steps.GIVEN, steps.ARITHMETIC)
+"""Rules that need no name."""
+ROUTINE = (
+    "antiderivative", "putting in the limits", "the same event", "the law of one trial",
+    "the value of the inner term", "writing out the sum", "the chain's start", "definition",
+)  # fmt: skip
+"""Rules that a book would not name beside a step."""
+
+_VERB = re.compile(
+    r"\b(?:is|are|has|have|must|may|can|cannot|do|does|adds?|keeps?|matters?|covary|stands?"
+    r"|holds?|gives?|lies?|splits?|makes?|covers?|agree|cancels?|vanish(?:es)?|tends?|depends?"
+    r"|equals|implies|determines?|forgets?|happens?|contains?|sums? to|integrates?)\b"
+)
+_SUBORDINATE = re.compile(r"\b(?:that|which|whose|what|whether|where|when|if)\b|,")
+_DETERMINED = re.compile(r"(?:the|an?|its|their|each|one|\S+'s?)\b")
+_NEEDS_THE = re.compile(
+    r"(?:definition|variance|mean|axiom|law|rules?|formula|sum|square)s? (?:of|for)\b"
+    r"|.*\b(?:rule|formula|inequality|theorem|property|identity|law|axiom|bound|principle)s?$"
+)
+_TOKEN = r"[-(]*(?:[A-Za-z]|\d+|(?:[A-Za-z0-9)]+[(^/_!]+)+-?[A-Za-z0-9]*)[)!]*(?:\^\(?\w)?"
+_FORMULA = re.compile(
+    rf"\$([^$]+)\$|(?<![^\s(])(?!a [a-z]{{2}})({_TOKEN}(?: (?:[-+=<>*] )?(?!a [a-z]{{2}}){_TOKEN})*)"
+    r"(?=$|[\s,.;:]|-th)"
+)
+
+Grammar = Literal["noun", "gerund", "clause"]
+
+
+def grammar_of(phrase: str) -> Grammar:
+    """
+    >>> [grammar_of(p) for p in ("chain rule", "adding the cases", "the gaps are alike")]
+    ['noun', 'gerund', 'clause']
+    """
+    if re.match(r"(?!limiting|waiting|nothing)[a-z]+ing\b", phrase):
+        return "gerund"
+    main = _SUBORDINATE.split(phrase.removeprefix("given it,"))[0]
+    return "clause" if _VERB.search(main) else "noun"
+
+
+def name_of(step: Step) -> str:
+    """The rule's name, with the family in it if it quotes a family's formula."""
+    if step.rule not in _OF_A_FAMILY:
+        return step.rule
+    named, unnamed = _OF_A_FAMILY[step.rule]
+    families = {each.law.family for each in step.because if isinstance(each, Follows)}
+    if not families and step.rule == "the law's formula" and _counts_draws(step):
+        families = {"Hypergeometric"}
+    if len(families) != 1 or not families.isdisjoint(_UNNAMED):
+        return (
+            unnamed.replace("its distribution", "each distribution")
+            if families - {*_UNNAMED}
+            else unnamed
+        )
+    family = family_name(*families)
+    return named.format(family, a="an" if family[0] in "aeioAEIO" else "a")
+
+
+def _counts_draws(step: Step) -> bool:
+    """Whether it puts in two binomial coefficients over a third."""
+    news = [change.new for change in step.changes]
+    return bool(news) and all(
+        [getattr(part, "function", "") for part in new.descendants].count("binomial") == 3
+        and getattr(getattr(new, "denominator", None), "function", "") == "binomial"
+        for new in news
+    )
+
+
+def with_maths(text: str) -> Prose:
+    """A rule's own words, with the simple formulas in them set as maths."""
+
+    def formula(found: re.Match[str]) -> Prose:
+        plain = re.sub(r"\^\(([^()]*)\)", r"^{\1}", found[2] or "").replace(" * ", " ")
+        if found[2] and (plain.isdigit() or not re.fullmatch(r"[\w\s^{}()/!=<>+-]*", plain, re.A)):
+            return found[0]
+        return maths(found[1] or re.sub(r"\b(log|exp|max|min)\b", r"\\\1", plain))
+
+    return _FORMULA.sub(formula, words(text))
+
+
+@dataclass(frozen=True)
+class Reason:
+    """Why a step holds: by its `name`, given the `grounds`. An `aside` goes in brackets."""
+
+    name: str = ""
+    aside: str = ""
+    grounds: tuple[Node | str, ...] = ()
+
+    @classmethod
+    def of(cls, name: str, remark: str = "", because: Sequence[Node] = ()) -> "Reason":
+        name = _IN_A_SENTENCE.get(name, name)
+        said = [remark] if remark and (grammar_of(remark) == "clause" or " = " in remark) else []
+        if name and grammar_of(name) == "clause":
+            name, said = "", [name, *said]
+        is_bare = name == "definition" and bool(because)
+        return cls("" if is_bare else name, "" if remark in said else remark, (*said, *because))
+
+    def __bool__(self) -> bool:
+        return bool(self.name or self.grounds)
+
+    @property
+    def subject(self) -> Prose:
+        needs_the = _NEEDS_THE.match(self.name) and not _DETERMINED.match(self.name)
+        is_noun = grammar_of(self.name) == "noun"
+        return "the " * bool(is_noun and needs_the) + with_maths(self.name)
+
+    @property
+    def adverbial(self) -> Prose:
+        """ "by the chain rule", or "conditioning on Y"."""
+        return "by " * (grammar_of(self.name) == "noun") + self.subject
+
+    @property
+    def verb(self) -> str:
+        head = re.split(r" (?:of|for|over|from|with|in|on|to)\b|,", self.name)[0]
+        is_plural = " and " in head or re.search(r"(?<![s'iu])(?<!serie)s$", head)
+        return "give" if is_plural and grammar_of(self.name) == "noun" else "gives"
+
+
+def reason_for(step: Step, because: Sequence[Node]) -> Reason:
+    """`because` are those of its statements that are worth saying."""
+    if step.rule == steps.COMPUTED:
+        method = step.remark or "direct calculation"
+        lack = "we omit the details" if step.lack == steps.NO_ROUTE else step.lack
+        return Reason(method if grammar_of(method) != "clause" else "direct calculation", lack)
+    if step.rule in UNSPOKEN:
+        return Reason()
+    remark = step.remark.replace("any other by", "the others by")
+    return Reason.of(name_of(step), remark, because)
+
+
+def warrants(step: Step) -> Iterator[Node]:
+    """The comparison that an inequality rests on, unless that is the step itself."""
+    if step.warrant is None:
+        return
+    yield from step.warrant.premises
+    shown = step.warrant.conclusion
+    ends = {(change.old, change.new) for change in step.changes} | {(step.before, step.after)}
+    is_the_step = isinstance(shown, ev.Compare) and (
+        shown.children in ends or shown.children[::-1] in ends
+    )
+    if not is_the_step or getattr(shown.children[-1], "value", None) == 0:
+        yield shown
+
+
+def lead(reasons: Sequence[Reason], grounds: Sequence[Sequence[Prose]]) -> Prose:
+    """The words before a display, for its first steps. `grounds` are each reason's, in words."""
+    first, *later = reasons
+    aside = f" ({with_maths(first.aside)})" if first.aside else ""
+    since = f"since {series(grounds[0])}{aside}," if grounds[0] else ""
+    if since and first.name and not later:
+        return f"{since} {first.subject} {first.verb}"
+    said = since or f"{first.adverbial}{aside},"
+    said += f" {first.adverbial}," * bool(since and first.name)
+    for at, (reason, own) in enumerate(zip(later, grounds[1:], strict=True), 1):
+        because = f"as {series(own)}" if own else ""
+        how = (
+            f"{reason.adverbial} ({because})"
+            if own and reason.name
+            else because or reason.adverbial
+        )
+        said += f" {'and then' if at == len(later) else 'then'} {how},"
+    return said
