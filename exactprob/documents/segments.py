@@ -43,7 +43,7 @@ class Heading:
 class Remark:
     """What follows "exactprob:" in a comment.
 
-    A `told` one takes the paragraph `below` it out of the text. Its `tail` is all that lies between.
+    A `told` one takes the paragraph `below` it out of the text. Its `tail` lies between.
     """
 
     text: str

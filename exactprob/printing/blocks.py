@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from exactprob.model.node import Node, Proposition
 from exactprob.model.scope import Scope
@@ -106,7 +106,9 @@ class Sentence(Told):
 
     def _shortened(self) -> Iterator[str | Node]:
         """A long number that something is said to be is rounded, unless its decimal follows."""
-        parts, style = ["", *self.parts, ""], current_style()
+        nodes = [p if isinstance(p, str) else rendering.as_node(p) for p in self.parts]
+        parts: list[Any] = ["", *nodes, ""]
+        style = current_style()
         for before, part, after in zip(parts, parts[1:], parts[2:], strict=False):
             is_said = isinstance(before, str) and before.endswith((" is ", " are ", " and "))
             if is_said and is_long(part, style) and after != " ≈ ":

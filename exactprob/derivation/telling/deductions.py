@@ -1,6 +1,6 @@
 """Tells the deductions that end a proof, without repeating what has just been said."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from exactprob.derivation.steps import Proof, ends
 from exactprob.derivation.telling.reasons import Reason, grammar_of
@@ -32,7 +32,7 @@ def sentences(proof: Proof) -> Iterator[tuple[Parts, Node]]:
         said.append(conclusion)
 
 
-def _opening(name: str, premises: list[Node], joint: str, goes_on: bool) -> Parts:
+def _opening(name: str, premises: Sequence[Node], joint: str, goes_on: bool) -> Parts:
     is_clause = bool(name) and grammar_of(name) == "clause"
     grounds: Parts = [*[name] * is_clause, *premises]
     joints = ["since ", *[", "] * (len(grounds) - 2), " and "]

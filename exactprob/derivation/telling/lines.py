@@ -43,9 +43,9 @@ class Lines:
         found: list[Shown] = []
         last, is_rounded = calculation[0].before, False
         for step in self._kept(calculation):
-            if step.relation == "=" and self.look(step.after) == self.look(last):
-                if found or step is not calculation[-1]:
-                    continue
+            is_repeat = step.relation == "=" and self.look(step.after) == self.look(last)
+            if is_repeat and (found or step is not calculation[-1]):
+                continue
             if self.style.detail == "full" and step.rule == ARITHMETIC and not is_rounded:
                 found += [Shown(Line("=", stage)) for stage in self._stages(last, step.after)]
             short = self._shortened(step.after) if step.relation == "=" else None
@@ -115,7 +115,7 @@ class Lines:
         uses_decimals = any("." in (getattr(n, "written", "") or "") for n in walk(line))
         while line.depth > 2:
             stage = _innermost_done(line, uses_decimals)
-            if stage == line or stage == end or any(is_long(n, self.style) for n in walk(stage)):
+            if stage in (line, end) or any(is_long(n, self.style) for n in walk(stage)):
                 return
             yield (line := stage)
 

@@ -1,5 +1,6 @@
 """Typesets working as a book does: displays, joined by sentences that give the reasons."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -10,7 +11,9 @@ from exactprob.derivation.telling import deductions, ranges, reasons, unknowns
 from exactprob.derivation.telling.lines import Lines, Shown
 from exactprob.derivation.telling.reasons import Reason
 from exactprob.inference.results import Conditions
-from exactprob.model.node import Node, rewrite, walk
+from exactprob.model.expressions import Dummy
+from exactprob.model.node import Node, outermost, rewrite, walk
+from exactprob.model.sequences import Summary
 from exactprob.model.statements import Independent, Network
 from exactprob.printing import chain_layout
 from exactprob.printing.chain_layout import Chain, Tag
@@ -21,6 +24,7 @@ from exactprob.printing.textbook.statements import clause
 from exactprob.printing.textbook.symbols import Textbook
 
 _LONGEST_GROUNDS = 110
+_MOST_REPEATS = 4
 _QED = {"latex": r"\hspace*{\fill}$\square$", "markdown": r" $\square$"}
 
 
@@ -52,6 +56,7 @@ class Narration:
 
     def typeset(self) -> str:
         is_proof = isinstance(self.working, Proof)
+        self._name_sums()
         passages, written = self._passages(), []
         for at, passage in enumerate(passages):
             is_last = passage is passages[-1]
@@ -66,6 +71,20 @@ class Narration:
         elif closing:
             written.append(self._told(closing))
         return ("\n" if self.form == "latex" else "\n\n").join(written)
+
+    def _name_sums(self) -> None:
+        """A sum that would fill line after line gets a letter."""
+        lines = [each[0].before for each in self.working.calculations]
+        lines += [step.after for step in self.working.steps]
+        sums = Counter(
+            self.out.key_of(part)
+            for line in lines
+            for part in outermost(line, Summary)
+            if part.method == "sum" and not part.arguments
+        )
+        for total, count in sums.items():
+            if count > _MOST_REPEATS and total and not (total.contains(Dummy)):
+                self.out.abbreviate(total, "STU")
 
     @property
     def _is_run_on(self) -> bool:
@@ -178,14 +197,15 @@ class Narration:
             return ""
         grounds = self._grounds(reason)
         name = reasons.with_maths(reason.name.removeprefix("the "))
-        said = ", ".join(filter(None, [name, grounds and f"as {series(grounds)}"]))
+        said = ", ".join(filter(None, [name, f"as {series(grounds)}" if grounds else ""]))
         is_owned_up = reason.aside.startswith("we omit")
         return f"({prose.as_note(said)}{'; details omitted' * is_owned_up})"
 
     def _opening(self, passage: _Passage, above: Sequence[_Passage], is_answer: bool) -> Prose:
         said = "we have"
         if passage.reasons:
-            said = reasons.lead(passage.reasons, [*map(self._grounds, passage.reasons)])
+            grounds = [each for reason in passage.reasons for each in self._grounds(reason)]
+            said = reasons.lead(passage.reasons, list(dict.fromkeys(grounds)))
         elif passage.calculation[0].rule == steps.GIVEN and len(passage.calculation) == 1:
             said = "we are given that"
         if passage.case != (above[-1].case if above else ()):

@@ -44,6 +44,8 @@ _IN_A_SENTENCE = {
     "equally likely items": "the items are equally likely",
     "an impossible event": "the event is impossible",
     "outside the law's values": "the event is impossible",
+    "a certain event": "the event is certain",
+    "taking away the other cases": "subtracting the other cases",
     "a transient state": "the state is transient",
     "the law of one trial": "the distribution of a single trial",
     "the mean as an integral": "writing the expectation as an integral",
@@ -90,15 +92,17 @@ _VERB = re.compile(
     r"|equals|implies|determines?|forgets?|happens?|contains?|sums? to|integrates?)\b"
 )
 _SUBORDINATE = re.compile(r"\b(?:that|which|whose|what|whether|where|when|if)\b|,")
-_DETERMINED = re.compile(r"(?:the|an?|its|their|each|one|\S+'s?)\b")
+_DETERMINED = re.compile(r"(?:the|an?|its|their|each|one|\S+['’]s?) ")
 _NEEDS_THE = re.compile(
     r"(?:definition|variance|mean|axiom|law|rules?|formula|sum|square)s? (?:of|for)\b"
     r"|.*\b(?:rule|formula|inequality|theorem|property|identity|law|axiom|bound|principle)s?$"
 )
-_TOKEN = r"[-(]*(?:[A-Za-z]|\d+|(?:[A-Za-z0-9)]+[(^/_!]+)+-?[A-Za-z0-9]*)[)!]*(?:\^\(?\w)?"
+_TOKEN = (
+    r"(?!a [a-z]{2})[-(]*(?:[A-Za-z]|\d+|(?:[A-Za-z0-9)]++[(^/_!]++)++-?[A-Za-z0-9]*+)[)!]*"
+    r"(?:\^\(?\w)?"
+)
 _FORMULA = re.compile(
-    rf"\$([^$]+)\$|(?<![^\s(])(?!a [a-z]{{2}})({_TOKEN}(?: (?:[-+=<>*] )?(?!a [a-z]{{2}}){_TOKEN})*)"
-    r"(?=$|[\s,.;:]|-th)"
+    rf"\$([^$]+)\$|(?<![^\s(])({_TOKEN}(?: (?:[-+=<>*] )?{_TOKEN})*)(?=$|[\s,.;:]|-th)"
 )
 
 Grammar = Literal["noun", "gerund", "clause"]
@@ -219,21 +223,17 @@ def warrants(step: Step) -> Iterator[Node]:
         yield shown
 
 
-def lead(reasons: Sequence[Reason], grounds: Sequence[Sequence[Prose]]) -> Prose:
-    """The words before a display, for its first steps. `grounds` are each reason's, in words."""
-    first, *later = reasons
-    aside = f" ({with_maths(first.aside)})" if first.aside else ""
-    since = f"since {series(grounds[0])}{aside}," if grounds[0] else ""
-    if since and first.name and not later:
-        return f"{since} {first.subject} {first.verb}"
-    said = since or f"{first.adverbial}{aside},"
-    said += f" {first.adverbial}," * bool(since and first.name)
-    for at, (reason, own) in enumerate(zip(later, grounds[1:], strict=True), 1):
-        because = f"as {series(own)}" if own else ""
-        how = (
-            f"{reason.adverbial} ({because})"
-            if own and reason.name
-            else because or reason.adverbial
-        )
-        said += f" {'and then' if at == len(later) else 'then'} {how},"
-    return said
+def lead(reasons: Sequence[Reason], grounds: Sequence[Prose]) -> Prose:
+    """The words before a display, for its first steps. `grounds` are all of theirs, in words."""
+    named = [reason for reason in reasons if reason.name]
+    asides = [with_maths(aside) for aside in dict.fromkeys(r.aside for r in reasons) if aside]
+    aside = f" ({'; '.join(asides)})" if asides else ""
+    how, verb = named[0].subject if named else "", named[0].verb if named else ""
+    if named[1:]:
+        ways = [("using " * (grammar_of(r.name) == "noun")) + r.subject for r in named]
+        how, verb = series(ways, "and then"), "gives"
+    if not grounds:
+        return f"{how if named[1:] else named[0].adverbial}{aside},"
+    is_on_method = aside and not any(r.grounds and r.aside for r in reasons)
+    since = f"since {series(grounds)}{aside * (not is_on_method)},"
+    return f"{since} {how}{aside * bool(is_on_method)} {verb}" if named else since

@@ -8,8 +8,9 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, node_class
 from exactprob.model.scope import Scope
 from exactprob.model.terms import Among
+from exactprob.printing.decimals import spelling
 from exactprob.printing.plain import Plain
-from exactprob.printing.printer import AT_FACTOR, Level, Printed, unmarked
+from exactprob.printing.printer import AT_FACTOR, AT_PRODUCT, Level, Printed, unmarked
 from exactprob.printing.style import Style
 from exactprob.printing.textbook.glossary import Glossary, Shorthand
 from exactprob.printing.textbook.prose import Wording, maths
@@ -38,7 +39,7 @@ class Formulas(Wording):
         self, scope: Scope | None, style: Style | None, among: Among, glossary: Glossary
     ) -> None:
         super().__init__(scope, style, among)
-        self.glossary = glossary
+        self.glossary, self._is_in_fraction = glossary, False
 
     def is_taken(self, name: str) -> bool:
         """So is T where there is a T_1, and P and E always."""
@@ -89,7 +90,29 @@ class Formulas(Wording):
             super().on_Mul(replace(node, factors=factors)) if factors[1:] else self.piece(*factors)
         )
 
+    def on_Number(self, node: ex.Number) -> Printed:
+        written = spelling(node, self.style)
+        if self._is_in_fraction and re.fullmatch(r"\d+/\d+", written):
+            return written, Level.QUOTIENT
+        return super().on_Number(node)
+
+    def on_Div(self, node: ex.Div) -> Printed:
+        """A fraction of numbers inside another has a slash."""
+        outer, self._is_in_fraction = self._is_in_fraction, True
+        try:
+            return super().on_Div(node)
+        finally:
+            self._is_in_fraction = outer
+
+    def on_Integers(self, node: ev.Integers) -> Printed:
+        match node:
+            case ev.Integers(ex.Number(int(low)), ex.Number(int(high))) if 0 <= high - low < 3:
+                return self.piece(ev.Values(tuple(map(ex.Number, range(low, high + 1)))))
+        return super().on_Integers(node)
+
     def times(self, left: Expr, right: Expr, before: str, after: str) -> str:
+        if isinstance(left, ex.Number) and isinstance(right, ex.Add) and not _is_symbolic(right):
+            return rf"{AT_PRODUCT} \cdot "
         is_short = re.fullmatch(rf"[\d.]+|{_LETTER}", before) and re.fullmatch(_LETTER, after)
         if is_short and not isinstance(left, ex.Number):
             return f"{AT_FACTOR} "

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from exactprob.model.node import Expr, Node, node_class
-from exactprob.printing.textbook.prose import Prose
+from exactprob.printing.textbook.prose import Prose, as_maths, equation, is_formula
 
 _SPARE = "UVWYZKMRSQLJGDCBA"
 
@@ -45,6 +45,10 @@ class Glossary:
     def introductions(self) -> Prose:
         """The sentences that are due."""
         due, self.due = self.due, []
-        if len(due) == 2 and not any(sign in due[0][1] for sign in ":;"):
-            return "Let {} be {}, and let {} be {}.".format(*due[0], *due[1])
-        return " ".join(f"Let {letter} be {meaning}." for letter, meaning in due)
+        each = [
+            equation(as_maths(letter), meaning) if is_formula(meaning) else f"{letter} be {meaning}"
+            for letter, meaning in due
+        ]
+        if len(each) == 2 and not any(sign in each[0] for sign in ":;"):
+            return f"Let {each[0]}, and let {each[1]}."
+        return " ".join(f"Let {said}." for said in each)

@@ -54,8 +54,8 @@ def is_formula(prose: Prose) -> bool:
     return bool(_MATHS.fullmatch(prose))
 
 
-def has_display(prose: Prose) -> bool:
-    return _DISPLAYED in prose
+def equation(name: str, formula: Prose) -> Prose:
+    return f"{_INLINE}{name} = {formula[1:]}"
 
 
 def in_line(prose: Prose) -> Prose:
@@ -110,6 +110,10 @@ class Wording(Latex):
     def item(self, value: Node) -> Prose:
         """A value in a sentence, where a label is just a word."""
         return words(value.text) if isinstance(value, ex.Label) else self.maths(value)
+
+    def defining(self, node: Node) -> Prose:
+        """What a name for `node` is said to be: a formula, or a noun phrase."""
+        return self.maths(node)
 
     def is_taken(self, name: str) -> bool:
         return name in self.scope.names

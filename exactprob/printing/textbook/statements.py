@@ -9,7 +9,15 @@ from exactprob.model.node import Expr, Node, outermost, walk
 from exactprob.model.scope import Declaration
 from exactprob.model.terms import Given, conditions, probability
 from exactprob.printing.textbook import laws, processes
-from exactprob.printing.textbook.prose import Prose, Wording, is_formula, maths, series, words
+from exactprob.printing.textbook.prose import (
+    Prose,
+    Wording,
+    equation,
+    is_formula,
+    maths,
+    series,
+    words,
+)
 
 
 def clause(node: Node, out: Wording) -> Prose:
@@ -51,9 +59,11 @@ def _declared(node: Declaration, out: Wording) -> Prose:
     if isinstance(node.definition, sq.Process):
         return clause(node.definition, out)
     if node.definition is not None:
-        body = out.show(node.definition)
-        is_event = node.kind == "event" and not is_set(node.definition)
-        return maths(f"{out.show(node.node)} = {out.bracket(body, '{}') if is_event else body}")
+        if not is_formula(meaning := out.defining(node.definition)):
+            return f"{name} is {meaning}"
+        if node.kind == "event" and not is_set(node.definition):
+            meaning = maths(out.bracket(out.show(node.definition), "{}"))
+        return equation(out.show(node.node), meaning)
     if node.values is None:
         return f"{name} is {'an event' if node.kind == 'event' else 'a random variable'}"
     if labels := dict(node.labels):

@@ -8,6 +8,7 @@ from exactprob.model import expressions as ex
 from exactprob.model import statements as st
 from exactprob.model.node import Node, Proposition
 from exactprob.model.scope import Declaration
+from exactprob.model.sequences import Summary
 from exactprob.model.terms import Term, probability
 from exactprob.printing.line_breaks import broken
 from exactprob.printing.textbook import prose
@@ -48,8 +49,8 @@ def _parts(fact: Proposition) -> list[Proposition]:
     parts: list[Proposition] = []
     for part in ev.conjuncts(fact):
         last = [*ev.conjuncts(parts[-1])][-1] if parts else None
-        is_chained = isinstance(last, ev.Compare) and isinstance(part, ev.Compare)
-        if is_chained and last.right == part.left and last.relation[0] == "<":  # type: ignore[union-attr]
+        is_rising = isinstance(last, ev.Compare) and last.relation[0] == "<"
+        if is_rising and last and isinstance(part, ev.Compare) and last.children[1] == part.left:
             part = ev.all_of(parts.pop(), part)
         parts.append(part)
     return parts
@@ -67,8 +68,10 @@ def _definitions(members: Sequence[Node], out: Textbook) -> Iterator[Prose]:
     short: list[Prose] = []
     for member in members:
         assert isinstance(member, Declaration) and member.definition is not None
-        out.glossary.letters[out.key_of(member.definition)] = out.show(member.node)
-        if meaning := out.meaning(member.definition):
+        key, meaning = out.key_of(member.definition), out.meaning(member.definition)
+        if meaning or isinstance(key, Summary):
+            out.glossary.letters[key] = out.show(member.node)
+        if meaning:
             said = f"{out.maths(member.node)} be {meaning}"
         elif width(formula := out.show(member)) > _WIDEST_INLINE or r"\begin" in formula:
             said = _display([formula], out)

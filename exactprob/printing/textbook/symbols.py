@@ -55,6 +55,15 @@ class Textbook(Formulas):
         name = self.letter(node, wanted, lambda name: (name, meaning()))
         return name if self._name_for(node) else self.reads(name, node), Level.ATOM
 
+    def abbreviate(self, node: Node, wanted: str) -> str:
+        """Gives a letter to what does have a symbol."""
+        return self.lettered(node, wanted, lambda: self.defining(node))[0]
+
+    def defining(self, node: Node) -> Prose:
+        key = self.key_of(node)
+        found = self._symbol(key) if isinstance(key, sq.Summary) else None
+        return self.meaning(node) or (maths(found[0]) if found else self.maths(node))
+
     def _family(
         self, member: Callable[[Expr], Expr], at: Expr, wanted: str, form: str, index: ex.Dummy
     ) -> Printed:
@@ -102,7 +111,7 @@ class Textbook(Formulas):
 
     def on_Summary(self, node: sq.Summary) -> Printed:
         node = summaries.canonical(node, self.scope)
-        if found := self._symbol(node):
+        if node not in self.glossary.letters and (found := self._symbol(node)):
             return self.reads(found[0], node), found[1]
         wanted, of = _LETTERS.get(node.method, "U"), node.of
         if not self._name_for(node):
@@ -197,7 +206,7 @@ class Textbook(Formulas):
             return ",".join(map(self._below, variable.items))
         shown = self.slashed(variable)
         if variable.children and (width(shown) > _WIDEST_SUBSCRIPT or r"\frac" in shown):
-            return self.lettered(variable, "UVW", lambda: self.maths(variable))[0]
+            return self.abbreviate(variable, "UVW")
         return shown
 
     def _function_of(
