@@ -132,7 +132,7 @@ def steps_up(reading: Reading) -> Iterator[Rewrite]:
     summary, values = found[0], list(reading.weights(found[0].of.attribute))
     if summary.method != "sum" or summary.arguments or event.left != summary or len(values) != 2:
         return
-    if any(isinstance(value, Expr) for value in values):
+    if any(isinstance(v, Expr) for v in values) or (found[1].size.mentions | event.right.mentions):
         return
     low, high = sorted(to_sympy(ex.literal(value)) for value in values)
     if (low, high) != (0, 1):
