@@ -12,6 +12,7 @@ from exactprob.derivation.rule import Rewrite, Rule
 from exactprob.derivation.search import Directed, offers
 from exactprob.derivation.steps import EACH_VALUE
 from exactprob.derivation.writing import unknowns
+from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
 from exactprob.model.terms import Term
 
@@ -28,14 +29,16 @@ _QUOTING = (
 )  # fmt: skip
 """The formulas that `by definition` derives."""
 _DEEPEST = 5
-_DETOUR = 6
-"""The further cost of passing the route on, for a term that can take it directly."""
+_DETOUR = 12
+"""What it costs to pass over a better kind of way: first a route's own preparation, then the
+route itself, and last an everyday step that passes it on."""
 
 
 def takes(rewrite: Rewrite, by: Approach) -> bool:
     if rewrite.source and rewrite.source.rule.by:
         return not rewrite.onward
-    return not by.on and any(line.rule in STEPS[by.name] for line in rewrite.lines)
+    hows = [rewrite, *[how for _, how in rewrite.equations]]
+    return not by.on and any(line.rule in STEPS[by.name] for how in hows for line in how.lines)
 
 
 def directed(question: Expr, rules: Iterable[Rule], known: Knowledge, by: Approach) -> Directed:
@@ -52,16 +55,21 @@ def directed(question: Expr, rules: Iterable[Rule], known: Knowledge, by: Approa
         terms = [term for term in unknowns(expr, {}) if isinstance(term, Term) or term.mentions]
         return any([visit(term, depth) for term in terms])  # noqa: C419
 
+    def passes(rewrite: Rewrite, depth: int) -> bool:
+        return leads(ex.Tuple((rewrite.result, *rewrite.uses)), depth + 1)
+
     def visit(term: Expr, depth: int) -> bool:
         key = known.key(term)
         if key not in found and depth <= _DEEPEST and not (depth and key in stated):
             found[key] = term, []
             each = [r for r in offers(usable, term, known) if not _is_refused(r, known)]
+            own = [rewrite for rewrite in each if rewrite.onward and passes(rewrite, depth)]
             direct = [rewrite for rewrite in each if takes(rewrite, by)]
-            passed = [r for r in each if r not in direct and _passes(r)]
-            passed = [r for r in passed if leads(r.result, depth + 1)]
-            further = [r if r.onward else replace(r, cost=r.cost + _DETOUR) for r in passed]
-            found[key] = term, [*direct, *(further if direct else passed)]
+            others = [r for r in each if not (own or r in direct) and _prepares(r)]
+            others = [rewrite for rewrite in others if passes(rewrite, depth)]
+            ranks = filter(None, [own, direct, others])
+            ranked = [(r, r.cost + _DETOUR * at) for at, rank in enumerate(ranks) for r in rank]
+            found[key] = term, [replace(rewrite, cost=cost) for rewrite, cost in ranked]
         return key in found and bool(found[key][1])
 
     leads(question, 0)
@@ -72,5 +80,5 @@ def _is_refused(rewrite: Rewrite, known: Knowledge) -> bool:
     return any(line.rule in known.refused for line in rewrite.lines)
 
 
-def _passes(rewrite: Rewrite) -> bool:
-    return rewrite.onward or all(line.rule in _PASSING for line in rewrite.lines)
+def _prepares(rewrite: Rewrite) -> bool:
+    return all(line.rule in _PASSING for line in rewrite.lines)
