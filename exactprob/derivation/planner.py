@@ -62,7 +62,9 @@ def planned(question: Expr, answer: Answer, known: Knowledge) -> Working | None:
     layout = Layout(plan, known)
     layout.answer(root, answer.value)
     lines = [step.after for steps in layout.calculations for step in steps]
-    where = conditions.of_lines([question, *lines], plan.positive, answer.conditions, region)
+    assumed = [c for route in plan.routes.values() if route.rewrite for c in route.rewrite.assuming]
+    defined = (*answer.conditions, *dict.fromkeys(assumed))
+    where = conditions.of_lines([question, *lines], plan.positive, defined, region)
     recalled = tuple(
         replace(known.earlier[key], term=goal.term)
         for goal, route in plan.routes.items()

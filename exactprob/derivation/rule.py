@@ -9,7 +9,7 @@ from typing import Any
 
 from exactprob.derivation.approaches import Approach
 from exactprob.derivation.knowledge import Knowledge
-from exactprob.inference.results import Basis
+from exactprob.inference.results import Basis, Conditions
 from exactprob.model.node import Expr, Node
 
 
@@ -24,6 +24,7 @@ class Rewrite:
     - `equations`: each is an expression and its Rewrite, shown first and left unevaluated.
     - `cost`: about the number of lines; the cheapest route is taken.
     - `inline`: done inside the line that needs it, and not on a line of its own.
+    - `assuming`: conditions on a letter that it brings in, which the working then states.
     - `onward`: it only prepares for the route that is asked for, which its terms then take.
     - `basis`: if it is not that of the rule. `source` is filled in by the rule.
     """
@@ -38,6 +39,7 @@ class Rewrite:
     rule: str = ""
     cost: float = 1
     inline: bool = False
+    assuming: Conditions = ()
     onward: bool = False
     basis: Basis | None = None
     source: Origin | None = field(default=None, compare=False)

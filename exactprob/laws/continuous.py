@@ -120,6 +120,7 @@ class Exponential(GammaLike):
         at="m * exp(-m * x)",
         above="exp(-m * x)",
         quantile="-log(1 - x) / m",
+        mgf="m / (m - x)",
     )
     variants: ClassVar = {
         "mean": Formulas(
@@ -128,6 +129,7 @@ class Exponential(GammaLike):
             at="exp(-(x / m)) / m",
             above="exp(-(x / m))",
             quantile="-m * log(1 - x)",
+            mgf="1 / (1 - m * x)",
         )
     }
 
@@ -153,8 +155,8 @@ class Gamma(GammaLike):
     needs: ClassVar = dict.fromkeys(("shape", "rate", "scale"), f.POSITIVE)
     disagreement = "Its second number is the rate in some textbooks, and the scale in others."
     letters: ClassVar = {"shape": "a", "rate": "m", "scale": "b"}
-    formulas = Formulas(E="a / m", Var="a / m^2")
-    variants: ClassVar = {"scale": Formulas(E="a * b", Var="a * b^2")}
+    formulas = Formulas(E="a / m", Var="a / m^2", mgf="(m / (m - x))^a")
+    variants: ClassVar = {"scale": Formulas(E="a * b", Var="a * b^2", mgf="(1 - b * x)^(-a)")}
 
     @classmethod
     def of(cls, **given: Expr) -> Self:
@@ -175,7 +177,7 @@ class ChiSquared(GammaLike):
     rate = S.Half
     needs: ClassVar = {"df": f.POSITIVE}
     letters: ClassVar = {"df": "n"}
-    formulas = Formulas(E="n", Var="2 * n")
+    formulas = Formulas(E="n", Var="2 * n", mgf="(1 - 2 * x)^(-n / 2)")
 
     @property
     def shape(self) -> Expr:

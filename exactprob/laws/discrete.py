@@ -27,9 +27,6 @@ class _Trials(Discrete):
     def support(self) -> tuple[Expr, Expr]:
         return S.Zero, self.n
 
-    def mgf(self, t: Expr) -> Expr:
-        return (1 - self.p + self.p * exp(t)) ** self.n
-
     def falling_moment(self, order: int) -> Expr:
         return falling(self.n, order) * self.p**order
 
@@ -56,7 +53,9 @@ class Bernoulli(_Trials):
 
     n = S.One
     needs: ClassVar = {"p": f.CHANCE}
-    formulas = Formulas(E="p", Var="p * (1 - p)", at="p^x * (1 - p)^(1 - x)")
+    formulas = Formulas(
+        E="p", Var="p * (1 - p)", at="p^x * (1 - p)^(1 - x)", mgf="1 - p + p * exp(x)"
+    )
 
 
 @dataclass(frozen=True)
@@ -73,7 +72,10 @@ class Binomial(_Trials):
 
     needs: ClassVar = {"n": f.COUNT, "p": f.CHANCE}
     formulas = Formulas(
-        E="n * p", Var="n * p * (1 - p)", at="binomial(n, x) * p^x * (1 - p)^(n - x)"
+        E="n * p",
+        Var="n * p * (1 - p)",
+        at="binomial(n, x) * p^x * (1 - p)^(n - x)",
+        mgf="(1 - p + p * exp(x))^n",
     )
 
 
@@ -183,10 +185,19 @@ class Geometric(_Failures):
         "p": f.POSITIVE_CHANCE,
         "start": Need("1 to count trials, or 0 to count failures", lambda x: S(x in (0, 1))),
     }
-    formulas = Formulas(E="1 / p", Var="(1 - p) / p^2", at="(1 - p)^(x - 1) * p", above="(1 - p)^x")
+    formulas = Formulas(
+        E="1 / p",
+        Var="(1 - p) / p^2",
+        at="(1 - p)^(x - 1) * p",
+        above="(1 - p)^x",
+        mgf="p * exp(x) / (1 - (1 - p) * exp(x))",
+    )
     variants: ClassVar = {
         ("start", 0): formulas._replace(
-            E="(1 - p) / p", at="(1 - p)^x * p", above="(1 - p)^(x + 1)"
+            E="(1 - p) / p",
+            at="(1 - p)^x * p",
+            above="(1 - p)^(x + 1)",
+            mgf="p / (1 - (1 - p) * exp(x))",
         )
     }
 
@@ -213,11 +224,16 @@ class NegativeBinomial(_Failures):
     needs: ClassVar = {"r": f.POSITIVE_COUNT, "p": f.POSITIVE_CHANCE}
     disagreement = 'Textbooks count either "trials" or "failures" up to success number r.'
     formulas = Formulas(
-        E="r / p", Var="r * (1 - p) / p^2", at="binomial(x - 1, r - 1) * p^r * (1 - p)^(x - r)"
+        E="r / p",
+        Var="r * (1 - p) / p^2",
+        at="binomial(x - 1, r - 1) * p^r * (1 - p)^(x - r)",
+        mgf="(p * exp(x) / (1 - (1 - p) * exp(x)))^r",
     )
     variants: ClassVar = {
         ("counts", "failures"): formulas._replace(
-            E="r * (1 - p) / p", at="binomial(x + r - 1, x) * p^r * (1 - p)^x"
+            E="r * (1 - p) / p",
+            at="binomial(x + r - 1, x) * p^r * (1 - p)^x",
+            mgf="(p / (1 - (1 - p) * exp(x)))^r",
         )
     }
 
@@ -301,15 +317,14 @@ class Poisson(Discrete):
     forms = (("rate",), ("mean",))
     needs: ClassVar = {"rate": f.NOT_NEGATIVE, "mean": f.NOT_NEGATIVE}
     letters: ClassVar = {"rate": "m", "mean": "m"}
-    formulas = Formulas(E="m", Var="m", at="exp(-m) * m^x / factorial(x)")
+    formulas = Formulas(
+        E="m", Var="m", at="exp(-m) * m^x / factorial(x)", mgf="exp(m * (exp(x) - 1))"
+    )
     support = S.Zero, oo
 
     @classmethod
     def of(cls, **given: Expr) -> Self:
         return cls(*given.values())
-
-    def mgf(self, t: Expr) -> Expr:
-        return exp(self.rate * (exp(t) - 1))
 
     def falling_moment(self, order: int) -> Expr:
         return self.rate**order

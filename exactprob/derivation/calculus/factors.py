@@ -1,5 +1,6 @@
 """A product as the factors above and below its line, each as it was written."""
 
+import itertools
 from dataclasses import dataclass
 
 import sympy
@@ -67,6 +68,23 @@ class Factors:
         )
         size = above if below == ex.ONE else ex.divide(above, below)
         return ex.negate(size) if (*self.above, *self.below).count(_MINUS) % 2 else size
+
+    def grouped(self) -> "Factors":
+        """r^a / r^(a + 1) is 1/r, and r^a / s^a is (r/s)^a."""
+        tops, bottoms = ([f for f in s if isinstance(f, ex.Pow)] for s in (self.above, self.below))
+        for top, bottom in itertools.product(tops, bottoms):
+            gap = sympy.expand(to_sympy(top.exponent) - to_sympy(bottom.exponent))
+            rest = self / Factors((top,), (bottom,))
+            if top.base == bottom.base and gap.is_Integer:
+                left = Factors.of(power(top.base, ex.Number(abs(int(gap)))))
+                return (rest * left if gap > 0 else rest / left).grouped()
+            if gap == 0 and top.exponent.parameters:
+                return rest * Factors((ex.Pow(ex.divide(top.base, bottom.base), top.exponent),))
+        return self
+
+    def into(self, value: Expr) -> Expr:
+        """As one fraction with it."""
+        return (self * Factors.of(value)).node
 
     def before(self, rest: Expr) -> Expr:
         """In front of a sum, an integral or its value."""

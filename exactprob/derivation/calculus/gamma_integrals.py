@@ -86,7 +86,10 @@ def beta(operation: Operation, law: Beta) -> Lines:
 
 
 def _decay(operation: Operation, rate: sympy.Expr, x: sympy.Expr) -> Expr:
-    product = operation.factors(sympy.together(rate)) * operation.factors(x)
+    if rate.is_Rational:
+        return exponential(operation.written(-rate * x))
+    above, below = map(operation.factors, sympy.fraction(sympy.together(rate)))
+    product = above * operation.factors(x) / below
     return exponential(ex.negate(product.node))
 
 
@@ -116,7 +119,7 @@ def gamma(operation: Operation, law: Gamma, order: sympy.Expr = sympy.S.One) -> 
         return lines + _ending(operation, "a gamma integral", constant, whole / scale)
     u = operation.letter("uvwy")
     body = times(power(written(u), written(law.shape - 1)), exponential(written(-u)))
-    constant = constant / scale
+    constant = (constant / scale).grouped()
     after = constant.before(operation.over(u, *map(sympy.S, _HALF_LINE), body))
     lines.append(line("substituting", after, written(u), written(law.rate * x**order)))
     return lines + _ending(operation, "a gamma integral", constant, whole)

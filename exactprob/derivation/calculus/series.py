@@ -31,10 +31,16 @@ def summed(operation: Operation) -> Lines:
     if not (series.counts or series.powers):
         return _of_powers(series)
     lines = _standard(series) or _split(series)
-    if lines and series.high.is_infinite:
-        value = calculus.evaluated(to_sympy(operation.node), operation.where)
-        return [] if value.has(sympy.oo, -sympy.oo) else lines
-    return lines
+    if not (lines and series.high.is_infinite):
+        return lines
+    value = calculus.evaluated(to_sympy(operation.node), operation.where)
+    if not value.has(sympy.oo, -sympy.oo):
+        return lines
+    match operation.written(value):
+        case ex.Cases(((ex.INFINITY, beyond), (_, within))):
+            cases = ex.Cases(((lines[-1].after, within), (ex.INFINITY, beyond)))
+            return [*lines[:-1], replace(lines[-1], after=cases)]
+    return []
 
 
 def factorial_power(series: Series, order: int) -> sympy.Expr:
@@ -123,7 +129,13 @@ def _counted(series: Series, has_divisor: bool) -> Lines:
         return []
     first = [to_sympy(tidy.summand.node).xreplace({tidy.x: sympy.S(j)}) for j in range(missing)]
     value = plus(value, *[ex.negate(series.operation.written(term)) for term in first])
-    return [*_tidied(series, tidy, shift), line(name, tidy.constant.before(value))]
+    return [*_tidied(series, tidy, shift), line(name, _valued(tidy, value))]
+
+
+def _valued(series: Series, value: Expr) -> Expr:
+    """Nothing is cancelled yet, so that the series' own value can be seen."""
+    is_reciprocal = isinstance(value, ex.Div) and value.numerator == ex.ONE
+    return series.constant.into(value) if is_reciprocal else series.constant.before(value)
 
 
 def _recognised(series: Series) -> tuple[str, Series, Expr] | None:
@@ -168,7 +180,7 @@ def _geometric(series: Series) -> Lines:
         bare = replace(series, weight=falling(x, order), constant=constant, low=sympy.S(order))
         tidy = bare.collected(x - order)
         below = power(_one_less(tidy.powers[0].base), written(order + 1))
-        value = tidy.constant.before(ex.Div(written(sympy.factorial(order)), below))
+        value = tidy.constant.into(ex.Div(written(sympy.factorial(order)), below))
         times_over = {1: "", 2: "twice"}.get(order, f"{order} times")
         last = line("differentiating a geometric series", value, remark=times_over)
         return [*_tidied(series, tidy, ()), last]
@@ -180,7 +192,7 @@ def _geometric(series: Series) -> Lines:
     above = ex.ONE
     if not tidy.high.is_infinite:
         above = minus(ex.ONE, tidy.raised(ratio, tidy.high + 1).node)
-    value = tidy.constant.before(ex.Div(above, _one_less(ratio)))
+    value = tidy.constant.into(ex.Div(above, _one_less(ratio)))
     return [*_tidied(series, tidy, shift), line("a geometric series", value)]
 
 

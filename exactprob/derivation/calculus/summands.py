@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import sympy
 
-from exactprob.algebra.polynomials import affine
 from exactprob.derivation.calculus.factors import Factors, exponential, power
 from exactprob.derivation.calculus.operation import Operation
 from exactprob.derivation.writing import factorial
@@ -128,7 +127,7 @@ def _absorbed(
 ) -> tuple[Count, sympy.Expr] | None:
     """The new count, and the constant that comes out."""
     top, lower, step = count.top, count.lower, 1 if divides else -1
-    hits = [at for at, each in enumerate(lower) if sympy.expand(each + divides - factor) == 0]
+    hits = [at for at, each in enumerate(lower) if sympy.expand(each - factor) == -int(divides)]
     if hits:
         lower[hits[0]] += step
     elif top is None or divides or sympy.expand(top + 1 - factor) != 0:
@@ -173,9 +172,9 @@ def _with_factor(series: Series, factor: Expr, sign: int) -> Series | None:
 def _with_power(series: Series, base: Expr | None, exponent: sympy.Expr) -> Series | None:
     """No base stands for e."""
     written = series.operation.written
-    if not (line := affine(exponent, series.x)):
+    slope, offset = series.slope(exponent), exponent.xreplace({series.x: sympy.S.Zero})
+    if slope.has(series.x):
         return None
-    slope, offset = line
     if base is not None and slope in (1, -1):
         return replace(series, powers=(*series.powers, Power(base, exponent)))
     sign = -1 if base is not None and slope.could_extract_minus_sign() else 1

@@ -10,6 +10,7 @@ import sympy
 from exactprob.algebra import calculus, deadline
 from exactprob.algebra.polynomials import affine, tidy
 from exactprob.derivation.calculus import gamma_integrals, normal_integrals, series
+from exactprob.derivation.calculus.factors import Factors
 from exactprob.derivation.calculus.operation import Lines, Operation, line
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Rewrite, rule
@@ -61,10 +62,18 @@ def _next_lines(
     rows = []
     for row in zip(*alike.values(), strict=True):
         changes: dict[Any, Expr] = {p: one.after for p, one in zip(alike, row, strict=True)}
-        after = replaced(whole, changes, keep_sums=len(each) > 1)
+        after = _gathered(replaced(whole, changes, keep_sums=len(each) > 1))
         is_shared = all(one.because == row[0].because for one in row)
         rows.append(replace(row[0], after=after, because=row[0].because * is_shared))
     yield reduce(Rewrite.followed_by, rows)
+
+
+def _gathered(whole: Expr) -> Expr:
+    """With one constant in front of a sum or integral, where a second has joined the first."""
+    match whole:
+        case ex.Mul((_, *more, ex.Binder() as last)) if any(isinstance(f, ex.Div) for f in more):
+            return Factors.of(*whole.factors[:-1]).before(last)
+    return whole
 
 
 def is_by_hand(whole: Expr, known: Knowledge) -> bool:
@@ -124,8 +133,18 @@ def _worked(operation: Operation) -> Lines:
         return [] if is_short else series.summed(operation)
     if not isinstance(operation.node, ex.Integral):
         return []
-    by_parts = gamma_integrals.by_parts(operation) if operation.is_thorough else []
-    return by_parts or normal_integrals.normal(operation) or _standard(operation)
+    if not operation.is_thorough:
+        return normal_integrals.normal(operation) or _standard(operation)
+    methods = gamma_integrals.by_parts, normal_integrals.normal, _standard, _constant_out
+    return next(filter(None, (method(operation) for method in methods)), [])
+
+
+def _constant_out(operation: Operation) -> Lines:
+    constant, rest = Factors.of(operation.node.body).split(operation.node.index)
+    if not any(factor.parameters for factor in constant.below) or rest == Factors():
+        return []
+    after = constant.before(replace(operation.node, body=rest.node))
+    return [line("taking out the constant", after)]
 
 
 def _at_once(operation: Operation) -> Lines:
@@ -169,13 +188,23 @@ def _antiderivative(operation: Operation) -> Lines:
             curve = calculus.antiderivative(body, x, low, high, operation.where)
         except Undecided:
             deadline.check()
-            return []
+            return _of_an_exponential(operation)
         curve = _multiplied_through(curve, x)
     if curve.has(sympy.Piecewise, sympy.lowergamma, sympy.uppergamma):
         return []
     node = operation.node
     bracket = ex.Between(node.index, node.low, node.high, operation.written(curve))
     return [line("antiderivative", bracket, remark="by parts" * _needs_parts(body, x))]
+
+
+def _of_an_exponential(operation: Operation) -> Lines:
+    """exp(tx)/t serves on both sides of t = 0."""
+    body, x, _, _ = operation.parts
+    rate, node = sympy.cancel(body.diff(x) / body), operation.node
+    if rate.has(x) or not operation.known.parameters.implies(sympy.Ne(rate, 0)):
+        return []
+    bracket = ex.Between(node.index, node.low, node.high, operation.written(body / rate))
+    return [line("antiderivative", bracket)]
 
 
 def _needs_parts(body: sympy.Expr, x: sympy.Symbol) -> bool:

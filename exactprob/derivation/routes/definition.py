@@ -72,6 +72,21 @@ def _is_power(subject: Expr) -> bool:
     return False
 
 
+@rule("definition of expectation", on=Moment, basis="cited", by="definition")
+def of_one_trial(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """E[g(X)] = g(0) (1 - p) + g(1) p."""
+    subject = term.arguments[0]
+    for x in (
+        known.nodes(subject.mentions) if term.kind == "E" and len(subject.mentions) == 1 else ()
+    ):
+        found = law_of(x, term, known) if isinstance(x, ex.Variable) else None
+        if found and found.law.family == "Bernoulli" and not any(outermost(subject, Term)):
+            p = letters(found.law)["p"]
+            masses = {ex.ZERO: minus(ex.ONE, p), ex.ONE: p}
+            after = total(ex.Mul((substitute(subject, {x: at}), m)) for at, m in masses.items())
+            yield Rewrite(after, because=(found.statement,), cost=0.2)
+
+
 @rule("summing the mass function", on=Probability, basis="cited", by="definition")
 def as_a_stretch(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """P(a <= X <= b) is the sum of P(X = k) from a to b."""
@@ -99,4 +114,4 @@ def about_the_mean(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         yield Rewrite(after, uses=(of(term, "E", x),), onward=True)
 
 
-RULES = (as_a_sum, as_a_stretch, about_the_mean)
+RULES = (as_a_sum, of_one_trial, as_a_stretch, about_the_mean)

@@ -10,10 +10,11 @@ from exactprob.derivation.approaches import STEPS, Approach
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Rewrite, Rule
 from exactprob.derivation.search import Directed, offers
-from exactprob.derivation.steps import EACH_VALUE
+from exactprob.derivation.steps import EACH_VALUE, FIRST_STEP
 from exactprob.derivation.writing import unknowns
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr
+from exactprob.model.node import Expr, Node, walk
+from exactprob.model.sequences import Element
 from exactprob.model.terms import Term
 
 _PASSING = frozenset({
@@ -28,6 +29,7 @@ _QUOTING = (
     "inverting the cdf",
 )  # fmt: skip
 """The formulas that `by definition` derives."""
+_FIRST_STEPS = (FIRST_STEP, "conditioning on the next trial")
 _DEEPEST = 5
 _DETOUR = 12
 """What it costs to pass over a better kind of way: first a route's own preparation, then the
@@ -38,7 +40,20 @@ def takes(rewrite: Rewrite, by: Approach) -> bool:
     if rewrite.source and rewrite.source.rule.by:
         return not rewrite.onward
     hows = [rewrite, *[how for _, how in rewrite.equations]]
-    return not by.on and any(line.rule in STEPS[by.name] for how in hows for line in how.lines)
+    lines = [line for how in hows for line in how.lines if line.rule in STEPS[by.name]]
+    return any(_is_on(line, rewrite, by.on) for line in lines) if by.on else bool(lines)
+
+
+def _is_on(line: Rewrite, whole: Rewrite, on: tuple[Node, ...]) -> bool:
+    """Whether an everyday step conditions on just what was named."""
+    if line.rule in _FIRST_STEPS:
+        return all(isinstance(node, Element) and node.index == ex.ONE for node in on)
+    before = getattr(whole.source and whole.source.term, "given", ())
+    terms = [part for part in walk(line.after) if isinstance(part, Term)]
+    added = {each for term in terms for each in term.given if each not in before}
+    if added:
+        return added == set(on)
+    return set(on) <= {part for each in (line.after, *line.because) for part in walk(each)}
 
 
 def directed(question: Expr, rules: Iterable[Rule], known: Knowledge, by: Approach) -> Directed:

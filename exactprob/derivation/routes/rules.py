@@ -1,6 +1,14 @@
 """The rules that are tried only when their route is asked for."""
 
-from exactprob.derivation.routes import definition
-from exactprob.derivation.rule import Rule
+from exactprob.derivation.routes import (
+    conditioning,
+    definition,
+    events,
+    generating,
+    indicators,
+    symmetry,
+)
 
-RULES: tuple[Rule, ...] = (*definition.RULES,)
+_MODULES = (definition, events, conditioning, indicators, symmetry, generating)
+
+RULES = tuple(each for module in _MODULES for each in module.RULES)

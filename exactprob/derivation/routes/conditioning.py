@@ -1,0 +1,205 @@
+"""Total probability, expectation and variance, over the events or variables that were named."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import sympy
+
+from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.laws import regions, spans
+from exactprob.derivation.laws.finding import instance, law_of
+from exactprob.derivation.laws.formulas import formula_of, letters
+from exactprob.derivation.laws.joint import letter_for
+from exactprob.derivation.laws.mixing import is_continuous
+from exactprob.derivation.rule import Rewrite, rule
+from exactprob.derivation.rules.conditioning import subject_of, under
+from exactprob.derivation.rules.moments import of, probability_of
+from exactprob.derivation.search import GIVING_UP
+from exactprob.derivation.sets import EMPTY
+from exactprob.derivation.steps import SOLVING
+from exactprob.derivation.vocabulary import MOST_CASES
+from exactprob.derivation.writing import formula, minus, plus, squared, times, total
+from exactprob.errors import Undecided
+from exactprob.inference.parameters import plain
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Proposition, walk
+from exactprob.model.sequences import Element
+from exactprob.model.substitution import substitute
+from exactprob.model.terms import DensityAt, Moment, Probability, Term, conditions
+
+_CHOSEN = 4
+"""The cost of conditioning on something that neither the question nor the facts suggest."""
+
+
+def _choices(term: Term, known: Knowledge) -> Iterator[tuple[tuple[Any, ...], float]]:
+    """What was named; else any one of the names or elements that the term rests on."""
+    if term.given_variables or known.by is None:
+        return
+    if known.by.on:
+        yield known.by.on, 1
+        return
+    subject = known.lowered(ex.Tuple(subject_of(term)))  # type: ignore[arg-type]
+    names = known.names(subject) | known.causes(known.names(subject))
+    nodes = [node for node in known.nodes(names) if isinstance(node, ex.Variable | ev.Event)]
+    nodes += dict.fromkeys(
+        p for p in walk(subject) if isinstance(p, Element) and not p.contains(ex.Dummy)
+    )
+    for at, node in enumerate(nodes if nodes[1:] else ()):
+        yield (node,), _CHOSEN + at / 100
+
+
+def _name(term: Term) -> str:
+    return "total probability" if isinstance(term, Probability) else "total expectation"
+
+
+def _cases(on: tuple[Any, ...], term: Term, known: Knowledge) -> list[Proposition]:
+    """Events that exclude each other are cases as they stand; others are crossed."""
+    sets, inside = known.sets, known.inside(term)
+    if all(isinstance(node, Proposition) for node in on):
+        pairs = ((a, b) for at, a in enumerate(on) for b in on[:at])
+        if all(sets.all_of(pair, inside) == EMPTY for pair in pairs):
+            cases = [*on, known.opposite(ev.any_of(*on))]
+            return [case for case in cases if sets.all_of([case], inside) != EMPTY]
+    if (cells := known.cells(on, inside)) is not None or on[1:]:
+        return cells or []
+    is_drawn = any(known.scope.names[name].kind == "sequence" for name in known.names(*on))
+    law = (
+        known.engine.joint((known.lowered(on[0]),), known.lowered(term.condition))
+        if is_drawn
+        else {}
+    )
+    values = sorted((value for (value,), p in law.items() if p != 0), key=ex.natural_order)
+    return [ev.Compare("=", on[0], known.literal(value)) for value in values]
+
+
+@rule("total probability", on=Probability | Moment, basis="cross-checked", by="conditioning")
+def over_cases(term: Term, known: Knowledge) -> Iterator[Rewrite]:
+    """P(A) = P(A | B_1) P(B_1) + ... + P(A | B_n) P(B_n), and so for a mean."""
+    for on, cost in _choices(term, known) if getattr(term, "kind", "E") == "E" else ():
+        with suppress(*GIVING_UP):
+            if 2 <= len(cases := _cases(on, term, known)) <= MOST_CASES:
+                weights = tuple(probability_of(term, case) for case in cases)
+                after = total(times(under(term, known, w.event), w) for w in weights)
+                yield Rewrite(after, rule=_name(term), provided=weights, cost=cost + 0.2)
+
+
+@rule("total variance", on=Moment, basis="cross-checked", by="conditioning")
+def total_variance(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """Var(X) = E[Var(X | Y)] + Var(E[X | Y]); over a few cases, with both written out."""
+    for on, cost in _choices(term, known) if term.kind == "Var" else ():
+        mean = replace(term, kind="E")
+        if 2 <= len(cases := _cases(on, term, known)) <= MOST_CASES:
+            weights = tuple(probability_of(term, case) for case in cases)
+            within = (times(under(term, known, w.event), w) for w in weights)
+            gaps = (times(squared(minus(under(mean, known, w.event), mean)), w) for w in weights)
+            remark = "within the cases, and between them"
+            yield Rewrite(plus(*within, *gaps), provided=weights, remark=remark, cost=cost + 1)
+        elif all(isinstance(node, ex.Variable) for node in on):
+            inner = replace(term, given=conditions(*on, *term.given))
+            between = of(term, "Var", replace(inner, kind="E"))
+            yield Rewrite(plus(of(term, "E", inner), between), cost=cost + 1)
+
+
+@rule("total probability", on=Probability | Moment, basis="cross-checked", by="conditioning")
+def over_values(term: Term, known: Knowledge) -> Iterator[Rewrite]:
+    """P(A) is the sum of P(A | Y = y) P(Y = y), or the integral of P(A | Y = y) f(y)."""
+    for on, cost in _choices(term, known) if getattr(term, "kind", "E") == "E" else ():
+        is_wide = isinstance(on[0], ex.Variable) and known.cells(on, known.inside(term)) is None
+        if is_wide and not on[1:] and not term.given:
+            with suppress(*GIVING_UP):
+                yield replace(_Mixture(term, on[0], known).lines(), cost=cost + 2)
+
+
+class _Mixture:
+    """A term as the average, over the values y of a variable, of its value given y."""
+
+    def __init__(self, term: Term, variable: ex.Variable, known: Knowledge) -> None:
+        self.term, self.variable, self.known = term, variable, known
+        self.index = letter_for(variable.name, known, term.parameters)
+        self.letter = ex.Parameter(self.index.name)
+        self.is_smooth = is_continuous(variable, known)
+        self.found = law_of(variable, term, known)
+        self.inner = replace(term, given=(ev.Compare("=", variable, self.letter),))
+
+    def lines(self) -> Rewrite:
+        term, variable, known = self.term, self.variable, self.known
+        weight: Term = probability_of(term, self.inner.condition)
+        weight = DensityAt(variable, self.letter, among=term.among) if self.is_smooth else weight
+        y = sympy.Symbol(self.index.name, **{"real" if self.is_smooth else "integer": True})
+        mass = self._value(weight, y)
+        support = self._pieces(y, mass, sympy.S.One)
+        low, high = support[0].limits[0][1], support[-1].limits[0][2]
+        first = Rewrite(self._over(low, high, times(self.inner, weight)), rule=_name(term))
+        inner = self.inner
+        if variable.name in term.mentions:
+            inner = replace(substitute(term, {variable: self.letter}), given=self.inner.given)
+            is_apart = known.independent(subject_of(inner), [variable], term)
+            inner = replace(inner, given=()) if is_apart else inner
+            name = "independence" if is_apart else "putting in the known value"
+            first = first.followed_by(
+                Rewrite(self._over(low, high, times(inner, weight)), rule=name)
+            )
+        within = [y > low, y < high] if self.is_smooth else [y >= low, y <= high]
+        pieces = self._pieces(y, mass, self._value(inner, y, *within))
+        after = total(self._over(*p.limits[0][1:], self._spelt(inner, *p.body)) for p in pieces)
+        return first.followed_by(Rewrite(after, rule="the laws' formulas"))
+
+    def _value(self, term: Term, y: sympy.Symbol, *within: Any) -> sympy.Expr:
+        engine = self.known.engine
+        whole = [sympy.Contains(plain(y), sympy.S.Integers)] * (not self.is_smooth)
+        there = engine.restricted(engine.premises, *map(plain, map(sympy.S, within)), *whole)
+        value = there.answer(term, self.known.among).value.xreplace({plain(y): y})
+        return self.known.parameters.sharpen(value)
+
+    def _pieces(self, y: sympy.Symbol, mass: sympy.Expr, value: sympy.Expr) -> list[regions.Region]:
+        def body(at: Any) -> object:
+            if (weight := regions.smooth(mass, at, [y])) == 0:
+                return 0
+            return ((own := regions.smooth(value, at, [y])) != 0 and (own, weight)) or 0
+
+        if not (pieces := spans.steady_pieces([y], [mass, value], body, self.known)):
+            raise Undecided("This variable has no values to sum over.")
+        return pieces
+
+    def _spelt(self, inner: Any, value: sympy.Expr, weight: sympy.Expr) -> Expr:
+        """Each in its family's own formula, where it has one."""
+        own, mass = (formula(plain(part), self.known.uses_decimals) for part in (value, weight))
+        match inner:
+            case Probability(event=ev.Compare("=", ex.Variable() as x, at)) if not at.is_random:
+                found = law_of(x, inner, self.known)
+                own = (found and value != 1 and formula_of(found.law, "at", at)) or own
+        if self.found and self.found.law.family != "Uniform":
+            mass = formula_of(self.found.law, "at", self.letter) or mass
+        return times(*[part for part in (own, mass) if part != ex.ONE])
+
+    def _over(self, low: sympy.Expr, high: sympy.Expr, body: Expr) -> Expr:
+        ends = (formula(plain(sympy.expand(end)), self.known.uses_decimals) for end in (low, high))
+        kind = ex.Integral if self.is_smooth else ex.Sum
+        return kind(self.index, *ends, substitute(body, {self.letter: self.index}))
+
+
+@rule(SOLVING, on=Moment, basis="cited", by="conditioning")
+def first_trial(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """A geometric wait ends at once with probability p, and otherwise starts afresh."""
+    subject = term.arguments[0]
+    x = (
+        subject.base
+        if isinstance(subject, ex.Pow) and subject == squared(subject.base)
+        else subject
+    )
+    found = law_of(x, term, known) if term.kind == "E" and not (known.by and known.by.on) else None
+    if not found or found.law.family != "Geometric":
+        return
+    member, p, mean = instance(found.law, known), letters(found.law)["p"], of(term, "E", x)
+    again = plus(ex.ONE, mean) if x == subject else plus(ex.ONE, times(ex.Number(2), mean), term)
+    after = plus(times(p, formula(member.start, False)), times(minus(ex.ONE, p), again))
+    remark = "after a failure the wait starts afresh"
+    line = Rewrite(after, rule="conditioning on the first trial", remark=remark)
+    value = formula(plain(sympy.factor(member.moment(1 + (x != subject)))), known.uses_decimals)
+    yield Rewrite(value, equations=((term, line),), uses=(mean,) * (x != subject))
+
+
+RULES = (over_cases, total_variance, over_values, first_trial)

@@ -1,0 +1,96 @@
+"""Moments from the derivatives at 0 of the moment generating function."""
+
+from collections.abc import Iterator
+
+import sympy
+
+from exactprob.algebra.booleans import branches
+from exactprob.algebra.kinds import Condition
+from exactprob.derivation.calculus.factors import exponential, power
+from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.laws import integrating
+from exactprob.derivation.laws.finding import law_of
+from exactprob.derivation.laws.formulas import formula_of
+from exactprob.derivation.rule import Rewrite, rule
+from exactprob.derivation.rules import moments
+from exactprob.derivation.search import offers
+from exactprob.derivation.steps import ARITHMETIC
+from exactprob.derivation.writing import formula, times
+from exactprob.errors import Undecided
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr
+from exactprob.model.substitution import substitute
+from exactprob.model.symbolic import to_sympy
+from exactprob.model.terms import Moment
+
+_ORDINALS = ("first", "second", "third", "fourth")
+
+
+@rule("the mgf at 0", on=Moment, basis="cross-checked", by="mgf")
+def differentiated(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """The k-th derivative of E[exp(tX)] is E[X^k exp(tX)], which is E[X^k] at t = 0."""
+    match term.kind, term.arguments[0]:
+        case "E", ex.Pow(ex.Variable() | ex.Add() as x, ex.Number(int(order))):
+            pass
+        case "E", ex.Variable() | ex.Add() as x:
+            order = 1
+        case _:
+            return
+    if not 1 <= order <= len(_ORDINALS) or term.given_variables:
+        return
+    t = _letter(term, known)
+    tilt = exponential(times(t, x))
+    start = moments.of(term, "E", tilt)
+    first, near = _generating(start, x, t, known)
+    equations, curve = [(start, first)], first.result
+    for k in range(1, order + 1):
+        slope = ex.Derivative(t, curve)
+        curve = _shortest(to_sympy(slope), known)
+        line = Rewrite(slope, rule="differentiating", then=Rewrite(curve, rule=ARITHMETIC))
+        equations.append((moments.of(term, "E", times(power(x, ex.Number(k)), tilt)), line))
+    value = to_sympy(curve).xreplace({to_sympy(t): sympy.S.Zero})
+    after = formula(value, known.uses_decimals) if not value.has(sympy.nan, sympy.zoo) else None
+    after = after or ex.Limit(ex.Dummy(t.name), ex.ZERO, substitute(curve, {t: ex.Dummy(t.name)}))
+    name = f"the mgf's {_ORDINALS[order - 1]} derivative at 0"
+    yield Rewrite(after, rule=name, equations=tuple(equations), assuming=sympy.And.make_args(near))
+
+
+def _letter(term: Moment, known: Knowledge) -> ex.Parameter:
+    taken = term.parameters.union(*[statement.parameters for statement in known.statements])
+    names = ("t", "s", "u", *[f"t_{at}" for at in range(1, len(taken) + len(known.scope.names))])
+    is_free = (name not in taken and name not in known.scope.names for name in names)
+    return ex.Parameter(next(name for name, free in zip(names, is_free, strict=True) if free))
+
+
+def _generating(
+    mgf: Moment, x: Expr, t: ex.Parameter, known: Knowledge
+) -> tuple[Rewrite, Condition]:
+    """The lines that give the mgf, and the stretch about 0 on which they hold."""
+    letter = to_sympy(t)
+    finite = [each for each in branches(known.inferred(mgf)) if each[0].has(letter)]
+    if len(finite) != 1 or _stops_at_zero(finite[0][1], letter):
+        raise Undecided("This has no mgf on both sides of 0.")
+    ((value, near),) = finite
+    found = law_of(x, mgf, known)
+    if found and (quoted := formula_of(found.law, "mgf", t)):
+        name = "the moment generating function"
+        return Rewrite(quoted, rule=name, because=(found.statement,), remark=found.remark), near
+    last = Rewrite(_shortest(value, known), rule=ARITHMETIC)
+    for how in offers((moments.over_table, integrating.integral), mgf, known):
+        if not how.result.mentions:
+            return how.followed_by(last) if how.result.contains(ex.Binder) else how, near
+    return Rewrite(last.after, rule="the moment generating function"), near
+
+
+def _stops_at_zero(near: Condition, t: sympy.Symbol) -> bool:
+    ends = (test for test in near.atoms(sympy.Rel) if not isinstance(test, sympy.Ne | sympy.Eq))
+    return any((test.lhs - test.rhs).xreplace({t: sympy.S.Zero}) == 0 for test in ends)
+
+
+def _shortest(value: sympy.Expr, known: Knowledge) -> Expr:
+    terms = sympy.Add(*[sympy.powsimp(term) for term in sympy.Add.make_args(value)])
+    forms = terms, sympy.powsimp(sympy.factor_terms(sympy.together(terms)))
+    return formula(min(forms, key=sympy.count_ops), known.uses_decimals)
+
+
+RULES = (differentiated,)

@@ -1,0 +1,79 @@
+"""The mean and variance of a count, as a sum of indicators."""
+
+from collections.abc import Iterator
+
+from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.laws.finding import law_of
+from exactprob.derivation.laws.formulas import folded, letters
+from exactprob.derivation.rule import Rewrite, rule
+from exactprob.derivation.writing import minus, plus, squared, times
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr
+from exactprob.model.terms import Moment
+
+_PAIRS = "indicators of single places and of pairs"
+
+
+def _less_one(number: Expr) -> Expr:
+    return folded(plus(number, ex.Number(-1)))
+
+
+def _with_pairs(size: Expr, one: Expr, two: Expr) -> Expr:
+    """n Var(I_1) + n (n - 1) Cov(I_1, I_2), from the chances of one and of two successes."""
+    singles = ex.Mul((size, one, minus(ex.ONE, one)))
+    return plus(singles, ex.Mul((size, _less_one(size), minus(two, squared(one)))))
+
+
+@rule("indicators and linearity", on=Moment, basis="cited", by="indicators")
+def of_a_named_count(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """A binomial or hypergeometric variable has one indicator for each trial or draw."""
+    x = term.arguments[0]
+    found = law_of(x, term, known) if term.kind in ("E", "Var") else None
+    if not found or found.law.family not in ("Binomial", "Hypergeometric"):
+        return
+    given, is_urn = letters(found.law), found.law.family == "Hypergeometric"
+    size, one = given["n"], ex.divide(given["K"], given["N"]) if is_urn else given["p"]
+    base = ex.Variable(
+        next(name for name in ("I", "J", "B", "Ind") if name not in known.scope.names)
+    )
+    i, j, *_ = (ex.Dummy(name) for name in "ijklm" if name not in found.law.parameters)
+    first, second = ex.Subscripted(base, i), ex.Subscripted(base, j)
+    whole = ev.Compare("=", x, ex.Sum(i, ex.ONE, size, first))
+    remark = f"one for each {'draw' if is_urn else 'trial'}"
+    if term.kind == "Var" and is_urn:
+        two = ex.Div(*[ex.Mul((given[letter], _less_one(given[letter]))) for letter in "KN"])
+        both = ev.Compare("=", Moment("E", (ex.Mul((first, second)),)), two)
+        yield Rewrite(_with_pairs(size, one, two), rule=_PAIRS, because=(whole, both))
+        return
+    each = one if term.kind == "E" else times(one, minus(ex.ONE, one))
+    because = whole, ev.Compare("=", Moment(term.kind, (first,)), each)
+    name = "" if term.kind == "E" else "the variances of independent indicators add"
+    added = Rewrite(ex.Sum(i, ex.ONE, size, each), rule=name, because=because, remark=remark)
+    yield added.followed_by(Rewrite(times(size, each), rule="equal terms"))
+
+
+@rule(_PAIRS, on=Moment, basis="cited", by="indicators")
+def of_alike_places(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """The variance of a count of trials or draws, each of which is judged by itself."""
+    if term.kind != "Var" or all(d.kind != "sequence" for d in known.scope.names.values()):
+        return
+    from exactprob.derivation.sequences.reading import read
+    from exactprob.inference.sequences.statistics.canonical import Statistic, event_at, is_local
+
+    if not (reading := read(term, known)) or reading.inner or not reading.is_exchangeable:
+        return
+    match reading.form:
+        case Statistic(method="sum", body=ex.Indicator()) as count if is_local(count):
+            if count.high == ex.INFINITY or count.size.mentions:
+                return
+            first, second = (event_at(count, ex.Number(at)) for at in (1, 2))
+            one, two = reading.probability(first), reading.probability(ev.And((first, second)))
+            if reading.is_trials:
+                name = "the variances of independent indicators add"
+                yield Rewrite(times(count.size, one, minus(ex.ONE, one)), rule=name)
+            else:
+                yield Rewrite(_with_pairs(count.size, one, two))
+
+
+RULES = (of_a_named_count, of_alike_places)

@@ -1,0 +1,219 @@
+"""Arguments by symmetry: variables that may be swapped, and a law that is its own mirror image."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import sympy
+
+from exactprob.algebra import calculus
+from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.laws.finding import law_of
+from exactprob.derivation.laws.joint import JointDensity
+from exactprob.derivation.laws.mixing import is_continuous
+from exactprob.derivation.laws.spans import Span, span_of, surely
+from exactprob.derivation.rule import Rewrite, rule
+from exactprob.derivation.rules.conditioning import subject_of
+from exactprob.derivation.rules.moments import of, probability_of
+from exactprob.derivation.vocabulary import observed
+from exactprob.derivation.writing import formula, minus, times, total
+from exactprob.errors import Undecided, Undefined
+from exactprob.inference.attempts import attempt
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Node, outermost
+from exactprob.model.sequences import Element, Summary
+from exactprob.model.substitution import substitute
+from exactprob.model.symbolic import to_sympy
+from exactprob.model.terms import DensityAt, Moment, Probability, Quantile, Term
+
+_NAME = "symmetry"
+_MOST_SWAPPED = 5
+_MOST_LISTED = 3
+_HALF = ex.divide(ex.ONE, ex.Number(2))
+
+
+def _symbol(node: Node) -> sympy.Symbol | None:
+    is_leaf = isinstance(node, ex.Variable | Element | ex.Label)
+    return sympy.Symbol(repr(node)) if is_leaf else None
+
+
+def _form(node: Node) -> sympy.Basic:
+    """What is the same for X < Y and Y > X, and for X + Y and Y + X."""
+    whole = sympy.S(to_sympy(node, _symbol))
+    return whole.replace(lambda part: part.is_Relational, lambda part: part.canonical)
+
+
+def _are_exchangeable(nodes: list[Any], term: Term, known: Knowledge) -> bool:
+    free = replace(term, given=())
+    if all(isinstance(node, Element) for node in nodes):
+        from exactprob.derivation.sequences.reading import read
+
+        reading = read(free, known)
+        is_alike = len({(node.sequence, node.attribute) for node in nodes}) == 1
+        return bool(is_alike and reading and reading.is_exchangeable and not reading.inner)
+    if not all(isinstance(node, ex.Variable) for node in nodes):
+        return False
+    found = [law_of(node, free, known) for node in nodes]
+    if all(found) and len({each.law for each in found if each}) == 1:
+        return all(known.independent([x], nodes[:at], free) for at, x in enumerate(nodes) if at)
+    joint = JointDensity(nodes, list(known.assumed(free)), known)
+    laws = ([(f, on) for on, f, _ in joint.factor(law, joint.symbols)] for law in joint.laws)
+    density = sympy.Mul(*[sympy.Piecewise(*cases, (0, True)) for cases in laws])
+    swaps = ({a: b, b: a} for a, b in itertools.pairwise(joint.symbols[node] for node in nodes))
+    where = known.parameters.conditions
+    return all(calculus.is_zero(density - density.xreplace(swap), where) for swap in swaps)
+
+
+def _images(term: Term, known: Knowledge) -> list[Any]:
+    """The subject, and the others that it becomes when exchangeable variables are swapped."""
+    subject, *rest = map(known.lowered, (*subject_of(term), *term.given))
+    whole = ex.Tuple((subject, *rest))
+    nodes = list(dict.fromkeys(outermost(whole, ex.Variable | Element)))  # type: ignore[arg-type]
+    if not 2 <= len(nodes) <= _MOST_SWAPPED or whole.contains(Summary) or whole.contains(Term):
+        return []
+    found = {_form(subject): subject}
+    for order in itertools.permutations(nodes) if _are_exchangeable(nodes, term, known) else ():
+        swap = dict(zip(nodes, order, strict=True))
+        if {_form(substitute(each, swap)) for each in rest} == set(map(_form, rest)):
+            found.setdefault(_form(image := substitute(subject, swap)), image)
+    return list(found.values()) if found.keys() - {_form(subject)} else []
+
+
+@rule(_NAME, on=Probability, basis="cross-checked", by="symmetry")
+def equally_likely(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
+    """Of k equally likely events of which exactly one happens, each has probability 1/k."""
+    if term.given_variables or not (events := _images(term, known)):
+        return
+    overlaps = (probability_of(term, ev.all_of(events[0], other)) for other in events[1:])
+    if any(known.inferred(overlap) != 0 for overlap in overlaps):
+        return
+    size, each = ex.Number(len(events)), [probability_of(term, event) for event in events]
+    first = Rewrite(ex.Div(total(each), size), remark="these are equally likely")
+    if known.inferred(term) * len(events) == 1:
+        share = ex.divide(ex.ONE, size)
+        if len(events) > _MOST_LISTED:
+            remark = f"its {len(events)} rearrangements are equally likely, and exactly one happens"
+            yield Rewrite(share, remark=remark)
+        else:
+            yield first.followed_by(Rewrite(share, rule="exactly one of them happens"))
+    elif isinstance(event := events[0], ev.Compare) and event.relation in ("<", ">"):
+        tie = probability_of(term, replace(event, relation="="))
+        if len(events) == 2 and _form(
+            replace(event, relation=ev.MIRRORED[event.relation])
+        ) == _form(events[1]):
+            rest = ex.Div(minus(ex.ONE, tie), size)
+            yield first.followed_by(Rewrite(rest, rule="one of them happens, or else a tie"))
+
+
+@rule(_NAME, on=Moment, basis="cross-checked", by="symmetry")
+def equal_shares(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """Of k variables with one mean and a known total, each has 1/k of that as its mean."""
+    if term.kind != "E" or not (parts := _images(term, known)) or len(parts) > _MOST_SWAPPED:
+        return
+    whole, size = sympy.cancel(_form(total(parts))), ex.Number(len(parts))
+    stated = {
+        **observed(term.given),
+        **{x: ex.Parameter(x.name) for x in term.given_variables if isinstance(x, ex.Variable)},
+    }
+    values = [value for left, value in stated.items() if _form(known.lowered(left)) == whole]
+    for value in [formula(whole, False)] if whole.is_number else values:
+        means = ex.Div(total(of(term, "E", part) for part in parts), size)
+        joined = ex.Div(of(term, "E", total(parts)), size)
+        last = Rewrite(ex.divide(value, size), rule="their total is known")
+        then = Rewrite(joined, rule="linearity of expectation", then=last)
+        yield Rewrite(means, remark="these means are equal", then=then)
+
+
+def _centre(x: Expr, term: Term, known: Knowledge) -> sympy.Expr:
+    """The point about which its law is symmetric."""
+    if term.given_variables:
+        raise Undecided("Its law varies with what is given.")
+    centre = None
+    with attempt(Undefined):
+        centre = known.inferred(of(term, "E", x))
+    if centre is None or centre.is_infinite:
+        centre = known.inferred(Quantile(x, _HALF, given=term.given, among=term.among))
+    if known.values(x) is not None:
+        law = known.engine.joint(
+            (known.lowered(x),), ev.all_of(*map(known.lowered, known.assumed(term)))
+        )
+        masses = {to_sympy(ex.literal(value)): p for (value,), p in law.items()}
+        gaps = [p - masses.get(2 * centre - value, 0) for value, p in masses.items()]
+    else:
+        at = ex.Parameter("the value")
+        is_smooth = all(is_continuous(node, known) for node in known.nodes(known.names(x)))  # type: ignore[arg-type]
+        mass: Term = probability_of(term, ev.Compare("=", x, at))
+        mass = DensityAt(x, at, given=term.given, among=term.among) if is_smooth else mass
+        curve, u = known.inferred(mass), to_sympy(at)
+        gaps = [curve - curve.xreplace({u: 2 * centre - u})]
+    if not all(calculus.is_zero(gap, known.parameters.conditions) for gap in gaps):
+        raise Undecided("Its law is not symmetric.")
+    return centre
+
+
+@rule(_NAME, on=Moment | Quantile, basis="cross-checked", by="symmetry")
+def at_the_centre(term: Moment | Quantile, known: Knowledge) -> Iterator[Rewrite]:
+    """The mean and the median are at the centre, and what is odd about it has mean 0."""
+    if isinstance(term, Quantile):
+        if term.level == _HALF and is_continuous(term.variable, known):
+            centre = _centre(term.variable, term, known)
+            yield _about(formula(centre, known.uses_decimals), centre)
+        return
+    subject = term.arguments[0]
+    if term.kind != "E" or len(subject.mentions) != 1 or subject.contains(Term):
+        return
+    (x,) = known.nodes(subject.mentions)
+    if isinstance(x, ex.Variable):
+        centre, curve, u = _centre(x, term, known), _form(subject), _form(x)
+        level = sympy.expand(curve + curve.xreplace({u: 2 * centre - u})) / 2
+        if not level.has(u):
+            rewrite = _about(formula(sympy.factor(level), known.uses_decimals), centre)
+            odd = ", and this function is odd about it" * (level == 0 and subject != x)
+            yield replace(rewrite, remark=rewrite.remark + odd)
+
+
+def _about(after: Expr, centre: sympy.Expr) -> Rewrite:
+    where = str(centre) if centre.is_Rational else "its centre"
+    return Rewrite(after, remark=f"the law is symmetric about {where}")
+
+
+@rule(_NAME, on=Probability, basis="cross-checked", by="symmetry")
+def tails(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
+    """The two tails that are equally far from the centre are equally likely."""
+    if (span := span_of(term.event)) is None or span.low == span.high:
+        return
+    x, offset = span.variable, None
+    if isinstance(x, ex.Apply) and x.function == "abs":
+        x, offset = x.arguments[0], span.low or span.high
+    centre, two = _centre(x, term, known), ex.Number(2)
+
+    def beyond(end: Expr, includes: bool) -> Probability:
+        return probability_of(term, Span(x, low=end, includes_low=includes).event)
+
+    low, high = (end and to_sympy(end) for end in (span.low, span.high))
+    if offset is not None:
+        if centre == 0 and None in (low, high) and surely(to_sympy(offset) > 0, known):
+            both = times(
+                two, beyond(offset, span.includes_low if span.low else not span.includes_high)
+            )
+            yield _about(both if span.low else minus(ex.ONE, both), centre)
+    elif span.low and span.high:
+        if sympy.expand(low + high - 2 * centre) == 0 and span.includes_low == span.includes_high:
+            outside = times(two, beyond(span.high, not span.includes_high))
+            yield _about(minus(ex.ONE, outside), centre)
+    elif sympy.expand((high if low is None else low) - centre) == 0:
+        tie = probability_of(term, ev.Compare("=", x, span.low or span.high or ex.ZERO))
+        includes = span.includes_low if span.low else span.includes_high
+        half = ex.Div(ex.add(ex.ONE, tie if includes else ex.negate(tie)), two)
+        yield _about(_HALF if known.inferred(tie) == 0 else half, centre)
+    else:
+        end = formula(
+            sympy.expand(2 * centre - (high if low is None else low)), known.uses_decimals
+        )
+        image = Span(x, span.high and end, span.low and end, span.includes_high, span.includes_low)
+        yield _about(probability_of(term, image.event), centre)
+
+
+RULES = (equally_likely, equal_shares, at_the_centre, tails)
