@@ -94,7 +94,9 @@ class Factors:
 def _place(factor: Expr) -> int:
     if isinstance(factor, ex.Number) and isinstance(factor.value, int):
         return 0
-    return 1 + (isinstance(factor, ex.Apply) and factor.function == "exp")
+    if isinstance(factor, ex.Apply):
+        return 3 if factor.function == "exp" else 2
+    return 2 if isinstance(factor, ex.Pow) and not isinstance(factor.exponent, ex.Number) else 1
 
 
 def power(base: Expr, exponent: Expr) -> Expr:

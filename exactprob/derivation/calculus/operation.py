@@ -86,9 +86,14 @@ class Operation:
         return minus(self.written(top), self.written(bottom))
 
     def are_positive(self, *values: sympy.Expr) -> bool:
-        return all(
-            v != 0 and calculus.is_zero(abs(plain(v)) - plain(v), self.where) for v in values
-        )
+        return all(self._is_positive(plain(value)) for value in values)
+
+    def _is_positive(self, value: sympy.Expr) -> bool:
+        if value.is_number:
+            return bool(value.is_positive)
+        if calculus.is_zero(abs(value) - value, self.where):
+            return True
+        return self.known.parameters.readily_implies(value > 0)
 
 
 def line(name: str, after: Expr, *reason: Expr, remark: str = "") -> Rewrite:

@@ -38,7 +38,7 @@ def summed(operation: Operation) -> Lines:
         return lines
     match operation.written(value):
         case ex.Cases(((ex.INFINITY, beyond), (_, within))):
-            cases = ex.Cases(((lines[-1].after, within), (ex.INFINITY, beyond)))
+            cases = ex.Cases(((ex.INFINITY, beyond), (lines[-1].after, within)))
             return [*lines[:-1], replace(lines[-1], after=cases)]
     return []
 
@@ -63,9 +63,20 @@ def _standard(series: Series) -> Lines:
         return _geometric(series)
     if (bare := _absorbed(series)) is None:
         return []
-    lines = [] if series.weight == 1 else _absorbing(series, bare)
     end = _counted(bare, has_divisor=not series.weight.is_polynomial(series.x))
-    return end and [*lines, *end]
+    if end and _may_cross(bare):
+        bare, end = replace(bare, low=series.low, high=series.high), end[-1:]
+    return end and [*(_absorbing(series, bare) if series.weight != 1 else ()), *end]
+
+
+def _may_cross(series: Series) -> bool:
+    """Whether its limits can be out of order, where no factor in front of it is 0."""
+    if series.high.is_infinite:
+        return False
+    factors = [to_sympy(factor) for factor in series.constant.above]
+    nonzero = [sympy.Ne(factor, 0) for factor in factors if factor.is_polynomial()]
+    region = series.operation.known.parameters.also(*nonzero)
+    return not region.readily_implies(series.low <= series.high + 1)
 
 
 def _absorbed(series: Series) -> Series | None:
