@@ -46,6 +46,8 @@ def _ending(operation: Operation, name: str, constant: Factors, total: Factors) 
     """The standard integral put in, and then the gamma functions cancelled."""
     lines = [line(name, constant.before(total.node))]
     value = to_sympy(lines[0].after)
+    if operation.outer and total.value.is_Rational:
+        return [line(name, operation.written(value))]
     if operation.outer or not value.has(sympy.gamma):
         return lines
     simple = calculus.simplify(value, operation.where)
@@ -115,12 +117,14 @@ def gamma(operation: Operation, law: Gamma, order: sympy.Expr = sympy.S.One) -> 
         return lines if any(each.rule == "collecting the powers" for each in lines) else []
     scale = _raised(operation, law.rate, law.shape) * operation.factors(order)
     whole = Factors.of(_gamma(operation, law.shape))
+    if whole == Factors() and scale.value.is_Rational:
+        scale = operation.factors(scale.value)
     if operation.outer or (order == 1 and (law.rate == 1 or not operation.is_thorough)):
         return lines + _ending(operation, "a gamma integral", constant, whole / scale)
     u = operation.letter("uvwy")
     body = times(power(written(u), written(law.shape - 1)), exponential(written(-u)))
     constant = (constant / scale).grouped()
-    after = constant.before(operation.over(u, *map(sympy.S, _HALF_LINE), body))
+    after = constant.before(operation.over(u, sympy.S.Zero, sympy.oo, body))
     lines.append(line("substituting", after, written(u), written(law.rate * x**order)))
     return lines + _ending(operation, "a gamma integral", constant, whole)
 

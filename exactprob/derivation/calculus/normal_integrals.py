@@ -55,13 +55,13 @@ class _Bell:
 
     @property
     def node(self) -> Expr:
-        return self.constant.before(self.integral)
+        return self.operation.shortest(self.constant).before(self.integral)
 
     @property
     def area(self) -> Factors:
         """The constant times the area under the whole curve."""
         area = Factors.of(root(_TWO_PI)) * self.operation.factors(self.deviation)
-        return self.constant * area
+        return self.operation.shortest(self.constant * area)
 
     @property
     def deviation(self) -> sympy.Expr:
@@ -94,6 +94,8 @@ def normal(operation: Operation) -> Lines:
         bell = _completed(bell, lines)
     if bell.is_whole and bell.weight == 1:
         return [*lines, line("a normal density integrates to 1", bell.area.node)]
+    if bell.mean == 0 and bell.weight != 1 and not bell.is_whole:
+        return lines
     if not bell.is_standard:
         bell = _standardised(bell, lines)
     if bell.is_whole:

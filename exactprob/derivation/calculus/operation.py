@@ -62,6 +62,13 @@ class Operation:
     def factors(self, value: sympy.Expr) -> Factors:
         return Factors.of(self.written(value))
 
+    def shortest(self, constant: Factors) -> Factors:
+        """As it stands, unless it has grown to twice the factors that it needs."""
+        simple = self.factors(self.known.parameters.sharpen(constant.value))
+        sizes = [len(each.above) + len(each.below) for each in (constant, simple)]
+        is_repeated = any(len(set(side)) < len(side) for side in (constant.above, constant.below))
+        return simple if is_repeated or sizes[0] > 2 * sizes[1] else constant
+
     def over(self, x: sympy.Symbol, low: sympy.Expr, high: sympy.Expr, body: Expr) -> Expr:
         """Another operation of its kind."""
         return type(self.node)(ex.Dummy(x.name), self.written(low), self.written(high), body)

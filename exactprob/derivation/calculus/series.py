@@ -61,6 +61,9 @@ def in_factorial_powers(series: Series, weight: sympy.Expr) -> list[tuple[sympy.
 def _standard(series: Series) -> Lines:
     if not series.counts:
         return _geometric(series)
+    if (grouped := series.regrouped()) != series:
+        name = "making a binomial coefficient" if grouped.counts[0].top else "cancelling factorials"
+        return (rest := _standard(grouped)) and [line(name, grouped.node), *rest]
     if (bare := _absorbed(series)) is None:
         return []
     end = _counted(bare, has_divisor=not series.weight.is_polynomial(series.x))
@@ -156,7 +159,9 @@ def _recognised(series: Series) -> tuple[str, Series, Expr] | None:
     if others:
         counts = sorted(series.counts, key=lambda count: count.low != j)
         (a, k), (b, rest) = counts[0], counts[-1]
-        if others[1:] or series.powers or None in (a, b) or (a + b).has(j) or (k + rest).has(j):
+        if others[1:] or series.powers or a is None or b is None:
+            return None
+        if (a + b).has(j) or (k + rest).has(j):
             return None
         ways = ex.Apply("binomial", (written(sympy.expand(a + b)), written(k + rest)))
         return ("Vandermonde's identity", series, ways) if is_whole else None
@@ -199,8 +204,8 @@ def _geometric(series: Series) -> Lines:
     moved, shift = _reindexed(replace(series, constant=constant, weight=ONE), series.low)
     tidy = moved.collected(moved.x)
     if to_sympy(ratio := tidy.powers[0].base) == 1:
-        return []
-    above = ex.ONE
+        return [line("equal terms", tidy.constant.into(written(tidy.high + 1)))]
+    above: Expr = ex.ONE
     if not tidy.high.is_infinite:
         above = minus(ex.ONE, tidy.raised(ratio, tidy.high + 1).node)
     value = tidy.constant.into(ex.Div(above, _one_less(ratio)))

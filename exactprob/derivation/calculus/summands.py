@@ -1,5 +1,6 @@
 """A sum read as a constant, a rational weight, binomial coefficients or factorials, and powers."""
 
+import itertools
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -110,6 +111,21 @@ class Series:
             constant *= self.raised(base, exponent - wanted)
         powers = [Power(up.node, rising), *[Power(down.node, falling)] * (falling is not None)]
         return replace(self, constant=constant, powers=tuple(powers))
+
+    def regrouped(self) -> "Series":
+        """C(x, k) / x! is 1 / (k! (x - k)!), and 1 / (x! (n - x)!) is C(n, x) / n!."""
+        for one, other in itertools.permutations(self.counts, 2) if len(self.counts) == 2 else ():
+            fixed = [each for each in other.lower if not each.has(self.x)]
+            whole = sympy.expand(one.low + other.low)
+            if one.top is None and other.top == one.low and fixed:
+                count, out = Count(None, sympy.expand(one.low - fixed[0])), fixed[0]
+            elif one.top is other.top is None and not whole.has(self.x) and self.slope(one.low) == 1:
+                count, out = Count(whole, one.low), whole
+            else:
+                continue
+            divisor = ex.ONE if out in (0, 1) else factorial(self.operation.written(out))
+            return replace(self, counts=(count,), constant=self.constant / Factors.of(divisor))
+        return self
 
     def absorbing(self, factor: sympy.Expr, divides: bool) -> "Series | None":
         """With a linear factor of the weight taken into a count: x C(n, x) = n C(n - 1, x - 1)."""

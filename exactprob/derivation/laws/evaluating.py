@@ -69,10 +69,17 @@ def _next_lines(
 
 
 def _gathered(whole: Expr) -> Expr:
-    """With one constant in front of a sum or integral, where a second has joined the first."""
+    """With one constant in front of a sum or integral, and no factor 1 or -1 left by one."""
     match whole:
+        case ex.Mul((*first, ex.Number(1 | -1) as sign)):
+            return scaled(sign, times(*first))
         case ex.Mul((_, *more, ex.Binder() as last)) if any(isinstance(f, ex.Div) for f in more):
             return Factors.of(*whole.factors[:-1]).before(last)
+        case ex.Neg(operand):
+            inner = _gathered(operand)
+            return inner.operand if isinstance(inner, ex.Neg) else ex.negate(inner)
+        case ex.Add(terms):
+            return ex.add(*map(_gathered, terms))
     return whole
 
 
@@ -209,10 +216,11 @@ def _of_an_exponential(operation: Operation) -> Lines:
 
 def _needs_parts(body: sympy.Expr, x: sympy.Symbol) -> bool:
     """Whether it is a polynomial times the exponential, sine or logarithm of a straight line."""
-    rest = [f for f in sympy.Mul.make_args(sympy.powsimp(body)) if not f.is_polynomial(x)]
-    if len(rest) != 1 or not isinstance(rest[0], sympy.exp | sympy.sin | sympy.cos | sympy.log):
-        return False
-    return bool(affine(rest[0].args[0], x) and (sympy.powsimp(body) / rest[0]).has(x))
+    factors = [f for f in sympy.Mul.make_args(body) if f.has(x)]
+    match [f for f in factors if not f.is_polynomial(x)]:
+        case [sympy.exp() | sympy.sin() | sympy.cos() | sympy.log() as curve] if factors[1:]:
+            return not curve.args[0].diff(x).has(x)
+    return False
 
 
 def _standard(operation: Operation) -> Lines:
