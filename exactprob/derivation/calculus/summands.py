@@ -119,7 +119,9 @@ class Series:
             whole = sympy.expand(one.low + other.low)
             if one.top is None and other.top == one.low and fixed:
                 count, out = Count(None, sympy.expand(one.low - fixed[0])), fixed[0]
-            elif one.top is other.top is None and not whole.has(self.x) and self.slope(one.low) == 1:
+            elif (
+                one.top is other.top is None and not whole.has(self.x) and self.slope(one.low) == 1
+            ):
                 count, out = Count(whole, one.low), whole
             else:
                 continue

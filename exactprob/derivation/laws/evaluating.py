@@ -8,7 +8,7 @@ from typing import Any, TypeGuard
 import sympy
 
 from exactprob.algebra import calculus, deadline
-from exactprob.algebra.polynomials import affine, tidy
+from exactprob.algebra.polynomials import tidy
 from exactprob.derivation.calculus import gamma_integrals, normal_integrals, series
 from exactprob.derivation.calculus.factors import Factors
 from exactprob.derivation.calculus.operation import Lines, Operation, line
