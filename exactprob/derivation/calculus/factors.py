@@ -83,8 +83,9 @@ class Factors:
         return self
 
     def into(self, value: Expr) -> Expr:
-        """As one fraction with it."""
-        return (self * Factors.of(value)).node
+        """As one fraction with it, in which nothing is cancelled yet."""
+        other = Factors.of(value)
+        return Factors(self.above + other.above, self.below + other.below).node
 
     def before(self, rest: Expr) -> Expr:
         """In front of a sum, an integral or its value."""

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import sympy
 
+from exactprob.derivation.steps import ARITHMETIC
 from exactprob.algebra import calculus
 from exactprob.derivation.calculus.factors import Factors, exponential, power
 from exactprob.derivation.calculus.operation import Lines, Operation, line
@@ -31,6 +32,8 @@ def summed(operation: Operation) -> Lines:
     if not (series.counts or series.powers):
         return _of_powers(series)
     lines = _standard(series) or _split(series)
+    if lines and to_sympy(lines[-1].after).has(sympy.binomial):
+        lines.append(line(ARITHMETIC, operation.value()))
     if not (lines and series.high.is_infinite):
         return lines
     value = calculus.evaluated(to_sympy(operation.node), operation.where)
@@ -143,13 +146,9 @@ def _counted(series: Series, has_divisor: bool) -> Lines:
         return []
     first = [to_sympy(tidy.summand.node).xreplace({tidy.x: sympy.S(j)}) for j in range(missing)]
     value = plus(value, *[ex.negate(series.operation.written(term)) for term in first])
-    return [*_tidied(series, tidy, shift), line(name, _valued(tidy, value))]
-
-
-def _valued(series: Series, value: Expr) -> Expr:
-    """Nothing is cancelled yet, so that the series' own value can be seen."""
-    is_reciprocal = isinstance(value, ex.Div) and value.numerator == ex.ONE
-    return series.constant.into(value) if is_reciprocal else series.constant.before(value)
+    is_reciprocal = isinstance(value, ex.Div)
+    after = tidy.constant.into(value) if is_reciprocal else tidy.constant.before(value)
+    return [*_tidied(series, tidy, shift), line(name, after)]
 
 
 def _recognised(series: Series) -> tuple[str, Series, Expr] | None:
@@ -226,7 +225,7 @@ def _split(series: Series) -> Lines:
     if not all(each):
         return []
     sizes = [operation.written(size) for size, _ in parts]
-    weights = [operation.written(w) for _, w in parts]
+    weights = [series.spelt(w).node for _, w in parts]
     opened = total(Factors.of(c).before(w) for c, w in zip(sizes, weights, strict=True))
     if not lines and series.weight.is_Pow:
         body = times(ex.Mul((opened, replace(series, weight=ONE).summand.node)))

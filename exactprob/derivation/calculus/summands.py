@@ -51,7 +51,7 @@ class Series:
     @property
     def summand(self) -> Factors:
         written = self.operation.written
-        whole = self.operation.factors(self.weight)
+        whole = self.spelt(self.weight)
         for top, low in self.counts:
             if top is None:
                 whole /= Factors.of(factorial(written(low)))
@@ -65,6 +65,13 @@ class Series:
     def node(self) -> Expr:
         whole = self.operation.over(self.x, self.low, self.high, self.summand.node)
         return self.constant.before(whole)
+
+    def spelt(self, weight: sympy.Expr) -> Factors:
+        """In the order x (x - 1) (x - 2)."""
+        whole = self.operation.factors(weight)
+        offsets = {f: to_sympy(f).as_coeff_Add()[0] for f in whole.above}
+        ordered = sorted(whole.above, key=lambda f: abs(offsets[f]) * isinstance(f, ex.Add))
+        return replace(whole, above=tuple(ordered))
 
     def raised(self, base: Expr, exponent: sympy.Expr) -> Factors:
         written, exponent = self.operation.written, sympy.expand(exponent)

@@ -15,7 +15,7 @@ from exactprob.derivation.calculus.operation import Lines, Operation, line
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.steps import ARITHMETIC, COMPUTED, Change, Step
-from exactprob.derivation.writing import replaced
+from exactprob.derivation.writing import replaced, scaled, times
 from exactprob.errors import Undecided, Undefined
 from exactprob.laws.continuous import Beta
 from exactprob.model import expressions as ex

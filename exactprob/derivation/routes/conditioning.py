@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy
 
+from exactprob.algebra.polynomials import tidy
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import regions, spans
 from exactprob.derivation.laws.finding import instance, law_of
@@ -43,7 +44,7 @@ def _choices(term: Term, known: Knowledge) -> Iterator[tuple[tuple[Any, ...], fl
         return
     subject = known.lowered(ex.Tuple(subject_of(term)))  # type: ignore[arg-type]
     names = known.names(subject) | known.causes(known.names(subject))
-    nodes = [node for node in known.nodes(names) if isinstance(node, ex.Variable | ev.Event)]
+    nodes: list[Node] = [node for node in known.nodes(names) if isinstance(node, ex.Variable | ev.Event)]
     nodes += dict.fromkeys(
         p for p in walk(subject) if isinstance(p, Element) and not p.contains(ex.Dummy)
     )
@@ -176,9 +177,9 @@ class _Mixture:
         return times(*[part for part in (own, mass) if part != ex.ONE])
 
     def _over(self, low: sympy.Expr, high: sympy.Expr, body: Expr) -> Expr:
-        ends = (formula(plain(sympy.expand(end)), self.known.uses_decimals) for end in (low, high))
+        a, b = (formula(plain(sympy.expand(end)), self.known.uses_decimals) for end in (low, high))
         kind = ex.Integral if self.is_smooth else ex.Sum
-        return kind(self.index, *ends, substitute(body, {self.letter: self.index}))
+        return kind(self.index, a, b, substitute(body, {self.letter: self.index}))
 
 
 @rule(SOLVING, on=Moment, basis="cited", by="conditioning")
@@ -198,7 +199,7 @@ def first_trial(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     after = plus(times(p, formula(member.start, False)), times(minus(ex.ONE, p), again))
     remark = "after a failure the wait starts afresh"
     line = Rewrite(after, rule="conditioning on the first trial", remark=remark)
-    value = formula(plain(sympy.factor(member.moment(1 + (x != subject)))), known.uses_decimals)
+    value = formula(tidy(plain(member.moment(1 + (x != subject)))), known.uses_decimals)
     yield Rewrite(value, equations=((term, line),), uses=(mean,) * (x != subject))
 
 

@@ -56,8 +56,8 @@ def as_a_sum(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     read = summands.read(Operation(whole, [], known))
     if read and (read.counts or read.powers) and _is_power(subject):
         parts = series.in_factorial_powers(read, to_sympy(weight))
-        back = {ex.Parameter(whole.index.name): found.variable}
-        means = [(formula(c, False), substitute(formula(w, False), back)) for c, w in parts]
+        back = {whole.index: found.variable}
+        means = [(formula(c, False), substitute(read.spelt(w).node, back)) for c, w in parts]
         after = total(scaled(c, of(term, "E", w)) for c, w in means)
         yield Rewrite(after, rule="linearity of expectation", cost=0.1, onward=True)
     elif not isinstance(subject, ex.Add) and not subject.contains(ex.Indicator):
@@ -97,10 +97,11 @@ def as_a_stretch(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     support = spans.value_of(whole.low, known), spans.value_of(whole.high, known)
     span = spans.whole(span, known) if span.variable == found.variable else None
     if span and (span := spans.clipped(span, support, known)):
-        after: Expr = replace(whole, low=span.low or whole.low, high=span.high or whole.high)
-        if span.low is not None and span.low == span.high:
-            after = formula_of(found.law, "at", span.low) or after
-        yield Rewrite(after, because=(found.statement,), remark=found.remark)
+        low, high = span.low or whole.low, span.high or whole.high
+        how = Rewrite(replace(whole, low=low, high=high))
+        if low == high:
+            how = Rewrite(substitute(whole.body, {whole.index: low}), rule="the law's formula")
+        yield replace(how, after=folded(how.after), because=(found.statement,), remark=found.remark)
 
 
 @rule("definition of variance", on=Moment, basis="cross-checked", by="definition")

@@ -53,7 +53,7 @@ def _is_on(line: Rewrite, whole: Rewrite, on: tuple[Node, ...]) -> bool:
     added = {each for term in terms for each in term.given if each not in before}
     if added:
         return added == set(on)
-    return set(on) <= {part for each in (line.after, *line.because) for part in walk(each)}
+    return line.after.mentions != frozenset() and set(on) <= set(walk(line.after))
 
 
 def directed(question: Expr, rules: Iterable[Rule], known: Knowledge, by: Approach) -> Directed:
