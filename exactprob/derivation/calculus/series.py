@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import sympy
 
-from exactprob.derivation.steps import ARITHMETIC
 from exactprob.algebra import calculus
 from exactprob.derivation.calculus.factors import Factors, exponential, power
 from exactprob.derivation.calculus.operation import Lines, Operation, line
 from exactprob.derivation.calculus.summands import ONE, Series, read
 from exactprob.derivation.laws.formulas import folded
+from exactprob.derivation.steps import ARITHMETIC
 from exactprob.derivation.writing import minus, plus, scaled, times, total
 from exactprob.laws.family import falling, rising
 from exactprob.laws.textbook import template

@@ -44,7 +44,9 @@ def _choices(term: Term, known: Knowledge) -> Iterator[tuple[tuple[Any, ...], fl
         return
     subject = known.lowered(ex.Tuple(subject_of(term)))  # type: ignore[arg-type]
     names = known.names(subject) | known.causes(known.names(subject))
-    nodes: list[Node] = [node for node in known.nodes(names) if isinstance(node, ex.Variable | ev.Event)]
+    nodes: list[Node] = [
+        node for node in known.nodes(names) if isinstance(node, ex.Variable | ev.Event)
+    ]
     nodes += dict.fromkeys(
         p for p in walk(subject) if isinstance(p, Element) and not p.contains(ex.Dummy)
     )

@@ -200,7 +200,10 @@ def tails(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
             )
             yield _about(both if span.low else minus(ex.ONE, both), centre)
     elif span.low and span.high:
-        if sympy.expand(to_sympy(ex.add(span.low, span.high)) - 2 * centre) == 0 and span.includes_low == span.includes_high:
+        if (
+            sympy.expand(to_sympy(ex.add(span.low, span.high)) - 2 * centre) == 0
+            and span.includes_low == span.includes_high
+        ):
             outside = times(two, beyond(span.high, not span.includes_high))
             yield _about(minus(ex.ONE, outside), centre)
     elif sympy.expand((high if low is None else low) - centre) == 0:
