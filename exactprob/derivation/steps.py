@@ -51,10 +51,16 @@ class Principle:
     basis: Basis
 
     def __reduce__(self) -> tuple[object, ...]:
-        return pkgutil.resolve_name, (f"{self.test.__module__}:{self.test.__name__}",)
+        """Its test goes by name, which a principle made from that test may have taken over."""
+        return _named, (self.name, f"{self.test.__module__}:{self.test.__name__}", self.basis)
 
     def __call__(self, conclusion: Proposition, *premises: Proposition) -> "Deduction":
         return Deduction(self, premises, conclusion)
+
+
+def _named(name: str, test: str, basis: Basis) -> Principle:
+    found = pkgutil.resolve_name(test)
+    return Principle(name, getattr(found, "test", found), basis)
 
 
 def principle(name: str, basis: Basis = "proved") -> Callable[[Test], Principle]:

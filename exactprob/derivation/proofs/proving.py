@@ -1,21 +1,18 @@
 """The first argument for a claim that passes its check."""
 
 from contextlib import suppress
-from dataclasses import replace
 
 from exactprob.algebra import deadline
-from exactprob.derivation import verifier
 from exactprob.derivation.approaches import Approach
 from exactprob.derivation.knowledge import Knowledge
-from exactprob.derivation.proofs import laws
-from exactprob.derivation.search import GIVING_UP
+from exactprob.derivation.proofs import comparisons, independence, laws
+from exactprob.derivation.proofs.prover import first_verified
 from exactprob.derivation.steps import Proof
-from exactprob.inference.attempts import attempt
 from exactprob.inference.engine import Engine
 from exactprob.model.node import Proposition
 from exactprob.model.terms import Among
 
-PROVERS = (*laws.PROVERS,)
+PROVERS = (comparisons.of_comparisons, independence.of_independence, *laws.PROVERS)
 
 
 def proof_of(
@@ -25,8 +22,6 @@ def proof_of(
     known.by = by
     with suppress(deadline.OutOfTime), deadline.limited():
         for prover in PROVERS:
-            with attempt(*GIVING_UP):
-                for proof in prover(claim, known):
-                    with suppress(verifier.Fault):
-                        return replace(proof, calculations=verifier.verified(proof, engine, among))
+            if proof := first_verified(prover(claim, known), known):
+                return proof
     return None

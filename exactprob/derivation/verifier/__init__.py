@@ -30,8 +30,9 @@ from exactprob.derivation.steps import (
     Working,
     ends,
 )
-from exactprob.derivation.verifier import admissible_lines, checker, cross_checks, deductions
+from exactprob.derivation.verifier import admissible_lines, checker, cross_checks
 from exactprob.derivation.verifier.citations import is_given_by
+from exactprob.derivation.verifier.claims import deductions
 from exactprob.derivation.verifier.identities import by_identity
 from exactprob.derivation.verifier.proof_state import ProofState, by_arithmetic
 from exactprob.errors import ExactProbError
@@ -108,6 +109,7 @@ def _examined(working: Working | Proof, engine: Engine, among: Among) -> Iterato
         yield Fault(None, "it has a calculation with no steps")
         return
     whole = ProofState(engine, among, working.conditions)
+    whole.claim = working.claim if isinstance(working, Proof) else whole.claim
     for each in working.recalled if isinstance(working, Working) else ():
         whole.proved.append((each.term, each.value, "computed" if each.is_computed else "proved"))
     cases: dict[Conditions, tuple[Engine, ProofState]] = {(): (engine, whole)}
@@ -117,6 +119,7 @@ def _examined(working: Working | Proof, engine: Engine, among: Among) -> Iterato
             cases[case] = within, ProofState(within, among, ())
             cases[case][1].proved += whole.proved
             cases[case][1].shown += whole.shown
+            cases[case][1].claim = whole.claim
         for earlier, step in itertools.pairwise(calculation):
             if (earlier.after, earlier.case) != (step.before, step.case):
                 yield Fault(step, "it does not start where the step before it ends")

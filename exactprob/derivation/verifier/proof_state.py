@@ -8,10 +8,12 @@ import sympy
 from exactprob.algebra.caching import cached_property
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Origin, Rewrite
+from exactprob.derivation.verifier.claims.quantities import Quantities
 from exactprob.inference.assumptions import Assumptions
 from exactprob.inference.lowering import Lowering
 from exactprob.inference.results import Basis, Conditions
 from exactprob.model import expressions as ex
+from exactprob.model.events import ALWAYS
 from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Among, Term
@@ -30,6 +32,7 @@ class ProofState:
     def __init__(self, facts: Assumptions, among: Among, conditions: Conditions) -> None:
         self.assumptions = Assumptions(facts.world, facts.premises, facts.parameters)
         self.among = among
+        self.claim: Proposition = ALWAYS
         self.parameters = facts.parameters.also(*conditions)
         self.proved: list[tuple[Expr, Expr, Basis]] = []
         self.shown: list[Proposition] = []
@@ -45,6 +48,10 @@ class ProofState:
     @cached_property
     def known(self) -> Knowledge:
         return Knowledge(self.assumptions, self.among)
+
+    @cached_property
+    def quantities(self) -> Quantities:
+        return Quantities(self.known, self.parameters, self.claim)
 
     @property
     def unknowns(self) -> set[sympy.Symbol]:

@@ -1,0 +1,99 @@
+"""Proves comparisons of terms, by the first of several arguments that passes its check."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.proofs import principles, values
+from exactprob.derivation.proofs.chains import chains
+from exactprob.derivation.proofs.duality import by_cells, by_duality
+from exactprob.derivation.proofs.lemmas.lemma import View
+from exactprob.derivation.proofs.prover import first_verified
+from exactprob.derivation.proofs.squares import by_a_quadratic, by_outcomes
+from exactprob.derivation.steps import Calculation, Principle, Proof, ends
+from exactprob.derivation.verifier.claims.quantities import is_constant
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Proposition
+from exactprob.model.terms import Moment
+
+
+def of_comparisons(claim: Proposition, known: Knowledge) -> Iterator[Proof]:
+    parts = list(ev.conjuncts(claim))
+    if not all(isinstance(part, ev.Compare) and is_constant(part) for part in parts):
+        return
+    yield from values.by_values(claim, known)
+    if claim.mentions and not known.by and (found := together(parts, claim, known)):
+        yield found if found.claim == claim else concluding(found, principles.SO, claim)
+    yield from values.by_values(claim, known, is_last=True)
+
+
+def together(parts: Sequence[Any], whole: Proposition, known: Knowledge) -> Proof | None:
+    """A proof of each of the comparisons, which may take the `whole` claim to be defined."""
+    proofs = []
+    for part in parts:
+        if (proof := first_verified(_arguments(View(part, whole, known)), known)) is None:
+            return None
+        proofs.append(proof)
+    if len(proofs) == 1:
+        return proofs[0]
+    calculations = dict.fromkeys(steps for proof in proofs for steps in proof.calculations)
+    deductions = [each for proof in proofs for each in proof.deductions]
+    return Proof(ev.ALWAYS, tuple(calculations), tuple(deductions))
+
+
+def concluding(proof: Proof, by: Principle, claim: Proposition) -> Proof:
+    """With a last deduction from all that the proof has concluded."""
+    told = [each for each in proof.deductions if each.principle != principles.SO]
+    shown = [
+        p
+        for each in proof.deductions
+        for p in ([each.conclusion] if each in told else each.premises)
+    ]
+    return replace(proof, claim=claim, deductions=(*told, by(claim, *dict.fromkeys(shown))))
+
+
+def _arguments(view: View) -> Iterator[Proof]:
+    claim = view.claim
+
+    def proof(calculations: tuple[Calculation, ...]) -> Proof:
+        if not calculations[-1]:
+            return Proof(claim, calculations[:-1], (principles.SO(claim),))
+        shown = filter(None, [ends(calculations[-1])])
+        return Proof(claim, calculations, (principles.SO(claim, *shown),))
+
+    if parts := _cases(claim):
+        for option in parts:
+            if found := together(option, view.state.claim, view.known):
+                yield concluding(found, principles.SO, claim)
+        return
+    yield from map(proof, by_outcomes(view))
+    for steps, deduction in by_a_quadratic(view):
+        yield Proof(claim, (steps,), (deduction,))
+    by_cases = [*by_duality(view)] or [*by_cells(view)]
+    yield from map(proof, chains(view, 60 if by_cases else 200))
+    yield from map(proof, by_cases)
+    yield from map(proof, chains(view, 10, quoting=True))
+
+
+def _cases(claim: ev.Compare) -> list[list[ev.Compare]]:
+    """Sets of plainer comparisons, any one of which gives the claim."""
+    if claim.relation == "!=":
+        return [[replace(claim, relation=relation)] for relation in ("<", ">")]  # type: ignore[arg-type]
+    for each in claim, ev.Compare(ev.MIRRORED[claim.relation], claim.right, claim.left):
+        match each:
+            case ev.Compare("<=" | "<", _, ex.Apply("min", sides)) | ev.Compare(
+                ">=" | ">", _, ex.Apply("max", sides)
+            ):
+                return [[replace(each, right=side) for side in sides]]
+            case ev.Compare("<=" | "<", _, ex.Apply("max", sides)) | ev.Compare(
+                ">=" | ">", _, ex.Apply("min", sides)
+            ):
+                return [[replace(each, right=side)] for side in sides]
+            case ev.Compare("<=" | "<", ex.Apply("abs", (inside,)), bound) if not isinstance(
+                inside, Moment
+            ) or inside.kind not in ("E", "Cov"):
+                below = ev.Compare(ev.MIRRORED[each.relation], inside, ex.negate(bound))
+                return [[replace(each, left=inside), below]]
+    return []

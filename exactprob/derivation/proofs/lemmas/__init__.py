@@ -1,0 +1,1 @@
+"""The small steps of which a chain of comparisons is made."""

@@ -1,0 +1,231 @@
+"""Lemmas for probabilities: the axioms, the definitions, and their first consequences."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from exactprob.derivation.proofs import principles
+from exactprob.derivation.proofs.lemmas.lemma import Lemma, View
+from exactprob.derivation.proofs.principles import identity, monotonicity
+from exactprob.derivation.rules import conditioning
+from exactprob.derivation.sets import EMPTY
+from exactprob.derivation.writing import minus, plus, times, total
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Proposition
+from exactprob.model.statements import Independent, Partition
+from exactprob.model.terms import Probability, conditions
+
+ADDITIVITY = identity("additivity")
+_CONDITIONAL = identity("definition of conditional probability")
+_MOST_JOINED = 4
+
+
+def _chance(term: Probability, view: View, *events: Proposition) -> Probability:
+    """Of all the events, less any that the others imply by logic alone."""
+    event = view.known.both(*events, within=view.known.sets.all_of(view.known.assumed(term)))
+    order = {
+        event: at
+        for at, each in enumerate(view.events)
+        for event in (each, view.known.opposite(each))
+    }
+    parts = sorted(ev.conjuncts(event), key=lambda part: order.get(part, len(order)))
+    return replace(term, event=ev.all_of(*parts))
+
+
+def _halves(parts: list[Proposition]) -> Iterator[tuple[list[Proposition], Proposition]]:
+    if 2 <= len(parts) <= _MOST_JOINED + 1:
+        yield from (([p for p in parts if p is not part], part) for part in reversed(parts))
+
+
+def _parts(term: Probability, view: View) -> list[Proposition]:
+    return list(ev.conjuncts(view.known.plain(term.event)))
+
+
+def _options(term: Probability, view: View) -> list[Proposition]:
+    """The event as a union, with any other factors taken inside."""
+    parts = _parts(term, view)
+    union = next((part for part in parts if isinstance(part, ev.Or)), ev.NEVER)
+    rest = [part for part in parts if part is not union]
+    return [_chance(term, view, *rest, option).event for option in union.parts]
+
+
+def complements(term: Probability, view: View) -> Iterator[Lemma]:
+    other = replace(term, event=view.known.opposite(term.event))
+    is_joined = isinstance(other.event, ev.And | ev.Or) and not isinstance(term.event, ev.Not)
+    name = "complement and De Morgan's law" if is_joined else "complement"
+    yield Lemma(
+        identity(name),
+        term,
+        minus(ex.ONE, other),
+        cost=1.2 if is_joined else 0.8,
+        is_routine=isinstance(term.event, ev.Not),
+    )
+    either = replace(term, event=ev.Or((other.event, term.event)))
+    if not is_joined:
+        yield Lemma(ADDITIVITY, term, minus(either, other), cost=2.5, is_basic=True)
+
+
+def unions(term: Probability, view: View) -> Iterator[Lemma]:
+    known, options = view.known, _options(term, view)
+    if not 2 <= len(options) <= 2 * _MOST_JOINED:
+        return
+    each = total(replace(term, event=option) for option in options)
+    overlaps = known.sets.any_of(ev.And(pair) for pair in itertools.combinations(options, 2))
+    if known.sets.meet(overlaps, known.inside(term)) == EMPTY:
+        because = known.ruling_out(known.sets.all_of(known.assumed(term), overlaps))
+        yield Lemma(ADDITIVITY, term, each, is_basic=True, because=because)
+        return
+    yield Lemma(monotonicity("the union bound"), term, each, "<=")
+    for rest, last in itertools.islice(_halves(options), 2):
+        first = ev.any_of(*rest)
+        one, other = replace(term, event=first), replace(term, event=last)
+        both = replace(term, event=ev.any_of(*[_chance(term, view, e, last).event for e in rest]))
+        yield Lemma(identity("inclusion-exclusion"), term, minus(plus(one, other), both))
+        yield Lemma(monotonicity("the union bound"), term, plus(one, other), "<=", cost=1.6)
+        further = _chance(term, view, known.opposite(first), last)
+        yield Lemma(ADDITIVITY, term, plus(one, further), cost=1.3, is_basic=True)
+
+
+def intersections(term: Probability, view: View) -> Iterator[Lemma]:
+    parts = _parts(term, view)
+    for rest, last in _halves(parts):
+        one, other = _chance(term, view, *rest), replace(term, event=last)
+        without = _chance(term, view, *rest, view.known.opposite(last))
+        yield Lemma(ADDITIVITY, term, minus(one, without), is_basic=True)
+        if last is parts[-1]:
+            either = replace(term, event=ev.Or((one.event, last)))
+            yield Lemma(identity("inclusion-exclusion"), term, minus(plus(one, other), either))
+            if len(parts) > 2:
+                bound = minus(plus(one, other), ex.ONE)
+                yield Lemma(monotonicity("Bonferroni's inequality"), term, bound, ">=", cost=1.2)
+
+
+def splits(term: Probability, view: View) -> Iterator[Lemma]:
+    """By the cases of another event, or of a partition."""
+    known, sets = view.known, view.known.sets
+    stated = [list(each.events) for each in known.statements if isinstance(each, Partition)]
+    pairs = [[event, known.opposite(event)] for event in view.events[: _MOST_JOINED + 1]]
+    for cases in (*stated, *pairs):
+        happens = sets.all_of([*known.assumed(term), term.event])
+        if any(sets.implies(happens, sets.of(case)) for case in cases):
+            continue
+        after = total(_chance(term, view, term.event, case) for case in cases)
+        yield Lemma(ADDITIVITY, term, after, cost=1.1, is_basic=True)
+        under = [replace(term, given=conditions(case, *term.given)) for case in cases]
+        if any(map(view.has, under)):
+            products = (times(u, replace(term, event=c)) for u, c in zip(under, cases, strict=True))
+            yield Lemma(identity("total probability"), term, total(products))
+
+
+def conditionals(term: Probability, view: View) -> Iterator[Lemma]:
+    given: Any = term.given
+    kept_options = [(), *[(part,) for part in given if len(given) == 2]] if given else []
+    for kept in kept_options:
+        prior = replace(term, given=kept)
+        seen = ev.all_of(*[part for part in given if part not in kept])
+        below = replace(prior, event=seen)
+        after = ex.Div(_chance(prior, view, term.event, seen), below)
+        yield Lemma(_CONDITIONAL, term, after, cost=1 + len(kept), is_basic=True)
+        reverse = replace(below, given=conditions(term.event, *kept))
+        if view.has(reverse):
+            yield Lemma(identity("Bayes' theorem"), term, ex.Div(times(reverse, prior), below))
+    sets, assumed = view.known.sets, view.known.assumed(term)
+    for other in view.terms:
+        if isinstance(other, Probability) and set(term.given) < set(other.given):
+            extra: Any = [part for part in other.given if part not in term.given]
+            own, stated = (
+                sets.all_of([*assumed, *e]) for e in ([term.event], [other.event, *extra])
+            )
+            product = times(other, replace(term, event=ev.all_of(*extra)))
+            if own == stated and other.among == term.among:
+                yield Lemma(identity("the multiplication rule"), term, product)
+
+
+def independences(term: Probability, view: View) -> Iterator[Lemma]:
+    """It is basic where the events are the very ones that are stated to be independent."""
+    sets = view.known.sets
+    for rewrite in conditioning.product(term, view.known):
+        stated: Any = [part for each in rewrite.because for part in ev.conjuncts(each)]  # type: ignore[arg-type]
+        blocks = [b for each in stated if isinstance(each, Independent) for b in each.blocks]
+        events = {sets.of(block) for block in blocks if isinstance(block, Proposition)}
+        factors: Any = rewrite.after.children
+        if not events or all(sets.of(factor.event) in events for factor in factors):
+            yield Lemma(
+                principles.independence,
+                term,
+                rewrite.after,
+                "=",
+                tuple(stated),
+                0.5,
+                True,
+                is_routine=True,
+            )
+        elif not view.is_about_independence:
+            yield Lemma(principles.independence, term, rewrite.after, "=", tuple(stated), 3)
+
+
+def by_the_facts(term: Probability, view: View) -> Iterator[Lemma]:
+    """Outcomes that the facts rule out have no probability."""
+    known, sets = view.known, view.known.sets
+    inside, assumed = known.inside(term), sets.all_of(known.assumed(term))
+    own = sets.of(term.event)
+    parts = _parts(term, view)
+    simpler = [rest for rest, _ in _halves(parts)] + [[option] for option in _options(term, view)]
+    for events in [ev.NEVER], [ev.ALWAYS], *simpler:
+        other = sets.all_of(events)
+        differ = sets.without(sets.join(own, other), sets.meet(own, other))
+        if sets.meet(differ, inside) == EMPTY:
+            because = known.ruling_out(sets.meet(differ, assumed))
+            name, after = _SETTLED.get(events[0]) or (
+                "the same event",
+                _chance(term, view, *events),
+            )
+            if not (because and term.given):
+                yield Lemma(
+                    identity(name), term, after, cost=0.8, is_basic=not because, because=because
+                )
+            return
+
+
+_SETTLED: dict[Any, Any] = {
+    ev.NEVER: ("an impossible event", ex.ZERO),
+    ev.ALWAYS: ("a certain event", ex.ONE),
+}
+
+
+def inclusions(term: Probability, view: View) -> Iterator[Lemma]:
+    yield Lemma(principles.algebra("a probability is at most 1"), term, ex.ONE, "<=", cost=0.8)
+    yield Lemma(principles.algebra("a probability is not negative"), term, ex.ZERO, ">=", cost=1.2)
+    known, sets = view.known, view.known.sets
+    others = [
+        t for t in view.terms if isinstance(t, Probability) and replace(t, event=term.event) == term
+    ]
+    others += [replace(term, event=part) for part in (*_parts(term, view), *_options(term, view))]
+    for other in dict.fromkeys(others):
+        for relation, (small, large) in zip(
+            ("<=", ">="), itertools.permutations((term, other)), strict=True
+        ):
+            beyond = sets.all_of([*known.assumed(term), small.event, ev.Not(large.event)])
+            lemma = Lemma(monotonicity("monotonicity"), term, other, relation, cost=1.1)  # type: ignore[arg-type]
+            is_within = sets.meet(beyond, known.possible) == EMPTY
+            if sets.of(small.event) != sets.of(large.event):
+                if is_within:
+                    yield replace(lemma, because=known.ruling_out(beyond))
+                elif not all(map(known.assumptions.values, known.names(term))) and view.holds(
+                    lemma
+                ):
+                    yield lemma
+
+
+LEMMAS = (
+    complements,
+    unions,
+    intersections,
+    splits,
+    conditionals,
+    independences,
+    by_the_facts,
+    inclusions,
+)
