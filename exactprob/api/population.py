@@ -17,7 +17,7 @@ from exactprob.api.handles import Statement, checked_name, wrap
 from exactprob.api.query_context import QueryContext
 from exactprob.api.sequence_makers import Sequence
 from exactprob.api.variable_makers import all_of
-from exactprob.api.verdicts_and_bounds import Bounds, Verdict
+from exactprob.api.verdicts_and_bounds import Bounds, Verdict, decision_on
 from exactprob.errors import InvalidVariable, Misuse, Undecided, Undetermined
 from exactprob.inference import lone_parameters, validity, worlds
 from exactprob.inference.results import Conditions, Extent
@@ -214,7 +214,7 @@ class Population:
     def decide(self, claim: object, *, by: str | None = None) -> Verdict[Population]:
         """Whether `claim` holds always, never or sometimes, over all that the facts allow."""
         with asking(self._context, claim, "claim") as (context, node):
-            route, decision = approach(context, by), context.engine.decision(node, context.among)
+            route, decision = approach(context, by), decision_on(context, node)
             return Verdict(context, population_in, decision, node, route)
 
     def validate(self, variable: object) -> Verdict[Population]:

@@ -15,7 +15,12 @@ from exactprob.derivation.approaches import Approach
 from exactprob.errors import Inconsistent, Undecided
 from exactprob.inference import witnesses
 from exactprob.inference.results import Conditions, Decision, Extent, Status, Witness
-from exactprob.model.node import Expr, Proposition
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Proposition, outermost
+from exactprob.model.sequences import Process
+from exactprob.model.statements import Counts, Follows
+from exactprob.model.terms import Moment
 from exactprob.printing.blocks import Sentence
 
 if TYPE_CHECKING:
@@ -68,10 +73,13 @@ class Verdict(Witnessed[Example]):
 
     @cached_property
     def proof(self) -> "Derivation | None":
-        """The verified argument for a claim that always holds."""
-        if self._claim is None or self.status != "always":
+        """The verified argument for a claim that always holds, or against one that never does."""
+        if self._claim is None or self.status not in ("always", "never"):
             return None
-        return self._proof_of(self._claim, self._by)
+        claim = self._claim if self.status == "always" else ev.complement(self._claim)
+        return (
+            None if claim.is_random and self.status == "never" else self._proof_of(claim, self._by)
+        )
 
     @property
     def status(self) -> Status:
@@ -122,6 +130,35 @@ class Verdict(Witnessed[Example]):
         return Sentence(parts, self._context.scope)
 
 
+def decision_on(context: QueryContext, claim: Proposition) -> Decision:
+    """The engine's, or else that of a proof.
+
+    The proof goes first for the mean of a curve, where the engine would search long for examples.
+    """
+
+    def proved() -> Decision | None:
+        from exactprob.derivation.proofs.proving import settles
+
+        if settles(claim, context.engine, context.among):
+            return Decision("always", "It has a proof, each step of which is checked.")
+        return None
+
+    is_curved = any(_is_curved(mean, context) for mean in outermost(claim, Moment))
+    if is_curved and (found := proved()):
+        return found
+    decision = context.engine.decision(claim, context.among)
+    return (decision.status == "undecided" and not is_curved and proved()) or decision
+
+
+def _is_curved(moment: Moment, context: QueryContext) -> bool:
+    """Whether it is of a function, other than a polynomial, of variables that have no law."""
+    premises = context.engine.about(moment.mentions)
+    if any(isinstance(p.statement, Follows | Counts | Process) for p in premises):
+        return False
+    curves = [part for part in moment.descendants if isinstance(part, ex.Apply | ex.Div)]
+    return any(curve.children[-1].is_random for curve in curves)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Bounds(Witnessed[Example]):
     """The infimum and supremum of a quantity. It unpacks as `low, high`.
@@ -157,6 +194,19 @@ class Bounds(Witnessed[Example]):
     def at_high(self) -> Example | None:
         """A population in which the quantity equals `high`; None if it is only approached."""
         return self._realised(self._extent.at_high)
+
+    @cached_property
+    def proof(self) -> "Derivation | None":
+        """The verified argument that the quantity lies between its finite ends."""
+        from exactprob.derivation.writing import formula, has_decimals
+
+        decimal = has_decimals(fact.statement for fact in self._context.world.facts)
+        low, high, term = self._extent.low, self._extent.high, self._term
+        if low == high:
+            return self._proof_of(ev.Compare("=", term, formula(low, decimal)))
+        below = [] if low.is_infinite else [ev.Compare("<=", formula(low, decimal), term)]
+        above = [] if high.is_infinite else [ev.Compare("<=", term, formula(high, decimal))]
+        return self._proof_of(ev.And((*below, *above))) if below or above else None
 
     @property
     def sharp(self) -> bool:

@@ -1,20 +1,27 @@
 """The lines of a worksheet that ask for a verdict or for bounds."""
 
+from typing import TYPE_CHECKING
+
 from exactprob import printing
 from exactprob.api import fact_lists
+from exactprob.api.handles import wrap
 from exactprob.api.population import Population, context_of
 from exactprob.api.query_context import QueryContext
 from exactprob.api.verdicts_and_bounds import Bounds, Verdict
-from exactprob.errors import Undetermined
+from exactprob.errors import ExactProbError, Undecided, Undetermined
+from exactprob.inference.attempts import attempt
 from exactprob.model import events as ev
-from exactprob.model.node import Expr, Node
+from exactprob.model.node import Expr, Node, Proposition
 from exactprob.notation.sheets import Line
-from exactprob.printing.blocks import Block, Display, Paragraph
+from exactprob.printing.blocks import Block, Display, Paragraph, page
 from exactprob.printing.chain_layout import Chain
 from exactprob.printing.records import symbol_names, sympy_string
 from exactprob.worksheet.posing import posed, routed, sentence
 from exactprob.worksheet.results import Record, Result, result_of
 from exactprob.worksheet.sheet import Sheet
+
+if TYPE_CHECKING:
+    from exactprob.api.derivation import Derivation
 
 
 def ends(bounds: Bounds[Population] | None) -> Record:
@@ -58,6 +65,7 @@ def _between(context: QueryContext, node: Expr, bounds: Bounds[Population]) -> D
 def bounded(population: Population, node: Expr, found: Bounds[Population]) -> list[Block]:
     """The bounds, and an example at each end."""
     blocks = [_between(context_of(population), node, found), *_sharpness(found)]
+    blocks += [found.proof] if found.proof and found.proof.steps[1:] else []
     if found.low != found.high:
         blocks += witness("The lower bound is reached here:", found.at_low, population, node)
         blocks += witness("The upper bound is reached here:", found.at_high, population, node)
@@ -68,7 +76,7 @@ def bounds(sheet: Sheet, line: Line) -> Result:
     population, node, blocks = posed(sheet, line, "term")
     found = population.bounds(node)
     blocks += bounded(population, node, found)
-    return result_of("bounds", sheet, line, blocks, ends(found), found)
+    return result_of("bounds", sheet, line, blocks, ends(found) | _argued(found.proof), found)
 
 
 def witness(words: str, found: Population | None, asked: Population, node: Node) -> list[Block]:
@@ -101,21 +109,60 @@ _STATUS = {
 }
 
 
+def _argued(proof: "Derivation | None") -> Record:
+    is_verified = proof is not None and proof.verify()
+    return {"proof": proof and str(proof), "worked": proof is not None, "verified": is_verified}
+
+
+def _argument(node: Proposition, verdict: Verdict[Population]) -> "Derivation | None":
+    """The proof, or that of the claim's failure in the counterexample."""
+    if verdict.status != "sometimes" or verdict.counterexample is None:
+        return verdict.proof
+    with attempt(ExactProbError):
+        there = verdict.counterexample.decide(wrap(node, verdict._context.scope.names))
+        return there.proof if there.status == "never" else None
+    return None
+
+
+def judged(population: Population, node: Proposition, verdict: Verdict[Population]) -> list[Block]:
+    """The proof; or the reason, with an example and a worked counterexample if there are both."""
+    return _grounds(population, node, verdict, _argument(node, verdict))
+
+
+def _grounds(
+    population: Population, node: Node, verdict: Verdict[Population], argument: "Derivation | None"
+) -> list[Block]:
+    if verdict.status != "sometimes":
+        return [argument or verdict._sentence]
+    return [
+        verdict._sentence,
+        *witness("It holds here:", verdict.example, population, node),
+        *witness("It fails here:", verdict.counterexample, population, node),
+        *([argument] if argument else []),
+    ]
+
+
 def decide(sheet: Sheet, line: Line) -> Result:
+    """For `prove` too, where anything other than "always" is an error."""
     line, by = routed(sheet, line)
     population, node, blocks = posed(sheet, line, "claim")
     verdict = population.decide(node, by=by)
-    blocks += [sentence(context_of(population), _STATUS[verdict.status], node), verdict._sentence]
-    if verdict.proof:
-        blocks[-1] = verdict.proof
-    if verdict.status == "sometimes":
-        blocks += witness("It holds here:", verdict.example, population, node)
-        blocks += witness("It fails here:", verdict.counterexample, population, node)
-    return result_of("verdicts", sheet, line, blocks, _judged(verdict), verdict)
-
-
-def prove(sheet: Sheet, line: Line) -> Result:
-    return decide(sheet, line)
+    argument, is_demanded = _argument(node, verdict), line.keyword == "prove"
+    words = (
+        "We show that {}." if is_demanded and verdict.proof and verdict else _STATUS[verdict.status]
+    )
+    blocks += [
+        sentence(context_of(population), words, node),
+        *_grounds(population, node, verdict, argument),
+    ]
+    if is_demanded and verdict.status != "always":
+        error = Undecided if verdict.status == "undecided" else ExactProbError
+        raise error(
+            "This cannot be proved.",
+            page(blocks, "text"),
+            "To print such a verdict, write `decide`.",
+        )
+    return result_of("verdicts", sheet, line, blocks, _judged(verdict) | _argued(argument), verdict)
 
 
 def validate(sheet: Sheet, line: Line) -> Result:
@@ -123,3 +170,6 @@ def validate(sheet: Sheet, line: Line) -> Result:
     return result_of(
         "verdicts", sheet, line, [Paragraph(verdict.reason)], _judged(verdict), verdict
     )
+
+
+prove = decide

@@ -25,7 +25,7 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, outermost, rewrite, walk
 from exactprob.model.terms import Moment, Probability, Term
 
-_PATIENCE = 12
+_PATIENCE = 16
 """The states looked at for a better chain, once there is one."""
 _MOST_OFFERED = 4
 _MOST_LEMMAS = 14
@@ -57,13 +57,14 @@ class _State:
 
 
 def chains(view: View, effort: int, *, quoting: bool = False) -> list[tuple[Calculation, ...]]:
-    """The calculations of a few proofs, the shortest first. With `quoting`, a lemma may be the claim."""
+    """A few proofs, the shortest first. With `quoting`, a lemma may be the claim itself."""
     with attempt(*NO_VALUE):
-        return sorted(_Search(view, quoting).found(effort), key=_length)[:_MOST_OFFERED]
+        return sorted(_Search(view, quoting).found(effort), key=length)[:_MOST_OFFERED]
     return []
 
 
-def _length(calculations: tuple[Calculation, ...]) -> float:
+def length(calculations: tuple[Calculation, ...]) -> float:
+    """How much there is to read."""
     return sum(1 + len(step.after.descendants) / 15 for steps in calculations for step in steps)
 
 
@@ -90,10 +91,6 @@ class _Search:
         while pending and next(tries) < 8 * effort and len(least) < effort:
             deadline.check()
             *_, state = heapq.heappop(pending)
-            mark = round(self._gap(state.sides), 9), state.is_strict, *map(bool, state.used)
-            if least.get(mark, math.inf) <= state.cost:
-                continue
-            least[mark] = state.cost
             is_argued = any(state.used) or self.quoting
             if (
                 is_argued
@@ -101,14 +98,20 @@ class _Search:
                 and (found := setting_out.chain(state.used, self.view, self.points[0]))
             ):
                 effort = min(effort, len(least) + _PATIENCE)
+                least[found] = state.cost
                 yield found
                 continue
+            mark = round(self._gap(state.sides), 9), state.is_strict, *map(bool, state.used)
+            if least.get(mark, math.inf) <= state.cost:
+                continue
+            least[mark] = state.cost
             for child in self._children(state):
                 with suppress(*NO_VALUE):
                     simpler = self._simplified(child)
                     for each in [child] if simpler is child else [child, simpler]:
                         heapq.heappush(
-                            pending, (each.cost + self._left_to_do(each), next(order), each)
+                            pending,
+                            (round(each.cost + self._left_to_do(each), 6), next(order), each),
                         )
 
     def _gap(self, sides: tuple[Any, ...], point: Point | None = None) -> float:
@@ -162,8 +165,21 @@ class _Search:
                     continue
                 for lemma in self._lemmas_for(part, bool(self.way)):
                     way = _WAYS[lemma.relation]
-                    if not way or (self.way and way * slope < -_TINY):
+                    if not way:
                         yield state.after(at, lemma)
+                    elif way * slope < -_TINY and self._narrows(state.sides[at], at, part, way):
+                        is_repeated = state.sides[at].descendants.count(part) > 1
+                        yield state.after(at, replace(lemma, cost=lemma.cost + 1.5 * is_repeated))
+
+    def _narrows(self, side: Expr, at: int, part: Expr, way: int) -> bool:
+        """Whether moving the part that way narrows the gap at the sample points too."""
+        for point in self.samples[:5]:
+            slopes = Counter[Any]()
+            with suppress(*NO_VALUE):
+                point.slopes(side, (2 * at - 1) * self.way * way, slopes)
+            if slopes[part] > _TINY and isinstance(part, Probability):
+                return False
+        return True
 
     def _simplified(self, state: _State) -> _State:
         """With routine lemmas used for as long as there are any, and the two sides differ."""

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from exactprob.derivation.approaches import STEPS
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.proofs import principles, values
-from exactprob.derivation.proofs.chains import chains
+from exactprob.derivation.proofs.chains import chains, length
 from exactprob.derivation.proofs.duality import by_cells, by_duality
 from exactprob.derivation.proofs.lemmas.lemma import View
 from exactprob.derivation.proofs.prover import first_verified
@@ -16,7 +17,9 @@ from exactprob.derivation.verifier.claims.quantities import is_constant
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Proposition
-from exactprob.model.terms import Moment
+from exactprob.model.terms import Term
+
+_EFFORT = 180
 
 
 def of_comparisons(claim: Proposition, known: Knowledge) -> Iterator[Proof]:
@@ -24,16 +27,23 @@ def of_comparisons(claim: Proposition, known: Knowledge) -> Iterator[Proof]:
     if not all(isinstance(part, ev.Compare) and is_constant(part) for part in parts):
         return
     yield from values.by_values(claim, known)
-    if claim.mentions and not known.by and (found := together(parts, claim, known)):
+    if claim.mentions and (found := together(parts, claim, known)):
         yield found if found.claim == claim else concluding(found, principles.SO, claim)
     yield from values.by_values(claim, known, is_last=True)
 
 
 def together(parts: Sequence[Any], whole: Proposition, known: Knowledge) -> Proof | None:
     """A proof of each of the comparisons, which may take the `whole` claim to be defined."""
+
+    def is_wanted(proof: Proof) -> bool:
+        by = known.by.name if known.by else "definition"
+        return by == "definition" or any(step.rule in STEPS[by] for step in proof.steps)
+
     proofs = []
     for part in parts:
-        if (proof := first_verified(_arguments(View(part, whole, known)), known)) is None:
+        if (
+            proof := first_verified(filter(is_wanted, _arguments(View(part, whole, known))), known)
+        ) is None:
             return None
         proofs.append(proof)
     if len(proofs) == 1:
@@ -63,24 +73,31 @@ def _arguments(view: View) -> Iterator[Proof]:
         shown = filter(None, [ends(calculations[-1])])
         return Proof(claim, calculations, (principles.SO(claim, *shown),))
 
-    if parts := _cases(claim):
-        for option in parts:
-            if found := together(option, view.state.claim, view.known):
-                yield concluding(found, principles.SO, claim)
-        return
-    yield from map(proof, by_outcomes(view))
+    is_a_part = claim != view.state.claim
+    is_plain = all(isinstance(side, Term | ex.Number) for side in claim.children)
+    if is_a_part and is_plain and view.quantities.entail((), view.quantities.condition(claim)):
+        yield Proof(claim, (), (principles.SO(claim),))
     for steps, deduction in by_a_quadratic(view):
         yield Proof(claim, (steps,), (deduction,))
+    for option in _cases(claim):
+        if found := together(option, view.state.claim, view.known):
+            yield concluding(found, principles.SO, claim)
+    if claim.relation == "!=":
+        return
+    yield from map(proof, by_outcomes(view))
     by_cases = [*by_duality(view)] or [*by_cells(view)]
-    yield from map(proof, chains(view, 60 if by_cases else 200))
-    yield from map(proof, by_cases)
+    found_chains = chains(view, _EFFORT // (3 if by_cases else 1))
+    yield from map(
+        proof,
+        sorted([*found_chains, *by_cases], key=lambda each: length(each) + 6 * (each in by_cases)),
+    )
     yield from map(proof, chains(view, 10, quoting=True))
 
 
 def _cases(claim: ev.Compare) -> list[list[ev.Compare]]:
     """Sets of plainer comparisons, any one of which gives the claim."""
     if claim.relation == "!=":
-        return [[replace(claim, relation=relation)] for relation in ("<", ">")]  # type: ignore[arg-type]
+        return [[replace(claim, relation=relation)] for relation in ("<", ">")]
     for each in claim, ev.Compare(ev.MIRRORED[claim.relation], claim.right, claim.left):
         match each:
             case ev.Compare("<=" | "<", _, ex.Apply("min", sides)) | ev.Compare(
@@ -91,9 +108,15 @@ def _cases(claim: ev.Compare) -> list[list[ev.Compare]]:
                 ">=" | ">", _, ex.Apply("min", sides)
             ):
                 return [[replace(each, right=side)] for side in sides]
-            case ev.Compare("<=" | "<", ex.Apply("abs", (inside,)), bound) if not isinstance(
-                inside, Moment
-            ) or inside.kind not in ("E", "Cov"):
+            case ev.Compare("<=" | "<", ex.Apply("abs", (inside,)), bound):
                 below = ev.Compare(ev.MIRRORED[each.relation], inside, ex.negate(bound))
                 return [[replace(each, left=inside), below]]
     return []
+
+
+def of_denials(claim: Proposition, known: Knowledge) -> Iterator[Proof]:
+    """Comparisons do not all hold, since one of them fails."""
+    parts = list(ev.conjuncts(claim.operand)) if isinstance(claim, ev.Not) else []
+    for part in parts if all(isinstance(part, ev.Compare) for part in parts) else ():
+        if known.engine.decision(part, known.among).status == "never":
+            yield from of_comparisons(ev.complement(part), known)

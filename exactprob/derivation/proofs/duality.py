@@ -15,8 +15,8 @@ import sympy
 from exactprob.algebra.optimisation.simplex import Program
 from exactprob.derivation.proofs import principles
 from exactprob.derivation.proofs.lemmas.events import ADDITIVITY
-from exactprob.derivation.proofs.lemmas.lemma import View
-from exactprob.derivation.proofs.setting_out import equal, meeting, warranted
+from exactprob.derivation.proofs.lemmas.lemma import Lemma, View
+from exactprob.derivation.proofs.setting_out import equal, meeting, steps_by, warranted
 from exactprob.derivation.sets import EMPTY
 from exactprob.derivation.steps import Calculation, Deduction, Principle, Step
 from exactprob.derivation.writing import replaced, scaled, times, total
@@ -30,17 +30,15 @@ _MOST_EVENTS = 4
 
 def by_duality(view: View) -> Iterator[tuple[Calculation, ...]]:
     claim, cells = view.claim, _cells(view)
+    if not claim.left.mentions:
+        claim = ev.Compare(ev.MIRRORED[claim.relation], claim.right, claim.left)
     if not cells or claim.relation not in ("=", "<=", ">="):
         return
     left, right = (_weights(side, cells, view) for side in (claim.left, claim.right))
     if left is None or right is None:
         return
     way = -1 if claim.relation == ">=" else 1
-    facts = [
-        each
-        for each in _linear_facts(cells, view)
-        if claim.relation != "=" or each[0].conclusion.relation == "="
-    ]  # type: ignore[attr-defined]
+    facts = list(_linear_facts(cells, view))
     gap = [way * (b - a) for a, b in zip(left, right, strict=True)]
     if (multiples := _multiples(gap, [row for _, row, _ in facts], claim.relation != "=")) is None:
         return
@@ -57,6 +55,14 @@ def by_duality(view: View) -> Iterator[tuple[Calculation, ...]]:
         lines.append(view.written(sympy.expand(gaps)))
         relation = "=" if stated.relation == "=" else claim.relation
         back.insert(0, warranted(lines[-1], relation, lines[-2], fact, *fact.premises))
+    facts_used: list[Any] = [fact.conclusion for fact, _ in used]
+    if used and all(
+        each.relation == "=" and isinstance(each.left, Term) and not each.right.mentions
+        for each in facts_used
+    ):
+        given = [Lemma(principles.GIVEN, e.left, e.right, "=", (e,)) for e in facts_used]
+        (step,) = steps_by(lines[-1], [given], "=")
+        back = [step, *equal(step.after, claim.right, view)]
     sums = [
         _sum(weights, cells, view) for weights in (left, _weights(lines[-1], cells, view) or [])
     ]
@@ -68,7 +74,7 @@ def by_duality(view: View) -> Iterator[tuple[Calculation, ...]]:
 
 
 def by_cells(view: View) -> Iterator[tuple[Calculation, ...]]:
-    """For conditional probabilities: their gap, in the cases' probabilities, has an evident sign."""
+    """For conditional probabilities whose gap, written in the cases, has an evident sign."""
     claim, cells, sets = view.claim, _cells(view), view.known.sets
     terms: list[Any] = list(outermost(claim, Term))
     if not 0 < len(cells) <= 8 or not all(
@@ -137,7 +143,8 @@ def _linear_facts(
     """Each with the weights of its gap, and their sign: an equation is there with both."""
     for fact in view.quantities.comparisons:
         terms: Any = list(outermost(fact, Term))
-        if fact.relation == "!=" or not all(term in view.terms for term in terms):
+        is_usable = fact.relation == "=" or (fact.relation != "!=" and view.claim.relation != "=")
+        if not is_usable or not all(term in view.terms for term in terms):
             continue
         deduction = principles.GIVEN(fact, fact)
         match fact:

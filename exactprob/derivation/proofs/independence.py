@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from exactprob.derivation.knowledge import Knowledge
@@ -72,10 +71,8 @@ def of_dependence(claim: Proposition, known: Knowledge) -> Iterator[Proof]:
         return
     for each in itertools.islice(equations(claim.operand, known), 4 * _MOST_EQUATIONS):
         if known.engine.decision(each, known.among).status == "never":
-            for proof in comparisons.of_comparisons(failure := ev.complement(each), known):
-                yield replace(
-                    proof, claim=claim, deductions=(*proof.deductions, definition(claim, failure))
-                )
+            for proof in comparisons.of_comparisons(ev.complement(each), known):
+                yield comparisons.concluding(proof, definition, claim)
 
 
 def by_rules(claim: Proposition, known: Knowledge) -> Iterator[Proof]:

@@ -3,21 +3,41 @@
 from contextlib import suppress
 
 from exactprob.algebra import deadline
-from exactprob.derivation.approaches import Approach
+from exactprob.derivation.approaches import NAMES, Approach
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.proofs import comparisons, independence, laws
 from exactprob.derivation.proofs.prover import first_verified
 from exactprob.derivation.steps import Proof
+from exactprob.inference import each_value
 from exactprob.inference.engine import Engine
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
 from exactprob.model.node import Proposition
-from exactprob.model.terms import Among
+from exactprob.model.terms import Among, probability
 
-PROVERS = (comparisons.of_comparisons, independence.of_independence, *laws.PROVERS)
+PROVERS = (
+    comparisons.of_comparisons,
+    comparisons.of_denials,
+    independence.of_independence,
+    *laws.PROVERS,
+)
 
 
 def proof_of(
     claim: Proposition, engine: Engine, among: Among, by: Approach | None = None
 ) -> Proof | None:
+    """A route that gives no proof is refused."""
+    if claim.is_random and not each_value.has_each(claim):
+        claim = ev.Compare("=", probability(claim), ex.ONE)
+    found = _proof(claim, engine, among, by)
+    if by and found is None:
+        raise by.refusal(
+            [n for n in NAMES if n != by.name and _proof(claim, engine, among, Approach(n))]
+        )
+    return found
+
+
+def _proof(claim: Proposition, engine: Engine, among: Among, by: Approach | None) -> Proof | None:
     known = Knowledge(engine, among)
     known.by = by
     with suppress(deadline.OutOfTime), deadline.limited():
@@ -25,3 +45,11 @@ def proof_of(
             if proof := first_verified(prover(claim, known), known):
                 return proof
     return None
+
+
+def settles(claim: Proposition, engine: Engine, among: Among) -> bool:
+    """Whether a proof can stand for a verdict: it holds over the whole range, with no inference."""
+    proof = _proof(claim, engine, among, None)
+    if proof is None or not all(step.basis in ("proved", "cited") for step in proof.steps):
+        return False
+    return all(map(engine.parameters.implies, proof.conditions))

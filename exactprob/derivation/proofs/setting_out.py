@@ -15,7 +15,7 @@ from exactprob.derivation.writing import minus, plus, times
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, map_children
-from exactprob.model.terms import Moment, Probability, Term
+from exactprob.model.terms import Moment, Term
 
 _WEAK: dict[str, ev.Relation] = {"<": "<=", ">": ">=", "<=": "<=", ">=": ">=", "=": "="}
 _STRICT: dict[str, ev.Relation] = {"<=": "<", ">=": ">"}
@@ -42,11 +42,11 @@ def applied(line: Expr, lemmas: Sequence[Lemma]) -> Expr:
 def chain(
     used: Sequence[Sequence[Lemma]], view: View, point: Point
 ) -> tuple[Calculation, ...] | None:
-    """The calculations that the lemmas draw on, and then the chain; None if its halves do not meet."""
+    """What the lemmas draw on, and then the chain; None if its halves do not meet."""
     claim = view.claim
     way = _WEAK[claim.relation]
     left, right = (
-        list(_steps(side, _grouped(side, lemmas, point), sign))
+        list(steps_by(side, _grouped(side, lemmas, point), sign))
         for side, lemmas, sign in zip(
             (claim.left, claim.right), used, (way, ev.MIRRORED[way]), strict=True
         )
@@ -62,7 +62,16 @@ def chain(
     if (middle := meeting(ends[0], relation, ends[1], view)) is None:
         return None
     above = dict.fromkeys(each for side in used for lemma in side for each in lemma.calculations)
+    if left and len(middle) == 1 and not right and _is_reordering(middle[0], view):
+        left[-1], middle = replace(left[-1], after=middle[0].after), []
     return (*above, (*left, *middle, *_reversed(right)))
+
+
+def _is_reordering(step: Step, view: View) -> bool:
+    is_as_long = len(step.before.descendants) == len(step.after.descendants)
+    return is_as_long and view.quantities.algebra(step.before) == view.quantities.algebra(
+        step.after
+    )
 
 
 def _reversed(steps: Sequence[Step]) -> Calculation:
@@ -108,7 +117,7 @@ def _parts(line: Any) -> Iterator[Expr]:
         yield from _parts(child)
 
 
-def _steps(line: Expr, groups: list[list[Lemma]], way: ev.Relation) -> Iterator[Step]:
+def steps_by(line: Expr, groups: list[list[Lemma]], way: ev.Relation) -> Iterator[Step]:
     for group in groups:
         relations = {lemma.relation for lemma in group}
         relation = _STRICT[way] if relations & {"<", ">"} else "=" if relations == {"="} else way
@@ -163,8 +172,8 @@ def meeting(left: Expr, relation: ev.Relation, right: Expr, view: View) -> list[
 def _of_numbers(claim: ev.Compare, view: View) -> list[Step]:
     left, right = (
         side if side.mentions else view.written(view.quantities.algebra(side))
-        for side in claim.children
-    )  # type: ignore[attr-defined]
+        for side in (claim.left, claim.right)
+    )
     sides = ev.Compare(claim.relation, left, right)
     step = warranted(left, claim.relation, right, principles.SO(sides))
     return [*equal(claim.left, left, view), step, *equal(right, claim.right, view)]
@@ -202,20 +211,20 @@ def _evident(gap: sympy.Expr, view: View) -> sympy.Expr | None:
 
 
 def _reason(form: sympy.Expr, view: View) -> str:
-    kinds = set()
-    for summand in sympy.Add.make_args(form):
+    def kind(summand: sympy.Expr) -> str:
         term = view.quantities.terms.get(summand.as_coeff_Mul()[1])
-        is_variance = isinstance(term, Moment) and term.kind == "Var"
-        has_square = isinstance(term, Moment) or any(
-            p.exp.is_even for p in summand.atoms(sympy.Pow)
-        )
-        kinds.add(
-            "a probability"
-            if isinstance(term, Probability)
-            else "a variance"
-            if is_variance
-            else "a square"
-            if has_square
-            else ""
-        )
+        if isinstance(term, Moment):
+            is_variance = any(
+                getattr(part, "kind", "") == "Var" for part in (term, *term.arguments)
+            )
+            return "a variance" if is_variance else "a square"
+        if all(
+            isinstance(view.quantities.terms.get(f), Probability)
+            for f in sympy.Mul.make_args(summand.as_coeff_Mul()[1])
+        ):
+            return "a probability"
+        has_square = any(power.exp.is_even for power in summand.atoms(sympy.Pow))
+        return "a square" if has_square else ""
+
+    kinds = set(map(kind, sympy.Add.make_args(form)))
     return f"{kinds.pop()} is not negative" if len(kinds) == 1 and "" not in kinds else ""

@@ -9,11 +9,12 @@ from typing import Any
 import sympy
 
 from exactprob.derivation.verifier.claims.quantities import Quantities
+from exactprob.errors import Undefined
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
 from exactprob.model.terms import Term
 
-NO_VALUE = (ArithmeticError, ValueError, TypeError)
+NO_VALUE = (ArithmeticError, ValueError, TypeError, Undefined)
 _FUNCTIONS: dict[str, Callable[..., float]] = {
     "sqrt": math.sqrt, "abs": abs, "exp": math.exp, "log": math.log, "min": min, "max": max,
 }  # fmt: skip

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from exactprob.derivation.answering import work_out
+from exactprob.derivation.approaches import Approach
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.proofs import principles
 from exactprob.derivation.steps import Proof, Working, ends
@@ -21,12 +22,14 @@ def have_laws(node: Node, known: Knowledge) -> bool:
     return all(known.scope.names[name].kind == "sequence" for name in lawless)
 
 
-def working(side: Expr, known: Knowledge, *earlier: Working) -> Working | None:
+def working(
+    side: Expr, known: Knowledge, *earlier: Working, by: Approach | None = None
+) -> Working | None:
     """None unless it has a value, and every step to that is shown."""
     with attempt(ExactProbError):
         known.engine.solve(known.engine.lower(side, known.among))
         found = work_out(
-            side, known.engine, known.among, [(each, known.among) for each in earlier], known.by
+            side, known.engine, known.among, [(each, known.among) for each in earlier], by
         )
         if all(step.basis != "computed" for step in found.steps):
             return found
@@ -40,8 +43,11 @@ def by_values(claim: Proposition, known: Knowledge, *, is_last: bool = False) ->
         return
     sides = [side for part in parts for side in part.children if isinstance(side, Expr)]
     found: list[Working] = []
+    is_routed = known.by is None or known.by.name == "definition"
     for side in dict.fromkeys(s for s in sides if s.mentions or any(outermost(s, ex.Binder))):
-        if (each := working(side, known, *found)) is None:
+        routed = working(side, known, *found, by=known.by) if known.by else None
+        is_routed |= routed is not None
+        if (each := routed or working(side, known, *found)) is None:
             return
         if each.value in (0, 1) and not (is_last or have_laws(side, known)):
             return
@@ -49,4 +55,5 @@ def by_values(claim: Proposition, known: Knowledge, *, is_last: bool = False) ->
     calculations = tuple(steps for each in found for steps in each.calculations)
     shown = [ends(each.calculations[-1]) for each in found]
     conditions = tuple(dict.fromkeys(c for each in found for c in each.conditions))
-    yield Proof(claim, calculations, (principles.SO(claim, *filter(None, shown)),), conditions)
+    if is_routed:
+        yield Proof(claim, calculations, (principles.SO(claim, *filter(None, shown)),), conditions)

@@ -10,7 +10,7 @@ from exactprob.derivation.proofs.lemmas.lemma import Lemma, View
 from exactprob.derivation.proofs.principles import identity, monotonicity
 from exactprob.derivation.rules import conditioning
 from exactprob.derivation.sets import EMPTY
-from exactprob.derivation.writing import minus, plus, times, total
+from exactprob.derivation.writing import minus, plus, scaled, times, total
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Proposition
@@ -78,6 +78,12 @@ def unions(term: Probability, view: View) -> Iterator[Lemma]:
         yield Lemma(ADDITIVITY, term, each, is_basic=True, because=because)
         return
     yield Lemma(monotonicity("the union bound"), term, each, "<=")
+    if 2 < len(options) <= _MOST_JOINED:
+        groups = [
+            g for size in range(len(options)) for g in itertools.combinations(options, size + 1)
+        ]
+        signed = (scaled(ex.Number((-1) ** (len(g) + 1)), _chance(term, view, *g)) for g in groups)
+        yield Lemma(identity("inclusion-exclusion"), term, total(signed))
     for rest, last in itertools.islice(_halves(options), 2):
         first = ev.any_of(*rest)
         one, other = replace(term, event=first), replace(term, event=last)
@@ -140,7 +146,9 @@ def conditionals(term: Probability, view: View) -> Iterator[Lemma]:
             )
             product = times(other, replace(term, event=ev.all_of(*extra)))
             if own == stated and other.among == term.among:
-                yield Lemma(identity("the multiplication rule"), term, product)
+                yield Lemma(
+                    identity("the multiplication rule"), term, product, cost=0.9, is_routine=True
+                )
 
 
 def independences(term: Probability, view: View) -> Iterator[Lemma]:
@@ -173,7 +181,8 @@ def by_the_facts(term: Probability, view: View) -> Iterator[Lemma]:
     own = sets.of(term.event)
     parts = _parts(term, view)
     simpler = [rest for rest, _ in _halves(parts)] + [[option] for option in _options(term, view)]
-    for events in [ev.NEVER], [ev.ALWAYS], *simpler:
+    settled: list[list[Proposition]] = [[ev.NEVER], [ev.ALWAYS]]
+    for events in (*settled, *simpler):
         other = sets.all_of(events)
         differ = sets.without(sets.join(own, other), sets.meet(own, other))
         if sets.meet(differ, inside) == EMPTY:

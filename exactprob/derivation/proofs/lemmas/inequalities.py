@@ -90,7 +90,7 @@ def chebyshev(term: Probability, view: View) -> Iterator[Lemma]:
 def _one_sided(
     term: Probability, x: Expr, mean: sympy.Expr, level: sympy.Expr, variance: Moment, view: View
 ) -> Iterator[Lemma]:
-    """Markov's inequality for the square of the distance from the best centre, as Cantelli has it."""
+    """Cantelli: the squared distance from the best centre, in Markov's inequality."""
     for fact in stated.facts(variance, view):
         if fact.relation == "=" and not fact.after.mentions:
             centre = sympy.cancel(mean - view.quantities.algebra(fact.after) / (level - mean))
@@ -138,7 +138,7 @@ def jensen(term: Moment, view: View) -> Iterator[Lemma]:
         if after.is_random:
             after = view.written(curve.xreplace({s: quantities.symbol(of(term, x))}))
         for relation in (">=", "<="):
-            lemma = Lemma(principles.jensen, term, after, relation, cost=1.6)  # type: ignore[arg-type]
+            lemma = Lemma(principles.jensen, term, after, relation, cost=1.6)
             if view.holds(lemma):
                 yield lemma
                 break
@@ -153,7 +153,7 @@ def ordered(term: Moment, view: View) -> Iterator[Lemma]:
         else ()
     ):
         for relation in ("<=", ">=") if y != x else ():
-            because = ev.Compare(relation, x, y)  # type: ignore[arg-type]
+            because = ev.Compare(relation, x, y)
             lemma = Lemma(
                 _MONOTONE,
                 term,

@@ -44,13 +44,13 @@ def spreads(term: Moment, view: View) -> Iterator[Lemma]:
                 cost=1.1,
                 is_basic=True,
             )
-            yield Lemma(
-                identity("definition of standard deviation"),
-                term,
-                squared(moment(term, "SD", x)),
-                cost=1.5,
-                is_basic=True,
-            )
+            if view.has(spread := moment(term, "SD", x)):
+                yield Lemma(
+                    identity("definition of standard deviation"),
+                    term,
+                    squared(spread),
+                    is_basic=True,
+                )
         case "Cov":
             yield Lemma(identity("covariance from the moments"), term, _from_moments(term))
             yield Lemma(

@@ -30,7 +30,7 @@ def is_warranted(step: Step, warrant: Deduction, state: ProofState) -> bool:
     lemmas = [each for each in ev.conjuncts(warrant.conclusion) if isinstance(each, ev.Compare)]
     if step.rule != warrant.principle.name or not lemmas or not follows(warrant, state):
         return False
-    if not all(each.relation in _DIRECTIONS for each in (step, *lemmas)):
+    if not {step.relation, *[each.relation for each in lemmas]} <= _DIRECTIONS.keys():
         return False
     if not all(map(quantities.is_defined, (before, after, *[each.right for each in lemmas]))):
         return False

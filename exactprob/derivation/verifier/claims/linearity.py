@@ -14,7 +14,7 @@ _POLYNOMIAL = ex.Add | ex.Mul | ex.Neg
 
 
 def are_equal_means(left: Expr, right: Expr) -> bool:
-    """The two are lowered. Their terms must share their conditions, and at most one set of variables."""
+    """Of lowered terms that share their conditions, and are given one set of variables or none."""
     means = _Means()
     gap = means.formula(left) - means.formula(right)
     return bool(sympy.expand(sympy.numer(sympy.together(gap))) == 0)
@@ -49,6 +49,10 @@ class _Means:
             raise Undecided("Linearity says nothing of this term.")
         names = self._random_parts(node)
         match node:
+            case ex.Apply("sqrt", (ex.Mul(factors),)) if all(
+                getattr(f, "kind", "") == "Var" for f in factors
+            ):
+                return sympy.Mul(*[sympy.sqrt(self.formula(factor)) for factor in factors])
             case ex.Pow(_, ex.Number(int(power))) if power >= 0:
                 return None
             case ex.Div(_, below) if not self._random_parts(below):

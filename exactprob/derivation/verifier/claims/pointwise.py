@@ -17,7 +17,7 @@ _MOST_EVENTS = 8
 
 
 def by_monotonicity(claim: ev.Compare, quantities: Quantities, *premises: ev.Compare) -> bool:
-    """Its gap is a combination of means under one condition, and that of their variables is >= 0."""
+    """Its gap is a combination of means, and that of their variables is never negative."""
     gap = quantities.gap(claim)
     terms = list(dict.fromkeys(outermost(claim, Term)))
     if claim.relation not in ("<=", ">=") or len({(t.given, t.among) for t in terms}) != 1:
@@ -35,7 +35,9 @@ def by_monotonicity(claim: ev.Compare, quantities: Quantities, *premises: ev.Com
     if all(isinstance(t, Probability) for t in terms) and _on_each_cell(gap, means, quantities):
         return True
     variables = {s: _variable(term, quantities) for s, term in means.items()}
-    return quantities.always(gap.xreplace(variables) >= 0, *map(quantities.condition, premises))
+    return quantities.always(
+        sympy.powsimp(gap.xreplace(variables)) >= 0, *map(quantities.condition, premises)
+    )
 
 
 def _is_a_mean(term: Term) -> bool:
