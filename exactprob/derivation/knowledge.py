@@ -39,12 +39,13 @@ class Dependence:
 
 @dataclass(frozen=True)
 class Earlier:
-    """A term that was worked out further up the page, in the population `home`."""
+    """A term that was worked out further up the page, in the population `home`, by a `route`."""
 
     term: Expr
     value: Expr
     home: Among
     is_computed: bool
+    route: str = ""
 
 
 class Knowledge(Vocabulary):

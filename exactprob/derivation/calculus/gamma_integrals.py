@@ -124,6 +124,7 @@ def gamma(operation: Operation, law: Gamma, order: sympy.Expr = sympy.S.One) -> 
     u = operation.letter("uvwy")
     body = times(power(written(u), written(law.shape - 1)), exponential(written(-u)))
     constant = (constant / scale).grouped()
+    constant = operation.factors(constant.value) if constant.value.is_number else constant
     after = constant.before(operation.over(u, sympy.S.Zero, sympy.oo, body))
     lines.append(line("substituting", after, written(u), written(law.rate * x**order)))
     return lines + _ending(operation, "a gamma integral", constant, whole)
@@ -159,5 +160,7 @@ def by_parts(operation: Operation) -> Lines:
     rest = operation.factors(size * order).before(inner)
     bracket = ex.Between(operation.node.index, operation.node.low, operation.node.high, curve)
     ends = Operation(bracket, [], operation.known).at_limits()
+    if ends != ex.ZERO and order > 1:
+        return []
     after = rest if ends == ex.ZERO else plus(ends, rest)
     return [line("integrating by parts", plus(bracket, rest)), line("putting in the limits", after)]

@@ -11,7 +11,7 @@ from exactprob.derivation.calculus.operation import Operation
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import spans
 from exactprob.derivation.laws.finding import Found, instance, law_of
-from exactprob.derivation.laws.formulas import formula_of, letters
+from exactprob.derivation.laws.formulas import folded, formula_of, letters
 from exactprob.derivation.laws.joint import letter_for
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules.moments import of

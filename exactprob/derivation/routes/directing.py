@@ -24,11 +24,6 @@ _PASSING = frozenset({
     "linearity of expectation", "multiplying out", "variance of a linear function",
     "the mean of an indicator", "change of population",
 })  # fmt: skip
-_QUOTING = (
-    "the law's mean", "the law's variance", "the law's tail", "the moment generating function",
-    "inverting the cdf",
-)  # fmt: skip
-"""The formulas that `by definition` derives."""
 _FIRST_STEPS = (FIRST_STEP, "conditioning on the next trial")
 _DEEPEST = 5
 _DETOUR = 12
@@ -57,12 +52,13 @@ def _is_on(line: Rewrite, whole: Rewrite, on: tuple[Node, ...]) -> bool:
 
 
 def directed(question: Expr, rules: Iterable[Rule], known: Knowledge, by: Approach) -> Directed:
-    """It is empty if the route does not apply."""
-    if by.name == "definition":
-        known.refused = {*known.refused, *_QUOTING}
-        known.earlier.clear()
+    """It is empty if the route does not apply.
+
+    A part of the question that is stated, or was worked out above by this route, is just used.
+    """
     usable = [each for each in rules if each.by in ("", by.name)]
-    stated = {known.key(left) for left, _ in known.equalities}
+    settled = {known.key(left) for left, _ in known.equalities}
+    settled |= {key for key, each in known.earlier.items() if each.route == by.name}
     found: dict[Hashable, tuple[Expr, list[Rewrite]]] = {}
 
     def leads(expr: Expr, depth: int) -> bool:
@@ -75,11 +71,12 @@ def directed(question: Expr, rules: Iterable[Rule], known: Knowledge, by: Approa
 
     def visit(term: Expr, depth: int) -> bool:
         key = known.key(term)
-        if key not in found and depth <= _DEEPEST and not (depth and key in stated):
+        if key not in found and depth <= _DEEPEST and not (depth and key in settled):
             found[key] = term, []
             each = [r for r in offers(usable, term, known) if not _is_refused(r, known)]
             own = [rewrite for rewrite in each if rewrite.onward and passes(rewrite, depth)]
             direct = [rewrite for rewrite in each if takes(rewrite, by)]
+            leads(ex.Tuple(tuple(term for r in direct for term in r.uses)), depth + 1)
             others = [r for r in each if not (own or r in direct) and _prepares(r)]
             others = [rewrite for rewrite in others if passes(rewrite, depth)]
             ranks = filter(None, [own, direct, others])

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import sympy
 
+from exactprob.model.node import walk
+from exactprob.model.node import outermost
 from exactprob.algebra.booleans import branches
 from exactprob.algebra.kinds import Condition
 from exactprob.derivation.calculus.factors import exponential, power
@@ -23,7 +25,7 @@ from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment
 
-_ORDINALS = ("first", "second", "third", "fourth")
+_HIGHEST = 4
 
 
 @rule("the mgf at 0", on=Moment, basis="cross-checked", by="mgf")
@@ -36,7 +38,7 @@ def differentiated(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
             order = 1
         case _:
             return
-    if not 1 <= order <= len(_ORDINALS) or term.given_variables:
+    if not 1 <= order <= _HIGHEST or term.given_variables:
         return
     t = _letter(term, known)
     tilt = exponential(times(t, x))
@@ -46,13 +48,15 @@ def differentiated(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     for k in range(1, order + 1):
         slope = ex.Derivative(t, curve)
         curve = _shortest(to_sympy(slope), known)
-        line = Rewrite(slope, rule="differentiating", then=Rewrite(curve, rule=ARITHMETIC))
+        name = "differentiating the mgf" if k == 1 else "differentiating again"
+        line = Rewrite(slope, rule=name, then=Rewrite(curve, rule=ARITHMETIC))
         equations.append((moments.of(term, "E", times(power(x, ex.Number(k)), tilt)), line))
     value = to_sympy(curve).xreplace({to_sympy(t): sympy.S.Zero})
     after = formula(value, known.uses_decimals) if not value.has(sympy.nan, sympy.zoo) else None
     after = after or ex.Limit(ex.Dummy(t.name), ex.ZERO, substitute(curve, {t: ex.Dummy(t.name)}))
-    name = f"the mgf's {_ORDINALS[order - 1]} derivative at 0"
-    yield Rewrite(after, rule=name, equations=tuple(equations), assuming=sympy.And.make_args(near))
+    name = f"letting {t.name} tend to 0" if isinstance(after, ex.Limit) else f"putting {t.name} = 0"
+    new = tuple(each for each in equations if known.key(each[0]) not in known.earlier)
+    yield Rewrite(after, rule=name, equations=new, assuming=sympy.And.make_args(near))
 
 
 def _letter(term: Moment, known: Knowledge) -> ex.Parameter:
@@ -74,11 +78,12 @@ def _generating(
     found = law_of(x, mgf, known)
     if found and (quoted := formula_of(found.law, "mgf", t)):
         name = "the moment generating function"
+        quoted = _shortest(value, known) if ex.ZERO in walk(quoted) else quoted
         return Rewrite(quoted, rule=name, because=(found.statement,), remark=found.remark), near
     last = Rewrite(_shortest(value, known), rule=ARITHMETIC)
     for how in offers((moments.over_table, integrating.integral), mgf, known):
         if not how.result.mentions:
-            return how.followed_by(last) if how.result.contains(ex.Binder) else how, near
+            return how.followed_by(last) if any(outermost(how.result, ex.Binder)) else how, near
     return Rewrite(last.after, rule="the moment generating function"), near
 
 
@@ -89,7 +94,8 @@ def _stops_at_zero(near: Condition, t: sympy.Symbol) -> bool:
 
 def _shortest(value: sympy.Expr, known: Knowledge) -> Expr:
     terms = sympy.Add(*[sympy.powsimp(term) for term in sympy.Add.make_args(value)])
-    forms = terms, sympy.powsimp(sympy.factor_terms(sympy.together(terms)))
+    common = sympy.factor_terms(terms).replace(lambda e: e.is_Add and e.is_polynomial(), sympy.expand)
+    forms = terms, common, sympy.powsimp(sympy.factor_terms(sympy.together(terms)))
     return formula(min(forms, key=sympy.count_ops), known.uses_decimals)
 
 

@@ -71,7 +71,7 @@ def _images(term: Term, known: Knowledge) -> list[Any]:
     subject, *rest = map(known.lowered, (*subject_of(term), *term.given))
     whole = ex.Tuple((subject, *rest))
     nodes = list(dict.fromkeys(outermost(whole, ex.Variable | Element)))  # type: ignore[arg-type]
-    if not 2 <= len(nodes) <= _MOST_SWAPPED or whole.contains(Summary) or whole.contains(Term):
+    if not 2 <= len(nodes) <= _MOST_SWAPPED or any(outermost(whole, Summary)) or any(outermost(whole, Term)):
         return []
     found = {_form(subject): subject}
     for order in itertools.permutations(nodes) if _are_exchangeable(nodes, term, known) else ():
@@ -162,7 +162,7 @@ def at_the_centre(term: Moment | Quantile, known: Knowledge) -> Iterator[Rewrite
             yield _about(formula(centre, known.uses_decimals), centre)
         return
     subject = term.arguments[0]
-    if term.kind != "E" or len(subject.mentions) != 1 or subject.contains(Term):
+    if term.kind != "E" or len(subject.mentions) != 1 or any(outermost(subject, Term)):
         return
     (x,) = known.nodes(subject.mentions)
     if isinstance(x, ex.Variable):

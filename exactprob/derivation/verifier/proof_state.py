@@ -5,6 +5,7 @@ from typing import Any
 
 import sympy
 
+from exactprob.inference.parameters import plain
 from exactprob.algebra.caching import cached_property
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Origin, Rewrite
@@ -112,11 +113,22 @@ class ProofState:
         left, right = self._evaluated[left, where], self._evaluated[right, where]
         if left == right:
             return True
+        if left.has(sympy.oo) and (pairs := self._same_cases(left, right)):
+            return all(self.equal(plain(a), plain(b), where) for a, b in pairs)
         difference = left - right
         if difference.has(sympy.oo, -sympy.oo, sympy.nan) and not difference.has(sympy.Piecewise):
             return False
         verdict = calculus.is_zero(difference, where)
         return self._cancels(difference) if verdict is None else verdict
+
+    def _same_cases(self, *sides: sympy.Expr) -> list[tuple[sympy.Expr, sympy.Expr]]:
+        """Their branches side by side, if they have the same cases."""
+        left, right = (sympy.piecewise_fold(self.parameters.sharpen(side)) for side in sides)
+        if not (isinstance(left, sympy.Piecewise) and isinstance(right, sympy.Piecewise)):
+            return []
+        if [each.cond for each in left.args] != [each.cond for each in right.args]:
+            return []
+        return [(a.expr, b.expr) for a, b in zip(left.args, right.args, strict=True)]
 
     def _cancels(self, difference: sympy.Expr) -> bool:
         """With each power split up, as b^(1 + 1/g) is into b b^(1/g)."""
