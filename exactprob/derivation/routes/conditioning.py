@@ -7,7 +7,6 @@ from typing import Any
 
 import sympy
 
-from exactprob.model.node import Node
 from exactprob.algebra.polynomials import tidy
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import regions, spans
@@ -27,7 +26,7 @@ from exactprob.errors import Undecided
 from exactprob.inference.parameters import plain
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Proposition, walk
+from exactprob.model.node import Expr, Node, Proposition, walk
 from exactprob.model.sequences import Element
 from exactprob.model.substitution import substitute
 from exactprob.model.terms import DensityAt, Moment, Probability, Term, conditions
@@ -149,7 +148,11 @@ class _Mixture:
         within = [y > low, y < high] if self.is_smooth else [y >= low, y <= high]
         pieces = self._pieces(y, mass, self._value(inner, y, *within))
         after = total(self._over(*p.limits[0][1:], self._spelt(inner, *p.body)) for p in pieces)
-        if isinstance(inner, Moment) and inner.given and not law_of(inner.arguments[0], inner, known):
+        if (
+            isinstance(inner, Moment)
+            and inner.given
+            and not law_of(inner.arguments[0], inner, known)
+        ):
             first = replace(first, uses=(replace(term, given=(variable,)),))
         return first.followed_by(Rewrite(after, rule="the laws' formulas"))
 

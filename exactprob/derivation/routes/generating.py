@@ -4,8 +4,6 @@ from collections.abc import Iterator
 
 import sympy
 
-from exactprob.model.node import walk
-from exactprob.model.node import outermost
 from exactprob.algebra.booleans import branches
 from exactprob.algebra.kinds import Condition
 from exactprob.derivation.calculus.factors import exponential, power
@@ -20,7 +18,7 @@ from exactprob.derivation.steps import ARITHMETIC
 from exactprob.derivation.writing import formula, times
 from exactprob.errors import Undecided
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr
+from exactprob.model.node import Expr, outermost, walk
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment
@@ -94,7 +92,9 @@ def _stops_at_zero(near: Condition, t: sympy.Symbol) -> bool:
 
 def _shortest(value: sympy.Expr, known: Knowledge) -> Expr:
     terms = sympy.Add(*[sympy.powsimp(term) for term in sympy.Add.make_args(value)])
-    common = sympy.factor_terms(terms).replace(lambda e: e.is_Add and e.is_polynomial(), sympy.expand)
+    common = sympy.factor_terms(terms).replace(
+        lambda e: e.is_Add and e.is_polynomial(), sympy.expand
+    )
     forms = terms, common, sympy.powsimp(sympy.factor_terms(sympy.together(terms)))
     return formula(min(forms, key=sympy.count_ops), known.uses_decimals)
 

@@ -71,7 +71,11 @@ def _images(term: Term, known: Knowledge) -> list[Any]:
     subject, *rest = map(known.lowered, (*subject_of(term), *term.given))
     whole = ex.Tuple((subject, *rest))
     nodes = list(dict.fromkeys(outermost(whole, ex.Variable | Element)))  # type: ignore[arg-type]
-    if not 2 <= len(nodes) <= _MOST_SWAPPED or any(outermost(whole, Summary)) or any(outermost(whole, Term)):
+    if (
+        not 2 <= len(nodes) <= _MOST_SWAPPED
+        or any(outermost(whole, Summary))
+        or any(outermost(whole, Term))
+    ):
         return []
     found = {_form(subject): subject}
     for order in itertools.permutations(nodes) if _are_exchangeable(nodes, term, known) else ():

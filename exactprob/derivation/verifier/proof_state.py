@@ -5,13 +5,13 @@ from typing import Any
 
 import sympy
 
-from exactprob.inference.parameters import plain
 from exactprob.algebra.caching import cached_property
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Origin, Rewrite
 from exactprob.derivation.verifier.claims.quantities import Quantities
 from exactprob.inference.assumptions import Assumptions
 from exactprob.inference.lowering import Lowering
+from exactprob.inference.parameters import plain
 from exactprob.inference.results import Basis, Conditions
 from exactprob.model import expressions as ex
 from exactprob.model.events import ALWAYS
