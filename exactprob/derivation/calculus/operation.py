@@ -100,7 +100,8 @@ class Operation:
             return bool(value.is_positive)
         if calculus.is_zero(abs(value) - value, self.where):
             return True
-        return self.known.parameters.readily_implies(value > 0)
+        above, below = sympy.fraction(sympy.together(value))
+        return self.known.parameters.implies(above * below > 0) if self.is_thorough else False
 
 
 def line(name: str, after: Expr, *reason: Expr, remark: str = "") -> Rewrite:

@@ -148,12 +148,6 @@ class _Mixture:
         within = [y > low, y < high] if self.is_smooth else [y >= low, y <= high]
         pieces = self._pieces(y, mass, self._value(inner, y, *within))
         after = total(self._over(*p.limits[0][1:], self._spelt(inner, *p.body)) for p in pieces)
-        if (
-            isinstance(inner, Moment)
-            and inner.given
-            and not law_of(inner.arguments[0], inner, known)
-        ):
-            first = replace(first, uses=(replace(term, given=(variable,)),))
         return first.followed_by(Rewrite(after, rule="the laws' formulas"))
 
     def _value(self, term: Term, y: sympy.Symbol, *within: Any) -> sympy.Expr:

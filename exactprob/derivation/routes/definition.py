@@ -60,7 +60,7 @@ def as_a_sum(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         means = [(formula(c, False), substitute(read.spelt(w).node, back)) for c, w in parts]
         after = total(scaled(c, of(term, "E", w)) for c, w in means)
         yield Rewrite(after, rule="linearity of expectation", cost=0.1, onward=True)
-    elif not isinstance(subject, ex.Add) and not subject.contains(ex.Indicator):
+    elif not isinstance(subject, ex.Add) and not any(outermost(subject, ex.Indicator)):
         after = replace(whole, body=times(weight, whole.body))
         yield Rewrite(after, because=(found.statement,), remark=found.remark, cost=0.2)
 

@@ -91,12 +91,15 @@ def _stops_at_zero(near: Condition, t: sympy.Symbol) -> bool:
 
 
 def _shortest(value: sympy.Expr, known: Knowledge) -> Expr:
-    terms = sympy.Add(*[sympy.powsimp(term) for term in sympy.Add.make_args(value)])
-    common = sympy.factor_terms(terms).replace(
-        lambda e: e.is_Add and e.is_polynomial(), sympy.expand
-    )
-    forms = terms, common, sympy.powsimp(sympy.factor_terms(sympy.together(terms)))
-    return formula(min(forms, key=sympy.count_ops), known.uses_decimals)
+    """As a sum or as one fraction, with each exponential left as it is."""
+    hidden = {part: sympy.Dummy() for part in sorted(value.atoms(sympy.exp), key=str)}
+    terms = sympy.Add(*map(sympy.powsimp, sympy.Add.make_args(value.xreplace(hidden))))
+    above, below = sympy.fraction(sympy.together(terms))
+    opened = sympy.expand(above) if above.is_polynomial() else above
+    forms = [sympy.powsimp(sympy.factor_terms(top) / below) for top in (above, opened)]
+    forms += [terms] * (below == 1)
+    best = min(forms, key=sympy.count_ops).xreplace({v: k for k, v in hidden.items()})
+    return formula(best, known.uses_decimals)
 
 
 RULES = (differentiated,)
