@@ -15,7 +15,7 @@ from exactprob.derivation.writing import minus, plus, times
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, map_children
-from exactprob.model.terms import Moment, Term
+from exactprob.model.terms import Moment, Probability, Term
 
 _WEAK: dict[str, ev.Relation] = {"<": "<=", ">": ">=", "<=": "<=", ">=": ">=", "=": "="}
 _STRICT: dict[str, ev.Relation] = {"<=": "<", ">=": ">"}
