@@ -181,8 +181,8 @@ class Derivation:
         """The display, with the conditions that a reader does not know already."""
         display, context = self._display, self._context
         model = [*context.scope.names.values(), *[fact.statement for fact in context.world.facts]]
-        said = worth_saying(display.working.conditions, context.engine.parameters, model)
-        return replace(display, conditions=said)
+        said = worth_saying(display.working, context.engine.parameters, model)
+        return replace(display, conditions=said, given=context.engine.parameters.conditions)
 
     @property
     def _working(self) -> Working | Proof:

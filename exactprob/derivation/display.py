@@ -24,18 +24,21 @@ _LONGEST_REASON = 52
 
 @dataclass(frozen=True)
 class Display:
-    """`conditions` are those of the working that are worth saying."""
+    """`conditions` are those of the working that are worth saying. The facts have `given` some."""
 
     working: Working | Proof
     scope: Scope
     among: Among
     style: Style
     conditions: Conditions = ()
+    given: Conditions = ()
 
     def typeset(self, form: Typeset, tag: Tag | None = None) -> str:
         with pages.current_page(comments=True) as page:
             out = pages.printer(self.scope, self.style, self.among)
-            return Narration(self.working, self.conditions, out, page, form, tag).typeset()
+            return Narration(
+                self.working, self.conditions, self.given, out, page, form, tag
+            ).typeset()
 
     def text(self, tag: Tag | None = None) -> str:
         parts = [

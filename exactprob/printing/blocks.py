@@ -145,6 +145,8 @@ class Sentence(Told):
 
 def _ragged(said: Prose) -> str:
     """Formulas leave TeX few places to break a line."""
+    if len(said) < current_style().width or said == prose.words_of(said):
+        return prose.set_in(said, "latex")
     return rf"{{\raggedright\noindent {prose.set_in(said, 'latex')}\par}}"
 
 

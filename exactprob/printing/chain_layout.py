@@ -98,7 +98,10 @@ def _rows(
         joined = f"{before} {unmarked(step)}"
         joins = line.inline and not before.startswith(indent) and not (note and line.note)
         note = note or line.note
-        if joins and measure(joined + noted(note) * bool(note)) <= room + measure(indent):
+        # A value and its decimal stay together.
+        decimal = steps[at + 1 :] if len(steps) == at + 2 and chain.lines[-1].inline else []
+        whole = unmarked(" ".join([joined, *decimal]))
+        if joins and measure(whole + noted(note) * bool(note)) <= room + measure(indent):
             rows[-1] = ("", joined, note)
         else:
             rows += wrapped(step, line.note)

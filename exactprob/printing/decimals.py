@@ -12,7 +12,7 @@ from exactprob.printing.style import Style, current_style
 
 _POSITIONAL = range(-7, 15)
 _LONGEST_DECIMAL = 12
-_LONGEST_FRACTION, _LONGEST_WHOLE = 20, 40
+_LONGEST_FRACTION, _LONGEST_WHOLE, _SPARE_DIGITS = 20, 40, 5
 
 
 def spelling(number: Number, style: Style) -> str:
@@ -33,7 +33,10 @@ def is_long(node: object, style: Style) -> bool:
     if not isinstance(node, Number):
         return False
     longest = _LONGEST_WHOLE if node.value.denominator == 1 else _LONGEST_FRACTION
-    return len(spelling(node, style)) > max(longest, style.digits + 10)
+    written = spelling(node, style)
+    if "." in written:
+        return len(written.replace(".", "").lstrip("-0")) > style.digits + _SPARE_DIGITS
+    return len(written) > max(longest, 2 * style.digits)
 
 
 def magnitude(value: numbers.Exact) -> int:

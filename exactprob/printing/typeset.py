@@ -10,7 +10,16 @@ from exactprob.model.node import Expr, Node, Unread, walk
 from exactprob.printing.escaping import latex_text
 from exactprob.printing.identifiers import name_latex
 from exactprob.printing.plain import Plain
-from exactprob.printing.printer import AT_DIGIT, AT_FACTOR, AT_PRODUCT, Level, Printed, unmarked
+from exactprob.printing.printer import (
+    AT_DIGIT,
+    AT_FACTOR,
+    AT_PRODUCT,
+    BEGIN,
+    END,
+    Level,
+    Printed,
+    unmarked,
+)
 from exactprob.printing.widths import page_width, width
 
 _OPERATORS = {
@@ -134,7 +143,9 @@ class Latex(Plain):
     def _delimited(self, delimiter: str, x: Expr) -> Printed:
         left, inside, right = rf"\l{delimiter}", self.show(x), rf"\r{delimiter}"
         tall = _TALL.search(inside)
-        return self._fenced(left, inside, right) if tall else f"{left} {inside} {right}", Level.ATOM
+        return self._fenced(
+            left, inside, right
+        ) if tall else f"{left} {BEGIN}{inside}{END} {right}", Level.ATOM
 
     def apply_mod(self, x: Expr, m: Expr) -> Printed:
         return rf"{self.show(x, Level.POWER)} \bmod {self.show(m, Level.POWER)}", Level.SUM

@@ -15,7 +15,7 @@ _POINTS = {
     **dict.fromkeys(["+", "-", r"\times", r"\cap", r"\cup", r"\pm"], 12.3),
     **dict.fromkeys([r"\left", r"\right", r"\bigl", r"\bigr", r"\big"], 3.2),
     **dict.fromkeys([r"\mathbb", r"\mathbf", r"\mathcal", r"\overline", r"\hat", r"\tilde"], 0.0),
-    r"\textstyle": 0.0, r"\max": 20.0, r"\min": 18.0, r"\ln": 10.0, r"\exp": 17.0,
+    r"\Bigl": 2.0, r"\Bigr": 2.0, r"\textstyle": 0.0, r"\max": 20.0, r"\min": 18.0, r"\ln": 10.0, r"\exp": 17.0,
     ",": 4.5, ":": 8.4, r"\,": 1.7, r"\mid": 8.4, r"\cdot": 7.3, r"\Pr": 12.4, r"\quad": 10.0,
     r"\qquad": 20.0, r"\sum": 18.0, r"\prod": 16.0, r"\int": 12.0, r"\sqrt": 10.0, r"\dots": 14.0,
     r"\lim": 16.0, r"\bmod": 25.0, r"\to": 15.6, r"\infty": 10.0, r"\%": 8.4,

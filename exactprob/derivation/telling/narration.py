@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from exactprob import printing
 from exactprob.derivation import steps
@@ -11,10 +11,12 @@ from exactprob.derivation.telling import deductions, ranges, reasons, unknowns
 from exactprob.derivation.telling.lines import Lines, Shown
 from exactprob.derivation.telling.reasons import Reason
 from exactprob.inference.results import Conditions
-from exactprob.model.expressions import Dummy
+from exactprob.model.events import Or
+from exactprob.model.expressions import ZERO, Dummy
 from exactprob.model.node import Node, outermost, rewrite, walk
+from exactprob.model.scope import Declaration
 from exactprob.model.sequences import Summary
-from exactprob.model.statements import Independent, Network
+from exactprob.model.statements import Follows, Independent, Network
 from exactprob.printing import chain_layout
 from exactprob.printing.chain_layout import Chain, Tag
 from exactprob.printing.pages import Page
@@ -44,19 +46,20 @@ class _Passage:
 
 @dataclass
 class Narration:
-    """`conditions` are those worth saying, and `tag` numbers the result."""
+    """`conditions` are those worth saying, of which the facts have `given` some. `tag` numbers the result."""
 
     working: Working | Proof
     conditions: Conditions
+    given: Conditions
     out: Textbook
     page: Page
     form: Typeset
     tag: Tag | None = None
-    _cited: set[Node] = field(default_factory=set)
 
     def typeset(self) -> str:
         is_proof = isinstance(self.working, Proof)
         self._name_sums()
+        self.conditions = self._unsaid()
         passages, written = self._passages(), []
         for at, passage in enumerate(passages):
             is_last = passage is passages[-1]
@@ -71,6 +74,19 @@ class Narration:
         elif closing:
             written.append(self._told(closing))
         return ("\n" if self.form == "latex" else "\n\n").join(written)
+
+    def _unsaid(self) -> Conditions:
+        """The page's own facts are repeated only for a letter that stands in the question."""
+        stated = [fact for fact in self.out.glossary.stated if not fact.mentions]
+        said = frozenset[str]().union(*[fact.parameters for fact in stated])
+        question = self.working.claim if isinstance(self.working, Proof) else self.working.question
+        hidden = rewrite(question, lambda part: ZERO if isinstance(part, Summary) else None)
+        return tuple(
+            condition
+            for condition in self.conditions
+            if condition not in self.given
+            or {symbol.name for symbol in condition.free_symbols} - (said - hidden.parameters)
+        )
 
     def _name_sums(self) -> None:
         """A sum that would fill line after line gets a letter."""
@@ -97,7 +113,10 @@ class Narration:
         return f"{'for' if self._is_run_on else 'This holds for'} {self._range(self.conditions)}."
 
     def _range(self, conditions: Conditions) -> Prose:
-        return series(map(self.out.maths, ranges.tidied(conditions)))
+        each = ranges.tidied(conditions)
+        said = [self.out.maths(one) for one in each if not isinstance(one, Or)]
+        either = [series(map(self.out.maths, x.parts), "or") for x in each if isinstance(x, Or)]
+        return ", with ".join([series(said), *either] if said else either)
 
     def _told(self, said: Prose, after: str = "") -> str:
         said = f"{self.page.introductions()} {said}".strip()
@@ -176,12 +195,14 @@ class Narration:
         return reasons.reason_for(step, self._because(step))
 
     def _because(self, step: Step) -> list[Node]:
-        """A law is cited once. Outside a proof, the rule's name says enough of independence."""
-        implied = () if isinstance(self.working, Proof) else (Independent, Network)
-        stated = [s for s in step.because if not isinstance(s, implied) and s not in self._cited]
+        """What the page has stated is not stated again. Outside a proof, the rule's name says enough of independence."""
+        stated, cited = list(step.because), self.out.glossary.stated
+        if not isinstance(self.working, Proof):
+            stated = [s for s in stated if not isinstance(s, Independent | Network)]
+        stated = [s for s in stated if not (isinstance(s, Follows | Declaration) and s in cited)]
         if sum(len(printing.text(each, self.out.scope)) for each in stated) > _LONGEST_GROUNDS:
             stated = []
-        self._cited.update(stated)
+        cited.update(stated)
         return list(dict.fromkeys([*stated, *reasons.warrants(step)]))
 
     def _grounds(self, reason: Reason) -> list[Prose]:
@@ -208,6 +229,8 @@ class Narration:
             said = reasons.lead(passage.reasons, list(dict.fromkeys(grounds)))
         elif passage.calculation[0].rule == steps.GIVEN and len(passage.calculation) == 1:
             said = "we are given that"
+        if said == "solving," and above and above[-1].chains[1:]:
+            return f"{passage.preface} Solving these equations,".strip()
         if passage.case != (above[-1].case if above else ()):
             joint = f"for {self._range(passage.case)}" if passage.case else ""
             is_collected = passage.calculation[0].rule == steps.BY_CASES
@@ -217,7 +240,9 @@ class Narration:
         if joint and not passage.reasons and not joint.startswith(("for", "in all")):
             said = {"so": "hence", "then": "then"}.get(joint, f"{joint},")
         elif joint:
-            said = f"{'finally' if (joint, said[:5]) == ('so', 'since') else joint}, {said}"
+            if joint == "so" and said.startswith("since"):
+                joint = "finally" if above[1:] else "then"
+            said = f"{joint}, {said}"
         return f"{passage.preface} {prose.capitalised(said)}".strip()
 
     def _joint(self, passage: _Passage, above: Sequence[_Passage], is_answer: bool) -> str:

@@ -3,20 +3,24 @@
 from collections.abc import Iterable
 from typing import Any
 
+from exactprob.derivation.steps import Proof, Working
 from exactprob.inference.parameters import Parameters
 from exactprob.inference.results import Conditions
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Node
+from exactprob.model.node import Node, outermost
 from exactprob.model.symbolic import from_sympy
 
 
-def worth_saying(conditions: Conditions, region: Parameters, model: Iterable[Node]) -> Conditions:
+def worth_saying(working: Working | Proof, region: Parameters, model: Iterable[Node]) -> Conditions:
     """Those that the facts do not give, and the range of any letter that only the question has."""
     known = frozenset[str]().union(*[fact.parameters for fact in model if fact.mentions])
+    asked = working.claim if isinstance(working, Proof) else working.question
+    bound = {part.index.name for part in outermost(asked, ex.Limit)}
     return tuple(
         condition
-        for condition in conditions
+        for condition in working.conditions
+        if bound.isdisjoint(symbol.name for symbol in condition.free_symbols)
         if {symbol.name for symbol in condition.free_symbols} - known
         or not (condition in region.conditions or region.implies(condition))
     )

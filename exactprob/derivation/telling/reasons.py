@@ -9,7 +9,9 @@ from exactprob.derivation import steps
 from exactprob.derivation.steps import Step
 from exactprob.model import events as ev
 from exactprob.model.node import Node
+from exactprob.model.scope import Declaration
 from exactprob.model.statements import Follows
+from exactprob.printing import name_latex
 from exactprob.printing.textbook.laws import family_name
 from exactprob.printing.textbook.prose import Prose, maths, series, words
 
@@ -47,7 +49,7 @@ _IN_A_SENTENCE = {
     "a certain event": "the event is certain",
     "taking away the other cases": "subtracting the other cases",
     "a transient state": "the state is transient",
-    "the law of one trial": "the distribution of a single trial",
+    "the law of one trial": "for a single trial",
     "the mean as an integral": "writing the expectation as an integral",
     "the mean as a sum": "writing the expectation as a sum",
     "the share of the length": "comparing lengths",
@@ -61,7 +63,9 @@ _IN_A_SENTENCE = {
     "the value of the inner term": "putting in the inner value",
     "antiderivative": "integrating",
     "balance": "the balance equations",
-    "from the table": "reading from the table",
+    "summing and integrating over the stated laws": "direct calculation",
+    "exact summation or integration": "direct calculation",
+    "putting in the formula": "from the formula above",
     "one draw after another": "taking the draws one after another",
     "what is left in the urn": "counting what is left in the urn",
     "cases for the first draw": "conditioning on the first draw",
@@ -98,14 +102,18 @@ _NEEDS_THE = re.compile(
     r"|.*\b(?:rule|formula|inequality|theorem|property|identity|law|axiom|bound|principle)s?$"
 )
 _TOKEN = (
-    r"(?!a [a-z]{2})[-(]*(?:[A-Za-z]|\d+|(?:[A-Za-z0-9)]++[(^/_!]++)++-?[A-Za-z0-9]*+)[)!]*"
+    r"(?!a [A-Za-z]{2})[-(]*(?:[A-Za-z]|\d+|(?:[A-Za-z0-9)]++[(^/_!]++)++-?[A-Za-z0-9]*+)[)!]*"
     r"(?:\^\(?\w)?"
 )
 _FORMULA = re.compile(
-    rf"\$([^$]+)\$|(?<![^\s(])({_TOKEN}(?: (?:[-+=<>*] )?{_TOKEN})*)(?=$|[\s,.;:]|-th)"
+    rf"\$((?:\\.|[^$\\])+)\$|(?<![^\s(])({_TOKEN}(?: (?:[-+=<>*] )?{_TOKEN})*)(?=$|[\s,.;:]|-th)"
 )
 
-Grammar = Literal["noun", "gerund", "clause"]
+_LAW = re.compile(
+    r"\b(joint|marginal|conditional|stationary|normal|own|stated|same|its|their) law(?=s?\b)"
+)
+
+Grammar = Literal["noun", "gerund", "clause", "adverbial"]
 
 
 def grammar_of(phrase: str) -> Grammar:
@@ -115,6 +123,8 @@ def grammar_of(phrase: str) -> Grammar:
     """
     if re.match(r"(?!limiting|waiting|nothing)[a-z]+ing\b", phrase):
         return "gerund"
+    if re.match(r"(?:for|from|by|with|in|on) ", phrase):
+        return "adverbial"
     main = _SUBORDINATE.split(phrase.removeprefix("given it,"))[0]
     return "clause" if _VERB.search(main) else "noun"
 
@@ -156,7 +166,7 @@ def with_maths(text: str) -> Prose:
             return found[0]
         return maths(found[1] or re.sub(r"\b(log|exp|max|min)\b", r"\\\1", plain))
 
-    return _FORMULA.sub(formula, words(text))
+    return _FORMULA.sub(formula, _LAW.sub(r"\1 distribution", words(text)))
 
 
 @dataclass(frozen=True)
@@ -181,6 +191,8 @@ class Reason:
 
     @property
     def subject(self) -> Prose:
+        if re.match(r"(?:the )?(?:mean|variance|covariance) of\b", self.name):
+            return f"the formula for the {with_maths(self.name.removeprefix('the '))}"
         needs_the = _NEEDS_THE.match(self.name) and not _DETERMINED.match(self.name)
         is_noun = grammar_of(self.name) == "noun"
         return "the " * bool(is_noun and needs_the) + with_maths(self.name)
@@ -200,13 +212,22 @@ class Reason:
 def reason_for(step: Step, because: Sequence[Node]) -> Reason:
     """`because` are those of its statements that are worth saying."""
     if step.rule == steps.COMPUTED:
-        method = step.remark or "direct calculation"
+        method = _IN_A_SENTENCE.get(step.remark, step.remark) or "direct calculation"
         lack = "we omit the details" if step.lack == steps.NO_ROUTE else step.lack
         return Reason(method if grammar_of(method) != "clause" else "direct calculation", lack)
     if step.rule in UNSPOKEN:
         return Reason()
-    remark = step.remark.replace("any other by", "the others by")
-    return Reason.of(name_of(step), remark, because)
+    if step.rule == steps.BY_CASES:
+        return Reason(
+            _IN_A_SENTENCE[step.rule], "the others are found directly" * bool(step.remark)
+        )
+    if step.rule == "definition" and not because:
+        names = [each.name for each in step.because if isinstance(each, Declaration)]
+        named = series([f"${name_latex(name)}$" for name in names] or [""])
+        return Reason(
+            f"the definition{'s' * (len(names) > 1)} of {named}" if names else "definition"
+        )
+    return Reason.of(name_of(step), step.remark, because)
 
 
 def warrants(step: Step) -> Iterator[Node]:
@@ -228,12 +249,18 @@ def lead(reasons: Sequence[Reason], grounds: Sequence[Prose]) -> Prose:
     named = [reason for reason in reasons if reason.name]
     asides = [with_maths(aside) for aside in dict.fromkeys(r.aside for r in reasons) if aside]
     aside = f" ({'; '.join(asides)})" if asides else ""
-    how, verb = named[0].subject if named else "", named[0].verb if named else ""
+    if grounds or named[1:]:
+        named = [r for r in named if grammar_of(r.name) != "adverbial"] or named[: not grounds]
+    how, verb = (named[0].subject, named[0].verb) if named else ("", "")
     if named[1:]:
-        ways = [("using " * (grammar_of(r.name) == "noun")) + r.subject for r in named]
+        kinds = ["", *[grammar_of(reason.name) for reason in named]]
+        ways = [
+            "using " * (kind == "noun" != before) + reason.subject
+            for reason, before, kind in zip(named, kinds, kinds[1:], strict=False)
+        ]
         how, verb = series(ways, "and then"), "gives"
     if not grounds:
         return f"{how if named[1:] else named[0].adverbial}{aside},"
-    is_on_method = aside and not any(r.grounds and r.aside for r in reasons)
-    since = f"since {series(grounds)}{aside * (not is_on_method)},"
-    return f"{since} {how}{aside * bool(is_on_method)} {verb}" if named else since
+    is_on_method = bool(named) and not any(r.grounds and r.aside for r in reasons)
+    since = f"since{',' * grounds[0].startswith('given')} {series(grounds)}{aside * (not is_on_method)},"
+    return f"{since} {how}{aside * is_on_method} {verb}" if named else since

@@ -1,24 +1,28 @@
 """Sets arithmetic, functions and labels as a book does, and notes how to read them back."""
 
 import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from itertools import pairwise
 
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, node_class
 from exactprob.model.scope import Scope
 from exactprob.model.terms import Among
-from exactprob.printing.decimals import spelling
 from exactprob.printing.plain import Plain
 from exactprob.printing.printer import AT_FACTOR, AT_PRODUCT, Level, Printed, unmarked
 from exactprob.printing.style import Style
 from exactprob.printing.textbook.glossary import Glossary, Shorthand
 from exactprob.printing.textbook.prose import Wording, maths
+from exactprob.printing.widths import width
 
 _FUNCTIONS = {
     "beta": r"\mathrm{B}", "lowergamma": r"\gamma", "uppergamma": r"\Gamma",
     "sign": r"\operatorname{sgn}",
 }  # fmt: skip
+_SHORT = 32
 _LETTER = r"(?:[a-df-zA-DF-OQ-Z]|\\(?:[a-z]+a|mu|nu|pi|rho|tau|phi|psi))(?:[_^]\{[^{}]*\})*"
 
 
@@ -39,7 +43,7 @@ class Formulas(Wording):
         self, scope: Scope | None, style: Style | None, among: Among, glossary: Glossary
     ) -> None:
         super().__init__(scope, style, among)
-        self.glossary, self._is_in_fraction = glossary, False
+        self.glossary, self._is_small = glossary, False
 
     def is_taken(self, name: str) -> bool:
         """So is T where there is a T_1, and P and E always."""
@@ -75,7 +79,8 @@ class Formulas(Wording):
             return self.piece(node.base) if _is_symbolic(node.base) else self._factor(node.base)
         if isinstance(node.base, ex.Apply) and node.base.function == "log":
             power = self.script("^", self.slashed(node.exponent))
-            return self.bracket(self.show(node.base)) + power, Level.POWER
+            inside = self.show(node.base.arguments[0], Level.ATOM)
+            return self.bracket(rf"\ln {inside}") + power, Level.POWER
         return super().on_Pow(node)
 
     def _factor(self, node: Expr) -> Printed:
@@ -86,23 +91,72 @@ class Formulas(Wording):
         factors = node.factors
         if any(map(_is_symbolic, factors)):
             factors = tuple(factor for factor in factors if factor != ex.ONE)
+        bases = [getattr(factor, "base", factor) for factor in factors]
+        if (
+            len(bases) > 1
+            and not bases[0].children
+            and _is_symbolic(bases[0])
+            and bases[0] in bases[1:]
+        ):
+            rest, level = self.piece(ex.multiply(*factors[1:]))
+            rest = self.held((rest, level), Level.PRODUCT if factors[2:] else Level.POWER)
+            return rf"{self.show(factors[0], Level.POWER)}{AT_PRODUCT} \cdot {rest}", Level.PRODUCT
         return (
             super().on_Mul(replace(node, factors=factors)) if factors[1:] else self.piece(*factors)
         )
 
-    def on_Number(self, node: ex.Number) -> Printed:
-        written = spelling(node, self.style)
-        if self._is_in_fraction and re.fullmatch(r"\d+/\d+", written):
-            return written, Level.QUOTIENT
-        return super().on_Number(node)
+    @contextmanager
+    def _small(self) -> Iterator[None]:
+        """Where there is little height, as in a fraction or a sentence, short ones have a slash."""
+        outer, self._is_small = self._is_small, True
+        try:
+            yield
+        finally:
+            self._is_small = outer
+
+    def inline(self, node: Node) -> str:
+        with self._small():
+            return self.show(node)
+
+    def slashed(self, node: Node) -> str:
+        with self._small():
+            return super().slashed(node)
+
+    def all_of(self, parts: tuple[Node, ...]) -> str:
+        with self._small():
+            return super().all_of(parts)
+
+    def unsigned(self, written: str) -> Printed:
+        is_short = self._is_small and re.fullmatch(r"\d{1,12}/\d{1,12}", written)
+        return (written, Level.QUOTIENT) if is_short else super().unsigned(written)
 
     def on_Div(self, node: ex.Div) -> Printed:
-        """A fraction of numbers inside another has a slash."""
-        outer, self._is_in_fraction = self._is_in_fraction, True
-        try:
-            return super().on_Div(node)
-        finally:
-            self._is_in_fraction = outer
+        is_small = self._is_small
+        with self._small():
+            above, below = self.piece(node.numerator), self.piece(node.denominator)
+        if is_small and all(width(x) < _SHORT and "/" not in x for x, _ in (above, below)):
+            return (
+                f"{self.held(above, Level.PRODUCT)}/{self.held(below, Level.POWER)}",
+                Level.QUOTIENT,
+            )
+        return self._fraction(above, below)
+
+    def on_Between(self, node: ex.Between) -> Printed:
+        shown, level = super().on_Between(node)
+        body = self.show(node.body)
+        plain = f"[{body}]"
+        is_low = shown.startswith(plain)
+        return rf"\Bigl[ {body} \Bigr]{shown[len(plain) :]}" if is_low else shown, level
+
+    def _conjuncts(self, parts: Iterable[Node]) -> list[Printed]:
+        """With x > 0 and x < 1 as 0 < x < 1."""
+        parts = list(parts)
+        for at, (low, high) in enumerate(pairwise(list(parts))):
+            if isinstance(low, ev.Compare) and isinstance(high, ev.Compare):
+                signs = low.relation[0] + high.relation[0]
+                if signs == "><" and low.left == high.left and parts[at] is low:
+                    parts[at] = ev.Compare(ev.MIRRORED[low.relation], low.right, low.left)
+        return super()._conjuncts(parts)
 
     def on_Integers(self, node: ev.Integers) -> Printed:
         match node:

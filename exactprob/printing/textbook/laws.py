@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 from exactprob.laws.families import FAMILIES
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node
+from exactprob.model.node import Expr, Node, map_children
 from exactprob.model.statements import Formula, Law, Table
 from exactprob.model.terms import DensityAt, probability
 from exactprob.printing.printer import unmarked
+from exactprob.printing.textbook.glossary import Shorthand
 from exactprob.printing.textbook.prose import Prose, Wording, maths, series, words
 from exactprob.printing.widths import width
 
@@ -19,6 +20,8 @@ _KEYWORDS = {
     "sd": "standard deviation", "sds": "standard deviations", "df": "degrees of freedom",
 }  # fmt: skip
 _WIDEST_INLINE = 110
+EACH = Shorthand("")
+"""The subject, where many variables share a density."""
 
 
 class Predicate(NamedTuple):
@@ -29,7 +32,8 @@ class Predicate(NamedTuple):
 
     @property
     def of_each(self) -> Prose:
-        joint = {"is": "", "has": "with ", "takes": "taking "}[self.verb]
+        has = "having " if self.rest.startswith("the ") else "with "
+        joint = {"is": "", "has": has, "takes": "taking "}[self.verb]
         return f"each {joint}{self.rest}"
 
 
@@ -40,19 +44,21 @@ def symbol(law: Law, out: Wording) -> str | None:
         case "Normal":
             variance = given.get("variance") or _squared(given["sd"])
             letter = r"\mathcal{N}" if "N" in out.scope.names else "N"
-            return letter + out.bracket(out.listed([given["mean"], variance]))
+            return letter + out.bracket(out.listed(map(out.inline, [given["mean"], variance])))
         case "ChiSquared":
             return r"\chi^{2}" + out.script("_", out.show(given["df"]))
         case "Poisson":
-            return out.call("Poisson", *given.values())[0]
+            return out.call("Poisson", *map(out.inline, given.values()))[0]
     if law.family in _PREDICATES or tuple(given) != FAMILIES[law.family].positional:
         return None
-    return out.call(_SHORT_NAMES.get(law.family, law.family), *given.values())[0]
+    return out.call(_SHORT_NAMES.get(law.family, law.family), *map(out.inline, given.values()))[0]
 
 
 def _squared(sd: Expr) -> Expr:
     if isinstance(sd, ex.Apply) and sd.function == "sqrt":
         return sd.arguments[0]
+    if isinstance(sd, ex.Div | ex.Mul):
+        return map_children(sd, _squared)
     return sd if sd == ex.ONE else ex.Pow(sd, ex.Number(2))
 
 
@@ -142,7 +148,8 @@ def _stated_function(name: str, term: Callable[[Expr, Expr], Expr]) -> Callable[
         formula: Formula = given["formula"]
         is_joint = len(formula.dummies) > 1
         point = ex.Tuple(formula.dummies) if is_joint else formula.dummies[0]
-        equation = out.show(ev.Compare("=", term(subject, point), formula.body))
+        left = Shorthand(f"f({out.show(point)})") if subject == EACH else term(subject, point)
+        equation = out.show(ev.Compare("=", left, formula.body))
         what = "joint " * is_joint + name
         on = "" if formula.on == ev.ALWAYS else out.all_of(tuple(ev.conjuncts(formula.on)))
         if width(equation) > _WIDEST_INLINE or r"\frac" in equation or is_joint:

@@ -27,7 +27,7 @@ def clause(process: sq.Process, out: Wording) -> Prose:
         verb = "is" if high == ex.ONE else "are"
         return f"{each} {verb} drawn at random, {how} replacement, from {_urn(process, out)}"
     assert isinstance(process, sq.Iid)
-    said = laws.predicate(process.law, ex.Variable(process.sequence.name), out)
+    said = laws.predicate(process.law, laws.EACH, out)
     if process.law.family == "Mass":
         said = laws.predicate(process.law, sq.Element(process.sequence, out.index(process)), out)
     return f"{each} are independent, {said.of_each}"

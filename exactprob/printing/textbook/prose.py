@@ -58,6 +58,14 @@ def equation(name: str, formula: Prose) -> Prose:
     return f"{_INLINE}{name} = {formula[1:]}"
 
 
+def words_of(prose: Prose) -> str:
+    return _MATHS.sub("", prose)
+
+
+def has_display(prose: Prose) -> bool:
+    return _DISPLAYED in prose
+
+
 def in_line(prose: Prose) -> Prose:
     return prose.replace(_DISPLAYED, _INLINE)
 
@@ -104,8 +112,12 @@ def punctuated(latex: str) -> str:
 class Wording(Latex):
     """The printer as the wordings see it."""
 
+    def inline(self, node: Node) -> str:
+        """As it stands in a line of words."""
+        return self.show(node)
+
     def maths(self, node: Node) -> Prose:
-        return maths(self.show(node))
+        return maths(self.inline(node))
 
     def item(self, value: Node) -> Prose:
         """A value in a sentence, where a label is just a word."""

@@ -126,11 +126,11 @@ def _given(given: Given, out: Wording) -> Prose:
 def _follows(variable: Expr, law: st.Law, given: Given, out: Wording) -> Prose:
     said = laws.predicate(law, variable, out)
     are_variables = all(isinstance(part, Expr) for part in given)
-    if not (said.verb == "is" and is_formula(said.rest)):
-        return f"{_given(given, out)}{out.maths(variable)} {said.verb} {said.rest}"
-    subject = out.conditioned(out.show(variable), given if are_variables else ())
-    before = "" if are_variables else _given(given, out)
-    return before + maths(rf"{subject} \sim {laws.symbol(law, out)}")
+    after = f" given {maths(out.all_of(given))}" if given else ""
+    if said.verb == "is" and is_formula(said.rest):
+        subject = out.conditioned(out.show(variable), given if are_variables else ())
+        return maths(rf"{subject} \sim {laws.symbol(law, out)}") + after * (not are_variables)
+    return f"{_given(given, out)}{out.maths(variable)} {said.verb} {said.rest}"
 
 
 def _counts(node: st.Counts, out: Wording) -> Prose:

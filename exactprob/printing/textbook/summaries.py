@@ -140,7 +140,7 @@ def _by_value(summary: sq.Summary, which: Any, out: Wording) -> Prose:
 def _special(summary: sq.Summary, rule: sq.AtIndex, out: Wording) -> Prose | None:
     of, i, among = summary.of, rule.index, elements(summary.of, out)
     if (t := deadline_of(summary, out.scope)) is not None:
-        return f"the number of arrivals by time {out.maths(t)}, the gaps between them being {among}"
+        return f"the number of arrivals by time {out.maths(t)} (with interarrival times {among})"
     if of.low is not None:
         return None
     so_far = sq.Summary(replace(of, high=i), "distinct")

@@ -17,13 +17,14 @@ from exactprob.printing.textbook.statements import clause, is_set
 from exactprob.printing.textbook.symbols import Textbook
 from exactprob.printing.widths import page_width, width
 
-_WIDEST_INLINE = 190
+_WIDEST_INLINE, _MOST_CLAUSES = 190, 4
 _GAP = r", \qquad "
 
 
 def told(facts: Sequence[Proposition], out: Textbook, *, supposed: bool) -> Prose:
     """Unless they are `supposed`, the words before them have led up to them."""
     facts = [part for fact in facts for part in _parts(fact)]
+    out.glossary.stated.update(facts if supposed else ())
     ranges = [fact for fact in facts if fact.parameters and not fact.mentions] * supposed
     ranges = [fact for fact in ranges if not isinstance(fact, Declaration)]
     openings = iter(["Suppose that ", "Suppose also that "] if supposed else [""])
@@ -32,7 +33,12 @@ def told(facts: Sequence[Proposition], out: Textbook, *, supposed: bool) -> Pros
         members = list(run)
         known = frozenset[str]().union(*[fact.parameters for fact in members])
         for said in _definitions(members, out) if kind == "let" else _clauses(members, kind, out):
-            opening = "Let " if kind == "let" else next(openings, "Also, ")
+            opening = (
+                "Let "
+                if kind == "let"
+                else next(openings, "Suppose further that " if supposed else "Also, ")
+            )
+            opening = opening.replace("that ", "that, ") if said.startswith("given") else opening
             sentences += [out.glossary.introductions(), prose.capitalised(f"{opening}{said}.")]
         if own := [fact for fact in ranges if fact.parameters <= known]:
             sentences[-1] = f"{sentences[-1][:-1]}, where {series(map(out.maths, own))}."
@@ -88,20 +94,36 @@ def _clauses(members: Sequence[Proposition], kind: str, out: Textbook) -> Iterat
     if kind == "values":
         each = [out.show(member) for member in members]
         is_short = sum(map(width, each)) <= _WIDEST_INLINE and len(each) < 4
-        yield series(map(maths, each)) if is_short else _display(each, out)
+        yield series(map(out.maths, members)) if is_short else _display(each, out)
         return
+    waiting: list[Prose] = []
+    for said in _model(members, out):
+        is_simple = "," not in prose.words_of(said) and not prose.has_display(said)
+        if waiting and (not is_simple or len(waiting) == _MOST_CLAUSES):
+            yield _joined(waiting)
+            waiting = []
+        if is_simple:
+            waiting.append(said)
+        else:
+            yield said
+    yield from [_joined(waiting)] if waiting else []
+
+
+def _joined(clauses: list[Prose]) -> Prose:
+    return ", that ".join(clauses[:-1]) + ", and that " * bool(clauses[1:]) + clauses[-1]
+
+
+def _model(members: Sequence[Proposition], out: Textbook) -> Iterator[Prose]:
+    """Formulas that follow one another are one clause, with their independence if that is next."""
     waiting: list[Proposition] = []
-    for at, member in enumerate(members):
-        is_certain = is_set(member) and clause(member, out) == out.maths(member)
-        member = ev.Compare("=", probability(member), ex.ONE) if is_certain else member
+    for fact in members:
+        is_certain = is_set(fact) and clause(fact, out) == out.maths(fact)
+        member = ev.Compare("=", probability(fact), ex.ONE) if is_certain else fact
         if waiting and _is_independence_of(member, waiting):
             yield f"{series(clause(law, out) for law in waiting)} are independent"
         elif prose.is_formula(said := clause(member, out)):
             waiting.append(member)
             continue
-        elif waiting and at == len(members) - 1 and not said.startswith("given"):
-            joint = ", and that " if waiting[1:] else " and that "
-            yield series(clause(other, out) for other in waiting) + joint + said
         else:
             yield from [series(clause(other, out) for other in waiting)] if waiting else []
             yield said
