@@ -1,7 +1,10 @@
 """The law of one variable: its pmf or density, cdf, quantiles, mgf and family."""
 
+from typing import TYPE_CHECKING, Any
+
 import sympy
 
+from exactprob.algebra.caching import cached_property
 from exactprob.algebra import deadline
 from exactprob.api.query_context import QueryContext
 from exactprob.derivation.approaches import Approach
@@ -16,10 +19,13 @@ from exactprob.model.node import Expr, Node
 from exactprob.model.scope import declared_by
 from exactprob.model.sequences import Sequence
 from exactprob.model.statements import Follows
-from exactprob.model.terms import Given, expectation
+from exactprob.model.terms import Given, Term, expectation
 from exactprob.printing.blocks import Block, Display, Displayed, Paragraph, Tabular
 from exactprob.printing.chain_layout import Chain, Line
 from exactprob.printing.tabular import Grid
+
+if TYPE_CHECKING:
+    from exactprob.api.derivation import Derivation
 
 _MOST_SHOWN = 40
 
@@ -92,6 +98,33 @@ class Distribution(Displayed):
             return None
         return Law(law, {name: names.get(name, new) for name, new in declared_by(law).items()})
 
+    @cached_property
+    def working(self) -> "Derivation | None":
+        """The proof that it has its family's law, or else the derivation of its formula.
+
+        It is None for a law that was stated, and where there is no working.
+        """
+        from exactprob.api.derivation import derivation_of
+        from exactprob.derivation.proofs.distributions import working_for
+
+        context, law = self._context, self._outline.law
+        if law is None and self._outline.table is not None:
+            law = self._outline.listed
+        claim = law and Follows(self._variable, law, given=self._given)
+        term = None if self._outline.table is not None else self._term()
+        found = working_for(claim, term, context.engine, context.among, self._by)
+        return found and derivation_of(context, found)
+
+    def json(self) -> dict[str, Any]:
+        """Plain data: the law and its working as text."""
+        working = self.working
+        return {
+            "text": str(self),
+            "working": working and str(working),
+            "worked": bool(working and working.worked),
+            "verified": bool(working and working.verify()),
+        }
+
     def _read(self, thing: object, letter: str) -> tuple[QueryContext, Expr]:
         if thing is None:
             engine = self._context.engine
@@ -120,9 +153,7 @@ class Distribution(Displayed):
         if outline.table is not None and outline.law is None:
             words = f"{self._name} has {len(outline.table):,} values: ask for its table."
             return [Paragraph(words)]
-        other = "density" if outline.has_words else "cdf"
-        function = {"discrete": "pmf", "continuous": "density"}.get(outline.kind or "", other)
-        _, at = self._read(None, "k" if function == "pmf" else "x")
+        function, at = self._shown()
         try:
             line = Line("=", getattr(self, function)(at))
         except Undecided:
@@ -130,8 +161,17 @@ class Distribution(Displayed):
                 f"No formula was found for the law of {self._name}: ask for its cdf at a number."
             )
             return found or [Paragraph(words)]
-        term = TERMS[function](self._variable, at, self._given)
-        return [*found, Display(Chain(term, [line], among), scope)]
+        return [*found, Display(Chain(self._term(), [line], among), scope)]
+
+    def _shown(self) -> tuple[str, Expr]:
+        """The function that gives the law, and the letter at which it is taken."""
+        other = "density" if self._outline.has_words else "cdf"
+        function = {"discrete": "pmf", "continuous": "density"}.get(self._outline.kind or "", other)
+        return function, self._read(None, "k" if function == "pmf" else "x")[1]
+
+    def _term(self) -> Term:
+        function, at = self._shown()
+        return TERMS[function](self._variable, at, self._given)
 
     def _grid(self, table: dict[ex.Value, sympy.Expr]) -> Grid:
         numeric = not any(isinstance(value, str | tuple | Expr) for value in table)

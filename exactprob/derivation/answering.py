@@ -1,15 +1,19 @@
 """The value of a question, with working that has been verified, or else alone."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import sympy
 
+from exactprob.derivation.laws import integrating, piecewise
+from exactprob.derivation.verifier import collecting
+from exactprob.derivation.verifier.proof_state import ProofState
+from exactprob.inference import attempts
 from exactprob.algebra import deadline
 from exactprob.derivation import conditions, planner, verifier
 from exactprob.derivation.agreement import Disagreement
-from exactprob.derivation.approaches import Approach
+from exactprob.derivation.approaches import NAMES, Approach
 from exactprob.derivation.knowledge import Earlier, Knowledge
 from exactprob.derivation.layout import is_short
 from exactprob.derivation.search import GIVING_UP
@@ -25,6 +29,7 @@ from exactprob.derivation.steps import (
     Recalled,
     Step,
     Working,
+    ends,
 )
 from exactprob.derivation.writing import formula
 from exactprob.inference.engine import Engine
@@ -37,6 +42,8 @@ from exactprob.model.terms import Among, Term
 _MOST_PLANS = 3
 """For one case: after a step fails, a route is sought that does without its rule."""
 _MOST_CASES = 6
+_SHORT = 3
+"""The most lines that are spent on a case in which the value is 0 or 1."""
 
 
 def work_out(
@@ -66,12 +73,37 @@ def work_out(
                 if working := attempt.working(results):
                     return working
                 deadline.check()
+                if by:
+                    raise by.refusal([*_other_routes(attempt)])
             step = replace(step, lack=NOT_VERIFIED) if attempt.has_failed else step
         except deadline.OutOfTime:
             step = replace(step, lack=NO_TIME)
         except Disagreement as found:
             raise found.refusal(engine.show) from None
     return replace(alone, calculations=((step,),))
+
+
+def _other_routes(failed: "_Attempt") -> Iterator[str]:
+    for by in map(Approach, NAMES):
+        with suppress(Disagreement, deadline.OutOfTime):
+            if by != failed.by and replace(failed, by=by, cases_tried=0).working(()):
+                yield by.name
+
+
+def worked_to(
+    question: Expr,
+    value: sympy.Expr,
+    engine: Engine,
+    among: Among,
+    by: Approach | None,
+    refused: Iterable[str],
+) -> Working | None:
+    """Verified working that reaches a value known beforehand, in one case, without some rules."""
+    alone = Working(question, value, question, (), ())
+    attempt = _Attempt(alone, Answer(value), engine, among, by, tuple(refused))
+    with suppress(Disagreement):
+        return attempt.verified(value, engine, [])
+    return None
 
 
 @dataclass
@@ -83,6 +115,7 @@ class _Attempt:
     engine: Engine
     among: Among
     by: Approach | None
+    refused: tuple[str, ...] = ()
     has_failed: bool = False
     cases_tried: int = 0
 
@@ -93,9 +126,11 @@ class _Attempt:
         is_cased = value.has(sympy.Piecewise) and not is_function
         if is_cased and (found := self._by_cases(self._branches())):
             return found
-        if found := self._verified(value, self.engine, splits, earlier):
+        if is_function and not self.by and (found := self._at_each_value()):
+            return found
+        if found := self.verified(value, self.engine, splits, earlier):
             case = found.steps[0].case
-            return self._collected(found.calculations, False, found.recalled) if case else found
+            return self._collected([*found.calculations], found.recalled) if case else found
         if is_cased or is_function:
             return None
         return self._by_cases(self._branches() or self._halves((), value, splits))
@@ -122,12 +157,23 @@ class _Attempt:
         calculations = self._in_case(*cases[0]) if cases else []
         if not calculations:
             return None
-        for case in cases[1:]:
+        calculations += self._in_cases(cases[1:])
+        if not self._is_whole(calculations):
+            flat = conditions.flat_cases(self.answer.value, self._region())
+            more = self._in_cases([each for each in flat if each not in cases], is_short=True)
+            calculations += more if more and self._is_whole(calculations + more) else []
+        places = {s[0].case: piecewise.place(s[0].case, self._region()) for s in calculations}
+        return self._collected(sorted(calculations, key=lambda steps: places[steps[0].case]))
+
+    def _in_cases(
+        self, cases: list[tuple[Conditions, sympy.Expr]], is_short: bool = False
+    ) -> list[Calculation]:
+        found: list[Calculation] = []
+        for case in cases:
             # A formula for the main case need not hold in the others.
             with suppress(Disagreement):
-                calculations += self._in_case(*case)
-        worked = sympy.Or(*[sympy.And(*steps[0].case) for steps in calculations])
-        return self._collected(calculations, self._region().implies(worked))
+                found += self._in_case(*case)
+        return [] if is_short and sum(map(len, found)) > _SHORT * len(cases) else found
 
     def _in_case(self, case: Conditions, value: sympy.Expr) -> list[Calculation]:
         self.cases_tried += 1
@@ -135,22 +181,44 @@ class _Attempt:
             return []
         splits: list[sympy.Basic] = []
         engine = self.engine.restricted(self.engine.premises, *self.answer.conditions, *case)
-        found = self._verified(value, engine, splits)
+        found = self.verified(value, engine, splits)
         if found is None:
             halves = self._halves(case, value, splits)
             return [steps for half in halves for steps in self._in_case(*half)]
         needs = (*case, *found.conditions, *found.steps[0].case)
         return list(_under(conditions.plainest(needs, self._region()), found).calculations)
 
-    def _collected(
-        self, calculations: Iterable[Calculation], is_whole: bool, recalled: Recalled = ()
-    ) -> Working:
-        remark = "" if is_whole else f"any other by {self.answer.method or 'exact inference'}"
-        last = replace(self.alone.steps[0], rule=BY_CASES, remark=remark)
-        last = replace(last, basis="cross-checked") if is_whole else last
+    def _is_whole(self, calculations: list[Calculation]) -> bool:
+        state = ProofState(self.engine, self.among, self.alone.conditions)
+        state.cases += [(shown, s[0].case) for s in calculations if (shown := ends(s))]
+        return collecting.is_whole(self.alone.question, self.alone.steps[0].after, state)
+
+    def _collected(self, calculations: list[Calculation], recalled: Recalled = ()) -> Working:
+        question, method = self.alone.question, self.answer.method or "exact inference"
+        value = piecewise.collected(self.answer.value, question, calculations, self._region())
+        last = Step(BY_CASES, question, value, (Change(question, value),), basis="cross-checked")
+        if not self._is_whole(calculations):
+            last = replace(last, remark=f"any other by {method}", basis="computed")
         return replace(self.alone, calculations=(*calculations, (last,)), recalled=recalled)
 
-    def _verified(
+    def _at_each_value(self) -> Working | None:
+        """E[Y | X] from E[Y | X = x], where the two have a joint density."""
+        question, known = self.alone.question, Knowledge(self.engine, self.among)
+        with attempts.attempt(*GIVING_UP, Disagreement):
+            if term := integrating.at_a_value(question, known):
+                lemma = work_out(term, self.engine, self.among)
+                case = conditions.plainest(lemma.conditions, self._region())
+                if verifier.unshown(lemma.steps) or any(step.case for step in lemma.steps):
+                    return None
+                how = next(integrating.as_a_function(question, known))
+                last = Step(how.rule, question, how.after, (Change(question, how.after, how.source),))
+                steps = (*_under(case, lemma).calculations, (last,))
+                found = replace(self.alone, calculations=steps)
+                with suppress(verifier.Fault):
+                    return replace(found, calculations=verifier.verified(found, self.engine, self.among))
+        return None
+
+    def verified(
         self,
         value: sympy.Expr,
         engine: Engine,
@@ -161,7 +229,7 @@ class _Attempt:
 
         A rule whose lines change within the range adds to `splits` where they do.
         """
-        refused: set[str] = set()
+        refused = set(self.refused)
         for _ in range(_MOST_PLANS):
             known = Knowledge(engine, self.among, earlier)
             known.refused, known.splits, known.by = refused, splits, self.by

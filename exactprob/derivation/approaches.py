@@ -36,7 +36,7 @@ STEPS: dict[str, tuple[str, ...]] = {
     "cdf": (),
     "mgf": (),
     "convolution": ("convolution",),
-    "Jacobian": ("change of variable", "the density times the slope"),
+    "Jacobian": ("change of variable",),
 }  # fmt: skip
 """For each route, the everyday steps that take it. A rule made with `by=` takes its route too."""
 NAMES = tuple(STEPS)

@@ -9,7 +9,7 @@ from exactprob.algebra.intervals import Span
 from exactprob.algebra.kinds import Condition
 from exactprob.derivation import points
 from exactprob.derivation.agreement import SWITCHES
-from exactprob.errors import ExactProbError
+from exactprob.errors import ExactProbError, Undecided
 from exactprob.inference.attempts import attempt
 from exactprob.inference.engine import Engine
 from exactprob.inference.parameters import Parameters, plain
@@ -103,19 +103,42 @@ def cases_of(value: sympy.Expr, region: Parameters) -> list[tuple[Conditions, sy
     found: list[tuple[Conditions, sympy.Expr]] = []
     for formula, when in sorted(every, key=lambda branch: branch[0] in (0, 1)):
         if (formula not in (0, 1) or not found) and is_quick(when):
-            case = _only(when, region)
+            case = only(when, region)
             found += [(case, formula)] if case and not _is_single(case, region) else []
     wide = [each for each in found if is_wide(each[0], region)]
     return sorted(wide or found, key=lambda each: -sympy.count_ops(each[1]))
 
 
+def flat_cases(value: sympy.Expr, region: Parameters) -> list[tuple[Conditions, sympy.Expr]]:
+    """Each stretch on which the value is 0 or 1."""
+    every = branches(value) if 1 < count_branches(value) <= _MOST_BRANCHES else []
+    flat = [(f, sympy.to_dnf(when)) for f, when in every if f in (0, 1) and is_quick(when)]
+    each = ((only(part, region), f) for f, when in flat for part in sympy.Or.make_args(when))
+    return list(dict.fromkeys((case, f) for case, f in each if case))
+
+
+def ends_of(x: sympy.Symbol, region: Parameters) -> tuple[sympy.Expr, sympy.Expr]:
+    """The ends of the one stretch that the conditions leave x."""
+    span = region.spans.get(x, Span())
+    ends = {1: [span.low], -1: [span.high]}
+    for condition in (c for c in region.others if c.has(x)):
+        line = hasattr(condition, "gts") and (condition.gts - condition.lts).as_poly(x)
+        if not line or line.degree() != 1:
+            raise Undecided("These conditions do not leave one stretch of values.")
+        side = next((s for s in ends if region.implies(s * line.nth(1) > 0)), None)
+        if side is None:
+            raise Undecided("These conditions do not leave one stretch of values.")
+        ends[side].append(-line.nth(0) / line.nth(1))
+    return sympy.Max(*ends[1]), sympy.Min(*ends[-1])
+
+
 def is_quick(condition: Condition) -> bool:
     """Whether it has no exp, log or the like, of which each question takes the solver seconds."""
-    functions = (side.has(sympy.Function) for r in condition.atoms(sympy.Rel) for side in r.args)
-    return is_algebraic(condition) and not any(functions)
+    functions = (part for r in condition.atoms(sympy.Rel) for part in r.atoms(sympy.Function))
+    return is_algebraic(condition) and not any(part.free_symbols for part in functions)
 
 
-def _only(condition: Condition, region: Parameters) -> Conditions | None:
+def only(condition: Condition, region: Parameters) -> Conditions | None:
     """The condition at its plainest; None if it cannot hold in the region."""
     parts = sympy.And.make_args(condition)
     kept = [part for part in parts if not isinstance(part, sympy.Or)]

@@ -68,10 +68,20 @@ def law_of(variable: Expr, term: Term, known: Knowledge) -> Found | None:
                 law = folded(substitute(statement.law, {p: values[p] for p in needed}))
                 if statement.variable == variable:
                     return Found(variable, law)
+    if is_to_be_shown(term, known):
+        return None
     if found := thinned(variable, term, known):
         return Found(variable, found[2], "by thinning")
     found_by = (find(variable, term, known) for find in (_of_sum, _of_least, _of_share, _posterior))
     return next(filter(None, found_by), None)
+
+
+QUOTING, QUOTING_GIVEN = "quoting a law that was not stated", "quoting a conditional law"
+"""A proof of a law refuses one of these, so as not to rest on what it proves."""
+
+
+def is_to_be_shown(term: Term, known: Knowledge) -> bool:
+    return QUOTING in known.refused or (QUOTING_GIVEN in known.refused and bool(term.given))
 
 
 def thinned(variable: Expr, term: Term, known: Knowledge) -> tuple[Follows, bool, Law] | None:
@@ -117,7 +127,7 @@ def _of_sum(variable: Expr, term: Term, known: Knowledge) -> Found | None:
     xs = [x for _, x in form.parts]
     joint = _jointly_normal(xs, term, known)
     if not joint:
-        if None in found or not _are_independent(xs, term, known):
+        if None in found or not are_independent(xs, term, known):
             return None
         each = [instance(one.law, known) for one in found if one]
         if not all(isinstance(member, Univariate) for member in each):
@@ -141,7 +151,7 @@ def _of_least(variable: Expr, term: Term, known: Knowledge) -> Found | None:
     xs: list[Any] = list(variable.children) if is_least else []
     found = [law_of(x, term, known) for x in xs]
     laws = [one.law for one in found if one and one.law.family == "Exponential"]
-    if not xs or len(laws) < len(xs) or not _are_independent(xs, term, known):
+    if not xs or len(laws) < len(xs) or not are_independent(xs, term, known):
         return None
     rate = sum(instance(law, known).rate for law in laws)
     return Found(variable, _written(continuous.Exponential(rate), known), "the rates add")
@@ -155,13 +165,13 @@ def _of_share(variable: Expr, term: Term, known: Knowledge) -> Found | None:
             found: list[Any] = [law_of(each, term, known) for each in pair]
             a, b = (one and instance(one.law, known) for one in found)
             alike = all(isinstance(m, continuous.GammaLike) for m in (a, b)) and a.rate == b.rate
-            if alike and _are_independent(pair, term, known):
+            if alike and are_independent(pair, term, known):
                 law = _written(continuous.Beta(a.shape, b.shape), known)
                 return Found(variable, law, "one Gamma's share of two")
     return None
 
 
-def _are_independent(variables: list[Expr], term: Term, known: Knowledge) -> bool:
+def are_independent(variables: list[Expr], term: Term, known: Knowledge) -> bool:
     return all(known.independent([x], variables[:at], term) for at, x in enumerate(variables) if at)
 
 
@@ -193,7 +203,7 @@ def normal_member(variable: Expr, term: Term, known: Knowledge) -> Found | None:
             mean = letters(statement.law)["m"]
             prior = law_of(mean, term, known) if parents(statement, known) == [mean] else None
             is_normal |= prior is not None and prior.law.family == "Normal"
-    return _normal(variable, term, known) if is_normal else None
+    return _normal(variable, term, known) if is_normal and not is_to_be_shown(term, known) else None
 
 
 def _posterior(variable: Expr, term: Term, known: Knowledge) -> Found | None:

@@ -7,25 +7,32 @@ from typing import Any
 
 import sympy
 
+from functools import reduce
+from exactprob.derivation.laws.general_formulas import in_general
+from exactprob.derivation.laws.rearranging import rearranged
+from exactprob.derivation.laws.solutions import solutions
+from exactprob.model.symbolic import to_sympy
 from exactprob.derivation.knowledge import Knowledge
-from exactprob.derivation.laws import regions
-from exactprob.derivation.laws.finding import law_of, members, parents
+from exactprob.derivation.laws import areas, conditioning, transforms
+from exactprob.derivation.laws.finding import law_of, members, parents, stated_laws
 from exactprob.derivation.laws.formulas import folded, formula_of
-from exactprob.derivation.laws.joint import JointDensity, Total, Values
+from exactprob.derivation.laws.joint import JointDensity, Total, Values, letter_for
 from exactprob.derivation.laws.spans import span_of
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.steps import EACH_VALUE
 from exactprob.derivation.vocabulary import observed
-from exactprob.derivation.writing import minus, plus, squared
+from exactprob.derivation.writing import formula, minus, plus, squared, times
 from exactprob.errors import Undecided
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, Proposition, outermost
+from exactprob.model.node import Expr, Node, Proposition, outermost, walk
 from exactprob.model.statements import Follows
 from exactprob.model.terms import DensityAt, Moment, Probability, Term, conditions
 
 _OWN = ("Density", "Mass")
 _MEANS = ("E", "Var")
+_CHANGE, _FORMULAS, _APART = "change of variable", "the law's formula", "the integral factorises"
+_DETOUR = 4
 _COSTS = (1, 2.5, 8, 14)
 """With no sum or integral, with one, with a double one and with a triple one."""
 
@@ -48,46 +55,10 @@ def _split(term: Term, known: Knowledge) -> tuple[list[Proposition], list[Propos
     return background, [event for event in assumed if event not in background]
 
 
-def _solutions(joint: JointDensity, equations: dict[Any, Expr]) -> list[tuple[Values, sympy.Expr]]:
-    """The variables' values under the equations, each with the Jacobian of solving for them."""
-    found: list[tuple[Values, sympy.Expr]] = [(joint.symbols, sympy.S.One)]
-    for equation in equations.items():
-        found = [
-            (solved, stretch * more)
-            for values, stretch in found
-            for solved, more in _solved(joint, values, *equation)
-        ]
-    return [
-        (values, stretch.xreplace({x: values[each] for each, x in joint.symbols.items()}))
-        for values, stretch in found
-    ]
-
-
-def _solved(
-    joint: JointDensity, values: Values, left: Expr, right: Expr
-) -> Iterator[tuple[Values, sympy.Expr]]:
-    side = joint.exact(left, values)
-    gap = sympy.numer(sympy.together(side - joint.exact(right, values)))
-    letters = joint.symbols.values()
-    for variable, x in reversed(joint.symbols.items()):
-        roots = regions.roots(gap, x) if values[variable] == x else []
-        # X Y = 0 has other solutions than Y = 0.
-        is_lossy = roots and sympy.factor(gap).as_independent(x, as_Add=False)[0].has(*letters)
-        if roots and not is_lossy and all(root.is_integer or not x.is_integer for root in roots):
-            for root in roots:
-                slope = sympy.S.One if x.is_integer else side.diff(x).xreplace({x: root})
-                solved = {each: value.xreplace({x: root}) for each, value in values.items()}
-                if sympy.Tuple(*solved.values()).has(sympy.zoo, sympy.nan):
-                    raise Undecided("An earlier equation has no solution at this value.")
-                yield solved, 1 / sympy.Abs(sympy.powsimp(sympy.cancel(slope)))
-            return
-    raise Undecided("This equation has no solutions to put in.")
-
-
 def _totals(term: Term, joint: JointDensity, seen: list[Proposition]) -> Iterator[Total]:
     asked = list(ev.conjuncts(term.event)) if isinstance(term, Probability) else []
     equations = {x: v for x, v in observed(asked).items() if joint.exact(x).is_integer}
-    equations = {term.variable: term.at} if isinstance(term, DensityAt) else equations
+    equations = _placed(term) if isinstance(term, DensityAt) else equations
     if (steps := _in_steps(equations, joint)) and not seen and len(asked) == 1:
         yield Total(joint, steps)
         return
@@ -97,11 +68,17 @@ def _totals(term: Term, joint: JointDensity, seen: list[Proposition]) -> Iterato
     solved = [ev.Compare("=", *sides) for sides in equations.items()]
     tests = [event for event in (*seen, *asked) if event not in solved]
     weight = term.arguments[0] if isinstance(term, Moment) else ex.ONE
-    for values, stretch in _solutions(joint, equations):
+    for values, stretch in solutions(joint, equations):
         condition = joint.exact(ev.all_of(*tests), values)
         if condition.has(sympy.Mod, sympy.floor, sympy.ceiling):
             raise Undecided("This event is not a few stretches of values.")
         yield Total(joint, values, condition, weight, stretch)
+
+
+def _placed(term: DensityAt) -> dict[Any, Expr]:
+    if isinstance(term.variable, ex.Tuple) and isinstance(term.at, ex.Tuple):
+        return dict(zip(term.variable.items, term.at.items, strict=True))
+    return {term.variable: term.at}
 
 
 def _in_steps(equations: dict[Any, Expr], joint: JointDensity) -> Values | None:
@@ -125,28 +102,127 @@ def integral(term: Term, known: Knowledge) -> Iterator[Rewrite]:
         return
     if seen and isinstance(term, Probability) and not observed(seen):
         return
-    joint = JointDensity(variables, background, known)
+    joint = JointDensity(variables, background, known, term.parameters)
     if _has_formula(term, joint):
         return
-    if not (parts := list(_totals(term, joint, seen))):
+    if parts := list(_totals(term, joint, seen)):
+        yield from _given(term, parts, seen) if seen else _outright(term, parts)
+
+
+def _outright(term: Term, parts: list[Total]) -> Iterator[Rewrite]:
+    joint = parts[0].joint
+    if rings := parts[0].in_rings():
+        yield Rewrite(rings, rule="polar coordinates", because=_named(joint), cost=_COSTS[1])
         return
-    rings = parts[0].in_rings()
-    lines = [(part, rings or part.written()) for part in parts]
-    after = plus(*[line for _, line in lines if line != ex.ZERO])
-    parts = [part for part, line in lines if line != ex.ZERO] or parts
-    name = "polar coordinates" if rings else _name(term, parts[0], bool(seen))
-    because: tuple[Node, ...] = tuple(s for s in joint.laws if s.law.family not in _OWN)
-    if name == "change of variable" and not parts[0].free:
-        at = [(x, value) for part in parts for x, value in part.values.items()]
-        because = tuple(ev.Compare("=", x, joint.formula(value)) for x, value in at)
-        name = "the density times the slope"
-    cost = _COSTS[1 if rings else len(parts[0].free)]
-    cost += len(after.terms) / 2 if isinstance(after, ex.Add) else 0
-    if not seen:
-        yield Rewrite(after, rule=name, because=because, cost=cost)
-    elif below := _evidence(term, seen, joint):
-        after = ex.Div(after, below)
-        yield Rewrite(after, provided=(below,), rule=name, because=because, cost=cost)
+    parts = [part for part in parts if part.pieces] or parts[:1]
+    name, after = _name(term, parts[0], False), plus(*[part.written() for part in parts])
+    cost = _cost(parts, after) + _DETOUR * _is_roundabout(term, parts)
+    if after == ex.ZERO:
+        yield Rewrite(after, rule="outside the law's values", cost=1)
+    elif len(parts[0].free) == len(joint.symbols):
+        yield from areas.by_areas(term, parts[0])
+        yield _chain([Rewrite(after, rule=name, because=_named(joint)), *_apart(after)], cost)
+    else:
+        yield from _in_general(term, parts, name, cost)
+
+
+def _in_general(
+    term: Term, parts: list[Total], name: str, cost: float, below: Term | None = None
+) -> Iterator[Rewrite]:
+    """The general formula and then the laws' own; or, should that fail, those at once."""
+    joint, known = parts[0].joint, parts[0].joint.known
+    general = plus(*[in_general(term, part) for part in parts])
+    after = plus(*[part.written() for part in parts])
+    rest = [] if below or after.parameters & known.fixed.keys() else list(rearranged(after, known))
+    if below:
+        general, after = ex.Div(general, below), ex.Div(after, below)
+    provided = (below,) if below else ()
+    if general != term:
+        is_moved = name == _CHANGE and not parts[0].free
+        at = [(x, joint.formula(value)) for part in parts for x, value in part.values.items()]
+        because = tuple(ev.Compare("=", *each) for each in at if is_moved)
+        remark = "by independence" if name == "convolution" and len(joint.laws) > 1 else ""
+        first = Rewrite(general, provided, because=because, remark=remark, rule=name)
+        formulas = Rewrite(after, rule=_FORMULAS, because=_named(joint))
+        yield _chain([first, formulas, *rest], cost)
+    alone = Rewrite(after, provided, because=_named(joint), rule=_FORMULAS)
+    yield _chain([alone, *rest], cost + 0.05)
+
+
+def _given(term: Term, parts: list[Total], seen: list[Proposition]) -> Iterator[Rewrite]:
+    joint = parts[0].joint
+    if not (below := _evidence(term, seen, joint)):
+        return
+    parts = [part for part in parts if part.pieces] or parts[:1]
+    name, after = _name(term, parts[0], True), plus(*[part.written() for part in parts])
+    cost = _cost(parts, after)
+    if not parts[0].free and after != ex.ZERO:
+        yield from _in_general(replace(term, given=below.given), parts, name, cost, below)
+        return
+    if len(parts) == 1 and observed(seen):
+        yield from _by_conditional_density(term, parts[0], below, cost)
+    lines = [after, *[line.after for line in _apart(after)]]
+    steps = zip(lines, (name, _APART), strict=False)
+    each = [Rewrite(ex.Div(line, below), (below,), rule=own) for line, own in steps]
+    yield _chain([replace(each[0], because=_named(joint)), *each[1:]], cost + 0.05)
+
+
+def _by_conditional_density(term: Term, part: Total, below: Term, cost: float) -> Iterator[Rewrite]:
+    """The integral against f(y | x), which is the joint density over the marginal one."""
+    joint, known = part.joint, part.joint.known
+    own = [y for y, letter in joint.symbols.items() if part.free == [letter] == [part.values[y]]]
+    if isinstance(term, DensityAt) or not own or part.free[0].is_integer or not part.pieces:
+        return
+    if (marginal := known.inferred(below)).has(sympy.Piecewise) or marginal == 0:
+        return
+    letter = joint.formula(part.free[0])
+    density = DensityAt(own[0], letter, given=term.given, among=term.among)  # type: ignore[arg-type]
+    weight = [w for w in [joint.written(part.weight, part.values)] if w != ex.ONE]
+    bare = replace(part, weight=ex.ONE).pieces
+    if [piece.limits for piece in bare] != [piece.limits for piece in part.pieces]:
+        return
+    ratios = [ex.Div(piece.body, joint.formula(marginal)) for piece in bare]
+    general = plus(*[part.over(piece.limits, times(*weight, density)) for piece in bare])
+    after = plus(*[part.over(p.limits, times(*weight, r)) for p, r in zip(bare, ratios, strict=True)])
+    first = Rewrite(general, (below,), (below,), rule="the conditional law")
+    second = Rewrite(after, rule="the joint density over the marginal one", because=_named(joint))
+    is_open = after.parameters & known.fixed.keys()
+    yield _chain([first, second, *([] if is_open else rearranged(after, known))], cost)
+
+
+def _apart(line: Expr) -> Iterator[Rewrite]:
+    """A double integral of g(x) h(y) over a rectangle is the product of two single ones."""
+    match line:
+        case ex.Integral(x, body=ex.Integral(y, body=body) as inner) if not body.contains(ex.Binder):
+            if x not in (*walk(inner.low), *walk(inner.high)):
+                opened = sympy.expand(to_sympy(body), mul=False, multinomial=False, log=False)
+                opened = opened.replace(sympy.exp, lambda u: sympy.expand(sympy.exp(u)))
+                first, second = opened.as_independent(to_sympy(y), as_Add=False)
+                if first.has(to_sympy(x)) and second != 1 and not second.has(to_sympy(x)):
+                    g, h = (formula(each, False, [x.name, y.name]) for each in (first, second))
+                    yield Rewrite(times(replace(line, body=g), replace(inner, body=h)), rule=_APART)
+
+
+def _chain(lines: list[Rewrite], cost: float) -> Rewrite:
+    return replace(reduce(Rewrite.followed_by, lines), cost=cost)
+
+
+def _named(joint: JointDensity) -> tuple[Node, ...]:
+    return tuple(statement for statement in joint.laws if statement.law.family not in _OWN)
+
+
+def _cost(parts: list[Total], after: Expr) -> float:
+    return _COSTS[len(parts[0].free)] + (len(after.terms) / 2 if isinstance(after, ex.Add) else 0)
+
+
+def _is_roundabout(term: Term, parts: list[Total]) -> bool:
+    """A teacher first solves an event for its one variable, and takes the cdf of a square."""
+    if len(parts[0].joint.symbols) > 1:
+        return False
+    if isinstance(term, Probability):
+        span = span_of(term.event)
+        return span is not None and span.variable not in parts[0].joint.symbols
+    return len(parts) > 1
 
 
 @rule(EACH_VALUE, on=Moment, basis="cross-checked")
@@ -178,6 +254,23 @@ def given_a_variable(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         first = minus(ex.Div(mean(squared(x)), below), squared(first))
     if joint.is_by_hand(first):
         yield Rewrite(first, remark="the joint law over the marginal one", cost=3)
+
+
+def at_a_value(term: Expr, known: Knowledge) -> Moment | None:
+    """E[Y | X = x] for E[Y | X], where their joint density is stated."""
+    match term:
+        case Moment(kind="E" | "Var", given=(ex.Variable(name) as x,)) if not known.assumed(term):
+            laws = [s for s in stated_laws(x, [], known) if s.law.family == "Density"]
+            if any(set(_variables([term], known)) == set(members(s)) != {x} for s in laws):
+                letter = ex.Parameter(letter_for(name, known).name)
+                return replace(term, given=(ev.Compare("=", x, letter),))
+    return None
+
+
+@rule(EACH_VALUE, on=Moment, basis="cross-checked")
+def as_a_function(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """E[Y | X] is E[Y | X = x], with X for x. It ends the working of that, and is not planned."""
+    yield Rewrite(formula(known.inferred(term), False))
 
 
 def _typical(joint: JointDensity, variable: Node) -> sympy.Expr:
@@ -221,9 +314,12 @@ def _name(term: Term, total: Total, is_conditional: bool) -> str:
     if is_mixture:
         return "total probability over the parameter"
     subject = term.variable if isinstance(term, DensityAt) else vars(term)["event"].children[0]
+    if isinstance(subject, ex.Tuple) and set(subject.items) <= joint.symbols.keys():
+        return "the marginal law" if total.free else "independence"
+    subject = joint.known.lowered(subject)
     if subject in joint.symbols or isinstance(subject, Proposition):
         return "the marginal law" if total.free else "the law's formula"
-    return "convolution" if isinstance(subject, ex.Add) and total.free else "change of variable"
+    return "convolution" if isinstance(subject, ex.Add) and total.free else _CHANGE
 
 
 @rule("the total is 1", on=ex.Number, basis="cross-checked")
@@ -239,4 +335,4 @@ def totals(one: Expr, known: Knowledge) -> Iterator[Rewrite]:
                 yield Rewrite(Total(joint, joint.symbols).written())
 
 
-RULES = (integral, given_a_variable)
+RULES = (integral, given_a_variable, *transforms.RULES, *conditioning.RULES)

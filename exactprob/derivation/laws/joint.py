@@ -8,7 +8,8 @@ from typing import Any
 
 import sympy
 
-from exactprob.algebra.kinds import Condition, Point
+from exactprob.algebra.caching import cached_property
+from exactprob.algebra.kinds import Condition, Limits, Point
 from exactprob.algebra.reals import holds
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import regions, spans
@@ -37,15 +38,21 @@ def letter_for(name: str, known: Knowledge, taken: Iterable[str] = ()) -> ex.Dum
     """A letter to sum or integrate over that stands for nothing else."""
     first = name.lower() if len(name) == 1 or name.lower() in _GREEK else "x"
     letters = [first, *"xytuvkj", *[f"x_{i}" for i in range(len(known.scope.names) + 3)]]
-    unusable = {*known.scope.names, *taken, "e", "d", "i", "o", "l"}
+    unusable = {*known.scope.names, *map(str, known.parameters.symbols), *taken, *"ediol"}
     return ex.Dummy(next(letter for letter in letters if letter not in unusable))
 
 
 class JointDensity:
     """The laws of some variables and their parents, stated just where `background` happens."""
 
-    def __init__(self, variables: list[Any], background: list[Proposition], known: Knowledge):
-        self.known, self.background = known, background
+    def __init__(
+        self,
+        variables: list[Any],
+        background: list[Proposition],
+        known: Knowledge,
+        taken: Iterable[str] = (),
+    ):
+        self.known, self.background, self._taken = known, background, tuple(taken)
         self.laws: list[Follows] = []
         self.symbols: dict[Node, sympy.Symbol] = {}
         for variable in variables:
@@ -68,7 +75,7 @@ class JointDensity:
         self.laws.append(statement)
         kind = "integer" if families.FAMILIES[statement.law.family].discrete else "real"
         for x in members(statement):
-            taken = [symbol.name for symbol in self.symbols.values()]
+            taken = [*self._taken, *[symbol.name for symbol in self.symbols.values()]]
             letter = letter_for(getattr(x, "name", "x"), known, taken)
             self.symbols[x] = sympy.Symbol(letter.name, **{kind: True})
 
@@ -158,7 +165,11 @@ class Total:
         return [x for x in self.joint.symbols.values() if any(value.has(x) for value in values)]
 
     def written(self) -> Expr:
-        """Over the fewest pieces, in an order of the variables that can be worked by hand."""
+        return plus(*map(self._node, self.pieces))
+
+    @cached_property
+    def pieces(self) -> list[regions.Region]:
+        """The fewest, in an order of the variables that can be worked by hand."""
         most = _MOST_FREE - any(x.is_integer for x in self.free)
         orders = list(itertools.permutations(self.free)) if len(self.free) <= most else []
         options = []
@@ -168,7 +179,7 @@ class Total:
         for pieces in sorted(options, key=len):
             line = plus(*map(self._node, pieces))
             if len(pieces) <= _MOST_PIECES and (len(self.free) < 2 or self.joint.is_by_hand(line)):
-                return line
+                return pieces
         raise Undecided("This takes too many sums and integrals to write out.")
 
     def in_rings(self) -> Expr | None:
@@ -217,9 +228,11 @@ class Total:
         return spans.steady_pieces(order, tests, integrand, joint.known, self.at)
 
     def _node(self, piece: regions.Region) -> Expr:
-        node: Expr = piece.body
-        for x, low, high in reversed(piece.limits):
+        return self.over(piece.limits, piece.body)
+
+    def over(self, limits: tuple[Limits, ...], body: Expr) -> Expr:
+        for x, low, high in reversed(limits):
             kind = ex.Sum if x.is_integer else ex.Integral
             first, last = (self.joint.formula(sympy.expand(end)) for end in (low, high))
-            node = kind(ex.Dummy(x.name), first, last, node)
-        return node
+            body = kind(ex.Dummy(x.name), first, last, body)
+        return body

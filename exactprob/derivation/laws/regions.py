@@ -13,6 +13,7 @@ from typing import Any
 
 import sympy
 
+from exactprob.algebra.normal import Phi, PhiInverse
 from exactprob.algebra import deadline
 from exactprob.algebra.kinds import Condition, Limits, Point
 from exactprob.algebra.reals import holds
@@ -106,7 +107,7 @@ def roots(expr: sympy.Expr, x: sympy.Symbol) -> list[sympy.Expr]:
     if polynomial is not None:
         found = sympy.roots(polynomial, cubics=False, quartics=False)
         return [root for root in found if root.is_real is not False]
-    inner = [p for p in expr.atoms(sympy.Pow, sympy.exp, sympy.log, *_INVERSES) if p.has(x)]
+    inner = [p for p in expr.atoms(sympy.Pow, sympy.exp, sympy.log, Phi, *_INVERSES) if p.has(x)]
     inner = [p for p in inner if not (p.is_Pow and p.exp.is_Integer)]
     t = sympy.Dummy()
     if len(inner) != 1 or (outer := expr.xreplace({inner[0]: t})).has(x):
@@ -119,6 +120,8 @@ def _undone(part: sympy.Expr, value: sympy.Expr, x: sympy.Symbol) -> list[sympy.
     """Formulas that are zero where `part` equals `value`; for an angle, within a turn of 0."""
     if isinstance(part, sympy.log):
         return [part.args[0] - sympy.exp(value)]
+    if isinstance(part, Phi):
+        return [part.args[0] - PhiInverse(value)]
     if type(part) in _INVERSES:
         angles = _INVERSES[type(part)](value)
         return [part.args[0] - a - 2 * turns * sympy.pi for a in angles for turns in (-1, 0, 1)]

@@ -1,5 +1,189 @@
 """Proofs that a variable has a law, and that variables with laws are independent."""
 
-from exactprob.derivation.proofs.prover import Prover
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
 
-PROVERS: tuple[Prover, ...] = ()
+import sympy
+
+from exactprob.derivation import conditions
+from exactprob.derivation.answering import worked_to
+from exactprob.derivation.approaches import Approach
+from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.laws import mixing
+from exactprob.derivation.laws.finding import QUOTING, QUOTING_GIVEN, instance
+from exactprob.derivation.laws.formulas import formula_of
+from exactprob.derivation.laws.rearranging import gathered, spelt
+from exactprob.derivation.linear import linear
+from exactprob.derivation.proofs.prover import Prover
+from exactprob.derivation.steps import ARITHMETIC, Calculation, Deduction, Proof, Step
+from exactprob.derivation.verifier import law_principles as principles
+from exactprob.derivation.writing import minus
+from exactprob.inference.laws.outline import Outline
+from exactprob.inference.parameters import plain
+from exactprob.inference.results import Conditions
+from exactprob.laws import families
+from exactprob.laws.family import Univariate
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Proposition
+from exactprob.model.sequences import Summary
+from exactprob.model.statements import Follows, Independent, Law
+from exactprob.model.symbolic import to_sympy
+from exactprob.model.terms import Term, expectation
+
+_MOST_VALUES = 12
+_PRINCIPLES = {
+    "pmf": principles.same_masses, "density": principles.same_density,
+    "cdf": principles.same_cdf, "tail": principles.same_cdf, "mgf": principles.same_mgf,
+}  # fmt: skip
+_BY_CONVOLUTION = ("Poisson", "Geometric", "Exponential")
+"""The families for which a textbook adds two members by convolution, and not by their mgfs."""
+
+Shown = tuple[tuple[Calculation, ...], Conditions]
+
+
+def of_a_law(claim: Proposition, known: Knowledge) -> Iterator[Proof]:
+    """One of the variable's functions is worked out from the stated laws, and recognised."""
+    if not isinstance(claim, Follows) or claim.law.mentions or claim.given_variables:
+        return
+    member = instance(known.lowered(claim.law), known)
+    for function, by in _functions(claim, member, known) if isinstance(member, Univariate) else ():
+        letter = _letter(claim.variable, function, known, claim.parameters)
+        x = to_sympy(letter)
+        if (value := principles.value_of(function, member, x)) is not None:
+            term, case = principles.term_of(function, claim, letter), principles.range_of(function, member, x)
+            goal = _spelling(function, claim.law, letter) or spelt(value, known)
+            if shown := _calculated(term, goal, case, known, by):
+                yield _concluded([shown], _PRINCIPLES[function](claim))
+    yield from _value_by_value(claim, known)
+
+
+def _functions(claim: Follows, member: Univariate, known: Knowledge) -> list[tuple[str, Any]]:
+    """Those to try, each with the route for its calculation; the textbook's choice is first."""
+    variable = known.lowered(claim.variable)
+    own = "pmf" if member.discrete else "density"
+    how = getattr(variable, "function", getattr(variable, "method", ""))
+    cdf = [] if member.discrete or claim.law.family == "Normal" else ["tail" if how == "min" else "cdf"]
+    is_of_trials = known.lowered(variable).contains(Summary) or isinstance(variable, Summary)
+    match known.by and known.by.name:
+        case "mgf":
+            return [("mgf", None)]
+        case "cdf":
+            return [*[(each, None) for each in cdf], (own, known.by)]
+        case str():
+            return [(own, known.by)]
+    if is_of_trials:
+        return [(each, None) for each in (cdf if how in ("min", "max") else ["mgf"])]
+    if claim.given:
+        return [(each, None) for each in (own, *cdf)]
+    names = known.names(variable)
+    laws = {s.law.family for s in known.statements if isinstance(s, Follows) and s.mentions & names}
+    size = len(linear(variable).parts)
+    is_long = size > 2 or (size == 2 and not laws <= {*_BY_CONVOLUTION})
+    order = ["mgf", own] if is_long else [own, "mgf"] if size > 1 else [*cdf, own, "mgf"]
+    return [(each, None) for each in order]
+
+
+def _letter(variable: Expr, function: str, known: Knowledge, taken: Iterable[str]) -> ex.Parameter:
+    """A named variable's own small letter, and none of another variable's."""
+    own = getattr(variable, "name", "").lower()
+    usual = {"pmf": "kjnm", "mgf": "tsu"}.get(function, "zwuv" if len(variable.mentions) > 1 else "yxtz")
+    first = [own] if function not in ("pmf", "mgf") and (len(own) == 1 or own == "theta") else []
+    others = {name.lower() for name in known.scope.names} - {*first}
+    unusable = {*known.scope.names, *taken, *others, *"ediol"}
+    letters = [*first, *usual, *[f"{usual[0]}_{i}" for i in range(1, len(unusable) + 2)]]
+    return ex.Parameter(next(letter for letter in letters if letter not in unusable))
+
+
+def _spelling(function: str, law: Law, at: Expr) -> Expr | None:
+    """The family's formula as it is printed, so that the reader knows it by sight."""
+    if law.family == "Uniform":
+        return None
+    if function in ("cdf", "tail"):
+        above = formula_of(law, "above", at)
+        return above if above is None or function == "tail" else minus(ex.ONE, above)
+    return formula_of(law, "mgf" if function == "mgf" else "at", at)
+
+
+def _calculated(
+    term: Term, goal: Expr, case: Conditions, known: Knowledge, by: Approach | None = None
+) -> Shown | None:
+    """The calculations that lead to `goal` in the case, and what else they take for granted."""
+    engine = known.engine.restricted(known.engine.premises, *case)
+    refused = [QUOTING_GIVEN] if term.given else [QUOTING, mixing.thinning.name]
+    value = plain(engine.parameters.sharpen(to_sympy(engine.parameters.put_in(goal))))
+    found = worked_to(term, value, engine, known.among, by, refused)
+    if found is None or any(step.basis == "computed" for step in found.steps):
+        return None
+    *earlier, last = found.calculations
+    last = last[:-1] if last[1:] and last[-1].rule == ARITHMETIC else last
+    if (end := last[-1].after) != goal:
+        last = (*last, Step(ARITHMETIC, end, goal))
+    needs = conditions.beyond([*found.conditions, *found.steps[0].case], engine.parameters)
+    each = (tuple(replace(step, case=case) for step in steps) for steps in (*earlier, last))
+    return tuple(each), needs
+
+
+def _concluded(shown: list[Shown], deduction: Deduction) -> Proof:
+    calculations = dict.fromkeys(steps for each, _ in shown for steps in each)
+    needs = dict.fromkeys(need for _, each in shown for need in each)
+    return Proof(deduction.conclusion, tuple(calculations), (deduction,), tuple(needs))
+
+
+def _value_by_value(claim: Follows, known: Knowledge) -> Iterator[Proof]:
+    table = families.finite_table(known.lowered(claim.law)) or {}
+    if not 0 < len(table) <= _MOST_VALUES or (known.by and known.by.name == "mgf"):
+        return
+    shown = []
+    for value, chance in table.items():
+        term = principles.term_of("pmf", claim, ex.literal(value))
+        if not (found := _calculated(term, chance, (), known, known.by)):
+            return
+        shown.append(found)
+    yield _concluded(shown, principles.same_masses(claim))
+
+
+def of_independence(claim: Proposition, known: Knowledge) -> Iterator[Proof]:
+    """The joint density or mass function is the product of the variables' own."""
+    if not isinstance(claim, Independent) or claim.given_variables:
+        return
+    xs: list[Any] = list(claim.blocks)
+    if not all(isinstance(x, Expr) and not isinstance(x, ex.Tuple) for x in xs):
+        return
+    if all(map(known.assumptions.values, known.names(*xs))):
+        return
+    letters: list[Expr] = []
+    laws = []
+    for x in xs:
+        outline = Outline(known.engine, known.engine.lower(expectation(x, *claim.given), known.among))
+        function = {"discrete": "pmf", "continuous": "density"}.get(outline.kind or "")
+        if function is None:
+            return
+        taken = claim.parameters.union(*[letter.parameters for letter in letters])
+        letters.append(_letter(x, function, known, taken if hasattr(x, "name") else {*taken, *"zwyxt"}))
+        laws.append((function, *_marginal(Follows(x, outline.law, given=claim.given), function, letters[-1], outline, known)))
+    if len({function for function, _, _ in laws}) == 1:
+        term = principles.joint_term(claim, tuple(letters), laws[0][0] == "pmf")
+        goal = ex.Mul(tuple(formula for _, formula, _ in laws))
+        case = tuple(condition for _, _, own in laws for condition in own)
+        if shown := _calculated(term, goal, case, known, known.by):
+            yield _concluded([shown], principles.factorises(claim))
+
+
+def _marginal(
+    own: Follows, function: str, letter: Expr, outline: Outline, known: Knowledge
+) -> tuple[Expr, Conditions]:
+    """The variable's formula, and the range on which that holds."""
+    x = to_sympy(letter)
+    if isinstance(outline.member, Univariate):
+        spelling = _spelling(function, own.law, letter) or spelt(outline.member.at(x), known)
+        return spelling, principles.range_of(function, outline.member, x)
+    whole = (sympy.Contains(x, sympy.S.Integers),) * (function == "pmf")
+    engine = known.engine.restricted(known.engine.premises, *whole)
+    value = engine.answer(principles.term_of(function, own, letter), known.among).value
+    (case, value), *_ = conditions.cases_of(value, engine.parameters) or [((), value)]
+    inside = (c if whole else getattr(c, "strict", c) for c in case)
+    return spelt(gathered(value), known), (*whole, *inside)
+
+
+PROVERS: tuple[Prover, ...] = (of_a_law, of_independence)

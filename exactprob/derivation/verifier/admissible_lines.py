@@ -26,9 +26,12 @@ def flaw(before: Expr, after: Expr, state: ProofState) -> str:
     if not after.parameters or any(_is_letter(name, state) for name in after.parameters):
         return ""
     region = state.parameters
-    old = {limits for limits, _ in _limits(before, ())}
-    for limits, outer in _limits(after, ()):
-        if limits not in old and _can_fail(limits, outer, region):
+    old = {limits for limits, *_ in _limits(before, (), ())}
+    for limits, outer, factors in _limits(after, (), ()):
+        # A sum that is multiplied by 0 is right under any convention for crossed limits.
+        values = (to_sympy(region.put_in(factor)) for factor in factors)
+        counts = region.also(*[sympy.Ne(value, 0) for value in values if value.is_polynomial()])
+        if limits not in old and _can_fail(limits, outer, counts):
             return "the limits of a sum or an integral fail for some values of the parameters"
     seen = set(walk(before))
     for part in dict.fromkeys(_formulas(after)):
@@ -45,14 +48,24 @@ def _is_letter(name: str, state: ProofState) -> bool:
 Limits = tuple[type, Expr, Expr, Expr]
 
 
-def _limits(node: Node, outer: tuple[Limits, ...]) -> Iterator[tuple[Limits, tuple[Limits, ...]]]:
+def _limits(
+    node: Node, outer: tuple[Limits, ...], factors: tuple[Expr, ...]
+) -> Iterator[tuple[Limits, tuple[Limits, ...], tuple[Expr, ...]]]:
+    """Each with those around it, and the formulas in the parameters that multiply it."""
     if isinstance(node, ex.Sum | ex.Integral):
         own = type(node), node.index, node.low, node.high
-        yield own, outer
+        yield own, outer, factors
         outer = (*outer, own)
+    if isinstance(node, ex.Mul):
+        above = [f.numerator if isinstance(f, ex.Div) else f for f in node.factors]
+        inner = ex.Dummy | Term | ex.Binder
+        closed = [f for f in above if not any(isinstance(part, inner) for part in walk(f))]
+        factors = (*factors, *[f for f in closed if f.parameters and not f.mentions])
+    elif not isinstance(node, ex.Add | ex.Neg | ex.Binder):
+        factors = ()
     if not isinstance(node, Term | ex.Cases):
         for child in node.children:
-            yield from _limits(child, outer)
+            yield from _limits(child, outer, factors)
 
 
 def _can_fail(limits: Limits, outer: tuple[Limits, ...], region: Parameters) -> bool:

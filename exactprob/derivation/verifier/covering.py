@@ -39,7 +39,8 @@ def by_covering(old: Expr, new: Expr, state: ProofState) -> bool:
         new = new.numerator
     for variables, weight, events in _integrands(old, state):
         with attempt(Undecided, steps=_EFFORT):
-            if _covers(new, JointDensity(variables, [], state.known), weight, events, state):
+            joint = JointDensity(variables, [], state.known, old.parameters)
+            if _covers(new, joint, weight, events, state):
                 return True
     return False
 

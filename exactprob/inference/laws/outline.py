@@ -94,8 +94,14 @@ class Outline:
         """The family's member, if it has one whose parameters are not random."""
         return None if self.law is None or self.law.is_random else families.member(self.law)
 
+    @property
+    def listed(self) -> Law:
+        """The table as a law."""
+        rows = sorted((self.table or {}).items(), key=lambda row: ex.natural_order(row[0]))
+        entries = tuple((ex.literal(value), from_sympy(chance)) for value, chance in rows)
+        return Law("Categorical", (("chances", Table(entries)),))
+
     def alone(self) -> Engine:
         """An engine in which ALONE has the law of the table, and there is nothing else."""
-        entries = tuple((ex.literal(v), from_sympy(p)) for v, p in (self.table or {}).items())
-        stated = Follows(ALONE, self.law or Law("Categorical", (("chances", Table(entries)),)))
+        stated = Follows(ALONE, self.law or self.listed)
         return self.engine.restricted([Premise(stated, Fact(stated))])

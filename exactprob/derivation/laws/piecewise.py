@@ -1,0 +1,60 @@
+"""The last line of a value that has cases, in the order of their ranges."""
+
+from collections.abc import Sequence
+
+import sympy
+
+from exactprob.algebra.booleans import branches, count_branches
+from exactprob.derivation import conditions, points
+from exactprob.derivation.steps import Calculation
+from exactprob.derivation.writing import formula
+from exactprob.inference.parameters import Parameters
+from exactprob.inference.results import Conditions
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Proposition
+from exactprob.model.symbolic import from_sympy
+
+_MOST_BRANCHES = 8
+
+
+def place(case: Conditions, region: Parameters) -> float:
+    """Where a case lies along the letter that it limits, with any others at one typical value."""
+    symbols = sympy.Tuple(*case).free_symbols
+    letter = min(symbols, key=lambda s: (s in region.symbols, str(s)), default=None)
+    typical = next(iter(points.inner_points(region, *symbols)), {})
+    others = {s: value for s, value in typical.items() if s != letter}
+    there = Parameters(condition.xreplace(others) for condition in case)
+    found = points.inner_points(there, *[letter] * bool(symbols))
+    return float(found[0][letter]) if found and symbols else 0
+
+
+def collected(
+    value: sympy.Expr, question: Expr, worked: Sequence[Calculation], region: Parameters
+) -> Expr:
+    """Each case has the formula with which its working ends, and a 0 that is left comes last."""
+    if not value.is_Piecewise or count_branches(value) > _MOST_BRANCHES:
+        return formula(value, False)
+    ends = {steps[0].case: steps[-1].after for steps in worked if steps[0].before == question}
+    found = [(f, conditions.only(when, region)) for f, when in branches(value)]
+    cases = [(f, case) for f, case in found if case]
+    is_tangled = any(isinstance(c, sympy.Or) for f, case in cases if f != 0 for c in case)
+    if is_tangled or () in [case for _, case in found] or not region.implies(_any(cases)):
+        return formula(value, False)
+    is_cdf = any(f == 1 for f, _ in cases) and sum(f == 0 for f, _ in cases) == 1
+    listed = [each for each in cases if each[0] != 0 or (is_cdf and len(each[1]) == 1)]
+    listed.sort(key=lambda each: place(each[1], region))
+    shown = [(ends.get(case, formula(f, False)), _as_written(case)) for f, case in listed]
+    if len(listed) < len(cases):
+        shown.append((ex.ZERO, ev.Not(ev.any_of(*[when for _, when in shown]))))
+    return ex.Cases(tuple(shown))
+
+
+def _any(cases: list[tuple[sympy.Expr, Conditions]]) -> sympy.Basic:
+    return sympy.Or(*[sympy.And(*case) for _, case in cases])
+
+
+def _as_written(case: Conditions) -> Proposition:
+    """With x > 0 and x < 1 as 0 < x < 1."""
+    when: Proposition = from_sympy(sympy.Piecewise((1, sympy.And(*case)))).branches[0][1]
+    return when

@@ -1,0 +1,118 @@
+"""Rules for the law of a function of variables, by way of its cdf or its mgf."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import sympy
+
+from exactprob.laws.family import Univariate
+from exactprob.model.sequences import Element, Iid, Slice, Summary
+from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.laws import mixing, named_families
+from exactprob.derivation.laws.finding import are_independent, instance
+from exactprob.derivation.laws.formulas import folded, formula_of
+from exactprob.derivation.laws.rearranging import gathered, spelt
+from exactprob.derivation.laws.spans import span_of, surely, value_of
+from exactprob.derivation.linear import Linear, linear
+from exactprob.derivation.rule import Rewrite, rule
+from exactprob.derivation.rules.moments import moment_rule, of, probability_of
+from exactprob.derivation.steps import ARITHMETIC
+from exactprob.derivation.writing import minus, plus, scaled, times
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, walk
+from exactprob.model.terms import DensityAt, Moment, Probability
+
+_FOLDING = ("min", "max", "abs")
+
+
+def _differentiated(term: DensityAt, known: Knowledge) -> Iterator[Rewrite]:
+    at = term.at
+    others = known.lowered(replace(term, at=ex.ZERO)).parameters
+    in_laws = any(at.parameters & s.parameters for s in known.statements if s.mentions)
+    if not isinstance(at, ex.Parameter) or at.name in (*others, *known.fixed) or in_laws:
+        return
+    cdf = probability_of(term, ev.Compare("<=", term.variable, at))
+    if (value := known.parameters.sharpen(known.inferred(cdf))).has(sympy.Piecewise, sympy.floor):
+        return
+    slope = gathered(value.diff(value_of(at, known)))
+    first = Rewrite(ex.Derivative(at, spelt(value, known)), uses=(cdf,))
+    yield first.followed_by(Rewrite(spelt(slope, known), rule=ARITHMETIC))
+
+
+@rule("differentiating the cdf", on=DensityAt, basis="cross-checked")
+def from_the_cdf(term: DensityAt, known: Knowledge) -> Iterator[Rewrite]:
+    """For a function that is not one to one."""
+    parts = walk(known.lowered(term.variable))
+    if any(isinstance(p, ex.Pow | ex.Cases) or getattr(p, "function", "") in _FOLDING for p in parts):
+        yield from _differentiated(term, known)
+
+
+@rule(from_the_cdf.name, on=DensityAt | Probability, basis="cross-checked", by="cdf")
+def by_the_cdf(term: DensityAt | Probability, known: Knowledge) -> Iterator[Rewrite]:
+    """A mass is a jump of the cdf. The cdf of a function is found by solving its inequality."""
+    from exactprob.derivation.laws.integrating import integral
+
+    if isinstance(term, DensityAt):
+        yield from _differentiated(term, known)
+    elif (span := span_of(term.event)) and span.low is not None and span.low == span.high:
+        ends = (span.low, folded(plus(span.low, ex.Number(-1))))
+        upper, lower = (probability_of(term, ev.Compare("<=", span.variable, e)) for e in ends)
+        yield Rewrite(minus(upper, lower), rule="the jump of the cdf")
+    elif span and not known.definition(span.variable):
+        for each in (named_families.plainly, named_families.named, integral):
+            yield from each(term, known)
+
+
+@moment_rule("independence", "E", basis="cited")
+def mgf_of_a_sum(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """E[exp(t (aX + bY + c))] = exp(tc) E[exp(taX)] E[exp(tbY)]."""
+    match term.arguments[0]:
+        case ex.Apply("exp", (power,)) | ex.Pow(ex.Constant("e"), power):
+            form = linear(power)
+        case _:
+            return
+    xs = [x for _, x in form.parts]
+    if not xs or len(xs) + len(form.constants) < 2 or not are_independent(xs, term, known):
+        return
+    shift = [_exp(plus(*form.constants))] if form.constants else []
+    each = [of(term, "E", _exp(scaled(c, x))) for c, x in form.parts]
+    first = Rewrite(times(*shift, *each), rule="" if xs[1:] else "linearity of expectation")
+    quoted = [found for one in each for found in mixing.generating(one, known) if not found.uses]
+    if len(quoted) == len(each):
+        because = tuple(law for found in quoted for law in found.because)
+        after = times(*shift, *[found.after for found in quoted])
+        first = first.followed_by(Rewrite(after, rule=mixing.generating.name, because=because))
+    yield first
+
+
+@moment_rule("independence", "E", basis="cited")
+def mgf_of_trials(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """E[exp(t (X_1 + ... + X_n))] = E[exp(t X_1)]^n."""
+    match term.arguments[0], known.assumed(term):
+        case ex.Apply("exp", (power,)), () if power.contains(Summary):
+            form = linear(power)
+        case _:
+            return
+    match form:
+        case Linear(((t, Summary(Slice(trials, None, None, None), "sum" | "mean" as how, ())),), ()):
+            stated = (s for s, among in known.stated if isinstance(s, Iid) and not among.conditions)
+            process = next((s for s in stated if s.sequence == trials and not s.given), None)
+        case _:
+            return
+    if process is None or process.size is None or process.size.mentions or process.law.mentions:
+        return
+    t = t if how == "sum" else ex.Div(t, process.size)
+    member, at = instance(process.law, known), value_of(t, known)
+    if isinstance(member, Univariate) and member.mgf(at) and surely(member.mgf_exists(at), known):
+        one = of(term, "E", _exp(scaled(t, Element(trials, ex.ONE))))
+        own = formula_of(process.law, "mgf", t) or spelt(member.mgf(at), known)
+        first = Rewrite(ex.Pow(one, process.size), cost=0.5)
+        yield first.followed_by(Rewrite(ex.Pow(own, process.size), rule=mixing.generating.name))
+
+
+def _exp(power: Expr) -> Expr:
+    return ex.Apply("exp", (power,))
+
+
+RULES = (from_the_cdf, by_the_cdf, mgf_of_a_sum, mgf_of_trials)

@@ -1,0 +1,42 @@
+"""The working that `distribution` shows."""
+
+from contextlib import suppress
+
+from exactprob.algebra import deadline
+from exactprob.derivation.answering import work_out
+from exactprob.derivation.approaches import Approach
+from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.proofs.proving import proof_of
+from exactprob.derivation.steps import Proof, Working
+from exactprob.errors import Misuse, Undecided
+from exactprob.inference.engine import Engine
+from exactprob.model.statements import Follows
+from exactprob.model.terms import Among, Term
+
+_ROUTES = ("cdf", "convolution", "Jacobian", "mgf")
+
+
+def working_for(
+    claim: Follows | None, term: Term | None, engine: Engine, among: Among, by: Approach | None
+) -> Working | Proof | None:
+    """A proof of the claim that names the law, or else working for the term that gives it."""
+    stated = Knowledge(engine, among).statements
+    laws = {(s.variable, s.given) for s in stated if isinstance(s, Follows) and not s.law.mentions}
+    is_stated = (claim and (claim.variable, claim.given) in laws) or any(
+        term and (getattr(term, "variable", None), term.given) == each for each in laws
+    )
+
+    def taking(route: Approach | None) -> Working | Proof | None:
+        if is_stated:
+            return None
+        if claim and (proof := proof_of(claim, engine, among, route)):
+            return proof
+        with suppress(Misuse, Undecided):
+            if term and (found := work_out(term, engine, among, by=route)).is_worked:
+                return found
+        return None
+
+    with deadline.whole_question():
+        if (found := taking(by)) is None and by:
+            raise by.refusal([name for name in _ROUTES if name != by.name and taking(Approach(name))])
+    return found
