@@ -32,7 +32,7 @@ from exactprob.model.terms import DensityAt, Moment, Probability, Term, conditio
 _OWN = ("Density", "Mass")
 _MEANS = ("E", "Var")
 _CHANGE, _FORMULAS, _APART = "change of variable", "the law's formula", "the integral factorises"
-_DETOUR = 4
+_DETOUR, _OF_A_PRODUCT = 4, 2.6
 _COSTS = (1, 2.5, 8, 14)
 """With no sum or integral, with one, with a double one and with a triple one."""
 
@@ -212,7 +212,9 @@ def _named(joint: JointDensity) -> tuple[Node, ...]:
 
 
 def _cost(parts: list[Total], after: Expr) -> float:
-    return _COSTS[len(parts[0].free)] + (len(after.terms) / 2 if isinstance(after, ex.Add) else 0)
+    free, size = len(parts[0].free), len(parts[0].joint.laws)
+    lines = _COSTS[free] if free or size == 1 else _OF_A_PRODUCT
+    return lines + (len(after.terms) / 2 if isinstance(after, ex.Add) else 0)
 
 
 def _is_roundabout(term: Term, parts: list[Total]) -> bool:
