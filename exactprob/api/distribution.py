@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import sympy
 
-from exactprob.algebra.caching import cached_property
 from exactprob.algebra import deadline
+from exactprob.algebra.caching import cached_property
 from exactprob.api.query_context import QueryContext
 from exactprob.derivation.approaches import Approach
 from exactprob.errors import Misuse, Undecided

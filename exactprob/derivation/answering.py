@@ -6,15 +6,13 @@ from dataclasses import dataclass, replace
 
 import sympy
 
-from exactprob.derivation.laws import integrating, piecewise
-from exactprob.derivation.verifier import collecting
-from exactprob.derivation.verifier.proof_state import ProofState
-from exactprob.inference import attempts
 from exactprob.algebra import deadline
 from exactprob.derivation import conditions, planner, verifier
 from exactprob.derivation.agreement import Disagreement
 from exactprob.derivation.approaches import NAMES, Approach
 from exactprob.derivation.knowledge import Earlier, Knowledge
+from exactprob.derivation.laws import integrating, piecewise
+from exactprob.derivation.laws.finding import QUOTING
 from exactprob.derivation.layout import is_short
 from exactprob.derivation.search import GIVING_UP
 from exactprob.derivation.steps import (
@@ -31,7 +29,10 @@ from exactprob.derivation.steps import (
     Working,
     ends,
 )
+from exactprob.derivation.verifier import collecting
+from exactprob.derivation.verifier.proof_state import ProofState
 from exactprob.derivation.writing import formula
+from exactprob.inference import attempts
 from exactprob.inference.engine import Engine
 from exactprob.inference.parameters import Parameters
 from exactprob.inference.results import Answer, Conditions
@@ -42,6 +43,8 @@ from exactprob.model.terms import Among, Term
 _MOST_PLANS = 3
 """For one case: after a step fails, a route is sought that does without its rule."""
 _MOST_CASES = 6
+_FROM_THE_LAWS = ("cdf", "convolution", "Jacobian")
+"""The routes that find the law of a function, and so may not quote it."""
 _SHORT = 3
 """The most lines that are spent on a case in which the value is 0 or 1."""
 
@@ -211,11 +214,15 @@ class _Attempt:
                 if verifier.unshown(lemma.steps) or any(step.case for step in lemma.steps):
                     return None
                 how = next(integrating.as_a_function(question, known))
-                last = Step(how.rule, question, how.after, (Change(question, how.after, how.source),))
+                last = Step(
+                    how.rule, question, how.after, (Change(question, how.after, how.source),)
+                )
                 steps = (*_under(case, lemma).calculations, (last,))
                 found = replace(self.alone, calculations=steps)
                 with suppress(verifier.Fault):
-                    return replace(found, calculations=verifier.verified(found, self.engine, self.among))
+                    return replace(
+                        found, calculations=verifier.verified(found, self.engine, self.among)
+                    )
         return None
 
     def verified(
@@ -229,7 +236,8 @@ class _Attempt:
 
         A rule whose lines change within the range adds to `splits` where they do.
         """
-        refused = set(self.refused)
+        is_lesson = self.by and self.by.name in _FROM_THE_LAWS
+        refused = {*self.refused, *([QUOTING] if is_lesson else [])}
         for _ in range(_MOST_PLANS):
             known = Knowledge(engine, self.among, earlier)
             known.refused, known.splits, known.by = refused, splits, self.by

@@ -229,10 +229,14 @@ def _over_index(engine: Engine, node: ex.Binder) -> Answer:
         span = ev.Interval(node.low, node.high, includes_low=False, includes_high=False)
     there = engine.restricted(engine.premises, to_sympy(ev.Member(index, span)))
     body = there.solve(_multiplied(substitute(node.body, {node.index: index})))
-    if any(to_sympy(index) in condition.free_symbols for condition in body.conditions):
+    # An integral takes no notice of a point at which its integrand has no value.
+    holes = [sympy.Ne(limits[0], 0)] if isinstance(node, ex.Integral) else []
+    holes += [sympy.Ne(abs(hole.lhs), 0) for hole in holes]
+    needs = tuple(condition for condition in body.conditions if condition not in holes)
+    if any(limits[0] in condition.free_symbols for condition in needs):
         raise engine.no_method(node)
     over = to_sympy(replace(node, body=ex.Parameter(index.name))).func
-    return Answer(over(body.value, limits), body.conditions, body.method)
+    return Answer(over(body.value, limits), needs, body.method)
 
 
 def _multiplied(body: Expr) -> Expr:

@@ -30,10 +30,14 @@ def by_areas(term: Term, total: Total) -> Iterator[Rewrite]:
     area = plus(*[times(ex.Number(count), each) if count > 1 else each for each, count in alike])
     if height != 1:
         is_share = sympy.numer(height) == 1
-        area = ex.Div(area, joint.formula(1 / height)) if is_share else times(joint.formula(height), area)
+        area = (
+            ex.Div(area, joint.formula(1 / height))
+            if is_share
+            else times(joint.formula(height), area)
+        )
     kinds = Counter(kind for kind, _ in shapes).items()
     remark = " and ".join(f"{_COUNTS[n - 1]} {kind}{'s' * (n > 1)}" for kind, n in kinds)
-    cost = 1 + 1.5 * len(alike) + sum(kind == "trapezium" for kind, _ in shapes)
+    cost = 2.5 + 1.5 * len(alike) + sum(kind == "trapezoid" for kind, _ in shapes)
     yield Rewrite(area, rule="the share of the area", remark=remark, cost=cost)
 
 
@@ -44,9 +48,9 @@ def _shape(piece: Region, total: Total) -> tuple[str, Expr] | None:
     sides = [sympy.expand((top - bottom).xreplace({x: end})) for end in (left, right)]
     width, *heights = (total.joint.formula(v) for v in (sympy.expand(right - left), *sides))
     if 0 not in sides and sides[0] != sides[1]:
-        return "trapezium", times(_HALF, width, ex.Add(tuple(heights)))
+        return "trapezoid", times(_HALF, width, ex.Add(tuple(heights)))
     height = heights[sides[0] == 0]
     box = squared(width) if width == height else times(width, height)
     if 0 in sides:
         return "triangle", times(_HALF, box)
-    return "rectangle" if not top.has(x) else "parallelogram", box
+    return "parallelogram" if top.has(x) else "square" if width == height else "rectangle", box

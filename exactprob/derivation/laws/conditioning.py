@@ -11,9 +11,8 @@ from exactprob.derivation.laws.finding import are_independent, instance, law_of
 from exactprob.derivation.laws.formulas import folded, formula_of
 from exactprob.derivation.laws.general_formulas import factor_of
 from exactprob.derivation.laws.joint import JointDensity, Total
-from exactprob.derivation.laws.rearranging import gathered, spelt
+from exactprob.derivation.laws.rearranging import GATHERING, gathered, spelt
 from exactprob.derivation.rule import Rewrite, rule
-from exactprob.derivation.steps import ARITHMETIC
 from exactprob.derivation.vocabulary import observed
 from exactprob.derivation.writing import minus, plus, times
 from exactprob.errors import Undecided
@@ -42,7 +41,9 @@ def _variables(term: Probability, known: Knowledge) -> list[Any]:
 def on_few_values(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """P(g(I, X) > 0) is the sum of P(g(i, X) > 0) P(I = i), for an I with few values."""
     xs = _variables(term, known)
-    few = [x for x in xs if len(known.assumptions.values(x.name) or ()) in range(1, _MOST_CELLS + 1)]
+    few = [
+        x for x in xs if len(known.assumptions.values(x.name) or ()) in range(1, _MOST_CELLS + 1)
+    ]
     wide = [x for x in xs if not known.assumptions.values(x.name)]
     if not (few and wide and len(few + wide) == len(xs) and known.independent(few, wide, term)):
         return
@@ -108,7 +109,9 @@ def _tail(event: Any, term: Probability, whole: Total) -> tuple[Expr, Expr]:
     ((x, low, high),) = whole.pieces[0].limits
     inside = [c for c in (x >= low, x <= high) if c is not sympy.true]
     least = plain(sympy.S(end >= member.support[0] - int(member.discrete)))
-    if (member.discrete and not end.is_integer) or not known.parameters.also(*inside).implies(least):
+    if (member.discrete and not end.is_integer) or not known.parameters.also(*inside).implies(
+        least
+    ):
         raise Undecided("The tail's formula does not hold all along the range.")
     above = formula_of(found.law, "above", joint.formula(end)) or ex.ZERO
     chance = replace(term, event=ev.Compare(relation, found.variable, joint.formula(bound)))
@@ -126,7 +129,7 @@ def _weighed(term: Probability, whole: Total, tails: list[tuple[Expr, Expr]]) ->
         cost = 4 + sympy.count_ops(opened) / 100
         first = Rewrite(whole.over(piece.limits, general), remark="by independence", cost=cost)
         formulas = Rewrite(whole.over(piece.limits, body), rule="the law's formula")
-        yield first.followed_by(formulas).followed_by(Rewrite(last, rule=ARITHMETIC))
+        yield first.followed_by(formulas).followed_by(Rewrite(last, rule=GATHERING))
 
 
 RULES = (on_few_values, by_tails)

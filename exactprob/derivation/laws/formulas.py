@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import sympy
+
 from exactprob.derivation.writing import plus, replaced
 from exactprob.laws.families import FAMILIES, StandIns, member
 from exactprob.laws.textbook import ORDERS, template
@@ -71,3 +73,21 @@ def _folded(node: Any) -> Any:
 
 def _is_whole(node: Node) -> bool:
     return isinstance(node, ex.Number) and type(node.value) is int
+
+
+def upright(value: sympy.Expr) -> sympy.Expr:
+    """A root of an equation as a person finds it: -log(1 - y), and not log(-1/(y - 1))."""
+    if value.is_Add and len(logs := value.atoms(sympy.log)) > 1:
+        if all(each.args[0].is_positive or each.args[0].is_Symbol for each in logs):
+            value = min(value, sympy.logcombine(value, force=True), key=sympy.count_ops)
+    if isinstance(value, sympy.log):
+        above, below = sympy.fraction(inner := upright(value.args[0]))
+        return -sympy.log(below) if above == 1 else sympy.log(inner)
+    if not value.is_Mul:
+        return value
+    factors = [upright(f) if isinstance(f, sympy.log) else f for f in value.args]
+    for at, factor in enumerate(factors if value.could_extract_minus_sign() else ()):
+        base, power = factor.as_base_exp()
+        if base.is_Add and abs(power) == 1 and any(t.could_extract_minus_sign() for t in base.args):
+            return sympy.Mul(-1, *factors[:at], *factors[at + 1 :]) * (-base) ** power
+    return sympy.Mul(*factors)

@@ -1,12 +1,10 @@
 """The formula that a textbook states first, in the densities and mass functions themselves."""
 
-from dataclasses import replace
-
 import sympy
 
 from exactprob.derivation.laws.finding import members, parents
 from exactprob.derivation.laws.joint import Total
-from exactprob.derivation.writing import plus, times
+from exactprob.derivation.writing import minus, plus, times
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Proposition
@@ -19,7 +17,10 @@ def in_general(term: Term, part: Total) -> Expr:
     joint = part.joint
     is_mixture = any(parents(law, joint.known) for law in joint.laws)
     laws = reversed(joint.laws) if is_mixture else joint.laws
-    factors = [joint.written(part.weight, part.values), *[factor_of(term, law, part) for law in laws]]
+    factors = [
+        joint.written(part.weight, part.values),
+        *[factor_of(term, law, part) for law in laws],
+    ]
     body = times(*[factor for factor in (*factors, _stretch(term, part)) if factor != ex.ONE])
     if is_mixture or part.condition != sympy.true or any(x.is_integer for x in part.free):
         limits = dict.fromkeys(piece.limits for piece in part.pieces)
@@ -42,11 +43,18 @@ def factor_of(term: Term, statement: Follows, part: Total) -> Term:
 
 
 def _stretch(term: Term, part: Total) -> Expr:
-    """For one variable, the size of the derivative of the inverse function."""
-    letter, (inverse, *others) = getattr(term, "at", None), part.values.values()
-    is_letter = isinstance(letter, ex.Parameter) and letter.name not in part.joint.known.fixed
-    if others or part.stretch == 1 or letter is None or not is_letter:
-        return part.joint.formula(part.stretch)
-    if letter.parameters & replace(term, at=ex.ZERO).parameters:  # type: ignore[call-arg]
-        return part.joint.formula(part.stretch)
-    return ex.Apply("abs", (ex.Derivative(letter, part.joint.formula(inverse)),))
+    """The size of the inverse function's derivative; for two variables, of its determinant."""
+    joint, point = part.joint, getattr(term, "at", ex.ZERO)
+    letters, inverses = getattr(point, "items", (point,)), list(part.values.values())
+    spoken = {
+        *joint.known.fixed,
+        *term.condition.parameters,
+        *getattr(term, "variable", ex.ZERO).parameters,
+    }
+    are_free = all(isinstance(x, ex.Parameter) and x.name not in spoken for x in letters)
+    if not are_free or len({*letters}) != len(inverses) or part.stretch == 1 or inverses[2:]:
+        return joint.formula(part.stretch)
+    if len(inverses) == 1:
+        return ex.Apply("abs", (ex.Derivative(letters[0], joint.formula(inverses[0])),))
+    (a, b), (c, d) = ([joint.formula(h.diff(joint.exact(x))) for x in letters] for h in inverses)
+    return ex.Apply("abs", (minus(ex.Mul((a, d)), ex.Mul((b, c))),))

@@ -3,20 +3,19 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 import sympy
 
-from functools import reduce
-from exactprob.derivation.laws.general_formulas import in_general
-from exactprob.derivation.laws.rearranging import rearranged
-from exactprob.derivation.laws.solutions import solutions
-from exactprob.model.symbolic import to_sympy
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import areas, conditioning, transforms
 from exactprob.derivation.laws.finding import law_of, members, parents, stated_laws
 from exactprob.derivation.laws.formulas import folded, formula_of
+from exactprob.derivation.laws.general_formulas import in_general
 from exactprob.derivation.laws.joint import JointDensity, Total, Values, letter_for
+from exactprob.derivation.laws.rearranging import rearranged
+from exactprob.derivation.laws.solutions import solutions
 from exactprob.derivation.laws.spans import span_of
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.steps import EACH_VALUE
@@ -27,6 +26,7 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, outermost, walk
 from exactprob.model.statements import Follows
+from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import DensityAt, Moment, Probability, Term, conditions
 
 _OWN = ("Density", "Mass")
@@ -142,6 +142,7 @@ def _in_general(
         at = [(x, joint.formula(value)) for part in parts for x, value in part.values.items()]
         because = tuple(ev.Compare("=", *each) for each in at if is_moved)
         remark = "by independence" if name == "convolution" and len(joint.laws) > 1 else ""
+        remark = "with the Jacobian determinant" if is_moved and len(at) == 2 else remark
         first = Rewrite(general, provided, because=because, remark=remark, rule=name)
         formulas = Rewrite(after, rule=_FORMULAS, because=_named(joint))
         yield _chain([first, formulas, *rest], cost)
@@ -183,7 +184,9 @@ def _by_conditional_density(term: Term, part: Total, below: Term, cost: float) -
         return
     ratios = [ex.Div(piece.body, joint.formula(marginal)) for piece in bare]
     general = plus(*[part.over(piece.limits, times(*weight, density)) for piece in bare])
-    after = plus(*[part.over(p.limits, times(*weight, r)) for p, r in zip(bare, ratios, strict=True)])
+    after = plus(
+        *[part.over(p.limits, times(*weight, r)) for p, r in zip(bare, ratios, strict=True)]
+    )
     first = Rewrite(general, (below,), (below,), rule="the conditional law")
     second = Rewrite(after, rule="the joint density over the marginal one", because=_named(joint))
     is_open = after.parameters & known.fixed.keys()
@@ -193,7 +196,9 @@ def _by_conditional_density(term: Term, part: Total, below: Term, cost: float) -
 def _apart(line: Expr) -> Iterator[Rewrite]:
     """A double integral of g(x) h(y) over a rectangle is the product of two single ones."""
     match line:
-        case ex.Integral(x, body=ex.Integral(y, body=body) as inner) if not body.contains(ex.Binder):
+        case ex.Integral(x, body=ex.Integral(y, body=body) as inner) if not body.contains(
+            ex.Binder
+        ):
             if x not in (*walk(inner.low), *walk(inner.high)):
                 opened = sympy.expand(to_sympy(body), mul=False, multinomial=False, log=False)
                 opened = opened.replace(sympy.exp, lambda u: sympy.expand(sympy.exp(u)))

@@ -14,7 +14,7 @@ from exactprob.algebra.reals import holds
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import regions, spans
 from exactprob.derivation.laws.finding import members, parents, stated_laws
-from exactprob.derivation.laws.formulas import formula_of
+from exactprob.derivation.laws.formulas import formula_of, upright
 from exactprob.derivation.writing import formula, plus, times
 from exactprob.errors import Undecided
 from exactprob.laws import families, own
@@ -233,6 +233,6 @@ class Total:
     def over(self, limits: tuple[Limits, ...], body: Expr) -> Expr:
         for x, low, high in reversed(limits):
             kind = ex.Sum if x.is_integer else ex.Integral
-            first, last = (self.joint.formula(sympy.expand(end)) for end in (low, high))
+            first, last = (self.joint.formula(upright(sympy.expand(end))) for end in (low, high))
             body = kind(ex.Dummy(x.name), first, last, body)
         return body

@@ -8,13 +8,16 @@ import sympy
 
 from exactprob.algebra.polynomials import tidy
 from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.laws.formulas import upright
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.steps import ARITHMETIC
 from exactprob.derivation.writing import formula, minus, plus, root, scaled, squared, times
 from exactprob.inference.parameters import plain
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, rewrite, walk
+from exactprob.model.node import Expr, Node, outermost, rewrite, walk
 from exactprob.model.symbolic import to_sympy
+
+GATHERING = "simplifying"
 
 
 def gathered(product: sympy.Expr) -> sympy.Expr:
@@ -24,18 +27,17 @@ def gathered(product: sympy.Expr) -> sympy.Expr:
     powers: dict[sympy.Expr, sympy.Expr] = {}
     for factor in sympy.Mul.make_args(product):
         base, power = (factor, 1) if factor.is_Rational else factor.as_base_exp()
-        for part in _factors(base):
-            inner, times_over = part.as_base_exp() if part is not base else (base, 1)
-            powers[inner] = powers.get(inner, 0) + power * times_over
+        for part in _factors(base, sympy.S(power)):
+            powers[part] = powers.get(part, 0) + power
     exponent = sympy.S(powers.pop(sympy.E, 0))
     exponent = min(sympy.expand(exponent), tidy(exponent), key=sympy.count_ops)
     return sympy.exp(exponent) * sympy.Mul(*[b ** sympy.expand(n) for b, n in powers.items()])
 
 
-def _factors(base: sympy.Expr) -> tuple[sympy.Expr, ...]:
-    """(u - u v)^s is u^s (1 - v)^s, where u is positive."""
-    parts = sympy.Mul.make_args(sympy.factor_terms(base) if base.is_Add else base)
-    is_safe = sum(not part.is_positive for part in parts) <= 1 and -1 not in parts
+def _factors(base: sympy.Expr, power: sympy.Expr) -> tuple[sympy.Expr, ...]:
+    """(u - u v)^s is u^s (1 - v)^s, where u is positive or s is whole."""
+    parts = sympy.Mul.make_args(upright(sympy.factor_terms(base)) if base.is_Add else base)
+    is_safe = power.is_integer or sum(not part.is_positive for part in parts) <= 1
     return parts if is_safe and len(parts) > 1 and not parts[0].is_number else (base,)
 
 
@@ -67,7 +69,7 @@ class _Kernel:
     name: str
     body: Expr
     total: Expr
-    preparation: str = ARITHMETIC
+    preparation: str = "taking out the constant"
 
 
 @dataclass(frozen=True)
@@ -90,9 +92,10 @@ class _Operand:
 
 
 def _alike(of: _Operand) -> _Kernel | None:
-    if of.powers or not of.x.is_integer:
+    if of.powers or (of.high - of.low).is_infinite:
         return None
-    return _Kernel("the terms are all alike", ex.ONE, of.write(of.high - of.low + 1))
+    name = "the terms are all alike" if of.x.is_integer else "the integrand is constant"
+    return _Kernel(name, ex.ONE, of.write(of.high - of.low + int(bool(of.x.is_integer))))
 
 
 def _binomial(of: _Operand) -> _Kernel | None:
@@ -146,7 +149,7 @@ def rearranged(line: Expr, known: Knowledge) -> Iterator[Rewrite]:
             yield from standard
             return
     if (after := _plainer(line, known, ())) != line and _size(after) < _size(line):
-        yield Rewrite(after, rule=ARITHMETIC)
+        yield Rewrite(after, rule=GATHERING if any(outermost(line, ex.Binder)) else ARITHMETIC)
 
 
 def _size(line: Expr) -> int:
@@ -186,9 +189,15 @@ def _standard(line: ex.Binder, known: Knowledge) -> Iterator[Rewrite]:
         constant = gathered(_in_factorials(body) / _in_factorials(gathered(exact(kernel.body))))
         if not constant.has(x):
             outside = write(constant)
-            yield Rewrite(scaled(outside, replace(line, body=kernel.body)), rule=kernel.preparation)
+            if kernel.body not in (line.body, ex.ONE):
+                yield Rewrite(
+                    scaled(outside, replace(line, body=kernel.body)), rule=kernel.preparation
+                )
+            elif kernel.body == ex.ONE and outside != line.body:
+                yield Rewrite(replace(line, body=outside), rule=GATHERING)
             yield Rewrite(scaled(outside, kernel.total), rule=kernel.name)
-            if (last := write(gathered(constant * exact(kernel.total)))) != outside:
+            last = write(gathered(constant * exact(kernel.total)))
+            if _size(last) < _size(scaled(outside, kernel.total)):
                 yield Rewrite(last, rule=ARITHMETIC)
             return
 

@@ -13,9 +13,9 @@ from typing import Any
 
 import sympy
 
-from exactprob.algebra.normal import Phi, PhiInverse
 from exactprob.algebra import deadline
 from exactprob.algebra.kinds import Condition, Limits, Point
+from exactprob.algebra.normal import Phi, PhiInverse
 from exactprob.algebra.reals import holds
 from exactprob.derivation.points import real_at
 from exactprob.errors import Undecided

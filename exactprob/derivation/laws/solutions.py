@@ -6,6 +6,7 @@ from typing import Any
 import sympy
 
 from exactprob.derivation.laws import regions
+from exactprob.derivation.laws.formulas import upright
 from exactprob.derivation.laws.joint import JointDensity, Values
 from exactprob.errors import Undecided
 from exactprob.model.node import Expr
@@ -43,8 +44,9 @@ def _solved(joint: JointDensity, values: Values, left: Expr, right: Expr) -> Ite
 
 
 def _tidied(value: sympy.Expr) -> sympy.Expr:
-    is_ratio = value.is_Add and value.is_rational_function()
-    return min(value, sympy.together(value), key=sympy.count_ops) if is_ratio else value
+    """u - u v is u (1 - v)."""
+    has_factor = value.is_Add and not sympy.gcd_terms(value).as_coeff_Mul()[1].is_Add
+    return upright(sympy.gcd_terms(value) if has_factor else value)
 
 
 def _roots(

@@ -11,7 +11,7 @@ from exactprob.algebra.reals import holds
 from exactprob.derivation import points
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import regions
-from exactprob.derivation.laws.formulas import folded
+from exactprob.derivation.laws.formulas import folded, upright
 from exactprob.derivation.writing import formula, plus
 from exactprob.errors import Undecided
 from exactprob.inference.parameters import plain
@@ -204,7 +204,7 @@ def solved(
     def end_of(end: sympy.Expr, limit: sympy.Expr, is_point: bool) -> tuple[Expr | None, bool]:
         is_idle = end.is_infinite or (not is_point and sympy.expand(end - limit) == 0)
         included = not end.is_infinite and happens({**point, x: end.xreplace(point)})
-        return None if is_idle else formula(end, known.uses_decimals), bool(included)
+        return None if is_idle else formula(upright(end), known.uses_decimals), bool(included)
 
     events = []
     for piece in steady_pieces([x], [condition, within], happens, known):

@@ -5,8 +5,6 @@ from dataclasses import replace
 
 import sympy
 
-from exactprob.laws.family import Univariate
-from exactprob.model.sequences import Element, Iid, Slice, Summary
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import mixing, named_families
 from exactprob.derivation.laws.finding import are_independent, instance
@@ -18,9 +16,11 @@ from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules.moments import moment_rule, of, probability_of
 from exactprob.derivation.steps import ARITHMETIC
 from exactprob.derivation.writing import minus, plus, scaled, times
+from exactprob.laws.family import Univariate
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, walk
+from exactprob.model.sequences import Element, Iid, Slice, Summary
 from exactprob.model.terms import DensityAt, Moment, Probability
 
 _FOLDING = ("min", "max", "abs")
@@ -35,7 +35,10 @@ def _differentiated(term: DensityAt, known: Knowledge) -> Iterator[Rewrite]:
     cdf = probability_of(term, ev.Compare("<=", term.variable, at))
     if (value := known.parameters.sharpen(known.inferred(cdf))).has(sympy.Piecewise, sympy.floor):
         return
-    slope = gathered(value.diff(value_of(at, known)))
+    slope = value.diff(value_of(at, known))
+    slope = min(
+        gathered(slope), gathered(sympy.factor_terms(sympy.expand_mul(slope))), key=sympy.count_ops
+    )
     first = Rewrite(ex.Derivative(at, spelt(value, known)), uses=(cdf,))
     yield first.followed_by(Rewrite(spelt(slope, known), rule=ARITHMETIC))
 
@@ -44,7 +47,9 @@ def _differentiated(term: DensityAt, known: Knowledge) -> Iterator[Rewrite]:
 def from_the_cdf(term: DensityAt, known: Knowledge) -> Iterator[Rewrite]:
     """For a function that is not one to one."""
     parts = walk(known.lowered(term.variable))
-    if any(isinstance(p, ex.Pow | ex.Cases) or getattr(p, "function", "") in _FOLDING for p in parts):
+    if any(
+        isinstance(p, ex.Pow | ex.Cases) or getattr(p, "function", "") in _FOLDING for p in parts
+    ):
         yield from _differentiated(term, known)
 
 
@@ -95,7 +100,9 @@ def mgf_of_trials(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         case _:
             return
     match form:
-        case Linear(((t, Summary(Slice(trials, None, None, None), "sum" | "mean" as how, ())),), ()):
+        case Linear(
+            ((t, Summary(Slice(trials, None, None, None), "sum" | "mean" as how, ())),), ()
+        ):
             stated = (s for s, among in known.stated if isinstance(s, Iid) and not among.conditions)
             process = next((s for s in stated if s.sequence == trials and not s.given), None)
         case _:

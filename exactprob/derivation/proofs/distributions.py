@@ -38,5 +38,7 @@ def working_for(
 
     with deadline.whole_question():
         if (found := taking(by)) is None and by:
-            raise by.refusal([name for name in _ROUTES if name != by.name and taking(Approach(name))])
+            raise by.refusal(
+                [name for name in _ROUTES if name != by.name and taking(Approach(name))]
+            )
     return found

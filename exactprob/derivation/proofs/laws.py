@@ -51,7 +51,10 @@ def of_a_law(claim: Proposition, known: Knowledge) -> Iterator[Proof]:
         letter = _letter(claim.variable, function, known, claim.parameters)
         x = to_sympy(letter)
         if (value := principles.value_of(function, member, x)) is not None:
-            term, case = principles.term_of(function, claim, letter), principles.range_of(function, member, x)
+            term, case = (
+                principles.term_of(function, claim, letter),
+                principles.range_of(function, member, x),
+            )
             goal = _spelling(function, claim.law, letter) or spelt(value, known)
             if shown := _calculated(term, goal, case, known, by):
                 yield _concluded([shown], _PRINCIPLES[function](claim))
@@ -63,7 +66,11 @@ def _functions(claim: Follows, member: Univariate, known: Knowledge) -> list[tup
     variable = known.lowered(claim.variable)
     own = "pmf" if member.discrete else "density"
     how = getattr(variable, "function", getattr(variable, "method", ""))
-    cdf = [] if member.discrete or claim.law.family == "Normal" else ["tail" if how == "min" else "cdf"]
+    cdf = (
+        []
+        if member.discrete or claim.law.family == "Normal"
+        else ["tail" if how == "min" else "cdf"]
+    )
     is_of_trials = known.lowered(variable).contains(Summary) or isinstance(variable, Summary)
     match known.by and known.by.name:
         case "mgf":
@@ -87,7 +94,9 @@ def _functions(claim: Follows, member: Univariate, known: Knowledge) -> list[tup
 def _letter(variable: Expr, function: str, known: Knowledge, taken: Iterable[str]) -> ex.Parameter:
     """A named variable's own small letter, and none of another variable's."""
     own = getattr(variable, "name", "").lower()
-    usual = {"pmf": "kjnm", "mgf": "tsu"}.get(function, "zwuv" if len(variable.mentions) > 1 else "yxtz")
+    usual = {"pmf": "kjnm", "mgf": "tsu"}.get(
+        function, "zwuv" if len(variable.mentions) > 1 else "yxtz"
+    )
     first = [own] if function not in ("pmf", "mgf") and (len(own) == 1 or own == "theta") else []
     others = {name.lower() for name in known.scope.names} - {*first}
     unusable = {*known.scope.names, *taken, *others, *"ediol"}
@@ -155,13 +164,28 @@ def of_independence(claim: Proposition, known: Knowledge) -> Iterator[Proof]:
     letters: list[Expr] = []
     laws = []
     for x in xs:
-        outline = Outline(known.engine, known.engine.lower(expectation(x, *claim.given), known.among))
+        outline = Outline(
+            known.engine, known.engine.lower(expectation(x, *claim.given), known.among)
+        )
         function = {"discrete": "pmf", "continuous": "density"}.get(outline.kind or "")
         if function is None:
             return
         taken = claim.parameters.union(*[letter.parameters for letter in letters])
-        letters.append(_letter(x, function, known, taken if hasattr(x, "name") else {*taken, *"zwyxt"}))
-        laws.append((function, *_marginal(Follows(x, outline.law, given=claim.given), function, letters[-1], outline, known)))
+        letters.append(
+            _letter(x, function, known, taken if hasattr(x, "name") else {*taken, *"zwyxt"})
+        )
+        laws.append(
+            (
+                function,
+                *_marginal(
+                    Follows(x, outline.law, given=claim.given),
+                    function,
+                    letters[-1],
+                    outline,
+                    known,
+                ),
+            )
+        )
     if len({function for function, _, _ in laws}) == 1:
         term = principles.joint_term(claim, tuple(letters), laws[0][0] == "pmf")
         goal = ex.Mul(tuple(formula for _, formula, _ in laws))

@@ -94,6 +94,10 @@ def _can_fail(limits: Limits, outer: tuple[Limits, ...], region: Parameters) -> 
         return False
 
 
+def inside_of(binder: ex.Binder, region: Parameters) -> Iterator[Condition]:
+    return _inside((type(binder), binder.index, binder.low, binder.high), region)
+
+
 def _inside(limits: Limits, region: Parameters) -> Iterator[Condition]:
     kind, *nodes = limits
     x, low, high = (to_sympy(region.put_in(node)) for node in nodes)

@@ -5,20 +5,25 @@ Fourier-Motzkin elimination shows it empty, so curved limits are mostly left unp
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.calculus import fourier_motzkin
 from exactprob.algebra.polynomials import affine
-from exactprob.derivation.laws.finding import members
-from exactprob.derivation.laws.joint import JointDensity
+from exactprob.derivation.laws.finding import members, parents, stated_laws
+from exactprob.derivation.laws.joint import JointDensity, Values
+from exactprob.derivation.laws.mixing import is_continuous
+from exactprob.derivation.verifier.admissible_lines import inside_of
 from exactprob.derivation.verifier.proof_state import ProofState
+from exactprob.derivation.vocabulary import observed
 from exactprob.errors import Undecided
 from exactprob.inference.attempts import attempt
+from exactprob.laws.families import FAMILIES
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, Proposition, outermost
+from exactprob.model.node import Expr, Node, Proposition, outermost, walk
 from exactprob.model.statements import Follows
 from exactprob.model.terms import DensityAt, Moment, Probability, Term
 
@@ -32,6 +37,10 @@ Side = tuple[sympy.Expr, bool]
 
 def by_covering(old: Expr, new: Expr, state: ProofState) -> bool:
     if state.among.conditions or getattr(old, "among", None):
+        return False
+    if not isinstance(old, Term) and any(outermost(old, ex.Binder)):
+        with attempt(Undecided, steps=_EFFORT):
+            return _is_rearranged(old, new, state) or _has_the_integrand_of(old, new, state)
         return False
     if isinstance(old, Term) and old.given:
         if not (isinstance(new, ex.Div) and _is_chance_of(new.denominator, old)):
@@ -68,45 +77,111 @@ def _integrands(
     variables, given = known.nodes(term.mentions), list(ev.conjuncts(term.condition))
     match term:
         case Probability(event=event):
-            yield variables, ex.ONE, [*given, *ev.conjuncts(event)]
+            if not any(is_continuous(x, known) for x in known.nodes(_equated(event))):
+                yield variables, ex.ONE, [*given, *ev.conjuncts(event)]
         case Moment(kind="E", arguments=(weight,)):
             yield variables, weight, given
-        case DensityAt(variable=ex.Variable() as x, at=at) if not term.given:
+        case DensityAt(variable=x, at=at) if not (term.given or isinstance(x, ex.Tuple)):
             yield variables, ex.ONE, [ev.Compare("=", x, at)]
+
+
+def _equated(event: Proposition) -> frozenset[str]:
+    return frozenset[str]().union(*[x.mentions for x in observed(ev.conjuncts(event))])
 
 
 def _covers(
     new: Expr, joint: JointDensity, weight: Expr, events: list[Proposition], state: ProofState
 ) -> bool:
-    """A variable that an event sets to one value is not summed or integrated over."""
-    values, tests = dict(joint.symbols), []
+    """A variable that an equation settles is not summed or integrated over."""
+    bound = {part.index.name for part in walk(new) if isinstance(part, ex.Binder)}
+    values, tests, stretch = dict(joint.symbols), [], sympy.S.One
     for event in events:
-        match event:
-            case ev.Compare("=", x, at) if (
-                x in values and not at.is_random and values[x] == joint.symbols[x]
-            ):
-                values[x] = joint.exact(at)
-                if joint.symbols[x].is_integer and not values[x].is_integer:
-                    return False
-            case _:
-                tests.append(event)
+        if (solved := _settled(event, joint, values, bound)) is None:
+            tests.append(event)
+        else:
+            values = {x: value.xreplace(solved[0]) for x, value in values.items()}
+            stretch = (stretch * solved[1]).xreplace(solved[0])
     free = {x.name: x for variable, x in joint.symbols.items() if values[variable] == x}
-    factors = [[(f, on) for on, f, _ in joint.factor(law, values)] for law in joint.laws]
-    factors.append([(joint.exact(weight, values), joint.exact(ev.all_of(*tests), values))])
-    wanted = sympy.Mul(*[sympy.Piecewise(*cases, (0, True)) for cases in factors])
-    pieces = [_piece(part, joint, free) for part in getattr(new, "terms", [new])]
-    region = joint.known.parameters
+    factors = [_cases(joint, law, values) for law in joint.laws]
+    inside = joint.exact(weight, values), joint.exact(ev.all_of(*tests), values)
+    wanted = sympy.Mul(stretch, sympy.Piecewise(inside, (0, True)), *factors)
+    return _is_zero(wanted - _pieces(new, joint, free), free, state)
+
+
+def _settled(
+    event: Proposition, joint: JointDensity, values: Values, bound: set[str]
+) -> tuple[Values, sympy.Expr] | None:
+    """The one value of a variable at which an equation holds, and the Jacobian of putting it in."""
+    if not isinstance(event, ev.Compare) or event.relation != "=" or event.right.is_random:
+        return None
+    side = joint.exact(event.left, values)
+    gap = sympy.numer(sympy.together(side - joint.exact(event.right, values)))
+    for variable, x in joint.symbols.items():
+        line = affine(gap, x) if values[variable] == x and x.name not in bound else None
+        if line and x.is_integer and line[0] in (1, -1) and line[1].is_integer:
+            return {x: -line[0] * line[1]}, sympy.S.One
+        is_smooth = not any(y.is_integer for y in joint.symbols.values() if side.has(y))
+        if line and line[0] != 0 and is_smooth and not line[1].has(x):
+            return {x: -line[1] / line[0]}, 1 / sympy.Abs(side.diff(x))
+    return None
+
+
+def _cases(joint: JointDensity, law: Follows, values: Values) -> sympy.Expr:
+    return sympy.Piecewise(*[(f, on) for on, f, _ in joint.factor(law, values)], (0, True))
+
+
+def _is_rearranged(old: Expr, new: Expr, state: ProofState) -> bool:
+    """The same limits and an equal integrand, with any constant taken inside."""
+    sides = [getattr(side, "terms", [side]) for side in (old, new)]
+    if old.mentions or new.mentions or len(sides[0]) != len(sides[1]):
+        return False
+    for (limits, first), (others, second) in (map(_opened, p) for p in zip(*sides, strict=True)):
+        where = [c for binder in limits for c in inside_of(binder, state.parameters)]
+        if limits != others or not limits:
+            return False
+        if not state.equal(state.algebra(first), state.algebra(second), tuple(where)):
+            return False
+    return True
+
+
+def _opened(node: Expr) -> tuple[list[ex.Binder], Expr]:
+    """Its sums and integrals with nothing in them, and all that multiplies within or before."""
+    if isinstance(node, ex.Sum | ex.Integral):
+        limits, body = _opened(node.body)
+        return [replace(node, body=ex.ONE), *limits], body
+    if isinstance(node, ex.Mul) and isinstance(node.factors[-1], ex.Sum | ex.Integral):
+        limits, body = _opened(node.factors[-1])
+        constant = ex.multiply(*node.factors[:-1])
+        if not {binder.index.name for binder in limits} & constant.parameters:
+            return limits, ex.multiply(constant, body)
+    return [], node
+
+
+def _has_the_integrand_of(old: Expr, new: Expr, state: ProofState) -> bool:
+    """The laws' formulas stand in the place of their densities, each where it applies."""
+    binders = [part for part in walk(old) if isinstance(part, ex.Binder)]
+    kinds = {b.index.name: "integer" if isinstance(b, ex.Sum) else "real" for b in binders}
+    free = {name: sympy.Symbol(name, **{kind: True}) for name, kind in kinds.items()}
+    joint = JointDensity([], [], state.known)
+    return _is_zero(_pieces(old, joint, free) - _pieces(new, joint, free), free, state)
+
+
+def _is_zero(gap: sympy.Expr, free: dict[str, sympy.Symbol], state: ProofState) -> bool:
+    region = state.known.parameters
     fixed = {region.sharpen(sympy.Symbol(name)): value for name, value in region.fixed.items()}
-    gap = (wanted - sympy.Add(*pieces)).xreplace(fixed)
-    gap = gap.replace(lambda part: isinstance(part, _SWITCHES), _as_cases)
+    gap = gap.xreplace(fixed).replace(lambda part: isinstance(part, _SWITCHES), _as_cases)
     stated = [region.sharpen(c) for c in state.parameters.conditions]
     sides = [(c.gts - c.lts, "=" not in c.rel_op) for c in stated if hasattr(c, "gts")]
     return _vanishes(gap, sides, set(free.values()))
 
 
+def _pieces(line: Expr, joint: JointDensity, free: dict[str, sympy.Symbol]) -> sympy.Expr:
+    return sympy.Add(*[_piece(part, joint, free) for part in getattr(line, "terms", [line])])
+
+
 def _piece(node: Expr, joint: JointDensity, free: dict[str, sympy.Symbol]) -> sympy.Expr:
     """Its integrand inside its limits, and 0 outside."""
-    letters = {ex.Dummy(name): x for name, x in free.items()}
+    letters: dict[Node, sympy.Expr] = {ex.Dummy(name): x for name, x in free.items()}
     left, inside = dict(letters), []
     while isinstance(node, ex.Sum | ex.Integral) and node.index in left:
         x, (low, high) = (
@@ -117,9 +192,30 @@ def _piece(node: Expr, joint: JointDensity, free: dict[str, sympy.Symbol]) -> sy
             break
         inside += [a <= b for a, b in ((low, x), (x, high)) if not (a.is_infinite or b.is_infinite)]
         node = node.body
-    if left or any(outermost(node, ex.Binder)) or node.mentions:
+    if left or any(outermost(node, ex.Binder)):
         raise Undecided("This is not over just these variables.")
-    return sympy.Piecewise((joint.exact(node, letters), sympy.And(*inside)), (0, True))
+    stated = {term: _stated(term, joint, letters) for term in outermost(node, Term)}
+    body = joint.exact(node, {**letters, **stated})
+    return sympy.Piecewise((body, sympy.And(*inside)), (0, True))
+
+
+def _stated(term: Term, joint: JointDensity, letters: Values) -> sympy.Expr:
+    """A density or a mass that a law states, given just the variables in which it is stated."""
+    known, at = joint.known, {}
+    if isinstance(term, DensityAt):
+        sides = [getattr(side, "items", (side,)) for side in (term.variable, term.at)]
+        at = dict(zip(*sides, strict=True))
+    elif isinstance(term, Probability) and len(parts := [*ev.conjuncts(term.event)]):
+        at = found if len(found := observed(parts)) == len(parts) else {}
+    given = observed(term.given)
+    values = {x: joint.exact(value, letters) for x, value in (at | given).items()}
+    for law in stated_laws(next(iter(at), term), [], known):
+        is_mass = FAMILIES[law.law.family].discrete
+        fits = {*members(law)} == {*at} and {*parents(law, known)} == {*given} and not term.among
+        if fits and len(given) == len(term.given) and is_mass == isinstance(term, Probability):
+            if not is_mass or all(values[x].is_integer for x in at):
+                return _cases(joint, law, values)
+    raise Undecided("No law states this.")
 
 
 def _as_cases(part: sympy.Expr) -> sympy.Expr:

@@ -4,7 +4,6 @@ Each reads the calculations above, which are made at a letter that ranges over a
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import sympy
@@ -68,7 +67,11 @@ def _agrees(function: str, claim: Any, state: ProofState) -> bool:
             where, wanted = range_of(function, member, x), value_of(function, member, x)
             is_covered = all(map(state.parameters.also(*where).implies, case))
             is_free = wanted is not None and free_letters(letter, shown.left, state)
-            if is_covered and is_free and state.equal(state.algebra(shown.right), plain(wanted), where):
+            if (
+                is_covered
+                and is_free
+                and state.equal(state.algebra(shown.right), plain(wanted), where)
+            ):
                 return True
     return False
 
@@ -126,7 +129,9 @@ def factorises(premises: Premises, claim: Proposition, state: ProofState) -> boo
         if parts and are_apart and all(condition.has(*xs) for condition in case):
             own = [sympy.Mul(*[part for part in parts if part.has(x)]) for x in xs]
             own[0] *= sympy.Mul(*[part for part in parts if not part.has(*xs)])
-            laws = ((f, tuple(c for c in case if c.has(x)), x) for f, x in zip(own, xs, strict=True))
+            laws = (
+                (f, tuple(c for c in case if c.has(x)), x) for f, x in zip(own, xs, strict=True)
+            )
             return all(has_total_one([(f, on)], [x], state, is_discrete) for f, on, x in laws)
     return False
 
