@@ -131,7 +131,12 @@ class _Attempt:
             return found
         if is_function and not self.by and (found := self._at_each_value()):
             return found
-        if found := self.verified(value, self.engine, splits, earlier):
+        found = self.verified(value, self.engine, splits, earlier)
+        if not found and splits and self.answer.conditions:
+            # The lines need hold only where the question is defined.
+            defined = self.engine.restricted(self.engine.premises, *self.answer.conditions)
+            found = self.verified(value, defined, splits := [], earlier)
+        if found:
             case = found.steps[0].case
             return self._collected([*found.calculations], found.recalled) if case else found
         if is_cased or is_function:

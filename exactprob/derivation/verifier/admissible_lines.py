@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import sympy
 
 from exactprob.algebra import deadline
-from exactprob.algebra.kinds import Condition
+from exactprob.algebra.kinds import Condition, Point
 from exactprob.algebra.reals import holds
 from exactprob.derivation.points import points, value_at
 from exactprob.derivation.verifier.proof_state import ProofState
@@ -127,4 +127,19 @@ def _has_values(part: Expr, region: Parameters) -> bool:
         formula = 1 / sympy.denom(formula)
     if not formula.free_symbols:
         return True
-    return all(value_at(formula, p) is not None for p in points(region, formula))
+    return all(_is_real(formula, point) for point in points(region, formula))
+
+
+def _is_real(formula: sympy.Expr, point: Point) -> bool:
+    """Part by part, since SymPy takes minutes over an exact power such as (3/7)^(4141/8520)."""
+    if not any(power.exp.free_symbols for power in formula.atoms(sympy.Pow)):
+        return value_at(formula, point) is not None
+    if formula.is_Add or formula.is_Mul:
+        return all(_is_real(part, point) for part in formula.args)
+    if not formula.is_Pow or any(p.exp.free_symbols for p in formula.base.atoms(sympy.Pow)):
+        rounded = {s: v if v.is_Integer else v.evalf(30) for s, v in point.items()}
+        return value_at(formula, rounded) is not None
+    base, power = (value_at(part, point) for part in formula.args)
+    if base is None or power is None:
+        return False
+    return bool(base > 0 or (power >= 0 if base == 0 else power.is_integer))
