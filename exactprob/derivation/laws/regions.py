@@ -91,10 +91,11 @@ def boundaries(*formulas: sympy.Expr) -> list[sympy.Expr]:
 
 
 def _branches(expr: sympy.Expr) -> list[sympy.Expr]:
-    part = next(iter(sorted(expr.atoms(*_SWITCHES), key=sympy.default_sort_key)), None)
+    part = min(expr.atoms(*_SWITCHES, sympy.Piecewise), key=sympy.default_sort_key, default=None)
     if part is None:
         return [expr]
     options = [part.args[0], -part.args[0]] if isinstance(part, sympy.Abs) else part.args
+    options = [value for value, _ in options] if part.is_Piecewise else options
     return [branch for option in options for branch in _branches(expr.xreplace({part: option}))]
 
 
@@ -232,21 +233,23 @@ def pieces(symbols: Symbols, zeros: Zeros, body: Body, point: Point) -> list[Reg
     for low, high, inside in _stretches(x, _cuts(x, inner, zeros, point), point):
         deadline.check()
         each.append((low, high, pieces(inner, zeros, body, {**point, x: inside})))
-    found: list[tuple[sympy.Expr, sympy.Expr, list[Region]]] = []
+    found: list[tuple[sympy.Expr, sympy.Expr, Region]] = []
+    running: dict[Region, int] = {}
     for at, (low, high, below) in enumerate(each):
         if inner and below and low == high:
             # A single value of the outer sum is usually one more term of the stretch beside it.
             here = {**point, x: low.xreplace(point)}
             beside = (other for a, b, other in each[max(at - 1, 0) : at + 2] if a != b)
             below = next((o for o in beside if _placed(o, here) == _placed(below, here)), below)
-        if found and found[-1][2] == below:
-            low = found.pop()[0]
-        found.append((low, high, below))
-    return [
-        Region(((x, low, high), *piece.limits), piece.body)
-        for low, high, below in found
-        for piece in below
-    ]
+        # A piece goes on for as long as its inner limits and its body stay the same.
+        running = {piece: place for piece, place in running.items() if piece in below}
+        for piece in below:
+            if piece in running:
+                found[running[piece]] = found[running[piece]][0], high, piece
+            else:
+                running[piece] = len(found)
+                found.append((low, high, piece))
+    return [Region(((x, low, high), *piece.limits), piece.body) for low, high, piece in found]
 
 
 def _placed(found: list[Region], point: Point) -> list[object]:
