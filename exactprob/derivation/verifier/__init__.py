@@ -12,6 +12,7 @@ from functools import cache, partial
 import sympy
 from sympy.polys.polyerrors import BasePolynomialError
 
+from exactprob.derivation.verifier import collecting
 from exactprob.algebra import deadline, numbers
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.steps import (
@@ -134,7 +135,7 @@ def _examined(working: Working | Proof, engine: Engine, among: Among) -> Iterato
         cases[case][1].shown.append(shown)
         if shown.relation == "=":
             cases[case][1].proved.append((shown.left, shown.right, "proved"))
-            whole.cases.append((shown.left, case))
+            whole.cases.append((shown, case))
     if isinstance(working, Proof):
         yield from _of_deductions(working, whole)
         return
@@ -216,8 +217,7 @@ def _otherwise(step: Step, change: Change, engine: Engine, state: ProofState) ->
         has_equation = state.equations_for(state.algebra(change.old))
         return "cross-checked" if has_equation else None
     if step.rule == BY_CASES:
-        worked = [sympy.And(*case) for term, case in state.cases if term == change.old]
-        return "cross-checked" if state.parameters.implies(sympy.Or(*worked)) else "computed"
+        return "cross-checked" if collecting.is_whole(change.old, change.new, state) else "computed"
     if step.rule == COMPUTED or (source and source.basis == "computed"):
         return "computed"
     if step.rule in (GIVEN, ARITHMETIC):
