@@ -12,6 +12,7 @@ from exactprob.derivation.agreement import Disagreement
 from exactprob.derivation.approaches import NAMES, Approach
 from exactprob.derivation.knowledge import Earlier, Knowledge
 from exactprob.derivation.laws import integrating, piecewise
+from exactprob.derivation.laws.derived import transforms
 from exactprob.derivation.laws.finding import QUOTING
 from exactprob.derivation.layout import is_short
 from exactprob.derivation.search import GIVING_UP
@@ -45,6 +46,7 @@ _MOST_PLANS = 3
 _MOST_CASES = 6
 _FROM_THE_LAWS = ("cdf", "convolution", "Jacobian")
 """The routes that find the law of a function, and so may not quote it."""
+_BY_MGF = "the mgf determines the law"
 _SHORT = 3
 """The most lines that are spent on a case in which the value is 0 or 1."""
 
@@ -123,6 +125,8 @@ class _Attempt:
     cases_tried: int = 0
 
     def working(self, earlier: Sequence[Earlier]) -> Working | None:
+        if self.by and self.by.name == "mgf" and (found := self._by_its_mgf()):
+            return found
         value, splits = self.answer.value, list[sympy.Basic]()
         # In a function of a random variable, the cases are not those of a parameter.
         is_function = any(term.given_variables for term in outermost(self.alone.question, Term))
@@ -137,8 +141,10 @@ class _Attempt:
             defined = self.engine.restricted(self.engine.premises, *self.answer.conditions)
             found = self.verified(value, defined, splits := [], earlier)
         if found:
-            case = found.steps[0].case
-            return self._collected([*found.calculations], found.recalled) if case else found
+            if (case := found.steps[0].case) and is_cased:
+                return self._collected([*found.calculations], found.recalled)
+            where = Parameters([*found.conditions, *case]).needed if case else found.conditions
+            return replace(_under((), found), conditions=where)
         if is_cased or is_function:
             return None
         return self._by_cases(self._branches() or self._halves((), value, splits))
@@ -208,6 +214,25 @@ class _Attempt:
         if not self._is_whole(calculations):
             last = replace(last, remark=f"any other by {method}", basis="computed")
         return replace(self.alone, calculations=(*calculations, (last,)), recalled=recalled)
+
+    def _by_its_mgf(self) -> Working | None:
+        """The mgf shows which law a variable has, and then that law's formula is used."""
+        with attempts.attempt(*GIVING_UP):
+            known = Knowledge(self.engine, self.among)
+            if needed := transforms.mgf_needed(self.alone.question, known):
+                claim, term, value, case = needed
+                engine = self.engine.restricted(self.engine.premises, *case)
+                lemma = worked_to(term, value, engine, self.among, None, [QUOTING])
+                rest = replace(self, by=None, refused=("convolution",)).working(())
+                if lemma and rest and any(claim in step.because for step in rest.steps):
+                    each = [
+                        tuple(
+                            replace(s, remark=_BY_MGF) if claim in s.because else s for s in steps
+                        )
+                        for steps in rest.calculations
+                    ]
+                    return replace(rest, calculations=(*_under(case, lemma).calculations, *each))
+        return None
 
     def _at_each_value(self) -> Working | None:
         """E[Y | X] from E[Y | X = x], where the two have a joint density."""

@@ -1,6 +1,6 @@
 """Finds the law that a variable has under a term's conditions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
@@ -185,6 +185,19 @@ def _jointly_normal(variables: list[Expr], term: Term, known: Knowledge) -> bool
             if s.law.family.endswith("variateNormal") and {*variables, *given} <= set(members(s)):
                 return True
     return False
+
+
+def are_normal_together(variables: Iterable[Expr], term: Term, known: Knowledge) -> bool:
+    """Whether they are linear in independent normal variables, or in members of one joint law."""
+    forms = [linear(known.lowered(variable)) for variable in variables]
+    xs = list(dict.fromkeys(x for form in forms for _, x in form.parts))
+    if not xs or any(c.mentions for f in forms for c in (*f.constants, *[c for c, _ in f.parts])):
+        return False
+    laws = [next(stated_laws(x, list(known.assumed(term)), known), None) for x in xs]
+    if not all(s and not parents(s, known) for s in laws):
+        return False
+    are_normal = all(s and s.law.family == "Normal" for s in laws)
+    return (are_normal and are_independent(xs, term, known)) or _jointly_normal(xs, term, known)
 
 
 def _normal(variable: Expr, term: Term, known: Knowledge) -> Found:

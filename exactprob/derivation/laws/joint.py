@@ -42,17 +42,28 @@ def letter_for(name: str, known: Knowledge, taken: Iterable[str] = ()) -> ex.Dum
     return ex.Dummy(next(letter for letter in letters if letter not in unusable))
 
 
+def _idle(known: Knowledge) -> set[str]:
+    """The parameters of which no fact or definition speaks."""
+    declared = known.scope.names.values()
+    parts = [*known.statements, *[each.definition for each in declared if each.definition]]
+    spoken = {*map(str, known.parameters.symbols)}.union(*[part.parameters for part in parts])
+    return {each.name for each in declared if isinstance(each.node, ex.Parameter)} - spoken
+
+
 class JointDensity:
-    """The laws of some variables and their parents, stated just where `background` happens."""
+    """The laws of some variables and their parents, stated just where `background` happens.
+
+    `taken` has the parameters of the term. Another question's letter may then be used again.
+    """
 
     def __init__(
         self,
         variables: list[Any],
         background: list[Proposition],
         known: Knowledge,
-        taken: Iterable[str] = (),
+        taken: frozenset[str] | None = None,
     ):
-        self.known, self.background, self._taken = known, background, tuple(taken)
+        self.known, self.background, self._taken = known, background, taken
         self.laws: list[Follows] = []
         self.symbols: dict[Node, sympy.Symbol] = {}
         for variable in variables:
@@ -75,9 +86,11 @@ class JointDensity:
         self.laws.append(statement)
         kind = "integer" if families.FAMILIES[statement.law.family].discrete else "real"
         for x in members(statement):
-            taken = [*self._taken, *[symbol.name for symbol in self.symbols.values()]]
-            letter = letter_for(getattr(x, "name", "x"), known, taken)
-            self.symbols[x] = sympy.Symbol(letter.name, **{kind: True})
+            taken = [*(self._taken or ()), *[symbol.name for symbol in self.symbols.values()]]
+            name = getattr(x, "name", "x")
+            is_idle = self._taken is not None and name.lower() in _idle(known) - {*taken}
+            letter = name.lower() if is_idle else letter_for(name, known, taken).name
+            self.symbols[x] = sympy.Symbol(letter, **{kind: True})
 
     def exact(self, node: Node, values: Values | None = None) -> sympy.Basic:
         return sympy.S(to_sympy(node, self._leaf(values or self.symbols)))

@@ -11,25 +11,27 @@ from exactprob.derivation.answering import worked_to
 from exactprob.derivation.approaches import Approach
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import mixing
-from exactprob.derivation.laws.finding import QUOTING, QUOTING_GIVEN, instance
+from exactprob.derivation.laws.derived.rearranging import gathered, spelt
+from exactprob.derivation.laws.finding import QUOTING, QUOTING_GIVEN, are_normal_together, instance
 from exactprob.derivation.laws.formulas import formula_of
-from exactprob.derivation.laws.rearranging import gathered, spelt
 from exactprob.derivation.linear import linear
 from exactprob.derivation.proofs.prover import Prover
 from exactprob.derivation.steps import ARITHMETIC, Calculation, Deduction, Proof, Step
 from exactprob.derivation.verifier import law_principles as principles
 from exactprob.derivation.writing import minus
+from exactprob.inference.distribution_functions import TERMS
 from exactprob.inference.laws.outline import Outline
 from exactprob.inference.parameters import plain
 from exactprob.inference.results import Conditions
 from exactprob.laws import families
 from exactprob.laws.family import Univariate
 from exactprob.model import expressions as ex
+from exactprob.model.events import Compare
 from exactprob.model.node import Expr, Proposition
 from exactprob.model.sequences import Summary
 from exactprob.model.statements import Follows, Independent, Law
 from exactprob.model.symbolic import to_sympy
-from exactprob.model.terms import Term, expectation
+from exactprob.model.terms import Given, Moment, Term, expectation
 
 _MOST_VALUES = 12
 _PRINCIPLES = {
@@ -162,52 +164,47 @@ def of_independence(claim: Proposition, known: Knowledge) -> Iterator[Proof]:
     if all(map(known.assumptions.values, known.names(*xs))):
         return
     letters: list[Expr] = []
-    laws = []
     for x in xs:
-        outline = Outline(
-            known.engine, known.engine.lower(expectation(x, *claim.given), known.among)
-        )
-        function = {"discrete": "pmf", "continuous": "density"}.get(outline.kind or "")
-        if function is None:
-            return
         taken = claim.parameters.union(*[letter.parameters for letter in letters])
-        letters.append(
-            _letter(x, function, known, taken if hasattr(x, "name") else {*taken, *"zwyxt"})
-        )
-        laws.append(
-            (
-                function,
-                *_marginal(
-                    Follows(x, outline.law, given=claim.given),
-                    function,
-                    letters[-1],
-                    outline,
-                    known,
-                ),
-            )
-        )
-    if len({function for function, _, _ in laws}) == 1:
-        term = principles.joint_term(claim, tuple(letters), laws[0][0] == "pmf")
-        goal = ex.Mul(tuple(formula for _, formula, _ in laws))
-        case = tuple(condition for _, _, own in laws for condition in own)
-        if shown := _calculated(term, goal, case, known, known.by):
-            yield _concluded([shown], principles.factorises(claim))
+        taken |= set() if hasattr(x, "name") else set("zwyxt")
+        letters.append(_letter(x, "pmf" if _is_whole(x, known) else "density", known, taken))
+    laws = [_marginal(x, at, claim.given, known) for x, at in zip(xs, letters, strict=True)]
+    term = principles.joint_term(claim, tuple(letters), _is_whole(xs[0], known))
+    goal, case = ex.Mul(tuple(own for own, _ in laws)), tuple(c for _, on in laws for c in on)
+    if shown := _calculated(term, goal, case, known, known.by):
+        yield _concluded([shown], principles.factorises(claim))
+
+
+def _is_whole(variable: Expr, known: Knowledge) -> bool:
+    return not any(mixing.is_continuous(x, known) for x in known.nodes(known.names(variable)))  # type: ignore[arg-type]
 
 
 def _marginal(
-    own: Follows, function: str, letter: Expr, outline: Outline, known: Knowledge
+    variable: Expr, letter: Expr, given: Given, known: Knowledge
 ) -> tuple[Expr, Conditions]:
     """The variable's formula, and the range on which that holds."""
+    outline = Outline(known.engine, known.engine.lower(expectation(variable, *given), known.among))
+    function = "pmf" if _is_whole(variable, known) else "density"
     x = to_sympy(letter)
-    if isinstance(outline.member, Univariate):
-        spelling = _spelling(function, own.law, letter) or spelt(outline.member.at(x), known)
+    if outline.law and isinstance(outline.member, Univariate):
+        spelling = _spelling(function, outline.law, letter) or spelt(outline.member.at(x), known)
         return spelling, principles.range_of(function, outline.member, x)
     whole = (sympy.Contains(x, sympy.S.Integers),) * (function == "pmf")
     engine = known.engine.restricted(known.engine.premises, *whole)
-    value = engine.answer(principles.term_of(function, own, letter), known.among).value
+    value = engine.answer(TERMS[function](variable, letter, given), known.among).value
     (case, value), *_ = conditions.cases_of(value, engine.parameters) or [((), value)]
     inside = (c if whole else getattr(c, "strict", c) for c in case)
     return spelt(gathered(value), known), (*whole, *inside)
 
 
-PROVERS: tuple[Prover, ...] = (of_a_law, of_independence)
+def of_normals(claim: Proposition, known: Knowledge) -> Iterator[Proof]:
+    match claim:
+        case Independent((Expr() as x, Expr() as y)) if not (claim.given_variables or known.by):
+            term = Moment("Cov", (x, y), given=claim.given)
+            if are_normal_together((x, y), term, known):
+                if shown := _calculated(term, ex.ZERO, (), known):
+                    premise = Compare("=", term, ex.ZERO)
+                    yield _concluded([shown], principles.uncorrelated_normals(claim, premise))
+
+
+PROVERS: tuple[Prover, ...] = (of_a_law, of_normals, of_independence)

@@ -12,7 +12,6 @@ from functools import cache, partial
 import sympy
 from sympy.polys.polyerrors import BasePolynomialError
 
-from exactprob.derivation.verifier import collecting
 from exactprob.algebra import deadline, numbers
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.steps import (
@@ -31,7 +30,7 @@ from exactprob.derivation.steps import (
     Working,
     ends,
 )
-from exactprob.derivation.verifier import admissible_lines, checker, cross_checks
+from exactprob.derivation.verifier import admissible_lines, checker, collecting, cross_checks
 from exactprob.derivation.verifier.citations import is_given_by
 from exactprob.derivation.verifier.claims import deductions
 from exactprob.derivation.verifier.identities import by_identity

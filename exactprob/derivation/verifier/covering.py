@@ -170,8 +170,8 @@ def _is_zero(gap: sympy.Expr, free: dict[str, sympy.Symbol], state: ProofState) 
     region = state.known.parameters
     fixed = {region.sharpen(sympy.Symbol(name)): value for name, value in region.fixed.items()}
     gap = gap.xreplace(fixed).replace(lambda part: isinstance(part, _SWITCHES), _as_cases)
-    stated = [region.sharpen(c) for c in state.parameters.conditions]
-    sides = [(c.gts - c.lts, "=" not in c.rel_op) for c in stated if hasattr(c, "gts")]
+    stated = [c for c in state.parameters.conditions if hasattr(c, "gts")]
+    sides = [(region.sharpen(c.gts - c.lts), "=" not in c.rel_op) for c in stated]
     return _vanishes(gap, sides, set(free.values()))
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import sympy
 
-from exactprob.derivation.laws.finding import instance
+from exactprob.derivation.laws.finding import are_normal_together, instance
 from exactprob.derivation.steps import principle
 from exactprob.derivation.verifier.collecting import free_letters, has_total_one
 from exactprob.derivation.verifier.proof_state import ProofState
@@ -22,7 +22,7 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Proposition
 from exactprob.model.statements import Follows, Independent
 from exactprob.model.symbolic import to_sympy
-from exactprob.model.terms import DensityAt, Probability, Term
+from exactprob.model.terms import DensityAt, Moment, Probability, Term
 
 Premises = tuple[Proposition, ...]
 
@@ -146,3 +146,12 @@ def _joint_formulas(
         if len(letters) == len(claim.blocks) and free_letters(ex.Tuple(letters), shown.left, state):
             if shown.left == joint_term(claim, letters, is_discrete):
                 yield shown, case, letters, is_discrete
+
+
+@principle("the independence of uncorrelated, jointly normal variables", "cited")
+def uncorrelated_normals(premises: Premises, claim: Proposition, state: ProofState) -> bool:
+    match premises, claim:
+        case (ev.Compare("=", Moment("Cov") as term, ex.Number(0)),), Independent(blocks):
+            is_theirs = term == Moment("Cov", blocks, given=claim.given)  # type: ignore[arg-type]
+            return is_theirs and are_normal_together(term.arguments, term, state.known)
+    return False

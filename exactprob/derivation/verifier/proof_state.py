@@ -15,6 +15,7 @@ from exactprob.inference.parameters import plain
 from exactprob.inference.results import Basis, Conditions
 from exactprob.model import expressions as ex
 from exactprob.model.events import ALWAYS
+from exactprob.model.events import Compare
 from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Among, Term
@@ -27,7 +28,7 @@ class ProofState:
     """It has no engine. `proved` has the two ends of each calculation so far, and its basis.
 
     `shown` has the statements that those and the deductions so far have shown.
-    `cases` has what has been worked out only under further conditions, with those.
+    `cases` has each equation that has been worked out, with any further conditions for it.
     """
 
     def __init__(self, facts: Assumptions, among: Among, conditions: Conditions) -> None:
@@ -37,7 +38,7 @@ class ProofState:
         self.parameters = facts.parameters.also(*conditions)
         self.proved: list[tuple[Expr, Expr, Basis]] = []
         self.shown: list[Proposition] = []
-        self.cases: list[tuple[Expr, Conditions]] = []
+        self.cases: list[tuple[Compare, Conditions]] = []
         self.replayed: dict[tuple[Origin, Knowledge], list[tuple[Expr, Rewrite]]] = {}
         self._evaluated: dict[tuple[sympy.Expr, Conditions], sympy.Expr] = {}
         self._symbols: dict[Node, sympy.Symbol] = {}

@@ -7,11 +7,11 @@ from typing import Any
 import sympy
 
 from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.laws.derived.general_formulas import factor_of
+from exactprob.derivation.laws.derived.rearranging import GATHERING, gathered, spelt
 from exactprob.derivation.laws.finding import are_independent, instance, law_of
 from exactprob.derivation.laws.formulas import folded, formula_of
-from exactprob.derivation.laws.general_formulas import factor_of
 from exactprob.derivation.laws.joint import JointDensity, Total
-from exactprob.derivation.laws.rearranging import GATHERING, gathered, spelt
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.vocabulary import observed
 from exactprob.derivation.writing import minus, plus, times

@@ -6,22 +6,27 @@ from dataclasses import replace
 import sympy
 
 from exactprob.derivation.knowledge import Knowledge
-from exactprob.derivation.laws import mixing, named_families
-from exactprob.derivation.laws.finding import are_independent, instance
+from exactprob.derivation.laws import mixing
+from exactprob.derivation.laws.derived.rearranging import gathered, spelt
+from exactprob.derivation.laws.finding import are_independent, instance, law_of
 from exactprob.derivation.laws.formulas import folded, formula_of
-from exactprob.derivation.laws.rearranging import gathered, spelt
+from exactprob.derivation.laws.joint import letter_for
 from exactprob.derivation.laws.spans import span_of, surely, value_of
 from exactprob.derivation.linear import Linear, linear
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules.moments import moment_rule, of, probability_of
 from exactprob.derivation.steps import ARITHMETIC
 from exactprob.derivation.writing import minus, plus, scaled, times
+from exactprob.inference.parameters import plain
+from exactprob.inference.results import Conditions
 from exactprob.laws.family import Univariate
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, walk
 from exactprob.model.sequences import Element, Iid, Slice, Summary
-from exactprob.model.terms import DensityAt, Moment, Probability
+from exactprob.model.statements import Follows
+from exactprob.model.symbolic import to_sympy
+from exactprob.model.terms import DensityAt, Moment, Probability, Term
 
 _FOLDING = ("min", "max", "abs")
 
@@ -55,18 +60,13 @@ def from_the_cdf(term: DensityAt, known: Knowledge) -> Iterator[Rewrite]:
 
 @rule(from_the_cdf.name, on=DensityAt | Probability, basis="cross-checked", by="cdf")
 def by_the_cdf(term: DensityAt | Probability, known: Knowledge) -> Iterator[Rewrite]:
-    """A mass is a jump of the cdf. The cdf of a function is found by solving its inequality."""
-    from exactprob.derivation.laws.integrating import integral
-
+    """A mass is a jump of the cdf."""
     if isinstance(term, DensityAt):
         yield from _differentiated(term, known)
     elif (span := span_of(term.event)) and span.low is not None and span.low == span.high:
         ends = (span.low, folded(plus(span.low, ex.Number(-1))))
         upper, lower = (probability_of(term, ev.Compare("<=", span.variable, e)) for e in ends)
         yield Rewrite(minus(upper, lower), rule="the jump of the cdf")
-    elif span and not known.definition(span.variable):
-        for each in (named_families.plainly, named_families.named, integral):
-            yield from each(term, known)
 
 
 @moment_rule("independence", "E", basis="cited")
@@ -116,6 +116,23 @@ def mgf_of_trials(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         own = formula_of(process.law, "mgf", t) or spelt(member.mgf(at), known)
         first = Rewrite(ex.Pow(one, process.size), cost=0.5)
         yield first.followed_by(Rewrite(ex.Pow(own, process.size), rule=mixing.generating.name))
+
+
+def mgf_needed(term: Expr, known: Knowledge) -> tuple[Follows, Term, sympy.Expr, Conditions] | None:
+    """For a term about a sum: its law, the mgf that shows that, its value and where it has it."""
+    span = span_of(term.event) if isinstance(term, Probability) else None
+    variable = span.variable if span else getattr(term, "variable", None)
+    if variable is None or not isinstance(term, Term) or term.given:
+        return None
+    found = law_of(known.definition(variable) or variable, term, known)
+    if found is None or not (found.remark or found.uses):
+        return None
+    t = ex.Parameter(letter_for("t", known, term.parameters).name)
+    member, at = instance(found.law, known), to_sympy(t)
+    if (value := member.mgf(at)) is None:
+        return None
+    case = tuple(plain(c) for c in [member.mgf_exists(at)] if c is not sympy.true)
+    return found.statement, of(term, "E", _exp(ex.Mul((t, variable)))), plain(value), case
 
 
 def _exp(power: Expr) -> Expr:

@@ -1,0 +1,1 @@
+"""Derived distributions: the working for functions of variables that have laws."""
