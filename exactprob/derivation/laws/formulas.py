@@ -77,9 +77,9 @@ def _is_whole(node: Node) -> bool:
 
 def upright(value: sympy.Expr) -> sympy.Expr:
     """A root of an equation as a person finds it: -log(1 - y), and not log(-1/(y - 1))."""
-    if value.is_Add and len(logs := value.atoms(sympy.log)) > 1:
-        if all(each.args[0].is_positive or each.args[0].is_Symbol for each in logs):
-            value = min(value, sympy.logcombine(value, force=True), key=sympy.count_ops)
+    logs = [each.args[0] for each in value.atoms(sympy.log)]
+    if value.is_Add and logs[1:] and all(x.is_positive or x.is_Symbol for x in logs):
+        value = min(value, sympy.logcombine(value, force=True), key=sympy.count_ops)
     if isinstance(value, sympy.log):
         above, below = sympy.fraction(inner := upright(value.args[0]))
         return -sympy.log(below) if above == 1 else sympy.log(inner)

@@ -6,7 +6,8 @@ from exactprob.algebra import deadline
 from exactprob.derivation.answering import work_out
 from exactprob.derivation.approaches import Approach
 from exactprob.derivation.knowledge import Knowledge
-from exactprob.derivation.proofs.proving import proof_of
+from exactprob.derivation.proofs import laws
+from exactprob.derivation.proofs.prover import first_verified
 from exactprob.derivation.steps import Proof, Working
 from exactprob.errors import Misuse, Undecided
 from exactprob.inference.engine import Engine
@@ -21,16 +22,19 @@ def working_for(
 ) -> Working | Proof | None:
     """A proof of the claim that names the law, or else working for the term that gives it."""
     stated = Knowledge(engine, among).statements
-    laws = {(s.variable, s.given) for s in stated if isinstance(s, Follows) and not s.law.mentions}
-    is_stated = (claim and (claim.variable, claim.given) in laws) or any(
-        term and (getattr(term, "variable", None), term.given) == each for each in laws
+    pairs = {(s.variable, s.given) for s in stated if isinstance(s, Follows) and not s.law.mentions}
+    is_stated = (claim and (claim.variable, claim.given) in pairs) or any(
+        term and (getattr(term, "variable", None), term.given) == each for each in pairs
     )
 
     def taking(route: Approach | None) -> Working | Proof | None:
         if is_stated:
             return None
-        if claim and (proof := proof_of(claim, engine, among, route)):
-            return proof
+        known = Knowledge(engine, among)
+        known.by = route
+        with suppress(deadline.OutOfTime), deadline.limited():
+            if claim and (proof := first_verified(laws.of_a_law(claim, known), known)):
+                return proof
         with suppress(Misuse, Undecided):
             if term and (found := work_out(term, engine, among, by=route)).is_worked:
                 return found

@@ -17,7 +17,7 @@ from exactprob.derivation.laws.formulas import formula_of
 from exactprob.derivation.linear import linear
 from exactprob.derivation.proofs.prover import Prover
 from exactprob.derivation.steps import ARITHMETIC, Calculation, Deduction, Proof, Step
-from exactprob.derivation.verifier import law_principles as principles
+from exactprob.derivation.verifier.claims import laws as principles
 from exactprob.derivation.writing import minus
 from exactprob.inference.distribution_functions import TERMS
 from exactprob.inference.laws.outline import Outline
@@ -201,10 +201,10 @@ def of_normals(claim: Proposition, known: Knowledge) -> Iterator[Proof]:
     match claim:
         case Independent((Expr() as x, Expr() as y)) if not (claim.given_variables or known.by):
             term = Moment("Cov", (x, y), given=claim.given)
-            if are_normal_together((x, y), term, known):
-                if shown := _calculated(term, ex.ZERO, (), known):
-                    premise = Compare("=", term, ex.ZERO)
-                    yield _concluded([shown], principles.uncorrelated_normals(claim, premise))
+            are_normal = are_normal_together((x, y), term, known)
+            if are_normal and (shown := _calculated(term, ex.ZERO, (), known)):
+                premise = Compare("=", term, ex.ZERO)
+                yield _concluded([shown], principles.uncorrelated_normals(claim, premise))
 
 
 PROVERS: tuple[Prover, ...] = (of_a_law, of_normals, of_independence)

@@ -212,9 +212,10 @@ def _stated(term: Term, joint: JointDensity, letters: Values) -> sympy.Expr:
     for law in stated_laws(next(iter(at), term), [], known):
         is_mass = FAMILIES[law.law.family].discrete
         fits = {*members(law)} == {*at} and {*parents(law, known)} == {*given} and not term.among
-        if fits and len(given) == len(term.given) and is_mass == isinstance(term, Probability):
-            if not is_mass or all(values[x].is_integer for x in at):
-                return _cases(joint, law, values)
+        is_whole = not is_mass or all(values[x].is_integer for x in at)
+        is_its_kind = is_mass == isinstance(term, Probability)
+        if fits and len(given) == len(term.given) and is_its_kind and is_whole:
+            return _cases(joint, law, values)
     raise Undecided("No law states this.")
 
 

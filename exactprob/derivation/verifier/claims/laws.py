@@ -143,9 +143,10 @@ def _joint_formulas(
         new = shown.left.parameters - claim.parameters - {*map(str, state.parameters.symbols)}
         letters = tuple(p for p in shown.left.descendants if getattr(p, "name", "") in new)
         is_discrete = isinstance(shown.left, Probability)
-        if len(letters) == len(claim.blocks) and free_letters(ex.Tuple(letters), shown.left, state):
-            if shown.left == joint_term(claim, letters, is_discrete):
-                yield shown, case, letters, is_discrete
+        fits = len(letters) == len(claim.blocks)
+        is_joint = fits and shown.left == joint_term(claim, letters, is_discrete)
+        if is_joint and free_letters(ex.Tuple(letters), shown.left, state):
+            yield shown, case, letters, is_discrete
 
 
 @principle("the independence of uncorrelated, jointly normal variables", "cited")
