@@ -110,10 +110,10 @@ class Distribution(Displayed):
         context, law = self._context, self._outline.law
         if law is None and self._outline.table is not None:
             law = self._outline.listed
-        claim = law and Follows(self._variable, law, given=self._given)
+        claim = Follows(self._variable, law, given=self._given) if law else None
         term = None if self._outline.table is not None else self._term()
         found = working_for(claim, term, context.engine, context.among, self._by)
-        return found and derivation_of(context, found)
+        return derivation_of(context, found) if found else None
 
     def json(self) -> dict[str, Any]:
         """Plain data: the law and its working as text."""

@@ -60,8 +60,9 @@ def work_out(
 ) -> Working:
     """Raises whatever the question itself does, and Undecided if the rules give another value."""
     results = [
-        Earlier(steps[0].before, steps[-1].after, home, bool(verifier.unshown(working.steps)))
+        Earlier(steps[0].before, steps[-1].after, home, is_computed, _route_of(steps))
         for working, home in earlier
+        for is_computed in [bool(verifier.unshown(working.steps))]
         for steps in working.calculations
         if isinstance(steps[0].before, Term | ex.Parameter) and not steps[0].case
         if is_short(steps[-1].after)
@@ -86,6 +87,11 @@ def work_out(
         except Disagreement as found:
             raise found.refusal(engine.show) from None
     return replace(alone, calculations=((step,),))
+
+
+def _route_of(steps: Calculation) -> str:
+    sources = (change.source for step in steps for change in step.changes)
+    return next((source.by.name for source in sources if source and source.by), "")
 
 
 def _other_routes(failed: "_Attempt") -> Iterator[str]:

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 import sympy
 
 from exactprob.algebra import deadline
-from exactprob.algebra.kinds import Condition, Point
+from exactprob.algebra.kinds import Condition
 from exactprob.algebra.reals import holds
 from exactprob.derivation.points import points, value_at
 from exactprob.derivation.verifier.proof_state import ProofState
 from exactprob.errors import Undecided
-from exactprob.inference.parameters import Parameters
+from exactprob.inference.parameters import Parameters, Point
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, walk
 from exactprob.model.symbolic import to_sympy

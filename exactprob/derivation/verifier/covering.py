@@ -77,7 +77,7 @@ def _integrands(
     variables, given = known.nodes(term.mentions), list(ev.conjuncts(term.condition))
     match term:
         case Probability(event=event):
-            if not any(is_continuous(x, known) for x in known.nodes(_equated(event))):
+            if not any(is_continuous(ex.Variable(name), known) for name in _equated(event)):
                 yield variables, ex.ONE, [*given, *ev.conjuncts(event)]
         case Moment(kind="E", arguments=(weight,)):
             yield variables, weight, given

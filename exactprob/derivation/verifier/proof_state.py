@@ -14,8 +14,7 @@ from exactprob.inference.lowering import Lowering
 from exactprob.inference.parameters import plain
 from exactprob.inference.results import Basis, Conditions
 from exactprob.model import expressions as ex
-from exactprob.model.events import ALWAYS
-from exactprob.model.events import Compare
+from exactprob.model.events import ALWAYS, Compare
 from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Among, Term

@@ -16,10 +16,9 @@ def in_general(term: Term, part: Total) -> Expr:
     """Such as the integral of f_X(x) f_Y(z - x). `term` has the conditions that choose the laws."""
     joint = part.joint
     is_mixture = any(parents(law, joint.known) for law in joint.laws)
-    laws = reversed(joint.laws) if is_mixture else joint.laws
     factors = [
         joint.written(part.weight, part.values),
-        *[factor_of(term, law, part) for law in laws],
+        *[factor_of(term, law, part) for law in joint.laws],
     ]
     body = times(*[factor for factor in (*factors, _stretch(term, part)) if factor != ex.ONE])
     if is_mixture or part.condition != sympy.true or any(x.is_integer for x in part.free):

@@ -1,8 +1,7 @@
 """Gathers a product of densities into one formula."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import sympy
 
@@ -11,7 +10,7 @@ from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws.formulas import upright
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.steps import ARITHMETIC
-from exactprob.derivation.writing import formula, minus, plus, root, scaled, squared, times
+from exactprob.derivation.writing import formula, plus
 from exactprob.inference.parameters import plain
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, outermost, rewrite, walk
@@ -63,7 +62,7 @@ def _signs(node: Expr) -> int:
 
 
 def rearranged(line: Expr, known: Knowledge) -> Iterator[Rewrite]:
-    """The line after one that has the laws' formulas put in, if it gets plainer. A series has its own."""
+    """The line after one that has the laws' formulas put in, if it gets plainer."""
     if any(outermost(line, ex.Sum)):
         return
     if (after := _plainer(line, known, ())) != line and _size(after) < _size(line):
@@ -87,5 +86,3 @@ def _plainer(line: Expr, known: Knowledge, letters: tuple[str, ...]) -> Expr:
     if isinstance(line, ex.Binder):
         return replace(line, body=_plainer(line.body, known, (*letters, line.index.name)))
     return spelt(gathered(_exact(line, known)), known, letters)
-
-

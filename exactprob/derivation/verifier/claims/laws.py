@@ -19,7 +19,7 @@ from exactprob.laws import families
 from exactprob.laws.family import Univariate
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Proposition
+from exactprob.model.node import Expr, Proposition, outermost
 from exactprob.model.statements import Follows, Independent
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import DensityAt, Moment, Probability, Term
@@ -141,7 +141,7 @@ def _joint_formulas(
 ) -> Iterator[tuple[ev.Compare, Conditions, tuple[Expr, ...], bool]]:
     for shown, case in state.cases:
         new = shown.left.parameters - claim.parameters - {*map(str, state.parameters.symbols)}
-        letters = tuple(p for p in shown.left.descendants if getattr(p, "name", "") in new)
+        letters = tuple(p for p in outermost(shown.left, ex.Parameter) if p.name in new)
         is_discrete = isinstance(shown.left, Probability)
         fits = len(letters) == len(claim.blocks)
         is_joint = fits and shown.left == joint_term(claim, letters, is_discrete)
