@@ -10,10 +10,11 @@ import sympy
 
 from exactprob import printing
 from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.neatness import in_decimals, length, neat
 from exactprob.derivation.plan import Plan, evaluated
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.search import Goal, Route
-from exactprob.derivation.simplifying import final_form, in_decimals, length, neat
+from exactprob.derivation.simplifying import final_form
 from exactprob.derivation.steps import (
     ARITHMETIC,
     COMPLEMENT,
@@ -27,7 +28,7 @@ from exactprob.derivation.writing import formula, has_decimals, replaced, unknow
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, outermost, rewrite, walk
-from exactprob.model.terms import Term
+from exactprob.model.terms import Moment, Term
 
 _LONGEST_CARRIED = 25
 """The characters in a number that is carried into later lines in place of its formula."""
@@ -133,7 +134,9 @@ class Layout:
             if how.then or not how.inline or (isinstance(how.after, ex.Add) and route.needs):
                 return False
             is_alone = len(present) == 1 and length(how.after) <= _LONGEST_INLINE
-            return alike or is_alone or bool(route.needs) or isinstance(how.after, ex.Number)
+            is_quoted = isinstance(route.goal.term, Moment) and how.after != ex.ZERO and how.because
+            is_number = isinstance(how.after, ex.Number) and not is_quoted
+            return alike or is_alone or bool(route.needs) or is_number
 
         if is_question and (opposites := [r for r in routes if self._opposite(r)]):
             return opposites

@@ -1,4 +1,4 @@
-"""A line as a textbook gives it: with nothing idle in it, and the last in its shortest form."""
+"""The last line of a calculation, in the form that a textbook gives."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,75 +7,32 @@ import sympy
 
 from exactprob import printing
 from exactprob.algebra.polynomials import tidy
-from exactprob.derivation.writing import formula, has_decimals, number, plus, times
+from exactprob.derivation.neatness import length
+from exactprob.derivation.writing import formula, plus, times
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, map_children, rewrite, walk
 from exactprob.model.symbolic import to_sympy
-from exactprob.model.terms import Term
 
-_MOST_OPERATIONS = 150
+_MOST_OPERATIONS, _HIGHEST_POWER, _MOST_DIGITS = 150, 8, 9
 _WORTH_A_LINE = 0.85
 """How much shorter a formula has to get for its simplification to be shown."""
-_PLAIN = ex.Add | ex.Neg | ex.Mul | ex.Number | ex.Parameter | ex.Dummy
-
-
-def neat(line: Any) -> Any:
-    """With what anyone does while writing done: x^1 is x, 0 + x is x, (1 - 0.3)^k is 0.7^k."""
-    if isinstance(line, Term) or (isinstance(line, ex.Binder | ex.Limit) and line.mentions):
-        return line
-    match new := map_children(line, neat):
-        case ex.Pow(base, ex.ONE) if type(getattr(base, "value", None)) is not int:
-            return _complement(base)
-        case ex.Pow(base, exponent):
-            return ex.Pow(_complement(base), _gathered(exponent))
-        case ex.Add((ex.ZERO, first, *rest)) if not isinstance(first, ex.Neg | ex.Number):
-            return ex.add(first, *rest)
-        case ex.Mul(factors) if new != line:
-            kept = map(_complement, factors)
-            return times(*[factor for factor in kept if factor != ex.ONE])
-    return new
-
-
-def _complement(node: Expr) -> Expr:
-    match node:
-        case ex.Add((ex.ONE, ex.Number(less))) if -1 < less < 0:
-            return number(1 + less, has_decimals([node]))
-    return node
-
-
-def _gathered(exponent: Expr) -> Expr:
-    """10 - (k - 10) is 20 - k."""
-    if not isinstance(exponent, ex.Add) or not all(isinstance(p, _PLAIN) for p in walk(exponent)):
-        return exponent
-    dummies = [part.name for part in walk(exponent) if isinstance(part, ex.Dummy)]
-    return min(exponent, formula(to_sympy(exponent), False, dummies), key=_leaves)
-
-
-def in_decimals(value: Expr) -> Expr:
-    """A percentage enters a calculation as a decimal."""
-
-    def spelt(part: Node) -> Node | None:
-        is_percentage = isinstance(part, ex.Number) and "%" in (part.written or "")
-        return number(vars(part)["value"], True) if is_percentage else None
-
-    result: Expr = rewrite(value, spelt)
-    return result
 
 
 def final_form(line: Expr, value: sympy.Expr, decimal: bool) -> Expr | None:
     """A plainer way to write a line whose value is not a fraction; None if it is plain enough."""
     if line.contains(ex.Sum) or isinstance(line, ex.Sum):
         return None
-    forms = [_from_one(formula(form, decimal)) for form in _forms(value)]
+    forms = [_with_scores_of(line, _from_one(formula(form, decimal))) for form in _forms(value)]
     if not _is_unfinished(line):
         best = min(forms, key=_weight)
         share = _WORTH_A_LINE if value.free_symbols else _WORTH_A_LINE**2
         return best if _weight(best) < _weight(line) * share else None
     folded = _with_numbers_done(line, decimal)
-    if not (_is_unfinished(folded) or value.is_polynomial()):
+    if not (_is_unfinished(folded) or (value.is_polynomial() and not value.has(sympy.Add))):
         forms.append(folded)
     best = min(forms, key=_weight)
-    return None if best == line else best
+    is_unwieldy = _longest_number(best) > max(_longest_number(line), _MOST_DIGITS)
+    return None if best == line or is_unwieldy else best
 
 
 def _forms(value: sympy.Expr) -> Iterator[sympy.Expr]:
@@ -87,7 +44,37 @@ def _forms(value: sympy.Expr) -> Iterator[sympy.Expr]:
         yield from (factored, value)
     else:
         yield from (sympy.powsimp(value), value, factored)
-    yield sympy.expand(value)
+    yield value if sympy.denom(value).is_Mul and value.free_symbols else sympy.expand(value)
+    if len(value.atoms(sympy.log)) > 1:
+        yield _with_one_logarithm(value)
+
+
+def _with_one_logarithm(value: sympy.Expr) -> sympy.Expr:
+    """25 log(v) - 100 log(10) is 25 log(v / 10000)."""
+    rest, logs = value.as_independent(sympy.log, as_Add=True)
+    common, inner = logs.as_content_primitive()
+    is_small = all(
+        abs(term.as_coeff_Mul()[0]) <= _HIGHEST_POWER for term in sympy.Add.make_args(inner)
+    )
+    if not is_small or not all(log.args[0].is_Atom for log in inner.atoms(sympy.log)):
+        return value
+    return rest + common * sympy.logcombine(inner, force=True)
+
+
+def _with_scores_of(line: Expr, form: Expr) -> Expr:
+    """Each normal score stays as the line spells it."""
+    scores = [p.arguments[0] for p in walk(line) if isinstance(p, ex.Apply) and p.function == "Phi"]
+    sizes = [getattr(score, "operand", score) for score in scores]
+    spelt = {to_sympy(size): size for size in sizes if not isinstance(size, ex.Number)}
+
+    def respelt(node: Node) -> Node | None:
+        match node:
+            case ex.Apply("Phi", (score,)) if not score.parameters and to_sympy(score) in spelt:
+                return ex.Apply("Phi", (spelt[to_sympy(score)],))
+        return None
+
+    result: Expr = rewrite(form, respelt)
+    return result
 
 
 def _from_one(line: Expr) -> Expr:
@@ -101,6 +88,11 @@ def _from_one(line: Expr) -> Expr:
 
     def change(node: Node) -> Node | None:
         match node:
+            case ex.Add((first, ex.Number(less) as constant, last)) if less < 0:
+                return ex.Add((_from_one(first), _from_one(last), constant))
+            case ex.Add(terms) if len(terms) > 2 and (degrees := _degrees(node)):
+                if isinstance(max(terms, key=degrees.__getitem__), ex.Neg):
+                    return ex.Add(tuple(sorted(terms, key=degrees.__getitem__)))
             case ex.Neg(ex.Mul(factors)):
                 for at, factor in enumerate(factors):
                     if other := turned(factor):
@@ -112,6 +104,14 @@ def _from_one(line: Expr) -> Expr:
 
     result: Expr = rewrite(line, change)
     return result
+
+
+def _degrees(total: Node) -> dict[Node, int]:
+    """Of each term, if this is a polynomial in one letter."""
+    if len(total.parameters) != 1 or not to_sympy(total).is_polynomial():
+        return {}
+    letter = sympy.Symbol(*total.parameters)
+    return {term: sympy.degree(to_sympy(term), letter) for term in total.children}
 
 
 def _with_numbers_done(node: Any, decimal: bool) -> Any:
@@ -151,6 +151,8 @@ def _is_undone(node: Node) -> bool:
             return True
         case ex.Number(value, str(written)) if "/" in written:
             return written != str(value)
+        case ex.Apply("factorial", (ex.Number(0 | 1 | 2),)) | ex.Apply("Phi", (ex.Neg(),)):
+            return True
         case ex.Apply("Phi", (ex.Number(score),)):
             return score < 0
     return False
@@ -165,8 +167,8 @@ def _has_a_sum_below(node: Expr) -> bool:
     return isinstance(base, ex.Div) and any(isinstance(p, ex.Add) for p in walk(base.denominator))
 
 
-def length(expr: Expr) -> int:
-    return len(printing.text(expr, style=printing.Style()).replace(" ", ""))
+def _longest_number(expr: Expr) -> int:
+    return max((length(p) for p in walk(expr) if isinstance(p, ex.Number)), default=0)
 
 
 def _leaves(expr: Expr) -> int:

@@ -18,9 +18,9 @@ from exactprob.derivation.writing import formula, minus, total, unsigned
 from exactprob.errors import ExactProbError
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Proposition, walk
+from exactprob.model.node import Expr, Proposition, outermost, walk
 from exactprob.model.statements import Counts, Follows, Partition
-from exactprob.model.terms import Moment, Probability
+from exactprob.model.terms import Moment, Probability, Term
 
 _MOST_EQUATIONS = 16
 _MOST_CANDIDATES = 12
@@ -64,6 +64,18 @@ def totals(one: Expr, known: Knowledge) -> Iterator[Rewrite]:
             yield Rewrite(total(terms))
 
 
+@rule("the two are stated to be equal", on=ex.Number, basis="cited")
+def balances(zero: Expr, known: Knowledge) -> Iterator[Rewrite]:
+    """P(X = 1) - P(X = 2) is 0, where their being equal is what fixes a parameter."""
+    for left, right in known.equalities if known.fixed and zero == ex.ZERO else ():
+        if (
+            left.mentions
+            and right.mentions
+            and not any(t.given_variables for t in outermost(left, Term))
+        ):
+            yield Rewrite(minus(left, right))
+
+
 class Solver:
     """`more` are further ways to write 1."""
 
@@ -82,6 +94,8 @@ class Solver:
         ]
         for rewrite in dict.fromkeys([*more, *totals(ex.ONE, known)]):
             self._add(ex.ONE, rewrite)
+        for rewrite in balances(ex.ZERO, known):
+            self._add(ex.ZERO, rewrite)
         for left, right in stated[:_MOST_EQUATIONS]:
             self._add(right, Rewrite(left, rule=GIVEN, cost=0))
 

@@ -7,7 +7,7 @@ from typing import Any
 import sympy
 
 from exactprob.derivation.knowledge import Knowledge
-from exactprob.derivation.laws import conditional_laws, posteriors
+from exactprob.derivation.laws import conditional_laws, jointly_normal, posteriors
 from exactprob.derivation.laws.finding import (
     instance,
     law_of,
@@ -17,14 +17,14 @@ from exactprob.derivation.laws.finding import (
     stated_laws,
     thinned,
 )
-from exactprob.derivation.laws.formulas import folded, formula_of, letters
+from exactprob.derivation.laws.formulas import folded, formula_of
 from exactprob.derivation.laws.joint import JointDensity, Total, at_any_value
 from exactprob.derivation.laws.spans import span_of, surely
 from exactprob.derivation.linear import Linear, linear
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules.conditioning import partitions, under
 from exactprob.derivation.rules.moments import moment_rule, of, probability_of
-from exactprob.derivation.steps import GIVEN, SOLVING
+from exactprob.derivation.steps import SOLVING
 from exactprob.derivation.vocabulary import observed
 from exactprob.derivation.writing import (
     formula,
@@ -32,7 +32,6 @@ from exactprob.derivation.writing import (
     plus,
     replaced,
     scaled,
-    squared,
     times,
     total,
     unknowns,
@@ -46,6 +45,8 @@ from exactprob.model.statements import Follows
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import DensityAt, Moment, Probability, Quantile, Term, conditions
+
+_CONDITIONAL = "the conditional moments"
 
 
 def _random_law(variable: Expr, term: Term, known: Knowledge) -> tuple[Follows, Any] | None:
@@ -135,6 +136,29 @@ def tower(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
                 yield Rewrite(of(term, "E", times(*rest, of(inner, "E", x))), cost=0.5)
 
 
+@moment_rule("total expectation over the parameter", "Cov", basis="cited")
+def covariance_with_a_parent(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """Cov(Y, X) = Cov(Y, E[X | Y])."""
+    for y, x in term.arguments, term.arguments[::-1]:
+        found = None if term.given else _random_law(x, term, known)
+        if found and found[1].given_variables == (y,) and (mean := formula_of(found[0].law, "E")):
+            inner = Rewrite(of(term, "Cov", y, of(found[1], "E", x)), cost=0.5)
+            after = of(term, "Cov", y, _with_one_coefficient(folded(mean), known))
+            yield inner.followed_by(Rewrite(after, rule=_CONDITIONAL, because=(found[0],)))
+
+
+@moment_rule("Poisson thinning", "E", "Var", basis="cited")
+def trials_given_successes(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """The failures among a Poisson number of trials are independent of the successes."""
+    free = replace(term, given=())
+    for successes, value in observed(term.given).items() if len(term.given) == 1 else ():
+        failures = minus(term.arguments[0], successes)
+        if thinned(failures, free, known):
+            rest = of(free, term.kind, failures)
+            remark = "the failures are independent of the successes"
+            yield Rewrite(plus(value, rest) if term.kind == "E" else rest, remark=remark, cost=0.5)
+
+
 @moment_rule("total variance", "Var", basis="cross-checked")
 def total_variance(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """Var(X) = E[Var(X | Y)] + Var(E[X | Y])."""
@@ -143,7 +167,7 @@ def total_variance(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         yield Rewrite(plus(of(term, "E", inner), of(term, "Var", of(inner, "E", x))), cost=0.5)
 
 
-@moment_rule("the conditional moments", "E", "Var", basis="cross-checked")
+@moment_rule(_CONDITIONAL, "E", "Var", basis="cross-checked")
 def conditional_moments(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """E[X | Y] and Var(X | Y), read from the law of X given Y."""
     changes: dict[Expr, Expr] = {}
@@ -195,51 +219,6 @@ def bayes_by_density(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
             yield Rewrite(after, provided=(prior, evidence))
 
 
-@rule(GIVEN, on=Moment, basis="proved")
-def jointly_normal(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
-    """The means, variances and covariance that a bivariate or multivariate normal law states."""
-    for statement in stated_laws(term.arguments[0], list(known.assumed(term)), known):
-        xs, given = members(statement), letters(statement.law)
-        if not statement.law.family.endswith("variateNormal") or not set(term.arguments) <= set(xs):
-            continue
-        i, j = xs.index(term.arguments[0]), xs.index(term.arguments[-1])
-        word = {"E": "means", "SD": "sds", "Var": "variances", "Cov": "covariance"}.get(term.kind)
-        node = given.get(word or "correlation")
-        if len(term.arguments) == 1 and node is not None:
-            yield Rewrite(node.items[i], cost=0, inline=True)
-        elif term.kind in ("Var", "Cov") and isinstance(given.get("covariance"), ex.Tuple):
-            yield Rewrite(given["covariance"].items[i].items[j], cost=0, inline=True)
-        elif node is not None and i != j:
-            yield Rewrite(node, cost=0, inline=True)
-
-
-@moment_rule("the conditional normal law", "E", "Var", basis="cited")
-def regression(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
-    """Of jointly normal variables, one given the other has a mean that is linear in it."""
-    (y,), given = term.arguments, term.given
-    for x, value in observed(known.assumed(term)).items():
-        free = replace(term, given=tuple(e for e in given if getattr(e, "left", None) != x))
-        for statement in stated_laws(y, list(known.assumed(free)), known):
-            if statement.law.family.endswith("variateNormal") and x in members(statement):
-                tie, spread = of(free, "Cov", x, y), of(free, "Var", x)
-                if "correlation" in letters(statement.law):
-                    yield _by_correlation(free, x, value)
-                elif term.kind == "E":
-                    shift = times(ex.Div(tie, spread), minus(value, of(free, "E", x)))
-                    yield Rewrite(plus(free, shift))
-                else:
-                    yield Rewrite(minus(free, ex.Div(squared(tie), spread)))
-
-
-def _by_correlation(term: Moment, x: Expr, value: Expr) -> Rewrite:
-    (y,) = term.arguments
-    rho = of(term, "Corr", x, y)
-    if term.kind == "Var":
-        return Rewrite(times(term, minus(ex.ONE, squared(rho))))
-    slope = times(rho, ex.Div(of(term, "SD", y), of(term, "SD", x)))
-    return Rewrite(plus(term, times(slope, minus(value, of(term, "E", x)))))
-
-
 @rule(SOLVING, on=Quantile, basis="cross-checked")
 def quantile(term: Quantile, known: Knowledge) -> Iterator[Rewrite]:
     """The value at which the cdf reaches the level."""
@@ -288,7 +267,8 @@ def whole_quantile(term: Quantile, known: Knowledge) -> Iterator[Rewrite]:
 
 
 RULES = (
-    tower, success, thinning, generating, total_variance, conditional_moments, mixture,
-    bayes_by_density, jointly_normal, regression, quantile, quantile_of_function, whole_quantile,
+    tower, success, thinning, trials_given_successes, generating, covariance_with_a_parent,
+    total_variance, conditional_moments, mixture, bayes_by_density, jointly_normal.stated_moment,
+    jointly_normal.regression, quantile, quantile_of_function, whole_quantile,
     posteriors.by_precisions, *conditional_laws.RULES,
 )  # fmt: skip

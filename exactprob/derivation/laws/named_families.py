@@ -11,8 +11,9 @@ from exactprob.derivation.laws import posteriors, spans
 from exactprob.derivation.laws.finding import Found, instance, law_of, normal_member
 from exactprob.derivation.laws.formulas import folded, formula_of
 from exactprob.derivation.laws.joint import letter_for
+from exactprob.derivation.laws.jointly_normal import given_a_normal
 from exactprob.derivation.laws.spans import Span, span_of, surely, value_of
-from exactprob.derivation.laws.standardising import about_the_mean, standardised
+from exactprob.derivation.laws.standardising import about_the_mean, from_stated_tails, standardised
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.steps import COMPLEMENT, GIVEN
 from exactprob.derivation.vocabulary import MOST_CASES
@@ -27,6 +28,7 @@ from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import DensityAt, Moment, Probability, Quantile, Term
 
 _FEW = 5
+_SHORT_FORMULA = 2
 _MOMENTS = {"E": "the law's mean", "Var": "the law's variance", "SD": "the law's variance"}
 
 
@@ -46,7 +48,7 @@ def named(term: Term, known: Knowledge) -> Iterator[Rewrite]:
         return
     found = law_of(variable, term, known)
     if found is None and not isinstance(term, Moment):
-        found = normal_member(variable, term, known)
+        found = normal_member(variable, term, known) or given_a_normal(variable, term, known)
     if found and (found := posteriors.with_its_update(found, term, known)):
         yield from under_found(term, found, known)
 
@@ -87,7 +89,8 @@ def _offers(term: Term, found: Found, known: Knowledge) -> Iterator[Rewrite]:
                 yield Rewrite(after, rule=GIVEN, cost=0, inline=True)
             elif term.kind != "SD":
                 cost = 1.4 if law.family == "Die" else 0.6
-                yield Rewrite(after, rule=_MOMENTS[term.kind], cost=cost)
+                is_short = len(after.descendants) <= _SHORT_FORMULA
+                yield Rewrite(after, rule=_MOMENTS[term.kind], cost=cost, inline=is_short)
         return
     member = instance(known.lowered(law), known)
     if not isinstance(member, Univariate):
@@ -227,8 +230,10 @@ def plainly(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     if isinstance(event, ev.Compare) and event.left.is_random and event.right.is_random:
         moved = ev.Compare(event.relation, minus(event.left, event.right), ex.ZERO)
         yield Rewrite(replace(term, event=moved), cost=0.5)
-    elif len(event.mentions) == 1 and not (span and isinstance(span.variable, ex.Variable)):
-        x = ex.Variable(*event.mentions)
+    elif len(names := known.names(event)) == 1:
+        x = ex.Variable(*names)
+        if span and span.variable == x:
+            return
         if laws := [s.law for s in known.statements if isinstance(s, Follows) and s.variable == x]:
             yield from _solved(term, laws, known)
 
@@ -239,12 +244,12 @@ def _solved(term: Probability, laws: list[Law], known: Knowledge) -> Iterator[Re
         support = getattr(instance(known.lowered(laws[0]), known), "support", support)
     discrete, *other_kind = {families.FAMILIES[law.family].discrete for law in laws}
     equations = [e for e in known.assumed(term) if getattr(e, "relation", "") == "="]
-    if other_kind or (not discrete and term.event.mentions <= known.names(*equations)):
+    if other_kind or (not discrete and known.names(term.event) <= known.names(*equations)):
         return  # Single points may have positive probability.
-    plain = spans.solved(term.event, support, discrete, known)
+    plain = spans.solved(known.lowered(term.event), support, discrete, known)
     if isinstance(term.event, ev.And):
         # X > s + t, X > s is best left as one of its own parts.
-        random = (part for part in term.event.parts if part.is_random)
+        random = (part for part in term.event.parts if part.mentions == plain.mentions != set())
         parts = (p for p in random if spans.solved(p, support, discrete, known) == plain)
         plain = next(parts, plain)
     if isinstance(plain, ev.Or) and plain.parts:
@@ -252,9 +257,14 @@ def _solved(term: Probability, laws: list[Law], known: Knowledge) -> Iterator[Re
         are_points = all(getattr(part, "relation", "") == "=" for part in plain.parts)
         yield Rewrite(after, rule="adding the cases" if are_points else "disjoint ranges", cost=0.8)
     elif plain.is_random:
-        yield Rewrite(replace(term, event=plain), cost=0.5, inline=True)
+        solved = replace(term, event=plain)
+        yield Rewrite(solved, cost=0.5, inline=True)
+        # With few values the two events are one goal, so the law's formula has to follow here.
+        for how in named(solved, known) if discrete and plain != term.event else ():
+            if not how.result.mentions:
+                yield Rewrite(solved, then=how, cost=min(how.cost + 0.5, 2.4))
     else:
         yield replace(_OUTSIDE, after=ex.ONE if plain == ev.ALWAYS else ex.ZERO)
 
 
-RULES = (named, about_the_mean, plainly)
+RULES = (named, about_the_mean, from_stated_tails, plainly)

@@ -1,16 +1,16 @@
 """Shows how the data update a conjugate prior: what is added to each of its parameters."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import sympy
 
 from exactprob.derivation.knowledge import Knowledge
-from exactprob.derivation.laws.finding import Found, instance, law_of, parents, stated_laws
+from exactprob.derivation.laws.finding import Found, _normal, instance, law_of, parents, stated_laws
 from exactprob.derivation.laws.formulas import letters
 from exactprob.derivation.rule import Rewrite
-from exactprob.derivation.rules.moments import moment_rule, of
+from exactprob.derivation.rules.moments import moment_rule
 from exactprob.derivation.vocabulary import observed
 from exactprob.derivation.writing import formula, scaled, squared
 from exactprob.laws import families
@@ -41,12 +41,7 @@ def with_its_update(found: Found, term: Term, known: Knowledge) -> Found | None:
     if found.law.family == "Normal":
         if not _is_normal_pair(*seen[:2]):
             return found
-        mean, spread = of(term, "E", found.variable), of(term, "Var", found.variable)
-        if isinstance(term, Moment):
-            return None
-        m, v = (formula(known.inferred(each), known.uses_decimals) for each in (mean, spread))
-        law = Law("Normal", (("mean", m), ("variance", v)))
-        return replace(found, law=law, uses=(mean, spread))
+        return None if isinstance(term, Moment) else _normal(found.variable, term, known)
     before = _as_member_of(found.law.family, instance(seen[0].law, known))
     if before is None:
         return found

@@ -11,8 +11,9 @@ from exactprob.derivation.laws.formulas import letters
 from exactprob.derivation.laws.spans import Span, span_of, surely, value_of
 from exactprob.derivation.linear import linear
 from exactprob.derivation.rule import Rewrite, rule
-from exactprob.derivation.steps import ARITHMETIC
-from exactprob.derivation.writing import formula, minus, scaled, times, total
+from exactprob.derivation.steps import ARITHMETIC, SOLVING
+from exactprob.derivation.writing import formula, minus, number, scaled, times, total
+from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
 from exactprob.model.statements import Law
@@ -63,6 +64,38 @@ def about_the_mean(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     yield replace(how, because=because, remark=remark, uses=found.uses)
 
 
+@rule(SOLVING, on=ex.Parameter, basis="cross-checked")
+def from_stated_tails(parameter: ex.Parameter, known: Knowledge) -> Iterator[Rewrite]:
+    """P(X < c) = 0.1 says that (c - m) / s is the standard normal's quantile at 0.1."""
+    equations: list[tuple[Expr, Rewrite]] = []
+    for left, level in known.equalities:
+        span = span_of(left.event) if isinstance(left, Probability) else None
+        if (
+            not span
+            or not isinstance(level, ex.Number)
+            or (span.low is None) == (span.high is None)
+        ):
+            continue
+        found = law_of(span.variable, left, known)  # type: ignore[arg-type]
+        if found and found.law.family == "Normal" and not found.uses:
+            mean, sd = (letters(found.law)[letter] for letter in "ms")
+            score = ex.Div(minus(span.low or span.high or mean, mean), sd)
+            below = level if span.high else number(1 - level.value, known.uses_decimals)
+            stated = ev.Compare("=", left, level)
+            quantile = Rewrite(
+                ex.Apply("PhiInverse", (below,)), rule="standardising", because=(stated,)
+            )
+            equations.append((score, quantile))
+    unknown = frozenset[str]().union(*[score.parameters for score, _ in equations])
+    if (
+        parameter.name in unknown
+        and len(unknown) == len(equations)
+        and unknown <= known.fixed.keys()
+    ):
+        value = known.inferred(parameter)
+        yield Rewrite(formula(value, known.uses_decimals), equations=tuple(equations), cost=2)
+
+
 def _in_scores(chance: Callable[[Cdf], Expr], law: Law, known: Knowledge) -> Rewrite:
     """First with the law's own numbers, and then with the scores worked out."""
     mean, sd = (letters(law)[letter] for letter in "ms")
@@ -76,7 +109,8 @@ def _in_scores(chance: Callable[[Cdf], Expr], law: Law, known: Knowledge) -> Rew
             return score(distance)
         if value.is_Rational:
             return formula(value, True)
-        return score(formula(to_sympy(distance), known.uses_decimals))
+        size = score(formula(abs(to_sympy(distance)), known.uses_decimals))
+        return ex.negate(size) if value < 0 else size
 
     first = chance(lambda distance: ex.Apply("Phi", (score(distance),)))
     second = chance(lambda distance: ex.Apply("Phi", (worked_out(distance),)))

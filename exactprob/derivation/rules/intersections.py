@@ -23,7 +23,7 @@ def simplified(event: Proposition, known: Knowledge) -> Proposition:
     if len(parts) < 2 or has_words or any(outermost(event, Term)):
         return event
     values = observed(parts)
-    parts = list(dict.fromkeys(_with_values(part, values, known) for part in parts))
+    parts = list(dict.fromkeys(with_values(part, values, known) for part in parts))
     for part in reversed(parts[:]):
         outer, others = span_of(part), [span_of(other) for other in parts if other != part]
         if outer and any(inner and _lies_within(inner, outer, known) for inner in others):
@@ -32,7 +32,8 @@ def simplified(event: Proposition, known: Knowledge) -> Proposition:
     return span.event if span and parts[1:] and span.low != span.high else ev.all_of(*parts)
 
 
-def _with_values(part: Proposition, values: dict[Expr, Expr], known: Knowledge) -> Proposition:
+def with_values(part: Proposition, values: dict[Expr, Expr], known: Knowledge) -> Proposition:
+    """A comparison of a sum, as one of the only term in it that has no value."""
     if not isinstance(part, ev.Compare) or part.right.is_random:
         return part
     form = linear(known.definition(part.left) or part.left)

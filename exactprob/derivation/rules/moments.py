@@ -11,6 +11,7 @@ from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.linear import added, linear, multiplied_out, product
 from exactprob.derivation.rule import Offer, Rewrite, Rule, rule
 from exactprob.derivation.rules.conditioning import partitions, under
+from exactprob.derivation.rules.intersections import with_values
 from exactprob.derivation.rules.stated import entries_in
 from exactprob.derivation.steps import ARITHMETIC
 from exactprob.derivation.vocabulary import MOST_CASES, observed
@@ -51,7 +52,9 @@ def linearity(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     form = linear(term.arguments[0])
     if not form.is_plain:
         means = [scaled(c, of(term, "E", x)) for c, x in form.parts]
-        yield Rewrite(plus(*means, *form.constants), cost=0.8, inline=not means[1:])
+        starts_with_minus = means and isinstance(means[0], ex.Neg)
+        terms = (*form.constants, *means) if starts_with_minus else (*means, *form.constants)
+        yield Rewrite(plus(*terms), cost=0.8, inline=not means[1:])
     elif (opened := multiplied_out(term.arguments[0])) is not None:
         yield Rewrite(of(term, "E", opened), rule="multiplying out", cost=1.5)
 
@@ -184,6 +187,11 @@ def known_value(term: Any, known: Knowledge) -> Iterator[Rewrite]:
         if put is not bare and numbers and getattr(term, "kind", "") == "E" and not put.mentions:
             yield Rewrite(put.arguments[0], cost=0.3, inline=True)
         elif put is not bare and numbers:
+            if (
+                isinstance(term, Probability)
+                and (event := with_values(term.event, values, known)) != term.event
+            ):
+                put = replace(bare, event=event)
             yield Rewrite(replace(put, given=term.given))
 
 
@@ -299,7 +307,7 @@ def bilinearity(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
                 if (c := added(scales)) != ex.ZERO
             ]
             how = how.followed_by(Rewrite(total(terms), rule="symmetry of covariance"))
-        yield how
+        yield replace(how, inline=len(pairs) == 1)
 
 
 @moment_rule("definition of standard deviation", "SD")

@@ -10,7 +10,7 @@ from exactprob.derivation.laws.spans import span_of, whole
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules.moments import of
 from exactprob.derivation.sequences.reading import is_about_sequences, power
-from exactprob.derivation.vocabulary import observed
+from exactprob.derivation.vocabulary import MOST_CASES, observed
 from exactprob.derivation.writing import formula, minus, times, total
 from exactprob.inference.sequences.statistics import indices
 from exactprob.laws import families
@@ -20,10 +20,12 @@ from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
 from exactprob.model.node import Expr, Node, outermost
 from exactprob.model.substitution import substitute
-from exactprob.model.terms import Moment, Probability, conditions
+from exactprob.model.symbolic import to_sympy
+from exactprob.model.terms import Moment, Probability, Term, conditions
 
 _NAME = "conditioning on the number of terms"
 _MOST_TERMS = 6
+_SUMMED = ("Bernoulli", "Poisson", "Exponential", "Geometric")
 
 
 def _process(variable: Node, known: Knowledge) -> Any:
@@ -87,6 +89,53 @@ def each_value_put_in(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
         alone = total(map(times, [replace(part, given=()) for part in parts], weights))
         how = how.followed_by(Rewrite(alone, rule="independence", because=(statement,)))
     yield how
+
+
+@rule("total probability", on=Probability, basis="cross-checked")
+def over_an_earlier_hand(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
+    """Where an urn is made up from other draws, each value of their count is a case."""
+    for urn in known.statements:
+        if (
+            isinstance(urn, sq.Draws)
+            and known.names(term) == {urn.sequence.name}
+            and not term.given
+        ):
+            random = outermost(urn, ex.Variable | sq.Summary | sq.Element)  # type: ignore[arg-type, var-annotated]
+            match list(dict.fromkeys(random)):
+                case [driver] if known.lowered(driver).contains(sq.Sequence):
+                    law = known.engine.joint((known.lowered(driver),), ev.ALWAYS)
+                    values = sorted(value for (value,), chance in law.items() if chance != 0)
+                    cases = [ev.Compare("=", driver, ex.literal(value)) for value in values]
+                    weights = tuple(replace(term, event=case) for case in cases)
+                    parts = [replace(term, given=(case,)) for case in cases]
+                    if len(cases) <= MOST_CASES:
+                        yield Rewrite(total(map(times, parts, weights)), provided=weights)
+
+
+@rule("the data matter only through their total", on=Term, basis="cited")
+def sufficient_total(term: Term, known: Knowledge) -> Iterator[Rewrite]:
+    """What the first few trials say about their parameter, their sum says."""
+    seen = observed(term.given)
+    for process in known.statements:
+        if not isinstance(process, sq.Iid) or process.given or len(seen) < max(len(term.given), 2):
+            continue
+        first = {sq.Element(process.sequence, ex.Number(k + 1)) for k in range(len(seen))}
+        unknown = [word for word, node in process.law.arguments if node.is_random]
+        is_summed = process.law.family in _SUMMED or (process.law.family, unknown) == (
+            "Normal",
+            ["mean"],
+        )
+        about = known.names(replace(term, given=()))
+        if seen.keys() == first and is_summed and unknown and about <= known.names(process.law):
+            part, value = (
+                sq.Slice(process.sequence, None, ex.Number(len(seen))),
+                sum(map(to_sympy, seen.values())),
+            )
+            method, value = (
+                ("mean", value / len(seen)) if process.law.family == "Normal" else ("sum", value)
+            )
+            data = ev.Compare("=", sq.Summary(part, method), formula(value, known.uses_decimals))
+            yield Rewrite(replace(term, given=(data,)), cost=0.5)
 
 
 @rule("total expectation over the parameter", on=Probability, basis="cited")

@@ -1,4 +1,4 @@
-"""Rules for the largest and the smallest of independent trials, from the cdf of one trial."""
+"""Rules for the largest and the smallest of some trials or draws."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,6 +14,7 @@ from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.reading import Reading, power, sequence_rule
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import formula, minus, scaled, squared, times
+from exactprob.inference.sequences.one_element import numbered
 from exactprob.inference.sequences.statistics import indices
 from exactprob.inference.sequences.statistics.canonical import Statistic, normalised
 from exactprob.model import events as ev
@@ -131,3 +132,18 @@ def by_the_gaps(reading: Reading) -> Iterator[Rewrite]:
         after = ex.Sum(k, ex.ONE, found[1], mean if reading.kind == "E" else squared(mean))
         remark = "the gaps are independent exponentials, with the total rate of those still left"
         yield Rewrite(after, remark=remark, cost=0.6)
+
+
+@sequence_rule("the gaps are alike", on=Moment)
+def of_numbered_draws(reading: Reading) -> Iterator[Rewrite]:
+    """n numbers from 1 to N cut the way from 0 to N + 1 into n + 1 gaps with one mean."""
+    urn, summary = numbered(reading.process) if reading.is_urn else None, reading.subject
+    if not (urn and urn.low == ex.ONE and reading.kind == "E" and isinstance(summary, sq.Summary)):
+        return
+    size = normalised(replace(summary, method="sum", arguments=()), reading.setting).size
+    ranks: dict[Any, Any] = {("min", 0): ex.ONE, ("max", 0): size}
+    ranks["smallest", 1] = next(iter(summary.arguments), None)
+    rank = ranks.get((summary.method, len(summary.arguments)))
+    if isinstance(rank, Expr) and not (rank.mentions or size.mentions):
+        gap = ex.Div(ex.Add((urn.high, ex.ONE)), ex.Add((size, ex.ONE)))
+        yield Rewrite(scaled(rank, gap))

@@ -9,7 +9,15 @@ import sympy
 
 from exactprob.derivation.laws.joint import letter_for
 from exactprob.derivation.rule import Rewrite
-from exactprob.derivation.sequences.reading import Reading, by_element, choose, power, sequence_rule
+from exactprob.derivation.sequences.outcomes import listed_outcomes
+from exactprob.derivation.sequences.reading import (
+    Reading,
+    by_element,
+    choose,
+    places,
+    power,
+    sequence_rule,
+)
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import factorial, minus, scaled, times, total
 from exactprob.inference.sequences.every_trial import combination_of
@@ -25,14 +33,14 @@ from exactprob.laws.family import falling
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
-from exactprob.model.node import Expr, outermost
+from exactprob.model.node import Expr, Proposition, outermost
 from exactprob.model.outcomes import evaluator
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import to_sympy
-from exactprob.model.terms import Probability
+from exactprob.model.terms import Moment, Probability
 
 _LONGEST_PRODUCT, _LARGEST_HAND = 6, 13
-_MOST_LISTED, _FEW_FAVOURABLE = 6**4, 36
+_MOST_LISTED, _FEW_FAVOURABLE, _MOST_NAMED = 6**4, 36, 6
 
 
 def _orders(size: Expr, counts: list[Expr]) -> Expr:
@@ -173,7 +181,7 @@ def with_a_pattern(reading: Reading) -> Iterator[Rewrite]:
 def all_different(reading: Reading) -> Iterator[Rewrite]:
     """365/365 × 364/365 × ..."""
     match reading.form:
-        case ev.Compare("=", Statistic(method="distinct") as distinct, size):
+        case ev.Compare("=" | "<" as relation, Statistic(method="distinct") as distinct, size):
             alike = _alike(reading, distinct) if size == distinct.size else None
         case _:
             return
@@ -183,7 +191,10 @@ def all_different(reading: Reading) -> Iterator[Rewrite]:
     items = reading.number(reading.items) if reading.is_urn else values
     count = whole(size) or 0
     if count > (whole(values) or count):
-        yield Rewrite(ex.ZERO, rule="there are too few values", cost=0.2, inline=True)
+        name = "there are too few values for all to differ"
+        yield Rewrite(ex.Number(int(relation == "<")), rule=name, cost=0.05, inline=True)
+    elif relation == "<":
+        return
     elif 0 < count <= _LONGEST_PRODUCT:
         left = [reading.number(to_sympy(items) - k * to_sympy(each)) for k in range(count)]
         shares = [ex.divide(n, plus(items, -k * reading.is_urn)) for k, n in enumerate(left)]
@@ -218,4 +229,26 @@ def few_outcomes(reading: Reading) -> Iterator[Rewrite]:
             return
         after = ex.divide(reading.number(favourable), reading.number(outcomes))
         cost = 2.5 if outcomes <= 36 else 6
-        yield Rewrite(after, remark=f"{favourable} of {outcomes}", cost=cost)
+        because = _favourable(reading) if 0 < favourable <= _MOST_NAMED else ()
+        remark = "" if because else f"{favourable} of {outcomes}"
+        yield Rewrite(after, because=because, remark=remark, cost=cost)
+
+
+def _favourable(reading: Reading) -> tuple[Proposition, ...]:
+    listing = listed_outcomes(reading, _MOST_LISTED)
+    outcomes = [values for values, happens in listing.rows if happens] if listing else []
+    if not listing or len(set(outcomes)) < len(outcomes):
+        return ()
+    return (ev.Member(ex.Tuple(listing.elements), ev.Values(tuple(map(ex.literal, outcomes)))),)
+
+
+@sequence_rule("listing the equally likely outcomes", on=Moment, basis="computed")
+def mean_of_few_outcomes(reading: Reading) -> Iterator[Rewrite]:
+    """Each value, times the share of the outcomes that give it."""
+    own = places(reading.form) if reading.kind == "E" else None
+    listing = listed_outcomes(reading, 6**3) if own and 1 < len(own) <= 7 else None
+    counts = Counter(value for _, value in listing.rows) if listing else {}
+    if listing and len(counts) <= 2 * MOST_CASES and not any(isinstance(v, Expr) for v in counts):
+        outcomes = ex.Number(len(listing.rows))
+        shares = [(v, ex.divide(ex.Number(n), outcomes)) for v, n in sorted(counts.items())]
+        yield Rewrite(total(times(ex.literal(v), share) for v, share in shares), cost=7)

@@ -208,6 +208,15 @@ def read(term: Term, known: Knowledge) -> Reading | None:
     own = known.lowered(replace(term, given=(), among=None))
     mentioned = own.mentions.union(*[event.mentions for event in assumed])
     facts = Facts(known.assumptions, known.assumptions.about(mentioned))
+    if driven := _with_its_drivers(facts, facts.sequences(own), assumed):
+        process, inner = driven
+        name = process.sequence.name
+        is_alone = own.mentions.union(*[event.mentions for event in inner]) == {name}
+        return (
+            Reading(term, known, Processes(known.assumptions, {name: process}), inner)
+            if is_alone
+            else None
+        )
     inner = [event for event in assumed if facts.sequences(event)]
     outer = set(assumed).difference(inner)
     names = facts.lineage(sorted(facts.sequences(own).union(*map(facts.sequences, inner))))
@@ -216,12 +225,7 @@ def read(term: Term, known: Knowledge) -> Reading | None:
     if not all(fitting.values()):
         return None
     processes = {name: replace(found[0], given=()) for name, found in fitting.items()}
-    if values := observed(outer - picking):
-        drivers = {ex.Variable(name) for each in processes.values() for name in each.mentions}
-        if len(names) > 1 or not values.keys() <= drivers:
-            return None
-        processes = {name: substitute(each, values) for name, each in processes.items()}
-    if len(values) < len(outer - picking):
+    if outer != picking:
         return None
     lengths = filter(None, [getattr(process, "size", None) for process in processes.values()])
     sizes = {name for length in lengths for name in length.mentions}
@@ -231,6 +235,24 @@ def read(term: Term, known: Knowledge) -> Reading | None:
     if len(set(map(facts.root, names))) > 1 and not facts.are_separate(names, frozenset()):
         return None
     return Reading(term, known, Processes(known.assumptions, processes), inner)
+
+
+def _with_its_drivers(
+    facts: Facts, names: Iterable[str], assumed: list[Proposition]
+) -> tuple[sq.Process, list[Proposition]] | None:
+    """The one process in question, if all that is random in it is given; and what else is."""
+    match [process for name in names for process in facts.processes[name]]:
+        case [sq.Iid() | sq.Draws() as process] if not process.given:
+            own = {process.sequence.name}
+            values = {
+                x: v
+                for x, v in observed(assumed).items()
+                if x.mentions - own and x in process.descendants
+            }
+            fixed = substitute(process, values)
+            if values and fixed.mentions == own:
+                return fixed, [e for e in assumed if observed([e]).keys().isdisjoint(values)]
+    return None
 
 
 Offer = Callable[[Reading], Iterable[Rewrite]]

@@ -1,6 +1,6 @@
 """The rules for laws, applied to what has a law of its own: an element, a sum, a largest."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import permutations
@@ -79,7 +79,7 @@ def by_their_laws(term: Term, known: Knowledge) -> Iterator[Rewrite]:
     words = _words(stand_ins, dict(zip(images, asked, strict=True)), known)
     node, inner = rewrite(stand_ins.node, _cancelled), _knowledge(stand_ins, known)
     is_cut = any(isinstance(image, ex.Add) and image.mentions for image in images)
-    for each in (*_RULES, *_APART * is_cut):
+    for each in (*_RULES, *_APART * (is_cut or bool(stand_ins.dropped))):
         with suppress(*GIVING_UP):
             for offer in each(node, inner):
                 if offer.rule not in (GIVEN, "multiplying out"):
@@ -104,7 +104,9 @@ def _summaries(node: Node, known: Knowledge) -> Iterator[Expr]:
 
 def _words(stand_ins: StandIns, asked: dict[Any, Expr], known: Knowledge) -> dict[Node, Node]:
     """How to speak of the stand-ins. `asked` has the question's own words for some of them."""
-    words: dict[Node, Node] = {x: _plainly(meaning) for x, meaning in stand_ins.meanings.items()}
+    words: dict[Node, Node] = {
+        x: _plainly(m, stand_ins, asked.values()) for x, m in stand_ins.meanings.items()
+    }
     for (early, one), (late, other) in permutations(asked.items(), 2):
         match getattr(late, "terms", ()):
             case (*start, step) if ex.add(*start) == early and isinstance(words.get(step), ex.Add):
@@ -114,11 +116,17 @@ def _words(stand_ins: StandIns, asked: dict[Any, Expr], known: Knowledge) -> dic
     return {image: own for image, own in words.items() if image.mentions}
 
 
-def _plainly(meaning: Node) -> Node:
-    """X.count(i: X_i = 6) is X.count(6)."""
+def _plainly(meaning: Node, stand_ins: StandIns, asked: Iterable[Expr]) -> Node:
+    """X.count(i: X_i = 6) is X.count(6); for coins whose sum is asked about, the count is a sum."""
     match meaning:
         case sq.Summary(part, "count" | "first", (sq.AtIndex(i, ev.Compare("=", x, value)),)):
             is_own = x == sq.Element(part.sequence, i, part.attribute)
+            law = getattr(stand_ins.facts.processes[part.sequence.name][0], "law", None)
+            is_coin = (
+                law and law.family == "Bernoulli" and (meaning.method, value) == ("count", ex.ONE)
+            )
+            if is_own and is_coin and any(getattr(each, "method", "") == "sum" for each in asked):
+                return sq.Summary(part, "sum")
             if is_own and isinstance(value, ex.Number | ex.Label):
                 return replace(meaning, arguments=(value,))
     return meaning

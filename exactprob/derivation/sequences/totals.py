@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from exactprob.derivation.laws.spans import surely
+from exactprob.derivation.linear import linear
 from exactprob.derivation.rule import Rewrite
-from exactprob.derivation.sequences.reading import Reading, sequence_rule
+from exactprob.derivation.sequences.reading import Reading, places, sequence_rule
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import minus, plus, squared, times, total
 from exactprob.inference.sequences.automaton.online_statistics import is_stopping
@@ -17,13 +19,17 @@ from exactprob.inference.sequences.statistics.canonical import (
     is_local,
     is_steady,
     leaves,
+    normalised,
 )
 from exactprob.inference.sequences.theorems.matches import matching
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
 from exactprob.model.node import Expr
+from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment, MomentKind
+
+_WIDEST_PATTERN = 3
 
 
 def _sum(reading: Reading, kind: MomentKind) -> tuple[Statistic, Expr] | None:
@@ -93,6 +99,42 @@ def spread_of_a_sum(reading: Reading) -> Iterator[Rewrite]:
         yield Rewrite(times(size, spread, correction), rule="the correction for a finite urn")
 
 
+@sequence_rule("variance of an independent sum", on=Moment)
+def spread_of_separate_trials(reading: Reading) -> Iterator[Rewrite]:
+    """Terms that share no trial have no covariance."""
+    parts = linear(reading.subject).parts if reading.kind == "Var" and reading.is_trials else ()
+    each = [places(normalised(x, reading.setting)) or set() for _, x in parts]
+    if len(parts) > 1 and all(each) and len(set().union(*each)) == sum(map(len, each)):
+        spreads = [(c, reading.moment("Var", x)) for c, x in parts]
+        units = ex.ONE, ex.Number(-1)
+        yield Rewrite(
+            total(v if c in units else times(squared(c), v) for c, v in spreads), cost=0.7
+        )
+
+
+@sequence_rule("only neighbouring indicators are dependent", on=Moment)
+def spread_of_a_pattern_count(reading: Reading) -> Iterator[Rewrite]:
+    """Of m indicators, m - d pairs are d apart; those that share no trial have no covariance."""
+    found = _sum(reading, "Var")
+    if not (found and reading.is_trials and isinstance(found[0].body, ex.Indicator)):
+        return
+    count, size = found
+    if is_local(count) or not is_steady(count) or size.mentions:
+        return
+    offsets = [indices.split(leaf.index)[1] for leaf in leaves(count.body)]
+    reach = max(offsets) - min(offsets)
+    if reach > _WIDEST_PATTERN or not surely(to_sympy(size) > reach, reading.known):
+        return
+    events = [event_at(count, indices.plus(count.low, d)) for d in range(reach + 1)]
+    one = reading.probability(events[0])
+    terms = [times(size, one, minus(ex.ONE, one))]
+    for d, later in enumerate(events[1:], 1):
+        both = ev.all_of(*dict.fromkeys([*ev.conjuncts(events[0]), *ev.conjuncts(later)]))
+        tie = minus(reading.probability(both), squared(one))
+        terms.append(times(ex.Number(2), indices.plus(size, -d), tie))
+    yield Rewrite(total(terms))
+
+
 @sequence_rule("indicators of single places and of pairs", on=Moment)
 def spread_of_matches(reading: Reading) -> Iterator[Rewrite]:
     """Var(X) = n P(one matches) + n (n - 1) P(two match) - E[X]^2."""
@@ -107,14 +149,20 @@ def spread_of_matches(reading: Reading) -> Iterator[Rewrite]:
 @sequence_rule("splitting the sum of squares", on=Moment)
 def of_squared_deviations(reading: Reading) -> Iterator[Rewrite]:
     """The squares about the average are those about the mean, less n (average - mean)^2."""
-    match reading.subject, _sum(reading, "E"):
+    match reading.subject, _sum(reading, "E") or _sum(reading, "Var"):
         case sq.Summary(
             part, "sum", (sq.AtIndex(i, ex.Pow(ex.Add((element, ex.Neg(average))), two)),)
         ), (_, size):
             own = element == sq.Element(part.sequence, i, part.attribute) and two == ex.Number(2)
             if own and average == sq.Summary(part, "mean") and not size.mentions:
                 one = reading.moment("Var", moved(element, ex.ONE))
-                yield Rewrite(minus(times(size, one), times(size, reading.moment("Var", average))))
+                if reading.kind == "E":
+                    spread = reading.moment("Var", average)
+                    yield Rewrite(minus(times(size, one), times(size, spread)))
+                elif isinstance(reading.process, sq.Iid) and reading.process.law.family == "Normal":
+                    remark = "over the variance, it has one degree of freedom less than the size"
+                    after = times(two, indices.plus(size, -1), squared(one))
+                    yield Rewrite(after, rule="the variance of a chi-square", remark=remark)
 
 
 @sequence_rule("Wald's identity", on=Moment)

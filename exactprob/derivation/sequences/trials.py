@@ -36,6 +36,8 @@ from exactprob.model.statements import Follows, Law
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment, Probability, Quantile, expectation
 
+_LEFT = "what is left in the urn"
+
 
 @sequence_rule("equally likely items", on=Probability)
 def one_element(reading: Reading) -> Iterator[Rewrite]:
@@ -95,7 +97,11 @@ def each_in_turn(reading: Reading) -> Iterator[Rewrite]:
         yield Rewrite(times(*map(reading.probability, events)))
     elif reading.is_urn:
         factors = [reading.probability(event, *events[:k]) for k, event in enumerate(events)]
-        yield Rewrite(times(*factors), rule="one draw after another")
+        how = Rewrite(times(*factors), rule="one draw after another")
+        shares = [_share_left(reading, event, events[:k]) for k, event in enumerate(events)]
+        if None not in shares:
+            how = how.followed_by(Rewrite(times(*filter(None, shares)), rule=_LEFT))
+        yield how
         if len(events) == 2 and _overlap(reading, *events) is None:
             element: Any = only_element(events[0])
             alike = moved(events[1], element.index)
@@ -127,7 +133,7 @@ def _overlap(reading: Reading, drawn: Proposition, wanted: Proposition) -> int |
     return 0 if both == 0 else 1 if both == reading.chance(drawn) else None
 
 
-@sequence_rule("what is left in the urn", on=Probability, conditional=True)
+@sequence_rule(_LEFT, on=Probability, conditional=True)
 def given_other_draws(reading: Reading) -> Iterator[Rewrite]:
     """The favourable items that remain, out of all that remain."""
     asked, seen = by_element([reading.subject]), by_element(reading.inner)
@@ -135,13 +141,16 @@ def given_other_draws(reading: Reading) -> Iterator[Rewrite]:
         return
     if reading.is_trials:
         yield Rewrite(reading.probability(reading.subject), rule="independent trials")
-    elif reading.is_urn and reading.items is not None:
-        taken = [_overlap(reading, event, reading.subject) for event in seen.values()]
-        if None not in taken:
-            favourable = (reading.chance(reading.subject) * reading.items).factor()
-            left = favourable - taken.count(1)
-            after = ex.divide(reading.number(left), reading.number(reading.items - len(taken)))
-            yield Rewrite(after, cost=0.4, inline=True)
+    elif reading.is_urn and (after := _share_left(reading, reading.subject, list(seen.values()))):
+        yield Rewrite(after, cost=0.4, inline=True)
+
+
+def _share_left(reading: Reading, wanted: Proposition, drawn: list[Proposition]) -> Expr | None:
+    taken = [_overlap(reading, event, wanted) for event in drawn]
+    if None in taken or reading.items is None:
+        return None
+    left = (reading.chance(wanted) * reading.items).factor() - taken.count(1)
+    return ex.divide(reading.number(left), reading.number(reading.items - len(taken)))
 
 
 @sequence_rule("the opposite event", on=Probability, conditional=True)

@@ -11,18 +11,20 @@ from exactprob.derivation.laws.spans import span_of, surely, whole
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.reading import Reading, power, sequence_rule
 from exactprob.derivation.vocabulary import MOST_CASES
-from exactprob.derivation.writing import minus, plus, scaled, times
+from exactprob.derivation.writing import minus, plus, scaled, times, total
 from exactprob.inference.sequences.statistics import indices
 from exactprob.inference.sequences.statistics.canonical import (
     Statistic,
     event_at,
     is_local,
+    normalised,
+    nth_success,
     reaching,
 )
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
-from exactprob.model.node import Expr
+from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment, Probability
 
@@ -91,6 +93,45 @@ def _first_change(reading: Reading, attribute: str | None, run: Expr) -> Rewrite
         terms.append(scaled(ex.Number(values), times(power(chance, run), minus(ex.ONE, chance))))
     remark = "the earlier ones all have one value, and the last has another"
     return Rewrite(plus(*terms), rule="independent trials", remark=remark)
+
+
+def _series(reading: Reading, wait: Node) -> list[tuple[Expr, Proposition, int]] | None:
+    """For the first time that either of two sides has won so often: each side's own wait.
+
+    With it are the event that the side wins the first trial, and the wins that it needs.
+    """
+    match wait:
+        case sq.Summary(sq.Slice(_, None, None), "first", (sq.AtIndex(i, ev.Or((_, _) as tests)),)):
+            waits = [replace(wait, arguments=(sq.AtIndex(i, test),)) for test in tests]
+        case _:
+            return None
+    found: list[Any] = [nth_success(normalised(each, reading.setting)) for each in waits]
+    if None in found or not (reading.is_single and reading.is_trials):
+        return None
+    (a, _), (b, _) = found
+    needs = [indices.whole(wins) or 0 for _, wins in found]
+    is_split = reading.chance(ev.And((a, b))) == 0 and reading.chance(ev.Or((a, b))) == 1
+    return list(zip(waits, (a, b), needs, strict=True)) if is_split and all(needs) else None
+
+
+@sequence_rule("either side may win the series", on=Probability)
+def length_of_a_series(reading: Reading) -> Iterator[Rewrite]:
+    """Within a + b - 1 trials, just one side gets the wins that it needs."""
+    match reading.subject:
+        case ev.Compare("=", wait, ex.Number(int(k)) as end) if sides := _series(reading, wait):
+            if k < sum(needs for _, _, needs in sides):
+                events = [ev.Compare("=", own, end) for own, _, _ in sides]
+                yield Rewrite(total(map(reading.probability, events)))
+        case ev.Compare("=", sq.Element(sequence, wait) as last, value) if sides := _series(
+            reading, wait
+        ):
+            wins = ev.Compare("=", replace(last, index=ex.ONE), value)
+            most = ex.Number(sum(needs for _, _, needs in sides) - 1)
+            count = sq.Summary(sq.Slice(sequence, None, most, last.attribute), "count", (value,))
+            for _, event, needs in sides:
+                if event == wins:
+                    after = reading.probability(ev.Compare(">=", count, ex.Number(needs)))
+                    yield Rewrite(after, rule="playing on to the end changes no winner")
 
 
 @sequence_rule("adding the tail probabilities", on=Moment)

@@ -17,8 +17,19 @@ from exactprob.model.node import Expr, Node, outermost
 from exactprob.model.sequences import Sequence
 from exactprob.model.terms import Term
 
+
+def _outer_binders(side: Expr) -> list[Node]:
+    """The sums and integrals that are inside no term."""
+    parts = outermost(side, ex.Binder | Term)  # type: ignore[arg-type, var-annotated]
+    return [part for part in parts if isinstance(part, ex.Binder)]
+
+
+def _are_the_same(old: Expr, new: Expr, state: ProofState) -> bool:
+    return bool(state.lower(old) == state.lower(new))
+
+
 _IDENTITIES: tuple[Proof, ...] = (
-    lambda old, new, state: state.lower(old) == state.lower(new),
+    _are_the_same,
     moment_identities.by_tower,
     moment_identities.by_total_variance,
     moment_identities.by_conditional_moments,
@@ -58,6 +69,8 @@ def proof(name: str, change: Change, state: ProofState) -> Basis | None:
         if by_covering(old, new, state):
             return "proved"
     may_be_identity = new.mentions or new in (ex.ZERO, ex.ONE)
+    if any(b.contains(Term) for side in (old, new) for b in _outer_binders(side)):
+        return "proved" if _are_the_same(old, new, state) else None
     if may_be_identity and not (source and source.basis in ("proved", "cited")):
         return "proved" if any(each(old, new, state) for each in _IDENTITIES) else None
     return None

@@ -52,16 +52,22 @@ def is_defined(old: Expr, new: Expr, engine: Engine, state: ProofState) -> bool:
     assumed = [set(term.given) for term in outermost(before, Term)]
     if not all(_has_its_elements(term, engine, state) for term in outermost(after, Term)):
         return False
-    needed = [t.condition for t in outermost(after, Term) if t.given and not t.given_variables]
-    for part in walk(after):
-        if isinstance(part, ex.Div) and isinstance(part.denominator, Probability):
-            needed.append(ev.all_of(part.denominator.event, part.denominator.condition))
+    needed = [event for event in _needed(after) if event not in _needed(before)]
     return all(
         any(set(ev.conjuncts(event)) <= given for given in assumed)
         or _is_possible(event, engine, state)
         for event in dict.fromkeys(needed)
         if not _has_bound_name(event)
     )
+
+
+def _needed(line: Expr) -> list[Proposition]:
+    """The events that it conditions on, or by whose probability it divides."""
+    needed = [t.condition for t in outermost(line, Term) if t.given and not t.given_variables]
+    for part in walk(line):
+        if isinstance(part, ex.Div) and isinstance(part.denominator, Probability):
+            needed.append(ev.all_of(part.denominator.event, part.denominator.condition))
+    return needed
 
 
 def _has_bound_name(event: Proposition) -> bool:

@@ -40,7 +40,7 @@ def mean(setting: Processes, value: Expr, condition: Proposition) -> sympy.Expr 
         for name, size in sizes.items():
             own = sorted((event for event in events if name in event.mentions), key=repr)
             chance = element.chance(ev.all_of(*own)) if own else sympy.S.One
-            is_formula = bool(chance.free_symbols)
+            is_formula = bool(chance.free_symbols) and chance.is_rational_function()
             sides = sympy.fraction(sympy.factor(chance)) if is_formula else (chance, sympy.S.One)
             scale *= to_sympy(ex.Div(*[ex.Pow(from_sympy(side), size) for side in sides]))
         total += scale
