@@ -1,6 +1,6 @@
 """Lists a population's definitions and facts, as text, LaTeX or blocks of a page."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from fractions import Fraction
 from itertools import groupby
 from typing import Any
@@ -51,7 +51,7 @@ def stated(context: QueryContext) -> list[Proposition]:
 def as_lines(context: QueryContext) -> list[str]:
     """Worksheet lines that set up this population."""
     scope, current = context.scope, None
-    lines = [f"{printing.name_text(each.name)} := Variable()" for each in _kinds(context)]
+    lines = list(_kinds(context))
     defined = {d.name: d for d in ranges_and_definitions(scope)}
 
     def define(names: Container[str]) -> None:
@@ -79,18 +79,18 @@ def as_lines(context: QueryContext) -> list[str]:
     return lines
 
 
-def _kinds(context: QueryContext) -> list[Declaration]:
-    """The variables that no law, range or definition shows to be such."""
-    plain = [f.statement for f in context.world.facts if isinstance(f.statement, Follows)]
-    known = frozenset[str]().union(
-        *[law.variable.mentions for law in plain if isinstance(law, Follows)]
-    )
-    names = context.scope.names.values()
-    return [
-        d
-        for d in names
-        if d.kind == "variable" and not (d.values or d.definition or d.name in known)
-    ]
+def _kinds(context: QueryContext) -> Iterator[str]:
+    """Declares the names that the facts alone could make out to be of another kind."""
+    facts = [fact.statement for fact in context.world.facts]
+    with_law = {name for x in facts if isinstance(x, Follows) for name in x.variable.mentions}
+    tabled = {name for x in facts if isinstance(x, Counts) for name in x.mentions}
+    for name, known in context.scope.names.items():
+        if known.kind == "event" and name in tabled:
+            yield printing.text(Declaration(name, "event"))
+        elif known.kind == "variable" and not (
+            known.values or known.definition or name in with_law
+        ):
+            yield f"{printing.name_text(name)} := Variable()"
 
 
 def _only_from_where(statement: Proposition, context: QueryContext) -> bool:

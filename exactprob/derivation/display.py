@@ -10,14 +10,16 @@ from exactprob.derivation.telling import deductions, ranges, reasons
 from exactprob.derivation.telling.lines import Lines
 from exactprob.derivation.telling.narration import Narration
 from exactprob.inference.results import Conditions
-from exactprob.model.node import Node
+from exactprob.model.events import Or
+from exactprob.model.node import Node, outermost
 from exactprob.model.scope import Scope
 from exactprob.model.statements import Independent, Network
-from exactprob.model.terms import Among
+from exactprob.model.terms import Among, Probability
 from exactprob.printing import Style, chain_layout, pages
 from exactprob.printing.blocks import Sentence
 from exactprob.printing.chain_layout import Chain, Tag
 from exactprob.printing.textbook.prose import Typeset
+from exactprob.printing.textbook.statements import is_set
 
 _LONGEST_REASON = 52
 
@@ -35,10 +37,21 @@ class Display:
 
     def typeset(self, form: Typeset, tag: Tag | None = None) -> str:
         with pages.current_page(comments=True) as page:
-            out = pages.printer(self.scope, self.style, self.among)
+            out = pages.printer(self.scope, self._typeset_style, self.among)
+            conditions = ranges.unsaid(
+                self.working, self.conditions, self.given, page.glossary.stated
+            )
             return Narration(
-                self.working, self.conditions, self.given, out, page, form, tag
+                self.working, conditions, self.conditions, out, page, form, tag
             ).typeset()
+
+    @property
+    def _typeset_style(self) -> Style:
+        """Working with a union of events writes their intersections with a sign too."""
+        lines = [line for step in self.working.steps for line in (step.before, step.after)]
+        unions = [union for line in lines for union in outermost(line, Or)]
+        are_sets = unions and all(is_set(p.event) for x in lines for p in outermost(x, Probability))
+        return self.style.changed(conjunction=r"\cap") if are_sets else self.style
 
     def text(self, tag: Tag | None = None) -> str:
         parts = [
@@ -58,8 +71,8 @@ class Display:
         if isinstance(self.working, Proof):
             for opening, conclusion in deductions.sentences(self.working):
                 yield Sentence([*opening, conclusion, "."], self.scope, self.among)
-        if self.conditions:
-            yield self._sentence("This holds for ", self.conditions, ".")
+        if conditions := ranges.not_cited(self.working, self.conditions):
+            yield self._sentence("This holds for ", conditions, ".")
 
     def _sentence(self, opening: str, conditions: Conditions, end: str) -> Sentence:
         each = ranges.tidied(conditions)
@@ -85,8 +98,8 @@ class Display:
             return f"{step.lack}: by {step.remark or 'exact inference'}"
         if step.rule in reasons.UNSPOKEN:
             return "given" if step.rule == GIVEN and is_first and len(step.changes) == 1 else ""
-        stated = [self.plain(s) for s in step.because if not isinstance(s, Independent | Network)]
-        stated = stated if sum(map(len, stated)) <= _LONGEST_REASON else []
-        grounds = dict.fromkeys([step.remark, *stated, *map(self.plain, reasons.warrants(step))])
+        because = reasons.statements_for(step)
+        stated = [self.plain(s) for s in because if not isinstance(s, Independent | Network)]
+        grounds = [step.remark, *stated * (sum(map(len, stated)) <= _LONGEST_REASON)]
         details, name = ", ".join(filter(None, grounds)), reasons.name_of(step)
         return f"{name}: {details}" if details else name

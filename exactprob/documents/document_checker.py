@@ -71,7 +71,7 @@ class Checker:
     def _remark(self, remark: Remark) -> None:
         word = re.match(r"(skip|wrong|reset)\b(?=\s*(?:$|[-:;,.(#]|on\b))", remark.text, re.I)
         if own_pages.TOLD.fullmatch(remark.text):
-            own_pages.compare_numbers(remark, self.findings)
+            own_pages.compare_paragraph(remark, self.findings)
         elif reading := remarks.reading(remark.text):
             self.readings.append(reading)
         elif marking := remarks.marking(remark.text):
@@ -93,10 +93,13 @@ class Checker:
 
     def _own_display(self, maths: Maths, marking: re.Match[str]) -> None:
         """One that was typeset here. Unless its page gave the facts, it is read like any other."""
+        own_pages.compare_notes(maths, marking["noted"] or "", self.findings)
         maths = replace(maths, text=remarks.written_out(maths.text, self.readings))
         self.readings, self.marking = [], None
-        provisos = [replace(line, place=maths.place) for line in lines_of(marking[2] or "", None)]
-        if marking[1] == "follows" and self.has_reset and not self.marks:
+        provisos = [
+            replace(line, place=maths.place) for line in lines_of(marking["when"] or "", None)
+        ]
+        if marking["word"] == "follows" and self.has_reset and not self.marks:
             own_pages.grade_display(maths, self.givens.only_told(provisos), self.findings)
         elif not provisos:
             self._maths(maths)

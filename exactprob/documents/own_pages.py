@@ -12,27 +12,38 @@ from exactprob.documents.findings import Checked, Findings, Skipped
 from exactprob.documents.segments import Maths, Remark
 from exactprob.errors import ExactProbError, Place
 from exactprob.model.expressions import Number
-from exactprob.printing.remarks import numbers_in
+from exactprob.printing.remarks import NOTE, numbers_in
 
 TOLD = re.compile(r"told((?: [\d.]+)*)")
 _EDITED = "Its numbers are no longer those of its comment. Typeset it again, or delete the comment."
 
 
-def compare_numbers(remark: Remark, findings: Findings) -> None:
-    """The numbers of a paragraph with those of its `told` comment. Others may have been added."""
-    told, found = remark.text.split()[1:], numbers_in(remark.below)
+def compare_paragraph(remark: Remark, findings: Findings) -> None:
+    _compare(remark.below, remark.place.after(remark.tail), remark.text.split()[1:], findings)
+
+
+def compare_notes(maths: Maths, noted: str, findings: Findings) -> None:
+    notes = re.sub(
+        f"({NOTE.pattern})|[^\n]", lambda found: found[1] or " ", maths.text, flags=NOTE.flags
+    )
+    _compare(notes, maths.place, noted.split(), findings)
+
+
+def _compare(text: str, start: Place, told: list[str], findings: Findings) -> None:
+    """The numbers of some words with those of their comment. Others may have been added."""
+    found = numbers_in(text)
     rest = iter(number[0] for number in found)
     if all(number in rest for number in told):
         return
     if len(told) != len(found):
-        findings.skipped.append(Skipped(remark.place, " ".join(remark.below.split()), _EDITED))
+        findings.skipped.append(Skipped(start, " ".join(text.split()), _EDITED))
         return
     for meant, shown in zip(told, found, strict=True):
         if meant != shown[0]:
-            place = remark.place.after(remark.tail + remark.below[: shown.start()])
             left, right = (Number(numbers.from_text(n) or 0, n) for n in (shown[0], meant))
             said = (f"This was typeset as {meant}, and the working still rests on that.",)
-            findings.steps.append(Checked(place, Step(left, "=", right, Ruling("wrong", said))))
+            step = Step(left, "=", right, Ruling("wrong", said))
+            findings.steps.append(Checked(start.after(text[: shown.start()]), step))
 
 
 def grade_display(maths: Maths, context: QueryContext, findings: Findings) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from exactprob.printing.remarks import unescaped
+from exactprob.printing.remarks import NOTE, unescaped
 
 _TOKEN = re.compile(
     r"\\(?:text[a-z]*|mathrm|operatorname|begin|end|label|tag)\{(?:\\.|[^{}\\]|\{[^{}]*\})*+\}"
@@ -13,7 +13,9 @@ _TOKEN = re.compile(
 _UNSEEN = (r"\left", r"\right", r"\bigl", r"\bigr")
 _COMMENT = re.compile(r"^[ \t]*(?:%|<!--) exactprob: (.*?)(?: -->)?[ \t]*$", re.M)
 _DISPLAY = re.compile(r"\s*(\$\$.*?\$\$|\\begin\{align\*?\}.*?\\end\{align\*?\})", re.S)
-_WORKING = re.compile(r"(working|follows)(?: when (.+))?", re.S)
+_WORKING = re.compile(
+    r"(?P<word>working|follows)(?: noting(?P<noted>(?: [\d.]+)+))?(?: when (?P<when>.+))?", re.S
+)
 _LONGEST_ARGUMENT, _DEEPEST = 400, 20
 
 Reading = tuple[str, str]
@@ -31,7 +33,7 @@ def reading(said: str) -> Reading | None:
 
 
 def marking(said: str) -> re.Match[str] | None:
-    """The word of a `working` or `follows` comment, and its conditions."""
+    """The word of a `working` or `follows` comment, its numbers and its conditions."""
     return _WORKING.fullmatch(said)
 
 
@@ -42,7 +44,7 @@ def written_out(maths: str, readings: Iterable[Reading]) -> str:
     """
     forms = [([token[0] for token in _tokens(form)], plain) for form, plain in readings]
     forms.sort(key=lambda form: -len(form[0]))
-    maths = re.sub(r"[.,](?= \\end\{cases\})|\\uncover<\d+->", "", maths)
+    maths = re.sub(r"[.,](?= \\end\{cases\})|\\uncover<\d+->", "", NOTE.sub("", maths))
     return _replaced(maths, [form for form in forms if form[0]], _DEEPEST)
 
 

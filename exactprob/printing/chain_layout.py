@@ -72,6 +72,7 @@ def _rows(
     measure: Callable[[str], float],
     indent: str,
     noted: Callable[[str], str],
+    is_stacked: bool = False,
 ) -> list[Row]:
     """The first formula stands before the first sign, unless that leaves too little room.
 
@@ -84,6 +85,7 @@ def _rows(
     notes = [measure(noted(line.note)) for line in chain.lines if line.note and is_text]
     longest = max([*[measure(unmarked(step)) for step in steps], *notes], default=0)
     beside = bool(steps) and (left < room / 6 or left + longest <= room)
+    beside &= not is_stacked or left < room / 6
     room -= left * beside + measure(indent)
 
     def wrapped(printed: str, note: str) -> list[Row]:
@@ -141,13 +143,30 @@ def _note(words: str) -> str:
 
 
 def _aligned(chain: Chains, scope: Scope | None, style: Style | None) -> list[str]:
+    """The first formula has a row to itself if that makes room for the notes."""
+    rows = _laid_out(chain, scope, style, is_stacked=False)
+    if _has_notes_under(rows):
+        stacked = _laid_out(chain, scope, style, is_stacked=True)
+        return rows if _has_notes_under(stacked) else stacked
+    return rows
+
+
+def _has_notes_under(rows: list[str]) -> bool:
+    return any(row.startswith(_UNDER) for row in rows)
+
+
+def _laid_out(
+    chain: Chains, scope: Scope | None, style: Style | None, *, is_stacked: bool
+) -> list[str]:
     """Notes share a column where they fit, and go under their steps only if they must."""
     chains = chain if isinstance(chain, tuple) else (chain,)
     rows: list[Row] = []
     for each in chains:
         out = pages.printer(scope, style, each.among)
         room = page_width(out.style)
-        *own, last = _rows(each, out, room, width, r"\quad ", lambda x: rf" \qquad {_note(x)}")
+        *own, last = _rows(
+            each, out, room, width, r"\quad ", lambda x: rf" \quad {_note(x)}", is_stacked
+        )
         rows += [*own, (last[0], punctuated(last[1] + each.end), last[2])]
     room -= max(width(row[0]) for row in rows)
     column = max(width(row[1]) for row in rows)
@@ -157,8 +176,9 @@ def _aligned(chain: Chains, scope: Scope | None, style: Style | None) -> list[st
         row = f"{left} &{right}".strip()
         if note and beside:
             written.append(f"{row} && {_note(note)}")
-        elif note and width(right) + _QQUAD + width(_note(note)) <= room:
-            written.append(rf"{row} \qquad {_note(note)}")
+        elif note and width(right) + _QQUAD / 2 + width(_note(note)) <= room:
+            is_roomy = width(right) + _QQUAD + width(_note(note)) <= room
+            written.append(rf"{row} \{'q' * is_roomy}quad {_note(note)}")
         else:
             written += [row, *[_UNDER + _note(words) for words in _wrapped(note, room - _QQUAD)]]
     return written
@@ -175,7 +195,7 @@ def _wrapped(note: str, room: float) -> list[str]:
 
 
 def has_room_for_notes(chain: Chains, scope: Scope, style: Style) -> bool:
-    return not any(row.startswith(_UNDER) for row in _aligned(chain, scope, style))
+    return not _has_notes_under(_aligned(chain, scope, style))
 
 
 def line_up(chains: tuple[Chain, ...], scope: Scope, style: Style) -> bool:

@@ -1,5 +1,6 @@
 """The page that is being typeset: its letters, and its comments for the checker."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar, Token
@@ -8,12 +9,13 @@ from typing import Self
 
 from exactprob.model.scope import Scope
 from exactprob.model.terms import Among
-from exactprob.printing.remarks import comment, numbers_in
+from exactprob.printing.remarks import NOTE, comment, numbers_in
 from exactprob.printing.style import Style
 from exactprob.printing.textbook.glossary import Glossary
 from exactprob.printing.textbook.prose import Prose, Typeset, set_in
 from exactprob.printing.textbook.symbols import Textbook
 
+_SIGN = re.compile(r"[=<>≈]|\\(?:sim|approx|[lg]e)\b")
 _open: ContextVar["Page | None"] = ContextVar("the page that is being typeset", default=None)
 
 
@@ -52,7 +54,7 @@ class Page:
 
         def marked(paragraph: str) -> str:
             numbers = [number[0] for number in numbers_in(paragraph)]
-            is_plain = not numbers and not set(paragraph) & set("=<>≈") and r"\sim" not in paragraph
+            is_plain = not numbers and not _SIGN.search(paragraph)
             return self._under([] if is_plain else [" ".join(["told", *numbers])], paragraph, form)
 
         return "\n\n".join(map(marked, typeset.split("\n\n")))
@@ -71,6 +73,8 @@ class Page:
             if printed.partition("#")[0].removesuffix("(").removesuffix(r"\left") in display
         ]
         mark = "follows" if self.public else "working"
+        noted = [number[0] for number in numbers_in(" ".join(NOTE.findall(display)))]
+        mark += f" noting {' '.join(noted)}" * bool(noted)
         mark += f" when {'; '.join(conditions)}" * bool(conditions)
         return self._under([*remarks, mark], display, form)
 

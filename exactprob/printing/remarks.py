@@ -6,11 +6,16 @@
 | `read T as X.first(6)` | in the next display, this form stands for that, with #1 for an argument |
 | `working [when …]` | a display of our own comes next, which holds under these conditions |
 | `follows [when …]` | the same, and the comments since `reset` have all the facts that it uses |
+
+After either, `noting 3 0.5` has the numbers of the reasons that stand beside the steps.
 """
 
 import re
 
 from exactprob.printing.textbook.prose import Typeset
+
+NOTE = re.compile(r"\\text\{\(.*\)\}(?=\}?(?: \\(?:notag|tag|label|\\)|$))", re.M)
+"""A reason in brackets, at the end of a row."""
 
 # What could end a comment, or start code that Quarto or knitr would run even inside one.
 _UNSAFE = {

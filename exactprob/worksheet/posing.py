@@ -17,7 +17,7 @@ from exactprob.notation.sheets import Line
 from exactprob.printing.blocks import Block, Sentence
 from exactprob.worksheet.sheet import Sheet
 
-_BY = re.compile(r"(?i)\s+by\s+([a-z].*?)(?=\s+when\s|$)", re.DOTALL)
+_BY = re.compile(r"(?i)\s+by(?:\s+(?=\w)(?!when\s)(.*?))?(?=\s+when\s|\s*$)", re.DOTALL)
 
 
 def posed(sheet: Sheet, line: Line, how: str) -> tuple[Population, Any, list[Block]]:
@@ -69,7 +69,7 @@ def _in_words(formula: Node) -> list[str | Node]:
 def routed(sheet: Sheet, line: Line) -> tuple[Line, str | None]:
     """The line without its `by ROUTE`, and the route. The word yields to a name of the sheet's."""
     match = _BY.search(line.text)
-    if match is None or "by" in sheet.context.scope.names or len(line.split(r"\s+by\s+")) == 1:
+    if match is None or "by" in sheet.context.scope.names or len(line.split(r"\s+by\b")) == 1:
         return line, None
     text = line.text.replace(match[0], " " * len(match[0])).rstrip()
-    return replace(line, text=text), match[1]
+    return replace(line, text=text), match[1] or ""

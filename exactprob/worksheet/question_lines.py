@@ -10,7 +10,7 @@ from exactprob.errors import InvalidVariable, ParseError, Undetermined, Unmentio
 from exactprob.inference.finite.grids import laid_out
 from exactprob.model import expressions as ex
 from exactprob.notation.sheets import Line
-from exactprob.printing.blocks import Tabular
+from exactprob.printing.blocks import Block, Tabular
 from exactprob.printing.records import symbol_names, sympy_string
 from exactprob.worksheet import claim_lines, naming
 from exactprob.worksheet.posing import posed, routed
@@ -81,7 +81,8 @@ def distribution(sheet: Sheet, line: Line) -> Result:
     line, by = routed(sheet, line)
     population, (nodes, given) = sheet.population, sheet.read("names", line)
     law = population.distribution(list(nodes), list(given), by=by)
-    return result_of("distributions", sheet, line, [law], {"text": str(law)}, law)
+    blocks: list[Block] = [law.working, law] if law.working else [law]
+    return result_of("distributions", sheet, line, blocks, law.json(), law)
 
 
 def check(sheet: Sheet, line: Line) -> Result:

@@ -82,7 +82,12 @@ def _with_true_functions(ring: Ring, point: Sample) -> Sample | None:
     if not ring.loose:
         return point
     symbols = {ring.unknowns[i]: point.values[i] for i in ring.symbols}
-    values = {i: ring.unknowns[i].xreplace(symbols).doit() for i in ring.loose}
+    loose = {i: ring.unknowns[i] for i in ring.loose}
+    # The variable of a limit is bound, and takes no value.
+    values = {
+        i: term.xreplace({x: symbols[x] for x in symbols.keys() & term.free_symbols}).doit()
+        for i, term in loose.items()
+    }
     return point.but(values) if all(value.is_real for value in values.values()) else None
 
 

@@ -7,7 +7,6 @@ from typing import Any, TypeGuard
 
 import sympy
 
-from exactprob.model.node import outermost
 from exactprob.algebra import calculus, deadline
 from exactprob.algebra.polynomials import tidy
 from exactprob.derivation.calculus import gamma_integrals, normal_integrals, series
@@ -20,7 +19,7 @@ from exactprob.derivation.writing import replaced, scaled, times
 from exactprob.errors import Undecided, Undefined
 from exactprob.laws.continuous import Beta
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, walk
+from exactprob.model.node import Expr, Node, outermost, walk
 from exactprob.model.symbolic import to_sympy
 
 _MOST_TERMS = 6
@@ -175,7 +174,9 @@ def _ruled(operation: Operation) -> Lines:
     if isinstance(operation.node, ex.Integral):
         if low.is_infinite and high.is_infinite and normal_integrals.normal(operation):
             return [line("a normal integral", operation.value())]
-        ends = [each for each in _standard(operation) if not any(outermost(each.after, ex.Integral))]
+        ends = [
+            each for each in _standard(operation) if not any(outermost(each.after, ex.Integral))
+        ]
         return ends[:1] or _antiderivative(operation)
     if low.is_Integer and high.is_Integer:
         if operation.outer or high - low >= _MOST_TERMS or isinstance(operation.node, ex.Product):

@@ -8,6 +8,7 @@ from exactprob.model import events as ev
 from exactprob.model.node import Node
 
 Parts = list[str | Node]
+Conclusion = tuple[Parts, Node]
 
 
 def _is_same(first: Node | None, second: Node | None) -> bool:
@@ -16,7 +17,7 @@ def _is_same(first: Node | None, second: Node | None) -> bool:
     return first == second
 
 
-def sentences(proof: Proof) -> Iterator[tuple[Parts, Node]]:
+def sentences(proof: Proof) -> Iterator[Conclusion]:
     """The words that lead up to each conclusion, and the conclusion."""
     shown = [ends(calculation) for calculation in proof.calculations]
     said: list[Node | None] = [*shown]

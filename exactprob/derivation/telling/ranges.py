@@ -1,6 +1,7 @@
 """Writes the conditions on a formula's parameters tidily, as in 0 < d < L."""
 
 from collections.abc import Iterable
+from itertools import permutations
 from typing import Any
 
 from exactprob.derivation.steps import Proof, Working
@@ -8,7 +9,8 @@ from exactprob.inference.parameters import Parameters
 from exactprob.inference.results import Conditions
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Node, outermost
+from exactprob.model.node import Node, outermost, rewrite
+from exactprob.model.sequences import Summary
 from exactprob.model.symbolic import from_sympy
 
 
@@ -26,6 +28,29 @@ def worth_saying(working: Working | Proof, region: Parameters, model: Iterable[N
     )
 
 
+def not_cited(working: Working | Proof, conditions: Conditions) -> Conditions:
+    """A condition that a step gives as its reason is on a letter which only that step has."""
+    if isinstance(working, Proof):
+        return conditions
+    cited = _parameters(
+        [each for step in working.steps for each in step.because if not each.mentions]
+    )
+    cited -= working.question.parameters | {symbol.name for symbol in working.value.free_symbols}
+    return tuple(c for c in conditions if cited.isdisjoint(s.name for s in c.free_symbols))
+
+
+def unsaid(
+    working: Working | Proof, conditions: Conditions, given: Conditions, stated: Iterable[Node]
+) -> Conditions:
+    """What the page has `stated` is said again only of a letter that stands in the question."""
+    said = _parameters([fact for fact in stated if not fact.mentions])
+    if isinstance(working, Working):
+        shown = rewrite(working.question, lambda x: ex.ZERO if isinstance(x, Summary) else None)
+        said -= shown.parameters
+    conditions = not_cited(working, conditions)
+    return tuple(c for c in conditions if c not in given or {s.name for s in c.free_symbols} - said)
+
+
 def tidied(conditions: Conditions) -> list[Node]:
     """Each parameter's own conditions as one: 0 < p < 1, and n in {1, 2, ...}."""
     groups: dict[Any, list[Any]] = {}
@@ -33,7 +58,17 @@ def tidied(conditions: Conditions) -> list[Node]:
         subject, *rest = condition.children or (None,)
         is_own = isinstance(subject, ex.Parameter) and subject.name not in _parameters(rest)
         groups.setdefault(subject if is_own else condition, []).append(condition)
-    return [one for group in groups.values() for one in _as_range(group)]
+    return _chained([one for group in groups.values() for one in _as_range(group)])
+
+
+def _chained(conditions: list[Any]) -> list[Node]:
+    """y < x and x < 1 as y < x < 1."""
+    rising = [c for c in conditions if getattr(c, "relation", "") in ("<", "<=")]
+    for low, high in permutations(rising, 2):
+        if low.right == high.left:
+            rest = [ev.And((low, high)) if c is low else c for c in conditions if c is not high]
+            return _chained(rest)
+    return conditions
 
 
 def _parameters(nodes: list[Any]) -> frozenset[str]:

@@ -8,12 +8,15 @@ from typing import Literal
 from exactprob.derivation import steps
 from exactprob.derivation.steps import Step
 from exactprob.model import events as ev
+from exactprob.model.expressions import Dummy
 from exactprob.model.node import Node
 from exactprob.model.scope import Declaration
 from exactprob.model.statements import Follows
+from exactprob.model.terms import Term
 from exactprob.printing import name_latex
 from exactprob.printing.textbook.laws import family_name
-from exactprob.printing.textbook.prose import Prose, maths, series, words
+from exactprob.printing.textbook.prose import Prose, Wording, in_line, maths, series, words
+from exactprob.printing.textbook.statements import clause
 
 _OF_A_FAMILY = {
     "the law's formula": ("the {} formula", "the formula for its distribution"),
@@ -25,6 +28,7 @@ _OF_A_FAMILY = {
         "the variance of its distribution",
     ),
 }
+_OMITTED = "we omit the details"
 _UNNAMED = ("Categorical", "Moments", "Density", "Mass")
 _IN_A_SENTENCE = {
     steps.COMPLEMENT: "taking the complement",
@@ -59,7 +63,7 @@ _IN_A_SENTENCE = {
     "covariance from the moments": "the shortcut formula for the covariance",
     "the second moment": "rearranging the formula for the variance",
     "the conditional law": "the definition of a conditional distribution",
-    "the marginal law": "the marginal distribution",
+    "the marginal law": "marginalising",
     "the value of the inner term": "putting in the inner value",
     "antiderivative": "integrating",
     "balance": "the balance equations",
@@ -80,7 +84,7 @@ _IN_A_SENTENCE = {
     "the total is 1": "the total probability is 1",
     "the shares add up to 1": "the probabilities add up to 1",
     "the mean is the sum over the size": "the mean is the sum divided by the sample size",
-    "the chain's start": "the initial distribution",
+    "the chain's start": "from the initial distribution",
 }
 UNSPOKEN = (steps.GIVEN, steps.ARITHMETIC)
 """Rules that need no name."""
@@ -89,6 +93,14 @@ ROUTINE = (
     "the value of the inner term", "writing out the sum", "the chain's start", "definition",
 )  # fmt: skip
 """Rules that a book would not name beside a step."""
+MINOR = (
+    "dropping the zero term", "dropping the zero terms", "taking out the constant", "equal terms",
+    "collecting the powers", "multiplying out", "covariance with itself",
+)  # fmt: skip
+"""Rules that are named only where there is room."""
+WITH_AN_OBJECT = {"substituting": "substituting", "shifting the index": "putting"}
+"""Rules whose equation is the object of their verb: "putting j = k - 1"."""
+_BY_AN_IDENTITY = ("absorbing the factor", "the gamma function's recurrence")
 
 _VERB = re.compile(
     r"\b(?:is|are|has|have|must|may|can|cannot|do|does|adds?|keeps?|matters?|covary|stands?"
@@ -169,6 +181,10 @@ def with_maths(text: str) -> Prose:
     return _FORMULA.sub(formula, _LAW.sub(r"\1 distribution", words(text)))
 
 
+def in_words(part: Node | str, out: Wording) -> Prose:
+    return with_maths(part) if isinstance(part, str) else in_line(clause(part, out))
+
+
 @dataclass(frozen=True)
 class Reason:
     """Why a step holds: by its `name`, given the `grounds`. An `aside` goes in brackets."""
@@ -183,11 +199,32 @@ class Reason:
         said = [remark] if remark and (grammar_of(remark) == "clause" or " = " in remark) else []
         if name and grammar_of(name) == "clause":
             name, said = "", [name, *said]
-        is_bare = name == "definition" and bool(because)
+        is_bare = name in ("definition", *_BY_AN_IDENTITY) and bool(because)
         return cls("" if is_bare else name, "" if remark in said else remark, (*said, *because))
 
     def __bool__(self) -> bool:
         return bool(self.name or self.grounds)
+
+    @property
+    def is_substitution(self) -> bool:
+        """Whether its grounds only bring in a new letter, as j = k - 1 does."""
+        return bool(self.grounds) and all(
+            re.fullmatch(r"\$?\\?\w+ = [^,]*", each)
+            if isinstance(each, str)
+            else isinstance(each, ev.Compare)
+            and isinstance(each.left, Dummy)
+            and each.relation == "="
+            for each in self.grounds
+        )
+
+    def beside(self, out: Wording) -> Prose:
+        """As it stands beside a step."""
+        name = with_maths(self.name.removeprefix("the "))
+        grounds = [in_words(each, out) for each in self.grounds]
+        since = f"{'with' if self.is_substitution else 'as'} {series(grounds)}" if grounds else ""
+        return ", ".join(filter(None, [name, since])) + "; details omitted" * (
+            self.aside == _OMITTED
+        )
 
     @property
     def subject(self) -> Prose:
@@ -213,10 +250,18 @@ def reason_for(step: Step, because: Sequence[Node]) -> Reason:
     """`because` are those of its statements that are worth saying."""
     if step.rule == steps.COMPUTED:
         method = _IN_A_SENTENCE.get(step.remark, step.remark) or "direct calculation"
-        lack = "we omit the details" if step.lack == steps.NO_ROUTE else step.lack
+        lack = _OMITTED if step.lack == steps.NO_ROUTE else step.lack
         return Reason(method if grammar_of(method) != "clause" else "direct calculation", lack)
-    if step.rule in UNSPOKEN:
-        return Reason()
+    if (
+        step.relation != "="
+        and because
+        and (step.rule == "given" or grammar_of(step.rule) == "clause")
+    ):
+        return Reason(grounds=tuple(because))
+    if step.rule in (*UNSPOKEN, "given"):
+        return Reason(
+            grounds=tuple(because) if step.rule == "given" and step.after.mentions else ()
+        )
     if step.rule == steps.BY_CASES:
         return Reason(
             _IN_A_SENTENCE[step.rule], "the others are found directly" * bool(step.remark)
@@ -230,22 +275,30 @@ def reason_for(step: Step, because: Sequence[Node]) -> Reason:
     return Reason.of(name_of(step), step.remark, because)
 
 
-def warrants(step: Step) -> Iterator[Node]:
-    """The comparison that an inequality rests on, unless that is the step itself."""
-    if step.warrant is None:
-        return
-    yield from step.warrant.premises
-    shown = step.warrant.conclusion
-    ends = {(change.old, change.new) for change in step.changes} | {(step.before, step.after)}
-    is_the_step = isinstance(shown, ev.Compare) and (
-        shown.children in ends or shown.children[::-1] in ends
-    )
-    if not is_the_step or getattr(shown.children[-1], "value", None) == 0:
-        yield shown
+def statements_for(step: Step) -> list[Node]:
+    """What a step rests on, without an equation that only says the step again."""
+    warrant = [*step.warrant.premises, step.warrant.conclusion] if step.warrant else []
+    found = [part for each in (*step.because, *warrant) for part in _apart(each)]
+    return [each for each in dict.fromkeys(found) if not _restates(each, step)]
 
 
-def lead(reasons: Sequence[Reason], grounds: Sequence[Prose]) -> Prose:
-    """The words before a display, for its first steps. `grounds` are all of theirs, in words."""
+def _apart(statement: Node) -> Iterator[Node]:
+    parts = statement.parts if isinstance(statement, ev.And) else ()
+    are_equations = parts and all(getattr(part, "relation", "") == "=" for part in parts)
+    yield from parts if are_equations and not statement.is_random else [statement]
+
+
+def _restates(statement: Node, step: Step) -> bool:
+    if not isinstance(statement, ev.Compare) or step.rule == "given":
+        return False
+    if statement.relation == "=":
+        return statement.contains(Term) and step.rule not in UNSPOKEN
+    return {statement.left, statement.right} == {step.before, step.after}
+
+
+def lead(reasons: Sequence[Reason], out: Wording) -> Prose:
+    """The words before a display, for its first steps."""
+    grounds = list(dict.fromkeys(in_words(each, out) for r in reasons for each in r.grounds))
     named = [reason for reason in reasons if reason.name]
     asides = [with_maths(aside) for aside in dict.fromkeys(r.aside for r in reasons) if aside]
     aside = f" ({'; '.join(asides)})" if asides else ""
@@ -262,5 +315,6 @@ def lead(reasons: Sequence[Reason], grounds: Sequence[Prose]) -> Prose:
     if not grounds:
         return f"{how if named[1:] else named[0].adverbial}{aside},"
     is_on_method = bool(named) and not any(r.grounds and r.aside for r in reasons)
-    since = f"since{',' * grounds[0].startswith('given')} {series(grounds)}{aside * (not is_on_method)},"
+    word = "with" if all(r.is_substitution for r in reasons if r.grounds) else "since"
+    since = f"{word}{',' * grounds[0].startswith('given')} {series(grounds)}{aside * (not is_on_method)},"
     return f"{since} {how}{aside * is_on_method} {verb}" if named else since

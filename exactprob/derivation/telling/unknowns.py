@@ -23,7 +23,8 @@ def unknowns(calculations: Sequence[Calculation]) -> list[Term]:
     }
     found = [term for term in equations if isinstance(term, Term) and not isinstance(term, LongRun)]
     is_system = len(found) > 1 and all(equations[term] <= set(found) for term in found)
-    return found if is_system and len({type(term) for term in found}) == 1 else []
+    are_alike = len({type(term) for term in found}) == 1 and any(term.given for term in found)
+    return found if is_system and are_alike else []
 
 
 def lettered(terms: list[Term], out: Textbook) -> tuple[dict[Node, Node], Prose]:

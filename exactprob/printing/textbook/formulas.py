@@ -89,7 +89,7 @@ class Formulas(Wording):
     def on_Mul(self, node: ex.Mul) -> Printed:
         """A 1 among numbers shows what was put in, but before a letter it shows nothing."""
         factors = node.factors
-        if any(map(_is_symbolic, factors)):
+        if any(_is_symbolic(f) or isinstance(f, ex.Apply) for f in factors):
             factors = tuple(factor for factor in factors if factor != ex.ONE)
         bases = [getattr(factor, "base", factor) for factor in factors]
         if (

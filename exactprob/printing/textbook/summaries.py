@@ -76,7 +76,10 @@ def listed(low: Expr, high: Expr | None, each: Callable[[Expr], str], joint: str
 
 
 def elements(of: sq.Slice, out: Wording) -> Prose:
-    each = maths(listed(*ends(of, out.scope), lambda i: out.show(sq.Element(of.sequence, i))))
+    low, high = ends(of, out.scope)
+    each = maths(listed(low, high, lambda i: out.show(sq.Element(of.sequence, i))))
+    if high is None and of.low is None:
+        each = f"the {out.maths(sq.Element(of.sequence, out.index(of)))}"
     return f"the {_plural(of.attribute)} of {each}" if of.attribute else each
 
 
@@ -102,7 +105,10 @@ def described(summary: sq.Summary, out: Wording) -> Prose:
     among, arguments = elements(summary.of, out), summary.arguments
     match summary.method, arguments:
         case "distinct", _:
-            return f"the number of different values among {among}"
+            whole = elements(replace(summary.of, attribute=None), out)
+            return (
+                f"the number of different {_plural(summary.of.attribute or 'value')} among {whole}"
+            )
         case "most_alike", _:
             return f"the number of times that the commonest value appears among {among}"
         case "pattern", _:
@@ -130,6 +136,9 @@ def _by_value(summary: sq.Summary, which: Any, out: Wording) -> Prose:
         event = ev.Compare("=", x, which) if isinstance(which, Expr) else ev.Member(x, which)
         return _by_rule(summary, sq.AtIndex(i, event), out)
     value, among = out.item(which), elements(summary.of, out)
+    if summary.method == "count" and (attribute := summary.of.attribute):
+        whole = elements(replace(summary.of, attribute=None), out)
+        return f"the number of {whole} with {words(attribute)} {value}"
     return {
         "count": f"the number of times that {value} appears among {among}",
         "first": f"the first time that {value} appears in {among}",
@@ -145,10 +154,11 @@ def _special(summary: sq.Summary, rule: sq.AtIndex, out: Wording) -> Prose | Non
         return None
     so_far = sq.Summary(replace(of, high=i), "distinct")
     match summary.method, rule.body:
-        case "first", ev.Compare("=" | ">=", sq.Summary() as seen, ex.Number(int(count))):
-            if count > 1 and canonical(seen, out.scope) == so_far:
-                different = f"{numeral(count)} different values"
-                return f"the first time that {different} have appeared in {among}"
+        case "first", ev.Compare("=" | ">=", sq.Summary() as seen, count) if i not in walk(count):
+            if count != ex.ONE and canonical(seen, out.scope) == so_far:
+                whole = getattr(count, "value", None)
+                many = numeral(whole) if isinstance(whole, int) else out.maths(count)
+                return f"the first time that {many} different values have appeared in {among}"
         case "first", ev.Compare("<", sq.Summary() as seen, bound):
             if canonical(seen, out.scope) == so_far and bound == i and _starts_at_one(of, out):
                 return f"the first time that a value is repeated in {among}"

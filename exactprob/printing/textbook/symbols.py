@@ -21,7 +21,7 @@ _LETTERS = {
     "first": "TUV", "waiting_time": "TUV", "count": "NKM", "distinct": "DK", "longest_run": "LR",
     "most_alike": "MK", "sum": "S", "max": "M", "mean": "M",
 }  # fmt: skip
-_WIDEST_SUBSCRIPT = 42
+_WIDEST_SUBSCRIPT = 56
 _HALF = ex.divide(ex.ONE, ex.Number(2))
 
 

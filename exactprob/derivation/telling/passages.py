@@ -1,0 +1,169 @@
+"""Cuts working into displays, and finds each reason a place: beside its step, or in a sentence."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from exactprob import printing
+from exactprob.derivation import steps
+from exactprob.derivation.steps import Calculation, Proof, Step, Working
+from exactprob.derivation.telling import reasons, unknowns
+from exactprob.derivation.telling.lines import Lines, Shown
+from exactprob.derivation.telling.reasons import Reason
+from exactprob.inference.results import Conditions
+from exactprob.model.events import Compare
+from exactprob.model.expressions import Dummy
+from exactprob.model.node import Node, outermost, rewrite
+from exactprob.model.scope import Declaration
+from exactprob.model.sequences import Summary
+from exactprob.model.statements import Follows, Independent, Network
+from exactprob.printing import chain_layout
+from exactprob.printing.chain_layout import Chain, Line
+from exactprob.printing.textbook import prose
+from exactprob.printing.textbook.prose import Prose
+from exactprob.printing.textbook.symbols import Textbook
+
+_LONGEST_GROUNDS = 110
+_MOST_REPEATS = 4
+
+
+@dataclass
+class Passage:
+    """One display, and the reasons that the words before it give.
+
+    One that `resumes` goes on with the calculation of the display above.
+    """
+
+    chains: list[Chain]
+    reasons: list[Reason]
+    calculation: Calculation
+    resumes: bool = False
+    preface: Prose = ""
+
+    @property
+    def case(self) -> Conditions:
+        return self.calculation[0].case
+
+
+@dataclass(frozen=True)
+class Passages:
+    working: Working | Proof
+    out: Textbook
+
+    def all(self) -> list[Passage]:
+        self._name_sums()
+        found, names = list[Passage](), dict[Node, Node]()
+        system = unknowns.unknowns(self.working.calculations)
+        for calculation in self.working.calculations:
+            preface = ""
+            if not names and calculation[0].before in system:
+                names, preface = unknowns.lettered(system, self.out)
+                preface = f"{self.out.glossary.introductions()} {preface}"
+            first, *rest = self._of(calculation, names)
+            first.preface = f"{preface} {self.out.glossary.introductions()}".strip()
+            if found and not (first.preface or rest) and self._are_alike(found[-1], first):
+                found[-1].chains += first.chains
+            else:
+                found += [first, *rest]
+        return found
+
+    def _name_sums(self) -> None:
+        """A sum that would fill line after line gets a letter."""
+        lines = [each[0].before for each in self.working.calculations]
+        lines += [step.after for step in self.working.steps]
+        sums = Counter(
+            self.out.key_of(part)
+            for line in lines
+            for part in outermost(line, Summary)
+            if part.method == "sum" and not part.arguments
+        )
+        for total, count in sums.items():
+            if count > _MOST_REPEATS and total and not total.contains(Dummy):
+                self.out.abbreviate(total, "STU")
+
+    def _are_alike(self, above: Passage, below: Passage) -> bool:
+        """Calculations with one and the same reason share a display."""
+        chains = (*above.chains, *below.chains)
+        if below.calculation is self.working.calculations[-1] or above.resumes:
+            return False
+        same = (above.reasons, above.case) == (below.reasons, below.case)
+        has_notes = any(line.note for chain in chains for line in chain.lines)
+        return (
+            same and not has_notes and chain_layout.line_up(chains, self.out.scope, self.out.style)
+        )
+
+    def _of(self, calculation: Calculation, names: dict[Node, Node]) -> Iterator[Passage]:
+        """A reason with no room beside its step joins the sentence above, or starts a new one."""
+        out, is_answer = self.out, calculation is self.working.calculations[-1]
+        shown = Lines(out.style, out.show).of(calculation, is_answer=is_answer)
+        first = calculation[0].before if is_answer else rewrite(calculation[0].before, names.get)
+        why = [self._reason(each, is_first=each is shown[0]) for each in shown]
+        lines = [replace(line, formula=rewrite(line.formula, names.get)) for line, _ in shown]
+        if names and is_answer and Reason("solving") in why:
+            why = [Reason("solving"), *[Reason()] * len(why[1:])]
+        start, told = 0, why[:1] if why[0] else []
+        for at, reason in enumerate(why):
+            if at == 0 or not reason:
+                continue
+            if noted := self._noted(
+                Chain(first, lines[start:], out.among, "."), at - start, reason
+            ):
+                lines[at] = noted
+            elif reason.name in reasons.MINOR:
+                continue
+            elif told in ([], [reason]) or _can_join(told, reason, lines[start:at]):
+                told = list(dict.fromkeys([*told, reason]))
+            else:
+                yield Passage(
+                    [Chain(first, lines[start:at], out.among)], told, calculation, start > 0
+                )
+                lines[at] = replace(lines[at], sign=_overall(lines[start : at + 1]), inline=False)
+                start, told = at, [reason]
+        yield Passage([Chain(first, lines[start:], out.among)], told, calculation, start > 0)
+
+    def _noted(self, chain: Chain, at: int, reason: Reason) -> Line | None:
+        """The line with its reason, or with just the name of that, if there is room."""
+        line = chain.lines[at]
+        is_enough = reason.name and line.sign == "=" and not reason.is_substitution
+        for said in [reason, *([Reason(reason.name)] if is_enough else [])]:
+            noted = replace(line, note=f"({prose.as_note(said.beside(self.out))})")
+            whole = replace(chain, lines=[*chain.lines[:at], noted, *chain.lines[at + 1 :]])
+            if chain_layout.has_room_for_notes(whole, self.out.scope, self.out.style):
+                return noted
+        return None
+
+    def _reason(self, shown: Shown, *, is_first: bool) -> Reason:
+        step, style = shown.step, self.out.style
+        if step is None or not (style.rules or step.rule == steps.COMPUTED):
+            return Reason()
+        if not is_first and step.rule in reasons.ROUTINE and style.detail != "full":
+            return Reason()
+        if step.rule == steps.GIVEN and style.detail == "full" and not is_first:
+            return Reason("putting in the values")
+        equations = [each for each in step.because if isinstance(each, Compare)]
+        if step.rule in reasons.WITH_AN_OBJECT and len(equations) == 1:
+            return Reason(f"{reasons.WITH_AN_OBJECT[step.rule]} ${self.out.inline(*equations)}$")
+        return reasons.reason_for(step, self._because(step))
+
+    def _because(self, step: Step) -> list[Node]:
+        """A law that the page has stated is not stated again."""
+        stated, cited = reasons.statements_for(step), self.out.glossary.stated
+        if not isinstance(self.working, Proof):
+            stated = [s for s in stated if not isinstance(s, Independent | Network)]
+        stated = [s for s in stated if not (isinstance(s, Follows | Declaration) and s in cited)]
+        if sum(len(printing.text(each, self.out.scope)) for each in stated) > _LONGEST_GROUNDS:
+            stated = []
+        cited.update(stated)
+        return stated
+
+
+def _can_join(told: list[Reason], reason: Reason, above: list[Line]) -> bool:
+    """A sentence takes a second reason if both are names, and no other comes between."""
+    is_plain = len(told) == 1 and told[0].name and reason.name and "$" not in reason.name
+    return bool(is_plain) and not any(line.note or line.sign != "=" for line in above)
+
+
+def _overall(lines: list[Line]) -> str:
+    """The sign between the start of a calculation and the last of these lines."""
+    signs = {line.sign for line in lines}
+    return next((sign for sign in ("<", ">", "<=", ">=", "≈") if sign in signs), "=")
