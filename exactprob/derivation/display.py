@@ -14,7 +14,7 @@ from exactprob.model.events import Or
 from exactprob.model.node import Node, outermost
 from exactprob.model.scope import Scope
 from exactprob.model.statements import Independent, Network
-from exactprob.model.terms import Among, Probability
+from exactprob.model.terms import Among
 from exactprob.printing import Style, chain_layout, pages
 from exactprob.printing.blocks import Sentence
 from exactprob.printing.chain_layout import Chain, Tag
@@ -37,7 +37,9 @@ class Display:
 
     def typeset(self, form: Typeset, tag: Tag | None = None) -> str:
         with pages.current_page(comments=True) as page:
-            out = pages.printer(self.scope, self._typeset_style, self.among)
+            out = pages.printer(self.scope, self.style, self.among)
+            if page.glossary.intersects is None:
+                page.glossary.intersects = self._has_union or None
             conditions = ranges.unsaid(
                 self.working, self.conditions, self.given, page.glossary.stated
             )
@@ -46,12 +48,9 @@ class Display:
             ).typeset()
 
     @property
-    def _typeset_style(self) -> Style:
-        """Working with a union of events writes their intersections with a sign too."""
+    def _has_union(self) -> bool:
         lines = [line for step in self.working.steps for line in (step.before, step.after)]
-        unions = [union for line in lines for union in outermost(line, Or)]
-        are_sets = unions and all(is_set(p.event) for x in lines for p in outermost(x, Probability))
-        return self.style.changed(conjunction=r"\cap") if are_sets else self.style
+        return any(is_set(union) for line in lines for union in outermost(line, Or))
 
     def text(self, tag: Tag | None = None) -> str:
         parts = [

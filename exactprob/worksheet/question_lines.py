@@ -1,16 +1,20 @@
 """The lines of a worksheet that ask something."""
 
+from dataclasses import replace
 from typing import Any
 
 from exactprob import printing
 from exactprob.api import table_layout
+from exactprob.api.derivation import Derivation
+from exactprob.api.distribution import Distribution
 from exactprob.api.population import context_of, population_in
 from exactprob.api.query_context import QueryContext
 from exactprob.errors import InvalidVariable, ParseError, Undetermined, Unmentioned
 from exactprob.inference.finite.grids import laid_out
 from exactprob.model import expressions as ex
 from exactprob.notation.sheets import Line
-from exactprob.printing.blocks import Block, Tabular
+from exactprob.printing.blocks import Block, Display, Sentence, Tabular
+from exactprob.printing.chain_layout import Chain
 from exactprob.printing.records import symbol_names, sympy_string
 from exactprob.worksheet import claim_lines, naming
 from exactprob.worksheet.posing import posed, routed
@@ -81,8 +85,19 @@ def distribution(sheet: Sheet, line: Line) -> Result:
     line, by = routed(sheet, line)
     population, (nodes, given) = sheet.population, sheet.read("names", line)
     law = population.distribution(list(nodes), list(given), by=by)
-    blocks: list[Block] = [law.working, law] if law.working else [law]
+    blocks = _after_working(law, law.working) if law.working else [law]
     return result_of("distributions", sheet, line, blocks, law.json(), law)
+
+
+def _after_working(law: Distribution, working: Derivation) -> list[Block]:
+    """The working, and whatever of the law it has not just said."""
+    rest: list[Block] = []
+    for block in law._blocks():
+        if not (isinstance(block, Display) and isinstance(block.chain, Chain)):
+            rest.append(block)
+        elif block.chain.first != working.question._node:
+            rest.append(replace(block, chain=replace(block.chain, end=".")))
+    return [working, *([Sentence(["That is,"]), *rest] if rest else [])]
 
 
 def check(sheet: Sheet, line: Line) -> Result:

@@ -7,6 +7,7 @@ from typing import Any
 from exactprob.errors import Place
 from exactprob.notation.sheets import Line
 from exactprob.printing.blocks import Block, Heading
+from exactprob.worksheet.habits import Habits
 from exactprob.worksheet.sheet import Sheet
 
 Record = dict[str, Any]
@@ -17,8 +18,8 @@ class Result:
     """`blocks` print it, and `record` is its entry in the JSON list named `kind`.
 
     `outcome` is what the same question gives in Python: a Derivation, an Undetermined, Bounds,
-    a Verdict or a Report. A line that starts a section has a `heading`. `names` are those in use
-    between the `reset` lines round it, and grow until the next is reached.
+    a Verdict or a Report. A line that starts a section has a `heading`. The `habits` grow until
+    the next `reset` is reached.
     """
 
     kind: str | None
@@ -27,7 +28,7 @@ class Result:
     record: Record = field(default_factory=dict)
     outcome: Any = None
     heading: Heading | None = None
-    names: set[str] = field(default_factory=set, compare=False)
+    habits: Habits = field(default_factory=Habits, compare=False)
 
 
 Question = Callable[[Sheet, Line], Result]

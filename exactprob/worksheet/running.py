@@ -69,7 +69,7 @@ def run(sheet: Sheet, line: Line, questions: Mapping[str, Question] = QUESTIONS)
         raise error.at(line.place) from None
     if result is None:
         return None
-    return replace(result, blocks=styling.styled(result.blocks, sheet.style), names=sheet.names)
+    return replace(result, blocks=styling.styled(result.blocks, sheet.style), habits=sheet.habits)
 
 
 def _asked(sheet: Sheet, line: Line, question: Question) -> Result:

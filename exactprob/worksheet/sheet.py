@@ -1,6 +1,5 @@
 """The populations of a worksheet, as its lines build them."""
 
-import re
 import time
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
@@ -22,8 +21,8 @@ from exactprob.model.substitution import with_numbers
 from exactprob.model.terms import EVERYONE, Among
 from exactprob.notation import Reader, Surroundings, closed_forms, sheets
 from exactprob.notation.sheets import Line
-from exactprob.printing.escaping import prose_parts
 from exactprob.worksheet import references
+from exactprob.worksheet.habits import Habits
 
 if TYPE_CHECKING:
     from exactprob.api.derivation import Derivation
@@ -65,7 +64,7 @@ class Sheet:
         self._nest = _Nest(World(self._common))
         self._nests = [self._nest]
         self._among = EVERYONE
-        self.names: set[str] = set()
+        self.habits = Habits()
         self._derived: deque[Derivation] = deque(maxlen=_RECALLED)
 
     def in_order(self, lines: Sequence[Line]) -> Iterator[Line]:
@@ -76,7 +75,8 @@ class Sheet:
             self._surroundings = sheets.surroundings(section, self.macros)
             for line in section:
                 self.later = []
-                self.names.update(_letters(line))
+                self.habits.learn(line)
+                self.habits.commas |= "conjunction" in self.style
                 yield line
 
     @property
@@ -212,12 +212,3 @@ class Sheet:
     def _name(self, among: Among) -> None:
         world = self._nest.world
         self._nest.world, self._among = replace(world, scope=world.scope.naming(among)), among
-
-
-def _letters(line: Line) -> list[str]:
-    """Those that stand alone in a line, or in the maths of its prose, and so have a meaning."""
-    text = (
-        " ".join(prose_parts(line.text)[1::2]) if line.keyword in ("text", "title") else line.text
-    )
-    found = re.findall(r"(?<![A-Za-z\\])[A-Za-z](?![A-Za-z])|(?<=\\)var[a-z]+", text)
-    return found + ["N"] * ("Normal" in text)

@@ -13,7 +13,6 @@ from exactprob.printing.blocks import PAGE_BREAKS, Block, Format, page
 from exactprob.printing.escaping import latex_prose
 from exactprob.printing.pages import Page
 from exactprob.printing.style import overriding
-from exactprob.printing.textbook.glossary import Glossary
 from exactprob.worksheet.results import Result
 
 TEX_SECONDS = 120
@@ -55,11 +54,11 @@ def _sections(
     sections: list[list[Result]] = []
     for result in results:
         is_title = result.heading and not result.heading.minor
-        if not sections or is_title or result.names is not sections[-1][-1].names:
+        if not sections or is_title or result.habits is not sections[-1][-1].habits:
             sections.append([])
         sections[-1].append(result)
     for section in sections:
-        glossary = Glossary(set(section[0].names))
+        glossary = section[0].habits.glossary()
         yield section, Page(comments=True, public=True, is_slide=is_slide, glossary=glossary)
 
 

@@ -136,13 +136,16 @@ class Passages:
         step, style = shown.step, self.out.style
         if step is None or not (style.rules or step.rule == steps.COMPUTED):
             return Reason()
-        if not is_first and step.rule in reasons.ROUTINE and style.detail != "full":
+        is_routine = step.rule in reasons.ROUTINE or " its " in reasons.name_of(step)
+        if not is_first and is_routine and style.detail != "full":
             return Reason()
         if step.rule == steps.GIVEN and style.detail == "full" and not is_first:
             return Reason("putting in the values")
         equations = [each for each in step.because if isinstance(each, Compare)]
         if step.rule in reasons.WITH_AN_OBJECT and len(equations) == 1:
             return Reason(f"{reasons.WITH_AN_OBJECT[step.rule]} ${self.out.inline(*equations)}$")
+        if step.rule == "independence" and not is_first:
+            return Reason(step.rule)
         return reasons.reason_for(step, self._because(step))
 
     def _because(self, step: Step) -> list[Node]:

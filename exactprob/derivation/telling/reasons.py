@@ -7,6 +7,7 @@ from typing import Literal
 
 from exactprob.derivation import steps
 from exactprob.derivation.steps import Step
+from exactprob.laws.families import FAMILIES
 from exactprob.model import events as ev
 from exactprob.model.expressions import Dummy
 from exactprob.model.node import Node
@@ -91,6 +92,7 @@ UNSPOKEN = (steps.GIVEN, steps.ARITHMETIC)
 ROUTINE = (
     "antiderivative", "putting in the limits", "the same event", "the law of one trial",
     "the value of the inner term", "writing out the sum", "the chain's start", "definition",
+    "simplifying",
 )  # fmt: skip
 """Rules that a book would not name beside a step."""
 MINOR = (
@@ -155,6 +157,8 @@ def name_of(step: Step) -> str:
             if families - {*_UNNAMED}
             else unnamed
         )
+    if step.rule == "the law's formula" and not FAMILIES[min(families)].discrete:
+        named = _OF_A_FAMILY["the law's density"][0]
     family = family_name(*families)
     return named.format(family, a="an" if family[0] in "aeioAEIO" else "a")
 
@@ -196,10 +200,12 @@ class Reason:
     @classmethod
     def of(cls, name: str, remark: str = "", because: Sequence[Node] = ()) -> "Reason":
         name = _IN_A_SENTENCE.get(name, name)
+        if remark == "by independence" and grammar_of(name) == "noun":
+            return cls(f"independence and {cls(name).with_article}", "", tuple(because))
         said = [remark] if remark and (grammar_of(remark) == "clause" or " = " in remark) else []
         if name and grammar_of(name) == "clause":
             name, said = "", [name, *said]
-        is_bare = name in ("definition", *_BY_AN_IDENTITY) and bool(because)
+        is_bare = name in ("definition", "independence", *_BY_AN_IDENTITY) and bool(because)
         return cls("" if is_bare else name, "" if remark in said else remark, (*said, *because))
 
     def __bool__(self) -> bool:
@@ -227,12 +233,16 @@ class Reason:
         )
 
     @property
-    def subject(self) -> Prose:
-        if re.match(r"(?:the )?(?:mean|variance|covariance) of\b", self.name):
-            return f"the formula for the {with_maths(self.name.removeprefix('the '))}"
+    def with_article(self) -> str:
+        if re.match(r"(?:the )?(?:mean|variance|covariance) of (?!its|each)", self.name):
+            return f"the formula for the {self.name.removeprefix('the ')}"
         needs_the = _NEEDS_THE.match(self.name) and not _DETERMINED.match(self.name)
-        is_noun = grammar_of(self.name) == "noun"
-        return "the " * bool(is_noun and needs_the) + with_maths(self.name)
+        is_noun = grammar_of(self.name) == "noun" and not self.name.startswith("independence")
+        return "the " * bool(is_noun and needs_the) + self.name
+
+    @property
+    def subject(self) -> Prose:
+        return with_maths(self.with_article)
 
     @property
     def adverbial(self) -> Prose:

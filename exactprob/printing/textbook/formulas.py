@@ -12,10 +12,11 @@ from exactprob.model.node import Expr, Node, node_class
 from exactprob.model.scope import Scope
 from exactprob.model.terms import Among
 from exactprob.printing.plain import Plain
-from exactprob.printing.printer import AT_FACTOR, AT_PRODUCT, Level, Printed, unmarked
+from exactprob.printing.printer import AT_FACTOR, AT_PRODUCT, AT_SUM, Level, Printed, unmarked
 from exactprob.printing.style import Style
 from exactprob.printing.textbook.glossary import Glossary, Shorthand
 from exactprob.printing.textbook.prose import Wording, maths
+from exactprob.printing.textbook.statements import is_set
 from exactprob.printing.widths import width
 
 _FUNCTIONS = {
@@ -123,6 +124,8 @@ class Formulas(Wording):
             return super().slashed(node)
 
     def all_of(self, parts: tuple[Node, ...]) -> str:
+        if parts[1:] and self.glossary.intersects and all(map(is_set, parts)):
+            return rf"{AT_SUM} \cap ".join(self.show(part, Level.NEGATED) for part in parts)
         with self._small():
             return super().all_of(parts)
 

@@ -23,7 +23,8 @@ class Glossary:
     """`taken` are names that mean something else. `due` are the letters still to be introduced.
 
     `readings` say how each textbook form that was printed is written in the plain notation.
-    `stated` are the facts that the reader has been told.
+    `stated` are the facts that the reader has been told. If it `intersects`, named events that
+    all happen have a cap between them, whatever the style.
     """
 
     taken: set[str] = field(default_factory=set)
@@ -31,6 +32,7 @@ class Glossary:
     due: list[tuple[Prose, Prose]] = field(default_factory=list)
     readings: dict[str, str] = field(default_factory=dict)
     stated: set[Node] = field(default_factory=set)
+    intersects: bool | None = None
 
     def spare(self, wanted: Iterable[str], is_taken: Callable[[str], bool]) -> str:
         """The first of the `wanted` names that is free, or else another. It is then taken."""
