@@ -71,6 +71,8 @@ def as_span(condition: Condition) -> tuple[sympy.Symbol, Span] | None:
         return None
     shift, rest = (condition.lhs - condition.rhs).as_coeff_Add()
     slope, symbol = rest.as_coeff_Mul()
+    if shift == 0 and symbol.is_Pow and symbol.exp == -1 and condition.rel_op in ("<", ">"):
+        symbol = symbol.base  # 1/n has the sign of n.
     if not (symbol.is_Symbol and shift.is_Rational and slope.is_Rational):
         return None
     end, strict = -shift / slope, "=" not in condition.rel_op

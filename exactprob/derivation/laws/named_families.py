@@ -9,7 +9,7 @@ import sympy
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import posteriors, spans
 from exactprob.derivation.laws.finding import Found, instance, law_of, normal_member
-from exactprob.derivation.laws.formulas import folded, formula_of
+from exactprob.derivation.laws.formulas import folded, formula_of, letters
 from exactprob.derivation.laws.joint import letter_for
 from exactprob.derivation.laws.jointly_normal import given_a_normal
 from exactprob.derivation.laws.spans import Span, span_of, surely, value_of
@@ -17,7 +17,7 @@ from exactprob.derivation.laws.standardising import about_the_mean, from_stated_
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.steps import COMPLEMENT, GIVEN
 from exactprob.derivation.vocabulary import MOST_CASES
-from exactprob.derivation.writing import formula, minus, plus, total
+from exactprob.derivation.writing import formula, minus, plus, times, total
 from exactprob.laws import families
 from exactprob.laws.family import Univariate
 from exactprob.model import events as ev
@@ -101,11 +101,21 @@ def _offers(term: Term, found: Found, known: Knowledge) -> Iterator[Rewrite]:
     elif isinstance(term, DensityAt):
         at, (least, most) = value_of(term.at, known), member.support
         if surely(at > least, known) and surely(at < most, known) and not member.discrete:
-            after = formula_of(law, "at", term.at) or formula(member.at(at), known.uses_decimals)
+            after = formula_of(law, "at", term.at) or _beta_density(law, term.at)
+            after = after or formula(member.at(at), known.uses_decimals)
             yield Rewrite(after, rule="the law's density", cost=0.6)
     elif isinstance(term, Probability) and (span := span_of(term.event)):
         offers = _discrete if member.discrete else _continuous
         yield from offers(term, span, law, member, known)
+
+
+def _beta_density(law: Law, x: Expr) -> Expr | None:
+    if law.family != "Beta":
+        return None
+    a, b = (letters(law)[letter] for letter in "ab")
+    whole, first, second = (ex.Apply("gamma", (folded(z),)) for z in (plus(a, b), a, b))
+    powers = (ex.Pow(base, minus(z, ex.ONE)) for base, z in ((x, a), (minus(ex.ONE, x), b)))
+    return times(ex.Div(whole, times(first, second)), *powers)
 
 
 def _is_outside(span: Span, member: Univariate, known: Knowledge) -> bool:

@@ -13,6 +13,7 @@ from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.rules.moments import moment_rule
 from exactprob.derivation.vocabulary import observed
 from exactprob.derivation.writing import formula, scaled, squared
+from exactprob.inference.parameters import plain
 from exactprob.laws import families
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
@@ -46,12 +47,14 @@ def with_its_update(found: Found, term: Term, known: Knowledge) -> Found | None:
     if before is None:
         return found
     sums = []
-    for (word, after), start in zip(found.law.arguments, before, strict=True):
+    for (word, after), start in zip(found.law.arguments, map(plain, before), strict=True):
         added = sympy.expand(to_sympy(after) - start)
         parts = [formula(part, known.uses_decimals) for part in (start, added) if part != 0]
         sums.append((word, ex.add(*parts)))
     updated = Law(found.law.family, tuple(sums))
-    return Posterior(found.variable, found.law, found.remark, updated=updated)
+    return Posterior(
+        found.variable, found.law, "from the prior times the likelihood", updated=updated
+    )
 
 
 def _as_member_of(family: str, prior: Any) -> list[sympy.Expr] | None:
@@ -85,7 +88,7 @@ def _is_normal_pair(prior: Follows, model: Follows) -> bool:
     return given["m"] == prior.variable and not given["v"].is_random
 
 
-@moment_rule("the prior mean and the data, weighted by their precisions", "E", "Var", basis="cited")
+@moment_rule("weighting the prior mean and the data by their precisions", "E", "Var", basis="cited")
 def by_precisions(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """A normal prior for the mean of a normal observation gives a normal posterior."""
     (variable,) = term.arguments

@@ -87,7 +87,9 @@ def _quoted(
         line = _in_the_head(line) if formula in ("mass", "at_least") else line
         line = folded(line) if line.contains(ex.Sum) else line
         equations = _first_step(reading, instance) if formula == "mean" else ()
-        remark = "it solves the first-step equations" if equations else theorem.remark
+        what = "chance" if reading.kind == "P" else "mean"
+        origin = f"the first-step equations for the {what} from each position"
+        remark = origin if equations else theorem.remark
         yield Rewrite(
             minus(ex.ONE, line) if is_opposite else line,
             because=equations,

@@ -100,11 +100,12 @@ def over_an_earlier_hand(term: Probability, known: Knowledge) -> Iterator[Rewrit
             and known.names(term) == {urn.sequence.name}
             and not term.given
         ):
-            random = outermost(urn, ex.Variable | sq.Summary | sq.Element)  # type: ignore[arg-type, var-annotated]
+            random = outermost(urn, ex.Variable | sq.Summary | sq.Element)  # type: ignore[arg-type]
             match list(dict.fromkeys(random)):
                 case [driver] if known.lowered(driver).contains(sq.Sequence):
                     law = known.engine.joint((known.lowered(driver),), ev.ALWAYS)
-                    values = sorted(value for (value,), chance in law.items() if chance != 0)
+                    possible = (value for (value,), chance in law.items() if chance != 0)
+                    values = sorted(possible, key=ex.natural_order)
                     cases = [ev.Compare("=", driver, ex.literal(value)) for value in values]
                     weights = tuple(replace(term, event=case) for case in cases)
                     parts = [replace(term, given=(case,)) for case in cases]

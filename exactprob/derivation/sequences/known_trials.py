@@ -42,8 +42,19 @@ def _total(reading: Reading) -> tuple[sq.Summary, Statistic] | None:
 
 
 def _added(reading: Reading, total: Statistic) -> dict[int, Any] | None:
-    """What each known element adds to the total, by its index; None if anything else is given."""
+    """What each known element adds to the total, by its index; None if anything else is given.
+
+    A known part of the total is put down to the first of its elements.
+    """
     seen = observed(reading.inner)
+    match list(seen.items()) if len(reading.inner) == 1 else None:
+        case [(sq.Summary() as part, ex.Number(value))]:
+            form = normalised(part, reading.setting)
+            is_alike = getattr(form, "method", "") == "sum" and at(form, ex.ONE) == at(
+                total, ex.ONE
+            )
+            own = sorted(places(form) or ()) if is_alike else []
+            return {index: value * (index == own[0]) for index in own} or None
     if len(seen) < len(reading.inner) or not all(isinstance(e, sq.Element) for e in seen):
         return None
     values, found = {e: ex.value_of(v) for e, v in seen.items()}, {}

@@ -13,8 +13,8 @@ from exactprob.derivation.laws import (
     mixing,
     named_families,
     posteriors,
+    standardising,
 )
-from exactprob.derivation.laws.standardising import about_the_mean
 from exactprob.derivation.linear import linear
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules import conditioning, intersections, moments
@@ -37,7 +37,7 @@ from exactprob.model.terms import DensityAt, Moment, Probability, Quantile, Term
 _RULES = (
     named_families.named, named_families.plainly, integrating.integral, mixing.generating,
     mixing.quantile, mixing.tower, mixing.total_variance, mixing.conditional_moments,
-    posteriors.by_precisions, about_the_mean, *conditional_laws.RULES,
+    posteriors.by_precisions, standardising.about_the_mean, *conditional_laws.RULES,
 )  # fmt: skip
 _APART = (
     intersections.simpler_intersection, conditioning.product, conditioning.irrelevant,
@@ -88,7 +88,8 @@ def by_their_laws(term: Term, known: Knowledge) -> Iterator[Rewrite]:
                         remark = spoken.remark or _remark(stand_ins)
                         spoken = replace(spoken, cost=spoken.cost + _DETOUR, remark=remark)
                     else:
-                        spoken = replace(spoken, cost=spoken.cost * _SHORTCUT)
+                        remark = _remark(stand_ins) * (spoken.rule == "independence")
+                        spoken = replace(spoken, cost=spoken.cost * _SHORTCUT, remark=remark)
                     yield spoken
 
 

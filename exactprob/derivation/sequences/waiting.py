@@ -89,9 +89,10 @@ def _first_change(reading: Reading, attribute: str | None, run: Expr) -> Rewrite
     weights = reading.weights(attribute)
     terms = []
     for weight, values in Counter(weights.values()).items():
-        chance = reading.number(sympy.S(weight) / sympy.expand(weights.total()))
-        terms.append(scaled(ex.Number(values), times(power(chance, run), minus(ex.ONE, chance))))
-    remark = "the earlier ones all have one value, and the last has another"
+        share = sympy.S(weight) / sympy.expand(weights.total())
+        chance, other = reading.number(share), reading.number(1 - share)
+        terms.append(scaled(ex.Number(values), times(power(chance, run), other)))
+    remark = "only the last differs from the first"
     return Rewrite(plus(*terms), rule="independent trials", remark=remark)
 
 

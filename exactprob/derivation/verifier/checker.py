@@ -20,7 +20,7 @@ from exactprob.model.terms import Term
 
 def _outer_binders(side: Expr) -> list[Node]:
     """The sums and integrals that are inside no term."""
-    parts = outermost(side, ex.Binder | Term)  # type: ignore[arg-type, var-annotated]
+    parts = outermost(side, ex.Binder | Term)  # type: ignore[arg-type]
     return [part for part in parts if isinstance(part, ex.Binder)]
 
 

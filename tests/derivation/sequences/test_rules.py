@@ -16,6 +16,8 @@ from tests.inference.sequences.paths import VARIABLES, chains, models, trials, u
 DECK = "C := draws({rank: {1, ..., 13}, suit: {spades, hearts, clubs, diamonds}}, 5)"
 WALK = "X := chain(start=1, states={0, ..., 3}, absorbing={0, 3}, step=k: {k + 1: 1/3, k - 1: 2/3})"
 DICE, STEPS = "X := iid(Die(6), 8)", "X := iid(Categorical({1: 1/3, -1: 2/3}))"
+SERIES = "G := iid(Bernoulli(1/3)); T := G.first(i: G[:i].count(1) = 4 or G[:i].count(0) = 4)"
+COIN = "Q ~ Beta(2, 2); X := iid(Bernoulli(Q))"
 ROUTES = [
     ("X := iid(Die(6), 4)", "P(X.count(6) >= 1)", "the opposite event"),
     ("X := iid(Die(6), 4)", "P(X.max() = 5)", "independent trials"),
@@ -86,6 +88,26 @@ ROUTES = [
         "P(X_1 = 1, X_2 = 0)",
         "total expectation over the parameter",
     ),
+    (DICE, "P(X.count(6) >= 2 | X_8 = 6)", "putting in the known trials"),
+    (DICE, "P(X.count(6) = 2, X_1 = 6)", "chain rule"),
+    (DICE, "E[X.sum() | X[:2].sum() = 7]", "putting in the known trials"),
+    (DICE, "E[X[3:].sum() | X[:2].sum() = 7]", "independent trials"),
+    (DICE, "E[X.min()]", "adding the tail probabilities"),
+    (DICE, "Var(X_1 - 2 X_2)", "variance of an independent sum"),
+    (
+        DICE,
+        "Var(X.count(i: X_i = 6 and X_{i-1} = 6))",
+        "only neighbouring indicators are dependent",
+    ),
+    (DECK, "P(C.suit.count(clubs) = 2 | C.suit[1] = clubs)", "the law's formula"),
+    (STEPS, "P(X[:6].sum() = 0)", "the same event"),
+    (SERIES, "P(T = 6)", "either side may win the series"),
+    ("X := iid(Die(4))", "P(X.first(i: X[:i].distinct() = 4) <= 6)", "the same event"),
+    ("U := draws({a: 5, b: 4, c: 3}, 3)", "P(U.count(a) > U.count(b))", "adding the cases"),
+    ("T := draws({1, ..., 49}, 6)", "E[T.max()]", "the gaps are alike"),
+    ("X := iid(Exponential(2), 4)", "E[X.max()]", "memorylessness"),
+    ("X := iid(Uniform(0, 2), 4)", "density(X.max(), 1)", "differentiating the cdf"),
+    (COIN, "P(X_3 = 1 | X_1 = 1, X_2 = 0)", "the data matter only through their total"),
 ]
 
 
