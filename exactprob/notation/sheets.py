@@ -129,7 +129,7 @@ def _lines(
             depth += _depth(parts[-1])
             at += 1
         match = _KEYWORD.match(body.rstrip())
-        word = match[1].lower() if match else None
+        word = match[1].lower() if match and not is_fact(match[1], whole) else None
         line = Line(word if word in keywords else None, "\n".join(parts), whole.place)
         yield line.part(match.end() if match and line.keyword else 0)
 

@@ -1,4 +1,4 @@
-"""The words that start a worksheet's lines, and when two of them are names instead."""
+"""The words that start a worksheet's lines, and when some of them are names instead."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -16,6 +16,7 @@ EXAM_PROSE = ("instructions", "solution")
 _SIGN = re.compile(
     r"\s*(?:[=~∼∈<>≤≥≠⊥⫫⊂⊆→⇒]|!=|:=|->|in\s*\\?[{\[(]|\\[A-Za-z]|[|,+/^∩∪]|[-*]\s.*[=<>≤≥~])"
 )
+_INFIX = re.compile(r"\s*(?:[<>≤≥≠⊥⫫⊂⊆→⇒*/^∩∪&]|!=|->|(?:implies|and|or|is)\s)")
 
 
 def lines_of(text: str, file: str | None, keywords: Iterable[str] = ()) -> list[Line]:
@@ -24,6 +25,8 @@ def lines_of(text: str, file: str | None, keywords: Iterable[str] = ()) -> list[
     known = [*KEYWORDS, *EXAM_KEYWORDS, *QUESTIONS, *keywords]
 
     def is_fact(word: str, line: Line) -> bool:
+        if word.lower() == "prove":
+            return bool(_INFIX.match(line.text, len(word)))
         if word.lower() not in EXAM_PROSE:
             return False
         return not (word.lower() == "solution" and _awaits_solution(found)) and _states(word, line)

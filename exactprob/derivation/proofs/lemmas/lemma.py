@@ -66,8 +66,9 @@ class View:
 
     @cached_property
     def terms(self) -> list[Term]:
-        """Those of the claim, and of the facts about its names."""
+        """Those of the claim, and of the facts that are connected to it."""
         own = self.known.names(self.claim)
+        own = own.union(*[each.statement.mentions for each in self.known.assumptions.about(own)])
         facts = [each for each in self.quantities.comparisons if self.known.names(each) & own]
         found = [term for each in (self.claim, *facts) for term in outermost(each, Term)]
         for term in found:
@@ -86,7 +87,7 @@ class View:
         ]
         sets = self.known.sets
         by_sides = {min(sets.of(e), sets.opposite(sets.of(e))): e for e in reversed(parts)}
-        return [event for event in dict.fromkeys(parts) if event in by_sides.values()]
+        return sorted(by_sides.values(), key=repr)
 
     def has_laws(self, node: Node) -> bool:
         return values.have_laws(node, self.known)
