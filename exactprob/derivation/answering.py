@@ -1,6 +1,6 @@
 """The value of a question, with working that has been verified, or else alone."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -59,24 +59,17 @@ def work_out(
     by: Approach | None = None,
 ) -> Working:
     """Raises whatever the question itself does, and Undecided if the rules give another value."""
-    results = [
-        Earlier(steps[0].before, steps[-1].after, home, is_computed, _route_of(steps))
-        for working, home in earlier
-        for is_computed in [bool(verifier.unshown(working.steps))]
-        for steps in working.calculations
-        if isinstance(steps[0].before, Term | ex.Parameter) and not steps[0].case
-        if is_short(steps[-1].after)
-    ]
     with deadline.whole_question():
         answer = engine.answer(question, among)
         value = formula(answer.value, False)
         step = Step(COMPUTED, question, value, (Change(question, value),), remark=answer.method)
         where = conditions.of_lines([question, value], (), answer.conditions, engine.parameters)
         alone = Working(question, answer.value, question, where, ((step,),))
-        attempt = _Attempt(alone, answer, engine, among, by)
+        results = tuple(_results(earlier, engine.parameters.also(*answer.conditions)))
+        attempt = _Attempt(alone, answer, engine, among, by, earlier=results)
         try:
             with deadline.limited():
-                if working := attempt.working(results):
+                if working := attempt.working():
                     return working
                 deadline.check()
                 if by:
@@ -89,6 +82,17 @@ def work_out(
     return replace(alone, calculations=((step,),))
 
 
+def _results(earlier: Iterable[tuple[Working, Among]], region: Parameters) -> Iterator[Earlier]:
+    """Those that were worked out for the whole of the region."""
+    for working, home in earlier:
+        is_computed = bool(verifier.unshown(working.steps))
+        for steps in working.calculations:
+            term, value, case = steps[0].before, steps[-1].after, steps[0].case
+            is_usable = isinstance(term, Term | ex.Parameter) and steps[0].rule != BY_CASES
+            if is_usable and is_short(value) and all(map(region.implies, case)):
+                yield Earlier(term, value, home, is_computed, _route_of(steps))
+
+
 def _route_of(steps: Calculation) -> str:
     sources = (change.source for step in steps for change in step.changes)
     return next((source.by.name for source in sources if source and source.by), "")
@@ -97,7 +101,7 @@ def _route_of(steps: Calculation) -> str:
 def _other_routes(failed: "_Attempt") -> Iterator[str]:
     for by in map(Approach, NAMES):
         with suppress(Disagreement, deadline.OutOfTime):
-            if by != failed.by and replace(failed, by=by, cases_tried=0).working(()):
+            if by != failed.by and replace(failed, by=by, cases_tried=0).working():
                 yield by.name
 
 
@@ -127,10 +131,12 @@ class _Attempt:
     among: Among
     by: Approach | None
     refused: tuple[str, ...] = ()
+    earlier: Recalled = ()
+    recalled: Recalled = ()
     has_failed: bool = False
     cases_tried: int = 0
 
-    def working(self, earlier: Sequence[Earlier]) -> Working | None:
+    def working(self) -> Working | None:
         if self.by and self.by.name == "mgf" and (found := self._by_its_mgf()):
             return found
         value, splits = self.answer.value, list[sympy.Basic]()
@@ -141,14 +147,14 @@ class _Attempt:
             return found
         if is_function and not self.by and (found := self._at_each_value()):
             return found
-        found = self.verified(value, self.engine, splits, earlier)
+        found = self.verified(value, self.engine, splits)
         if not found and splits and self.answer.conditions:
             # The lines need hold only where the question is defined.
             defined = self.engine.restricted(self.engine.premises, *self.answer.conditions)
-            found = self.verified(value, defined, splits := [], earlier)
+            found = self.verified(value, defined, splits := [])
         if found:
             if (case := found.steps[0].case) and is_cased:
-                return self._collected([*found.calculations], found.recalled)
+                return self._collected([*found.calculations])
             where = Parameters([*found.conditions, *case]).needed if case else found.conditions
             return replace(_under((), found), conditions=where)
         if is_cased or is_function:
@@ -213,13 +219,14 @@ class _Attempt:
         state.cases += [(shown, s[0].case) for s in calculations if (shown := ends(s))]
         return collecting.is_whole(self.alone.question, self.alone.steps[0].after, state)
 
-    def _collected(self, calculations: list[Calculation], recalled: Recalled = ()) -> Working:
+    def _collected(self, calculations: list[Calculation]) -> Working:
         question, method = self.alone.question, self.answer.method or "exact inference"
         value = piecewise.collected(self.answer.value, question, calculations, self._region())
         last = Step(BY_CASES, question, value, (Change(question, value),), basis="cross-checked")
         if not self._is_whole(calculations):
             last = replace(last, remark=f"any other by {method}", basis="computed")
-        return replace(self.alone, calculations=(*calculations, (last,)), recalled=recalled)
+        whole = (*piecewise.hoisted(calculations, question, self._region()), (last,))
+        return replace(self.alone, calculations=whole, recalled=tuple(dict.fromkeys(self.recalled)))
 
     def _by_its_mgf(self) -> Working | None:
         """The mgf shows which law a variable has, and then that law's formula is used."""
@@ -229,7 +236,7 @@ class _Attempt:
                 claim, term, value, case = needed
                 engine = self.engine.restricted(self.engine.premises, *case)
                 lemma = worked_to(term, value, engine, self.among, None, [QUOTING])
-                rest = replace(self, by=None, refused=("convolution",)).working(())
+                rest = replace(self, by=None, refused=("convolution",)).working()
                 if lemma and rest and any(claim in step.because for step in rest.steps):
                     each = [
                         tuple(
@@ -245,9 +252,12 @@ class _Attempt:
         question, known = self.alone.question, Knowledge(self.engine, self.among)
         with attempts.attempt(*GIVING_UP, Disagreement):
             if term := integrating.at_a_value(question, known):
-                lemma = work_out(term, self.engine, self.among)
-                case = conditions.plainest(lemma.conditions, self._region())
-                if verifier.unshown(lemma.steps) or any(step.case for step in lemma.steps):
+                answer = self.engine.answer(term, self.among)
+                alone = Working(term, answer.value, term, answer.conditions, ())
+                inner = replace(self, alone=alone, answer=answer)
+                case = conditions.plainest(answer.conditions, self._region())
+                engine = self.engine.restricted(self.engine.premises, *case)
+                if (lemma := inner.verified(answer.value, engine, [])) is None or lemma.steps[0].case:
                     return None
                 how = next(integrating.as_a_function(question, known))
                 last = Step(
@@ -266,7 +276,6 @@ class _Attempt:
         value: sympy.Expr,
         engine: Engine,
         splits: list[sympy.Basic],
-        earlier: Iterable[Earlier] = (),
     ) -> Working | None:
         """Working for the engine's range, less any values at which a line has no meaning.
 
@@ -275,7 +284,7 @@ class _Attempt:
         is_lesson = self.by and self.by.name in _FROM_THE_LAWS
         refused = {*self.refused, *([QUOTING] if is_lesson else [])}
         for _ in range(_MOST_PLANS):
-            known = Knowledge(engine, self.among, earlier)
+            known = Knowledge(engine, self.among, self.earlier)
             known.refused, known.splits, known.by = refused, splits, self.by
             if (found := self._planned(value, known)) is None:
                 return None
@@ -294,6 +303,7 @@ class _Attempt:
                 refused.add(fault.step.rule)
             else:
                 found = replace(found, calculations=steps)
+                self.recalled += found.recalled
                 return _under(conditions.plainest(needs, region), found) if needs else found
         return None
 

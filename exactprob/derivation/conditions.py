@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import sympy
 
 from exactprob.algebra.booleans import branches, count_branches, is_algebraic
-from exactprob.algebra.intervals import Span
+from exactprob.algebra.intervals import Span, as_span
 from exactprob.algebra.kinds import Condition
 from exactprob.derivation import points
 from exactprob.derivation.agreement import SWITCHES
@@ -140,7 +140,7 @@ def is_quick(condition: Condition) -> bool:
 
 def only(condition: Condition, region: Parameters) -> Conditions | None:
     """The condition at its plainest; None if it cannot hold in the region."""
-    parts = sympy.And.make_args(condition)
+    parts = sympy.And.make_args(_joined(condition))
     kept = [part for part in parts if not isinstance(part, sympy.Or)]
     for choice in (part for part in parts if isinstance(part, sympy.Or)):
         here = region.also(*kept)
@@ -148,6 +148,18 @@ def only(condition: Condition, region: Parameters) -> Conditions | None:
     if not region.allows(sympy.And(*kept)):
         return None
     return plainest(kept, region)
+
+
+def _joined(condition: Condition) -> Condition:
+    """-1 <= x <= 0 or 0 <= x <= 1 is one stretch."""
+    tests = condition.atoms(sympy.Rel)
+    is_plain = len(condition.free_symbols) == 1 and all(map(as_span, tests))
+    if is_plain and condition.has(sympy.Or) and not condition.has(sympy.Contains):
+        stretch = condition.as_set()
+        if isinstance(stretch, sympy.Interval):
+            parts = sympy.And.make_args(stretch.as_relational(*condition.free_symbols))
+            return sympy.And(*[part for part in parts if not part.has(sympy.oo, -sympy.oo)])
+    return condition
 
 
 def plainest(conditions: Iterable[Condition], region: Parameters) -> Conditions:

@@ -12,9 +12,9 @@ from exactprob.derivation.laws import named_families
 from exactprob.derivation.laws.derived import conditioning, transforms
 from exactprob.derivation.laws.derived.setting_up import OWN, outright, under_conditions
 from exactprob.derivation.laws.derived.solutions import solutions
-from exactprob.derivation.laws.finding import law_of, members, parents, stated_laws
+from exactprob.derivation.laws.finding import law_of, members, parents
 from exactprob.derivation.laws.formulas import folded, formula_of
-from exactprob.derivation.laws.joint import JointDensity, Total, Values, letter_for
+from exactprob.derivation.laws.joint import JointDensity, Total, Values, is_convolution, letter_for
 from exactprob.derivation.laws.spans import span_of
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.steps import EACH_VALUE
@@ -49,7 +49,7 @@ def _split(term: Term, known: Knowledge) -> tuple[list[Proposition], list[Propos
 
 
 def _totals(term: Term, joint: JointDensity, seen: list[Proposition]) -> Iterator[Total]:
-    asked = list(ev.conjuncts(term.event)) if isinstance(term, Probability) else []
+    asked = list(map(_one_sided, ev.conjuncts(term.event))) if isinstance(term, Probability) else []
     equations = {x: v for x, v in observed(asked).items() if joint.exact(x).is_integer}
     equations = _placed(term) if isinstance(term, DensityAt) else equations
     if (steps := _in_steps(equations, joint)) and not seen and len(asked) == 1:
@@ -66,6 +66,13 @@ def _totals(term: Term, joint: JointDensity, seen: list[Proposition]) -> Iterato
         if condition.has(sympy.Mod, sympy.floor, sympy.ceiling):
             raise Undecided("This event is not a few stretches of values.")
         yield Total(joint, values, condition, weight, stretch)
+
+
+def _one_sided(event: Proposition) -> Proposition:
+    match event:
+        case ev.Compare("=", left, right) if left.is_random and right.is_random:
+            return ev.Compare("=", minus(left, right), ex.ZERO)
+    return event
 
 
 def _placed(term: DensityAt) -> dict[Any, Expr]:
@@ -96,6 +103,7 @@ def integral(term: Term, known: Knowledge) -> Iterator[Rewrite]:
     if seen and isinstance(term, Probability) and not observed(seen):
         return
     joint = JointDensity(variables, background, known, term.parameters)
+    joint.is_open_ended = is_convolution(term, joint)
     if _has_formula(term, joint):
         return
     if parts := list(_totals(term, joint, seen)):
@@ -134,13 +142,15 @@ def given_a_variable(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
 
 
 def at_a_value(term: Expr, known: Knowledge) -> Moment | None:
-    """E[Y | X = x] for E[Y | X], where their joint density is stated."""
+    """E[Y | X = x] for E[Y | X], where no family gives the law of Y at each value."""
     match term:
         case Moment(kind="E" | "Var", given=(ex.Variable(name) as x,)) if not known.assumed(term):
-            laws = [s for s in stated_laws(x, [], known) if s.law.family == "Density"]
-            if any(set(_variables([term], known)) == set(members(s)) != {x} for s in laws):
-                letter = ex.Parameter(letter_for(name, known).name)
-                return replace(term, given=(ev.Compare("=", x, letter),))
+            joint = JointDensity(_variables([term], known), [], known)
+            fixed = replace(term, given=(ev.Compare("=", x, ex.Parameter(letter_for(name, known).name)),))
+            is_normal = any(law.law.family.endswith("variateNormal") for law in joint.laws)
+            is_smooth = x in joint.symbols and not joint.symbols[x].is_integer
+            if is_smooth and len(joint.symbols) == 2 and not is_normal:
+                return None if law_of(term.arguments[0], fixed, known) else fixed
     return None
 
 

@@ -14,7 +14,7 @@ from exactprob.algebra.reals import holds
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import regions, spans
 from exactprob.derivation.laws.finding import members, parents, stated_laws
-from exactprob.derivation.laws.formulas import formula_of, upright
+from exactprob.derivation.laws.formulas import formula_of, letters, upright
 from exactprob.derivation.writing import formula, plus, times
 from exactprob.errors import Undecided
 from exactprob.laws import families, own
@@ -36,10 +36,13 @@ Values = Mapping[Any, sympy.Expr]
 
 def letter_for(name: str, known: Knowledge, taken: Iterable[str] = ()) -> ex.Dummy:
     """A letter to sum or integrate over that stands for nothing else."""
-    first = name.lower() if len(name) == 1 or name.lower() in _GREEK else "x"
-    letters = [first, *"xytuvkj", *[f"x_{i}" for i in range(len(known.scope.names) + 3)]]
+    is_own = len(name) == 1 or name.lower() in _GREEK
+    others = {other.lower() for other in known.scope.names if other.isupper()}
+    spare = [x for x in ("tuvkjxy" if name in ("X", "Y", "Z") else "xytuvkj") if x not in others]
+    numbered = [f"x_{i}" for i in range(len(known.scope.names) + 3)]
+    options = [name.lower() if is_own else "x", *spare, *numbered]
     unusable = {*known.scope.names, *map(str, known.parameters.symbols), *taken, *"ediol"}
-    return ex.Dummy(next(letter for letter in letters if letter not in unusable))
+    return ex.Dummy(next(letter for letter in options if letter not in unusable))
 
 
 def _idle(known: Knowledge) -> set[str]:
@@ -65,6 +68,7 @@ class JointDensity:
     ):
         self.known, self.background, self._taken = known, background, taken
         self.laws: list[Follows] = []
+        self.is_open_ended = False
         self.symbols: dict[Node, sympy.Symbol] = {}
         for variable in variables:
             self._add(variable, ())
@@ -107,8 +111,8 @@ class JointDensity:
         return leaf
 
     def formula(self, value: sympy.Expr) -> Expr:
-        letters = [symbol.name for symbol in self.symbols.values()]
-        return formula(sympy.S(value), self.known.uses_decimals, letters)
+        bound = [symbol.name for symbol in self.symbols.values()]
+        return formula(sympy.S(value), self.known.uses_decimals, bound)
 
     def written(self, node: Node, values: Values) -> Any:
         """`node` as it was written, with letters and values for its variables."""
@@ -127,6 +131,13 @@ class JointDensity:
 
         return evaluating.is_by_hand(self.known.parameters.put_in(line), self.known)
 
+    def _ends_by_itself(self, statement: Follows) -> bool:
+        """C(n, x) is 0 beyond n, so a sum need not tell whether a letter n comes before its end."""
+        given = letters(statement.law)
+        if statement.law.family != "Binomial" or statement.law.mentions:
+            return False
+        return bool(given["n"].parameters) and spans.surely(to_sympy(given["p"]) < 1, self.known)
+
     def factor(
         self, statement: Follows, values: Values
     ) -> Iterator[tuple[Condition, sympy.Expr, Expr]]:
@@ -141,6 +152,7 @@ class JointDensity:
                 yield self.exact(on, inner), self.exact(body, inner), self.written(body, inner)
         elif isinstance(member, Univariate):
             (low, high), body = member.support, member.at(at[0])
+            high = sympy.oo if self.is_open_ended and self._ends_by_itself(statement) else high
             ends = [at[0] >= low] * (low != -sympy.oo) + [at[0] <= high] * (high != sympy.oo)
             spelt = formula_of(self.written(statement.law, values), "at", self.formula(at[0]))
             if spelt is None or statement.law.family in ("Bernoulli", "Uniform"):
@@ -150,6 +162,14 @@ class JointDensity:
             yield sympy.And(*ends), body, spelt
         else:
             raise Undecided("This law has no density to write out.")
+
+
+def is_convolution(term: Expr, joint: JointDensity) -> bool:
+    """Whether it is the chance that a sum of two counts has one value."""
+    event = getattr(term, "event", None)
+    is_sum = isinstance(event, ev.Compare) and isinstance(joint.known.lowered(event.left), ex.Add)
+    is_plain = not getattr(term, "given", ()) and len(joint.laws) == 2
+    return is_sum and is_plain and getattr(event, "relation", "") == "="
 
 
 def at_any_value(variables: list[Any]) -> tuple[Proposition, ...]:

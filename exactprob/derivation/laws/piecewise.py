@@ -14,6 +14,7 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Proposition
 from exactprob.model.symbolic import from_sympy
+from exactprob.model.terms import Probability
 
 _MOST_BRANCHES = 8
 
@@ -41,7 +42,7 @@ def collected(
     is_tangled = any(isinstance(c, sympy.Or) for f, case in cases if f != 0 for c in case)
     if is_tangled or () in [case for _, case in found] or not region.implies(_any(cases)):
         return formula(value, False)
-    is_cdf = any(f == 1 for f, _ in cases) and sum(f == 0 for f, _ in cases) == 1
+    is_cdf = isinstance(question, Probability) and any(f == 1 for f, _ in cases) and sum(f == 0 for f, _ in cases) == 1
     listed = [each for each in cases if each[0] != 0 or (is_cdf and len(each[1]) == 1)]
     listed.sort(key=lambda each: place(each[1], region))
     shown = [(ends.get(case, formula(f, False)), _as_written(case)) for f, case in listed]

@@ -13,7 +13,7 @@ from exactprob.algebra import deadline
 from exactprob.algebra.calculus import fourier_motzkin
 from exactprob.algebra.polynomials import affine
 from exactprob.derivation.laws.finding import members, parents, stated_laws
-from exactprob.derivation.laws.joint import JointDensity, Values
+from exactprob.derivation.laws.joint import JointDensity, Values, is_convolution
 from exactprob.derivation.laws.mixing import is_continuous
 from exactprob.derivation.verifier.admissible_lines import inside_of
 from exactprob.derivation.verifier.proof_state import ProofState
@@ -49,6 +49,7 @@ def by_covering(old: Expr, new: Expr, state: ProofState) -> bool:
     for variables, weight, events in _integrands(old, state):
         with attempt(Undecided, steps=_EFFORT):
             joint = JointDensity(variables, [], state.known, old.parameters)
+            joint.is_open_ended = is_convolution(old, joint)
             if _covers(new, joint, weight, events, state):
                 return True
     return False
@@ -163,6 +164,7 @@ def _has_the_integrand_of(old: Expr, new: Expr, state: ProofState) -> bool:
     kinds = {b.index.name: "integer" if isinstance(b, ex.Sum) else "real" for b in binders}
     free = {name: sympy.Symbol(name, **{kind: True}) for name, kind in kinds.items()}
     joint = JointDensity([], [], state.known)
+    joint.is_open_ended = True
     return _is_zero(_pieces(old, joint, free) - _pieces(new, joint, free), free, state)
 
 

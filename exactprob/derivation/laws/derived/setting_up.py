@@ -56,16 +56,18 @@ def _in_general(
     if below:
         general, after = ex.Div(general, below), ex.Div(after, below)
     provided = (below,) if below else ()
+    kind = "mass function" if joint.laws[0].law.family == "Mass" else "density"
+    own = _FORMULAS if _named(joint) else f"the given {kind}"
     if general != term:
         is_moved = name == _CHANGE and not parts[0].free
         at = [(x, joint.formula(value)) for part in parts for x, value in part.values.items()]
         because = tuple(ev.Compare("=", *each) for each in at if is_moved)
         remark = "by independence" if name == "convolution" and len(joint.laws) > 1 else ""
-        remark = "with the Jacobian determinant" if is_moved and len(at) == 2 else remark
+        remark = "with the Jacobian determinant" if is_moved and len(at) == 2 and parts[0].stretch != 1 else remark
         first = Rewrite(general, provided, because=because, remark=remark, rule=name)
-        formulas = Rewrite(after, rule=_FORMULAS, because=_named(joint))
+        formulas = Rewrite(after, rule=own, because=_named(joint))
         yield _chain([first, formulas, *rest], cost)
-    alone = Rewrite(after, provided, because=_named(joint), rule=_FORMULAS)
+    alone = Rewrite(after, provided, because=_named(joint), rule=own)
     yield _chain([alone, *rest], cost + 0.05)
 
 
@@ -178,6 +180,8 @@ def _name(term: Term, total: Total, is_conditional: bool) -> str:
     if isinstance(subject, ex.Tuple) and set(subject.items) <= joint.symbols.keys():
         return "the marginal law" if total.free else "independence"
     subject = joint.known.lowered(subject)
+    if isinstance(term, Probability) and any(side.is_random for side in term.event.children[1:]):
+        return "adding the cases" if total.free else "independence"
     if subject in joint.symbols or isinstance(subject, Proposition):
         return "the marginal law" if total.free else "the law's formula"
     return "convolution" if isinstance(subject, ex.Add) and total.free else _CHANGE

@@ -23,7 +23,7 @@ def solutions(joint: JointDensity, equations: dict[Any, Expr]) -> list[Solution]
             for solved, more in _solved(joint, values, *equation)
         ]
     return [
-        (values, stretch.xreplace({x: values[each] for each, x in joint.symbols.items()}))
+        ({x: _tidied(value) for x, value in values.items()}, stretch.xreplace({x: values[each] for each, x in joint.symbols.items()}))
         for values, stretch in found
     ]
 
@@ -37,16 +37,16 @@ def _solved(joint: JointDensity, values: Values, left: Expr, right: Expr) -> Ite
     x, roots = min(options, key=lambda each: sympy.denom(each[1][0]).has(*level.free_symbols))
     for root in roots:
         slope = sympy.S.One if x.is_integer else side.diff(x).xreplace({x: root})
-        solved = {each: _tidied(value.xreplace({x: root})) for each, value in values.items()}
+        solved = {each: value.xreplace({x: root}) for each, value in values.items()}
         if sympy.Tuple(*solved.values()).has(sympy.zoo, sympy.nan):
             raise Undecided("An earlier equation has no solution at this value.")
         yield solved, 1 / sympy.Abs(sympy.powsimp(sympy.cancel(slope)))
 
 
 def _tidied(value: sympy.Expr) -> sympy.Expr:
-    """u - u v is u (1 - v)."""
-    has_factor = value.is_Add and not sympy.gcd_terms(value).as_coeff_Mul()[1].is_Add
-    return upright(sympy.gcd_terms(value) if has_factor else value)
+    """u - u v is u (1 - v), and u - (u + v)/2 is (u - v)/2."""
+    is_plain = value.is_Add and value.is_polynomial()
+    return upright(sympy.factor_terms(sympy.expand(value)) if is_plain else value)
 
 
 def _roots(

@@ -31,6 +31,11 @@ from exactprob.model.terms import DensityAt, Moment, Probability, Term
 _FOLDING = ("min", "max", "abs")
 
 
+def _is_in_exponentials(value: sympy.Expr) -> bool:
+    """Such a cdf is easier to differentiate term by term."""
+    return len(value.atoms(sympy.exp)) > 1 and all(p.exp.is_number for p in value.atoms(sympy.Pow))
+
+
 def _differentiated(term: DensityAt, known: Knowledge) -> Iterator[Rewrite]:
     at = term.at
     others = known.lowered(replace(term, at=ex.ZERO)).parameters
@@ -40,11 +45,12 @@ def _differentiated(term: DensityAt, known: Knowledge) -> Iterator[Rewrite]:
     cdf = probability_of(term, ev.Compare("<=", term.variable, at))
     if (value := known.parameters.sharpen(known.inferred(cdf))).has(sympy.Piecewise, sympy.floor):
         return
+    value = gathered(sympy.expand(value)) if _is_in_exponentials(value) else value
     slope = value.diff(value_of(at, known))
-    slope = min(
-        gathered(slope), gathered(sympy.factor_terms(sympy.expand_mul(slope))), key=sympy.count_ops
-    )
-    first = Rewrite(ex.Derivative(at, spelt(value, known)), uses=(cdf,))
+    forms = slope, sympy.factor_terms(sympy.expand_mul(slope))
+    slope = min(map(gathered, forms), key=sympy.count_ops)
+    cost = 0.9 if known.definition(term.variable) else 1
+    first = Rewrite(ex.Derivative(at, spelt(value, known)), uses=(cdf,), cost=cost)
     yield first.followed_by(Rewrite(spelt(slope, known), rule=ARITHMETIC))
 
 
@@ -63,10 +69,30 @@ def by_the_cdf(term: DensityAt | Probability, known: Knowledge) -> Iterator[Rewr
     """A mass is a jump of the cdf."""
     if isinstance(term, DensityAt):
         yield from _differentiated(term, known)
-    elif (span := span_of(term.event)) and span.low is not None and span.low == span.high:
-        ends = (span.low, folded(plus(span.low, ex.Number(-1))))
-        upper, lower = (probability_of(term, ev.Compare("<=", span.variable, e)) for e in ends)
-        yield Rewrite(minus(upper, lower), rule="the jump of the cdf")
+    else:
+        yield from _jump(term, known)
+
+
+def _jump(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
+    """For the least of some counts, the tail is the easier of the two."""
+    span = span_of(term.event)
+    if span is None or span.low is None or span.low != span.high:
+        return
+    if any(mixing.is_continuous(ex.Variable(name), known) for name in known.names(span.variable)):
+        return
+    is_least = getattr(known.lowered(span.variable), "function", "") == "min"
+    ends = (span.low, folded(plus(span.low, ex.Number(-1))))[:: -1 if is_least else 1]
+    events = (ev.Compare(">" if is_least else "<=", span.variable, end) for end in ends)
+    upper, lower = (probability_of(term, event) for event in events)
+    yield Rewrite(minus(upper, lower), rule=of_an_extreme.name, cost=1.5)
+
+
+@rule("the jump of the cdf", on=Probability, basis="cross-checked")
+def of_an_extreme(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
+    span = span_of(term.event)
+    is_extreme = span and getattr(known.lowered(span.variable), "function", "") in ("min", "max")
+    if is_extreme and (term.parameters or not any(map(known.assumptions.values, known.names(term)))):
+        yield from _jump(term, known)
 
 
 @moment_rule("independence", "E", basis="cited")
@@ -139,4 +165,4 @@ def _exp(power: Expr) -> Expr:
     return ex.Apply("exp", (power,))
 
 
-RULES = (from_the_cdf, by_the_cdf, mgf_of_a_sum, mgf_of_trials)
+RULES = (from_the_cdf, of_an_extreme, by_the_cdf, mgf_of_a_sum, mgf_of_trials)
