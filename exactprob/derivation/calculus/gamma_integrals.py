@@ -21,6 +21,7 @@ def _constant(operation: Operation, kernel: sympy.Expr) -> Factors | None:
     constant, varying = Factors.of(operation.node.body).split(operation.node.index)
     ratio = plain(operation.known.parameters.sharpen(varying.value / kernel))
     rest = calculus.simplify(ratio, [*operation.where, *range_of(operation.node)])
+    rest = rest.replace(sympy.exp, lambda exponent: sympy.exp(sympy.cancel(exponent)))
     return None if rest.has(operation.parts[1]) else constant * operation.factors(rest)
 
 

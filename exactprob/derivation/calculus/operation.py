@@ -100,8 +100,7 @@ class Operation:
             return bool(value.is_positive)
         if calculus.is_zero(abs(value) - value, self.where):
             return True
-        above, below = sympy.fraction(sympy.together(value))
-        return self.known.parameters.implies(above * below > 0) if self.is_thorough else False
+        return self.known.parameters.readily_implies(value > 0)
 
 
 def line(name: str, after: Expr, *reason: Expr, remark: str = "") -> Rewrite:

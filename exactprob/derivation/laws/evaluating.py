@@ -198,7 +198,7 @@ def _antiderivative(operation: Operation) -> Lines:
         except Undecided:
             deadline.check()
             return _of_an_exponential(operation)
-        curve = _multiplied_through(curve, x)
+        curve = _with_plain_signs(_multiplied_through(curve, x), operation)
     if curve.has(sympy.Piecewise, sympy.lowergamma, sympy.uppergamma):
         return []
     node = operation.node
@@ -255,6 +255,17 @@ def _multiplied_through(curve: sympy.Expr, x: sympy.Symbol) -> sympy.Expr:
         slopes[special] = slopes.get(special, 0) + term / special
     gathered = sympy.Add(*[slope * special for special, slope in slopes.items()])
     return gathered if sympy.count_ops(gathered) <= sympy.count_ops(curve) + 4 else curve
+
+
+def _with_plain_signs(curve: sympy.Expr, operation: Operation) -> sympy.Expr:
+    """exp(x (t - r)) / (t - r) is written -exp(-x (r - t)) / (r - t), where t < r."""
+    x = operation.parts[1]
+    slopes = {part.args[0].diff(x) for part in curve.atoms(sympy.exp)}
+    for slope in sorted((each for each in slopes if each.is_Add), key=str):
+        if not slope.has(x) and operation.are_positive(-slope):
+            rate = sympy.Dummy()
+            curve = curve.xreplace({slope: -rate}).xreplace({rate: -slope})
+    return curve
 
 
 def _series(body: sympy.Expr, k: sympy.Symbol) -> str:

@@ -31,6 +31,8 @@ from exactprob.model.sequences import Element
 from exactprob.model.substitution import substitute
 from exactprob.model.terms import DensityAt, Moment, Probability, Term, conditions
 
+_FEW = 3
+"""So few cases are written out, and not put under a summation sign."""
 _CHOSEN = 4
 """The cost of conditioning on something that neither the question nor the facts suggest."""
 
@@ -110,10 +112,13 @@ def total_variance(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
 def over_values(term: Term, known: Knowledge) -> Iterator[Rewrite]:
     """P(A) is the sum of P(A | Y = y) P(Y = y), or the integral of P(A | Y = y) f(y)."""
     for on, cost in _choices(term, known) if getattr(term, "kind", "E") == "E" else ():
-        is_wide = isinstance(on[0], ex.Variable) and known.cells(on, known.inside(term)) is None
-        if is_wide and not on[1:] and not term.given:
+        if isinstance(y := on[0], ex.Variable) and not on[1:] and not term.given:
+            cells = known.cells(on, known.inside(term))
+            is_regular = y.name in term.mentions and law_of(y, term, known) is not None
+            if cells is not None and not (is_regular and len(cells) > _FEW):
+                continue
             with suppress(*GIVING_UP):
-                yield replace(_Mixture(term, on[0], known).lines(), cost=cost + 2)
+                yield replace(_Mixture(term, y, known).lines(), cost=cost + 2)
 
 
 class _Mixture:
@@ -148,7 +153,7 @@ class _Mixture:
         within = [y > low, y < high] if self.is_smooth else [y >= low, y <= high]
         pieces = self._pieces(y, mass, self._value(inner, y, *within))
         after = total(self._over(*p.limits[0][1:], self._spelt(inner, *p.body)) for p in pieces)
-        return first.followed_by(Rewrite(after, rule="the laws' formulas"))
+        return first.followed_by(Rewrite(after, rule="putting in the formulas"))
 
     def _value(self, term: Term, y: sympy.Symbol, *within: Any) -> sympy.Expr:
         engine = self.known.engine

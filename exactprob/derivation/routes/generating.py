@@ -1,6 +1,7 @@
 """Moments from the derivatives at 0 of the moment generating function."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import sympy
 
@@ -20,7 +21,7 @@ from exactprob.errors import Undecided
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, outermost, walk
 from exactprob.model.substitution import substitute
-from exactprob.model.symbolic import to_sympy
+from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Moment
 
 _HIGHEST = 4
@@ -42,6 +43,9 @@ def differentiated(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     tilt = exponential(times(t, x))
     start = moments.of(term, "E", tilt)
     first, near = _generating(start, x, t, known)
+    limits = (each for each in sympy.And.make_args(near) if each.free_symbols)
+    assuming = tuple(_bounded(each, to_sympy(t), known) for each in limits)
+    first = replace(first, because=(*first.because, *map(from_sympy, assuming)))
     equations, curve = [(start, first)], first.result
     for k in range(1, order + 1):
         slope = ex.Derivative(t, curve)
@@ -54,7 +58,7 @@ def differentiated(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     after = after or ex.Limit(ex.Dummy(t.name), ex.ZERO, substitute(curve, {t: ex.Dummy(t.name)}))
     name = f"letting {t.name} tend to 0" if isinstance(after, ex.Limit) else f"putting {t.name} = 0"
     new = tuple(each for each in equations if known.key(each[0]) not in known.earlier)
-    yield Rewrite(after, rule=name, equations=new, assuming=sympy.And.make_args(near))
+    yield Rewrite(after, rule=name, equations=new, assuming=assuming)
 
 
 def _letter(term: Moment, known: Knowledge) -> ex.Parameter:
@@ -85,6 +89,16 @@ def _generating(
     return Rewrite(last.after, rule="the moment generating function"), near
 
 
+def _bounded(condition: Condition, t: sympy.Symbol, known: Knowledge) -> Condition:
+    """r > t and (bt - 1) / b < 0 are t < r and t < 1/b."""
+    if isinstance(condition, sympy.Lt | sympy.Gt):
+        gap = sympy.expand(condition.lts - condition.gts)
+        slope = gap.diff(t)
+        if not slope.has(t) and known.parameters.implies(slope > 0):
+            return sympy.Lt(t, sympy.factor(t - gap / slope))
+    return condition
+
+
 def _stops_at_zero(near: Condition, t: sympy.Symbol) -> bool:
     ends = (test for test in near.atoms(sympy.Rel) if not isinstance(test, sympy.Ne | sympy.Eq))
     return any((test.lhs - test.rhs).xreplace({t: sympy.S.Zero}) == 0 for test in ends)
@@ -92,10 +106,11 @@ def _stops_at_zero(near: Condition, t: sympy.Symbol) -> bool:
 
 def _shortest(value: sympy.Expr, known: Knowledge) -> Expr:
     """As a sum or as one fraction, with each exponential left as it is."""
-    hidden = {part: sympy.Dummy() for part in sorted(value.atoms(sympy.exp), key=str)}
+    curved = [part for part in value.atoms(sympy.exp) if not part.args[0].as_coeff_Mul()[1].is_Atom]
+    hidden = {part: sympy.Dummy() for part in sorted(curved, key=str)}
     terms = sympy.Add(*map(sympy.powsimp, sympy.Add.make_args(value.xreplace(hidden))))
     above, below = sympy.fraction(sympy.together(terms))
-    opened = sympy.expand(above) if above.is_polynomial() else above
+    opened = sympy.expand(above) if all(p.exp.is_Integer for p in above.atoms(sympy.Pow)) else above
     forms = [sympy.powsimp(sympy.factor_terms(top) / below) for top in (above, opened)]
     forms += [terms] * (below == 1)
     best = min(forms, key=sympy.count_ops).xreplace({v: k for k, v in hidden.items()})

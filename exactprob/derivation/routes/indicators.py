@@ -6,6 +6,7 @@ from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws.finding import law_of
 from exactprob.derivation.laws.formulas import folded, letters
 from exactprob.derivation.rule import Rewrite, rule
+from exactprob.derivation.steps import ARITHMETIC
 from exactprob.derivation.writing import minus, plus, squared, times
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -40,17 +41,22 @@ def of_a_named_count(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     i, j, *_ = (ex.Dummy(name) for name in "ijklm" if name not in found.law.parameters)
     first, second = ex.Subscripted(base, i), ex.Subscripted(base, j)
     whole = ev.Compare("=", x, ex.Sum(i, ex.ONE, size, first))
-    remark = f"one for each {'draw' if is_urn else 'trial'}"
+    remark = f"with {base.name}_{i.name} the indicator of a success at {'draw' if is_urn else 'trial'} {i.name}"
     if term.kind == "Var" and is_urn:
         two = ex.Div(*[ex.Mul((given[letter], _less_one(given[letter]))) for letter in "KN"])
         both = ev.Compare("=", Moment("E", (ex.Mul((first, second)),)), two)
-        yield Rewrite(_with_pairs(size, one, two), rule=_PAIRS, because=(whole, both))
+        yield Rewrite(
+            _with_pairs(size, one, two),
+            rule="variance of a sum",
+            because=(whole, both),
+            remark=remark,
+        )
         return
     each = one if term.kind == "E" else times(one, minus(ex.ONE, one))
     because = whole, ev.Compare("=", Moment(term.kind, (first,)), each)
-    name = "" if term.kind == "E" else "the variances of independent indicators add"
+    name = "linearity of expectation" if term.kind == "E" else "variance of an independent sum"
     added = Rewrite(ex.Sum(i, ex.ONE, size, each), rule=name, because=because, remark=remark)
-    yield added.followed_by(Rewrite(times(size, each), rule="equal terms"))
+    yield added.followed_by(Rewrite(times(size, each), rule=ARITHMETIC))
 
 
 @rule(_PAIRS, on=Moment, basis="cited", by="indicators")

@@ -29,6 +29,8 @@ from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import DensityAt, Moment, Probability, Quantile, Term
 
 _NAME = "symmetry"
+_ALIKE = "the variables are exchangeable"
+_NO_TIES, _ONE_OF = "ties have probability 0", "exactly one of them happens"
 _MOST_SWAPPED = 5
 _MOST_LISTED = 3
 _HALF = ex.divide(ex.ONE, ex.Number(2))
@@ -94,21 +96,24 @@ def equally_likely(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     if any(known.inferred(overlap) != 0 for overlap in overlaps):
         return
     size, each = ex.Number(len(events)), [probability_of(term, event) for event in events]
-    first = Rewrite(ex.Div(total(each), size), remark="these are equally likely")
+    first = Rewrite(ex.Div(total(each), size), remark=_ALIKE)
     if known.inferred(term) * len(events) == 1:
         share = ex.divide(ex.ONE, size)
+        is_order = all(
+            getattr(part, "relation", "=")[0] in "<>" for part in ev.conjuncts(events[0])
+        )
         if len(events) > _MOST_LISTED:
-            remark = f"its {len(events)} rearrangements are equally likely, and exactly one happens"
+            remark = f"exactly one of {len(events)} equally likely arrangements happens"
             yield Rewrite(share, remark=remark)
         else:
-            yield first.followed_by(Rewrite(share, rule="exactly one of them happens"))
+            yield first.followed_by(Rewrite(share, rule=_NO_TIES if is_order else _ONE_OF))
     elif isinstance(event := events[0], ev.Compare) and event.relation in ("<", ">"):
         tie = probability_of(term, replace(event, relation="="))
         if len(events) == 2 and _form(
             replace(event, relation=ev.MIRRORED[event.relation])
         ) == _form(events[1]):
             rest = ex.Div(minus(ex.ONE, tie), size)
-            yield first.followed_by(Rewrite(rest, rule="one of them happens, or else a tie"))
+            yield first.followed_by(Rewrite(rest, rule="the only other case is a tie"))
 
 
 @rule(_NAME, on=Moment, basis="cross-checked", by="symmetry")
@@ -125,9 +130,9 @@ def equal_shares(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     for value in [formula(whole, False)] if whole.is_number else values:
         means = ex.Div(total(of(term, "E", part) for part in parts), size)
         joined = ex.Div(of(term, "E", total(parts)), size)
-        last = Rewrite(ex.divide(value, size), rule="their total is known")
+        last = Rewrite(ex.divide(value, size), rule="the total is known")
         then = Rewrite(joined, rule="linearity of expectation", then=last)
-        yield Rewrite(means, remark="these means are equal", then=then)
+        yield Rewrite(means, remark=_ALIKE, then=then)
 
 
 def _centre(x: Expr, term: Term, known: Knowledge) -> sympy.Expr:
@@ -174,13 +179,13 @@ def at_the_centre(term: Moment | Quantile, known: Knowledge) -> Iterator[Rewrite
         level = sympy.expand(curve + curve.xreplace({u: 2 * centre - u})) / 2
         if not level.has(u):
             rewrite = _about(formula(sympy.factor(level), known.uses_decimals), centre)
-            odd = ", and this function is odd about it" * (level == 0 and subject != x)
+            odd = " and the function is odd" * (level == 0 and subject != x)
             yield replace(rewrite, remark=rewrite.remark + odd)
 
 
 def _about(after: Expr, centre: sympy.Expr) -> Rewrite:
-    where = str(centre) if centre.is_Rational else "its centre"
-    return Rewrite(after, remark=f"the law is symmetric about {where}")
+    where = str(centre) if centre.is_Rational or centre.is_Symbol else "its centre"
+    return Rewrite(after, remark=f"the distribution is symmetric about {where}")
 
 
 @rule(_NAME, on=Probability, basis="cross-checked", by="symmetry")
