@@ -52,6 +52,7 @@ class Approach:
     def refusal(self, others: Sequence[str]) -> Misuse:
         """For a question that it does not fit, where `others` are the routes that do."""
         asked = "conditioning on that" if self.on else self.name
-        usable = " or ".join(f"`by {name}`" for name in others)
+        usable = ", ".join(f"`by {name}`" for name in others)
+        usable = " or ".join(usable.rsplit(", ", 1))
         advice = f"Use {usable}, or leave" if others else "No other route applies. Leave"
         return Misuse(f"This cannot be worked by {asked}.", f"{advice} out `by`.")

@@ -1,6 +1,8 @@
 """A product as the factors above and below its line, each as it was written."""
 
 import itertools
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import sympy
@@ -63,7 +65,7 @@ class Factors:
     def node(self) -> Expr:
         """With its sign first, and then its plain numbers and letters."""
         above, below = (
-            times(*sorted([f for f in side if f != _MINUS], key=_place))
+            times(*sorted(_as_powers(f for f in side if f != _MINUS), key=_place))
             for side in (self.above, self.below)
         )
         size = above if below == ex.ONE else ex.divide(above, below)
@@ -90,6 +92,10 @@ class Factors:
     def before(self, rest: Expr) -> Expr:
         """In front of a sum, an integral or its value."""
         return self.node if rest == ex.ONE else scaled(self.node, rest)
+
+
+def _as_powers(factors: Iterable[Expr]) -> list[Expr]:
+    return [power(factor, ex.Number(count)) for factor, count in Counter(factors).items()]
 
 
 def _place(factor: Expr) -> int:

@@ -148,7 +148,9 @@ def _counted(series: Series, has_divisor: bool) -> Lines:
     value = plus(value, *[ex.negate(series.operation.written(term)) for term in first])
     is_reciprocal = isinstance(value, ex.Div)
     after = tidy.constant.into(value) if is_reciprocal else tidy.constant.before(value)
-    return [*_tidied(series, tidy, shift), line(name, after)]
+    is_one = isinstance(value, ex.Pow) and sympy.expand(to_sympy(value.base)) == 1
+    last = [line(ARITHMETIC, tidy.constant.node)] * (is_one and bool(after.parameters))
+    return [*_tidied(series, tidy, shift), line(name, after), *last]
 
 
 def _recognised(series: Series) -> tuple[str, Series, Expr] | None:

@@ -5,31 +5,25 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-import sympy
-
 from exactprob.algebra.polynomials import tidy
 from exactprob.derivation.knowledge import Knowledge
-from exactprob.derivation.laws import regions, spans
 from exactprob.derivation.laws.finding import instance, law_of
-from exactprob.derivation.laws.formulas import formula_of, letters
-from exactprob.derivation.laws.joint import letter_for
-from exactprob.derivation.laws.mixing import is_continuous
+from exactprob.derivation.laws.formulas import letters
+from exactprob.derivation.routes.mixtures import Mixture
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules.conditioning import subject_of, under
-from exactprob.derivation.rules.moments import of, probability_of
+from exactprob.derivation.rules.moments import known_value, of, probability_of
 from exactprob.derivation.search import GIVING_UP
 from exactprob.derivation.sets import EMPTY
 from exactprob.derivation.steps import SOLVING
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import formula, minus, plus, squared, times, total
-from exactprob.errors import Undecided
 from exactprob.inference.parameters import plain
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, Proposition, walk
+from exactprob.model.node import Node, Proposition, walk
 from exactprob.model.sequences import Element
-from exactprob.model.substitution import substitute
-from exactprob.model.terms import DensityAt, Moment, Probability, Term, conditions
+from exactprob.model.terms import Moment, Probability, Term, conditions
 
 _FEW = 3
 """So few cases are written out, and not put under a summation sign."""
@@ -88,7 +82,23 @@ def over_cases(term: Term, known: Knowledge) -> Iterator[Rewrite]:
             if 2 <= len(cases := _cases(on, term, known)) <= MOST_CASES:
                 weights = tuple(probability_of(term, case) for case in cases)
                 after = total(times(under(term, known, w.event), w) for w in weights)
-                yield Rewrite(after, rule=_name(term), provided=weights, cost=cost + 0.2)
+                first = Rewrite(after, rule=_name(term), provided=weights, cost=cost + 0.2)
+                apart = [_without_condition(under(term, known, c), known) for c in cases]
+                if term.given or None in apart:
+                    yield first
+                else:
+                    products = map(times, filter(None, apart), weights)
+                    then = Rewrite(total(products), rule="independence")
+                    yield replace(first, then=then, basis="cited")
+
+
+def _without_condition(term: Term, known: Knowledge) -> Term | None:
+    """P(X + Y = 7 | X = 1) is P(Y = 6), if the two are independent."""
+    for rewrite in known_value(term, known):
+        if isinstance(put := rewrite.result, Term):
+            free = replace(put, given=())
+            return free if known.independent(subject_of(put), put.given, free) else None
+    return None
 
 
 @rule("total variance", on=Moment, basis="cross-checked", by="conditioning")
@@ -108,85 +118,17 @@ def total_variance(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
             yield Rewrite(plus(of(term, "E", inner), between), cost=cost + 1)
 
 
-@rule("total probability", on=Probability | Moment, basis="cross-checked", by="conditioning")
+@rule("total probability", on=Probability | Moment, basis="cited", by="conditioning")
 def over_values(term: Term, known: Knowledge) -> Iterator[Rewrite]:
     """P(A) is the sum of P(A | Y = y) P(Y = y), or the integral of P(A | Y = y) f(y)."""
     for on, cost in _choices(term, known) if getattr(term, "kind", "E") == "E" else ():
         if isinstance(y := on[0], ex.Variable) and not on[1:] and not term.given:
             cells = known.cells(on, known.inside(term))
-            is_regular = y.name in term.mentions and law_of(y, term, known) is not None
+            is_regular = y.name not in known.names(term) and law_of(y, term, known) is not None
             if cells is not None and not (is_regular and len(cells) > _FEW):
                 continue
             with suppress(*GIVING_UP):
-                yield replace(_Mixture(term, y, known).lines(), cost=cost + 2)
-
-
-class _Mixture:
-    """A term as the average, over the values y of a variable, of its value given y."""
-
-    def __init__(self, term: Term, variable: ex.Variable, known: Knowledge) -> None:
-        self.term, self.variable, self.known = term, variable, known
-        self.index = letter_for(variable.name, known, term.parameters)
-        self.letter = ex.Parameter(self.index.name)
-        self.is_smooth = is_continuous(variable, known)
-        self.found = law_of(variable, term, known)
-        self.inner = replace(term, given=(ev.Compare("=", variable, self.letter),))
-
-    def lines(self) -> Rewrite:
-        term, variable, known = self.term, self.variable, self.known
-        weight: Term = probability_of(term, self.inner.condition)
-        weight = DensityAt(variable, self.letter, among=term.among) if self.is_smooth else weight
-        y = sympy.Symbol(self.index.name, **{"real" if self.is_smooth else "integer": True})
-        mass = self._value(weight, y)
-        support = self._pieces(y, mass, sympy.S.One)
-        low, high = support[0].limits[0][1], support[-1].limits[0][2]
-        first = Rewrite(self._over(low, high, times(self.inner, weight)), rule=_name(term))
-        inner = self.inner
-        if variable.name in term.mentions:
-            inner = replace(substitute(term, {variable: self.letter}), given=self.inner.given)
-            is_apart = known.independent(subject_of(inner), [variable], term)
-            inner = replace(inner, given=()) if is_apart else inner
-            name = "independence" if is_apart else "putting in the known value"
-            first = first.followed_by(
-                Rewrite(self._over(low, high, times(inner, weight)), rule=name)
-            )
-        within = [y > low, y < high] if self.is_smooth else [y >= low, y <= high]
-        pieces = self._pieces(y, mass, self._value(inner, y, *within))
-        after = total(self._over(*p.limits[0][1:], self._spelt(inner, *p.body)) for p in pieces)
-        return first.followed_by(Rewrite(after, rule="putting in the formulas"))
-
-    def _value(self, term: Term, y: sympy.Symbol, *within: Any) -> sympy.Expr:
-        engine = self.known.engine
-        whole = [sympy.Contains(plain(y), sympy.S.Integers)] * (not self.is_smooth)
-        there = engine.restricted(engine.premises, *map(plain, map(sympy.S, within)), *whole)
-        value = there.answer(term, self.known.among).value.xreplace({plain(y): y})
-        return self.known.parameters.sharpen(value)
-
-    def _pieces(self, y: sympy.Symbol, mass: sympy.Expr, value: sympy.Expr) -> list[regions.Region]:
-        def body(at: Any) -> object:
-            if (weight := regions.smooth(mass, at, [y])) == 0:
-                return 0
-            return ((own := regions.smooth(value, at, [y])) != 0 and (own, weight)) or 0
-
-        if not (pieces := spans.steady_pieces([y], [mass, value], body, self.known)):
-            raise Undecided("This variable has no values to sum over.")
-        return pieces
-
-    def _spelt(self, inner: Any, value: sympy.Expr, weight: sympy.Expr) -> Expr:
-        """Each in its family's own formula, where it has one."""
-        own, mass = (formula(plain(part), self.known.uses_decimals) for part in (value, weight))
-        match inner:
-            case Probability(event=ev.Compare("=", ex.Variable() as x, at)) if not at.is_random:
-                found = law_of(x, inner, self.known)
-                own = (found and value != 1 and formula_of(found.law, "at", at)) or own
-        if self.found and self.found.law.family != "Uniform":
-            mass = formula_of(self.found.law, "at", self.letter) or mass
-        return times(*[part for part in (own, mass) if part != ex.ONE])
-
-    def _over(self, low: sympy.Expr, high: sympy.Expr, body: Expr) -> Expr:
-        a, b = (formula(plain(sympy.expand(end)), self.known.uses_decimals) for end in (low, high))
-        kind = ex.Integral if self.is_smooth else ex.Sum
-        return kind(self.index, a, b, substitute(body, {self.letter: self.index}))
+                yield replace(Mixture(term, y, known).lines(_name(term)), cost=cost + 2)
 
 
 @rule(SOLVING, on=Moment, basis="cited", by="conditioning")

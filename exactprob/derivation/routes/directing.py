@@ -22,6 +22,7 @@ _PASSING = frozenset({
     "writing out the sum", "variance from the moments", "covariance from the moments",
     "covariance with itself", "definition of standard deviation", "definition of correlation",
     "linearity of expectation", "multiplying out", "variance of a linear function",
+    "variance of a sum", "variance of an independent sum", "bilinearity of covariance",
     "the mean of an indicator", "change of population",
 })  # fmt: skip
 _FIRST_STEPS = (FIRST_STEP, "conditioning on the next trial")

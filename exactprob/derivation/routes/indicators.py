@@ -41,7 +41,8 @@ def of_a_named_count(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     i, j, *_ = (ex.Dummy(name) for name in "ijklm" if name not in found.law.parameters)
     first, second = ex.Subscripted(base, i), ex.Subscripted(base, j)
     whole = ev.Compare("=", x, ex.Sum(i, ex.ONE, size, first))
-    remark = f"with {base.name}_{i.name} the indicator of a success at {'draw' if is_urn else 'trial'} {i.name}"
+    place = f"{'draw' if is_urn else 'trial'} {i.name}"
+    remark = f"with {base.name}_{i.name} the indicator of a success at {place}"
     if term.kind == "Var" and is_urn:
         two = ex.Div(*[ex.Mul((given[letter], _less_one(given[letter]))) for letter in "KN"])
         both = ev.Compare("=", Moment("E", (ex.Mul((first, second)),)), two)

@@ -87,7 +87,7 @@ def _images(term: Term, known: Knowledge) -> list[Any]:
     return list(found.values()) if found.keys() - {_form(subject)} else []
 
 
-@rule(_NAME, on=Probability, basis="cross-checked", by="symmetry")
+@rule(_NAME, on=Probability, basis="cited", by="symmetry")
 def equally_likely(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """Of k equally likely events of which exactly one happens, each has probability 1/k."""
     if term.given_variables or not (events := _images(term, known)):
@@ -116,7 +116,7 @@ def equally_likely(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
             yield first.followed_by(Rewrite(rest, rule="the only other case is a tie"))
 
 
-@rule(_NAME, on=Moment, basis="cross-checked", by="symmetry")
+@rule(_NAME, on=Moment, basis="cited", by="symmetry")
 def equal_shares(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """Of k variables with one mean and a known total, each has 1/k of that as its mean."""
     if term.kind != "E" or not (parts := _images(term, known)) or len(parts) > _MOST_SWAPPED:
@@ -133,6 +133,25 @@ def equal_shares(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         last = Rewrite(ex.divide(value, size), rule="the total is known")
         then = Rewrite(joined, rule="linearity of expectation", then=last)
         yield Rewrite(means, remark=_ALIKE, then=then)
+
+
+@rule(_NAME, on=Moment, basis="cited", by="symmetry")
+def share_of_the_total(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """The n shares X_i / (X_1 + ... + X_n) have one mean, and add up to 1."""
+    if term.kind != "E" or not any(outermost(known.lowered(term), Summary)):
+        return
+    from exactprob.derivation.sequences.reading import read
+    from exactprob.inference.sequences.statistics.canonical import Statistic, at, is_local
+
+    reading = read(term, known)
+    match reading and reading.is_exchangeable and not reading.inner and reading.form:
+        case ex.Div(part, Statistic(method="sum") as whole) if is_local(whole):
+            size = part.size if isinstance(part, Statistic) else ex.ONE
+            one = at(part, ex.ONE) if isinstance(part, Statistic) else part
+            share = ex.divide(size, whole.size)
+            is_alike = isinstance(one, Element) and isinstance(at(whole, ex.ONE), Element)
+            if is_alike and not share.mentions and known.inferred(term) == to_sympy(share):
+                yield Rewrite(share, remark="the shares of the total are alike and add up to 1")
 
 
 def _centre(x: Expr, term: Term, known: Knowledge) -> sympy.Expr:
@@ -162,7 +181,7 @@ def _centre(x: Expr, term: Term, known: Knowledge) -> sympy.Expr:
     return centre
 
 
-@rule(_NAME, on=Moment | Quantile, basis="cross-checked", by="symmetry")
+@rule(_NAME, on=Moment | Quantile, basis="cited", by="symmetry")
 def at_the_centre(term: Moment | Quantile, known: Knowledge) -> Iterator[Rewrite]:
     """The mean and the median are at the centre, and what is odd about it has mean 0."""
     if isinstance(term, Quantile):
@@ -188,7 +207,7 @@ def _about(after: Expr, centre: sympy.Expr) -> Rewrite:
     return Rewrite(after, remark=f"the distribution is symmetric about {where}")
 
 
-@rule(_NAME, on=Probability, basis="cross-checked", by="symmetry")
+@rule(_NAME, on=Probability, basis="cited", by="symmetry")
 def tails(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """The two tails that are equally far from the centre are equally likely."""
     if (span := span_of(term.event)) is None or span.low == span.high:
@@ -228,4 +247,4 @@ def tails(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
         yield _about(probability_of(term, image.event), centre)
 
 
-RULES = (equally_likely, equal_shares, at_the_centre, tails)
+RULES = (equally_likely, equal_shares, share_of_the_total, at_the_centre, tails)
