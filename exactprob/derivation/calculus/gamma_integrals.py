@@ -88,6 +88,26 @@ def beta(operation: Operation, law: Beta) -> Lines:
     return _collecting(operation, c, kernel.node) + _ending(operation, "a beta integral", c, total)
 
 
+def rescaled(operation: Operation) -> Lines:
+    """x^a (z - x)^b from 0 to z is a beta integral in u = x/z."""
+    body, x, low, z = operation.parts
+    if low != 0 or z == 1 or z.is_infinite or not operation.are_positive(z):
+        return []
+    slope = sympy.cancel(log_slope(body, x) * x * (z - x)).as_poly(x)
+    if slope is None or slope.degree() > 1:
+        return []
+    a, b = sympy.cancel(slope.eval(0) / z), sympy.cancel(-slope.eval(z) / z)
+    if 0 in (a, b) or (a.is_Integer and b.is_Integer):
+        return []
+    if (constant := _constant(operation, x**a * (z - x) ** b)) is None:
+        return []
+    written, u = operation.written, operation.letter("uvwy")
+    kernel = times(power(written(u), written(a)), power(written(1 - u), written(b)))
+    constant *= Factors.of(power(written(z), written(a + b + 1)))
+    after = constant.before(operation.over(u, sympy.S.Zero, sympy.S.One, kernel))
+    return [line("substituting", after, written(u), written(x / z))]
+
+
 def _decay(operation: Operation, rate: sympy.Expr, x: sympy.Expr) -> Expr:
     if rate.is_Rational:
         return exponential(operation.written(-rate * x))

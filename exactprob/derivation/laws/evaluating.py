@@ -140,9 +140,9 @@ def _worked(operation: Operation) -> Lines:
         return [] if is_short else series.summed(operation)
     if not isinstance(operation.node, ex.Integral):
         return []
-    if not operation.is_thorough:
-        return normal_integrals.normal(operation) or _standard(operation)
-    methods = gamma_integrals.by_parts, normal_integrals.normal, _standard, _constant_out
+    methods = [normal_integrals.normal, gamma_integrals.rescaled, _standard]
+    if operation.is_thorough:
+        methods = [gamma_integrals.by_parts, *methods, _constant_out]
     return next(filter(None, (method(operation) for method in methods)), [])
 
 
@@ -172,6 +172,11 @@ def _ruled(operation: Operation) -> Lines:
     if isinstance(operation.node, ex.Between):
         return [line("putting in the limits", operation.at_limits())]
     if isinstance(operation.node, ex.Integral):
+        if not body.has(k) and (high - low).is_finite is not False:
+            length = operation.written(sympy.expand(high - low))
+            return [
+                line("the integrand is constant", Factors.of(operation.node.body).before(length))
+            ]
         if low.is_infinite and high.is_infinite and normal_integrals.normal(operation):
             return [line("a normal integral", operation.value())]
         ends = [

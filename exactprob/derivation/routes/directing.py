@@ -15,7 +15,7 @@ from exactprob.derivation.writing import unknowns
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, walk
 from exactprob.model.sequences import Element
-from exactprob.model.terms import Term
+from exactprob.model.terms import Moment, Term
 
 _PASSING = frozenset({
     "definition", "the same event", "the value of the inner term", EACH_VALUE,
@@ -78,7 +78,8 @@ def directed(question: Expr, rules: Iterable[Rule], known: Knowledge, by: Approa
             own = [rewrite for rewrite in each if rewrite.onward and passes(rewrite, depth)]
             direct = [rewrite for rewrite in each if takes(rewrite, by)]
             leads(ex.Tuple(tuple(term for r in direct for term in r.uses)), depth + 1)
-            others = [r for r in each if not (own or r in direct) and _prepares(r)]
+            is_enough = own or (direct and not isinstance(term, Moment))
+            others = [r for r in each if not (is_enough or r in direct) and _prepares(r)]
             others = [rewrite for rewrite in others if passes(rewrite, depth)]
             ranks = filter(None, [own, direct, others])
             ranked = [(r, r.cost + _DETOUR * at) for at, rank in enumerate(ranks) for r in rank]

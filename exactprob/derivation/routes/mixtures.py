@@ -38,7 +38,7 @@ class Mixture:
         self.seen = ev.Compare("=", variable, self.letter)
 
     def lines(self, name: str) -> Rewrite:
-        """The general formula, the value put in where the variable stands, and the laws' formulas."""
+        """The general formula, y put in for the variable, and then the laws' own formulas."""
         term, y = self.term, self.y
         weight: Term = probability_of(term, self.seen)
         if self.is_smooth:

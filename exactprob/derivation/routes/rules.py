@@ -6,9 +6,10 @@ from exactprob.derivation.routes import (
     events,
     generating,
     indicators,
+    reflection,
     symmetry,
 )
 
-_MODULES = (definition, events, conditioning, indicators, symmetry, generating)
+_MODULES = (definition, events, conditioning, indicators, symmetry, reflection, generating)
 
 RULES = tuple(each for module in _MODULES for each in module.RULES)

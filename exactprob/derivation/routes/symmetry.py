@@ -1,4 +1,4 @@
-"""Arguments by symmetry: variables that may be swapped, and a law that is its own mirror image."""
+"""Arguments by symmetry between variables that may be swapped."""
 
 import itertools
 from collections.abc import Iterator
@@ -11,29 +11,24 @@ from exactprob.algebra import calculus
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws.finding import law_of
 from exactprob.derivation.laws.joint import JointDensity
-from exactprob.derivation.laws.mixing import is_continuous
-from exactprob.derivation.laws.spans import Span, span_of, surely
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules.conditioning import subject_of
 from exactprob.derivation.rules.moments import of, probability_of
 from exactprob.derivation.vocabulary import observed
-from exactprob.derivation.writing import formula, minus, times, total
-from exactprob.errors import Undecided, Undefined
-from exactprob.inference.attempts import attempt
+from exactprob.derivation.writing import formula, minus, total
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, outermost
+from exactprob.model.node import Node, outermost
 from exactprob.model.sequences import Element, Summary
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import to_sympy
-from exactprob.model.terms import DensityAt, Moment, Probability, Quantile, Term
+from exactprob.model.terms import Moment, Probability, Term
 
 _NAME = "symmetry"
 _ALIKE = "the variables are exchangeable"
 _NO_TIES, _ONE_OF = "ties have probability 0", "exactly one of them happens"
 _MOST_SWAPPED = 5
 _MOST_LISTED = 3
-_HALF = ex.divide(ex.ONE, ex.Number(2))
 
 
 def _symbol(node: Node) -> sympy.Symbol | None:
@@ -154,97 +149,4 @@ def share_of_the_total(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
                 yield Rewrite(share, remark="the shares of the total are alike and add up to 1")
 
 
-def _centre(x: Expr, term: Term, known: Knowledge) -> sympy.Expr:
-    """The point about which its law is symmetric."""
-    if term.given_variables:
-        raise Undecided("Its law varies with what is given.")
-    centre = None
-    with attempt(Undefined):
-        centre = known.inferred(of(term, "E", x))
-    if centre is None or centre.is_infinite:
-        centre = known.inferred(Quantile(x, _HALF, given=term.given, among=term.among))
-    if known.values(x) is not None:
-        law = known.engine.joint(
-            (known.lowered(x),), ev.all_of(*map(known.lowered, known.assumed(term)))
-        )
-        masses = {to_sympy(ex.literal(value)): p for (value,), p in law.items()}
-        gaps = [p - masses.get(2 * centre - value, 0) for value, p in masses.items()]
-    else:
-        at = ex.Parameter("the value")
-        is_smooth = all(is_continuous(node, known) for node in known.nodes(known.names(x)))  # type: ignore[arg-type]
-        mass: Term = probability_of(term, ev.Compare("=", x, at))
-        mass = DensityAt(x, at, given=term.given, among=term.among) if is_smooth else mass
-        curve, u = known.inferred(mass), to_sympy(at)
-        gaps = [curve - curve.xreplace({u: 2 * centre - u})]
-    if not all(calculus.is_zero(gap, known.parameters.conditions) for gap in gaps):
-        raise Undecided("Its law is not symmetric.")
-    return centre
-
-
-@rule(_NAME, on=Moment | Quantile, basis="cited", by="symmetry")
-def at_the_centre(term: Moment | Quantile, known: Knowledge) -> Iterator[Rewrite]:
-    """The mean and the median are at the centre, and what is odd about it has mean 0."""
-    if isinstance(term, Quantile):
-        if term.level == _HALF and is_continuous(term.variable, known):
-            centre = _centre(term.variable, term, known)
-            yield _about(formula(centre, known.uses_decimals), centre)
-        return
-    subject = term.arguments[0]
-    if term.kind != "E" or len(subject.mentions) != 1 or any(outermost(subject, Term)):
-        return
-    (x,) = known.nodes(subject.mentions)
-    if isinstance(x, ex.Variable):
-        centre, curve, u = _centre(x, term, known), _form(subject), _form(x)
-        level = sympy.expand(curve + curve.xreplace({u: 2 * centre - u})) / 2
-        if not level.has(u):
-            rewrite = _about(formula(sympy.factor(level), known.uses_decimals), centre)
-            odd = " and the function is odd" * (level == 0 and subject != x)
-            yield replace(rewrite, remark=rewrite.remark + odd)
-
-
-def _about(after: Expr, centre: sympy.Expr) -> Rewrite:
-    where = str(centre) if centre.is_Rational or centre.is_Symbol else "its centre"
-    return Rewrite(after, remark=f"the distribution is symmetric about {where}")
-
-
-@rule(_NAME, on=Probability, basis="cited", by="symmetry")
-def tails(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
-    """The two tails that are equally far from the centre are equally likely."""
-    if (span := span_of(term.event)) is None or span.low == span.high:
-        return
-    x, offset = span.variable, None
-    if isinstance(x, ex.Apply) and x.function == "abs":
-        x, offset = x.arguments[0], span.low or span.high
-    centre, two = _centre(x, term, known), ex.Number(2)
-
-    def beyond(end: Expr, includes: bool) -> Probability:
-        return probability_of(term, Span(x, low=end, includes_low=includes).event)
-
-    low, high = (end and to_sympy(end) for end in (span.low, span.high))
-    if offset is not None:
-        if centre == 0 and None in (low, high) and surely(to_sympy(offset) > 0, known):
-            both = times(
-                two, beyond(offset, span.includes_low if span.low else not span.includes_high)
-            )
-            yield _about(both if span.low else minus(ex.ONE, both), centre)
-    elif span.low and span.high:
-        if (
-            sympy.expand(to_sympy(ex.add(span.low, span.high)) - 2 * centre) == 0
-            and span.includes_low == span.includes_high
-        ):
-            outside = times(two, beyond(span.high, not span.includes_high))
-            yield _about(minus(ex.ONE, outside), centre)
-    elif sympy.expand((high if low is None else low) - centre) == 0:
-        tie = probability_of(term, ev.Compare("=", x, span.low or span.high or ex.ZERO))
-        includes = span.includes_low if span.low else span.includes_high
-        half = ex.Div(ex.add(ex.ONE, tie if includes else ex.negate(tie)), two)
-        yield _about(_HALF if known.inferred(tie) == 0 else half, centre)
-    else:
-        end = formula(
-            sympy.expand(2 * centre - (high if low is None else low)), known.uses_decimals
-        )
-        image = Span(x, span.high and end, span.low and end, span.includes_high, span.includes_low)
-        yield _about(probability_of(term, image.event), centre)
-
-
-RULES = (equally_likely, equal_shares, share_of_the_total, at_the_centre, tails)
+RULES = (equally_likely, equal_shares, share_of_the_total)
