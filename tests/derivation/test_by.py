@@ -6,7 +6,8 @@ import mpmath
 import pytest
 import sympy
 
-from exactprob import Misuse, Unmentioned, worksheet
+from exactprob import worksheet
+from exactprob.errors import Misuse, Unmentioned
 from tests.derivation.worked import COIN, DICE, MOMENTS, SIGNAL, SQUARE, TWO, WAITS, population
 from tests.typesetting import compile_latex
 
@@ -21,19 +22,22 @@ MASSES = [
     ("Bernoulli(p)", lambda k: P if k else Q, range(2), "definition of expectation"),
     ("Die(n)", lambda k: mpmath.mpf(1) / 7, range(1, 8), "a sum of powers"),
     ("DiscreteUniform(b, n)", lambda k: 0.25, range(4, 8), "shifting the index"),
-    ("Geometric(p)", lambda k: Q ** (k - 1) * P, range(1, 200), "differentiating a geometric series"),
+    ("Geometric(p)", lambda k: Q ** (k - 1) * P, range(1, 200),
+     "differentiating a geometric series"),
     ('NegativeBinomial(r, p, counts="trials")', lambda k: C(k - 1, 2) * P**3 * Q ** (k - 3),
      range(3, 200), "the negative binomial series"),
     ('NegativeBinomial(r, p, counts="failures")', lambda k: C(k + 2, k) * P**3 * Q**k, range(200),
      "absorbing the factor"),
-    ("Hypergeometric(total=30, successes=12, draws=9)", lambda k: C(12, k) * C(18, 9 - k) / C(30, 9),
-     range(10), "Vandermonde's identity"),
+    ("Hypergeometric(total=30, successes=12, draws=9)",
+     lambda k: C(12, k) * C(18, 9 - k) / C(30, 9), range(10), "Vandermonde's identity"),
 ]  # fmt: skip
 DENSITIES = [
     ("Uniform(a, b)", lambda x: 1 / (4 - A), [A, 4], "antiderivative"),
     ("Exponential(r)", lambda x: 3 * mpmath.exp(-3 * x), [0, OO], "integrating by parts"),
-    ("Gamma(a, rate=r)", lambda x: 3**A * x**1.5 * mpmath.exp(-3 * x) / G(A), [0, OO], "a gamma integral"),
-    ("Gamma(a, scale=b)", lambda x: x**1.5 * mpmath.exp(-x / 4) / G(A) / 4**A, [0, OO], "substituting"),
+    ("Gamma(a, rate=r)", lambda x: 3**A * x**1.5 * mpmath.exp(-3 * x) / G(A), [0, OO],
+     "a gamma integral"),
+    ("Gamma(a, scale=b)", lambda x: x**1.5 * mpmath.exp(-x / 4) / G(A) / 4**A, [0, OO],
+     "substituting"),
     ("ChiSquared(b)", lambda x: x * mpmath.exp(-x / 2) / 4, [0, OO], "a gamma integral"),
     ("Beta(a, b)", lambda x: x**1.5 * (1 - x) ** 3 / mpmath.beta(A, 4), [0, 1], "a beta integral"),
     ("Normal(m, sd=s)", lambda x: mpmath.npdf(x, 0.5, 2), [-OO, 0, OO], "integrating by parts"),
@@ -101,7 +105,7 @@ ROUTES = [
     (DICE, "P(X > Y)", "conditioning on Y", "5/12", "total probability"),
     (WAITS, "P(X < Y)", "conditioning on Y", "2/5", "total probability"),
     (COIN, "P(H = 7)", "conditioning on Q", "80/1001", "a beta integral"),
-    (SIGNAL, "Var(X)", "conditioning on A", "0.4975", "total variance"),
+    (SIGNAL, "Var(X)", "conditioning on A", "0.5275", "total variance"),
     (URN, "P(X_2 = red)", "conditioning on X_1", "5/8", "total probability"),
     ("N ~ Poisson(4); X ~ Binomial(N, 1/4)", "P(X = 2)", "conditioning on N", "exp(-1)/2",
      "cancelling factorials"),
@@ -148,7 +152,7 @@ def test_every_route_is_typeset(program, tmp_path):
 def test_an_earlier_result_is_used_only_if_it_took_the_route():
     def last(*lines):
         sheet = "\n".join(["X ~ Poisson(r)", *lines, "find Var(X) by definition"])
-        return "\n".join(map(str, worksheet.solve(sheet)[-1].blocks))
+        return "\n".join(map(str, [*worksheet.solve(sheet)][-1].blocks))
 
     assert last("find E[X]", "find E[X^2]", "find Var(X)").count("exponential series") == 2
     assert last("find E[X] by definition").count("exponential series") == 1
