@@ -225,7 +225,7 @@ class _Attempt:
         last = Step(BY_CASES, question, value, (Change(question, value),), basis="cross-checked")
         if not self._is_whole(calculations):
             last = replace(last, remark=f"any other by {method}", basis="computed")
-        whole = (*piecewise.hoisted(calculations, question, self._region()), (last,))
+        whole = (*piecewise.hoisted(calculations, Knowledge(self.engine, self.among)), (last,))
         return replace(self.alone, calculations=whole, recalled=tuple(dict.fromkeys(self.recalled)))
 
     def _by_its_mgf(self) -> Working | None:
@@ -257,7 +257,9 @@ class _Attempt:
                 inner = replace(self, alone=alone, answer=answer)
                 case = conditions.plainest(answer.conditions, self._region())
                 engine = self.engine.restricted(self.engine.premises, *case)
-                if (lemma := inner.verified(answer.value, engine, [])) is None or lemma.steps[0].case:
+                if (lemma := inner.verified(answer.value, engine, [])) is None or lemma.steps[
+                    0
+                ].case:
                     return None
                 how = next(integrating.as_a_function(question, known))
                 last = Step(

@@ -146,7 +146,9 @@ def at_a_value(term: Expr, known: Knowledge) -> Moment | None:
     match term:
         case Moment(kind="E" | "Var", given=(ex.Variable(name) as x,)) if not known.assumed(term):
             joint = JointDensity(_variables([term], known), [], known)
-            fixed = replace(term, given=(ev.Compare("=", x, ex.Parameter(letter_for(name, known).name)),))
+            fixed = replace(
+                term, given=(ev.Compare("=", x, ex.Parameter(letter_for(name, known).name)),)
+            )
             is_normal = any(law.law.family.endswith("variateNormal") for law in joint.laws)
             is_smooth = x in joint.symbols and not joint.symbols[x].is_integer
             if is_smooth and len(joint.symbols) == 2 and not is_normal:

@@ -1,11 +1,13 @@
 """The last line of a value that has cases, in the order of their ranges."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import sympy
 
 from exactprob.algebra.booleans import branches, count_branches
 from exactprob.derivation import conditions, points
+from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.steps import Calculation
 from exactprob.derivation.writing import formula
 from exactprob.inference.parameters import Parameters
@@ -30,6 +32,20 @@ def place(case: Conditions, region: Parameters) -> float:
     return float(found[0][letter]) if found and symbols else 0
 
 
+def hoisted(calculations: Sequence[Calculation], known: Knowledge) -> list[Calculation]:
+    """What does not depend on the case, such as a density's constant, comes first, and once."""
+    spoken = frozenset[str]().union(*[s.parameters for s in known.statements if s.mentions])
+    common, rest = [], []
+    for steps in calculations:
+        letters = {symbol.name for symbol in sympy.Tuple(*steps[0].case).free_symbols}
+        lines = [known.lowered(steps[0].before), *[step.after for step in steps]]
+        if letters.isdisjoint(spoken.union(*[line.parameters for line in lines])):
+            common.append(tuple(replace(step, case=()) for step in steps))
+        else:
+            rest.append(steps)
+    return [*{steps[0].before: steps for steps in common}.values(), *rest]
+
+
 def collected(
     value: sympy.Expr, question: Expr, worked: Sequence[Calculation], region: Parameters
 ) -> Expr:
@@ -42,7 +58,11 @@ def collected(
     is_tangled = any(isinstance(c, sympy.Or) for f, case in cases if f != 0 for c in case)
     if is_tangled or () in [case for _, case in found] or not region.implies(_any(cases)):
         return formula(value, False)
-    is_cdf = isinstance(question, Probability) and any(f == 1 for f, _ in cases) and sum(f == 0 for f, _ in cases) == 1
+    is_cdf = (
+        isinstance(question, Probability)
+        and any(f == 1 for f, _ in cases)
+        and sum(f == 0 for f, _ in cases) == 1
+    )
     listed = [each for each in cases if each[0] != 0 or (is_cdf and len(each[1]) == 1)]
     listed.sort(key=lambda each: place(each[1], region))
     shown = [(ends.get(case, formula(f, False)), _as_written(case)) for f, case in listed]

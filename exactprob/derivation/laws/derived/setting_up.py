@@ -63,7 +63,11 @@ def _in_general(
         at = [(x, joint.formula(value)) for part in parts for x, value in part.values.items()]
         because = tuple(ev.Compare("=", *each) for each in at if is_moved)
         remark = "by independence" if name == "convolution" and len(joint.laws) > 1 else ""
-        remark = "with the Jacobian determinant" if is_moved and len(at) == 2 and parts[0].stretch != 1 else remark
+        remark = (
+            "with the Jacobian determinant"
+            if is_moved and len(at) == 2 and parts[0].stretch != 1
+            else remark
+        )
         first = Rewrite(general, provided, because=because, remark=remark, rule=name)
         formulas = Rewrite(after, rule=own, because=_named(joint))
         yield _chain([first, formulas, *rest], cost)

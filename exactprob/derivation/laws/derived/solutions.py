@@ -23,7 +23,10 @@ def solutions(joint: JointDensity, equations: dict[Any, Expr]) -> list[Solution]
             for solved, more in _solved(joint, values, *equation)
         ]
     return [
-        ({x: _tidied(value) for x, value in values.items()}, stretch.xreplace({x: values[each] for each, x in joint.symbols.items()}))
+        (
+            {x: _tidied(value) for x, value in values.items()},
+            stretch.xreplace({x: values[each] for each, x in joint.symbols.items()}),
+        )
         for values, stretch in found
     ]
 

@@ -91,7 +91,9 @@ def _jump(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
 def of_an_extreme(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     span = span_of(term.event)
     is_extreme = span and getattr(known.lowered(span.variable), "function", "") in ("min", "max")
-    if is_extreme and (term.parameters or not any(map(known.assumptions.values, known.names(term)))):
+    if is_extreme and (
+        term.parameters or not any(map(known.assumptions.values, known.names(term)))
+    ):
         yield from _jump(term, known)
 
 
