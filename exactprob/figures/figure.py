@@ -26,6 +26,7 @@ class Figure:
 
     description: str
     _shapes: tuple[Shape, ...]
+    _spoken: str
 
     def __post_init__(self) -> None:
         box = self._box
@@ -53,7 +54,7 @@ class Figure:
         """An image that holds its own PNG data."""
         data = base64.b64encode(self._image("png", _PAGE_DPI)).decode()
         # Pandoc would float an image that stands alone, away from its question.
-        return f"![{escaping.markdown_text(self.description)}](data:image/png;base64,{data})&nbsp;"
+        return f"![{escaping.markdown_text(self._spoken)}](data:image/png;base64,{data})&nbsp;"
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a .svg, .png or .pdf file, or a .tex file to `\\input`."""

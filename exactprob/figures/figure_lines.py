@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from exactprob.errors import ParseError
 from exactprob.figures.curves import curve
 from exactprob.figures.figure import Figure
-from exactprob.figures.law_plots import law
+from exactprob.figures.law_plots import Conditioned, items, law
+from exactprob.figures.region_plots import region
 from exactprob.figures.set_diagrams import area, nested, venn
 from exactprob.figures.state_graphs import chain
 from exactprob.figures.trees import tree
@@ -26,6 +27,7 @@ _KINDS: dict[str, tuple[Callable[..., Figure], str]] = {
     "area": (area, "ill, +"),
     "nested": (nested, ""),
     "law": (law, "X shade X > 3 from 0 to 10"),
+    "region": (region, "X, Y shade X > Y"),
     "chain": (chain, "X"),
     "curve": (curve, "P(ill | +) from 0 to 0.1"),
 }
@@ -65,6 +67,8 @@ def figure(sheet: Sheet, line: Line) -> Result:
     if draw is curve and subject.text:
         population, term, provisos = posed(sheet, subject, "term")
         things = [term]
+    elif draw is law and subject.text:
+        things = [Conditioned(*sheet.read("names", item)) for item in items(subject)]
     elif subject.text:
         names, given = sheet.read("names", subject)
         things = list(names)

@@ -16,7 +16,12 @@ from exactprob.figures.primitives import Box, Circle, Colour, Label, Shape, Text
 
 _UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {"Software": None}}
 _WORDS = re.compile(r"\\text(?:tt)?\{((?:\\.|[^{}\\]|\{(?:\\.|[^{}\\])*\})*)\}")
-_SIGNS = {"le": r"\leq", "ge": r"\geq", "ne": r"\neq", "lvert": "|", "rvert": "|"}
+# Matplotlib would stack the limits of sums and extremes, which take no room for that in a line.
+_SIGNS = {
+    "le": r"\leq", "ge": r"\geq", "ne": r"\neq", "lvert": "|", "rvert": "|", "tfrac": r"\frac",
+    "sum": r"\Sigma", "prod": r"\Pi", "min": r"\mathrm{min}", "max": r"\mathrm{max}",
+    **dict.fromkeys(("textstyle", "nolimits", "bigl", "bigr"), ""),
+}  # fmt: skip
 _CHARACTERS = {
     "textless": "<", "textgreater": ">", "textbar": "|", "textasciicircum": "^",
     "textasciitilde": "~", "textbackslash": "\\",
@@ -45,19 +50,21 @@ def _draw(axes: Axes, shape: Shape) -> Artist:
     if isinstance(shape, Text):
         maths = as_mathtext(shape.label)
         return axes.text(
-            shape.x, shape.y, maths or shape.label.plain, parse_math=bool(maths), usetex=False,
+            shape.x, shape.y, maths or shape.label.spoken, parse_math=bool(maths), usetex=False,
             size=10, color="black", family="STIXGeneral", math_fontfamily="stix",
             ha=shape.align, va="center",
             bbox={"facecolor": "white", "linewidth": 0, "pad": 1} if shape.backed else None,
         )  # fmt: skip
     paint: dict[str, Any] = {
         "edgecolor": _rgba(shape.stroke),
-        "facecolor": _rgba(shape.fill, opacity(shape.fill) if shape.fill else 0),
+        "facecolor": _rgba(shape.fill, opacity(shape)),
         "linewidth": shape.thickness,
         "joinstyle": "round",
     }
     if isinstance(shape, Circle):
         return axes.add_patch(patches.Circle((shape.x, shape.y), shape.radius, **paint))
+    if shape.dashes:
+        paint["linestyle"] = 0, [length / shape.thickness for length in shape.dashes]
     closed = bool(shape.fill) or shape.points[0] == shape.points[-1]
     return axes.add_patch(patches.Polygon(shape.points, closed=closed, **paint))
 

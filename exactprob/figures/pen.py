@@ -1,5 +1,6 @@
 """Asks a population for the numbers of a figure, and writes its labels."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from string import ascii_lowercase
@@ -12,17 +13,21 @@ from exactprob.api.population import Population, asking, context_of
 from exactprob.api.verdicts_and_bounds import Bounds
 from exactprob.errors import Misuse, Undetermined, Unmentioned
 from exactprob.figures.figure import Figure
-from exactprob.figures.primitives import Box, Label, Shape, Text
+from exactprob.figures.primitives import Box, Label, Path, Shape, Text
 from exactprob.inference import each_value
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.finite.grids import axes
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, walk
+from exactprob.model.terms import Given, probability
+from exactprob.printing import widths
 from exactprob.printing.escaping import latex_text
+from exactprob.printing.pages import Page
+from exactprob.printing.textbook.prose import Prose, as_maths, as_note, in_line
 
 EQUALS, ABOUT, TIMES = Label("=", " = "), Label(r"\approx ", " ≈ "), Label(r"\times ", " × ")
-_WIDEST_NUMBER = 130
+_WIDEST_NUMBER, _LEAST_LINE = 130, 220
 
 
 class Pen:
@@ -33,6 +38,7 @@ class Pen:
             raise Misuse('A figure takes a population first, as in: tree(population, "A", "B")')
         self.context = context_of(population)
         self.notes: list[Label] = []
+        self._page = Page()
         parts = (part for fact in self.context.world.facts for part in walk(fact.statement))
         decimal = any(isinstance(n, ex.Number) and {*".%"} & {*(n.written or "")} for n in parts)
         self.style = printing.current_style()
@@ -64,7 +70,8 @@ class Pen:
         plain = printing.text(part, *setting, among=among)
         if "/" in plain and plain.replace("/", "", 1).lstrip("-").isdigit():
             return Label(plain, plain)
-        return Label(printing.latex(part, *setting, among=among), plain)
+        with self._page:
+            return Label(printing.latex(part, *setting, among=among), plain)
 
     def exact(self, term: Expr) -> sympy.Expr:
         with asking(self.context, term) as (context, node):
@@ -103,6 +110,11 @@ class Pen:
         digits = printing.rounded(value, self.style)
         return self.label(left, EQUALS, exact, EQUALS if value == digits.value else ABOUT, digits)
 
+    def chance(self, event: Proposition, given: Given = (), *, blank: bool) -> Label:
+        """The probability of a shaded event, with its value unless that is left `blank`."""
+        term = probability(event, *given)
+        return self.label(term) if blank else self.equation(term, self.exact(term))
+
     def fitted(self, label: Label, room: float) -> Label:
         """The label, or a letter that points to it under the figure if it is wider than `room`."""
         if label.width <= room:
@@ -132,8 +144,22 @@ class Pen:
 
     def figure(self, kind: str, about: Iterable[object], shapes: list[Shape]) -> Figure:
         notes = [self.label(self._mark(at), " ", note) for at, note in enumerate(self.notes)]
-        names = ", ".join(self.label(part).plain for part in about)
-        return Figure(f"{kind} {names}".strip(), (*shapes, *under(shapes, notes)))
+        names = [self.label(part) for part in about]
+        notes += _lines(self._page.introductions(), max(Box.around(shapes).width, _LEAST_LINE))
+        described = f"{kind} {', '.join(name.plain for name in names)}".strip()
+        spoken = f"{kind} {', '.join(name.spoken for name in names)}".strip()
+        return Figure(described, (*shapes, *under(shapes, notes)), spoken)
+
+
+def _lines(said: Prose, room: float) -> list[Label]:
+    """The sentences that introduce a figure's letters, broken between their words."""
+    lines: list[str] = []
+    for word in re.findall("(?:\x05[^\x06]*\x06|[^ ])+", in_line(said)):
+        if lines and widths.width(as_maths(f"{lines[-1]} {word}")) <= room:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return [Label(as_maths(line), as_note(line)) for line in lines]
 
 
 def under(
@@ -145,6 +171,14 @@ def under(
     for label in labels:
         y -= label.height + 5
         yield Text(box.left if left is None else left, y + label.height / 2, label, "left")
+
+
+def legend(shapes: list[Shape], entries: list[tuple[Path, Label]]) -> Iterator[Shape]:
+    """Below all the shapes, each label after a patch or a stroke in the paint of its path."""
+    texts = under(shapes, [label for _, label in entries], left=26)
+    for (paint, _), text in zip(entries, texts, strict=True):
+        patch, stroke = Box(6, text.y - 4, 20, text.y + 4).corners, ((0, text.y), (20, text.y))
+        yield from (replace(paint, points=patch if paint.fill else stroke), text)
 
 
 def require_numbers(values: Iterable[sympy.Expr], what: str) -> None:

@@ -1,7 +1,8 @@
 """The axes of a plot: their stretch, their round numbers, and a formula's heights along them."""
 
+import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
@@ -12,49 +13,57 @@ from exactprob import printing
 from exactprob.algebra import deadline
 from exactprob.errors import Misuse
 from exactprob.figures.pen import Pen
-from exactprob.figures.primitives import Label, Path, Point, Shape, Text
+from exactprob.figures.primitives import Box, Label, Path, Point, Shape, Text
 
 WIDE, HIGH = 260.0, 130.0
 MOST_BARS = 300
 _SAMPLES = 160
 Window = tuple[float | None, float | None]
+Marks = dict[float, Label]
 
 
 @dataclass(frozen=True)
 class Axes:
-    """The values at the edges of the plot."""
+    """The values at the edges of the plot, and its size in points."""
 
     left: float
     right: float
     bottom: float
     top: float
+    wide: float = WIDE
+    high: float = HIGH
 
     def at(self, x: float, y: float) -> Point:
         across = (x - self.left) / (self.right - self.left)
-        return WIDE * across, HIGH * (y - self.bottom) / (self.top - self.bottom)
+        return self.wide * across, self.high * (y - self.bottom) / (self.top - self.bottom)
 
     def shapes(
-        self, pen: Pen, across: Label, up: Label, marks: dict[float, Label] | None = None
+        self,
+        pen: Pen,
+        across: Label,
+        up: Label,
+        marks: Marks | None = None,
+        rungs: Marks | None = None,
     ) -> Iterator[Shape]:
-        """`marks` stand along the horizontal axis in place of round numbers."""
-        yield Path(((0, HIGH + 4), (0, 0), (WIDE + 4, 0)))
-        free = -math.inf
+        """`marks` stand along the horizontal axis in place of round numbers, and `rungs` up."""
+        yield Path(((0, self.high + 4), (0, 0), (self.wide + 4, 0)))
+        texts = []
         for value, label in (marks or ticks(pen, self.left, self.right)).items():
-            text = Text(self.at(value, 0)[0], -12, label)
-            yield Path(((text.x, 0), (text.x, -3)))
-            if text.box.left > free:
-                free = text.box.right + 3
+            texts.append(Text(x := self.at(value, 0)[0], -12, label))
+            yield Path(((x, 0), (x, -3)))
+        for value, label in (rungs or ticks(pen, self.bottom, self.top, 5)).items():
+            texts.append(Text(-6, y := self.at(0, value)[1], label, "right"))
+            yield Path(((0, y), (-3, y)))
+        taken: list[Box] = []
+        for text in texts:
+            if not any(map(text.box.meets, taken)):
+                taken.append(replace(text.box, left=text.box.left - 3, right=text.box.right + 3))
                 yield text
-        for value, label in ticks(pen, self.bottom, self.top, 5).items():
-            y = self.at(0, value)[1]
-            yield from (Path(((0, y), (-3, y))), Text(-6, y, label, "right"))
-        yield Text(WIDE / 2, -29, across)
-        yield Text(0, HIGH + 12 + up.height / 2, up, "left")
+        yield Text(self.wide / 2, -29, across)
+        yield Text(0, self.high + 12 + up.height / 2, up, "left")
 
 
-def ticks(
-    pen: Pen, low: float, high: float, most: int = 8, *, whole: bool = False
-) -> dict[float, Label]:
+def ticks(pen: Pen, low: float, high: float, most: int = 8, *, whole: bool = False) -> Marks:
     unit = Fraction(10) ** math.floor(math.log10((high - low) / most))
     step = next(unit * n for n in (1, 2, 5, 10) if (high - low) / (unit * n) <= most)
     step = max(step, Fraction(1)) if whole else step
@@ -108,3 +117,16 @@ def require_few(count: int) -> None:
             f"This plot would have {count:,} values, and takes from 1 to {MOST_BARS}. Give other "
             "ends: low= and high= in Python, or `from … to …` in a worksheet."
         )
+
+
+def refined(xs: list[float], kind: Callable[[float], object]) -> Iterator[float]:
+    """The points, with one more close to each side of every change of `kind`."""
+    yield xs[0]
+    for (left, before), (end, after) in itertools.pairwise((x, kind(x)) for x in xs):
+        if before != after:
+            right = end
+            for _ in range(8):
+                middle = (left + right) / 2
+                left, right = (middle, right) if kind(middle) == before else (left, middle)
+            yield from (left, right)
+        yield end

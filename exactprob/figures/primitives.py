@@ -14,6 +14,7 @@ BLACK, GREY = (0, 0, 0), (130, 130, 130)
 COLOURS = (
     (0, 114, 178), (230, 159, 0), (0, 158, 115), (204, 121, 167), (213, 94, 0), (86, 180, 233),
 )  # fmt: skip
+_TINT = 0.3
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,13 @@ class Label:
 
     latex: str
     plain: str
+
+    @property
+    def spoken(self) -> str:
+        """The typeset form in plain characters, for a reader who cannot be shown it."""
+        from pylatexenc.latex2text import LatexNodes2Text
+
+        return " ".join(LatexNodes2Text().latex_to_text(self.latex.replace(r"\mid", "|")).split())
 
     @property
     def width(self) -> float:
@@ -95,12 +103,14 @@ class Text:
 
 @dataclass(frozen=True)
 class Path:
-    """It is closed if it is filled. A fill lets what is under it show, unless it is black."""
+    """It is closed if it is filled. `dashes` are the lengths of a stroke and a gap, in turn."""
 
     points: Sequence[Point]
     stroke: Colour | None = BLACK
     fill: Colour | None = None
     thickness: float = 0.6
+    opacity: float = _TINT
+    dashes: tuple[float, ...] = ()
 
     @property
     def box(self) -> Box:
@@ -115,6 +125,7 @@ class Circle:
     stroke: Colour | None = BLACK
     fill: Colour | None = None
     thickness: float = 0.6
+    opacity: float = _TINT
 
     @property
     def box(self) -> Box:
@@ -124,8 +135,9 @@ class Circle:
 Shape = Text | Path | Circle
 
 
-def opacity(fill: Colour) -> float:
-    return 1.0 if fill == BLACK else 0.3
+def opacity(shape: Path | Circle) -> float:
+    """A fill lets what is under it show, unless it is black."""
+    return 1.0 if shape.fill == BLACK else shape.opacity
 
 
 def arrowhead(points: Sequence[Point]) -> Path:

@@ -34,10 +34,13 @@ def _shape(shape: Shape) -> str:
     if shape.stroke:
         paint.append(f"draw={_colour(shape.stroke)}, line width={shape.thickness}pt")
     if shape.fill:
-        paint.append(f"fill={_colour(shape.fill)}, fill opacity={opacity(shape.fill)}")
+        paint.append(f"fill={_colour(shape.fill)}, fill opacity={opacity(shape)}")
     if isinstance(shape, Circle):
         route = f"{_point((shape.x, shape.y))} circle[radius={shape.radius:.1f}]"
     else:
+        pairs = zip(shape.dashes[::2], shape.dashes[1::2], strict=True)
+        if pattern := " ".join(f"on {on:g}pt off {off:g}pt" for on, off in pairs):
+            paint.append(f"dash pattern={pattern}")
         route = " -- ".join([*map(_point, shape.points), *["cycle"] * bool(shape.fill)])
     wrapped = textwrap.fill(route, 96, subsequent_indent="  ", break_on_hyphens=False)
     return rf"\path[{', '.join(paint)}] {wrapped};"

@@ -1,5 +1,6 @@
 """Tables, censuses, samples and frames as facts."""
 
+import pickle
 import subprocess
 from collections import Counter
 from fractions import Fraction
@@ -18,6 +19,7 @@ from exactprob import (
     independent,
     indicators,
     latex,
+    set_style,
 )
 from exactprob.laws import Die
 from exactprob.strategies import joint_tables
@@ -129,3 +131,19 @@ def test_frames_compile(program, tmp_path):
     (tmp_path / "t.tex").write_text(f"{preamble}\n{body}\n\\end{{document}}\n")
     command = [program("pdflatex"), "-halt-on-error", "-interaction=batchmode", "t.tex"]
     assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == 0
+
+
+def test_a_notebook_shows_labels_and_follows_the_style():
+    town = Population(
+        "G in {0: women, 1: men}", "P(G = 0) = 1/3", "P(A | G = 0) = 1/2", "P(A | G = 1) = 1/4"
+    )
+    table, people = town.table("G", "A"), town.census("G", size=300)
+    assert r"$\frac{1}{6}$" in table._repr_markdown_() and "$A^c$" in table._repr_markdown_()
+    with set_style(numbers="decimals", digits=2, complement="'"):
+        assert "$0.17$" in table._repr_markdown_() and "$A'$" in table._repr_markdown_()
+        assert "0.17" in repr(table) and "0.17" in latex(table)
+    assert table.loc["women", 1] == Fraction(1, 6)
+    assert people["G"].sum() == 200 and "women" in repr(people.head())
+    shown = pickle.loads(pickle.dumps(people))._repr_markdown_()
+    assert shown.count("men") == 10 and shown.endswith("300 rows.")
+    assert "men" not in repr(people.describe())

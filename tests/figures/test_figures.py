@@ -1,6 +1,7 @@
 """Figures say what the population says, and say it legibly in both back ends."""
 
 import itertools
+import math
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
@@ -28,6 +29,11 @@ from exactprob.figures.plot_axes import HIGH, WIDE
 from tests.typesetting import compile_latex
 
 SCREENING = "P(ill) = 2%\nP(+ | ill) = 0.9\nP(+ | not ill) = 0.05\n"
+SQUARE = "X ~ Uniform(0, 1)\nY ~ Uniform(0, 1)\nindependent(X, Y)\n"
+TRIANGLE = "(X, Y) ~ Density(2, 0 < x < y < 1)\n"
+DISC = "(X, Y) ~ Density(1/pi, x^2 + y^2 < 1)\n"
+WAITS = "X ~ Exponential(1)\nY ~ Exponential(2)\nindependent(X, Y)\n"
+COIN = "Q ~ Uniform(0, 1)\nH ~ Binomial(10, Q)\n"
 
 
 def drawn(sheet):
@@ -102,6 +108,13 @@ def test_each_venn_label_is_the_weight_of_the_region_it_lies_in(table, data):
         ("P(A) = p\nP(B | A) = 1\nP(B | not A) = q\nfigure area A, B", ["not to scale"], []),
         ("P(A) = 0.6\nP(B) = 0.7\nfigure venn A, B", ["[0.3, 0.6]", "[0.1, 0.4]"], []),
         ("D := draws({red: 1, blue: 2})\nfigure tree D_1, D_2", ["2/3", "1/2", "1"], ["0"]),
+        (TRIANGLE + "figure region X, Y shade X + Y > 1", ["x + y = 1", "y = x", "1/2"], []),
+        (TRIANGLE + "figure law (X, Y) shade X > 1/2 blank", ["P(X > 1/2)", "x = 1/2"], []),
+        (DISC + "figure region X, Y", ["x^2 + y^2 = 1", "-1", "1"], []),
+        (WAITS + "figure law X, Y shade X > Y", ["y = x", "P(X > Y) = 2/3 ≈ 0.6667"], []),
+        ("X ~ Uniform(0, 2)\nY | X ~ Uniform(0, X^2)\nfigure region X, Y", ["y = x^2", "4"], []),
+        (COIN + "figure law Q, Q | H = 7", ["Q | H = 7 ~ Beta(8, 4)"], []),
+        (COIN + "figure law Q, Q | H > 2, H < 5 blank", ["Q | H > 2, H < 5"], []),
         ("X ~ Poisson(3)\nfigure law X shade X = 0 blank", ["P(X = 0)"], []),
         ("X := chain(step={0: {0: 1 - p, 1: p}, 1: {0: 1, 1: 0}})\nfigure chain X", ["1 - p"], []),
     ],
@@ -125,6 +138,54 @@ def test_what_is_shaded_is_the_event():
     left, right = shaded(figures.law(normal, "Z", shade="Z^2 > 2", low=-4, high=4))
     edges = [8 * x / WIDE - 4 for x in (left.box.right, right.box.left)]
     assert edges == pytest.approx([-(2**0.5), 2**0.5], abs=0.001)
+
+
+def area(path):
+    sides = itertools.pairwise([*path.points, path.points[0]])
+    return abs(sum(a * d - b * c for (a, b), (c, d) in sides)) / 2
+
+
+@pytest.mark.parametrize(
+    ("facts", "event", "share"),
+    [
+        (SQUARE, "abs(X - Y) < 1/4", 7 / 16),
+        (SQUARE, "X Y < 1/2", (1 + math.log(2)) / 2),
+        (SQUARE, "max(X, Y) < 1/2 or X > 3/4", 1 / 2),
+        (TRIANGLE, "Y > 2X", 1 / 2),
+        (DISC, "X + Y > 1", 1 / 4 - 1 / (2 * math.pi)),
+        (DISC, "X^2 + Y^2 > 1/4", 3 / 4),
+    ],
+)
+def test_under_a_flat_density_the_shaded_share_is_the_chance(facts, event, share):
+    (figure,) = drawn(f"{facts}figure region X, Y shade {event}")
+    fills = [s for s in figure._shapes if getattr(s, "fill", None) and s.box.bottom >= 0]
+    assert sum(map(area, shaded(figure))) / sum(map(area, fills)) == pytest.approx(share, abs=2e-3)
+
+
+def test_a_region_of_finite_values_has_a_dot_for_each_pair():
+    dice = Population("X ~ Die(6)", "Y ~ Die(6)", "independent(X, Y)")
+    figure = figures.law(dice, ("X", "Y"), shade="X + Y >= 10")
+    dots = [shape for shape in figure._shapes if isinstance(shape, primitives.Circle)]
+    assert (len(dots), sum(bool(dot.fill) for dot in dots)) == (36, 6)
+
+
+def test_beside_a_density_the_area_of_a_bar_is_its_chance():
+    both = Population("X ~ Binomial(8, 1/2)", "Y ~ Uniform(0, 4)")
+    figure = figures.law(both, ["X / 2", "Y"], shade="X <= 2")
+    (curve,) = [s for s in figure._shapes if len(getattr(s, "points", ())) > 100]
+    assert sum(map(area, shaded(figure))) / area(curve) == pytest.approx(37 / 256, abs=1e-3)
+
+
+def test_laws_differ_in_more_than_their_colour():
+    figure = figures.law(Population(*COIN.split("\n")), ["Q", "Q | H = 7", "Q | H = 1"])
+    curves = [s for s in figure._shapes if len(getattr(s, "points", ())) > 100]
+    assert len({curve.dashes for curve in curves}) == 3
+    assert "dash pattern" in figure.latex() and "stroke-dasharray" in figure.svg()
+
+
+def test_a_summary_gets_a_letter_and_a_sentence():
+    (figure,) = drawn("X := iid(Die(6))\nfigure law X.first(6)")
+    assert "Let }T" in figure.latex() and "first(" not in figure.latex() + figure.markdown()
 
 
 def test_handles_and_labels():
@@ -164,6 +225,11 @@ def test_a_curve_stays_where_the_facts_can_hold():
         ("X ~ Die(6)\nY ~ Die(6)\nindependent(X, Y)\nfigure law X shade X > Y", "about X alone"),
         ("Z ~ Normal(mean=0, sd=1)\nfigure law max(Z, 0)", "chance of its own"),
         ("T := iid(Bernoulli(p), 3)\nfigure tree T", "Name its elements"),
+        ("X ~ Die(6)\nfigure region X", "two variables"),
+        ("X ~ Poisson(1)\nY | X ~ Uniform(0, X + 1)\nfigure region X, Y", "have neither"),
+        (SQUARE + "Z ~ Uniform(0, 1)\nfigure region X, Y shade X > Z", "about X and Y alone"),
+        (SQUARE + "figure region X, Y shade X > t", "a number for t"),
+        (SQUARE + "figure law X | Y", "given an event"),
         ("X ~ Die(1000)\nfigure law X", "1,000 values"),
         ("X ~ Poisson(3)\nfigure law X from 5 to 2", "from 5 to 2"),
         ("X ~ Bernoulli(p)\nfigure law X", "a number for p"),
