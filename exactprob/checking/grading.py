@@ -63,7 +63,10 @@ class Findings:
         grades = Counter(step.grade for step in steps)
         counted = ", ".join(f"{count} {grade}" for grade, count in grades.items())
         verdict = "Correct" if self.correct else "No fault found, but not all could be checked"
-        return f"{verdict}: {len(steps)} step{'s' * (len(steps) > 1)} ({counted})."
+        said = f"{verdict}: {len(steps)} step{'s' * (len(steps) > 1)} ({counted})."
+        if any({"<", ">"} <= {step.sign[0] for step in chain} for chain in self.chains):
+            said += " A chain whose signs point both ways says nothing of its two ends."
+        return said
 
     def blocks(self) -> Iterator[Block]:
         """The verdict, then each chain with its grades and what there is to say of its steps."""

@@ -9,7 +9,7 @@ from exactprob.errors import ExactProbError
 from exactprob.model.expressions import Number, Parameter
 from exactprob.model.node import Expr, Unread, walk
 from exactprob.model.substitution import substitute
-from exactprob.notation import Chain, Link, Reader
+from exactprob.notation import Chain, Link, Reader, remarks
 
 _TWO_WORDS = re.compile(r"[^\W\d_]{2,},? [^\W\d_]{2,}")
 
@@ -22,6 +22,13 @@ def _is_remark(links: list[Link]) -> bool:
     if len(read) < len(links):
         return len(links) == 1 or bool(_TWO_WORDS.match(links[0].text))
     return len(links) > 1 and any(e.parameters for e in read) and not any(map(has_terms, read))
+
+
+def _is_calculation(links: list[Link]) -> bool:
+    """An equation, or an inequality of probabilities or moments."""
+    read = [link.expression for link in links if isinstance(link.expression, Expr)]
+    is_bound = len(read) == len(links) > 1 and any(map(has_terms, read))
+    return is_bound or any(link.sign in ("=", "≈") for link in links)
 
 
 def _chain(links: list[Link], lenient: bool) -> Chain:
@@ -68,8 +75,9 @@ def chains_in(working: str, reader: Reader, *, lenient: bool = False) -> list[Ch
 
     If `lenient`, only the end of a chain has to be read, and any other step may be Unread.
     """
+    working = remarks.working_in(working)
     clauses = [links for links in reader.links(working) if links]
-    if not any(link.sign in ("=", "≈") for links in clauses for link in links):
+    if not any(map(_is_calculation, clauses)):
         return list(reader.chains(working))
     chains = [_chain(links, lenient) for links in clauses if not _is_remark(links)]
     # Beside calculations, a number by itself may be the answer, but a formula is only mentioned.

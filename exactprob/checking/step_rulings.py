@@ -84,7 +84,7 @@ class Grader:
                 return Ruling(grade, (" ".join([outcome.what, *map(str.strip, outcome.advice)]),))
         equation = sign in ("=", "≈")
         decision = truth.decision(judge, left, "=" if equation else sign, right)
-        may_round = equation or sign == self.bounding
+        may_round = equation or (sign == self.bounding and not _is_whole(right))
         if decision.status == "always":
             after_rounding = self.drifted and not may_round
             if after_rounding and (off := self._on_rounding(self.anchor, sign, right)):
@@ -250,6 +250,10 @@ class Grader:
         low, high = spread(self.judge, right, loose) or (value, value)
         inside = bounds.low <= value <= bounds.high
         return bool(not inside and bounds.low <= high and low <= bounds.high)
+
+
+def _is_whole(expr: Expr) -> bool:
+    return isinstance(expr, ex.Number) and not rounding.is_decimal(expr)
 
 
 def _is_formula(expr: Expr) -> bool:

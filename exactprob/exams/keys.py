@@ -62,7 +62,7 @@ def part_record(part: Part) -> dict[str, Any]:
 
 def answer(part: Part) -> str:
     """The right answer, as a student might type it."""
-    if part.kind == "written":
+    if part.kind in ("written", "proof"):
         return " ".join(page(part.solution, "text").split())
     if part.kind == "bounds":
         return f"[{printing.text(part.low)}, {printing.text(part.high)}]"

@@ -11,6 +11,7 @@ from exactprob.algebra import numbers
 from exactprob.algebra.caching import cached_property
 from exactprob.api.population import population_in
 from exactprob.api.query_context import QueryContext
+from exactprob.derivation.steps import Proof
 from exactprob.exams.precision import EXACTLY, Precision
 from exactprob.model.node import Expr, Node
 from exactprob.printing.blocks import Block, Sentence
@@ -47,6 +48,7 @@ class Part:
     right to its `precision`. `faulty` is working that is wrong on purpose, and `context` is
     what the prompt adds for the parts after it. `bare_prompt` asks for the answer alone, with no
     reason and no word on precision. A written part has no value, and its `asked` means nothing.
+    A proof part has none either: it asks a claim, and `proof` is the key's.
     `space` is the room for the answer in centimetres, if the author gave it.
     """
 
@@ -66,6 +68,7 @@ class Part:
     faulty: Block | None = None
     context: tuple[Block, ...] = ()
     space: numbers.Exact | None = None
+    proof: Proof | None = field(default=None, repr=False)
 
     @property
     def tolerance(self) -> numbers.Exact:

@@ -2,6 +2,8 @@
 
 import pytest
 
+from exactprob import Population
+
 from tests.models import model
 
 TEST = "P(ill) = 0.02; P(pos | ill) = 0.9; P(pos | not ill) = 0.05"
@@ -174,3 +176,21 @@ def test_working_is_judged_as_an_answer_to_the_question(answer, grades, mistake)
     report = model(TEST).check(answer, asked="P(ill | pos)")
     assert ([step.grade for step in report.steps], report.mistake) == (grades, mistake)
     assert report.value * 67 == 18
+
+
+@pytest.mark.parametrize(
+    ("working", "grades"),
+    [
+        ("P(A, B) = P(A) + P(B) - P(A or B) >= 0.6 + 0.7 - 1 = 0.3", "exact exact exact"),
+        ("P(A or B) <= P(A) + P(B) = 1.3 <= 1", "exact exact wrong"),
+        ("For 0 < p < 1, we have P(A, B) <= P(A) < 1", "exact exact"),
+        ("P(A, B) > 0.3", "unsupported"),
+    ],
+)
+def test_chains_of_inequalities(working, grades):
+    report = Population("P(A) = 0.6", "P(B) = 0.7").check(working)
+    assert [step.grade for step in report.steps] == grades.split()
+
+
+def test_signs_that_point_both_ways_are_remarked_on():
+    assert "both ways" in str(Population("P(A) = 0.6").check("P(not A) <= P(A) >= 0.5"))

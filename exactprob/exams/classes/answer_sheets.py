@@ -78,7 +78,7 @@ def _unheaded(parts: Mapping[str, Part], elsewhere: str) -> dict[str, str]:
     return {
         label: f"No column is headed {label}." + f" It may be under {elsewhere}." * bool(elsewhere)
         for label, part in parts.items()
-        if elsewhere or part.kind == "written"
+        if elsewhere or part.kind in ("written", "proof")
     }
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from exactprob import printing
 from exactprob.algebra import deadline
+from exactprob.checking.proofs.typed_proofs import doubt
 from exactprob.errors import ExactProbError, ParseError
 from exactprob.exams.marking import readings, typed
 from exactprob.exams.marking.answer_outcomes import Earlier, Ruling
@@ -31,6 +32,8 @@ def ruling(part: Part, text: str, earlier: Sequence[Earlier]) -> Ruling:
     try:
         with deadline.limited(SECONDS_AN_ANSWER):
             asked, marker = Asked(part), _MARKERS[part.kind]
+            if part.kind == "proof":
+                return marker(asked, text, earlier)
             if part.options:
                 return marker(asked, readings.tidied(text), earlier)
             return readings.in_any_reading(
@@ -100,6 +103,13 @@ def _faulty_step(asked: Asked, text: str, earlier: Sequence[Earlier]) -> Ruling:
     return _verdict(typed.step_number(text, len(asked.part.options)) == asked.part.value)
 
 
+def _proof(asked: Asked, text: str, earlier: Sequence[Earlier]) -> Ruling:
+    """It is never ruled wrong, as a person may find marks in any attempt."""
+    context, claim = asked.part.query_context.read(asked.part.asked, "claim")
+    why = doubt(text, claim, context.reader, context.engine, context.among, asked.part.proof)
+    return Ruling("flagged", why) if why else Ruling("right")
+
+
 _MARKERS: dict[str, Callable[[Asked, str, Sequence[Earlier]], Ruling]] = {
     "numeric": worked,
     "formula": worked,
@@ -107,4 +117,5 @@ _MARKERS: dict[str, Callable[[Asked, str, Sequence[Earlier]], Ruling]] = {
     "bounds": _bounds,
     "true-false": _true_false,
     "faulty-step": _faulty_step,
+    "proof": _proof,
 }

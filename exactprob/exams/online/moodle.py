@@ -14,6 +14,7 @@ from exactprob.exams.online.number_boxes import digits
 from exactprob.exams.paper import Distractor, Part, Version, counted, decimal
 from exactprob.printing.blocks import Paragraph
 from exactprob.printing.decimals import approximation
+from exactprob.printing.pages import Page
 
 PLACES = 12
 """Older releases of Moodle widen every tolerance by 10^-14."""
@@ -50,7 +51,7 @@ def is_essay(item: Item) -> bool:
 
 def document(versions: Sequence[Version], title: str) -> str:
     written = {
-        f"{group} ({counted(found[0].points, 'point')})": list(map(_question, found))
+        f"{group} ({counted(found[0].points, 'point')})": list(_questions(found))
         for group, found in groups(versions).items()
     }
     # Moodle would pour two exams of one title into the same categories, and draw from both.
@@ -62,6 +63,14 @@ def document(versions: Sequence[Version], title: str) -> str:
         child(child(quiz, "question", type="category"), "category/text", path)
         quiz.extend(questions)
     return xml(quiz)
+
+
+def _questions(found: Sequence[Item]) -> Iterator[Element]:
+    """The text of each introduces the letters that its options and its solution use."""
+    for item in found:
+        with Page():
+            question = _question(item)
+        yield question
 
 
 def _html(parent: Element, tag: str, text: str) -> None:

@@ -11,6 +11,7 @@ from exactprob.exams.online.markup import child, paragraphs, xml
 from exactprob.exams.online.number_boxes import digits
 from exactprob.exams.paper import Version, decimal
 from exactprob.printing.blocks import Paragraph
+from exactprob.printing.pages import Page
 
 PLACES = 4
 """Canvas rounds a number to this many decimal places as it is typed."""
@@ -59,7 +60,8 @@ def _quiz(assessment: Element, groups: Groups) -> None:
             child(selection, "selection_number", "1")
             child(selection, "selection_extension/points_per_item", decimal(found[0].points, 7))
         for item in found:
-            _item(child(section, "item", title=item.group), item)
+            with Page():
+                _item(child(section, "item", title=item.group), item)
     # An import overwrites whatever has the same identifier.
     code = items.digest(xml(assessment))
     named = [e for e in assessment.iter() if e.tag in ("assessment", "section", "item")]

@@ -9,10 +9,12 @@ from exactprob.exams.printed.templates import Template
 from exactprob.printing import set_style
 from exactprob.printing.blocks import Block, page
 from exactprob.printing.escaping import latex_prose
+from exactprob.printing.pages import Page
+from exactprob.printing.remarks import comment
 
 # Questions, parts and the solution's frame each indent the line, and other classes have less.
 _WIDTH, _NARROW = 92, 76
-_SPACE = {"choice": 0, "true-false": 3, "faulty-step": 2, "written": 6}
+_SPACE = {"choice": 0, "true-false": 3, "faulty-step": 2, "written": 6, "proof": 7}
 _USUAL_SPACE, _UNBROKEN_SPACE = 4, 12
 
 
@@ -25,7 +27,10 @@ def document(
 
 
 def _gaps(version: Version, title: str, solutions: bool) -> dict[str, str]:
-    rows = [row for question in version.questions for row in _question(question, solutions)]
+    rows: list[str] = []
+    for question in version.questions:
+        with Page(comments=solutions):
+            rows += _question(question, solutions)
     told = [rf"\par\noindent {block.latex()}\par\smallskip" for block in version.instructions]
     return {
         "title": latex_prose(title) + (": key" if solutions else ""),
@@ -40,7 +45,7 @@ def _question(question: Question, solutions: bool) -> Iterator[str]:
     single = len(question.parts) == 1
     # On a paper, a question that fits a page is not split over two.
     yield "" if solutions else "\n\\filbreak"
-    yield from _comments(comments.facts(question.parts[0]), solutions)
+    yield from _comments(comments.facts(question, 0), solutions)
     yield rf"\question[{decimal(question.points, 2)}]" if single else r"\question"
     if question.title:
         yield rf"\textbf{{{latex_prose(question.title)}.}}"
@@ -50,8 +55,8 @@ def _question(question: Question, solutions: bool) -> Iterator[str]:
         return
     yield r"\begin{parts}"
     for at, part in enumerate(question.parts):
-        if at and part.query_context.world != question.parts[at - 1].query_context.world:
-            yield from _comments(comments.facts(part), solutions)
+        if at:
+            yield from _comments(comments.facts(question, at), solutions)
         yield rf"\part[{decimal(part.points, 2)}]"
         yield from _part(part, solutions)
     yield r"\end{parts}"
@@ -95,4 +100,4 @@ def _blocks(blocks: Iterable[Block]) -> Iterator[str]:
 
 
 def _comments(lines: Iterable[str], solutions: bool) -> Iterator[str]:
-    return (f"% exactprob: {' '.join(line.split())}" for line in (lines if solutions else ()))
+    return (comment(" ".join(line.split()), "latex") for line in (lines if solutions else ()))

@@ -7,6 +7,8 @@ from string import ascii_lowercase
 from exactprob.exams.paper import Part, Question, Version, counted, decimal
 from exactprob.exams.printed import comments
 from exactprob.printing.escaping import markdown_prose
+from exactprob.printing.pages import Page
+from exactprob.printing.remarks import comment
 
 
 def document(versions: Iterable[Version], title: str, *, solutions: bool) -> str:
@@ -17,7 +19,8 @@ def document(versions: Iterable[Version], title: str, *, solutions: bool) -> str
         blocks.append(f"# Version {version.number} ({counted(version.points, 'point')})")
         blocks += [block.markdown() for block in version.instructions]
         for number, question in enumerate(version.questions, 1):
-            blocks += _question(number, question, solutions)
+            with Page(comments=solutions):
+                blocks += _question(number, question, solutions)
     return "\n\n".join(blocks) + "\n"
 
 
@@ -25,9 +28,8 @@ def _question(number: int, question: Question, solutions: bool) -> Iterator[str]
     title = f": {markdown_prose(question.title)}" if question.title else ""
     yield f"## Question {number}{title} ({counted(question.points, 'point')})"
     for at, part in enumerate(question.parts):
-        changed = not at or part.query_context.world != question.parts[at - 1].query_context.world
-        if solutions and changed:
-            yield "\n".join(map(_comment, comments.facts(part)))
+        if solutions and (facts := comments.facts(question, at)):
+            yield "\n".join(map(_comment, facts))
         if not at:
             yield from (block.markdown() for block in question.stem)
         if len(question.parts) > 1:
@@ -45,7 +47,9 @@ def _part(part: Part, solutions: bool) -> Iterator[str]:
         yield part.faulty.markdown()
     if part.kind == "choice":
         options = part.choices.items()
-        yield "\n".join(f"- **{letter}.** {option.shown.markdown()}" for letter, option in options)
+        yield "\n".join(
+            f"- **{letter}.** {option.shown.inline_markdown()}" for letter, option in options
+        )
     if solutions:
         yield "**Solution.**"
         yield from (block.markdown() for block in part.solution)
@@ -56,4 +60,4 @@ def _part(part: Part, solutions: bool) -> Iterator[str]:
 
 
 def _comment(line: str) -> str:
-    return f"<!-- exactprob: {' '.join(line.split()).replace('-->', '-- >')} -->"
+    return comment(" ".join(line.split()), "markdown")

@@ -10,6 +10,7 @@ from typing import Any
 
 import sympy
 
+from exactprob.derivation.steps import Proof
 from exactprob import printing
 from exactprob.api.population import Population, context_of
 from exactprob.api.query_context import QueryContext
@@ -23,7 +24,7 @@ from exactprob.model.events import ALWAYS
 from exactprob.model.node import Expr
 from exactprob.notation import Chain
 from exactprob.printing.blocks import Block, Paragraph, Sentence
-from exactprob.worksheet.claim_lines import bounded, witness
+from exactprob.worksheet.claim_lines import bounded, judged
 from exactprob.worksheet.posing import sentence
 
 
@@ -38,12 +39,13 @@ class Request:
     `asked` is a term, a claim, the author's faulty chain, or the blocks of a written solution.
     """
 
-    derive: Callable[[Population, Expr], Any]
+    derive: Callable[[Population, Expr, str | None], Any]
     population: Population
     asked: Any
     said: PartOptions
     text: tuple[Block, ...]
     seed: str
+    by: str | None = None
 
     @property
     def context(self) -> QueryContext:
@@ -69,7 +71,7 @@ class Request:
 
 def numeric(request: Request) -> Part:
     """A number within a tolerance, or a formula where the answer has symbols."""
-    working = request.derive(request.population, request.asked)
+    working = request.derive(request.population, request.asked, request.by)
     value = working.value
     if not is_number(value):
         if request.said.kind == "numeric":
@@ -87,7 +89,7 @@ def numeric(request: Request) -> Part:
 
 def choice(request: Request) -> Part:
     """As yet with no options."""
-    working = request.derive(request.population, request.asked)
+    working = request.derive(request.population, request.asked, request.by)
     return request.part("choice", "Which of these is {}?", [working], value=working.value)
 
 
@@ -122,19 +124,36 @@ def bounds(request: Request) -> Part:
 
 def true_false(request: Request) -> Part:
     """True means that the claim follows from the facts."""
-    verdict = request.population.decide(request.asked)
+    verdict = request.population.decide(request.asked, by=request.by)
     if verdict.status == "undecided":
         raise Undecided(verdict.reason)
-    reason = verdict._sentence
-    solution: list[Block] = [replace(reason, parts=[f"{bool(verdict)}. ", *reason.parts])]
-    if not verdict and verdict._decision.counterexample:
-        solution += witness(
-            "A counterexample:", verdict.counterexample, request.population, request.asked
-        )
+    grounds = judged(request.population, request.asked, verdict)
+    solution = [Paragraph(f"{bool(verdict)}."), *grounds]
     options = tuple(Option(Sentence([str(b)]), correct=b == bool(verdict)) for b in (True, False))
     bare = "True or false: it follows that {}."
     prompt = f"{bare} Give a reason or a counterexample."
     return request.part("true-false", prompt, solution, bare, value=bool(verdict), options=options)
+
+
+def proof(request: Request) -> Part:
+    """The claim must always hold, and the key must have its proof."""
+    verdict = request.population.decide(request.asked, by=request.by)
+    if verdict.status == "undecided":
+        raise Undecided(f"This claim was not decided, so it cannot be set.\n{verdict.reason}")
+    if not verdict:
+        raise Unsuitable(
+            f"This claim does not always hold, so it has no proof. {verdict.reason}\n"
+            "Add the facts that it needs, or ask whether it holds with `decide`."
+        )
+    found = verdict.proof and verdict.proof._working
+    if verdict.proof is None or not isinstance(found, Proof):
+        raise Undecided(
+            "This claim holds, but no proof was found for the key.\nSet it as `part written`, "
+            "with a `text` line that asks it and your own proof in `solution` lines."
+        )
+    return request.part(
+        "proof", "Show that {}.", [verdict.proof], proof=found
+    )
 
 
 def faulty_step(request: Request) -> Part:
@@ -143,7 +162,7 @@ def faulty_step(request: Request) -> Part:
     term = asked.expressions[0] if isinstance(asked, Chain) else asked
     solution = []
     with suppress(Undetermined, Undefined):
-        solution.append(request.derive(request.population, term))
+        solution.append(request.derive(request.population, term, request.by))
     which = "This working for {} goes wrong. Which is the first faulty step"
     request = replace(request, asked=term)
     return request.part("faulty-step", f"{which}, and why?", solution, f"{which}?")
@@ -182,6 +201,8 @@ MAKERS: dict[tuple[str, str | None], Callable[[Request], Part]] = {
     ("bounds", "bounds"): bounds,
     ("decide", None): true_false,
     ("decide", "true-false"): true_false,
+    ("prove", None): proof,
+    ("prove", "proof"): proof,
     ("check", None): faulty_step,
     ("check", "faulty-step"): faulty_step,
     ("solution", "written"): written,

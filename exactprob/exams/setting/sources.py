@@ -19,8 +19,8 @@ from exactprob.worksheet.keywords import lines_of
 from exactprob.worksheet.prose import prose
 from exactprob.worksheet.sheet import Sheet
 
-KINDS = ("numeric", "formula", "choice", "bounds", "true-false", "faulty-step", "written")
-ASKING = ("find", "bounds", "decide", "check")
+KINDS = ("numeric", "formula", "choice", "bounds", "true-false", "faulty-step", "written", "proof")
+ASKING = ("find", "bounds", "decide", "prove", "check")
 _LASTING = (sheets.MACRO, "style")
 _CENTIMETRES: dict[str, numbers.Exact] = {
     "cm": 1,

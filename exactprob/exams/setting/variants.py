@@ -25,7 +25,7 @@ from exactprob.notation.sheets import Line
 from exactprob.printing.blocks import Block, Paragraph
 from exactprob.printing.style import overriding
 from exactprob.worksheet import naming, running
-from exactprob.worksheet.posing import posed
+from exactprob.worksheet.posing import posed, routed
 from exactprob.worksheet.prose import prose
 from exactprob.worksheet.sheet import Sheet
 from exactprob.worksheet.styling import styled
@@ -170,12 +170,13 @@ class _Run:
             raise ParseError(f"A {said.kind} part takes a {' or '.join(fitting)} line.")
         if make is part_kinds.written and not self.text:
             raise ParseError("This written part asks nothing. Put a `text` line above this one.")
-        population, provisos = self.sheet.population, list[Block]()
+        population, provisos, by = self.sheet.population, list[Block](), None
         if line.keyword == "check":
             asked = self._chain(line)
         elif asked is None:
-            how = "claim" if line.keyword == "decide" else "term"
-            population, asked, provisos = posed(self.sheet, line, how)
+            how = "claim" if line.keyword in ("decide", "prove") else "term"
+            question, by = routed(self.sheet, line)
+            population, asked, provisos = posed(self.sheet, question, how)
         style = self.sheet.style
         facts = styled(self._new_facts(self.sheet.context), style)
         if not self.drafts:
@@ -183,7 +184,7 @@ class _Run:
         context = (*self.between, *(facts if self.drafts else ()))
         lead = (*context, *(() if self.text else provisos))
         seed = f"{self.seed} {len(self.drafts)}"
-        request = Request(self.sheet.derive, population, asked, said, tuple(self.text), seed)
+        request = Request(self.sheet.derive, population, asked, said, tuple(self.text), seed, by)
         self.drafts.append(Draft(line, make, request, style, lead, context))
         self.opened, self.text, self.between = None, [], []
 
@@ -205,7 +206,7 @@ class _Run:
             )
         if self.opened:
             raise ParseError(
-                "This part asks nothing. Put a find, bounds, decide or check line under it.",
+                "This part asks nothing. Put a find, bounds, decide, prove or check line under it.",
                 place=self.opened.place,
             )
 

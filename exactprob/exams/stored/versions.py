@@ -75,11 +75,12 @@ class _Postponed:
     term: Expr
     value: sympy.Expr
     earlier: tuple["_Postponed", ...]
+    by: str | None
 
     @cached_property
     def _working(self) -> Derivation:
         earlier = [other._working for other in self.earlier]
-        return self.population.derive(self.term, earlier=earlier)
+        return self.population.derive(self.term, earlier=earlier, by=self.by)
 
     def __str__(self) -> str:
         return str(self._working)
@@ -94,8 +95,8 @@ class _Postponed:
 def _made(drafts: list[Draft]) -> Iterator[tuple[Draft, Part]]:
     earlier: list[_Postponed] = []
 
-    def derive(population: Population, term: Expr) -> _Postponed:
-        earlier.append(_Postponed(population, term, population.value(term), tuple(earlier)))
+    def derive(population: Population, term: Expr, by: str | None) -> _Postponed:
+        earlier.append(_Postponed(population, term, population.value(term), tuple(earlier), by))
         return earlier[-1]
 
     for draft in drafts:
