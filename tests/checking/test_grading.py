@@ -3,7 +3,6 @@
 import pytest
 
 from exactprob import Population
-
 from tests.models import model
 
 TEST = "P(ill) = 0.02; P(pos | ill) = 0.9; P(pos | not ill) = 0.05"

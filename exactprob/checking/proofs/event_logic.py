@@ -8,7 +8,7 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.kinds import Condition
-from exactprob.derivation.verifier.identities import _ruled_out as ruled_out
+from exactprob.derivation.verifier.identities import ruled_out
 from exactprob.errors import ExactProbError, Undecided
 from exactprob.inference.attempts import attempt
 from exactprob.inference.engine import Engine

@@ -20,6 +20,7 @@ _AIM = re.compile(
 )
 _JOINED = re.compile(r"(?<=\))\s+(or|and)\s+(?=\()")
 _NOTE = re.compile(r"&&\s*\\text\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}|^#", re.MULTILINE)
+_REMARK = re.compile(r"(?m)(?<=  )\[[^][()=<>\n]*[A-Za-z]{4}[^][()=<>\n]*\][ \t]*$")
 _LABEL = re.compile(r"(?m)^[ \t]*\(?\d+[.)](?=[ \t]+[=<>≤≥])")
 _HEADING = re.compile(r"(?i)\b((?:for|when|if) [^:(){}\n]*):")
 _THING = r"(?:not )?(?:\([^()]*\)|\S+)"
@@ -46,7 +47,7 @@ class Passage:
 
 def passages(text: str, reader: Reader, taken: Container[str]) -> list[Passage]:
     """`taken` are the names that the question has. Raises if a step cannot be read."""
-    text = _HEADING.sub(r"\1,", _LABEL.sub("", _NOTE.sub("", text)))
+    text = _HEADING.sub(r"\1,", _LABEL.sub("", _REMARK.sub("", _NOTE.sub("", text))))
     text = _JOINED.sub(lambda match: " ∪ " if match[1] == "or" else " ∩ ", text)
     rows, meanings, found = ["", *text.split("\n")], dict[Node, Node](), []
     for links in _in_order(_knowing(text, reader, taken).links(text), rows):

@@ -1,7 +1,6 @@
 """Follows a typed proof to its claim, and gives the first reason to doubt it."""
 
 import itertools
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -24,11 +23,11 @@ from exactprob.errors import ExactProbError
 from exactprob.inference.engine import Engine
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, Proposition, walk
-from exactprob.model.sequences import Process
-from exactprob.model.statements import Follows, Independent
+from exactprob.model.node import Expr, Proposition, walk
+from exactprob.model.statements import Follows
 from exactprob.model.terms import EVERYONE, Among, Probability, Term, expectation, probability
 from exactprob.notation import Reader, remarks
+
 
 def doubt(
     text: str,
@@ -54,12 +53,16 @@ def doubt(
     )
     found = reading.passages(remarks.working_in(text), reader, taken)
     if not found:
-        is_argued = key and not key.steps and verbal_steps.follows_the_key(text, said, key.deductions)
+        is_argued = (
+            key and not key.steps and verbal_steps.follows_the_key(text, said, key.deductions)
+        )
         return None if is_argued else "There is no calculation here to check."
     scope = engine.scope
     for expr in (expr for passage in found for expr in passage.expressions):
         scope = scope.meeting(expr)
-    marker = _Marker(engine.widened(scope), among, claim, found, key.calculations if key else (), taken)
+    marker = _Marker(
+        engine.widened(scope), among, claim, found, key.calculations if key else (), taken
+    )
     return next(marker.doubts(), None)
 
 
@@ -77,7 +80,9 @@ class _Marker:
         self.whole, self.claim = engine, lower(claim)
         self.passages = [replace(p, expressions=tuple(map(lower, p.expressions))) for p in passages]
         written = [expr for passage in self.passages for expr in passage.expressions]
-        terms = list(dict.fromkeys(p for expr in written for p in walk(expr) if isinstance(p, Term)))
+        terms = list(
+            dict.fromkeys(p for expr in written for p in walk(expr) if isinstance(p, Term))
+        )
         ranges = goals.ranges(self.claim, terms, taken)
         self.logic = EventLogic(engine.restricted(engine.premises, *ranges))
         self.formulas = Formulas(self.logic)
@@ -139,7 +144,10 @@ class _Marker:
         if any(self.known.says(line, goal) for line in self.shown):
             return True
         heads = {self.formulas.of(head) for head in self.heads}
-        return {self.formulas.of(goal.high), self.formulas.of(goal.low)} <= heads and self.known.imply(goal)
+        return {
+            self.formulas.of(goal.high),
+            self.formulas.of(goal.low),
+        } <= heads and self.known.imply(goal)
 
     def _follow(self, passage: Passage) -> Iterator[str]:
         for at in range(len(passage.signs)):
@@ -168,7 +176,9 @@ class _Marker:
                 yield f"conditions on {show(part.condition)}, which may have probability 0"
             is_quotient = isinstance(part, ex.Div) and not part.denominator.contains(ex.Dummy)
             below = part.children[-1] if is_quotient else ex.ONE
-            if not isinstance(below, ex.Dummy) and not self.signs.is_nonzero(self.formulas.of(below)):
+            if not isinstance(below, ex.Dummy) and not self.signs.is_nonzero(
+                self.formulas.of(below)
+            ):
                 yield f"divides by {show(below)}, which may be 0"
 
     def _holds_at_each_outcome(self, line: Line) -> bool:

@@ -28,7 +28,9 @@ def _meaning(statement: Proposition) -> object:
     return frozenset(map(frozenset, blocks)), frozenset(statement.given)
 
 
-def misstatements(text: str, said: Sequence[Assertion], claim: Proposition, judge: Judge) -> Iterator[str]:
+def misstatements(
+    text: str, said: Sequence[Assertion], claim: Proposition, judge: Judge
+) -> Iterator[str]:
     """Words of doubt, the claim as a reason, and reasons that the facts do not give."""
     if words := _UNSURE.search(text):
         yield f'It has the words "{words[0]}", and they are not checked.'

@@ -10,11 +10,11 @@ from typing import Any
 
 import sympy
 
-from exactprob.derivation.steps import Proof
 from exactprob import printing
 from exactprob.api.population import Population, context_of
 from exactprob.api.query_context import QueryContext
 from exactprob.checking import Step
+from exactprob.derivation.steps import Proof
 from exactprob.errors import ExactProbError, Undecided, Undefined, Undetermined
 from exactprob.exams.paper import Option, Part, is_number
 from exactprob.exams.precision import DIGITS_ASKED, EXACTLY, Precision
@@ -151,9 +151,7 @@ def proof(request: Request) -> Part:
             "This claim holds, but no proof was found for the key.\nSet it as `part written`, "
             "with a `text` line that asks it and your own proof in `solution` lines."
         )
-    return request.part(
-        "proof", "Show that {}.", [verdict.proof], proof=found
-    )
+    return request.part("proof", "Show that {}.", [verdict.proof], proof=found)
 
 
 def faulty_step(request: Request) -> Part:
