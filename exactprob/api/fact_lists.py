@@ -1,6 +1,7 @@
 """Lists a population's definitions and facts, as text, LaTeX or blocks of a page."""
 
 from collections.abc import Container, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from itertools import groupby
 from typing import Any
@@ -15,10 +16,10 @@ from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.scope import Declaration, Scope
 from exactprob.model.statements import Counts, Follows, Possible
 from exactprob.model.terms import Among
-from exactprob.printing.blocks import Block, Facts, Tabular
+from exactprob.printing.blocks import SUPPOSING, Block, Facts, Paragraph, Tabular
 from exactprob.printing.tabular import Grid
 
-_MOST_LISTED = 40
+MOST_LISTED = 40
 
 
 def ranges_and_definitions(scope: Scope) -> list[Declaration]:
@@ -122,8 +123,8 @@ def _rows(context: QueryContext, *, tex: bool) -> list[str]:
     scope, among, statements = context.scope, context.among, stated(context)
     show = printing.latex if tex else printing.text
     rows = [nesting(a, scope, tex=tex) for a in _lineage(among) if a.name or a is among]
-    rows += [show(statement, scope, among=among) for statement in statements[:_MOST_LISTED]]
-    if (more := len(statements) - _MOST_LISTED) > 0:
+    rows += [show(statement, scope, among=among) for statement in statements[:MOST_LISTED]]
+    if (more := len(statements) - MOST_LISTED) > 0:
         rows.append(rf"\text{{and {more} more}}" if tex else f"and {more} more")
     return rows
 
@@ -140,7 +141,7 @@ def population_latex(context: QueryContext, environment: str) -> str:
 
 
 def fact_blocks(
-    context: QueryContext, statements: list[Proposition], *, supposed: bool = True
+    context: QueryContext, statements: list[Proposition], *, opening: str = SUPPOSING
 ) -> list[Block]:
     """Statements that follow one another as one block, and each table of counts as a table."""
     scope, blocks = context.scope, list[Block]()
@@ -148,8 +149,16 @@ def fact_blocks(
         if is_table:
             blocks += [Tabular(_grid(table), scope) for table in run if isinstance(table, Counts)]
         else:
-            blocks.append(Facts(tuple(run), scope, context.among, supposed))
+            blocks.append(Facts(tuple(run), scope, context.among, opening))
     return blocks
+
+
+def example_blocks(words: str, context: QueryContext, statements: list[Proposition]) -> list[Block]:
+    """The facts of an example, which are not supposed, after the `words` that lead up to them."""
+    first, *rest = fact_blocks(context, statements, opening="")
+    if isinstance(first, Facts):
+        return [replace(first, lead=words), *rest]
+    return [Paragraph(words), first, *rest]
 
 
 def _grid(table: Counts) -> Grid:

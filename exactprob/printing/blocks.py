@@ -21,6 +21,7 @@ from exactprob.printing.textbook.statements import clause
 
 Format = Literal["text", "latex", "markdown"]
 
+SUPPOSING = "Suppose that "
 PAGE_BREAKS = r"\allowdisplaybreaks\makeatletter\@beginparpenalty=10000\makeatother"
 """Working may run over a page, but a table or figure stays with the words that lead to it."""
 
@@ -166,20 +167,25 @@ class Display(Told):
 
 @dataclass(frozen=True)
 class Facts(Told):
-    """One to a line in text, and otherwise a paragraph, which may open with "Suppose that"."""
+    """One to a line in text, and otherwise a paragraph with this `opening`.
+
+    The `lead` comes before them in every format.
+    """
 
     statements: Sequence[Proposition]
     scope: Scope = field(default_factory=Scope)
     among: Among = EVERYONE
-    supposed: bool = True
+    opening: str = SUPPOSING
+    lead: str = ""
 
     def __str__(self) -> str:
         chains = tuple(chain_layout.Chain(each, among=self.among) for each in self.statements)
-        return chain_layout.chain_text(chains, self.scope)
+        return f"{self.lead}\n\n{chain_layout.chain_text(chains, self.scope)}".lstrip("\n")
 
     def _typeset(self, form: Typeset) -> str:
         out = printer(self.scope, None, self.among)
-        return prose.set_in(suppositions.told(self.statements, out, supposed=self.supposed), form)
+        said = suppositions.told(self.statements, out, self.opening)
+        return prose.set_in(f"{prose.words(self.lead)} {said}".lstrip(), form)
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,14 @@ _COMMA = re.compile(r"(?:\bP|Pr)\((?:[^(){}]|\([^()]*\))*,")
 
 @dataclass(eq=False)
 class Habits:
-    """`letters` have a meaning already. With `commas`, events are listed and not intersected."""
+    """`letters` have a meaning already. With `commas`, events are listed and not intersected.
+
+    A writer who `sets_the_scene` has words of their own, or says where the facts are to go.
+    """
 
     letters: set[str] = field(default_factory=set)
     commas: bool = False
+    sets_the_scene: bool = False
 
     def learn(self, line: Line) -> None:
         is_prose = line.keyword in ("text", "title")

@@ -19,7 +19,7 @@ class Result:
 
     `outcome` is what the same question gives in Python: a Derivation, an Undetermined, Bounds,
     a Verdict or a Report. A line that starts a section has a `heading`. The `habits` grow until
-    the next `reset` is reached.
+    the next `reset` is reached. The `setting` has the facts that a typeset page states first.
     """
 
     kind: str | None
@@ -29,6 +29,7 @@ class Result:
     outcome: Any = None
     heading: Heading | None = None
     habits: Habits = field(default_factory=Habits, compare=False)
+    setting: tuple[Block, ...] = ()
 
 
 Question = Callable[[Sheet, Line], Result]

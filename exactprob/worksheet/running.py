@@ -14,7 +14,7 @@ from exactprob.model.scope import did_you_mean
 from exactprob.model.terms import Term
 from exactprob.notation import sheets
 from exactprob.notation.sheets import Line
-from exactprob.printing.blocks import Heading, Paragraph
+from exactprob.printing.blocks import SUPPOSING, Block, Heading, Paragraph
 from exactprob.printing.chain_layout import Tag
 from exactprob.printing.style import overriding
 from exactprob.worksheet import naming, references, styling
@@ -69,19 +69,34 @@ def run(sheet: Sheet, line: Line, questions: Mapping[str, Question] = QUESTIONS)
         raise error.at(line.place) from None
     if result is None:
         return None
-    return replace(result, blocks=styling.styled(result.blocks, sheet.style), habits=sheet.habits)
+    blocks, setting = (styling.styled(x, sheet.style) for x in (result.blocks, result.setting))
+    return replace(result, blocks=blocks, setting=setting, habits=sheet.habits)
 
 
 def _asked(sheet: Sheet, line: Line, question: Question) -> Result:
     """A named result is numbered if the text refers to it."""
     bare, name = naming.named(line) if line.keyword in references.NAMING else (line, None)
     result = question(sheet, line if line.keyword == "find" else bare)
+    result = replace(result, setting=_setting(sheet))
     if name and (number := sheet.numbered.get(name)):
         if name in sheet.labelled:
             raise InvalidVariable(f"A result above is already named {name}. Choose another name.")
         sheet.labelled.add(name)
         return replace(result, blocks=references.labelled(result.blocks, Tag(name, number)))
     return result
+
+
+def _setting(sheet: Sheet) -> tuple[Block, ...]:
+    """The facts that a reader of the typeset page would otherwise never be told."""
+    context = sheet.context
+    if sheet.habits.sets_the_scene or len(context.world.facts) > fact_lists.MOST_LISTED:
+        return ()
+    told, sheet.told = sheet.told, fact_lists.stated(context)
+    if any(fact not in sheet.told for fact in told):
+        return tuple(fact_lists.fact_blocks(context, sheet.told, opening="Now suppose that "))
+    new = [fact for fact in sheet.told if fact not in told]
+    opening = "Suppose also that " if told else SUPPOSING
+    return tuple(fact_lists.fact_blocks(context, new, opening=opening))
 
 
 def _told(sheet: Sheet, line: Line, questions: Iterable[str]) -> Result | None:

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from exactprob.api.derivation import Derivation
 
 _RECALLED = 8
+_SETTING_THE_SCENE = ("text", "facts", "population")
 
 
 @dataclass
@@ -65,6 +66,7 @@ class Sheet:
         self._nests = [self._nest]
         self._among = EVERYONE
         self.habits = Habits()
+        self.told: list[Proposition] = []
         self._derived: deque[Derivation] = deque(maxlen=_RECALLED)
 
     def in_order(self, lines: Sequence[Line]) -> Iterator[Line]:
@@ -73,8 +75,10 @@ class Sheet:
         for _, run in groupby(lines, lambda line: line.keyword == "reset"):
             section = list(run)
             self._surroundings = sheets.surroundings(section, self.macros)
+            has_words = any(line.keyword in _SETTING_THE_SCENE for line in section)
             for line in section:
                 self.later = []
+                self.habits.sets_the_scene = has_words
                 self.habits.learn(line)
                 self.habits.commas |= "conjunction" in self.style
                 yield line

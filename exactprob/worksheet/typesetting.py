@@ -43,8 +43,12 @@ def body(results: Sequence[Result], form: Format) -> str:
     written = []
     for section, sheet in _sections(results):
         with sheet:
-            written.append(page([block for result in section for block in result.blocks], form))
+            written.append(page([block for x in section for block in _blocks(x, form)], form))
     return "\n\n".join(filter(None, written))
+
+
+def _blocks(result: Result, form: Format) -> tuple[Block, ...]:
+    return result.blocks if form == "text" else (*result.setting, *result.blocks)
 
 
 def _sections(
@@ -95,7 +99,7 @@ def _frames(results: Iterable[Result], titles: list[str]) -> Iterator[str]:
             section = section if result.heading.minor else words
             titles[:] = section, title
             continue
-        waiting += result.blocks
+        waiting += _blocks(result, "latex")
         if result.kind == "answers" and result.record["value"] is not None:
             above = page(waiting[:-1], "latex")
             for part in _screenfuls(waiting[-1].latex(reveal=True)):  # type: ignore[call-arg]

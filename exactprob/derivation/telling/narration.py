@@ -84,6 +84,8 @@ class Narration:
             joint, said = "", "solving these equations," if is_system else said
         elif joint == "so" and said.startswith("since"):
             joint = "finally" if above[1:] else "then"
+        elif joint == "then" and " and then " in said:
+            joint = "next"
         if joint in ("so", "then") and not passage.reasons:
             said = "hence"
         elif joint:

@@ -106,7 +106,7 @@ class Passages:
             if at == 0 or not reason:
                 continue
             if noted := self._noted(
-                Chain(first, lines[start:], out.among, "."), at - start, reason
+                Chain(first, lines[start:], out.among, ","), at - start, reason
             ):
                 lines[at] = noted
             elif reason.name in reasons.MINOR:

@@ -9,7 +9,7 @@ from exactprob.derivation import steps
 from exactprob.derivation.steps import Step
 from exactprob.laws.families import FAMILIES
 from exactprob.model import events as ev
-from exactprob.model.expressions import Dummy
+from exactprob.model.expressions import ONE, Dummy
 from exactprob.model.node import Node
 from exactprob.model.scope import Declaration
 from exactprob.model.statements import Follows
@@ -85,6 +85,10 @@ _IN_A_SENTENCE = {
     "the total is 1": "the total probability is 1",
     "the shares add up to 1": "the probabilities add up to 1",
     "the mean is the sum over the size": "the mean is the sum divided by the sample size",
+    "the share of the area": "comparing areas",
+    "marginalization": "marginalising",
+    "the cdf": "the definition of the distribution function",
+    "the mgf at 0": "differentiating the moment generating function at 0",
     "the chain's start": "from the initial distribution",
 }
 UNSPOKEN = (steps.GIVEN, steps.ARITHMETIC)
@@ -107,9 +111,10 @@ _BY_AN_IDENTITY = ("absorbing the factor", "the gamma function's recurrence")
 _VERB = re.compile(
     r"\b(?:is|are|has|have|must|may|can|cannot|do|does|adds?|keeps?|matters?|covary|stands?"
     r"|holds?|gives?|lies?|splits?|makes?|covers?|agree|cancels?|vanish(?:es)?|tends?|depends?"
-    r"|equals|implies|determines?|forgets?|happens?|contains?|sums? to|integrates?)\b"
+    r"|equals|implies|determines?|forgets?|happens?|contains?|sums? to|integrates?"
+    r"|leaves|differs?|share out|factorises)\b"
 )
-_SUBORDINATE = re.compile(r"\b(?:that|which|whose|what|whether|where|when|if)\b|,")
+_SUBORDINATE = re.compile(r"\b(?:that|which|whose|what|whether|where|when|if)\b|,| \(")
 _DETERMINED = re.compile(r"(?:the|an?|its|their|each|one|\S+['’]s?) ")
 _NEEDS_THE = re.compile(
     r"(?:definition|variance|mean|axiom|law|rules?|formula|sum|square)s? (?:of|for)\b"
@@ -137,7 +142,7 @@ def grammar_of(phrase: str) -> Grammar:
     """
     if re.match(r"(?!limiting|waiting|nothing)[a-z]+ing\b", phrase):
         return "gerund"
-    if re.match(r"(?:for|from|by|with|in|on) ", phrase):
+    if re.match(r"(?:for|from|by|with|in|on|as) ", phrase):
         return "adverbial"
     main = _SUBORDINATE.split(phrase.removeprefix("given it,"))[0]
     return "clause" if _VERB.search(main) else "noun"
@@ -145,12 +150,16 @@ def grammar_of(phrase: str) -> Grammar:
 
 def name_of(step: Step) -> str:
     """The rule's name, with the family in it if it quotes a family's formula."""
+    if step.rule == "outside the law's values" and step.after == ONE != step.before:
+        return "a certain event"
     if step.rule not in _OF_A_FAMILY:
         return step.rule
     named, unnamed = _OF_A_FAMILY[step.rule]
     families = {each.law.family for each in step.because if isinstance(each, Follows)}
     if not families and step.rule == "the law's formula" and _counts_draws(step):
         families = {"Hypergeometric"}
+    if families == {"Density"} and step.rule in ("the law's formula", "the law's density"):
+        return "the given density"
     if len(families) != 1 or not families.isdisjoint(_UNNAMED):
         return (
             unnamed.replace("its distribution", "each distribution")
@@ -182,7 +191,8 @@ def with_maths(text: str) -> Prose:
             return found[0]
         return maths(found[1] or re.sub(r"\b(log|exp|max|min)\b", r"\\\1", plain))
 
-    return _FORMULA.sub(formula, _LAW.sub(r"\1 distribution", words(text)))
+    said = _LAW.sub(r"\1 distribution", words(text))
+    return _FORMULA.sub(formula, re.sub(r"\bcdf\b", "distribution function", said))
 
 
 def in_words(part: Node | str, out: Wording) -> Prose:
@@ -204,7 +214,7 @@ class Reason:
             return cls(f"independence and {cls(name).with_article}", "", tuple(because))
         said = [remark] if remark and (grammar_of(remark) == "clause" or " = " in remark) else []
         if name and grammar_of(name) == "clause":
-            name, said = "", [name, *said]
+            name, said = "", said if said and name.startswith("the event is") else [name, *said]
         is_bare = name in ("definition", "independence", *_BY_AN_IDENTITY) and bool(because)
         return cls("" if is_bare else name, "" if remark in said else remark, (*said, *because))
 

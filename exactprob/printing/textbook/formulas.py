@@ -10,7 +10,7 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, node_class
 from exactprob.model.scope import Scope
-from exactprob.model.terms import Among
+from exactprob.model.terms import Among, Moment
 from exactprob.printing.plain import Plain
 from exactprob.printing.printer import AT_FACTOR, AT_PRODUCT, AT_SUM, Level, Printed, unmarked
 from exactprob.printing.style import Style
@@ -82,6 +82,9 @@ class Formulas(Wording):
             power = self.script("^", self.slashed(node.exponent))
             inside = self.show(node.base.arguments[0], Level.ATOM)
             return self.bracket(rf"\ln {inside}") + power, Level.POWER
+        if isinstance(node.base, Moment) and self.show(node.base).endswith("]"):
+            power = self.script("^", self.slashed(node.exponent))
+            return self.bracket(self.show(node.base)) + power, Level.POWER
         return super().on_Pow(node)
 
     def _factor(self, node: Expr) -> Printed:
@@ -168,7 +171,7 @@ class Formulas(Wording):
         return super().on_Integers(node)
 
     def times(self, left: Expr, right: Expr, before: str, after: str) -> str:
-        if isinstance(left, ex.Number) and isinstance(right, ex.Add) and not _is_symbolic(right):
+        if isinstance(left, ex.Number) and not _is_symbolic(right) and after.startswith("("):
             return rf"{AT_PRODUCT} \cdot "
         is_short = re.fullmatch(rf"[\d.]+|{_LETTER}", before) and re.fullmatch(_LETTER, after)
         if is_short and not isinstance(left, ex.Number):

@@ -118,7 +118,7 @@ def described(summary: sq.Summary, out: Wording) -> Prose:
         case "waiting_time", run:
             if len(set(run)) == 1 and isinstance(run[0], ex.Number | ex.Label):
                 row = f"{times(len(run))} in a row " * (len(run) > 1)
-                return f"the first time that {out.item(run[0])} has appeared {row}in {among}"
+                return f"the first time that {_quoted(run[0], out)} has appeared {row}in {among}"
             pattern = ", ".join(map(out.item, run))
             return f"the time at which the pattern {pattern} is first completed in {among}"
         case method, ():
@@ -126,6 +126,12 @@ def described(summary: sq.Summary, out: Wording) -> Prose:
         case _, (sq.AtIndex() as rule,):
             return _special(summary, rule, out) or _by_rule(summary, rule, out)
     return _by_value(summary, arguments[0], out)
+
+
+def _quoted(value: Node, out: Wording) -> Prose:
+    """A label would otherwise read as a word of the sentence."""
+    is_word = isinstance(value, ex.Label) and len(value.text) > 1
+    return f"“{out.item(value)}”" if is_word else out.item(value)
 
 
 def _by_value(summary: sq.Summary, which: Any, out: Wording) -> Prose:
@@ -139,6 +145,7 @@ def _by_value(summary: sq.Summary, which: Any, out: Wording) -> Prose:
     if summary.method == "count" and (attribute := summary.of.attribute):
         whole = elements(replace(summary.of, attribute=None), out)
         return f"the number of {whole} with {words(attribute)} {value}"
+    value = _quoted(which, out)
     return {
         "count": f"the number of times that {value} appears among {among}",
         "first": f"the first time that {value} appears in {among}",

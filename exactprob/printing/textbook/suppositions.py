@@ -21,13 +21,14 @@ _WIDEST_INLINE, _MOST_CLAUSES = 190, 4
 _GAP = r", \qquad "
 
 
-def told(facts: Sequence[Proposition], out: Textbook, *, supposed: bool) -> Prose:
-    """Unless they are `supposed`, the words before them have led up to them."""
+def told(facts: Sequence[Proposition], out: Textbook, opening: str) -> Prose:
+    """With no `opening` they are not supposed: the words before them have led up to them."""
+    supposed = bool(opening)
     facts = [part for fact in facts for part in _parts(fact)]
     out.glossary.stated.update(facts if supposed else ())
     ranges = [fact for fact in facts if fact.parameters and not fact.mentions] * supposed
     ranges = [fact for fact in ranges if not isinstance(fact, Declaration)]
-    openings = iter(["Suppose that ", "Suppose also that "] if supposed else [""])
+    openings = iter(dict.fromkeys([opening, "Suppose also that " if supposed else ""]))
     sentences = []
     for kind, run in groupby([fact for fact in facts if fact not in ranges], _kind):
         members = list(run)
@@ -39,7 +40,7 @@ def told(facts: Sequence[Proposition], out: Textbook, *, supposed: bool) -> Pros
                 else next(openings, "Suppose further that " if supposed else "Also, ")
             )
             opening = opening.replace("that ", "that, ") if said.startswith("given") else opening
-            sentences += [out.glossary.introductions(), prose.capitalised(f"{opening}{said}.")]
+            sentences += [out.glossary.introductions(), f"{opening}{said}."]
         if own := [fact for fact in ranges if fact.parameters <= known]:
             sentences[-1] = f"{sentences[-1][:-1]}, where {series(map(out.maths, own))}."
             ranges = [fact for fact in ranges if fact not in own]
