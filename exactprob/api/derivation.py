@@ -135,9 +135,11 @@ class Derivation:
     def markdown(self) -> str:
         return self._typeset("markdown")
 
-    def _typeset(self, form: Typeset, tag: Tag | None = None, *, reveal: bool = False) -> str:
+    def _typeset(
+        self, form: Typeset, tag: Tag | None = None, *, reveal: bool = False, finds: bool = False
+    ) -> str:
         with current_page(comments=True) as page:
-            written = self._told.typeset(form, tag)
+            written = self._told.typeset(form, tag, finds=finds)
             written = revealed(written) if reveal else written
             if not page.public:
                 return written
@@ -222,6 +224,22 @@ class Labelled:
 
     def markdown(self) -> str:
         return self.derivation._typeset("markdown", self.tag)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A proof that is told as working, since the reader was given no claim beforehand."""
+
+    derivation: Derivation
+
+    def __str__(self) -> str:
+        return str(self.derivation)
+
+    def latex(self) -> str:
+        return self.derivation._typeset("latex", finds=True)
+
+    def markdown(self) -> str:
+        return self.derivation._typeset("markdown", finds=True)
 
 
 def _inward(value: sympy.Basic) -> sympy.Basic:

@@ -35,7 +35,7 @@ class Display:
     conditions: Conditions = ()
     given: Conditions = ()
 
-    def typeset(self, form: Typeset, tag: Tag | None = None) -> str:
+    def typeset(self, form: Typeset, tag: Tag | None = None, *, finds: bool = False) -> str:
         with pages.current_page(comments=True) as page:
             out = pages.printer(self.scope, self.style, self.among)
             if page.glossary.intersects is None:
@@ -44,7 +44,7 @@ class Display:
                 self.working, self.conditions, self.given, page.glossary.stated
             )
             return Narration(
-                self.working, conditions, self.conditions, out, page, form, tag
+                self.working, conditions, self.conditions, out, page, form, tag, finds
             ).typeset()
 
     @property

@@ -77,6 +77,16 @@ class Paragraph:
         return "\n".join(map(escape, self.words.splitlines()))
 
 
+@dataclass(frozen=True)
+class Advice(Paragraph):
+    """What the sheet's writer might type, which is nothing to a reader of the typeset page."""
+
+    def latex(self) -> str:
+        return ""
+
+    markdown = latex
+
+
 class Told(ABC):
     """A block of our own, which introduces its letters and tells the checker of its numbers."""
 
@@ -208,7 +218,8 @@ def page(blocks: Iterable[Block], form: Format) -> str:
     if form == "text":
         return "\n\n".join(map(str, blocks))
     with current_page() as sheet:
-        written = "\n\n".join(sheet.introduced(getattr(block, form)(), form) for block in blocks)
+        each = [sheet.introduced(getattr(block, form)(), form) for block in blocks]
+    written = "\n\n".join(filter(None, each))
     # A display that opens a paragraph gets an empty line above it.
     return re.sub(r"\n(?=\n(?:%.*\n)*\\begin\{align)", "", written)
 

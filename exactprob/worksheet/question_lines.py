@@ -5,7 +5,7 @@ from typing import Any
 
 from exactprob import printing
 from exactprob.api import table_layout
-from exactprob.api.derivation import Derivation
+from exactprob.api.derivation import Derivation, Finding
 from exactprob.api.distribution import Distribution
 from exactprob.api.population import context_of, population_in
 from exactprob.api.query_context import QueryContext
@@ -97,7 +97,7 @@ def _after_working(law: Distribution, working: Derivation) -> list[Block]:
             rest.append(block)
         elif block.chain.first != working.question._node:
             rest.append(replace(block, chain=replace(block.chain, end=".")))
-    return [working, *([Sentence(["That is,"]), *rest] if rest else [])]
+    return [Finding(working), *([Sentence(["That is,"]), *rest] if rest else [])]
 
 
 def check(sheet: Sheet, line: Line) -> Result:

@@ -24,7 +24,10 @@ _QED = {"latex": r"\hspace*{\fill}$\square$", "markdown": r" $\square$"}
 
 @dataclass(frozen=True)
 class Narration:
-    """The reader is told the `conditions`, and the checker all the `provisos`."""
+    """The reader is told the `conditions`, and the checker all the `provisos`.
+
+    A proof that `finds` its claim, where none was put forward, is told as working.
+    """
 
     working: Working | Proof
     conditions: Conditions
@@ -33,12 +36,13 @@ class Narration:
     page: Page
     form: Typeset
     tag: Tag | None = None
+    finds: bool = False
 
     def typeset(self) -> str:
         working, written = self.working, []
         passages = Passages(working, self.out).all()
         is_proof = isinstance(working, Proof)
-        runs_on = not self._conclusions() if is_proof else bool(self.conditions)
+        runs_on = not (self.finds or self._conclusions()) if is_proof else bool(self.conditions)
         for at, passage in enumerate(passages):
             is_last = passage is passages[-1]
             written.append(self._told(self._opening(passage, passages[:at])))
@@ -78,7 +82,13 @@ class Narration:
             said = reasons.lead(passage.reasons, self.out)
         elif calculation[0].rule == steps.GIVEN and len(calculation) == 1 and not above:
             said = "we are given that"
+        elif len(self.working.steps) == 1 and getattr(self.working, "recalled", ()):
+            said = "as found above,"
         joint = self._joint(passage, above)
+        if joint == "similarly":
+            left = reasons.beyond(passage.reasons, above[-1].reasons)
+            said = reasons.lead(left, self.out) if left else ""
+            joint = ("likewise", joint)[len(above) % 2] if passage.reasons else "also"
         if said == "solving," and above:
             is_system = above[-1].chains[1:] or sum(_is_equation(each) for each in above) > 1
             joint, said = "", "solving these equations," if is_system else said
@@ -123,6 +133,9 @@ class Narration:
         """A numbered claim needs a display of its own."""
         assert isinstance(self.working, Proof)
         found = list(deductions.sentences(self.working))
+        if self.finds and found:
+            family = getattr(getattr(self.working.claim, "law", None), "family", "")
+            found[-1:] = [] if family == "Categorical" else [(["Hence "], found[-1][1])]
         if self.tag and not (found and found[-1][1] == self.working.claim):
             found.append((["That is, "], self.working.claim))
         return found
@@ -139,9 +152,10 @@ class Narration:
                 said = []
             else:
                 said.append(f"{opening}{clause(conclusion, self.out)}.")
-        said = said if conclusions else ["as required."]
+        said = said if conclusions or self.finds else ["as required."]
         said += [f"This holds for {self._range(self.conditions)}."] if self.conditions else []
-        yield self._told(" ".join(said), _QED[self.form])
+        if said or not self.finds:
+            yield self._told(" ".join(said), "" if self.finds else _QED[self.form])
 
 
 def _is_equation(passage: Passage) -> bool:

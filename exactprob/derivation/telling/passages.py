@@ -67,6 +67,11 @@ class Passages:
                 found += [first, *rest]
         return found
 
+    def _is_answer(self, calculation: Calculation) -> bool:
+        """A law has a calculation for each value, and the last is like any other."""
+        is_law = isinstance(self.working, Proof) and isinstance(self.working.claim, Follows)
+        return calculation is self.working.calculations[-1] and not is_law
+
     def _name_sums(self) -> None:
         """A sum that would fill line after line gets a letter."""
         lines = [each[0].before for each in self.working.calculations]
@@ -84,7 +89,7 @@ class Passages:
     def _are_alike(self, above: Passage, below: Passage) -> bool:
         """Calculations with one and the same reason share a display."""
         chains = (*above.chains, *below.chains)
-        if below.calculation is self.working.calculations[-1] or above.resumes:
+        if self._is_answer(below.calculation) or above.resumes:
             return False
         same = (above.reasons, above.case) == (below.reasons, below.case)
         has_notes = any(line.note for chain in chains for line in chain.lines)
@@ -94,7 +99,7 @@ class Passages:
 
     def _of(self, calculation: Calculation, names: dict[Node, Node]) -> Iterator[Passage]:
         """A reason with no room beside its step joins the sentence above, or starts a new one."""
-        out, is_answer = self.out, calculation is self.working.calculations[-1]
+        out, is_answer = self.out, self._is_answer(calculation)
         shown = Lines(out.style, out.show).of(calculation, is_answer=is_answer)
         first = calculation[0].before if is_answer else rewrite(calculation[0].before, names.get)
         why = [self._reason(each, is_first=each is shown[0]) for each in shown]
@@ -137,6 +142,7 @@ class Passages:
         if step is None or not (style.rules or step.rule == steps.COMPUTED):
             return Reason()
         is_routine = step.rule in reasons.ROUTINE or " its " in reasons.name_of(step)
+        is_routine &= not (isinstance(self.working, Proof) and step.rule == "the same event")
         if not is_first and is_routine and style.detail != "full":
             return Reason()
         if step.rule == steps.GIVEN and style.detail == "full" and not is_first:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from exactprob.derivation import steps
@@ -59,7 +59,7 @@ _IN_A_SENTENCE = {
     "the mean as a sum": "writing the expectation as a sum",
     "the share of the length": "comparing lengths",
     "the density times the slope": "the change-of-variable formula",
-    "change of variable": "a change of variable",
+    "change of variable": "the change-of-variable formula",
     "variance from the moments": "the shortcut formula for the variance",
     "covariance from the moments": "the shortcut formula for the covariance",
     "the second moment": "rearranging the formula for the variance",
@@ -106,6 +106,7 @@ MINOR = (
 """Rules that are named only where there is room."""
 WITH_AN_OBJECT = {"substituting": "substituting", "shifting the index": "putting"}
 """Rules whose equation is the object of their verb: "putting j = k - 1"."""
+_SHOWN_BY_THE_STEP = ("change of variable", "the density times the slope")
 _BY_AN_IDENTITY = ("absorbing the factor", "the gamma function's recurrence")
 
 _VERB = re.compile(
@@ -201,11 +202,15 @@ def in_words(part: Node | str, out: Wording) -> Prose:
 
 @dataclass(frozen=True)
 class Reason:
-    """Why a step holds: by its `name`, given the `grounds`. An `aside` goes in brackets."""
+    """Why a step holds: by its `name`, given the `grounds`. An `aside` goes in brackets.
+
+    The name of one that `quotes_law` need not be said once the law has been.
+    """
 
     name: str = ""
     aside: str = ""
     grounds: tuple[Node | str, ...] = ()
+    quotes_law: bool = False
 
     @classmethod
     def of(cls, name: str, remark: str = "", because: Sequence[Node] = ()) -> "Reason":
@@ -214,7 +219,8 @@ class Reason:
             return cls(f"independence and {cls(name).with_article}", "", tuple(because))
         said = [remark] if remark and (grammar_of(remark) == "clause" or " = " in remark) else []
         if name and grammar_of(name) == "clause":
-            name, said = "", said if said and name.startswith("the event is") else [name, *said]
+            is_explained = (said or because) and name.startswith("the event is")
+            name, said = "", said if is_explained else [name, *said]
         is_bare = name in ("definition", "independence", *_BY_AN_IDENTITY) and bool(because)
         return cls("" if is_bare else name, "" if remark in said else remark, (*said, *because))
 
@@ -292,7 +298,10 @@ def reason_for(step: Step, because: Sequence[Node]) -> Reason:
         return Reason(
             f"the definition{'s' * (len(names) > 1)} of {named}" if names else "definition"
         )
-    return Reason.of(name_of(step), step.remark, because)
+    if step.rule in _SHOWN_BY_THE_STEP:
+        because = [each for each in because if not isinstance(each, ev.Compare)]
+    quotes_law = step.rule in _OF_A_FAMILY and any(isinstance(x, Follows) for x in because)
+    return replace(Reason.of(name_of(step), step.remark, because), quotes_law=quotes_law)
 
 
 def statements_for(step: Step) -> list[Node]:
@@ -316,10 +325,24 @@ def _restates(statement: Node, step: Step) -> bool:
     return {statement.left, statement.right} == {step.before, step.after}
 
 
+def beyond(reasons: Sequence[Reason], above: Sequence[Reason]) -> list[Reason]:
+    """What is left to say of them after "Similarly"."""
+    names, grounds = {r.name for r in above}, {each for r in above for each in r.grounds}
+    left = [
+        replace(
+            reason,
+            name="" if reason.name in names else reason.name,
+            grounds=tuple(each for each in reason.grounds if each not in grounds),
+        )
+        for reason in reasons
+    ]
+    return list(filter(None, left))
+
+
 def lead(reasons: Sequence[Reason], out: Wording) -> Prose:
     """The words before a display, for its first steps."""
     grounds = list(dict.fromkeys(in_words(each, out) for r in reasons for each in r.grounds))
-    named = [reason for reason in reasons if reason.name]
+    named = [reason for reason in reasons if reason.name and not reason.quotes_law]
     asides = [with_maths(aside) for aside in dict.fromkeys(r.aside for r in reasons) if aside]
     aside = f" ({'; '.join(asides)})" if asides else ""
     if grounds or named[1:]:

@@ -187,6 +187,15 @@ class Formulas(Wording):
         self.reads(name + self.bracket(self.listed(slots)), replace(node, arguments=slots))
         return name + self.bracket(self.listed(node.arguments)), Level.ATOM
 
+    def apply_exp(self, x: Expr) -> Printed:
+        """With x (-a - b) as -(a + b) x."""
+        *rest, last = x.factors if isinstance(x, ex.Mul) else (x,)
+        if rest and isinstance(last, ex.Add):
+            opposites = [term.operand for term in last.terms if isinstance(term, ex.Neg)]
+            if len(opposites) == len(last.terms):
+                x = ex.Neg(ex.multiply(ex.add(*opposites), *rest))
+        return super().apply_exp(x)
+
     def apply_harmonic(self, n: Expr) -> Printed:
         glossary, k = self.glossary, self.show(self.index(n, "nk"))
         if "harmonic" not in glossary.letters:

@@ -1,7 +1,7 @@
 """Tells a list of facts as a paragraph: "Suppose that …. Let …."."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import chain, cycle, groupby
 
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -11,13 +11,14 @@ from exactprob.model.scope import Declaration
 from exactprob.model.sequences import Summary
 from exactprob.model.terms import Term, probability
 from exactprob.printing.line_breaks import broken
-from exactprob.printing.textbook import prose
+from exactprob.printing.textbook import laws, prose
 from exactprob.printing.textbook.prose import Prose, maths, series
 from exactprob.printing.textbook.statements import clause, is_set
 from exactprob.printing.textbook.symbols import Textbook
 from exactprob.printing.widths import page_width, width
 
-_WIDEST_INLINE, _MOST_CLAUSES = 190, 4
+_WIDEST_INLINE, _MOST_CLAUSES, _LONGEST_SENTENCE = 190, 4, 80
+_FURTHER = ("Suppose further that ", "Assume also that ")
 _GAP = r", \qquad "
 
 
@@ -28,25 +29,32 @@ def told(facts: Sequence[Proposition], out: Textbook, opening: str) -> Prose:
     out.glossary.stated.update(facts if supposed else ())
     ranges = [fact for fact in facts if fact.parameters and not fact.mentions] * supposed
     ranges = [fact for fact in ranges if not isinstance(fact, Declaration)]
-    openings = iter(dict.fromkeys([opening, "Suppose also that " if supposed else ""]))
+    openings = chain([opening], cycle(_FURTHER if supposed else ["Also, "]))
     sentences = []
     for kind, run in groupby([fact for fact in facts if fact not in ranges], _kind):
         members = list(run)
         known = frozenset[str]().union(*[fact.parameters for fact in members])
         for said in _definitions(members, out) if kind == "let" else _clauses(members, kind, out):
-            opening = (
-                "Let "
-                if kind == "let"
-                else next(openings, "Suppose further that " if supposed else "Also, ")
-            )
-            opening = opening.replace("that ", "that, ") if said.startswith("given") else opening
-            sentences += [out.glossary.introductions(), f"{opening}{said}."]
+            due = out.glossary.introductions()
+            if kind != "let" and not due and sentences and _runs_on(sentences[-1], said):
+                sentences[-1] = f"{sentences[-1][:-1]}, and that {said}."
+                continue
+            start = "Let " if kind == "let" else next(openings)
+            start = start.replace("that ", "that, ") if said.startswith("given") else start
+            sentences += [due, f"{start}{said}."]
         if own := [fact for fact in ranges if fact.parameters <= known]:
             sentences[-1] = f"{sentences[-1][:-1]}, where {series(map(out.maths, own))}."
             ranges = [fact for fact in ranges if fact not in own]
     if ranges:
         sentences.append(f"Let {series(map(out.maths, ranges))}.")
     return " ".join(filter(None, sentences))
+
+
+def _runs_on(sentence: Prose, said: Prose) -> bool:
+    """Two short suppositions make one sentence."""
+    both = prose.words_of(sentence + said)
+    is_simple = "," not in both and not prose.has_display(sentence + said)
+    return sentence.startswith("Suppose") and is_simple and len(both) < _LONGEST_SENTENCE
 
 
 def _parts(fact: Proposition) -> list[Proposition]:
@@ -117,7 +125,13 @@ def _joined(clauses: list[Prose]) -> Prose:
 def _model(members: Sequence[Proposition], out: Textbook) -> Iterator[Prose]:
     """Formulas that follow one another are one clause, with their independence if that is next."""
     waiting: list[Proposition] = []
-    for fact in members:
+    for at, fact in enumerate(members):
+        if copies := _copies(members[at:]):
+            each = laws.predicate(copies[0].law, laws.EACH, out).of_each
+            yield from [series(clause(other, out) for other in waiting)] if waiting else []
+            yield f"{series(out.maths(x.variable) for x in copies)} are independent, {each}"
+            yield from _model(members[at + len(copies) + 1 :], out)
+            return
         is_certain = is_set(fact) and clause(fact, out) == out.maths(fact)
         member = ev.Compare("=", probability(fact), ex.ONE) if is_certain else fact
         if waiting and _is_independence_of(member, waiting):
@@ -132,11 +146,23 @@ def _model(members: Sequence[Proposition], out: Textbook) -> Iterator[Prose]:
     yield from [series(clause(other, out) for other in waiting)] if waiting else []
 
 
-def _is_independence_of(fact: Proposition, laws: list[Proposition]) -> bool:
+def _copies(facts: Sequence[Proposition]) -> list[st.Follows]:
+    """The opening facts, if they give one law to variables that the next makes independent."""
+    first, alike = facts[0], list[st.Follows]()
+    if not isinstance(first, st.Follows) or first.law.family == "Mass":
+        return []
+    for fact in facts:
+        if not (isinstance(fact, st.Follows) and fact.law == first.law):
+            return alike if _is_independence_of(fact, alike) else []
+        alike.append(fact)
+    return []
+
+
+def _is_independence_of(fact: Proposition, stated: Sequence[Proposition]) -> bool:
     is_bare = all(
-        isinstance(law, st.Follows) and law.mentions == law.variable.mentions for law in laws
+        isinstance(law, st.Follows) and law.mentions == law.variable.mentions for law in stated
     )
-    variables = {law.variable for law in laws if isinstance(law, st.Follows)}
+    variables = {law.variable for law in stated if isinstance(law, st.Follows)}
     return is_bare and isinstance(fact, st.Independent) and set(fact.children) == variables
 
 
