@@ -359,5 +359,6 @@ def lead(reasons: Sequence[Reason], out: Wording) -> Prose:
         return f"{how if named[1:] else named[0].adverbial}{aside},"
     is_on_method = bool(named) and not any(r.grounds and r.aside for r in reasons)
     word = "with" if all(r.is_substitution for r in reasons if r.grounds) else "since"
-    since = f"{word}{',' * grounds[0].startswith('given')} {series(grounds)}{aside * (not is_on_method)},"
+    word += "," * grounds[0].startswith("given")
+    since = f"{word} {series(grounds)}{aside * (not is_on_method)},"
     return f"{since} {how}{aside * is_on_method} {verb}" if named else since
