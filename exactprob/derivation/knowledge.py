@@ -39,13 +39,17 @@ class Dependence:
 
 @dataclass(frozen=True)
 class Earlier:
-    """A term that was worked out further up the page, in the population `home`, by a `route`."""
+    """A term that was worked out further up the page, in the population `home`, by a `route`.
+
+    It holds where `case` does.
+    """
 
     term: Expr
     value: Expr
     home: Among
     is_computed: bool
     route: str = ""
+    case: tuple[Condition, ...] = ()
 
 
 class Knowledge(Vocabulary):
