@@ -43,6 +43,7 @@ class Display:
             conditions = ranges.unsaid(
                 self.working, self.conditions, self.given, page.glossary.stated
             )
+            conditions = ranges.for_a_reader(conditions, self.scope)
             return Narration(
                 self.working, conditions, self.conditions, out, page, form, tag, finds
             ).typeset()

@@ -67,7 +67,8 @@ def test_beamer_reveals_one_line_more_on_each_slide(program, tmp_path):
 def test_a_step_that_takes_several_rows_is_revealed_at_once():
     steps = Population("P(A) = 0.1", "P(B) = 0.2", "P(C) = 0.3", "independent(A, B, C)")
     with set_style(width=50):
-        rows = steps.derive("P(at_least(2, A, B, C))").latex(reveal=True).split("\n")[1:-1]
+        lines = steps.derive("P(at_least(2, A, B, C))").latex(reveal=True).split("\n")
+    rows = [line for line in lines if "&" in line]
     slides = [int(re.search(r"uncover<(\d+)->", row)[1]) for row in rows]
     opening = [at for at, row in enumerate(rows) if at == 0 or re.search("{}(=|.approx)", row)]
     assert len(opening) < len(rows)

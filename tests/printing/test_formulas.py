@@ -11,11 +11,14 @@ from exactprob.model import expressions as ex
 from exactprob.model import networks, sequences, statements
 from exactprob.model.events import Compare, Event
 from exactprob.model.node import Expr, Node, Proposition
-from exactprob.model.scope import Scope
+from exactprob.model.scope import Declaration, Scope
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Conditional, Term, probability
 from exactprob.notation import Reader
+from exactprob.notation.remarks import written_out
 from exactprob.printing import latex, python, text
+from exactprob.printing.blocks import Facts
+from exactprob.printing.pages import Page
 from exactprob.printing.plain import Plain
 from tests.printing.gallery import AWKWARD, STATEMENTS
 from tests.typesetting import compile_latex, parse_in_katex
@@ -42,7 +45,18 @@ def test_every_kind_of_node_can_be_printed():
 @pytest.mark.parametrize("statement", STATEMENTS)
 def test_a_statement_prints_as_it_was_written(statement):
     assert text(read(statement)) == statement
-    assert read(latex(read(statement))) == read(statement)
+
+
+@pytest.mark.parametrize("statement", STATEMENTS)
+def test_typeset_values_read_back_with_their_readings(statement):
+    """Laws and structure are set as words, and a page has them in its comments."""
+    node = read(statement)
+    if isinstance(node, statements.Structure | Declaration):
+        assert ":=" not in latex(node)
+        return
+    with Page() as page:
+        typeset = latex(node)
+    assert read(written_out(typeset, page.glossary.readings.items())) == node
 
 
 ARITHMETIC = st.recursive(
@@ -94,7 +108,7 @@ def awkward_nodes():
 
 
 def test_all_of_it_compiles_and_parses_in_katex(program, tmp_path):
-    nodes = [*map(read, STATEMENTS), *awkward_nodes()]
-    bodies = [f"$${latex(node)}$$" for node in nodes]
+    bodies = [f"$${latex(node)}$$" for node in awkward_nodes()]
+    bodies += [Facts([read(statement)]).latex() for statement in STATEMENTS]
     compile_latex(program, tmp_path, bodies)
     parse_in_katex(program, bodies)

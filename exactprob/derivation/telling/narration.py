@@ -10,7 +10,8 @@ from exactprob.derivation.telling import deductions, ranges, reasons
 from exactprob.derivation.telling.passages import Passage, Passages
 from exactprob.inference.results import Conditions
 from exactprob.model.events import Or
-from exactprob.model.node import walk
+from exactprob.model.expressions import Cases
+from exactprob.model.node import Node, outermost, walk
 from exactprob.printing import chain_layout
 from exactprob.printing.chain_layout import Chain, Tag
 from exactprob.printing.pages import Page
@@ -19,6 +20,8 @@ from exactprob.printing.textbook.prose import Prose, Typeset, series
 from exactprob.printing.textbook.statements import clause
 from exactprob.printing.textbook.symbols import Textbook
 
+_INSTEAD = {"then": "next", "next": "also", "similarly": "likewise"}
+"""What is said where a word would open two sentences running."""
 _QED = {"latex": r"\hspace*{\fill}$\square$", "markdown": r" $\square$"}
 
 
@@ -43,9 +46,12 @@ class Narration:
         passages = Passages(working, self.out).all()
         is_proof = isinstance(working, Proof)
         runs_on = not (self.finds or self._conclusions()) if is_proof else bool(self.conditions)
+        joint = ""
         for at, passage in enumerate(passages):
+            before, joint = joint, self._joint(passage, passages[:at])
+            joint = _INSTEAD.get(joint, joint) if joint == before else joint
             is_last = passage is passages[-1]
-            written.append(self._told(self._opening(passage, passages[:at])))
+            written.append(self._told(self._opening(passage, passages[:at], joint)))
             tag = self.tag if is_last and not is_proof else None
             written.append(self._display(passage, "," if is_last and runs_on else ".", tag))
         if is_proof:
@@ -69,12 +75,14 @@ class Narration:
         chains = (*[replace(chain, end=",") for chain in rest], replace(last, end=end))
         self.out.glossary.readings.clear()
         display = chain_layout.TYPESET[self.form](chains, self.out.scope, self.out.style, tag)
+        if any(_has_pieces(line.formula) for chain in chains for line in chain.lines):
+            return self.page.told(display, self.form)
         holds = ranges.tidied((*passage.case, *self.provisos))
         return self.page.working(
             display, self.form, [printing.text(x, self.out.scope) for x in holds]
         )
 
-    def _opening(self, passage: Passage, above: Sequence[Passage]) -> Prose:
+    def _opening(self, passage: Passage, above: Sequence[Passage], joint: Prose) -> Prose:
         said, calculation = "we have", passage.calculation
         if self._only_restates(passage):
             return f"{passage.preface} Hence".strip()
@@ -84,11 +92,10 @@ class Narration:
             said = "we are given that"
         elif len(self.working.steps) == 1 and getattr(self.working, "recalled", ()):
             said = "as found above,"
-        joint = self._joint(passage, above)
-        if joint == "similarly":
+        if joint in ("similarly", "likewise"):
             left = reasons.beyond(passage.reasons, above[-1].reasons)
             said = reasons.lead(left, self.out) if left else ""
-            joint = ("likewise", joint)[len(above) % 2] if passage.reasons else "also"
+            joint = joint if passage.reasons else "also"
         if said == "solving," and above:
             is_system = above[-1].chains[1:] or sum(_is_equation(each) for each in above) > 1
             joint, said = "", "solving these equations," if is_system else said
@@ -96,7 +103,7 @@ class Narration:
             joint = "finally" if above[1:] else "then"
         elif joint == "then" and " and then " in said:
             joint = "next"
-        if joint in ("so", "then") and not passage.reasons:
+        if joint in ("so", "then") and said == "we have":
             said = "hence"
         elif joint:
             said = f"{joint}, {said}"
@@ -118,7 +125,7 @@ class Narration:
         if not above or passage.preface:
             return ""
         if passage.resumes:
-            return "next" if above[-1].resumes and len(above) % 2 else "then"
+            return "then"
         used = {part for step in calculation for part in walk(step.after)}
         is_last = calculation is self.working.calculations[-1]
         if is_last and not isinstance(self.working, Proof):
@@ -127,7 +134,7 @@ class Narration:
             return "so" if is_last else "then"
         if calculation[0].rule == above[-1].calculation[0].rule and not above[-1].resumes:
             return "similarly"
-        return "next" if len(above) % 2 else "also"
+        return "next"
 
     def _conclusions(self) -> list[deductions.Conclusion]:
         """A numbered claim needs a display of its own."""
@@ -156,6 +163,11 @@ class Narration:
         said += [f"This holds for {self._range(self.conditions)}."] if self.conditions else []
         if said or not self.finds:
             yield self._told(" ".join(said), "" if self.finds else _QED[self.form])
+
+
+def _has_pieces(formula: Node) -> bool:
+    """Whether it has cases by a parameter, each of which the checker has graded above."""
+    return any(not cases.is_random for cases in outermost(formula, Cases))
 
 
 def _is_equation(passage: Passage) -> bool:

@@ -4,13 +4,17 @@ from collections.abc import Iterable
 from itertools import permutations
 from typing import Any
 
+import sympy
+
 from exactprob.derivation.steps import Proof, Working
 from exactprob.inference.parameters import Parameters
 from exactprob.inference.results import Conditions
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
+from exactprob.model import processes
 from exactprob.model.node import Node, outermost, rewrite
-from exactprob.model.sequences import Summary
+from exactprob.model.scope import Scope
+from exactprob.model.sequences import Process, Summary
 from exactprob.model.symbolic import from_sympy
 
 
@@ -49,6 +53,23 @@ def unsaid(
         said -= shown.parameters
     conditions = not_cited(working, conditions)
     return tuple(c for c in conditions if c not in given or {s.name for s in c.free_symbols} - said)
+
+
+def for_a_reader(conditions: Conditions, scope: Scope) -> Conditions:
+    """Without the exceptions that a book leaves out, such as a sample of no size.
+
+    Of "s = 0 or n != 0" only the general case is kept, which claims less.
+    """
+    sampled = [d.definition for d in scope.names.values() if isinstance(d.definition, Process)]
+    sizes = _parameters([size for each in sampled if (size := processes.extent(each)[1])])
+    general = [
+        next((part for part in c.args if isinstance(part, sympy.Ne)), c)
+        if isinstance(c, sympy.Or)
+        else c
+        for c in conditions
+    ]
+    needless = [c for n in map(sympy.Symbol, sizes) for c in (n >= 1, n > 0, sympy.Ne(n, 0))]
+    return tuple(c for c in dict.fromkeys(general) if c not in needless)
 
 
 def tidied(conditions: Conditions) -> list[Node]:

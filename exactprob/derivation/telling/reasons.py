@@ -30,6 +30,7 @@ _OF_A_FAMILY = {
     ),
 }
 _OMITTED = "we omit the details"
+_JACOBIAN = "the change-of-variable formula"
 _UNNAMED = ("Categorical", "Moments", "Density", "Mass")
 _IN_A_SENTENCE = {
     steps.COMPLEMENT: "taking the complement",
@@ -58,8 +59,8 @@ _IN_A_SENTENCE = {
     "the mean as an integral": "writing the expectation as an integral",
     "the mean as a sum": "writing the expectation as a sum",
     "the share of the length": "comparing lengths",
-    "the density times the slope": "the change-of-variable formula",
-    "change of variable": "the change-of-variable formula",
+    "the density times the slope": _JACOBIAN,
+    "change of variable": _JACOBIAN,
     "variance from the moments": "the shortcut formula for the variance",
     "covariance from the moments": "the shortcut formula for the covariance",
     "the second moment": "rearranging the formula for the variance",
@@ -86,17 +87,27 @@ _IN_A_SENTENCE = {
     "the shares add up to 1": "the probabilities add up to 1",
     "the mean is the sum over the size": "the mean is the sum divided by the sample size",
     "the share of the area": "comparing areas",
+    "the conditional moments": "putting in the conditional moments",
     "marginalization": "marginalising",
     "the cdf": "the definition of the distribution function",
     "the mgf at 0": "differentiating the moment generating function at 0",
     "the chain's start": "from the initial distribution",
+}
+_REMARKS = {
+    "an independent sum": "as a sum of independent variables",
+    "the largest is below a level just when all are": (
+        "the maximum is below a value exactly when every term is"
+    ),
+    "the smallest is above a level just when all are": (
+        "the minimum is above a value exactly when every term is"
+    ),
 }
 UNSPOKEN = (steps.GIVEN, steps.ARITHMETIC)
 """Rules that need no name."""
 ROUTINE = (
     "antiderivative", "putting in the limits", "the same event", "the law of one trial",
     "the value of the inner term", "writing out the sum", "the chain's start", "definition",
-    "simplifying",
+    "simplifying", "as found above",
 )  # fmt: skip
 """Rules that a book would not name beside a step."""
 MINOR = (
@@ -106,7 +117,6 @@ MINOR = (
 """Rules that are named only where there is room."""
 WITH_AN_OBJECT = {"substituting": "substituting", "shifting the index": "putting"}
 """Rules whose equation is the object of their verb: "putting j = k - 1"."""
-_SHOWN_BY_THE_STEP = ("change of variable", "the density times the slope")
 _BY_AN_IDENTITY = ("absorbing the factor", "the gamma function's recurrence")
 
 _VERB = re.compile(
@@ -214,7 +224,7 @@ class Reason:
 
     @classmethod
     def of(cls, name: str, remark: str = "", because: Sequence[Node] = ()) -> "Reason":
-        name = _IN_A_SENTENCE.get(name, name)
+        name, remark = _IN_A_SENTENCE.get(name, name), _REMARKS.get(remark, remark)
         if remark == "by independence" and grammar_of(name) == "noun":
             return cls(f"independence and {cls(name).with_article}", "", tuple(because))
         said = [remark] if remark and (grammar_of(remark) == "clause" or " = " in remark) else []
@@ -234,7 +244,7 @@ class Reason:
             re.fullmatch(r"\$?\\?\w+ = [^,]*", each)
             if isinstance(each, str)
             else isinstance(each, ev.Compare)
-            and isinstance(each.left, Dummy)
+            and (isinstance(each.left, Dummy) or self.name == _JACOBIAN)
             and each.relation == "="
             for each in self.grounds
         )
@@ -276,8 +286,7 @@ def reason_for(step: Step, because: Sequence[Node]) -> Reason:
     """`because` are those of its statements that are worth saying."""
     if step.rule == steps.COMPUTED:
         method = _IN_A_SENTENCE.get(step.remark, step.remark) or "direct calculation"
-        lack = _OMITTED if step.lack == steps.NO_ROUTE else step.lack
-        return Reason(method if grammar_of(method) != "clause" else "direct calculation", lack)
+        return Reason(method if grammar_of(method) != "clause" else "direct calculation", _OMITTED)
     if (
         step.relation != "="
         and because
@@ -298,8 +307,9 @@ def reason_for(step: Step, because: Sequence[Node]) -> Reason:
         return Reason(
             f"the definition{'s' * (len(names) > 1)} of {named}" if names else "definition"
         )
-    if step.rule in _SHOWN_BY_THE_STEP:
-        because = [each for each in because if not isinstance(each, ev.Compare)]
+    if _IN_A_SENTENCE.get(step.rule) == _JACOBIAN:
+        inverse = [each for each in because if isinstance(each, ev.Compare)]
+        return Reason(_JACOBIAN, grounds=tuple(inverse) if inverse[1:] else ())
     quotes_law = step.rule in _OF_A_FAMILY and any(isinstance(x, Follows) for x in because)
     return replace(Reason.of(name_of(step), step.remark, because), quotes_law=quotes_law)
 

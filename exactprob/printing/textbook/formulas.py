@@ -173,6 +173,8 @@ class Formulas(Wording):
     def times(self, left: Expr, right: Expr, before: str, after: str) -> str:
         if isinstance(left, ex.Number) and not _is_symbolic(right) and after.startswith("("):
             return rf"{AT_PRODUCT} \cdot "
+        if left == ex.ZERO:
+            return rf"{AT_PRODUCT} \cdot "
         is_short = re.fullmatch(rf"[\d.]+|{_LETTER}", before) and re.fullmatch(_LETTER, after)
         if is_short and not isinstance(left, ex.Number):
             return f"{AT_FACTOR} "

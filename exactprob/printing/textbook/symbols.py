@@ -1,5 +1,6 @@
 """Sets summaries, densities and quantiles in a book's symbols, or else gives them a letter."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
@@ -200,13 +201,18 @@ class Textbook(Formulas):
             self.reads(f"{name}_{{#1}}", replace(node, state=Slot()))
         return self.reads(name + self.script("_", self.show(node.state)), node), Level.ATOM
 
-    def _below(self, variable: Expr) -> str:
-        """A variable as a subscript, by a letter if it would be too small to read."""
+    def _below(self, variable: Expr, at: Expr, *, is_alone: bool = True) -> str:
+        """A variable as a subscript. If it would be hard to read, the capital of its point."""
         if isinstance(variable, ex.Tuple):
-            return ",".join(map(self._below, variable.items))
+            pairs = zip(variable.items, getattr(at, "items", variable.items), strict=True)
+            return ",".join(self._below(x, point, is_alone=False) for x, point in pairs)
         shown = self.slashed(variable)
-        if variable.children and (width(shown) > _WIDEST_SUBSCRIPT or r"\frac" in shown):
-            return self.abbreviate(variable, "UVW")
+        is_crowded = width(shown) > _WIDEST_SUBSCRIPT or re.search(r"\\(?:frac|max|min|sum)", shown)
+        if variable.children and not isinstance(variable, sq.Element):
+            if is_crowded or not is_alone:
+                point = getattr(at, "name", "")
+                own = point.upper() if len(point) == 1 and point in "uvwyzmst" else ""
+                return self.abbreviate(variable, own + "UVW")
         return shown
 
     def _function_of(
@@ -220,7 +226,7 @@ class Textbook(Formulas):
             part.relation == "=" and isinstance(part.left, ex.Variable) and not part.right.is_random
             for part in given
         )  # fmt: skip
-        below = self._below(node.variable)
+        below = self._below(node.variable, at)
         below += rf" \mid {','.join(self.show(part.left) for part in given)}" * bool(are_values)
         conditions = tuple(part.right for part in given) if are_values else node.given
         name, bare = symbol + self.script("_", below), replace(node, given=conditions)
