@@ -78,8 +78,13 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
-class Advice(Paragraph):
-    """What the sheet's writer might type, which is nothing to a reader of the typeset page."""
+class TextOnly:
+    """What helps a sheet's writer, such as a line to add, and is nothing to a page's reader."""
+
+    block: Block
+
+    def __str__(self) -> str:
+        return str(self.block)
 
     def latex(self) -> str:
         return ""

@@ -12,8 +12,9 @@ from exactprob.api.query_context import QueryContext
 from exactprob.errors import InvalidVariable, ParseError, Undetermined, Unmentioned
 from exactprob.inference.finite.grids import laid_out
 from exactprob.model import expressions as ex
+from exactprob.model.statements import Follows
 from exactprob.notation.sheets import Line
-from exactprob.printing.blocks import Block, Display, Sentence, Tabular
+from exactprob.printing.blocks import Block, Display, Sentence, Tabular, TextOnly
 from exactprob.printing.chain_layout import Chain
 from exactprob.printing.records import symbol_names, sympy_string
 from exactprob.worksheet import claim_lines, naming
@@ -97,7 +98,11 @@ def _after_working(law: Distribution, working: Derivation) -> list[Block]:
             rest.append(block)
         elif block.chain.first != working.question._node:
             rest.append(replace(block, chain=replace(block.chain, end=".")))
-    return [Finding(working), *([Sentence(["That is,"]), *rest] if rest else [])]
+    rest = [Sentence(["That is,"]), *rest] if rest else []
+    is_named = isinstance(working.question._node, Follows)
+    if is_named and not any(isinstance(block, Tabular) for block in rest):
+        rest = [TextOnly(block) for block in rest]
+    return [Finding(working), *rest]
 
 
 def check(sheet: Sheet, line: Line) -> Result:

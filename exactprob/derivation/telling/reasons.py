@@ -311,7 +311,9 @@ def reason_for(step: Step, because: Sequence[Node]) -> Reason:
         inverse = [each for each in because if isinstance(each, ev.Compare)]
         return Reason(_JACOBIAN, grounds=tuple(inverse) if inverse[1:] else ())
     quotes_law = step.rule in _OF_A_FAMILY and any(isinstance(x, Follows) for x in because)
-    return replace(Reason.of(name_of(step), step.remark, because), quotes_law=quotes_law)
+    is_cited = step.rule in _OF_A_FAMILY and step.because and not because
+    reason = Reason.of(name_of(step), "" if is_cited else step.remark, because)
+    return replace(reason, quotes_law=quotes_law)
 
 
 def statements_for(step: Step) -> list[Node]:

@@ -210,7 +210,9 @@ class Formulas(Wording):
 
     def on_AtLeast(self, node: ev.AtLeast) -> Printed:
         each = self.listed(self.show(part, Level.NEGATED) for part in node.parts)
-        return self.reads(rf"\text{{at least {node.count} of }} {each}", node), Level.JOINED
+        return self.reads(
+            rf"\text{{at least {node.count} of }} {each} \text{{ occur}}", node
+        ), Level.JOINED
 
     def on_RangeOf(self, node: ev.RangeOf) -> Printed:
         return self.reads(rf"\text{{the range of }} {self.show(node.variable)}", node), Level.ATOM

@@ -34,7 +34,7 @@ class Predicate(NamedTuple):
     def of_each(self) -> Prose:
         has = "having " if self.rest.startswith("the ") else "with "
         joint = {"is": "", "has": has, "takes": "taking "}[self.verb]
-        return f"each {joint}{self.rest}"
+        return f"each {joint}{self.rest.removesuffix(' each')}"
 
 
 def symbol(law: Law, out: Wording) -> str | None:

@@ -18,7 +18,8 @@ from exactprob.printing.textbook.symbols import Textbook
 from exactprob.printing.widths import page_width, width
 
 _WIDEST_INLINE, _MOST_CLAUSES, _LONGEST_SENTENCE = 190, 4, 80
-_FURTHER = ("Suppose further that ", "Assume also that ")
+_MOST_IN_A_ROW = 5
+_FURTHER = ("Suppose also that ", "Suppose further that ")
 _GAP = r", \qquad "
 
 
@@ -29,7 +30,8 @@ def told(facts: Sequence[Proposition], out: Textbook, opening: str) -> Prose:
     out.glossary.stated.update(facts if supposed else ())
     ranges = [fact for fact in facts if fact.parameters and not fact.mentions] * supposed
     ranges = [fact for fact in ranges if not isinstance(fact, Declaration)]
-    openings = chain([opening], cycle(_FURTHER if supposed else ["Also, "]))
+    further = _FURTHER[::-1] if opening == _FURTHER[0] else _FURTHER
+    openings = chain([opening], cycle(further if supposed else ["Also, "]))
     sentences = []
     for kind, run in groupby([fact for fact in facts if fact not in ranges], _kind):
         members = list(run)
@@ -167,16 +169,22 @@ def _is_independence_of(fact: Proposition, stated: Sequence[Proposition]) -> boo
 
 
 def _display(formulas: list[str], out: Textbook) -> Prose:
-    """As many to a row as fit."""
+    """In as few rows as they fit, with about as many in each."""
+    each = [_rows(formulas, most, out) for most in range(1, _MOST_IN_A_ROW + 1)]
+    rows = min(each, key=len)
+    body = r" \\ ".join(rows)
+    return maths(
+        rf"\begin{{gathered}} {body} \end{{gathered}}" if rows[1:] else body, displayed=True
+    )
+
+
+def _rows(formulas: list[str], most: int, out: Textbook) -> list[str]:
     room, rows = page_width(out.style), list[str]()
     for formula in formulas:
-        if rows and width(rows[-1] + _GAP + formula) <= room:
+        if rows and rows[-1].count(_GAP) + 1 < most and width(rows[-1] + _GAP + formula) <= room:
             rows[-1] += _GAP + formula
             continue
         rows[-1:] = [f"{row}," for row in rows[-1:]]
         fits = width(formula) <= room or r"\begin" in formula
         rows += [formula] if fits else broken(formula, room, width, out.sign("*"))
-    body = r" \\ ".join(rows)
-    return maths(
-        rf"\begin{{gathered}} {body} \end{{gathered}}" if rows[1:] else body, displayed=True
-    )
+    return rows

@@ -208,12 +208,10 @@ class Textbook(Formulas):
             return ",".join(self._below(x, point, is_alone=False) for x, point in pairs)
         shown = self.slashed(variable)
         is_crowded = width(shown) > _WIDEST_SUBSCRIPT or re.search(r"\\(?:frac|max|min|sum)", shown)
-        if variable.children and not isinstance(variable, sq.Element):
-            if is_crowded or not is_alone:
-                point = getattr(at, "name", "")
-                own = point.upper() if len(point) == 1 and point in "uvwyzmst" else ""
-                return self.abbreviate(variable, own + "UVW")
-        return shown
+        if isinstance(variable, ex.Variable | sq.Element) or (is_alone and not is_crowded):
+            return shown
+        point = getattr(at, "name", "")
+        return self.abbreviate(variable, point.upper() * (point in [*"uvwyzmst"]) + "UVW")
 
     def _function_of(
         self, node: terms.DensityAt | terms.Quantile, symbol: str, at: Expr
