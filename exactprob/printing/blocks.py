@@ -22,7 +22,7 @@ from exactprob.printing.textbook.statements import clause
 Format = Literal["text", "latex", "markdown"]
 
 SUPPOSING = "Suppose that "
-PAGE_BREAKS = r"\allowdisplaybreaks\makeatletter\@beginparpenalty=10000\makeatother"
+PAGE_BREAKS = r"\allowdisplaybreaks[1]\makeatletter\@beginparpenalty=10000\makeatother"
 """Working may run over a page, but a table or figure stays with the words that lead to it."""
 
 
@@ -90,6 +90,10 @@ class TextOnly:
         return ""
 
     markdown = latex
+
+
+def Advice(words: str) -> TextOnly:  # noqa: N802
+    return TextOnly(Paragraph(words))
 
 
 class Told(ABC):

@@ -84,7 +84,8 @@ def _rows(
     is_text = not isinstance(out, Latex)
     notes = [measure(noted(line.note)) for line in chain.lines if line.note and is_text]
     longest = max([*[measure(unmarked(step)) for step in steps], *notes], default=0)
-    beside = bool(steps) and (left < room / 6 or left + longest <= room)
+    can_break = not any(r"\begin{cases}" in step for step in steps)
+    beside = bool(steps) and ((left < room / 6 and can_break) or left + longest <= room)
     beside &= not is_stacked or left < room / 6
     room -= left * beside + measure(indent)
 

@@ -15,6 +15,8 @@ Typeset = Literal["latex", "markdown"]
 
 _INLINE, _DISPLAYED, _END = "\x05", "\x07", "\x06"
 _MATHS = re.compile(f"([{_INLINE}{_DISPLAYED}][^{_END}]*){_END}")
+_LISTED = re.compile(f"{_INLINE}[^{_END}]{{40,}}")
+"""Maths in a line, long enough that TeX may need to break a list of outcomes in it."""
 _NUMERALS = "no one two three four five six seven eight nine ten eleven twelve"
 
 
@@ -93,6 +95,8 @@ def as_note(prose: Prose) -> str:
 def set_in(prose: Prose, form: Typeset) -> str:
     """A display takes in the punctuation that follows it."""
     prose = re.sub(f" ?({_DISPLAYED}[^{_END}]*){_END}([.,;]?) ?", rf"\1\2{_END}", prose)
+    if form == "latex":
+        prose = _LISTED.sub(lambda found: found[0].replace("), (", r"), \allowbreak ("), prose)
     escape = latex_text if form == "latex" else markdown_text
     fence = "\n\\[ {} \\]\n" if form == "latex" else "\n\n$$\n{}\n$$\n\n"
     parts = _MATHS.split(prose)
