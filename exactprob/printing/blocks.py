@@ -92,7 +92,7 @@ class TextOnly:
     markdown = latex
 
 
-def Advice(words: str) -> TextOnly:  # noqa: N802
+def Advice(words: str) -> TextOnly:
     return TextOnly(Paragraph(words))
 
 
