@@ -25,7 +25,7 @@ from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import DensityAt, Given, Moment, Quantile, probability
 
 _POINT = "x_drawn"
-_MOST_LISTED = 40
+_MOST_LISTED = 21
 """Of more values than this, those too unlikely to see are left off the ends."""
 
 

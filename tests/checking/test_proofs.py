@@ -11,8 +11,14 @@ from exactprob.checking.proofs.typed_proofs import doubt
 
 TEXT = (Path(__file__).parents[1] / "cases" / "typed_proofs.txt").read_text("utf-8")
 SHEETS = [re.split(r"(?m)^@ (\w+)\n", block) for block in TEXT.split("@@\n")[1:]]
+
+
+def marks(at):
+    return [] if at < 11 or at % 4 == 0 else [pytest.mark.slow]
+
+
 CASES = [
-    pytest.param(sheet, label, proof, id=f"{at}-{label}-{number}")
+    pytest.param(sheet, label, proof, id=f"{at}-{label}-{number}", marks=marks(at))
     for at, (sheet, *rest) in enumerate(SHEETS)
     for number, (label, proof) in enumerate(zip(rest[::2], rest[1::2], strict=True))
 ]
@@ -50,7 +56,7 @@ def test_the_marker_is_told_why(proof, reason):
     assert reason in doubted(SHEETS[0][0], proof)
 
 
-@pytest.mark.parametrize("at", range(14))
+@pytest.mark.parametrize("at", [pytest.param(at, marks=marks(at)) for at in range(14)])
 def test_the_keys_own_proof_passes_as_text_and_as_latex(at):
     sheet = SHEETS[at][0]
     proof = verdict(sheet).proof

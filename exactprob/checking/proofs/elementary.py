@@ -6,7 +6,8 @@ So the claim cannot pass for a step, however it is arranged, padded or split.
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -19,9 +20,10 @@ from exactprob.checking.proofs.independence import Independence
 from exactprob.checking.proofs.lines import Established, Line
 from exactprob.checking.proofs.stated_laws import StatedLaws
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr
+from exactprob.model.events import ALWAYS
+from exactprob.model.node import Expr, outermost
 from exactprob.model.statements import Independent
-from exactprob.model.terms import Moment
+from exactprob.model.terms import Moment, Probability
 
 _MOST_CHANCES = 4
 """In an identity of the axioms that is used towards a larger one: those of inclusion-exclusion."""
@@ -47,12 +49,8 @@ class Steps:
         gaps = [self.formulas.of(goal.gap) for goal in goals]
         self._identities = [gap for gap in gaps if axioms.is_identity(self.formulas, gap)]
         self._principles = list(self._limited())
-        found = [
-            self.signs.inequality(g)
-            for g, goal in zip(gaps, goals, strict=True)
-            if goal.relation != "="
-        ]
-        self._inequalities = dict(sorted(filter(None, found), reverse=True))
+        ordered = [gap for gap, goal in zip(gaps, goals, strict=True) if goal.relation != "="]
+        self._inequalities = {gap: self.signs.inequality(gap) for gap in ordered}
 
     def _limited(self) -> Iterator[Principle]:
         formulas = self.formulas
@@ -113,7 +111,7 @@ class Steps:
         if line.relation != ">" and (formulas.is_zero(gap) or self._by_rule(line)):
             return True
         if self.is_claim(line):
-            return False
+            return line.relation == "=" and any(map(self._is_written_out, (line, line.flipped)))
         if any(self.known.says(own, line) for own in self.model):
             return not self._skips_expanding(line)
         if line.relation == ">":
@@ -123,11 +121,34 @@ class Steps:
             return True
         return line.relation == ">=" and self._is_ordered(gap)
 
+    def _is_written_out(self, line: Line) -> bool:
+        """Whether it puts each conditional probability as its quotient, and these then cancel."""
+        formulas = self.formulas
+        unfold = partial(axioms.conditioning, formulas)
+        quotients = [formulas.of(term, unfold) for term in outermost(line.high, Probability)]
+        written = [formulas.of(term) for term in outermost(line.low, Probability)]
+        return (
+            Counter(written) == Counter(s for each in quotients for s in formulas.symbols(each))
+            and len(formulas.symbols(formulas.of(line.low))) < len(set(written))
+            and len(written) > len(quotients)
+            and formulas.is_zero(formulas.of(line.high, unfold) - formulas.of(line.low))
+        )
+
     def _is_ordered(self, gap: sympy.Expr) -> bool:
         if self.signs.is_plain(gap):
             return True
         name, size = self.signs.inequality(gap) or ("", math.inf)
-        return size < self._inequalities.get(name, math.inf)
+        found = (self._inequalities[goal] for goal in self._rivals(gap, self._inequalities))
+        return size < min((n for own, n in filter(None, found) if own == name), default=math.inf)
+
+    def _rivals(self, gap: sympy.Expr, goals: Iterable[sympy.Expr]) -> list[sympy.Expr]:
+        """The goals that a step could assume. A conditional one rests on its plain form."""
+
+        def is_conditional(formula: sympy.Expr) -> bool:
+            atoms = self.formulas.atoms
+            return any(atoms[s].given != ALWAYS for s in self.formulas.symbols(formula))
+
+        return [goal for goal in goals if is_conditional(gap) or not is_conditional(goal)]
 
     def _by_dropping(self, line: Line) -> bool:
         """From an earlier equation, by leaving out what is plainly not negative."""
@@ -143,10 +164,9 @@ class Steps:
         """If the claim is an identity too, it must be a short one, of fewer probabilities."""
         formulas = self.formulas
         if self._identities:
-            symbols = formulas.symbols(gap)
-            most = min(
-                _MOST_CHANCES, *[len(formulas.symbols(goal)) - 1 for goal in self._identities]
-            )
+            gap = sympy.expand(sympy.numer(sympy.together(gap)))
+            symbols, rivals = formulas.symbols(gap), self._rivals(gap, self._identities)
+            most = min([_MOST_CHANCES, *[len(formulas.symbols(goal)) - 1 for goal in rivals]])
             atoms = {(formulas.atoms[s].kind, formulas.atoms[s].given) for s in symbols}
             is_linear = all(gap.diff(symbol).is_number for symbol in symbols)
             if len(symbols) > most or not is_linear or [kind for kind, _ in atoms] != ["P"]:

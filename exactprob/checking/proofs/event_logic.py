@@ -1,14 +1,16 @@
 """Which events are impossible, equal or nested, by logic and by what the facts rule out."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.kinds import Condition
-from exactprob.derivation.verifier.identities import ruled_out
+from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.sets import EMPTY
+from exactprob.derivation.verifier.claims.quantities import Quantities
 from exactprob.errors import ExactProbError, Undecided
 from exactprob.inference.attempts import attempt
 from exactprob.inference.engine import Engine
@@ -16,10 +18,9 @@ from exactprob.laws import families
 from exactprob.laws.family import Univariate
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, Proposition
+from exactprob.model.node import Node, Proposition
 from exactprob.model.statements import Follows
-from exactprob.model.symbolic import to_sympy
-from exactprob.model.terms import Term, probability
+from exactprob.model.terms import EVERYONE, probability
 
 _MOST_CELLS = 1024
 _CONNECTIVES = ev.And | ev.Or | ev.Not | ev.AtLeast
@@ -36,23 +37,13 @@ def leaves(event: Proposition) -> Iterator[Proposition]:
         yield event
 
 
-def _happens(event: Any, cell: Cell) -> bool:
-    if not isinstance(event, _CONNECTIVES):
-        return cell[event]
-    parts = [_happens(part, cell) for part in event.children]
-    if isinstance(event, ev.Not):
-        return not parts[0]
-    return sum(parts) >= getattr(event, "count", len(parts) if isinstance(event, ev.And) else 1)
-
-
 class EventLogic:
     """`engine` has the facts, and whatever is assumed for now of the letters."""
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self.facts = [part for p in engine.premises for part in ev.conjuncts(p.statement)]
-        self._nulls = [null for fact in self.facts for null in ruled_out(fact)]
-        self._symbols: dict[Node, sympy.Symbol] = {}
+        self._known = Knowledge(engine, EVERYONE)
         self._fitting: dict[object, bool] = {}
 
     @contextmanager
@@ -74,19 +65,21 @@ class EventLogic:
 
     def patterns(self, events: Sequence[Proposition]) -> list[tuple[bool, ...]]:
         """Each way in which the events can happen or fail together."""
-        names = frozenset[str]().union(*[event.mentions for event in events])
-        nulls = [null for null in self._nulls if null.mentions & names]
-        cells: list[Cell] = [{}]
-        for leaf in dict.fromkeys(leaf for event in (*events, *nulls) for leaf in leaves(event)):
+        sets, cells = self._known.sets, [(Cell(), self._known.possible)]
+        for leaf in dict.fromkeys(leaf for event in events for leaf in leaves(event)):
             deadline.check()
-            cells = [{**cell, leaf: truth} for cell in cells for truth in (True, False)]
-            due = [null for null in nulls if cells and set(leaves(null)) <= cells[0].keys()]
-            cells = [cell for cell in cells if not any(_happens(null, cell) for null in due)]
+            sides = (True, sets.of(leaf)), (False, sets.opposite(sets.of(leaf)))
+            cells = [
+                ({**cell, leaf: truth}, part)
+                for (cell, outcomes), (truth, side) in itertools.product(cells, sides)
+                if (part := sets.meet(outcomes, side)) != EMPTY
+            ]
             if not isinstance(leaf, ev.Event):
-                cells = [cell for cell in cells if self._fits(cell, leaf)]
+                cells = [each for each in cells if self._fits(each[0], leaf)]
             if len(cells) > _MOST_CELLS:
                 raise Undecided("This step has too many events to check.")
-        return list(dict.fromkeys(tuple(_happens(e, cell) for e in events) for cell in cells))
+        each = (tuple(sets.implies(part, sets.of(e)) for e in events) for _, part in cells)
+        return list(dict.fromkeys(each))
 
     def is_null(self, *events: Proposition) -> bool:
         """Whether they cannot all happen."""
@@ -114,36 +107,21 @@ class EventLogic:
         return self._fitting[key]
 
     def _can_happen(self, event: Proposition) -> bool:
-        condition = to_sympy(event, self._symbol)
+        quantities = Quantities(self._known, self.engine.parameters, ev.ALWAYS)
+        condition = quantities.algebra(event)
         variables = [ex.Variable(name) for name in sorted(event.mentions)]
         laws = [self.law(variable) for variable in variables]
         if variables and all(laws) and condition.has(sympy.exp, sympy.log):
             with attempt(Undecided):
                 return bool(self.engine.solve(probability(event)).value != 0)
         if len(laws) == 1 and laws[0] and not laws[0].discrete:
-            condition = _without_ties(condition, self._symbol(variables[0]))
-        ranges = [c for variable in variables for c in self._range(variable)]
-        return self.engine.parameters.also(*ranges).allows(condition)
-
-    def _range(self, variable: ex.Variable) -> list[Condition]:
-        if values := self.engine.values(variable.name):
-            listed = ev.Member(variable, ev.Values(tuple(map(ex.literal, values))))
-            return [to_sympy(listed, self._symbol)]
-        law = self.law(variable)
-        return within(law, self._symbol(variable)) if law else []
-
-    def _symbol(self, node: Node) -> sympy.Expr | None:
-        if isinstance(node, ex.Label):
-            return sympy.Integer(int.from_bytes(f"a{node.text}".encode()))
-        is_arithmetic = ex.Add | ex.Neg | ex.Mul | ex.Div | ex.Pow | ex.Apply | ex.Indicator
-        is_whole = isinstance(node, Term) or (
-            node.is_random and not isinstance(node, is_arithmetic)
-        )
-        if isinstance(node, ev.Event):
-            return sympy.Gt(self._symbol(ex.Variable(node.name)), 0)
-        if is_whole and isinstance(node, Expr):
-            return self._symbols.setdefault(node, sympy.Symbol(f"value {len(self._symbols)}"))
-        return None
+            condition = _without_ties(condition, quantities.algebra(variables[0]))
+        ranges = [
+            each
+            for variable, law in zip(variables, laws, strict=True)
+            for each in (within(law, quantities.algebra(variable)) if law else ())
+        ]
+        return not quantities.always(sympy.Not(condition), *ranges)
 
 
 def _without_ties(condition: Condition, x: sympy.Symbol) -> Condition:

@@ -97,7 +97,7 @@ class StatedLaws:
         return rule
 
     def _weighted(self, term: Any) -> sympy.Expr | None:
-        """A mean as the sum or integral against the pmf or density."""
+        """A mean as the sum or integral against the pmf or density. Two values are written out."""
         if not axioms.is_plain(term, Moment, "E") or term.given:
             return None
         variable = self.formulas.variable(term.arguments[0])
@@ -108,6 +108,9 @@ class StatedLaws:
         x = sympy.Symbol("summed")
         body = from_sympy(variable.xreplace({random[0]: x}) * law.at(x), frozenset([x.name]))
         low, high = map(from_sympy, law.support)
+        if law.discrete and law.support[1] - law.support[0] == 1:
+            each = (variable.subs(random[0], v) * law.at(v) for v in law.support)
+            return sympy.Add(*each)
         binder = ex.Sum if law.discrete else ex.Integral
         return self.formulas.of(binder(ex.Dummy(x.name), low, high, body))
 

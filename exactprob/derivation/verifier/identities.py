@@ -80,7 +80,7 @@ class _Space:
         """Events about the listed names that the facts rule out; their other names join them."""
         facts, found = self.state.assumptions, []
         for premise in facts.about(self.listed):
-            for event in ruled_out(premise.statement):
+            for event in _ruled_out(premise.statement):
                 ranges = {name: facts.values(name) for name in sorted(event.mentions)}
                 if all(ranges.values()) and not event.parameters:
                     self.listed |= ranges
@@ -185,8 +185,7 @@ def _is_polynomial(node: Node) -> bool:
     return isinstance(node, ex.Add | ex.Mul | ex.Neg)
 
 
-def ruled_out(statement: Proposition) -> Iterator[Proposition]:
-    """The events to which it gives probability 0."""
+def _ruled_out(statement: Proposition) -> Iterator[Proposition]:
     if statement.is_random:
         yield ev.Not(statement)
     elif isinstance(statement, Disjoint | Partition) and not statement.given_variables:

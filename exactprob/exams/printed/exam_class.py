@@ -29,6 +29,8 @@ def document(
 def _gaps(version: Version, title: str, solutions: bool) -> dict[str, str]:
     rows: list[str] = []
     for question in version.questions:
+        # On a paper, a later question that fits a page is not split over two.
+        rows.append("\n\\filbreak" if rows and not solutions else "")
         with Page(comments=solutions):
             rows += _question(question, solutions)
     told = [rf"\par\noindent {block.latex()}\par\smallskip" for block in version.instructions]
@@ -43,8 +45,6 @@ def _gaps(version: Version, title: str, solutions: bool) -> dict[str, str]:
 
 def _question(question: Question, solutions: bool) -> Iterator[str]:
     single = len(question.parts) == 1
-    # On a paper, a question that fits a page is not split over two.
-    yield "" if solutions else "\n\\filbreak"
     yield from _comments(comments.facts(question, 0), solutions)
     yield rf"\question[{decimal(question.points, 2)}]" if single else r"\question"
     if question.title:

@@ -109,6 +109,7 @@ class _Run:
     opened: Line | None = None
     text: list[Block] = field(default_factory=list)
     between: list[Block] = field(default_factory=list)
+    figure_at: int | None = None
     hidden: bool = False
     shown: set[Proposition] = field(default_factory=set)
 
@@ -143,6 +144,8 @@ class _Run:
                     # A section inside a question would let the page break under its number.
                     self.blocks.append(Paragraph(f"{result.heading.words}.", maths=True))
                 elif result:
+                    if self.figure_at is None and not self.opened:
+                        self.figure_at = len(self.blocks)
                     self.blocks.extend(result.blocks)
 
     def _solution(self, line: Line) -> None:
@@ -179,14 +182,16 @@ class _Run:
             population, asked, provisos = posed(self.sheet, question, how)
         style = self.sheet.style
         facts = styled(self._new_facts(self.sheet.context), style)
-        if not self.drafts:
-            self.stem += facts
-        context = (*self.between, *(facts if self.drafts else ()))
+        # The facts bring in the letters that a figure or a table uses.
+        setting = self.between if self.drafts else self.stem
+        at = len(setting) if self.figure_at is None else self.figure_at
+        setting[at:at] = facts
+        context = tuple(self.between)
         lead = (*context, *(() if self.text else provisos))
         seed = f"{self.seed} {len(self.drafts)}"
         request = Request(self.sheet.derive, population, asked, said, tuple(self.text), seed, by)
         self.drafts.append(Draft(line, make, request, style, lead, context))
-        self.opened, self.text, self.between = None, [], []
+        self.opened, self.text, self.between, self.figure_at = None, [], [], None
 
     def _chain(self, line: Line) -> Chain:
         chain = self.sheet.reader.chain(line.text, line.place)
