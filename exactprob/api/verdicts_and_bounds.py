@@ -198,15 +198,20 @@ class Bounds(Witnessed[Example]):
     @cached_property
     def proof(self) -> "Derivation | None":
         """The verified argument that the quantity lies between its finite ends."""
+        (low, high), term = self._written, self._term
+        if low == high:
+            return self._proof_of(ev.Compare("=", term, low))
+        below = [] if self._extent.low.is_infinite else [ev.Compare("<=", low, term)]
+        above = [] if self._extent.high.is_infinite else [ev.Compare("<=", term, high)]
+        return self._proof_of(ev.And((*below, *above))) if below or above else None
+
+    @property
+    def _written(self) -> tuple[Expr, Expr]:
+        """The ends, as decimals where the facts have those."""
         from exactprob.derivation.writing import formula, has_decimals
 
         decimal = has_decimals(fact.statement for fact in self._context.world.facts)
-        low, high, term = self._extent.low, self._extent.high, self._term
-        if low == high:
-            return self._proof_of(ev.Compare("=", term, formula(low, decimal)))
-        below = [] if low.is_infinite else [ev.Compare("<=", formula(low, decimal), term)]
-        above = [] if high.is_infinite else [ev.Compare("<=", term, formula(high, decimal))]
-        return self._proof_of(ev.And((*below, *above))) if below or above else None
+        return formula(self._extent.low, decimal), formula(self._extent.high, decimal)
 
     @property
     def sharp(self) -> bool:

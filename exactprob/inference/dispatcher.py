@@ -92,6 +92,8 @@ class Dispatcher(Engine):
             each = each_value.expanded(self, claim, only_possible=True)
             with self._working_on(claim), phrasing.noting() as shown:
                 decision = self.first(lambda method: method.decide(each))
+                if decision is None and isinstance(claim, ev.Not):
+                    decision = self.decide(claim.operand).opposite
             if decision is None:
                 raise self.no_method(claim)
             return replace(decision, formulas=tuple(shown.items()))

@@ -1,6 +1,6 @@
 """What inference takes and gives. Values are SymPy, in the plain symbols of the parameters."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
 import sympy
@@ -74,3 +74,13 @@ class Decision:
     example: Witness | None = None
     counterexample: Witness | None = None
     formulas: tuple[tuple[str, Any], ...] = ()
+
+    @property
+    def opposite(self) -> "Decision | None":
+        """On the claim's denial, where it always holds or never does."""
+        if self.status not in ("always", "never") or self.conditions:
+            return None
+        status: Status = "never" if self.status == "always" else "always"
+        return replace(
+            self, status=status, example=self.counterexample, counterexample=self.example
+        )

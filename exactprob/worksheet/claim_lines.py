@@ -1,8 +1,9 @@
 """The lines of a worksheet that ask for a verdict or for bounds."""
 
+import itertools
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from exactprob import printing
 from exactprob.api import fact_lists
 from exactprob.api.handles import wrap
 from exactprob.api.population import Population, context_of
@@ -10,10 +11,13 @@ from exactprob.api.query_context import QueryContext
 from exactprob.api.verdicts_and_bounds import Bounds, Verdict
 from exactprob.errors import ExactProbError, Undecided, Undetermined
 from exactprob.inference.attempts import attempt
+from exactprob.inference.partial.refusals import SOMETIMES
 from exactprob.model import events as ev
+from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition
+from exactprob.model.statements import Counts
 from exactprob.notation.sheets import Line
-from exactprob.printing.blocks import Block, Display, Paragraph, page
+from exactprob.printing.blocks import Advice, Block, Display, Paragraph, page
 from exactprob.printing.chain_layout import Chain
 from exactprob.printing.records import symbol_names, sympy_string
 from exactprob.worksheet.posing import posed, routed, sentence
@@ -22,6 +26,9 @@ from exactprob.worksheet.sheet import Sheet
 
 if TYPE_CHECKING:
     from exactprob.api.derivation import Derivation
+
+_SHOWN = "We show that {}."
+_NO_PROOF = "No short proof by hand was found, so this rests on an exact calculation."
 
 
 def ends(bounds: Bounds[Population] | None) -> Record:
@@ -39,9 +46,9 @@ def undetermined(context: QueryContext, node: Expr, error: Undetermined) -> list
         return [Paragraph(error.message)]
     return [
         sentence(context, "The facts do not determine {}. They only bound it:", node),
-        _between(context, node, error.bounds),
+        Display(Chain(_between(node, error.bounds), among=context.among), context.scope),
         *_sharpness(error.bounds),
-        *([Paragraph("\n".join(error.advice))] if error.advice else []),
+        *([Advice("\n".join(error.advice))] if error.advice else []),
     ]
 
 
@@ -49,23 +56,23 @@ def _sharpness(bounds: Bounds[Population]) -> list[Block]:
     return [] if bounds.sharp else [Paragraph("These bounds hold, but closer ones may hold too.")]
 
 
-def _between(context: QueryContext, node: Expr, bounds: Bounds[Population]) -> Display:
-    extent = bounds._extent
-    low, high = (printing.rendering.as_node(end) for end in (extent.low, extent.high))
-    assert isinstance(low, Expr) and isinstance(high, Expr)
+def _between(node: Expr, bounds: Bounds[Population]) -> Proposition:
+    low, high = bounds._written
     below, above = bounds._attained
     both = (
         ev.Compare("<=" if below else "<", low, node),
         ev.Compare("<=" if above else "<", node, high),
     )
-    statement = ev.Compare("=", node, low) if low == high else ev.And(both)
-    return Display(Chain(statement, among=context.among), context.scope)
+    return ev.Compare("=", node, low) if low == high else ev.And(both)
 
 
 def bounded(population: Population, node: Expr, found: Bounds[Population]) -> list[Block]:
     """The bounds, and an example at each end."""
-    blocks = [_between(context_of(population), node, found), *_sharpness(found)]
-    blocks += [found.proof] if found.proof and found.proof.steps[1:] else []
+    proof = found.proof if found.proof and found.proof.steps[1:] else None
+    words = _SHOWN if proof else "The facts give {}."
+    claim = _between(node, found)
+    blocks: list[Block] = [sentence(context_of(population), words, claim)]
+    blocks += [*filter(None, [proof]), *_sharpness(found)]
     if found.low != found.high:
         blocks += witness("The lower bound is reached here:", found.at_low, population, node)
         blocks += witness("The upper bound is reached here:", found.at_high, population, node)
@@ -88,8 +95,19 @@ def witness(words: str, found: Population | None, asked: Population, node: Node)
     names |= example.engine.lower(node, example.among).mentions
     names = names.union(*[_names(premise.statement) for premise in engine.about(names)])
     facts = [fact for fact in example.world.facts if _names(fact.statement) <= names]
-    statements = [fact.seen_from(example.among) for fact in facts]
-    return [Paragraph(words), *fact_lists.fact_blocks(example, statements)] if facts else []
+    statements = [_in_full(fact.seen_from(example.among)) for fact in facts]
+    return fact_lists.example_blocks(words, example, statements) if facts else []
+
+
+def _in_full(statement: Proposition) -> Proposition:
+    """A table of two events has all four cells, even those of probability 0."""
+    match statement:
+        case Counts(variables=(ev.Event(), ev.Event()), given=()):
+            cells = dict.fromkeys(itertools.product((0, 1), repeat=2), ex.ZERO) | dict(
+                statement.cells
+            )
+            return replace(statement, cells=tuple(cells.items()))
+    return statement
 
 
 def _names(statement: Node) -> frozenset[str]:
@@ -135,7 +153,7 @@ def _grounds(
     if verdict.status != "sometimes":
         return [argument or verdict._sentence]
     return [
-        verdict._sentence,
+        *[verdict._sentence] * (verdict.reason != SOMETIMES),
         *witness("It holds here:", verdict.example, population, node),
         *witness("It fails here:", verdict.counterexample, population, node),
         *([argument] if argument else []),
@@ -148,9 +166,7 @@ def decide(sheet: Sheet, line: Line) -> Result:
     population, node, blocks = posed(sheet, line, "claim")
     verdict = population.decide(node, by=by)
     argument, is_demanded = _argument(node, verdict), line.keyword == "prove"
-    words = (
-        "We show that {}." if is_demanded and verdict.proof and verdict else _STATUS[verdict.status]
-    )
+    words = _SHOWN if verdict.proof and verdict else _STATUS[verdict.status]
     blocks += [
         sentence(context_of(population), words, node),
         *_grounds(population, node, verdict, argument),
@@ -162,6 +178,7 @@ def decide(sheet: Sheet, line: Line) -> Result:
             page(blocks, "text"),
             "To print such a verdict, write `decide`.",
         )
+    blocks += [Paragraph(_NO_PROOF)] * (is_demanded and argument is None)
     return result_of("verdicts", sheet, line, blocks, _judged(verdict) | _argued(argument), verdict)
 
 

@@ -15,15 +15,19 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, outermost
 from exactprob.model.terms import Moment, Probability, Term
 
+_SAME = "the two variables are equal at every outcome"
+
 
 def by_outcomes(view: View) -> Iterator[tuple[Calculation, ...]]:
     """Each side is the mean of one variable, and those are so ordered at every outcome."""
     claim = view.claim
     terms: list[Any] = list(outermost(claim, Term))
     kinds = {getattr(term, "kind", type(term)) for term in terms}
-    if claim.relation not in ("<=", ">=") or "E" not in kinds or not kinds <= {"E", Probability}:
+    if claim.relation in ("<", ">") or "E" not in kinds or not kinds <= {"E", Probability}:
         return
-    by = monotonicity("monotonicity of expectation")
+    if claim.relation == "=" and not claim.contains(ex.Apply):
+        return
+    by = monotonicity(_SAME if claim.relation == "=" else "monotonicity of expectation")
     if not by.test((), claim, view.state):
         return
     variables = {
@@ -33,7 +37,11 @@ def by_outcomes(view: View) -> Iterator[tuple[Calculation, ...]]:
     left, right = (of(terms[0], each) if each.mentions else each for each in inside)
     ordered = ev.Compare(claim.relation, *inside)
     step = warranted(
-        left, claim.relation, right, by(ev.Compare(claim.relation, left, right)), ordered
+        left,
+        claim.relation,
+        right,
+        by(ev.Compare(claim.relation, left, right)),
+        *[ordered] * (claim.relation != "="),
     )
     yield ((*_as_one_mean(claim.left, left), step, *_as_one_mean(right, claim.right)),)
 

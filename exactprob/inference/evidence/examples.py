@@ -5,7 +5,9 @@ facts, as stated ones are, and under which the claim is settled.
 """
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 from functools import partial
 
 import sympy
@@ -33,7 +35,7 @@ from exactprob.model.terms import Moment, Term
 
 REPORT = "That is a fault in exactprob. Please report it, with these facts and the question."
 
-_MOST_POINTS = 5
+_MOST_POINTS, _MOST_EVEN = 5, 8
 _FREE_VALUES = [sympy.S(value) for value in (1, 2, "1/2", 3, -1)]
 
 
@@ -118,6 +120,18 @@ def shows(engine: Engine, witness: Witness, claim: Proposition) -> bool:
         asked = there.parameters.put_in(claim.children[0] if denied else claim)
         return there.decide(asked).status == ("never" if denied else "always")
     return False
+
+
+def evenly(engine: Engine, claim: Proposition) -> Witness | None:
+    """A table of equally likely outcomes, if there are few and it has the facts and the claim."""
+    names = claim.mentions.union(*[p.statement.mentions for p in engine.about(claim.mentions)])
+    declared = [each for name, each in engine.scope.names.items() if name in names]
+    ranges = [engine.values(each.name) or () for each in declared]
+    if not declared or not 0 < (size := math.prod(map(len, ranges))) <= _MOST_EVEN:
+        return None
+    cells = tuple((row, ex.Number(Fraction(1, size))) for row in itertools.product(*ranges))
+    witness = (Counts(tuple(each.node for each in declared), cells),)
+    return witness if counted(engine, witness, claim) else None
 
 
 def found(engine: Engine, claim: Proposition, offered: Witness | None = None) -> Witness | None:

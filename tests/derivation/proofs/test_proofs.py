@@ -19,7 +19,7 @@ CLAIMS = [
     ("independent(A, B)", "independent(A, not B)", "additivity, independence", None),
     ("independent(A, B, C)", "independent(A, B or C)", "inclusion-exclusion, independence", None),
     ("P(A | B) = P(A | not B)", "independent(A, B)", "total probability", None),
-    ("", "P(A or B) <= P(A) + P(B)", "inclusion-exclusion", "the union bound"),
+    ("", "P(A or B) <= P(A) + P(B)", "additivity", "the union bound"),
     ("", "P(A or B or C) <= P(A) + P(B) + P(C)", "the union bound", None),
     ("", "P(A or B) = P(A) + P(B) - P(A, B)", "additivity", "inclusion-exclusion"),
     ("", "P(not A) = 1 - P(A)", "additivity", "complement"),
@@ -27,6 +27,10 @@ CLAIMS = [
     ("", "P(A and B) >= P(A) + P(B) - 1", "a probability is at most 1", None),
     ("", "P(A | B) = P(B | A) P(A) / P(B)", "the multiplication rule", "Bayes' theorem"),
     ("P(A | B) > P(A)", "P(B | A) > P(B)", "Bayes' theorem, given", None),
+    ("P(A) = 1", "P(A, B) = P(B)", "additivity, probability 0", None),
+    (XY, "Var(X + Y) <= 2 Var(X) + 2 Var(Y)", "a variance is not negative", None),
+    (XY, "E[max(X, Y)] = E[X] + E[Y] - E[min(X, Y)]", "at every outcome", None),
+    ("X ~ Uniform(-1, 1); Y := X^2", "not independent(X, Y)", "the share of the length", None),
     (
         "P(A | C) >= P(B | C); P(A | not C) >= P(B | not C)",
         "P(A) >= P(B)",
@@ -157,7 +161,12 @@ def test_prove_is_listed_with_the_verdicts():
     (result,) = solution("prove P(A or B) <= P(A) + P(B)").results
     assert result.kind == "verdicts"
     assert (result.record["worked"], result.record["verified"]) == (True, True)
-    assert "inclusion-exclusion" in result.record["proof"]
+    assert "additivity" in result.record["proof"]
+
+
+def test_a_counterexample_has_equally_likely_outcomes_if_it_can():
+    there = Population().decide("P(A or B) = P(A) + P(B)").counterexample
+    assert {there.P(f"{a}A, {b}B") * 4 for a in ("", "not ") for b in ("", "not ")} == {1}
 
 
 def test_prove_refuses_a_false_claim_with_both_sides_worked_out():

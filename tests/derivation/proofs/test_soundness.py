@@ -142,6 +142,8 @@ MOMENTS = [
     ("E[X^2]", "E[X]"),
     ("E[X | X > 1]", "E[X]"),
     ("Corr(X, Y)", "1"),
+    ("2 Cov(X, Y)", "Var(X) + Var(Y)"),
+    ("E[max(X, Y)]", "E[X] + E[Y] - E[min(X, Y)]"),
 ]
 
 
@@ -181,6 +183,9 @@ def test_what_is_proved_of_moments_is_true(left, right, is_positive):
         (f"{XY}; independent(X, Y)", "independent(X + Y, Y)"),
         ("P(A | B) >= P(A)", "P(B | A) > P(B)"),
         ("", "P(A | B) >= P(A)"),
+        (XY, "E[max(X, Y)] = E[X] + E[Y]"),
+        (XY, "Var(X + Y) <= Var(X) + 2 Var(Y)"),
+        ("X ~ Uniform(0, 1); Y ~ Uniform(0, 2); independent(X, Y)", "not independent(X, Y^2)"),
     ],
 )
 def test_a_false_claim_has_no_proof(facts, claim):

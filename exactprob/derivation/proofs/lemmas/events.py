@@ -99,7 +99,7 @@ def intersections(term: Probability, view: View) -> Iterator[Lemma]:
     for rest, last in _halves(parts):
         one, other = _chance(term, view, *rest), replace(term, event=last)
         without = _chance(term, view, *rest, view.known.opposite(last))
-        yield Lemma(ADDITIVITY, term, minus(one, without), is_basic=True)
+        yield Lemma(ADDITIVITY, term, minus(one, without))
         if last is parts[-1]:
             either = replace(term, event=ev.Or((one.event, last)))
             yield Lemma(identity("inclusion-exclusion"), term, minus(plus(one, other), either))
@@ -187,20 +187,20 @@ def by_the_facts(term: Probability, view: View) -> Iterator[Lemma]:
         differ = sets.without(sets.join(own, other), sets.meet(own, other))
         if sets.meet(differ, inside) == EMPTY:
             because = known.ruling_out(sets.meet(differ, assumed))
-            name, after = _SETTLED.get(events[0]) or (
+            name, after, by_facts = _SETTLED.get(events[0]) or (
                 "the same event",
                 _chance(term, view, *events),
+                "the rest has probability 0",
             )
+            by = identity(by_facts if because else name)
             if not (because and term.given):
-                yield Lemma(
-                    identity(name), term, after, cost=0.8, is_basic=not because, because=because
-                )
+                yield Lemma(by, term, after, "=", because, 0.8, not because, because)
             return
 
 
 _SETTLED: dict[Any, Any] = {
-    ev.NEVER: ("an impossible event", ex.ZERO),
-    ev.ALWAYS: ("a certain event", ex.ONE),
+    ev.NEVER: ("an impossible event", ex.ZERO, "it lies in an event of probability 0"),
+    ev.ALWAYS: ("a certain event", ex.ONE, "it contains an event of probability 1"),
 }
 
 

@@ -10,7 +10,7 @@ from exactprob.derivation.proofs import principles
 from exactprob.derivation.proofs.lemmas import stated
 from exactprob.derivation.proofs.lemmas.lemma import Lemma, View
 from exactprob.derivation.proofs.principles import monotonicity, of
-from exactprob.derivation.writing import root, squared, times
+from exactprob.derivation.writing import minus, plus, root, squared, times
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, outermost, walk
@@ -124,6 +124,16 @@ def cauchy_schwarz(part: Expr, view: View) -> Iterator[Lemma]:
         yield from [Lemma(by, part, ex.Neg(bound), ">=", cost=1.2)] * (part == term)
 
 
+def by_a_variance(term: Moment, view: View) -> Iterator[Lemma]:
+    """Twice a covariance is no further from 0 than the sum of the variances."""
+    if term.kind == "Cov" and (pair := principles.squares_of(term)):
+        half, by = ex.Div(plus(*pair), ex.Number(2)), monotonicity("a variance is not negative")
+        for relation, bound, joined in ("<=", half, minus), (">=", ex.Neg(half), plus):
+            spread = replace(term, kind="Var", arguments=(joined(*term.arguments),))
+            because = (ev.Compare(">=", spread, ex.ZERO),)
+            yield Lemma(by, term, bound, relation, cost=1.1, because=because)  # type: ignore[arg-type]
+
+
 def jensen(term: Moment, view: View) -> Iterator[Lemma]:
     quantities, s = view.quantities, sympy.Symbol("?s")
     whole = quantities.algebra(term.arguments[0])
@@ -164,4 +174,4 @@ def ordered(term: Moment, view: View) -> Iterator[Lemma]:
             yield from [lemma] * view.holds(lemma)
 
 
-OF_CHANCES, OF_MOMENTS = (markov, chebyshev), (jensen, ordered)
+OF_CHANCES, OF_MOMENTS = (markov, chebyshev), (jensen, ordered, by_a_variance)

@@ -1,5 +1,6 @@
 """Compares means by comparing their variables at every outcome that the facts allow."""
 
+from dataclasses import replace
 from typing import Any
 
 import sympy
@@ -14,10 +15,14 @@ from exactprob.model.node import Node, outermost
 from exactprob.model.terms import Moment, Probability, Term
 
 _MOST_EVENTS = 8
+_MEANS = ("E", "Var", "Cov")
 
 
 def by_monotonicity(claim: ev.Compare, quantities: Quantities, *premises: ev.Compare) -> bool:
     """Its gap is a combination of means, and that of their variables is never negative."""
+    if claim.relation == "=":
+        ways = (replace(claim, relation=way) for way in ("<=", ">="))
+        return all(by_monotonicity(each, quantities, *premises) for each in ways)
     gap = quantities.gap(claim)
     terms = list(dict.fromkeys(outermost(claim, Term)))
     if claim.relation not in ("<=", ">=") or len({(t.given, t.among) for t in terms}) != 1:
@@ -41,7 +46,7 @@ def by_monotonicity(claim: ev.Compare, quantities: Quantities, *premises: ev.Com
 
 
 def _is_a_mean(term: Term) -> bool:
-    return isinstance(term, Probability) or (isinstance(term, Moment) and term.kind in ("E", "Var"))
+    return isinstance(term, Probability) or (isinstance(term, Moment) and term.kind in _MEANS)
 
 
 def _is_linear(gap: sympy.Expr, symbols: list[sympy.Symbol]) -> bool:
@@ -54,12 +59,13 @@ def _variable(term: Any, quantities: Quantities) -> sympy.Expr:
     lowered = quantities.known.lowered
     if isinstance(term, Probability):
         return quantities.algebra(ex.Indicator(lowered(term.event)))
-    x = quantities.algebra(lowered(term.arguments[0]))
     if term.kind == "E":
-        return x
-    return (
-        x - quantities.symbol(Moment("E", term.arguments, given=term.given, among=term.among))
-    ) ** 2
+        return quantities.algebra(lowered(term.arguments[0]))
+    first, second = (
+        quantities.algebra(lowered(x)) - quantities.symbol(replace(term, kind="E", arguments=(x,)))
+        for x in (term.arguments[0], term.arguments[-1])
+    )
+    return first * second
 
 
 def _on_each_cell(gap: sympy.Expr, chances: dict[Any, Any], quantities: Quantities) -> bool:
