@@ -12,6 +12,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+import sympy
+
 from exactprob.algebra import deadline
 from exactprob.derivation.proofs import setting_out
 from exactprob.derivation.proofs.lemmas import events, inequalities, moments, stated
@@ -239,8 +241,8 @@ class _Search:
         return lemma.is_basic or self.quoting or not self._is_the_claim(lemma.comparison)
 
     def _is_the_claim(self, lemma: ev.Compare) -> bool:
-        """Whether the two gaps are in proportion."""
-        (a, b), (c, d) = (
-            [self._gap(each.children, p) for p in self.points] for each in (lemma, self.claim)
-        )
-        return abs(a * d - b * c) < _TINY**1.5 and abs(c) > _TINY
+        """Whether one gap is the other times a product, as when a formula is rearranged."""
+        own, claimed = map(self.view.quantities.gap, (lemma, self.claim))
+        if own.free_symbols != claimed.free_symbols:
+            return False
+        return claimed != 0 and not sympy.cancel(own / claimed).has(sympy.Add)
