@@ -76,6 +76,13 @@ class Knowledge(Vocabulary):
             for placed in [self.placed(each.term, each.home)]
         }
 
+    def restricted(self, *conditions: Condition) -> "Knowledge":
+        """The same, for a narrower range of the parameters."""
+        engine = self.engine.restricted(self.engine.premises, *conditions)
+        other = Knowledge(engine, self.among, self.earlier.values())
+        other.refused, other.by, other.splits = self.refused, self.by, self.splits
+        return other
+
     @contextmanager
     def asked_by(self, by: Approach | None) -> Iterator[None]:
         before, self.by = self.by, by

@@ -1,6 +1,7 @@
 """Finds the working that a teacher would write for a question that has an answer."""
 
 import math
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -15,16 +16,17 @@ from exactprob.derivation.laws import integrating, mixing, named_families
 from exactprob.derivation.layout import Layout
 from exactprob.derivation.plan import Plan, Unusable
 from exactprob.derivation.rule import Rewrite, Rule
-from exactprob.derivation.search import Goal, Route, Search
+from exactprob.derivation.search import Goal, Route, Search, sizes
 from exactprob.derivation.solving import Solver
 from exactprob.derivation.steps import COMPUTED, Working
-from exactprob.derivation.writing import has_decimals
+from exactprob.derivation.writing import has_decimals, squared
 from exactprob.errors import ExactProbError
 from exactprob.inference.parameters import Parameters
 from exactprob.inference.results import Answer
-from exactprob.model.expressions import ONE
-from exactprob.model.node import Expr
+from exactprob.model.expressions import ONE, Tuple
+from exactprob.model.node import Expr, walk
 from exactprob.model.statements import Network
+from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Probability, Term
 
 _EFFORTS = (150, 450, 1_200)
@@ -45,6 +47,25 @@ def _rules(known: Knowledge) -> tuple[Rule, ...]:
 
 def planned(question: Expr, answer: Answer, known: Knowledge) -> Working | None:
     """Working, not yet verified, that ends at the answer; Disagreement if it ends elsewhere."""
+    working = _worked(question, answer, known)
+    if working and (signs := _free_signs(working, known)):
+        return _worked(question, answer, known.restricted(*signs)) or working
+    return working
+
+
+def _free_signs(working: Working, known: Knowledge) -> list[Condition]:
+    """A variance s^2 brings |s| into the lines. If nothing else has s, a book takes s > 0."""
+    lines = Tuple(tuple(step.after for step in working.steps))
+    stated = Tuple((working.question, from_sympy(working.value), *known.statements))
+    parts = Counter(walk(stated))
+    return [
+        sympy.Gt(to_sympy(s), 0)
+        for s in dict.fromkeys(sizes(lines).values())
+        if parts[s] == parts[squared(s)] > 0 and known.parameters.implies(sympy.Ne(to_sympy(s), 0))
+    ]
+
+
+def _worked(question: Expr, answer: Answer, known: Knowledge) -> Working | None:
     known.earlier.pop(known.key(question), None)
     known.uses_decimals |= has_decimals([question])
     plan = _plan_by(question, known, known.by) if known.by else _plan(question, known)

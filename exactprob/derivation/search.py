@@ -18,7 +18,10 @@ from exactprob.derivation.sets import EMPTY
 from exactprob.derivation.steps import EACH_VALUE, GIVEN
 from exactprob.derivation.writing import replaced, unknowns
 from exactprob.errors import ExactProbError
-from exactprob.model.node import Expr
+from exactprob.model.expressions import Apply, Parameter
+from exactprob.model.node import Expr, Node, walk
+from exactprob.model.substitution import substitute
+from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Probability, Term
 
 GIVING_UP = (ExactProbError, NotImplementedError, BasePolynomialError)
@@ -160,6 +163,7 @@ class Search:
         fixed, refused = self.known.fixed, self.known.refused
         if refused and any(line.rule in refused for line in rewrite.lines):
             return None
+        rewrite = self._without_bars(rewrite)
         terms = [*unknowns(rewrite.result, fixed), *rewrite.provided, *rewrite.uses]
         found = {term: self.goal(term) for term in terms}
         needs = {term: each for term, each in found.items() if each and each is not goal}
@@ -169,6 +173,13 @@ class Search:
             rewrite = _respelt(rewrite, spelt)
         needs = {each.term: each for each in needs.values()}
         return Route(goal, rewrite, needs, max(rewrite.cost, _LEAST_COST))
+
+    def _without_bars(self, rewrite: Rewrite) -> Rewrite:
+        """|s| is written s where that is positive."""
+        found, is_sure = sizes(rewrite.after).items(), self.known.parameters.readily_implies
+        if plain := {bars: s for bars, s in found if is_sure(to_sympy(s) > 0)}:
+            rewrite = replace(rewrite, after=substitute(rewrite.after, plain))
+        return replace(rewrite, then=self._without_bars(rewrite.then)) if rewrite.then else rewrite
 
     def add(self, route: Route) -> None:
         route.goal.routes.append(route)
@@ -243,6 +254,16 @@ def offers(rules: Iterable[Rule], term: Expr, known: Knowledge) -> Iterator[Rewr
 def _respelling(term: Expr, known: Knowledge) -> Iterator[Rewrite]:
     name = "the same event" if isinstance(term, Probability) else ""
     yield Rewrite(term, rule=name, cost=0, inline=True)
+
+
+def sizes(line: Expr) -> dict[Node, Expr]:
+    """Each |s| in it, where s is a parameter, and that s."""
+    return {
+        part: part.arguments[0]
+        for part in (walk(line) if line.parameters and not isinstance(line, Term) else ())
+        if isinstance(part, Apply) and part.function == "abs"
+        if isinstance(part.arguments[0], Parameter)
+    }
 
 
 def _respelt(rewrite: Rewrite, spelt: Mapping[Expr, Expr]) -> Rewrite:

@@ -41,7 +41,7 @@ def _whole_sum(subject: Any, term: Term, known: Knowledge) -> tuple[Found, ex.Su
         # A binomial coefficient is 0 beyond its top.
         low, high = sympy.S.Zero, to_sympy(letters(found.law)["n"])
     k = letter_for("k", known)
-    if (mass := formula_of(found.law, "at", k)) is None or (high - low + 1) in range(_FEW + 1):
+    if (mass := formula_of(found.law, "at", k)) is None:
         return None
     return found, ex.Sum(k, from_sympy(low), from_sympy(high), mass)
 
@@ -52,6 +52,8 @@ def as_a_sum(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     if term.kind != "E" or not (law := _whole_sum(subject := term.arguments[0], term, known)):
         return
     found, whole = law
+    if to_sympy(whole.high) - to_sympy(whole.low) in range(_FEW):
+        return
     weight = substitute(subject, {found.variable: whole.index})
     read = summands.read(Operation(whole, [], known))
     if read and (read.counts or read.powers) and _is_power(subject):

@@ -83,11 +83,19 @@ def directed(question: Expr, rules: Iterable[Rule], known: Knowledge, by: Approa
             others = [rewrite for rewrite in others if passes(rewrite, depth)]
             ranks = filter(None, [own, direct, others])
             ranked = [(r, r.cost + _DETOUR * at) for at, rank in enumerate(ranks) for r in rank]
-            found[key] = term, [replace(rewrite, cost=cost) for rewrite, cost in ranked]
+            found[key] = term, [replace(_mean_first(term, r), cost=cost) for r, cost in ranked]
         return key in found and bool(found[key][1])
 
     leads(question, 0)
     return {key: each for key, each in found.items() if each[1]}
+
+
+def _mean_first(term: Expr, rewrite: Rewrite) -> Rewrite:
+    """The mean is the easier sum, so a book does it before the second moment."""
+    if isinstance(term, Moment) and term.kind == "Var" and not rewrite.uses:
+        mean = replace(term, kind="E")
+        return replace(rewrite, uses=(mean,) * (mean in walk(rewrite.result)))
+    return rewrite
 
 
 def _is_refused(rewrite: Rewrite, known: Knowledge) -> bool:

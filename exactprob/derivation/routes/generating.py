@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import sympy
 
@@ -16,15 +17,16 @@ from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules import moments
 from exactprob.derivation.search import offers
 from exactprob.derivation.steps import ARITHMETIC
-from exactprob.derivation.writing import formula, times
+from exactprob.derivation.writing import formula, has_decimals, times
 from exactprob.errors import Undecided
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, outermost, walk
+from exactprob.model.node import Expr, Node, map_children, outermost, rewrite, walk
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Moment
 
 _HIGHEST = 4
+_QUOTED = "the standard formula"
 
 
 @rule("the mgf at 0", on=Moment, basis="cross-checked", by="mgf")
@@ -40,25 +42,32 @@ def differentiated(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     if not 1 <= order <= _HIGHEST or term.given_variables:
         return
     t = _letter(term, known)
-    tilt = exponential(times(t, x))
-    start = moments.of(term, "E", tilt)
-    first, near = _generating(start, x, t, known)
+    first, near = _generating(_tilted(term, x, 0, t), x, t, known)
     limits = (each for each in sympy.And.make_args(near) if each.free_symbols)
     assuming = tuple(_bounded(each, to_sympy(t), known) for each in limits)
-    first = replace(first, because=(*first.because, *map(from_sympy, assuming)))
-    equations, curve = [(start, first)], first.result
+    equations, curve = [(_tilted(term, x, 0, t), first)], first.result
     for k in range(1, order + 1):
-        slope = ex.Derivative(t, curve)
-        curve = _shortest(to_sympy(slope), known)
+        apart = sympy.powdenest(sympy.expand_power_base(to_sympy(curve), force=True), force=True)
+        curve = _shortest(apart.diff(to_sympy(t)), first.result, known)
         name = "differentiating the mgf" if k == 1 else "differentiating again"
-        line = Rewrite(slope, rule=name, then=Rewrite(curve, rule=ARITHMETIC))
-        equations.append((moments.of(term, "E", times(power(x, ex.Number(k)), tilt)), line))
+        equations.append((_tilted(term, x, k, t), Rewrite(curve, rule=name)))
+    new = [each for each in equations if known.key(each[0]) not in known.earlier]
+    for at, (left, line) in enumerate(new[:1]):
+        new[at] = left, replace(line, because=(*line.because, *map(from_sympy, assuming)))
     value = to_sympy(curve).xreplace({to_sympy(t): sympy.S.Zero})
-    after = formula(value, known.uses_decimals) if not value.has(sympy.nan, sympy.zoo) else None
-    after = after or ex.Limit(ex.Dummy(t.name), ex.ZERO, substitute(curve, {t: ex.Dummy(t.name)}))
-    name = f"letting {t.name} tend to 0" if isinstance(after, ex.Limit) else f"putting {t.name} = 0"
-    new = tuple(each for each in equations if known.key(each[0]) not in known.earlier)
-    yield Rewrite(after, rule=name, equations=new, assuming=assuming)
+    if value.has(sympy.nan, sympy.zoo):
+        limit = ex.Limit(ex.Dummy(t.name), ex.ZERO, substitute(curve, {t: ex.Dummy(t.name)}))
+        last = Rewrite(limit, rule=f"letting {t.name} tend to 0")
+    else:
+        then = Rewrite(formula(sympy.powsimp(value), known.uses_decimals), rule="simplifying")
+        last = Rewrite(_tilted(term, x, order, ex.ZERO), rule=f"putting {t.name} = 0", then=then)
+    yield replace(last, equations=tuple(new), assuming=assuming)
+
+
+def _tilted(term: Moment, x: Expr, order: int, t: Expr) -> Moment:
+    """The derivative of that order, at t."""
+    tilt = exponential(ex.Mul((t, x)))
+    return moments.of(term, "E", times(power(x, ex.Number(order)), tilt) if order else tilt)
 
 
 def _letter(term: Moment, known: Knowledge) -> ex.Parameter:
@@ -79,13 +88,14 @@ def _generating(
     ((value, near),) = finite
     found = law_of(x, mgf, known)
     if found and (quoted := formula_of(found.law, "mgf", t)):
-        name = "the moment generating function"
-        quoted = _shortest(value, known) if ex.ZERO in walk(quoted) else quoted
-        return Rewrite(quoted, rule=name, because=(found.statement,), remark=found.remark), near
-    last = Rewrite(_shortest(value, known), rule=ARITHMETIC)
+        quoted = (
+            _shortest(value, quoted, known) if ex.ZERO in walk(quoted) else rewrite(quoted, _with_q)
+        )
+        return Rewrite(quoted, rule=_QUOTED, because=(found.statement,), remark=found.remark), near
+    last = Rewrite(_shortest(value, ex.ONE, known), rule=ARITHMETIC)
     for how in offers((moments.over_table, integrating.integral), mgf, known):
         if not how.result.mentions:
-            return how.followed_by(last) if any(outermost(how.result, ex.Binder)) else how, near
+            return how.followed_by(last), near
     return Rewrite(last.after, rule="the moment generating function"), near
 
 
@@ -104,17 +114,58 @@ def _stops_at_zero(near: Condition, t: sympy.Symbol) -> bool:
     return any((test.lhs - test.rhs).xreplace({t: sympy.S.Zero}) == 0 for test in ends)
 
 
-def _shortest(value: sympy.Expr, known: Knowledge) -> Expr:
-    """As a sum or as one fraction, with each exponential left as it is."""
-    curved = [part for part in value.atoms(sympy.exp) if not part.args[0].as_coeff_Mul()[1].is_Atom]
-    hidden = {part: sympy.Dummy() for part in sorted(curved, key=str)}
-    terms = sympy.Add(*map(sympy.powsimp, sympy.Add.make_args(value.xreplace(hidden))))
-    above, below = sympy.fraction(sympy.together(terms))
-    opened = sympy.expand(above) if all(p.exp.is_Integer for p in above.atoms(sympy.Pow)) else above
-    forms = [sympy.powsimp(sympy.factor_terms(top) / below) for top in (above, opened)]
-    forms += [terms] * (below == 1)
-    best = min(forms, key=sympy.count_ops).xreplace({v: k for k, v in hidden.items()})
-    return formula(best, known.uses_decimals)
+def _shortest(value: sympy.Expr, mgf: Expr, known: Knowledge) -> Expr:
+    """As a sum or as a product. What the mgf raises to a power stays as it is spelt there."""
+    hidden = {
+        to_sympy(part): (sympy.Symbol(f"~{at}", positive=True), part)
+        for at, part in enumerate(_raised(mgf))
+    }
+    value = value.xreplace({part: letter for part, (letter, _) in hidden.items()})
+    bases = {letter: part for part, (letter, _) in hidden.items() if part.is_Add}
+    terms = sympy.Add.make_args(value)
+    ratio = sympy.Add(*[sympy.powsimp(term / terms[0]) for term in terms])
+    above, below = sympy.fraction(sympy.together(ratio))
+    opened = sympy.expand(above.xreplace(bases))
+    opened = sympy.collect(opened, sorted(opened.atoms(sympy.exp), key=str), sympy.factor)
+    forms = [sympy.Add(*map(sympy.powsimp, terms))]
+    if hidden or sympy.denom(terms[0]).free_symbols:
+        tops = [opened] if above.has(*bases) else [above, opened]
+        forms += [sympy.powsimp(terms[0] * sympy.factor_terms(top) / below) for top in tops]
+    best = formula(min(forms, key=sympy.count_ops), known.uses_decimals)
+    spelt = {ex.Parameter(letter.name): part for letter, part in hidden.values()}
+    result: Expr = _short_first(substitute(best, spelt), set(spelt.values()))
+    return result
+
+
+def _short_first(node: Any, kept: set[Expr]) -> Any:
+    """In each product the constants lead, and what is `kept` from the mgf comes last."""
+    node = node if node in kept else map_children(node, lambda part: _short_first(part, kept))
+    if not isinstance(node, ex.Mul):
+        return node
+
+    def place(factor: Expr) -> tuple[bool, bool, bool]:
+        varies = any(isinstance(part, ex.Apply) for part in walk(factor))
+        return not kept.isdisjoint(walk(factor)), varies, varies and isinstance(factor, ex.Add)
+
+    return ex.Mul(tuple(sorted(node.factors, key=place)))
+
+
+def _with_q(node: Node) -> Node | None:
+    """1 - 0.2 + 0.2 exp(t) is 0.8 + 0.2 exp(t)."""
+    match node:
+        case ex.Add((ex.ONE, ex.Number() as less, *rest)):
+            return ex.add(formula(1 + to_sympy(less), has_decimals([less])), *rest)
+    return None
+
+
+def _raised(mgf: Expr) -> Iterator[Expr]:
+    """Its sums that have a power or divide, and its exponentials of more than one term."""
+    for part in walk(mgf):
+        match part:
+            case ex.Pow(ex.Add() as base) | ex.Div(_, ex.Add() as base):
+                yield base
+            case ex.Apply("exp", (exponent,)) if any(outermost(exponent, ex.Add | ex.Pow)):
+                yield part
 
 
 RULES = (differentiated,)

@@ -38,25 +38,18 @@ def of_a_named_count(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     base = ex.Variable(
         next(name for name in ("I", "J", "B", "Ind") if name not in known.scope.names)
     )
-    i, j, *_ = (ex.Dummy(name) for name in "ijklm" if name not in found.law.parameters)
-    first, second = ex.Subscripted(base, i), ex.Subscripted(base, j)
-    whole = ev.Compare("=", x, ex.Sum(i, ex.ONE, size, first))
+    i = next(ex.Dummy(name) for name in "ijklm" if name not in found.law.parameters)
+    whole = ev.Compare("=", x, ex.Sum(i, ex.ONE, size, ex.Subscripted(base, i)))
     place = f"{'draw' if is_urn else 'trial'} {i.name}"
     remark = f"with {base.name}_{i.name} the indicator of a success at {place}"
     if term.kind == "Var" and is_urn:
         two = ex.Div(*[ex.Mul((given[letter], _less_one(given[letter]))) for letter in "KN"])
-        both = ev.Compare("=", Moment("E", (ex.Mul((first, second)),)), two)
-        yield Rewrite(
-            _with_pairs(size, one, two),
-            rule="variance of a sum",
-            because=(whole, both),
-            remark=remark,
-        )
+        name = "adding the variances and the covariances of all pairs"
+        yield Rewrite(_with_pairs(size, one, two), rule=name, because=(whole,), remark=remark)
         return
     each = one if term.kind == "E" else times(one, minus(ex.ONE, one))
-    because = whole, ev.Compare("=", Moment(term.kind, (first,)), each)
     name = "linearity of expectation" if term.kind == "E" else "variance of an independent sum"
-    added = Rewrite(ex.Sum(i, ex.ONE, size, each), rule=name, because=because, remark=remark)
+    added = Rewrite(ex.Sum(i, ex.ONE, size, each), rule=name, because=(whole,), remark=remark)
     yield added.followed_by(Rewrite(times(size, each), rule=ARITHMETIC))
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 import sympy
 
 from exactprob.algebra.kinds import Condition, Point
+from exactprob.derivation.calculus.factors import Factors
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import regions, spans
 from exactprob.derivation.laws.finding import law_of
@@ -16,16 +17,40 @@ from exactprob.derivation.laws.mixing import is_continuous
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.rules.conditioning import subject_of
 from exactprob.derivation.rules.moments import probability_of
-from exactprob.derivation.writing import formula, times, total
+from exactprob.derivation.writing import formula, has_decimals, times, total
 from exactprob.errors import Undecided
 from exactprob.inference.parameters import plain
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr
+from exactprob.model.node import Expr, outermost
 from exactprob.model.substitution import substitute
+from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import DensityAt, Probability, Term
 
 _MOST_PIECES = 3
+
+
+def _solved(term: Term) -> Term:
+    """P(x + Y < 1) is P(Y < 1 - x), and P(x < Y) is P(Y > x)."""
+    match term:
+        case Probability(event=ev.Compare(relation, left, right) as event):
+            variables = set(outermost(event, ex.Variable))
+            if len(variables) == 1 and not isinstance(left, ex.Variable):
+                y, u = variables.pop(), sympy.Dummy()
+                gap = to_sympy(ex.subtract(left, right), {y: u}.get)
+                if (slope := gap.diff(u)).is_number and slope != 0:
+                    relation = relation if slope > 0 else ev.MIRRORED[relation]
+                    level = formula(sympy.expand(u - gap / slope), has_decimals([event]))
+                    return replace(term, event=ev.Compare(relation, y, level))
+    return term
+
+
+def _without_ones(mass: Expr) -> Expr:
+    """At the value 0, a family's formula has C(n, 0), p^0 or 0! in it."""
+    whole = Factors.of(mass)
+    sides = ([f for f in side if to_sympy(f) != 1] for side in (whole.above, whole.below))
+    kept = Factors(*map(tuple, sides))
+    return mass if kept == whole else kept.node
 
 
 class Mixture:
@@ -50,6 +75,7 @@ class Mixture:
         lines = Rewrite(self._over(low, high, times(inner, weight)), rule=name)
         if self.variable.name in term.mentions:
             inner = replace(substitute(term, {self.variable: self.letter}), given=(self.seen,))
+            inner = _solved(inner)
             is_apart = self.known.independent(subject_of(inner), [self.variable], term)
             inner = replace(inner, given=()) if is_apart else inner
             name = "independence" if is_apart else "putting in the known value"
@@ -96,7 +122,7 @@ class Mixture:
         found = law_of(self.variable, self.term, self.known)
         if found and weight.has(self.y):
             mass = formula_of(found.law, "at", self.letter) or mass
-        return times(*[part for part in (own, mass) if part != ex.ONE])
+        return times(*[part for part in map(_without_ones, (own, mass)) if part != ex.ONE])
 
     def _over(self, low: sympy.Expr, high: sympy.Expr, body: Expr) -> Expr:
         a, b = (formula(plain(sympy.expand(end)), self.known.uses_decimals) for end in (low, high))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import sympy
 
+from exactprob import printing
 from exactprob.algebra import calculus
 from exactprob.derivation import points
 from exactprob.derivation.knowledge import Knowledge
@@ -97,7 +98,8 @@ def at_the_centre(term: Moment | Quantile, known: Knowledge) -> Iterator[Rewrite
 
 
 def _about(after: Expr, centre: sympy.Expr) -> Rewrite:
-    where = str(centre) if centre.is_Rational or centre.is_Symbol else "its centre"
+    is_short = centre.is_Rational or centre.is_Symbol
+    where = printing.text(formula(centre, False)) if is_short else "its centre"
     return Rewrite(after, remark=f"the distribution is symmetric about {where}")
 
 
