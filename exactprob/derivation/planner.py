@@ -12,11 +12,11 @@ from exactprob.algebra.kinds import Condition
 from exactprob.derivation import agreement, conditions, resorts, rules
 from exactprob.derivation.approaches import Approach
 from exactprob.derivation.knowledge import Knowledge
-from exactprob.derivation.laws import integrating, mixing, named_families
+from exactprob.derivation.laws import degenerate, integrating, mixing, named_families
 from exactprob.derivation.layout import Layout
 from exactprob.derivation.plan import Plan, Unusable
 from exactprob.derivation.rule import Rewrite, Rule
-from exactprob.derivation.search import Goal, Route, Search, sizes
+from exactprob.derivation.search import Goal, Route, Search, offers, sizes
 from exactprob.derivation.solving import Solver
 from exactprob.derivation.steps import COMPUTED, Working
 from exactprob.derivation.writing import has_decimals, squared
@@ -38,6 +38,7 @@ _RESORT = "last resort"
 def _rules(known: Knowledge) -> tuple[Rule, ...]:
     """Those for sequences are loaded only where there is one."""
     found = (*rules.RULES, *named_families.RULES, *mixing.RULES, *integrating.RULES)
+    found += degenerate.RULES
     if all(declaration.kind != "sequence" for declaration in known.scope.names.values()):
         return found
     from exactprob.derivation.sequences.rules import RULES
@@ -68,7 +69,8 @@ def _free_signs(working: Working, known: Knowledge) -> list[Condition]:
 def _worked(question: Expr, answer: Answer, known: Knowledge) -> Working | None:
     known.earlier.pop(known.key(question), None)
     known.uses_decimals |= has_decimals([question])
-    plan = _plan_by(question, known, known.by) if known.by else _plan(question, known)
+    by = None if any(offers(degenerate.RULES, question, known)) else known.by
+    plan = _plan_by(question, known, by) if by else _plan(question, known)
     if plan is None:
         return None
     root, region = list(plan.routes)[-1], known.parameters

@@ -20,6 +20,7 @@ EACH_VALUE = "taking each value"
 SOLVING = "solving for the unknown"
 COMPUTED = "computed"
 """The rule of a step that has no teachable route: its `remark` names the method."""
+DIFFERENTIATING = ("differentiating the mgf", "differentiating again")
 BY_CASES = "collecting the cases"
 COMBINATION = "counting each outcome"
 FIRST_STEP = "conditioning on the first step"

@@ -13,7 +13,6 @@ from exactprob.derivation.steps import ARITHMETIC
 from exactprob.derivation.writing import minus, plus, scaled, times, total
 from exactprob.laws.family import falling, rising
 from exactprob.laws.textbook import template
-from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
 from exactprob.model.substitution import substitute
@@ -42,9 +41,7 @@ def summed(operation: Operation) -> Lines:
         return lines
     match operation.written(value):
         case ex.Cases(((ex.INFINITY, beyond), (_, within))):
-            opposite = within == ev.complement(beyond)
-            pairs = (lines[-1].after, within), (ex.INFINITY, beyond)
-            cases = ex.Cases(pairs if opposite else pairs[::-1])
+            cases = ex.Cases(((ex.INFINITY, beyond), (lines[-1].after, within)))
             return [*lines[:-1], replace(lines[-1], after=cases)]
     return []
 

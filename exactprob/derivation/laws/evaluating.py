@@ -176,9 +176,9 @@ def _ruled(operation: Operation) -> Lines:
     if isinstance(operation.node, ex.Integral):
         if not body.has(k) and (high - low).is_finite is not False:
             length = operation.written(sympy.expand(high - low))
-            return [
-                line("the integrand is constant", Factors.of(operation.node.body).before(length))
-            ]
+            is_bare = operation.node.index not in walk(operation.node.body)
+            height = Factors.of(operation.node.body) if is_bare else operation.factors(body)
+            return [line("the integrand is constant", height.before(length))]
         if low.is_infinite and high.is_infinite and normal_integrals.normal(operation):
             return [line("a normal integral", operation.value())]
         ends = [

@@ -16,7 +16,7 @@ from exactprob.derivation.laws.formulas import formula_of
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules import moments
 from exactprob.derivation.search import offers
-from exactprob.derivation.steps import ARITHMETIC
+from exactprob.derivation.steps import ARITHMETIC, DIFFERENTIATING
 from exactprob.derivation.writing import formula, has_decimals, times
 from exactprob.errors import Undecided
 from exactprob.model import expressions as ex
@@ -49,8 +49,7 @@ def differentiated(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     for k in range(1, order + 1):
         apart = sympy.powdenest(sympy.expand_power_base(to_sympy(curve), force=True), force=True)
         curve = _shortest(apart.diff(to_sympy(t)), first.result, known)
-        name = "differentiating the mgf" if k == 1 else "differentiating again"
-        equations.append((_tilted(term, x, k, t), Rewrite(curve, rule=name)))
+        equations.append((_tilted(term, x, k, t), Rewrite(curve, rule=DIFFERENTIATING[k > 1])))
     new = [each for each in equations if known.key(each[0]) not in known.earlier]
     for at, (left, line) in enumerate(new[:1]):
         new[at] = left, replace(line, because=(*line.because, *map(from_sympy, assuming)))
