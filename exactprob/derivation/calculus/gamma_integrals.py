@@ -173,7 +173,8 @@ def by_parts(operation: Operation) -> Lines:
         return []
     order, rate = slope.nth(0), -slope.nth(1)
     constant = _constant(operation, x**order * sympy.exp(-rate * x))
-    if constant is None or not operation.are_positive(rate) or low.is_infinite:
+    decays = [-rate] * bool(low.is_infinite) + [rate] * bool(high.is_infinite)
+    if constant is None or not operation.are_positive(*decays or [rate]):
         return []
     size, decay = sympy.factor(constant.value / rate), _decay(operation, rate, x)
     curve = operation.factors(-size * x**order).before(decay)

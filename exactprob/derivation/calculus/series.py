@@ -168,7 +168,8 @@ def _recognised(series: Series) -> tuple[str, Series, Expr] | None:
         return ("Vandermonde's identity", series, ways) if is_whole else None
     if first.top is not None and not first.top.has(j):
         tidy = series.collected(j, first.top - j)
-        both = ex.Add(tuple(each.base for each in tidy.powers))
+        both: Expr = ex.Add(tuple(each.base for each in tidy.powers))
+        both = both if to_sympy(both) == 1 else plus(*[each.base for each in tidy.powers])
         return ("the binomial theorem", tidy, power(both, written(first.top))) if is_whole else None
     if not series.high.is_infinite or (first.top is not None and (first.top - j).has(j)):
         return None

@@ -14,17 +14,20 @@ from exactprob.laws.discrete import Hypergeometric
 from exactprob.model import expressions as ex
 from exactprob.model.node import outermost
 from exactprob.model.symbolic import to_sympy
-from exactprob.model.terms import Moment
+from exactprob.model.terms import Moment, Term
 
 
 @rule("the mean of a constant", on=Moment, basis="cited")
 def of_a_constant(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """E[c] = c, and Var(c) = 0."""
     subject = term.arguments[0]
-    if not known.fixed or term.given_variables:
+    equations = (each for each in known.parameters.conditions if isinstance(each, sympy.Eq))
+    special = {each.lhs: each.rhs for each in equations if each.lhs.is_Symbol}
+    if not special or term.given_variables:
         return
-    if term.kind == "E" and not subject.parameters.isdisjoint(known.fixed):
+    if term.kind == "E" and subject.parameters and not any(outermost(subject, Term)):
         letters = {x: sympy.Dummy() for x in outermost(subject, ex.Variable)}
-        value = to_sympy(known.parameters.put_in(subject), letters.get)
+        value = to_sympy(subject, letters.get).xreplace(special)
         if value.is_number:
             yield Rewrite(formula(value, known.uses_decimals), cost=0.1)
     elif term.kind == "Var" and (found := law_of(subject, term, known)):

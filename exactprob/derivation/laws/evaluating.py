@@ -58,8 +58,6 @@ def _next_lines(
     if not each:
         return
     names = [[one.rule for one in lines] for lines in each.values()]
-    if method is _in_full and known.by and any(own != names[0] for own in names):
-        return
     alike = {p: each[p] for p, own in zip(each, names, strict=True) if own == names[0]}
     rows = []
     for row in zip(*alike.values(), strict=True):

@@ -108,11 +108,11 @@ def as_a_stretch(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
 
 @rule("definition of variance", on=Moment, basis="cross-checked", by="definition")
 def about_the_mean(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
-    """Var(X) = E[(X - m)^2], for a law whose density is written about its mean."""
+    """Var(X) = E[(X - m)^2], where that is no harder than E[X^2]."""
     x = term.arguments[0]
     found = law_of(x, term, known) if term.kind == "Var" and isinstance(x, ex.Variable) else None
-    if found and found.law.family == "Normal":
-        mean = letters(found.law)["m"]
+    if found and found.law.family in ("Normal", "Bernoulli"):
+        mean = formula_of(found.law, "E") or ex.ZERO
         after = of(term, "E", squared(x if mean == ex.ZERO else minus(x, mean)))
         yield Rewrite(after, uses=(of(term, "E", x),), onward=True)
 

@@ -47,7 +47,7 @@ def differentiated(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     assuming = tuple(_bounded(each, to_sympy(t), known) for each in limits)
     equations, curve = [(_tilted(term, x, 0, t), first)], first.result
     for k in range(1, order + 1):
-        apart = sympy.powdenest(sympy.expand_power_base(to_sympy(curve), force=True), force=True)
+        apart = to_sympy(curve).replace(sympy.Pow, _power_of_each)
         curve = _shortest(apart.diff(to_sympy(t)), first.result, known)
         equations.append((_tilted(term, x, k, t), Rewrite(curve, rule=DIFFERENTIATING[k > 1])))
     new = [each for each in equations if known.key(each[0]) not in known.earlier]
@@ -61,6 +61,12 @@ def differentiated(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         then = Rewrite(formula(sympy.powsimp(value), known.uses_decimals), rule="simplifying")
         last = Rewrite(_tilted(term, x, order, ex.ZERO), rule=f"putting {t.name} = 0", then=then)
     yield replace(last, equations=tuple(new), assuming=assuming)
+
+
+def _power_of_each(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
+    """Near t = 0 each factor of the base is positive."""
+    pairs = (factor.as_base_exp() for factor in sympy.Mul.make_args(base))
+    return sympy.Mul(*[b ** (e * exponent) for b, e in pairs])
 
 
 def _tilted(term: Moment, x: Expr, order: int, t: Expr) -> Moment:
@@ -88,7 +94,7 @@ def _generating(
     found = law_of(x, mgf, known)
     if found and (quoted := formula_of(found.law, "mgf", t)):
         quoted = (
-            _shortest(value, quoted, known) if ex.ZERO in walk(quoted) else rewrite(quoted, _with_q)
+            _shortest(value, ex.ONE, known) if ex.ZERO in walk(quoted) else rewrite(quoted, _with_q)
         )
         return Rewrite(quoted, rule=_QUOTED, because=(found.statement,), remark=found.remark), near
     last = Rewrite(_shortest(value, ex.ONE, known), rule=ARITHMETIC)
@@ -130,9 +136,11 @@ def _shortest(value: sympy.Expr, mgf: Expr, known: Knowledge) -> Expr:
     if hidden or sympy.denom(terms[0]).free_symbols:
         tops = [opened] if above.has(*bases) else [above, opened]
         forms += [sympy.powsimp(terms[0] * sympy.factor_terms(top) / below) for top in tops]
-    best = formula(min(forms, key=sympy.count_ops), known.uses_decimals)
+    letters = [letter for letter, _ in hidden.values()]
+    best = min(forms, key=lambda form: sympy.count_ops(form) + sum(map(form.count, letters)))
     spelt = {ex.Parameter(letter.name): part for letter, part in hidden.values()}
-    result: Expr = _short_first(substitute(best, spelt), set(spelt.values()))
+    line = substitute(formula(best, known.uses_decimals), spelt)
+    result: Expr = _short_first(line, set(spelt.values()))
     return result
 
 

@@ -1,4 +1,4 @@
-"""The mean and variance of a count, as a sum of indicators."""
+"""The mean and variance of a binomial or hypergeometric variable, as a sum of indicators."""
 
 from collections.abc import Iterator
 
@@ -13,14 +13,18 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
 from exactprob.model.terms import Moment
 
-_PAIRS = "indicators of single places and of pairs"
+
+def spare_index(known: Knowledge) -> ex.Dummy:
+    taken = set(known.scope.names).union(*[statement.parameters for statement in known.statements])
+    names = (*"ijkm", *[f"i_{at}" for at in range(1, len(taken) + 2)])
+    return ex.Dummy(next(name for name in names if name not in taken))
 
 
 def _less_one(number: Expr) -> Expr:
     return folded(plus(number, ex.Number(-1)))
 
 
-def _with_pairs(size: Expr, one: Expr, two: Expr) -> Expr:
+def with_pairs(size: Expr, one: Expr, two: Expr) -> Expr:
     """n Var(I_1) + n (n - 1) Cov(I_1, I_2), from the chances of one and of two successes."""
     singles = ex.Mul((size, one, minus(ex.ONE, one)))
     return plus(singles, ex.Mul((size, _less_one(size), minus(two, squared(one)))))
@@ -38,14 +42,14 @@ def of_a_named_count(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     base = ex.Variable(
         next(name for name in ("I", "J", "B", "Ind") if name not in known.scope.names)
     )
-    i = next(ex.Dummy(name) for name in "ijklm" if name not in found.law.parameters)
+    i = spare_index(known)
     whole = ev.Compare("=", x, ex.Sum(i, ex.ONE, size, ex.Subscripted(base, i)))
     place = f"{'draw' if is_urn else 'trial'} {i.name}"
     remark = f"with {base.name}_{i.name} the indicator of a success at {place}"
     if term.kind == "Var" and is_urn:
         two = ex.Div(*[ex.Mul((given[letter], _less_one(given[letter]))) for letter in "KN"])
         name = "adding the variances and the covariances of all pairs"
-        yield Rewrite(_with_pairs(size, one, two), rule=name, because=(whole,), remark=remark)
+        yield Rewrite(with_pairs(size, one, two), rule=name, because=(whole,), remark=remark)
         return
     each = one if term.kind == "E" else times(one, minus(ex.ONE, one))
     name = "linearity of expectation" if term.kind == "E" else "variance of an independent sum"
@@ -53,27 +57,4 @@ def of_a_named_count(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     yield added.followed_by(Rewrite(times(size, each), rule=ARITHMETIC))
 
 
-@rule(_PAIRS, on=Moment, basis="cited", by="indicators")
-def of_alike_places(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
-    """The variance of a count of trials or draws, each of which is judged by itself."""
-    if term.kind != "Var" or all(d.kind != "sequence" for d in known.scope.names.values()):
-        return
-    from exactprob.derivation.sequences.reading import read
-    from exactprob.inference.sequences.statistics.canonical import Statistic, event_at, is_local
-
-    if not (reading := read(term, known)) or reading.inner or not reading.is_exchangeable:
-        return
-    match reading.form:
-        case Statistic(method="sum", body=ex.Indicator()) as count if is_local(count):
-            if count.high == ex.INFINITY or count.size.mentions:
-                return
-            first, second = (event_at(count, ex.Number(at)) for at in (1, 2))
-            one, two = reading.probability(first), reading.probability(ev.And((first, second)))
-            if reading.is_trials:
-                name = "the variances of independent indicators add"
-                yield Rewrite(times(count.size, one, minus(ex.ONE, one)), rule=name)
-            else:
-                yield Rewrite(_with_pairs(count.size, one, two))
-
-
-RULES = (of_a_named_count, of_alike_places)
+RULES = (of_a_named_count,)

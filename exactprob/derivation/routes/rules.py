@@ -2,6 +2,7 @@
 
 from exactprob.derivation.routes import (
     conditioning,
+    counts,
     definition,
     events,
     generating,
@@ -10,6 +11,6 @@ from exactprob.derivation.routes import (
     symmetry,
 )
 
-_MODULES = (definition, events, conditioning, indicators, symmetry, reflection, generating)
+_MODULES = (definition, events, conditioning, indicators, counts, symmetry, reflection, generating)
 
 RULES = tuple(each for module in _MODULES for each in module.RULES)

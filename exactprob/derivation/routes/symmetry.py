@@ -14,8 +14,10 @@ from exactprob.derivation.laws.joint import JointDensity
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules.conditioning import subject_of
 from exactprob.derivation.rules.moments import of, probability_of
+from exactprob.derivation.sequences.reading import read
 from exactprob.derivation.vocabulary import observed
 from exactprob.derivation.writing import formula, minus, total
+from exactprob.inference.sequences.statistics.canonical import Statistic, at, is_local
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Node, outermost
@@ -45,8 +47,6 @@ def _form(node: Node) -> sympy.Basic:
 def _are_exchangeable(nodes: list[Any], term: Term, known: Knowledge) -> bool:
     free = replace(term, given=())
     if all(isinstance(node, Element) for node in nodes):
-        from exactprob.derivation.sequences.reading import read
-
         reading = read(free, known)
         is_alike = len({(node.sequence, node.attribute) for node in nodes}) == 1
         return bool(is_alike and reading and reading.is_exchangeable and not reading.inner)
@@ -135,9 +135,6 @@ def share_of_the_total(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """The n shares X_i / (X_1 + ... + X_n) have one mean, and add up to 1."""
     if term.kind != "E" or not any(outermost(known.lowered(term), Summary)):
         return
-    from exactprob.derivation.sequences.reading import read
-    from exactprob.inference.sequences.statistics.canonical import Statistic, at, is_local
-
     reading = read(term, known)
     match reading and reading.is_exchangeable and not reading.inner and reading.form:
         case ex.Div(part, Statistic(method="sum") as whole) if is_local(whole):
@@ -149,4 +146,19 @@ def share_of_the_total(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
                 yield Rewrite(share, remark="the shares of the total are alike and add up to 1")
 
 
-RULES = (equally_likely, equal_shares, share_of_the_total)
+@rule(_NAME, on=Probability | Moment, basis="cited", by="symmetry")
+def first_places(term: Term, known: Knowledge) -> Iterator[Rewrite]:
+    """Any trials or draws are like the first few, with those that are given coming first."""
+    parts = ex.Tuple(tuple(map(known.lowered, (*term.given, *subject_of(term)))))
+    elements: list[Any] = list(dict.fromkeys(outermost(parts, Element)))
+    if any(outermost(parts, Summary)) or parts.mentions != term.mentions or not elements:
+        return
+    first = {each: replace(each, index=ex.Number(at)) for at, each in enumerate(elements, 1)}
+    are_fixed = all(isinstance(each.index, ex.Number) for each in elements)
+    is_moved = any(old != new for old, new in first.items())
+    if are_fixed and is_moved and _are_exchangeable(elements, term, known):
+        remark = "any positions are like the first ones"
+        yield Rewrite(substitute(term, first), remark=remark, cost=1.5)
+
+
+RULES = (equally_likely, equal_shares, share_of_the_total, first_places)
