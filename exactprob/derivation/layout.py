@@ -34,7 +34,7 @@ _LONGEST_CARRIED = 25
 """The characters in a number that is carried into later lines in place of its formula."""
 _ROUND = 10_000
 """Among decimals, a result of fractions alone is a decimal if this makes it whole."""
-_LONGEST_INLINE = 5
+_LONGEST_INLINE, _MOST_REASONS = 5, 3
 _UNFAMILIAR = ("lowergamma", "uppergamma")
 """A sum says more to a reader than its closed form in these."""
 
@@ -77,8 +77,8 @@ class Layout:
             return None
         given = self.plan.routes.get(next(iter(route.needs.values())))
         is_plain = given and given.is_given and not given.needs and _is_easy(given.result)
-        is_union = isinstance(getattr(route.goal.term, "event", None), ev.Or)
-        return given if is_plain and not is_union else None
+        is_compound = isinstance(getattr(route.goal.term, "event", None), ev.Or | ev.And)
+        return given if is_plain and not is_compound else None
 
     def _chain(self, goal: Goal, routes: Mapping[Goal, Route]) -> list[Step]:
         """From the goal to numbers. Of an equation's `routes`, all are taken within the line."""
@@ -272,6 +272,7 @@ def _steps(line: Expr, routes: list[Route]) -> list[Step]:
         after = replaced(line, {term: part.after for term, part in zip(hows, parts, strict=True)})
         changes = tuple(change for part in parts for change in part.changes)
         because = tuple(dict.fromkeys(reason for part in parts for reason in part.because))
+        because = because if len(because) <= _MOST_REASONS else ()
         before = steps[-1].after if steps else line
         steps.append(Step(parts[0].rule, before, after, changes, because, parts[0].remark))
     return steps

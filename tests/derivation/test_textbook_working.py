@@ -21,6 +21,7 @@ SAMPLE = "T ~ Normal(50, variance=25); X := iid(Normal(T, variance=16), 4)"
 TRANSFER = "A := draws({r: 3, g: 2}, 2); K := A.count(r); B := draws({r: 1 + K, g: 4 - K}, 1)"
 SERIES = "G := iid(Bernoulli(1/3)); T := G.first(i: G[:i].count(1) = 2 or G[:i].count(0) = 2)"
 CHILDREN = "C := iid(Categorical({g: 1/2, b: 1/2}), 2); K ~ Die(2); independent(C, K)"
+THREE = "X ~ Exponential(1); Y ~ Exponential(2); Z ~ Exponential(3); independent(X, Y, Z)"
 LEVELS = "partition(A, B, C); P(A) = 1/2; P(B) = 1/4; P(I) = 1/5; P(A | I) = 1/2; P(I | C) = 1/10"
 
 BY_HAND = [
@@ -42,6 +43,8 @@ BY_HAND = [
     (NORMALS, "E[X | X + Y = 23]", "59/5", "the conditional normal law"),
     (NORMALS, "P(abs(X - 10) < 6)", "erf(sqrt(2))", "standardising"),
     (NORMALS, "Cov(X + Y, X - Y)", "-7", "symmetry of covariance"),
+    (THREE, "P(X < Y, X < Z)", "1/6", "competing exponentials"),
+    ("P(A) = 0.6; P(B) = 0.5; P(A or B) = 0.8", "P(A | not B)", "3/5", "inclusion-exclusion"),
     (WAITS, "E[X | X > 3]", "7/2", "memorylessness"),
     (WAITS, "E[max(X, Y)]", "19/30", "the larger and the smaller add up to the sum"),
     ("X ~ Geometric(1/5)", "E[X | X > 3]", "8", "memorylessness"),

@@ -105,6 +105,29 @@ def thinning(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
                 yield Rewrite(times(*each), remark="the two counts are independent")
 
 
+@rule("competing exponentials", on=Probability, basis="cited")
+def first_of_several(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
+    """Of three or more independent exponentials, each is the least with its share of the rates."""
+    match term.event:
+        case ev.Compare("=", x, ex.Apply("min", xs)) | ev.Compare("=", ex.Apply("min", xs), x):
+            others = [other for other in xs if other != x] if x in xs else []
+        case ev.Compare("<" | "<=", x, ex.Apply("min", xs)):
+            others = list(xs)
+        case ev.And((ev.Compare(_, x, _), *_) as parts):
+            tests = [p for p in parts if isinstance(p, ev.Compare) and p.relation[0] == "<"]
+            others = [p.right for p in tests if p.left == x]
+            others *= len(others) == len(parts)
+        case _:
+            return
+    least = ex.Apply("min", (x, *others))
+    if others[1:] and x not in others and (found := law_of(least, term, known)):
+        laws = [each.law for y in least.arguments if (each := law_of(y, term, known))]
+        rates = [formula(instance(law, known).rate, known.uses_decimals) for law in laws]
+        if found.law.family == "Exponential":
+            remark = "each comes first in proportion to its rate"
+            yield Rewrite(ex.Div(rates[0], ex.add(*rates)), remark=remark)
+
+
 @moment_rule("the moment generating function", "E", basis="cited")
 def generating(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """E[exp(tX)]."""
@@ -270,5 +293,5 @@ RULES = (
     tower, success, thinning, trials_given_successes, generating, covariance_with_a_parent,
     total_variance, conditional_moments, mixture, bayes_by_density, jointly_normal.stated_moment,
     jointly_normal.regression, quantile, quantile_of_function, whole_quantile,
-    posteriors.by_precisions, *conditional_laws.RULES,
+    first_of_several, posteriors.by_precisions, *conditional_laws.RULES,
 )  # fmt: skip

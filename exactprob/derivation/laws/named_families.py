@@ -256,6 +256,8 @@ def _solved(term: Probability, laws: list[Law], known: Knowledge) -> Iterator[Re
     equations = [e for e in known.assumed(term) if getattr(e, "relation", "") == "="]
     if other_kind or (not discrete and known.names(term.event) <= known.names(*equations)):
         return  # Single points may have positive probability.
+    if not discrete and term.event.mentions != known.names(term.event):
+        return  # A defined variable's own law says more.
     plain = spans.solved(known.lowered(term.event), support, discrete, known)
     if isinstance(term.event, ev.And):
         # X > s + t, X > s is best left as one of its own parts.

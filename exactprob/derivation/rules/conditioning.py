@@ -58,7 +58,7 @@ def conditional(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     for prior, seen in _reversals(term, known):
         below = replace(prior, event=seen)
         both = chance(prior, known, term.event, seen)
-        how = Rewrite(ex.Div(both, below), provided=(below,), cost=1 + len(prior.given) / 4)
+        how = Rewrite(ex.Div(both, below), provided=(below,), cost=1.05 + len(prior.given) / 4)
         event = both.event if known.is_listed(both.event) else simplified(both.event, known)
         if event != both.event:
             same = Rewrite(ex.Div(replace(both, event=event), below), rule="the same event")

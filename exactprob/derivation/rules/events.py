@@ -8,6 +8,7 @@ from functools import reduce
 
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Rewrite, rule
+from exactprob.derivation.rules.intersections import simplified
 from exactprob.derivation.sets import EMPTY
 from exactprob.derivation.steps import COMPLEMENT
 from exactprob.derivation.vocabulary import MOST_CASES
@@ -24,12 +25,25 @@ _MOST_JOINED = 4
 
 def chance(term: Probability, known: Knowledge, *events: Proposition) -> Probability:
     """The probability of all the events, under the conditions of `term`."""
-    event = known.both(*events, within=known.inside(term))
+    event = _pruned(known.both(*events, within=known.inside(term)), known)
     if isinstance(event, ev.And) and not known.causes(known.names(event)):
         order = in_order(known.assumptions, event.mentions)
         first = {part: min(map(order.index, part.mentions), default=0) for part in event.parts}
         event = ev.And(tuple(sorted(first, key=first.__getitem__)))
     return replace(term, event=event)
+
+
+def _pruned(event: Proposition, known: Knowledge) -> Proposition:
+    """Not A, and (not B or A), is not A and not B."""
+    parts, sets = list(ev.conjuncts(event)), known.sets
+    for at, part in enumerate(parts):
+        if isinstance(part, ev.Or):
+            rest = sets.all_of(parts[:at] + parts[at + 1 :])
+            if possible := [
+                option for option in part.parts if sets.all_of([option], rest) != EMPTY
+            ]:
+                parts[at] = ev.any_of(*possible)
+    return ev.all_of(*parts)
 
 
 def parts_of(term: Probability, known: Knowledge) -> list[Proposition]:
@@ -50,14 +64,19 @@ def settled(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
 def complement(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """P(A) = 1 - P(not A)."""
     other = replace(term, event=known.opposite(term.event))
+    if not known.is_listed(other.event):
+        other = replace(other, event=simplified(other.event, known))
     is_union = isinstance(other.event, ev.Or) and len(other.event.mentions) > 1
     if is_union and not known.is_listed(term.event):
         return
-    is_plain = not term.given and not isinstance(other.event, ev.And | ev.Or) and point(other.event)
-    in_place = is_plain or known.key(other) in known.given
-    # Where the condition is about the same variable, the complement belongs inside the quotient.
-    is_roundabout = known.names(term.event) & known.names(*term.given)
-    yield Rewrite(minus(ex.ONE, other), cost=0.5 if in_place else 3 if is_roundabout else 0.95)
+    is_simple = not isinstance(other.event, ev.And | ev.Or)
+    if is_simple and (known.key(other) in known.given or (point(other.event) and not term.given)):
+        cost = 0.5
+    elif known.names(term.event) & known.names(*term.given):
+        cost = 3  # The complement belongs inside the quotient.
+    else:
+        cost = 2 if term.given and is_simple else 0.95
+    yield Rewrite(minus(ex.ONE, other), cost=cost)
     for statement in known.statements:
         if isinstance(statement, Partition) and term.event in statement.events:
             others = [event for event in statement.events if event != term.event]
@@ -193,7 +212,7 @@ def equally_likely(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     if 0 < len(listed) <= 6 and all(isinstance(v, Expr) for v in variables):
         pairs = ev.Values(tuple(map(ex.literal, listed)))
         because = (ev.Member(ex.Tuple(tuple(variables)), pairs),)  # type: ignore[arg-type]
-    yield Rewrite(ex.divide(*counts), because=because, cost=1.5 + len(variables) / 4)
+    yield Rewrite(ex.divide(*counts), because=because, cost=1.5 + len(variables) / 4, inline=True)
 
 
 RULES = (

@@ -77,7 +77,7 @@ def paths(reading: Reading) -> Iterator[Rewrite]:
     products = [times(*[f for f in factors if f != ex.ONE]) for factors in possible]
     if len(products) <= MOST_CASES:
         is_one_step = last - now + (not given) <= 1
-        yield Rewrite(total(products), cost=0.5 + len(products) / 8, inline=is_one_step)
+        yield Rewrite(total(products), cost=0.5 + len(products) / 4, inline=is_one_step)
     elif len(asked) == 1 and (end := asked.get((name, last))):
         into = {_at(chain, last - 1, s): row[end] for s, row in rows.items() if end in row}
         terms = [times(replace(reading.term, event=before), p) for before, p in into.items()]

@@ -136,9 +136,8 @@ def all_within(reading: Reading) -> Iterator[Rewrite]:
         yield Rewrite(reading.of_all_hands(total(terms), size))
 
 
-def _alike(reading: Reading, statistic: Statistic) -> tuple[Expr, Expr] | None:
+def _alike(reading: Reading, body: Expr) -> tuple[Expr, Expr] | None:
     """How many values the elements have, and how many items each, if that is the same for all."""
-    body = statistic.body
     if not isinstance(body, sq.Element) or reading.items is None or not reading.is_exchangeable:
         return None
     if reading.name not in reading.setting.rows:
@@ -159,7 +158,7 @@ def with_a_pattern(reading: Reading) -> Iterator[Rewrite]:
             shape = (whole(statistic.size),)
         case _:
             return
-    size, alike = statistic.size, _alike(reading, statistic)
+    size, alike = statistic.size, _alike(reading, statistic.body)
     if alike is None or not all(type(n) is int for n in shape):
         return
     if ex.Number(sum(shape)) != size or list(shape) != sorted(shape, reverse=True):
@@ -177,12 +176,27 @@ def with_a_pattern(reading: Reading) -> Iterator[Rewrite]:
         yield Rewrite(times(*factors, orders, ex.Div(ex.ONE, outcomes)), rule="counting the orders")
 
 
+@sequence_rule("whatever the first is, the second must match it", on=Probability)
+def two_alike(reading: Reading) -> Iterator[Rewrite]:
+    match reading.form:
+        case ev.Compare("=", sq.Element() as x, sq.Element() as y) if reading.is_single:
+            is_pair = len(places(reading.form) or ()) == 2 and x.attribute == y.attribute
+            if is_pair and (alike := _alike(reading, x)):
+                items = reading.number(reading.items)
+                after = (
+                    ex.divide(plus(alike[1], -1), plus(items, -1))
+                    if reading.is_urn
+                    else ex.divide(ex.ONE, alike[0])
+                )
+                yield Rewrite(after)
+
+
 @sequence_rule("each must differ from those before", on=Probability)
 def all_different(reading: Reading) -> Iterator[Rewrite]:
     """365/365 × 364/365 × ..."""
     match reading.form:
         case ev.Compare("=" | "<" as relation, Statistic(method="distinct") as distinct, size):
-            alike = _alike(reading, distinct) if size == distinct.size else None
+            alike = _alike(reading, distinct.body) if size == distinct.size else None
         case _:
             return
     if alike is None:

@@ -10,6 +10,7 @@ from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.reading import Reading, places, sequence_rule
 from exactprob.derivation.vocabulary import observed
 from exactprob.derivation.writing import plus, times
+from exactprob.inference.sequences.one_element import moved
 from exactprob.inference.sequences.statistics import indices
 from exactprob.inference.sequences.statistics.canonical import (
     Statistic,
@@ -111,6 +112,24 @@ def count_of_later_draws(reading: Reading) -> Iterator[Rewrite]:
         sizes = {"total": reading.items - len(added), "successes": favourable, "draws": len(own)}  # type: ignore[operator]
         law = Law("Hypergeometric", tuple((word, reading.number(n)) for word, n in sizes.items()))
         yield from under_law(reading.term, found[0], law, reading.known, "from what is left")
+
+
+@sequence_rule("what is left in the urn", on=Probability, conditional=True)
+def draw_after_a_count(reading: Reading) -> Iterator[Rewrite]:
+    match [normalised(event, reading.setting) for event in reading.inner]:
+        case [ev.Compare("=", Statistic(method="sum", body=ex.Indicator()) as count, ex.Number(k))]:
+            own, seen = places(reading.form), places(count)
+        case _:
+            return
+    if reading.is_urn and reading.items and own and seen and len(own) == 1 and not own & seen:
+        is_counted = not reading.form.contains(Statistic) and moved(
+            reading.form, ex.ONE
+        ) == event_at(count)
+        if is_counted:
+            left = reading.chance(reading.form) * reading.items - k
+            yield Rewrite(
+                ex.divide(reading.number(left), reading.number(reading.items - len(seen)))
+            )
 
 
 @sequence_rule("independent trials", on=Probability | Moment, conditional=True)

@@ -164,6 +164,13 @@ def at_least_one(reading: Reading) -> Iterator[Rewrite]:
         case ev.Compare("<" | "!=", Statistic(method="distinct") as seen, edge):
             if edge != seen.size:
                 return
+        case ev.Compare(relation, Statistic(method="most_alike") as seen, ex.Number(most)):
+            summary: Any = getattr(reading.subject, "left", None)
+            is_plain = isinstance(summary, sq.Summary) and not summary.arguments
+            if is_plain and (relation, most) in ((">=", 2), (">", 1)):
+                differ = ev.Compare("=", replace(summary, method="distinct"), seen.size)
+                yield Rewrite(minus(ex.ONE, replace(reading.term, event=differ)), cost=0.3)
+            return
         case _:
             return
     written = reading.term.event if isinstance(reading.term.event, ev.Compare) else reading.subject
