@@ -140,7 +140,11 @@ class Layout:
 
         if is_question and (opposites := [r for r in routes if self._opposite(r)]):
             return opposites
-        return [r for r in routes if _name(r) not in shared and r.rewrite and fits(r, r.rewrite)]
+        taken = [r for r in routes if _name(r) not in shared and r.rewrite and fits(r, r.rewrite)]
+        if len(taken) == len(present) and len(set(map(_name, taken))) == 1:
+            return taken
+        # A line is not written again only to put in some of its numbers.
+        return [r for r in taken if r.needs or r.result == ex.ZERO]
 
     def _numbers(
         self, line: Expr, goals: dict[Expr, Goal], routes: Mapping[Goal, Route]

@@ -1,5 +1,6 @@
 """A variable as a sum of multiples of simpler ones, with the coefficients as they were written."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import sympy
@@ -38,6 +39,18 @@ def product(a: Expr, b: Expr) -> Expr:
     if isinstance(a, ex.Number) and isinstance(b, ex.Number):
         return ex.literal(a.value * b.value)
     return scaled(a, b)
+
+
+def collected(*variables: Expr) -> Expr:
+    """Their product, with X X^2 Y as X^3 Y."""
+    powers: Counter[Expr] = Counter()
+    for factor in getattr(times(*variables), "factors", variables):
+        match factor:
+            case ex.Pow(base, ex.Number(int(exponent))) if exponent > 0:
+                powers[base] += exponent
+            case _:
+                powers[factor] += 1
+    return times(*[x if k == 1 else ex.Pow(x, ex.Number(k)) for x, k in powers.items()])
 
 
 def opposite(c: Expr) -> Expr:

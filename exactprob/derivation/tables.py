@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from exactprob.derivation.vocabulary import Vocabulary
-from exactprob.derivation.writing import number
+from exactprob.derivation.writing import has_decimals, number
 from exactprob.inference.finite.rows import as_rows
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -61,6 +61,8 @@ def tables_of(
         chances = row.chances
         if isinstance(statement, ConditionalTable):
             chances = {key: number(vars(chance)["value"], True) for key, chance in chances.items()}
+        elif family == "Bernoulli" and has_decimals([statement]):
+            chances = {key: _as_decimal(chance) for key, chance in chances.items()}
         entries = tuple(
             Entry(values, known.sets.of(row.event(values)), weight)
             for values, weight in (weights or chances).items()
@@ -68,6 +70,11 @@ def tables_of(
         inside = known.sets.of(ev.all_of(*among.conditions, row.condition))
         inside = known.sets.meet(inside, possible)
         yield Table(row.variables, inside, entries, bool(weights), statement)
+
+
+def _as_decimal(chance: Expr) -> Expr:
+    is_computed = isinstance(chance, ex.Number) and not chance.written
+    return number(vars(chance)["value"], True) if is_computed else chance
 
 
 def impossible_entries(statement: Proposition, known: Vocabulary) -> Iterator[Proposition]:

@@ -14,7 +14,7 @@ from exactprob.derivation.laws.named_families import under_found
 from exactprob.derivation.laws.spans import Span, span_of, surely, value_of
 from exactprob.derivation.linear import linear
 from exactprob.derivation.rule import Rewrite, rule
-from exactprob.derivation.rules.moments import moment_rule
+from exactprob.derivation.rules.moments import moment_rule, probability_of
 from exactprob.derivation.writing import formula, plus
 from exactprob.laws.family import Univariate
 from exactprob.model import events as ev
@@ -57,6 +57,19 @@ def still_uniform(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
                 law = Law("Uniform", tuple((word, end or own) for (word, own), end in ends))
                 remark = "it is uniform on what is left"
                 yield from under_found(term, Found(found.variable, law, remark), known)
+
+
+@moment_rule("total expectation", "E", basis="cited")
+def given_not_zero(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """E[X | X > 0] = E[X] / P(X > 0), for a count."""
+    (x,), free = term.arguments, replace(term, given=())
+    match _given_range(term, x, known):
+        case span, _, member if member.discrete and member.support[0] == 0:
+            ends = spans.whole(span, known)
+            if ends and ends.low == ex.ONE and not ends.high:
+                some = probability_of(free, term.condition)
+                remark = "the value 0 adds nothing to the mean"
+                yield Rewrite(ex.Div(free, some), provided=(some,), remark=remark)
 
 
 @rule("a certain event", on=Probability, basis="cited")
@@ -103,4 +116,4 @@ def given_the_sum(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         yield from under_found(term, Found(x, law, "a Poisson count given the total"), known)
 
 
-RULES = (memoryless, still_uniform, no_other_value, given_the_sum)
+RULES = (memoryless, still_uniform, given_not_zero, no_other_value, given_the_sum)

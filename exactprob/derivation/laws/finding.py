@@ -146,15 +146,21 @@ def _of_sum(variable: Expr, term: Term, known: Knowledge) -> Found | None:
 
 
 def _of_least(variable: Expr, term: Term, known: Knowledge) -> Found | None:
-    """The least of independent exponentials has the sum of their rates."""
+    """The least of independent exponentials, or of independent geometrics, is one too."""
     is_least = isinstance(variable, ex.Apply) and variable.function == "min"
     xs: list[Any] = list(variable.children) if is_least else []
     found = [law_of(x, term, known) for x in xs]
-    laws = [one.law for one in found if one and one.law.family == "Exponential"]
-    if not xs or len(laws) < len(xs) or not are_independent(xs, term, known):
+    kinds = {one and one.law.family for one in found}
+    if kinds not in ({"Exponential"}, {"Geometric"}) or not are_independent(xs, term, known):
         return None
-    rate = sum(instance(law, known).rate for law in laws)
-    return Found(variable, _written(continuous.Exponential(rate), known), "the rates add")
+    each = [instance(one.law, known) for one in found if one]
+    if kinds == {"Exponential"}:
+        law = _written(continuous.Exponential(sum(m.rate for m in each)), known)
+        return Found(variable, law, "the rates add")
+    if len({m.start for m in each}) > 1:
+        return None
+    law = _written(replace(each[0], p=1 - sympy.prod(1 - m.p for m in each)), known)
+    return Found(variable, law, "a round ends the wait unless all its trials fail")
 
 
 def _of_share(variable: Expr, term: Term, known: Knowledge) -> Found | None:

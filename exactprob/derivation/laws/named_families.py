@@ -8,7 +8,14 @@ import sympy
 
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import posteriors, spans
-from exactprob.derivation.laws.finding import Found, instance, law_of, normal_member
+from exactprob.derivation.laws.finding import (
+    Found,
+    instance,
+    law_of,
+    normal_member,
+    parents,
+    stated_laws,
+)
 from exactprob.derivation.laws.formulas import folded, formula_of, letters
 from exactprob.derivation.laws.joint import letter_for
 from exactprob.derivation.laws.jointly_normal import given_a_normal
@@ -24,6 +31,7 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, outermost
 from exactprob.model.statements import Follows, Law
+from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import DensityAt, Moment, Probability, Quantile, Term
 
@@ -51,6 +59,21 @@ def named(term: Term, known: Knowledge) -> Iterator[Rewrite]:
         found = normal_member(variable, term, known) or given_a_normal(variable, term, known)
     if found and (found := posteriors.with_its_update(found, term, known)):
         yield from under_found(term, found, known)
+
+
+@rule("symmetry", on=Probability | Moment, basis="cited")
+def same_law(term: Term, known: Knowledge) -> Iterator[Rewrite]:
+    """What is worked for one variable serves for another with the same law."""
+    if term.given or len(term.mentions) != 1 or term.mentions != known.names(term):
+        return
+    x = ex.Variable(*term.mentions)
+    for own in stated_laws(x, list(known.assumed(term)), known):
+        if own.variable == x and not parents(own, known) and own.law.family != "Moments":
+            alike = (s.variable for s in known.statements if getattr(s, "law", None) == own.law)
+            for y in [y for y in alike if y != x][:2]:
+                if replace(own, variable=y) in stated_laws(y, list(known.assumed(term)), known):
+                    remark = "the two have the same distribution"
+                    yield Rewrite(substitute(term, {x: y}), remark=remark, cost=0.65)
 
 
 def _is_arithmetic(variable: Expr) -> bool:
@@ -279,4 +302,4 @@ def _solved(term: Probability, laws: list[Law], known: Knowledge) -> Iterator[Re
         yield replace(_OUTSIDE, after=ex.ONE if plain == ev.ALWAYS else ex.ZERO)
 
 
-RULES = (named, about_the_mean, from_stated_tails, plainly)
+RULES = (named, about_the_mean, from_stated_tails, plainly, same_law)

@@ -10,6 +10,7 @@ from exactprob.derivation.laws.finding import law_of, normal_member
 from exactprob.derivation.laws.formulas import letters
 from exactprob.derivation.laws.spans import Span, span_of, surely, value_of
 from exactprob.derivation.linear import linear
+from exactprob.derivation.neatness import length
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.steps import ARITHMETIC, SOLVING
 from exactprob.derivation.writing import formula, minus, number, scaled, times, total
@@ -110,6 +111,7 @@ def _in_scores(chance: Callable[[Cdf], Expr], law: Law, known: Knowledge) -> Rew
         if value.is_Rational:
             return formula(value, True)
         size = score(formula(abs(to_sympy(distance)), known.uses_decimals))
+        size = min(size, formula(abs(value), False), key=length)
         return ex.negate(size) if value < 0 else size
 
     first = chance(lambda distance: ex.Apply("Phi", (score(distance),)))

@@ -8,7 +8,7 @@ from functools import wraps
 from typing import Any
 
 from exactprob.derivation.knowledge import Knowledge
-from exactprob.derivation.linear import added, linear, multiplied_out, product
+from exactprob.derivation.linear import Linear, added, collected, linear, multiplied_out, product
 from exactprob.derivation.rule import Offer, Rewrite, Rule, rule
 from exactprob.derivation.rules.conditioning import partitions, under
 from exactprob.derivation.rules.intersections import with_values
@@ -213,6 +213,9 @@ def mean_of_product(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     means = times(of(term, "E", x), of(term, "E", y))
     if x == y:
         after = plus(of(term, "Var", x), squared(of(term, "E", x)))
+        match linear(x):
+            case Linear(((ex.ONE, shifted),), (c,)):
+                after = plus(of(term, "Var", shifted), squared(plus(of(term, "E", shifted), c)))
         yield Rewrite(after, rule="the second moment", cost=1.2)
     elif statement := known.independent([x], [y], term):
         yield Rewrite(means, because=(statement,), cost=0.7, basis="cited")
@@ -283,18 +286,28 @@ def covariance(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         )
     else:
         means = times(of(term, "E", x), of(term, "E", y))
-        yield Rewrite(minus(of(term, "E", times(x, y)), means), cost=1 + _detour(x, y))
-        spreads = times(of(term, "Corr", x, y), of(term, "SD", x), of(term, "SD", y))
-        yield Rewrite(spreads, rule="definition of correlation")
+        yield Rewrite(minus(of(term, "E", collected(x, y)), means), cost=1 + _detour(x, y))
+        for spread in _spreads(term):
+            yield Rewrite(times(of(term, "Corr", x, y), spread), rule="definition of correlation")
+
+
+def _spreads(term: Moment) -> tuple[Expr, Expr]:
+    """The product of the two standard deviations, from the variances and as it is."""
+    variances = times(*[of(term, "Var", x) for x in term.arguments])
+    return root(variances), times(*[of(term, "SD", x) for x in term.arguments])
 
 
 @moment_rule("bilinearity of covariance", "Cov")
 def bilinearity(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """Cov(aX + bY, Z) = a Cov(X, Z) + b Cov(Y, Z), and so in the second place."""
+
+    def between(*xs: Expr) -> Moment:
+        return of(term, "Cov", *xs) if len(set(xs)) > 1 else of(term, "Var", xs[0])
+
     first, second = map(linear, term.arguments)
     pairs = list(itertools.product(first.parts, second.parts))
     if not (first.is_plain and second.is_plain) and len(pairs) <= MOST_CASES:
-        after = total(scaled(product(a, b), of(term, "Cov", x, y)) for (a, x), (b, y) in pairs)
+        after = total(scaled(product(a, b), between(x, y)) for (a, x), (b, y) in pairs)
         how = Rewrite(after, cost=0.8)
         like: dict[frozenset[Expr], list[Expr]] = {}
         for (a, x), (b, y) in pairs:
@@ -302,7 +315,7 @@ def bilinearity(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         if len(like) < len(pairs):
             order = [x for _, x in first.parts + second.parts]
             terms = [
-                scaled(c, of(term, "Cov" if len(xs) > 1 else "Var", *sorted(xs, key=order.index)))
+                scaled(c, between(*sorted(xs, key=order.index)))
                 for xs, scales in like.items()
                 if (c := added(scales)) != ex.ZERO
             ]
@@ -323,9 +336,8 @@ def correlation(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
             yield Rewrite(
                 sign, rule="one is a linear function of the other", cost=0.3, basis="cited"
             )
-    above = of(term, "Cov", *term.arguments)
-    yield Rewrite(ex.Div(above, root(times(*[of(term, "Var", x) for x in term.arguments]))))
-    yield Rewrite(ex.Div(above, times(*[of(term, "SD", x) for x in term.arguments])))
+    for spread in _spreads(term):
+        yield Rewrite(ex.Div(of(term, "Cov", *term.arguments), spread))
 
 
 RULES = (

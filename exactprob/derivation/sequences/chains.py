@@ -6,7 +6,7 @@ from typing import Any
 
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.reading import Reading, points, sequence_rule
-from exactprob.derivation.steps import SOLVING
+from exactprob.derivation.steps import ARITHMETIC, SOLVING
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import minus, plus, scaled, times, total
 from exactprob.inference.sequences.automaton.linear_systems import classes, is_closed
@@ -21,7 +21,7 @@ from exactprob.model.terms import Moment, Probability
 
 Rows = dict[Expr, dict[Expr, Expr]]
 
-_LONGEST_PATH = 8
+_LONGEST_PATH, _MOST_FACTORS = 8, 27
 _STEP_BEFORE = "conditioning on the step before"
 
 
@@ -75,7 +75,8 @@ def paths(reading: Reading) -> Iterator[Rewrite]:
             return
     possible = [factors for _, factors in found if ex.ZERO not in factors]
     products = [times(*[f for f in factors if f != ex.ONE]) for factors in possible]
-    if len(products) <= MOST_CASES:
+    is_long = len(asked) == 1 and (name, last) in asked and sum(map(len, possible)) > _MOST_FACTORS
+    if len(products) <= MOST_CASES and not (is_long and products[2:]):
         is_one_step = last - now + (not given) <= 1
         yield Rewrite(total(products), cost=0.5 + len(products) / 4, inline=is_one_step)
     elif len(asked) == 1 and (end := asked.get((name, last))):
@@ -84,26 +85,41 @@ def paths(reading: Reading) -> Iterator[Rewrite]:
         yield Rewrite(total(terms), rule=_STEP_BEFORE)
 
 
-@sequence_rule("solving the recursion", on=Probability)
+@sequence_rule("solving the recursion", on=Probability, conditional=True)
 def two_states(reading: Reading) -> Iterator[Rewrite]:
     """The distance from the stationary probability shrinks by the same factor at each step."""
     match reading.subject, _chain(reading):
-        case ev.Compare("=", sq.Element(_, n), state), sq.Chain() as chain if chain.start:
-            rows = _rows(chain.step)
+        case ev.Compare("=", sq.Element(_, n), state), sq.Chain() as chain:
+            rows, given = _rows(chain.step), points(reading.inner)
         case _:
             return
+    if given and list(given) == [(chain.sequence.name, 0)]:
+        start = dict.fromkeys(given.values(), ex.ONE)
+    elif chain.start and not reading.inner:
+        start = _row(chain.start)
+    else:
+        return
     is_early = n == ex.ZERO or indices.whole(n) in (1, 2)
     if not reading.is_single or len(rows) != 2 or state not in rows or n.mentions or is_early:
         return
     (other,) = rows.keys() - {state}
     stay, come = (rows[s].get(state, ex.ZERO) for s in (state, other))
-    now, later = (reading.probability(_at(chain, i, state)) for i in (n, indices.plus(n, 1)))
+    now, later = (
+        replace(reading.term, event=_at(chain, i, state)) for i in (n, indices.plus(n, 1))
+    )
     step_on = Rewrite(plus(times(stay, now), times(come, minus(ex.ONE, now))), rule=_STEP_BEFORE)
     if (ratio := to_sympy(minus(stay, come))) != 1:
         fixed = reading.number((to_sympy(come) / (1 - ratio)).factor())
-        distance = minus(_row(chain.start).get(state, ex.ZERO), fixed)
+        distance = minus(start.get(state, ex.ZERO), fixed)
         after = plus(fixed, times(distance, ex.Pow(reading.number(ratio), n)))
-        yield Rewrite(after, equations=((later, step_on),), cost=2)
+        if n.parameters:
+            yield Rewrite(after, equations=((later, step_on),), cost=2)
+            return
+        share = ex.Div(come, plus(come, reading.number(1 - to_sympy(stay))))
+        shrunk = times(minus(start.get(state, ex.ZERO), share), ex.Pow(minus(stay, come), n))
+        remark = "each step shrinks the distance from the stationary probability by one factor"
+        how = Rewrite(plus(share, shrunk), rule="the two-state formula", remark=remark, cost=2)
+        yield how.followed_by(Rewrite(after, rule=ARITHMETIC))
 
 
 def _targets(chain: sq.Chain, wait: Expr) -> set[Expr] | None:
@@ -135,6 +151,15 @@ def balance(reading: Reading) -> Iterator[Rewrite]:
             equations.append((shares[state], Rewrite(inflow, rule="balance")))
         equations.append((total(shares.values()), Rewrite(ex.ONE, rule="the shares add up to 1")))
         yield replace(reading.solved(term, equations), equations=tuple(equations), cost=2)
+        # These are taken where another share is already known.
+        values, others = (
+            reading.solution(term, equations),
+            [s for s in shares.values() if s != term],
+        )
+        yield Rewrite(plus(ex.ONE, *map(ex.negate, others)), rule=equations[-1][1].rule, cost=0.4)
+        for other in others if not any(value.free_symbols for value in values.values()) else ():
+            ratio = reading.number(values[term] / values[other])
+            yield Rewrite(scaled(ratio, other), rule="balance", remark="as solved above", cost=0.5)
 
 
 @sequence_rule("the mean return time", on=Moment)

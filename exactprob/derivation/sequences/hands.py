@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 from typing import Any
 
 import sympy
@@ -191,6 +191,31 @@ def two_alike(reading: Reading) -> Iterator[Rewrite]:
                 yield Rewrite(after)
 
 
+@sequence_rule("symmetry", on=Probability)
+def increasing(reading: Reading) -> Iterator[Rewrite]:
+    """Each set of different values can come in just one increasing order."""
+    rises = []
+    for part in ev.conjuncts(reading.form):
+        match part:
+            case ev.Compare("<" | ">" as relation, sq.Element() as x, sq.Element() as y):
+                rises.append((x, y) if relation == "<" else (y, x))
+            case _:
+                return
+    rises = rises if all(a[1] == b[0] for a, b in pairwise(rises)) else rises[::-1]
+    size, first = ex.Number(len(rises) + 1), rises[0][0]
+    is_run = all(a[1] == b[0] for a, b in pairwise(rises)) and reading.is_single
+    is_run &= all(y.attribute == first.attribute for _, y in rises)
+    if is_run and len(places(reading.form) or ()) == size.value:
+        match _alike(reading, first):
+            case _, ex.ONE if reading.is_urn:
+                after = ex.divide(ex.ONE, factorial(size) if rises[1:] else size)
+                yield Rewrite(after, rule="every order is equally likely")
+            case values, _ if not reading.is_urn:
+                remark = "each set of different values has one such order"
+                after = ex.Div(choose(values, size), ex.Pow(values, size))
+                yield Rewrite(after, rule="counting the orders", remark=remark)
+
+
 @sequence_rule("each must differ from those before", on=Probability)
 def all_different(reading: Reading) -> Iterator[Rewrite]:
     """365/365 × 364/365 × ..."""
@@ -245,7 +270,26 @@ def few_outcomes(reading: Reading) -> Iterator[Rewrite]:
         cost = 2.5 if outcomes <= 36 else 6
         because = _favourable(reading) if 0 < favourable <= _MOST_NAMED else ()
         remark = "" if because else f"{favourable} of {outcomes}"
+        if favourable > _MOST_NAMED and (grouped := _in_groups(reading)):
+            counts, remark = grouped
+            after = ex.Div(ex.add(*map(ex.Number, counts)), reading.number(outcomes))
         yield Rewrite(after, because=because, remark=remark, cost=cost)
+
+
+def _in_groups(reading: Reading) -> tuple[list[int], str] | None:
+    """The favourable outcomes, counted by their values in any order, or by the first value."""
+    listing = listed_outcomes(reading, _MOST_LISTED)
+    outcomes = [values for values, happens in listing.rows if happens] if listing else []
+    if not listing or not all(type(value) is int for values in outcomes for value in values):
+        return None
+    unordered = Counter(tuple(sorted(values)) for values in outcomes)
+    alike = sum(tuple(sorted(values)) in unordered for values, _ in listing.rows)
+    if len(listing.elements) > 2 and alike == len(outcomes) and len(unordered) <= _MOST_NAMED:
+        return list(unordered.values()), "the orders of " + ", ".join(map(str, unordered))
+    firsts = Counter(values[0] for values in outcomes)
+    if 1 < len(firsts) <= _MOST_NAMED:
+        return list(firsts.values()), "with the first value " + ", ".join(map(str, firsts))
+    return None
 
 
 def _favourable(reading: Reading) -> tuple[Proposition, ...]:

@@ -122,14 +122,10 @@ def draw_after_a_count(reading: Reading) -> Iterator[Rewrite]:
         case _:
             return
     if reading.is_urn and reading.items and own and seen and len(own) == 1 and not own & seen:
-        is_counted = not reading.form.contains(Statistic) and moved(
-            reading.form, ex.ONE
-        ) == event_at(count)
-        if is_counted:
-            left = reading.chance(reading.form) * reading.items - k
-            yield Rewrite(
-                ex.divide(reading.number(left), reading.number(reading.items - len(seen)))
-            )
+        event = reading.form
+        if not event.contains(Statistic) and moved(event, ex.ONE) == event_at(count):
+            left = reading.chance(event) * reading.items - k, reading.items - len(seen)
+            yield Rewrite(ex.divide(*map(reading.number, left)))
 
 
 @sequence_rule("independent trials", on=Probability | Moment, conditional=True)

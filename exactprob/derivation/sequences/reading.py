@@ -37,7 +37,7 @@ from exactprob.model.terms import DensityAt, Moment, MomentKind, Probability, Te
 Points = dict[tuple[str, int], Expr]
 """The value that some events give to each element, by its sequence and index."""
 
-_LAST_PLACE = 10_000
+_LAST_PLACE, _MOST_OTHERS = 10_000, 4
 
 
 class Reading:
@@ -114,16 +114,26 @@ class Reading:
         return self.known.engine.joint((variable,), self.known.lowered(self.term.condition))
 
     def solved(self, unknown: Expr, equations: Iterable[tuple[Expr, Rewrite]]) -> Rewrite:
-        """The line that gives one unknown of some linear equations its value."""
+        """The line that gives one unknown its value, with a few others to check it by."""
+        values = self.solution(unknown, equations)
+        after = self.number(values.pop(unknown))
+        others = tuple(ev.Compare("=", x, self.number(value)) for x, value in values.items())
+        is_brief = len(others) <= _MOST_OTHERS and not any(each.parameters for each in others)
+        return Rewrite(after, rule=SOLVING, because=others if is_brief else ())
+
+    def solution(self, unknown: Expr, equations: Iterable[tuple[Expr, Rewrite]]) -> dict[Any, Any]:
+        """Each term that some linear equations settle, which must include `unknown`."""
         symbols: dict[Node, sympy.Symbol] = defaultdict(sympy.Dummy, {unknown: sympy.Dummy()})
 
         def leaf(node: Node) -> sympy.Symbol | None:
             return symbols[node] if isinstance(node, Term) else None
 
         gaps = [to_sympy(ex.subtract(left, right.after), leaf) for left, right in equations]
-        for value, *_ in sympy.linsolve(gaps, list(symbols.values())):
-            if not value.has(*symbols.values()):
-                return Rewrite(self.number(tidy(value)), rule=SOLVING)
+        for values in sympy.linsolve(gaps, list(symbols.values())):
+            pairs = zip(symbols, values, strict=True)
+            found = {x: tidy(value) for x, value in pairs if not value.has(*symbols.values())}
+            if unknown in found:
+                return found
         raise Undecided("These equations have no one solution.")
 
     def probability(self, event: Proposition, *given: Proposition) -> Probability:

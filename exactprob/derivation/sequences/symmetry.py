@@ -1,5 +1,6 @@
 """Rules that rest on the elements being alike: covariances, products, shares and orders."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -51,6 +52,7 @@ def of_two_sums(reading: Reading) -> Iterator[Rewrite]:
     stretches = segments(reading.setting, sums) or []
     shared = [size for _, size, readers in stretches if readers == set(sums)]
     x, y = (at(each, ex.ONE) for each in sums)
+    remark = ""
     if isinstance(x, ex.Indicator) and isinstance(y, ex.Indicator):
         events = x.event, y.event, ev.all_of(x.event, y.event)
         has_one = all(surely(to_sympy(each.size) >= 1, reading.known) for each in sums)
@@ -58,6 +60,8 @@ def of_two_sums(reading: Reading) -> Iterator[Rewrite]:
             reading.probability(e) if has_one else reading.number(reading.chance(e)) for e in events
         )
         one = times(first, minus(ex.ONE, first)) if x == y else minus(both, times(first, second))
+        if x != y and reading.chance(events[2]) == 0:
+            one, remark = ex.Neg(times(first, second)), "no trial is of both kinds"
     else:
         one = Moment("Cov", (x, y), given=reading.term.given, among=reading.term.among)
     if stretches and reading.is_trials:
@@ -74,7 +78,7 @@ def of_two_sums(reading: Reading) -> Iterator[Rewrite]:
     else:
         return
     whole = ex.Div(after, times(*divisors)) if divisors else after
-    yield Rewrite(whole, rule=name, cost=0.8, inline=after == ex.ZERO)
+    yield Rewrite(whole, rule=name, remark=remark, cost=0.8, inline=after == ex.ZERO)
 
 
 @sequence_rule("independent trials", on=Moment)
@@ -131,7 +135,11 @@ def by_orders(reading: Reading) -> Iterator[Rewrite]:
     """Continuous trials never tie, so the favourable orders out of all."""
     if found := orderings.in_elements(reading.setting, ex.ONE, reading.form):
         favourable, orders = orderings.total(*found), factorial(ex.Number(len(found[1])))
-        yield Rewrite(ex.Div(reading.number(favourable), orders), cost=1.2)
+        size = len(found[1])
+        if getattr(reading.form, "relation", "") == "=" and favourable == math.factorial(size - 1):
+            yield Rewrite(ex.divide(ex.ONE, ex.Number(size)), rule="symmetry")
+        else:
+            yield Rewrite(ex.Div(reading.number(favourable), orders), cost=1.2)
 
 
 @sequence_rule("writing it as one sum", on=Moment)

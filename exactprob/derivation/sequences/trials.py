@@ -5,8 +5,9 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
+from exactprob.derivation.laws.finding import Found
 from exactprob.derivation.laws.formulas import folded, letters
-from exactprob.derivation.laws.named_families import under_law
+from exactprob.derivation.laws.named_families import under_found, under_law
 from exactprob.derivation.laws.spans import span_of
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.extremes import EVERY_TRIAL
@@ -25,7 +26,12 @@ from exactprob.inference.sequences.automaton.online_statistics import only_eleme
 from exactprob.inference.sequences.every_trial import combination_of
 from exactprob.inference.sequences.one_element import law_of_one, moved
 from exactprob.inference.sequences.reductions import named_summaries
-from exactprob.inference.sequences.statistics.canonical import Statistic, leaves, normalised
+from exactprob.inference.sequences.statistics.canonical import (
+    Statistic,
+    event_at,
+    leaves,
+    normalised,
+)
 from exactprob.laws import families
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -45,15 +51,16 @@ def one_element(reading: Reading) -> Iterator[Rewrite]:
     element, process = only_element(reading.subject), reading.process
     if element is None or element.index.mentions or not reading.is_exchangeable:
         return
+    is_listed = isinstance(process, sq.Iid) and process.law.family in ("Bernoulli", "Categorical")
     if reading.is_urn and element.index != ex.ONE:
         first = reading.probability(moved(reading.subject, ex.ONE))
         remark = "every position is like the first"
         yield Rewrite(first, rule="symmetry of the draws", remark=remark)
-    elif reading.items is not None and (reading.is_urn or reading.items != 1):
+    elif reading.items is not None and (reading.is_urn or reading.items != 1) and not is_listed:
         favourable = (reading.chance(reading.subject) * reading.items).factor()
         after = ex.divide(reading.number(favourable), reading.number(reading.items))
         yield Rewrite(after, cost=0.3, inline=True)
-    elif isinstance(process, sq.Iid) and process.law.family in ("Bernoulli", "Categorical"):
+    elif isinstance(process, sq.Iid) and is_listed:
         happens = evaluator(reading.subject)
         table = families.finite_table(process.law) or {}
         chances = [chance for value, chance in table.items() if happens({element: value})]
@@ -194,10 +201,20 @@ def every_trial(reading: Reading) -> Iterator[Rewrite]:
         return
     terms = []
     for events, scale in sorted(combination.items(), key=lambda item: -item[1]):
-        one = reading.probability(ev.all_of(*sorted(events, key=repr)))
+        one = reading.probability(_positively(reading, ev.all_of(*sorted(events, key=repr))))
         terms.append(scaled(ex.Number(scale), power(one, each.size) if events else ex.ONE))
     remark = "" if set(found) - {each} else EVERY_TRIAL.get(each.method, "")
     yield Rewrite(total(terms), remark=remark, cost=0.1 if len(terms) == 1 else 1)
+
+
+def _positively(reading: Reading, event: Proposition) -> Proposition:
+    """Of two values, X_1 != 1 is X_1 = 0."""
+    match event:
+        case ev.Compare("!=", sq.Element() as x, value) if reading.name in reading.setting.rows:
+            values = list(map(ex.literal, reading.weights(x.attribute)))
+            if reading.is_single and len(values) == 2 and value in values:
+                return ev.Compare("=", x, values[values[0] == value])
+    return event
 
 
 @sequence_rule("the law's formula", on=Probability | Moment | Quantile)
@@ -235,7 +252,17 @@ def named_law(reading: Reading) -> Iterator[Rewrite]:
             law, remark = _of_normal_sum(reading, summary), "the means and the variances add"
         else:
             law = in_the_facts_numbers(law, known)
-        yield from under_law(term, variable, law, known, remark)
+        found = Found(variable, law, remark, _chance_of_one(reading, summary, law))
+        yield from under_found(term, found, known)
+
+
+def _chance_of_one(reading: Reading, summary: sq.Summary, law: Law) -> tuple[Expr, ...]:
+    """A trial's chance gets its own line where it cannot be read off a list."""
+    count = normalised(summary, reading.setting)
+    is_count = law.family == "Binomial" and isinstance(getattr(count, "body", None), ex.Indicator)
+    if is_count and reading.is_single and reading.name not in reading.setting.rows:
+        return (reading.probability(event_at(count)),)
+    return ()
 
 
 def _of_normal_sum(reading: Reading, summary: sq.Summary) -> Law:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 from math import comb
 from typing import Any
+
+import sympy
 
 from exactprob.derivation.laws.spans import span_of, surely, whole
 from exactprob.derivation.linear import linear
@@ -13,7 +15,6 @@ from exactprob.derivation.sequences.reading import Reading, choose, power, seque
 from exactprob.derivation.sequences.totals import term_by_term
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import minus, scaled, times, total
-from exactprob.inference.sequences.automaton.online_statistics import only_element
 from exactprob.inference.sequences.statistics import indices
 from exactprob.inference.sequences.statistics.canonical import Statistic, event_at, is_local, leaves
 from exactprob.inference.sequences.theorems.matches import matching
@@ -28,7 +29,7 @@ from exactprob.model.terms import Moment, Probability
 
 _SHORT = 60
 """The most elements for which a summary's whole law is looked up, in case it has few values."""
-_FEW = 6
+_FEW, _FEW_UNLIKE = 6, 4
 
 
 def _few_values(reading: Reading) -> tuple[sq.Summary, list[Expr]] | None:
@@ -65,9 +66,19 @@ def of_a_chain(reading: Reading) -> Iterator[Rewrite]:
     states = [state for state, _ in chain.step.entries]
     if isinstance(form, Statistic) and form.method == "sum" and is_local(form):
         yield from term_by_term(reading, form)
-    elif (element := only_element(form)) and len(states) <= MOST_CASES:
-        chances = {s: reading.probability(ev.Compare("=", element, s)) for s in states}
-        yield Rewrite(total(times(substitute(form, {element: s}), p) for s, p in chances.items()))
+        return
+    elements = list(dict.fromkeys(leaves(form)))
+    are_plain = all(isinstance(e, sq.Element) and not e.index.mentions for e in elements)
+    if are_plain and len(states) ** len(elements) <= MOST_CASES:
+        terms = []
+        for values in product(states, repeat=len(elements)):
+            outcome = dict(zip(elements, values, strict=True))
+            value = substitute(form, outcome)
+            if value.parameters or (worth := evaluator(value)({})) != 0:
+                event = ev.all_of(*[ev.Compare("=", *pair) for pair in outcome.items()])
+                is_one = not value.parameters and worth == 1 and len(states) == 2
+                terms.append(times(*[value] * (not is_one), reading.probability(event)))
+        yield Rewrite(total(terms))
 
 
 @sequence_rule("definition of expectation", on=Moment | Probability, basis="cross-checked")
@@ -170,15 +181,24 @@ def so_many_values(reading: Reading) -> Iterator[Rewrite]:
             yield Rewrite(total(cases), rule="" if cases[1:] else "the same event", cost=1.5)
     is_short = event.relation in ("<", "!=") and event.right == kinds
     is_full = event.relation in ("=", ">=") and event.right == kinds
-    if (is_short or is_full) and len(counts) <= MOST_CASES and _are_alike(reading, counts):
-        terms: list[Expr] = [ex.ONE] if is_full else []
-        for k in range(1, len(counts)):
-            left = reading.number(len(counts) - k)
+    if (is_short or is_full) and len(counts) <= MOST_CASES:
+        weights = list(reading.weights(counts[0].of.attribute).values())
+        if len(set(weights)) == 1 or len(weights) <= _FEW_UNLIKE:
+            terms = [ex.ONE] * is_full + list(_missing(reading, weights, size, is_short))
+            yield Rewrite(total(terms), rule="inclusion-exclusion over the missing values", cost=2)
+
+
+def _missing(reading: Reading, weights: list[Any], size: Expr, is_short: bool) -> Iterator[Expr]:
+    """For each set of values, the chance that none of them comes, with its sign."""
+    kinds, are_alike = len(weights), len(set(weights)) == 1
+    for k in range(1, kinds):
+        for gone in [weights[:k]] if are_alike else combinations(weights, k):
+            share = 1 - sympy.S(sum(gone)) / sum(weights)
             if reading.is_urn:
-                stock = reading.number(reading.items * (len(counts) - k) / len(counts))  # type: ignore[operator]
+                stock = reading.number(reading.items * share)
                 chance = reading.of_all_hands(choose(stock, size), size)
             else:
-                chance = power(ex.divide(left, kinds), size)
-            sign = ex.Number((-1) ** (k + is_short))
-            terms.append(scaled(sign, times(choose(kinds, ex.Number(k)), chance)))
-        yield Rewrite(total(terms), rule="inclusion-exclusion over the missing values", cost=2)
+                left = ex.divide(ex.Number(kinds - k), ex.Number(kinds))
+                chance = power(left if are_alike else reading.number(sympy.factor(share)), size)
+            ways = [choose(ex.Number(kinds), ex.Number(k))] * are_alike
+            yield scaled(ex.Number((-1) ** (k + is_short)), times(*ways, chance))
