@@ -77,8 +77,11 @@ class Layout:
             return None
         given = self.plan.routes.get(next(iter(route.needs.values())))
         is_plain = given and given.is_given and not given.needs and _is_easy(given.result)
-        is_compound = isinstance(getattr(route.goal.term, "event", None), ev.Or | ev.And)
-        return given if is_plain and not is_compound else None
+        event = getattr(route.goal.term, "event", None)
+        if not (given and is_plain and event) or isinstance(event, ev.Or | ev.And):
+            return None
+        is_evident = self.known.opposite(event) == getattr(given.goal.term, "event", None)
+        return given if is_evident or len(event.mentions) == 1 else None
 
     def _chain(self, goal: Goal, routes: Mapping[Goal, Route]) -> list[Step]:
         """From the goal to numbers. Of an equation's `routes`, all are taken within the line."""

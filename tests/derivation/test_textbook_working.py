@@ -6,13 +6,14 @@ from fractions import Fraction
 
 import pytest
 import sympy
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from exactprob import printing
+from exactprob import Cov, P, Population, printing
 from exactprob.printing.blocks import page
 from exactprob.worksheet.solution import solution
-from tests.derivation.worked import COUNTS, NORMALS, THINNED, WAITS, is_sound, working
+from tests.derivation.worked import COUNTS, NORMALS, THINNED, UNIFORMS, WAITS, is_sound, working
+from tests.inference.sequences.paths import chains, trials, urns
 
 ARRIVALS = (
     "W := iid(Exponential(3)); A := W.count(i: W[:i].sum() <= 1); B := W.count(i: W[:i].sum() <= 3)"
@@ -23,6 +24,8 @@ SERIES = "G := iid(Bernoulli(1/3)); T := G.first(i: G[:i].count(1) = 2 or G[:i].
 CHILDREN = "C := iid(Categorical({g: 1/2, b: 1/2}), 2); K ~ Die(2); independent(C, K)"
 THREE = "X ~ Exponential(1); Y ~ Exponential(2); Z ~ Exponential(3); independent(X, Y, Z)"
 LEVELS = "partition(A, B, C); P(A) = 1/2; P(B) = 1/4; P(I) = 1/5; P(A | I) = 1/2; P(I | C) = 1/10"
+
+FEW = settings(max_examples=max(settings().max_examples // 5, 6))
 
 BY_HAND = [
     (CHILDREN, "P(C.count(g) = 2 | C[K] = g)", "1/2", "total probability"),
@@ -43,6 +46,11 @@ BY_HAND = [
     (NORMALS, "E[X | X + Y = 23]", "59/5", "the conditional normal law"),
     (NORMALS, "P(abs(X - 10) < 6)", "erf(sqrt(2))", "standardising"),
     (NORMALS, "Cov(X + Y, X - Y)", "-7", "symmetry of covariance"),
+    (UNIFORMS, "P(U > V)", "1/2", "symmetry"),
+    (UNIFORMS, "E[U^3 V^3]", "1/16", "symmetry"),
+    (COUNTS, "E[(X - 1)^2]", "3", "the second moment"),
+    (COUNTS, "E[X | X > 0]", "2/(1 - exp(-2))", "total expectation"),
+    (COUNTS, "Cov(X, X)", "2", "covariance with itself"),
     (THREE, "P(X < Y, X < Z)", "1/6", "competing exponentials"),
     ("P(A) = 0.6; P(B) = 0.5; P(A or B) = 0.8", "P(A | not B)", "3/5", "inclusion-exclusion"),
     (WAITS, "E[X | X > 3]", "7/2", "memorylessness"),
@@ -126,3 +134,81 @@ def test_the_largest_of_a_lottery_has_the_mean_found_by_counting():
     mean = Fraction(sum(k * math.comb(k - 1, 2) for k in range(3, 21)), math.comb(20, 3))
     steps = working("T := draws({1, ..., 20}, 3)", "E[T.max()]")
     assert (steps.value, steps.verify()) == (mean, True)
+
+
+def _is_worked_to(steps, value):
+    return steps.value == value and steps.worked and is_sound(steps)
+
+
+@FEW
+@given(st.integers(1, 4), st.integers(1, 4), st.integers(0, 1))
+def test_the_least_of_two_geometrics_has_the_sum_of_its_tails_as_mean(a, b, start):
+    laws = f"X ~ Geometric({a}/5, start={start}); Y ~ Geometric({b}/5, start={start})"
+    both_fail = Fraction((5 - a) * (5 - b), 25)
+    steps = working(f"{laws}; independent(X, Y)", "E[min(X, Y)]")
+    assert _is_worked_to(steps, start + both_fail / (1 - both_fail))
+
+
+@FEW
+@given(st.integers(0, 2), st.integers(0, 3))
+def test_overlapping_kinds_are_counted_as_by_listing_the_hands(aces, clubs):
+    hands = list(itertools.combinations(itertools.product(range(1, 5), "cdh"), 4))
+    counts = [(sum(r == 1 for r, _ in hand), sum(s == "c" for _, s in hand)) for hand in hands]
+    steps = working(
+        "H := draws({rank: {1, ..., 4}, suit: {c, d, h}}, 4)",
+        f"P(H.rank.count(1) = {aces}, H.suit.count(c) = {clubs})",
+    )
+    assert _is_worked_to(steps, Fraction(counts.count((aces, clubs)), len(hands)))
+
+
+@FEW
+@given(st.booleans(), st.integers(3, 5), st.permutations([1, 2, 3]), st.sampled_from(["<", ">"]))
+def test_an_order_of_three_has_the_chance_found_by_listing(is_urn, top, order, sign):
+    values = range(1, top + 1)
+    ways = list(
+        itertools.permutations(values, 3) if is_urn else itertools.product(values, repeat=3)
+    )
+    source = f"draws({{1, ..., {top}}}, 3)" if is_urn else f"iid(Die({top}), 3)"
+    steps = working(f"X := {source}", "P(X_{} {sign} X_{} {sign} X_{})".format(*order, sign=sign))
+    assert _is_worked_to(steps, Fraction(sum(a < b < c for a, b, c in ways), len(ways)))
+
+
+@FEW
+@given(st.one_of(trials(longest=4), urns(longest=4)))
+def test_unequal_kinds_all_turn_up_as_often_as_by_listing(model):
+    steps = Population(model.sequence).derive(P(model.sequence.distinct() == 3))
+    assert steps.value == model.mean(lambda path: len(set(path.values())) == 3)
+    assert is_sound(steps)
+
+
+@FEW
+@given(chains(longest=4), st.integers(0, 2))
+def test_a_chain_is_worked_as_by_listing_its_paths(model, state):
+    X = model.sequence
+    avoided = Population(X).derive(P(X[0] != state, X[1] != state))
+    assert _is_worked_to(avoided, model.mean(lambda path: state not in (path[0], path[1])))
+    means = [model.mean(lambda path, at=at: path[at]) for at in (0, 1)]
+    tie = model.mean(lambda path: path[0] * path[1]) - math.prod(means)
+    assert _is_worked_to(Population(X).derive(Cov(X[0], X[1])), tie)
+
+
+@FEW
+@given(st.integers(1, 4), st.integers(1, 4), st.integers(0, 1), st.integers(4, 9))
+def test_the_two_state_formula_agrees_with_powers_of_the_matrix(a, b, start, n):
+    matrix = sympy.Matrix([[5 - a, a], [b, 5 - b]]) / 5
+    steps = working(f"X := chain(step={matrix.tolist()})", f"P(X_{n} = 0 | X_0 = {start})")
+    assert _is_worked_to(steps, (matrix**n)[start, 0])
+
+
+def test_the_balance_equations_are_written_once_a_page():
+    rows = "[[0.5, 0.3, 0.2], [0.2, 0.6, 0.2], [0.1, 0.4, 0.5]]"
+    finds = "".join(f"\nfind X.stationary({state})" for state in range(3))
+    found = solution(f"X := chain(step={rows}){finds}")
+    _, second, third = (page(each.blocks, "text") for each in found.results[-3:])
+    assert "23/49" in second and "2/7" in third
+    assert "solving" not in second + third
+
+
+def test_no_line_is_written_again_for_some_of_its_numbers():
+    steps = working("K := draws({1, ..., 8})", "P(K_1 = 1 or K_2 = 2)")
+    assert "1/8 + P(" not in str(steps)

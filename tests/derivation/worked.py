@@ -59,7 +59,7 @@ FINITE = [
     ("X ~ Categorical({-1: 0.5, 2: 0.5})", "SD(X)", "3/2", "variance from the moments"),
     (DICE, "P(X = 3 | T = 8)", "1/5", "equally likely outcomes"),
     (DICE, "Var(T)", "35/6", "variance of an independent sum; the law's variance"),
-    (DICE, "Cov(X, T)", "35/12", "bilinearity of covariance; covariance with itself"),
+    (DICE, "Cov(X, T)", "35/12", "bilinearity of covariance"),
     (MOMENTS, "Var(2X - 3Y + 1)", "32", "variance of a sum"),
     (MOMENTS, "E[X Y + X^2]", "15", "the mean of a product; the second moment"),
     (MOMENTS, "Corr(X, Y)", "sqrt(2)/4", "definition of correlation"),

@@ -10,6 +10,7 @@ from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import posteriors, spans
 from exactprob.derivation.laws.finding import (
     Found,
+    are_independent,
     instance,
     law_of,
     normal_member,
@@ -24,12 +25,12 @@ from exactprob.derivation.laws.standardising import about_the_mean, from_stated_
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.steps import COMPLEMENT, GIVEN
 from exactprob.derivation.vocabulary import MOST_CASES
-from exactprob.derivation.writing import formula, minus, plus, times, total
+from exactprob.derivation.writing import factorial, formula, minus, plus, times, total
 from exactprob.laws import families
 from exactprob.laws.family import Univariate
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, outermost
+from exactprob.model.node import Expr, Proposition, outermost
 from exactprob.model.statements import Follows, Law
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy
@@ -74,6 +75,36 @@ def same_law(term: Term, known: Knowledge) -> Iterator[Rewrite]:
                 if replace(own, variable=y) in stated_laws(y, list(known.assumed(term)), known):
                     remark = "the two have the same distribution"
                     yield Rewrite(substitute(term, {x: y}), remark=remark, cost=0.65)
+
+
+@rule("symmetry", on=Probability, basis="cited")
+def in_one_order(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
+    """Independent variables with one continuous law are as likely in one order as in another."""
+    xs = in_rising_order(term.event, ("<", "<=", ">", ">="))
+    found = [law_of(x, term, known) for x in xs if isinstance(x, ex.Variable)]
+    laws = [each.law for each in found if each]
+    if xs and len(laws) == len(xs) and len(set(laws)) == 1 and not laws[0].is_random:
+        member = instance(known.lowered(laws[0]), known)
+        is_continuous = isinstance(member, Univariate) and not member.discrete
+        if is_continuous and are_independent(xs, term, known):
+            size, remark = ex.Number(len(xs)), "every order is equally likely"
+            yield Rewrite(ex.divide(ex.ONE, factorial(size) if xs[2:] else size), remark=remark)
+
+
+def in_rising_order(event: Proposition, relations: tuple[str, ...]) -> list[Expr]:
+    """For X < Y < Z, however it is spelt, those three; for any other event, none."""
+    rises: dict[Expr, Expr] = {}
+    for part in ev.conjuncts(event):
+        if not isinstance(part, ev.Compare) or part.relation not in relations:
+            return []
+        low, high = part.children if "<" in part.relation else part.children[::-1]
+        if low in rises or high in rises.values():
+            return []
+        rises[low] = high
+    order = list(rises.keys() - rises.values())[:1]
+    while order and order[-1] in rises:
+        order.append(rises[order[-1]])
+    return order if len(order) == len(rises) + 1 else []
 
 
 def _is_arithmetic(variable: Expr) -> bool:
@@ -302,4 +333,4 @@ def _solved(term: Probability, laws: list[Law], known: Knowledge) -> Iterator[Re
         yield replace(_OUTSIDE, after=ex.ONE if plain == ev.ALWAYS else ex.ZERO)
 
 
-RULES = (named, about_the_mean, from_stated_tails, plainly, same_law)
+RULES = (named, about_the_mean, from_stated_tails, plainly, same_law, in_one_order)

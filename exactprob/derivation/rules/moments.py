@@ -119,7 +119,9 @@ def _weighted(term: Moment, cases: list[Any], cost: float) -> Iterator[Rewrite]:
     left = [scaled(_done(v), probability_of(term, e)) for v, e in cases if _done(v) != ex.ZERO]
     if len(left) == len(cases) or len(left) > 1:
         yield Rewrite(whole, cost=cost)
-    if len(left) < len(cases):
+    if len(left) == 1 and len(cases) > 3:
+        yield Rewrite(left[0], remark="it is 0 in every other case", cost=cost + 0.5)
+    elif len(left) < len(cases):
         yield Rewrite(whole, cost=cost + 0.5).followed_by(Rewrite(total(left), rule=ARITHMETIC))
 
 
@@ -227,7 +229,7 @@ def mean_of_product(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
 def larger_of_two(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """E[max(X, Y)] = E[X] + E[Y] - E[min(X, Y)]."""
     match term.arguments[0]:
-        case ex.Apply("max", (x, y)) if x.is_random and y.is_random:
+        case ex.Apply("max", (x, y)) if x.is_random and y.is_random and not known.values(x):
             smaller = of(term, "E", ex.Apply("min", (x, y)))
             yield Rewrite(minus(plus(of(term, "E", x), of(term, "E", y)), smaller), cost=1.5)
 

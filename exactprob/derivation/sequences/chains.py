@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from exactprob.derivation.rule import Rewrite
-from exactprob.derivation.sequences.reading import Reading, points, sequence_rule
+from exactprob.derivation.sequences.reading import Reading, by_element, points, sequence_rule
 from exactprob.derivation.steps import ARITHMETIC, SOLVING
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import minus, plus, scaled, times, total
@@ -15,6 +15,7 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
 from exactprob.model.node import Expr, Proposition
+from exactprob.model.outcomes import evaluator
 from exactprob.model.processes import listed
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment, Probability
@@ -43,12 +44,30 @@ def _at(chain: sq.Chain, index: Expr | int, state: Expr) -> Proposition:
     return ev.Compare("=", sq.Element(chain.sequence, ex.literal(index)), state)
 
 
+def _allowed(event: Proposition, chain: sq.Chain) -> dict[tuple[str, int], list[Expr]] | None:
+    """The values that the event allows each element. Only the chain's own may have several."""
+    if (single := points(ev.conjuncts(event))) is not None:
+        return {place: [value] for place, value in single.items()}
+    found = {}
+    for (sequence, index), part in (by_element(ev.conjuncts(event)) or {}).items():
+        time, element = indices.whole(index), sq.Element(sequence, index)
+        if time is None or part.mentions != chain.sequence.mentions or part.parameters:
+            return None
+        happens = evaluator(part)
+        found[sequence.name, time] = [
+            s for s in _rows(chain.step) if happens({element: ex.value_of(s)})
+        ]
+    return found
+
+
 @sequence_rule("multiplying along each path", on=Probability, conditional=True)
 def paths(reading: Reading) -> Iterator[Rewrite]:
     """From the start, or from the latest state that is given: only that one matters."""
     chain = _chain(reading)
-    asked, given = points(ev.conjuncts(reading.subject)), points(reading.inner)
-    if chain is None or not asked or given is None or (chain.start is None and not given):
+    given = points(reading.inner)
+    if chain is None or given is None or (chain.start is None and not given):
+        return
+    if not (asked := _allowed(reading.subject, chain)):
         return
     name, last = chain.sequence.name, max(index for _, index in asked)
     now = max((index for _, index in given), default=0)
@@ -60,7 +79,7 @@ def paths(reading: Reading) -> Iterator[Rewrite]:
 
     def showing(state: Expr, time: int) -> list[Expr]:
         seen = [(p, asked[n, time]) for n, p in emitted.items() if (n, time) in asked]
-        return [_rows(p.rows)[state].get(value, ex.ZERO) for p, value in seen]
+        return [_rows(p.rows)[state].get(value, ex.ZERO) for p, (value,) in seen]
 
     rows, found = _rows(chain.step), list[tuple[Any, list[Expr]]]([(None, [])])
     first = {given[name, now]: ex.ONE} if given else _row(chain.start)
@@ -69,17 +88,21 @@ def paths(reading: Reading) -> Iterator[Rewrite]:
             (after, [*factors, chance, *showing(after, time)])
             for state, factors in found
             for after, chance in (first if state is None else rows[state]).items()
-            if asked.get((name, time), after) == after
+            if after in asked.get((name, time), [after])
         ]
         if len(found) > 50 * MOST_CASES:
             return
     possible = [factors for _, factors in found if ex.ZERO not in factors]
     products = [times(*[f for f in factors if f != ex.ONE]) for factors in possible]
-    is_long = len(asked) == 1 and (name, last) in asked and sum(map(len, possible)) > _MOST_FACTORS
-    if len(products) <= MOST_CASES and not (is_long and products[2:]):
+    ends = asked.get((name, last), []) if len(asked) == 1 else []
+    is_long = len(ends) == 1 and len(products) > 2 and sum(map(len, possible)) > _MOST_FACTORS
+    if len(products) <= MOST_CASES and not is_long:
         is_one_step = last - now + (not given) <= 1
-        yield Rewrite(total(products), cost=0.5 + len(products) / 4, inline=is_one_step)
-    elif len(asked) == 1 and (end := asked.get((name, last))):
+        remark = "by the Markov property, only the latest known state matters" * (len(given) > 1)
+        cost = 0.5 + len(products) / 4
+        yield Rewrite(total(products), remark=remark, cost=cost, inline=is_one_step)
+    elif len(ends) == 1:
+        (end,) = ends
         into = {_at(chain, last - 1, s): row[end] for s, row in rows.items() if end in row}
         terms = [times(replace(reading.term, event=before), p) for before, p in into.items()]
         yield Rewrite(total(terms), rule=_STEP_BEFORE)

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import combinations, pairwise, product
+from itertools import combinations, product
 from typing import Any
 
 import sympy
 
 from exactprob.derivation.laws.joint import letter_for
+from exactprob.derivation.laws.named_families import in_rising_order
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.outcomes import listed_outcomes
 from exactprob.derivation.sequences.reading import (
@@ -67,9 +68,10 @@ def so_many_of_each(reading: Reading) -> Iterator[Rewrite]:
         return
     if not reading.is_exchangeable:
         return
-    if any(reading.chance(ev.And(pair)) != 0 for pair in combinations(wanted, 2)):
-        return
     size = length(*ends)
+    if any(reading.chance(ev.And(pair)) != 0 for pair in combinations(wanted, 2)):
+        yield from _of_overlapping_kinds(reading, wanted, size)
+        return
     kinds = [(reading.chance(event), k) for event, k in wanted.items()]
     rest = to_sympy(size) - sum(to_sympy(k) for _, k in kinds)
     kinds += [(1 - sum(chance for chance, _ in kinds), reading.number(rest))] if rest != 0 else []
@@ -80,6 +82,27 @@ def so_many_of_each(reading: Reading) -> Iterator[Rewrite]:
         orders = _orders(size, [k for _, k in kinds])
         chances = [power(reading.number(chance), k) for chance, k in kinds]
         yield Rewrite(times(orders, *chances), rule="counting the orders", inline=True)
+
+
+def _of_overlapping_kinds(
+    reading: Reading, wanted: dict[Proposition, Expr], size: Expr
+) -> Iterator[Rewrite]:
+    """Two aces and three hearts: with the ace of hearts, or without it."""
+    numbers: list[Any] = [whole(k) for k in (*wanted.values(), size)]
+    if len(wanted) != 2 or None in numbers or not reading.is_urn or reading.items is None:
+        return
+    a, b, both = (reading.chance(e) * reading.items for e in (*wanted, ev.And(tuple(wanted))))
+    stocks = both, a - both, b - both, reading.items - a - b + both
+    (first, second, drawn), terms = numbers, []
+    for j in range(min(first, second) + 1):
+        taken = list(
+            zip(stocks, (j, first - j, second - j, drawn - first - second + j), strict=True)
+        )
+        if all(k >= 0 and not (n - k).is_negative for n, k in taken):
+            terms.append(times(*[choose(reading.number(n), ex.Number(k)) for n, k in taken if k]))
+    if 0 < len(terms) <= _MOST_NAMED:
+        remark = "by the number of items that are of both kinds" if terms[1:] else ""
+        yield Rewrite(reading.of_all_hands(total(terms), size), remark=remark)
 
 
 @sequence_rule("adding the cases", on=Probability)
@@ -176,10 +199,10 @@ def with_a_pattern(reading: Reading) -> Iterator[Rewrite]:
         yield Rewrite(times(*factors, orders, ex.Div(ex.ONE, outcomes)), rule="counting the orders")
 
 
-@sequence_rule("whatever the first is, the second must match it", on=Probability)
+@sequence_rule("conditioning on the first of the two", on=Probability)
 def two_alike(reading: Reading) -> Iterator[Rewrite]:
     match reading.form:
-        case ev.Compare("=", sq.Element() as x, sq.Element() as y) if reading.is_single:
+        case ev.Compare("=" | "!=", sq.Element() as x, sq.Element() as y) if reading.is_single:
             is_pair = len(places(reading.form) or ()) == 2 and x.attribute == y.attribute
             if is_pair and (alike := _alike(reading, x)):
                 items = reading.number(reading.items)
@@ -188,27 +211,18 @@ def two_alike(reading: Reading) -> Iterator[Rewrite]:
                     if reading.is_urn
                     else ex.divide(ex.ONE, alike[0])
                 )
-                yield Rewrite(after)
+                yield Rewrite(after if reading.form.relation == "=" else minus(ex.ONE, after))
 
 
 @sequence_rule("symmetry", on=Probability)
 def increasing(reading: Reading) -> Iterator[Rewrite]:
     """Each set of different values can come in just one increasing order."""
-    rises = []
-    for part in ev.conjuncts(reading.form):
-        match part:
-            case ev.Compare("<" | ">" as relation, sq.Element() as x, sq.Element() as y):
-                rises.append((x, y) if relation == "<" else (y, x))
-            case _:
-                return
-    rises = rises if all(a[1] == b[0] for a, b in pairwise(rises)) else rises[::-1]
-    size, first = ex.Number(len(rises) + 1), rises[0][0]
-    is_run = all(a[1] == b[0] for a, b in pairwise(rises)) and reading.is_single
-    is_run &= all(y.attribute == first.attribute for _, y in rises)
-    if is_run and len(places(reading.form) or ()) == size.value:
-        match _alike(reading, first):
+    order = in_rising_order(reading.form, ("<", ">"))
+    size, kinds = ex.Number(len(order)), {getattr(x, "attribute", x) for x in order}
+    if len(kinds) == 1 and reading.is_single and len(places(reading.form) or ()) == len(order):
+        match _alike(reading, order[0]):
             case _, ex.ONE if reading.is_urn:
-                after = ex.divide(ex.ONE, factorial(size) if rises[1:] else size)
+                after = ex.divide(ex.ONE, factorial(size) if order[2:] else size)
                 yield Rewrite(after, rule="every order is equally likely")
             case values, _ if not reading.is_urn:
                 remark = "each set of different values has one such order"

@@ -15,6 +15,7 @@ from exactprob.derivation.sequences.reading import (
     Reading,
     by_element,
     in_the_facts_numbers,
+    places,
     power,
     sequence_rule,
 )
@@ -100,6 +101,7 @@ def each_in_turn(reading: Reading) -> Iterator[Rewrite]:
     events = list((by_element(ev.conjuncts(reading.subject)) or {}).values())
     if not 2 <= len(events) <= MOST_CASES:
         return
+    events.sort(key=lambda event: min(places(event) or {0}))
     if reading.is_trials:
         yield Rewrite(times(*map(reading.probability, events)))
     elif reading.is_urn:

@@ -9,9 +9,10 @@ import sympy
 
 from exactprob.derivation.laws.spans import span_of, surely, whole
 from exactprob.derivation.rule import Rewrite
-from exactprob.derivation.sequences.reading import Reading, power, sequence_rule
+from exactprob.derivation.sequences.reading import Reading, by_element, power, sequence_rule
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import minus, plus, scaled, times, total
+from exactprob.inference.sequences.one_element import moved
 from exactprob.inference.sequences.statistics import indices
 from exactprob.inference.sequences.statistics.canonical import (
     Statistic,
@@ -133,6 +134,24 @@ def length_of_a_series(reading: Reading) -> Iterator[Rewrite]:
                 if event == wins:
                     after = reading.probability(ev.Compare(">=", count, ex.Number(needs)))
                     yield Rewrite(after, rule="playing on to the end changes no winner")
+
+
+@sequence_rule("memorylessness", on=Moment, conditional=True)
+def after_failures(reading: Reading) -> Iterator[Rewrite]:
+    """Once the first k trials have failed, the wait for a success starts afresh."""
+    wait, seen = reading.form, by_element(reading.inner)
+    if reading.kind not in ("E", "Var") or not (seen and reading.is_single and reading.is_trials):
+        return
+    is_wait = isinstance(wait, Statistic) and wait.method == "first" and is_local(wait)
+    if not is_wait or (wait.low, wait.high) != (ex.ONE, ex.INFINITY):
+        return
+    have_failed = all(
+        reading.chance(ev.And((moved(event, ex.ONE), event_at(wait)))) == 0
+        for event in seen.values()
+    )
+    if have_failed and {indices.whole(i) for _, i in seen} == set(range(1, len(seen) + 1)):
+        fresh = reading.moment(reading.kind, reading.term.arguments[0])
+        yield Rewrite(plus(ex.Number(len(seen)), fresh) if reading.kind == "E" else fresh)
 
 
 @sequence_rule("adding the tail probabilities", on=Moment)
