@@ -8,10 +8,12 @@ from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
 from exactprob.api.query_context import QueryContext
 from exactprob.derivation.approaches import Approach
+from exactprob.derivation.laws.derived.letters import letter_of, letters_of
 from exactprob.errors import Misuse, Undecided
 from exactprob.inference.distribution_functions import TERMS, DistributionFunctions
 from exactprob.inference.finite.rows import valued
 from exactprob.inference.laws.outline import ALONE, Outline, free_point
+from exactprob.inference.parameters import plain
 from exactprob.laws.constructors import Law
 from exactprob.model import expressions as ex
 from exactprob.model.handle import Arguments
@@ -153,9 +155,12 @@ class Distribution(Displayed):
         if outline.table is not None and outline.law is None:
             words = f"{self._name} has {len(outline.table):,} values: ask for its table."
             return [Paragraph(words)]
+        from exactprob.derivation.laws.derived.rearranging import cancelled
+        from exactprob.derivation.writing import formula
+
         function, at = self._shown()
         try:
-            line = Line("=", getattr(self, function)(at))
+            line = Line("=", formula(cancelled(plain(getattr(self, function)(at))), False))
         except Undecided:
             words = (
                 f"No formula was found for the law of {self._name}: ask for its cdf at a number."
@@ -167,7 +172,10 @@ class Distribution(Displayed):
         """The function that gives the law, and the letter at which it is taken."""
         other = "density" if self._outline.has_words else "cdf"
         function = {"discrete": "pmf", "continuous": "density"}.get(self._outline.kind or "", other)
-        return function, self._read(None, "k" if function == "pmf" else "x")[1]
+        names = self._context.engine.scope.names
+        if isinstance(self._variable, ex.Tuple):
+            return function, ex.Tuple(letters_of(self._variable.items, function, names))
+        return function, letter_of(self._variable, function, names)
 
     def _term(self) -> Term:
         function, at = self._shown()

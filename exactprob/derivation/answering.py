@@ -13,8 +13,10 @@ from exactprob.derivation.approaches import NAMES, Approach
 from exactprob.derivation.knowledge import Earlier, Knowledge
 from exactprob.derivation.laws import integrating, piecewise
 from exactprob.derivation.laws.derived import transforms
+from exactprob.derivation.laws.derived.rearranging import as_in_a_book
 from exactprob.derivation.laws.finding import QUOTING
 from exactprob.derivation.layout import is_short
+from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.search import GIVING_UP
 from exactprob.derivation.steps import (
     ARITHMETIC,
@@ -83,14 +85,15 @@ def work_out(
 
 
 def _results(earlier: Iterable[tuple[Working, Among]], region: Parameters) -> Iterator[Earlier]:
-    """Those that were worked out for the whole of the region."""
+    """Each with as much of its case as the region leaves open."""
     for working, home in earlier:
         is_computed = bool(verifier.unshown(working.steps))
         for steps in working.calculations:
             term, value, case = steps[0].before, steps[-1].after, steps[0].case
             is_usable = isinstance(term, Term | ex.Parameter) and steps[0].rule != BY_CASES
-            if is_usable and is_short(value) and all(map(region.implies, case)):
-                yield Earlier(term, value, home, is_computed, _route_of(steps))
+            if is_usable and is_short(value):
+                case = tuple(condition for condition in case if not region.implies(condition))
+                yield Earlier(term, value, home, is_computed, _route_of(steps), case)
 
 
 def _route_of(steps: Calculation) -> str:
@@ -113,11 +116,18 @@ def worked_to(
     by: Approach | None,
     refused: Iterable[str],
 ) -> Working | None:
-    """Verified working that reaches a value known beforehand, in one case, without some rules."""
+    """Verified working that reaches a value known beforehand, in one case, without some rules.
+
+    A route that was asked for may leave out a special value of a parameter, such as p = 1.
+    """
     alone = Working(question, value, question, (), ())
     attempt = _Attempt(alone, Answer(value), engine, among, by, tuple(refused))
     with suppress(Disagreement):
-        return attempt.verified(value, engine, [])
+        found = attempt.verified(value, engine, splits := list[sympy.Basic]())
+        if not found and by and splits and conditions.leaves_one_out(splits[0], engine.parameters):
+            found = attempt.verified(value, engine.restricted(engine.premises, splits[0]), [])
+            return found and replace(found, conditions=(*found.conditions, splits[0]))
+        return found
     return None
 
 
@@ -165,7 +175,8 @@ class _Attempt:
         return self.engine.parameters.also(*self.answer.conditions)
 
     def _branches(self) -> list[tuple[Conditions, sympy.Expr]]:
-        return conditions.cases_of(self.answer.value, self._region())
+        cases = conditions.cases_of(self.answer.value, self._region())
+        return [(case, as_in_a_book(value)) for case, value in cases]
 
     def _halves(
         self, case: Conditions, value: sympy.Expr, splits: list[sympy.Basic]
@@ -261,12 +272,9 @@ class _Attempt:
                     0
                 ].case:
                     return None
-                how = next(integrating.as_a_function(question, known))
-                last = Step(
-                    how.rule, question, how.after, (Change(question, how.after, how.source),)
-                )
+                last = step_by(next(integrating.as_a_function(question, known)), question)
                 steps = (*_under(case, lemma).calculations, (last,))
-                found = replace(self.alone, calculations=steps)
+                found = replace(self.alone, calculations=steps, recalled=lemma.recalled)
                 with suppress(verifier.Fault):
                     return replace(
                         found, calculations=verifier.verified(found, self.engine, self.among)
@@ -285,8 +293,9 @@ class _Attempt:
         """
         is_lesson = self.by and self.by.name in _FROM_THE_LAWS
         refused = {*self.refused, *([QUOTING] if is_lesson else [])}
+        earlier = [each for each in self.earlier if all(map(engine.parameters.implies, each.case))]
         for _ in range(_MOST_PLANS):
-            known = Knowledge(engine, self.among, self.earlier)
+            known = Knowledge(engine, self.among, earlier)
             known.refused, known.splits, known.by = refused, splits, self.by
             if (found := self._planned(value, known)) is None:
                 return None
@@ -316,6 +325,12 @@ class _Attempt:
             raise
         except GIVING_UP:
             return None
+
+
+def step_by(how: Rewrite, before: Expr) -> Step:
+    """A rule's line, for a calculation that is put together without the planner."""
+    change = Change(before, how.after, how.source)
+    return Step(how.rule, before, how.after, (change,), how.because, how.remark)
 
 
 def _under(case: Conditions, working: Working) -> Working:

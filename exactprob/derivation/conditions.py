@@ -117,6 +117,14 @@ def flat_cases(value: sympy.Expr, region: Parameters) -> list[tuple[Conditions, 
     return list(dict.fromkeys((case, f) for case, f in each if case))
 
 
+def single_values(value: sympy.Expr, x: sympy.Symbol, region: Parameters) -> list[sympy.Expr]:
+    """The values of x that have a case to themselves."""
+    every = branches(value) if 1 < count_branches(value) <= _MOST_BRANCHES else []
+    cases = (only(when, region) for _, when in every if is_quick(when))
+    spans = (region.also(*case).spans.get(x, Span()) for case in cases if case)
+    return [span.low for span in spans if span.low == span.high]
+
+
 def ends_of(x: sympy.Symbol, region: Parameters) -> tuple[sympy.Expr, sympy.Expr]:
     """The ends of the one stretch that the conditions leave x."""
     span = region.spans.get(x, Span())
@@ -147,6 +155,8 @@ def only(condition: Condition, region: Parameters) -> Conditions | None:
         kept += sympy.And.make_args(sympy.Or(*filter(here.allows, choice.args)))
     if not region.allows(sympy.And(*kept)):
         return None
+    holes = [c for c in region.conditions if isinstance(c, sympy.Ne)]
+    kept = [c.strict if hasattr(c, "strict") and sympy.Ne(*c.args) in holes else c for c in kept]
     return plainest(kept, region)
 
 
@@ -186,6 +196,10 @@ def is_wide(case: Conditions, region: Parameters) -> bool:
     few = [s for s, span in region.also(*case).spans.items() if _is_few(span)]
     were_few = all(_is_few(region.spans.get(symbol, Span())) for symbol in few)
     return were_few and not _is_single(case, region)
+
+
+def leaves_one_out(condition: Condition, region: Parameters) -> bool:
+    return region.allows(condition) and _is_single((~condition,), region)
 
 
 def _is_few(span: Span) -> bool:

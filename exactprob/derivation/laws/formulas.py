@@ -56,6 +56,8 @@ def _folded(node: Any) -> Any:
     if isinstance(node, ex.Neg):
         return ex.ZERO if node.operand == ex.ZERO else ex.negate(node.operand)
     match node:
+        case ex.Mul(factors) if ex.ZERO in factors:
+            return ex.ZERO
         case ex.Mul(factors) if ex.ONE in factors:
             return ex.multiply(*[factor for factor in factors if factor != ex.ONE])
         case ex.Div(above, ex.Number(1)):

@@ -112,7 +112,14 @@ class JointDensity:
 
     def formula(self, value: sympy.Expr) -> Expr:
         bound = [symbol.name for symbol in self.symbols.values()]
-        return formula(sympy.S(value), self.known.uses_decimals, bound)
+        value = sympy.S(value)
+        below = (
+            {term.as_coeff_Mul(rational=True)[0].q for term in value.args} if value.is_Add else {1}
+        )
+        if len(below) == 1 and 1 not in below and not self.known.uses_decimals:
+            (size,) = below
+            return ex.Div(formula(value * size, False, bound), ex.Number(size))
+        return formula(value, self.known.uses_decimals, bound)
 
     def written(self, node: Node, values: Values) -> Any:
         """`node` as it was written, with letters and values for its variables."""
@@ -133,10 +140,15 @@ class JointDensity:
 
     def _ends_by_itself(self, statement: Follows) -> bool:
         """C(n, x) is 0 beyond n, so a sum need not tell whether a letter n comes before its end."""
-        given = letters(statement.law)
         if statement.law.family != "Binomial" or statement.law.mentions:
             return False
-        return bool(given["n"].parameters) and spans.surely(to_sympy(given["p"]) < 1, self.known)
+        given = letters(statement.law)
+        is_below_one = to_sympy(given["p"]) < 1
+        if not (given["n"].parameters or self._taken):
+            return False
+        if not (is_sure := spans.surely(is_below_one, self.known)) and is_below_one.free_symbols:
+            self.known.splits.append(is_below_one)
+        return is_sure
 
     def factor(
         self, statement: Follows, values: Values

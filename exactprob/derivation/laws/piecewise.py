@@ -39,7 +39,7 @@ def hoisted(calculations: Sequence[Calculation], known: Knowledge) -> list[Calcu
     for steps in calculations:
         letters = {symbol.name for symbol in sympy.Tuple(*steps[0].case).free_symbols}
         lines = [known.lowered(steps[0].before), *[step.after for step in steps]]
-        if letters.isdisjoint(spoken.union(*[line.parameters for line in lines])):
+        if letters and letters.isdisjoint(spoken.union(*[line.parameters for line in lines])):
             common.append(tuple(replace(step, case=()) for step in steps))
         else:
             rest.append(steps)

@@ -1,8 +1,12 @@
 """The working that `distribution` shows."""
 
 from contextlib import suppress
+from dataclasses import replace
+
+import sympy
 
 from exactprob.algebra import deadline
+from exactprob.derivation import conditions
 from exactprob.derivation.answering import work_out
 from exactprob.derivation.approaches import Approach
 from exactprob.derivation.knowledge import Knowledge
@@ -11,8 +15,10 @@ from exactprob.derivation.proofs.prover import first_verified
 from exactprob.derivation.steps import Proof, Working
 from exactprob.errors import Misuse, Undecided
 from exactprob.inference.engine import Engine
+from exactprob.model.expressions import Parameter
 from exactprob.model.statements import Follows
-from exactprob.model.terms import Among, Term
+from exactprob.model.symbolic import to_sympy
+from exactprob.model.terms import Among, DensityAt, Term
 
 _ROUTES = ("cdf", "convolution", "Jacobian", "mgf")
 
@@ -36,8 +42,9 @@ def working_for(
             if claim and (proof := first_verified(laws.of_a_law(claim, known), known)):
                 return proof
         with suppress(Misuse, Undecided):
-            if term and (found := work_out(term, engine, among, by=route)).is_worked:
-                return found
+            if term and (found := _off_points(term, engine, among, route)).is_worked:
+                is_circular = any(claim in step.because for step in found.steps)
+                return None if is_circular else found
         return None
 
     with deadline.whole_question():
@@ -46,3 +53,14 @@ def working_for(
                 [name for name in _ROUTES if name != by.name and taking(Approach(name))]
             )
     return found
+
+
+def _off_points(term: Term, engine: Engine, among: Among, by: Approach | None) -> Working:
+    """A density's value at a single point says nothing, so that gets no case of its own."""
+    value, apart = engine.answer(term, among).value, []
+    if isinstance(term, DensityAt) and isinstance(term.at, Parameter):
+        points = conditions.single_values(value, to_sympy(term.at), engine.parameters)
+        apart = [sympy.Ne(to_sympy(term.at), point) for point in points]
+    within = engine.restricted(engine.premises, *apart) if apart else engine
+    found = work_out(term, within, among, by=by)
+    return replace(found, conditions=tuple(dict.fromkeys((*found.conditions, *apart))))

@@ -1,22 +1,24 @@
 """Proofs that a variable has a law, and that variables with laws are independent."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 import sympy
 
 from exactprob.derivation import conditions
-from exactprob.derivation.answering import worked_to
+from exactprob.derivation.answering import step_by, worked_to
 from exactprob.derivation.approaches import Approach
 from exactprob.derivation.knowledge import Knowledge
-from exactprob.derivation.laws import mixing
-from exactprob.derivation.laws.derived.rearranging import gathered, spelt
+from exactprob.derivation.laws import mixing, piecewise
+from exactprob.derivation.laws.derived.letters import letter_of, letters_of
+from exactprob.derivation.laws.derived.rearranging import cancelled, gathered, spelt
+from exactprob.derivation.laws.derived.transforms import preimage, subject_of
 from exactprob.derivation.laws.finding import QUOTING, QUOTING_GIVEN, are_normal_together, instance
 from exactprob.derivation.laws.formulas import formula_of
 from exactprob.derivation.linear import linear
 from exactprob.derivation.proofs.prover import Prover
-from exactprob.derivation.steps import ARITHMETIC, Calculation, Deduction, Proof, Step
+from exactprob.derivation.steps import ARITHMETIC, Calculation, Deduction, Proof, Step, Working
 from exactprob.derivation.verifier.claims import laws as principles
 from exactprob.derivation.writing import minus
 from exactprob.inference.distribution_functions import TERMS
@@ -27,11 +29,11 @@ from exactprob.laws import families
 from exactprob.laws.family import Univariate
 from exactprob.model import expressions as ex
 from exactprob.model.events import Compare
-from exactprob.model.node import Expr, Proposition
+from exactprob.model.node import Expr, Node, Proposition, rewrite
 from exactprob.model.sequences import Summary
 from exactprob.model.statements import Follows, Independent, Law
 from exactprob.model.symbolic import to_sympy
-from exactprob.model.terms import Given, Moment, Term, expectation
+from exactprob.model.terms import Given, Moment, expectation
 
 _MOST_VALUES = 12
 _PRINCIPLES = {
@@ -50,14 +52,14 @@ def of_a_law(claim: Proposition, known: Knowledge) -> Iterator[Proof]:
         return
     member = instance(known.lowered(claim.law), known)
     for function, by in _functions(claim, member, known) if isinstance(member, Univariate) else ():
-        letter = _letter(claim.variable, function, known, claim.parameters)
+        letter = letter_of(claim.variable, function, {*known.scope.names, *claim.parameters})
         x = to_sympy(letter)
         if (value := principles.value_of(function, member, x)) is not None:
             term, case = (
                 principles.term_of(function, claim, letter),
                 principles.range_of(function, member, x),
             )
-            goal = _spelling(function, claim.law, letter) or spelt(value, known)
+            goal = _spelling(function, claim.law, letter) or spelt(cancelled(value), known)
             if shown := _calculated(term, goal, case, known, by):
                 yield _concluded([shown], _PRINCIPLES[function](claim))
     yield from _value_by_value(claim, known)
@@ -82,7 +84,8 @@ def _functions(claim: Follows, member: Univariate, known: Knowledge) -> list[tup
         case str():
             return [(own, known.by)]
     if is_of_trials:
-        return [(each, None) for each in (cdf if how in ("min", "max") else ["mgf"])]
+        is_ranked = how in ("min", "max", "smallest", "largest")
+        return [(each, None) for each in ([*cdf, own] if is_ranked else ["mgf"])]
     if claim.given:
         return [(each, None) for each in (own, *cdf)]
     names = known.names(variable)
@@ -93,19 +96,6 @@ def _functions(claim: Follows, member: Univariate, known: Knowledge) -> list[tup
     return [(each, None) for each in order]
 
 
-def _letter(variable: Expr, function: str, known: Knowledge, taken: Iterable[str]) -> ex.Parameter:
-    """A named variable's own small letter, and none of another variable's."""
-    own = getattr(variable, "name", "").lower()
-    usual = {"pmf": "kjnm", "mgf": "tsu"}.get(
-        function, "zwuv" if len(variable.mentions) > 1 else "yxtz"
-    )
-    first = [own] if function not in ("pmf", "mgf") and (len(own) == 1 or own == "theta") else []
-    others = {name.lower() for name in known.scope.names} - {*first}
-    unusable = {*known.scope.names, *taken, *others, *"ediol"}
-    letters = [*first, *usual, *[f"{usual[0]}_{i}" for i in range(1, len(unusable) + 2)]]
-    return ex.Parameter(next(letter for letter in letters if letter not in unusable))
-
-
 def _spelling(function: str, law: Law, at: Expr) -> Expr | None:
     """The family's formula as it is printed, so that the reader knows it by sight."""
     if law.family == "Uniform":
@@ -113,17 +103,37 @@ def _spelling(function: str, law: Law, at: Expr) -> Expr | None:
     if function in ("cdf", "tail"):
         above = formula_of(law, "above", at)
         return above if above is None or function == "tail" else minus(ex.ONE, above)
-    return formula_of(law, "mgf" if function == "mgf" else "at", at)
+    found = formula_of(law, "mgf" if function == "mgf" else "at", at)
+    return found and _with_numbers_worked(found)
+
+
+def _with_numbers_worked(line: Expr) -> Expr:
+    """1 - (1 - q) is q, and C(k, 1) and sqrt(k)^2 are k."""
+
+    def plainer(part: Node) -> Node | None:
+        match part:
+            case ex.Add((ex.Number(1), ex.Neg(ex.Add((ex.Number(1), ex.Neg(q)))))):
+                return q
+            case ex.Apply("binomial", (k, ex.Number(1))):
+                return k
+            case ex.Pow(ex.Apply("sqrt", (k,)), ex.Number(2)):
+                return k
+        return None
+
+    result: Expr = rewrite(line, plainer)
+    return result
 
 
 def _calculated(
-    term: Term, goal: Expr, case: Conditions, known: Knowledge, by: Approach | None = None
+    term: Expr, goal: Expr, case: Conditions, known: Knowledge, by: Approach | None = None
 ) -> Shown | None:
     """The calculations that lead to `goal` in the case, and what else they take for granted."""
     engine = known.engine.restricted(known.engine.premises, *case)
-    refused = [QUOTING_GIVEN] if term.given else [QUOTING, mixing.thinning.name]
+    refused = [QUOTING_GIVEN] if getattr(term, "given", ()) else [QUOTING, mixing.thinning.name]
     value = plain(engine.parameters.sharpen(to_sympy(engine.parameters.put_in(goal))))
     found = worked_to(term, value, engine, known.among, by, refused)
+    if found and (circular := quoting(found, subject_of(term), known)):
+        found = worked_to(term, value, engine, known.among, by, [*refused, *circular])
     if found is None or any(step.basis == "computed" for step in found.steps):
         return None
     *earlier, last = found.calculations
@@ -132,7 +142,17 @@ def _calculated(
         last = (*last, Step(ARITHMETIC, end, goal))
     needs = conditions.beyond([*found.conditions, *found.steps[0].case], engine.parameters)
     each = (tuple(replace(step, case=case) for step in steps) for steps in (*earlier, last))
-    return tuple(each), needs
+    return tuple(piecewise.hoisted(list(each), known)), needs
+
+
+def quoting(working: Working, variable: Expr | None, known: Knowledge) -> list[str]:
+    """The rules of the steps that cite a law of the variable which the facts do not state."""
+    return [
+        step.rule
+        for step in working.steps
+        for law in step.because
+        if isinstance(law, Follows) and law.variable == variable and law not in known.statements
+    ]
 
 
 def _concluded(shown: list[Shown], deduction: Deduction) -> Proof:
@@ -148,9 +168,11 @@ def _value_by_value(claim: Follows, known: Knowledge) -> Iterator[Proof]:
     shown = []
     for value, chance in table.items():
         term = principles.term_of("pmf", claim, ex.literal(value))
-        if not (found := _calculated(term, chance, (), known, known.by)):
+        how = None if known.by else next(preimage(term, known), None)
+        if not (found := _calculated(how.after if how else term, chance, (), known, known.by)):
             return
-        shown.append(found)
+        (*earlier, last), needs = found
+        shown.append(((*earlier, (step_by(how, term), *last) if how else last), needs))
     yield _concluded(shown, principles.same_masses(claim))
 
 
@@ -163,13 +185,10 @@ def of_independence(claim: Proposition, known: Knowledge) -> Iterator[Proof]:
         return
     if all(map(known.assumptions.values, known.names(*xs))):
         return
-    letters: list[Expr] = []
-    for x in xs:
-        taken = claim.parameters.union(*[letter.parameters for letter in letters])
-        taken |= set() if hasattr(x, "name") else set("zwyxt")
-        letters.append(_letter(x, "pmf" if _is_whole(x, known) else "density", known, taken))
+    function = "pmf" if _is_whole(xs[0], known) else "density"
+    letters = letters_of(xs, function, {*known.scope.names, *claim.parameters})
     laws = [_marginal(x, at, claim.given, known) for x, at in zip(xs, letters, strict=True)]
-    term = principles.joint_term(claim, tuple(letters), _is_whole(xs[0], known))
+    term = principles.joint_term(claim, letters, function == "pmf")
     goal, case = ex.Mul(tuple(own for own, _ in laws)), tuple(c for _, on in laws for c in on)
     if shown := _calculated(term, goal, case, known, known.by):
         yield _concluded([shown], principles.factorises(claim))

@@ -13,7 +13,7 @@ import sympy
 from sympy.polys.polyerrors import BasePolynomialError
 
 from exactprob.algebra import deadline, numbers
-from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.knowledge import Earlier, Knowledge
 from exactprob.derivation.steps import (
     ARITHMETIC,
     BY_CASES,
@@ -40,6 +40,7 @@ from exactprob.inference.engine import Engine
 from exactprob.inference.results import BASES, Basis, Conditions
 from exactprob.model import expressions as ex
 from exactprob.model.node import Node, outermost, walk
+from exactprob.model.statements import Follows
 from exactprob.model.terms import Among, Term
 
 _BEYOND_SYMPY = (TypeError, ValueError, NotImplementedError, BasePolynomialError)
@@ -72,7 +73,9 @@ def faults(working: Working | Proof, engine: Engine, among: Among) -> Iterator[F
     if not engine.parameters.allows(sympy.And(*working.conditions)):
         yield Fault(None, "its conditions cannot hold")
     for each in working.recalled if isinstance(working, Working) else ():
-        yield from _caught(_basis, Step(COMPUTED, each.term, each.value), engine, state)
+        within = engine.restricted(engine.premises, *each.case) if each.case else engine
+        there = ProofState(within, among, working.conditions) if each.case else state
+        yield from _caught(_basis, Step(COMPUTED, each.term, each.value), within, there)
     known = cache(lambda case: Knowledge(engine.restricted(engine.premises, *case), among))
     for step in _examined(working, engine, among):
         if isinstance(step, Fault):
@@ -110,14 +113,15 @@ def _examined(working: Working | Proof, engine: Engine, among: Among) -> Iterato
         return
     whole = ProofState(engine, among, working.conditions)
     whole.claim = working.claim if isinstance(working, Proof) else whole.claim
-    for each in working.recalled if isinstance(working, Working) else ():
-        whole.proved.append((each.term, each.value, "computed" if each.is_computed else "proved"))
+    recalled = working.recalled if isinstance(working, Working) else ()
+    _recall(recalled, whole)
     cases: dict[Conditions, tuple[Engine, ProofState]] = {(): (engine, whole)}
     for calculation in working.calculations:
         if (case := calculation[0].case) not in cases:
             within = engine.restricted(engine.premises, *working.conditions, *case)
             cases[case] = within, ProofState(within, among, ())
             cases[case][1].proved += whole.proved
+            _recall([each for each in recalled if each.case], cases[case][1])
             cases[case][1].shown += whole.shown
             cases[case][1].claim = whole.claim
         for earlier, step in itertools.pairwise(calculation):
@@ -144,7 +148,17 @@ def _examined(working: Working | Proof, engine: Engine, among: Among) -> Iterato
     yield from _caught(_require_value, last, working.value, whole)
 
 
+def _recall(results: Iterable[Earlier], state: ProofState) -> None:
+    for each in results:
+        if all(map(state.parameters.implies, each.case)):
+            basis: Basis = "computed" if each.is_computed else "proved"
+            state.proved.append((each.term, each.value, basis))
+
+
 def _of_deductions(proof: Proof, state: ProofState) -> Iterator[Fault]:
+    for step in proof.steps if isinstance(proof.claim, Follows) else ():
+        if proof.claim in step.because and proof.claim not in state.known.statements:
+            yield Fault(step, "it assumes what is to be shown")
     for deduction in proof.deductions:
         yield from _caught(_require_deduction, None, deduction, state)
         state.shown.append(deduction.conclusion)

@@ -3,6 +3,7 @@
 import sympy
 
 from exactprob.derivation.laws.finding import members, parents
+from exactprob.derivation.laws.formulas import folded
 from exactprob.derivation.laws.joint import Total
 from exactprob.derivation.writing import minus, plus, times
 from exactprob.model import events as ev
@@ -56,4 +57,7 @@ def _stretch(term: Term, part: Total) -> Expr:
     if len(inverses) == 1:
         return ex.Apply("abs", (ex.Derivative(letters[0], joint.formula(inverses[0])),))
     (a, b), (c, d) = ([joint.formula(h.diff(joint.exact(x))) for x in letters] for h in inverses)
-    return ex.Apply("abs", (minus(ex.Mul((a, d)), ex.Mul((b, c))),))
+    products = [folded(ex.Mul(pair)) for pair in ((a, d), (b, c))]
+    if ex.ZERO in products:
+        return ex.Apply("abs", (max(products, key=lambda product: product != ex.ZERO),))
+    return ex.Apply("abs", (minus(*products),))

@@ -17,6 +17,7 @@ from exactprob.model.node import Expr, Node, outermost, rewrite, walk
 from exactprob.model.symbolic import to_sympy
 
 GATHERING = "simplifying"
+_MOST_TERMS = 4
 
 
 def gathered(product: sympy.Expr) -> sympy.Expr:
@@ -31,6 +32,33 @@ def gathered(product: sympy.Expr) -> sympy.Expr:
     exponent = sympy.S(powers.pop(sympy.E, 0))
     exponent = min(sympy.expand(exponent), tidy(exponent), key=sympy.count_ops)
     return sympy.exp(exponent) * sympy.Mul(*[b ** sympy.expand(n) for b, n in powers.items()])
+
+
+def cancelled(value: sympy.Expr) -> sympy.Expr:
+    """Gamma(n + 1) / Gamma(n) is n."""
+    fewer = value.replace(sympy.gamma, lambda u: sympy.expand_func(sympy.gamma(u)))
+    return fewer if value.has(sympy.gamma) and not fewer.has(sympy.gamma) else value
+
+
+def as_in_a_book(value: sympy.Expr) -> sympy.Expr:
+    """The formula at which a case's working should end."""
+    factors = sympy.Mul.make_args(value)
+    roots = [f for f in factors if f.is_Pow and f.exp == sympy.S.Half and f.base.is_Add]
+    if len(roots) == 2:
+        under = sympy.expand(roots[0].base * roots[1].base)
+        if len(under.args) == 2:
+            return sympy.sqrt(under) * sympy.Mul(*[f for f in factors if f not in roots])
+    return term_by_term(value) or cancelled(value)
+
+
+def term_by_term(value: sympy.Expr) -> sympy.Expr | None:
+    """A formula in several exponentials as a short sum of them, which is how a textbook has it."""
+    if len(value.atoms(sympy.exp)) < 2 or not all(p.exp.is_Integer for p in value.atoms(sympy.Pow)):
+        return None
+    if value.has(sympy.Piecewise) or any(p.exp < 0 for p in value.atoms(sympy.Pow)):
+        return None
+    opened = gathered(sympy.expand(value))
+    return opened if len(sympy.Add.make_args(opened)) <= _MOST_TERMS else None
 
 
 def _factors(base: sympy.Expr, power: sympy.Expr) -> tuple[sympy.Expr, ...]:

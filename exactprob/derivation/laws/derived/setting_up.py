@@ -101,6 +101,7 @@ def _by_conditional_density(term: Term, part: Total, below: Term, cost: float) -
         return
     if (marginal := known.inferred(below)).has(sympy.Piecewise) or marginal == 0:
         return
+    marginal = min(sympy.expand(marginal), marginal, key=sympy.count_ops)
     letter = joint.formula(part.free[0])
     density = DensityAt(own[0], letter, given=term.given, among=term.among)  # type: ignore[arg-type]
     weight = [w for w in [joint.written(part.weight, part.values)] if w != ex.ONE]

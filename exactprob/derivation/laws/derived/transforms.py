@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import sympy
 
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import mixing
-from exactprob.derivation.laws.derived.rearranging import gathered, spelt
-from exactprob.derivation.laws.finding import are_independent, instance, law_of
+from exactprob.derivation.laws.derived.rearranging import gathered, spelt, term_by_term
+from exactprob.derivation.laws.finding import are_independent, instance, law_of, members
 from exactprob.derivation.laws.formulas import folded, formula_of
 from exactprob.derivation.laws.joint import letter_for
 from exactprob.derivation.laws.spans import span_of, surely, value_of
@@ -29,11 +30,7 @@ from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import DensityAt, Moment, Probability, Term
 
 _FOLDING = ("min", "max", "abs")
-
-
-def _is_in_exponentials(value: sympy.Expr) -> bool:
-    """Such a cdf is easier to differentiate term by term."""
-    return len(value.atoms(sympy.exp)) > 1 and all(p.exp.is_number for p in value.atoms(sympy.Pow))
+_MOST_PREIMAGES = 6
 
 
 def _differentiated(term: DensityAt, known: Knowledge) -> Iterator[Rewrite]:
@@ -45,10 +42,10 @@ def _differentiated(term: DensityAt, known: Knowledge) -> Iterator[Rewrite]:
     cdf = probability_of(term, ev.Compare("<=", term.variable, at))
     if (value := known.parameters.sharpen(known.inferred(cdf))).has(sympy.Piecewise, sympy.floor):
         return
-    value = gathered(sympy.expand(value)) if _is_in_exponentials(value) else value
+    value = term_by_term(value) or value
     slope = value.diff(value_of(at, known))
     forms = slope, sympy.factor_terms(sympy.expand_mul(slope))
-    slope = min(map(gathered, forms), key=sympy.count_ops)
+    slope = term_by_term(slope) or min(map(gathered, forms), key=sympy.count_ops)
     cost = 0.9 if known.definition(term.variable) else 1
     first = Rewrite(ex.Derivative(at, spelt(value, known)), uses=(cdf,), cost=cost)
     yield first.followed_by(Rewrite(spelt(slope, known), rule=ARITHMETIC))
@@ -97,6 +94,43 @@ def of_an_extreme(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
         yield from _jump(term, known)
 
 
+@rule("the values that give it", on=Probability, basis="cross-checked")
+def preimage(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
+    """P(g(X) = y) is the sum of P(X = x) over g(x) = y. It opens each line of a listed law."""
+    xs: list[Any] = known.nodes(known.names(term.event))
+    laws = (members(s) for s in known.statements if isinstance(s, Follows) and not s.given)
+    pair = next((list(each) for each in laws if len(each) == 2 and {*xs} <= {*each}), [])
+    is_plain = getattr(term.event, "left", None) in xs
+    if term.given or not (pair or (len(xs) == 1 and not is_plain)):
+        return
+    if cells := known.cells(pair or xs, known.sets.of(term.event), _MOST_PREIMAGES):
+        after = plus(*[replace(term, event=cell) for cell in cells])
+        yield Rewrite(after, rule="the marginal law" * is_plain)
+
+
+@rule("the same event", on=Probability, basis="cross-checked")
+def of_a_multiple(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
+    """P(aX + b = k) is the mass of X at (k - b)/a, where that is one of its values."""
+    span = span_of(term.event)
+    if span is None or span.low is None or span.low != span.high or not span.low.parameters:
+        return
+    match linear(known.definition(span.variable) or span.variable):
+        case Linear(((ex.Number(slope), x),), constants) if abs(slope) not in (0, 1):
+            found = law_of(x, term, known)
+        case _:
+            return
+    member = found and instance(known.lowered(found.law), known)
+    if not (found and isinstance(member, Univariate) and member.discrete):
+        return
+    at = ex.Div(folded(plus(span.low, *map(ex.negate, constants))), ex.Number(slope))
+    value, (low, high) = to_sympy(at), member.support
+    is_whole = sympy.Contains(value, sympy.S.Integers) in known.parameters.conditions
+    is_inside = surely(value >= low, known) and (high == sympy.oo or surely(value <= high, known))
+    if is_whole and is_inside and (own := formula_of(found.law, "at", at)):
+        first = Rewrite(replace(term, event=ev.Compare("=", x, at)), cost=2)
+        yield first.followed_by(Rewrite(own, rule="the law's formula", because=(found.statement,)))
+
+
 @moment_rule("independence", "E", basis="cited")
 def mgf_of_a_sum(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """E[exp(t (aX + bY + c))] = exp(tc) E[exp(taX)] E[exp(tbY)]."""
@@ -106,10 +140,12 @@ def mgf_of_a_sum(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         case _:
             return
     xs = [x for _, x in form.parts]
+    if any(c.mentions for c, _ in form.parts):
+        return
     if not xs or len(xs) + len(form.constants) < 2 or not are_independent(xs, term, known):
         return
     shift = [_exp(plus(*form.constants))] if form.constants else []
-    each = [of(term, "E", _exp(scaled(c, x))) for c, x in form.parts]
+    each = [of(term, "E", _exp(scaled(spelt(to_sympy(c), known), x))) for c, x in form.parts]
     first = Rewrite(times(*shift, *each), rule="" if xs[1:] else "linearity of expectation")
     quoted = [found for one in each for found in mixing.generating(one, known) if not found.uses]
     if len(quoted) == len(each):
@@ -146,11 +182,15 @@ def mgf_of_trials(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         yield first.followed_by(Rewrite(ex.Pow(own, process.size), rule=mixing.generating.name))
 
 
+def subject_of(term: Expr) -> Expr | None:
+    """The variable whose pmf, cdf, density or quantile the term is."""
+    span = span_of(term.event) if isinstance(term, Probability) else None
+    return span.variable if span else getattr(term, "variable", None)
+
+
 def mgf_needed(term: Expr, known: Knowledge) -> tuple[Follows, Term, sympy.Expr, Conditions] | None:
     """For a term about a sum: its law, the mgf that shows that, its value and where it has it."""
-    span = span_of(term.event) if isinstance(term, Probability) else None
-    variable = span.variable if span else getattr(term, "variable", None)
-    if variable is None or not isinstance(term, Term) or term.given:
+    if (variable := subject_of(term)) is None or not isinstance(term, Term) or term.given:
         return None
     found = law_of(known.definition(variable) or variable, term, known)
     if found is None or not (found.remark or found.uses):
@@ -167,4 +207,4 @@ def _exp(power: Expr) -> Expr:
     return ex.Apply("exp", (power,))
 
 
-RULES = (from_the_cdf, of_an_extreme, by_the_cdf, mgf_of_a_sum, mgf_of_trials)
+RULES = (from_the_cdf, of_an_extreme, of_a_multiple, by_the_cdf, mgf_of_a_sum, mgf_of_trials)
