@@ -137,7 +137,8 @@ def _calculated(
     if found is None or any(step.basis == "computed" for step in found.steps):
         return None
     *earlier, last = found.calculations
-    last = last[:-1] if last[1:] and last[-1].rule == ARITHMETIC else last
+    while last[1:] and last[-1].rule == ARITHMETIC:
+        last = last[:-1]
     if (end := last[-1].after) != goal:
         last = (*last, Step(ARITHMETIC, end, goal))
     needs = conditions.beyond([*found.conditions, *found.steps[0].case], engine.parameters)
@@ -191,7 +192,10 @@ def of_independence(claim: Proposition, known: Knowledge) -> Iterator[Proof]:
     term = principles.joint_term(claim, letters, function == "pmf")
     goal, case = ex.Mul(tuple(own for own, _ in laws)), tuple(c for _, on in laws for c in on)
     if shown := _calculated(term, goal, case, known, known.by):
-        yield _concluded([shown], principles.factorises(claim))
+        (*earlier, (*steps, last)), needs = shown
+        remark = f"a {'mass function' if function == 'pmf' else 'density'} in each letter"
+        last = replace(last, remark=remark) if last.rule == ARITHMETIC else last
+        yield _concluded([((*earlier, (*steps, last)), needs)], principles.factorises(claim))
 
 
 def _is_whole(variable: Expr, known: Knowledge) -> bool:

@@ -91,7 +91,9 @@ def _signs(node: Expr) -> int:
 
 def rearranged(line: Expr, known: Knowledge) -> Iterator[Rewrite]:
     """The line after one that has the laws' formulas put in, if it gets plainer."""
-    if any(outermost(line, ex.Sum)):
+    # A series collects its own powers, but those beside two binomial coefficients just cancel.
+    coefficients = sum(getattr(part, "function", "") == "binomial" for part in walk(line))
+    if any(outermost(line, ex.Sum)) and coefficients < 2:
         return
     if (after := _plainer(line, known, ())) != line and _size(after) < _size(line):
         yield Rewrite(after, rule=GATHERING if any(outermost(line, ex.Binder)) else ARITHMETIC)

@@ -94,7 +94,7 @@ def of_an_extreme(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
         yield from _jump(term, known)
 
 
-@rule("the values that give it", on=Probability, basis="cross-checked")
+@rule("adding the cases", on=Probability, basis="cross-checked")
 def preimage(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """P(g(X) = y) is the sum of P(X = x) over g(x) = y. It opens each line of a listed law."""
     xs: list[Any] = known.nodes(known.names(term.event))
@@ -105,7 +105,8 @@ def preimage(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
         return
     if cells := known.cells(pair or xs, known.sets.of(term.event), _MOST_PREIMAGES):
         after = plus(*[replace(term, event=cell) for cell in cells])
-        yield Rewrite(after, rule="the marginal law" * is_plain)
+        name = "the marginal law" if is_plain else "" if cells[1:] else "the same event"
+        yield Rewrite(after, rule=name)
 
 
 @rule("the same event", on=Probability, basis="cross-checked")
@@ -127,7 +128,7 @@ def of_a_multiple(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     is_whole = sympy.Contains(value, sympy.S.Integers) in known.parameters.conditions
     is_inside = surely(value >= low, known) and (high == sympy.oo or surely(value <= high, known))
     if is_whole and is_inside and (own := formula_of(found.law, "at", at)):
-        first = Rewrite(replace(term, event=ev.Compare("=", x, at)), cost=2)
+        first = Rewrite(replace(term, event=ev.Compare("=", x, at)), cost=0.9)
         yield first.followed_by(Rewrite(own, rule="the law's formula", because=(found.statement,)))
 
 
