@@ -5,7 +5,13 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from exactprob.model.node import Expr, Node, node_class
-from exactprob.printing.textbook.prose import Prose, as_maths, equation, is_formula
+from exactprob.printing.textbook.prose import (
+    Prose,
+    as_maths,
+    equation,
+    is_formula,
+    with_asides_once,
+)
 
 _SPARE = "UVWYZKMRSQLJGDCBA"
 
@@ -54,5 +60,5 @@ class Glossary:
             for letter, meaning in due
         ]
         if len(each) == 2 and not any(sign in each[0] for sign in ":;"):
-            return f"Let {each[0]}, and let {each[1]}."
-        return " ".join(f"Let {said}." for said in each)
+            each = [", and let ".join(each)]
+        return with_asides_once(" ".join(f"Let {said}." for said in each))

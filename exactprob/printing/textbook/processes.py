@@ -42,8 +42,12 @@ def _urn(draws: sq.Draws, out: Wording) -> Prose:
         is_deck = "suit" in processes.attributes_of(draws)
         return f"{'a deck with one card' if is_deck else 'a set with one item'} for {sides}"
     if all(isinstance(item, ex.Label) and len(item.text) > 1 for item, _ in urn.entries):
-        held = series(f"{out.maths(count)} {out.item(item)}" for item, count in urn.entries)
-        return f"{held} items"
+        total = processes.computed(ex.add(*[count for _, count in urn.entries]))
+        held = series(
+            f"{out.maths(count)} {'is' if count == ex.ONE else 'are'} “{out.item(item)}”"
+            for item, count in urn.entries
+        )
+        return f"{out.maths(total)} items, of which {held}"
     held = series(f"{out.maths(count)} marked {out.item(item)}" for item, count in urn.entries)
     marks = f", where a mark gives the {series(map(words, draws.attributes or ['']))}"
     return f"an urn whose items are {held}" + marks * bool(draws.attributes)
@@ -54,6 +58,10 @@ def _chain(chain: sq.Chain, out: Wording) -> Prose:
     first, start = sq.Element(chain.sequence, ex.ZERO), ""
     if chain.start is not None and len(chain.start.entries) == 1:
         start = f", started at {out.maths(ev.Compare('=', first, chain.start.entries[0][0]))},"
+    elif chain.start is not None and len(rows) <= _LARGEST_MATRIX:
+        chances = dict(chain.start.entries)
+        each = out.listed(out.slashed(chances.get(state, ex.ZERO)) for state in rows)
+        start = f", with initial distribution {maths(out.bracket(each))} and"
     elif chain.start is not None:
         start = f", in which {out.maths(first)} takes {laws.chances(chain.start, out)},"
     if len(rows) > _LARGEST_MATRIX:

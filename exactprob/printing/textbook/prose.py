@@ -64,6 +64,17 @@ def words_of(prose: Prose) -> str:
     return _MATHS.sub("", prose)
 
 
+def with_asides_once(prose: Prose) -> Prose:
+    """
+    >>> with_asides_once("A (with gaps W) and B (with gaps W)")
+    'A (with gaps W) and B'
+    """
+    for aside in set(re.findall(r" \(with [^()]*\)", prose)):
+        before, _, after = prose.partition(aside)
+        prose = before + aside + after.replace(aside, "")
+    return prose
+
+
 def has_display(prose: Prose) -> bool:
     return _DISPLAYED in prose
 

@@ -82,7 +82,9 @@ def _structure(node: st.Structure, out: Wording, denial: str = "") -> Prose:
         case st.Follows(variable, law):
             return _follows(variable, law, _with_parents(node), out)
         case sq.Process():
-            return _given(_with_parents(node), out) + processes.clause(node, out)
+            before = _given(_with_parents(node), out)
+            is_list = before and isinstance(node, sq.Iid | sq.Draws)
+            return before + "the variables " * bool(is_list) + processes.clause(node, out)
         case ConditionalTable():
             return "; ".join(clause(row, out) for row in node.laws())
         case st.Possible(event):

@@ -48,15 +48,20 @@ def told(facts: Sequence[Proposition], out: Textbook, opening: str) -> Prose:
             sentences[-1] = f"{sentences[-1][:-1]}, where {series(map(out.maths, own))}."
             ranges = [fact for fact in ranges if fact not in own]
     if ranges:
-        sentences.append(f"Let {series(map(out.maths, ranges))}.")
-    return " ".join(filter(None, sentences))
+        goes_on = sentences and sentences[-1].startswith("Let ") and _is_simple(sentences[-1])
+        start = f"{sentences.pop()[:-1]}, and let" if goes_on else "Let"
+        sentences.append(f"{start} {series(map(out.maths, ranges))}.")
+    return prose.with_asides_once(" ".join(filter(None, sentences)))
+
+
+def _is_simple(said: Prose) -> bool:
+    return "," not in prose.words_of(said) and not prose.has_display(said)
 
 
 def _runs_on(sentence: Prose, said: Prose) -> bool:
     """Two short suppositions make one sentence."""
-    both = prose.words_of(sentence + said)
-    is_simple = "," not in both and not prose.has_display(sentence + said)
-    return sentence.startswith("Suppose") and is_simple and len(both) < _LONGEST_SENTENCE
+    is_short = len(prose.words_of(sentence + said)) < _LONGEST_SENTENCE
+    return sentence.startswith("Suppose") and _is_simple(sentence + said) and is_short
 
 
 def _parts(fact: Proposition) -> list[Proposition]:
@@ -109,7 +114,7 @@ def _clauses(members: Sequence[Proposition], kind: str, out: Textbook) -> Iterat
         return
     waiting: list[Prose] = []
     for said in _model(members, out):
-        is_simple = "," not in prose.words_of(said) and not prose.has_display(said)
+        is_simple = _is_simple(said)
         if waiting and (not is_simple or len(waiting) == _MOST_CLAUSES):
             yield _joined(waiting)
             waiting = []
