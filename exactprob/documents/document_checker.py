@@ -22,6 +22,7 @@ from exactprob.notation import FORESIGHT, Link, remarks
 from exactprob.notation.inspection import is_small_letter
 from exactprob.notation.sheets import Line
 from exactprob.notation.syntax import BeyondLimit
+from exactprob.printing.remarks import digest
 from exactprob.worksheet.keywords import lines_of
 from exactprob.worksheet.question_lines import QUESTIONS
 
@@ -94,13 +95,15 @@ class Checker:
     def _own_display(self, maths: Maths, marking: re.Match[str]) -> None:
         """One that was typeset here. Unless its page gave the facts, it is read like any other."""
         own_pages.compare_notes(maths, marking["noted"] or "", self.findings)
+        is_edited = marking["digest"] not in (None, digest(maths.text))
         maths = replace(maths, text=remarks.written_out(maths.text, self.readings))
         self.readings, self.marking = [], None
         provisos = [
             replace(line, place=maths.place) for line in lines_of(marking["when"] or "", None)
         ]
         if marking["word"] == "follows" and self.has_reset and not self.marks:
-            own_pages.grade_display(maths, self.givens.only_told(provisos), self.findings)
+            context = self.givens.only_told(provisos)
+            own_pages.grade_display(maths, context, self.findings, is_edited=is_edited)
         elif not provisos:
             self._maths(maths)
         else:

@@ -12,10 +12,15 @@ from exactprob.documents.findings import Checked, Findings, Skipped
 from exactprob.documents.segments import Maths, Remark
 from exactprob.errors import ExactProbError, Place
 from exactprob.model.expressions import Number
+from exactprob.model.node import Unread
 from exactprob.printing.remarks import NOTE, numbers_in
 
 TOLD = re.compile(r"told((?: [\d.]+)*)")
 _EDITED = "Its numbers are no longer those of its comment. Typeset it again, or delete the comment."
+_UNVERIFIED = (
+    "A number has changed, and a step here cannot be graded. "
+    "Typeset it again, or delete the comment."
+)
 
 
 def compare_paragraph(remark: Remark, findings: Findings) -> None:
@@ -46,16 +51,26 @@ def _compare(text: str, start: Place, told: list[str], findings: Findings) -> No
             findings.steps.append(Checked(start.after(text[: shown.start()]), step))
 
 
-def grade_display(maths: Maths, context: QueryContext, findings: Findings) -> None:
-    """With all the facts known and no convention in doubt, a step has no excuse."""
+def grade_display(
+    maths: Maths, context: QueryContext, findings: Findings, *, is_edited: bool
+) -> None:
+    """With all the facts known and no convention in doubt, a step has no excuse.
+
+    What cannot be graded was verified as it was typeset, and so no longer once it `is_edited`.
+    """
+    own = Findings()
     try:
-        chains = context.reader.chains(maths.text, maths.place)
+        for chain in context.reader.chains(maths.text, maths.place):
+            found = checking.grade([chain], context.engine, context.among, corrects=False)
+            _record(found.steps, chain.places[1:], own)
     except ExactProbError as error:
-        findings.skipped.append(Skipped(maths.place, " ".join(maths.text.split()), error.what))
-        return
-    for chain in chains:
-        found = checking.grade([chain], context.engine, context.among, corrects=False)
-        _record(found.steps, chain.places[1:], findings)
+        own.skipped.append(Skipped(maths.place, " ".join(maths.text.split()), error.what))
+    if is_edited and own.skipped and not own.has_wrong_step:
+        now, then = Unread("this display"), Unread("what was typeset")
+        step = Step(now, "=", then, Ruling("wrong", (_UNVERIFIED,)))
+        own.steps.append(Checked(own.skipped[0].place, step))
+    findings.steps += own.steps
+    findings.skipped += own.skipped
 
 
 def _record(steps: Sequence[Step], places: Sequence[Place], findings: Findings) -> None:

@@ -14,7 +14,9 @@ _UNSEEN = (r"\left", r"\right", r"\bigl", r"\bigr")
 _COMMENT = re.compile(r"^[ \t]*(?:%|<!--) exactprob: (.*?)(?: -->)?[ \t]*$", re.M)
 _DISPLAY = re.compile(r"\s*(\$\$.*?\$\$|\\begin\{align\*?\}.*?\\end\{align\*?\})", re.S)
 _WORKING = re.compile(
-    r"(?P<word>working|follows)(?: noting(?P<noted>(?: [\d.]+)+))?(?: when (?P<when>.+))?", re.S
+    r"(?P<word>working|follows)(?: \[(?P<digest>[0-9a-f]{4})\])?"
+    r"(?: noting(?P<noted>(?: [\d.]+)+))?(?: when (?P<when>.+))?",
+    re.S,
 )
 _LONGEST_ARGUMENT, _DEEPEST = 400, 20
 

@@ -9,7 +9,7 @@ from typing import Self
 
 from exactprob.model.scope import Scope
 from exactprob.model.terms import Among
-from exactprob.printing.remarks import NOTE, comment, numbers_in
+from exactprob.printing.remarks import NOTE, comment, digest, numbers_in
 from exactprob.printing.style import Style
 from exactprob.printing.textbook.glossary import Glossary
 from exactprob.printing.textbook.prose import Prose, Typeset, set_in
@@ -72,7 +72,7 @@ class Page:
             for printed, plain in readings.items()
             if printed.partition("#")[0].removesuffix("(").removesuffix(r"\left") in display
         ]
-        mark = "follows" if self.public else "working"
+        mark = f"follows [{digest(display)}]" if self.public else "working"
         noted = [number[0] for number in numbers_in(" ".join(NOTE.findall(display)))]
         mark += f" noting {' '.join(noted)}" * bool(noted)
         mark += f" when {'; '.join(conditions)}" * bool(conditions)

@@ -7,10 +7,12 @@
 | `working [when …]` | a display of our own comes next, which holds under these conditions |
 | `follows [when …]` | the same, and the comments since `reset` have all the facts that it uses |
 
-After either, `noting 3 0.5` has the numbers of the reasons that stand beside the steps.
+After either, `noting 3 0.5` has the numbers of the reasons that stand beside the steps. In
+`follows [3fa2]`, the brackets hold a digest of the display's numbers.
 """
 
 import re
+import zlib
 
 from exactprob.printing.textbook.prose import Typeset
 
@@ -41,3 +43,10 @@ def numbers_in(typeset: str) -> list[re.Match[str]]:
     """Those that a reader sees, and so not a slide's number."""
     found = re.finditer(r"\\uncover<\d+->|\\\\\[\d+pt\]|(\d+(?:\.\d+)?)", typeset)
     return [number for number in found if number[1]]
+
+
+def digest(display: str) -> str:
+    """Of the numbers in its steps, to tell if one has changed in a step that cannot be graded."""
+    steps = re.sub(r"\\(?:tag|label)\{[^{}]*\}", "", NOTE.sub("", display))
+    numbers = " ".join(number[0] for number in numbers_in(steps))
+    return f"{zlib.crc32(numbers.encode()) % 0x10000:04x}"

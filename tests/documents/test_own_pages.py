@@ -102,6 +102,21 @@ def test_any_changed_number_is_caught(name, form, tmp_path):
     assert [page[end - 20 : end] for end in missed] == []
 
 
+@pytest.mark.parametrize("form", ENDINGS)
+def test_a_change_is_caught_in_a_step_that_can_no_longer_be_read(form, tmp_path):
+    page = typeset("X := iid(Bernoulli(1/2), 4)\nfind E[X.sum()]", form)
+    end = seen(page).index("{i=1}^{4") + len("{i=1}^{4")
+    assert not checked(tmp_path, page, form).has_wrong_step
+    assert "A number has changed" in checked(tmp_path, with_slip(page, end), form).text()
+
+
+def test_a_page_may_be_reworded_and_a_step_added(tmp_path):
+    page = typeset(SHEETS["bayes"]).replace("So, by Bayes' theorem,", "Bayes' rule now gives")
+    longer = page.replace(r"= \frac{18}{67}", r"= \frac{0.018}{0.067} = \frac{18}{67}")
+    findings = checked(tmp_path, longer, "latex")
+    assert longer != page and not findings.has_wrong_step and not findings.skipped
+
+
 def test_the_pages_compile(program, tmp_path):
     compile_latex(program, tmp_path, [typeset(sheet) for sheet in SHEETS.values()])
     parse_in_katex(program, [seen(typeset(sheet, "markdown")) for sheet in SHEETS.values()])

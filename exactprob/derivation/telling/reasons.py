@@ -94,6 +94,9 @@ _IN_A_SENTENCE = {
     "the chain's start": "from the initial distribution",
 }
 _REMARKS = {
+    "the first-step equations for the chance from each position": (
+        "the first-step equations, in which the subscript is the starting position"
+    ),
     "an independent sum": "as a sum of independent variables",
     "the largest is below a level just when all are": (
         "the maximum is below a value exactly when every term is"
