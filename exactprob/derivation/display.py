@@ -66,7 +66,7 @@ class Display:
         case: Conditions = ()
         for calculation in self.working.calculations:
             if case != (case := calculation[0].case):
-                yield self._sentence("For ", case, ":") if case else Sentence(["In all cases:"])
+                yield self._sentence("For ", case, ":") if case else Sentence(["So:"])
             yield self._chain(calculation)
         if isinstance(self.working, Proof):
             for opening, conclusion in deductions.sentences(self.working):

@@ -92,10 +92,6 @@ class TextOnly:
     markdown = latex
 
 
-def Advice(words: str) -> TextOnly:
-    return TextOnly(Paragraph(words))
-
-
 class Told(ABC):
     """A block of our own, which introduces its letters and tells the checker of its numbers."""
 

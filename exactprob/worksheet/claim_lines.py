@@ -17,7 +17,7 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.statements import Counts
 from exactprob.notation.sheets import Line
-from exactprob.printing.blocks import Advice, Block, Display, Paragraph, page
+from exactprob.printing.blocks import Block, Display, Paragraph, TextOnly, page
 from exactprob.printing.chain_layout import Chain
 from exactprob.printing.records import symbol_names, sympy_string
 from exactprob.worksheet.posing import posed, routed, sentence
@@ -48,7 +48,7 @@ def undetermined(context: QueryContext, node: Expr, error: Undetermined) -> list
         sentence(context, "The facts do not determine {}. They only bound it:", node),
         Display(Chain(_between(node, error.bounds), among=context.among), context.scope),
         *_sharpness(error.bounds),
-        *([Advice("\n".join(error.advice))] if error.advice else []),
+        *([TextOnly(Paragraph("\n".join(error.advice)))] if error.advice else []),
     ]
 
 

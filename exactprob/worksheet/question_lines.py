@@ -93,10 +93,11 @@ def distribution(sheet: Sheet, line: Line) -> Result:
 def _after_working(law: Distribution, working: Derivation) -> list[Block]:
     """The working, and whatever of the law it has not just said."""
     rest: list[Block] = []
+    shown = [working.question._node, *[step.before._node for step in working.steps]]
     for block in law._blocks():
         if not (isinstance(block, Display) and isinstance(block.chain, Chain)):
             rest.append(block)
-        elif block.chain.first != working.question._node:
+        elif block.chain.first not in shown:
             rest.append(replace(block, chain=replace(block.chain, end=".")))
     rest = [Sentence(["That is,"]), *rest] if rest else []
     is_named = isinstance(working.question._node, Follows)

@@ -21,6 +21,8 @@ from exactprob.printing.decimals import is_long
 
 _LONGEST_PLAIN = 6
 """An intermediate result that is no longer than this needs no decimal."""
+_LONGEST_EXACT = 12
+"""Nor does such a bound, and only such a fraction is worth giving after a rounded line."""
 _MOST_EXTRA_DIGITS = 12
 _RATIONAL = (ex.Number, ex.Add, ex.Neg, ex.Mul, ex.Div, ex.Pow)
 
@@ -49,19 +51,26 @@ class Lines:
             if self.style.detail == "full" and step.rule == ARITHMETIC and not is_rounded:
                 found += [Shown(Line("=", stage)) for stage in self._stages(last, step.after)]
             short = self._shortened(step.after) if step.relation == "=" else None
+            is_end = step is calculation[-1] and isinstance(step.after, ex.Number)
+            if is_rounded and is_end and not short and self._length(step.after) > _LONGEST_EXACT:
+                continue
             sign = "≈" if step.relation == "=" and (short or is_rounded) else step.relation
             is_short = step.rule == ARITHMETIC or self.style.detail == "brief"
             inline = bool(found) and is_short and not step.after.mentions
             found.append(Shown(Line(sign, short or step.after, inline=inline), step))
             last, is_rounded = short or step.after, bool(short)
         end = calculation[-1].after
-        if is_answer or len(printing.text(end, style=self.style)) > _LONGEST_PLAIN:
+        is_bound = any(step.relation != "=" for step in calculation)
+        if self._length(end) > (_LONGEST_EXACT if is_bound else 0 if is_answer else _LONGEST_PLAIN):
             found += map(Shown, self._decimal(end, last))
         if self.style.detail == "full":
             return [
                 Shown(replace(line, inline=line.inline and not step), step) for line, step in found
             ]
         return found
+
+    def _length(self, value: Expr) -> int:
+        return len(printing.text(value, style=self.style))
 
     def _kept(self, calculation: Calculation) -> list[Step]:
         """In brief, the first step, each inequality with the line before it, and the end."""

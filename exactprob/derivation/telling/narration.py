@@ -99,6 +99,8 @@ class Narration:
         if said == "solving," and above:
             is_system = above[-1].chains[1:] or sum(_is_equation(each) for each in above) > 1
             joint, said = "", "solving these equations," if is_system else said
+            if passage.solved:
+                said = f"{said[:-1]} gives {', '.join(map(self.out.maths, passage.solved))} and"
         elif joint == "so" and said.startswith("since"):
             joint = "finally" if above[1:] else "then"
         elif joint == "then" and " and then " in said:
@@ -121,12 +123,12 @@ class Narration:
         if passage.case != (above[-1].case if above else ()):
             if passage.case:
                 return f"for {self._range(passage.case)}"
-            return "" if calculation[0].rule == steps.BY_CASES else "in all cases"
+            return "" if calculation[0].rule == steps.BY_CASES else "so"
         if not above or passage.preface:
             return ""
         if passage.resumes:
             return "then"
-        used = {part for step in calculation for part in walk(step.after)}
+        used = {part for s in calculation for part in (*s.before.descendants, *walk(s.after))}
         is_last = calculation is self.working.calculations[-1]
         if is_last and not isinstance(self.working, Proof):
             return "so"

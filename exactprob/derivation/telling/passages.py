@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from exactprob import printing
 from exactprob.derivation import steps
 from exactprob.derivation.steps import Calculation, Proof, Step, Working
-from exactprob.derivation.telling import reasons, unknowns
+from exactprob.derivation.telling import generating, reasons, unknowns
 from exactprob.derivation.telling.lines import Lines, Shown
 from exactprob.derivation.telling.reasons import Reason
 from exactprob.inference.results import Conditions
@@ -24,14 +24,15 @@ from exactprob.printing.textbook.prose import Prose
 from exactprob.printing.textbook.symbols import Textbook
 
 _LONGEST_GROUNDS = 110
-_MOST_REPEATS = 4
+_MOST_REPEATS = _MOST_SOLVED = 4
 
 
 @dataclass
 class Passage:
     """One display, and the reasons that the words before it give.
 
-    One that `resumes` goes on with the calculation of the display above.
+    One that `resumes` goes on with the calculation of the display above. The equations that it
+    solves also give the values in `solved`.
     """
 
     chains: list[Chain]
@@ -39,6 +40,7 @@ class Passage:
     calculation: Calculation
     resumes: bool = False
     preface: Prose = ""
+    solved: tuple[Node, ...] = ()
 
     @property
     def case(self) -> Conditions:
@@ -52,7 +54,7 @@ class Passages:
 
     def all(self) -> list[Passage]:
         self._name_sums()
-        found, names = list[Passage](), dict[Node, Node]()
+        found, names = list[Passage](), generating.lettered(self.working, self.out)
         system = unknowns.unknowns(self.working.calculations)
         for calculation in self.working.calculations:
             preface = ""
@@ -61,6 +63,7 @@ class Passages:
                 preface = f"{self.out.glossary.introductions()} {preface}"
             first, *rest = self._of(calculation, names)
             first.preface = f"{preface} {self.out.glossary.introductions()}".strip()
+            first.solved = tuple(rewrite(each, names.get) for each in _solved(calculation))
             if found and not (first.preface or rest) and self._are_alike(found[-1], first):
                 found[-1].chains += first.chains
             else:
@@ -150,6 +153,10 @@ class Passages:
         equations = [each for each in step.because if isinstance(each, Compare)]
         if step.rule in reasons.WITH_AN_OBJECT and len(equations) == 1:
             return Reason(f"{reasons.WITH_AN_OBJECT[step.rule]} ${self.out.inline(*equations)}$")
+        if equations and _is_near_zero(step, equations):
+            near = prose.series(f"${self.out.inline(each)}$" for each in equations)
+            reason = reasons.reason_for(step, [s for s in self._because(step) if s.mentions])
+            return replace(reason, aside=f"for {near}")
         if step.rule == "independence" and not is_first:
             return Reason(step.rule)
         return reasons.reason_for(step, self._because(step))
@@ -164,6 +171,20 @@ class Passages:
             stated = []
         cited.update(stated)
         return stated
+
+
+def _is_near_zero(step: Step, equations: list[Compare]) -> bool:
+    """Whether these only say for which t the step's mgf is finite."""
+    by = next((change.source.by for change in step.changes if change.source), None)
+    is_range = all(each.relation != "=" and not each.mentions for each in equations)
+    return bool(by and by.name == "mgf" and is_range)
+
+
+def _solved(calculation: Calculation) -> list[Node]:
+    """The values of the other unknowns, if they are few."""
+    said = [each for step in calculation if step.rule == steps.SOLVING for each in step.because]
+    values: list[Node] = [x for x in said if isinstance(x, Compare) and not x.right.mentions]
+    return values if len(values) <= _MOST_SOLVED else []
 
 
 def _can_join(told: list[Reason], reason: Reason, above: list[Line]) -> bool:

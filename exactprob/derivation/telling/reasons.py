@@ -336,6 +336,9 @@ def _restates(statement: Node, step: Step) -> bool:
     if not isinstance(statement, ev.Compare) or step.rule == "given":
         return False
     if statement.relation == "=":
+        is_premise = step.warrant and statement in step.warrant.premises
+        if is_premise and statement in step.because and grammar_of(step.rule) == "clause":
+            return False
         return statement.contains(Term) and step.rule not in UNSPOKEN
     return {statement.left, statement.right} == {step.before, step.after}
 

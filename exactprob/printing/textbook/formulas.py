@@ -164,6 +164,14 @@ class Formulas(Wording):
                     parts[at] = ev.Compare(ev.MIRRORED[low.relation], low.right, low.left)
         return super()._conjuncts(parts)
 
+    def on_Cases(self, node: ex.Cases) -> Printed:
+        """The finite value comes first."""
+        match node:
+            case ex.Cases(((ex.INFINITY, beyond) as last, (_, within) as first)):
+                if within == ev.complement(beyond):
+                    node = ex.Cases((first, last))
+        return super().on_Cases(node)
+
     def on_Integers(self, node: ev.Integers) -> Printed:
         match node:
             case ev.Integers(ex.Number(int(low)), ex.Number(int(high))) if 0 <= high - low < 3:
