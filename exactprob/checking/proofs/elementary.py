@@ -135,7 +135,10 @@ class Steps:
         )
 
     def _is_ordered(self, gap: sympy.Expr) -> bool:
-        if self.signs.is_plain(gap):
+        plain, valued = self.signs.is_plain, self.known.valued
+        if plain(gap) or (
+            plain(valued(gap)) and not any(map(plain, map(valued, self._inequalities)))
+        ):
             return True
         name, size = self.signs.inequality(gap) or ("", math.inf)
         found = (self._inequalities[goal] for goal in self._rivals(gap, self._inequalities))

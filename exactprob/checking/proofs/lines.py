@@ -64,6 +64,11 @@ class Established:
     def reduced(self, formula: sympy.Expr) -> sympy.Expr:
         return sympy.S(formula.xreplace(self._solved))
 
+    def valued(self, formula: sympy.Expr) -> sympy.Expr:
+        """With the values that are known for its terms."""
+        values = {s: v for s, v in self._solved.items() if not self.formulas.symbols(v)}
+        return sympy.S(formula.xreplace(values))
+
     def ratio(self, gap: sympy.Expr, other: sympy.Expr) -> sympy.Expr | None:
         """The factor by which the first is the second, if that has no term in it."""
         formulas = self.formulas

@@ -17,13 +17,14 @@ from exactprob.checking.proofs.event_logic import EventLogic
 from exactprob.checking.proofs.formulas import Formulas
 from exactprob.checking.proofs.lines import Established, Line
 from exactprob.checking.proofs.reading import Passage
+from exactprob.checking.proofs.samples import summarised
 from exactprob.checking.proofs.signs import Signs
 from exactprob.derivation.steps import Calculation, Proof
 from exactprob.errors import ExactProbError
 from exactprob.inference.engine import Engine
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Proposition, walk
+from exactprob.model.node import Expr, Node, Proposition, walk
 from exactprob.model.statements import Follows
 from exactprob.model.terms import EVERYONE, Among, Probability, Term, expectation, probability
 from exactprob.notation import Reader, remarks
@@ -76,7 +77,9 @@ class _Marker:
         model: Sequence[Calculation],
         taken: frozenset[str],
     ) -> None:
-        lower = partial(engine.lower, among=among)
+        def lower(node: Node) -> Any:
+            return engine.lower(summarised(node, engine.scope), among)
+
         self.whole, self.claim = engine, lower(claim)
         self.passages = [replace(p, expressions=tuple(map(lower, p.expressions))) for p in passages]
         written = [expr for passage in self.passages for expr in passage.expressions]
