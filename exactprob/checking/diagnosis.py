@@ -10,6 +10,7 @@ from exactprob.checking.mistakes.catalogue import faults
 from exactprob.checking.mistakes.mistake import Faulty, Mistake
 from exactprob.checking.rounding import may_be_loose
 from exactprob.checking.unrounding import numbers_in, with_numbers
+from exactprob.inference.attempts import attempt
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Proposition, outermost, rewrite, walk
 from exactprob.model.terms import Term
@@ -126,7 +127,7 @@ def diagnose(judge: Judge, sides: tuple[Expr, Expr], parts: tuple[Expr, Expr]) -
         (_misrounded, parts), (_from_catalogue, parts), (_from_catalogue, sides),
         (_misquoted, sides), (_misquoted, parts), (_sign_slips, sides), (_slips, parts),
     ]  # fmt: skip
-    with deadline.limited(_SECONDS):
+    with attempt(deadline.OutOfTime), deadline.limited(_SECONDS):
         for test, pair in dict.fromkeys(tests):
             for found in test(judge, *pair):
                 return found if pair == sides else Diagnosis(found.mistake)
@@ -135,5 +136,6 @@ def diagnose(judge: Judge, sides: tuple[Expr, Expr], parts: tuple[Expr, Expr]) -
 
 def assumption(judge: Judge, left: Expr, right: Expr) -> Diagnosis:
     """What an unsupported step takes for granted."""
-    with deadline.limited(_SECONDS):
+    with attempt(deadline.OutOfTime), deadline.limited(_SECONDS):
         return next(_from_catalogue(judge, left, right), Diagnosis())
+    return Diagnosis()

@@ -193,3 +193,9 @@ def test_chains_of_inequalities(working, grades):
 
 def test_signs_that_point_both_ways_are_remarked_on():
     assert "both ways" in str(Population("P(A) = 0.6").check("P(not A) <= P(A) >= 0.5"))
+
+
+def test_a_step_is_graded_though_the_search_for_its_mistake_runs_out_of_time(monkeypatch):
+    monkeypatch.setattr("exactprob.checking.diagnosis._SECONDS", 1e-9)
+    (step,) = Population(*TEST.split("; ")).check("P(ill | pos) = 0.9").steps
+    assert (step.grade, step.mistake) == ("wrong", None)

@@ -156,7 +156,7 @@ def bilinearity(formulas: Formulas, kinds: tuple[str, ...], term: Any) -> sympy.
     total = sympy.S.Zero
     for (a, x), (b, y) in itertools.product(*map(formulas.summands, _pair(formulas, term))):
         if 1 not in (x, y):
-            kind, variables = ("Var", [x]) if x == y else ("Cov", [x, y])
+            kind, variables = ("Var", [x]) if x == y and "Var" in kinds else ("Cov", [x, y])
             total += a * b * formulas.moment(kind, variables, term.condition)
     return total
 

@@ -124,7 +124,7 @@ class Independence:
         formulas = self.formulas
         if not axioms.is_plain(term, Moment, kind) or self._beyond(term) != []:
             return None
-        whole = axioms.bilinearity(formulas, (kind,), term)
+        whole = axioms.bilinearity(formulas, ("Cov", "Var"), term)
         assert whole is not None
         pairs = {
             s: formulas.atoms[s].arguments

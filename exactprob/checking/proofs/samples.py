@@ -28,4 +28,5 @@ def summarised(node: Node, scope: Scope) -> Node:
         first = substitute(total.body, {x: Element(x.sequence, ex.ONE)})
         return ex.Sum(total.index, total.low, total.high, first)
 
-    return rewrite(node, rule)
+    found: Node = rewrite(node, rule)
+    return found
