@@ -147,7 +147,8 @@ class Layout:
         if len(taken) == len(present) and len(set(map(_name, taken))) == 1:
             return taken
         # A line is not written again only to put in some of its numbers.
-        return [r for r in taken if r.needs or r.result == ex.ZERO]
+        opening = {_name(r) for r in taken if r.needs}
+        return [r for r in taken if _name(r) in opening or r.result == ex.ZERO]
 
     def _numbers(
         self, line: Expr, goals: dict[Expr, Goal], routes: Mapping[Goal, Route]

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import operator
 from fractions import Fraction
 
 import pytest
@@ -13,7 +14,7 @@ from exactprob import Cov, P, Population, printing
 from exactprob.printing.blocks import page
 from exactprob.worksheet.solution import solution
 from tests.derivation.worked import COUNTS, NORMALS, THINNED, UNIFORMS, WAITS, is_sound, working
-from tests.inference.sequences.paths import chains, trials, urns
+from tests.inference.sequences.paths import chains, first, trials, urns
 
 ARRIVALS = (
     "W := iid(Exponential(3)); A := W.count(i: W[:i].sum() <= 1); B := W.count(i: W[:i].sum() <= 3)"
@@ -51,6 +52,11 @@ BY_HAND = [
     (COUNTS, "E[(X - 1)^2]", "3", "the second moment"),
     (COUNTS, "E[X | X > 0]", "2/(1 - exp(-2))", "total expectation"),
     (COUNTS, "Cov(X, X)", "2", "covariance with itself"),
+    (COUNTS, "E[min(X, 2)]", "2 - 4*exp(-2)", "definition of expectation"),
+    ("K ~ Die(2); T ~ Exponential(1/K)", "Var(T)", "11/4", "the conditional moments"),
+    ("X ~ Exponential(1); Y ~ Normal(X, sd=2)", "Var(Y)", "5", "the conditional moments"),
+    ("X := iid(Bernoulli(1/3), 5)", "Cov(X_1, X.sum())", "2/9", "only the trials in common covary"),
+    (THREE, "E[X Y Z]", "1/6", "independence"),
     (THREE, "P(X < Y, X < Z)", "1/6", "competing exponentials"),
     ("P(A) = 0.6; P(B) = 0.5; P(A or B) = 0.8", "P(A | not B)", "3/5", "inclusion-exclusion"),
     (WAITS, "E[X | X > 3]", "7/2", "memorylessness"),
@@ -198,6 +204,25 @@ def test_the_two_state_formula_agrees_with_powers_of_the_matrix(a, b, start, n):
     matrix = sympy.Matrix([[5 - a, a], [b, 5 - b]]) / 5
     steps = working(f"X := chain(step={matrix.tolist()})", f"P(X_{n} = 0 | X_0 = {start})")
     assert _is_worked_to(steps, (matrix**n)[start, 0])
+
+
+@FEW
+@given(
+    chains(longest=4), st.integers(1, 3), st.sampled_from([operator.le, operator.eq, operator.gt])
+)
+def test_a_first_visit_by_a_deadline_has_the_chance_found_by_listing(model, last, compare):
+    X = model.sequence
+    steps = Population(X).derive(P(compare(X.hitting_time(2), last)))
+    assert steps.value == model.mean(lambda p: compare(first(p, lambda i: p[i] == 2), last))
+    assert is_sound(steps)
+
+
+@FEW
+@given(st.integers(1, 4), st.integers(1, 7))
+def test_a_rank_in_a_lottery_has_the_chance_found_by_listing(rank, value):
+    hands = list(itertools.combinations(range(1, 8), 4))
+    steps = working("T := draws({1, ..., 7}, 4)", f"P(T.smallest({rank}) = {value})")
+    assert _is_worked_to(steps, Fraction(sum(h[rank - 1] == value for h in hands), len(hands)))
 
 
 def test_the_balance_equations_are_written_once_a_page():

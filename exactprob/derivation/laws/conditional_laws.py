@@ -15,13 +15,15 @@ from exactprob.derivation.laws.spans import Span, span_of, surely, value_of
 from exactprob.derivation.linear import linear
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules.moments import moment_rule, probability_of
-from exactprob.derivation.writing import formula, plus
+from exactprob.derivation.writing import formula, plus, scaled, total
 from exactprob.laws.family import Univariate
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
 from exactprob.model.statements import Law
 from exactprob.model.terms import Moment, Probability, Term
+
+_HIGHEST_CAP = 4
 
 
 def _given_range(term: Term, variable: Expr, known: Knowledge) -> tuple[Span, Found, Any] | None:
@@ -72,6 +74,21 @@ def given_not_zero(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
                 yield Rewrite(ex.Div(free, some), provided=(some,), remark=remark)
 
 
+@moment_rule("definition of expectation", "E", basis="cited")
+def capped(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """E[min(X, 2)] = P(X = 1) + 2 P(X >= 2), for a count."""
+    match term.arguments[0]:
+        case ex.Apply("min", (x, ex.Number(int(cap))) | (ex.Number(int(cap)), x)):
+            found = law_of(x, term, known) if 1 < cap <= _HIGHEST_CAP else None
+            member = found and instance(known.lowered(found.law), known)
+            if isinstance(member, Univariate) and member.discrete and member.support[0] in (0, 1):
+                values = [ex.Number(k) for k in range(1, cap + 1)]
+                events = [ev.Compare(">=" if k == values[-1] else "=", x, k) for k in values]
+                yield Rewrite(
+                    total(scaled(e.right, probability_of(term, e)) for e in events), cost=0.2
+                )
+
+
 @rule("a certain event", on=Probability, basis="cited")
 def no_other_value(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """Every value that the law and the condition allow is in the event."""
@@ -96,7 +113,7 @@ def given_the_sum(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """Of independent terms that are alike, each has an equal share; a Poisson one is binomial."""
     (x,), free = term.arguments, replace(term, given=())
     match term.given:
-        case (ev.Compare("=", whole, total),) if not total.is_random:
+        case (ev.Compare("=", whole, value),) if not value.is_random:
             form = linear(known.definition(whole) or whole)
             xs = [part for scale, part in form.parts if scale == ex.ONE]
         case _:
@@ -108,12 +125,12 @@ def given_the_sum(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         return
     if term.kind == "E" and len(set(laws)) == 1:
         remark = "the terms are alike, so each has an equal share"
-        yield Rewrite(ex.divide(total, ex.Number(len(xs))), rule="symmetry", remark=remark)
+        yield Rewrite(ex.divide(value, ex.Number(len(xs))), rule="symmetry", remark=remark)
     elif {law.family for law in laws} == {"Poisson"}:
         rates = [letters(law)["m"] for law in laws]
         share = ex.Div(rates[xs.index(x)], ex.add(*rates))
-        law = Law("Binomial", (("n", total), ("p", share)))
+        law = Law("Binomial", (("n", value), ("p", share)))
         yield from under_found(term, Found(x, law, "a Poisson count given the total"), known)
 
 
-RULES = (memoryless, still_uniform, given_not_zero, no_other_value, given_the_sum)
+RULES = (memoryless, still_uniform, given_not_zero, capped, no_other_value, given_the_sum)

@@ -204,12 +204,18 @@ def conditional_moments(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
                 changes[inner] = _with_one_coefficient(folded(value), known)
                 because.append(statement)
     if changes:
-        after = of(term, term.kind, replaced(term.arguments[0], changes))
+        put = replaced(term.arguments[0], changes)
+        after = of(term, term.kind, put) if put.mentions or term.kind != "E" else put
         yield Rewrite(after, because=tuple(because), cost=0.4, inline=True)
 
 
 def _with_one_coefficient(value: Expr, known: Knowledge) -> Expr:
-    """N (1/2) (1 - 1/2) is (1/4) N."""
+    """N (1/2) (1 - 1/2) is (1/4) N, and 1 / (1 / K) is K."""
+    match value:
+        case ex.Div(ex.ONE, ex.Div(ex.ONE, x)):
+            return x
+        case ex.Div(ex.ONE, ex.Pow(ex.Div(ex.ONE, x), exponent)):
+            return ex.Pow(x, exponent)
     match linear(value):
         case Linear(((scale, x),), ()) if not (scale.parameters or scale.mentions):
             return scaled(formula(to_sympy(scale), known.uses_decimals), x)

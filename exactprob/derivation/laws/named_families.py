@@ -74,7 +74,7 @@ def same_law(term: Term, known: Knowledge) -> Iterator[Rewrite]:
             for y in [y for y in alike if y != x][:2]:
                 if replace(own, variable=y) in stated_laws(y, list(known.assumed(term)), known):
                     remark = "the two have the same distribution"
-                    yield Rewrite(substitute(term, {x: y}), remark=remark, cost=0.65)
+                    yield Rewrite(substitute(term, {x: y}), remark=remark, cost=1.05)
 
 
 @rule("symmetry", on=Probability, basis="cited")

@@ -220,6 +220,9 @@ def mean_of_product(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
                 after = plus(of(term, "Var", shifted), squared(plus(of(term, "E", shifted), c)))
         yield Rewrite(after, rule="the second moment", cost=1.2)
     elif statement := known.independent([x], [y], term):
+        first, *rest = getattr(y, "factors", [y])
+        if len(rest) == 1 and known.independent([first], rest, term):
+            means = times(*[of(term, "E", each) for each in (x, first, *rest)])
         yield Rewrite(means, because=(statement,), cost=0.7, basis="cited")
     else:
         yield Rewrite(plus(of(term, "Cov", x, y), means), rule="the mean of a product", cost=1.2)
@@ -306,6 +309,9 @@ def bilinearity(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     def between(*xs: Expr) -> Moment:
         return of(term, "Cov", *xs) if len(set(xs)) > 1 else of(term, "Var", xs[0])
 
+    def gathered(scales: dict[tuple[Expr, ...], Expr]) -> Expr:
+        return total(scaled(c, between(*xs)) for xs, c in scales.items())
+
     first, second = map(linear, term.arguments)
     pairs = list(itertools.product(first.parts, second.parts))
     if not (first.is_plain and second.is_plain) and len(pairs) <= MOST_CASES:
@@ -314,14 +320,19 @@ def bilinearity(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         like: dict[frozenset[Expr], list[Expr]] = {}
         for (a, x), (b, y) in pairs:
             like.setdefault(frozenset((x, y)), []).append(product(a, b))
+        order = [x for _, x in first.parts + second.parts]
+        kept = {
+            tuple(sorted(xs, key=order.index)): c
+            for xs, scales in like.items()
+            if (c := added(scales)) != ex.ZERO
+        }
         if len(like) < len(pairs):
-            order = [x for _, x in first.parts + second.parts]
-            terms = [
-                scaled(c, between(*sorted(xs, key=order.index)))
-                for xs, scales in like.items()
-                if (c := added(scales)) != ex.ZERO
-            ]
-            how = how.followed_by(Rewrite(total(terms), rule="symmetry of covariance"))
+            how = how.followed_by(Rewrite(gathered(kept), rule="symmetry of covariance"))
+        apart = {xs: s for xs in kept if xs[1:] and (s := known.independent(xs[:1], xs[1:], term))}
+        if apart:
+            rest = gathered({xs: c for xs, c in kept.items() if xs not in apart})
+            line = Rewrite(rest, rule="independence", because=tuple(dict.fromkeys(apart.values())))
+            how = replace(how.followed_by(line), basis="cited")
         yield replace(how, inline=len(pairs) == 1)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from exactprob.derivation.laws.spans import span_of, whole
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.reading import Reading, by_element, points, sequence_rule
 from exactprob.derivation.steps import ARITHMETIC, SOLVING
@@ -11,6 +12,7 @@ from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import minus, plus, scaled, times, total
 from exactprob.inference.sequences.automaton.linear_systems import classes, is_closed
 from exactprob.inference.sequences.statistics import indices
+from exactprob.inference.sequences.statistics.canonical import Statistic, event_at, is_local
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
@@ -22,7 +24,7 @@ from exactprob.model.terms import Moment, Probability
 
 Rows = dict[Expr, dict[Expr, Expr]]
 
-_LONGEST_PATH, _MOST_FACTORS = 8, 27
+_LONGEST_PATH, _MOST_FACTORS, _FEW_STEPS = 8, 27, 4
 _STEP_BEFORE = "conditioning on the step before"
 
 
@@ -71,6 +73,7 @@ def paths(reading: Reading) -> Iterator[Rewrite]:
         return
     name, last = chain.sequence.name, max(index for _, index in asked)
     now = max((index for _, index in given), default=0)
+    asked = {at: values for at, values in asked.items() if given.get(at) not in values}
     if given and ((name, now) not in given or any(i < now or (n, i) in given for n, i in asked)):
         return
     emitted = {n: p for n, p in reading.setting.processes.items() if isinstance(p, sq.Emitting)}
@@ -106,6 +109,26 @@ def paths(reading: Reading) -> Iterator[Rewrite]:
         into = {_at(chain, last - 1, s): row[end] for s, row in rows.items() if end in row}
         terms = [times(replace(reading.term, event=before), p) for before, p in into.items()]
         yield Rewrite(total(terms), rule=_STEP_BEFORE)
+
+
+@sequence_rule("the same event", on=Probability, conditional=True)
+def by_a_deadline(reading: Reading) -> Iterator[Rewrite]:
+    """The chain first gets there after step k just when it stays away until then."""
+    span: Any = span_of(reading.form)
+    wait, ends = span and span.variable, span and whole(span, reading.known)
+    is_wait = isinstance(wait, Statistic) and wait.method == "first" and is_local(wait)
+    if not (is_wait and ends and _chain(reading) and reading.is_single):
+        return
+    start, last = indices.whole(wait.low), indices.whole(ends.low or ends.high)
+    if start is None or last is None or wait.high != ex.INFINITY or not start < last <= _FEW_STEPS:
+        return
+    *before, hit = (event_at(wait, ex.Number(time)) for time in range(start, last + 1))
+    away = ev.all_of(*map(ev.complement, before))
+    if ends.low is None:
+        never = replace(reading.term, event=ev.all_of(away, ev.complement(hit)))
+        yield Rewrite(minus(ex.ONE, never), rule="the opposite event")
+    elif ends.high in (None, ends.low):
+        yield Rewrite(replace(reading.term, event=ev.all_of(away, hit) if ends.high else away))
 
 
 @sequence_rule("solving the recursion", on=Probability, conditional=True)

@@ -159,6 +159,29 @@ def all_within(reading: Reading) -> Iterator[Rewrite]:
         yield Rewrite(reading.of_all_hands(total(terms), size))
 
 
+@sequence_rule("counting equally likely hands", on=Probability)
+def with_a_rank(reading: Reading) -> Iterator[Rewrite]:
+    """The k-th smallest is v when the hand has v, k - 1 items below it and the rest above."""
+    match reading.subject:
+        case ev.Compare(
+            "=", sq.Summary(part, "smallest", (ex.Number(int(k)),)) as kth, ex.Number()
+        ):
+            element, value = (
+                sq.Element(part.sequence, ex.ONE, part.attribute),
+                reading.subject.right,
+            )
+        case _:
+            return
+    size = normalised(kth, reading.setting).size
+    if reading.is_urn and reading.items and 1 <= k <= (whole(size) or 0):
+        events = (ev.Compare(relation, element, value) for relation in ("<", "=", ">"))
+        below, equal, above = (reading.number(reading.chance(e) * reading.items) for e in events)
+        if equal == ex.ONE:
+            ways = times(choose(below, ex.Number(k - 1)), choose(above, plus(size, -k)))
+            remark = "choosing the numbers below it and above it"
+            yield Rewrite(reading.of_all_hands(ways, size), remark=remark)
+
+
 def _alike(reading: Reading, body: Expr) -> tuple[Expr, Expr] | None:
     """How many values the elements have, and how many items each, if that is the same for all."""
     if not isinstance(body, sq.Element) or reading.items is None or not reading.is_exchangeable:
@@ -228,6 +251,10 @@ def increasing(reading: Reading) -> Iterator[Rewrite]:
                 remark = "each set of different values has one such order"
                 after = ex.Div(choose(values, size), ex.Pow(values, size))
                 yield Rewrite(after, rule="counting the orders", remark=remark)
+            case _ if len(order) == 2 and reading.is_exchangeable:
+                tie = reading.probability(ev.Compare("=", *order))
+                remark = "unless they tie, either is as likely to be the larger"
+                yield Rewrite(ex.Div(minus(ex.ONE, tie), size), remark=remark)
 
 
 @sequence_rule("each must differ from those before", on=Probability)
@@ -301,7 +328,7 @@ def _in_groups(reading: Reading) -> tuple[list[int], str] | None:
     if len(listing.elements) > 2 and alike == len(outcomes) and len(unordered) <= _MOST_NAMED:
         return list(unordered.values()), "the orders of " + ", ".join(map(str, unordered))
     firsts = Counter(values[0] for values in outcomes)
-    if 1 < len(firsts) <= _MOST_NAMED:
+    if 1 < len(firsts) <= _MOST_NAMED and len(listing.elements) <= 3:
         return list(firsts.values()), "with the first value " + ", ".join(map(str, firsts))
     return None
 
@@ -323,4 +350,4 @@ def mean_of_few_outcomes(reading: Reading) -> Iterator[Rewrite]:
     if listing and len(counts) <= 2 * MOST_CASES and not any(isinstance(v, Expr) for v in counts):
         outcomes = ex.Number(len(listing.rows))
         shares = [(v, ex.divide(ex.Number(n), outcomes)) for v, n in sorted(counts.items())]
-        yield Rewrite(total(times(ex.literal(v), share) for v, share in shares), cost=7)
+        yield Rewrite(total(times(ex.literal(v), share) for v, share in shares), cost=10)

@@ -139,9 +139,12 @@ def given_other_trials(reading: Reading) -> Iterator[Rewrite]:
 
 @sequence_rule("chain rule", on=Probability)
 def known_trials_first(reading: Reading) -> Iterator[Rewrite]:
-    """P(S = 3, X_1 = 1) = P(S = 3 | X_1 = 1) P(X_1 = 1)."""
+    """P(S = 3, X_1 = 1) = P(S = 3 | X_1 = 1) P(X_1 = 1), and so for a part of the sum."""
     parts = list(ev.conjuncts(reading.subject))
     seen = [p for p in parts if any(isinstance(x, sq.Element) for x in observed([p]))]
+    if len(parts) == 2 and len(observed(parts)) == 2 and not seen:
+        reads = [places(normalised(part, reading.setting)) or set() for part in parts]
+        seen = [part for part, own in zip(parts, reads, strict=True) if set() < own < max(reads)]
     if seen and len(seen) == len(parts) - 1 and reading.is_exchangeable:
         (rest,) = (part for part in parts if part not in seen)
         if rest.contains(sq.Summary):

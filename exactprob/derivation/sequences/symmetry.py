@@ -8,6 +8,7 @@ from exactprob.derivation.laws.spans import surely
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.sequences.reading import Reading, power, sequence_rule
 from exactprob.derivation.writing import factorial, minus, times
+from exactprob.inference.finite.cells import takes
 from exactprob.inference.sequences import orderings
 from exactprob.inference.sequences.automaton.online_statistics import only_element
 from exactprob.inference.sequences.one_element import moved, segments
@@ -23,6 +24,7 @@ from exactprob.inference.sequences.statistics.canonical import (
 from exactprob.inference.sequences.statistics.gathering import gathered
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
+from exactprob.model import sequences as sq
 from exactprob.model.node import Node
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment, Probability
@@ -53,6 +55,8 @@ def of_two_sums(reading: Reading) -> Iterator[Rewrite]:
     shared = [size for _, size, readers in stretches if readers == set(sums)]
     x, y = (at(each, ex.ONE) for each in sums)
     remark = ""
+    if getattr(getattr(reading.process, "law", None), "family", "") == "Bernoulli":
+        x, y = (ex.Indicator(takes(z, 1)) if isinstance(z, sq.Element) else z for z in (x, y))
     if isinstance(x, ex.Indicator) and isinstance(y, ex.Indicator):
         events = x.event, y.event, ev.all_of(x.event, y.event)
         has_one = all(surely(to_sympy(each.size) >= 1, reading.known) for each in sums)

@@ -188,6 +188,26 @@ def so_many_values(reading: Reading) -> Iterator[Rewrite]:
             yield Rewrite(total(terms), rule="inclusion-exclusion over the missing values", cost=2)
 
 
+@sequence_rule("disjoint events", on=Probability)
+def with_a_majority(reading: Reading) -> Iterator[Rewrite]:
+    """Only one value can make up more than half of the elements."""
+    match reading.subject:
+        case ev.Compare("=" | ">=", sq.Summary(_, "most_alike") as most, ex.Number(int(k))):
+            counts, size = (
+                _counts(reading, replace(most, method="distinct")),
+                reading.form.left.size,
+            )
+        case _:
+            return
+    if counts and 2 * k > (indices.whole(size) or 2 * k):
+        each = [reading.probability(replace(reading.subject, left=count)) for count in counts]
+        remark = "only one value can come so often"
+        if _are_alike(reading, counts):
+            yield Rewrite(times(ex.Number(len(each)), each[0]), remark=remark, cost=1.5)
+        elif len(each) <= _FEW:
+            yield Rewrite(total(each), remark=remark, cost=1.5)
+
+
 def _missing(reading: Reading, weights: list[Any], size: Expr, is_short: bool) -> Iterator[Expr]:
     """For each set of values, the chance that none of them comes, with its sign."""
     kinds, are_alike = len(weights), len(set(weights)) == 1

@@ -72,6 +72,8 @@ def by_conditional_moments(old: Expr, new: Expr, state: ProofState) -> bool:
         is_whole = isinstance(node, ex.RandomName | Term | Element | Summary)
         return state.symbol(node) if is_whole else None
 
+    if isinstance(before, Moment) and before.kind == "E" and not after.mentions:
+        after = replace(before, arguments=(after,))
     if not isinstance(before, Moment) or replace(before, arguments=after.children[-1:]) != after:
         return False
     return state.equal(*[to_sympy(side.arguments[0], leaf) for side in (before, after)])
