@@ -42,6 +42,8 @@ def _forms(value: sympy.Expr) -> Iterator[sympy.Expr]:
     factored = tidy(value)
     if value.is_rational_function():
         yield from (factored, value)
+        if value.is_Add and value.is_polynomial():
+            yield sympy.together(value)
     else:
         yield from (sympy.powsimp(value), value, factored)
     yield value if sympy.denom(value).is_Mul and value.free_symbols else sympy.expand(value)

@@ -245,7 +245,7 @@ def variance(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         p = probability_of(term, takes(x, 1))
         yield Rewrite(ex.Mul((p, minus(ex.ONE, p))), rule="the variance of an indicator")
     after = minus(of(term, "E", _square(x)), squared(of(term, "E", x)))
-    yield Rewrite(after, cost=1 + _detour(x))
+    yield Rewrite(after, cost=1 + _detour(x) + 3 * x.contains(Term))
     yield Rewrite(squared(of(term, "SD", x)), rule="definition of standard deviation")
 
 
