@@ -41,6 +41,7 @@ from exactprob.inference.parameters import Parameters
 from exactprob.inference.results import Answer, Conditions
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, outermost
+from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Among, Term
 
 _MOST_PLANS = 3
@@ -129,6 +130,26 @@ def worked_to(
             return found and replace(found, conditions=(*found.conditions, splits[0]))
         return found
     return None
+
+
+def hoisted(
+    calculations: Iterable[Calculation], engine: Engine, among: Among, refused: Iterable[str]
+) -> list[Calculation]:
+    """What does not depend on the case, such as a density's constant, comes first, and once."""
+    known, common, rest = Knowledge(engine, among), {}, []
+    for steps in calculations:
+        if not piecewise.needs_no_case(steps, known):
+            rest.append(steps)
+        elif (term := steps[0].before) not in common:
+            lines = [[*outermost(step.after, ex.Binder)] for step in steps]
+            if not any(binder.mentions for line in lines for binder in line):
+                common[term] = tuple(replace(step, case=()) for step in steps)
+            # Outside the case its letter is free, and so a general formula has another one.
+            elif again := worked_to(term, to_sympy(steps[-1].after), engine, among, None, refused):
+                common |= {each[0].before: each for each in again.calculations}
+            else:
+                rest.append(steps)
+    return [*common.values(), *rest]
 
 
 @dataclass
@@ -236,7 +257,7 @@ class _Attempt:
         last = Step(BY_CASES, question, value, (Change(question, value),), basis="cross-checked")
         if not self._is_whole(calculations):
             last = replace(last, remark=f"any other by {method}", basis="computed")
-        whole = (*piecewise.hoisted(calculations, Knowledge(self.engine, self.among)), (last,))
+        whole = (*hoisted(calculations, self.engine, self.among, self.refused), (last,))
         return replace(self.alone, calculations=whole, recalled=tuple(dict.fromkeys(self.recalled)))
 
     def _by_its_mgf(self) -> Working | None:

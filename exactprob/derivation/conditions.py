@@ -112,9 +112,24 @@ def cases_of(value: sympy.Expr, region: Parameters) -> list[tuple[Conditions, sy
 def flat_cases(value: sympy.Expr, region: Parameters) -> list[tuple[Conditions, sympy.Expr]]:
     """Each stretch on which the value is 0 or 1."""
     every = branches(value) if 1 < count_branches(value) <= _MOST_BRANCHES else []
-    flat = [(f, sympy.to_dnf(when)) for f, when in every if f in (0, 1) and is_quick(when)]
-    each = ((only(part, region), f) for f, when in flat for part in sympy.Or.make_args(when))
+    usable = [(f, when) for f, when in every if is_quick(when) and not when.has(sympy.Contains)]
+    flat = [(f, when) for f, when in usable if f in (0, 1)]
+    each = ((only(part, region), f) for f, when in flat for part in _alternatives(when, region))
     return list(dict.fromkeys((case, f) for case, f in each if case))
+
+
+def _alternatives(condition: Condition, region: Parameters) -> list[Condition]:
+    """One comparison each, where that will do: a joint cdf is 0 for s <= 0, and for t <= 0."""
+    tests = sorted(condition.atoms(sympy.Rel), key=sympy.default_sort_key)
+    singles: list[Condition] = []
+    for test in (*tests, *map(sympy.Not, tests)):
+        there = region.also(test)
+        is_enough = region.allows(test) and there.implies(condition)
+        if is_enough and not there.implies(sympy.Or(*singles)):
+            singles = [other for other in singles if not region.also(other).implies(test)] + [test]
+    if singles and region.also(condition).implies(sympy.Or(*singles)):
+        return singles
+    return list(sympy.Or.make_args(sympy.to_dnf(condition)))
 
 
 def single_values(value: sympy.Expr, x: sympy.Symbol, region: Parameters) -> list[sympy.Expr]:
@@ -178,7 +193,20 @@ def plainest(conditions: Iterable[Condition], region: Parameters) -> Conditions:
     for condition in kept[:]:
         if region.also(*[other for other in kept if other != condition]).implies(condition):
             kept.remove(condition)
-    return tuple(map(_balanced, kept))
+    return tuple(_balanced(solved(condition, region)) for condition in kept)
+
+
+def solved(condition: Condition, region: Parameters) -> Condition:
+    """For its one letter that the region leaves free: (bt - 1)/b < 0 is t < 1/b."""
+    letters = condition.free_symbols - {*region.symbols}
+    if len(letters) != 1 or len(condition.free_symbols) == 1 or not hasattr(condition, "gts"):
+        return condition
+    (t,), gap = letters, sympy.expand(condition.lhs - condition.rhs)
+    if condition.lhs != t and not (slope := gap.diff(t)).has(t) and gap.is_rational_function():
+        for sign, relation in (1, condition), (-1, condition.reversed):
+            if region.implies(sign * slope > 0):
+                return relation.func(t, sympy.factor_terms(sympy.expand(t - gap / slope)))
+    return condition
 
 
 def _balanced(condition: Condition) -> Condition:

@@ -103,7 +103,9 @@ def test_each_case_is_worked_under_its_condition_and_is_not_recalled_outside_it(
     assert (last.case, working.conditions, working.value.subs(t, 3)) == ((), (), 1)
     assert is_sound(working)
     assert not is_sound(replace(working, steps=(replace(first, case=()), *working.steps[1:])))
-    assert population.derive("P(X >= t)", earlier=[working])._recalled == ()
+    later = population.derive("P(X >= t)", earlier=[working])
+    assert [each.case for each in later._recalled] == [first.case] and is_sound(later)
+    assert not is_sound(replace(later, _recalled=(replace(later._recalled[0], case=()),)))
 
 
 def test_the_verifier_rejects_limits_that_cross_although_the_area_is_right():

@@ -1,10 +1,11 @@
 """A family's printed formulas, with a law's own numbers put in."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import sympy
 
-from exactprob.derivation.writing import plus, replaced
+from exactprob.derivation.writing import formula, plus, replaced
 from exactprob.laws.families import FAMILIES, StandIns, member
 from exactprob.laws.textbook import ORDERS, template
 from exactprob.model import expressions as ex
@@ -75,6 +76,14 @@ def _folded(node: Any) -> Any:
 
 def _is_whole(node: Node) -> bool:
     return isinstance(node, ex.Number) and type(node.value) is int
+
+
+def one_fraction(value: sympy.Expr, decimal: bool, dummies: Iterable[str] = ()) -> Expr:
+    """Its node, with (y - 1)/2 for SymPy's y/2 - 1/2."""
+    size, *others = {term.as_coeff_Mul(rational=True)[0].q for term in sympy.Add.make_args(value)}
+    if value.is_Add and size != 1 and not others and not decimal:
+        return ex.Div(formula(value * size, False, dummies), ex.Number(size))
+    return formula(value, decimal, dummies)
 
 
 def upright(value: sympy.Expr) -> sympy.Expr:

@@ -14,7 +14,7 @@ from exactprob.algebra.reals import holds
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import regions, spans
 from exactprob.derivation.laws.finding import members, parents, stated_laws
-from exactprob.derivation.laws.formulas import formula_of, letters, upright
+from exactprob.derivation.laws.formulas import formula_of, letters, one_fraction, upright
 from exactprob.derivation.writing import formula, plus, times
 from exactprob.errors import Undecided
 from exactprob.laws import families, own
@@ -112,14 +112,7 @@ class JointDensity:
 
     def formula(self, value: sympy.Expr) -> Expr:
         bound = [symbol.name for symbol in self.symbols.values()]
-        value = sympy.S(value)
-        below = (
-            {term.as_coeff_Mul(rational=True)[0].q for term in value.args} if value.is_Add else {1}
-        )
-        if len(below) == 1 and 1 not in below and not self.known.uses_decimals:
-            (size,) = below
-            return ex.Div(formula(value * size, False, bound), ex.Number(size))
-        return formula(value, self.known.uses_decimals, bound)
+        return one_fraction(sympy.S(value), self.known.uses_decimals, bound)
 
     def written(self, node: Node, values: Values) -> Any:
         """`node` as it was written, with letters and values for its variables."""

@@ -1,7 +1,6 @@
 """The last line of a value that has cases, in the order of their ranges."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import sympy
 
@@ -22,28 +21,22 @@ _MOST_BRANCHES = 8
 
 
 def place(case: Conditions, region: Parameters) -> float:
-    """Where a case lies along the letter that it limits, with any others at one typical value."""
+    """Where a case lies along the letters that it limits, with any others at one typical value."""
     symbols = sympy.Tuple(*case).free_symbols
-    letter = min(symbols, key=lambda s: (s in region.symbols, str(s)), default=None)
+    letters = symbols - {*region.symbols} or set(sorted(symbols, key=str)[:1])
     typical = next(iter(points.inner_points(region, *symbols)), {})
-    others = {s: value for s, value in typical.items() if s != letter}
+    others = {s: value for s, value in typical.items() if s not in letters}
     there = Parameters(condition.xreplace(others) for condition in case)
-    found = points.inner_points(there, *[letter] * bool(symbols))
-    return float(found[0][letter]) if found and symbols else 0
+    found = points.inner_points(there, *letters)
+    return float(sum(found[0][letter] for letter in letters)) if found else 0
 
 
-def hoisted(calculations: Sequence[Calculation], known: Knowledge) -> list[Calculation]:
-    """What does not depend on the case, such as a density's constant, comes first, and once."""
-    spoken = frozenset[str]().union(*[s.parameters for s in known.statements if s.mentions])
-    common, rest = [], []
-    for steps in calculations:
-        letters = {symbol.name for symbol in sympy.Tuple(*steps[0].case).free_symbols}
-        lines = [known.lowered(steps[0].before), *[step.after for step in steps]]
-        if letters and letters.isdisjoint(spoken.union(*[line.parameters for line in lines])):
-            common.append(tuple(replace(step, case=()) for step in steps))
-        else:
-            rest.append(steps)
-    return [*{steps[0].before: steps for steps in common}.values(), *rest]
+def needs_no_case(steps: Calculation, known: Knowledge) -> bool:
+    """Whether its case limits only letters that neither it nor any fact about variables has."""
+    letters = {symbol.name for symbol in sympy.Tuple(*steps[0].case).free_symbols}
+    facts = [statement for statement in known.statements if statement.mentions]
+    lines = [known.lowered(steps[0].before), *[step.after for step in steps]]
+    return bool(letters) and not any(letters & each.parameters for each in (*facts, *lines))
 
 
 def collected(

@@ -11,8 +11,8 @@ from exactprob.algebra.reals import holds
 from exactprob.derivation import points
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import regions
-from exactprob.derivation.laws.formulas import folded, upright
-from exactprob.derivation.writing import formula, plus
+from exactprob.derivation.laws.formulas import folded, one_fraction, upright
+from exactprob.derivation.writing import plus
 from exactprob.errors import Undecided
 from exactprob.inference.parameters import plain
 from exactprob.model import events as ev
@@ -102,6 +102,12 @@ def clipped(span: Span, support: tuple[sympy.Expr, sympy.Expr], known: Knowledge
     return span
 
 
+def _is_whole(value: sympy.Expr, known: Knowledge) -> bool:
+    """A case may say so outright, as it does of (k - 1)/2 for the pmf of 2X + 1."""
+    stated = sympy.Contains(plain(value), sympy.S.Integers, evaluate=False)
+    return bool(value.is_integer) or stated in known.parameters.conditions
+
+
 def whole(span: Span, known: Knowledge) -> Span | None:
     """The same whole numbers, with both ends included."""
     ends: list[Expr | None] = []
@@ -110,7 +116,7 @@ def whole(span: Span, known: Knowledge) -> Span | None:
         value = None if end is None else value_of(end, known)
         if value is None or end is None:
             ends.append(None)
-        elif value.is_integer:
+        elif _is_whole(value, known):
             ends.append(end if included else folded(plus(end, ex.Number(step))))
         elif value.is_number:
             ends.append(from_sympy(sympy.ceiling(value) if step > 0 else sympy.floor(value)))
@@ -202,9 +208,10 @@ def solved(
         return int(holds(within, at) and holds(condition, at))
 
     def end_of(end: sympy.Expr, limit: sympy.Expr, is_point: bool) -> tuple[Expr | None, bool]:
+        end = end.replace(sympy.floor, lambda u: u if _is_whole(u, known) else sympy.floor(u))
         is_idle = end.is_infinite or (not is_point and sympy.expand(end - limit) == 0)
         included = not end.is_infinite and happens({**point, x: end.xreplace(point)})
-        return None if is_idle else formula(upright(end), known.uses_decimals), bool(included)
+        return None if is_idle else one_fraction(upright(end), known.uses_decimals), bool(included)
 
     events = []
     for piece in steady_pieces([x], [condition, within], happens, known):

@@ -7,10 +7,10 @@ from typing import Any
 import sympy
 
 from exactprob.derivation import conditions
-from exactprob.derivation.answering import step_by, worked_to
+from exactprob.derivation.answering import hoisted, step_by, worked_to
 from exactprob.derivation.approaches import Approach
 from exactprob.derivation.knowledge import Knowledge
-from exactprob.derivation.laws import mixing, piecewise
+from exactprob.derivation.laws import mixing
 from exactprob.derivation.laws.derived.letters import letter_of, letters_of
 from exactprob.derivation.laws.derived.rearranging import cancelled, gathered, spelt
 from exactprob.derivation.laws.derived.transforms import preimage, subject_of
@@ -143,7 +143,7 @@ def _calculated(
         last = (*last, Step(ARITHMETIC, end, goal))
     needs = conditions.beyond([*found.conditions, *found.steps[0].case], engine.parameters)
     each = (tuple(replace(step, case=case) for step in steps) for steps in (*earlier, last))
-    return tuple(piecewise.hoisted(list(each), known)), needs
+    return tuple(hoisted(each, known.engine, known.among, refused)), needs
 
 
 def quoting(working: Working, variable: Expr | None, known: Knowledge) -> list[str]:

@@ -76,7 +76,12 @@ def faults(working: Working | Proof, engine: Engine, among: Among) -> Iterator[F
         within = engine.restricted(engine.premises, *each.case) if each.case else engine
         there = ProofState(within, among, working.conditions) if each.case else state
         yield from _caught(_basis, Step(COMPUTED, each.term, each.value), within, there)
-    known = cache(lambda case: Knowledge(engine.restricted(engine.premises, *case), among))
+
+    @cache
+    def known(case: Conditions) -> Knowledge:
+        where = (*working.conditions, *case) if case else ()
+        return Knowledge(engine.restricted(engine.premises, *where), among)
+
     for step in _examined(working, engine, among):
         if isinstance(step, Fault):
             yield step

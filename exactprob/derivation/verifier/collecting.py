@@ -70,10 +70,21 @@ def has_total_one(
     is_mass |= any(whole in (*own, *case) for whole in wholes for _, case in worked)
     cases = [(f, sympy.And(*[c for c in (*case, *own) if c not in wholes])) for f, case in worked]
     total = sympy.Piecewise(*cases, (0, True))
+    if is_mass and len(xs) == 1 and len(lattices := total.atoms(sympy.Contains)) == 1:
+        total = _along(total, xs[0], *lattices)
     for x in xs:
         over = calculus.summation if is_mass else calculus.integrate
         total = over(total, x, -sympy.oo, sympy.oo, where)
     return bool(total == 1 or calculus.is_zero(total - 1, where))
+
+
+def _along(masses: sympy.Expr, x: sympy.Symbol, lattice: sympy.Contains) -> sympy.Expr:
+    """Masses that lie where (x - b)/a is whole, as a function of that whole number."""
+    line = lattice.args[0].as_poly(x)
+    is_everywhere = all(f == 0 or lattice in sympy.And.make_args(on) for f, on in branches(masses))
+    if not (line and line.degree() == 1 and line.nth(1).is_number and is_everywhere):
+        raise Undecided("These masses do not lie evenly.")
+    return masses.xreplace({lattice: sympy.true}).xreplace({x: (x - line.nth(0)) / line.nth(1)})
 
 
 def _is_thin(when: Condition, xs: list[sympy.Symbol], state: ProofState) -> bool:

@@ -109,29 +109,6 @@ def preimage(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
         yield Rewrite(after, rule=name)
 
 
-@rule("the same event", on=Probability, basis="cross-checked")
-def of_a_multiple(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
-    """P(aX + b = k) is the mass of X at (k - b)/a, where that is one of its values."""
-    span = span_of(term.event)
-    if span is None or span.low is None or span.low != span.high or not span.low.parameters:
-        return
-    match linear(known.definition(span.variable) or span.variable):
-        case Linear(((ex.Number(slope), x),), constants) if abs(slope) not in (0, 1):
-            found = law_of(x, term, known)
-        case _:
-            return
-    member = found and instance(known.lowered(found.law), known)
-    if not (found and isinstance(member, Univariate) and member.discrete):
-        return
-    at = ex.Div(folded(plus(span.low, *map(ex.negate, constants))), ex.Number(slope))
-    value, (low, high) = to_sympy(at), member.support
-    is_whole = sympy.Contains(value, sympy.S.Integers) in known.parameters.conditions
-    is_inside = surely(value >= low, known) and (high == sympy.oo or surely(value <= high, known))
-    if is_whole and is_inside and (own := formula_of(found.law, "at", at)):
-        first = Rewrite(replace(term, event=ev.Compare("=", x, at)), cost=0.9)
-        yield first.followed_by(Rewrite(own, rule="the law's formula", because=(found.statement,)))
-
-
 @moment_rule("independence", "E", basis="cited")
 def mgf_of_a_sum(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """E[exp(t (aX + bY + c))] = exp(tc) E[exp(taX)] E[exp(tbY)]."""
@@ -208,4 +185,4 @@ def _exp(power: Expr) -> Expr:
     return ex.Apply("exp", (power,))
 
 
-RULES = (from_the_cdf, of_an_extreme, of_a_multiple, by_the_cdf, mgf_of_a_sum, mgf_of_trials)
+RULES = (from_the_cdf, of_an_extreme, by_the_cdf, mgf_of_a_sum, mgf_of_trials)
