@@ -70,7 +70,9 @@ def same_law(term: Term, known: Knowledge) -> Iterator[Rewrite]:
     x = ex.Variable(*term.mentions)
     for own in stated_laws(x, list(known.assumed(term)), known):
         if own.variable == x and not parents(own, known) and own.law.family != "Moments":
-            alike = (s.variable for s in known.statements if getattr(s, "law", None) == own.law)
+            alike = (
+                s.variable for s in known.statements if isinstance(s, Follows) and s.law == own.law
+            )
             for y in [y for y in alike if y != x][:2]:
                 if replace(own, variable=y) in stated_laws(y, list(known.assumed(term)), known):
                     remark = "the two have the same distribution"
@@ -97,7 +99,7 @@ def in_rising_order(event: Proposition, relations: tuple[str, ...]) -> list[Expr
     for part in ev.conjuncts(event):
         if not isinstance(part, ev.Compare) or part.relation not in relations:
             return []
-        low, high = part.children if "<" in part.relation else part.children[::-1]
+        low, high = (part.left, part.right) if "<" in part.relation else (part.right, part.left)
         if low in rises or high in rises.values():
             return []
         rises[low] = high

@@ -140,7 +140,7 @@ def two_states(reading: Reading) -> Iterator[Rewrite]:
         case _:
             return
     if given and list(given) == [(chain.sequence.name, 0)]:
-        start = dict.fromkeys(given.values(), ex.ONE)
+        start: dict[Expr, Expr] = dict.fromkeys(given.values(), ex.ONE)
     elif chain.start and not reading.inner:
         start = _row(chain.start)
     else:

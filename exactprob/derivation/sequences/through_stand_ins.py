@@ -20,7 +20,7 @@ from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules import conditioning, intersections, moments
 from exactprob.derivation.search import GIVING_UP
 from exactprob.derivation.sequences.reading import in_the_facts_numbers, is_about_sequences
-from exactprob.derivation.steps import GIVEN
+from exactprob.derivation.steps import COMPLEMENT, GIVEN
 from exactprob.derivation.writing import plus, root, scaled
 from exactprob.inference.sequences import Sequences
 from exactprob.inference.sequences.reductions import named_summaries
@@ -85,12 +85,18 @@ def by_their_laws(term: Term, known: Knowledge) -> Iterator[Rewrite]:
                 if offer.rule not in (GIVEN, "multiplying out"):
                     spoken = _in_own_words(offer, words)
                     if each in _RULES:
-                        remark = spoken.remark or _remark(stand_ins)
+                        remark = spoken.remark or _remark(stand_ins) * (offer.rule != COMPLEMENT)
                         spoken = replace(spoken, cost=spoken.cost + _DETOUR, remark=remark)
                     else:
-                        remark = _remark(stand_ins) * (spoken.rule == "independence")
-                        spoken = replace(spoken, cost=spoken.cost * _SHORTCUT, remark=remark)
+                        spoken = _with_reason(spoken, _remark(stand_ins))
+                        spoken = replace(spoken, cost=spoken.cost * _SHORTCUT)
                     yield spoken
+
+
+def _with_reason(how: Rewrite, remark: str) -> Rewrite:
+    """Each line that rests on independence says why it holds."""
+    then = how.then and _with_reason(how.then, remark)
+    return replace(how, remark=remark * (how.rule == "independence"), then=then)
 
 
 def _summaries(node: Node, known: Knowledge) -> Iterator[Expr]:
