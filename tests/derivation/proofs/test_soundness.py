@@ -59,7 +59,8 @@ def value(node, table, outcome=None):
 
 
 def holds(relation, left, right, table):
-    gap = sympy.N(value(left, table) - value(right, table), 40, chop=1e-30)
+    gap = value(left, table) - value(right, table)
+    gap = sympy.N(gap.subs(dict.fromkeys(gap.free_symbols, sympy.Rational(-3, 2))), 40, chop=1e-30)
     return gap is sympy.nan or bool(RELATIONS[relation](sympy.Rational(str(gap)), 0))
 
 
