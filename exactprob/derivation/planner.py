@@ -21,12 +21,12 @@ from exactprob.derivation.solving import Solver
 from exactprob.derivation.steps import COMPUTED, Working
 from exactprob.derivation.writing import has_decimals, squared
 from exactprob.errors import ExactProbError
-from exactprob.inference.parameters import Parameters
+from exactprob.inference.parameters import Parameters, plain
 from exactprob.inference.results import Answer
-from exactprob.model.expressions import ONE, Tuple
+from exactprob.model.expressions import ONE, Parameter, Tuple
 from exactprob.model.node import Expr, walk
-from exactprob.model.statements import Network
-from exactprob.model.symbolic import from_sympy, to_sympy
+from exactprob.model.statements import Law, Network
+from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Probability, Term
 
 _EFFORTS = (150, 450, 1_200)
@@ -49,21 +49,23 @@ def _rules(known: Knowledge) -> tuple[Rule, ...]:
 def planned(question: Expr, answer: Answer, known: Knowledge) -> Working | None:
     """Working, not yet verified, that ends at the answer; Disagreement if it ends elsewhere."""
     working = _worked(question, answer, known)
-    if working and (signs := _free_signs(working, known)):
-        return _worked(question, answer, known.restricted(*signs)) or working
+    barred = {s for step in (working.steps if working else ()) for s in sizes(step.after).values()}
+    signs = [sympy.Gt(to_sympy(s), 0) for s in _deviations(known) if not working or s in barred]
+    if signs and known.parameters.allows(sympy.And(*signs)):
+        narrow = known.restricted(*signs)
+        value = plain(narrow.parameters.sharpen(answer.value))
+        if plainer := _worked(question, replace(answer, value=value), narrow):
+            return replace(plainer, value=answer.value)
     return working
 
 
-def _free_signs(working: Working, known: Knowledge) -> list[Condition]:
-    """A variance s^2 brings |s| into the lines. If nothing else has s, a book takes s > 0."""
-    lines = Tuple(tuple(step.after for step in working.steps))
-    stated = Tuple((working.question, from_sympy(working.value), *known.statements))
-    parts = Counter(walk(stated))
-    return [
-        sympy.Gt(to_sympy(s), 0)
-        for s in dict.fromkeys(sizes(lines).values())
-        if parts[s] == parts[squared(s)] > 0 and known.parameters.implies(sympy.Ne(to_sympy(s), 0))
-    ]
+def _deviations(known: Knowledge) -> list[Parameter]:
+    """A variance s^2 brings |s| into the lines. If no fact has s but as s^2, a book takes s > 0."""
+    parts = Counter(walk(Tuple(known.statements)))
+    normal = [law for law in parts if isinstance(law, Law) and law.family == "Normal"]
+    variances = [dict(law.arguments).get("variance", ONE) for law in normal]
+    letters = map(Parameter, sorted({name for each in variances for name in each.parameters}))
+    return [s for s in letters if parts[s] == parts[squared(s)]]
 
 
 def _worked(question: Expr, answer: Answer, known: Knowledge) -> Working | None:

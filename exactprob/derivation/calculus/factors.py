@@ -57,6 +57,11 @@ class Factors:
 
         return part(False), part(True)
 
+    def without_ones(self) -> "Factors":
+        """At the value 0, a family's formula has C(n, 0), p^0 or 0! in it."""
+        sides = self.above, self.below
+        return Factors(*[tuple(f for f in side if to_sympy(f) != 1) for side in sides])
+
     @property
     def value(self) -> sympy.Expr:
         return to_sympy(self.node)

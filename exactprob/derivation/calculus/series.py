@@ -28,7 +28,7 @@ _SUMS_OF_POWERS = (
 
 def summed(operation: Operation) -> Lines:
     if (series := read(operation)) is None or series.low.is_infinite:
-        return []
+        return _every_other_term(operation)
     if not (series.counts or series.powers):
         return _of_powers(series)
     lines = _standard(series) or _split(series)
@@ -40,10 +40,30 @@ def summed(operation: Operation) -> Lines:
     if not value.has(sympy.oo, -sympy.oo):
         return lines
     match operation.written(value):
+        case ex.INFINITY:
+            return [*lines[:-1], line("a divergent series", ex.INFINITY)]
         case ex.Cases(((ex.INFINITY, beyond), (_, within))):
             cases = ex.Cases(((ex.INFINITY, beyond), (lines[-1].after, within)))
             return [*lines[:-1], replace(lines[-1], after=cases)]
     return []
+
+
+def _every_other_term(operation: Operation) -> Lines:
+    """The even terms of the series for e^z add up to (e^z + e^-z)/2; the odd, to (e^z - e^-z)/2."""
+    body, x, low, high = operation.parts
+    counts = [each.args[0] for each in body.atoms(sympy.factorial) if each.has(x)]
+    if len(counts) != 1 or counts[0].diff(x) != 2 or not high.is_infinite:
+        return []
+    (k,), start = counts, counts[0].xreplace({x: low})
+    bases = [each.base for each in body.atoms(sympy.Pow) if each.exp.diff(x) == 2]
+    if start not in (0, 1) or len(bases) != 1:
+        return []
+    if (constant := sympy.powsimp(body * sympy.factorial(k) / bases[0] ** k)).has(x):
+        return []
+    rising, falling = (exponential(operation.written(sign * bases[0])) for sign in (1, -1))
+    half = ex.Div((minus if start else plus)(rising, falling), ex.Number(2))
+    name = f"the {'odd' if start else 'even'} terms of the exponential series"
+    return [line(name, operation.factors(constant).before(half))]
 
 
 def factorial_power(series: Series, order: int) -> sympy.Expr:

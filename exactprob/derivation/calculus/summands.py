@@ -170,7 +170,7 @@ def _absorbed(
 
 def read(operation: Operation) -> Series | None:
     _, x, low, high = operation.parts
-    constant, varying = Factors.of(operation.node.body).split(operation.node.index)
+    constant, varying = Factors.of(operation.node.body).without_ones().split(operation.node.index)
     series: Series | None = Series(operation, x, low, high, constant)
     for side, sign in (varying.above, 1), (varying.below, -1):
         for factor in side:

@@ -266,7 +266,8 @@ def _with_plain_signs(curve: sympy.Expr, operation: Operation) -> sympy.Expr:
     """exp(x (t - r)) / (t - r) is written -exp(-x (r - t)) / (r - t), where t < r."""
     x = operation.parts[1]
     slopes = {part.args[0].diff(x) for part in curve.atoms(sympy.exp)}
-    for slope in sorted((each for each in slopes if each.is_Add), key=str):
+    tops = {sympy.numer(sympy.together(slope)) for slope in slopes}
+    for slope in sorted((each for each in tops if each.is_Add), key=str):
         if not slope.has(x) and operation.are_positive(-slope):
             rate = sympy.Dummy()
             curve = curve.xreplace({slope: -rate}).xreplace({rate: -slope})

@@ -34,4 +34,16 @@ def opposite(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     yield Rewrite(minus(ex.ONE, replace(term, event=known.opposite(term.event))), cost=_FORCED)
 
 
-RULES = (reversed_condition, opposite)
+@rule(COMPLEMENT, on=Probability, basis="cross-checked", by="complement")
+def opposite_of_an_end(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
+    """If X cannot exceed c, then P(X = c) = 1 - P(X < c); and so for its least value."""
+    match event := term.event:
+        case ev.Compare("=", _, ex.Number()):
+            below = replace(term, event=replace(event, relation="<"))
+            above = replace(term, event=replace(event, relation=">"))
+            for other, beyond in (below, above), (above, below):
+                if known.inferred(beyond) == 0:
+                    yield Rewrite(minus(ex.ONE, other), cost=1)
+
+
+RULES = (reversed_condition, opposite, opposite_of_an_end)

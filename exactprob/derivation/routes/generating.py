@@ -13,11 +13,12 @@ from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import integrating
 from exactprob.derivation.laws.finding import law_of
 from exactprob.derivation.laws.formulas import formula_of
+from exactprob.derivation.linear import linear
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules import moments
 from exactprob.derivation.search import offers
 from exactprob.derivation.steps import ARITHMETIC, DIFFERENTIATING
-from exactprob.derivation.writing import formula, has_decimals, times
+from exactprob.derivation.writing import formula, has_decimals, scaled, times, total
 from exactprob.errors import Undecided
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, map_children, outermost, rewrite, walk
@@ -71,7 +72,7 @@ def _power_of_each(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
 
 def _tilted(term: Moment, x: Expr, order: int, t: Expr) -> Moment:
     """The derivative of that order, at t."""
-    tilt = exponential(ex.Mul((t, x)))
+    tilt = exponential(times(t, x))
     return moments.of(term, "E", times(power(x, ex.Number(order)), tilt) if order else tilt)
 
 
@@ -98,15 +99,35 @@ def _generating(
         )
         return Rewrite(quoted, rule=_QUOTED, because=(found.statement,), remark=found.remark), near
     last = Rewrite(_shortest(value, ex.ONE, known), rule=ARITHMETIC)
+    if how := _of_a_combination(mgf, x, t, known):
+        return how.followed_by(last), near
     for how in offers((moments.over_table, integrating.integral), mgf, known):
         if not how.result.mentions:
             return how.followed_by(last), near
     return Rewrite(last.after, rule="the moment generating function"), near
 
 
+def _of_a_combination(mgf: Moment, x: Expr, t: ex.Parameter, known: Knowledge) -> Rewrite | None:
+    """For independent X and Y, the mgf of aX + bY + c is exp(ct) M_X(at) M_Y(bt)."""
+    whole = linear(known.lowered(x))
+    variables = [variable for _, variable in whole.parts]
+    found = [law_of(variable, mgf, known) for variable in variables]
+    points = [scaled(size, t) for size, _ in whole.parts]
+    own = [each and formula_of(each.law, "mgf", s) for each, s in zip(found, points, strict=True)]
+    apart = (known.independent([y], variables[:at], mgf) for at, y in enumerate(variables) if at)
+    if None in own or not all(apart):
+        return None
+    shift = [exponential(scaled(total(whole.constants), t))] if whole.constants else []
+    factors = (_tilted(mgf, y, 0, s) for y, s in zip(variables, points, strict=True))
+    name = "independence" if variables[1:] else "taking out the constant"
+    laws = tuple(each.statement for each in found if each)
+    quoted = Rewrite(times(*shift, *filter(None, own)), rule=_QUOTED, because=laws)
+    return Rewrite(times(*shift, *factors), rule=name, then=quoted)
+
+
 def _bounded(condition: Condition, t: sympy.Symbol, known: Knowledge) -> Condition:
     """r > t and (bt - 1) / b < 0 are t < r and t < 1/b."""
-    if isinstance(condition, sympy.Lt | sympy.Gt):
+    if isinstance(condition, sympy.Lt | sympy.Gt) and condition.lhs != t:
         gap = sympy.expand(condition.lts - condition.gts)
         slope = gap.diff(t)
         if not slope.has(t) and known.parameters.implies(slope > 0):

@@ -46,11 +46,8 @@ def _solved(term: Term) -> Term:
 
 
 def _without_ones(mass: Expr) -> Expr:
-    """At the value 0, a family's formula has C(n, 0), p^0 or 0! in it."""
     whole = Factors.of(mass)
-    sides = ([f for f in side if to_sympy(f) != 1] for side in (whole.above, whole.below))
-    kept = Factors(*map(tuple, sides))
-    return mass if kept == whole else kept.node
+    return mass if whole.without_ones() == whole else whole.without_ones().node
 
 
 class Mixture:
