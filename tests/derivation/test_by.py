@@ -5,9 +5,12 @@ from dataclasses import replace
 import mpmath
 import pytest
 import sympy
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from exactprob import worksheet
 from exactprob.errors import Misuse, Unmentioned
+from exactprob.model.symbolic import to_sympy
 from tests.derivation.worked import COIN, DICE, MOMENTS, SIGNAL, SQUARE, TWO, WAITS, population
 from tests.typesetting import compile_latex
 
@@ -42,7 +45,8 @@ DENSITIES = [
     ("Beta(a, b)", lambda x: x**1.5 * (1 - x) ** 3 / mpmath.beta(A, 4), [0, 1], "a beta integral"),
     ("Normal(m, sd=s)", lambda x: mpmath.npdf(x, 0.5, 2), [-OO, 0, OO], "integrating by parts"),
 ]  # fmt: skip
-QUOTED = {"the law's mean", "the law's variance", "the moment generating function"}
+QUOTED = {"the law's mean", "the law's variance", "the moment generating function",
+          "the standard formula"}  # fmt: skip
 
 
 def mean(g, curve, over):
@@ -59,7 +63,13 @@ def rules(steps):
     return {step.rule for step in steps.steps}
 
 
-@pytest.mark.parametrize(("law", "curve", "over", "rule"), MASSES + DENSITIES)
+def sampled(cases, step):
+    """All but every so many are left to the full run."""
+    slow = pytest.mark.slow
+    return [pytest.param(*case, marks=slow if at % step else ()) for at, case in enumerate(cases)]
+
+
+@pytest.mark.parametrize(("law", "curve", "over", "rule"), sampled(MASSES + DENSITIES, 5))
 def test_a_variance_is_derived_and_not_quoted(law, curve, over, rule):
     steps = population(f"X ~ {law}").derive("Var(X)", by="definition")
     variance = mean(lambda x: x**2, curve, over) - mean(lambda x: x, curve, over) ** 2
@@ -74,7 +84,7 @@ def test_a_variance_is_derived_and_not_quoted(law, curve, over, rule):
     [case[:3] for case in MASSES + DENSITIES if not case[0].startswith(("Hyper", "Beta"))],
 )
 def test_an_mgf_is_derived_and_gives_the_moments(law, curve, over):
-    facts = f"X ~ {law}" + "; t != 0" * ("Uniform" in law or "Die" in law)
+    facts = f"X ~ {law}"
     steps = population(facts).derive("E[exp(t X)]", by="definition")
     mgf = mean(lambda x: mpmath.exp(x / mpmath.mpf(12)), curve, over)
     assert number(steps.value) == pytest.approx(float(mgf))
@@ -82,6 +92,54 @@ def test_an_mgf_is_derived_and_gives_the_moments(law, curve, over):
     steps = population(f"X ~ {law}").derive("E[X]", by="mgf")
     assert number(steps.value) == pytest.approx(float(mean(lambda x: x, curve, over)))
     assert "differentiating the mgf" in rules(steps) and steps.verify(), steps
+
+
+@st.composite
+def laws(draw):
+    """A law with numbers in it, its mass function or density, and what that is summed over."""
+    n, k = draw(st.integers(7, 12)), draw(st.integers(2, 4))
+    p, q = 1 / mpmath.mpf(k), 1 - 1 / mpmath.mpf(k)
+    return draw(st.sampled_from([
+        (f"Poisson({k})", lambda x: mpmath.exp(-k) * k**x / G(x + 1), range(80)),
+        (f"Binomial({n}, 1/{k})", lambda x: C(n, x) * p**x * q ** (n - x), range(n + 1)),
+        (f"Geometric(1/{k})", lambda x: q ** (x - 1) * p, range(1, 400)),
+        (f"Gamma({n}/2, rate={k})",
+         lambda x: (k * x) ** (n / 2) * mpmath.exp(-k * x) / x / G(n / 2), [0, OO]),
+        (f"Normal({k}, sd={n}/4)", lambda x: mpmath.npdf(x, k, n / 4), [-OO, k, OO]),
+    ]))  # fmt: skip
+
+
+def numerically(line):
+    """Term by term, and by quadrature."""
+
+    def worked(part):
+        ((x, low, high),) = part.limits
+        curve = sympy.lambdify(x, part.function, "mpmath")
+        if isinstance(part, sympy.Sum):
+            return mpmath.fsum(map(curve, map(mpmath.mpf, range(low, min(high, 400) + 1))))
+        return mpmath.quad(curve, [float(low), *[0] * (low == -sympy.oo), float(high)])
+
+    parts = line.atoms(sympy.Sum, sympy.Integral)
+    return float(line.xreplace({part: sympy.Float(worked(part)) for part in parts}).doit())
+
+
+WEIGHTS = {
+    "X": lambda x: x,
+    "X (X - 1)": lambda x: x * (x - 1),
+    "exp(-X/2)": lambda x: mpmath.exp(-mpmath.mpf(x) / 2),
+}
+
+
+@settings(max_examples=settings().max_examples // 4)
+@given(laws(), st.sampled_from(list(WEIGHTS)))
+def test_each_line_of_a_sum_or_integral_has_its_value(law, weight):
+    name, curve, over = law
+    steps = population(f"X ~ {name}").derive(f"E[{weight}]", by="definition")
+    wanted = float(mean(WEIGHTS[weight], curve, over))
+    lines = [to_sympy(step.after) for step in steps._working.steps]
+    assert len(lines) > 1
+    for line in lines:
+        assert numerically(line) == pytest.approx(wanted), steps
 
 
 URN = "X := draws({red: 5, blue: 3}, 4, replace=false)"
@@ -112,7 +170,8 @@ ROUTES = [
     ("X ~ Geometric(1/3)", "Var(X)", "conditioning", "6", "conditioning on the first trial"),
     ("X ~ Binomial(9, 1/3)", "Var(X)", "indicators", "2", "variance of an independent sum"),
     (BALLS, "E[X]", "indicators", "5/2", "linearity of expectation"),
-    (BALLS, "Var(X)", "indicators", "15/28", "variance of a sum"),
+    (BALLS, "Var(X)", "indicators", "15/28",
+     "adding the variances and the covariances of all pairs"),
     (URN, "Var(X.count(red))", "indicators", "15/28", "indicators of single places and of pairs"),
     (DICE, "P(X < Y)", "symmetry", "5/12", "symmetry"),
     (SQUARE, "P(X < Y)", "symmetry", "1/2", "symmetry"),
@@ -122,12 +181,23 @@ ROUTES = [
     ("X ~ Binomial(4, 1/2)", "P(X > 2)", "symmetry", "5/16", "symmetry"),
     (NORMAL, "E[Z^3]", "symmetry", "0", "symmetry"),
     (NORMAL, "P(abs(Z) > 2)", "symmetry", "erfc(sqrt(2))", "symmetry"),
+    (URN, "P(X_1 = red | X_3 = red)", "symmetry", "4/7", "symmetry"),
+    (URN, "E[X.count(red)]", "indicators", "5/2", "the terms are equal"),
+    ("X := iid(Die(4), 3)", "E[X.distinct()]", "indicators", "37/16", "linearity of expectation"),
+    ("X := iid(Die(6), 3)", "P(X.max() = 6)", "complement", "91/216", "complement"),
+    ("X ~ Binomial(3, 1/2)", "P(X >= 1)", "definition", "7/8", "summing the mass function"),
+    ("X ~ Poisson(3)", "P(X mod 2 = 1)", None, "(1 - exp(-6))/2",
+     "the odd terms of the exponential series"),
+    ("X ~ Geometric(1/4)", "Var(X)", "mgf", "12", "differentiating again"),
+    ("X ~ Normal(1, sd=2); Y := 3X + 2", "E[Y]", "mgf", "5", "taking out the constant"),
+    ("X ~ Poisson(2); Y ~ Bernoulli(1/2); independent(X, Y)", "E[X + Y]", "mgf", "5/2",
+     "independence"),
     (NORMAL, "E[Z^4]", "mgf", "3", "differentiating again"),
     ("X ~ Exponential(2)", "Var(X)", "mgf", "1/4", "differentiating again"),
 ]  # fmt: skip
 
 
-@pytest.mark.parametrize(("facts", "question", "by", "value", "rule"), ROUTES)
+@pytest.mark.parametrize(("facts", "question", "by", "value", "rule"), sampled(ROUTES, 4))
 def test_the_route_is_taken(facts, question, by, value, rule):
     steps = population(facts).derive(question, by=by)
     assert float(steps.value) == pytest.approx(float(sympy.sympify(value)))
@@ -140,7 +210,8 @@ def test_the_route_is_taken(facts, question, by, value, rule):
 def test_a_route_is_replayed_and_its_page_checked(facts, question, by):
     steps = population(facts).derive(question, by=by)
     assert replace(steps, _verified=None).faults() == []
-    assert population(facts).check(steps.latex()).correct
+    near = "; t < 1/4" * (by == "mgf")
+    assert population(facts + near).check(steps.latex()).correct
 
 
 @pytest.mark.slow
@@ -149,6 +220,30 @@ def test_every_route_is_typeset(program, tmp_path):
     compile_latex(program, tmp_path, [steps.latex() for steps in each])
 
 
+def test_a_variance_that_is_a_square_is_worked_without_bars():
+    steps = population("X ~ Normal(m, variance=s^2)").derive("E[X]", by="definition")
+    assert "abs" not in str(steps) and str(steps).endswith("This holds for s > 0.")
+    assert steps.verify()
+
+
+@pytest.mark.parametrize(
+    ("law", "question", "rule"),
+    sampled(
+        [
+            ("Uniform(a, b)", "E[exp(t X)]", "the mean of a constant"),
+            ("Geometric(1/4)", "E[exp(t X)]", "a divergent series"),
+            ("Hypergeometric(total=N, successes=K, draws=n)", "Var(X)",
+             "the variable has only one value"),
+        ],
+        3,
+    ),
+)  # fmt: skip
+def test_the_special_cases_are_worked_too(law, question, rule):
+    steps = population(f"X ~ {law}").derive(question, by="definition")
+    assert rule in rules(steps) and steps.verify(), steps
+
+
+@pytest.mark.slow
 def test_an_earlier_result_is_used_only_if_it_took_the_route():
     def last(*lines):
         sheet = "\n".join(["X ~ Poisson(r)", *lines, "find Var(X) by definition"])
@@ -163,7 +258,7 @@ def test_an_earlier_result_is_used_only_if_it_took_the_route():
     [
         ("X ~ Poisson(2)", "E[X]", "Bayes", "`by definition` or `by mgf`"),
         ("X ~ Exponential(1)", "E[X]", "symmetry", "`by definition`"),
-        (WAITS, "P(X < Y)", "symmetry", "`by conditioning`"),
+        pytest.param(WAITS, "P(X < Y)", "symmetry", "`by conditioning`", marks=pytest.mark.slow),
         (MOMENTS, "E[X]", "definition", "No other route applies"),
         (TWO, "P(A)", "conditioning on A", "out `by`"),
     ],

@@ -41,7 +41,7 @@ def summed(operation: Operation) -> Lines:
         return lines
     match operation.written(value):
         case ex.INFINITY:
-            return [*lines[:-1], line("a divergent series", ex.INFINITY)]
+            return [line("a divergent series", ex.INFINITY)]
         case ex.Cases(((ex.INFINITY, beyond), (_, within))):
             cases = ex.Cases(((ex.INFINITY, beyond), (lines[-1].after, within)))
             return [*lines[:-1], replace(lines[-1], after=cases)]
@@ -157,7 +157,7 @@ def _counted(series: Series, has_divisor: bool) -> Lines:
     """The series with factorials: exponential, binomial, negative binomial and Vandermonde's."""
     if not (starts := series.zeros(1)):
         return []
-    moved, shift = _reindexed(series, starts[0])
+    moved, shift = _reindexed(series, 0 if 0 in starts else starts[0])
     if (found := _recognised(moved)) is None:
         return []
     name, tidy, value = found

@@ -52,8 +52,8 @@ def differentiated(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         curve = _shortest(apart.diff(to_sympy(t)), first.result, known)
         equations.append((_tilted(term, x, k, t), Rewrite(curve, rule=DIFFERENTIATING[k > 1])))
     new = [each for each in equations if known.key(each[0]) not in known.earlier]
-    for at, (left, line) in enumerate(new[:1]):
-        new[at] = left, replace(line, because=(*line.because, *map(from_sympy, assuming)))
+    if new and assuming:
+        new[0] = new[0][0], replace(new[0][1], because=tuple(map(from_sympy, assuming)))
     value = to_sympy(curve).xreplace({to_sympy(t): sympy.S.Zero})
     if value.has(sympy.nan, sympy.zoo):
         limit = ex.Limit(ex.Dummy(t.name), ex.ZERO, substitute(curve, {t: ex.Dummy(t.name)}))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from exactprob.errors import InvalidVariable
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition
@@ -12,7 +11,7 @@ from exactprob.notation.calls.arguments import Call
 from exactprob.notation.context import Context
 from exactprob.notation.inspection import is_whole, name_of
 from exactprob.notation.propositions import connectives
-from exactprob.notation.syntax import Syntax, tree
+from exactprob.notation.syntax import tree
 from exactprob.notation.values import binders, literals, operands
 
 _OTHERWISE = ("otherwise", "else", "elsewhere")
@@ -64,6 +63,7 @@ def _indicator(context: Context, found: Call) -> Node:
 
 def cases(context: Context, found: Call) -> Node:
     branches: list[tuple[Expr, Proposition]] = []
+    read = connectives.condition if context.in_formula else connectives.event
     for part in found.arguments:
         if part.type == "item" and len(part.parts) == 3:
             outcome, when = part.parts[0], part.parts[2]
@@ -78,22 +78,11 @@ def cases(context: Context, found: Call) -> Node:
         if branches and (name_of(when.bare("{(")) or "").rstrip(".,") in _OTHERWISE:
             event = ev.Not(ev.any_of(*[earlier for _, earlier in branches]))
         else:
-            event = _case(context, when)
+            event = read(context, when)
         branches.append((literals.value_for(context, outcome, None), event))
     if not branches:
         found.exactly(context, 2, "cases(0 if A, 1 if not A)")
     return ex.Cases(tuple(branches))
-
-
-def _case(context: Context, when: Syntax) -> Proposition:
-    """An event; or, where nothing need be random, a condition such as an mgf's t < r."""
-    if not context.in_formula:
-        try:
-            return connectives.event(context, when)
-        except InvalidVariable:
-            if context.random:
-                raise
-    return connectives.condition(context, when)
 
 
 def _joined(context: Context, found: Call) -> Node:
