@@ -221,7 +221,7 @@ def test_every_route_is_typeset(program, tmp_path):
 
 
 def test_a_variance_that_is_a_square_is_worked_without_bars():
-    steps = population("X ~ Normal(m, variance=s^2)").derive("E[X]", by="definition")
+    steps = population("X ~ Normal(m, variance=s^2)").derive("Var(X)", by="definition")
     assert "abs" not in str(steps) and str(steps).endswith("This holds for s > 0.")
     assert steps.verify()
 
