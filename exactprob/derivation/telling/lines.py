@@ -94,7 +94,10 @@ class Lines:
             style = self.style.changed(digits=min(self.style.digits + extra, 1000))
 
             def rounding(part: Node, style: Style = style) -> Node | None:
-                return printing.rounded(part, style) if is_long(part, self.style) else None
+                written = (part.written or "") if isinstance(part, ex.Number) else ""
+                is_unwieldy = "." in written and len(written) > style.digits + 4
+                is_cut = is_unwieldy or is_long(part, self.style)
+                return printing.rounded(part, style) if is_cut else None
 
             short: Expr = rewrite(line, rounding)
             value = to_sympy(short)

@@ -88,6 +88,7 @@ _IN_A_SENTENCE = {
     "the mean is the sum over the size": "the mean is the sum divided by the sample size",
     "the share of the area": "comparing areas",
     "the conditional moments": "putting in the conditional moments",
+    "it lies in an event of probability 0": "a subset of a null event has probability 0",
     "marginalization": "marginalising",
     "the cdf": "the definition of the distribution function",
     "the mgf at 0": "differentiating the moment generating function at 0",
@@ -206,6 +207,7 @@ def with_maths(text: str) -> Prose:
         return maths(found[1] or re.sub(r"\b(log|exp|max|min)\b", r"\\\1", plain))
 
     said = _LAW.sub(r"\1 distribution", words(text))
+    said = re.sub(r"\bmgf(?=s?\b)", "moment generating function", said)
     return _FORMULA.sub(formula, re.sub(r"\bcdf\b", "distribution function", said))
 
 
