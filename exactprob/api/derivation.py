@@ -253,9 +253,7 @@ def derive(
     by: Approach | None = None,
 ) -> Derivation:
     """What the `earlier` derivations on the page worked out is used without its lines."""
-    above = [
-        (w, each._context.among) for each in earlier if isinstance(w := each._working, Working)
-    ]
+    above = [(each._working, each._context.among) for each in earlier]
     return derivation_of(context, work_out(question, context.engine, context.among, above, by))
 
 

@@ -79,17 +79,22 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class TextOnly:
-    """What helps a sheet's writer, such as a line to add, and is nothing to a page's reader."""
+    """What helps a sheet's writer, such as a line to add, and is nothing to a page's reader.
+
+    That reader gets what is `typeset` instead, if anything.
+    """
 
     block: Block
+    typeset: Block | None = None
 
     def __str__(self) -> str:
         return str(self.block)
 
     def latex(self) -> str:
-        return ""
+        return self.typeset.latex() if self.typeset else ""
 
-    markdown = latex
+    def markdown(self) -> str:
+        return self.typeset.markdown() if self.typeset else ""
 
 
 class Told(ABC):

@@ -113,6 +113,10 @@ class Sheet:
         self._derived.append(population.derive(term, earlier=tuple(self._derived), by=by))
         return self._derived[-1]
 
+    def remember(self, working: "Derivation") -> None:
+        """So that the questions below do not work it out again."""
+        self._derived.append(working)
+
     def finish(self) -> None:
         """Check the facts that no question came after."""
         for nest in self._nests:

@@ -36,9 +36,8 @@ def not_cited(working: Working | Proof, conditions: Conditions) -> Conditions:
     """A condition that a step gives as its reason is on a letter which only that step has."""
     if isinstance(working, Proof):
         return conditions
-    cited = _parameters(
-        [each for step in working.steps for each in step.because if not each.mentions]
-    )
+    grounds = [each for step in working.steps for each in step.because if not each.mentions]
+    cited = _parameters([each for each in grounds if getattr(each, "relation", "") != "="])
     cited -= working.question.parameters | {symbol.name for symbol in working.value.free_symbols}
     return tuple(c for c in conditions if cited.isdisjoint(s.name for s in c.free_symbols))
 

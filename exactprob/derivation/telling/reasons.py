@@ -89,15 +89,17 @@ _IN_A_SENTENCE = {
     "the share of the area": "comparing areas",
     "the conditional moments": "putting in the conditional moments",
     "it lies in an event of probability 0": "a subset of a null event has probability 0",
+    "playing on to the end changes no winner": "the winner is the same if play goes on to the end",
     "marginalization": "marginalising",
     "the cdf": "the definition of the distribution function",
     "the mgf at 0": "differentiating the moment generating function at 0",
     "the chain's start": "from the initial distribution",
 }
+_FIRST_STEP = "the first-step equations, in which the subscript is the starting position"
 _REMARKS = {
-    "the first-step equations for the chance from each position": (
-        "the first-step equations, in which the subscript is the starting position"
-    ),
+    "the first-step equations for the chance from each position": _FIRST_STEP,
+    "the first-step equations for the mean from each position": _FIRST_STEP,
+    "given it, the trials are independent": "the trials are conditionally independent",
     "an independent sum": "as a sum of independent variables",
     "the largest is below a level just when all are": (
         "the maximum is below a value exactly when every term is"

@@ -17,6 +17,7 @@ from exactprob.printing.textbook.prose import (
     maths,
     series,
     words,
+    words_of,
 )
 
 
@@ -83,8 +84,12 @@ def _structure(node: st.Structure, out: Wording, denial: str = "") -> Prose:
             return _follows(variable, law, _with_parents(node), out)
         case sq.Process():
             before = _given(_with_parents(node), out)
-            is_list = before and isinstance(node, sq.Iid | sq.Draws)
-            return before + "the variables " * bool(is_list) + processes.clause(node, out)
+            said = processes.clause(node, out)
+            return (
+                before
+                + "the variables " * bool(before and words_of(said).startswith(" are "))
+                + said
+            )
         case ConditionalTable():
             return "; ".join(clause(row, out) for row in node.laws())
         case st.Possible(event):
