@@ -88,7 +88,7 @@ def distribution(sheet: Sheet, line: Line) -> Result:
     law = population.distribution(list(nodes), list(given), by=by)
     if law.working:
         sheet.remember(law.working)
-    blocks = _after_working(law, law.working) if law.working else [law]
+    blocks: list[Block] = _after_working(law, law.working) if law.working else [law]
     return result_of("distributions", sheet, line, blocks, law.json(), law)
 
 

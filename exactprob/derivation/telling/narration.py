@@ -90,7 +90,11 @@ class Narration:
             said = reasons.lead(passage.reasons, self.out)
         elif calculation[0].rule == steps.GIVEN and len(calculation) == 1 and not above:
             said = "we are given that"
-        elif len(self.working.steps) == 1 and getattr(self.working, "recalled", ()):
+        elif (
+            isinstance(self.working, Working)
+            and self.working.recalled
+            and not self.working.steps[1:]
+        ):
             said = "as found above,"
         if joint in ("similarly", "likewise"):
             left = reasons.beyond(passage.reasons, above[-1].reasons)

@@ -11,7 +11,7 @@ from exactprob.derivation.telling import generating, reasons, unknowns
 from exactprob.derivation.telling.lines import Lines, Shown
 from exactprob.derivation.telling.reasons import Reason
 from exactprob.inference.results import Conditions
-from exactprob.model.events import Compare
+from exactprob.model.events import Compare, Member
 from exactprob.model.expressions import Dummy
 from exactprob.model.node import Node, outermost, rewrite
 from exactprob.model.scope import Declaration
@@ -157,6 +157,10 @@ class Passages:
             near = prose.series(f"${self.out.inline(each)}$" for each in equations)
             reason = reasons.reason_for(step, [s for s in self._because(step) if s.mentions])
             return replace(reason, aside=f"for {near}")
+        listed = [each for each in step.because if isinstance(each, Member)]
+        if step.rule == "equally likely outcomes" and len(listed) == 1:
+            occurs = f"the event is that ${self.out.inline(*listed)}$"
+            return Reason(grounds=(*Reason.of(step.rule).grounds, occurs))
         if step.rule == "independence" and not is_first:
             return Reason(step.rule)
         return reasons.reason_for(step, self._because(step))

@@ -42,7 +42,7 @@ def _urn(draws: sq.Draws, out: Wording) -> Prose:
         is_deck = "suit" in processes.attributes_of(draws)
         return f"{'a deck with one card' if is_deck else 'a set with one item'} for {sides}"
     if all(isinstance(item, ex.Label) and len(item.text) > 1 for item, _ in urn.entries):
-        total = processes.computed(ex.add(*[count for _, count in urn.entries]))
+        total = processes.computed(ex.add(*[n for _, n in urn.entries if isinstance(n, Expr)]))
         held = series(
             f"{out.maths(count)} {'is' if count == ex.ONE else 'are'} “{out.item(item)}”"
             for item, count in urn.entries

@@ -32,7 +32,7 @@ def told(facts: Sequence[Proposition], out: Textbook, opening: str) -> Prose:
     ranges = [fact for fact in ranges if not isinstance(fact, Declaration)]
     further = _FURTHER[::-1] if opening == _FURTHER[0] else _FURTHER
     openings = chain([opening], cycle(further if supposed else ["Also, "]))
-    sentences = []
+    sentences: list[Prose] = []
     for kind, run in groupby([fact for fact in facts if fact not in ranges], _kind):
         members = list(run)
         known = frozenset[str]().union(*[fact.parameters for fact in members])
