@@ -23,7 +23,7 @@ from exactprob.derivation.writing import has_decimals, squared
 from exactprob.errors import ExactProbError
 from exactprob.inference.parameters import Parameters, plain
 from exactprob.inference.results import Answer
-from exactprob.model.expressions import ONE, Parameter, Tuple
+from exactprob.model.expressions import ONE, Parameter
 from exactprob.model.node import Expr, walk
 from exactprob.model.statements import Law, Network
 from exactprob.model.symbolic import to_sympy
@@ -37,8 +37,13 @@ _RESORT = "last resort"
 
 def _rules(known: Knowledge) -> tuple[Rule, ...]:
     """Those for sequences are loaded only where there is one."""
-    found = (*rules.RULES, *named_families.RULES, *mixing.RULES, *integrating.RULES)
-    found += degenerate.RULES
+    found = (
+        *rules.RULES,
+        *named_families.RULES,
+        *mixing.RULES,
+        *integrating.RULES,
+        *degenerate.RULES,
+    )
     if all(declaration.kind != "sequence" for declaration in known.scope.names.values()):
         return found
     from exactprob.derivation.sequences.rules import RULES
@@ -61,7 +66,7 @@ def planned(question: Expr, answer: Answer, known: Knowledge) -> Working | None:
 
 def _deviations(known: Knowledge) -> list[Parameter]:
     """A variance s^2 brings |s| into the lines. If no fact has s but as s^2, a book takes s > 0."""
-    parts = Counter(walk(Tuple(known.statements)))
+    parts = Counter(part for statement in known.statements for part in walk(statement))
     normal = [law for law in parts if isinstance(law, Law) and law.family == "Normal"]
     variances = [dict(law.arguments).get("variance", ONE) for law in normal]
     letters = map(Parameter, sorted({name for each in variances for name in each.parameters}))

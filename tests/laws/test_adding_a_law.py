@@ -13,10 +13,10 @@ import exactprob
 
 MANUAL = Path(__file__).parents[2] / "docs" / "laws.md"
 WORKING = {
-    "E[X]": "= 3 * 2 / (3 - 1) = 3 # the law's mean: X ~ Pareto(2, 3)",
-    "Var(X)": "= 3 * 2^2 / ((3 - 1)^2 * (3 - 2)) = 3 # the law's variance",
-    "density(X, 4)": "= 3 * 2^3 / 4^4 = 3/32 = 0.09375 # the law's density",
-    "P(X > 4)": "= (2/4)^3 = 1/8 = 0.125 # the law's tail",
+    "E[X]": "= 3 * 2 / (3 - 1) = 3 # the mean of a Pareto distribution: X ~ Pareto(2, 3)",
+    "Var(X)": "= 3 * 2^2 / ((3 - 1)^2 * (3 - 2)) # the variance of a Pareto distribution",
+    "density(X, 4)": "= 3 * 2^3 / 4^4 # the Pareto density: X ~ Pareto(2, 3) = 3/32",
+    "P(X > 4)": "= (2/4)^3 # the Pareto distribution function: X ~ Pareto(2, 3) = 1/8",
     "quantile(X, 7/8)": "= 2 / (1 - 7/8)^(1/3) = 4 # inverting the cdf",
     "E[X | X > 5]": "= 15/2",
     "E[H]": "= oo - 1 = oo",

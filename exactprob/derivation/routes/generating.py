@@ -9,6 +9,7 @@ import sympy
 from exactprob.algebra.booleans import branches
 from exactprob.algebra.kinds import Condition
 from exactprob.derivation.calculus.factors import exponential, power
+from exactprob.derivation.conditions import solved
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import integrating
 from exactprob.derivation.laws.finding import law_of
@@ -21,7 +22,7 @@ from exactprob.derivation.steps import ARITHMETIC, DIFFERENTIATING
 from exactprob.derivation.writing import formula, has_decimals, scaled, times, total
 from exactprob.errors import Undecided
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, map_children, outermost, rewrite, walk
+from exactprob.model.node import Expr, Node, map_children, rewrite, walk
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Moment
@@ -45,7 +46,7 @@ def differentiated(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     t = _letter(term, known)
     first, near = _generating(_tilted(term, x, 0, t), x, t, known)
     limits = (each for each in sympy.And.make_args(near) if each.free_symbols)
-    assuming = tuple(_bounded(each, to_sympy(t), known) for each in limits)
+    assuming = tuple(solved(each, known.parameters) for each in limits)
     equations, curve = [(_tilted(term, x, 0, t), first)], first.result
     for k in range(1, order + 1):
         apart = to_sympy(curve).replace(sympy.Pow, _power_of_each)
@@ -113,7 +114,7 @@ def _of_a_combination(mgf: Moment, x: Expr, t: ex.Parameter, known: Knowledge) -
     variables = [variable for _, variable in whole.parts]
     found = [law_of(variable, mgf, known) for variable in variables]
     points = [scaled(size, t) for size, _ in whole.parts]
-    own = [each and formula_of(each.law, "mgf", s) for each, s in zip(found, points, strict=True)]
+    own = [formula_of(f.law, "mgf", s) if f else None for f, s in zip(found, points, strict=True)]
     apart = (known.independent([y], variables[:at], mgf) for at, y in enumerate(variables) if at)
     if None in own or not all(apart):
         return None
@@ -123,16 +124,6 @@ def _of_a_combination(mgf: Moment, x: Expr, t: ex.Parameter, known: Knowledge) -
     laws = tuple(each.statement for each in found if each)
     quoted = Rewrite(times(*shift, *filter(None, own)), rule=_QUOTED, because=laws)
     return Rewrite(times(*shift, *factors), rule=name, then=quoted)
-
-
-def _bounded(condition: Condition, t: sympy.Symbol, known: Knowledge) -> Condition:
-    """r > t and (bt - 1) / b < 0 are t < r and t < 1/b."""
-    if isinstance(condition, sympy.Lt | sympy.Gt) and condition.lhs != t:
-        gap = sympy.expand(condition.lts - condition.gts)
-        slope = gap.diff(t)
-        if not slope.has(t) and known.parameters.implies(slope > 0):
-            return sympy.Lt(t, sympy.factor(t - gap / slope))
-    return condition
 
 
 def _stops_at_zero(near: Condition, t: sympy.Symbol) -> bool:
@@ -192,7 +183,9 @@ def _raised(mgf: Expr) -> Iterator[Expr]:
         match part:
             case ex.Pow(ex.Add() as base) | ex.Div(_, ex.Add() as base):
                 yield base
-            case ex.Apply("exp", (exponent,)) if any(outermost(exponent, ex.Add | ex.Pow)):
+            case ex.Apply("exp", (exponent,)) if any(
+                isinstance(each, ex.Add | ex.Pow) for each in walk(exponent)
+            ):
                 yield part
 
 
