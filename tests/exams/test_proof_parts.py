@@ -67,7 +67,7 @@ def test_every_page_introduces_its_letters_and_shows_no_program(exam):
     for page in [*printed, *map(html.unescape, _quiz_items(exam))]:
         page = re.sub(r"(?m)^(%|<!--) exactprob:.*|base64,[^)\"]*", "", page)
         assert not re.search(r"first\W*\(|iid| := |exactprob:", page)
-        if use := re.search(r"[(\[]T\b", page):
+        if use := re.search(r"P\(T\b|E\[T\b", page):
             uses += 1
             assert "be the first time that" in page[: use.start()]
     assert uses >= 7

@@ -9,9 +9,11 @@ from functools import cached_property
 from exactprob.algebra import numbers
 from exactprob.exams.classes.exports import Table
 from exactprob.exams.classes.reports import WITH_TEXT, Attempt, Response
+from exactprob.exams.classes.resemblance import resemblance, tokens
 from exactprob.exams.online import items, moodle
 from exactprob.exams.online.items import Field, Item
 from exactprob.exams.paper import Version, counted
+from exactprob.printing.blocks import Block, page
 
 CODE = re.compile(r"Item ([0-9a-f]{8})")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
@@ -24,6 +26,10 @@ def _untagged(markup: str) -> str:
 def _gist(text: str) -> str:
     """What is left of a text by any export: they change its case, its spaces and some signs."""
     return re.sub(r"[^\w.+=-]|_", "", text.casefold())
+
+
+def _is_figure(block: Block) -> bool:
+    return block.markdown().startswith("![")
 
 
 def option_at(field: Field, text: str) -> int | None:
@@ -74,15 +80,30 @@ class Bank:
             for figure in (r"\1", "")
         ]
 
+    @cached_property
+    def _plain_openings(self) -> list[tuple[list[str], Item]]:
+        """For a quiz whose maths was set otherwise, as it may be by another release."""
+        return [
+            (tokens(page([b for b in blocks if not _is_figure(b)], "text")), item)
+            for group in self._layouts[1].values()
+            for item in group
+            for blocks in [[*item.told, *item.fields[0].part.bare_prompt]]
+        ]
+
     def _like(self, asked: str) -> Item | None:
         gist = _gist(asked)
         side = re.search(
             "(?:enter|type|multiply)the(lower|upper)bound(?!.*the(?:lower|upper))", gist
         )
+        sides, words = (None, side and side[1]), tokens(asked)
         fitting = [
             (len(opening), item)
             for opening, item in self._openings
-            if gist.startswith(opening) and item.fields[0].side in (None, side and side[1])
+            if gist.startswith(opening) and item.fields[0].side in sides
+        ] or [
+            (score, item)
+            for opening, item in self._plain_openings
+            if item.fields[0].side in sides and (score := resemblance(opening, words))
         ]
         longest = max((length for length, _ in fitting), default=0)
         best = [item for length, item in fitting if length == longest]

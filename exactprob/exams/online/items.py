@@ -93,13 +93,17 @@ class Item:
 
     @property
     def setting(self) -> str:
+        return paragraphs(self.told)
+
+    @property
+    def told(self) -> list[Block]:
         """All that the paper tells before the first field's prompt."""
         told: list[Block] = list(self.question.stem)
         for part in self.question.parts:
             if part is self.fields[0].part:
                 break
             told += part.context
-        return paragraphs(told)
+        return told
 
     def is_in(self, version: Version) -> bool:
         return version.questions[self.number - 1].index == self.question.index
