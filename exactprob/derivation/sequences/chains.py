@@ -163,7 +163,7 @@ def two_states(reading: Reading) -> Iterator[Rewrite]:
             return
         share = ex.Div(come, plus(come, reading.number(1 - to_sympy(stay))))
         shrunk = times(minus(start.get(state, ex.ZERO), share), ex.Pow(minus(stay, come), n))
-        remark = "each step shrinks the distance from the stationary probability by one factor"
+        remark = "the distance from the stationary probability shrinks geometrically"
         how = Rewrite(plus(share, shrunk), rule="the two-state formula", remark=remark, cost=2)
         yield how.followed_by(Rewrite(after, rule=ARITHMETIC))
 

@@ -326,7 +326,8 @@ def _in_groups(reading: Reading) -> tuple[list[int], str] | None:
     unordered = Counter(tuple(sorted(values)) for values in outcomes)
     alike = sum(tuple(sorted(values)) in unordered for values, _ in listing.rows)
     if len(listing.elements) > 2 and alike == len(outcomes) and len(unordered) <= _MOST_NAMED:
-        return list(unordered.values()), "the orders of " + ", ".join(map(str, unordered))
+        each = (", ".join(map(str, values)) for values in unordered)
+        return list(unordered.values()), "the orders of " + "; of ".join(each)
     firsts = Counter(values[0] for values in outcomes)
     if 1 < len(firsts) <= _MOST_NAMED and len(listing.elements) <= 3:
         return list(firsts.values()), "with the first value " + ", ".join(map(str, firsts))
