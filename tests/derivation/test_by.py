@@ -230,10 +230,10 @@ def test_a_variance_that_is_a_square_is_worked_without_bars():
     ("law", "question", "rule"),
     sampled(
         [
-            ("Uniform(a, b)", "E[exp(t X)]", "the mean of a constant"),
+            ("Uniform(a, b)", "E[exp(t X)]", "the variable is constant"),
             ("Geometric(1/4)", "E[exp(t X)]", "a divergent series"),
             ("Hypergeometric(total=N, successes=K, draws=n)", "Var(X)",
-             "the variable has only one value"),
+             "the variable is constant"),
         ],
         3,
     ),

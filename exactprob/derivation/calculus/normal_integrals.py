@@ -163,7 +163,7 @@ def _moments(bell: _Bell) -> Lines:
     even = sympy.expand((opened + opened.xreplace({z: -z})) / 2)
     lines = [line("multiplying out", replace(bell, weight=opened).node)] * (opened != bell.weight)
     if even == 0:
-        return [*lines, line("an odd integrand", ex.ZERO, remark="its two halves cancel")]
+        return [*lines, line("the integrand is odd", ex.ZERO)]
     bell = bell.weighted(even)
     if even != opened:
         lines.append(line("the odd powers integrate to 0", bell.node))

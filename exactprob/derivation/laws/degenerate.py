@@ -17,7 +17,7 @@ from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment, Term
 
 
-@rule("the mean of a constant", on=Moment, basis="cited")
+@rule("the variable is constant", on=Moment, basis="cited")
 def of_a_constant(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """E[c] = c, and Var(c) = 0."""
     subject = term.arguments[0]
@@ -36,7 +36,7 @@ def of_a_constant(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
             low, high = map(plain, member.support)
             ends = ((a, b) for a in sympy.Max.make_args(low) for b in sympy.Min.make_args(high))
             if surely(sympy.Or(*[a >= b for a, b in ends]), known):
-                yield Rewrite(ex.ZERO, rule="the variable has only one value", cost=0.1)
+                yield Rewrite(ex.ZERO, cost=0.1)
 
 
 RULES = (of_a_constant,)

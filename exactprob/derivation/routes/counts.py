@@ -53,8 +53,8 @@ def of_values(reading: Reading) -> Iterator[Rewrite]:
             weights = reading.weights(of.attribute)
             if len(set(weights.values())) == 1:
                 seen = Summary(of, "count", (ex.literal(next(iter(weights))),))
-                chance = reading.probability(ev.Compare(">=", seen, ex.ONE))
-                remark = "each value has an indicator of its appearing, and these are alike"
+                chance = minus(ex.ONE, reading.probability(ev.Compare("=", seen, ex.ZERO)))
+                remark = "this is a sum of indicators, one for each value that may appear"
                 yield Rewrite(times(ex.Number(len(weights)), chance), remark=remark, cost=0)
 
 

@@ -139,7 +139,9 @@ def _shortest(value: sympy.Expr, mgf: Expr, known: Knowledge) -> Expr:
     }
     value = value.xreplace({part: letter for part, (letter, _) in hidden.items()})
     bases = {letter: part for part, (letter, _) in hidden.items() if part.is_Add}
-    terms = sympy.Add.make_args(value)
+    terms = [
+        sympy.Mul(*map(_upright, sympy.Mul.make_args(each))) for each in sympy.Add.make_args(value)
+    ]
     ratio = sympy.Add(*[sympy.powsimp(term / terms[0]) for term in terms])
     above, below = sympy.fraction(sympy.together(ratio))
     opened = sympy.expand(above.xreplace(bases))
@@ -154,6 +156,11 @@ def _shortest(value: sympy.Expr, mgf: Expr, known: Knowledge) -> Expr:
     line = substitute(formula(best, known.uses_decimals), spelt)
     result: Expr = _short_first(line, set(spelt.values()))
     return result
+
+
+def _upright(factor: sympy.Expr) -> sympy.Expr:
+    """-a - 1 is -(a + 1)."""
+    return sympy.factor_terms(factor) if factor.is_Add and factor.is_polynomial() else factor
 
 
 def _short_first(node: Any, kept: set[Expr]) -> Any:

@@ -157,7 +157,7 @@ def first_places(term: Term, known: Knowledge) -> Iterator[Rewrite]:
     are_fixed = all(isinstance(each.index, ex.Number) for each in elements)
     is_moved = any(old != new for old, new in first.items())
     if are_fixed and is_moved and _are_exchangeable(elements, term, known):
-        remark = "any positions are like the first ones"
+        remark = "every order is equally likely"
         yield Rewrite(substitute(term, first), remark=remark, cost=1.5)
 
 
