@@ -27,6 +27,7 @@ from exactprob.derivation.steps import (
     NOT_VERIFIED,
     Calculation,
     Change,
+    Proof,
     Recalled,
     Step,
     Working,
@@ -58,7 +59,7 @@ def work_out(
     question: Expr,
     engine: Engine,
     among: Among,
-    earlier: Iterable[tuple[Working, Among]] = (),
+    earlier: Iterable[tuple[Working | Proof, Among]] = (),
     by: Approach | None = None,
 ) -> Working:
     """Raises whatever the question itself does, and Undecided if the rules give another value."""
@@ -85,7 +86,7 @@ def work_out(
     return replace(alone, calculations=((step,),))
 
 
-def _results(earlier: Iterable[tuple[Working, Among]], region: Parameters) -> Iterator[Earlier]:
+def _results(earlier: Iterable[tuple[Working | Proof, Among]], region: Parameters) -> Iterator[Earlier]:
     """Each with as much of its case as the region leaves open."""
     for working, home in earlier:
         is_computed = bool(verifier.unshown(working.steps))
@@ -136,19 +137,23 @@ def hoisted(
     calculations: Iterable[Calculation], engine: Engine, among: Among, refused: Iterable[str]
 ) -> list[Calculation]:
     """What does not depend on the case, such as a density's constant, comes first, and once."""
-    known, common, rest = Knowledge(engine, among), {}, []
+    known, rest = Knowledge(engine, among), []
+    common: dict[Expr, Calculation] = {}
     for steps in calculations:
-        if not piecewise.needs_no_case(steps, known):
+        term, idle = steps[0].before, piecewise.idle_letters(steps, known)
+        if idle and term in common:
+            continue
+        is_apart = idle and idle == sympy.Tuple(*steps[0].case).free_symbols
+        # A general formula may have kept off the case's letter, which is free outside the case.
+        binders = (binder for step in steps for binder in outermost(step.after, ex.Binder))
+        if is_apart and not any(binder.mentions for binder in binders):
+            common[term] = tuple(replace(step, case=()) for step in steps)
+            continue
+        again = idle and worked_to(term, to_sympy(steps[-1].after), engine, among, None, refused)
+        if again and all(map(engine.parameters.implies, (*again.conditions, *again.steps[0].case))):
+            common |= {each[0].before: each for each in _under((), again).calculations}
+        else:
             rest.append(steps)
-        elif (term := steps[0].before) not in common:
-            lines = [[*outermost(step.after, ex.Binder)] for step in steps]
-            if not any(binder.mentions for line in lines for binder in line):
-                common[term] = tuple(replace(step, case=()) for step in steps)
-            # Outside the case its letter is free, and so a general formula has another one.
-            elif again := worked_to(term, to_sympy(steps[-1].after), engine, among, None, refused):
-                common |= {each[0].before: each for each in again.calculations}
-            else:
-                rest.append(steps)
     return [*common.values(), *rest]
 
 
@@ -257,7 +262,8 @@ class _Attempt:
         last = Step(BY_CASES, question, value, (Change(question, value),), basis="cross-checked")
         if not self._is_whole(calculations):
             last = replace(last, remark=f"any other by {method}", basis="computed")
-        whole = (*hoisted(calculations, self.engine, self.among, self.refused), (last,))
+        defined = self.engine.restricted(self.engine.premises, *self.answer.conditions)
+        whole = (*hoisted(calculations, defined, self.among, self.refused), (last,))
         return replace(self.alone, calculations=whole, recalled=tuple(dict.fromkeys(self.recalled)))
 
     def _by_its_mgf(self) -> Working | None:

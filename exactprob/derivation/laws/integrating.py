@@ -12,7 +12,7 @@ from exactprob.derivation.laws import named_families
 from exactprob.derivation.laws.derived import conditioning, transforms
 from exactprob.derivation.laws.derived.setting_up import OWN, outright, under_conditions
 from exactprob.derivation.laws.derived.solutions import solutions
-from exactprob.derivation.laws.finding import law_of, members, parents
+from exactprob.derivation.laws.finding import are_normal_together, law_of, members, parents
 from exactprob.derivation.laws.formulas import folded, formula_of
 from exactprob.derivation.laws.joint import JointDensity, Total, Values, is_convolution, letter_for
 from exactprob.derivation.laws.spans import span_of
@@ -102,6 +102,8 @@ def integral(term: Term, known: Knowledge) -> Iterator[Rewrite]:
         return
     if seen and isinstance(term, Probability) and not observed(seen):
         return
+    if variables[1:] and _is_one_normal(term, known):
+        return
     joint = JointDensity(variables, background, known, term.parameters)
     joint.is_open_ended = is_convolution(term, joint)
     if _has_formula(term, joint):
@@ -168,6 +170,16 @@ def _typical(joint: JointDensity, variable: Node) -> sympy.Expr:
     if mean.is_infinite:
         raise Undecided("This variable has no mean.")
     return sympy.ceiling(mean) if own.is_integer else mean
+
+
+def _is_one_normal(term: Term, known: Knowledge) -> bool:
+    """Whether it is about one linear function of normal variables, which is standardised."""
+    if not isinstance(term, Probability):
+        return False
+    span, event = span_of(term.event), term.event
+    sides = [span.variable] if span else event.children if isinstance(event, ev.Compare) else []
+    inner: list[Any] = [x.children[0] if getattr(x, "function", "") == "abs" else x for x in sides]
+    return are_normal_together(inner, term, known)
 
 
 def _has_formula(term: Term, joint: JointDensity) -> bool:

@@ -31,12 +31,12 @@ def place(case: Conditions, region: Parameters) -> float:
     return float(sum(found[0][letter] for letter in letters)) if found else 0
 
 
-def needs_no_case(steps: Calculation, known: Knowledge) -> bool:
-    """Whether its case limits only letters that neither it nor any fact about variables has."""
-    letters = {symbol.name for symbol in sympy.Tuple(*steps[0].case).free_symbols}
+def idle_letters(steps: Calculation, known: Knowledge) -> set[sympy.Symbol]:
+    """Those that its case limits, and that neither it nor any fact about variables has."""
     facts = [statement for statement in known.statements if statement.mentions]
     lines = [known.lowered(steps[0].before), *[step.after for step in steps]]
-    return bool(letters) and not any(letters & each.parameters for each in (*facts, *lines))
+    spoken = frozenset[str]().union(*[each.parameters for each in (*facts, *lines)])
+    return {x for x in sympy.Tuple(*steps[0].case).free_symbols if x.name not in spoken}
 
 
 def collected(

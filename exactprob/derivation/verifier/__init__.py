@@ -76,17 +76,14 @@ def faults(working: Working | Proof, engine: Engine, among: Among) -> Iterator[F
         within = engine.restricted(engine.premises, *each.case) if each.case else engine
         there = ProofState(within, among, working.conditions) if each.case else state
         yield from _caught(_basis, Step(COMPUTED, each.term, each.value), within, there)
-
-    @cache
-    def known(case: Conditions) -> Knowledge:
-        where = (*working.conditions, *case) if case else ()
-        return Knowledge(engine.restricted(engine.premises, *where), among)
-
+    known = cache(lambda case: Knowledge(engine.restricted(engine.premises, *case), among))
     for step in _examined(working, engine, among):
         if isinstance(step, Fault):
             yield step
         else:
-            yield from unshown([step]) or _caught(_require_name, step, known(step.case), state)
+            # A rule may or may not have been told where the question is defined.
+            ranges = dict.fromkeys([step.case, (*working.conditions, *step.case)])
+            yield from unshown([step]) or _caught(_require_name, step, map(known, ranges), state)
 
 
 def unshown(steps: Iterable[Step]) -> list[Fault]:
@@ -101,10 +98,10 @@ def _caught(check: Callable[..., object], step: Step | None, *rest: object) -> I
         yield fault
 
 
-def _require_name(step: Step, known: Knowledge, state: ProofState) -> None:
-    for change in step.changes if step.rule != GIVEN else ():
-        if change.source and not is_given_by(step.rule, change, known, state):
-            raise Fault(step, _NOT_GIVEN)
+def _require_name(step: Step, knowns: Iterable[Knowledge], state: ProofState) -> None:
+    changes = [change for change in step.changes if change.source and step.rule != GIVEN]
+    if not any(all(is_given_by(step.rule, c, known, state) for c in changes) for known in knowns):
+        raise Fault(step, _NOT_GIVEN)
 
 
 def _require_value(last: Step, value: sympy.Expr, state: ProofState) -> None:

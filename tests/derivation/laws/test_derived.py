@@ -16,6 +16,7 @@ from exactprob.api.population import context_of
 from exactprob.derivation.proofs import proving
 from exactprob.errors import Misuse
 from exactprob.worksheet.solution import solution
+from tests.checking.printed import objections
 from tests.derivation.worked import with_step
 from tests.models import model
 
@@ -87,6 +88,12 @@ def test_a_law_is_found_by_its_route(facts, variable, by, uses):
     assert found.worked and afresh(found).faults() == []
 
 
+@slow
+@pytest.mark.parametrize(("facts", "variable", "by", "uses"), ROUTES)
+def test_the_printed_working_passes_its_check(facts, variable, by, uses):
+    assert objections(working(facts, variable, by), "latex") == []
+
+
 def test_a_stated_law_has_no_working_and_a_route_that_does_not_fit_is_refused():
     assert working("X ~ Poisson(2)", "X") is None
     with pytest.raises(Misuse, match="by cdf"):
@@ -117,6 +124,20 @@ def test_a_marginal_density_is_not_worked_twice():
 def test_a_joint_cdf_is_worked_in_all_its_cases():
     steps = model("(X, Y) ~ Density(4 x y, 0 < x < 1 and 0 < y < 1)").derive("P(X <= s, Y <= t)")
     assert afresh(steps).faults() == []
+
+
+def test_a_marginal_density_comes_before_the_cases_of_a_conditional_one():
+    steps = model("(X, Y) ~ Density(2, 0 < x < y < 1)").derive("density(Y, y | X = x)")
+    assert (steps.steps[0].rule, steps.steps[0].case) == ("the marginal law", ())
+    assert afresh(steps).faults() == []
+
+
+@slow
+def test_a_distance_of_two_normals_is_standardised():
+    facts = TWO("Normal(500, sd=20)", "Normal(480, sd=15)")
+    steps = model(facts).derive("P(abs(X - Y) < 10)")
+    assert steps.worked
+    assert float(steps.value) == pytest.approx(mpmath.ncdf(-0.4) - mpmath.ncdf(-1.2))
 
 
 def test_a_case_is_solved_for_its_letter():
@@ -214,7 +235,7 @@ def test_a_discrete_law_is_proved_just_when_it_is_true(family, claimed, a, b, sl
     ("facts", "claim"),
     [
         pytest.param("X ~ Exponential(1)", "ceiling(X) ~ Exponential(1)", marks=slow),
-        ("X ~ Exponential(log(2))", "X ~ Geometric(1/2)"),
+        pytest.param("X ~ Exponential(log(2))", "X ~ Geometric(1/2)", marks=slow),
         ("X ~ Uniform(0, 2)", "min(X, 1) ~ Uniform(0, 2)"),
         ("X ~ Poisson(1); Y ~ Poisson(1)", "X + Y ~ Poisson(2)"),
         ("X ~ Poisson(1); Y := X", "X + Y ~ Poisson(2)"),

@@ -30,6 +30,10 @@ def gathered(product: sympy.Expr) -> sympy.Expr:
         for part in _factors(base, sympy.S(power)):
             powers[part] = powers.get(part, 0) + power
     exponent = sympy.S(powers.pop(sympy.E, 0))
+    for term in sympy.Add.make_args(exponent):
+        times, log = term.as_independent(sympy.log, as_Add=False)
+        if isinstance(log, sympy.log) and log.free_symbols:
+            powers[log.args[0]], exponent = powers.get(log.args[0], 0) + times, exponent - term
     exponent = min(sympy.expand(exponent), tidy(exponent), key=sympy.count_ops)
     return sympy.exp(exponent) * sympy.Mul(*[b ** sympy.expand(n) for b, n in powers.items()])
 
@@ -40,8 +44,17 @@ def cancelled(value: sympy.Expr) -> sympy.Expr:
     return fewer if value.has(sympy.gamma) and not fewer.has(sympy.gamma) else value
 
 
+def without_bars(value: sympy.Expr) -> sympy.Expr:
+    """A square root in a real formula is not negative."""
+    bars = [bar for bar in value.atoms(sympy.Abs) if bar.args[0].as_base_exp()[1] == sympy.S.Half]
+    return value.xreplace({bar: bar.args[0] for bar in bars})
+
+
 def as_in_a_book(value: sympy.Expr) -> sympy.Expr:
     """The formula at which a case's working should end."""
+    value = without_bars(value)
+    if any(power.has(sympy.log) for power in value.atoms(sympy.exp)):
+        value = min(value, gathered(value), key=sympy.count_ops)
     factors = sympy.Mul.make_args(value)
     roots = [f for f in factors if f.is_Pow and f.exp == sympy.S.Half and f.base.is_Add]
     if len(roots) == 2:

@@ -6,6 +6,7 @@ from typing import Any
 import sympy
 
 from exactprob.derivation.laws import regions
+from exactprob.derivation.laws.derived.rearranging import without_bars
 from exactprob.derivation.laws.formulas import upright
 from exactprob.derivation.laws.joint import JointDensity, Values
 from exactprob.errors import Undecided
@@ -43,7 +44,7 @@ def _solved(joint: JointDensity, values: Values, left: Expr, right: Expr) -> Ite
         solved = {each: value.xreplace({x: root}) for each, value in values.items()}
         if sympy.Tuple(*solved.values()).has(sympy.zoo, sympy.nan):
             raise Undecided("An earlier equation has no solution at this value.")
-        yield solved, 1 / sympy.Abs(sympy.powsimp(sympy.cancel(slope)))
+        yield solved, without_bars(1 / sympy.Abs(sympy.powsimp(sympy.cancel(slope))))
 
 
 def _tidied(value: sympy.Expr) -> sympy.Expr:
