@@ -135,7 +135,13 @@ class ProofState:
         if sympy.count_ops(difference) > _MOST_EXPANDED:
             return False
         opened = sympy.expand(self.parameters.sharpen(difference), multinomial=False, func=True)
-        return bool(sympy.powsimp(opened) == 0)
+        return bool(sympy.powsimp(opened.replace(sympy.exp, _as_a_power)) == 0)
+
+
+def _as_a_power(exponent: sympy.Expr) -> sympy.Expr:
+    """exp(c log u) is u^c, by definition."""
+    times, log = exponent.as_independent(sympy.log, as_Add=False)
+    return log.args[0] ** times if isinstance(log, sympy.log) else sympy.exp(exponent)
 
 
 Proof = Callable[[Expr, Expr, ProofState], bool]

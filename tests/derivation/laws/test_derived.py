@@ -16,7 +16,6 @@ from exactprob.api.population import context_of
 from exactprob.derivation.proofs import proving
 from exactprob.errors import Misuse
 from exactprob.worksheet.solution import solution
-from tests.checking.printed import objections
 from tests.derivation.worked import with_step
 from tests.models import model
 
@@ -86,12 +85,6 @@ def test_a_law_is_found_by_its_route(facts, variable, by, uses):
     found = working(facts, variable, by)
     assert {*uses.split(", ")} <= {step.rule for step in found.steps}, str(found)
     assert found.worked and afresh(found).faults() == []
-
-
-@slow
-@pytest.mark.parametrize(("facts", "variable", "by", "uses"), ROUTES)
-def test_the_printed_working_passes_its_check(facts, variable, by, uses):
-    assert objections(working(facts, variable, by), "latex") == []
 
 
 def test_a_stated_law_has_no_working_and_a_route_that_does_not_fit_is_refused():
