@@ -14,6 +14,8 @@ from exactprob.model.node import Expr, Node, map_children, rewrite, walk
 from exactprob.model.symbolic import to_sympy
 
 _MOST_OPERATIONS, _HIGHEST_POWER, _MOST_DIGITS = 150, 8, 9
+_MOST_OPENED = 30
+"""The highest power of a sum that is worth multiplying out."""
 _WORTH_A_LINE = 0.85
 """How much shorter a formula has to get for its simplification to be shown."""
 
@@ -36,7 +38,8 @@ def final_form(line: Expr, value: sympy.Expr, decimal: bool) -> Expr | None:
 
 
 def _forms(value: sympy.Expr) -> Iterator[sympy.Expr]:
-    if sympy.count_ops(value) >= _MOST_OPERATIONS:
+    powers = (p.exp for p in value.atoms(sympy.Pow) if p.base.is_Add and p.exp.is_Integer)
+    if sympy.count_ops(value) >= _MOST_OPERATIONS or any(abs(k) > _MOST_OPENED for k in powers):
         yield value
         return
     factored = tidy(value)

@@ -86,6 +86,7 @@ def test_the_short_route_reaches_the_value_found_by_hand(facts, question, value,
 
 
 ENDINGS = [
+    ("X ~ Binomial(1000, p)", "P(X >= 1)", "1 - (1 - p)^1000"),
     ("C ~ Die(3); P(A | C = 1) = 0; P(A | C != 1) = p", "P(A)", "2p/3"),
     ("a > 0; X ~ Density(a x^(a - 1), 0 < x < 1)", "Var(X)", "a / ((a + 1)^2 * (a + 2))"),
     ("Z ~ Normal(0, sd=1)", "E[max(Z, 0)]", "1 / sqrt(2 * pi)"),
