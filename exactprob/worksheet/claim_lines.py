@@ -143,13 +143,18 @@ def _argument(node: Proposition, verdict: Verdict[Population]) -> "Derivation | 
 
 
 def judged(population: Population, node: Proposition, verdict: Verdict[Population]) -> list[Block]:
-    """The proof; or the reason, with an example and a worked counterexample if there are both."""
-    return _grounds(population, node, verdict, _argument(node, verdict))
+    """For a key: the proof, a worked counterexample, or else the reason."""
+    argument = _argument(node, verdict)
+    failing = verdict.counterexample if verdict.status == "sometimes" else None
+    shown = witness("A counterexample:", failing, population, node)
+    return [*shown, *filter(None, [argument])] or [verdict._sentence]
 
 
 def _grounds(
     population: Population, node: Node, verdict: Verdict[Population], argument: "Derivation | None"
 ) -> list[Block]:
+    if verdict.status == "undecided":
+        return [TextOnly(verdict._sentence)]
     if verdict.status != "sometimes":
         return [argument or verdict._sentence]
     return [

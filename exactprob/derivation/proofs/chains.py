@@ -29,6 +29,8 @@ from exactprob.model.terms import Moment, Probability, Term
 
 _PATIENCE = 16
 """The states looked at for a better chain, once there is one."""
+_CLOSING = 10
+"""What an attempt to join the two sides costs, in states."""
 _MOST_OFFERED = 4
 _MOST_LEMMAS = 14
 _TINY = 1e-7
@@ -89,20 +91,20 @@ class _Search:
         order = itertools.count()
         pending = [(0.0, next(order), _State((self.claim.left, self.claim.right)))]
         least: dict[Hashable, float] = {}
-        tries = itertools.count()
-        while pending and next(tries) < 8 * effort and len(least) < effort:
+        tries = 8 * effort
+        while pending and tries > 0 and len(least) < effort:
             deadline.check()
+            tries -= 1
             *_, state = heapq.heappop(pending)
             is_argued = any(state.used) or self.quoting
-            if (
-                is_argued
-                and self._may_close(state)
-                and (found := setting_out.chain(state.used, self.view, self.points[0]))
-            ):
-                effort = min(effort, len(least) + _PATIENCE)
-                least[found] = state.cost
-                yield found
-                continue
+            if is_argued and self._may_close(state):
+                tries -= _CLOSING
+                if found := setting_out.chain(state.used, self.view, self.points[0]):
+                    effort = min(effort, len(least) + _PATIENCE)
+                    tries = min(tries, _CLOSING * _PATIENCE)
+                    least[found] = state.cost
+                    yield found
+                    continue
             mark = round(self._gap(state.sides), 9), state.is_strict, *map(bool, state.used)
             if least.get(mark, math.inf) <= state.cost:
                 continue

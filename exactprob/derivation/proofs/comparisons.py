@@ -11,6 +11,7 @@ from exactprob.derivation.proofs.chains import chains, length
 from exactprob.derivation.proofs.duality import by_cells, by_duality
 from exactprob.derivation.proofs.lemmas.lemma import View
 from exactprob.derivation.proofs.prover import first_verified
+from exactprob.derivation.proofs.setting_out import meeting
 from exactprob.derivation.proofs.squares import by_a_quadratic, by_outcomes
 from exactprob.derivation.steps import Calculation, Principle, Proof, ends
 from exactprob.derivation.verifier.claims.quantities import is_constant
@@ -26,10 +27,27 @@ def of_comparisons(claim: Proposition, known: Knowledge) -> Iterator[Proof]:
     parts = list(ev.conjuncts(claim))
     if not all(isinstance(part, ev.Compare) and is_constant(part) for part in parts):
         return
-    yield from values.by_values(claim, known)
+    for proof in values.by_values(claim, known):
+        yield from (*_with_the_gap(proof, known), proof)
     if claim.mentions and (found := together(parts, claim, known)):
         yield found if found.claim == claim else concluding(found, principles.SO, claim)
     yield from values.by_values(claim, known, is_last=True)
+
+
+def _with_the_gap(proof: Proof, known: Knowledge) -> Iterator[Proof]:
+    """Where the two values are formulas, with the lines that show which is the greater."""
+    claim, (last,) = proof.claim, proof.deductions
+    if not isinstance(claim, ev.Compare) or claim.relation in ("=", "!="):
+        return
+    found: Any = dict(each.children for each in last.premises)
+    left, right = (found.get(side, side) for side in claim.children)
+    steps = meeting(left, claim.relation, right, View(claim, claim, known)) or []
+    if steps[1:] and (left.parameters or right.parameters):
+        shown = filter(None, [ends(tuple(steps))])
+        deduction = principles.SO(claim, *last.premises, *shown)
+        yield replace(
+            proof, calculations=(*proof.calculations, tuple(steps)), deductions=(deduction,)
+        )
 
 
 def together(parts: Sequence[Any], whole: Proposition, known: Knowledge) -> Proof | None:

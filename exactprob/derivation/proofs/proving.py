@@ -40,10 +40,13 @@ def proof_of(
 def _proof(claim: Proposition, engine: Engine, among: Among, by: Approach | None) -> Proof | None:
     known = Knowledge(engine, among)
     known.by = by
+
+    def search() -> Proof | None:
+        found = (first_verified(prover(claim, known), known) for prover in PROVERS)
+        return next(filter(None, found), None)
+
     with suppress(deadline.OutOfTime), deadline.limited():
-        for prover in PROVERS:
-            if proof := first_verified(prover(claim, known), known):
-                return proof
+        return engine.once((Proof, repr(claim), among, by), search)
     return None
 
 

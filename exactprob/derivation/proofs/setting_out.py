@@ -204,7 +204,8 @@ def _evident(gap: sympy.Expr, view: View) -> sympy.Expr | None:
     summands = sympy.Add.make_args(sympy.expand(gap))
     plain = [each for each in summands if each.has(*signed) and is_evident(each)] if signed else []
     rest = sympy.factor(sympy.Add(*[each for each in summands if each not in plain]))
-    for parts in [gap], [sympy.factor(gap)], [*plain, rest]:
+    whole = [[gap]] * gap.has(*quantities.terms)
+    for parts in *whole, [sympy.factor(gap)], [*plain, rest]:
         if all(map(is_evident, parts)):
             return sympy.Add(*parts)
     return None

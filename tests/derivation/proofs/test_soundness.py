@@ -185,6 +185,8 @@ def test_what_is_proved_of_moments_is_true(left, right, is_positive):
         ("P(A | B) >= P(A)", "P(B | A) > P(B)"),
         ("", "P(A | B) >= P(A)"),
         (XY, "E[max(X, Y)] = E[X] + E[Y]"),
+        (XY, "P(a < X <= b) = P(X <= b) - P(X <= a)"),
+        (f"{XY}; a < b", "P(a < X < b) = P(X <= b) - P(X <= a)"),
         (XY, "Var(X + Y) <= Var(X) + 2 Var(Y)"),
         ("X ~ Uniform(0, 1); Y ~ Uniform(0, 2); independent(X, Y)", "not independent(X, Y^2)"),
     ],

@@ -13,13 +13,14 @@ from exactprob.derivation.sets import EMPTY
 from exactprob.derivation.writing import minus, plus, scaled, times, total
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Proposition
+from exactprob.model.node import Expr, Proposition
 from exactprob.model.statements import Independent, Partition
 from exactprob.model.terms import Probability, conditions
 
 ADDITIVITY = identity("additivity")
 _CONDITIONAL = identity("definition of conditional probability")
 _MOST_JOINED = 4
+_WAYS: tuple[ev.Relation, ...] = ("<=", ">=")
 
 
 def _chance(term: Probability, view: View, *events: Proposition) -> Probability:
@@ -125,6 +126,24 @@ def splits(term: Probability, view: View) -> Iterator[Lemma]:
             yield Lemma(identity("total probability"), term, total(products))
 
 
+def ranges(term: Probability, view: View) -> Iterator[Lemma]:
+    """By other events in view, where only the order of the variables' values relates them."""
+    if term not in view.terms or all(map(view.known.assumptions.values, view.known.names(term))):
+        return
+    alike = [t for t in view.terms if isinstance(t, Probability) and t != term]
+    others = [t for t in alike if replace(t, event=term.event) == term][:_MOST_JOINED]
+    ways: list[tuple[str, ev.Relation, Expr]] = []
+    for one, other in itertools.combinations(others, 2):
+        both, either = (replace(term, event=j((one.event, other.event))) for j in (ev.And, ev.Or))
+        ways += [("additivity", "=", plus(one, other)), ("the same event", "=", both)]
+        ways += [("monotonicity", "<=", either), ("monotonicity", ">=", both)]
+    ways += [("monotonicity", relation, other) for other in others for relation in _WAYS]
+    for name, relation, after in ways:
+        lemma = Lemma(monotonicity(name), term, after, relation, is_basic=True)
+        is_new = view.quantities.gap(lemma.comparison) != 0
+        yield from [lemma] * (is_new and view.holds(lemma))
+
+
 def conditionals(term: Probability, view: View) -> Iterator[Lemma]:
     given: Any = term.given
     kept_options = [(), *[(part,) for part in given if len(given) == 2]] if given else []
@@ -213,19 +232,12 @@ def inclusions(term: Probability, view: View) -> Iterator[Lemma]:
     ]
     others += [replace(term, event=part) for part in (*_parts(term, view), *_options(term, view))]
     for other in dict.fromkeys(others):
-        for relation, (small, large) in zip(
-            ("<=", ">="), itertools.permutations((term, other)), strict=True
-        ):
+        for relation, (small, large) in zip(_WAYS, [(term, other), (other, term)], strict=True):
             beyond = sets.all_of([*known.assumed(term), small.event, ev.Not(large.event)])
-            lemma = Lemma(monotonicity("monotonicity"), term, other, relation, cost=1.1)  # type: ignore[arg-type]
             is_within = sets.meet(beyond, known.possible) == EMPTY
-            if sets.of(small.event) != sets.of(large.event):
-                if is_within:
-                    yield replace(lemma, because=known.ruling_out(beyond))
-                elif not all(map(known.assumptions.values, known.names(term))) and view.holds(
-                    lemma
-                ):
-                    yield lemma
+            if is_within and sets.of(small.event) != sets.of(large.event):
+                by, because = monotonicity("monotonicity"), known.ruling_out(beyond)
+                yield Lemma(by, term, other, relation, cost=1.1, because=because)
 
 
 LEMMAS = (
@@ -233,6 +245,7 @@ LEMMAS = (
     unions,
     intersections,
     splits,
+    ranges,
     conditionals,
     independences,
     by_the_facts,

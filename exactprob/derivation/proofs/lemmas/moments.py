@@ -109,6 +109,12 @@ def means(term: Moment, view: View) -> Iterator[Lemma]:
             yield Lemma(
                 identity("the mean of an indicator"), term, of(term, event), cost=0.5, is_basic=True
             )
+        case ex.Mul((ex.Indicator(one), ex.Indicator(other))):
+            by = identity("the product of indicators")
+            yield Lemma(by, term, of(term, ex.Indicator(ev.all_of(one, other))), is_routine=True)
+        case ex.Pow(ex.Indicator() as base, ex.Number(2)):
+            by = identity("an indicator is its own square")
+            yield Lemma(by, term, of(term, base), cost=0.5, is_routine=True)
         case ex.Pow(base, ex.Number(int(power))) if power % 2 == 0 and not base.contains(Moment):
             half = base if power == 2 else ex.Pow(base, ex.Number(power // 2))
             after = plus(moment(term, "Var", half), squared(of(term, half)))

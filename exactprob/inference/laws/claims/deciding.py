@@ -18,7 +18,7 @@ def decided(
     if isinstance(claim, Independent) and dependence.stated.imply(claim):
         return Decision("always", "It follows from the stated independence.")
     if claim in [premise.statement for premise in model.premises]:
-        return Decision("always", "It is one of the facts.")
+        return Decision("always", "The facts give it directly.")
     unfixed = dependence.unfixed(claim, pinned(claim).keys())
     if unfixed is None:
         has_laws = model.ancestry(claim.mentions) & model.wide <= model.kernels.keys()
