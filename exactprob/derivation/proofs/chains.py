@@ -18,7 +18,7 @@ from exactprob.algebra import deadline
 from exactprob.derivation.proofs import setting_out
 from exactprob.derivation.proofs.lemmas import events, inequalities, moments, stated
 from exactprob.derivation.proofs.lemmas.lemma import Lemma, View
-from exactprob.derivation.proofs.slopes import NO_VALUE, Point
+from exactprob.derivation.proofs.slopes import EXTREME, NO_VALUE, Point
 from exactprob.derivation.search import GIVING_UP
 from exactprob.derivation.steps import Calculation
 from exactprob.inference.attempts import attempt
@@ -82,7 +82,9 @@ class _Search:
             s: value * 1.0137 if s not in region.wholes else value for s, value in inside.items()
         }
         self.points = [Point(quantities, seed, letters) for seed in (1, 2)]
-        self.samples = [Point(quantities, seed, inside, signed=True) for seed in range(3, 11)]
+        self.samples = [
+            Point(quantities, seed, inside, signed=True) for seed in range(3, 5 * EXTREME)
+        ]
         self._lemmas: dict[tuple[Expr, bool], list[Lemma]] = {}
         own = set(outermost(self.claim, Term))
         self._stated = {quantities.symbol(term) for term in view.terms if term not in own}

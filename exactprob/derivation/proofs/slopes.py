@@ -19,6 +19,8 @@ _FUNCTIONS: dict[str, Callable[..., float]] = {
     "sqrt": math.sqrt, "abs": abs, "exp": math.exp, "log": math.log, "min": min, "max": max,
 }  # fmt: skip
 _STEP = 1e-6
+EXTREME = 9
+"""From this seed on, each term is near 0 or 1, where a false inequality is likeliest to fail."""
 
 
 class Point:
@@ -37,6 +39,8 @@ class Point:
         is_term = symbol in self._quantities.terms
         chance = random.Random(f"{symbol.name} {self._seed * (is_term or self._signed)}")
         value = chance.uniform(0.05, 0.95)
+        if is_term and self._seed >= EXTREME:
+            value = chance.choice((value / 20, 1 - value / 20))
         is_free = self._signed and not any(True for _ in self._quantities.ranges(symbol))
         return value * chance.choice((-3, -1, 1, 3)) if is_free else value
 
