@@ -43,7 +43,8 @@ def ends(bounds: Bounds[Population] | None) -> Record:
 
 def undetermined(context: QueryContext, node: Expr, error: Undetermined) -> list[Block]:
     if error.bounds is None:
-        return [Paragraph(error.message)]
+        typeset = sentence(context, "The facts do not determine {}.", node)
+        return [TextOnly(Paragraph(error.message), typeset)]
     return [
         sentence(context, "The facts do not determine {}. They only bound it:", node),
         Display(Chain(_between(node, error.bounds), among=context.among), context.scope),
