@@ -49,6 +49,7 @@ class Part:
     what the prompt adds for the parts after it. `bare_prompt` asks for the answer alone, with no
     reason and no word on precision. A written part has no value, and its `asked` means nothing.
     A proof part has none either: it asks a claim, and `proof` is the key's.
+    The solution to a false claim may be worked in a `counterexample`.
     `space` is the room for the answer in centimetres, if the author gave it.
     """
 
@@ -69,6 +70,7 @@ class Part:
     context: tuple[Block, ...] = ()
     space: numbers.Exact | None = None
     proof: Proof | None = field(default=None, repr=False)
+    counterexample: QueryContext | None = field(default=None, repr=False)
 
     @property
     def tolerance(self) -> numbers.Exact:

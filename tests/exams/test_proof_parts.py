@@ -12,6 +12,7 @@ from exactprob.cli import main
 from exactprob.exams import Exam
 
 PROOF = "independent(A, B)\npart 4 points, proof\nprove independent(A, not B)"
+CLAIMS = "P(A) = 0.3\nP(C) = 0.9\ndecide P(A | C) > 0.25\nfind P(not A)"
 ROUTE = "X ~ Exponential(r)\nfind E[X] by definition"
 DICE = """D := iid(Die(6))
 figure law D_1
@@ -55,6 +56,13 @@ def test_a_key_passes_the_checker(exam, tmp_path, form, name):
     exam.write(tmp_path / "exam", format=form)
     result = CliRunner().invoke(main, ["check", str(tmp_path / "exam" / name)])
     assert result.exit_code == 0, result.output
+
+
+def test_a_counterexample_is_checked_under_its_own_facts(tmp_path):
+    (tmp_path / "key.md").write_text(Exam(CLAIMS).markdown(solutions=True), "utf-8")
+    result = CliRunner().invoke(main, ["check", str(tmp_path / "key.md"), "--format", "json"])
+    grades = [step["grade"] for step in json.loads(result.stdout)["steps"]]
+    assert grades.count("exact") >= 4 and set(grades) <= {"exact", "rounded"}
 
 
 def _quiz_items(exam):

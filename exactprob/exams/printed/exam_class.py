@@ -69,7 +69,6 @@ def _part(part: Part, solutions: bool) -> Iterator[str]:
     yield from _comments(comments.before_asking(part), solutions)
     yield from _blocks([ask])
     if part.faulty:
-        yield from _comments(["wrong"], solutions)
         yield part.faulty.latex()
     if part.kind == "choice":
         yield r"\nopagebreak\begin{choices}\samepage"
@@ -78,6 +77,7 @@ def _part(part: Part, solutions: bool) -> Iterator[str]:
             yield f"{command} {option.shown.inline_latex()}"
         yield r"\end{choices}"
     if solutions:
+        yield from _comments(comments.before_solving(part), solutions)
         yield from (r"\begin{solution}", *_blocks(part.solution), r"\end{solution}")
     else:
         # A paper holds no answer at all, not even hidden, as its source may be handed out.

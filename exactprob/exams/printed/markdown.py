@@ -43,7 +43,6 @@ def _part(part: Part, solutions: bool) -> Iterator[str]:
     yield from map(_comment, comments.before_asking(part) if solutions else ())
     yield ask.markdown()
     if part.faulty:
-        yield from [_comment("wrong")] * solutions
         yield part.faulty.markdown()
     if part.kind == "choice":
         options = part.choices.items()
@@ -52,6 +51,7 @@ def _part(part: Part, solutions: bool) -> Iterator[str]:
         )
     if solutions:
         yield "**Solution.**"
+        yield from map(_comment, comments.before_solving(part))
         yield from (block.markdown() for block in part.solution)
     elif part.space:
         length = f"{decimal(part.space, 2)}cm"

@@ -11,6 +11,7 @@ from typing import Any
 import sympy
 
 from exactprob import printing
+from exactprob.api.derivation import Derivation
 from exactprob.api.population import Population, context_of
 from exactprob.api.query_context import QueryContext
 from exactprob.checking import Step
@@ -24,7 +25,7 @@ from exactprob.model.events import ALWAYS
 from exactprob.model.node import Expr
 from exactprob.notation import Chain
 from exactprob.printing.blocks import Block, Paragraph, Sentence
-from exactprob.worksheet.claim_lines import bounded, judged
+from exactprob.worksheet.claim_lines import bounded, judged, witness
 from exactprob.worksheet.posing import sentence
 
 
@@ -128,11 +129,19 @@ def true_false(request: Request) -> Part:
     if verdict.status == "undecided":
         raise Undecided(verdict.reason)
     grounds = judged(request.population, request.asked, verdict)
+    example = verdict.counterexample if verdict.status == "sometimes" else None
+    if example is not None:
+        worked = [block for block in grounds if isinstance(block, Derivation)]
+        grounds = [
+            *witness("A counterexample:", example, request.population, request.asked),
+            *worked,
+        ]
     solution = [Paragraph(f"{bool(verdict)}."), *grounds]
     options = tuple(Option(Sentence([str(b)]), correct=b == bool(verdict)) for b in (True, False))
     bare = "True or false: it follows that {}."
     prompt = f"{bare} Give a reason or a counterexample."
-    return request.part("true-false", prompt, solution, bare, value=bool(verdict), options=options)
+    part = request.part("true-false", prompt, solution, bare, value=bool(verdict), options=options)
+    return part if example is None else replace(part, counterexample=context_of(example))
 
 
 def proof(request: Request) -> Part:
