@@ -129,7 +129,9 @@ def _applied(function: str, arguments: list[sympy.Expr]) -> sympy.Expr:
         sizes.modest(arguments[0])
     if function == "mod" and arguments[1] == 0:
         raise Undefined("This takes a remainder on dividing by zero.")
-    return FUNCTIONS[function](*arguments)
+    value = FUNCTIONS[function](*arguments)
+    # SymPy makes |exp(y)| exp(re(y)), not knowing that every letter here is real.
+    return value.replace(sympy.re, lambda real: real) if function == "abs" else value
 
 
 def from_sympy(value: sympy.Basic, dummies: frozenset[str] = frozenset()) -> Any:

@@ -12,9 +12,11 @@ import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from exactprob import documents
 from exactprob.api.population import context_of
 from exactprob.derivation.proofs import proving
 from exactprob.errors import Misuse
+from exactprob.worksheet import typesetting
 from exactprob.worksheet.solution import solution
 from tests.derivation.worked import with_step
 from tests.models import model
@@ -85,6 +87,15 @@ def test_a_law_is_found_by_its_route(facts, variable, by, uses):
     found = working(facts, variable, by)
     assert {*uses.split(", ")} <= {step.rule for step in found.steps}, str(found)
     assert found.worked and afresh(found).faults() == []
+
+
+@pytest.mark.parametrize(("facts", "variable", "by", "uses"), [ROUTES[3], ROUTES[4], ROUTES[7]])
+def test_its_typeset_page_passes_the_check(facts, variable, by, uses, tmp_path):
+    lines = [*facts.split("; "), f"distribution {variable}" + (f" by {by}" if by else "")]
+    path = tmp_path / "page.tex"
+    path.write_text(typesetting.body(solution("\n".join(lines)).results, "latex"), "utf-8")
+    findings = documents.check(path)
+    assert findings.steps and not (findings.skipped or findings.has_wrong_step), findings.text()
 
 
 def test_a_stated_law_has_no_working_and_a_route_that_does_not_fit_is_refused():
