@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import pickle
 from dataclasses import replace
 from functools import cache
@@ -22,6 +23,7 @@ from tests.derivation.worked import with_step
 from tests.models import model
 
 slow = pytest.mark.slow
+EXAMPLES = settings(max_examples=12 if os.environ.get("EXACTPROB_FULL_TESTS") else 2)
 TWO = "X ~ {}; Y ~ {}; independent(X, Y)".format
 POISSONS, WAITS = TWO("Poisson(a)", "Poisson(b)"), TWO("Exponential(1)", "Exponential(2)")
 UNIFORMS, NORMALS = TWO(*["Uniform(0, 1)"] * 2), TWO(*["Normal(mean=0, sd=1)"] * 2)
@@ -50,14 +52,14 @@ ROUTES = [
     (POISSONS, "X + Y", "mgf", "independence, the uniqueness of moment generating functions"),
     ("U ~ Uniform(0, 1)", "-log(U)", None, "the same event, comparing distribution functions"),
     ("U ~ Uniform(0, 1)", "-log(U)", "Jacobian", "change of variable, comparing densities"),
-    (WAITS, "max(X, Y)", None, "independence, differentiating the cdf, collecting the cases"),
-    (TRIANGLE, "X | Y = 1/2", None, "the total is 1, the marginal law, the conditional law"),
     ("X ~ DiscreteUniform(-2, 2)", "X^2", None, "adding the cases"),
     ("X ~ Poisson(2)", "2X + 1", None, "the same event, the law's formula"),
     ("X := iid(Uniform(0, 1), 4)", "X.max()", None, "differentiating the cdf"),
     *[
         pytest.param(*row, marks=slow)
         for row in [
+            (WAITS, "max(X, Y)", None, "independence, differentiating the cdf, collecting the cases"),
+            (TRIANGLE, "X | Y = 1/2", None, "the total is 1, the marginal law, the conditional law"),
             (UNIFORMS, "X + Y", None, "convolution, collecting the cases"),
             (UNIFORMS, "abs(X - Y)", None, "the share of the area"),
             (UNIFORMS, "X Y", None, "change of variable"),
@@ -89,7 +91,8 @@ def test_a_law_is_found_by_its_route(facts, variable, by, uses):
     assert found.worked and afresh(found).faults() == []
 
 
-@pytest.mark.parametrize(("facts", "variable", "by", "uses"), [ROUTES[3], ROUTES[4], ROUTES[7]])
+@slow
+@pytest.mark.parametrize(("facts", "variable", "by", "uses"), ROUTES[:6])
 def test_its_typeset_page_passes_the_check(facts, variable, by, uses, tmp_path):
     lines = [*facts.split("; "), f"distribution {variable}" + (f" by {by}" if by else "")]
     path = tmp_path / "page.tex"
@@ -98,8 +101,12 @@ def test_its_typeset_page_passes_the_check(facts, variable, by, uses, tmp_path):
     assert findings.steps and not (findings.skipped or findings.has_wrong_step), findings.text()
 
 
-def test_a_stated_law_has_no_working_and_a_route_that_does_not_fit_is_refused():
+def test_a_stated_law_has_no_working():
     assert working("X ~ Poisson(2)", "X") is None
+
+
+@slow
+def test_a_route_that_does_not_fit_is_refused():
     with pytest.raises(Misuse, match="by cdf"):
         working("U ~ Uniform(0, 1)", "-log(U)", "convolution")
 
@@ -116,6 +123,7 @@ def test_json_has_the_working():
     assert "P(U >= exp(-y))" in found["working"]
 
 
+@slow
 def test_a_marginal_density_is_not_worked_twice():
     sheet = "(X, Y) ~ Density(exp(-y), 0 < x < y)\nfind density(X, x)\nfind E[Y | X]\n"
     first, second = (result.outcome for result in solution(sheet).results)
@@ -157,7 +165,7 @@ def test_a_result_is_not_recalled_outside_its_case():
     assert all(fault.endswith("stands behind it.") for fault in afresh(second).faults())
 
 
-@pytest.mark.parametrize(("facts", "variable", "by", "uses"), ROUTES[::4][:2])
+@pytest.mark.parametrize(("facts", "variable", "by", "uses"), [ROUTES[2], ROUTES[5]])
 def test_an_altered_step_fails(facts, variable, by, uses):
     found = working(facts, variable, by)
     lines = [at for at, step in enumerate(found.steps) if not step.rule.startswith("comparing")]
@@ -213,7 +221,7 @@ FUNCTIONS = {
 POINTS = (0.3, 1.4, 2.6, 4.5)
 
 
-@settings(max_examples=6)
+@EXAMPLES
 @given(st.sampled_from(SMOOTH[:2]), SIZES, SIZES, st.sampled_from(list(FUNCTIONS)[:3]), st.data())
 def test_a_continuous_law_is_proved_just_when_it_is_true(family, a, b, function, data):
     facts, own = TWO(family.format(a), family.format(b)), BY_HAND[family]
@@ -225,7 +233,7 @@ def test_a_continuous_law_is_proved_just_when_it_is_true(family, a, b, function,
         assert bool(proof_of(facts, f"{function} ~ {claimed.format(c)}")) == is_true
 
 
-@settings(max_examples=4)
+@EXAMPLES
 @given(st.sampled_from(COUNTS), st.sampled_from(COUNTS), SIZES, SIZES, st.sampled_from([0, 1, -1]))
 def test_a_discrete_law_is_proved_just_when_it_is_true(family, claimed, a, b, slip):
     f, g, h = BY_HAND[family](a), BY_HAND[family](b), BY_HAND[claimed](a + b + slip)
@@ -251,7 +259,7 @@ def test_a_near_miss_is_not_proved(facts, claim):
 
 
 @slow
-@settings(max_examples=10)
+@EXAMPLES
 @given(
     st.sampled_from(SMOOTH), st.sampled_from(SMOOTH), SIZES, SIZES, st.sampled_from([*FUNCTIONS])
 )
@@ -265,7 +273,7 @@ def test_a_worked_density_is_the_slope_of_the_cdf_by_hand(first, second, a, b, f
         assert float(value) == pytest.approx(float(slope), abs=2e-3)
 
 
-@settings(max_examples=5)
+@EXAMPLES
 @given(st.lists(st.integers(0, 2), min_size=4, max_size=4).filter(any), st.booleans())
 def test_independence_is_proved_just_when_the_density_factorises(weights, is_square):
     p, q, r, s = weights
