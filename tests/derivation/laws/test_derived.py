@@ -58,8 +58,18 @@ ROUTES = [
     *[
         pytest.param(*row, marks=slow)
         for row in [
-            (WAITS, "max(X, Y)", None, "independence, differentiating the cdf, collecting the cases"),
-            (TRIANGLE, "X | Y = 1/2", None, "the total is 1, the marginal law, the conditional law"),
+            (
+                WAITS,
+                "max(X, Y)",
+                None,
+                "independence, differentiating the cdf, collecting the cases",
+            ),
+            (
+                TRIANGLE,
+                "X | Y = 1/2",
+                None,
+                "the total is 1, the marginal law, the conditional law",
+            ),
             (UNIFORMS, "X + Y", None, "convolution, collecting the cases"),
             (UNIFORMS, "abs(X - Y)", None, "the share of the area"),
             (UNIFORMS, "X Y", None, "change of variable"),
