@@ -14,7 +14,7 @@ SHEETS = [re.split(r"(?m)^@ (\w+)\n", block) for block in TEXT.split("@@\n")[1:]
 
 
 def marks(at):
-    return [] if at < 11 or at % 8 == 6 else [pytest.mark.slow]
+    return [] if at < 5 or at % 8 == 6 else [pytest.mark.slow]
 
 
 CASES = [

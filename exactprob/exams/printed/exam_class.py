@@ -67,9 +67,7 @@ def _part(part: Part, solutions: bool) -> Iterator[str]:
     yield from _blocks(context)
     yield from [r"\nopagebreak"] * bool(context)
     yield from _comments(comments.before_asking(part), solutions)
-    yield from _blocks([ask])
-    if part.faulty:
-        yield part.faulty.latex()
+    yield from _blocks([ask, part.faulty] if part.faulty else [ask])
     if part.kind == "choice":
         yield r"\nopagebreak\begin{choices}\samepage"
         for option in part.options:
