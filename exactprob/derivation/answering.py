@@ -86,7 +86,9 @@ def work_out(
     return replace(alone, calculations=((step,),))
 
 
-def _results(earlier: Iterable[tuple[Working | Proof, Among]], region: Parameters) -> Iterator[Earlier]:
+def _results(
+    earlier: Iterable[tuple[Working | Proof, Among]], region: Parameters
+) -> Iterator[Earlier]:
     """Each with as much of its case as the region leaves open."""
     for working, home in earlier:
         is_computed = bool(verifier.unshown(working.steps))
