@@ -96,6 +96,8 @@ class Narration:
             and not self.working.steps[1:]
         ):
             said = "as found above,"
+        if joint == "so" and passage.reasons and above and passage.reasons == above[-1].reasons:
+            said = f"{said[:-1]} again," if said.startswith("by ") else said
         if joint in ("similarly", "likewise"):
             left = reasons.beyond(passage.reasons, above[-1].reasons)
             said = reasons.lead(left, self.out) if left else ""

@@ -47,6 +47,8 @@ _IN_A_SENTENCE = {
     "total expectation over the parameter": "the law of total expectation",
     "Bayes' theorem for laws": "Bayes' theorem",
     "disjoint events": "the events are disjoint",
+    "disjoint ranges": "the ranges are disjoint",
+    "each must differ from those before": "counting the ways for all the values to differ",
     "independent trials": "the trials are independent",
     "equally likely outcomes": "the outcomes are equally likely",
     "equally likely items": "the items are equally likely",
@@ -326,6 +328,7 @@ def reason_for(step: Step, because: Sequence[Node]) -> Reason:
 def statements_for(step: Step) -> list[Node]:
     """What a step rests on, without an equation that only says the step again."""
     warrant = [*step.warrant.premises, step.warrant.conclusion] if step.warrant else []
+    warrant = warrant[:-1] if step.rule.endswith(" inequality") else warrant
     found = [part for each in (*step.because, *warrant) for part in _apart(each)]
     return [each for each in dict.fromkeys(found) if not _restates(each, step)]
 
