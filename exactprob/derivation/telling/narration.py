@@ -112,7 +112,7 @@ class Narration:
         elif joint == "then" and " and then " in said:
             joint = "next"
         if joint in ("so", "then") and said == "we have":
-            said = "hence"
+            said = "so" if isinstance(self.working, Proof) else "hence"
         elif joint:
             said = f"{joint}, {said}"
         return f"{passage.preface} {prose.capitalised(said)}".strip()
