@@ -18,6 +18,7 @@ from exactprob.derivation.approaches import Approach
 from exactprob.derivation.display import Display
 from exactprob.derivation.steps import Deduction, Proof, Recalled, Working
 from exactprob.derivation.steps import Step as Found
+from exactprob.derivation.telling.letters import with_plain_letters
 from exactprob.derivation.telling.ranges import worth_saying
 from exactprob.derivation.telling.slides import revealed
 from exactprob.errors import Misuse
@@ -176,7 +177,8 @@ class Derivation:
     @property
     def _display(self) -> Display:
         context = self._context
-        return Display(self._working, context.scope, context.among, printing.current_style())
+        working = with_plain_letters(self._working, context.scope)
+        return Display(working, context.scope, context.among, printing.current_style())
 
     @property
     def _told(self) -> Display:

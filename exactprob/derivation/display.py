@@ -98,6 +98,7 @@ class Display:
             return f"{step.lack}: by {step.remark or 'exact inference'}"
         if step.rule in reasons.UNSPOKEN:
             return "given" if step.rule == GIVEN and is_first and len(step.changes) == 1 else ""
+        step = reasons.filled_in(step, self.plain)
         because = reasons.statements_for(step)
         stated = [self.plain(s) for s in because if not isinstance(s, Independent | Network)]
         grounds = [step.remark, *stated * (sum(map(len, stated)) <= _LONGEST_REASON)]

@@ -18,6 +18,8 @@ ARITHMETIC = "arithmetic"
 COMPLEMENT = "complement"
 EACH_VALUE = "taking each value"
 SOLVING = "solving for the unknown"
+SPARE = "_0"
+"""Marks a letter that stands in for one which another question has."""
 COMPUTED = "computed"
 """The rule of a step that has no teachable route: its `remark` names the method."""
 DIFFERENTIATING = ("differentiating the mgf", "differentiating again")

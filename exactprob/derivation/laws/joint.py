@@ -15,6 +15,7 @@ from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import regions, spans
 from exactprob.derivation.laws.finding import members, parents, stated_laws
 from exactprob.derivation.laws.formulas import formula_of, letters, one_fraction, upright
+from exactprob.derivation.steps import SPARE
 from exactprob.derivation.writing import formula, plus, times
 from exactprob.errors import Undecided
 from exactprob.laws import families, own
@@ -40,16 +41,18 @@ def letter_for(name: str, known: Knowledge, taken: Iterable[str] = ()) -> ex.Dum
     others = {other.lower() for other in known.scope.names if other.isupper()}
     spare = [x for x in ("tuvkjxy" if name in ("X", "Y", "Z") else "xytuvkj") if x not in others]
     numbered = [f"x_{i}" for i in range(len(known.scope.names) + 3)]
-    options = [name.lower() if is_own else "x", *spare, *numbered]
+    own = name.lower() if is_own else "x"
+    is_elsewhere = own in _asked_only(known) - {*taken}
+    options = [own, *[own + SPARE] * is_elsewhere, *spare, *numbered]
     unusable = {*known.scope.names, *map(str, known.parameters.symbols), *taken, *"ediol"}
     return ex.Dummy(next(letter for letter in options if letter not in unusable))
 
 
-def _idle(known: Knowledge) -> set[str]:
-    """The parameters of which no fact or definition speaks."""
+def _asked_only(known: Knowledge) -> set[str]:
+    """The parameters that are in no definition, and in no fact about a random name."""
     declared = known.scope.names.values()
     parts = [*known.statements, *[each.definition for each in declared if each.definition]]
-    spoken = {*map(str, known.parameters.symbols)}.union(*[part.parameters for part in parts])
+    spoken = set[str]().union(*[part.parameters for part in parts if part.mentions])
     return {each.name for each in declared if isinstance(each.node, ex.Parameter)} - spoken
 
 
@@ -92,7 +95,8 @@ class JointDensity:
         for x in members(statement):
             taken = [*(self._taken or ()), *[symbol.name for symbol in self.symbols.values()]]
             name = getattr(x, "name", "x")
-            is_idle = self._taken is not None and name.lower() in _idle(known) - {*taken}
+            idle = _asked_only(known) - {*taken, *map(str, known.parameters.symbols)}
+            is_idle = self._taken is not None and name.lower() in idle
             letter = name.lower() if is_idle else letter_for(name, known, taken).name
             self.symbols[x] = sympy.Symbol(letter, **{kind: True})
 

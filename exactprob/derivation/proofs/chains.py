@@ -51,8 +51,9 @@ class _State:
 
     def after(self, side: int, lemma: Lemma) -> "_State":
         sides, used = list(self.sides), list(self.used)
-        sides[side] = setting_out.applied(sides[side], [lemma])
-        used[side] += (lemma,)
+        for stage in lemma.stages or (lemma,):
+            sides[side] = setting_out.applied(sides[side], [stage])
+            used[side] += (stage,)
         return _State(
             tuple(sides),
             tuple(used),

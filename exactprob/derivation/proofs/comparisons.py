@@ -104,10 +104,10 @@ def _arguments(view: View) -> Iterator[Proof]:
         return
     yield from map(proof, by_outcomes(view))
     by_cases = [*by_duality(view)] or [*by_cells(view)]
-    found_chains = chains(view, _EFFORT // (3 if by_cases else 1))
+    found_chains = chains(view, _EFFORT // (2 if by_cases else 1))
     yield from map(
         proof,
-        sorted([*found_chains, *by_cases], key=lambda each: length(each) + 6 * (each in by_cases)),
+        sorted([*found_chains, *by_cases], key=lambda each: length(each) + 10 * (each in by_cases)),
     )
     yield from map(proof, chains(view, 10, quoting=True))
 

@@ -57,11 +57,11 @@ def by_duality(view: View) -> Iterator[tuple[Calculation, ...]]:
         back.insert(0, warranted(lines[-1], relation, lines[-2], fact, *fact.premises))
     facts_used: list[Any] = [fact.conclusion for fact, _ in used]
     if used and all(
-        each.relation == "=" and isinstance(each.left, Term) and not each.right.mentions
+        isinstance(each.left, Term) and not each.right.mentions and each in view.known.statements
         for each in facts_used
     ):
-        given = [Lemma(principles.GIVEN, e.left, e.right, "=", (e,)) for e in facts_used]
-        (step,) = steps_by(lines[-1], [given], "=")
+        given = [Lemma(principles.GIVEN, e.left, e.right, e.relation, (e,)) for e in facts_used]
+        (step,) = steps_by(lines[-1], [given], claim.relation)
         back = [step, *equal(step.after, claim.right, view)]
     sums = [
         _sum(weights, cells, view) for weights in (left, _weights(lines[-1], cells, view) or [])

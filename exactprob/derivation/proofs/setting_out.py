@@ -125,7 +125,8 @@ def steps_by(line: Expr, groups: list[list[Lemma]], way: ev.Relation) -> Iterato
         warrant = group[0].principle(ev.all_of(*[lemma.comparison for lemma in group]), *premises)
         because = tuple(dict.fromkeys(each for lemma in group for each in lemma.because))
         after = applied(line, group)
-        yield warranted(line, relation, after, warrant, *because)
+        step = warranted(line, relation, after, warrant, *because)
+        yield replace(step, remark=group[0].remark if len(group) == 1 else "")
         line = after
 
 

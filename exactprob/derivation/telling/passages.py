@@ -144,6 +144,7 @@ class Passages:
         step, style = shown.step, self.out.style
         if step is None or not (style.rules or step.rule == steps.COMPUTED):
             return Reason()
+        step = reasons.filled_in(step, lambda node: f"${self.out.inline(node)}$")
         is_routine = step.rule in reasons.ROUTINE or " its " in reasons.name_of(step)
         is_routine &= not (isinstance(self.working, Proof) and step.rule == "the same event")
         if not is_first and is_routine and style.detail != "full":

@@ -1,7 +1,7 @@
 """Puts the name of any rule into a sentence: "By Bayes' theorem,", "Conditioning on Y,"."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -325,10 +325,18 @@ def reason_for(step: Step, because: Sequence[Node]) -> Reason:
     return replace(reason, quotes_law=quotes_law)
 
 
+def filled_in(step: Step, show: Callable[[Node], str]) -> Step:
+    """A remark with gaps has the formulas that the step draws on put into them."""
+    if "{}" not in step.remark:
+        return step
+    return replace(step, remark=step.remark.format(*map(show, step.because)), because=())
+
+
 def statements_for(step: Step) -> list[Node]:
     """What a step rests on, without an equation that only says the step again."""
-    warrant = [*step.warrant.premises, step.warrant.conclusion] if step.warrant else []
-    warrant = warrant[:-1] if step.rule.endswith(" inequality") else warrant
+    warrant = [*step.warrant.premises] if step.warrant else []
+    if step.warrant and not step.rule.endswith((" inequality", " bound")):
+        warrant += ev.conjuncts(step.warrant.conclusion)
     found = [part for each in (*step.because, *warrant) for part in _apart(each)]
     return [each for each in dict.fromkeys(found) if not _restates(each, step)]
 

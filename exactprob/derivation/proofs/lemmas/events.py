@@ -13,7 +13,7 @@ from exactprob.derivation.sets import EMPTY
 from exactprob.derivation.writing import minus, plus, scaled, times, total
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Proposition
+from exactprob.model.node import Expr, Node, Proposition, outermost, rewrite
 from exactprob.model.statements import Independent, Partition
 from exactprob.model.terms import Probability, conditions
 
@@ -53,9 +53,10 @@ def _options(term: Probability, view: View) -> list[Proposition]:
 
 
 def complements(term: Probability, view: View) -> Iterator[Lemma]:
-    other = replace(term, event=view.known.opposite(term.event))
+    other = replace(term, event=rewrite(view.known.opposite(term.event), _variable_first))
     is_joined = isinstance(other.event, ev.And | ev.Or) and not isinstance(term.event, ev.Not)
-    name = "complement and De Morgan's law" if is_joined else "complement"
+    is_a_range = len(term.event.mentions) == 1
+    name = "complement and De Morgan's law" if is_joined and not is_a_range else "complement"
     yield Lemma(
         identity(name),
         term,
@@ -66,6 +67,12 @@ def complements(term: Probability, view: View) -> Iterator[Lemma]:
     either = replace(term, event=ev.Or((other.event, term.event)))
     if not is_joined:
         yield Lemma(ADDITIVITY, term, minus(either, other), cost=2.5, is_basic=True)
+
+
+def _variable_first(event: Node) -> Node | None:
+    if isinstance(event, ev.Compare) and not event.left.is_random:
+        return ev.Compare(ev.MIRRORED[event.relation], event.right, event.left)
+    return None
 
 
 def unions(term: Probability, view: View) -> Iterator[Lemma]:
@@ -104,9 +111,19 @@ def intersections(term: Probability, view: View) -> Iterator[Lemma]:
         if last is parts[-1]:
             either = replace(term, event=ev.Or((one.event, last)))
             yield Lemma(identity("inclusion-exclusion"), term, minus(plus(one, other), either))
-            if len(parts) > 2:
-                bound = minus(plus(one, other), ex.ONE)
-                yield Lemma(monotonicity("Bonferroni's inequality"), term, bound, ">=", cost=1.2)
+    if len(parts) > 2:
+        yield _bonferroni(term, parts, view)
+
+
+def _bonferroni(term: Probability, parts: list[Proposition], view: View) -> Lemma:
+    """By the union bound for the complements."""
+    whole = next(complements(term, view))
+    chances = [replace(term, event=view.known.opposite(part)) for part in parts]
+    (union,) = outermost(whole.after, Probability)
+    bound = Lemma(monotonicity("the union bound"), union, total(chances), "<=")
+    each = [next(complements(chance, view)) for chance in chances]
+    after = minus(ex.ONE, total(lemma.after for lemma in each))
+    return replace(whole, after=after, relation=">=", is_basic=True, stages=(whole, bound, *each))
 
 
 def splits(term: Probability, view: View) -> Iterator[Lemma]:
@@ -173,16 +190,16 @@ def conditionals(term: Probability, view: View) -> Iterator[Lemma]:
 def independences(term: Probability, view: View) -> Iterator[Lemma]:
     """It is basic where the events are the very ones that are stated to be independent."""
     sets = view.known.sets
-    for rewrite in conditioning.product(term, view.known):
-        stated: Any = [part for each in rewrite.because for part in ev.conjuncts(each)]  # type: ignore[arg-type]
+    for found in conditioning.product(term, view.known):
+        stated: Any = [part for each in found.because for part in ev.conjuncts(each)]  # type: ignore[arg-type]
         blocks = [b for each in stated if isinstance(each, Independent) for b in each.blocks]
         events = {sets.of(block) for block in blocks if isinstance(block, Proposition)}
-        factors: Any = rewrite.after.children
+        factors: Any = found.after.children
         if not events or all(sets.of(factor.event) in events for factor in factors):
             yield Lemma(
                 principles.independence,
                 term,
-                rewrite.after,
+                found.after,
                 "=",
                 tuple(stated),
                 0.5,
@@ -190,7 +207,7 @@ def independences(term: Probability, view: View) -> Iterator[Lemma]:
                 is_routine=True,
             )
         elif not view.is_about_independence:
-            yield Lemma(principles.independence, term, rewrite.after, "=", tuple(stated), 3)
+            yield Lemma(principles.independence, term, found.after, "=", tuple(stated), 3)
 
 
 def by_the_facts(term: Probability, view: View) -> Iterator[Lemma]:

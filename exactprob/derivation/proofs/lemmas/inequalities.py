@@ -1,5 +1,6 @@
 """The inequalities that have names: Markov, Chebyshev, Cauchy-Schwarz and Jensen."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -82,9 +83,21 @@ def chebyshev(term: Probability, view: View) -> Iterator[Lemma]:
         lemma = replace(lemma, because=premises, cost=4 if _is_general(term, view) else 1)
         if not view.holds(lemma):
             continue
-        yield lemma
-        if centre is None and known:
+        if centre is not None:
+            yield lemma
+            continue
+        far = ex.Apply("abs", (minus(x, known.after if known else mean),))
+        yield from _by_way_of(replace(term, event=ev.Compare(">=", far, distance)), lemma, view)
+        if known:
             yield from _one_sided(term, x, at, algebra(level), variance, view)
+
+
+def _by_way_of(far: Probability, bound: Lemma, view: View) -> Iterator[Lemma]:
+    """The event is first shown to be, or to lie in, the one that the inequality is about."""
+    same = Lemma(monotonicity("the same event"), bound.part, far)
+    within = Lemma(monotonicity("monotonicity"), bound.part, far, "<=")
+    for first in itertools.islice(filter(view.holds, (same, within)), 1):
+        yield replace(bound, stages=(first, replace(bound, part=far)))
 
 
 def _one_sided(
@@ -148,9 +161,11 @@ def jensen(term: Moment, view: View) -> Iterator[Lemma]:
         if after.is_random:
             after = view.written(curve.xreplace({s: quantities.symbol(of(term, x))}))
         for relation in (">=", "<="):
+            shape = "convex" if relation == ">=" else "concave"
             lemma = Lemma(principles.jensen, term, after, relation, cost=1.6)
+            remark, because = f"{{}} is a {shape} function of {{}}", (*term.arguments, x)
             if view.holds(lemma):
-                yield lemma
+                yield replace(lemma, remark=remark, because=because)
                 break
 
 

@@ -29,7 +29,8 @@ class Lemma:
 
     One that `is_basic` is an axiom, a definition or a fact, so it may be used to prove itself.
     One that `is_routine` only simplifies, so all such are also tried at once.
-    `because` is shown beside its name, and `calculations` are those that show its premises.
+    `because` and the `remark` are shown beside its name, and `calculations` show its premises.
+    One with `stages` is found as a whole, and written as those.
     """
 
     principle: Principle
@@ -42,6 +43,8 @@ class Lemma:
     because: tuple[Node, ...] = ()
     calculations: tuple[Calculation, ...] = ()
     is_routine: bool = False
+    remark: str = ""
+    stages: "tuple[Lemma, ...]" = ()
 
     @property
     def comparison(self) -> ev.Compare:
