@@ -2,13 +2,14 @@
 
 import itertools
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from exactprob.api import fact_lists
 from exactprob.api.handles import wrap
 from exactprob.api.population import Population, context_of
 from exactprob.api.query_context import QueryContext
 from exactprob.api.verdicts_and_bounds import Bounds, Verdict
+from exactprob.derivation.writing import has_decimals, number
 from exactprob.errors import ExactProbError, Undecided, Undetermined
 from exactprob.inference.attempts import attempt
 from exactprob.inference.partial.refusals import SOMETIMES
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from exactprob.api.derivation import Derivation
 
 _SHOWN = "We show that {}."
+_FAILS = "For example, it fails"
 _NO_PROOF = "No short proof by hand was found, so this rests on an exact calculation."
 
 
@@ -75,8 +77,8 @@ def bounded(population: Population, node: Expr, found: Bounds[Population]) -> li
     blocks: list[Block] = [sentence(context_of(population), words, claim)]
     blocks += [*filter(None, [proof]), *_sharpness(found)]
     if found.low != found.high:
-        blocks += witness("The lower bound is reached here:", found.at_low, population, node)
-        blocks += witness("The upper bound is reached here:", found.at_high, population, node)
+        blocks += witness("The lower bound is reached", found.at_low, population, node)
+        blocks += witness("The upper bound is reached", found.at_high, population, node)
     return blocks
 
 
@@ -96,19 +98,27 @@ def witness(words: str, found: Population | None, asked: Population, node: Node)
     names |= example.engine.lower(node, example.among).mentions
     names = names.union(*[_names(premise.statement) for premise in engine.about(names)])
     facts = [fact for fact in example.world.facts if _names(fact.statement) <= names]
-    statements = [_in_full(fact.seen_from(example.among)) for fact in facts]
-    return fact_lists.example_blocks(words, example, statements) if facts else []
+    decimal = has_decimals(fact.statement for fact in context_of(asked).world.facts)
+    statements = [_in_full(fact.seen_from(example.among), decimal) for fact in facts]
+    if not statements:
+        return []
+    how = "with these probabilities:" if isinstance(statements[0], Counts) else "in this case:"
+    return fact_lists.example_blocks(f"{words} {how}", example, statements)
 
 
-def _in_full(statement: Proposition) -> Proposition:
-    """A table of two events has all four cells, even those of probability 0."""
-    match statement:
-        case Counts(variables=(ev.Event(), ev.Event()), given=()):
-            cells = dict.fromkeys(itertools.product((0, 1), repeat=2), ex.ZERO) | dict(
-                statement.cells
-            )
-            return replace(statement, cells=tuple(cells.items()))
-    return statement
+def _in_full(statement: Proposition, decimal: bool) -> Proposition:
+    """A table of two events has all four cells, and any table has decimals if the facts do."""
+    if not isinstance(statement, Counts):
+        return statement
+    is_square = [type(each) for each in statement.variables] == [ev.Event, ev.Event]
+    cells: dict[Any, Expr] = (
+        dict.fromkeys(itertools.product((0, 1), repeat=2), ex.ZERO) if is_square else {}
+    )
+    for values, entry in statement.cells:
+        cells[values] = (
+            number(entry.value, True) if decimal and isinstance(entry, ex.Number) else entry
+        )
+    return replace(statement, cells=tuple(cells.items()))
 
 
 def _names(statement: Node) -> frozenset[str]:
@@ -123,7 +133,7 @@ def _judged(verdict: Verdict[Population]) -> Record:
 _STATUS = {
     "always": "The claim that {} follows from the facts.",
     "never": "The claim that {} is false.",
-    "sometimes": "The claim that {} may hold or fail: the facts do not settle it.",
+    "sometimes": "The claim that {} is false in general, though it can hold.",
     "undecided": "The claim that {} was not decided.",
 }
 
@@ -147,7 +157,7 @@ def judged(population: Population, node: Proposition, verdict: Verdict[Populatio
     """For a key: the proof, a worked counterexample, or else the reason."""
     argument = _argument(node, verdict)
     failing = verdict.counterexample if verdict.status == "sometimes" else None
-    shown = witness("A counterexample:", failing, population, node)
+    shown = witness(_FAILS, failing, population, node)
     return [*shown, *filter(None, [argument])] or [verdict._sentence]
 
 
@@ -158,11 +168,12 @@ def _grounds(
         return [TextOnly(verdict._sentence)]
     if verdict.status != "sometimes":
         return [argument or verdict._sentence]
+    reason = verdict._sentence if verdict.conditions else TextOnly(verdict._sentence)
     return [
-        *[verdict._sentence] * (verdict.reason != SOMETIMES),
-        *witness("It holds here:", verdict.example, population, node),
-        *witness("It fails here:", verdict.counterexample, population, node),
-        *([argument] if argument else []),
+        *[reason] * (verdict.reason != SOMETIMES),
+        *witness(_FAILS, verdict.counterexample, population, node),
+        *filter(None, [argument]),
+        *map(TextOnly, witness("It holds", verdict.example, population, node)),
     ]
 
 

@@ -12,9 +12,9 @@ from exactprob.inference.results import Conditions
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import processes
-from exactprob.model.node import Node, outermost, rewrite
+from exactprob.model.node import Node, outermost
 from exactprob.model.scope import Scope
-from exactprob.model.sequences import Process, Summary
+from exactprob.model.sequences import Process
 from exactprob.model.symbolic import from_sympy
 
 
@@ -45,11 +45,8 @@ def not_cited(working: Working | Proof, conditions: Conditions) -> Conditions:
 def unsaid(
     working: Working | Proof, conditions: Conditions, given: Conditions, stated: Iterable[Node]
 ) -> Conditions:
-    """What the page has `stated` is said again only of a letter that stands in the question."""
+    """Without the ranges that the page has `stated`."""
     said = _parameters([fact for fact in stated if not fact.mentions])
-    if isinstance(working, Working):
-        shown = rewrite(working.question, lambda x: ex.ZERO if isinstance(x, Summary) else None)
-        said -= shown.parameters
     conditions = not_cited(working, conditions)
     return tuple(c for c in conditions if c not in given or {s.name for s in c.free_symbols} - said)
 

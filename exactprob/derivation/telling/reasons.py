@@ -37,6 +37,7 @@ _IN_A_SENTENCE = {
     steps.SOLVING: "solving",
     steps.BY_CASES: "putting the cases together",
     "the opposite event": "taking the complement",
+    "complement and De Morgan's law": "taking the complement and using De Morgan's law",
     "the same event": "rewriting the event",
     "taking away the other case": "subtracting the other case",
     "total probability": "the law of total probability",

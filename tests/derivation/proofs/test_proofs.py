@@ -178,7 +178,7 @@ def test_prove_refuses_a_false_claim_with_both_sides_worked_out():
     found = solution("P(A) = 1/2\nP(B) = 1/2\nprove P(A or B) = P(A) + P(B)\nfind P(not A)")
     (failure,) = found.failures
     assert failure.place.line == 3
-    assert "It fails here" in failure.error.message
+    assert "For example, it fails" in failure.error.message
     assert "P(A) + P(B) = 1/2 + 1/2 = 1" in failure.error.message
     assert found.results[0].record["value"] == "1/2"
 

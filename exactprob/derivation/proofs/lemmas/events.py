@@ -19,6 +19,7 @@ from exactprob.model.terms import Probability, conditions
 
 ADDITIVITY = identity("additivity")
 _CONDITIONAL = identity("definition of conditional probability")
+_DE_MORGAN = "complement and De Morgan's law"
 _MOST_JOINED = 4
 _WAYS: tuple[ev.Relation, ...] = ("<=", ">=")
 
@@ -53,17 +54,13 @@ def _options(term: Probability, view: View) -> list[Proposition]:
 
 
 def complements(term: Probability, view: View) -> Iterator[Lemma]:
-    other = replace(term, event=rewrite(view.known.opposite(term.event), _variable_first))
-    is_joined = isinstance(other.event, ev.And | ev.Or) and not isinstance(term.event, ev.Not)
-    is_a_range = len(term.event.mentions) == 1
-    name = "complement and De Morgan's law" if is_joined and not is_a_range else "complement"
-    yield Lemma(
-        identity(name),
-        term,
-        minus(ex.ONE, other),
-        cost=1.2 if is_joined else 0.8,
-        is_routine=isinstance(term.event, ev.Not),
-    )
+    opposite = view.known.opposite(term.event)
+    other = replace(term, event=rewrite(opposite, _variable_first))
+    is_joined = isinstance(opposite, ev.And | ev.Or) and not isinstance(term.event, ev.Not)
+    name = _DE_MORGAN if is_joined and len(term.event.mentions) > 1 else "complement"
+    by = identity(name) if other.event == opposite else monotonicity(name, "proved")
+    cost, is_routine = 1.2 if is_joined else 0.8, isinstance(term.event, ev.Not)
+    yield Lemma(by, term, minus(ex.ONE, other), cost=cost, is_routine=is_routine)
     either = replace(term, event=ev.Or((other.event, term.event)))
     if not is_joined:
         yield Lemma(ADDITIVITY, term, minus(either, other), cost=2.5, is_basic=True)
