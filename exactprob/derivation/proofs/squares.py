@@ -1,6 +1,7 @@
 """The two classical arguments that are no chain of rewrites: by indicators, and by a quadratic."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from exactprob.derivation.proofs import principles
@@ -77,4 +78,5 @@ def by_a_quadratic(view: View) -> Iterator[tuple[Calculation, Deduction]]:
         )
         shown: Any = ends(steps)
         if not claim.parameters and principles.discriminant.test((shown,), claim, view.state):
-            yield steps, principles.discriminant(claim, shown)
+            why = f"this holds for every real {letter}, so the discriminant is at most 0."
+            yield steps, replace(principles.discriminant, name=why)(claim, shown)

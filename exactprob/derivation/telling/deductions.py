@@ -34,6 +34,9 @@ def sentences(proof: Proof) -> Iterator[Conclusion]:
 
 
 def _opening(name: str, premises: Sequence[Node], joint: str, goes_on: bool) -> Parts:
+    """A principle's name may be a whole sentence, with its full stop."""
+    if name.endswith("."):
+        return [f"{name[0].upper()}{name[1:]} {joint.capitalize()} "]
     is_clause = bool(name) and grammar_of(name) == "clause"
     grounds: Parts = [*[name] * is_clause, *premises]
     joints = ["since ", *[", "] * (len(grounds) - 2), " and "]

@@ -89,7 +89,7 @@ class Narration:
         if passage.reasons:
             said = reasons.lead(passage.reasons, self.out)
         elif calculation[0].rule == steps.GIVEN and len(calculation) == 1 and not above:
-            said = "we are given that"
+            said = said if isinstance(self.working, Proof) else "we are given that"
         elif (
             isinstance(self.working, Working)
             and self.working.recalled

@@ -23,6 +23,7 @@ from exactprob.printing.textbook import prose
 from exactprob.printing.textbook.prose import Prose
 from exactprob.printing.textbook.symbols import Textbook
 
+_EQUALLY_LIKELY = "equally likely outcomes"
 _LONGEST_GROUNDS = 110
 _MOST_REPEATS = _MOST_SOLVED = 4
 
@@ -133,6 +134,7 @@ class Passages:
         """The line with its reason, or with just the name of that, if there is room."""
         line = chain.lines[at]
         is_enough = reason.name and line.sign == "=" and not reason.is_substitution
+        is_enough = is_enough and not isinstance(self.working, Proof)
         for said in [reason, *([Reason(reason.name)] if is_enough else [])]:
             noted = replace(line, note=f"({prose.as_note(said.beside(self.out))})")
             whole = replace(chain, lines=[*chain.lines[:at], noted, *chain.lines[at + 1 :]])
@@ -159,9 +161,9 @@ class Passages:
             reason = reasons.reason_for(step, [s for s in self._because(step) if s.mentions])
             return replace(reason, aside=f"for {near}")
         listed = [each for each in step.because if isinstance(each, Member)]
-        if step.rule == "equally likely outcomes" and len(listed) == 1:
-            occurs = f"the event is that ${self.out.inline(*listed)}$"
-            return Reason(grounds=(*Reason.of(step.rule).grounds, occurs))
+        if step.rule.endswith(_EQUALLY_LIKELY) and len(listed) == 1:
+            occurs = f"the event happens just when ${self.out.inline(*listed)}$"
+            return Reason(grounds=(*Reason.of(_EQUALLY_LIKELY).grounds, occurs))
         if step.rule == "independence" and not is_first:
             return Reason(step.rule)
         return reasons.reason_for(step, self._because(step))

@@ -38,6 +38,7 @@ _IN_A_SENTENCE = {
     steps.BY_CASES: "putting the cases together",
     "the opposite event": "taking the complement",
     "complement and De Morgan's law": "taking the complement and using De Morgan's law",
+    "the mean of an indicator": "a probability is the mean of an indicator",
     "the same event": "rewriting the event",
     "taking away the other case": "subtracting the other case",
     "total probability": "the law of total probability",
@@ -353,7 +354,7 @@ def _restates(statement: Node, step: Step) -> bool:
         return False
     if statement.relation == "=":
         is_premise = step.warrant and statement in step.warrant.premises
-        if is_premise and statement in step.because and grammar_of(step.rule) == "clause":
+        if is_premise and statement in step.because and grammar_of(step.rule) != "noun":
             return False
         return statement.contains(Term) and step.rule not in UNSPOKEN
     return {statement.left, statement.right} == {step.before, step.after}
@@ -391,6 +392,8 @@ def lead(reasons: Sequence[Reason], out: Wording) -> Prose:
         how, verb = series(ways, "and then"), "gives"
     if not grounds:
         return f"{how if named[1:] else named[0].adverbial}{aside},"
+    if named[1:] and not reasons[0].grounds:
+        return f"{how}{aside}, as {series(grounds)},"
     is_on_method = bool(named) and not any(r.grounds and r.aside for r in reasons)
     word = "with" if all(r.is_substitution for r in reasons if r.grounds) else "since"
     word += "," * grounds[0].startswith("given")

@@ -28,7 +28,7 @@ from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
 from exactprob.model.facts import defined_by
 from exactprob.model.node import Node, Proposition
-from exactprob.model.statements import Counts, Independent
+from exactprob.model.statements import Counts, Follows, Independent
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import RELATIONS, from_sympy, to_sympy
 from exactprob.model.terms import Moment, Term
@@ -36,6 +36,7 @@ from exactprob.model.terms import Moment, Term
 REPORT = "That is a fault in exactprob. Please report it, with these facts and the question."
 
 _MOST_POINTS, _MOST_EVEN = 5, 8
+_SMALL_RANGES = (0, 1), (1, 2), (-1, 1)
 _FREE_VALUES = [sympy.S(value) for value in (1, 2, "1/2", 3, -1)]
 
 
@@ -123,15 +124,32 @@ def shows(engine: Engine, witness: Witness, claim: Proposition) -> bool:
 
 
 def evenly(engine: Engine, claim: Proposition) -> Witness | None:
-    """A table of equally likely outcomes, if there are few and it has the facts and the claim."""
-    names = claim.mentions.union(*[p.statement.mentions for p in engine.about(claim.mentions)])
+    """A table of a few equally likely outcomes that has the facts and the claim, if one does."""
+    facts = [premise.statement for premise in engine.about(claim.mentions)]
+    names = claim.mentions.union(*[fact.mentions for fact in facts])
     declared = [each for name, each in engine.scope.names.items() if name in names]
-    ranges = [engine.values(each.name) or () for each in declared]
-    if not declared or not 0 < (size := math.prod(map(len, ranges))) <= _MOST_EVEN:
+    if any(each.kind == "sequence" for each in declared) or any(
+        isinstance(fact, Follows) for fact in facts
+    ):
         return None
-    cells = tuple((row, ex.Number(Fraction(1, size))) for row in itertools.product(*ranges))
-    witness = (Counts(tuple(each.node for each in declared), cells),)
-    return witness if counted(engine, witness, claim) else None
+    for rows in _even_tables([engine.values(each.name) for each in declared]):
+        cells = tuple((row, ex.Number(Fraction(1, len(rows)))) for row in rows)
+        witness = (Counts(tuple(each.node for each in declared), cells),)
+        if counted(engine, witness, claim):
+            return witness
+    return None
+
+
+def _even_tables(
+    ranges: Sequence[Sequence[ex.Value] | None],
+) -> Iterator[list[tuple[ex.Value, ...]]]:
+    """Every combination of values; and, of variables with no range, their being all equal."""
+    for small in _SMALL_RANGES if not all(ranges) else _SMALL_RANGES[:1]:
+        each = [values or small for values in ranges]
+        if ranges and math.prod(map(len, each)) <= _MOST_EVEN:
+            yield list(itertools.product(*each))
+        if ranges[1:] and not any(ranges):
+            yield list(zip(*each, strict=True))
 
 
 def found(engine: Engine, claim: Proposition, offered: Witness | None = None) -> Witness | None:

@@ -20,6 +20,7 @@ from exactprob.model.terms import Probability, conditions
 ADDITIVITY = identity("additivity")
 _CONDITIONAL = identity("definition of conditional probability")
 _DE_MORGAN = "complement and De Morgan's law"
+_NULL = "ignoring outcomes of probability 0"
 _MOST_JOINED = 4
 _WAYS: tuple[ev.Relation, ...] = ("<=", ">=")
 
@@ -220,20 +221,19 @@ def by_the_facts(term: Probability, view: View) -> Iterator[Lemma]:
         differ = sets.without(sets.join(own, other), sets.meet(own, other))
         if sets.meet(differ, inside) == EMPTY:
             because = known.ruling_out(sets.meet(differ, assumed))
-            name, after, by_facts = _SETTLED.get(events[0]) or (
+            name, after = _SETTLED.get(events[0]) or (
                 "the same event",
                 _chance(term, view, *events),
-                "the rest has probability 0",
             )
-            by = identity(by_facts if because else name)
+            by = identity(_NULL if any(each.contains(Probability) for each in because) else name)
             if not (because and term.given):
                 yield Lemma(by, term, after, "=", because, 0.8, not because, because)
             return
 
 
 _SETTLED: dict[Any, Any] = {
-    ev.NEVER: ("an impossible event", ex.ZERO, "it lies in an event of probability 0"),
-    ev.ALWAYS: ("a certain event", ex.ONE, "it contains an event of probability 1"),
+    ev.NEVER: ("an impossible event", ex.ZERO),
+    ev.ALWAYS: ("a certain event", ex.ONE),
 }
 
 
