@@ -12,7 +12,7 @@ from exactprob.derivation.agreement import Disagreement
 from exactprob.derivation.approaches import NAMES, Approach
 from exactprob.derivation.knowledge import Earlier, Knowledge
 from exactprob.derivation.laws import integrating, piecewise
-from exactprob.derivation.laws.derived import transforms
+from exactprob.derivation.laws.derived import reusing, transforms
 from exactprob.derivation.laws.derived.rearranging import as_in_a_book
 from exactprob.derivation.laws.finding import QUOTING
 from exactprob.derivation.layout import is_short
@@ -69,7 +69,7 @@ def work_out(
         step = Step(COMPUTED, question, value, (Change(question, value),), remark=answer.method)
         where = conditions.of_lines([question, value], (), answer.conditions, engine.parameters)
         alone = Working(question, answer.value, question, where, ((step,),))
-        results = tuple(_results(earlier, engine.parameters.also(*answer.conditions)))
+        results = tuple(results_of(earlier, engine.parameters.also(*answer.conditions)))
         attempt = _Attempt(alone, answer, engine, among, by, earlier=results)
         try:
             with deadline.limited():
@@ -86,7 +86,7 @@ def work_out(
     return replace(alone, calculations=((step,),))
 
 
-def _results(
+def results_of(
     earlier: Iterable[tuple[Working | Proof, Among]], region: Parameters
 ) -> Iterator[Earlier]:
     """Each with as much of its case as the region leaves open."""
@@ -119,13 +119,14 @@ def worked_to(
     among: Among,
     by: Approach | None,
     refused: Iterable[str],
+    earlier: Recalled = (),
 ) -> Working | None:
     """Verified working that reaches a value known beforehand, in one case, without some rules.
 
     A route that was asked for may leave out a special value of a parameter, such as p = 1.
     """
     alone = Working(question, value, question, (), ())
-    attempt = _Attempt(alone, Answer(value), engine, among, by, tuple(refused))
+    attempt = _Attempt(alone, Answer(value), engine, among, by, tuple(refused), earlier)
     with suppress(Disagreement):
         found = attempt.verified(value, engine, splits := list[sympy.Basic]())
         if not found and by and splits and conditions.leaves_one_out(splits[0], engine.parameters):
@@ -191,7 +192,7 @@ class _Attempt:
             defined = self.engine.restricted(self.engine.premises, *self.answer.conditions)
             found = self.verified(value, defined, splits := [])
         if found:
-            if (case := found.steps[0].case) and is_cased:
+            if (case := found.steps[0].case) and (is_cased or not self.by):
                 return self._collected([*found.calculations])
             where = Parameters([*found.conditions, *case]).needed if case else found.conditions
             return replace(_under((), found), conditions=where)
@@ -322,9 +323,8 @@ class _Attempt:
         """
         is_lesson = self.by and self.by.name in _FROM_THE_LAWS
         refused = {*self.refused, *([QUOTING] if is_lesson else [])}
-        earlier = [each for each in self.earlier if all(map(engine.parameters.implies, each.case))]
         for _ in range(_MOST_PLANS):
-            known = Knowledge(engine, self.among, earlier)
+            known = Knowledge(engine, self.among, self.earlier)
             known.refused, known.splits, known.by = refused, splits, self.by
             if (found := self._planned(value, known)) is None:
                 return None
@@ -342,7 +342,8 @@ class _Attempt:
                     return None
                 refused.add(fault.step.rule)
             else:
-                found = replace(found, calculations=steps)
+                recalled = (*found.recalled, *reusing.drawn_on(found.steps, known))
+                found = replace(found, calculations=steps, recalled=recalled)
                 self.recalled += found.recalled
                 return _under(conditions.plainest(needs, region), found) if needs else found
         return None

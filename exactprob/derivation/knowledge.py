@@ -25,7 +25,7 @@ from exactprob.model.networks import ConditionalTable
 from exactprob.model.node import Expr, Node, Proposition, outermost
 from exactprob.model.sequences import Process
 from exactprob.model.statements import Counts, Disjoint, Follows, ForAll, Partition
-from exactprob.model.terms import Among, Probability, Term
+from exactprob.model.terms import Among, DensityAt, Probability, Term
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,8 @@ class Knowledge(Vocabulary):
     """`refused` names rules to do without, and `by` is the route that was asked for.
 
     A rule whose lines would not be the same for all values of the parameters offers nothing, and
-    adds to `splits` the condition at which they change.
+    adds to `splits` the condition at which they change. Of the results `above`, `earlier` has those
+    that hold throughout the range, and `densities` each density, on whatever range.
     """
 
     def __init__(self, assumptions: Assumptions, among: Among, earlier: Iterable[Earlier] = ()):
@@ -69,9 +70,12 @@ class Knowledge(Vocabulary):
         self.stated = tuple(self._stated())
         self.statements = tuple(statement for statement, _ in self.stated)
         populations = {among, self.root, *self.scope.populations.values()}
+        self.above = tuple(earlier)
+        self.densities = [each for each in self.above if isinstance(each.term, DensityAt)]
         self.earlier = {
             self.key(placed): replace(each, term=placed)
-            for each in earlier
+            for each in self.above
+            if all(map(self.parameters.implies, each.case))
             if each.term.mentions <= self.scope.names.keys() and each.home in populations
             for placed in [self.placed(each.term, each.home)]
         }
@@ -79,7 +83,7 @@ class Knowledge(Vocabulary):
     def restricted(self, *conditions: Condition) -> "Knowledge":
         """The same, for a narrower range of the parameters."""
         engine = self.engine.restricted(self.engine.premises, *conditions)
-        other = Knowledge(engine, self.among, self.earlier.values())
+        other = Knowledge(engine, self.among, self.above)
         other.refused, other.by, other.splits = self.refused, self.by, self.splits
         return other
 

@@ -140,6 +140,7 @@ class Proof:
     calculations: tuple[Calculation, ...]
     deductions: tuple[Deduction, ...]
     conditions: Conditions = ()
+    recalled: Recalled = ()
 
     @property
     def steps(self) -> tuple[Step, ...]:

@@ -15,7 +15,7 @@ from exactprob.derivation.calculus.operation import Lines, Operation, line
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.steps import ARITHMETIC, COMPUTED, Change, Step
-from exactprob.derivation.writing import replaced, scaled, times
+from exactprob.derivation.writing import formula, replaced, scaled, times
 from exactprob.errors import Undecided, Undefined
 from exactprob.laws.continuous import Beta
 from exactprob.model import expressions as ex
@@ -36,11 +36,20 @@ def evaluation(whole: Expr, known: Knowledge) -> Iterator[Step]:
             if not any(each.rule in known.refused for each in how.lines):
                 break
         if how is None:
+            yield from _like_terms(whole, known)
             return
         for each in how.lines:
             change = Change(whole, each.after, how.source)
             yield Step(each.rule, whole, each.after, (change,), each.because, each.remark)
             whole = each.after
+
+
+def _like_terms(whole: Expr, known: Knowledge) -> Iterator[Step]:
+    """Integrating by parts may leave exp(-1) + exp(-1)."""
+    if isinstance(whole, ex.Add) and not (whole.mentions or whole.parameters):
+        value = to_sympy(whole)
+        if not value.is_Rational and len(sympy.Add.make_args(value)) < len(whole.terms):
+            yield Step(ARITHMETIC, whole, formula(value, known.uses_decimals))
 
 
 @rule(ARITHMETIC, on=Expr)
@@ -140,9 +149,14 @@ def _worked(operation: Operation) -> Lines:
         return [] if is_short else series.summed(operation)
     if not isinstance(operation.node, ex.Integral):
         return []
-    methods = [normal_integrals.normal, gamma_integrals.rescaled, _standard]
+    methods = [
+        normal_integrals.normal,
+        gamma_integrals.rescaled,
+        _standard,
+        gamma_integrals.by_parts,
+    ]
     if operation.is_thorough:
-        methods = [gamma_integrals.by_parts, *methods, _constant_out]
+        methods = [gamma_integrals.by_parts, *methods[:-1], _constant_out]
     return next(filter(None, (method(operation) for method in methods)), [])
 
 
@@ -176,7 +190,9 @@ def _ruled(operation: Operation) -> Lines:
             length = operation.written(sympy.expand(high - low))
             is_bare = operation.node.index not in walk(operation.node.body)
             height = Factors.of(operation.node.body) if is_bare else operation.factors(body)
-            return [line("the integrand is constant", height.before(length))]
+            is_product = not (high - low).is_Add and (high - low).free_symbols
+            after = operation.written(body * (high - low)) if is_product else height.before(length)
+            return [line("the integrand is constant", after)]
         if low.is_infinite and high.is_infinite and normal_integrals.normal(operation):
             return [line("a normal integral", operation.value())]
         ends = [

@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 import sympy
 
+from exactprob.derivation.calculus.gamma_integrals import by_parts
+from exactprob.derivation.calculus.operation import Operation
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import named_families
-from exactprob.derivation.laws.derived import conditioning, transforms
+from exactprob.derivation.laws.derived import conditioning, reusing, transforms
 from exactprob.derivation.laws.derived.setting_up import OWN, outright, under_conditions
 from exactprob.derivation.laws.derived.solutions import solutions
 from exactprob.derivation.laws.finding import are_normal_together, law_of, members, parents
@@ -19,7 +22,7 @@ from exactprob.derivation.laws.spans import span_of
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.steps import EACH_VALUE
 from exactprob.derivation.vocabulary import observed
-from exactprob.derivation.writing import formula, minus, squared
+from exactprob.derivation.writing import formula, minus, replaced, scaled, squared
 from exactprob.errors import Undecided
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -109,7 +112,24 @@ def integral(term: Term, known: Knowledge) -> Iterator[Rewrite]:
     if _has_formula(term, joint):
         return
     if parts := list(_totals(term, joint, seen)):
-        yield from under_conditions(term, parts, seen) if seen else outright(term, parts)
+        for how in under_conditions(term, parts, seen) if seen else outright(term, parts):
+            yield how
+            yield from _with_constants(how, known)
+
+
+def _with_constants(how: Rewrite, known: Knowledge) -> Iterator[Rewrite]:
+    """A density's constant is put in at once, unless the integral may be needed to find it."""
+    letters = [ex.Parameter(name) for name in sorted(how.result.parameters & known.fixed.keys())]
+    if not letters:
+        return
+    values: dict[Expr, Expr] = {
+        c: formula(known.fixed[c.name], known.uses_decimals) for c in letters
+    }
+    lines = [replace(line, after=replaced(line.after, values), then=None) for line in how.lines]
+    may_be_needed = any(left.mentions for left, _ in known.equalities)
+    is_better = not may_be_needed or all(c in known.earlier for c in letters)
+    whole = reduce(Rewrite.followed_by, lines)
+    yield replace(whole, uses=(*letters, *how.uses), cost=how.cost + (-0.02 if is_better else 0.02))
 
 
 @rule(EACH_VALUE, on=Moment, basis="cross-checked")
@@ -213,4 +233,37 @@ def cdf_of_a_function(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
             yield from each(term, known)
 
 
-RULES = (integral, given_a_variable, cdf_of_a_function, *transforms.RULES, *conditioning.RULES)
+@rule("the same event", on=Probability, basis="cross-checked")
+def of_cases(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
+    """An event about a variable that is defined by cases is solved at once."""
+    span = span_of(term.event)
+    if span and isinstance(known.definition(span.variable), ex.Cases):
+        for how in named_families.plainly(replace(term, event=known.lowered(term.event)), known):
+            if isinstance(how.after, Probability):
+                both = term.event, how.after.event
+                how = replace(how, because=both, remark="{} holds just when {}", inline=False)
+            yield how
+
+
+@rule("the mean as an integral", on=Moment, basis="cross-checked", by="definition")
+def from_the_moment_below(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
+    """For an exponential variable, integrating E[X^2] by parts leaves a multiple of E[X]."""
+    match term.kind, term.arguments[0]:
+        case "E", ex.Pow(ex.Variable() as x, ex.Number(2)) if not term.given:
+            found = law_of(x, term, known)
+        case _:
+            return
+    if found and found.law.family == "Exponential":
+        whole = next(integral(term, known), None)
+        is_plain = whole and isinstance(whole.result, ex.Integral)
+        if whole and is_plain and (lines := by_parts(Operation(whole.result, [], known))):  # type: ignore[arg-type]
+            mean = replace(term, arguments=(x,))
+            ratio = formula(sympy.cancel(known.inferred(term) / known.inferred(mean)), False)
+            last = Rewrite(scaled(ratio, mean), rule="recognising the integral for the mean")
+            yield replace(reduce(Rewrite.followed_by, [whole, *lines, last]), onward=True)
+
+
+RULES = (
+    integral, given_a_variable, cdf_of_a_function, of_cases, from_the_moment_below,
+    *transforms.RULES, *conditioning.RULES, *reusing.RULES,
+)  # fmt: skip

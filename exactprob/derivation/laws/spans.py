@@ -83,7 +83,21 @@ def value_of(node: Node, known: Knowledge) -> sympy.Expr:
 def surely(condition: Condition, known: Knowledge) -> bool:
     if condition in (sympy.true, sympy.false):
         return bool(condition)
-    return known.parameters.implies(condition)
+    return known.parameters.implies(_without_log(condition, known))
+
+
+def _without_log(condition: Condition, known: Knowledge) -> Condition:
+    """log(v/5) > 2 is v > 5 exp(2), which is far quicker to decide."""
+    if not hasattr(condition, "gts") or len(condition.free_symbols) != 1:
+        return condition
+    (v,), gap = condition.free_symbols, condition.lhs - condition.rhs
+    rest, varying = gap.as_independent(v, as_Add=True)
+    size, log = varying.as_independent(v, as_Add=False)
+    scale = log.args[0] / v if isinstance(log, sympy.log) else sympy.S.Zero
+    if scale.has(v) or not scale.is_positive or not known.parameters.implies(plain(v) > 0):
+        return condition
+    relation = condition if size.is_positive else condition.reversed
+    return relation.func(v, sympy.exp(-rest / size) / scale)
 
 
 def clipped(span: Span, support: tuple[sympy.Expr, sympy.Expr], known: Knowledge) -> Span | None:

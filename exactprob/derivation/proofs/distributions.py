@@ -1,5 +1,6 @@
 """The working that `distribution` shows."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -7,7 +8,7 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.derivation import conditions
-from exactprob.derivation.answering import work_out
+from exactprob.derivation.answering import results_of, work_out
 from exactprob.derivation.approaches import Approach
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.proofs import laws
@@ -22,9 +23,16 @@ from exactprob.model.terms import Among, DensityAt, Term
 
 _ROUTES = ("cdf", "convolution", "Jacobian", "mgf")
 
+Above = Sequence[tuple[Working | Proof, Among]]
+
 
 def working_for(
-    claim: Follows | None, term: Term | None, engine: Engine, among: Among, by: Approach | None
+    claim: Follows | None,
+    term: Term | None,
+    engine: Engine,
+    among: Among,
+    by: Approach | None,
+    earlier: Above = (),
 ) -> Working | Proof | None:
     """A proof of the claim that names the law, or else working for the term that gives it."""
     stated = Knowledge(engine, among).statements
@@ -36,13 +44,13 @@ def working_for(
     def taking(route: Approach | None) -> Working | Proof | None:
         if is_stated:
             return None
-        known = Knowledge(engine, among)
+        known = Knowledge(engine, among, results_of(earlier, engine.parameters))
         known.by = route
         with suppress(deadline.OutOfTime), deadline.limited():
             if claim and (proof := first_verified(laws.of_a_law(claim, known), known)):
                 return proof
         with suppress(Misuse, Undecided):
-            if term and (found := _off_points(term, engine, among, route)).is_worked:
+            if term and (found := _off_points(term, engine, among, route, earlier)).is_worked:
                 is_circular = any(claim in step.because for step in found.steps)
                 return None if is_circular else found
         return None
@@ -55,12 +63,14 @@ def working_for(
     return found
 
 
-def _off_points(term: Term, engine: Engine, among: Among, by: Approach | None) -> Working:
+def _off_points(
+    term: Term, engine: Engine, among: Among, by: Approach | None, earlier: Above
+) -> Working:
     """A density's value at a single point says nothing, so that gets no case of its own."""
     value, apart = engine.answer(term, among).value, []
     if isinstance(term, DensityAt) and isinstance(term.at, Parameter):
         points = conditions.single_values(value, to_sympy(term.at), engine.parameters)
         apart = [sympy.Ne(to_sympy(term.at), point) for point in points]
     within = engine.restricted(engine.premises, *apart) if apart else engine
-    found = work_out(term, within, among, by=by)
+    found = work_out(term, within, among, earlier, by)
     return replace(found, conditions=tuple(dict.fromkeys((*found.conditions, *apart))))

@@ -12,15 +12,23 @@ from exactprob.derivation.approaches import Approach
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import mixing
 from exactprob.derivation.laws.derived.letters import letter_of, letters_of
-from exactprob.derivation.laws.derived.rearranging import cancelled, gathered, spelt
+from exactprob.derivation.laws.derived.rearranging import cancelled, gathered, size, spelt
 from exactprob.derivation.laws.derived.transforms import preimage, subject_of
 from exactprob.derivation.laws.finding import QUOTING, QUOTING_GIVEN, are_normal_together, instance
 from exactprob.derivation.laws.formulas import formula_of
 from exactprob.derivation.linear import linear
 from exactprob.derivation.proofs.prover import Prover
-from exactprob.derivation.steps import ARITHMETIC, Calculation, Deduction, Proof, Step, Working
+from exactprob.derivation.steps import (
+    ARITHMETIC,
+    Calculation,
+    Deduction,
+    Proof,
+    Recalled,
+    Step,
+    Working,
+)
 from exactprob.derivation.verifier.claims import laws as principles
-from exactprob.derivation.writing import minus
+from exactprob.derivation.writing import formula, has_decimals, minus
 from exactprob.inference.distribution_functions import TERMS
 from exactprob.inference.laws.outline import Outline
 from exactprob.inference.parameters import plain
@@ -38,12 +46,12 @@ from exactprob.model.terms import Given, Moment, expectation
 _MOST_VALUES = 12
 _PRINCIPLES = {
     "pmf": principles.same_masses, "density": principles.same_density,
-    "cdf": principles.same_cdf, "tail": principles.same_cdf, "mgf": principles.same_mgf,
+    "cdf": principles.same_cdf, "tail": principles.same_tail, "mgf": principles.same_mgf,
 }  # fmt: skip
 _BY_CONVOLUTION = ("Poisson", "Geometric", "Exponential")
 """The families for which a textbook adds two members by convolution, and not by their mgfs."""
 
-Shown = tuple[tuple[Calculation, ...], Conditions]
+Shown = tuple[tuple[Calculation, ...], Conditions, Recalled]
 
 
 def of_a_law(claim: Proposition, known: Knowledge) -> Iterator[Proof]:
@@ -86,13 +94,13 @@ def _functions(claim: Follows, member: Univariate, known: Knowledge) -> list[tup
     if is_of_trials:
         is_ranked = how in ("min", "max", "smallest", "largest")
         return [(each, None) for each in ([*cdf, own] if is_ranked else ["mgf"])]
-    if claim.given:
+    if claim.given or isinstance(variable, ex.Variable):
         return [(each, None) for each in (own, *cdf)]
     names = known.names(variable)
     laws = {s.law.family for s in known.statements if isinstance(s, Follows) and s.mentions & names}
-    size = len(linear(variable).parts)
-    is_long = size > 2 or (size == 2 and not laws <= {*_BY_CONVOLUTION})
-    order = ["mgf", own] if is_long else [own, "mgf"] if size > 1 else [*cdf, own, "mgf"]
+    parts = len(linear(variable).parts)
+    is_long = parts > 2 or (parts == 2 and not laws <= {*_BY_CONVOLUTION})
+    order = ["mgf", own] if is_long else [own, "mgf"] if parts > 1 else [*cdf, own, "mgf"]
     return [(each, None) for each in order]
 
 
@@ -102,6 +110,7 @@ def _spelling(function: str, law: Law, at: Expr) -> Expr | None:
         return None
     if function in ("cdf", "tail"):
         above = formula_of(law, "above", at)
+        above = above and _with_numbers_worked(above)
         return above if above is None or function == "tail" else minus(ex.ONE, above)
     found = formula_of(law, "mgf" if function == "mgf" else "at", at)
     return found and _with_numbers_worked(found)
@@ -118,6 +127,12 @@ def _with_numbers_worked(line: Expr) -> Expr:
                 return k
             case ex.Pow(ex.Apply("sqrt", (k,)), ex.Number(2)):
                 return k
+            case ex.Apply(
+                "exp", (ex.Neg(ex.Mul((ex.Mul() | ex.Div() | ex.Number(), _)) as power),)
+            ):
+                return ex.Apply(
+                    "exp", (ex.negate(formula(to_sympy(power), has_decimals([power]))),)
+                )
         return None
 
     result: Expr = rewrite(line, plainer)
@@ -125,25 +140,33 @@ def _with_numbers_worked(line: Expr) -> Expr:
 
 
 def _calculated(
-    term: Expr, goal: Expr, case: Conditions, known: Knowledge, by: Approach | None = None
+    term: Expr,
+    goal: Expr,
+    case: Conditions,
+    known: Knowledge,
+    by: Approach | None = None,
+    *,
+    as_spelt: bool = False,
 ) -> Shown | None:
     """The calculations that lead to `goal` in the case, and what else they take for granted."""
     engine = known.engine.restricted(known.engine.premises, *case)
     refused = [QUOTING_GIVEN] if getattr(term, "given", ()) else [QUOTING, mixing.thinning.name]
     value = plain(engine.parameters.sharpen(to_sympy(engine.parameters.put_in(goal))))
-    found = worked_to(term, value, engine, known.among, by, refused)
+    found = worked_to(term, value, engine, known.among, by, refused, known.above)
     if found and (circular := quoting(found, subject_of(term), known)):
-        found = worked_to(term, value, engine, known.among, by, [*refused, *circular])
+        found = worked_to(term, value, engine, known.among, by, [*refused, *circular], known.above)
     if found is None or any(step.basis == "computed" for step in found.steps):
         return None
     *earlier, last = found.calculations
     while last[1:] and last[-1].rule == ARITHMETIC:
         last = last[:-1]
-    if (end := last[-1].after) != goal:
+    end = last[-1].after
+    is_as_plain = size(end) <= size(goal) and sympy.expand_mul(to_sympy(minus(end, goal))) == 0
+    if end != goal and (as_spelt or not is_as_plain):
         last = (*last, Step(ARITHMETIC, end, goal))
     needs = conditions.beyond([*found.conditions, *found.steps[0].case], engine.parameters)
     each = (tuple(replace(step, case=case) for step in steps) for steps in (*earlier, last))
-    return tuple(hoisted(each, known.engine, known.among, refused)), needs
+    return tuple(hoisted(each, known.engine, known.among, refused)), needs, found.recalled
 
 
 def quoting(working: Working, variable: Expr | None, known: Knowledge) -> list[str]:
@@ -157,9 +180,12 @@ def quoting(working: Working, variable: Expr | None, known: Knowledge) -> list[s
 
 
 def _concluded(shown: list[Shown], deduction: Deduction) -> Proof:
-    calculations = dict.fromkeys(steps for each, _ in shown for steps in each)
-    needs = dict.fromkeys(need for _, each in shown for need in each)
-    return Proof(deduction.conclusion, tuple(calculations), (deduction,), tuple(needs))
+    calculations = dict.fromkeys(steps for each, _, _ in shown for steps in each)
+    needs = dict.fromkeys(need for _, each, _ in shown for need in each)
+    recalled = dict.fromkeys(result for _, _, each in shown for result in each)
+    return Proof(
+        deduction.conclusion, tuple(calculations), (deduction,), tuple(needs), tuple(recalled)
+    )
 
 
 def _value_by_value(claim: Follows, known: Knowledge) -> Iterator[Proof]:
@@ -172,8 +198,8 @@ def _value_by_value(claim: Follows, known: Knowledge) -> Iterator[Proof]:
         how = None if known.by else next(preimage(term, known), None)
         if not (found := _calculated(how.after if how else term, chance, (), known, known.by)):
             return
-        (*earlier, last), needs = found
-        shown.append(((*earlier, (step_by(how, term), *last) if how else last), needs))
+        (*earlier, last), needs, recalled = found
+        shown.append(((*earlier, (step_by(how, term), *last) if how else last), needs, recalled))
     yield _concluded(shown, principles.same_masses(claim))
 
 
@@ -191,11 +217,13 @@ def of_independence(claim: Proposition, known: Knowledge) -> Iterator[Proof]:
     laws = [_marginal(x, at, claim.given, known) for x, at in zip(xs, letters, strict=True)]
     term = principles.joint_term(claim, letters, function == "pmf")
     goal, case = ex.Mul(tuple(own for own, _ in laws)), tuple(c for _, on in laws for c in on)
-    if shown := _calculated(term, goal, case, known, known.by):
-        (*earlier, (*steps, last)), needs = shown
+    if shown := _calculated(term, goal, case, known, known.by, as_spelt=True):
+        (*earlier, (*steps, last)), needs, recalled = shown
         remark = f"a {'mass function' if function == 'pmf' else 'density'} in each letter"
         last = replace(last, remark=remark) if last.rule == ARITHMETIC else last
-        yield _concluded([((*earlier, (*steps, last)), needs)], principles.factorises(claim))
+        yield _concluded(
+            [((*earlier, (*steps, last)), needs, recalled)], principles.factorises(claim)
+        )
 
 
 def _is_whole(variable: Expr, known: Knowledge) -> bool:

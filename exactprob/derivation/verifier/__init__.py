@@ -72,11 +72,15 @@ def faults(working: Working | Proof, engine: Engine, among: Among) -> Iterator[F
     state = ProofState(engine, among, working.conditions)
     if not engine.parameters.allows(sympy.And(*working.conditions)):
         yield Fault(None, "its conditions cannot hold")
-    for each in working.recalled if isinstance(working, Working) else ():
+    for each in working.recalled:
         within = engine.restricted(engine.premises, *each.case) if each.case else engine
         there = ProofState(within, among, working.conditions) if each.case else state
         yield from _caught(_basis, Step(COMPUTED, each.term, each.value), within, there)
-    known = cache(lambda case: Knowledge(engine.restricted(engine.premises, *case), among))
+
+    @cache
+    def known(case: Conditions) -> Knowledge:
+        return Knowledge(engine.restricted(engine.premises, *case), among, working.recalled)
+
     for step in _examined(working, engine, among):
         if isinstance(step, Fault):
             yield step
@@ -115,7 +119,7 @@ def _examined(working: Working | Proof, engine: Engine, among: Among) -> Iterato
         return
     whole = ProofState(engine, among, working.conditions)
     whole.claim = working.claim if isinstance(working, Proof) else whole.claim
-    recalled = working.recalled if isinstance(working, Working) else ()
+    recalled = working.recalled
     _recall(recalled, whole)
     cases: dict[Conditions, tuple[Engine, ProofState]] = {(): (engine, whole)}
     for calculation in working.calculations:

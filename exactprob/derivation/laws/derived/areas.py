@@ -37,8 +37,9 @@ def by_areas(term: Term, total: Total) -> Iterator[Rewrite]:
         )
     kinds = Counter(kind for kind, _ in shapes).items()
     remark = " and ".join(f"{_COUNTS[n - 1]} {kind}{'s' * (n > 1)}" for kind, n in kinds)
+    said = f"the density is constant and the event covers {remark}"
     cost = 2.5 + 1.5 * len(alike) + sum(kind == "trapezoid" for kind, _ in shapes)
-    yield Rewrite(area, rule="the share of the area", remark=remark, cost=cost)
+    yield Rewrite(area, rule="the share of the area", remark=said, cost=cost)
 
 
 def _shape(piece: Region, total: Total) -> tuple[str, Expr] | None:

@@ -2,10 +2,10 @@
 
 import sympy
 
+from exactprob.derivation.laws.derived.explanations import determinant, jacobian
 from exactprob.derivation.laws.finding import members, parents
-from exactprob.derivation.laws.formulas import folded
 from exactprob.derivation.laws.joint import Total
-from exactprob.derivation.writing import minus, plus, times
+from exactprob.derivation.writing import plus, times
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Proposition
@@ -44,20 +44,10 @@ def factor_of(term: Term, statement: Follows, part: Total) -> Term:
 
 def _stretch(term: Term, part: Total) -> Expr:
     """The size of the inverse function's derivative; for two variables, of its determinant."""
-    joint, point = part.joint, getattr(term, "at", ex.ZERO)
-    letters, inverses = getattr(point, "items", (point,)), list(part.values.values())
-    spoken = {
-        *joint.known.fixed,
-        *term.condition.parameters,
-        *getattr(term, "variable", ex.ZERO).parameters,
-    }
-    are_free = all(isinstance(x, ex.Parameter) and x.name not in spoken for x in letters)
-    if not are_free or len({*letters}) != len(inverses) or part.stretch == 1 or inverses[2:]:
+    joint, matrix = part.joint, jacobian(term, part)
+    if matrix is None or part.stretch == 1:
         return joint.formula(part.stretch)
-    if len(inverses) == 1:
-        return ex.Apply("abs", (ex.Derivative(letters[0], joint.formula(inverses[0])),))
-    (a, b), (c, d) = ([joint.formula(h.diff(joint.exact(x))) for x in letters] for h in inverses)
-    products = [folded(ex.Mul(pair)) for pair in ((a, d), (b, c))]
-    if ex.ZERO in products:
-        return ex.Apply("abs", (max(products, key=lambda product: product != ex.ZERO),))
-    return ex.Apply("abs", (minus(*products),))
+    if matrix.rows == 2:
+        return ex.Apply("abs", (determinant(matrix, part),))
+    (inverse,) = part.values.values()
+    return ex.Apply("abs", (ex.Derivative(vars(term)["at"], joint.formula(inverse)),))

@@ -21,9 +21,10 @@ def letter_of(variable: Expr, function: str, names: Collection[str]) -> ex.Param
 def letters_of(
     variables: Iterable[Expr], function: str, names: Collection[str]
 ) -> tuple[Expr, ...]:
-    """One for each of several variables; u and v for those that have no names."""
+    """One for each of several variables; u and v, if free, for those that have no names."""
     found: list[ex.Parameter] = []
     for variable in variables:
-        spare = "" if hasattr(variable, "name") else "zwyxt"
-        found.append(letter_of(variable, function, {*names, *spare, *[x.name for x in found]}))
+        taken = {*names, *[x.name for x in found]}
+        are_free = not hasattr(variable, "name") and {"u", "v"}.isdisjoint(map(str.lower, names))
+        found.append(letter_of(variable, function, {*taken, *"zwyxt" * are_free}))
     return tuple(found)

@@ -108,11 +108,12 @@ def rearranged(line: Expr, known: Knowledge) -> Iterator[Rewrite]:
     coefficients = sum(getattr(part, "function", "") == "binomial" for part in walk(line))
     if any(outermost(line, ex.Sum)) and coefficients < 2:
         return
-    if (after := _plainer(line, known, ())) != line and _size(after) < _size(line):
-        yield Rewrite(after, rule=GATHERING if any(outermost(line, ex.Binder)) else ARITHMETIC)
+    after, is_last = _plainer(line, known, ()), not any(outermost(line, ex.Binder))
+    if size(after) < size(line) and not (is_last and isinstance(after, ex.Add)):
+        yield Rewrite(after, rule=ARITHMETIC if is_last else GATHERING)
 
 
-def _size(line: Expr) -> int:
+def size(line: Expr) -> int:
     return sum(not part.children for part in walk(line))
 
 

@@ -6,7 +6,7 @@ from functools import reduce
 
 import sympy
 
-from exactprob.derivation.laws.derived import areas
+from exactprob.derivation.laws.derived import areas, explanations
 from exactprob.derivation.laws.derived.general_formulas import in_general
 from exactprob.derivation.laws.derived.rearranging import rearranged
 from exactprob.derivation.laws.finding import parents
@@ -23,6 +23,7 @@ from exactprob.model.terms import DensityAt, Moment, Probability, Term, conditio
 
 OWN = ("Density", "Mass")
 _CHANGE, _FORMULAS, _APART = "change of variable", "the law's formula", "the integral factorises"
+_MIXING, _LIMITS = "total probability over the parameter", "finding the limits"
 _DETOUR, _OF_A_PRODUCT = 4, 2.6
 _COSTS = (1, 2.5, 8, 14)
 """With no sum or integral, with one, with a double one and with a triple one."""
@@ -40,7 +41,8 @@ def outright(term: Term, parts: list[Total]) -> Iterator[Rewrite]:
         yield Rewrite(after, rule="outside the law's values", cost=1)
     elif len(parts[0].free) == len(joint.symbols):
         yield from areas.by_areas(term, parts[0])
-        yield _chain([Rewrite(after, rule=name, because=_named(joint)), *_apart(after)], cost)
+        first = Rewrite(after, rule=name, because=_named(joint))
+        yield _chain([explanations.with_region(first, term, parts[0]), *_apart(after)], cost)
     else:
         yield from _in_general(term, parts, name, cost)
 
@@ -54,24 +56,24 @@ def _in_general(
     after = plus(*[part.written() for part in parts])
     rest = [] if below or after.parameters & known.fixed.keys() else list(rearranged(after, known))
     if below:
-        general, after = ex.Div(general, below), ex.Div(after, below)
+        general, after = ex.Div(general, below), ex.Div(after, _marginal(below, joint) or below)
     provided = (below,) if below else ()
     kind = "mass function" if joint.laws[0].law.family == "Mass" else "density"
     own = _FORMULAS if _named(joint) else f"the given {kind}"
     if general != term:
-        is_moved = name == _CHANGE and not parts[0].free
-        at = [(x, joint.formula(value)) for part in parts for x, value in part.values.items()]
-        because = tuple(ev.Compare("=", *each) for each in at if is_moved)
         remark = "by independence" if name == "convolution" and len(joint.laws) > 1 else ""
-        remark = (
-            "with the Jacobian determinant"
-            if is_moved and len(at) == 2 and parts[0].stretch != 1
-            else remark
-        )
-        first = Rewrite(general, provided, because=because, remark=remark, rule=name)
+        first = Rewrite(general, provided, provided, remark=remark, rule=name)
         formulas = Rewrite(after, rule=own, because=_named(joint))
+        if name == _CHANGE and not below:
+            first = explanations.with_inverse(first, term, parts)
+        if isinstance(term, DensityAt) and len(parts) == 1 and parts[0].free:
+            if name == _MIXING:
+                first = explanations.with_limits(first, parts[0]) or first
+            else:
+                limited = explanations.with_limits(replace(formulas, rule=_LIMITS), parts[0])
+                formulas = limited or formulas
         yield _chain([first, formulas, *rest], cost)
-    alone = Rewrite(after, provided, because=_named(joint), rule=own)
+    alone = Rewrite(after, provided, provided, because=_named(joint), rule=own)
     yield _chain([alone, *rest], cost + 0.05)
 
 
@@ -93,22 +95,34 @@ def under_conditions(term: Term, parts: list[Total], seen: list[Proposition]) ->
     yield _chain([replace(each[0], because=_named(joint)), *each[1:]], cost + 0.05)
 
 
+def _marginal(below: Term, joint: JointDensity) -> Expr | None:
+    """The density of what is observed, if it has one formula."""
+    if not isinstance(below, DensityAt) or len(joint.laws) > 1:
+        return None
+    return _one_formula(below, joint)
+
+
+def _one_formula(term: Term, joint: JointDensity) -> Expr | None:
+    if (value := joint.known.inferred(term)).has(sympy.Piecewise) or value == 0:
+        return None
+    return joint.formula(min(sympy.expand(value), value, key=sympy.count_ops))
+
+
 def _by_conditional_density(term: Term, part: Total, below: Term, cost: float) -> Iterator[Rewrite]:
     """The integral against f(y | x), which is the joint density over the marginal one."""
     joint, known = part.joint, part.joint.known
     own = [y for y, letter in joint.symbols.items() if part.free == [letter] == [part.values[y]]]
     if isinstance(term, DensityAt) or not own or part.free[0].is_integer or not part.pieces:
         return
-    if (marginal := known.inferred(below)).has(sympy.Piecewise) or marginal == 0:
+    if (marginal := _one_formula(below, joint)) is None:
         return
-    marginal = min(sympy.expand(marginal), marginal, key=sympy.count_ops)
     letter = joint.formula(part.free[0])
     density = DensityAt(own[0], letter, given=term.given, among=term.among)  # type: ignore[arg-type]
     weight = [w for w in [joint.written(part.weight, part.values)] if w != ex.ONE]
     bare = replace(part, weight=ex.ONE).pieces
     if [piece.limits for piece in bare] != [piece.limits for piece in part.pieces]:
         return
-    ratios = [ex.Div(piece.body, joint.formula(marginal)) for piece in bare]
+    ratios = [ex.Div(piece.body, marginal) for piece in bare]
     general = plus(*[part.over(piece.limits, times(*weight, density)) for piece in bare])
     after = plus(
         *[part.over(p.limits, times(*weight, r)) for p, r in zip(bare, ratios, strict=True)]
@@ -179,8 +193,8 @@ def _name(term: Term, total: Total, is_conditional: bool) -> str:
         return "the mean as a sum" if is_sum else "the mean as an integral"
     if len(total.free) == len(joint.symbols):
         return "summing the mass function" if is_sum else "integrating the density"
-    if is_mixture:
-        return "total probability over the parameter"
+    if is_mixture and (total.free or total.stretch == 1):
+        return _MIXING
     subject = term.variable if isinstance(term, DensityAt) else vars(term)["event"].children[0]
     if isinstance(subject, ex.Tuple) and set(subject.items) <= joint.symbols.keys():
         return "the marginal law" if total.free else "independence"

@@ -104,6 +104,11 @@ def same_cdf(premises: Premises, claim: Proposition, state: ProofState) -> bool:
     return is_smooth and (_agrees("cdf", claim, state) or _agrees("tail", claim, state))
 
 
+@principle("comparing tail probabilities")
+def same_tail(premises: Premises, claim: Proposition, state: ProofState) -> bool:
+    return same_cdf.test(premises, claim, state)
+
+
 @principle("the uniqueness of moment generating functions", "cited")
 def same_mgf(premises: Premises, claim: Proposition, state: ProofState) -> bool:
     return _agrees("mgf", claim, state)
