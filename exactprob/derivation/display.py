@@ -97,7 +97,9 @@ class Display:
         if step.rule == COMPUTED:
             return f"{step.lack}: by {step.remark or 'exact inference'}"
         if step.rule in reasons.UNSPOKEN:
-            return "given" if step.rule == GIVEN and is_first and len(step.changes) == 1 else ""
+            is_named = step.rule == GIVEN and is_first and len(step.changes) == 1
+            above = {steps[0].before for steps in self.working.calculations if step not in steps}
+            return "given" if is_named and step.changes[0].old not in above else ""
         step = reasons.filled_in(step, self.plain)
         because = reasons.statements_for(step)
         stated = [self.plain(s) for s in because if not isinstance(s, Independent | Network)]

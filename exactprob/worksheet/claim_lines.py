@@ -1,6 +1,7 @@
 """The lines of a worksheet that ask for a verdict or for bounds."""
 
 import itertools
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -59,9 +60,12 @@ def _sharpness(bounds: Bounds[Population]) -> list[Block]:
     return [] if bounds.sharp else [Paragraph("These bounds hold, but closer ones may hold too.")]
 
 
-def _between(node: Expr, bounds: Bounds[Population]) -> Proposition:
+def _between(node: Expr, bounds: Bounds[Population], *, strictly: bool = True) -> Proposition:
     low, high = bounds._written
-    below, above = bounds._attained
+    below, above = (
+        is_attained or not (strictly or end.is_infinite)
+        for is_attained, end in zip(bounds._attained, bounds, strict=True)
+    )
     both = (
         ev.Compare("<=" if below else "<", low, node),
         ev.Compare("<=" if above else "<", node, high),
@@ -73,12 +77,17 @@ def bounded(population: Population, node: Expr, found: Bounds[Population]) -> li
     """The bounds, and an example at each end."""
     proof = found.proof if found.proof and found.proof.steps[1:] else None
     words = _SHOWN if proof else "The facts give {}."
-    claim = _between(node, found)
+    claim = _between(node, found, strictly=proof is None)
     blocks: list[Block] = [sentence(context_of(population), words, claim)]
     blocks += [*filter(None, [proof]), *_sharpness(found)]
     if found.low != found.high:
-        blocks += witness("The lower bound is reached", found.at_low, population, node)
-        blocks += witness("The upper bound is reached", found.at_high, population, node)
+        each = zip(
+            ("lower", "upper"), found, found._attained, (found.at_low, found.at_high), strict=True
+        )
+        for word, end, is_attained, example in each:
+            blocks += witness(f"The {word} bound is reached", example, population, node)
+            if proof and not is_attained and not end.is_infinite:
+                blocks.append(Paragraph(f"The {word} bound is approached, but never reached."))
     return blocks
 
 
@@ -158,17 +167,22 @@ def judged(population: Population, node: Proposition, verdict: Verdict[Populatio
     argument = _argument(node, verdict)
     failing = verdict.counterexample if verdict.status == "sometimes" else None
     shown = witness(_FAILS, failing, population, node)
-    return [*shown, *filter(None, [argument])] or [verdict._sentence]
+    return [*shown, *filter(None, [argument])] or [_reason(verdict)]
+
+
+def _reason(verdict: Verdict[Population]) -> Block:
+    """It is not typeset where its words still hold some of the plain notation."""
+    words = " ".join(part for part in verdict._sentence.parts if isinstance(part, str))
+    is_raw = verdict.status == "undecided" or re.search(r"[\[=]|\w\(", words)
+    return TextOnly(verdict._sentence) if is_raw else verdict._sentence
 
 
 def _grounds(
     population: Population, node: Node, verdict: Verdict[Population], argument: "Derivation | None"
 ) -> list[Block]:
-    if verdict.status == "undecided":
-        return [TextOnly(verdict._sentence)]
     if verdict.status != "sometimes":
-        return [argument or verdict._sentence]
-    reason = verdict._sentence if verdict.conditions else TextOnly(verdict._sentence)
+        return [argument or _reason(verdict)]
+    reason = _reason(verdict) if verdict.conditions else TextOnly(verdict._sentence)
     return [
         *[reason] * (verdict.reason != SOMETIMES),
         *witness(_FAILS, verdict.counterexample, population, node),

@@ -12,8 +12,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-import sympy
-
 from exactprob.algebra import deadline
 from exactprob.derivation.proofs import setting_out
 from exactprob.derivation.proofs.lemmas import events, inequalities, moments, stated
@@ -22,7 +20,6 @@ from exactprob.derivation.proofs.slopes import EXTREME, NO_VALUE, Point
 from exactprob.derivation.search import GIVING_UP
 from exactprob.derivation.steps import Calculation
 from exactprob.inference.attempts import attempt
-from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, outermost, rewrite, walk
 from exactprob.model.terms import Moment, Probability, Term
@@ -61,10 +58,15 @@ class _State:
         )
 
 
-def chains(view: View, effort: int, *, quoting: bool = False) -> list[tuple[Calculation, ...]]:
-    """A few proofs, the shortest first. With `quoting`, a lemma may be the claim itself."""
+def chains(
+    view: View, effort: int, *, quoting: bool = False, in_general: bool = False
+) -> list[tuple[Calculation, ...]]:
+    """A few proofs, the shortest first.
+
+    With `quoting`, a lemma may be the claim itself. Those `in_general` put in no term's value.
+    """
     with attempt(*NO_VALUE):
-        return sorted(_Search(view, quoting).found(effort), key=length)[:_MOST_OFFERED]
+        return sorted(_Search(view, quoting, in_general).found(effort), key=length)[:_MOST_OFFERED]
     return []
 
 
@@ -74,7 +76,8 @@ def length(calculations: tuple[Calculation, ...]) -> float:
 
 
 class _Search:
-    def __init__(self, view: View, quoting: bool) -> None:
+    def __init__(self, view: View, quoting: bool, in_general: bool) -> None:
+        self.in_general = in_general
         self.view, self.claim, self.quoting = view, view.claim, quoting
         self.way = _WAYS[self.claim.relation]
         quantities, region = view.quantities, view.known.parameters
@@ -206,7 +209,7 @@ class _Search:
             makers: list[Any] = [stated.facts, inequalities.cauchy_schwarz]
             if isinstance(part, Probability | Moment) and not part.given_variables:
                 own = events.LEMMAS if isinstance(part, Probability) else moments.LEMMAS
-                makers += [stated.definitions, stated.worked_out, *own]
+                makers += [stated.definitions, *[stated.worked_out] * (not self.in_general), *own]
                 if named and len(part.descendants) < 20 and self._has_moments:
                     is_chance = isinstance(part, Probability)
                     makers += inequalities.OF_CHANCES if is_chance else inequalities.OF_MOMENTS
@@ -239,15 +242,10 @@ class _Search:
         return replace(lemma, after=rewrite(lemma.after, first))
 
     def _fits(self, lemma: Lemma) -> bool:
+        if self.in_general and lemma.premises and not lemma.after.mentions:
+            return False
         if (lemma.relation != "=" and not self.way) or not self.view.quantities.is_defined(
             lemma.after
         ):
             return False
-        return lemma.is_basic or self.quoting or not self._is_the_claim(lemma.comparison)
-
-    def _is_the_claim(self, lemma: ev.Compare) -> bool:
-        """Whether one gap is the other times a product, as when a formula is rearranged."""
-        own, claimed = map(self.view.quantities.gap, (lemma, self.claim))
-        if own.free_symbols != claimed.free_symbols:
-            return False
-        return claimed != 0 and not sympy.cancel(own / claimed).has(sympy.Add)
+        return lemma.is_basic or self.quoting or not self.view.is_the_claim(lemma.comparison)

@@ -27,11 +27,19 @@ def of_comparisons(claim: Proposition, known: Knowledge) -> Iterator[Proof]:
     parts = list(ev.conjuncts(claim))
     if not all(isinstance(part, ev.Compare) and is_constant(part) for part in parts):
         return
-    for proof in values.by_values(claim, known):
+    for proof in by_values(claim, known):
         yield from (*_with_the_gap(proof, known), proof)
     if claim.mentions and (found := together(parts, claim, known)):
         yield found if found.claim == claim else concluding(found, principles.SO, claim)
-    yield from values.by_values(claim, known, is_last=True)
+    yield from by_values(claim, known, is_last=True)
+
+
+def by_values(claim: Proposition, known: Knowledge, *, is_last: bool = False) -> Iterator[Proof]:
+    """Both sides worked out, unless that quotes the claim."""
+    views = [View(p, claim, known) for p in ev.conjuncts(claim) if isinstance(p, ev.Compare)]
+    for proof in values.by_values(claim, known, is_last=is_last):
+        if not any(view.is_quoted_in(proof) for view in views):
+            yield proof
 
 
 def _with_the_gap(proof: Proof, known: Knowledge) -> Iterator[Proof]:
@@ -59,9 +67,9 @@ def together(parts: Sequence[Any], whole: Proposition, known: Knowledge) -> Proo
 
     proofs = []
     for part in parts:
-        if (
-            proof := first_verified(filter(is_wanted, _arguments(View(part, whole, known))), known)
-        ) is None:
+        view = View(part, whole, known)
+        offered = (p for p in _arguments(view) if is_wanted(p) and not view.is_quoted_in(p))
+        if (proof := first_verified(offered, known)) is None:
             return None
         proofs.append(proof)
     if len(proofs) == 1:
@@ -103,6 +111,8 @@ def _arguments(view: View) -> Iterator[Proof]:
     if claim.relation == "!=":
         return
     yield from map(proof, by_outcomes(view))
+    if claim.relation == "=" and claim.left.mentions and claim.right.mentions and view.has_values:
+        yield from map(proof, chains(view, _EFFORT // 3, in_general=True))
     by_cases = [*by_duality(view)] or [*by_cells(view)]
     found_chains = chains(view, _EFFORT // (2 if by_cases else 1))
     yield from map(

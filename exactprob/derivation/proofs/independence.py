@@ -7,7 +7,7 @@ from typing import Any
 import sympy
 
 from exactprob.derivation.knowledge import Knowledge
-from exactprob.derivation.proofs import comparisons, graphoid, principles, values
+from exactprob.derivation.proofs import comparisons, graphoid, principles
 from exactprob.derivation.proofs.principles import Premises
 from exactprob.derivation.steps import Proof, principle
 from exactprob.derivation.verifier.proof_state import ProofState
@@ -97,11 +97,11 @@ def by_definition(claim: Proposition, known: Knowledge) -> Iterator[Proof]:
     needed = list(itertools.islice(equations(claim, known), _MOST_EQUATIONS + 1))
     if not 0 < len(needed) <= _MOST_EQUATIONS:
         return
-    for proof in values.by_values(ev.all_of(*needed), known):
+    for proof in comparisons.by_values(ev.all_of(*needed), known):
         yield comparisons.concluding(proof, definition, claim)
     if found := comparisons.together(needed, ev.And((claim, *needed)), known):
         yield comparisons.concluding(found, definition, claim)
-    for proof in values.by_values(ev.all_of(*needed), known, is_last=True):
+    for proof in comparisons.by_values(ev.all_of(*needed), known, is_last=True):
         yield comparisons.concluding(proof, definition, claim)
 
 

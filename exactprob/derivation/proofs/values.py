@@ -13,6 +13,7 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, outermost
 from exactprob.model.statements import Counts, Follows
+from exactprob.model.terms import Moment
 
 
 def have_laws(node: Node, known: Knowledge) -> bool:
@@ -36,6 +37,14 @@ def working(
     return None
 
 
+def _is_a_formula(claim: Proposition, side: Expr) -> bool:
+    """Whether it claims a formula for a variable's moment, which is not to be quoted."""
+    match claim, side:
+        case ev.Compare("=", left, right), Moment(arguments=(ex.Variable(),), given=()):
+            return any(other.parameters and not other.mentions for other in (left, right))
+    return False
+
+
 def by_values(claim: Proposition, known: Knowledge, *, is_last: bool = False) -> Iterator[Proof]:
     """Unless it `is_last`, it leaves a 0 or 1 that no law gives to an argument from the axioms."""
     parts = list(ev.conjuncts(claim))
@@ -45,7 +54,8 @@ def by_values(claim: Proposition, known: Knowledge, *, is_last: bool = False) ->
     found: list[Working] = []
     is_routed = known.by is None or known.by.name == "definition"
     for side in dict.fromkeys(s for s in sides if s.mentions or any(outermost(s, ex.Binder))):
-        routed = working(side, known, *found, by=known.by) if known.by else None
+        by = known.by or (Approach("definition") if _is_a_formula(claim, side) else None)
+        routed = working(side, known, *found, by=by) if by else None
         is_routed |= routed is not None
         if (each := routed or working(side, known, *found)) is None:
             return

@@ -143,7 +143,7 @@ _NEEDS_THE = re.compile(
     r"|.*\b(?:rule|formula|inequality|theorem|property|identity|law|axiom|bound|principle)s?$"
 )
 _TOKEN = (
-    r"(?!a [A-Za-z]{2})[-(]*(?:[A-Za-z]|\d+|(?:[A-Za-z0-9)]++[(^/_!]++)++-?[A-Za-z0-9]*+)[)!]*"
+    r"(?!\(*a [A-Za-z]{2})[-(]*(?:[A-Za-z]|\d+|(?:[A-Za-z0-9)]++[(^/_!]++)++-?[A-Za-z0-9]*+)[)!]*"
     r"(?:\^\(?\w)?"
 )
 _FORMULA = re.compile(

@@ -68,7 +68,8 @@ def by_conditional_moments(old: Expr, new: Expr, state: ProofState) -> bool:
                     given = ex.Tuple(node.given_variables).mentions
                     if names == given and statement.condition == node.condition:
                         member = families.member(statement.law, leaf)
-                        return {"E": member.mean, "Var": member.variance}.get(node.kind)
+                        name = {"E": "mean", "Var": "variance"}.get(node.kind, "")
+                        return getattr(member, name, None)
         is_whole = isinstance(node, ex.RandomName | Term | Element | Summary)
         return state.symbol(node) if is_whole else None
 

@@ -32,6 +32,22 @@ CLAIMS = [
     (f"{XY}; independent(X, Y)", "P(max(X, Y) <= t) = P(X <= t) P(Y <= t)", "independence", None),
     ("", "Cov(indicator(A), indicator(B)) = P(A, B) - P(A) P(B)", "product of indicators", None),
     ("X ~ Bernoulli(p)", "Var(X) <= 1/4", "a square is not negative", None),
+    ("P(A) = 0.3; P(B) = 0.4; independent(A, B)", "independent(A, not B)", "additivity", None),
+    (
+        "P(A) = 0.3; P(A, B) = 0.1; P(B) = 0.4",
+        "P(A or B) = P(A) + P(B) - P(A, B)",
+        "additivity",
+        "given",
+    ),
+    ("X ~ Poisson(r)", "Var(X) = E[X^2] - E[X]^2", "definition of variance", "the law's variance"),
+    ("X ~ Poisson(r)", "Var(X) = r", "the exponential series", "the law's variance"),
+    (
+        "X ~ Normal(m, sd=s)",
+        "Var(a X + b) = a^2 Var(X)",
+        "linearity",
+        "variance of a linear function",
+    ),
+    ("X ~ Density(2/x^3, x >= 1)", "E[X^2] >= E[X]^2", "", None),
     ("P(A) = 1", "P(A, B) = P(B)", "additivity, probability 0", None),
     (XY, "Var(X + Y) <= 2 Var(X) + 2 Var(Y)", "a variance is not negative", None),
     (XY, "E[max(X, Y)] = E[X] + E[Y] - E[min(X, Y)]", "at every outcome", None),
@@ -116,6 +132,13 @@ def test_bounds_are_proved(facts, term, uses):
     proof = model(facts).bounds(term).proof
     assert proof.verify()
     assert uses in [step.rule for step in proof.steps]
+
+
+def test_an_end_that_is_out_of_reach_is_not_said_to_be_proved_so():
+    (result,) = solution("X >= 0\nE[X] = 5\nbounds P(X > 10)").results
+    said = " ".join(map(str, result.blocks))
+    assert "We show that 0 <= P(X > 10) <= 1/2." in said
+    assert "The upper bound is approached, but never reached." in said
 
 
 def test_a_claim_that_never_holds_is_disproved():

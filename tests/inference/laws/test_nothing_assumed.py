@@ -118,7 +118,7 @@ def test_claims(facts, claim, status):
         ("X ~ Density((1 + a x)/2, -1 < x < 1); a > 1", "cannot all hold"),
         ("X ~ Uniform(0, 1); Y | X ~ Density(2y, 0 < y < X)", "not 1"),
         ("X ~ Normal(mean=0, sd=1); Y ~ Poisson(X)", "must be zero or more"),
-        ("X ~ Exponential(1); X ~ Exponential(2)", "another density"),
+        ("X ~ Exponential(1); X ~ Exponential(2)", "another law"),
         ("X ~ Exponential(1); P(X > 1) = 0.5", "exp(-1)"),
         ("X ~ Exponential(1); Y ~ Normal(mean=X, sd=1); independent(X, Y)", "Cov(X, Y) is 1"),
         ("X in {0, 1}; X ~ Poisson(1)", "other than those"),

@@ -9,7 +9,7 @@ import sympy
 from exactprob.algebra.caching import cached_property
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.proofs import values
-from exactprob.derivation.steps import Calculation, Deduction, Principle
+from exactprob.derivation.steps import GIVEN, Calculation, Deduction, Principle, Proof
 from exactprob.derivation.verifier.claims.deductions import follows
 from exactprob.derivation.verifier.proof_state import ProofState
 from exactprob.derivation.writing import formula, has_decimals
@@ -95,8 +95,29 @@ class View:
     def has_laws(self, node: Node) -> bool:
         return values.have_laws(node, self.known)
 
+    @property
+    def has_values(self) -> bool:
+        """Whether a law or a fact gives some of the terms their values."""
+        is_stated = any(not each.right.mentions for each in self.quantities.comparisons)
+        return is_stated or self.has_laws(self.claim)
+
     def has(self, term: Any) -> bool:
         return self.quantities.symbol(term) in map(self.quantities.symbol, self.terms)
+
+    def is_the_claim(self, other: ev.Compare) -> bool:
+        """Whether one gap is the other times a product, as when a formula is rearranged."""
+        own, claimed = map(self.quantities.gap, (other, self.claim))
+        if own.free_symbols != claimed.free_symbols:
+            return False
+        return claimed != 0 and not sympy.cancel(own / claimed).has(sympy.Add)
+
+    def is_quoted_in(self, proof: Proof) -> bool:
+        """Whether the working for a value uses the very relation between terms that is claimed."""
+        changes = [c for step in proof.steps if step.rule != GIVEN for c in step.changes]
+        with attempt(ExactProbError):
+            equations = (ev.Compare("=", c.old, c.new) for c in changes if c.new.contains(Term))
+            return any(map(self.is_the_claim, equations))
+        return False
 
     def written(self, value: sympy.Expr) -> Expr:
         """The node for a formula in the symbols of terms and variables."""

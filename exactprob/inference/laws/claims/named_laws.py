@@ -126,7 +126,7 @@ class _LawCheck:
     def _verdict(self, same: bool | None) -> Decision | None:
         what = "density" if self.smooth else "pmf"
         if same is False:
-            return Decision("never", f"The facts give it another {what}.")
+            return Decision("never", "The facts give it another law.")
         if same is None or any(c.has(*self.densities.points.values()) for c in self._unmet):
             return None
         return Decision("always", f"The facts give it that {what}.", (*map(plain, self._unmet),))
