@@ -82,9 +82,10 @@ class Display:
 
     def _chain(self, calculation: Calculation) -> Chain:
         is_answer = calculation is self.working.calculations[-1]
+        shown = Lines(self.style, self.plain, is_typeset=False).of(calculation, is_answer=is_answer)
         lines = [
             replace(line, note=self._note(step, step is calculation[0]) if step else "")
-            for line, step in Lines(self.style, self.plain).of(calculation, is_answer=is_answer)
+            for line, step in shown
         ]
         return Chain(calculation[0].before, lines, self.among)
 

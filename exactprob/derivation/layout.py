@@ -18,6 +18,7 @@ from exactprob.derivation.simplifying import final_form
 from exactprob.derivation.steps import (
     ARITHMETIC,
     COMPLEMENT,
+    DIFFERENTIATING,
     GIVEN,
     SOLVING,
     Calculation,
@@ -28,6 +29,7 @@ from exactprob.derivation.writing import formula, has_decimals, replaced, unknow
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, outermost, rewrite, walk
+from exactprob.model.statements import Follows
 from exactprob.model.terms import Moment, Term
 
 _LONGEST_CARRIED = 25
@@ -112,7 +114,7 @@ class Layout:
             from exactprob.derivation.laws.evaluating import evaluation
 
             steps += takewhile(_is_familiar, evaluation(line, self.known))
-        return _merged(steps)
+        return _with_the_law_first(_merged(steps))
 
     def _unknowns(self, line: Expr) -> Iterable[Expr]:
         return unknowns(line, self.known.fixed)
@@ -167,6 +169,10 @@ class Layout:
 
     def _prepare(self, route: Route) -> None:
         """Write the calculations that a route draws on without their terms being in its line."""
+        for need in filter(None, map(self.plan.routes.get, route.needs.values())):
+            equations = need.rewrite.equations if need.rewrite else ()
+            if any(how.rule in DIFFERENTIATING for _, how in equations):
+                self._prepare(need)  # An mgf's derivatives come together, and then their values.
         for term in route.rewrite.uses if route.rewrite else ():
             self._result(route.needs[term])
         for start, how in route.rewrite.equations if route.rewrite else ():
@@ -232,7 +238,7 @@ def _merged(steps: list[Step]) -> list[Step]:
         if step.rule == ARITHMETIC and repr(step.before) == repr(step.after):
             continue
         last = kept[-1] if kept else None
-        is_same = last and last.rule == step.rule != GIVEN
+        is_same = last and last.rule == step.rule != GIVEN and "{}" not in last.remark + step.remark
         if (
             last
             and is_same
@@ -242,6 +248,16 @@ def _merged(steps: list[Step]) -> list[Step]:
             step = Step(step.rule, last.before, step.after, last.changes + step.changes, because)
         kept.append(step)
     return kept
+
+
+def _with_the_law_first(steps: list[Step]) -> list[Step]:
+    """A law that was not stated opens the calculation, where there is room to say why it holds."""
+    match steps:
+        case [Step(because=(), remark="") as first, Step(because=(Follows(),)) as second, *rest]:
+            if second.remark and first.rule in (COMPLEMENT, "the same event", "adding the cases"):
+                opening = replace(first, because=second.because, remark=second.remark)
+                return [opening, replace(second, remark=""), *rest]
+    return steps
 
 
 def _name(route: Route) -> Any:
@@ -282,5 +298,8 @@ def _steps(line: Expr, routes: list[Route]) -> list[Step]:
         because = tuple(dict.fromkeys(reason for part in parts for reason in part.because))
         because = because if len(because) <= _MOST_REASONS else ()
         before = steps[-1].after if steps else line
-        steps.append(Step(parts[0].rule, before, after, changes, because, parts[0].remark))
+        remark = parts[0].remark
+        if "{}" in remark:
+            remark, because = ("", ()) if parts[1:] else (remark, parts[0].because)
+        steps.append(Step(parts[0].rule, before, after, changes, because, remark))
     return steps

@@ -23,11 +23,11 @@ from exactprob.derivation.writing import has_decimals, squared
 from exactprob.errors import ExactProbError
 from exactprob.inference.parameters import Parameters, plain
 from exactprob.inference.results import Answer
-from exactprob.model.expressions import ONE, Parameter
+from exactprob.model.expressions import ONE, Apply, Mul, Parameter, Variable
 from exactprob.model.node import Expr, walk
-from exactprob.model.statements import Law, Network
+from exactprob.model.statements import Follows, Law, Network
 from exactprob.model.symbolic import to_sympy
-from exactprob.model.terms import Probability, Term
+from exactprob.model.terms import Moment, Probability, Term
 
 _EFFORTS = (150, 450, 1_200)
 """How many routes are looked at before each attempt to solve for an unknown."""
@@ -53,6 +53,10 @@ def _rules(known: Knowledge) -> tuple[Rule, ...]:
 
 def planned(question: Expr, answer: Answer, known: Knowledge) -> Working | None:
     """Working, not yet verified, that ends at the answer; Disagreement if it ends elsewhere."""
+    if _asks_for_an_mgf(question, known):
+        with known.asked_by(Approach("definition")):
+            if (working := planned(question, answer, known)) and working.is_worked:
+                return working
     working = _worked(question, answer, known)
     barred = {s for step in (working.steps if working else ()) for s in sizes(step.after).values()}
     signs = [sympy.Gt(to_sympy(s), 0) for s in _deviations(known) if not working or s in barred]
@@ -62,6 +66,15 @@ def planned(question: Expr, answer: Answer, known: Knowledge) -> Working | None:
         if plainer := _worked(question, replace(answer, value=value), narrow):
             return replace(plainer, value=answer.value)
     return working
+
+
+def _asks_for_an_mgf(question: Expr, known: Knowledge) -> bool:
+    """To quote a family's mgf would only give the answer, so it is derived where that can be."""
+    match question:
+        case Moment("E", (Apply("exp", (Mul((Parameter(), Variable() as x)),)),), given=()):
+            is_stated = any(isinstance(s, Follows) and s.variable == x for s in known.statements)
+            return is_stated and not (known.by or known.refused)
+    return False
 
 
 def _deviations(known: Knowledge) -> list[Parameter]:

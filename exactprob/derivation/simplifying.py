@@ -14,6 +14,7 @@ from exactprob.model.node import Expr, Node, map_children, rewrite, walk
 from exactprob.model.symbolic import to_sympy
 
 _MOST_OPERATIONS, _HIGHEST_POWER, _MOST_DIGITS = 150, 8, 9
+_FEW_LEAVES = 4
 _MOST_OPENED = 30
 """The highest power of a sum that is worth multiplying out."""
 _WORTH_A_LINE = 0.85
@@ -25,6 +26,10 @@ def final_form(line: Expr, value: sympy.Expr, decimal: bool) -> Expr | None:
     if line.contains(ex.Sum) or isinstance(line, ex.Sum):
         return None
     forms = [_with_scores_of(line, _from_one(formula(form, decimal))) for form in _forms(value)]
+    if value.is_number and not line.contains(ex.Limit):
+        forms = [form for form in forms if _is_plainer(form, line)]
+    if not forms:
+        return None
     if not _is_unfinished(line):
         best = min(forms, key=_weight)
         share = _WORTH_A_LINE if value.free_symbols else _WORTH_A_LINE**2
@@ -35,6 +40,18 @@ def final_form(line: Expr, value: sympy.Expr, decimal: bool) -> Expr | None:
     best = min(forms, key=_weight)
     is_unwieldy = _longest_number(best) > max(_longest_number(line), _MOST_DIGITS)
     return None if best == line or is_unwieldy else best
+
+
+def _is_plainer(form: Expr, line: Expr) -> bool:
+    """A number's decimal comes next, so another exact form has to be short or much shorter."""
+    parts = list(walk(form))
+    is_upside_down = any(
+        isinstance(p, ex.Div) and to_sympy(p.denominator).is_negative for p in parts
+    )
+    scores = sum(getattr(part, "function", "") == "Phi" for part in parts)
+    if is_upside_down or scores > 2:
+        return False
+    return _leaves(form) <= _FEW_LEAVES or _weight(form) < _weight(line) * _WORTH_A_LINE
 
 
 def _forms(value: sympy.Expr) -> Iterator[sympy.Expr]:

@@ -10,6 +10,7 @@ import sympy
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws.formulas import folded, letters
 from exactprob.derivation.linear import linear
+from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.vocabulary import observed
 from exactprob.derivation.writing import formula, minus
 from exactprob.laws import continuous, families
@@ -24,12 +25,16 @@ from exactprob.model.terms import Moment, Term
 
 @dataclass(frozen=True)
 class Found:
-    """`remark` says where a law comes from that was not stated, and `uses` are its numbers."""
+    """`remark` says where a law comes from that was not stated, and `uses` are its numbers.
+
+    The `equations` that lead to it are shown first.
+    """
 
     variable: Expr
     law: Law
     remark: str = ""
     uses: tuple[Expr, ...] = ()
+    equations: tuple[tuple[Expr, Rewrite], ...] = ()
 
     @property
     def statement(self) -> Follows:
@@ -71,11 +76,19 @@ def law_of(variable: Expr, term: Term, known: Knowledge) -> Found | None:
     if is_to_be_shown(term, known):
         return None
     if found := thinned(variable, term, known):
-        return Found(variable, found[2], "by thinning")
+        return Found(variable, found[2], THINNING)
     found_by = (find(variable, term, known) for find in (_of_sum, _of_least, _of_share, _posterior))
     return next(filter(None, found_by), None)
 
 
+THINNING = "by thinning"
+_SUMS = {
+    "Poisson": "as independent Poisson variables have a Poisson sum, and the means add",
+    "Binomial": "as it counts the successes in all the trials together",
+    "NegativeBinomial": "as independent waits for successes follow one after another",
+    "Gamma": "as the shapes of independent gamma variables with one rate add",
+    "ChiSquared": "as the degrees of freedom of independent chi-squared variables add",
+}
 QUOTING, QUOTING_GIVEN = "quoting a law that was not stated", "quoting a conditional law"
 """A proof of a law refuses one of these, so as not to rest on what it proves."""
 
@@ -140,9 +153,11 @@ def _of_sum(variable: Expr, term: Term, known: Knowledge) -> Found | None:
         if whole is None:
             return None
         if not isinstance(whole, continuous.Normal):
-            remark = "an independent sum" if len(xs) > 1 else "rescaled"
-            return Found(variable, _written(whole, known), remark)
-    return _normal(variable, term, known)
+            law = _written(whole, known)
+            remark = _SUMS.get(law.family, "as a sum of independent variables")
+            return Found(variable, law, remark if xs[1:] else "by rescaling")
+    remark = ("jointly normal" if joint else "a sum of normals") if xs[1:] else ""
+    return replace(_normal(variable, term, known), remark=remark)
 
 
 def _of_least(variable: Expr, term: Term, known: Knowledge) -> Found | None:

@@ -128,7 +128,7 @@ def first_of_several(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
             yield Rewrite(ex.Div(rates[0], ex.add(*rates)), remark=remark)
 
 
-@moment_rule("the moment generating function", "E", basis="cited")
+@moment_rule("the law's mgf", "E", basis="cited")
 def generating(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """E[exp(tX)]."""
     match term.arguments[0]:
@@ -156,7 +156,9 @@ def tower(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         if inner := _conditioned(x, term, known):
             rest = [factor for factor in factors if factor is not x]
             if known.names(*rest) <= known.names(*inner.given_variables):
-                yield Rewrite(of(term, "E", times(*rest, of(inner, "E", x))), cost=0.5)
+                mean = of(inner, "E", x)
+                shown = _read_off([mean], known)
+                yield Rewrite(of(term, "E", times(*rest, mean)), equations=shown, cost=0.5)
 
 
 @moment_rule("total expectation over the parameter", "Cov", basis="cited")
@@ -165,7 +167,10 @@ def covariance_with_a_parent(term: Moment, known: Knowledge) -> Iterator[Rewrite
     for y, x in term.arguments, term.arguments[::-1]:
         found = None if term.given else _random_law(x, term, known)
         if found and found[1].given_variables == (y,) and (mean := formula_of(found[0].law, "E")):
-            inner = Rewrite(of(term, "Cov", y, of(found[1], "E", x)), cost=0.5)
+            given = of(found[1], "E", x)
+            inner = Rewrite(
+                of(term, "Cov", y, given), equations=_read_off([given], known), cost=0.5
+            )
             after = of(term, "Cov", y, _with_one_coefficient(folded(mean), known))
             yield inner.followed_by(Rewrite(after, rule=_CONDITIONAL, because=(found[0],)))
 
@@ -187,7 +192,36 @@ def total_variance(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """Var(X) = E[Var(X | Y)] + Var(E[X | Y])."""
     (x,) = term.arguments
     if inner := _conditioned(x, term, known):
-        yield Rewrite(plus(of(term, "E", inner), of(term, "Var", of(inner, "E", x))), cost=0.5)
+        mean = of(inner, "E", x)
+        after = plus(of(term, "E", inner), of(term, "Var", mean))
+        yield Rewrite(after, equations=_read_off([mean, inner], known), cost=0.5)
+
+
+def _from_its_law(inner: Moment, known: Knowledge) -> Iterator[tuple[Expr, Follows]]:
+    for statement in stated_laws(inner.arguments[0], list(known.assumed(inner)), known):
+        fits = set(parents(statement, known)) == set(inner.given_variables) != set()
+        if fits and (value := formula_of(statement.law, inner.kind)):
+            yield _with_one_coefficient(folded(value), known), statement
+
+
+def _read_off(moments: list[Moment], known: Knowledge) -> tuple[tuple[Expr, Rewrite], ...]:
+    """The lines that state these conditional moments, unless the page has them already."""
+    new = [inner for inner in moments if known.key(inner) not in known.earlier]
+    kinds = {inner.kind for inner in new}
+    name = "the law's " + ("moments" if new[1:] else "mean" if "E" in kinds else "variance")
+    return tuple(
+        (inner, Rewrite(substitute(value, _as_letters(inner)), rule=name, because=(statement,)))
+        for inner in new
+        if all(isinstance(x, ex.Variable) for x in inner.given_variables)
+        for value, statement in _from_its_law(inner, known)
+    )
+
+
+def _as_letters(inner: Moment) -> dict[Expr, Expr]:
+    """A variable that is given stands as a letter in a line of its own."""
+    return {
+        ex.Variable(name): ex.Parameter(name) for x in inner.given_variables for name in x.mentions
+    }
 
 
 @moment_rule(_CONDITIONAL, "E", "Var", basis="cross-checked")
@@ -198,11 +232,9 @@ def conditional_moments(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     for inner in outermost(term.arguments[0], Moment):
         if inner.given_variables and (stated := dict(known.equalities).get(inner)):
             changes[inner] = stated
-        for statement in stated_laws(inner.arguments[0], list(known.assumed(inner)), known):
-            fits = set(parents(statement, known)) == set(inner.given_variables) != set()
-            if fits and (value := formula_of(statement.law, inner.kind)):
-                changes[inner] = _with_one_coefficient(folded(value), known)
-                because.append(statement)
+        for value, statement in _from_its_law(inner, known):
+            changes[inner] = value
+            because.append(statement)
     if changes:
         put = replaced(term.arguments[0], changes)
         after = of(term, term.kind, put) if put.mentions or term.kind != "E" else put

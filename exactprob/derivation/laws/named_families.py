@@ -9,6 +9,7 @@ import sympy
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import posteriors, spans
 from exactprob.derivation.laws.finding import (
+    THINNING,
     Found,
     are_independent,
     instance,
@@ -37,6 +38,7 @@ from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import DensityAt, Moment, Probability, Quantile, Term
 
 _FEW = 5
+_STRONGER = 6
 _SHORT_FORMULA = 2
 _MOMENTS = {"E": "the law's mean", "Var": "the law's variance", "SD": "the law's variance"}
 
@@ -59,7 +61,9 @@ def named(term: Term, known: Knowledge) -> Iterator[Rewrite]:
     if found is None and not isinstance(term, Moment):
         found = normal_member(variable, term, known) or given_a_normal(variable, term, known)
     if found and (found := posteriors.with_its_update(found, term, known)):
-        yield from under_found(term, found, known)
+        # A moment is found by conditioning, with no need of the whole law.
+        detour = _STRONGER * (isinstance(term, Moment) and found.remark == THINNING)
+        yield from (replace(how, cost=how.cost + detour) for how in under_found(term, found, known))
 
 
 @rule("symmetry", on=Probability | Moment, basis="cited")
@@ -126,7 +130,8 @@ def under_law(
 def under_found(term: Term, found: Found, known: Knowledge) -> Iterator[Rewrite]:
     """The law is named beside the line that has its formula."""
     because = (replace(found.statement, given=term.given),)
-    for rewrite in _offers(term, found, known):
+    for offer in _offers(term, found, known):
+        rewrite = replace(offer, equations=found.equations)
         if rewrite.rule == GIVEN:
             yield rewrite
         elif rewrite.then and rewrite.after.mentions:
@@ -256,7 +261,8 @@ def _continuous(
         assert isinstance(a, Expr) and isinstance(b, Expr)
         part, whole = _length(span.low or a, span.high or b), _length(a, b)
         share = part if whole == ex.ONE else ex.divide(part, whole)
-        yield Rewrite(share, rule="the share of the length")
+        is_tail = whole == ex.ONE and not (span.low and span.high)
+        yield Rewrite(share, rule="the law's tail" if is_tail else "the share of the length")
     elif formula_of(law, "above"):
         yield _by_tails(law, span.low, span.high)
     else:

@@ -1,38 +1,29 @@
-"""Shows how the data update a conjugate prior: what is added to each of its parameters."""
+"""Shows how the data update a conjugate prior: the prior times the likelihood is a known kernel."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any
 
 import sympy
 
+from exactprob.derivation.calculus.factors import exponential, power
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws.finding import Found, _normal, instance, law_of, parents, stated_laws
-from exactprob.derivation.laws.formulas import letters
+from exactprob.derivation.laws.formulas import folded, letters
+from exactprob.derivation.laws.joint import letter_for
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.rules.moments import moment_rule
 from exactprob.derivation.vocabulary import observed
-from exactprob.derivation.writing import formula, scaled, squared
+from exactprob.derivation.writing import formula, minus, plus, scaled, squared, times
 from exactprob.inference.parameters import plain
 from exactprob.laws import families
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr
-from exactprob.model.statements import Follows, Law
+from exactprob.model.node import Expr, walk
+from exactprob.model.statements import Follows
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment, Term
 
 _CONJUGATE = "the conjugate posterior"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Posterior(Found):
-    """`updated` is its law, with each parameter as the prior's plus what the data add."""
-
-    updated: Law
-
-    @property
-    def statement(self) -> Follows:
-        return Follows(self.variable, self.updated)
 
 
 def with_its_update(found: Found, term: Term, known: Knowledge) -> Found | None:
@@ -46,15 +37,35 @@ def with_its_update(found: Found, term: Term, known: Knowledge) -> Found | None:
     before = _as_member_of(found.law.family, instance(seen[0].law, known))
     if before is None:
         return found
-    sums = []
-    for (word, after), start in zip(found.law.arguments, map(plain, before), strict=True):
-        added = sympy.expand(to_sympy(after) - start)
-        parts = [formula(part, known.uses_decimals) for part in (start, added) if part != 0]
-        sums.append((word, ex.add(*parts)))
-    updated = Law(found.law.family, tuple(sums))
-    return Posterior(
-        found.variable, found.law, "from the prior times the likelihood", updated=updated
-    )
+    x, after = _letter(found.variable, term, known), instance(found.law, known)
+    ends = _as_member_of(found.law.family, after) or []
+
+    def kernel(first: sympy.Expr, second: sympy.Expr) -> Expr:
+        a, b = (formula(sympy.expand(plain(z)), known.uses_decimals) for z in (first, second))
+        if found.law.family == "Beta":
+            return folded(times(power(x, a), power(minus(ex.ONE, x), b)))
+        return folded(times(power(x, a), exponential(ex.negate(scaled(b, x)))))
+
+    start = (1, int(found.law.family == "Beta"))
+    prior, posterior = (kernel(a - start[0], b - start[1]) for a, b in (before, ends))
+    likelihood = kernel(*[plain(end) - plain(z) for z, end in zip(before, ends, strict=True)])
+    if _is_shown(found.variable, term, known):
+        return replace(found, remark="")
+    remark = "the prior is proportional to {} and the likelihood to {}"
+    name = "taking the posterior proportional to their product"
+    product = Rewrite(posterior, rule=name, remark=remark, because=(prior, likelihood))
+    equations = ((ex.Mul((prior, likelihood)), product),)
+    return replace(found, remark="by recognising this kernel", equations=equations)
+
+
+def _letter(variable: Expr, term: Term, known: Knowledge) -> Expr:
+    return ex.Parameter(letter_for(getattr(variable, "name", "x"), known, term.parameters).name)
+
+
+def _is_shown(variable: Expr, term: Term, known: Knowledge) -> bool:
+    """Whether this posterior has been used further up the page."""
+    above = (each.term for each in known.earlier.values() if isinstance(each.term, Term))
+    return any(t.given == term.given and variable in walk(replace(t, given=())) for t in above)
 
 
 def _as_member_of(family: str, prior: Any) -> list[sympy.Expr] | None:
@@ -97,11 +108,21 @@ def by_precisions(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         return
     prior, model, value = letters(seen[0].law), letters(seen[1].law), seen[2]
     precision = ex.add(_over(ex.ONE, prior["v"]), _over(ex.ONE, model["v"]))
+    weighted = ex.add(_over(prior["m"], prior["v"]), _over(value, model["v"]))
+    how = Rewrite(ex.Div(weighted, precision))
     if term.kind == "Var":
-        yield Rewrite(ex.Div(ex.ONE, precision), rule="the precisions add", because=seen[:2])
-    else:
-        weighted = ex.add(_over(prior["m"], prior["v"]), _over(value, model["v"]))
-        yield Rewrite(ex.Div(weighted, precision), because=seen[:2])
+        how = Rewrite(ex.Div(ex.ONE, precision), rule="adding the precisions")
+    if not _is_shown(variable, term, known):
+        x = _letter(variable, term, known)
+        gaps = (folded(minus(x, prior["m"])), prior["v"]), (minus(value, x), model["v"])
+        halves = (ex.Div(squared(gap), folded(times(ex.Number(2), v))) for gap, v in gaps)
+        kernel = exponential(plus(*map(ex.negate, halves)))
+        remark = (
+            "the prior times the likelihood is proportional to {}, "
+            "which is a normal kernel once the square in {} is completed"
+        )
+        how = replace(how, remark=remark, because=(kernel, x))
+    yield how
 
 
 def _over(x: Expr, variance: Expr) -> Expr:

@@ -14,6 +14,7 @@ from exactprob.derivation.laws.finding import law_of
 from exactprob.derivation.laws.formulas import formula_of
 from exactprob.derivation.laws.joint import letter_for
 from exactprob.derivation.laws.mixing import is_continuous
+from exactprob.derivation.neatness import neat
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.rules.conditioning import subject_of
 from exactprob.derivation.rules.moments import probability_of
@@ -80,9 +81,15 @@ class Mixture:
                 Rewrite(self._over(low, high, times(inner, weight)), rule=name)
             )
         within = [y > low, y < high] if self.is_smooth else [y >= low, y <= high]
-        parts = list(self._joined(inner, self._pieces(mass, self._value(inner, *within))))
+        pieces = self._pieces(mass, self._value(inner, *within))
+        parts = list(self._joined(inner, pieces))
         if len(parts) > _MOST_PIECES:
             raise Undecided("This has too many cases to write out.")
+        spelt = {self._spelt(inner, *piece.body) for piece in pieces}
+        if len(spelt) == 1 and (pieces[0].limits[0][1], pieces[-1].limits[0][2]) == (low, high):
+            sides = zip((inner, weight), spelt.pop(), strict=True)
+            said = tuple(ev.Compare("=", left, neat(right)) for left, right in sides)
+            lines = replace(lines, remark="{} and {}", because=said)
         return lines.followed_by(Rewrite(total(parts), rule="putting in the formulas"))
 
     def _value(self, term: Term, *within: Condition) -> sympy.Expr:
@@ -105,11 +112,14 @@ class Mixture:
 
     def _joined(self, inner: Term, pieces: list[regions.Region]) -> Iterator[Expr]:
         """One sum or integral for each run of pieces that one formula serves."""
-        for body, run in itertools.groupby(pieces, lambda piece: self._spelt(inner, *piece.body)):
+        for factors, run in itertools.groupby(
+            pieces, lambda piece: self._spelt(inner, *piece.body)
+        ):
             limits = [piece.limits[0] for piece in run]
+            body = times(*[factor for factor in factors if factor != ex.ONE])
             yield self._over(limits[0][1], limits[-1][2], body)
 
-    def _spelt(self, inner: Term, value: sympy.Expr, weight: sympy.Expr) -> Expr:
+    def _spelt(self, inner: Term, value: sympy.Expr, weight: sympy.Expr) -> tuple[Expr, Expr]:
         """Each in its family's own formula, where it has one."""
         own, mass = (formula(plain(part), self.known.uses_decimals) for part in (value, weight))
         match inner:
@@ -119,7 +129,7 @@ class Mixture:
         found = law_of(self.variable, self.term, self.known)
         if found and weight.has(self.y):
             mass = formula_of(found.law, "at", self.letter) or mass
-        return times(*[part for part in map(_without_ones, (own, mass)) if part != ex.ONE])
+        return _without_ones(own), _without_ones(mass)
 
     def _over(self, low: sympy.Expr, high: sympy.Expr, body: Expr) -> Expr:
         a, b = (formula(plain(sympy.expand(end)), self.known.uses_decimals) for end in (low, high))

@@ -16,7 +16,7 @@ from exactprob.derivation.writing import minus, plus, total
 from exactprob.inference.finite.cells import Cells, in_order, point
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, Proposition
+from exactprob.model.node import Expr, Node, Proposition, walk
 from exactprob.model.statements import Partition
 from exactprob.model.terms import Probability
 
@@ -146,7 +146,12 @@ def difference(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     for part in parts if 2 <= len(parts) <= 3 and known.is_listed(term.event) else ():
         rest = [other for other in parts if other is not part]
         other = chance(term, known, *rest, known.opposite(part))
-        yield Rewrite(minus(chance(term, known, *rest), other), cost=1.4)
+        whole = chance(term, known, *rest)
+        how = Rewrite(minus(whole, other), cost=1.4)
+        if not any(isinstance(each, ev.Compare) for each in walk(term.event)):
+            pieces = (whole.event, other.event, term.event)
+            how = replace(how, remark="{} is the disjoint union of {} and {}", because=pieces)
+        yield how
         for statement in known.statements:
             is_outright = isinstance(statement, Partition) and not statement.given
             if is_outright and part in (events := vars(statement)["events"]) and events[2:]:

@@ -234,7 +234,9 @@ def larger_of_two(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     match term.arguments[0]:
         case ex.Apply("max", (x, y)) if x.is_random and y.is_random and not known.values(x):
             smaller = of(term, "E", ex.Apply("min", (x, y)))
-            yield Rewrite(minus(plus(of(term, "E", x), of(term, "E", y)), smaller), cost=1.5)
+            after = minus(plus(of(term, "E", x), of(term, "E", y)), smaller)
+            same = ev.Compare("=", plus(*term.arguments, *smaller.arguments), plus(x, y))
+            yield Rewrite(after, remark="{}", because=(same,), cost=1.5)
 
 
 @moment_rule("variance from the moments", "Var")
@@ -268,6 +270,9 @@ def variance_of_sum(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     for (a, x), (b, y) in itertools.combinations(form.parts, 2):
         if statement := known.independent([x], [y], term):
             because[statement] = None
+        elif all(isinstance(c, ex.Number) for c in (a, b)) and {a, b} - {ex.ONE, ex.Number(-1)}:
+            scales = [c for c in (a, b) if c != ex.ONE]
+            terms.append(times(ex.Number(2), *scales, of(term, "Cov", x, y)))
         else:
             terms.append(scaled(product(ex.Number(2), product(a, b)), of(term, "Cov", x, y)))
     name = "variance of a linear function" if len(form.parts) < 2 else ""

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy
 
 from exactprob import printing
 from exactprob.algebra import numbers
-from exactprob.derivation.steps import ARITHMETIC, Calculation, Step
+from exactprob.derivation.steps import ARITHMETIC, GIVEN, Calculation, Step
 from exactprob.errors import ExactProbError
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, map_children, rewrite, walk
@@ -17,12 +17,14 @@ from exactprob.model.outcomes import evaluator
 from exactprob.model.symbolic import to_sympy
 from exactprob.printing import Style
 from exactprob.printing.chain_layout import Line
-from exactprob.printing.decimals import is_long
+from exactprob.printing.decimals import approximation, is_long
 
 _LONGEST_PLAIN = 6
 """An intermediate result that is no longer than this needs no decimal."""
 _LONGEST_EXACT = 12
 """Nor does such a bound, and only such a fraction is worth giving after a rounded line."""
+_LONGEST_NUMERATOR = 4
+_TABLE_PLACES = (4, 5, 6)
 _MOST_EXTRA_DIGITS = 12
 _RATIONAL = (ex.Number, ex.Add, ex.Neg, ex.Mul, ex.Div, ex.Pow)
 
@@ -36,10 +38,14 @@ class Shown(NamedTuple):
 
 @dataclass(frozen=True)
 class Lines:
-    """`look` gives a formula as it will be printed, so that no line repeats the one before."""
+    """`look` gives a formula as it will be printed, so that no line repeats the one before.
+
+    A page that `is_typeset` has the normal table's values, and does not end in a long fraction.
+    """
 
     style: Style
     look: Callable[[Node], str]
+    is_typeset: bool = True
 
     def of(self, calculation: Calculation, *, is_answer: bool) -> list[Shown]:
         found: list[Shown] = []
@@ -54,6 +60,8 @@ class Lines:
             is_end = step is calculation[-1] and isinstance(step.after, ex.Number)
             if is_rounded and is_end and not short and self._length(step.after) > _LONGEST_EXACT:
                 continue
+            if is_end and is_answer and found and not short and self._is_unwieldy(step):
+                continue
             sign = "≈" if step.relation == "=" and (short or is_rounded) else step.relation
             is_short = step.rule == ARITHMETIC or self.style.detail == "brief"
             inline = bool(found) and is_short and not step.after.mentions
@@ -62,7 +70,9 @@ class Lines:
         end = calculation[-1].after
         is_bound = any(step.relation != "=" for step in calculation)
         if self._length(end) > (_LONGEST_EXACT if is_bound else 0 if is_answer else _LONGEST_PLAIN):
-            found += map(Shown, self._decimal(end, last))
+            decimal = self._decimal(end, last)
+            is_read = self.is_typeset and not is_rounded and not is_bound
+            found += map(Shown, self._from_tables(calculation, decimal) if is_read else decimal)
         if self.style.detail == "full":
             return [
                 Shown(replace(line, inline=line.inline and not step), step) for line, step in found
@@ -71,6 +81,42 @@ class Lines:
 
     def _length(self, value: Expr) -> int:
         return len(printing.text(value, style=self.style))
+
+    def _is_unwieldy(self, step: Step) -> bool:
+        """Whether it turns an exact line into a fraction that says less than its decimal."""
+        above, bar, below = printing.text(step.after, style=self.style).partition("/")
+        is_vast = bar and len(above) > _LONGEST_NUMERATOR and len(above + below) > _LONGEST_EXACT
+        return bool(self.is_typeset and step.rule == ARITHMETIC and is_vast)
+
+    def _from_tables(self, calculation: Calculation, decimal: Iterator[Line]) -> Iterator[Line]:
+        """The table's values go before the decimal, or beside it if a score has to be rounded."""
+        end = calculation[-1].after
+        entries = list(dict.fromkeys(filter(_is_in_the_table, walk(end))))
+        first = next((step for step in calculation if _has_entries(step.after)), None)
+        is_new = first and first.rule != GIVEN
+        for line in decimal:
+            if not is_new or len(entries) > 2:
+                yield line
+            elif all(_at_two_places(entry) == entry for entry in entries):
+                worked = (_looked_up(end, places) for places in _TABLE_PLACES)
+                fit = (
+                    x for x in worked if printing.rounded(to_sympy(x), self.style) == line.formula
+                )
+                if entries and isinstance(read := next(fit, None), ex.Add | ex.Mul | ex.Div):
+                    yield Line("≈", read)
+                yield line
+            else:
+                near = rewrite(end, lambda p: _at_two_places(p) if p in entries else None)
+                said = [
+                    rf"${self.look(x)} \approx {self.look(_looked_up(x))}$"
+                    for x in map(_at_two_places, entries)
+                ]
+                if len(entries) == 1 and end not in entries:
+                    value = _to_places(to_sympy(_looked_up(near)), _TABLE_PLACES[0])
+                    said.append(f"giving ${self.look(value)}$")
+                is_listed = all(0 < to_sympy(_looked_up(x)) < 1 for x in entries)
+                note = f"(tables: {', '.join(said)})"
+                yield replace(line, inline=False, note=note) if is_listed else line
 
     def _kept(self, calculation: Calculation) -> list[Step]:
         """In brief, the first step, each inequality with the line before it, and the end."""
@@ -130,6 +176,33 @@ class Lines:
             if stage in (line, end) or any(is_long(n, self.style) for n in walk(stage)):
                 return
             yield (line := stage)
+
+
+def _is_in_the_table(node: Node) -> bool:
+    return isinstance(node, ex.Apply) and node.function in ("Phi", "PhiInverse")
+
+
+def _has_entries(line: Expr) -> bool:
+    return any(map(_is_in_the_table, walk(line)))
+
+
+def _to_places(value: sympy.Expr, places: int) -> ex.Number:
+    near = numbers.rounded(approximation(value), places)
+    return ex.Number(near, numbers.as_decimal(near, places))
+
+
+def _at_two_places(entry: Any) -> Any:
+    if entry.function != "Phi":
+        return entry
+    return replace(entry, arguments=(_to_places(to_sympy(entry.arguments[0]), 2),))
+
+
+def _looked_up(line: Expr, places: int = _TABLE_PLACES[0]) -> Expr:
+    def value(part: Any) -> Node | None:
+        return _to_places(to_sympy(part), places) if _is_in_the_table(part) else None
+
+    result: Expr = rewrite(line, value)
+    return result
 
 
 def _is_count(node: Node) -> bool:

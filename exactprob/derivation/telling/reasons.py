@@ -24,6 +24,8 @@ _OF_A_FAMILY = {
     "the law's density": ("the {} density", "the formula for its density"),
     "the law's tail": ("the {} distribution function", "its distribution function"),
     "the law's mean": ("the mean of {a} {} distribution", "the mean of its distribution"),
+    "the law's moments": ("the formulas for {a} {} distribution", "the formulas for its moments"),
+    "the law's mgf": ("the standard formula for {a} {} distribution", "the standard formula"),
     "the law's variance": (
         "the variance of {a} {} distribution",
         "the variance of its distribution",
@@ -40,7 +42,7 @@ _IN_A_SENTENCE = {
     "complement and De Morgan's law": "taking the complement and using De Morgan's law",
     "the mean of an indicator": "a probability is the mean of an indicator",
     "the same event": "rewriting the event",
-    "taking away the other case": "subtracting the other case",
+    "taking away the other case": "additivity",
     "total probability": "the law of total probability",
     "total expectation": "the law of total expectation",
     "total variance": "the law of total variance",
@@ -57,7 +59,7 @@ _IN_A_SENTENCE = {
     "an impossible event": "the event is impossible",
     "outside the law's values": "the event is impossible",
     "a certain event": "the event is certain",
-    "taking away the other cases": "subtracting the other cases",
+    "taking away the other cases": "additivity over the partition",
     "a transient state": "the state is transient",
     "the law of one trial": "for a single trial",
     "the mean as an integral": "writing the expectation as an integral",
@@ -92,7 +94,9 @@ _IN_A_SENTENCE = {
     "the shares add up to 1": "the probabilities add up to 1",
     "the mean is the sum over the size": "the mean is the sum divided by the sample size",
     "the share of the area": "comparing areas",
-    "the conditional moments": "putting in the conditional moments",
+    "the conditional moments": "substituting",
+    "the larger and the smaller add up to the sum": "taking expectations",
+    **dict.fromkeys(steps.DIFFERENTIATING, "differentiating"),
     "it lies in an event of probability 0": "a subset of a null event has probability 0",
     "playing on to the end changes no winner": "the winner is the same if play goes on to the end",
     "marginalization": "marginalising",
@@ -105,7 +109,10 @@ _REMARKS = {
     "the first-step equations for the chance from each position": _FIRST_STEP,
     "the first-step equations for the mean from each position": _FIRST_STEP,
     "given it, the trials are independent": "the trials are conditionally independent",
-    "an independent sum": "as a sum of independent variables",
+    "the rates add": "as a minimum exceeds a value only if every term does, so the tails multiply",
+    "by thinning": "as keeping each of a Poisson number of items at random leaves a Poisson number",
+    "a sum of normals": "as a linear combination of independent normal variables is normal",
+    "jointly normal": "as a linear combination of jointly normal variables is normal",
     "the largest is below a level just when all are": (
         "the maximum is below a value exactly when every term is"
     ),
@@ -118,7 +125,7 @@ UNSPOKEN = (steps.GIVEN, steps.ARITHMETIC)
 ROUTINE = (
     "antiderivative", "putting in the limits", "the same event", "the law of one trial",
     "the value of the inner term", "writing out the sum", "the chain's start", "definition",
-    "simplifying", "as found above",
+    "simplifying", "as found above", "the conditional moments", "putting in the formulas",
 )  # fmt: skip
 """Rules that a book would not name beside a step."""
 MINOR = (
