@@ -166,6 +166,7 @@ def _is_undone(node: Node) -> bool:
             return ex.ZERO in terms or numbers > 1 or is_nested or is_ratios
         case ex.Mul((first, *rest)):
             is_late = any(isinstance(getattr(f, "numerator", f), ex.Number) for f in rest)
+            is_late |= sum(getattr(f, "function", "") == "exp" for f in node.factors) > 1
             return first in (ex.ZERO, ex.ONE) or is_late or len({first, *rest}) <= len(rest)
         case ex.Div(above, below):
             return any(isinstance(side, ex.Div) or _is_fraction(side) for side in (above, below))

@@ -17,10 +17,11 @@ from exactprob.derivation.laws.finding import (
     stated_laws,
     thinned,
 )
-from exactprob.derivation.laws.formulas import folded, formula_of
+from exactprob.derivation.laws.formulas import folded, formula_of, letters
 from exactprob.derivation.laws.joint import JointDensity, Total, at_any_value
 from exactprob.derivation.laws.spans import span_of, surely
 from exactprob.derivation.linear import Linear, linear
+from exactprob.derivation.neatness import neat
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules.conditioning import partitions, under
 from exactprob.derivation.rules.moments import moment_rule, of, probability_of
@@ -40,7 +41,7 @@ from exactprob.laws import families
 from exactprob.laws.family import Univariate
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, outermost
+from exactprob.model.node import Expr, outermost
 from exactprob.model.statements import Follows
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import to_sympy
@@ -157,8 +158,8 @@ def tower(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
             rest = [factor for factor in factors if factor is not x]
             if known.names(*rest) <= known.names(*inner.given_variables):
                 mean = of(inner, "E", x)
-                shown = _read_off([mean], known)
-                yield Rewrite(of(term, "E", times(*rest, mean)), equations=shown, cost=0.5)
+                how = Rewrite(of(term, "E", times(*rest, mean)), cost=0.5)
+                yield _stating(how, _inner_values(mean, known))
 
 
 @moment_rule("total expectation over the parameter", "Cov", basis="cited")
@@ -168,8 +169,8 @@ def covariance_with_a_parent(term: Moment, known: Knowledge) -> Iterator[Rewrite
         found = None if term.given else _random_law(x, term, known)
         if found and found[1].given_variables == (y,) and (mean := formula_of(found[0].law, "E")):
             given = of(found[1], "E", x)
-            inner = Rewrite(
-                of(term, "Cov", y, given), equations=_read_off([given], known), cost=0.5
+            inner = _stating(
+                Rewrite(of(term, "Cov", y, given), cost=0.5), _inner_values(given, known)
             )
             after = of(term, "Cov", y, _with_one_coefficient(folded(mean), known))
             yield inner.followed_by(Rewrite(after, rule=_CONDITIONAL, because=(found[0],)))
@@ -181,10 +182,12 @@ def trials_given_successes(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     free = replace(term, given=())
     for successes, value in observed(term.given).items() if len(term.given) == 1 else ():
         failures = minus(term.arguments[0], successes)
-        if thinned(failures, free, known):
-            rest = of(free, term.kind, failures)
-            remark = "the failures are independent of the successes"
-            yield Rewrite(plus(value, rest) if term.kind == "E" else rest, remark=remark, cost=0.5)
+        if found := thinned(failures, free, known):
+            rests = of(free, term.kind, failures), letters(found[2])["m"]
+            first, second = (plus(value, rest) if term.kind == "E" else rest for rest in rests)
+            name = "the law's mean" if term.kind == "E" else "the law's variance"
+            then = Rewrite(second, rule=name, because=(Follows(failures, found[2]),))
+            yield Rewrite(first, remark="the failures are independent of the successes", then=then)
 
 
 @moment_rule("total variance", "Var", basis="cross-checked")
@@ -192,53 +195,34 @@ def total_variance(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """Var(X) = E[Var(X | Y)] + Var(E[X | Y])."""
     (x,) = term.arguments
     if inner := _conditioned(x, term, known):
-        mean = of(inner, "E", x)
-        after = plus(of(term, "E", inner), of(term, "Var", mean))
-        yield Rewrite(after, equations=_read_off([mean, inner], known), cost=0.5)
+        yield Rewrite(plus(of(term, "E", inner), of(term, "Var", of(inner, "E", x))), cost=0.5)
 
 
-def _from_its_law(inner: Moment, known: Knowledge) -> Iterator[tuple[Expr, Follows]]:
-    for statement in stated_laws(inner.arguments[0], list(known.assumed(inner)), known):
-        fits = set(parents(statement, known)) == set(inner.given_variables) != set()
-        if fits and (value := formula_of(statement.law, inner.kind)):
-            yield _with_one_coefficient(folded(value), known), statement
+def _inner_values(variable: Expr, known: Knowledge) -> dict[Expr, Expr]:
+    """The conditional moments in it, as they are stated or as a stated law has them."""
+    values: dict[Expr, Expr] = {}
+    for inner in outermost(variable, Moment):
+        if inner.given_variables and (stated := dict(known.equalities).get(inner)):
+            values[inner] = stated
+        for statement in stated_laws(inner.arguments[0], list(known.assumed(inner)), known):
+            fits = set(parents(statement, known)) == set(inner.given_variables) != set()
+            if fits and (value := formula_of(statement.law, inner.kind)):
+                values[inner] = _with_one_coefficient(folded(value), known)
+    return values
 
 
-def _read_off(moments: list[Moment], known: Knowledge) -> tuple[tuple[Expr, Rewrite], ...]:
-    """The lines that state these conditional moments, unless the page has them already."""
-    new = [inner for inner in moments if known.key(inner) not in known.earlier]
-    kinds = {inner.kind for inner in new}
-    name = "the law's " + ("moments" if new[1:] else "mean" if "E" in kinds else "variance")
-    return tuple(
-        (inner, Rewrite(substitute(value, _as_letters(inner)), rule=name, because=(statement,)))
-        for inner in new
-        if all(isinstance(x, ex.Variable) for x in inner.given_variables)
-        for value, statement in _from_its_law(inner, known)
-    )
-
-
-def _as_letters(inner: Moment) -> dict[Expr, Expr]:
-    """A variable that is given stands as a letter in a line of its own."""
-    return {
-        ex.Variable(name): ex.Parameter(name) for x in inner.given_variables for name in x.mentions
-    }
+def _stating(how: Rewrite, values: dict[Expr, Expr]) -> Rewrite:
+    said = tuple(ev.Compare("=", inner, neat(value)) for inner, value in values.items())
+    return replace(how, remark=" and ".join(["{}"] * len(said)), because=said)
 
 
 @moment_rule(_CONDITIONAL, "E", "Var", basis="cross-checked")
 def conditional_moments(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     """E[X | Y] and Var(X | Y), read from the law of X given Y."""
-    changes: dict[Expr, Expr] = {}
-    because: list[Node] = []
-    for inner in outermost(term.arguments[0], Moment):
-        if inner.given_variables and (stated := dict(known.equalities).get(inner)):
-            changes[inner] = stated
-        for value, statement in _from_its_law(inner, known):
-            changes[inner] = value
-            because.append(statement)
-    if changes:
-        put = replaced(term.arguments[0], changes)
+    if values := _inner_values(term.arguments[0], known):
+        put = replaced(term.arguments[0], values)
         after = of(term, term.kind, put) if put.mentions or term.kind != "E" else put
-        yield Rewrite(after, because=tuple(because), cost=0.4, inline=True)
+        yield _stating(Rewrite(after, cost=0.4), values)
 
 
 def _with_one_coefficient(value: Expr, known: Knowledge) -> Expr:

@@ -59,7 +59,7 @@ def with_its_update(found: Found, term: Term, known: Knowledge) -> Found | None:
 
 
 def _letter(variable: Expr, term: Term, known: Knowledge) -> Expr:
-    return ex.Parameter(letter_for(getattr(variable, "name", "x"), known, term.parameters).name)
+    return letter_for(getattr(variable, "name", "x"), known, term.parameters)
 
 
 def _is_shown(variable: Expr, term: Term, known: Knowledge) -> bool:

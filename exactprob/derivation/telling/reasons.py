@@ -24,7 +24,6 @@ _OF_A_FAMILY = {
     "the law's density": ("the {} density", "the formula for its density"),
     "the law's tail": ("the {} distribution function", "its distribution function"),
     "the law's mean": ("the mean of {a} {} distribution", "the mean of its distribution"),
-    "the law's moments": ("the formulas for {a} {} distribution", "the formulas for its moments"),
     "the law's mgf": ("the standard formula for {a} {} distribution", "the standard formula"),
     "the law's variance": (
         "the variance of {a} {} distribution",
@@ -94,7 +93,7 @@ _IN_A_SENTENCE = {
     "the shares add up to 1": "the probabilities add up to 1",
     "the mean is the sum over the size": "the mean is the sum divided by the sample size",
     "the share of the area": "comparing areas",
-    "the conditional moments": "substituting",
+    "the conditional moments": "",
     "the larger and the smaller add up to the sum": "taking expectations",
     **dict.fromkeys(steps.DIFFERENTIATING, "differentiating"),
     "it lies in an event of probability 0": "a subset of a null event has probability 0",

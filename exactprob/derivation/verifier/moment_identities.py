@@ -73,11 +73,6 @@ def by_conditional_moments(old: Expr, new: Expr, state: ProofState) -> bool:
         is_whole = isinstance(node, ex.RandomName | Term | Element | Summary)
         return state.symbol(node) if is_whole else None
 
-    if isinstance(before, Moment) and before.given_variables and not after.contains(Term):
-        value = leaf(before)
-        given = [x for x in before.given_variables if isinstance(x, ex.Variable)]
-        after = substitute(after, {ex.Parameter(x.name): x for x in given})
-        return value is not None and state.equal(value, to_sympy(after, leaf))
     if isinstance(before, Moment) and before.kind == "E" and not after.mentions:
         after = replace(before, arguments=(after,))
     if not isinstance(before, Moment) or replace(before, arguments=after.children[-1:]) != after:
