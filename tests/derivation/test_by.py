@@ -45,7 +45,7 @@ DENSITIES = [
     ("Beta(a, b)", lambda x: x**1.5 * (1 - x) ** 3 / mpmath.beta(A, 4), [0, 1], "a beta integral"),
     ("Normal(m, sd=s)", lambda x: mpmath.npdf(x, 0.5, 2), [-OO, 0, OO], "integrating by parts"),
 ]  # fmt: skip
-QUOTED = {"the law's mean", "the law's variance", "the moment generating function",
+QUOTED = {"the law's mean", "the law's variance", "the law's mgf", "the moment generating function",
           "the standard formula"}  # fmt: skip
 
 

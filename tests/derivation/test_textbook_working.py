@@ -39,7 +39,7 @@ BY_HAND = [
     (LEVELS, "P(I, B)", "3/40", "taking away the other cases"),
     (ARRIVALS, "Cov(A, B)", "3", "bilinearity of covariance"),
     (ARRIVALS, "E[B | A = 2]", "8", "putting in the known value"),
-    (SAMPLE, "Var(T | X.mean() = 56)", "100/29", "the precisions add"),
+    (SAMPLE, "Var(T | X.mean() = 56)", "100/29", "adding the precisions"),
     (SAMPLE, "E[T | X.mean() = 56]", "1600/29",
      "weighting the prior mean and the data by their precisions"),
     ("X := iid(Normal(0, sd=2), 5)", "Var(X.sum(i: (X_i - X.mean())^2))", "128",
@@ -104,8 +104,9 @@ def test_the_last_line_is_simplified(facts, question, ending):
 
 def test_a_conjugate_update_adds_the_data_to_the_priors_parameters():
     steps = working("L ~ Gamma(a, rate=b); X ~ Poisson(L); s in {0, 1, ...}", "E[L | X = s]")
-    (posterior,) = steps.steps[0]._found.because
-    assert printing.text(posterior.law) == "Gamma(shape=a + s, rate=b + 1)"
+    kernel, mean = (step._found for step in steps.steps[:2])
+    assert printing.text(kernel.after) == "x^(a + s - 1) * exp(-(b + 1) * x)"
+    assert printing.text(mean.because[0].law) == "Gamma(shape=a + s, rate=b + 1)"
 
 
 def test_a_condition_on_the_same_variable_is_not_met_by_a_complement():

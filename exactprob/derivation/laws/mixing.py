@@ -226,7 +226,7 @@ def conditional_moments(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
 
 
 def _with_one_coefficient(value: Expr, known: Knowledge) -> Expr:
-    """N (1/2) (1 - 1/2) is (1/4) N, and 1 / (1 / K) is K."""
+    """N (1/2) (1 - 1/2) is N / 4, and 1 / (1 / K) is K."""
     match value:
         case ex.Div(ex.ONE, ex.Div(ex.ONE, x)):
             return x
@@ -234,7 +234,10 @@ def _with_one_coefficient(value: Expr, known: Knowledge) -> Expr:
             return ex.Pow(x, exponent)
     match linear(value):
         case Linear(((scale, x),), ()) if not (scale.parameters or scale.mentions):
-            return scaled(formula(to_sympy(scale), known.uses_decimals), x)
+            size = to_sympy(scale)
+            if size.is_Rational and size.p == 1 < size.q and not known.uses_decimals:
+                return ex.Div(x, ex.Number(size.q))
+            return scaled(formula(size, known.uses_decimals), x)
     return value
 
 

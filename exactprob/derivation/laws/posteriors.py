@@ -54,7 +54,8 @@ def with_its_update(found: Found, term: Term, known: Knowledge) -> Found | None:
     remark = "the prior is proportional to {} and the likelihood to {}"
     name = "taking the posterior proportional to their product"
     product = Rewrite(posterior, rule=name, remark=remark, because=(prior, likelihood))
-    equations = ((ex.Mul((prior, likelihood)), product),)
+    flat = times(ex.Pow(x, ex.ZERO), ex.Pow(minus(ex.ONE, x), ex.ZERO))
+    equations = ((ex.Mul((flat if prior == ex.ONE else prior, likelihood)), product),)
     return replace(found, remark="by recognising this kernel", equations=equations)
 
 
