@@ -69,6 +69,7 @@ def about_the_mean(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
 def from_stated_tails(parameter: ex.Parameter, known: Knowledge) -> Iterator[Rewrite]:
     """P(X < c) = 0.1 says that (c - m) / s is the standard normal's quantile at 0.1."""
     equations: list[tuple[Expr, Rewrite]] = []
+    means: list[Expr] = []
     for left, level in known.equalities:
         span = span_of(left.event) if isinstance(left, Probability) else None
         if (
@@ -87,12 +88,17 @@ def from_stated_tails(parameter: ex.Parameter, known: Knowledge) -> Iterator[Rew
                 ex.Apply("PhiInverse", (below,)), rule="standardising", because=(stated,)
             )
             equations.append((score, quantile))
+            if mean == parameter and isinstance(sd, ex.Parameter):
+                means.append(minus(span.low or span.high or mean, times(sd, quantile.after)))
     unknown = frozenset[str]().union(*[score.parameters for score, _ in equations])
     if (
         parameter.name in unknown
         and len(unknown) == len(equations)
         and unknown <= known.fixed.keys()
     ):
+        if means[1:]:
+            yield Rewrite(means[0], rule="rearranging the first equation", cost=0.1)
+            return
         value = known.inferred(parameter)
         yield Rewrite(formula(value, known.uses_decimals), equations=tuple(equations), cost=2)
 

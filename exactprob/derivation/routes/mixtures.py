@@ -86,7 +86,8 @@ class Mixture:
         if len(parts) > _MOST_PIECES:
             raise Undecided("This has too many cases to write out.")
         spelt = {self._spelt(inner, *piece.body) for piece in pieces}
-        if len(spelt) == 1 and (pieces[0].limits[0][1], pieces[-1].limits[0][2]) == (low, high):
+        is_whole = (pieces[0].limits[0][1], pieces[-1].limits[0][2]) == (low, high)
+        if len(spelt) == 1 and is_whole and not lines.then:
             sides = zip((inner, weight), spelt.pop(), strict=True)
             said = tuple(ev.Compare("=", left, neat(right)) for left, right in sides)
             lines = replace(lines, remark="{} and {}", because=said)

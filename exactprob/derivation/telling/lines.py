@@ -187,7 +187,7 @@ def _has_entries(line: Expr) -> bool:
 
 
 def _to_places(value: sympy.Expr, places: int) -> ex.Number:
-    near = numbers.rounded(approximation(value), places)
+    near = numbers.rounded(approximation(value, 2 * _TABLE_PLACES[-1]), places)
     return ex.Number(near, numbers.as_decimal(near, places))
 
 
