@@ -86,7 +86,7 @@ LAWS = [
     (WAITS, "density(X + Y, 1)", "6*exp(-2) - 6*exp(-3)", "convolution"),
     (WAITS, "E[X^3]", "3/4", "a gamma integral"),
     (WAITS, "E[exp(X)]", "2", "the law's mgf"),
-    (UNIFORMS, "P(U^2 < 1/4)", "1/2", "the law's tail"),
+    (UNIFORMS, "P(U^2 < 1/4)", "1/2", "the share of the length"),
     (UNIFORMS, "P(abs(U - 1/2) > 0.4)", "1/5", "the share of the length"),
     (UNIFORMS, "density(-log(U), 2)", "exp(-2)", "change of variable"),
     (SQUARE, "P(Y > 1/2 | X = 1/4)", "2/3", "the marginal law; the conditional law"),

@@ -261,8 +261,7 @@ def _continuous(
         assert isinstance(a, Expr) and isinstance(b, Expr)
         part, whole = _length(span.low or a, span.high or b), _length(a, b)
         share = part if whole == ex.ONE else ex.divide(part, whole)
-        is_tail = whole == ex.ONE and not (span.low and span.high)
-        yield Rewrite(share, rule="the law's tail" if is_tail else "the share of the length")
+        yield Rewrite(share, rule="the share of the length")
     elif formula_of(law, "above"):
         yield _by_tails(law, span.low, span.high)
     else:
