@@ -1,5 +1,7 @@
 """The standard normal cdf and its inverse as SymPy functions."""
 
+from functools import lru_cache
+
 import sympy
 from sympy.printing.printer import Printer
 
@@ -65,12 +67,14 @@ class PhiInverse(_ByErf):
         return sympy.sqrt(2) * sympy.erfinv(2 * p - 1)
 
     def _eval_evalf(self, prec: int) -> sympy.Expr | None:
-        p = self.args[0]
-        if not p.is_number:
-            return None
-        # 2p - 1 loses as many bits as p is close to 0 or 1.
-        lost = int(-sympy.log(sympy.Min(p, 1 - p).evalf(), 2))
-        return self.rewrite(sympy.erf)._evalf(prec + lost + 20)
+        return _quantile(self.args[0], prec) if self.args[0].is_number else None
+
+
+@lru_cache(maxsize=256)
+def _quantile(p: sympy.Expr, prec: int) -> sympy.Expr | None:
+    """2p - 1 loses as many bits as p is close to 0 or 1."""
+    lost = int(-sympy.log(sympy.Min(p, 1 - p).evalf(), 2))
+    return PhiInverse(p).rewrite(sympy.erf)._evalf(prec + lost + 20)
 
 
 def with_phi(value: sympy.Expr) -> sympy.Expr:

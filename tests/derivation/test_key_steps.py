@@ -58,7 +58,7 @@ def test_a_table_is_read_at_two_places(gap):
 
 def test_two_tails_are_solved_once_for_both_parameters():
     facts = "X ~ Normal(mean=m, sd=s); P(X < 20) = 0.1; P(X > 35) = 0.05\n"
-    text = page(facts + "find m\nfind s")
+    text = page(facts + "find s\nfind m")
     assert text.count("Standardising") == 1
     assert r"\approx 26.57" in text
     assert r"\approx 5.126" in text
