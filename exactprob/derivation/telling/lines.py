@@ -91,7 +91,7 @@ class Lines:
     def _from_tables(self, calculation: Calculation, decimal: Iterator[Line]) -> Iterator[Line]:
         """The table's values go before the decimal, or beside it if a score has to be rounded."""
         end = calculation[-1].after
-        entries = list(dict.fromkeys(filter(_is_in_the_table, walk(end))))
+        entries: list[Any] = list(dict.fromkeys(filter(_is_in_the_table, walk(end))))
         first = next((step for step in calculation if _has_entries(step.after)), None)
         is_new = first and first.rule != GIVEN
         for line in decimal:
