@@ -114,12 +114,15 @@ class Layout:
             from exactprob.derivation.laws.evaluating import evaluation
 
             steps += takewhile(_is_familiar, evaluation(line, self.known))
-        return [self._not_said_again(step) for step in _with_the_law_first(_merged(steps))]
+        return list(self._each_said_once(_with_the_law_first(_merged(steps))))
 
-    def _not_said_again(self, step: Step) -> Step:
-        said = {(each.remark, each.because) for steps in self.calculations for each in steps}
-        is_repeat = "{}" in step.remark and (step.remark, step.because) in said
-        return replace(step, remark="", because=()) if is_repeat else step
+    def _each_said_once(self, steps: list[Step]) -> Iterable[Step]:
+        """A remark that states formulas is not made twice."""
+        said = {(step.remark, step.because) for above in self.calculations for step in above}
+        for step in steps:
+            is_repeat = "{}" in step.remark and (step.remark, step.because) in said
+            said.add((step.remark, step.because))
+            yield replace(step, remark="", because=()) if is_repeat else step
 
     def _unknowns(self, line: Expr) -> Iterable[Expr]:
         return unknowns(line, self.known.fixed)
