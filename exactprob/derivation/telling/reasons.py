@@ -111,7 +111,6 @@ _REMARKS = {
     "the rates add": "as a minimum exceeds a value only if every term does, so the tails multiply",
     "by thinning": "as keeping each of a Poisson number of items at random leaves a Poisson number",
     "a sum of normals": "as a linear combination of independent normal variables is normal",
-    "the means and the variances add": "as a sum of independent normal variables is normal",
     "jointly normal": "as a linear combination of jointly normal variables is normal",
     "the largest is below a level just when all are": (
         "the maximum is below a value exactly when every term is"
