@@ -1,6 +1,6 @@
 """The value of a question, with working that has been verified, or else alone."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -54,12 +54,15 @@ _BY_MGF = "the mgf determines the law"
 _SHORT = 3
 """The most lines that are spent on a case in which the value is 0 or 1."""
 
+Above = Sequence[tuple[Working | Proof, Among]]
+"""The working further up the page, each with its population."""
+
 
 def work_out(
     question: Expr,
     engine: Engine,
     among: Among,
-    earlier: Iterable[tuple[Working | Proof, Among]] = (),
+    earlier: Above = (),
     by: Approach | None = None,
 ) -> Working:
     """Raises whatever the question itself does, and Undecided if the rules give another value."""
@@ -86,9 +89,7 @@ def work_out(
     return replace(alone, calculations=((step,),))
 
 
-def results_of(
-    earlier: Iterable[tuple[Working | Proof, Among]], region: Parameters
-) -> Iterator[Earlier]:
+def results_of(earlier: Above, region: Parameters) -> Iterator[Earlier]:
     """Each with as much of its case as the region leaves open."""
     for working, home in earlier:
         is_computed = bool(verifier.unshown(working.steps))

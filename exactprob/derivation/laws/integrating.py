@@ -14,7 +14,7 @@ from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import named_families
 from exactprob.derivation.laws.derived import conditioning, reusing, transforms
 from exactprob.derivation.laws.derived.setting_up import OWN, outright, under_conditions
-from exactprob.derivation.laws.derived.solutions import solutions
+from exactprob.derivation.laws.derived.solutions import placed, solutions
 from exactprob.derivation.laws.finding import are_normal_together, law_of, members, parents
 from exactprob.derivation.laws.formulas import folded, formula_of
 from exactprob.derivation.laws.joint import JointDensity, Total, Values, is_convolution, letter_for
@@ -28,6 +28,7 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, outermost
 from exactprob.model.statements import Follows
+from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import DensityAt, Moment, Probability, Term
 
 _MEANS = ("E", "Var")
@@ -54,7 +55,7 @@ def _split(term: Term, known: Knowledge) -> tuple[list[Proposition], list[Propos
 def _totals(term: Term, joint: JointDensity, seen: list[Proposition]) -> Iterator[Total]:
     asked = list(map(_one_sided, ev.conjuncts(term.event))) if isinstance(term, Probability) else []
     equations = {x: v for x, v in observed(asked).items() if joint.exact(x).is_integer}
-    equations = _placed(term) if isinstance(term, DensityAt) else equations
+    equations = placed(term) if isinstance(term, DensityAt) else equations
     if (steps := _in_steps(equations, joint)) and not seen and len(asked) == 1:
         yield Total(joint, steps)
         return
@@ -76,12 +77,6 @@ def _one_sided(event: Proposition) -> Proposition:
         case ev.Compare("=", left, right) if left.is_random and right.is_random:
             return ev.Compare("=", minus(left, right), ex.ZERO)
     return event
-
-
-def _placed(term: DensityAt) -> dict[Any, Expr]:
-    if isinstance(term.variable, ex.Tuple) and isinstance(term.at, ex.Tuple):
-        return dict(zip(term.variable.items, term.at.items, strict=True))
-    return {term.variable: term.at}
 
 
 def _in_steps(equations: dict[Any, Expr], joint: JointDensity) -> Values | None:
@@ -221,7 +216,18 @@ def totals(one: Expr, known: Knowledge) -> Iterator[Rewrite]:
             background = [*among.conditions, *ev.conjuncts(statement.condition)]
             with suppress(Undecided):
                 joint = JointDensity(list(members(statement)), background, known)
-                yield Rewrite(Total(joint, joint.symbols).written())
+                whole = Total(joint, joint.symbols).written()
+                if not _is_one_anyway(whole, known):
+                    yield Rewrite(whole)
+
+
+def _is_one_anyway(whole: Expr, known: Knowledge) -> bool:
+    """The total of t x^(t - 1) tells nothing of t, which another fact must fix."""
+    from exactprob.algebra import calculus
+
+    has_others = any(left.mentions for left, _ in known.equalities)
+    signs = [sympy.Symbol(name) > 0 for name, value in known.fixed.items() if value.is_positive]
+    return has_others and calculus.evaluated(to_sympy(whole), signs) == 1
 
 
 @rule("the cdf", on=Probability, basis="cross-checked", by="cdf")

@@ -42,13 +42,13 @@ def letter_for(name: str, known: Knowledge, taken: Iterable[str] = ()) -> ex.Dum
     spare = [x for x in ("tuvkjxy" if name in ("X", "Y", "Z") else "xytuvkj") if x not in others]
     numbered = [f"x_{i}" for i in range(len(known.scope.names) + 3)]
     own = name.lower() if is_own else "x"
-    is_elsewhere = own in _asked_only(known) - {*taken}
+    is_elsewhere = own in asked_only(known) - {*taken}
     options = [own, *[own + SPARE] * is_elsewhere, *spare, *numbered]
     unusable = {*known.scope.names, *map(str, known.parameters.symbols), *taken, *"ediol"}
     return ex.Dummy(next(letter for letter in options if letter not in unusable))
 
 
-def _asked_only(known: Knowledge) -> set[str]:
+def asked_only(known: Knowledge) -> set[str]:
     """The parameters that are in no definition, and in no fact about a random name."""
     declared = known.scope.names.values()
     parts = [*known.statements, *[each.definition for each in declared if each.definition]]
@@ -95,7 +95,7 @@ class JointDensity:
         for x in members(statement):
             taken = [*(self._taken or ()), *[symbol.name for symbol in self.symbols.values()]]
             name = getattr(x, "name", "x")
-            idle = _asked_only(known) - {*taken, *map(str, known.parameters.symbols)}
+            idle = asked_only(known) - {*taken, *map(str, known.parameters.symbols)}
             is_idle = self._taken is not None and name.lower() in idle
             letter = name.lower() if is_idle else letter_for(name, known, taken).name
             self.symbols[x] = sympy.Symbol(letter, **{kind: True})

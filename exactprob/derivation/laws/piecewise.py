@@ -1,6 +1,7 @@
 """The last line of a value that has cases, in the order of their ranges."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import sympy
 
@@ -69,6 +70,12 @@ def _any(cases: list[tuple[sympy.Expr, Conditions]]) -> sympy.Basic:
 
 
 def _as_written(case: Conditions) -> Proposition:
-    """With x > 0 and x < 1 as 0 < x < 1."""
+    """With x > 0 and x < 1 as 0 < x < 1, and x > y and y > 0 as 0 < y < x."""
+    if len(case) == 2 and all(hasattr(c, "gts") for c in case):
+        for low, high in case, case[::-1]:
+            if low.gts == high.lts and low.gts.is_Symbol and high.gts.free_symbols:
+                relations: Any = ["<=" if "=" in c.rel_op else "<" for c in (low, high)]
+                a, b, c = map(from_sympy, (low.lts, low.gts, high.gts))
+                return ev.all_of(ev.Compare(relations[0], a, b), ev.Compare(relations[1], b, c))
     when: Proposition = from_sympy(sympy.Piecewise((1, sympy.And(*case)))).branches[0][1]
     return when

@@ -1,6 +1,5 @@
 """The working that `distribution` shows."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -8,7 +7,7 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.derivation import conditions
-from exactprob.derivation.answering import results_of, work_out
+from exactprob.derivation.answering import Above, results_of, work_out
 from exactprob.derivation.approaches import Approach
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.proofs import laws
@@ -22,8 +21,6 @@ from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Among, DensityAt, Term
 
 _ROUTES = ("cdf", "convolution", "Jacobian", "mgf")
-
-Above = Sequence[tuple[Working | Proof, Among]]
 
 
 def working_for(

@@ -12,10 +12,24 @@ from exactprob.derivation.approaches import Approach
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import mixing
 from exactprob.derivation.laws.derived.letters import letter_of, letters_of
-from exactprob.derivation.laws.derived.rearranging import cancelled, gathered, size, spelt
+from exactprob.derivation.laws.derived.rearranging import (
+    as_in_a_book,
+    cancelled,
+    gathered,
+    size,
+    spelt,
+)
 from exactprob.derivation.laws.derived.transforms import preimage, subject_of
-from exactprob.derivation.laws.finding import QUOTING, QUOTING_GIVEN, are_normal_together, instance
+from exactprob.derivation.laws.finding import (
+    QUOTING,
+    QUOTING_GIVEN,
+    are_normal_together,
+    instance,
+    members,
+    stated_laws,
+)
 from exactprob.derivation.laws.formulas import formula_of
+from exactprob.derivation.laws.joint import JointDensity, asked_only
 from exactprob.derivation.linear import linear
 from exactprob.derivation.proofs.prover import Prover
 from exactprob.derivation.steps import (
@@ -35,13 +49,13 @@ from exactprob.inference.parameters import plain
 from exactprob.inference.results import Conditions
 from exactprob.laws import families
 from exactprob.laws.family import Univariate
+from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.events import Compare
 from exactprob.model.node import Expr, Node, Proposition, rewrite
 from exactprob.model.sequences import Summary
 from exactprob.model.statements import Follows, Independent, Law
 from exactprob.model.symbolic import to_sympy
-from exactprob.model.terms import Given, Moment, expectation
+from exactprob.model.terms import DensityAt, Given, Moment, expectation
 
 _MOST_VALUES = 12
 _PRINCIPLES = {
@@ -139,6 +153,23 @@ def _with_numbers_worked(line: Expr) -> Expr:
     return result
 
 
+def _worked(
+    term: Expr, value: sympy.Expr, case: Conditions, known: Knowledge, by: Approach | None = None
+) -> Shown | None:
+    """The calculations that lead to `value` in the case, and what else they take for granted."""
+    engine = known.engine.restricted(known.engine.premises, *case)
+    refused = [QUOTING_GIVEN] if getattr(term, "given", ()) else [QUOTING, mixing.thinning.name]
+    value = plain(engine.parameters.sharpen(value))
+    found = worked_to(term, value, engine, known.among, by, refused, known.above)
+    if found and (circular := quoting(found, subject_of(term), known)):
+        found = worked_to(term, value, engine, known.among, by, [*refused, *circular], known.above)
+    if found is None or any(step.basis == "computed" for step in found.steps):
+        return None
+    needs = conditions.beyond([*found.conditions, *found.steps[0].case], engine.parameters)
+    *earlier, last = (tuple(replace(s, case=case) for s in steps) for steps in found.calculations)
+    return (*hoisted(earlier, known.engine, known.among, refused), last), needs, found.recalled
+
+
 def _calculated(
     term: Expr,
     goal: Expr,
@@ -148,25 +179,17 @@ def _calculated(
     *,
     as_spelt: bool = False,
 ) -> Shown | None:
-    """The calculations that lead to `goal` in the case, and what else they take for granted."""
-    engine = known.engine.restricted(known.engine.premises, *case)
-    refused = [QUOTING_GIVEN] if getattr(term, "given", ()) else [QUOTING, mixing.thinning.name]
-    value = plain(engine.parameters.sharpen(to_sympy(engine.parameters.put_in(goal))))
-    found = worked_to(term, value, engine, known.among, by, refused, known.above)
-    if found and (circular := quoting(found, subject_of(term), known)):
-        found = worked_to(term, value, engine, known.among, by, [*refused, *circular], known.above)
-    if found is None or any(step.basis == "computed" for step in found.steps):
+    """They end at `goal`; unless it is wanted `as_spelt`, a spelling that is as plain will do."""
+    if not (found := _worked(term, to_sympy(known.parameters.put_in(goal)), case, known, by)):
         return None
-    *earlier, last = found.calculations
+    (*earlier, last), needs, recalled = found
     while last[1:] and last[-1].rule == ARITHMETIC:
         last = last[:-1]
     end = last[-1].after
     is_as_plain = size(end) <= size(goal) and sympy.expand_mul(to_sympy(minus(end, goal))) == 0
     if end != goal and (as_spelt or not is_as_plain):
-        last = (*last, Step(ARITHMETIC, end, goal))
-    needs = conditions.beyond([*found.conditions, *found.steps[0].case], engine.parameters)
-    each = (tuple(replace(step, case=case) for step in steps) for steps in (*earlier, last))
-    return tuple(hoisted(each, known.engine, known.among, refused)), needs, found.recalled
+        last = (*last, Step(ARITHMETIC, end, goal, case=case))
+    return (*earlier, last), needs, recalled
 
 
 def quoting(working: Working, variable: Expr | None, known: Knowledge) -> list[str]:
@@ -213,7 +236,8 @@ def of_independence(claim: Proposition, known: Knowledge) -> Iterator[Proof]:
     if all(map(known.assumptions.values, known.names(*xs))):
         return
     function = "pmf" if _is_whole(xs[0], known) else "density"
-    letters = letters_of(xs, function, {*known.scope.names, *claim.parameters})
+    idle = asked_only(known) - claim.parameters
+    letters = letters_of(xs, function, {*known.scope.names, *claim.parameters}, idle)
     laws = [_marginal(x, at, claim.given, known) for x, at in zip(xs, letters, strict=True)]
     term = principles.joint_term(claim, letters, function == "pmf")
     goal, case = ex.Mul(tuple(own for own, _ in laws)), tuple(c for _, on in laws for c in on)
@@ -224,6 +248,32 @@ def of_independence(claim: Proposition, known: Knowledge) -> Iterator[Proof]:
         yield _concluded(
             [((*earlier, (*steps, last)), needs, recalled)], principles.factorises(claim)
         )
+
+
+def of_dependence(claim: Proposition, known: Knowledge) -> Iterator[Proof]:
+    """Where a stated joint density is positive, it is not the product of the marginal ones."""
+    match claim:
+        case ev.Not(Independent((ex.Variable() as x, ex.Variable() as y), given=())) if (
+            not known.by
+        ):
+            law = next(stated_laws(x, [], known), None)
+        case _:
+            return
+    if law is None or law.law.family != "Density" or {*members(law)} != {x, y}:
+        return
+    a, b = letters_of((x, y), "density", known.scope.names, asked_only(known))
+    (on, _, _), *_ = JointDensity([x], [], known).factor(law, {x: to_sympy(a), y: to_sympy(b)})
+    inside = [getattr(c, "strict", c) for c in sympy.And.make_args(plain(on))]
+    shown = []
+    for variable, at in (x, a), (y, b):
+        own, case = _marginal(variable, at, (), known)
+        shown.append(_worked(DensityAt(variable, at), to_sympy(own), case, known))
+        inside += case
+    case = conditions.plainest(inside, known.parameters)
+    both = DensityAt(ex.Tuple((x, y)), ex.Tuple((a, b)))
+    shown.append(_worked(both, known.restricted(*case).inferred(both), case, known))
+    if all(shown):
+        yield _concluded([*filter(None, shown)], principles.does_not_factorise(claim))
 
 
 def _is_whole(variable: Expr, known: Knowledge) -> bool:
@@ -245,7 +295,7 @@ def _marginal(
     value = engine.answer(TERMS[function](variable, letter, given), known.among).value
     (case, value), *_ = conditions.cases_of(value, engine.parameters) or [((), value)]
     inside = (c if whole else getattr(c, "strict", c) for c in case)
-    return spelt(gathered(value), known), (*whole, *inside)
+    return spelt(gathered(as_in_a_book(value)), known), (*whole, *inside)
 
 
 def of_normals(claim: Proposition, known: Knowledge) -> Iterator[Proof]:
@@ -254,7 +304,7 @@ def of_normals(claim: Proposition, known: Knowledge) -> Iterator[Proof]:
             term = Moment("Cov", (x, y), given=claim.given)
             are_normal = are_normal_together((x, y), term, known)
             if are_normal and (shown := _calculated(term, ex.ZERO, (), known)):
-                premise = Compare("=", term, ex.ZERO)
+                premise = ev.Compare("=", term, ex.ZERO)
                 yield _concluded([shown], principles.uncorrelated_normals(claim, premise))
 
 

@@ -15,7 +15,9 @@ from hypothesis import strategies as st
 
 from exactprob import documents
 from exactprob.api.population import context_of
-from exactprob.derivation.proofs import proving
+from exactprob.derivation.knowledge import Knowledge
+from exactprob.derivation.proofs import laws, proving
+from exactprob.derivation.proofs.prover import first_verified
 from exactprob.errors import Misuse
 from exactprob.worksheet import typesetting
 from exactprob.worksheet.solution import solution
@@ -303,3 +305,92 @@ def test_independence_of_functions(facts, claim, principle):
     proof = model(facts).decide(claim).proof
     assert proof.steps[-1].rule.startswith(principle) and afresh(proof).verify()
     assert not with_step(proof, -2, after=proof.steps[-2].after + 1).verify()
+
+
+def page_of(*lines):
+    found = solution("\n".join(lines))
+    assert not found.failures
+    return typesetting.body(found.results, "markdown")
+
+
+@pytest.mark.parametrize(
+    ("facts", "question", "said"),
+    [
+        (WAITS, "distribution X + Y", "$x > 0$ and $z - x > 0$, that is, when $0 < x < z$"),
+        (TRIANGLE, "distribution X", "the joint density is positive just when $x < y < 1$"),
+        (TRIANGLE, "find P(X + Y < 1)", "just when $0 < x < 1/2$ and $x < y < 1 - x$"),
+        ("X ~ Exponential(1)", "distribution 1/X by Jacobian", "is decreasing for $x > 0$"),
+        ("X ~ Cauchy(0, 1)", "distribution 1/X by Jacobian", "the only solution of"),
+        (NORMALS, "find density((X + Y, X - Y), (u, v))", "the determinant $-1/2$"),
+    ],
+)
+def test_limits_and_inverse_maps_are_explained(facts, question, said):
+    assert said in page_of(facts, question)
+
+
+@EXAMPLES
+@given(a=st.integers(0, 2), b=st.integers(0, 2), power=st.integers(1, 3))
+def test_what_was_found_above_is_used(a, b, power):
+    facts = model(f"(X, Y) ~ Density(c x^{a} y^{b}, 0 < x < y < 1); 0 < t < 1")
+    above = [facts.derive("c")]
+    above.append(facts.derive("density(Y, t)", earlier=above))
+    above.append(facts.derive("density(X, s | Y = t)", earlier=above))
+    total = a + b + 2
+    for term, value in [
+        (f"E[Y^{power}]", sympy.Rational(total, total + power)),
+        ("density(Y, 1/2)", sympy.Rational(total, 2 ** (total - 1))),
+        ("P(X < 1/4 | Y = 1/2)", sympy.Rational(1, 2 ** (a + 1))),
+    ]:
+        found = facts.derive(term, earlier=above)
+        rules = {step.rule for step in found.steps}
+        assert found.value == value and afresh(found).verify()
+        assert "as found above" in rules and not rules & {"the marginal law", "the total is 1"}
+
+
+def test_a_density_is_not_used_once_its_facts_are_gone():
+    old = model("(X, Y) ~ Density(2, 0 < x < y < 1)").derive("density(Y, t)")
+    found = model("(X, Y) ~ Density(8 x y, 0 < x < y < 1)").derive("E[Y]", earlier=[old])
+    assert found.value == sympy.Rational(4, 5)
+    assert "as found above" not in {step.rule for step in found.steps}
+
+
+@EXAMPLES
+@given(a=st.integers(1, 3), b=st.integers(1, 3), is_square=st.booleans())
+def test_a_condition_is_dropped_just_when_the_density_factorises(a, b, is_square):
+    on = "0 < x < 1 and 0 < y < 1" if is_square else "0 < x < y < 1"
+    found = model(f"(X, Y) ~ Density(c x^{a} y^{b}, {on})").derive("E[Y | X > 1/2]")
+
+    def total(power):
+        def inner(x):
+            return mpmath.quad(lambda y: x**a * y ** (b + power), [0 if is_square else x, 1])
+
+        return mpmath.quad(inner, [0.5, 1])
+
+    assert math.isclose(found.value, total(1) / total(0)) and afresh(found).verify()
+    assert any(step.rule == "a density that factorises" for step in found.steps) == is_square
+
+
+@EXAMPLES
+@given(a=st.integers(1, 4), b=st.integers(1, 4), is_product=st.booleans())
+def test_dependence_is_shown_just_when_the_density_is_no_product(a, b, is_product):
+    corner = a * b + (not is_product)
+    facts = f"(X, Y) ~ Density(c (1 + {a} x + {b} y + {corner} x y), 0 < x < 1 and 0 < y < 1)"
+    context, claim = context_of(model(facts)).read("not independent(X, Y)", "claim")
+    known = Knowledge(context.engine, context.among)
+    assert (first_verified(laws.of_dependence(claim, known), known) is None) == is_product
+
+
+@EXAMPLES
+@given(rate=st.integers(1, 9))
+def test_a_second_moment_is_integrated_down_to_the_mean(rate):
+    found = model(f"X ~ Exponential({rate})").derive("Var(X)", by="definition")
+    assert found.value == sympy.Rational(1, rate**2) and afresh(found).verify()
+    assert sum(step.rule == "integrating by parts" for step in found.steps) == 2
+
+
+@EXAMPLES
+@given(level=st.integers(1, 9))
+def test_an_event_about_a_variable_with_cases_is_solved_at_once(level):
+    facts = "X ~ Uniform(-10, 30); Y := cases(10 if X > 10, X if 0 <= X <= 10, 0 if X < 0)"
+    found = model(facts).derive(f"P(Y <= {level})")
+    assert found.value == sympy.Rational(level + 10, 40) and "cases(" not in str(found)

@@ -1,6 +1,7 @@
 """What a book says beside an integral or a change of variable: its limits, and the inverse map."""
 
 from dataclasses import replace
+from typing import Any
 
 import sympy
 
@@ -96,8 +97,11 @@ def with_inverse(line: Rewrite, term: Term, parts: list[Total]) -> Rewrite:
     joint, part = parts[0].joint, parts[0]
     if not isinstance(term, DensityAt) or any(x.is_integer for x in joint.symbols.values()):
         return line
+    letters: dict[Any, Expr] = {x: joint.formula(each) for x, each in joint.symbols.items()}
+    if isinstance(term.variable, ex.Tuple) and letters.keys() & {*term.variable.items}:
+        letters = {x: x for x in letters}
     inverses = [
-        ev.Compare("=", joint.formula(joint.symbols[x]), joint.formula(value))
+        ev.Compare("=", letters[x], joint.formula(value))
         for each in parts
         for x, value in each.values.items()
         if value != joint.symbols[x]

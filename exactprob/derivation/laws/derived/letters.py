@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
+from exactprob.derivation.steps import SPARE
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
 
@@ -19,12 +20,14 @@ def letter_of(variable: Expr, function: str, names: Collection[str]) -> ex.Param
 
 
 def letters_of(
-    variables: Iterable[Expr], function: str, names: Collection[str]
+    variables: Iterable[Expr], function: str, names: Collection[str], idle: Collection[str] = ()
 ) -> tuple[Expr, ...]:
-    """One for each of several variables; u and v, if free, for those that have no names."""
-    found: list[ex.Parameter] = []
+    """One for each of several variables; u and v for those that have no names.
+
+    One of the `idle` names, which only other questions have, is marked, and given back in print.
+    """
+    found: list[str] = []
     for variable in variables:
-        taken = {*names, *[x.name for x in found]}
-        are_free = not hasattr(variable, "name") and {"u", "v"}.isdisjoint(map(str.lower, names))
-        found.append(letter_of(variable, function, {*taken, *"zwyxt" * are_free}))
-    return tuple(found)
+        spare = "" if hasattr(variable, "name") else "zwyxt"
+        found.append(letter_of(variable, function, {*{*names} - {*idle}, *spare, *found}).name)
+    return tuple(ex.Parameter(name + SPARE * (name in idle)) for name in found)

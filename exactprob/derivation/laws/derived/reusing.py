@@ -9,6 +9,8 @@ import sympy
 from exactprob.algebra.reals import holds
 from exactprob.derivation.knowledge import Earlier, Knowledge
 from exactprob.derivation.laws import regions, spans
+from exactprob.derivation.laws.derived.rearranging import as_in_a_book
+from exactprob.derivation.laws.derived.solutions import placed
 from exactprob.derivation.laws.joint import JointDensity, Total, letter_for
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.steps import Step
@@ -27,10 +29,10 @@ FOUND_ABOVE = "as found above"
 
 def _formulas(term: DensityAt, known: Knowledge) -> Iterator[Expr]:
     """Each formula that was found above for this density, with the term's values put in."""
-    wanted = {term.variable: term.at, **observed(term.given)}
+    wanted = {**placed(term), **observed(term.given)}
     for each in known.densities:
         found: Any = each.term
-        letters = {found.variable: found.at, **observed(found.given)}
+        letters = {**placed(found), **observed(found.given)}
         if found.variable == term.variable and letters.keys() == wanted.keys():
             put = {at: wanted[x] for x, at in letters.items() if isinstance(at, ex.Parameter)}
             if substitute(found, put) == term and each.home == known.among:
@@ -45,7 +47,7 @@ def drawn_on(steps: tuple[Step, ...], known: Knowledge) -> list[Earlier]:
 
 
 def _are_equal(first: sympy.Expr, second: sympy.Expr) -> bool:
-    gap = plain(first) - plain(second)
+    gap = as_in_a_book(plain(first)) - as_in_a_book(plain(second))
     return bool(sympy.expand(sympy.numer(sympy.together(gap))) == 0)
 
 
@@ -83,6 +85,8 @@ def by_its_density(term: Term, known: Knowledge) -> Iterator[Rewrite]:
     own = [next((f for f in spellings if _are_equal(to_sympy(f), p.body)), None) for p in pieces]
     if not pieces or None in own:
         return
+    if term.given and not term.condition.parameters:
+        own = [joint.formula(piece.body) for piece in pieces]
     weight = [] if isinstance(term, Probability) else [joint.written(subject, joint.symbols)]
     over = Total(joint, joint.symbols).over
     general = plus(*[over(piece.limits, times(*weight, density)) for piece in pieces])

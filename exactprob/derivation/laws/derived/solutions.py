@@ -10,9 +10,18 @@ from exactprob.derivation.laws.derived.rearranging import without_bars
 from exactprob.derivation.laws.formulas import upright
 from exactprob.derivation.laws.joint import JointDensity, Values
 from exactprob.errors import Undecided
+from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
+from exactprob.model.terms import DensityAt
 
 Solution = tuple[Values, sympy.Expr]
+
+
+def placed(term: DensityAt) -> dict[Any, Expr]:
+    """The value at which a density takes each of its variables."""
+    if isinstance(term.variable, ex.Tuple) and isinstance(term.at, ex.Tuple):
+        return dict(zip(term.variable.items, term.at.items, strict=True))
+    return {term.variable: term.at}
 
 
 def solutions(joint: JointDensity, equations: dict[Any, Expr]) -> list[Solution]:

@@ -8,6 +8,8 @@ from typing import Any
 
 import sympy
 
+from exactprob.algebra.booleans import is_algebraic
+from exactprob.derivation import points
 from exactprob.derivation.laws.finding import are_normal_together, instance
 from exactprob.derivation.steps import principle
 from exactprob.derivation.verifier.collecting import free_letters, has_total_one
@@ -25,6 +27,7 @@ from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import DensityAt, Moment, Probability, Term
 
 Premises = tuple[Proposition, ...]
+_SMOOTH = (sympy.exp, sympy.log, sympy.sin, sympy.cos)
 
 
 def term_of(function: str, claim: Follows, at: Expr) -> Term:
@@ -152,6 +155,29 @@ def _joint_formulas(
         is_joint = fits and shown.left == joint_term(claim, letters, is_discrete)
         if is_joint and free_letters(ex.Tuple(letters), shown.left, state):
             yield shown, case, letters, is_discrete
+
+
+@principle("noting that the joint density is not the product of the marginal ones", "cited")
+def does_not_factorise(premises: Premises, claim: Proposition, state: ProofState) -> bool:
+    """Continuous formulas that differ at a point of an open range differ on a set with an area."""
+    match claim:
+        case ev.Not(Independent((Expr(), Expr()), given=()) as denied):
+            xs: Any = denied.blocks
+        case _:
+            return False
+    for shown, case, letters, is_discrete in _joint_formulas(denied, state):
+        region = state.parameters.also(*case)
+        found = {s.left: s.right for s, where in state.cases if all(map(region.implies, where))}
+        own = [found.get(DensityAt(*pair)) for pair in zip(xs, letters, strict=True)]
+        is_open = all(isinstance(c, sympy.Lt | sympy.Gt) and is_algebraic(c) for c in case)
+        if own[0] and own[1] and is_open and not is_discrete:
+            gap = state.algebra(shown.right) - state.algebra(own[0]) * state.algebra(own[1])
+            is_bare = sympy.Tuple(gap, *case).free_symbols <= set(map(to_sympy, letters))
+            if is_bare and all(isinstance(f, _SMOOTH) for f in gap.atoms(sympy.Function)):
+                places = points.inner_points(region, gap)
+                values = (points.value_at(gap, place) for place in places)
+                return any(v is not None and v.is_finite and v.is_zero is False for v in values)
+    return False
 
 
 @principle("the independence of uncorrelated, jointly normal variables", "cited")
