@@ -48,7 +48,7 @@ CLAIMS = [
         "variance of a linear function",
     ),
     ("X ~ Density(2/x^3, x >= 1)", "E[X^2] >= E[X]^2", "", None),
-    ("P(A) = 1", "P(A, B) = P(B)", "additivity, probability 0", None),
+    ("P(A) = 1", "P(A, B) = P(B)", "probability 0", None),
     (XY, "Var(X + Y) <= 2 Var(X) + 2 Var(Y)", "a variance is not negative", None),
     (XY, "E[max(X, Y)] = E[X] + E[Y] - E[min(X, Y)]", "at every outcome", None),
     ("X ~ Uniform(-1, 1); Y := X^2", "not independent(X, Y)", "the share of the length", None),
