@@ -100,6 +100,7 @@ class Display:
         if step.rule in reasons.UNSPOKEN:
             is_named = step.rule == GIVEN and is_first and len(step.changes) == 1
             above = {steps[0].before for steps in self.working.calculations if step not in steps}
+            above |= {each.term for each in getattr(self.working, "recalled", ())}
             return "given" if is_named and step.changes[0].old not in above else ""
         step = reasons.filled_in(step, self.plain)
         because = reasons.statements_for(step)

@@ -87,7 +87,8 @@ def _deviations(known: Knowledge) -> list[Parameter]:
 
 
 def _worked(question: Expr, answer: Answer, known: Knowledge) -> Working | None:
-    known.earlier.pop(known.key(question), None)
+    if not isinstance(question, Parameter):
+        known.earlier.pop(known.key(question), None)
     known.uses_decimals |= has_decimals([question])
     by = None if any(offers(degenerate.RULES, question, known)) else known.by
     plan = _plan_by(question, known, by) if by else _plan(question, known)

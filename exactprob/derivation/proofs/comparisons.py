@@ -47,7 +47,7 @@ def _with_the_gap(proof: Proof, known: Knowledge) -> Iterator[Proof]:
     claim, (last,) = proof.claim, proof.deductions
     if not isinstance(claim, ev.Compare) or claim.relation in ("=", "!="):
         return
-    found: Any = dict(each.children for each in last.premises)
+    found: Any = {each.children[0]: each.children[1] for each in last.premises}
     left, right = (found.get(side, side) for side in claim.children)
     steps = meeting(left, claim.relation, right, View(claim, claim, known)) or []
     if steps[1:] and (left.parameters or right.parameters):

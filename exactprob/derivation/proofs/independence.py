@@ -84,8 +84,7 @@ def definition(premises: Premises, claim: Proposition, state: ProofState) -> boo
     needed = list(equations(stated, state.known)) if isinstance(stated, Independent) else []
     if stated is not claim:
         shown = [t for each in premises for t in outermost(each, Probability)]
-        levels = {n for term in shown for n in outermost(term.event, ex.Number | ex.Neg)}
-        levels = {n for n in levels if not n.mentions}
+        levels = {n for term in shown for n in outermost(term.event, Expr) if not n.mentions}
         needed = needed or [e for e in at_levels(stated, levels, levels) if e.left in shown]
         return any(principles.SO.test(premises, ev.complement(each), state) for each in needed)
     return bool(needed) and all(principles.SO.test(premises, each, state) for each in needed)

@@ -20,7 +20,7 @@ from exactprob.printing.textbook.prose import Prose, Typeset, series
 from exactprob.printing.textbook.statements import clause
 from exactprob.printing.textbook.symbols import Textbook
 
-_INSTEAD = {"then": "next", "next": "also", "similarly": "likewise"}
+_INSTEAD = {"then": "next", "next": "", "similarly": "likewise"}
 """What is said where a word would open two sentences running."""
 _QED = {"latex": r"\hspace*{\fill}$\square$", "markdown": r" $\square$"}
 
@@ -88,14 +88,14 @@ class Narration:
             return f"{passage.preface} Hence".strip()
         if passage.reasons:
             said = reasons.lead(passage.reasons, self.out)
-        elif calculation[0].rule == steps.GIVEN and len(calculation) == 1 and not above:
-            said = said if isinstance(self.working, Proof) else "we are given that"
         elif (
             isinstance(self.working, Working)
             and self.working.recalled
             and not self.working.steps[1:]
         ):
             said = "as found above,"
+        elif calculation[0].rule == steps.GIVEN and len(calculation) == 1 and not above:
+            said = said if isinstance(self.working, Proof) else "we are given that"
         if joint == "so" and passage.reasons and above and passage.reasons == above[-1].reasons:
             said = f"{said[:-1]} again," if said.startswith("by ") else said
         if joint in ("similarly", "likewise"):
