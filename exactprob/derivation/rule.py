@@ -5,12 +5,33 @@ from __future__ import annotations
 import pkgutil
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 from exactprob.derivation.approaches import Approach
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.inference.results import Basis, Conditions
 from exactprob.model.node import Expr, Node
+
+Role = Literal["reason", "opening", "background"]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Whole sentences for a typeset page, with LaTeX between dollar signs.
+
+    #0, #1, ... stand for the `gaps`; #0s is a plural in words, and a stacked fraction in maths.
+    In maths, #E and #P are the page's own signs, and #I is I or another letter if that is taken.
+    It takes the place of the step's remark, unless it is only "background". An "opening" comes
+    before the calculations that the step draws on.
+    """
+
+    text: str
+    gaps: tuple[Node, ...] = ()
+    role: Role = "reason"
+
+
+def saying(text: str, *gaps: Node, role: Role = "reason") -> tuple[Explanation, ...]:
+    return (Explanation(text, gaps, role),)
 
 
 @dataclass(frozen=True)
@@ -20,6 +41,7 @@ class Rewrite:
     - `provided`: terms that must be positive.
     - `uses`: other terms whose values it takes.
     - `because`: statements shown beside the rule's name.
+    - `explained`: the key idea, said before the display.
     - `then`: the next line, which rewrites the whole of `after` and names its own `rule`.
     - `equations`: each is an expression and its Rewrite, shown first and left unevaluated.
     - `cost`: about the number of lines; the cheapest route is taken.
@@ -34,6 +56,7 @@ class Rewrite:
     uses: tuple[Expr, ...] = ()
     because: tuple[Node, ...] = ()
     remark: str = ""
+    explained: tuple[Explanation, ...] = ()
     then: Rewrite | None = None
     equations: tuple[tuple[Expr, Rewrite], ...] = ()
     rule: str = ""
@@ -77,7 +100,8 @@ class Rule:
     def __call__(self, term: Expr, known: Knowledge) -> Iterator[Rewrite]:
         if isinstance(term, self.on):
             for rewrite in self.offer(term, known):
-                source = Origin(self, term, rewrite.basis or self.basis, known.by)
+                basis = rewrite.basis or self.basis
+                source = Origin(self, term, basis, known.by, rewrite.explained)
                 yield replace(rewrite, rule=rewrite.rule or self.name, source=source)
 
 
@@ -89,6 +113,7 @@ class Origin:
     term: Expr
     basis: Basis | None
     by: Approach | None = None
+    explained: tuple[Explanation, ...] = field(default=(), compare=False)
 
 
 def rule(

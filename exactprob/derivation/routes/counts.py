@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from exactprob.derivation.routes.indicators import spare_index, with_pairs
+from exactprob.derivation.routes.indicators import with_pairs
 from exactprob.derivation.rule import Rewrite, Rule
+from exactprob.derivation.sequences import explanations
 from exactprob.derivation.sequences.reading import Offer, Reading, sequence_rule
 from exactprob.derivation.writing import minus, times
 from exactprob.inference.sequences.statistics.canonical import (
@@ -38,11 +39,15 @@ def of_places(reading: Reading) -> Iterator[Rewrite]:
     """The mean of a count is the sum over the places of the chance that each is counted."""
     count = _count(reading, "E")
     if count and (is_steady(count) or matching(count, reading.setting) is not None):
-        i = spare_index(reading.known)
+        i, said = (
+            explanations.spare_index(reading.known),
+            explanations.of_indicators(reading, count),
+        )
         each = ex.Sum(i, count.low, count.high, reading.probability(event_at(count, i)))
         whole = times(count.size, reading.probability(event_at(count, count.low)))
         alike = Rewrite(whole, rule="the terms are equal")
-        yield Rewrite(each, remark="the count is a sum of indicators", then=alike, cost=0)
+        remark = "the count is a sum of indicators"
+        yield Rewrite(each, remark=remark, explained=said, then=alike, cost=0)
 
 
 @_route(_LINEARITY)
@@ -55,7 +60,9 @@ def of_values(reading: Reading) -> Iterator[Rewrite]:
                 seen = Summary(of, "count", (ex.literal(next(iter(weights))),))
                 chance = minus(ex.ONE, reading.probability(ev.Compare("=", seen, ex.ZERO)))
                 remark = "this is a sum of indicators, one for each value that may appear"
-                yield Rewrite(times(ex.Number(len(weights)), chance), remark=remark, cost=0)
+                after = times(ex.Number(len(weights)), chance)
+                said = explanations.of_values(reading, len(weights))
+                yield Rewrite(after, remark=remark, explained=said, cost=0)
 
 
 @_route("indicators of single places and of pairs")
@@ -66,9 +73,11 @@ def of_pairs(reading: Reading) -> Iterator[Rewrite]:
         one, two = reading.probability(first), reading.probability(ev.And((first, second)))
         if reading.is_trials:
             name = "the variances of independent indicators add"
-            yield Rewrite(times(count.size, one, minus(ex.ONE, one)), rule=name)
+            said = explanations.of_indicators(reading, count)
+            yield Rewrite(times(count.size, one, minus(ex.ONE, one)), rule=name, explained=said)
         else:
-            yield Rewrite(with_pairs(count.size, one, two))
+            said = explanations.of_pairs(reading, count)
+            yield Rewrite(with_pairs(count.size, one, two), explained=said)
 
 
 RULES = (of_places, of_values, of_pairs)

@@ -6,18 +6,13 @@ from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws.finding import law_of
 from exactprob.derivation.laws.formulas import folded, letters
 from exactprob.derivation.rule import Rewrite, rule
+from exactprob.derivation.sequences.explanations import spare_index
 from exactprob.derivation.steps import ARITHMETIC
 from exactprob.derivation.writing import minus, plus, squared, times
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
 from exactprob.model.terms import Moment
-
-
-def spare_index(known: Knowledge) -> ex.Dummy:
-    taken = set(known.scope.names).union(*[statement.parameters for statement in known.statements])
-    names = (*"ijkm", *[f"i_{at}" for at in range(1, len(taken) + 2)])
-    return ex.Dummy(next(name for name in names if name not in taken))
 
 
 def _less_one(number: Expr) -> Expr:

@@ -2,10 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
-from exactprob.derivation.laws.spans import span_of, whole
-from exactprob.derivation.rule import Rewrite
+import sympy
+
+from exactprob.derivation.laws.joint import letter_for
+from exactprob.derivation.laws.spans import span_of, surely, whole
+from exactprob.derivation.rule import Explanation, Rewrite, saying
+from exactprob.derivation.sequences.citing import quoted
 from exactprob.derivation.sequences.reading import Reading, by_element, points, sequence_rule
 from exactprob.derivation.steps import ARITHMETIC, SOLVING
 from exactprob.derivation.vocabulary import MOST_CASES
@@ -13,18 +18,21 @@ from exactprob.derivation.writing import minus, plus, scaled, times, total
 from exactprob.inference.sequences.automaton.linear_systems import classes, is_closed
 from exactprob.inference.sequences.statistics import indices
 from exactprob.inference.sequences.statistics.canonical import Statistic, event_at, is_local
+from exactprob.inference.sequences.theorems import random_walks
+from exactprob.inference.sequences.theorems.theorem import Instance
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
-from exactprob.model.node import Expr, Proposition
+from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.outcomes import evaluator
 from exactprob.model.processes import listed
+from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment, Probability
 
 Rows = dict[Expr, dict[Expr, Expr]]
 
-_LONGEST_PATH, _MOST_FACTORS, _FEW_STEPS = 8, 27, 4
+_LONGEST_PATH, _MOST_FACTORS, _FEW_STEPS, _FEW_PATHS = 8, 27, 4, 4
 _STEP_BEFORE = "conditioning on the step before"
 
 
@@ -84,13 +92,13 @@ def paths(reading: Reading) -> Iterator[Rewrite]:
         seen = [(p, asked[n, time]) for n, p in emitted.items() if (n, time) in asked]
         return [_rows(p.rows)[state].get(value, ex.ZERO) for p, (value,) in seen]
 
-    rows, found = _rows(chain.step), list[tuple[Any, list[Expr]]]([(None, [])])
+    rows, found = _rows(chain.step), list[tuple[tuple[Expr, ...], list[Expr]]]([((), [])])
     first = {given[name, now]: ex.ONE} if given else _row(chain.start)
     for time in range(now, last + 1):
         found = [
-            (after, [*factors, chance, *showing(after, time)])
-            for state, factors in found
-            for after, chance in (first if state is None else rows[state]).items()
+            ((*path, after), [*factors, chance, *showing(after, time)])
+            for path, factors in found
+            for after, chance in (rows[path[-1]] if path else first).items()
             if after in asked.get((name, time), [after])
         ]
         if len(found) > 50 * MOST_CASES:
@@ -103,12 +111,26 @@ def paths(reading: Reading) -> Iterator[Rewrite]:
         is_one_step = last - now + (not given) <= 1
         remark = "by the Markov property, only the latest known state matters" * (len(given) > 1)
         cost = 0.5 + len(products) / 4
-        yield Rewrite(total(products), remark=remark, cost=cost, inline=is_one_step)
+        routes = [path for path, factors in found if ex.ZERO not in factors]
+        said = (
+            _listed_paths(routes)
+            if 1 < len(routes) <= _FEW_PATHS and not (emitted or remark)
+            else ()
+        )
+        after = total(products)
+        yield Rewrite(after, remark=remark, explained=said, cost=cost, inline=is_one_step)
     elif len(ends) == 1:
         (end,) = ends
         into = {_at(chain, last - 1, s): row[end] for s, row in rows.items() if end in row}
         terms = [times(replace(reading.term, event=before), p) for before, p in into.items()]
         yield Rewrite(total(terms), rule=_STEP_BEFORE)
+
+
+def _listed_paths(routes: list[tuple[Expr, ...]]) -> tuple[Explanation, ...]:
+    places = count()
+    *rest, last = ("$" + r" \to ".join(f"#{next(places)}" for _ in path) + "$" for path in routes)
+    states = (state for path in routes for state in path)
+    return saying(f"The possible paths are {', '.join(rest)} and {last}.", *states)
 
 
 @sequence_rule("the same event", on=Probability, conditional=True)
@@ -164,7 +186,15 @@ def two_states(reading: Reading) -> Iterator[Rewrite]:
         share = ex.Div(come, plus(come, reading.number(1 - to_sympy(stay))))
         shrunk = times(minus(start.get(state, ex.ZERO), share), ex.Pow(minus(stay, come), n))
         remark = "the distance from the stationary probability shrinks geometrically"
+        k = letter_for("n", reading.known)
+        before, then = (replace(now, event=_at(chain, i, state)) for i in (k, indices.plus(k, 1)))
+        said = saying(
+            "Conditioning on the step before gives $#0 = #1$. This recursion has the fixed point "
+            "$#2$, and the distance from that is multiplied by $#3$ at each step.",
+            *(then, substitute(step_on.after, {now: before}), share, minus(stay, come)),
+        )
         how = Rewrite(plus(share, shrunk), rule="the two-state formula", remark=remark, cost=2)
+        how = replace(how, explained=said)
         yield how.followed_by(Rewrite(after, rule=ARITHMETIC))
 
 
@@ -177,6 +207,52 @@ def _targets(chain: sq.Chain, wait: Expr) -> set[Expr] | None:
     return None
 
 
+def _ends_sought(reading: Reading, ends: set[Expr]) -> set[Expr]:
+    """The absorbing end that an event says is reached, or both for the mean time to either."""
+
+    def targets(wait: Node) -> set[Expr]:
+        match wait:
+            case sq.Summary(sq.Slice(_, None, None), "first" | "hitting_time", (which,)):
+                if isinstance(which, Expr | ev.Values):
+                    return {which} if isinstance(which, Expr) else set(which.items)
+        return set()
+
+    match reading.kind, reading.subject:
+        case "E", wait if targets(wait) == ends:
+            return ends
+        case "P", ev.Compare("<", wait, other) if targets(wait) < ends:
+            if other == ex.INFINITY or targets(other) == ends - targets(wait):
+                return targets(wait)
+    return set()
+
+
+@sequence_rule(random_walks.RUIN, on=Probability | Moment)
+def ruin(reading: Reading) -> Iterator[Rewrite]:
+    """A simple walk between two absorbing ends, too long to have an equation for each state."""
+    chain = _chain(reading)
+    if not (chain and chain.start and reading.is_single) or len(rows := _rows(chain.step)) < 6:
+        return
+    (start, *others), low = _row(chain.start), indices.whole(next(iter(rows)))
+    states = [] if low is None or others else [ex.Number(low + k) for k in range(len(rows))]
+    if list(rows) != states or start not in states[1:-1]:
+        return
+    sought = _ends_sought(reading, {states[0], states[-1]})
+    states = states[::-1] if sought == {states[0]} else states
+    p, q = (rows[states[1]].get(states[k], ex.ZERO) for k in (2, 0))
+    steps = {
+        s: {up: p, down: q} for down, s, up in zip(states, states[1:], states[2:], strict=False)
+    }
+    if not sought or rows != steps | {end: {end: ex.ONE} for end in (states[0], states[-1])}:
+        return
+    b, w = sympy.Integer(states.index(start)), sympy.Integer(len(states) - 1)
+    letters = {"p": to_sympy(p), "q": to_sympy(q), "a": w - b, "b": b, "w": w}
+    races = random_walks.FairRace, random_walks.BiasedRace
+    durations = random_walks.FairDuration, random_walks.BiasedDuration
+    for theorem in races if reading.kind == "P" else durations:
+        if surely((instance := Instance(theorem, letters)).condition, reading.known):
+            yield from quoted(reading, instance, "mean", sympy.S.Zero, False)
+
+
 @sequence_rule(SOLVING, on=sq.LongRun)
 def balance(reading: Reading) -> Iterator[Rewrite]:
     """As much flows into each state as is in it, and the shares add up to 1."""
@@ -186,7 +262,12 @@ def balance(reading: Reading) -> Iterator[Rewrite]:
     if term.method != "stationary":
         if len(closed) == 1:
             stationary = replace(term, method="stationary")
-            yield Rewrite(stationary, rule="the limit is the stationary law")
+            said: tuple[Explanation, ...] = ()
+            for state in [s for s in closed[0] if s in rows[s]][:1]:
+                whole = "is irreducible" if len(closed[0]) == len(rows) else "has one closed class"
+                text = f"The chain {whole}, and is aperiodic because it can stay in state #0."
+                said = saying(text, state, role="opening")
+            yield Rewrite(stationary, rule="the limit is the stationary law", explained=said)
     elif not any(term.state in members for members in closed):
         yield Rewrite(ex.ZERO, rule="a transient state", remark="the chain can leave it for good")
     elif len(closed) == 1 and len(closed[0]) <= MOST_CASES:
@@ -196,7 +277,16 @@ def balance(reading: Reading) -> Iterator[Rewrite]:
             inflow = total(scaled(rows[s][state], shares[s]) for s in shares if state in rows[s])
             equations.append((shares[state], Rewrite(inflow, rule="balance")))
         equations.append((total(shares.values()), Rewrite(ex.ONE, rule="the shares add up to 1")))
-        yield replace(reading.solved(term, equations), equations=tuple(equations), cost=2)
+        said = saying(
+            "Here $#0$ is the long-run proportion of the time that the chain spends in state #1. "
+            "The proportions are unchanged by one step of the chain, which gives an equation for "
+            "each state; one of these is redundant.",
+            term,
+            term.state,
+            role="background",
+        )
+        solved = reading.solved(term, equations)
+        yield replace(solved, equations=tuple(equations), explained=said, cost=2)
         # These are taken where another share is already known.
         values, others = (
             reading.solution(term, equations),
@@ -216,4 +306,10 @@ def returning(reading: Reading) -> Iterator[Rewrite]:
     targets = _targets(chain, reading.subject)
     if reading.kind == "E" and targets == set(_row(chain.start)) and len(targets) == 1:
         share = sq.LongRun(chain.sequence, "stationary", *targets, among=reading.term.among)
-        yield Rewrite(ex.Div(ex.ONE, share))
+        said = saying(
+            "In the long run the chain is in state #0 for the proportion $#1$ of the time, so it "
+            "comes back on average once in every $1/#1$ steps.",
+            share.state,
+            share,
+        )
+        yield Rewrite(ex.Div(ex.ONE, share), explained=said)

@@ -1,5 +1,6 @@
 """Quotes the formula of a theorem, with its letters filled in."""
 
+import re
 from collections.abc import Iterator
 
 import sympy
@@ -7,7 +8,7 @@ import sympy
 from exactprob.derivation.laws.formulas import folded
 from exactprob.derivation.laws.joint import letter_for
 from exactprob.derivation.laws.spans import span_of, surely, whole
-from exactprob.derivation.rule import Rewrite
+from exactprob.derivation.rule import Explanation, Rewrite, saying
 from exactprob.derivation.sequences.reading import Reading, sequence_rule
 from exactprob.derivation.writing import minus, plus, times, total
 from exactprob.inference.sequences.statistics.canonical import compared
@@ -35,7 +36,7 @@ def by_a_theorem(reading: Reading) -> Iterator[Rewrite]:
         for instance in instances(subject, reading.setting):
             if surely(instance.condition, reading.known):
                 for use in _uses(reading, subject, instance):
-                    yield from _quoted(reading, instance, *use)
+                    yield from quoted(reading, instance, *use)
 
 
 def _uses(reading: Reading, subject: Expr, instance: Instance) -> Iterator[Use]:
@@ -73,7 +74,7 @@ def _by_cases(
             yield Rewrite(minus(ex.ONE, before), rule="the opposite event", cost=2.1)
 
 
-def _quoted(
+def quoted(
     reading: Reading, instance: Instance, formula: str, x: sympy.Expr, is_opposite: bool
 ) -> Iterator[Rewrite]:
     theorem = instance.theorem
@@ -93,10 +94,34 @@ def _quoted(
         yield Rewrite(
             minus(ex.ONE, line) if is_opposite else line,
             because=equations,
+            explained=_idea(reading, instance, formula, x),
             rule=theorem.names.get(formula, theorem.name),
             remark="" if formula in theorem.names else remark,
             cost=theorem.costs.get(formula, 1),
         )
+
+
+def _idea(
+    reading: Reading, instance: Instance, formula: str, x: sympy.Expr
+) -> tuple[Explanation, ...]:
+    term = reading.term
+    span = span_of(term.event) if isinstance(term, Probability) else None
+    gaps = [span.variable if span else term.children[0]]
+
+    def gap(found: re.Match[str]) -> str:
+        text = found[1]
+        worked = text[0] != "="
+        gaps.append(
+            reading.number(instance.value(text, x))
+            if worked
+            else instance.written(text[1:], x, reading.number)
+        )
+        return f"#{len(gaps) - 1}"
+
+    ideas = instance.theorem.ideas
+    text = (x != 0 and ideas.get(f"{formula} beyond 0")) or ideas.get(formula, "")
+    text = re.sub(r"\[\[([^][]*)]]", gap, text)
+    return saying(text, *gaps) if text else ()
 
 
 def _first_step(reading: Reading, instance: Instance) -> tuple[Node, ...]:

@@ -8,12 +8,13 @@ import sympy
 
 from exactprob.derivation.laws.evaluating import is_by_hand
 from exactprob.derivation.laws.finding import instance
+from exactprob.derivation.laws.formulas import folded
 from exactprob.derivation.laws.joint import letter_for
 from exactprob.derivation.laws.spans import surely, value_of
-from exactprob.derivation.rule import Rewrite
+from exactprob.derivation.rule import Rewrite, saying
 from exactprob.derivation.sequences.reading import Reading, power, sequence_rule
 from exactprob.derivation.vocabulary import MOST_CASES
-from exactprob.derivation.writing import formula, minus, scaled, squared, times
+from exactprob.derivation.writing import factorial, formula, minus, scaled, squared, times
 from exactprob.inference.sequences.one_element import numbered
 from exactprob.inference.sequences.statistics import indices
 from exactprob.inference.sequences.statistics.canonical import Statistic, normalised
@@ -31,10 +32,15 @@ EVERY_TRIAL = {
 }
 
 
-def _extreme(reading: Reading) -> tuple[sq.Summary, Expr] | None:
-    """The one summary in the subject, if it is a largest or a smallest, and of how many."""
+def _extreme(reading: Reading, *others: str) -> tuple[sq.Summary, Expr] | None:
+    """The one summary in the subject, if it is a largest, a smallest or one of the `others`.
+
+    With it is the number of its elements.
+    """
     match list(dict.fromkeys(outermost(reading.subject, sq.Summary))):
-        case [sq.Summary(_, "max" | "min", ()) as found] if isinstance(reading.process, sq.Iid):
+        case [sq.Summary(_, method, arguments) as found] if isinstance(reading.process, sq.Iid):
+            if method not in others and (method not in EVERY_TRIAL or arguments):
+                return None
             form = normalised(found, reading.setting)
             is_alone = not substitute(reading.subject, {found: ex.ZERO}).mentions
             if is_alone and isinstance(form, Statistic) and form.high != ex.INFINITY:
@@ -69,8 +75,14 @@ def by_whole_tails(reading: Reading) -> Iterator[Rewrite]:
     tails = ex.Sum(k, ex.ONE, ex.Number(max(values)), at_least)
     powers = replace(tails, body=tail(reading.probability(each)))
     numbers = ex.add(*[tail(chance(level)) for level in range(1, max(values) + 1)])
+    side = "none of the $#1$ values is" if extreme.method == "min" else "not all $#1$ values are"
+    said = saying(
+        "The mean of a variable with whole, non-negative values is the sum of its tail "
+        f"probabilities. Here $#0$ exactly when {side} below $#2$.",
+        *(at_least.event, size, k),
+    )
     yield (
-        Rewrite(tails, cost=3)
+        Rewrite(tails, explained=said, cost=3)
         .followed_by(Rewrite(powers, rule="independent trials", remark=EVERY_TRIAL[extreme.method]))
         .followed_by(Rewrite(numbers, rule="the law of one trial"))
     )
@@ -79,7 +91,8 @@ def by_whole_tails(reading: Reading) -> Iterator[Rewrite]:
 @sequence_rule("differentiating the cdf", on=Moment | DensityAt)
 def by_its_density(reading: Reading) -> Iterator[Rewrite]:
     """The largest has the cdf F^n, and so the density n F^(n - 1) f."""
-    found, term, known = _extreme(reading), reading.term, reading.known
+    term, known = reading.term, reading.known
+    found = _extreme(reading, *["smallest"] * isinstance(term, DensityAt))
     law: Any = getattr(reading.process, "law", None)
     if not found or law.family not in ("Uniform", "Exponential") or reading.kind not in ("P", "E"):
         return
@@ -99,6 +112,10 @@ def by_its_density(reading: Reading) -> Iterator[Rewrite]:
         result: Expr = substitute(formula(value, False), {ex.Parameter(letter.name): x})
         return result
 
+    if extreme.method == "smallest":
+        yield from _of_a_rank(reading, size, *map(spelt, (below, 1 - below, below.diff(letter))))
+        return
+
     def line(chance: Expr, density: Expr) -> Expr:
         factors = [size, power(chance, indices.plus(size, -1)), *[density] * (density != ex.ONE)]
         if is_density:
@@ -115,12 +132,49 @@ def by_its_density(reading: Reading) -> Iterator[Rewrite]:
         if is_density
         else f"integrating over the density of the {'largest' if is_max else 'smallest'}"
     )
-    first = Rewrite(general, rule=name, remark=EVERY_TRIAL[extreme.method], cost=0.7)
+    side = "at most" if is_max else "greater than"
+    said = saying(
+        f"We have $#0$ exactly when all $#1$ values are {side} $#2$, so by independence "
+        "$#3 = #4$." + " Differentiating this gives the density." * (not is_density),
+        whole := ev.Compare("<=" if is_max else ">", extreme, x),
+        size,
+        x,
+        reading.probability(whole),
+        power(each, size),
+    )
+    remark = EVERY_TRIAL[extreme.method]
+    first = Rewrite(general, rule=name, remark=remark, explained=said, cost=0.7)
     if is_by_hand(formulas, known):
         yield first.followed_by(Rewrite(formulas, rule="the law of one trial"))
 
 
-@sequence_rule("memorylessness", on=Moment)
+def _of_a_rank(reading: Reading, size: Expr, *formulas: Expr) -> Iterator[Rewrite]:
+    """`formulas` are the cdf, the tail and the density of one trial."""
+    term, (rank,) = reading.term, reading.subject.arguments
+    if rank.mentions or not surely(
+        value_of(size, reading.known) >= value_of(rank, reading.known), reading.known
+    ):
+        return
+    lower, higher = indices.plus(rank, -1), folded(minus(size, rank))
+    one, x = sq.Element(reading.subject.of.sequence, ex.ONE), term.at
+    ways = ex.Div(factorial(size), times(factorial(lower), factorial(higher)))
+
+    def line(below: Expr, above: Expr, density: Expr) -> Expr:
+        sides = [power(p, k) for p, k in ((below, lower), (above, higher)) if k != ex.ZERO]
+        return times(ways, *sides, *[density] * (density != ex.ONE))
+
+    chances = (reading.probability(ev.Compare(relation, one, x)) for relation in ("<=", ">"))
+    said = saying(
+        "For $#0$ to be at $#1$, one of the $#2$ values must be there, with $#3$ below it and "
+        "$#4$ above it. There are $#5$ ways to choose which values these are.",
+        *(term.variable, x, size, lower, higher, ways),
+    )
+    general = line(*chances, DensityAt(one, x, given=term.given, among=term.among))
+    first = Rewrite(general, rule="the density of an order statistic", explained=said, cost=0.3)
+    yield first.followed_by(Rewrite(line(*formulas), rule="the law of one trial"))
+
+
+@sequence_rule("adding over the stages", on=Moment)
 def by_the_gaps(reading: Reading) -> Iterator[Rewrite]:
     """While k exponentials are left, the next ends after a fresh time of k times the rate."""
     found, law = _extreme(reading), getattr(reading.process, "law", None)
@@ -131,7 +185,15 @@ def by_the_gaps(reading: Reading) -> Iterator[Rewrite]:
         mean = ex.Div(ex.ONE, scaled(reading.number(rate), k))
         after = ex.Sum(k, ex.ONE, found[1], mean if reading.kind == "E" else squared(mean))
         remark = "the gaps are independent exponentials, with the total rate of those still left"
-        yield Rewrite(after, remark=remark, cost=0.6)
+        said = saying(
+            "Think of the variables as lifetimes. While $#0$ of them are still running, "
+            "memorylessness makes the time until the next one ends the minimum of $#0$ fresh "
+            "lifetimes, which is exponential with rate $#1$. The maximum is the sum of these "
+            "independent stages.",
+            k,
+            mean.denominator,
+        )
+        yield Rewrite(after, remark=remark, explained=said, cost=0.6)
 
 
 @sequence_rule("the gaps are alike", on=Moment)
@@ -146,4 +208,9 @@ def of_numbered_draws(reading: Reading) -> Iterator[Rewrite]:
     rank = ranks.get((summary.method, len(summary.arguments)))
     if isinstance(rank, Expr) and not (rank.mentions or size.mentions):
         gap = ex.Div(ex.Add((urn.high, ex.ONE)), ex.Add((size, ex.ONE)))
-        yield Rewrite(scaled(rank, gap))
+        said = saying(
+            "The $#0$ numbers drawn cut the distance from $0$ to $#1$ into $#2$ gaps, which all "
+            "have the same distribution. The value in question is the sum of the first $#3$.",
+            *(size, indices.plus(urn.high, 1), indices.plus(size, 1), rank),
+        )
+        yield Rewrite(scaled(rank, gap), explained=said)

@@ -1,16 +1,16 @@
 """Narrates the first-step equations of the engine's automaton, for any wait or race."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import sympy
 
-from exactprob.derivation.rule import Rewrite
+from exactprob.derivation.rule import Explanation, Rewrite, saying
 from exactprob.derivation.sequences.reading import Reading, points, sequence_rule
 from exactprob.derivation.steps import FIRST_STEP, SOLVING
 from exactprob.derivation.vocabulary import MOST_CASES
-from exactprob.derivation.writing import plus, scaled, total
+from exactprob.derivation.writing import minus, plus, scaled, total
 from exactprob.inference.sequences.automaton.lumping import (
     Branch,
     History,
@@ -22,9 +22,12 @@ from exactprob.inference.sequences.statistics.canonical import Statistic, normal
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
-from exactprob.model.node import Expr, Proposition, walk
+from exactprob.model.node import Expr, Node, Proposition, walk
 from exactprob.model.terms import Moment, Probability, Term, conditions
 
+System = dict[History, list[Branch]]
+
+_FEW = 4
 _ALIKE = "one case stands for all that are alike"
 
 
@@ -60,6 +63,7 @@ class _Narration:
         variable = normalised(variable, reading.setting)
         self.chain = LumpedChain(reading.setting, variable, reading.known.moves_made)
         self.observed = self._observed()
+        self.counts_the_rest = False
 
     def rewrites(self) -> Iterator[Rewrite]:
         reading, chain = self.reading, self.chain
@@ -80,6 +84,9 @@ class _Narration:
                 raise NeverStops("From here it never stops.")
             return
         system = chain.equations(start, MOST_CASES)
+        if rest := self._still_to_come(system):
+            system, self.counts_the_rest = rest, True
+        said = self._explained(system)
         name = FIRST_STEP if chain.is_chain else "conditioning on the next trial"
         equations = tuple(
             (
@@ -97,7 +104,83 @@ class _Narration:
         solved = reading.solved(self._given(len(self.means), start), equations)
         how = solved if opening.after == reading.term else opening.followed_by(solved)
         cost = 1 + 0.75 * sum(map(len, system.values()))
-        yield replace(how, equations=equations, cost=cost)
+        yield replace(how, equations=equations, explained=said, cost=cost)
+
+    def _spent(self, history: History) -> sympy.Expr:
+        return self.chain.after(history)[1] - self.chain.after(history[:1])[1]
+
+    def _still_to_come(self, system: System) -> System | None:
+        """For the mean of a wait among trials, the same with unknowns that count what remains."""
+        if self.chain.is_chain or self.reading.kind != "E" or self.means[1:] or self.reading.inner:
+            return None
+        found = {
+            history: [
+                replace(b, shift=b.shift - self._spent(history) + self._spent(b.history or ()))
+                for b in branches
+            ]
+            for history, branches in system.items()
+        }
+        return found if all(b.shift == 1 for each in found.values() for b in each) else None
+
+    def _explained(self, system: System) -> tuple[Explanation, ...]:
+        """Where each result leads, if that is short to say."""
+        if self.chain.is_chain:
+            return self._of_a_chain()
+        is_chance, gaps = self.reading.kind == "P", list[Expr]()
+
+        def listed(items: Iterable[Items], joint: str) -> str:
+            start = len(gaps)
+            gaps.extend(ex.literal(value) for value, *_ in items)
+            return joint.join(f"#{at}" for at in range(start, len(gaps)))
+
+        def state(history: History) -> str:
+            seen = listed([items[0] for items in history[1:]], ", ")
+            return f"$({seen})$" if seen else "the start"
+
+        def result(history: History, branch: Branch) -> str:
+            if branch.history is None:
+                settles = "makes the event happen" if branch.shift else "rules the event out"
+                return settles if is_chance else "ends the wait"
+            if branch.history == history:
+                return "leaves us there"
+            back = "back " * (len(branch.history) < len(history))
+            return f"takes us {back}to {state(branch.history)}"
+
+        def moves(history: History, branches: list[Branch]) -> str:
+            stays = [b for b in branches if b.history == history]
+            *rest, last = sorted(branches, key=lambda b: (len(b.items), b not in stays))
+            each = [f"{listed(b.items, ' or ')} {result(history, b)}" for b in rest]
+            what = "anything else" if rest else "any result"
+            what = what if last.items[1:] else listed(last.items, "")
+            each = [", ".join(each)] * bool(each) + [f"{what} {result(history, last)}"]
+            return f"From {state(history)}, {' and '.join(each)}."
+
+        text = "Each trial adds $1$ to the wait, and only" if self.counts_the_rest else "Only"
+        text += " the progress made so far matters."
+        branches = [branch for each in system.values() for branch in each]
+        is_plain = len(self.chain.names) == 1 and not any(b.is_lumped for b in branches)
+        is_plain &= all(len(items) == 1 for history in system for items in history)
+        if is_plain and len(system) <= _FEW and len(branches) <= 3 * len(system):
+            text = " ".join([text, *[moves(*pair) for pair in system.items()]])
+        return saying(text, *gaps, role="background") if system.keys() - {self.observed} else ()
+
+    def _of_a_chain(self) -> tuple[Explanation, ...]:
+        states = [s for s in self.reading.setting.rows[self.reading.name] if s is not None]
+        ends = [(s, v) for s in states if (v := self.chain.value((((s,),),))) is not None]
+        said = saying(
+            "By the Markov property, after one step the chain starts afresh from the state that it "
+            "has reached.",
+            role="background",
+        )
+        if not 0 < len(ends) <= _FEW or self.means[1:]:
+            return said
+        start = sq.Element(sq.Sequence(self.reading.name), ex.ZERO)
+        each = " and ".join(f"$#{2 * k} = #{2 * k + 1}$" for k in range(len(ends)))
+        gaps: list[Node] = []
+        for state, value in ends:
+            given = conditions(*self.reading.outer, ev.Compare("=", start, ex.literal(state)))
+            gaps += replace(self.reading.term, given=given), self.reading.number(value)
+        return said + saying(f"At the boundary, {each}.", *gaps, role="background")
 
     def _starting(self, state: ex.Value, chance: sympy.Expr) -> Branch:
         history = (((state,),),)
@@ -118,6 +201,8 @@ class _Narration:
         reading, term = self.reading, self.means[power - 1]
         if history == self.observed:
             return term  # type: ignore[no-any-return]
+        if self.counts_the_rest and (spent := self._spent(history)):
+            term = replace(term, arguments=(minus(term.arguments[0], reading.number(spent)),))
         events = [self._event(at, items) for at, items in enumerate(history) if items[0]]
         return replace(term, given=conditions(*reading.outer, *events))  # type: ignore[no-any-return]
 
@@ -138,9 +223,10 @@ class _Narration:
         return ev.all_of(*events)
 
     def _side(self, branches: list[Branch], power: int) -> Expr:
-        """For a chain, what every branch adds to the variable stands in front."""
+        """For a chain or a wait, what every branch adds to the variable stands in front."""
+        is_in_front = self.chain.is_chain or self.counts_the_rest
         shifts = {branch.shift for branch in branches}
-        common = shifts.pop() if len(shifts) == 1 == power and self.chain.is_chain else sympy.S.Zero
+        common = shifts.pop() if len(shifts) == 1 == power and is_in_front else sympy.S.Zero
         terms = [self.reading.number(common)] if common else []
         for branch in branches if self.chain.is_chain else sorted(branches, key=_furthest_first):
             value = self._value(replace(branch, shift=branch.shift - common), power)

@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import combinations, product
+from itertools import combinations, product, zip_longest
 from typing import Any
 
 import sympy
 
 from exactprob.derivation.laws.joint import letter_for
 from exactprob.derivation.laws.named_families import in_rising_order
-from exactprob.derivation.rule import Rewrite
+from exactprob.derivation.rule import Explanation, Rewrite, saying
+from exactprob.derivation.sequences import explanations
 from exactprob.derivation.sequences.outcomes import listed_outcomes
 from exactprob.derivation.sequences.reading import (
     Reading,
@@ -76,12 +77,52 @@ def so_many_of_each(reading: Reading) -> Iterator[Rewrite]:
     rest = to_sympy(size) - sum(to_sympy(k) for _, k in kinds)
     kinds += [(1 - sum(chance for chance, _ in kinds), reading.number(rest))] if rest != 0 else []
     if reading.is_urn and reading.items is not None and not rest.is_negative:
-        ways = [choose(reading.number((chance * reading.items).factor()), k) for chance, k in kinds]
-        yield Rewrite(reading.of_all_hands(times(*ways), size), cost=0.3, inline=True)
+        stocks = [reading.number((chance * reading.items).factor()) for chance, _ in kinds]
+        ways = [choose(n, k) for n, (_, k) in zip(stocks, kinds, strict=True)]
+        said = _chosen(reading, size, [*wanted], stocks, [k for _, k in kinds])
+        after = reading.of_all_hands(times(*ways), size)
+        yield Rewrite(after, explained=said, cost=0.3, inline=True)
     elif len(wanted) > 1 and not rest.is_negative:
         orders = _orders(size, [k for _, k in kinds])
         chances = [power(reading.number(chance), k) for chance, k in kinds]
-        yield Rewrite(times(orders, *chances), rule="counting the orders", inline=True)
+        said = saying(
+            "Every sequence of results with these counts has the same probability, and a "
+            "multinomial coefficient counts such sequences."
+            + " The remaining $#0$ must be of the other kinds."
+            * (rest != 0),
+            reading.number(rest),
+        )
+        after = times(orders, *chances)
+        yield Rewrite(after, rule="counting the orders", explained=said, inline=True)
+
+
+def _choosing(reading: Reading, size: Expr, how: str, *gaps: Expr) -> tuple[Explanation, ...]:
+    """`how` the favourable hands are chosen, after a word on all the hands."""
+    is_deck = "suit" in reading.setting.attributes(reading.name)
+    hands = explanations.of_all_hands(reading.number(reading.items), size, is_deck)
+    return hands + saying(how, *gaps)
+
+
+def _chosen(
+    reading: Reading, size: Expr, kinds: list[Proposition], stocks: list[Expr], taken: list[Expr]
+) -> tuple[Explanation, ...]:
+    parts, gaps = [], list[Expr]()
+    for event, stock, k in zip_longest(kinds, stocks, taken):
+        k_at, stock_at, kind_at = (f"#{len(gaps) + at}" for at in range(3))
+        match event:
+            case None:
+                part, value = f"the remaining ${k_at}$ from the other ${stock_at}$", k
+            case ev.Compare("=", sq.Element(attribute=None | "suit"), ex.Label() as value):
+                part = f"${k_at}$ of the ${stock_at}$ {kind_at}s"
+            case ev.Compare("=", sq.Element(attribute="rank"), value):
+                part = f"${k_at}$ of the ${stock_at}$ of rank {kind_at}"
+            case _:
+                which = "the next" if parts else "the first" if kinds[1:] else "this"
+                part, value = f"${k_at}$ of the ${stock_at}$ of {which} kind", k
+        parts.append(part)
+        gaps += k, stock, value
+    listed = ", ".join(parts[:-1]) + " and " * bool(parts[1:]) + parts[-1]
+    return _choosing(reading, size, f"We choose {listed}.", *gaps)
 
 
 def _of_overlapping_kinds(
@@ -156,7 +197,16 @@ def all_within(reading: Reading) -> Iterator[Rewrite]:
         share: Any = reading.chance(ev.all_of(*events)) if events else 1
         terms.append(scaled(ex.Number(scale), choose(reading.number(share * reading.items), size)))
     if terms and not size.mentions:
-        yield Rewrite(reading.of_all_hands(total(terms), size))
+        side = "largest is at most" if extreme.method == "max" else "smallest is at least"
+        how = f"The {side} a given number exactly when all $#0$ are chosen from the numbers "
+        how += "up to that one." if extreme.method == "max" else "from that one upwards."
+        if getattr(reading.subject, "relation", "") == "=":
+            how = (
+                f"The {side.split()[0]} is $#1$ when all $#0$ numbers are {side.split(' is ')[1]} "
+            )
+            how += f"$#1$, but not all are {'below' if extreme.method == 'max' else 'above'} it."
+        said = _choosing(reading, size, how, size, reading.subject.children[-1])
+        yield Rewrite(reading.of_all_hands(total(terms), size), explained=said)
 
 
 @sequence_rule("counting equally likely hands", on=Probability)
@@ -179,7 +229,11 @@ def with_a_rank(reading: Reading) -> Iterator[Rewrite]:
         if equal == ex.ONE:
             ways = times(choose(below, ex.Number(k - 1)), choose(above, plus(size, -k)))
             remark = "choosing the numbers below it and above it"
-            yield Rewrite(reading.of_all_hands(ways, size), remark=remark)
+            how = "Besides $#0$, we choose $#1$ of the $#2$ below it and $#3$ of the $#4$ above it."
+            said = _choosing(
+                reading, size, how, value, ex.Number(k - 1), below, plus(size, -k), above
+            )
+            yield Rewrite(reading.of_all_hands(ways, size), remark=remark, explained=said)
 
 
 def _alike(reading: Reading, body: Expr) -> tuple[Expr, Expr] | None:
@@ -209,17 +263,30 @@ def with_a_pattern(reading: Reading) -> Iterator[Rewrite]:
         return
     if ex.Number(sum(shape)) != size or list(shape) != sorted(shape, reverse=True):
         return
-    (values, each), factors = alike, []
+    (values, each), factors, parts = alike, [], []
+    noun = statistic.body.attribute if statistic.body.attribute in ("rank", "suit") else "value"
+    gaps = [each]
     for alike_items, how_many in Counter(shape).items():
+        part = f"${how_many}$ of the {'other ' * bool(parts)}$#{len(gaps)}$ {noun}s"
+        one = "that" if how_many == 1 else "each such"
+        of_it = f" and ${alike_items}$ of the $#0${' cards' * (noun != 'value')} of {one} {noun}"
+        often = f" to appear {'once' if alike_items == 1 else f'${alike_items}$ times'}"
+        parts.append(part + (of_it if reading.is_urn else often))
+        gaps.append(values)
         factors.append(choose(values, ex.Number(how_many)))
         if reading.is_urn:
             factors.append(power(choose(each, ex.Number(alike_items)), ex.Number(how_many)))
         values = plus(values, -how_many)
+    how = f"We choose {', then '.join(parts)}"
     if reading.is_urn:
-        yield Rewrite(reading.of_all_hands(times(*factors), size))
+        said = _choosing(reading, size, f"{how}.", *gaps)
+        yield Rewrite(reading.of_all_hands(times(*factors), size), explained=said)
     else:
         orders, outcomes = _orders(size, [*map(ex.Number, shape)]), ex.Pow(alike[0], size)
-        yield Rewrite(times(*factors, orders, ex.Div(ex.ONE, outcomes)), rule="counting the orders")
+        said = saying("All $#0$ sequences of results are equally likely.", outcomes)
+        said += saying(f"{how}, and then arrange them in order.", *gaps)
+        after = times(*factors, orders, ex.Div(ex.ONE, outcomes))
+        yield Rewrite(after, rule="counting the orders", explained=said)
 
 
 @sequence_rule("conditioning on the first of the two", on=Probability)
@@ -234,7 +301,9 @@ def two_alike(reading: Reading) -> Iterator[Rewrite]:
                     if reading.is_urn
                     else ex.divide(ex.ONE, alike[0])
                 )
-                yield Rewrite(after if reading.form.relation == "=" else minus(ex.ONE, after))
+                text = "Whatever $#0$ is, $#1$ matches it with probability $#2$."
+                line = after if reading.form.relation == "=" else minus(ex.ONE, after)
+                yield Rewrite(line, explained=saying(text, x, y, after))
 
 
 @sequence_rule("symmetry", on=Probability)
@@ -270,6 +339,7 @@ def all_different(reading: Reading) -> Iterator[Rewrite]:
     values, each = alike if reading.is_urn else (alike[0], ex.ONE)
     items = reading.number(reading.items) if reading.is_urn else values
     count = whole(size) or 0
+    said = saying("For all the values to differ, each in turn must avoid those that came before.")
     if count > (whole(values) or count):
         name = "there are too few values for all to differ"
         yield Rewrite(ex.Number(int(relation == "<")), rule=name, cost=0.05, inline=True)
@@ -278,10 +348,11 @@ def all_different(reading: Reading) -> Iterator[Rewrite]:
     elif 0 < count <= _LONGEST_PRODUCT:
         left = [reading.number(to_sympy(items) - k * to_sympy(each)) for k in range(count)]
         shares = [ex.divide(n, plus(items, -k * reading.is_urn)) for k, n in enumerate(left)]
-        yield Rewrite(times(*shares))
+        yield Rewrite(times(*shares), explained=said)
     elif not (reading.is_urn or size.parameters or values.parameters):
         k = letter_for("k", reading.known)
-        yield Rewrite(ex.Product(k, ex.ZERO, plus(size, -1), ex.Div(minus(values, k), values)))
+        after = ex.Product(k, ex.ZERO, plus(size, -1), ex.Div(minus(values, k), values))
+        yield Rewrite(after, explained=said)
 
 
 @sequence_rule("listing the equally likely outcomes", on=Probability, basis="computed")
@@ -311,13 +382,15 @@ def few_outcomes(reading: Reading) -> Iterator[Rewrite]:
         cost = 2.5 if outcomes <= 36 else 6
         because = _favourable(reading) if 0 < favourable <= _MOST_NAMED else ()
         remark = "" if because else f"{favourable} of {outcomes}"
+        said: tuple[Explanation, ...] = ()
         if favourable > _MOST_NAMED and (grouped := _in_groups(reading)):
-            counts, remark = grouped
+            counts, remark, how = grouped
+            said = saying(f"All ${outcomes}$ ordered outcomes are equally likely. {how}")
             after = ex.Div(ex.add(*map(ex.Number, counts)), reading.number(outcomes))
-        yield Rewrite(after, because=because, remark=remark, cost=cost)
+        yield Rewrite(after, because=because, remark=remark, explained=said, cost=cost)
 
 
-def _in_groups(reading: Reading) -> tuple[list[int], str] | None:
+def _in_groups(reading: Reading) -> tuple[list[int], str, str] | None:
     """The favourable outcomes, counted by their values in any order, or by the first value."""
     listing = listed_outcomes(reading, _MOST_LISTED)
     outcomes = [values for values, happens in listing.rows if happens] if listing else []
@@ -326,11 +399,15 @@ def _in_groups(reading: Reading) -> tuple[list[int], str] | None:
     unordered = Counter(tuple(sorted(values)) for values in outcomes)
     alike = sum(tuple(sorted(values)) in unordered for values, _ in listing.rows)
     if len(listing.elements) > 2 and alike == len(outcomes) and len(unordered) <= _MOST_NAMED:
-        each = (", ".join(map(str, values)) for values in unordered)
-        return list(unordered.values()), "the orders of " + "; of ".join(each)
+        each = [", ".join(map(str, values)) for values in unordered]
+        sets = ", ".join(f"$({values})$" for values in each)
+        how = f"The favourable ones are the rearrangements of {sets}, which we count in turn."
+        return list(unordered.values()), "the orders of " + "; of ".join(each), how
     firsts = Counter(values[0] for values in outcomes)
     if 1 < len(firsts) <= _MOST_NAMED and len(listing.elements) <= 3:
-        return list(firsts.values()), "with the first value " + ", ".join(map(str, firsts))
+        starts = ", ".join(map(str, firsts))
+        how = f"We count the favourable ones whose first value is ${starts}$ in turn."
+        return list(firsts.values()), f"with the first value {starts}", how
     return None
 
 

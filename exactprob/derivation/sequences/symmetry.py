@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from exactprob.derivation.laws.spans import surely
-from exactprob.derivation.rule import Rewrite
+from exactprob.derivation.rule import Rewrite, saying
 from exactprob.derivation.sequences.reading import Reading, power, sequence_rule
 from exactprob.derivation.writing import factorial, minus, times
 from exactprob.inference.finite.cells import takes
@@ -82,7 +82,15 @@ def of_two_sums(reading: Reading) -> Iterator[Rewrite]:
     else:
         return
     whole = ex.Div(after, times(*divisors)) if divisors else after
-    yield Rewrite(whole, rule=name, remark=remark, cost=0.8, inline=after == ex.ZERO)
+    said = saying(
+        "Write each as a sum with one term for each trial (for a count, an indicator). Terms from "
+        "different trials are independent, so only the trials that the sums share contribute."
+        + " No trial is of both kinds, so the product of its two indicators is $0$."
+        * bool(remark)
+    )
+    said *= reading.is_trials and bool(shared)
+    is_zero = after == ex.ZERO
+    yield Rewrite(whole, rule=name, remark=remark, explained=said, cost=0.8, inline=is_zero)
 
 
 @sequence_rule("independent trials", on=Moment)

@@ -16,9 +16,10 @@ from exactprob.derivation.laws import (
     standardising,
 )
 from exactprob.derivation.linear import linear
-from exactprob.derivation.rule import Rewrite, rule
+from exactprob.derivation.rule import Explanation, Rewrite, rule
 from exactprob.derivation.rules import conditioning, intersections, moments
 from exactprob.derivation.search import GIVING_UP
+from exactprob.derivation.sequences import explanations
 from exactprob.derivation.sequences.reading import in_the_facts_numbers, is_about_sequences
 from exactprob.derivation.steps import COMPLEMENT, GIVEN
 from exactprob.derivation.writing import plus, root, scaled
@@ -68,6 +69,9 @@ def by_their_laws(term: Term, known: Knowledge) -> Iterator[Rewrite]:
     if any(not inner.given_variables for part in term.children for inner in outermost(part, Term)):
         return
     lowered = known.lowered(term)
+    if isinstance(lowered, Moment) and lowered.kind in ("E", "Var") and not lowered.given:
+        if getattr(lowered.arguments[0], "method", "") == "mean":
+            return
     facts = known.engine.using(Sequences).routes(lowered).facts  # type: ignore[union-attr]
     asked = list(dict.fromkeys(_summaries(term, known)))
     stand_ins = named_summaries.stand_ins(facts, ex.Tuple((lowered, *map(known.lowered, asked))))
@@ -90,7 +94,9 @@ def by_their_laws(term: Term, known: Knowledge) -> Iterator[Rewrite]:
                     else:
                         spoken = _with_reason(spoken, _remark(stand_ins))
                         spoken = replace(spoken, cost=spoken.cost * _SHORTCUT)
-                    yield spoken
+                    said = _explained(stand_ins, words) * (offer.rule != COMPLEMENT)
+                    said = (*said, *spoken.explained)
+                    yield replace(spoken, explained=said)
 
 
 def _with_reason(how: Rewrite, remark: str) -> Rewrite:
@@ -201,6 +207,21 @@ def _remark(stand_ins: StandIns) -> str:
             if source in _SOURCES:
                 return _SOURCES[source]
     return ""
+
+
+def _explained(stand_ins: StandIns, words: dict[Node, Any]) -> tuple[Explanation, ...]:
+    """Why each summary has the law that it is given."""
+    said: list[Explanation] = []
+    for stated in stand_ins.statements:
+        if isinstance(stated, Follows) and stated.law.family != "Hypergeometric":
+            x = stated.variable
+            meaning = words.get(x)
+            meaning = meaning if isinstance(meaning, sq.Summary) else stand_ins.meanings.get(x)
+            for summary in [*outermost(meaning or x, sq.Summary)][:1]:
+                one = getattr(stand_ins.facts.processes[summary.of.sequence.name][0], "law", None)
+                if x in words and (meaning == summary or stated.law.family == "Poisson"):
+                    said += explanations.of_a_law(words[x], summary, stated.law, one)
+    return tuple(said)
 
 
 def _in_own_words(how: Rewrite, meanings: dict[Node, Node]) -> Rewrite:

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from exactprob.derivation.laws.spans import surely
 from exactprob.derivation.linear import linear
-from exactprob.derivation.rule import Rewrite
+from exactprob.derivation.rule import Rewrite, saying
+from exactprob.derivation.sequences import explanations
 from exactprob.derivation.sequences.reading import Reading, places, sequence_rule
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import minus, plus, squared, times, total
@@ -67,7 +68,8 @@ def of_a_sum(reading: Reading) -> Iterator[Rewrite]:
             yield Rewrite(after, rule="conditioning on the number of terms")
     elif is_steady(statistic) or matches:
         after = times(size, reading.mean(at(statistic, statistic.low)))
-        yield Rewrite(after, rule=name, cost=0.2, inline=True)
+        said = explanations.of_indicators(reading, statistic) if counts else ()
+        yield Rewrite(after, rule=name, explained=said, cost=0.2, inline=True)
     elif all(isinstance(e, sq.Element) for e in leaves(statistic.body)):
         yield from term_by_term(reading, statistic)
 
@@ -76,7 +78,10 @@ def term_by_term(reading: Reading, statistic: Statistic) -> Iterator[Rewrite]:
     """The mean of a short sum."""
     if 0 < (size := indices.whole(statistic.size) or 0) <= MOST_CASES:
         each = [at(statistic, indices.plus(statistic.low, k)) for k in range(size)]
-        yield Rewrite(total(map(reading.mean, each)), rule="indicators and linearity")
+        name = "indicators and linearity"
+        counts = "The count is a sum of indicators, and the mean of each is the probability of its event."
+        said = saying(counts) * isinstance(statistic.body, ex.Indicator)
+        yield Rewrite(total(map(reading.mean, each)), rule=name, explained=said)
 
 
 @sequence_rule("variances of independent terms add", on=Moment)
@@ -132,7 +137,7 @@ def spread_of_a_pattern_count(reading: Reading) -> Iterator[Rewrite]:
         both = ev.all_of(*dict.fromkeys([*ev.conjuncts(events[0]), *ev.conjuncts(later)]))
         tie = minus(reading.probability(both), squared(one))
         terms.append(times(ex.Number(2), indices.plus(size, -d), tie))
-    yield Rewrite(total(terms))
+    yield Rewrite(total(terms), explained=explanations.of_pairs(reading, count))
 
 
 @sequence_rule("indicators of single places and of pairs", on=Moment)
@@ -143,7 +148,8 @@ def spread_of_matches(reading: Reading) -> Iterator[Rewrite]:
         first, second = (event_at(count, indices.plus(count.low, k)) for k in (0, 1))
         singles = times(size, reading.probability(first))
         pairs = times(size, indices.plus(size, -1), reading.probability(ev.And((first, second))))
-        yield Rewrite(minus(plus(singles, pairs), squared(singles)))
+        said = explanations.of_pairs(reading, count, is_squared=True)
+        yield Rewrite(minus(plus(singles, pairs), squared(singles)), explained=said)
 
 
 @sequence_rule("splitting the sum of squares", on=Moment)
@@ -173,4 +179,5 @@ def of_a_stopped_sum(reading: Reading) -> Iterator[Rewrite]:
             is_stopped = getattr(stop, "method", "") == "first" and is_stopping(stop)
             if is_stopped and reading.is_trials and is_local(found):
                 wait = reading.moment("E", part.high or stop)
-                yield Rewrite(times(wait, reading.mean(at(found, ex.ONE))))
+                said = saying("Whether a trial takes place depends only on the trials before it.")
+                yield Rewrite(times(wait, reading.mean(at(found, ex.ONE))), explained=said)

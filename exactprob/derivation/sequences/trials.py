@@ -9,7 +9,8 @@ from exactprob.derivation.laws.finding import Found
 from exactprob.derivation.laws.formulas import folded, letters
 from exactprob.derivation.laws.named_families import under_found, under_law
 from exactprob.derivation.laws.spans import span_of
-from exactprob.derivation.rule import Rewrite
+from exactprob.derivation.rule import Rewrite, saying
+from exactprob.derivation.sequences import explanations
 from exactprob.derivation.sequences.extremes import EVERY_TRIAL
 from exactprob.derivation.sequences.reading import (
     Reading,
@@ -56,7 +57,12 @@ def one_element(reading: Reading) -> Iterator[Rewrite]:
     if reading.is_urn and element.index != ex.ONE:
         first = reading.probability(moved(reading.subject, ex.ONE))
         remark = "every position is like the first"
-        yield Rewrite(first, rule="symmetry of the draws", remark=remark)
+        said = saying(
+            "With nothing known about the other draws, each draw is equally likely to be any of "
+            "the $#0$, just as the first is.",
+            reading.number(reading.items),
+        )
+        yield Rewrite(first, rule="symmetry of the draws", remark=remark, explained=said)
     elif reading.items is not None and (reading.is_urn or reading.items != 1) and not is_listed:
         favourable = (reading.chance(reading.subject) * reading.items).factor()
         after = ex.divide(reading.number(favourable), reading.number(reading.items))
@@ -151,7 +157,14 @@ def given_other_draws(reading: Reading) -> Iterator[Rewrite]:
     if reading.is_trials:
         yield Rewrite(reading.probability(reading.subject), rule="independent trials")
     elif reading.is_urn and (after := _share_left(reading, reading.subject, list(seen.values()))):
-        yield Rewrite(after, cost=0.4, inline=True)
+        is_later = min(places(reading.subject) or {0}) < max(
+            places(ev.all_of(*reading.inner)) or {0}
+        )
+        said = saying(
+            "Every order of the draws is equally likely, so we may treat the given draws as if "
+            "they came first."
+        )
+        yield Rewrite(after, explained=said * is_later, cost=0.4, inline=True)
 
 
 def _share_left(reading: Reading, wanted: Proposition, drawn: list[Proposition]) -> Expr | None:
@@ -201,12 +214,37 @@ def every_trial(reading: Reading) -> Iterator[Rewrite]:
     combination = combination_of(reading.form) if local and each.high != ex.INFINITY else None
     if not combination or each.high.mentions or (each.method == "sum" and len(combination) > 1):
         return
+    if (steps := _between_two_levels(reading, each)) is not None:
+        yield steps
+        return
     terms = []
     for events, scale in sorted(combination.items(), key=lambda item: -item[1]):
         one = reading.probability(_positively(reading, ev.all_of(*sorted(events, key=repr))))
         terms.append(scaled(ex.Number(scale), power(one, each.size) if events else ex.ONE))
     remark = "" if set(found) - {each} else EVERY_TRIAL.get(each.method, "")
     yield Rewrite(total(terms), remark=remark, cost=0.1 if len(terms) == 1 else 1)
+
+
+def _between_two_levels(reading: Reading, extreme: Statistic) -> Rewrite | None:
+    """P(max = 4) = P(max <= 4) - P(max <= 3), for whole values."""
+    match reading.subject:
+        case ev.Compare("=", sq.Summary(part, "max" | "min", ()) as whole, ex.Number(int(k))):
+            is_listed = reading.name in reading.setting.rows
+        case _:
+            return None
+    if not is_listed or not all(type(value) is int for value in reading.weights(part.attribute)):
+        return None
+    relation: Any = "<=" if whole.method == "max" else ">="
+    levels = ex.Number(k), ex.Number(k - 1 if whole.method == "max" else k + 1)
+    one = sq.Element(part.sequence, ex.ONE, part.attribute)
+    tails = [reading.probability(ev.Compare(relation, whole, level)) for level in levels]
+    powers = [
+        power(reading.probability(ev.Compare(relation, one, v)), extreme.size) for v in levels
+    ]
+    text = f"The {whole.method}imum is at {'most' if relation == '<=' else 'least'} a given number"
+    said = saying(f"{text} exactly when all $#0$ values are.", extreme.size)
+    first = Rewrite(minus(*tails), rule="taking a difference", explained=said)
+    return first.followed_by(Rewrite(minus(*powers), rule="independent trials"))
 
 
 def _positively(reading: Reading, event: Proposition) -> Proposition:
@@ -255,7 +293,9 @@ def named_law(reading: Reading) -> Iterator[Rewrite]:
         else:
             law = in_the_facts_numbers(law, known)
         found = Found(variable, law, remark, _chance_of_one(reading, summary, law))
-        yield from under_found(term, found, known)
+        said = explanations.of_a_law(variable, summary, law, getattr(reading.process, "law", None))
+        said *= reading.kind == "P" or law.family != "Hypergeometric"
+        yield from (replace(how, explained=said) for how in under_found(term, found, known))
 
 
 def _chance_of_one(reading: Reading, summary: sq.Summary, law: Law) -> tuple[Expr, ...]:

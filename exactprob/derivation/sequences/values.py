@@ -10,7 +10,8 @@ import sympy
 
 from exactprob.derivation.laws.spans import span_of, surely, whole
 from exactprob.derivation.linear import linear
-from exactprob.derivation.rule import Rewrite
+from exactprob.derivation.rule import Rewrite, saying
+from exactprob.derivation.sequences import explanations
 from exactprob.derivation.sequences.reading import Reading, choose, power, sequence_rule
 from exactprob.derivation.sequences.totals import term_by_term
 from exactprob.derivation.vocabulary import MOST_CASES
@@ -111,7 +112,10 @@ def as_a_count(reading: Reading) -> Iterator[Rewrite]:
             test = ev.Compare(below, sq.Element(part.sequence, i, part.attribute), t)
             count = sq.Summary(part, "count", (sq.AtIndex(i, test),))
             event = ev.Compare(">=" if is_low else "<", count, k)
-            yield Rewrite(replace(reading.term, event=event), cost=0.3, inline=True)
+            how = f"{'at least' if is_low else 'fewer than'} $#1$ of the values are"
+            text = f"We have $#0$ exactly when {how} {'below' if below == '<' else 'at most'} $#2$."
+            said = saying(text, reading.subject, k, t, role="opening")
+            yield Rewrite(replace(reading.term, event=event), explained=said, cost=0.3, inline=True)
 
 
 @sequence_rule("independent trials", on=Probability)
@@ -156,10 +160,11 @@ def values_seen(reading: Reading) -> Iterator[Rewrite]:
     def seen(count: sq.Summary) -> Expr:
         return minus(ex.ONE, reading.probability(ev.Compare("=", count, ex.ZERO)))
 
+    said = explanations.of_values(reading, len(counts))
     if _are_alike(reading, counts):
-        yield Rewrite(times(ex.Number(len(counts)), seen(counts[0])), cost=1.5)
+        yield Rewrite(times(ex.Number(len(counts)), seen(counts[0])), explained=said, cost=1.5)
     elif len(counts) <= _FEW:
-        yield Rewrite(ex.add(*map(seen, counts)), cost=1.5)
+        yield Rewrite(ex.add(*map(seen, counts)), explained=said, cost=1.5)
 
 
 @sequence_rule("adding the cases", on=Probability)
@@ -185,7 +190,12 @@ def so_many_values(reading: Reading) -> Iterator[Rewrite]:
         weights = list(reading.weights(counts[0].of.attribute).values())
         if len(set(weights)) == 1 or len(weights) <= _FEW_UNLIKE:
             terms = [ex.ONE] * is_full + list(_missing(reading, weights, size, is_short))
-            yield Rewrite(total(terms), rule="inclusion-exclusion over the missing values", cost=2)
+            name = "inclusion-exclusion over the missing values"
+            said = saying(
+                "For each possible value, take the event that it never appears. Several of these "
+                "events happen together exactly when only the other values appear."
+            )
+            yield Rewrite(total(terms), rule=name, explained=said, cost=2)
 
 
 @sequence_rule("disjoint events", on=Probability)

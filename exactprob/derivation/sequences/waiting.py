@@ -8,7 +8,7 @@ from typing import Any
 import sympy
 
 from exactprob.derivation.laws.spans import span_of, surely, whole
-from exactprob.derivation.rule import Rewrite
+from exactprob.derivation.rule import Rewrite, saying
 from exactprob.derivation.sequences.reading import Reading, by_element, power, sequence_rule
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import minus, plus, scaled, times, total
@@ -178,4 +178,9 @@ def sooner(reading: Reading) -> Iterator[Rewrite]:
                 a, b = map(event_at, waits)
                 wins, loses = (reading.chance(e) for e in (ev.And((a, ev.complement(b))), b))
                 either = plus(reading.number(wins), reading.number(loses))
-                yield Rewrite(ex.Div(reading.number(wins), either))
+                said = saying(
+                    "A trial settles the race in favour with probability $#0$, and against with "
+                    "probability $#1$. After any other trial the race starts afresh.",
+                    *map(reading.number, (wins, loses)),
+                )
+                yield Rewrite(ex.Div(reading.number(wins), either), explained=said)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from exactprob import printing
 from exactprob.derivation import steps
 from exactprob.derivation.steps import Calculation, Proof, Step, Working
-from exactprob.derivation.telling import generating, reasons, unknowns
+from exactprob.derivation.telling import explaining, generating, reasons, unknowns
 from exactprob.derivation.telling.lines import Lines, Shown
 from exactprob.derivation.telling.reasons import Reason
 from exactprob.inference.results import Conditions
@@ -64,6 +64,8 @@ class Passages:
                 preface = f"{self.out.glossary.introductions()} {preface}"
             first, *rest = self._of(calculation, names)
             first.preface = f"{preface} {self.out.glossary.introductions()}".strip()
+            idea = explaining.before(calculation, self.working, names, self.out)
+            first.preface = f"{first.preface} {idea}".strip()
             first.solved = tuple(rewrite(each, names.get) for each in _solved(calculation))
             if found and not (first.preface or rest) and self._are_alike(found[-1], first):
                 found[-1].chains += first.chains
@@ -146,6 +148,7 @@ class Passages:
         step, style = shown.step, self.out.style
         if step is None or not (style.rules or step.rule == steps.COMPUTED):
             return Reason()
+        step = explaining.unexplained(step)
         step = reasons.filled_in(step, lambda node: f"${self.out.inline(node)}$")
         is_routine = step.rule in reasons.ROUTINE or " its " in reasons.name_of(step)
         is_routine &= not (isinstance(self.working, Proof) and step.rule == "the same event")

@@ -51,10 +51,10 @@ _IN_A_SENTENCE = {
     "Bayes' theorem for laws": "Bayes' theorem",
     "disjoint events": "the events are disjoint",
     "disjoint ranges": "the ranges are disjoint",
-    "each must differ from those before": "counting the ways for all the values to differ",
-    "independent trials": "the trials are independent",
+    "each must differ from those before": "multiplying",
+    "independent trials": "independence",
     "equally likely outcomes": "the outcomes are equally likely",
-    "equally likely items": "the items are equally likely",
+    "equally likely items": "the outcomes are equally likely",
     "an impossible event": "the event is impossible",
     "outside the law's values": "the event is impossible",
     "a certain event": "the event is certain",
@@ -79,15 +79,28 @@ _IN_A_SENTENCE = {
     "exact summation or integration": "direct calculation",
     "putting in the formula": "from the formula above",
     "one draw after another": "taking the draws one after another",
-    "what is left in the urn": "counting what is left in the urn",
+    "what is left in the urn": "counting what is left",
     "cases for the first draw": "conditioning on the first draw",
     "no repeat so far": "looking at whether any value has been repeated",
     "the least value whose cdf reaches the level": (
         "taking the least value at which the distribution function reaches the level"
     ),
-    "an indicator for each value": "using an indicator for each value",
-    "indicators of single places and of pairs": "using indicators of single places and of pairs",
-    "a geometric wait for each new value": "the wait for each new value is geometric",
+    "an indicator for each value": "linearity of expectation",
+    "indicators and linearity": "linearity of expectation",
+    "counting equally likely hands": "counting",
+    "counting the places of the special items": "counting",
+    "symmetry of the draws": "symmetry",
+    "the gaps are alike": "symmetry",
+    "the density of an order statistic": "independence",
+    "only the trials in common covary": "bilinearity of covariance",
+    "the mean return time": "taking the reciprocal",
+    "the two-state formula": "solving the recursion",
+    "conditioning on the first of the two": "conditioning",
+    "the k-th trial is a record with probability 1/k": "adding over the indicators",
+    "inclusion-exclusion over the missing values": "inclusion-exclusion",
+    "inclusion-exclusion over the places that match": "inclusion-exclusion",
+    "indicators of single places and of pairs": "adding over the indicators and their pairs",
+    "a geometric wait for each new value": "adding over these waits",
     "linearity, with every term alike": "linearity of expectation",
     "the total is 1": "the total probability is 1",
     "the shares add up to 1": "the probabilities add up to 1",
@@ -107,16 +120,17 @@ _FIRST_STEP = "the first-step equations, in which the subscript is the starting 
 _REMARKS = {
     "the first-step equations for the chance from each position": _FIRST_STEP,
     "the first-step equations for the mean from each position": _FIRST_STEP,
+    "the rates add": "",
+    "the means and the variances add": "",
     "given it, the trials are independent": "the trials are conditionally independent",
-    "the rates add": "as a minimum exceeds a value only if every term does, so the tails multiply",
     "by thinning": "as keeping each of a Poisson number of items at random leaves a Poisson number",
     "a sum of normals": "as a linear combination of independent normal variables is normal",
     "jointly normal": "as a linear combination of jointly normal variables is normal",
     "the largest is below a level just when all are": (
-        "the maximum is below a value exactly when every term is"
+        "the maximum is at most a given number exactly when all the values are"
     ),
     "the smallest is above a level just when all are": (
-        "the minimum is above a value exactly when every term is"
+        "the minimum is greater than a given number exactly when all the values are"
     ),
 }
 UNSPOKEN = (steps.GIVEN, steps.ARITHMETIC)
@@ -125,6 +139,7 @@ ROUTINE = (
     "antiderivative", "putting in the limits", "the same event", "the law of one trial",
     "the value of the inner term", "writing out the sum", "the chain's start", "definition",
     "simplifying", "as found above", "the conditional moments", "putting in the formulas",
+    "equally likely items",
 )  # fmt: skip
 """Rules that a book would not name beside a step."""
 MINOR = (

@@ -7,10 +7,11 @@ from exactprob.derivation.steps import Calculation
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Node, outermost
-from exactprob.model.sequences import Element, LongRun
+from exactprob.model.sequences import Chain, Element, LongRun
 from exactprob.model.terms import Probability, Term
 from exactprob.printing.textbook.glossary import Shorthand
 from exactprob.printing.textbook.prose import Prose, maths, series
+from exactprob.printing.textbook.summaries import process_of
 from exactprob.printing.textbook.symbols import Textbook
 
 
@@ -42,9 +43,15 @@ def lettered(terms: list[Term], out: Textbook) -> tuple[dict[Node, Node], Prose]
         i, first = out.index(terms[0], "sij"), terms[0]
         given = (ev.Compare("=", first.given[0].children[0], i),)  # type: ignore[arg-type]
         general = replace(first, given=given)
+        chain = process_of(given[0].left.sequence, out.scope)  # type: ignore[attr-defined]
+        for state, _ in chain.step.entries if isinstance(chain, Chain) else ():
+            term = replace(first, given=(replace(given[0], right=state),))
+            names.setdefault(term, Shorthand(f"{letter}_{{{out.show(state)}}}", term))
         return names, f"Write {maths(f'{letter}_{{{out.show(i)}}} = {out.show(general)}')}."
     each = series(maths(f"{out.show(names[term])} = {out.show(term)}") for term in terms)
-    return names, f"Write {each}."
+    are_rests = any(isinstance(getattr(term, "arguments", [0])[0], ex.Add) for term in terms[1:])
+    is_a_wait = are_rests and not isinstance(getattr(terms[0], "arguments", [0])[0], ex.Add)
+    return names, f"Write {each}{' for the mean numbers of trials still needed' * is_a_wait}."
 
 
 def _start(term: Term) -> Node | None:

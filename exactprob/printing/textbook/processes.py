@@ -19,11 +19,15 @@ def clause(process: sq.Process, out: Wording) -> Prose:
     if isinstance(process, sq.Emitting):
         return _emissions(process, out)
     low, high = processes.extent(process)
+    how = "with" if getattr(process, "replace", False) else "without"
+    if isinstance(process, sq.Draws) and high and summaries.is_sample(process.sequence, out.scope):
+        size = out.maths(high)
+        sample = f"hand of {size} cards" if summaries.is_deck(process) else f"sample of {size}"
+        return f"a {sample} is drawn at random, {how} replacement, from {_urn(process, out)}"
     each = maths(summaries.listed(low, high, lambda i: out.show(sq.Element(process.sequence, i))))
     if isinstance(process, sq.Chain):
         return f"{each} is a Markov chain {_chain(process, out)}"
     if isinstance(process, sq.Draws):
-        how = "with" if process.replace else "without"
         verb = "is" if high == ex.ONE else "are"
         return f"{each} {verb} drawn at random, {how} replacement, from {_urn(process, out)}"
     assert isinstance(process, sq.Iid)
@@ -39,15 +43,15 @@ def _urn(draws: sq.Draws, out: Wording) -> Prose:
         return out.maths(urn)
     if not any(isinstance(entry, Expr) for _, entry in urn.entries):
         sides = series(f"each {out.item(name)} in {out.maths(side)}" for name, side in urn.entries)
-        is_deck = "suit" in processes.attributes_of(draws)
-        return f"{'a deck with one card' if is_deck else 'a set with one item'} for {sides}"
-    if all(isinstance(item, ex.Label) and len(item.text) > 1 for item, _ in urn.entries):
+        whole = "a deck with one card" if summaries.is_deck(draws) else "a set with one item"
+        return f"{whole} for {sides}"
+    if all(summaries.is_word(item) for item, _ in urn.entries):
         total = processes.computed(ex.add(*[n for _, n in urn.entries if isinstance(n, Expr)]))
         held = series(
-            f"{out.maths(count)} {'is' if count == ex.ONE else 'are'} “{out.item(item)}”"
+            f"{out.maths(count)} {out.item(item) if count == ex.ONE else summaries.kind(item, out)}"
             for item, count in urn.entries
         )
-        return f"{out.maths(total)} items, of which {held}"
+        return f"{held} ({out.maths(total)} in all)" if isinstance(total, ex.Number) else held
     held = series(f"{out.maths(count)} marked {out.item(item)}" for item, count in urn.entries)
     marks = f", where a mark gives the {series(map(words, draws.attributes or ['']))}"
     return f"an urn whose items are {held}" + marks * bool(draws.attributes)

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from string import ascii_letters
+from typing import Any, TypeGuard
 
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -25,12 +26,78 @@ _POKER = {
     (4, 1): "four of a kind", (3, 2): "a full house", (3, 1, 1): "three of a kind",
     (2, 2, 1): "two pairs", (2, 1, 1, 1): "one pair",
 }  # fmt: skip
+_NOUNS = (
+    "ace king queen jack heart spade club diamond joker card boy girl student adult senior junior "
+    "coin ticket prize winner loser blank apple pear head tail other"
+)
+_PLURALS = {noun: f"{noun}s" for noun in _NOUNS.split()} | {
+    "man": "men", "woman": "women", "child": "children", "success": "successes",
+    "failure": "failures", "miss": "misses", "hit": "hits", "win": "wins", "loss": "losses",
+}  # fmt: skip
+_COIN: dict[Node, str] = {ex.Label("H"): "heads", ex.Label("T"): "tails"}
+_FACES = {1: "ones", 2: "twos", 3: "threes", 4: "fours", 5: "fives", 6: "sixes"}
+_RANKS = {1: "", 2: "second ", 3: "third ", 4: "fourth ", 5: "fifth ", 6: "sixth "}
 _WHOLES = {"sum": "sum", "mean": "mean", "product": "product", "max": "largest", "min": "smallest"}
 
 
 def process_of(sequence: sq.Sequence, scope: Scope) -> sq.Process | None:
     found = getattr(scope.names.get(sequence.name), "definition", None)
     return found if isinstance(found, sq.Process) else None
+
+
+def is_word(value: Node) -> TypeGuard[ex.Label]:
+    return isinstance(value, ex.Label) and len(value.text) > 1
+
+
+def is_deck(draws: sq.Draws) -> bool:
+    sides = [side for _, side in getattr(draws.urn, "entries", ())]
+    return "suit" in processes.attributes_of(draws) and not any(isinstance(s, Expr) for s in sides)
+
+
+def _sequences(scope: Scope) -> list[str]:
+    return [name for name, declared in scope.names.items() if declared.kind == "sequence"]
+
+
+def is_sample(sequence: sq.Sequence, scope: Scope) -> bool:
+    """Whether it is told as a sample or a hand, whose draws get a letter only if they need one."""
+    draws = process_of(sequence, scope)
+    if not isinstance(draws, sq.Draws) or draws.given or draws.size in (None, ex.ONE):
+        return False
+    items = [item for item, count in getattr(draws.urn, "entries", ()) if isinstance(count, Expr)]
+    has_kinds = is_deck(draws) or (bool(items) and all(map(is_word, items)))
+    return has_kinds and _sequences(scope)[0] == sequence.name
+
+
+def _sample(of: sq.Slice, out: Wording) -> Prose | None:
+    """The words for all the draws of one."""
+    draws = process_of(of.sequence, out.scope)
+    if not (isinstance(draws, sq.Draws) and is_sample(of.sequence, out.scope)):
+        return None
+    first = "first " * (len(_sequences(out.scope)) > 1)
+    return None if of.low or of.high else f"the {first}{'hand' if is_deck(draws) else 'sample'}"
+
+
+def draw(sequence: sq.Sequence, i: Expr, out: Wording) -> Prose:
+    whole = _sample(sq.Slice(sequence), out) or ""
+    where = f" for {whole}" * ("first" in whole)
+    return f"the {out.maths(i)}th {'card' if 'hand' in whole else 'one'} drawn{where}"
+
+
+def kind(value: Node, out: Wording, ones: str = "") -> Prose:
+    """Several things with this label: "aces", or "red" and then `ones`."""
+    text = value.text if isinstance(value, ex.Label) else ""
+    is_plural = text in _PLURALS.values() or (
+        text.endswith("s") and not text.endswith(("ss", "us"))
+    )
+    return _PLURALS.get(text) or out.item(value) + ones * (not is_plural)
+
+
+def initial(summary: sq.Summary) -> str:
+    """R for the number of red ones."""
+    match summary.method, summary.arguments:
+        case "count", (which,) if is_word(which) and which.text[0] in ascii_letters:
+            return which.text[0].upper().strip("IO")
+    return ""
 
 
 def ends(of: sq.Slice, scope: Scope) -> tuple[Expr, Expr | None]:
@@ -76,11 +143,18 @@ def listed(low: Expr, high: Expr | None, each: Callable[[Expr], str], joint: str
 
 
 def elements(of: sq.Slice, out: Wording) -> Prose:
+    if sample := _sample(of, out):
+        return f"the {_plural(of.attribute)} in {sample}" if of.attribute else "those in " + sample
     low, high = ends(of, out.scope)
     each = maths(listed(low, high, lambda i: out.show(sq.Element(of.sequence, i))))
     if high is None and of.low is None:
         each = f"the {out.maths(sq.Element(of.sequence, out.index(of)))}"
     return f"the {_plural(of.attribute)} of {each}" if of.attribute else each
+
+
+def _within(of: sq.Slice, out: Wording) -> Prose:
+    whole = replace(of, attribute=None)
+    return f"in {sample}" if (sample := _sample(whole, out)) else f"among {elements(whole, out)}"
 
 
 def _plural(noun: str) -> Prose:
@@ -105,15 +179,18 @@ def described(summary: sq.Summary, out: Wording) -> Prose:
     among, arguments = elements(summary.of, out), summary.arguments
     match summary.method, arguments:
         case "distinct", _:
-            whole = elements(replace(summary.of, attribute=None), out)
-            return (
-                f"the number of different {_plural(summary.of.attribute or 'value')} among {whole}"
-            )
+            noun = summary.of.attribute or ("kind" if _sample(summary.of, out) else "value")
+            return f"the number of different {_plural(noun)} {_within(summary.of, out)}"
         case "most_alike", _:
             return f"the number of times that the commonest value appears among {among}"
         case "pattern", _:
             return f"the list of how often each value appears among {among}, largest first"
         case "smallest", (rank,):
+            place = _RANKS.get(getattr(rank, "value", 0), f"{out.maths(rank)}th ")
+            if isinstance(rank, ex.Parameter | ex.Dummy) or getattr(rank, "value", 0) in range(
+                1, 21
+            ):
+                return f"the {place}smallest of {among}"
             return f"the value in place {out.maths(rank)} when {among} are put in increasing order"
         case "waiting_time", run:
             if len(set(run)) == 1 and isinstance(run[0], ex.Number | ex.Label):
@@ -130,8 +207,7 @@ def described(summary: sq.Summary, out: Wording) -> Prose:
 
 def _quoted(value: Node, out: Wording) -> Prose:
     """A label would otherwise read as a word of the sentence."""
-    is_word = isinstance(value, ex.Label) and len(value.text) > 1
-    return f"“{out.item(value)}”" if is_word else out.item(value)
+    return f"“{out.item(value)}”" if is_word(value) else out.item(value)
 
 
 def _by_value(summary: sq.Summary, which: Any, out: Wording) -> Prose:
@@ -141,16 +217,36 @@ def _by_value(summary: sq.Summary, which: Any, out: Wording) -> Prose:
         x = element(summary.of, i)
         event = ev.Compare("=", x, which) if isinstance(which, Expr) else ev.Member(x, which)
         return _by_rule(summary, sq.AtIndex(i, event), out)
-    value, among = out.item(which), elements(summary.of, out)
-    if summary.method == "count" and (attribute := summary.of.attribute):
-        whole = elements(replace(summary.of, attribute=None), out)
-        return f"the number of {whole} with {words(attribute)} {value}"
-    value = _quoted(which, out)
+    if summary.method == "count" and (counted := _counted(summary.of, which, out)):
+        return f"the number of {counted}"
+    value, among = _quoted(which, out), elements(summary.of, out)
+    is_drawn = isinstance(process_of(summary.of.sequence, out.scope), sq.Draws)
+    if summary.method == "first" and is_drawn and is_word(which) and not summary.of.low:
+        if which.text in _PLURALS or kind(which, out, " ones").endswith(" ones"):
+            one = out.item(which) + " one" * (which.text not in _PLURALS)
+            return f"the position of the first {one} {_within(summary.of, out)}"
     return {
         "count": f"the number of times that {value} appears among {among}",
         "first": f"the first time that {value} appears in {among}",
         "longest_run": f"the length of the longest run of {value} in {among}",
     }[summary.method]
+
+
+def _counted(of: sq.Slice, value: Expr, out: Wording) -> Prose | None:
+    """Such as "red ones in the sample", or "sixes among X_1, …, X_n"."""
+    process = process_of(of.sequence, out.scope)
+    law = getattr(process, "law", None)
+    faces = {face for table in (law.children if law else ()) for face in walk(table)}
+    if of.attribute and not (of.attribute == "suit" and is_word(value)):
+        noun = "cards" if isinstance(process, sq.Draws) and is_deck(process) else "those"
+        return f"{noun} {_within(of, out)} with {words(of.attribute)} {out.item(value)}"
+    if is_word(value) and (isinstance(process, sq.Draws) or value.text in _PLURALS):
+        return f"{kind(value, out, ' ones')} {_within(of, out)}"
+    if {face for face in faces if isinstance(face, ex.Label)} == set(_COIN) and value in _COIN:
+        return f"{_COIN[value]} {_within(of, out)}"
+    if law and law.family == "Die" and (face := _FACES.get(getattr(value, "value", 0))):
+        return f"{face} {_within(of, out)}"
+    return None
 
 
 def _special(summary: sq.Summary, rule: sq.AtIndex, out: Wording) -> Prose | None:
@@ -220,7 +316,7 @@ def pattern_clause(of: sq.Slice, pattern: Node, out: Wording) -> Prose | None:
         else:
             what = "others" if said else f"{_plural(of.attribute or 'value')} appear"
             said.append(f"{numeral(many)} {what} {times(size)} each")
-    hand = elements(replace(of, attribute=None), out)
     if of.attribute == "rank" and counts in _POKER:
-        return f"the hand {hand} has {_POKER[counts]}: {series(said)}"
-    return f"among {hand}, {series(said)}"
+        hand = _sample(of, out) or f"the hand {elements(replace(of, attribute=None), out)}"
+        return f"{hand} has {_POKER[counts]}: {series(said)}"
+    return f"{_within(of, out)}, {series(said)}"

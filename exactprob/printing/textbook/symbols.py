@@ -97,6 +97,22 @@ class Textbook(Formulas):
                 return self.lettered(event, "ABCD", lambda: meaning)
         return super().on_Compare(node)
 
+    def _introduce(
+        self, key: object, form: Callable[[], str], meaning: Callable[[], Prose]
+    ) -> None:
+        """Says what a symbol means, the first time that it is used."""
+        if key not in self.glossary.letters:
+            self.glossary.letters[key] = ""
+            self.glossary.due.append((maths(form()), meaning()))
+
+    def on_Sequence(self, node: sq.Sequence) -> Printed:
+        if summaries.is_sample(node, self.scope):
+            i = self.index(node)
+            self._introduce(
+                node, lambda: self.show(sq.Element(node, i)), lambda: summaries.draw(node, i, self)
+            )
+        return self.on_RandomName(node)
+
     def on_Element(self, node: sq.Element) -> Printed:
         def written(index: Expr) -> str:
             name = self.show(node.sequence)
@@ -113,8 +129,10 @@ class Textbook(Formulas):
     def on_Summary(self, node: sq.Summary) -> Printed:
         node = summaries.canonical(node, self.scope)
         if node not in self.glossary.letters and (found := self._symbol(node)):
+            if node.method == "smallest":
+                self._introduce((node,), lambda: found[0], lambda: summaries.described(node, self))
             return self.reads(found[0], node), found[1]
-        wanted, of = _LETTERS.get(node.method, "U"), node.of
+        wanted, of = summaries.initial(node) + _LETTERS.get(node.method, "U"), node.of
         if not self._name_for(node):
             if (t := summaries.deadline_of(node, self.scope)) is not None:
                 return self._arrivals(node, t)

@@ -15,6 +15,7 @@ from tests.inference.sequences.paths import VARIABLES, chains, models, trials, u
 
 DECK = "C := draws({rank: {1, ..., 13}, suit: {spades, hearts, clubs, diamonds}}, 5)"
 WALK = "X := chain(start=1, states={0, ..., 3}, absorbing={0, 3}, step=k: {k + 1: 1/3, k - 1: 2/3})"
+RUIN = "X := chain(start=3, states={0, ..., 8}, absorbing={0, 8}, step=k: {k + 1: 0.4, k - 1: 0.6})"
 DICE, STEPS = "X := iid(Die(6), 8)", "X := iid(Categorical({1: 1/3, -1: 2/3}))"
 SERIES = "G := iid(Bernoulli(1/3)); T := G.first(i: G[:i].count(1) = 4 or G[:i].count(0) = 4)"
 COIN = "Q ~ Beta(2, 2); X := iid(Bernoulli(Q))"
@@ -117,8 +118,16 @@ ROUTES = [
     ("X := iid(Die(4))", "P(X.first(i: X[:i].distinct() = 4) <= 6)", "the same event"),
     ("U := draws({a: 5, b: 4, c: 3}, 3)", "P(U.count(a) > U.count(b))", "adding the cases"),
     ("T := draws({1, ..., 49}, 6)", "E[T.max()]", "the gaps are alike"),
-    ("X := iid(Exponential(2), 4)", "E[X.max()]", "memorylessness"),
+    ("X := iid(Exponential(2), 4)", "E[X.max()]", "adding over the stages"),
     ("X := iid(Uniform(0, 2), 4)", "density(X.max(), 1)", "differentiating the cdf"),
+    (
+        "X := iid(Exponential(2), 4)",
+        "density(X.smallest(2), 1)",
+        "the density of an order statistic",
+    ),
+    (RUIN, "P(X.first(8) < oo)", "the gambler's ruin formula"),
+    (RUIN, "P(X.first(0) < X.first(8))", "the gambler's ruin formula"),
+    (RUIN, "E[X.first({0, 8})]", "the gambler's ruin formula"),
     (COIN, "P(X_3 = 1 | X_1 = 1, X_2 = 0)", "the data matter only through their total"),
 ]
 

@@ -52,12 +52,14 @@ class Branch:
     """With this chance, the variable is `shift` plus what it would be after `history`.
 
     With no history, it is just `shift`. If `is_lumped`, the history stands for several.
+    `items` are the next elements that lead this way.
     """
 
     chance: sympy.Expr
     shift: sympy.Expr
     history: History | None
     is_lumped: bool = False
+    items: tuple[Items, ...] = ()
 
 
 class LumpedChain:
@@ -212,7 +214,8 @@ class LumpedChain:
             shift = gained + gain - there + (value or 0)
             onward = names[lump] if value is None else None
             ways = [move for move in self._moves[state] if lumps[move.target] == lump]
-            branches.append(Branch(chance, shift, onward, bool(onward and ways[1:])))
+            items = tuple(each for move in ways if move.gain == gain for each in move.items)
+            branches.append(Branch(chance, shift, onward, bool(onward and ways[1:]), items))
         return branches
 
 

@@ -1,5 +1,7 @@
 """Matches in a shuffle: the problem of the hats (Feller I, IV.4)."""
 
+from typing import ClassVar
+
 import sympy
 
 from exactprob.algebra.polynomials import affine
@@ -72,3 +74,12 @@ class Matches(MatchesInPart):
     """Choose the x places that match; the other N - x are a derangement."""
 
     mass = "(1 / factorial(x)) * sum_{j=0}^{N - x} (-1)^j / factorial(j)"
+    ideas: ClassVar = {
+        "mass": r"Any $j$ given places all match with probability $([[N]] - j)!/[[N]]!$, and there "
+        r"are $\binom{[[N]]}{j}$ such sets of places, so the $j$th term of inclusion-exclusion is "
+        "$1/j!$.",
+        "mass beyond 0": "There are $[[=binomial(N, x)]]$ ways to choose the places that match, "
+        "and they all do so with probability $[[=factorial(N - x) / factorial(N)]]$, which makes "
+        "$1/[[x]]!$. The other $[[N - x]]$ places must then have no match, and for them the $j$th "
+        "term of inclusion-exclusion is $1/j!$.",
+    }

@@ -37,6 +37,18 @@ class Occupancy(Theorem):
     variance = "m * (1 - 1 / m)^n + m * (m - 1) * (1 - 2 / m)^n - m^2 * (1 - 1 / m)^(2 * n)"
     names: ClassVar = {"mass": "inclusion-exclusion over the missing values"}
     costs: ClassVar = {"mass": 3}
+    ideas: ClassVar = {
+        "mean": r"Write $#0 = \sum_{j=1}^{[[m]]} #I_j$, where $#I_j$ is $1$ if the $j$th of the "
+        "$[[m]]$ possible values appears and $0$ otherwise. Each trial misses that value with "
+        "probability $[[=1 - 1 / m]]$, independently, so $#E[#I_j] = #P(#I_j = 1) = "
+        "[[=1 - (1 - 1 / m)^n]]$.",
+        "variance": "The number of values that never appear, $#Y = [[m]] - #0$, has the same "
+        "variance, and is a sum of $[[m]]$ indicators. One given value is missed with probability "
+        "$[[=(1 - 1 / m)^n]]$, and two with probability $[[=(1 - 2 / m)^n]]$. The variance is "
+        "$#E[#Y] + #E[#Y(#Y - 1)] - #E[#Y]^2$, where $#Y(#Y - 1)$ counts the ordered pairs of missing values.",
+        "mass": "We choose the $[[x]]$ values that appear. The trials must all fall among these, "
+        "and miss none of them.",
+    }
 
     @staticmethod
     def match(variable: Expr, processes: Processes) -> Letters | None:
@@ -52,6 +64,10 @@ class AllDifferent(Theorem):
 
     mean = "binomial(m, n) * factorial(n) / m^n"
     costs: ClassVar = {"mean": 1.5}
+    ideas: ClassVar = {
+        "mean": "Of the $[[=m^n]]$ equally likely sequences, we count those with no repeat by "
+        "choosing $[[n]]$ of the $[[m]]$ values and then their order."
+    }
 
     @staticmethod
     def match(variable: Expr, processes: Processes) -> Letters | None:
@@ -69,6 +85,14 @@ class CouponCollector(Theorem):
     support = ("r", "oo")
     mean = "sum_{k=s}^{m} m / k"
     variance = "sum_{k=s}^{m} m * (m - k) / k^2"
+    ideas: ClassVar = {
+        "mean": "While $k$ of the $[[m]]$ values are still unseen, each trial gives a new one with "
+        "probability $k/[[m]]$. The wait for it is therefore geometric, with mean $[[m]]/k$, and "
+        "$#0$ is the sum of these waits.",
+        "variance": "While $k$ of the $[[m]]$ values are still unseen, the wait for a new one is "
+        "geometric with parameter $p = k/[[m]]$, and so has variance $(1 - p)/p^2$. These waits are "
+        "independent, and $#0$ is their sum.",
+    }
 
     @staticmethod
     def match(variable: Expr, processes: Processes) -> Letters | None:

@@ -149,6 +149,20 @@ def _race(indicator: Expr, processes: Processes) -> Letters | None:
 
 
 RUIN = "the gambler's ruin formula"
+_POSITION = "Number the positions so that the walk starts at $[[b]]$ and stops at $0$ or $[[w]]$. "
+_EQUATION = "$#h_k = %s[[p]]s #h_{k+1} + [[q]]s #h_{k-1}$"
+_CHANCE = (
+    f"{_POSITION}Let $#h_k$ be the probability of reaching $[[w]]$ first from $k$. Conditioning on "
+    f"the first step gives {_EQUATION % ''}, with $#h_0 = 0$ and $#h_{{[[w]]}} = 1$. "
+)
+_TIME = (
+    f"{_POSITION}Let $#h_k$ be the mean number of steps from $k$. Conditioning on the first step "
+    f"gives {_EQUATION % '1 + '}, with $#h_0 = #h_{{[[w]]}} = 0$. "
+)
+_ONE_UP = (
+    "To go $[[a]]$ steps towards the level, the walk must gain one step $[[a]]$ times over, "
+    "starting afresh each time. "
+)
 
 
 class _Passage(Theorem):
@@ -160,6 +174,10 @@ class _Passage(Theorem):
     mass = "(a / x) * binomial(x, (x + a) / 2) * p^((x + a) / 2) * q^((x - a) / 2)"
     mean = "oo"
     names: ClassVar = {"mass": "the hitting time theorem"}
+    ideas: ClassVar[dict[str, str]] = {
+        "mass": "To be at the level after $[[x]]$ steps, the walk needs $[[(x + a) / 2]]$ steps "
+        "towards it. Of such paths, the proportion $[[=a / x]]$ have not been there before."
+    }
 
 
 @theorem(RUIN, provided="p > 1/2")
@@ -167,12 +185,21 @@ class PassageWithTheDrift(_Passage):
     remark = "with one level, for a walk that drifts towards the level"
     mean = "a / (p - q)"
     variance = "4 * p * q * a / (p - q)^3"
+    ideas: ClassVar = _Passage.ideas | {
+        "mean": _ONE_UP + "Conditioning on the first step, the mean time $#t$ to gain one, which "
+        "is finite because of the drift, satisfies $#t = 1 + [[q]] \\cdot 2#t$."
+    }
 
 
 @theorem(RUIN, provided="p < 1/2")
 class PassageAgainstTheDrift(_Passage):
     remark = "with one level, for a walk that drifts away"
     ever = "(p / q)^a"
+    ideas: ClassVar = _Passage.ideas | {
+        "ever": _ONE_UP + "Conditioning on the first step, the probability $#h$ of ever gaining "
+        "one satisfies $#h = [[p]]s + [[q]]s #h^2$. As the walk drifts away, $#h$ is the "
+        "smaller root, $[[p / q]]$."
+    }
 
 
 @theorem(RUIN, provided="p = 1/2")
@@ -203,6 +230,10 @@ class FairRace(Theorem):
     before_automaton = True
     first_step = (0, 1)
     mean = "b / w"
+    ideas: ClassVar = {
+        "mean": _CHANCE
+        + "So the differences $#h_{k+1} - #h_k$ are all equal, and $#h_k = k/[[w]]$."
+    }
 
 
 @theorem(RUIN, provided="p > 0 and p != 1/2")
@@ -210,10 +241,15 @@ class BiasedRace(FairRace):
     """The mean of (q/p)^position stays 1."""
 
     mean = "(1 - (q / p)^b) / (1 - (q / p)^w)"
+    ideas: ClassVar = {
+        "mean": _CHANCE + "So the differences $#h_{k+1} - #h_k$ form a geometric sequence with "
+        "ratio $#r = [[q / p]]$, and adding them gives $#h_k = (1 - #r^k)/(1 - #r^{[[w]]})$."
+    }
 
 
 @theorem(RUIN, provided="p = 0")
 class LostRace(FairRace):
+    ideas: ClassVar = {}
     mean = "0"
 
 
@@ -225,6 +261,10 @@ class FairDuration(Theorem):
     support = ("1", "oo")
     first_step = (1, 0)
     mean = "a * b"
+    ideas: ClassVar = {
+        "mean": _TIME + "So the second differences of $#h_k$ are all $-2$, and the quadratic with "
+        "these end values is $#h_k = k([[w]] - k)$."
+    }
     variance = "a * b * (a^2 + b^2 - 2) / 3"
 
 
@@ -233,8 +273,13 @@ class BiasedDuration(FairDuration):
     """By Wald's identity, the drift times the mean time is the mean of the last position."""
 
     mean, variance = f"(w * ({BiasedRace.mean}) - b) / (p - q)", ""
+    ideas: ClassVar = {
+        "mean": _TIME + "The general solution is a constant, plus a multiple of $#r^k$ with "
+        "$#r = [[q / p]]$, plus $[[1 / (q - p)]] \\cdot k$; the end values fix the constants."
+    }
 
 
 @theorem(RUIN, provided="p = 0")
 class StraightDown(FairDuration):
+    ideas: ClassVar = {}
     mean, variance = "b", "0"

@@ -21,6 +21,11 @@ from exactprob.model.node import Expr, Node
 from exactprob.model.outcomes import compare
 from exactprob.model.symbolic import to_sympy
 
+_RECORDS = (
+    "Write $#0$ as the sum of the indicators $#I_k$ that the $k$th value is a record. Each of the "
+    "first $k$ values is equally likely to be the most extreme of them."
+)
+
 
 def _extreme(side: Node, method: str, processes: Processes) -> Statistic | None:
     """The largest or the least of a stretch of continuous trials. One trial is such a stretch."""
@@ -83,6 +88,11 @@ class Records(Theorem):
     support = ("0", "n")
     mean = "sum_{k=a}^{n} 1 / k"
     variance = "sum_{k=a}^{n} (1 / k) * (1 - 1 / k)"
+    ideas: ClassVar = {
+        "mean": f"{_RECORDS} So $#E[#I_k] = 1/k$.",
+        "variance": f"{_RECORDS} This holds whatever the order of the first $k - 1$, so the $#I_k$ "
+        "are independent, with means $1/k$.",
+    }
 
     @staticmethod
     def match(variable: Expr, processes: Processes) -> Letters | None:

@@ -35,6 +35,8 @@ class Theorem:
     A theorem about an event matches its indicator, and gives the probability as `mean`.
     The working calls a formula by its entry in `names`, or else by the theorem's name, and takes
     it to be `costs` lines long. Those that are `before_automaton` spare it too many states.
+    `ideas` has the argument for a formula, in which #0 is T, [[m - 1]] is worked out, and
+    [[=m - 1]] only has its letters filled in.
     For a walk between 0 and w, `first_step` has what a step adds to the mean, and the mean at w.
     """
 
@@ -42,6 +44,7 @@ class Theorem:
     provided: ClassVar[str]
     remark: ClassVar[str] = ""
     names: ClassVar[Mapping[str, str]] = {}
+    ideas: ClassVar[Mapping[str, str]] = {}
     costs: ClassVar[Mapping[str, float]] = {}
     before_automaton: ClassVar[bool] = False
     first_step: ClassVar[tuple[int, int] | None] = None

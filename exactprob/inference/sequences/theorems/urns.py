@@ -14,6 +14,14 @@ from exactprob.model.node import Expr
 from exactprob.model.processes import stock
 from exactprob.model.symbolic import to_sympy
 
+_PLACES = (
+    "The $[[K]]$ that we wait for are equally likely to fill any $[[K]]$ of the $[[N]]$ places."
+)
+_GAPS = (
+    "The $[[K]]$ that we wait for cut the other $[[N - K]]$ into $[[K + 1]]$ gaps, and each of "
+    "those others is equally likely to fall in any gap."
+)
+
 
 def _special(wait: Expr, processes: Processes) -> Letters | None:
     """The place of the r-th of K special items, among the first n draws from N."""
@@ -42,6 +50,13 @@ class FirstSpecialItem(Theorem):
     names: ClassVar = dict.fromkeys(
         ("mass", "at_least"), "counting the places of the special items"
     )
+    ideas: ClassVar = {
+        "mass": f"{_PLACES} One must be at place $[[x]]$, and the other $[[K - 1]]$ among the "
+        "$[[N - x]]$ places after it.",
+        "at_least": f"{_PLACES} For the first to come at place $[[x]]$ or later, all must be "
+        "among the last $[[N - x + 1]]$ places.",
+        "mean": f"{_GAPS} The first gap is followed by the draw that ends the wait.",
+    }
 
 
 @theorem("counting the places of the special items", provided="K >= r and r = 1 and n < N")
@@ -52,6 +67,7 @@ class FirstSpecialItemOfAHand(Theorem):
     support = ("1", "n")
     mass, at_least = FirstSpecialItem.mass, FirstSpecialItem.at_least
     ever = "1 - binomial(N - n, K) / binomial(N, K)"
+    ideas = FirstSpecialItem.ideas
 
 
 @theorem("the gaps are alike", provided="K >= r and r > 1 and n = N")
@@ -64,6 +80,11 @@ class LaterSpecialItem(Theorem):
     mean = "r * (N + 1) / (K + 1)"
     variance = "r * (K + 1 - r) * (N + 1) * (N - K) / ((K + 1)^2 * (K + 2))"
     names = FirstSpecialItem.names
+    ideas: ClassVar = {
+        "mass": f"{_PLACES} One must be at place $[[x]]$, with $[[r - 1]]$ before it and "
+        "$[[K - r]]$ after it.",
+        "mean": f"{_GAPS} The wait covers $[[r]]$ gaps, each with the draw that ends it.",
+    }
 
 
 @theorem("there are too few special items", provided="K < r")
