@@ -47,8 +47,8 @@ def of_indicators(reading: Reading, count: Statistic) -> tuple[Explanation, ...]
     gaps = whole, i, count.low, count.high, event, reading.probability(event)
     why = ", since by symmetry any draw is like the first" * reading.is_urn
     return saying(
-        r"Write $#0 = \sum_{#1=#2}^{#3} #I_{#1}$, where $#I_{#1}$ is $1$ if $#4$ and $0$ otherwise. "
-        f"Then $#E[#I_{{#1}}] = #5$, which is the same for every $#1${why}.",
+        r"Write $#0 = \sum_{#1=#2}^{#3} #I_{#1}$, where $#I_{#1}$ is $1$ if $#4$ and $0$ "
+        f"otherwise. Then $#E[#I_{{#1}}] = #5$, which is the same for every $#1${why}.",
         *gaps,
         role="opening",
     )
@@ -89,7 +89,9 @@ def of_a_law(
     variable: Expr, summary: sq.Summary, law: Law, one: Law | None
 ) -> tuple[Explanation, ...]:
     """Why the summary has this law, where each trial has the law `one`."""
-    return tuple(replace(said, role="background") for said in _origin(variable, summary, law, one))
+    said = _origin(variable, summary, law, one)
+    is_all = law.family == "Hypergeometric"
+    return said if is_all else tuple(replace(each, role="background") for each in said)
 
 
 def _origin(
@@ -102,7 +104,7 @@ def _origin(
     match law.family, method:
         case "Hypergeometric", "count" if {"N", "K", "n"} <= own.keys():
             which = summary.arguments[0]
-            kind = " #3s" * isinstance(which, ex.Label)
+            kind = " #3s" if isinstance(which, ex.Label) else " that it counts"
             is_deck = summary.of.attribute in ("rank", "suit")
             return of_all_hands(own["N"], own["n"], is_deck) + saying(
                 f"For a given value of $#0$, we choose that many of the $#1${kind}, and the rest "
@@ -118,6 +120,11 @@ def _origin(
         case "Geometric", "first":
             text = "Each trial ends the wait with probability $#0$, independently of those before."
             return saying(text, own["p"])
+        case "NegativeBinomial", "first":
+            return saying(
+                "The wait ends at a given trial exactly when that trial is a success and the "
+                "trials before it include all the other successes needed, in any order."
+            )
         case "Poisson", "count" if one and family == "Exponential":
             return saying(
                 "As the gaps are independent and exponential, the arrivals form a Poisson process "

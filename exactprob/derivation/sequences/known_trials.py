@@ -6,10 +6,10 @@ from typing import Any
 
 from exactprob.derivation.laws.named_families import under_law
 from exactprob.derivation.laws.spans import span_of
-from exactprob.derivation.rule import Rewrite
+from exactprob.derivation.rule import Rewrite, saying
 from exactprob.derivation.sequences.reading import Reading, places, sequence_rule
 from exactprob.derivation.vocabulary import observed
-from exactprob.derivation.writing import plus, times
+from exactprob.derivation.writing import minus, plus, scaled, times
 from exactprob.inference.sequences.one_element import moved
 from exactprob.inference.sequences.statistics import indices
 from exactprob.inference.sequences.statistics.canonical import (
@@ -168,4 +168,10 @@ def steps_up(reading: Reading) -> Iterator[Rewrite]:
         ups = (to_sympy(event.right) - low * to_sympy(found[1].size)) / (high - low)
         count = sq.Summary(summary.of, "count", (reading.number(high),))
         after = reading.probability(ev.Compare(event.relation, count, reading.number(ups)))
-        yield Rewrite(after, remark="the number of steps up settles the sum", cost=0.5)
+        rest = minus(found[1].size, count)
+        whole = plus(scaled(reading.number(high), count), scaled(reading.number(low), rest))
+        said = saying(
+            "The other $#0$ terms are $#1$, so the sum is $#2$.", rest, reading.number(low), whole
+        )
+        remark = "the number of steps up settles the sum"
+        yield Rewrite(after, remark=remark, explained=said, cost=0.5)

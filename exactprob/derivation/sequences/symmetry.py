@@ -121,7 +121,11 @@ def given_the_total(reading: Reading) -> Iterator[Rewrite]:
             stretches = segments(reading.setting, [whole, part]) or []
             if stretches and all(whole in readers for _, _, readers in stretches):
                 above = value if part.size == ex.ONE else times(part.size, value)
-                yield Rewrite(ex.divide(above, whole.size))
+                text = "The $#0$ terms of the total play the same part, so they have the same "
+                said = saying(
+                    f"{text}conditional mean, and these add up to $#1$.", whole.size, value
+                )
+                yield Rewrite(ex.divide(above, whole.size), explained=said)
 
 
 @sequence_rule("the other trials share out the rest", on=Moment, conditional=True)

@@ -16,7 +16,7 @@ from exactprob.derivation.laws import (
     standardising,
 )
 from exactprob.derivation.linear import linear
-from exactprob.derivation.rule import Explanation, Rewrite, rule
+from exactprob.derivation.rule import Explanation, Rewrite, rule, saying
 from exactprob.derivation.rules import conditioning, intersections, moments
 from exactprob.derivation.search import GIVING_UP
 from exactprob.derivation.sequences import explanations
@@ -69,8 +69,8 @@ def by_their_laws(term: Term, known: Knowledge) -> Iterator[Rewrite]:
     if any(not inner.given_variables for part in term.children for inner in outermost(part, Term)):
         return
     lowered = known.lowered(term)
-    if isinstance(lowered, Moment) and lowered.kind in ("E", "Var") and not lowered.given:
-        if getattr(lowered.arguments[0], "method", "") == "mean":
+    match lowered:
+        case Moment("E" | "Var", (sq.Summary(method="mean"),)) if not lowered.given:
             return
     facts = known.engine.using(Sequences).routes(lowered).facts  # type: ignore[union-attr]
     asked = list(dict.fromkeys(_summaries(term, known)))
@@ -211,16 +211,24 @@ def _remark(stand_ins: StandIns) -> str:
 
 def _explained(stand_ins: StandIns, words: dict[Node, Any]) -> tuple[Explanation, ...]:
     """Why each summary has the law that it is given."""
-    said: list[Explanation] = []
+    said, counts = list[Explanation](), list[Node]()
     for stated in stand_ins.statements:
-        if isinstance(stated, Follows) and stated.law.family != "Hypergeometric":
-            x = stated.variable
-            meaning = words.get(x)
-            meaning = meaning if isinstance(meaning, sq.Summary) else stand_ins.meanings.get(x)
-            for summary in [*outermost(meaning or x, sq.Summary)][:1]:
-                one = getattr(stand_ins.facts.processes[summary.of.sequence.name][0], "law", None)
-                if x in words and (meaning == summary or stated.law.family == "Poisson"):
-                    said += explanations.of_a_law(words[x], summary, stated.law, one)
+        if not isinstance(stated, Follows) or (own := words.get(stated.variable)) is None:
+            continue
+        meaning = own if isinstance(own, sq.Summary) else stand_ins.meanings[stated.variable]
+        family, summaries = stated.law.family, list(outermost(meaning, sq.Summary))
+        is_arrivals = (
+            family == "Poisson" and getattr(next(iter(summaries), None), "method", "") == "count"
+        )
+        is_scaled = family == "Beta" and len(summaries) == 1
+        if is_arrivals or is_scaled or (summaries == [meaning] and family != "Hypergeometric"):
+            one = getattr(stand_ins.facts.processes[summaries[0].of.sequence.name][0], "law", None)
+            said += explanations.of_a_law(own, summaries[0], stated.law, one)
+            if is_arrivals and one and one.family == "Exponential":
+                counts.append(Follows(own, stated.law))
+    if len(counts) == 2:
+        text = "The counts $#0$ and $#1$ are for disjoint intervals, and so are independent."
+        said += saying(text, *counts, role="background")
     return tuple(said)
 
 

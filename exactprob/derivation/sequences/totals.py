@@ -79,7 +79,7 @@ def term_by_term(reading: Reading, statistic: Statistic) -> Iterator[Rewrite]:
     if 0 < (size := indices.whole(statistic.size) or 0) <= MOST_CASES:
         each = [at(statistic, indices.plus(statistic.low, k)) for k in range(size)]
         name = "indicators and linearity"
-        counts = "The count is a sum of indicators, and the mean of each is the probability of its event."
+        counts = "The count is a sum of indicators, each with its event's probability as its mean."
         said = saying(counts) * isinstance(statistic.body, ex.Indicator)
         yield Rewrite(total(map(reading.mean, each)), rule=name, explained=said)
 

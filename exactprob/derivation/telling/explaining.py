@@ -21,8 +21,15 @@ _SIGNS = {"E": Moment("E", (ONE,)), "P": Probability(ALWAYS)}
 def before(
     calculation: Calculation, working: Working | Proof, names: dict[Node, Node], out: Textbook
 ) -> Prose:
-    """Each is said once a page."""
-    each = [said for step in calculation for said in _of(step)]
+    """Each is said once a page, and a rule gives its reason just once in a working."""
+    above = working.calculations[: working.calculations.index(calculation)]
+    used = {step.rule for each in above for step in each if step is not unexplained(step)}
+    each = [
+        said
+        for step in calculation
+        for said in _of(step)
+        if said.role != "reason" or step.rule not in used
+    ]
     if calculation is working.calculations[0]:
         each[:0] = [said for said in _of(working.calculations[-1][0]) if said.role == "opening"]
     return " ".join(filter(None, _new(each, names, out))) if out.style.rules else ""
@@ -41,8 +48,8 @@ def _of(step: Step) -> list[Explanation]:
 
 def _new(each: list[Explanation], names: dict[Node, Node], out: Textbook) -> Iterator[Prose]:
     for explanation in each:
-        if explanation not in out.glossary.letters:
-            out.glossary.letters[explanation] = ""
+        if (key := (explanation.text, explanation.gaps)) not in out.glossary.letters:
+            out.glossary.letters[key] = ""
             said = _filled(explanation, names, out)
             yield from (out.glossary.introductions(), said)
 

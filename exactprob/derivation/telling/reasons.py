@@ -91,6 +91,8 @@ _IN_A_SENTENCE = {
     "counting the places of the special items": "counting",
     "symmetry of the draws": "symmetry",
     "the gaps are alike": "symmetry",
+    "each element has an equal share": "symmetry",
+    "putting in the known trials": "using the given values",
     "the density of an order statistic": "independence",
     "only the trials in common covary": "bilinearity of covariance",
     "the mean return time": "taking the reciprocal",

@@ -54,7 +54,7 @@ def _urn(draws: sq.Draws, out: Wording) -> Prose:
         return f"{held} ({out.maths(total)} in all)" if isinstance(total, ex.Number) else held
     held = series(f"{out.maths(count)} marked {out.item(item)}" for item, count in urn.entries)
     marks = f", where a mark gives the {series(map(words, draws.attributes or ['']))}"
-    return f"an urn whose items are {held}" + marks * bool(draws.attributes)
+    return f"an urn holding {held}" + marks * bool(draws.attributes)
 
 
 def _chain(chain: sq.Chain, out: Wording) -> Prose:

@@ -222,9 +222,8 @@ def _by_value(summary: sq.Summary, which: Any, out: Wording) -> Prose:
     value, among = _quoted(which, out), elements(summary.of, out)
     is_drawn = isinstance(process_of(summary.of.sequence, out.scope), sq.Draws)
     if summary.method == "first" and is_drawn and is_word(which) and not summary.of.low:
-        if which.text in _PLURALS or kind(which, out, " ones").endswith(" ones"):
-            one = out.item(which) + " one" * (which.text not in _PLURALS)
-            return f"the position of the first {one} {_within(summary.of, out)}"
+        one = out.item(which) + " one" * kind(which, out, " ones").endswith(" ones")
+        return f"the position of the first {one} {_within(summary.of, out)}"
     return {
         "count": f"the number of times that {value} appears among {among}",
         "first": f"the first time that {value} appears in {among}",

@@ -175,7 +175,8 @@ class Textbook(Formulas):
         (low, high), body = summaries.ends(of, self.scope), summaries.element(of, i)
         rule = next(iter(node.arguments), sq.AtIndex(i, body))
         assert isinstance(rule, sq.AtIndex)
-        if node.method == "sum" and not node.arguments and isinstance(high, ex.Dummy):
+        is_short = low == ex.ONE and high in (ex.Number(2), ex.Number(3))
+        if node.method == "sum" and not node.arguments and (is_short or isinstance(high, ex.Dummy)):
             terms = summaries.listed(low, high, lambda k: self.show(replace(body, index=k)), " + ")
             return terms, Level.SUM
         index, is_whole = self.show(rule.index), (of.low, of.high) == (None, None)

@@ -45,7 +45,8 @@ class Occupancy(Theorem):
         "variance": "The number of values that never appear, $#Y = [[m]] - #0$, has the same "
         "variance, and is a sum of $[[m]]$ indicators. One given value is missed with probability "
         "$[[=(1 - 1 / m)^n]]$, and two with probability $[[=(1 - 2 / m)^n]]$. The variance is "
-        "$#E[#Y] + #E[#Y(#Y - 1)] - #E[#Y]^2$, where $#Y(#Y - 1)$ counts the ordered pairs of missing values.",
+        "$#E[#Y] + #E[#Y(#Y - 1)] - #E[#Y]^2$, where $#Y(#Y - 1)$ counts the ordered pairs of "
+        "missing values.",
         "mass": "We choose the $[[x]]$ values that appear. The trials must all fall among these, "
         "and miss none of them.",
     }
@@ -90,8 +91,8 @@ class CouponCollector(Theorem):
         "probability $k/[[m]]$. The wait for it is therefore geometric, with mean $[[m]]/k$, and "
         "$#0$ is the sum of these waits.",
         "variance": "While $k$ of the $[[m]]$ values are still unseen, the wait for a new one is "
-        "geometric with parameter $p = k/[[m]]$, and so has variance $(1 - p)/p^2$. These waits are "
-        "independent, and $#0$ is their sum.",
+        "geometric with parameter $p = k/[[m]]$, and so has variance $(1 - p)/p^2$. These waits "
+        "are independent, and $#0$ is their sum.",
     }
 
     @staticmethod

@@ -149,20 +149,18 @@ def _race(indicator: Expr, processes: Processes) -> Letters | None:
 
 
 RUIN = "the gambler's ruin formula"
-_POSITION = "Number the positions so that the walk starts at $[[b]]$ and stops at $0$ or $[[w]]$. "
+_POSITION = "Measured from the %s end, the walk starts at $[[b]]$ and stops at $0$ or $[[w]]$. "
 _EQUATION = "$#h_k = %s[[p]]s #h_{k+1} + [[q]]s #h_{k-1}$"
 _CHANCE = (
-    f"{_POSITION}Let $#h_k$ be the probability of reaching $[[w]]$ first from $k$. Conditioning on "
-    f"the first step gives {_EQUATION % ''}, with $#h_0 = 0$ and $#h_{{[[w]]}} = 1$. "
+    f"{_POSITION % 'losing'}Let $#h_k$ be the probability of reaching $[[w]]$ first from $k$. "
+    f"Conditioning on the first step gives {_EQUATION % ''}, with $#h_0 = 0$ and "
+    f"$#h_{{[[w]]}} = 1$. "
 )
 _TIME = (
-    f"{_POSITION}Let $#h_k$ be the mean number of steps from $k$. Conditioning on the first step "
-    f"gives {_EQUATION % '1 + '}, with $#h_0 = #h_{{[[w]]}} = 0$. "
+    f"{_POSITION % 'lower'}Let $#h_k$ be the mean number of steps from $k$. Conditioning on "
+    f"the first step gives {_EQUATION % '1 + '}, with $#h_0 = #h_{{[[w]]}} = 0$. "
 )
-_ONE_UP = (
-    "To go $[[a]]$ steps towards the level, the walk must gain one step $[[a]]$ times over, "
-    "starting afresh each time. "
-)
+_ONE_UP = "The walk has to get one step nearer to the level, and then afresh for each step left. "
 
 
 class _Passage(Theorem):
@@ -186,7 +184,7 @@ class PassageWithTheDrift(_Passage):
     mean = "a / (p - q)"
     variance = "4 * p * q * a / (p - q)^3"
     ideas: ClassVar = _Passage.ideas | {
-        "mean": _ONE_UP + "Conditioning on the first step, the mean time $#t$ to gain one, which "
+        "mean": _ONE_UP + "Conditioning on the first step, the mean time $#t$ for one step, which "
         "is finite because of the drift, satisfies $#t = 1 + [[q]] \\cdot 2#t$."
     }
 
@@ -196,8 +194,8 @@ class PassageAgainstTheDrift(_Passage):
     remark = "with one level, for a walk that drifts away"
     ever = "(p / q)^a"
     ideas: ClassVar = _Passage.ideas | {
-        "ever": _ONE_UP + "Conditioning on the first step, the probability $#h$ of ever gaining "
-        "one satisfies $#h = [[p]]s + [[q]]s #h^2$. As the walk drifts away, $#h$ is the "
+        "ever": _ONE_UP + "Conditioning on the first step, the probability $#h$ of ever getting "
+        "one step nearer satisfies $#h = [[p]]s + [[q]]s #h^2$. As the walk drifts away, $#h$ is the "
         "smaller root, $[[p / q]]$."
     }
 
