@@ -1,7 +1,7 @@
 """What a term asks of which sequences, arranged for the rules."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import wraps
 from typing import Any
@@ -113,11 +113,14 @@ class Reading:
         """From inference, under the term's conditions."""
         return self.known.engine.joint((variable,), self.known.lowered(self.term.condition))
 
-    def solved(self, unknown: Expr, equations: Iterable[tuple[Expr, Rewrite]]) -> Rewrite:
+    def solved(self, unknown: Expr, equations: Sequence[tuple[Expr, Rewrite]]) -> Rewrite:
         """The line that gives one unknown its value, with a few others to check it by."""
         values = self.solution(unknown, equations)
         after = self.number(values.pop(unknown))
-        others = tuple(ev.Compare("=", x, self.number(value)) for x, value in values.items())
+        stated = {left for left, right in equations if isinstance(right.after, ex.Number)}
+        others = tuple(
+            ev.Compare("=", x, self.number(value)) for x, value in values.items() if x not in stated
+        )
         is_brief = len(others) <= _MOST_OTHERS and not any(each.parameters for each in others)
         return Rewrite(after, rule=SOLVING, because=others if is_brief else ())
 

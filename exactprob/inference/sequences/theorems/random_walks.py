@@ -160,7 +160,7 @@ _TIME = (
     f"{_POSITION % 'lower'}Let $#h_k$ be the mean number of steps from $k$. Conditioning on "
     f"the first step gives {_EQUATION % '1 + '}, with $#h_0 = #h_{{[[w]]}} = 0$. "
 )
-_ONE_UP = "The walk has to get one step nearer to the level, and then afresh for each step left. "
+_ONE_UP = "The level is $[[a]]$ away, and the walk starts afresh whenever it gets one step nearer. "
 
 
 class _Passage(Theorem):
@@ -184,7 +184,7 @@ class PassageWithTheDrift(_Passage):
     mean = "a / (p - q)"
     variance = "4 * p * q * a / (p - q)^3"
     ideas: ClassVar = _Passage.ideas | {
-        "mean": _ONE_UP + "Conditioning on the first step, the mean time $#t$ for one step, which "
+        "mean": _ONE_UP + "Conditioning on the first step, the mean time $#t$ to do so, which "
         "is finite because of the drift, satisfies $#t = 1 + [[q]] \\cdot 2#t$."
     }
 
@@ -194,8 +194,8 @@ class PassageAgainstTheDrift(_Passage):
     remark = "with one level, for a walk that drifts away"
     ever = "(p / q)^a"
     ideas: ClassVar = _Passage.ideas | {
-        "ever": _ONE_UP + "Conditioning on the first step, the probability $#h$ of ever getting "
-        "one step nearer satisfies $#h = [[p]]s + [[q]]s #h^2$. As the walk drifts away, $#h$ is the "
+        "ever": _ONE_UP + "Conditioning on the first step, the probability $#h$ of ever doing "
+        "so satisfies $#h = [[p]]s + [[q]]s #h^2$. As the walk drifts away, $#h$ is the "
         "smaller root, $[[p / q]]$."
     }
 
