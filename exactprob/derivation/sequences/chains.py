@@ -233,6 +233,7 @@ def ruin(reading: Reading) -> Iterator[Rewrite]:
     if not (chain and chain.start and reading.is_single) or len(rows := _rows(chain.step)) < 6:
         return
     (start, *others), low = _row(chain.start), indices.whole(next(iter(rows)))
+    states: list[Expr]
     states = [] if low is None or others else [ex.Number(low + k) for k in range(len(rows))]
     if list(rows) != states or start not in states[1:-1]:
         return

@@ -163,13 +163,13 @@ def _of_a_rank(reading: Reading, size: Expr, *formulas: Expr) -> Iterator[Rewrit
         sides = [power(p, k) for p, k in ((below, lower), (above, higher)) if k != ex.ZERO]
         return times(ways, *sides, *[density] * (density != ex.ONE))
 
-    chances = (reading.probability(ev.Compare(relation, one, x)) for relation in ("<=", ">"))
+    cdf, tail = (reading.probability(ev.Compare(relation, one, x)) for relation in ("<=", ">"))
     said = saying(
         "For $#0$ to be at $#1$, one of the $#2$ values must be there, with $#3$ below it and "
         "$#4$ above it. There are $#5$ ways to choose which values these are.",
         *(term.variable, x, size, lower, higher, ways),
     )
-    general = line(*chances, DensityAt(one, x, given=term.given, among=term.among))
+    general = line(cdf, tail, DensityAt(one, x, given=term.given, among=term.among))
     first = Rewrite(general, rule="the density of an order statistic", explained=said, cost=0.3)
     yield first.followed_by(Rewrite(line(*formulas), rule="the law of one trial"))
 

@@ -10,7 +10,7 @@ from exactprob.derivation.rule import Explanation, Rewrite, saying
 from exactprob.derivation.sequences.reading import Reading, points, sequence_rule
 from exactprob.derivation.steps import FIRST_STEP, SOLVING
 from exactprob.derivation.vocabulary import MOST_CASES
-from exactprob.derivation.writing import minus, plus, scaled, total
+from exactprob.derivation.writing import minus, plus, scaled, squared, total
 from exactprob.inference.sequences.automaton.lumping import (
     Branch,
     History,
@@ -110,8 +110,8 @@ class _Narration:
         return self.chain.after(history)[1] - self.chain.after(history[:1])[1]
 
     def _still_to_come(self, system: System) -> System | None:
-        """For the mean of a wait among trials, the same with unknowns that count what remains."""
-        if self.chain.is_chain or self.reading.kind != "E" or self.means[1:] or self.reading.inner:
+        """For a moment of a wait among trials, the same with unknowns that count what remains."""
+        if self.chain.is_chain or self.reading.kind != "E" or self.reading.inner:
             return None
         found = {
             history: [
@@ -202,7 +202,8 @@ class _Narration:
         if history == self.observed:
             return term  # type: ignore[no-any-return]
         if self.counts_the_rest and (spent := self._spent(history)):
-            term = replace(term, arguments=(minus(term.arguments[0], reading.number(spent)),))
+            rest = minus(self.means[0].arguments[0], reading.number(spent))
+            term = replace(term, arguments=(rest if power == 1 else squared(rest),))
         events = [self._event(at, items) for at, items in enumerate(history) if items[0]]
         return replace(term, given=conditions(*reading.outer, *events))  # type: ignore[no-any-return]
 

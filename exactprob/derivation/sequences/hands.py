@@ -106,7 +106,7 @@ def _choosing(reading: Reading, size: Expr, how: str, *gaps: Expr) -> tuple[Expl
 def _chosen(
     reading: Reading, size: Expr, kinds: list[Proposition], stocks: list[Expr], taken: list[Expr]
 ) -> tuple[Explanation, ...]:
-    parts, gaps = [], list[Expr]()
+    parts, gaps = list[str](), list[Expr]()
     for event, stock, k in zip_longest(kinds, stocks, taken):
         k_at, stock_at, kind_at = (f"#{len(gaps) + at}" for at in range(3))
         match event:
@@ -263,8 +263,9 @@ def with_a_pattern(reading: Reading) -> Iterator[Rewrite]:
         return
     if ex.Number(sum(shape)) != size or list(shape) != sorted(shape, reverse=True):
         return
-    (values, each), factors, parts = alike, [], []
-    noun = statistic.body.attribute if statistic.body.attribute in ("rank", "suit") else "value"
+    (values, each), factors, parts = alike, [], list[str]()
+    noun = getattr(statistic.body, "attribute", "")
+    noun = noun if noun in ("rank", "suit") else "value"
     gaps = [each]
     for alike_items, how_many in Counter(shape).items():
         part = f"${how_many}$ of the {'other ' * bool(parts)}$#{len(gaps)}$ {noun}s"

@@ -49,8 +49,8 @@ def lettered(terms: list[Term], out: Textbook) -> tuple[dict[Node, Node], Prose]
             names.setdefault(term, Shorthand(f"{letter}_{{{out.show(state)}}}", term))
         return names, f"Write {maths(f'{letter}_{{{out.show(i)}}} = {out.show(general)}')}."
     each = series(maths(f"{out.show(names[term])} = {out.show(term)}") for term in terms)
-    are_rests = any(isinstance(getattr(term, "arguments", [0])[0], ex.Add) for term in terms[1:])
-    is_a_wait = are_rests and not isinstance(getattr(terms[0], "arguments", [0])[0], ex.Add)
+    wait, *rests = (getattr(term, "arguments", [term])[0] for term in terms)
+    is_a_wait = all(isinstance(rest, ex.Add) and rest.terms[0] == wait for rest in rests)
     return names, f"Write {each}{' for the mean numbers of trials still needed' * is_a_wait}."
 
 

@@ -277,6 +277,7 @@ def _starts_at_one(of: sq.Slice, out: Wording) -> bool:
 
 def _by_rule(summary: sq.Summary, rule: sq.AtIndex, out: Wording) -> Prose:
     of, i, body = summary.of, rule.index, _body(rule, out)
+    of = of if summary.method == "first" else _where_defined(of, rule, out.scope)
     match summary.method:
         case "count":
             return f"the number of {_indices(of, i, out)} for which {body}"
@@ -285,6 +286,26 @@ def _by_rule(summary: sq.Summary, rule: sq.AtIndex, out: Wording) -> Prose:
         case "longest_run":
             return f"the length of the longest run of {_indices(of, i, out)} for which {body}"
     return f"the {_WHOLES[summary.method]} of {body} over the {_indices(of, i, out)}"
+
+
+def _where_defined(of: sq.Slice, rule: sq.AtIndex, scope: Scope) -> sq.Slice:
+    """Without the indices at either end at which the rule would lack an element."""
+    parts = list(walk(rule.body))
+    read = [x.index for x in parts if isinstance(x, sq.Element) and x.sequence == of.sequence]
+    read += [
+        x.of.high
+        for x in parts
+        if isinstance(x, sq.Summary) and x.method in ("max", "min", "mean") and x.of.high
+        if x.of == sq.Slice(of.sequence, None, x.of.high, x.of.attribute)
+    ]
+    gaps = [processes.computed(ex.subtract(index, rule.index)) for index in read]
+    shifts = [0, *[gap.value for gap in gaps if isinstance(gap, ex.Number)]]
+    low, high = ends(sq.Slice(of.sequence), scope)
+    if min(shifts) and of.low is None:
+        of = replace(of, low=processes.computed(ex.subtract(low, ex.Number(min(shifts)))))
+    if max(shifts) and of.high is None and high and high != ex.INFINITY:
+        of = replace(of, high=processes.computed(ex.subtract(high, ex.Number(max(shifts)))))
+    return of
 
 
 def _body(rule: sq.AtIndex, out: Wording) -> Prose:

@@ -29,6 +29,7 @@ def page(*lines):
         (URN, "E[U.count(red)]", r"$R = \sum_{i=1}^{4} I_{i}$"),
         ("I := iid(Die(8), 10)", "E[I.distinct()]", "$E[U_j] = P(U_j = 1) = 1 - (1 - 1/8)^{10}$"),
         (COIN, "E[C.waiting_time(H, T, H)]", "H ends the wait and T takes us back to the start"),
+        ("X := iid(Die(6), 4)", "E[X.count(i: X_i > X[:i-1].max())]", r"indices $i \ge 2$"),
         (COIN, "E[C.waiting_time(H, H)]", "m_{1} &= 1 + "),
         ("X := iid(Uniform(0, 1), 5)", "density(X.smallest(2), 0.5)", "$1$ below it and $3$ above"),
         ("X := iid(Normal(mean=5, sd=2), 9)", "P(X.sum() < 40)", "normal variables is normal"),

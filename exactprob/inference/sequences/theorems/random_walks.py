@@ -273,7 +273,8 @@ class BiasedDuration(FairDuration):
     mean, variance = f"(w * ({BiasedRace.mean}) - b) / (p - q)", ""
     ideas: ClassVar = {
         "mean": _TIME + "The general solution is a constant, plus a multiple of $#r^k$ with "
-        "$#r = [[q / p]]$, plus $[[1 / (q - p)]] \\cdot k$; the end values fix the constants."
+        "$#r = [[q / p]]$, plus $k/([[=q - p]])$. Fitting the end values gives "
+        r"$#h_k = \frac{[[w]] (1 - #r^k)/(1 - #r^{[[w]]}) - k}{[[=p - q]]}$."
     }
 
 
