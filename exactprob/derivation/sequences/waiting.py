@@ -22,6 +22,7 @@ from exactprob.inference.sequences.statistics.canonical import (
     nth_success,
     reaching,
 )
+from exactprob.inference.sequences.theorems.theorem import instances
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
@@ -134,6 +135,27 @@ def length_of_a_series(reading: Reading) -> Iterator[Rewrite]:
                 if event == wins:
                     after = reading.probability(ev.Compare(">=", count, ex.Number(needs)))
                     yield Rewrite(after, rule="playing on to the end changes no winner")
+
+
+@sequence_rule("the same event", on=Probability)
+def stopped_at_a_level(reading: Reading) -> Iterator[Rewrite]:
+    """A simple walk that is stopped at either of two levels ends at the one it reaches first."""
+    match reading.subject:
+        case ev.Compare("=", sq.Summary(sq.Slice(_, None, Expr() as wait) as part, "sum", ()), end):
+            is_simple = reading.is_trials and reading.name in reading.setting.rows
+        case _:
+            return
+    match wait:
+        case sq.Summary(of, "first", (sq.AtIndex(i, ev.Member(walk, ev.Values((a, b)))),)):
+            is_own = walk == sq.Summary(replace(part, high=i), "sum") and of.high is None
+            if is_simple and is_own and end in (a, b) and a != b:
+                first, second = (
+                    replace(wait, arguments=(sq.AtIndex(i, ev.Compare("=", walk, level)),))
+                    for level in (end, b if end == a else a)
+                )
+                race = ev.Compare("<", first, second)
+                if any(instances(normalised(ex.Indicator(race), reading.setting), reading.setting)):
+                    yield Rewrite(reading.probability(race), cost=0.3, inline=True)
 
 
 @sequence_rule("memorylessness", on=Moment, conditional=True)

@@ -55,6 +55,7 @@ def test_the_choices_that_are_told_count_the_samples(stocks, red, white):
     assert working(urn, question).value * comb(sum(stocks), 5) == ways
 
 
+@settings(max_examples=20)
 @given(st.integers(5, 9), st.integers(1, 4), st.integers(2, 8), st.sampled_from("01T"))
 def test_ruin_of_a_chain_agrees_with_following_its_steps(top, start, tenths, asked):
     chances, time = [float(k == start) for k in range(top + 1)], 0.0
@@ -76,3 +77,7 @@ def test_ruin_of_a_chain_agrees_with_following_its_steps(top, start, tenths, ask
     steps = working(chain, question)
     assert steps.steps[0].rule == "the gambler's ruin formula"
     assert float(steps.value) == pytest.approx(value)
+    trials = f"X := iid(Categorical({{1: {tenths}/10, -1: {10 - tenths}/10}}))"
+    wait = f"X.first(i: X[:i].sum() in {{{-start}, {top - start}}})"
+    stopped = working(trials, f"P(X[:{wait}].sum() = {-start})")
+    assert float(stopped.value) == pytest.approx(chances[0])

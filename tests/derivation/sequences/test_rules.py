@@ -125,6 +125,7 @@ ROUTES = [
         "density(X.smallest(2), 1)",
         "the density of an order statistic",
     ),
+    (STEPS, "P(X[:X.first(i: X[:i].sum() in {3, -4})].sum() = 3)", "the same event"),
     (RUIN, "P(X.first(8) < oo)", "the gambler's ruin formula"),
     (RUIN, "P(X.first(0) < X.first(8))", "the gambler's ruin formula"),
     (RUIN, "E[X.first({0, 8})]", "the gambler's ruin formula"),
