@@ -41,7 +41,11 @@ def spare_index(known: Knowledge) -> ex.Dummy:
 
 
 def of_indicators(reading: Reading, count: Statistic) -> tuple[Explanation, ...]:
-    """For a count whose indicators all have the same mean."""
+    """For a count whose indicators all have the same mean, unless the trials are those."""
+    if isinstance(summary := reading.subject, sq.Summary) and summary == sq.Summary(
+        summary.of, "sum"
+    ):
+        return ()
     i, whole = spare_index(reading.known), reading.term.arguments[0]
     event = event_at(count, i)
     gaps = whole, i, count.low, count.high, event, reading.probability(event)
