@@ -204,7 +204,7 @@ class Derivation:
         question, chains = self.question._node, tuple(map(tuple, calculations))
         conditions = tuple(map(_inward, self.conditions))
         if not isinstance(question, Expr):
-            return Proof(question, chains, tuple(deductions), conditions)
+            return Proof(question, chains, tuple(deductions), conditions, self._recalled)
         value = _inward(sympy.S(self.value))
         return Working(question, value, self.formula._node, conditions, chains, self._recalled)
 
@@ -279,7 +279,7 @@ def derivation_of(context: QueryContext, found: Working | Proof) -> Derivation:
                 Step(each.principle.name, before, made(each.conclusion), (), each, True, "=>"),
             )
         claim = made(found.claim)
-        whole = Derivation(claim, sympy.true, claim, conditions, steps, context, ())
+        whole = Derivation(claim, sympy.true, claim, conditions, steps, context, found.recalled)
     else:
         question, value = made(found.question), context.outward(found.value)
         formula = made(found.formula)

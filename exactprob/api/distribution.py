@@ -49,6 +49,7 @@ class Distribution(Displayed):
             raise Misuse("distribution takes one variable, such as a sequence's sum or an element.")
         variable = valued(node)
         self._context, self._variable, self._given, self._by = context, variable, given, by
+        self._above: tuple[Derivation, ...] = ()
         self._name = context.engine.show(variable)
         self._labels = context.labels(variable)
         with deadline.limited():
@@ -114,7 +115,8 @@ class Distribution(Displayed):
             law = self._outline.listed
         claim = Follows(self._variable, law, given=self._given) if law else None
         term = None if self._outline.table is not None else self._term()
-        found = working_for(claim, term, context.engine, context.among, self._by)
+        above = [(each._working, each._context.among) for each in self._above]
+        found = working_for(claim, term, context.engine, context.among, self._by, above)
         return derivation_of(context, found) if found else None
 
     def json(self) -> dict[str, Any]:

@@ -47,11 +47,14 @@ class Witnessed(Generic[Example]):
                 return self._as_example(self._context.with_world(world))
         return None
 
-    def _proof_of(self, claim: Proposition, by: Approach | None = None) -> "Derivation | None":
+    def _proof_of(
+        self, claim: Proposition, by: Approach | None = None, earlier: "tuple[Derivation, ...]" = ()
+    ) -> "Derivation | None":
         from exactprob.api.derivation import derivation_of
         from exactprob.derivation.proofs.proving import proof_of
 
-        found = proof_of(claim, self._context.engine, self._context.among, by)
+        above = [(each._working, each._context.among) for each in earlier]
+        found = proof_of(claim, self._context.engine, self._context.among, by, above)
         return derivation_of(self._context, found) if found else None
 
 
@@ -70,6 +73,7 @@ class Verdict(Witnessed[Example]):
     _decision: Decision
     _claim: Proposition | None = None
     _by: Approach | None = None
+    _above: "tuple[Derivation, ...]" = ()
 
     @cached_property
     def proof(self) -> "Derivation | None":
@@ -78,7 +82,9 @@ class Verdict(Witnessed[Example]):
             return None
         claim = self._claim if self.status == "always" else ev.complement(self._claim)
         return (
-            None if claim.is_random and self.status == "never" else self._proof_of(claim, self._by)
+            None
+            if claim.is_random and self.status == "never"
+            else self._proof_of(claim, self._by, self._above)
         )
 
     @property

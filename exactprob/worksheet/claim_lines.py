@@ -195,7 +195,7 @@ def decide(sheet: Sheet, line: Line) -> Result:
     """For `prove` too, where anything other than "always" is an error."""
     line, by = routed(sheet, line)
     population, node, blocks = posed(sheet, line, "claim")
-    verdict = population.decide(node, by=by)
+    verdict = replace(population.decide(node, by=by), _above=sheet.derived)
     argument, is_demanded = _argument(node, verdict), line.keyword == "prove"
     words = _SHOWN if verdict.proof and verdict else _STATUS[verdict.status]
     blocks += [

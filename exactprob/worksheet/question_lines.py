@@ -86,8 +86,7 @@ def distribution(sheet: Sheet, line: Line) -> Result:
     line, by = routed(sheet, line)
     population, (nodes, given) = sheet.population, sheet.read("names", line)
     law = population.distribution(list(nodes), list(given), by=by)
-    if law.working:
-        sheet.remember(law.working)
+    sheet.explain(law)
     blocks: list[Block] = _after_working(law, law.working) if law.working else [law]
     return result_of("distributions", sheet, line, blocks, law.json(), law)
 

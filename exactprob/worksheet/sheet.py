@@ -26,6 +26,7 @@ from exactprob.worksheet.habits import Habits
 
 if TYPE_CHECKING:
     from exactprob.api.derivation import Derivation
+    from exactprob.api.distribution import Distribution
 
 _RECALLED = 8
 _SETTING_THE_SCENE = ("text", "facts", "population")
@@ -108,14 +109,21 @@ class Sheet:
         nest.checked = QueryContext(nest.world, among, self.macros).checked(engine)
         return nest.checked
 
+    @property
+    def derived(self) -> "tuple[Derivation, ...]":
+        """The working just above."""
+        return tuple(self._derived)
+
     def derive(self, population: Population, term: Expr, by: str | None = None) -> "Derivation":
         """Working that does not repeat what was worked out just above."""
-        self._derived.append(population.derive(term, earlier=tuple(self._derived), by=by))
+        self._derived.append(population.derive(term, earlier=self.derived, by=by))
         return self._derived[-1]
 
-    def remember(self, working: "Derivation") -> None:
-        """So that the questions below do not work it out again."""
-        self._derived.append(working)
+    def explain(self, law: "Distribution") -> None:
+        """Its working uses what was worked out above, and serves the questions below."""
+        law._above = self.derived
+        if law.working:
+            self._derived.append(law.working)
 
     def finish(self) -> None:
         """Check the facts that no question came after."""

@@ -3,19 +3,21 @@
 from contextlib import suppress
 
 from exactprob.algebra import deadline
+from exactprob.derivation.answering import Above, results_of
 from exactprob.derivation.approaches import NAMES, Approach
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.proofs import comparisons, independence, laws
 from exactprob.derivation.proofs.prover import first_verified
-from exactprob.derivation.steps import Proof
+from exactprob.derivation.steps import Proof, Recalled
 from exactprob.inference import each_value
 from exactprob.inference.engine import Engine
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Proposition
-from exactprob.model.terms import Among, probability
+from exactprob.model.terms import Among, DensityAt, probability
 
 PROVERS = (
+    laws.of_dependence,
     comparisons.of_comparisons,
     comparisons.of_denials,
     independence.of_independence,
@@ -24,12 +26,18 @@ PROVERS = (
 
 
 def proof_of(
-    claim: Proposition, engine: Engine, among: Among, by: Approach | None = None
+    claim: Proposition,
+    engine: Engine,
+    among: Among,
+    by: Approach | None = None,
+    earlier: Above = (),
 ) -> Proof | None:
-    """A route that gives no proof is refused."""
+    """A route that gives no proof is refused. Densities and constants found `earlier` are used."""
     if claim.is_random and not each_value.has_each(claim):
         claim = ev.Compare("=", probability(claim), ex.ONE)
-    found = _proof(claim, engine, among, by)
+    results = results_of(earlier, engine.parameters)
+    usable = tuple(each for each in results if isinstance(each.term, DensityAt | ex.Parameter))
+    found = _proof(claim, engine, among, by, usable)
     if by and found is None:
         raise by.refusal(
             [n for n in NAMES if n != by.name and _proof(claim, engine, among, Approach(n))]
@@ -37,8 +45,10 @@ def proof_of(
     return found
 
 
-def _proof(claim: Proposition, engine: Engine, among: Among, by: Approach | None) -> Proof | None:
-    known = Knowledge(engine, among)
+def _proof(
+    claim: Proposition, engine: Engine, among: Among, by: Approach | None, above: Recalled = ()
+) -> Proof | None:
+    known = Knowledge(engine, among, above)
     known.by = by
 
     def search() -> Proof | None:
@@ -46,7 +56,7 @@ def _proof(claim: Proposition, engine: Engine, among: Among, by: Approach | None
         return next(filter(None, found), None)
 
     with suppress(deadline.OutOfTime), deadline.limited():
-        return engine.once((Proof, repr(claim), among, by), search)
+        return engine.once((Proof, repr(claim), among, by, above), search)
     return None
 
 

@@ -20,6 +20,8 @@ def with_plain_letters(working: Argument, scope: Scope) -> Argument:
     if isinstance(working, Working):
         plain = _plain(working.steps, ex.Parameter, scope)
         calculations = tuple(_renamed(steps, plain) for steps in calculations)
+    else:
+        calculations = tuple(_renamed(s, _plain(s, ex.Parameter, scope)) for s in calculations)
     each = (_renamed(steps, _plain(steps, ex.Dummy, scope)) for steps in calculations)
     return replace(working, calculations=tuple(each))
 

@@ -44,6 +44,8 @@ class Narration:
     def typeset(self) -> str:
         working, written = self.working, []
         passages = Passages(working, self.out).all()
+        if passages[1:] and self._adds_an_edge(passages[-1]):
+            passages.pop()
         is_proof = isinstance(working, Proof)
         runs_on = not (self.finds or self._conclusions()) if is_proof else bool(self.conditions)
         joint = ""
@@ -116,6 +118,14 @@ class Narration:
         elif joint:
             said = f"{joint}, {said}"
         return f"{passage.preface} {prose.capitalised(said)}".strip()
+
+    def _adds_an_edge(self, passage: Passage) -> bool:
+        """Whether it only says that the formula just found holds outside its case too."""
+        step = passage.calculation[0]
+        if step.rule != steps.BY_CASES or not step.remark:
+            return False
+        cases = {each.case for each in self.working.steps}
+        return len(cases) == 2 and not isinstance(step.after, Cases)
 
     def _only_restates(self, passage: Passage) -> bool:
         """Whether it gives the one case that was worked as the whole answer."""

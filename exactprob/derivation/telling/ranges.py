@@ -1,7 +1,7 @@
 """Writes the conditions on a formula's parameters tidily, as in 0 < d < L."""
 
-from collections.abc import Iterable
-from itertools import permutations
+from collections.abc import Iterable, Iterator
+from itertools import pairwise, permutations
 from typing import Any
 
 import sympy
@@ -15,7 +15,9 @@ from exactprob.model import processes
 from exactprob.model.node import Node, outermost
 from exactprob.model.scope import Scope
 from exactprob.model.sequences import Process
+from exactprob.model.statements import Law
 from exactprob.model.symbolic import from_sympy
+from exactprob.model.terms import DensityAt
 
 
 def worth_saying(working: Working | Proof, region: Parameters, model: Iterable[Node]) -> Conditions:
@@ -45,10 +47,23 @@ def not_cited(working: Working | Proof, conditions: Conditions) -> Conditions:
 def unsaid(
     working: Working | Proof, conditions: Conditions, given: Conditions, stated: Iterable[Node]
 ) -> Conditions:
-    """Without the ranges that the page has `stated`."""
+    """Without the ranges that the page has `stated`, and those that a book takes for granted."""
     said = _parameters([fact for fact in stated if not fact.mentions])
-    conditions = not_cited(working, conditions)
+    granted = set(_granted(working, stated))
+    conditions = tuple(c for c in not_cited(working, conditions) if c not in granted)
     return tuple(c for c in conditions if c not in given or {s.name for s in c.free_symbols} - said)
+
+
+def _granted(working: Working | Proof, stated: Iterable[Node]) -> Iterator[sympy.Basic]:
+    """The s of N(m, s^2) is positive, and a density's value at a single point says nothing."""
+    for law in (part for fact in stated for part in outermost(fact, Law)):
+        match dict(law.arguments).get("variance"):
+            case ex.Pow(ex.Parameter(name), ex.Number(2)) if law.family == "Normal":
+                yield sympy.Symbol(name) > 0
+    asked = getattr(working, "question", None)
+    if isinstance(asked, DensityAt) and isinstance(asked.at, ex.Parameter):
+        at = sympy.Symbol(asked.at.name)
+        yield from (c for c in working.conditions if isinstance(c, sympy.Ne) and c.lhs == at)
 
 
 def for_a_reader(conditions: Conditions, scope: Scope) -> Conditions:
@@ -80,10 +95,15 @@ def tidied(conditions: Conditions) -> list[Node]:
 
 def _chained(conditions: list[Any]) -> list[Node]:
     """y < x and x < 1 as y < x < 1."""
-    rising = [c for c in conditions if getattr(c, "relation", "") in ("<", "<=")]
+    rising = [
+        c
+        for c in conditions
+        if all(getattr(p, "relation", "") in ("<", "<=") for p in ev.conjuncts(c))
+    ]
     for low, high in permutations(rising, 2):
-        if low.right == high.left:
-            rest = [ev.And((low, high)) if c is low else c for c in conditions if c is not high]
+        links: list[Any] = [*ev.conjuncts(low), *ev.conjuncts(high)]
+        if all(a.right == b.left and a.right.parameters for a, b in pairwise(links)):
+            rest = [ev.And(tuple(links)) if c is low else c for c in conditions if c is not high]
             return _chained(rest)
     return conditions
 

@@ -31,7 +31,6 @@ _OF_A_FAMILY = {
     ),
 }
 _OMITTED = "we omit the details"
-_JACOBIAN = "the change-of-variable formula"
 _UNNAMED = ("Categorical", "Moments", "Density", "Mass")
 _IN_A_SENTENCE = {
     steps.COMPLEMENT: "taking the complement",
@@ -279,7 +278,7 @@ class Reason:
             re.fullmatch(r"\$?\\?\w+ = [^,]*", each)
             if isinstance(each, str)
             else isinstance(each, ev.Compare)
-            and (isinstance(each.left, Dummy) or self.name == _JACOBIAN)
+            and isinstance(each.left, Dummy)
             and each.relation == "="
             for each in self.grounds
         )
@@ -342,9 +341,6 @@ def reason_for(step: Step, because: Sequence[Node]) -> Reason:
         return Reason(
             f"the definition{'s' * (len(names) > 1)} of {named}" if names else "definition"
         )
-    if _IN_A_SENTENCE.get(step.rule) == _JACOBIAN:
-        inverse = [each for each in because if isinstance(each, ev.Compare)]
-        return Reason(_JACOBIAN, grounds=tuple(inverse) if inverse[1:] else ())
     quotes_law = step.rule in _OF_A_FAMILY and any(isinstance(x, Follows) for x in because)
     is_cited = step.rule in _OF_A_FAMILY and step.because and not because
     reason = Reason.of(name_of(step), "" if is_cited else step.remark, because)
