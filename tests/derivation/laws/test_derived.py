@@ -75,7 +75,7 @@ ROUTES = [
             (UNIFORMS, "X + Y", None, "convolution, collecting the cases"),
             (UNIFORMS, "abs(X - Y)", None, "the share of the area"),
             (UNIFORMS, "X Y", None, "change of variable"),
-            (WAITS, "min(X, Y)", None, "independence, comparing distribution functions"),
+            (WAITS, "min(X, Y)", None, "independence, comparing tail probabilities"),
             (NORMALS, "X^2", None, "differentiating the cdf, comparing densities"),
             (NORMALS, "X + Y", "convolution", "completing the square"),
             (NORMALS, "X^2 + Y^2", None, "polar coordinates"),
@@ -83,7 +83,7 @@ ROUTES = [
             (TWO(*["Geometric(p)"] * 2), "min(X, Y)", None, "the jump of the cdf"),
             ("Q ~ Beta(2, 3); X ~ Binomial(5, Q)", "Q | X = 2", None, "Bayes' theorem for laws"),
             ("X ~ Uniform(-1, 2)", "X^2", "cdf", "differentiating the cdf"),
-            ("X := iid(Exponential(r), 5)", "X.sum()", None, "the moment generating function"),
+            ("X := iid(Exponential(r), 5)", "X.sum()", None, "the standard formula"),
             ("N ~ Poisson(r); X ~ Binomial(N, p)", "X", None, "the exponential series"),
             (
                 "(X, Y) ~ Mass((x + y)/12, x in {1, 2} and y in {1, 2})",
