@@ -1,35 +1,37 @@
 """Picks the chains of a typed proof out of its sentences, in the order in which they are used."""
 
 import re
-from collections.abc import Container, Iterator
-from contextlib import suppress
+from collections.abc import Container
 from dataclasses import dataclass
 
 from exactprob.errors import ExactProbError, ParseError
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, Proposition, walk
+from exactprob.model.node import Expr, Node, walk
 from exactprob.model.substitution import substitute
+from exactprob.model.terms import Term
 from exactprob.notation import Link, Reader
 
 _REASON = re.compile(
     r"(?i)\b(since|because|as|using|from|where)\b(?:(?!\b(so|hence|thus|therefore|then)\b)[^.;])*$"
 )
-_AIM = re.compile(
+AIM = re.compile(
     r"(?i)\b(show|shown|prove|proved|want|need|claim|wts|rtp|goal|aim|verify)\b[^.;]*$"
 )
 _JOINED = re.compile(r"(?<=\))\s+(or|and)\s+(?=\()")
-_NOTE = re.compile(r"&&\s*\\text\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}|^#", re.MULTILINE)
+_NOTE = re.compile(
+    r"(?m)(?:&&|\\qquad)\s*\\text\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}|^#|(?<=[ \t])#.*"
+    r"|\$[^$]*\\sim\b[^$]*\$"
+)
 _REMARK = re.compile(r"(?m)(?<=  )\[[^][()=<>\n]*[A-Za-z]{4}[^][()=<>\n]*\][ \t]*$")
 _LABEL = re.compile(r"(?m)^[ \t]*\(?\d+[.)](?=[ \t]+[=<>≤≥])")
 _HEADING = re.compile(r"(?i)\b((?:for|when|if) [^:(){}\n]*):")
-_THING = r"(?:not )?(?:\([^()]*\)|\S+)"
-_STATED = re.compile(
-    rf"(?P<pair>{_THING} and {_THING}) are (?:conditionally )?"
-    rf"(?P<how>independent|disjoint|mutually exclusive)(?: given (?P<given>{_THING}))?"
-    r"|(?P<call>independent\((?:[^()]|\([^()]*\))*\))"
-)
-_LEANING = re.compile(r"(?i)\b(since|because|as|by|assume|assuming|suppose|if|know)( that)?\W*$")
+_TYPESETTERS = re.compile(r"(?m)^(?:%|<!--) exactprob: (?:working|told)\b.*")
+_COUNTING = re.compile(r"\b(\w) ?= ?((?:\d+, ?)+(?:\.\.\.|…|\\l?dots)(?:, ?\w\b(?![(\[]))?)")
+_SIGN = re.compile(r"(?:[<>]=?|[=≤≥≈⩽⩾]|\\[lg](?:eq?|t|eqslant))(?=(?:[\s&]|\\[,; ])*\Z)")
+_FIRST_MARK = 0xE000
+CHAIN = "[\ue000-\uf8ff]"
+"""Matches the character that stands for a chain in the rest of the text."""
 
 
 @dataclass(frozen=True)
@@ -45,28 +47,69 @@ class Passage:
         return f"{self.texts[at]} {self.signs[at]} {self.texts[at + 1]}"
 
 
-def passages(text: str, reader: Reader, taken: Container[str]) -> list[Passage]:
+@dataclass(frozen=True)
+class Reading:
+    """`rest` is all that the passages leave of the text. `meanings` are of the proof's names."""
+
+    passages: list[Passage]
+    rest: str
+    reader: Reader
+    meanings: dict[Node, Node]
+
+    @staticmethod
+    def number(mark: str) -> int:
+        """Of the passage that the character stands for."""
+        return ord(mark) - _FIRST_MARK
+
+
+def read(text: str, reader: Reader, taken: Container[str]) -> Reading:
     """`taken` are the names that the question has. Raises if a step cannot be read."""
-    text = _HEADING.sub(r"\1,", _LABEL.sub("", _REMARK.sub("", _NOTE.sub("", text))))
+    text = _LABEL.sub("", _TYPESETTERS.sub("", re.sub(CHAIN, "?", text.replace(":=", "="))))
+    text = _COUNTING.sub(r"\1 in {\2}", _HEADING.sub(r"\1,", "\n".join(text.splitlines())))
     text = _JOINED.sub(lambda match: " ∪ " if match[1] == "or" else " ∩ ", text)
-    rows, meanings, found = ["", *text.split("\n")], dict[Node, Node](), []
-    for links in _in_order(_knowing(text, reader, taken).links(text), rows):
-        if _is_range(links, taken):
-            continue
+    rest = list(text)
+    for note in _NOTE, _REMARK:
+        text = note.sub(lambda match: re.sub(".", " ", match[0]), text)
+    reader = _knowing(text, reader, taken)
+    rows, meanings, found = ["", *text.split("\n")], dict[Node, Node](), list[Passage]()
+    for whole in _in_order(reader.links(text), rows):
+        links = whole
         for link in links:
             if isinstance(link.expression, ExactProbError):
                 raise ParseError(f'"{link.text}" could not be read. {link.expression.what}')
-        head, *rest = expressions = [substitute(link.expression, meanings) for link in links]  # type: ignore[arg-type]
+        head, *others = expressions = [substitute(link.expression, meanings) for link in links]  # type: ignore[arg-type]
+        if _is_range(expressions, links, taken):
+            continue
         name = _name(head)
-        if name and name not in taken and links[1].sign == "=" and head not in walk(rest[0]):
-            meanings |= {ex.Parameter(name): rest[0], ex.Variable(name): rest[0]}
-            if isinstance(rest[0], ex.Indicator):
-                meanings[ev.Event(name)] = rest[0].event
-            links, expressions = links[1:], [substitute(each, meanings) for each in rest]
+        if name and name not in taken and links[1].sign == "=" and head not in walk(others[0]):
+            if any(head in walk(each) for passage in found for each in passage.expressions):
+                raise ParseError(f"{name} is given a value after it has been used.")
+            meanings |= {ex.Parameter(name): others[0], ex.Variable(name): others[0]}
+            if isinstance(others[0], ex.Indicator):
+                meanings[ev.Event(name)] = others[0].event
+            links, expressions = links[1:], [substitute(each, meanings) for each in others]
         signs, texts = [str(link.sign) for link in links[1:]], [link.text for link in links]
-        is_aim = bool(_AIM.search(_before(links[0], rows)))
+        _strike(whole, text, rest, chr(_FIRST_MARK + len(found)) if signs else ";", reader)
+        is_aim = bool(AIM.search(_before(links[0], rows)))
         found += [Passage(tuple(expressions), tuple(signs), tuple(texts), is_aim)] * bool(signs)
-    return found
+    return Reading(found, "".join(rest), reader, meanings)
+
+
+def _strike(links: list[Link], text: str, rest: list[str], mark: str, reader: Reader) -> None:
+    """Takes the links and their signs out of `rest`, and leaves the mark in place of each link."""
+    rows = text.split("\n")
+    for link in links:
+        start = sum(len(row) + 1 for row in rows[: (link.place.line or 1) - 1])
+        start += (link.place.column or 1) - 1
+        span = re.compile(r"\s+".join(map(re.escape, link.text.split()))).match(text, start)
+        # Working may have words and comments inside an expression, and a term may not.
+        alone = reader.term(re.sub(r"\\\\|&|\\q?quad", " ", link.text))
+        if not span or alone != link.expression or re.search("[#%]", link.text):
+            raise ParseError(f'"{link.text}" could not be read.')
+        sign = _SIGN.search(text, 0, start) if link is not links[0] else None
+        for at in [*range(*span.span()), *(range(*sign.span()) if sign else ())]:
+            rest[at] = rest[at] if text[at].isspace() else " "
+        rest[start] = mark
 
 
 def _knowing(text: str, reader: Reader, taken: Container[str]) -> Reader:
@@ -107,29 +150,11 @@ def _in_order(chains: list[list[Link]], rows: list[str]) -> list[list[Link]]:
     return found
 
 
-def _is_range(links: list[Link], taken: Container[str]) -> bool:
-    """Such as "for x > 0", of a letter of the proof's own. No step is allowed to rest on it."""
-    nodes = [link.expression for link in links if isinstance(link.expression, Expr)]
-    plain = all(isinstance(node, ex.Parameter | ex.Number) for node in nodes)
-    return plain and any(name not in taken for node in nodes for name in node.parameters)
-
-
-@dataclass(frozen=True)
-class Assertion:
-    """That some things are independent or disjoint, said in words."""
-
-    words: str
-    statement: Proposition
-    is_reason: bool
-
-
-def assertions(text: str, reader: Reader) -> Iterator[Assertion]:
-    text = " ".join(re.sub(r"(?m)^#|\$", "", text).split())
-    for match in _STATED.finditer(text):
-        call = "independent" if match["how"] == "independent" else "disjoint"
-        pair = re.sub(rf"^({_THING}) and ", r"\1, ", match["pair"] or "")
-        given = f" | {match['given'].rstrip('.,;')}" if match["given"] else ""
-        with suppress(ExactProbError):
-            statement = reader.claim(match["call"] or f"{call}({pair}{given})")
-            if statement.mentions <= reader.scope.names.keys():
-                yield Assertion(match[0], statement, bool(_LEANING.search(text[: match.start()])))
+def _is_range(expressions: list[Expr], links: list[Link], taken: Container[str]) -> bool:
+    """Such as "for x > 0", of a letter of the proof's own. It is left for the rest of the text."""
+    parts = [part for node in expressions for part in walk(node)]
+    if any(isinstance(part, Term | ex.Binder) or part.is_random for part in parts):
+        return False
+    is_plain = all(isinstance(node, ex.Parameter | ex.Number) for node in expressions)
+    is_own = any(name not in taken for node in expressions for name in node.parameters)
+    return is_own and (is_plain or any(link.sign != "=" for link in links[1:]))
