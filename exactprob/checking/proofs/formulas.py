@@ -12,6 +12,7 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.polynomials import tidy
+from exactprob.algebra.reals import holds
 from exactprob.checking.proofs.event_logic import EventLogic
 from exactprob.derivation.points import differ, inner_points
 from exactprob.errors import Undecided
@@ -162,8 +163,12 @@ class Formulas:
         """If it is only asked whether it `is_zero`, one value that is not will do."""
         region = self.logic.engine.parameters
         if is_zero:
+            # An exact root of a fraction can take minutes, so exponents are whole if they may be.
+            powers = sympy.Tuple(*[power.exp for power in formula.atoms(sympy.Pow)]).free_symbols
             for point in inner_points(region, formula)[:2]:
-                if differ(formula, sympy.S.Zero, point):
+                whole = {s: sympy.ceiling(v) if s in powers else v for s, v in point.items()}
+                fits = whole != point and all(holds(each, whole) for each in region.conditions)
+                if differ(formula, sympy.S.Zero, whole if fits else point):
                     return formula
         sharp = region.sharpen(formula).rewrite(sympy.binomial, sympy.gamma)
         return plain(sympy.simplify(sharp)) if sympy.count_ops(sharp) < _LARGEST else formula

@@ -29,6 +29,7 @@ _HEADING = re.compile(r"(?i)\b((?:for|when|if) [^:(){}\n]*):")
 _TYPESETTERS = re.compile(r"(?m)^(?:%|<!--) exactprob: (?:working|told)\b.*")
 _COUNTING = re.compile(r"\b(\w) ?= ?((?:\d+, ?)+(?:\.\.\.|…|\\l?dots)(?:, ?\w\b(?![(\[]))?)")
 _SIGN = re.compile(r"(?:[<>]=?|[=≤≥≈⩽⩾]|\\[lg](?:eq?|t|eqslant))(?=(?:[\s&]|\\[,; ])*\Z)")
+_WORD = re.compile(r"(?<![\\\w{^-])[A-Za-z]{2,}(?![\w(\[])|\\(text|mbox|math[ri])")
 _FIRST_MARK = 0xE000
 CHAIN = "[\ue000-\uf8ff]"
 """Matches the character that stands for a chain in the rest of the text."""
@@ -104,7 +105,8 @@ def _strike(links: list[Link], text: str, rest: list[str], mark: str, reader: Re
         span = re.compile(r"\s+".join(map(re.escape, link.text.split()))).match(text, start)
         # Working may have words and comments inside an expression, and a term may not.
         alone = reader.term(re.sub(r"\\\\|&|\\q?quad", " ", link.text))
-        if not span or alone != link.expression or re.search("[#%]", link.text):
+        is_changed = alone != link.expression and _WORD.search(link.text)
+        if not span or is_changed or re.search("[#%]", link.text):
             raise ParseError(f'"{link.text}" could not be read.')
         sign = _SIGN.search(text, 0, start) if link is not links[0] else None
         for at in [*range(*span.span()), *(range(*sign.span()) if sign else ())]:

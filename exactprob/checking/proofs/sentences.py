@@ -86,7 +86,7 @@ def remarks(reading: Reading, subject: str, phrases: Iterable[str]) -> Iterator[
     for match in _FUNCTION.finditer(text):
         law = match["law"] + (f"({match['keyword']}={match['value']})" if match["value"] else "")
         named = _statement(f"{subject} ~ {law[0].upper()}{law[1:]}", reading)
-        chain = reading.number(match["chain"])
+        chain: int | None = reading.number(match["chain"])
         yield Remark(
             match[0][1:].strip(" ,."), named, match["law"], chain, False, match["function"]
         )

@@ -124,10 +124,18 @@ class _Marker:
         self.beyond: set[int] = set()
 
     def _first_hand(self, keys: list[list[ev.Compare]]) -> Iterator[ev.Compare]:
-        """The key's steps, but for those that draw on a calculation which it has made above."""
+        """The key's steps, but for those that draw on a calculation which it has made above.
+
+        Nor those that evaluate a series, which a proof has to put in a standard form first.
+        """
         above = Established(self.signs)
         for calculation in keys:
-            yield from (step for step in calculation if not above.imply(Line.of(step)))
+            for step in calculation:
+                is_summed = step.left.contains(ex.Sum) and not any(
+                    map(step.right.contains, (ex.Sum, Term))
+                )
+                if not (is_summed or above.imply(Line.of(step))):
+                    yield step
             for step in calculation:
                 above.add(Line.of(step))
 
