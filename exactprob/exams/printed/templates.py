@@ -31,6 +31,10 @@ _FOR_OTHER_CLASSES = r"""% What the questions use of the exam class, unless this
 \let\endquestions\endlist\let\endparts\endlist\let\endchoices\endlist
 \def\solution{\par\noindent\textbf{Solution:} }\let\endsolution\par
 \fi"""
+_UNBOXED = (
+    r"\renewenvironment{TheSolution}{\par\smallskip\solutiontitle\ignorespaces}{\par\medskip}"
+)
+"""The exam class sets even an unframed solution in a box, which can overrun the page."""
 _OURS = r"""\documentclass[11pt]{exam}
 \usepackage[T1]{fontenc}
 \usepackage{lmodern}
@@ -70,6 +74,7 @@ class Template:
             PAGE_BREAKS,
             *[_FOR_OTHER_CLASSES] * (not self.is_exam_class),
             *[r"\printanswers"] * solutions,
+            *[_UNBOXED] * (solutions and self.path is None),
             r"\begin{document}",
             "\n\\clearpage\\setcounter{page}{1}\n".join(map(self._version, versions)),
             r"\end{document}",
