@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import combinations
+from itertools import combinations, product
 
 from exactprob.algebra import deadline
 from exactprob.checking import Result
@@ -15,10 +15,11 @@ from exactprob.exams.marking.asked_parts import Asked
 from exactprob.exams.paper import is_number
 from exactprob.model import expressions as ex
 from exactprob.model.events import Compare
-from exactprob.model.node import Expr, Node, rewrite
+from exactprob.model.node import Expr, Node, rewrite, walk
+from exactprob.model.statements import Follows, Formula
 from exactprob.model.substitution import substitute
-from exactprob.model.symbolic import from_sympy
-from exactprob.model.terms import Moment, Probability, Quantile
+from exactprob.model.symbolic import from_sympy, to_sympy
+from exactprob.model.terms import DensityAt, Moment, Probability, Quantile
 from exactprob.printing.decimals import approximation
 
 _MOST_USED = 3
@@ -65,11 +66,31 @@ def _about(term: Expr, variable: Expr) -> Expr:
     return found
 
 
+def _scaled(asked: Asked, claims: Iterable[Expr]) -> Iterator[Expr]:
+    """What is integrated from a density is in proportion to that density's constant factor."""
+    term = asked.term
+    if not isinstance(term, Probability | DensityAt | Moment) or term.given:
+        return
+    if isinstance(term, Moment) and term.kind != "E":
+        return
+    facts = [fact.statement for fact in asked.context.engine.world.facts]
+    laws = [f.law for f in facts if isinstance(f, Follows) and term.mentions <= f.mentions]
+    formulas = [part for law in laws for part in walk(law) if isinstance(part, Formula)]
+    for constant, formula in product(claims, formulas):
+        if isinstance(constant, ex.Parameter) and constant not in walk(formula.on):
+            with suppress(ExactProbError):
+                factor = to_sympy(constant)
+                if not (to_sympy(formula.body) / factor).has(factor):
+                    share = ex.Div(constant, from_sympy(asked.value_of(constant)))
+                    yield ex.multiply(share, term)
+
+
 def _formulas(asked: Asked, claims: Iterable[Expr]) -> Iterator[Expr]:
     """The textbook's formulas for the answer, and each line of the key's working."""
     yield from routes(asked.term, Judge(asked.context.engine, asked.context.among))
     yield from _standardised(asked, claims)
     yield from asked.part._lines
+    yield from _scaled(asked, claims)
 
 
 def followed(asked: Asked, typed: Expr, off: Mapping[Expr, Expr]) -> dict[Expr, Expr]:
