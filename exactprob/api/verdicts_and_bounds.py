@@ -9,11 +9,14 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 import sympy
 
 from exactprob import printing
+from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
 from exactprob.api.query_context import QueryContext
 from exactprob.derivation.approaches import Approach
-from exactprob.errors import Inconsistent, Undecided
+from exactprob.errors import ExactProbError, Inconsistent, Undecided
 from exactprob.inference import witnesses
+from exactprob.inference.attempts import attempt
+from exactprob.inference.evidence import examples
 from exactprob.inference.results import Conditions, Decision, Extent, Status, Witness
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -103,12 +106,22 @@ class Verdict(Witnessed[Example]):
     @cached_property
     def example(self) -> Example | None:
         """A fully determined population that fits the facts, in which the claim holds."""
-        return self._realised(self._decision.example)
+        return self._realised(self._even(holds=True) or self._decision.example)
 
     @cached_property
     def counterexample(self) -> Example | None:
         """A fully determined population that fits the facts, in which the claim fails."""
-        return self._realised(self._decision.counterexample)
+        return self._realised(self._even(holds=False) or self._decision.counterexample)
+
+    def _even(self, *, holds: bool) -> Witness | None:
+        """Equally likely outcomes are easier to follow than a solver's."""
+        if self._claim is None or self._claim.is_random or self.status != "sometimes":
+            return None
+        engine = self._context.engine
+        with attempt(ExactProbError), deadline.limited():
+            claim = engine.lower(self._claim, self._context.among)
+            return examples.evenly(engine, claim if holds else ev.complement(claim))
+        return None
 
     def __bool__(self) -> bool:
         if self.status == "undecided":

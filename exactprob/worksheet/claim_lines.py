@@ -10,16 +10,17 @@ from exactprob.api.handles import wrap
 from exactprob.api.population import Population, context_of
 from exactprob.api.query_context import QueryContext
 from exactprob.api.verdicts_and_bounds import Bounds, Verdict
-from exactprob.derivation.writing import has_decimals, number
+from exactprob.derivation.writing import formula, has_decimals, number
 from exactprob.errors import ExactProbError, Undecided, Undetermined
 from exactprob.inference.attempts import attempt
 from exactprob.inference.partial.refusals import SOMETIMES
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition
-from exactprob.model.statements import Counts
+from exactprob.model.statements import Counts, Independent
+from exactprob.model.terms import Probability
 from exactprob.notation.sheets import Line
-from exactprob.printing.blocks import Block, Display, Paragraph, TextOnly, page
+from exactprob.printing.blocks import Block, Display, Paragraph, Sentence, TextOnly, page
 from exactprob.printing.chain_layout import Chain
 from exactprob.printing.records import symbol_names, sympy_string
 from exactprob.worksheet.posing import posed, routed, sentence
@@ -162,11 +163,26 @@ def _argument(node: Proposition, verdict: Verdict[Population]) -> "Derivation | 
     return None
 
 
+def _counterexample(
+    population: Population, node: Node, verdict: Verdict[Population]
+) -> list[Block]:
+    """Its table, and the values by which it has each stated independence of two events."""
+    there, met, context = verdict.counterexample, list[str | Node](), context_of(population)
+    for premise in context.engine.about(node.mentions) if there else ():
+        match premise.statement:
+            case Independent(blocks=(Proposition() as a, Proposition() as b), given=()):
+                both, each = Probability(ev.all_of(a, b)), ex.Mul((Probability(a), Probability(b)))
+                with attempt(ExactProbError):
+                    value = formula(context_of(there).engine.solve(both).value, False)
+                    met += ["; ", both, " and ", each, " are both ", value]
+    said = [Sentence(["The assumptions hold: ", *met[1:], "."], context.scope)] if met else []
+    return [*witness(_FAILS, there, population, node), *said]
+
+
 def judged(population: Population, node: Proposition, verdict: Verdict[Population]) -> list[Block]:
     """For a key: the proof, a worked counterexample, or else the reason."""
     argument = _argument(node, verdict)
-    failing = verdict.counterexample if verdict.status == "sometimes" else None
-    shown = witness(_FAILS, failing, population, node)
+    shown = _counterexample(population, node, verdict) if verdict.status == "sometimes" else []
     return [*shown, *filter(None, [argument])] or [_reason(verdict)]
 
 
@@ -185,7 +201,7 @@ def _grounds(
     reason = _reason(verdict) if verdict.conditions else TextOnly(verdict._sentence)
     return [
         *[reason] * (verdict.reason != SOMETIMES),
-        *witness(_FAILS, verdict.counterexample, population, node),
+        *_counterexample(population, node, verdict),
         *filter(None, [argument]),
         *map(TextOnly, witness("It holds", verdict.example, population, node)),
     ]

@@ -20,7 +20,6 @@ from exactprob.derivation.proofs.slopes import EXTREME, NO_VALUE, Point
 from exactprob.derivation.search import GIVING_UP
 from exactprob.derivation.steps import Calculation
 from exactprob.inference.attempts import attempt
-from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, outermost, rewrite, walk
 from exactprob.model.terms import Moment, Probability, Term
 
@@ -226,7 +225,7 @@ class _Search:
 
     @property
     def _has_moments(self) -> bool:
-        has_values = any(isinstance(part, ex.Variable) for part in walk(self.claim))
+        has_values = any(isinstance(part, Expr) and part.is_random for part in walk(self.claim))
         return has_values or any(isinstance(term, Moment) for term in self.view.terms)
 
     def _respelt(self, lemma: Lemma) -> Lemma:

@@ -24,10 +24,7 @@ def decision(engine: Engine, claim: Proposition, found: Decision) -> Decision:
             why = "The verdict that was found fails on its own example, so it is not given."
             return Decision("undecided", f"{why}\n{examples.REPORT}")
         return found
-    example, counterexample = (
-        examples.evenly(engine, side) or examples.found(engine, side, witness)
-        for side, witness in sides
-    )
+    example, counterexample = (examples.found(engine, side, witness) for side, witness in sides)
     if example is not None and counterexample is not None:
         return replace(found, example=example, counterexample=counterexample)
     known = "It can hold, but no" if example else "It can fail, but no" if counterexample else "No"

@@ -143,13 +143,17 @@ def evenly(engine: Engine, claim: Proposition) -> Witness | None:
 def _even_tables(
     ranges: Sequence[Sequence[ex.Value] | None],
 ) -> Iterator[list[tuple[ex.Value, ...]]]:
-    """Every combination of values; and, of variables with no range, their being all equal."""
+    """Every combination of values, and then each half of those."""
     for small in _SMALL_RANGES if not all(ranges) else _SMALL_RANGES[:1]:
         each = [values or small for values in ranges]
         if ranges and math.prod(map(len, each)) <= _MOST_EVEN:
-            yield list(itertools.product(*each))
-        if ranges[1:] and not any(ranges):
-            yield list(zip(*each, strict=True))
+            yield (rows := list(itertools.product(*each)))
+            halves = itertools.combinations(rows, max(len(rows) // 2, 2))
+            yield from (list(half) for half in halves if _all_vary(half))
+
+
+def _all_vary(rows: Sequence[tuple[ex.Value, ...]]) -> bool:
+    return all(len(set(column)) > 1 for column in zip(*rows, strict=True))
 
 
 def found(engine: Engine, claim: Proposition, offered: Witness | None = None) -> Witness | None:

@@ -48,6 +48,13 @@ CLAIMS = [
         "variance of a linear function",
     ),
     ("X ~ Density(2/x^3, x >= 1)", "E[X^2] >= E[X]^2", "", None),
+    ("E[X] = 0; E[Y] = 0; independent(X, Y)", "Var(X Y) = Var(X) Var(Y)", "independence", None),
+    (
+        "n in {1, 2, ...}; X := iid(Moments(mean=m, variance=v), n); c > 0",
+        "P(abs(X.mean() - m) >= c) <= v/(n c^2)",
+        "Chebyshev's inequality",
+        None,
+    ),
     ("P(A) = 1", "P(A, B) = P(B)", "probability 0", None),
     (XY, "Var(X + Y) <= 2 Var(X) + 2 Var(Y)", "a variance is not negative", None),
     (XY, "E[max(X, Y)] = E[X] + E[Y] - E[min(X, Y)]", "at every outcome", None),
@@ -195,6 +202,12 @@ def test_prove_is_listed_with_the_verdicts():
 def test_a_counterexample_has_equally_likely_outcomes_if_it_can():
     there = Population().decide("P(A or B) = P(A) + P(B)").counterexample
     assert {there.P(f"{a}A, {b}B") * 4 for a in ("", "not ") for b in ("", "not ")} == {1}
+
+
+def test_a_counterexample_is_shown_to_have_the_stated_independence():
+    (result,) = solution("independent(A, B)\nindependent(B, C)\ndecide independent(A, C)").results
+    said = " ".join(" ".join(map(str, result.blocks)).split())
+    assert "P(A, B) and P(A) P(B) are both 1/4; P(B, C) and P(B) P(C) are both 1/4" in said
 
 
 def test_prove_refuses_a_false_claim_with_both_sides_worked_out():

@@ -106,8 +106,8 @@ def intersections(term: Probability, view: View) -> Iterator[Lemma]:
         one, other = _chance(term, view, *rest), replace(term, event=last)
         without = _chance(term, view, *rest, view.known.opposite(last))
         yield Lemma(ADDITIVITY, term, minus(one, without))
-        if last is parts[-1]:
-            either = replace(term, event=ev.Or((one.event, last)))
+        either = replace(term, event=ev.Or((one.event, last)))
+        if last is parts[-1] and (view.claim.relation != "=" or view.has(either)):
             yield Lemma(identity("inclusion-exclusion"), term, minus(plus(one, other), either))
     if len(parts) > 2:
         yield _bonferroni(term, parts, view)

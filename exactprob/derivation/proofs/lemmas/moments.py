@@ -104,7 +104,7 @@ def means(term: Moment, view: View) -> Iterator[Lemma]:
             is_basic=True,
             is_routine=True,
         )
-    match x:
+    match _as_a_product(x):
         case ex.Indicator(event):
             yield Lemma(
                 identity("the mean of an indicator"), term, of(term, event), cost=0.5, is_basic=True
@@ -129,6 +129,14 @@ def means(term: Moment, view: View) -> Iterator[Lemma]:
                 )
             after = plus(moment(term, "Cov", first, second), product)
             yield Lemma(identity("covariance from the moments"), term, after, cost=1.2)
+
+
+def _as_a_product(x: Expr) -> Expr:
+    """(XY)^2 as X^2 Y^2."""
+    match x:
+        case ex.Pow(ex.Mul(factors), ex.Number() as power) if all(f.is_random for f in factors):
+            return times(*[ex.Pow(factor, power) for factor in factors])
+    return x
 
 
 def centred(term: Moment, view: View) -> Iterator[Lemma]:
