@@ -27,6 +27,8 @@ _PATIENCE = 16
 """The states looked at for a better chain, once there is one."""
 _CLOSING = 10
 """What an attempt to join the two sides costs, in states."""
+_SLACK = 0.5
+"""How much more than the best so far a chain may cost, and still be looked at."""
 _MOST_OFFERED = 4
 _MOST_LEMMAS = 14
 _TINY = 1e-7
@@ -96,18 +98,20 @@ class _Search:
         order = itertools.count()
         pending = [(0.0, next(order), _State((self.claim.left, self.claim.right)))]
         least: dict[Hashable, float] = {}
-        tries = 8 * effort
+        tries, dearest = 8 * effort, math.inf
         while pending and tries > 0 and len(least) < effort:
             deadline.check()
-            tries -= 1
             *_, state = heapq.heappop(pending)
+            if state.cost > dearest:
+                continue
+            tries -= 1
             is_argued = any(state.used) or self.quoting
             if is_argued and self._may_close(state):
                 tries -= _CLOSING
                 if found := setting_out.chain(state.used, self.view, self.points[0]):
                     effort = min(effort, len(least) + _PATIENCE)
                     tries = min(tries, _CLOSING * _PATIENCE)
-                    least[found] = state.cost
+                    least[found], dearest = state.cost, min(dearest, state.cost + _SLACK)
                     yield found
                     continue
             mark = round(self._gap(state.sides), 9), state.is_strict, *map(bool, state.used)

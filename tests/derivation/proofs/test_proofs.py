@@ -19,7 +19,7 @@ CLAIMS = [
     ("independent(A, B)", "independent(A, not B)", "additivity, independence", None),
     ("independent(A, B, C)", "independent(A, B or C)", "inclusion-exclusion, independence", None),
     ("P(A | B) = P(A | not B)", "independent(A, B)", "total probability", None),
-    ("", "P(A or B) <= P(A) + P(B)", "additivity", "the union bound"),
+    ("", "P(A or B) <= P(A) + P(B)", "inclusion-exclusion", "the union bound"),
     ("", "P(A or B or C) <= P(A) + P(B) + P(C)", "the union bound", None),
     ("", "P(A or B) = P(A) + P(B) - P(A, B)", "additivity", "inclusion-exclusion"),
     ("", "P(not A) = 1 - P(A)", "additivity", "complement"),
@@ -196,7 +196,7 @@ def test_prove_is_listed_with_the_verdicts():
     (result,) = solution("prove P(A or B) <= P(A) + P(B)").results
     assert result.kind == "verdicts"
     assert (result.record["worked"], result.record["verified"]) == (True, True)
-    assert "additivity" in result.record["proof"]
+    assert "inclusion-exclusion" in result.record["proof"]
 
 
 def test_a_counterexample_has_equally_likely_outcomes_if_it_can():

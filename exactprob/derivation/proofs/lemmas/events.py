@@ -106,9 +106,10 @@ def intersections(term: Probability, view: View) -> Iterator[Lemma]:
         one, other = _chance(term, view, *rest), replace(term, event=last)
         without = _chance(term, view, *rest, view.known.opposite(last))
         yield Lemma(ADDITIVITY, term, minus(one, without))
-        either = replace(term, event=ev.Or((one.event, last)))
-        if last is parts[-1] and (view.claim.relation != "=" or view.has(either)):
-            yield Lemma(identity("inclusion-exclusion"), term, minus(plus(one, other), either))
+        if last is parts[-1]:
+            cost = 2.5 if view.claim.relation == "=" else 1
+            after = minus(plus(one, other), replace(term, event=ev.Or((one.event, last))))
+            yield Lemma(identity("inclusion-exclusion"), term, after, cost=cost)
     if len(parts) > 2:
         yield _bonferroni(term, parts, view)
 
