@@ -91,7 +91,10 @@ class _Search:
             Point(quantities, seed, inside, signed=True) for seed in range(3, 5 * EXTREME)
         ]
         self._lemmas: dict[tuple[Expr, bool], list[Lemma]] = {}
-        own = set(outermost(self.claim, Term))
+        # The side of an identity with more probabilities in it is where the other is to lead.
+        sides = sorted((set(outermost(side, Term)) for side in self.claim.children), key=len)
+        is_goal = not self.way and len(sides[1]) > 2 * len(sides[0]) and not self._has_moments
+        own = sides[0] if is_goal else sides[0] | sides[1]
         self._stated = {quantities.symbol(term) for term in view.terms if term not in own}
 
     def found(self, effort: int) -> Iterator[tuple[Calculation, ...]]:
