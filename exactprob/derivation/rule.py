@@ -17,10 +17,10 @@ Role = Literal["reason", "opening", "background"]
 
 @dataclass(frozen=True)
 class Explanation:
-    """Whole sentences for a typeset page, with LaTeX between dollar signs.
+    """Whole sentences for a typeset page, with LaTeX between dollar signs (two for a display).
 
     #0, #1, ... stand for the `gaps`; #0s is a plural in words, and a stacked fraction in maths.
-    In maths, #E and #P are the page's own signs, and #I is I or another letter if that is taken.
+    In maths, #E, #P, #V and #C are the page's signs for E, P, Var and Cov; #I is I or a spare.
     It takes the place of the step's remark, unless it is only "background". An "opening" comes
     before the calculations that the step draws on.
     """

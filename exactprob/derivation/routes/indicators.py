@@ -1,11 +1,12 @@
 """The mean and variance of a binomial or hypergeometric variable, as a sum of indicators."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws.finding import law_of
 from exactprob.derivation.laws.formulas import folded, letters
-from exactprob.derivation.rule import Rewrite, rule
+from exactprob.derivation.rule import Rewrite, rule, saying
 from exactprob.derivation.sequences.explanations import spare_index
 from exactprob.derivation.steps import ARITHMETIC
 from exactprob.derivation.writing import minus, plus, squared, times
@@ -41,14 +42,26 @@ def of_a_named_count(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
     whole = ev.Compare("=", x, ex.Sum(i, ex.ONE, size, ex.Subscripted(base, i)))
     place = f"{'draw' if is_urn else 'trial'} {i.name}"
     remark = f"with {base.name}_{i.name} the indicator of a success at {place}"
+    why = "By symmetry, each has" if is_urn else "These are independent, each with"
+    said = saying(
+        f"Write $#0$, where $#1$ is $1$ if {'draw' if is_urn else 'trial'} $#2$ is a success and "
+        f"$0$ otherwise. {why} mean $#E[#1] = #3$.",
+        *(whole, single := ex.Subscripted(base, i), i, one),
+    )
+    each = one if term.kind == "E" else times(one, minus(ex.ONE, one))
+    if term.kind == "Var":
+        text = "As $#0^2 = #0$, $$#V(#0) = #E[#0^2] - (#E[#0])^2 = #1s$$."
+        said += saying(text, single, each)
+    how = Rewrite(each, because=(whole,), remark=remark, explained=said)
     if term.kind == "Var" and is_urn:
         two = ex.Div(*[ex.Mul((given[letter], _less_one(given[letter]))) for letter in "KN"])
+        text = "Two different draws are both successes with probability $#0$, so the covariance "
+        said += saying(text + "of their indicators is $#1$.", two, minus(two, squared(one)))
         name = "adding the variances and the covariances of all pairs"
-        yield Rewrite(with_pairs(size, one, two), rule=name, because=(whole,), remark=remark)
+        yield replace(how, after=with_pairs(size, one, two), rule=name, explained=said)
         return
-    each = one if term.kind == "E" else times(one, minus(ex.ONE, one))
     name = "linearity of expectation" if term.kind == "E" else "variance of an independent sum"
-    added = Rewrite(ex.Sum(i, ex.ONE, size, each), rule=name, because=(whole,), remark=remark)
+    added = replace(how, after=ex.Sum(i, ex.ONE, size, each), rule=name)
     yield added.followed_by(Rewrite(times(size, each), rule=ARITHMETIC))
 
 

@@ -47,6 +47,7 @@ def of_indicators(reading: Reading, count: Statistic) -> tuple[Explanation, ...]
     ):
         return ()
     i, whole = spare_index(reading.known), reading.term.arguments[0]
+    whole = getattr(whole, "base", whole)
     event = event_at(count, i)
     gaps = whole, i, count.low, count.high, event, reading.probability(event)
     why = ", since by symmetry any draw is like the first" * reading.is_urn
@@ -58,18 +59,15 @@ def of_indicators(reading: Reading, count: Statistic) -> tuple[Explanation, ...]
     )
 
 
-def of_pairs(
-    reading: Reading, count: Statistic, is_squared: bool = False
-) -> tuple[Explanation, ...]:
-    """For the variance of such a count: from the mean of its square, or from covariances."""
-    pairs = (
-        "The square of the sum has each indicator once, and a product of two for each ordered pair."
-        if is_squared
-        else "The variance of the sum is that of each indicator, plus a covariance for each "
-        "ordered pair."
+def of_pairs(reading: Reading, count: Statistic) -> tuple[Explanation, ...]:
+    """For the variance of such a count, from covariances."""
+    return of_indicators(reading, count) + saying(
+        r"Also $$#V(#0) = \sum_i #V(#I_i) + 2 \sum_{i < j} #C(#I_i, #I_j)$$, where "
+        "$#V(#I_i) = #E[#I_i] (1 - #E[#I_i])$ and "
+        "$#C(#I_i, #I_j) = #P(#I_i = #I_j = 1) - #E[#I_i] #E[#I_j]$.",
+        reading.term.arguments[0],
+        role="opening",
     )
-    both = "The mean of a product of two indicators is the probability that both are $1$."
-    return *of_indicators(reading, count), Explanation(f"{pairs} {both}", role="opening")
 
 
 def of_values(reading: Reading, values: int) -> tuple[Explanation, ...]:

@@ -22,7 +22,7 @@ from exactprob.inference.sequences.statistics.canonical import Statistic, normal
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
-from exactprob.model.node import Expr, Node, Proposition, walk
+from exactprob.model.node import Expr, Node, Proposition, outermost, walk
 from exactprob.model.terms import Moment, Probability, Term, conditions
 
 System = dict[History, list[Branch]]
@@ -134,15 +134,21 @@ class _Narration:
             return joint.join(f"#{at}" for at in range(start, len(gaps)))
 
         def state(history: History) -> str:
+            return f"state ${list(system).index(history)}$"
+
+        def meaning(history: History) -> str:
             seen = listed([items[0] for items in history[1:]], ", ")
-            return f"$({seen})$" if seen else "the start"
+            waits = outermost(self.reading.subject, sq.Summary)
+            is_pattern = all(wait.method == "waiting_time" for wait in waits)
+            how = "we have just seen" if is_pattern else "things stand as they do after"
+            return f"in {state(history)} {f'{how} {seen}' if seen else 'there is none'}"
 
         def result(history: History, branch: Branch) -> str:
             if branch.history is None:
                 settles = "makes the event happen" if branch.shift else "rules the event out"
                 return settles if is_chance else "ends the wait"
             if branch.history == history:
-                return "leaves us there"
+                return f"keeps us in {state(history)}"
             back = "back " * (len(branch.history) < len(history))
             return f"takes us {back}to {state(branch.history)}"
 
@@ -156,12 +162,15 @@ class _Narration:
             return f"From {state(history)}, {' and '.join(each)}."
 
         text = "Each trial adds $1$ to the wait, and only" if self.counts_the_rest else "Only"
-        text += " the progress made so far matters."
+        text += " the progress made so far matters"
         branches = [branch for each in system.values() for branch in each]
         is_plain = len(self.chain.names) == 1 and not any(b.is_lumped for b in branches)
         is_plain &= all(len(items) == 1 for history in system for items in history)
         if is_plain and len(system) <= _FEW and len(branches) <= 3 * len(system):
+            text += f": {'; '.join(map(meaning, system))}."
             text = " ".join([text, *[moves(*pair) for pair in system.items()]])
+        else:
+            text += "."
         return saying(text, *gaps, role="background") if system.keys() - {self.observed} else ()
 
     def _of_a_chain(self) -> tuple[Explanation, ...]:
@@ -180,7 +189,11 @@ class _Narration:
         for state, value in ends:
             given = conditions(*self.reading.outer, ev.Compare("=", start, ex.literal(state)))
             gaps += replace(self.reading.term, given=given), self.reading.number(value)
-        return said + saying(f"At the boundary, {each}.", *gaps, role="background")
+        where = " or ".join(f"#{len(gaps) + k}" for k in range(len(ends)))
+        gaps += (ex.literal(state) for state, _ in ends)
+        is_over = self.reading.kind == "E" and all(value == 0 for _, value in ends)
+        why = "there is nothing to wait for" if is_over else "the outcome is already settled"
+        return said + saying(f"In state {where} {why}, so {each}.", *gaps, role="background")
 
     def _starting(self, state: ex.Value, chance: sympy.Expr) -> Branch:
         history = (((state,),),)

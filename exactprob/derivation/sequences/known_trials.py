@@ -88,7 +88,10 @@ def rest_of_the_total(reading: Reading) -> Iterator[Rewrite]:
     else:
         shift = [reading.number(amount)] * (reading.kind == "E" and amount != 0)
         after = plus(*shift, reading.moment(reading.kind, others, *given))
-    yield Rewrite(after, remark=remark, cost=0.5, inline=True)
+    text = "What is given contributes $#0$ to $#1$, and the rest is $#2$"
+    text += ", which is independent of it." if reading.is_trials else "."
+    said = saying(text, reading.number(amount), found[0], others) * (not remark)
+    yield Rewrite(after, remark=remark, explained=said, cost=0.5, inline=True)
 
 
 def _shifted(reading: Reading, others: Expr, amount: Any) -> Proposition:

@@ -48,6 +48,8 @@ _APART = (
 """For overlapping sums, which the stand-ins cut into independent stretches."""
 _DETOUR = 1.0
 """A rule that speaks of the trials themselves wins a tie."""
+_STRONGER = 10
+"""A moment of a random sum is worked out, not read off the law of the sum."""
 _SHORTCUT = 0.3
 """Taking overlapping sums apart is worth more than its lines cost."""
 _ORDERS = ("max", "min", "smallest")
@@ -74,6 +76,8 @@ def by_their_laws(term: Term, known: Knowledge) -> Iterator[Rewrite]:
             return
     facts = known.engine.using(Sequences).routes(lowered).facts  # type: ignore[union-attr]
     asked = list(dict.fromkeys(_summaries(term, known)))
+    sizes = [getattr(p, "size", None) for n in facts.sequences(lowered) for p in facts.processes[n]]
+    is_stronger = isinstance(term, Moment) and any(size and size.mentions for size in sizes)
     stand_ins = named_summaries.stand_ins(facts, ex.Tuple((lowered, *map(known.lowered, asked))))
     if stand_ins is None:
         return
@@ -96,7 +100,9 @@ def by_their_laws(term: Term, known: Knowledge) -> Iterator[Rewrite]:
                         spoken = replace(spoken, cost=spoken.cost * _SHORTCUT)
                     said = _explained(stand_ins, words) * (offer.rule != COMPLEMENT)
                     said = (*said, *spoken.explained)
-                    yield replace(spoken, explained=said)
+                    yield replace(
+                        spoken, explained=said, cost=spoken.cost + _STRONGER * is_stronger
+                    )
 
 
 def _with_reason(how: Rewrite, remark: str) -> Rewrite:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from exactprob.derivation.laws.spans import surely
 from exactprob.derivation.linear import linear
-from exactprob.derivation.rule import Rewrite, saying
+from exactprob.derivation.rule import Explanation, Rewrite, saying
 from exactprob.derivation.sequences import explanations
 from exactprob.derivation.sequences.reading import Reading, places, sequence_rule
 from exactprob.derivation.vocabulary import MOST_CASES
@@ -64,14 +64,46 @@ def of_a_sum(reading: Reading) -> Iterator[Rewrite]:
     matches = matching(statistic, reading.setting) is not None
     if size.mentions:
         if is_local(statistic) and reading.is_trials:
-            after = times(reading.moment("E", size), reading.mean(at(statistic, ex.ONE)))
-            yield Rewrite(after, rule="conditioning on the number of terms")
+            mean = _mean_of_one(reading, statistic)
+            yield _given_the_size(reading, size, times(reading.moment("E", size), mean), E=mean)
     elif is_steady(statistic) or matches:
         after = times(size, reading.mean(at(statistic, statistic.low)))
         said = explanations.of_indicators(reading, statistic) if counts else ()
         yield Rewrite(after, rule=name, explained=said, cost=0.2, inline=True)
     elif all(isinstance(e, sq.Element) for e in leaves(statistic.body)):
         yield from term_by_term(reading, statistic)
+
+
+def _mean_of_one(reading: Reading, statistic: Statistic) -> Expr:
+    """Of a random number of trials there may be no first, so a trial's chance is just stated."""
+    one = at(statistic, ex.ONE)
+    if statistic.size.mentions and isinstance(one, ex.Indicator):
+        return reading.number(reading.chance(one.event))
+    return reading.mean(one)
+
+
+def _given_the_size(reading: Reading, size: Expr, after: Expr, **of_one: Expr) -> Rewrite:
+    """Total expectation or variance, from these moments of one term."""
+    if not isinstance(size, ex.Variable):
+        return Rewrite(after, rule="conditioning on the number of terms")
+    inner = [replace(reading.term, kind=kind, given=(*reading.term.given, size)) for kind in of_one]
+    outer = plus(*map(reading.moment, ("E", "Var"), inner[::-1]))
+    is_stated = getattr(getattr(reading.process, "law", None), "family", "") == "Moments"
+    terms = "indicators" if isinstance(reading.form.body, ex.Indicator) else "terms"
+    openings = (
+        f"Given $#0$, we are adding $#0$ {terms} with the same mean",
+        f"Given $#0$, the {terms} are independent and their variances add",
+    )
+    said: tuple[Explanation, ...] = ()
+    for opening, moment, one in zip(openings, inner, of_one.values(), strict=False):
+        sides = [moment, times(size, one) if one.mentions else times(one, size)]
+        if is_stated and isinstance(one, Moment) and isinstance(one.arguments[0], sq.Element):
+            sides.append(times(reading.number(reading.known.inferred(one)), size))
+        shown = " = ".join(f"#{at + 1}s" for at in range(len(sides)))
+        said += saying(f"{opening}, so $${shown}$$.", size, *sides)
+    name = "total variance" if inner[1:] else "total expectation"
+    first = Rewrite(outer, rule=name, explained=said, uses=(reading.moment("E", size),), cost=0.2)
+    return first.followed_by(Rewrite(after, rule="the conditional moments"))
 
 
 def term_by_term(reading: Reading, statistic: Statistic) -> Iterator[Rewrite]:
@@ -90,12 +122,12 @@ def spread_of_a_sum(reading: Reading) -> Iterator[Rewrite]:
     if (found := _sum(reading, "Var")) is None or not is_local(found[0]):
         return
     one, size = at(found[0], ex.ONE), found[1]
-    mean, is_count = reading.mean(one), isinstance(one, ex.Indicator)
+    mean, is_count = _mean_of_one(reading, found[0]), isinstance(one, ex.Indicator)
     spread = times(mean, minus(ex.ONE, mean)) if is_count else reading.moment("Var", one)
     if size.mentions and reading.is_trials:
         within = times(reading.moment("E", size), spread)
         between = times(reading.moment("Var", size), squared(mean))
-        yield Rewrite(plus(within, between), rule="conditioning on the number of terms")
+        yield _given_the_size(reading, size, plus(within, between), E=mean, Var=spread)
     elif reading.is_trials:
         yield Rewrite(times(size, spread), inline=not is_count)
     elif reading.items is not None and reading.items != 1 and not size.mentions:
@@ -142,14 +174,27 @@ def spread_of_a_pattern_count(reading: Reading) -> Iterator[Rewrite]:
 
 @sequence_rule("indicators of single places and of pairs", on=Moment)
 def spread_of_matches(reading: Reading) -> Iterator[Rewrite]:
-    """Var(X) = n P(one matches) + n (n - 1) P(two match) - E[X]^2."""
+    """E[X^2] = n P(one matches) + n (n - 1) P(two match), which gives the variance too."""
     if (found := _sum(reading, "Var")) and matching(found[0], reading.setting):
-        count, size = found
-        first, second = (event_at(count, indices.plus(count.low, k)) for k in (0, 1))
-        singles = times(size, reading.probability(first))
-        pairs = times(size, indices.plus(size, -1), reading.probability(ev.And((first, second))))
-        said = explanations.of_pairs(reading, count, is_squared=True)
-        yield Rewrite(minus(plus(singles, pairs), squared(singles)), explained=said)
+        x, said = reading.term.arguments[0], explanations.of_indicators(reading, found[0])
+        after = minus(reading.moment("E", squared(x)), squared(reading.moment("E", x)))
+        yield Rewrite(after, rule="variance from the moments", explained=said, cost=0.1)
+    match reading.kind, reading.term.arguments[0], reading.form:
+        case "E", ex.Pow(x, ex.Number(2)) as square, ex.Pow(Statistic(method="sum") as count, _):
+            if not matching(count, reading.setting):
+                return
+            size = count.size
+            first, second = (event_at(count, indices.plus(count.low, k)) for k in (0, 1))
+            both = reading.probability(ev.And((first, second)))
+            after = plus(reading.moment("E", x), times(size, indices.plus(size, -1), both))
+            said = explanations.of_indicators(reading, count) + saying(
+                r"Squaring the sum, and using $#I_i^2 = #I_i$, gives "
+                r"$$#0 = \sum_i #E[#I_i] + \sum_{i \ne j} #E[#I_i #I_j]$$. By symmetry, each "
+                "$#E[#I_i #I_j]$ is $#1$.",
+                reading.moment("E", square),
+                both,
+            )
+            yield Rewrite(after, explained=said, cost=0.1)
 
 
 @sequence_rule("splitting the sum of squares", on=Moment)

@@ -9,7 +9,7 @@ from exactprob.derivation.laws.finding import Found
 from exactprob.derivation.laws.formulas import folded, letters
 from exactprob.derivation.laws.named_families import under_found, under_law
 from exactprob.derivation.laws.spans import span_of
-from exactprob.derivation.rule import Rewrite, saying
+from exactprob.derivation.rule import Explanation, Rewrite, saying
 from exactprob.derivation.sequences import explanations
 from exactprob.derivation.sequences.extremes import EVERY_TRIAL
 from exactprob.derivation.sequences.reading import (
@@ -20,6 +20,7 @@ from exactprob.derivation.sequences.reading import (
     power,
     sequence_rule,
 )
+from exactprob.derivation.steps import GIVEN
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import minus, scaled, times, total
 from exactprob.inference.finite.cells import takes
@@ -71,7 +72,8 @@ def one_element(reading: Reading) -> Iterator[Rewrite]:
         happens = evaluator(reading.subject)
         table = families.finite_table(process.law) or {}
         chances = [chance for value, chance in table.items() if happens({element: value})]
-        yield Rewrite(total(chances), rule="the law of one trial", cost=0.3, inline=True)
+        name = GIVEN if len(chances) == 1 else "the law of one trial"
+        yield Rewrite(total(chances), rule=name, cost=0.3, inline=True)
     elif isinstance(process, sq.Iid):
         yield from under_law(reading.term, element, process.law, reading.known)
 
@@ -86,7 +88,7 @@ def moment_of_one(reading: Reading) -> Iterator[Rewrite]:
         keyword = {"E": "mean", "Var": "variance", "SD": "sd"}.get(reading.kind)
         stated: Any = dict(process.law.arguments).get(keyword or "")
         if stated and reading.subject == element:
-            yield Rewrite(stated, cost=0.2, inline=True)
+            yield Rewrite(stated, rule=GIVEN, cost=0.2, inline=True)
         return
     if law := law_of_one(process):
         yield from under_law(reading.term, element, law, reading.known)
@@ -160,19 +162,42 @@ def given_other_draws(reading: Reading) -> Iterator[Rewrite]:
         is_later = min(places(reading.subject) or {0}) < max(
             places(ev.all_of(*reading.inner)) or {0}
         )
+        known = "draw $#0$ as if it" if len(seen) == 1 else "the known draws as if they"
         said = saying(
-            "Every order of the draws is equally likely, so we may treat the given draws as if "
-            "they came first."
+            f"Every order of the draws is equally likely, so we may treat {known} came first.",
+            min(seen, key=repr)[1],
         )
-        yield Rewrite(after, explained=said * is_later, cost=0.4, inline=True)
+        said = said * is_later + _what_is_left(reading, list(seen.values()))
+        yield Rewrite(after, explained=said, cost=0.4, inline=True)
 
 
-def _share_left(reading: Reading, wanted: Proposition, drawn: list[Proposition]) -> Expr | None:
+def _what_is_left(reading: Reading, drawn: list[Proposition]) -> tuple[Explanation, ...]:
+    left, items = _left(reading, reading.subject, drawn) or ()
+    match reading.subject:
+        case _ if left == ex.ONE:
+            which, value = "is favourable", left
+        case ev.Compare("=", _, ex.Label(text) as value) if text[1:]:
+            which = "are #3s"
+        case _:
+            which, value = "are favourable", left
+    text = f"Given $#0$, there are $#1$ left, of which $#2$ {which}."
+    return saying(text, ev.all_of(*drawn), items, left, value, role="background")
+
+
+def _left(
+    reading: Reading, wanted: Proposition, drawn: list[Proposition]
+) -> tuple[Expr, ...] | None:
+    """How many favourable items remain, and how many in all."""
     taken = [_overlap(reading, event, wanted) for event in drawn]
     if None in taken or reading.items is None:
         return None
     left = (reading.chance(wanted) * reading.items).factor() - taken.count(1)
-    return ex.divide(reading.number(left), reading.number(reading.items - len(taken)))
+    return reading.number(left), reading.number(reading.items - len(taken))
+
+
+def _share_left(reading: Reading, wanted: Proposition, drawn: list[Proposition]) -> Expr | None:
+    left = _left(reading, wanted, drawn)
+    return ex.divide(*left) if left else None
 
 
 @sequence_rule("the opposite event", on=Probability, conditional=True)
@@ -269,7 +294,11 @@ def named_law(reading: Reading) -> Iterator[Rewrite]:
     summary = variable and known.lowered(variable)
     if not isinstance(summary, sq.Summary) or term.given:
         return
-    if isinstance(term, Moment) and summary.method in ("sum", "mean"):
+    has_random_size = (getattr(reading.process, "size", None) or ex.ONE).mentions
+    is_a_total = summary.method in ("sum", "mean") or (
+        summary.method == "count" and has_random_size
+    )
+    if isinstance(term, Moment) and is_a_total:
         return
     is_of_trials = isinstance(term, Probability) and reading.is_trials
     if is_of_trials and len(combination_of(reading.form) or ()) == 1:

@@ -15,7 +15,12 @@ from exactprob.printing.textbook.prose import Prose, maths
 from exactprob.printing.textbook.symbols import Textbook
 
 _GAP = re.compile(r"#(\d+)(s?)|#([A-Za-z])")
-_SIGNS = {"E": Moment("E", (ONE,)), "P": Probability(ALWAYS)}
+_SIGNS = {
+    "E": Moment("E", (ONE,)),
+    "P": Probability(ALWAYS),
+    "V": Moment("Var", (ONE,)),
+    "C": Moment("Cov", (ONE, ONE)),
+}
 
 
 def before(
@@ -70,7 +75,10 @@ def _filled(explanation: Explanation, names: dict[Node, Node], out: Textbook) ->
         gap = gaps[int(found[1])]
         return summaries.kind(gap, out) if found[2] else out.item(gap)
 
-    parts = explanation.text.split("$")
+    def formula(part: str) -> Prose:
+        return maths(_GAP.sub(in_maths, part.strip("$")), displayed=part.startswith("$$"))
+
+    parts = re.split(r"(\$\$[^$]+\$\$|\$[^$]+\$)", explanation.text)
     parts[::2] = [_GAP.sub(in_words, part) for part in parts[::2]]
-    parts[1::2] = [maths(_GAP.sub(in_maths, part)) for part in parts[1::2]]
+    parts[1::2] = map(formula, parts[1::2])
     return "".join(parts)

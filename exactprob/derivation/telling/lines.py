@@ -24,6 +24,7 @@ _LONGEST_PLAIN = 6
 _LONGEST_EXACT = 12
 """Nor does such a bound, and only such a fraction is worth giving after a rounded line."""
 _LONGEST_NUMERATOR = 4
+_MOST_HANDS = 10**8
 _TABLE_PLACES = (4, 5, 6)
 _MOST_EXTRA_DIGITS = 12
 _RATIONAL = (ex.Number, ex.Add, ex.Neg, ex.Mul, ex.Div, ex.Pow)
@@ -56,6 +57,10 @@ class Lines:
                 continue
             if self.style.detail == "full" and step.rule == ARITHMETIC and not is_rounded:
                 found += [Shown(Line("=", stage)) for stage in self._stages(last, step.after)]
+            elif self.is_typeset and step.rule == ARITHMETIC and not is_rounded:
+                counted = _counted(last)
+                is_new = counted and self.look(counted) != self.look(step.after)
+                found += [Shown(Line("=", counted))] if counted and is_new and found else []
             short = self._shortened(step.after) if step.relation == "=" else None
             is_end = step is calculation[-1] and isinstance(step.after, ex.Number)
             if is_rounded and is_end and not short and self._length(step.after) > _LONGEST_EXACT:
@@ -207,6 +212,19 @@ def _looked_up(line: Expr, places: int = _TABLE_PLACES[0]) -> Expr:
 
 def _is_count(node: Node) -> bool:
     return isinstance(node, ex.Apply) and node.function in ("binomial", "factorial")
+
+
+def _counted(line: Expr) -> Expr | None:
+    """Favourable hands over all hands, each as a number: (350 + 175 + 21) / 792."""
+    terms: Any = line.terms if isinstance(line, ex.Add) else (line,)
+    below = {getattr(term, "denominator", ex.ONE) for term in terms}
+    if len(below) > 1 or not _is_count(*below) or line.mentions or line.parameters:
+        return None
+    counts = [to_sympy(x) for x in (*[term.numerator for term in terms], *below)]
+    if not all(count.is_Integer and count < _MOST_HANDS for count in counts):
+        return None
+    *ways, hands = (ex.Number(int(count)) for count in counts)
+    return ex.Div(ex.add(*ways), hands)
 
 
 def _innermost_done(node: Expr, uses_decimals: bool) -> Expr:

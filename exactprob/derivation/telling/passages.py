@@ -21,6 +21,7 @@ from exactprob.printing import chain_layout
 from exactprob.printing.chain_layout import Chain, Line
 from exactprob.printing.textbook import prose
 from exactprob.printing.textbook.prose import Prose
+from exactprob.printing.textbook.summaries import ends
 from exactprob.printing.textbook.symbols import Textbook
 
 _EQUALLY_LIKELY = "equally likely outcomes"
@@ -89,7 +90,10 @@ class Passages:
             if part.method == "sum" and not part.arguments
         )
         for total, count in sums.items():
-            if count > _MOST_REPEATS and total and not total.contains(Dummy):
+            if not isinstance(total, Summary) or total.contains(Dummy):
+                continue
+            last = ends(total.of, self.out.scope)[1]
+            if count > (1 if last and last.mentions else _MOST_REPEATS):
                 self.out.abbreviate(total, "STU")
 
     def _are_alike(self, above: Passage, below: Passage) -> bool:
@@ -112,6 +116,7 @@ class Passages:
         lines = [replace(line, formula=rewrite(line.formula, names.get)) for line, _ in shown]
         if names and is_answer and Reason("solving") in why:
             why = [Reason("solving"), *[Reason()] * len(why[1:])]
+            lines[1:] = [replace(line, inline=True) for line in lines[1:]]
         start, told = 0, why[:1] if why[0] else []
         for at, reason in enumerate(why):
             if at == 0 or not reason:

@@ -42,6 +42,8 @@ def _urn(draws: sq.Draws, out: Wording) -> Prose:
     if not isinstance(urn, Table):
         return out.maths(urn)
     if not any(isinstance(entry, Expr) for _, entry in urn.entries):
+        if _is_standard_deck(urn):
+            return f"a standard deck of {maths('52')} cards"
         sides = series(f"each {out.item(name)} in {out.maths(side)}" for name, side in urn.entries)
         whole = "a deck with one card" if summaries.is_deck(draws) else "a set with one item"
         return f"{whole} for {sides}"
@@ -55,6 +57,16 @@ def _urn(draws: sq.Draws, out: Wording) -> Prose:
     held = series(f"{out.maths(count)} marked {out.item(item)}" for item, count in urn.entries)
     marks = f", where a mark gives the {series(map(words, draws.attributes or ['']))}"
     return f"an urn holding {held}" + marks * bool(draws.attributes)
+
+
+def _is_standard_deck(urn: Table) -> bool:
+    """With its ranks named, or numbered in the usual way."""
+    sides: dict[Any, Any] = {getattr(name, "text", ""): side for name, side in urn.entries}
+    if sides.keys() != {"rank", "suit"} or len(getattr(sides["suit"], "items", ())) != 4:
+        return False
+    ranks = getattr(sides["rank"], "items", ())
+    is_named = len(ranks) == 13 and any(isinstance(rank, ex.Label) for rank in ranks)
+    return is_named or sides["rank"] == ev.Integers(ex.ONE, ex.Number(13))
 
 
 def _chain(chain: sq.Chain, out: Wording) -> Prose:

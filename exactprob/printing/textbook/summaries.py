@@ -80,7 +80,9 @@ def _sample(of: sq.Slice, out: Wording) -> Prose | None:
 def draw(sequence: sq.Sequence, i: Expr, out: Wording) -> Prose:
     whole = _sample(sq.Slice(sequence), out) or ""
     where = f" for {whole}" * ("first" in whole)
-    return f"the {out.maths(i)}th {'card' if 'hand' in whole else 'one'} drawn{where}"
+    if "hand" in whole:
+        return f"the {out.maths(i)}th card drawn{where}"
+    return f"the result of draw {out.maths(i)}{where}"
 
 
 def kind(value: Node, out: Wording, ones: str = "") -> Prose:

@@ -129,7 +129,10 @@ class Textbook(Formulas):
     def on_Summary(self, node: sq.Summary) -> Printed:
         node = summaries.canonical(node, self.scope)
         if node not in self.glossary.letters and (found := self._symbol(node)):
-            if node.method == "smallest":
+            is_new_mean = node.method == "mean" and not (
+                _free_dummies(node) or self._name_for(node)
+            )
+            if node.method == "smallest" or is_new_mean:
                 self._introduce((node,), lambda: found[0], lambda: summaries.described(node, self))
             return self.reads(found[0], node), found[1]
         wanted, of = summaries.initial(node) + _LETTERS.get(node.method, "U"), node.of

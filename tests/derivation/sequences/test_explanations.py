@@ -13,6 +13,7 @@ from tests.derivation.worked import working
 
 URN = "U := draws({red: 6, white: 5, blue: 4}, 4)"
 COIN = "C := iid(Categorical({H: 1/2, T: 1/2}))"
+CLAIMS = "N ~ Poisson(4)\nX := iid(Moments(mean=30, variance=7), N)"
 
 
 def page(*lines):
@@ -25,10 +26,18 @@ def page(*lines):
     ("facts", "question", "said"),
     [
         (URN, "P(U.count(red) = 2)", "Let $R$ be the number of red ones in the sample."),
-        (URN, "P(U_2 = red)", "Let $U_{i}$ be the $i$th one drawn."),
+        (URN, "P(U_2 = red)", "Let $U_{i}$ be the result of draw $i$."),
         (URN, "E[U.count(red)]", r"$R = \sum_{i=1}^{4} I_{i}$"),
         ("I := iid(Die(8), 10)", "E[I.distinct()]", "$E[U_j] = P(U_j = 1) = 1 - (1 - 1/8)^{10}$"),
-        (COIN, "E[C.waiting_time(H, T, H)]", "H ends the wait and T takes us back to the start"),
+        (COIN, "E[C.waiting_time(H, T, H)]", "H ends the wait and T takes us back to state $0$"),
+        (COIN, "E[C.waiting_time(H, T, H)]", "in state $2$ we have just seen H, T"),
+        (URN, "P(U_1 = red | U_3 = blue)", "there are $14$ left, of which $6$ are red"),
+        (URN, "P(U.count(red) >= 3)", r"\frac{180 + 15}{1365}"),
+        ("L := draws({1, ..., 7})", "Var(L.count(i: L_i = i))", r"\sum_{i \ne j} E[I_i I_j]"),
+        (CLAIMS, "Var(X.sum())", r"E[S \mid N] = N E[X_{1}] = 30N"),
+        (CLAIMS, "Var(X.sum())", r"(S \mid N) = N \operatorname{Var}(X_{1}) = 7N"),
+        (f"N ~ Die(6)\n{COIN[:-1]}, N)", "E[C.count(H)]", r"E[E[K \mid N]]"),
+        ("X := iid(Normal(mean=5, sd=2), 9)", "P(X.mean() < 4)", "be the mean of $X_{1}"),
         ("X := iid(Die(6), 4)", "E[X.count(i: X_i > X[:i-1].max())]", r"indices $i \ge 2$"),
         (COIN, "E[C.waiting_time(H, H)]", "m_{1} &= 1 + "),
         ("X := iid(Uniform(0, 1), 5)", "density(X.smallest(2), 0.5)", "$1$ below it and $3$ above"),
@@ -81,3 +90,15 @@ def test_ruin_of_a_chain_agrees_with_following_its_steps(top, start, tenths, ask
     wait = f"X.first(i: X[:i].sum() in {{{-start}, {top - start}}})"
     stopped = working(trials, f"P(X[:{wait}].sum() = {-start})")
     assert float(stopped.value) == pytest.approx(chances[0])
+
+
+@pytest.mark.parametrize(("top", "is_standard"), [(13, True), (12, False)])
+def test_only_a_whole_deck_is_called_standard(top, is_standard):
+    deck = f"H := draws({{rank: {{1, ..., {top}}}, suit: {{s, h, d, c}}}}, 5)"
+    assert ("a standard deck" in page(deck, "find P(H.suit.distinct() = 1)")) == is_standard
+
+
+def test_a_binomial_variance_by_indicators_says_that_they_are_independent():
+    told = page("X ~ Binomial(n, p)", "find Var(X) by indicators")
+    assert "These are independent" in told
+    assert "E[I_i^2] - (E[I_i])^2 = p" in told
