@@ -87,7 +87,7 @@ def _given_the_size(reading: Reading, size: Expr, after: Expr, **of_one: Expr) -
     if not isinstance(size, ex.Variable):
         return Rewrite(after, rule="conditioning on the number of terms")
     inner = [replace(reading.term, kind=kind, given=(*reading.term.given, size)) for kind in of_one]
-    outer = plus(*map(reading.moment, ("E", "Var"), inner[::-1]))
+    outer = plus(reading.moment("E", inner[-1]), *[reading.moment("Var", x) for x in inner[:-1]])
     is_stated = getattr(getattr(reading.process, "law", None), "family", "") == "Moments"
     terms = "indicators" if isinstance(reading.form.body, ex.Indicator) else "terms"
     openings = (

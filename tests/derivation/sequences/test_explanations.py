@@ -102,3 +102,10 @@ def test_a_binomial_variance_by_indicators_says_that_they_are_independent():
     told = page("X ~ Binomial(n, p)", "find Var(X) by indicators")
     assert "These are independent" in told
     assert "E[I_i^2] - (E[I_i])^2 = p" in told
+
+
+def test_a_thinned_count_given_the_number_of_trials_is_binomial():
+    facts = "N ~ Poisson(4)\nX := iid(Die(6), N)"
+    assert working(facts, "Var(E[X.count(6) | N])").value * 36 == 4
+    assert working(facts, "E[Var(X.count(6) | N)]").value * 36 == 4 * 5
+    assert "the law of total variance" in page(facts, "find Var(X.count(6))")

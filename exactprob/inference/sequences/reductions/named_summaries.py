@@ -27,11 +27,11 @@ from exactprob.inference.sequences.statistics.monomials import polynomial
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
-from exactprob.model.node import Expr, Node, rewrite
+from exactprob.model.node import Expr, Node, rewrite, walk
 from exactprob.model.statements import Follows, Independent, Law, Table
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import to_sympy
-from exactprob.model.terms import expectation
+from exactprob.model.terms import Term, expectation
 
 _MOST_ELEMENTS, _MOST_FINITE = 12, 3
 _HIGHEST_SHARED = 4
@@ -59,6 +59,8 @@ class _Naming(Ranked, Renewals):
                 return normalised(self.mixture.fixed(part, {}), self.setting)  # type: ignore[no-any-return]
             return None
 
+        terms = [part for node in nodes for part in walk(node) if isinstance(part, Term)]
+        self.kept = {name for term in terms for x in term.given_variables for name in x.mentions}
         nodes = [rewrite(node, read) for node in nodes]
         for name in self.mixture.lineage:
             if (meanings := self._apart(name, nodes)) is None:

@@ -46,6 +46,8 @@ class Successes:
         self.element = OneElement(self.setting)
         self.blocks: list[list[Expr]] = []
         self.replaced: Meanings = {}
+        self.kept: set[str] = set()
+        """The variables that an answer is a function of, which nothing may replace."""
 
     def _variable(self, name: str, meaning: Node, law: Law) -> ex.Variable:
         variable: ex.Variable = self.result.variable(name, substitute(meaning, self.back))
@@ -130,6 +132,8 @@ class Successes:
         is_only_driver = len(fact.mentions) == 1 and self.facts.drivers([name]) == fact.mentions
         is_in_chances = any(size.parameters & {s.name for s in c.free_symbols} for _, c, _ in cells)
         if not is_only_driver or is_in_chances or set(self.mixture.lineage) - {name}:
+            return None
+        if fact.mentions & self.kept:
             return None
         whole = member(fact.law)
         counts: list[Expr] = [
