@@ -65,7 +65,9 @@ def of_a_sum(reading: Reading) -> Iterator[Rewrite]:
     if size.mentions:
         if is_local(statistic) and reading.is_trials:
             mean = _mean_of_one(reading, statistic)
-            yield _given_the_size(reading, size, times(reading.moment("E", size), mean), E=mean)
+            yield from _given_the_size(
+                reading, size, times(reading.moment("E", size), mean), E=mean
+            )
     elif is_steady(statistic) or matches:
         after = times(size, reading.mean(at(statistic, statistic.low)))
         said = explanations.of_indicators(reading, statistic) if counts else ()
@@ -82,10 +84,12 @@ def _mean_of_one(reading: Reading, statistic: Statistic) -> Expr:
     return reading.mean(one)
 
 
-def _given_the_size(reading: Reading, size: Expr, after: Expr, **of_one: Expr) -> Rewrite:
+def _given_the_size(reading: Reading, size: Expr, after: Expr, **of_one: Expr) -> Iterator[Rewrite]:
     """Total expectation or variance, from these moments of one term."""
+    direct = Rewrite(after, rule="conditioning on the number of terms")
     if not isinstance(size, ex.Variable):
-        return Rewrite(after, rule="conditioning on the number of terms")
+        yield direct
+        return
     inner = [replace(reading.term, kind=kind, given=(*reading.term.given, size)) for kind in of_one]
     outer = plus(reading.moment("E", inner[-1]), *[reading.moment("Var", x) for x in inner[:-1]])
     is_stated = getattr(getattr(reading.process, "law", None), "family", "") == "Moments"
@@ -103,7 +107,9 @@ def _given_the_size(reading: Reading, size: Expr, after: Expr, **of_one: Expr) -
         said += saying(f"{opening}, so $${shown}$$.", size, *sides)
     name = "total variance" if inner[1:] else "total expectation"
     first = Rewrite(outer, rule=name, explained=said, uses=(reading.moment("E", size),), cost=0.2)
-    return first.followed_by(Rewrite(after, rule="the conditional moments"))
+    yield first.followed_by(Rewrite(after, rule="the conditional moments"))
+    # Where inference cannot confirm the nested moments, one step serves.
+    yield replace(direct, explained=said)
 
 
 def term_by_term(reading: Reading, statistic: Statistic) -> Iterator[Rewrite]:
@@ -127,7 +133,7 @@ def spread_of_a_sum(reading: Reading) -> Iterator[Rewrite]:
     if size.mentions and reading.is_trials:
         within = times(reading.moment("E", size), spread)
         between = times(reading.moment("Var", size), squared(mean))
-        yield _given_the_size(reading, size, plus(within, between), E=mean, Var=spread)
+        yield from _given_the_size(reading, size, plus(within, between), E=mean, Var=spread)
     elif reading.is_trials:
         yield Rewrite(times(size, spread), inline=not is_count)
     elif reading.items is not None and reading.items != 1 and not size.mentions:
