@@ -20,6 +20,7 @@ from exactprob.derivation.steps import (
     COMPLEMENT,
     DIFFERENTIATING,
     GIVEN,
+    REGROUPING,
     SOLVING,
     Calculation,
     Change,
@@ -28,8 +29,9 @@ from exactprob.derivation.steps import (
 from exactprob.derivation.writing import formula, has_decimals, replaced, unknowns
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, outermost, rewrite, walk
+from exactprob.model.node import Expr, Node, outermost, rewrite, walk
 from exactprob.model.statements import Follows
+from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment, Term
 
 _LONGEST_CARRIED = 25
@@ -56,7 +58,8 @@ class Layout:
     def answer(self, root: Goal, value: sympy.Expr) -> None:
         steps = self._chain(root, self.plan.routes)
         last = steps[-1].after if steps else root.term
-        steps += self._arithmetic(last, value, is_answer=True)
+        if not (steps and steps[-1].rule == REGROUPING and last.parameters):
+            steps += self._arithmetic(last, value, is_answer=True)
         self.calculations.append(tuple(steps) or (Step(ARITHMETIC, last, last),))
 
     def _result(self, goal: Goal) -> Expr:
@@ -217,7 +220,15 @@ class Layout:
             short = is_short(after) or length(after) <= length(line)
             return [Step(ARITHMETIC, line, after)] if short or is_answer else []
         after = final_form(line, value, self.decimal)
-        return [Step(ARITHMETIC, line, after)] if after else []
+        return [Step(ARITHMETIC, line, rewrite(after, self._larger_first))] if after else []
+
+    def _larger_first(self, node: Node) -> Node | None:
+        """(a - b)^2 is (b - a)^2, where a < b."""
+        match node:
+            case ex.Pow(ex.Add((ex.Parameter() as a, ex.Neg(ex.Parameter() as b))), ex.Number(2)):
+                if self.known.parameters.readily_implies(to_sympy(a) <= to_sympy(b)):
+                    return ex.Pow(ex.subtract(b, a), node.exponent)
+        return None
 
     def formula(self, goal: Goal, is_root: bool = True) -> Expr:
         """The goal in the terms that the facts give outright."""

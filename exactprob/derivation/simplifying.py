@@ -6,9 +6,10 @@ from typing import Any
 import sympy
 
 from exactprob import printing
+from exactprob.algebra.normal import Phi
 from exactprob.algebra.polynomials import tidy
 from exactprob.derivation.neatness import length
-from exactprob.derivation.writing import formula, plus, times
+from exactprob.derivation.writing import formula, plus, scaled, times
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, map_children, rewrite, walk
 from exactprob.model.symbolic import to_sympy
@@ -25,7 +26,10 @@ def final_form(line: Expr, value: sympy.Expr, decimal: bool) -> Expr | None:
     """A plainer way to write a line whose value is not a fraction; None if it is plain enough."""
     if line.contains(ex.Sum) or isinstance(line, ex.Sum):
         return None
+    value = value.replace(_is_below_the_mean, lambda phi: 1 - Phi(-phi.args[0]))
     forms = [_with_scores_of(line, _from_one(formula(form, decimal))) for form in _forms(value)]
+    if value.free_symbols and _decays(line) and not line.contains(ex.Limit | ex.Binder):
+        forms = [*filter(_decays, forms), _with_one_exponential(line, decimal)]
     if value.is_number and not line.contains(ex.Limit):
         forms = [form for form in forms if _is_plainer(form, line)]
     if not forms:
@@ -40,6 +44,24 @@ def final_form(line: Expr, value: sympy.Expr, decimal: bool) -> Expr | None:
     best = min(forms, key=_weight)
     is_unwieldy = _longest_number(best) > max(_longest_number(line), _MOST_DIGITS)
     return None if best == line or is_unwieldy else best
+
+
+def _is_below_the_mean(part: sympy.Expr) -> bool:
+    """Phi(-y), which is 1 - Phi(y)."""
+    return isinstance(part, Phi) and part.args[0].as_coeff_Mul()[0].is_negative is True
+
+
+def _decays(line: Expr) -> bool:
+    """Whether it has exponentials, each with a minus sign: 1 - exp(-t) is then left as it is."""
+    powers = [p.arguments[0] for p in walk(line) if isinstance(p, ex.Apply) and p.function == "exp"]
+    return bool(powers) and all(to_sympy(power).could_extract_minus_sign() for power in powers)
+
+
+def _with_one_exponential(line: Expr, decimal: bool) -> Expr:
+    factors = [to_sympy(f) for f in (line.factors if isinstance(line, ex.Mul) else [line])]
+    sums = [formula(f, decimal) for f in factors if f.is_Add]
+    rest = sympy.powsimp(sympy.Mul(*[f for f in factors if not f.is_Add]))
+    return scaled(formula(rest, decimal), times(*sums)) if sums else formula(rest, decimal)
 
 
 def _is_plainer(form: Expr, line: Expr) -> bool:
@@ -170,7 +192,7 @@ def _is_undone(node: Node) -> bool:
             return first in (ex.ZERO, ex.ONE) or is_late or len({first, *rest}) <= len(rest)
         case ex.Div(above, below):
             return any(isinstance(side, ex.Div) or _is_fraction(side) for side in (above, below))
-        case ex.Pow(ex.Number(), ex.Number()) | ex.Pow(_, ex.ZERO | ex.ONE):
+        case ex.Pow(ex.Number(), ex.Number(int())) | ex.Pow(_, ex.ZERO | ex.ONE):
             return True
         case ex.Number(value, str(written)) if "/" in written:
             return written != str(value)

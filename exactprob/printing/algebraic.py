@@ -166,7 +166,8 @@ class Arithmetic(Printer):
 
     def on_Derivative(self, node: ex.Derivative) -> Printed:
         sign = self.derivative(self.show(node.letter))
-        return f"{sign} {self.show(node.body, Level.OPERATOR)}", Level.OPERATOR
+        level = Level.ATOM if isinstance(node.body, ex.Div) else Level.OPERATOR
+        return f"{sign} {self.show(node.body, level)}", Level.OPERATOR
 
     def derivative(self, letter: str) -> str:
         return f"d/d{letter}"

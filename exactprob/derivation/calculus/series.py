@@ -9,6 +9,7 @@ from exactprob.derivation.calculus.factors import Factors, exponential, power
 from exactprob.derivation.calculus.operation import Lines, Operation, line
 from exactprob.derivation.calculus.summands import ONE, Series, read
 from exactprob.derivation.laws.formulas import folded
+from exactprob.derivation.rule import saying
 from exactprob.derivation.steps import ARITHMETIC
 from exactprob.derivation.writing import minus, plus, scaled, times, total
 from exactprob.laws.family import falling, rising
@@ -20,6 +21,10 @@ from exactprob.model.symbolic import to_sympy
 
 _HIGHEST = 4
 _MOST_MISSING = 2
+_DERIVATIVES = {
+    1: r"\sum_{#j \ge 1} #j #z^{#j - 1} = 1/(1 - #z)^2",
+    2: r"\sum_{#j \ge 2} #j (#j - 1) #z^{#j - 2} = 2/(1 - #z)^3",
+}
 _SUMS_OF_POWERS = (
     "n", "n * (n + 1) / 2", "n * (n + 1) * (2 * n + 1) / 6", "n^2 * (n + 1)^2 / 4",
     "n * (n + 1) * (2 * n + 1) * (3 * n^2 + 3 * n - 1) / 30",
@@ -221,6 +226,9 @@ def _geometric(series: Series) -> Lines:
         value = tidy.constant.into(ex.Div(written(sympy.factorial(order)), below))
         times_over = {1: "", 2: "twice"}.get(order, f"{order} times")
         last = line("differentiating a geometric series", value, remark=times_over)
+        if order in _DERIVATIVES:
+            said = f"We use that ${_DERIVATIVES[order]}$ for $-1 < #z < 1$."
+            last = replace(last, explained=saying(said, role="background"))
         return [*_tidied(series, tidy, ()), last]
     constant = series.constant * series.operation.factors(series.weight)
     moved, shift = _reindexed(replace(series, constant=constant, weight=ONE), series.low)

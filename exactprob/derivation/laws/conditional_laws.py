@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 import sympy
@@ -9,13 +10,14 @@ import sympy
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import spans
 from exactprob.derivation.laws.finding import Found, instance, law_of
-from exactprob.derivation.laws.formulas import letters
-from exactprob.derivation.laws.named_families import under_found
+from exactprob.derivation.laws.formulas import folded, letters
+from exactprob.derivation.laws.named_families import named, under_found
 from exactprob.derivation.laws.spans import Span, span_of, surely, value_of
 from exactprob.derivation.linear import linear
-from exactprob.derivation.rule import Rewrite, rule
+from exactprob.derivation.rule import Rewrite, rule, saying
 from exactprob.derivation.rules.moments import moment_rule, probability_of
-from exactprob.derivation.writing import formula, plus, scaled, total
+from exactprob.derivation.steps import REGROUPING
+from exactprob.derivation.writing import formula, minus, plus, scaled, times, total
 from exactprob.laws.family import Univariate
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -133,4 +135,61 @@ def given_the_sum(term: Moment, known: Knowledge) -> Iterator[Rewrite]:
         yield from under_found(term, Found(x, law, "a Poisson count given the total"), known)
 
 
-RULES = (memoryless, still_uniform, given_not_zero, capped, no_other_value, given_the_sum)
+@rule("definition of conditional probability", on=Probability, basis="cross-checked")
+def share_of_the_sum(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
+    """P(X = k | X + Y = n), for independent counts whose sum stays in their family."""
+    match term.event, term.given:
+        case ev.Compare("=", x, k), (ev.Compare("=", whole, n) as seen,):
+            pair, free = known.definition(whole) or whole, replace(term, given=())
+        case _:
+            return
+    if not isinstance(pair, ex.Add) or len(pair.terms) != 2 or x not in pair.terms:
+        return
+    y, rest = pair.terms[pair.terms[0] == x], folded(minus(n, k))
+    found = [each for z in (x, y, pair) if (each := law_of(z, free, known))]
+    if k.is_random or n.is_random or len(found) < 3 or not known.independent([x], [y], free):
+        return
+    masses = []
+    for each, at in zip(found, (k, rest, n), strict=True):
+        point = replace(free, event=ev.Compare("=", each.variable, at))
+        how = next(under_found(point, each, known), None)
+        if how is None or how.rule != named.name:
+            return
+        masses.append(how.after)
+    other, below = ev.Compare("=", y, rest), replace(free, event=seen)
+    both = (replace(free, event=ev.all_of(term.event, event)) for event in (seen, other))
+    first, second = (ex.Div(each, below) for each in both)
+    lines = [
+        Rewrite(first, provided=(below,), because=(found[2].statement,), remark=found[2].remark),
+        Rewrite(second, rule="the same event"),
+        Rewrite(ex.Div(times(free, replace(free, event=other)), below), rule="independence"),
+        Rewrite(
+            ex.Div(ex.Mul(tuple(masses[:2])), masses[2]),
+            rule=named.name,
+            because=(found[0].statement, found[1].statement),
+        ),
+    ]
+    if own := _formula_of_a_share(found[0].law, found[1].law, k, n):
+        lines.append(Rewrite(own, rule=REGROUPING))
+    said = saying(f"Here #0, {found[2].remark}.", found[2].statement)
+    yield replace(reduce(Rewrite.followed_by, lines), explained=said)
+
+
+def _formula_of_a_share(first: Law, second: Law, k: Expr, n: Expr) -> Expr | None:
+    """It is binomial for Poisson counts, and hypergeometric for binomial ones."""
+    rest, each = folded(minus(n, k)), (letters(first), letters(second))
+    if first.family == second.family == "Poisson":
+        means = [own["m"] for own in each]
+        p, q = (ex.Div(mean, folded(plus(*means))) for mean in means)
+        return times(ex.Apply("binomial", (n, k)), ex.Pow(p, k), ex.Pow(q, rest))
+    if first.family == second.family == "Binomial":
+        a, b = (own["n"] for own in each)
+        ways = [ex.Apply("binomial", pair) for pair in ((a, k), (b, rest), (folded(plus(a, b)), n))]
+        return ex.Div(times(*ways[:2]), ways[2])
+    return None
+
+
+RULES = (
+    memoryless, still_uniform, given_not_zero, capped, no_other_value, given_the_sum,
+    share_of_the_sum,
+)  # fmt: skip

@@ -74,7 +74,8 @@ def _next_lines(
         after = _gathered(replaced(whole, changes, keep_sums=len(each) > 1))
         is_shared = all(one.because == row[0].because for one in row)
         rows.append(replace(row[0], after=after, because=row[0].because * is_shared))
-    yield reduce(Rewrite.followed_by, rows)
+    explained = tuple(said for lines in alike.values() for one in lines for said in one.explained)
+    yield replace(reduce(Rewrite.followed_by, rows), explained=explained)
 
 
 def _gathered(whole: Expr) -> Expr:

@@ -41,7 +41,7 @@ def letter_for(name: str, known: Knowledge, taken: Iterable[str] = ()) -> ex.Dum
     others = {other.lower() for other in known.scope.names if other.isupper()}
     spare = [x for x in ("tuvkjxy" if name in ("X", "Y", "Z") else "xytuvkj") if x not in others]
     numbered = [f"x_{i}" for i in range(len(known.scope.names) + 3)]
-    own = name.lower() if is_own else "x"
+    own = "lambda" if name == "L" else name.lower() if is_own else "x"
     is_elsewhere = own in asked_only(known) - {*taken}
     options = [own, *[own + SPARE] * is_elsewhere, *spare, *numbered]
     unusable = {*known.scope.names, *map(str, known.parameters.symbols), *taken, *"ediol"}

@@ -25,13 +25,14 @@ from exactprob.derivation.neatness import neat
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules.conditioning import partitions, under
 from exactprob.derivation.rules.moments import moment_rule, of, probability_of
-from exactprob.derivation.steps import SOLVING
+from exactprob.derivation.steps import REACHING, SOLVING
 from exactprob.derivation.vocabulary import observed
 from exactprob.derivation.writing import (
     formula,
     minus,
     plus,
     replaced,
+    root,
     scaled,
     times,
     total,
@@ -288,9 +289,17 @@ def quantile(term: Quantile, known: Knowledge) -> Iterator[Rewrite]:
     area = calculus.evaluated(whole, [*known.parameters.conditions, *inside])
     cdf = substitute(joint.formula(sympy.expand(area)), {ex.Parameter(q.name): term})
     event = ev.Compare("<=", term.variable, term)
-    reached = Rewrite(probability_of(term, event), rule="definition of a quantile")
-    equation = term.level, reached.followed_by(Rewrite(cdf, rule="the cdf"))
-    yield Rewrite(joint.formula(value), equations=(equation,), uses=fixed, cost=3)
+    reached = Rewrite(probability_of(term, event), rule=REACHING)
+    integral = substitute(known.lowered(below), {ex.Parameter(q.name): term})
+    reached = reached.followed_by(Rewrite(integral, rule="integrating the density"))
+    equation = term.level, reached.followed_by(Rewrite(cdf, rule="antiderivative"))
+    answer = joint.formula(value)
+    if value.is_Mul and all(f.is_Pow and f.exp == sympy.S.Half for f in value.args):
+        answer = root(joint.formula(value**2))
+    match cdf:
+        case ex.Pow(base, ex.Number(int(n))) if base == term and n > 2 and not value.is_Rational:
+            answer = ex.Pow(term.level, ex.Div(ex.ONE, ex.Number(n)))
+    yield Rewrite(answer, equations=(equation,), uses=fixed, cost=3)
 
 
 @rule("an increasing function keeps the order", on=Quantile, basis="cited")

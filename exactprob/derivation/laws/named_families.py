@@ -23,7 +23,7 @@ from exactprob.derivation.laws.joint import letter_for
 from exactprob.derivation.laws.jointly_normal import given_a_normal
 from exactprob.derivation.laws.spans import Span, span_of, surely, value_of
 from exactprob.derivation.laws.standardising import about_the_mean, from_stated_tails, standardised
-from exactprob.derivation.rule import Rewrite, rule
+from exactprob.derivation.rule import Rewrite, rule, saying
 from exactprob.derivation.steps import COMPLEMENT, GIVEN
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import factorial, formula, minus, plus, times, total
@@ -263,7 +263,13 @@ def _continuous(
         share = part if whole == ex.ONE else ex.divide(part, whole)
         yield Rewrite(share, rule="the share of the length")
     elif formula_of(law, "above"):
-        yield _by_tails(law, span.low, span.high)
+        how, t = _by_tails(law, span.low, span.high), letter_for("t", known, term.parameters)
+        if span.low and span.high:
+            below = replace(term, event=ev.Compare("<=", span.variable, t))
+            gaps = below, _by_tails(law, None, t).after, t, from_sympy(member.support[0])
+            said = saying(r"Here $#0 = #1$ for $#2 \ge #3$.", *gaps, role="background")
+            how = replace(how, explained=said)
+        yield how
     else:
         x = letter_for("x", known)
         low, high = (from_sympy(end) for end in member.support)

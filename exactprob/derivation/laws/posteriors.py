@@ -13,6 +13,7 @@ from exactprob.derivation.laws.formulas import folded, letters
 from exactprob.derivation.laws.joint import letter_for
 from exactprob.derivation.rule import Rewrite
 from exactprob.derivation.rules.moments import moment_rule
+from exactprob.derivation.steps import KERNEL, PROPORTIONAL
 from exactprob.derivation.vocabulary import observed
 from exactprob.derivation.writing import formula, minus, plus, scaled, squared, times
 from exactprob.inference.parameters import plain
@@ -21,7 +22,7 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, walk
 from exactprob.model.statements import Follows
 from exactprob.model.symbolic import to_sympy
-from exactprob.model.terms import Moment, Term
+from exactprob.model.terms import DensityAt, Moment, Term
 
 _CONJUGATE = "the conjugate posterior"
 
@@ -51,12 +52,13 @@ def with_its_update(found: Found, term: Term, known: Knowledge) -> Found | None:
     likelihood = kernel(*[plain(end) - plain(z) for z, end in zip(before, ends, strict=True)])
     if _is_shown(found.variable, term, known):
         return replace(found, remark="")
+    density = DensityAt(found.variable, x, given=term.given, among=term.among)
     remark = "the prior is proportional to {} and the likelihood to {}"
-    name = "taking the posterior proportional to their product"
-    product = Rewrite(posterior, rule=name, remark=remark, because=(prior, likelihood))
+    because = (prior, likelihood, density)
+    product = Rewrite(posterior, rule=PROPORTIONAL, remark=remark, because=because)
     flat = times(ex.Pow(x, ex.ZERO), ex.Pow(minus(ex.ONE, x), ex.ZERO))
     equations = ((ex.Mul((flat if prior == ex.ONE else prior, likelihood)), product),)
-    return replace(found, remark="by recognising this kernel", equations=equations)
+    return replace(found, remark=KERNEL, equations=equations)
 
 
 def _letter(variable: Expr, term: Term, known: Knowledge) -> Expr:

@@ -34,6 +34,7 @@ from exactprob.derivation.linear import linear
 from exactprob.derivation.proofs.prover import Prover
 from exactprob.derivation.steps import (
     ARITHMETIC,
+    REGROUPING,
     Calculation,
     Deduction,
     Proof,
@@ -187,6 +188,7 @@ def _calculated(
         last = last[:-1]
     end = last[-1].after
     is_as_plain = size(end) <= size(goal) and sympy.expand_mul(to_sympy(minus(end, goal))) == 0
+    is_as_plain = last[-1].rule == REGROUPING or (is_as_plain and type(end) is not ex.Derivative)
     if end != goal and (as_spelt or not is_as_plain):
         last = (*last, Step(ARITHMETIC, end, goal, case=case))
     return (*earlier, last), needs, recalled

@@ -9,9 +9,11 @@ from exactprob.derivation.steps import Calculation, Proof, Step, Working
 from exactprob.model.events import ALWAYS
 from exactprob.model.expressions import ONE
 from exactprob.model.node import Node, rewrite
+from exactprob.model.statements import Follows
 from exactprob.model.terms import Moment, Probability
 from exactprob.printing.textbook import summaries
-from exactprob.printing.textbook.prose import Prose, maths
+from exactprob.printing.textbook.prose import Prose, in_line, maths
+from exactprob.printing.textbook.statements import clause
 from exactprob.printing.textbook.symbols import Textbook
 
 _GAP = re.compile(r"#(\d+)(s?)|#([A-Za-z])")
@@ -73,6 +75,8 @@ def _filled(explanation: Explanation, names: dict[Node, Node], out: Textbook) ->
 
     def in_words(found: re.Match[str]) -> Prose:
         gap = gaps[int(found[1])]
+        if isinstance(gap, Follows):
+            return in_line(clause(gap, out))
         return summaries.kind(gap, out) if found[2] else out.item(gap)
 
     def formula(part: str) -> Prose:

@@ -48,7 +48,10 @@ class Lines:
     look: Callable[[Node], str]
     is_typeset: bool = True
 
-    def of(self, calculation: Calculation, *, is_answer: bool) -> list[Shown]:
+    def of(
+        self, calculation: Calculation, *, is_answer: bool, is_carried: bool = False
+    ) -> list[Shown]:
+        """A result that `is_carried` exactly into a later line needs no decimal."""
         found: list[Shown] = []
         last, is_rounded = calculation[0].before, False
         for step in self._kept(calculation):
@@ -74,7 +77,9 @@ class Lines:
             last, is_rounded = short or step.after, bool(short)
         end = calculation[-1].after
         is_bound = any(step.relation != "=" for step in calculation)
-        if self._length(end) > (_LONGEST_EXACT if is_bound else 0 if is_answer else _LONGEST_PLAIN):
+        least = _LONGEST_EXACT if is_bound else 0 if is_answer else _LONGEST_PLAIN
+        is_idle = is_carried and not (is_rounded or _has_entries(end) or self._shortened(end))
+        if self._length(end) > least and not is_idle:
             decimal = self._decimal(end, last)
             is_read = self.is_typeset and not is_rounded and not is_bound
             found += map(Shown, self._from_tables(calculation, decimal) if is_read else decimal)
@@ -88,9 +93,10 @@ class Lines:
         return len(printing.text(value, style=self.style))
 
     def _is_unwieldy(self, step: Step) -> bool:
-        """Whether it turns an exact line into a fraction that says less than its decimal."""
+        """Whether it turns an exact line into a number that says less than its rounded decimal."""
         above, bar, below = printing.text(step.after, style=self.style).partition("/")
         is_vast = bar and len(above) > _LONGEST_NUMERATOR and len(above + below) > _LONGEST_EXACT
+        is_vast = is_vast or ("." in above and _figures(above) > self.style.digits + 2)
         return bool(self.is_typeset and step.rule == ARITHMETIC and is_vast)
 
     def _from_tables(self, calculation: Calculation, decimal: Iterator[Line]) -> Iterator[Line]:
@@ -166,7 +172,7 @@ class Lines:
         digits = printing.rounded(value, self.style)
         is_exact, written = value == digits.value, printing.text(shown, style=self.style)
         if isinstance(shown, ex.Number) and "/" not in written:
-            kept = len(written.replace(".", "").lstrip("-0"))
+            kept = _figures(written)
             if is_exact or shown != end or value.denominator == 1 or kept <= self.style.digits + 2:
                 return
         yield Line("=" if is_exact else "≈", digits, inline=True)
@@ -181,6 +187,10 @@ class Lines:
             if stage in (line, end) or any(is_long(n, self.style) for n in walk(stage)):
                 return
             yield (line := stage)
+
+
+def _figures(decimal: str) -> int:
+    return len(decimal.replace(".", "").lstrip("-0"))
 
 
 def _is_in_the_table(node: Node) -> bool:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+import sympy
+
 from exactprob import printing
 from exactprob.derivation import steps
 from exactprob.derivation.steps import Proof, Working
@@ -10,8 +12,9 @@ from exactprob.derivation.telling import deductions, ranges, reasons
 from exactprob.derivation.telling.passages import Passage, Passages
 from exactprob.inference.results import Conditions
 from exactprob.model.events import Or
-from exactprob.model.expressions import Cases
+from exactprob.model.expressions import Cases, Number
 from exactprob.model.node import Node, outermost, walk
+from exactprob.model.statements import Follows, Law
 from exactprob.printing import chain_layout
 from exactprob.printing.chain_layout import Chain, Tag
 from exactprob.printing.pages import Page
@@ -47,7 +50,11 @@ class Narration:
         if passages[1:] and self._adds_an_edge(passages[-1]):
             passages.pop()
         is_proof = isinstance(working, Proof)
-        runs_on = not (self.finds or self._conclusions()) if is_proof else bool(self.conditions)
+        case = passages[-1].case if passages else ()
+        left = tuple(
+            c for c in self.conditions if not (isinstance(c, sympy.Or) and {*c.args} & {*case})
+        )
+        runs_on = not (self.finds or self._conclusions()) if is_proof else bool(left)
         joint = ""
         for at, passage in enumerate(passages):
             before, joint = joint, self._joint(passage, passages[:at])
@@ -58,8 +65,8 @@ class Narration:
             written.append(self._display(passage, "," if is_last and runs_on else ".", tag))
         if is_proof:
             written += self._deductions()
-        elif self.conditions:
-            written.append(self._told(f"for {self._range(self.conditions)}."))
+        elif left:
+            written.append(self._told(f"for {self._range(left)}."))
         return ("\n" if self.form == "latex" else "\n\n").join(written)
 
     def _range(self, conditions: Conditions) -> Prose:
@@ -77,7 +84,7 @@ class Narration:
         chains = (*[replace(chain, end=",") for chain in rest], replace(last, end=end))
         self.out.glossary.readings.clear()
         display = chain_layout.TYPESET[self.form](chains, self.out.scope, self.out.style, tag)
-        if any(_has_pieces(line.formula) for chain in chains for line in chain.lines):
+        if any(x.sign == "∝" or _has_pieces(x.formula) for chain in chains for x in chain.lines):
             return self.page.told(display, self.form)
         holds = ranges.tidied((*passage.case, *self.provisos))
         return self.page.working(
@@ -88,6 +95,9 @@ class Narration:
         said, calculation = "we have", passage.calculation
         if self._only_restates(passage):
             return f"{passage.preface} Hence".strip()
+        if laws := [law for r in passage.reasons if r.aside == steps.KERNEL for law in r.grounds]:
+            law = reasons.in_words(laws[0], self.out)
+            return f"{passage.preface} We recognise this kernel: {law}. Hence".strip()
         if passage.reasons:
             said = reasons.lead(passage.reasons, self.out)
         elif (
@@ -165,6 +175,16 @@ class Narration:
             found.append((["That is, "], self.working.claim))
         return found
 
+    def _alias(self, conclusion: Node) -> Prose:
+        """A gamma law with rate 1/2 that comes of normal variables is known as chi-squared."""
+        stated = {s.law.family for s in self.out.glossary.stated if isinstance(s, Follows)}
+        match conclusion:
+            case Follows(x, Law("Gamma", (("shape", Number(shape)), ("rate", Number(rate))))):
+                if self.finds and "Normal" in stated and 2 * rate == 1 and 2 * shape % 1 == 0:
+                    law = Law("ChiSquared", (("df", Number(int(2 * shape))),))
+                    return f"; that is, {clause(Follows(x, law, given=conclusion.given), self.out)}"
+        return ""
+
     def _deductions(self) -> Iterator[str]:
         said, conclusions = list[Prose](), self._conclusions()
         for at, (parts, conclusion) in enumerate(conclusions, 1):
@@ -176,7 +196,7 @@ class Narration:
                 yield self.page.told(display, self.form)
                 said = []
             else:
-                said.append(f"{opening}{clause(conclusion, self.out)}.")
+                said.append(f"{opening}{clause(conclusion, self.out)}{self._alias(conclusion)}.")
         said = said if conclusions or self.finds else ["as required."]
         said += [f"This holds for {self._range(self.conditions)}."] if self.conditions else []
         if said or not self.finds:

@@ -17,6 +17,7 @@ from exactprob.model.node import Node, outermost, rewrite
 from exactprob.model.scope import Declaration
 from exactprob.model.sequences import Summary
 from exactprob.model.statements import Follows, Independent, Network
+from exactprob.model.terms import Quantile
 from exactprob.printing import chain_layout
 from exactprob.printing.chain_layout import Chain, Line
 from exactprob.printing.textbook import prose
@@ -56,6 +57,7 @@ class Passages:
 
     def all(self) -> list[Passage]:
         self._name_sums()
+        self._name_medians()
         found, names = list[Passage](), generating.lettered(self.working, self.out)
         system = unknowns.unknowns(self.working.calculations)
         for calculation in self.working.calculations:
@@ -96,6 +98,13 @@ class Passages:
             if count > (1 if last and last.mentions else _MOST_REPEATS):
                 self.out.abbreviate(total, "STU")
 
+    def _name_medians(self) -> None:
+        """One that is solved for is an unknown, with a letter."""
+        for step in self.working.steps:
+            for part in step.after.descendants if step.rule == steps.REACHING else ():
+                if isinstance(part, Quantile):
+                    self.out.name_median(part)
+
     def _are_alike(self, above: Passage, below: Passage) -> bool:
         """Calculations with one and the same reason share a display."""
         chains = (*above.chains, *below.chains)
@@ -110,10 +119,17 @@ class Passages:
     def _of(self, calculation: Calculation, names: dict[Node, Node]) -> Iterator[Passage]:
         """A reason with no room beside its step joins the sentence above, or starts a new one."""
         out, is_answer = self.out, self._is_answer(calculation)
-        shown = Lines(out.style, out.show).of(calculation, is_answer=is_answer)
+        put_in = (c.old for s in self.working.steps if s.rule == steps.GIVEN for c in s.changes)
+        is_carried = not is_answer and calculation[0].before in put_in
+        shown = Lines(out.style, out.show).of(
+            calculation, is_answer=is_answer, is_carried=is_carried
+        )
         first = calculation[0].before if is_answer else rewrite(calculation[0].before, names.get)
         why = [self._reason(each, is_first=each is shown[0]) for each in shown]
         lines = [replace(line, formula=rewrite(line.formula, names.get)) for line, _ in shown]
+        if calculation[0].rule == steps.PROPORTIONAL:
+            lines = [Line("∝", first), replace(lines[0], inline=True)]
+            first = calculation[0].because[-1]
         if names and is_answer and Reason("solving") in why:
             why = [Reason("solving"), *[Reason()] * len(why[1:])]
             lines[1:] = [replace(line, inline=True) for line in lines[1:]]
@@ -172,7 +188,11 @@ class Passages:
         if step.rule.endswith(_EQUALLY_LIKELY) and len(listed) == 1:
             occurs = f"the event happens just when ${self.out.inline(*listed)}$"
             return Reason(grounds=(*Reason.of(_EQUALLY_LIKELY).grounds, occurs))
-        if step.rule == "independence" and not is_first:
+        if step.rule == "independence" and any(
+            isinstance(each, Independent) and each.given for each in step.because
+        ):
+            step = replace(step, rule="conditional independence")
+        if step.rule in ("independence", "conditional independence") and not is_first:
             return Reason(step.rule)
         return reasons.reason_for(step, self._because(step))
 

@@ -35,6 +35,7 @@ _UNNAMED = ("Categorical", "Moments", "Density", "Mass")
 _IN_A_SENTENCE = {
     steps.COMPLEMENT: "taking the complement",
     steps.SOLVING: "solving",
+    steps.PROPORTIONAL: "Bayes' theorem",
     steps.BY_CASES: "putting the cases together",
     "the opposite event": "taking the complement",
     "complement and De Morgan's law": "taking the complement and using De Morgan's law",
@@ -145,7 +146,7 @@ ROUTINE = (
 """Rules that a book would not name beside a step."""
 MINOR = (
     "dropping the zero term", "dropping the zero terms", "taking out the constant", "equal terms",
-    "collecting the powers", "multiplying out", "covariance with itself",
+    "collecting the powers", "multiplying out", "covariance with itself", steps.REGROUPING,
 )  # fmt: skip
 """Rules that are named only where there is room."""
 WITH_AN_OBJECT = {"substituting": "substituting", "shifting the index": "putting"}

@@ -102,6 +102,11 @@ class Formulas(Wording):
             and _is_symbolic(bases[0])
             and bases[0] in bases[1:]
         ):
+            if bases[2:3] == bases[:1] and getattr(factors[1], "function", "") == "exp":
+                halves = (
+                    self.show(ex.multiply(*x), Level.PRODUCT) for x in (factors[:2], factors[2:])
+                )
+                return rf"{AT_PRODUCT} \cdot ".join(halves), Level.PRODUCT
             rest, level = self.piece(ex.multiply(*factors[1:]))
             rest = self.held((rest, level), Level.PRODUCT if factors[2:] else Level.POWER)
             return rf"{self.show(factors[0], Level.POWER)}{AT_PRODUCT} \cdot {rest}", Level.PRODUCT

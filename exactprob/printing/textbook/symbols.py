@@ -259,8 +259,17 @@ class Textbook(Formulas):
     def on_DensityAt(self, node: terms.DensityAt) -> Printed:
         return self._function_of(node, "f", node.at)
 
+    def name_median(self, node: terms.Quantile) -> None:
+        is_plain = node.level == _HALF and not (node.given or node.among)
+        if is_plain and ("median", node) not in self.glossary.letters:
+            letter = self.glossary.letters["median", node] = self.glossary.spare("m", self.is_taken)
+            meaning = f"the median of {self.maths(node.variable)}"
+            self.glossary.due.append((maths(self.name(letter)), meaning))
+
     def on_Quantile(self, node: terms.Quantile) -> Printed:
         x = node.variable
+        if letter := self.glossary.letters.get(("median", node)):
+            return self.reads(self.name(letter), node), Level.ATOM
         if node.level == _HALF:
             return self.term(self.word("median"), self.show(x), node)
         is_plain = isinstance(x, ex.Variable) and len(x.name) == 1 and x.name.isupper()

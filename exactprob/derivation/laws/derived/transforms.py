@@ -17,13 +17,13 @@ from exactprob.derivation.linear import Linear, linear
 from exactprob.derivation.rule import Rewrite, rule
 from exactprob.derivation.rules.moments import moment_rule, of, probability_of
 from exactprob.derivation.steps import ARITHMETIC
-from exactprob.derivation.writing import minus, plus, scaled, times
+from exactprob.derivation.writing import minus, plus, root, scaled, squared, times
 from exactprob.inference.parameters import plain
 from exactprob.inference.results import Conditions
 from exactprob.laws.family import Univariate
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, walk
+from exactprob.model.node import Expr, Node, walk
 from exactprob.model.sequences import Element, Iid, Slice, Summary
 from exactprob.model.statements import Follows
 from exactprob.model.symbolic import to_sympy
@@ -31,6 +31,8 @@ from exactprob.model.terms import DensityAt, Moment, Probability, Term
 
 _FOLDING = ("min", "max", "abs")
 _MOST_PREIMAGES = 6
+_TWO = ex.Number(2)
+_ROOT_OF_TWO_PI = root(times(_TWO, ex.Constant("pi")))
 
 
 def _differentiated(term: DensityAt, known: Knowledge) -> Iterator[Rewrite]:
@@ -48,7 +50,23 @@ def _differentiated(term: DensityAt, known: Knowledge) -> Iterator[Rewrite]:
     slope = term_by_term(slope) or min(map(gathered, forms), key=sympy.count_ops)
     cost = 0.9 if known.definition(term.variable) else 1
     first = Rewrite(ex.Derivative(at, spelt(value, known)), uses=(cdf,), cost=cost)
+    if chained := _through_phi(first.after.children[-1], at, known):
+        first = first.followed_by(Rewrite(chained, rule="the chain rule"))
     yield first.followed_by(Rewrite(spelt(slope, known), rule=ARITHMETIC))
+
+
+def _through_phi(cdf: Node, at: Expr, known: Knowledge) -> Expr | None:
+    """The derivative of c Phi(u) + d as c times the normal density at u times that of u."""
+    scores = {p for p in walk(cdf) if isinstance(p, ex.Apply) and p.function == "Phi"}
+    if len(scores) != 1:
+        return None
+    (phi,), w, x = scores, sympy.Dummy(), value_of(at, known)
+    outer = to_sympy(cdf, lambda part: w if part == phi else None)
+    inner = value_of(phi.arguments[0], known).diff(x)
+    if outer.free_symbols != {w} or outer.diff(w).has(w) or inner == 1:
+        return None
+    height = ex.Div(_exp(ex.negate(ex.Div(squared(phi.arguments[0]), _TWO))), _ROOT_OF_TWO_PI)
+    return scaled(spelt(outer.diff(w), known), times(height, spelt(inner, known)))
 
 
 @rule("differentiating the cdf", on=DensityAt, basis="cross-checked")
