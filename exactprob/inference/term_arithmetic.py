@@ -154,6 +154,8 @@ def _term_by_term(engine: Engine, expr: Expr) -> Answer:
     general = not any(term.given_variables for term in outermost(expr, Term))
 
     def leaf(node: Node) -> sympy.Basic | None:
+        if isinstance(node, ex.Integral) and not node.body.mentions:
+            return None  # Any terms are in its limits, as a median may be.
         if isinstance(node, ex.Sum | ex.Product | ex.Integral) and node.mentions:
             answers.append(_over_index(engine, node))
         elif isinstance(node, Term):

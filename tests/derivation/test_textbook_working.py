@@ -105,7 +105,7 @@ def test_the_last_line_is_simplified(facts, question, ending):
 def test_a_conjugate_update_adds_the_data_to_the_priors_parameters():
     steps = working("L ~ Gamma(a, rate=b); X ~ Poisson(L); s in {0, 1, ...}", "E[L | X = s]")
     kernel, mean = (step._found for step in steps.steps[:2])
-    assert printing.text(kernel.after) == "y^(a + s - 1) * exp(-(b + 1) * y)"
+    assert printing.text(kernel.after) == "λ^(a + s - 1) * exp(-(b + 1) * λ)"
     assert printing.text(mean.because[0].law) == "Gamma(shape=a + s, rate=b + 1)"
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 import sympy
 
@@ -115,7 +116,8 @@ class Narration:
             said = reasons.lead(left, self.out) if left else ""
             joint = joint if passage.reasons else "also"
         if said == "solving," and above:
-            is_system = above[-1].chains[1:] or sum(_is_equation(each) for each in above) > 1
+            since = takewhile(lambda each: each.calculation[0].rule != steps.SOLVING, above[::-1])
+            is_system = above[-1].chains[1:] or sum(map(_is_equation, since)) > 1
             joint, said = "", "solving these equations," if is_system else said
             if passage.solved:
                 said = f"{said[:-1]} gives {', '.join(map(self.out.maths, passage.solved))} and"

@@ -57,10 +57,10 @@ class Passages:
 
     def all(self) -> list[Passage]:
         self._name_sums()
-        self._name_medians()
         found, names = list[Passage](), generating.lettered(self.working, self.out)
         system = unknowns.unknowns(self.working.calculations)
         for calculation in self.working.calculations:
+            self._name_medians(calculation)
             preface = ""
             if not names and calculation[0].before in system:
                 names, preface = unknowns.lettered(system, self.out)
@@ -98,9 +98,9 @@ class Passages:
             if count > (1 if last and last.mentions else _MOST_REPEATS):
                 self.out.abbreviate(total, "STU")
 
-    def _name_medians(self) -> None:
+    def _name_medians(self, calculation: Calculation) -> None:
         """One that is solved for is an unknown, with a letter."""
-        for step in self.working.steps:
+        for step in calculation:
             for part in step.after.descendants if step.rule == steps.REACHING else ():
                 if isinstance(part, Quantile):
                     self.out.name_median(part)
