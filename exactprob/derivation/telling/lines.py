@@ -96,7 +96,7 @@ class Lines:
         """Whether it turns an exact line into a number that says less than its rounded decimal."""
         above, bar, below = printing.text(step.after, style=self.style).partition("/")
         is_vast = bar and len(above) > _LONGEST_NUMERATOR and len(above + below) > _LONGEST_EXACT
-        is_vast = is_vast or ("." in above and _figures(above) > self.style.digits + 2)
+        is_vast = is_vast or (above.startswith("0.") and _figures(above) > self.style.digits + 2)
         return bool(self.is_typeset and step.rule == ARITHMETIC and is_vast)
 
     def _from_tables(self, calculation: Calculation, decimal: Iterator[Line]) -> Iterator[Line]:
