@@ -83,7 +83,7 @@ ROUTES = [
             (TWO(*["Geometric(p)"] * 2), "min(X, Y)", None, "the jump of the cdf"),
             ("Q ~ Beta(2, 3); X ~ Binomial(5, Q)", "Q | X = 2", None, "Bayes' theorem for laws"),
             ("X ~ Uniform(-1, 2)", "X^2", "cdf", "differentiating the cdf"),
-            ("X := iid(Exponential(r), 5)", "X.sum()", None, "the standard formula"),
+            ("X := iid(Exponential(r), 5)", "X.sum()", None, "the law's mgf"),
             ("N ~ Poisson(r); X ~ Binomial(N, p)", "X", None, "the exponential series"),
             (
                 "(X, Y) ~ Mass((x + y)/12, x in {1, 2} and y in {1, 2})",
