@@ -10,6 +10,7 @@ from exactprob.derivation.sequences.reading import Reading, choose, power
 from exactprob.derivation.writing import formula, has_decimals, minus, times
 from exactprob.inference.sequences.statistics.canonical import Statistic, event_at
 from exactprob.laws import families
+from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
 from exactprob.model.node import Expr
@@ -106,7 +107,8 @@ def _origin(
     match law.family, method:
         case "Hypergeometric", "count" if {"N", "K", "n"} <= own.keys():
             which = summary.arguments[0]
-            kind = " #3s" if isinstance(which, ex.Label) else " that it counts"
+            kinds = {ex.Label: " #3s", ev.Values: " in $#3$", ev.Integers: " in $#3$"}
+            kind = kinds.get(type(which), " that it counts")
             is_deck = summary.of.attribute in ("rank", "suit")
             return of_all_hands(own["N"], own["n"], is_deck) + saying(
                 f"For a given value of $#0$, we choose that many of the $#1${kind}, and the rest "

@@ -88,6 +88,12 @@ def of_two_sums(reading: Reading) -> Iterator[Rewrite]:
         + " No trial is of both kinds, so the product of its two indicators is $0$."
         * bool(remark)
     )
+    if isinstance(x, ex.Indicator) and isinstance(y, ex.Indicator) and not divisors:
+        said += saying(
+            "With $#I$ and $#J$ the indicators of $#0$ and of $#1$, each such trial contributes "
+            "$$#C(#I, #J) = #E[#I #J] - #E[#I] #E[#J] = #2s$$.",
+            *(x.event, y.event, one),
+        ) * (x != y)
     said *= reading.is_trials and bool(shared)
     is_zero = after == ex.ZERO
     yield Rewrite(whole, rule=name, remark=remark, explained=said, cost=0.8, inline=is_zero)
