@@ -168,7 +168,9 @@ def _counterexample(
 ) -> list[Block]:
     """Its table, and the values by which it has each stated independence of two events."""
     there, met, context = verdict.counterexample, list[str | Node](), context_of(population)
-    for premise in context.engine.about(node.mentions) if there else ():
+    if there is None:
+        return []
+    for premise in context.engine.about(node.mentions):
         match premise.statement:
             case Independent(blocks=(Proposition() as a, Proposition() as b), given=()):
                 both, each = Probability(ev.all_of(a, b)), ex.Mul((Probability(a), Probability(b)))
