@@ -14,7 +14,7 @@ from exactprob.derivation.calculus.factors import Factors
 from exactprob.derivation.calculus.operation import Lines, Operation, line
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Rewrite, rule
-from exactprob.derivation.steps import ARITHMETIC, COMPUTED, Change, Step
+from exactprob.derivation.steps import ARITHMETIC, COMPUTED, SPARE, Change, Step
 from exactprob.derivation.writing import formula, replaced, scaled, times
 from exactprob.errors import Undecided, Undefined
 from exactprob.laws.continuous import Beta
@@ -193,7 +193,10 @@ def _ruled(operation: Operation) -> Lines:
             height = Factors.of(operation.node.body) if is_bare else operation.factors(body)
             is_product = not (high - low).is_Add and (high - low).free_symbols
             after = operation.written(body * (high - low)) if is_product else height.before(length)
-            return [line("the integrand is constant", after)]
+            letter = operation.node.index.name.removesuffix(SPARE)
+            return [
+                line("the integrand is constant" + f" in {letter}" * bool(body.free_symbols), after)
+            ]
         if low.is_infinite and high.is_infinite and normal_integrals.normal(operation):
             return [line("a normal integral", operation.value())]
         ends = [

@@ -56,12 +56,13 @@ def with_its_update(found: Found, term: Term, known: Knowledge) -> Found | None:
     remark = "the prior is proportional to {} and the likelihood to {}"
     because = (prior, likelihood, density)
     product = Rewrite(posterior, rule=PROPORTIONAL, remark=remark, because=because)
-    flat = times(ex.Pow(x, ex.ZERO), ex.Pow(minus(ex.ONE, x), ex.ZERO))
-    equations = ((ex.Mul((flat if prior == ex.ONE else prior, likelihood)), product),)
+    equations = ((ex.Mul((prior, likelihood)), product),)
     return replace(found, remark=KERNEL, equations=equations)
 
 
 def _letter(variable: Expr, term: Term, known: Knowledge) -> Expr:
+    if isinstance(term, DensityAt) and isinstance(term.at, ex.Parameter):
+        return term.at
     return letter_for(getattr(variable, "name", "x"), known, term.parameters)
 
 

@@ -84,8 +84,14 @@ def from_stated_tails(parameter: ex.Parameter, known: Knowledge) -> Iterator[Rew
             score = ex.Div(minus(span.low or span.high or mean, mean), sd)
             below = level if span.high else number(1 - level.value, known.uses_decimals)
             stated = ev.Compare("=", left, level)
+            if span.low:
+                lower = replace(left, event=ev.Compare("<=", span.variable, span.low))  # type: ignore[call-arg]
+                stated = ev.Compare("=", lower, below)
             quantile = Rewrite(
-                ex.Apply("PhiInverse", (below,)), rule="standardising", because=(stated,)
+                ex.Apply("PhiInverse", (below,)),
+                rule="standardising",
+                because=(stated,),
+                remark="{}" * bool(span.low),
             )
             equations.append((score, quantile))
             if mean == parameter and isinstance(sd, ex.Parameter):

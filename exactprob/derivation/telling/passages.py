@@ -128,7 +128,8 @@ class Passages:
         why = [self._reason(each, is_first=each is shown[0]) for each in shown]
         lines = [replace(line, formula=rewrite(line.formula, names.get)) for line, _ in shown]
         if calculation[0].rule == steps.PROPORTIONAL:
-            lines = [Line("∝", first), replace(lines[0], inline=True)]
+            is_flat = out.show(first) == out.show(lines[0].formula)
+            lines = [Line("∝", first), *[replace(lines[0], inline=True)] * (not is_flat)]
             first = calculation[0].because[-1]
         if names and is_answer and Reason("solving") in why:
             why = [Reason("solving"), *[Reason()] * len(why[1:])]
@@ -186,7 +187,7 @@ class Passages:
             return replace(reason, aside=f"for {near}")
         listed = [each for each in step.because if isinstance(each, Member)]
         if step.rule.endswith(_EQUALLY_LIKELY) and len(listed) == 1:
-            occurs = f"the event happens just when ${self.out.inline(*listed)}$"
+            occurs = f"the favourable ones are those with ${self.out.inline(*listed)}$"
             return Reason(grounds=(*Reason.of(_EQUALLY_LIKELY).grounds, occurs))
         if step.rule == "independence" and any(
             isinstance(each, Independent) and each.given for each in step.because

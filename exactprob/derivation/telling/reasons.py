@@ -361,7 +361,10 @@ def statements_for(step: Step) -> list[Node]:
     if step.warrant and not step.rule.endswith((" inequality", " bound")):
         warrant += ev.conjuncts(step.warrant.conclusion)
     found = [part for each in (*step.because, *warrant) for part in _apart(each)]
-    return [each for each in dict.fromkeys(found) if not _restates(each, step)]
+    distinct = {
+        frozenset(x.children) if getattr(x, "relation", "") == "=" else x: x for x in found[::-1]
+    }
+    return [x for x in dict.fromkeys(found) if x in distinct.values() and not _restates(x, step)]
 
 
 def _apart(statement: Node) -> Iterator[Node]:

@@ -55,6 +55,7 @@ CLAIMS = [
         "Chebyshev's inequality",
         None,
     ),
+    ("A implies B", "P(A | C) <= P(B | C)", "additivity, the same event", "monotonicity"),
     ("P(A) = 1", "P(A, B) = P(B)", "probability 0", None),
     (XY, "Var(X + Y) <= 2 Var(X) + 2 Var(Y)", "a variance is not negative", None),
     (XY, "E[max(X, Y)] = E[X] + E[Y] - E[min(X, Y)]", "at every outcome", None),

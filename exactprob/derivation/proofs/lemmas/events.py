@@ -226,9 +226,9 @@ def by_the_facts(term: Probability, view: View) -> Iterator[Lemma]:
                 "the same event",
                 _chance(term, view, *events),
             )
-            by = identity(_NULL if any(each.contains(Probability) for each in because) else name)
-            if not (because and term.given):
-                yield Lemma(by, term, after, "=", because, 0.8, not because, because)
+            name = _NULL if any(each.contains(Probability) for each in because) else name
+            by = monotonicity(name, "proved") if because and term.given else identity(name)
+            yield Lemma(by, term, after, "=", because, 0.8, not because, because)
             return
 
 
@@ -249,8 +249,8 @@ def inclusions(term: Probability, view: View) -> Iterator[Lemma]:
     for other in dict.fromkeys(others):
         for relation, (small, large) in zip(_WAYS, [(term, other), (other, term)], strict=True):
             beyond = sets.all_of([*known.assumed(term), small.event, ev.Not(large.event)])
-            is_within = sets.meet(beyond, known.possible) == EMPTY
-            if is_within and sets.of(small.event) != sets.of(large.event):
+            more = sets.all_of([*known.assumed(term), large.event, ev.Not(small.event)])
+            if sets.meet(beyond, known.possible) == EMPTY != sets.meet(more, known.possible):
                 by, because = monotonicity("monotonicity"), known.ruling_out(beyond)
                 yield Lemma(by, term, other, relation, cost=1.1, because=because)
 
