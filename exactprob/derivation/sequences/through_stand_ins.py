@@ -248,6 +248,7 @@ def _in_own_words(how: Rewrite, meanings: dict[Node, Node]) -> Rewrite:
         provided=each(how.provided),
         uses=each(how.uses),
         because=each(how.because),
+        explained=tuple(replace(said, gaps=each(said.gaps)) for said in how.explained),
         then=how.then and _in_own_words(how.then, meanings),
         equations=tuple(
             (substitute(start, meanings), _in_own_words(side, meanings))

@@ -132,7 +132,10 @@ def evenly(engine: Engine, claim: Proposition) -> Witness | None:
         isinstance(fact, Follows) for fact in facts
     ):
         return None
-    for rows in _even_tables([engine.values(each.name) for each in declared]):
+    ranges = [engine.values(each.name) for each in declared]
+    # With a cell of a listed variable left empty, a rate within some group may be undefined.
+    is_whole = any(r and each.kind == "variable" for each, r in zip(declared, ranges, strict=True))
+    for rows in _even_tables(ranges, is_whole):
         cells = tuple((row, ex.Number(Fraction(1, len(rows)))) for row in rows)
         witness = (Counts(tuple(each.node for each in declared), cells),)
         if counted(engine, witness, claim):
@@ -141,15 +144,15 @@ def evenly(engine: Engine, claim: Proposition) -> Witness | None:
 
 
 def _even_tables(
-    ranges: Sequence[Sequence[ex.Value] | None],
+    ranges: Sequence[Sequence[ex.Value] | None], is_whole: bool
 ) -> Iterator[list[tuple[ex.Value, ...]]]:
-    """Every combination of values, and then each half of those."""
+    """Every combination of values, and then each half of those unless it `is_whole`."""
     for small in _SMALL_RANGES if not all(ranges) else _SMALL_RANGES[:1]:
         each = [values or small for values in ranges]
         if ranges and math.prod(map(len, each)) <= _MOST_EVEN:
             yield (rows := list(itertools.product(*each)))
             halves = itertools.combinations(rows, max(len(rows) // 2, 2))
-            yield from (list(half) for half in halves if _all_vary(half))
+            yield from (list(half) for half in halves if not is_whole and _all_vary(half))
 
 
 def _all_vary(rows: Sequence[tuple[ex.Value, ...]]) -> bool:
