@@ -114,19 +114,10 @@ Calculation = tuple[Step, ...]
 Recalled = tuple[Earlier, ...]
 
 
-@dataclass(frozen=True)
-class Working:
-    """The last calculation leads from `question` to `value`, wherever `conditions` hold.
+class _Calculations:
+    """What working and a proof have in common."""
 
-    `recalled` are terms that were worked out further up the page.
-    """
-
-    question: Expr
-    value: sympy.Expr
-    formula: Expr
-    conditions: Conditions
     calculations: tuple[Calculation, ...]
-    recalled: Recalled = ()
 
     @property
     def steps(self) -> tuple[Step, ...]:
@@ -139,7 +130,22 @@ class Working:
 
 
 @dataclass(frozen=True)
-class Proof:
+class Working(_Calculations):
+    """The last calculation leads from `question` to `value`, wherever `conditions` hold.
+
+    `recalled` are terms that were worked out further up the page.
+    """
+
+    question: Expr
+    value: sympy.Expr
+    formula: Expr
+    conditions: Conditions
+    calculations: tuple[Calculation, ...]
+    recalled: Recalled = ()
+
+
+@dataclass(frozen=True)
+class Proof(_Calculations):
     """Calculations, and then deductions of which the last concludes the `claim`."""
 
     claim: Proposition
@@ -147,14 +153,6 @@ class Proof:
     deductions: tuple[Deduction, ...]
     conditions: Conditions = ()
     recalled: Recalled = ()
-
-    @property
-    def steps(self) -> tuple[Step, ...]:
-        return tuple(step for calculation in self.calculations for step in calculation)
-
-    @property
-    def is_worked(self) -> bool:
-        return all(step.rule != COMPUTED for step in self.steps)
 
 
 def ends(calculation: Calculation) -> Compare | None:

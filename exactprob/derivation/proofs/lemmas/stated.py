@@ -67,6 +67,3 @@ def worked_out(part: Expr, view: View) -> Iterator[Lemma]:
             assert shown is not None
             lemma = Lemma(_WORKED_OUT, part, shown.right, premises=(shown,), is_basic=True)
             yield replace(lemma, calculations=working.calculations, cost=0.3 * len(working.steps))
-
-
-LEMMAS = (facts, definitions, worked_out)
