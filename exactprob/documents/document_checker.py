@@ -51,7 +51,7 @@ class Checker:
                 self.passage.start(piece)
             elif isinstance(piece, Remark):
                 self._remark(piece)
-            else:
+            elif isinstance(piece, Maths):
                 self._maths(piece)
         self._settle()
         for mark in self.marks:

@@ -16,7 +16,9 @@ class Maths:
 
     It is `hearsay` if it was put together from a sentence, as from "P(A) is 0.3". `runs_on`
     says that a word follows which may change the meaning of its last number. `lead` and `rest`
-    are its sentence before and after it, with any other maths.
+    are its sentence before and after it, with any other maths. `within` has a number for each
+    numbered or lettered item that it lies in, outermost first. It `is_option` in a question with
+    a choice of answers, and `is_computed` if inline code fills in a part of it.
     """
 
     text: str
@@ -29,6 +31,10 @@ class Maths:
     runs_on: bool = False
     lead: str = ""
     rest: str = ""
+    paragraph: int = 0
+    within: tuple[int, ...] = ()
+    is_option: bool = False
+    is_computed: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,7 +58,30 @@ class Remark:
     below: str = ""
 
 
-Segment = Maths | Heading | Remark
+@dataclass(frozen=True)
+class Said:
+    """A statement that some words or a table make, put into the notation.
+
+    Unless it `is_certain`, they may mean something else.
+    """
+
+    text: str
+    place: Place
+    is_certain: bool
+    paragraph: int = 0
+    within: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One entry of a table, and where it starts in the text."""
+
+    offset: int
+    text: str
+
+
+Table = list[list[Cell]]
+Segment = Maths | Heading | Remark | Said
 BLOCK = 8
 """The level of an exercise, a theorem or their like: below all headings."""
 
@@ -69,3 +98,4 @@ class Outline:
     remarks: list[tuple[int, str]] = field(default_factory=list)
     inputs: list[str] = field(default_factory=list)
     has_plain_maths: bool = True
+    tables: list[Table] = field(default_factory=list)

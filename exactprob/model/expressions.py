@@ -128,6 +128,14 @@ class Apply(Expr):
 
 
 @node_class
+class Call(Expr):
+    """A function of a writer's own, such as f(x) or p_{Y|X}(2 | 1). Only their notes define it."""
+
+    name: str
+    arguments: tuple[Expr, ...]
+
+
+@node_class
 class Indicator(Expr):
     event: Proposition
 

@@ -1,7 +1,7 @@
 """The way in: text and a scope to nodes."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeVar
 
@@ -55,13 +55,19 @@ class Chain:
 
 @dataclass(frozen=True)
 class Link:
-    """One expression of a chain, or the reason that it cannot be read, with the sign before it."""
+    """One expression of a chain, or the reason that it cannot be read, with the sign before it.
+
+    The first `is_implied` if an arrow leads to its chain. A `proviso` such as "for 0 < x < 1" is
+    on every link of the chain that it restricts.
+    """
 
     sign: str | None
     expression: Expr | ExactProbError
     place: Place
     text: str
     has_unit: bool = False
+    is_implied: bool = False
+    proviso: Proposition | None = None
 
 
 class Reader:
@@ -164,6 +170,10 @@ class Reader:
         if not found:
             raise _empty(place)
         return tuple(found)
+
+    def notes(self, text: str, place: Place, functions: Collection[str] = ()) -> list[list[Link]]:
+        """The chains of a document's maths, where `functions` are known to be the writer's own."""
+        return self.links(text, place)
 
     def links(self, text: str, place: Place | None = None) -> list[list[Link]]:
         """The chains of `text`, keeping all that can be read of each."""
