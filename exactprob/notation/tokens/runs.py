@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from exactprob.model.scope import Scope
 from exactprob.notation.syntax import OPERATIONS, Syntax, at
 from exactprob.notation.tokens.asides import Asides
+from exactprob.notation.tokens.excerpt import Excerpt
 
 SIGNS = frozenset({"=", "≈", "<", "<=", ">", ">="})
 _BREAKS = frozenset({"ROW", "NEWLINE"})
@@ -12,11 +13,21 @@ _BREAKS = frozenset({"ROW", "NEWLINE"})
 
 @dataclass
 class Run:
-    """The tokens of one chain. `units` has the index of each expression that ends in a unit."""
+    """The tokens of one chain. `units` has the index of each expression that ends in a unit.
+
+    It `is_implied` if an arrow leads to it. Its `proviso` is the condition under which it is said,
+    without the "for" or "if", or else the question mark that it ends in.
+    """
 
     expressions: list[list[Syntax]] = field(default_factory=lambda: [[]])
     signs: list[Syntax] = field(default_factory=list)
     units: set[int] = field(default_factory=set)
+    is_implied: bool = False
+    proviso: list[Syntax] = field(default_factory=list)
+
+
+def in_notes(tokens: list[Syntax], excerpt: Excerpt) -> list[Run]:
+    return in_working(tokens, excerpt.scope)
 
 
 def in_working(tokens: list[Syntax], scope: Scope) -> list[Run]:
