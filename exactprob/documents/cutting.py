@@ -15,6 +15,8 @@ from exactprob.printing.remarks import unescaped
 
 _DISPLAYS = "equation|align|alignat|aligned|flalign|gather|multline|eqnarray|displaymath|math|dmath"
 _DEFINER = f"(?:{'|'.join(map(re.escape, sorted(DEFINERS)))})(?![A-Za-z])"
+DEFINER = re.compile(rf"{_DEFINER}(?![*{{ ]*\\[A-Za-z]*@)")
+"""Starts a definition, but not that of a package's inner command."""
 _PLAIN = r"(?:[^$\\\n]|\\.|\n(?![ \t]*\n))"
 _FOUND = re.compile(
     rf"""(?P<definition>{_DEFINER})
@@ -127,9 +129,9 @@ def _spans(outline: Outline, macros: Macros) -> tuple[list[_Span], list[tuple[in
         if match["definition"]:
             macros, position = _defined(text, match.start(), macros)
             prose_from = position
-        elif re.search(_DEFINER, match[0]) and "=" not in match[0]:
-            for definition in re.finditer(_DEFINER, match[0]):
-                macros, _ = _defined(text, match.start() + definition.start(), macros)
+        elif DEFINER.search(match[0]):
+            macros, rest = _without_definitions(match[0], macros)
+            spans += [_Span(*match.span(), macros)] * ("=" in rest)
         elif spans and _runs_on(text, spans[-1], match):
             spans[-1].end = match.end()
         else:
@@ -150,8 +152,14 @@ def _runs_on(text: str, earlier: _Span, match: re.Match[str]) -> bool:
     return between in ("=", "≈", "+", "×", "/") or bool(continuing and not between)
 
 
-def macros_of(outline: Outline, macros: Macros) -> Macros:
-    """`macros` and those that a file defines."""
-    for definition in re.finditer(_DEFINER, outline.text):
-        macros, _ = _defined(outline.text, definition.start(), macros)
-    return macros
+def macros_in(text: str, macros: Macros) -> Macros:
+    """`macros` and those that a text defines."""
+    return _without_definitions(text, macros)[0]
+
+
+def _without_definitions(text: str, macros: Macros) -> tuple[Macros, str]:
+    spans = [(0, 0)]
+    while found := DEFINER.search(text, spans[-1][1]):
+        macros, end = _defined(text, found.start(), macros)
+        spans.append((found.start(), end))
+    return macros, blanked(text, spans)

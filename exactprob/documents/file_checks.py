@@ -1,24 +1,20 @@
 """Takes a document from its file to its findings."""
 
 import os
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from exactprob.documents import cutting, formats
+from exactprob.documents import cutting, formats, preambles
 from exactprob.documents.document_checker import Checker
 from exactprob.documents.findings import Findings
-from exactprob.documents.segments import Outline
 from exactprob.errors import ExactProbError, ParseError, Place
 from exactprob.notation.sheets import Line
-from exactprob.notation.tokens.tex_macros import Macros
 from exactprob.readers.text import read_text, shown
 from exactprob.worksheet.keywords import lines_of
 from exactprob.worksheet.question_lines import QUESTIONS
 
 File = str | os.PathLike[str]
 _LARGEST_NOTEBOOK = 50_000_000
-_MOST_INPUTS = 100
 
 
 def check(notes: File, *, facts: File | None = None) -> Findings:
@@ -53,7 +49,7 @@ def _checked(
     if not suffix:
         suffix = ".tex" if r"\begin{document}" in text or r"\section" in text else ".md"
     outline = formats.OUTLINES[suffix](text)
-    pieces = cutting.pieces(outline, file, _macros_read_in(outline, Path(file).parent))
+    pieces = cutting.pieces(outline, file, preambles.macros_for(Path(file), text, suffix))
     try:
         found = Checker(list(pieces), facts).run()
     except ExactProbError as error:
@@ -67,14 +63,3 @@ def _checked(
             for given in found.givens
         ],
     )
-
-
-def _macros_read_in(outline: Outline, folder: Path) -> Macros:
-    """Those of the files that a document reads in, where these lie beside it."""
-    macros: Macros = {}
-    for name in outline.inputs[:_MOST_INPUTS]:
-        for path in (folder / f"{name.strip()}{ending}" for ending in ("", ".tex", ".sty")):
-            with suppress(ExactProbError, OSError, ValueError):
-                if path.is_file():
-                    macros = cutting.macros_of(formats.latex(read_text(path)), macros)
-    return macros
