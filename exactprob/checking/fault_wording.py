@@ -8,7 +8,7 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.checking import rounding
 from exactprob.checking.alignment import difference
-from exactprob.checking.diagnosis import assumption, diagnose
+from exactprob.checking.diagnosis import Diagnosis, assumption, diagnose
 from exactprob.checking.graded_steps import Ruling, Words
 from exactprob.checking.judge import Judge, has_terms, is_small, same_formula
 from exactprob.derivation.answering import work_out
@@ -78,7 +78,7 @@ def _right_formula(judge: Judge, left: Expr) -> Expr | None:
 
 
 def _correction(judge: Judge, left: Expr, repaired: Expr | None) -> tuple[Line, ...]:
-    if not judge.corrects:
+    if not (judge.corrects and judge.explains):
         return ()
     known = judge.value(left) is not None
     formula = repaired or (_right_formula(judge, left) if known else None)
@@ -114,7 +114,7 @@ def wrong(judge: Judge, left: Expr, right: Expr, decision: Decision) -> Ruling:
     part, put = difference(judge, left, right)
     if judge.value(part) is None or judge.value(put) is None:
         part, put = left, right
-    found = diagnose(judge, (left, right), (part, put))
+    found = diagnose(judge, (left, right), (part, put)) if judge.explains else Diagnosis()
     repaired = found.repaired
     if judge.value(part) is None or judge.value(put) is None:
         words: Words = ("The facts rule this out.", *_range(judge, left))
@@ -132,7 +132,7 @@ def wrong(judge: Judge, left: Expr, right: Expr, decision: Decision) -> Ruling:
 def _range(judge: Judge, expr: Expr) -> Words:
     if judge.value(expr) is not None:
         return (" The left side is ", *worth(judge, expr), ".")
-    ends = getattr(judge.left_open(expr), "bounds", None)
+    ends = getattr(judge.left_open(expr), "bounds", None) if judge.explains else None
     if ends is None or ends.low.is_infinite or ends.high.is_infinite:
         return ()
     low, high = from_sympy(ends.low), from_sympy(ends.high)
@@ -194,12 +194,14 @@ def _equation(judge: Judge, left: Expr, right: Expr) -> Proposition | None:
 
 def unsupported(judge: Judge, left: Expr, right: Expr, decision: Decision) -> Ruling:
     """A formula gets a counterexample, and a value the range that the facts leave open."""
-    found = assumption(judge, left, right)
-    needed = found.needs or _branch(judge, left, right) or _equation(judge, left, right)
     is_formula = has_terms(right) or not isinstance(left, Term)
     general = is_formula and not judge.engine.world.facts
     words: Words = (f"This does not {'hold in general' if general else 'follow from the facts'}.",)
     words += _misspelt(judge, left.mentions | right.mentions)
+    if not judge.explains:
+        return Ruling("unsupported", words)
+    found = assumption(judge, left, right)
+    needed = found.needs or _branch(judge, left, right) or _equation(judge, left, right)
     if judge.value(left) is None:
         words += _instance(decision.counterexample) if is_formula else _range(judge, left)
     needs: tuple[str, ...] = ()

@@ -123,14 +123,19 @@ def grade(
     asked: Expr | None = None,
     earlier: Sequence[Result] = (),
     corrects: bool = True,
+    explains: bool = True,
+    lenient: bool = False,
 ) -> Findings:
-    """The findings on `chains`, of which the last, or the last that starts so, answers `asked`."""
+    """The findings on `chains`, of which the last, or the last that starts so, answers `asked`.
+
+    The switches are those of `Judge`.
+    """
     scope = engine.scope
     for expr in [e for chain in chains for e in chain.expressions] + ([asked] if asked else []):
         with suppress(ExactProbError):
             scope = scope.meeting(expr)
     engine = engine if scope is engine.scope else engine.widened(scope)
-    judge = Judge(engine, among, corrects=corrects)
+    judge = Judge(engine, among, corrects, explains, lenient)
     starting = [at for at, chain in enumerate(chains) if chain.expressions[0] == asked]
     main = starting[-1] if starting else len(chains) - 1
     graded, results = [], list(earlier)

@@ -1,6 +1,7 @@
 """Puts the checker's questions to the engine, and turns its refusals into answers."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from fractions import Fraction
 
 import sympy
@@ -91,14 +92,22 @@ def _vanishes(gap: sympy.Expr, region: Parameters) -> bool:
     return len(tried) > 1 and all(differ(gap, sympy.S.Zero, point) is False for point in tried)
 
 
+@dataclass(eq=False)
 class Judge:
     """The facts, as seen from one population. Nothing here raises.
 
     If it `corrects`, a wrong step gets the working that mends it, which takes time to find.
+    Unless it `explains`, no mistake is named, and no example, bound or missing fact is sought.
+    If it is `lenient`, what lecture notes leave unsaid is supplied wherever it makes a step right.
     """
 
-    def __init__(self, engine: Engine, among: Among, *, corrects: bool = True) -> None:
-        self.engine, self.among, self.corrects = engine, among, corrects
+    engine: Engine
+    among: Among
+    corrects: bool = True
+    explains: bool = True
+    lenient: bool = False
+
+    def __post_init__(self) -> None:
         self._outcomes: dict[Expr, sympy.Expr | ExactProbError] = {}
         self._open: dict[Expr, Undetermined | None] = {}
 

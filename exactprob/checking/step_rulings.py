@@ -95,7 +95,7 @@ class Grader:
             ruling = self._follow_through(left, sign, right) or self._doubt(left, sign, right)
         if ruling is not None:
             return ruling
-        if equation and (found := counterexample(judge, left, right, decision)):
+        if equation and judge.explains and (found := counterexample(judge, left, right, decision)):
             status = "sometimes" if decision.status == "undecided" else decision.status
             decision = Decision(status, decision.reason, counterexample=found)
         reason = " ".join(decision.reason.split())
