@@ -8,7 +8,12 @@ from typing import Any
 from exactprob.checking import Step
 from exactprob.errors import Place
 
-_QUIET = ("exact", "rounded", "follows")
+_QUIET = ("exact", "rounded", "follows", "tested")
+_UNSUPPORTED = "They need more than the document states; --unsupported lists them."
+_RESULTS = (
+    "To have the rest checked, state the givens in maths, as in P(A) = 0.3, "
+    "or in an exactprob: comment, or with --facts."
+)
 
 
 @dataclass(frozen=True)
@@ -35,11 +40,15 @@ class Skipped:
 
 @dataclass(frozen=True)
 class Adopted:
-    """`replaces` is where the givens that it took the place of were stated."""
+    """`replaces` is where the givens that it took the place of were stated.
+
+    It `is_result` if it was worked out from data that were not read.
+    """
 
     place: Place
     text: str
     replaces: tuple[Place, ...] = ()
+    is_result: bool = False
 
 
 @dataclass
@@ -68,17 +77,19 @@ class Findings:
             "steps": steps,
             "skipped": [_where(s.place) | {"text": s.text, "why": s.why} for s in self.skipped],
             "givens": [
-                _where(g.place) | {"text": g.text, "replaces": [_where(p) for p in g.replaces]}
+                _where(g.place)
+                | {"text": g.text, "replaces": [*map(_where, g.replaces)], "result": g.is_result}
                 for g in self.givens
             ],
             "summary": self.summary,
         }
 
-    def text(self) -> str:
+    def text(self, *, unsupported: bool = False) -> str:
         """One `file:line:` message for each finding, in the order of reading, then the counts."""
-        lines = [(g.place, f"given: {g.text}{_in_place_of(g)}") for g in self.givens]
+        lines = [(g.place, _given(g)) for g in self.givens]
         lines += [(s.place, f"skipped: {_short(s.text)}\n    {s.why}") for s in self.skipped]
-        loud = [checked for checked in self.steps if checked.grade not in _QUIET]
+        quiet = _QUIET if unsupported else (*_QUIET, "unsupported")
+        loud = [checked for checked in self.steps if checked.grade not in quiet]
         lines += [(c.place, f"{c.grade}: {c.step.text}\n    {c.step.sentence}") for c in loud]
         lines.sort(key=lambda line: (line[0].file or "", line[0].line, line[0].column))
         return "\n".join([*[f"{place}: {said}" for place, said in lines], self.summary])
@@ -86,12 +97,19 @@ class Findings:
     @property
     def summary(self) -> str:
         grades = Counter(checked.grade for checked in self.steps)
+        unsupported = grades.pop("unsupported", 0)
         counted = ", ".join(f"{count} {grade}" for grade, count in sorted(grades.items()))
-        checked = f"{_several(len(self.steps), 'step')} checked ({counted})"
-        return (
-            f"{checked if self.steps else 'No step was checked'}, {len(self.skipped)} skipped, "
+        checked = f"{_several(grades.total(), 'step')} checked ({counted})"
+        said = [
+            f"{checked if grades else 'No step was checked'}, {len(self.skipped)} skipped, "
             f"{_several(len(self.givens), 'given')} adopted."
-        )
+        ]
+        if unsupported:
+            said.append(f"Unsupported steps: {unsupported}. {_UNSUPPORTED}")
+        if results := sum(given.is_result for given in self.givens):
+            said.append(f"Of {_several(results, 'result')}, only the arithmetic was checked.")
+            said.append(_RESULTS)
+        return "\n".join(said)
 
 
 def _several(count: int, noun: str) -> str:
@@ -106,9 +124,10 @@ def _short(text: str) -> str:
     return text if len(text) <= 100 else f"{text[:97]}..."
 
 
-def _in_place_of(given: Adopted) -> str:
+def _given(given: Adopted) -> str:
     places = [
         f"line {place.line}" if place.file == given.place.file else f"{place.file}:{place.line}"
         for place in given.replaces
     ]
-    return f" (in place of {', '.join(dict.fromkeys(places))})" if places else ""
+    replaced = f" (in place of {', '.join(dict.fromkeys(places))})" if places else ""
+    return f"{'unchecked result' if given.is_result else 'given'}: {given.text}{replaced}"
