@@ -1,5 +1,6 @@
 """The state of one reading: what its names are so far, and how to read a part of it."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -9,15 +10,16 @@ from exactprob.errors import ExactProbError, InvalidVariable, Misuse, ParseError
 from exactprob.model import expressions as ex
 from exactprob.model.expressions import Value
 from exactprob.model.names import GREEK
-from exactprob.model.node import Expr, N, Node, Proposition, rewrite
+from exactprob.model.node import Expr, N, Node, Proposition, Unread, rewrite
 from exactprob.model.scope import NODE_OF_KIND, Kind
 from exactprob.model.terms import Term
 from exactprob.notation.naming.foresight import Foresight
-from exactprob.notation.syntax import Syntax
+from exactprob.notation.syntax import NAMES, BeyondLimit, Syntax
 from exactprob.notation.tokens.excerpt import Excerpt
 from exactprob.notation.vocabulary.reserved import JOINED
 
 _RECENT_NAMES = 300
+_INDICES = re.compile(r"(?!(?:i[fnst]|o[fn]|at|to|no)$)(?:[a-z]{1,2}(?:th)?|[i-n]+)")
 
 Ranges = Callable[[str], tuple[Value, ...] | None]
 
@@ -30,7 +32,12 @@ class Descent(NamedTuple):
 
 
 class Context:
-    """`random` is true inside an event or E[ ], where a new name is taken for a variable."""
+    """`random` is true inside an event or E[ ], where a new name is taken for a variable.
+
+    In a document's notes, `functions` are the writer's own and `letters` stand alone somewhere in
+    the text. While it `is_lenient`, a part may be left `unread`. `convention` counts from 1 which
+    reading is wanted of a law that has several.
+    """
 
     def __init__(
         self, source: Excerpt, ranges: Ranges | None, ahead: Foresight, descent: Descent
@@ -46,6 +53,12 @@ class Context:
         self.random = False
         self.in_formula = False
         self.is_claim = False
+        self.notes = self.is_lenient = source.notes
+        self.functions: set[str] = set()
+        self.letters: set[str] = set()
+        self.differentials: set[str] = set()
+        self.unread: dict[Node, ExactProbError] = {}
+        self.convention = 0
 
     def value(self, syntax: Syntax) -> Expr:
         """An event stands for its indicator."""
@@ -69,6 +82,37 @@ class Context:
                 syntax,
             )
         return node
+
+    def or_unread(self, syntax: Syntax, read: Callable[[Syntax], N]) -> N | Unread:
+        """A part that cannot be read is an unknown, unless it varies with a bound letter."""
+        if not self.is_lenient:
+            return read(syntax)
+        new = dict(self.new)
+        try:
+            return read(syntax)
+        except (ParseError, InvalidVariable) as problem:
+            words = " ".join(leaf.text for leaf in syntax.leaves() if leaf.type in NAMES)
+            if isinstance(problem, BeyondLimit) or self._varies(words):
+                raise
+            node = Unread(" ".join(self.source.text[syntax.start : syntax.end].split()))
+            self.new, self.unread[node] = new, problem
+            return node
+
+    def _varies(self, text: str) -> bool:
+        words = re.findall("[A-Za-z]+", text)
+        letters = {*words, *"".join(filter(_INDICES.fullmatch, words))}
+        return any(name.partition("_")[0] in letters for name in self.bound)
+
+    def check_free(self, name: str, syntax: Syntax) -> None:
+        """Under a sum over k, p_ik and "k heads" are no fixed names."""
+        if self.notes and self.bound and self._varies(re.sub("^[A-Za-z]+_", "", name)):
+            raise self.error(f"It is not clear how {self.quote(syntax)} varies.", syntax)
+
+    def spelling(self, syntax: Syntax) -> str:
+        """What was written there, and the definitions of the macros in it."""
+        written, macros = self.source.text[syntax.start : syntax.end], self.source.macros
+        used = [macros[name] for name in re.findall(r"\\[A-Za-z]+", written) if name in macros]
+        return " ".join([written, *[macro.definition for macro in used]])
 
     def constant(self, syntax: Syntax) -> Expr:
         """A value in which any new name is a parameter."""
@@ -129,6 +173,7 @@ class Context:
     def named(self, name: str, kind: Kind, syntax: Syntax) -> Any:
         """The node for `name`, which becomes of this kind if it is new."""
         known = self.kind(name)
+        self.check_free(name, syntax)
         self.met.add(name)
         if known is None:
             if syntax.type == "NAME":
@@ -180,6 +225,14 @@ class Context:
             yield
         finally:
             self.random = outer
+
+    @contextmanager
+    def strictly(self) -> Iterator[None]:
+        outer, self.is_lenient = self.is_lenient, False
+        try:
+            yield
+        finally:
+            self.is_lenient = outer
 
     @contextmanager
     def formula(self) -> Iterator[None]:

@@ -59,6 +59,13 @@ def name_of(syntax: Syntax) -> str | None:
     return None
 
 
+def names_in(syntax: Syntax) -> set[str]:
+    """The names in it, with their subscripts, other than those of functions."""
+    if name := name_of(syntax):
+        return {name}
+    return {name for part in syntax.parts[syntax.type == "own" :] for name in names_in(part)}
+
+
 def script_text(script: Syntax) -> str | None:
     """A subscript as part of a name."""
     below = script.parts[-1].bare()

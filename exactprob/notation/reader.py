@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Literal, TypeVar
 
 from exactprob.errors import ExactProbError, ParseError, Place
 from exactprob.model import events as ev
-from exactprob.model.node import Expr, Node, Proposition
+from exactprob.model.node import Expr, Node, Proposition, Unread
 from exactprob.model.scope import Scope
 from exactprob.model.statements import Law
 from exactprob.model.terms import Given
@@ -16,16 +17,16 @@ from exactprob.notation.grammar import parse
 from exactprob.notation.inspection import split
 from exactprob.notation.naming.foresight import Foresight
 from exactprob.notation.naming.survey import Survey
-from exactprob.notation.propositions import assertions, connectives, law_calls
-from exactprob.notation.syntax import Syntax
+from exactprob.notation.propositions import assertions, connectives, law_calls, outcomes
+from exactprob.notation.syntax import Syntax, tree
 from exactprob.notation.tokens import passes, runs
 from exactprob.notation.tokens.excerpt import Excerpt
 from exactprob.notation.tokens.tex_macros import Macros, defined_in
-from exactprob.notation.values import ellipses, operators
+from exactprob.notation.values import ellipses, operands, operators, own_functions, unread
 
 T = TypeVar("T")
 Read = Callable[[Context, Syntax], T]
-Form = Literal["fact", "claim", "working", "event", "variable", "list"]
+Form = Literal["fact", "claim", "working", "notes", "event", "variable", "list"]
 _IN_A_TERM = {"event": "P({})", "variable": "E[{}]", "list": "independent({})"}
 _DESCENT = Descent(operators.node, connectives.event)
 FORESIGHT = 100
@@ -173,7 +174,40 @@ class Reader:
 
     def notes(self, text: str, place: Place, functions: Collection[str] = ()) -> list[list[Link]]:
         """The chains of a document's maths, where `functions` are known to be the writer's own."""
-        return self.links(text, place)
+        context, tokens = self._tokens(text, place, "notes")
+        found = runs.in_notes(outcomes.with_bars(tokens), context.source)
+        sides = []
+        for side in [side for run in found for side in run.expressions if side]:
+            with suppress(ParseError):
+                sides.append(self._syntax(context, side))
+        context.functions = {*functions}
+        context.new = dict.fromkeys(operands.constants_as_letters(tokens), "parameter")
+        own_functions.survey(context, sides)
+        return [self._noted(context, run) for run in found]
+
+    def _noted(self, context: Context, run: runs.Run) -> list[Link]:
+        links = self._links(context, run)
+        if run.proviso:
+            span = tree("proviso", run.proviso)
+            proviso: Proposition = Unread(context.quote(span))
+            with suppress(ExactProbError):
+                proviso = self._parsed(context, run.proviso, connectives.proviso)
+            links = [replace(link, proviso=proviso) for link in links]
+        return [replace(link, is_implied=run.is_implied) for link in links[:1]] + links[1:]
+
+    def laws(self, text: str, place: Place) -> list[Proposition]:
+        """Each reading of a document's X ~ N(0, 4) or its like, the commonest first."""
+        found, problems = [], []
+        for convention in range(2):
+            context, tokens = self._tokens(text, place, "fact")
+            context.convention = convention + 1
+            try:
+                found.append(self._stated(context, tokens, assertions.statement))
+            except ExactProbError as problem:
+                problems.append(problem)
+        if not found:
+            raise problems[0]
+        return [*dict.fromkeys(found)]
 
     def links(self, text: str, place: Place | None = None) -> list[list[Link]]:
         """The chains of `text`, keeping all that can be read of each."""
@@ -193,7 +227,7 @@ class Reader:
             try:
                 if not tokens:
                     raise context.error("Nothing follows this sign.\nFinish the step.", span)
-                expression = self._parsed(context, tokens, Context.value)
+                expression = self._parsed(context, tokens, _side)
             except ExactProbError as problem:
                 expression, context.new = problem, new
             written = " ".join(context.source.text[span.start : span.end].split())
@@ -204,7 +238,8 @@ class Reader:
 
     def _tokens(self, text: str, place: Place | None, form: Form) -> tuple[Context, list[Syntax]]:
         ahead = self._foresight(text, form)
-        excerpt = Excerpt(text, place or Place(), self.scope, self.macros, ahead, form == "working")
+        modes = form in ("working", "notes"), form == "notes"
+        excerpt = Excerpt(text, place or Place(), self.scope, self.macros, ahead, *modes)
         return Context(excerpt, self.ranges, ahead, _DESCENT), passes.tokens_of(excerpt)
 
     def _foresight(self, text: str, form: Form) -> Foresight:
@@ -216,13 +251,17 @@ class Reader:
             return Foresight(self.scope, [own, *facts], questions)
         return Foresight(self.scope, facts, [own], questions)
 
-    def _parsed(self, context: Context, tokens: list[Syntax], read: Read[T]) -> T:
+    def _syntax(self, context: Context, tokens: list[Syntax]) -> Syntax:
+        tokens = unread.sealed(context, tokens) if context.notes else tokens
         tokens = passes.run("expression", tokens, context.source)
         if not tokens:
             raise _empty(context.source.place)
-        syntax = parse(tokens, context.source)
+        return parse(tokens, context.source)
+
+    def _parsed(self, context: Context, tokens: list[Syntax], read: Read[T]) -> T:
+        syntax = self._syntax(context, tokens)
         try:
-            return read(context, syntax)
+            return read(context, own_functions.marked(context, syntax) if context.notes else syntax)
         except RecursionError:
             raise context.source.too_deep(syntax) from None
         except ExactProbError as problem:
@@ -239,6 +278,15 @@ class Reader:
             return read(context, left), connectives.given(context, right)
 
         return self._read(text, place, both, form)
+
+
+def _side(context: Context, syntax: Syntax) -> Expr:
+    if context.notes:
+        unread.check_numbers(context, syntax)
+    node = context.value(syntax)
+    if isinstance(node, Unread):
+        raise context.unread[node]
+    return node
 
 
 def _empty(place: Place | None) -> ParseError:

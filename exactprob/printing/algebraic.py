@@ -3,11 +3,11 @@
 import re
 
 from exactprob.model import expressions as ex
-from exactprob.model.events import Event, Not, any_of
+from exactprob.model.events import ALWAYS, Event, Not, any_of
 from exactprob.model.node import Expr, Node, Unread
 from exactprob.model.terms import Term
 from exactprob.printing.decimals import spelling
-from exactprob.printing.identifiers import name_text
+from exactprob.printing.identifiers import is_plain, name_text
 from exactprob.printing.printer import (
     AT_FACTOR,
     AT_PRODUCT,
@@ -124,6 +124,20 @@ class Arithmetic(Printer):
         is_barred = shown.endswith(r"\rvert")  # After a bar, ! would be read as "not".
         return (self.bracket(shown) if is_barred else shown) + "!", Level.POWER
 
+    def on_Call(self, node: ex.Call) -> Printed:
+        base, marks = re.split(r"(?=['^]|[-+]$|$)", node.name.rstrip(",|"), maxsplit=1)
+        letter, _, below = base.partition("_")
+        is_one = is_plain(base) or not below
+        name = self.name(base) if is_one else self.name(letter) + self.script("_", below)
+        primes, _, raised = marks.rstrip("+-").partition("^")
+        name += primes + (self.script("^", raised) if raised else "")
+        shown = [self.show(argument) for argument in node.arguments]
+        if marks.endswith(("+", "-")):
+            shown[0] = self.show(node.arguments[0], Level.ATOM) + self.script("^", marks[-1])
+        before = node.name.partition("|")[0].count(",") + 1 if "|" in node.name else len(shown)
+        sides = [self.listed(side) for side in (shown[:before], shown[before:]) if side]
+        return name + self.bracket(f" {self.sign('|')} ".join(sides)), Level.ATOM
+
     def on_Indicator(self, node: ex.Indicator) -> Printed:
         return self.call("indicator", node.event)
 
@@ -131,7 +145,8 @@ class Arithmetic(Printer):
         """Each value and its condition; none for a last that only says "otherwise"."""
         shown = [(self.show(value), self.show(when)) for value, when in node.branches]
         *earlier, last = [when for _, when in node.branches]
-        if earlier and last == Not(any_of(*earlier)) and not isinstance(earlier[0], Event):
+        is_rest = earlier and last == Not(any_of(*earlier)) and not isinstance(earlier[0], Event)
+        if is_rest or (earlier and last == ALWAYS):
             shown[-1] = (shown[-1][0], "")
         return shown
 

@@ -39,7 +39,7 @@ class Python(Plain):
         return self.quoted(unmarked(printed)), Level.ATOM
 
     on_Binder = on_Sum = on_Product = on_Integral = on_Between = on_Limit = as_text
-    on_Derivative = on_ForAll = on_Subscripted = on_DensityAt = on_Quantile = as_text
+    on_Call = on_Derivative = on_ForAll = on_Subscripted = on_DensityAt = on_Quantile = as_text
 
     def on_Unread(self, node: Unread) -> Printed:
         return self.quoted(node.text), Level.ATOM

@@ -9,16 +9,18 @@ from exactprob.model.symbolic import FUNCTIONS
 from exactprob.notation.calls import distribution_calls
 from exactprob.notation.calls.arguments import Call
 from exactprob.notation.context import Context
-from exactprob.notation.inspection import is_whole, name_of
+from exactprob.notation.inspection import is_whole, name_of, names_in
 from exactprob.notation.propositions import connectives
-from exactprob.notation.syntax import tree
-from exactprob.notation.values import binders, literals, operands
+from exactprob.notation.syntax import NAMES, Syntax, tree
+from exactprob.notation.values import binders, literals, operands, unread
 
 _OTHERWISE = ("otherwise", "else", "elsewhere")
 
 
 def function(context: Context, name: str, found: Call) -> Expr:
     scripts = {s.parts[0].type: operands.script_value(context, s) for s in found.scripts}
+    if context.notes and name == "binomial" and (ways := _multinomial(context, found.arguments)):
+        return ways
     arguments = [context.operand(part) for part in found.arguments]
     if name == "log" and len(arguments) == 2:
         arguments, scripts["SUB"] = arguments[:1], arguments[1]
@@ -38,11 +40,25 @@ def function(context: Context, name: str, found: Call) -> Expr:
     return ex.Pow(result, scripts["POWER"]) if "POWER" in scripts else result
 
 
+def _multinomial(context: Context, arguments: list[Syntax]) -> Expr | None:
+    if len(arguments) != 2 or arguments[1].type != "group" or not arguments[1].inside[1:]:
+        return None
+    sizes = [context.operand(part) for part in (arguments[0], *arguments[1].inside)]
+    whole, *parts = (ex.Apply("factorial", (size,)) for size in sizes)
+    return ex.Div(whole, ex.multiply(*parts))
+
+
 def _fraction(context: Context, found: Call) -> Node:
     above, below = found.exactly(context, 2, r"\frac{a}{b}")
-    if [leaf.text for leaf in above.bare().leaves()] == ["d"] and not context.knows("d"):
+    is_operator = [leaf.text for leaf in above.bare().leaves()] == ["d"] and not context.knows("d")
+    if unread.is_derivative(found.syntax) if context.notes else is_operator:
         raise context.error("Derivatives are not read.\nWrite the result instead.", found.syntax)
-    return ex.divide(context.value(above), context.value(below))
+    return ex.divide(
+        *[
+            context.or_unread(part.bare() if context.notes else part, context.value)
+            for part in (above, below)
+        ]
+    )
 
 
 def _accented(context: Context, found: Call) -> Node:
@@ -58,6 +74,8 @@ def _accented(context: Context, found: Call) -> Node:
 def _indicator(context: Context, found: Call) -> Node:
     content = found.content or found.exactly(context, 1, "indicator(A)")[0]
     read = connectives.condition if context.in_formula else connectives.event
+    if context.is_lenient and not any(map(str.isupper, names_in(content))):
+        read = connectives.proviso
     return ex.Indicator(read(context, content))
 
 
@@ -75,6 +93,14 @@ def cases(context: Context, found: Call) -> Node:
                 "Each case is a value and an event.\nWrite cases(0 if A, 1 if not A).", part
             )
         event: Proposition
+        if context.is_lenient:
+            branches.append(
+                (
+                    context.value(outcome),
+                    _when(context, when, branches, part is found.arguments[-1]),
+                )
+            )
+            continue
         if branches and (name_of(when.bare("{(")) or "").rstrip(".,") in _OTHERWISE:
             event = ev.Not(ev.any_of(*[earlier for _, earlier in branches]))
         else:
@@ -83,6 +109,23 @@ def cases(context: Context, found: Call) -> Node:
     if not branches:
         found.exactly(context, 2, "cases(0 if A, 1 if not A)")
     return ex.Cases(tuple(branches))
+
+
+def _when(
+    context: Context, when: Syntax, earlier: list[tuple[Expr, Proposition]], is_last: bool
+) -> Proposition:
+    """After conditions that were read, a last one of words alone says "otherwise"."""
+    leaves = [leaf for leaf in when.leaves() if leaf.type not in ("OPEN", "CLOSE", "NOT")]
+    is_worded = all(leaf.type in NAMES and leaf.text[1:] and leaf.text.isascii() for leaf in leaves)
+    is_after = earlier and not any(event in context.unread for _, event in earlier)
+    if (
+        is_last
+        and is_worded
+        and (is_after or any(x.text.rstrip(".,") in _OTHERWISE for x in leaves))
+    ):
+        return ev.ALWAYS
+    when = when.parts[1] if when.type == "group" and len(when.parts) == 3 else when
+    return context.or_unread(when, lambda part: connectives.proviso(context, part))
 
 
 def _joined(context: Context, found: Call) -> Node:

@@ -9,6 +9,7 @@ from exactprob.notation.calls.arguments import opened
 from exactprob.notation.context import Context
 from exactprob.notation.propositions import assertions, law_calls
 from exactprob.notation.syntax import Syntax
+from exactprob.notation.values import counts
 from exactprob.notation.vocabulary import reserved, software
 
 
@@ -16,6 +17,8 @@ def call(context: Context, syntax: Syntax) -> Node:
     head, *scripts, group = syntax.parts
     word = head.text
     name = reserved.TERMS.get(word) or reserved.OTHERS.get(word) or word
+    if word == "count" and context.notes:
+        return counts.size(context, group if group.parts[1:] or not group.parts else group.parts[0])
     found = opened(context, name, syntax, group)
     found.scripts = scripts
     if name in quantities.TERMS:

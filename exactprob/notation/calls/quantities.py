@@ -13,8 +13,8 @@ from exactprob.model.scope import did_you_mean
 from exactprob.notation.calls.arguments import Call
 from exactprob.notation.context import Context
 from exactprob.notation.inspection import is_small_letter, is_whole, name_of, script_text
-from exactprob.notation.propositions import connectives
-from exactprob.notation.syntax import Syntax
+from exactprob.notation.propositions import connectives, outcomes
+from exactprob.notation.syntax import Syntax, tree
 from exactprob.notation.values import operands
 
 
@@ -26,7 +26,7 @@ def term(context: Context, found: Call) -> Expr:
     below = [script for script in found.scripts if script.parts[0].type == "SUB"]
     among = _population(context, below)
     nested = context.random and found.name != "P"
-    with context.among_variables(False):
+    with context.among_variables(False), context.strictly():
         unconditioned = TERMS[found.name](context, found)
         # The mean of E[X | Y] is only of interest if Y is a variable.
         if nested and found.given and (name := name_of(found.given)) and not context.knows(name):
@@ -64,6 +64,13 @@ def _probability(context: Context, found: Call) -> terms.Term:
         # P(X <= 1) = P(0) + P(1)
         at = ev.Compare("=", ex.Variable(variables[0]), context.value(found.content))
         return terms.Probability(at)
+    if context.notes:
+        content, group = found.content, found.syntax.parts[-1]
+        numbers = content.parts[::2] if content.type == "disjunction" else [content]
+        if all(map(is_whole, numbers)):
+            return terms.Probability(outcomes.one_of(context, numbers))
+        if content.type == "list" and (listed := outcomes.listed(context, group)):
+            return terms.Probability(listed)
     return terms.Probability(connectives.event(context, found.content))
 
 
@@ -106,6 +113,18 @@ TERMS: dict[str, Callable[[Context, Call], terms.Term]] = {
     **dict.fromkeys(("density", "cdf", "mass", "quantile"), _at_a_point),
     "median": _median,
 }
+
+
+def central_moment(context: Context, power: Syntax) -> Expr | None:
+    """E(X - μ)^2, where the square of the mean would be that of 0."""
+    base, script = power.parts
+    content = base.parts[-1].inside if base.head == "E" and len(base.parts) == 2 else []
+    if len(content) != 1 or content[0].type != "sum":
+        return None
+    sign, centre = content[0].parts[-2:]
+    if sign.text != "-" or centre.leaves()[0].text not in ("mu", "E", "m", "bar", "theta"):
+        raise context.source.ambiguous(power, "the mean of a power", "the power of a mean")
+    return context.value(tree("call", [base.parts[0], tree("postfix", [base.parts[1], script])]))
 
 
 def check_squared_mean(context: Context, power: Syntax) -> None:

@@ -10,7 +10,7 @@ from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.terms import Given, conditions
 from exactprob.notation.context import Context
 from exactprob.notation.inspection import is_complement, is_subscript, name_of, phrase
-from exactprob.notation.propositions import comparisons, phrases
+from exactprob.notation.propositions import comparisons, outcomes, phrases
 from exactprob.notation.syntax import NAMES, Syntax, tree
 from exactprob.notation.values import binders, ellipses, juxtaposition, literals, operands
 from exactprob.notation.vocabulary import reserved
@@ -47,7 +47,24 @@ def event(context: Context, syntax: Syntax) -> Proposition:
                 syntax,
             )
         return result
+    if context.notes and (listed := outcomes.listed(context, syntax)):
+        return listed
     return connected(context, syntax, event) or _simple(context, syntax)
+
+
+def proviso(context: Context, syntax: Syntax) -> Proposition:
+    """A condition on letters, such as 0 < x < 1 or k = 1, 2, 3. Words name no event here."""
+    first, *others = syntax.items
+    if others and first.relations == ["="] and not any(other.relations for other in others):
+        values = tree("list", [first.parts[2], *syntax.parts[1:]])
+        braces = tree("group", [first.become("OPEN", "\\{"), values, first.become("CLOSE", "\\}")])
+        syntax = tree("comparison", [first.parts[0], first.become("RELATION", "in"), braces])
+    known = {*context.scope.names, *context.new}
+    with context.strictly():
+        found = condition(context, syntax)
+    if found.mentions - known:
+        raise _no_event(context, syntax)
+    return found
 
 
 def condition(context: Context, syntax: Syntax) -> Proposition:
@@ -64,6 +81,7 @@ def connected(context: Context, syntax: Syntax, read: Read) -> Proposition | Non
         if grouped := _loosely_joined(context, syntax, read):
             return grouped
         parts = ellipses.filled(context, syntax).parts
+        ellipses.check_few(context, len(parts) // 2 + 1, syntax)
         found = [read(context, part) for part in _spelled_out(syntax.type, parts[::2])]
         for i, sign in enumerate(parts[1::2], 1):
             found[i] = ev.Not(found[i]) if sign.text == "without" else found[i]

@@ -19,6 +19,20 @@ from exactprob.notation.values import ellipses, literals
 from exactprob.notation.vocabulary import reserved
 
 _LAW_KEYWORDS = {"var": "variance", "mu": "mean", "sigma": "sd", "lambda": "rate"}
+_NOTED = {
+    "P": "Poisson", "E": "Exponential", "G": "Geometric", "Ge": "Geometric", "Bi": "Binomial",
+    "Be": "Beta", "BN": "NegativeBinomial", "Ga": "Gamma",
+}  # fmt: skip
+_LAST_ARGUMENT = {
+    "Normal": (2, "variance", "sd"),
+    "Exponential": (1, "rate", "mean"),
+    "Gamma": (2, "rate", "scale"),
+}
+"""How many arguments a law has, and what textbooks mean by the last."""
+_COUNTED: dict[str, tuple[str, Node, Node]] = {
+    "Geometric": ("start", ex.ONE, ex.ZERO),
+    "NegativeBinomial": ("counts", ex.Label("trials"), ex.Label("failures")),
+}
 
 
 def follows(context: Context, left: Syntax, of: st.Law, after: Syntax | None) -> Proposition:
@@ -45,7 +59,7 @@ def law(context: Context, syntax: Syntax) -> st.Law:
     syntax = syntax.bare()
     head = syntax.parts[0] if syntax.type in ("call", "product") else syntax
     word = head.text if head.type == "CALL" else (name_of(head) or "").removesuffix("_cal")
-    name = reserved.law_named(word)
+    name = reserved.law_named(word) or (_NOTED.get(word) if context.convention else None)
     if name is None or len(syntax.parts) != 2 or syntax.parts[1].type != "group":
         known = sorted(families.FAMILIES)
         if name is None and len(word) > 1:
@@ -59,6 +73,8 @@ def law(context: Context, syntax: Syntax) -> st.Law:
     found = opened(context, name, syntax, syntax.parts[1])
     if found.given:
         raise context.error("A condition goes before the ~, as in X | A ~ Die(6).", found.given)
+    if context.convention:
+        name = _with_keywords(found)
     if name in ("Density", "Mass"):
         positional, keywords = _formula(context, found)
     else:
@@ -70,8 +86,34 @@ def law(context: Context, syntax: Syntax) -> st.Law:
         if name == "Normal" and len(positional) == 2 and _is_variance(positional[1]):
             keywords["variance"] = positional.pop()
         keywords |= {k: ex.Label(found.keywords[k].text) for k in keywords if k == "counts"}
+        if context.convention:
+            name = _settled(name, positional, keywords, context.convention)
     with context.placed(syntax):
         return families.build(name, positional, keywords)
+
+
+def _with_keywords(found: Call) -> str:
+    """Make a keyword of σ² = 4, and name the law: B(p) is Bernoulli's."""
+    for part in [part for part in found.arguments if part.relations == ["="]]:
+        if [x.text for x in part.parts[0].leaves() if x.text not in "{}"] == ["sigma", "^", "2"]:
+            found.arguments.remove(part)
+            found.keywords["variance"] = part.parts[2]
+    is_single = len(found.arguments) + len(found.keywords) == 1
+    return "Bernoulli" if is_single and found.name in ("Binomial", "Beta") else found.name
+
+
+def _settled(name: str, positional: list[Node], keywords: dict[str, Node], convention: int) -> str:
+    """Put the arguments as this convention has them, and name the family."""
+    if name in _LAST_ARGUMENT and len(positional) == _LAST_ARGUMENT[name][0]:
+        keywords[str(_LAST_ARGUMENT[name][convention])] = positional.pop()
+    if name in _COUNTED:
+        keyword, *values = _COUNTED[name]
+        if (name, convention) != ("Geometric", 1):
+            keywords.setdefault(keyword, values[convention - 1])
+    ends = [*positional, *keywords.values()]
+    are_whole = all(isinstance(end, ex.Number) and isinstance(end.value, int) for end in ends)
+    is_discrete = name == "Uniform" and convention == 2 and are_whole and ends != [ex.ZERO, ex.ONE]
+    return "DiscreteUniform" if is_discrete else name
 
 
 def _uniform_on_set(context: Context, syntax: Syntax) -> st.Law | None:

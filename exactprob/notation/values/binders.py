@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 
+from exactprob.errors import InvalidVariable, ParseError
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, N, Proposition, walk
+from exactprob.model.node import Expr, N, Proposition, Unread, walk
 from exactprob.model.substitution import substitute
 from exactprob.notation.context import Context
-from exactprob.notation.inspection import name_of, script_text
+from exactprob.notation.inspection import is_small_letter, name_of, names_in, script_text
 from exactprob.notation.syntax import DEEPEST_NESTING, Syntax, tree
-from exactprob.notation.values import literals
+from exactprob.notation.values import ellipses, literals, superscripts
 from exactprob.notation.vocabulary import reserved
 
 OPERATORS = frozenset({"sum", "product", "lim", "derivative", "union", "intersection"})
@@ -159,12 +160,13 @@ def operator(context: Context, sign: Syntax, scripts: list[Syntax], body: Syntax
         name, towards = _lettered(_limits(scripts)[0] or sign)
         if name is None:
             raise context.error("A limit says where it goes, as in lim_{n -> oo}.", sign)
-        with context.binding(name):
-            inner = context.value(body)
-        return ex.Limit(ex.Dummy(name), context.constant(towards), inner)
+        return _limit(context, name, towards, body)
     if sign.text == "derivative":
-        letter, inner = context.value(_limits(scripts)[0] or sign), context.value(body)
-        if not isinstance(letter, ex.Parameter) or inner.mentions:
+        with context.strictly():
+            letter, inner = context.value(_limits(scripts)[0] or sign), context.value(body)
+        if context.notes and letter in walk(inner) and not inner.is_random:
+            return ex.Derivative(letter, inner)
+        if not isinstance(letter, ex.Parameter) or inner.mentions or context.notes:
             raise context.error(
                 "Only a formula in a symbol is differentiated.\nWrite out the formula first.", sign
             )
@@ -174,7 +176,49 @@ def operator(context: Context, sign: Syntax, scripts: list[Syntax], body: Syntax
     low, high = _limits(scripts)
     if low is not None and low.type == "group" and len(low.inside) > 1 and high is None:
         return _over_each(context, sign, low.inside, body)
-    return over_set(context, sign.text, *_range(context, sign, scripts, body), body)
+    new = dict(context.new)
+    try:
+        name, over = _range(context, sign, scripts, body)
+        if context.notes and not isinstance(over, ev.Integers):
+            listed(context, over, body)
+    except (ParseError, InvalidVariable):
+        context.new = new
+        letter = _open_letter(low, body) if context.notes and high is None else None
+        if letter is None:
+            raise
+        ends = _unknown_range(context, low.parts[2] if low and low.relations else None)
+        name, over = letter, ev.Integers(ends, ends)
+    return over_set(context, sign.text, name, over, body)
+
+
+def _limit(context: Context, name: str, towards: Syntax, body: Syntax) -> Expr:
+    """A limit is taken from above, so one from below is that of the mirror image."""
+    letter, side = ex.Dummy(name), superscripts.side(towards) if context.notes else None
+    with context.binding(name):
+        inner = context.value(body)
+    point = context.constant(towards.parts[0] if side else towards)
+    if side == "-":
+        return ex.Limit(letter, ex.negate(point), substitute(inner, {letter: ex.Neg(letter)}))
+    return ex.Limit(letter, point, inner)
+
+
+def _open_letter(low: Syntax | None, body: Syntax) -> str | None:
+    """The letter of a sum that has no limits: the one named, or else the only index."""
+    if low is not None:
+        name = name_of(low.parts[0] if low.relations == ["in"] else low)
+        return name if name and is_small_letter(name) else None
+    leaves = [leaf.text for leaf in body.leaves() if leaf.text not in ("{", "}")]
+    triples = zip(leaves, leaves[1:], [*leaves[2:], ""], strict=False)
+    found = {b for a, b, c in triples if a == "_" or (a in ("(", "=") and c == ")")}
+    found = {letter for letter in found if is_small_letter(letter)}
+    return found.pop() if len(found) == 1 else None
+
+
+def _unknown_range(context: Context, over: Syntax | None) -> Expr:
+    if over is None:
+        return Unread("all")
+    context.check_free(" ".join(["", *[leaf.text for leaf in over.leaves()]]), over)
+    return Unread(context.quote(over))
 
 
 def _over_each(context: Context, sign: Syntax, letters: list[Syntax], body: Syntax) -> Expr:
@@ -207,12 +251,19 @@ def joined_events(
     with context.binding(name):
         event = context.descent.event(context, body)
     join = ev.any_of if sign.text == "union" else ev.all_of
+    ellipses.check_few(context, len(listed(context, over, sign)), sign)
     return join(*_written_out(context, name, over, event, sign))
 
 
 def integral(context: Context, syntax: Syntax) -> Expr:
     sign, *scripts, body, differential = syntax.parts
     low, high = _limits(scripts)
+    context.differentials.add(differential.text)
+    if context.notes and high is None:
+        with context.binding(differential.text):
+            inner = context.value(body)
+        over = _unknown_range(context, low)
+        return ex.Integral(ex.Dummy(differential.text), over, over, inner)
     if low is None or high is None:
         raise context.error("This integral has no limits.\nGive both, as in ∫_0^1 x dx.", sign)
     if scripts[-1].parts[-1].text[1:].isdigit() and not body.gap:
@@ -238,12 +289,17 @@ def between(context: Context, syntax: Syntax) -> Expr | None:
 
 def evaluated(context: Context, body: Syntax, scripts: list[Syntax]) -> Expr:
     low, high = _limits(scripts)
+    if context.notes and low and high is None and (letter := _lettered(low)[0]):
+        return _limit(context, letter, low.parts[2], body)
     if low is None or high is None:
         raise context.error("This needs both limits, as in [x^2]_{x=0}^{1}.", body)
     name, low = _lettered(low)
     if name is None:
-        words = {leaf.text for leaf in body.leaves() if leaf.type == "NAME"}
-        free = [w for w in words if not context.knows(w) and w not in reserved.CONSTANTS]
+        words = names_in(body) - {*reserved.CONSTANTS, *context.bound}
+        free = [word for word in words if not context.knows(word)]
+        if context.notes:
+            usual = words & {*"xyztu"} if len(words) > 1 else words
+            free = [*(words & context.differentials or usual)]
         if len(free) != 1:
             raise context.error(
                 "It is not clear which letter takes these limits.\nName it: [x^2]_{x=0}^{1}.", body

@@ -8,6 +8,13 @@ from exactprob.notation.context import Context
 from exactprob.notation.syntax import Syntax, tree
 
 MOST_FILLED = 10_000
+_MOST_EVENTS = 8
+
+
+def check_few(context: Context, events: int, syntax: Syntax) -> None:
+    """Each event that a document joins doubles the work on it."""
+    if context.notes and events > _MOST_EVENTS:
+        raise context.error(f"More than {_MOST_EVENTS} events are not written out.", syntax)
 
 
 def filled(context: Context, syntax: Syntax) -> Syntax:
@@ -29,6 +36,11 @@ def filled(context: Context, syntax: Syntax) -> Syntax:
 
 def series(context: Context, syntax: Syntax, binder: type[ex.Binder]) -> Expr:
     """A sum or product with dots. Its last term may have a letter where the first has a number."""
+    with context.strictly():
+        return _series(context, syntax, binder)
+
+
+def _series(context: Context, syntax: Syntax, binder: type[ex.Binder]) -> Expr:
     terms, signs = syntax.parts[::2], {sign.text for sign in syntax.parts[1::2]}
     if len(terms) > 2 and terms[-2].type == "DOTS" and signs in ({"+"}, {"*"}):
         first, last = _leaves(terms[0]), _leaves(terms[-1])

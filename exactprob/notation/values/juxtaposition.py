@@ -10,7 +10,7 @@ from exactprob.model.node import Expr
 from exactprob.notation.context import Context
 from exactprob.notation.inspection import is_whole, phrase
 from exactprob.notation.syntax import DEEPEST_NESTING, NOTHING, Syntax, tree
-from exactprob.notation.values import binders, ellipses, neighbours, operands
+from exactprob.notation.values import binders, ellipses, neighbours, operands, unread
 from exactprob.notation.values.superscripts import check_slash
 
 
@@ -57,7 +57,8 @@ def product(context: Context, syntax: Syntax) -> Expr:
     if first.type == "signed" and not any(f.operation in ("%", "mod") for f in factors):
         rest = joined([Factor(None, first.parts[1]), *factors[1:]])
         return operands.with_sign(context, first.parts[0], context.value(rest))
-    if (words := phrase(syntax)) and _is_one_name(context, syntax, words):
+    is_sealed = any(part.error for part in syntax.parts)
+    if not is_sealed and (words := phrase(syntax)) and _is_one_name(context, syntax, words):
         return context.value(syntax.become("PROSE", words))
     if any(factor.syntax.type == "DOTS" for factor in factors):
         return ellipses.series(context, _with_times(factors), ex.Product)
@@ -124,6 +125,8 @@ def _operand(context: Context, whole: Syntax, factors: list[Factor], i: int) -> 
                 _check_divisor(context, factors, i + 1, i + 2)
             above, below = (operands.number(context, f.syntax) for f in factors[i : i + 2])
             return ex.divide(above, below), i + 2
+    if context.is_lenient and unread.is_factor(syntax):
+        return context.or_unread(syntax, context.operand), i + 1
     return context.operand(syntax), i + 1
 
 
@@ -199,7 +202,10 @@ def _applied(
         if any(f.operation == "/" and operator_of(f.syntax) for f in rest):
             whole = joined(factors[index:])
             raise context.source.ambiguous(whole, "a quotient of two sums", "one sum of quotients")
-        return binders.operator(context, operator, scripts, joined(rest)), len(factors)
+        return context.or_unread(
+            joined(factors[index:]),
+            lambda _: binders.operator(context, operator, scripts, joined(rest)),
+        ), len(factors)
     first = context.quote(rest[0].syntax)
     if _is_fraction(rest, 0) and (operator.text != "sqrt" or first == "1"):
         below = rest[1].syntax.text
@@ -208,11 +214,21 @@ def _applied(
     size = 1
     while size < len(rest) and not rest[size].sign and neighbours.is_plain(rest[size].syntax):
         size += 1
+    if context.notes and operator.text == "E" and rest[size:] and _goes_on(rest[size]):
+        size += 1
     if size > 1 and operator.text != "E" and (operator.text == "sqrt" or rest[1].syntax.gap):
         others = context.quote(joined(rest[1:size]))
         readings = f"{operator.text}({first} {others})", f"{operator.text}({first}) {others}"
         raise context.source.ambiguous(joined(factors[index : index + size + 1]), *readings)
     return _called(context, operator, scripts, joined(rest[:size])), index + size + 1
+
+
+def _goes_on(factor: Factor) -> bool:
+    """Whether it is the random bracket of E X(X - 1)."""
+    leaves = factor.syntax.leaves()
+    is_random = any(leaf.type == "NAME" and leaf.text.isupper() for leaf in leaves)
+    has_term = any(leaf.type in ("CALL", "OPERATOR") for leaf in leaves)
+    return not factor.sign and leaves[0].text == "(" and is_random and not has_term
 
 
 def _check_divisor(context: Context, factors: list[Factor], index: int, end: int) -> None:

@@ -8,7 +8,9 @@ from exactprob.notation.values import superscripts
 from exactprob.notation.vocabulary import reserved
 
 _FUNCTIONS = frozenset({*"fghFGH", "phi", "psi"})
-_ARITHMETIC = frozenset({"sum", "product", "signed", "postfix", "call", "group", "NUMBER", *NAMES})
+_ARITHMETIC = frozenset(
+    {"sum", "product", "signed", "postfix", "call", "group", "own", "NUMBER", *NAMES}
+)
 _OPERATORS_UNREAD = {
     **dict.fromkeys(
         ("min", "max", "sup", "inf", "argmin", "argmax"),
@@ -89,10 +91,12 @@ def _check_not_a_call(
     context: Context, name: str, left: Syntax, group: Syntax, is_raised: bool
 ) -> None:
     """p(1 - p) is a product; f(2), do(X = 1) and Binomal(3, p) are not."""
-    if name in context.bound or name in reserved.CONSTANTS:
+    if name in context.bound or name in reserved.CONSTANTS or left.error:
         return
     parts = group.inside
     content = parts[0] if len(parts) == 1 and parts[0].type in _ARITHMETIC else None
+    if context.notes and content and not is_new_word(context, name.partition("_")[0]):
+        return
     is_sum = content is not None and content.type in ("sum", "product", "signed")
     kind = context.kind(name)
     if kind == "parameter" and content and (is_sum or group.parts[0].text == "("):

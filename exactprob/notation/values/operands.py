@@ -1,5 +1,7 @@
 """Reads the smallest operands: numbers, signs, and names with their subscripts."""
 
+import re
+
 from exactprob.algebra import numbers
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node
@@ -8,6 +10,16 @@ from exactprob.notation.context import Context
 from exactprob.notation.inspection import is_small_letter, name_of
 from exactprob.notation.syntax import Syntax
 from exactprob.notation.vocabulary import reserved
+
+_AS_A_LETTER = re.compile(
+    r"(?:1 - |hat \{ |given )(pi)\b|\b(pi) [=≈] (?:0|\.\d)|(?:^|, )(e) [=≈] (?!2\.7)[\d.]+$"
+)
+
+
+def constants_as_letters(tokens: list[Syntax]) -> list[str]:
+    """The π of 1 - π or of π = 0.3 is a proportion."""
+    text = " ".join(token.text for token in tokens if token.type not in ("ROW", "ALIGN"))
+    return ["".join(found) for found in _AS_A_LETTER.findall(text)]
 
 
 def number(context: Context, syntax: Syntax, suffix: str = "") -> ex.Number:
@@ -67,12 +79,18 @@ def named(context: Context, name: str, syntax: Syntax) -> Node:
 def subscripted(context: Context, syntax: Syntax, kind: Kind | None) -> Node:
     """B_1 is a name, and B_i under a sum over i is a name to be."""
     base, script = name_of(syntax.parts[0]), syntax.parts[1]
-    if base and any(leaf.text in context.bound for leaf in script.leaves()):
+    words = [leaf.text for leaf in script.leaves() if leaf.type == "NAME"]
+    is_worked = context.notes and script.parts[-1].bare().type == "sum" and not context.random
+    is_worked &= kind is None and all(is_small_letter(word) or word in "NM" for word in words)
+    if base and (is_worked or any(leaf.text in context.bound for leaf in script.leaves())):
         whole = name_of(syntax)
         if whole in context.bound:
             return ex.Dummy(whole)
+        index = "".join(leaf.text for leaf in script.parts[-1].bare().leaves())
+        if context.notes and re.fullmatch(r"(?!2[kn])\w[a-z]|[a-z]\d", index):
+            raise context.source.ambiguous(script, "two indices", "their product")
         kind = context.family_kind(base) or kind or _kind_of(context, base)
-        with context.among_variables(False):
+        with context.among_variables(False), context.strictly():
             return ex.Subscripted(NODE_OF_KIND[kind](base), script_value(context, script))
     name = name_of(syntax)
     if name is None:

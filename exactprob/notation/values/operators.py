@@ -10,13 +10,24 @@ from exactprob.notation.context import Context
 from exactprob.notation.inspection import is_complement, is_power, name_of, phrase, script_text
 from exactprob.notation.propositions import connectives
 from exactprob.notation.syntax import Syntax, tree
-from exactprob.notation.values import binders, ellipses, juxtaposition, operands, superscripts
+from exactprob.notation.values import (
+    binders,
+    counts,
+    ellipses,
+    juxtaposition,
+    operands,
+    own_functions,
+    superscripts,
+    unread,
+)
 
 _BRACKETED = {"|": "abs", "⌊": "floor", "⌈": "ceiling"}
 
 
 def node(context: Context, syntax: Syntax) -> Node:
     """Whatever stands in arithmetic: a value, or an event."""
+    if syntax.error and context.notes:
+        raise syntax.error
     if syntax.type in ("NAME", "PROSE"):
         return operands.named(context, syntax.text, syntax)
     if syntax.type == "QUOTED":
@@ -38,6 +49,9 @@ def _group(context: Context, group: Syntax) -> Node:
     if len(parts) == 1 and opening + closing in ("(]", "[)"):
         raise context.error(f"This {opening} is closed by {closing}.\nUse a matching pair.", group)
     if opening in _BRACKETED and len(parts) == 1:
+        may_count = context.notes and opening == "|" and not context.random
+        if may_count and counts.is_set(context, parts[0]):
+            return counts.size(context, parts[0])
         inner = context.operand(parts[0])
         if opening == "|" and connectives.is_event(context, parts[0]):
             raise context.error(
@@ -69,7 +83,8 @@ def _sum(context: Context, syntax: Syntax) -> Node:
         )
     for sign, part in zip(signs, syntax.parts[::2], strict=True):
         juxtaposition.check_scope(context, syntax, part)
-        term = context.operand(part)
+        is_whole = context.is_lenient and unread.is_summand(part)
+        term = context.or_unread(part, context.operand) if is_whole else context.operand(part)
         binders.check_reach(context, terms, term, syntax)
         terms.append(ex.negate(term) if sign == "-" else term)
     return ex.add(*terms)
@@ -121,8 +136,11 @@ def _power(context: Context, syntax: Syntax) -> Node:
         tower = tree("postfix", [exponent.parts[-1], script])
         raised = tree("script", [*exponent.parts[:-1], tower])
         return _power(context, tree("postfix", [inner, raised]))
+    if context.notes and (found := _noted_power(context, syntax)):
+        return found
     texts = [leaf.text for leaf in syntax.leaves() if leaf.text not in "{}"]
-    if re.fullmatch(r"C _ \w+ \^ \w+", " ".join(texts[:6])) and not context.knows(f"C_{texts[2]}"):
+    is_count = not context.notes and re.fullmatch(r"C _ \w+ \^ \w+", " ".join(texts[:6]))
+    if is_count and not context.knows(f"C_{texts[2]}"):
         n, k = texts[2], texts[4]
         raise context.source.ambiguous(syntax, f"C({n}, {k})", f"C({k}, {n})")
     if is_complement(script) and connectives.is_event(context, base):
@@ -133,10 +151,18 @@ def _power(context: Context, syntax: Syntax) -> Node:
     return ex.Apply("exp", (above,)) if below == ex.Constant("e") else ex.Pow(below, above)
 
 
+def _noted_power(context: Context, syntax: Syntax) -> Node | None:
+    if name := superscripts.labelled(context, syntax):
+        return operands.named(context, name, syntax)
+    return counts.scripted(context, syntax) or quantities.central_moment(context, syntax)
+
+
 def _subscript(context: Context, syntax: Syntax) -> Node:
     base, script = syntax.parts
     if base.type == "OPERATOR":
         return juxtaposition.product(context, syntax)
+    if context.notes and base.type == "group" and script.parts[-1].bare().relations == ["="]:
+        return binders.evaluated(context, base, [script])
     if is_power(base):
         inner, power = base.parts
         exponent = power.parts[-1]
@@ -180,5 +206,7 @@ _READERS: dict[str, Callable[[Context, Syntax], Node]] = {
     "OPERATOR": juxtaposition.product,
     "product": juxtaposition.product,
     "call": dispatch.call,
+    "own": own_functions.call,
+    "unclear": own_functions.call,
     "integral": binders.integral,
 }

@@ -3,7 +3,7 @@
 import re
 
 from exactprob.notation.context import Context
-from exactprob.notation.inspection import is_power, is_small_letter, name_of
+from exactprob.notation.inspection import is_power, is_small_letter, name_of, script_text
 from exactprob.notation.syntax import NAMES, Syntax, tree
 
 
@@ -13,6 +13,27 @@ def bracketed_label(script: Syntax, brackets: str = "([") -> Syntax | None:
     inner = outer.bare()
     is_single = inner.type == "group" and inner.parts[0].text in brackets and len(inner.inside) == 1
     return inner.parts[1] if is_single and inner is not outer else None
+
+
+def side(syntax: Syntax) -> str | None:
+    """The - of 3^-, which is approached from below."""
+    sign = script_text(syntax.parts[1]) if is_power(syntax) else None
+    return sign if sign in ("+", "-") else None
+
+
+def labelled(context: Context, power: Syntax) -> str | None:
+    """The name that s^{(0)} or z^* is in a document's notes. q^{(n-1)} is a power."""
+    base, script = power.parts
+    name, label, written = name_of(base), bracketed_label(script, "("), script_text(script)
+    if name in (None, "e") or not (label or written in ("*", "'", "+", "-")):
+        return None
+    if label and label.parts and name in ("p", "q", "x", *context.bound):
+        return None
+    if label and label.parts:
+        raise context.source.ambiguous(power, "a name with a label", "a power")
+    if context.kind(name or "") == "event":
+        return None
+    return f"{name}'" if written == "'" else f"{name}^{written}"
 
 
 def check_not_a_label(context: Context, power: Syntax) -> None:

@@ -1,0 +1,83 @@
+"""Says which parts of a document's notes may be left unread, as unknown numbers."""
+
+import re
+from itertools import pairwise
+
+from exactprob.errors import ParseError
+from exactprob.notation.context import Context
+from exactprob.notation.grammar import parse
+from exactprob.notation.syntax import Syntax, after_group, at
+from exactprob.notation.tokens import passes
+from exactprob.notation.vocabulary import reserved
+
+_BOLD = r"\\(?:mathbf|mathsf|boldsymbol|bm|pmb|vec)(?![a-z])"
+_WIDE_SPACE = re.compile(r"\\q?quad|\\[; ]|[~&]")
+
+
+def is_factor(syntax: Syntax) -> bool:
+    """Whether it is surely a value, and no word or operator that acts on what follows."""
+    while syntax.type in ("postfix", "signed"):
+        syntax = syntax.parts[syntax.type == "signed"]
+    if syntax.type == "NAME":
+        return len(syntax.text) == 1 or syntax.error is not None
+    is_value = syntax.type in ("NUMBER", "group", "call", "own", "unclear", "integral")
+    return is_value and not is_derivative(syntax)
+
+
+def is_summand(syntax: Syntax) -> bool:
+    parts = syntax.parts if syntax.type == "product" else [syntax]
+    return all(
+        is_factor(part) or part.type == "TIMES" or part.leaves()[0].text in ("sum", "product")
+        for part in parts
+    )
+
+
+def is_derivative(syntax: Syntax) -> bool:
+    """Whether it is a fraction with a differential above and below."""
+    parts = syntax.parts[-1].inside if syntax.head == "frac" else []
+    firsts = [next((x.text for x in part.leaves() if x.text != "{"), "") for part in parts]
+    return bool(firsts) and all(re.fullmatch("d[A-Za-z]?", first) for first in firsts)
+
+
+def check_numbers(context: Context, syntax: Syntax, is_whole: bool = True) -> None:
+    """Refuse vectors and matrices, whose products are not those of numbers."""
+    if syntax.type == "script" or syntax.head in (*reserved.TERMS, "cases", "indicator"):
+        return
+    before = context.source.text[max(0, syntax.start - 14) : syntax.start]
+    is_bold = syntax.type == "NAME" and not syntax.error and syntax.text != "e"
+    if is_bold and re.search(rf"{_BOLD}[ {{]*$", before) is None:
+        is_bold = re.search(_BOLD, context.spelling(syntax)) is not None
+    is_bracket = syntax.type == "group" and syntax.parts[0].text in "(["
+    if is_bold or (
+        is_bracket and ((syntax.inside[1:] and not is_whole) or _is_row(context, syntax))
+    ):
+        raise context.error("Vectors and matrices are not read.", syntax)
+    has_arguments = syntax.type in ("call", "own", "unclear")
+    for part in syntax.parts[-1].inside if has_arguments else syntax.parts:
+        check_numbers(context, part, is_whole=False)
+
+
+def _is_row(context: Context, group: Syntax) -> bool:
+    parts = group.parts[1].parts if group.parts[1].type == "product" else []
+    gaps = [context.source.text[a.end : b.start] for a, b in pairwise(parts)]
+    return bool(gaps) and all(map(_WIDE_SPACE.search, gaps)) and all(map(is_summand, parts))
+
+
+def sealed(context: Context, tokens: list[Syntax]) -> list[Syntax]:
+    """With one name, which holds the error, for each term that cannot be parsed."""
+    done: list[Syntax] = []
+    index = 0
+    while index < len(tokens):
+        first, end = tokens[index], index + 1
+        if first.type == "CALL" and first.text in reserved.TERMS and at(tokens, end).type == "OPEN":
+            end = after_group(tokens, end)
+        part = tokens[index : (index := end)]
+        try:
+            if part[-1].type == "CLOSE" and part[1:]:
+                parse(passes.run("expression", part, context.source), context.source)
+        except ParseError as problem:
+            words = " ".join(token.text for token in part if token.type != "ERROR")
+            part = [Syntax("NAME", words, first.start, part[-1].end, first.gap)]
+            part[0].error = problem
+        done += part
+    return done
