@@ -3,54 +3,36 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from exactprob.documents import undelimited, verbal_cues
-from exactprob.documents.formats import blanked
+from exactprob.documents import delimited, joining, undelimited, verbal_cues
+from exactprob.documents.delimited import Stretch
+from exactprob.documents.formats.overwriting import blanked
 from exactprob.documents.own_pages import TOLD
-from exactprob.documents.segments import BLOCK, Heading, Maths, Mood, Outline, Remark, Segment
+from exactprob.documents.segments import (
+    BLOCK,
+    COMPUTED,
+    Heading,
+    Maths,
+    Mood,
+    Outline,
+    Remark,
+    Segment,
+)
+from exactprob.documents.structure import Structure
 from exactprob.errors import Place
-from exactprob.notation.tokens.tex_macros import DEFINERS, Macros, with_definition
+from exactprob.notation.tokens.tex_macros import Macros
 from exactprob.printing.remarks import unescaped
 
-_DISPLAYS = "equation|align|alignat|aligned|flalign|gather|multline|eqnarray|displaymath|math|dmath"
-_DEFINER = f"(?:{'|'.join(map(re.escape, sorted(DEFINERS)))})(?![A-Za-z])"
-DEFINER = re.compile(rf"{_DEFINER}(?![*{{ ]*\\[A-Za-z]*@)")
-"""Starts a definition, but not that of a package's inner command."""
-_PLAIN = r"(?:[^$\\\n]|\\.|\n(?![ \t]*\n))"
-_FOUND = re.compile(
-    rf"""(?P<definition>{_DEFINER})
-    | (?P<maths>
-        \$\$(?:[^$\\]|\\.|\$(?!\$))*+\$\$
-      | \\\[(?:[^\\]|\\[^\[\]])*+\\\]
-      | \\\((?:[^\\]|\\[^()])*+\\\)
-      | \\begin\{{(?P<name>(?:{_DISPLAYS}|IEEEeqnarray)\*?)\}}
-        (?:(?!\\(?:begin|end)\{{(?P=name)\}}).)*+\\end\{{(?P=name)\}}
-      | DOLLARS)
-    | \\[\\$] | (?-x:{verbal_cues.RUN_IN_HEADING})""",
-    re.VERBOSE | re.S | re.M,
-)
-_DOLLARS = {
-    # As Pandoc has it, so that prices are not taken for maths; but spaces on both sides are fine.
-    True: rf"\$(?:(?!\s){_PLAIN}++(?<!\s)|(?=\s){_PLAIN}++)\$(?!\d)",
-    False: rf"\$(?:\\text\{{[^{{}}]*+\}}|{_PLAIN})++\$",
-}
 _PERCENT = re.compile(r"[ ~]?(?:\\?%|per ?cent\b)")
 _TERM_ALONE = re.compile(r"(?:\$|\\\()[^=≈(\[$]+[(\[][^()\[\]]+[)\]]\s*(?:\$|\\\))")
 _TRAILING = re.compile(r"[ \t.,;]*")
 _PARAGRAPH = re.compile(r"(\s*+)((?:(?!\n[ \t]*\n|\\end\{(?:fitted|frame|solution)).)*+)", re.S)
-_LONGEST_DEFINITION = 2000
-
-
-@dataclass
-class _Span:
-    start: int
-    end: int
-    macros: Macros
+_VALUE_OUTSIDE = re.compile(rf"({_TERM_ALONE.pattern})\s+=\s+[\d./]+(?:\\?%)?")
 
 
 def pieces(outline: Outline, file: str, macros: Macros) -> Iterator[Segment]:
-    text = outline.text
+    text = delimited.without_aliases(outline.text, macros)
     starts = [0, *[match.end() for match in re.finditer("\n", text)]]
 
     def place(offset: int) -> Place:
@@ -59,15 +41,16 @@ def pieces(outline: Outline, file: str, macros: Macros) -> Iterator[Segment]:
 
     remarks = [_remark(outline, at, place) for at in range(len(outline.remarks))]
     told = [(at + len(r.tail), at + len(r.tail) + len(r.below)) for at, r in remarks if r.below]
-    text = blanked(text, told)
-    spans, headings = _spans(replace(outline, text=text), macros)
-    marks: list[tuple[int, Segment]] = [*outline.headings, *headings]
-    marks += remarks
-    marks.sort(key=lambda mark: mark[0], reverse=True)
+    outline = replace(outline, text=(text := blanked(text, told)))
+    spans = list(_spans(outline, macros))
+    structure = _structure(outline, spans)
+    marks: list[tuple[int, Segment]] = [*structure.headings, *remarks]
+    marks.sort(key=lambda mark: mark[0])
+    marks.reverse()
     done, sentence = 0, 0
     mood: Mood = "bare"
     for span in spans:
-        if span.start < done:
+        if span.start < done or span.is_definition:
             continue
         yield from _marks_up_to(span, marks, text)
         before, written = text[done : span.start], text[span.start : span.end]
@@ -79,10 +62,15 @@ def pieces(outline: Outline, file: str, macros: Macros) -> Iterator[Segment]:
             written, done = f"{written} = {said[1]}", said.end()
         elif percent := _PERCENT.match(text, done):
             written, done = re.sub(r"\s*(\$*|\\\))$", r"\\%\1", written, count=1), percent.end()
-        altered = bool(verbal_cues.ALTERING.match(text, done))
+        altered = span.is_loose or bool(verbal_cues.ALTERING.match(text, done))
+        hearsay = bool(said or _VALUE_OUTSIDE.fullmatch(written))
         start, around = place(span.start), verbal_cues.sentence_round(text, span.start, done)
         yield Maths(
-            written, start, span.macros, before, mood, sentence, bool(said), altered, *around
+            *(written, start, span.macros, before, mood, sentence, hearsay, altered),
+            *around,
+            *structure.at(span.start),
+            is_computed=COMPUTED in written,
+            is_closed=span.is_closed,
         )
     yield from (mark for _, mark in reversed(marks))
 
@@ -97,7 +85,7 @@ def _remark(outline: Outline, at: int, place: Callable[[int], Place]) -> tuple[i
     return offset, replace(remark, tail=found[1], below=found[2]) if found else remark
 
 
-def _marks_up_to(span: _Span, marks: list[tuple[int, Segment]], text: str) -> Iterator[Segment]:
+def _marks_up_to(span: Stretch, marks: list[tuple[int, Segment]], text: str) -> Iterator[Segment]:
     """Takes the marks before some maths, and the remarks in it or straight after it."""
     reach = _TRAILING.match(text, span.end)
     while marks and reach and marks[-1][0] < reach.end():
@@ -109,57 +97,30 @@ def _marks_up_to(span: _Span, marks: list[tuple[int, Segment]], text: str) -> It
             yield mark
 
 
-def _spans(outline: Outline, macros: Macros) -> tuple[list[_Span], list[tuple[int, Heading]]]:
-    text, spans, headings = outline.text, list[_Span](), []
-    dollars = _DOLLARS[outline.has_plain_maths]
-    pattern = re.compile(_FOUND.pattern.replace("DOLLARS", dollars), _FOUND.flags)
-    position = prose_from = 0
-    while True:
-        match = pattern.search(text, position)
-        if match and not (match["maths"] or match["definition"]):
-            headings += [(match.start(), Heading(BLOCK, match["title"]))] if match["title"] else []
-            position = match.end()
-            continue
+def _spans(outline: Outline, macros: Macros) -> Iterator[Stretch]:
+    text, done = outline.text, 0
+    found = delimited.stretches(text, macros, has_prices=outline.has_plain_maths)
+    end = Stretch(len(text), len(text), macros, is_definition=True)
+    for span in [*joining.joined(text, found), end]:
         if outline.has_plain_maths:
-            found = undelimited.plain_maths(text, prose_from, match.start() if match else len(text))
-            spans += [_Span(start, end, macros) for start, end in found]
-        if match is None:
-            return spans, headings
-        position = prose_from = match.end()
-        if match["definition"]:
-            macros, position = _defined(text, match.start(), macros)
-            prose_from = position
-        elif DEFINER.search(match[0]):
-            macros, rest = _without_definitions(match[0], macros)
-            spans += [_Span(*match.span(), macros)] * ("=" in rest)
-        elif spans and _runs_on(text, spans[-1], match):
-            spans[-1].end = match.end()
-        else:
-            spans.append(_Span(*match.span(), macros))
+            yield from (
+                Stretch(*at, macros) for at in undelimited.plain_maths(text, done, span.start)
+            )
+        yield span
+        done, macros = span.end, span.macros
 
 
-def _defined(text: str, start: int, macros: Macros) -> tuple[Macros, int]:
-    window = text[start : start + _LONGEST_DEFINITION]
-    macros, length = with_definition(re.split(r"\n\s*\n", window)[0], macros)
-    return macros, start + length
-
-
-def _runs_on(text: str, earlier: _Span, match: re.Match[str]) -> bool:
-    """Whether this is the rest of a chain: $P(A)$ = $1/2$, or a display that starts with =."""
-    between = text[earlier.end : match.start()].strip()
-    continuing = re.match(r"(?:\$+|\\[\[(])\s*(?:=|\\approx)", match[0])
-    continuing = continuing or re.search(r"(?:=|\\approx)\s*\$$", text[earlier.start : earlier.end])
-    return between in ("=", "≈", "+", "×", "/") or bool(continuing and not between)
-
-
-def macros_in(text: str, macros: Macros) -> Macros:
-    """`macros` and those that a text defines."""
-    return _without_definitions(text, macros)[0]
-
-
-def _without_definitions(text: str, macros: Macros) -> tuple[Macros, str]:
-    spans = [(0, 0)]
-    while found := DEFINER.search(text, spans[-1][1]):
-        macros, end = _defined(text, found.start(), macros)
-        spans.append((found.start(), end))
-    return macros, blanked(text, spans)
+def _structure(outline: Outline, spans: list[Stretch]) -> Structure:
+    """What only looks like a heading, inside maths or a definition, is none."""
+    parts, done = [], 0
+    for span in spans:
+        written = outline.text[span.start : span.end]
+        is_display = written.startswith(("$$", r"\[", r"\begin"))
+        mask = ("$$" if is_display else "$¤").ljust(len(written), "$")[: len(written)]
+        parts += [outline.text[done : span.start], mask]
+        done = span.end
+    bare = "".join(parts)
+    headings = [(at, heading) for at, heading in outline.headings if bare[at : at + 1] != "$"]
+    for found in re.finditer(verbal_cues.RUN_IN_HEADING, bare, re.M):
+        headings.append((found.start(), Heading(BLOCK, found["title"])))
+    return Structure(outline, bare, headings)

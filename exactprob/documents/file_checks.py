@@ -6,7 +6,9 @@ from pathlib import Path
 
 from exactprob.documents import cutting, formats, preambles
 from exactprob.documents.document_checker import Checker
-from exactprob.documents.findings import Findings
+from exactprob.documents.findings import Findings, Skipped
+from exactprob.documents.formats import notebook
+from exactprob.documents.segments import Maths
 from exactprob.errors import ExactProbError, ParseError, Place
 from exactprob.notation.sheets import Line
 from exactprob.readers.text import read_text, shown
@@ -15,6 +17,7 @@ from exactprob.worksheet.question_lines import QUESTIONS
 
 File = str | os.PathLike[str]
 _LARGEST_NOTEBOOK = 50_000_000
+_UNCLOSED = "This maths is never closed. Add its closing delimiter, with no blank line before it."
 
 
 def check(notes: File, *, facts: File | None = None) -> Findings:
@@ -32,7 +35,7 @@ def check(notes: File, *, facts: File | None = None) -> Findings:
     told = tuple(line for line in sheet if line.keyword not in QUESTIONS)
     if suffix != ".ipynb":
         return _checked(read_text(notes), file, suffix, told)
-    text, lines = formats.notebook_text(read_text(notes, _LARGEST_NOTEBOOK), file)
+    text, lines = notebook.as_markdown(read_text(notes, _LARGEST_NOTEBOOK), file)
     return _checked(text, file, suffix, told, lines)
 
 
@@ -50,14 +53,20 @@ def _checked(
         suffix = ".tex" if r"\begin{document}" in text or r"\section" in text else ".md"
     outline = formats.OUTLINES[suffix](text)
     pieces = cutting.pieces(outline, file, preambles.macros_for(Path(file), text, suffix))
+    closed, unclosed = [], []
+    for piece in pieces:
+        if isinstance(piece, Maths) and not piece.is_closed:
+            unclosed.append(Skipped(piece.place, " ".join(piece.text.split()), _UNCLOSED))
+        else:
+            closed.append(piece)
     try:
-        found = Checker(list(pieces), facts).run()
+        found = Checker(closed, facts).run()
     except ExactProbError as error:
         error.place = in_file(error.place or Place(file))
         raise
     return Findings(
         [replace(step, place=in_file(step.place)) for step in found.steps],
-        [replace(skipped, place=in_file(skipped.place)) for skipped in found.skipped],
+        [replace(skipped, place=in_file(skipped.place)) for skipped in found.skipped + unclosed],
         [
             replace(given, place=in_file(given.place), replaces=tuple(map(in_file, given.replaces)))
             for given in found.givens

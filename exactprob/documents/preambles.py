@@ -8,7 +8,8 @@ from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
 
-from exactprob.documents import cutting, formats
+from exactprob.documents import delimited
+from exactprob.documents.formats import markdown
 from exactprob.errors import ExactProbError
 from exactprob.notation.tokens.tex_macros import Macros
 from exactprob.readers.text import read_text
@@ -59,7 +60,7 @@ def _has(folder: Path, name: str) -> bool:
 def _defined(definitions: tuple[str, ...]) -> Macros:
     macros: Macros = {}
     for definition in definitions:
-        macros = cutting.macros_in(definition, macros)
+        macros = delimited.macros_in(definition, macros)
     return macros
 
 
@@ -99,15 +100,15 @@ class _Walk:
         if front := _FRONT_MATTER.match(text):
             yield from self.settings(front[1], path.parent)
         text = re.sub(r"(?<!\\)%.*", "", text) if suffix in _TEX else text
-        shown = text if has_definitions and cutting.DEFINER.search(text) else ""
+        shown = text if has_definitions and delimited.DEFINER.search(text) else ""
         if shown and suffix not in _TEX:
-            shown = formats.markdown(text).text
+            shown = markdown.outline(text).text
         yield from _scripted(text)
         done = 0
         for found in _READS.finditer(text):
             if self.has_arrived and has_definitions:
                 return
-            yield from filter(cutting.DEFINER.search, [shown[done : found.start()]])
+            yield from filter(delimited.DEFINER.search, [shown[done : found.start()]])
             done, folder = found.end(), found["folder"] or ""
             names = found["main"] if found["names"] == "subfiles" else found["names"]
             for name in (names or found["name"] or "").split(","):
@@ -115,7 +116,7 @@ class _Walk:
                 name = name[1:] if is_from_root else name
                 yield from self.read(name, path.parent / folder, self.base / folder)
         if not self.has_arrived:
-            yield from filter(cutting.DEFINER.search, [shown[done:]])
+            yield from filter(delimited.DEFINER.search, [shown[done:]])
 
     def settings(self, text: str, folder: Path) -> Iterator[str]:
         for keys, value in _leaves(_yaml(text)):

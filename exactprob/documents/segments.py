@@ -35,6 +35,7 @@ class Maths:
     within: tuple[int, ...] = ()
     is_option: bool = False
     is_computed: bool = False
+    is_closed: bool = True
 
 
 @dataclass(frozen=True)
@@ -80,22 +81,35 @@ class Cell:
     text: str
 
 
+@dataclass(frozen=True)
+class Item:
+    """An item of a list. A bullet has no `label`. Those of one list have the same `family`."""
+
+    start: int
+    end: int
+    label: str
+    family: int
+    is_option: bool = False
+
+
 Table = list[list[Cell]]
 Segment = Maths | Heading | Remark | Said
 BLOCK = 8
 """The level of an exercise, a theorem or their like: below all headings."""
+COMPUTED = r"\auto"
+"""Stands where inline code was. It is as short as the shortest code, so that places are kept."""
 
 
 @dataclass
 class Outline:
     """A text with its code and comments blanked out, and what was found at offsets in it.
 
-    `remarks` are its comments to the checker, and `inputs` names the files that it reads in.
+    `remarks` are its comments to the checker.
     """
 
     text: str
     headings: list[tuple[int, Heading]] = field(default_factory=list)
     remarks: list[tuple[int, str]] = field(default_factory=list)
-    inputs: list[str] = field(default_factory=list)
     has_plain_maths: bool = True
     tables: list[Table] = field(default_factory=list)
+    items: list[Item] = field(default_factory=list)

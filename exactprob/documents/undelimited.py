@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from exactprob.documents.segments import COMPUTED
 from exactprob.notation.tokens.stock_phrases import ACCURACY, HEDGE
 
 _BRACKET = r"[(\[](?:[^()\[\]\n]|[(\[][^()\[\]\n]*+[)\]])*+[)\]]"
-_TERM = rf"(?<![^\W\d])(?:Pr?|E|Var|SD|Cov|Corr){_BRACKET}"
+TERM = rf"(?<![^\W\d])(?:Pr?|E|Var|SD|Cov|Corr){_BRACKET}"
 _LAW = rf"[~∼] ?[A-Z][A-Za-z]{{0,16}}{_BRACKET}"
 _ROUGHLY = r"(?<=[ =])~(?= ?\.?\d)"
 _ITEM = (
-    rf"(?:{_TERM}|{_LAW}|{_ROUGHLY}|(?<== )(?:{HEDGE})(?= \.?\d)|\({ACCURACY}\.?\)|"
+    rf"(?:{TERM}|{_LAW}|{re.escape(COMPUTED)}(?:\{{ *\}})?|"
+    rf"{_ROUGHLY}|(?<== )(?:{HEDGE})(?= \.?\d)|\({ACCURACY}\.?\)|"
     rf"(?<=\d ){ACCURACY}\b|(?<![^\W\d])npq?\b|(?:sqrt|exp|ln|Phi)(?=\()|"
     r"\d+(?:[.,]\d+)*(?:[eE]-?\d+)?|\.\d+|\.\.\.|"
     r"(?<![^\W\d])(?![aIA] [a-z])[^\W\d_](?![^\W\d]|['’]\w)|[-+*/^=≈<>≤≥≠×·÷−%!()\[\]_…±√½-¾¼])"
@@ -44,8 +46,7 @@ def plain_maths(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         )
         is_law = re.fullmatch(rf"[A-Z]\w{{0,3}} ?{_LAW}", written) and "|" not in opening[-2:]
         read = is_law or (
-            _SIGN.search(written)
-            and (re.search(_TERM, written) or (apart and ended and not worded))
+            _SIGN.search(written) and (re.search(TERM, written) or (apart and ended and not worded))
         )
         cut = re.search(r"(?:\b(?:times|plus|minus|over|by|twice|half|of)\s*|\w)$", opening)
         if read and not cut and written[0] not in "+*/=~":

@@ -122,7 +122,7 @@ def test_the_facts_file_gives_way_only_under_a_later_heading(tmp_path):
         ("a.ipynb", "[1, 2", "not a Jupyter notebook"),
         ("a.ipynb", "[]", "not a Jupyter notebook"),
         ("a.ipynb", '{"nbformat": 4, "cells": [{"cell_type": "", "source": ""}]}', "not a Jupyter"),
-        ("a.docx", "", "Give a .tex"),
+        ("a.pdf", "", "Give a .tex"),
     ],
     ids=range(8),
 )
