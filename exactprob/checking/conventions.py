@@ -38,17 +38,20 @@ def _with_usual_letters(judge: Judge, expressions: Sequence[Expr]) -> Sequence[E
     facts = ex.Tuple(tuple(part for part in judge.stated if isinstance(part, Expr)))
     asked = {name for term in outermost(expressions[0], Term) for name in term.parameters}
     free = whole.parameters - facts.parameters - asked
+    mentioned = whole.mentions & facts.mentions
+    mentioned = whole.mentions if judge.lenient and not mentioned else mentioned
     meanings: dict[Expr, Expr] = {
         ex.Parameter(name): meaning
-        for name, meaning in _usual_letters(judge, whole.mentions & facts.mentions)
-        if name in free and judge.value(meaning) is not None
+        for name, meaning in _usual_letters(judge, mentioned)
+        if name in free and (judge.lenient or judge.value(meaning) is not None)
     }
     meant = [substitute(expr, meanings) for expr in expressions]
     changed = [new != old for new, old in zip(meant, expressions, strict=True)]
     for (left, right), touched in zip(pairwise(meant), pairwise(changed), strict=True):
         value = judge.number(left) if any(touched) else None
         rounds = value is not None and is_decimal(right) and rounds_to(value, right)
-        if rounds or (value is not None and judge.equal(left, right)):
+        is_tried = value is not None or (judge.lenient and any(touched))
+        if rounds or (is_tried and judge.equal(left, right)):
             return meant
     return expressions
 

@@ -194,12 +194,12 @@ def _equation(judge: Judge, left: Expr, right: Expr) -> Proposition | None:
 
 def unsupported(judge: Judge, left: Expr, right: Expr, decision: Decision) -> Ruling:
     """A formula gets a counterexample, and a value the range that the facts leave open."""
+    if not judge.explains:
+        return Ruling("unsupported", ("This was not shown to follow from the facts.",))
     is_formula = has_terms(right) or not isinstance(left, Term)
     general = is_formula and not judge.engine.world.facts
     words: Words = (f"This does not {'hold in general' if general else 'follow from the facts'}.",)
     words += _misspelt(judge, left.mentions | right.mentions)
-    if not judge.explains:
-        return Ruling("unsupported", words)
     found = assumption(judge, left, right)
     needed = found.needs or _branch(judge, left, right) or _equation(judge, left, right)
     if judge.value(left) is None:

@@ -15,7 +15,10 @@ from exactprob.printing.blocks import Sentence
 from exactprob.printing.chain_layout import Line
 from exactprob.printing.records import symbol_names, sympy_string
 
-Grade = Literal["exact", "rounded", "carried", "wrong", "unsupported", "follows", "undecided"]
+Grade = Literal[
+    "exact", "rounded", "carried", "wrong", "unsupported", "follows", "undecided", "tested"
+]
+"""Only a document's step is `tested`: its sides agree at sample values, without proof."""
 FAULTS = ("wrong", "unsupported")
 
 Words = tuple[str | Node, ...]

@@ -10,10 +10,12 @@ from exactprob.algebra import deadline
 from exactprob.algebra.booleans import branches, count_branches
 from exactprob.algebra.caching import cached_property
 from exactprob.algebra.numbers import Exact
+from exactprob.checking import general_rules
 from exactprob.checking.idioms import as_meant
 from exactprob.derivation.points import differ, inner_points
 from exactprob.errors import ExactProbError, Undecided, Undetermined
 from exactprob.inference.engine import Engine
+from exactprob.inference.evidence import examples
 from exactprob.inference.parameters import Parameters
 from exactprob.inference.results import Decision
 from exactprob.model import events as ev
@@ -115,6 +117,10 @@ class Judge:
         """The SymPy value of `expr`, or the error that says why it has none."""
         if expr not in self._outcomes:
             try:
+                deadline.remaining()
+            except deadline.OutOfTime as error:
+                return error  # Not kept, since a later step may have time for it.
+            try:
                 if unread := next(outermost(expr, Unread), None):
                     raise Undecided(f"{unread.text.strip()} could not be read.")
                 with deadline.limited():
@@ -149,9 +155,18 @@ class Judge:
                 values = [self.value(claim.left), self.value(claim.right)]
                 if None not in values:
                     claim = ev.Compare(claim.relation, *map(from_sympy, values))
-            return self.engine.decision(claim, self.among)
+            if isinstance(claim, ev.Compare) and self._by_general_rules(claim):
+                return Decision("always", "")
+            with examples.sought(self.explains):
+                return self.engine.decision(claim, self.among)
         except ExactProbError as error:
             return Decision("undecided", error.message)
+
+    def _by_general_rules(self, claim: ev.Compare) -> bool:
+        sides = claim.left, claim.right
+        outcomes = map(self.outcome, sides if claim.relation == "=" else ())
+        is_open = sum(isinstance(each, Undetermined | Undecided) for each in outcomes) == 2
+        return is_open and general_rules.are_equal(*sides, self.engine.parameters)
 
     def equal(self, left: Expr, right: Expr) -> bool:
         """True only if they are proved equal under the facts."""

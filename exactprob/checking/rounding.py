@@ -5,8 +5,8 @@ from fractions import Fraction
 
 from exactprob.algebra import numbers
 from exactprob.algebra.numbers import Exact
-from exactprob.model.expressions import Number
-from exactprob.model.node import Node
+from exactprob.model.expressions import Apply, Number
+from exactprob.model.node import Node, outermost, walk
 
 _DECIMAL = re.compile(r"-?(\d*)(?:\.(\d*))?(?:[eE]([-+]?\d+))?(%?)")
 _NEARLY = Fraction(1, 200)
@@ -42,6 +42,31 @@ def significant(node: Node) -> int:
 def may_be_loose(number: Node) -> bool:
     """One digit, as in 0.4, is taken at its word unless a known quantity rounds to it."""
     return is_decimal(number) and significant(number) > 1
+
+
+def loose_numbers(formula: Node, result: Node) -> list[Number]:
+    """Those that may be roundings. 2.5 or 0.75 is none if the result has more digits than it."""
+    is_finer = any(significant(number) > 2 for number in outermost(result, Number))
+    return [
+        number
+        for number in filter(may_be_loose, outermost(formula, Number))
+        if not (is_finer and significant(number) == 2 and number.value / unit(number) % 10 == 5)
+    ]
+
+
+def likely_rounded(formula: Node, result: Node, fewest: int) -> list[Number]:
+    """Those of so many digits that are z-scores, or are no coarser than what is made of them."""
+    made = list(filter(is_decimal, outermost(result, Number)))
+    scores = [
+        part for call in outermost(formula, Apply) if call.function == "Phi" for part in walk(call)
+    ]
+    return [
+        number
+        for number in loose_numbers(formula, result)
+        if max(significant(number), places(number) or 0) >= fewest
+        if number in scores
+        or all(unit(n) >= unit(number) or significant(n) <= significant(number) for n in made)
+    ]
 
 
 def unit(number: Number) -> Fraction:

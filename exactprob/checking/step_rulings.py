@@ -1,7 +1,7 @@
 """Rules on each step of one chain, keeping track of rounding and of earlier faults."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -14,11 +14,13 @@ from exactprob.checking.carried_results import Result, reused
 from exactprob.checking.counterexamples import counterexample
 from exactprob.checking.fault_wording import worth
 from exactprob.checking.graded_steps import FAULTS, Grade, Ruling, Words
-from exactprob.checking.judge import Judge
+from exactprob.checking.judge import Judge, has_terms
 from exactprob.checking.normal_tables import USUAL_PLACES, from_tables
 from exactprob.checking.rounding import may_be_loose
-from exactprob.checking.unrounding import numbers_in, spread, unrounded
-from exactprob.errors import InvalidVariable, Undefined, Undetermined
+from exactprob.checking.suppositions import supposed
+from exactprob.checking.unrounding import is_within_roundings, numbers_in, spread, unrounded
+from exactprob.errors import ExactProbError, InvalidVariable, Undefined, Undetermined
+from exactprob.inference.attempts import attempt
 from exactprob.inference.results import Decision
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -28,6 +30,7 @@ from exactprob.model.terms import Probability, Term
 
 _APPROXIMATION = Fraction(1, 5)
 _SAME = Fraction(1, 10**50)
+_RIGHT, _OPEN = ("exact", "rounded", "carried"), ("unsupported", "undecided")
 
 
 @dataclass
@@ -52,22 +55,39 @@ class Grader:
 
     def step(self, left: Expr, sign: str, right: Expr) -> tuple[Ruling, sympy.Expr | None]:
         """The ruling, and the value that both sides should have."""
-        value = self.judge.value(self.anchor)
-        with deadline.limited():
-            ruling = self._ruling(left, sign, right)
-        if self.faulty and ruling.grade in ("exact", "rounded", "carried"):
+        value = None
+        try:
+            with deadline.limited():
+                value = self.judge.value(self.anchor)
+                ruling = self._ruling(left, sign, right)
+                if self.judge.lenient and ruling.grade in _OPEN:
+                    ruling = self._supposing(left, sign, right) or ruling
+        except deadline.OutOfTime as error:
+            ruling = Ruling("undecided", (" ".join(error.message.split()),))
+        is_open = ruling.grade in _OPEN
+        if self.faulty and ruling.grade in _RIGHT:
             ruling = Ruling("follows", ("This follows from the line before it.",))
         self.faulty |= ruling.grade in (*FAULTS, "follows")
-        self.unsourced = ruling.grade in ("unsupported", "undecided")
+        self.unsourced = is_open or (self.unsourced and ruling.grade != "wrong")
         is_compared = sign not in ("=", "≈") and ruling.grade == "exact"
         self.compared = (self.anchor, sign) if is_compared else None
         if sign not in ("=", "≈"):
             self.bounding = f"{sign[0]}="
-        if ruling.grade == "wrong" or self.unsourced or sign not in ("=", "≈"):
+        if ruling.grade == "wrong" or is_open or sign not in ("=", "≈"):
             self._restart(right)
         elif not self.drifted:
             self.exact.append(right)
         return ruling, value
+
+    def _supposing(self, left: Expr, sign: str, right: Expr) -> Ruling | None:
+        with attempt(ExactProbError):
+            for engine, words in supposed(self.judge, left, right):
+                there = Grader(replace(self.judge, engine=engine, explains=False), (), left, [left])
+                if (ruling := there._ruling(left, sign, right)).grade in _RIGHT:
+                    self._restart(right)
+                    self.unsourced = True
+                    return Ruling(ruling.grade, (*ruling.words, *words))
+        return None
 
     def _restart(self, anchor: Expr) -> None:
         self.anchor, self.exact, self.drifted = anchor, [anchor], False
@@ -92,9 +112,11 @@ class Grader:
             return Ruling("exact", self._holds(left) if equation else ("The facts imply this.",))
         ruling = self._rounding(left, sign, right) if may_round else None
         if ruling is None and equation:
-            ruling = self._follow_through(left, sign, right) or self._doubt(left, sign, right)
+            ruling = self._follow_through(left, sign, right) or self._unknown_digits(left, right)
+            ruling = ruling or self._doubt(left, sign, right, decision)
         if ruling is not None:
             return ruling
+        deadline.remaining()  # An excuse may have been missed for want of time.
         if equation and judge.explains and (found := counterexample(judge, left, right, decision)):
             status = "sometimes" if decision.status == "undecided" else decision.status
             decision = Decision(status, decision.reason, counterexample=found)
@@ -210,19 +232,28 @@ class Grader:
         self._restart(right)
         return Ruling("follows", (*words, "."))
 
-    def _doubt(self, left: Expr, sign: str, right: Expr) -> Ruling | None:
+    def _unknown_digits(self, left: Expr, right: Expr) -> Ruling | None:
+        """Whether decimals of unknown source, if they are roundings, explain the right side."""
+        judge, loose = self.judge, rounding.loose_numbers(left, right)
+        likely = rounding.likely_rounded(left, right, 2 if self.unsourced else 3)
+        is_given = not (self.faulty or has_terms(self.anchor))
+        if judge.lenient and (self.unsourced or is_given):
+            unstated = [number for number in likely if number not in judge.stated_numbers]
+            if is_within_roundings(judge, left, right, unstated):
+                self._restart(right)
+                return Ruling("carried", ("This is right if the decimals before it are rounded.",))
+        if self.unsourced and is_within_roundings(judge, left, right, loose):
+            unknown = ", but its numbers may be rounded, and their exact values are not known."
+            return Ruling("undecided", ("The left side is ", *worth(judge, left), unknown))
+        return None
+
+    def _doubt(self, left: Expr, sign: str, right: Expr, decision: Decision) -> Ruling | None:
         """Reasons not to call a step wrong although its sides differ."""
         judge = self.judge
         first, second = judge.number(left), judge.number(right)
-        if self.unsourced and second is not None:
-            loose = [at for at, number in enumerate(numbers_in(left)) if may_be_loose(number)]
-            ends = spread(judge, left, loose) if loose and not isinstance(left, ex.Number) else None
-            slack = rounding.unit(right) / 2 if isinstance(right, ex.Number) else 0
-            if ends and ends[0] - slack <= second <= ends[1] + slack:
-                unknown = ", but its numbers may be rounded, and their exact values are not known."
-                return Ruling("undecided", ("The left side is ", *worth(judge, left), unknown))
         worked = second is not None and not isinstance(right, ex.Number)
-        if first is None and worked and self._is_just_outside(left, right, second):
+        is_ruled_out = first is None and decision.status == "never"
+        if is_ruled_out and worked and self._is_just_outside(left, right, second):
             near = "The right side is just beyond what the facts allow, but it may be rounded."
             return Ruling("undecided", (near,))
         if sign != "≈" or not _is_formula(right):

@@ -30,6 +30,7 @@ Pool = dict[Exact, Expr]
 _MOST_TRIES, _MOST_DECISIONS, _MOST_EVENTS, _LONGEST_RUN = 512, 16, 8, 12
 _COARSEST = Fraction(1, 8)
 _EFFORT_A_GUESS = 400
+_ARITHMETIC = ex.Add | ex.Mul | ex.Div | ex.Neg
 
 
 def numbers_in(expr: Expr) -> list[ex.Number]:
@@ -123,6 +124,26 @@ def spread(judge: Judge, expr: Expr, loose: Iterable[int]) -> tuple[Exact, Exact
     return min(values), max(values)
 
 
+def is_within_roundings(judge: Judge, left: Expr, right: Expr, loose: Sequence[ex.Number]) -> bool:
+    """Whether half a unit on each `loose` number can make `left` round to `right`, part by part."""
+    if isinstance(left, ex.Number) or not loose:
+        return False
+
+    def fits(one: Any, other: Any) -> bool:
+        at = [at for at, number in enumerate(numbers_in(one)) if number in loose]
+        ends, wanted = spread(judge, one, at), judge.number(other)
+        slack = rounding.unit(other) / 2 if rounding.places(other) is not None else 0
+        is_exact = other is not right and not rounding.is_decimal(other)
+        slack = 0 if is_exact else slack
+        if ends and wanted is not None and ends[0] - slack <= wanted <= ends[1] + slack:
+            return True
+        alike = isinstance(one, _ARITHMETIC) and type(one) is type(other)
+        parts = one.children, other.children
+        return alike and len(parts[0]) == len(parts[1]) and all(map(fits, *parts))
+
+    return fits(left, right)
+
+
 def _sources(number: ex.Number, pool: Pool) -> list[Expr]:
     """What it may stand for. Within a formula, 0.1 for 0.05 is another number and no rounding."""
     return [
@@ -158,7 +179,8 @@ def unrounded(
     if found := _traced(judge, shown, target, sources):
         return found
     unquoted = [at for at in rounded if numbers[at].value not in seen]
-    pool = _unwritten(judge, [target, *earlier]) | seen if unquoted else seen
+    guesses = unquoted and (judge.explains or wanted is not None)
+    pool = _unwritten(judge, [target, *earlier]) | seen if guesses else seen
     for at in unquoted:
         sources[at] = _sources(numbers[at], pool) + [numbers[at]] * (not may_be_loose(numbers[at]))
     untraced = [at for at in unquoted if not sources[at]]

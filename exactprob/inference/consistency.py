@@ -1,6 +1,7 @@
 """Checks that some distribution fits the facts, and solves for the parameters that they fix."""
 
 from collections.abc import Iterable
+from functools import partial
 from operator import methodcaller
 
 import sympy
@@ -16,8 +17,9 @@ from exactprob.inference.results import Conditions, Premise
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.facts import Fact, defined_by
-from exactprob.model.node import Node, Proposition
-from exactprob.model.statements import Possible, Structure
+from exactprob.model.node import Node, Proposition, outermost
+from exactprob.model.statements import ForAll, Possible, Structure
+from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Term, probability
 
@@ -86,6 +88,9 @@ def _require_valid(blank: Engine, premises: list[Premise], uses: dict[Use, list[
 def _settled(blank: Engine, premises: list[Premise]) -> Engine:
     """Check, solve for what that fixes, and check again with those values put in."""
     deadline.check()
+    plain = [p for p in premises if not _calculus(p)]
+    if len(plain) < len(premises):
+        premises = list(map(partial(_in_closed_form, _settled(blank, plain)), premises))
     fixed, needed = dict(blank.parameters.fixed), list(blank.parameters.conditions)
     # In q = 1 - p it is q that is to be written through p, whichever was named first.
     defined = {name for premise in premises if (name := defined_by(premise.statement))}
@@ -102,6 +107,21 @@ def _settled(blank: Engine, premises: list[Premise]) -> Engine:
         fixed = {name: sympy.factor(value.xreplace(found)) for name, value in fixed.items()}
         fixed |= {symbol.name: value for symbol, value in found.items()}
         needed = [_at(condition, found) for condition in engine.parameters.conditions]
+
+
+def _calculus(premise: Premise) -> list[Node]:
+    """Its plain sums, products, integrals and limits, which SymPy would compare numerically."""
+    outer = outermost(premise.statement, Term | Structure | ForAll | ex.Binder | ex.Limit)
+    return [part for part in outer if isinstance(part, ex.Binder | ex.Limit) and not part.mentions]
+
+
+def _in_closed_form(others: Engine, premise: Premise) -> Premise:
+    try:
+        values = {x: others.solve(others.parameters.put_in(x)).value for x in _calculus(premise)}
+        closed = {part: from_sympy(value) for part, value in values.items()}
+    except ExactProbError as error:
+        raise error.at(premise.fact.place) from None
+    return Premise(substitute(premise.statement, closed), premise.fact) if closed else premise
 
 
 def _at(condition: Condition, values: Point) -> Condition:

@@ -14,7 +14,7 @@ from exactprob.errors import Undecided, Undefined, Undetermined
 from exactprob.inference import each_value, method_order, phrasing, term_arithmetic, validity
 from exactprob.inference.consistency import checked
 from exactprob.inference.engine import Engine, Joint, Method, R, first_answer
-from exactprob.inference.evidence import checks, value_ranges
+from exactprob.inference.evidence import checks, examples, value_ranges
 from exactprob.inference.lowering import Lowering
 from exactprob.inference.parameters import Parameters
 from exactprob.inference.results import Answer, Decision, Extent, Premise
@@ -175,6 +175,8 @@ class Dispatcher(Engine):
                 with self._asked(claim, among) as lowered:
                     decision = self.decide(lowered)
                     self._require_in_range(lowered)
+                    if decision.status == "sometimes" and not examples.SOUGHT.get():
+                        return decision
                     check = partial(checks.decision, self, lowered, decision)
                     return self.once((lowered, decision), check)
             found = self.decision(ev.Compare("=", probability(claim), ex.ONE), among)

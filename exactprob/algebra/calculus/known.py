@@ -5,6 +5,7 @@ raises a Fork, and whoever started the computation runs it again under each.
 """
 
 import math
+import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -245,6 +246,8 @@ def too_many_cases() -> Undecided:
 
 
 def whole_numbers(known: Known, symbol: Expr) -> range | None:
-    """The whole values that `symbol` may take, if they lie between two numbers."""
+    """The whole values that `symbol` may take, if there are few enough to be counted."""
     low, high = known.extent(symbol)
-    return None if low is None or high is None else range(math.ceil(low), math.floor(high) + 1)
+    if low is None or high is None or high - low >= sys.maxsize - 1:
+        return None
+    return range(math.ceil(low), math.floor(high) + 1)

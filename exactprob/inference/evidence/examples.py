@@ -7,6 +7,8 @@ facts, as stated ones are, and under which the claim is settled.
 import itertools
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from fractions import Fraction
 from functools import partial
 
@@ -35,9 +37,21 @@ from exactprob.model.terms import Moment, Term
 
 REPORT = "That is a fault in exactprob. Please report it, with these facts and the question."
 
+SOUGHT = ContextVar("whether examples are sought", default=True)
+
 _MOST_POINTS, _MOST_EVEN = 5, 8
 _SMALL_RANGES = (0, 1), (1, 2), (-1, 1)
 _FREE_VALUES = [sympy.S(value) for value in (1, 2, "1/2", 3, -1)]
+
+
+@contextmanager
+def sought(wanted: bool) -> Iterator[None]:
+    """Without examples, "sometimes" only says that no proof was found either way."""
+    token = SOUGHT.set(wanted)
+    try:
+        yield
+    finally:
+        SOUGHT.reset(token)
 
 
 def _point_of(witness: Witness) -> Point:

@@ -28,6 +28,7 @@ Mean = Callable[[sympy.Expr], sympy.Expr]
 
 _HIGHEST_POWER = 12
 _LARGEST_SPLIT = 2
+_MOST_EXCLUDED = 12
 
 
 class Expansion:
@@ -60,6 +61,8 @@ class Expansion:
     def _term(self, node: Node) -> sympy.Expr | None:
         if isinstance(node, ex.Div):
             self.divisors.append(self.formula(node.denominator))
+        if isinstance(node, ex.Binder | ex.Limit) and not node.mentions:
+            return self.laws.solve(node).value
         if not isinstance(node, Term):
             return None
         if node.given_variables or not isinstance(node, Moment | Probability):
@@ -153,9 +156,9 @@ class Expansion:
             case ev.Not(operand):
                 return 1 - self._event(operand)
             case ev.And(parts):
-                return sympy.Mul(*map(self._event, parts))
+                return _multiplied(list(map(self._event, parts)))
             case ev.Or(parts):
-                return 1 - sympy.Mul(*[1 - self._event(part) for part in parts])
+                return 1 - _multiplied([1 - self._event(part) for part in parts])
         if self._is_split(event):
             return self._by_values(ex.Indicator(event))
         if isinstance(event, ev.Compare) and event.relation in ("!=", "<", "<="):
@@ -347,6 +350,15 @@ def _only(factor: Expr) -> str:
     """The name of a variable, or of the one variable in an indicator."""
     is_plain = isinstance(factor, ex.Variable | ex.Indicator) and len(factor.mentions) == 1
     return min(factor.mentions) if is_plain else ""
+
+
+def _multiplied(indicators: list[sympy.Expr]) -> sympy.Expr:
+    if sum(sympy.S(each).is_Add for each in indicators) > _MOST_EXCLUDED:
+        raise Undecided(
+            f"Inclusion and exclusion of more than {_MOST_EXCLUDED} events has too many terms.\n"
+            "State their laws, and how they depend on each other."
+        )
+    return sympy.Mul(*indicators)
 
 
 def _varies(node: Node) -> bool:

@@ -205,6 +205,8 @@ class Linearity(Fitting):
                     return verdict
             except Undecided:
                 deadline.check()
+                if not examples.SOUGHT.get():
+                    return None
                 found = examples.found(self.engine, statement, _parameters(system, point))
             if found is None and examples.is_ruled_out(self.engine, statement):
                 return verdict

@@ -34,7 +34,7 @@ def example(system: System) -> Witness | None:
     laws = [{a: b / (b - a), b: a / (a - b)} for a, b in pairs if a != b]
     for a, b in itertools.combinations([edge for edge in edges if edge != 0], 2):
         ends = {a: variance / (a * (a - b)), b: variance / (b * (b - a))} if a != b else {}
-        laws.append({**ends, sympy.S.Zero: 1 - sum(ends.values())})
+        laws.append({**ends, sympy.S.Zero: 1 - sympy.Add(*ends.values())})
     for law in laws:
         plain = [[sympy.expand(sympy.radsimp(v)) for v in (mean + a, p)] for a, p in law.items()]
         cells = tuple(((ex.value_of(from_sympy(v)),), from_sympy(p)) for v, p in sorted(plain) if p)
