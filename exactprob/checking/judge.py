@@ -115,6 +115,8 @@ class Judge:
 
     def outcome(self, expr: Expr) -> sympy.Expr | ExactProbError:
         """The SymPy value of `expr`, or the error that says why it has none."""
+        if isinstance(expr, ex.Number):
+            return to_sympy(expr)
         if expr not in self._outcomes:
             try:
                 deadline.remaining()
@@ -155,9 +157,9 @@ class Judge:
                 values = [self.value(claim.left), self.value(claim.right)]
                 if None not in values:
                     claim = ev.Compare(claim.relation, *map(from_sympy, values))
-            if isinstance(claim, ev.Compare) and self._by_general_rules(claim):
-                return Decision("always", "")
-            with examples.sought(self.explains):
+            with deadline.limited(), examples.sought(self.explains):
+                if isinstance(claim, ev.Compare) and self._by_general_rules(claim):
+                    return Decision("always", "")
                 return self.engine.decision(claim, self.among)
         except ExactProbError as error:
             return Decision("undecided", error.message)
