@@ -105,6 +105,14 @@ def after_group(tokens: list[Syntax], index: int) -> int:
     return len(tokens)
 
 
+def top_level(tokens: list[Syntax]) -> list[int]:
+    """Where the tokens are that lie in no bracket, and the brackets that open there."""
+    found = [0]
+    while found[-1] < len(tokens):
+        found.append(after_group(tokens, found[-1]))
+    return found[:-1]
+
+
 @dataclass(frozen=True)
 class Source:
     """The text being read, and where it starts."""

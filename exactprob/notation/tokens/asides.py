@@ -15,11 +15,12 @@ from exactprob.notation.syntax import (
     at,
 )
 from exactprob.notation.vocabulary import reserved
+from exactprob.notation.vocabulary.prose import ONWARD
 
 _KEYWORDS = frozenset({"and", "or", "not", "given", "if", "for", "in"})
-_ONWARD = re.compile(r"(and|so|hence|thus|therefore|then|where|while|but|whereas|giving)\b", re.I)
 _CONDITION = re.compile(r"(if|for|when|whenever|unless|provided)\b")
 _REASON = re.compile(r"\(|(by|since|as|because|from|using|which|is|are|or|given)\b")
+_SYMBOLS = frozenset({*GREEK, *reserved.CONSTANTS, "ell"})
 _SUBJECT = re.compile(r"(ans|answer|prob|probability|result)$", re.I)
 _ALTERS_BEFORE = re.compile(
     r"(hundred|thousand|million|billion|trillion|k$|per ?cent|times|in$|out of|over|divided|"
@@ -31,8 +32,9 @@ _ALTERS_AFTER = re.compile(r"(?<!value )\b(of|over|twice|half|than|(divided|mult
 class Asides:
     """Leaves a JOINT wherever the mathematics breaks off, and a UNIT for a word after a number."""
 
-    def __init__(self, row: list[Syntax], scope: Scope) -> None:
+    def __init__(self, row: list[Syntax], scope: Scope, notes: bool = False) -> None:
         self.row = row
+        self.notes = notes
         self.scope = scope
         self.kept: list[Syntax] = []
 
@@ -49,7 +51,7 @@ class Asides:
 
     @property
     def _ended(self) -> bool:
-        return bool(self.kept) and self.kept[-1].type in ENDS_OPERAND
+        return bool(self.kept) and self.kept[-1].type in (*ENDS_OPERAND, "UNIT")
 
     def _label(self) -> int:
         """The length of the (a) or 2) that a row starts with."""
@@ -83,10 +85,11 @@ class Asides:
         if token.type == "PAIR":
             # The colon of odds, 3 : 1, joins two values.
             labels = self.kept[-2:-1] and self.kept[-2].type == "JOINT"
+            labels = labels or [part.text for part in self.kept[:2]] == ["H", "_"]
             ratio = self._ended and self.kept[-1].type in ("NUMBER", "CLOSE") and not labels
             return not (ratio and following.type in ("NUMBER", "CALL", "OPEN"))
         if token.type == "RELATION":
-            return token.text in ("!=", "?")
+            return token.text in ("!=", "?") and not self.notes
         return token.type in ("COMMA", "IMPLIES", "STOP") or self._is_keyword(token)
 
     def _is_note(self, start: int, end: int, apart: bool) -> bool:
@@ -103,7 +106,7 @@ class Asides:
     def _is_word(self, token: Syntax) -> bool:
         if token.text in self.scope.names or token.type not in ("NAME", "PROSE"):
             return False
-        symbol = token.text in GREEK or token.text in reserved.CONSTANTS or token.text.isupper()
+        symbol = token.text in _SYMBOLS or token.text.isupper()
         is_spelt = token.text.isalpha() and len(token.text) > 1
         return token.type == "PROSE" or (is_spelt and not symbol)
 
@@ -117,11 +120,13 @@ class Asides:
         while end < len(self.row) and self._is_prose(end, end > start):
             end += 1
         following = at(self.row, end)
-        if end == start or (self.kept and self.kept[-1].type in OPERATIONS):
+        if end == start or (self.kept and self.kept[-1].type in (*OPERATIONS, "SUB", "POWER")):
             return start
         if end == start + 1 and following.type in (*OPERATIONS, "POWER", "SUB", "OPEN"):
             named = following.type != "OPEN" or not following.gap
             unit = self._ended and self.row[start].type == "PROSE"
+            if self.notes and named and following.text == "(" and self.row[start].text.isalpha():
+                return end if ONWARD.match(self.row[start].text) else start
             if named and not (unit or apart or _SUBJECT.match(self.row[start].text)):
                 return start
         return end
@@ -143,13 +148,17 @@ class Asides:
         if attached and _ALTERS_BEFORE.match(words):
             self.kept.append(_unread(span))
             return end
-        if attached and not any(kind.match(words) for kind in (_ONWARD, _CONDITION, _REASON)):
+        if attached and not any(kind.match(words) for kind in (ONWARD, _CONDITION, _REASON)):
             self.kept.append(span.become("UNIT"))
             if following.type in OPERATIONS:
                 return end
+            if self.notes and following.type in STARTS_OPERAND:
+                self.kept += [_unread(span), span, _unread(span)]
+                return end
         typeset = first.type == "PROSE" or first.end - first.start > len(first.text)
-        aside = self._ended or at(self.row, start - 1).type == "GAP"
-        if aside and (_CONDITION.match(words) or (typeset and not _ONWARD.match(words))):
+        is_after = self._ended and self.kept[-1].type != "UNIT"
+        aside = is_after or at(self.row, start - 1).type == "GAP"
+        if aside and (_CONDITION.match(words) or (typeset and not ONWARD.match(words))):
             return len(self.row)
         self.kept.append(span)
         if following.type in STARTS_OPERAND and _ALTERS_AFTER.search(words):

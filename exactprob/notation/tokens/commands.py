@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable
 
 from exactprob.model.scope import did_you_mean
-from exactprob.notation.syntax import DEEPEST_NESTING, Syntax, at
+from exactprob.notation.syntax import DEEPEST_NESTING, OPERATIONS, Syntax, at
 from exactprob.notation.tokens import tex_macros
 from exactprob.notation.tokens.excerpt import Excerpt
 from exactprob.notation.tokens.scanning import MOST_PIECES, Pieces, joined, scan
@@ -19,6 +19,10 @@ _ESCAPES = {
 }  # fmt: skip
 _AFTER_AN_INDICATOR = ("_", "(", "[", "{", "\\{", r"\left", r"\big", r"\Big")
 _NEGATED = {"=": "!=", "in": "not in", "independent": "dependent"}
+_NO_EQUALITY = re.compile(r"[?!]|d|D|law|dist|set|want")
+_POINTS = {"mu": 0.6, "pt": 1, "px": 1, "mm": 2.8, "ex": 4.3, "em": 10, "cm": 28, "in": 72}
+_WIDE = 8
+_THICK = frozenset({r"\;", "\\ ", r"\enspace"})
 
 
 def carried_out(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:
@@ -33,7 +37,7 @@ class _Commands:
         self.pieces = Pieces(pieces, excerpt)
         self.tokens: list[Syntax] = []
         self.lefts: list[int | None] = []
-        self.environments: list[tuple[str, int]] = []
+        self.environments = 0
         self.expanded = -4 * len(self.pieces.waiting)
         self.gap = self.depth = 0
         self.delimited = False
@@ -64,6 +68,8 @@ class _Commands:
 
     def _sign(self, piece: Syntax) -> None:
         name = piece.text
+        if self.pieces.peek().type == "OVERLAY" and name not in _ACTIONS:
+            self.pieces.waiting.pop()
         if name in self.macros:
             self._expand(piece, self.macros[name])
         elif name in _ACTIONS:
@@ -71,15 +77,25 @@ class _Commands:
         elif name in spellings.SIGNS:
             self._emit(piece.become(*spellings.SIGNS[name]))
         elif name in spellings.BUILT_IN:
+            if name in spellings.WITH_OPTIONS:
+                self.pieces.optional()
             self._expand(piece, tex_macros.built_in(name))
+        elif self.source.notes and {name, self.pieces.peek().text} <= _THICK:
+            self._emit(piece.become("GAP", " "))
         elif name in spellings.SPACES or name in spellings.SILENT:
             self.gap = max(self.gap, piece.gap, name in spellings.SPACES)
         elif name.startswith("\\@"):
             self._emit(piece.become("FUNCTION", name[2:]))
+        elif self.source.notes and name in ("#", r"\#"):
+            self._emit(piece.become("FUNCTION", "count"))
+        elif self.source.notes and (name == "?" or unicodedata.category(name[0]) == "So"):
+            self._emit(piece.become("ERROR", spellings.BLANK))
         else:
             self._emit(piece.become("ERROR", self._unknown(name)))
 
     def _unknown(self, name: str) -> str:
+        if name in spellings.UNREAD:
+            return spellings.unread(name)
         if not name.startswith("\\"):
             described = unicodedata.name(name[0], f"U+{ord(name[0]):04X}").lower()
             shown = f"{name} ({described})" if name.isprintable() else described
@@ -122,12 +138,44 @@ class _Commands:
         self._again(command, [opening, *inside, Syntax("SIGN", "}", command.start, end)])
 
     def _annotated(self, command: Syntax) -> None:
-        """A sign with a question mark over it claims nothing."""
+        """A question mark over a sign claims nothing, and a d over = equates only two laws."""
         above, sign = (self.pieces.argument(command)[0] for _ in range(2))
-        if joined(above) == "?":
+        mark = re.sub(r"\\[a-z]+|[{} .]", "", joined(above))
+        if mark == "?" or (
+            self.source.notes and joined(sign) == "=" and _NO_EQUALITY.fullmatch(mark)
+        ):
             self._emit(command.become("RELATION", "?"))
         else:
             self._again(command, sign)
+
+    def _overlay(self, command: Syntax) -> None:
+        r"""Of \only<1>{…}\only<2>{…}, the last slide counts."""
+        slides = self.pieces.waiting.pop().text if self.pieces.peek().type == "OVERLAY" else "->"
+        if self.pieces.peek().text == "{":
+            shown = self.pieces.argument(command)[0]
+            is_replaced = command.text == r"\only" == self.pieces.peek().text
+            self._again(command, [] if is_replaced and not slides.endswith("->") else shown)
+
+    def _fill_in(self, command: Syntax) -> None:
+        answer = self.pieces.optional()
+        self.pieces.optional()
+        blank = command.become("ERROR", spellings.BLANK)
+        self._again(command, [piece for piece in answer or [blank] if piece.text != "$"])
+
+    def _tick(self, command: Syntax) -> None:
+        following = spellings.SIGNS.get(self.pieces.peek().text, ("", ""))[0]
+        if {at(self.tokens, len(self.tokens) - 1).type, following} & OPERATIONS:
+            self._emit(command.become("ERROR", spellings.BLANK))
+
+    def _space(self, command: Syntax) -> None:
+        """A wide space sets things apart, and a narrow one does not."""
+        self.pieces.take("*")
+        written = joined(self.pieces.argument(command)[0])
+        size = re.fullmatch(r"(-?\d*\.?\d+) ?([a-z]{2})", written)
+        if size and float(size[1]) * _POINTS.get(size[2], _WIDE) < _WIDE:
+            self.gap = 1
+        else:
+            self._emit(command.become("GAP", " "))
 
     def _not(self, command: Syntax) -> None:
         meaning = spellings.SIGNS.get(self.pieces.peek().text, ("", ""))[1]
@@ -156,11 +204,11 @@ class _Commands:
 
     def _right(self, command: Syntax) -> None:
         start = self.lefts.pop() if self.lefts else None
-        bar = spellings.SIGNS.get(self.pieces.peek().text) == ("BAR", "|")
+        bar = spellings.SIGNS.get(self.pieces.peek().text) in (("BAR", "|"), ("CLOSE", "]"))
         if bar and start is not None and at(self.pieces.waiting[-2:], 0).text in ("_", "^"):
             self.tokens.insert(start, at(self.tokens, start).become("OPEN", "["))
             self._emit(self.pieces.waiting.pop().become("CLOSE", "]"))
-        else:
+        elif not (start is not None and self.pieces.take(r"\}")):
             self.pieces.take(".")
 
     def _cover(self, command: Syntax) -> None:
@@ -205,24 +253,24 @@ class _Commands:
             self._emit(token)
 
     def _begin(self, command: Syntax) -> None:
-        name = joined(self.pieces.argument(command)[0]).rstrip("*")
-        if name in ("array", "alignat", "alignedat", "IEEEeqnarray"):
+        name, columns = joined(self.pieces.argument(command)[0]).rstrip("*"), ""
+        if name in ("array", "tabular", "alignat", "alignedat", "IEEEeqnarray"):
             self.pieces.optional()
-            self.pieces.argument(command)
-        self.environments.append((name, len(self.tokens)))
-        if len(self.environments) > DEEPEST_NESTING:
+            columns = joined(self.pieces.argument(command)[0])
+        elif name in ("aligned", "gathered") and self.pieces.peek().gap == 0:
+            self.pieces.optional()
+        self._emit(command.become("BEGIN", name))
+        self.tokens += [command.become("RULE")] * ("|" in columns)
+        self.environments += 1
+        if self.environments > DEEPEST_NESTING:
             raise self.source.too_deep(command)
 
     def _end(self, command: Syntax) -> None:
-        end = self.pieces.argument(command)[1]
-        name, start = self.environments.pop() if self.environments else ("", 0)
-        inside = self.tokens[start:]
-        if inside and name.endswith(("cases", "matrix")):
-            place = Syntax("", "", inside[0].start, end)
-            layout = _cases if name.endswith("cases") else _matrix
-            self.tokens[start:] = layout(_grid(inside), place)
-        else:
-            self._emit(command.become("ROW"))
+        self.environments = max(0, self.environments - 1)
+        self._emit(Syntax("FINISH", "", command.start, self.pieces.argument(command)[1]))
+
+    def _rule(self, command: Syntax) -> None:
+        self.tokens += [command.become("RULE")] * bool(self.environments)
 
 
 def _unescaped(text: str) -> str:
@@ -248,51 +296,16 @@ def _text_and_maths(command: Syntax, inside: list[Syntax]) -> list[Syntax]:
     return result if maths else result + closing
 
 
-def _grid(tokens: list[Syntax]) -> list[list[list[Syntax]]]:
-    rows: list[list[list[Syntax]]] = [[[]]]
-    for token in tokens:
-        if token.type == "ROW":
-            rows.append([[]])
-        elif token.type == "ALIGN":
-            rows[-1].append([])
-        elif token.type != "GAP":
-            rows[-1][-1].append(token)
-    for cell in (cell for row in rows for cell in row):
-        while cell and cell[-1].type in ("COMMA", "STOP"):
-            cell.pop()
-    return [cells for row in rows if (cells := [cell for cell in row if cell])]
-
-
-def _listed(items: list[list[Syntax]], brackets: str, place: Syntax) -> list[Syntax]:
-    inside = [token for item in items for token in (place.become("COMMA", ";"), *item)]
-    return [place.become("OPEN", brackets[0]), *inside[1:], place.become("CLOSE", brackets[1])]
-
-
-def _cases(rows: list[list[list[Syntax]]], place: Syntax) -> list[Syntax]:
-    branches = []
-    for value, *cells in rows:
-        condition = [token for cell in cells for token in cell]
-        if condition and condition[0].type in ("TEXT", "WORD"):
-            words = re.sub(r"^(if|for|when)\b *", "", condition[0].text)
-            condition[:1] = [condition[0].become(condition[0].type, words)] if words else []
-        if condition:
-            value = [*value, place.become("PAIR", "if"), *_listed([condition], "()", place)]
-        branches.append(value)
-    return [place.become("FUNCTION", "cases"), *_listed(branches, "()", place)]
-
-
-def _matrix(rows: list[list[list[Syntax]]], place: Syntax) -> list[Syntax]:
-    if [len(row) for row in rows] == [1, 1]:
-        return [place.become("FUNCTION", "binomial"), *_listed([r[0] for r in rows], "()", place)]
-    lines = [_listed(row, "[]", place) for row in rows]
-    return lines[0] if len(lines) == 1 else _listed(lines, "[]", place)
-
-
 _ACTIONS: dict[str, Callable[[_Commands, Syntax], None]] = {
     **dict.fromkeys(tex_macros.DEFINERS, _Commands._define),
     **dict.fromkeys(spellings.TEXT_COMMANDS, _Commands._text),
     **dict.fromkeys(spellings.FONTS, _Commands._font),
     **dict.fromkeys(("$", r"\[", r"\]", r"\(", r"\)"), _Commands._delimiter),
+    **dict.fromkeys([f"\\{name}" for name in spellings.OVERLAYS], _Commands._overlay),
+    **dict.fromkeys(spellings.TICKS, _Commands._tick),
+    **dict.fromkeys((r"\hline", r"\toprule", r"\midrule", r"\bottomrule"), _Commands._rule),
+    r"\fillin": _Commands._fill_in,
+    r"\hspace": _Commands._space,
     r"\texttt": _Commands._verbatim,
     r"\sqrt": _Commands._root,
     r"\underbrace": _Commands._brace,

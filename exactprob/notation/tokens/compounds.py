@@ -8,7 +8,7 @@ from exactprob.model.names import GREEK
 from exactprob.notation.naming.foresight import Foresight
 from exactprob.notation.syntax import Syntax, at
 from exactprob.notation.tokens.excerpt import Excerpt
-from exactprob.notation.vocabulary import reserved
+from exactprob.notation.vocabulary import prose, reserved
 from exactprob.notation.vocabulary.reserved import JOINED
 
 _LONGEST_SPLIT = 12
@@ -34,6 +34,7 @@ class Compounds:
         self.names = excerpt.scope.names
         self.ahead = excerpt.ahead
         self.working = excerpt.working
+        self.is_typeset = excerpt.notes and excerpt.text.startswith(("$", "\\"))
 
     def parts(self, word: str, before: Syntax, after: list[Syntax]) -> list[str] | None:
         """The factors of `word`, unless it is one name. `after` has the next few tokens."""
@@ -147,6 +148,8 @@ class Compounds:
             return following.type not in ("WORD", "UPRIGHT", "LETTER") and "y" in self._arguments
         if not _MONOMIAL.fullmatch(word) or word in _SHORT_WORDS:
             return False
+        if self.is_typeset and word[0] != "d" and not prose.MEASURE.fullmatch(word):
+            return True
         others = [letter for letter in word if letter not in self._arguments]
         return len(others) < len(word) and sum(not self._is_known(x) for x in others) < 2
 

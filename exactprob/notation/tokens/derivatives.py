@@ -1,52 +1,85 @@
 """Makes one operator of d/dx, however it is written, with its letter as a subscript."""
 
-from exactprob.notation.syntax import Syntax, at
+from exactprob.notation.syntax import Syntax, after_group, at
 from exactprob.notation.tokens.excerpt import Excerpt
+from exactprob.notation.vocabulary.spellings import unread
 
-_FRACTION = ["frac", "(", "{", "d", "}", ",", "{"]
 _LETTERS = ("WORD", "LETTER", "UPRIGHT")
+_PARTIAL = (unread(r"\partial"), unread("∂"))
+_OF_A_LETTER = "The derivative of a letter is not read.\nWrite d/dx before the formula."
+_OF_ANY_ORDER = "A derivative of this order is not read.\nWrite d/dx for each."
+_ORDERS = ("1", "2", "3", "4")
 
 
 def with_derivatives(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:
+    """Notes may also have d²/dx² and df(x)/dx, as fractions."""
     done: list[Syntax] = []
     index = 0
     while index < len(tokens):
         first = tokens[index]
-        letter, after = _letter(tokens, index, "d" in excerpt.scope.names)
-        if letter:
+        letters, operand, end = _derivative(tokens, index, excerpt)
+        for letter in letters:
             opening = [("OPERATOR", "derivative"), ("SUB", "_"), ("OPEN", "{")]
             done += [first.become(*each, gap=0 if n else None) for n, each in enumerate(opening)]
             done += [*letter, letter[-1].become("CLOSE", "}", gap=0)]
-        else:
+        if not letters:
             done.append(first)
-        index = after if letter else index + 1
+        elif any(token.text in ("(", "[") for token in operand):
+            done += [first.become("OPEN", "("), *operand, tokens[end - 1]]
+        elif operand:
+            done.append(Syntax("ERROR", _OF_A_LETTER, first.start, tokens[end - 1].end))
+        index = end if letters else index + 1
     return done
 
 
-def _letter(tokens: list[Syntax], start: int, d_is_a_name: bool) -> tuple[list[Syntax], int]:
-    """The x of a d/dx that starts here, and where the rest of the text goes on."""
-    if tokens[start].text not in ("d", "frac"):
-        return [], start
-    texts = [token.text for token in tokens[start : start + len(_FRACTION)]]
-    is_fraction = texts == _FRACTION and (tokens[start + 3].type == "UPRIGHT" or not d_is_a_name)
-    if not is_fraction and texts[:2] != ["d", "/"]:
-        return [], start
-    index = start + (len(_FRACTION) if is_fraction else 2)
-    below = at(tokens, index)
-    if below.type not in _LETTERS or not below.text.startswith("d"):
-        return [], start
-    if len(below.text) == 2:
-        letter = [below.become("WORD", below.text[1])]
-    elif is_fraction and below.text == "d" and at(tokens, index + 1).type in _LETTERS:
-        letter = [tokens[index := index + 1]]
+def _derivative(
+    tokens: list[Syntax], start: int, excerpt: Excerpt
+) -> tuple[list[list[Syntax]], list[Syntax], int]:
+    """The letters of a d/dx that starts here, what is above its bar, and where it ends."""
+    first, operand = tokens[start], list[Syntax]()
+    if first.text == "d" and at(tokens, start + 1).text == "/":
+        end = start + 3
+        end = after_group(tokens, end + 1) if at(tokens, end).type == "SUB" else end
+        letters = _letters(tokens[start + 2 : end])
+    elif first.text == "frac" and (above := _apart(tokens[start + 3 : start + 4])):
+        middle, end = after_group(tokens, start + 2), after_group(tokens, start + 1)
+        is_name = above[0].type == "WORD" and "d" in excerpt.scope.names
+        if above[0].text != "d" or is_name:
+            return [], [], end
+        letters = _letters(tokens[middle + 2 : end - 2])
+        operand = above[1:] + tokens[start + 4 : middle - 1]
+        if (operand or letters[1:]) and not excerpt.notes:
+            return [], [], end
+        operand = operand[after_group(operand, 1) :] if at(operand, 0).type == "POWER" else operand
     else:
-        return [], start
-    index += 1
-    if at(tokens, index).type == "SUB":
-        size = 4 if at(tokens, index + 1).text == "{" else 2
-        letter += tokens[index : (index := index + size)]
-    closing = ["}", ")"] if is_fraction else []
-    end = index + len(closing)
-    is_whole = [token.text for token in tokens[index:end]] == closing
-    acts = at(tokens, end).type in (*_LETTERS, "OPEN", "FUNCTION", "NUMBER")
-    return letter if is_whole and acts else [], end
+        return [], [], start
+    acts = operand or at(tokens, end).type in (*_LETTERS, "OPEN", "FUNCTION", "NUMBER")
+    return letters if acts or (excerpt.notes and first.text == "frac") else [], operand, end
+
+
+def _apart(tokens: list[Syntax]) -> list[Syntax]:
+    """With dx as two letters, and ∂ as d."""
+    done: list[Syntax] = []
+    for token in tokens:
+        if token.type in _LETTERS and token.text[0] == "d" and len(token.text) == 2:
+            done += [token.become(token.type, "d"), token.become("WORD", token.text[1], 0)]
+        else:
+            done.append(token.become("UPRIGHT", "d") if token.text in _PARTIAL else token)
+    return done
+
+
+def _letters(below: list[Syntax]) -> list[list[Syntax]]:
+    """The x and y of dx dy, and the two of dx²."""
+    tokens, index = _apart(below), 0
+    found: list[list[Syntax]] = []
+    while at(tokens, index).text == "d" and at(tokens, index + 1).type in _LETTERS:
+        end = index + 2
+        end = after_group(tokens, end + 1) if at(tokens, end).type == "SUB" else end
+        letter, index, order = tokens[index + 1 : end], end, "1"
+        if at(tokens, end).type == "POWER":
+            index = after_group(tokens, end + 1)
+            order = "".join(token.text for token in tokens[end + 1 : index]).strip("{}")
+        if order not in _ORDERS:
+            return [[letter[0].become("ERROR", _OF_ANY_ORDER)]]
+        found += [letter] * int(order)
+    return found if index == len(tokens) else []

@@ -4,7 +4,9 @@ import re
 from fractions import Fraction
 
 from exactprob.notation.syntax import NAMES, Source, Syntax, at
+from exactprob.notation.tokens.excerpt import Excerpt
 from exactprob.notation.vocabulary import reserved
+from exactprob.notation.vocabulary.spellings import unread
 
 _GROUP = re.compile(r"\d{3}(\.\d+)?")
 _LEADING = re.compile(r"[1-9]\d{0,2}")
@@ -14,9 +16,14 @@ _ONE_INSIDE = frozenset(
     {"P", "Pr", "E", "Var", "SD", "sqrt", "abs", "exp", "log", "ln", "Poisson", "Bernoulli", "Die"}
 )
 _BEFORE_A_LIST = ("in", "not in", "(", "[", "{", ",", ":")
+_LETTERS = ("WORD", "LETTER", "UPRIGHT")
+_BEFORE_ITEMS = (*_LETTERS, "TEXT", "SUB", "FOLLOWS")
+_BEFORE_A_PERIOD = ("CALL", "OPERATOR", "OPEN", "ERROR")
+_PERIOD = re.compile(r"bar\{\d+\}|\(\d+\)|•(?:\{\d\}|\d)(?:\d*•(?:\{\d\}|\d))?")
+_LONGEST_PERIOD = 9
 
 
-def joined(tokens: list[Syntax], source: Source) -> list[Syntax]:
+def joined(tokens: list[Syntax], source: Excerpt) -> list[Syntax]:
     done: list[Syntax] = []
     opened: list[int] = []
     index = 0
@@ -34,7 +41,7 @@ def joined(tokens: list[Syntax], source: Source) -> list[Syntax]:
 
 
 def _numeral(
-    tokens: list[Syntax], first: int, bracket: int | None, source: Source
+    tokens: list[Syntax], first: int, bracket: int | None, source: Excerpt
 ) -> tuple[Syntax, int]:
     """The number that starts at `first`, and the index after it."""
     if dashed := _dashed(tokens, first, source):
@@ -58,9 +65,11 @@ def _numeral(
     if commas and bracket is not None and _is_list(tokens, bracket):
         return _in_list(tokens, first, end, bracket, whole, source)
     listed = _is_comma_before_value(tokens, end + 2) or _is_comma_before_value(tokens, first - 1)
+    counts = at(tokens, first - 1).text == "=" and at(tokens, first - 2).text in tuple("ijkmnxy")
+    listed |= source.notes and counts and text + at(tokens, end + 1).text in ("01", "12")
     if _separator(tokens, end)[0] == "," and at(tokens, end + 1).type == "NUMBER" and not listed:
         return _decimal_comma(tokens, whole, end, bracket, source)
-    return _repeating(tokens, whole, end)
+    return _repeating(tokens, whole, end, source)
 
 
 def _is_comma_before_value(tokens: list[Syntax], index: int) -> bool:
@@ -177,15 +186,64 @@ def _dashed(tokens: list[Syntax], first: int, source: Source) -> Syntax | None:
     return both if float(low.text) < float(high.text) else None
 
 
-def _repeating(tokens: list[Syntax], whole: Syntax, end: int) -> tuple[Syntax, int]:
-    r"""0.1\overline{6} is 1/6."""
+def _repeating(
+    tokens: list[Syntax], whole: Syntax, end: int, excerpt: Excerpt
+) -> tuple[Syntax, int]:
+    r"""0.1\overline{6} and 0.1\dot{6} are 1/6. So may 0.1(6) be."""
     start = end + ("." not in whole.text and at(tokens, end).type == "STOP")
-    bar = [token.text for token in tokens[start : start + 4]]
-    decimal = start > end or "." in whole.text
-    if not (decimal and bar[:2] == ["bar", "{"] and bar[3:] == ["}"] and bar[2].isdigit()):
+    if not (start > end or "." in whole.text) or at(tokens, start).type not in _BEFORE_A_PERIOD:
         return whole, end
-    if len(whole.text + bar[2]) > 1000 or "e" in whole.text.lower():
+    coming = tokens[start : start + _LONGEST_PERIOD]
+    texts = ["•" if token.text == unread(r"\dot") else token.text for token in coming]
+    spellings = [(size, _PERIOD.fullmatch("".join(texts[:size]))) for size in range(len(texts) + 1)]
+    size, found = next((each for each in reversed(spellings) if each[1]), (0, None))
+    period = re.sub(r"\D", "", found[0]) if found else ""
+    if not period or len(whole.text + period) > 1000 or "e" in whole.text.lower():
         return whole, end
     places = len(whole.text.partition(".")[2])
-    value = Fraction(whole.text) + Fraction(int(bar[2]), 10**places * (10 ** len(bar[2]) - 1))
-    return Syntax("NUMBER", str(value), whole.start, tokens[start + 3].end, whole.gap), start + 4
+    value = Fraction(whole.text) + Fraction(int(period), 10**places * (10 ** len(period) - 1))
+    number = Syntax("NUMBER", str(value), whole.start, coming[size - 1].end, whole.gap)
+    if texts[0] != "(" or (whole.text == "0" and excerpt.notes):
+        return number, start + size
+    around = {at(tokens, end - 2).type, at(tokens, start + size).type}
+    likely = value.denominator in (6, 12) or around <= {"RELATION", "ROW", "END", "STOP", "COMMA"}
+    if not (excerpt.notes and likely) or coming[0].gap:
+        return whole, end
+    readings = number.text, f"{whole.text} * {period}"
+    return excerpt.ambiguous_token(number.start, number.end, *readings, whole.gap), start + size
+
+
+def with_decimal_commas(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:
+    """If one comma between digits can only be a point, so are all that no list may hold."""
+    if not excerpt.notes or any(t.type == "NUMBER" and "." in t.text for t in tokens):
+        return tokens
+    marks: list[int] = []
+    opened: list[int] = []
+    is_sure = False
+    for index, token in enumerate(tokens):
+        opened = [*opened, index] if token.type == "OPEN" else opened
+        opened = opened[:-1] if token.type == "CLOSE" else opened
+        left, right = at(tokens, index - 1), at(tokens, index + 1)
+        if token.text not in (",", "'") or not left.type == right.type == "NUMBER":
+            continue
+        listed = any(_is_comma_before_value(tokens, index + step) for step in (-2, 2))
+        bracket, head = (at(tokens, opened[-1] - n if opened else -1) for n in (0, 1))
+        holds_list = bracket.text in ("\\{", "[") or head.type in _BEFORE_ITEMS or head.text == "in"
+        holds_list = holds_list and not (
+            head.text == "P" and at(tokens, index - 2).type == "RELATION"
+        )
+        scripted = at(tokens, index - 2).type in ("SUB", "POWER")
+        if token.gap or right.gap or listed or scripted or (holds_list and token.text == ","):
+            continue
+        marks.append(index)
+        is_set = at(tokens, index - 2).text == "=" and at(tokens, index - 3).type in _LETTERS
+        two = bracket.text == "(" or (is_set and len(right.text) == 1 and token.text == ",")
+        two = two and not (left.text == "0" and at(tokens, index - 3).text in ("p", "q", "alpha"))
+        is_sure |= not (two or (_LEADING.fullmatch(left.text) and _GROUP.fullmatch(right.text)))
+    done = tokens[:]
+    for index in reversed(marks if is_sure else []):
+        left, right = done[index - 1], done[index + 1]
+        text = f"{left.text}.{right.text}"
+        if re.fullmatch(r"\d+\.\d+", text):
+            done[index - 1 : index + 2] = [Syntax("NUMBER", text, left.start, right.end, left.gap)]
+    return done

@@ -13,11 +13,14 @@ from exactprob.notation.syntax import Syntax
 from exactprob.notation.tokens import (
     commands,
     derivatives,
+    layouts,
+    marks,
     numerals,
     overloads,
     punctuation,
     raised_points,
     stock_phrases,
+    units,
     words,
 )
 from exactprob.notation.tokens.excerpt import Excerpt
@@ -29,15 +32,20 @@ Pass = Callable[[list[Syntax], Excerpt], list[Syntax]]
 PASSES: dict[Stage, tuple[Pass, ...]] = {
     "text": (
         commands.carried_out,  # Expands macros, and gives each sign one spelling.
+        layouts.laid_out,  # Makes cases, a matrix or plain rows of each environment.
         derivatives.with_derivatives,  # Makes an operator of d/dx.
         overloads.unwrapped,  # Drops braces that only wrap a sign or a function: {=}, {\rm P}.
         overloads.with_factorials,  # Tells the != of 5!=120 from that of X!=2.
         overloads.with_tildes,  # Tells whether a ~ is a law, "not", "about" or a space.
         raised_points.with_points,  # Tells the point of 0·25 from the dots of 5·4·3.
+        marks.with_stops,  # In notes, tells the full stop of P(A).P(B) from that of a sentence.
+        numerals.with_decimal_commas,  # In notes, reads 0,25 and 0'25.
         stock_phrases.with_signs,  # Makes ≈ of "about" and "(3 d.p.)", and drops a restated value.
         words.classified,  # Makes each word a keyword, a function, a name or a product of names.
         stock_phrases.with_connectives,  # Makes and, or and not of "A U B" and "neither A nor B".
         numerals.joined,  # Makes one token of 1,200 and of a repeating decimal.
+        units.with_units,  # In notes, reads "3 million", and marks the km of "3 km".
+        marks.with_stars,  # In notes, makes one name of z^*.
     ),
     "statement": (
         stock_phrases.without_opening,  # Drops a label such as (a), and "Let" or "Suppose that".
@@ -64,7 +72,7 @@ def run(stage: Stage, tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:
 def tokens_of(excerpt: Excerpt) -> list[Syntax]:
     deadline.remaining()
     try:
-        return run("text", scan(excerpt.text), excerpt)
+        return run("text", scan(excerpt.text, excerpt.notes), excerpt)
     except ParseError as problem:
         raise problem.at(excerpt.place) from None
 

@@ -44,7 +44,7 @@ def paired(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:
             _check_pair(opened[-1][0], token, excerpt)
             _pair_bars(done, opened.pop()[2], excerpt)
         elif token.type == "BAR":
-            if after.type in ("SUB", "POWER") and _has_limits(tokens, index + 1):
+            if after.type in ("SUB", "POWER") and _has_limits(tokens, index + 1, excerpt.notes):
                 token = token.become("OPERATOR", "between")
             else:
                 opened[-1][2].append(len(done))
@@ -126,8 +126,11 @@ def _check_pair(opening: Syntax, closing: Syntax, source: Source) -> None:
         )
 
 
-def _has_limits(tokens: list[Syntax], index: int) -> bool:
+def _has_limits(tokens: list[Syntax], index: int, notes: bool) -> bool:
+    """In notes, the one value of |_{t=0} will do."""
     second = after_group(tokens, index + 1 + (at(tokens, index + 1).type == "PLUS"))
+    if notes and tokens[index].type == "SUB" and any(t.text == "=" for t in tokens[index:second]):
+        return True
     return {tokens[index].type, at(tokens, second).type} == {"SUB", "POWER"}
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from exactprob.model.names import GREEK, MARKS, canonical
 from exactprob.notation.syntax import DEEPEST_NESTING, NOTHING, BeyondLimit, Source, Syntax
 from exactprob.notation.vocabulary.software import DOTTED
-from exactprob.notation.vocabulary.spellings import SIGNS
+from exactprob.notation.vocabulary.spellings import OVERLAYS, SIGNS
 
 LONGEST_TEXT = 200_000
 MOST_PIECES = 30_000
@@ -20,6 +20,8 @@ _COMBINATION = (
     rf"[0-9]{{1,9}}[CP][0-9]+|(?:\{{\}}|(?<![\w)\]}}!]))[_^]{_SCRIPT}[CP]_{_SCRIPT}"
     r"|(?<![\w)\]])[⁰¹²³⁴-⁹]+C[₀-₉]+"
 )
+_AFTER_BEAMER = "|".join(rf"(?<=\\{name})" for name in (*OVERLAYS, "alt", "color", "textcolor"))
+_KERN = r"\\(?:m?kern|[hm]skip)[ ]?[-+]?[0-9.]{1,9}[ ]?(?:mu|pt|em|ex|mm|cm)"
 _PIECES = rf"""
     (?P<gap>(?:[^\S\n\r]|[\u200b-\u200f\u2060-\u2064\ufeff])*+)(?:
     (?P<combination>(?:{_COMBINATION})(?!\w))
@@ -30,7 +32,8 @@ _PIECES = rf"""
       |[Ά-ξρ-ώµ][0-9]{{1,2}}(?![0-9]|\.[0-9])|[Ά-ώ][\u0300-\u036f])
   | (?P<NEWLINE>\r\n?|\n)
   | (?P<PARAMETER>\#[1-9])
-  | (?P<comment>(?:\#|COMMENT)[^\r\n]*)
+  | (?P<comment>(?:COMMENT)[^\r\n]*|\(\\?\#eq:[\w/:-]{{1,80}}\)|{_KERN})
+  | (?P<OVERLAY>(?=<)(?:{_AFTER_BEAMER})<[^<>\n]{{0,40}}>)
   | (?P<QUOTED>"[^"\n]*"|“[^“”\n]*”|``[^`\n]*?''|(?<![\w)\]}}'+-])['‘][^'‘’\n]+['’](?!\w))
   | (?P<NAME>`[^`\n]+`)
   | (?P<raised>[{_RAISED}]+) | (?P<lowered>[{_LOWERED}]+)
@@ -39,19 +42,24 @@ _PIECES = rf"""
 """
 
 
-@lru_cache(maxsize=2)
-def _pattern(latex: bool) -> re.Pattern[str]:
+@lru_cache(maxsize=4)
+def _pattern(latex: bool, notes: bool) -> re.Pattern[str]:
     # In LaTeX a % starts a comment, but people also leave the backslash off a percentage.
     comment = r"(?<![0-9])%(?![ ]*[0-9(])(?:(?<![0-9][ ]%)|(?=[ ]*[A-Za-z]{2}))"
-    return re.compile(_PIECES.replace("COMMENT", comment if latex else "(?!)"), re.VERBOSE)
+    comments = [comment, r"(?:(?<=\n)|(?<=\n[ ]{2})|(?<=\n[ ]{4}))%"] * latex
+    comments += [] if latex and notes else [r"\#"]
+    return re.compile(_PIECES.replace("COMMENT", "|".join(comments)), re.VERBOSE)
 
 
-def scan(text: str) -> list[Syntax]:
-    """The pieces of `text`. A SIGN is one mark or one LaTeX command."""
+def scan(text: str, notes: bool = False) -> list[Syntax]:
+    """The pieces of `text`. A SIGN is one mark or one LaTeX command.
+
+    In the LaTeX of `notes`, # starts no comment.
+    """
     if len(text) > LONGEST_TEXT:
         raise _too_long()
     pieces: list[Syntax] = []
-    for match in _pattern("\\" in text).finditer(text):
+    for match in _pattern("\\" in text, notes).finditer(text):
         kind = match.lastgroup
         if kind is None or kind in ("gap", "comment"):
             continue

@@ -126,13 +126,16 @@ class _Words:
         self._word(pieces[-1].become("UPRIGHT"))
 
     def _differential(self, token: Syntax, after: Syntax) -> bool:
+        dotted = at(self.done, len(self.done) - 1).text == "*"
         if token.text == "d" and after.type in _LETTERS and "d" not in self.names:
             self.index += 1
+            del self.done[len(self.done) - dotted :]
             self.done.append(Syntax("DIFFERENTIAL", after.text, token.start, after.end))
             return True
         match = re.fullmatch(r"([a-z]{0,3}?)d([a-z]|theta|lambda)(d[a-z])?", token.text)
         if not match or token.text in self.names or token.type != "WORD":
             return False
+        del self.done[len(self.done) - (dotted and not match[1]) :]
         self.done += [token.become("NAME", letter, gap=0) for letter in match[1]]
         self.done.append(token.become("DIFFERENTIAL", match[2]))
         if match[3]:

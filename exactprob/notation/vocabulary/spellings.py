@@ -2,19 +2,24 @@
 
 from exactprob.model.names import GREEK
 
+_SUITS = {"♣": "club", "♦ ♢": "diamond", "♥ ♡": "heart", "♠": "spade"}
 _SIGNS = {
     ("RELATION", "="): r"= == \equiv ≡",
-    ("RELATION", "≈"): r"≈ ≃ ≅ ≐ ≒ ~= =~ \approx \simeq \doteq \cong \approxeq \thickapprox",
+    (
+        "RELATION",
+        "≈",
+    ): r"≈ ≃ ≅ ≐ ≒ ~= =~ \fallingdotseq \approx \simeq \doteq \cong \approxeq \thickapprox",
     ("RELATION", "!="): r"!= ≠ \ne \neq",
-    ("RELATION", "<"): r"< \lt",
+    ("RELATION", "<"): r"< \lt \textless",
     ("RELATION", "<="): r"<= =< ≤ ⩽ ≦ \le \leq \leqslant \leqq",
-    ("RELATION", ">"): r"> \gt",
+    ("RELATION", ">"): r"> \gt \textgreater",
     ("RELATION", ">="): r">= ≥ ⩾ ≧ \ge \geq \geqslant \geqq",
     ("RELATION", "in"): r"∈ \in",
     ("RELATION", "not in"): r"∉ \notin",
     ("RELATION", "subset"): r"⊂ ⊆ \subset \subseteq",
     ("RELATION", "independent"): r"⊥ ⊥⊥ ⟂ ⫫ _||_ \perp \bot \Perp \upmodels",
-    ("RELATION", "to"): r"-> → \to \rightarrow \longrightarrow",
+    ("RELATION", "to"): r"-> → ⟶ \to \rightarrow \longrightarrow",
+    ("RELATION", "∝"): r"∝ \propto \varpropto",
     ("RELATION", "choose"): r"\choose",
     ("RELATION", "over"): r"\over",
     ("AND", "and"): r"∩ ∧ \cap \wedge \land \&",
@@ -40,13 +45,13 @@ _SIGNS = {
     ("PAIR", ":"): r": \colon \mapsto ↦",
     ("BAR", "|"): r"| \vert \lvert \rvert \|",
     ("BAR", "given"): r"∣ \mid",
-    ("DEFINE", ":="): r":= ≔ \coloneqq \coloneq \triangleq",
+    ("DEFINE", ":="): r":= ≔ ≜ ≝ \coloneqq \coloneq \triangleq",
     ("FOLLOWS", "~"): "~",
     ("FOLLOWS", "sim"): r"∼ \sim \thicksim",
-    ("DOTS", "..."): r"... .. … ⋯ \dots \ldots \cdots \dotsc \dotsb \dotsm",
+    ("DOTS", "..."): r"... .. … ⋯ \dots \ldots \cdots \dotsc \dotsb \dotsm \dotso \hdots",
     ("STOP", "."): ".",
     ("ALIGN", "&"): "&",
-    ("ROW", "\\\\"): r"\\ \cr \newline",
+    ("ROW", "\\\\"): r"\\ \cr \newline \tabularnewline",
     ("GAP", " "): r"\quad \qquad \hfill",
     ("OPEN", "("): r"( \lparen",
     ("CLOSE", ")"): r") \rparen",
@@ -65,6 +70,7 @@ _SIGNS = {
     ("NAME", "c"): r"∁ \complement",
     ("NAME", "'"): r"\prime",
     ("NAME", "ell"): r"\ell",
+    **{("NAME", f"{suit}s"): rf"{mark} \{suit}suit" for mark, suit in _SUITS.items()},
     ("OPERATOR", "sum"): r"∑ \sum",
     ("OPERATOR", "product"): r"∏ \prod",
     ("OPERATOR", "lim"): r"\lim",
@@ -106,12 +112,33 @@ BIG_OPERATORS = {
 """Words that are operators where limits follow them."""
 
 SPACES = frozenset({r"\,", r"\;", r"\:", r"\>", "\\ ", "\\\n", "\\\t", r"\enspace", r"\thinspace"})
+SPACES |= {r"\medspace", r"\thickspace", r"\space", r"\enskip", r"\nobreakspace"}
 _SIZES = [f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", *"lrm")]
 _LAYOUT = r"""\! \$ £ € \pounds \euro \displaystyle \textstyle \scriptstyle \limits
     \nolimits \middle \notag \nonumber \rm \bf \it \sf \tt \small \large \Large \footnotesize
     \normalsize \strut \mathstrut \allowbreak \displaybreak \qedhere \qed \xspace \relax \pause
-    \checkmark ✓ ∎ \blacksquare \square \protect \unskip"""
-SILENT = frozenset([*_SIZES, *_LAYOUT.split()])
+    \protect \unskip \textdollar \texteuro ¥ \yen ₹ \scriptscriptstyle \scriptsize \tiny \LARGE
+    \huge \Huge \boldmath \negthinspace \negmedspace \negthickspace \nobreak \smallskip \medskip
+    \bigskip \hfil \centering \noindent"""
+SILENT = frozenset([*_SIZES, *_LAYOUT.split(), "\ufe0f"])
+TICKS = frozenset({*"✓✔✅☑∎□■", r"\checkmark", r"\blacksquare", r"\square", r"\Box"})
+"""After a value these say nothing. In place of one they are blanks."""
+
+BLANK = "This is a blank, or a question.\nPut a value there."
+_UNREAD = r"""\det \gcd \sup \inf \arg \dim \limsup \liminf \top \intercal \circ \oplus \otimes
+    \odot \bigoplus \nabla \exists \vdots \ddots \aleph \leftarrow \gets \uparrow \downarrow \ll
+    \gg \supset \supseteq \subsetneq \triangle \bigtriangleup \vec \mathfrak \mp \lesssim \gtrsim
+    \star \dagger \bullet \partial ∂ \dot \succ \prec \langle \rangle \Leftarrow \impliedby"""
+UNREAD = frozenset(_UNREAD.split())
+"""Standard signs that the notation has no meaning for."""
+
+OVERLAYS = ("uncover", "only", "visible", "invisible", "onslide", "action", "alert")
+"""Beamer's commands that show their argument on some of a frame's slides."""
+
+WITH_OPTIONS = frozenset(
+    f"\\{name}"
+    for name in ("color", "textcolor", "colorbox", "bbox", "smash", "num", "xrightarrow", "rule")
+)
 
 TEXT_COMMANDS = frozenset(
     f"\\{name}"
@@ -137,15 +164,29 @@ _BUILT_IN = {
     (1, r"\@tilde{#1}"): "tilde widetilde",
     (1, r"\@cal{#1}"): "mathcal mathscr",
     (1, r"\@abs{#1}"): "abs",
-    (1, "#1"): "boxed ensuremath mathop mathrel mathbin mathord mathopen mathclose smash alert "
-    "lefteqn underline num fbox",
-    (1, "{#1}"): "cancel bcancel",
-    (2, "#2"): "underset textcolor colorbox class",
-    (1, ""): "label color phantom hphantom vphantom vspace tag footnote",
-    (1, r"\quad"): "hspace",
+    (1, "#1"): "boxed ensuremath mathop mathrel mathbin mathord mathopen mathclose smash lefteqn "
+    "underline num fbox mathclap mathllap mathrlap clap llap rlap bbox Aboxed shoveleft shoveright",
+    (1, "{#1}"): "cancel bcancel xcancel",
+    (2, "#1"): "alt",
+    (2, "#2"): "underset textcolor colorbox class cssId style href htmlClass raisebox scalebox",
+    (2, "{#2}"): "cancelto",
+    (3, "#3"): "fcolorbox multicolumn",
+    (1, ""): "label color phantom hphantom vphantom vspace tag footnote index require noalign",
+    (2, ""): "rule",
+    (1, r"\hline"): "cline",
+    (1, r"\to"): "xrightarrow",
+    (0, r"\to"): "leadsto rightsquigarrow",
+    (1, r"\implies"): "xRightarrow",
+    (1, r"\overset{#1}{=}"): "xlongequal",
+    (1, r"\quad\text{(#1)}"): "eqref ref",
     (1, r"\\"): "intertext shortintertext",
     (0, r"\int\int"): "iint",
     (0, r"\mathrm{d}"): "dd diff",
 }
 BUILT_IN = {f"\\{name}": macro for macro, names in _BUILT_IN.items() for name in names.split()}
 """LaTeX commands that are macros over the signs above; \\@name is the function of that name."""
+
+
+def unread(sign: str) -> str:
+    """The message for one of UNREAD."""
+    return f"The sign {sign} is not read.\nWrite this without it."
