@@ -7,6 +7,7 @@ from exactprob.notation.vocabulary import prose
 
 Cell = list[Syntax]
 _BLANKS = ("ALIGN", "GAP", "ROW", "NEWLINE", "RULE")
+_BRACED = ("array", "matrix", "aligned", "alignedat", "split", "gathered", "tabular")
 _WORDS = ("TEXT", "WORD", "UPRIGHT")
 
 
@@ -21,7 +22,7 @@ def laid_out(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:
             name, inside = done[start].text, done[start + 1 :]
             place = Syntax("", "", done[start].start, token.end)
             del done[start:]
-            is_open = at(tokens, index + 1).text != "\\}"
+            is_open = name in _BRACED and at(tokens, index + 1).text != "\\}"
             if is_open and at(done, start - 1).text == "\\{":
                 name, _ = "cases", done.pop()
             done += _environment(

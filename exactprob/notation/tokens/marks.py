@@ -21,12 +21,12 @@ def with_stops(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:
         is_initial = before.type == after.type == "WORD" and at(tokens, index + 2).type == "STOP"
         is_initial |= before.type == after.type == "WORD" and at(tokens, index - 2).type == "STOP"
         between = _is_factor(before, "CLOSE") and _is_factor(after, "OPEN") and not is_initial
+        is_tight = not token.gap and before.type in ("CLOSE", "NUMBER", "POSTFIX")
         if token.type == "STOP" and between and bool(token.gap) == bool(after.gap):
             token = token.become("TIMES", "*")
-        elif token.type == "NUMBER" and token.text[0] == "." and not token.gap:
-            if before.type in ("CLOSE", "NUMBER", "POSTFIX"):
-                readings = f" * 0{token.text}", f" * {token.text[1:]}"
-                token = excerpt.ambiguous_token(token.start, token.end, *readings)
+        elif token.type == "NUMBER" and token.text[0] == "." and is_tight:
+            readings = f" * 0{token.text}", f" * {token.text[1:]}"
+            token = excerpt.ambiguous_token(token.start, token.end, *readings)
         done.append(token)
     return done or tokens
 
