@@ -161,7 +161,7 @@ def _simple(context: Context, syntax: Syntax) -> Proposition:
         return _side_by_side(context, syntax)
     if syntax.type == "sum" and all(sign.text == "-" for sign in syntax.parts[1::2]):
         first, *others = syntax.parts[::2]
-        if is_event(context, first):
+        if is_event(context, first, new=context.notes):
             return ev.all_of(event(context, first), *[ev.Not(event(context, o)) for o in others])
     if syntax.type == "call":
         if syntax.parts[0].text == "bar" and len(syntax.parts) == 2:

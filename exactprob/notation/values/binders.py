@@ -205,7 +205,9 @@ def _limit(context: Context, name: str, towards: Syntax, body: Syntax) -> Expr:
 def _open_letter(low: Syntax | None, body: Syntax) -> str | None:
     """The letter of a sum that has no limits: the one named, or else the only index."""
     if low is not None:
-        name = name_of(low.parts[0] if low.relations == ["in"] else low)
+        is_worded = low.type == "product" and [p.type for p in low.parts] == ["PROSE", "NAME"]
+        is_all = is_worded and low.parts[0].text.lower() in ("all", "every", "each")
+        name = name_of(low.parts[is_all] if is_all or low.relations == ["in"] else low)
         return name if name and is_small_letter(name) else None
     leaves = [leaf.text for leaf in body.leaves() if leaf.text not in ("{", "}")]
     triples = zip(leaves, leaves[1:], [*leaves[2:], ""], strict=False)

@@ -10,7 +10,7 @@ from exactprob.notation.context import Context
 from exactprob.notation.inspection import is_subscript, name_of
 from exactprob.notation.propositions import connectives
 from exactprob.notation.syntax import NAMES, Syntax
-from exactprob.notation.values import operands
+from exactprob.notation.values import ellipses, operands
 
 
 def is_set(context: Context, syntax: Syntax) -> bool:
@@ -33,6 +33,8 @@ def size(context: Context, syntax: Syntax) -> Expr:
         leaves = [leaf for member in syntax.inside for leaf in member.leaves()]
         if all(leaf.type in ("NUMBER", "OPEN", "CLOSE", "COMMA", "SIGN") for leaf in leaves):
             return ex.Number(len({context.constant(member) for member in syntax.inside}))
+        if all(leaf.type == "PROSE" or leaf.text.isupper() for leaf in leaves):
+            return ex.Number(len({"".join(ellipses.texts_of(each)) for each in syntax.inside}))
         raise context.error(f"The members of {context.quote(syntax)} are not counted.", syntax)
     new = dict(context.new)
     event = connectives.event(context, syntax)

@@ -2,8 +2,6 @@
 
 from itertools import pairwise
 
-from exactprob.model import expressions as ex
-from exactprob.model.node import Expr
 from exactprob.notation.context import Context
 from exactprob.notation.syntax import Syntax, tree
 
@@ -22,44 +20,19 @@ def filled(context: Context, syntax: Syntax) -> Syntax:
     parts = syntax.parts
     while (dots := next((i for i, p in enumerate(parts) if p.type == "DOTS"), None)) is not None:
         if not 0 < dots < len(parts) - 1 or parts[dots - 1].text != parts[dots + 1].text:
-            raise _unclear(context, syntax)
+            raise unclear(context, syntax)
         earlier = parts[: dots - 1 : 2]
         if dots > 2 and parts[dots - 3].text != parts[dots - 1].text:
-            raise _unclear(context, syntax)
+            raise unclear(context, syntax)
         terms = _between(earlier, parts[dots + 2])
         if terms is None or len(parts) > 2 * MOST_FILLED:
-            raise _unclear(context, syntax)
+            raise unclear(context, syntax)
         middle = [part for term in terms for part in (term, parts[dots + 1])]
         parts = [*parts[:dots], *middle, *parts[dots + 2 :]]
     return tree(syntax.type, parts) if parts is not syntax.parts else syntax
 
 
-def series(context: Context, syntax: Syntax, binder: type[ex.Binder]) -> Expr:
-    """A sum or product with dots. Its last term may have a letter where the first has a number."""
-    with context.strictly():
-        return _series(context, syntax, binder)
-
-
-def _series(context: Context, syntax: Syntax, binder: type[ex.Binder]) -> Expr:
-    terms, signs = syntax.parts[::2], {sign.text for sign in syntax.parts[1::2]}
-    if len(terms) > 2 and terms[-2].type == "DOTS" and signs in ({"+"}, {"*"}):
-        first, last = _leaves(terms[0]), _leaves(terms[-1])
-        changed = _changed(first, last)
-        ends = {(first[i].type, first[i].text, last[i].type, last[i].text) for i in changed}
-        if len(ends) == 1 and (end := ends.pop())[::2] == ("NUMBER", "NAME") and end[1].isdigit():
-            for step, term in enumerate(terms[:-2]):
-                expected = _with(terms[0], {i: str(int(end[1]) + step) for i in changed})
-                if _texts(expected) != _texts(term):
-                    raise _unclear(context, syntax)
-            index = next(name for name in ("i", "j", "k", "index") if not context.knows(name))
-            with context.binding(index):
-                body = context.value(_with(terms[0], dict.fromkeys(changed, index)))
-            high = context.constant(last[changed[0]])
-            return binder(ex.Dummy(index), ex.Number(int(end[1])), high, body)
-    return context.value(filled(context, syntax))
-
-
-def _unclear(context: Context, syntax: Syntax) -> Exception:
+def unclear(context: Context, syntax: Syntax) -> Exception:
     return context.error(
         f"It is not clear what the dots in {context.quote(syntax)} stand for.\n"
         f"They go between terms that differ by equal steps, at most {MOST_FILLED:,} of them. "
@@ -68,24 +41,24 @@ def _unclear(context: Context, syntax: Syntax) -> Exception:
     )
 
 
-def _leaves(syntax: Syntax) -> list[Syntax]:
+def shown_leaves(syntax: Syntax) -> list[Syntax]:
     return [leaf for leaf in syntax.leaves() if leaf.text not in ("{", "}")]
 
 
-def _texts(syntax: Syntax) -> list[str]:
-    return [leaf.text for leaf in _leaves(syntax)]
+def texts_of(syntax: Syntax) -> list[str]:
+    return [leaf.text for leaf in shown_leaves(syntax)]
 
 
-def _changed(first: list[Syntax], last: list[Syntax]) -> list[int]:
+def changed_leaves(first: list[Syntax], last: list[Syntax]) -> list[int]:
     if len(first) != len(last):
         return []
     return [i for i, (a, b) in enumerate(zip(first, last, strict=True)) if a.text != b.text]
 
 
-def _differences(first: Syntax, last: Syntax) -> dict[int, int]:
+def differences(first: Syntax, last: Syntax) -> dict[int, int]:
     """By how much each whole number grows, if nothing else changes."""
-    a, b = _leaves(first), _leaves(last)
-    changed = _changed(a, b)
+    a, b = shown_leaves(first), shown_leaves(last)
+    changed = changed_leaves(a, b)
     if not all(t.text.isdigit() and len(t.text) < 20 for i in changed for t in (a[i], b[i])):
         return {}
     return {i: int(b[i].text) - int(a[i].text) for i in changed}
@@ -93,9 +66,9 @@ def _differences(first: Syntax, last: Syntax) -> dict[int, int]:
 
 def _between(earlier: list[Syntax], last: Syntax) -> list[Syntax] | None:
     start = earlier[-1]
-    total, leaves = _differences(start, last), _leaves(start)
+    total, leaves = differences(start, last), shown_leaves(start)
     steps = {i: 1 if difference > 0 else -1 for i, difference in total.items()}
-    known = [_differences(a, b) for a, b in pairwise(earlier)]
+    known = [differences(a, b) for a, b in pairwise(earlier)]
     subscripts = all(leaves[i - 1].type == "SUB" for i in total)
     if known and (known[-1] or not subscripts):
         steps = known[-1]
@@ -108,14 +81,14 @@ def _between(earlier: list[Syntax], last: Syntax) -> list[Syntax] | None:
     if counts or not count.is_integer() or not 0 < count <= MOST_FILLED:
         return None
     return [
-        _with(start, {i: str(int(leaves[i].text) + k * step) for i, step in steps.items()})
+        with_texts(start, {i: str(int(leaves[i].text) + k * step) for i, step in steps.items()})
         for k in range(1, int(count))
     ]
 
 
-def _with(syntax: Syntax, texts: dict[int, str]) -> Syntax:
+def with_texts(syntax: Syntax, texts: dict[int, str]) -> Syntax:
     """`syntax` with other texts for the leaves at these positions."""
-    leaves = _leaves(syntax)
+    leaves = shown_leaves(syntax)
     new = {id(leaves[i]): text for i, text in texts.items()}
 
     def copy(part: Syntax) -> Syntax:

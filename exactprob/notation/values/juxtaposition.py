@@ -10,7 +10,7 @@ from exactprob.model.node import Expr
 from exactprob.notation.context import Context
 from exactprob.notation.inspection import is_whole, phrase
 from exactprob.notation.syntax import DEEPEST_NESTING, NOTHING, Syntax, tree
-from exactprob.notation.values import binders, ellipses, neighbours, operands, unread
+from exactprob.notation.values import binders, neighbours, operands, series, unread
 from exactprob.notation.values.superscripts import check_slash
 
 
@@ -61,7 +61,7 @@ def product(context: Context, syntax: Syntax) -> Expr:
     if not is_sealed and (words := phrase(syntax)) and _is_one_name(context, syntax, words):
         return context.value(syntax.become("PROSE", words))
     if any(factor.syntax.type == "DOTS" for factor in factors):
-        return ellipses.series(context, _with_times(factors), ex.Product)
+        return series.read(context, _with_times(factors), ex.Product)
     nested = [f for f in factors if f.operation not in ("", "*") or operator_of(f.syntax)]
     if len(nested) > DEEPEST_NESTING:
         raise context.source.too_deep(syntax)

@@ -13,10 +13,10 @@ from exactprob.notation.syntax import Syntax, tree
 from exactprob.notation.values import (
     binders,
     counts,
-    ellipses,
     juxtaposition,
     operands,
     own_functions,
+    series,
     superscripts,
     unread,
 )
@@ -74,7 +74,7 @@ def _sum(context: Context, syntax: Syntax) -> Node:
     if (words := phrase(syntax)) and context.knows(words):
         return operands.named(context, words, syntax)
     if any(part.type == "DOTS" for part in syntax.parts):
-        return ellipses.series(context, syntax, ex.Sum)
+        return series.read(context, syntax, ex.Sum)
     terms: list[Expr] = []
     signs = ["+", *[sign.text for sign in syntax.parts[1::2]]]
     if "±" in signs:
@@ -118,6 +118,11 @@ def _postfix(context: Context, syntax: Syntax) -> Node:
         return ex.Div(context.value(base), ex.Number(100))
     if mark.text == "'" and (name := name_of(base)) and context.kind(name) != "event":
         return operands.named(context, f"{name}'", syntax)
+    if mark.text == "'" and context.notes and not counts.is_set(context, base):
+        with context.strictly():
+            inner = context.operand(base)
+        if len(inner.parameters) == 1 and not inner.mentions:
+            return ex.Derivative(ex.Parameter(*inner.parameters), inner)
     if mark.text == "'":
         return connectives.event(context, syntax)
     raise context.error(

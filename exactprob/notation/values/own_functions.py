@@ -36,6 +36,9 @@ def _uses(syntax: Syntax) -> Iterator[tuple[str, Syntax | None]]:
     if name := name_of(syntax) or (syntax.type == "DIFFERENTIAL" and syntax.text):
         yield name, None
         return
+    if syntax.type in ("own", "unclear"):
+        yield from _uses(syntax.parts[1])
+        return
     for part, following in zip(syntax.parts, [*syntax.parts[1:], None], strict=False):
         bracket = _bracket(following) if following and syntax.type == "product" else None
         if bracket and (name := _head(part.parts[1] if part.type == "signed" else part)):
@@ -118,7 +121,9 @@ def _reading(context: Context, name: str, content: Syntax, raised: bool) -> str 
             return "own"
         may_be = content.type == "NUMBER" and (name in ("p", "pi") or name.isupper())
         return "unclear" if is_known or (may_be and not raised) else None
-    if is_known or name_of(content) or (name.isupper() and inside and inside <= _TIMES):
+    is_timed = (name.isupper() or "_" in name) and inside and inside <= _TIMES
+    is_transition = re.fullmatch(r"[pP]_\w,?\w", name) and content.leaves()[0].text != "1"
+    if is_known or name_of(content) or is_timed or is_transition:
         return "own"
     return None if raised or content.type == "sum" else "own"
 
@@ -131,21 +136,23 @@ def _of_reserved(context: Context, parts: list[Syntax]) -> Syntax | None:
     head = word.become("NAME")
     for script in scripts:
         head = tree("postfix", [head, script])
-    name, leaves = _head(head), group.leaves()
+    name, content, leaves = _head(head), group.parts[1], group.leaves()
     words = {leaf.text for leaf in leaves if leaf.type in NAMES}
     is_random = any(
         context.kind(w) in ("event", "variable") or not re.fullmatch(r"[a-z]\d?", w)
-        for w in words - {"lambda", "mu", "sigma", "theta", "tau"}
+        for w in words - {"lambda", "mu", "omega", "sigma", "theta", "tau"}
     )
     is_numeric = not is_random and all(leaf.type != "RELATION" for leaf in leaves)
     if name is None or name.partition("_")[2] in context.scope.populations:
         return None
     if word.text in ("f", "F") or (scripts and (is_numeric or word.text in ("p", "B", "C"))):
         return tree("own", [head, group])
-    is_called = word.text == "p" or name in context.functions
+    is_called = word.text in ("p", "I") or name in context.functions
     if word.text == "P":
-        is_called |= words <= {*"ijkmntxyz"} and bool(words or group.inside[1:])
-    elif word.text in ("E", "V", "I"):
+        is_called |= words <= {*"ijkmntxyz", "omega"} and bool(
+            words or content.type in ("list", "signed")
+        )
+    elif word.text in ("E", "V"):
         is_called |= not words
     is_called &= group.parts[0].text == "(" and "\\{" not in [leaf.text for leaf in leaves]
     return tree("own", [head, group]) if is_numeric and is_called else None

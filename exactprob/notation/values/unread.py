@@ -6,11 +6,14 @@ from itertools import pairwise
 from exactprob.errors import ParseError
 from exactprob.notation.context import Context
 from exactprob.notation.grammar import parse
-from exactprob.notation.syntax import Syntax, after_group, at
+from exactprob.notation.inspection import is_complement, is_subscript
+from exactprob.notation.syntax import Syntax, after_group, at, tree
 from exactprob.notation.tokens import passes
+from exactprob.notation.values import ellipses
 from exactprob.notation.vocabulary import reserved
 
 _BOLD = r"\\(?:mathbf|mathsf|boldsymbol|bm|pmb|vec)(?![a-z])"
+_IN_A_NAME = {"PROSE", "QUOTED", "ERROR", "NUMBER", "STOP", "POSTFIX", "OPEN", "CLOSE", "PLUS"}
 _WIDE_SPACE = re.compile(r"\\q?quad|\\[; ]|[~&]")
 
 
@@ -35,13 +38,14 @@ def is_summand(syntax: Syntax) -> bool:
 def is_derivative(syntax: Syntax) -> bool:
     """Whether it is a fraction with a differential above and below."""
     parts = syntax.parts[-1].inside if syntax.head == "frac" else []
-    firsts = [next((x.text for x in part.leaves() if x.text != "{"), "") for part in parts]
-    return bool(firsts) and all(re.fullmatch("d[A-Za-z]?", first) for first in firsts)
+    texts = ["".join(ellipses.texts_of(part)) for part in parts]
+    return len(texts) == 2 and all(map(re.match, (r"d(?![-+])", r"d\w"), texts))
 
 
 def check_numbers(context: Context, syntax: Syntax, is_whole: bool = True) -> None:
     """Refuse vectors and matrices, whose products are not those of numbers."""
-    if syntax.type == "script" or syntax.head in (*reserved.TERMS, "cases", "indicator"):
+    is_mark = is_subscript(syntax) or is_complement(syntax)
+    if is_mark or syntax.head in (*reserved.TERMS, "cases", "indicator"):
         return
     before = context.source.text[max(0, syntax.start - 14) : syntax.start]
     is_bold = syntax.type == "NAME" and not syntax.error and syntax.text != "e"
@@ -64,7 +68,10 @@ def _is_row(context: Context, group: Syntax) -> bool:
 
 
 def sealed(context: Context, tokens: list[Syntax]) -> list[Syntax]:
-    """With one name, which holds the error, for each term that cannot be parsed."""
+    """With one name, which holds the error, for each term that cannot be parsed.
+
+    Words and odd characters with no letter among them are the name of an event.
+    """
     done: list[Syntax] = []
     index = 0
     while index < len(tokens):
@@ -77,7 +84,11 @@ def sealed(context: Context, tokens: list[Syntax]) -> list[Syntax]:
                 parse(passes.run("expression", part, context.source), context.source)
         except ParseError as problem:
             words = " ".join(token.text for token in part if token.type != "ERROR")
-            part = [Syntax("NAME", words, first.start, part[-1].end, first.gap)]
-            part[0].error = problem
+            if first.text == "P" and part[3:] and {x.type for x in part[2:-1]} <= _IN_A_NAME:
+                span = tree("event", part[2:-1])
+                part[2:-1] = [span.become("PROSE", context.quote(span))]
+            else:
+                part = [Syntax("NAME", words, first.start, part[-1].end, first.gap)]
+                part[0].error = problem
         done += part
     return done
