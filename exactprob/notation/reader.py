@@ -252,11 +252,18 @@ class Reader:
         return Foresight(self.scope, facts, [own], questions)
 
     def _syntax(self, context: Context, tokens: list[Syntax]) -> Syntax:
-        tokens = unread.sealed(context, tokens) if context.notes else tokens
-        tokens = passes.run("expression", tokens, context.source)
-        if not tokens:
-            raise _empty(context.source.place)
-        return parse(tokens, context.source)
+        def whole(tokens: list[Syntax]) -> Syntax:
+            tokens = passes.run("expression", tokens, context.source)
+            if not tokens:
+                raise _empty(context.source.place)
+            return parse(tokens, context.source)
+
+        try:
+            return whole(tokens)
+        except ParseError:
+            if not context.notes:
+                raise
+            return whole(unread.sealed(context, tokens))
 
     def _parsed(self, context: Context, tokens: list[Syntax], read: Read[T]) -> T:
         syntax = self._syntax(context, tokens)

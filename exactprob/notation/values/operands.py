@@ -12,7 +12,8 @@ from exactprob.notation.syntax import Syntax
 from exactprob.notation.vocabulary import reserved
 
 _AS_A_LETTER = re.compile(
-    r"(?:1 - |hat \{ |given )(pi)\b|\b(pi) [=≈] (?:0|\.\d)|(?:^|, )(e) [=≈] (?!2\.7)[\d.]+$"
+    r"(?:\b1 - |hat \{ |given )(pi)(?= [)}=]|$)"
+    r"|(?:^|, )(pi|e) [=≈] (?!3\.1|2\.7|[23]$)[\d.]+(?:$| [,.%])"
 )
 
 

@@ -138,6 +138,8 @@ def _power(context: Context, syntax: Syntax) -> Node:
         return juxtaposition.product(context, syntax)
     if is_power(base):
         inner, exponent = base.parts
+        if context.notes and exponent.parts[-1].type == "NUMBER":
+            raise context.source.ambiguous(syntax, "a tower of powers", "two powers side by side")
         tower = tree("postfix", [exponent.parts[-1], script])
         raised = tree("script", [*exponent.parts[:-1], tower])
         return _power(context, tree("postfix", [inner, raised]))
@@ -157,6 +159,8 @@ def _power(context: Context, syntax: Syntax) -> Node:
 
 
 def _noted_power(context: Context, syntax: Syntax) -> Node | None:
+    if "\\" in context.source.text:
+        superscripts.check_digits(context, syntax)
     if name := superscripts.labelled(context, syntax):
         return operands.named(context, name, syntax)
     return counts.scripted(context, syntax) or quantities.central_moment(context, syntax)

@@ -13,6 +13,7 @@ from exactprob.notation.vocabulary import reserved
 
 _USUAL = re.compile(r"([fghFGHM]|phi|psi)(_.*)?|.*_[A-Z].*|.*['^].*")
 _ARITHMETIC = frozenset({"sum", "product", "signed", "postfix", "call", "group", "own", "NUMBER"})
+_IN_AN_EVENT = ("RELATION", "AND", "OR", "NOT")
 _TIMES = frozenset({"s", "t", "h", "tau"})
 
 
@@ -142,8 +143,10 @@ def _of_reserved(context: Context, parts: list[Syntax]) -> Syntax | None:
         context.kind(w) in ("event", "variable") or not re.fullmatch(r"[a-z]\d?", w)
         for w in words - {"lambda", "mu", "omega", "sigma", "theta", "tau"}
     )
-    is_numeric = not is_random and all(leaf.type != "RELATION" for leaf in leaves)
-    if name is None or name.partition("_")[2] in context.scope.populations:
+    is_numeric = not is_random and all(leaf.type not in _IN_AN_EVENT for leaf in leaves)
+    if name is None:
+        return tree("unclear", [head, group]) if is_numeric else None
+    if name.partition("_")[2] in context.scope.populations:
         return None
     if word.text in ("f", "F") or (scripts and (is_numeric or word.text in ("p", "B", "C"))):
         return tree("own", [head, group])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import sympy
 
-from exactprob.errors import ParseError, Undecided
+from exactprob.errors import ParseError, Undecided, Undefined
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
 from exactprob.model.substitution import substitute
@@ -66,7 +66,7 @@ def _formula(context: Context, syntax: Syntax) -> sympy.Expr:
     """It is not a number if it has a term or a function of the writer's own."""
     try:
         return to_sympy(context.constant(syntax))
-    except Undecided:
+    except (Undecided, Undefined):
         return sympy.nan
 
 
@@ -188,6 +188,10 @@ def _aligned(model: Syntax, other: Syntax, at: dict[int, int]) -> list[tuple[int
     return None if None in found else [pair for pairs in found for pair in pairs or []]
 
 
+def _is_small(value: sympy.Expr) -> bool:
+    return value.count_ops() < 12 and all(power.exp == -1 for power in value.atoms(sympy.Pow))
+
+
 def _by_value(context: Context, before: list[Syntax], last: Syntax | None) -> Iterator[_Rule]:
     """Equal differences up to a last term, or equal ratios without end."""
     values = [_formula(context, term) for term in before]
@@ -195,9 +199,8 @@ def _by_value(context: Context, before: list[Syntax], last: Syntax | None) -> It
         if len(run) < (2 if last and run is values else 3) or sympy.nan in run or 0 in run:
             continue
         step, ratio = run[1] - run[0], run[1] / run[0]
-        if last and step != 0:
-            term = run[0] + _STEP * step
-            end = sympy.cancel((_formula(context, last) - run[0]) / step)
+        if last and step != 0 and all(map(_is_small, [*run, final := _formula(context, last)])):
+            term, end = run[0] + _STEP * step, sympy.cancel((final - run[0]) / step)
         elif not last and not (ratio.is_number and ratio.is_real and abs(ratio) >= 1):
             term, end = run[0] * ratio**_STEP, sympy.oo
         else:

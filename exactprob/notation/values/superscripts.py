@@ -36,6 +36,16 @@ def labelled(context: Context, power: Syntax) -> str | None:
     return f"{name}'" if written == "'" else f"{name}^{written}"
 
 
+def check_digits(context: Context, power: Syntax) -> None:
+    """TeX raises one digit of 5^24. Only in the likes of 0.4^10 can the rest be no factor."""
+    base, script = power.parts
+    digits = script.parts[-1].text
+    if script.parts[-1].type == "NUMBER" and re.fullmatch(r"[2-9][1-9]\d*|\d\d+\.\d+", digits):
+        below = context.quote(base)
+        readings = f"{below}^{{{digits}}}", f"{below}^{digits[0]} * {digits[1:]}"
+        raise context.source.ambiguous(power, *readings)
+
+
 def check_not_a_label(context: Context, power: Syntax) -> None:
     """Y^{(1)} and Y^{a=1} are outcomes under a treatment, and p^{(n)} is a chance after n steps."""
     base, script = power.parts
