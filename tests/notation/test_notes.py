@@ -188,7 +188,7 @@ def test_a_law_has_each_of_its_conventions(text, readings):
 @given(st.integers(3, 12), st.integers(1, 3))
 def test_counts_agree_with_the_standard_library(n, k):
     assert value(f"C_{{{n}}}^{k}") == value(f"C^{{{n}}}_{k}") == math.comb(n, k)
-    assert value(f"V_{{{n}}}^{k}") == value(rf"{n}^{{\underline{k}}}".replace("line", "line "))
+    assert value(f"V_{{{n}}}^{k}") == value(rf"{n}^{{\underline {k}}}")
     assert value(f"V_{{{n}}}^{k}") == math.perm(n, k)
     assert value(f"VR_{{{k}}}^{{{n}}}") == k**n
     assert value(f"CR_{{{n}}}^{k}") == math.comb(n + k - 1, k)
