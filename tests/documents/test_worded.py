@@ -8,19 +8,16 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from exactprob import Population
-from exactprob.documents.segments import Cell, Outline
+from exactprob.documents.formats import OUTLINES
+from exactprob.documents.segments import Outline
 from exactprob.documents.worded import said
 from exactprob.model.scope import Scope
 from exactprob.notation import Reader
 
 
 def outline(text: str) -> Outline:
-    """Takes the lines that start with a bar as one table."""
-    rows = [
-        [Cell(line.start() + cell.start(), cell[0]) for cell in re.finditer(r"[^|]+", line[0])]
-        for line in re.finditer(r"^\|.*", text, re.M)
-    ]
-    return Outline(text, tables=[rows] if rows else [])
+    """Rules off the first row of a table."""
+    return OUTLINES[".md"](re.sub(r"\A(\|.*\n)", r"\1|---|---|\n", text))
 
 
 def read(text: str) -> list[str]:
@@ -82,6 +79,8 @@ READINGS = {
         "P(Y = -1) = 40%; P(Y = 1000) = 60%"
     ],
     "|$k$|1|2|3|\n|$P(N=k)$|.33|.33|.33|": ["P(N = 1) = .33; P(N = 2) = .33; P(N = 3) = .33?"],
+    "|$x$|1|2|\n|$P(X=x)$|.33|.67|": ["P(X = 1) = .33; P(X = 2) = .67?"],
+    "|$x$|1|2|$\\cdots$|\n|$P(X=x)$|.5|.25|$\\cdots$|": ["P(X = 1) = .5; P(X = 2) = .25?"],
     "|$x$|1|2|\n|$P(X=x)$|$c$|$2c$|": ["P(X = 1) = c; P(X = 2) = 2c"],
     "|$x$|1|2|\n|$P(X \\le x)$|0.4|1|": ["P(X <= 1) = 0.4; P(X <= 2) = 1"],
     "| |$B$|$B^c$|Total|\n|$A$|1|2|3|\n|$A^c$|3|4|7|": [
@@ -130,6 +129,8 @@ SILENT = [
     "$X$ is normal with mean 2 m and standard deviation 5 cm.",
     "$X$ is normal with mean 1 and variance 2^2.",
     "$T$ is exponential with parameter $\\mu = 2$.",
+    "$T$ has the exponential $(\\mu)$ distribution.",
+    "Let $C$ be the event that it rains. Hence the probability that it rains is 0.2.",
     "$X$ has mean 3 times that of $Y$.",
     "$X$ is the score of a fair die with four sides.",
     "$X$ is the score of a fair die minus one.",
@@ -190,7 +191,7 @@ def test_a_joint_table_gives_its_law_in_each_layout(weights, layout):
         [["x", "1", *second], ["", "0", *first], ["", "", "0", "1", "2"], ["", "", "", "y"]],
     ][layout]
     body = " \\\\ ".join(" & ".join(row) for row in rows)
-    (statement,) = read(f"$$\\begin{{array}}{{c}} {body} \\end{{array}}$$")
+    (statement,) = read(f"$$\\begin{{array}}{{c|c}} {body} \\end{{array}}$$")
     expected = Fraction(sum(w * (at // 3 + 2 * (at % 3)) for at, w in enumerate(weights)), total)
     assert Population(statement).E("X + 2Y") == expected
 
@@ -203,6 +204,6 @@ _PIECES = sorted({piece for text in _TEXTS for piece in re.findall(r"\$[^$]*\$|\
 @settings(max_examples=200, deadline=None)
 @given(st.sampled_from(_TEXTS), st.integers(0, 80), st.integers(0, 4), st.sampled_from(_PIECES))
 def test_damaged_text_gives_offsets_in_order_and_within_it(text, at, cut, piece):
-    text = text[:at] + piece + text[at + cut :]
-    offsets = [0, *[offset for offset, _, _ in said(outline(text))], len(text)]
+    damaged = outline(text[:at] + piece + text[at + cut :])
+    offsets = [0, *[offset for offset, _, _ in said(damaged)], len(damaged.text)]
     assert offsets == sorted(offsets)

@@ -11,7 +11,7 @@ _READERS = (structure.stated, structure.invoked, laws.stated, laws.functions, ch
 
 def said(outline: Outline) -> Iterator[Given]:
     """Each statement in the order of reading: where it takes effect, and whether it is certain."""
-    prose = list(sentences(outline.text))
+    prose = list(sentences(outline))
     found = [given for sentence in prose for read in _READERS for given in read(sentence)]
     found += [*chances.described(prose), *tables.stated(outline)]
     yield from sorted(dict.fromkeys(found), key=lambda given: given[0])

@@ -42,7 +42,9 @@ _FILLERS = re.compile(
     r"chosen|selected|given"
 )
 _NEGATION = re.compile(r"not|no|without|\w+n['’]t")
-_NARROWING = re.compile(r"\b(?:of|among|in|for|if|when|given|with|who|then|so)\b", re.I)
+_NARROWING = re.compile(
+    r"\b(?:of|among|in|for|if|when|given|with|who|then|so|thus|hence|therefore)\b", re.I
+)
 _REACH = 1500
 """How many characters may lie between a description and the definition with the same words."""
 

@@ -68,8 +68,10 @@ _CALL = r"⟦(?:\\\w+\{|\\)?(?:Bin|Po|N|Exp|Geo|Ber|Unif)[a-z]*\}? ?\([^⟧]*\)�
 _WRITTEN = re.compile(
     rf"{_SUBJECT} (?P<laws>{_CALL}(?: and {_CALL})?){_NOUN}(?:(?: ,)? respectively)?"
 )
-_UNSETTLED = re.compile(r"_\{?\d|N(?:orm\w*)?\}? ?\((?!0, ?1\)|[^⟧]*(?:sigma ?=|\^\{?2\}?\)))|Neg")
-"""Arguments of a course's own, or a normal law whose spread may be an sd or a variance."""
+_UNSETTLED = re.compile(
+    r"_\{?\d|=[^,⟧]*=|N(?:orm\w*)?\}? ?\((?!0, ?1\)|[^⟧]*(?:sigma ?=|\^\{?2\}?\)))|Neg"
+)
+"""Arguments of a course's own or with working, or a normal law whose spread may be an sd or a variance."""
 _DIE = re.compile(
     rf"⟦({LETTER})⟧ (?:is|be|denotes?) the (?:score|result|outcome|number(?: shown| rolled)?) "
     r"(?:of|on|from|when)(?: (?:rolling|throwing|a (?:single )?(?:roll|throw) of))? "
@@ -131,9 +133,8 @@ def _law(phrase: re.Match[str]) -> tuple[str, bool] | None:
     if family == "Normal" and labels == ["_", "_"] and re.search(r"\^\{?2\}?$|^1$", values[1]):
         labels[1] = "variance"
     form = _ARGUMENTS[family].get(" ".join(labels))
-    if not form or (
-        family == "Exponential" and re.search(r"(?<!mean |rate )⟦ ?(\\mu|μ)", phrase[0])
-    ):
+    is_mu = labels == ["mean"] and not re.search("mean|expect|m[eé]dia|moyenne|Erwart", phrase[0])
+    if not form or (family == "Exponential" and is_mu):
         return None
     start = ", start=0" if family == "Geometric" and phrase["least"] == "0" else ""
     return f"{family}({form[0].format(*values)}{start})", form[1] and is_clear

@@ -4,6 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from exactprob.documents.delimited import stretches
+from exactprob.documents.formats.overwriting import overwritten
+from exactprob.documents.segments import Outline
+
 Given = tuple[int, str, bool]
 """The offset at which a statement takes effect, its text, and whether the reading is certain."""
 
@@ -17,22 +21,17 @@ NAMES = (
 ANY = "⟦[^⟧]*⟧"
 IS = "(?:is|are|be|es|son|est|sont|ist|sind|è|sono|é|são)"
 
-_MATHS = (
-    r"\$\$(?:[^$\\]|\\.)*+\$\$|\\\[(?:[^\\]|\\[^\[\]])*+\\\]|\\\((?:[^\\]|\\[^()])*+\\\)"
-    r"|\\begin\{(?:equation|align|gather|eqnarray)\*?\}"
-    r"(?:(?!\\(?:begin|end)\{(?:equation|align|gather|eqnarray)).)*+\\end\{\w+\*?\}"
-    r"|\$(?:[^$\\\n]|\\.|\n(?![ \t]*+\n))++\$(?!\d)"
-)
+_MATHS = "⟦ *⟧"
 _DELIMITERS = re.compile(r"^(?:\$+|\\[\[(]|\\begin\{\w+\*?\})|(?:\$+|\\[\])]|\\end\{\w+\*?\})$")
 _STOP = re.compile(
-    rf"\\[\\$]|(?P<maths>{_MATHS})|(?P<item>\\item\b|^[ \t]*+(?:[-+*]|\(?[\w#@]{{1,2}}[.)]) )"
-    r"|(?P<stop>(?:(?<!\.[a-z])\.|[?!])(?![^\s*_}])|\n[ \t]*+\n(?!\s{0,9}(?:\$\$|\\\[))"
+    rf"(?P<maths>{_MATHS})|(?P<item>\\item\b|^[ \t]*+(?:[-+*]|\(?[\w#@]{{1,2}}[.)]) )"
+    r"|(?P<stop>(?:(?<!\.[a-z])\.|[?!])(?![^\s*_}])|\n[ \t]*+\n(?!\s{0,9}⟦ *⟧\s*$)"
     r"|\\(?:begin|end)\{\w+\}|^(?:\#|:::)[^\n]*|\Z)",
     re.S | re.M,
 )
 _NUMBER = r"(?:(?<!\S)[-−])?(?:\d+(?:[,.]\d+)*|\.\d+)(?:/\d+)?"
 _TOKEN = re.compile(
-    rf"(?P<maths>{_MATHS}|(?:[^\W\d] ?= ?)?{_NUMBER}|[A-Z][A-Za-z]*\([^()$\n]*\)"
+    rf"(?P<maths>{_MATHS}|(?:[^\W\d] ?= ?)?{_NUMBER}|[A-Z][A-Za-z]*\([^()⟦\n]*\)"
     rf"|(?P<letter>(?!I |A (?!and |is |has )[a-z]){LETTER}(?![\w'’])))"
     r"(?P<percent> ?(?:\\?%|per ?cent\b))?"
     r"|\\(?:label|index)\{[^{}]*\}|\\[A-Za-z]+|(?<=[a-z])-(?=[a-z])"
@@ -115,11 +114,13 @@ class Sentence:
         yield self.span(phrase.end())[1], statement, is_certain
 
 
-def sentences(text: str) -> Iterator[Sentence]:
+def sentences(outline: Outline) -> Iterator[Sentence]:
     """Those that may state a given."""
-    start, is_item = 0, False
-    for stop in _STOP.finditer(text):
-        closing = stop["maths"] and re.search(r"\.\s*$", _DELIMITERS.sub("", stop[0])[-20:])
+    text, start, is_item = re.sub("[⟦⟧]", "|", outline.text), 0, False
+    found = stretches(text, {}, has_prices=outline.has_plain_maths)
+    masked = overwritten(text, ((s.start, s.end, f"⟦{'⟧':>{s.end - s.start - 1}}") for s in found))
+    for stop in _STOP.finditer(masked):
+        closing = stop["maths"] and _maths(text, stop).endswith(".")
         if not (closing or stop.lastgroup in ("item", "stop")):
             continue
         end = stop.end() if closing or stop[0] == "?" else stop.start()
@@ -127,17 +128,21 @@ def sentences(text: str) -> Iterator[Sentence]:
             alone = is_item and re.match(r"[ .]*(?:\n|$|\\item)", text[end : end + 20])
             alone = alone or (is_item and stop.lastgroup == "item")
             offered = alone or _DISPUTED.search(text, max(0, start - 200), end + 300)
-            yield Sentence(*_words(text, start, end), bool(offered))
+            yield Sentence(*_words(text, masked, start, end), bool(offered))
         start, is_item = stop.end(), stop.lastgroup == "item"
 
 
-def _words(text: str, start: int, end: int) -> tuple[str, dict[int, tuple[int, int]]]:
+def _maths(text: str, token: re.Match[str]) -> str:
+    return " ".join(_DELIMITERS.sub("", text[slice(*token.span("maths"))]).split())
+
+
+def _words(text: str, masked: str, start: int, end: int) -> tuple[str, dict[int, tuple[int, int]]]:
     words, spans = "", {}
-    for token in _TOKEN.finditer(text, start, end):
+    for token in _TOKEN.finditer(masked, start, end):
         if token["letter"] and not _BEFORE_A_NAME.search(words[-12:]):
             words += token["letter"]
         elif token["maths"]:
-            maths = " ".join(_DELIMITERS.sub("", token["maths"]).split()).rstrip(" .")
+            maths = _maths(text, token).rstrip(" .")
             words += f"⟦{maths.rstrip(' ,')}{'%' * bool(token['percent'])}⟧"
             words += " ," * maths.endswith(",")
         elif token["word"]:
@@ -157,7 +162,9 @@ def names_in(phrase: str) -> list[str]:
 def value_of(maths: str) -> str | None:
     """The last link of a chain, if that is one short formula with no words, terms or dots."""
     last = maths.rpartition("=")[2].strip()
-    bare = re.sub(r"\\(?:[dt]?frac|sqrt|pi|lambda|mu|nu|sigma|theta|alpha|beta|cdot|%)", " ", last)
+    bare = re.sub(
+        r"\\(?:[dt]?frac|sqrt|pi|lambda|mu|nu|sigma|theta|alpha|beta|cdot(?!s)|%)", " ", last
+    )
     is_whole = all(last.count(left) == last.count(right) for left, right in ("()", "{}"))
     is_plain = is_whole and re.fullmatch(r"[\w .+\-−/^(){}%]{1,40}", bare)
     odd = re.search(r"[^\W\d_]{3}|\b[EP]\(|\.\.|\d +\d|[-−+/^_]$|^\{\}$", bare)

@@ -10,13 +10,10 @@ from exactprob.documents.worded.sentences import LETTER, Given, value_of
 
 Grid = list[list[str]]
 
-_ARRAY = re.compile(
-    r"\\begin\{array\}\{[^{}]*\}((?:(?!\\(?:begin|end)\{array).)*+)\\end\{array\}", re.S
-)
 _MARKUP = re.compile(
-    r"(?<!\\)\$|\\\$|\\[()]|\*\*|\\(?:hline|(?:top|mid|bottom)rule|displaystyle|left|right|[,;!])"
+    r"(?<!\\)\$|\\\$|\\[()]|\*\*|\\(?:displaystyle|left|right|[,;!])"
     r"|(?<=\d)(?<!\b0)(?:,|\{,\})(?=\d{3}\b)|£|€"
-    r"|\\cline\{[^{}]*\}|\\(?:text\w*|mathbf|mathbb|mathrm|mbox|multi\w+\{\d+\}\{[^{}]*\})"
+    r"|\\(?:text\w*|mathbf|mathbb|mathrm|mbox|multirow\{\d+\}\{[^{}]*\})"
     r"(?:\{([^{}]*)\}| )"
 )
 _SYMBOL = r"(?:[A-Za-z]|\\ell)(?:_\w|_\{\w\})?"
@@ -34,28 +31,24 @@ _EVENT = re.compile(
 )
 _TOTAL = re.compile(r"(?i:totale?s?|sum|all)|\\Sigma|(?:[pf]_.*|P ?)\(.*\)|")
 _UNSURE = re.compile(r"condition|\bgiven\b(?! by| in| below)|valid|wrong|incorrect|approxim", re.I)
+_ROUNDED = re.compile(r"0?\.(?:\d{3,}(?<![27]5)(?<!0)|33|67)")
 _LARGEST = 150
 
 
 def stated(outline: Outline) -> Iterator[Given]:
     text = outline.text
-    found = [
-        (cells[0].offset, cells[-1].offset + len(cells[-1].text), [[c.text for c in r] for r in t])
-        for t in outline.tables
-        if (cells := [cell for row in t for cell in row])
-    ]
-    for array in _ARRAY.finditer(text):
-        rows = re.split(r"\\\\(?:\[\w+\])?", array[1])
-        found.append((array.start(), array.end(), [row.split("&") for row in rows]))
-    for start, end, rows in found:
-        if sum(map(len, rows)) > _LARGEST:
+    for table in outline.tables:
+        cells = [cell for row in table for cell in row]
+        if not 0 < len(cells) <= _LARGEST:
             continue
-        grid = [[" ".join(_MARKUP.sub(r"\1", cell).split()) for cell in row] for row in rows]
+        start, end = cells[0].offset, max(cell.offset + len(cell.text) for cell in cells)
+        grid = [[" ".join(_MARKUP.sub(r"\1", c.text).split()) for c in row] for row in table]
         grid = [row for row in grid if any(row)]
         before = text[max(0, start - 300) : start]
+        is_rounded = any(_ROUNDED.fullmatch(cell) for row in grid for cell in row)
         readings = [*_laws(grid, before), *_laws(_turned(grid), before)]
         for statement, is_clear in readings or _joint(grid, text[end : end + 2000]):
-            yield end, statement, is_clear and not _UNSURE.search(before)
+            yield end, statement, is_clear and not (_UNSURE.search(before) or is_rounded)
 
 
 def _turned(grid: Grid) -> Grid:
