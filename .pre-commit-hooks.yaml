@@ -3,4 +3,4 @@
   description: Checks the probability calculations in lecture notes, and fails if a step is wrong.
   entry: exactprob check
   language: python
-  files: '(?i)\.(tex|md|qmd|rmd|ipynb)$'
+  files: '(?i)\.(tex|md|qmd|rmd|rnw|ipynb|docx)$'

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from exactprob.documents import delimited, joining, undelimited, verbal_cues
+from exactprob.documents import delimited, joining, undelimited, verbal_cues, worded
 from exactprob.documents.delimited import Stretch
 from exactprob.documents.formats.overwriting import blanked
 from exactprob.documents.own_pages import TOLD
@@ -17,6 +17,7 @@ from exactprob.documents.segments import (
     Mood,
     Outline,
     Remark,
+    Said,
     Segment,
 )
 from exactprob.documents.structure import Structure
@@ -45,6 +46,9 @@ def pieces(outline: Outline, file: str, macros: Macros) -> Iterator[Segment]:
     spans = list(_spans(outline, macros))
     structure = _structure(outline, spans)
     marks: list[tuple[int, Segment]] = [*structure.headings, *remarks]
+    for at, statement, is_certain in worded.said(outline):
+        paragraph, within, is_option = structure.at(at)
+        marks += [(at, Said(statement, place(at), is_certain, paragraph, within))] * (not is_option)
     marks.sort(key=lambda mark: mark[0])
     marks.reverse()
     done, sentence = 0, 0
@@ -87,14 +91,17 @@ def _remark(outline: Outline, at: int, place: Callable[[int], Place]) -> tuple[i
 
 def _marks_up_to(span: Stretch, marks: list[tuple[int, Segment]], text: str) -> Iterator[Segment]:
     """Takes the marks before some maths, and the remarks in it or straight after it."""
-    reach = _TRAILING.match(text, span.end)
+    reach, later = _TRAILING.match(text, span.end), []
     while marks and reach and marks[-1][0] < reach.end():
         offset, mark = marks[-1]
         if offset >= span.end and isinstance(mark, Heading):
-            return
+            break
         marks.pop()
         if offset <= span.start or isinstance(mark, Remark):
             yield mark
+        elif isinstance(mark, Said):
+            later.append((offset, mark))
+    marks += reversed(later)
 
 
 def _spans(outline: Outline, macros: Macros) -> Iterator[Stretch]:

@@ -25,7 +25,8 @@ _FOUND = rf"""(?P<definition>{DEFINER.pattern})
       | \\begin\{{(?P<name>{_DISPLAYS})\}}
         (?:(?!\\(?:begin|end)\{{(?P=name)\}}).)*+\\end\{{(?P=name)\}}
       | DOLLARS)
-    | (?P<unclosed>\$\$|\\[\[(]|\\begin\{{(?!array){_DISPLAYS}\}}|(?<![\w)\]])\$(?=[\\A-Za-z(]))
+    | (?P<unclosed>\$\$|\\[\[(]|\\begin\{{(?!array){_DISPLAYS}\}}
+      | (?<![\w)\]])\$(?=[\\A-Za-z(]|[\d.]+[ ]?[-+*/\\^]))
     | \\[\\$]"""
 _DOLLARS = {
     # As Pandoc has it, so that prices are not taken for maths; but where there are no words, or
@@ -38,6 +39,7 @@ _ALIAS = re.compile(
     r"\\(?:(?:re)?newcommand\*?|def)\s*\{?(\\[A-Za-z]+)\}?\s*"
     rf"\{{\s*(?:\\(begin|end)\{{{_DISPLAYS}\}}|\\([][]))\s*\}}"
 )
+_STOP = re.compile(r"\n[ \t]*\n|\$|\\[\[(]|\\begin")
 _LONGEST_DEFINITION = 2000
 
 
@@ -76,7 +78,7 @@ def stretches(text: str, macros: Macros, *, has_prices: bool) -> Iterator[Stretc
             is_definition = rest != match[0] and not re.search(r"=|\\approx|\\sim", rest)
             yield Stretch(start, position, macros, is_definition=is_definition)
         elif match["unclosed"]:
-            rest = re.split(r"\n[ \t]*\n|\$|\\[\[(]|\\begin", text[position : position + 2000])[0]
+            rest = _STOP.split(text[position : position + 2000], maxsplit=1)[0]
             if re.search(r"[=≈]|\\approx", rest):
                 position += len(rest.rstrip())
                 yield Stretch(start, position, macros, is_closed=False)

@@ -7,7 +7,7 @@ from pathlib import Path
 from exactprob.documents import cutting, formats, preambles
 from exactprob.documents.document_checker import Checker
 from exactprob.documents.findings import Findings, Skipped
-from exactprob.documents.formats import notebook
+from exactprob.documents.formats import notebook, word
 from exactprob.documents.segments import Maths
 from exactprob.errors import ExactProbError, ParseError, Place
 from exactprob.notation.sheets import Line
@@ -17,22 +17,31 @@ from exactprob.worksheet.question_lines import QUESTIONS
 
 File = str | os.PathLike[str]
 _LARGEST_NOTEBOOK = 50_000_000
+_EMBEDDED = "MathType's equations cannot be read. Convert it to one of Word's own."
 _UNCLOSED = "This maths is never closed. Add its closing delimiter, with no blank line before it."
 
 
 def check(notes: File, *, facts: File | None = None) -> Findings:
-    """Grades the maths in a .tex, .md, .qmd, .Rmd, .ipynb or .txt file; `-` is standard input.
+    """Grades the maths in a .tex, .md, .qmd, .Rmd, .Rnw, .ipynb, .docx or .txt file.
 
-    `facts` is a worksheet with what the document says only in words.
+    `-` is standard input. `facts` is a worksheet with what the document says only in words.
     """
     file, suffix = shown(notes), Path(notes).suffix.lower()
     if notes != "-" and suffix not in formats.OUTLINES:
         raise ParseError(
             f"{file} is not a kind of file that can be checked.\nGive a .tex, .md, .qmd, .Rmd, "
-            ".ipynb or .txt file" + (", or run: exactprob solve" if suffix == ".prob" else ".")
+            ".Rnw, .ipynb, .docx or .txt file"
+            + (", or run: exactprob solve" if suffix == ".prob" else ".")
         )
     sheet = [] if facts is None else lines_of(read_text(facts), shown(facts))
     told = tuple(line for line in sheet if line.keyword not in QUESTIONS)
+    if suffix == ".docx":
+        written = word.Converted(file)
+        found = _checked("\n".join(written.lines), file, suffix, told, written.numbers)
+        found.skipped.extend(
+            Skipped(Place(file, at, 1), "an equation", _EMBEDDED) for at in written.unread
+        )
+        return found
     if suffix != ".ipynb":
         return _checked(read_text(notes), file, suffix, told)
     text, lines = notebook.as_markdown(read_text(notes, _LARGEST_NOTEBOOK), file)

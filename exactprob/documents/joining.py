@@ -19,7 +19,7 @@ _TAIL = re.compile(rf"(?P<operand>{_GAP}{_VALUE})?{_MORE}")
 _HEAD = re.compile(rf"(?<![\w\\.,]){_VALUE}{_MORE}(?P<operator>{_OPERATOR})?{_GAP}\Z")
 _LINK = re.compile(rf"{_GAP}[-+*/×÷·−x]{_GAP}|\s*[=≈]\s*")
 _INFIX = r"(?:[=≈+×/]|\\(?:approx|times|cdot|div)(?![a-z]))"
-_OPENS, _CLOSES = r"(?:\$+|\\[\[(])[\s&]*", r"\s*(?:\$+|\\[])])"
+_OPENS, _CLOSES = r"(?:\$\$?|\\[\[(])[\s&]*", r"\s*(?:\$\$?|\\[])])"
 _WANTS_LEFT = re.compile(rf"{_OPENS}(?:{_INFIX}|-{_CLOSES})")
 _WANTS_RIGHT = re.compile(rf"(?:(?<![\^_]){_INFIX}|{_OPENS}-){_CLOSES}\Z")
 _SIGN = re.compile(r"[=≈]|\\approx")

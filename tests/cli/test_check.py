@@ -52,3 +52,11 @@ def test_the_hook_checks_each_file_that_it_is_given(tmp_path):
     assert result.exit_code == 1
     assert "b.tex:1:8: wrong" in result.output
     assert "2 steps checked" in result.output
+
+
+def test_the_other_files_are_reported_when_one_cannot_be_read():
+    arguments = ["check", "absent.tex", "-", "--format", "json"]
+    result = CliRunner().invoke(main, arguments, input="$1/4 = 0.5$")
+    assert result.exit_code == 2
+    assert "absent.tex cannot be read" in result.stderr
+    assert [step["grade"] for step in json.loads(result.stdout)["steps"]] == ["wrong"]

@@ -110,6 +110,16 @@ def test_a_change_is_caught_in_a_step_that_can_no_longer_be_read(form, tmp_path)
     assert "A number has changed" in checked(tmp_path, with_slip(page, end), form).text()
 
 
+def test_a_changed_number_is_caught_on_slides(tmp_path):
+    page = typesetting.beamer(results(SHEETS["bayes"]))
+    findings = checked(tmp_path, page, "latex")
+    assert findings.steps and not findings.skipped and not findings.has_wrong_step
+    for number in ("0.05", "0.018", "67"):
+        assert checked(
+            tmp_path, with_slip(page, seen(page).rindex(number) + len(number)), "latex"
+        ).has_wrong_step
+
+
 def test_a_page_may_be_reworded_and_a_step_added(tmp_path):
     page = typeset(SHEETS["bayes"]).replace("So, by Bayes' theorem,", "Bayes' rule now gives")
     longer = page.replace(r"= \frac{18}{67}", r"= \frac{0.018}{0.067} = \frac{18}{67}")

@@ -6,7 +6,7 @@ from exactprob.documents.formats import latex, markdown
 from exactprob.documents.segments import Outline
 
 OUTLINES: dict[str, Callable[[str], Outline]] = {
-    **dict.fromkeys((".md", ".markdown", ".qmd", ".rmd", ".ipynb"), markdown.outline),
+    **dict.fromkeys((".md", ".markdown", ".qmd", ".rmd", ".ipynb", ".docx"), markdown.outline),
     **dict.fromkeys((".tex", ".ltx", ".rnw", ".rtex"), latex.outline),
     ".txt": markdown.plain,
 }
