@@ -69,9 +69,10 @@ _WRITTEN = re.compile(
     rf"{_SUBJECT} (?P<laws>{_CALL}(?: and {_CALL})?){_NOUN}(?:(?: ,)? respectively)?"
 )
 _UNSETTLED = re.compile(
-    r"_\{?\d|=[^,⟧]*=|N(?:orm\w*)?\}? ?\((?!0, ?1\)|[^⟧]*(?:sigma ?=|\^\{?2\}?\)))|Neg"
+    r"_\{?\d|=[^,⟧]*=|Neg|"
+    r"N(?:orm\w*)?\}? ?\((?!0, ?1\)|[^⟧]*(?:sigma ?=|\^\{?2\}?\)))"
 )
-"""Arguments of a course's own or with working, or a normal law whose spread may be an sd or a variance."""
+"""Arguments with working or a course's own names, or a spread that may be an sd or a variance."""
 _DIE = re.compile(
     rf"⟦({LETTER})⟧ (?:is|be|denotes?) the (?:score|result|outcome|number(?: shown| rolled)?) "
     r"(?:of|on|from|when)(?: (?:rolling|throwing|a (?:single )?(?:roll|throw) of))? "

@@ -24,7 +24,7 @@ IS = "(?:is|are|be|es|son|est|sont|ist|sind|è|sono|é|são)"
 _MATHS = "⟦ *⟧"
 _DELIMITERS = re.compile(r"^(?:\$+|\\[\[(]|\\begin\{\w+\*?\})|(?:\$+|\\[\])]|\\end\{\w+\*?\})$")
 _STOP = re.compile(
-    rf"(?P<maths>{_MATHS})|(?P<item>\\item\b|^[ \t]*+(?:[-+*]|\(?[\w#@]{{1,2}}[.)]) )"
+    rf"(?P<maths>{_MATHS})|(?P<item>\\item\b|^[ \t]*+(?:[-+*]|\(?[\w#@]{{1,3}}[.)]) )"
     r"|(?P<stop>(?:(?<!\.[a-z])\.|[?!])(?![^\s*_}])|\n[ \t]*+\n(?!\s{0,9}⟦ *⟧\s*$)"
     r"|\\(?:begin|end)\{\w+\}|^(?:\#|:::)[^\n]*|\Z)",
     re.S | re.M,
@@ -125,8 +125,8 @@ def sentences(outline: Outline) -> Iterator[Sentence]:
             continue
         end = stop.end() if closing or stop[0] == "?" else stop.start()
         if end - start < _LONGEST and _TOPIC.search(text, start, end):
-            alone = is_item and re.match(r"[ .]*(?:\n|$|\\item)", text[end : end + 20])
-            alone = alone or (is_item and stop.lastgroup == "item")
+            ends_line = re.match(r"[ .]*(?:\n|$|\\item)", text[end : end + 20])
+            alone = is_item and (ends_line or stop.lastgroup == "item")
             offered = alone or _DISPUTED.search(text, max(0, start - 200), end + 300)
             yield Sentence(*_words(text, masked, start, end), bool(offered))
         start, is_item = stop.end(), stop.lastgroup == "item"

@@ -24,6 +24,7 @@ _AFTER = re.compile(
 _BEFORE = re.compile(rf"{_KIND} {_THINGS}(?: ,)? (?P<names>{NAMES})(?P<others>)")
 _INSIDE = re.compile(
     rf"⟦({LETTER})(?: ?(?:\\subset(?:eq)?|⊂|⊆) ?|⟧ is a subset of ⟦)(?!S⟧)({LETTER})⟧"
+    r"(?= (?:$|[,;:]|and |then ))"
 )
 _INVOKED = re.compile(
     r"\b(?:(?:by|using|from|por|par) (?:the )?ind[eé]pend[ae]nc|(?:since|because|as) "
