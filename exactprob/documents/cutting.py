@@ -29,6 +29,7 @@ _PERCENT = re.compile(r"[ ~]?(?:\\?%|per ?cent\b)")
 _TERM_ALONE = re.compile(r"(?:\$|\\\()[^=≈(\[$]+[(\[][^()\[\]]+[)\]]\s*(?:\$|\\\))")
 _TRAILING = re.compile(r"[ \t.,;]*")
 _PARAGRAPH = re.compile(r"(\s*+)((?:(?!\n[ \t]*\n|\\end\{(?:fitted|frame|solution)).)*+)", re.S)
+_NEXT_EQUATION = re.compile(r"(?<=[\w)}.,])(?=\n\n[ \t]*(?:\w|\\(?!end|\]|right)))")
 _VALUE_OUTSIDE = re.compile(rf"({_TERM_ALONE.pattern})\s+=\s+[\d./]+(?:\\?%)?")
 
 
@@ -66,13 +67,16 @@ def pieces(outline: Outline, file: str, macros: Macros) -> Iterator[Segment]:
             written, done = f"{written} = {said[1]}", said.end()
         elif percent := _PERCENT.match(text, done):
             written, done = re.sub(r"\s*(\$*|\\\))$", r"\\%\1", written, count=1), percent.end()
+        written = _NEXT_EQUATION.sub(r"\\\\", written)
         altered = span.is_loose or bool(verbal_cues.ALTERING.match(text, done))
         hearsay = bool(said or _VALUE_OUTSIDE.fullmatch(written))
         start, around = place(span.start), verbal_cues.sentence_round(text, span.start, done)
+        paragraph, within, is_option = structure.at(span.start)
         yield Maths(
-            *(written, start, span.macros, before, mood, sentence, hearsay, altered),
-            *around,
-            *structure.at(span.start),
+            *(written, start, span.macros, before, mood, sentence, hearsay, altered, *around),
+            paragraph=paragraph,
+            within=within,
+            is_option=is_option,
             is_computed=COMPUTED in written,
             is_closed=span.is_closed,
         )

@@ -46,7 +46,7 @@ def written_out(maths: str, readings: Iterable[Reading]) -> str:
     """
     forms = [([token[0] for token in _tokens(form)], plain) for form, plain in readings]
     forms.sort(key=lambda form: -len(form[0]))
-    maths = re.sub(r"[.,](?= \\end\{cases\})|\\uncover<\d+->", "", NOTE.sub("", maths))
+    maths = re.sub(r"[.,](?= \\end\{cases\})|(?<=->\{)\{\}", "", NOTE.sub("", maths))
     return _replaced(maths, [form for form in forms if form[0]], _DEEPEST)
 
 

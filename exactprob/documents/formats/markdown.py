@@ -137,7 +137,9 @@ def _as_commonmark(text: str) -> str:
 
 def _is_maths(block: "Token", text: str, start: int) -> bool:
     """Dialects differ on how far the content of a list or of HTML may be indented."""
-    is_inside = block.level > 0 or re.search(r"</?\w[^<>]*>\s*$", text[max(0, start - 200) : start])
+    is_inside = block.level > 0 or re.search(
+        r'(?:</?\w[^<>]*>|=== ".*")\s*$', text[max(0, start - 200) : start]
+    )
     return bool(is_inside and re.search(r"(?<![\w)\]])\$|\\[(\[]|\\begin", block.content))
 
 
