@@ -74,6 +74,10 @@ class _Commands:
             self._expand(piece, self.macros[name])
         elif name in _ACTIONS:
             _ACTIONS[name](self, piece)
+        elif name in ("~=", "=~") and self.source.notes and "\\" in self.source.text:
+            self._emit(piece.become("RELATION", "="))
+        elif name in (r"\cap", r"\cup") and self.pieces.peek().text == "_":
+            self._emit(piece.become(*spellings.SIGNS[rf"\big{name[1:]}"]))
         elif name in spellings.SIGNS:
             self._emit(piece.become(*spellings.SIGNS[name]))
         elif name in spellings.BUILT_IN:

@@ -49,10 +49,22 @@ def _environment(
     is_operand = before.type in OPERATIONS or before.type in ("OPEN", "BAR", "DEFINE")
     if rows and name.endswith("cases"):
         is_system = chains is not None and not is_operand and len(signed) == len(rows)
-        if not is_system or before.type == "TEXT":
+        if before.type == "TEXT" and prose.CONDITION.fullmatch(before.text):
+            return _listed(
+                [[token for cell in row for token in cell] for row in rows], "()", place
+            )[1:-1]
+        if not is_system:
             return _cases(rows, place, chains)
     elif rows and (name.endswith("matrix") or (name == "array" and is_operand and not signed)):
-        return _matrix(rows, place)
+        is_round = name == "pmatrix" or before.text == "("
+        is_whole = not any(token.text == "frac" or "." in token.text for token in inside)
+        if [len(row) for row in rows] == [1, 1] and (chains is None or (is_round and is_whole)):
+            return [
+                place.become("FUNCTION", "binomial"),
+                *_listed([r[0] for r in rows], "()", place),
+            ]
+        lines = [_listed(row, "[]", place) for row in rows]
+        return lines[0] if len(lines) == 1 else _listed(lines, "[]", place)
     is_aligned = any(cell[0].type == "RELATION" for row in rows for cell in row)
     if name.endswith("cases") or (not is_aligned and any(t.type == "RULE" for t in inside)):
         # Each row stands by itself, as does each cell of a table but a heading such as X = 1.
@@ -127,10 +139,3 @@ def _branch(row: list[Cell]) -> tuple[Cell, Cell]:
             continue
         return tokens[: index - (tokens[index - 1].type == "COMMA")], tokens[index:]
     return tokens, []
-
-
-def _matrix(rows: list[list[Cell]], place: Syntax) -> list[Syntax]:
-    if [len(row) for row in rows] == [1, 1]:
-        return [place.become("FUNCTION", "binomial"), *_listed([r[0] for r in rows], "()", place)]
-    lines = [_listed(row, "[]", place) for row in rows]
-    return lines[0] if len(lines) == 1 else _listed(lines, "[]", place)

@@ -217,6 +217,11 @@ def with_decimal_commas(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:
     """If one comma between digits can only be a point, so are all that no list may hold."""
     if not excerpt.notes or any(t.type == "NUMBER" and "." in t.text for t in tokens):
         return tokens
+    written, tokens = tokens, []
+    for token in written:
+        tokens.append(token)
+        if _separator(tokens, len(tokens) - 3)[0] == "{,}":
+            tokens[-3:] = [token.become("POSTFIX", "'", 0)]
     marks: list[int] = []
     opened: list[int] = []
     is_sure = False
@@ -240,10 +245,10 @@ def with_decimal_commas(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:
         two = bracket.text == "(" or (is_set and len(right.text) == 1 and token.text == ",")
         two = two and not (left.text == "0" and at(tokens, index - 3).text in ("p", "q", "alpha"))
         is_sure |= not (two or (_LEADING.fullmatch(left.text) and _GROUP.fullmatch(right.text)))
-    done = tokens[:]
-    for index in reversed(marks if is_sure else []):
-        left, right = done[index - 1], done[index + 1]
-        text = f"{left.text}.{right.text}"
-        if re.fullmatch(r"\d+\.\d+", text):
-            done[index - 1 : index + 2] = [Syntax("NUMBER", text, left.start, right.end, left.gap)]
-    return done
+    for index in reversed(marks):
+        left, right = tokens[index - 1], tokens[index + 1]
+        if re.fullmatch(r"\d+\.\d+", text := f"{left.text}.{right.text}"):
+            tokens[index - 1 : index + 2] = [
+                Syntax("NUMBER", text, left.start, right.end, left.gap)
+            ]
+    return tokens if is_sure else written

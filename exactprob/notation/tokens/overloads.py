@@ -1,7 +1,7 @@
 """Settles the marks that have several meanings: braces, !=, ~ and the letter x."""
 
 from exactprob.model.signatures import CONSTRUCTORS
-from exactprob.notation.syntax import ENDS_OPERAND, Source, Syntax, at
+from exactprob.notation.syntax import ENDS_OPERAND, Syntax, at
 from exactprob.notation.tokens.excerpt import Excerpt
 from exactprob.notation.vocabulary import reserved, software
 
@@ -66,13 +66,14 @@ def with_tildes(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:
     return done
 
 
-def _tilde(before: Syntax, tokens: list[Syntax], i: int, spaces: bool, source: Source) -> Syntax:
+def _tilde(before: Syntax, tokens: list[Syntax], i: int, spaces: bool, source: Excerpt) -> Syntax:
     """`spaces` says that an earlier tilde was a space, as it is in LaTeX."""
     token, after, beyond = (at(tokens, i + step) for step in range(3))
     may_negate = not spaces and (
         after.type in (*_WORDS, "OPEN") or (after.type == "PLUS" and beyond.type in _AFTER_EVENT)
     )
     is_plain = "\\" not in source.text
+    is_typeset = source.notes and not is_plain
     signed = before.text in _SPACED and (token.gap or is_plain)
     joins = signed or before.text in ("and", "or", "given", "not")
     if before.type in (*ENDS_OPERAND, *_WORDS, "PLUS") and not joins:
@@ -87,7 +88,7 @@ def _tilde(before: Syntax, tokens: list[Syntax], i: int, spaces: bool, source: S
         is_unclear = False
     elif after.gap:
         is_unclear = is_plain and before.type not in ("END", "ALIGN")
-    elif not (is_unclear := before.type == "COMMA" and not token.gap):
+    elif not (is_unclear := before.type == "COMMA" and (is_typeset or not token.gap)):
         return token.become("NOT", "¬")
     if is_unclear and may_negate:
         readings = f"not {after.text}", f"a space and {after.text}"

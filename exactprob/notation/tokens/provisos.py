@@ -10,6 +10,7 @@ from exactprob.notation.vocabulary import prose, reserved
 
 _LETTERS = ("NAME", "WORD", "LETTER")
 _RESTRICTING = frozenset({"<", "<=", ">", ">=", "in", "not in", "!="})
+_LONGEST_VALUE = 40
 _IN_WORDS = "This condition is in words.\nWrite it with signs."
 
 
@@ -36,8 +37,7 @@ def clauses(row: list[Syntax], scope: Scope) -> tuple[list[Clause], list[Syntax]
         if condition and is_more and joint.text in (",", "and", "or", "y"):
             condition += [joint.become("OR" if joint.text == "or" else "COMMA"), *tokens]
         elif joint.type == "PROVISO" or (restricts and said and "=" in _relations(said[-1].tokens)):
-            is_general = joint.text == "for" and len(tokens) == 1 and len(tokens[0].text) == 1
-            condition = [] if is_general else tokens
+            condition = [] if joint.text == "for" and _is_letter(tokens) else tokens
             earlier = [other for other in said if not other.proviso]
             waiting = [] if earlier else condition
             for other in earlier:
@@ -103,17 +103,26 @@ def _split(tokens: list[Syntax]) -> list[Clause]:
             found[-1].joint = token
         found[-1].is_implied |= token.text in ("implies", "iff")
     kept: list[Clause] = []
-    for clause in (clause for clause in found if clause.tokens):
-        is_value = clause.joint.text == "," and not _relations(clause.tokens)
-        if is_value and kept and _is_setting(kept[-1].tokens):
+    for clause, following in pairwise([*found, Clause(NOTHING)]):
+        is_listed = following.joint.text == "," and at(following.tokens, 0).type == "NAME"
+        if is_listed and _is_letter(clause.tokens) and _restricts(following.tokens):
+            following.tokens[:0] = [*clause.tokens, following.joint.become("COMMA")]
+            following.joint = clause.joint
+            continue
+        is_value = clause.joint.text == "," and clause.tokens and not _relations(clause.tokens)
+        if is_value and kept and _is_setting(kept[-1].tokens[:_LONGEST_VALUE]):
             kept[-1].tokens += [clause.joint.become("COMMA"), *clause.tokens]
-        else:
+        elif clause.tokens:
             kept.append(clause)
     return kept
 
 
 def _relations(tokens: list[Syntax]) -> list[str]:
     return [tokens[index].text for index in top_level(tokens) if tokens[index].type == "RELATION"]
+
+
+def _is_letter(tokens: list[Syntax]) -> bool:
+    return len(tokens) == 1 and tokens[0].type == "NAME"
 
 
 def _is_setting(tokens: list[Syntax]) -> bool:

@@ -178,14 +178,14 @@ def _columns(row: list[Syntax], heads: Container[int]) -> Iterator[tuple[int, li
 def _goes_on(head: Clause, clause: Clause, row: list[Syntax]) -> bool:
     """Adds a clause to the chain above it, if it is more of that."""
     first, last = clause.tokens[0], head.tokens[-1]
-    signs = [index for index, token in enumerate(head.tokens) if token.text in SIGNS]
+    sign = next((i for i, token in enumerate(head.tokens) if token.text in SIGNS), 0)
     is_similar = first.type == "FOLLOWS" and row[0].type == "ALIGN"
     if not (_continues(head.tokens, clause.tokens, row) or is_similar):
         return False
-    if head.proviso and clause.proviso and first.text in SIGNS and signs:
-        clause.tokens[:0] = head.tokens[: signs[0]]  # Each row is one case.
+    if head.proviso and clause.proviso and first.text in SIGNS and sign:
+        clause.tokens[:0] = head.tokens[:sign]  # Each row is one case.
         return False
-    if first.text == "-" and last.type not in OPERATIONS and signs:
+    if first.text == "-" and last.type not in OPERATIONS and sign:
         has_sign = any(clause.tokens[i].text in SIGNS for i in top_level(clause.tokens))
         if head.is_closed:
             return False

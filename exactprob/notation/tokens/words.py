@@ -162,7 +162,12 @@ class _Words:
             self.done.append(token.become(*spellings.SIGNS[spellings.BIG_OPERATORS[word]]))
             self.integrals += word == "int"
             return True
-        if after.type == "SUB":
+        if after.type == "SUB" or (before.text, token.type, word, after.text) == (
+            "{",
+            "WORD",
+            "in",
+            "}",
+        ):
             return False
         word = word.lower() if word in ("AND", "OR", "NOT") else word
         if word not in spellings.WORDS or (word == "in" and self._is_prose(after)):

@@ -2,6 +2,8 @@
 
 from exactprob.model.names import GREEK
 
+_OTHER_RELATIONS = r"""\leftarrow \gets \leftrightarrow \Leftarrow \impliedby \ll \gg \lesssim
+    \gtrsim \supset \supseteq \subsetneq \succ \prec \nsim"""
 _SUITS = {"♣": "club", "♦ ♢": "diamond", "♥ ♡": "heart", "♠": "spade"}
 _SIGNS = {
     ("RELATION", "="): r"= == \equiv ≡",
@@ -20,6 +22,7 @@ _SIGNS = {
     ("RELATION", "independent"): r"⊥ ⊥⊥ ⟂ ⫫ _||_ \perp \bot \Perp \upmodels",
     ("RELATION", "to"): r"-> → ⟶ \to \rightarrow \longrightarrow",
     ("RELATION", "∝"): r"∝ \propto \varpropto",
+    **{("RELATION", sign): sign for sign in _OTHER_RELATIONS.split()},
     ("RELATION", "choose"): r"\choose",
     ("RELATION", "over"): r"\over",
     ("AND", "and"): r"∩ ∧ \cap \wedge \land \&",
@@ -126,9 +129,8 @@ TICKS = frozenset({*"✓✔✅☑∎□■", r"\checkmark", r"\blacksquare", r"\
 
 BLANK = "This is a blank, or a question.\nPut a value there."
 _UNREAD = r"""\det \gcd \sup \inf \arg \dim \limsup \liminf \top \intercal \circ \oplus \otimes
-    \odot \bigoplus \nabla \exists \vdots \ddots \aleph \leftarrow \gets \uparrow \downarrow \ll
-    \gg \supset \supseteq \subsetneq \triangle \bigtriangleup \vec \mathfrak \mp \lesssim \gtrsim
-    \star \dagger \bullet \partial ∂ \dot \succ \prec \langle \rangle \Leftarrow \impliedby"""
+    \odot \bigoplus \nabla \exists \vdots \ddots \aleph \uparrow \downarrow \triangle \vec \mp
+    \bigtriangleup \mathfrak \star \dagger \bullet \partial ∂ \dot \langle \rangle \genfrac \pmod"""
 UNREAD = frozenset(_UNREAD.split())
 """Standard signs that the notation has no meaning for."""
 
