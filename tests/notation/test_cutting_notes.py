@@ -30,6 +30,10 @@ def shown(links):
 
 
 CUTS = {
+    r"a &= P(A) \\ &\quad P(B) \\ &= 0.3": ["a = P(A) P(B) = 0.3"],
+    r"a = 1 \text{ (exactly)}, b = 2 \not< 1 \because c = 3": ["a = 1", "b = 2"],
+    r"1 + 1 = 3 \quad \text{(wrong)}": ["1 + 1 = 3 IF UNREAD"],
+    r"0.5 = 50 \text{ percent}": ["0.5 = 50%"],
     r"a &= 1 + 1 & -b &= 4 \\ &= 2 & &= 5 \\ &&&= 6": ["a = 1 + 1 = 2", "-b = 4 = 5 = 6"],
     r"a &= 1 + 1 & c := 3 \\ &= 2 && \text{by counting}": ["a = 1 + 1 = 2", "c = 3"],
     r"a &= 0 & \text{if } t < 0 \\ &= 1 & \text{if } t > 0": ["a = 0 IF t < 0", "a = 1 IF t > 0"],

@@ -185,6 +185,8 @@ class _Commands:
         meaning = spellings.SIGNS.get(self.pieces.peek().text, ("", ""))[1]
         if meaning in _NEGATED:
             self._emit(self.pieces.waiting.pop().become("RELATION", _NEGATED[meaning]))
+        elif self.source.notes and meaning in ("≈", "<", "<=", ">", ">=", "sim"):
+            self._emit(self.pieces.waiting.pop().become("RELATION", "?"))
         else:
             self._emit(command.become("NOT", "¬"))
 

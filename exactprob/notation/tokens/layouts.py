@@ -49,10 +49,8 @@ def _environment(
     is_operand = before.type in OPERATIONS or before.type in ("OPEN", "BAR", "DEFINE")
     if rows and name.endswith("cases"):
         is_system = chains is not None and not is_operand and len(signed) == len(rows)
-        if before.type == "TEXT" and prose.CONDITION.fullmatch(before.text):
-            return _listed(
-                [[token for cell in row for token in cell] for row in rows], "()", place
-            )[1:-1]
+        if prose.CONDITION.fullmatch(before.text) and all(len(row) == 1 for row in rows):
+            return _listed([row[0] for row in rows], "()", place)[1:-1]
         if not is_system:
             return _cases(rows, place, chains)
     elif rows and (name.endswith("matrix") or (name == "array" and is_operand and not signed)):

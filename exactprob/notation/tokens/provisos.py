@@ -76,6 +76,8 @@ def _marked(row: list[Syntax]) -> list[Syntax]:
             within = True
         elif within and token.type == "PROSE" and not (is_apart or prose.ONWARD.match(words)):
             done.append(token.become("ERROR", _IN_WORDS))
+        elif words[:1] + words[-1:] == "()" and at(row, start + 1).type in ("COMMA", "GAP"):
+            done.append(token.become("GAP"))
         elif token.type == "OR" and token.worded:
             done.append(token.become("JOINT"))
         elif token.type != "PROSE" or token.text.strip(",; "):
@@ -87,7 +89,7 @@ def _is_condition(inside: list[Syntax], is_apart: bool) -> bool:
     first = at(inside, 0)
     words = first.text if first.type in ("PROSE", "FOR", "PAIR", "TIMES") else ""
     is_worded = prose.CONDITION.match(words) or prose.EXCEPTION.match(words)
-    return bool(is_worded or (is_apart and _restricts(inside)))
+    return bool(is_worded or (is_apart and (_restricts(inside) or _is_setting(inside))))
 
 
 def _split(tokens: list[Syntax]) -> list[Clause]:

@@ -180,22 +180,27 @@ def _goes_on(head: Clause, clause: Clause, row: list[Syntax]) -> bool:
     first, last = clause.tokens[0], head.tokens[-1]
     sign = next((i for i, token in enumerate(head.tokens) if token.text in SIGNS), 0)
     is_similar = first.type == "FOLLOWS" and row[0].type == "ALIGN"
-    if not (_continues(head.tokens, clause.tokens, row) or is_similar):
+    is_indented = [token.type for token in row[:2]] == ["ALIGN", "GAP"] and not head.is_closed
+    is_factor = is_indented and first.type in ("CALL", "OPEN") and not _has_sign(clause.tokens)
+    if not (_continues(head.tokens, clause.tokens, row) or is_similar or is_factor):
         return False
     if head.proviso and clause.proviso and first.text in SIGNS and sign:
         clause.tokens[:0] = head.tokens[:sign]  # Each row is one case.
         return False
     if first.text == "-" and last.type not in OPERATIONS and sign:
-        has_sign = any(clause.tokens[i].text in SIGNS for i in top_level(clause.tokens))
         if head.is_closed:
             return False
-        if has_sign and all(token.type != "GAP" for token in row[:3]):
+        if _has_sign(clause.tokens) and all(token.type != "GAP" for token in row[:3]):
             head.tokens.append(last.become("ERROR", _TWO_WAYS))
             clause.tokens.insert(0, first.become("ERROR", _TWO_WAYS))
             return False
     _extend(head.tokens, clause.tokens)
     head.proviso = head.proviso or clause.proviso
     return True
+
+
+def _has_sign(tokens: list[Syntax]) -> bool:
+    return any(tokens[index].text in SIGNS for index in top_level(tokens))
 
 
 def _cut(clause: Clause) -> Iterator[Run]:

@@ -39,6 +39,9 @@ def with_units(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:
             done[-1] = Syntax("NUMBER", f"{token.text}e{power}", token.start, word.end, token.gap)
             done.append(word.become("UNIT", f"1e{power}"))
             index += 1
+        elif word.text in ("percent", "per cent"):
+            done.append(word.become("POSTFIX", "%"))
+            index += 1
         elif is_text and index >= term_end and prose.MEASURE.fullmatch(word.text):
             end = _end_of_unit(tokens, index + 1)
             if at(tokens, end).type != "NUMBER":

@@ -14,7 +14,8 @@ CONDITION = re.compile(
     r"wenn)\b( (all|each|every|any|that|tod[oa]s?|cada|tout|alle)\b)? *",
     re.I,
 )
-EXCEPTION = re.compile(r"[(,; ]*(unless|only|except|under|mod|modulo)\b", re.I)
+EXCEPTION = re.compile(r"[(,; ]*(unless|only|except|under|mod|modulo|wrong|false)\b", re.I)
+"""What they follow does not hold as it stands."""
 OTHERWISE = re.compile(
     r"[(, ]*(otherwise|else|elsewhere|o\.?/?w|(en )?(cualquier |los )?otros? casos?|en el resto|"
     r"(en )?caso contr[aá]rio|sinon|sonst|altrimenti)[.,) ]*",

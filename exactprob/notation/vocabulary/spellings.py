@@ -4,7 +4,6 @@ from exactprob.model.names import GREEK
 
 _OTHER_RELATIONS = r"""\leftarrow \gets \leftrightarrow \Leftarrow \impliedby \ll \gg \lesssim
     \gtrsim \supset \supseteq \subsetneq \succ \prec \nsim"""
-_SUITS = {"♣": "club", "♦ ♢": "diamond", "♥ ♡": "heart", "♠": "spade"}
 _SIGNS = {
     ("RELATION", "="): r"= == \equiv ≡",
     (
@@ -73,7 +72,6 @@ _SIGNS = {
     ("NAME", "c"): r"∁ \complement",
     ("NAME", "'"): r"\prime",
     ("NAME", "ell"): r"\ell",
-    **{("NAME", f"{suit}s"): rf"{mark} \{suit}suit" for mark, suit in _SUITS.items()},
     ("OPERATOR", "sum"): r"∑ \sum",
     ("OPERATOR", "product"): r"∏ \prod",
     ("OPERATOR", "lim"): r"\lim",
@@ -130,7 +128,8 @@ TICKS = frozenset({*"✓✔✅☑∎□■", r"\checkmark", r"\blacksquare", r"\
 BLANK = "This is a blank, or a question.\nPut a value there."
 _UNREAD = r"""\det \gcd \sup \inf \arg \dim \limsup \liminf \top \intercal \circ \oplus \otimes
     \odot \bigoplus \nabla \exists \vdots \ddots \aleph \uparrow \downarrow \triangle \vec \mp
-    \bigtriangleup \mathfrak \star \dagger \bullet \partial ∂ \dot \langle \rangle \genfrac \pmod"""
+    \bigtriangleup \mathfrak \star \dagger \bullet \partial ∂ \dot \langle \rangle \genfrac \pmod
+    \clubsuit \diamondsuit \heartsuit \spadesuit"""
 UNREAD = frozenset(_UNREAD.split())
 """Standard signs that the notation has no meaning for."""
 
@@ -175,6 +174,7 @@ _BUILT_IN = {
     (3, "#3"): "fcolorbox multicolumn",
     (1, ""): "label color phantom hphantom vphantom vspace tag footnote index require noalign",
     (2, ""): "rule",
+    (0, r"\quad\text{because}"): "because",
     (1, r"\hline"): "cline",
     (1, r"\to"): "xrightarrow",
     (0, r"\to"): "leadsto rightsquigarrow",
