@@ -183,11 +183,11 @@ def operator(context: Context, sign: Syntax, scripts: list[Syntax], body: Syntax
             listed(context, over, body)
     except (ParseError, InvalidVariable):
         context.new = new
-        letter = _open_letter(low, body) if context.notes and high is None else None
-        if letter is None:
+        index = _open_letter(low, body) if context.notes and high is None else None
+        if index is None:
             raise
         ends = _unknown_range(context, low.parts[2] if low and low.relations else None)
-        name, over = letter, ev.Integers(ends, ends)
+        name, over = index, ev.Integers(ends, ends)
     return over_set(context, sign.text, name, over, body)
 
 

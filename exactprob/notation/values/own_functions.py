@@ -34,7 +34,7 @@ def letters_in(syntax: Syntax) -> set[str]:
 
 def _uses(syntax: Syntax) -> Iterator[tuple[str, Syntax | None]]:
     """Each name, with the bracket that follows it."""
-    if name := name_of(syntax) or (syntax.type == "DIFFERENTIAL" and syntax.text):
+    if name := name_of(syntax) or (syntax.text if syntax.type == "DIFFERENTIAL" else None):
         yield name, None
         return
     if syntax.type in ("own", "unclear"):
