@@ -75,9 +75,13 @@ def test_a_bracketed_sum_is_a_factor_unless_the_letter_is_a_function():
         (r"P(\{3\})", "P(`the number` = 3)"),
         ("P(3)", "P(`the number` = 3)"),
         (r"P(\{HT, TH\})", 'P(`the outcome` = "HT" or `the outcome` = "TH")'),
-        (r"P(\spadesuit)", r"P(`\spadesuit`)"),
+        (r"P(\maltese)", r"P(`\maltese`)"),
         (r"\frac{n(A)}{|\Omega|}", "`|A|` / `|Ω|`"),
         (r"|\{1, 2, 5, 2\}|", "3"),
+        (r"\#\{\text{HT, TH}\}", "2"),
+        (r"\#\{\text{even numbers}\}", "`|even numbers|`"),
+        (r"P(\text{red and red})", "P(`red and red`)"),
+        (r"P(\{1\} \mid \{1, 2\})", "P(`the number` = 1 | `the number` = 1 or `the number` = 2)"),
         ("s^{(0)}_1", "`s_1^(0)`"),
         ("C_1^2", "(C_1)^2"),
         (r"\binom{7}{2, 2, 3}", "7! / (2! * 2! * 3!)"),
@@ -109,6 +113,11 @@ def test_notes_mean_what_the_plain_notation_says(text, plain):
         r"E[2 (X \odot Y)]",
         r"E(X - 1)^2",
         r"P(6 \cap 6)",
+        r"P(H \cap H)",
+        r"P(R \mid R)",
+        "V_{12}^n",
+        r"40\frac{1}{40}",
+        r"\begin{bmatrix} 3 \\ 2 \end{bmatrix}",
         r"P(\bigcup_{i=1}^{18} B_i)",
         r"P(B_1 \cup \dots \cup B_{18})",
         r"\frac12 + \frac14 + \dots",
@@ -139,6 +148,7 @@ def test_a_sum_or_integral_without_limits_has_unknown_ones():
 
 def test_letters_and_constants_are_told_apart():
     assert last(r"\pi (1 - \pi)").parameters == {"pi"}
+    assert READER.notes("e = 7 - 6.5", Place())[0][0].expression == ex.Parameter("e")
     assert last(r"1 - \pi/4").parameters == set()
     assert last("r_{i+1}") == ex.Subscripted(ex.Parameter("r"), READER.term("i + 1"))
 

@@ -4,18 +4,21 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import cast
 
+from exactprob.errors import InvalidVariable, ParseError
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import terms
 from exactprob.model.names import canonical
-from exactprob.model.node import Expr
+from exactprob.model.node import Expr, Proposition
 from exactprob.model.scope import did_you_mean
 from exactprob.notation.calls.arguments import Call
 from exactprob.notation.context import Context
 from exactprob.notation.inspection import is_small_letter, is_whole, name_of, script_text
 from exactprob.notation.propositions import connectives, outcomes
 from exactprob.notation.syntax import Syntax, tree
-from exactprob.notation.values import operands
+from exactprob.notation.values import ellipses, operands
+
+_CENTRES = frozenset({"mu", "E", "m", "bar", "theta"})
 
 
 def term(context: Context, found: Call) -> Expr:
@@ -32,6 +35,10 @@ def term(context: Context, found: Call) -> Expr:
         if nested and found.given and (name := name_of(found.given)) and not context.knows(name):
             context.variable(found.given)
         given = connectives.given(context, found.given)
+    if context.notes and any(
+        terms.Probability(e) == unconditioned for e in given if type(e) is ev.Event
+    ):
+        raise context.source.ambiguous(found.syntax, "one event", "the same result of two trials")
     result: Expr = replace(unconditioned, among=among, given=given)
     for script in found.scripts:
         if script not in below:
@@ -71,7 +78,21 @@ def _probability(context: Context, found: Call) -> terms.Term:
             return terms.Probability(outcomes.one_of(context, numbers))
         if content.type == "list" and (listed := outcomes.listed(context, group)):
             return terms.Probability(listed)
+        return terms.Probability(_event_or_words(context, content))
     return terms.Probability(connectives.event(context, found.content))
+
+
+def _event_or_words(context: Context, content: Syntax) -> Proposition:
+    """Words that cannot be taken apart, as in "a six in 4 rolls", name one event."""
+    try:
+        return connectives.event(context, content)
+    except (ParseError, InvalidVariable):
+        types = {leaf.type for leaf in content.leaves()}
+        if "PROSE" not in types or not types.isdisjoint({"NAME", "DOTS"}):
+            raise
+        words = " ".join(ellipses.texts_of(content))
+        context.check_free(words, content)
+        return ev.Event(words)
 
 
 def _moment(context: Context, found: Call) -> terms.Term:
@@ -122,7 +143,7 @@ def central_moment(context: Context, power: Syntax) -> Expr | None:
     if len(content) != 1 or content[0].type != "sum":
         return None
     sign, centre = content[0].parts[-2:]
-    if sign.text != "-" or centre.leaves()[0].text not in ("mu", "E", "m", "bar", "theta"):
+    if sign.text != "-" or _CENTRES.isdisjoint(leaf.text for leaf in centre.leaves()):
         raise context.source.ambiguous(power, "the mean of a power", "the power of a mean")
     return context.value(tree("call", [base.parts[0], tree("postfix", [base.parts[1], script])]))
 

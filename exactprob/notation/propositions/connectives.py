@@ -83,6 +83,8 @@ def connected(context: Context, syntax: Syntax, read: Read) -> Proposition | Non
         parts = ellipses.filled(context, syntax).parts
         ellipses.check_few(context, len(parts) // 2 + 1, syntax)
         found = [read(context, part) for part in _spelled_out(syntax.type, parts[::2])]
+        if context.notes and syntax.type != "disjunction" and len({*found}) < len(found):
+            raise context.source.ambiguous(syntax, "one event", "the same result of two trials")
         for i, sign in enumerate(parts[1::2], 1):
             found[i] = ev.Not(found[i]) if sign.text == "without" else found[i]
         return (ev.any_of if syntax.type == "disjunction" else ev.all_of)(*found)
@@ -289,6 +291,8 @@ def event_or_variable(context: Context, syntax: Syntax) -> Proposition | Expr:
 
 
 def _is_condition_an_event(context: Context, syntax: Syntax) -> bool:
+    if context.notes and syntax.type == "group" and syntax.parts[0].text == "\\{":
+        return True
     name = name_of(syntax) or phrases.signed_name(syntax)
     if name is None or context.knows(name):
         if syntax.type == "list" or is_event(context, syntax, new=True):

@@ -33,13 +33,16 @@ def size(context: Context, syntax: Syntax) -> Expr:
         leaves = [leaf for member in syntax.inside for leaf in member.leaves()]
         if all(leaf.type in ("NUMBER", "OPEN", "CLOSE", "COMMA", "SIGN") for leaf in leaves):
             return ex.Number(len({context.constant(member) for member in syntax.inside}))
-        if all(leaf.type == "PROSE" or leaf.text.isupper() for leaf in leaves):
-            return ex.Number(len({"".join(ellipses.texts_of(each)) for each in syntax.inside}))
-        raise context.error(f"The members of {context.quote(syntax)} are not counted.", syntax)
+        members = re.split(", *", "".join(ellipses.texts_of(syntax.parts[1])))
+        if members[1:] and all(re.fullmatch("[A-Z]+|[a-z]{3,}", each) for each in members):
+            return ex.Number(len({*members}))
+        if members[1:]:
+            raise context.error(f"The members of {context.quote(syntax)} are not counted.", syntax)
+        syntax = syntax.parts[1]
     new = dict(context.new)
     event = connectives.event(context, syntax)
     context.new = new
-    name = f"|{'Ω' if event == ev.ALWAYS else printing.text(event)}|"
+    name = f"|{'Ω' if event == ev.ALWAYS else printing.text(event).replace('`', '')}|"
     context.check_free(name, syntax)
     return ex.Parameter(name)
 
@@ -72,7 +75,7 @@ def scripted(context: Context, power: Syntax) -> Expr | None:
         totals = [n.value >= k.value, n.value < k.value]
     elif ex.Number(2) == k:
         return None
-    elif isinstance(n, ex.Number) and n.value > 2 and not any(totals):
+    elif isinstance(n, ex.Number) and n.value > 2:
         totals[0] = True
     if totals[0] == totals[1]:
         raise context.source.ambiguous(power, "a power", "a count")

@@ -155,7 +155,8 @@ def _mixed(
     units, above, below = map(int, texts)
     if not (units and 0 < above < below):
         return None
-    if not plain and (len(factors) > 2 or math.gcd(above, below) > 1):
+    is_unlikely = context.notes and (below > 12 or (units > 3 and units % below == 0))
+    if not plain and (len(factors) > 2 or math.gcd(above, below) > 1 or is_unlikely):
         raise _mixed_or_product(context, factors[i].syntax, factors[i + 1].syntax)
     exact = numbers.reduced(units + Fraction(above, below))
     return ex.Number(exact, f"{units} {above}/{below}"), i + 2 + plain

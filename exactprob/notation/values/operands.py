@@ -13,7 +13,8 @@ from exactprob.notation.vocabulary import reserved
 
 _AS_A_LETTER = re.compile(
     r"(?:\b1 - |hat \{ |given )(pi)(?= [)}=]|$)"
-    r"|(?:^|, )(pi|e) [=≈] (?!3\.1|2\.7|[23]$)[\d.]+(?:$| [,.%])"
+    r"|(?:^|, )(pi) [=≈] (?!3\.1|3$)[\d.]+(?:$| [,.%])"
+    r"|^(e) [=≈] (?!2\.7|[12] \+|sum|lim|frac|\(|.*\be \^)"
 )
 
 
@@ -60,6 +61,8 @@ def named(context: Context, name: str, syntax: Syntax) -> Node:
     if name in context.bound:
         return ex.Dummy(name)
     if context.kind(name) is None:
+        if context.notes and context.quote(syntax) == "pi" and "\\" in context.source.text:
+            raise context.source.ambiguous(syntax, "\\pi", "p * i")
         if name in reserved.CONSTANTS:
             return ex.Constant(reserved.CONSTANTS[name])  # type: ignore[arg-type]
         if name in reserved.TRUTHS:

@@ -118,7 +118,7 @@ def _reading(context: Context, name: str, content: Syntax, raised: bool) -> str 
     is_known = name in context.functions or _USUAL.fullmatch(name)
     is_lone = name_of(content) or is_whole(content)
     if name in context.letters or name in context.scope.names:
-        if is_lone and (is_known or not raised):
+        if (is_lone and (is_known or not raised)) or re.match("[fF]_[A-Z]", name):
             return "own"
         may_be = content.type == "NUMBER" and (name in ("p", "pi") or name.isupper())
         return "unclear" if is_known or (may_be and not raised) else None

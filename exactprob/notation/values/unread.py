@@ -51,6 +51,9 @@ def check_numbers(context: Context, syntax: Syntax, is_whole: bool = True) -> No
     is_bold = syntax.type == "NAME" and not syntax.error and syntax.text != "e"
     if is_bold and re.search(rf"{_BOLD}[ {{]*$", before) is None:
         is_bold = re.search(_BOLD, context.spelling(syntax)) is not None
+    if syntax.head == "binomial" and (kind := re.search(r"(\w?)matrix", context.spelling(syntax))):
+        entries = "".join(ellipses.texts_of(syntax.parts[-1]))
+        is_bold = kind[1] != "p" or not re.fullmatch(r"[-+\d(),;ijkmnrxN]+", entries)
     is_bracket = syntax.type == "group" and syntax.parts[0].text in "(["
     if is_bold or (
         is_bracket and ((syntax.inside[1:] and not is_whole) or _is_row(context, syntax))
