@@ -1,4 +1,4 @@
-"""Equalities that hold whatever the laws are: linearity over sums, and rearranged inequalities."""
+"""Equalities that hold whatever the laws are: linearity, complements, rearranged inequalities."""
 
 from collections import defaultdict
 
@@ -13,7 +13,7 @@ from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment, Probability, Term
 
 _RANDOM, _NAMED, _MEAN, _HOLDS = sympy.symbols("random named mean holds", cls=sympy.Function)
-_LARGEST = 200
+_LARGEST, _MOST_PARTS = 200, 8
 
 
 def are_equal(left: Expr, right: Expr, region: Parameters) -> bool:
@@ -26,7 +26,9 @@ def are_equal(left: Expr, right: Expr, region: Parameters) -> bool:
                 return _RANDOM(named[base], to_sympy(index, leaf))
             case ex.Variable() | ev.Event():
                 return _RANDOM(named[node])
-            case ev.And(parts):
+            case ev.Not(operand):
+                return 1 - to_sympy(operand, leaf)
+            case ev.And(parts) if sum(isinstance(p, Proposition) for p in walk(node)) < _MOST_PARTS:
                 return sympy.Mul(*[to_sympy(part, leaf) for part in parts])
             case ev.Compare("<" | "<=" as sign, ex.Apply("abs", (inner,)), edge):
                 sides = (ev.Compare(sign, side, edge) for side in (inner, ex.negate(inner)))
@@ -64,7 +66,9 @@ def _indicator(sign: ev.Relation, gap: sympy.Expr, region: Parameters) -> sympy.
     known = region.sharpen(scale)
     if known.is_negative or known.is_positive:
         gap, sign = gap / scale, ev.MIRRORED[sign] if known.is_negative else sign
-    return _HOLDS(sympy.Symbol(sign), sympy.Add(*_terms(gap)))
+    below, at = (_HOLDS(side, sympy.Add(*_terms(gap))) for side in (-1, 0))
+    signs = {"<": below, "=": at, "<=": below + at}
+    return signs[sign] if sign in signs else 1 - signs[ev.OPPOSITE[sign]]
 
 
 def _total(body: sympy.Expr, index: sympy.Symbol, *ends: sympy.Expr) -> sympy.Expr:

@@ -144,6 +144,6 @@ def grade(
         if steps := _graded(judge, [*question, *chain.expressions], chain, results):
             graded.append(steps)
             results += result_of(steps)
-    subject = asked or (chains[main].expressions[0] if chains else None)
+    subject = asked or (chains[main].expressions[0] if chains and explains else None)
     lasting = tuple(result for result in results if has_terms(result.expression))
     return Findings(tuple(graded), subject and judge.value(subject), lasting)

@@ -9,7 +9,7 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.normal import Phi
-from exactprob.checking import fault_wording, rounding, truth
+from exactprob.checking import fault_wording, general_rules, rounding, truth
 from exactprob.checking.carried_results import Result, reused
 from exactprob.checking.counterexamples import counterexample
 from exactprob.checking.fault_wording import worth
@@ -58,8 +58,11 @@ class Grader:
         value = None
         try:
             with deadline.limited():
-                value = self.judge.value(self.anchor)
-                ruling = self._ruling(left, sign, right)
+                if self._is_general(left, sign, right):
+                    ruling = Ruling("exact", ("This holds whatever the laws are.",))
+                else:
+                    value = self.judge.value(self.anchor)
+                    ruling = self._ruling(left, sign, right)
                 if self.judge.lenient and ruling.grade in _OPEN:
                     ruling = self._supposing(left, sign, right) or ruling
         except deadline.OutOfTime as error:
@@ -78,6 +81,11 @@ class Grader:
         elif not self.drifted:
             self.exact.append(right)
         return ruling, value
+
+    def _is_general(self, left: Expr, sign: str, right: Expr) -> bool:
+        """Where no value is to be quoted, this spares working out the sides."""
+        is_tried = sign == "=" and not self.judge.explains and has_terms(left) and has_terms(right)
+        return is_tried and general_rules.are_equal(left, right, self.judge.engine.parameters)
 
     def _supposing(self, left: Expr, sign: str, right: Expr) -> Ruling | None:
         with attempt(ExactProbError):

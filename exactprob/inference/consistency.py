@@ -17,7 +17,7 @@ from exactprob.inference.results import Conditions, Premise
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.facts import Fact, defined_by
-from exactprob.model.node import Node, Proposition, outermost
+from exactprob.model.node import Node, Proposition
 from exactprob.model.statements import ForAll, Possible, Structure
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy, to_sympy
@@ -88,7 +88,7 @@ def _require_valid(blank: Engine, premises: list[Premise], uses: dict[Use, list[
 def _settled(blank: Engine, premises: list[Premise]) -> Engine:
     """Check, solve for what that fixes, and check again with those values put in."""
     deadline.check()
-    plain = [p for p in premises if not _calculus(p)]
+    plain = [p for p in premises if not _calculus(p.statement)]
     if len(plain) < len(premises):
         premises = list(map(partial(_in_closed_form, _settled(blank, plain)), premises))
     fixed, needed = dict(blank.parameters.fixed), list(blank.parameters.conditions)
@@ -109,16 +109,20 @@ def _settled(blank: Engine, premises: list[Premise]) -> Engine:
         needed = [_at(condition, found) for condition in engine.parameters.conditions]
 
 
-def _calculus(premise: Premise) -> list[Node]:
+def _calculus(node: Node) -> list[Node]:
     """Its plain sums, products, integrals and limits, which SymPy would compare numerically."""
-    outer = outermost(premise.statement, Term | Structure | ForAll | ex.Binder | ex.Limit)
-    return [part for part in outer if isinstance(part, ex.Binder | ex.Limit) and not part.mentions]
+    if isinstance(node, ex.Binder | ex.Limit):
+        return [] if node.mentions else [node]
+    children = () if isinstance(node, Term | Structure | ForAll) else node.children
+    return [part for child in children for part in _calculus(child)]
 
 
 def _in_closed_form(others: Engine, premise: Premise) -> Premise:
     try:
-        values = {x: others.solve(others.parameters.put_in(x)).value for x in _calculus(premise)}
-        closed = {part: from_sympy(value) for part, value in values.items()}
+        closed = {
+            part: from_sympy(others.solve(others.parameters.put_in(part)).value)
+            for part in _calculus(premise.statement)
+        }
     except ExactProbError as error:
         raise error.at(premise.fact.place) from None
     return Premise(substitute(premise.statement, closed), premise.fact) if closed else premise

@@ -99,7 +99,7 @@ class Dispatcher(Engine):
             return replace(decision, formulas=tuple(shown.items()))
 
         try:
-            decision = self.once((claim, phrasing.population()), work)
+            decision = self.once((claim, phrasing.population(), examples.SOUGHT.get()), work)
         except deadline.OutOfTime:
             raise
         except Undecided as error:

@@ -35,7 +35,7 @@ def in_notes(facts, working):
         ("X ~ Geometric(1/4)", "P(X = k) = (3/4)^(k - 1)/4", "P(X = k) = 1/4", "range"),
         ("", "P(N > 1) = 1 - P(N = 0) - P(N = 1)", "P(N > 1) = 1 - P(N = 1)", "a count"),
         ("", "P(X < x) = P(X/s < x/s)", "P(X < x) = P(X/s > x/s)", "s to be positive"),
-        ("", "Var(X) = E[X^2] - μ^2", "Var(X) = E[X^2] + μ^2", "are equal"),
+        ("", "Var(X) = E[X^2] - μ^2", "Var(X) = E[X^2] + μ^2", "whatever"),
     ],
 )
 def test_a_supposition_confirms_only_what_is_right_and_only_if_lenient(facts, right, slip, said):
@@ -120,6 +120,11 @@ def test_a_rearranged_inequality_is_equal_just_if_it_has_the_same_solutions(a, b
         )
         sides = f"P(({a}) * X + ({b}) {sign} y)", f"P(X {other} (y - ({b - off}))/({a}))"
         assert general_rules.are_equal(*map(read, sides), Parameters()) == same
+        opposite = all(
+            SIGNS[sign](a * x + b, y) != holds(x, Fraction(y - b + off, a)) for x, y in points
+        )
+        rest = read(f"1 - {sides[1]}")
+        assert general_rules.are_equal(read(sides[0]), rest, Parameters()) == opposite
 
 
 @pytest.mark.slow
@@ -166,9 +171,9 @@ def test_sums_are_never_compared_numerically(facts, working, grades):
     assert " ".join(step.grade for step in steps(facts, working)) == grades
 
 
-def test_a_variable_with_no_variance_has_an_example_on_one_point():
-    population = Population("E[X] = 2", "Var(X) = 0", "P(X >= 3) = 0", "P(X > 3) = 0")
-    assert population.P("X = 2") == 1
+def test_two_tails_may_share_their_edge():
+    population = Population("E[X] = 2", "Var(X) = 1", "P(X >= 3) = 0.2", "P(X > 3) = 0.1")
+    assert population.P("X = 3") == Fraction(1, 10)
 
 
 def test_a_long_union_is_refused_before_it_is_multiplied_out():

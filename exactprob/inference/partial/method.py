@@ -157,20 +157,28 @@ def _decision(problem: Problem, claim: Proposition) -> Decision | None:
             return None
         if not defined.exists():
             raise refusals.undefined(problem, claim)
-        return Decision("always", f"It holds {everywhere}.", example=defined.example())
+        return Decision("always", f"It holds {everywhere}.", example=_example(defined.example))
     holding = problem.region([*needs, reading.formula])
     if not holding.exists():
         if problem.endless:
             return None
-        return Decision("never", f"It fails {everywhere}.", counterexample=failing.example())
+        return Decision(
+            "never", f"It fails {everywhere}.", counterexample=_example(failing.example)
+        )
     exact, reason = (), refusals.SOMETIMES
-    if problem.parameters and not problem.endless:
+    if problem.parameters and not problem.endless and examples.SOUGHT.get():
         told = _within(
             _BOUNDS_STEPS,
             lambda: refusals.by_parameters(problem, holding.admissible(), failing.admissible()),
         )
         exact, reason = told or (exact, reason)
-    return Decision("sometimes", reason, exact, holding.example(), failing.example())
+    return Decision(
+        "sometimes", reason, exact, _example(holding.example), _example(failing.example)
+    )
+
+
+def _example(find: Callable[[], Witness | None]) -> Witness | None:
+    return find() if examples.SOUGHT.get() else None
 
 
 def _is_ruled_out(problem: Problem, needs: list[Condition], claim: InMasses) -> bool:
