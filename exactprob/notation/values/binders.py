@@ -1,17 +1,16 @@
-"""Reads sums, products, integrals, limits and "for all": what binds a letter."""
+"""Reads sums, products, derivatives and "for all": what binds a letter."""
 
 from collections.abc import Callable
 
 from exactprob.errors import InvalidVariable, ParseError
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, N, Proposition, Unread, walk
+from exactprob.model.node import Expr, N, Proposition, walk
 from exactprob.model.substitution import substitute
 from exactprob.notation.context import Context
-from exactprob.notation.inspection import is_small_letter, name_of, names_in, script_text
+from exactprob.notation.inspection import is_small_letter, name_of, script_text
 from exactprob.notation.syntax import DEEPEST_NESTING, Syntax, tree
-from exactprob.notation.values import ellipses, literals, superscripts
-from exactprob.notation.vocabulary import reserved
+from exactprob.notation.values import ellipses, integrals, literals
 
 OPERATORS = frozenset({"sum", "product", "lim", "derivative", "union", "intersection"})
 _BINDERS: dict[str, tuple[type[ex.Binder], Callable[..., Expr]]] = {
@@ -19,21 +18,6 @@ _BINDERS: dict[str, tuple[type[ex.Binder], Callable[..., Expr]]] = {
     "product": (ex.Product, ex.multiply),
 }
 _MOST_WRITTEN_OUT = 1000
-
-
-def _limits(scripts: list[Syntax]) -> tuple[Syntax | None, Syntax | None]:
-    found = {}
-    for script in scripts:
-        limit = script.parts[-1] if len(script.parts) == 2 else tree("signed", script.parts[1:])
-        found[script.parts[0].type] = limit.bare("{(")
-    return found.get("SUB"), found.get("POWER")
-
-
-def _lettered(limit: Syntax) -> tuple[str | None, Syntax]:
-    """The letter and the limit of x=0."""
-    if limit.relations in (["="], ["to"]):
-        return name_of(limit.parts[0]), limit.parts[2]
-    return None, limit
 
 
 def ranging(context: Context, syntax: Syntax) -> tuple[str, ev.Set]:
@@ -66,7 +50,7 @@ def _past(context: Context, limit: Syntax, sign: str, step: int) -> Expr:
 def _range(
     context: Context, sign: Syntax, scripts: list[Syntax], body: Syntax
 ) -> tuple[str, ev.Set]:
-    low, high = _limits(scripts)
+    low, high = integrals.limits_of(scripts)
     if low is None:
         letters = {letter for _, letter in _equated(context, body) if not context.knows(letter)}
         low = sign.become("NAME", letters.pop()) if len(letters) == 1 else None
@@ -76,7 +60,7 @@ def _range(
             "Give it limits, as in sum_{i=1}^{n}.",
             sign,
         )
-    name, start = _lettered(low)
+    name, start = integrals.lettered(low)
     if name and high:
         is_random = any(context.kind(leaf.text) == "variable" for leaf in high.leaves())
         with context.among_variables():
@@ -157,13 +141,16 @@ def _written_out(context: Context, name: str, over: ev.Set, node: N, at: Syntax)
 
 def operator(context: Context, sign: Syntax, scripts: list[Syntax], body: Syntax) -> Expr:
     if sign.text == "lim":
-        name, towards = _lettered(_limits(scripts)[0] or sign)
+        name, towards = integrals.lettered(integrals.limits_of(scripts)[0] or sign)
         if name is None:
             raise context.error("A limit says where it goes, as in lim_{n -> oo}.", sign)
-        return _limit(context, name, towards, body)
+        return integrals.limit_at(context, name, towards, body)
     if sign.text == "derivative":
         with context.strictly():
-            letter, inner = context.value(_limits(scripts)[0] or sign), context.value(body)
+            letter, inner = (
+                context.value(integrals.limits_of(scripts)[0] or sign),
+                context.value(body),
+            )
         if context.notes and letter in walk(inner) and not inner.is_random:
             return ex.Derivative(letter, inner)
         if not isinstance(letter, ex.Parameter) or inner.mentions or context.notes:
@@ -173,7 +160,7 @@ def operator(context: Context, sign: Syntax, scripts: list[Syntax], body: Syntax
         return ex.Derivative(letter, inner)
     if sign.text not in _BINDERS:
         return ex.Indicator(joined_events(context, sign, scripts, body))
-    low, high = _limits(scripts)
+    low, high = integrals.limits_of(scripts)
     if low is not None and low.type == "group" and len(low.inside) > 1 and high is None:
         return _over_each(context, sign, low.inside, body)
     new = dict(context.new)
@@ -186,20 +173,9 @@ def operator(context: Context, sign: Syntax, scripts: list[Syntax], body: Syntax
         index = _open_letter(low, body) if context.notes and high is None else None
         if index is None:
             raise
-        ends = _unknown_range(context, low.parts[2] if low and low.relations else None)
+        ends = integrals.unknown_range(context, low.parts[2] if low and low.relations else None)
         name, over = index, ev.Integers(ends, ends)
     return over_set(context, sign.text, name, over, body)
-
-
-def _limit(context: Context, name: str, towards: Syntax, body: Syntax) -> Expr:
-    """A limit is taken from above, so one from below is that of the mirror image."""
-    letter, side = ex.Dummy(name), superscripts.side(towards) if context.notes else None
-    with context.binding(name):
-        inner = context.value(body)
-    point = context.constant(towards.parts[0] if side else towards)
-    if side == "-":
-        return ex.Limit(letter, ex.negate(point), substitute(inner, {letter: ex.Neg(letter)}))
-    return ex.Limit(letter, point, inner)
 
 
 def _open_letter(low: Syntax | None, body: Syntax) -> str | None:
@@ -214,13 +190,6 @@ def _open_letter(low: Syntax | None, body: Syntax) -> str | None:
     found = {b for a, b, c in triples if a == "_" or (a in ("(", "=") and c == ")")}
     found = {letter for letter in found if is_small_letter(letter)}
     return found.pop() if len(found) == 1 else None
-
-
-def _unknown_range(context: Context, over: Syntax | None) -> Expr:
-    if over is None:
-        return Unread("all")
-    context.check_free(" ".join(["", *[leaf.text for leaf in over.leaves()]]), over)
-    return Unread(context.quote(over))
 
 
 def _over_each(context: Context, sign: Syntax, letters: list[Syntax], body: Syntax) -> Expr:
@@ -255,62 +224,6 @@ def joined_events(
     join = ev.any_of if sign.text == "union" else ev.all_of
     ellipses.check_few(context, len(listed(context, over, sign)), sign)
     return join(*_written_out(context, name, over, event, sign))
-
-
-def integral(context: Context, syntax: Syntax) -> Expr:
-    sign, *scripts, body, differential = syntax.parts
-    low, high = _limits(scripts)
-    context.differentials.add(differential.text)
-    if context.notes and high is None:
-        with context.binding(differential.text):
-            inner = context.value(body)
-        over = _unknown_range(context, low)
-        return ex.Integral(ex.Dummy(differential.text), over, over, inner)
-    if low is None or high is None:
-        raise context.error("This integral has no limits.\nGive both, as in ∫_0^1 x dx.", sign)
-    if scripts[-1].parts[-1].text[1:].isdigit() and not body.gap:
-        digits = scripts[-1].parts[-1].text
-        readings = f"the limit {{{digits}}}", f"the limit {{{digits[0]}}} and then {digits[1:]}"
-        raise context.source.ambiguous(scripts[-1], *readings)
-    with context.binding(differential.text):
-        inner = context.value(body)
-    ends = [context.constant(_lettered(limit)[1]) for limit in (low, high)]
-    return ex.Integral(ex.Dummy(differential.text), ends[0], ends[1], inner)
-
-
-def between(context: Context, syntax: Syntax) -> Expr | None:
-    """[F]_a^b, if this is one."""
-    inner, second = syntax.parts
-    if inner.type != "postfix" or inner.parts[0].type != "group" or inner.parts[1].type != "script":
-        return None
-    group, first = inner.parts
-    if first.parts[0].type == second.parts[0].type or group.parts[0].text not in "[(":
-        return None
-    return evaluated(context, group, [first, second])
-
-
-def evaluated(context: Context, body: Syntax, scripts: list[Syntax]) -> Expr:
-    low, high = _limits(scripts)
-    if context.notes and low and high is None and (letter := _lettered(low)[0]):
-        return _limit(context, letter, low.parts[2], body)
-    if low is None or high is None:
-        raise context.error("This needs both limits, as in [x^2]_{x=0}^{1}.", body)
-    name, low = _lettered(low)
-    if name is None:
-        words = names_in(body) - {*reserved.CONSTANTS, *context.bound}
-        free = [word for word in words if not context.knows(word)]
-        if context.notes:
-            usual = words & {*"xyztu"} if len(words) > 1 else words
-            free = [*(words & context.differentials or usual)]
-        if len(free) != 1:
-            raise context.error(
-                "It is not clear which letter takes these limits.\nName it: [x^2]_{x=0}^{1}.", body
-            )
-        name = free[0]
-    with context.binding(name):
-        inner = context.value(body)
-    ends = [context.constant(limit) for limit in (low, _lettered(high)[1])]
-    return ex.Between(ex.Dummy(name), ends[0], ends[1], inner)
 
 
 def check_reach(context: Context, earlier: list[Expr], term: Expr, whole: Syntax) -> None:

@@ -10,7 +10,7 @@ from exactprob.model.node import Expr
 from exactprob.notation.context import Context
 from exactprob.notation.inspection import is_whole, phrase
 from exactprob.notation.syntax import DEEPEST_NESTING, NOTHING, Syntax, tree
-from exactprob.notation.values import binders, neighbours, operands, series, unread
+from exactprob.notation.values import binders, integrals, neighbours, operands, series, unread
 from exactprob.notation.values.superscripts import check_slash
 
 
@@ -68,7 +68,7 @@ def product(context: Context, syntax: Syntax) -> Expr:
     for index, factor in reversed([*enumerate(factors)]):
         operator = operator_of(factor.syntax)
         if index and operator and operator[0].text == "between":
-            body = binders.evaluated(context, joined(factors[:index]), operator[1])
+            body = integrals.evaluated(context, joined(factors[:index]), operator[1])
             return _run(context, syntax, factors[index + 1 :], [body])
     return _run(context, syntax, factors, [])
 

@@ -13,6 +13,7 @@ from exactprob.notation.syntax import Syntax, tree
 from exactprob.notation.values import (
     binders,
     counts,
+    integrals,
     juxtaposition,
     operands,
     own_functions,
@@ -103,7 +104,7 @@ def _postfix(context: Context, syntax: Syntax) -> Node:
     if mark.type == "METHOD":
         return dispatch.method(context, syntax)
     if mark.type == "script":
-        if limits := binders.between(context, syntax):
+        if limits := integrals.between(context, syntax):
             return limits
         if mark.parts[0].type == "SUB":
             return _subscript(context, syntax)
@@ -171,7 +172,7 @@ def _subscript(context: Context, syntax: Syntax) -> Node:
     if base.type == "OPERATOR":
         return juxtaposition.product(context, syntax)
     if context.notes and base.type == "group" and script.parts[-1].bare().relations == ["="]:
-        return binders.evaluated(context, base, [script])
+        return integrals.evaluated(context, base, [script])
     if is_power(base):
         inner, power = base.parts
         exponent = power.parts[-1]
@@ -217,5 +218,5 @@ _READERS: dict[str, Callable[[Context, Syntax], Node]] = {
     "call": dispatch.call,
     "own": own_functions.call,
     "unclear": own_functions.call,
-    "integral": binders.integral,
+    "integral": integrals.integral,
 }
