@@ -41,11 +41,9 @@ def macros_for(file: Path, text: str, suffix: str) -> Macros:
     repository = next((up for up in folders if _has(up, ".git")), None)
     folders = folders[: folders.index(repository) + 1] if repository else folders
     root = next((up for up in folders if any(_has(up, name) for name in _ROOTS)), None)
-    walk = _Walk(file, repository or root or folders[-1], root or file.parent)
+    walk = _Walk(file, folders, repository or root, root or file.parent)
     if suffix in _TEX:
-        found = walk.from_main_file(text, folders)
-        if not (repository or root):
-            walk.project = folders[: folders.index(walk.base) + 3][-1]
+        found = walk.from_main_file(text)
     else:
         found = walk.from_settings(folders[: folders.index(root) + 1] if root else folders[:1])
     own = walk.through(file, text, suffix, has_definitions=False)
@@ -65,16 +63,20 @@ def _defined(definitions: tuple[str, ...]) -> Macros:
 
 
 class _Walk:
-    """Gives the texts that define macros, in the order of reading, as far as the `target`."""
+    """Gives the texts that define macros, in the order of reading, as far as the `target`.
 
-    def __init__(self, target: Path, project: Path, base: Path) -> None:
-        self.target, self.project, self.base = target, project, base
+    Names are relative to `base`. With no known `project`, it is the folder two above that.
+    """
+
+    def __init__(self, target: Path, folders: list[Path], project: Path | None, base: Path) -> None:
+        self.target, self.folders, self.project, self.base = target, folders, project, base
         self.seen, self.tries, self.has_arrived = {target}, 0, False
 
     def text(self, path: Path) -> str:
         self.tries += 1
+        project = self.project or self.folders[: self.folders.index(self.base) + 3][-1]
         with suppress(ExactProbError, OSError, ValueError, RuntimeError):
-            is_inside = self.tries <= _MOST_FILES and path.resolve().is_relative_to(self.project)
+            is_inside = self.tries <= _MOST_FILES and path.resolve().is_relative_to(project)
             if is_inside and path.is_file():
                 return read_text(path, _LARGEST)
         return ""
@@ -129,11 +131,11 @@ class _Walk:
 
     def towards_target(self, starts: list[Path]) -> list[str] | None:
         """What these files define before they read the target in, if they do."""
-        walk = _Walk(self.target, self.project, self.base)
-        found = list[str]()
+        walk = _Walk(self.target, self.folders, self.project, self.base)
+        found, walk.tries = list[str](), self.tries
         for start in takewhile(lambda _: not walk.has_arrived, starts):
             found += walk.read(start.name, start.parent)
-        self.tries += walk.tries
+        self.tries = walk.tries
         return found if walk.has_arrived else None
 
     def from_settings(self, folders: list[Path]) -> list[str]:
@@ -153,8 +155,9 @@ class _Walk:
         self.has_arrived = False
         return found
 
-    def from_main_file(self, text: str, folders: list[Path]) -> list[str]:
+    def from_main_file(self, text: str) -> list[str]:
         """One that reads a fragment in, or else one that names it through a macro of its own."""
+        folders = self.folders
         if re.search(r"^[ \t]*\\documentclass", text, re.M):
             self.base = folders[0]
             return []

@@ -114,7 +114,7 @@ def test_a_changed_number_is_caught_on_slides(tmp_path):
     page = typesetting.beamer(results(SHEETS["bayes"]))
     findings = checked(tmp_path, page, "latex")
     assert findings.steps and not findings.skipped and not findings.has_wrong_step
-    for number in ("0.05", "0.018", "67"):
+    for number in ("0.05", "0.067", "0.2687"):
         assert checked(
             tmp_path, with_slip(page, seen(page).rindex(number) + len(number)), "latex"
         ).has_wrong_step
