@@ -30,6 +30,7 @@ def shown(links):
 
 
 CUTS = {
+    r"a = 1, \quad \emptyset": ["a = 1"],
     r"a &= P(A) \\ &\quad P(B) \\ &= 0.3": ["a = P(A) P(B) = 0.3"],
     r"a = 1 \text{ (exactly)}, b = 2 \not< 1 \because c = 3": ["a = 1", "b = 2"],
     r"1 + 1 = 3 \quad \text{(wrong)}": ["1 + 1 = 3 IF UNREAD"],
@@ -91,7 +92,7 @@ def test_notes_are_cut_into_chains(text, chains):
         (r"a = 2\hspace{1pt}b\mkern-2mu c", "a = 2 b c"),
         (r"a = \int_0^1 t \cdot dt", r"a = \int_0^1 t \, dt"),
         (r"a = \frac{\partial^2}{\partial t^2} t^3", "a = d/dt d/dt t^3"),
-        (r"a = 1, \quad k = 0,1", r"a = 1 \text{ if } k \in \{0, 1\}"),
+        (r"a = 1, \quad k = 5,6", r"a = 1 \text{ if } k \in \{5, 6\}"),
         (r"a = 1 \text{ for } s, t > 0", r"a = 1 \text{ if } s > 0 \text{ and } t > 0"),
         (
             r"a = \left\{\begin{array}{ll} \frac28 = \frac14, & \mbox{si } k = 0, 1 \\"

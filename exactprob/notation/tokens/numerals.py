@@ -20,6 +20,7 @@ _LETTERS = ("WORD", "LETTER", "UPRIGHT")
 _BEFORE_ITEMS = (*_LETTERS, "TEXT", "SUB", "FOLLOWS")
 _BEFORE_A_PERIOD = ("CALL", "OPERATOR", "OPEN", "ERROR")
 _PERIOD = re.compile(r"bar\{\d+\}|\(\d+\)|•(?:\{\d\}|\d)(?:\d*•(?:\{\d\}|\d))?")
+_SUCCESSIVE = frozenset(f"{n}{n + 1}" for n in range(10))
 _LONGEST_PERIOD = 9
 
 
@@ -66,7 +67,7 @@ def _numeral(
         return _in_list(tokens, first, end, bracket, whole, source)
     listed = _is_comma_before_value(tokens, end + 2) or _is_comma_before_value(tokens, first - 1)
     counts = at(tokens, first - 1).text == "=" and at(tokens, first - 2).text in tuple("ijkmnxy")
-    listed |= source.notes and counts and text + at(tokens, end + 1).text in ("01", "12")
+    listed |= source.notes and counts and text + at(tokens, end + 1).text in _SUCCESSIVE
     if _separator(tokens, end)[0] == "," and at(tokens, end + 1).type == "NUMBER" and not listed:
         return _decimal_comma(tokens, whole, end, bracket, source)
     return _repeating(tokens, whole, end, source)

@@ -70,7 +70,7 @@ def _marked(row: list[Syntax]) -> list[Syntax]:
         is_other = prose.OTHERWISE.fullmatch(words) or prose.EXCEPTION.match(words)
         if token.text == "(" and _is_condition(group[1:-1], is_apart and bool(done)):
             done += [token.become("PROVISO"), *_marked(group[1:-1])]
-        elif opening or is_limit or (is_other and done):
+        elif opening or is_limit or (is_other and done and token.text not in reserved.TRUTHS):
             is_whole = opening and opening.end() == len(words)
             done += [token.become("PROVISO"), *[token.become("ERROR", _IN_WORDS)] * (not is_whole)]
             within = True
