@@ -1,0 +1,124 @@
+"""Why a step that fails as it is read is still not called wrong."""
+
+import re
+from collections.abc import Sequence
+
+from exactprob.checking import Step
+from exactprob.checking.judge import has_terms
+from exactprob.documents import caution, verbal_cues
+from exactprob.documents.letters.agreement import OPERATIONS
+from exactprob.documents.letters.table import Entry
+from exactprob.documents.letters.trials import Outcome
+from exactprob.documents.letters.unknowns import formula, is_name
+from exactprob.documents.passage import Passage, known_numbers
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Unread, outermost, walk
+from exactprob.notation import Link
+
+_NEAR = 1
+"""How many paragraphs back a letter's value may stand, and still be sure to hold."""
+
+
+def in_any_step(passage: Passage, step: Step, pair: Sequence[Link]) -> str | None:
+    maths = passage.maths
+    if maths.hearsay:
+        return "It was put together from a sentence."
+    if (maths.mood == "asking" and len(passage.chain) == 2) or pair[0].proviso == Unread("?"):
+        return "It is asked, not stated."
+    if verbal_cues.denies(maths.prose):
+        return "The sentence says that this is false."
+    if verbal_cues.ESTIMATED.search(maths.lead + maths.rest) and caution.is_near(step):
+        return "The sentence speaks of an approximation or an estimate."
+    return caution.unread_sign(maths.text) or caution.of_notation(step, pair)
+
+
+def under_givens(passage: Passage, step: Step) -> str | None:
+    """For a step that the engine finds wrong."""
+    view = passage.view()
+    known = known_numbers(view)
+    own = [r.number for r in passage.results if r.expression == step.left and r.grade != "wrong"]
+    inputs = [] if isinstance(step.right, ex.Number) else caution.numbers_of(step.right)
+    if any(number.value in inputs and number.value not in known for number in own):
+        return "It uses an earlier value of its own left side, so it may be an update."
+    if caution.is_from_words(step, passage.numbers_so_far(view), passage.maths.prose[-500:]):
+        return "Its value comes from the words before it, which may change the problem."
+    beside = [g for g in view.about([step.left]).givens if g.sentence == passage.maths.sentence]
+    is_listed = len(passage.chain) == 2 and isinstance(step.right, ex.Number)
+    if beside and is_listed and not passage.is_concluded:
+        return "It is stated with values that it contradicts, which may be the point."
+    return caution.of_kind(step, passage.chain)
+
+
+def at_numbers(passage: Passage, outcome: Outcome, left: Expr, right: Expr) -> str | None:
+    """For a step that fails with the table's numbers put in for its unknowns."""
+    maths, used = passage.maths, [entry for entry in outcome.used if entry.maths]
+    if not caution.is_numeric(right) or any(outermost(left, Unread)):
+        return caution.AN_EQUATION
+    if not used:
+        is_set_equal = left.parameters and not _is_rewritten(passage)
+        return caution.AN_EQUATION if is_set_equal or has_terms(left) else None
+    if len(passage.chain) == 2 and not _is_claim(passage, left, used):
+        return caution.AN_EQUATION
+    if has_terms(left) and not any(entry.is_rule for entry in used):
+        return "The values of its terms may be another problem's."
+    is_far = any(e.maths and maths.paragraph - e.maths.paragraph > _NEAR for e in used)
+    if is_far or maths.mood == "supposing" or not all(_is_sure(passage, e) for e in used):
+        return "Its letters may have other values here."
+    if isinstance(right, ex.Number) and right.value in (0, 1):
+        return "It may lie outside the range of a formula."
+    given = {value for entry in used for side in entry.sides for value in caution.numbers_of(side)}
+    if not passage.in_words.isdisjoint({*caution.numbers_of(right)} - given):
+        return "It uses a number from the words before it, which may change the problem."
+    return _of_rounding(outcome, right)
+
+
+def in_letters(passage: Passage, outcome: Outcome, pair: Sequence[Link]) -> str | None:
+    """For a step that is one slip away from an identity."""
+    nodes = [link.expression for link in pair if isinstance(link.expression, Expr)]
+    is_worked_out = any(
+        isinstance(part, ex.Binder | ex.Limit | ex.Derivative) for part in walk(nodes[0])
+    )
+    if pair[1].sign != "=" or not (is_worked_out or len(passage.chain) > 2):
+        return caution.AN_EQUATION
+    if any(any(outermost(node, Unread)) for node in nodes):
+        return "A part of it could not be read."
+    if not all(_is_sure(passage, entry) for entry in outcome.used if entry.maths):
+        return "Its letters may have other meanings here."
+    return None
+
+
+def _is_rewritten(passage: Passage) -> bool:
+    """Whether the chain works out what heads it, and so sets up no equation."""
+    head = passage.chain[0].expression
+    if not isinstance(head, Expr):
+        return False
+    return (len(passage.chain) > 2 and is_name(formula(head))) or formula(head).has(*OPERATIONS)
+
+
+def _is_claim(passage: Passage, left: Expr, used: list[Entry]) -> bool:
+    """Whether a lone equation gives a function's value or a solution, and no new condition."""
+    if any(isinstance(part, ex.Call) for part in walk(left)) or has_terms(left):
+        return not left.parameters
+    is_drawn = passage.is_concluded or passage.chain[1].sign == "≈"
+    is_solved = not used[0].defines and not re.search(r"\bor\b", passage.maths.lead)
+    return is_name(formula(left)) and is_drawn and is_solved
+
+
+def _is_sure(passage: Passage, entry: Entry) -> bool:
+    """A name with two values in one problem goes from case to case."""
+    alike = [e for e in passage.table.entries if e.is_sure and e.left == entry.left]
+    rivals = {e.right for e in alike if e.where == entry.where and e.maths is not entry.maths}
+    return entry.is_sure and not (entry.defines and rivals - {entry.right})
+
+
+def _of_rounding(outcome: Outcome, right: Expr) -> str | None:
+    true, written = outcome.value, formula(right)
+    if true is None or not written.is_Rational:
+        return None
+    if written.is_Integer and written > 1 and abs(true - written) < 1:
+        return "It may be rounded up or down to a whole count."
+    numbers = (part for entry in outcome.used for side in entry.sides for part in walk(side))
+    is_loose = any("." in (getattr(number, "written", "") or "") for number in numbers)
+    if is_loose and abs(true - written) * 50 < abs(true):
+        return "The values of its letters may be rounded."
+    return None

@@ -1,0 +1,186 @@
+"""Tries one step against the table: it follows, or it fails at numbers, or it is one slip away."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import chain
+from typing import Any
+
+import sympy
+
+from exactprob.checking import rounding
+from exactprob.checking.graded_steps import Grade, Ruling
+from exactprob.checking.unrounding import numbers_in, with_numbers
+from exactprob.documents.letters.agreement import OPERATIONS, agreement, are_proportional
+from exactprob.documents.letters.evaluation import FINE, value_at
+from exactprob.documents.letters.table import Entry, Stage, Table
+from exactprob.documents.letters.unknowns import condition, formula, is_name, unknowns
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Node, Proposition, map_children
+from exactprob.model.terms import Term
+from exactprob.printing import decimals
+
+_HOLDS: dict[Grade, str] = {
+    "exact": "The two sides are equal",
+    "follows": "The two sides are equal",
+    "tested": "It is not proved, but the two sides agree to 8 digits at every value tried",
+    "rounded": "This is right to the digits shown",
+}
+_LONGEST_NUMBER = 4
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`used` are the entries that the ruling rests on. `value` is the left side's, if a number."""
+
+    ruling: Ruling
+    used: tuple[Entry, ...]
+    value: sympy.Expr | None = None
+
+
+class Trial:
+    def __init__(
+        self, table: Table, left: Expr, sign: str, right: Expr, proviso: Proposition | None
+    ) -> None:
+        self.table, self.left, self.sign, self.right = table, left, sign, right
+        self.where = sympy.true if proviso is None else condition(proviso)
+        self.failed: list[Stage] = []
+        """The stages at which the sides were seen to differ."""
+
+    def confirmed(self) -> Outcome | None:
+        left, right = formula(self.left), formula(self.right)
+        for stages in chain(self.table.ways(left, right), [self._roots(left, right)]):
+            for stage in stages:
+                if grade := self._grade(stage):
+                    is_unchecked = any(entry.kind == "unchecked" for entry in stage.used)
+                    grade = "follows" if is_unchecked else grade
+                    return Outcome(Ruling(grade, (f"{_HOLDS[grade]}{_by(stage)}.",)), stage.used)
+        return None
+
+    def _grade(self, stage: Stage) -> Grade | None:
+        if self.sign == "∝":
+            return "tested" if are_proportional(stage.left, stage.right) else None
+        found = agreement(stage.left, stage.right, stage.applied(self.where))
+        if found in ("proved", "tested"):
+            return "exact" if found == "proved" else "tested"
+        if found == "differs":
+            self.failed.append(stage)
+        a, b = _number(stage.left), _number(stage.right)
+        if a is None or b is None:
+            return None
+        rounds = rounding.rounds_to(a, self.right, self.sign) and (
+            self.sign == "≈" or not rounding.is_bare_digit_off(a, self.right)
+        )
+        return "rounded" if rounds or abs(a - b) <= self._slack(stage, b) else None
+
+    def _slack(self, stage: Stage, value: Fraction) -> Fraction:
+        """How far the right side moves as its longer decimals vary within their last digits."""
+        total = Fraction(0)
+        for at, number in enumerate(numbers_in(self.right)):
+            if rounding.may_be_loose(number):
+                moved = ex.Number(number.value + rounding.unit(number) / 2)
+                other = _number(stage.applied(formula(with_numbers(self.right, {at: moved}))))
+                total += 0 if other is None else abs(other - value)
+        return total
+
+    def _roots(self, left: sympy.Expr, right: sympy.Expr) -> Iterator[Stage]:
+        """For a letter set to a number: the root near it, of the last equation in it alone."""
+        start = _number(right)
+        equations = (e for e in self.table.entries if e.unknowns == {left} and not e.defines)
+        if start is None or not left.is_Symbol or (entry := next(equations, None)) is None:
+            return
+        with suppress(ArithmeticError, TypeError, ValueError):
+            gap, near = entry.left - entry.right, (float(start), float(start) * 1.01 + 1e-6)
+            root = FINE.findroot(lambda x: value_at(gap, {left: x}), near, tol=1e-24)
+            yield Stage(sympy.Rational(FINE.nstr(root, 20)), right, (entry,))
+
+    def failing_numbers(self) -> Outcome | None:
+        """If the table gives both sides numbers, and those differ."""
+        for stage in self.failed:
+            a, b = _number(stage.left), _number(stage.right)
+            if a is not None and b is not None:
+                sides = ("the left side is ", decimals.rounded(a), " and the right ")
+                words = (f"With numbers{_by(stage)}, ", *sides, decimals.rounded(b), ".")
+                return Outcome(Ruling("wrong", words), stage.used, sympy.Rational(a))
+        return None
+
+    def slip(self) -> Outcome | None:
+        """If one sign or number stands between it and an identity.
+
+        Nobody poses such an equation, and no convention left unsaid would explain it.
+        """
+        for stage in self.failed:
+            letters = unknowns(stage.left)
+            if not letters or letters != unknowns(stage.right):
+                continue
+            for side, other, name in (
+                (self.right, stage.left, "right"),
+                (self.left, stage.right, "left"),
+            ):
+                if name == "left" and stage.left.has(*OPERATIONS):
+                    continue
+                for edit in _edits(side):
+                    if agreement(stage.applied(formula(edit)), other) in ("proved", "tested"):
+                        said = f"The two sides differ{_by(stage)}. They agree if the {name} is "
+                        return Outcome(Ruling("wrong", (said, edit, ".")), stage.used)
+        return None
+
+    def is_restated(self, outcome: Outcome) -> bool:
+        """Whether it only says again what its one entry says."""
+        sides = {formula(self.left), formula(self.right)}
+        return [{entry.left, entry.right} for entry in outcome.used] == [sides]
+
+    @property
+    def has_named_left(self) -> bool:
+        return is_name(formula(self.left))
+
+
+def _number(side: sympy.Expr) -> Fraction | None:
+    if side.is_Rational:
+        return Fraction(side.p, side.q)
+    value = None if side.free_symbols or unknowns(side) else value_at(side, {})
+    return None if value is None or abs(FINE.mag(value or 1)) > 3000 else Fraction(str(value))
+
+
+def _by(stage: Stage) -> str:
+    lines = sorted({entry.maths.place.line for entry in stage.used if entry.maths})
+    sources = [f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}"] * bool(lines)
+    sources += ["q = 1 - p"] * any(entry.maths is None for entry in stage.used)
+    return f", by {' and '.join(sources)}" if sources else ""
+
+
+def _edits(node: Any) -> Iterator[Any]:
+    """With one sign or one number changed, but no limit, subscript or event."""
+    match node:
+        case Term() | ex.Subscripted() | ex.Call() | Proposition():
+            return
+        case ex.Binder() | ex.Limit() | ex.Derivative():
+            yield from (replace(node, body=body) for body in _edits(node.body))
+            return
+        case ex.Number():
+            yield from _other_numbers(node)
+        case ex.Neg(operand):
+            yield operand
+        case ex.Add(terms):
+            for at, term in enumerate(terms):
+                if not isinstance(term, ex.Neg | ex.Number):
+                    yield ex.Add((*terms[:at], ex.Neg(term), *terms[at + 1 :]))
+    for at, child in enumerate(node.children):
+        for edit in _edits(child):
+            yield _with_child(node, at, edit)
+
+
+def _with_child(node: Node, at: int, child: Node) -> Node:
+    children = iter([*node.children[:at], child, *node.children[at + 1 :]])
+    return map_children(node, lambda _: next(children))
+
+
+def _other_numbers(number: ex.Number) -> Iterator[Expr]:
+    yield ex.Number(-number.value)
+    text = number.written or str(number.value)
+    for at in range(len(text) if sum(map(str.isdigit, text)) <= _LONGEST_NUMBER else 0):
+        for digit in "123456789".replace(text[at], "") if text[at].isdigit() else "":
+            with suppress(ValueError):
+                written = f"{text[:at]}{digit}{text[at + 1 :]}"
+                yield ex.Number(Fraction(written), written)

@@ -1,0 +1,162 @@
+"""Translates a textbook's functions, sums and letters into the terms that they stand for."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.node import Expr, Node, Proposition, Unread, map_children, rewrite, walk
+from exactprob.model.substitution import substitute
+from exactprob.model.terms import DensityAt, Moment, Probability, Term, expectation, probability
+
+_FUNCTION = re.compile(
+    r"(?P<kind>[pPfFMmG]|F-|F')(?:_(?P<of>[A-Z][\w,]*)(?:\|(?P<given>[A-Z][\w,]*))?)?"
+)
+_MOMENT = re.compile(r"(mu|sigma)(?:_([A-Z]\w*))?")
+_WHOLE_LINE = (ex.Neg(ex.INFINITY), ex.INFINITY)
+
+
+@dataclass(frozen=True)
+class Meanings:
+    """`owners` has the variables of each function whose name leaves them unsaid.
+
+    An f is a pmf if `f_is_mass`, and otherwise a density.
+    """
+
+    owners: Mapping[str, tuple[str, ...]]
+    f_is_mass: bool
+
+    def of_laws(self, node: Node) -> Any:
+        """p_X(3) is P(X = 3), and likewise for a density and a cdf."""
+        return self._translated(node, ("p", "P", "f", "F", "F-", "F'"))
+
+    def of_all(self, node: Node) -> Any:
+        """Generating functions too, and a sum or integral against a pmf or density is a mean."""
+        return rewrite(self._translated(self.of_laws(node), ("M", "m", "G")), _mean)
+
+    def _translated(self, node: Node, kinds: tuple[str, ...]) -> Any:
+        def term(part: Node) -> Node | None:
+            found = isinstance(part, ex.Call) and _FUNCTION.fullmatch(part.name)
+            if not (isinstance(part, ex.Call) and found and found["kind"] in kinds):
+                return None
+            of = _variables(found["of"]) or self.owners.get(part.name.rstrip("-'"), ())
+            given = _variables(found["given"])
+            if not of or len(of) + len(given) != len(part.arguments):
+                return None
+            values = [rewrite(argument, term) for argument in part.arguments]
+            pairs = [(ex.Variable(x), value) for x, value in zip((*of, *given), values, strict=True)]
+            conditions = [ev.Compare("=", *pair) for pair in pairs[len(of) :]]
+            return self._term(found["kind"], pairs[: len(of)], conditions)
+
+        return rewrite(node, term)
+
+    def _term(self, kind: str, pairs: list[tuple[Any, Expr]], given: list[Any]) -> Term | None:
+        x, at = pairs[0]
+        if kind in "Mm" or kind == "G":
+            weight = ex.Pow(at, x) if kind == "G" else ex.Apply("exp", (ex.multiply(at, x),))
+            return None if pairs[1:] else expectation(weight, *given)
+        if kind == "F'" or (kind == "f" and not self.f_is_mass):
+            x, at = map(ex.Tuple, zip(*pairs, strict=True)) if pairs[1:] else (x, at)
+            return DensityAt(x, at, given=tuple(given))
+        relation: Any = {"F": "<=", "F-": "<"}.get(kind, "=")
+        return probability(ev.all_of(*[ev.Compare(relation, *pair) for pair in pairs]), *given)
+
+
+def _variables(subscript: str | None) -> tuple[str, ...]:
+    if subscript and re.fullmatch("[A-Z]{2}", subscript):
+        return tuple(subscript)
+    return tuple(subscript.split(",")) if subscript else ()
+
+
+def shows_mass(nodes: Sequence[Node]) -> bool | None:
+    """Whether a chain treats its f as a pmf or as a density, if it shows that."""
+    parts = [part for node in nodes for part in walk(node)]
+    if any(isinstance(part, ex.Integral | ex.Derivative) for part in parts):
+        return False
+    events = (part.event for part in parts if isinstance(part, Probability))
+    points = any(getattr(event, "relation", "") == "=" for event in events)
+    return (points or any(isinstance(part, ex.Sum) for part in parts)) or None
+
+
+def guessed_owners(nodes: Sequence[Node], variables: Sequence[str]) -> dict[str, tuple[str, ...]]:
+    """The `variables` if they are as many as a function's arguments; else X for f(x)."""
+    owners = {}
+    for call in (part for node in nodes for part in walk(node) if isinstance(part, ex.Call)):
+        letters = [getattr(argument, "name", "").upper() for argument in call.arguments]
+        are_lettered = all(len(letter) == 1 for letter in letters)
+        if are_lettered and ({*letters} <= {*variables} or len(variables) != len(letters)):
+            owners[call.name.rstrip("-'")] = tuple(letters)
+        elif len(variables) == len(letters):
+            owners[call.name.rstrip("-'")] = tuple(variables)
+    return owners
+
+
+def with_moments(node: Node, variables: Sequence[str]) -> Any:
+    """μ_X is E[X] and σ_X is SD(X); with no subscript they are those of the only variable."""
+
+    def moment(part: Node) -> Node | None:
+        found = isinstance(part, ex.Parameter) and _MOMENT.fullmatch(part.name)
+        if not found or not (found[2] or len(variables) == 1):
+            return None
+        return Moment("E" if found[1] == "mu" else "SD", (ex.Variable(found[2] or variables[0]),))
+
+    return rewrite(node, moment)
+
+
+def _mean(node: Node) -> Node | None:
+    if not isinstance(node, ex.Sum | ex.Integral):
+        return None
+    binders: list[ex.Binder] = [node]
+    while type(inner := binders[-1].body) is type(node):
+        binders.append(inner)  # type: ignore[arg-type]
+    return _weighted(binders, inner) or map_children(node, lambda child: rewrite(child, _mean))
+
+
+def _weighted(binders: list[ex.Binder], body: Expr) -> Expr | None:
+    match body:
+        case ex.Add() | ex.Neg():
+            parts = [_weighted(binders, part) for part in body.children]  # type: ignore[arg-type]
+            filled = iter(parts)
+            return None if None in parts else map_children(body, lambda _: next(filled))  # type: ignore[arg-type,return-value]
+    factors = body.factors if isinstance(body, ex.Mul) else (body,)
+    for weight in factors:
+        if isinstance(weight, Term) and (found := _places(binders, weight)):
+            variables, others = found
+            rest = ex.multiply(*[factor for factor in factors if factor is not weight])
+            if rest.contains(Term) or isinstance(rest, Term):
+                return None
+            events = [*others, *[e for binder in binders for e in _within(binder)]]
+            event, rest = substitute(ev.all_of(*events), variables), substitute(rest, variables)
+            if rest == ex.ONE:
+                return probability(event, *weight.given) if events else ex.ONE
+            whole = ex.multiply(rest, ex.Indicator(event)) if events else rest
+            return expectation(whole, *weight.given)
+    return None
+
+
+def _places(
+    binders: list[ex.Binder], weight: Term
+) -> tuple[dict[Expr, Expr], list[Proposition]] | None:
+    """The variable that each bound letter is a value of, and the rest of the weight's event."""
+    letters = {binder.index for binder in binders}
+    events: list[Any] = []
+    if isinstance(weight, DensityAt):
+        sides = [s.items if isinstance(s, ex.Tuple) else (s,) for s in (weight.variable, weight.at)]
+        events = [ev.Compare("=", *pair) for pair in zip(*sides, strict=False)]
+    elif isinstance(weight, Probability) and isinstance(binders[0], ex.Sum):
+        events = [*ev.conjuncts(weight.event)]
+    points = [e for e in events if isinstance(e, ev.Compare) and e.relation == "="]
+    variables = {point.right: point.left for point in points if point.right in letters}
+    others = [e for e in events if e not in points or e.right not in letters]
+    is_free = letters.isdisjoint(walk(ex.Tuple(weight.given)))  # type: ignore[arg-type]
+    is_marginal = others and isinstance(weight, DensityAt)
+    return (variables, others) if len(variables) == len(letters) and is_free and not is_marginal else None
+
+
+def _within(binder: ex.Binder) -> list[Proposition]:
+    if isinstance(binder.low, Unread):
+        return []
+    ends = ((binder.low, binder.index), (binder.index, binder.high))
+    return [ev.Compare("<=", *pair) for pair in ends if not {*pair} & {*_WHOLE_LINE}]
