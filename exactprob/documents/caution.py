@@ -23,8 +23,6 @@ from exactprob.printing.decimals import approximation
 UNCONFIRMED = ("unsupported", "undecided")
 AN_EQUATION = "It may be an equation for its letters, not an identity."
 
-_TWO_CONVENTIONS = ("Geometric", "Exponential")
-TWO_WAYS = "Textbooks define the {} law in two ways. Say which in a comment."
 _ROUGH = "It is a rough approximation, not a rounding."
 _SIMPLE = 6
 _MOST_COUNTS = 8
@@ -41,18 +39,6 @@ def is_arithmetic(link: Link) -> bool:
     return isinstance(link.expression, Expr) and is_numeric(link.expression)
 
 
-def excuse(step: Step, links: Sequence[Link], laws: Iterable[Law]) -> str | None:
-    """`links` are the chain's, and `laws` those taken from the maths that bear on it."""
-    sides = [link for link in links if link.expression in (step.left, step.right)]
-    if any(link.has_unit for link in sides):
-        return "It has units, which are not read."
-    if has_terms(step.left) or has_terms(step.right):
-        for law in laws:
-            if law.family in _TWO_CONVENTIONS and len(law.arguments) == 1:
-                return TWO_WAYS.format(law.family)
-    return _of_notation(step, " ".join(link.text for link in sides)) or _of_kind(step, links)
-
-
 def unread_sign(text: str) -> str | None:
     """Of the maths as typed, since the reader keeps no trace of these."""
     if re.search(r"\\dot\b ?\{?\d|\d\u0307", text):
@@ -60,12 +46,12 @@ def unread_sign(text: str) -> str | None:
     return "It may be a congruence." if re.search(r"\d\s*(?:\\equiv|≡)", text) else None
 
 
-def _of_notation(step: Step, written: str) -> str | None:
+def of_notation(step: Step, pair: Sequence[Link]) -> str | None:
     both = ex.Tuple((step.left, step.right))
-    if re.search(r"log(?!_)", written):
-        return "The base of the logarithm is not given."
-    if re.search(r"sin|cos|tan", written):
-        return "The angle may be in degrees."
+    if any(link.has_unit for link in pair):
+        return "It has units, which are not read."
+    if any(isinstance(part, ex.Add | ex.Mul) and ex.INFINITY in _signless(part) for part in walk(both)):
+        return "Arithmetic with ∞ has no one meaning."
     rooted = [p for n in walk(both) if getattr(n, "function", "") == "sqrt" for p in walk(n)]
     if any(c in walk(both) and c not in rooted for c in (ex.Constant("pi"), ex.Constant("e"))):
         return "Its π or e may be a parameter, not the constant."
@@ -73,6 +59,10 @@ def _of_notation(step: Step, written: str) -> str | None:
         is_first = step.value == getattr(step.left, "value", 0)
         return "It may be said for effect." if is_first else None
     return _of_approximation(step)
+
+
+def _signless(node: Node) -> list[Node]:
+    return [part.operand if isinstance(part, ex.Neg) else part for part in node.children]
 
 
 def _of_approximation(step: Step) -> str | None:
@@ -111,19 +101,13 @@ def _is_within(true: Exact, side: Expr, is_chance: bool = False) -> bool:
     return written is not None and approximates(written, true, _LOOSE, is_chance)
 
 
-def _of_kind(step: Step, links: Sequence[Link]) -> str | None:
+def of_kind(step: Step, links: Sequence[Link]) -> str | None:
     """Formulas and equations hold under conditions that only the words give."""
     left, right = step.left.parameters, step.right.parameters
     symbolic = step.value is not None and bool(step.value.free_symbols)
     if left or right or symbolic:
-        first = links[0].expression
-        worked = isinstance(first, Term) and not has_terms(ex.Tuple((step.left, step.right)))
-        bare = any(isinstance(side, ex.Parameter) for side in (step.left, step.right))
-        if step.value is not None and not symbolic and not right:
-            return None
-        if not (worked and left == right and left and not bare):
-            return AN_EQUATION
-    elif not any(map(is_arithmetic, links)):
+        return None if step.value is not None and not symbolic and not right else AN_EQUATION
+    if not any(map(is_arithmetic, links)):
         return "It has no numbers, so it may be a general rule under conditions given in words."
     return None
 
@@ -163,19 +147,6 @@ def is_from_words(step: Step, known: set[Exact], words: str) -> bool:
     shares = {a / whole for a, b in permutations(counts, 2) for whole in (b, a + b)}
     fresh = {_folded(value) for value in said | shares if 0 < value < 1} - {*map(_folded, known)}
     return _folded(step.right.value) in fresh
-
-
-def as_discrete(statement: N) -> N:
-    """With each Uniform(a, b) that could be so read as being on the whole numbers from a to b."""
-
-    def changed(law: Node) -> Node | None:
-        if not (isinstance(law, Law) and law.family == "Uniform"):
-            return None
-        are_whole = all(type(getattr(end, "value", None)) is int for _, end in law.arguments)
-        return replace(law, family="DiscreteUniform") if are_whole else None
-
-    found: N = rewrite(statement, changed)
-    return found
 
 
 def _inputs(links: Sequence[Link]) -> list[Exact]:

@@ -62,7 +62,7 @@ def at_numbers(passage: Passage, outcome: Outcome, left: Expr, right: Expr) -> s
     if has_terms(left) and not any(entry.is_rule for entry in used):
         return "The values of its terms may be another problem's."
     is_far = any(e.maths and maths.paragraph - e.maths.paragraph > _NEAR for e in used)
-    if is_far or maths.mood == "supposing" or not all(_is_sure(passage, e) for e in used):
+    if is_far or maths.mood == "supposing" or not are_sure(passage, outcome):
         return "Its letters may have other values here."
     if isinstance(right, ex.Number) and right.value in (0, 1):
         return "It may lie outside the range of a formula."
@@ -72,19 +72,18 @@ def at_numbers(passage: Passage, outcome: Outcome, left: Expr, right: Expr) -> s
     return _of_rounding(outcome, right)
 
 
-def in_letters(passage: Passage, outcome: Outcome, pair: Sequence[Link]) -> str | None:
-    """For a step that is one slip away from an identity."""
+def may_be_an_equation(passage: Passage, pair: Sequence[Link]) -> bool:
+    """Whether a step in letters may be a condition on them, and no identity."""
     nodes = [link.expression for link in pair if isinstance(link.expression, Expr)]
     is_worked_out = any(
         isinstance(part, ex.Binder | ex.Limit | ex.Derivative) for part in walk(nodes[0])
     )
-    if pair[1].sign != "=" or not (is_worked_out or len(passage.chain) > 2):
-        return caution.AN_EQUATION
-    if any(any(outermost(node, Unread)) for node in nodes):
-        return "A part of it could not be read."
-    if not all(_is_sure(passage, entry) for entry in outcome.used if entry.maths):
-        return "Its letters may have other meanings here."
-    return None
+    is_unread = ex.Tuple(tuple(nodes)).contains(Unread)
+    return is_unread or pair[1].sign != "=" or not (is_worked_out or len(passage.chain) > 2)
+
+
+def are_sure(passage: Passage, outcome: Outcome) -> bool:
+    return all(_is_sure(passage, entry) for entry in outcome.used if entry.maths)
 
 
 def _is_rewritten(passage: Passage) -> bool:

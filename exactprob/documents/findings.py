@@ -63,6 +63,13 @@ class Findings:
     def has_wrong_step(self) -> bool:
         return any(checked.is_alarm for checked in self.steps)
 
+    @property
+    def tally(self) -> tuple[int, int, int]:
+        return len(self.steps), len(self.skipped), len(self.givens)
+
+    def since(self, tally: tuple[int, int, int]) -> "Findings":
+        return Findings(self.steps[tally[0] :], self.skipped[tally[1] :], self.givens[tally[2] :])
+
     @classmethod
     def joined(cls, several: Sequence["Findings"]) -> "Findings":
         return cls(

@@ -24,13 +24,21 @@ _MOST_DOUBTFUL = 24
 
 @dataclass(frozen=True, eq=False)
 class Given:
-    """A value or law taken from the maths. A `doubtful` one may belong to another problem."""
+    """A value or law taken from the maths. A `doubtful` one may belong to another problem.
+
+    One that `is_weak` probably does, or was read from loose words: it may confirm a step, but
+    never makes one wrong. Its `rivals` are the same law by other textbooks' conventions.
+    """
 
     fact: Fact
     names: Declarations
     section: int = 0
     sentence: int = 0
+    within: tuple[int, ...] = ()
     doubtful: bool = False
+    is_weak: bool = False
+    is_result: bool = False
+    rivals: tuple[Fact, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -61,6 +69,10 @@ class View:
         while count != (count := len(names)):
             names.update(*[g.names for g in self.givens if not names.isdisjoint(g.names)])
         return replace(self, givens=tuple(g for g in self.givens if not names.isdisjoint(g.names)))
+
+    @property
+    def firm(self) -> "View":
+        return replace(self, givens=tuple(g for g in self.givens if not g.is_weak))
 
     def adding(self, fact: Fact) -> "View":
         return replace(self, givens=(*self.givens, Given(fact, declared_by(fact.statement))))
@@ -119,7 +131,7 @@ class Givens:
         try:
             told = self._told(self._lines(wide=True), around, True)
         except ExactProbError:
-            self._comments = [pair for pair in self._comments if self._is_open(pair[1])]
+            self._comments = [pair for pair in self._comments if self.is_open(pair[1])]
             told = self._told(self._lines(wide=True), around, True)
         kinds = told.scope.names
         self.forget(lambda given: _clash(given.names, kinds))
@@ -133,14 +145,14 @@ class Givens:
         # A comment with no maths between it and the heading is about what the heading starts.
         for index in range(len(self._comments) - self._fresh, len(self._comments)):
             line, section = self._comments[index]
-            self._comments[index] = line, section if self._is_open(section) else self.section
+            self._comments[index] = line, section if self.is_open(section) else self.section
         if verbal_cues.starts_a_problem(heading.title):
-            self._comments = [pair for pair in self._comments if self._is_open(pair[1])]
-            self.forget(lambda given: not self._is_open(given.section))
+            self._comments = [pair for pair in self._comments if self.is_open(pair[1])]
+            self.forget(lambda given: not self.is_open(given.section))
             self._withdrawn = set()
-        self.doubt(lambda given: True)
+        self.weaken(lambda given: not self.is_open(given.section))
 
-    def _is_open(self, section: int) -> bool:
+    def is_open(self, section: int) -> bool:
         return any(section == number for _, number in self._sections)
 
     def doubt(self, which: Callable[[Given], bool]) -> None:
@@ -151,6 +163,13 @@ class Givens:
         old = [given for given in self._givens if given.doubtful][:-_MOST_DOUBTFUL]
         self.forget(old.__contains__)
 
+    def weaken(self, which: Callable[[Given], bool]) -> None:
+        self._givens = [
+            replace(given, is_weak=True) if not given.is_weak and which(given) else given
+            for given in self._givens
+        ]
+        self.doubt(lambda given: given.is_weak)
+
     def forget(self, which: Callable[[Given], bool]) -> None:
         self._givens = [given for given in self._givens if not which(given)]
 
@@ -158,20 +177,19 @@ class Givens:
         """Drop all from other problems that bears on `node`, and say which givens those were."""
         gone = [given for given in self.view(wide=True).about([node]).givens if given.doubtful]
         self.forget(gone.__contains__)
-        self._comments = [pair for pair in self._comments if self._is_open(pair[1])]
+        self._comments = [pair for pair in self._comments if self.is_open(pair[1])]
         return [given.fact for given in gone]
 
     def are_earlier(self, facts: list[Fact]) -> bool:
         """Whether a heading has come since these were adopted."""
         return all(given.section < self.section for given in self._givens if given.fact in facts)
 
-    def adopt(self, fact: Fact, sentence: int, doubtful: bool) -> None:
-        names = declared_by(fact.statement)
-        self.forget(lambda given: _clash(given.names, names))
-        if _clash(self.view(wide=True).told.scope.names, names):
-            self.forget_doubtful(fact.statement)
-        self._givens.append(Given(fact, names, self.section, sentence, doubtful))
-        self.doubt(lambda given: False)
+    def adopt(self, new: Given) -> None:
+        self.forget(lambda given: _clash(given.names, new.names))
+        if _clash(self.view(wide=True).told.scope.names, new.names):
+            self.forget_doubtful(new.fact.statement)
+        self._givens.append(new)
+        self.doubt(lambda given: given.is_weak)
 
     def restated_by(self, fact: Fact) -> list[Fact]:
         """The facts that give another value to the same thing."""
@@ -190,7 +208,7 @@ class Givens:
         self.forget(lambda given: given.fact in facts)
 
     def _lines(self, wide: bool) -> tuple[Line, ...]:
-        said = [line for line, section in self._comments if wide or self._is_open(section)]
+        said = [line for line, section in self._comments if wide or self.is_open(section)]
         return (*self._file, *said)
 
     def view(self, wide: bool) -> View:

@@ -7,10 +7,11 @@ import sympy
 
 from exactprob import printing
 from exactprob.algebra.numbers import Exact
-from exactprob.checking import Result
+from exactprob.checking import Result, Step
+from exactprob.checking.graded_steps import Grade
 from exactprob.documents import caution, verbal_cues
 from exactprob.documents.budget import Budget
-from exactprob.documents.findings import Adopted, Findings, Skipped
+from exactprob.documents.findings import Adopted, Checked, Findings, Skipped
 from exactprob.documents.givens import Given, Givens, View
 from exactprob.documents.letters.table import Entry, Kind, Table
 from exactprob.documents.letters.unknowns import condition, formula
@@ -102,6 +103,10 @@ class Passage:
     def reader(self, view: View) -> Reader:
         macros = {**defined_in(view.told.macros), **self.maths.macros}
         return Reader(view.scope, macros, view.told.engine.values)
+
+    def keep(self, pair: Sequence[Link], step: Step, on_purpose: bool = False) -> Grade:
+        self.findings.steps.append(Checked(pair[1].place, step, on_purpose))
+        return step.grade
 
     def skip(self, place: Place, text: str, why: str) -> None:
         self.findings.skipped.append(Skipped(place, " ".join(text.split()), " ".join(why.split())))

@@ -4,9 +4,14 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from exactprob.checking.judge import has_terms
+from exactprob.documents import meanings
 from exactprob.documents.givens import View
+from exactprob.documents.passage import Passage
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, rewrite
+from exactprob.model.node import Expr, Node, outermost, rewrite
+from exactprob.model.statements import Follows
+from exactprob.model.substitution import substitute
 from exactprob.notation import Link
 
 _ANGLES = ("sin", "cos", "tan")
@@ -21,7 +26,7 @@ class Reading:
     view: View
 
 
-def other_readings(links: Sequence[Link], view: View) -> Iterator[Reading]:
+def of_conventions(links: Sequence[Link], view: View) -> Iterator[Reading]:
     if any(re.search(r"log(?!_)", link.text) for link in links):
         for base in (10, 2):
             yield Reading(f"for logarithms to base {base}", rewritten(links, _to_base(base)), view)
@@ -32,6 +37,48 @@ def other_readings(links: Sequence[Link], view: View) -> Iterator[Reading]:
             givens = tuple(replace(g, fact=rival) if g is given else g for g in view.givens)
             how = "if its law is defined in the other way that textbooks have"
             yield Reading(how, links, replace(view, givens=givens))
+
+
+def as_terms(passage: Passage, links: Sequence[Link]) -> list[Link]:
+    """With p_X(3) as P(X = 3), and p(3) too where it is sure whose pmf p is."""
+    shown = meanings.shows_mass(_nodes(links))
+    passage.f_is_mass = passage.f_is_mass if shown is None else shown
+    sure = passage.view(wide=False)
+    variables = [name for name, known in sure.scope.names.items() if known.kind == "variable"]
+    has_law = any(isinstance(fact.statement, Follows) for fact in sure.world.facts)
+    others = {name for node in _nodes(links) for name in node.mentions} - {*variables}
+    owners = dict(passage.owners)
+    if has_law and len(variables) == 1 and not others:
+        guessed = meanings.guessed_owners(_nodes(links), variables)
+        owners = {name: of for name, of in guessed.items() if of == (*variables,)} | owners
+    owners = {name: of for name, of in owners.items() if name not in passage.table.functions}
+    return rewritten(links, meanings.Meanings(owners, passage.f_is_mass).of_laws)
+
+
+def of_meanings(passage: Passage, pair: Sequence[Link]) -> Iterator[Reading]:
+    """The ways in which a step may be about probabilities and means that it does not name."""
+    view = passage.view()
+    every = [name for name, known in view.scope.names.items() if known.kind == "variable"]
+    named = {v.name for node in _nodes(passage.chain) for v in outermost(node, ex.Variable)}
+    variables = sorted(named) or every[-1:]
+    owners = meanings.guessed_owners(_nodes(pair), variables) | passage.owners
+    defined = {
+        entry.sides[0]: entry.sides[1]
+        for entry in reversed(passage.table.entries)
+        if entry.is_sure and isinstance(entry.sides[0], ex.Parameter) and has_terms(entry.sides[1])
+    }
+    tried = [_nodes(pair)]
+    for is_mass in (passage.f_is_mass, not passage.f_is_mass):
+        links = rewritten(pair, meanings.Meanings(owners, is_mass).of_all)
+        links = rewritten(links, lambda node: substitute(node, defined))
+        links = rewritten(links, lambda node: meanings.with_moments(node, variables))
+        if _nodes(links) not in tried and has_terms(ex.Tuple(_nodes(links))):
+            tried.append(_nodes(links))
+            yield Reading("as its notation is usually meant", links, view)
+
+
+def _nodes(links: Sequence[Link]) -> tuple[Expr, ...]:
+    return tuple(link.expression for link in links if isinstance(link.expression, Expr))
 
 
 def rewritten(links: Sequence[Link], rule: Callable[[Node], Node | None]) -> list[Link]:

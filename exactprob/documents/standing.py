@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from exactprob.algebra import deadline
 from exactprob.checking.rounding import rounds_to
 from exactprob.documents.givens import Givens, View
-from exactprob.errors import ExactProbError, Inconsistent, Undetermined
+from exactprob.documents.passage import Passage
+from exactprob.errors import Inconsistent, Undetermined
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.facts import Fact
@@ -18,11 +18,18 @@ Row = tuple[str, dict[str, bool]]
 """The event of P(A | B, not C), and whether each of its conditions happens."""
 
 
-def standing(fact: Fact, view: View, givens: Givens) -> Standing:
+def standing(fact: Fact, passage: Passage, view: View) -> Standing:
     """`fact` sets a term or a letter equal to a number, or gives a variable a law."""
     view = view.about([fact.statement])
     if _is_a_tree([*view.facts, *[given.fact for given in view.givens], fact]):
         return "new"
+    found: Standing = "unknown"
+    with passage.budget.attempt():
+        found = _by_engine(fact, view, passage.givens)
+    return found
+
+
+def _by_engine(fact: Fact, view: View, givens: Givens) -> Standing:
     try:
         if isinstance(fact.statement, ev.Compare):
             settled = _against_value(fact, fact.statement.left, fact.statement.right, view, givens)
@@ -31,8 +38,6 @@ def standing(fact: Fact, view: View, givens: Givens) -> Standing:
         givens.engine(view.adding(fact))
     except Inconsistent:
         return "clashes"
-    except ExactProbError:
-        return "unknown"
     return "new"
 
 
@@ -42,9 +47,8 @@ def _against_value(
     engine = givens.engine(view)
     engine = engine.widened(engine.scope.meeting(subject))
     try:
-        with deadline.limited():
-            value = engine.solve(engine.lower(subject, fact.among)).value
-            stated = engine.solve(number).value
+        value = engine.solve(engine.lower(subject, fact.among)).value
+        stated = engine.solve(number).value
     except Undetermined:
         return None
     if stated.free_symbols:

@@ -5,8 +5,10 @@ from typing import TypeGuard
 
 from exactprob.checking.idioms import implied_names
 from exactprob.checking.judge import has_terms
-from exactprob.documents import caution, stated_laws, verbal_cues
+from exactprob.documents import caution, definitions, readings, stated_laws, verbal_cues
 from exactprob.documents.passage import Passage
+from exactprob.documents.review import NO_DATA, Review
+from exactprob.documents.steps import Steps
 from exactprob.documents.standing import Standing, standing
 from exactprob.errors import ExactProbError
 from exactprob.model import events as ev
@@ -16,31 +18,32 @@ from exactprob.model.node import Expr
 from exactprob.model.statements import Partition
 from exactprob.model.terms import Term
 from exactprob.notation import Link
-from exactprob.notation.inspection import is_small_letter
-
-_INDICES = frozenset("ijkxyt")
 
 
 class Values:
     def __init__(self, passage: Passage) -> None:
         self.passage = passage
         self.givens = passage.givens
+        self.steps = Steps(passage)
         self.met_under: dict[str, int] = {}
 
     def take(self, links: list[Link]) -> None:
         """One chain: its stated values are adopted, and the rest is graded."""
+        links, done = readings.as_terms(self.passage, links), self.passage.findings.tally
         nodes = [link.expression for link in links]
         if len(links) == 2 and isinstance(nodes[0], ex.Number) and _is_plain_term(nodes[1]):
             links = [replace(links[1], sign=None), replace(links[0], sign=links[1].sign)]
             nodes.reverse()
+        self.passage.chain = links
         terms = next((i for i, node in enumerate(nodes) if not _is_plain_term(node)), 0)
         stated_laws.take_signs(self.passage, links if len(links) > 2 else [])
-        if isinstance(nodes[0], ex.Parameter):
-            self._named(nodes[0], links)
+        if definitions.is_named(self.passage, links):
+            definitions.take(self.steps, links)
         elif terms and (isinstance(nodes[terms], ex.Number) or _is_lone_formula(links[1:])):
             self._stated(links, terms)
         else:
             self._worked(links)
+        definitions.learn(self.passage, links, done)
         for name in {name for node in nodes if isinstance(node, Expr) for name in node.mentions}:
             self.met_under.setdefault(name, self.givens.section)
 
@@ -52,16 +55,16 @@ class Values:
             return
         if self._is_of_a_score(links[:terms]) or not self._adopts(last, number):
             if terms == 1:
-                self.passage.grade_claim(links)
+                self.steps.grade_claim(links)
             else:
                 self._worked(links)
             return
         for index in reversed(range(terms - 1)):
             alike = type(links[index].expression) is type(last.expression)
             if not (alike and self._adopts(links[index], number)):
-                self.passage.grade_claim(links[index : index + 2])
+                self.steps.grade_claim(links[index : index + 2])
         if links[terms + 1 :]:
-            self.passage.grade(links[terms:])
+            self.steps.grade(links[terms:])
 
     def _is_of_a_score(self, terms: list[Link]) -> bool:
         """The P(Z > 1.5) after P(X > 65) has its value already, if X is normal."""
@@ -77,54 +80,29 @@ class Values:
         """A result that cannot be confirmed is still what later working will use."""
         term, number = links[0].expression, next(filter(caution.is_arithmetic, links), None)
         if not (_is_plain_term(term) and number):
-            self.passage.grade(links)
+            self.steps.grade(links)
             return
         fact = self._fact(term, number)
         old = self._worked_otherwise(fact)
         self.givens.withdraw(old)
-        unheard_of = number is links[1] and term.mentions.isdisjoint(
-            self.passage.view().scope.names
-        )
-        if unheard_of and self._standing(fact) == "new":
-            adopted = "wrong" not in self.passage.grade(links[1:])
+        is_new = term.mentions.isdisjoint(self.passage.view().scope.names)
+        if is_new and number is links[1] and self._standing(fact) == "new":
+            Review(self.passage, links[:2], why=NO_DATA).grade()
+            adopted = "wrong" not in self.steps.grade(links[1:])
         else:
-            grades = self.passage.grade(links)
+            grades = self.steps.grade(links)
             unconfirmed = "wrong" not in grades and not grades.isdisjoint(caution.UNCONFIRMED)
             adopted = unconfirmed and self._standing(fact) == "new"
         if adopted:
-            self.passage.adopt(fact, doubtful=True, old=old)
+            self.passage.adopt(replace(self.passage.given(fact, True), is_result=True), old)
 
     def _worked_otherwise(self, fact: Fact) -> list[Fact]:
         """Unconfirmed working for the same term, which new words and new working supersede."""
         passage, subject = self.passage, fact.statement.children[0]
-        old = [
-            given.fact
-            for given in passage.view().givens
-            if given.doubtful and given.fact.statement.children[:1] == (subject,)
-            if not isinstance(given.fact.statement.children[-1], ex.Number)
-        ]
-        worded = passage.maths.mood in ("plain", "supposing")
+        givens = passage.view().givens
+        old = [g.fact for g in givens if g.is_result and g.fact.statement.children[0] == subject]
+        worded = passage.maths.mood in ("plain", "supposing") or verbal_cues.has_sentence(passage.maths.prose)
         return old if old and worded and self._standing(fact) == "clashes" else []
-
-    def _named(self, letter: ex.Parameter, links: list[Link]) -> None:
-        """z = (74 - 64)/8 = 1.25 says what z is, whatever z was before."""
-        if letter.name in self.passage.view().told.scope.names and len(links) > 2:
-            self.passage.grade(links)
-            return
-        self.passage.grade(links[1:])
-        number = next(filter(caution.is_arithmetic, links[1:]), None)
-        old = [
-            g.fact for g in self.passage.view().givens if g.fact.statement.children[:1] == (letter,)
-        ]
-        self.givens.withdraw(old)
-        if number is None:
-            self.passage.skip_chain(links[:2], f"It may define {links[0].text}.")
-        elif is_small_letter(letter.name) and letter.name not in _INDICES:
-            fact = self._fact(letter, number)
-            if self._standing(fact) == "new":
-                self.passage.adopt(fact, doubtful=True, old=old)
-            else:
-                self.passage.grade([links[0], number])
 
     def _adopts(self, term: Link, number: Link) -> bool:
         """Adopts the value, unless it is a claim to be checked."""
@@ -151,7 +129,7 @@ class Values:
                 return False
         if self._standing(fact) not in ("new", "agrees"):
             old += self.givens.forget_doubtful(fact.statement)
-        self.passage.adopt(fact, doubtful=not _is_data(number), old=old)
+        self.passage.adopt(self.passage.given(fact, not _is_data(number)), old)
         return True
 
     def _unpairs(self, fact: Fact) -> bool:
@@ -159,11 +137,11 @@ class Values:
         view = self.passage.view(wide=False)
         guesses = [g for g in view.givens if isinstance(g.fact.statement, Partition)]
         rest = replace(view, givens=tuple(g for g in view.givens if g not in guesses))
-        if not guesses or standing(fact, rest, self.givens) != "new":
+        if not guesses or standing(fact, self.passage, rest) != "new":
             return False
         old = [guess.fact for guess in guesses]
         self.givens.withdraw(old)
-        self.passage.adopt(fact, old=old)
+        self.passage.adopt(self.passage.given(fact), old)
         return True
 
     def _is_a_result(self, fact: Fact) -> bool:
@@ -188,7 +166,7 @@ class Values:
         return mood == "supposing" or min(met) < section
 
     def _standing(self, fact: Fact, wide: bool = True) -> Standing:
-        return standing(fact, self.passage.view(wide), self.givens)
+        return standing(fact, self.passage, self.passage.view(wide))
 
     def _fact(self, subject: object, number: Link) -> Fact:
         assert isinstance(subject, Expr) and isinstance(number.expression, Expr)

@@ -1,0 +1,57 @@
+"""Has the engine grade a chain under a document's facts, within the time that a step may take."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from exactprob import checking
+from exactprob.checking import Step
+from exactprob.checking.graded_steps import Ruling
+from exactprob.checking.judge import has_terms
+from exactprob.documents.givens import View
+from exactprob.documents.passage import Passage
+from exactprob.errors import ExactProbError
+from exactprob.model.node import Expr, Unread
+from exactprob.notation import Chain, Link
+
+HOLDS = ("exact", "rounded", "carried")
+
+
+def graded(
+    passage: Passage, links: Sequence[Link], view: View, explains: bool = False
+) -> checking.Findings:
+    """Givens that cannot all hold are left out. If the chain overruns, each step goes alone."""
+    expressions = tuple(map(expression_of, links))
+    signs = tuple(link.sign or "=" for link in links[1:])
+    chain = Chain(expressions, signs, tuple(k.place for k in links), tuple(k.text for k in links))
+    names = {name for node in expressions for name in node.mentions}
+    earlier = [r for r in passage.results if not names or names & r.expression.mentions]
+    with passage.budget.attempt() as attempt:
+        near = view.about(expressions)
+        try:
+            engine = passage.givens.engine(near)
+        except ExactProbError:
+            engine = near.told.engine
+        found = checking.grade(
+            [chain], engine, near.told.among, earlier=earlier, explains=explains, lenient=True
+        )
+    if not attempt.failure:
+        return found
+    if len(links) > 2:
+        alone = (graded(passage, pair, view, explains).steps for pair in pairwise(links))
+        return checking.Findings(tuple(alone))
+    ruling = Ruling("undecided", (attempt.failure,))
+    return checking.Findings(((Step(expressions[0], signs[0], expressions[1], ruling),),))
+
+
+def problem_of(link: Link) -> str | None:
+    """Why a link cannot be graded."""
+    node = link.expression
+    if isinstance(node, ExactProbError):
+        return node.message
+    is_mixed = node.is_random and has_terms(node)
+    return f"{link.text} is random, so it has no one value." if is_mixed else None
+
+
+def expression_of(link: Link) -> Expr:
+    node = link.expression
+    return node if isinstance(node, Expr) and not problem_of(link) else Unread(link.text)
