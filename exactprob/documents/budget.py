@@ -45,4 +45,5 @@ class Budget:
         except ExactProbError as error:
             attempt.failure = error.message
         except Exception as error:
+            import os, traceback; os.environ.get("TB") and traceback.print_exc(limit=-4)  # DEBUG
             attempt.failure = f"A fault in exactprob ({type(error).__name__}) stopped its check."

@@ -1,8 +1,7 @@
 """Guards against false alarms: conventions and idioms under which a false step is no mistake."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import permutations
 
@@ -13,8 +12,7 @@ from exactprob.checking.rounding import approximates, rounds_to, significant
 from exactprob.documents import verbal_cues
 from exactprob.errors import ExactProbError
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, N, Node, Unread, outermost, rewrite, walk
-from exactprob.model.statements import Law
+from exactprob.model.node import Expr, Node, Unread, outermost, walk
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Probability, Term
 from exactprob.notation import Link
@@ -50,7 +48,9 @@ def of_notation(step: Step, pair: Sequence[Link]) -> str | None:
     both = ex.Tuple((step.left, step.right))
     if any(link.has_unit for link in pair):
         return "It has units, which are not read."
-    if any(isinstance(part, ex.Add | ex.Mul) and ex.INFINITY in _signless(part) for part in walk(both)):
+    if any(
+        isinstance(part, ex.Add | ex.Mul) and ex.INFINITY in _signless(part) for part in walk(both)
+    ):
         return "Arithmetic with ∞ has no one meaning."
     rooted = [p for n in walk(both) if getattr(n, "function", "") == "sqrt" for p in walk(n)]
     if any(c in walk(both) and c not in rooted for c in (ex.Constant("pi"), ex.Constant("e"))):

@@ -5,30 +5,36 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from exactprob.algebra import deadline
 from exactprob.algebra.runtime.progress import tracked
 from exactprob.checking.graded_steps import FAULTS
 from exactprob.checking.judge import has_terms
-from exactprob.documents import caution, own_pages, stated_laws
+from exactprob.documents import (
+    caution,
+    miscopies,
+    own_pages,
+    stated_in_words,
+    stated_laws,
+    verbal_cues,
+)
 from exactprob.documents.findings import Findings
 from exactprob.documents.givens import CommentContext, Givens
 from exactprob.documents.passage import Passage
-from exactprob.documents.segments import Heading, Maths, Remark, Segment
+from exactprob.documents.segments import Heading, Maths, Remark, Said, Segment
 from exactprob.documents.stated_values import Values
 from exactprob.errors import ExactProbError, ParseError
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr
 from exactprob.model.scope import declared_by
 from exactprob.notation import FORESIGHT, Link, remarks
-from exactprob.notation.inspection import is_small_letter
 from exactprob.notation.sheets import Line
-from exactprob.notation.syntax import BeyondLimit
 from exactprob.printing.remarks import digest
 from exactprob.worksheet.keywords import lines_of
 from exactprob.worksheet.question_lines import QUESTIONS
 
-_SIGN = re.compile(r"[=≈<>≤≥]| ~ ?\.?\d|\\(?:approx|simeq|doteq|equiv|[lg]e)")
+_SIGN = re.compile(r"[=≈<>≤≥]| ~ ?\.?\d|\\(?:approx|simeq|doteq|equiv|[lg]e|propto)|∝")
 _ALTERED = "The words after it change its value."
-_EQUATIONS = ("=", "≈", None)
+_EQUATIONS = ("=", "≈", "∝", None)
 
 
 class Checker:
@@ -42,16 +48,18 @@ class Checker:
         self.readings: list[remarks.Reading] = []
         self.marking: re.Match[str] | None = None
         self.has_reset = False
+        self.last: Link | None = None
 
     def run(self) -> Findings:
         for _ in tracked(range(len(self.waiting)), "pieces checked"):
             piece = self.waiting.pop()
             if isinstance(piece, Heading):
-                self.givens.enter(piece)
                 self.passage.start(piece)
             elif isinstance(piece, Remark):
                 self._remark(piece)
-            elif isinstance(piece, Maths):
+            elif isinstance(piece, Said):
+                self._said(piece)
+            else:
                 self._maths(piece)
         self._settle()
         for mark in self.marks:
@@ -80,8 +88,7 @@ class Checker:
         elif word and word[1].lower() == "reset":
             self.has_reset = True
             self._settle()
-            self.givens.reset()
-            self.passage.forget()
+            self.passage.reset()
         elif word:
             self.marks.append(replace(remark, text=word[1].lower()))
         else:
@@ -112,56 +119,83 @@ class Checker:
             with self.givens.supposing(provisos):
                 self._maths(maths)
 
+    def _said(self, said: Said) -> None:
+        passage = self.passage
+        coming = (piece for piece in reversed(self.waiting) if isinstance(piece, Maths))
+        macros, about = next(coming, passage.maths).macros, ("supposing", passage.maths.sentence)
+        maths = Maths(said.text, said.place, macros, "", *about, not said.is_certain)  # type: ignore[arg-type]
+        passage.read_on(replace(maths, paragraph=said.paragraph, within=said.within))
+        self._settle()
+        with passage.budget.guarded():
+            stated_in_words.take(passage)
+
     def _maths(self, maths: Maths) -> None:
         if self.marking:
             self._own_display(maths, self.marking)
             return
-        self.passage.read_on(maths)
+        passage = self.passage
+        passage.read_on(maths)
         self._settle()
-        if not self.marks and stated_laws.takes_law(self.passage):
-            return
+        with passage.budget.guarded() as attempt:
+            if self.marks or maths.is_option or not stated_laws.takes_law(passage):
+                self._calculations(maths)
+        if attempt.failure and _SIGN.search(maths.text):
+            passage.skip(maths.place, maths.text, attempt.failure)
+
+    def _calculations(self, maths: Maths) -> None:
         chains = [part for links in self._chains(maths) for part in self._equations(links)]
+        if len(chains) == 1 and stated_laws.take_definition(self.passage, chains[0]):
+            return
         calculations = [links for links in chains if _is_calculation(links)]
-        if len(chains) == 1 and not calculations:
-            stated_laws.take_definition(self.passage, chains[0])
-        marks, done = [], len(self.findings.steps)
+        marks, tally = [], self.findings.tally
         is_display = maths.text.startswith(("$$", r"\[", r"\begin"))
         if is_display or not all(map(_is_setting, calculations)):
             marks, self.marks = self.marks, []
         for links in calculations:
-            said = {mark.text for mark in marks if _covers(mark, maths, links)}
-            if "skip" in said:
-                self.passage.skip_chain(links, "A comment says to skip it.")
-            elif "wrong" in said:
-                self.passage.grade(links, on_purpose=True)
-            else:
-                self.values.take(links)
-        if not any(checked.step.grade in FAULTS for checked in self.findings.steps[done:]):
+            with self.passage.budget.guarded() as attempt:
+                self._chain(links, {mark.text for mark in marks if _covers(mark, maths, links)})
+            if attempt.failure:
+                self.passage.skip_chain(links, attempt.failure)
+        if not any(checked.step.grade in FAULTS for checked in self.findings.since(tally).steps):
             for mark in marks:
                 if mark.text == "wrong":
                     self._unused(mark, "The step is marked wrong, but no fault was found in it.")
 
+    def _chain(self, links: list[Link], marks: set[str]) -> None:
+        self.passage.chain = links
+        if "skip" in marks:
+            self.passage.skip_chain(links, "A comment says to skip it.")
+        elif "wrong" in marks:
+            self.values.steps.grade(links, on_purpose=True)
+        elif self.passage.maths.is_option:
+            self.passage.skip_chain(links, "It is one of the answers to choose from.")
+        else:
+            miscopies.find(self.passage, links)
+            self.values.take(links)
+
     def _chains(self, maths: Maths) -> list[list[Link]]:
-        try:
-            chains = self._read(maths) if maths.macros or _SIGN.search(maths.text) else []
-        except BeyondLimit:
-            raise
-        except ExactProbError as error:
-            if _SIGN.search(maths.text):
-                self.passage.skip(maths.place, maths.text, error.message)
+        last, self.last = self.last, None
+        is_continued = last and verbal_cues.SAME_VALUE.fullmatch(maths.prose)
+        if not (maths.macros or is_continued or _SIGN.search(maths.text)):
             return []
+        with deadline.limited(self.passage.budget.limit / 10):
+            chains = self._read(maths)
         if maths.runs_on and chains and chains[-1]:
             chains[-1][-1] = replace(chains[-1][-1], expression=ParseError(_ALTERED))
+        if last and is_continued and [len(links) for links in chains] == [1]:
+            chains = [[replace(last, sign=None), replace(chains[0][0], sign="=")]]
+        self.last = chains[-1][-1] if chains and chains[-1][1:] else None
         return chains
 
     def _read(self, maths: Maths) -> list[list[Link]]:
         """Names from another problem give way if this one uses them for something else."""
         wide, narrow = self.givens.view(wide=True), self.givens.view(wide=False)
-        chains = self.passage.reader(wide).links(maths.text, maths.place)
+        functions = self.passage.table.functions
+        chains = self.passage.reader(wide).notes(maths.text, maths.place, functions)
         known = wide.scope.names
         if known.keys() == narrow.scope.names.keys() or all(len(links) < 2 for links in chains):
             return chains
-        own = self.passage.reader(narrow).links(maths.text, maths.place)
+        own = self.passage.reader(narrow).notes(maths.text, maths.place, functions)
         used = [d for node in _expressions(own) for d in declared_by(node).values()]
         kinds = {d.kind for d in used if d.name in known and known[d.name].kind != d.kind}
         failed = len([*_expressions(own)]) > len([*_expressions(chains)])
@@ -184,14 +218,17 @@ class Checker:
 
 
 def _is_calculation(links: list[Link]) -> bool:
-    """Not so are X = 1, which names an event, Y = 2X, and a set or cases given a name."""
+    """Not so are X = 1, which names an event, Y = 2X, and a set or a matrix given a name."""
     if len(links) != 2 or any(map(_has_term, links)):
         return len(links) > 1
     first, second = (link.expression for link in links)
-    if isinstance(first, ex.Parameter) and not is_small_letter(first.name):
+    if isinstance(first, ex.Parameter) and re.fullmatch(r"[U-Y](_\w+)?", first.name):
         return False
-    random = any(isinstance(side, Expr) and side.is_random for side in (first, second))
-    return not random and not re.search(r"\\\{|\\begin", links[1].text)
+    is_random = any(isinstance(side, Expr) and side.is_random for side in (first, second))
+    is_listed = isinstance(second, ExactProbError) and re.match(
+        r"\\\{|\\begin\{\w?mat", links[1].text
+    )
+    return not (is_random or is_listed)
 
 
 def _is_setting(links: list[Link]) -> bool:

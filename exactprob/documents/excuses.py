@@ -59,8 +59,6 @@ def at_numbers(passage: Passage, outcome: Outcome, left: Expr, right: Expr) -> s
         return caution.AN_EQUATION if is_set_equal or has_terms(left) else None
     if len(passage.chain) == 2 and not _is_claim(passage, left, used):
         return caution.AN_EQUATION
-    if has_terms(left) and not any(entry.is_rule for entry in used):
-        return "The values of its terms may be another problem's."
     is_far = any(e.maths and maths.paragraph - e.maths.paragraph > _NEAR for e in used)
     if is_far or maths.mood == "supposing" or not are_sure(passage, outcome):
         return "Its letters may have other values here."

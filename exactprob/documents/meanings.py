@@ -46,7 +46,9 @@ class Meanings:
             if not of or len(of) + len(given) != len(part.arguments):
                 return None
             values = [rewrite(argument, term) for argument in part.arguments]
-            pairs = [(ex.Variable(x), value) for x, value in zip((*of, *given), values, strict=True)]
+            pairs = [
+                (ex.Variable(x), value) for x, value in zip((*of, *given), values, strict=True)
+            ]
             conditions = [ev.Compare("=", *pair) for pair in pairs[len(of) :]]
             return self._term(found["kind"], pairs[: len(of)], conditions)
 
@@ -152,7 +154,11 @@ def _places(
     others = [e for e in events if e not in points or e.right not in letters]
     is_free = letters.isdisjoint(walk(ex.Tuple(weight.given)))  # type: ignore[arg-type]
     is_marginal = others and isinstance(weight, DensityAt)
-    return (variables, others) if len(variables) == len(letters) and is_free and not is_marginal else None
+    return (
+        (variables, others)
+        if len(variables) == len(letters) and is_free and not is_marginal
+        else None
+    )
 
 
 def _within(binder: ex.Binder) -> list[Proposition]:

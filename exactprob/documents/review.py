@@ -21,11 +21,20 @@ _REPEATED = "It repeats an earlier line, which was not checked."
 
 
 class Review:
-    """`step` is as the engine left it, if that was asked. `why` is the reason to skip it."""
+    """`step` is as the engine left it, if that was asked. `why` is the reason to skip it.
+
+    It `is_drawn` if it must agree with the table's values for its terms.
+    """
 
     def __init__(
-        self, passage: Passage, pair: Sequence[Link], step: Step | None = None, why: str = OPEN
+        self,
+        passage: Passage,
+        pair: Sequence[Link],
+        step: Step | None = None,
+        why: str = OPEN,
+        is_drawn: bool = False,
     ) -> None:
+        self.is_drawn = is_drawn
         self.passage, self.pair, self.step, self.why = passage, pair, step, why
         self.left, self.right = map(expression_of, pair)
         self.both, self.sign = ex.Tuple((self.left, self.right)), pair[1].sign or "="
@@ -67,7 +76,7 @@ class Review:
             return self._by_meaning()
         if not outcome:
             return self._by_meaning() or self._fault(trial)
-        if trial.is_restated(outcome) and outcome.used[0].kind != "checked":
+        if not self.is_drawn and trial.is_restated(outcome) and outcome.used[0].kind != "checked":
             self.why = _REPEATED if outcome.used[0].kind == "unchecked" else self.why
             return None
         return passage.keep(self.pair, self._step(outcome))
@@ -87,9 +96,14 @@ class Review:
         with passage.budget.attempt() as attempt:
             if fault := trial.failing_numbers():
                 why = excuses.at_numbers(passage, fault, self.left, self.right)
+                has_rule = any(entry.is_rule for entry in fault.used)
+                if has_terms(self.left) and not (has_rule or self.is_drawn):
+                    why = caution.AN_EQUATION
             if (why or not fault) and not excuses.may_be_an_equation(passage, self.pair):
                 slip = trial.slip()
-                fault, why = (slip, None) if slip and excuses.are_sure(passage, slip) else (fault, why)
+                fault, why = (
+                    (slip, None) if slip and excuses.are_sure(passage, slip) else (fault, why)
+                )
         if not fault or attempt.failure or why == caution.AN_EQUATION:
             return None
         step = self._step(fault)

@@ -1,63 +1,126 @@
 """Adopts the laws, definitions and structure that a document's maths gives to its names."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
+from exactprob.documents.givens import Given
 from exactprob.documents.passage import Passage
+from exactprob.documents.review import Review
 from exactprob.documents.standing import standing
 from exactprob.errors import ExactProbError
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.facts import Fact
-from exactprob.model.node import Expr, Proposition
+from exactprob.model.node import Expr, Node, Proposition, Unread
 from exactprob.model.scope import Declaration
-from exactprob.model.statements import Follows, Partition
+from exactprob.model.statements import Follows, Formula, Law, Partition
+from exactprob.model.substitution import substitute
+from exactprob.model.terms import DensityAt, Moment, MomentKind, Probability, Term
 from exactprob.notation import Link
-from exactprob.notation.syntax import BeyondLimit
 
 _LAW = re.compile(r"(\w+)[^\w=]{0,9}(?:\\sim(?![a-z])|∼|~ ?(?=(?:[BNU]|[\\A-Z][^(~=]{1,24})\())")
+_NEARLY_NORMAL = re.compile(r"(?<=[A-Z\d}] )\\approx(?= *(?:\\\w+\{? ?)?N(?:ormal)?\}? ?\()")
+_LETTERS = {"n": "n", "p": "p", "rate": "lambda", "mean": "mu", "sd": "sigma"}
+_MOMENTS: dict[str, MomentKind] = {"mean": "E", "sd": "SD", "variance": "Var"}
 
 
 def takes_law(passage: Passage) -> bool:
     """Whether the maths at hand states a law, which puts an end to all earlier givens on it."""
     maths = passage.maths
-    stated = _LAW.search(maths.text)
-    if stated is None or re.match(r"[^|]*=", maths.text[: stated.end()].replace(r"\mid", "|")):
+    text = _NEARLY_NORMAL.sub(lambda sign: r"\sim".ljust(len(sign[0])), maths.text)
+    stated = _LAW.search(text)
+    if stated is None or re.match(r"[^|]*=", text[: stated.end()].replace(r"\mid", "|")):
         return False
     view = passage.view(wide=False)
     own = tuple(given for given in view.givens if stated[1] not in given.names)
     try:
-        statement = passage.reader(replace(view, givens=own)).statement(maths.text, maths.place)
-    except BeyondLimit:
-        raise
+        readings = passage.reader(replace(view, givens=own)).laws(text, maths.place)
     except ExactProbError as error:
-        if "=" in maths.text:
+        if "=" in text:
             return False
         passage.givens.forget(lambda given: stated[1] in given.names)
         passage.skip(maths.place, maths.text, error.message)
         return True
-    laws = [part for part in ev.conjuncts(statement) if isinstance(part, Follows)]
-    laws = [law for law in laws if isinstance(law.variable, ex.Variable | ex.Tuple)]
-    told = [fact.statement.variable for fact in view.facts if isinstance(fact.statement, Follows)]
-    for law in laws:
-        if law.variable not in told:
-            _afresh(passage, law.variable.mentions, law, in_part=bool(law.given))
+    laws = [*zip(*map(_laws_in, readings), strict=False)]
+    for first, *rivals in laws:
+        if not rivals:
+            _compare_moments(passage, first)
+        take_law(passage, first, rivals, is_weak=text != maths.text)
     return bool(laws)
 
 
-def take_definition(passage: Passage, links: list[Link]) -> None:
+def _laws_in(statement: Proposition) -> list[Follows]:
+    laws = [part for part in ev.conjuncts(statement) if isinstance(part, Follows)]
+    return [law for law in laws if isinstance(law.variable, ex.Variable | ex.Tuple)]
+
+
+def take_law(
+    passage: Passage, law: Follows, rivals: Sequence[Follows] = (), is_weak: bool = False
+) -> None:
+    facts = passage.view(wide=False).facts
+    if any(
+        isinstance(f.statement, Follows) and f.statement.variable == law.variable for f in facts
+    ):
+        return
+    others = tuple(_fact(passage, rival) for rival in rivals if rival != law)
+    given = replace(passage.given(_fact(passage, law)), rivals=others, is_weak=is_weak)
+    afresh(passage, law.variable.mentions, given, in_part=bool(law.given))
+    for word, value in law.law.arguments:
+        if word in _LETTERS and isinstance(value, ex.Number):
+            passage.enter(ex.Parameter(_LETTERS[word]), value, "usual")
+
+
+def _compare_moments(passage: Passage, law: Follows) -> None:
+    """A law that is drawn from a mean and a spread just worked out must have those."""
+    place = passage.maths.place
+    for word, value in law.law.arguments if passage.maths.mood == "concluding" else ():
+        if word in _MOMENTS and isinstance(value, ex.Number):
+            moment = Moment(_MOMENTS[word], (law.variable,))
+            written = value.written or str(value.value)
+            passage.chain = [Link(None, moment, place, word), Link("=", value, place, written)]
+            Review(passage, passage.chain, is_drawn=True).settled()
+
+
+def take_formula(passage: Passage, head: Term, last: Link) -> None:
+    """The law that a pmf or a density gives, if its range is said and its total is 1."""
+    match head:
+        case DensityAt(ex.Variable() as x, ex.Parameter() as letter, given=()):
+            family = "Density"
+        case Probability(ev.Compare("=", ex.Variable() as x, ex.Parameter() as letter), given=()):
+            family = "Mass"
+        case _:
+            return
+    body, on = last.expression, last.proviso
+    if isinstance(body, ex.Cases):
+        body = ex.Cases(tuple(case for case in body.branches if case[0] != ex.ZERO))
+        on = ev.any_of(*[when for _, when in body.branches])
+    if not isinstance(body, Expr) or on is None:
+        return
+    bound = {letter: ex.Dummy(letter.name)}
+    formula = Formula((ex.Dummy(letter.name),), substitute(body, bound), substitute(on, bound))
+    if not formula.contains(Unread | ex.Call | Term):
+        fact = _fact(passage, Follows(x, Law(family, (("formula", formula),))))
+        passage.givens.forget(lambda given: x.name in given.names)
+        if standing(fact, passage, passage.view()) == "new":
+            passage.givens.adopt(passage.given(fact, doubtful=True))
+
+
+def take_definition(passage: Passage, links: list[Link]) -> bool:
     """Adopts the definition of a new variable, as in "let S = X + Y"."""
     left, node = links[0].expression, links[-1].expression
     if len(links) != 2 or links[1].sign != "=" or not isinstance(node, Expr):
-        return
+        return False
     supposed = isinstance(left, ex.Variable) and passage.maths.mood == "supposing"
     if not isinstance(left, ex.Parameter | ex.Variable) or not (supposed or left.parameters):
-        return
-    plain = node.children and not node.parameters and not isinstance(node, ex.Cases | ex.Indicator)
+        return False
+    is_plain = node.children and not isinstance(node, ex.Cases | ex.Indicator)
     is_new = left.name not in {*passage.view().told.scope.names, *node.mentions}
-    if plain and node.is_random and is_new:
-        defined = Declaration(left.name, "variable", definition=node)
-        _afresh(passage, frozenset([left.name]), defined)
+    if not (is_plain and node.is_random and is_new) or node.contains(Unread | ex.Call):
+        return False
+    defined = _fact(passage, Declaration(left.name, "variable", definition=node))
+    afresh(passage, frozenset([left.name]), passage.given(defined, bool(node.parameters)))
+    return True
 
 
 def take_signs(passage: Passage, links: list[Link]) -> None:
@@ -69,26 +132,33 @@ def take_signs(passage: Passage, links: list[Link]) -> None:
         pair = Partition((ev.Event(plus), ev.Event(f"{plus[:-1]}-")))
         stated = [fact.statement for fact in view.world.facts]
         if not any(isinstance(s, Partition) and plus in s.mentions for s in stated):
-            fact = Fact(pair, view.told.among, passage.maths.place)
-            if standing(fact, view, passage.givens) == "new":
-                passage.adopt(fact)
+            fact = _fact(passage, pair)
+            if standing(fact, passage, view) == "new":
+                passage.adopt(passage.given(fact))
 
 
-def _afresh(
-    passage: Passage, names: frozenset[str], statement: Proposition, in_part: bool = False
-) -> None:
+def afresh(passage: Passage, names: frozenset[str], new: Given, in_part: bool = False) -> None:
     """A law under a condition is only `in_part` of what is known, and leaves the rest standing."""
-    givens, view = passage.givens, passage.view()
+    givens = passage.givens
+
+    def is_about(node: Node) -> bool:
+        return not names.isdisjoint(node.mentions)
+
     old = [
         given.fact
-        for given in view.givens
+        for given in passage.view().givens
         if not names.isdisjoint(given.names) and (given.doubtful or not in_part)
     ]
     givens.withdraw(old)
-    fact = Fact(statement, view.told.among, passage.maths.place)
-    if standing(fact, passage.view(), givens) != "new":
-        old += givens.forget_doubtful(statement)
-    if standing(fact, passage.view(), givens) == "new":
-        passage.adopt(fact, old=old)
+    passage.table.doubt(lambda entry: any(map(is_about, entry.sides)))
+    found = standing(new.fact, passage, passage.view())
+    if found != "new" and (gone := givens.forget_doubtful(new.fact.statement)):
+        old, found = old + gone, standing(new.fact, passage, passage.view())
+    if found == "new":
+        passage.adopt(new, old)
     else:
         passage.skip(passage.maths.place, passage.maths.text, "It does not fit the facts so far.")
+
+
+def _fact(passage: Passage, statement: Proposition) -> Fact:
+    return Fact(statement, passage.view().told.among, passage.maths.place)

@@ -8,8 +8,8 @@ from exactprob.checking.judge import has_terms
 from exactprob.documents import caution, definitions, readings, stated_laws, verbal_cues
 from exactprob.documents.passage import Passage
 from exactprob.documents.review import NO_DATA, Review
-from exactprob.documents.steps import Steps
 from exactprob.documents.standing import Standing, standing
+from exactprob.documents.steps import Steps
 from exactprob.errors import ExactProbError
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -101,7 +101,9 @@ class Values:
         passage, subject = self.passage, fact.statement.children[0]
         givens = passage.view().givens
         old = [g.fact for g in givens if g.is_result and g.fact.statement.children[0] == subject]
-        worded = passage.maths.mood in ("plain", "supposing") or verbal_cues.has_sentence(passage.maths.prose)
+        worded = passage.maths.mood in ("plain", "supposing") or verbal_cues.has_sentence(
+            passage.maths.prose
+        )
         return old if old and worded and self._standing(fact) == "clashes" else []
 
     def _adopts(self, term: Link, number: Link) -> bool:

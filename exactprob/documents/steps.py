@@ -69,7 +69,9 @@ class Steps:
             if not caution.uses_givens(links, known, sure, passage.in_words):
                 view = passage.view(wide=False)
                 found = graded(self.passage, links, view)
-                if not _is_wrong(found) and any(caution.numbers_of(expression_of(k)) for k in links):
+                if not _is_wrong(found) and any(
+                    caution.numbers_of(expression_of(k)) for k in links
+                ):
                     self.givens.forget(lambda given: given.doubtful and given in near.givens)
         return self._record(links, found, view, on_purpose)
 
@@ -88,9 +90,17 @@ class Steps:
         passage.has_working = True
         for index, step in enumerate(found.steps):
             pair = links[index : index + 2]
-            if step.grade == "wrong" and not on_purpose and (grade := self._spared(links, index, step, view)):
+            if (
+                step.grade == "wrong"
+                and not on_purpose
+                and (grade := self._spared(links, index, step, view))
+            ):
                 rest = links[index + 1 :]
-                later = self._record(rest, graded(self.passage, rest, view), view) if rest[1:] else set()
+                later = (
+                    self._record(rest, graded(self.passage, rest, view), view)
+                    if rest[1:]
+                    else set()
+                )
                 return {*grades, grade, *later}
             if step.grade in caution.UNCONFIRMED:
                 grades.add(Review(passage, pair, step).grade())
@@ -115,7 +125,11 @@ class Steps:
         why = excuses.in_any_step(self.passage, step, pair)
         why = why or excuses.under_givens(self.passage, step)
         if not why and near.firm != near:
-            why = None if graded(self.passage, links, near.firm).steps[index].grade == "wrong" else _IN_DOUBT
+            why = (
+                None
+                if graded(self.passage, links, near.firm).steps[index].grade == "wrong"
+                else _IN_DOUBT
+            )
         return None if why is None else Review(self.passage, pair, step, why).grade()
 
 

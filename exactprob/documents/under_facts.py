@@ -9,6 +9,7 @@ from exactprob.checking.graded_steps import Ruling
 from exactprob.checking.judge import has_terms
 from exactprob.documents.givens import View
 from exactprob.documents.passage import Passage
+from exactprob.documents.segments import COMPUTED
 from exactprob.errors import ExactProbError
 from exactprob.model.node import Expr, Unread
 from exactprob.notation import Chain, Link
@@ -46,6 +47,8 @@ def graded(
 def problem_of(link: Link) -> str | None:
     """Why a link cannot be graded."""
     node = link.expression
+    if COMPUTED in link.text:
+        return "Code fills in a part of it when the document is built."
     if isinstance(node, ExactProbError):
         return node.message
     is_mixed = node.is_random and has_terms(node)

@@ -14,10 +14,6 @@ _CUES = re.compile(
     re.I,
 )
 _SENTENCE_END = re.compile(r"(?<!\bi\.e)(?<!\be\.g)[.?!](?=[\s*_]|$)|\\item\b")
-_OPTION = re.compile(
-    r"(?:(\?|\b[Ww]hich\b[^.?]{0,200}:)|^)[\s.,;]*(?:\\begin\{\w+\}(?:\[[^]]*\])?\s*)?"
-    r"(?:[-*] )?(?:\(?[A-Ea-e1-5][.)]|[-*]|\[[ xX]?\]|\\item|\\\w*[cC]hoice)\s*$"
-)
 FRESH_START = re.compile(
     r"\b(suppos|assum|consider|imagine|instead|another|different|second\b|next\b|now\b|new\b|"
     r"twice|doubl|halv|chang|(?:in|de)creas|reduc|updat|revis|this time|with(?:out)? replacement|"
@@ -26,9 +22,14 @@ FRESH_START = re.compile(
     re.I | re.M,
 )
 """Words that may open another problem."""
-PROBLEM = re.compile(r"\b(problem|exercise|example|question|task|exm|exr|exer|quiz|Q\d)", re.I)
+PROBLEM = re.compile(
+    r"\b(problem|exercise|example|question|task|exm|exr|exer|quiz|Q\d|ejer|ejemplo|exemp|eserc|esempio|aufgabe|beispiel)",
+    re.I,
+)
 SAME_PROBLEM = re.compile(
-    r"^\W*(?:\w+\W+)?(sol|answer|working|part\b|step\b|hint)|^\W*\(?[a-h]\)", re.I
+    r"^\W*(?:\w+\W+)?(\w{0,3}(?:sol|answer|proof)|lösung|corrig|resp|subq|working|part\b|step\b|hint)"
+    r"|^\W*\(?[a-h]\)",
+    re.I,
 )
 CONTINUED = re.compile(r"continu|cont['’]?d|cont\.|revisit|again|same\b", re.I)
 RUN_IN_HEADING = (
@@ -55,6 +56,7 @@ CASE = re.compile(
 )
 """A sentence that takes up one of several cases, in words."""
 
+SAME_VALUE = re.compile(r"\s*,?\s*(?:which|that) (?:is the same as|is equal to|equals)\s*")
 ESTIMATED = re.compile(
     r"approximat(?:ion|e\b|ing)|simulat|estimat|monte carlo|central limit|\bCLT\b|continuity corr",
     re.I,
@@ -80,9 +82,6 @@ _SAID = re.compile(
 
 def mood(before: str, after: str, earlier: Mood) -> tuple[Mood, bool]:
     """The mood that `before` leads to, and whether a sentence ended in it."""
-    option = _OPTION.search(before)
-    if option and (option[1] or (earlier == "asking" and option.start() == 0)):
-        return "asking", True
     *ended, sentence = _SENTENCE_END.split(before)
     cues = [match.lastgroup for match in _CUES.finditer(sentence)]
     end = _SENTENCE_END.search(after)
@@ -104,7 +103,8 @@ def sentence_round(text: str, start: int, end: int) -> tuple[str, str]:
 
 
 def starts_a_problem(title: str) -> bool:
-    return bool(PROBLEM.search(title)) and not CONTINUED.search(title)
+    is_new = not (CONTINUED.search(title) or SAME_PROBLEM.search(title))
+    return bool(PROBLEM.search(title)) and is_new
 
 
 def has_sentence(prose: str) -> bool:

@@ -160,7 +160,9 @@ def _integral(formula: sympy.Integral) -> Valued:
     curve = _compiled(body, _FAST)
     kinks = [part.lhs - part.rhs for part in body.atoms(sympy.Rel)]
     kinks += [part.args[0] for part in body.atoms(sympy.Abs)]
-    lines = [_compiled(k, _FAST) for k in kinks if x in k.free_symbols <= formula.free_symbols | {x}]
+    lines = [
+        _compiled(k, _FAST) for k in kinks if x in k.free_symbols <= formula.free_symbols | {x}
+    ]
 
     def value(point: Point) -> float:
         deadline.check(0)
@@ -178,7 +180,9 @@ def _integral(formula: sympy.Integral) -> Valued:
         start, end = float(low(floats)), float(high(floats))
         heights = [[line({**floats, x: place}) for place in (0.0, 1.0)] for line in lines]
         cuts = {0.0, *[a / (a - b) for a, b in heights if a != b]}
-        inside = sorted((c for c in cuts if min(start, end) < c < max(start, end)), reverse=end < start)
+        inside = sorted(
+            (c for c in cuts if min(start, end) < c < max(start, end)), reverse=end < start
+        )
         parts = [_FAST.quad(at, ends, error=True) for ends in pairwise([start, *inside, end])]
         total = float(sum(part for part, _ in parts))
         if not sum(error for _, error in parts) <= _ROUGHEST * max(abs(total), 1e-3) < 1e3:
