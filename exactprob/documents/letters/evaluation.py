@@ -34,6 +34,7 @@ _OF_MPMATH = (
     "exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "sign",
     "factorial", "binomial", "gamma", "beta", "erf", "harmonic",
 )  # fmt: skip
+_CONSTANTS = {sympy.E: +FINE.e, sympy.pi: +FINE.pi, sympy.oo: FINE.inf, -sympy.oo: FINE.ninf}
 _POLES = (ArithmeticError, ValueError, TypeError, mpmath.libmp.NoConvergence)
 
 
@@ -80,9 +81,9 @@ def _constant(atom: sympy.Basic, numbers: Any) -> Any:
         return bool(atom)
     if atom.is_Rational:
         return numbers.mpf(atom.p) / atom.q
-    if not atom.is_extended_real:
+    if atom not in _CONSTANTS:
         raise NoValue
-    return numbers.mpf(FINE.convert(atom.evalf(FINE.dps)))
+    return numbers.mpf(_CONSTANTS[atom])
 
 
 def _function(formula: sympy.Basic, numbers: Any) -> Any:

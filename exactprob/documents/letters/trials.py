@@ -96,10 +96,14 @@ class Trial:
             yield Stage(sympy.Rational(FINE.nstr(root, 20)), right, (entry,))
 
     def failing_numbers(self) -> Outcome | None:
-        """If the table gives both sides numbers, and those differ."""
+        """If the table gives both sides numbers, and those differ.
+
+        An integral over an endless range is not trusted, as the rule may miss a narrow peak.
+        """
         for stage in self.failed:
             a, b = _number(stage.left), _number(stage.right)
-            if a is not None and b is not None:
+            integrals = sympy.Tuple(stage.left, stage.right).atoms(sympy.Integral)
+            if a is not None and b is not None and not any(map(_is_endless, integrals)):
                 sides = ("the left side is ", decimals.rounded(a), " and the right ")
                 words = (f"With numbers{_by(stage)}, ", *sides, decimals.rounded(b), ".")
                 return Outcome(Ruling("wrong", words), stage.used, sympy.Rational(a))
@@ -141,6 +145,10 @@ def _number(side: sympy.Expr) -> Fraction | None:
         return Fraction(side.p, side.q)
     value = None if side.free_symbols or unknowns(side) else value_at(side, {})
     return None if value is None or abs(FINE.mag(value or 1)) > 3000 else Fraction(str(value))
+
+
+def _is_endless(integral: sympy.Integral) -> bool:
+    return bool(sympy.Tuple(*integral.limits).has(sympy.oo, -sympy.oo))
 
 
 def _by(stage: Stage) -> str:
