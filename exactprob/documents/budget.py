@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from exactprob.algebra import deadline
 from exactprob.errors import ExactProbError
 
-_FILE, _MOST, _LEAST = 1 / 2, 1 / 15, 1 / 100
-"""Shares of the time limit: what a file aims at, and the most and least that a step gets."""
-_SLOW_STEPS = 4
-OVERRUN = "It was not settled within its share of the time. A higher --time-limit gives it more."
+_FILE, _HEAD_START, _MOST, _LEAST = 2 / 3, 1 / 4, 1 / 20, 1 / 200
+"""Shares of the time limit: a file's, what it may use at its top, and a step's most and least."""
+_OVERRUN = "It was not settled within its share of the time. A higher --time-limit gives it more."
 
 
 @dataclass
@@ -20,30 +19,37 @@ class Attempt:
 
 
 class Budget:
-    """Slow steps leave less for each later one, but always enough for arithmetic."""
+    """A file's time is spread over its length, of which the share `done` is behind."""
 
     def __init__(self) -> None:
         self.limit = deadline.LIMIT.value
-        self._end = time.monotonic() + self.limit * _FILE
+        self.done = 0.0
+        self._start = time.monotonic()
 
     @contextmanager
-    def attempt(self) -> Iterator[Attempt]:
-        """Nothing escapes the block: the attempt has the reason if it was cut short."""
-        share = (self._end - time.monotonic()) / _SLOW_STEPS
-        with self.guarded() as attempt:
-            with deadline.limited(min(max(share, self.limit * _LEAST), self.limit * _MOST)):
-                yield attempt
-                deadline.remaining()
-
-    @contextmanager
-    def guarded(self) -> Iterator[Attempt]:
-        attempt = Attempt()
-        try:
+    def attempt(self, is_plain: bool = False) -> Iterator[Attempt]:
+        """What `is_plain`, such as arithmetic, has its time even once the file's is spent."""
+        used = (time.monotonic() - self._start) / self.limit
+        share = min(_HEAD_START + (_FILE - _HEAD_START) * self.done - used, _MOST)
+        least = _MOST / 2 if is_plain else _LEAST * (used < _FILE)
+        with guarded() as attempt, deadline.limited(self.limit * max(share, least)):
             yield attempt
-        except deadline.OutOfTime:
-            attempt.failure = OVERRUN
-        except ExactProbError as error:
-            attempt.failure = error.message
-        except Exception as error:
-            import os, traceback; os.environ.get("TB") and traceback.print_exc(limit=-4)  # DEBUG
-            attempt.failure = f"A fault in exactprob ({type(error).__name__}) stopped its check."
+            deadline.remaining()
+
+
+@contextmanager
+def guarded() -> Iterator[Attempt]:
+    """Nothing escapes the block: the attempt has the reason if it was cut short."""
+    attempt = Attempt()
+    try:
+        yield attempt
+    except deadline.OutOfTime:
+        attempt.failure = _OVERRUN
+    except ExactProbError as error:
+        attempt.failure = error.message
+    except Exception as error:
+        attempt.failure = fault(error)
+
+
+def fault(error: Exception) -> str:
+    return f"A fault in exactprob ({type(error).__name__}) stopped its check."

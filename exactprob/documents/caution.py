@@ -39,8 +39,6 @@ def is_arithmetic(link: Link) -> bool:
 
 def unread_sign(text: str) -> str | None:
     """Of the maths as typed, since the reader keeps no trace of these."""
-    if re.search(r"\\dot\b ?\{?\d|\d\u0307", text):
-        return "The dots of a recurring decimal are not read."
     return "It may be a congruence." if re.search(r"\d\s*(?:\\equiv|≡)", text) else None
 
 
@@ -124,6 +122,8 @@ def uses_givens(
 ) -> bool:
     """Whether a chain's first numbers show that it works from `known` ones beyond the `sure`."""
     used = _inputs(links)
+    if len(known - sure) > 1 and {*map(_folded, known)} <= {*used}:
+        return True
     known, sure, in_words = ({*map(_folded, values)} for values in (known, sure, in_words))
     strange = [value for value in used if value not in known]
     shared = known.intersection(used)

@@ -67,10 +67,10 @@ def _letter(steps: Steps, letter: ex.Parameter, link: Link, number: Link | None)
     """The engine is told too, since a law or a given may have that letter in it."""
     passage, givens = steps.passage, steps.givens
     cases = [e for e in passage.table.entries if e.is_sure and e.sides[0] == letter]
-    if number and cases and (case := cases[0].maths) and case.mood == "supposing":
-        if cases[0].sides[1] != number.expression:
-            givens.weaken(lambda given: given.sentence >= case.sentence)
-            passage.table.doubt(lambda e: bool(e.maths and e.maths.sentence >= case.sentence))
+    is_changed = number and cases and cases[0].sides[1] != number.expression
+    if is_changed and (case := cases[0].maths) and case.mood == "supposing":
+        givens.weaken(lambda given: given.sentence >= case.sentence)
+        passage.table.doubt(lambda e: bool(e.maths and e.maths.sentence >= case.sentence))
     view = passage.view()
     givens.withdraw([g.fact for g in view.givens if g.fact.statement.children[:1] == (letter,)])
     if number and is_small_letter(letter.name) and letter.name not in _INDICES:

@@ -10,6 +10,7 @@ from exactprob.algebra.runtime.progress import tracked
 from exactprob.checking.graded_steps import FAULTS
 from exactprob.checking.judge import has_terms
 from exactprob.documents import (
+    budget,
     caution,
     miscopies,
     own_pages,
@@ -32,7 +33,7 @@ from exactprob.printing.remarks import digest
 from exactprob.worksheet.keywords import lines_of
 from exactprob.worksheet.question_lines import QUESTIONS
 
-_SIGN = re.compile(r"[=≈<>≤≥]| ~ ?\.?\d|\\(?:approx|simeq|doteq|equiv|[lg]e|propto)|∝")
+_SIGN = re.compile(r"[=≈<>≤≥]| ~ ?\.?\d|\\(?:approx|simeq|doteq|equiv|[lg]e|propto|sim)|∝")
 _ALTERED = "The words after it change its value."
 _EQUATIONS = ("=", "≈", "∝", None)
 
@@ -51,7 +52,9 @@ class Checker:
         self.last: Link | None = None
 
     def run(self) -> Findings:
-        for _ in tracked(range(len(self.waiting)), "pieces checked"):
+        count = len(self.waiting)
+        for done in tracked(range(count), "pieces checked"):
+            self.passage.budget.done = done / count
             piece = self.waiting.pop()
             if isinstance(piece, Heading):
                 self.passage.start(piece)
@@ -126,7 +129,7 @@ class Checker:
         maths = Maths(said.text, said.place, macros, "", *about, not said.is_certain)  # type: ignore[arg-type]
         passage.read_on(replace(maths, paragraph=said.paragraph, within=said.within))
         self._settle()
-        with passage.budget.guarded():
+        with budget.guarded():
             stated_in_words.take(passage)
 
     def _maths(self, maths: Maths) -> None:
@@ -136,7 +139,7 @@ class Checker:
         passage = self.passage
         passage.read_on(maths)
         self._settle()
-        with passage.budget.guarded() as attempt:
+        with budget.guarded() as attempt:
             if self.marks or maths.is_option or not stated_laws.takes_law(passage):
                 self._calculations(maths)
         if attempt.failure and _SIGN.search(maths.text):
@@ -152,7 +155,7 @@ class Checker:
         if is_display or not all(map(_is_setting, calculations)):
             marks, self.marks = self.marks, []
         for links in calculations:
-            with self.passage.budget.guarded() as attempt:
+            with budget.guarded() as attempt:
                 self._chain(links, {mark.text for mark in marks if _covers(mark, maths, links)})
             if attempt.failure:
                 self.passage.skip_chain(links, attempt.failure)

@@ -23,8 +23,11 @@ def in_any_step(passage: Passage, step: Step, pair: Sequence[Link]) -> str | Non
     maths = passage.maths
     if maths.hearsay:
         return "It was put together from a sentence."
-    if (maths.mood == "asking" and len(passage.chain) == 2) or pair[0].proviso == Unread("?"):
+    proviso = pair[0].proviso.text if isinstance(pair[0].proviso, Unread) else ""
+    if (maths.mood == "asking" and len(passage.chain) == 2) or proviso == "?":
         return "It is asked, not stated."
+    if proviso and ("mod" in proviso or not all(map(caution.is_arithmetic, pair))):
+        return f"It holds under a condition that is not read: {proviso}."
     if verbal_cues.denies(maths.prose):
         return "The sentence says that this is false."
     if verbal_cues.ESTIMATED.search(maths.lead + maths.rest) and caution.is_near(step):
@@ -57,7 +60,10 @@ def at_numbers(passage: Passage, outcome: Outcome, left: Expr, right: Expr) -> s
     if not used:
         is_set_equal = left.parameters and not _is_rewritten(passage)
         return caution.AN_EQUATION if is_set_equal or has_terms(left) else None
-    if len(passage.chain) == 2 and not _is_claim(passage, left, used):
+    if left == passage.chain[0].expression and (is_name(formula(left)) or not passage.chain[2:]):
+        if not _is_claim(passage, left, used):
+            return caution.AN_EQUATION
+    elif not all(entry.defines and entry.kind != "unchecked" for entry in used):
         return caution.AN_EQUATION
     is_far = any(e.maths and maths.paragraph - e.maths.paragraph > _NEAR for e in used)
     if is_far or maths.mood == "supposing" or not are_sure(passage, outcome):
@@ -76,6 +82,8 @@ def may_be_an_equation(passage: Passage, pair: Sequence[Link]) -> bool:
     is_worked_out = any(
         isinstance(part, ex.Binder | ex.Limit | ex.Derivative) for part in walk(nodes[0])
     )
+    if pair[0] is passage.chain[0] and is_name(formula(nodes[0])):
+        return True
     is_unread = ex.Tuple(tuple(nodes)).contains(Unread)
     return is_unread or pair[1].sign != "=" or not (is_worked_out or len(passage.chain) > 2)
 
@@ -95,7 +103,7 @@ def _is_rewritten(passage: Passage) -> bool:
 def _is_claim(passage: Passage, left: Expr, used: list[Entry]) -> bool:
     """Whether a lone equation gives a function's value or a solution, and no new condition."""
     if any(isinstance(part, ex.Call) for part in walk(left)) or has_terms(left):
-        return not left.parameters
+        return not left.parameters and all(entry.defines for entry in used)
     is_drawn = passage.is_concluded or passage.chain[1].sign == "≈"
     is_solved = not used[0].defines and not re.search(r"\bor\b", passage.maths.lead)
     return is_name(formula(left)) and is_drawn and is_solved

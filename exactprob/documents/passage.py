@@ -23,6 +23,9 @@ from exactprob.model.scope import declared_by
 from exactprob.notation import Link, Reader
 from exactprob.notation.tokens.tex_macros import defined_in
 
+_LONGEST_PAUSE = 3
+"""After more paragraphs than this with no equation, the story may have moved on."""
+
 
 class Passage:
     """`owners` has the variable that the words give to a function such as f."""
@@ -37,6 +40,7 @@ class Passage:
         self.narrow = False
         self.case: int | None = None
         self.f_is_mass = False
+        self.worked_at = 0
         self.forget()
 
     def forget(self) -> None:
@@ -77,6 +81,11 @@ class Passage:
         self.table.doubt(lambda entry: bool(entry.maths and is_left(entry.maths.within)))
         if is_left(self.maths.within):
             self.results = []
+        is_late = maths.paragraph - self.worked_at > _LONGEST_PAUSE
+        if is_late:
+            self.doubt()
+        if is_late or "=" in maths.text or maths.mood == "supposing":
+            self.worked_at = maths.paragraph
         self.maths, self.narrow = maths, False
         if maths.sentence != self.case and verbal_cues.CASE.search(maths.lead):
             ended, self.case = self.case, maths.sentence
@@ -137,7 +146,7 @@ class Passage:
     def enter(self, left: object, right: object, kind: Kind, on: Proposition | None = None) -> None:
         """Puts an equation into the table, if its sides make formulas."""
         if isinstance(left, Expr) and isinstance(right, Expr):
-            with self.budget.attempt():
+            with self.budget.attempt(is_plain=True):
                 where = sympy.true if on is None else condition(on)
                 about = self.maths, (left, right), self.givens.section, where
                 sure = not self.maths.hearsay

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
+from exactprob.algebra import numbers
 from exactprob.checking.judge import has_terms
 from exactprob.documents import meanings
 from exactprob.documents.givens import View
@@ -30,8 +32,13 @@ def of_conventions(links: Sequence[Link], view: View) -> Iterator[Reading]:
     if any(re.search(r"log(?!_)", link.text) for link in links):
         for base in (10, 2):
             yield Reading(f"for logarithms to base {base}", rewritten(links, _to_base(base)), view)
-    if (in_degrees := rewritten(links, _in_degrees)) != [*links]:
-        yield Reading("for angles in degrees", in_degrees, view)
+    for how, rule in _NOTATIONS.items():
+        if (changed := rewritten(links, rule)) != [*links]:
+            yield Reading(how, changed, view)
+    if any(re.search(r"\d[,.]\d{3}\b", link.text.replace("{,}", ",")) for link in links):
+        for rule in (_as_decimal, _as_thousands):
+            if (changed := rewritten(links, rule)) != [*links]:
+                yield Reading("if a point marks thousands, and a comma decimals", changed, view)
     for given in view.givens:
         for rival in given.rivals:
             givens = tuple(replace(g, fact=rival) if g is given else g for g in view.givens)
@@ -103,3 +110,35 @@ def _in_degrees(node: Node) -> Node | None:
         return None
     angle = ex.Div(ex.multiply(node.arguments[0], ex.Constant("pi")), ex.Number(180))
     return ex.Apply(node.function, (angle,))
+
+
+def _power_inside(node: Node) -> Node | None:
+    match node:
+        case ex.Pow(ex.Apply("log" | "exp" as function, (argument,)), exponent):
+            return ex.Apply(function, (ex.Pow(argument, exponent),))
+    return None
+
+
+def _as_product(node: Node) -> Node | None:
+    mixed = isinstance(node, ex.Number) and re.fullmatch(r"(-?\d+) (\d+/\d+)", node.written or "")
+    return ex.Number(int(mixed[1]) * Fraction(mixed[2])) if mixed else None
+
+
+def _as_decimal(node: Node) -> Node | None:
+    if not (isinstance(node, ex.Number) and re.fullmatch(r"\d{1,3},?\d{3}", node.written or "")):
+        return None
+    return ex.Number(Fraction(node.value, 1000), numbers.as_decimal(Fraction(node.value, 1000), 3))
+
+
+def _as_thousands(node: Node) -> Node | None:
+    is_open = isinstance(node, ex.Number) and re.fullmatch(
+        r"[1-9]\d{0,2}\.\d{3}", node.written or ""
+    )
+    return ex.Number(int(node.value * 1000)) if isinstance(node, ex.Number) and is_open else None
+
+
+_NOTATIONS = {
+    "for angles in degrees": _in_degrees,
+    "with the power inside the function": _power_inside,
+    "with a number before a fraction as a factor": _as_product,
+}

@@ -23,10 +23,9 @@ def standing(fact: Fact, passage: Passage, view: View) -> Standing:
     view = view.about([fact.statement])
     if _is_a_tree([*view.facts, *[given.fact for given in view.givens], fact]):
         return "new"
-    found: Standing = "unknown"
     with passage.budget.attempt():
-        found = _by_engine(fact, view, passage.givens)
-    return found
+        return _by_engine(fact, view, passage.givens)
+    return "unknown"
 
 
 def _by_engine(fact: Fact, view: View, givens: Givens) -> Standing:

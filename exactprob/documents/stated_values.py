@@ -109,7 +109,7 @@ class Values:
     def _adopts(self, term: Link, number: Link) -> bool:
         """Adopts the value, unless it is a claim to be checked."""
         fact, maths = self._fact(term.expression, number), self.passage.maths
-        if maths.mood == "asking":
+        if maths.mood == "asking" or isinstance(term.proviso, Unread):
             return False
         sure = self._standing(fact, wide=False)
         if sure == "clashes" and maths.mood in ("plain", "supposing") and self._unpairs(fact):

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from exactprob import checking
+from exactprob.algebra import deadline
 from exactprob.checking import Step
 from exactprob.checking.graded_steps import Ruling
 from exactprob.checking.judge import has_terms
+from exactprob.documents import caution
 from exactprob.documents.givens import View
 from exactprob.documents.passage import Passage
 from exactprob.documents.segments import COMPUTED
@@ -26,7 +28,8 @@ def graded(
     chain = Chain(expressions, signs, tuple(k.place for k in links), tuple(k.text for k in links))
     names = {name for node in expressions for name in node.mentions}
     earlier = [r for r in passage.results if not names or names & r.expression.mentions]
-    with passage.budget.attempt() as attempt:
+    with passage.budget.attempt(explains or all(map(caution.is_arithmetic, links))) as attempt:
+        deadline.remaining()
         near = view.about(expressions)
         try:
             engine = passage.givens.engine(near)

@@ -74,9 +74,9 @@ def _values(
     is_cut = where is not sympy.true or (left - right).has(sympy.Piecewise)
     for turn in range(1 if is_fixed else _TRIES_BY_CASES if is_cut else _TRIES):
         point = _point(letters, whole, turn, is_cut)
-        if value_at(where, point) and (a := value_at(left, point)) is not None:
-            if (b := value_at(right, point)) is not None:
-                yield a, b
+        a = value_at(left, point) if value_at(where, point) else None
+        if a is not None and (b := value_at(right, point)) is not None:
+            yield a, b
 
 
 def _counts(formulas: sympy.Basic) -> set[sympy.Symbol]:

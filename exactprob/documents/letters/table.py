@@ -81,7 +81,7 @@ class Table:
         self.entries: list[Entry] = []
 
     def add(self, entry: Entry) -> None:
-        if entry.unknowns or entry.left.has(AppliedUndef):
+        if entry.unknowns and entry.left != entry.right:
             self.entries = [entry, *self.entries][:_MOST_ENTRIES]
 
     def doubt(self, which: Callable[[Entry], bool]) -> None:

@@ -9,13 +9,14 @@ from typing import Any
 
 import sympy
 
+from exactprob.algebra import deadline
 from exactprob.checking import rounding
 from exactprob.checking.graded_steps import Grade, Ruling
 from exactprob.checking.unrounding import numbers_in, with_numbers
-from exactprob.documents.letters.agreement import OPERATIONS, agreement, are_proportional
+from exactprob.documents.letters.agreement import OPERATIONS, agreement, are_close, are_proportional
 from exactprob.documents.letters.evaluation import FINE, value_at
 from exactprob.documents.letters.table import Entry, Stage, Table
-from exactprob.documents.letters.unknowns import condition, formula, is_name, unknowns
+from exactprob.documents.letters.unknowns import condition, formula, unknowns
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, map_children
 from exactprob.model.terms import Term
@@ -59,6 +60,7 @@ class Trial:
         return None
 
     def _grade(self, stage: Stage) -> Grade | None:
+        deadline.remaining()
         if self.sign == "∝":
             return "tested" if are_proportional(stage.left, stage.right) else None
         found = agreement(stage.left, stage.right, stage.applied(self.where))
@@ -93,7 +95,8 @@ class Trial:
         with suppress(ArithmeticError, TypeError, ValueError):
             gap, near = entry.left - entry.right, (float(start), float(start) * 1.01 + 1e-6)
             root = FINE.findroot(lambda x: value_at(gap, {left: x}), near, tol=1e-24)
-            yield Stage(sympy.Rational(FINE.nstr(root, 20)), right, (entry,))
+            found = sympy.Rational(FINE.nstr(root, 20))
+            yield Stage(right if are_close(root, near[0]) else found, right, (entry,))
 
     def failing_numbers(self) -> Outcome | None:
         """If the table gives both sides numbers, and those differ.
@@ -125,6 +128,7 @@ class Trial:
                 if name == "left" and stage.left.has(*OPERATIONS):
                     continue
                 for edit in _edits(side):
+                    deadline.remaining()
                     if agreement(stage.applied(formula(edit)), other) in ("proved", "tested"):
                         said = f"The two sides differ{_by(stage)}. They agree if the {name} is "
                         return Outcome(Ruling("wrong", (said, edit, ".")), stage.used)
@@ -134,10 +138,6 @@ class Trial:
         """Whether it only says again what its one entry says."""
         sides = {formula(self.left), formula(self.right)}
         return [{entry.left, entry.right} for entry in outcome.used] == [sides]
-
-    @property
-    def has_named_left(self) -> bool:
-        return is_name(formula(self.left))
 
 
 def _number(side: sympy.Expr) -> Fraction | None:

@@ -16,7 +16,7 @@ from exactprob.model.node import Expr, Node, Unread, map_children, rewrite
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Term
 
-_INDEXED = re.compile(r"(.+)_(?:(\d{1,6})|([a-z]))")
+_INDEXED = re.compile(r"(.+)_(?:(0|[1-9]\d{0,5})|([a-z]))")
 _GAP = ex.Dummy("_")
 _BOUND = "·"
 
@@ -34,7 +34,8 @@ def unknowns(*formulas: sympy.Expr) -> set[sympy.Expr]:
 
 
 def is_bound(letter: sympy.Symbol) -> bool:
-    return isinstance(letter, sympy.Dummy) or letter.name.startswith(_BOUND)
+    """SymPy keeps the side of a limit as a symbol, + or -."""
+    return isinstance(letter, sympy.Dummy) or letter.name.startswith((_BOUND, "+", "-"))
 
 
 def is_name(side: sympy.Expr) -> bool:
