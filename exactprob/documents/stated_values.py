@@ -14,7 +14,7 @@ from exactprob.errors import ExactProbError
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.facts import Fact
-from exactprob.model.node import Expr
+from exactprob.model.node import Expr, Unread
 from exactprob.model.statements import Partition
 from exactprob.model.terms import Term
 from exactprob.notation import Link
