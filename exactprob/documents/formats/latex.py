@@ -136,5 +136,7 @@ def _heading(kind: str, name: str, title: str) -> Heading | None:
     block = kind == "begin_environment" and not (_LAYOUT.match(name) or _is_list(name))
     if block or (kind == "macro" and name in ("question", "problem", "exercise")):
         word = _BLOCK_TITLES.get(name, name)
-        return Heading(BLOCK - 1, title) if name == "frame" else Heading(BLOCK, f"{word} {title}")
+        if name == "frame":
+            return Heading(BLOCK - 1, title) if title else None
+        return Heading(BLOCK, f"{word} {title}")
     return None

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, Literal
 
 import sympy
@@ -22,6 +23,7 @@ _COUNTS = {"N": (23, 30), "n": (8, 15), "M": (11, 18), "m": (5, 8)}
 _SCALES = (1, 1, 1, 3, 1, 6, 2, 12)
 
 
+@lru_cache(maxsize=256)
 def agreement(left: sympy.Expr, right: sympy.Expr, where: Any = sympy.true) -> Agreement:
     """Letters are tried at positive values that meet `where`, and counts at whole ones.
 

@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Mapping
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import count, pairwise
 from typing import Any
 
@@ -54,6 +54,7 @@ def value_at(formula: sympy.Basic, point: Point) -> Any:
     return value if isinstance(value, FINE.mpf) and FINE.isfinite(value) else None
 
 
+@lru_cache(maxsize=4096)
 def _compiled(formula: sympy.Basic, numbers: Any) -> Valued:
     if formula.is_Symbol:
         return operator.itemgetter(formula)

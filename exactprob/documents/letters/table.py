@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 import sympy
 from sympy.core.function import AppliedUndef
 
-from exactprob.documents.letters.agreement import OPERATIONS, with_slopes
+from exactprob.algebra.polynomials import tidy
+from exactprob.documents.letters.agreement import with_slopes
 from exactprob.documents.letters.unknowns import is_name, unknowns
 from exactprob.documents.segments import Maths
 from exactprob.model.node import Expr
@@ -155,18 +156,27 @@ def _by_equation(stage: Stage, entries: list[Entry]) -> Stage | None:
     return None
 
 
+@lru_cache(maxsize=1024)
 def _solved(gap: sympy.Expr, name: sympy.Expr) -> sympy.Expr | None:
     """The root, if the equation is linear in that unknown once its fractions are cleared."""
-    x = sympy.Dummy()
-    gap = gap.xreplace({name: x})
-    if any(part.has(x) for part in gap.atoms(*OPERATIONS, AppliedUndef, sympy.Piecewise)):
+    line = gap if _degree(gap, name) == 1 else gap.as_numer_denom()[0]
+    if _degree(line, name) != 1:
         return None
-    above = gap.as_numer_denom()[0]
-    slope = above.diff(x)
-    if slope.has(x) or slope.expand() == 0:
-        return None
-    root = -above.xreplace({x: sympy.S.Zero}) / slope
-    return sympy.cancel(root) if root.is_rational_function() else root
+    at_0, at_1 = (line.xreplace({name: x}) for x in (sympy.S.Zero, sympy.S.One))
+    slope = _tidied(at_1 - at_0)
+    return None if slope == 0 else _tidied(-at_0 / slope)
+
+
+def _degree(formula: sympy.Expr, name: sympy.Expr) -> int:
+    """2 stands for all that is not linear."""
+    if formula.is_Add or formula.is_Mul:
+        degrees = [_degree(part, name) for part in formula.args]
+        return max(degrees) if formula.is_Add else sum(degrees)
+    return 1 if formula == name else 2 * formula.has(name)
+
+
+def _tidied(formula: sympy.Expr) -> sympy.Expr:
+    return tidy(formula) if formula.args and not formula.has(sympy.Piecewise) else formula
 
 
 def _putting(name: sympy.Expr, value: sympy.Expr) -> Callable[[sympy.Expr], sympy.Expr]:
