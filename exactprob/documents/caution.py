@@ -8,7 +8,7 @@ from itertools import permutations
 from exactprob.algebra.numbers import Exact
 from exactprob.checking import Step
 from exactprob.checking.judge import has_terms
-from exactprob.checking.rounding import approximates, rounds_to, significant
+from exactprob.checking.rounding import approximates, places, rounds_to, significant
 from exactprob.documents import verbal_cues
 from exactprob.errors import ExactProbError
 from exactprob.model import expressions as ex
@@ -50,6 +50,9 @@ def of_notation(step: Step, pair: Sequence[Link]) -> str | None:
         isinstance(part, ex.Add | ex.Mul) and ex.INFINITY in _signless(part) for part in walk(both)
     ):
         return "Arithmetic with ∞ has no one meaning."
+    raised = [p.children[-1] for p in walk(both) if isinstance(p, ex.Pow) or _is_exp(p)]
+    if ex.Tuple(tuple(raised)).contains(ex.Between):  # type: ignore[arg-type]
+        return "Its evaluation bar stands in an exponent."
     rooted = [p for n in walk(both) if getattr(n, "function", "") == "sqrt" for p in walk(n)]
     if any(c in walk(both) and c not in rooted for c in (ex.Constant("pi"), ex.Constant("e"))):
         return "Its π or e may be a parameter, not the constant."
@@ -57,6 +60,10 @@ def of_notation(step: Step, pair: Sequence[Link]) -> str | None:
         is_first = step.value == getattr(step.left, "value", 0)
         return "It may be said for effect." if is_first else None
     return _of_approximation(step)
+
+
+def _is_exp(node: Node) -> bool:
+    return isinstance(node, ex.Apply) and node.function == "exp"
 
 
 def _signless(node: Node) -> list[Node]:
@@ -76,6 +83,9 @@ def _of_approximation(step: Step) -> str | None:
         return "It may be a percentage with its sign left off."
     if step.sign != "≈":
         return None
+    is_as_long = isinstance(step.left, ex.Number) and places(step.left) == places(right)
+    if is_as_long and approximates(true, right.value, _LOOSE / 10, False):
+        return "It compares two figures, and rounds neither."
     digits = re.sub(r"e.*|\D", "", right.written or "").strip("0")
     rough = "/" in (right.written or "") or len(digits) < 2
     if right.value > 1 and (right.written or "").isdigit() and abs(true - right.value) < 1:

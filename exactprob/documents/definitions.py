@@ -26,6 +26,8 @@ _INDICES = frozenset("ijkxyt")
 def is_named(passage: Passage, links: Sequence[Link]) -> bool:
     """Whether a chain starts with what it may define: a letter, a function, or a new pmf."""
     head = links[0].expression
+    if isinstance(head, ex.Pow) and head.exponent == ex.Number(2):
+        return isinstance(head.base, ex.Parameter)
     if isinstance(head, ex.Parameter):
         return head.name not in passage.view().told.scope.names or len(links) == 2
     if isinstance(head, Term) and head.parameters and not has_terms(expression_of(links[1])):
@@ -41,7 +43,7 @@ def take(steps: Steps, links: Sequence[Link]) -> None:
     steps.grade(links[1:])
     number = next(filter(caution.is_arithmetic, links[1:]), None)
     is_worked = bool(number) and not isinstance(links[1].expression, ex.Number)
-    is_value = not isinstance(head, ex.Parameter | ex.Variable) and not head.parameters
+    is_value = isinstance(head, ex.Call) and not head.parameters
     if not is_settled:
         if problem_of(links[1]) or _is_owed(passage, head):
             passage.skip_chain(links[:2], review.why)

@@ -22,11 +22,13 @@ _WHOLE_LINE = (ex.Neg(ex.INFINITY), ex.INFINITY)
 class Meanings:
     """`owners` has the variables of each function whose name leaves them unsaid.
 
-    An f is a pmf if `f_is_mass`, and otherwise a density.
+    An f is a pmf if `f_is_mass`, and otherwise a density. For a variable that is `lawful`, f and
+    p are whichever it has.
     """
 
     owners: Mapping[str, tuple[str, ...]]
     f_is_mass: bool
+    lawful: frozenset[str] = frozenset()
 
     def of_laws(self, node: Node) -> Any:
         """p_X(3) is P(X = 3), and likewise for a density and a cdf."""
@@ -59,7 +61,8 @@ class Meanings:
         if kind in "Mm" or kind == "G":
             weight = ex.Pow(at, x) if kind == "G" else ex.Apply("exp", (ex.multiply(at, x),))
             return None if pairs[1:] else expectation(weight, *given)
-        if kind == "F'" or (kind == "f" and not self.f_is_mass):
+        is_either = kind in "pf" and x.name in self.lawful and not (pairs[1:] or given)
+        if kind == "F'" or is_either or (kind == "f" and not self.f_is_mass):
             x, at = map(ex.Tuple, zip(*pairs, strict=True)) if pairs[1:] else (x, at)
             return DensityAt(x, at, given=tuple(given))
         relation: Any = {"F": "<=", "F-": "<"}.get(kind, "=")
@@ -166,3 +169,16 @@ def _within(binder: ex.Binder) -> list[Proposition]:
         return []
     ends = ((binder.low, binder.index), (binder.index, binder.high))
     return [ev.Compare("<=", *pair) for pair in ends if not {*pair} & {*_WHOLE_LINE}]
+
+
+def with_no_lumps(node: Node) -> Any:
+    """For variables with densities: each bound from above is <=, and each from below is >."""
+
+    def alike(part: Node) -> Node | None:
+        if not isinstance(part, ev.Compare) or part.relation[0] not in "<>":
+            return None
+        is_above = (part.relation[0] == "<") == part.left.is_random
+        relation: Any = part.relation[0] + "=" * is_above
+        return ev.Compare(relation, part.left, part.right)
+
+    return rewrite(node, alike)

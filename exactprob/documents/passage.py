@@ -47,6 +47,7 @@ class Passage:
         self.results: list[Result] = []
         self.in_words: set[Exact] = set()
         self.owners: dict[str, tuple[str, ...]] = {}
+        self.has_densities = False
         self.has_working = False
         self.has_story = False
         """Whether a sentence with no maths has come since the heading: it may give data."""
@@ -65,7 +66,7 @@ class Passage:
         if not verbal_cues.SAME_PROBLEM.search(heading.title):
             self.doubt()
             self.table.forget(lambda entry: entry.kind == "unchecked")
-            self.owners = {}
+            self.owners, self.has_densities = {}, False
 
     def doubt(self) -> None:
         """Another problem may have begun."""

@@ -48,18 +48,25 @@ def of_conventions(links: Sequence[Link], view: View) -> Iterator[Reading]:
 
 def as_terms(passage: Passage, links: Sequence[Link]) -> list[Link]:
     """With p_X(3) as P(X = 3), and p(3) too where it is sure whose pmf p is."""
-    shown = meanings.shows_mass(_nodes(links))
-    passage.f_is_mass = passage.f_is_mass if shown is None else shown
+    if (shown := meanings.shows_mass(_nodes(links))) is not None:
+        passage.f_is_mass, passage.has_densities = shown, not shown
     sure = passage.view(wide=False)
     variables = [name for name, known in sure.scope.names.items() if known.kind == "variable"]
-    has_law = any(isinstance(fact.statement, Follows) for fact in sure.world.facts)
     others = {name for node in _nodes(links) for name in node.mentions} - {*variables}
     owners = dict(passage.owners)
-    if has_law and len(variables) == 1 and not others:
+    if _lawful(sure) and len(variables) == 1 and not others:
         guessed = meanings.guessed_owners(_nodes(links), variables)
         owners = {name: of for name, of in guessed.items() if of == (*variables,)} | owners
     owners = {name: of for name, of in owners.items() if name not in passage.table.functions}
-    return rewritten(links, meanings.Meanings(owners, passage.f_is_mass).of_laws)
+    lawful = _lawful(passage.view())
+    return rewritten(links, meanings.Meanings(owners, passage.f_is_mass, lawful).of_laws)
+
+
+def _lawful(view: View) -> frozenset[str]:
+    """The variables with a law that is stated, and is no pmf of the document's own."""
+    facts = (*view.facts, *[given.fact for given in view.givens])
+    laws = [fact.statement for fact in facts if isinstance(fact.statement, Follows)]
+    return frozenset(x for law in laws if law.law.family != "Mass" for x in law.variable.mentions)
 
 
 def of_meanings(passage: Passage, pair: Sequence[Link]) -> Iterator[Reading]:
@@ -82,6 +89,9 @@ def of_meanings(passage: Passage, pair: Sequence[Link]) -> Iterator[Reading]:
         if _nodes(links) not in tried and has_terms(ex.Tuple(_nodes(links))):
             tried.append(_nodes(links))
             yield Reading("as its notation is usually meant", links, view)
+        smooth = rewritten(links, meanings.with_no_lumps)
+        if passage.has_densities and not is_mass and _nodes(smooth) not in tried:
+            yield Reading("for variables with densities", smooth, view)
 
 
 def _nodes(links: Sequence[Link]) -> tuple[Expr, ...]:

@@ -11,7 +11,7 @@ from exactprob.documents.letters.trials import Outcome, Trial
 from exactprob.documents.passage import Passage
 from exactprob.documents.under_facts import HOLDS, expression_of, graded, problem_of
 from exactprob.model import expressions as ex
-from exactprob.model.node import Unread, outermost
+from exactprob.model.node import Unread, outermost, walk
 from exactprob.model.symbolic import from_sympy
 from exactprob.notation import Link
 
@@ -43,7 +43,10 @@ class Review:
         elif step and step.grade == "undecided":
             self.why = step.sentence
         if unread := next(outermost(self.both, Unread), None):
-            self.why = next(filter(None, map(problem_of, pair)), f"{unread.text} is not read.")
+            is_range = any(isinstance(p, ex.Binder) and p.low == unread for p in walk(self.both))
+            said = "The range of its sum or integral is not known."
+            said = said if is_range else f"{unread.text} is not read."
+            self.why = next(filter(None, map(problem_of, pair)), said)
 
     def grade(self) -> Grade:
         """Reports the step, whether it is settled or not."""
@@ -82,7 +85,7 @@ class Review:
         return passage.keep(self.pair, self._step(outcome))
 
     def _by_meaning(self) -> Grade | None:
-        for reading in readings.of_meanings(self.passage, self.pair):
+        for reading in readings.of_meanings(self.passage, self.pair) if self.sign != "∝" else ():
             step = graded(self.passage, reading.links, reading.view).steps[0]
             if step.grade in HOLDS:
                 ruling = Ruling(step.grade, (f"It holds {reading.how}: {step.text}.",))
@@ -97,7 +100,8 @@ class Review:
             if fault := trial.failing_numbers():
                 why = excuses.at_numbers(passage, fault, self.left, self.right)
                 has_rule = any(entry.is_rule for entry in fault.used)
-                if has_terms(self.left) and not (has_rule or self.is_drawn):
+                is_doubted = self.step and self.step.value is not None and not fault.used
+                if is_doubted or (has_terms(self.left) and not (has_rule or self.is_drawn)):
                     why = caution.AN_EQUATION
             if (why or not fault) and not excuses.may_be_an_equation(passage, self.pair):
                 slip = trial.slip()

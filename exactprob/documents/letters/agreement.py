@@ -18,7 +18,7 @@ Agreement = Literal["proved", "tested", "differs", "unknown"]
 OPERATIONS = (sympy.Sum, sympy.Product, sympy.Integral, sympy.Limit)
 
 _CLOSE = 10**-8
-_NEEDED, _TRIES, _TRIES_BY_CASES = 3, 8, 40
+_NEEDED, _TRIES, _TRIES_BY_CASES = 3, 12, 40
 _COUNTS = {"N": (23, 30), "n": (8, 15), "M": (11, 18), "m": (5, 8)}
 _SCALES = (1, 1, 1, 3, 1, 6, 2, 12)
 
@@ -44,6 +44,8 @@ def agreement(left: sympy.Expr, right: sympy.Expr, where: Any = sympy.true) -> A
             return "proved" if _cancels(left - right) else "tested"
         if other >= min(needed, 2) and not by_cases:
             break
+    if same > 1 and not other:
+        return "tested"
     return "differs" if other and not same else "unknown"
 
 

@@ -73,6 +73,11 @@ class Stage:
 
 
 _COMPLEMENT = Entry(_Q, 1 - _P, "usual")
+_BELL = sympy.exp(-(_P**2) / 2) / sympy.sqrt(2 * sympy.pi)
+USUAL = {
+    _COMPLEMENT: "q = 1 - p",
+    Entry(sympy.Function("phi")(_P), _BELL, "usual"): "φ as the standard normal density",
+}
 
 
 class Table:
@@ -82,6 +87,9 @@ class Table:
         self.entries: list[Entry] = []
 
     def add(self, entry: Entry) -> None:
+        """σ² = 4 gives σ its positive root."""
+        if entry.left.is_Pow and entry.left.exp == 2 and is_name(entry.left.base):
+            entry = replace(entry, left=entry.left.base, right=sympy.sqrt(entry.right))
         if entry.unknowns and entry.left != entry.right:
             self.entries = [entry, *self.entries][:_MOST_ENTRIES]
 
@@ -108,11 +116,11 @@ class Table:
                 used[:] = stage.used
                 yield stage
 
-        yield noted(_stages(start, [*self.entries, _COMPLEMENT]))
+        yield noted(_stages(start, [*self.entries, *USUAL]))
         if used and {_P, _Q} <= unknowns(left, right):
             yield _stages(start, [_COMPLEMENT])
         for first in used[:3]:
-            yield _stages(start, [e for e in (*self.entries, _COMPLEMENT) if e is not first])
+            yield _stages(start, [e for e in (*self.entries, *USUAL) if e is not first])
 
 
 def _stages(stage: Stage, entries: list[Entry]) -> Iterator[Stage]:
@@ -180,7 +188,11 @@ def _tidied(formula: sympy.Expr) -> sympy.Expr:
 
 
 def _putting(name: sympy.Expr, value: sympy.Expr) -> Callable[[sympy.Expr], sympy.Expr]:
-    return lambda formula: sympy.S(formula.xreplace({name: value}))
+    def move(formula: sympy.Expr) -> sympy.Expr:
+        is_varied = any(name in slope.variables for slope in formula.atoms(sympy.Derivative))
+        return formula if is_varied else sympy.S(formula.xreplace({name: value}))
+
+    return move
 
 
 def _matched(rule: Entry, call: Any) -> dict[sympy.Expr, sympy.Expr] | None:

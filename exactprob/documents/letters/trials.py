@@ -15,7 +15,7 @@ from exactprob.checking.graded_steps import Grade, Ruling
 from exactprob.checking.unrounding import numbers_in, with_numbers
 from exactprob.documents.letters.agreement import OPERATIONS, agreement, are_close, are_proportional
 from exactprob.documents.letters.evaluation import FINE, value_at
-from exactprob.documents.letters.table import Entry, Stage, Table
+from exactprob.documents.letters.table import USUAL, Entry, Stage, Table
 from exactprob.documents.letters.unknowns import condition, formula, unknowns
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, map_children
@@ -29,6 +29,7 @@ _HOLDS: dict[Grade, str] = {
     "rounded": "This is right to the digits shown",
 }
 _LONGEST_NUMBER = 4
+_BY_CASES = (sympy.Abs, sympy.Max, sympy.Min, sympy.floor, sympy.ceiling, sympy.sign)
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,8 @@ class Trial:
         """
         for stage in self.failed:
             letters = unknowns(stage.left)
-            if not letters or letters != unknowns(stage.right):
+            is_by_sign = sympy.Tuple(stage.left, stage.right).has(*_BY_CASES)
+            if not letters or letters != unknowns(stage.right) or is_by_sign:
                 continue
             for side, other, name in (
                 (self.right, stage.left, "right"),
@@ -154,7 +156,7 @@ def _is_endless(integral: sympy.Integral) -> bool:
 def _by(stage: Stage) -> str:
     lines = sorted({entry.maths.place.line for entry in stage.used if entry.maths})
     sources = [f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}"] * bool(lines)
-    sources += ["q = 1 - p"] * any(entry.maths is None for entry in stage.used)
+    sources += [USUAL[entry] for entry in stage.used if entry in USUAL]
     return f", by {' and '.join(sources)}" if sources else ""
 
 
