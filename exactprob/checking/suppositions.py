@@ -6,7 +6,7 @@ import sympy
 
 from exactprob.algebra.booleans import branches
 from exactprob.checking.graded_steps import Words
-from exactprob.checking.judge import Judge
+from exactprob.checking.judge import Judge, has_terms
 from exactprob.inference import consistency
 from exactprob.inference.engine import Engine
 from exactprob.model import events as ev
@@ -39,6 +39,7 @@ def supposed(judge: Judge, left: Expr, right: Expr) -> Iterator[tuple[Engine, Wo
     names = {part for part in inside if isinstance(part, ex.Variable)}
     counts = [ev.Member(x, ev.Integers(ex.ZERO, ex.INFINITY)) for x in names]
     is_counted = any(isinstance(part, ev.Compare) and part.relation == "=" for part in inside)
+    is_counted |= has_terms(left) and has_terms(right) and not (both.parameters or below.items)
     if is_counted and len(counts) == 1 and judge.value(left) is judge.value(right) is None:
         whole = consistency.extended(engine, engine.premises, counts)
         yield whole, (" This takes ", *names, " to be a count.")

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from exactprob.checking.judge import has_terms
 from exactprob.documents import caution, stated_laws
 from exactprob.documents.letters.table import Kind
 from exactprob.documents.letters.unknowns import formula
 from exactprob.documents.passage import Passage
-from exactprob.documents.review import NO_DATA, Review
+from exactprob.documents.review import NO_DATA, OPEN, Review
 from exactprob.documents.standing import standing
 from exactprob.documents.steps import Steps
 from exactprob.documents.under_facts import expression_of, problem_of
@@ -30,7 +29,9 @@ def is_named(passage: Passage, links: Sequence[Link]) -> bool:
         return isinstance(head.base, ex.Parameter)
     if isinstance(head, ex.Parameter):
         return head.name not in passage.view().told.scope.names or len(links) == 2
-    if isinstance(head, Term) and head.parameters and not has_terms(expression_of(links[1])):
+    if isinstance(head, Term) and head.parameters:
+        if ex.Tuple((expression_of(links[1]),)).contains(Term | ex.Call):
+            return False
         return head.mentions.isdisjoint(passage.view(wide=False).scope.names)
     return isinstance(head, ex.Call | ex.Subscripted | ex.Variable) and links[1].sign != "∝"
 
@@ -45,7 +46,7 @@ def take(steps: Steps, links: Sequence[Link]) -> None:
     is_worked = bool(number) and not isinstance(links[1].expression, ex.Number)
     is_value = isinstance(head, ex.Call) and not head.parameters
     if not is_settled:
-        if problem_of(links[1]) or _is_owed(passage, head):
+        if review.why != OPEN or _is_owed(passage, head):
             passage.skip_chain(links[:2], review.why)
         elif is_worked and is_value:
             passage.skip_chain(links[:2], NO_DATA)
@@ -53,8 +54,6 @@ def take(steps: Steps, links: Sequence[Link]) -> None:
             passage.define(links[:2], is_result=is_worked)
     if isinstance(head, ex.Parameter):
         _letter(steps, head, links[0], number)
-    elif isinstance(head, Term) and not is_settled:
-        stated_laws.take_formula(passage, head, links[-1])
 
 
 def _is_owed(passage: Passage, head: Expr) -> bool:
@@ -62,7 +61,7 @@ def _is_owed(passage: Passage, head: Expr) -> bool:
     name, entries = formula(head), [entry for entry in passage.table.entries if entry.is_sure]
     is_solved = any(name in entry.unknowns and not entry.defines for entry in entries)
     is_instance = any(e.is_rule and e.left.func == name.func and e.left != name for e in entries)
-    return is_instance or (is_solved and passage.is_concluded)
+    return (is_instance or is_solved) and passage.is_concluded
 
 
 def _letter(steps: Steps, letter: ex.Parameter, link: Link, number: Link | None) -> None:
@@ -102,3 +101,5 @@ def learn(passage: Passage, links: Sequence[Link], tally: tuple[int, int, int]) 
         is_name = isinstance(node, ex.Parameter | ex.Call | Term)
         if link is not value and (link is read[0] or is_name):
             passage.enter(node, value.expression, kind, link.proviso)
+    if found.givens:
+        stated_laws.take_formula(passage)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from exactprob.model import events as ev
@@ -12,7 +12,7 @@ from exactprob.model.substitution import substitute
 from exactprob.model.terms import DensityAt, Moment, Probability, Term, expectation, probability
 
 _FUNCTION = re.compile(
-    r"(?P<kind>[pPfFMmG]|F-|F')(?:_(?P<of>[A-Z][\w,]*)(?:\|(?P<given>[A-Z][\w,]*))?)?"
+    r"(?P<kind>[pPfFMmG])(?:_(?P<of>[A-Z][\w,]*)(?:\|(?P<given>[A-Z][\w,]*))?)?(?P<mark>[-']?)"
 )
 _MOMENT = re.compile(r"(mu|sigma)(?:_([A-Z]\w*))?")
 _WHOLE_LINE = (ex.Neg(ex.INFINITY), ex.INFINITY)
@@ -41,7 +41,7 @@ class Meanings:
     def _translated(self, node: Node, kinds: tuple[str, ...]) -> Any:
         def term(part: Node) -> Node | None:
             found = isinstance(part, ex.Call) and _FUNCTION.fullmatch(part.name)
-            if not (isinstance(part, ex.Call) and found and found["kind"] in kinds):
+            if not (isinstance(part, ex.Call) and found and found["kind"] + found["mark"] in kinds):
                 return None
             of = _variables(found["of"]) or self.owners.get(part.name.rstrip("-'"), ())
             given = _variables(found["given"])
@@ -52,7 +52,7 @@ class Meanings:
                 (ex.Variable(x), value) for x, value in zip((*of, *given), values, strict=True)
             ]
             conditions = [ev.Compare("=", *pair) for pair in pairs[len(of) :]]
-            return self._term(found["kind"], pairs[: len(of)], conditions)
+            return self._term(found["kind"] + found["mark"], pairs[: len(of)], conditions)
 
         return rewrite(node, term)
 
@@ -148,8 +148,7 @@ def _places(
     letters = {binder.index for binder in binders}
     events: list[Any] = []
     if isinstance(weight, DensityAt):
-        sides = [s.items if isinstance(s, ex.Tuple) else (s,) for s in (weight.variable, weight.at)]
-        events = [ev.Compare("=", *pair) for pair in zip(*sides, strict=False)]
+        events = _points(weight)
     elif isinstance(weight, Probability) and isinstance(binders[0], ex.Sum):
         events = [*ev.conjuncts(weight.event)]
     points = [e for e in events if isinstance(e, ev.Compare) and e.relation == "="]
@@ -182,3 +181,48 @@ def with_no_lumps(node: Node) -> Any:
         return ev.Compare(relation, part.left, part.right)
 
     return rewrite(node, alike)
+
+
+def with_cdfs(node: Node) -> Any:
+    """P(a < X <= b) is P(X <= b) - P(X <= a), since whoever writes it has a below b."""
+
+    def difference(part: Node) -> Node | None:
+        match part:
+            case Probability(ev.And((ev.Compare("<" | "<=" as sign, low, x), ev.Compare() as top))):
+                if top.left == x and top.relation[0] == "<" and part.parameters:
+                    below = ev.Compare("<=" if sign == "<" else "<", x, low)
+                    return ex.subtract(replace(part, event=top), replace(part, event=below))
+        return None
+
+    return rewrite(node, difference)
+
+
+def as_masses(node: Node) -> Any:
+    """Densities at plain letters obey the rules of pmfs, with sums for integrals."""
+
+    def mass(part: Node) -> Node | None:
+        if isinstance(part, ex.Integral) and (part.low, part.high) == _WHOLE_LINE:
+            return ex.Sum(part.index, Unread("all"), Unread("all"), rewrite(part.body, mass))
+        points = _points(part) if isinstance(part, DensityAt) else []
+        if points and all(isinstance(point.right, ex.Parameter | ex.Dummy) for point in points):
+            return probability(ev.all_of(*points), *getattr(part, "given", ()))
+        return None
+
+    return rewrite(node, mass)
+
+
+def over_all_values(node: Node) -> Any:
+    """A mean's limits, such as 0 and ∞, are taken to cover all the values of its variable."""
+
+    def unlimited(part: Node) -> Node | None:
+        if not (isinstance(part, ex.Sum | ex.Integral) and isinstance(part.body, ex.Mul)):
+            return None
+        is_wide = part.low in (ex.ZERO, ex.ONE) and not isinstance(part.high, ex.Number)
+        return replace(part, low=Unread("all"), high=Unread("all")) if is_wide else None
+
+    return rewrite(node, unlimited)
+
+
+def _points(density: DensityAt) -> list[ev.Compare]:
+    sides = [s.items if isinstance(s, ex.Tuple) else (s,) for s in (density.variable, density.at)]
+    return [ev.Compare("=", *pair) for pair in zip(*sides, strict=False)]

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Sequence
 
-import sympy
-
 from exactprob import printing
 from exactprob.algebra.numbers import Exact
 from exactprob.checking import Result, Step
@@ -14,7 +12,7 @@ from exactprob.documents.budget import Budget
 from exactprob.documents.findings import Adopted, Checked, Findings, Skipped
 from exactprob.documents.givens import Given, Givens, View
 from exactprob.documents.letters.table import Entry, Kind, Table
-from exactprob.documents.letters.unknowns import condition, formula
+from exactprob.documents.letters.unknowns import formula
 from exactprob.documents.segments import Heading, Maths
 from exactprob.errors import Place
 from exactprob.model.facts import Fact
@@ -23,6 +21,7 @@ from exactprob.model.scope import declared_by
 from exactprob.notation import Link, Reader
 from exactprob.notation.tokens.tex_macros import defined_in
 
+_RECENT = 300
 _LONGEST_PAUSE = 3
 """After more paragraphs than this with no equation, the story may have moved on."""
 
@@ -48,6 +47,7 @@ class Passage:
         self.in_words: set[Exact] = set()
         self.owners: dict[str, tuple[str, ...]] = {}
         self.has_densities = False
+        self.words = ""
         self.has_working = False
         self.has_story = False
         """Whether a sentence with no maths has come since the heading: it may give data."""
@@ -91,6 +91,7 @@ class Passage:
         if maths.sentence != self.case and verbal_cues.CASE.search(maths.lead):
             ended, self.case = self.case, maths.sentence
             self.givens.doubt(lambda given: given.sentence == ended)
+        self.words = f"{self.words}{maths.prose}"[-_RECENT:]
         self.has_story |= verbal_cues.has_sentence(maths.prose)
         for name in verbal_cues.names_introduced(f"{maths.prose[-500:]}{maths.text}{maths.rest}"):
             self.givens.forget(lambda g, name=name: name in g.names and g.sentence < maths.sentence)  # type: ignore[misc]
@@ -101,6 +102,11 @@ class Passage:
             r"(?m)^\W*(?:\w+ )?[\d.]+\W|\\\w*(?:ref|label|cite)\{[^}]*\}", "", maths.prose
         )
         self.in_words |= verbal_cues.numbers_in(words[-2000:])
+
+    @property
+    def recent_words(self) -> str:
+        """Those before the maths at hand, in it, and in the rest of its sentence."""
+        return f"{self.words} {self.maths.text} {self.maths.rest}"
 
     @property
     def is_concluded(self) -> bool:
@@ -148,8 +154,7 @@ class Passage:
         """Puts an equation into the table, if its sides make formulas."""
         if isinstance(left, Expr) and isinstance(right, Expr):
             with self.budget.attempt(is_plain=True):
-                where = sympy.true if on is None else condition(on)
-                about = self.maths, (left, right), self.givens.section, where
+                about = self.maths, (left, right), self.givens.section, on
                 sure = not self.maths.hearsay
                 self.table.add(Entry(formula(left), formula(right), kind, *about, is_sure=sure))
 

@@ -7,15 +7,20 @@ from fractions import Fraction
 
 from exactprob.algebra import numbers
 from exactprob.checking.judge import has_terms
-from exactprob.documents import meanings
+from exactprob.documents import meanings, verbal_cues
 from exactprob.documents.givens import View
 from exactprob.documents.passage import Passage
+from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, outermost, rewrite
-from exactprob.model.statements import Follows
+from exactprob.model.facts import Fact
+from exactprob.model.node import Expr, Node, Proposition, outermost, rewrite, walk
+from exactprob.model.statements import Disjoint, Follows, Independent
 from exactprob.model.substitution import substitute
+from exactprob.model.terms import Term
 from exactprob.notation import Link
 
+_USUAL = "as its notation is usually meant"
+_MOST_NAMES = 5
 _ANGLES = ("sin", "cos", "tan")
 
 
@@ -81,17 +86,53 @@ def of_meanings(passage: Passage, pair: Sequence[Link]) -> Iterator[Reading]:
         for entry in reversed(passage.table.entries)
         if entry.is_sure and isinstance(entry.sides[0], ex.Parameter) and has_terms(entry.sides[1])
     }
+    usual = meanings.Meanings(owners, passage.f_is_mass)
+    other = meanings.Meanings(owners, not passage.f_is_mass)
+    ways: list[tuple[str, list[Callable[[Node], Node]]]] = [
+        (_USUAL, [usual.of_all, meanings.with_cdfs]),
+        (_USUAL, [other.of_all]),
+        (_USUAL, [usual.of_laws, meanings.as_masses, usual.of_all]),
+    ]
+    if passage.has_densities:
+        ways += [
+            (
+                "for variables with densities",
+                [usual.of_all, meanings.with_no_lumps, meanings.with_cdfs],
+            )
+        ]
+    if _lawful(view).isdisjoint(variables):
+        ways += [("if its limits take in every value", [meanings.over_all_values, usual.of_all])]
     tried = [_nodes(pair)]
-    for is_mass in (passage.f_is_mass, not passage.f_is_mass):
-        links = rewritten(pair, meanings.Meanings(owners, is_mass).of_all)
+    for how, rules in ways:
+        links = [*pair]
+        for rule in rules:
+            links = rewritten(links, rule)
         links = rewritten(links, lambda node: substitute(node, defined))
         links = rewritten(links, lambda node: meanings.with_moments(node, variables))
         if _nodes(links) not in tried and has_terms(ex.Tuple(_nodes(links))):
             tried.append(_nodes(links))
-            yield Reading("as its notation is usually meant", links, view)
-        smooth = rewritten(links, meanings.with_no_lumps)
-        if passage.has_densities and not is_mass and _nodes(smooth) not in tried:
-            yield Reading("for variables with densities", smooth, view)
+            yield Reading(how, links, view)
+
+
+def of_words(passage: Passage, pair: Sequence[Link]) -> Iterator[Reading]:
+    """Words nearby may speak of independence or disjointness, and not say of what."""
+    view, both = passage.view(), ex.Tuple(_nodes(pair))
+    terms = [*outermost(both, Term)]
+    names = sorted({n for term in terms for n in outermost(term, ex.RandomName)}, key=repr)
+    if not 1 < len(names) <= _MOST_NAMES:
+        return
+    words = passage.recent_words
+    shared = tuple(g for g in terms[0].given if all(g in term.given for term in terms))
+    free = tuple(name for name in names if name not in walk(ex.Tuple(shared)))  # type: ignore[arg-type]
+    supposed: dict[str, Proposition] = {}
+    if verbal_cues.INDEPENDENT.search(words) and free[1:]:
+        supposed["independent"] = Independent(free, given=shared)
+    events = tuple(name for name in names if isinstance(name, ev.Event))
+    if verbal_cues.DISJOINT.search(words) and events[1:]:
+        supposed["disjoint"] = Disjoint(events)
+    for word, statement in supposed.items():
+        fact = Fact(statement, view.told.among, passage.maths.place)
+        yield Reading(f"if its parts are {word}, of which the words speak", pair, view.adding(fact))
 
 
 def _nodes(links: Sequence[Link]) -> tuple[Expr, ...]:

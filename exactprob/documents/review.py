@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 from exactprob.checking import Step
 from exactprob.checking.graded_steps import Grade, Ruling
@@ -85,10 +86,14 @@ class Review:
         return passage.keep(self.pair, self._step(outcome))
 
     def _by_meaning(self) -> Grade | None:
-        for reading in readings.of_meanings(self.passage, self.pair) if self.sign != "∝" else ():
+        if self.sign == "∝":
+            return None
+        is_open = self.step is not None and self.step.grade == "unsupported"
+        worded = readings.of_words(self.passage, self.pair) if is_open else ()
+        for reading in chain(readings.of_meanings(self.passage, self.pair), worded):
             step = graded(self.passage, reading.links, reading.view).steps[0]
             if step.grade in HOLDS:
-                ruling = Ruling(step.grade, (f"It holds {reading.how}: {step.text}.",))
+                ruling = Ruling(step.grade, (f"It holds {reading.how}.",))
                 return self.passage.keep(self.pair, self._step(Outcome(ruling, ())))
         return None
 

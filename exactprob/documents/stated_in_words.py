@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from exactprob.documents import readings, stated_laws
 from exactprob.documents.findings import Adopted
-from exactprob.documents.letters.unknowns import condition
 from exactprob.documents.passage import Passage
 from exactprob.documents.standing import standing
 from exactprob.model import events as ev
@@ -25,6 +24,7 @@ def take(passage: Passage) -> None:
     maths, reader = passage.maths, passage.reader(passage.view(wide=False))
     if owned := _OWNED.fullmatch(maths.text):
         passage.owners[owned[2]] = tuple(sorted(reader.variable(owned[1]).mentions))
+        stated_laws.take_formula(passage)
     elif ranged := _RANGE.fullmatch(maths.text):
         _restrict(passage, reader.claim(ranged[2]))
     elif "~" in maths.text or "=" not in maths.text:
@@ -41,10 +41,8 @@ def _restrict(passage: Passage, on: Proposition) -> None:
     entries = passage.table.entries
     last = entries[0] if entries else None
     if last and last.maths and last.maths.paragraph == passage.maths.paragraph:
-        entries[0] = replace(last, where=condition(on))
-        if isinstance(head := last.sides[0], Term):
-            link = Link("=", last.sides[1], last.maths.place, "", proviso=on)
-            stated_laws.take_formula(passage, head, link)
+        entries[0] = replace(last, on=on)
+        stated_laws.take_formula(passage)
 
 
 def _structure(passage: Passage, statement: Proposition) -> None:

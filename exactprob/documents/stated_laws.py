@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from exactprob.documents import meanings
 from exactprob.documents.givens import Given
 from exactprob.documents.passage import Passage
 from exactprob.documents.review import Review
@@ -82,20 +83,26 @@ def _compare_moments(passage: Passage, law: Follows) -> None:
             Review(passage, passage.chain, is_drawn=True).settled()
 
 
-def take_formula(passage: Passage, head: Term, last: Link) -> None:
-    """The law that a pmf or a density gives, if its range is said and its total is 1."""
-    match head:
+def take_formula(passage: Passage) -> None:
+    """The law of the pmf or density just defined, if its range is said and its total is 1."""
+    rule = next(iter(passage.table.entries), None)
+    if not (rule and rule.maths and rule.maths.paragraph == passage.maths.paragraph):
+        return
+    (head, body), on = rule.sides, rule.on
+    owners = meanings.guessed_owners([head], []) | passage.owners
+    is_guess = isinstance(head, ex.Call) and head.name not in passage.owners
+    is_listed = ex.Tuple((body, on or body)).contains(ev.Values | ev.Integers)  # type: ignore[arg-type]
+    match meanings.Meanings(owners, is_listed).of_laws(head):
         case DensityAt(ex.Variable() as x, ex.Parameter() as letter, given=()):
             family = "Density"
         case Probability(ev.Compare("=", ex.Variable() as x, ex.Parameter() as letter), given=()):
             family = "Mass"
         case _:
             return
-    body, on = last.expression, last.proviso
     if isinstance(body, ex.Cases):
         body = ex.Cases(tuple(case for case in body.branches if case[0] != ex.ZERO))
         on = ev.any_of(*[when for _, when in body.branches])
-    if not isinstance(body, Expr) or on is None:
+    if on is None or (is_guess and x.name in passage.view(wide=False).scope.names):
         return
     bound = {letter: ex.Dummy(letter.name)}
     formula = Formula((ex.Dummy(letter.name),), substitute(body, bound), substitute(on, bound))
@@ -103,7 +110,7 @@ def take_formula(passage: Passage, head: Term, last: Link) -> None:
         fact = _fact(passage, Follows(x, Law(family, (("formula", formula),))))
         passage.givens.forget(lambda given: x.name in given.names)
         if standing(fact, passage, passage.view()) == "new":
-            passage.givens.adopt(passage.given(fact, doubtful=True))
+            passage.givens.adopt(replace(passage.given(fact), is_weak=is_guess))
 
 
 def take_definition(passage: Passage, links: list[Link]) -> bool:

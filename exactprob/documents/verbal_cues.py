@@ -57,6 +57,8 @@ CASE = re.compile(
 """A sentence that takes up one of several cases, in words."""
 
 SAME_VALUE = re.compile(r"\s*,?\s*(?:which|that) (?:is the same as|is equal to|equals)\s*")
+INDEPENDENT = re.compile(r"(?<!not )(?<!n't )\bind[eéi]p[ea]nd(?!ent of)|unabhängig", re.I)
+DISJOINT = re.compile(r"(?<!not )\b(?:disj[ou]|mutually exclu|incompatib)", re.I)
 ESTIMATED = re.compile(
     r"approximat(?:ion|e\b|ing)|simulat|estimat|monte carlo|central limit|\bCLT\b|continuity corr",
     re.I,

@@ -10,9 +10,9 @@ from sympy.core.function import AppliedUndef
 
 from exactprob.algebra.polynomials import tidy
 from exactprob.documents.letters.agreement import with_slopes
-from exactprob.documents.letters.unknowns import is_name, unknowns
+from exactprob.documents.letters.unknowns import condition, is_name, unknowns
 from exactprob.documents.segments import Maths
-from exactprob.model.node import Expr
+from exactprob.model.node import Expr, Proposition
 
 Kind = Literal["stated", "checked", "unchecked", "usual"]
 """A "usual" entry is a convention that the document may leave unsaid."""
@@ -25,7 +25,7 @@ _P, _Q = sympy.symbols("p q")
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """An equation of the document. `sides` are as written, and `where` is its range."""
+    """An equation of the document. `sides` are as written, and `on` is its range."""
 
     left: sympy.Expr
     right: sympy.Expr
@@ -33,8 +33,12 @@ class Entry:
     maths: Maths | None = None
     sides: tuple[Expr, ...] = ()
     section: int = 0
-    where: Any = sympy.true
+    on: Proposition | None = None
     is_sure: bool = False
+
+    @cached_property
+    def where(self) -> Any:
+        return condition(self.on)
 
     @cached_property
     def unknowns(self) -> set[sympy.Expr]:
@@ -87,11 +91,15 @@ class Table:
         self.entries: list[Entry] = []
 
     def add(self, entry: Entry) -> None:
-        """σ² = 4 gives σ its positive root."""
+        """σ² = 4 gives σ its positive root, and r_0 = 1 is a condition on the rule for r_i."""
         if entry.left.is_Pow and entry.left.exp == 2 and is_name(entry.left.base):
             entry = replace(entry, left=entry.left.base, right=sympy.sqrt(entry.right))
-        if entry.unknowns and entry.left != entry.right:
-            self.entries = [entry, *self.entries][:_MOST_ENTRIES]
+        new = [entry] * bool(entry.unknowns and entry.left != entry.right)
+        rules = (e for e in self.entries if e.is_rule and _matched(e, entry.left) is not None)
+        if new and not entry.is_rule and (rule := next(rules, None)):
+            instance = _by_rule(rule, self.entries, Stage(entry.left, entry.right))(entry.left)
+            new += [replace(entry, left=instance)] * bool(unknowns(instance))
+        self.entries = [*new, *self.entries][:_MOST_ENTRIES]
 
     def doubt(self, which: Callable[[Entry], bool]) -> None:
         self.entries = [

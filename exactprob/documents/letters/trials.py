@@ -46,7 +46,7 @@ class Trial:
         self, table: Table, left: Expr, sign: str, right: Expr, proviso: Proposition | None
     ) -> None:
         self.table, self.left, self.sign, self.right = table, left, sign, right
-        self.where = sympy.true if proviso is None else condition(proviso)
+        self.where = condition(proviso)
         self.failed: list[Stage] = []
         """The stages at which the sides were seen to differ."""
 

@@ -67,8 +67,10 @@ def _unknown(node: Node) -> sympy.Basic | None:
     return None
 
 
-def condition(when: Node) -> sympy.Basic:
+def condition(when: Node | None) -> sympy.Basic:
     """One that was not read holds for about half of the values tried."""
+    if when is None:
+        return sympy.true
     return formula(when) < sympy.S.Half if isinstance(when, Unread) else formula(when)
 
 
