@@ -10,7 +10,7 @@ from exactprob.errors import ExactProbError
 
 _FILE, _HEAD_START, _MOST, _LEAST = 2 / 3, 1 / 4, 1 / 20, 1 / 200
 """Shares of the time limit: a file's, what it may use at its top, and a step's most and least."""
-_OVERRUN = "It was not settled within its share of the time. A higher --time-limit gives it more."
+OVERRUN = "It was not settled within its share of the time. A higher --time-limit gives it more."
 
 
 @dataclass
@@ -44,7 +44,7 @@ def guarded() -> Iterator[Attempt]:
     try:
         yield attempt
     except deadline.OutOfTime:
-        attempt.failure = _OVERRUN
+        attempt.failure = OVERRUN
     except ExactProbError as error:
         attempt.failure = error.message
     except Exception as error:

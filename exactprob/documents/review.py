@@ -8,6 +8,7 @@ from exactprob.checking import Step
 from exactprob.checking.graded_steps import Grade, Ruling
 from exactprob.checking.judge import has_terms
 from exactprob.documents import caution, excuses, readings
+from exactprob.documents.budget import OVERRUN
 from exactprob.documents.letters.trials import Outcome, Trial
 from exactprob.documents.passage import Passage
 from exactprob.documents.under_facts import HOLDS, expression_of, graded, problem_of
@@ -18,6 +19,7 @@ from exactprob.notation import Link
 
 OPEN = "It does not follow from what the document has defined so far."
 NO_DATA = "Its data are not stated in maths, so only the arithmetic after it is checked."
+_SHALLOW = 3
 _REPEATED = "It repeats an earlier line, which was not checked."
 
 
@@ -69,7 +71,7 @@ class Review:
         if self.sign not in ("=", "≈", "∝") or any(map(problem_of, self.pair)):
             return None
         passage, step, proviso = self.passage, self.step, self.pair[0].proviso
-        with passage.budget.attempt() as attempt:
+        with passage.budget.attempt(is_plain=self.both.depth < _SHALLOW) as attempt:
             trial = Trial(passage.table, self.left, self.sign, self.right, proviso)
             outcome = trial.confirmed()
             if not outcome and step and step.grade != "wrong" and step.value is not None:
@@ -85,15 +87,32 @@ class Review:
             return None
         return passage.keep(self.pair, self._step(outcome))
 
+    def is_plain(self) -> bool:
+        """Whether the table confirms it at once, from lines that are not in question."""
+        with self.passage.budget.attempt():
+            trial = Trial(
+                self.passage.table, self.left, self.sign, self.right, self.pair[0].proviso
+            )
+            outcome = trial.confirmed(most_moves=2) if self.sign == "=" else None
+            is_new = outcome is not None and not trial.is_restated(outcome)
+            return is_new and outcome is not None and outcome.ruling.grade == "exact"
+        return False
+
     def _by_meaning(self) -> Grade | None:
         if self.sign == "∝":
             return None
         is_open = self.step is not None and self.step.grade == "unsupported"
         worded = readings.of_words(self.passage, self.pair) if is_open else ()
         for reading in chain(readings.of_meanings(self.passage, self.pair), worded):
-            step = graded(self.passage, reading.links, reading.view).steps[0]
-            if step.grade in HOLDS:
-                ruling = Ruling(step.grade, (f"It holds {reading.how}.",))
+            left, right = map(expression_of, reading.links)
+            grade: Grade = "exact"
+            if left != right:
+                if self.why == OVERRUN:
+                    continue
+                step = graded(self.passage, reading.links, reading.view).steps[0]
+                grade, self.why = step.grade, OVERRUN if step.sentence == OVERRUN else self.why
+            if grade in HOLDS:
+                ruling = Ruling(grade, (f"It holds {reading.how}.",))
                 return self.passage.keep(self.pair, self._step(Outcome(ruling, ())))
         return None
 

@@ -108,9 +108,11 @@ def take_formula(passage: Passage) -> None:
     formula = Formula((ex.Dummy(letter.name),), substitute(body, bound), substitute(on, bound))
     if not formula.contains(Unread | ex.Call | Term):
         fact = _fact(passage, Follows(x, Law(family, (("formula", formula),))))
-        passage.givens.forget(lambda given: x.name in given.names)
-        if standing(fact, passage, passage.view()) == "new":
-            passage.givens.adopt(replace(passage.given(fact), is_weak=is_guess))
+        sure = passage.view(wide=False).givens
+        if all(given.fact.statement != fact.statement for given in sure):
+            passage.givens.forget(lambda given: x.name in given.names)
+            if standing(fact, passage, passage.view()) == "new":
+                passage.adopt(replace(passage.given(fact), is_weak=is_guess))
 
 
 def take_definition(passage: Passage, links: list[Link]) -> bool:

@@ -49,8 +49,10 @@ class Steps:
         both = ex.Tuple(tuple(map(expression_of, pair)))
         if pair[1].sign == "∝" or both.contains(ex.Call | Unread):
             return False
-        if has_terms(both) or not both.parameters:
+        if not both.parameters:
             return True
+        if has_terms(both):
+            return not (expression_of(pair[1]).parameters and Review(self.passage, pair).is_plain())
         is_of_a_term = has_terms(expression_of(self.passage.chain[0]))
         return is_of_a_term and caution.is_arithmetic(pair[1]) and not both.contains(ex.Binder)
 

@@ -40,6 +40,9 @@ def graded(
         )
     if not attempt.failure:
         return found
+    slow = view.about(expressions).givens
+    passage.givens.forget(lambda given: given.is_weak and given in slow)
+    view = view.firm
     if len(links) > 2:
         alone = (graded(passage, pair, view, explains).steps for pair in pairwise(links))
         return checking.Findings(tuple(alone))

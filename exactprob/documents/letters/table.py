@@ -1,6 +1,7 @@
 """What a document has defined and equated so far, and a step's sides with that put in."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any, Literal
@@ -192,7 +193,9 @@ def _degree(formula: sympy.Expr, name: sympy.Expr) -> int:
 
 
 def _tidied(formula: sympy.Expr) -> sympy.Expr:
-    return tidy(formula) if formula.args and not formula.has(sympy.Piecewise) else formula
+    with suppress(ZeroDivisionError):
+        return tidy(formula) if formula.args and not formula.has(sympy.Piecewise) else formula
+    return sympy.nan
 
 
 def _putting(name: sympy.Expr, value: sympy.Expr) -> Callable[[sympy.Expr], sympy.Expr]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import sympy
@@ -50,10 +50,10 @@ class Trial:
         self.failed: list[Stage] = []
         """The stages at which the sides were seen to differ."""
 
-    def confirmed(self) -> Outcome | None:
+    def confirmed(self, most_moves: int | None = None) -> Outcome | None:
         left, right = formula(self.left), formula(self.right)
         for stages in chain(self.table.ways(left, right), [self._roots(left, right)]):
-            for stage in stages:
+            for stage in islice(stages, most_moves and most_moves + 1):
                 if grade := self._grade(stage):
                     is_unchecked = any(entry.kind == "unchecked" for entry in stage.used)
                     grade = "follows" if is_unchecked else grade
