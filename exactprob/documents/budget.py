@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from exactprob.algebra import deadline
 from exactprob.errors import ExactProbError
 
-_FILE, _HEAD_START, _MOST, _LEAST = 2 / 3, 1 / 4, 1 / 20, 1 / 200
+_FILE, _HEAD_START, _MOST, _LEAST = 2 / 3, 1 / 4, 1 / 30, 1 / 200
 """Shares of the time limit: a file's, what it may use at its top, and a step's most and least."""
 OVERRUN = "It was not settled within its share of the time. A higher --time-limit gives it more."
 
@@ -31,7 +31,7 @@ class Budget:
         """What `is_plain`, such as arithmetic, has its time even once the file's is spent."""
         used = (time.monotonic() - self._start) / self.limit
         share = min(_HEAD_START + (_FILE - _HEAD_START) * self.done - used, _MOST)
-        least = _MOST / 2 if is_plain else _LEAST * (used < _FILE)
+        least = _MOST if is_plain else _LEAST * (used < _FILE)
         with guarded() as attempt, deadline.limited(self.limit * max(share, least)):
             yield attempt
             deadline.remaining()

@@ -1,6 +1,7 @@
 """Has the engine grade a chain under a document's facts, within the time that a step may take."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from exactprob import checking
@@ -22,7 +23,9 @@ HOLDS = ("exact", "rounded", "carried")
 def graded(
     passage: Passage, links: Sequence[Link], view: View, explains: bool = False
 ) -> checking.Findings:
-    """Givens that cannot all hold are left out. If the chain overruns, each step goes alone."""
+    """Givens that cannot all hold are left out. If the chain overruns, each step goes alone,
+    and at last with no givens.
+    """
     expressions = tuple(map(expression_of, links))
     signs = tuple(link.sign or "=" for link in links[1:])
     chain = Chain(expressions, signs, tuple(k.place for k in links), tuple(k.text for k in links))
@@ -40,12 +43,15 @@ def graded(
         )
     if not attempt.failure:
         return found
-    slow = view.about(expressions).givens
-    passage.givens.forget(lambda given: given.is_weak and given in slow)
-    view = view.firm
+    slow = view.about(expressions)
+    passage.givens.forget(lambda given: given.is_weak and given in slow.givens)
     if len(links) > 2:
-        alone = (graded(passage, pair, view, explains).steps for pair in pairwise(links))
+        alone = (graded(passage, pair, view.firm, explains).steps for pair in pairwise(links))
         return checking.Findings(tuple(alone))
+    if slow.givens and all(map(has_terms, expressions)):
+        general = graded(passage, links, replace(view, givens=()))
+        if general.steps[0].grade == "exact":
+            return general
     ruling = Ruling("undecided", (attempt.failure,))
     return checking.Findings(((Step(expressions[0], signs[0], expressions[1], ruling),),))
 

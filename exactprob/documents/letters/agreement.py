@@ -31,6 +31,8 @@ def agreement(left: sympy.Expr, right: sympy.Expr, where: Any = sympy.true) -> A
     """
     if left == right or (left.is_Rational and right.is_Rational):
         return "proved" if left == right else "differs"
+    if (left - right).has(*OPERATIONS) and _functions(left) != _functions(right):
+        return "unknown"
     by_cases = left.has(sympy.Piecewise) != right.has(sympy.Piecewise)
     is_fixed = not (left.free_symbols or right.free_symbols or (left + right).atoms(AppliedUndef))
     needed = 1 if is_fixed else _NEEDED
@@ -60,6 +62,10 @@ def are_proportional(left: sympy.Expr, right: sympy.Expr) -> bool:
 
 def are_close(a: Any, b: Any, to_zero: bool = False) -> bool:
     return bool(abs(a - b) <= _CLOSE * max(abs(a), abs(b), 1e-4 if to_zero else 0))
+
+
+def _functions(formula: sympy.Expr) -> set[Any]:
+    return {call.func for call in formula.atoms(AppliedUndef)}
 
 
 def _cancels(gap: sympy.Expr) -> bool:
@@ -118,6 +124,10 @@ def _in_general(formulas: sympy.Tuple) -> Any:
         if any(map(is_bound, call.free_symbols))
     }
 
+    if fading and any(part.limits[1:] or part.function.has(sympy.Integral) for part in endless):
+        # Linearity and a change of order hold for a short sum just as well, and that is quick.
+        formulas = formulas.replace(_is_over_the_line, _as_sum)
+
     def curve(call: Any) -> sympy.Expr:
         name = f"{call.func.__name__} {len(call.args)}"
         slopes = [sympy.Symbol(f"slope {at} of {name}") for at in range(len(call.args))]
@@ -127,6 +137,15 @@ def _in_general(formulas: sympy.Tuple) -> Any:
         return wave * fade if call.func in fading else wave
 
     return with_slopes(formulas.replace(lambda part: isinstance(part, AppliedUndef), curve))
+
+
+def _is_over_the_line(part: Any) -> bool:
+    whole = (-sympy.oo, sympy.oo)
+    return isinstance(part, sympy.Integral) and all(ends[1:] == whole for ends in part.limits)
+
+
+def _as_sum(integral: sympy.Integral) -> sympy.Expr:
+    return sympy.Sum(integral.function, *[(x, -2, 2) for x, *_ in integral.limits])
 
 
 def with_slopes(formula: Any) -> Any:
