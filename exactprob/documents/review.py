@@ -118,7 +118,7 @@ class Review:
 
     def _fault(self, trial: Trial) -> Grade | None:
         passage, fault, why = self.passage, None, None
-        if self.step and self.step.grade == "wrong" and self.why != caution.AN_EQUATION:
+        if self.why == OVERRUN or (self.step and self.step.grade == "wrong"):
             return None
         with passage.budget.attempt() as attempt:
             if fault := trial.failing_numbers():

@@ -19,12 +19,16 @@ Row = tuple[str, dict[str, bool]]
 
 
 def standing(fact: Fact, passage: Passage, view: View) -> Standing:
-    """`fact` sets a term or a letter equal to a number, or gives a variable a law."""
+    """`fact` sets a term or a letter equal to a number, or gives a variable a law.
+
+    If that is not known, it may be meant to replace the givens, so they are no longer relied on.
+    """
     view = view.about([fact.statement])
     if _is_a_tree([*view.facts, *[given.fact for given in view.givens], fact]):
         return "new"
     with passage.budget.attempt():
         return _by_engine(fact, view, passage.givens)
+    passage.givens.weaken(view.givens.__contains__)
     return "unknown"
 
 

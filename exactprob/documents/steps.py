@@ -119,12 +119,15 @@ class Steps:
     def _spared(self, links: Sequence[Link], index: int, step: Step, view: View) -> Grade | None:
         """What becomes of a step that fails as it is read, unless it is wrong in every reading."""
         pair, near = links[index : index + 2], view.about(map(expression_of, links))
+        why = None
         for reading in readings.of_conventions(links, near):
             other = graded(self.passage, reading.links, reading.view).steps[index]
             if other.grade in (*HOLDS, "follows"):
                 words = (f"It holds {reading.how}.",)
                 return self.passage.keep(pair, replace(step, ruling=Ruling(other.grade, words)))
-        why = excuses.in_any_step(self.passage, step, pair)
+            if other.grade != "wrong":
+                why = f"It may hold {reading.how}."
+        why = why or excuses.in_any_step(self.passage, step, pair)
         why = why or excuses.under_givens(self.passage, step)
         if not why and near.firm != near:
             why = (
