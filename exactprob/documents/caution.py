@@ -56,7 +56,9 @@ def of_notation(step: Step, pair: Sequence[Link]) -> str | None:
     rooted = [p for n in walk(both) if getattr(n, "function", "") == "sqrt" for p in walk(n)]
     if any(c in walk(both) and c not in rooted for c in (ex.Constant("pi"), ex.Constant("e"))):
         return "Its π or e may be a parameter, not the constant."
-    if all(isinstance(n, ex.Number) and (n.written or "").isdigit() for n in both.items):
+    if all(
+        isinstance(n, ex.Number) and (n.written or "").rstrip("%").isdigit() for n in both.items
+    ):
         is_first = step.value == getattr(step.left, "value", 0)
         return "It may be said for effect." if is_first else None
     return _of_approximation(step)

@@ -35,6 +35,8 @@ from exactprob.worksheet.question_lines import QUESTIONS
 
 _SIGN = re.compile(r"[=≈<>≤≥]| ~ ?\.?\d|\\(?:approx|simeq|doteq|equiv|[lg]e|propto|sim)|∝")
 _ALTERED = "The words after it change its value."
+_GLUED = re.compile(r"[\w}`]\Z")
+_CALLED = "The word before it may be a function of it."
 _EQUATIONS = ("=", "≈", "∝", None)
 
 
@@ -185,6 +187,12 @@ class Checker:
             chains = self._read(maths)
         if maths.runs_on and chains and chains[-1]:
             chains[-1][-1] = replace(chains[-1][-1], expression=ParseError(_ALTERED))
+        if (
+            chains
+            and _GLUED.search(maths.prose[-3:])
+            and re.match(r"\$?\s*(\\left)?\(", maths.text)
+        ):
+            chains[0][0] = replace(chains[0][0], expression=ParseError(_CALLED))
         if last and is_continued and [len(links) for links in chains] == [1]:
             chains = [[replace(last, sign=None), replace(chains[0][0], sign="=")]]
         self.last = chains[-1][-1] if chains and chains[-1][1:] else None
@@ -222,6 +230,10 @@ class Checker:
 
 def _is_calculation(links: list[Link]) -> bool:
     """Not so are X = 1, which names an event, Y = 2X, and a set or a matrix given a name."""
+    nodes = [link.expression for link in links]
+    is_event = any(isinstance(node, ex.Variable) for node in nodes)
+    if is_event and all(isinstance(node, ex.Variable | ex.Parameter | ex.Number) for node in nodes):
+        return False
     if len(links) != 2 or any(map(_has_term, links)):
         return len(links) > 1
     first, second = (link.expression for link in links)

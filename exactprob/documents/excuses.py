@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 
-from exactprob.checking import Step
+from exactprob.checking import Step, rounding
 from exactprob.checking.judge import has_terms
 from exactprob.documents import caution, verbal_cues
 from exactprob.documents.letters.agreement import OPERATIONS
 from exactprob.documents.letters.table import Entry
-from exactprob.documents.letters.trials import Outcome
+from exactprob.documents.letters.trials import Outcome, number_of, slack
 from exactprob.documents.letters.unknowns import formula, is_name
 from exactprob.documents.passage import Passage, known_numbers
 from exactprob.model import expressions as ex
@@ -32,7 +33,28 @@ def in_any_step(passage: Passage, step: Step, pair: Sequence[Link]) -> str | Non
         return "The sentence says that this is false."
     if verbal_cues.ESTIMATED.search(maths.lead + maths.rest) and caution.is_near(step):
         return "The sentence speaks of an approximation or an estimate."
+    if _is_from_unrounded(step):
+        return "It may have been worked out before its inputs were rounded."
     return caution.unread_sign(maths.text) or caution.of_notation(step, pair)
+
+
+def _is_from_unrounded(step: Step) -> bool:
+    """Whether its result is as near as its measured inputs allow, and is no slip of one digit."""
+    left, right = step.left, step.right
+    if not (caution.is_numeric(left) and left.children and isinstance(right, ex.Number)):
+        return False
+    inputs = [*outermost(left, ex.Number)]
+    if not any(rounding.is_decimal(n) and rounding.significant(n) > 2 for n in inputs):
+        return False
+    true = number_of(formula(left))
+    if true is None or not rounding.is_decimal(right):
+        return False
+    meant, written = (
+        re.sub(r"\D", "", n.written or "").lstrip("0") for n in (rounding.like(true, right), right)
+    )
+    is_typed_amiss = sum(a != b for a, b in zip_longest(meant, written)) < 2
+    is_near = abs(true - right.value) <= rounding.unit(right) * 3 / 2
+    return not (is_typed_amiss or is_near) and abs(true - right.value) <= slack(left, formula)
 
 
 def under_givens(passage: Passage, step: Step) -> str | None:
@@ -55,7 +77,7 @@ def under_givens(passage: Passage, step: Step) -> str | None:
 def at_numbers(passage: Passage, outcome: Outcome, left: Expr, right: Expr) -> str | None:
     """For a step that fails with the table's numbers put in for its unknowns."""
     maths, used = passage.maths, [entry for entry in outcome.used if entry.maths]
-    if not caution.is_numeric(right) or any(outermost(left, Unread)):
+    if not caution.is_numeric(right) or left.is_random or any(outermost(left, Unread)):
         return caution.AN_EQUATION
     if not used:
         is_set_equal = left.parameters and not _is_rewritten(passage)

@@ -22,6 +22,12 @@ from exactprob.notation import Link
 
 _LAW = re.compile(r"(\w+)[^\w=]{0,9}(?:\\sim(?![a-z])|∼|~ ?(?=(?:[BNU]|[\\A-Z][^(~=]{1,24})\())")
 _NEARLY_NORMAL = re.compile(r"(?<=[A-Z\d}] )\\approx(?= *(?:\\\w+\{? ?)?N(?:ormal)?\}? ?\()")
+_IID = r"(?:\\\w+\s*)?\{?\s*i\.?i\.?d\.?(?:\\?\s)*\}?"
+_SAMPLE = re.compile(
+    rf"([A-Z])_\{{?1\}}?\s*,[^=|]{{0,30}}?\1_\{{?\w+\}}?\s*(?:\\sim(?![a-z])\s*(?:{_IID})?"
+    rf"|\\(?:overset|stackrel)\{{[^~]{{0,20}}?\}}\s*\{{\\sim\}})"
+)
+"""Of X_1, ..., X_n ~ a law, the law of a typical X_i is kept."""
 _LETTERS = {"n": "n", "p": "p", "rate": "lambda", "mean": "mu", "sd": "sigma"}
 _MOMENTS: dict[str, MomentKind] = {"mean": "E", "sd": "SD", "variance": "Var"}
 
@@ -30,6 +36,7 @@ def takes_law(passage: Passage) -> bool:
     """Whether the maths at hand states a law, which puts an end to all earlier givens on it."""
     maths = passage.maths
     text = _NEARLY_NORMAL.sub(lambda sign: r"\sim".ljust(len(sign[0])), maths.text)
+    text = _SAMPLE.sub(lambda sample: f"{sample[1]}_i \\sim ".rjust(len(sample[0])), text)
     stated = _LAW.search(text)
     if stated is None or re.match(r"[^|]*=", text[: stated.end()].replace(r"\mid", "|")):
         return False
@@ -47,7 +54,7 @@ def takes_law(passage: Passage) -> bool:
     for first, *rivals in laws:
         if not rivals:
             _compare_moments(passage, first)
-        take_law(passage, first, rivals, is_weak=text != maths.text)
+        take_law(passage, first, rivals, is_weak=bool(_NEARLY_NORMAL.search(maths.text)))
     return bool(laws)
 
 

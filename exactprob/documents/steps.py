@@ -47,7 +47,7 @@ class Steps:
     def _is_for_engine(self, pair: Sequence[Link]) -> bool:
         """It knows the usual letters of a law, as in E[X] = np = 3, but no writer's functions."""
         both = ex.Tuple(tuple(map(expression_of, pair)))
-        if pair[1].sign == "∝" or both.contains(ex.Call | Unread):
+        if pair[1].sign == "∝" or both.contains(ex.Call | Unread) or both.is_random:
             return False
         if not both.parameters:
             return True

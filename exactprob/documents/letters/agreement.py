@@ -33,6 +33,8 @@ def agreement(left: sympy.Expr, right: sympy.Expr, where: Any = sympy.true) -> A
         return "proved" if left == right else "differs"
     if (left - right).has(*OPERATIONS) and _functions(left) != _functions(right):
         return "unknown"
+    if any(not x.is_Symbol for d in (left - right).atoms(sympy.Derivative) for x in d.variables):
+        return "unknown"
     by_cases = left.has(sympy.Piecewise) != right.has(sympy.Piecewise)
     is_fixed = not (left.free_symbols or right.free_symbols or (left + right).atoms(AppliedUndef))
     needed = 1 if is_fixed else _NEEDED

@@ -1,6 +1,6 @@
 """Tries one step against the table: it follows, or it fails at numbers, or it is one slip away."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -69,27 +69,18 @@ class Trial:
             return "exact" if found == "proved" else "tested"
         if found == "differs":
             self.failed.append(stage)
-        a, b = _number(stage.left), _number(stage.right)
+        a, b = number_of(stage.left), number_of(stage.right)
         if a is None or b is None:
             return None
         rounds = rounding.rounds_to(a, self.right, self.sign) and (
             self.sign == "≈" or not rounding.is_bare_digit_off(a, self.right)
         )
-        return "rounded" if rounds or abs(a - b) <= self._slack(stage, b) else None
-
-    def _slack(self, stage: Stage, value: Fraction) -> Fraction:
-        """How far the right side moves as its longer decimals vary within their last digits."""
-        total = Fraction(0)
-        for at, number in enumerate(numbers_in(self.right)):
-            if rounding.may_be_loose(number):
-                moved = ex.Number(number.value + rounding.unit(number) / 2)
-                other = _number(stage.applied(formula(with_numbers(self.right, {at: moved}))))
-                total += 0 if other is None else abs(other - value)
-        return total
+        is_close = rounds or abs(a - b) <= slack(self.right, lambda n: stage.applied(formula(n)))
+        return "rounded" if is_close else None
 
     def _roots(self, left: sympy.Expr, right: sympy.Expr) -> Iterator[Stage]:
         """For a letter set to a number: the root near it, of the last equation in it alone."""
-        start = _number(right)
+        start = number_of(right)
         equations = (e for e in self.table.entries if e.unknowns == {left} and not e.defines)
         if start is None or not left.is_Symbol or (entry := next(equations, None)) is None:
             return
@@ -105,7 +96,7 @@ class Trial:
         An integral over an endless range is not trusted, as the rule may miss a narrow peak.
         """
         for stage in self.failed:
-            a, b = _number(stage.left), _number(stage.right)
+            a, b = number_of(stage.left), number_of(stage.right)
             integrals = sympy.Tuple(stage.left, stage.right).atoms(sympy.Integral)
             if a is not None and b is not None and not any(map(_is_endless, integrals)):
                 sides = ("the left side is ", decimals.rounded(a), " and the right ")
@@ -142,7 +133,18 @@ class Trial:
         return [{entry.left, entry.right} for entry in outcome.used] == [sides]
 
 
-def _number(side: sympy.Expr) -> Fraction | None:
+def slack(node: Expr, valued: Callable[[Expr], sympy.Expr]) -> Fraction:
+    """How far a value moves as its longer decimals vary within their last digits."""
+    total, value = Fraction(0), number_of(valued(node))
+    for at, number in enumerate(numbers_in(node)):
+        if rounding.may_be_loose(number) or (rounding.places(number) or 0) > 2:
+            moved = ex.Number(number.value + rounding.unit(number) / 2)
+            other = number_of(valued(with_numbers(node, {at: moved})))
+            total += 0 if other is None or value is None else abs(other - value)
+    return total
+
+
+def number_of(side: sympy.Expr) -> Fraction | None:
     if side.is_Rational:
         return Fraction(side.p, side.q)
     value = None if side.free_symbols or unknowns(side) else value_at(side, {})
