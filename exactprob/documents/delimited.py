@@ -17,6 +17,7 @@ DEFINER = re.compile(
 """Starts a definition, but not that of a package's inner command."""
 _PLAIN = r"(?:\\(?:text\w*|mbox)\{[^{}]*+\}|[^$\\\n]|\\.|\n(?![ \t]*\n))"
 _PROSE = r"\n[ \t]*\n\s*+(?:\#|[*_]*[^\W\d_]{2,}+[ ,:.])"
+_BRACED = r"(?:[^{}]|\{" * 5 + r"[^{}]*+" + r"\})*+" * 5
 _FOUND = rf"""(?P<definition>{DEFINER.pattern})
     | (?P<maths>
         \$\$(?:(?!{_PROSE})[^$\\]|\\.|\$(?!\$))*+\$\$
@@ -24,6 +25,7 @@ _FOUND = rf"""(?P<definition>{DEFINER.pattern})
       | \\\((?:[^\\]|\\[^()])*+\\\)
       | \\begin\{{(?P<name>{_DISPLAYS})\}}
         (?:(?!\\(?:begin|end)\{{(?P=name)\}}).)*+\\end\{{(?P=name)\}}
+      | \\ensuremath\{{{_BRACED}\}}
       | DOLLARS)
     | (?P<unclosed>\$\$|\\[\[(]|\\begin\{{(?!array){_DISPLAYS}\}}
       | (?<![\w)\]])\$(?=[\\A-Za-z(]|[\d.]+[ ]?[-+*/\\^]))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import accumulate
 
 from exactprob.documents.delimited import Stretch
 from exactprob.documents.segments import COMPUTED
@@ -22,6 +23,9 @@ _INFIX = r"(?:[=≈+×/]|\\(?:approx|times|cdot|div)(?![a-z]))"
 _OPENS, _CLOSES = r"(?:\$\$?|\\[\[(])[\s&]*", r"\s*(?:\$\$?|\\[])])"
 _WANTS_LEFT = re.compile(rf"{_OPENS}(?:{_INFIX}|-{_CLOSES})")
 _WANTS_RIGHT = re.compile(rf"(?:(?<![\^_]){_INFIX}|{_OPENS}-){_CLOSES}\Z")
+_SENTENCE_END = re.compile(r"[.?]\s|\n\s*\n|\$\$|\\\[")
+_LAW_NAME = r"(?:(?<=\\sim\$)|(?<=\\sim \$))[ ~]*[A-Z][A-Za-z]* ?"
+_LAW, _LAW_BETWEEN = (re.compile(_LAW_NAME + end) for end in (r"\([\d., /]+\)", r"\$\("))
 _SIGN = re.compile(r"[=≈]|\\approx")
 _CUT_BEFORE = re.compile(
     r"(?:[\d$%] (?!and|so|then|thus|hence|but|with|gives|is)[^\W\d_]+"
@@ -34,8 +38,8 @@ _CUT_AFTER = re.compile(r"[^\W\d]|[ ~]*(?:[+/×^$]|[-*] *[\w(\\$]|\(\d|\\(?:[(,]
 def joined(text: str, stretches: Iterable[Stretch]) -> list[Stretch]:
     found: list[Stretch] = []
     for stretch in stretches:
-        last = found[-1] if found else None
-        if last and _is_maths(last) and _is_maths(stretch) and _runs_on(text, last, stretch):
+        last = found[-1] if found and _is_maths(found[-1]) and _is_maths(stretch) else None
+        if last and (_runs_on(text, last, stretch) or _is_interrupted(text, last, stretch)):
             last.end = stretch.end
         else:
             found.append(stretch)
@@ -72,7 +76,22 @@ def _runs_on(text: str, earlier: Stretch, later: Stretch) -> bool:
     return bool(_LINK.fullmatch(between)) and not is_dash
 
 
+def _is_interrupted(text: str, earlier: Stretch, later: Stretch) -> bool:
+    r"""Whether words stand inside one formula: $P($a six$) = 1/6$, or $X \sim$ Bin$(9, p)$."""
+    before = text[max(earlier.start, earlier.end - 500) : earlier.end]
+    if sum(_depths(before)) <= 0 or later.start - earlier.end > 200 or before.endswith("$$"):
+        return bool(_LAW_BETWEEN.match(text, earlier.end, later.end))
+    rest = _SENTENCE_END.split(text[earlier.end : later.start + 300], maxsplit=1)[0]
+    return -1 in accumulate(_depths(rest[later.start - earlier.end :]))
+
+
+def _depths(text: str) -> list[int]:
+    return [1 if mark[-1] in "([{" else -1 for mark in re.findall(r"(?<!\\)[][()]|\\[{}]", text)]
+
+
 def _widened(text: str, stretch: Stretch, floor: int, limit: int) -> Stretch:
+    if law := _LAW.match(text, stretch.end, limit):
+        return replace(stretch, end=law.end())
     start, end = stretch.start, _tail(text, stretch, limit)[0]
     while text[end - 1] == ")" and text.count(")", stretch.end, end) > text.count(
         "(", stretch.end, end

@@ -129,7 +129,10 @@ class Apply(Expr):
 
 @node_class
 class Call(Expr):
-    """A function of a writer's own, such as f(x) or p_{Y|X}(2 | 1). Only their notes define it."""
+    """A function of a writer's own, such as f(x) or p_{Y|X}(2 | 1). Only their notes define it.
+
+    Its first arguments are indices, one for each · in its name: p_{ij} is p_·· at i and j.
+    """
 
     name: str
     arguments: tuple[Expr, ...]

@@ -7,7 +7,7 @@ from typing import Any
 from exactprob.algebra import numbers
 from exactprob.model import expressions as ex
 from exactprob.model.events import Event
-from exactprob.model.node import Expr, Node, map_children, outermost, rewrite, walk
+from exactprob.model.node import Expr, Node, Unread, map_children, outermost, rewrite, walk
 from exactprob.model.outcomes import evaluator
 from exactprob.model.scope import Declaration
 from exactprob.model.sequences import AtIndex
@@ -59,7 +59,7 @@ def _bound_by(node: Node) -> tuple[ex.Dummy, ...]:
 
 
 def _named(node: ex.Subscripted) -> Node:
-    if any(isinstance(part, ex.Dummy | ex.Parameter) for part in walk(node.index)):
+    if node.index.mentions or node.index.contains(ex.Dummy | ex.Parameter | Unread):
         return node
     assert isinstance(node.base, Event | ex.Variable | ex.Parameter)
     return type(node.base)(f"{node.base.name}_{evaluator(node.index)({})}")

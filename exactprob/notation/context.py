@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import islice
 from typing import Any, NamedTuple, cast
 
@@ -100,7 +100,7 @@ class Context:
 
     def _varies(self, text: str) -> bool:
         words = re.findall("[A-Za-z]+", text)
-        letters = {*words, *"".join(filter(_INDICES.fullmatch, words))}
+        letters = {*words, *"".join(filter(_INDICES.fullmatch, {*words} - GREEK.keys()))}
         return any(name.partition("_")[0] in letters for name in self.bound)
 
     def check_free(self, name: str, syntax: Syntax) -> None:
@@ -150,12 +150,17 @@ class Context:
             raise problem.at(self.source.place_of(syntax)) from None
 
     def kind(self, name: str) -> Kind | None:
+        """Under a sum over i, an earlier p_i is out of sight."""
+        is_hidden = self.notes and name.partition("_")[2] in self.bound
+        return None if is_hidden else self._kind(name)
+
+    def _kind(self, name: str) -> Kind | None:
         known = self.scope.names.get(name)
         return known.kind if known else self.new.get(name)
 
     def family_kind(self, base: str) -> Kind | None:
         """The kind of B_1, B_2 and their like."""
-        return self.kind(self.family_member(base))
+        return self._kind(self.family_member(base))
 
     def family_member(self, base: str) -> str:
         """The first of B_1, B_2 and their like that is a name of its own, or nothing."""
@@ -210,40 +215,28 @@ class Context:
         return kinds <= possible and not (self.in_formula or self.ahead.has(word, "whole"))
 
     @contextmanager
-    def binding(self, *names: str) -> Iterator[None]:
-        outer = self.bound
-        self.bound = (*outer, *names)
+    def _with(self, setting: str, value: object) -> Iterator[None]:
+        outer, vars(self)[setting] = vars(self)[setting], value
         try:
             yield
         finally:
-            self.bound = outer
+            vars(self)[setting] = outer
 
-    @contextmanager
-    def among_variables(self, random: bool = True) -> Iterator[None]:
-        outer, self.random = self.random, random
-        try:
-            yield
-        finally:
-            self.random = outer
+    def binding(self, *names: str) -> AbstractContextManager[None]:
+        return self._with("bound", (*self.bound, *names))
 
-    @contextmanager
-    def strictly(self) -> Iterator[None]:
-        outer, self.is_lenient = self.is_lenient, False
-        try:
-            yield
-        finally:
-            self.is_lenient = outer
+    def among_variables(self, random: bool = True) -> AbstractContextManager[None]:
+        return self._with("random", random)
+
+    def strictly(self) -> AbstractContextManager[None]:
+        return self._with("is_lenient", False)
 
     @contextmanager
     def formula(self) -> Iterator[None]:
         """The letters of a density are its own: they are new to it, and stay new after it."""
-        outer = dict(self.new), self.in_formula
-        self.in_formula = True
-        try:
-            with self.among_variables(False):
-                yield
-        finally:
-            self.new, self.in_formula = outer
+        new = dict(self.new)
+        with self._with("new", new), self._with("in_formula", True), self.among_variables(False):
+            yield
 
     def quote(self, syntax: Syntax) -> str:
         return self.source.quote(syntax)

@@ -69,17 +69,11 @@ class _Trees(Transformer[Any, Syntax]):
                 return tree("comparison", [tree("negation", [sign, first]), relation, *rest])
         return tree("negation", [sign, operand])
 
-    def conjunction(self, parts: list[Any]) -> Syntax:
-        return _joined("conjunction", [getattr(part, "token", part) for part in parts])
-
-    def disjunction(self, parts: list[Any]) -> Syntax:
-        return _joined("disjunction", [getattr(part, "token", part) for part in parts])
-
     def __getattr__(self, rule: str) -> Callable[[list[Any]], Syntax]:
         if rule.startswith("_") or not rule.islower():
             raise AttributeError(rule)
-        name = str(rule)
-        return lambda parts: tree(name, [p.token if type(p) is _Terminal else p for p in parts])
+        name, build = str(rule), _joined if rule in ("conjunction", "disjunction") else tree
+        return lambda parts: build(name, [p.token if type(p) is _Terminal else p for p in parts])
 
 
 def _joined(rule: str, parts: list[Syntax]) -> Syntax:

@@ -29,6 +29,7 @@ Read = Callable[[Context, Syntax], T]
 Form = Literal["fact", "claim", "working", "notes", "event", "variable", "list"]
 _IN_A_TERM = {"event": "P({})", "variable": "E[{}]", "list": "independent({})"}
 _DESCENT = Descent(operators.node, connectives.event)
+_IN_WORDS = "What follows this sign is not maths."
 FORESIGHT = 100
 """How many of the statements to come are worth giving to a Reader."""
 
@@ -197,6 +198,8 @@ class Reader:
 
     def laws(self, text: str, place: Place) -> list[Proposition]:
         """Each reading of a document's X ~ N(0, 4) or its like, the commonest first."""
+        if re.search(r"(?:\\sim|∼)\s*(?:\$|\\\))\Z", text):
+            raise ParseError(_IN_WORDS, place=place)
         found, problems = [], []
         for convention in range(2):
             context, tokens = self._tokens(text, place, "fact")
@@ -226,7 +229,8 @@ class Reader:
             expression: Expr | ExactProbError
             try:
                 if not tokens:
-                    raise context.error("Nothing follows this sign.\nFinish the step.", span)
+                    unfinished = "Nothing follows this sign.\nFinish the step."
+                    raise context.error(_IN_WORDS if context.notes else unfinished, span)
                 expression = self._parsed(context, tokens, _side)
             except ExactProbError as problem:
                 expression, context.new = problem, new

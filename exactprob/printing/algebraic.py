@@ -125,13 +125,16 @@ class Arithmetic(Printer):
         return (self.bracket(shown) if is_barred else shown) + "!", Level.POWER
 
     def on_Call(self, node: ex.Call) -> Printed:
+        shown = [self.show(argument) for argument in node.arguments]
+        if size := node.name.count("·"):
+            name = self.name(node.name[: -size - 1]) + self.script("_", ", ".join(shown[:size]))
+            return name + self.bracket(", ".join(shown[size:])) * (size < len(shown)), Level.ATOM
         base, marks = re.split(r"(?=['^]|[-+]$|$)", node.name.rstrip(",|"), maxsplit=1)
         letter, _, below = base.partition("_")
         is_one = is_plain(base) or not below
         name = self.name(base) if is_one else self.name(letter) + self.script("_", below)
         primes, _, raised = marks.rstrip("+-").partition("^")
         name += primes + (self.script("^", raised) if raised else "")
-        shown = [self.show(argument) for argument in node.arguments]
         if marks.endswith(("+", "-")):
             shown[0] = self.show(node.arguments[0], Level.ATOM) + self.script("^", marks[-1])
         before = node.name.partition("|")[0].count(",") + 1 if "|" in node.name else len(shown)

@@ -54,6 +54,8 @@ def _population(context: Context, scripts: list[Syntax]) -> terms.Among | None:
     for spelling in (name, canonical(name), canonical(context.quote(scripts[0].parts[-1].bare()))):
         if spelling in known:
             return known[spelling]
+    if context.notes and name == "theta":
+        return None
     if name == "Omega":
         return next(iter(known.values()), terms.EVERYONE).root
     raise context.invalid(

@@ -197,7 +197,13 @@ class _Commands:
         self._emit(command.become("ROW"))
 
     def _delimiter(self, command: Syntax) -> None:
-        """Between delimiters, the end of a line is only a space."""
+        """Between delimiters, the end of a line is only a space. $P($a six$)$ has words in it."""
+        if command.text in ("$", r"\)") and self.delimited and self.depth > 0 and self.source.notes:
+            ahead = [piece.text in ("$", r"\(") for piece in self.pieces.waiting[:-200:-1]]
+            if any(ahead):
+                *words, last = (self.pieces.waiting.pop() for _ in range(ahead.index(True) + 1))
+                self.pieces.push([*_text_and_maths(command, words)[:-1], last.become("SIGN", "}")])
+                return
         if command.text == "$" and self.pieces.peek().gap == 0:
             self.pieces.take("$")
         is_dollar = command.text == "$"
@@ -280,7 +286,7 @@ class _Commands:
 
 
 def _unescaped(text: str) -> str:
-    text = re.sub(r"\\(?:textbf|textit|emph)\{([^{}]*)\}", r"\1", text)
+    text = re.sub(r"\\(?:textbf|textit|texttt|emph)\{([^{}]*)\}", r"\1", text)
 
     def plain(match: re.Match[str]) -> str:
         return _ESCAPES.get(match[1], match[0]) if match[1] else (match[2] or " " * bool(match[3]))

@@ -1,33 +1,43 @@
 """Makes one operator of d/dx, however it is written, with its letter as a subscript."""
 
+import re
+
+from exactprob.model.names import GREEK
 from exactprob.notation.syntax import Syntax, after_group, at
 from exactprob.notation.tokens.excerpt import Excerpt
 from exactprob.notation.vocabulary.spellings import unread
 
 _LETTERS = ("WORD", "LETTER", "UPRIGHT")
 _PARTIAL = (unread(r"\partial"), unread("∂"))
-_OF_A_LETTER = "The derivative of a letter is not read.\nWrite d/dx before the formula."
+_SLASHED = re.compile("d[A-Zu-z]/d[t-z]")
+_SHOWN = {**GREEK, **dict.fromkeys(_PARTIAL, "∂"), "ell": "ℓ", ",": "/"}
 _OF_ANY_ORDER = "A derivative of this order is not read.\nWrite d/dx for each."
+_OF_A_POWER = "A derivative with respect to a power is not read.\nGive the power a letter."
 _ORDERS = ("1", "2", "3", "4")
 
 
 def with_derivatives(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:
-    """Notes may also have d²/dx² and df(x)/dx, as fractions."""
+    """Notes may also have d²/dx² and df(x)/dx, as fractions. Their dy/dx is one name."""
     done: list[Syntax] = []
     index = 0
     while index < len(tokens):
         first = tokens[index]
         letters, operand, end = _derivative(tokens, index, excerpt)
+        signs = {"(", "[", *[letter[0].text for letter in letters]}
+        if letters and operand and signs.isdisjoint(token.text for token in operand):
+            texts = [t.text for t in tokens[index:end] if t.text not in ("frac", *"{()}")]
+            name = "".join(_SHOWN.get(text, text) for text in texts)
+            done.append(Syntax("NAME", name, first.start, tokens[end - 1].end, first.gap))
+            index = end
+            continue
         for letter in letters:
             opening = [("OPERATOR", "derivative"), ("SUB", "_"), ("OPEN", "{")]
             done += [first.become(*each, gap=0 if n else None) for n, each in enumerate(opening)]
             done += [*letter, letter[-1].become("CLOSE", "}", gap=0)]
         if not letters:
             done.append(first)
-        elif any(token.text in ("(", "[") for token in operand):
-            done += [first.become("OPEN", "("), *operand, tokens[end - 1]]
         elif operand:
-            done.append(Syntax("ERROR", _OF_A_LETTER, first.start, tokens[end - 1].end))
+            done += [first.become("OPEN", "("), *operand, tokens[end - 1]]
         index = end if letters else index + 1
     return done
 
@@ -41,6 +51,8 @@ def _derivative(
         end = start + 3
         end = after_group(tokens, end + 1) if at(tokens, end).type == "SUB" else end
         letters = _letters(tokens[start + 2 : end])
+    elif excerpt.notes and _SLASHED.fullmatch("".join(t.text for t in tokens[start : start + 3])):
+        return _letters(tokens[start + 2 : start + 3]), _apart([first])[1:], start + 3
     elif first.text == "frac" and (above := _apart(tokens[start + 3 : start + 4])):
         middle, end = after_group(tokens, start + 2), after_group(tokens, start + 1)
         is_name = above[0].type == "WORD" and "d" in excerpt.scope.names
@@ -50,7 +62,10 @@ def _derivative(
         operand = above[1:] + tokens[start + 4 : middle - 1]
         if (operand or letters[1:]) and not excerpt.notes:
             return [], [], end
-        operand = operand[after_group(operand, 1) :] if at(operand, 0).type == "POWER" else operand
+        if at(operand, 0).type == "POWER":
+            operand = operand[after_group(operand, 1) :]
+        elif letters[1:]:  # ∂/∂σ² is of the first order, in σ².
+            letters = [[letters[0][0].become("ERROR", _OF_A_POWER)]]
     else:
         return [], [], start
     acts = operand or at(tokens, end).type in (*_LETTERS, "OPEN", "FUNCTION", "NUMBER")

@@ -1,10 +1,13 @@
-"""Reads two marks as lecture notes use them: a full stop between factors, and a star on a name."""
+"""Reads marks as lecture notes use them: a full stop between factors, and the parts of a name."""
+
+import re
 
 from exactprob.notation.syntax import OPERATIONS, Syntax, after_group, at
 from exactprob.notation.tokens.excerpt import Excerpt
 from exactprob.notation.vocabulary.spellings import unread
 
 _STARS = {"*": "star", unread(r"\star"): "star", unread(r"\dagger"): "dagger"}
+_SPACED_INDEX = re.compile(r"_\{[i-n\d](?: ?[-+] ?\d)? ?\\[,;] ?$")
 
 
 def with_stops(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:
@@ -34,6 +37,28 @@ def with_stops(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:
 def _is_factor(token: Syntax, bracket: str) -> bool:
     is_letter = token.type == "WORD" and (len(token.text) == 1 or token.text in ("Pr", "Var"))
     return is_letter or token.text == "!" or token.type in (bracket, "NUMBER", "LETTER", "FUNCTION")
+
+
+def with_names(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:
+    r"""Reads Δt, σ_*, f_{i,·}, h_{i+1\,0} and s_{_x}. As in TeX, x_12y is x_1 2y."""
+    done: list[Syntax] = []
+    for index, token in enumerate(tokens if excerpt.notes else []):
+        before, after = at(done, len(done) - 1), at(tokens, index + 1)
+        is_letter = token.type == "LETTER" or (token.type == "WORD" and len(token.text) == 1)
+        is_cut = before.type == "SUB" and after.type in ("WORD", "LETTER") and not after.gap
+        is_mark = before.type == "SUB" or before.text + after.text in (",}", "{,")
+        if before.text == "Delta" and is_letter and token.text.islower():
+            token = Syntax("NAME", f"Δ{token.text}", before.start, token.end, done.pop().gap)
+        elif token.type in ("RELATION", "TIMES") and is_mark:
+            token = token.become("NAME")
+        elif is_cut and re.fullmatch(r"\d[2-9]", token.text) and excerpt.text[0] in "$\\":
+            done.append(token.become("NUMBER", token.text[0]))
+            token = token.become("NUMBER", token.text[1])
+        elif _SPACED_INDEX.search(excerpt.text, max(0, token.start - 14), token.start):
+            done.append(token.become("COMMA", ","))
+        if (at(done, len(done) - 2).type, before.text, token.type) != ("SUB", "{", "SUB"):
+            done.append(token)
+    return done or tokens
 
 
 def with_stars(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:

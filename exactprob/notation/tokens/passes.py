@@ -40,6 +40,7 @@ PASSES: dict[Stage, tuple[Pass, ...]] = {
         raised_points.with_points,  # Tells the point of 0·25 from the dots of 5·4·3.
         marks.with_stops,  # In notes, tells the full stop of P(A).P(B) from that of a sentence.
         numerals.with_decimal_commas,  # In notes, reads 0,25 and 0'25.
+        marks.with_names,  # In notes, makes one name of Δt, and a subscript of the * in σ_*.
         stock_phrases.with_signs,  # Makes ≈ of "about" and "(3 d.p.)", and drops a restated value.
         words.classified,  # Makes each word a keyword, a function, a name or a product of names.
         stock_phrases.with_connectives,  # Makes and, or and not of "A U B" and "neither A nor B".

@@ -195,8 +195,16 @@ def _pairs(done: list[Syntax], bars: list[int], given: int | None) -> dict[int, 
 def with_unary_signs(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:
     """Tell the sign of a number from an operation, and both from the events + and -."""
     done: list[Syntax] = []
+    integrand = -1
     for index, token in enumerate(tokens):
-        if token.type == "PLUS":
+        if token.type == "INTEGRAL" or (index == integrand and token.type in ("SUB", "POWER")):
+            limit = index + 1 + (at(tokens, index + 1).type == "PLUS")
+            integrand = index + 1 if token.type == "INTEGRAL" else after_group(tokens, limit)
+        elif index == integrand and token.type == "DIFFERENTIAL":
+            done.append(token.become("NUMBER", "1", 1))
+        elif index == integrand and token.type == "PLUS" and token.gap:
+            token = token.become("SIGN")
+        elif token.type == "PLUS":
             before, conditioned = at(done, len(done) - 1), at(tokens, index + 1).type == "BAR"
             if conditioned and before.type == "NAME" and not token.gap:
                 done[-1] = Syntax("NAME", before.text + token.text, before.start, token.end)

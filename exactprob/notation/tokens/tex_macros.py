@@ -22,7 +22,8 @@ class Macro:
 
 Macros = Mapping[str, Macro]
 
-_COMMANDS = (r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand")
+_COMMANDS = {r"\newcommand", r"\renewcommand", r"\providecommand", r"\DeclareRobustCommand"}
+_COMMANDS |= {r"\newenvironment", r"\renewenvironment"}
 DEFINERS = frozenset(
     {*_COMMANDS, r"\def", r"\gdef", r"\let", r"\DeclareMathOperator", r"\DeclarePairedDelimiter"}
 )
@@ -66,7 +67,7 @@ def built_in(name: str) -> Macro:
 def define(command: Syntax, pieces: Pieces, macros: dict[str, Macro]) -> None:
     """Add to `macros` the definition that `command` starts."""
     pieces.take("*")
-    name = joined(pieces.argument(command)[0])
+    name = "\\" * command.text.endswith("environment") + joined(pieces.argument(command)[0])
     if command.text == r"\let":
         pieces.take("=")
         other = pieces.argument(command)[0]

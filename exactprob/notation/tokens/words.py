@@ -2,10 +2,16 @@
 
 import re
 import unicodedata
-from itertools import accumulate
 
 from exactprob.model.names import GREEK, canonical
-from exactprob.notation.syntax import ENDS_OPERAND, STARTS_OPERAND, Syntax, after_group, at
+from exactprob.notation.syntax import (
+    ENDS_OPERAND,
+    STARTS_OPERAND,
+    Syntax,
+    after_group,
+    at,
+    top_level,
+)
 from exactprob.notation.tokens.compounds import Compounds
 from exactprob.notation.tokens.excerpt import Excerpt
 from exactprob.notation.vocabulary import reserved, software, spellings
@@ -90,7 +96,7 @@ class _Words:
         if self._after_dot(token):
             called = after.type == "OPEN" and after.text == "("
             self.done[-1] = token.become("METHOD" if called else "ATTRIBUTE")
-        elif self.integrals and self._differential(token, after):
+        elif self.integrals and before.type not in _SCRIPTS and self._differential(token, after):
             self.integrals -= 1
         elif before.type == "SUB":
             self._subscript(token, after)
@@ -287,8 +293,7 @@ def _spelling(word: str) -> str:
 
 
 def _top_level(bracket: list[Syntax]) -> list[Syntax]:
-    depths = accumulate((token.type == "OPEN") - (token.type == "CLOSE") for token in bracket)
-    return [token for token, depth in zip(bracket, depths, strict=True) if depth == 1]
+    return [bracket[index + 1] for index in top_level(bracket[1:-1])]
 
 
 def _commas(bracket: list[Syntax]) -> int:

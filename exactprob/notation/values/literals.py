@@ -10,7 +10,8 @@ from exactprob.model.sequences import Element, Summary
 from exactprob.model.statements import Table
 from exactprob.model.symbolic import to_sympy
 from exactprob.notation.context import Context
-from exactprob.notation.inspection import is_small_letter, name_of, phrase
+from exactprob.notation.inspection import is_power, is_small_letter, name_of, phrase
+from exactprob.notation.propositions import phrases
 from exactprob.notation.syntax import Syntax
 from exactprob.notation.values import ellipses
 from exactprob.notation.vocabulary import reserved
@@ -61,6 +62,7 @@ def value_for(context: Context, syntax: Syntax, variable: Expr | None) -> Expr:
     if syntax.type == "group" and syntax.parts[0].text == "(" and len(syntax.inside) > 1:
         return ex.Tuple(tuple(value_for(context, part, None) for part in syntax.inside))
     word, labels = word_of(syntax), labels_of(context, variable)
+    word = word or (phrases.signed_name(syntax) if context.notes and is_power(syntax) else None)
     if word is None or word in context.bound:
         return context.value(syntax)
     if word in (labels or _words_drawn(context, variable)):

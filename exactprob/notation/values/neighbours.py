@@ -8,9 +8,7 @@ from exactprob.notation.values import superscripts
 from exactprob.notation.vocabulary import reserved
 
 _FUNCTIONS = frozenset({*"fghFGH", "phi", "psi"})
-_ARITHMETIC = frozenset(
-    {"sum", "product", "signed", "postfix", "call", "group", "own", "NUMBER", *NAMES}
-)
+ARITHMETIC = NAMES | {"sum", "product", "signed", "postfix", "call", "group", "own", "NUMBER"}
 _OPERATORS_UNREAD = {
     **dict.fromkeys(
         ("min", "max", "sup", "inf", "argmin", "argmax"),
@@ -94,7 +92,7 @@ def _check_not_a_call(
     if name in context.bound or name in reserved.CONSTANTS or left.error:
         return
     parts = group.inside
-    content = parts[0] if len(parts) == 1 and parts[0].type in _ARITHMETIC else None
+    content = parts[0] if len(parts) == 1 and parts[0].type in ARITHMETIC else None
     if context.notes and content and not is_new_word(context, name.partition("_")[0]):
         return
     is_sum = content is not None and content.type in ("sum", "product", "signed")

@@ -7,10 +7,13 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node
 from exactprob.model.scope import NODE_OF_KIND, Kind
 from exactprob.notation.context import Context
-from exactprob.notation.inspection import is_small_letter, name_of
+from exactprob.notation.inspection import is_small_letter, name_of, script_text
 from exactprob.notation.syntax import Syntax
 from exactprob.notation.vocabulary import reserved
 
+NO_NUMBER = "Sets, lists and intervals are not checked."
+_PAIR = r"(?!2[kn]|in|mi|ml|km|mm)(?:[i-n][i-n\d]|\d[i-n])"
+_LISTED = re.compile(r"(?!.*(?:[a-z]{2}|\.\.))[-+a-z\d.]+(?:,[-+a-z\d.]+)+")
 _AS_A_LETTER = re.compile(
     r"(?:\b1 - |hat \{ |given )(pi)(?= [)}=]|$)"
     r"|(?:^|, )(pi) [=≈] (?!3\.1|3$)[\d.]+(?:$| [,.%])"
@@ -65,9 +68,11 @@ def named(context: Context, name: str, syntax: Syntax) -> Node:
             raise context.source.ambiguous(syntax, "\\pi", "p * i")
         if name in reserved.CONSTANTS:
             return ex.Constant(reserved.CONSTANTS[name])  # type: ignore[arg-type]
+        if context.notes and name == "false" and not context.quote(syntax).endswith(name):
+            raise context.error(NO_NUMBER, syntax)
         if name in reserved.TRUTHS:
             return ex.Number(int(reserved.TRUTHS[name]))
-        if name in ("+", "-") or name.endswith(("+", "-")):
+        if name.endswith(("+", "-")) and not (context.notes and name[-2:-1] == "_"):
             raise context.error(
                 f"Something is missing after {name[-1]}\nPut a number, a name or a term there.",
                 syntax,
@@ -82,19 +87,38 @@ def named(context: Context, name: str, syntax: Syntax) -> Node:
     return node
 
 
+def indexed(context: Context, base: str, below: Syntax, text: str, *more: Expr) -> ex.Call:
+    """Its indices are listed `below`, or else are the characters of `text`."""
+    each = [below.become("NUMBER" if mark.isdigit() else "NAME", mark) for mark in text]
+    with context.strictly():
+        indices = [*map(context.operand, each if text else below.inside)]
+    return ex.Call(f"{base}_{'·' * len(indices)}", (*indices, *more))
+
+
 def subscripted(context: Context, syntax: Syntax, kind: Kind | None) -> Node:
-    """B_1 is a name, and B_i under a sum over i is a name to be."""
+    """B_1 is a name, and B_i under a sum over i is a name to be.
+
+    In notes, x_{i,2} and p_{ij} have two indices, and so has a p_{12} beside the latter.
+    """
     base, script = name_of(syntax.parts[0]), syntax.parts[1]
+    is_plain = context.notes and kind is None and not context.random
+    if base and is_plain:
+        below, text = script.parts[-1].bare(), script_text(script) or ""
+        if _LISTED.fullmatch(text) and below.inside[1:]:
+            return indexed(context, base, below, "")
+        pair = re.search(rf"{re.escape(base)}_\{{{_PAIR}\}}", context.source.text)
+        if re.fullmatch(rf"{_PAIR}|\d\d" if pair else _PAIR, text):
+            return indexed(context, base, below, text)
     words = [leaf.text for leaf in script.leaves() if leaf.type == "NAME"]
-    is_worked = context.notes and script.parts[-1].bare().type == "sum" and not context.random
-    is_worked &= kind is None and all(is_small_letter(word) or word in "NM" for word in words)
+    is_worked = is_plain and script.parts[-1].bare().type == "sum"
+    is_worked &= all(is_small_letter(word) or word in "NM" for word in words)
     if base and (is_worked or any(leaf.text in context.bound for leaf in script.leaves())):
         whole = name_of(syntax)
         if whole in context.bound:
             return ex.Dummy(whole)
         index = "".join(leaf.text for leaf in script.parts[-1].bare().leaves())
-        if context.notes and re.fullmatch(r"(?!2[kn])\w[a-z]|[a-z]\d", index):
-            raise context.source.ambiguous(script, "two indices", "their product")
+        if context.notes and re.fullmatch(r"(?!2[kn])\w[a-z]|[a-z]\d|.*,.*", index):
+            raise context.error(f"The indices of {context.quote(syntax)} are not read.", script)
         kind = context.family_kind(base) or kind or _kind_of(context, base)
         with context.among_variables(False), context.strictly():
             return ex.Subscripted(NODE_OF_KIND[kind](base), script_value(context, script))

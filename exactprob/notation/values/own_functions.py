@@ -8,11 +8,10 @@ from exactprob.model.node import Expr
 from exactprob.notation.context import Context
 from exactprob.notation.inspection import is_subscript, is_whole, name_of, script_text, split
 from exactprob.notation.syntax import NAMES, Syntax, tree
-from exactprob.notation.values import counts, superscripts
+from exactprob.notation.values import counts, neighbours, operands, superscripts
 from exactprob.notation.vocabulary import reserved
 
 _USUAL = re.compile(r"([fghFGHM]|phi|psi)(_.*)?|.*_[A-Z].*|.*['^].*")
-_ARITHMETIC = frozenset({"sum", "product", "signed", "postfix", "call", "group", "own", "NUMBER"})
 _IN_AN_EVENT = ("RELATION", "AND", "OR", "NOT")
 _TIMES = frozenset({"s", "t", "h", "tau"})
 
@@ -108,12 +107,10 @@ def _joined(context: Context, left: Syntax, right: Syntax, raised: bool = False)
 
 def _reading(context: Context, name: str, content: Syntax, raised: bool) -> str | None:
     """A product needs no brackets round one letter, and a function is not its own argument."""
-    if content.type in ("list", "given"):
-        return "own"
-    if counts.is_count(context, name, content):
+    if content.type in ("list", "given") or counts.is_count(context, name, content):
         return "own"
     inside = letters_in(content)
-    if content.type not in _ARITHMETIC | NAMES or name in inside or context.kind(name) == "event":
+    if content.type not in neighbours.ARITHMETIC or name in inside or context.kind(name) == "event":
         return None
     is_known = name in context.functions or _USUAL.fullmatch(name)
     is_lone = name_of(content) or is_whole(content)
@@ -176,9 +173,14 @@ def call(context: Context, syntax: Syntax) -> Expr:
     if context.kind(whole) == "variable" or (is_process and is_fixed):
         variable: Expr = context.named(whole, "variable", syntax)
         return variable
-    context.check_free(name, head)
     before, after = split(content)
     items = [*before.items, *(after.items if after else [])]
+    stem, _, below = name.rpartition("_")
+    if stem and re.fullmatch(r"[\di-n],?[\di-n]?", below) and {*below} & {*context.bound}:
+        arguments = tuple(map(context.operand, items))
+        return operands.indexed(context, stem, head, below.replace(",", ""), *arguments)
+    if name != f"f_{name_of(content)}":
+        context.check_free(name, head)
     name = re.sub(r"^P(?=_[A-Z])", "p", name)
     if len(items) == 2:
         name = re.sub(r"(?<=_[A-Z])(?=[A-Z]$)", ",", name)

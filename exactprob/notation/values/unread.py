@@ -9,7 +9,7 @@ from exactprob.notation.grammar import parse
 from exactprob.notation.inspection import is_complement, is_subscript
 from exactprob.notation.syntax import Syntax, after_group, at, tree
 from exactprob.notation.tokens import passes
-from exactprob.notation.values import ellipses
+from exactprob.notation.values import ellipses, operands
 from exactprob.notation.vocabulary import reserved
 
 _BOLD = r"\\(?:mathbf|mathsf|boldsymbol|bm|pmb|vec)(?![a-z])"
@@ -54,6 +54,9 @@ def check_numbers(context: Context, syntax: Syntax, is_whole: bool = True) -> No
     if syntax.head == "binomial" and (kind := re.search(r"(\w?)matrix", context.spelling(syntax))):
         entries = "".join(ellipses.texts_of(syntax.parts[-1]))
         is_bold = kind[1] != "p" or not re.fullmatch(r"[-+\d(),;ijkmnrxN]+", entries)
+    is_listed = syntax.type == "group" and syntax.parts[1].type in ("list", "item", "given")
+    if is_whole and is_listed and syntax.parts[0].text + syntax.parts[-1].text != "()":
+        raise context.error(operands.NO_NUMBER, syntax)
     is_bracket = syntax.type == "group" and syntax.parts[0].text in "(["
     if is_bold or (
         is_bracket and ((syntax.inside[1:] and not is_whole) or _is_row(context, syntax))
@@ -71,7 +74,7 @@ def _is_row(context: Context, group: Syntax) -> bool:
 
 
 def sealed(context: Context, tokens: list[Syntax]) -> list[Syntax]:
-    """With one name, which holds the error, for each term that cannot be parsed.
+    """With one name, which holds the error, for each term or unknown macro that cannot be parsed.
 
     Words and odd characters with no letter among them are the name of an event.
     """
@@ -80,6 +83,8 @@ def sealed(context: Context, tokens: list[Syntax]) -> list[Syntax]:
     while index < len(tokens):
         first, end = tokens[index], index + 1
         if first.type == "CALL" and first.text in reserved.TERMS and at(tokens, end).type == "OPEN":
+            end = after_group(tokens, end)
+        while first.text.endswith("the macros.") and at(tokens, end).text == "{":
             end = after_group(tokens, end)
         part = tokens[index : (index := end)]
         try:
