@@ -14,6 +14,7 @@ from exactprob.model.sequences import AtIndex
 from exactprob.model.statements import Counts, ForAll, Formula
 
 _SUMS = (ex.Add, ex.Mul, ex.Neg, ex.Number, ex.Parameter)
+_UNKNOWNS = (ex.Dummy, ex.Parameter, ex.Call, Unread)
 
 
 def substitute(node: Node, values: Mapping[Any, Node]) -> Any:
@@ -59,7 +60,7 @@ def _bound_by(node: Node) -> tuple[ex.Dummy, ...]:
 
 
 def _named(node: ex.Subscripted) -> Node:
-    if node.index.mentions or node.index.contains(ex.Dummy | ex.Parameter | Unread):
+    if node.index.mentions or any(isinstance(part, _UNKNOWNS) for part in walk(node.index)):
         return node
     assert isinstance(node.base, Event | ex.Variable | ex.Parameter)
     return type(node.base)(f"{node.base.name}_{evaluator(node.index)({})}")

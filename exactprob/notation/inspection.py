@@ -8,7 +8,7 @@ from exactprob.notation.syntax import NAMES, Syntax
 
 def is_small_letter(name: str) -> bool:
     """Whether it is written as constants and indices are: k, x_1, theta."""
-    base = re.sub(r"[\d']+$", "", name.partition("_")[0])
+    base = re.sub(r"^Δ(?=.)|[\d']+$", "", name.partition("_")[0])
     return base.islower() and (len(base) == 1 or base in (*GREEK, "ell"))
 
 

@@ -262,3 +262,25 @@ def test_a_bad_word_document_is_refused(tmp_path):
         documents.check(word_file(tmp_path, " " * 50_000_001))
     with pytest.raises(ParseError, match="not a Word document"):
         documents.check(word_file(tmp_path, "<"))
+
+
+@pytest.mark.parametrize(
+    "formulas",
+    [
+        ["$P($no rain$) = 1 - P($rain$)$"],
+        [r"\(P(A\) or \(B) = 0.2\)"],
+        [r"$X \sim$ Bin$(4, p)$"],
+        [r"$X \sim$ Poisson(2)"],
+        [r"\ensuremath{\frac{1}{2} = 0.5}"],
+        ["$x = (0, 1]$", "$y = (2)$"],
+        ["$x = (1$", "$y = (2)$"],
+    ],
+)
+def test_a_formula_is_whole_however_it_is_delimited(formulas):
+    assert texts(f"So {' and '.join(formulas)} here.", ".tex") == formulas
+
+
+def test_an_environment_is_a_macro_too(tmp_path):
+    notes = tmp_path / "notes.tex"
+    notes.write_text("\\newenvironment{half}[1]{\\frac{#1}{2}}{}\n\n$\\half{6} = 4$")
+    assert [step["grade"] for step in documents.check(notes).json()["steps"]] == ["wrong"]

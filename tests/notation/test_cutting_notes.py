@@ -69,7 +69,8 @@ CUTS = {
     r"\square + 3 = 5 \; ✅": ["UNREAD = 5"],
     r"a = \only<1>{3}\only<2>{4} = \fillin[5][2cm] (\#eq:last)": ["a = 4 = 5"],
     r"a = 20\% \text{ of } 50 = 10": ["a = UNREAD", "UNREAD = 10"],
-    r"\frac{dy}{dx} = 2": ["UNREAD = 2"],
+    r"\frac{dy}{dx} = 2": ["`dy/dx` = 2"],
+    r"\Delta t = 2 \lambda \Delta x": ["Δt = 2 * λ * Δx"],
     r"t_5^\star = z^*": ["t_star_5 = z_star"],
     "a = 2 \\\\\n%3 = 4\n= 5": ["a = 2 = 5"],
 }

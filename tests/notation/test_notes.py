@@ -104,8 +104,10 @@ def test_notes_mean_what_the_plain_notation_says(text, plain):
         r"2 \boldsymbol\pi",
         r"(\tfrac12 \quad \tfrac12)",
         r"2 \begin{pmatrix} 1 & 2 \\ 3 & 4 \end{pmatrix}",
-        r"\sum_{k=1}^3 p_{ik}",
-        r"\sum_{k=1}^3 f_k(1)",
+        r"\sum_{k=1}^3 E(X_{ik})",
+        r"\sum_{k=1}^3 f_{k+1}(1)",
+        r"\frac{\partial}{\partial \sigma^2} \sigma^4",
+        r"\frac{d}{d\unknown{p}} p^2",
         r"\sum_{k=1}^3 P(\text{exactly k heads})",
         r"\sum_{k=1}^3 P(N(k) = 1)",
         r"\sum_{k=1}^3 2 P(A \odot k)",
@@ -223,3 +225,52 @@ def test_dots_up_to_a_letter_agree_with_a_loop(start, step, n):
     falling = rf"m (m - {step}) \cdots (m - {step} n)"
     for text, expected in (total, sum(terms)), (falling, math.prod(30 + start - t for t in terms)):
         assert to_sympy(last(text)).subs({"n": n, "m": 30}).doit() == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        (r"a_i = \sum_{i=1}^4 a_i", "sum_{i=1}^{4} a_i"),
+        (r"P(B_k) = \sum_{k=1}^4 P(B_k)", "sum_{k=1}^{4} P(B_k)"),
+        (r"\sum_{i=1}^4 \pi(i)", "sum_{i=1}^{4} pi(i)"),
+        (r"\sum_{k=1}^3 q_{ik}(t)", "sum_{k=1}^{3} q_{i, k}(t)"),
+        (r"w_{k-1\,0} + w_{k,2} + w_{2n}", "w_{k - 1, 0} + w_{k, 2} + w_2n"),
+        (r"r_{2j} + r_{21} + s_{21}", "r_{2, j} + r_{2, 1} + s_21"),
+        (r"s_{_{\text{old}}} + \tau^2_*", "s_old + `tau_*`^2"),
+        (r"y_23e^{y_1}", "y_2 * 3 * exp(y_1)"),
+        (r"\frac{\partial^2 L}{\partial \beta^2}", "`∂^2L/∂β^2`"),
+        (r"du/dt", "`du/dt`"),
+        (r"\frac{d x^3}{dx}", "d/dx x^3"),
+        (r"E_\theta(T)", "E[T]"),
+        (r"P(R = \textsf{R}^- \mid D)", 'P(R = "R-" | D)'),
+        (r"P(X = \texttt{1})", "P(X = 1)"),
+        (r"P(\text{not all \mine})", "P(not `all red`)"),
+        (r"P($two heads$) + P(A$ or $B)", "P(`two heads`) + P(A or B)"),
+    ],
+)
+def test_names_are_read_whole(text, shown):
+    reader = Reader(Scope(), r"\newcommand{\mine}{red}")
+    assert printing.text(last(f"${text}$", reader=reader)) == shown
+
+
+@pytest.mark.parametrize("text", [r"\emptyset", "[2, 5]", r"\{1, 3\}", r"\{x : x > 2\}"])
+def test_a_set_or_a_list_is_no_number(text):
+    assert last(f"$S = {text}$").message == "Sets, lists and intervals are not checked."
+
+
+def test_an_unknown_macro_with_its_arguments_is_one_unknown():
+    assert set(outermost(last(r"\odd{p}{q}(1 - \odd{p}{q})"), Unread)) == {Unread(r"\odd{p}{q}")}
+
+
+def test_a_random_index_is_kept():
+    node = last(r"P(\bigcap_{i=1}^2 B_{N_i})", reader=Reader(Scope()))
+    assert printing.text(node) == "P(B_{N_1}, B_{N_2})"
+
+
+@seed(1)
+@settings(max_examples=10, deadline=None)
+@given(st.integers(-3, 3), st.integers(4, 9), st.integers(1, 9))
+def test_an_integrand_may_be_absent_or_signed(low, high, c):
+    assert value(rf"\int_{{{low}}}^{high} dx") == high - low
+    assert value(rf"\int_{{{low}}}^{high} -{c} dx") == c * (low - high)
+    assert value(rf"\int_{c}^d x \, dx").subs("d", high) * 2 == high**2 - c**2

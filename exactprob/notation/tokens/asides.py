@@ -106,7 +106,7 @@ class Asides:
     def _is_word(self, token: Syntax) -> bool:
         if token.text in self.scope.names or token.type not in ("NAME", "PROSE"):
             return False
-        symbol = token.text in _SYMBOLS or token.text.isupper()
+        symbol = token.text in _SYMBOLS or token.text.isupper() or token.text[:-1] == "Δ"
         is_spelt = token.text.isalpha() and len(token.text) > 1
         return token.type == "PROSE" or (is_spelt and not symbol)
 

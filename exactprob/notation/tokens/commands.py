@@ -246,7 +246,8 @@ class _Commands:
 
     def _verbatim(self, command: Syntax) -> None:
         inside, end = self.pieces.argument(command)
-        self._emit(Syntax("NAME", _unescaped(joined(inside)), command.start, end, command.gap))
+        kind = "NUMBER" if self.source.notes and [p.type for p in inside] == ["NUMBER"] else "NAME"
+        self._emit(Syntax(kind, _unescaped(joined(inside)), command.start, end, command.gap))
 
     def _text(self, command: Syntax) -> None:
         inside, end = self.pieces.argument(command)
@@ -260,7 +261,8 @@ class _Commands:
         elif any(piece.text in self.macros for piece in inside) or (
             inside and not any(piece.type == "WORD" for piece in inside) and token.text[:1] != "("
         ):
-            self._again(command, inside)
+            words = {p for p in inside if p.type == "WORD" and p.text[2:] and self.source.notes}
+            self._again(command, [p.become("UPRIGHT") if p in words else p for p in inside])
         elif token.text:
             self._emit(token)
 

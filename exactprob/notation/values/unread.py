@@ -39,7 +39,7 @@ def is_derivative(syntax: Syntax) -> bool:
     """Whether it is a fraction with a differential above and below."""
     parts = syntax.parts[-1].inside if syntax.head == "frac" else []
     texts = ["".join(ellipses.texts_of(part)) for part in parts]
-    return len(texts) == 2 and all(map(re.match, (r"d(?![-+])", r"d\w"), texts))
+    return len(texts) == 2 and all(map(re.match, (r"d(?![-+])", r"d[\w{]"), texts))
 
 
 def check_numbers(context: Context, syntax: Syntax, is_whole: bool = True) -> None:
