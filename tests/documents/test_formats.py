@@ -284,3 +284,9 @@ def test_an_environment_is_a_macro_too(tmp_path):
     notes = tmp_path / "notes.tex"
     notes.write_text("\\newenvironment{half}[1]{\\frac{#1}{2}}{}\n\n$\\half{6} = 4$")
     assert [step["grade"] for step in documents.check(notes).json()["steps"]] == ["wrong"]
+
+
+def test_a_macro_among_words_is_no_side_of_a_step(tmp_path):
+    notes = tmp_path / "notes.tex"
+    notes.write_text("\\def\\top{9}\n\n\\[ P(A) = \\text{share between 2 and \\top} = 0.3 \\]")
+    assert "wrong" not in [step["grade"] for step in documents.check(notes).json()["steps"]]

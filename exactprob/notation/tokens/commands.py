@@ -252,16 +252,16 @@ class _Commands:
     def _text(self, command: Syntax) -> None:
         inside, end = self.pieces.argument(command)
         token = Syntax("TEXT", _unescaped(joined(inside)), command.start, end, command.gap)
+        words = {p for p in inside if p.type == "WORD" and p.text[2:] and self.source.notes}
         if len(inside) == 1 and inside[0].type == "QUOTED":
             self._again(command, [token.become("QUOTED")])
         elif any(piece.text in ("$", r"\(") for piece in inside):
             if inside[0].text == "$" and at(self.tokens, len(self.tokens) - 1).type == "GAP":
                 self._emit(token.become("TEXT", "(a note)"))
             self._again(command, _text_and_maths(command, inside))
-        elif any(piece.text in self.macros for piece in inside) or (
+        elif (any(p.text in self.macros for p in inside) and (self.depth or not words)) or (
             inside and not any(piece.type == "WORD" for piece in inside) and token.text[:1] != "("
         ):
-            words = {p for p in inside if p.type == "WORD" and p.text[2:] and self.source.notes}
             self._again(command, [p.become("UPRIGHT") if p in words else p for p in inside])
         elif token.text:
             self._emit(token)
