@@ -50,6 +50,10 @@ def of_notation(step: Step, pair: Sequence[Link]) -> str | None:
         isinstance(part, ex.Add | ex.Mul) and ex.INFINITY in _signless(part) for part in walk(both)
     ):
         return "Arithmetic with ∞ has no one meaning."
+    if any(_is_barely_begun(link.text) for link in pair):
+        return "One term before its dots does not show what they stand for."
+    if pair[0].sign is None and re.fullmatch(r"(\\left)?\([^()]*\)", pair[0].text):
+        return "Its brackets may hold the argument of a function that the words name."
     raised = [p.children[-1] for p in walk(both) if isinstance(p, ex.Pow) or _is_exp(p)]
     if ex.Tuple(tuple(raised)).contains(ex.Between):  # type: ignore[arg-type]
         return "Its evaluation bar stands in an exponent."
@@ -62,6 +66,18 @@ def of_notation(step: Step, pair: Sequence[Link]) -> str | None:
         is_first = step.value == getattr(step.left, "value", 0)
         return "It may be said for effect." if is_first else None
     return _of_approximation(step)
+
+
+def _is_barely_begun(text: str) -> bool:
+    """4 + ... + 3 may be a list of data."""
+    for dots in re.finditer(r"\\[lch]?dots|\.\.\.|…", text):
+        before, count = text[: dots.start()], 1
+        while count:
+            before, count = re.subn(r"[({][^(){}]*[)}]", "", before)
+        signs = re.findall(r"[-+*×]|\\cdot\b|\\times", re.split(r"[({]", before)[-1])
+        if len(signs) == 1:
+            return True
+    return False
 
 
 def _is_exp(node: Node) -> bool:

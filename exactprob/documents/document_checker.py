@@ -24,8 +24,9 @@ from exactprob.documents.passage import Passage
 from exactprob.documents.segments import Heading, Maths, Remark, Said, Segment
 from exactprob.documents.stated_values import Values
 from exactprob.errors import ExactProbError, ParseError
+from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr
+from exactprob.model.node import Expr, walk
 from exactprob.model.scope import declared_by
 from exactprob.notation import FORESIGHT, Link, remarks
 from exactprob.notation.sheets import Line
@@ -35,8 +36,7 @@ from exactprob.worksheet.question_lines import QUESTIONS
 
 _SIGN = re.compile(r"[=≈<>≤≥]| ~ ?\.?\d|\\(?:approx|simeq|doteq|equiv|[lg]e|propto|sim)|∝")
 _ALTERED = "The words after it change its value."
-_GLUED = re.compile(r"[\w}`]\Z")
-_CALLED = "The word before it may be a function of it."
+_NEXT_FEW = 8
 _EQUATIONS = ("=", "≈", "∝", None)
 
 
@@ -75,9 +75,12 @@ class Checker:
         if self.givens.is_settled:
             return
         maths = self.passage.maths
-        later = [p.text for p in reversed(self.waiting[-FORESIGHT:]) if isinstance(p, Maths)]
+        later = [piece.text for piece in self._coming()]
         preamble = "".join(f"{macro.definition}\n" for macro in maths.macros.values())
         self.givens.settle(CommentContext(preamble, (maths.text, *later)))
+
+    def _coming(self) -> list[Maths]:
+        return [piece for piece in reversed(self.waiting[-FORESIGHT:]) if isinstance(piece, Maths)]
 
     def _unused(self, mark: Remark, why: str) -> None:
         self.passage.skip(mark.place, f"exactprob: {mark.text}", why)
@@ -126,13 +129,21 @@ class Checker:
 
     def _said(self, said: Said) -> None:
         passage = self.passage
-        coming = (piece for piece in reversed(self.waiting) if isinstance(piece, Maths))
-        macros, about = next(coming, passage.maths).macros, ("supposing", passage.maths.sentence)
-        maths = Maths(said.text, said.place, macros, "", *about, not said.is_certain)  # type: ignore[arg-type]
-        passage.read_on(replace(maths, paragraph=said.paragraph, within=said.within))
+        coming = self._coming()[:_NEXT_FEW]
+        maths = Maths(
+            said.text,
+            said.place,
+            [*coming, passage.maths][0].macros,
+            mood="supposing",
+            sentence=passage.maths.sentence,
+            hearsay=not said.is_certain,
+            paragraph=said.paragraph,
+            within=said.within,
+        )
+        passage.read_on(maths)
         self._settle()
         with budget.guarded():
-            stated_in_words.take(passage)
+            stated_in_words.take(passage, [later.text for later in coming])
 
     def _maths(self, maths: Maths) -> None:
         if self.marking:
@@ -185,14 +196,11 @@ class Checker:
             return []
         with deadline.limited(self.passage.budget.limit / 10):
             chains = self._read(maths)
+            if misread := _events_with_values(chains):
+                self.givens.forget(lambda given: not misread.isdisjoint(given.names))
+                chains = self._read(maths)
         if maths.runs_on and chains and chains[-1]:
             chains[-1][-1] = replace(chains[-1][-1], expression=ParseError(_ALTERED))
-        if (
-            chains
-            and _GLUED.search(maths.prose[-3:])
-            and re.match(r"\$?\s*(\\left)?\(", maths.text)
-        ):
-            chains[0][0] = replace(chains[0][0], expression=ParseError(_CALLED))
         if last and is_continued and [len(links) for links in chains] == [1]:
             chains = [[replace(last, sign=None), replace(chains[0][0], sign="=")]]
         self.last = chains[-1][-1] if chains and chains[-1][1:] else None
@@ -253,6 +261,13 @@ def _is_setting(links: list[Link]) -> bool:
 
 def _expressions(chains: Sequence[Sequence[Link]]) -> Iterator[Expr]:
     return (k.expression for links in chains for k in links if isinstance(k.expression, Expr))
+
+
+def _events_with_values(chains: Sequence[Sequence[Link]]) -> set[str]:
+    """What earlier givens took for an event, as the X of P(X), but is here set to a value."""
+    tests = (t for node in _expressions(chains) for t in walk(node) if isinstance(t, ev.Compare))
+    sides = (test.left for test in tests if isinstance(test.left, ex.Indicator))
+    return {side.event.name for side in sides if isinstance(side.event, ev.Event)}
 
 
 def _has_term(link: Link) -> bool:

@@ -44,7 +44,8 @@ def _is_from_unrounded(step: Step) -> bool:
     if not (caution.is_numeric(left) and left.children and isinstance(right, ex.Number)):
         return False
     inputs = [*outermost(left, ex.Number)]
-    if not any(rounding.is_decimal(n) and rounding.significant(n) > 2 for n in inputs):
+    is_score = any(getattr(part, "function", "") == "Phi" for part in walk(left))
+    if not any(rounding.is_decimal(n) and rounding.significant(n) > 2 - is_score for n in inputs):
         return False
     true = number_of(formula(left))
     if true is None or not rounding.is_decimal(right):
@@ -52,7 +53,7 @@ def _is_from_unrounded(step: Step) -> bool:
     meant, written = (
         re.sub(r"\D", "", n.written or "").lstrip("0") for n in (rounding.like(true, right), right)
     )
-    is_typed_amiss = sum(a != b for a, b in zip_longest(meant, written)) < 2
+    is_typed_amiss = sum(a != b for a, b in zip_longest(meant[:-1], written[:-1])) == 1
     is_near = abs(true - right.value) <= rounding.unit(right) * 3 / 2
     return not (is_typed_amiss or is_near) and abs(true - right.value) <= slack(left, formula)
 

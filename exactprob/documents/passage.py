@@ -116,9 +116,9 @@ class Passage:
     def view(self, wide: bool = True) -> View:
         return self.givens.view(wide and not self.narrow)
 
-    def reader(self, view: View) -> Reader:
+    def reader(self, view: View, later: Sequence[str] = ()) -> Reader:
         macros = {**defined_in(view.told.macros), **self.maths.macros}
-        return Reader(view.scope, macros, view.told.engine.values)
+        return Reader(view.scope, macros, view.told.engine.values, later)
 
     def keep(self, pair: Sequence[Link], step: Step, on_purpose: bool = False) -> Grade:
         self.findings.steps.append(Checked(pair[1].place, step, on_purpose))

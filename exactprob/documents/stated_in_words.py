@@ -19,9 +19,12 @@ _OWNED = re.compile(r"(.+) has (\S+)")
 _RANGE = re.compile(r"(\S+) on (.+)")
 
 
-def take(passage: Passage) -> None:
-    """The maths at hand is that statement, and is `hearsay` unless its reading is certain."""
-    maths, reader = passage.maths, passage.reader(passage.view(wide=False))
+def take(passage: Passage, later: list[str]) -> None:
+    """The maths at hand is that statement, and is `hearsay` unless its reading is certain.
+
+    The maths that comes `later` shows whether its names are events or variables.
+    """
+    maths, reader = passage.maths, passage.reader(passage.view(wide=False), later)
     if owned := _OWNED.fullmatch(maths.text):
         passage.owners[owned[2]] = tuple(sorted(reader.variable(owned[1]).mentions))
         stated_laws.take_formula(passage)

@@ -22,7 +22,7 @@ from exactprob.notation import Link
 
 _LAW = re.compile(r"(\w+)[^\w=]{0,9}(?:\\sim(?![a-z])|∼|~ ?(?=(?:[BNU]|[\\A-Z][^(~=]{1,24})\())")
 _NEARLY_NORMAL = re.compile(r"(?<=[A-Z\d}] )\\approx(?= *(?:\\\w+\{? ?)?N(?:ormal)?\}? ?\()")
-_IID = r"(?:\\\w+\s*)?\{?\s*i\.?i\.?d\.?(?:\\?\s)*\}?"
+_IID = r"(?:\\\w+\s*\{\s*i\.?i\.?d\.?(?:\\?\s)*\}|i\.?i\.?d\.?)"
 _SAMPLE = re.compile(
     rf"([A-Z])_\{{?1\}}?\s*,[^=|]{{0,30}}?\1_\{{?\w+\}}?\s*(?:\\sim(?![a-z])\s*(?:{_IID})?"
     rf"|\\(?:overset|stackrel)\{{[^~]{{0,20}}?\}}\s*\{{\\sim\}})"
@@ -37,6 +37,7 @@ def takes_law(passage: Passage) -> bool:
     maths = passage.maths
     text = _NEARLY_NORMAL.sub(lambda sign: r"\sim".ljust(len(sign[0])), maths.text)
     text = _SAMPLE.sub(lambda sample: f"{sample[1]}_i \\sim ".rjust(len(sample[0])), text)
+    text = re.sub(r"(?<=\{)i\.?i\.?d\.? ", lambda word: " " * len(word[0]), text)
     stated = _LAW.search(text)
     if stated is None or re.match(r"[^|]*=", text[: stated.end()].replace(r"\mid", "|")):
         return False
