@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from exactprob.algebra import deadline
 from exactprob.errors import ExactProbError
 
-_FILE, _HEAD_START, _MOST, _LEAST = 2 / 3, 1 / 4, 1 / 30, 1 / 200
-"""Shares of the time limit: a file's, what it may use at its top, and a step's most and least."""
+_FILE, _HEAD_START = 2 / 3, 1 / 4
+"""Shares of the time limit: a file's, and what it may use before it has got anywhere."""
+_MOST, _USUAL, _LEAST = 1 / 10, 1 / 30, 1 / 200
+"""A step's shares: in a short file, in a long one, and when the file is behind."""
 OVERRUN = "It was not settled within its share of the time. A higher --time-limit gives it more."
 
 
@@ -19,19 +21,20 @@ class Attempt:
 
 
 class Budget:
-    """A file's time is spread over its length, of which the share `done` is behind."""
+    """A file's time is spread over its `count` pieces, of which `done` are behind."""
 
-    def __init__(self) -> None:
+    def __init__(self, count: int) -> None:
         self.limit = deadline.LIMIT.value
-        self.done = 0.0
+        self.count, self.done = max(count, 1), 0
         self._start = time.monotonic()
 
     @contextmanager
     def attempt(self, is_plain: bool = False) -> Iterator[Attempt]:
         """What `is_plain`, such as arithmetic, has its time even once the file's is spent."""
         used = (time.monotonic() - self._start) / self.limit
-        share = min(_HEAD_START + (_FILE - _HEAD_START) * self.done - used, _MOST)
-        least = _MOST if is_plain else _LEAST * (used < _FILE)
+        spare = _HEAD_START + (_FILE - _HEAD_START) * self.done / self.count - used
+        share = min(spare, _MOST, max(_USUAL, 2 / self.count))
+        least = _USUAL if is_plain else _LEAST * (used < _FILE)
         with guarded() as attempt, deadline.limited(self.limit * max(share, least)):
             yield attempt
             deadline.remaining()

@@ -45,7 +45,7 @@ class Checker:
         self.waiting = pieces[::-1]
         self.givens = Givens(facts)
         self.findings = Findings()
-        self.passage = Passage(self.givens, self.findings)
+        self.passage = Passage(self.givens, self.findings, budget.Budget(len(pieces)))
         self.values = Values(self.passage)
         self.marks: list[Remark] = []
         self.readings: list[remarks.Reading] = []
@@ -54,9 +54,8 @@ class Checker:
         self.last: Link | None = None
 
     def run(self) -> Findings:
-        count = len(self.waiting)
-        for done in tracked(range(count), "pieces checked"):
-            self.passage.budget.done = done / count
+        for done in tracked(range(len(self.waiting)), "pieces checked"):
+            self.passage.budget.done = done
             piece = self.waiting.pop()
             if isinstance(piece, Heading):
                 self.passage.start(piece)
@@ -118,7 +117,10 @@ class Checker:
         ]
         if marking["word"] == "follows" and self.has_reset and not self.marks:
             context = self.givens.only_told(provisos)
-            own_pages.grade_display(maths, context, self.findings, is_edited=is_edited)
+            with budget.guarded() as attempt:
+                own_pages.grade_display(maths, context, self.findings, is_edited=is_edited)
+            if attempt.failure:
+                self.passage.skip(maths.place, maths.text, attempt.failure)
         elif not provisos:
             self._maths(maths)
         else:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from exactprob.checking import Step, rounding
 from exactprob.checking.judge import has_terms
@@ -12,10 +12,12 @@ from exactprob.documents.letters.table import Entry
 from exactprob.documents.letters.trials import Outcome, number_of, slack
 from exactprob.documents.letters.unknowns import formula, is_name
 from exactprob.documents.passage import Passage, known_numbers
+from exactprob.errors import ParseError
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Unread, outermost, walk
 from exactprob.notation import Link
 
+_CUT = re.compile("Something is missing after|is never closed")
 _NEAR = 1
 """How many paragraphs back a letter's value may stand, and still be sure to hold."""
 
@@ -33,6 +35,13 @@ def in_any_step(passage: Passage, step: Step, pair: Sequence[Link]) -> str | Non
         return "The sentence says that this is false."
     if verbal_cues.ESTIMATED.search(maths.lead + maths.rest) and caution.is_near(step):
         return "The sentence speaks of an approximation or an estimate."
+    links = [*pairwise(passage.chain)]
+    if any(
+        isinstance(a.expression, ParseError) and _CUT.search(a.expression.what)
+        for a, b in links
+        if b is pair[0]
+    ):
+        return "The side before it is unfinished, so a part of it may have been lost."
     if _is_from_unrounded(step):
         return "It may have been worked out before its inputs were rounded."
     return caution.unread_sign(maths.text) or caution.of_notation(step, pair)

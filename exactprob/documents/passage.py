@@ -29,10 +29,10 @@ _LONGEST_PAUSE = 3
 class Passage:
     """`owners` has the variable that the words give to a function such as f."""
 
-    def __init__(self, givens: Givens, findings: Findings) -> None:
+    def __init__(self, givens: Givens, findings: Findings, budget: Budget) -> None:
         self.givens = givens
         self.findings = findings
-        self.budget = Budget()
+        self.budget = budget
         self.table = Table()
         self.maths = Maths("", Place())
         self.chain: Sequence[Link] = ()

@@ -164,14 +164,20 @@ class Arithmetic(Printer):
     def _starting(self, node: ex.Binder) -> str:
         return f"{self.show(node.index)}={self.slashed(node.low)}"
 
+    def _ranging(self, word: str, below: str, node: ex.Binder) -> str:
+        """A document may leave the limits unsaid."""
+        if isinstance(node.low, Unread):
+            return self._operator(word, self.show(node.index), None, node.body)
+        return self._operator(word, below, node.high, node.body)
+
     def on_Sum(self, node: ex.Sum) -> Printed:
-        return self._operator("sum", self._starting(node), node.high, node.body), Level.OPERATOR
+        return self._ranging("sum", self._starting(node), node), Level.OPERATOR
 
     def on_Product(self, node: ex.Product) -> Printed:
-        return self._operator("prod", self._starting(node), node.high, node.body), Level.OPERATOR
+        return self._ranging("prod", self._starting(node), node), Level.OPERATOR
 
     def on_Integral(self, node: ex.Integral) -> Printed:
-        integral = self._operator("int", self.slashed(node.low), node.high, node.body)
+        integral = self._ranging("int", self.slashed(node.low), node)
         return f"{integral} {self.sign('d')}{self.show(node.index)}", Level.OPERATOR
 
     def on_Between(self, node: ex.Between) -> Printed:

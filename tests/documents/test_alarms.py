@@ -2,8 +2,6 @@
 
 import pytest
 
-from exactprob import documents
-
 TEST = r"Suppose $P(D) = 0.01$, $P(T \mid D) = 0.95$ and $P(T \mid D^c) = 0.08$." + "\n\n"
 PAIR = r"Let $P(A) = 0.3$, $P(B) = 0.6$ and $P(A \cap B) = 0.1$." + "\n\n"
 
@@ -54,6 +52,12 @@ FAULTY = {
     "a uniform law, read in either way": r"Let $X \sim U(1, 6)$. Then $E[X] = 3.25$.",
     "a value after a heading and a word": TEST + "## Next\n\nGood. Hence $P(T) = 0.0987$.",
     "a slip in another language": "Soit $P(A) = 0.3$. Alors on a que $P(A^c) = 0.6$.",
+    "a law in every convention": r"Let $X \sim \text{Geom}(0.25)$. Then $E[X] = 5$.",
+    "a stem that holds in its items": PAIR + "1. First.\n2. So $P(A^c) = 0.6$.",
+    "a density's mean": r"Let $X$ have density $f(x) = 2x$ on $[0, 1]$. So $E[X] = 3/4$.",
+    "a sign under a convention": r"$$E[X^2] = \sum_{k=0}^1 k^2 p^k q^{1-k} = pq - p^2$$",
+    "a product with 0": r"So $h = 1 + 0 \cdot r^i = 0$.",
+    "a typo among measured inputs": r"$$\frac{5.81 - 5}{1.3312} = 0.6485$$",
     "in a list item": "1. First\n\n    $$1/2 + 1/3 = 2/5$$",
 }
 
@@ -138,25 +142,41 @@ SPARED = {
     "a congruence with no modulus": r"$$7 + 8 \equiv 3$$",
     "an approximation in a tail": r"$X \sim Bin(100, 0.5)$. By the normal approximation, "
     r"$P(X \le 40) \approx 0.023$.",
+    "an event of two variables": r"Let $X_1 \sim Bern(0.5)$. Then $Z = 1$ when $X_1 = X_2 = 1$.",
+    "a legend": r"Shares run from $0 = 0\%$ to $100 = 100\%$.",
+    "a function in the words": r"We find `qnorm`$(1 - 0.025) \approx 1.96$.",
+    "unrounded inputs": r"$$\frac{41.27 - 42.05}{\sqrt{6.58^2/90 + 6.75^2/310}} = -0.99102$$",
+    "an unrounded score": r"$$1 - \Phi(1.27) \approx 0.1027$$",
+    "a list of data": r"$\bar x = \frac{7 + \cdots + 5}{10} = 6.1$",
+    "dots with no steady rule": r"$2^2 \frac{1}{36} + 3^2 \frac{2}{36} + \dots + 12^2 \frac{1}{36} "
+    r"= \frac{1974}{36}$",
+    "tildes as spaces": "$V ~ = ~ 15.3 ~ - ~ 3.8^2 ~ = ~ 0.86$",
+    "two figures compared": r"$F = 4.182 \approx 4.177$",
+    "a power inside a logarithm": r"$\ln(1/2)^3 = 3 \ln(1/2)$",
+    "a number before a fraction": r"$2\frac{1}{3} = \frac{2}{3}$",
+    "a decimal comma": r"$\sqrt{2} = 1,414$",
+    "infinity less infinity": r"It seems that $\infty - \infty = 0$.",
+    "a letter that runs": "At $x = 1$ we get $y = 1 + a = b$; so too $y = 2 + a = b + 1$.",
+    "a negative letter": r"$g = -\frac{t}{a} = \frac{t}{|a|}$",
+    "a density at a point": r"$\sum_k f(k) = 1$. Let $G \sim U(2, 4)$, so $f_G(v) = 1/2$.",
+    "variables said to be independent": "Let $X$ and $Y$ be independent. "
+    r"Then $P(X = 2, Y = 3) = 0.5 \times 0.25$.",
+    "a story that has moved on": PAIR + "One.\n\nTwo.\n\nThree.\n\nFour. Thus $P(A) = 1/2$.",
+    "another item's letter": "1. Let $n = 10$.\n2. Twice that: $m = 3n = 3 \\cdot 20$.",
+    "a letter with a new value in words": r"Let $n = 10$. With 25, $s = 2n = 2 \cdot 25$.",
     "after reset": PAIR + "<!-- exactprob: reset -->\n$$P(A^c) = 0.1$$",
     "a skipped step": "<!-- exactprob: skip -->\n$$1 + 1/2 = 3$$",
     "a step that is wrong on purpose": "$$1 + 1/2 = 3$$ <!-- exactprob: wrong -->",
 }
 
 
-def check(tmp_path, text):
-    path = tmp_path / "notes.md"
-    path.write_text(text, encoding="utf-8")
-    return documents.check(path)
-
-
 @pytest.mark.parametrize("name", FAULTY)
-def test_a_fault_is_found_once(tmp_path, name):
-    found = check(tmp_path, FAULTY[name])
+def test_a_fault_is_found_once(check, name):
+    found = check(FAULTY[name])
     assert sum(step.is_alarm for step in found.steps) == 1, found.text()
 
 
 @pytest.mark.parametrize("name", SPARED)
-def test_sound_notes_raise_no_alarm(tmp_path, name):
-    found = check(tmp_path, SPARED[name])
+def test_sound_notes_raise_no_alarm(check, name):
+    found = check(SPARED[name])
     assert not found.has_wrong_step, found.text()

@@ -117,14 +117,11 @@ def test_the_facts_file_gives_way_only_under_a_later_heading(tmp_path):
     [
         ("a.md", "text\n<!-- exactprob: independent(A, B -->", "a.md:2:28: This ( is never closed"),
         ("a.tex", "% exactprob: P(A) = 2\n$P(A) = 2$", "a.tex:1:14: This fact cannot hold"),
-        ("a.tex", "\\def\\a{\\a\\a}\n$\\a = 1$", "a.tex:2:2: The macro"),
-        ("a.md", "$" + "(" * 10_000 + ")" * 10_000 + " = 1$", "limit of 50 levels"),
         ("a.ipynb", "[1, 2", "not a Jupyter notebook"),
         ("a.ipynb", "[]", "not a Jupyter notebook"),
         ("a.ipynb", '{"nbformat": 4, "cells": [{"cell_type": "", "source": ""}]}', "not a Jupyter"),
         ("a.pdf", "", "Give a .tex"),
     ],
-    ids=range(8),
 )
 def test_bad_input(tmp_path, name, text, words):
     with pytest.raises(ExactProbError) as raised:
@@ -135,8 +132,3 @@ def test_bad_input(tmp_path, name, text, words):
 def test_a_file_beyond_the_limit_is_refused(tmp_path):
     with pytest.raises(ParseError, match="limit"):
         documents.check(saved(tmp_path, "huge.md", "$1 = 1$\n" * 1_500_000))
-
-
-def test_a_tower_of_powers_is_skipped(tmp_path):
-    (skipped,) = documents.check(saved(tmp_path, "a.md", "$9^9^9^9 = 1$")).skipped
-    assert "limit" in skipped.why

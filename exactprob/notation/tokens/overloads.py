@@ -79,7 +79,7 @@ def _tilde(before: Syntax, tokens: list[Syntax], i: int, spaces: bool, source: E
     if before.type in (*ENDS_OPERAND, *_WORDS, "PLUS") and not joins:
         if _starts_law(tokens, i + 1):
             return token
-        if token.gap and is_plain and after.type == "NUMBER":
+        if token.gap and is_plain and after.type == "NUMBER" and not spaces:
             return token.become("RELATION", "≈")
         is_unclear = is_plain and after.text.istitle() and not after.gap and beyond.type != "OPEN"
     elif before.text == "=" and token.gap and not after.gap and after.type == "NUMBER":

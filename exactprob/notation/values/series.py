@@ -205,6 +205,7 @@ def _by_value(context: Context, before: list[Syntax], last: Syntax | None) -> It
             term, end = run[0] * ratio**_STEP, sympy.oo
         else:
             continue
-        is_short = len(run) == 2 and not sympy.numer(sympy.together(step)).is_number
+        # Two numbers and a third are in some progression by chance too often.
+        is_short = len(run) == 2 and (end.is_number or not sympy.numer(step.together()).is_number)
         if not is_short and all(term.subs(_STEP, n) == value for n, value in enumerate(run)):
             yield _Rule(from_sympy(term, frozenset(["?", *context.bound])), len(run), 0, end)
