@@ -51,7 +51,7 @@ def take(steps: Steps, links: Sequence[Link]) -> None:
         elif is_worked and is_value:
             passage.skip_chain(links[:2], NO_DATA)
         else:
-            passage.define(links[:2], is_result=is_worked)
+            passage.define(links[:2], is_result=is_worked or passage.is_concluded)
     if isinstance(head, ex.Parameter):
         _letter(steps, head, links[0], number)
 
@@ -92,7 +92,8 @@ def learn(passage: Passage, links: Sequence[Link], tally: tuple[int, int, int]) 
     exact = next(filter(caution.is_arithmetic, read[1:]), read[-1])
     value = read[-1] if "wrong" in grades else exact
     kind: Kind = "stated" if found.givens else "checked"
-    if found.skipped or grades & {"wrong", "unsupported"}:
+    is_drawn = found.givens and passage.is_concluded and not caution.is_arithmetic(value)
+    if is_drawn or found.skipped or grades & {"wrong", "unsupported"}:
         kind = "unchecked"
     if value.sign == "≈" and not caution.is_arithmetic(value):
         return

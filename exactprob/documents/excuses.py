@@ -15,9 +15,11 @@ from exactprob.documents.passage import Passage, known_numbers
 from exactprob.errors import ParseError
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Unread, outermost, walk
+from exactprob.model.terms import Probability
 from exactprob.notation import Link
 
 _CUT = re.compile("Something is missing after|is never closed")
+_BOTH_SQUARES = re.compile(r"E\}?\s*[(\[]([A-Z])\^2[)\]].{0,20}E\}?\s*\1\^2")
 _NEAR = 1
 """How many paragraphs back a letter's value may stand, and still be sure to hold."""
 
@@ -81,6 +83,11 @@ def under_givens(passage: Passage, step: Step) -> str | None:
     is_listed = len(passage.chain) == 2 and isinstance(step.right, ex.Number)
     if beside and is_listed and not passage.is_concluded:
         return "It is stated with values that it contradicts, which may be the point."
+    is_absurd = is_listed and not (step.left.mentions and 0 <= getattr(step.right, "value", 0) <= 1)
+    if is_absurd and isinstance(step.left, Probability) and passage.maths.mood == "plain":
+        return "No probability can be so, which may be the point."
+    if any(_BOTH_SQUARES.search(link.text) for link in passage.chain):
+        return "Its EX² stands beside E(X²), and so may be the square of the mean."
     return caution.of_kind(step, passage.chain)
 
 
@@ -103,7 +110,8 @@ def at_numbers(passage: Passage, outcome: Outcome, left: Expr, right: Expr) -> s
     if isinstance(right, ex.Number) and right.value in (0, 1):
         return "It may lie outside the range of a formula."
     given = {value for entry in used for side in entry.sides for value in caution.numbers_of(side)}
-    if not passage.in_words.isdisjoint({*caution.numbers_of(right)} - given):
+    said = passage.in_words | verbal_cues.numbers_in(passage.words)
+    if not said.isdisjoint({*caution.numbers_of(right)} - given):
         return "It uses a number from the words before it, which may change the problem."
     return _of_rounding(outcome, right)
 

@@ -42,7 +42,7 @@ class Skipped:
 class Adopted:
     """`replaces` is where the givens that it took the place of were stated.
 
-    It `is_result` if it was worked out from data that were not read.
+    It `is_result` if it is drawn from data or reasoning that were not read.
     """
 
     place: Place
@@ -114,7 +114,7 @@ class Findings:
         if unsupported:
             said.append(f"Unsupported steps: {unsupported}. {_UNSUPPORTED}")
         if results := sum(given.is_result for given in self.givens):
-            said.append(f"Of {_several(results, 'result')}, only the arithmetic was checked.")
+            said.append(f"Unchecked results: {results}. Only their arithmetic was checked.")
             said.append(_RESULTS)
         return "\n".join(said)
 

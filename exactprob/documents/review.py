@@ -11,7 +11,13 @@ from exactprob.documents import caution, excuses, readings
 from exactprob.documents.budget import OVERRUN
 from exactprob.documents.letters.trials import Outcome, Trial
 from exactprob.documents.passage import Passage
-from exactprob.documents.under_facts import HOLDS, expression_of, graded, problem_of
+from exactprob.documents.under_facts import (
+    HOLDS,
+    expression_of,
+    graded,
+    is_out_of_reach,
+    problem_of,
+)
 from exactprob.model import expressions as ex
 from exactprob.model.node import Unread, outermost, walk
 from exactprob.model.symbolic import from_sympy
@@ -107,7 +113,7 @@ class Review:
             left, right = map(expression_of, reading.links)
             grade: Grade = "exact"
             if left != right:
-                if self.why == OVERRUN:
+                if self.why == OVERRUN or is_out_of_reach(reading.links, reading.view):
                     continue
                 step = graded(self.passage, reading.links, reading.view).steps[0]
                 grade, self.why = step.grade, OVERRUN if step.sentence == OVERRUN else self.why

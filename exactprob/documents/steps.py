@@ -12,7 +12,7 @@ from exactprob.documents import caution, excuses, readings, verbal_cues
 from exactprob.documents.givens import View
 from exactprob.documents.passage import Passage, known_numbers
 from exactprob.documents.review import Review
-from exactprob.documents.under_facts import HOLDS, expression_of, graded
+from exactprob.documents.under_facts import HOLDS, expression_of, graded, is_out_of_reach
 from exactprob.model import expressions as ex
 from exactprob.model.node import Unread
 from exactprob.notation import Link
@@ -52,6 +52,8 @@ class Steps:
         if not both.parameters:
             return True
         if has_terms(both):
+            if is_out_of_reach(pair, self.passage.view()):
+                return False
             return not (expression_of(pair[1]).parameters and Review(self.passage, pair).is_plain())
         is_of_a_term = has_terms(expression_of(self.passage.chain[0]))
         return is_of_a_term and caution.is_arithmetic(pair[1]) and not both.contains(ex.Binder)

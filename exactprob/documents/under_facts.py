@@ -15,6 +15,7 @@ from exactprob.documents.passage import Passage
 from exactprob.documents.segments import COMPUTED
 from exactprob.errors import ExactProbError
 from exactprob.model.node import Expr, Unread
+from exactprob.model.terms import Term
 from exactprob.notation import Chain, Link
 
 HOLDS = ("exact", "rounded", "carried")
@@ -54,6 +55,13 @@ def graded(
             return general
     ruling = Ruling("undecided", (attempt.failure,))
     return checking.Findings(((Step(expressions[0], signs[0], expressions[1], ruling),),))
+
+
+def is_out_of_reach(links: Sequence[Link], view: View) -> bool:
+    """Whether it gives a formula to a term about which there is no fact."""
+    term, other = map(expression_of, links)
+    is_unknown = term.mentions and term.mentions.isdisjoint({*view.scope.names, "Z"})
+    return bool(isinstance(term, Term) and is_unknown and other.parameters and not has_terms(other))
 
 
 def problem_of(link: Link) -> str | None:

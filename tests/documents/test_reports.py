@@ -17,7 +17,7 @@ def test_a_result_from_unread_data_is_not_passed_off_as_checked(check):
     found = check(HOMEWORK)
     assert [skipped.place.line for skipped in found.skipped] == [3, 5]
     assert [given["result"] for given in found.json()["givens"]] == [True, True]
-    assert "Of 2 results, only the arithmetic was checked" in found.summary
+    assert "Unchecked results: 2. Only their arithmetic was checked" in found.summary
     assert "--facts" in found.summary
 
 

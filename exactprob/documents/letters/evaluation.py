@@ -4,7 +4,7 @@ import math
 import operator
 from collections.abc import Callable, Mapping
 from functools import lru_cache, reduce
-from itertools import count, pairwise
+from itertools import pairwise
 from typing import Any
 
 import mpmath
@@ -19,7 +19,7 @@ FINE = mpmath.mp.clone()
 FINE.dps = 60
 _FAST = mpmath.fp
 """Integrands are taken in floats: an integral of an integral needs some 10,000 values."""
-_MOST_TERMS = 3000
+_MOST_TERMS, _MOST_OF_ENDLESS = 3000, 400
 _NEARLY = 10**-22
 _NEGLIGIBLE = 10**-18
 _ROUGHEST = 10**-9
@@ -143,18 +143,16 @@ def _series(formula: sympy.Sum | sympy.Product, numbers: Any) -> Valued:
 
 def _endless(term: Callable[[int], Any], first: int, numbers: Any) -> Any:
     """Terms that fall like a power are extrapolated, if they fall fast enough to have a sum."""
-    total, small = numbers.zero, 0
-    for k in count(first):
-        total += (latest := term(k))
-        small = small + 1 if abs(latest) <= _NEGLIGIBLE * abs(total) else 0
+    totals, small = [numbers.zero], 0
+    for k in range(first, first + _MOST_OF_ENDLESS):
+        totals.append(totals[-1] + (latest := term(k)))
+        small = small + 1 if abs(latest) <= _NEGLIGIBLE * abs(totals[-1]) else 0
         if small > 30:
-            return total
-        if k - first == 400:
-            break
-    if not abs(term(2 * k)) < abs(latest) / 3:
+            return totals[-1]
+    rough, fine = (FINE.richardson(totals[:size])[0] for size in (40, 60))
+    if not (abs(term(2 * k)) < abs(latest) / 3 and abs(rough - fine) < _ROUGHEST * abs(fine)):
         raise NoValue
-    with FINE.workdps(20):
-        return total + FINE.nsum(lambda j: term(int(j)), [k + 1, FINE.inf], strict=True)
+    return fine
 
 
 def _integral(formula: sympy.Integral) -> Valued:

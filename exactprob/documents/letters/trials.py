@@ -17,6 +17,7 @@ from exactprob.documents.letters.agreement import OPERATIONS, agreement, are_clo
 from exactprob.documents.letters.evaluation import FINE, value_at
 from exactprob.documents.letters.table import USUAL, Entry, Stage, Table
 from exactprob.documents.letters.unknowns import condition, formula, unknowns
+from exactprob.errors import Undecided
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, map_children
 from exactprob.model.terms import Term
@@ -51,6 +52,12 @@ class Trial:
         """The stages at which the sides were seen to differ."""
 
     def confirmed(self, most_moves: int | None = None) -> Outcome | None:
+        try:
+            return self._first_agreement(most_moves)
+        except (TypeError, ValueError, NotImplementedError):  # SymPy's words for a pole in a case.
+            raise Undecided("The definitions so far give it no value that can be had.") from None
+
+    def _first_agreement(self, most_moves: int | None) -> Outcome | None:
         left, right = formula(self.left), formula(self.right)
         for stages in chain(self.table.ways(left, right), [self._roots(left, right)]):
             for stage in islice(stages, most_moves and most_moves + 1):
@@ -130,7 +137,7 @@ class Trial:
     def is_restated(self, outcome: Outcome) -> bool:
         """Whether it only says again what its one entry says."""
         sides = {formula(self.left), formula(self.right)}
-        return [{entry.left, entry.right} for entry in outcome.used] == [sides]
+        return [{*map(formula, entry.sides)} for entry in outcome.used] == [sides]
 
 
 def slack(node: Expr, valued: Callable[[Expr], sympy.Expr]) -> Fraction:

@@ -75,11 +75,20 @@ class Asides:
         if self._is_joint(token, at(self.row, end)):
             self.kept.append(token.become("JOINT"))
             return end
-        if apart and self._ended and token.type in STARTS_OPERAND:
+        if apart and self._ended and token.type in STARTS_OPERAND and not self._is_factor(index):
             self.kept.append(token.become("JOINT"))
         self.kept.append(token.become(token.type, gap=max(token.gap, apart)))
         self.kept += self.row[index + 1 : end]
         return end
+
+    def _is_factor(self, index: int) -> bool:
+        """A term after a wide space, with no sign of its own to come, as in 5 ~~ P(A)."""
+        is_term = self.row[index].type in ("CALL", "OPERATOR", "INTEGRAL")
+        if not (self.notes and is_term and self.row[index - 1].type == "GAP"):
+            return False
+        while index < len(self.row) and self.row[index].type not in ("RELATION", "FOLLOWS"):
+            index = after_group(self.row, index)
+        return index >= len(self.row)
 
     def _is_joint(self, token: Syntax, following: Syntax) -> bool:
         if token.type == "PAIR":
