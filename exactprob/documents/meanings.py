@@ -115,7 +115,7 @@ def _mean(node: Node) -> Node | None:
         return None
     binders: list[ex.Binder] = [node]
     while type(inner := binders[-1].body) is type(node):
-        binders.append(inner)  # type: ignore[arg-type]
+        binders.append(inner)
     return _weighted(binders, inner) or map_children(node, lambda child: rewrite(child, _mean))
 
 
