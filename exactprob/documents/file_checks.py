@@ -4,10 +4,11 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from exactprob.documents import cutting, formats, preambles
+from exactprob.documents import formats, preambles
 from exactprob.documents.document_checker import Checker
 from exactprob.documents.findings import Findings, Skipped
 from exactprob.documents.formats import notebook, word
+from exactprob.documents.pieces import cutting
 from exactprob.documents.segments import Maths
 from exactprob.errors import ExactProbError, ParseError, Place
 from exactprob.notation.sheets import Line
@@ -69,7 +70,7 @@ def _checked(
         else:
             closed.append(piece)
     try:
-        found = Checker(closed, facts).run()
+        found = Checker(closed, facts, in_file).run()
     except ExactProbError as error:
         error.place = in_file(error.place or Place(file))
         raise

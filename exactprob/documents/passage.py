@@ -1,7 +1,7 @@
 """The maths at hand, and what the document has said and worked out before it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from exactprob import printing
 from exactprob.algebra.numbers import Exact
@@ -29,7 +29,10 @@ _LONGEST_PAUSE = 3
 class Passage:
     """`owners` has the variable that the words give to a function such as f."""
 
-    def __init__(self, givens: Givens, findings: Findings, budget: Budget) -> None:
+    def __init__(
+        self, givens: Givens, findings: Findings, budget: Budget, in_file: Callable[[Place], Place]
+    ) -> None:
+        self.in_file = in_file
         self.givens = givens
         self.findings = findings
         self.budget = budget
@@ -155,8 +158,8 @@ class Passage:
         if isinstance(left, Expr) and isinstance(right, Expr):
             with self.budget.attempt(is_plain=True):
                 about = self.maths, (left, right), self.givens.section, on
-                sure = not self.maths.hearsay
-                self.table.add(Entry(formula(left), formula(right), kind, *about, is_sure=sure))
+                sure, line = not self.maths.hearsay, self.in_file(self.maths.place).line
+                self.table.add(Entry(formula(left), formula(right), kind, *about, sure, line))
 
     def numbers_so_far(self, view: View) -> set[Exact]:
         return known_numbers(view) | {result.number.value for result in self.results}

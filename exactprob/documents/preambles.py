@@ -8,8 +8,8 @@ from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
 
-from exactprob.documents import delimited
 from exactprob.documents.formats import markdown
+from exactprob.documents.pieces import delimited
 from exactprob.errors import ExactProbError
 from exactprob.notation.tokens.tex_macros import Macros
 from exactprob.readers.text import read_text

@@ -8,7 +8,8 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from exactprob import documents
-from exactprob.documents import cutting, formats, preambles
+from exactprob.documents import formats, preambles
+from exactprob.documents.pieces import cutting
 from exactprob.documents.segments import Heading, Maths
 from exactprob.errors import ParseError
 

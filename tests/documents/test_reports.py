@@ -1,5 +1,7 @@
 """A report says what was not checked, and one step's failure costs no other."""
 
+import json
+
 import pytest
 
 from exactprob import checking, documents
@@ -61,3 +63,12 @@ def test_maths_beyond_a_limit_costs_only_itself(check, text, words):
     found = check(f"{text}\n\n$1/2 + 1/2 = 1$", "notes.tex")
     assert [words in skipped.why for skipped in found.skipped] == [True]
     assert [step.grade for step in found.steps] == ["exact"]
+
+
+def test_a_notebook_is_cited_by_the_lines_of_its_file(check):
+    cell = {"cell_type": "markdown", "metadata": {}, "source": ["Let $c = 4$.\n", "So $2c = 8$."]}
+    text = json.dumps(
+        {"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}, indent=1
+    )
+    found = check(text, "notes.ipynb")
+    assert f"by line {found.givens[0].place.line}." in found.steps[0].step.sentence

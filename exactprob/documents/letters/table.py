@@ -36,6 +36,7 @@ class Entry:
     section: int = 0
     on: Proposition | None = None
     is_sure: bool = False
+    line: int = 0
 
     @cached_property
     def where(self) -> Any:

@@ -163,7 +163,7 @@ def _is_endless(integral: sympy.Integral) -> bool:
 
 
 def _by(stage: Stage) -> str:
-    lines = sorted({entry.maths.place.line for entry in stage.used if entry.maths})
+    lines = sorted({entry.line for entry in stage.used if entry.maths})
     sources = [f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}"] * bool(lines)
     sources += [USUAL[entry] for entry in stage.used if entry in USUAL]
     return f", by {' and '.join(sources)}" if sources else ""

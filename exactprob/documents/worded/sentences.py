@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from exactprob.documents.delimited import stretches
 from exactprob.documents.formats.overwriting import overwritten
+from exactprob.documents.pieces.delimited import stretches
 from exactprob.documents.segments import Outline
 
 Given = tuple[int, str, bool]

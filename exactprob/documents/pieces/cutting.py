@@ -5,10 +5,12 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from exactprob.documents import delimited, joining, undelimited, verbal_cues, worded
-from exactprob.documents.delimited import Stretch
+from exactprob.documents import verbal_cues, worded
 from exactprob.documents.formats.overwriting import blanked
 from exactprob.documents.own_pages import TOLD
+from exactprob.documents.pieces import delimited, joining, undelimited
+from exactprob.documents.pieces.delimited import Stretch
+from exactprob.documents.pieces.structure import Structure
 from exactprob.documents.segments import (
     BLOCK,
     COMPUTED,
@@ -20,7 +22,6 @@ from exactprob.documents.segments import (
     Said,
     Segment,
 )
-from exactprob.documents.structure import Structure
 from exactprob.errors import Place
 from exactprob.notation.tokens.tex_macros import Macros
 from exactprob.printing.remarks import unescaped

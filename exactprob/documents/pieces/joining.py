@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import accumulate
 
-from exactprob.documents.delimited import Stretch
+from exactprob.documents.pieces.delimited import Stretch
+from exactprob.documents.pieces.undelimited import TERM
 from exactprob.documents.segments import COMPUTED
-from exactprob.documents.undelimited import TERM
 
 _GAP = r"[ \t~]*+"
 _VALUE = (
