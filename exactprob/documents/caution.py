@@ -8,7 +8,7 @@ from itertools import permutations
 from exactprob.algebra.numbers import Exact
 from exactprob.checking import Step
 from exactprob.checking.judge import has_terms
-from exactprob.checking.rounding import approximates, places, rounds_to, significant
+from exactprob.checking.rounding import approximates, is_decimal, places, rounds_to, significant
 from exactprob.documents import verbal_cues
 from exactprob.errors import ExactProbError
 from exactprob.model import expressions as ex
@@ -44,7 +44,7 @@ def unread_sign(text: str) -> str | None:
 
 def of_notation(step: Step, pair: Sequence[Link]) -> str | None:
     both = ex.Tuple((step.left, step.right))
-    if any(link.has_unit for link in pair):
+    if any(link.has_unit for link in pair) and not _is_in_millions(step, pair):
         return "It has units, which are not read."
     if any(
         isinstance(part, ex.Add | ex.Mul) and ex.INFINITY in _signless(part) for part in walk(both)
@@ -68,6 +68,12 @@ def of_notation(step: Step, pair: Sequence[Link]) -> str | None:
     return _of_approximation(step)
 
 
+def _is_in_millions(step: Step, pair: Sequence[Link]) -> bool:
+    """Whether the right side's only unit is a scale, and the left is no count of those."""
+    is_scaled = not pair[0].has_unit and "e" in (getattr(step.right, "written", "") or "")
+    return bool(is_scaled and step.value is not None and step.value.is_number and step.value > 1e5)
+
+
 def _is_barely_begun(text: str) -> bool:
     """4 + ... + 3 may be a list of data."""
     for dots in re.finditer(r"\\[lch]?dots|\.\.\.|…", text):
@@ -78,6 +84,10 @@ def _is_barely_begun(text: str) -> bool:
         if len(signs) == 1:
             return True
     return False
+
+
+def has_phi(node: Node) -> bool:
+    return any(isinstance(part, ex.Apply) and part.function == "Phi" for part in walk(node))
 
 
 def _is_exp(node: Node) -> bool:
@@ -114,7 +124,8 @@ def _of_approximation(step: Step) -> str | None:
 def is_near(step: Step) -> bool:
     """Whether it gives a term about the right value."""
     known = step.value is not None and step.value.is_number and step.value.is_finite
-    true = approximation(step.value) if known and has_terms(step.left) else None
+    is_rough = has_terms(step.left) or (step.sign == "≈" and not is_decimal(step.right))
+    true = approximation(step.value) if known and is_rough else None
     is_chance = step.sign == "≈" and isinstance(step.left, Probability)
     return true is not None and _is_within(true, step.right, is_chance)
 

@@ -2,24 +2,38 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise, zip_longest
+from itertools import pairwise
 
-from exactprob.checking import Step, rounding
+from exactprob.checking import Step
 from exactprob.checking.judge import has_terms
-from exactprob.documents import caution, verbal_cues
+from exactprob.documents import caution, evidence, verbal_cues
+from exactprob.documents.givens import Given
 from exactprob.documents.letters.agreement import OPERATIONS
 from exactprob.documents.letters.table import Entry
-from exactprob.documents.letters.trials import Outcome, number_of, slack
+from exactprob.documents.letters.trials import Outcome
 from exactprob.documents.letters.unknowns import formula, is_name
 from exactprob.documents.passage import Passage, known_numbers
 from exactprob.errors import ParseError
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Unread, outermost, walk
+from exactprob.model.statements import Law
 from exactprob.model.terms import Probability
 from exactprob.notation import Link
 
 _CUT = re.compile("Something is missing after|is never closed")
 _BOTH_SQUARES = re.compile(r"E\}?\s*[(\[]([A-Z])\^2[)\]].{0,20}E\}?\s*\1\^2")
+_VARIED = "The words before it may change the problem."
+_NO_PROOF = (
+    "assumed independence",
+    "union without the intersection",
+    "misquoted given",
+    "arithmetic slip",
+    "algebra slip",
+    "sign slip",
+    "wrong rounding",
+    "missing term",
+)
+"""Mistakes whose working is just what another problem's would be."""
 _NEAR = 1
 """How many paragraphs back a letter's value may stand, and still be sure to hold."""
 
@@ -33,10 +47,12 @@ def in_any_step(passage: Passage, step: Step, pair: Sequence[Link]) -> str | Non
         return "It is asked, not stated."
     if proviso and ("mod" in proviso or not all(map(caution.is_arithmetic, pair))):
         return f"It holds under a condition that is not read: {proviso}."
-    if verbal_cues.denies(maths.prose):
+    if verbal_cues.denies(maths.lead, maths.rest):
         return "The sentence says that this is false."
-    if verbal_cues.ESTIMATED.search(maths.lead + maths.rest) and caution.is_near(step):
-        return "The sentence speaks of an approximation or an estimate."
+    if verbal_cues.ESTIMATED.search(passage.recent_words) and caution.is_near(step):
+        return "The words speak of an approximation or an estimate."
+    if re.match(r"[ ~]*(?!and|so|or\b)[^\W\d]{2}", maths.rest) and evidence.is_converted(step):
+        return "The word after it may be another unit."
     links = [*pairwise(passage.chain)]
     if any(
         isinstance(a.expression, ParseError) and _CUT.search(a.expression.what)
@@ -44,29 +60,9 @@ def in_any_step(passage: Passage, step: Step, pair: Sequence[Link]) -> str | Non
         if b is pair[0]
     ):
         return "The side before it is unfinished, so a part of it may have been lost."
-    if _is_from_unrounded(step):
+    if evidence.is_from_unrounded(step):
         return "It may have been worked out before its inputs were rounded."
     return caution.unread_sign(maths.text) or caution.of_notation(step, pair)
-
-
-def _is_from_unrounded(step: Step) -> bool:
-    """Whether its result is as near as its measured inputs allow, and is no slip of one digit."""
-    left, right = step.left, step.right
-    if not (caution.is_numeric(left) and left.children and isinstance(right, ex.Number)):
-        return False
-    inputs = [*outermost(left, ex.Number)]
-    is_score = any(getattr(part, "function", "") == "Phi" for part in walk(left))
-    if not any(rounding.is_decimal(n) and rounding.significant(n) > 2 - is_score for n in inputs):
-        return False
-    true = number_of(formula(left))
-    if true is None or not rounding.is_decimal(right):
-        return False
-    meant, written = (
-        re.sub(r"\D", "", n.written or "").lstrip("0") for n in (rounding.like(true, right), right)
-    )
-    is_typed_amiss = sum(a != b for a, b in zip_longest(meant[:-1], written[:-1])) == 1
-    is_near = abs(true - right.value) <= rounding.unit(right) * 3 / 2
-    return not (is_typed_amiss or is_near) and abs(true - right.value) <= slack(left, formula)
 
 
 def under_givens(passage: Passage, step: Step) -> str | None:
@@ -79,7 +75,12 @@ def under_givens(passage: Passage, step: Step) -> str | None:
         return "It uses an earlier value of its own left side, so it may be an update."
     if caution.is_from_words(step, passage.numbers_so_far(view), passage.maths.prose[-500:]):
         return "Its value comes from the words before it, which may change the problem."
-    beside = [g for g in view.about([step.left]).givens if g.sentence == passage.maths.sentence]
+    near = view.about([step.left, step.right]).givens
+    families = {law.family for given in near for law in outermost(given.fact.statement, Law)}
+    is_scored = "Z" in step.right.mentions or caution.has_phi(step.right)
+    if evidence.is_by_the_normal_rule(step) or (is_scored and families - {"Normal"}):
+        return "It may be an approximation by the normal law."
+    beside = [g for g in near if g.sentence == passage.maths.sentence]
     is_listed = len(passage.chain) == 2 and isinstance(step.right, ex.Number)
     if beside and is_listed and not passage.is_concluded:
         return "It is stated with values that it contradicts, which may be the point."
@@ -91,8 +92,23 @@ def under_givens(passage: Passage, step: Step) -> str | None:
     return caution.of_kind(step, passage.chain)
 
 
-def at_numbers(passage: Passage, outcome: Outcome, left: Expr, right: Expr) -> str | None:
+def may_be_varied(passage: Passage, step: Step, givens: Sequence[Given]) -> bool:
+    """Whether words since its givens set a new scene, or tell of a value without drawing it."""
+    maths = passage.maths
+    is_told = maths.mood == "plain" and not verbal_cues.only_connects(maths.lead)
+    since = maths.sentence if is_told and isinstance(step.right, ex.Number) else passage.scene
+    return has_terms(step.left) and any(given.sentence < since for given in givens)
+
+
+def unless_a_slip(step: Step) -> str | None:
+    """A step that may be about a varied problem must show that it is a slip in the old one."""
+    is_known = step.mistake and step.mistake not in _NO_PROOF and step.right.children
+    return None if is_known or evidence.is_one_digit_off(step) else _VARIED
+
+
+def at_numbers(passage: Passage, outcome: Outcome, step: Step) -> str | None:
     """For a step that fails with the table's numbers put in for its unknowns."""
+    left, right = step.left, step.right
     maths, used = passage.maths, [entry for entry in outcome.used if entry.maths]
     if not caution.is_numeric(right) or left.is_random or any(outermost(left, Unread)):
         return caution.AN_EQUATION
@@ -113,6 +129,13 @@ def at_numbers(passage: Passage, outcome: Outcome, left: Expr, right: Expr) -> s
     said = passage.in_words | verbal_cues.numbers_in(passage.words)
     if not said.isdisjoint({*caution.numbers_of(right)} - given):
         return "It uses a number from the words before it, which may change the problem."
+    is_beside = all(e.maths and e.maths.sentence == maths.sentence for e in used)
+    is_in_scene = all(e.maths and e.maths.sentence >= passage.scene for e in used)
+    is_direct = is_beside or (is_in_scene and verbal_cues.only_connects(maths.lead))
+    is_ranged = all(entry.on or not _is_of_a_law(entry) for entry in used)
+    is_solution = not used[0].defines
+    if not (is_solution or (is_direct and is_ranged) or evidence.is_one_digit_off(step)):
+        return _VARIED
     return _of_rounding(outcome, right)
 
 
@@ -132,6 +155,12 @@ def are_sure(passage: Passage, outcome: Outcome) -> bool:
     return all(_is_sure(passage, entry) for entry in outcome.used if entry.maths)
 
 
+def _is_of_a_law(entry: Entry) -> bool:
+    """A pmf, density or cdf holds on a range, which the words may give."""
+    head = entry.sides[0]
+    return entry.is_rule and (has_terms(head) or getattr(head, "name", "").startswith(tuple("pfF")))
+
+
 def _is_rewritten(passage: Passage) -> bool:
     """Whether the chain works out what heads it, and so sets up no equation."""
     head = passage.chain[0].expression
@@ -146,7 +175,9 @@ def _is_claim(passage: Passage, left: Expr, used: list[Entry]) -> bool:
         return not left.parameters and all(entry.defines for entry in used)
     is_drawn = passage.is_concluded or passage.chain[1].sign == "≈"
     is_solved = not used[0].defines and not re.search(r"\bor\b", passage.maths.lead)
-    return is_name(formula(left)) and is_drawn and is_solved
+    if is_name(formula(left)):
+        return is_drawn and is_solved
+    return passage.is_concluded and all(e.defines and e.kind != "unchecked" for e in used)
 
 
 def _is_sure(passage: Passage, entry: Entry) -> bool:

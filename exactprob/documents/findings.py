@@ -9,7 +9,7 @@ from exactprob.checking import Step
 from exactprob.errors import Place
 
 _QUIET = ("exact", "rounded", "follows", "tested")
-_UNSUPPORTED = "They need more than the document states; --unsupported lists them."
+_UNSUPPORTED = "They need more than the document states, and are listed with --unsupported."
 _RESULTS = (
     "To have the rest checked, state the givens in maths, as in P(A) = 0.3, "
     "or in an exactprob: comment, or with --facts."

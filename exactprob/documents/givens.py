@@ -170,6 +170,9 @@ class Givens:
         ]
         self.doubt(lambda given: given.is_weak)
 
+    def drop_rivals(self, of: set[Given]) -> None:
+        self._givens = [replace(g, rivals=()) if g in of else g for g in self._givens]
+
     def forget(self, which: Callable[[Given], bool]) -> None:
         self._givens = [given for given in self._givens if not which(given)]
 

@@ -16,11 +16,12 @@ from exactprob.documents.letters.unknowns import formula
 from exactprob.documents.segments import Heading, Maths
 from exactprob.errors import Place
 from exactprob.model.facts import Fact
-from exactprob.model.node import Expr, Proposition
+from exactprob.model.node import Expr, Proposition, Unread
 from exactprob.model.scope import declared_by
 from exactprob.notation import Link, Reader
 from exactprob.notation.tokens.tex_macros import defined_in
 
+_BLOCK_END = re.compile(r"(?:\\end\{exa?m?\w*\}|:::|```)\s*\n[A-Z][a-z]* [a-z]")
 _RECENT = 300
 _LONGEST_PAUSE = 3
 """After more paragraphs than this with no equation, the story may have moved on."""
@@ -51,6 +52,8 @@ class Passage:
         self.owners: dict[str, tuple[str, ...]] = {}
         self.has_densities = False
         self.words = ""
+        self.scene = -1
+        """The last sentence that may have varied the problem in words."""
         self.has_working = False
         self.has_story = False
         """Whether a sentence with no maths has come since the heading: it may give data."""
@@ -62,7 +65,7 @@ class Passage:
 
     def start(self, heading: Heading) -> None:
         self.givens.enter(heading)
-        self.has_story = False
+        self.has_story, self.words = False, f"{self.words} {heading.title}"
         if verbal_cues.starts_a_problem(heading.title):
             self.forget()
             self.table.forget(lambda entry: not self.givens.is_open(entry.section))
@@ -94,6 +97,9 @@ class Passage:
         if maths.sentence != self.case and verbal_cues.CASE.search(maths.lead):
             ended, self.case = self.case, maths.sentence
             self.givens.doubt(lambda given: given.sentence == ended)
+        is_scene = verbal_cues.sets_a_scene(maths.lead) and maths.sentence != self.case
+        if is_scene or _BLOCK_END.search(maths.prose[-_RECENT:]):
+            self.scene = maths.sentence
         self.words = f"{self.words}{maths.prose}"[-_RECENT:]
         self.has_story |= verbal_cues.has_sentence(maths.prose)
         for name in verbal_cues.names_introduced(f"{maths.prose[-500:]}{maths.text}{maths.rest}"):
@@ -133,6 +139,9 @@ class Passage:
     def skip_chain(self, links: Sequence[Link], why: str) -> None:
         self.skip(links[0].place, _written(links), why)
 
+    def fact(self, statement: Proposition) -> Fact:
+        return Fact(statement, self.view().told.among, self.maths.place)
+
     def given(self, fact: Fact, doubtful: bool = False) -> Given:
         maths = self.maths
         where = self.givens.section, maths.sentence, maths.within
@@ -158,7 +167,10 @@ class Passage:
         if isinstance(left, Expr) and isinstance(right, Expr):
             with self.budget.attempt(is_plain=True):
                 about = self.maths, (left, right), self.givens.section, on
-                sure, line = not self.maths.hearsay, self.in_file(self.maths.place).line
+                sure, line = (
+                    not (self.maths.hearsay or isinstance(on, Unread)),
+                    self.in_file(self.maths.place).line,
+                )
                 self.table.add(Entry(formula(left), formula(right), kind, *about, sure, line))
 
     def numbers_so_far(self, view: View) -> set[Exact]:

@@ -44,6 +44,10 @@ def of_conventions(links: Sequence[Link], view: View) -> Iterator[Reading]:
         for rule in (_as_decimal, _as_thousands):
             if (changed := rewritten(links, rule)) != [*links]:
                 yield Reading("if a point marks thousands, and a comma decimals", changed, view)
+    yield from of_laws(links, view)
+
+
+def of_laws(links: Sequence[Link], view: View) -> Iterator[Reading]:
     for given in view.givens:
         for rival in given.rivals:
             givens = tuple(replace(g, fact=rival) if g is given else g for g in view.givens)
@@ -121,7 +125,7 @@ def of_words(passage: Passage, pair: Sequence[Link]) -> Iterator[Reading]:
     names = sorted({n for term in terms for n in outermost(term, ex.RandomName)}, key=repr)
     if not 1 < len(names) <= _MOST_NAMES:
         return
-    words = passage.recent_words
+    words = "" if verbal_cues.HEDGED.search(passage.recent_words) else passage.recent_words
     shared = tuple(g for g in terms[0].given if all(g in term.given for term in terms))
     free = tuple(name for name in names if name not in walk(ex.Tuple(shared)))  # type: ignore[arg-type]
     supposed: dict[str, Proposition] = {}

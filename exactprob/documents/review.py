@@ -128,7 +128,7 @@ class Review:
             return None
         with passage.budget.attempt() as attempt:
             if fault := trial.failing_numbers():
-                why = excuses.at_numbers(passage, fault, self.left, self.right)
+                why = excuses.at_numbers(passage, fault, self._step(fault))
                 has_rule = any(entry.is_rule for entry in fault.used)
                 is_doubted = self.step and self.step.value is not None and not fault.used
                 if is_doubted or (has_terms(self.left) and not (has_rule or self.is_drawn)):

@@ -9,7 +9,6 @@ from exactprob.documents.passage import Passage
 from exactprob.documents.standing import standing
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.facts import Fact
 from exactprob.model.node import Expr, Proposition
 from exactprob.model.statements import Follows
 from exactprob.model.terms import Term
@@ -58,21 +57,22 @@ def _structure(passage: Passage, statement: Proposition) -> None:
 def _values(passage: Passage, chains: list[list[Link]]) -> None:
     pairs = [(links[0].expression, links[-1].expression) for links in chains if links[1:]]
     read = [(a, b) for a, b in pairs if isinstance(a, Expr) and isinstance(b, Expr)]
-    for name, value in read:
-        passage.enter(name, value, "stated")
     facts = [ev.Compare("=", a, b) for a, b in read if isinstance(a, Term)]
     if not facts or ex.Tuple(tuple(b for _, b in read)).contains(ex.Call):
         passage.findings.givens.append(Adopted(passage.maths.place, passage.maths.text))
-        return
-    statement = ev.all_of(*facts)
-    if len(facts) > 2:
-        passage.givens.forget(lambda given: not statement.mentions.isdisjoint(given.names))
-    _adopt(passage, statement)
+    elif len(facts) > 2:
+        statement = ev.all_of(*facts)
+        new = replace(passage.given(passage.fact(statement)), is_weak=passage.maths.hearsay)
+        stated_laws.afresh(passage, statement.mentions, new)
+    else:
+        _adopt(passage, ev.all_of(*facts))
+    for name, value in read:
+        passage.enter(name, value, "stated")
 
 
 def _adopt(passage: Passage, statement: Proposition) -> None:
     """Words yield to the maths of their own problem, but not to another's."""
-    fact = Fact(statement, passage.view().told.among, passage.maths.place)
+    fact = passage.fact(statement)
     found, old = standing(fact, passage, passage.view()), []
     if found == "clashes" and standing(fact, passage, passage.view(wide=False)) == "new":
         found, old = "new", passage.givens.forget_doubtful(statement)

@@ -12,7 +12,6 @@ from exactprob.documents.standing import standing
 from exactprob.errors import ExactProbError
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.facts import Fact
 from exactprob.model.node import Expr, Node, Proposition, Unread
 from exactprob.model.scope import Declaration
 from exactprob.model.statements import Follows, Formula, Law, Partition
@@ -29,6 +28,10 @@ _SAMPLE = re.compile(
 )
 """Of X_1, ..., X_n ~ a law, the law of a typical X_i is kept."""
 _LETTERS = {"n": "n", "p": "p", "rate": "lambda", "mean": "mu", "sd": "sigma"}
+_CONVENTIONS = {
+    "rate": r"\brate\b", "mean": "with mean", "variance": "is the variance",
+    "sd": "is the standard deviation", "start": "failures",
+}  # fmt: skip
 _MOMENTS: dict[str, MomentKind] = {"mean": "E", "sd": "SD", "variance": "Var"}
 
 
@@ -52,11 +55,22 @@ def takes_law(passage: Passage) -> bool:
         passage.skip(maths.place, maths.text, error.message)
         return True
     laws = [*zip(*map(_laws_in, readings), strict=False)]
-    for first, *rivals in laws:
+    for first, *rivals in (_as_worded(each, maths.rest) for each in laws):
         if not rivals:
             _compare_moments(passage, first)
         take_law(passage, first, rivals, is_weak=bool(_NEARLY_NORMAL.search(maths.text)))
     return bool(laws)
+
+
+def _as_worded(readings: Sequence[Follows], words: str) -> Sequence[Follows]:
+    """The one reading of a law that the rest of its sentence points to, if it does."""
+    keys = [{word for word, _ in reading.law.arguments} for reading in readings]
+    said = [
+        reading
+        for reading, own in zip(readings, keys, strict=True)
+        if any(re.search(_CONVENTIONS.get(w, "$^"), words) for w in own - set.intersection(*keys))
+    ]
+    return said if len(said) == 1 else readings
 
 
 def _laws_in(statement: Proposition) -> list[Follows]:
@@ -72,8 +86,8 @@ def take_law(
         isinstance(f.statement, Follows) and f.statement.variable == law.variable for f in facts
     ):
         return
-    others = tuple(_fact(passage, rival) for rival in rivals if rival != law)
-    given = replace(passage.given(_fact(passage, law)), rivals=others, is_weak=is_weak)
+    others = tuple(passage.fact(rival) for rival in rivals if rival != law)
+    given = replace(passage.given(passage.fact(law)), rivals=others, is_weak=is_weak)
     afresh(passage, law.variable.mentions, given, in_part=bool(law.given))
     for word, value in law.law.arguments:
         if word in _LETTERS and isinstance(value, ex.Number):
@@ -115,7 +129,7 @@ def take_formula(passage: Passage) -> None:
     bound = {letter: ex.Dummy(letter.name)}
     formula = Formula((ex.Dummy(letter.name),), substitute(body, bound), substitute(on, bound))
     if not formula.contains(Unread | ex.Call | Term):
-        fact = _fact(passage, Follows(x, Law(family, (("formula", formula),))))
+        fact = passage.fact(Follows(x, Law(family, (("formula", formula),))))
         sure = passage.view(wide=False).givens
         if all(given.fact.statement != fact.statement for given in sure):
             passage.givens.forget(lambda given: x.name in given.names)
@@ -135,7 +149,7 @@ def take_definition(passage: Passage, links: list[Link]) -> bool:
     is_new = left.name not in {*passage.view().told.scope.names, *node.mentions}
     if not (is_plain and node.is_random and is_new) or node.contains(Unread | ex.Call):
         return False
-    defined = _fact(passage, Declaration(left.name, "variable", definition=node))
+    defined = passage.fact(Declaration(left.name, "variable", definition=node))
     afresh(passage, frozenset([left.name]), passage.given(defined, bool(node.parameters)))
     return True
 
@@ -149,7 +163,7 @@ def take_signs(passage: Passage, links: list[Link]) -> None:
         pair = Partition((ev.Event(plus), ev.Event(f"{plus[:-1]}-")))
         stated = [fact.statement for fact in view.world.facts]
         if not any(isinstance(s, Partition) and plus in s.mentions for s in stated):
-            fact = _fact(passage, pair)
+            fact = passage.fact(pair)
             if standing(fact, passage, view) == "new":
                 passage.adopt(passage.given(fact))
 
@@ -166,6 +180,10 @@ def afresh(passage: Passage, names: frozenset[str], new: Given, in_part: bool = 
         for given in passage.view().givens
         if not names.isdisjoint(given.names) and (given.doubtful or not in_part)
     ]
+    is_beside = any(g.fact in old and not g.doubtful for g in passage.view().givens)
+    if is_beside and not passage.has_working:
+        # Two cases are set side by side, and what follows may be about either.
+        new = replace(new, is_weak=True)
     givens.withdraw(old)
     passage.table.doubt(lambda entry: any(map(is_about, entry.sides)))
     found = standing(new.fact, passage, passage.view())
@@ -175,7 +193,3 @@ def afresh(passage: Passage, names: frozenset[str], new: Given, in_part: bool = 
         passage.adopt(new, old)
     else:
         passage.skip(passage.maths.place, passage.maths.text, "It does not fit the facts so far.")
-
-
-def _fact(passage: Passage, statement: Proposition) -> Fact:
-    return Fact(statement, passage.view().told.among, passage.maths.place)

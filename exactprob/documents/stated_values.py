@@ -49,8 +49,8 @@ class Values:
 
     def _stated(self, links: list[Link], terms: int) -> None:
         """Adopts the value of the first `terms` links, as in P(A) = P(B) = 1/2 = 0.5."""
-        last, number = links[terms - 1], links[terms]
-        if verbal_cues.denies(self.passage.maths.prose) and len(links) == 2:
+        last, number, maths = links[terms - 1], links[terms], self.passage.maths
+        if verbal_cues.denies(maths.lead, maths.rest) and len(links) == 2:
             self.passage.skip_chain(links, "The sentence says that this is false.")
             return
         if self._is_of_a_score(links[:terms]) or not self._adopts(last, number):

@@ -100,6 +100,7 @@ class Steps:
                 and (grade := self._spared(links, index, step, view))
             ):
                 rest = links[index + 1 :]
+                view = self.passage.view() if grade != "undecided" else view
                 later = (
                     self._record(rest, graded(self.passage, rest, view), view)
                     if rest[1:]
@@ -112,11 +113,26 @@ class Steps:
             if step.grade == "wrong":
                 explained = graded(self.passage, links, view, explains=True).steps[index]
                 step = explained if explained.grade == "wrong" else step
+            elif has_terms(step.left):
+                self._rule_out_rivals(pair, view)
             grades.add(self.passage.keep(pair, step, on_purpose))
         if not on_purpose:
             new = [result for result in found.results[-1:] if result not in passage.results]
             passage.results = [*passage.results, *new][-_MOST_RESULTS:]
         return grades
+
+    def _settle_on(self, chosen: View, near: View) -> None:
+        """The first step that tells a law's conventions apart shows which is the writer's."""
+        for old, new in zip(near.givens, chosen.givens, strict=True):
+            if old is not new:
+                self.givens.withdraw([old.fact])
+                self.passage.adopt(replace(new, rivals=()), [old.fact])
+
+    def _rule_out_rivals(self, pair: Sequence[Link], view: View) -> None:
+        near = view.about(map(expression_of, pair))
+        for reading in readings.of_laws(pair, near):
+            if _is_wrong(graded(self.passage, pair, reading.view)):
+                self.givens.drop_rivals({*near.givens} - {*reading.view.givens})
 
     def _spared(self, links: Sequence[Link], index: int, step: Step, view: View) -> Grade | None:
         """What becomes of a step that fails as it is read, unless it is wrong in every reading."""
@@ -126,11 +142,16 @@ class Steps:
             other = graded(self.passage, reading.links, reading.view).steps[index]
             if other.grade in (*HOLDS, "follows"):
                 words = (f"It holds {reading.how}.",)
+                if reading.view != near:
+                    self._settle_on(reading.view, near)
                 return self.passage.keep(pair, replace(step, ruling=Ruling(other.grade, words)))
             if other.grade != "wrong":
                 why = f"It may hold {reading.how}."
         why = why or excuses.in_any_step(self.passage, step, pair)
         why = why or excuses.under_givens(self.passage, step)
+        if not why and excuses.may_be_varied(self.passage, step, near.givens):
+            named = graded(self.passage, links, view, explains=True).steps[index]
+            why = excuses.unless_a_slip(named)
         if not why and near.firm != near:
             why = (
                 None

@@ -38,7 +38,7 @@ RUN_IN_HEADING = (
     r"|ex[mr]-|(?<=[#.])(?:example|exercise))"
 )
 ALTERING = re.compile(
-    r"[ ~]*(?:in\b(?= \d)|(?:out of|times|plus|minus|over|divided|squared|choose|per|to \d|"
+    r"[ ~]*(?:in\b(?= \$?\d)|(?:out of|times|plus|minus|over|divided|squared|choose|per|to \d|"
     r"hundred|thousand|million|billion|trillion|degrees|cents?|mod|modulo)\b)|(?:k|m|bn)\b",
     re.I,
 )
@@ -46,7 +46,8 @@ _DENIAL = re.compile(
     r"(?:\b(?:not|never|cannot)|n['’]t)[*_}]* (?:\w+ )?(?:conclude|say|write|mean|follow|true)\b|"
     r"\b(?:wrong|incorrect|false|tempting|a mistake),? (?:to|that)\b|\b(?:wrongly|mistakenly|"
     r"incorrectly) (?:conclud|writ|comput|claim|say|think)|"
-    r"\b(?:common|classic|typical) (?:error|mistake|fallacy)",
+    r"\b(?:common|classic|typical|find the|spot the) (?:error|mistake|fallacy)|true or false|"
+    r"\b(?:argue[sd]|reasoned|might (?:guess|think|expect)|falsch|n'a pas|faux|incorrecto)\b",
     re.I,
 )
 CASE = re.compile(
@@ -57,12 +58,29 @@ CASE = re.compile(
 """A sentence that takes up one of several cases, in words."""
 
 SAME_VALUE = re.compile(r"\s*,?\s*(?:which|that) (?:is the same as|is equal to|equals)\s*")
-INDEPENDENT = re.compile(r"(?<!not )(?<!n't )\bind[eéi]p[ea]nd(?!ent of)|unabhängig", re.I)
-DISJOINT = re.compile(r"(?<!not )\b(?:disj[ou]|mutually exclu|incompatib)", re.I)
-ESTIMATED = re.compile(
-    r"approximat(?:ion|e\b|ing)|simulat|estimat|monte carlo|central limit|\bCLT\b|continuity corr",
+_REJECTED = re.compile(
+    r"\b(?:is|be|was) (?:\w+ly )?(?:wrong|impossible|absurd|incorrect|false\b(?! [pn]))|"
+    r"a contradiction|imposible|unmöglich",
     re.I,
 )
+INDEPENDENT = re.compile(r"\bind[eéi]p[ea]nd(?!ent of)|unabhängig", re.I)
+DISJOINT = re.compile(r"\b(?:disj[ou]|mutually exclu|incompatib)", re.I)
+HEDGED = re.compile(r"\?|n't|\b(?:not?|non|nicht|pas|whether|pairwise|conditionally|even)\b", re.I)
+ESTIMATED = re.compile(
+    r"app?roxima(?:t(?:ion|e\b|ing)|[cnr])|simul|estimat|monte carlo|central limit|\bCLT\b|"
+    r"continuity corr|empirical|stirling|close to normal|the code",
+    re.I,
+)
+_PLAIN_WORD = re.compile(
+    "probability|chance|mean|variance|expected|expectation|required|"
+    "so|then|thus|hence|therefore|consequently|finally|now|also|and|but|that|this|these|it|is|are"
+    "|was|we|you|have|has|get|gets|obtain|find|see|give|gives|giving|which|recall|note|words|"
+    "other|in|the|a|of|to|value|values|answer|result|equals|equal|follows|indeed|clearly|simply|"
+    "entonces|luego|por|tanto|así|tenemos|es|que|donc|alors|ainsi|on|dann|ist|gilt|somit"
+)
+_REASON = re.compile(r"(?:by|using|from|since|because|\w+ting|applying|plugging|por|par|nach)\b")
+_SETTING = re.compile(r"(?:for|with|at|after|over|among|under|within|bei|avec|pour|para|con)\b")
+_MARKUP = re.compile(r"\$\$.*?\$\$|\$[^$]*\$|\\\(.*?\\\)|\\\[.*?\\\]|\\\w+(?:\{[^}]*\})?", re.S)
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _INTRODUCTION = re.compile(
     r"\b[Ll]et\W+(?P<let>[A-Z]\w{0,3})\W+(?:now )?(?:be|denote|stand)\b|"
@@ -130,9 +148,28 @@ def is_foreign_paragraph(before: str, after: str) -> bool:
     return bool(gap and is_worded and _FOREIGN.search(words) and not _ENGLISH.search(words))
 
 
-def denies(prose: str) -> bool:
-    """Whether the sentence that ends these words says that what comes next is false."""
-    return bool(_DENIAL.search(_SENTENCE_END.split(prose[-2000:])[-1]))
+def denies(lead: str, rest: str) -> bool:
+    """Whether a sentence says that the maths between its two parts is false."""
+    return bool(_DENIAL.search(lead) or _REJECTED.search(rest))
+
+
+def _own_words(words: str) -> list[str]:
+    found = _WORD.findall(_MARKUP.sub(" ", words).lower())
+    return [word for word in found if not _PLAIN_WORD.fullmatch(word)]
+
+
+def only_connects(lead: str) -> bool:
+    """Whether the start of a sentence, such as "so we get", can bring no new circumstance."""
+    return not _own_words(lead)
+
+
+def sets_a_scene(lead: str) -> bool:
+    """Whether a sentence opens with a phrase, such as "over two hours," that gives no reason."""
+    words = _MARKUP.sub(" ", lead).lower().strip(" \n\t*-#")
+    words = re.sub(r"^(?:\(?\w\)|(?:so|then|thus|hence|and|now)\b)\W*", "", words)
+    phrase, comma, _ = words.partition(",")
+    is_reason = _REASON.match(phrase) and not re.search("normal|poisson|rule of", phrase)
+    return bool((comma or _SETTING.match(phrase)) and _own_words(phrase) and not is_reason)
 
 
 def numbers_in(prose: str) -> set[numbers.Exact]:

@@ -58,6 +58,8 @@ FAULTY = {
     "a sign under a convention": r"$$E[X^2] = \sum_{k=0}^1 k^2 p^k q^{1-k} = pq - p^2$$",
     "a product with 0": r"So $h = 1 + 0 \cdot r^i = 0$.",
     "a typo among measured inputs": r"$$\frac{5.81 - 5}{1.3312} = 0.6485$$",
+    "millions": r"$\binom{49}{6} \approx 44 \text{ million}$",
+    "a digit in a new scene": PAIR + r"Let $P(C) = 0.135$. For the rest, $P(C^c) = 0.875$.",
     "in a list item": "1. First\n\n    $$1/2 + 1/3 = 2/5$$",
 }
 

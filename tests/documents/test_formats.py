@@ -258,6 +258,13 @@ def test_a_word_document_is_reported_by_paragraph(tmp_path):
     assert [skipped.place.line for skipped in found.skipped] == [4]
 
 
+def test_a_bar_in_word_is_an_accent(tmp_path):
+    x = "<m:e><m:r><m:t>x</m:t></m:r></m:e>"
+    bar = f'<m:acc><m:accPr><m:chr m:val="\u0305"/></m:accPr>{x}</m:acc>'
+    path = word_file(tmp_path, f"<m:oMath>{bar}<m:r><m:t>=4</m:t></m:r></m:oMath>")
+    assert [given.text for given in documents.check(path).givens] == [r"\bar{x} = 4"]
+
+
 def test_a_bad_word_document_is_refused(tmp_path):
     with pytest.raises(ParseError, match="limit"):
         documents.check(word_file(tmp_path, " " * 50_000_001))

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 
 from dwml.omml import OMML_NS, oMath2Latex
 
+_BARS = ("\u0304", "\u0305", "‾", "¯")
 _WHOLE = ("borderBox", "fName", "func", "lim")
 
 
@@ -23,6 +24,8 @@ class _Mended(oMath2Latex):  # type: ignore[misc]
     def call_method(self, elm: Element, stag: str) -> Any:
         if stag == "r":
             return _run(elm)
+        if stag == "acc" and _setting(elm, "accPr/chr") in _BARS:
+            return rf"\bar{{{self.process_children(elm.find(f'{OMML_NS}e'))}}}"
         if stag in _WHOLE:
             return f"{self.process_children(elm, include=_parts_of(elm))} "
         if stag not in ("f", "d", "sPre", "limLow", "nary", "eqArr", "phant"):

@@ -20,12 +20,14 @@ OPERATIONS = (sympy.Sum, sympy.Product, sympy.Integral, sympy.Limit)
 _CLOSE = 10**-8
 _NEEDED, _TRIES, _TRIES_BY_CASES = 3, 12, 40
 _COUNTS = {"N": (23, 30), "n": (8, 15), "M": (11, 18), "m": (5, 8)}
+_PARAMETERS = ("theta", "lambda", "p", "mu")
 _SCALES = (1, 1, 1, 3, 1, 6, 2, 12)
 
 
 @lru_cache(maxsize=256)
 def agreement(left: sympy.Expr, right: sympy.Expr, where: Any = sympy.true) -> Agreement:
-    """Letters are tried at positive values that meet `where`, and counts at whole ones.
+    """Letters are tried at positive values that meet `where`, counts at whole ones, and those
+    under a modulus at either sign.
 
     A formula by cases agrees with one that it equals in one of its cases.
     """
@@ -54,11 +56,12 @@ def agreement(left: sympy.Expr, right: sympy.Expr, where: Any = sympy.true) -> A
 
 
 def are_proportional(left: sympy.Expr, right: sympy.Expr) -> bool:
-    """Whether their ratio does not depend on some letter that both depend on."""
-    ratio = left / right
+    """Whether their ratio does not depend on the parameter, or else on some shared letter."""
+    ratio, shared = left / right, sorted(left.free_symbols & right.free_symbols, key=str)
+    parameters = [x for name in _PARAMETERS for x in shared if x.name == name]
     return any(
         agreement(ratio, ratio.xreplace({x: sympy.Symbol(f"other {x}")})) in ("proved", "tested")
-        for x in sorted(left.free_symbols & right.free_symbols, key=str)
+        for x in parameters[:1] or shared
     )
 
 
@@ -83,9 +86,11 @@ def _values(
     whole = _counts(sympy.Tuple(left, right, where))
     left, right, where = _in_general(sympy.Tuple(left, right, where))
     letters = sorted(sympy.Tuple(left, right, where).free_symbols, key=str)
+    signed = sympy.Tuple(*(left - right).atoms(sympy.Abs)).free_symbols - whole
     is_cut = where is not sympy.true or (left - right).has(sympy.Piecewise)
     for turn in range(1 if is_fixed else _TRIES_BY_CASES if is_cut else _TRIES):
         point = _point(letters, whole, turn, is_cut)
+        point = {x: -v if x in signed and turn % 2 else v for x, v in point.items()}
         a = value_at(left, point) if value_at(where, point) else None
         if a is not None and (b := value_at(right, point)) is not None:
             yield a, b

@@ -96,6 +96,8 @@ class Table:
         """σ² = 4 gives σ its positive root, and r_0 = 1 is a condition on the rule for r_i."""
         if entry.left.is_Pow and entry.left.exp == 2 and is_name(entry.left.base):
             entry = replace(entry, left=entry.left.base, right=sympy.sqrt(entry.right))
+        if entry.defines and any(e.left == entry.left for e in self.entries):
+            self.forget(lambda old: old.kind == "checked" and _leans_on(old, entry))
         new = [entry] * bool(entry.unknowns and entry.left != entry.right)
         rules = (e for e in self.entries if e.is_rule and _matched(e, entry.left) is not None)
         if new and not entry.is_rule and (rule := next(rules, None)):
@@ -118,19 +120,29 @@ class Table:
         return {call.func.__name__ for call in calls}
 
     def ways(self, left: sympy.Expr, right: sympy.Expr) -> Iterator[Iterator[Stage]]:
-        """By all the entries; by the convention alone; then without each that may be a case."""
+        """By all the entries; by the convention alone; then without each that may be a case.
+
+        A name that was defined again has its newest value only.
+        """
         start, used = Stage(left, right), list[Entry]()
+        newest = {(e.left, e.on): e for e in reversed(self.entries) if e.defines}
+        entries = [e for e in self.entries if not e.defines or newest[e.left, e.on] is e]
 
         def noted(stages: Iterator[Stage]) -> Iterator[Stage]:
             for stage in stages:
                 used[:] = stage.used
                 yield stage
 
-        yield noted(_stages(start, [*self.entries, *USUAL]))
+        yield noted(_stages(start, [*entries, *USUAL]))
         if used and {_P, _Q} <= unknowns(left, right):
             yield _stages(start, [_COMPLEMENT])
         for first in used[:3]:
-            yield _stages(start, [e for e in (*self.entries, *USUAL) if e is not first])
+            yield _stages(start, [e for e in (*entries, *USUAL) if e is not first])
+
+
+def _leans_on(old: Entry, new: Entry) -> bool:
+    """Whether it was worked out from a name that is now defined again."""
+    return old.left.has(new.left.func if new.is_rule else new.left) and old.maths is not new.maths
 
 
 def _stages(stage: Stage, entries: list[Entry]) -> Iterator[Stage]:

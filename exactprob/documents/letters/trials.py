@@ -178,7 +178,7 @@ def _edits(node: Any) -> Iterator[Any]:
             yield from (replace(node, body=body) for body in _edits(node.body))
             return
         case ex.Number():
-            yield from _other_numbers(node)
+            yield from other_numbers(node)
         case ex.Neg(operand):
             yield operand
         case ex.Add(terms):
@@ -195,7 +195,7 @@ def _with_child(node: Node, at: int, child: Node) -> Node:
     return map_children(node, lambda _: next(children))
 
 
-def _other_numbers(number: ex.Number) -> Iterator[Expr]:
+def other_numbers(number: ex.Number) -> Iterator[Expr]:
     yield ex.Number(-number.value)
     text = number.written or str(number.value)
     for at in range(len(text) if sum(map(str.isdigit, text)) <= _LONGEST_NUMBER else 0):
