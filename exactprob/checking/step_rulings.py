@@ -242,6 +242,8 @@ class Grader:
 
     def _unknown_digits(self, left: Expr, right: Expr) -> Ruling | None:
         """Whether decimals of unknown source, if they are roundings, explain the right side."""
+        if self.unsourced and not (self.drifted or has_terms(self.anchor)):
+            left = self.anchor  # The 2.4 that was worked out as 0.8 * 3 is no rounding.
         judge, loose = self.judge, rounding.loose_numbers(left, right)
         likely = rounding.likely_rounded(left, right, 2 if self.unsourced else 3)
         is_given = not (self.faulty or has_terms(self.anchor))

@@ -1,4 +1,4 @@
-"""Small notes, each made after a failure on a real course or a trial. The verdicts are model-labelled."""
+"""Small notes, each made after a failure of the checker. The verdicts are model-labelled."""
 
 import json
 from pathlib import Path

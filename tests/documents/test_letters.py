@@ -116,7 +116,7 @@ UNSETTLED = {
     "two values of a function": r"$$1 + g(500) = 1 + g(501)$$",
     "a value that was replaced": r"Let $c = 5$. Now take $c = 7$, for which $2c = 10$ fails.",
     "independence that is denied": r"No son independientes. Entonces $P(A \cap B) = P(A)P(B)$.",
-    "a proportion in the wrong letter": r"$$\lambda^x e^{-2\lambda} \propto \lambda^x e^{-\lambda}$$",
+    "the wrong proportion": r"$$\lambda^x e^{-2\lambda} \propto \lambda^x e^{-\lambda}$$",
     "a modulus": r"$$g = 3 e^{-|t|} = 3 e^{-t}$$",
     "a repeated result": r"Let $u + v = w$. So $u^2 = 3v$. Hence $u^2 = 3v$.",
     "another problem's letter": "## Problem 1\n\nLet $c = 4$.\n\n## Problem 2\n\nSo $2c = 8$.",
