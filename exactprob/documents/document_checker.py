@@ -157,6 +157,8 @@ class Checker:
         if len(chains) == 1 and stated_laws.take_definition(self.passage, chains[0]):
             return
         calculations = [links for links in chains if is_calculation(links)]
+        soon = (later.text for later in self._coming()[:3] if "=" in later.text)
+        self.passage.following = next(soon, "") if calculations else ""
         marks, tally = [], self.findings.tally
         is_display = maths.text.startswith(("$$", r"\[", r"\begin"))
         if is_display or not all(map(_is_setting, calculations)):

@@ -51,6 +51,14 @@ def is_one_digit_off(step: Step) -> bool:
     )
 
 
+def is_given_up(step: Step, following: str) -> bool:
+    """Whether the working that comes next goes on with the true value, and not the written one."""
+    if not (values := _values(step)) or not isinstance(step.right, ex.Number):
+        return False
+    used = {Fraction(text) for text in re.findall(r"(?<![\d.^_])\d{1,9}(?:\.\d{1,9})?", following)}
+    return values[0] not in (0, 1) and values[0] in used and values[1] not in used
+
+
 def is_from_unrounded(step: Step) -> bool:
     """Whether its result is as near as its measured inputs allow, and is no slip of one digit."""
     left, right = step.left, step.right

@@ -115,6 +115,9 @@ def at_numbers(passage: Passage, outcome: Outcome, step: Step) -> str | None:
     if not used:
         is_set_equal = left.parameters and not _is_rewritten(passage)
         return caution.AN_EQUATION if is_set_equal or has_terms(left) else None
+    is_own = all(e.defines and not e.is_rule and passage.givens.is_current(e.section) for e in used)
+    if is_own and left.children and evidence.is_given_up(step, passage.following):
+        return None
     if left == passage.chain[0].expression and (is_name(formula(left)) or not passage.chain[2:]):
         if not _is_claim(passage, left, used):
             return caution.AN_EQUATION

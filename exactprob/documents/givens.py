@@ -152,6 +152,10 @@ class Givens:
             self._withdrawn = set()
         self.weaken(lambda given: not self.is_open(given.section))
 
+    def is_current(self, section: int) -> bool:
+        """Whether no heading of another problem has come since."""
+        return section >= self._sections[-1][1]
+
     def is_open(self, section: int) -> bool:
         return any(section == number for _, number in self._sections)
 

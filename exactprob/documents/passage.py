@@ -40,6 +40,8 @@ class Passage:
         self.table = Table()
         self.maths = Maths("", Place())
         self.chain: Sequence[Link] = ()
+        self.following = ""
+        """The next equation of the document, if it comes soon."""
         self.narrow = False
         self.case: int | None = None
         self.f_is_mass = False

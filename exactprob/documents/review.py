@@ -138,7 +138,11 @@ class Review:
                 fault, why = (
                     (slip, None) if slip and excuses.are_sure(passage, slip) else (fault, why)
                 )
-        if not fault or attempt.failure or why == caution.AN_EQUATION:
+        is_at_odds = fault and fault.used and all(e.defines and e.is_sure for e in fault.used)
+        is_condition = why == caution.AN_EQUATION and not (
+            is_at_odds and self.left.children and self._is_laid_down()
+        )
+        if not fault or attempt.failure or is_condition:
             return None
         step = self._step(fault)
         if why := why or excuses.in_any_step(passage, step, self.pair):

@@ -61,6 +61,8 @@ FAULTY = {
     "millions": r"$\binom{49}{6} \approx 44 \text{ million}$",
     "a digit in a new scene": PAIR + r"Let $P(C) = 0.135$. For the rest, $P(C^c) = 0.875$.",
     "a decimal that was worked out": PAIR + r"$$P(C) = e^{-0.8 \cdot 3} = e^{-2.4} \approx .093$$",
+    "a value that the working gives up": "Let $c = 8$.\n\nA quarter has $c/4 = 5$. "
+    "It gives $e^{-2} = 0.135$.",
     "in a list item": "1. First\n\n    $$1/2 + 1/3 = 2/5$$",
 }
 
