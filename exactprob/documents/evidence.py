@@ -73,8 +73,9 @@ def is_from_unrounded(step: Step) -> bool:
         return False
     meant, written = (digits.lstrip("0")[:-1] for digits in _digits(true, right))
     is_typed_amiss = sum(a != b for a, b in zip_longest(meant, written)) == 1
-    gap = abs(true - right.value)
-    return not is_typed_amiss and rounding.unit(right) * 3 / 2 < gap <= slack(left, formula)
+    gap, room, unit = abs(true - right.value), slack(left, formula), rounding.unit(right)
+    is_misrounded = gap <= unit * 3 / 2 and room < 4 * unit
+    return gap <= room and not (is_typed_amiss or is_misrounded)
 
 
 def is_converted(step: Step) -> bool:

@@ -38,7 +38,8 @@ RUN_IN_HEADING = (
     r"|ex[mr]-|(?<=[#.])(?:example|exercise))"
 )
 ALTERING = re.compile(
-    r"[ ~]*(?:in\b(?= \$?\d)|(?:out of|times|plus|minus|over|divided|squared|choose|per|to \d|"
+    r"[ ~]*(?:in\b(?= \$?\d)|(?:out of|times|plus|minus|over|divided|squared|choose|to \d|"
+    r"per (?:\$?\d+|hundred|thousand|million|mille)|"
     r"hundred|thousand|million|billion|trillion|degrees|cents?|mod|modulo)\b)|(?:k|m|bn)\b",
     re.I,
 )

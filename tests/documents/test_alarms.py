@@ -172,6 +172,8 @@ SPARED = {
     "a factor after a wide space": r"$$E[N] = 4 ~~ P(\text{ace}) = \frac{4}{13}$$",
     "a square of a mean": r"$E(X) = 1$, $E(X^2) = 3$: $\mathbb{E}(X^2) - \mathbb{E}X^2 = 3 - 1$.",
     "an axiom broken on purpose": r"One wrote $P(A) = -0.2$, and one $P(\Omega) = 0.9$.",
+    "coarse inputs": r"$$8.7 \sqrt{1 - 0.398^2} = 7.99$$",
+    "a rate in another unit": r"That is $1/5 = 12$ per hour, or $0.004 = 4$ per thousand.",
     "after reset": PAIR + "<!-- exactprob: reset -->\n$$P(A^c) = 0.1$$",
     "a skipped step": "<!-- exactprob: skip -->\n$$1 + 1/2 = 3$$",
     "a step that is wrong on purpose": "$$1 + 1/2 = 3$$ <!-- exactprob: wrong -->",
