@@ -54,6 +54,10 @@ def of_notation(step: Step, pair: Sequence[Link]) -> str | None:
         return "One term before its dots does not show what they stand for."
     if pair[0].sign is None and re.fullmatch(r"(\\left)?\([^()]*\)", pair[0].text):
         return "Its brackets may hold the argument of a function that the words name."
+    if any(re.search(r"\\exp\s*\^", link.text) for link in pair):
+        return "Its exp may stand for the number e."
+    if pair[0].sign is None and _are_unrelated(step.left, step.right):
+        return "It sets two unlike figures equal, so a part of it may have been lost."
     raised = [p.children[-1] for p in walk(both) if isinstance(p, ex.Pow) or _is_exp(p)]
     if ex.Tuple(tuple(raised)).contains(ex.Between):  # type: ignore[arg-type]
         return "Its evaluation bar stands in an exponent."
@@ -66,6 +70,13 @@ def of_notation(step: Step, pair: Sequence[Link]) -> str | None:
         is_first = step.value == getattr(step.left, "value", 0)
         return "It may be said for effect." if is_first else None
     return _of_approximation(step)
+
+
+def _are_unrelated(left: Expr, right: Expr) -> bool:
+    if not (isinstance(left, ex.Number) and isinstance(right, ex.Number)):
+        return False
+    are_plain = all(re.fullmatch(r"\d*\.\d+", side.written or "") for side in (left, right))
+    return are_plain and not approximates(left.value, right.value, _LOOSE, False)
 
 
 def _is_in_millions(step: Step, pair: Sequence[Link]) -> bool:
