@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from exactprob.algebra import deadline
 from exactprob.errors import ExactProbError
 
-_FILE, _HEAD_START = 2 / 3, 1 / 4
-"""Shares of the time limit: a file's, and what it may use before it has got anywhere."""
+_HEAD_START, _FILE, _LAST = 1 / 4, 2 / 3, 5 / 6
+"""Shares of the time limit that a file may use: at its top, by its end, and for arithmetic."""
 _MOST, _USUAL, _LEAST = 1 / 10, 1 / 30, 1 / 200
 """A step's shares: in a short file, in a long one, and when the file is behind."""
 OVERRUN = "It was not settled within its share of the time. A higher --time-limit gives it more."
@@ -28,13 +28,22 @@ class Budget:
         self.count, self.done = max(count, 1), 0
         self._start = time.monotonic()
 
+    @property
+    def _used(self) -> float:
+        return (time.monotonic() - self._start) / self.limit
+
+    @property
+    def to_read(self) -> float:
+        """The seconds for reading one piece of maths."""
+        return self.limit * _MOST * (self._used < _LAST)
+
     @contextmanager
     def attempt(self, is_plain: bool = False) -> Iterator[Attempt]:
-        """What `is_plain`, such as arithmetic, has its time even once the file's is spent."""
-        used = (time.monotonic() - self._start) / self.limit
+        """What `is_plain`, such as arithmetic, has its time for a while after the rest."""
+        used = self._used
         spare = _HEAD_START + (_FILE - _HEAD_START) * self.done / self.count - used
         share = min(spare, _MOST, max(_USUAL, 2 / self.count))
-        least = _USUAL if is_plain else _LEAST * (used < _FILE)
+        least = _USUAL * (used < _LAST) if is_plain else _LEAST * (used < _FILE)
         with guarded() as attempt, deadline.limited(self.limit * max(share, least)):
             yield attempt
             deadline.remaining()

@@ -37,7 +37,7 @@ class Chains:
         is_continued = last and verbal_cues.SAME_VALUE.fullmatch(maths.prose)
         if not (maths.macros or is_continued or SIGN.search(maths.text)):
             return []
-        with deadline.limited(self.passage.budget.limit / 10):
+        with deadline.limited(self.passage.budget.to_read):
             chains = self._read(maths)
             if misread := _events_with_values(chains):
                 self.passage.givens.forget(lambda given: not misread.isdisjoint(given.names))

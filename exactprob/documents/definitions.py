@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from exactprob.documents import caution, stated_laws
+from exactprob.documents.findings import Findings
 from exactprob.documents.letters.table import Kind
 from exactprob.documents.letters.unknowns import formula
 from exactprob.documents.passage import Passage
@@ -82,9 +83,8 @@ def _letter(steps: Steps, letter: ex.Parameter, link: Link, number: Link | None)
             steps.grade_claim([link, replace(number, sign="=")])
 
 
-def learn(passage: Passage, links: Sequence[Link], tally: tuple[int, int, int]) -> None:
+def learn(passage: Passage, links: Sequence[Link], found: Findings) -> None:
     """Enters a chain's head, and each name in it, with the value that it comes to."""
-    found = passage.findings.since(tally)
     grades = {checked.step.grade for checked in found.steps}
     read = [link for link in links if not problem_of(link)]
     if len(read) < 2 or any(link.sign not in (None, "=", "≈") for link in links):

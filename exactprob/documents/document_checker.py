@@ -14,7 +14,7 @@ from exactprob.documents import (
     stated_laws,
 )
 from exactprob.documents.chains import SIGN, Chains, is_calculation
-from exactprob.documents.findings import Findings
+from exactprob.documents.findings import Bookmark, Findings
 from exactprob.documents.givens import CommentContext, Givens
 from exactprob.documents.passage import Passage
 from exactprob.documents.segments import Heading, Maths, Remark, Said, Segment
@@ -159,7 +159,7 @@ class Checker:
         calculations = [links for links in chains if is_calculation(links)]
         soon = (later.text for later in self._coming()[:3] if "=" in later.text)
         self.passage.following = next(soon, "") if calculations else ""
-        marks, tally = [], self.findings.tally
+        marks, start = [], Bookmark(self.findings)
         is_display = maths.text.startswith(("$$", r"\[", r"\begin"))
         if is_display or not all(map(_is_setting, calculations)):
             marks, self.marks = self.marks, []
@@ -168,7 +168,7 @@ class Checker:
                 self._chain(links, {mark.text for mark in marks if _covers(mark, maths, links)})
             if attempt.failure:
                 self.passage.skip_chain(links, attempt.failure)
-        if not any(checked.step.grade in FAULTS for checked in self.findings.since(tally).steps):
+        if not any(checked.step.grade in FAULTS for checked in start.since().steps):
             for mark in marks:
                 if mark.text == "wrong":
                     self._unused(mark, "The step is marked wrong, but no fault was found in it.")
@@ -178,7 +178,10 @@ class Checker:
         if "skip" in marks:
             self.passage.skip_chain(links, "A comment says to skip it.")
         elif "wrong" in marks:
+            start = Bookmark(self.findings)
             self.values.steps.grade(links, on_purpose=True)
+            marked = [replace(step, on_purpose=True) for step in start.since().steps]
+            self.findings.steps[start.steps :] = marked
         elif self.passage.maths.is_option:
             self.passage.skip_chain(links, "It is one of the answers to choose from.")
         else:

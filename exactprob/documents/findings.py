@@ -63,13 +63,6 @@ class Findings:
     def has_wrong_step(self) -> bool:
         return any(checked.is_alarm for checked in self.steps)
 
-    @property
-    def tally(self) -> tuple[int, int, int]:
-        return len(self.steps), len(self.skipped), len(self.givens)
-
-    def since(self, tally: tuple[int, int, int]) -> "Findings":
-        return Findings(self.steps[tally[0] :], self.skipped[tally[1] :], self.givens[tally[2] :])
-
     @classmethod
     def joined(cls, several: Sequence["Findings"]) -> "Findings":
         return cls(
@@ -117,6 +110,22 @@ class Findings:
             said.append(f"Unchecked results: {results}. Only their arithmetic was checked.")
             said.append(_RESULTS)
         return "\n".join(said)
+
+
+class Bookmark:
+    """A point in some findings that are still being added to."""
+
+    def __init__(self, findings: Findings) -> None:
+        self.findings = findings
+        self.steps, self.skipped, self.givens = map(
+            len, (findings.steps, findings.skipped, findings.givens)
+        )
+
+    def since(self) -> Findings:
+        found = self.findings
+        return Findings(
+            found.steps[self.steps :], found.skipped[self.skipped :], found.givens[self.givens :]
+        )
 
 
 def _several(count: int, noun: str) -> str:

@@ -131,8 +131,8 @@ class Passage:
         macros = {**defined_in(view.told.macros), **self.maths.macros}
         return Reader(view.scope, macros, view.told.engine.values, later)
 
-    def keep(self, pair: Sequence[Link], step: Step, on_purpose: bool = False) -> Grade:
-        self.findings.steps.append(Checked(pair[1].place, step, on_purpose))
+    def keep(self, pair: Sequence[Link], step: Step) -> Grade:
+        self.findings.steps.append(Checked(pair[1].place, step))
         return step.grade
 
     def skip(self, place: Place, text: str, why: str) -> None:

@@ -138,17 +138,20 @@ class Review:
                 fault, why = (
                     (slip, None) if slip and excuses.are_sure(passage, slip) else (fault, why)
                 )
-        is_at_odds = fault and fault.used and all(e.defines and e.is_sure for e in fault.used)
-        is_condition = why == caution.AN_EQUATION and not (
-            is_at_odds and self.left.children and self._is_laid_down()
-        )
-        if not fault or attempt.failure or is_condition:
+        if not fault or attempt.failure:
+            return None
+        if why == caution.AN_EQUATION and not self._is_at_odds(fault):
             return None
         step = self._step(fault)
         if why := why or excuses.in_any_step(passage, step, self.pair):
             self._excuse(why, step)
             return None
         return passage.keep(self.pair, step)
+
+    def _is_at_odds(self, fault: Outcome) -> bool:
+        """An equation that contradicts the values of its letters is not adopted in silence."""
+        are_sure = fault.used and all(entry.defines and entry.is_sure for entry in fault.used)
+        return bool(are_sure and self.left.children and self._is_laid_down())
 
     def _excuse(self, why: str, step: Step) -> None:
         plain = replace(step, ruling=replace(step.ruling, mistake=None))

@@ -6,6 +6,7 @@ from typing import TypeGuard
 from exactprob.checking.idioms import implied_names
 from exactprob.checking.judge import has_terms
 from exactprob.documents import caution, definitions, readings, stated_laws, verbal_cues
+from exactprob.documents.findings import Bookmark
 from exactprob.documents.passage import Passage
 from exactprob.documents.review import NO_DATA, Review
 from exactprob.documents.standing import Standing, standing
@@ -29,7 +30,7 @@ class Values:
 
     def take(self, links: list[Link]) -> None:
         """One chain: its stated values are adopted, and the rest is graded."""
-        links, done = readings.as_terms(self.passage, links), self.passage.findings.tally
+        links, done = readings.as_terms(self.passage, links), Bookmark(self.passage.findings)
         nodes = [link.expression for link in links]
         if len(links) == 2 and isinstance(nodes[0], ex.Number) and _is_plain_term(nodes[1]):
             links = [replace(links[1], sign=None), replace(links[0], sign=links[1].sign)]
@@ -43,7 +44,7 @@ class Values:
             self._stated(links, terms)
         else:
             self._worked(links)
-        definitions.learn(self.passage, links, done)
+        definitions.learn(self.passage, links, done.since())
         for name in {name for node in nodes if isinstance(node, Expr) for name in node.mentions}:
             self.met_under.setdefault(name, self.givens.section)
 

@@ -115,7 +115,7 @@ class Steps:
                 step = explained if explained.grade == "wrong" else step
             elif has_terms(step.left):
                 self._rule_out_rivals(pair, view)
-            grades.add(self.passage.keep(pair, step, on_purpose))
+            grades.add(self.passage.keep(pair, step))
         if not on_purpose:
             new = [result for result in found.results[-1:] if result not in passage.results]
             passage.results = [*passage.results, *new][-_MOST_RESULTS:]

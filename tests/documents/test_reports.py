@@ -6,6 +6,7 @@ import pytest
 
 from exactprob import checking, documents
 from exactprob.algebra import deadline
+from exactprob.documents.budget import Budget
 
 HOMEWORK = """One voter in five is young, and half of the young vote early.
 
@@ -28,6 +29,17 @@ def test_unsupported_steps_are_counted_and_listed_on_request(check):
     assert found.text().startswith("No step was checked")
     assert "Unsupported steps: 1" in found.text()
     assert "unsupported: P(A or B)" in found.text(unsupported=True)
+
+
+def test_a_slip_in_letters_may_be_on_purpose(check):
+    found = check("<!-- exactprob: wrong -->\n$$V = g(u)(u - 1) = g(u)u + g(u)$$")
+    assert [step.grade for step in found.steps] == ["wrong on purpose"]
+
+
+def test_a_file_whose_time_is_spent_lists_the_rest(check, monkeypatch):
+    monkeypatch.setattr(Budget, "_used", 1)
+    found = check("$1 + 1 = 2$ and $P(A) + P(A^c) = 1$")
+    assert ["--time-limit" in skipped.why for skipped in found.skipped] == [True, True]
 
 
 @pytest.mark.parametrize(
