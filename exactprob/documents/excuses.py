@@ -19,6 +19,7 @@ from exactprob.model.node import Expr, Unread, outermost, walk
 from exactprob.model.statements import Law
 from exactprob.model.terms import Probability
 from exactprob.notation import Link
+from exactprob.notation.vocabulary.prose import MEASURE
 
 _CUT = re.compile("Something is missing after|is never closed")
 _BOTH_SQUARES = re.compile(r"E\}?\s*[(\[]([A-Z])\^2[)\]].{0,20}E\}?\s*\1\^2")
@@ -51,7 +52,8 @@ def in_any_step(passage: Passage, step: Step, pair: Sequence[Link]) -> str | Non
         return "The sentence says that this is false."
     if verbal_cues.ESTIMATED.search(passage.recent_words) and caution.is_near(step):
         return "The words speak of an approximation or an estimate."
-    if re.match(r"[ ~]*(?!and|so|or\b)[^\W\d]{2}", maths.rest) and evidence.is_converted(step):
+    unit = re.match(r"[ ~]*(?:per )?([^\W\d]+)", maths.rest)
+    if unit and MEASURE.fullmatch(unit[1]) and evidence.is_converted(step):
         return "The word after it may be another unit."
     links = [*pairwise(passage.chain)]
     if any(

@@ -63,6 +63,7 @@ FAULTY = {
     "a decimal that was worked out": PAIR + r"$$P(C) = e^{-0.8 \cdot 3} = e^{-2.4} \approx .093$$",
     "a value that the working gives up": "Let $c = 8$.\n\nA quarter has $c/4 = 5$. "
     "It gives $e^{-2} = 0.135$.",
+    "a lost point before a word": r"That allows $\sqrt{400} \cdot 15 = 3$ tokens.",
     "in a list item": "1. First\n\n    $$1/2 + 1/3 = 2/5$$",
 }
 
