@@ -13,7 +13,7 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, outermost, walk
 from exactprob.model.statements import Follows, Law
-from exactprob.model.terms import Probability
+from exactprob.model.terms import DensityAt, Probability
 
 _STANDARD = Follows(ex.Variable("Z"), Law("Normal", (("mean", ex.ZERO), ("sd", ex.ONE))))
 
@@ -30,7 +30,9 @@ def supposed(judge: Judge, left: Expr, right: Expr) -> Iterator[tuple[Engine, Wo
         positive = engine.restricted(engine.premises, *[sympy.Symbol(x) > 0 for x in letters])
         if positive.parameters.point() is not None:
             yield positive, (f" This takes {' and '.join(letters)} to be positive.",)
-    value = judge.value(left) if isinstance(left, Probability) and left.parameters else None
+    value = (
+        judge.value(left) if isinstance(left, Probability | DensityAt) and left.parameters else None
+    )
     if value is not None and value.has(sympy.Piecewise):
         support = sympy.Or(*[when for piece, when in branches(value) if piece not in (0, 1)])
         if engine.parameters.allows(support):

@@ -11,6 +11,7 @@ from exactprob.checking.judge import has_terms
 from exactprob.checking.rounding import approximates, is_decimal, places, rounds_to, significant
 from exactprob.documents import verbal_cues
 from exactprob.errors import ExactProbError
+from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Unread, outermost, walk
 from exactprob.model.symbolic import to_sympy
@@ -58,6 +59,8 @@ def of_notation(step: Step, pair: Sequence[Link]) -> str | None:
         return "Its exp may stand for the number e."
     if pair[0].sign is None and _are_unrelated(step.left, step.right):
         return "It sets two unlike figures equal, so a part of it may have been lost."
+    if events_with_values(both):
+        return "It gives a value to a name that was read as an event."
     raised = [p.children[-1] for p in walk(both) if isinstance(p, ex.Pow) or _is_exp(p)]
     if ex.Tuple(tuple(raised)).contains(ex.Between):  # type: ignore[arg-type]
         return "Its evaluation bar stands in an exponent."
@@ -95,6 +98,13 @@ def _is_barely_begun(text: str) -> bool:
         if len(signs) == 1:
             return True
     return False
+
+
+def events_with_values(*nodes: Node) -> set[str]:
+    """What was taken for an event, as the X of P(X), but is here set to a value."""
+    tests = (part for node in nodes for part in walk(node) if isinstance(part, ev.Compare))
+    sides = (test.left for test in tests if isinstance(test.left, ex.Indicator))
+    return {side.event.name for side in sides if isinstance(side.event, ev.Event)}
 
 
 def has_phi(node: Node) -> bool:

@@ -11,9 +11,8 @@ from exactprob.documents import caution, verbal_cues
 from exactprob.documents.passage import Passage
 from exactprob.documents.segments import Maths
 from exactprob.errors import ExactProbError, ParseError
-from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, walk
+from exactprob.model.node import Expr
 from exactprob.model.scope import declared_by
 from exactprob.notation import Link
 
@@ -39,7 +38,7 @@ class Chains:
             return []
         with deadline.limited(self.passage.budget.to_read):
             chains = self._read(maths)
-            if misread := _events_with_values(chains):
+            if misread := caution.events_with_values(*_expressions(chains)):
                 self.passage.givens.forget(lambda given: not misread.isdisjoint(given.names))
                 chains = self._read(maths)
         if maths.runs_on and chains and chains[-1]:
@@ -100,13 +99,6 @@ def is_calculation(links: list[Link]) -> bool:
 
 def _expressions(chains: Sequence[Sequence[Link]]) -> Iterator[Expr]:
     return (k.expression for links in chains for k in links if isinstance(k.expression, Expr))
-
-
-def _events_with_values(chains: Sequence[Sequence[Link]]) -> set[str]:
-    """What earlier givens took for an event, as the X of P(X), but is here set to a value."""
-    tests = (t for node in _expressions(chains) for t in walk(node) if isinstance(t, ev.Compare))
-    sides = (test.left for test in tests if isinstance(test.left, ex.Indicator))
-    return {side.event.name for side in sides if isinstance(side.event, ev.Event)}
 
 
 def _has_term(link: Link) -> bool:

@@ -117,9 +117,8 @@ class Bookmark:
 
     def __init__(self, findings: Findings) -> None:
         self.findings = findings
-        self.steps, self.skipped, self.givens = map(
-            len, (findings.steps, findings.skipped, findings.givens)
-        )
+        self.steps, self.skipped = len(findings.steps), len(findings.skipped)
+        self.givens = len(findings.givens)
 
     def since(self) -> Findings:
         found = self.findings

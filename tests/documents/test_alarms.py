@@ -177,6 +177,7 @@ SPARED = {
     "a rate in another unit": r"That is $1/5 = 12$ per hour, or $0.004 = 4$ per thousand.",
     "brackets left out": r"The p-value is $P|Z| \ge 0.31 = 0.7566$.",
     "exp for e": r"$\frac{\exp^{-3}(3^2)}{2!} = 0.224$",
+    "a name used in two ways": r"$$P(B) = P(B = 0.7 \mid X = 1) = \frac{0.14}{0.38}$$",
     "after reset": PAIR + "<!-- exactprob: reset -->\n$$P(A^c) = 0.1$$",
     "a skipped step": "<!-- exactprob: skip -->\n$$1 + 1/2 = 3$$",
     "a step that is wrong on purpose": "$$1 + 1/2 = 3$$ <!-- exactprob: wrong -->",
