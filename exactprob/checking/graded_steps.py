@@ -20,6 +20,8 @@ Grade = Literal[
 ]
 """Only a document's step is `tested`: its sides agree at sample values, without proof."""
 FAULTS = ("wrong", "unsupported")
+RIGHT = ("exact", "rounded", "carried")
+UNCONFIRMED = ("unsupported", "undecided")
 
 Words = tuple[str | Node, ...]
 """A sentence: words, and formulas that each format prints in its own way."""

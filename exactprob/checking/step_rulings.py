@@ -13,7 +13,7 @@ from exactprob.checking import fault_wording, general_rules, rounding, truth
 from exactprob.checking.carried_results import Result, reused
 from exactprob.checking.counterexamples import counterexample
 from exactprob.checking.fault_wording import worth
-from exactprob.checking.graded_steps import FAULTS, Grade, Ruling, Words
+from exactprob.checking.graded_steps import FAULTS, RIGHT, UNCONFIRMED, Grade, Ruling, Words
 from exactprob.checking.judge import Judge, has_terms
 from exactprob.checking.normal_tables import USUAL_PLACES, from_tables
 from exactprob.checking.rounding import may_be_loose
@@ -30,7 +30,6 @@ from exactprob.model.terms import Probability, Term
 
 _APPROXIMATION = Fraction(1, 5)
 _SAME = Fraction(1, 10**50)
-_RIGHT, _OPEN = ("exact", "rounded", "carried"), ("unsupported", "undecided")
 
 
 @dataclass
@@ -63,12 +62,12 @@ class Grader:
                 else:
                     value = self.judge.value(self.anchor)
                     ruling = self._ruling(left, sign, right)
-                if self.judge.lenient and ruling.grade in _OPEN:
+                if self.judge.lenient and ruling.grade in UNCONFIRMED:
                     ruling = self._supposing(left, sign, right) or ruling
         except deadline.OutOfTime as error:
             ruling = Ruling("undecided", (" ".join(error.message.split()),))
-        is_open = ruling.grade in _OPEN
-        if self.faulty and ruling.grade in _RIGHT:
+        is_open = ruling.grade in UNCONFIRMED
+        if self.faulty and ruling.grade in RIGHT:
             ruling = Ruling("follows", ("This follows from the line before it.",))
         self.faulty |= ruling.grade in (*FAULTS, "follows")
         self.unsourced = is_open or (self.unsourced and ruling.grade != "wrong")
@@ -91,7 +90,7 @@ class Grader:
         with attempt(ExactProbError):
             for engine, words in supposed(self.judge, left, right):
                 there = Grader(replace(self.judge, engine=engine, explains=False), (), left, [left])
-                if (ruling := there._ruling(left, sign, right)).grade in _RIGHT:
+                if (ruling := there._ruling(left, sign, right)).grade in RIGHT:
                     self._restart(right)
                     self.unsourced = True
                     return Ruling(ruling.grade, (*ruling.words, *words))

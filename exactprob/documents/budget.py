@@ -60,8 +60,4 @@ def guarded() -> Iterator[Attempt]:
     except ExactProbError as error:
         attempt.failure = error.message
     except Exception as error:
-        attempt.failure = fault(error)
-
-
-def fault(error: Exception) -> str:
-    return f"A fault in exactprob ({type(error).__name__}) stopped its check."
+        attempt.failure = f"A fault in exactprob ({type(error).__name__}) stopped its check."

@@ -1,7 +1,7 @@
 """Guards against false alarms: conventions and idioms under which a false step is no mistake."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import permutations
 
@@ -19,7 +19,6 @@ from exactprob.model.terms import Probability, Term
 from exactprob.notation import Link
 from exactprob.printing.decimals import approximation
 
-UNCONFIRMED = ("unsupported", "undecided")
 AN_EQUATION = "It may be an equation for its letters, not an identity."
 
 _ROUGH = "It is a rough approximation, not a rounding."
@@ -36,6 +35,11 @@ def is_numeric(node: Node) -> bool:
 
 def is_arithmetic(link: Link) -> bool:
     return isinstance(link.expression, Expr) and is_numeric(link.expression)
+
+
+def nodes_of(links: Iterable[Link]) -> tuple[Expr, ...]:
+    """The expressions of those links that could be read."""
+    return tuple(link.expression for link in links if isinstance(link.expression, Expr))
 
 
 def unread_sign(text: str) -> str | None:
@@ -61,10 +65,10 @@ def of_notation(step: Step, pair: Sequence[Link]) -> str | None:
         return "It sets two unlike figures equal, so a part of it may have been lost."
     if events_with_values(both):
         return "It gives a value to a name that was read as an event."
-    raised = [p.children[-1] for p in walk(both) if isinstance(p, ex.Pow) or _is_exp(p)]
+    raised = [p.children[-1] for p in walk(both) if isinstance(p, ex.Pow) or _applies(p, "exp")]
     if ex.Tuple(tuple(raised)).contains(ex.Between):  # type: ignore[arg-type]
         return "Its evaluation bar stands in an exponent."
-    rooted = [p for n in walk(both) if getattr(n, "function", "") == "sqrt" for p in walk(n)]
+    rooted = [p for n in walk(both) if _applies(n, "sqrt") for p in walk(n)]
     if any(c in walk(both) and c not in rooted for c in (ex.Constant("pi"), ex.Constant("e"))):
         return "Its π or e may be a parameter, not the constant."
     if all(
@@ -108,11 +112,11 @@ def events_with_values(*nodes: Node) -> set[str]:
 
 
 def has_phi(node: Node) -> bool:
-    return any(isinstance(part, ex.Apply) and part.function == "Phi" for part in walk(node))
+    return any(_applies(part, "Phi") for part in walk(node))
 
 
-def _is_exp(node: Node) -> bool:
-    return isinstance(node, ex.Apply) and node.function == "exp"
+def _applies(node: Node, function: str) -> bool:
+    return isinstance(node, ex.Apply) and node.function == function
 
 
 def _signless(node: Node) -> list[Node]:
@@ -210,8 +214,7 @@ def is_from_words(step: Step, known: set[Exact], words: str) -> bool:
 
 
 def _inputs(links: Sequence[Link]) -> list[Exact]:
-    expressions = (link.expression for link in links if isinstance(link.expression, Expr))
-    return [*map(_folded, next(filter(None, map(numbers_of, expressions)), []))]
+    return [*map(_folded, next(filter(None, map(numbers_of, nodes_of(links))), []))]
 
 
 def _folded(value: Exact) -> Exact:

@@ -59,7 +59,7 @@ class Chains:
         own = self.passage.reader(narrow).notes(maths.text, maths.place, functions)
         used = [d for node in _expressions(own) for d in declared_by(node).values()]
         kinds = {d.kind for d in used if d.name in known and known[d.name].kind != d.kind}
-        failed = len([*_expressions(own)]) > len([*_expressions(chains)])
+        failed = len(_expressions(own)) > len(_expressions(chains))
         self.passage.narrow = "variable" in kinds or (failed and "event" in kinds)
         return own if self.passage.narrow else chains
 
@@ -97,8 +97,8 @@ def is_calculation(links: list[Link]) -> bool:
     return not (is_random or is_listed)
 
 
-def _expressions(chains: Sequence[Sequence[Link]]) -> Iterator[Expr]:
-    return (k.expression for links in chains for k in links if isinstance(k.expression, Expr))
+def _expressions(chains: Sequence[Sequence[Link]]) -> tuple[Expr, ...]:
+    return caution.nodes_of(link for links in chains for link in links)
 
 
 def _has_term(link: Link) -> bool:

@@ -146,13 +146,13 @@ def at_numbers(passage: Passage, outcome: Outcome, step: Step) -> str | None:
 
 def may_be_an_equation(passage: Passage, pair: Sequence[Link]) -> bool:
     """Whether a step in letters may be a condition on them, and no identity."""
-    nodes = [link.expression for link in pair if isinstance(link.expression, Expr)]
+    nodes = caution.nodes_of(pair)
     is_worked_out = any(
         isinstance(part, ex.Binder | ex.Limit | ex.Derivative) for part in walk(nodes[0])
     )
     if pair[0] is passage.chain[0] and is_name(formula(nodes[0])):
         return True
-    is_unread = ex.Tuple(tuple(nodes)).contains(Unread)
+    is_unread = ex.Tuple(nodes).contains(Unread)
     return is_unread or pair[1].sign != "=" or not (is_worked_out or len(passage.chain) > 2)
 
 

@@ -8,11 +8,11 @@ from fractions import Fraction
 from exactprob.algebra import numbers
 from exactprob.checking.judge import has_terms
 from exactprob.documents import meanings, verbal_cues
+from exactprob.documents.caution import nodes_of
 from exactprob.documents.givens import View
 from exactprob.documents.passage import Passage
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.facts import Fact
 from exactprob.model.node import Expr, Node, Proposition, outermost, rewrite, walk
 from exactprob.model.statements import Disjoint, Follows, Independent
 from exactprob.model.substitution import substitute
@@ -57,16 +57,17 @@ def of_laws(links: Sequence[Link], view: View) -> Iterator[Reading]:
 
 def as_terms(passage: Passage, links: Sequence[Link]) -> list[Link]:
     """With p_X(3) as P(X = 3), and p(3) too where it is sure whose pmf p is."""
-    if (shown := meanings.shows_mass(_nodes(links))) is not None:
+    if (shown := meanings.shows_mass(nodes_of(links))) is not None:
         passage.f_is_mass, passage.has_densities = shown, not shown
     sure = passage.view(wide=False)
     variables = [name for name, known in sure.scope.names.items() if known.kind == "variable"]
-    others = {name for node in _nodes(links) for name in node.mentions} - {*variables}
+    others = {name for node in nodes_of(links) for name in node.mentions} - {*variables}
     owners = dict(passage.owners)
     if _lawful(sure) and len(variables) == 1 and not others:
-        guessed = meanings.guessed_owners(_nodes(links), variables)
+        guessed = meanings.guessed_owners(nodes_of(links), variables)
         owners = {name: of for name, of in guessed.items() if of == (*variables,)} | owners
-    owners = {name: of for name, of in owners.items() if name not in passage.table.functions}
+    defined = passage.table.functions
+    owners = {name: of for name, of in owners.items() if name not in defined}
     lawful = _lawful(passage.view())
     return rewritten(links, meanings.Meanings(owners, passage.f_is_mass, lawful).of_laws)
 
@@ -82,9 +83,9 @@ def of_meanings(passage: Passage, pair: Sequence[Link]) -> Iterator[Reading]:
     """The ways in which a step may be about probabilities and means that it does not name."""
     view = passage.view()
     every = [name for name, known in view.scope.names.items() if known.kind == "variable"]
-    named = {v.name for node in _nodes(passage.chain) for v in outermost(node, ex.Variable)}
+    named = {v.name for node in nodes_of(passage.chain) for v in outermost(node, ex.Variable)}
     variables = sorted(named) or every[-1:]
-    owners = meanings.guessed_owners(_nodes(pair), variables) | passage.owners
+    owners = meanings.guessed_owners(nodes_of(pair), variables) | passage.owners
     defined = {
         entry.sides[0]: entry.sides[1]
         for entry in reversed(passage.table.entries)
@@ -106,21 +107,21 @@ def of_meanings(passage: Passage, pair: Sequence[Link]) -> Iterator[Reading]:
         ]
     if _lawful(view).isdisjoint(variables):
         ways += [("if its limits take in every value", [meanings.over_all_values, usual.of_all])]
-    tried = [_nodes(pair)]
+    tried = [nodes_of(pair)]
     for how, rules in ways:
         links = [*pair]
         for rule in rules:
             links = rewritten(links, rule)
         links = rewritten(links, lambda node: substitute(node, defined))
         links = rewritten(links, lambda node: meanings.with_moments(node, variables))
-        if _nodes(links) not in tried and has_terms(ex.Tuple(_nodes(links))):
-            tried.append(_nodes(links))
+        if nodes_of(links) not in tried and has_terms(ex.Tuple(nodes_of(links))):
+            tried.append(nodes_of(links))
             yield Reading(how, links, view)
 
 
 def of_words(passage: Passage, pair: Sequence[Link]) -> Iterator[Reading]:
     """Words nearby may speak of independence or disjointness, and not say of what."""
-    view, both = passage.view(), ex.Tuple(_nodes(pair))
+    view, both = passage.view(), ex.Tuple(nodes_of(pair))
     terms = [*outermost(both, Term)]
     names = sorted({n for term in terms for n in outermost(term, ex.RandomName)}, key=repr)
     if not 1 < len(names) <= _MOST_NAMES:
@@ -135,12 +136,8 @@ def of_words(passage: Passage, pair: Sequence[Link]) -> Iterator[Reading]:
     if verbal_cues.DISJOINT.search(words) and events[1:]:
         supposed["disjoint"] = Disjoint(events)
     for word, statement in supposed.items():
-        fact = Fact(statement, view.told.among, passage.maths.place)
+        fact = passage.fact(statement)
         yield Reading(f"if its parts are {word}, of which the words speak", pair, view.adding(fact))
-
-
-def _nodes(links: Sequence[Link]) -> tuple[Expr, ...]:
-    return tuple(link.expression for link in links if isinstance(link.expression, Expr))
 
 
 def rewritten(links: Sequence[Link], rule: Callable[[Node], Node | None]) -> list[Link]:

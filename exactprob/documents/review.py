@@ -5,14 +5,13 @@ from dataclasses import replace
 from itertools import chain
 
 from exactprob.checking import Step
-from exactprob.checking.graded_steps import Grade, Ruling
+from exactprob.checking.graded_steps import RIGHT, Grade, Ruling
 from exactprob.checking.judge import has_terms
 from exactprob.documents import caution, excuses, readings
 from exactprob.documents.budget import OVERRUN
 from exactprob.documents.letters.trials import Outcome, Trial
 from exactprob.documents.passage import Passage
 from exactprob.documents.under_facts import (
-    HOLDS,
     expression_of,
     graded,
     is_out_of_reach,
@@ -117,7 +116,7 @@ class Review:
                     continue
                 step = graded(self.passage, reading.links, reading.view).steps[0]
                 grade, self.why = step.grade, OVERRUN if step.sentence == OVERRUN else self.why
-            if grade in HOLDS:
+            if grade in RIGHT:
                 ruling = Ruling(grade, (f"It holds {reading.how}.",))
                 return self.passage.keep(self.pair, self._step(Outcome(ruling, ())))
         return None

@@ -18,7 +18,7 @@ class Maths:
     says that a word follows which may change the meaning of its last number. `lead` and `rest`
     are its sentence before and after it, with any other maths. `within` has a number for each
     numbered or lettered item that it lies in, outermost first. It `is_option` in a question with
-    a choice of answers, and `is_computed` if inline code fills in a part of it.
+    a choice of answers.
     """
 
     text: str
@@ -34,7 +34,6 @@ class Maths:
     paragraph: int = 0
     within: tuple[int, ...] = ()
     is_option: bool = False
-    is_computed: bool = False
     is_closed: bool = True
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from exactprob.documents import meanings
+from exactprob.documents import caution, meanings
 from exactprob.documents.givens import Given
 from exactprob.documents.passage import Passage
 from exactprob.documents.review import Review
@@ -157,7 +157,7 @@ def take_definition(passage: Passage, links: list[Link]) -> bool:
 def take_signs(passage: Passage, links: list[Link]) -> None:
     """The results + and - of a test, or T+ and T-, are opposites unless the facts say otherwise."""
     view = passage.view()
-    nodes = [link.expression for link in links if isinstance(link.expression, Expr)]
+    nodes = caution.nodes_of(links)
     names = {*view.scope.names, *[name for node in nodes for name in node.mentions]}
     for plus in sorted(name for name in names if name.endswith("+") and f"{name[:-1]}-" in names):
         pair = Partition((ev.Event(plus), ev.Event(f"{plus[:-1]}-")))

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import TypeGuard
 
+from exactprob.checking.graded_steps import UNCONFIRMED
 from exactprob.checking.idioms import implied_names
 from exactprob.checking.judge import has_terms
 from exactprob.documents import caution, definitions, readings, stated_laws, verbal_cues
@@ -69,7 +70,7 @@ class Values:
 
     def _is_of_a_score(self, terms: list[Link]) -> bool:
         """The P(Z > 1.5) after P(X > 65) has its value already, if X is normal."""
-        nodes = [link.expression for link in terms if isinstance(link.expression, Expr)]
+        nodes = caution.nodes_of(terms)
         if nodes[-1].mentions != {"Z"} or len(nodes) < 2:
             return False
         try:
@@ -92,7 +93,7 @@ class Values:
             adopted = "wrong" not in self.steps.grade(links[1:])
         else:
             grades = self.steps.grade(links)
-            unconfirmed = "wrong" not in grades and not grades.isdisjoint(caution.UNCONFIRMED)
+            unconfirmed = "wrong" not in grades and not grades.isdisjoint(UNCONFIRMED)
             adopted = unconfirmed and self._standing(fact) == "new"
         if adopted:
             self.passage.adopt(replace(self.passage.given(fact, True), is_result=True), old)

@@ -6,13 +6,13 @@ from itertools import pairwise
 
 from exactprob import checking
 from exactprob.checking import Step
-from exactprob.checking.graded_steps import Grade, Ruling
+from exactprob.checking.graded_steps import RIGHT, UNCONFIRMED, Grade, Ruling
 from exactprob.checking.judge import has_terms
 from exactprob.documents import caution, excuses, readings, verbal_cues
 from exactprob.documents.givens import View
 from exactprob.documents.passage import Passage, known_numbers
 from exactprob.documents.review import Review
-from exactprob.documents.under_facts import HOLDS, expression_of, graded, is_out_of_reach
+from exactprob.documents.under_facts import expression_of, graded, is_out_of_reach
 from exactprob.model import expressions as ex
 from exactprob.model.node import Unread
 from exactprob.notation import Link
@@ -107,7 +107,7 @@ class Steps:
                     else set()
                 )
                 return {*grades, grade, *later}
-            if step.grade in caution.UNCONFIRMED:
+            if step.grade in UNCONFIRMED:
                 grades.add(Review(passage, pair, step).grade())
                 continue
             if step.grade == "wrong":
@@ -140,7 +140,7 @@ class Steps:
         why = None
         for reading in readings.of_conventions(links, near):
             other = graded(self.passage, reading.links, reading.view).steps[index]
-            if other.grade in (*HOLDS, "follows"):
+            if other.grade in (*RIGHT, "follows"):
                 words = (f"It holds {reading.how}.",)
                 if reading.view != near:
                     self._settle_on(reading.view, near)
@@ -153,11 +153,8 @@ class Steps:
             named = graded(self.passage, links, view, explains=True).steps[index]
             why = excuses.unless_a_slip(named)
         if not why and near.firm != near:
-            why = (
-                None
-                if graded(self.passage, links, near.firm).steps[index].grade == "wrong"
-                else _IN_DOUBT
-            )
+            firmly = graded(self.passage, links, near.firm).steps[index]
+            why = None if firmly.grade == "wrong" else _IN_DOUBT
         return None if why is None else Review(self.passage, pair, step, why).grade()
 
 

@@ -18,8 +18,6 @@ from exactprob.model.node import Expr, Unread
 from exactprob.model.terms import Term
 from exactprob.notation import Chain, Link
 
-HOLDS = ("exact", "rounded", "carried")
-
 
 def graded(
     passage: Passage, links: Sequence[Link], view: View, explains: bool = False

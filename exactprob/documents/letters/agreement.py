@@ -15,6 +15,7 @@ from exactprob.documents.letters.unknowns import is_bound
 from exactprob.errors import ExactProbError
 
 Agreement = Literal["proved", "tested", "differs", "unknown"]
+AGREEING = ("proved", "tested")
 OPERATIONS = (sympy.Sum, sympy.Product, sympy.Integral, sympy.Limit)
 
 _CLOSE = 10**-8
@@ -60,7 +61,7 @@ def are_proportional(left: sympy.Expr, right: sympy.Expr) -> bool:
     ratio, shared = left / right, sorted(left.free_symbols & right.free_symbols, key=str)
     parameters = [x for name in _PARAMETERS for x in shared if x.name == name]
     return any(
-        agreement(ratio, ratio.xreplace({x: sympy.Symbol(f"other {x}")})) in ("proved", "tested")
+        agreement(ratio, ratio.xreplace({x: sympy.Symbol(f"other {x}")})) in AGREEING
         for x in parameters[:1] or shared
     )
 

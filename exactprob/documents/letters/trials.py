@@ -13,7 +13,13 @@ from exactprob.algebra import deadline
 from exactprob.checking import rounding
 from exactprob.checking.graded_steps import Grade, Ruling
 from exactprob.checking.unrounding import numbers_in, with_numbers
-from exactprob.documents.letters.agreement import OPERATIONS, agreement, are_close, are_proportional
+from exactprob.documents.letters.agreement import (
+    AGREEING,
+    OPERATIONS,
+    agreement,
+    are_close,
+    are_proportional,
+)
 from exactprob.documents.letters.evaluation import FINE, value_at
 from exactprob.documents.letters.table import USUAL, Entry, Stage, Table
 from exactprob.documents.letters.unknowns import condition, formula, unknowns
@@ -72,7 +78,7 @@ class Trial:
         if self.sign == "∝":
             return "tested" if are_proportional(stage.left, stage.right) else None
         found = agreement(stage.left, stage.right, stage.applied(self.where))
-        if found in ("proved", "tested"):
+        if found in AGREEING:
             return "exact" if found == "proved" else "tested"
         if found == "differs":
             self.failed.append(stage)
@@ -129,7 +135,7 @@ class Trial:
                     continue
                 for edit in _edits(side):
                     deadline.remaining()
-                    if agreement(stage.applied(formula(edit)), other) in ("proved", "tested"):
+                    if agreement(stage.applied(formula(edit)), other) in AGREEING:
                         said = f"The two sides differ{_by(stage)}. They agree if the {name} is "
                         return Outcome(Ruling("wrong", (said, edit, ".")), stage.used)
         return None

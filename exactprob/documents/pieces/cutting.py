@@ -13,7 +13,6 @@ from exactprob.documents.pieces.delimited import Stretch
 from exactprob.documents.pieces.structure import Structure
 from exactprob.documents.segments import (
     BLOCK,
-    COMPUTED,
     Heading,
     Maths,
     Mood,
@@ -78,7 +77,6 @@ def pieces(outline: Outline, file: str, macros: Macros) -> Iterator[Segment]:
             paragraph=paragraph,
             within=within,
             is_option=is_option,
-            is_computed=COMPUTED in written,
             is_closed=span.is_closed,
         )
     yield from (mark for _, mark in reversed(marks))
