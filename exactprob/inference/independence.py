@@ -226,17 +226,6 @@ def network_parents(network: Network, given: Set[str]) -> dict[str, list[str]] |
     return found or None
 
 
-def ancestors(parents: Mapping[str, Iterable[str]], names: Iterable[str]) -> set[str]:
-    """The names and all that they descend from."""
-    found: set[str] = set()
-    pending = list(names)
-    while pending:
-        if (name := pending.pop()) not in found:
-            found.add(name)
-            pending += parents.get(name, ())
-    return found
-
-
 def items(block: N) -> tuple[N | Expr, ...]:
     return block.items if isinstance(block, ex.Tuple) else (block,)
 

@@ -177,6 +177,19 @@ class Between(Binder):
 
 
 @node_class
+class SumOver(Expr):
+    """The sum of `body` as `index` takes each value of a variable, or 1 and 0 for an event."""
+
+    index: Dummy
+    variable: RandomName
+    body: Expr
+
+    @cached_property
+    def is_random(self) -> bool:
+        return self.body.is_random
+
+
+@node_class
 class Limit(Expr):
     index: Dummy
     towards: Expr

@@ -2,7 +2,7 @@
 
 import graphlib
 import itertools
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeVar
@@ -80,3 +80,14 @@ def parents_first(parents: Mapping[T, Collection[T]]) -> list[T]:
             return list(graphlib.TopologicalSorter(parents).static_order())
         placed.add(key)
     return list(parents)
+
+
+def ancestors(parents: Mapping[str, Iterable[str]], names: Iterable[str]) -> set[str]:
+    """The names and all that they descend from."""
+    found: set[str] = set()
+    pending = list(names)
+    while pending:
+        if (name := pending.pop()) not in found:
+            found.add(name)
+            pending += parents.get(name, ())
+    return found

@@ -8,10 +8,11 @@ from typing import Literal
 import sympy
 
 from exactprob.errors import InvalidVariable
+from exactprob.model.causes import CausalGraph
 from exactprob.model.events import Event
 from exactprob.model.expressions import Parameter, Subscripted, Value, Variable
 from exactprob.model.names import canonical
-from exactprob.model.node import Node, Proposition, node_class
+from exactprob.model.node import Node, Proposition, node_class, outermost
 from exactprob.model.sequences import Process, Sequence
 from exactprob.model.terms import Among
 
@@ -115,18 +116,25 @@ def declared_by(node: Node) -> Declarations:
 
 @dataclass(frozen=True)
 class Scope:
-    """The names, in order of first mention, and the named populations; keys are canonical."""
+    """The names, in order of first mention, and the named populations; keys are canonical.
+
+    With a `graph`, a subscript such as that of Y_{X=0} is an intervention.
+    """
 
     names: Declarations = field(default_factory=dict)
     populations: Mapping[str, Among] = field(default_factory=dict)
+    graph: CausalGraph | None = None
 
     def declaring(self, *declarations: Declarations) -> "Scope":
         names = merged(self.names, *declarations)
-        return self if names is self.names else Scope(names, self.populations)
+        return self if names is self.names else replace(self, names=names)
 
     def meeting(self, node: Node) -> "Scope":
-        """This scope and the names in `node`."""
-        return self.declaring(declared_by(node))
+        """This scope and the names in `node`, with its arrows if it is a graph."""
+        scope = self.declaring(declared_by(node))
+        for graph in outermost(node, CausalGraph):
+            scope = replace(scope, graph=scope.graph.joined(graph) if scope.graph else graph)
+        return scope
 
     def needed_by(self, node: Node) -> Declarations:
         """The declarations of the names in `node`, and of those in their definitions."""
@@ -142,7 +150,7 @@ class Scope:
     def naming(self, among: Among) -> "Scope":
         if among.name is None:
             return self
-        return Scope(self.names, {**self.populations, canonical(among.name): among})
+        return replace(self, populations={**self.populations, canonical(among.name): among})
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

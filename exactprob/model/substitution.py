@@ -54,7 +54,7 @@ def _with_plain_values(node: Declaration | Counts) -> Node:
 
 
 def _bound_by(node: Node) -> tuple[ex.Dummy, ...]:
-    if isinstance(node, ex.Binder | ex.Limit | AtIndex | ForAll):
+    if isinstance(node, ex.Binder | ex.SumOver | ex.Limit | AtIndex | ForAll):
         return (node.index,)
     return node.dummies if isinstance(node, Formula) else ()
 

@@ -10,8 +10,8 @@ from exactprob.derivation.rules.conditioning import under
 from exactprob.derivation.rules.events import parts_of
 from exactprob.derivation.writing import times, total
 from exactprob.inference.finite.cells import in_order, point
-from exactprob.inference.independence import ancestors
 from exactprob.model import events as ev
+from exactprob.model.networks import ancestors
 from exactprob.model.node import Proposition
 from exactprob.model.terms import Probability
 

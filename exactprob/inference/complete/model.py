@@ -16,9 +16,10 @@ from exactprob.inference.complete.table_factors import TableFactors, table_of
 from exactprob.inference.engine import Engine
 from exactprob.inference.finite.cells import in_order
 from exactprob.inference.finite.space import Cell, Space
-from exactprob.inference.independence import Graph, Independences, Names, ancestors
+from exactprob.inference.independence import Graph, Independences, Names
 from exactprob.inference.results import Premise
 from exactprob.model.expressions import Number
+from exactprob.model.networks import ancestors
 from exactprob.model.node import Node, Proposition
 from exactprob.model.outcomes import NoValue
 from exactprob.model.symbolic import to_sympy

@@ -21,13 +21,14 @@ from exactprob.inference.finite.cells import point, takes
 from exactprob.inference.finite.ranges import stated_probability
 from exactprob.inference.finite.rows import as_rows
 from exactprob.inference.finite.space import Cell, Space
-from exactprob.inference.independence import Graph, Statement, ancestors, is_implied
+from exactprob.inference.independence import Graph, Statement, is_implied
 from exactprob.inference.parameters import related
 from exactprob.inference.partial.curved.coordinates import Coordinates, Values, require_few
 from exactprob.inference.partial.curved.orders import Parents
 from exactprob.inference.partial.masses import Form, Masses
 from exactprob.inference.results import Witness
 from exactprob.model import expressions as ex
+from exactprob.model.networks import ancestors
 from exactprob.model.node import Expr, Proposition, outermost
 from exactprob.model.statements import Follows, Network
 from exactprob.model.terms import Term

@@ -1,0 +1,1 @@
+"""Questions about causes, put as questions that the other methods answer."""
