@@ -6,9 +6,9 @@ __all__ = [
     "SD", "Bounds", "Corr", "Cov", "Derivation", "Distribution", "E", "Event", "ExactProbError",
     "Inconsistent", "InvalidVariable", "P", "ParseError", "Population", "Report", "Sequence",
     "Statement", "Term", "Undecided", "Undefined", "Undetermined", "Var", "Variable", "Verdict",
-    "all_of", "any_of", "at_least", "cases", "chain", "counts", "disjoint", "draws", "events",
-    "iid", "independent", "indicators", "joint", "latex", "maximum", "minimum", "network",
-    "partition", "set_style", "set_time_limit",
+    "all_of", "any_of", "at_least", "cases", "chain", "counts", "disjoint", "do", "draws",
+    "events", "graph", "iid", "independent", "indicators", "joint", "latex", "maximum", "minimum",
+    "network", "partition", "set_style", "set_time_limit",
 ]  # fmt: skip
 
 # Each name loads on first use, so that the command is running before SymPy is imported.
@@ -22,7 +22,7 @@ _HOMES = {
     "api.graded_working": "Report",
     "api.query_context": "set_time_limit",
     "api.sequence_makers": "Sequence chain draws iid",
-    "api.statement_makers": "disjoint independent network partition",
+    "api.statement_makers": "disjoint do graph independent network partition",
     "api.term_makers": "SD Corr Cov E P Var",
     "api.variable_makers": "all_of any_of at_least cases events indicators joint maximum minimum",
     "api.verdicts_and_bounds": "Bounds Verdict",
@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from exactprob.api.population import Population
     from exactprob.api.query_context import set_time_limit
     from exactprob.api.sequence_makers import Sequence, chain, draws, iid
-    from exactprob.api.statement_makers import disjoint, independent, network, partition
+    from exactprob.api.statement_makers import disjoint, do, graph, independent, network, partition
     from exactprob.api.term_makers import SD, Corr, Cov, E, P, Var
     from exactprob.api.to_latex import latex
     from exactprob.api.variable_makers import (

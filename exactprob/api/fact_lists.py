@@ -11,6 +11,7 @@ from exactprob.api.embedded_text import as_variable
 from exactprob.api.query_context import QueryContext
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
+from exactprob.model.causes import CausalGraph
 from exactprob.model.names import canonical
 from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.scope import Declaration, Scope
@@ -84,7 +85,7 @@ def _kinds(context: QueryContext) -> Iterator[str]:
     """Declares the names that the facts alone could make out to be of another kind."""
     facts = [fact.statement for fact in context.world.facts]
     with_law = {name for x in facts if isinstance(x, Follows) for name in x.variable.mentions}
-    tabled = {name for x in facts if isinstance(x, Counts) for name in x.mentions}
+    tabled = {name for x in facts if isinstance(x, Counts | CausalGraph) for name in x.mentions}
     for name, known in context.scope.names.items():
         if known.kind == "event" and name in tabled:
             yield printing.text(Declaration(name, "event"))
@@ -190,10 +191,10 @@ def _counts(entries: list[Expr]) -> list[Expr]:
 
 
 def _heading(variable: Node, value: ex.Value) -> Node:
-    if isinstance(variable, ev.Event):
+    if isinstance(variable, Proposition):
         return variable if value else ev.Not(variable)
     return ev.Compare("=", as_variable(variable), ex.literal(value))
 
 
 def _cell(variable: Node, value: ex.Value) -> Any:
-    return ("yes" if value else "no") if isinstance(variable, ev.Event) else value
+    return ("yes" if value else "no") if isinstance(variable, Proposition) else value

@@ -9,6 +9,7 @@ from exactprob import printing
 from exactprob.algebra import numbers
 from exactprob.errors import InvalidVariable, Misuse, Undecided
 from exactprob.laws import families
+from exactprob.model import causes
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.handle import Arguments, Handle
@@ -133,6 +134,17 @@ class Quantity(Handle):
         middle = read.expr(self)
         ends = ev.Compare("<=", read.expr(low), middle), ev.Compare("<=", middle, read.expr(high))
         return wrap(ev.And(ends), read.declarations)
+
+    def under(self, *settings: object) -> Made:
+        """What it would have been, had these been set.
+
+        >>> X, M, Y = map(Variable, "XMY")
+        >>> print(Y.under(X == 1, M == M.under(X == 0)))
+        Y_{X=1, M=M_{X=0}}
+        """
+        read = Arguments()
+        node = read.node(self)
+        return wrap(shallow(causes.under(node, intervention(read, settings))), read.declarations)
 
     def apply(self, function: Callable[[sympy.Symbol], sympy.Expr]) -> Made:
         """A SymPy function of it.
@@ -292,6 +304,16 @@ def shallow(node: Node) -> Node:
             "Multiply out the brackets: a sum, a product, all_of or any_of may be of any length."
         )
     return node
+
+
+def intervention(read: Arguments, settings: tuple[object, ...]) -> causes.Settings:
+    from exactprob.notation.interventions import settings_of
+
+    if not settings or any(isinstance(setting, str) for setting in settings):
+        raise Misuse(
+            'Give what is set, as in do(X == 1). As text, write it whole: given="do(X = 1)".'
+        )
+    return settings_of(map(read.proposition, settings))
 
 
 def checked_name(name: object) -> str:

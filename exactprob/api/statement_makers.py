@@ -1,13 +1,17 @@
 """Makes statements of structure."""
 
-from exactprob.api.handles import Either, Statement
+from exactprob import printing
+from exactprob.api.handles import Either, Event, Statement, intervention
 from exactprob.api.variable_makers import flattened
 from exactprob.errors import Misuse
 from exactprob.model import expressions as ex
+from exactprob.model.causes import Do
 from exactprob.model.handle import Arguments
 from exactprob.model.node import Node, Unread
+from exactprob.model.scope import Scope
 from exactprob.model.sequences import Process
 from exactprob.model.statements import Disjoint, Independent, Network, Partition
+from exactprob.notation import Reader
 
 
 def _random(read: Arguments, thing: object) -> Node:
@@ -80,3 +84,27 @@ def network(*variables: object) -> Statement:
     read = Arguments()
     members = tuple(_random(read, variable) for variable in flattened(variables))
     return Statement(Network(members), read.declarations)
+
+
+def graph(text: str) -> Statement:
+    """The fact that these are all the direct causes. It also takes dagitty's `dag { ... }`.
+
+    >>> print(graph("X <- Z -> Y; X <-> Y"))
+    graph Z -> X, Z -> Y, X <-> Y
+    """
+    if not isinstance(text, str):
+        raise Misuse(f'graph takes text such as "Z -> X, X -> Y", and {text!r} is not text.')
+    # It stays text, since the other facts settle which of its members are events.
+    return Statement(Unread(printing.text(Reader(Scope()).graph(text))), {})
+
+
+def do(*settings: object) -> Event:
+    """An intervention, which stands among the conditions of a term or a statement.
+
+    >>> from exactprob import P, indicators
+    >>> X, Y, Z = indicators("X Y Z")
+    >>> print(P(Y == 1, given=[do(X == 1), Z == 0]))
+    P(Y = 1 | do(X = 1), Z = 0)
+    """
+    read = Arguments()
+    return Event(Do(intervention(read, settings)), read.declarations)

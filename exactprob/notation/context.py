@@ -181,10 +181,25 @@ class Context:
         self.check_free(name, syntax)
         self.met.add(name)
         if known is None:
+            if "=" in name and syntax.parts and kind != "parameter" and self.ahead.has_graph:
+                raise self.error(
+                    "This intervention is not read.\nPut it straight after a name: Y_{X=0}.", syntax
+                )
             if syntax.type == "NAME":
                 self._check_new(name, kind, syntax)
             known = self.new[name] = kind
         return NODE_OF_KIND[known](name)
+
+    def member(self, name: str, syntax: Syntax) -> ex.RandomName:
+        """The event or variable that a graph or an intervention names."""
+        node = self.named(name, "event" if self.ahead.is_event_member(name) else "variable", syntax)
+        if "sequence" in (self.kind(name), self.kind(name.partition("_")[0])):
+            raise self.invalid(f"{name} is of a sequence.\nA graph has single variables.", syntax)
+        if not isinstance(node, ex.RandomName):
+            raise self.invalid(
+                f"{name} is already a parameter.\nIf it is random, give the graph first.", syntax
+            )
+        return node
 
     def _check_new(self, name: str, kind: Kind, syntax: Syntax) -> None:
         """Refuse a name that clashes with an earlier one: in its capitals, or as its letter."""

@@ -8,13 +8,14 @@ from typing import Literal, TypeVar
 
 from exactprob.errors import ExactProbError, ParseError, Place
 from exactprob.model import events as ev
+from exactprob.model.causes import CausalGraph
 from exactprob.model.node import Expr, Node, Proposition, Unread
 from exactprob.model.scope import Scope
 from exactprob.model.statements import Law
 from exactprob.model.terms import Given
 from exactprob.notation.context import Context, Descent, Ranges
 from exactprob.notation.grammar import parse
-from exactprob.notation.inspection import split
+from exactprob.notation.inspection import name_of, split
 from exactprob.notation.naming.foresight import Foresight
 from exactprob.notation.naming.survey import Survey
 from exactprob.notation.propositions import assertions, connectives, law_calls, outcomes
@@ -23,6 +24,7 @@ from exactprob.notation.tokens import passes, runs
 from exactprob.notation.tokens.excerpt import Excerpt
 from exactprob.notation.tokens.tex_macros import Macros, defined_in
 from exactprob.notation.values import ellipses, operands, operators, own_functions, unread
+from exactprob.notation.vocabulary.spellings import GRAPH_LINE
 
 T = TypeVar("T")
 Read = Callable[[Context, Syntax], T]
@@ -99,10 +101,28 @@ class Reader:
 
     def statement(self, text: str, place: Place | None = None) -> Proposition:
         """A fact, or several joined by commas or semicolons. `X in {0, 1}` declares X."""
+        if self._is_graph(text):
+            return self.graph(text, place)
         return self._stated(*self._tokens(text, place, "fact"), assertions.statement)
+
+    def graph(self, text: str, place: Place | None = None) -> CausalGraph:
+        """Arrows, or dagitty's text, with or without the word "graph" before them."""
+        from exactprob.notation import graphs
+
+        def spelled(piece: Syntax) -> str | None:
+            return self._read(piece.text, context.source.place_of(piece), lambda _, s: name_of(s))
+
+        context = self._context(text, place, "fact")
+        return graphs.read(context, spelled)
 
     def claim(self, text: str, place: Place | None = None) -> Proposition:
         """A statement that is asked about, and so declares nothing."""
+        if self._is_graph(text):
+            raise ParseError(
+                "A graph is a fact, and cannot be asked about.\n"
+                "State it on a line of its own, and ask about independent(X, Y | Z).",
+                place=place or Place(),
+            )
         context, tokens = self._tokens(text, place, "claim")
         context.is_claim = True
         if label := re.match(r"\s*\((\d+)\)\s+(?=[^\W\d]|\\[A-Z])", text):
@@ -110,6 +130,9 @@ class Reader:
                 tokens[1], f"the factor in {label[1]} * …", "a label to leave out"
             )
         return self._stated(context, tokens, assertions.claim)
+
+    def _is_graph(self, text: str) -> bool:
+        return bool(GRAPH_LINE.match(text)) and text.split()[0] not in self.scope.names
 
     def _stated(
         self, context: Context, tokens: list[Syntax], read: Read[Proposition]
@@ -241,10 +264,14 @@ class Reader:
         return links
 
     def _tokens(self, text: str, place: Place | None, form: Form) -> tuple[Context, list[Syntax]]:
+        context = self._context(text, place, form)
+        return context, passes.tokens_of(context.source)
+
+    def _context(self, text: str, place: Place | None, form: Form) -> Context:
         ahead = self._foresight(text, form)
         modes = form in ("working", "notes"), form == "notes"
         excerpt = Excerpt(text, place or Place(), self.scope, self.macros, ahead, *modes)
-        return Context(excerpt, self.ranges, ahead, _DESCENT), passes.tokens_of(excerpt)
+        return Context(excerpt, self.ranges, ahead, _DESCENT)
 
     def _foresight(self, text: str, form: Form) -> Foresight:
         """One question says nothing of the kinds of names in another."""
@@ -260,7 +287,11 @@ class Reader:
             tokens = passes.run("expression", tokens, context.source)
             if not tokens:
                 raise _empty(context.source.place)
-            return parse(tokens, context.source)
+            if not context.ahead.has_graph:
+                return parse(tokens, context.source)
+            from exactprob.notation import interventions
+
+            return interventions.marked(context, parse(tokens, context.source))
 
         try:
             return whole(tokens)

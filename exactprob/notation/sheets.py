@@ -11,6 +11,7 @@ from exactprob.notation import closed_forms
 from exactprob.notation.naming.survey import Survey
 from exactprob.notation.reader import Reader, Surroundings
 from exactprob.notation.tokens.tex_macros import defined_in
+from exactprob.notation.vocabulary.spellings import GRAPH_LINE
 
 MOST_CHARACTERS = 2_000_000
 _CHARACTERS_A_SECOND = 20_000
@@ -124,7 +125,8 @@ def _lines(
             yield Line(TABLE, "\n".join(map(_uncommented, rows[start:at])), Place(file, start + 1))
             continue
         parts, depth = [body], _depth(body)
-        while at < len(rows) and _runs_on(rows[at], depth, parts[-1]):
+        is_graph = bool(GRAPH_LINE.match(body))
+        while at < len(rows) and _runs_on(rows[at], depth, parts[-1], is_graph):
             parts.append(_uncommented(rows[at]))
             depth += _depth(parts[-1])
             at += 1
@@ -143,7 +145,9 @@ def _depth(text: str) -> int:
     return sum(1 if bracket in ("\\begin", "(", "[", "{") else -1 for bracket in brackets)
 
 
-def _runs_on(row: str, depth: int, last: str) -> bool:
+def _runs_on(row: str, depth: int, last: str, is_graph: bool) -> bool:
+    if is_graph:
+        return depth > 0 or (last.rstrip().endswith(",") and row[:1].isspace())
     if depth > 0:
         return row[:1] in tuple(" \t)]}\\&") or last.rstrip().endswith(("\\\\", ","))
     return row.lstrip()[:1] in ("=", "≈")

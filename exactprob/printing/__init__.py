@@ -2,12 +2,13 @@
 
 from exactprob.printing.decimals import rounded
 from exactprob.printing.identifiers import name_latex, name_text
-from exactprob.printing.rendering import latex, python, text
+from exactprob.printing.rendering import dagitty, latex, python, text
 from exactprob.printing.style import Style, current_style, set_style
 
 __all__ = [
     "Style",
     "current_style",
+    "dagitty",
     "latex",
     "name_latex",
     "name_text",

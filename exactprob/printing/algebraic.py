@@ -3,8 +3,8 @@
 import re
 
 from exactprob.model import expressions as ex
-from exactprob.model.events import ALWAYS, Event, Not, any_of
-from exactprob.model.node import Expr, Node, Unread
+from exactprob.model.events import ALWAYS, Compare, Event, Not, any_of
+from exactprob.model.node import Expr, Node, Unread, walk
 from exactprob.model.terms import Term
 from exactprob.printing.decimals import spelling
 from exactprob.printing.identifiers import is_plain, name_text
@@ -60,7 +60,13 @@ class Arithmetic(Printer):
     def on_RandomName(self, node: ex.RandomName | ex.Parameter | ex.Dummy) -> Printed:
         return self.name(node.name), Level.ATOM
 
-    on_Parameter = on_Dummy = on_RandomName
+    def on_Parameter(self, node: ex.Parameter | ex.Dummy) -> Printed:
+        pattern = r"(\w+)('+)" if isinstance(node, ex.Dummy) else "([a-z])(')"
+        if primed := re.fullmatch(pattern, node.name):
+            return self.name(primed[1]) + primed[2], Level.POWER
+        return self.on_RandomName(node)
+
+    on_Dummy = on_Parameter
 
     def on_Subscripted(self, node: ex.Subscripted) -> Printed:
         index = self.show(node.index)
@@ -95,7 +101,7 @@ class Arithmetic(Printer):
 
     def times(self, left: Expr, right: Expr, before: str, after: str) -> str:
         """What stands between two factors, which print as `before` and `after`."""
-        if isinstance(left, Term) and isinstance(right, Term):
+        if isinstance(left, Term) and isinstance(right, Term | ex.SumOver):
             return f"{AT_FACTOR} "
         is_letter = re.fullmatch(r"[a-df-zA-DF-Z](\^\d+)?", after)
         if is_letter and re.fullmatch("[2-9]|[1-9][0-9]+", before):
@@ -173,6 +179,18 @@ class Arithmetic(Printer):
     def on_Sum(self, node: ex.Sum) -> Printed:
         return self._ranging("sum", self._starting(node), node), Level.OPERATOR
 
+    def on_SumOver(self, node: ex.SumOver) -> Printed:
+        """The variable goes unsaid where the body compares the index with it, and with no other."""
+        if not _says_variable(node):
+            over = (
+                f"{self.show(node.index)} {self.sign('in')} {self.call('range', node.variable)[0]}"
+            )
+            return self._operator("sum", over, None, node.body), Level.OPERATOR
+        indices, body = [node.index], node.body
+        while isinstance(body, ex.SumOver) and _says_variable(body):
+            indices, body = [*indices, body.index], body.body
+        return self._operator("sum", self.listed(indices), None, body), Level.OPERATOR
+
     def on_Product(self, node: ex.Product) -> Printed:
         return self._ranging("prod", self._starting(node), node), Level.OPERATOR
 
@@ -195,3 +213,9 @@ class Arithmetic(Printer):
 
     def derivative(self, letter: str) -> str:
         return f"d/d{letter}"
+
+
+def _says_variable(node: ex.SumOver) -> bool:
+    equated = [part for part in walk(node.body) if isinstance(part, Compare)]
+    sides = {part.left for part in equated if (part.relation, part.right) == ("=", node.index)}
+    return {getattr(side, "event", side) for side in sides} == {node.variable}

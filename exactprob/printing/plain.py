@@ -6,6 +6,7 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
 from exactprob.model import statements as st
+from exactprob.model.causes import CausalGraph
 from exactprob.model.networks import ConditionalTable
 from exactprob.model.node import Node
 from exactprob.model.scope import Declaration
@@ -41,6 +42,19 @@ class Plain(Probability):
         """A call that is named as its class is: independent(A, B | C), possible(A)."""
         items = self.listed(node.children[len(node.given) :])
         return self.call(type(node).__name__.lower(), self.conditioned(items, node.given))
+
+    def edges(self, node: CausalGraph) -> list[str]:
+        signs = (self.sign("->"), node.arrows), (self.sign("<->"), node.confounded)
+        return [f"{self.name(a)} {sign} {self.name(b)}" for sign, edges in signs for a, b in edges]
+
+    def on_CausalGraph(self, node: CausalGraph) -> Printed:
+        joined = {name for edge in (*node.arrows, *node.confounded) for name in edge}
+        marked = [
+            self.show(member) + self.sign(" [latent]") * (member.name in node.latent)
+            for member in node.members
+            if member.name in node.latent or member.name not in joined
+        ]
+        return self.sign("graph ") + self.listed([*self.edges(node), *marked]), Level.STATEMENT
 
     def on_Follows(self, node: st.Follows) -> Printed:
         variable = self.conditioned(self.show(node.variable), node.given)

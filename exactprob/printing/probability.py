@@ -2,12 +2,14 @@
 
 import unicodedata
 from collections.abc import Iterable
+from typing import cast
 
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import terms
+from exactprob.model.causes import Do, Potential, Settings
 from exactprob.model.names import canonical
-from exactprob.model.node import Node, Proposition
+from exactprob.model.node import Expr, Node, Proposition
 from exactprob.printing.algebraic import Arithmetic
 from exactprob.printing.identifiers import is_plain
 from exactprob.printing.printer import AT_SUM, Level, Printed
@@ -22,6 +24,7 @@ class Probability(Arithmetic):
 
     def value(self, node: Node, of: Node) -> str:
         """A value of the variable `of`. One of its declared labels needs no quotes."""
+        of = of.subject if isinstance(of, Potential) else of
         declared = self.scope.names.get(of.name) if isinstance(of, ex.Variable) else None
         if isinstance(node, ex.Label) and declared and node.text not in self.scope.names:
             known = (*(declared.values or ()), *dict(declared.labels).values())
@@ -33,8 +36,30 @@ class Probability(Arithmetic):
         return word
 
     def on_Compare(self, node: ev.Compare) -> Printed:
-        left = self.show(node.left, Level.SUM)
+        is_indexed = node.relation == "=" and isinstance(node.right, ex.Dummy)
+        left = self.show(_named_event(node.left) if is_indexed else node.left, Level.SUM)
         return self.related(left, node.relation, self.value(node.right, node.left))
+
+    def settings(self, settings: Settings) -> list[Node]:
+        """Each as the event that it brings about."""
+        return [
+            {ex.ONE: name, ex.ZERO: ev.Not(name)}[value]
+            if isinstance(name, ev.Event) and value in (ex.ONE, ex.ZERO)
+            else ev.Compare("=", cast(Expr, name), cast(Expr, _named_event(value)))
+            for name, value in settings
+        ]
+
+    def on_Do(self, node: Do) -> Printed:
+        return self.call("do", *self.settings(node.settings))
+
+    def on_Potential(self, node: Potential) -> Printed:
+        subject = self.show(node.subject)
+        below = self.listed(
+            f"{self.show(name)}={self.value(_named_event(value), name)}"
+            for name, value in node.settings
+        )
+        subject = self.bracket(subject) if "_{" in subject else subject
+        return subject + self.script("_", below), Level.ATOM
 
     def on_Member(self, node: ev.Member) -> Printed:
         return self.related(self.show(node.element, Level.SUM), "in", self.show(node.of))
@@ -152,3 +177,9 @@ class Probability(Arithmetic):
 
     def on_Quantile(self, node: terms.Quantile) -> Printed:
         return self.term(self.word("quantile"), self.listed([node.variable, node.level]), node)
+
+
+def _named_event(node: Node) -> Node:
+    """The event itself, where it is plain that its indicator is meant."""
+    is_named = isinstance(node, ex.Indicator) and isinstance(node.event, ev.Event | Potential)
+    return node.children[0] if is_named else node

@@ -1,10 +1,13 @@
 """Prints one node or SymPy value in each format."""
 
+import re
 from fractions import Fraction
 from typing import TypeAlias
 
 import sympy
 
+from exactprob.errors import Misuse
+from exactprob.model.causes import CausalGraph
 from exactprob.model.expressions import Label, Value, literal
 from exactprob.model.node import Node
 from exactprob.model.scope import Scope
@@ -79,3 +82,17 @@ def python(thing: Printable, scope: Scope | None = None) -> str:
     'p**2 <= 1'
     """
     return unmarked(Python(scope, None, EVERYONE).show(as_node(thing)))
+
+
+def dagitty(graph: CausalGraph) -> str:
+    """In the language of dagitty.net and its R package."""
+
+    def quoted(name: str) -> str:
+        if name in ("graph", "node") or name.endswith("\\"):
+            raise Misuse(f"dagitty allows no variable called {name}.\nGive it another name.")
+        return name if re.fullmatch(r"\w+", name, re.A) else '"' + name.replace('"', '\\"') + '"'
+
+    rows = [quoted(m.name) + " [latent]" * (m.name in graph.latent) for m in graph.members]
+    for sign, edges in (("->", graph.arrows), ("<->", graph.confounded)):
+        rows += [f"{quoted(one)} {sign} {quoted(other)}" for one, other in edges]
+    return "\n".join(["dag {", *rows, "}"])

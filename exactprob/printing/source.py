@@ -11,6 +11,7 @@ from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
 from exactprob.model import statements as st
 from exactprob.model import terms
+from exactprob.model.causes import CausalGraph, Potential
 from exactprob.model.node import Expr, Node, Unread
 from exactprob.model.scope import Declaration
 from exactprob.printing.plain import Plain
@@ -40,6 +41,14 @@ class Python(Plain):
 
     on_Binder = on_Sum = on_Product = on_Integral = on_Between = on_Limit = as_text
     on_Call = on_Derivative = on_ForAll = on_Subscripted = on_DensityAt = on_Quantile = as_text
+    on_SumOver = as_text
+    on_Parameter = Plain.on_RandomName
+
+    def on_CausalGraph(self, node: CausalGraph) -> Printed:
+        return self.call("graph", self.as_text(node)[0].replace("graph ", "", 1))
+
+    def on_Potential(self, node: Potential) -> Printed:
+        return self.method(node.subject, "under", *self.settings(node.settings))
 
     def on_Unread(self, node: Unread) -> Printed:
         return self.quoted(node.text), Level.ATOM

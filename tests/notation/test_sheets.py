@@ -141,7 +141,7 @@ def test_two_readings_are_both_shown(line, first, second):
 
 
 @pytest.mark.parametrize(
-    "term", ["P(Y = 1 | do(X = 1))", "mle(p)", "logit (p)", "L(1/2)", "M_X(2t)", "E[Y(1)]"]
+    "term", ["P(Y = 1 | see(X = 1))", "mle(p)", "logit (p)", "L(1/2)", "M_X(2t)", "E[Y(1)]"]
 )
 def test_no_product_is_advised_for_a_function(term):
     with pytest.raises(ParseError, match="no function called") as raised:

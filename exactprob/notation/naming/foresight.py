@@ -6,7 +6,7 @@ from typing import Protocol
 
 from exactprob.model.scope import Scope
 from exactprob.notation.inspection import is_small_letter
-from exactprob.notation.naming.uses import Role, Use
+from exactprob.notation.naming.uses import IN_A_GRAPH, Role, Use
 
 _USUALLY_RANDOM = frozenset(ascii_uppercase[ascii_uppercase.index("U") :])
 _SURELY_RANDOM: tuple[Role, ...] = ("event", "law", "sequence", "listed")
@@ -15,6 +15,9 @@ _SURELY_RANDOM: tuple[Role, ...] = ("event", "law", "sequence", "listed")
 class Surveyed(Protocol):
     @property
     def uses(self) -> Mapping[str, set[Use]]: ...
+
+    @property
+    def has_graph(self) -> bool: ...
 
 
 class Foresight:
@@ -33,6 +36,8 @@ class Foresight:
         self.names = scope.names
         self._facts, self._questions = facts, questions
         self._everywhere = (*facts, *questions, *others)
+        is_named = "graph" in scope.names
+        self.has_graph = bool(scope.graph) or (not is_named and any(s.has_graph for s in facts))
 
     def is_name(self, word: str) -> bool:
         """Whether it stands by itself as a name anywhere."""
@@ -49,6 +54,19 @@ class Foresight:
         if name in self.names:
             return self.names[name].kind == "event"
         return self.has(name, "event", "listed") and not self.is_variable(name, listed=True)
+
+    def is_event_member(self, name: str) -> bool:
+        """A member of a graph is a variable, unless it stands bare in a probability."""
+        if name in self.names:
+            return self.names[name].kind == "event"
+        for surveys in (self._facts, self._questions):
+            uses = {use for survey in surveys for use in survey.uses.get(name, ())}
+            roles = {use.role for use in uses if use.within in ("", IN_A_GRAPH)}
+            if roles & {"event", "law", "values", "range", "random", "defined"}:
+                return "event" in roles and not roles & {"law", "values"}
+            if surveys is self._facts and Use("listed", within=IN_A_GRAPH) in uses:
+                return roles.isdisjoint({"constant", "pinned", "value"})
+        return False
 
     def is_indicator(self, name: str) -> bool:
         """Whether the A of E[A + B] is an event in another fact."""

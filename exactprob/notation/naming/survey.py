@@ -14,6 +14,7 @@ from exactprob.notation.naming.uses import Use, uses_in
 from exactprob.notation.tokens import passes
 from exactprob.notation.tokens.excerpt import Excerpt
 from exactprob.notation.tokens.tex_macros import Macro, Macros
+from exactprob.notation.vocabulary.spellings import GRAPH_LINE
 
 _LONGEST_PRODUCT = 4
 
@@ -24,6 +25,10 @@ class Survey:
     def __init__(self, texts: Iterable[str], macros: Macros) -> None:
         self._texts = texts
         self._macros = macros
+
+    @cached_property
+    def has_graph(self) -> bool:
+        return any(map(GRAPH_LINE.match, self._texts))
 
     @cached_property
     def uses(self) -> Mapping[str, set[Use]]:
@@ -39,6 +44,8 @@ class Survey:
 def _uses(text: str, macros: tuple[tuple[str, Macro], ...]) -> tuple[tuple[str, Use], ...]:
     excerpt = Excerpt(text, Place(), Scope(), dict(macros))
     found: list[tuple[str, Use]] = []
+    if GRAPH_LINE.match(text):
+        return ()
     with suppress(ParseError, RecursionError):
         for part in passes.statements_in(passes.tokens_of(excerpt), excerpt):
             if tokens := passes.run("expression", part, excerpt):

@@ -17,10 +17,13 @@ Role = Literal[
 _CONNECTIVES = frozenset({"list", "implication", "disjunction", "conjunction", "negation"})
 _OF_EVENTS = frozenset(
     {"all_of", "any_of", "at_least", "disjoint", "partition", "possible", "events", "indicator"}
+    | {"do"}
 )
 _OF_VARIABLES = frozenset({"E", "Var", "SD", "Cov", "Corr", "median"})
 _AT_A_POINT = frozenset({"density", "cdf", "quantile"})
 _NONE: frozenset[str] = frozenset()
+IN_A_GRAPH = "graph:"
+"""The `within` of a use that bears only on the kind of a graph's member."""
 
 
 @dataclass(frozen=True)
@@ -139,6 +142,8 @@ def _compared(syntax: Syntax) -> Found:
 def _event(syntax: Syntax) -> Found:
     if name := _name(syntax):
         yield name, Use("event")
+        if "=" in name and syntax.type == "postfix":
+            yield _name(syntax.parts[0]) or name, Use("event", within=IN_A_GRAPH)
     elif syntax.type == "comparison":
         yield from _random(syntax)
     elif syntax.type == "call" and syntax.head != "bar":
@@ -243,6 +248,8 @@ def _call(syntax: Syntax, use: Use | None) -> Found:
     content = group.parts[1] if len(group.parts) == 3 else group
     if content.type == "given":
         yield from (_regressors if name in _OF_VARIABLES else _listed)(content.parts[2])
+        for each in filter(None, map(_name, content.parts[2].items)) if name == "P" else ():
+            yield each, Use("listed", within=IN_A_GRAPH)
         content = content.parts[0]
     arguments = content.items
     if name == "P" or name in _OF_EVENTS:

@@ -215,7 +215,8 @@ class _Words:
         below, following = self.tokens[self.index + 1 : end], at(self.tokens, end)
         if any(token.type == "RELATION" for token in below):
             return True
-        if following.type == "POWER" or any(token.type == "NUMBER" for token in below):
+        is_lettered = word == "sum" and at(below, 1).type in _LETTERS
+        if following.type == "POWER" or ("NUMBER" in [t.type for t in below] and not is_lettered):
             return following.type == "POWER" and word != "Pi"
         leads = following.text in ("-", "|") and following.gap > at(self.tokens, end + 1).gap
         acts = leads or following.type in (*_LETTERS, "FUNCTION", "OPEN", "NUMBER", "OPERATOR")
@@ -237,6 +238,8 @@ class _Words:
         name = token.text
         if at(self.tokens, self.index).type not in ("OPEN", *_SCRIPTS):
             return False
+        if name == "do":
+            return self._is_intervention()
         if software.function(name) and name not in self.names:
             return at(self.tokens, self.index).text == "("
         law = before.type == "FOLLOWS" and reserved.law_named(name) is not None
@@ -253,6 +256,13 @@ class _Words:
         if token.type == "LETTER" and name.islower():
             return False
         return name not in self.names or (bracket[0].gap == 0 and name not in GREEK)
+
+    def _is_intervention(self) -> bool:
+        """Not where `do` is a name, or the product of two."""
+        ahead = self.compounds.ahead
+        is_taken = "do" in self.names or (ahead and ahead.has("do", "pinned", "whole", "law"))
+        is_product = {*"do"} <= self.names.keys() and not (ahead and ahead.has_graph)
+        return at(self.tokens, self.index).type == "OPEN" and not (is_taken or is_product)
 
     def _letter_is_called(self, name: str, bracket: list[Syntax], scripted: bool) -> bool:
         """Letters such as C and p are functions only where they cannot be factors."""

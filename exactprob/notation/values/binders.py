@@ -1,6 +1,7 @@
 """Reads sums, products, derivatives and "for all": what binds a letter."""
 
 from collections.abc import Callable
+from typing import cast
 
 from exactprob.errors import InvalidVariable, ParseError
 from exactprob.model import events as ev
@@ -8,7 +9,7 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, N, Proposition, walk
 from exactprob.model.substitution import substitute
 from exactprob.notation.context import Context
-from exactprob.notation.inspection import is_small_letter, name_of, script_text
+from exactprob.notation.inspection import is_small_letter, letter_of, name_of, script_text
 from exactprob.notation.syntax import DEEPEST_NESTING, Syntax, tree
 from exactprob.notation.values import ellipses, integrals, literals
 
@@ -23,7 +24,7 @@ _MOST_WRITTEN_OUT = 1000
 def ranging(context: Context, syntax: Syntax) -> tuple[str, ev.Set]:
     """The letter and the set of `i in S`, `k >= 0` or `1 <= i <= n`."""
     parts, signs = syntax.parts, syntax.relations
-    name = name_of(parts[2 if len(signs) == 2 else 0]) if signs else None
+    name = letter_of(parts[2 if len(signs) == 2 else 0]) if signs else None
     if name and signs == ["in"]:
         return name, literals.set_of(context, parts[2], None, ranges=True)
     if name and signs in ([">="], [">"]):
@@ -66,7 +67,7 @@ def _range(
         with context.among_variables():
             end = context.value(high) if is_random else None
         return name, ev.Integers(context.constant(start), end or context.constant(high))
-    if name := name_of(low):
+    if name := name_of(low) or (None if context.notes else letter_of(low)):
         return name, _implied_range(context, name, low, body)
     return ranging(context, low)
 
@@ -83,19 +84,25 @@ def _equated(context: Context, body: Syntax) -> list[tuple[str, str]]:
 
 def _implied_range(context: Context, name: str, low: Syntax, body: Syntax) -> ev.Set:
     """What x runs over, judging by an X = x or a B_x under the sum."""
-    pending = [body]
+    pending, others = [body], set()
     while pending:
         part = pending.pop()
         pending += reversed(part.parts)
-        other = name_of(part.parts[0]) if part.parts else None
+        first = part.parts[0] if part.parts else None
+        other = first and name_of(first.parts[0] if first.type == "potential" else first)
         if other and part.type == "comparison" and part.parts[1].text == "=":
-            if name_of(part.parts[2]) == name and context.kind(other) == "variable":
+            if letter_of(part.parts[2]) == name and context.kind(other) == "variable":
                 _check_range(context, name, other, low, body)
                 return ev.RangeOf(ex.Variable(other))
+            if letter_of(part.parts[2]) == name and not is_small_letter(other):
+                others |= {other} if context.kind(other) in ("event", None) else set()
         elif other and part.parts[-1].type == "script" and script_text(part.parts[-1]) == name:
             ends = [n.removeprefix(f"{other}_") for n in context.scope.names if n.startswith(other)]
             if indices := sorted(int(end) for end in ends if end.isdecimal()):
                 return ev.Values(tuple(map(ex.Number, indices)))
+    if len(others) == 1 and not context.notes:
+        node = context.member(others.pop(), low.become("PROSE"))
+        return ev.RangeOf(ex.Indicator(node) if isinstance(node, ev.Event) else cast(Expr, node))
     raise context.error(
         f"It is not clear what {name} runs over.\nGive it limits, as in sum_{{{name}=1}}^{{n}}.",
         low,
@@ -111,7 +118,8 @@ def _check_range(context: Context, name: str, variable: str, low: Syntax, body: 
                 return
     own = context.values(variable)
     for rival, letter in _equated(context, body):
-        if own and letter == name and not {*own} >= {*(context.values(rival) or ())}:
+        is_wider = not {*own} >= {*(context.values(rival) or ())} if own else rival != variable
+        if letter == name and is_wider and (own or not context.notes):
             raise context.source.ambiguous(low, f"{name} in {variable}", f"{name} in {rival}")
 
 
@@ -194,7 +202,9 @@ def _open_letter(low: Syntax | None, body: Syntax) -> str | None:
 
 def _over_each(context: Context, sign: Syntax, letters: list[Syntax], body: Syntax) -> Expr:
     """sum_{x, y} is sum_x sum_y."""
-    if len(letters) > DEEPEST_NESTING or not all(map(name_of, letters)):
+    if len(letters) > DEEPEST_NESTING or not all(
+        map(name_of if context.notes else letter_of, letters)
+    ):
         raise context.error("Give each letter a sum of its own, with its limits.", letters[0])
     for letter in reversed(letters):
         script = tree("script", [letter.become("SUB", "_"), letter])
@@ -212,6 +222,11 @@ def over_set(context: Context, word: str, name: str, over: ev.Set, body: Syntax)
     binder, join = _BINDERS[word]
     if isinstance(over, ev.Integers):
         return binder(ex.Dummy(name), over.low, over.high, inner)
+    match over:
+        case ev.RangeOf(ex.Variable() as of) | ev.RangeOf(ex.Indicator(ev.Event() as of)):
+            is_kept = context.ahead.has_graph and not context.source.working
+            if word == "sum" and not context.notes and (is_kept or not context.values(of.name)):
+                return ex.SumOver(ex.Dummy(name), of, inner)
     return join(*_written_out(context, name, over, inner, body))
 
 
@@ -229,7 +244,7 @@ def joined_events(
 def check_reach(context: Context, earlier: list[Expr], term: Expr, whole: Syntax) -> None:
     """The letter of a sum must not turn up in the term after it."""
     last = earlier[-1] if earlier else None
-    if isinstance(last, ex.Sum) and last.index.name in term.parameters:
+    if isinstance(last, ex.Sum | ex.SumOver) and last.index.name in term.parameters:
         raise context.source.ambiguous(whole, "sum (a + b)", "(sum a) + b")
 
 

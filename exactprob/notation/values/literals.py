@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
+from exactprob.model.causes import PotentialOutcome
 from exactprob.model.node import Expr, Node, walk
 from exactprob.model.scope import did_you_mean
 from exactprob.model.sequences import Element, Summary
@@ -54,6 +55,8 @@ def _words_drawn(context: Context, variable: Expr | None) -> list[str]:
 
 def value_for(context: Context, syntax: Syntax, variable: Expr | None) -> Expr:
     """What is compared with `variable`: a word that names nothing is one of its values."""
+    if isinstance(variable, PotentialOutcome):
+        variable = ex.Variable(variable.subject.name)
     if isinstance(variable, ex.Tuple) and syntax.type == "group":
         parts = syntax.inside
         if len(parts) == len(variable.items):

@@ -7,7 +7,14 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node
 from exactprob.notation.calls import dispatch, quantities, sequence_calls
 from exactprob.notation.context import Context
-from exactprob.notation.inspection import is_complement, is_power, name_of, phrase, script_text
+from exactprob.notation.inspection import (
+    is_complement,
+    is_power,
+    letter_of,
+    name_of,
+    phrase,
+    script_text,
+)
 from exactprob.notation.propositions import connectives
 from exactprob.notation.syntax import Syntax, tree
 from exactprob.notation.values import (
@@ -91,13 +98,21 @@ def _sum(context: Context, syntax: Syntax) -> Node:
     return ex.add(*terms)
 
 
+def _potential(context: Context, syntax: Syntax) -> Node:
+    from exactprob.notation import interventions
+
+    return interventions.outcome(context, syntax)
+
+
 def _signed(context: Context, syntax: Syntax) -> Node:
     return operands.with_sign(context, syntax.parts[0], context.operand(syntax.parts[1]))
 
 
 def _postfix(context: Context, syntax: Syntax) -> Node:
     base, mark = syntax.parts[:2]
-    if (name := name_of(syntax)) and context.kind(name):
+    if ((name := name_of(syntax)) and context.kind(name)) or (
+        (name := letter_of(syntax)) and mark.text == "'" and name in context.bound
+    ):
         return operands.named(context, name, syntax)
     if part := sequence_calls.part_of(context, syntax):
         return part
@@ -211,6 +226,7 @@ _READERS: dict[str, Callable[[Context, Syntax], Node]] = {
     "NUMBER": operands.number,
     "group": _group,
     "sum": _sum,
+    "potential": _potential,
     "signed": _signed,
     "postfix": _postfix,
     "OPERATOR": juxtaposition.product,

@@ -1,8 +1,10 @@
 """The many ways to write each sign, in plain text, Unicode and LaTeX."""
 
+import re
+
 from exactprob.model.names import GREEK
 
-_OTHER_RELATIONS = r"""\leftarrow \gets \leftrightarrow \Leftarrow \impliedby \ll \gg \lesssim
+_OTHER_RELATIONS = r"""\leftarrow \leftrightarrow \Leftarrow \impliedby \ll \gg \lesssim
     \gtrsim \supset \supseteq \subsetneq \succ \prec \nsim"""
 _SIGNS = {
     ("RELATION", "="): r"= == \equiv ≡",
@@ -22,6 +24,7 @@ _SIGNS = {
     ("RELATION", "to"): r"-> → ⟶ \to \rightarrow \longrightarrow",
     ("RELATION", "∝"): r"∝ \propto \varpropto",
     **{("RELATION", sign): sign for sign in _OTHER_RELATIONS.split()},
+    ("RELATION", r"\gets"): r"← ⟵ \gets",
     ("RELATION", "choose"): r"\choose",
     ("RELATION", "over"): r"\over",
     ("AND", "and"): r"∩ ∧ \cap \wedge \land \&",
@@ -192,3 +195,17 @@ BUILT_IN = {f"\\{name}": macro for macro, names in _BUILT_IN.items() for name in
 def unread(sign: str) -> str:
     """The message for one of UNREAD."""
     return f"The sign {sign} is not read.\nWrite this without it."
+
+
+ARROWS = {
+    "both": r"<-+>|[↔⟷]|\\(?:long)?leftrightarrow(?![A-Za-z])",
+    "other": r"@-[->@]|[<-]-@|--(?!>)|[–—](?!>)",
+    "right": r"(?:--?|[–—−])>|[→⟶]|\\(?:to|(?:long)?rightarrow)(?![A-Za-z])",
+    "left": r"<--?|[←⟵]|\\(?:gets|(?:long)?leftarrow)(?![A-Za-z])",
+}
+GRAPH_LINE = re.compile(
+    r"\s*(?=(?:p?dag|[mp]ag)\s*\{\s*[\w\"])|\s*(?i:graph)(?:\s*:(?!=)\s*|\s*(?=[({]|\Z)|\s+)"
+    rf"(?=[^=~]*?(?:(?:{'|'.join(ARROWS.values())})(?![\d.])|\[[a-z])|[(\"\s]*(?:\w*ag[\w ]*)?\{{"
+    r"|(?:\w+|`[^`]*`)?(?:\s*[,;]\s*(?:\w+|`[^`]*`))*\s*\Z|(?:strict |di)[\w ]*\{)"
+)
+"""The start of a graph. Any other line that starts with the word is about a thing of that name."""

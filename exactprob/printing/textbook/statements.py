@@ -4,6 +4,7 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
 from exactprob.model import statements as st
+from exactprob.model.causes import CausalGraph
 from exactprob.model.networks import ConditionalTable
 from exactprob.model.node import Expr, Node, outermost, walk
 from exactprob.model.scope import Declaration
@@ -26,6 +27,8 @@ def clause(node: Node, out: Wording) -> Prose:
     match node:
         case Declaration():
             return _declared(node, out)
+        case CausalGraph():
+            return _graph(node, out)
         case st.Structure():
             return _structure(node, out)
         case st.ForAll(index, of, statement):
@@ -104,6 +107,17 @@ def _structure(node: st.Structure, out: Wording, denial: str = "") -> Prose:
             return f"{series(each)} form a partition{given or ' of the sample space'}"
     only = "depends on the earlier ones only through those on which it is conditioned"
     return f"{_given(node.given, out)}each of {series(each)} {only}"
+
+
+def _graph(node: CausalGraph, out: Wording) -> Prose:
+    edges = [*map(maths, out.edges(node))]
+    joined = {name for edge in (*node.arrows, *node.confounded) for name in edge}
+    lone = [out.maths(member) for member in node.members if member.name not in joined]
+    parts = [f"the arrow{'s' * len(edges[1:2])} {series(edges)}"] if edges else []
+    parts += [f"no arrow to or from {series(lone, 'or')}"] if lone else []
+    latent = [maths(out.name(name)) for name in node.latent]
+    unseen = f", with {series(latent)} unobserved" if latent else ""
+    return f"the causal graph has {', and '.join(parts)}{unseen}"
 
 
 def _has_law(node: st.Structure) -> bool:
