@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import sympy
 
+from exactprob import printing
 from exactprob.algebra import deadline
 from exactprob.api import fact_lists, term_makers
 from exactprob.api.by_clauses import approach
@@ -31,6 +32,7 @@ from exactprob.model.terms import Among
 if TYPE_CHECKING:
     import pandas as pd
 
+    from exactprob.api.adjustments import Adjustment
     from exactprob.api.derivation import Derivation
     from exactprob.api.distribution import Distribution
     from exactprob.api.graded_working import Report
@@ -82,6 +84,12 @@ class Population:
         from exactprob.api import bif_files
 
         return bif_files.to_bif(self._context)
+
+    def to_dagitty(self) -> str:
+        """The causal graph, as text for dagitty.net and its R package."""
+        from exactprob.api import adjustments
+
+        return printing.dagitty(adjustments.graph_of(self._context))
 
     @property
     def name(self) -> str | None:
@@ -283,6 +291,20 @@ class Population:
 
         context, nodes, _ = self._context.listing(variables, None)
         return data_frames.sample(context, nodes, size=size, seed=seed)
+
+    def adjust(self, causes: object, effects: object) -> Adjustment:
+        """What to adjust for, by the graph, to find the effect of `causes` on `effects`."""
+        from exactprob.api import adjustments
+
+        with deadline.limited():
+            return adjustments.adjust(self._context, causes, effects)
+
+    def independences(self) -> tuple[Statement, ...]:
+        """Each pair of names that the graph separates, given each minimal set that does."""
+        from exactprob.api import adjustments
+
+        with deadline.limited():
+            return adjustments.independences(self._context)
 
     def latex(self) -> str:
         """The definitions and facts, as a display."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from exactprob.algebra.caching import cached_property
 from exactprob.derivation.sets import ALL, EMPTY
@@ -10,6 +11,7 @@ from exactprob.inference.finite.cells import point, takes
 from exactprob.inference.independence import Graph, Independences, Statement, items
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
+from exactprob.model.causes import CausalGraph, is_causal
 from exactprob.model.node import Node, Proposition
 from exactprob.model.statements import Independent, Network, Structure
 from exactprob.model.terms import Among
@@ -23,7 +25,13 @@ class Independence:
         self, known: Vocabulary, stated: Iterable[tuple[Proposition, Among]], possible: int
     ) -> None:
         self.known, self.possible = known, possible
-        self.stated = [(s, at) for s, at in stated if isinstance(s, Statement)]
+        self.graph = known.scope.graph
+        premises = known.assumptions.premises if self.graph else ()
+        self._implied = [p.statement for p in premises if isinstance(p.fact.statement, CausalGraph)]
+        every = [*stated, *[(statement, known.root) for statement in self._implied]]
+        self.stated = [
+            (s, at) for s, at in every if isinstance(s, Statement) and self.are_observed(s)
+        ]
         self._blocks: dict[tuple[int, Node], frozenset[int] | None] = {}
 
     def of(self, left: Nodes, right: Nodes, given: Events) -> Proposition | None:
@@ -31,6 +39,27 @@ class Independence:
 
         Where it takes several, this is their conjunction.
         """
+        if not self.are_observed(*left, *right, *given):
+            return None
+        blocks: Any = left, right
+        if self.graph and self.by_graph(
+            Independent((*map(ex.Tuple, blocks),), given=given), self.known.root
+        ):
+            return self.graph
+        found = self._stating(left, right, given)
+        return self.graph if found in self._implied else found
+
+    def are_observed(self, *nodes: Node) -> bool:
+        """What has an intervention in it, or in its definition, is no function of its names."""
+        parts = (x for node in nodes for x in (node, *self.known.scope.needed_by(node).values()))
+        return not (self.graph and any(map(is_causal, parts)))
+
+    def by_graph(self, claim: Proposition, among: Among) -> bool:
+        from exactprob.derivation.separations import holds
+
+        return holds(claim, self.known.scope, among)
+
+    def _stating(self, left: Nodes, right: Nodes, given: Events) -> Proposition | None:
         for statement, among in self.stated:
             if isinstance(statement, Network):
                 if self._by_network(statement, among, left, right, given):
@@ -138,7 +167,7 @@ class Independence:
 
     def network(self, names: frozenset[str], given: Events) -> Network | None:
         """A network that has all these names, and applies just where `given` happens."""
-        for statement, among in self.stated:
+        for statement, among in self.stated if self.are_observed(*given) else ():
             fits = isinstance(statement, Network) and names <= parents_in(statement).keys()
             if fits and self._applies(statement, among, list(given)):
                 assert isinstance(statement, Network)

@@ -23,6 +23,7 @@ from exactprob.derivation.writing import has_decimals, squared
 from exactprob.errors import ExactProbError
 from exactprob.inference.parameters import Parameters, plain
 from exactprob.inference.results import Answer
+from exactprob.model.causes import CausalGraph
 from exactprob.model.expressions import ONE, Apply, Mul, Parameter, Variable
 from exactprob.model.node import Expr, walk
 from exactprob.model.statements import Follows, Law, Network
@@ -132,7 +133,7 @@ def _agrees(
 def _plan(question: Expr, known: Knowledge) -> Plan | None:
     search = Search(known, _rules(known))
     root = search.asked(question)
-    in_network = any(isinstance(statement, Network) for statement in known.statements)
+    in_network = any(isinstance(statement, Network | CausalGraph) for statement in known.statements)
     plan = _searched(search, root, _EFFORTS[:2] if in_network else _EFFORTS)
     if plan is None and in_network:
         narrow = Search(known, rules.NETWORK_RULES)

@@ -22,6 +22,7 @@ from exactprob.errors import Undecided, Undetermined
 from exactprob.inference.finite.cells import point
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
+from exactprob.model.causes import CausalGraph
 from exactprob.model.node import Expr, Node, Proposition, outermost
 from exactprob.model.outcomes import NoValue, Symbolic, evaluator
 from exactprob.model.scope import Declaration
@@ -194,7 +195,7 @@ def _table(term: Probability | Moment, known: Knowledge) -> Iterator[Rewrite]:
     if term.given_variables or any(outermost(subject, Term)):
         return
     everything = known.names(subject, *[p.statement for p in known.assumptions.about(names)])
-    is_stated = any(isinstance(statement, Network) for statement in known.statements)
+    is_stated = any(isinstance(statement, Network | CausalGraph) for statement in known.statements)
     for over in dict.fromkeys([names, everything]):
         nodes = known.nodes(over)
         if known.cells(nodes, known.inside(term), 2_000) is None:

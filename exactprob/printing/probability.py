@@ -10,6 +10,7 @@ from exactprob.model import terms
 from exactprob.model.causes import Do, Potential, Settings
 from exactprob.model.names import canonical
 from exactprob.model.node import Expr, Node, Proposition
+from exactprob.model.paths import Path
 from exactprob.printing.algebraic import Arithmetic
 from exactprob.printing.identifiers import is_plain
 from exactprob.printing.printer import AT_SUM, Level, Printed
@@ -85,6 +86,11 @@ class Probability(Arithmetic):
 
     def on_RangeOf(self, node: ev.RangeOf) -> Printed:
         return self.call("range", node.variable)
+
+    def on_Path(self, node: Path) -> Printed:
+        first, *rest = (self.show(ex.Variable(name)) for name in node.names)
+        steps = map("{} {}".format, map(self.sign, node.edges), rest)
+        return " ".join([first, *steps]), Level.RELATION
 
     def on_Not(self, node: ev.Not) -> Printed:
         return f"not {self.show(node.operand, Level.SUM)}", Level.NEGATED

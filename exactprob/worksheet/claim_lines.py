@@ -185,7 +185,7 @@ def judged(population: Population, node: Proposition, verdict: Verdict[Populatio
     """For a key: the proof, a worked counterexample, or else the reason."""
     argument = _argument(node, verdict)
     shown = _counterexample(population, node, verdict) if verdict.status == "sometimes" else []
-    return [*shown, *filter(None, [argument])] or [_reason(verdict)]
+    return [*_open_path(node, verdict), *shown, *filter(None, [argument])] or [_reason(verdict)]
 
 
 def _reason(verdict: Verdict[Population]) -> Block:
@@ -195,11 +195,23 @@ def _reason(verdict: Verdict[Population]) -> Block:
     return TextOnly(verdict._sentence) if is_raw else verdict._sentence
 
 
+def _open_path(claim: Node, verdict: Verdict[Population]) -> list[Block]:
+    scope, among = verdict._context.scope, verdict._context.among
+    if scope.graph is None or verdict.status == "always":
+        return []
+    from exactprob.derivation.separations import argument
+
+    return [Sentence(parts, scope)] if (parts := argument(claim, scope, among)) else []
+
+
 def _grounds(
     population: Population, node: Node, verdict: Verdict[Population], argument: "Derivation | None"
 ) -> list[Block]:
+    opened = _open_path(node, verdict)
     if verdict.status != "sometimes":
-        return [argument or _reason(verdict)]
+        return [*opened, argument or _reason(verdict)]
+    if opened and not verdict.conditions:
+        return [*opened, *_counterexample(population, node, verdict), *filter(None, [argument])]
     reason = _reason(verdict) if verdict.conditions else TextOnly(verdict._sentence)
     return [
         *[reason] * (verdict.reason != SOMETIMES),

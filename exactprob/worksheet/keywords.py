@@ -25,6 +25,9 @@ def lines_of(text: str, file: str | None, keywords: Iterable[str] = ()) -> list[
     known = [*KEYWORDS, *EXAM_KEYWORDS, *QUESTIONS, *keywords]
 
     def is_fact(word: str, line: Line) -> bool:
+        if word.lower() in ("adjust", "independences"):
+            is_named = any(re.search(rf"\b{word}\b", x.text) for x in found if x.keyword is None)
+            return is_named or _states(word, line)
         if word.lower() == "prove":
             return bool(_INFIX.match(line.text, len(word)))
         if word.lower() not in EXAM_PROSE:

@@ -1,5 +1,6 @@
 """The lines of a worksheet that ask something."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -117,6 +118,24 @@ def check(sheet: Sheet, line: Line) -> Result:
     return result_of("checks", sheet, line, [report], report.json(), report)
 
 
+def adjust(sheet: Sheet, line: Line) -> Result:
+    sides = [re.sub(r"^{(.*)}$", r"\1", side.text) for side in line.split(r"->|→|\\to\b")]
+    if len(sides) != 2 or not all(sides):
+        raise ParseError("Name the causes and then the effects, as in: adjust X -> Y")
+    found = sheet.population.adjust(*sides)
+    return result_of("adjustments", sheet, line, [found], found.json(), found)
+
+
+def independences(sheet: Sheet, line: Line) -> Result:
+    if line.text:
+        raise ParseError("`independences` stands alone on its line. To ask about one, use decide.")
+    found, scope = sheet.population.independences(), sheet.context.scope
+    words = "these independences:" if found else "no independence of two observed names."
+    shown = [Display(tuple(Chain(each._node) for each in found), scope)] if found else []
+    blocks, record = [Sentence(["The graph implies ", words]), *shown], [*map(str, found)]
+    return result_of("independences", sheet, line, [*blocks], {"statements": record}, found)
+
+
 QUESTIONS: dict[str, Question] = {
     "find": find,
     "bounds": claim_lines.bounds,
@@ -127,4 +146,6 @@ QUESTIONS: dict[str, Question] = {
     "census": census,
     "distribution": distribution,
     "check": check,
+    "adjust": adjust,
+    "independences": independences,
 }

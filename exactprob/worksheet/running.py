@@ -58,7 +58,7 @@ def run(sheet: Sheet, line: Line, questions: Mapping[str, Question] = QUESTIONS)
     try:
         with overriding(sheet.style):
             if line.keyword and line.keyword in questions:
-                if not line.text:
+                if not line.text and line.keyword not in ("adjust", "independences"):
                     example = "figure tree A, B" if line.keyword == "figure" else "find P(A | B)"
                     raise ParseError(f"Say what to ask after `{line.keyword}`, as in: {example}")
                 with deadline.whole_question():
@@ -143,7 +143,7 @@ def _state(sheet: Sheet, line: Line, questions: Iterable[str]) -> None:
         first, _, rest = line.text.partition(" ")
         keywords = [*KEYWORDS, *EXAM_KEYWORDS, *PROSE, *EXAM_PROSE, *questions]
         is_word = rest and len(first) > 2 and first.isprintable()
-        if is_word and (hint := did_you_mean(first, keywords)):
+        if is_word and first not in keywords and (hint := did_you_mean(first, keywords)):
             states_nothing = hint == did_you_mean(first, [*questions, "text", "title"])
             kind = NoFact if states_nothing else ParseError
             raise kind(f"No line starts with `{first}`.{hint}", place=line.place) from None

@@ -134,11 +134,14 @@ def functions(premises: Premises, claim: Proposition, state: ProofState) -> bool
     ]
     block_of = {name: at for at, own in enumerate(whole) for names in own for name in names}
     used = [{block_of.get(name) for name in known.names(block)} for block in claim.blocks]
-    return all(None not in each for each in used) and sum(map(len, used)) == len(set().union(*used))
+    are_apart = sum(map(len, used)) == len(every := set().union(*used))
+    return are_apart and None not in every and known.independence.are_observed(*claim.blocks)
 
 
 @principle("d-separation", "cited")
 def separation(premises: Premises, claim: Proposition, state: ProofState) -> bool:
+    if state.known.scope.graph in premises:
+        return state.known.independence.by_graph(claim, state.among)
     wanted = _pair(claim)
     if wanted is None or wanted.condition != ev.ALWAYS or state.among.conditions:
         return False
@@ -159,6 +162,12 @@ def separation(premises: Premises, claim: Proposition, state: ProofState) -> boo
 
 def deductions(claim: Independent, known: Knowledge) -> tuple[Deduction, ...]:
     state = ProofState(known.assumptions, known.among, ())
+    if (graph := known.scope.graph) and separation.test((graph,), claim, state):
+        from exactprob.derivation.separations import argument
+
+        return (
+            Deduction(separation, (graph,), claim, (*argument(claim, known.scope, known.among),)),
+        )
     stated = [s for s in known.statements if isinstance(s, Independent | Network)]
     for by, statement in itertools.product((decomposition, separation), stated):
         if by.test((statement,), claim, state):

@@ -122,8 +122,8 @@ def by_rules(claim: Proposition, known: Knowledge) -> Iterator[Proof]:
 
 
 def of_independence(claim: Proposition, known: Knowledge) -> Iterator[Proof]:
-    """Events go by the definition, and variables by the rules."""
-    has_events = any(isinstance(block, Proposition) for block in claim.children)
+    """Events go by the definition, and variables and the members of a graph by the rules."""
+    has_events = not known.scope.graph and any(isinstance(x, Proposition) for x in claim.children)
     for prover in (
         (by_definition, by_rules) if has_events or known.by else (by_rules, by_definition)
     ):

@@ -172,7 +172,7 @@ def total_probability(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
 @rule("independence", on=Probability | Moment, basis="cited")
 def irrelevant(term: Term, known: Knowledge) -> Iterator[Rewrite]:
     """P(A | B) = P(A), where A and B are independent."""
-    if not known.independence.stated:
+    if not (known.independence.stated or known.scope.graph):
         return
     kept = term
     because: dict[Node, None] = {}
@@ -187,7 +187,7 @@ def irrelevant(term: Term, known: Knowledge) -> Iterator[Rewrite]:
 @rule("independence", on=Probability, basis="cited")
 def product(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """P(A, B) = P(A) P(B), where A and B are independent."""
-    parts = parts_of(term, known) if known.independence.stated else []
+    parts = parts_of(term, known) if known.independence.stated or known.scope.graph else []
     groups = []
     because: dict[Node, None] = {}
     while parts:

@@ -23,6 +23,9 @@ def sentences(proof: Proof) -> Iterator[Conclusion]:
     said: list[Node | None] = [*shown]
     for at, deduction in enumerate(proof.deductions):
         name, conclusion = deduction.principle.name, deduction.conclusion
+        if deduction.argument:
+            yield [*deduction.argument, f" Hence, by {name}, "], conclusion
+            continue
         just_said = shown if at == 0 else said[-1:]
         if not name and _is_same(conclusion, said[-1] if said else None):
             continue

@@ -194,7 +194,7 @@ class Passages:
         ):
             step = replace(step, rule="conditional independence")
         if step.rule in ("independence", "conditional independence") and not is_first:
-            return Reason(step.rule)
+            return Reason(reasons.name_of(step))
         return reasons.reason_for(step, self._because(step))
 
     def _because(self, step: Step) -> list[Node]:

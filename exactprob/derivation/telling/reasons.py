@@ -9,6 +9,7 @@ from exactprob.derivation import steps
 from exactprob.derivation.steps import Step
 from exactprob.laws.families import FAMILIES
 from exactprob.model import events as ev
+from exactprob.model.causes import CausalGraph
 from exactprob.model.expressions import ONE, Dummy
 from exactprob.model.node import Node
 from exactprob.model.scope import Declaration
@@ -197,6 +198,8 @@ def name_of(step: Step) -> str:
     """The rule's name, with the family in it if it quotes a family's formula."""
     if step.rule == "outside the law's values" and step.after == ONE != step.before:
         return "a certain event"
+    if step.rule.endswith("independence") and any(type(x) is CausalGraph for x in step.because):
+        return "independence in the graph"
     if step.rule not in _OF_A_FAMILY:
         return step.rule
     named, unnamed = _OF_A_FAMILY[step.rule]
@@ -360,7 +363,9 @@ def statements_for(step: Step) -> list[Node]:
     warrant = [*step.warrant.premises] if step.warrant else []
     if step.warrant and not step.rule.endswith((" inequality", " bound")):
         warrant += ev.conjuncts(step.warrant.conclusion)
-    found = [part for each in (*step.because, *warrant) for part in _apart(each)]
+    found = [
+        x for each in (*step.because, *warrant) for x in _apart(each) if type(x) is not CausalGraph
+    ]
     distinct = {
         frozenset(x.children) if getattr(x, "relation", "") == "=" else x: x for x in found[::-1]
     }

@@ -4,8 +4,9 @@ import itertools
 from collections.abc import Collection, Iterator
 
 from exactprob.algebra import deadline
-from exactprob.inference.causal.separation import Path, paths, separated, separators
+from exactprob.inference.causal.separation import paths, separated, separators
 from exactprob.model.diagrams import Diagram, Names
+from exactprob.model.paths import Path
 
 _SETS_TRIED = 20
 """How many of the sets that shield a would-be instrument from the effects are tried."""

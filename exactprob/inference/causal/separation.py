@@ -3,44 +3,16 @@
 import heapq
 import itertools
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 from exactprob.algebra import deadline
 from exactprob.inference.independence import Graph
 from exactprob.model.diagrams import Diagram, Names
 from exactprob.model.networks import ancestors
+from exactprob.model.paths import Path
 
-Role = Literal["chain", "fork", "collider"]
 _State = TypeVar("_State", bound=Hashable)
 _SOURCE, _SINK = "<source>", "<sink>"
-
-
-@dataclass(frozen=True)
-class Path:
-    """`edges[i]`, which is `->`, `<-` or `<->`, joins `names[i]` to the next name."""
-
-    names: tuple[str, ...]
-    edges: tuple[str, ...] = ()
-
-    def __str__(self) -> str:
-        return " ".join([self.names[0], *map("{} {}".format, self.edges, self.names[1:])])
-
-    @property
-    def roles(self) -> dict[str, Role]:
-        """What each name between the ends is."""
-        by_heads: tuple[Role, ...] = ("fork", "chain", "collider")
-        inner = zip(self.names[1:], self.edges, self.edges[1:], strict=False)
-        return {
-            name: by_heads[(before[-1] == ">") + (after[0] == "<")] for name, before, after in inner
-        }
-
-    def blocker(self, diagram: Diagram, known: Collection[str]) -> str | None:
-        """A chain or fork that is known; else a collider of which no descendant is known."""
-        opened, roles = diagram.ancestors(known), self.roles.items()
-        given = [name for name, role in roles if role != "collider" and name in known]
-        shut = [name for name, role in roles if role == "collider" and name not in opened]
-        return next(iter(given + shut), None)
 
 
 def separated(
@@ -123,14 +95,11 @@ def separators(
             branch(side, kept | {name})
 
 
-def implied(
-    diagram: Diagram, latent: Collection[str] = ()
-) -> Iterator[tuple[str, str, Iterator[tuple[str, ...]]]]:
-    """Each pair of observed names that some others separate, with the minimal sets that do."""
+def implied(diagram: Diagram, latent: Collection[str] = ()) -> Iterator[tuple[str, ...]]:
+    """Two observed names and then a minimal set that separates them, for each pair and set."""
     observed = [name for name in diagram.parents if name not in latent]
     for a, b in itertools.combinations(observed, 2):
-        if separated(diagram, [a], [b], diagram.ancestors([a, b]) - {a, b, *latent}):
-            yield a, b, separators(diagram, [a], [b], observed)
+        yield from ((a, b, *known) for known in separators(diagram, [a], [b], observed))
 
 
 def _edges(diagram: Diagram, name: str) -> list[tuple[str, str]]:
