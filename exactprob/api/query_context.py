@@ -18,6 +18,7 @@ from exactprob.inference import lone_parameters, worlds
 from exactprob.inference.dispatcher import Dispatcher
 from exactprob.inference.engine import Engine
 from exactprob.inference.results import Answer
+from exactprob.model.causes import CausalGraph
 from exactprob.model.expressions import Value
 from exactprob.model.facts import Fact, World
 from exactprob.model.handle import Arguments, Handle
@@ -88,7 +89,7 @@ class QueryContext:
                 facts += self._stated_in(node.text, reading, later)
             else:
                 facts.append(Fact(reading.node(node, "statement"), self.among))
-                if not isinstance(thing, Handle):
+                if not isinstance(thing, Handle) or isinstance(node, CausalGraph):
                     reading.scope = reading.scope.meeting(node)
         typed = any(isinstance(thing, Handle) for thing in things)
         written = any(isinstance(thing, str) for thing in things) and not self.world.facts

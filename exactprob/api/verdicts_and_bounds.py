@@ -118,6 +118,8 @@ class Verdict(Witnessed[Example]):
         if self._claim is None or self._claim.is_random or self.status != "sometimes":
             return None
         engine = self._context.engine
+        if engine.scope.graph:
+            return None
         with attempt(ExactProbError), deadline.limited():
             claim = engine.lower(self._claim, self._context.among)
             return examples.evenly(engine, claim if holds else ev.complement(claim))

@@ -1,6 +1,6 @@
 """Checks that some distribution fits the facts, and solves for the parameters that they fix."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from operator import methodcaller
 
@@ -23,11 +23,13 @@ from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Term, probability
 
+Settle = Callable[[Engine, list[Premise]], Engine]
+
 _PARAMETERS = "a parameter has one value, which meets every condition on it"
 
 
-def checked(blank: Engine) -> Engine:
-    """The engine for the facts of `blank.world`."""
+def checked(blank: Engine, settle: Settle) -> Engine:
+    """The engine for the facts of `blank.world`, which `settle` makes from them when lowered."""
     premises: list[Premise] = _assumptions(blank)
     uses: dict[Use, list[Fact]] = {}
     for fact in blank.world.facts:
@@ -39,17 +41,17 @@ def checked(blank: Engine) -> Engine:
         for use in lowering.uses:
             uses.setdefault(use, []).append(fact)
     try:
-        _require_valid(blank, premises, uses)
-        return _settled(blank, premises)
+        _require_valid(partial(settle, blank), premises, uses)
+        return settle(blank, premises)
     except Inconsistent as error:
-        raise clashes.pared(blank, premises, error, _settled) from None
+        raise clashes.pared(blank, premises, error, settle) from None
 
 
 def extended(engine: Engine, premises: Iterable[Premise], more: Iterable[Proposition]) -> Engine:
     """The engine for some of its premises and more lowered statements, if they fit together."""
     parts = [part for statement in more for part in ev.conjuncts(statement)]
     added = [Premise(part, Fact(part)) for part in parts]
-    return _settled(engine, [*premises, *added])
+    return settled(engine, [*premises, *added])
 
 
 def conditions_of(engine: Engine) -> list[Condition] | None:
@@ -73,24 +75,26 @@ def _assumptions(blank: Engine) -> list[Premise]:
     return [Premise(statement, Fact(statement)) for statement in found]
 
 
-def _require_valid(blank: Engine, premises: list[Premise], uses: dict[Use, list[Fact]]) -> None:
+def _require_valid(
+    settle: Callable[[list[Premise]], Engine], premises: list[Premise], uses: dict[Use, list[Fact]]
+) -> None:
     """Cases must be valid by the facts that do not themselves lean on them."""
     for use, facts in uses.items():
         alike = [users for other, users in uses.items() if other.cases == use.cases]
         leaning = {id(fact) for users in alike for fact in users}
-        before = _settled(blank, [p for p in premises if id(p.fact) not in leaning])
+        before = settle([p for p in premises if id(p.fact) not in leaning])
         try:
             validity.require(before, use)
         except ExactProbError as error:
             raise error.at(facts[0].place) from None
 
 
-def _settled(blank: Engine, premises: list[Premise]) -> Engine:
+def settled(blank: Engine, premises: list[Premise]) -> Engine:
     """Check, solve for what that fixes, and check again with those values put in."""
     deadline.check()
     plain = [p for p in premises if not _calculus(p.statement)]
     if len(plain) < len(premises):
-        premises = list(map(partial(_in_closed_form, _settled(blank, plain)), premises))
+        premises = list(map(partial(_in_closed_form, settled(blank, plain)), premises))
     fixed, needed = dict(blank.parameters.fixed), list(blank.parameters.conditions)
     # In q = 1 - p it is q that is to be written through p, whichever was named first.
     defined = {name for premise in premises if (name := defined_by(premise.statement))}
@@ -244,7 +248,7 @@ def _checked_under(
     needs = list(model.parameters.conditions)
     for premise in rest:
         try:
-            needs += _required_by(model, premise.statement)
+            needs += required_by(model, premise.statement)
         except Undefined as error:
             raise Inconsistent(
                 error.message, facts=(*base, premise), axiom="a condition must be possible"
@@ -257,7 +261,7 @@ def _checked_under(
     return model.premises, tuple(needs)
 
 
-def _required_by(model: Engine, statement: Proposition) -> list[Condition]:
+def required_by(model: Engine, statement: Proposition) -> list[Condition]:
     """The conditions on the parameters under which a model meets one more statement."""
     if isinstance(statement, Possible):
         term = probability(statement.event, statement.event, *statement.given)

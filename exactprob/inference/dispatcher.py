@@ -1,5 +1,6 @@
 """Takes each question to the first method that answers it, and has the result checked."""
 
+import pkgutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -12,7 +13,7 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.errors import Undecided, Undefined, Undetermined
 from exactprob.inference import each_value, method_order, phrasing, term_arithmetic, validity
-from exactprob.inference.consistency import checked
+from exactprob.inference.consistency import checked, settled
 from exactprob.inference.engine import Engine, Joint, Method, R, first_answer
 from exactprob.inference.evidence import checks, examples, value_ranges
 from exactprob.inference.lowering import Lowering
@@ -28,7 +29,7 @@ _asking: ContextVar[frozenset[Any]] = ContextVar("asking", default=frozenset())
 
 
 class Dispatcher(Engine):
-    """The one Engine. It keeps its methods, and what they have worked out."""
+    """The Engine. It keeps its methods, and what they have worked out."""
 
     def __init__(self, world: World, premises: tuple[Premise, ...], parameters: Parameters) -> None:
         super().__init__(world, premises, parameters)
@@ -37,7 +38,11 @@ class Dispatcher(Engine):
     @classmethod
     def of(cls, world: World) -> Engine:
         with deadline.limited():
-            return checked(cls(world, (), Parameters()))
+            if world.scope.graph is None:
+                return checked(Dispatcher(world, (), Parameters()), settled)
+            # Named, not imported: it builds on this class, and only a graph needs it.
+            causal: Engine = pkgutil.resolve_name(f"{__package__}.causal.engine:checked")(world)
+            return causal
 
     def first(self, ask: Callable[[Method], R | None]) -> R | None:
         def asked(method: type[Method]) -> R | None:
@@ -127,7 +132,7 @@ class Dispatcher(Engine):
 
     def lower(self, node: Node, among: Among = EVERYONE) -> Any:
         lowering = Lowering(self.scope, among)
-        lowered = self.parameters.put_in(lowering.node(node))
+        lowered = self.parameters.put_in(lowering.node(each_value.summed(self, node, among)))
         for use in dict.fromkeys(lowering.uses):
             given = use.given if use.among else conditions(*lowering.population(among))
             placed = replace(use, given=given, among=use.among or among)

@@ -5,20 +5,27 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from exactprob.errors import InvalidVariable, Undefined
+from exactprob.algebra import deadline
+from exactprob.errors import InvalidVariable, Undecided, Undefined, Undetermined
+from exactprob.inference.attempts import attempt
 from exactprob.inference.engine import Engine
-from exactprob.inference.finite.cells import Cells, Ranges
+from exactprob.inference.finite.cells import Cells, Ranges, takes
 from exactprob.inference.phrasing import phrased
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
+from exactprob.model.causes import Potential, atoms, is_causal, subject_of
 from exactprob.model.node import Expr, Node, Proposition, map_children, outermost, rewrite, walk
 from exactprob.model.outcomes import evaluator
 from exactprob.model.scope import did_you_mean
 from exactprob.model.statements import ForAll, Structure
 from exactprob.model.substitution import substitute
-from exactprob.model.terms import Term, conditions, probability
+from exactprob.model.terms import Among, Probability, Term, conditions, probability
 
 _MOST_OUTCOMES = 1_000_000
+
+
+class Unlisted(Undecided):
+    """A name's values are needed, and the facts do not list them."""
 
 
 def range_of(known: Ranges, variable: Node) -> tuple[ex.Value, ...] | None:
@@ -29,12 +36,17 @@ def range_of(known: Ranges, variable: Node) -> tuple[ex.Value, ...] | None:
         return (0, 1)
     if isinstance(variable, ex.Cases) and not any(v.is_random for v, _ in variable.branches):
         return tuple(dict.fromkeys(evaluator(value)({}) for value, _ in variable.branches))
-    ranges, size = {}, 1
-    for name in sorted(variable.mentions):
+    ranges: dict[Any, tuple[ex.Value, ...]] = {}
+    names: dict[Any, str] = {name: name for name in sorted(variable.mentions)}
+    if is_causal(variable):
+        names = {part: subject_of(part).name for part in atoms(variable)}
+        names = {part if isinstance(part, Potential) else n: n for part, n in names.items()}
+    size = 1
+    for key, name in names.items():
         values = known.values(name)
         if values is None or (size := size * len(values)) > _MOST_OUTCOMES:
             return None
-        ranges[name] = values
+        ranges[key] = values
     found = Cells(ranges).values(variable)
     return tuple(found) if any(isinstance(v, Expr | str) for v in found) else tuple(sorted(found))
 
@@ -71,6 +83,46 @@ def fixing(node: Node, assignment: dict[Expr, Expr]) -> Any:
         return assignment.get(part) if isinstance(part, Expr) else None
 
     return rewrite(node, rule)
+
+
+def summed(engine: Engine, node: Node, among: Among) -> Any:
+    """`node` with each sum over a name's values written out, less the summands of weight 0."""
+
+    def rule(part: Node) -> Node | None:
+        if not isinstance(part, ex.SumOver):
+            return None
+        variable = part.variable
+        values = (1, 0) if isinstance(variable, ev.Event) else None
+        if (values := values or range_of(engine, engine.lower(variable, among))) is None:
+            raise Unlisted(
+                f"The values of {engine.show(variable)} are not known to be finitely many, so "
+                f"they cannot be summed over.\nState them, as in: {variable.name} in {{0, 1}}"
+            )
+        deadline.check(len(values))
+        each = [at_value(part, value) for value in values]
+        return ex.add(*[rewrite(x, rule) for x in each if not _is_weightless(engine, x, among)])
+
+    is_needed = isinstance(node, ex.SumOver) or node.contains(ex.SumOver)
+    return rewrite(node, rule) if is_needed else node
+
+
+def at_value(total: ex.SumOver, value: ex.Value) -> Any:
+    """One summand."""
+    chosen: dict[Node, Node] = {total.index: ex.literal(value)}
+    if isinstance(event := total.variable, ev.Event):
+        chosen[ev.Compare("=", ex.Indicator(event), total.index)] = takes(event, value)
+    return substitute(total.body, chosen)
+
+
+def _is_weightless(engine: Engine, summand: Expr, among: Among) -> bool:
+    if isinstance(summand, ex.SumOver):
+        return False
+    for factor in summand.factors if isinstance(summand, ex.Mul) else ():
+        if isinstance(factor, Probability) and not factor.contains(ex.Dummy):
+            with attempt(Undefined, Undetermined, Undecided):
+                if engine.solve(engine.lower(factor, among)).value == 0:
+                    return True
+    return False
 
 
 def has_each(statement: Node) -> bool:
@@ -134,12 +186,15 @@ def require_known_labels(engine: Engine, node: Node) -> None:
 
 def _equated(node: Node) -> list[tuple[Expr, Expr]]:
     """Each named variable or `cases` that is compared with something, and that."""
-    pairs: list[tuple[Expr, Expr]] = []
+    pairs: list[tuple[Any, Expr]] = []
     for part in walk(node):
         if type(part) is ev.Compare and part.relation in ("=", "!="):
             pairs += (part.left, part.right), (part.right, part.left)
         elif type(part) is ev.Member and isinstance(part.of, ev.Values):
             pairs += [(part.element, item) for item in part.of.items]
+        elif isinstance(part, Potential):
+            pairs += part.settings
+    pairs = [(x.subject if isinstance(x, Potential) else x, value) for x, value in pairs]
     return [pair for pair in pairs if type(pair[0]) in (ex.Variable, ex.Cases)]
 
 

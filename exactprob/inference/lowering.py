@@ -1,7 +1,8 @@
 """Lowers what was written to what methods see.
 
 Definitions are written out, populations become conditions, labels become values, and sums over
-short ranges are expanded.
+short ranges are expanded. An intervention is taken through the definitions, and is left only as a
+subscript on the undefined names that it can affect.
 """
 
 from collections.abc import Iterable
@@ -11,16 +12,26 @@ from typing import Any
 from exactprob.errors import InvalidVariable
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
+from exactprob.model.causes import (
+    CausalGraph,
+    Do,
+    Potential,
+    Settings,
+    potential,
+    under,
+    without_do,
+)
+from exactprob.model.networks import ancestors
 from exactprob.model.node import Expr, Node, Proposition, map_children, outermost, walk
 from exactprob.model.outcomes import evaluator
-from exactprob.model.scope import Scope
+from exactprob.model.scope import Scope, did_you_mean
 from exactprob.model.sequences import Sequence
 from exactprob.model.statements import Follows, ForAll, Formula
 from exactprob.model.substitution import substitute
 from exactprob.model.terms import Among, Conditional, Given, Term, conditions
 
 LONGEST_EXPANSION = 1_000
-_CHANGED = (Conditional, ex.Sum, ex.Product, ForAll, ex.Cases)
+_CHANGED = (Conditional, ex.Sum, ex.Product, ForAll, ex.Cases, Do, Potential)
 
 
 @dataclass(frozen=True)
@@ -65,8 +76,12 @@ class Lowering:
                 return node
             case ex.Variable(name) | ev.Event(name) | ex.Parameter(name):
                 return self._named(node, name)
+            case CausalGraph():
+                return node
+            case Potential():
+                return self._potential(node)
             case Conditional():
-                return self._conditional(node)
+                return self._conditional(self._without_do(node))
             case ev.Compare():
                 return self._comparison(node)
             case ev.Member(element, ev.Values(items)):
@@ -80,7 +95,7 @@ class Lowering:
                 return map_children(node, Lowering(self.scope, self.among).node)
         return map_children(node, self.node)
 
-    def _named(self, node: Node, name: str) -> Any:
+    def _named(self, node: Node, name: str, settings: Settings = ()) -> Any:
         declaration = self.scope.names.get(name)
         if declaration is None or declaration.definition is None:
             return node
@@ -88,11 +103,58 @@ class Lowering:
             circle = " needs ".join([*self._open[self._open.index(name) :], name])
             raise InvalidVariable(f"{name} is defined through itself: {circle}.\nUse a new name.")
         self._open.append(name)
-        definition = declaration.definition
+        definition = under(declaration.definition, settings)
         is_cases = isinstance(definition, ex.Cases)
         lowered = self._cases(definition, name) if is_cases else self.node(definition)
         self._open.pop()
         return lowered
+
+    def _without_do(self, node: Conditional) -> Any:
+        if not any(type(part) is Do for part in node.given):
+            return node
+        self._require_in_graph(node)
+        return without_do(node)
+
+    def _require_in_graph(self, node: Node) -> CausalGraph:
+        """Only a member can be set, and only of a member or its noise is it known what follows."""
+        if (graph := self.scope.graph) is None:
+            raise InvalidVariable(
+                "What an intervention does depends on what causes what, and no fact says that.\n"
+                "State a graph, as in: graph Z -> X, Z -> Y, X -> Y"
+            )
+        members, names = graph.diagram.parents, self.scope.names
+        changes = [part for part in walk(node) if isinstance(part, Do | Potential)]
+        unknown = [n.name for part in changes for n, _ in part.settings if n.name not in members]
+        if others := node.mentions.difference(members):
+            noises = self.scope.needed_by(graph)
+            unknown += sorted(
+                name
+                for name in others.difference(noises)
+                if name not in names or names[name].kind == "sequence" or not names[name].definition
+            )
+        if unknown:
+            raise InvalidVariable(
+                f"{unknown[0]} is not in the graph.{did_you_mean(unknown[0], members)}\n"
+                "Correct the name, or add it to the graph with its arrows."
+            )
+        return graph
+
+    def _potential(self, node: Potential) -> Any:
+        subject, diagram = node.subject, self._require_in_graph(node).diagram
+        values = {
+            name.name: (name, Lowering(self.scope, self.among).node(self._unlabelled(value, name)))
+            for name, value in node.settings
+        }
+        if len(values) < len(set(node.settings)):
+            raise InvalidVariable("An intervention sets one name to two values.\nKeep one of them.")
+        if subject.name in values:
+            value = values[subject.name][1]
+            return value if isinstance(subject, Expr) else _settled(ev.Compare("=", value, ex.ONE))
+        if (named := self._named(subject, subject.name, tuple(values.values()))) is not subject:
+            return named
+        free = {name: own for name, own in diagram.parents.items() if name not in values}
+        causes = diagram.in_order(ancestors(free, [subject.name]).intersection(values))
+        return potential(subject, tuple(map(values.__getitem__, causes)))
 
     def _cases(self, node: Any, name: str | None) -> ex.Cases:
         cases: ex.Cases = map_children(node, self.node)
@@ -116,6 +178,7 @@ class Lowering:
             labels = {x: self._unlabelled(x, node.variable) for x in outermost(node.law, ex.Label)}
             lowered = replace(lowered, law=substitute(lowered.law, labels))
         self._place_uses(start, conditions(*within, *safe), among)
+        given = [part for part in given if isinstance(part, Proposition) or part.is_random]
         if isinstance(lowered, Term) and lowered.among is not None:
             lowered = replace(lowered, among=None)
         return replace(lowered, given=conditions(*within, *given)) if within or given else lowered
@@ -150,10 +213,13 @@ class Lowering:
                 for value, when in left.branches
                 if evaluator(ev.Compare(node.relation, value, right))({})
             ])  # fmt: skip
+        if node.contains(Potential):
+            return _settled(ev.Compare(node.relation, left, right))
         unchanged = left is node.left and right is node.right
         return node if unchanged else ev.Compare(node.relation, left, right)
 
-    def _unlabelled(self, value: Expr, variable: Expr) -> Expr:
+    def _unlabelled(self, value: Expr, variable: Node) -> Expr:
+        variable = variable.subject if isinstance(variable, Potential) else variable
         if isinstance(value, ex.Label) and isinstance(variable, ex.Variable):
             declaration = self.scope.names.get(variable.name)
             for labelled, label in declaration.labels if declaration else ():
@@ -172,6 +238,13 @@ class Lowering:
         if isinstance(node, ForAll):
             return ev.all_of(*parts)
         return ex.add(*parts) if isinstance(node, ex.Sum) else ex.multiply(*parts)
+
+
+def _settled(comparison: ev.Compare) -> Proposition:
+    """A name that is set leaves nothing to compare."""
+    if not _all_literal(comparison.children):
+        return comparison
+    return ev.ALWAYS if evaluator(comparison)({}) else ev.NEVER
 
 
 def _is_event(statement: Proposition) -> bool:

@@ -12,6 +12,7 @@ from exactprob.inference.engine import Engine
 from exactprob.inference.results import Premise, Witness
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
+from exactprob.model.causes import CausalGraph, is_causal
 from exactprob.model.facts import Fact, World
 from exactprob.model.networks import ConditionalTable
 from exactprob.model.node import Node, Proposition
@@ -30,6 +31,8 @@ def world_of(engine: Engine, witness: Witness) -> World:
         ]
         engine = _with_parameters(engine, needs)
         parts = [part for part in witness if part.mentions and not isinstance(part, Possible)]
+        if engine.scope.graph:
+            return _under_graph(engine, [x for x in parts if not isinstance(x, CausalGraph)])
         covered = frozenset().union(*[part.mentions for part in parts])
         listed = _listed(parts)
         blocks, kept = [listed] if listed else [], []
@@ -45,9 +48,31 @@ def world_of(engine: Engine, witness: Witness) -> World:
             blocks.append(frozenset([name]))
         if len(blocks) > 1:
             parts.append(Independent(tuple(_block(engine, names) for names in blocks)))
-        values = settings({sympy.Symbol(n): v for n, v in engine.parameters.fixed.items()})
-        facts = (*map(Fact, values), *dict.fromkeys(kept), *map(Fact, parts))
-        return replace(engine.world, facts=facts)
+        return _with_facts(engine, kept, parts)
+
+
+def _with_facts(engine: Engine, kept: Iterable[Fact], parts: Iterable[Proposition]) -> World:
+    values = settings({sympy.Symbol(n): v for n, v in engine.parameters.fixed.items()})
+    facts = (*map(Fact, values), *dict.fromkeys(kept), *map(Fact, parts))
+    return replace(engine.world, facts=facts)
+
+
+def _under_graph(engine: Engine, parts: list[Proposition]) -> World:
+    """Other names are left open, since the graph may need them to depend on these."""
+    listed = _listed(parts)
+    kept = [
+        fact
+        for fact in engine.world.facts
+        if isinstance(fact.statement, CausalGraph)
+        or not engine.lower(fact.statement, fact.among).mentions <= listed
+        or (is_causal(fact.statement) and not any(map(is_causal, parts)))
+    ]
+    names = engine.scope.names
+    ranged = {
+        n: replace(names[n], values=engine.values(n)) for n in listed if not names[n].definition
+    }
+    scope = engine.scope.declaring({n: d for n, d in ranged.items() if d.kind == "variable"})
+    return replace(_with_facts(engine, kept, parts), scope=scope)
 
 
 def _with_parameters(engine: Engine, values: list[Proposition]) -> Engine:

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
+from functools import reduce
+from typing import Any
 
 from exactprob import printing
 from exactprob.errors import ExactProbError, InvalidVariable, Misuse
@@ -10,6 +12,7 @@ from exactprob.inference.lowering import Lowering
 from exactprob.inference.table_entries import replace_entries
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
+from exactprob.model.causes import CausalGraph
 from exactprob.model.facts import Fact, World, defined_by
 from exactprob.model.node import Expr, Node, Proposition, outermost
 from exactprob.model.scope import Declaration, Scope, did_you_mean
@@ -22,7 +25,35 @@ from exactprob.model.terms import Conditional, Probability, Term
 def extended(world: World, facts: Iterable[Fact]) -> World:
     """`world` with facts that are given together, and whose names are in its scope."""
     new = _separate(facts)
-    return replace(world, facts=(*world.facts, *[_with_parents(world, f, new) for f in new]))
+    for fact in _graphs(new) if _graphs(world.facts) else ():
+        raise Misuse(
+            "There is a graph above, and more arrows would take back what it claims.\n"
+            "Give all the arrows together, or replace that graph with `replacing`.",
+            place=fact.place,
+        )
+    return _with_graph(world, (*world.facts, *[_with_parents(world, f, new) for f in new]))
+
+
+def _graphs(facts: Iterable[Fact]) -> list[Fact]:
+    return [fact for fact in facts if isinstance(fact.statement, CausalGraph)]
+
+
+def _with_graph(world: World, facts: tuple[Fact, ...]) -> World:
+    """The world of these facts, whose graphs are made one."""
+    graphs = _graphs(facts)
+    if not graphs:
+        return replace(world, facts=facts)
+    for fact in graphs:
+        if fact.among.parent:
+            raise Misuse(
+                "A graph is about everyone, and choosing some of them can tie their causes.\n"
+                "State it of the outermost population.",
+                place=fact.place,
+            )
+    parts: list[Any] = [fact.statement for fact in graphs]
+    whole = replace(graphs[0], statement=(graph := reduce(CausalGraph.joined, parts)))
+    kept = [whole if f is graphs[0] else f for f in facts if f is graphs[0] or f not in graphs]
+    return replace(world, scope=replace(world.scope, graph=graph), facts=tuple(kept))
 
 
 def _separate(facts: Iterable[Fact]) -> list[Fact]:
@@ -134,13 +165,15 @@ def replaced(world: World, facts: Iterable[Fact]) -> World:
             kept.append(fact)
         elif subjects.index(subject) == index:
             kept += changes[subject]
-    return replace(world, facts=_put_in(kept))
+    return _with_graph(world, _put_in(kept))
 
 
 def _subject(scope: Scope, fact: Fact) -> Hashable:
     """What a fact gives a value or a law to, whatever the order in which it was written."""
     node = Lowering(scope, fact.among).node(fact.statement)
     match node:
+        case CausalGraph():
+            return CausalGraph
         case Follows():
             return node.variable, frozenset(node.given)
         case Process():

@@ -10,7 +10,15 @@ from exactprob.model.diagrams import Diagram
 from exactprob.model.events import Event
 from exactprob.model.expressions import RandomName, Variable
 from exactprob.model.networks import parents_first
-from exactprob.model.node import Expr, Node, Proposition, map_children, node_class, rewrite
+from exactprob.model.node import (
+    Expr,
+    Node,
+    Proposition,
+    map_children,
+    node_class,
+    outermost,
+    rewrite,
+)
 from exactprob.model.statements import Structure
 from exactprob.model.terms import Conditional
 
@@ -79,9 +87,22 @@ class PotentialEvent(Potential, Proposition):
     pass
 
 
+Atom = RandomName | Potential
+
+
 def is_causal(node: Node) -> bool:
     """Whether it has an intervention in it."""
     return isinstance(node, Do | Potential) or node.contains(Do | Potential)
+
+
+def atoms(node: Node) -> list[Atom]:
+    """The names and potential outcomes in it that are inside no other."""
+    kinds: Any = RandomName | Potential
+    return list(dict.fromkeys(outermost(node, kinds)))
+
+
+def subject_of(atom: Atom) -> RandomName:
+    return atom.subject if isinstance(atom, Potential) else atom
 
 
 def potential(subject: RandomName, settings: Settings) -> Any:
@@ -91,7 +112,10 @@ def potential(subject: RandomName, settings: Settings) -> Any:
 
 
 def under(node: Node, settings: Settings) -> Any:
-    """`node` with each name as it would have been. A name's own settings come first."""
+    """`node` with each name as it would have been. A name's own settings come first.
+
+    A term inside it is a constant, and stays as it is.
+    """
 
     def rule(part: Node) -> Node | None:
         if isinstance(part, Potential):
@@ -99,9 +123,10 @@ def under(node: Node, settings: Settings) -> Any:
             more = tuple(pair for pair in settings if pair[0] not in dict(own))
             return replace(part, settings=(*more, *own))
         if isinstance(part, Conditional):
-            return map_children(without_do(part), lambda child: rewrite(child, rule))
+            return part if part is not node else map_children(part, lambda x: rewrite(x, rule))
         return potential(part, settings) if isinstance(part, Variable | Event) else None
 
+    node = without_do(node) if isinstance(node, Conditional) else node
     return rewrite(node, rule) if settings else node
 
 

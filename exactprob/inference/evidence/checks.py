@@ -35,7 +35,7 @@ def decision(engine: Engine, claim: Proposition, found: Decision) -> Decision:
 
 def extent(engine: Engine, expr: Expr, found: Extent) -> Extent:
     """An end that is said to be attained needs an example; without one it may not be sharp."""
-    if found.low == found.high:
+    if found.low == found.high or any(found.unshown):
         return found
     ends = (found.low, found.at_low, 1), (found.high, found.at_high, -1)
     at_low, at_high = (_attaining(engine, expr, end, witness) for end, witness, _ in ends)

@@ -28,6 +28,7 @@ from exactprob.inference.results import Conditions, Premise, Witness
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model import sequences as sq
+from exactprob.model.causes import CausalGraph
 from exactprob.model.facts import defined_by
 from exactprob.model.node import Node, Proposition
 from exactprob.model.statements import Counts, Follows, Independent
@@ -91,8 +92,17 @@ def _under(engine: Engine, node: Node, witness: Witness) -> Engine:
     return consistency.extended(engine, _bearing(engine, node, _point_of(witness)), witness)
 
 
+def is_structural(witness: Witness) -> bool:
+    return any(isinstance(part, CausalGraph) for part in witness)
+
+
 def counted(engine: Engine, witness: Witness, claim: Proposition) -> bool | None:
-    """Whether the witness's tables have every connected fact and the claim; None if it has none."""
+    """Whether the witness's tables have every connected fact and the claim; None if it has none.
+
+    One with a graph is a structural model, which was counted out when it was made.
+    """
+    if is_structural(witness):
+        return True
     facts = [premise.statement for premise in engine.about(claim.mentions)]
     return _has(engine, witness, [claim, *facts])
 

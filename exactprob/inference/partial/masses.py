@@ -95,7 +95,7 @@ class Masses:
         try:
             digits = bin(cells.mask(event))[:1:-1].ljust(cells.size, "0")
         except NoValue:
-            return self._mean(ex.ONE, event, reading or InMasses())
+            return self.mean(ex.ONE, event, reading or InMasses())
         return self._mass(Form(cells.names, tuple(map(int, digits))))
 
     def _mass(self, form: Form) -> sympy.Expr:
@@ -106,10 +106,10 @@ class Masses:
             self._symbols.setdefault(form, symbol)
         return self._symbols[form]
 
-    def _mean(self, variable: Expr, event: Proposition, reading: InMasses) -> sympy.Expr:
+    def mean(self, variable: Expr, event: Proposition, reading: InMasses) -> sympy.Expr:
         """The mean of the variable times the event's indicator."""
         if isinstance(variable, ex.Add):
-            return sympy.Add(*[self._mean(term, event, reading) for term in variable.terms])
+            return sympy.Add(*[self.mean(term, event, reading) for term in variable.terms])
         cells = self.cells(variable.mentions | event.mentions)
         value, happens = evaluator(variable), evaluator(event)
         parts: dict[sympy.Expr, list[Exact]] = {}
@@ -184,7 +184,7 @@ class Masses:
         x, y = [self._with_inner_terms(term.arguments[i], reading) for i in (0, -1)]
 
         def mean(variable: Expr) -> sympy.Expr:
-            return self._ratio(self._mean(variable, term.condition, reading), whole, reading, ">")
+            return self._ratio(self.mean(variable, term.condition, reading), whole, reading, ">")
 
         def covariance(a: Expr, b: Expr) -> sympy.Expr:
             return mean(ex.Mul((a, b))) - mean(a) * mean(b)

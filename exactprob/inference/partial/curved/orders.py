@@ -7,6 +7,7 @@ from functools import cache
 from exactprob.inference import independence
 from exactprob.inference.finite.space import Space
 from exactprob.inference.independence import Graph, Independences, Names, Statement
+from exactprob.model.networks import ancestors
 from exactprob.model.node import Node, Proposition, outermost
 from exactprob.model.statements import Network
 from exactprob.model.terms import Conditional
@@ -38,7 +39,7 @@ def best_orders(
         links = [(cause, name) for own, given in pairs for name in own for cause in given]
         late = sum(order.index(cause) > order.index(name) for cause, name in links)
         terms = [own | given for own, given in pairs]
-        summed = sum(len(independence.ancestors(parents, term) - term) for term in terms)
+        summed = sum(len(ancestors(parents, term) - term) for term in terms)
         return sum(not independence.is_implied(f, graph, space) for f in stated), late + summed
 
     orders: Iterable[Sequence[str]] = itertools.permutations(names)

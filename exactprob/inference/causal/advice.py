@@ -1,0 +1,193 @@
+"""What is said of an effect that the facts leave open: its formula, bounds, and what it needs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from exactprob.errors import ExactProbError, Undecided, Undefined, Undetermined
+from exactprob.inference.attempts import attempt
+from exactprob.inference.causal.bounding import Bounding
+from exactprob.inference.causal.formulas import Formulas
+from exactprob.inference.causal.identification import Estimand
+from exactprob.inference.causal.premises import CausalFacts
+from exactprob.inference.each_value import Unlisted
+from exactprob.inference.finite.cells import takes
+from exactprob.inference.finite.rows import valued
+from exactprob.inference.results import Extent
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.causes import Do, Potential, atoms, potential
+from exactprob.model.facts import Fact
+from exactprob.model.node import Expr, Node, outermost
+from exactprob.model.substitution import substitute
+from exactprob.model.symbolic import from_sympy
+from exactprob.model.terms import Probability, Term
+
+_BOUNDS_STEPS, _ADVICE_STEPS = 40_000, 10_000
+_MOST_NAMED = 12
+
+
+def undetermined(formulas: Formulas, bounding: Bounding, expr: Expr) -> Undetermined:
+    facts, estimand, extent = formulas.facts, formulas.general(expr), None
+    show = facts.engine.show
+    with attempt(Undecided, steps=_BOUNDS_STEPS if estimand else None):
+        extent = bounding.extent()
+    lines = [_opening(facts, expr, extent)]
+    needs: Sequence[Node]
+    if estimand is None:
+        lines.append("The graph gives it no formula in what can be observed.")
+        needs = _experiments(facts, expr)
+    else:
+        lines.append(f"By {estimand.method}, it is {show(estimand.formula)}.")
+        needs, said = _inputs(facts, estimand)
+        lines += said
+        needs = needs or ([] if said else _experiments(facts, expr))
+    if terms := [show(need) for need in needs if isinstance(need, Term)]:
+        values = "the value" if len(terms) == 1 else "the values"
+        lines.append(f"To settle it, state {values} of {_listed(terms)}.")
+    for claim in (need for need in needs if not isinstance(need, Term)):
+        also = "also " * bool(terms)
+        lines.append(f"If the effect never goes the other way, {also}add: {show(claim)}")
+    equals = "==" if facts.engine.world.syntax == "python" else "="
+    missing = tuple(f"{show(n)} {equals} ?" if isinstance(n, Term) else show(n) for n in needs)
+    error = Undetermined(*lines, bounds=extent, missing=missing)
+    error.formula = estimand and estimand.formula
+    return error
+
+
+def _opening(facts: CausalFacts, expr: Expr, extent: Extent | None) -> str:
+    show = facts.engine.show
+    if extent is None:
+        return f"{show(expr)} is not determined."
+    low, high = show(extent.low), show(extent.high)
+    if any(extent.unshown):
+        return f"{show(expr)} is not determined: it lies between {low} and {high}."
+    return f"{show(expr)} is not determined: the facts allow values from {low} to {high}."
+
+
+def _listed(words: Sequence[str]) -> str:
+    if len(words) > _MOST_NAMED:
+        return f"{', '.join(words[:_MOST_NAMED])} and {len(words) - _MOST_NAMED} more"
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def _inputs(facts: CausalFacts, estimand: Estimand) -> tuple[list[Term], list[str]]:
+    """The formula's terms that have no value, and sentences on whatever else it lacks."""
+    observer, lacking = facts.observer(estimand.formula.mentions), []
+    try:
+        written = observer.lower(estimand.formula)
+    except Unlisted:
+        sums = outermost(estimand.formula, ex.SumOver)
+        names = {
+            x.variable for each in sums for x in (each, *each.descendants) if type(x) is ex.SumOver
+        }
+        shown = sorted(observer.show(x) for x in names if not observer.values(x.name))
+        terms = list(dict.fromkeys(outermost(estimand.formula, Term)))
+        return terms, [f"That needs the values that {_listed(shown)} can take."]
+    for term in dict.fromkeys(outermost(written, Term)):
+        try:
+            with attempt(Undecided, steps=_ADVICE_STEPS // 10):
+                observer.solve(term)
+                continue
+        except Undefined:
+            impossible = observer.show(term.condition)
+            return [], [f"But {impossible} never happens, so the formula has no value."]
+        except Undetermined:
+            pass
+        lacking.append(term)
+    return _less_complements(facts, lacking), []
+
+
+def _less_complements(facts: CausalFacts, terms: list[Term]) -> list[Term]:
+    """Where each value of a name is asked for, the first follows from the others."""
+    for term in terms[:]:
+        match term:
+            case Probability(event=ev.Compare("=", ex.Variable(name) as x, _)):
+                events = [
+                    ev.Compare("=", x, ex.literal(v)) for v in facts.engine.values(name) or ()
+                ]
+                if events and all(replace(term, event=event) in terms for event in events):
+                    terms.remove(term)
+            case Probability(event=ev.Not(event)) if replace(term, event=event) in terms:
+                terms.remove(term)
+    return terms
+
+
+def _experiments(facts: CausalFacts, expr: Expr) -> Sequence[Node]:
+    """A trial's results, monotonicity, or both, if they would settle it; or else its own terms."""
+    own = [term for term in dict.fromkeys(outermost(expr, Term)) if _is_open(facts, term)]
+    if all(_as_trial(term) != term for term in own):
+        return [*map(_as_trial, own)]
+    trials = [term for term in _trials(facts, expr) if _is_open(facts, term)]
+    orders = [[claim] for claim in _orders(facts, expr)]
+    for needs in filter(None, [trials, *orders, *[trials + x for x in orders if trials]]):
+        with attempt(ExactProbError, steps=_ADVICE_STEPS):
+            if _settles(facts, expr, needs):
+                return [*map(_as_trial, needs)]
+    return own
+
+
+def _is_open(facts: CausalFacts, term: Term) -> bool:
+    with attempt(Undetermined, Undecided):
+        return not facts.engine.solve(term)
+    return True
+
+
+def _worlds(expr: Expr) -> list[Potential]:
+    """The potential outcomes in it that an experiment could show."""
+    found = [atom for atom in atoms(expr) if isinstance(atom, Potential)]
+    return [atom for atom in found if not any(value.is_random for _, value in atom.settings)]
+
+
+def _as_trial(term: Any) -> Any:
+    """P(Y_{X=1} = 1) as P(Y = 1 | do(X = 1)). It is left as it is if it mixes worlds."""
+    worlds = {getattr(atom, "settings", ()) for atom in atoms(term)}
+    if not isinstance(term, Term) or len(worlds) != 1 or len(_worlds(term)) < len(atoms(term)):
+        return term
+    plain = substitute(term, {atom: atom.subject for atom in _worlds(term)})
+    return replace(plain, given=(Do(worlds.pop()), *plain.given))
+
+
+def _trials(facts: CausalFacts, expr: Expr) -> Iterator[Term]:
+    for atom in _worlds(expr):
+        for value in (facts.engine.values(atom.subject.name) or ())[1:]:
+            yield Probability(takes(atom, value))
+
+
+def _orders(facts: CausalFacts, expr: Expr) -> Iterator[ev.Compare]:
+    """That setting a name of two values to its larger one never lowers the outcome, or raises it."""
+    for subject, name in dict.fromkeys((x.subject, x.settings[0][0]) for x in _worlds(expr)):
+        values = facts.engine.values(name.name) or ()
+        if len(values) == 2:
+            low, high = (valued(potential(subject, ((name, ex.literal(v)),))) for v in values)
+            yield from (ev.Compare(">=", high, low), ev.Compare("<=", high, low))
+
+
+def _settles(facts: CausalFacts, expr: Expr, needs: Sequence[Any]) -> bool:
+    """Each term is stated at the middle of its range."""
+    engine = facts.engine
+    for need in sorted(needs, key=lambda need: isinstance(need, Term)):
+        if isinstance(need, Term):
+            extent = engine.bounds(engine.lower(need))
+            need = ev.Compare("=", need, from_sympy((extent.low + extent.high) / 2))
+        engine = engine.of(replace(engine.world, facts=(*engine.world.facts, Fact(need))))
+    return bool(engine.solve(expr))
+
+
+def bounded(
+    facts: CausalFacts, expr: Expr, extent: Extent, said: Undetermined | None
+) -> Undetermined:
+    """For an observed quantity. Its advice is that of the methods which know no causes."""
+    advice, missing = (said.advice, said.missing) if said else ((), ())
+    return Undetermined(_opening(facts, expr, extent), *advice, bounds=extent, missing=missing)
+
+
+def loosened(error: Undetermined) -> Undetermined:
+    """The error of a method that knew less than the graph says, so its bounds may be wide."""
+    extent = error.bounds and replace(error.bounds, at_low=None, at_high=None, unshown=(True, True))
+    return Undetermined(error.message, bounds=extent, missing=error.missing)
+
+
+def unidentified(facts: CausalFacts, expr: Expr, why: Undecided) -> Undecided:
+    shown = facts.engine.show(expr)
+    return Undecided(f"The graph gives {shown} no formula in what can be observed.", why.message)

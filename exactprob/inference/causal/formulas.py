@@ -1,0 +1,94 @@
+"""Evaluates the formulas that identify an effect, on what the facts say of observed names."""
+
+import itertools
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+from exactprob.errors import Undecided, Undefined, Undetermined
+from exactprob.inference.attempts import attempt
+from exactprob.inference.causal.identification import Estimand, estimands
+from exactprob.inference.causal.premises import CausalFacts
+from exactprob.inference.engine import Engine
+from exactprob.inference.results import Answer, Decision
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.causes import is_causal
+from exactprob.model.node import Expr, Node, Proposition, outermost
+from exactprob.model.substitution import substitute
+from exactprob.model.terms import Moment, Probability, Term, probability
+
+_MOST_TRIED = 8
+
+
+class Formulas:
+    def __init__(self, facts: CausalFacts) -> None:
+        self.facts = facts
+
+    def _of(self, node: Node, observed: Collection[str]) -> Iterator[Estimand]:
+        """For arithmetic or a claim: with a formula for each term, their first ones first."""
+        terms = [term for term in dict.fromkeys(outermost(node, Term)) if is_causal(term)]
+        if not terms or not all(isinstance(term, Probability | Moment) for term in terms):
+            return
+        diagram = self.facts.mechanisms.seen({*observed, *node.mentions})
+        each = [estimands(term, diagram, self.facts.engine.scope) for term in terms]  # type: ignore[arg-type]
+        for found in itertools.islice(zip(*each, strict=False), _MOST_TRIED):
+            formula = substitute(node, {t: x.formula for t, x in zip(terms, found, strict=True)})
+            method = " and ".join(dict.fromkeys(x.method for x in found))
+            if not is_causal(formula):
+                yield replace(found[0], method=method, formula=formula)
+
+    def general(self, node: Node) -> Estimand | None:
+        """The best formula: in the names that the facts speak of, or else in any that can be seen."""
+        mechanisms = self.facts.mechanisms
+        visible = set(mechanisms.members).difference(mechanisms.graph.latent)
+        options = self._of(node, self.facts.spoken), self._of(node, visible | self.facts.spoken)
+        return next(itertools.chain(*options), None)
+
+    def value(self, expr: Expr) -> Answer | None:
+        for each in self._of(expr, self.facts.spoken):
+            observer = self.facts.observer(each.formula.mentions)
+            with attempt(Undetermined, Undecided, Undefined):
+                answer = observer.solve(formula := observer.lower(each.formula))
+                if _has_a_value(observer, formula, expr):
+                    return replace(answer, method=each.method)
+        return None
+
+    def decision(self, claim: Proposition) -> Decision | None:
+        """A claim that holds, or fails, whatever the observed law is."""
+        for each in self._of(claim, self.facts.mechanisms.members.keys() - self._latent):
+            observer = self.facts.observer(each.formula.mentions)
+            with attempt(Undecided, Undefined):
+                formula = observer.lower(each.formula)
+                if _has_a_value(observer, formula, claim):
+                    status = observer.decide(formula).status
+                    if status in ("always", "never"):
+                        verb = "holds" if status == "always" else "fails"
+                        return Decision(status, f"It {verb} by {each.method}.")
+        return None
+
+    @property
+    def _latent(self) -> set[str]:
+        return set(self.facts.mechanisms.graph.latent)
+
+
+def _has_a_value(observer: Engine, formula: Node, question: Node) -> bool:
+    """Whether each condition is sure to be possible, if only because the question has it too."""
+    granted = [set(term.given) for term in outermost(question, Term)]
+    events = dict.fromkeys(term.condition for term in outermost(formula, Term) if term.given)
+    return all(
+        any(set(ev.conjuncts(event)) <= given for given in granted) or _is_possible(observer, event)
+        for event in events
+    )
+
+
+def _is_possible(observer: Engine, event: Proposition) -> bool:
+    """Where that depends on parameters alone, the answer has it among its conditions."""
+    wanted = set(ev.conjuncts(event))
+    stated = [
+        p.statement for p in observer.about(event.mentions) if type(p.statement) is ev.Compare
+    ]
+    if any(wanted <= set(term.given) for each in stated for term in outermost(each, Term)):
+        return True
+    with attempt(Undetermined):
+        return observer.solve(probability(event)) is not None
+    return observer.decide(ev.Compare(">", probability(event), ex.ZERO)).status == "always"
