@@ -58,6 +58,7 @@ class Knowledge(Vocabulary):
     A rule whose lines would not be the same for all values of the parameters offers nothing, and
     adds to `splits` the condition at which they change. Of the results `above`, `earlier` has those
     that hold throughout the range, and `densities` each density, on whatever range.
+    Facts with an intervention are `causal`, and are kept apart from the `statements`.
     """
 
     def __init__(self, assumptions: Assumptions, among: Among, earlier: Iterable[Earlier] = ()):
@@ -67,7 +68,9 @@ class Knowledge(Vocabulary):
         self.splits: list[Condition] = []
         self.moves_made = itertools.count()
         self._tables: dict[int, tuple[Table, ...]] = {}
-        self.stated = tuple(self._stated())
+        stated = tuple(self._stated())
+        self.causal = tuple(s for s, _ in stated if self.scope.graph and self.intervenes(s))
+        self.stated = tuple(each for each in stated if each[0] not in self.causal)
         self.statements = tuple(statement for statement, _ in self.stated)
         populations = {among, self.root, *self.scope.populations.values()}
         self.above = tuple(earlier)
@@ -151,20 +154,18 @@ class Knowledge(Vocabulary):
     @cached_property
     def equalities(self) -> tuple[tuple[Expr, Expr], ...]:
         """The stated equations, with a term or parameter on the left."""
-        found = []
-        for statement in self.statements:
-            if isinstance(statement, ev.Compare) and statement.relation == "=":
-                left, right = statement.left, statement.right
-                if not _is_event(statement):
-                    swap = not left.mentions and (right.mentions or not left.parameters)
-                    found.append((right, left) if swap else (left, right))
-        return tuple(found)
+        return tuple(_equations(self.statements))
+
+    @cached_property
+    def trials(self) -> tuple[tuple[Expr, Expr], ...]:
+        """Those that have an intervention."""
+        return tuple(_equations(self.causal))
 
     @cached_property
     def given(self) -> dict[Hashable, Expr]:
         """The spelling of each term that is stated or was worked out earlier, by its key."""
         found = {key: each.term for key, each in self.earlier.items()}
-        return found | {self.key(left): left for left, _ in reversed(self.equalities)}
+        return found | {self.key(left): left for left, _ in reversed(self.equalities + self.trials)}
 
     @cached_property
     def exclusions(self) -> tuple[tuple[int, Proposition], ...]:
@@ -285,6 +286,14 @@ class Knowledge(Vocabulary):
     @cached_property
     def uses_decimals(self) -> bool:
         return writing.has_decimals(self.statements)
+
+
+def _equations(statements: Iterable[Proposition]) -> Iterator[tuple[Expr, Expr]]:
+    for each in statements:
+        if isinstance(each, ev.Compare) and each.relation == "=" and not _is_event(each):
+            left, right = each.left, each.right
+            swap = not left.mentions and (right.mentions or not left.parameters)
+            yield (right, left) if swap else (left, right)
 
 
 def _is_event(statement: Proposition) -> bool:

@@ -37,14 +37,18 @@ _RESORT = "last resort"
 
 
 def _rules(known: Knowledge) -> tuple[Rule, ...]:
-    """Those for sequences are loaded only where there is one."""
-    found = (
+    """Those for causes and for sequences are loaded only where there is one."""
+    found: tuple[Rule, ...] = (
         *rules.RULES,
         *named_families.RULES,
         *mixing.RULES,
         *integrating.RULES,
         *degenerate.RULES,
     )
+    if known.scope.graph:
+        from exactprob.derivation.causal.rules import RULES as CAUSAL_RULES
+
+        found += CAUSAL_RULES
     if all(declaration.kind != "sequence" for declaration in known.scope.names.values()):
         return found
     from exactprob.derivation.sequences.rules import RULES

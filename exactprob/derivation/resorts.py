@@ -50,7 +50,10 @@ def last_resort(term: Expr, derived: list[Probability], known: Knowledge) -> Rew
     """`derived` are the probabilities that have working, the simplest first."""
     with deadline.effort(_EFFORT):
         answer = known.engine.answer(term, known.among)
-    for resort in partial(_combination, derived), _cells, _table:
+    derived = [each for each in derived if not known.is_causal(each)]
+    for resort in (
+        () if known.intervenes(term) else (partial(_combination, derived), _cells, _table)
+    ):
         with suppress(Undecided, Undetermined, NoValue, Symbolic):
             for rewrite in resort(term, known):
                 return rewrite

@@ -92,13 +92,14 @@ class Rule:
     offer: Offer
     basis: Basis | None
     by: str = ""
+    is_causal: bool | None = False
 
     def __reduce__(self) -> tuple[object, ...]:
         """It is pickled by name, as the function that it is made from would be."""
         return pkgutil.resolve_name, (f"{self.offer.__module__}:{self.offer.__name__}",)
 
     def __call__(self, term: Expr, known: Knowledge) -> Iterator[Rewrite]:
-        if isinstance(term, self.on):
+        if isinstance(term, self.on) and self.is_causal in (None, known.is_causal(term)):
             for rewrite in self.offer(term, known):
                 basis = rewrite.basis or self.basis
                 source = Origin(self, term, basis, known.by, rewrite.explained)
@@ -117,7 +118,7 @@ class Origin:
 
 
 def rule(
-    name: str, *, on: Any, basis: Basis | None = None, by: str = ""
+    name: str, *, on: Any, basis: Basis | None = None, by: str = "", is_causal: bool | None = False
 ) -> Callable[[Offer], Rule]:
     """Make a rule for the terms of class `on`.
 
@@ -126,5 +127,6 @@ def rule(
     the same lines from it with no engine. Failing that, they are "cross-checked" against inference.
     A rule that takes its values from the engine is "computed". One with a route in `by` is tried
     only when that route is asked for, and only on the terms that have to take it.
+    A term with an intervention in it is left to the rules that say so; None is for any term.
     """
-    return lambda offer: Rule(name, on, offer, basis, by)
+    return lambda offer: Rule(name, on, offer, basis, by, is_causal)

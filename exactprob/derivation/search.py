@@ -250,7 +250,7 @@ def offers(rules: Iterable[Rule], term: Expr, known: Knowledge) -> Iterator[Rewr
     deadline.check()
 
 
-@rule("symmetry", on=Expr, basis="cross-checked")
+@rule("symmetry", on=Expr, basis="cross-checked", is_causal=None)
 def _respelling(term: Expr, known: Knowledge) -> Iterator[Rewrite]:
     name = "the same event" if isinstance(term, Probability) else ""
     yield Rewrite(term, rule=name, cost=0, inline=True)

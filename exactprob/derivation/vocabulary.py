@@ -17,6 +17,7 @@ from exactprob.inference.finite.cells import in_order, takes
 from exactprob.inference.lowering import Lowering
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
+from exactprob.model.causes import is_causal
 from exactprob.model.networks import ConditionalTable
 from exactprob.model.node import Expr, Node, Proposition, rewrite, walk
 from exactprob.model.statements import Counts
@@ -79,6 +80,17 @@ class Vocabulary:
             lowered = Lowering(self.scope, self.root).node(node)
             self._lowered[node] = self.parameters.put_in(lowered)
         return self._lowered[node]
+
+    def is_causal(self, term: Node) -> bool:
+        """Whether it is a term with an intervention in it, or in a definition that it uses."""
+        return bool(self.scope.graph) and isinstance(term, Term) and self.intervenes(term)
+
+    def intervenes(self, node: Node) -> bool:
+        return any(map(is_causal, [node, *self.scope.needed_by(node).values()]))
+
+    def in_full(self, node: Node) -> Any:
+        """A term or statement, lowered, with its population as a condition."""
+        return self.parameters.put_in(Lowering(self.scope, self.among).node(node))
 
     def definition(self, node: Node) -> Any:
         is_name = isinstance(node, ex.Variable | ev.Event)
@@ -151,6 +163,9 @@ class Vocabulary:
 
     def key(self, term: Expr) -> Hashable:
         """What two spellings of one term have in common."""
+        if self.is_causal(term):
+            lowered = self.in_full(term)
+            return replace(lowered, given=()), frozenset(lowered.given)
         if isinstance(term, Probability | Moment) and not term.given_variables:
             condition = term.condition
             under = (term.among, condition.mentions, self.sets.of(condition))

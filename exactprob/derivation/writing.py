@@ -63,7 +63,10 @@ def replaced(expr: Expr, changes: Mapping[Expr, Expr], *, keep_sums: bool = Fals
     """`expr` with the changes made outside its terms, and sums and products run together."""
 
     def visit(part: Any) -> Any:
-        if isinstance(part, Term | ex.Parameter | ex.Binder | ex.Limit) and part in changes:
+        if (
+            isinstance(part, Term | ex.Parameter | ex.Binder | ex.Limit | ex.SumOver)
+            and part in changes
+        ):
             return changes[part]
         if isinstance(part, Term):
             return part
@@ -88,7 +91,7 @@ def replaced(expr: Expr, changes: Mapping[Expr, Expr], *, keep_sums: bool = Fals
 def unknowns(expr: Node, fixed: Mapping[str, sympy.Expr]) -> Iterator[Expr]:
     """The terms in `expr`, and outside them the parameters that the facts fix."""
     is_fixed = isinstance(expr, ex.Parameter) and expr.name in fixed
-    is_over_terms = isinstance(expr, ex.Binder | ex.Limit) and expr.mentions
+    is_over_terms = isinstance(expr, ex.Binder | ex.Limit | ex.SumOver) and expr.mentions
     if isinstance(expr, Expr) and (isinstance(expr, Term) or is_fixed or is_over_terms):
         yield expr
     else:

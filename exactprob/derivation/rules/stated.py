@@ -1,5 +1,6 @@
 """Rules that take a term straight to what was stated: a definition, a fact or a table."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -15,10 +16,10 @@ from exactprob.derivation.tables import Entry, Table
 from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import formula, plus, replaced, total
 from exactprob.errors import ExactProbError
-from exactprob.inference.each_value import fixing
+from exactprob.inference.each_value import at_value, fixing, summed
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, map_children, outermost, rewrite
+from exactprob.model.node import Expr, Node, map_children, outermost, rewrite, walk
 from exactprob.model.scope import Declaration
 from exactprob.model.statements import Follows
 from exactprob.model.substitution import substitute
@@ -26,9 +27,9 @@ from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Probability, Term, conditions
 
 
-@rule(GIVEN, on=Term | ex.Parameter, basis="proved")
+@rule(GIVEN, on=Term | ex.Parameter, basis="proved", is_causal=None)
 def given(term: Expr, known: Knowledge) -> Iterator[Rewrite]:
-    for left, right in known.equalities:
+    for left, right in known.equalities + known.trials:
         if left == term:
             yield Rewrite(right, cost=0.5 * bool(right.mentions), inline=not right.mentions)
         elif right == term:
@@ -157,7 +158,7 @@ def _counted(table: Table, chosen: list[Entry], entries: list[Entry]) -> Rewrite
     return added.followed_by(Rewrite(share, rule=ARITHMETIC)) if is_sum else added
 
 
-@rule(EACH_VALUE, on=Term, basis="proved")
+@rule(EACH_VALUE, on=Term, basis="proved", is_causal=None)
 def each_value(term: Term, known: Knowledge) -> Iterator[Rewrite]:
     """P(A | X) is a function of X, which stands in it as a letter."""
     if len(term.given_variables) == 1 and isinstance(x := term.given_variables[0], ex.Variable):
@@ -189,6 +190,30 @@ def written_out(node: ex.Sum, known: Knowledge) -> Iterator[Rewrite]:
             yield Rewrite(after, inline=True)
 
 
+@rule("writing out the sum", on=ex.SumOver, basis="proved")
+def over_values(node: ex.SumOver, known: Knowledge) -> Iterator[Rewrite]:
+    return each_summand(node, known)
+
+
+def each_summand(line: Expr, known: Knowledge) -> Iterator[Rewrite]:
+    """With its sums over names written out; or with those of weight 0 left out, by inference."""
+    sums: list[Any] = [part for part in walk(line) if isinstance(part, ex.SumOver)]
+    sizes = {part.variable: len(known.values(part.variable) or ()) for part in sums}
+
+    def opened(part: Node) -> Node | None:
+        if not isinstance(part, ex.SumOver):
+            return None
+        values = known.values(part.variable) or ()
+        return total(rewrite(at_value(part, value), opened) for value in values)
+
+    if 0 < math.prod(sizes.values()) <= 3 * MOST_CASES:
+        yield Rewrite(whole := rewrite(line, opened), rule="writing out the sum", cost=0.2)
+        needed = summed(known.engine, line, known.among)
+        if len(needed.descendants) < len(whole.descendants):
+            name = "leaving out the terms of weight 0"
+            yield Rewrite(needed, rule=name, cost=0.1, basis="cross-checked")
+
+
 @rule("putting in the formula", on=ex.Limit, basis="cross-checked")
 def limit_of_a_formula(node: ex.Limit, known: Knowledge) -> Iterator[Rewrite]:
     """The terms are worked out for each n, and then n grows."""
@@ -209,5 +234,5 @@ def _in_powers(value: sympy.Expr) -> sympy.Expr:
 
 RULES = (
     given, same_event, from_table, definition, inner_terms, each_value, each_level, written_out,
-    limit_of_a_formula,
+    over_values, limit_of_a_formula,
 )  # fmt: skip

@@ -15,6 +15,7 @@ from sympy.polys.polyerrors import BasePolynomialError
 from exactprob.algebra import deadline, numbers
 from exactprob.derivation.knowledge import Earlier, Knowledge
 from exactprob.derivation.steps import (
+    ABDUCTION,
     ARITHMETIC,
     BY_CASES,
     COMBINATION,
@@ -224,7 +225,8 @@ def _of_change(step: Step, change: Change, engine: Engine, state: ProofState) ->
         if basis is None or not (is_sum or cross_checks.agrees(name, old, new, engine, state)):
             raise Fault(step, _NOT_GIVEN)
     adds_terms = name != ARITHMETIC or set(outermost(new, Term)) - set(outermost(old, Term))
-    if adds_terms and name != FIRST_STEP and not cross_checks.is_defined(old, new, engine, state):
+    is_new = adds_terms and name not in (FIRST_STEP, ABDUCTION)
+    if is_new and not cross_checks.is_defined(old, new, engine, state):
         raise Fault(step, "it conditions on, or divides by, what may be impossible")
     return basis
 

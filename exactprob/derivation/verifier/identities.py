@@ -16,6 +16,7 @@ from exactprob.derivation.verifier.proof_state import ProofState
 from exactprob.errors import ExactProbError
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
+from exactprob.model.causes import is_causal
 from exactprob.model.node import Expr, Node, Proposition, outermost, rewrite, walk
 from exactprob.model.outcomes import NoValue, Symbolic, evaluator
 from exactprob.model.statements import Disjoint, Partition
@@ -80,7 +81,7 @@ class _Space:
         """Events about the listed names that the facts rule out; their other names join them."""
         facts, found = self.state.assumptions, []
         for premise in facts.about(self.listed):
-            for event in _ruled_out(premise.statement):
+            for event in ruled_out(premise.statement):
                 ranges = {name: facts.values(name) for name in sorted(event.mentions)}
                 if all(ranges.values()) and not event.parameters:
                     self.listed |= ranges
@@ -90,7 +91,8 @@ class _Space:
     def _freed(self, node: Node) -> Node | None:
         if not isinstance(node, Proposition) or isinstance(node, _CONNECTIVES):
             return None
-        if not node.is_random or (node.mentions <= self.listed.keys() and not node.parameters):
+        is_listed = node.mentions <= self.listed.keys() and not is_causal(node)
+        if not node.is_random or (is_listed and not node.parameters):
             return node
         flipped = isinstance(node, ev.Compare) and node.relation in ("!=", ">", ">=")
         key = ev.complement(node) if flipped else node
@@ -130,7 +132,7 @@ class _Space:
         return read
 
     def _is_listed(self, node: Node) -> bool:
-        has_terms = any(outermost(node, Term))
+        has_terms = any(outermost(node, Term)) or is_causal(node)
         return node.is_random and node.mentions <= self.listed.keys() and not has_terms
 
     def drop(self, is_null: Callable[[Proposition], bool]) -> bool:
@@ -185,7 +187,7 @@ def _is_polynomial(node: Node) -> bool:
     return isinstance(node, ex.Add | ex.Mul | ex.Neg)
 
 
-def _ruled_out(statement: Proposition) -> Iterator[Proposition]:
+def ruled_out(statement: Proposition) -> Iterator[Proposition]:
     if statement.is_random:
         yield ev.Not(statement)
     elif isinstance(statement, Disjoint | Partition) and not statement.given_variables:

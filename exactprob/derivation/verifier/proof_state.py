@@ -69,7 +69,7 @@ class ProofState:
         def leaf(node: Node) -> sympy.Expr | None:
             if changes and type(node) in kinds and node in changes:
                 return self.algebra(changes[node])
-            over_terms = isinstance(node, ex.Binder | ex.Limit) and node.mentions
+            over_terms = isinstance(node, ex.Binder | ex.Limit | ex.SumOver) and node.mentions
             return self.symbol(node) if over_terms or isinstance(node, Term) else None
 
         return to_sympy(expr, leaf)

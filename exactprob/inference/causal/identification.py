@@ -12,7 +12,7 @@ from exactprob.inference.causal.products import Algebra, Ratio, equal, has, inde
 from exactprob.inference.causal.separation import separated
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.causes import Potential, is_causal, without_do
+from exactprob.model.causes import Do, Potential, is_causal, without_do
 from exactprob.model.diagrams import Diagram
 from exactprob.model.node import Expr, Node, outermost, rewrite, walk
 from exactprob.model.scope import Scope
@@ -85,7 +85,14 @@ def _acting(atom: Any, settings: dict[str, Any], diagram: Diagram) -> dict[str, 
     return {name: value for name, value in settings.items() if name in causes}
 
 
-def _factual(node: Node) -> Any:
+def settings_in(node: Node) -> dict[str, Expr]:
+    """Each name that is set somewhere in it, with one of its values."""
+    parts = (part for part in walk(node) if isinstance(part, Potential | Do))
+    return {name.name: value for part in parts for name, value in part.settings}
+
+
+def factual(node: Node) -> Any:
+    """Without its subscripts."""
     return rewrite(node, lambda part: part.subject if isinstance(part, Potential) else None)
 
 
@@ -96,7 +103,7 @@ def _adjusted(term: Any, diagram: Diagram, scope: Scope) -> Iterator[Estimand]:
     acting = {atom: _acting(atom, own, diagram) for atom, own in written.items()}
     causes = {name: value for own in acting.values() for name, value in own.items()}
     if not causes:
-        yield Estimand(NO_EFFECT, _factual(term))
+        yield Estimand(NO_EFFECT, factual(term))
         return
     if not is_causal(seen := consistent(term)):
         yield Estimand(CONSISTENCY, seen)
@@ -106,7 +113,7 @@ def _adjusted(term: Any, diagram: Diagram, scope: Scope) -> Iterator[Estimand]:
     own: list[Any] = list(outermost(rest, Potential | ex.RandomName))  # type: ignore[arg-type]
     if any(acting[atom] != _acting(atom, causes, diagram) for atom in own):
         return
-    rest = _factual(rest)
+    rest = factual(rest)
     if any(value.is_random for value in causes.values()) or rest.mentions & causes.keys():
         return
     effects, known = replace(rest, given=()).mentions, ev.And(rest.given).mentions

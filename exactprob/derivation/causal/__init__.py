@@ -1,0 +1,1 @@
+"""The rules for terms with an intervention in them. No other rule is applied to those."""
