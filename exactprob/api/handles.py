@@ -142,9 +142,11 @@ class Quantity(Handle):
         >>> print(Y.under(X == 1, M == M.under(X == 0)))
         Y_{X=1, M=M_{X=0}}
         """
+        from exactprob.notation.interventions import settings_of
+
         read = Arguments()
-        node = read.node(self)
-        return wrap(shallow(causes.under(node, intervention(read, settings))), read.declarations)
+        node = causes.under(read.node(self), settings_of(map(read.proposition, settings)))
+        return wrap(shallow(node), read.declarations)
 
     def apply(self, function: Callable[[sympy.Symbol], sympy.Expr]) -> Made:
         """A SymPy function of it.
@@ -304,16 +306,6 @@ def shallow(node: Node) -> Node:
             "Multiply out the brackets: a sum, a product, all_of or any_of may be of any length."
         )
     return node
-
-
-def intervention(read: Arguments, settings: tuple[object, ...]) -> causes.Settings:
-    from exactprob.notation.interventions import settings_of
-
-    if not settings or any(isinstance(setting, str) for setting in settings):
-        raise Misuse(
-            'Give what is set, as in do(X == 1). As text, write it whole: given="do(X = 1)".'
-        )
-    return settings_of(map(read.proposition, settings))
 
 
 def checked_name(name: object) -> str:

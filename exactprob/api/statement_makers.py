@@ -1,7 +1,7 @@
 """Makes statements of structure."""
 
 from exactprob import printing
-from exactprob.api.handles import Either, Event, Statement, intervention
+from exactprob.api.handles import Either, Event, Statement
 from exactprob.api.variable_makers import flattened
 from exactprob.errors import Misuse
 from exactprob.model import expressions as ex
@@ -106,5 +106,7 @@ def do(*settings: object) -> Event:
     >>> print(P(Y == 1, given=[do(X == 1), Z == 0]))
     P(Y = 1 | do(X = 1), Z = 0)
     """
+    from exactprob.notation.interventions import settings_of
+
     read = Arguments()
-    return Event(Do(intervention(read, settings)), read.declarations)
+    return Event(Do(settings_of(map(read.proposition, settings))), read.declarations)

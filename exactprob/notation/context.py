@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, cast
 
 from exactprob.errors import ExactProbError, InvalidVariable, Misuse, ParseError
 from exactprob.model import expressions as ex
+from exactprob.model.events import Event
 from exactprob.model.expressions import Value
 from exactprob.model.names import GREEK
 from exactprob.model.node import Expr, N, Node, Proposition, Unread, rewrite
@@ -182,22 +183,20 @@ class Context:
         self.met.add(name)
         if known is None:
             if "=" in name and syntax.parts and kind != "parameter" and self.ahead.has_graph:
-                raise self.error(
-                    "This intervention is not read.\nPut it straight after a name: Y_{X=0}.", syntax
-                )
+                raise self.error("Put an intervention straight after a name: Y_{X=0}.", syntax)
             if syntax.type == "NAME":
                 self._check_new(name, kind, syntax)
             known = self.new[name] = kind
         return NODE_OF_KIND[known](name)
 
-    def member(self, name: str, syntax: Syntax) -> ex.RandomName:
+    def member(self, name: str, syntax: Syntax) -> ex.Variable | Event:
         """The event or variable that a graph or an intervention names."""
-        node = self.named(name, "event" if self.ahead.is_event_member(name) else "variable", syntax)
-        if "sequence" in (self.kind(name), self.kind(name.partition("_")[0])):
-            raise self.invalid(f"{name} is of a sequence.\nA graph has single variables.", syntax)
-        if not isinstance(node, ex.RandomName):
+        is_event = not self.kind(name) and self.ahead.is_event_member(name)
+        node = self.named(name, "event" if is_event else "variable", syntax)
+        if not isinstance(node, ex.Variable | Event) or self.kind(name.split("_")[0]) == "sequence":
+            advice = "Give the graph first, or use another name."
             raise self.invalid(
-                f"{name} is already a parameter.\nIf it is random, give the graph first.", syntax
+                f"{name} is already a parameter, or of a sequence.\n{advice}", syntax
             )
         return node
 

@@ -1,183 +1,121 @@
 """Reads a graph line. Its grammar is dagitty's, with commas, and with names and arrows in LaTeX."""
 
 import re
-from collections.abc import Callable
-from itertools import product
+from dataclasses import replace
+from itertools import chain, product
 
-from exactprob.errors import ParseError
 from exactprob.model.causes import CausalGraph, Edge
 from exactprob.model.names import canonical
 from exactprob.notation.context import Context
-from exactprob.notation.syntax import DEEPEST_NESTING, Syntax
+from exactprob.notation.grammar import parse
+from exactprob.notation.inspection import name_of
+from exactprob.notation.syntax import NOTHING, Syntax
+from exactprob.notation.tokens import passes
 from exactprob.notation.tokens.scanning import MOST_PIECES
-from exactprob.notation.vocabulary import spellings
+from exactprob.notation.vocabulary.spellings import ARROWS, GRAPH_LINE
 
-_STRING = r'"(?:\\"|[^"\n])*"'
+Edges = tuple[list[Edge], list[Edge]]
+"""The arrows, and the pairs that share a hidden cause."""
+_STRING = r'"(?:\\"|[^"\n])*+"'
 _WORD = r"(?:[\w'\u0300-\u036f]|\.(?=\w)|(?<=_)\{\w+\})"
-_COMMAND = r"\\[A-Za-z]+(?:\{(?:[^{}]|\{[^{}]*\})*\})?"
 _PIECE = re.compile(
-    rf"""(?:[^\S\n]|[$\u200b\ufeff]|\\[,; ]|\\q?quad|\#.*)*+(?:
-      {"|".join(f"(?P<{kind}>{arrow})" for kind, arrow in spellings.ARROWS.items())}
-    | (?P<type>(?i:(?:strict\s+)?(?:p?dag|[mp]ag|(?:di)?graph))(?:\s+(?:\w+|{_STRING}))?\s*\{{)
-    | (?P<open>\\?\{{) | (?P<close>\\?\}}) | (?P<apart>[,;\n]|\.\s*\Z)
-    | (?P<attributes>\[(?:{_STRING}|[^]"])*\])
-    | (?P<option>(?:bb\s*=\s*{_STRING}|graph\s*\[[^]]*\]))
-    | (?P<QUOTED>{_STRING}|`[^`\n]*`|“[^”\n]*”)
-    | (?P<NAME>\\(?:hat|bar|tilde)[ ]+\\?{_WORD}+|{_COMMAND}{_WORD}*|{_WORD}+)
-    | (?P<END>\Z) | (?P<stray>.))""",
+    rf"""(?:[^\S\n]|\n(?=[ \t]*[-<→←↔])|[$\u200b\ufeff]|\\[,; ]|\\q?quad|\#.*)*+(?:
+    {"|".join(f"(?P<{kind}>{arrow})" for kind, arrow in ARROWS.items())}
+    | (?P<OPEN>(?i:(?:strict\s+)?(?:p?dag|[mp]ag|(?:di)?graph)(?:\s+\w+|\s*{_STRING})?\s*)?\\?\{{)
+    | (?P<CLOSE>\\?\}}) | (?P<APART>[,;\n]|\.\s*\Z|bb\s*=\s*{_STRING}|graph\s*\[[^][]*\])
+    | (?P<ATTRIBUTES>\[(?:{_STRING}|[^]["])*+\]) | (?P<QUOTED>{_STRING}|`[^`\n]*`|“[^“”\n]*”)
+    | (?P<NAME>(?:\\(?:hat|bar|tilde)[ ]+)?
+        (?:\\[A-Za-z]+(?:\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}})?|\w){_WORD}*)
+    | (?P<END>\Z) | (?P<STRAY>.))""",
     re.VERBOSE,
 )
-_ATTRIBUTE = re.compile(rf'"?([\w.]+)"?\s*(=\s*(?:{_STRING}|[-\w.]+))?')
-_LATENT = ("latent", "l", "unobserved", "u")
-_CONDITIONED = ("adjusted", "a", "selected", "s")
-_ROLES = ("exposure", "source", "e", "outcome", "target", "o")
+_CALLED = re.compile(r'\(\s*+(?:"((?:[^"]*|\s*\w+\s*\{.*))"\s*|(.*))\)\s*', re.DOTALL)
+_LATENT = frozenset({"latent", "l", "unobserved", "u"})
+_KNOWN = _LATENT | {"exposure", "source", "e", "outcome", "target", "o"}
+_USAGE = "Write it as graph Z -> X, X <-> Y, U [latent], with any odd name in `backticks`."
+_REFUSED = {
+    "other": "This edge does not say which causes which.\nWrite ->, <-, or <-> for a hidden cause.",
+    "OPEN": "This stands for a class of graphs.\nChoose one of them, and write it as dag { ... }.",
+    "ATTRIBUTES": "Only a name by itself is marked, and only as latent, exposure or outcome.\n"
+    "For a name that is adjusted or selected, put it after the bar of the question instead.",
+    **dict.fromkeys(("NAME", "QUOTED"), f"A comma or an arrow is missing before this.\n{_USAGE}"),
+    "STRAY": f"This has no meaning in a graph.\n{_USAGE}",
+}
 
 
-def read(context: Context, spelled: Callable[[Syntax], str | None]) -> CausalGraph:
-    """The graph of a line. `spelled` gives the name that a piece of LaTeX spells."""
-    drawing = _Drawing(context, spelled)
-    drawing.statements(drawing.pieces[-1], 0)
-    edges = [*drawing.arrows, *drawing.confounded]
-    names = dict.fromkeys([*[name for edge in edges for name in edge], *drawing.names])
-    whole = Syntax("", "", 0, 0)
-    if not names:
-        raise context.error("This graph is empty.\nWrite it as graph Z -> X, X -> Y.", whole)
+def read(context: Context) -> CausalGraph:
+    places, edges, latent = _drawn(context)
+    arrows, confounded = (tuple(dict.fromkeys(each)) for each in edges)
+    names = dict.fromkeys(chain(*arrows, *confounded, places))
     for name, known in context.scope.names.items():
         if "=" in name and known.kind != "parameter" and name.partition("_")[0] in names:
-            raise context.invalid(
-                f"{name} came earlier as a name of its own, and under a graph its subscript "
-                "would be an intervention.\nGive the graph before the facts that use it.",
-                whole,
-            )
-    members = tuple(context.member(name, drawing.names[name]) for name in names)
-    latent = tuple(name for name in names if name in drawing.latent)
-    graph = CausalGraph(members, tuple(drawing.arrows), tuple(drawing.confounded), latent)
-    with context.placed(whole):
+            advice = "Give the graph before the facts with such subscripts."
+            raise context.invalid(f"{name} came earlier as a plain name.\n{advice}", NOTHING)
+    members = tuple(context.member(name, places[name]) for name in names)
+    graph = CausalGraph(members, arrows, confounded, tuple(n for n in names if n in latent))
+    with context.placed(NOTHING):
         _ = (context.scope.graph or graph).joined(graph).diagram
     return graph
 
 
-class _Drawing:
-    def __init__(self, context: Context, spelled: Callable[[Syntax], str | None]) -> None:
-        self.context, self.spelled = context, spelled
-        text = context.source.text
-        opening = spellings.GRAPH_LINE.match(text)
-        start = opening.end() if opening else 0
-        call = re.compile(r'\(\s*(?:"(.*(?:->|<-|\{).*)"|(.*))\s*\)\s*', re.DOTALL)
-        called = call.fullmatch(text, start)
-        span = called.span(called.lastindex or 0) if called else (start, len(text))
-        self.pieces = [
-            Syntax(kind, found[kind], *found.span(kind))
-            for found in _PIECE.finditer(text, *span)
-            if (kind := found.lastgroup)
-        ][::-1]
-        self.names: dict[str, Syntax] = {}
-        self.arrows: dict[Edge, None] = {}
-        self.confounded: dict[Edge, None] = {}
-        self.latent: set[str] = set()
+def _drawn(context: Context) -> tuple[dict[str, Syntax], Edges, set[str]]:
+    """The names with their places, the edges, and the latent names.
 
-    def take(self, *kinds: str) -> Syntax | None:
-        return self.pieces.pop() if self.pieces[-1].type in kinds else None
+    `last` has the names before any `arrow`, and `lone` those that an attribute would be about.
+    """
+    text, opening = context.source.text, GRAPH_LINE.match(context.source.text)
+    called = _CALLED.fullmatch(text, start := opening.end() if opening else 0)
+    span = called.span(called.lastindex or 0) if called else (start, len(text))
+    places, latent, edges = dict[str, Syntax](), set[str](), (list[Edge](), list[Edge]())
+    group, last, lone, arrow = list[str](), list[str](), list[str](), NOTHING
+    outer: list[tuple[list[str], list[str], Syntax]] = []
+    for found in _PIECE.finditer(text, *span):
+        kind = found.lastgroup or ""
+        piece, is_due, names = Syntax(kind, found[kind], *found.span(kind)), bool(arrow.text), None
+        if kind == "OPEN" and not re.match(r"(?i)(strict\s+)?(pdag|[mp]ag)", piece.text):
+            outer.append((group, last, arrow))
+            group, last, lone, arrow = [], [], [], NOTHING
+        elif kind in ("NAME", "QUOTED") and (is_due or outer or not last):
+            places.setdefault((names := [_name(context, piece)])[0], piece)
+        elif kind == "CLOSE" and outer and not is_due:
+            names, (group, last, arrow) = group, outer.pop()
+        elif kind in ("right", "left", "both") and last and not is_due:
+            arrow, lone = piece, []
+        elif kind == "ATTRIBUTES" and (flags := _flags(piece.text)) <= (_KNOWN if lone else set()):
+            latent.update(lone if flags & _LATENT else ())
+        elif (kind == "APART" or (kind == "END" and places and not outer)) and not is_due:
+            last, lone = [], []
+        elif piece.text != "\n":
+            missing = "A name" if is_due or not (places and kind in ("CLOSE", "END")) else "A brace"
+            raise context.error(_REFUSED.get(kind, f"{missing} is missing.\n{_USAGE}"), piece)
+        if names is not None:
+            _join(context, last if arrow.text else [], arrow, names, edges)
+            group += names
+            last, lone, arrow = names, [] if arrow.text else names, NOTHING
+    return places, edges, latent
 
-    def statements(self, opening: Syntax, depth: int) -> list[str]:
-        """The names up to the end of a group. Only within braces does a space set them apart."""
-        if depth > DEEPEST_NESTING:
-            raise self.context.source.too_deep(opening)
-        found: list[str] = []
-        while not self.take("close" if depth else "END"):
-            if self.pieces[-1].type == "END":
-                raise self.context.error("This { is never closed.\nAdd a }.", opening)
-            if not self.take("apart", "option"):
-                found += self.chain(depth)
-                if not depth and self.pieces[-1].type in ("NAME", "QUOTED"):
-                    raise self.context.error(
-                        f"A comma or an arrow is missing before {self.pieces[-1].text}.\n"
-                        "Add it, or put a name of several words in `backticks`.",
-                        self.pieces[-1],
-                    )
-        return found
 
-    def chain(self, depth: int) -> list[str]:
-        found = [*(last := self.group(depth))]
-        self.attributes(last)
-        while arrow := self.arrow():
-            before, last = last, self.group(depth)
-            found += last
-            if len(self.arrows) + len(self.confounded) + len(before) * len(last) > MOST_PIECES:
-                raise self.context.error(f"A graph may have at most {MOST_PIECES:,} arrows.", arrow)
-            for one, other in product(before, last):
-                self.join(one, other, arrow)
-            self.attributes([])
-        return found
+def _flags(attributes: str) -> set[str]:
+    """An attribute with a value, such as pos, claims nothing."""
+    each = re.findall(rf'"?([\w.]+)"?\s*(=\s*(?:{_STRING}|[-\w.]+))?', attributes)
+    return {word for word, value in each if not value or word in (*_KNOWN, "selected", "adjusted")}
 
-    def arrow(self) -> Syntax | None:
-        """An arrow may end a line, or start the next."""
-        if self.pieces[-1].text == "\n" and self.pieces[-2].type in spellings.ARROWS:
-            self.pieces.pop()
-        arrow = self.take(*spellings.ARROWS)
-        while arrow and self.pieces[-1].text == "\n":
-            self.pieces.pop()
-        return arrow
 
-    def join(self, one: str, other: str, arrow: Syntax) -> None:
-        if arrow.type == "other":
-            raise self.context.error(
-                f"{one} {arrow.text} {other} does not say which causes which.\n"
-                "Write -> or <-, or <-> for a hidden common cause.",
-                arrow,
-            )
-        if one == other:
-            raise self.context.invalid(
-                f"This arrow joins {one} to itself.\nRemove it, or give each time its own name.",
-                arrow,
-            )
-        if arrow.type != "both":
-            self.arrows[(one, other) if arrow.type == "right" else (other, one)] = None
-        elif (other, one) not in self.confounded:
-            self.confounded[one, other] = None
+def _join(context: Context, left: list[str], arrow: Syntax, right: list[str], to: Edges) -> None:
+    if loops := {*left} & {*right}:
+        raise context.invalid(f"This joins {min(loops)} to itself.\nRemove the arrow.", arrow)
+    if sum(map(len, to)) + len(left) * len(right) > MOST_PIECES:
+        raise context.error(f"A graph may have at most {MOST_PIECES:,} arrows.", arrow)
+    pairs = product(right, left) if arrow.type == "left" else product(left, right)
+    to[arrow.type == "both"].extend(pairs)
 
-    def group(self, depth: int) -> list[str]:
-        piece = self.pieces.pop()
-        if piece.type == "type" and re.match(r"(?i)(strict\s+)?(pdag|[mp]ag)", piece.text):
-            raise self.context.error(
-                "This stands for a class of graphs, whose edges are not all causes.\n"
-                "Choose one graph of the class, and write it as dag { ... }.",
-                piece,
-            )
-        if piece.type in ("type", "open"):
-            return self.statements(piece, depth + 1)
-        name = piece.text[1:-1].replace('\\"', '"') if piece.type == "QUOTED" else piece.text
-        if piece.type == "NAME" and "\\" in name:
-            name = self.spelled(piece) or ""
-        if piece.type not in ("NAME", "QUOTED") or not name.strip() or "`" in name:
-            raise self._no_name(piece)
-        self.names.setdefault(canonical(name), piece)
-        return [canonical(name)]
 
-    def _no_name(self, piece: Syntax) -> ParseError:
-        what = f"{piece.text} is not a name or an arrow"
-        return self.context.error(
-            f"{what if piece.type in ('stray', 'NAME') else 'A name is missing here'}.\n"
-            "Write it as graph Z -> X, X -> Y, X <-> Y, with any odd name in `backticks`.",
-            piece,
-        )
-
-    def attributes(self, names: list[str]) -> None:
-        """Of these names, or else of an arrow. One with a value, such as pos, claims nothing."""
-        piece = self.take("attributes")
-        for word, value in _ATTRIBUTE.findall(piece.text) if piece else ():
-            assert piece is not None
-            if names and word in _LATENT:
-                self.latent.update(names)
-            elif word in _CONDITIONED:
-                raise self.context.error(
-                    "A graph is of the whole population, so none of its names is adjusted or "
-                    f"selected.\nRemove {word}, and put that name after the bar of a question.",
-                    piece,
-                )
-            elif not value and not (names and word in _ROLES):
-                raise self.context.error(
-                    f"{word} is not an attribute of {'a name' if names else 'an arrow'}.\n"
-                    "Mark a name that is never observed by itself, as in U -> X, U [latent].",
-                    piece,
-                )
+def _name(context: Context, piece: Syntax) -> str:
+    name = piece.text[1:-1].replace('\\"', '"') if piece.type == "QUOTED" else piece.text
+    if piece.type == "NAME" and "\\" in name:
+        source = replace(context.source, text=name, place=context.source.place_of(piece))
+        tokens = passes.run("expression", passes.tokens_of(source), source)
+        name = name_of(parse(tokens, source) if tokens else piece.become("")) or ""
+    if not name.strip() or "`" in name:
+        raise context.error(f"{piece.text} is not a name.\n{_USAGE}", piece)
+    return canonical(name)

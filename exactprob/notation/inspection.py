@@ -59,14 +59,6 @@ def name_of(syntax: Syntax) -> str | None:
     return None
 
 
-def letter_of(syntax: Syntax) -> str | None:
-    """A name with any primes, as the index of a sum may have."""
-    syntax = syntax.bare()
-    if syntax.type == "postfix" and syntax.parts[1].text == "'":
-        return (inner := letter_of(syntax.parts[0])) and f"{inner}'"
-    return name_of(syntax)
-
-
 def names_in(syntax: Syntax) -> set[str]:
     """The names in it, with their subscripts, other than those of functions."""
     if name := name_of(syntax):

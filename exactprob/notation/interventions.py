@@ -1,6 +1,5 @@
 """Reads do(X = 1) and the potential outcome Y_{X=1}, and checks what is set in them."""
 
-from collections import Counter
 from collections.abc import Iterable
 
 from exactprob import printing
@@ -8,79 +7,58 @@ from exactprob.errors import Misuse
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.causes import Do, Settings, potential
-from exactprob.model.node import Node
+from exactprob.model.networks import ancestors
+from exactprob.model.node import Expr, Node, Proposition, Unread
 from exactprob.notation.context import Context
 from exactprob.notation.inspection import is_small_letter, is_subscript, name_of
-from exactprob.notation.syntax import Syntax, tree
-
-_GETS = (r"\leftarrow", r"\gets")
+from exactprob.notation.syntax import Syntax, at, tree
 
 
-def settings_of(conditions: Iterable[Node]) -> Settings:
+def settings_of(conditions: Iterable[Proposition]) -> Settings:
     """What these events set. Raises Misuse unless each gives a name of its own one value."""
-    found: list[tuple[ex.RandomName, ex.Expr]] = []
-    for condition in conditions:
-        match condition:
-            case Do(settings):
-                found += settings
-            case ev.And(parts) if parts:
-                found += settings_of(parts)
-            case ev.Event():
-                found.append((condition, ex.ONE))
-            case ev.Not(ev.Event() as event):
-                found.append((event, ex.ZERO))
-            case ev.Compare("=", ex.Variable() as variable, value):
-                found.append((variable, value))
-            case ev.Compare("=", ex.Indicator(ev.Event() as event), value) if not isinstance(
-                value, ex.Number | ex.Label
-            ) or value in (ex.ZERO, ex.ONE):
-                found.append((event, value))
-            case _:
-                raise Misuse(
-                    f"{printing.text(condition)} does not set a name to one of its values.\n"
-                    "An intervention is such as X = 1, or for an event, A or not A."
-                )
-    for name, times in Counter(name.name for name, _ in found).items():
-        if times > 1:
-            raise Misuse(f"{name} is set twice in one intervention.\nGive it one value.")
-    return tuple(found)
+    found = tuple(_setting(part) for condition in conditions for part in ev.conjuncts(condition))
+    if not found or len(dict(found)) < len(found):
+        raise Misuse("An intervention sets one name or more, each once, as do(X = 1, Z = 0) does.")
+    return found
 
 
-def do(context: Context, syntax: Syntax) -> Do:
-    if len(syntax.parts) != 2 or not syntax.parts[1].inside:
-        raise context.error("This sets nothing.\nWrite it as do(X = 1).", syntax)
-    return Do(_settings(context, syntax.parts[1].inside, syntax))
+def _setting(condition: Node) -> tuple[ex.RandomName, Expr]:
+    match condition:
+        case (ev.Event() as event) | ev.Not(ev.Event() as event):
+            return event, ex.ONE if event is condition else ex.ZERO
+        case ev.Compare("=", (ex.Variable() as name) | ex.Indicator(ev.Event() as name), value):
+            return name, value
+        case Unread(text):
+            raise Misuse(
+                f'Compare a variable, as in X == 1, or write it all as text: "do({text})".'
+            )
+    advice = "An intervention is such as X = 1, or for an event, A or not A."
+    raise Misuse(f"{printing.text(condition)} does not set a name to a value.\n{advice}")
 
 
-def outcome(context: Context, syntax: Syntax) -> Node:
-    subject, mark = syntax.parts
-    name = context.member(name_of(subject.bare("{(")) or "", subject)
-    node: Node = potential(name, _settings(context, _items(mark), mark))
-    return node
-
-
-def _settings(context: Context, items: list[Syntax], whole: Syntax) -> Settings:
-    with context.among_variables(False), context.strictly(), context.placed(whole):
-        return settings_of(
-            do(context, item) if item.head == "do" else context.descent.event(context, _set(item))
-            for item in items
-        )
-
-
-def _set(item: Syntax) -> Syntax:
-    """X ← 0 and X <- 0 as X = 0."""
-    parts, equals = item.parts, item.become("RELATION", "=")
-    if item.type == "item" and parts[0].type == "KEYWORD":
-        return tree("comparison", [parts[0].become("NAME"), equals, parts[1]])
-    if item.relations == ["<"] and parts[2].type == "signed" and not parts[2].gap:
-        return tree("comparison", [parts[0], equals, parts[2].parts[1]])
-    is_arrow = item.relations in ([arrow] for arrow in _GETS)
-    return tree("comparison", [parts[0], equals, parts[2]]) if is_arrow else item
+def read(context: Context, syntax: Syntax) -> Node:
+    """An "intervention" has the call of do, and a "potential" a subject and its mark."""
+    *subjects, mark = syntax.parts
+    names = [context.member(name_of(each.bare("{(")) or "", each) for each in subjects]
+    with context.among_variables(False), context.strictly(), context.placed(mark):
+        settings = settings_of(context.descent.event(context, item) for item in _items(mark))
+    found: Node = potential(names[0], settings) if names else Do(settings)
+    return found
 
 
 def _items(mark: Syntax) -> list[Syntax]:
-    inner = (mark.parts[-1] if mark.type == "script" else mark).bare("{(")
-    return inner.inside if inner.type == "group" else [inner]
+    """The settings in a script, a bracket or a do( ), with X ← 0 and X <- 0 as X = 0."""
+    parts = mark.parts
+    if mark.type == "script" or mark.head == "do":
+        return _items(parts[-1])
+    if mark.type == "group":
+        return [item for each in mark.inside for item in _items(each)]
+    if mark.relations == ["<"] and parts[2].type == "signed" and not parts[2].gap:
+        parts = [parts[0], parts[2].parts[1]]
+    elif mark.relations not in ([r"\leftarrow"], [r"\gets"]) and at(parts, 0).type != "KEYWORD":
+        return [mark]
+    name = parts[0] if parts[0].parts else parts[0].become("NAME")
+    return [tree("comparison", [name, mark.become("RELATION", "="), parts[-1]])]
 
 
 def marked(context: Context, syntax: Syntax) -> Syntax:
@@ -107,16 +85,13 @@ def _joined(context: Context, subject: Syntax, mark: Syntax) -> Syntax | None:
 
 
 def _is_potential(context: Context, subject: Syntax, mark: Syntax) -> bool:
-    name, items = name_of(subject.bare("{(")), [*map(_set, _items(mark))]
-    if name is None:
+    name, items = name_of(subject.bare("{(")), _items(mark)
+    kind = name and (context.kind(name) or context.kind(name.partition("_")[0]))
+    if not name or kind in ("parameter", "sequence") or (not kind and is_small_letter(name)):
         return False
-    kind = context.kind(name) or context.kind(name.partition("_")[0])
-    if kind in ("parameter", "sequence") or (kind is None and is_small_letter(name)):
-        return False
-    if any(item.head == "do" or item.relations == ["="] for item in items):
-        return True
     if not is_subscript(mark) or context.knows(name_of(tree("postfix", [subject, mark])) or ""):
-        return False
-    are_events = all(context.kind(name_of(item) or "") == "event" for item in items)
-    is_compound = any(item.type in ("comparison", "negation", "conjunction") for item in items)
-    return is_compound or bool(items and kind and are_events)
+        return any(item.relations == ["="] for item in items)
+    # Y_{smoke} is set by an event that causes it, while the noise U_X is a name.
+    causes = ancestors(context.scope.graph.diagram.parents, [name]) if context.scope.graph else ()
+    are_causes = {(n := name_of(x) or "") in causes and context.kind(n) for x in items} == {"event"}
+    return are_causes or any(item.type in ("comparison", "negation") for item in items)

@@ -8,14 +8,13 @@ from typing import Literal, TypeVar
 
 from exactprob.errors import ExactProbError, ParseError, Place
 from exactprob.model import events as ev
-from exactprob.model.causes import CausalGraph
 from exactprob.model.node import Expr, Node, Proposition, Unread
 from exactprob.model.scope import Scope
 from exactprob.model.statements import Law
 from exactprob.model.terms import Given
 from exactprob.notation.context import Context, Descent, Ranges
 from exactprob.notation.grammar import parse
-from exactprob.notation.inspection import name_of, split
+from exactprob.notation.inspection import split
 from exactprob.notation.naming.foresight import Foresight
 from exactprob.notation.naming.survey import Survey
 from exactprob.notation.propositions import assertions, connectives, law_calls, outcomes
@@ -105,24 +104,17 @@ class Reader:
             return self.graph(text, place)
         return self._stated(*self._tokens(text, place, "fact"), assertions.statement)
 
-    def graph(self, text: str, place: Place | None = None) -> CausalGraph:
+    def graph(self, text: str, place: Place | None = None) -> Proposition:
         """Arrows, or dagitty's text, with or without the word "graph" before them."""
         from exactprob.notation import graphs
 
-        def spelled(piece: Syntax) -> str | None:
-            return self._read(piece.text, context.source.place_of(piece), lambda _, s: name_of(s))
-
-        context = self._context(text, place, "fact")
-        return graphs.read(context, spelled)
+        return graphs.read(self._context(text, place, "fact"))
 
     def claim(self, text: str, place: Place | None = None) -> Proposition:
         """A statement that is asked about, and so declares nothing."""
         if self._is_graph(text):
-            raise ParseError(
-                "A graph is a fact, and cannot be asked about.\n"
-                "State it on a line of its own, and ask about independent(X, Y | Z).",
-                place=place or Place(),
-            )
+            advice = "State it on a line of its own, and ask about independent(X, Y | Z)."
+            raise ParseError(f"A graph is a fact, not a claim.\n{advice}", place=place or Place())
         context, tokens = self._tokens(text, place, "claim")
         context.is_claim = True
         if label := re.match(r"\s*\((\d+)\)\s+(?=[^\W\d]|\\[A-Z])", text):
@@ -132,7 +124,7 @@ class Reader:
         return self._stated(context, tokens, assertions.claim)
 
     def _is_graph(self, text: str) -> bool:
-        return bool(GRAPH_LINE.match(text)) and text.split()[0] not in self.scope.names
+        return bool(GRAPH_LINE.match(text)) and re.findall(r"\w+", text)[0] not in self.scope.names
 
     def _stated(
         self, context: Context, tokens: list[Syntax], read: Read[Proposition]

@@ -22,7 +22,7 @@ TABLE, MACRO = "a table", "a macro"
 _MACRO = re.compile(r"\\(?:(?:re)?newcommand|providecommand|DeclareMathOperator|def|let)(?![a-z])")
 _KEYWORD = re.compile(r"([A-Za-z]+)(?::(?!=)\s*|\s+(?!:=|~|∼|∈|in\s*\\?[{\[(]|=|,|\|)|$)")
 _FIRST_WORD = re.compile(r"([A-Za-z]+)(?::(?!=)\s*|\s+(?!:=)|$)")
-_QUOTED = re.compile(r'\\.|"[^"]*"|`[^`]*`|(#.*)')
+_QUOTED = re.compile(r'\\.|"(?:\\"|[^"])*"|`[^`]*`|(#.*)')
 _BRACKET = re.compile(r"\\begin\b|\\end\b|[()\[\]{}]")
 _CLAUSE = r"\s+when\s+|\s+as\s+\w+|\s+by\s+(?:(?!\swhen\s).)*"
 _ASKED = {

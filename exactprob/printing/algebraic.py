@@ -181,15 +181,11 @@ class Arithmetic(Printer):
 
     def on_SumOver(self, node: ex.SumOver) -> Printed:
         """The variable goes unsaid where the body compares the index with it, and with no other."""
-        if not _says_variable(node):
-            over = (
-                f"{self.show(node.index)} {self.sign('in')} {self.call('range', node.variable)[0]}"
-            )
-            return self._operator("sum", over, None, node.body), Level.OPERATOR
         indices, body = [node.index], node.body
-        while isinstance(body, ex.SumOver) and _says_variable(body):
+        while _says_variable(node) and isinstance(body, ex.SumOver) and _says_variable(body):
             indices, body = [*indices, body.index], body.body
-        return self._operator("sum", self.listed(indices), None, body), Level.OPERATOR
+        over = "" if _says_variable(node) else f" {self.sign('in')} {self.show(node.variable)}"
+        return self._operator("sum", self.listed(indices) + over, None, body), Level.OPERATOR
 
     def on_Product(self, node: ex.Product) -> Printed:
         return self._ranging("prod", self._starting(node), node), Level.OPERATOR

@@ -43,18 +43,16 @@ class Plain(Probability):
         items = self.listed(node.children[len(node.given) :])
         return self.call(type(node).__name__.lower(), self.conditioned(items, node.given))
 
-    def edges(self, node: CausalGraph) -> list[str]:
+    def drawn(self, node: CausalGraph) -> list[str]:
+        """The edges, and then the members that have none."""
         signs = (self.sign("->"), node.arrows), (self.sign("<->"), node.confounded)
-        return [f"{self.name(a)} {sign} {self.name(b)}" for sign, edges in signs for a, b in edges]
+        edges = [f"{self.name(a)} {sign} {self.name(b)}" for sign, own in signs for a, b in own]
+        joined = {name for edge in (*node.arrows, *node.confounded) for name in edge}
+        return edges + [self.show(m) for m in node.members if m.name not in joined]
 
     def on_CausalGraph(self, node: CausalGraph) -> Printed:
-        joined = {name for edge in (*node.arrows, *node.confounded) for name in edge}
-        marked = [
-            self.show(member) + self.sign(" [latent]") * (member.name in node.latent)
-            for member in node.members
-            if member.name in node.latent or member.name not in joined
-        ]
-        return self.sign("graph ") + self.listed([*self.edges(node), *marked]), Level.STATEMENT
+        latent = [f"{self.name(name)} [latent]" for name in node.latent]
+        return f"graph {self.listed([*self.drawn(node), *latent])}", Level.STATEMENT
 
     def on_Follows(self, node: st.Follows) -> Printed:
         variable = self.conditioned(self.show(node.variable), node.given)

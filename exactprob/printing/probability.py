@@ -44,7 +44,7 @@ class Probability(Arithmetic):
     def settings(self, settings: Settings) -> list[Node]:
         """Each as the event that it brings about."""
         return [
-            {ex.ONE: name, ex.ZERO: ev.Not(name)}[value]
+            (name if value == ex.ONE else ev.Not(name))
             if isinstance(name, ev.Event) and value in (ex.ONE, ex.ZERO)
             else ev.Compare("=", cast(Expr, name), cast(Expr, _named_event(value)))
             for name, value in settings

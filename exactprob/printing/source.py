@@ -39,9 +39,8 @@ class Python(Plain):
         printed = Plain(self.scope, self.style, self.among).show(node)
         return self.quoted(unmarked(printed)), Level.ATOM
 
-    on_Binder = on_Sum = on_Product = on_Integral = on_Between = on_Limit = as_text
+    on_Binder = on_Sum = on_Product = on_Integral = on_Between = on_Limit = on_SumOver = as_text
     on_Call = on_Derivative = on_ForAll = on_Subscripted = on_DensityAt = on_Quantile = as_text
-    on_SumOver = as_text
     on_Parameter = Plain.on_RandomName
 
     def on_CausalGraph(self, node: CausalGraph) -> Printed:

@@ -39,7 +39,7 @@ class Latex(Plain):
         "sum": r"\sum", "prod": r"\prod", "int": r"\int", "lim": r"\lim", "*": r"\cdot",
         "Integers": r"\mathbb{Z}", "true": r"\Omega", "false": r"\varnothing", "≈": r"\approx",
         "for all": r"\text{ for all }", "∝": r"\propto", "<->": r"\leftrightarrow",
-        "graph ": r"\text{graph } ", " [latent]": r" \text{ (latent)}", "<-": r"\leftarrow",
+        "<-": r"\leftarrow",
     }  # fmt: skip
     share = 0.85
     """The part of a line that a fraction or a bracket may take before it is made breakable."""

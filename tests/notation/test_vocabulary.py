@@ -11,6 +11,7 @@ from exactprob.notation import Reader
 from exactprob.notation.vocabulary import reserved
 
 NOT_MATHEMATICS = {"latex", "set_style", "set_time_limit", "name", "apply"}
+SPELT_OTHERWISE = {"under"}
 USES = {
     "P": "P(A) = 1", "E": "E(X) = 1", "Var": "Var(X) = 1", "SD": "SD(X) = 1",
     "Cov": "Cov(X, Y) = 1", "Corr": "Corr(X, Y) = 1", "all_of": "all_of(A, B)",
@@ -23,6 +24,7 @@ USES = {
     "draws": "Z := draws({1: 2}, 1)", "chain": "Z := chain(step=[[1]])",
     "between": "X.between(1, 2)", "isin": "X.isin({1, 2})", "follows": "X.follows(Die(6))",
     "emitting": "Z := S.emitting({0: {0: 1}})", "Variable": "Z := Variable({1, 2})",
+    "graph": 'graph("X -> Y")', "do": "P(A | do(B)) = 1",
 }  # fmt: skip
 READER = Reader(Scope().meeting(Reader(Scope()).statement("S := chain(step=[[1]])")))
 
@@ -35,7 +37,7 @@ FUNCTIONS = {name for name in exactprob.__all__ if inspect.isfunction(getattr(ex
 NAMES = FUNCTIONS | public(exactprob.Variable) | {"Variable", "emitting"}
 
 
-@pytest.mark.parametrize("name", sorted(NAMES - NOT_MATHEMATICS))
+@pytest.mark.parametrize("name", sorted(NAMES - NOT_MATHEMATICS - SPELT_OTHERWISE))
 def test_a_function_or_a_method_of_variables(name):
     assert name in USES[name]
     assert READER.statement(USES[name]).children or name == "Variable"

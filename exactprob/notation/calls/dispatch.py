@@ -43,11 +43,8 @@ def call(context: Context, syntax: Syntax) -> Node:
 def _misplaced(context: Context, word: str, syntax: Syntax) -> ParseError:
     written = context.quote(syntax)
     if word == "do":
-        return context.error(
-            f"{written} is an intervention, and has no value or probability of its own.\n"
-            "Put it after the bar, among the conditions, as in P(Y = 1 | do(X = 1)).",
-            syntax,
-        )
+        advice = "Put it by itself after the bar, as in P(Y = 1 | do(X = 1), Z = 0)."
+        return context.error(f"{written} is an intervention, not an event.\n{advice}", syntax)
     if reserved.law_named(word):
         return context.error(f"{word} is a law.\nGive it to a variable: X ~ {written}", syntax)
     if word in CONSTRUCTORS or word == "Variable":

@@ -15,7 +15,6 @@ _SURELY_RANDOM: tuple[Role, ...] = ("event", "law", "sequence", "listed")
 class Surveyed(Protocol):
     @property
     def uses(self) -> Mapping[str, set[Use]]: ...
-
     @property
     def has_graph(self) -> bool: ...
 
@@ -56,9 +55,7 @@ class Foresight:
         return self.has(name, "event", "listed") and not self.is_variable(name, listed=True)
 
     def is_event_member(self, name: str) -> bool:
-        """A member of a graph is a variable, unless it stands bare in a probability."""
-        if name in self.names:
-            return self.names[name].kind == "event"
+        """A new member of a graph is a variable, unless it stands bare in a probability."""
         for surveys in (self._facts, self._questions):
             uses = {use for survey in surveys for use in survey.uses.get(name, ())}
             roles = {use.role for use in uses if use.within in ("", IN_A_GRAPH)}

@@ -17,7 +17,6 @@ Role = Literal[
 _CONNECTIVES = frozenset({"list", "implication", "disjunction", "conjunction", "negation"})
 _OF_EVENTS = frozenset(
     {"all_of", "any_of", "at_least", "disjoint", "partition", "possible", "events", "indicator"}
-    | {"do"}
 )
 _OF_VARIABLES = frozenset({"E", "Var", "SD", "Cov", "Corr", "median"})
 _AT_A_POINT = frozenset({"density", "cdf", "quantile"})
@@ -252,7 +251,7 @@ def _call(syntax: Syntax, use: Use | None) -> Found:
             yield each, Use("listed", within=IN_A_GRAPH)
         content = content.parts[0]
     arguments = content.items
-    if name == "P" or name in _OF_EVENTS:
+    if name in ("P", "do") or name in _OF_EVENTS:
         yield from _event(content)
         names = [*filter(None, map(_name, arguments))]
         for each in names if name in ("events", "partition", "disjoint") else ():

@@ -6,7 +6,6 @@ from typing import cast
 
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.causes import Do
 from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.terms import Given, conditions
 from exactprob.notation.context import Context
@@ -258,9 +257,8 @@ def is_event(context: Context, syntax: Syntax, new: bool = False) -> bool:
     if syntax.type in CONNECTIVES:
         return syntax.parts[1].text not in ("choose", "over")
     if syntax.type == "potential":
-        subject = name_of(syntax.parts[0].bare("{(")) or ""
-        kind = context.kind(subject)
-        return kind == "event" if kind else context.ahead.is_event_member(subject)
+        subject = syntax.parts[0]
+        return isinstance(context.member(name_of(subject.bare("{(")) or "", subject), ev.Event)
     name = name_of(syntax) or phrase(syntax) or phrases.signed_name(syntax)
     if name and (context.knows(name) or syntax.type in NAMES):
         return context.kind(name) == "event" or (new and not context.knows(name))
@@ -321,20 +319,14 @@ def given(context: Context, syntax: Syntax | None) -> Given:
     if syntax.type == "group" and syntax.parts[0].text == "[" and len(syntax.parts) == 3:
         syntax = syntax.parts[1]
     parts = (ellipses.filled(context, syntax) if syntax.type == "list" else syntax).items
-    parts = [each for part in parts for each in _apart(part)]
-    if not any(part.head == "do" for part in parts):
-        return conditions(*[event_or_variable(context, part) for part in parts])
-    from exactprob.notation import interventions
-
-    found = [(interventions.do if p.head == "do" else event_or_variable)(context, p) for p in parts]
-    with context.placed(syntax):
-        interventions.settings_of(part for part in found if isinstance(part, Do))
-    return conditions(*found)
+    return conditions(*[found for part in parts for found in _conditions(context, part)])
 
 
-def _apart(syntax: Syntax) -> list[Syntax]:
-    """do(X = 1) ∩ Z = 0 is two conditions."""
+def _conditions(context: Context, syntax: Syntax) -> Given:
+    """do(X = 1) ∩ Z = 0 is two."""
     inner = syntax.bare("{(")
-    is_joint = inner.type == "conjunction" and all(p.text == "and" for p in inner.parts[1::2])
-    parts = inner.parts[::2] if is_joint else [inner]
-    return parts if any(part.head == "do" for part in parts) else [syntax]
+    if inner.head == "do":
+        return (cast(Proposition, context.descent.node(context, tree("intervention", [inner]))),)
+    if any(p.head == "do" for p in inner.parts) and {p.text for p in inner.parts[1::2]} == {"and"}:
+        return given(context, tree("list", inner.parts))
+    return (event_or_variable(context, syntax),)

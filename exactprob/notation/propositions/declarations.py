@@ -148,8 +148,8 @@ def definition(context: Context, left: Syntax, right: Syntax, after: Syntax | No
         raise context.invalid(f"{name} is defined by itself.\nGive the new one another name.", left)
     if not node.is_random and isinstance(node, Expr) and context.kind(name) != "variable":
         return ev.Compare("=", _declared(context, name, "parameter", left).node, node)  # type: ignore[arg-type]
-    if isinstance(node, Proposition) and context.scope.graph and context.kind(name) == "variable":
-        node = node if isinstance(node, Expr) else ex.Indicator(node)
+    if isinstance(node, Proposition) and context.scope.graph:
+        node = ex.Indicator(node) if context.kind(name) == "variable" else node
     kind: Kind = "variable" if isinstance(node, Expr) else "event"
     declaration = replace(_declared(context, name, kind, left), definition=node)
     if found and "labels" in found.keywords:

@@ -238,8 +238,12 @@ class _Words:
         name = token.text
         if at(self.tokens, self.index).type not in ("OPEN", *_SCRIPTS):
             return False
+        if name == "do" and name not in self.names and (ahead := self.compounds.ahead):
+            is_product = {*name} <= self.names.keys() and not ahead.has_graph
+            if is_product or ahead.has(name, "pinned", "whole", "law"):
+                return False
         if name == "do":
-            return self._is_intervention()
+            return name not in self.names and self.tokens[self.index].type == "OPEN"
         if software.function(name) and name not in self.names:
             return at(self.tokens, self.index).text == "("
         law = before.type == "FOLLOWS" and reserved.law_named(name) is not None
@@ -256,13 +260,6 @@ class _Words:
         if token.type == "LETTER" and name.islower():
             return False
         return name not in self.names or (bracket[0].gap == 0 and name not in GREEK)
-
-    def _is_intervention(self) -> bool:
-        """Not where `do` is a name, or the product of two."""
-        ahead = self.compounds.ahead
-        is_taken = "do" in self.names or (ahead and ahead.has("do", "pinned", "whole", "law"))
-        is_product = {*"do"} <= self.names.keys() and not (ahead and ahead.has_graph)
-        return at(self.tokens, self.index).type == "OPEN" and not (is_taken or is_product)
 
     def _letter_is_called(self, name: str, bracket: list[Syntax], scripted: bool) -> bool:
         """Letters such as C and p are functions only where they cannot be factors."""

@@ -1,7 +1,6 @@
 """Reads sums, products, derivatives and "for all": what binds a letter."""
 
 from collections.abc import Callable
-from typing import cast
 
 from exactprob.errors import InvalidVariable, ParseError
 from exactprob.model import events as ev
@@ -9,8 +8,8 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, N, Proposition, walk
 from exactprob.model.substitution import substitute
 from exactprob.notation.context import Context
-from exactprob.notation.inspection import is_small_letter, letter_of, name_of, script_text
-from exactprob.notation.syntax import DEEPEST_NESTING, Syntax, tree
+from exactprob.notation.inspection import is_small_letter, name_of, script_text
+from exactprob.notation.syntax import DEEPEST_NESTING, Syntax, at, tree
 from exactprob.notation.values import ellipses, integrals, literals
 
 OPERATORS = frozenset({"sum", "product", "lim", "derivative", "union", "intersection"})
@@ -19,6 +18,13 @@ _BINDERS: dict[str, tuple[type[ex.Binder], Callable[..., Expr]]] = {
     "product": (ex.Product, ex.multiply),
 }
 _MOST_WRITTEN_OUT = 1000
+
+
+def letter_of(syntax: Syntax) -> str | None:
+    """A name with any primes, as the index of a sum may have."""
+    if (syntax := syntax.bare()).type == "postfix" and syntax.parts[1].text == "'":
+        return (inner := letter_of(syntax.parts[0])) and f"{inner}'"
+    return name_of(syntax)
 
 
 def ranging(context: Context, syntax: Syntax) -> tuple[str, ev.Set]:
@@ -67,7 +73,7 @@ def _range(
         with context.among_variables():
             end = context.value(high) if is_random else None
         return name, ev.Integers(context.constant(start), end or context.constant(high))
-    if name := name_of(low) or (None if context.notes else letter_of(low)):
+    if name := letter_of(low):
         return name, _implied_range(context, name, low, body)
     return ranging(context, low)
 
@@ -88,8 +94,8 @@ def _implied_range(context: Context, name: str, low: Syntax, body: Syntax) -> ev
     while pending:
         part = pending.pop()
         pending += reversed(part.parts)
-        first = part.parts[0] if part.parts else None
-        other = first and name_of(first.parts[0] if first.type == "potential" else first)
+        first = at(part.parts, 0)
+        other = name_of(first.parts[0] if first.type == "potential" else first)
         if other and part.type == "comparison" and part.parts[1].text == "=":
             if letter_of(part.parts[2]) == name and context.kind(other) == "variable":
                 _check_range(context, name, other, low, body)
@@ -102,7 +108,7 @@ def _implied_range(context: Context, name: str, low: Syntax, body: Syntax) -> ev
                 return ev.Values(tuple(map(ex.Number, indices)))
     if len(others) == 1 and not context.notes:
         node = context.member(others.pop(), low.become("PROSE"))
-        return ev.RangeOf(ex.Indicator(node) if isinstance(node, ev.Event) else cast(Expr, node))
+        return ev.RangeOf(node if isinstance(node, Expr) else ex.Indicator(node))
     raise context.error(
         f"It is not clear what {name} runs over.\nGive it limits, as in sum_{{{name}=1}}^{{n}}.",
         low,
@@ -202,9 +208,7 @@ def _open_letter(low: Syntax | None, body: Syntax) -> str | None:
 
 def _over_each(context: Context, sign: Syntax, letters: list[Syntax], body: Syntax) -> Expr:
     """sum_{x, y} is sum_x sum_y."""
-    if len(letters) > DEEPEST_NESTING or not all(
-        map(name_of if context.notes else letter_of, letters)
-    ):
+    if len(letters) > DEEPEST_NESTING or not all(map(letter_of, letters)):
         raise context.error("Give each letter a sum of its own, with its limits.", letters[0])
     for letter in reversed(letters):
         script = tree("script", [letter.become("SUB", "_"), letter])

@@ -150,6 +150,8 @@ def set_of(context: Context, syntax: Syntax, variable: Expr | None, ranges: bool
         return _NAMED[name]
     if name == "Naturals":
         raise context.source.ambiguous(syntax, "{0, 1, ...}", "{1, 2, ...}")
+    if ranges and context.kind(name) == "event":
+        return ev.RangeOf(context.value(syntax))
     if name and context.kind(name) in ("variable", None if ranges else "variable"):
         return ev.RangeOf(context.named(name, "variable", syntax))
     raise context.error(

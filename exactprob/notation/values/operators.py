@@ -7,14 +7,7 @@ from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node
 from exactprob.notation.calls import dispatch, quantities, sequence_calls
 from exactprob.notation.context import Context
-from exactprob.notation.inspection import (
-    is_complement,
-    is_power,
-    letter_of,
-    name_of,
-    phrase,
-    script_text,
-)
+from exactprob.notation.inspection import is_complement, is_power, name_of, phrase, script_text
 from exactprob.notation.propositions import connectives
 from exactprob.notation.syntax import Syntax, tree
 from exactprob.notation.values import (
@@ -98,10 +91,10 @@ def _sum(context: Context, syntax: Syntax) -> Node:
     return ex.add(*terms)
 
 
-def _potential(context: Context, syntax: Syntax) -> Node:
+def _causal(context: Context, syntax: Syntax) -> Node:
     from exactprob.notation import interventions
 
-    return interventions.outcome(context, syntax)
+    return interventions.read(context, syntax)
 
 
 def _signed(context: Context, syntax: Syntax) -> Node:
@@ -110,9 +103,7 @@ def _signed(context: Context, syntax: Syntax) -> Node:
 
 def _postfix(context: Context, syntax: Syntax) -> Node:
     base, mark = syntax.parts[:2]
-    if ((name := name_of(syntax)) and context.kind(name)) or (
-        (name := letter_of(syntax)) and mark.text == "'" and name in context.bound
-    ):
+    if (name := name_of(syntax)) and context.kind(name):
         return operands.named(context, name, syntax)
     if part := sequence_calls.part_of(context, syntax):
         return part
@@ -132,6 +123,8 @@ def _postfix(context: Context, syntax: Syntax) -> Node:
         if base.type == "NUMBER":
             return operands.number(context, base, "%")
         return ex.Div(context.value(base), ex.Number(100))
+    if (name := binders.letter_of(syntax)) and name in context.bound:
+        return ex.Dummy(name)
     if mark.text == "'" and (name := name_of(base)) and context.kind(name) != "event":
         return operands.named(context, f"{name}'", syntax)
     if mark.text == "'" and context.notes and not counts.is_set(context, base):
@@ -226,7 +219,8 @@ _READERS: dict[str, Callable[[Context, Syntax], Node]] = {
     "NUMBER": operands.number,
     "group": _group,
     "sum": _sum,
-    "potential": _potential,
+    "potential": _causal,
+    "intervention": _causal,
     "signed": _signed,
     "postfix": _postfix,
     "OPERATOR": juxtaposition.product,

@@ -204,8 +204,9 @@ ARROWS = {
     "left": r"<--?|[←⟵]|\\(?:gets|(?:long)?leftarrow)(?![A-Za-z])",
 }
 GRAPH_LINE = re.compile(
-    r"\s*(?=(?:p?dag|[mp]ag)\s*\{\s*[\w\"])|\s*(?i:graph)(?:\s*:(?!=)\s*|\s*(?=[({]|\Z)|\s+)"
-    rf"(?=[^=~]*?(?:(?:{'|'.join(ARROWS.values())})(?![\d.])|\[[a-z])|[(\"\s]*(?:\w*ag[\w ]*)?\{{"
-    r"|(?:\w+|`[^`]*`)?(?:\s*[,;]\s*(?:\w+|`[^`]*`))*\s*\Z|(?:strict |di)[\w ]*\{)"
+    r"\s*+(?:(?=(?:p?dag|[mp]ag)\s*\{\s*(?:[\w\"{]|\Z))|(?i:graph)(?:\s*:(?!=)|\b)\s*+(?!in\b)(?="
+    rf"[^=~<][^=~]*?(?:{'|'.join(ARROWS.values())})(?!\s*oo)(?![\d.])"
+    r"|[(\"\s]*+(?:(?:strict )?(?:p?dag|[mp]ag|(?:di)?graph)\b[^{\n]*)?\{"
+    r"|(?:(?:[\w\u0300-\u036f]++|`[^`]*`)\s*+(?:[,;]\s*+|\Z|(?=\[)))*+(?:\Z|\[[a-z]+\])))"
 )
 """The start of a graph. Any other line that starts with the word is about a thing of that name."""

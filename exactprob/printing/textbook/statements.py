@@ -28,7 +28,9 @@ def clause(node: Node, out: Wording) -> Prose:
         case Declaration():
             return _declared(node, out)
         case CausalGraph():
-            return _graph(node, out)
+            latent = [maths(out.name(name)) for name in node.latent]
+            unseen = f", with {series(latent)} unobserved" if latent else ""
+            return f"the causal graph consists of {series(map(maths, out.drawn(node)))}{unseen}"
         case st.Structure():
             return _structure(node, out)
         case st.ForAll(index, of, statement):
@@ -107,17 +109,6 @@ def _structure(node: st.Structure, out: Wording, denial: str = "") -> Prose:
             return f"{series(each)} form a partition{given or ' of the sample space'}"
     only = "depends on the earlier ones only through those on which it is conditioned"
     return f"{_given(node.given, out)}each of {series(each)} {only}"
-
-
-def _graph(node: CausalGraph, out: Wording) -> Prose:
-    edges = [*map(maths, out.edges(node))]
-    joined = {name for edge in (*node.arrows, *node.confounded) for name in edge}
-    lone = [out.maths(member) for member in node.members if member.name not in joined]
-    parts = [f"the arrow{'s' * len(edges[1:2])} {series(edges)}"] if edges else []
-    parts += [f"no arrow to or from {series(lone, 'or')}"] if lone else []
-    latent = [maths(out.name(name)) for name in node.latent]
-    unseen = f", with {series(latent)} unobserved" if latent else ""
-    return f"the causal graph has {', and '.join(parts)}{unseen}"
 
 
 def _has_law(node: st.Structure) -> bool:

@@ -290,6 +290,7 @@ class Textbook(Formulas):
         return as_maths(statements.clause(node, self)), Level.RELATION
 
     on_Follows = on_Counts = on_Process = on_ConditionalTable = on_Declaration = on_Structure
+    on_CausalGraph = on_Structure
 
 
 def _free_dummies(node: Node) -> set[Node]:
