@@ -67,11 +67,8 @@ def _under_graph(engine: Engine, parts: list[Proposition]) -> World:
         or not engine.lower(fact.statement, fact.among).mentions <= listed
         or (is_causal(fact.statement) and not any(map(is_causal, parts)))
     ]
-    names = engine.scope.names
-    ranged = {
-        n: replace(names[n], values=engine.values(n)) for n in listed if not names[n].definition
-    }
-    scope = engine.scope.declaring({n: d for n, d in ranged.items() if d.kind == "variable"})
+    own = [d for n, d in engine.scope.names.items() if n in listed and d.kind == "variable"]
+    scope = engine.scope.declaring({d.name: replace(d, values=engine.values(d.name)) for d in own})
     return replace(_with_facts(engine, kept, parts), scope=scope)
 
 

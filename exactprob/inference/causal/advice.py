@@ -18,7 +18,7 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.causes import Do, Potential, atoms, potential
 from exactprob.model.facts import Fact
-from exactprob.model.node import Expr, Node, outermost
+from exactprob.model.node import Expr, Node, outermost, walk
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import Probability, Term
@@ -77,10 +77,7 @@ def _inputs(facts: CausalFacts, estimand: Estimand) -> tuple[list[Term], list[st
     try:
         written = observer.lower(estimand.formula)
     except Unlisted:
-        sums = outermost(estimand.formula, ex.SumOver)
-        names = {
-            x.variable for each in sums for x in (each, *each.descendants) if type(x) is ex.SumOver
-        }
+        names = {x.variable for x in walk(estimand.formula) if isinstance(x, ex.SumOver)}
         shown = sorted(observer.show(x) for x in names if not observer.values(x.name))
         terms = list(dict.fromkeys(outermost(estimand.formula, Term)))
         return terms, [f"That needs the values that {_listed(shown)} can take."]
@@ -103,9 +100,7 @@ def _less_complements(facts: CausalFacts, terms: list[Term]) -> list[Term]:
     for term in terms[:]:
         match term:
             case Probability(event=ev.Compare("=", ex.Variable(name) as x, _)):
-                events = [
-                    ev.Compare("=", x, ex.literal(v)) for v in facts.engine.values(name) or ()
-                ]
+                events = [takes(x, value) for value in facts.engine.values(name) or ()]
                 if events and all(replace(term, event=event) in terms for event in events):
                     terms.remove(term)
             case Probability(event=ev.Not(event)) if replace(term, event=event) in terms:
@@ -155,7 +150,7 @@ def _trials(facts: CausalFacts, expr: Expr) -> Iterator[Term]:
 
 
 def _orders(facts: CausalFacts, expr: Expr) -> Iterator[ev.Compare]:
-    """That setting a name of two values to its larger one never lowers the outcome, or raises it."""
+    """That raising a name of two values never lowers the outcome, or never raises it."""
     for subject, name in dict.fromkeys((x.subject, x.settings[0][0]) for x in _worlds(expr)):
         values = facts.engine.values(name.name) or ()
         if len(values) == 2:

@@ -108,7 +108,7 @@ def _of_rows(facts: CausalFacts, names: tuple[str, ...]) -> Conditions:
 
 
 def _by_the_others(facts: CausalFacts, why: Undecided) -> Conditions:
-    """Where rows cannot be listed, each fact about an intervention must have a value by the rest."""
+    """Where rows cannot be listed, the other facts must settle each about an intervention."""
     engine, stated = facts.engine, {id(premise.fact) for premise in facts.causal}
     world = replace(engine.world, facts=tuple(f for f in engine.world.facts if id(f) not in stated))
     rest, needs = CausalEngine(world, engine.premises, engine.parameters), []
@@ -117,11 +117,8 @@ def _by_the_others(facts: CausalFacts, why: Undecided) -> Conditions:
         if decision.status == "never":
             raise Inconsistent(f"By the others, {decision.reason}")
         try:
-            needs += (
-                []
-                if decision.status == "always"
-                else consistency.required_by(rest, premise.statement)
-            )
+            if decision.status != "always":
+                needs += consistency.required_by(rest, premise.statement)
         except (Undetermined, Undecided):
             opening = "No method here can tell whether this fact fits the graph and the others."
             raise Undecided(opening, why.message, place=premise.fact.place) from None

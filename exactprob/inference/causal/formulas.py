@@ -38,7 +38,7 @@ class Formulas:
                 yield replace(found[0], method=method, formula=formula)
 
     def general(self, node: Node) -> Estimand | None:
-        """The best formula: in the names that the facts speak of, or else in any that can be seen."""
+        """The best formula in the names that the facts speak of, or else in any observed ones."""
         mechanisms = self.facts.mechanisms
         visible = set(mechanisms.members).difference(mechanisms.graph.latent)
         options = self._of(node, self.facts.spoken), self._of(node, visible | self.facts.spoken)
@@ -84,10 +84,9 @@ def _has_a_value(observer: Engine, formula: Node, question: Node) -> bool:
 def _is_possible(observer: Engine, event: Proposition) -> bool:
     """Where that depends on parameters alone, the answer has it among its conditions."""
     wanted = set(ev.conjuncts(event))
-    stated = [
-        p.statement for p in observer.about(event.mentions) if type(p.statement) is ev.Compare
-    ]
-    if any(wanted <= set(term.given) for each in stated for term in outermost(each, Term)):
+    stated = [premise.statement for premise in observer.about(event.mentions)]
+    terms = (term for each in stated if type(each) is ev.Compare for term in outermost(each, Term))
+    if any(wanted <= set(term.given) for term in terms):
         return True
     with attempt(Undetermined):
         return observer.solve(probability(event)) is not None

@@ -83,11 +83,11 @@ def by_construction(facts: CausalFacts, claim: Independent) -> Decision | None:
     diagram, given = facts.mechanisms.diagram, ev.And(claim.given).mentions  # type: ignore[arg-type]
     sources: dict[str, list[str]] = {name: [] for name in (*path.names, *claim.mentions)}
     for before, edge, after in zip(path.names, path.edges, path.names[1:], strict=False):
-        ends = [(before, after)] if edge == "->" else [(after, before)]
-        for cause, effect in (
-            [(f"{before} {after}", n) for n in (before, after)] if edge == "<->" else ends
-        ):
-            sources[effect].append(cause)
+        shared = f"{before} <-> {after}" if edge == "<->" else None
+        if edge.endswith(">"):
+            sources[after].append(shared or before)
+        if edge.startswith("<"):
+            sources[before].append(shared or after)
     for name, role in path.roles.items():
         while role == "collider" and name not in given:
             child = next(c for c in diagram.children[name] if diagram.descendants([c]) & given)
@@ -95,14 +95,11 @@ def by_construction(facts: CausalFacts, claim: Independent) -> Decision | None:
     holding = _table(facts, claim, dict.fromkeys(claim.mentions, ()))
     failing = _table(facts, claim, sources)
     with attempt(Undefined):
-        scope = facts.engine.scope
-        if holding and failing and SampleSpace.of(scope, [holding]).holds(claim):
-            if (
-                not (space := SampleSpace.of(scope, [failing])).holds(claim)
-                and space.is_distribution()
-            ):
-                graph = facts.mechanisms.graph
-                return Decision("sometimes", "", (), (graph, holding), (graph, failing))
+        scope, graph = facts.engine.scope, facts.mechanisms.graph
+        spaces = [SampleSpace.of(scope, [table]) for table in (holding, failing) if table]
+        found = [space.holds(claim) for space in spaces if space.is_distribution()]
+        if holding and failing and found == [True, False]:
+            return Decision("sometimes", "", (), (graph, holding), (graph, failing))
     return None
 
 

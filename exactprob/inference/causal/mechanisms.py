@@ -93,10 +93,7 @@ class Mechanisms:
         stated = self.graph.diagram
         parents: dict[str, tuple[str, ...]] = dict.fromkeys(self.owners, ())
         for name, own in stated.parents.items():
-            is_defined = name in self.inputs
-            parents[name] = (
-                tuple(n for n in parents if n in self.inputs[name]) if is_defined else own
-            )
+            parents[name] = tuple(n for n in parents if n in self.inputs.get(name, own))
         hidden = [
             group.difference(self.inputs).union(n for n, by in self.owners.items() if by <= group)
             for group in (*stated.hidden, *[Names([name]) for name in self.inputs])

@@ -66,10 +66,8 @@ class RowFacts:
             return True
         diagram, parameters = rows.diagram, self.facts.engine.parameters
         blanket = diagram.blanket(name)
-        family = [
-            parameters.put_in(mechanisms.lowered(mechanisms.node(n))) for n in (*blanket, name)
-        ]
-        joint = self._complete.joint(tuple(map(valued, family)), ev.ALWAYS)
+        family = ex.Tuple(tuple(valued(mechanisms.node(n)) for n in (*blanket, name)))
+        joint = self._complete.joint(parameters.put_in(mechanisms.lowered(family)).items, ev.ALWAYS)
         if joint is None:
             return False
         district, is_whole = diagram.induced([*blanket, name]).district(name), True

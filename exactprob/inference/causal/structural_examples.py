@@ -26,7 +26,7 @@ Table = tuple[tuple[Row, ...], dict[tuple[ex.Value, ...], Any]]
 def structural(
     translation: Translation, found: Witness | None, claim: Proposition
 ) -> Witness | None:
-    """The graph, the parameters' values, and tables of potential outcomes in which `claim` holds."""
+    """The graph, the parameters' values, and tables of potential outcomes that have `claim`."""
     if found is None or not translation.stated.is_exact:
         return None
     stated = [fact.statement for fact in witnesses.world_of(translation.engine, found).facts]
@@ -74,11 +74,10 @@ def _has_it_all(translation: Translation, tables: list[Table], claim: Propositio
         return True
     keys = [x if isinstance(x, Potential) else x.name for x in atoms(ev.And(tuple(stated)))]
     outcomes = []
+    listed = [row for own, _ in tables for row in own]
     for picked in itertools.product(*[cells.items() for _, cells in tables]):
-        pairs = (
-            zip(own, cell, strict=True) for (own, _), (cell, _) in zip(tables, picked, strict=True)
-        )
-        chosen, outcome = dict(itertools.chain(*pairs)), None
+        values = [value for cell, _ in picked for value in cell]
+        chosen, outcome = dict(zip(listed, values, strict=True)), None
         while outcome is None:
             try:
                 unit = Unit(rows, chosen)
