@@ -129,7 +129,7 @@ def said(pattern: str, *fillers: Node | Parts) -> Parts:
     """`pattern`, with a filler in the place of each {}."""
     each = [x if isinstance(x, list) else [x] for x in fillers]
     pairs = zip(pattern.split("{}"), [*each, []], strict=True)
-    return [part for words, filler in pairs for part in (words, *filler)]
+    return [part for words, filler in pairs for part in (words, *filler) if part != ""]
 
 
 def listed(items: Iterable[Node | Parts], last: str = "and") -> Parts:
