@@ -28,3 +28,13 @@ pdf = typesetting.pdf(document.replace(r"\begin{document}", r"\pagestyle{empty}\
 command = ["pdftoppm", "-png", "-r", "120", "-singlefile", "-"]
 keep(subprocess.run(command, input=pdf, capture_output=True, check=True).stdout, "page.png")
 keep(figures.area(worksheet.load(sheet), "ill", "+")._image("png", 130), "area.png")
+
+manual = (HERE.parent / "figures.md").read_text("utf-8")
+sheet = re.findall(r"```prob\n(graph .*?)```", manual, re.DOTALL)[0]
+results = worksheet.solve(sheet, None, QUESTIONS)
+graphs = [Image.open(BytesIO(r.outcome._image("png", 130))) for r in results if r.kind == "figures"]
+row, written = Image.new("RGB", (1200, 400), "white"), BytesIO()
+for at, image in enumerate(graphs):
+    row.paste(image, (400 * at, 0))
+row.save(written, "png")
+keep(written.getvalue(), "graphs.png")

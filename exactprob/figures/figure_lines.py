@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from exactprob.errors import ParseError
+from exactprob.figures.causal_graphs import graph
 from exactprob.figures.curves import curve
 from exactprob.figures.figure import Figure
 from exactprob.figures.law_plots import Conditioned, items, law
@@ -29,6 +30,7 @@ _KINDS: dict[str, tuple[Callable[..., Figure], str]] = {
     "law": (law, "X shade X > 3 from 0 to 10"),
     "region": (region, "X, Y shade X > Y"),
     "chain": (chain, "X"),
+    "graph": (graph, "| Z, do(X = 1)"),
     "curve": (curve, "P(ill | +) from 0 to 0.1"),
 }
 _OPTIONS = {"size": "size", "shade": "shade", "from": "low", "to": "high", "blank": "blank"}
@@ -69,6 +71,10 @@ def figure(sheet: Sheet, line: Line) -> Result:
         things = [term]
     elif draw is law and subject.text:
         things = [Conditioned(*sheet.read("names", item)) for item in items(subject)]
+    elif draw is graph and subject.text:
+        if not subject.text.startswith("|") or subject.text == "|":
+            raise usage
+        things = [sheet.read("given", subject.part(1))]
     elif subject.text:
         names, given = sheet.read("names", subject)
         things = list(names)
