@@ -49,8 +49,9 @@ def graph(population: Population, given: object = None) -> Figure:
                 f"Choose from {', '.join(names)}."
             )
     labels = [pen.fitted(label, _WIDEST) for label in (names | seen | done).values()]
-    # The bare names fix the layout, so that it is the same before and after an intervention.
-    centres = graph_layout.centres(causes, [_reach(name) for name in names.values()])
+    # A small graph has room to keep one layout before and after an intervention.
+    sized = list(names.values()) if len(names) <= graph_layout.SMALL else labels
+    centres = graph_layout.centres(causes, [*map(_reach, sized)])
     for stretch in (1, 1.1, 1.25, 1.5, 2, 3):
         places = [centre * stretch for centre in centres]
         routes = graph_layout.routes(causes, places, [*map(_reach, labels)], _RADIUS)

@@ -7,7 +7,9 @@ import numpy as np
 
 from exactprob.model.causes import CausalGraph
 
-_ROW, _GAP, _HALF_PAGE, _SMALL = 46, 24, 280, 10
+SMALL = 10
+"""The most members of a graph that is drawn in a textbook's manner, on a coarse grid."""
+_ROW, _GAP, _HALF_PAGE = 46, 24, 270
 _BENDS = [0, *[sign * bend for bend in (8, 16, 24, 36, 50, 70, 95, 130) for sign in (1, -1)]]
 
 
@@ -17,14 +19,12 @@ def centres(graph: CausalGraph, reaches: list[float]) -> list[complex]:
     count, reach, level = len(index), np.array(reaches), dict[str, int]()
     for name, children in reversed(list(graph.diagram.children.items())):
         level[name] = max((level[child] + 1 for child in children), default=0)
-    spine = [index[name] for name in _spine(graph) if count <= _SMALL]
+    spine = [index[name] for name in _spine(graph) if count <= SMALL]
     spine *= bool(len(spine) * (reach.max() + _GAP) < _HALF_PAGE)
     step = (reach[spine].max() if spine else reach.mean()) + _GAP
-    top, side = (
-        min(max(level.values()) + 2, 15),
-        min(count, round((_HALF_PAGE - reach.max()) / step)),
-    )
-    columns = np.arange(-side, side + 0.1, 1 if count <= _SMALL else 0.5) * step
+    top, pitch = min(max(level.values()) + 2, 15), step if count <= SMALL else step / 2
+    side = min(count, (_HALF_PAGE - reach.max()) // pitch)
+    columns = np.arange(-side, side + 1) * pitch
     grid = np.add.outer(np.arange(top, -3, -1) * _ROW * 1j, columns).ravel()
     arrows, arcs = (
         np.array([[index[a], index[b]] for a, b in edges], int).reshape(-1, 2)
@@ -32,7 +32,7 @@ def centres(graph: CausalGraph, reaches: list[float]) -> list[complex]:
     )
 
     def energy(at: Any, member: int, places: Any, care: float = 1) -> Any:
-        """The cost of each place for one member: of crowding, length, direction and crossings."""
+        """The cost of each place for one member. Little `care` lets it slip past the others."""
         here, others, own = places[:, None], np.arange(count) != member, (arrows == member).any(1)
         apart, (tails, heads) = here - at[others], at[arrows[~own].T]
         cost = 1e3 * ((apart.imag == 0) & (abs(apart) < reach[member] + reach[others] + _GAP))
@@ -58,10 +58,8 @@ def centres(graph: CausalGraph, reaches: list[float]) -> list[complex]:
     for hottest in np.geomspace(1.5, 4, max(2, 40 // count)):
         at = np.array([1j * _ROW * level[name] for name in index])
         at[spine] = (2 * np.arange(len(spine)) - len(spine) + 1) * step
-        for heat, member in itertools.product(
-            [*np.geomspace(hottest, 0.1, 22), 0, 0], range(count)
-        ):
-            if member not in spine:
+        for heat in (*np.geomspace(hottest, 0.1, 22), 0, 0):
+            for member in (each for each in range(count) if each not in spine):
                 costs = energy(at, member, grid, 1 / (1 + heat) ** 2) - heat * chance.gumbel(
                     size=len(grid)
                 )
