@@ -6,13 +6,16 @@ from dataclasses import replace
 from exactprob.api.population import Population
 from exactprob.errors import Misuse
 from exactprob.figures.figure import Figure
-from exactprob.figures.pen import EQUALS, Pen
+from exactprob.figures.pen import Pen
 from exactprob.figures.primitives import BLACK, COLOURS, GREY, Label, Path, Shape, Text, arrowhead
 from exactprob.model.causes import Do, is_causal
+from exactprob.model.events import Compare, Event, complement
+from exactprob.model.expressions import ONE, ZERO, Indicator, RandomName
+from exactprob.model.node import Expr, Proposition
 
 MOST_MEMBERS, MOST_EDGES = 40, 80
 _RADIUS, _WIDEST, _FAINT, _DASHES = 11, 150, (185, 185, 185), (3, 2)
-_ARROW, _ARC = Label(r"\to ", " -> "), Label(r"\leftrightarrow ", " <-> ")
+_ARROW, _ARC = Label(r"\to{}", " -> "), Label(r"\leftrightarrow{}", " <-> ")
 
 
 def graph(population: Population, given: object = None) -> Figure:
@@ -37,7 +40,7 @@ def graph(population: Population, given: object = None) -> Figure:
     seen, done = dict[str, Label](), dict[str, Label]()
     for part in conditions:
         if isinstance(part, Do):
-            done |= {name.name: pen.label(name, EQUALS, value) for name, value in part.settings}
+            done |= {name.name: pen.label(_set(name, value)) for name, value in part.settings}
         else:
             seen |= {
                 name: names[name] if name in seen else pen.label(part) for name in part.mentions
@@ -77,6 +80,12 @@ def graph(population: Population, given: object = None) -> Figure:
     return pen.figure("Causal graph", about, shapes)
 
 
+def _set(name: RandomName, value: Expr) -> Proposition:
+    if isinstance(name, Event) and value in (ONE, ZERO):
+        return name if value == ONE else complement(name)
+    return Compare("=", name if isinstance(name, Expr) else Indicator(name), value)
+
+
 def _reach(label: Label) -> float:
     """Half the width of a circle that is drawn out sideways to hold the label, or its letter."""
     return _RADIUS if not 2 * _RADIUS - 3 < label.width <= _WIDEST else label.width / 2 + 5
@@ -87,11 +96,13 @@ def _path(points: list[complex]) -> Path:
 
 
 def _edge(route: list[complex], is_arc: bool, *, is_cut: bool) -> Iterator[Path]:
-    ink, middle = _FAINT if is_cut else BLACK, len(route) // 2
+    ink = _FAINT if is_cut else BLACK
     line = replace(_path([*route[:-1:6], route[-1]]), stroke=ink, dashes=_DASHES * is_arc)
     yield line
     for points in [line.points, line.points[::-1]][: 1 + is_arc]:
         yield replace(arrowhead(points), fill=ink, opacity=1)
-    at, way = route[middle], route[middle + 1] - route[middle]
+    # An arrow is struck near its head, as others often cross it at its middle.
+    struck = max(len(route) // 2, 0 if is_arc else len(route) - 15)
+    at, way = route[struck], route[struck + 1] - route[struck]
     for arm in [way / abs(way) * slant for slant in (3 + 3j, 3 - 3j) if is_cut]:
         yield replace(_path([at - arm, at + arm]), stroke=COLOURS[4], thickness=1)

@@ -107,7 +107,7 @@ def routes(
         way = points[:, None] - at
         return np.hypot(np.maximum(abs(way.real) - flat, 0), way.imag) - radius
 
-    if (gaps(at) < flat[:, None] + radius + 12)[np.equal.outer(at.imag, at.imag)].sum() > len(at):
+    if (gaps(at) < flat[:, None] + radius + 20)[np.equal.outer(at.imag, at.imag)].sum() > len(at):
         return None
     found: list[list[complex]] = []
     inked: set[complex] = set()

@@ -120,7 +120,9 @@ def test_marks_change_the_paint_and_not_the_places():
 
 def test_events_as_handles():
     rain, wet, slip = events("rain wet slip")
-    figure = figures.graph(Population(graph("rain -> wet -> slip")), [do(~wet), slip])
+    figure = figures.graph(
+        Population("P(rain, wet, slip) = 0.1", "graph rain -> wet -> slip"), [do(~wet), slip]
+    )
     assert (
         sorted(edges(figure))
         == [("rain", "->", "not wet", True), ("not wet", "->", "slip", False)][::-1]
