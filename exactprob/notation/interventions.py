@@ -27,7 +27,9 @@ def _setting(condition: Node) -> tuple[ex.RandomName, Expr]:
         case (ev.Event() as event) | ev.Not(ev.Event() as event):
             return event, ex.ONE if event is condition else ex.ZERO
         case ev.Compare("=", (ex.Variable() as name) | ex.Indicator(ev.Event() as name), value):
-            return name, value
+            is_plain = isinstance(value, ex.Number | ex.Label)
+            if isinstance(name, ex.Variable) or not is_plain or value in (ex.ZERO, ex.ONE):
+                return name, value
         case Unread(text):
             raise Misuse(
                 f'Compare a variable, as in X == 1, or write it all as text: "do({text})".'

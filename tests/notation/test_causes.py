@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import exactprob
 from exactprob import P, do, events, graph, indicators, printing
-from exactprob.errors import ExactProbError, Misuse
+from exactprob.errors import ExactProbError, Misuse, Place
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.causes import CausalGraph, Do, potential
@@ -101,6 +101,7 @@ def test_a_graph_as_people_write_it(written, meaning):
         ("find P(A | do(X = 1) or B)", (1, 12), "after the bar"),
         ("find P(A | do(X > 1))", (1, 12), "does not set"),
         ("find P(A | do(X = 1, X = 0))", (1, 12), "each once"),
+        ("events(B)\nfind P(A | do(B = 2))", (2, 12), "does not set"),
         ("find P(A | do())", (1, 12), "one name or more"),
         ("X in {0, 1}\nfind P(A | do(X))", (2, 15), "X = 1"),
         ("graph X -> Y\nfind E[Y_{X > 0}]", (2, 9), "does not set"),
@@ -180,6 +181,14 @@ def test_a_thing_called_graph_or_do_keeps_its_meaning(text):
     scope, node = read_sheet(text)
     assert scope.graph is None
     assert not node.contains(Do)
+
+
+def test_notes_sum_over_an_event_only_with_a_graph():
+    def summed(scope):
+        return Reader(scope).notes(r"1 = \sum_s P(\text{smoke} = s)", Place())[0][1].expression
+
+    assert summed(SCOPE) == Reader(SCOPE).term("P(smoke = 1) + P(smoke = 0)")
+    assert isinstance(summed(Scope(SCOPE.names)), ex.Sum | ExactProbError)
 
 
 def test_python_builds_what_the_text_says():

@@ -106,7 +106,7 @@ def _implied_range(context: Context, name: str, low: Syntax, body: Syntax) -> ev
             ends = [n.removeprefix(f"{other}_") for n in context.scope.names if n.startswith(other)]
             if indices := sorted(int(end) for end in ends if end.isdecimal()):
                 return ev.Values(tuple(map(ex.Number, indices)))
-    if len(others) == 1 and not context.notes:
+    if len(others) == 1 and (context.scope.graph or not context.notes):
         node = context.member(others.pop(), low.become("PROSE"))
         return ev.RangeOf(node if isinstance(node, Expr) else ex.Indicator(node))
     raise context.error(
@@ -136,6 +136,8 @@ def listed(context: Context, over: ev.Set, syntax: Syntax) -> tuple[Expr, ...]:
             return members
         case ev.RangeOf(ex.Variable(name)) if values := context.values(name):
             return tuple(map(ex.literal, values))
+        case ev.RangeOf(ex.Indicator()):
+            return ex.ONE, ex.ZERO
         case ev.Integers(ex.Number(int(low)), ex.Number(int(high))):
             if high - low < _MOST_WRITTEN_OUT:
                 return tuple(map(ex.Number, range(low, high + 1)))
