@@ -3,6 +3,7 @@
 from exactprob.api.handles import Either, Term
 from exactprob.errors import Misuse
 from exactprob.model import events as ev
+from exactprob.model.causes import Do
 from exactprob.model.handle import Arguments
 from exactprob.model.node import Unread
 from exactprob.model.terms import Moment, MomentKind, Probability
@@ -28,6 +29,8 @@ def P(*events: object, given: object = None) -> Term:
                 'In P(a | b), the bar could mean "given" or "or". Write one of:\n'
                 f"  P({rest[0]}, given={last})\n  P(any_of({', '.join(rest)}, {last}))"
             )
+        if any(isinstance(part, Do) for part in ev.conjuncts(node)):
+            raise Misuse("An intervention is not an event. Write P(Y == 1, given=do(X == 1)).")
         if not node.is_random and node.contains(TermNode) and not node.contains(Unread):
             raise Misuse(f"{event!r} is a statement, not an event. Ask population.decide(...).")
     return Term(Probability(ev.all_of(*nodes), given=read.given(given)), read.declarations)

@@ -187,7 +187,7 @@ def test_notes_sum_over_an_event_only_with_a_graph():
     def summed(scope):
         return Reader(scope).notes(r"1 = \sum_s P(\text{smoke} = s)", Place())[0][1].expression
 
-    assert summed(SCOPE) == Reader(SCOPE).term("P(smoke = 1) + P(smoke = 0)")
+    assert summed(SCOPE) == Reader(SCOPE).term("P(smoke) + P(not smoke)")
     assert isinstance(summed(Scope(SCOPE.names)), ex.Sum | ExactProbError)
 
 
@@ -200,6 +200,8 @@ def test_python_builds_what_the_text_says():
     for settings in [(), (X,), (X > 0,), (X == 0, X == 1), ("X = 1",), (X + Y == 1,)]:
         with pytest.raises(Misuse):
             do(*settings)
+    with pytest.raises(Misuse, match="given="):
+        P(do(X == 1))
 
 
 NAMES = ["A", "E", "P", "Y_1", "Y_hat", "sigma", "smoke", "a b", "x.y", 'q"r', "dag", "in", "é"]

@@ -152,6 +152,10 @@ def _written_out(context: Context, name: str, over: ev.Set, node: N, at: Syntax)
     values = listed(context, over, at)
     if len(values) * sum(1 for _ in walk(node)) > 50 * _MOST_WRITTEN_OUT:
         raise context.error("This is too long to write out.\nUse limits: sum_{i=1}^{n}.", at)
+    if isinstance(over, ev.RangeOf) and isinstance(of := over.variable, ex.Indicator):
+        seen = ev.Compare("=", of, index := ex.Dummy(name))
+        sides = zip((of.event, ev.Not(of.event)), values, strict=True)
+        return [substitute(node, {seen: side, index: value}) for side, value in sides]
     return [substitute(node, {ex.Dummy(name): value}) for value in values]
 
 
