@@ -8,6 +8,7 @@ from exactprob.errors import ExactProbError, Undecided
 from exactprob.inference.parameters import Parameters
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
+from exactprob.model.causes import Potential, without_do
 from exactprob.model.node import Expr, Node, Proposition, walk
 from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Moment, Probability, Term
@@ -26,6 +27,11 @@ def are_equal(left: Expr, right: Expr, region: Parameters) -> bool:
                 return _RANDOM(named[base], to_sympy(index, leaf))
             case ex.Variable() | ev.Event():
                 return _RANDOM(named[node])
+            case Potential(subject, settings):
+                values = [to_sympy(value, leaf) for _, value in settings]
+                return _RANDOM(named[subject, *dict(settings)], *values)
+            case Term() if (plain := without_do(node)) is not node:
+                return leaf(plain)
             case ev.Not(operand):
                 return 1 - to_sympy(operand, leaf)
             case ev.And(parts) if sum(isinstance(p, Proposition) for p in walk(node)) < _MOST_PARTS:

@@ -1,13 +1,13 @@
 """Applies each mistake of the catalogue wherever it fits in a formula."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy
 
 from exactprob.checking.judge import Judge
-from exactprob.checking.mistakes import of_events, of_laws, of_moments
-from exactprob.checking.mistakes.decompositions import defined, routes
+from exactprob.checking.mistakes import of_causes, of_events, of_laws, of_moments
+from exactprob.checking.mistakes.decompositions import defined, done, routes, undone
 from exactprob.checking.mistakes.mistake import Entry, Faulty, Mistake
 from exactprob.inference.engine import Engine
 from exactprob.model import expressions as ex
@@ -18,7 +18,7 @@ from exactprob.model.terms import EVERYONE, Among, Probability, Term
 # Where two give one value the earlier is named, so the more particular come first.
 CATALOGUE = tuple(
     entry
-    for module in (of_laws, of_moments, of_events)
+    for module in (of_causes, of_laws, of_moments, of_events)
     for entry in vars(module).values()
     if isinstance(entry, Entry)
 )
@@ -47,10 +47,16 @@ def faults(expr: Expr, judge: Judge) -> Iterator[tuple[Mistake, Faulty]]:
     for route in routes(expr, judge):
         sites = list(dict.fromkeys(_sites(route)))
         for entry in [entry for entry in CATALOGUE if route in shown or entry.on_the_way]:
+            if entry.applies_to is Expr:
+                for faulty in entry.rewrite(route, judge):
+                    feedback = f"{faulty.why} {entry.mistake.feedback}"
+                    yield replace(entry.mistake, feedback=feedback), faulty
+                continue
             for site in [site for site in sites if isinstance(site, entry.applies_to)]:
-                for faulty in entry.rewrite(site, judge):
-                    whole = substitute(route, {site: faulty.expression})
-                    yield entry.mistake, Faulty(whole, faulty.needs)
+                plain, interventions = undone(site)
+                for faulty in entry.rewrite(plain, judge):
+                    whole = substitute(route, {site: done(faulty.expression, interventions)})
+                    yield entry.mistake, Faulty(whole, None if interventions else faulty.needs)
 
 
 def wrong_answers(term: Expr, engine: Engine, among: Among = EVERYONE) -> Iterator[WrongAnswer]:

@@ -1,16 +1,18 @@
 """Expands a term by total probability, Bayes' theorem or inclusion-exclusion, as by hand."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from dataclasses import replace
+from itertools import combinations, filterfalse
 
 from exactprob.checking.judge import Judge
 from exactprob.errors import ExactProbError
 from exactprob.inference.each_value import range_of
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
+from exactprob.model.causes import Do, is_causal
 from exactprob.model.node import Expr, Node, Proposition, rewrite
 from exactprob.model.statements import Follows, Partition
-from exactprob.model.terms import Probability, probability
+from exactprob.model.terms import Given, Probability, Term, probability
 
 _MOST_CASES = 12
 
@@ -39,7 +41,7 @@ def alternatives(event: Proposition, judge: Judge) -> tuple[Proposition, ...]:
 def cases_for(event: Proposition, judge: Judge) -> list[tuple[Proposition, ...]]:
     """Each set of cases within which the facts speak of `event`."""
     found: dict[frozenset[Proposition], tuple[Proposition, ...]] = {}
-    for stated in judge.stated:
+    for stated in filterfalse(is_causal, judge.stated):
         if isinstance(stated, Probability | Follows) and stated.condition.is_random:
             about = stated.event if isinstance(stated, Probability) else stated.variable
             if about.mentions & event.mentions and not stated.condition.mentions & event.mentions:
@@ -87,10 +89,27 @@ def defined(expr: Expr, judge: Judge) -> Expr:
     return written_out
 
 
+def undone(expr: Expr) -> tuple[Expr, Given]:
+    """A term apart from its `do`, which is no event: the rules for events apply only under it."""
+    given = expr.given if isinstance(expr, Term) else ()
+    interventions = tuple(part for part in given if isinstance(part, Do))
+    if not (interventions and isinstance(expr, Term)):
+        return expr, ()
+    return replace(expr, given=tuple(p for p in given if p not in interventions)), interventions
+
+
+def done(expr: Expr, interventions: Given) -> Expr:
+    def under(part: Node) -> Node | None:
+        return replace(part, given=interventions + part.given) if isinstance(part, Term) else None
+
+    return rewrite(expr, under) if interventions else expr
+
+
 def routes(expr: Expr, judge: Judge) -> list[Expr]:
     """`expr`, then with its definitions written out, then as a textbook would expand it."""
     plain = defined(expr, judge)
     found = list(dict.fromkeys([expr, plain]))
-    if isinstance(plain, Probability) and plain.among is None:
-        found += _expansions(plain, judge)
+    term, interventions = undone(plain)
+    if isinstance(term, Probability) and term.among is None:
+        found += [done(each, interventions) for each in _expansions(term, judge)]
     return found

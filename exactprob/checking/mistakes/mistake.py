@@ -18,10 +18,14 @@ class Mistake:
 
 @dataclass(frozen=True)
 class Faulty:
-    """What a writer puts for a quantity, and the fact that would make that right, if any."""
+    """What a writer puts for a quantity, and the fact that would make that right, if any.
+
+    `why` opens the feedback, with what is particular to this case.
+    """
 
     expression: Expr
     needs: Proposition | None = None
+    why: str = ""
 
 
 Rewrite = Callable[[Any, Judge], Iterable[Faulty]]
@@ -40,5 +44,5 @@ class Entry:
 def mistake(
     name: str, applies_to: type[Expr], feedback: str, *, on_the_way: bool = False
 ) -> Callable[[Rewrite], Entry]:
-    """Makes an entry of the catalogue from a rewrite of nodes of one class."""
+    """Makes an entry of the catalogue from a rewrite of nodes of one class, or of a whole Expr."""
     return lambda rewrite: Entry(Mistake(name, feedback), applies_to, rewrite, on_the_way)

@@ -29,6 +29,7 @@ from exactprob.inference.engine import Engine
 from exactprob.inference.parameters import plain
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
+from exactprob.model.causes import is_causal
 from exactprob.model.node import Expr, Node, Proposition, walk
 from exactprob.model.statements import Follows
 from exactprob.model.symbolic import to_sympy
@@ -74,8 +75,11 @@ def doubt(
     is_argued = key and not key.steps and verbal_steps.follows_the_key(text, said, deductions)
     if not (found.passages or is_argued):
         return "There is no calculation here to check."
-    scope = engine.scope
-    for expr in (expr for passage in found.passages for expr in passage.expressions):
+    scope, written = engine.scope, [e for passage in found.passages for e in passage.expressions]
+    defined = [own.definition for own in scope.names.values() if own.definition]
+    if any(map(is_causal, [*stated, *written, *defined])):
+        return "The rules for interventions are not checked in a proof."
+    for expr in written:
         scope = scope.meeting(expr)
     model = key.calculations if key else ()
     marker = _Marker(engine.widened(scope), among, claim, found.passages, model, taken)

@@ -19,6 +19,7 @@ from exactprob.notation.tokens import (
     overloads,
     punctuation,
     raised_points,
+    short_forms,
     stock_phrases,
     units,
     words,
@@ -47,6 +48,7 @@ PASSES: dict[Stage, tuple[Pass, ...]] = {
         numerals.joined,  # Makes one token of 1,200 and of a repeating decimal.
         units.with_units,  # In notes, reads "3 million", and marks the km of "3 km".
         marks.with_stars,  # In notes, makes one name of z^*.
+        short_forms.spelt_out,  # In working with a graph, spells out Y(1) and P(y | do(x)).
     ),
     "statement": (
         stock_phrases.without_opening,  # Drops a label such as (a), and "Let" or "Suppose that".
