@@ -66,6 +66,8 @@ def of_notation(step: Step, pair: Sequence[Link]) -> str | None:
     if events_with_values(both):
         return "It gives a value to a name that was read as an event."
     raised = [p.children[-1] for p in walk(both) if isinstance(p, ex.Pow) or _applies(p, "exp")]
+    if any(isinstance(p, ex.Pow) and p.is_random and p.exponent == ex.ZERO for p in walk(both)):
+        return "Its raised 0 may be a label, as in a potential outcome."
     if ex.Tuple(tuple(raised)).contains(ex.Between):  # type: ignore[arg-type]
         return "Its evaluation bar stands in an exponent."
     rooted = [p for n in walk(both) if _applies(n, "sqrt") for p in walk(n)]

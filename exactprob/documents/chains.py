@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from exactprob.algebra import deadline
 from exactprob.checking.judge import has_terms
-from exactprob.documents import caution, verbal_cues
+from exactprob.documents import caution, meanings, readings, verbal_cues
 from exactprob.documents.passage import Passage
 from exactprob.documents.segments import Maths
 from exactprob.errors import ExactProbError, ParseError
@@ -41,6 +41,8 @@ class Chains:
             if misread := caution.events_with_values(*_expressions(chains)):
                 self.passage.givens.forget(lambda given: not misread.isdisjoint(given.names))
                 chains = self._read(maths)
+        if not self.passage.view().scope.graph:
+            chains = [readings.rewritten(links, meanings.with_own_names) for links in chains]
         if maths.runs_on and chains and chains[-1]:
             chains[-1][-1] = replace(chains[-1][-1], expression=ParseError(_ALTERED))
         if last and is_continued and [len(links) for links in chains] == [1]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
+from exactprob.model.causes import Potential, without_do
 from exactprob.model.node import Expr, Node, Proposition, Unread, map_children, rewrite, walk
 from exactprob.model.substitution import substitute
 from exactprob.model.terms import DensityAt, Moment, Probability, Term, expectation, probability
@@ -96,6 +97,16 @@ def guessed_owners(nodes: Sequence[Node], variables: Sequence[str]) -> dict[str,
         elif len(variables) == len(letters):
             owners[call.name.rstrip("-'")] = tuple(variables)
     return owners
+
+
+def with_own_names(node: Node) -> Node | None:
+    """With no graph, P(Y | do(X = 1)) is about another name, of which Y tells nothing."""
+    if isinstance(node, Potential) and all(isinstance(v, ex.Number) for _, v in node.settings):
+        settings = ",".join(sorted(f"{x.name}={vars(v)['value']}" for x, v in node.settings))
+        return type(node.subject)(f"{node.subject.name}_{settings}")
+    if isinstance(node, Term) and (plain := without_do(node)) is not node:
+        return node if (named := rewrite(plain, with_own_names)).contains(Potential) else named
+    return None
 
 
 def with_moments(node: Node, variables: Sequence[str]) -> Any:
