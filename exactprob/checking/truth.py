@@ -5,7 +5,7 @@ from typing import Any
 import sympy
 
 from exactprob.algebra.polynomials import tidy
-from exactprob.checking import rounding
+from exactprob.checking import rounding, sample_models
 from exactprob.checking.alignment import difference
 from exactprob.checking.judge import Judge, agree_on_a_range, has_terms, same_formula
 from exactprob.errors import ExactProbError, Undetermined
@@ -33,6 +33,9 @@ def decision(judge: Judge, left: Expr, relation: Any, right: Expr) -> Decision:
         return Decision("always", "")
     if known and first.is_number and second.is_number and judge.differ(first, second):
         return Decision("never", "")
+    is_open = first is None and second is None
+    if is_open and sample_models.agree(left, right, judge.engine) is False:
+        return Decision("sometimes", "")
     decided = judge.decision(ev.Compare("=", left, right))
     if decided.status != "undecided":
         return decided

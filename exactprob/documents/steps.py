@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from exactprob import checking
-from exactprob.checking import Step
+from exactprob.checking import Step, sample_models
 from exactprob.checking.graded_steps import RIGHT, UNCONFIRMED, Grade, Ruling
 from exactprob.checking.judge import has_terms
 from exactprob.documents import caution, excuses, readings, verbal_cues
@@ -30,11 +30,14 @@ class Steps:
         grades: set[Grade] = set()
         run = [*links[:1]]
         for pair in pairwise(links):
-            if on_purpose or self._is_for_engine(pair):
+            tried = None if on_purpose else self._in_a_model(pair)
+            if on_purpose or (not tried and self._is_for_engine(pair)):
                 run.append(pair[1])
                 continue
             grades |= self._by_engine(run)
-            grades.add(Review(self.passage, pair).grade())
+            grades.add(
+                self.passage.keep(pair, tried) if tried else Review(self.passage, pair).grade()
+            )
             run = [pair[1]]
         return grades | self._by_engine(run, on_purpose)
 
@@ -43,6 +46,19 @@ class Steps:
         view, working = self.passage.view(), self.passage.has_working
         self._record(links, graded(self.passage, links, view), view)
         self.passage.has_working = working
+
+    def _in_a_model(self, pair: Sequence[Link]) -> Step | None:
+        """For a formula in letters, or with a sum of no stated range, under a graph."""
+        (left, right), view = map(expression_of, pair), self.passage.view()
+        is_general = pair[1].sign == "=" and (left.parameters or right.contains(Unread))
+        if not (view.scope.graph and is_general and has_terms(left) and has_terms(right)):
+            return None
+        with self.passage.budget.attempt():
+            if (found := sample_models.agree(left, right, self.givens.engine(view))) is not None:
+                words = (f"It {'holds' if found else 'fails'} in an arbitrary model of the graph.",)
+                ruling = Ruling("tested" if found else "unsupported", words)
+                return Step(left, "=", right, ruling, None, pair[1].place, view.scope)
+        return None
 
     def _is_for_engine(self, pair: Sequence[Link]) -> bool:
         """It knows the usual letters of a law, as in E[X] = np = 3, but no writer's functions."""

@@ -17,8 +17,10 @@ from exactprob.model.terms import Given, Probability, Term, probability
 _MOST_CASES = 12
 
 
-def values_of(variable: Expr, judge: Judge) -> list[Expr]:
+def values_of(variable: Expr | ev.Event, judge: Judge) -> list[Expr]:
     """Its values, if they are few enough to be written out by hand."""
+    if isinstance(variable, ev.Event):
+        return [ex.ZERO, ex.ONE]
     try:
         values = range_of(judge.engine, judge.engine.lower(variable, judge.among)) or ()
     except ExactProbError:
