@@ -19,18 +19,18 @@ from exactprob.model.causes import CausalGraph, Settings, atoms, subject_of, wit
 from exactprob.model.node import Expr, Node, Unread, rewrite, walk
 from exactprob.model.scope import Declaration
 from exactprob.model.substitution import substitute
-from exactprob.model.terms import Term
+from exactprob.model.terms import Among, Term
 
-_MOST_NAMES = 8
+_MOST_UNITS = 600
 
 
-def agree(left: Expr, right: Expr, engine: Engine) -> bool | None:
-    """False only if no other fact could make them agree. A name with no stated values is 0 or 1."""
+def agree(left: Expr, right: Expr, engine: Engine, among: Among) -> bool | None:
+    """False only if no other fact could make them agree. A name with no values is given three."""
     gap, graph, chance = ex.subtract(left, right), engine.scope.graph, Random(0)
-    if graph is None or not gap.mentions <= graph.diagram.parents.keys():
+    if graph is None or among.parent or not gap.mentions <= graph.diagram.parents.keys():
         return None
     diagram = graph.diagram.induced(graph.diagram.ancestors(gap.mentions))
-    values = {name: engine.values(name) or (0, 1) for name in diagram.parents}
+    values = {name: engine.values(name) or (0, 1, 2) for name in diagram.parents}
     weights: dict[Any, int] = defaultdict(lambda: chance.randint(1, 999))
 
     def row(name: str, unit: dict[Any, Any]) -> Fraction:
@@ -42,7 +42,7 @@ def agree(left: Expr, right: Expr, engine: Engine) -> bool | None:
     def space(settings: Settings) -> SampleSpace:
         fixed = {name.name: [ex.value_of(value)] for name, value in settings}
         every: dict[Any, Any] = {**values, **fixed, **dict.fromkeys(diagram.hidden, (0, 1))}
-        if math.prod(map(len, every.values())) > 2**_MOST_NAMES:
+        if math.prod(map(len, every.values())) > _MOST_UNITS:
             raise Undecided("This graph is too large.")
         units = [dict(zip(every, x, strict=True)) for x in itertools.product(*every.values())]
         masses = [math.prod(row(n, unit) for n in values if n not in fixed) for unit in units]
@@ -68,8 +68,12 @@ def agree(left: Expr, right: Expr, engine: Engine) -> bool | None:
         settings: Settings = max((getattr(x, "settings", ()) for x in found), key=len, default=())
         moved = diagram.descendants(name.name for name, _ in settings)
         rest = [x for x in found if getattr(x, "settings", ()) != settings]
-        if any(x.mentions & moved for x in rest) or any(v.mentions for _, v in settings):
-            raise Undecided("Tables of chances do not settle a counterfactual.")
+        if (
+            node.among
+            or any(x.mentions & moved for x in rest)
+            or any(v.mentions for _, v in settings)
+        ):
+            raise Undecided("Tables of chances do not settle this.")
         return ex.literal(
             space(settings).value(substitute(term, {x: subject_of(x) for x in found}))
         )

@@ -34,7 +34,7 @@ def decision(judge: Judge, left: Expr, relation: Any, right: Expr) -> Decision:
     if known and first.is_number and second.is_number and judge.differ(first, second):
         return Decision("never", "")
     is_open = first is None and second is None
-    if is_open and sample_models.agree(left, right, judge.engine) is False:
+    if is_open and sample_models.agree(left, right, judge.engine, judge.among) is False:
         return Decision("sometimes", "")
     decided = judge.decision(ev.Compare("=", left, right))
     if decided.status != "undecided":

@@ -54,7 +54,8 @@ class Steps:
         if not (view.scope.graph and is_general and has_terms(left) and has_terms(right)):
             return None
         with self.passage.budget.attempt():
-            if (found := sample_models.agree(left, right, self.givens.engine(view))) is not None:
+            found = sample_models.agree(left, right, self.givens.engine(view), view.told.among)
+            if found is not None:
                 words = (f"It {'holds' if found else 'fails'} in an arbitrary model of the graph.",)
                 ruling = Ruling("tested" if found else "unsupported", words)
                 return Step(left, "=", right, ruling, None, pair[1].place, view.scope)
