@@ -33,7 +33,7 @@ def _smallest(judge: Judge, left: Expr, right: Expr) -> Witness | None:
     """Only where no fact speaks of the names, so that any table fits."""
     engine, claim = judge.engine, judge.engine.lower(ev.Compare("=", left, right), judge.among)
     names = sorted(claim.mentions)
-    if len(names) > _MOST_NAMES or engine.about(names) or claim.parameters:
+    if len(names) > _MOST_NAMES or engine.about(names) or claim.parameters or engine.scope.graph:
         return None
     for table in itertools.islice(_equally_likely(judge, names), _MOST_TRIES):
         there = Judge(engine.restricted([Premise(table, Fact(table))]), judge.among)

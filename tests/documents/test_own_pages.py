@@ -27,6 +27,9 @@ SHEETS = {
     "when": "X ~ Binomial(10, p)\nfind P(X = 0) when p = 0.1",
     "proof": "independent(A, B)\nprove P(A or B) = 1 - P(not A) P(not B)",
     "bounds": "P(A) = 0.7\nP(B) = 0.6\nbounds P(A and B)\nfind P(A or B)",
+    "do": "graph Z -> X, Z -> Y, X -> Y\nX, Y, Z in {0, 1}\nP(Z = 1) = 0.4\n"
+    "P(X = 1 | Z) = 0.2 + 0.6 Z\nP(Y = 1 | X, Z) = 0.6 + 0.3 X - 0.5 Z\n"
+    "find P(Y = 1 | do(X = 1))\nfind E[Y_{X=0} | X = 1]",
     "law": "X ~ Exponential(rate=2)\nY ~ Exponential(rate=3)\nindependent(X, Y)\n"
     "distribution min(X, Y)",
 }

@@ -54,6 +54,10 @@ class _Effect:
         return [Faulty(substitute(self.expr, changes), why=why)] * (0 < len(strata) < _MOST_STRATA)
 
 
+def _shown(path: object) -> str:
+    return str(path).replace("<->", "↔").replace("->", "→").replace("<-", "←")
+
+
 def _apart(node: Node) -> Node | None:
     match node:
         case Moment("E", (ex.Add((first, ex.Neg(second))),)):
@@ -80,7 +84,9 @@ def seeing(expr: Expr, judge: Judge) -> Iterator[Faulty]:
             each.diagram.cut(out_of=each.causes), each.causes, each.outcomes, each.known
         )
         why = f"This conditions on {' and '.join(each.causes)}, where the question intervenes."
-        yield from each.adjusted((), why + f" The back-door path {path} is open." * bool(path))
+        yield from each.adjusted(
+            (), why + f" The back-door path {_shown(path)} is open." * bool(path)
+        )
 
 
 @mistake("doing for seeing", Expr, "What is seen is evidence of its causes; what is set is not.")
@@ -126,7 +132,7 @@ def collider(expr: Expr, judge: Judge) -> Iterator[Faulty]:
             for path in islice(paths(diagram, each.causes, each.outcomes), _MOST_PATHS):
                 if (shut := path.blocker(diagram, known[:-1])) and not path.blocker(diagram, known):
                     role = "is" if shut == last else f"descends from {shut}, which is"
-                    why = f"{last} {role} a collider on the path {path}."
+                    why = f"{last} {role} a collider on the path {_shown(path)}."
             yield from each.adjusted(names, why) if why else ()
 
 
