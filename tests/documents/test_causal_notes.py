@@ -14,7 +14,7 @@ def grades(findings):
     ("text", "expected"),
     [
         (TRIAL + r"$$P(Y \neq 1 \mid do(X = 1)) = 1 - 0.5$$", ["exact"]),
-        (TRIAL + r"$$P(Y = 1 \mid do(X = 1)) = P(Y = 1 \mid X = 1)$$", ["wrong"]),
+        (TRIAL + r"$$P(Y = 1 \mid do(X = 1)) = P(Y = 1 \mid X = 1) = 0.3$$", ["wrong", "follows"]),
         (r"$$P(Y \mid \text{do}(X)) = P(Y \mid X)$$", ["unsupported"]),
         (r"$$P(Y \mid do(X)) = P(do(X) \mid Y) P(Y) / P(do(X))$$", []),
         (r"$$P(y \mid do(x)) = \sum_z P(y \mid x, z) P(z)$$", []),
