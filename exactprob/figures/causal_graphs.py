@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from exactprob.algebra import deadline
 from exactprob.api.population import Population
 from exactprob.errors import Misuse
 from exactprob.figures.figure import Figure
@@ -54,14 +55,15 @@ def graph(population: Population, given: object = None) -> Figure:
     labels = [pen.fitted(label, _WIDEST) for label in (names | seen | done).values()]
     # A small graph has room to keep one layout before and after an intervention.
     sized = list(names.values()) if len(names) <= graph_layout.SMALL else labels
-    centres = graph_layout.centres(causes, [*map(_reach, sized)])
-    for stretch in (1, 1.1, 1.25, 1.5, 2, 3):
-        places = [centre * stretch for centre in centres]
-        routes = graph_layout.routes(causes, places, [*map(_reach, labels)], _RADIUS)
-        if routes is not None:
-            break
-    else:
-        raise Misuse(f"These {len(edges)} arrows cannot all be drawn clearly.\nDraw fewer of them.")
+    with deadline.limited():
+        centres = graph_layout.centres(causes, [*map(_reach, sized)])
+        for stretch in (1, 1.1, 1.25, 1.5, 2, 3):
+            places = [centre * stretch for centre in centres]
+            routes = graph_layout.routes(causes, places, [*map(_reach, labels)], _RADIUS)
+            if routes is not None:
+                break
+        else:
+            raise Misuse(f"These {len(edges)} arrows cannot all be drawn clearly.\nDraw fewer.")
     shapes: list[Shape] = []
     for ((tail, head), sign), route in zip(edges, routes, strict=True):
         shapes += _edge(route, sign is _ARC, is_cut=head in done or (sign is _ARC and tail in done))

@@ -75,9 +75,10 @@ def _spine(graph: CausalGraph) -> list[str]:
     Only names tell a mediator from a confounder, so an arrow from a treatment to Y comes first.
     """
     children, runs = graph.diagram.children, dict[str, list[str]]()
-    treated = [name for name in "XATD" if "Y" in children.get(name, ())][:1]
+    has_loop = len(graph.arrows) + len(graph.confounded) >= len(children)
+    treated = [name for name in "XATD" if has_loop and "Y" in children.get(name, ())][:1]
     for name in reversed(list(children)):
-        after = ["Y"] if name in treated and len(graph.arrows) >= len(children) else children[name]
+        after = ["Y"] if name in treated else children[name]
         runs[name] = [name, *runs[after[0]]] if len(after) == 1 else [name]
     paths = [run for run in runs.values() if run[0] not in graph.latent and {*treated} <= {*run}]
     first, *ties = [run for run in paths if len(run) == max(map(len, paths))] or [[]]

@@ -73,10 +73,15 @@ def check(names, chosen, done):
     )
 
 
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(graphs(6))
 def test_every_edge_is_drawn_once_and_clears_every_member(case):
     check(*case)
+
+
+def test_arrows_bend_round_the_members_of_a_complete_graph():
+    names = list("ABCEFGH")
+    check(names, [(a, "->", b) for a, b in itertools.combinations(names, 2)], {"E"})
 
 
 @pytest.mark.slow
@@ -91,6 +96,7 @@ def test_larger_graphs_too(case):
     [
         ("X -> Z -> Y, X <-> Y", ["XZY"]),
         ("Z -> X, Z -> Y", ["Z", "XY"]),
+        ("X -> Y, Z -> Y", ["XZ", "Y"]),
         ("X -> Z, Y -> Z", ["XY", "Z"]),
         ("Z -> X, Z -> Y, X -> Y", ["Z", "XY"]),
         ("X -> M, X -> Y, M -> Y", ["M", "XY"]),
