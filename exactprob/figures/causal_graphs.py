@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from exactprob.algebra import deadline
+from exactprob.api.embedded_text import as_variable
 from exactprob.api.population import Population
 from exactprob.errors import Misuse
 from exactprob.figures.figure import Figure
@@ -11,7 +12,7 @@ from exactprob.figures.pen import Pen
 from exactprob.figures.primitives import BLACK, COLOURS, GREY, Label, Path, Shape, Text, arrowhead
 from exactprob.model.causes import Do, is_causal
 from exactprob.model.events import Compare, Event, complement
-from exactprob.model.expressions import ONE, ZERO, Indicator, RandomName
+from exactprob.model.expressions import ONE, ZERO, RandomName
 from exactprob.model.node import Expr, Proposition
 
 MOST_MEMBERS, MOST_EDGES = 40, 80
@@ -85,7 +86,7 @@ def graph(population: Population, given: object = None) -> Figure:
 def _set(name: RandomName, value: Expr) -> Proposition:
     if isinstance(name, Event) and value in (ONE, ZERO):
         return name if value == ONE else complement(name)
-    return Compare("=", name if isinstance(name, Expr) else Indicator(name), value)
+    return Compare("=", as_variable(name), value)
 
 
 def _reach(label: Label) -> float:
