@@ -99,10 +99,11 @@ class Undetermined(ExactProbError):
 
     `bounds` has `.low` and `.high`, or is None where no sharp bounds were found.
     `missing` lists facts that would together settle it, in the caller's syntax.
-    `formula` is what an intervention comes to in observed terms, where the graph identifies it.
+    `formula` is what an effect comes to in observed terms, by `method`, if the graph identifies it.
     """
 
     formula: Any = None
+    method = ""
 
     def __init__(
         self,

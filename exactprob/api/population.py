@@ -25,6 +25,7 @@ from exactprob.inference.results import Conditions, Extent
 from exactprob.model.facts import Fact, World
 from exactprob.model.handle import Arguments
 from exactprob.model.names import canonical
+from exactprob.model.node import Node
 from exactprob.model.scope import Scope, did_you_mean
 from exactprob.model.statements import Possible
 from exactprob.model.terms import Among
@@ -342,6 +343,8 @@ def asking(
     except (Undetermined, Undecided) as error:
         if isinstance(error, Undetermined) and isinstance(error.bounds, Extent):
             error.bounds = Bounds(wider, population_in, error.bounds, node)
+        if isinstance(error, Undetermined) and isinstance(error.formula, Node):
+            error.formula = wrap(error.formula, wider.scope.names)
         raise context.unmentioned(node, wider, [thing], error) or error from None
 
 

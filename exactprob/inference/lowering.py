@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from exactprob.errors import InvalidVariable
+from exactprob.errors import InvalidVariable, Misuse
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.causes import (
@@ -31,6 +31,7 @@ from exactprob.model.substitution import substitute
 from exactprob.model.terms import Among, Conditional, Given, Term, conditions
 
 LONGEST_EXPANSION = 1_000
+_DO_OR_TERM: Any = Do | Term
 _CHANGED = (Conditional, ex.Sum, ex.Product, ForAll, ex.Cases, Do, Potential)
 
 
@@ -110,8 +111,11 @@ class Lowering:
         return lowered
 
     def _without_do(self, node: Conditional) -> Any:
-        if not any(type(part) is Do for part in node.given):
+        if not node.contains(Do):
             return node
+        inside = [*replace(node, given=()).children, *[p for p in node.given if type(p) is not Do]]
+        if any(type(x) is Do for part in inside for x in outermost(part, _DO_OR_TERM)):
+            raise Misuse("do(...) is not an event. Give it by itself, among the conditions.")
         self._require_in_graph(node)
         return without_do(node)
 

@@ -16,11 +16,15 @@ from exactprob.model.causes import CausalGraph, is_causal
 from exactprob.model.facts import Fact, World
 from exactprob.model.networks import ConditionalTable
 from exactprob.model.node import Node, Proposition
+from exactprob.model.scope import Declaration
 from exactprob.model.statements import Counts, Follows, Independent, Possible
 
 
 def world_of(engine: Engine, witness: Witness) -> World:
     """A world that fits the engine's facts and the witness, with as little left open as can be."""
+    if ranges := tuple(part for part in witness if isinstance(part, Declaration)):
+        wider = engine.widened(engine.scope.meeting(ev.And(ranges)))
+        return world_of(wider, tuple(part for part in witness if part not in ranges))
     with deadline.limited():
         # A variable with a density may be conditioned on a value that has probability 0.
         needs = [

@@ -46,6 +46,9 @@ def ends(bounds: Bounds[Population] | None) -> Record:
 
 
 def undetermined(context: QueryContext, node: Expr, error: Undetermined) -> list[Block]:
+    """An effect that the graph identifies has its formula first, as that is what was asked for."""
+    if error.formula is not None:
+        return _identified(context, node, error)
     if error.bounds is None:
         typeset = sentence(context, "The facts do not determine {}.", node)
         return [TextOnly(Paragraph(error.message), typeset)]
@@ -55,6 +58,20 @@ def undetermined(context: QueryContext, node: Expr, error: Undetermined) -> list
         *_sharpness(error.bounds),
         *([TextOnly(Paragraph("\n".join(error.advice)))] if error.advice else []),
     ]
+
+
+def _identified(context: QueryContext, node: Expr, error: Undetermined) -> list[Block]:
+    same = ev.Compare("=", node, error.formula._node)
+    blocks: list[Block] = [
+        Paragraph(f"By {error.method},"),
+        Display(Chain(same, among=context.among, end="."), context.scope),
+    ]
+    if (bounds := error.bounds) is None or (tuple(bounds) == (0, 1) and type(node) is Probability):
+        blocks.append(Paragraph("The facts do not give that a value."))
+    else:
+        blocks.append(sentence(context, "The facts only bound it: {}.", _between(node, bounds)))
+        blocks += _sharpness(bounds)
+    return [*blocks, TextOnly(Paragraph("\n".join(error.advice[1:])))]
 
 
 def _sharpness(bounds: Bounds[Population]) -> list[Block]:

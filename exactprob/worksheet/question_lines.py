@@ -41,6 +41,7 @@ def find(sheet: Sheet, line: Line) -> Result:
         outcome = error
         blocks += claim_lines.undetermined(context_of(population), node, error)
         record = {"value": None, **claim_lines.ends(error.bounds), "missing": list(error.missing)}
+        record |= {} if error.formula is None else {"formula": str(error.formula)}
     else:
         blocks.append(outcome)
         record = {

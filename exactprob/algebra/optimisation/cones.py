@@ -1,11 +1,13 @@
 """Linear-fractional programs on a polyhedral cone, with strict inequalities allowed."""
 
+import itertools
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
 
+from exactprob.algebra import deadline
 from exactprob.algebra.numbers import Exact
 from exactprob.algebra.optimisation.simplex import Program, Vertex, require_small
 
@@ -86,6 +88,26 @@ class Cone:
         vertex = self._program(self.total).minimize([*cost, *[0] * len(self._slacks)])
         assert vertex is not None
         return self._weights(vertex)
+
+    def corners(self) -> list[Weights]:
+        """All of them, by the double description method; none if a strict constraint fails at one.
+
+        Each equation in turn keeps the rays on it, and joins the neighbours on its two sides.
+        """
+        *rows, unit = self.matrix(self.total)
+        rays: list[Weights] = [{j: Fraction(1)} for j in range(len(unit))]
+        for row in rows:
+            sides = [(dot(row, ray), ray) for ray in rays]
+            joined = []
+            for (a, one), (b, other) in itertools.product(sides, repeat=2):
+                if a > 0 > b:
+                    deadline.check()
+                    both = one.keys() | other.keys()
+                    if sum(ray.keys() <= both for ray in rays) == 2:
+                        joined.append(mixture([(-b, one), (a, other)]))
+            rays = [*[ray for side, ray in sides if not side], *joined]
+        found = list(map(self._weights, rays))
+        return [] if any(self._unmet([corner]) for corner in found) else found
 
     def infimum(self, above: Sequence[Exact], below: Sequence[Exact]) -> Infimum:
         """The infimum of a ratio, on a cone that has a point and keeps `below` positive.

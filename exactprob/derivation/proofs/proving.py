@@ -9,12 +9,14 @@ from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.proofs import comparisons, independence, laws
 from exactprob.derivation.proofs.prover import first_verified
 from exactprob.derivation.steps import Proof, Recalled
+from exactprob.errors import ExactProbError
 from exactprob.inference import each_value
+from exactprob.inference.attempts import attempt
 from exactprob.inference.engine import Engine
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Proposition
-from exactprob.model.terms import Among, DensityAt, probability
+from exactprob.model.terms import EVERYONE, Among, DensityAt, probability
 
 PROVERS = (
     laws.of_dependence,
@@ -53,7 +55,15 @@ def _proof(
 
     def search() -> Proof | None:
         found = (first_verified(prover(claim, known), known) for prover in PROVERS)
-        return next(filter(None, found), None)
+        return next(filter(None, found), None) or of_an_effect()
+
+    def of_an_effect() -> Proof | None:
+        with attempt(ExactProbError):
+            if engine.scope.graph and not by:
+                from exactprob.derivation.proofs.causal_bounds import of_bounds
+
+                return of_bounds(claim, known, lambda *put: _proof(*put, EVERYONE, None))
+        return None
 
     with suppress(deadline.OutOfTime), deadline.limited():
         return engine.once((Proof, repr(claim), among, by, above), search)

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from exactprob import printing
+from exactprob.algebra import deadline
 from exactprob.errors import ExactProbError, Undecided, Undefined, Undetermined
 from exactprob.inference.attempts import attempt
 from exactprob.inference.causal.bounding import Bounding
@@ -12,30 +14,34 @@ from exactprob.inference.causal.identification import Estimand
 from exactprob.inference.causal.premises import CausalFacts
 from exactprob.inference.each_value import Unlisted
 from exactprob.inference.finite.cells import takes
-from exactprob.inference.finite.rows import valued
 from exactprob.inference.results import Extent
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.causes import Do, Potential, atoms, potential
+from exactprob.model.causes import Do, Potential, atoms, is_causal, potential
 from exactprob.model.facts import Fact
 from exactprob.model.node import Expr, Node, outermost, walk
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import Probability, Term
 
-_BOUNDS_STEPS, _ADVICE_STEPS = 40_000, 10_000
+_BOUNDS_STEPS, _ADVICE_STEPS = 8_000, 8_000
 _MOST_NAMED = 12
 
 
 def undetermined(formulas: Formulas, bounding: Bounding, expr: Expr) -> Undetermined:
     facts, estimand, extent = formulas.facts, formulas.general(expr), None
     show = facts.engine.show
+    lines = []
     with attempt(Undecided, steps=_BOUNDS_STEPS if estimand else None):
-        extent = bounding.extent()
-    lines = [_opening(facts, expr, extent)]
+        try:
+            extent = bounding.extent
+        except Undecided as error:
+            deadline.check()
+            lines = [] if estimand else [error.message]
+    lines.insert(0, _opening(facts, expr, extent))
     needs: Sequence[Node]
     if estimand is None:
-        lines.append("The graph gives it no formula in what can be observed.")
+        lines += _obstacle(formulas, expr)
         needs = _experiments(facts, expr)
     else:
         lines.append(f"By {estimand.method}, it is {show(estimand.formula)}.")
@@ -44,15 +50,29 @@ def undetermined(formulas: Formulas, bounding: Bounding, expr: Expr) -> Undeterm
         needs = needs or ([] if said else _experiments(facts, expr))
     if terms := [show(need) for need in needs if isinstance(need, Term)]:
         values = "the value" if len(terms) == 1 else "the values"
-        lines.append(f"To settle it, state {values} of {_listed(terms)}.")
+        source = ", as a trial would give" * any(map(is_causal, needs))
+        source *= all(isinstance(n, Term) and not n.contains(Potential) for n in needs)
+        lines.append(f"To settle it, state {values} of {_listed(terms)}{source}.")
     for claim in (need for need in needs if not isinstance(need, Term)):
         also = "also " * bool(terms)
-        lines.append(f"If the effect never goes the other way, {also}add: {show(claim)}")
+        lines.append(f"If it holds for everyone (monotonicity), {also}add: {show(claim)}")
     equals = "==" if facts.engine.world.syntax == "python" else "="
     missing = tuple(f"{show(n)} {equals} ?" if isinstance(n, Term) else show(n) for n in needs)
     error = Undetermined(*lines, bounds=extent, missing=missing)
-    error.formula = estimand and estimand.formula
+    if estimand:
+        error.formula, error.method = estimand.formula, estimand.method
     return error
+
+
+def _obstacle(formulas: Formulas, expr: Expr) -> list[str]:
+    """The hidden cause without which there would be a formula, if one alone is to blame."""
+    engine, graph = formulas.facts.engine, formulas.facts.mechanisms.graph
+    for pair in graph.confounded[:_MOST_NAMED]:
+        fewer = replace(graph, confounded=tuple(x for x in graph.confounded if x != pair))
+        if Formulas(CausalFacts(engine.widened(replace(engine.scope, graph=fewer)))).general(expr):
+            edge = " <-> ".join(map(printing.name_text, pair))
+            return [f"The graph gives it no formula, because of the hidden cause {edge}."]
+    return ["The graph gives it no formula in what can be observed."]
 
 
 def _opening(facts: CausalFacts, expr: Expr, extent: Extent | None) -> str:
@@ -154,8 +174,12 @@ def _orders(facts: CausalFacts, expr: Expr) -> Iterator[ev.Compare]:
     for subject, name in dict.fromkeys((x.subject, x.settings[0][0]) for x in _worlds(expr)):
         values = facts.engine.values(name.name) or ()
         if len(values) == 2:
-            low, high = (valued(potential(subject, ((name, ex.literal(v)),))) for v in values)
-            yield from (ev.Compare(">=", high, low), ev.Compare("<=", high, low))
+            pair = [potential(subject, ((name, ex.literal(value)),)) for value in values]
+            for low, high in pair, pair[::-1]:
+                if isinstance(subject, ev.Event):
+                    yield ev.Compare("=", Probability(ev.And((low, ev.Not(high)))), ex.ZERO)
+                else:
+                    yield ev.Compare(">=", high, low)
 
 
 def _settles(facts: CausalFacts, expr: Expr, needs: Sequence[Any]) -> bool:

@@ -1,13 +1,14 @@
 """Values, bounds and verdicts over all the structural models that fit."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
-from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
 from exactprob.errors import Undecided, Undetermined
 from exactprob.inference.attempts import attempt
+from exactprob.inference.causal.blockwise import Blockwise
 from exactprob.inference.causal.premises import CausalFacts
-from exactprob.inference.causal.row_facts import RowFacts
+from exactprob.inference.causal.row_facts import Detail, RowFacts
 from exactprob.inference.causal.structural_examples import structural
 from exactprob.inference.causal.translation import Translation
 from exactprob.inference.partial.refusals import SOMETIMES
@@ -16,28 +17,34 @@ from exactprob.model import events as ev
 from exactprob.model.node import Node
 from exactprob.model.symbolic import from_sympy
 
+R = TypeVar("R")
+
 _METHOD = "allowing for every mechanism that fits"
-_DETAIL_STEPS = 20_000
+_EXACT_STEPS = 6_000
 
 
 class Bounding:
-    """One question. It is put to a looser model first, which is linear more often."""
+    """One question. It is put to a loose model, which is more often linear, or an exact one."""
 
-    def __init__(self, facts: CausalFacts, asked: Node) -> None:
+    def __init__(self, facts: CausalFacts, asked: Any) -> None:
         self.facts, self.asked = facts, asked
-        self._extent: Extent | None = None
 
     @cached_property
     def translation(self) -> Translation:
-        return Translation(RowFacts(self.facts, self.asked.mentions, detailed=False), self.asked)
+        return Translation(RowFacts(self.facts, self.asked), self.asked)
 
     @cached_property
-    def _detailed(self) -> Translation | None:
-        """An exact model, where the first is not."""
-        if not self.translation.stated.is_exact:
+    def _exact(self) -> Translation | None:
+        """None if the loose one is exact already, or no model here is."""
+        for detail in () if self.translation.stated.is_exact else Detail:
             with attempt(Undecided):
-                stated = RowFacts(self.facts, self.asked.mentions, detailed=True)
-                return Translation(stated, self.asked) if stated.is_exact else None
+                if (stated := RowFacts(self.facts, self.asked, detail=detail)).is_exact:
+                    return Translation(stated, self.asked)
+        return None
+
+    def _exactly(self, work: Callable[[Translation], R]) -> R | None:
+        with attempt(Undecided, steps=_EXACT_STEPS):
+            return self._exact and work(self._exact)
         return None
 
     def _conditions(self, translation: Translation, own: Conditions) -> Conditions:
@@ -46,34 +53,31 @@ class Bounding:
         return tuple(condition for condition in needs if not region.implies(condition))
 
     def answer(self) -> Answer:
-        for translation in self._translations():
-            with attempt(*self._failures(translation), steps=self._steps(translation)):
-                found = translation.engine.solve(translation.engine.lower(translation.question))
-                return Answer(found.value, self._conditions(translation, found.conditions), _METHOD)
+        if found := self._answer_in(self.translation) or self._exactly(self._answer_in):
+            return found
         raise Undetermined(f"{self.facts.engine.show(self.asked)} is not determined.")
 
-    def _translations(self) -> Any:
-        yield self.translation
-        yield from filter(None, [self._detailed])
+    def _answer_in(self, translation: Translation) -> Answer | None:
+        engine = translation.engine
+        with attempt(Undetermined):
+            if extent := _blockwise(translation):
+                found = Answer(extent.low) if extent.low == extent.high else None
+            else:
+                found = engine.solve(engine.lower(translation.question))
+            needs = self._conditions(translation, found.conditions if found else ())
+            return found and Answer(found.value, needs, _METHOD)
+        return None
 
-    def _failures(self, translation: Translation) -> tuple[type[Exception], ...]:
-        return (Undetermined,) if translation is self.translation else (Undetermined, Undecided)
-
-    def _steps(self, translation: Translation) -> int | None:
-        return None if translation is self.translation else _DETAIL_STEPS
-
+    @cached_property
     def extent(self) -> Extent:
-        if self._extent is None and (detailed := self._detailed):
-            with attempt(Undecided, steps=_DETAIL_STEPS):
-                self._extent = self._extent_in(detailed)
-        self._extent = self._extent or self._extent_in(self.translation)
-        return self._extent
+        self.translation.stated.require_ends()
+        return self._exactly(self._extent_in) or self._extent_in(self.translation)
 
     def _extent_in(self, translation: Translation) -> Extent:
-        found, asked = translation.engine.extent(translation.question), self.asked
+        found = _blockwise(translation) or translation.engine.extent(translation.question)
         ends = (found.low, found.at_low), (found.high, found.at_high)
         at_low, at_high = (
-            structural(translation, at, ev.Compare("=", asked, from_sympy(end)))  # type: ignore[arg-type]
+            structural(translation, at, ev.Compare("=", self.asked, from_sympy(end)))
             for end, at in ends
         )
         low, high = (
@@ -84,24 +88,31 @@ class Bounding:
         return Extent(found.low, found.high, at_low, at_high, needs, (low, high))
 
     def decision(self) -> Decision:
-        found = self._decision_in(self.translation)
-        if found.status == "undecided" and (detailed := self._detailed):
-            with attempt(Undecided, steps=_DETAIL_STEPS):
-                return self._decision_in(detailed)
-        return found
+        self.translation.stated.require_ends()
+        if found := self._decision_in(self.translation) or self._exactly(self._decision_in):
+            return found
+        raise Undecided(
+            "No proof was found, and no pair of models with just these hidden causes in which it "
+            "holds and fails.\nTry stating more of the probabilities."
+        )
 
-    def _decision_in(self, translation: Translation) -> Decision:
-        claim: Any = self.asked
+    def _decision_in(self, translation: Translation) -> Decision | None:
         found = translation.engine.decision(translation.question)
-        deadline.check()
         needs = self._conditions(translation, found.conditions)
-        if found.status in ("always", "never"):
+        if found.status == "undecided":
+            raise Undecided(found.reason)
+        if found.status != "sometimes":
             verb = "holds" if found.status == "always" else "fails"
             return Decision(found.status, f"It {verb} in every model that fits the facts.", needs)
-        example = structural(translation, found.example, claim)
-        counterexample = structural(translation, found.counterexample, ev.complement(claim))
-        if found.status == "sometimes" and example and counterexample:
-            reason = found.reason if found.conditions and not translation.question.mentions else ""
-            return Decision("sometimes", reason or SOMETIMES, needs, example, counterexample)
-        reason = "No proof was found, and no model with just these hidden causes that settles it."
-        return Decision("undecided", reason)
+        example = structural(translation, found.example, self.asked)
+        counterexample = structural(translation, found.counterexample, ev.complement(self.asked))
+        reason = (
+            found.reason if found.conditions and not translation.question.mentions else SOMETIMES
+        )
+        both = example and counterexample
+        return Decision("sometimes", reason, needs, example, counterexample) if both else None
+
+
+def _blockwise(translation: Translation) -> Extent | None:
+    key: tuple[type, Node] = (Blockwise, translation.question)
+    return translation.engine.once(key, Blockwise(translation).extent)

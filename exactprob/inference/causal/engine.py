@@ -13,15 +13,20 @@ from exactprob.inference.causal.mechanisms import Mechanisms
 from exactprob.inference.causal.method import Causes
 from exactprob.inference.causal.premises import CausalFacts
 from exactprob.inference.causal.row_facts import RowFacts
+from exactprob.inference.causal.separation import implied as implied_by
 from exactprob.inference.causal.translation import Translation
+from exactprob.inference.complete import CompleteModels
 from exactprob.inference.dispatcher import Dispatcher
 from exactprob.inference.engine import Engine, M, Method, R
+from exactprob.inference.finite.rows import valued
 from exactprob.inference.parameters import Parameters
 from exactprob.inference.results import Conditions, Premise
+from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.causes import CausalGraph, Do, Potential, is_causal
 from exactprob.model.facts import World
 from exactprob.model.node import Node, walk
+from exactprob.model.statements import Independent
 from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import EVERYONE, Among
 
@@ -69,7 +74,10 @@ def _settled(blank: Engine, premises: list[Premise]) -> Engine:
     mechanisms.require_arrows()
     spoken = frozenset[str]().union(*[premise.statement.mentions for premise in plain])
     implied = [Premise(each, graphs[0]) for each in observed.statements(mechanisms, spoken)]
-    seen = consistency.settled(blank, [*plain, *implied])
+    try:
+        seen = consistency.settled(blank, [*plain, *implied])
+    except Inconsistent as error:
+        raise _naming_the_independence(blank, mechanisms, plain, error) from None
     chosen = {id(premise.fact) for premise in premises}
     world = replace(blank.world, facts=tuple(f for f in blank.world.facts if id(f) in chosen))
     engine = CausalEngine(world, seen.premises, seen.parameters)
@@ -78,6 +86,26 @@ def _settled(blank: Engine, premises: list[Premise]) -> Engine:
         seen = consistency.extended(seen, seen.premises, map(from_sympy, needs))
         return CausalEngine(world, seen.premises, seen.parameters)
     return engine
+
+
+def _naming_the_independence(
+    blank: Engine, mechanisms: Mechanisms, plain: list[Premise], error: Inconsistent
+) -> Inconsistent:
+    """If the facts fit by themselves, a missing arrow is to blame."""
+    engine = consistency.settled(blank, plain)
+    diagram = observed.undefined(mechanisms, ev.And(tuple(p.statement for p in plain)).mentions)
+    with attempt(ExactProbError, steps=_CHECK_STEPS):
+        for one, other, sets in implied_by(diagram):
+            given = tuple(valued(mechanisms.node(name)) for name in next(sets))
+            claim = Independent((mechanisms.node(one), mechanisms.node(other)), given=given)
+            if (found := engine.using(CompleteModels).decide(claim)) and found.status == "never":
+                pair = " and ".join(map(engine.show, claim.blocks))
+                return Inconsistent(
+                    f"The graph has no arrow between {pair}, so it claims {engine.show(claim)}.",
+                    f"But {found.reason}",
+                    facts=error.facts,
+                )
+    return error
 
 
 def _required(engine: CausalEngine) -> Conditions:
@@ -104,7 +132,7 @@ def _required(engine: CausalEngine) -> Conditions:
 
 
 def _of_rows(facts: CausalFacts, names: tuple[str, ...]) -> Conditions:
-    return Translation(RowFacts(facts, names, detailed=False)).conditions()
+    return Translation(RowFacts(facts, ev.ALWAYS, names)).conditions()
 
 
 def _by_the_others(facts: CausalFacts, why: Undecided) -> Conditions:

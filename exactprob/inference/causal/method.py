@@ -17,6 +17,7 @@ from exactprob.inference.causal.formulas import Formulas
 from exactprob.inference.causal.premises import CausalFacts
 from exactprob.inference.definitions import in_means
 from exactprob.inference.determined import Determined
+from exactprob.inference.each_value import Unlisted
 from exactprob.inference.engine import Joint, Method, R
 from exactprob.inference.partial.refusals import SOMETIMES
 from exactprob.inference.results import Answer, Conditions, Decision, Extent, Premise, Witness
@@ -43,7 +44,7 @@ class Causes(Method):
     def formulas(self) -> Formulas:
         return Formulas(self.facts)
 
-    def _bounding(self, node: Node) -> Bounding:
+    def bounding(self, node: Node) -> Bounding:
         return self.engine.once((Bounding, node), lambda: Bounding(self.facts, node))
 
     def _is_observed(self, node: Node) -> bool:
@@ -90,17 +91,18 @@ class Causes(Method):
 
     def _of_observed(self, expr: Expr) -> Answer:
         observer = self.facts.observer(expr.mentions)
+        is_endless = not all(map(observer.values, expr.mentions))
+        if is_endless and self.facts.mechanisms.inputs and (answer := by_abduction(observer, expr)):
+            return answer
         try:
             return observer.solve(expr)
         except deadline.OutOfTime:
             raise
         except _OPEN as error:
             failure = error
-        if self.facts.mechanisms.inputs and (answer := by_abduction(observer, expr)):
-            return answer
         if not self._is_observed(expr):
             with attempt(Undecided):
-                return self._bounding(expr).answer()
+                return self.bounding(expr).answer()
             if isinstance(failure, Undetermined):
                 raise advice.loosened(failure)
         raise failure
@@ -153,7 +155,7 @@ class Causes(Method):
 
     def _by_rows(self, expr: Expr) -> Answer:
         try:
-            return self._bounding(expr).answer()
+            return self.bounding(expr).answer()
         except deadline.OutOfTime:
             raise
         except Undecided as error:
@@ -164,16 +166,16 @@ class Causes(Method):
     def bounds(self, expr: Expr) -> Extent | None:
         if self._is_observed(expr):
             return self._ask(expr, lambda method: method.bounds(expr))
-        return self._bounding(expr).extent()
+        return self.bounding(expr).extent
 
     def explained(self, expr: Expr) -> Undetermined | None:
         if is_causal(expr):
-            return advice.undetermined(self.formulas, self._bounding(expr), expr)
+            return advice.undetermined(self.formulas, self.bounding(expr), expr)
         found = self._ask(expr, lambda method: method.explained(expr))
         if self._is_observed(expr):
             return found
         with attempt(Undecided):
-            return advice.bounded(self.facts, expr, self._bounding(expr).extent(), found)
+            return advice.bounded(self.facts, expr, self.bounding(expr).extent, found)
         return found and advice.loosened(found)
 
     def decide(self, claim: Proposition) -> Decision | None:
@@ -197,7 +199,28 @@ class Causes(Method):
             known = Determined(self.engine).decide(claim)
             if known := known or self.formulas.decision(claim):
                 return known
-        return self._bounding(claim).decision()
+        try:
+            return self.bounding(claim).decision()
+        except Unlisted:
+            if (found := self._with_two_values(claim)) is None:
+                raise
+            return found
+
+    def _with_two_values(self, claim: Proposition) -> Decision | None:
+        """Names of which nothing is stated may be given few values, to show what is possible."""
+        facts, names = self.facts, self.engine.scope.names
+        free = facts.mechanisms.diagram.ancestors(facts.in_graph(claim.mentions))
+        free = free.difference(
+            facts.spoken, facts.mechanisms.inputs, filter(self.engine.values, free)
+        )
+        chosen = {name: replace(names[name], values=(0, 1)) for name in free & claim.mentions}
+        if chosen and not facts.causal:
+            found = self.engine.widened(self.engine.scope.declaring(chosen)).decide(claim)
+            if found.example and found.counterexample:
+                listed = tuple(chosen.values())
+                both = (*found.example, *listed), (*found.counterexample, *listed)
+                return replace(found, example=both[0], counterexample=both[1])
+        return None
 
 
 def _without_examples(found: Decision) -> Decision:

@@ -1,10 +1,13 @@
 """Chooses the mechanisms that bear on a question, and reads what the facts say of their rows."""
 
-from collections.abc import Collection
+import itertools
+from collections.abc import Collection, Iterator
+from enum import Enum
 
 import sympy
 
 from exactprob.algebra.polynomials import tidy
+from exactprob.inference.causal.mean_outcomes import ends_of
 from exactprob.inference.causal.premises import CausalFacts
 from exactprob.inference.causal.rows import Choice, Rows
 from exactprob.inference.complete import CompleteModels
@@ -16,48 +19,81 @@ from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.diagrams import Diagram, Names
 from exactprob.model.networks import ConditionalTable
+from exactprob.model.node import Node
 from exactprob.model.statements import Follows
 from exactprob.model.symbolic import to_sympy
+
+_MOST_SPLIT = 5
+
+
+class Detail(Enum):
+    """What a model may keep to that the loosest does not, each with what is listed before it."""
+
+    SEPARATE_CAUSES = "hidden causes that meet only in one name are independent"
+    UNSEEN_NAMES = "a name of which only the values are known has just those"
 
 
 class RowFacts:
     """`rows.known` has what tables give, and `others` are the facts that are left to translate.
 
-    Unless it `is_exact`, it allows more than the graph and the facts do. Names of which only the
-    values are known are hidden causes, unless it is `detailed`.
+    Unless it `is_exact`, it allows more than the graph and the facts do: with no `detail`, a
+    district has one hidden cause, and a name of which nothing is stated is hidden too.
     """
 
-    def __init__(self, facts: CausalFacts, asked: Collection[str], *, detailed: bool) -> None:
+    def __init__(
+        self,
+        facts: CausalFacts,
+        asked: Node,
+        about: Collection[str] = (),
+        detail: Detail | None = None,
+    ) -> None:
         self.facts, self._complete = facts, facts.observer().using(CompleteModels)
-        wanted = facts.in_graph(asked, *[premise.statement.mentions for premise in facts.causal])
-        diagram = self._diagram(wanted, detailed)
-        self.rows, names = Rows(facts, diagram), Names(diagram.parents)
+        stated = [premise.statement.mentions for premise in facts.causal]
+        wanted = facts.in_graph(asked.mentions, about, *stated)
+        each = {name: ends_of(facts, name, asked) for name in wanted | facts.spoken}
+        self._ends = {name: ends for name, ends in each.items() if ends}
+        diagram = self._diagram(wanted, detail is Detail.UNSEEN_NAMES)
+        self.rows = Rows(facts, diagram, {name: x.values for name, x in self._ends.items()})
+        names = Names(diagram.parents)
         tabled = Names([name for name in diagram.parents if self._tabulate(name)])
         left = [
             premise
             for premise in facts.plain
-            if not diagram.ancestors(premise.statement.mentions & names) <= tabled
+            if not self._take_mechanism(premise)
+            and not diagram.ancestors(premise.statement.mentions & names) <= tabled
         ]
-        left = [p for p in facts.plain if not self._take_mechanism(p) and p in left]
         self.others = [*[p for p in left if p.statement.mentions <= names], *facts.causal]
         is_whole = len(self.others) == len(left) + len(facts.causal) and not facts.loses(names)
-        has_one_cause = len(diagram.hidden) == sum(len(each) > 1 for each in diagram.districts)
-        self.is_exact = is_whole and has_one_cause
+        stars = [_rays(diagram.induced(each)) for each in diagram.districts if len(each) > 1]
+        self.separate = [rays for rays in stars if len(rays) > 1] if detail else []
+        self.is_exact = is_whole and all(len(x) == 1 or x in self.separate for x in stars)
 
-    def _diagram(self, wanted: Names, detailed: bool) -> Diagram:
+    def require_ends(self) -> None:
+        for name, ends in self._ends.items():
+            if not ends.are_stated and name in self.rows.diagram.parents:
+                raise self.rows.unlisted(name)
+
+    def _diagram(self, wanted: Names, keeps_unseen: bool) -> Diagram:
         """Where the facts give the whole observed law, other districts say nothing of these."""
         facts, mechanisms = self.facts, self.facts.mechanisms
-        finite = Names(filter(facts.engine.values, mechanisms.diagram.parents))
+        finite = Names(filter(facts.engine.values, mechanisms.diagram.parents)).union(self._ends)
         spoken = facts.spoken & finite
-        kept = wanted.union(finite if detailed else spoken, *mechanisms.inputs.values())
+        kept = wanted.union(finite if keeps_unseen else spoken, *mechanisms.inputs.values())
         diagram = mechanisms.seen(kept)
         everyone = ex.Tuple(tuple(valued(mechanisms.node(name)) for name in sorted(spoken)))
-        is_tabled = spoken and not detailed and self._complete.determining(everyone)
+        is_tabled = spoken and not keeps_unseen and self._complete.determining(everyone)
         names, wider = Names(), diagram.ancestors(wanted if is_tabled else wanted | spoken)
         while names != wider:
             names = wider
             wider = diagram.ancestors(spoken & Names().union(*map(diagram.district, names)) | names)
         return diagram.induced(names)
+
+    def splits(self) -> Iterator[Choice]:
+        """Parts of the known cells that fall apart, since no hidden cause joins their names."""
+        for cell in [each for each in self.rows.known if 2 < len(each) <= _MOST_SPLIT]:
+            for size in range(2, len(cell)):
+                parts = map(frozenset, itertools.combinations(cell, size))
+                yield from (part for part in parts if len(self.rows.factors(part)) > 1)
 
     def _tabulate(self, name: str) -> bool:
         """Tian's factor: its law given its blanket is that of its row, given its district's."""
@@ -104,3 +140,12 @@ class RowFacts:
             for value in values:
                 rows.known[frozenset([(row, value)])] = to_sympy(chances.get((value,), ex.ZERO))
         return True
+
+
+def _rays(district: Diagram) -> list[Names]:
+    """Its hidden causes' names, less the one that they share; none unless that is all they share."""
+    if len(district.hidden) == 1:
+        return [*district.hidden]
+    centre = Names.intersection(*district.hidden)
+    rays = [shared - centre for shared in district.hidden]
+    return rays if len(centre) == 1 and sum(map(len, rays)) + 1 == len(district.parents) else []

@@ -29,10 +29,15 @@ MOST_CASES = 4096
 
 
 class Rows:
-    """`known` has the probabilities that the facts give outright; `symbols` has the others."""
+    """`known` has the probabilities that the facts give outright; `symbols` has the others.
 
-    def __init__(self, facts: CausalFacts, diagram: Diagram) -> None:
-        self.facts, self.diagram = facts, diagram
+    `chosen` has values that stand in for those of names with no list of them.
+    """
+
+    def __init__(
+        self, facts: CausalFacts, diagram: Diagram, chosen: Mapping[str, tuple[ex.Value, ...]]
+    ) -> None:
+        self.facts, self.diagram, self._chosen = facts, diagram, chosen
         self.known: dict[Choice, sympy.Expr] = {}
         self.symbols: dict[Choice, sympy.Symbol] = {}
         self.stand_ins: dict[str, Atom] = {}
@@ -42,14 +47,18 @@ class Rows:
     def values(self, name: str) -> tuple[ex.Value, ...]:
         """A mechanism has the same values in every row. One alone says only what was seen."""
         engine = self.facts.engine
-        found = engine.values(name) if name in self.diagram.parents else None
+        found = self._chosen.get(name) or engine.values(name)
+        found = found if name in self.diagram.parents else None
         if found is None or (len(found) < 2 and not engine.scope.names[name].values):
-            shown = engine.show(self.facts.mechanisms.node(name))
-            raise Unlisted(
-                f"Bounds need all the values that {shown} can take, and that they are few.\n"
-                f"If they are, state them, as in: {shown} in {{0, 1}}"
-            )
+            raise self.unlisted(name)
         return found
+
+    def unlisted(self, name: str) -> Unlisted:
+        shown = self.facts.engine.show(self.facts.mechanisms.node(name))
+        return Unlisted(
+            f"Bounds need a list of the values that {shown} can take, as in: {shown} in {{0, 1}}\n"
+            f"For the mean of an outcome, its ends will do, as in: 0 <= {shown} <= 100"
+        )
 
     def node(self, row: Row) -> Any:
         """The potential outcome that a row is."""

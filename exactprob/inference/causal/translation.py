@@ -1,7 +1,7 @@
 """Puts facts and a question about causes as partial facts about the mechanisms' rows."""
 
 import itertools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,13 +9,15 @@ from typing import Any
 import sympy
 
 from exactprob.algebra.caching import cached_property
-from exactprob.errors import Inconsistent, Undefined
+from exactprob.errors import Inconsistent, Undefined, Undetermined
 from exactprob.inference import clashes, consistency
+from exactprob.inference.attempts import attempt
 from exactprob.inference.causal.row_facts import RowFacts
 from exactprob.inference.causal.rows import Choice, Row, Rows
 from exactprob.inference.dispatcher import Dispatcher
 from exactprob.inference.engine import Engine
 from exactprob.inference.finite.cells import takes
+from exactprob.inference.finite.rows import valued
 from exactprob.inference.partial.masses import InMasses, Masses, Unsupported
 from exactprob.inference.results import Conditions, Premise
 from exactprob.model import events as ev
@@ -24,6 +26,7 @@ from exactprob.model.causes import Potential, atoms, subject_of
 from exactprob.model.facts import Fact, World
 from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.scope import Declaration, Scope
+from exactprob.model.statements import Independent
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Probability
@@ -49,6 +52,10 @@ class Translation:
         said = [ev.Compare("=", self._chance(c), from_sympy(p)) for c, p in self.rows.known.items()]
         said += [self._node(c) for each in readings for c in (each.formula, *each.needs)]
         self.statements = [part for each in said for part in ev.conjuncts(each)]
+        for rays in stated.separate:
+            own = [[valued(d.node) for r, d in self.names.items() if r[0] in ray] for ray in rays]
+            blocks = tuple(ex.Tuple(tuple(each)) for each in own if each)
+            self.statements += [Independent(blocks)] * (len(blocks) > 1)
 
     def _node(self, formula: sympy.Basic) -> Any:
         return substitute(from_sympy(sympy.S(formula)), self._terms)
@@ -82,12 +89,23 @@ class Translation:
         """When, for the parameters, the facts fit. Raises Inconsistent if they never do."""
         premises = [Premise(s, Fact(s)) for s in self.statements]
         try:
-            region = consistency.settled(self._blank, premises).parameters
+            engine = consistency.settled(self._blank, premises)
+            if products := [Premise(s, Fact(s)) for s in self._products(engine)]:
+                engine = consistency.settled(self._blank, premises := premises + products)
+            region = engine.parameters
         except Inconsistent as error:
             pare = partial(clashes.pared, self._blank, premises, error, consistency.settled)
             raise _Clash(self, pare) from None
         fixed = [sympy.Eq(sympy.Symbol(name), value) for name, value in region.fixed.items()]
         return (*region.conditions, *fixed[len(self._blank.parameters.fixed) :])
+
+    def _products(self, engine: Engine) -> Iterator[Proposition]:
+        """Where known probabilities must multiply. Verma's constraints are among these."""
+        for part in dict.fromkeys(self.stated.splits()):
+            each = tuple(map(self._chance, self.rows.factors(part)))
+            with attempt(Undetermined):
+                if all(map(engine.solve, each)):
+                    yield ev.Compare("=", self._chance(part), ex.Mul(each))
 
     @cached_property
     def engine(self) -> Engine:

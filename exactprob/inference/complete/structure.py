@@ -87,7 +87,8 @@ class Comparison:
         for i, (name, member) in enumerate(members.items()):
             given = (*network.given, *[valued(members[each]) for each in parents[name]])
             if rest := [valued(members[n]) for n in list(members)[:i] if n not in parents[name]]:
-                yield from self._gaps(Independent((member, ex.Tuple(tuple(rest))), given=given))
+                others = ex.Tuple(tuple(rest)) if rest[1:] else rest[0]
+                yield from self._gaps(Independent((member, others), given=given))
 
     def _dependences(self, statement: Independent) -> Iterator[Gap]:
         blocks, variables = statement.blocks, statement.given_variables
