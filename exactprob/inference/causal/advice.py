@@ -24,7 +24,7 @@ from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import Probability, Term
 
-_BOUNDS_STEPS, _ADVICE_STEPS = 8_000, 8_000
+_BOUNDS_STEPS, _ADVICE_STEPS = 4_000, 3_000
 _MOST_NAMED = 12
 
 
@@ -42,12 +42,12 @@ def undetermined(formulas: Formulas, bounding: Bounding, expr: Expr) -> Undeterm
     needs: Sequence[Node]
     if estimand is None:
         lines += _obstacle(formulas, expr)
-        needs = _experiments(facts, expr)
+        needs = _experiments(facts, expr, is_hard=not extent or bounding.is_in_blocks)
     else:
         lines.append(f"By {estimand.method}, it is {show(estimand.formula)}.")
         needs, said = _inputs(facts, estimand)
         lines += said
-        needs = needs or ([] if said else _experiments(facts, expr))
+        needs = needs or ([] if said else _experiments(facts, expr, is_hard=True))
     if terms := [show(need) for need in needs if isinstance(need, Term)]:
         values = "the value" if len(terms) == 1 else "the values"
         source = ", as a trial would give" * any(map(is_causal, needs))
@@ -103,9 +103,9 @@ def _inputs(facts: CausalFacts, estimand: Estimand) -> tuple[list[Term], list[st
         return terms, [f"That needs the values that {_listed(shown)} can take."]
     for term in dict.fromkeys(outermost(written, Term)):
         try:
-            with attempt(Undecided, steps=_ADVICE_STEPS // 10):
-                observer.solve(term)
-                continue
+            with attempt(Undecided, steps=_ADVICE_STEPS):
+                if not term.mentions.isdisjoint(facts.spoken) and observer.solve(term):
+                    continue
         except Undefined:
             impossible = observer.show(term.condition)
             return [], [f"But {impossible} never happens, so the formula has no value."]
@@ -128,17 +128,18 @@ def _less_complements(facts: CausalFacts, terms: list[Term]) -> list[Term]:
     return terms
 
 
-def _experiments(facts: CausalFacts, expr: Expr) -> Sequence[Node]:
+def _experiments(facts: CausalFacts, expr: Expr, *, is_hard: bool) -> Sequence[Node]:
     """A trial's results, monotonicity, or both, if they would settle it; or else its own terms."""
     own = [term for term in dict.fromkeys(outermost(expr, Term)) if _is_open(facts, term)]
-    if all(_as_trial(term) != term for term in own):
+    if is_hard or all(_as_trial(term) != term for term in own):
         return [*map(_as_trial, own)]
     trials = [term for term in _trials(facts, expr) if _is_open(facts, term)]
     orders = [[claim] for claim in _orders(facts, expr)]
-    for needs in filter(None, [trials, *orders, *[trials + x for x in orders if trials]]):
-        with attempt(ExactProbError, steps=_ADVICE_STEPS):
-            if _settles(facts, expr, needs):
-                return [*map(_as_trial, needs)]
+    with attempt(Undecided, steps=_ADVICE_STEPS):
+        for needs in filter(None, [trials, *orders, *[trials + x for x in orders if trials]]):
+            with attempt(ExactProbError):
+                if _settles(facts, expr, needs):
+                    return [*map(_as_trial, needs)]
     return own
 
 

@@ -68,6 +68,11 @@ class Bounding:
             return found and Answer(found.value, needs, _METHOD)
         return None
 
+    @property
+    def is_in_blocks(self) -> bool:
+        """Then a further fact that joins the blocks makes it much harder."""
+        return _blockwise(self.translation) is not None
+
     @cached_property
     def extent(self) -> Extent:
         self.translation.stated.require_ends()

@@ -95,8 +95,8 @@ def _naming_the_independence(
     engine = consistency.settled(blank, plain)
     diagram = observed.undefined(mechanisms, ev.And(tuple(p.statement for p in plain)).mentions)
     with attempt(ExactProbError, steps=_CHECK_STEPS):
-        for one, other, sets in implied_by(diagram):
-            given = tuple(valued(mechanisms.node(name)) for name in next(sets))
+        for one, other, *known in implied_by(diagram):
+            given = tuple(valued(mechanisms.node(name)) for name in known)
             claim = Independent((mechanisms.node(one), mechanisms.node(other)), given=given)
             if (found := engine.using(CompleteModels).decide(claim)) and found.status == "never":
                 pair = " and ".join(map(engine.show, claim.blocks))

@@ -8,7 +8,7 @@ import sympy
 
 from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
-from exactprob.errors import Undecided, Undefined, Undetermined
+from exactprob.errors import Misuse, Undecided, Undefined, Undetermined
 from exactprob.inference.attempts import attempt
 from exactprob.inference.causal import advice, independence, surgery
 from exactprob.inference.causal.abduction import by_abduction
@@ -128,7 +128,8 @@ class Causes(Method):
         pieces, needs = [], []
         for value in values:
             if not isinstance(value, ex.Number):
-                return None
+                shown = self.engine.show(value)
+                raise Misuse(f"{letter.name} is a number, and {shown} is not.\nSet it to {shown}.")
             when = to_sympy(ev.Compare("=", letter, value))
             if self.engine.parameters.allows(when):
                 found = self.engine.solve(self.engine.lower(substitute(term, {letter: value})))

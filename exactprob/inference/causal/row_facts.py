@@ -143,7 +143,7 @@ class RowFacts:
 
 
 def _rays(district: Diagram) -> list[Names]:
-    """Its hidden causes' names, less the one that they share; none unless that is all they share."""
+    """The names under each hidden cause, less the one that all share; none if they share more."""
     if len(district.hidden) == 1:
         return [*district.hidden]
     centre = Names.intersection(*district.hidden)

@@ -8,6 +8,7 @@ from typing import Any
 
 import sympy
 
+from exactprob.algebra import deadline
 from exactprob.algebra.caching import cached_property
 from exactprob.errors import Inconsistent, Undefined, Undetermined
 from exactprob.inference import clashes, consistency
@@ -31,7 +32,11 @@ from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Probability
 
-_MOST_QUOTED = 6
+_MOST_QUOTED, _PARING_STEPS = 6, 2_000
+_VERMA = (
+    "With each hidden cause apart from the others, the graph gives some effect two formulas, and "
+    "here they differ (a Verma constraint)."
+)
 
 
 class Translation:
@@ -90,12 +95,15 @@ class Translation:
         premises = [Premise(s, Fact(s)) for s in self.statements]
         try:
             engine = consistency.settled(self._blank, premises)
-            if products := [Premise(s, Fact(s)) for s in self._products(engine)]:
-                engine = consistency.settled(self._blank, premises := premises + products)
-            region = engine.parameters
         except Inconsistent as error:
             pare = partial(clashes.pared, self._blank, premises, error, consistency.settled)
             raise _Clash(self, pare) from None
+        try:
+            products = list(self._products(engine))
+            engine = consistency.extended(engine, engine.premises, products) if products else engine
+        except Inconsistent:
+            raise Inconsistent(_VERMA) from None
+        region = engine.parameters
         fixed = [sympy.Eq(sympy.Symbol(name), value) for name, value in region.fixed.items()]
         return (*region.conditions, *fixed[len(self._blank.parameters.fixed) :])
 
@@ -103,9 +111,8 @@ class Translation:
         """Where known probabilities must multiply. Verma's constraints are among these."""
         for part in dict.fromkeys(self.stated.splits()):
             each = tuple(map(self._chance, self.rows.factors(part)))
-            with attempt(Undetermined):
-                if all(map(engine.solve, each)):
-                    yield ev.Compare("=", self._chance(part), ex.Mul(each))
+            if sum(not _has_a_value(engine, term) for term in each) < 2:
+                yield ev.Compare("=", self._chance(part), ex.Mul(each))
 
     @cached_property
     def engine(self) -> Engine:
@@ -126,6 +133,12 @@ class Translation:
         return there.restricted([*there.premises, *itertools.starmap(Premise, rest)])
 
 
+def _has_a_value(engine: Engine, term: Probability) -> bool:
+    with attempt(Undetermined):
+        return bool(engine.solve(term))
+    return False
+
+
 class _Clash(Inconsistent):
     """Its reason is dear, and is read only once the clashing facts have been pared down."""
 
@@ -135,7 +148,8 @@ class _Clash(Inconsistent):
 
     @property
     def message(self) -> str:
-        needed, show = self._pare(), self._translation.stated.facts.engine.show
+        with deadline.effort(_PARING_STEPS):
+            needed, show = self._pare(), self._translation.stated.facts.engine.show
         each = [f"  {show(self._translation.back(fact.statement))}" for fact in needed.facts]
         if not 0 < len(each) <= _MOST_QUOTED:
             return self.what
