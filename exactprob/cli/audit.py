@@ -31,6 +31,7 @@ FORMATS: dict[str, Callable[[Audit], str]] = {
 @click.option("--weight", help="Column that says how many people each row stands for.")
 @click.option("--positive", multiple=True, help="The positive label, unless labels are 0 and 1.")
 @click.option("--stratum", multiple=True, help="Column to compare within, for Simpson reversals.")
+@click.option("--graph", help='Causes among the columns, as "sex -> job, job -> hired".')
 @click.option("--among", multiple=True, metavar="GROUP", help="Compare only these groups.")
 @click.option("--drop-missing", is_flag=True, help="Leave out and count rows with missing values.")
 @click.option("--format", "form", type=click.Choice(list(FORMATS)), default="text")

@@ -7,9 +7,11 @@ from typing import Any, TypeAlias
 import sympy
 
 from exactprob import printing
+from exactprob.api.verdicts_and_bounds import Bounds
 from exactprob.errors import Undetermined
 from exactprob.fairness import pages
 from exactprob.fairness import rates as rt
+from exactprob.fairness.causal_parts import Causes
 from exactprob.fairness.counted import Counted
 from exactprob.fairness.pages import Block, heading
 from exactprob.fairness.rate_table import RateTable
@@ -89,6 +91,8 @@ def _parts(table: RateTable) -> Iterator[Block]:
         each = {n: [_known(table, rate, g) for rate in columns] for g, n in names.items()}
         yield _figures(stub, list(columns.values()), each, totals=True)
     yield from _gaps(table)
+    if evidence.causes:
+        yield from _causes(table, evidence.causes)
     if evidence.strata:
         yield from _strata(table)
     if notes := list(caveats(table)):
@@ -120,6 +124,28 @@ def _gaps(table: RateTable) -> Iterator[Block]:
             f"The four-fifths rule is not met: for {listed(under)}, the selection rate is under "
             f"4/5 of that for {group_text(table.groups[selected.index(top)])}."
         )
+
+
+def _causes(table: RateTable, causes: Causes) -> Iterator[Block]:
+    names = _row_names(table)
+    yield heading(f"Causes of the disparity from {names[table.groups[0]]}")
+    yield (
+        "The total is a group's selection rate less the baseline's. Were the baseline's members in "
+        "that group, their rate would move by the direct part along the direct arrow, and by the "
+        "indirect part along the other paths. The rest is spurious. All this rests on the graph."
+    )
+    for group, parts in causes.against_first(table.groups):
+        if isinstance(parts, str):
+            yield f"For {names[group]}, the parts were not found. {parts}"
+            continue
+        is_open = any(isinstance(x, Bounds) for x in parts.values())
+        rows = {part: _range(x)[: 1 + is_open] for part, x in parts.items()}
+        yield _figures(names[group], ["at least", "at most"] if is_open else ["part"], rows, False)
+    yield from causes.notes
+
+
+def _range(part: Any) -> list[Figure]:
+    return [*part] if isinstance(part, Bounds) else [part, part]
 
 
 def _strata(table: RateTable) -> Iterator[Block]:
@@ -170,6 +196,13 @@ def as_data(table: RateTable) -> dict[str, Any]:
         "ratios": {name: _exact(ratio) for name, ratio in table.ratios().items()},
         "notes": (*evidence.notes, *caveats(table)),
     }
+    if evidence.causes:
+        data["notes"] = (*evidence.notes, *evidence.causes.notes, *caveats(table))
+        data["disparities"] = [
+            {"baseline": _plain(table.groups[0]), "group": _plain(group)}
+            | ({"error": x} if isinstance(x, str) else {k: [*map(_exact, _range(x[k]))] for k in x})
+            for group, x in evidence.causes.against_first(table.groups)
+        ]
     if evidence.strata:
         data["strata"] = [{"stratum": _plain(k), **as_data(a)} for k, a in table.strata.items()]
         data["reversals"] = [{k: _plain(x) for k, x in asdict(r).items()} for r in table.reversals]

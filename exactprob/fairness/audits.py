@@ -10,9 +10,11 @@ import sympy
 
 from exactprob.algebra.caching import cached_property
 from exactprob.api.population import Population
+from exactprob.api.statement_makers import graph as graph_of
 from exactprob.errors import Misuse
 from exactprob.fairness import audit_report
 from exactprob.fairness import rates as rt
+from exactprob.fairness.causal_parts import ColumnGraph
 from exactprob.fairness.classifier import Classifier
 from exactprob.fairness.counted import counted
 from exactprob.fairness.data_columns import exact_number, threshold_of
@@ -45,6 +47,7 @@ def audit(
     positive: object = None,
     inclusive: bool = False,
     stratum: object = None,
+    graph: str | None = None,
     drop_missing: bool = False,
     progress: Callable[[int], object] | None = None,
 ) -> Audit:
@@ -53,7 +56,7 @@ def audit(
     A column is a name, or an array that lines up with the rows; `group` may be a list of them.
     The decision is `prediction`, or `score > threshold` (`>=` if `inclusive`). `positive` names
     the positive label, or a list of them, unless the labels are 0 and 1. `progress` is told how
-    many more characters of a file have been read.
+    many more characters of a file have been read. A `graph` of columns splits each disparity.
 
     >>> rows = {"g": list("aaabbb"), "y": [1, 0, 0, 1, 1, 0], "h": [1, 1, 0, 1, 0, 0]}
     >>> found = audit(rows, group="g", outcome="y", prediction="h")
@@ -71,10 +74,14 @@ def audit(
         if weight is not None:
             raise Misuse("A population's facts already weigh its members. Leave weight= out.")
         roles |= {"positive": positive, "threshold": threshold, "inclusive": inclusive}
-        return Audit(modelled(data, **roles))
-    rows = Rows(data, roles | {"weight": weight}, drop_missing, progress)
+        return Audit(modelled(data.assuming(graph_of(graph)) if graph else data, **roles))
+    drawn = (
+        None if graph is None else ColumnGraph(graph, group, prediction if score is None else score)
+    )
+    roles |= {"weight": weight, "graph": drawn and drawn.columns}
+    rows = Rows(data, roles, drop_missing, progress)
     cutoff = None if score is None else threshold_of(threshold)
-    return Audit(counted(rows, positive, cutoff, inclusive))
+    return Audit(counted(rows, positive, cutoff, inclusive, drawn))
 
 
 def group_index(groups: tuple[Group, ...], attributes: tuple[str, ...]) -> pd.Index:
@@ -181,6 +188,13 @@ class Audit(Displayed):
         notes = [f"Left out on request: {listed(others)}."] * bool(others)
         evidence = self._evidence.among(kept)
         return Audit(replace(evidence, notes=(*evidence.notes, *notes)))
+
+    def disparity(self, baseline: Group, group: Group) -> dict[str, Any]:
+        """The parts of `Classifier.disparity`, each a value or else `Bounds`."""
+        if self._evidence.causes is None:
+            raise Misuse("A disparity is split under a causal graph. Give the audit graph= too.")
+        pair = [named_group(self._groups, each) for each in (baseline, group)]
+        return self._evidence.causes.parts(*pair)
 
     @property
     def strata(self) -> dict[Group, Audit]:

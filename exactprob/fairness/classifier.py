@@ -10,13 +10,13 @@ from exactprob.api.handles import Term
 from exactprob.api.population import Population, context_of
 from exactprob.api.variable_makers import flattened
 from exactprob.errors import Misuse
+from exactprob.fairness import counterfactuals
 from exactprob.fairness import rates as rt
 from exactprob.fairness.explanations import Explanation, explained
 from exactprob.fairness.parity_conditions import Condition, Demand
 from exactprob.fairness.rates import CRITERIA, RATES, Group, named
-from exactprob.fairness.roles import Names, Roles, Sides, membership
+from exactprob.fairness.roles import Names, Roles, membership
 from exactprob.model import events as ev
-from exactprob.model import expressions as ex
 from exactprob.model.scope import Scope
 from exactprob.model.terms import expectation, probability
 
@@ -26,13 +26,23 @@ def _many(groups: object) -> list[object]:
     return [groups] if isinstance(groups, str) or not isinstance(groups, Iterable) else [*groups]
 
 
+class _Criterion(property):
+    """The condition that the rates which `CRITERIA` lists under its name are equal."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        rates, title = CRITERIA[name], name.replace("_", " ")
+        super().__init__(lambda classifier: classifier._equal(title, rates))
+        self.__doc__ = f"Every group has the same {rt.listed(RATES[x].title for x in rates)}."
+
+
 class Classifier:
     """Says which variables are the group, the true outcome, and the prediction or score.
 
     `group` may be a list, for intersections; `groups` picks some of its values. A case is selected
     if `score > threshold` (`>=` if `inclusive`). `positive` names the positive value unless the
     values are 0 and 1. With `population`, any of these may be text, and its facts supply the
-    values of variables that declare none.
+    values of variables that declare none. `features` and `per_individual` say which
+    `counterfactual_fairness` is meant.
 
     >>> from exactprob import Population, indicators
     >>> A, Y, H = indicators("A Y H")
@@ -56,6 +66,8 @@ class Classifier:
         inclusive: bool = False,
         positive: object = None,
         groups: Iterable[object] | None = None,
+        features: object = None,
+        per_individual: bool = False,
         population: Population | None = None,
     ) -> None:
         if threshold is not None and (score is None or prediction is not None):
@@ -71,19 +83,26 @@ class Classifier:
         if len(chosen) < 2:
             raise Misuse("Fairness compares groups. Give a group= that has at least two values.")
 
-        def sides(thing: object, role: str) -> Sides | None:
-            return None if thing is None else names.sides(names.node(thing, role), positive)
-
-        truth, decision = sides(outcome, "outcome"), sides(prediction, "prediction")
-        rating = None if score is None else as_variable(names.node(score, "score"))
+        given = {"outcome": outcome, "prediction": prediction, "score": score}
+        nodes = {role: names.node(x, role) for role, x in given.items() if x is not None}
+        truth, decision = (
+            names.sides(nodes[role], positive) if role in nodes else None
+            for role in ("outcome", "prediction")
+        )
+        rating = None if score is None else as_variable(nodes["score"])
         if rating is not None and threshold is not None:
             above = ev.Compare(">=" if inclusive else ">", rating, names.read.expr(threshold))
             decision = ev.complement(above), above
         members = {each: membership(attributes, each) for each in chosen}
+        every = counterfactuals.observed(names, attributes, nodes) if features is None else features
+        seen = (
+            None if every is None else tuple(names.node(x, "features") for x in flattened([every]))
+        )
         declared = names.read.declarations
-        self.__dict__["_roles"] = Roles(
+        roles = Roles(
             attributes, members, groups is None, truth, decision, rating, declared, names.context
         )
+        self.__dict__["_roles"] = replace(roles, features=seen, per_individual=per_individual)
 
     @classmethod
     def _of(cls, roles: Roles) -> Self:
@@ -112,17 +131,20 @@ class Classifier:
 
     def _equal(self, title: str, rates: tuple[str, ...]) -> Condition:
         roles, each = self._roles, [RATES[name] for name in rates]
-        if roles.decision is None and roles.score is not None and each[0].event == rt.SELECTED:
+        if roles.is_score_alone and each[0].event == rt.SELECTED:
             # With no threshold, the score's whole law is to be the same.
-            values = map(ex.literal, roles.names().listed_values(roles.score))
-            events = [ev.Compare("=", roles.score, value) for value in values]
+            events = roles.predictions()
             laws = [probability(event, roles.event(r.given)) for r in each for event in events]
             return Condition(Demand(roles, title, tuple(laws)))
         measures = tuple(roles.share(rate.event, rate.given) for rate in each)
         return Condition(Demand(roles, title, measures, rates))
 
-    def _criterion(self, name: str) -> Condition:
-        return self._equal(name.replace("_", " "), CRITERIA[name])
+    statistical_parity = _Criterion()
+    predictive_parity = _Criterion()
+    equal_opportunity = _Criterion()
+    predictive_equality = _Criterion()
+    equalized_odds = _Criterion()
+    accuracy_parity = _Criterion()
 
     @property
     def equal_base_rates(self) -> Condition:
@@ -130,45 +152,15 @@ class Classifier:
         return self._equal("equality of base rates", ("base_rate",))
 
     @property
-    def statistical_parity(self) -> Condition:
-        """Every group is selected at the same rate; also called independence."""
-        return self._criterion("statistical_parity")
-
-    @property
     def four_fifths(self) -> Condition:
         """Every group is selected at no less than 4/5 of any other group's rate."""
         return self.statistical_parity.ratio_at_least("4/5")
 
     @property
-    def predictive_parity(self) -> Condition:
-        """Every group has the same positive predictive value."""
-        return self._criterion("predictive_parity")
-
-    @property
-    def equal_opportunity(self) -> Condition:
-        """Every group has the same true positive rate."""
-        return self._criterion("equal_opportunity")
-
-    @property
-    def predictive_equality(self) -> Condition:
-        """Every group has the same false positive rate."""
-        return self._criterion("predictive_equality")
-
-    @property
-    def equalized_odds(self) -> Condition:
-        """Every group has the same true and false positive rates; also called separation."""
-        return self._criterion("equalized_odds")
-
-    @property
-    def accuracy_parity(self) -> Condition:
-        """Every group is classified correctly at the same rate."""
-        return self._criterion("accuracy_parity")
-
-    @property
     def sufficiency(self) -> Condition:
         """Every group has the same predictive values; for a score alone, `calibration`."""
-        scored = self._roles.decision is None and self._roles.score is not None
-        return self.calibration if scored else self._criterion("sufficiency")
+        scored = self._roles.is_score_alone
+        return self.calibration if scored else self._equal("sufficiency", CRITERIA["sufficiency"])
 
     @property
     def calibration(self) -> Condition:
@@ -197,6 +189,30 @@ class Classifier:
         roles, title = self._roles, f"balance for the {side} class"
         measure = expectation(roles.scored(), roles.event(RATES[rate].given))
         return Condition(Demand(roles, title, (measure,), (rate,), soft=True))
+
+    @property
+    def counterfactual_fairness(self) -> Condition:
+        """Given the group and the features, the prediction's law would be the same in any group.
+
+        This is Definition 5 of Kusner, Loftus, Russell and Silva (2017). With `per_individual`,
+        nobody's prediction would differ, and the gap is the share whose prediction would.
+        """
+        return Condition(counterfactuals.fairness(self._roles))
+
+    def path_specific_fairness(self, *paths: str, through: object = ()) -> Condition:
+        """Counterfactual fairness, where the other group is felt only along the unfair paths.
+
+        Those are `paths`, such as "A -> M -> H", and all that pass `through` some mediators.
+        """
+        unfair = counterfactuals.Paths(self._roles).chosen(paths, flattened([through]))
+        return Condition(counterfactuals.fairness(self._roles, unfair))
+
+    def disparity(self, baseline: object, group: object) -> counterfactuals.Disparity:
+        """The selection rate of `group` less that of `baseline`, and its three causal parts.
+
+        They are DE, -IE and -SE in Zhang and Bareinboim's explanation formula, and so add up to it.
+        """
+        return counterfactuals.disparity(self._roles, self._group(baseline), self._group(group))
 
     def explain(
         self, condition: Condition, *, assuming: object = (), between: object = None

@@ -14,23 +14,20 @@ import sympy
 
 from exactprob.algebra.caching import cached_property
 from exactprob.algebra.numbers import Exact, reduced
-from exactprob.api.handles import Statement, Variable
 from exactprob.api.population import Population
-from exactprob.api.variable_makers import indicators
 from exactprob.fairness import labels
+from exactprob.fairness.causal_parts import ColumnGraph, table_of
 from exactprob.fairness.classifier import Classifier
 from exactprob.fairness.data_columns import Array, combined, in_order, refuse_too_many
 from exactprob.fairness.data_rows import Part, Rows
 from exactprob.fairness.evidence import Evidence
 from exactprob.fairness.rates import Cells, Group, group_text, listed
-from exactprob.model import expressions as ex
-from exactprob.model.statements import Counts
 from exactprob.model.symbolic import rational
 from exactprob.readers.cell_values import meaning
 
 Matrix = tuple[Exact, ...]
 """The weight in each cell."""
-_KEY = ("group", "stratum", "outcome", "prediction")
+_KEY = ("group", "stratum", "outcome", "prediction", "graph")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,7 +57,7 @@ class Counted(Evidence):
 
     def within(self, stratum: Group) -> Self:
         own = {(group, None): m for (group, at), m in self.matrices.items() if at == stratum}
-        return replace(self, matrices=own, stratum=None, strata=(), notes=())
+        return replace(self, matrices=own, stratum=None, strata=(), notes=(), causes=None)
 
     def among(self, groups: tuple[Group, ...]) -> Self:
         own = {key: matrix for key, matrix in self.matrices.items() if key[0] in groups}
@@ -69,29 +66,22 @@ class Counted(Evidence):
 
     def model(self) -> tuple[Population, Classifier]:
         """The group is A, the outcome Y and the prediction H."""
-        values: list[int | str] = [
-            g if type(g) in (int, str) else group_text(g) for g in self.groups
-        ]
-        matrices = [self._totals[group] for group in self.groups]
-        group, (outcome, prediction) = Variable("A", values), indicators("Y H")
-        classifier = Classifier(group=group, outcome=outcome, prediction=prediction)
-        weights = {
-            (value, *divmod(cell, 2)): weight
-            for value, matrix in zip(values, matrices, strict=True)
-            for cell, weight in enumerate(matrix)
-        }
-        if not all(isinstance(weight, int) for weight in weights.values()):
-            total = sum(weights.values())
-            weights = {key: Fraction(weight, total) for key, weight in weights.items()}
-        cells = tuple((key, ex.literal(weight)) for key, weight in weights.items())
-        table = Counts((group._node, outcome._node, prediction._node), cells)
-        return Population(Statement(table, classifier._roles.declarations)), classifier
+        cells = itertools.product(self.groups, range(4))
+        weights = {(g, *divmod(cell, 2)): self._totals[g][cell] for g, cell in cells}
+        population = Population(table_of("AYH", weights))
+        return population, Classifier(group="A", outcome="Y", prediction="H", population=population)
 
 
-def counted(rows: Rows, positive: object, threshold: float | None, inclusive: bool) -> Counted:
+def counted(
+    rows: Rows,
+    positive: object,
+    threshold: float | None,
+    inclusive: bool,
+    graph: ColumnGraph | None,
+) -> Counted:
     """Reads the rows a part at a time, so that only the totals are ever held."""
     totals: dict[tuple[Any, ...], Exact] = defaultdict(int)
-    seen: list[set[Any]] = [set(), set(), set(), set()]
+    seen: list[set[Any]] = [set() for _ in _KEY]
     for part in rows:
         names = {role: [column.name for column in columns] for role, columns in part.items()}
         coded: list[Any] = [combined(part[role]) if role in part else (0, [None]) for role in _KEY]
@@ -110,9 +100,11 @@ def counted(rows: Rows, positive: object, threshold: float | None, inclusive: bo
     found, notes = labels.positives({names[r][0]: x for r, x in labelled.items()}, positive, option)
     yes = {role: found[names[role][0]] for role in labelled}
     matrices: dict[tuple[Group, Group], list[Exact]] = defaultdict(lambda: [0] * 4)
-    for (group, stratum, outcome, prediction), weight in totals.items():
+    joint: dict[tuple[Group, ...], Exact] = defaultdict(int)
+    for (group, stratum, outcome, prediction, members), weight in totals.items():
         cell = 2 * (outcome in yes.get("outcome", ())) + (prediction in yes.get("prediction", [1]))
         matrices[group, stratum][cell] += weight
+        joint[*(members if len(names.get("graph", ())) > 1 else [members]), cell % 2] += weight
     said = {role: saying(names[role][0], yes[role], positive) for role in labelled}
     groups, strata = in_order(seen[0]), in_order(seen[1] - {None})
     return Counted(
@@ -123,6 +115,7 @@ def counted(rows: Rows, positive: object, threshold: float | None, inclusive: bo
         stratum=listed(names["stratum"]) if "stratum" in names else None,
         strata=strata,
         notes=(*rows.notes, *notes, *group_notes(groups), *_look_alikes(strata, "strata")),
+        causes=graph and graph.causes(joint),
         matrices={key: tuple(map(reduced, matrix)) for key, matrix in matrices.items()},
     )
 

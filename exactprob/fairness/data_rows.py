@@ -83,7 +83,7 @@ class Rows:
 
     def _wanted(self) -> Iterator[tuple[str, Any]]:
         for role, given in self.roles.items():
-            crossed = role in ("group", "stratum")
+            crossed = role in ("group", "stratum", "graph")
             if crossed and hasattr(given, "columns"):
                 given = [column for _, column in given.items()]
             several = crossed and self._lists_columns(given)

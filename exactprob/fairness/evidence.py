@@ -8,6 +8,7 @@ from typing import Self
 import sympy
 
 from exactprob.api.population import Population
+from exactprob.fairness.causal_parts import Causes
 from exactprob.fairness.classifier import Classifier
 from exactprob.fairness.rates import Cells, Group
 
@@ -24,6 +25,7 @@ class Evidence(ABC):
     strata: tuple[Group, ...] = ()
     notes: tuple[str, ...] = ()
     labels: Mapping[Group, str] = field(default_factory=dict)
+    causes: Causes | None = None
 
     @abstractmethod
     def size(self, cells: Cells, group: Group) -> sympy.Expr:

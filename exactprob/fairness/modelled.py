@@ -1,7 +1,6 @@
 """The figures of an audit as questions to a population."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -9,10 +8,11 @@ import sympy
 
 from exactprob import printing
 from exactprob.api.handles import Term, wrap
-from exactprob.api.population import Population
+from exactprob.api.population import Population, context_of
 from exactprob.api.variable_makers import flattened
-from exactprob.errors import Undefined, Undetermined
+from exactprob.errors import Undefined
 from exactprob.fairness import rates as rt
+from exactprob.fairness.causal_parts import Causes
 from exactprob.fairness.classifier import Classifier
 from exactprob.fairness.counted import group_notes
 from exactprob.fairness.evidence import Evidence
@@ -52,7 +52,8 @@ class Modelled(Evidence):
         return self._value(term, self.compared if group is None else ev.ALWAYS)
 
     def within(self, stratum: Group) -> Self:
-        return replace(self, inside=self.layers[stratum], stratum=None, strata=(), notes=())
+        inside = self.layers[stratum]
+        return replace(self, inside=inside, stratum=None, strata=(), notes=(), causes=None)
 
     def among(self, groups: tuple[Group, ...]) -> Self:
         roles = self.classifier._roles
@@ -80,13 +81,8 @@ def modelled(population: Population, stratum: object, **options: Any) -> Modelle
     def show(node: Node) -> str:
         return printing.text(node, names.scope)
 
-    def occurs(event: Proposition) -> bool:
-        with suppress(Undetermined):
-            return bool(population.value(Term(probability(event), names.read.declarations)) != 0)
-        return True
-
     def occurring(events: Mapping[Group, Proposition]) -> tuple[Group, ...]:
-        return tuple(group for group, event in events.items() if occurs(event))
+        return tuple(group for group, event in events.items() if names.may_occur(event))
 
     evidence = Modelled(
         attributes=tuple(map(show, roles.attributes)),
@@ -100,6 +96,9 @@ def modelled(population: Population, stratum: object, **options: Any) -> Modelle
         classifier=classifier,
         declarations=names.read.declarations,
         layers=strata,
+        causes=None
+        if context_of(population).scope.graph is None
+        else Causes(population, classifier),
     )
     # As with rows, a combination of attributes that nobody has is reported and not compared.
     if len(roles.attributes) > 1 and (groups := occurring(roles.groups)) != evidence.groups:

@@ -27,7 +27,8 @@ class Demand:
     """That each of `measures` is the same in every group, or there equals `target`.
 
     `rates` names the measures, where they are rates of a confusion matrix; those of a score that
-    is read as the chance of being selected are `soft`.
+    is read as the chance of being selected are `soft`. A causal condition compares worlds and not
+    groups: each row of `worlds` is to be equal, and all have the conditions of `measures`.
     """
 
     roles: Roles
@@ -39,6 +40,7 @@ class Demand:
     strata: terms.Given = ()
     tolerance: Expr | None = None
     least_ratio: Expr | None = None
+    worlds: tuple[tuple[Expr, ...], ...] = ()
 
     @property
     def exact(self) -> bool:
@@ -53,6 +55,11 @@ class Demand:
         return self._under(self.measures[0]).given_variables
 
     def rows(self) -> list[Row]:
+        if self.worlds:
+            return [
+                [self._under(x) if isinstance(x, terms.Term) else x for x in row]
+                for row in self.worlds
+            ]
         groups = self.roles.groups.values()
         rows: list[Row] = [[self._under(m, member) for member in groups] for m in self.measures]
         if self.target is None:
@@ -63,7 +70,8 @@ class Demand:
         names = self.roles.names()
         ranges = [map(ex.literal, names.listed_values(variable)) for variable in self.variables]
         each = [dict(zip(self.variables, row, strict=True)) for row in itertools.product(*ranges)]
-        return [[each_value.fixing(x, at) for x in row] for at in each for row in self.rows()]
+        rows = [[each_value.fixing(x, at) for x in row] for at in each for row in self.rows()]
+        return [row for row in rows if names.may_occur(row[0].condition)] if self.worlds else rows
 
     def statement(self) -> Proposition:
         if not self.exact:
@@ -74,7 +82,7 @@ class Demand:
         # The forms below say nothing of a value that a group never has, and so allow that.
         if self.target is not None and all(map(self.roles.names().values, self.variables)):
             return ev.all_of(*[_multiplied_out(*row) for row in self.rows_at_each_value()])
-        if self.target is None and isinstance(self.measures[0], terms.Probability):
+        if not (self.target or self.worlds) and isinstance(self.measures[0], terms.Probability):
             return ev.all_of(*map(self._independence, self.measures))
         return ev.all_of(*[ev.Compare("=", *pair) for pair in self._pairs()])
 
@@ -96,9 +104,8 @@ class Demand:
         return parts
 
     def _independence(self, measure: Any) -> Independent:
-        roles = self.roles
-        compared = ev.ALWAYS if roles.complete else ev.any_of(*roles.groups.values())
-        return Independent((measure.event, roles.block), given=self._under(measure, compared).given)
+        given = self._under(measure, self.roles.compared).given
+        return Independent((measure.event, self.roles.block), given=given)
 
 
 def _multiplied_out(term: Any, value: Expr) -> Proposition:
@@ -111,6 +118,8 @@ def _extreme(function: str, values: list[Expr]) -> Expr:
 
 
 def _spread(row: Row) -> Expr:
+    if row[1] == ex.ZERO and isinstance(row[0], terms.Probability):
+        return row[0]
     if len(row) == 2:
         return ex.Apply("abs", (ex.subtract(*row),))
     return ex.subtract(_extreme("max", row), _extreme("min", row))
@@ -133,6 +142,12 @@ class Condition(Statement):
 
     def __invert__(self) -> Statement:
         return Statement(ev.complement(self._node), self._declarations)
+
+    @property
+    def title(self) -> str:
+        """Its name in words."""
+        own = self._demand
+        return "approximate " * (not own.exact) + "conditional " * bool(own.strata) + own.title
 
     @property
     def gap(self) -> Term:

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -10,7 +11,7 @@ from exactprob import printing
 from exactprob.api.embedded_text import as_variable
 from exactprob.api.population import population_in
 from exactprob.api.query_context import QueryContext
-from exactprob.errors import Misuse
+from exactprob.errors import Misuse, Undetermined
 from exactprob.fairness import rates as rt
 from exactprob.fairness.data_columns import refuse_too_many
 from exactprob.fairness.labels import named_labels
@@ -83,6 +84,14 @@ class Names:
             )
         return values
 
+    def may_occur(self, event: Proposition) -> bool:
+        if self.context is None:
+            return True
+        own = self.context.knowing(self.context.scope.declaring(self.read.declarations))
+        with suppress(Undetermined):
+            return bool(own.answer(probability(event)).value != 0)
+        return True
+
     def _value(self, node: Node, given: object) -> ex.Value:
         """A value of a variable, given as itself or by its label."""
         labelled = {word: value for value, word in self.labels(node)}
@@ -134,7 +143,10 @@ def membership(attributes: tuple[Node, ...], group: Group) -> Proposition:
 
 @dataclass(frozen=True)
 class Roles:
-    """`complete` says that `groups` has every combination of the attributes' values."""
+    """`complete` says that `groups` has every combination of the attributes' values.
+
+    `features` are None where neither the caller nor a graph says what they are.
+    """
 
     attributes: tuple[Node, ...]
     groups: Mapping[Group, Proposition]
@@ -144,6 +156,8 @@ class Roles:
     score: Any
     declarations: Declarations
     context: QueryContext | None = field(compare=False)
+    features: tuple[Node, ...] | None = None
+    per_individual: bool = False
 
     def names(self) -> Names:
         names = Names(self.context)
@@ -155,6 +169,20 @@ class Roles:
         """The attributes as one variable."""
         several = len(self.attributes) > 1
         return ex.Tuple(tuple(map(as_variable, self.attributes))) if several else self.attributes[0]
+
+    @property
+    def compared(self) -> Proposition:
+        return ev.ALWAYS if self.complete else ev.any_of(*self.groups.values())
+
+    @property
+    def is_score_alone(self) -> bool:
+        return self.decision is None and self.score is not None
+
+    def predictions(self) -> list[Proposition]:
+        """Being selected; or for a score with no threshold, having each of its values."""
+        if not self.is_score_alone:
+            return [self.event(rt.SELECTED)]
+        return [takes(self.score, value) for value in self.names().listed_values(self.score)]
 
     def event(self, cells: rt.Cells) -> Proposition:
         """Being in one of these cells of the confusion matrix."""

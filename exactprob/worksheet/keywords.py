@@ -30,7 +30,7 @@ def lines_of(text: str, file: str | None, keywords: Iterable[str] = ()) -> list[
             return is_named or _states(word, line)
         if word.lower() == "prove":
             return bool(_INFIX.match(line.text, len(word)))
-        if word.lower() not in EXAM_PROSE:
+        if word.lower() not in (*EXAM_PROSE, "explain"):
             return False
         return not (word.lower() == "solution" and _awaits_solution(found)) and _states(word, line)
 

@@ -30,8 +30,9 @@ def posed(sheet: Sheet, line: Line, how: str) -> tuple[Population, Any, list[Blo
         scope = scope.meeting(statement)
         facts += [Fact(each, context.among, part.place) for each in ev.conjuncts(statement)]
     node = sheet.read(how, asked, scope)
+    subject = sheet.classifiers.subject(asked) if sheet.classifiers else []
     if not facts:
-        return population_in(context), node, []
+        return population_in(context), node, subject
     values = {defined_by(fact.statement): fact for fact in facts}
     used = {*context.scope.names, *scope.meeting(node).needed_by(node)}
     for name, fact in values.items():
@@ -46,7 +47,7 @@ def posed(sheet: Sheet, line: Line, how: str) -> tuple[Population, Any, list[Blo
     numbers = {name: fact.statement.children[1] for name, fact in values.items() if name}
     context = context.with_world(worlds.with_values(world, numbers))  # type: ignore[arg-type]
     said = sentence(context, "When {}:", *[fact.statement for fact in facts])
-    return population_in(context), node, [said]
+    return population_in(context), node, [*subject, said]
 
 
 def sentence(context: QueryContext, pattern: str, *formulas: Node) -> Sentence:

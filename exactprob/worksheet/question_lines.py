@@ -114,7 +114,8 @@ def check(sheet: Sheet, line: Line) -> Result:
     from exactprob.checking import grade
 
     context = sheet.context
-    chains = context.reader.chains(line.text, line.place)
+    with sheet.spelt_out(line) as spelt:
+        chains = context.reader.chains(spelt.text, line.place)
     report = Report(context, population_in, grade(chains, context.engine, context.among))
     return result_of("checks", sheet, line, [report], report.json(), report)
 
@@ -137,6 +138,16 @@ def independences(sheet: Sheet, line: Line) -> Result:
     return result_of("independences", sheet, line, [*blocks], {"statements": record}, found)
 
 
+def explain(sheet: Sheet, line: Line) -> Result:
+    if not (why := sheet.classifiers and sheet.classifiers.explained(line)):
+        raise ParseError(
+            "Give one condition, as in: explain clf.predictive_parity assuming clf.equalized_odds",
+            "Name its classifier above: clf := Classifier(group=A, outcome=Y, prediction=H)",
+        )
+    record = {"condition": sympy_string(why.condition), "working": str(why)}
+    return result_of("explanations", sheet, line, [why], record, why)
+
+
 QUESTIONS: dict[str, Question] = {
     "find": find,
     "bounds": claim_lines.bounds,
@@ -149,4 +160,5 @@ QUESTIONS: dict[str, Question] = {
     "check": check,
     "adjust": adjust,
     "independences": independences,
+    "explain": explain,
 }

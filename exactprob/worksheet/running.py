@@ -25,6 +25,7 @@ from exactprob.worksheet.results import Question, Result
 from exactprob.worksheet.sheet import Sheet
 
 _AROUND_QUESTION = re.compile(r"(?i)^(what is|calculate|compute)\s+|[\s=?.]+$")
+_CLASSIFIER = re.compile(r"([^\W\d]\w*)\s*:?=\s*Classifier\s*\((.*group\s*=.*)\)", re.DOTALL)
 _SENTENCE = re.compile(r"[^\W\d]+(,? [^\W\d]+){2}[^=<>~]*")
 
 
@@ -131,6 +132,8 @@ def _told(sheet: Sheet, line: Line, questions: Iterable[str]) -> Result | None:
             sheet.replace(line.split(";"))
         case sheets.MACRO:
             sheet.macros += line.text + "\n"
+        case None if match := _CLASSIFIER.fullmatch(line.text):
+            sheet.name_classifier(match[1], line.part(*match.span(2)))
         case _:
             _state(sheet, line, questions)
     return None

@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from exactprob.algebra import deadline
 from exactprob.api.population import Population, population_in
 from exactprob.api.query_context import QueryContext
-from exactprob.errors import InvalidVariable, ParseError
+from exactprob.errors import ExactProbError, InvalidVariable, ParseError
 from exactprob.inference import worlds
 from exactprob.model.facts import Fact, World
 from exactprob.model.names import canonical
@@ -27,6 +28,7 @@ from exactprob.worksheet.habits import Habits
 if TYPE_CHECKING:
     from exactprob.api.derivation import Derivation
     from exactprob.api.distribution import Distribution
+    from exactprob.worksheet.classifiers import Classifiers
 
 _RECALLED = 8
 _SETTING_THE_SCENE = ("text", "facts", "population")
@@ -67,6 +69,7 @@ class Sheet:
         self._nests = [self._nest]
         self._among = EVERYONE
         self.habits = Habits()
+        self.classifiers: Classifiers | None = None
         self.told: list[Proposition] = []
         self._derived: deque[Derivation] = deque(maxlen=_RECALLED)
 
@@ -138,19 +141,36 @@ class Sheet:
         world = self._nest.world
         self._nest.world = replace(world, scope=world.scope.meeting(node))
 
+    def name_classifier(self, name: str, arguments: Line) -> None:
+        from exactprob.worksheet.classifiers import Classifiers
+
+        self.classifiers = self.classifiers or Classifiers(lambda: self.population, self.numbers)
+        self.classifiers.arguments[name] = arguments
+
+    @contextmanager
+    def spelt_out(self, line: Line) -> Iterator[Line]:
+        """The line without its classifiers. Its columns are no longer the writer's."""
+        spelt = self.classifiers.spelt_out(line) if self.classifiers else line
+        try:
+            yield spelt
+        except ExactProbError as error:
+            error.place = error.place if spelt == line else line.place
+            raise
+
     def read(self, how: str, line: Line, scope: Scope | None = None) -> Any:
         """What the Reader's method `how` makes of a line, in `scope` if that is given."""
-        reader = self._reader(scope or self._nest.world.scope)
-        found = with_numbers(getattr(reader, how)(line.text, line.place), self.numbers)
+        with self.spelt_out(line) as spelt:
+            reader = self._reader(scope or self._nest.world.scope)
+            found = with_numbers(getattr(reader, how)(spelt.text, line.place), self.numbers)
         return closed_forms.in_terms(found) if isinstance(found, Node) else found
 
     def fact(self, line: Line) -> Fact:
         """Reads a statement, and learns its names. All the statements share one time limit."""
         if self._seconds_read > sheets.seconds_to_read():
             raise sheets.too_long()
-        started = time.monotonic()
-        with deadline.limited(sheets.seconds_to_read()):
-            statement = with_numbers(sheets.statement(line, self.reader), self.numbers)
+        with self.spelt_out(line) as spelt, deadline.limited(sheets.seconds_to_read()):
+            started = time.monotonic()
+            statement = with_numbers(sheets.statement(spelt, self.reader), self.numbers)
         self._seconds_read += time.monotonic() - started
         self._meet(statement)
         return Fact(statement, self._among, line.place)

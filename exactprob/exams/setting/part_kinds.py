@@ -213,5 +213,6 @@ MAKERS: dict[tuple[str, str | None], Callable[[Request], Part]] = {
     ("check", None): faulty_step,
     ("check", "faulty-step"): faulty_step,
     ("solution", "written"): written,
+    **{(word, kind): written for word in ("explain", "adjust") for kind in (None, "written")},
 }
 """By the keyword of the line that asks, and the kind that its `part` line names."""

@@ -20,7 +20,7 @@ from exactprob.worksheet.prose import prose
 from exactprob.worksheet.sheet import Sheet
 
 KINDS = ("numeric", "formula", "choice", "bounds", "true-false", "faulty-step", "written", "proof")
-ASKING = ("find", "bounds", "decide", "prove", "check")
+ASKING = ("find", "bounds", "decide", "prove", "check", "explain", "adjust")
 _LASTING = (sheets.MACRO, "style")
 _CENTIMETRES: dict[str, numbers.Exact] = {
     "cm": 1,

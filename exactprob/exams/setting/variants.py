@@ -176,6 +176,8 @@ class _Run:
         population, provisos, by = self.sheet.population, list[Block](), None
         if line.keyword == "check":
             asked = self._chain(line)
+        elif asked is None and make is part_kinds.written:
+            asked = QUESTIONS[str(line.keyword)](self.sheet, line).blocks
         elif asked is None:
             how = "claim" if line.keyword in ("decide", "prove") else "term"
             question, by = routed(self.sheet, line)

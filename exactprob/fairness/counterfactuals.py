@@ -1,0 +1,146 @@
+"""What the prediction would have been in another group, along all paths of a graph or some."""
+
+import itertools
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from types import SimpleNamespace
+from typing import Any
+
+from exactprob.algebra import deadline
+from exactprob.api.embedded_text import as_variable
+from exactprob.api.handles import Term
+from exactprob.errors import Misuse
+from exactprob.fairness.parity_conditions import Demand
+from exactprob.fairness.rates import SELECTED, Group, named
+from exactprob.fairness.roles import Names, Roles
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.causes import Settings, potential, under
+from exactprob.model.names import canonical
+from exactprob.model.node import Node
+from exactprob.model.substitution import substitute
+from exactprob.model.terms import probability
+
+Path = tuple[str, ...]
+
+
+class Disparity(SimpleNamespace):
+    """The terms `total`, `direct`, `indirect` and `spurious`."""
+
+
+def observed(names: Names, group: Sequence[Node], roles: Mapping[str, Node]) -> list[str] | None:
+    """A graph's observed members, less the group, the outcome, the prediction and its effects."""
+    if names.context is None or (graph := names.context.scope.graph) is None:
+        return None
+    own = graph.diagram.in_order(
+        [getattr(roles.get(x), "name", "") for x in ("prediction", "score")]
+    )
+    left_out = {*graph.latent, *graph.diagram.descendants(own)}
+    left_out.update(*[each.mentions for each in (*group, roles.get("outcome", ex.ZERO))])
+    return [member.name for member in graph.members if member.name not in left_out]
+
+
+def _joining(roles: Roles, group: Group) -> Settings:
+    names: Any = roles.attributes
+    if not all(isinstance(each, ex.Variable | ev.Event) for each in names):
+        raise Misuse("Only a named variable or event can be set. Give group= a name of the graph.")
+    return tuple(zip(names, map(ex.literal, group if len(names) > 1 else [group]), strict=True))
+
+
+def _prediction(roles: Roles) -> Any:
+    """As a variable where it is one, and otherwise the event of being selected."""
+    match roles.decision:
+        case ev.Compare("=", name, ex.ZERO), ev.Compare("=", same, ex.ONE) if name == same:
+            return name
+    return roles.score if roles.is_score_alone else roles.event(SELECTED)
+
+
+class Paths:
+    """The directed paths from the group to the prediction. A definition counts as arrows."""
+
+    def __init__(self, roles: Roles) -> None:
+        if roles.context is None or (graph := roles.context.scope.graph) is None:
+            raise Misuse(
+                "Paths need a graph. State one; in Python, in the classifier's population=."
+            )
+        self._roles, self._names = roles, {**roles.context.scope.names, **roles.declarations}
+        defined = {n: sorted(d.definition.mentions) for n, d in self._names.items() if d.definition}
+        self._parents: dict[str, Sequence[str]] = {**defined, **graph.diagram.parents}
+        with deadline.limited():
+            self.all = [p for end in sorted(_prediction(roles).mentions) for p in self._to((end,))]
+
+    def _to(self, tail: Path) -> Iterator[Path]:
+        deadline.check()
+        is_start = tail[0] in self._roles.block.mentions
+        yield from [tail] * is_start
+        for parent in () if is_start else self._parents.get(tail[0], ()):
+            yield from self._to((parent, *tail))
+
+    def chosen(self, written: Sequence[object], through: Sequence[object]) -> set[Path]:
+        if not (written or through):
+            raise Misuse('Say which paths are unfair, as in "A -> H", or through= which mediators.')
+        paths = {" -> ".join(path): path for path in self.all}
+        mediators = {name: name for path in self.all for name in path[1:]}
+        spelt = [" -> ".join(map(canonical, re.split(r"\s*(?:->|→)\s*", str(x)))) for x in written]
+        passed = {named(mediators, canonical(str(each)), "mediator") for each in through}
+        return {named(paths, x, "path") for x in spelt} | {p for p in self.all if passed & {*p}}
+
+    def along(self, node: Node, paths: Collection[Path], own: Group, other: Group) -> Any:
+        """`node` where `other` is felt along `paths`, and `own` along the rest."""
+
+        def felt(tail: Path) -> Any:
+            name: Any = self._names[tail[0]].node
+            kinds = {path in paths for path in self._to(tail)}
+            if len(kinds) == 2:
+                parents = [p for p in self._parents[tail[0]] if any(self._to((p, *tail)))]
+                each: Any = [(self._names[p].node, as_variable(felt((p, *tail)))) for p in parents]
+                return potential(name, tuple(each))
+            settings = _joining(self._roles, other if True in kinds else own) if kinds else ()
+            return dict(settings).get(name) or potential(name, settings)
+
+        return substitute(node, {self._names[end].node: felt((end,)) for end in node.mentions})
+
+
+def fairness(roles: Roles, unfair: Collection[Path] = ()) -> Demand:
+    """With no `unfair` paths named, all are."""
+    title = "path-specific fairness" if unfair else "counterfactual fairness"
+    subject, groups, paths = _prediction(roles), roles.groups, Paths(roles) if unfair else None
+
+    def moved(node: Node, own: Group, other: Group) -> Any:
+        if paths and own != other:
+            return paths.along(node, unfair, own, other)
+        return node if own == other else under(node, _joining(roles, other))
+
+    def differ(*pair: Node) -> ev.Compare:
+        return ev.Compare("!=", *map(as_variable, pair))
+
+    if roles.per_individual:
+        worlds = itertools.pairwise(under(subject, _joining(roles, group)) for group in groups)
+        pairs = itertools.permutations(groups, 2)
+        each = (ev.all_of(groups[a], differ(moved(subject, a, b), subject)) for a, b in pairs)
+        changed = ev.any_of(*each if paths else itertools.starmap(differ, worlds))
+        share = probability(changed, roles.compared)
+        return Demand(roles, f"{title} for each individual", (share,), worlds=((share, ex.ZERO),))
+    if roles.features is None:
+        raise Misuse(
+            "This is judged given the observed features, and no graph says what they are.\nState "
+            "one (in Python, in the classifier's population=), or give the classifier features=."
+        )
+    seen = [as_variable(each) for each in roles.features]
+    rows = tuple(
+        tuple(probability(moved(event, own, other), member, *seen) for other in groups)
+        for event in roles.predictions()
+        for own, member in groups.items()
+    )
+    return Demand(roles, title, (rows[0][0],), worlds=rows)
+
+
+def disparity(roles: Roles, baseline: Group, group: Group) -> Disparity:
+    paths, selected, among = Paths(roles), roles.event(SELECTED), roles.groups[baseline]
+    direct = [path for path in paths.all if len(path) <= 1 + (len(selected.mentions) == 1)]
+    start, end = probability(selected, among), probability(selected, roles.groups[group])
+    first = probability(paths.along(selected, direct, baseline, group), among) if direct else start
+    second = probability(under(selected, _joining(roles, group)), among)
+    steps = {"total": (end, start), "direct": (first, start)}
+    steps |= {"indirect": (second, first), "spurious": (end, second)}
+    return Disparity(**{k: Term(ex.subtract(*x), roles.declarations) for k, x in steps.items()})
