@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -32,18 +33,21 @@ class Classifiers:
     _facts: list[Line] = field(default_factory=list)
     _said: str = ""
 
-    def spelt_out(self, line: Line) -> Line:
-        text = line.text
-        for at, (*_, value) in reversed([*self._references(line)]):
-            if not isinstance(value, Statement | Term):
-                advice = f"Add one of: {', '.join(known)}." if (known := _public(value)) else ""
-                raise ParseError(f"{text[at]} is not a condition or a number.\n{advice}".strip())
-            how = "term" if isinstance(value, Term) else "claim"
-            context, node = context_of(self.population()).read(value, how)
-            written, is_whole = printing.text(node, context.scope), text[at] == line.text
-            self._facts += [line] * (is_whole and line.keyword in (None, "replacing"))
-            text = written if is_whole else f"{text[: at.start]}({written}){text[at.stop :]}"
-        return replace(line, text=text)
+    @contextmanager
+    def spelt_out(self, line: Line) -> Iterator[Line]:
+        """The line in the ordinary notation, whose columns may no longer be the writer's."""
+        text, found = line.text, [*self._references(line)]
+        with _blaming(line) if found else nullcontext():
+            for at, (*_, value) in reversed(found):
+                if not isinstance(value, Statement | Term):
+                    advice = [f"Add one of: {', '.join(x)}." for x in [_public(value)] if x]
+                    raise ParseError(f"{text[at]} is not a condition or a number.", *advice)
+                how = "term" if isinstance(value, Term) else "claim"
+                context, node = context_of(self.population()).read(value, how)
+                written, is_whole = printing.text(node, context.scope), text[at] == line.text
+                self._facts += [line] * (is_whole and line.keyword in (None, "replacing"))
+                text = written if is_whole else f"{text[: at.start]}({written}){text[at.stop :]}"
+            yield replace(line, text=text)
 
     def subject(self, asked: Line) -> list[Block]:
         """Names the conditions that are asked about, and those assumed if they are news."""
@@ -58,15 +62,14 @@ class Classifiers:
         words += f"Consider {about}." * bool(about)
         return [Paragraph(words.strip())] if words else []
 
-    def explained(self, line: Line) -> Explanation | None:
+    def explained(self, line: Line, read: Callable[[str, Line], Any]) -> Explanation | None:
         """`CONDITION assuming …, … between …, …`; by default, assuming the stated conditions."""
         rest, *pairs = line.split(r"\s+between\s+")
         asked, *clauses = rest.split(r",?\s+assuming\s+")
         if not (chain := self._whole(asked)):
             return None
         parts = [part for each in clauses for part in each.split(r",|\sand\s")] or self._stated()
-        read = context_of(self.population()).reader.claim
-        assumed = [(self._whole(x) or [read(self.spelt_out(x).text, x.place)])[-1] for x in parts]
+        assumed = [(self._whole(part) or [read("claim", part)])[-1] for part in parts]
         pair = [self._value(part) for each in pairs for part in each.split(r",|\sand\s")]
         classifier: Classifier = chain[0]
         return classifier.explain(chain[-1], assuming=assumed, between=pair or None)
@@ -88,10 +91,8 @@ class Classifiers:
             own, end = self.arguments[name[1]], name.end()
             chain = [self._called(Classifier, own, population=self.population())]
             while (known := _public(chain[-1])) and (match := _ATTRIBUTE.match(line.text, end)):
-                try:
+                with _blaming(line.part(end + 1)):
                     value, end = getattr(chain[-1], named(known, match[1], "name")), match.end(1)
-                except ExactProbError as error:
-                    raise error.at(line.part(end + 1).place) from None
                 if inspect.ismethod(value):
                     inside, *closed = line.part(match.end()).split(r"\)")
                     if not (match[2] and closed):
@@ -105,7 +106,7 @@ class Classifiers:
         signature, unnamed = inspect.signature(function), []
         free = {n: n for n, p in signature.parameters.items() if p.kind != p.VAR_POSITIONAL}
         free.pop("population", None)
-        try:
+        with _blaming(arguments):
             for item in [item for item in arguments.split(",") if item.text]:
                 if free and (match := re.match(r"([a-z_]{2,})\s*=(?!=)", item.text)):
                     keyword = free.pop(named(free, match[1], "further keyword"))
@@ -117,8 +118,6 @@ class Classifiers:
             except TypeError as error:
                 raise ParseError(f"In {function.__name__}(…): {error}.") from None
             return function(*unnamed, **given)
-        except ExactProbError as error:
-            raise error.at(arguments.place) from None
 
     def _value(self, item: Line, depth: int = 0) -> object:
         """A list, a tuple, a label, a truth value or a number; or text, for the population."""
@@ -130,6 +129,15 @@ class Classifiers:
         if (number := numbers.from_text(text)) is not None:
             return number if isinstance(number, int) else Number(number, text)
         return self.numbers.get(text, {"true": True, "false": False}.get(text.lower(), text))
+
+
+@contextmanager
+def _blaming(line: Line) -> Iterator[None]:
+    try:
+        yield
+    except ExactProbError as error:
+        error.place = line.place
+        raise
 
 
 def _public(value: object) -> dict[str, str]:

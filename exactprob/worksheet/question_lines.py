@@ -139,7 +139,7 @@ def independences(sheet: Sheet, line: Line) -> Result:
 
 
 def explain(sheet: Sheet, line: Line) -> Result:
-    if not (why := sheet.classifiers and sheet.classifiers.explained(line)):
+    if not (why := sheet.classifiers and sheet.classifiers.explained(line, sheet.read)):
         raise ParseError(
             "Give one condition, as in: explain clf.predictive_parity assuming clf.equalized_odds",
             "Name its classifier above: clf := Classifier(group=A, outcome=Y, prediction=H)",

@@ -3,7 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from exactprob.algebra import deadline
 from exactprob.api.population import Population, population_in
 from exactprob.api.query_context import QueryContext
-from exactprob.errors import ExactProbError, InvalidVariable, ParseError
+from exactprob.errors import InvalidVariable, ParseError
 from exactprob.inference import worlds
 from exactprob.model.facts import Fact, World
 from exactprob.model.names import canonical
@@ -147,15 +147,8 @@ class Sheet:
         self.classifiers = self.classifiers or Classifiers(lambda: self.population, self.numbers)
         self.classifiers.arguments[name] = arguments
 
-    @contextmanager
-    def spelt_out(self, line: Line) -> Iterator[Line]:
-        """The line without its classifiers. Its columns are no longer the writer's."""
-        spelt = self.classifiers.spelt_out(line) if self.classifiers else line
-        try:
-            yield spelt
-        except ExactProbError as error:
-            error.place = error.place if spelt == line else line.place
-            raise
+    def spelt_out(self, line: Line) -> AbstractContextManager[Line]:
+        return self.classifiers.spelt_out(line) if self.classifiers else nullcontext(line)
 
     def read(self, how: str, line: Line, scope: Scope | None = None) -> Any:
         """What the Reader's method `how` makes of a line, in `scope` if that is given."""

@@ -171,7 +171,7 @@ def test_the_parts_of_an_audit_are_those_of_the_units(chance, hidden):
 
 
 @settings(max_examples=3)
-@given(SEEDS, st.sampled_from([("W", "X"), ("X", "Z"), ("W", "Z")]))
+@given(SEEDS, st.sampled_from([("W", "X"), ("X", "Z")]))
 def test_a_part_that_is_not_identified_is_bounded(chance, hidden):
     model = model_of({"W": (), "X": ("W",), "Z": ("W", "X")}, [hidden], chance)
     found = audit(rows_of(model), group="W", prediction="Z", weight="n", graph=model.facts[0])

@@ -130,5 +130,5 @@ def test_an_exam_varies_a_tolerance_and_sets_an_explanation():
     parts = parts.replace("text", "part 3 points\ntext")
     for version in Exam(f"vary t in {{0.2, 0.3}}\n{FACTS}{parts}", versions=2).versions:
         claim, written = version.parts.values()
-        assert claim.value == (version.questions[0].values["t"] > Rational(6, 25))
+        assert claim.value == (version.questions[0].parameters["t"] > Rational(6, 25))
         assert "holds exactly when" in page(written.solution, "text")
