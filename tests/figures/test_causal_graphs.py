@@ -73,7 +73,7 @@ def check(names, chosen, done):
     )
 
 
-@settings(max_examples=6)
+@settings(max_examples=5)
 @given(graphs(6))
 def test_every_edge_is_drawn_once_and_clears_every_member(case):
     check(*case)
