@@ -27,10 +27,7 @@ _MOST_SETS, _MOST_STATEMENTS = 12, 500
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Adjustment(Displayed):
-    """The minimal back-door sets, or else the front-door sets and each instrument with its givens.
-
-    Unless it is `complete`, there are more than are listed. `identified` is by any means.
-    """
+    """The minimal back-door sets; else front-door sets, and instruments with their conditions."""
 
     causes: Group
     effects: Group
@@ -50,19 +47,22 @@ class Adjustment(Displayed):
     def _sentences(self) -> Iterator[Parts]:
         diagram = self._graph.diagram.cut(out_of=self.causes)
         span = said("from {} to {}", named(self.causes), named(self.effects))
+        paths = list(islice(separation.paths(diagram, self.causes, self.effects), MOST_PATHS + 1))
         if self._graph.diagram.descendants(self.causes).isdisjoint(self.effects):
             yield said("No directed path leads {}, so there is no effect.", span)
+        if paths := paths * (len(paths) <= MOST_PATHS):
+            are = "paths {} are {}." if paths[1:] else "path {} is {}."
+            yield said(f"The back-door {are}", span, listed(paths))
         if self.back_door == ((),):
             yield said("No back-door path {} is open, so no adjustment is needed.", span)
         elif sets := listed(map(as_set, self.back_door), "or"):
             yield said("To block every back-door path {}, adjust for {}.", span, sets)
         else:
             yield said("No set of observed names meets the back-door criterion {}.", span)
-        paths = list(islice(separation.paths(diagram, self.causes, self.effects), MOST_PATHS + 1))
-        for names in self.back_door if 0 < len(paths) <= MOST_PATHS else ():
-            each = (said("{} by {}", p, at(p, str(p.blocker(diagram, names)))) for p in paths)
-            given = named(names) or ["nothing"]
-            yield said("Given {}, each such path is blocked: {}.", given, listed(each))
+        for names in self.back_door if paths else ():
+            places = listed(at(path, str(path.blocker(diagram, names))) for path in paths)
+            are = "they are blocked, in that order," if paths[1:] else "it is blocked"
+            yield said(f"Given {{}}, {are} by {{}}.", named(names) or ["nothing"], places)
         if sets := listed(map(as_set, self.front_door), "or"):
             yield said("The front-door criterion is met by {}, so the effect is identified.", sets)
         for name, known in self.instruments:
@@ -72,8 +72,7 @@ class Adjustment(Displayed):
             yield ["The graph does not identify the effect, so data alone can only bound it."]
         elif not (self.back_door or self.front_door):
             yield ["The effect is identified all the same, by the rules of the do-calculus."]
-        if not self.complete:
-            yield [f"There are more than the {_MOST_SETS} of a kind that are listed."]
+        yield from [[f"Only the first {_MOST_SETS} of a kind are listed."]] * (not self.complete)
 
 
 def adjust(context: QueryContext, causing: object, affected: object) -> Adjustment:

@@ -28,10 +28,8 @@ class Independence:
         self.graph = known.scope.graph
         premises = known.assumptions.premises if self.graph else ()
         self._implied = [p.statement for p in premises if isinstance(p.fact.statement, CausalGraph)]
-        every = [*stated, *[(statement, known.root) for statement in self._implied]]
-        self.stated = [
-            (s, at) for s, at in every if isinstance(s, Statement) and self.are_observed(s)
-        ]
+        every = [(s, at) for s, at in stated if isinstance(s, Statement) and self.are_observed(s)]
+        self.stated = every + [(s, known.root) for s in self._implied if isinstance(s, Statement)]
         self._blocks: dict[tuple[int, Node], frozenset[int] | None] = {}
 
     def of(self, left: Nodes, right: Nodes, given: Events) -> Proposition | None:
@@ -41,13 +39,14 @@ class Independence:
         """
         if not self.are_observed(*left, *right, *given):
             return None
-        blocks: Any = left, right
-        if self.graph and self.by_graph(
-            Independent((*map(ex.Tuple, blocks),), given=given), self.known.root
-        ):
+        blocks: Any = [ex.Tuple(side) for side in (left, right)]  # type: ignore[arg-type]
+        if self.graph and self.by_graph(Independent((*blocks,), given=given), self.known.root):
             return self.graph
-        found = self._stating(left, right, given)
-        return self.graph if found in self._implied else found
+        for statement, among in self.stated:
+            by: Any = self._by_network if isinstance(statement, Network) else self._by_blocks
+            if by(statement, among, left, right, given):
+                return self.graph if statement in self._implied else statement
+        return self._by_closure(left, right, given) if len(self.stated) > 1 else None
 
     def are_observed(self, *nodes: Node) -> bool:
         """What has an intervention in it, or in its definition, is no function of its names."""
@@ -58,15 +57,6 @@ class Independence:
         from exactprob.derivation.separations import holds
 
         return holds(claim, self.known.scope, among)
-
-    def _stating(self, left: Nodes, right: Nodes, given: Events) -> Proposition | None:
-        for statement, among in self.stated:
-            if isinstance(statement, Network):
-                if self._by_network(statement, among, left, right, given):
-                    return statement
-            elif self._by_blocks(statement, among, left, right, given):
-                return statement
-        return self._by_closure(left, right, given) if len(self.stated) > 1 else None
 
     @cached_property
     def _closures(self) -> dict[Among, tuple[Independences, dict[Statement, Statement]]]:

@@ -81,15 +81,13 @@ def principle(name: str, basis: Basis = "proved") -> Callable[[Test], Principle]
 
 @dataclass(frozen=True)
 class Deduction:
-    """Each premise is a fact, the two ends of a calculation above, or an earlier conclusion.
-
-    An `argument` has words and formulas that show a reader why the principle applies.
-    """
+    """Each premise is a fact, the two ends of a calculation above, or an earlier conclusion."""
 
     principle: Principle
     premises: tuple[Proposition, ...]
     conclusion: Proposition
     argument: tuple[str | Node, ...] = ()
+    """Words and formulas that show a reader why the principle applies."""
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,9 @@
 """A path in a causal diagram, and what blocks it."""
 
 from collections.abc import Collection
-from typing import Literal
 
 from exactprob.model.diagrams import Diagram
 from exactprob.model.node import Node, node_class
-
-Role = Literal["chain", "fork", "collider"]
 
 
 @node_class
@@ -20,13 +17,10 @@ class Path(Node):
         return " ".join([self.names[0], *map("{} {}".format, self.edges, self.names[1:])])
 
     @property
-    def roles(self) -> dict[str, Role]:
-        """What each name between the ends is."""
-        by_heads: tuple[Role, ...] = ("fork", "chain", "collider")
-        inner = zip(self.names[1:], self.edges, self.edges[1:], strict=False)
-        return {
-            name: by_heads[(before[-1] == ">") + (after[0] == "<")] for name, before, after in inner
-        }
+    def roles(self) -> dict[str, str]:
+        """Whether each name between the ends is a "fork", a "chain" or a "collider"."""
+        kinds, inner = ("fork", "chain", "collider"), enumerate(self.names[1:-1])
+        return {n: kinds[(">" in self.edges[i]) + ("<" in self.edges[i + 1])] for i, n in inner}
 
     def blocker(self, diagram: Diagram, known: Collection[str]) -> str | None:
         """A chain or fork that is known; else a collider of which no descendant is known."""

@@ -200,9 +200,10 @@ def _counterexample(
 
 def judged(population: Population, node: Proposition, verdict: Verdict[Population]) -> list[Block]:
     """For a key: the proof, a worked counterexample, or else the reason."""
-    argument = _argument(node, verdict)
-    shown = _counterexample(population, node, verdict) if verdict.status == "sometimes" else []
-    return [*_open_path(node, verdict), *shown, *filter(None, [argument])] or [_reason(verdict)]
+    opened, is_open = _open_path(node, verdict), verdict.status == "sometimes"
+    shown = _counterexample(population, node, verdict) if is_open else []
+    argument = None if opened and is_open and not shown else _argument(node, verdict)
+    return [*opened, *shown, *filter(None, [argument])] or [_reason(verdict)]
 
 
 def _reason(verdict: Verdict[Population]) -> Block:
@@ -228,7 +229,7 @@ def _grounds(
     if verdict.status != "sometimes":
         return [*opened, argument or _reason(verdict)]
     if opened and not verdict.conditions:
-        return [*opened, *_counterexample(population, node, verdict), *filter(None, [argument])]
+        return judged(population, node, verdict)
     reason = _reason(verdict) if verdict.conditions else TextOnly(verdict._sentence)
     return [
         *[reason] * (verdict.reason != SOMETIMES),

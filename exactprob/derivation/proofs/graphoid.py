@@ -165,9 +165,8 @@ def deductions(claim: Independent, known: Knowledge) -> tuple[Deduction, ...]:
     if (graph := known.scope.graph) and separation.test((graph,), claim, state):
         from exactprob.derivation.separations import argument
 
-        return (
-            Deduction(separation, (graph,), claim, (*argument(claim, known.scope, known.among),)),
-        )
+        words = argument(claim, known.scope, known.among)
+        return (Deduction(separation, (graph,), claim, tuple(words)),)
     stated = [s for s in known.statements if isinstance(s, Independent | Network)]
     for by, statement in itertools.product((decomposition, separation), stated):
         if by.test((statement,), claim, state):

@@ -47,7 +47,8 @@ def factors(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
             yield Rewrite(after, rule="marginalization", cost=1 + 0.1 * len(cells))
     elif len(values) > 2:
         each = [_row(name, values, parents, term, known) for name in parents if name in values]
-        yield Rewrite(times(*each), provided=tuple(each[:-1]), cost=0.8)
+        name = "the graph's factors" if known.scope.graph else ""
+        yield Rewrite(times(*each), provided=tuple(each[:-1]), rule=name, cost=0.8)
 
 
 @rule("summing over the parents", on=Probability, basis="cross-checked")

@@ -363,9 +363,8 @@ def statements_for(step: Step) -> list[Node]:
     warrant = [*step.warrant.premises] if step.warrant else []
     if step.warrant and not step.rule.endswith((" inequality", " bound")):
         warrant += ev.conjuncts(step.warrant.conclusion)
-    found = [
-        x for each in (*step.because, *warrant) for x in _apart(each) if type(x) is not CausalGraph
-    ]
+    cited = [each for each in (*step.because, *warrant) if not isinstance(each, CausalGraph)]
+    found = [part for each in cited for part in _apart(each)]
     distinct = {
         frozenset(x.children) if getattr(x, "relation", "") == "=" else x: x for x in found[::-1]
     }

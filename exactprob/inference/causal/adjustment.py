@@ -1,42 +1,33 @@
 """The sets by which an effect is found from observed data: back-door, front-door, instruments."""
 
 import itertools
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 from exactprob.algebra import deadline
-from exactprob.inference.causal.separation import paths, separated, separators
+from exactprob.inference.causal.separation import Group, Groups, paths, separated, separators
 from exactprob.model.diagrams import Diagram, Names
 from exactprob.model.paths import Path
 
 _SETS_TRIED = 20
-"""How many of the sets that shield a would-be instrument from the effects are tried."""
 
 
-def back_door_paths(
-    diagram: Diagram, causes: Collection[str], effects: Collection[str]
-) -> Iterator[Path]:
+def back_door_paths(diagram: Diagram, causes: Group, effects: Group) -> Iterator[Path]:
     return paths(diagram.cut(out_of=causes), causes, effects)
 
 
-def is_back_door_set(
-    diagram: Diagram, causes: Collection[str], effects: Collection[str], names: Collection[str]
-) -> bool:
+def is_back_door_set(diagram: Diagram, causes: Group, effects: Group, names: Group) -> bool:
     """Whether the names block every back-door path, and none is an effect or follows a cause."""
     is_allowed = diagram.descendants(causes).union(effects).isdisjoint(names)
     return is_allowed and separated(diagram.cut(out_of=causes), causes, effects, names)
 
 
-def back_door_sets(
-    diagram: Diagram, causes: Collection[str], effects: Collection[str], observed: Collection[str]
-) -> Iterator[tuple[str, ...]]:
+def back_door_sets(diagram: Diagram, causes: Group, effects: Group, observed: Group) -> Groups:
     """The minimal ones, smallest first. The empty set, if it serves, is the only one."""
     allowed = set(observed) - diagram.descendants(causes)
     return separators(diagram.cut(out_of=causes), causes, effects, allowed)
 
 
-def front_door_sets(
-    diagram: Diagram, causes: Collection[str], effects: Collection[str], observed: Collection[str]
-) -> Iterator[tuple[str, ...]]:
+def front_door_sets(diagram: Diagram, causes: Group, effects: Group, observed: Group) -> Groups:
     """The minimal sets that meet Pearl's front-door criterion.
 
     Any names have one largest part with no open back door to the effects (Jeong, Tian and
@@ -66,12 +57,11 @@ def front_door_sets(
 
 
 def instruments(
-    diagram: Diagram, causes: Collection[str], effects: Collection[str], observed: Collection[str]
+    diagram: Diagram, causes: Group, effects: Group, observed: Group
 ) -> Iterator[tuple[str, tuple[str, ...]]]:
     """Each name that is tied to the effects only through the causes, with what it must be given."""
     allowed, cut = set(observed) - diagram.descendants([*causes, *effects]), diagram.cut(causes)
     for name in diagram.in_order(allowed):
-        for known in itertools.islice(separators(cut, [name], effects, allowed), _SETS_TRIED):
-            if not separated(diagram, [name], causes, known):
-                yield name, known
-                break
+        sets = itertools.islice(separators(cut, [name], effects, allowed), _SETS_TRIED)
+        tied = ((name, known) for known in sets if not separated(diagram, [name], causes, known))
+        yield from itertools.islice(tied, 1)

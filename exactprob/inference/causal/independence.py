@@ -40,7 +40,7 @@ def twin_network(mechanisms: Mechanisms, claim: Independent) -> tuple[Diagram, I
     return Diagram(parents, tuple(shared)).cut(), substitute(claim, renamed)
 
 
-def _triples(claim: Independent) -> Iterator[list[Triple]]:
+def triples(claim: Independent) -> Iterator[list[Triple]]:
     """For each block, the separations from the earlier ones of which any one would do.
 
     A condition that gives its names no one value must go with one side.
@@ -58,7 +58,7 @@ def _triples(claim: Independent) -> Iterator[list[Triple]]:
 def by_separation(facts: CausalFacts, claim: Independent) -> Decision | None:
     diagram, claim = twin_network(facts.mechanisms, claim)
     if claim.mentions <= diagram.parents.keys() and all(
-        any(separated(diagram, *triple) for triple in either) for either in _triples(claim)
+        any(separated(diagram, *triple) for triple in either) for either in triples(claim)
     ):
         return Decision("always", "The graph blocks every path between them.")
     return None
@@ -70,7 +70,7 @@ def path_against(facts: CausalFacts, claim: Independent) -> Path | None:
     if not claim.mentions <= diagram.parents.keys():
         return None
     given = Names().union(*[part.mentions for part in claim.given])
-    each = (open_path(diagram, a - given, b - given, given) for (a, b, _), _ in _triples(claim))
+    each = (open_path(diagram, a - given, b - given, given) for (a, b, _), _ in triples(claim))
     return next(filter(None, each), None)
 
 

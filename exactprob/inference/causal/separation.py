@@ -11,22 +11,20 @@ from exactprob.model.diagrams import Diagram, Names
 from exactprob.model.networks import ancestors
 from exactprob.model.paths import Path
 
+Group = Collection[str]
+Groups = Iterator[tuple[str, ...]]
 _State = TypeVar("_State", bound=Hashable)
 _SOURCE, _SINK = "<source>", "<sink>"
 
 
-def separated(
-    diagram: Diagram, left: Collection[str], right: Collection[str], known: Collection[str] = ()
-) -> bool:
+def separated(diagram: Diagram, left: Group, right: Group, known: Group = ()) -> bool:
     """Whether `known` blocks every path between `left` and `right`."""
-    parents = {name: list(own) for name, own in diagram.parents.items()}
-    for position, shared in enumerate(diagram.hidden):
-        for name in shared:
-            parents[name].append(f"<hidden {position}>")
+    causes = {f"<hidden {at}>": shared for at, shared in enumerate(diagram.hidden)}
+    parents = {n: [*p, *[u for u in causes if n in causes[u]]] for n, p in diagram.parents.items()}
     return Graph(parents).separates(set(left), set(right), set(known))
 
 
-def paths(diagram: Diagram, left: Collection[str], right: Collection[str]) -> Iterator[Path]:
+def paths(diagram: Diagram, left: Group, right: Group) -> Iterator[Path]:
     """The paths that meet `left` and `right` only at their ends. No dead end is ever entered."""
     near = {name: [other for _, other in _edges(diagram, name)] for name in diagram.parents}
     pending = [Path((name,)) for name in reversed(diagram.in_order(left))]
@@ -37,16 +35,11 @@ def paths(diagram: Diagram, left: Collection[str], right: Collection[str]) -> It
             continue
         used = {*left, *path.names}
         live = set(ancestors({n: own for n, own in near.items() if n not in used}, right)) - used
-        pending += [
-            Path((*path.names, name), (*path.edges, edge))
-            for edge, name in reversed(_edges(diagram, path.names[-1]))
-            if name in live
-        ]
+        steps = [(e, n) for e, n in reversed(_edges(diagram, path.names[-1])) if n in live]
+        pending += [Path((*path.names, name), (*path.edges, edge)) for edge, name in steps]
 
 
-def open_path(
-    diagram: Diagram, left: Collection[str], right: Collection[str], known: Collection[str] = ()
-) -> Path | None:
+def open_path(diagram: Diagram, left: Group, right: Group, known: Group = ()) -> Path | None:
     """A shortest path that `known` leaves open. A shortest open walk repeats no name."""
     opened = diagram.ancestors(known)
 
@@ -61,9 +54,7 @@ def open_path(
     return Path(tuple(n for _, n in walk), tuple(edge for edge, _ in walk[1:])) if walk else None
 
 
-def separators(
-    diagram: Diagram, left: Collection[str], right: Collection[str], allowed: Collection[str]
-) -> Iterator[tuple[str, ...]]:
+def separators(diagram: Diagram, left: Group, right: Group, allowed: Group) -> Groups:
     """The minimal sets of allowed names that separate `left` from `right`, smallest first.
 
     They are the minimal cuts of the ancestors' moral graph. Takata's search (2010) keeps each
@@ -95,7 +86,7 @@ def separators(
             branch(side, kept | {name})
 
 
-def implied(diagram: Diagram, latent: Collection[str] = ()) -> Iterator[tuple[str, ...]]:
+def implied(diagram: Diagram, latent: Group = ()) -> Groups:
     """Two observed names and then a minimal set that separates them, for each pair and set."""
     observed = [name for name in diagram.parents if name not in latent]
     for a, b in itertools.combinations(observed, 2):
@@ -123,9 +114,7 @@ def _shortest(
     return ()
 
 
-def _moral_graph(
-    diagram: Diagram, left: Collection[str], right: Collection[str], allowed: Collection[str]
-) -> dict[str, Names]:
+def _moral_graph(diagram: Diagram, left: Group, right: Group, allowed: Group) -> dict[str, Names]:
     """Among the allowed ancestors, with a source for `left` and a sink for `right`."""
     part = diagram.induced(diagram.ancestors([*left, *right]))
     cliques = [{*d}.union(*map(part.parents.__getitem__, d)) for d in part.districts]
