@@ -24,8 +24,7 @@ class Independence:
     def __init__(
         self, known: Vocabulary, stated: Iterable[tuple[Proposition, Among]], possible: int
     ) -> None:
-        self.known, self.possible = known, possible
-        self.graph = known.scope.graph
+        self.known, self.possible, self.graph = known, possible, known.scope.graph
         premises = known.assumptions.premises if self.graph else ()
         self._implied = [p.statement for p in premises if isinstance(p.fact.statement, CausalGraph)]
         every = [(s, at) for s, at in stated if isinstance(s, Statement) and self.are_observed(s)]

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from exactprob.api.derivation import Derivation
 
 _SHOWN = "We show that {}."
+_MOST_ROWS = 12
 _FAILS = "For example, it fails"
 _NO_PROOF = "No short proof by hand was found, so this rests on an exact calculation."
 
@@ -171,8 +172,8 @@ def _argued(proof: "Derivation | None") -> Record:
 
 
 def _argument(node: Proposition, verdict: Verdict[Population]) -> "Derivation | None":
-    """The proof, or that of the claim's failure in the counterexample."""
-    if verdict.status != "sometimes" or verdict.counterexample is None:
+    """The proof, or that of the claim's failure in the counterexample, if no path shows that."""
+    if verdict.status != "sometimes" or _open_path(node, verdict) or not verdict.counterexample:
         return verdict.proof
     with attempt(ExactProbError):
         there = verdict.counterexample.decide(wrap(node, verdict._context.scope.names))
@@ -200,9 +201,9 @@ def _counterexample(
 
 def judged(population: Population, node: Proposition, verdict: Verdict[Population]) -> list[Block]:
     """For a key: the proof, a worked counterexample, or else the reason."""
-    opened, is_open = _open_path(node, verdict), verdict.status == "sometimes"
-    shown = _counterexample(population, node, verdict) if is_open else []
-    argument = None if opened and is_open and not shown else _argument(node, verdict)
+    opened, argument = _open_path(node, verdict), _argument(node, verdict)
+    shown = _counterexample(population, node, verdict) if verdict.status == "sometimes" else []
+    shown *= not opened or page(shown, "text").count("\n") < _MOST_ROWS
     return [*opened, *shown, *filter(None, [argument])] or [_reason(verdict)]
 
 

@@ -16,6 +16,7 @@ EXAM_PROSE = ("instructions", "solution")
 _SIGN = re.compile(
     r"\s*(?:[=~∼∈<>≤≥≠⊥⫫⊂⊆→⇒]|!=|:=|->|in\s*\\?[{\[(]|\\[A-Za-z]|[|,+/^∩∪]|[-*]\s.*[=<>≤≥~])"
 )
+_ARROW = re.compile(r"[\w}]\s*(?:->|→|\\to\b)")
 _INFIX = re.compile(r"\s*(?:[<>≤≥≠⊥⫫⊂⊆→⇒*/^∩∪&]|!=|->|(?:implies|and|or|is)\s)")
 
 
@@ -27,7 +28,7 @@ def lines_of(text: str, file: str | None, keywords: Iterable[str] = ()) -> list[
     def is_fact(word: str, line: Line) -> bool:
         if word.lower() in ("adjust", "independences"):
             is_named = any(re.search(rf"\b{word}\b", x.text) for x in found if x.keyword is None)
-            return is_named or _states(word, line)
+            return is_named or (_states(word, line) and not _ARROW.search(line.text, len(word)))
         if word.lower() == "prove":
             return bool(_INFIX.match(line.text, len(word)))
         if word.lower() not in (*EXAM_PROSE, "explain"):
