@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from exactprob import Population, worksheet
 from exactprob.api.population import context_of
 from exactprob.derivation.knowledge import Knowledge
-from exactprob.derivation.proofs.proving import proof_of
+from exactprob.derivation.proofs import graphoid
 from exactprob.derivation.separations import holds
 from exactprob.errors import ExactProbError
 from exactprob.printing.blocks import page
@@ -170,16 +170,16 @@ def test_a_separation_under_do_is_one_in_the_cut_graph(model, seed):
 def test_no_rule_gives_an_independence_that_can_fail(facts, claim):
     population = Population(facts, "X, Y in {0, 1}", "Z in {0, 1, 2}")
     context, node = context_of(population).read(claim, "claim")
-    independence = Knowledge(context.engine, context.among).independence
-    assert independence.of(node.blocks[:1], node.blocks[1:], node.given) is None
-    assert proof_of(node, context.engine, context.among) is None
+    known = Knowledge(context.engine, context.among)
+    assert known.independence.of(node.blocks[:1], node.blocks[1:], node.given) is None
+    assert graphoid.deductions(node, known) == ()
 
 
 @pytest.mark.parametrize(
     ("facts", "question"),
     [
-        ("graph A -> B, B -> C\nP(C | B) = 0.4", "P(C | A, B)"),
-        ("graph A -> B, B <-> C, D -> C\nP(C | D) = 0.4", "P(C | A, D)"),
+        ("graph A -> B, B -> C\nP(C | B) = 0.4\nP(A) > 0", "P(C | A, B)"),
+        ("graph A -> B, B <-> C, D -> C\nP(C | D) = 0.4\nP(A) > 0", "P(C | A, D)"),
         (
             "graph X -> S, W -> S, S -> Y\nX, W in {0, 1}\nS := X + W\nP(Y | S = 1) = 0.4",
             "P(Y | S = 1, X = 1)",
