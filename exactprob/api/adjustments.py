@@ -72,7 +72,7 @@ class Adjustment(Displayed):
             yield ["The graph does not identify the effect, so data alone can only bound it."]
         elif not (self.back_door or self.front_door):
             yield ["The effect is identified all the same, by the rules of the do-calculus."]
-        yield from [[f"Only the first {_MOST_SETS} of a kind are listed."]] * (not self.complete)
+        yield from [] if self.complete else [said(f"Only the first {_MOST_SETS} are listed.")]
 
 
 def adjust(context: QueryContext, causing: object, affected: object) -> Adjustment:
@@ -96,7 +96,7 @@ def independences(context: QueryContext) -> tuple[Statement, ...]:
     found = list(islice(separation.implied(graph.diagram, graph.latent), _MOST_STATEMENTS + 1))
     if len(found) > _MOST_STATEMENTS:
         raise Undecided(f"There are over {_MOST_STATEMENTS} to list.\nAsk about one, with decide.")
-    nodes = ([names[name].node for name in each] for each in found)
+    nodes: Any = ([names[name].node for name in each] for each in found)
     return tuple(Statement(Independent((a, b), given=(*rest,)), names) for a, b, *rest in nodes)
 
 

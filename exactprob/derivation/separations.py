@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from typing import Any
 
 from exactprob.inference.causal.independence import Triple, triples
 from exactprob.inference.causal.separation import open_path, paths, separated
@@ -25,8 +26,8 @@ def separations(claim: Node, scope: Scope, among: Among) -> Iterator[tuple[Diagr
     if scope.graph is None or not isinstance(claim, Independent):
         return
     done = dict(pair for part in claim.given if isinstance(part, Do) for pair in part.settings)
-    given = [part for part in claim.given if not isinstance(part, Do)]
-    seen, diagram = replace(claim, given=(*given, *done, *among.conditions)), scope.graph.diagram
+    given: Any = (*[x for x in claim.given if not isinstance(x, Do)], *done, *among.conditions)
+    seen, diagram = replace(claim, given=given), scope.graph.diagram
     is_across = is_causal(seen) or any(x.is_random or among.conditions for x in done.values())
     if not is_across and seen.mentions <= diagram.parents.keys():
         yield from ((diagram.cut(into=[n.name for n in done]), each) for each in triples(seen))

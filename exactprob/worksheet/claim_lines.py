@@ -31,7 +31,6 @@ if TYPE_CHECKING:
     from exactprob.api.derivation import Derivation
 
 _SHOWN = "We show that {}."
-_MOST_ROWS = 12
 _FAILS = "For example, it fails"
 _NO_PROOF = "No short proof by hand was found, so this rests on an exact calculation."
 
@@ -126,6 +125,7 @@ def witness(words: str, found: Population | None, asked: Population, node: Node)
     names |= example.engine.lower(node, example.among).mentions
     names = names.union(*[_names(premise.statement) for premise in engine.about(names)])
     facts = [fact for fact in example.world.facts if _names(fact.statement) <= names]
+    facts = [fact for fact in facts if fact.statement != engine.scope.graph]
     decimal = has_decimals(fact.statement for fact in context_of(asked).world.facts)
     statements = [_in_full(fact.seen_from(example.among), decimal) for fact in facts]
     if not statements:
@@ -200,10 +200,10 @@ def _counterexample(
 
 
 def judged(population: Population, node: Proposition, verdict: Verdict[Population]) -> list[Block]:
-    """For a key: the proof, a worked counterexample, or else the reason."""
+    """For a key: the proof, an open path, a worked counterexample, or else the reason."""
     opened, argument = _open_path(node, verdict), _argument(node, verdict)
-    shown = _counterexample(population, node, verdict) if verdict.status == "sometimes" else []
-    shown *= not opened or page(shown, "text").count("\n") < _MOST_ROWS
+    needs_example = verdict.status == "sometimes" and not opened
+    shown = _counterexample(population, node, verdict) if needs_example else []
     return [*opened, *shown, *filter(None, [argument])] or [_reason(verdict)]
 
 
@@ -230,7 +230,7 @@ def _grounds(
     if verdict.status != "sometimes":
         return [*opened, argument or _reason(verdict)]
     if opened and not verdict.conditions:
-        return judged(population, node, verdict)
+        return opened
     reason = _reason(verdict) if verdict.conditions else TextOnly(verdict._sentence)
     return [
         *[reason] * (verdict.reason != SOMETIMES),

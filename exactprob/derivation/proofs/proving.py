@@ -62,7 +62,7 @@ def _proof(
             if engine.scope.graph and not by:
                 from exactprob.derivation.proofs.causal_bounds import of_bounds
 
-                return of_bounds(claim, known, lambda *put: _proof(*put, EVERYONE, None))
+                return of_bounds(claim, known, lambda put, own: _proof(put, own, EVERYONE, None))
         return None
 
     with suppress(deadline.OutOfTime), deadline.limited():

@@ -10,7 +10,7 @@ from exactprob.errors import Undefined
 from exactprob.inference.attempts import attempt
 from exactprob.inference.causal.mechanisms import Mechanisms
 from exactprob.inference.causal.premises import CausalFacts
-from exactprob.inference.causal.separation import Path, open_path, separated
+from exactprob.inference.causal.separation import open_path, separated
 from exactprob.inference.evidence.counting import SampleSpace
 from exactprob.inference.finite.cells import point
 from exactprob.inference.independence import name_of
@@ -20,6 +20,7 @@ from exactprob.model import expressions as ex
 from exactprob.model.causes import Atom, atoms, is_causal, subject_of
 from exactprob.model.diagrams import Diagram, Names
 from exactprob.model.node import Node
+from exactprob.model.paths import Path
 from exactprob.model.statements import Counts, Independent
 from exactprob.model.substitution import substitute
 

@@ -2,7 +2,7 @@
 
 import heapq
 import itertools
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import TypeVar
 
 from exactprob.algebra import deadline
@@ -13,7 +13,7 @@ from exactprob.model.paths import Path
 
 Group = Collection[str]
 Groups = Iterator[tuple[str, ...]]
-_State = TypeVar("_State", bound=Hashable)
+_State = TypeVar("_State")
 _SOURCE, _SINK = "<source>", "<sink>"
 
 
@@ -61,8 +61,7 @@ def separators(diagram: Diagram, left: Group, right: Group, allowed: Group) -> G
     name of a cut or moves it to the left side; Menger's theorem orders the branches.
     """
     near = _moral_graph(diagram, left, right, allowed)
-    queue: list[tuple[int, int, Names, Names, Names]] = []
-    order = itertools.count(step=-1)
+    queue, order = list[tuple[int, int, Names, Names, Names]](), itertools.count(step=-1)
 
     def reach(start: str, walls: Names) -> Names:
         return Names(ancestors({n: own for n, own in near.items() if n not in walls}, [start]))
