@@ -65,9 +65,8 @@ class Adjustment(Displayed):
             yield said(f"Given {{}}, {are} by {{}}.", named(names) or ["nothing"], places)
         if sets := listed(map(as_set, self.front_door), "or"):
             yield said("The front-door criterion is met by {}, so the effect is identified.", sets)
-        for name, known in self.instruments:
-            given = [" given ", *named(known)] if known else []
-            yield said("{} is an instrument{}.", named([name]), given)
+        for z, w in self.instruments:
+            yield said("{} is an instrument{}.", named([z]), [" given ", *named(w)] if w else [])
         if not self.identified:
             yield ["The graph does not identify the effect, so data alone can only bound it."]
         elif not (self.back_door or self.front_door):

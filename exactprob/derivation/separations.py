@@ -47,7 +47,7 @@ def argument(claim: Node, scope: Scope, among: Among) -> Parts:
         if not (shown := [each for each in either if separated(diagram, *each)]):
             path = open_path(diagram, *either[0]) if either[0] == either[1] else None
             return cut + why_open(path, diagram, either[0][2]) if path else []
-        parts += [" ", *_all_blocked(diagram, *shown[0])]
+        parts += [" ", *_all_blocked(diagram, *shown[0])] if all(shown[0][:2]) else []
     return cut + parts[1:] if parts else []
 
 
