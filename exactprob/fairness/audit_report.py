@@ -140,8 +140,9 @@ def _causes(table: RateTable, causes: Causes) -> Iterator[Block]:
             continue
         is_open = any(isinstance(x, Bounds) for x in parts.values())
         rows = {part: _range(x)[: 1 + is_open] for part, x in parts.items()}
-        yield _figures(names[group], ["at least", "at most"] if is_open else ["part"], rows, False)
-    yield from causes.notes
+        yield _figures(names[group], ["at least", "at most"] if is_open else ["value"], rows, False)
+        if not all(getattr(part, "sharp", True) for part in parts.values()):
+            yield "These bounds hold, but closer ones may hold too."
 
 
 def _range(part: Any) -> list[Figure]:
@@ -197,7 +198,6 @@ def as_data(table: RateTable) -> dict[str, Any]:
         "notes": (*evidence.notes, *caveats(table)),
     }
     if evidence.causes:
-        data["notes"] = (*evidence.notes, *evidence.causes.notes, *caveats(table))
         data["disparities"] = [
             {"baseline": _plain(table.groups[0]), "group": _plain(group)}
             | ({"error": x} if isinstance(x, str) else {k: [*map(_exact, _range(x[k]))] for k in x})

@@ -1,5 +1,6 @@
 """An audit's disparities, split into direct, indirect and spurious parts under a graph."""
 
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -13,7 +14,7 @@ from exactprob.errors import ExactProbError, Inconsistent, Undetermined
 from exactprob.fairness.classifier import Classifier
 from exactprob.fairness.rates import Group, group_text, listed, named
 from exactprob.model import expressions as ex
-from exactprob.model.causes import CausalGraph
+from exactprob.model.causes import CausalGraph, Edge
 from exactprob.model.scope import Scope
 from exactprob.model.statements import Counts
 from exactprob.notation import Reader
@@ -35,7 +36,6 @@ class Causes:
 
     population: Population
     classifier: Classifier
-    notes: tuple[str, ...] = ()
 
     def parts(self, baseline: Group, group: Group) -> dict[str, Any]:
         found, several = {}, isinstance(self.classifier.groups[0], tuple)
@@ -60,41 +60,34 @@ class ColumnGraph:
     """A graph whose observed members are columns. The decision's stands for being selected."""
 
     def __init__(self, text: str, group: object, decision: object) -> None:
-        graph = Reader(Scope()).graph(text)
+        self.graph = graph = Reader(Scope()).graph(text)
         seen = {x.name.casefold(): x.name for x in graph.members if x.name not in graph.latent}
-        *self.groups, self.decision = [
-            named(seen, str(column).casefold(), "observed member of the graph called")
-            for column in flattened([group, decision])
-        ]
-        kept = graph.diagram.ancestors([*self.groups, self.decision]).difference(graph.latent)
-        self.diagram = graph.diagram.projected(kept)
-        self.columns = [name for name in self.diagram.parents if name != self.decision]
+        roles = [str(column).casefold() for column in flattened([group, decision])]
+        *self.group, self.decision = [named(seen, x, "member of the graph called") for x in roles]
+        self.kept = graph.diagram.ancestors([*self.group, self.decision])
+        # No arrow that is added in this order makes the group a cause of any but the decision.
+        effects = graph.diagram.descendants(self.group)
+        columns = graph.diagram.in_order(self.kept - {*graph.latent, self.decision})
+        self.columns = sorted(columns, key=effects.__contains__)
 
-    def causes(self, weights: Mapping[tuple[Group, ...], Exact]) -> Causes:
-        """`weights` are keyed by the columns' values, and then the decision."""
-        diagram, names = self.diagram, [*self.columns, self.decision]
-        arrows = [(cause, name) for name, own in diagram.parents.items() for cause in own]
-        hidden = [(a, b) for a, own in diagram.siblings.items() for b in own if a < b]
-        graph = CausalGraph(tuple(map(ex.Variable, names)), tuple(arrows), tuple(hidden))
-        table = table_of(names, weights)
+    def causes(self, weights: Mapping[tuple[Group, ...], Exact]) -> tuple[Causes, list[str]]:
+        """With any note. `weights` are keyed by the columns' values, and then the decision."""
+        graph, names = self.graph, [*self.columns, self.decision]
+        members = tuple(map(ex.Variable, graph.diagram.in_order(self.kept)))
+        edges = [(*filter(self.kept.issuperset, x),) for x in (graph.arrows, graph.confounded)]
+        latent = tuple(self.kept.intersection(graph.latent))
 
-        def under(graph: CausalGraph, *notes: str) -> Causes:
-            population = Population(graph, table)
-            roles: Any = {"group": self.groups, "prediction": self.decision}
-            return Causes(population, Classifier(population=population, **roles), notes)
+        def allowing(*added: Edge) -> Causes:
+            drawn = CausalGraph(members, (*edges[0], *added), edges[1], latent)
+            own = Population(drawn, table_of(names, weights))
+            return Causes(own, Classifier(group=self.group, prediction=names[-1], population=own))
 
         with suppress(Inconsistent):
-            return under(graph)
-        # No arrow is added from the group to a name that the graph has it not affect.
-        effects = diagram.descendants(self.groups)
-        order = sorted(diagram.parents, key=lambda name: (name == self.decision, name in effects))
-        ordered = replace(diagram, parents={name: diagram.parents[name] for name in order})
-        added = [
-            (a, b) for at, b in enumerate(order) for a in order[:at] if a not in ordered.blanket(b)
+            return allowing(), []
+        seen = graph.diagram.projected(names)
+        seen = replace(seen, parents={name: seen.parents[name] for name in names})
+        added = [(a, b) for a, b in itertools.combinations(names, 2) if a not in seen.blanket(b)]
+        return allowing(*added), [
+            "The rows do not have exactly the independences that the graph claims, so the parts "
+            f"of a disparity also allow {listed(map(' -> '.join, added), most=10)}."
         ]
-        return under(
-            replace(graph, arrows=(*arrows, *added)),
-            "The rows do not have exactly the independences that the graph claims, so "
-            f"{listed(map(' -> '.join, added), most=10)} had to be allowed too. If the graph is "
-            "right, what those arrows carry is sampling noise.",
-        )
