@@ -47,7 +47,7 @@ def audit(
     positive: object = None,
     inclusive: bool = False,
     stratum: object = None,
-    graph: str | None = None,
+    graph: object = None,
     drop_missing: bool = False,
     progress: Callable[[int], object] | None = None,
 ) -> Audit:
@@ -74,10 +74,11 @@ def audit(
         if weight is not None:
             raise Misuse("A population's facts already weigh its members. Leave weight= out.")
         roles |= {"positive": positive, "threshold": threshold, "inclusive": inclusive}
-        return Audit(modelled(data.assuming(graph_of(graph)) if graph else data, **roles))
-    drawn = (
-        None if graph is None else ColumnGraph(graph, group, prediction if score is None else score)
-    )
+        return Audit(
+            modelled(data if graph is None else data.assuming(graph_of(str(graph))), **roles)
+        )
+    decision = prediction if score is None else score
+    drawn = None if graph is None else ColumnGraph(str(graph), group, decision)
     roles |= {"weight": weight, "graph": drawn and drawn.columns}
     rows = Rows(data, roles, drop_missing, progress)
     cutoff = None if score is None else threshold_of(threshold)

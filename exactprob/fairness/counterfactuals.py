@@ -42,8 +42,9 @@ def observed(names: Names, group: Sequence[Node], roles: Mapping[str, Node]) -> 
 
 def _joining(roles: Roles, group: Group) -> Settings:
     names: Any = roles.attributes
-    if not all(isinstance(each, ex.Variable | ev.Event) for each in names):
-        raise Misuse("Only a named variable or event can be set. Give group= a name of the graph.")
+    has_no_graph = roles.context is not None and roles.context.scope.graph is None
+    if has_no_graph or not all(isinstance(each, ex.Variable | ev.Event) for each in names):
+        raise Misuse("This needs a graph of which the group is a member, as in: graph A -> H")
     return tuple(zip(names, map(ex.literal, group if len(names) > 1 else [group]), strict=True))
 
 
@@ -67,7 +68,10 @@ class Paths:
         defined = {n: sorted(d.definition.mentions) for n, d in self._names.items() if d.definition}
         self._parents: dict[str, Sequence[str]] = {**defined, **graph.diagram.parents}
         with deadline.limited():
-            self.all = [p for end in sorted(_prediction(roles).mentions) for p in self._to((end,))]
+            ends = sorted(_prediction(roles).mentions)
+            self.all = [path for end in ends for path in self._to((end,))]
+        if self._parents.keys().isdisjoint(ends):
+            raise Misuse(f"{ends[0]} is not in the graph. Add it, with its arrows.")
 
     def _to(self, tail: Path) -> Iterator[Path]:
         deadline.check()
@@ -139,7 +143,7 @@ def disparity(roles: Roles, baseline: Group, group: Group) -> Disparity:
     paths, selected, among = Paths(roles), roles.event(SELECTED), roles.groups[baseline]
     direct = [path for path in paths.all if len(path) <= 1 + (len(selected.mentions) == 1)]
     start, end = probability(selected, among), probability(selected, roles.groups[group])
-    first = probability(paths.along(selected, direct, baseline, group), among) if direct else start
+    first = probability(paths.along(selected, direct, baseline, group), among)
     second = probability(under(selected, _joining(roles, group)), among)
     steps = {"total": (end, start), "direct": (first, start)}
     steps |= {"indirect": (second, first), "spurious": (end, second)}
