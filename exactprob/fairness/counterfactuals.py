@@ -132,9 +132,9 @@ def fairness(roles: Roles, unfair: Collection[Path] = ()) -> Demand:
         )
     seen = [as_variable(each) for each in roles.features]
     rows = tuple(
-        tuple(probability(moved(event, own, other), member, *seen) for other in groups)
+        tuple(probability(moved(event, own, group), groups[own], *seen) for group in (other, own))
         for event in roles.predictions()
-        for own, member in groups.items()
+        for own, other in itertools.permutations(groups, 2)
     )
     return Demand(roles, title, (rows[0][0],), worlds=rows)
 

@@ -35,7 +35,7 @@ def explained(
     if not (_equates(asked, roles) and asked._demand.rates):
         raise Undecided(
             "explain takes one of this classifier's conditions that equates rates or mean scores, "
-            "with no tolerance or stratum.\nFor any other claim, use Population(...).decide(claim)."
+            "with no tolerance or stratum.\nFor any other claim, use decide."
         )
     target: Demand = asked._demand
     parts = [part for each in assuming for part in _parts(each, roles, pair)]
@@ -48,7 +48,7 @@ def explained(
     if kinds - {calibrated}:
         raise Undecided(
             "explain takes conditions on the prediction, or else balance together with calibration "
-            "within groups.\nFor other combinations, use Population(...).decide(claim)."
+            "within groups.\nFor other combinations, use decide."
         )
     shared = tuple(dict.fromkeys(name for each in assumed for name in each.rates))
     coordinates = charts.coordinates(shared, target.rates, calibrated)
@@ -98,7 +98,7 @@ def _domain(two: TwoGroups) -> list[sympy.Basic]:
         if unknown and node not in shares:
             raise Misuse(
                 "Each assumption must be a condition of this classifier, or compare numbers and "
-                "the rates of the two groups.\nFor any other, use Population(...).decide(claim)."
+                "the rates of the two groups.\nFor any other, use decide."
             )
         return shares.get(node)
 

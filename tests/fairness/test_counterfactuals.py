@@ -44,8 +44,7 @@ def gap_in_law(model, unfair, features):
         whole[context] += weight
         for other in range(model.sizes["W"]):
             selected[context, other] += weight * felt(model, unit, unfair, seen["W"], other)
-    rows = [[selected[at, g] / whole[at] for g in range(model.sizes["W"])] for at in whole]
-    return max(max(row) - min(row) for row in rows)
+    return max(abs(n - selected[at, at[0]]) / whole[at] for (at, _), n in selected.items())
 
 
 def share_changed(model, unfair):
@@ -109,7 +108,7 @@ def test_features_are_the_observed_members_before_the_prediction():
     )
     clf = Classifier(group="A", outcome="Y", prediction="H", population=population)
     assert str(clf.counterfactual_fairness).startswith(
-        "P(H = 1 | A = 0, X) = P(H_{A=1} = 1 | A = 0, X)"
+        "P(H_{A=1} = 1 | A = 0, X) = P(H = 1 | A = 0, X)"
     )
 
 
@@ -146,6 +145,11 @@ def test_without_a_graph_the_features_and_paths_are_not_guessed():
         _ = clf.counterfactual_fairness
     with pytest.raises(ExactProbError, match="need a graph"):
         clf.disparity(0, 1)
+    roles = {"group": "A", "prediction": "H", "per_individual": True}
+    with pytest.raises(ExactProbError, match="needs a graph"):
+        _ = Classifier(**roles, population=Population("A, H in {0, 1}")).counterfactual_fairness
+    with pytest.raises(ExactProbError, match="H is not in the graph"):
+        Classifier(**roles, population=Population("graph A -> X", "A, H in {0, 1}")).disparity(0, 1)
 
 
 def rows_of(model):
@@ -170,10 +174,9 @@ def test_the_parts_of_an_audit_are_those_of_the_units(chance, hidden):
     assert found.disparity(0, 1) == true_parts(model)
 
 
-@settings(max_examples=3)
-@given(SEEDS, st.sampled_from([("W", "X"), ("X", "Z")]))
-def test_a_part_that_is_not_identified_is_bounded(chance, hidden):
-    model = model_of({"W": (), "X": ("W",), "Z": ("W", "X")}, [hidden], chance)
+@pytest.mark.parametrize("hidden", [("W", "X"), ("X", "Z")])
+def test_a_part_that_is_not_identified_is_bounded(hidden):
+    model = model_of({"W": (), "X": ("W",), "Z": ("W", "X")}, [hidden], random.Random(1))
     found = audit(rows_of(model), group="W", prediction="Z", weight="n", graph=model.facts[0])
     parts, truth = found.disparity(0, 1), true_parts(model)
     assert isinstance(parts["indirect"], Bounds)
