@@ -69,7 +69,7 @@ class Knowledge(Vocabulary):
         self.moves_made = itertools.count()
         self._tables: dict[int, tuple[Table, ...]] = {}
         stated = tuple(self._stated())
-        self.causal = tuple(s for s, _ in stated if self.scope.graph and self.intervenes(s))
+        self.causal = tuple(s for s, _ in stated if self.is_causal(s))
         self.stated = tuple(each for each in stated if each[0] not in self.causal)
         self.statements = tuple(statement for statement, _ in self.stated)
         populations = {among, self.root, *self.scope.populations.values()}
@@ -116,8 +116,8 @@ class Knowledge(Vocabulary):
         return [each_value.fixing(statement, row) for row in rows] or [statement]
 
     def inside(self, term: Term) -> int:
-        """The outcomes that a term is about."""
-        return self.sets.all_of(self.assumed(term), self.possible)
+        """The outcomes that a term is about. What is never seen may happen by intervention."""
+        return self.sets.all_of(self.assumed(term), ALL if self.is_causal(term) else self.possible)
 
     def opposite(self, event: Proposition) -> Proposition:
         """The complement, with the negation taken inside: X = 0 for not X = 1."""

@@ -37,23 +37,29 @@ _RESORT = "last resort"
 
 
 def _rules(known: Knowledge) -> tuple[Rule, ...]:
-    """Those for causes and for sequences are loaded only where there is one."""
-    found: tuple[Rule, ...] = (
+    """Those for sequences are loaded only where there is one."""
+    found = (
         *rules.RULES,
         *named_families.RULES,
         *mixing.RULES,
         *integrating.RULES,
         *degenerate.RULES,
+        *_causal_rules(known),
     )
-    if known.scope.graph:
-        from exactprob.derivation.causal.rules import RULES as CAUSAL_RULES
-
-        found += CAUSAL_RULES
     if all(declaration.kind != "sequence" for declaration in known.scope.names.values()):
         return found
     from exactprob.derivation.sequences.rules import RULES
 
     return (*found, *RULES)
+
+
+def _causal_rules(known: Knowledge) -> tuple[Rule, ...]:
+    if not known.scope.graph:
+        return ()
+    from exactprob.derivation.causal import formulas, surgery
+    from exactprob.derivation.causal.response_types import by_types, linearity
+
+    return surgery.by_equations, formulas.identified, surgery.after_surgery, linearity, by_types
 
 
 def planned(question: Expr, answer: Answer, known: Knowledge) -> Working | None:
@@ -140,7 +146,7 @@ def _plan(question: Expr, known: Knowledge) -> Plan | None:
     in_network = any(isinstance(statement, Network | CausalGraph) for statement in known.statements)
     plan = _searched(search, root, _EFFORTS[:2] if in_network else _EFFORTS)
     if plan is None and in_network:
-        narrow = Search(known, rules.NETWORK_RULES)
+        narrow = Search(known, (*rules.NETWORK_RULES, *_causal_rules(known)))
         plan = _searched(narrow, narrow.asked(question), _EFFORTS[:1])
     return plan or _with_resorts(search, root)
 

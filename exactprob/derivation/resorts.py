@@ -51,9 +51,7 @@ def last_resort(term: Expr, derived: list[Probability], known: Knowledge) -> Rew
     with deadline.effort(_EFFORT):
         answer = known.engine.answer(term, known.among)
     derived = [each for each in derived if not known.is_causal(each)]
-    for resort in (
-        () if known.intervenes(term) else (partial(_combination, derived), _cells, _table)
-    ):
+    for resort in () if known.is_causal(term) else (partial(_combination, derived), _cells, _table):
         with suppress(Undecided, Undetermined, NoValue, Symbolic):
             for rewrite in resort(term, known):
                 return rewrite

@@ -143,6 +143,7 @@ class Search:
         if parts != [expr]:
             goal = Goal(expr, is_expanded=True)
             self.add(Route(goal, None, {part: self.asked(part) for part in parts}, _LEAST_COST))
+            self._apply([each for each in self.rules if each.is_causal], goal)
             return goal
         shared = self.goal(expr)
         if shared and shared.term == expr:

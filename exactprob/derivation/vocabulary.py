@@ -39,6 +39,11 @@ class Vocabulary:
             for name, each in self.scope.names.items()
             if each.definition is not None and each.kind in ("event", "variable")
         }
+        self._derived = {
+            name
+            for name in (self._definitions if self.scope.graph else ())
+            if any(map(is_causal, self.scope.needed_by(self.scope.names[name].node).values()))
+        }
         self._lowered: dict[Node, Any] = {}
         self.sets = Sets(assumptions, self.lowered)
 
@@ -81,12 +86,9 @@ class Vocabulary:
             self._lowered[node] = self.parameters.put_in(lowered)
         return self._lowered[node]
 
-    def is_causal(self, term: Node) -> bool:
-        """Whether it is a term with an intervention in it, or in a definition that it uses."""
-        return bool(self.scope.graph) and isinstance(term, Term) and self.intervenes(term)
-
-    def intervenes(self, node: Node) -> bool:
-        return any(map(is_causal, [node, *self.scope.needed_by(node).values()]))
+    def is_causal(self, node: Node) -> bool:
+        """Whether there is an intervention in it, or in a definition that it uses."""
+        return bool(self.scope.graph) and (is_causal(node) or bool(node.mentions & self._derived))
 
     def in_full(self, node: Node) -> Any:
         """A term or statement, lowered, with its population as a condition."""
@@ -163,7 +165,7 @@ class Vocabulary:
 
     def key(self, term: Expr) -> Hashable:
         """What two spellings of one term have in common."""
-        if self.is_causal(term):
+        if isinstance(term, Term) and self.is_causal(term):
             lowered = self.in_full(term)
             return replace(lowered, given=()), frozenset(lowered.given)
         if isinstance(term, Probability | Moment) and not term.given_variables:

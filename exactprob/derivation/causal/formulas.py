@@ -12,8 +12,6 @@ from exactprob.derivation.separations import MOST_PATHS, as_set
 from exactprob.inference.causal import identification as ids
 from exactprob.inference.causal.adjustment import back_door_paths
 from exactprob.inference.causal.mechanisms import Mechanisms
-from exactprob.model import expressions as ex
-from exactprob.model.causes import is_causal
 from exactprob.model.terms import Moment, Probability
 
 _MOST_FORMULAS = 4
@@ -23,53 +21,45 @@ _WHY = {
     ids.BACK_DOOR: "The set #2 has no descendant of #0, and blocks every back-door path to #1{}.",
     ids.FRONT_DOOR: "The set #2 intercepts every directed path from #0 to #1. No back-door path "
     "from #0 to it is open, and #0 blocks every back-door path from it to #1.",
-    ids.TRUNCATED: "We cut the arrows into #0. Everything else keeps its law given its parents.",
+    ids.TRUNCATED: "We cut the arrows into #0, and all else keeps its law given its parents.",
     ids.MEDIATION: "No hidden cause ties what happens under one setting to the other.",
 }
+_REMARKS = {ids.BACK_DOOR: "{} blocks ", ids.FRONT_DOOR: "through {}"}
 
 
 def estimands(term: Any, known: Knowledge) -> Iterator[ids.Estimand]:
     """Of a lowered term, in the names that the facts speak of."""
-    mechanisms = Mechanisms(known.scope)
-    term = mechanisms.folded(term)
     spoken = term.mentions.union(*[each.subject for each in known.dependences])
-    return ids.estimands(term, mechanisms.seen(spoken | known.causes(spoken)), known.scope)
+    diagram = Mechanisms(known.scope).seen(spoken | known.causes(spoken))
+    return ids.estimands(term, diagram, known.scope)
 
 
 @rule("identification", on=Probability | Moment, basis="cited", is_causal=True)
 def identified(term: Any, known: Knowledge) -> Iterator[Rewrite]:
     lowered = known.in_full(term)
-    found = estimands(lowered, known) if is_causal(lowered) else iter(())
+    found = estimands(lowered, known) if ids.settings_in(lowered) else ()
     for rank, each in enumerate(itertools.islice(found, _MOST_FORMULAS)):
-        formula = known.placed(each.formula, known.root)
-        how = replace(explained(term, each, known), after=formula, cost=1 + rank / 2)
-        if not (isinstance(formula, ex.SumOver) or formula.contains(ex.SumOver)):
-            yield how
-            continue
-        for written in each_summand(formula, known):
-            yield replace(
-                how.followed_by(written), cost=how.cost + written.cost, basis=written.basis
-            )
+        how = replace(explained(term, each, known), cost=1 + rank / 2)
+        for last in each_summand(how.after, known):
+            then = None if last.after == how.after else last
+            yield replace(how, then=then, cost=how.cost + last.cost, basis=last.basis)
 
 
 def explained(term: Any, found: ids.Estimand, known: Knowledge) -> Rewrite:
     """With the set that is adjusted for, and the paths that it blocks."""
-    diagram, causes = Mechanisms(known.scope).diagram, ids.settings_in(term).keys()
-    effects = replace(term, given=()).mentions - causes
-    sides = [known.nodes(names) for names in (causes, effects)]
-    gaps: list[Any] = [x[0] if len(x) == 1 else as_set(vars(n)["name"] for n in x) for x in sides]
-    gaps.append(through := as_set(found.through))
-    how = Rewrite(found.formula, rule=found.method)
-    paths: tuple[Any, ...] = ()
-    if found.method == ids.BACK_DOOR:
-        paths = tuple(itertools.islice(back_door_paths(diagram, causes, effects), MOST_PATHS))
-        paths = paths if len(paths) < MOST_PATHS else ()
-        blocked = ", ".join(["{}"] * len(paths)) or "every back-door path"
-        how = replace(how, remark=f"{{}} blocks {blocked}", because=(through, *paths))
-    elif found.through:
-        said = "through {}" if found.method == ids.FRONT_DOOR else "any values of {} will do"
-        how = replace(how, remark=said, because=(through,))
-    if why := _WHY.get(found.method) if effects and not effects & {*found.through} else None:
-        listed = ", ".join(f"#{at}" for at, _ in enumerate(paths, len(gaps)))
-        return replace(how, explained=saying(why.format(listed and f": {listed}"), *gaps, *paths))
-    return how
+    diagram, causes = Mechanisms(known.scope).diagram, sorted(ids.settings_in(term))
+    effects = sorted(replace(term, given=()).mentions.intersection(diagram.parents) - {*causes})
+    sides = [as_set(each) if len(each) != 1 else known.nodes(each)[0] for each in (causes, effects)]
+    each = back_door_paths(diagram, causes, effects) if found.method == ids.BACK_DOOR else ()
+    paths, more = [*itertools.islice(each, MOST_PATHS)], ", and so on" * any(each)
+    because = (as_set(found.through), *paths) if found.through else ()
+    remark = _REMARKS.get(found.method, "any values of {} will do") if because else ""
+    named = ", namely " * bool(paths) + ", ".join(f"#{3 + at}" for at in range(len(paths)))
+    why = _WHY.get(found.method, "").format(named + more) if causes and effects else ""
+    return Rewrite(
+        known.placed(found.formula, known.root),
+        rule=found.method,
+        because=because,
+        remark=remark + ", ".join(["{}"] * len(paths)) + more,
+        explained=saying(why, *sides, *because) if why else (),
+    )

@@ -7,8 +7,9 @@ import itertools
 import math
 import operator
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from exactprob.derivation.causal.formulas import estimands
@@ -17,167 +18,138 @@ from exactprob.derivation.linear import linear
 from exactprob.derivation.rule import Rewrite, rule, saying
 from exactprob.derivation.verifier.identities import ruled_out
 from exactprob.derivation.writing import scaled, times, total
-from exactprob.inference.causal.identification import settings_in
+from exactprob.inference.causal.identification import factual, is_mean, settings_in
 from exactprob.inference.causal.mechanisms import Mechanisms
+from exactprob.inference.causal.products import less
 from exactprob.inference.finite.cells import takes
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.causes import Potential, atoms, is_causal, subject_of, under
-from exactprob.model.diagrams import Diagram
-from exactprob.model.node import Expr, Node
+from exactprob.model.causes import Atom, atoms, is_causal, potential, under
+from exactprob.model.node import Expr, Node, rewrite
 from exactprob.model.outcomes import evaluator
-from exactprob.model.terms import Moment, Probability, expectation
+from exactprob.model.terms import Moment, Probability, Term, expectation
 
-Column = tuple[Any, ...]
-"""A value for each type of unit."""
-
-_MOST_TYPES, _MOST_TERMS, _MOST_WAYS = 1024, 200, 3
-_SORTED = "Sort the units by how each would respond to every setting. {} So each type of unit that "
-_SORTED += "can occur is counted as often on one side as on the other."
-_WHY = {
-    "consistency": "A unit's observed response is its response to the setting that it had.",
-    "monotonicity": "Monotonicity rules some types out.",
-    "the assumed responses": "The facts rule some types out.",
-    "the certain mechanisms": "A response that the tables make certain is the same for all.",
-}
+_MOST_ROWS, _MOST_TYPES, _MOST_TERMS = 32, 1024, 100
+_WHY = saying(
+    "We sort the units by how they would respond to each setting; what a unit shows is its "
+    "response to the setting that it had. Each possible type counts equally on the two sides."
+)
 
 
+@lru_cache(maxsize=8)
 class _Types:
-    """Each gives every member a value at each row of its parents. `rows` are certain or open."""
+    """Each gives every name a value at each row of its parents. A column has a value for each."""
 
-    def __init__(self, diagram: Diagram, nulls: list[Any], known: Knowledge) -> None:
-        self.diagram, self.known, self.column = diagram, known, cache(self._column)
-        self.node = {name: known.scope.names[name].node for name in diagram.parents}
-        self.values = {name: known.values(node) or () for name, node in self.node.items()}
-        rows = {
-            (name, row): self._open(name, row)
-            for name, parents in diagram.parents.items()
-            for row in itertools.islice(itertools.product(*map(self.values.get, parents)), 65)  # type: ignore[arg-type]
-        }
-        self.has_certain = any(len(own) < len(self.values[name]) for (name, _), own in rows.items())
-        is_few = len(rows) <= 64 and math.prod(map(len, rows.values())) <= _MOST_TYPES
+    def __init__(self, known: Knowledge, names: frozenset[str], facts: tuple[Any, ...]) -> None:
+        self.known, self.diagram = known, Mechanisms(known.scope).diagram.projected(names)
+        self.node: dict[str, Any] = {n: known.scope.names[n].node for n in self.diagram.parents}
+        self.values: Any = {name: known.values(node) or () for name, node in self.node.items()}
+        ranges = {n: map(self.values.get, own) for n, own in self.diagram.parents.items()}
+        every = ((name, row) for name in ranges for row in itertools.product(*ranges[name]))
+        rows = {row: self._open(*row) for row in itertools.islice(every, _MOST_ROWS)}
+        self.has_certain = any(own != self.values[name] for (name, _), own in rows.items())
+        is_few = len(rows) < _MOST_ROWS and math.prod(map(len, rows.values())) <= _MOST_TYPES
         each = itertools.product(*rows.values()) if is_few else ()
         self.units = [dict(zip(rows, values, strict=True)) for values in each]
-        ruled = self._column(ev.Or(tuple(nulls)))
-        self.units = [unit for unit, is_out in zip(self.units, ruled, strict=True) if not is_out]
+        self.column, self.measured = cache(self._column), cache(self._measured)
+        is_out = self.column(ev.Or(tuple(x for f in facts for x in ruled_out(known.in_full(f)))))
+        self.units = [unit for unit, out in zip(self.units, is_out, strict=True) if not out]
+        self.column.cache_clear()
 
-    def _open(self, name: str, row: tuple[ex.Value, ...]) -> list[ex.Value]:
+    def _open(self, name: str, row: tuple[ex.Value, ...]) -> Any:
+        """With no hidden cause, a value that is never seen at a row is nobody's response to it."""
         sets, parents = self.known.sets, map(self.node.__getitem__, self.diagram.parents[name])
         there = sets.all_of(map(takes, parents, row), self.known.possible)
         seen = [v for v in self.values[name] if sets.all_of([takes(self.node[name], v)], there)]
-        return seen if seen and not self.diagram.siblings[name] else list(self.values[name])
+        return tuple(seen) if seen and not self.diagram.siblings[name] else self.values[name]
 
-    def _column(self, node: Node) -> Column:
-        read = cache(evaluator)
+    def _column(self, node: Node) -> tuple[Any, ...]:
+        if not isinstance(node, Atom):
+            keys, at = [getattr(atom, "name", atom) for atom in atoms(node)], evaluator(node)
+            rows = zip(self.units, *map(self.column, atoms(node)), strict=True)
+            return tuple(at(dict(zip(keys, row, strict=True))) for _, *row in rows)
+        if (subject := factual(node)) in dict(settings := getattr(node, "settings", ())):
+            return self.column(dict(settings)[subject])
+        parents = [potential(self.node[p], settings) for p in self.diagram.parents[subject.name]]
+        rows = zip(self.units, *map(self.column, parents), strict=True)
+        return tuple(unit[subject.name, tuple(row)] for unit, *row in rows)
 
-        def at(part: Node, unit: Any) -> Any:
-            outcome = {}
-            for atom in atoms(part):
-                values = {n.name: at(v, unit) for n, v in getattr(atom, "settings", ())}
-                for name, parents in self.diagram.parents.items():
-                    if name not in values:
-                        values[name] = unit[name, tuple(map(values.get, parents))]
-                name = subject_of(atom).name
-                outcome[atom if isinstance(atom, Potential) else name] = values[name]
-            return read(part)(outcome)
+    def _identified(self, causes: tuple[str, ...], means: tuple[Any, ...]) -> Iterator[Any]:
+        worlds = [(), *[((self.node[n], ex.literal(v)),) for n in causes for v in self.values[n]]]
+        for size, world in itertools.product((1, 2, 3), worlds):
+            for nodes in itertools.combinations(less(self.node.values(), [*dict(world)]), size):
+                cells = itertools.product(*[self.values[x.name][::-1] for x in nodes])
+                terms: Any = [expectation(*nodes)] if nodes == means else []
+                terms += [Probability(ev.all_of(*map(takes, nodes, cell))) for cell in cells]
+                if terms and any(estimands(under(terms[0], world), self.known)):
+                    yield from (self.known.lowered(under(term, world)) for term in terms)
 
-        return tuple(at(node, unit) for unit in self.units)
+    def _measured(self, causes: tuple[str, ...], means: tuple[Any, ...]) -> dict[Any, Any]:
+        """By its column: each stated or identified term, or its negative, and how late it came."""
+        trials = [x for x, value in self.known.trials if isinstance(x, Term) and value != ex.ZERO]
+        stated = [x for x in map(self.known.in_full, trials) if x.mentions <= self.node.keys()]
+        found = {self.column(x): (0, x) for x in (ex.ZERO, ex.ONE, ex.negate(ex.ONE))}
+        every = filter(is_mean, itertools.chain(stated, self._identified(causes, means)))
+        for rank, term in enumerate(itertools.islice(every, _MOST_TERMS), 1):
+            column = self.column(_weight(term))
+            whole = times(term, Probability(term.condition)) if term.given else term
+            found.setdefault(column, (rank, whole))
+            found.setdefault(tuple(map(operator.neg, column)), (rank, ex.negate(whole)))
+        return found
 
-    def measured(self, causes: list[str], means: list[Node]) -> Iterator[tuple[Expr, Node]]:
-        """Terms of one world, the simplest first, each with that of which it is the mean."""
-        worlds = [((self.node[n], ex.literal(v)),) for n in causes for v in self.values[n]]
-        for size, world in itertools.product((0, 1, 2, 3), [(), *worlds]):
-            free = [name for name in self.node if self.node[name] not in dict(world)]
-            for names in itertools.combinations(free, size):
-                for cell in itertools.product(*[self.values[name][::-1] for name in names]):
-                    event = ev.all_of(*map(takes, map(self.node.__getitem__, names), cell))
-                    for y in means:
-                        weighed: Any = times(y, ex.Indicator(event)) if size else y  # type: ignore[arg-type]
-                        yield expectation(weighed := under(weighed, world)), weighed
-                    yield Probability(event := under(event, world)) if size else ex.ONE, event
+    def mean(self, weight: Node, measured: dict[Any, Any]) -> Any:
+        """As the sum of up to three of them, if it is one."""
+        left: dict[Any, Any] = {self.column(weight): []}
+        for size in range(3):
+            for rest, column in itertools.product([*left] if size else (), measured):
+                left.setdefault(
+                    tuple(map(operator.sub, rest, column)), [*left[rest], measured[column]]
+                )
+            if ways := [[*left[rest], measured[rest]] for rest in left if rest in measured]:
+                parts = [part for _, part in min(ways, key=lambda way: sum(at for at, _ in way))]
+                return total(sorted(parts, key=lambda part: isinstance(part, ex.Neg)))
+        return None
 
 
-def _subject(term: Any) -> Any:
-    """That of which it is the mean, where its conditions hold, and 0 elsewhere."""
-    if isinstance(term, Probability):
-        return ev.all_of(term.event, *term.given)
-    return times(*term.arguments, ex.Indicator(term.condition)) if term.given else term.arguments[0]
+def _weight(term: Any) -> Any:
+    """That of which it is the mean where its conditions hold, and 0 elsewhere."""
+    asked = ex.Indicator(term.event) if isinstance(term, Probability) else term.arguments[0]
+    return times(asked, ex.Indicator(term.condition))
 
 
-def _is_mean(term: Any) -> bool:
-    return getattr(term, "kind", "E") == "E" and not term.given_variables
-
-
-@rule(
-    "definition of conditional probability", on=Probability | Moment, basis="cited", is_causal=True
-)
-def taken_apart(term: Any, known: Knowledge) -> Iterator[Rewrite]:
-    """Potential outcomes are variables, so the usual definitions hold of them."""
-    if (
-        not is_causal(term := known.in_full(term))
-        or not _is_mean(term)
-        or any(estimands(term, known))
-    ):
-        return
-    if isinstance(term, Moment) and not (form := linear(term.arguments[0])).is_plain:
+@rule("linearity of expectation", on=Moment, basis="cited", is_causal=True)
+def linearity(term: Any, known: Knowledge) -> Iterator[Rewrite]:
+    form = linear((term := known.in_full(term)).arguments[0])
+    if is_causal(term) and is_mean(term) and not form.is_plain:
         each = [scaled(c, replace(term, arguments=(x,))) for c, x in form.parts]
-        after = known.placed(total([*each, *form.constants]), known.root)
-        yield Rewrite(after, rule="linearity of expectation", cost=2)
-    if term.given:
-        is_mean, below = isinstance(term, Moment), Probability(term.condition)
-        above = (expectation if is_mean else Probability)(_subject(term))
-        after = known.placed(ex.Div(above, below), known.root)
-        name = "definition of conditional expectation" * is_mean
-        yield Rewrite(after, rule=name, provided=(after.denominator,))
+        yield Rewrite(known.placed(total([*each, *form.constants]), known.root), cost=2)
 
 
-@rule("consistency", on=Probability | Moment, basis="cited", is_causal=True)
-def by_types(term: Any, known: Knowledge) -> Iterator[Rewrite]:
-    if (term := known.in_full(term)).given or not is_causal(term) or not _is_mean(term):
+@rule("consistency", on=Probability | Moment | ex.Add, basis="cited", is_causal=True)
+def by_types(line: Expr, known: Knowledge) -> Iterator[Rewrite]:
+    """For a term, or a difference of terms with the same conditions."""
+    line, whole = known.in_full(line), Mechanisms(known.scope).diagram
+    terms: Any = [getattr(part, "operand", part) for part in getattr(line, "terms", [line])]
+    if not all(isinstance(t, Probability | Moment) and is_mean(t) and is_causal(t) for t in terms):
         return
-    whole = Mechanisms(known.scope).diagram
-    certain = [each for each in known.causal if any(ruled_out(each))]
-    is_order = all(len({*map(subject_of, atoms(each))}) == 1 for each in certain)
-    stages: list[tuple[str, list[Any], Any]] = [("consistency", [], term.mentions)]
-    stages += [(list(_WHY)[2 - is_order], certain, ev.And((term, *certain)).mentions)] * bool(
-        certain
-    )
-    stages += [("the certain mechanisms", [], whole.ancestors(term.mentions & {*whole.parents}))]
-    for rank, (name, facts, names) in enumerate(stages):
-        nulls = [event for each in facts for event in ruled_out(known.in_full(each))]
-        if not term.mentions <= names <= whole.parents.keys():
-            return
-        types = _Types(whole.projected(names), nulls, known)
-        if types.units and (types.has_certain or name != "the certain mechanisms"):
-            why = saying(_SORTED.format(_WHY[name]))
-            ways = _ways(term, types, [*settings_in(ev.And((term, *facts)))], known)
-            for after in itertools.islice(ways, _MOST_WAYS):
-                after = known.placed(after, known.root)
-                yield Rewrite(after, rule=name, because=tuple(facts), explained=why, cost=3 + rank)
-
-
-def _ways(term: Any, types: _Types, causes: list[str], known: Knowledge) -> Iterator[Expr]:
-    """Sums and differences of up to three terms that are stated, observed or identified."""
-    columns: dict[Column, Expr] = {(0,) * len(types.units): ex.ZERO}
-    means = [subject_of(atom) for atom in atoms(term)[:1] if isinstance(term, Moment)]
-    for left, _ in known.trials:
-        stated = known.in_full(left) if isinstance(left, Probability | Moment) else None
-        if stated and _is_mean(stated) and stated.mentions <= types.node.keys():
-            share = [known.placed(Probability(stated.condition), known.root)] * bool(stated.given)
-            columns.setdefault(types.column(_subject(stated)), times(left, *share))
-    for each, subject in itertools.islice(types.measured(causes, means), _MOST_TERMS):
-        if (column := types.column(subject)) not in columns:
-            lowered = known.lowered(each)
-            if not is_causal(lowered) or any(estimands(lowered, known)):
-                columns[column] = lowered
-    signed = {tuple(-x for x in column): ex.negate(each) for column, each in columns.items()}
-    signed |= columns
-    for size in range(3):
-        for chosen in itertools.combinations(signed, size):
-            rest = types.column(_subject(term))
-            for column in chosen:
-                rest = tuple(map(operator.sub, rest, column))
-            parts = [signed.get(rest), *map(signed.get, chosen)]
-            if None not in parts and (not size or ex.ZERO not in parts) and term not in parts:
-                yield total(sorted(parts, key=lambda part: isinstance(part, ex.Neg)))  # type: ignore[arg-type]
-                return
+    if len({t.given for t in terms}) > 1 or line.parameters or any(estimands(terms[0], known)):
+        return
+    weight, given = rewrite(line, lambda x: _weight(x) if x in terms else None), terms[0].condition
+    means = tuple(factual(atoms(weight)[0]) for term in terms[:1] if isinstance(term, Moment))
+    certain = tuple(fact for fact in known.causal if any(ruled_out(fact)))
+    is_order = all(len({*map(factual, atoms(fact))}) == 1 for fact in certain)
+    for facts, closure in ((), frozenset), (certain, frozenset), (certain, whole.ancestors):
+        both = ev.And((line, *facts))  # type: ignore[arg-type]
+        # A name outside the graph has no mechanism, and a setting outside its range has no row.
+        with suppress(KeyError):
+            if (types := _Types(known, closure(both.mentions), facts)).units:
+                measured = types.measured((*settings_in(both),), means)
+                above, below = (types.mean(x, measured) for x in (weight, ex.Indicator(given)))
+                if above and (below := below if is_causal(given) else Probability(given)):
+                    name = "the certain mechanisms" if types.has_certain else ""
+                    name = ("the assumed responses", "monotonicity")[is_order] if facts else name
+                    after = known.placed(
+                        ex.Div(above, below) if terms[0].given else above, known.root
+                    )
+                    yield Rewrite(after, rule=name, because=facts, explained=_WHY, cost=2)
+                    return

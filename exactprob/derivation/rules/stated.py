@@ -17,6 +17,7 @@ from exactprob.derivation.vocabulary import MOST_CASES
 from exactprob.derivation.writing import formula, plus, replaced, total
 from exactprob.errors import ExactProbError
 from exactprob.inference.each_value import at_value, fixing, summed
+from exactprob.inference.engine import Engine
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, map_children, outermost, rewrite, walk
@@ -169,7 +170,7 @@ def each_value(term: Term, known: Knowledge) -> Iterator[Rewrite]:
             yield Rewrite(ex.Cases(tuple(each)))
 
 
-@rule(EACH_VALUE, on=Probability, basis="proved")
+@rule(EACH_VALUE, on=Probability, basis="proved", is_causal=None)
 def each_level(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
     """P(X = x) is P(X = 0) if x = 0, and so on, and 0 for an x that is none of the values."""
     match term.event:
@@ -181,7 +182,7 @@ def each_level(term: Probability, known: Knowledge) -> Iterator[Rewrite]:
                 yield Rewrite(ex.Cases((*each, (ex.ZERO, ev.Not(ev.any_of(*whens))))))
 
 
-@rule("writing out the sum", on=ex.Sum)
+@rule("writing out the sum", on=ex.Sum, is_causal=None)
 def written_out(node: ex.Sum, known: Knowledge) -> Iterator[Rewrite]:
     match known.lowered(node.low), known.lowered(node.high):
         case ex.Number(int(low)), ex.Number(int(high)) if high - low < MOST_CASES:
@@ -190,7 +191,7 @@ def written_out(node: ex.Sum, known: Knowledge) -> Iterator[Rewrite]:
             yield Rewrite(after, inline=True)
 
 
-@rule("writing out the sum", on=ex.SumOver, basis="proved")
+@rule("writing out the sum", on=ex.SumOver, basis="proved", is_causal=None)
 def over_values(node: ex.SumOver, known: Knowledge) -> Iterator[Rewrite]:
     return each_summand(node, known)
 
@@ -204,11 +205,12 @@ def each_summand(line: Expr, known: Knowledge) -> Iterator[Rewrite]:
         if not isinstance(part, ex.SumOver):
             return None
         values = known.values(part.variable) or ()
-        return total(rewrite(at_value(part, value), opened) for value in values)
+        return ex.add(*[rewrite(at_value(part, value), opened) for value in values])
 
     if 0 < math.prod(sizes.values()) <= 3 * MOST_CASES:
         yield Rewrite(whole := rewrite(line, opened), rule="writing out the sum", cost=0.2)
-        needed = summed(known.engine, line, known.among)
+        has_engine = isinstance(known.assumptions, Engine)
+        needed = summed(known.engine, line, known.among) if has_engine else whole
         if len(needed.descendants) < len(whole.descendants):
             name = "leaving out the terms of weight 0"
             yield Rewrite(needed, rule=name, cost=0.1, basis="cross-checked")

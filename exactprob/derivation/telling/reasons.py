@@ -155,7 +155,7 @@ WITH_AN_OBJECT = {"substituting": "substituting", "shifting the index": "putting
 _BY_AN_IDENTITY = ("absorbing the factor", "the gamma function's recurrence")
 
 _VERB = re.compile(
-    r"\b(?:is|are|has|have|must|may|can|cannot|do|does|adds?|keeps?|matters?|covary|stands?"
+    r"\b(?:is|are|has|have|must|may|can|cannot|do(?!-)|does|adds?|keeps?|matters?|covary|stands?"
     r"|holds?|gives?|lies?|splits?|makes?|covers?|agree|cancels?|vanish(?:es)?|tends?|depends?"
     r"|equals|implies|determines?|forgets?|happens?|contains?|sums? to|integrates?"
     r"|leaves|differs?|share out|factorises)\b"

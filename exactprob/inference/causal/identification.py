@@ -8,31 +8,22 @@ from typing import Any
 from exactprob.algebra import deadline
 from exactprob.inference.causal import adjustment
 from exactprob.inference.causal.ctf_factors import Identification
-from exactprob.inference.causal.products import Algebra, Ratio, equal, has, index_for
+from exactprob.inference.causal.products import Algebra, Index, equal
 from exactprob.inference.causal.separation import separated
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.causes import Do, Potential, is_causal, without_do
+from exactprob.model.causes import Do, Potential, atoms, is_causal, subject_of, without_do
 from exactprob.model.diagrams import Diagram
 from exactprob.model.node import Expr, Node, outermost, rewrite, walk
 from exactprob.model.scope import Scope
 from exactprob.model.substitution import substitute
 from exactprob.model.terms import Moment, Probability, Term, conditions, probability
 
-NO_EFFECT = "rule 3 of the do-calculus"
-NO_CONFOUNDING = "rule 2 of the do-calculus"
-CONSISTENCY = "consistency"
-BACK_DOOR = "back-door adjustment"
-FRONT_DOOR = "front-door adjustment"
-TRUNCATED = "the truncated product"
-G_FORMULA = "the g-formula"
-MEDIATION = "the mediation formula"
-GENERAL = "the ID algorithm"
-
+NO_EFFECT, NO_CONFOUNDING = "rule 3 of the do-calculus", "rule 2 of the do-calculus"
+BACK_DOOR, FRONT_DOOR = "back-door adjustment", "front-door adjustment"
+TRUNCATED, MEDIATION = "the truncated product", "the mediation formula"
 _MOST_CHOICES = 6
-"""Of sets to adjust for, or of values for the names that a formula leaves free."""
-_MOST_MEMBERS = 10
-"""A formula in more is offered only if the effect cannot be found from fewer."""
+"""Of sets to adjust for, of values for free names, and of members that could have been left out."""
 
 
 @dataclass(frozen=True)
@@ -49,40 +40,18 @@ class Estimand:
 
 def estimands(term: Probability | Moment, diagram: Diagram, scope: Scope) -> Iterator[Estimand]:
     """Formulas that equal the term in every model of the diagram in which both have a value."""
-    term = without_do(term)
-    if term.contains(Term) or not term.mentions <= diagram.parents.keys():
-        return
-    diagram, seen = diagram.induced(diagram.ancestors(term.mentions)), set()
-    for each in itertools.chain(_adjusted(term, diagram, scope), _general(term, diagram, scope)):
-        if (key := _spelling(each.formula)) not in seen:
-            seen.add(key)
-            yield each
+    term, seen = without_do(term), set()
+    if not term.contains(Term | ex.SumOver) and term.mentions <= diagram.parents.keys():
+        algebra = Algebra(diagram.induced(diagram.ancestors(term.mentions)), scope)
+        for each in itertools.chain(_adjusted(term, algebra), _general(term, algebra)):
+            if each.formula not in seen:
+                seen.add(each.formula)
+                yield each
 
 
-def _spelling(formula: Expr) -> Any:
-    terms = outermost(formula, Term)
-    return frozenset((replace(t, given=()), frozenset(t.given)) for t in terms) or formula
-
-
-def consistent(term: Any) -> Any:
-    """With Y for Y_{X=x} wherever X = x."""
-
-    def within(node: Any, events: Collection[Node]) -> Any:
-        def rule(part: Node) -> Node | None:
-            is_so = isinstance(part, Potential) and all(equal(*s) in events for s in part.settings)
-            return vars(part)["subject"] if is_so else None
-
-        return rewrite(node, rule)
-
-    if isinstance(term, Probability):
-        term = replace(term, event=within(term.event, [*ev.conjuncts(term.event), *term.given]))
-    return within(term, term.given)
-
-
-def _acting(atom: Any, settings: dict[str, Any], diagram: Diagram) -> dict[str, Any]:
-    """The settings that can make a difference to it."""
-    causes = diagram.cut(into=settings).ancestors([getattr(atom, "subject", atom).name])
-    return {name: value for name, value in settings.items() if name in causes}
+def is_mean(term: Any) -> bool:
+    """Whether it is a probability or an expectation, and is given no variable."""
+    return getattr(term, "kind", "E") == "E" and not term.given_variables
 
 
 def settings_in(node: Node) -> dict[str, Expr]:
@@ -92,115 +61,94 @@ def settings_in(node: Node) -> dict[str, Expr]:
 
 
 def factual(node: Node) -> Any:
-    """Without its subscripts."""
     return rewrite(node, lambda part: part.subject if isinstance(part, Potential) else None)
 
 
-def _adjusted(term: Any, diagram: Diagram, scope: Scope) -> Iterator[Estimand]:
+def _adjusted(term: Any, algebra: Algebra) -> Iterator[Estimand]:
     """For one intervention. Conditions on what its targets were pick out the treated."""
-    atoms: list[Any] = list(outermost(term, Potential | ex.RandomName))  # type: ignore[arg-type]
-    written = {a: {n.name: v for n, v in getattr(a, "settings", ())} for a in atoms}
-    acting = {atom: _acting(atom, own, diagram) for atom, own in written.items()}
-    causes = {name: value for own in acting.values() for name, value in own.items()}
-    if not causes:
-        yield Estimand(NO_EFFECT, factual(term))
-        return
-    if not is_causal(seen := consistent(term)):
-        yield Estimand(CONSISTENCY, seen)
+    diagram = algebra.diagram
+
+    def acting(atom: Any, settings: dict[str, Expr]) -> dict[str, Expr]:
+        reaching = diagram.cut(into=settings).ancestors([subject_of(atom).name])
+        return {name: value for name, value in settings.items() if name in reaching}
+
+    own = {a: acting(a, {n.name: v for n, v in getattr(a, "settings", ())}) for a in atoms(term)}
+    causes = {name: value for each in own.values() for name, value in each.items()}
+    doing = [equal(algebra.node[name], value) for name, value in causes.items()]
+    if {*doing} <= {*term.given} and all(each.items() <= causes.items() for each in own.values()):
+        yield Estimand("consistency" if causes else NO_EFFECT, factual(term))
         return
     treated = [part for part in term.given if part.mentions <= {*causes} and not is_causal(part)]
     rest = replace(term, given=tuple(part for part in term.given if part not in treated))
-    own: list[Any] = list(outermost(rest, Potential | ex.RandomName))  # type: ignore[arg-type]
-    if any(acting[atom] != _acting(atom, causes, diagram) for atom in own):
-        return
+    is_one_world = all(own[atom] == acting(atom, causes) for atom in atoms(rest))
     rest = factual(rest)
-    if any(value.is_random for value in causes.values()) or rest.mentions & causes.keys():
+    if not is_one_world or rest.mentions & {*causes} or any(v.is_random for v in causes.values()):
         return
     effects, known = replace(rest, given=()).mentions, ev.And(rest.given).mentions
     is_early = diagram.descendants(causes).isdisjoint(known)
-    doing = [equal(scope.names[name].node, value) for name, value in causes.items()]
+    exact = ev.And(tuple(filter(is_exact, rest.given))).mentions
     sets = adjustment.back_door_sets(diagram, causes, effects, diagram.parents.keys() - effects)
-    # Only a condition that gives a name one value closes the paths through it.
-    exact = {n for part in rest.given if _is_exact(part) for n in part.mentions}
-    cut = diagram.cut(out_of=causes)
     for names in itertools.chain([()], itertools.islice(sets, _MOST_CHOICES)):
-        through = tuple(name for name in names if name not in exact)
-        if not separated(cut, causes, (effects | known) - exact, {*through, *exact}):
-            continue
-        if not through and (is_early or not treated):
-            yield Estimand(NO_CONFOUNDING, replace(rest, given=conditions(*doing, *rest.given)))
-            return
-        if is_early and getattr(term, "kind", "E") == "E" and not term.given_variables:
-            yield Estimand(BACK_DOOR, _back_door(rest, doing, treated, through, scope), through)
+        indices = [Index(name, 0) for name in names if name not in exact]
+        if separated(
+            diagram.cut(out_of=causes), causes, (effects | known) - exact, {*names, *exact}
+        ):
+            cell = ev.all_of(*[equal(algebra.node[index.name], index) for index in indices])
+            formula = replace(rest, given=conditions(*doing, *rest.given, cell))
+            if not indices and (is_early or not treated):
+                yield Estimand(NO_CONFOUNDING, formula)
+                return
+            formula = ex.Mul((formula, probability(cell, *treated, *rest.given)))
+            for index in reversed(indices):
+                formula = ex.SumOver(index, algebra.node[index.name], formula)
+            if is_early and is_mean(term):
+                yield Estimand(BACK_DOOR, _written(formula, term, algebra), names)
 
 
-def _is_exact(part: Node) -> bool:
-    if isinstance(part, ev.Compare) and part.relation == "=" and not part.right.is_random:
-        part = part.left
-    return isinstance(part.operand if isinstance(part, ev.Not) else part, ex.RandomName)
+def is_exact(condition: Node) -> bool:
+    """Whether it leaves its name one value: only then does it block a chain or a fork."""
+    if isinstance(condition, ev.Compare) and condition.relation == "=":
+        return isinstance(condition.left, ex.Variable) and not condition.right.is_random
+    return isinstance(getattr(condition, "operand", condition), ex.RandomName)
 
 
-def _back_door(term: Any, doing: Any, treated: Any, names: tuple[str, ...], scope: Scope) -> Expr:
-    indices: dict[Any, ex.Dummy] = {}
-    taken = [p.name for part in (term, *doing) for p in outermost(part, ex.Dummy)]
-    for name in names:
-        indices[scope.names[name].node] = index = index_for(name, scope, taken)
-        taken.append(index.name)
-    cell = ev.all_of(*itertools.starmap(equal, indices.items()))
-    stratum = replace(term, given=conditions(*doing, *term.given, cell))
-    formula: Expr = ex.Mul((stratum, probability(cell, *treated, *term.given)))
-    for member, index in reversed(indices.items()):
-        formula = ex.SumOver(index, member, formula)
-    return formula
+def _written(formula: Expr, term: Term, algebra: Algebra) -> Any:
+    return algebra.written(formula, settings_in(term), {x.name for x in outermost(term, ex.Dummy)})
 
 
-def _general(term: Any, diagram: Diagram, scope: Scope) -> Iterator[Estimand]:
+def _general(term: Any, algebra: Algebra) -> Iterator[Estimand]:
     """In the fewest members from which it can be found, and then in all."""
-    if getattr(term, "kind", "E") != "E" or term.given_variables:
-        return
     items = term.arguments if isinstance(term, Moment) else tuple(ev.conjuncts(term.event))
+    diagram, kept, causes = algebra.diagram, set(algebra.node), settings_in(term)
 
     def among(names: Collection[str]) -> Identification:
         deadline.check()
-        return Identification(Algebra(diagram.projected(names), scope), items, term.given)
+        return Identification(Algebra(diagram.projected(names), algebra.scope), items, term.given)
 
-    kept = set(diagram.parents)
-    if not (whole := among(kept)).is_possible:
+    if not is_mean(term) or not (whole := among(kept)).is_possible:
         return
-    settings = [pair for p in walk(term) if isinstance(p, Potential) for pair in p.settings]
-    causes = {name.name for name, _ in settings}
-    is_nested = any(value.is_random for _, value in settings)
-    if not is_nested and (effects := term.mentions - causes):
-        sets = adjustment.front_door_sets(diagram, causes, effects, kept)
-        for names in itertools.islice(sets, _MOST_CHOICES):
-            if (found := among(term.mentions.union(names))).is_possible:
-                yield from (replace(e, through=names) for e in _each(found, FRONT_DOOR, term))
+    is_nested = any(part.contains(Potential) for part in atoms(term))
+    sets = adjustment.front_door_sets(diagram, causes, term.mentions - {*causes}, kept)
+    for names in () if is_nested else itertools.islice(sets, _MOST_CHOICES):
+        if (found := among(term.mentions.union(names))).is_possible:
+            yield from (replace(each, through=names) for each in _each(found, FRONT_DOOR, term))
     for name in reversed(diagram.parents):
         if name not in term.mentions and among(kept - {name}).is_possible:
             kept.remove(name)
-    for found in [among(kept), whole][: 1 + (len(kept) < len(diagram.parents) <= _MOST_MEMBERS)]:
-        method = G_FORMULA if len(causes) > 1 else GENERAL
-        is_one_world = len(set(settings)) == len(causes)
-        method = TRUNCATED if is_one_world and not found.diagram.hidden else method
-        yield from _each(found, MEDIATION if is_nested else method, term)
+    for found in [among(kept), whole][: 1 + (0 < len(algebra.node) - len(kept) <= _MOST_CHOICES)]:
+        method = "the g-formula" if len(causes) > 1 else "the ID algorithm"
+        yield from _each(
+            found, MEDIATION if is_nested else method if found.diagram.hidden else TRUNCATED, term
+        )
 
 
 def _each(found: Identification, method: str, term: Term) -> Iterator[Estimand]:
     """A name that the formula leaves free may have any value, or be averaged over."""
-    algebra, product = found.algebra, found.product()
-    free = [index for index in found.free.values() if has(product, index)]
-    if method == G_FORMULA and any(isinstance(p, Ratio) for f in product for p in walk(f)):
-        method = GENERAL
-    members = [algebra.scope.names[index.name] for index in free]
-    ranges = [(1, 0) if each.kind == "event" else each.values or () for each in members]
-    choices = [
-        tuple(substitute(f, dict(zip(free, map(ex.literal, at), strict=True))) for f in product)
-        for at in itertools.islice(itertools.product(*ranges), _MOST_CHOICES)
-    ]
-    if not choices:
-        chance = algebra.factor(tuple((index.name, index) for index in free), {})
-        choices = [algebra.summed(free, (chance, *product))]
-    first = {name.name for p in walk(term) if isinstance(p, Potential) for name, _ in p.settings}
-    taken = {each.name for each in outermost(term, ex.Dummy)}
-    for each in choices:
-        yield Estimand(method, algebra.written(each, first, taken), tuple(i.name for i in free))
+    algebra, product = found.algebra, ex.Mul(found.product())
+    free = {name: index for name, index in found.free.items() if index in walk(product)}
+    ranges = [map(ex.literal, algebra.scope.names[name].values or ()) for name in free]
+    rows = itertools.islice(itertools.product(*ranges), _MOST_CHOICES)
+    choices = [substitute(product, dict(zip(free.values(), row, strict=True))) for row in rows]
+    weighed = (algebra.factor(tuple(free.items()), {}), *product.factors)
+    for each in choices or [ex.Mul(algebra.summed(free.values(), weighed))]:
+        yield Estimand(method, _written(each, term, algebra), tuple(free))

@@ -5,23 +5,25 @@ By continuity it then holds wherever the result has a value, with 0 times anythi
 """
 
 import itertools
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from exactprob.algebra import deadline
 from exactprob.inference.causal.separation import separated
 from exactprob.inference.finite.cells import takes
+from exactprob.inference.finite.rows import valued
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.diagrams import Diagram
-from exactprob.model.node import Expr, Node, Proposition, node_class, outermost, rewrite, walk
+from exactprob.model.node import Expr, Node, Proposition, map_children, node_class, outermost, walk
 from exactprob.model.scope import Scope
 from exactprob.model.substitution import substitute
 from exactprob.model.terms import expectation, probability
 
 Values = tuple[tuple[str, Expr], ...]
-Product = tuple[Node, ...]
-"""Factors, sums and ratios, and weights: events or numbers that depend on the indices."""
+Product = tuple[Any, ...]
+"""Factors, their sums and ratios, and weights: events or numbers that depend on the indices."""
 
 
 @node_class
@@ -44,38 +46,23 @@ class Factor(Node):
         return set(dict(self.head)).union(*[weight.mentions for weight in self.weights])
 
 
-@node_class
-class Total(Node):
-    index: Index
-    body: Product
+def less(items: Iterable[Any], others: Iterable[Any]) -> Product:
+    return tuple((Counter(items) - Counter(others)).elements())
 
 
-@node_class
-class Ratio(Node):
-    above: Product
-    below: Product
-
-
-def has(factors: Iterable[Node], index: Index) -> bool:
-    return any(index in walk(factor) for factor in factors)
-
-
-def cancelled(above: Iterable[Any], below: Iterable[Any]) -> tuple[Any, Any]:
-    """Each without what they have in common."""
-    left, right = [], list(below)
-    for each in above:
-        if each in right:
-            right.remove(each)
-        else:
-            left.append(each)
-    return tuple(left), tuple(right)
+def equal(member: Any, value: Any) -> Proposition:
+    """That a variable has the value, or that an event's indicator has."""
+    if isinstance(member, Proposition) and isinstance(value, ex.Number):
+        return takes(member, value.value)
+    return ev.Compare("=", valued(member), value)
 
 
 class Algebra:
     """It uses the independences of a diagram."""
 
     def __init__(self, diagram: Diagram, scope: Scope) -> None:
-        self.diagram, self.scope = diagram, scope
+        self.diagram, self.scope, self.place = diagram, scope, list(diagram.parents).index
+        self.node: dict[str, Any] = {name: scope.names[name].node for name in diagram.parents}
 
     def factor(self, head: Values, given: Mapping[str, Expr], weights: Product = ()) -> Factor:
         """Without the conditions that make no difference."""
@@ -85,135 +72,94 @@ class Algebra:
                 kept.remove(name)
         return Factor(head, tuple((n, given[n]) for n in self.diagram.in_order(kept)), weights)
 
-    def summed(self, indices: Iterable[Index], product: Iterable[Node]) -> Product:
+    def summed(self, indices: Iterable[Any], product: Product) -> Product:
         """With each sum done if it can be, and otherwise taken as far inside as it will go."""
-        left, factors = list(indices), list(product)
-        while inner := next((each for each in factors if isinstance(each, Total)), None):
-            factors.remove(inner)
-            left, factors = [*left, inner.index], [*factors, *inner.body]
+        left = list(indices)
+        while inner := next((each for each in product if isinstance(each, ex.SumOver)), None):
+            left, product = [*left, inner.index], less(product, [inner]) + inner.body.children
         for index in (pending := left[::-1]):
             deadline.check()
-            own = [each for each in factors if has([each], index)]
+            own = tuple(each for each in product if index in walk(each))
             if index in left and (done := self._sum(index, own)) is not None:
                 left.remove(index)
-                factors = [*[each for each in factors if each not in own], *done]
-                pending += [other for other in reversed(left) if has(own, other)]
+                product = less(product, own) + done
+                pending += reversed(left)
         for index in reversed(left):
-            own = [each for each in factors if has([each], index)]
-            factors = [*[each for each in factors if each not in own], self._total(index, own)]
-        return tuple(factors)
+            body = own = tuple(each for each in product if index in walk(each))
+            # Where causes are hidden the factors are no stated rows, so one will do for several.
+            later = [each for each in own if index.name in dict(getattr(each, "given", ()))]
+            if self.diagram.hidden and later and (joint := self._joint(later)):
+                body = (joint, *less(own, later))
+            product = (*less(product, own), ex.SumOver(index, self.node[index.name], ex.Mul(body)))
+        return product
 
-    def _total(self, index: Index, body: list[Node]) -> Total:
-        """Where causes are hidden, the factors are no stated rows, and one will do for several."""
-        later = [
-            each for each in body if isinstance(each, Factor) and index.name in dict(each.given)
-        ]
-        if self.diagram.hidden and len(later) > 1 and (joint := self._joint(later)):
-            body = [joint, *[each for each in body if each not in later]]
-        return Total(index, tuple(body))
-
-    def _sum(self, index: Index, own: list[Node]) -> Product | None:
-        weights = [each for each in own if isinstance(each, Expr | Proposition)]
-        rest: list[Any] = [each for each in own if each not in weights]
-        if len(rest) == 1 and isinstance(rest[0], Ratio) and not has(rest[0].below, index):
-            return self.divided(self.summed([index], [*weights, *rest[0].above]), rest[0].below)
+    def _sum(self, index: Index, own: Product) -> Product | None:
+        weights = tuple(each for each in own if not any(outermost(each, Factor)))
+        match rest := less(own, weights):
+            case [ex.Div(above, below)] if index not in walk(below):
+                return self.divided(self.summed([index], weights + above.children), below.children)
         if (joint := self._joint(rest)) is None or (index.name, index) not in joint.head:
             return None
-        head = tuple(pair for pair in joint.head if pair[0] != index.name)
-        if has([Factor(head, joint.given)], index):
+        head, member = less(joint.head, [(index.name, index)]), self.node[index.name]
+        if index in walk(Factor(head, joint.given)):
             return None
-        member: Any = self.scope.names[index.name].node
-        value = {index: ex.Indicator(member) if isinstance(member, Proposition) else member}
-        about = tuple(substitute(weight, value) for weight in (*joint.weights, *weights))
+        named = {index: valued(member), ev.Compare("=", index, ex.ONE): equal(member, ex.ONE)}
+        about = tuple(substitute(weight, named) for weight in joint.weights + weights)
         return (self.factor(head, dict(joint.given), about),) if head or about else ()
 
     def _joint(self, factors: Sequence[Any]) -> Factor | None:
         """Their product as one factor, by the chain rule."""
         if not all(isinstance(each, Factor) for each in factors):
             return None
-        order = list(self.diagram.parents).index
-        chain = sorted(factors, key=lambda each: max(map(order, each.subjects)))
-        pairs = {pair for each in chain for pair in (*each.head, *each.given)}
-        given = dict(pairs.difference(*[each.head for each in chain]))
-        earlier = set(given)
+        chain = sorted(factors, key=lambda each: max(map(self.place, each.subjects)))
+        head = tuple(pair for each in chain for pair in each.head)
+        pairs = {*head}.union(*[each.given for each in chain])
+        earlier = set(given := dict(pairs.difference(head)))
         for each in chain:
             own = set(dict(each.given))
-            if each.subjects & earlier or not own <= earlier or len(dict(pairs)) < len(pairs):
-                return None
-            if not separated(self.diagram, each.subjects, earlier - own, own):
+            is_next = (
+                own <= earlier and not each.subjects & earlier and len(dict(pairs)) == len(pairs)
+            )
+            if not (is_next and separated(self.diagram, each.subjects, earlier - own, own)):
                 return None
             earlier |= each.subjects
-        head = tuple(pair for each in chain for pair in each.head)
         return self.factor(head, given, tuple(w for each in chain for w in each.weights))
 
     def divided(self, above: Product, below: Product) -> Product:
-        above, below = cancelled(above, below)
-        if not below:
-            return above
-        top, bottom = self._joint(above), self._joint(below)
-        if top and bottom and not bottom.weights and set(bottom.given) <= set(top.given):
-            head, unmet = cancelled(top.head, bottom.head)
-            more = dict(top.given).keys() - dict(bottom.given)
-            if not unmet and separated(self.diagram, bottom.subjects, more, dict(bottom.given)):
-                given = dict(top.given + bottom.head)
-                return (self.factor(head, given, top.weights),) if head or top.weights else ()
-        return (Ratio(above, below),)
+        above, below = less(above, below), less(below, above)
+        return (ex.Div(ex.Mul(above), ex.Mul(below)),) if below else above
 
-    def written(self, product: Product, first: Collection[str], taken: Collection[str]) -> Expr:
+    def written(self, node: Node, first: Collection[str], taken: Collection[str]) -> Any:
         """The names in `first` lead the conditions. No index is named as one that is `taken`."""
 
         def events(values: Values) -> list[Proposition]:
             ordered = sorted(values, key=lambda pair: pair[0] not in first)
-            return [equal(self.scope.names[name].node, value) for name, value in ordered]
-
-        def write(part: Node) -> Any:
-            if isinstance(part, Total):
-                letter = index_for(part.index.name, self.scope, taken)
-                body: Any = tuple(substitute(each, {part.index: letter}) for each in part.body)
-                member: Any = self.scope.names[part.index.name].node
-                return ex.SumOver(letter, member, self.written(body, first, {*taken, letter.name}))
-            if isinstance(part, Ratio):
-                return ex.Div(*[self.written(p, first, taken) for p in (part.above, part.below)])
-            if not isinstance(part, Factor):
-                return ex.Indicator(part) if isinstance(part, Proposition) else part
-            about = [plainly(weight) for weight in part.weights]
-            numbers = [each for each in about if isinstance(each, Expr)]
-            event = ev.all_of(*[each for each in about if each not in numbers], *events(part.head))
-            if not numbers:
-                return probability(event, *events(part.given))
-            within = [ex.Indicator(event)] * (event != ev.ALWAYS)
-            return expectation(ex.multiply(*numbers, *within), *events(part.given))
+            return [equal(self.node[name], value) for name, value in ordered]
 
         def place(part: Node) -> tuple[bool, int]:
-            names = part.subjects if isinstance(part, Factor) else self.diagram.parents
-            return isinstance(part, Total), -max(map(list(self.diagram.parents).index, names))
+            names = getattr(part, "subjects", self.node)
+            return isinstance(part, ex.SumOver), -max(map(self.place, names))
 
-        return ex.multiply(*map(write, sorted(product, key=place)))
-
-
-def index_for(name: str, scope: Scope, taken: Collection[str]) -> ex.Dummy:
-    """z for Z, unless that is in use."""
-    letter = name[0].lower()
-    spellings = itertools.chain([name.lower(), letter], map(f"{letter}_{{}}".format, range(1, 999)))
-    return ex.Dummy(next(s for s in spellings if s not in taken and s not in scope.names))
-
-
-def equal(member: Any, value: Any) -> Proposition:
-    """That a variable has the value, or that an event's indicator has."""
-    if isinstance(member, Expr):
-        return ev.Compare("=", member, value)
-    if isinstance(value, ex.Number):
-        return takes(member, value.value)
-    return ev.Compare("=", ex.Indicator(member), value)
-
-
-def plainly(node: Node) -> Any:
-    """With A for 1(A) = 1, and not A for 1(A) = 0."""
-
-    def rule(part: Node) -> Node | None:
-        match part:
-            case ev.Compare("=", ex.Indicator(event), ex.Number() as value):
-                return equal(event, value)
-        return None
-
-    return rewrite(node, rule) if any(outermost(node, ex.Indicator)) else node
+        match node:
+            case ex.SumOver(Index(name) as index, member, body):
+                spare = map(f"{name[0].lower()}_{{}}".format, itertools.count(1))
+                letters = itertools.chain([name.lower(), name[0].lower()], spare)
+                letter = ex.Dummy(next(x for x in letters if x not in {*taken, *self.scope.names}))
+                body = self.written(substitute(body, {index: letter}), first, {*taken, letter.name})
+                return ex.SumOver(letter, member, body)
+            case ex.Div():
+                return map_children(node, lambda side: self.written(side, first, taken))
+            case ex.Mul(factors):
+                return ex.multiply(
+                    *[self.written(f, first, taken) for f in sorted(factors, key=place)]
+                )
+            case Factor(head, given, weights):
+                numbers = [each for each in weights if isinstance(each, Expr)]
+                event = ev.all_of(*less(weights, numbers), *events(head))
+                mean = ex.multiply(*numbers, *[ex.Indicator(event)] * (event != ev.ALWAYS))
+                return (
+                    expectation(mean, *events(given))
+                    if numbers
+                    else probability(event, *events(given))
+                )
+        return valued(node)
