@@ -9,7 +9,7 @@ import operator
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from exactprob.derivation.causal.formulas import estimands
@@ -29,7 +29,7 @@ from exactprob.model.node import Expr, Node, rewrite
 from exactprob.model.outcomes import evaluator
 from exactprob.model.terms import Moment, Probability, Term, expectation
 
-_MOST_ROWS, _MOST_TYPES, _MOST_TERMS = 32, 1024, 100
+_MOST_ROWS, _MOST_TYPES, _MOST_TERMS = 32, 256, 100
 _WHY = saying(
     "We sort the units by how they would respond to each setting; what a unit shows is its "
     "response to the setting that it had. Each possible type counts equally on the two sides."
@@ -97,7 +97,7 @@ class _Types:
             found.setdefault(tuple(map(operator.neg, column)), (rank, ex.negate(whole)))
         return found
 
-    def mean(self, weight: Node, measured: dict[Any, Any]) -> Any:
+    def mean(self, measured: dict[Any, Any], weight: Node) -> Any:
         """As the sum of up to three of them, if it is one."""
         left: dict[Any, Any] = {self.column(weight): []}
         for size in range(3):
@@ -138,18 +138,19 @@ def by_types(line: Expr, known: Knowledge) -> Iterator[Rewrite]:
     means = tuple(factual(atoms(weight)[0]) for term in terms[:1] if isinstance(term, Moment))
     certain = tuple(fact for fact in known.causal if any(ruled_out(fact)))
     is_order = all(len({*map(factual, atoms(fact))}) == 1 for fact in certain)
-    for facts, closure in ((), frozenset), (certain, frozenset), (certain, whole.ancestors):
+    stages: Any = ((), frozenset), (certain, frozenset), (certain, whole.ancestors)
+    for facts, closure in dict.fromkeys(stages):
         both = ev.And((line, *facts))  # type: ignore[arg-type]
         # A name outside the graph has no mechanism, and a setting outside its range has no row.
         with suppress(KeyError):
-            if (types := _Types(known, closure(both.mentions), facts)).units:
-                measured = types.measured((*settings_in(both),), means)
-                above, below = (types.mean(x, measured) for x in (weight, ex.Indicator(given)))
-                if above and (below := below if is_causal(given) else Probability(given)):
+            types = _Types(known, closure(both.mentions), facts)
+            if types.units and (types.has_certain or closure is frozenset):
+                mean = partial(types.mean, types.measured((*settings_in(both),), means))
+                below = mean(ex.Indicator(given)) if is_causal(given) else Probability(given)
+                if below and (above := mean(weight)):
                     name = "the certain mechanisms" if types.has_certain else ""
                     name = ("the assumed responses", "monotonicity")[is_order] if facts else name
                     after = known.placed(
                         ex.Div(above, below) if terms[0].given else above, known.root
                     )
                     yield Rewrite(after, rule=name, because=facts, explained=_WHY, cost=2)
-                    return
