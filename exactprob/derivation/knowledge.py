@@ -74,7 +74,8 @@ class Knowledge(Vocabulary):
         self.statements = tuple(statement for statement, _ in self.stated)
         populations = {among, self.root, *self.scope.populations.values()}
         self.above = tuple(earlier)
-        self.densities = [each for each in self.above if isinstance(each.term, DensityAt)]
+        seen = [each for each in self.above if not self.is_causal(each.term)]
+        self.densities = [each for each in seen if isinstance(each.term, DensityAt)]
         self.earlier = {
             self.key(placed): replace(each, term=placed)
             for each in self.above

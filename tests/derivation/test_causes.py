@@ -100,7 +100,7 @@ def test_the_set_is_named_with_the_paths_that_it_blocks():
 def test_an_identity_takes_a_potential_outcome_for_a_variable_of_its_own(left, right, holds):
     context = context_of(population(NEVER_SEEN))
     state = ProofState(context.engine, context.among, ())
-    sides = [context.read(side) for side in (left, right)]
+    sides = [context.read(side, "term")[1] for side in (left, right)]
     assert by_identity(*sides, state) == holds
 
 

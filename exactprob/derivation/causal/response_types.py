@@ -44,7 +44,7 @@ class _Types:
         self.known, self.diagram = known, Mechanisms(known.scope).diagram.projected(names)
         self.node: dict[str, Any] = {n: known.scope.names[n].node for n in self.diagram.parents}
         self.values: Any = {name: known.values(node) or () for name, node in self.node.items()}
-        ranges = {n: map(self.values.get, own) for n, own in self.diagram.parents.items()}
+        ranges = {n: [self.values[p] for p in own] for n, own in self.diagram.parents.items()}
         every = ((name, row) for name in ranges for row in itertools.product(*ranges[name]))
         rows = {row: self._open(*row) for row in itertools.islice(every, _MOST_ROWS)}
         self.has_certain = any(own != self.values[name] for (name, _), own in rows.items())
@@ -140,7 +140,7 @@ def by_types(line: Expr, known: Knowledge) -> Iterator[Rewrite]:
     is_order = all(len({*map(factual, atoms(fact))}) == 1 for fact in certain)
     stages: Any = ((), frozenset), (certain, frozenset), (certain, whole.ancestors)
     for facts, closure in dict.fromkeys(stages):
-        both = ev.And((line, *facts))  # type: ignore[arg-type]
+        both = ev.And((line, *facts))
         # A name outside the graph has no mechanism, and a setting outside its range has no row.
         with suppress(KeyError):
             types = _Types(known, closure(both.mentions), facts)

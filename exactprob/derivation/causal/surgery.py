@@ -84,7 +84,7 @@ def after_surgery(term: Any, known: Knowledge) -> Iterator[Rewrite]:
         return replace(how, after=back(how.after), then=how.then and lines(how.then), **parts)
 
     for how in offers(_ORDINARY, ids.factual(lowered), _operated(known, tuple(needed))):
-        how = replace(lines(how), basis=how.source and how.source.basis)
+        how = replace(lines(how), basis=how.source.basis if how.source else None)
         name = "surgery" if how.rule == GIVEN and not how.then else how.rule
         yield replace(how, rule=name, explained=_CUT + how.explained, cost=how.cost + 0.1)
 

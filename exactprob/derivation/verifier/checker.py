@@ -63,7 +63,9 @@ def proof(name: str, change: Change, state: ProofState) -> Basis | None:
         from exactprob.derivation.verifier.listing import by_listing
 
         return "proved" if by_listing(old, new, state) else None
-    if any(outermost(new, ex.Binder)):
+    # The other proofs take a variable for a function of the names in it.
+    is_causal = state.assumptions.scope.graph and state.known.is_causal(ex.Tuple((old, new)))
+    if any(outermost(new, ex.Binder)) and not is_causal:
         from exactprob.derivation.verifier.covering import by_covering
 
         if by_covering(old, new, state):
@@ -72,7 +74,8 @@ def proof(name: str, change: Change, state: ProofState) -> Basis | None:
     if any(b.contains(Term) for side in (old, new) for b in _outer_binders(side)):
         return "proved" if _are_the_same(old, new, state) else None
     if may_be_identity and not (source and source.basis in ("proved", "cited")):
-        return "proved" if any(each(old, new, state) for each in _IDENTITIES) else None
+        usable = (_are_the_same, by_identity) if is_causal else _IDENTITIES
+        return "proved" if any(each(old, new, state) for each in usable) else None
     return None
 
 

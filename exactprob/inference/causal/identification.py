@@ -132,7 +132,7 @@ def _general(term: Any, algebra: Algebra) -> Iterator[Estimand]:
     for names in () if is_nested else itertools.islice(sets, _MOST_CHOICES):
         if (found := among(term.mentions.union(names))).is_possible:
             yield from (replace(each, through=names) for each in _each(found, FRONT_DOOR, term))
-    for name in reversed(diagram.parents):
+    for name in reversed(algebra.node):
         if name not in term.mentions and among(kept - {name}).is_possible:
             kept.remove(name)
     for found in [among(kept), whole][: 1 + (0 < len(algebra.node) - len(kept) <= _MOST_CHOICES)]:
