@@ -10,7 +10,6 @@ import sympy
 
 from exactprob.algebra.caching import cached_property
 from exactprob.api.population import Population
-from exactprob.api.statement_makers import graph as graph_of
 from exactprob.errors import Misuse
 from exactprob.fairness import audit_report
 from exactprob.fairness import rates as rt
@@ -71,12 +70,10 @@ def audit(
     roles = {"group": group, "outcome": outcome, "prediction": prediction, "score": score}
     roles["stratum"] = stratum
     if isinstance(data, Population):
-        if weight is not None:
-            raise Misuse("A population's facts already weigh its members. Leave weight= out.")
+        if weight is not None or graph is not None:
+            raise Misuse("Leave weight= and graph= out: a population has them among its facts.")
         roles |= {"positive": positive, "threshold": threshold, "inclusive": inclusive}
-        return Audit(
-            modelled(data if graph is None else data.assuming(graph_of(str(graph))), **roles)
-        )
+        return Audit(modelled(data, **roles))
     decision = prediction if score is None else score
     drawn = None if graph is None else ColumnGraph(str(graph), group, decision)
     roles |= {"weight": weight, "graph": drawn and drawn.columns}
@@ -192,10 +189,9 @@ class Audit(Displayed):
 
     def disparity(self, baseline: Group, group: Group) -> dict[str, Any]:
         """The parts of `Classifier.disparity`, each a value or else `Bounds`."""
-        if self._evidence.causes is None:
+        if (causes := self._evidence.causes) is None:
             raise Misuse("A disparity is split under a causal graph. Give the audit graph= too.")
-        pair = [named_group(self._groups, each) for each in (baseline, group)]
-        return self._evidence.causes.parts(*pair)
+        return causes.parts(*[named_group(self._groups, g) for g in (baseline, group)])
 
     @property
     def strata(self) -> dict[Group, Audit]:

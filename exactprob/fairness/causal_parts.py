@@ -3,11 +3,11 @@
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
-from exactprob.algebra.numbers import Exact, reduced
+from exactprob.algebra.numbers import Exact
 from exactprob.api.population import Population
 from exactprob.api.variable_makers import flattened
 from exactprob.errors import ExactProbError, Inconsistent, Undetermined
@@ -15,7 +15,7 @@ from exactprob.fairness.classifier import Classifier
 from exactprob.fairness.rates import Group, group_text, listed, named
 from exactprob.model import expressions as ex
 from exactprob.model.causes import CausalGraph, Edge
-from exactprob.model.scope import Scope
+from exactprob.model.scope import Declaration, Scope
 from exactprob.model.statements import Counts
 from exactprob.notation import Reader
 
@@ -24,14 +24,16 @@ def _plain(value: Group) -> Any:
     return value if type(value) in (int, str) else group_text(value)
 
 
-def table_of(names: Sequence[str], weights: Mapping[tuple[Group, ...], Exact]) -> Counts:
+def table_of(names: Sequence[str], weights: Mapping[tuple[Group, ...], Exact]) -> list[Any]:
+    """The facts that give each name's values, and their joint table."""
     total = 1 if all(isinstance(w, int) for w in weights.values()) else sum(weights.values())
-    cells = [(tuple(map(_plain, k)), reduced(Fraction(w, total))) for k, w in weights.items()]
-    return Counts(tuple(map(ex.Variable, names)), tuple((k, ex.literal(w)) for k, w in cells))
+    cells = {(*map(_plain, k),): ex.literal(Fraction(w, total)) for k, w in weights.items()}
+    values = [tuple(dict.fromkeys(column)) for column in zip(*cells, strict=True)]
+    ranges = [Declaration(name, "variable", own) for name, own in zip(names, values, strict=True)]
+    return [*ranges, Counts(tuple(map(ex.Variable, names)), tuple(cells.items()))]
 
 
-@dataclass(frozen=True)
-class Causes:
+class Causes(NamedTuple):
     """A population with a graph, in which the parts are asked for."""
 
     population: Population
@@ -60,11 +62,11 @@ class ColumnGraph:
     """A graph whose observed members are columns. The decision's stands for being selected."""
 
     def __init__(self, text: str, group: object, decision: object) -> None:
-        self.graph = graph = Reader(Scope()).graph(text)
+        graph: Any = Scope().meeting(Reader(Scope()).graph(text)).graph
         seen = {x.name.casefold(): x.name for x in graph.members if x.name not in graph.latent}
         roles = [str(column).casefold() for column in flattened([group, decision])]
         *self.group, self.decision = [named(seen, x, "member of the graph called") for x in roles]
-        self.kept = graph.diagram.ancestors([*self.group, self.decision])
+        self.graph, self.kept = graph, graph.diagram.ancestors([*self.group, self.decision])
         # No arrow that is added in this order makes the group a cause of any but the decision.
         effects = graph.diagram.descendants(self.group)
         columns = graph.diagram.in_order(self.kept - {*graph.latent, self.decision})

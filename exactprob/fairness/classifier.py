@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import NoReturn, Self
+from typing import Any, NoReturn, Self
 
 from exactprob import printing
 from exactprob.api.embedded_text import as_variable
@@ -26,13 +26,19 @@ def _many(groups: object) -> list[object]:
     return [groups] if isinstance(groups, str) or not isinstance(groups, Iterable) else [*groups]
 
 
-class _Criterion(property):
-    """The condition that the rates which `CRITERIA` lists under its name are equal."""
+def _criterion(name: str, *rates: str) -> Any:
+    title, rates = name.replace("_", " "), rates or CRITERIA[name]
+    same = f"Every group has the same {rt.listed(RATES[x].title for x in rates)}."
+    return property(lambda own: own._equal(title, rates), doc=same)
 
-    def __set_name__(self, owner: type, name: str) -> None:
-        rates, title = CRITERIA[name], name.replace("_", " ")
-        super().__init__(lambda classifier: classifier._equal(title, rates))
-        self.__doc__ = f"Every group has the same {rt.listed(RATES[x].title for x in rates)}."
+
+def _balance(side: str, rate: str) -> Any:
+    def condition(classifier: "Classifier") -> Condition:
+        roles, title = classifier._roles, f"balance for the {side} class"
+        measure = expectation(roles.scored(), roles.event(RATES[rate].given))
+        return Condition(Demand(roles, title, (measure,), (rate,), soft=True))
+
+    return property(condition, doc=f"Actual {side}s have the same mean score in every group.")
 
 
 class Classifier:
@@ -85,24 +91,19 @@ class Classifier:
 
         given = {"outcome": outcome, "prediction": prediction, "score": score}
         nodes = {role: names.node(x, role) for role, x in given.items() if x is not None}
-        truth, decision = (
-            names.sides(nodes[role], positive) if role in nodes else None
-            for role in ("outcome", "prediction")
-        )
+        sides = {role: names.sides(x, positive) for role, x in nodes.items() if role != "score"}
+        truth, decision = sides.get("outcome"), sides.get("prediction")
         rating = None if score is None else as_variable(nodes["score"])
         if rating is not None and threshold is not None:
             above = ev.Compare(">=" if inclusive else ">", rating, names.read.expr(threshold))
             decision = ev.complement(above), above
         members = {each: membership(attributes, each) for each in chosen}
-        every = counterfactuals.observed(names, attributes, nodes) if features is None else features
-        seen = (
-            None if every is None else tuple(names.node(x, "features") for x in flattened([every]))
-        )
+        seen = counterfactuals.features(names, features, attributes, nodes)
         declared = names.read.declarations
-        roles = Roles(
-            attributes, members, groups is None, truth, decision, rating, declared, names.context
-        )
-        self.__dict__["_roles"] = replace(roles, features=seen, per_individual=per_individual)
+        self.__dict__["_roles"] = Roles(
+            attributes, members, groups is None, truth, decision, rating, declared, names.context,
+            seen, per_individual,
+        )  # fmt: skip
 
     @classmethod
     def _of(cls, roles: Roles) -> Self:
@@ -133,23 +134,20 @@ class Classifier:
         roles, each = self._roles, [RATES[name] for name in rates]
         if roles.is_score_alone and each[0].event == rt.SELECTED:
             # With no threshold, the score's whole law is to be the same.
-            events = roles.predictions()
-            laws = [probability(event, roles.event(r.given)) for r in each for event in events]
+            laws = [probability(x, roles.event(r.given)) for r in each for x in roles.predictions()]
             return Condition(Demand(roles, title, tuple(laws)))
         measures = tuple(roles.share(rate.event, rate.given) for rate in each)
         return Condition(Demand(roles, title, measures, rates))
 
-    statistical_parity = _Criterion()
-    predictive_parity = _Criterion()
-    equal_opportunity = _Criterion()
-    predictive_equality = _Criterion()
-    equalized_odds = _Criterion()
-    accuracy_parity = _Criterion()
-
-    @property
-    def equal_base_rates(self) -> Condition:
-        """Every group has the same share of actual positives."""
-        return self._equal("equality of base rates", ("base_rate",))
+    statistical_parity: Condition = _criterion("statistical_parity")
+    predictive_parity: Condition = _criterion("predictive_parity")
+    equal_opportunity: Condition = _criterion("equal_opportunity")
+    predictive_equality: Condition = _criterion("predictive_equality")
+    equalized_odds: Condition = _criterion("equalized_odds")
+    accuracy_parity: Condition = _criterion("accuracy_parity")
+    equal_base_rates: Condition = _criterion("equality of base rates", "base_rate")
+    balance_for_positives: Condition = _balance("positive", "tpr")
+    balance_for_negatives: Condition = _balance("negative", "fpr")
 
     @property
     def four_fifths(self) -> Condition:
@@ -174,21 +172,6 @@ class Classifier:
         """In each group, the share of actual positives at each score is that score."""
         title, score = "calibration within groups", self._roles.scored()
         return Condition(replace(self.calibration._demand, title=title, target=score, soft=True))
-
-    @property
-    def balance_for_positives(self) -> Condition:
-        """Actual positives have the same mean score in every group."""
-        return self._balance("positive", "tpr")
-
-    @property
-    def balance_for_negatives(self) -> Condition:
-        """Actual negatives have the same mean score in every group."""
-        return self._balance("negative", "fpr")
-
-    def _balance(self, side: str, rate: str) -> Condition:
-        roles, title = self._roles, f"balance for the {side} class"
-        measure = expectation(roles.scored(), roles.event(RATES[rate].given))
-        return Condition(Demand(roles, title, (measure,), (rate,), soft=True))
 
     @property
     def counterfactual_fairness(self) -> Condition:

@@ -107,8 +107,7 @@ def counted(
         joint[*(members if len(names.get("graph", ())) > 1 else [members]), cell % 2] += weight
     said = {role: saying(names[role][0], yes[role], positive) for role in labelled}
     groups, strata = in_order(seen[0]), in_order(seen[1] - {None})
-    causes, allowed = graph.causes(joint) if graph else (None, [])
-    notes = (*rows.notes, *notes, *allowed)
+    causes, more = graph.causes(joint) if graph else (None, [])
     return Counted(
         attributes=tuple(names["group"]),
         groups=groups,
@@ -116,7 +115,7 @@ def counted(
         rule=said.get("prediction") or cut(names["score"][0], threshold, inclusive),
         stratum=listed(names["stratum"]) if "stratum" in names else None,
         strata=strata,
-        notes=(*notes, *group_notes(groups), *_look_alikes(strata, "strata")),
+        notes=(*rows.notes, *notes, *group_notes(groups), *_look_alikes(strata, "strata"), *more),
         causes=causes,
         matrices={key: tuple(map(reduced, matrix)) for key, matrix in matrices.items()},
     )

@@ -9,6 +9,7 @@ from typing import Any
 from exactprob.algebra import deadline
 from exactprob.api.embedded_text import as_variable
 from exactprob.api.handles import Term
+from exactprob.api.variable_makers import flattened
 from exactprob.errors import Misuse
 from exactprob.fairness.parity_conditions import Demand
 from exactprob.fairness.rates import SELECTED, Group, named
@@ -28,22 +29,20 @@ class Disparity(SimpleNamespace):
     """The terms `total`, `direct`, `indirect` and `spurious`."""
 
 
-def observed(names: Names, group: Sequence[Node], roles: Mapping[str, Node]) -> list[str] | None:
-    """A graph's observed members, less the group, the outcome, the prediction and its effects."""
-    if names.context is None or (graph := names.context.scope.graph) is None:
-        return None
-    own = graph.diagram.in_order(
-        [getattr(roles.get(x), "name", "") for x in ("prediction", "score")]
-    )
-    left_out = {*graph.latent, *graph.diagram.descendants(own)}
-    left_out.update(*[each.mentions for each in (*group, roles.get("outcome", ex.ZERO))])
-    return [member.name for member in graph.members if member.name not in left_out]
+def features(names: Names, given: object, group: Sequence[Node], roles: Mapping[str, Node]) -> Any:
+    """By default, observed members other than the group, outcome, prediction and its effects."""
+    if given is None and names.context and (graph := names.context.scope.graph):
+        own = [getattr(roles.get(role), "name", "") for role in ("prediction", "score")]
+        left_out = {*graph.latent, *graph.diagram.descendants(graph.diagram.in_order(own))}
+        left_out.update(*[each.mentions for each in (*group, roles.get("outcome", ex.ZERO))])
+        given = [member.name for member in graph.members if member.name not in left_out]
+    return None if given is None else tuple(names.node(x, "features") for x in flattened([given]))
 
 
 def _joining(roles: Roles, group: Group) -> Settings:
     names: Any = roles.attributes
-    has_no_graph = roles.context is not None and roles.context.scope.graph is None
-    if has_no_graph or not all(isinstance(each, ex.Variable | ev.Event) for each in names):
+    are_names = all(isinstance(each, ex.Variable | ev.Event) for each in names)
+    if not are_names or (roles.context and not roles.context.scope.graph):
         raise Misuse("This needs a graph of which the group is a member, as in: graph A -> H")
     return tuple(zip(names, map(ex.literal, group if len(names) > 1 else [group]), strict=True))
 
@@ -61,9 +60,7 @@ class Paths:
 
     def __init__(self, roles: Roles) -> None:
         if roles.context is None or (graph := roles.context.scope.graph) is None:
-            raise Misuse(
-                "Paths need a graph. State one; in Python, in the classifier's population=."
-            )
+            raise Misuse("Paths need a graph. In Python, give the classifier a population= too.")
         self._roles, self._names = roles, {**roles.context.scope.names, **roles.declarations}
         defined = {n: sorted(d.definition.mentions) for n, d in self._names.items() if d.definition}
         self._parents: dict[str, Sequence[str]] = {**defined, **graph.diagram.parents}
@@ -109,21 +106,19 @@ def fairness(roles: Roles, unfair: Collection[Path] = ()) -> Demand:
     """With no `unfair` paths named, all are."""
     title = "path-specific fairness" if unfair else "counterfactual fairness"
     subject, groups, paths = _prediction(roles), roles.groups, Paths(roles) if unfair else None
+    pairs = list(itertools.permutations(groups, 2))
 
     def moved(node: Node, own: Group, other: Group) -> Any:
-        if paths and own != other:
-            return paths.along(node, unfair, own, other)
-        return node if own == other else under(node, _joining(roles, other))
-
-    def differ(*pair: Node) -> ev.Compare:
-        return ev.Compare("!=", *map(as_variable, pair))
+        settings = _joining(roles, other)
+        return paths.along(node, unfair, own, other) if paths else under(node, settings)
 
     if roles.per_individual:
-        worlds = itertools.pairwise(under(subject, _joining(roles, group)) for group in groups)
-        pairs = itertools.permutations(groups, 2)
-        each = (ev.all_of(groups[a], differ(moved(subject, a, b), subject)) for a, b in pairs)
-        changed = ev.any_of(*each if paths else itertools.starmap(differ, worlds))
-        share = probability(changed, roles.compared)
+        each = [as_variable(under(subject, _joining(roles, group))) for group in groups]
+        changes: list[Any] = [ev.Compare("!=", *pair) for pair in itertools.pairwise(each)]
+        if paths:
+            felt = [(groups[a], as_variable(moved(subject, a, b))) for a, b in pairs]
+            changes = [ev.all_of(own, ev.Compare("!=", x, as_variable(subject))) for own, x in felt]
+        share = probability(ev.any_of(*changes), roles.compared)
         return Demand(roles, f"{title} for each individual", (share,), worlds=((share, ex.ZERO),))
     if roles.features is None:
         raise Misuse(
@@ -132,9 +127,8 @@ def fairness(roles: Roles, unfair: Collection[Path] = ()) -> Demand:
         )
     seen = [as_variable(each) for each in roles.features]
     rows = tuple(
-        tuple(probability(moved(event, own, group), groups[own], *seen) for group in (other, own))
-        for event in roles.predictions()
-        for own, other in itertools.permutations(groups, 2)
+        (probability(moved(event, a, b), groups[a], *seen), probability(event, groups[a], *seen))
+        for event, (a, b) in itertools.product(roles.predictions(), pairs)
     )
     return Demand(roles, title, (rows[0][0],), worlds=rows)
 

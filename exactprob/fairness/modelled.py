@@ -96,9 +96,7 @@ def modelled(population: Population, stratum: object, **options: Any) -> Modelle
         classifier=classifier,
         declarations=names.read.declarations,
         layers=strata,
-        causes=None
-        if context_of(population).scope.graph is None
-        else Causes(population, classifier),
+        causes=Causes(population, classifier) if context_of(population).scope.graph else None,
     )
     # As with rows, a combination of attributes that nobody has is reported and not compared.
     if len(roles.attributes) > 1 and (groups := occurring(roles.groups)) != evidence.groups:

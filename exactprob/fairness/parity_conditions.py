@@ -28,7 +28,7 @@ class Demand:
 
     `rates` names the measures, where they are rates of a confusion matrix; those of a score that
     is read as the chance of being selected are `soft`. A causal condition compares worlds and not
-    groups: each row of `worlds` is to be equal, and all have the conditions of `measures`.
+    groups: each pair in `worlds` is to be equal, and all have the conditions of `measures`.
     """
 
     roles: Roles
@@ -40,7 +40,7 @@ class Demand:
     strata: terms.Given = ()
     tolerance: Expr | None = None
     least_ratio: Expr | None = None
-    worlds: tuple[tuple[Expr, ...], ...] = ()
+    worlds: tuple[tuple[terms.Term, Any], ...] = ()
 
     @property
     def exact(self) -> bool:
@@ -56,10 +56,7 @@ class Demand:
 
     def rows(self) -> list[Row]:
         if self.worlds:
-            return [
-                [self._under(x) if isinstance(x, terms.Term) else x for x in row]
-                for row in self.worlds
-            ]
+            return [[self._under(a), b if b == ex.ZERO else self._under(b)] for a, b in self.worlds]
         groups = self.roles.groups.values()
         rows: list[Row] = [[self._under(m, member) for member in groups] for m in self.measures]
         if self.target is None:

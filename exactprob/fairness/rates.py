@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 import sympy
@@ -132,14 +133,11 @@ def ratio(values: list[sympy.Expr]) -> sympy.Expr:
     return smallest(values) / largest(values)
 
 
-def largest(values: list[sympy.Expr]) -> sympy.Expr:
+def _extreme(plain: Any, symbolic: Any, values: list[sympy.Expr]) -> sympy.Expr:
     if sympy.nan in values:
         return sympy.nan
     # SymPy's Max and Min compare every pair, which is too slow for thousands of groups.
-    return max(values) if all(x.is_Rational for x in values) else sympy.Max(*values)
+    return plain(values) if all(x.is_Rational for x in values) else symbolic(*values)
 
 
-def smallest(values: list[sympy.Expr]) -> sympy.Expr:
-    if sympy.nan in values:
-        return sympy.nan
-    return min(values) if all(x.is_Rational for x in values) else sympy.Min(*values)
+largest, smallest = partial(_extreme, max, sympy.Max), partial(_extreme, min, sympy.Min)

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from exactprob import printing
 from exactprob.api.embedded_text import as_variable
+from exactprob.api.handles import Term
 from exactprob.api.population import population_in
 from exactprob.api.query_context import QueryContext
 from exactprob.errors import Misuse, Undetermined
@@ -85,11 +86,9 @@ class Names:
         return values
 
     def may_occur(self, event: Proposition) -> bool:
-        if self.context is None:
-            return True
-        own = self.context.knowing(self.context.scope.declaring(self.read.declarations))
         with suppress(Undetermined):
-            return bool(own.answer(probability(event)).value != 0)
+            chance = Term(probability(event), self.read.declarations)
+            return self.context is None or population_in(self.context).value(chance) != 0
         return True
 
     def _value(self, node: Node, given: object) -> ex.Value:
@@ -143,10 +142,7 @@ def membership(attributes: tuple[Node, ...], group: Group) -> Proposition:
 
 @dataclass(frozen=True)
 class Roles:
-    """`complete` says that `groups` has every combination of the attributes' values.
-
-    `features` are None where neither the caller nor a graph says what they are.
-    """
+    """`complete` says that `groups` has every combination of the attributes' values."""
 
     attributes: tuple[Node, ...]
     groups: Mapping[Group, Proposition]
@@ -156,8 +152,8 @@ class Roles:
     score: Any
     declarations: Declarations
     context: QueryContext | None = field(compare=False)
-    features: tuple[Node, ...] | None = None
-    per_individual: bool = False
+    features: tuple[Node, ...] | None
+    per_individual: bool
 
     def names(self) -> Names:
         names = Names(self.context)

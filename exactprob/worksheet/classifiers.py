@@ -12,10 +12,9 @@ from exactprob.algebra import numbers
 from exactprob.api.handles import Statement, Term
 from exactprob.api.population import Population, context_of
 from exactprob.errors import ExactProbError, ParseError
-from exactprob.fairness import Classifier, Condition, Explanation
+from exactprob.fairness import Classifier, Condition
 from exactprob.fairness.rates import listed, named
 from exactprob.model.expressions import Number
-from exactprob.model.node import Expr
 from exactprob.notation.sheets import Line
 from exactprob.printing.blocks import Block, Paragraph
 
@@ -28,7 +27,7 @@ class Classifiers:
     """Each is built where it is used, so that it knows the values and the graph stated by then."""
 
     population: Callable[[], Population]
-    numbers: Mapping[str, Expr]
+    numbers: Mapping[str, object]
     arguments: dict[str, Line] = field(default_factory=dict)
     _facts: list[Line] = field(default_factory=list)
     _said: str = ""
@@ -62,7 +61,7 @@ class Classifiers:
         words += f"Consider {about}." * bool(about)
         return [Paragraph(words.strip())] if words else []
 
-    def explained(self, line: Line, read: Callable[[str, Line], Any]) -> Explanation | None:
+    def explained(self, line: Line, read: Callable[[str, Line], Any]) -> Any:
         """`CONDITION assuming …, … between …, …`; by default, assuming the stated conditions."""
         rest, *pairs = line.split(r"\s+between\s+")
         asked, *clauses = rest.split(r",?\s+assuming\s+")
@@ -71,8 +70,7 @@ class Classifiers:
         parts = [part for each in clauses for part in each.split(r",|\sand\s")] or self._stated()
         assumed = [(self._whole(part) or [read("claim", part)])[-1] for part in parts]
         pair = [self._value(part) for each in pairs for part in each.split(r",|\sand\s")]
-        classifier: Classifier = chain[0]
-        return classifier.explain(chain[-1], assuming=assumed, between=pair or None)
+        return chain[0].explain(chain[-1], assuming=assumed, between=pair or None)
 
     def _stated(self) -> list[Line]:
         context = context_of(self.population())
@@ -122,8 +120,8 @@ class Classifiers:
     def _value(self, item: Line, depth: int = 0) -> object:
         """A list, a tuple, a label, a truth value or a number; or text, for the population."""
         text, items = item.text, [each for each in item.part(1, -1).split(",") if each.text]
-        if depth < 2 and re.fullmatch(r"\[.*\]|\([^()]*,[^()]*\)", text, re.DOTALL):
-            return (list if text[0] == "[" else tuple)(self._value(x, depth + 1) for x in items)
+        if depth < 2 and re.fullmatch(r"[\[{].*[\]}]|\([^()]*,[^()]*\)", text, re.DOTALL):
+            return (tuple if text[0] == "(" else list)(self._value(x, depth + 1) for x in items)
         if re.fullmatch(r""""[^"]*"|'[^']*'""", text):
             return text[1:-1]
         if (number := numbers.from_text(text)) is not None:

@@ -25,7 +25,7 @@ from exactprob.worksheet.results import Question, Result
 from exactprob.worksheet.sheet import Sheet
 
 _AROUND_QUESTION = re.compile(r"(?i)^(what is|calculate|compute)\s+|[\s=?.]+$")
-_CLASSIFIER = re.compile(r"([^\W\d]\w*)\s*:?=\s*Classifier\s*\((.*group\s*=.*)\)", re.DOTALL)
+_CLASSIFIER = re.compile(r"([^\W\d]\w*)\s*:?=\s*Classifier\s*\((.*[a-z]\s*=.*)\)", re.DOTALL)
 _SENTENCE = re.compile(r"[^\W\d]+(,? [^\W\d]+){2}[^=<>~]*")
 
 
@@ -133,7 +133,10 @@ def _told(sheet: Sheet, line: Line, questions: Iterable[str]) -> Result | None:
         case sheets.MACRO:
             sheet.macros += line.text + "\n"
         case None if match := _CLASSIFIER.fullmatch(line.text):
-            sheet.name_classifier(match[1], line.part(*match.span(2)))
+            from exactprob.worksheet.classifiers import Classifiers
+
+            own = sheet.classifiers or Classifiers(lambda: sheet.population, sheet.numbers)
+            sheet.classifiers, own.arguments[match[1]] = own, line.part(*match.span(2))
         case _:
             _state(sheet, line, questions)
     return None

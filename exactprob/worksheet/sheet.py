@@ -141,12 +141,6 @@ class Sheet:
         world = self._nest.world
         self._nest.world = replace(world, scope=world.scope.meeting(node))
 
-    def name_classifier(self, name: str, arguments: Line) -> None:
-        from exactprob.worksheet.classifiers import Classifiers
-
-        self.classifiers = self.classifiers or Classifiers(lambda: self.population, self.numbers)
-        self.classifiers.arguments[name] = arguments
-
     def spelt_out(self, line: Line) -> AbstractContextManager[Line]:
         return self.classifiers.spelt_out(line) if self.classifiers else nullcontext(line)
 
