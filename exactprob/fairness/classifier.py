@@ -47,8 +47,7 @@ class Classifier:
     `group` may be a list, for intersections; `groups` picks some of its values. A case is selected
     if `score > threshold` (`>=` if `inclusive`). `positive` names the positive value unless the
     values are 0 and 1. With `population`, any of these may be text, and its facts supply the
-    values of variables that declare none. `features` and `per_individual` say which
-    `counterfactual_fairness` is meant.
+    values of variables that declare none. See `counterfactual_fairness` for the other keywords.
 
     >>> from exactprob import Population, indicators
     >>> A, Y, H = indicators("A Y H")
@@ -175,7 +174,7 @@ class Classifier:
 
     @property
     def counterfactual_fairness(self) -> Condition:
-        """Given the group and the features, the prediction's law would be the same in any group.
+        """Given the group and `features`, the prediction's law would be the same in any group.
 
         This is Definition 5 of Kusner, Loftus, Russell and Silva (2017). With `per_individual`,
         nobody's prediction would differ, and the gap is the share whose prediction would.
@@ -191,10 +190,7 @@ class Classifier:
         return Condition(counterfactuals.fairness(self._roles, unfair))
 
     def disparity(self, baseline: object, group: object) -> counterfactuals.Disparity:
-        """The selection rate of `group` less that of `baseline`, and its three causal parts.
-
-        They are DE, -IE and -SE in Zhang and Bareinboim's explanation formula, and so add up to it.
-        """
+        """The selection rate of `group` less that of `baseline`, and its three causal parts."""
         return counterfactuals.disparity(self._roles, self._group(baseline), self._group(group))
 
     def explain(

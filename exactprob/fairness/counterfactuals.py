@@ -26,7 +26,7 @@ Path = tuple[str, ...]
 
 
 class Disparity(SimpleNamespace):
-    """The terms `total`, `direct`, `indirect` and `spurious`."""
+    """Terms: `total` = `direct` + `indirect` + `spurious`, Zhang and Bareinboim's DE - IE - SE."""
 
 
 def features(names: Names, given: object, group: Sequence[Node], roles: Mapping[str, Node]) -> Any:
