@@ -3,24 +3,28 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+import sympy
+
 from exactprob.algebra.caching import cached_property
 from exactprob.errors import Undecided, Undetermined
 from exactprob.inference.attempts import attempt
+from exactprob.inference.causal import separate_causes
 from exactprob.inference.causal.blockwise import Blockwise
 from exactprob.inference.causal.premises import CausalFacts
-from exactprob.inference.causal.row_facts import Detail, RowFacts
+from exactprob.inference.causal.row_facts import RowFacts
 from exactprob.inference.causal.structural_examples import structural
 from exactprob.inference.causal.translation import Translation
+from exactprob.inference.evidence import examples
 from exactprob.inference.partial.refusals import SOMETIMES
-from exactprob.inference.results import Answer, Conditions, Decision, Extent
+from exactprob.inference.results import Answer, Conditions, Decision, Extent, Witness
 from exactprob.model import events as ev
-from exactprob.model.node import Node
+from exactprob.model.node import Node, Proposition
 from exactprob.model.symbolic import from_sympy
 
 R = TypeVar("R")
 
 _METHOD = "allowing for every mechanism that fits"
-_EXACT_STEPS = 6_000
+_EXACT_STEPS = 4_000
 
 
 class Bounding:
@@ -36,11 +40,12 @@ class Bounding:
     @cached_property
     def _exact(self) -> Translation | None:
         """None if the loose one is exact already, or no model here is."""
-        for detail in () if self.translation.stated.is_exact else Detail:
-            with attempt(Undecided):
-                if (stated := RowFacts(self.facts, self.asked, detail=detail)).is_exact:
-                    return Translation(stated, self.asked)
-        return None
+        if self.translation.is_exact:
+            return None
+        if self.translation.stated.is_whole:
+            return separate_causes.exactly(self.translation)
+        whole = Translation(RowFacts(self.facts, self.asked, keeps_unseen=True), self.asked)
+        return whole if whole.is_exact else None
 
     def _exactly(self, work: Callable[[Translation], R]) -> R | None:
         with attempt(Undecided, steps=_EXACT_STEPS):
@@ -81,16 +86,29 @@ class Bounding:
     def _extent_in(self, translation: Translation) -> Extent:
         found = _blockwise(translation) or translation.engine.extent(translation.question)
         ends = (found.low, found.at_low), (found.high, found.at_high)
-        at_low, at_high = (
-            structural(translation, at, ev.Compare("=", self.asked, from_sympy(end)))
-            for end, at in ends
-        )
+        at_low, at_high = (self._attaining(translation, end, at) for end, at in ends)
         low, high = (
-            unshown or not translation.stated.is_exact or (own is None) != (at is None)
+            unshown or (own is None and not (translation.is_exact and at is None))
             for unshown, own, (_, at) in zip(found.unshown, (at_low, at_high), ends, strict=True)
         )
         needs = self._conditions(translation, found.conditions)
         return Extent(found.low, found.high, at_low, at_high, needs, (low, high))
+
+    def _attaining(self, loose: Translation, end: sympy.Expr, at: Witness | None) -> Witness | None:
+        claims = (ev.Compare("=", x, from_sympy(end)) for x in (self.asked, loose.question))
+        return self._showing(loose, at, *claims)
+
+    def _showing(
+        self, loose: Translation, at: Witness | None, claim: Proposition, put: Proposition
+    ) -> Witness | None:
+        """A structural model that has the claim, from an example about rows that has it as `put`."""
+        if loose.is_exact or at is None:
+            return structural(loose, at, claim)
+        with attempt(Undecided, steps=_EXACT_STEPS):
+            for narrow in separate_causes.near(loose, at):
+                if found := examples.found(narrow.engine, narrow.engine.lower(put)):
+                    return structural(narrow, found, claim)
+        return None
 
     def decision(self) -> Decision:
         self.translation.stated.require_ends()
@@ -109,8 +127,11 @@ class Bounding:
         if found.status != "sometimes":
             verb = "holds" if found.status == "always" else "fails"
             return Decision(found.status, f"It {verb} in every model that fits the facts.", needs)
-        example = structural(translation, found.example, self.asked)
-        counterexample = structural(translation, found.counterexample, ev.complement(self.asked))
+        claims = self.asked, translation.question
+        example = self._showing(translation, found.example, *claims)
+        counterexample = self._showing(
+            translation, found.counterexample, *map(ev.complement, claims)
+        )
         reason = (
             found.reason if found.conditions and not translation.question.mentions else SOMETIMES
         )

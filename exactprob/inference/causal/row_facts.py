@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Collection, Iterator
-from enum import Enum
 
 import sympy
 
@@ -26,18 +25,11 @@ from exactprob.model.symbolic import to_sympy
 _MOST_SPLIT = 5
 
 
-class Detail(Enum):
-    """What a model may keep to that the loosest does not, each with what is listed before it."""
-
-    SEPARATE_CAUSES = "hidden causes that meet only in one name are independent"
-    UNSEEN_NAMES = "a name of which only the values are known has just those"
-
-
 class RowFacts:
     """`rows.known` has what tables give, and `others` are the facts that are left to translate.
 
-    Unless it `is_exact`, it allows more than the graph and the facts do: with no `detail`, a
-    district has one hidden cause, and a name of which nothing is stated is hidden too.
+    A name of which only the values are known is a hidden cause, unless it `keeps_unseen`. Unless it
+    `is_whole`, something that is known has been left out.
     """
 
     def __init__(
@@ -45,14 +37,15 @@ class RowFacts:
         facts: CausalFacts,
         asked: Node,
         about: Collection[str] = (),
-        detail: Detail | None = None,
+        *,
+        keeps_unseen: bool = False,
     ) -> None:
         self.facts, self._complete = facts, facts.observer().using(CompleteModels)
         stated = [premise.statement.mentions for premise in facts.causal]
         wanted = facts.in_graph(asked.mentions, about, *stated)
         each = {name: ends_of(facts, name, asked) for name in wanted | facts.spoken}
         self._ends = {name: ends for name, ends in each.items() if ends}
-        diagram = self._diagram(wanted, detail is Detail.UNSEEN_NAMES)
+        diagram = self._diagram(wanted, keeps_unseen)
         self.rows = Rows(facts, diagram, {name: x.values for name, x in self._ends.items()})
         names = Names(diagram.parents)
         tabled = Names([name for name in diagram.parents if self._tabulate(name)])
@@ -63,10 +56,8 @@ class RowFacts:
             and not diagram.ancestors(premise.statement.mentions & names) <= tabled
         ]
         self.others = [*[p for p in left if p.statement.mentions <= names], *facts.causal]
-        is_whole = len(self.others) == len(left) + len(facts.causal) and not facts.loses(names)
-        stars = [_rays(diagram.induced(each)) for each in diagram.districts if len(each) > 1]
-        self.separate = [rays for rays in stars if len(rays) > 1] if detail else []
-        self.is_exact = is_whole and all(len(x) == 1 or x in self.separate for x in stars)
+        is_kept = len(self.others) == len(left) + len(facts.causal)
+        self.is_whole = is_kept and not facts.loses(names)
 
     def require_ends(self) -> None:
         for name, ends in self._ends.items():
@@ -140,12 +131,3 @@ class RowFacts:
             for value in values:
                 rows.known[frozenset([(row, value)])] = to_sympy(chances.get((value,), ex.ZERO))
         return True
-
-
-def _rays(district: Diagram) -> list[Names]:
-    """The names under each hidden cause, less the one that all share; none if they share more."""
-    if len(district.hidden) == 1:
-        return [*district.hidden]
-    centre = Names.intersection(*district.hidden)
-    rays = [shared - centre for shared in district.hidden]
-    return rays if len(centre) == 1 and sum(map(len, rays)) + 1 == len(district.parents) else []

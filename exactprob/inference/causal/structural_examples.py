@@ -27,7 +27,7 @@ def structural(
     translation: Translation, found: Witness | None, claim: Proposition
 ) -> Witness | None:
     """The graph, the parameters' values, and tables of potential outcomes that have `claim`."""
-    if found is None or not translation.stated.is_exact:
+    if found is None or not translation.is_exact:
         return None
     stated = [fact.statement for fact in witnesses.world_of(translation.engine, found).facts]
     values = [part for part in stated if not part.mentions]

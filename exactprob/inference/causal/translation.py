@@ -1,5 +1,6 @@
 """Puts facts and a question about causes as partial facts about the mechanisms' rows."""
 
+import copy
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -18,7 +19,6 @@ from exactprob.inference.causal.rows import Choice, Row, Rows
 from exactprob.inference.dispatcher import Dispatcher
 from exactprob.inference.engine import Engine
 from exactprob.inference.finite.cells import takes
-from exactprob.inference.finite.rows import valued
 from exactprob.inference.partial.masses import InMasses, Masses, Unsupported
 from exactprob.inference.results import Conditions, Premise
 from exactprob.model import events as ev
@@ -27,7 +27,6 @@ from exactprob.model.causes import Potential, atoms, subject_of
 from exactprob.model.facts import Fact, World
 from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.scope import Declaration, Scope
-from exactprob.model.statements import Independent
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import Probability
@@ -40,7 +39,10 @@ _VERMA = (
 
 
 class Translation:
-    """`engine` has the facts, and `question` is the one asked, with a plain name for each row."""
+    """`engine` has the facts, and `question` is the one asked, with a plain name for each row.
+
+    Unless it `is_exact`, it allows more than the graph does: it gives a district one hidden cause.
+    """
 
     def __init__(self, stated: RowFacts, asked: Node = ev.ALWAYS) -> None:
         self.stated, self.rows, self.asked = stated, stated.rows, asked
@@ -57,10 +59,20 @@ class Translation:
         said = [ev.Compare("=", self._chance(c), from_sympy(p)) for c, p in self.rows.known.items()]
         said += [self._node(c) for each in readings for c in (each.formula, *each.needs)]
         self.statements = [part for each in said for part in ev.conjuncts(each)]
-        for rays in stated.separate:
-            own = [[valued(d.node) for r, d in self.names.items() if r[0] in ray] for ray in rays]
-            blocks = tuple(ex.Tuple(tuple(each)) for each in own if each)
-            self.statements += [Independent(blocks)] * (len(blocks) > 1)
+        diagram = self.rows.diagram
+        has_one_cause = len(diagram.hidden) == sum(len(each) > 1 for each in diagram.districts)
+        self.is_exact = stated.is_whole and has_one_cause
+
+    def narrowed(self, statements: Iterable[Proposition]) -> "Translation":
+        """The same with more facts about its rows, which keep the hidden causes apart."""
+        other = copy.copy(self)
+        other.statements, other.is_exact = [*self.statements, *statements], True
+        for kept in "engine", "_blank":
+            vars(other).pop(kept, None)
+        return other
+
+    def require_facts(self) -> None:
+        consistency.extended(self._blank, (), self.statements)
 
     def _node(self, formula: sympy.Basic) -> Any:
         return substitute(from_sympy(sympy.S(formula)), self._terms)

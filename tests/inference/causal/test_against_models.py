@@ -53,7 +53,9 @@ class Tabled(Model):
     def __init__(self, example, like):
         stated = [fact.statement for fact in context_of(example).world.facts]
         tables = [each for each in stated if isinstance(each, Counts)]
-        self.tables = [t for t in tables if len(t.variables) < len(like.parents) or t.contains(Potential)]
+        self.tables = [
+            t for t in tables if len(t.variables) < len(like.parents) or t.contains(Potential)
+        ]
         self.parents, self.sizes = like.parents, like.sizes
         self.units = []
         for cells in itertools.product(*[table.cells for table in self.tables]):
@@ -99,7 +101,10 @@ def require_attained(example, model, node, end):
     assert margin(there, names) == margin(model, names)
     for a, b in itertools.combinations(sorted(names), 2):
         if (a, b) not in model.confounded:
-            both, own = there.law({a, b}), itertools.product(*[there.law(n).items() for n in (a, b)])
+            both, own = (
+                there.law({a, b}),
+                itertools.product(*[there.law(n).items() for n in (a, b)]),
+            )
             assert both == {x | y: p * q for (x, p), (y, q) in own}
 
 
