@@ -137,6 +137,9 @@ class Determined(Method):
             if any(outermost(side, Term))
         }
         if len(asked) > _MOST_QUOTED:
+            for part in claim.parts if isinstance(claim, ev.And) else ():
+                if (own := self.decide(part)) and own.status == "never":
+                    return self._values(part)
             return "The facts determine each of its terms."
         show = self.engine.show
         known = [f"{show(side)} is {show(value)}" for side, value in asked.items()]

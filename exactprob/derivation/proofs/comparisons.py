@@ -17,6 +17,7 @@ from exactprob.derivation.steps import Calculation, Principle, Proof, ends
 from exactprob.derivation.verifier.claims.quantities import is_constant
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
+from exactprob.model.causes import is_causal
 from exactprob.model.node import Proposition
 from exactprob.model.terms import Term
 
@@ -65,6 +66,8 @@ def together(parts: Sequence[Any], whole: Proposition, known: Knowledge) -> Proo
         by = known.by.name if known.by else "definition"
         return by == "definition" or any(step.rule in STEPS[by] for step in proof.steps)
 
+    if is_causal(whole):
+        return None  # The lemmas know nothing of mechanisms; see `causal_bounds`.
     proofs = []
     for part in parts:
         view = View(part, whole, known)

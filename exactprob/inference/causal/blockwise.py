@@ -13,15 +13,18 @@ import sympy
 
 from exactprob.algebra.optimisation.cones import dot
 from exactprob.errors import Undetermined
+from exactprob.inference import consistency
 from exactprob.inference.attempts import attempt
-from exactprob.inference.causal.translation import Translation
 from exactprob.inference.engine import Engine
+from exactprob.inference.evidence import examples
 from exactprob.inference.partial.linear.polyhedra import Polyhedra
 from exactprob.inference.partial.problem import Problem
 from exactprob.inference.results import Extent, Witness
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
 from exactprob.model.diagrams import Names
 from exactprob.model.networks import ancestors
-from exactprob.model.node import outermost
+from exactprob.model.node import Expr, Proposition, outermost
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy, rational, to_sympy
 from exactprob.model.terms import Probability
@@ -32,15 +35,61 @@ Block = list[Probability]
 Corner = tuple[dict[sympy.Symbol, sympy.Expr], Witness]
 
 
-class Blockwise:
-    def __init__(self, translation: Translation) -> None:
-        self.translation, self.engine = translation, translation.engine
-        terms = dict.fromkeys(outermost(translation.question, Probability))
+def in_parts(engine: Engine, question: Expr) -> Extent | None:
+    """None where the engine does as well with the whole, or nothing here applies."""
+
+    def work() -> Extent | None:
+        parts = _largest_of(question)
+        is_split = parts[1:] and question.mentions and not engine.parameters.symbols
+        return (
+            _of_largest(engine, question, parts) if is_split else _Blocks(engine, question).extent()
+        )
+
+    return engine.once((in_parts, question), work)
+
+
+def _largest_of(question: Expr) -> list[Expr]:
+    match question:
+        case ex.Apply("max", each):
+            return [part for one in each for part in _largest_of(one)]
+        case ex.Apply("abs", (inner,)):
+            return [inner, ex.negate(inner)]
+    return [question]
+
+
+def _of_largest(engine: Engine, question: Expr, parts: list[Expr]) -> Extent | None:
+    """Its least value is the least share of a new event that, scaled, is above each part."""
+    each = [in_parts(engine, part) or engine.extent(part) for part in parts]
+    top = max(sorted(each, key=lambda x: x.at_high is None), key=lambda x: x.high)
+    floor = max(extent.low for extent in each)
+    if not (top.high.is_Rational and floor.is_Rational):
+        return None
+    if top.high == floor:
+        return Extent(floor, floor, (), ())
+
+    def at_most(level: Expr) -> list[Proposition]:
+        return [ev.Compare("<=", part, level) for part in parts if part.mentions]
+
+    low, stated = floor, engine.about(question.mentions)
+    if (at_low := examples.found(engine, ev.all_of(*at_most(from_sympy(low))))) is None:
+        share = Probability(ev.Event("#level"))
+        level = ex.add(from_sympy(floor), ex.multiply(from_sympy(top.high - floor), share))
+        wider = consistency.extended(
+            engine.widened(engine.scope.meeting(share)), stated, at_most(level)
+        )
+        low = wider.extent(level).low
+        at_low = examples.found(engine, ev.all_of(*at_most(from_sympy(low))))
+    return Extent(low, top.high, at_low, top.at_high)
+
+
+class _Blocks:
+    def __init__(self, engine: Engine, question: Expr) -> None:
+        self.engine = engine
+        terms = dict.fromkeys(outermost(question, Probability))
         self.symbols = {term: sympy.Symbol(f"#{at}") for at, term in enumerate(terms)}
-        self.formula = to_sympy(translation.question, self.symbols.get)  # type: ignore[arg-type]
+        self.formula = to_sympy(question, self.symbols.get)  # type: ignore[arg-type]
 
     def extent(self) -> Extent | None:
-        """None where the engine does as well with the whole, or this does not apply."""
         if len(_blocks(self.engine, list(self.symbols))) < 2:
             return None
         if not self.formula.is_rational_function(*self.symbols.values()):

@@ -9,7 +9,7 @@ from exactprob.algebra.caching import cached_property
 from exactprob.errors import Undecided, Undetermined
 from exactprob.inference.attempts import attempt
 from exactprob.inference.causal import separate_causes
-from exactprob.inference.causal.blockwise import Blockwise
+from exactprob.inference.causal.blockwise import in_parts
 from exactprob.inference.causal.premises import CausalFacts
 from exactprob.inference.causal.row_facts import RowFacts
 from exactprob.inference.causal.structural_examples import structural
@@ -18,13 +18,13 @@ from exactprob.inference.evidence import examples
 from exactprob.inference.partial.refusals import SOMETIMES
 from exactprob.inference.results import Answer, Conditions, Decision, Extent, Witness
 from exactprob.model import events as ev
-from exactprob.model.node import Node, Proposition
+from exactprob.model.node import Proposition
 from exactprob.model.symbolic import from_sympy
 
 R = TypeVar("R")
 
 _METHOD = "allowing for every mechanism that fits"
-_EXACT_STEPS = 4_000
+_EXACT_STEPS, _MOST_WITH_UNSEEN = 4_000, 4
 
 
 class Bounding:
@@ -44,8 +44,10 @@ class Bounding:
             return None
         if self.translation.stated.is_whole:
             return separate_causes.exactly(self.translation)
-        whole = Translation(RowFacts(self.facts, self.asked, keeps_unseen=True), self.asked)
-        return whole if whole.is_exact else None
+        stated = RowFacts(self.facts, self.asked, keeps_unseen=True)
+        if len(stated.rows.diagram.parents) > _MOST_WITH_UNSEEN:
+            return None
+        return whole if (whole := Translation(stated, self.asked)).is_exact else None
 
     def _exactly(self, work: Callable[[Translation], R]) -> R | None:
         with attempt(Undecided, steps=_EXACT_STEPS):
@@ -65,7 +67,7 @@ class Bounding:
     def _answer_in(self, translation: Translation) -> Answer | None:
         engine = translation.engine
         with attempt(Undetermined):
-            if extent := _blockwise(translation):
+            if extent := in_parts(translation.engine, translation.question):
                 found = Answer(extent.low) if extent.low == extent.high else None
             else:
                 found = engine.solve(engine.lower(translation.question))
@@ -76,7 +78,7 @@ class Bounding:
     @property
     def is_in_blocks(self) -> bool:
         """Then a further fact that joins the blocks makes it much harder."""
-        return _blockwise(self.translation) is not None
+        return in_parts(self.translation.engine, self.translation.question) is not None
 
     @cached_property
     def extent(self) -> Extent:
@@ -84,7 +86,9 @@ class Bounding:
         return self._exactly(self._extent_in) or self._extent_in(self.translation)
 
     def _extent_in(self, translation: Translation) -> Extent:
-        found = _blockwise(translation) or translation.engine.extent(translation.question)
+        found = in_parts(translation.engine, translation.question) or translation.engine.extent(
+            translation.question
+        )
         ends = (found.low, found.at_low), (found.high, found.at_high)
         at_low, at_high = (self._attaining(translation, end, at) for end, at in ends)
         low, high = (
@@ -101,7 +105,7 @@ class Bounding:
     def _showing(
         self, loose: Translation, at: Witness | None, claim: Proposition, put: Proposition
     ) -> Witness | None:
-        """A structural model that has the claim, from an example about rows that has it as `put`."""
+        """A structural model with the claim, from an example about rows that has it as `put`."""
         if loose.is_exact or at is None:
             return structural(loose, at, claim)
         with attempt(Undecided, steps=_EXACT_STEPS):
@@ -137,8 +141,3 @@ class Bounding:
         )
         both = example and counterexample
         return Decision("sometimes", reason, needs, example, counterexample) if both else None
-
-
-def _blockwise(translation: Translation) -> Extent | None:
-    key: tuple[type, Node] = (Blockwise, translation.question)
-    return translation.engine.once(key, Blockwise(translation).extent)

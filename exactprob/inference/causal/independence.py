@@ -21,7 +21,7 @@ from exactprob.model.causes import Atom, atoms, is_causal, subject_of
 from exactprob.model.diagrams import Diagram, Names
 from exactprob.model.node import Node
 from exactprob.model.paths import Path
-from exactprob.model.statements import Counts, Independent
+from exactprob.model.statements import Counts, Independent, Possible
 from exactprob.model.substitution import substitute
 
 Triple = tuple[Names, Names, Names]
@@ -77,9 +77,16 @@ def path_against(facts: CausalFacts, claim: Independent) -> Path | None:
 
 def by_construction(facts: CausalFacts, claim: Independent) -> Decision | None:
     """With only the graph known: fair coins, and coins that are passed along an open path."""
-    if facts.spoken or facts.causal or is_causal(claim) or facts.mechanisms.inputs:
+    stated = [
+        premise.statement for premise in facts.plain if facts.in_graph(premise.statement.mentions)
+    ]
+    if not all(isinstance(each, Possible) for each in stated):
         return None
-    if claim.parameters or (path := path_against(facts, claim)) is None:
+    if facts.causal or is_causal(claim) or facts.mechanisms.inputs:
+        return None
+    if not claim.mentions >= facts.spoken or claim.parameters:
+        return None
+    if (path := path_against(facts, claim)) is None:
         return None
     diagram, given = facts.mechanisms.diagram, ev.And(claim.given).mentions  # type: ignore[arg-type]
     sources: dict[str, list[str]] = {name: [] for name in (*path.names, *claim.mentions)}
@@ -98,7 +105,8 @@ def by_construction(facts: CausalFacts, claim: Independent) -> Decision | None:
     with attempt(Undefined):
         scope, graph = facts.engine.scope, facts.mechanisms.graph
         spaces = [SampleSpace.of(scope, [table]) for table in (holding, failing) if table]
-        found = [space.holds(claim) for space in spaces if space.is_distribution()]
+        fitting = [x for x in spaces if x.is_distribution() and all(map(x.holds, stated))]
+        found = [space.holds(claim) for space in fitting]
         if holding and failing and found == [True, False]:
             return Decision("sometimes", "", (), (graph, holding), (graph, failing))
     return None

@@ -112,8 +112,10 @@ class Rows:
     def weight(self, choice: Choice) -> sympy.Expr:
         parts = self.factors(choice)
         number = math.prod((self.known[p] for p in parts if p in self.known), start=sympy.S.One)
-        unknown = [] if number == 0 else [part for part in parts if part not in self.known]
-        for part in unknown:
+        # Those of one district stay together, as their product would not be linear.
+        left = frozenset().union(*[part for part in parts if part not in self.known and number])
+        each = (frozenset([x for x in left if x[0][0] in own]) for own in self.diagram.districts)
+        for part in (unknown := list(filter(None, each))):
             self.symbols.setdefault(part, sympy.Symbol(f"#{len(self.symbols)}"))
         return sympy.Mul(number, *map(self.symbols.__getitem__, unknown))
 

@@ -11,14 +11,18 @@ from exactprob.errors import Inconsistent, Undecided, Undetermined
 from exactprob.inference import witnesses
 from exactprob.inference.attempts import attempt
 from exactprob.inference.causal.translation import Translation
+from exactprob.inference.each_value import range_of
 from exactprob.inference.engine import Engine
+from exactprob.inference.finite.cells import takes
 from exactprob.inference.finite.rows import valued
 from exactprob.inference.results import Witness
+from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.diagrams import Diagram, Names
 from exactprob.model.node import Proposition
 from exactprob.model.statements import Counts, Independent
 from exactprob.model.symbolic import from_sympy
+from exactprob.model.terms import Probability
 
 _MOST_TRIED = 4
 
@@ -44,11 +48,13 @@ def _stars(translation: Translation) -> list[Star] | None:
 
 
 def _law(engine: Engine, ray: ex.Tuple) -> Counts | None:
+    names = tuple(x.event if isinstance(x, ex.Indicator) else x for x in ray.items)
     with attempt(Undetermined, Undecided):
-        cells = tuple((c, from_sympy(p)) for c, p in engine.joint(ray.items).items() if p != 0)
-        return Counts(
-            tuple(x.event if isinstance(x, ex.Indicator) else x for x in ray.items), cells
-        )
+        cells = [
+            (cell, engine.solve(Probability(ev.all_of(*map(takes, names, cell)))).value)
+            for cell in itertools.product(*[range_of(engine, x) or () for x in names])
+        ]
+        return Counts(names, tuple((cell, from_sympy(chance)) for cell, chance in cells if chance))
     return None
 
 
