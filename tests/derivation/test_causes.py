@@ -104,6 +104,19 @@ def test_an_identity_takes_a_potential_outcome_for_a_variable_of_its_own(left, r
     assert by_identity(*sides, state) == holds
 
 
+def test_an_effect_far_down_a_network_is_summed_over_the_parents():
+    rows = ["P(S = 1) = 1/2", "P(A = 1) = 1/2"]
+    for name, parents in ("T", "A"), ("L", "S"), ("B", "S"), ("F", "TL"), ("D", "FB"):
+        for row in itertools.product((0, 1), repeat=len(parents)):
+            seen = ", ".join(map("{} = {}".format, parents, row))
+            rows.append(f"P({name} = 1 | {seen}) = {1 + sum(row)}/4")
+    arrows = "A -> T, S -> L, S -> B, T -> F, L -> F, F -> D, B -> D"
+    facts = "; ".join([f"graph {arrows}", "A, S, T, L, B, F, D in {0, 1}", *rows])
+    steps = working(facts, "P(D = 1 | do(S = 1))")
+    assert steps.value == (1 + (1 + Fraction(3, 8) + Fraction(1, 2)) / 4 + Fraction(1, 2)) / 4
+    assert steps.verify()
+
+
 def check(model, term):
     """Whether it has verified working. Any value must be the true one."""
     try:

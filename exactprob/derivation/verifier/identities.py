@@ -151,6 +151,10 @@ class _Space:
             left, right = (to_sympy(side, self._term) for side in self.sides)
         except ExactProbError:
             return False
+        # One point refutes at once what would take minutes to multiply out.
+        point = {sympy.Symbol(f"w{i} 1"): sympy.Integer(i**3 + 2) for i in range(len(self.classes))}
+        if (gap := (left - right).xreplace(point)).is_Rational and gap != 0:
+            return False
         return not (left - right).has(sympy.nan, sympy.zoo) and self.state.equal(left, right)
 
     def _term(self, term: Node) -> sympy.Expr | None:

@@ -136,10 +136,9 @@ def _general(term: Any, algebra: Algebra) -> Iterator[Estimand]:
         if name not in term.mentions and among(kept - {name}).is_possible:
             kept.remove(name)
     for found in [among(kept), whole][: 1 + (0 < len(algebra.node) - len(kept) <= _MOST_CHOICES)]:
-        method = "the g-formula" if len(causes) > 1 else "the ID algorithm"
-        yield from _each(
-            found, MEDIATION if is_nested else method if found.diagram.hidden else TRUNCATED, term
-        )
+        is_cut = not found.diagram.hidden and causes.keys().isdisjoint(factual(term).mentions)
+        method = "the g-formula" if len(causes) > 1 else TRUNCATED if is_cut else "the ID algorithm"
+        yield from _each(found, MEDIATION if is_nested else method, term)
 
 
 def _each(found: Identification, method: str, term: Term) -> Iterator[Estimand]:
