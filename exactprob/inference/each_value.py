@@ -92,8 +92,9 @@ def summed(engine: Engine, node: Node, among: Among) -> Any:
         if not isinstance(part, ex.SumOver):
             return None
         variable = part.variable
-        values = (1, 0) if isinstance(variable, ev.Event) else None
-        if (values := values or range_of(engine, engine.lower(variable, among))) is None:
+        is_event = isinstance(variable, ev.Event)
+        values = (1, 0) if is_event else range_of(engine, engine.lower(variable, among))
+        if values is None:
             raise Unlisted(
                 f"The values of {engine.show(variable)} are not known to be finitely many, so "
                 f"they cannot be summed over.\nState them, as in: {variable.name} in {{0, 1}}"

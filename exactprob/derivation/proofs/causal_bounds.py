@@ -8,7 +8,7 @@ from exactprob.algebra import deadline
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.proofs import values
 from exactprob.derivation.steps import GIVEN, Calculation, Change, Deduction, Proof, Step
-from exactprob.derivation.writing import formula, has_decimals
+from exactprob.derivation.writing import number
 from exactprob.inference.causal.identification import factual
 from exactprob.inference.causal.method import Causes
 from exactprob.inference.causal.translation import Translation
@@ -20,9 +20,8 @@ from exactprob.model import expressions as ex
 from exactprob.model.causes import Do, atoms, is_causal
 from exactprob.model.diagrams import Diagram
 from exactprob.model.facts import Fact
-from exactprob.model.node import Node, Proposition, outermost, rewrite
+from exactprob.model.node import Expr, Node, Proposition, outermost, rewrite
 from exactprob.model.substitution import substitute
-from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Probability
 
 _BY_GRAPH = "consistency and the graph"
@@ -33,82 +32,76 @@ def of_bounds(
     claim: Proposition, known: Knowledge, prove: Callable[[Any, Engine], Proof | None]
 ) -> Proof | None:
     """`prove` finds and verifies the argument where each row of a mechanism is a plain name."""
-    engine, among = known.engine, known.among
     sides = {side for part in outermost(claim, ev.Compare) for side in part.children}
     terms: list[Any] = [side for side in sides if side.mentions]
-    if (
-        among.parent
-        or len(terms) != 1
-        or terms[0].is_random
-        or not is_causal(engine.lower(terms[0], among))
-    ):
+    if known.among.parent or len(terms) != 1 or terms[0].is_random:
         return None
-    term = terms[0]
-    bounding = engine.using(Causes).bounding(engine.lower(term, among))
-    translation = bounding.translation
-    if bounding.is_in_blocks or len(translation.question.mentions) > _MOST_ROWS:
+    if not is_causal(lowered := known.engine.lower(term := terms[0])):
         return None
-    decimal = has_decimals(fact.statement for fact in engine.world.facts)
-
-    def spelt(node: Node) -> Any:
-        return rewrite(
-            node, lambda x: formula(to_sympy(x), decimal) if type(x) is ex.Number else None
-        )
-
-    there, question = translation.engine, translation.question
-    facts = tuple(Fact(spelt(premise.statement)) for premise in there.about(question.mentions))
-    there = Dispatcher(replace(there.world, facts=facts), there.premises, there.parameters)
+    bounding = known.engine.using(Causes).bounding(lowered)
+    translation, question = bounding.translation, bounding.translation.question
+    if bounding.is_in_blocks or not 0 < len(question.mentions) <= _MOST_ROWS:
+        return None
     with deadline.effort(_STEPS):
-        proof = question.mentions and prove(substitute(claim, {term: question}), there)
-    if not proof:
-        return None
-    bridge = Step(_BY_GRAPH, term, translation.back(question), basis="cited")
-    return _carried_back(proof, claim, translation, bridge, known)
+        proof = prove(substitute(claim, {term: question}), _spelt_alike(translation, known))
+    return proof and replace(_carried_back(proof, term, translation, known), claim=claim)
 
 
-def _carried_back(
-    proof: Proof, claim: Proposition, translation: Translation, bridge: Step, known: Knowledge
-) -> Proof | None:
-    def back(node: Any) -> Any:
-        return substitute(translation.back(node), {bridge.after: bridge.before})
+def _spelt_alike(translation: Translation, known: Knowledge) -> Engine:
+    """Its engine, with just the facts that matter, and in decimals if the sheet's are."""
 
-    def deduction(each: Deduction) -> Deduction:
-        return Deduction(each.principle, tuple(map(back, each.premises)), back(each.conclusion))
+    def spelt(node: Node) -> Node | None:
+        return number(node.value, known.uses_decimals) if type(node) is ex.Number else None
 
-    def step(each: Step, to: Callable[[Any], Any]) -> Step:
-        changes = tuple(Change(to(old), to(new), source) for old, new, source in each.changes)
-        warrant = each.warrant and Deduction(
-            each.warrant.principle,
-            tuple(map(to, each.warrant.premises)),
-            to(each.warrant.conclusion),
+    there = translation.engine
+    stated = there.about(translation.question.mentions)
+    facts = tuple(Fact(rewrite(premise.statement, spelt)) for premise in stated)
+    return Dispatcher(replace(there.world, facts=facts), there.premises, there.parameters)
+
+
+def _carried_back(proof: Proof, term: Expr, translation: Translation, known: Knowledge) -> Proof:
+    """The proof in potential outcomes, starting from the term, after the cells that it uses."""
+    put = translation.back(translation.question)
+
+    def as_asked(node: Node) -> Any:
+        return substitute(translation.back(node), {put: term})
+
+    if known.key(term) == known.key(put) and not term.contains(Do):
+        each = [_mapped(steps, as_asked) for steps in proof.calculations]
+    else:
+        bridge = Step(_BY_GRAPH, term, put, basis="cited")
+        if known.lowered(term) == known.lowered(put):
+            bridge = Step("definition of an intervention", term, put, basis="proved")
+        each = [_mapped(steps, translation.back) for steps in proof.calculations]
+        each = [(bridge, *steps) if steps[0].before == put else steps for steps in each]
+    diagram = translation.rows.diagram
+    used = dict.fromkeys(translation.back(fact) for step in proof.steps for fact in _cited(step))
+    cells = dict.fromkeys(steps for fact in used for steps in _from_the_facts(fact, known, diagram))
+    deductions = tuple(_deduced(deduction, as_asked) for deduction in proof.deductions)
+    return replace(proof, calculations=(*cells, *each), deductions=deductions)
+
+
+def _mapped(steps: Calculation, to: Callable[[Any], Any]) -> Calculation:
+    return tuple(
+        replace(
+            step,
+            before=to(step.before),
+            after=to(step.after),
+            changes=tuple(Change(to(old), to(new), source) for old, new, source in step.changes),
+            because=tuple(map(to, step.because)),
+            warrant=step.warrant and _deduced(step.warrant, to),
         )
-        sides: Any = {"before": to(each.before), "after": to(each.after)}
-        because = tuple(map(to, each.because))
-        return replace(each, **sides, changes=changes, because=because, warrant=warrant)
+        for step in steps
+    )
 
-    is_same = known.key(bridge.before) == known.key(bridge.after) and not bridge.before.contains(Do)
-    each = [
-        tuple(step(x, back if is_same else translation.back) for x in steps)
-        for steps in proof.calculations
-    ]
-    if not is_same:
-        if known.lowered(bridge.before) == known.lowered(bridge.after):
-            bridge = replace(bridge, rule="definition of an intervention", basis="proved")
-        each = [(bridge, *steps) if steps[0].before == bridge.after else steps for steps in each]
-    used = [
-        s for x in proof.steps for s in (*x.because, *(x.warrant.premises if x.warrant else ()))
-    ]
-    used += [
-        ev.Compare("=", c.old, c.new) for x in proof.steps if x.rule == GIVEN for c in x.changes
-    ]
-    root = Knowledge(known.engine, known.root)
-    cells = [
-        x
-        for fact in dict.fromkeys(used)
-        for x in _from_the_facts(translation.back(fact), root, translation.rows.diagram)
-    ]
-    calculations = (*dict.fromkeys(cells), *each)
-    return Proof(claim, calculations, tuple(map(deduction, proof.deductions)), proof.conditions)
+
+def _deduced(each: Deduction, to: Callable[[Any], Any]) -> Deduction:
+    return Deduction(each.principle, tuple(map(to, each.premises)), to(each.conclusion))
+
+
+def _cited(step: Step) -> list[Node]:
+    given = [ev.Compare("=", old, new) for old, new, _ in step.changes if step.rule == GIVEN]
+    return [*step.because, *(step.warrant.premises if step.warrant else ()), *given]
 
 
 def _from_the_facts(fact: Node, known: Knowledge, diagram: Diagram) -> tuple[Calculation, ...]:
@@ -126,19 +119,13 @@ def _from_the_facts(fact: Node, known: Knowledge, diagram: Diagram) -> tuple[Cal
 
 
 def _as_seen(cell: Probability, diagram: Diagram) -> Probability | None:
-    """Rows are what is seen where their parents have those values, if those tell nothing of them."""
-    own, settings = (
-        factual(cell.event),
-        [x for a in atoms(cell) for x in getattr(a, "settings", ())],
-    )
-    at, outside = (
-        point(own),
-        [(n, v) for n, v in dict.fromkeys(settings) if n.name not in own.mentions],
-    )
-    given = [takes(name, ex.value_of(value)) for name, value in outside]
-    if at is None or len(at) < len(atoms(cell)) or point(ev.all_of(*given)) is None:
+    """A row is what is seen at its parents' values, if those say nothing of its district."""
+    own = factual(cell.event)
+    settings = dict.fromkeys(pair for atom in atoms(cell) for pair in getattr(atom, "settings", ()))
+    fed = [takes(name, ex.value_of(value)) for name, value in settings]
+    given = tuple(event for event in fed if event.mentions.isdisjoint(own.mentions))
+    if point(ev.all_of(own, *fed)) is None or len(own.mentions) < len(atoms(cell)):
         return None
-    is_consistent = all(at.get(name.name, v) == v for name, x in settings for v in [ex.value_of(x)])
-    above = diagram.ancestors(name.name for name, _ in outside)
-    is_apart = all(above.isdisjoint(diagram.district(name)) for name in at)
-    return Probability(own, given=tuple(given)) if is_consistent and is_apart else None
+    above = diagram.ancestors(ev.And(given).mentions)
+    is_apart = all(above.isdisjoint(diagram.district(name)) for name in own.mentions)
+    return Probability(own, given=given) if is_apart else None

@@ -10,13 +10,13 @@ from exactprob.inference.engine import Engine
 from exactprob.inference.results import Answer
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.node import Expr, Node, map_children
+from exactprob.model.node import Expr, Node, Proposition, map_children
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy, to_sympy
 from exactprob.model.terms import DensityAt, Moment, Probability, probability
 
 
-def solved(evidence: ev.Proposition) -> dict[Node, Expr]:
+def solved(evidence: Proposition) -> dict[Node, Expr]:
     """The variables that its equations give in terms of the rest, each by a linear step."""
     found: dict[sympy.Symbol, sympy.Expr] = {}
     for part in ev.conjuncts(evidence):

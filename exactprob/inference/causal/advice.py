@@ -17,7 +17,7 @@ from exactprob.inference.finite.cells import takes
 from exactprob.inference.results import Extent
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.causes import Do, Potential, atoms, is_causal, potential
+from exactprob.model.causes import Do, Potential, atoms, potential
 from exactprob.model.facts import Fact
 from exactprob.model.node import Expr, Node, outermost, walk
 from exactprob.model.substitution import substitute
@@ -29,39 +29,41 @@ _MOST_NAMED = 12
 
 
 def undetermined(formulas: Formulas, bounding: Bounding, expr: Expr) -> Undetermined:
-    facts, estimand, extent = formulas.facts, formulas.general(expr), None
-    show = facts.engine.show
-    lines = []
-    with attempt(Undecided, steps=_BOUNDS_STEPS if estimand else None):
+    facts, estimand = formulas.facts, formulas.general(expr)
+    extent, lines = None, list[str]()
+    if estimand is None:
         try:
             extent = bounding.extent
-        except Undecided as error:
+        except Undecided as why:
             deadline.check()
-            lines = [] if estimand else [error.message]
-    lines.insert(0, _opening(facts, expr, extent))
-    needs: Sequence[Node]
-    if estimand is None:
+            lines.append(why.message)
         lines += _obstacle(formulas, expr)
         needs = _experiments(facts, expr, is_hard=not extent or bounding.is_in_blocks)
     else:
-        lines.append(f"By {estimand.method}, it is {show(estimand.formula)}.")
-        needs, said = _inputs(facts, estimand)
-        lines += said
-        needs = needs or ([] if said else _experiments(facts, expr, is_hard=True))
-    if terms := [show(need) for need in needs if isinstance(need, Term)]:
-        values = "the value" if len(terms) == 1 else "the values"
-        source = ", as a trial would give" * any(map(is_causal, needs))
-        source *= all(isinstance(n, Term) and not n.contains(Potential) for n in needs)
-        lines.append(f"To settle it, state {values} of {_listed(terms)}{source}.")
-    for claim in (need for need in needs if not isinstance(need, Term)):
-        also = "also " * bool(terms)
-        lines.append(f"If it holds for everyone (monotonicity), {also}add: {show(claim)}")
+        with attempt(Undecided, steps=_BOUNDS_STEPS):
+            extent = bounding.extent
+        inputs, said = _inputs(facts, estimand)
+        lines += [f"By {estimand.method}, it is {facts.engine.show(estimand.formula)}.", *said]
+        needs = inputs if inputs or said else _experiments(facts, expr, is_hard=True)
+    opening, show = _opening(facts, expr, extent), facts.engine.show
     equals = "==" if facts.engine.world.syntax == "python" else "="
     missing = tuple(f"{show(n)} {equals} ?" if isinstance(n, Term) else show(n) for n in needs)
-    error = Undetermined(*lines, bounds=extent, missing=missing)
+    error = Undetermined(opening, *lines, *_asking(facts, needs), bounds=extent, missing=missing)
     if estimand:
         error.formula, error.method = estimand.formula, estimand.method
     return error
+
+
+def _asking(facts: CausalFacts, needs: Sequence[Node]) -> Iterator[str]:
+    show = facts.engine.show
+    if terms := [need for need in needs if isinstance(need, Term)]:
+        values = "the value" if len(terms) == 1 else "the values"
+        is_trial = all(term.contains(Do) for term in terms)
+        listed = _listed([*map(show, terms)]) + ", as a trial would give" * is_trial
+        yield f"To settle it, state {values} of {listed}."
+    for claim in (need for need in needs if need not in terms):
+        also = "also " * bool(terms)
+        yield f"If it holds for everyone (monotonicity), {also}add: {show(claim)}"
 
 
 def _obstacle(formulas: Formulas, expr: Expr) -> list[str]:
@@ -133,8 +135,8 @@ def _experiments(facts: CausalFacts, expr: Expr, *, is_hard: bool) -> Sequence[N
     own = [term for term in dict.fromkeys(outermost(expr, Term)) if _is_open(facts, term)]
     if is_hard or all(_as_trial(term) != term for term in own):
         return [*map(_as_trial, own)]
-    trials = [term for term in _trials(facts, expr) if _is_open(facts, term)]
-    orders = [[claim] for claim in _orders(facts, expr)]
+    trials: list[Node] = [term for term in _trials(facts, expr) if _is_open(facts, term)]
+    orders: list[list[Node]] = [[claim] for claim in _orders(facts, expr)]
     with attempt(Undecided, steps=_ADVICE_STEPS):
         for needs in filter(None, [trials, *orders, *[trials + x for x in orders if trials]]):
             with attempt(ExactProbError):

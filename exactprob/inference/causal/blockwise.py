@@ -87,7 +87,7 @@ class _Blocks:
         self.engine = engine
         terms = dict.fromkeys(outermost(question, Probability))
         self.symbols = {term: sympy.Symbol(f"#{at}") for at, term in enumerate(terms)}
-        self.formula = to_sympy(question, self.symbols.get)  # type: ignore[arg-type]
+        self.formula = to_sympy(question, self.symbols.get)
 
     def extent(self) -> Extent | None:
         if len(_blocks(self.engine, list(self.symbols))) < 2:

@@ -51,7 +51,7 @@ class Bounding:
 
     def _exactly(self, work: Callable[[Translation], R]) -> R | None:
         with attempt(Undecided, steps=_EXACT_STEPS):
-            return self._exact and work(self._exact)
+            return work(self._exact) if self._exact else None
         return None
 
     def _conditions(self, translation: Translation, own: Conditions) -> Conditions:

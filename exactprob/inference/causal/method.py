@@ -193,9 +193,11 @@ class Causes(Method):
 
     def _decided(self, claim: Proposition) -> Decision:
         if not is_causal(claim):
-            found = self.facts.observer(claim.mentions).decision(claim)
-            if found.status in ("always", "never") or self._is_observed(claim):
-                return found if self._is_observed(claim) else _without_examples(found)
+            seen = self.facts.observer(claim.mentions).decision(claim)
+            if self._is_observed(claim):
+                return seen
+            if seen.status in ("always", "never"):
+                return replace(seen, example=None, counterexample=None)
         with attempt(Undecided):
             known = Determined(self.engine).decide(claim)
             if known := known or self.formulas.decision(claim):
@@ -210,11 +212,8 @@ class Causes(Method):
     def _with_two_values(self, claim: Proposition) -> Decision | None:
         """Names of which nothing is stated may be given few values, to show what is possible."""
         facts, names = self.facts, self.engine.scope.names
-        free = facts.mechanisms.diagram.ancestors(facts.in_graph(claim.mentions))
-        free = free.difference(
-            facts.spoken, facts.mechanisms.inputs, filter(self.engine.values, free)
-        )
-        chosen = {name: replace(names[name], values=(0, 1)) for name in free & claim.mentions}
+        free = facts.in_graph(claim.mentions).difference(facts.spoken, facts.mechanisms.inputs)
+        chosen = {n: replace(names[n], values=(0, 1)) for n in free if not self.engine.values(n)}
         if chosen and not facts.causal:
             found = self.engine.widened(self.engine.scope.declaring(chosen)).decide(claim)
             if found.example and found.counterexample:
@@ -222,10 +221,6 @@ class Causes(Method):
                 both = (*found.example, *listed), (*found.counterexample, *listed)
                 return replace(found, example=both[0], counterexample=both[1])
         return None
-
-
-def _without_examples(found: Decision) -> Decision:
-    return replace(found, example=None, counterexample=None)
 
 
 def _linear(mean: Moment, x: Expr) -> Any:

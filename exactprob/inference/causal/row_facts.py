@@ -118,7 +118,7 @@ class RowFacts:
         """A law given just the parents holds in each of its rows, even one that never occurs."""
         law, rows, mechanisms = premise.statement, self.rows, self.facts.mechanisms
         name = name_of(law.variable) if isinstance(law, Follows | ConditionalTable) else None
-        if name not in rows.diagram.parents or not mechanisms.is_unconfounded(name):
+        if not name or name not in rows.diagram.parents or not mechanisms.is_unconfounded(name):
             return False
         parents, values = rows.diagram.parents[name], self.facts.engine.values(name)
         lines = [(point(x.condition), x.chances) for x in as_rows(self.facts.engine, law) or ()]

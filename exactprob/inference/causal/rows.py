@@ -6,6 +6,7 @@ is a sum of products of probabilities about the rows of one district each (Balke
 
 import math
 from collections.abc import Iterator, Mapping
+from operator import contains
 from typing import Any
 
 import sympy
@@ -13,7 +14,8 @@ import sympy
 from exactprob.algebra import deadline
 from exactprob.errors import Undecided
 from exactprob.inference.causal.premises import CausalFacts
-from exactprob.inference.each_value import Unlisted
+from exactprob.inference.each_value import Unlisted, range_of
+from exactprob.inference.finite.rows import valued
 from exactprob.model import expressions as ex
 from exactprob.model.causes import Atom, potential, subject_of
 from exactprob.model.diagrams import Diagram
@@ -41,6 +43,7 @@ class Rows:
         self.known: dict[Choice, sympy.Expr] = {}
         self.symbols: dict[Choice, sympy.Symbol] = {}
         self.stand_ins: dict[str, Atom] = {}
+        self._listed: dict[Row, bool] = {}
         self._arguments: dict[Atom, list[Evaluator]] = {}
         self._districts: dict[frozenset[str], tuple[tuple[str, ...], ...]] = {}
 
@@ -79,7 +82,19 @@ class Rows:
         case = tuple([argument(unit) for argument in self._arguments[atom]])  # type: ignore[arg-type]
         if any(isinstance(value, Node) and value.parameters for value in case):
             raise Undecided("Bounds need a number for each value that is set. Give it one.")
+        if not self._is_listed(name, case):
+            raise self.unlisted(name)
         return name, case
+
+    def _is_listed(self, name: str, case: tuple[ex.Value, ...]) -> bool:
+        """Values that were not declared are not known to be all, at parents that never occur."""
+        engine, mechanisms = self.facts.engine, self.facts.mechanisms
+        own = engine.scope.names[name]
+        if (name, case) not in self._listed and own.kind == "variable" and not own.values:
+            parents = [valued(mechanisms.node(parent)) for parent in self.diagram.parents[name]]
+            ranges = [range_of(engine, engine.lower(parent)) or () for parent in parents]
+            self._listed[name, case] = name in self._chosen or all(map(contains, ranges, case))
+        return self._listed.get((name, case), True)
 
     def cases(self, node: Node) -> Iterator[tuple[Choice, Any]]:
         """Exclusive and exhaustive choices, each of just enough rows to give the node a value."""

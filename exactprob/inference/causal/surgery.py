@@ -39,7 +39,7 @@ def operated(facts: CausalFacts, question: Node) -> tuple[Engine, Any] | None:
             return None
         laws += [mechanisms.lowered(under(law, atom.settings)) for law in own]
     declared = {
-        atom: replace(engine.scope.names[name], name=f"{name}*", values=engine.values(name))
+        atom: replace(engine.scope.names[name], name=f"{name}*")
         for atom in changed
         for name in [atom.subject.name]
     }
