@@ -1,4 +1,4 @@
-"""Worksheets at the edges of each method, as `solve` answers them."""
+"""Worksheets at the edges of each method, and on causes, as `solve` answers them."""
 
 import json
 import re
@@ -13,6 +13,7 @@ from tests import problems
 CASES = json.loads((problems.CASES / "faults.json").read_text(encoding="utf-8"))
 # The others only run out of time, which tests/algebra/test_deadline.py covers.
 ENDING = [c for c in CASES if "seconds" not in c or not c["questions"][0].get("may_refuse")]
+CAUSAL = json.loads((problems.CASES / "causal.json").read_text(encoding="utf-8"))
 
 
 def same(found, known, question):
@@ -20,7 +21,7 @@ def same(found, known, question):
     return problems.same(problems.formula(found), known, [point])
 
 
-@pytest.mark.parametrize("case", ENDING, ids=lambda case: case["id"])
+@pytest.mark.parametrize("case", ENDING + CAUSAL, ids=lambda case: case["id"])
 def test_each_question_is_right_or_refused_where_it_may_be(case):
     done = CliRunner().invoke(main, ["solve", "-", "--format", "json"], input=case["sheet"])
     page = json.loads(done.stdout)
@@ -40,3 +41,4 @@ def test_each_question_is_right_or_refused_where_it_may_be(case):
             assert found["status"] == known
         else:
             assert same(found["value"], known, question)
+            assert found["verified"] or case not in CAUSAL
