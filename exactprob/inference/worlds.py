@@ -52,6 +52,10 @@ def _with_graph(world: World, facts: tuple[Fact, ...]) -> World:
             )
     parts: list[Any] = [fact.statement for fact in graphs]
     whole = replace(graphs[0], statement=(graph := reduce(CausalGraph.joined, parts)))
+    try:
+        _ = graph.diagram
+    except InvalidVariable as cycle:
+        raise cycle.at(graphs[-1].place) from None
     kept = [whole if f is graphs[0] else f for f in facts if f is graphs[0] or f not in graphs]
     return replace(world, scope=replace(world.scope, graph=graph), facts=tuple(kept))
 
@@ -151,6 +155,7 @@ def _links(scope: Scope, facts: Iterable[Fact]) -> dict[str, set[str]]:
 
 def replaced(world: World, facts: Iterable[Fact]) -> World:
     """`world` with each new fact in the place of those about the same thing."""
+    world = _with_graph(world, world.facts)  # A new graph was joined to it as that was read.
     old, new = replace_entries(world.facts, tuple(_separate(facts)))
     subjects = [_subject(world.scope, fact) for fact in old]
     changes: dict[Hashable, list[Fact]] = {}

@@ -54,7 +54,7 @@ def read(context: Context) -> CausalGraph:
     members = tuple(context.member(name, places[name]) for name in names)
     graph = CausalGraph(members, arrows, confounded, tuple(n for n in names if n in latent))
     with context.placed(NOTHING):
-        _ = (context.scope.graph or graph).joined(graph).diagram
+        _ = graph.diagram
     return graph
 
 

@@ -89,7 +89,6 @@ def test_a_graph_as_people_write_it(written, meaning):
         ("graph X <- U [latent]", (1, 14), "by itself"),
         ("graph U [latnet]", (1, 9), "only as latent"),
         ("graph A <-> A", (1, 9), "A to itself"),
-        ("graph A -> B -> C\ngraph C -> A", (2, 1), "cycle"),
         ("graph A ->", (1, 11), "name is missing"),
         ("graph {A -> B", (1, 14), "brace is missing"),
         ("graph blood pressure -> Y", (1, 13), "backticks"),

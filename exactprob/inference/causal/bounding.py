@@ -1,5 +1,6 @@
 """Values, bounds and verdicts over all the structural models that fit."""
 
+import math
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -24,7 +25,7 @@ from exactprob.model.symbolic import from_sympy
 R = TypeVar("R")
 
 _METHOD = "allowing for every mechanism that fits"
-_EXACT_STEPS, _MOST_WITH_UNSEEN = 4_000, 4
+_EXACT_STEPS, _MOST_CELLS = 4_000, 24
 
 
 class Bounding:
@@ -45,7 +46,8 @@ class Bounding:
         if self.translation.stated.is_whole:
             return separate_causes.exactly(self.translation)
         stated = RowFacts(self.facts, self.asked, keeps_unseen=True)
-        if len(stated.rows.diagram.parents) > _MOST_WITH_UNSEEN:
+        ranges = filter(None, map(self.facts.engine.values, stated.rows.diagram.parents))
+        if math.prod(map(len, ranges)) > _MOST_CELLS:
             return None
         return whole if (whole := Translation(stated, self.asked)).is_exact else None
 

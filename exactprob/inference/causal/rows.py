@@ -39,7 +39,7 @@ class Rows:
     def __init__(
         self, facts: CausalFacts, diagram: Diagram, chosen: Mapping[str, tuple[ex.Value, ...]]
     ) -> None:
-        self.facts, self.diagram, self._chosen = facts, diagram, chosen
+        self.facts, self.diagram, self.chosen = facts, diagram, chosen
         self.known: dict[Choice, sympy.Expr] = {}
         self.symbols: dict[Choice, sympy.Symbol] = {}
         self.stand_ins: dict[str, Atom] = {}
@@ -50,7 +50,7 @@ class Rows:
     def values(self, name: str) -> tuple[ex.Value, ...]:
         """A mechanism has the same values in every row. One alone says only what was seen."""
         engine = self.facts.engine
-        found = self._chosen.get(name) or engine.values(name)
+        found = self.chosen.get(name) or engine.values(name)
         found = found if name in self.diagram.parents else None
         if found is None or (len(found) < 2 and not engine.scope.names[name].values):
             raise self.unlisted(name)
@@ -93,7 +93,7 @@ class Rows:
         if (name, case) not in self._listed and own.kind == "variable" and not own.values:
             parents = [valued(mechanisms.node(parent)) for parent in self.diagram.parents[name]]
             ranges = [range_of(engine, engine.lower(parent)) or () for parent in parents]
-            self._listed[name, case] = name in self._chosen or all(map(contains, ranges, case))
+            self._listed[name, case] = name in self.chosen or all(map(contains, ranges, case))
         return self._listed.get((name, case), True)
 
     def cases(self, node: Node) -> Iterator[tuple[Choice, Any]]:

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -46,7 +47,9 @@ def structural(
         )
         for rows, cells in tables
     )
-    return (translation.stated.facts.mechanisms.graph, *values, *each)
+    facts, chosen = translation.stated.facts, translation.rows.chosen
+    ranges = [replace(facts.engine.scope.names[n], values=chosen[n]) for n in order if n in chosen]
+    return (facts.mechanisms.graph, *ranges, *values, *each)
 
 
 def _by_district(translation: Translation, counts: Counts) -> Iterator[Table]:

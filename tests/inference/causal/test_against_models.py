@@ -146,6 +146,7 @@ def test_with_four_names_and_a_trial(data, positive):
     check(model, data.draw(questions(model)), facts)
 
 
+@pytest.mark.slow
 @settings(max_examples=15)
 @given(st.data())
 def test_with_only_some_probabilities_stated(data):

@@ -42,7 +42,9 @@ P(X = 1 | Z = 1) = 0.7; P(X = 1 | Z = 0) = 0.2; E[Y | Z = 1] = 30; E[Y | Z = 0] 
 RANDOMISED = "graph X -> Y; X, Y in {0, 1}; P(X = 1) = 1/2"
 CHAIN = """graph X -> M, M -> Y; X, M, Y in {0, 1}; P(X = 1) = 0.5; P(M = 1 | X = 0) = 0.4
 P(M = 1 | X = 1) = 0.75; P(Y = 1 | M = 0) = 0.2; P(Y = 1 | M = 1) = 0.6"""
-UNTREATED = f"{TRIANGLE}; X, Y, Z in {{0, 1}}; counts(Z, X, Y, {{(0, 1, 1): 3, (0, 1, 0): 1, (1, 0, 1): 4}})"
+UNTREATED = f"""{TRIANGLE}; X, Y, Z in {{0, 1}}
+counts(Z, X, Y, {{(0, 1, 1): 3, (0, 1, 0): 1, (1, 0, 1): 4}})"""
+MANY = "graph Z -> X -> Y, X <-> Y; X, Y, Z in {1..10}; P(Y = 1 | X = 1, Z = 2) = 0.3"
 
 
 def population(facts):
@@ -105,6 +107,8 @@ def test_a_graph_is_replaced_and_never_added_to():
     assert course.replacing("graph Y -> X").P("Y = 1 | do(X = 1)") == sympy.Rational(29, 50)
     with pytest.raises(Misuse, match="replac"):
         course.assuming("graph X -> W")
+    with pytest.raises(InvalidVariable, match="cycle"):
+        Population("graph X -> Y", "graph Y -> X")
 
 
 def undetermined(facts, term):
@@ -177,7 +181,7 @@ def test_a_graph_that_the_facts_contradict(facts, words):
         (COURSE, "P(Y = 1 | do(X = 2))", InvalidVariable, "X has no value 2"),
         (UNTREATED, "P(Y_{X=0} = 1 | X = 1, Z = 1)", Undefined, "probability 0"),
         (TOSSES, "P(Y_{X=4} = 5, Y = 1)", Undecided, "list of the values"),
-        ("graph Z -> X -> Y; X, Y, Z in {1..10}", "P(Y_{Z=1} > Y_{Z=2})", Undecided, "too large"),
+        (MANY, "P(Y_{Z=1} > Y_{Z=2})", Undecided, "too large"),
     ],
 )
 def test_refusals(facts, term, error, words):
