@@ -142,7 +142,7 @@ def test_every_stored_sheet(name, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("cases", ["year", "proofs"])
+@pytest.mark.parametrize("cases", ["year", "proofs", "causal"])
 def test_a_year_of_problems(cases, shared, tmp_path):
     for case in json.loads((shared / "cases" / f"{cases}.json").read_text("utf-8")):
         assert_reads_well_and_passes(case.get("sheet") or "", "markdown", tmp_path)

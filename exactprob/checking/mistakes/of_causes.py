@@ -77,6 +77,18 @@ def _effects(expr: Expr, judge: Judge) -> Iterator[_Effect]:
         yield _Effect(expr, terms, judge, graph)
 
 
+@mistake("intervention for counterfactual", Expr, "Update on that first, and then intervene.")
+def forgetting(expr: Expr, judge: Judge) -> Iterator[Faulty]:
+    for each in _effects(expr, judge):
+        facts = [term for term in each.terms if term.given and not undone(term)[1]]
+        changes = {t: replace(each.terms[t][0], given=(Do(each.terms[t][1]),)) for t in facts}
+        for term in facts[:1]:
+            why = (
+                f"This leaves out what was seen of {' and '.join(sorted(term.condition.mentions))}."
+            )
+            yield Faulty(substitute(each.expr, changes), why=why)
+
+
 @mistake("seeing for doing", Expr, "Those who have a value anyway may differ in other ways too.")
 def seeing(expr: Expr, judge: Judge) -> Iterator[Faulty]:
     for each in _effects(expr, judge):
@@ -98,18 +110,6 @@ def doing(expr: Expr, judge: Judge) -> Iterator[Faulty]:
         changes = {t: replace(t, given=tuple(done.get(c, c) for c in t.given)) for t in terms}
         if (wrong := substitute(expr, changes)) != expr:
             yield Faulty(wrong, why=f"This sets {name.name}, which is only observed.")
-
-
-@mistake("intervention for counterfactual", Expr, "Update on that first, and then intervene.")
-def forgetting(expr: Expr, judge: Judge) -> Iterator[Faulty]:
-    for each in _effects(expr, judge):
-        facts = [term for term in each.terms if term.given and not undone(term)[1]]
-        changes = {t: replace(each.terms[t][0], given=(Do(each.terms[t][1]),)) for t in facts}
-        for term in facts[:1]:
-            why = (
-                f"This leaves out what was seen of {' and '.join(sorted(term.condition.mentions))}."
-            )
-            yield Faulty(substitute(each.expr, changes), why=why)
 
 
 @mistake("adjusted for a mediator", Expr, "Holding it fixed blocks a part of the effect itself.")
