@@ -46,6 +46,6 @@ def test_answers_are_marked_and_followed_through(exam, tmp_path):
     ]
     with open(tmp_path / "class.csv", "w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows(rows)
-    marks = exam.mark(tmp_path / "class.csv")
-    print(marks.json())
-    assert 0
+    marks = [m for m in exam.mark(tmp_path / "class.csv").marks if m.part in rows[0]]
+    assert [m.outcome for m in marks] == ["right"] * 3 + ["wrong"] * 3
+    assert marks[3].mistake == "seeing for doing" and marks[4].follows_through
