@@ -16,6 +16,7 @@ from exactprob.model.facts import Fact, World
 from exactprob.model.node import Node
 from exactprob.model.scope import Declarations, Scope, declared_by
 from exactprob.notation.sheets import Line
+from exactprob.notation.vocabulary.spellings import GRAPH_LINE
 from exactprob.worksheet import running
 from exactprob.worksheet.sheet import Sheet
 
@@ -128,6 +129,9 @@ class Givens:
     def settle(self, around: CommentContext) -> None:
         """Check the new comments. They overrule those under other headings, and givens."""
         self._fresh, self._around = 0, around
+        graphs = {c: self.is_open(c[1]) for c in self._comments if GRAPH_LINE.match(c[0].text)}
+        if any(graphs.values()):
+            self._comments = [pair for pair in self._comments if graphs.get(pair, True)]
         try:
             told = self._told(self._lines(wide=True), around, True)
         except ExactProbError:

@@ -1,5 +1,6 @@
 """Has the engine grade a chain under a document's facts, within the time that a step may take."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -68,6 +69,8 @@ def problem_of(link: Link) -> str | None:
     if COMPUTED in link.text:
         return "Code fills in a part of it when the document is built."
     if isinstance(node, ExactProbError):
+        if re.search(r"\bdo\W+[a-z]'?\)", link.text):
+            return "A letter in do( ) is read only if a comment gives a graph that has its capital."
         return node.message
     is_mixed = node.is_random and has_terms(node)
     return f"{link.text} is random, so it has no one value." if is_mixed else None

@@ -49,3 +49,11 @@ $$P(Y = 1 \mid do(X = 1)) = 0.9 \cdot 0.2 + 0.4 \cdot 0.8$$
 """
     found = check(text)
     assert grades(found) == ["exact", "wrong"] and "seeing for doing" in found.text()
+
+
+def test_a_later_sections_graph_replaces_an_earlier_one(check):
+    step = r"$$P(y \mid do(x)) = P(y \mid x)$$"
+    text = (
+        f"# Hidden causes\n{FRONT_DOOR}{step}\n\n# Trials\n<!-- exactprob: graph X -> Y -->\n{step}"
+    )
+    assert grades(check(text)) == ["unsupported", "tested"]
