@@ -25,7 +25,7 @@ _IN_MATHS = {letter: f"\\{word}" for word, letter in GREEK.items()} | {
     "∞": r"\infty", "∩": r"\cap", "∪": r"\cup", "∈": r"\in", "¬": r"\neg", "→": r"\to",
     "√": r"\surd", "♠": r"\spadesuit", "♥": r"\heartsuit", "♦": r"\diamondsuit",
     "♣": r"\clubsuit", "✓": r"\checkmark",
-    "←": r"\leftarrow", "²": "{}^2", "³": "{}^3", "½": r"\frac{1}{2}",
+    "←": r"\leftarrow", "↔": r"\leftrightarrow", "²": "{}^2", "³": "{}^3", "½": r"\frac{1}{2}",
 }  # fmt: skip
 _LIKE_LATIN = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧ", "ABEZHIKMNOPTX", strict=True))
 _ACCENTS = dict(

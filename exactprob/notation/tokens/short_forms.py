@@ -22,7 +22,8 @@ def spelt_out(tokens: Tokens, excerpt: Excerpt) -> Tokens:
 def _items(tokens: Tokens) -> list[tuple[Tokens, Tokens]]:
     """The items between commas and bars, each after its mark."""
     marks = [i for i in top_level(tokens) if tokens[i].type in ("COMMA", "BAR")]
-    return [(tokens[max(i, 0) : i + 1], tokens[i + 1 : j]) for i, j in pairwise([-1, *marks, None])]
+    cuts = pairwise([-1, *marks, len(tokens)])
+    return [(tokens[max(i, 0) : i + 1], tokens[i + 1 : j]) for i, j in cuts]
 
 
 def _equation(name: str, value: Tokens) -> Tokens:
