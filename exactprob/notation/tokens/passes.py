@@ -19,7 +19,6 @@ from exactprob.notation.tokens import (
     overloads,
     punctuation,
     raised_points,
-    short_forms,
     stock_phrases,
     units,
     words,
@@ -29,6 +28,15 @@ from exactprob.notation.tokens.scanning import scan
 
 Stage = Literal["text", "statement", "expression"]
 Pass = Callable[[list[Syntax], Excerpt], list[Syntax]]
+
+
+def _with_short_forms(tokens: list[Syntax], excerpt: Excerpt) -> list[Syntax]:
+    if not (excerpt.scope.graph and excerpt.working):
+        return tokens
+    from exactprob.notation.tokens.short_forms import Speller
+
+    return Speller(excerpt, excerpt.scope.graph, tokens).spelt(tokens)
+
 
 PASSES: dict[Stage, tuple[Pass, ...]] = {
     "text": (
@@ -48,7 +56,7 @@ PASSES: dict[Stage, tuple[Pass, ...]] = {
         numerals.joined,  # Makes one token of 1,200 and of a repeating decimal.
         units.with_units,  # In notes, reads "3 million", and marks the km of "3 km".
         marks.with_stars,  # In notes, makes one name of z^*.
-        short_forms.spelt_out,  # In working with a graph, spells out Y(1) and P(y | do(x)).
+        _with_short_forms,  # In working with a graph, spells out Y(1) and P(y | do(x)).
     ),
     "statement": (
         stock_phrases.without_opening,  # Drops a label such as (a), and "Let" or "Suppose that".

@@ -1,22 +1,13 @@
 """Spells out what working leaves to the graph: Y(1), Y_x, Y^{a=1} and P(y | do(x))."""
 
-from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from exactprob.model.causes import CausalGraph
 from exactprob.notation.syntax import DEEPEST_NESTING, Syntax, after_group, at, top_level
 from exactprob.notation.tokens.excerpt import Excerpt
 
 Tokens = list[Syntax]
-
-
-def spelt_out(tokens: Tokens, excerpt: Excerpt) -> Tokens:
-    depths = accumulate((t.type == "OPEN") - (t.type == "CLOSE") for t in tokens)
-    if not (excerpt.scope.graph and excerpt.working) or max(depths, default=0) > DEEPEST_NESTING:
-        return tokens
-    runs = ([token.text for token in tokens[i : i + 4]] for i in range(len(tokens) - 3))
-    treated = {c.upper() for a, b, c, d in runs if a + b + d in ("do(=", "do()", "_{=", "^{=")}
-    return _Speller(excerpt, excerpt.scope.graph, treated).spelt(tokens)
+_SETTING = ("do(=", "do()", "_{=", "^{=")
 
 
 def _items(tokens: Tokens) -> list[tuple[Tokens, Tokens]]:
@@ -30,13 +21,13 @@ def _equation(name: str, value: Tokens) -> Tokens:
     return [value[0].become("NAME", name), value[0].become("RELATION", "="), *value]
 
 
-@dataclass
-class _Speller:
+class Speller:
     """`treated` are the names that the text is seen to set."""
 
-    excerpt: Excerpt
-    graph: CausalGraph
-    treated: set[str]
+    def __init__(self, excerpt: Excerpt, graph: CausalGraph, tokens: Tokens) -> None:
+        self.excerpt, self.graph = excerpt, graph
+        runs = ([token.text for token in tokens[i : i + 4]] for i in range(len(tokens) - 3))
+        self.treated = {c.upper() for a, b, c, d in runs if a + b + d in _SETTING}
 
     def member(self, letter: Syntax) -> str | None:
         """The X of which x or x' is a value."""
@@ -45,14 +36,14 @@ class _Speller:
         is_value = is_free and name.islower() and name.upper() in self.graph.diagram.parents
         return name.upper() if is_value else None
 
-    def spelt(self, tokens: Tokens) -> Tokens:
+    def spelt(self, tokens: Tokens, depth: int = 0) -> Tokens:
         done = Tokens()
         for start, end in pairwise([*top_level(tokens), len(tokens)]):
             part, before = tokens[start:end], at(done, len(done) - 1)
             if part[0].text == "'" and self.member(before):
                 part = [done.pop().become("NAME", f"{before.text}'")]
-            elif part[1:] and part[-1].type == "CLOSE":
-                part[1:-1] = self.spelt(part[1:-1])
+            elif part[1:] and part[-1].type == "CLOSE" and depth < DEEPEST_NESTING:
+                part[1:-1] = self.spelt(part[1:-1], depth + 1)
                 if before.text in ("P", "do", "E") or (before.text == "p" and self.member(part[1])):
                     done[-1] = before.become("CALL", "P") if before.text == "p" else before
                     part[1:-1] = [t for m, i in _items(part[1:-1]) for t in m + self._event(i)]

@@ -51,9 +51,7 @@ def _kind_of(context: Context, name: str) -> Kind:
     if known := context.kind(name):
         return known
     ahead = context.ahead
-    if (context.notes or (context.source.working and context.scope.graph)) and is_small_letter(
-        name
-    ):
+    if is_small_letter(name) and (context.notes or (context.source.working and ahead.has_graph)):
         return "parameter"
     if not context.random or is_small_letter(name):
         return "variable" if not context.in_formula and ahead.is_variable(name) else "parameter"
