@@ -15,7 +15,7 @@ from exactprob.inference.engine import Engine
 from exactprob.inference.evidence.counting import SampleSpace
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.causes import CausalGraph, Settings, atoms, subject_of, without_do
+from exactprob.model.causes import CausalGraph, Potential, Settings, atoms, subject_of, without_do
 from exactprob.model.node import Expr, Node, Unread, rewrite, walk
 from exactprob.model.scope import Declaration
 from exactprob.model.substitution import substitute
@@ -68,15 +68,13 @@ def agree(left: Expr, right: Expr, engine: Engine, among: Among) -> bool | None:
         settings: Settings = max((getattr(x, "settings", ()) for x in found), key=len, default=())
         moved = diagram.descendants(name.name for name, _ in settings)
         rest = [x for x in found if getattr(x, "settings", ()) != settings]
-        if (
-            node.among
-            or any(x.mentions & moved for x in rest)
-            or any(v.mentions for _, v in settings)
-        ):
+        is_mixed = any(x.mentions & moved or isinstance(x, Potential) for x in rest)
+        if node.among or is_mixed or not all(isinstance(v, ex.Number) for _, v in settings):
             raise Undecided("Tables of chances do not settle this.")
-        return ex.literal(
-            space(settings).value(substitute(term, {x: subject_of(x) for x in found}))
-        )
+        value = space(settings).value(substitute(term, {x: subject_of(x) for x in found}))
+        if value in (0, 1) or term.contains(ex.Label):
+            raise Undecided("It may speak of values that this model lacks.")
+        return ex.literal(value)
 
     with attempt(ExactProbError):
         cases = [gap]

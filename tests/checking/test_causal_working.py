@@ -75,7 +75,7 @@ def test_a_name_of_a_worksheet_stays_a_name():
         (CONFOUNDED, EFFECT, Fraction(273, 350), "seeing for doing", "X ← Z → Y"),
         (CONFOUNDED, "E[Y_{X=1} - Y_{X=0}]", Fraction(-16, 350), "seeing for doing", "on X"),
         (CONFOUNDED, "P(Y = 1 | X = 1)", ADJUSTED, "doing for seeing", "sets X"),
-        (CONFOUNDED, "E[Y_{X=0} | X = 1]", UNTREATED, "intervention for counterfactual", "of X"),
+        (CONFOUNDED, "E[Y_{X=0} | X = 1]", UNTREATED, "intervention for counterfactual", "on X"),
         ("graph X -> Z, Z -> Y, X -> Y", EFFECT, ADJUSTED, "adjusted for a mediator", "Z lies"),
         ("graph X -> Z, Y -> Z, X -> Y", EFFECT, ADJUSTED, "adjusted for a collider", "X → Z ← Y"),
         (
@@ -153,3 +153,16 @@ def test_a_sample_model_refutes_nothing_that_other_facts_may_give():
     population = Population(CONFOUNDED, "X, Y, Z in {0, 1}", "P(X = 1 | Z) = 1/2")
     pair = sides(CONFOUNDED, f"{EFFECT} = P(Y = 1 | X = 1)")
     assert sample_models.agree(*pair, context_of(population).engine, EVERYONE) is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "P(Y = 6 | do(X = 1)) = P(Y = 6 | X = 1)",
+        "P(Y_{X=1} = 1, Y_{X=0} = 1) = P(Y_{X=1} = 1)",
+        "P(Y_{X=1} = 1, X_{Z=1} = 1) = P(Y_{X=1} = 1, X = 1)",
+        "P(Y_{X=1} = 1 | X = 0) = P(Y_{X=1} = 1)",
+    ],
+)
+def test_a_sample_model_is_silent_on_what_its_tables_do_not_settle(text):
+    assert sample_models.agree(*sides(CONFOUNDED, text), bare(CONFOUNDED).engine, EVERYONE) is None

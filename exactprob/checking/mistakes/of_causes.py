@@ -83,22 +83,18 @@ def forgetting(expr: Expr, judge: Judge) -> Iterator[Faulty]:
         facts = [term for term in each.terms if term.given and not undone(term)[1]]
         changes = {t: replace(each.terms[t][0], given=(Do(each.terms[t][1]),)) for t in facts}
         for term in facts[:1]:
-            why = (
-                f"This leaves out what was seen of {' and '.join(sorted(term.condition.mentions))}."
-            )
-            yield Faulty(substitute(each.expr, changes), why=why)
+            seen = " and ".join(sorted(term.condition.mentions))
+            yield Faulty(substitute(each.expr, changes), why=f"This drops the evidence on {seen}.")
 
 
 @mistake("seeing for doing", Expr, "Those who have a value anyway may differ in other ways too.")
 def seeing(expr: Expr, judge: Judge) -> Iterator[Faulty]:
     for each in _effects(expr, judge):
-        path = open_path(
-            each.diagram.cut(out_of=each.causes), each.causes, each.outcomes, each.known
-        )
+        back = each.diagram.cut(out_of=each.causes)
+        path = open_path(back, each.causes, each.outcomes, each.known)
         why = f"This conditions on {' and '.join(each.causes)}, where the question intervenes."
-        yield from each.adjusted(
-            (), why + f" The back-door path {_shown(path)} is open." * bool(path)
-        )
+        why += f" The back-door path {_shown(path)} is open." * bool(path)
+        yield from each.adjusted((), why)
 
 
 @mistake("doing for seeing", Expr, "What is seen is evidence of its causes; what is set is not.")
