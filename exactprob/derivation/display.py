@@ -107,4 +107,4 @@ class Display:
         stated = [self.plain(s) for s in because if not isinstance(s, Independent | Network)]
         grounds = [step.remark, *stated * (sum(map(len, stated)) <= _LONGEST_REASON)]
         details, name = ", ".join(filter(None, grounds)), reasons.name_of(step)
-        return f"{name}: {details}" if details else name
+        return ": ".join(filter(None, [name, details]))

@@ -5,20 +5,26 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from exactprob.inference.causal.independence import Triple, triples
+from exactprob.inference.causal.independence import Triple, triples, twin_names, twin_network
+from exactprob.inference.causal.mechanisms import Mechanisms
 from exactprob.inference.causal.separation import open_path, paths, separated
+from exactprob.inference.lowering import Lowering
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.causes import Do, is_causal
+from exactprob.model.causes import Atom, Do, Potential
 from exactprob.model.diagrams import Diagram, Names
 from exactprob.model.node import Node
 from exactprob.model.paths import Path
 from exactprob.model.scope import Scope
 from exactprob.model.statements import Independent
+from exactprob.model.substitution import substitute
 from exactprob.model.terms import Among
 
 Parts = list[str | Node]
 MOST_PATHS = 6
+_TWINS = (
+    "We draw the twin network, in which each world has its copy of a name, with the same noise. "
+)
 
 
 def separations(claim: Node, scope: Scope, among: Among) -> Iterator[tuple[Diagram, list[Triple]]]:
@@ -28,9 +34,16 @@ def separations(claim: Node, scope: Scope, among: Among) -> Iterator[tuple[Diagr
     done = dict(pair for part in claim.given if isinstance(part, Do) for pair in part.settings)
     given: Any = (*[x for x in claim.given if not isinstance(x, Do)], *done, *among.conditions)
     seen, diagram = replace(claim, given=given), scope.graph.diagram
-    is_across = is_causal(seen) or any(x.is_random or among.conditions for x in done.values())
-    if not is_across and seen.mentions <= diagram.parents.keys():
+    if _is_across_worlds(claim, among):
+        diagram, seen = twin_network(Mechanisms(scope), Lowering(scope, among).node(claim))
+        done = {}
+    if seen.mentions <= diagram.parents.keys():
         yield from ((diagram.cut(into=[n.name for n in done]), each) for each in triples(seen))
+
+
+def _is_across_worlds(claim: Node, among: Among) -> bool:
+    done = [pair for part in claim.children if isinstance(part, Do) for pair in part.settings]
+    return claim.contains(Potential) or any(x.is_random or among.conditions for _, x in done)
 
 
 def holds(claim: Node, scope: Scope, among: Among) -> bool:
@@ -40,15 +53,31 @@ def holds(claim: Node, scope: Scope, among: Among) -> bool:
 
 def argument(claim: Node, scope: Scope, among: Among) -> Parts:
     """A path that is open, or else each path and what blocks it."""
+    if not (parts := _by_paths(claim, scope, among)):
+        return []
+    if _is_across_worlds(claim, among):
+        names = twin_names(Mechanisms(scope), Lowering(scope, among).node(claim))
+        twins = {ex.Variable(name): atom for atom, name in names.items()}
+        return [_TWINS, *[_as_twins(part, twins) for part in parts]]
     done = listed(n for part in claim.children if isinstance(part, Do) for n, _ in part.settings)
     cut = said("We cut the arrows into {}, which then counts as given. ", done) if done else []
+    return cut + parts
+
+
+def _as_twins(part: str | Node, twins: dict[ex.Variable, Atom]) -> Any:
+    if isinstance(part, Path):
+        return replace(part, shown=tuple(twins[ex.Variable(name)] for name in part.names))
+    return part if isinstance(part, str) else substitute(part, twins)
+
+
+def _by_paths(claim: Node, scope: Scope, among: Among) -> Parts:
     parts = Parts()
     for diagram, either in separations(claim, scope, among):
         if not (shown := [each for each in either if separated(diagram, *each)]):
             path = open_path(diagram, *either[0]) if either[0] == either[1] else None
-            return cut + why_open(path, diagram, either[0][2]) if path else []
+            return why_open(path, diagram, either[0][2]) if path else []
         parts += [" ", *_all_blocked(diagram, *shown[0])] if all(shown[0][:2]) else []
-    return cut + parts[1:] if parts else []
+    return parts[1:]
 
 
 def _all_blocked(diagram: Diagram, left: Names, right: Names, known: Names) -> Parts:

@@ -8,10 +8,14 @@ from exactprob.model.node import Node, node_class
 
 @node_class
 class Path(Node):
-    """`edges[i]`, which is `->`, `<-` or `<->`, joins `names[i]` to the next name."""
+    """`edges[i]`, which is `->`, `<-` or `<->`, joins `names[i]` to the next name.
+
+    `shown` has what each name is printed as, if not as itself.
+    """
 
     names: tuple[str, ...]
     edges: tuple[str, ...] = ()
+    shown: tuple[Node, ...] = ()
 
     def __str__(self) -> str:
         return " ".join([self.names[0], *map("{} {}".format, self.edges, self.names[1:])])

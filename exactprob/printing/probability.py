@@ -88,7 +88,7 @@ class Probability(Arithmetic):
         return self.call("range", node.variable)
 
     def on_Path(self, node: Path) -> Printed:
-        first, *rest = (self.show(ex.Variable(name)) for name in node.names)
+        first, *rest = map(self.show, node.shown or map(ex.Variable, node.names))
         steps = map("{} {}".format, map(self.sign, node.edges), rest)
         return " ".join([first, *steps]), Level.RELATION
 

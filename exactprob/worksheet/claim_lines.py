@@ -16,6 +16,7 @@ from exactprob.inference.attempts import attempt
 from exactprob.inference.partial.refusals import SOMETIMES
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
+from exactprob.model.causes import is_causal
 from exactprob.model.node import Expr, Node, Proposition
 from exactprob.model.statements import Counts, Independent
 from exactprob.model.terms import Probability
@@ -123,6 +124,7 @@ def witness(words: str, found: Population | None, asked: Population, node: Node)
     example, engine = context_of(found), context_of(asked).engine
     names = {*example.scope.needed_by(node), *_names(node)}
     names |= example.engine.lower(node, example.among).mentions
+    names.update(example.scope.needed_by(example.scope.graph or ev.ALWAYS))
     names = names.union(*[_names(premise.statement) for premise in engine.about(names)])
     facts = [fact for fact in example.world.facts if _names(fact.statement) <= names]
     facts = [fact for fact in facts if fact.statement != engine.scope.graph]
@@ -175,10 +177,18 @@ def _argument(node: Proposition, verdict: Verdict[Population]) -> "Derivation | 
     """The proof, or that of the claim's failure in the counterexample, if no path shows that."""
     if verdict.status != "sometimes" or _open_path(node, verdict) or not verdict.counterexample:
         return verdict.proof
+    if _is_structural(verdict.counterexample):
+        return None
     with attempt(ExactProbError):
         there = verdict.counterexample.decide(wrap(node, verdict._context.scope.names))
         return there.proof if there.status == "never" else None
     return None
+
+
+def _is_structural(example: Population) -> bool:
+    """Working from tables of potential outcomes is long, where a reader need only add rows."""
+    facts = context_of(example).world.facts
+    return any(isinstance(f.statement, Counts) and is_causal(f.statement) for f in facts)
 
 
 def _counterexample(
@@ -196,7 +206,18 @@ def _counterexample(
                     value = formula(context_of(there).engine.solve(both).value, False)
                     met += ["; ", both, " and ", each, " are both ", value]
     said = [Sentence(["The assumptions hold: ", *met[1:], "."], context.scope)] if met else []
+    if _is_structural(there):
+        said += _values_in(there, node)
     return [*witness(_FAILS, there, population, node), *said]
+
+
+def _values_in(example: Population, claim: Node) -> list[Sentence]:
+    context, parts = context_of(example), list[str | Node]()
+    sides = [side for side in claim.children if isinstance(side, Expr) and side.mentions]
+    for side in sides if isinstance(claim, ev.Compare) else ():
+        with attempt(ExactProbError):
+            parts += [" and ", ev.Compare("=", side, formula(context.answer(side).value, False))]
+    return [Sentence(["There, ", *parts[1:], "."], context.scope)] if parts else []
 
 
 def judged(population: Population, node: Proposition, verdict: Verdict[Population]) -> list[Block]:

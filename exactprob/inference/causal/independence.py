@@ -28,12 +28,16 @@ Triple = tuple[Names, Names, Names]
 _MOST_COINS = 10
 
 
+def twin_names(mechanisms: Mechanisms, claim: Independent) -> dict[Atom, str]:
+    return {atom: printing.text(atom, mechanisms.scope) for atom in mechanisms.copies([claim])}
+
+
 def twin_network(mechanisms: Mechanisms, claim: Independent) -> tuple[Diagram, Independent]:
     """A diagram with a name for each world's copy of a name, and the claim in those names."""
     if not is_causal(claim):
         return mechanisms.diagram, mechanisms.folded(claim)
     copies = mechanisms.copies([claim])
-    names = {atom: printing.text(atom, mechanisms.scope) for atom in copies}
+    names = twin_names(mechanisms, claim)
     parents = {names[atom]: tuple(map(names.__getitem__, own)) for atom, own in copies.items()}
     sources = [*mechanisms.diagram.hidden, *[{subject_of(atom).name} for atom in copies]]
     shared = [Names(n for x, n in names.items() if subject_of(x).name in own) for own in sources]

@@ -229,3 +229,9 @@ def test_the_best_corner_is_as_good_as_the_linear_program(rows):
     values = [dot(cost, corner) for corner in cone.corners()]
     assert bool(values) == (cone.point() is not None)
     assert not values or min(values) == dot(cost, cone.corner(cost))
+
+
+def test_ignorability_is_proved_in_the_twin_network():
+    proof = Population(TRIANGLE).decide("independent(Y_{X=1}, X | Z)").proof
+    assert proof.verify()
+    assert "Y_{X=1} <- Z -> X is blocked" in " ".join(str(proof).replace("#", "").split())
