@@ -1,6 +1,7 @@
 """The first argument for a claim that passes its check."""
 
 from contextlib import suppress
+from functools import partial
 
 from exactprob.algebra import deadline
 from exactprob.derivation.answering import Above, results_of
@@ -60,9 +61,11 @@ def _proof(
     def of_an_effect() -> Proof | None:
         with attempt(ExactProbError):
             if engine.scope.graph and not by:
+                from exactprob.derivation.proofs.adjustment_formulas import of_formula
                 from exactprob.derivation.proofs.causal_bounds import of_bounds
 
-                return of_bounds(claim, known, lambda put, own: _proof(put, own, EVERYONE, None))
+                prove = partial(_proof, among=EVERYONE, by=None)
+                return of_formula(claim, known) or of_bounds(claim, known, prove)
         return None
 
     with suppress(deadline.OutOfTime), deadline.limited():

@@ -235,3 +235,10 @@ def test_ignorability_is_proved_in_the_twin_network():
     proof = Population(TRIANGLE).decide("independent(Y_{X=1}, X | Z)").proof
     assert proof.verify()
     assert "Y_{X=1} <- Z -> X is blocked" in " ".join(str(proof).replace("#", "").split())
+
+
+def test_an_adjustment_formula_is_proved_however_it_is_spelt():
+    claim = "sum_w P(Z = w) P(Y = 1 | Z = w, X = 1) = P(Y = 1 | do(X = 1))"
+    proof = Population(TRIANGLE, "X, Y, Z in {0, 1}").decide(claim).proof
+    assert proof.verify()
+    assert proof.steps[0].rule == "back-door adjustment"
