@@ -58,7 +58,7 @@ class Knowledge(Vocabulary):
     A rule whose lines would not be the same for all values of the parameters offers nothing, and
     adds to `splits` the condition at which they change. Of the results `above`, `earlier` has those
     that hold throughout the range, and `densities` each density, on whatever range.
-    Facts with an intervention are `causal`, and are kept apart from the `statements`.
+    Facts with an intervention are `causal`, not `statements`; `trials` are their equations.
     """
 
     def __init__(self, assumptions: Assumptions, among: Among, earlier: Iterable[Earlier] = ()):
@@ -70,6 +70,7 @@ class Knowledge(Vocabulary):
         self._tables: dict[int, tuple[Table, ...]] = {}
         stated = tuple(self._stated())
         self.causal = tuple(s for s, _ in stated if self.is_causal(s))
+        self.trials = tuple(_equations(self.causal))
         self.stated = tuple(each for each in stated if each[0] not in self.causal)
         self.statements = tuple(statement for statement, _ in self.stated)
         populations = {among, self.root, *self.scope.populations.values()}
@@ -156,11 +157,6 @@ class Knowledge(Vocabulary):
     def equalities(self) -> tuple[tuple[Expr, Expr], ...]:
         """The stated equations, with a term or parameter on the left."""
         return tuple(_equations(self.statements))
-
-    @cached_property
-    def trials(self) -> tuple[tuple[Expr, Expr], ...]:
-        """Those that have an intervention."""
-        return tuple(_equations(self.causal))
 
     @cached_property
     def given(self) -> dict[Hashable, Expr]:

@@ -39,11 +39,6 @@ class Vocabulary:
             for name, each in self.scope.names.items()
             if each.definition is not None and each.kind in ("event", "variable")
         }
-        self._derived = {
-            name
-            for name in (self._definitions if self.scope.graph else ())
-            if any(map(is_causal, self.scope.needed_by(self.scope.names[name].node).values()))
-        }
         self._lowered: dict[Node, Any] = {}
         self.sets = Sets(assumptions, self.lowered)
 
@@ -88,7 +83,8 @@ class Vocabulary:
 
     def is_causal(self, node: Node) -> bool:
         """Whether there is an intervention in it, or in a definition that it uses."""
-        return bool(self.scope.graph) and (is_causal(node) or bool(node.mentions & self._derived))
+        used = self.scope.needed_by(node).values() if self.scope.graph and self._definitions else ()
+        return bool(self.scope.graph) and any(map(is_causal, [node, *used]))
 
     def in_full(self, node: Node) -> Any:
         """A term or statement, lowered, with its population as a condition."""

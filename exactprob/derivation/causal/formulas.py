@@ -12,7 +12,7 @@ from exactprob.derivation.separations import MOST_PATHS, as_set
 from exactprob.inference.causal import identification as ids
 from exactprob.inference.causal.adjustment import back_door_paths
 from exactprob.inference.causal.mechanisms import Mechanisms
-from exactprob.model.terms import Moment, Probability
+from exactprob.model.terms import Term
 
 _MOST_FORMULAS = 4
 _WHY = {
@@ -34,18 +34,18 @@ def estimands(term: Any, known: Knowledge) -> Iterator[ids.Estimand]:
     return ids.estimands(term, diagram, known.scope)
 
 
-@rule("identification", on=Probability | Moment, basis="cited", is_causal=True)
+@rule("identification", on=Term, basis="cited", is_causal=True)
 def identified(term: Any, known: Knowledge) -> Iterator[Rewrite]:
-    lowered = known.in_full(term)
-    found = estimands(lowered, known) if ids.settings_in(lowered) else ()
+    is_open = ids.settings_in(lowered := known.in_full(term)) or known.names(term) == term.mentions
+    found = estimands(lowered, known) if is_open else ()
     for rank, each in enumerate(itertools.islice(found, _MOST_FORMULAS)):
-        how = replace(explained(term, each, known), cost=1 + rank / 2)
-        for last in each_summand(how.after, known):
+        how = replace(_explained(term, each, known), cost=1 + rank / 2)
+        for last in each_summand.offer(how.after, known):
             then = None if last.after == how.after else last
             yield replace(how, then=then, cost=how.cost + last.cost, basis=last.basis)
 
 
-def explained(term: Any, found: ids.Estimand, known: Knowledge) -> Rewrite:
+def _explained(term: Any, found: ids.Estimand, known: Knowledge) -> Rewrite:
     """With the set that is adjusted for, and the paths that it blocks."""
     diagram, causes = Mechanisms(known.scope).diagram, sorted(ids.settings_in(term))
     effects = sorted(replace(term, given=()).mentions.intersection(diagram.parents) - {*causes})

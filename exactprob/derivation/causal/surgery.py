@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from exactprob.derivation import rules
-from exactprob.derivation.causal.formulas import estimands, explained
+from exactprob.derivation.causal.formulas import estimands
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.laws import integrating, mixing, named_families
 from exactprob.derivation.rule import Rewrite, rule, saying
@@ -39,10 +39,7 @@ _THREE_STEPS = saying(
 @rule("action and prediction", on=Term, basis="cited", is_causal=True)
 def by_equations(term: Any, known: Knowledge) -> Iterator[Rewrite]:
     """Where writing out the definitions leaves no intervention."""
-    if is_causal(acted := known.in_full(term)):
-        return
-    if known.names(term) == term.mentions:
-        yield explained(term, ids.Estimand(ids.NO_EFFECT, acted), known)
+    if is_causal(acted := known.in_full(term)) or known.names(term) == term.mentions:
         return
     solved: Any = abduction.solved(acted.condition).items()
     values = {x: formula(to_sympy(v), known.uses_decimals) for x, v in solved if not v.is_random}
@@ -93,23 +90,19 @@ def after_surgery(term: Any, known: Knowledge) -> Iterator[Rewrite]:
 def _operated(known: Knowledge, copies: tuple[Atom, ...]) -> Knowledge:
     """The facts about these names and potential outcomes alone, with no subscripts."""
     before: Any = known.assumptions
-    facts = premises.CausalFacts(before)
+    mechanisms = (facts := premises.CausalFacts(before)).mechanisms
     stated = [premise.statement for premise in (*facts.plain, *facts.causal)]
     for atom in (atom for atom in copies if isinstance(atom, Potential)):
         laws = surgery.laws_of(facts, atom.subject.name)
         fed = [known.lowered(under(law, atom.settings)) for law in laws]
         stated += [law for law in fed if law.condition != ev.NEVER]
     kept = [ids.factual(each) for each in stated if {*atoms(each)} <= {*copies}]
-    members = {ids.factual(atom).name: ids.factual(atom) for atom in copies}
-    diagram = observed.undefined(facts.mechanisms, facts.mechanisms.diagram.parents).induced(
-        members
-    )
-    kept.append(
-        Network(*zip(*[(members[n], diagram.blanket(n)) for n in diagram.parents], strict=True))
-    )
+    nodes = {node.name: node for node in map(ids.factual, copies)}
+    diagram = observed.undefined(mechanisms, mechanisms.diagram.parents).induced(nodes)
+    members = tuple(nodes[name] for name in diagram.parents)
+    kept.append(Network(members, tuple(map(diagram.blanket, diagram.parents))))
     each = tuple(Premise(statement, Fact(statement)) for statement in kept)
-    world = replace(
-        before.world, scope=replace(known.scope, graph=None), facts=tuple(p.fact for p in each)
-    )
+    scope = replace(known.scope, graph=None)
+    world = replace(before.world, scope=scope, facts=tuple(premise.fact for premise in each))
     kind = Dispatcher if isinstance(before, Dispatcher) else Assumptions
     return Knowledge(kind(world, each, known.parameters), known.root)

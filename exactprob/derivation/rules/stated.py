@@ -192,23 +192,19 @@ def written_out(node: ex.Sum, known: Knowledge) -> Iterator[Rewrite]:
 
 
 @rule("writing out the sum", on=ex.SumOver, basis="proved", is_causal=None)
-def over_values(node: ex.SumOver, known: Knowledge) -> Iterator[Rewrite]:
-    return each_summand(node, known)
-
-
 def each_summand(line: Expr, known: Knowledge) -> Iterator[Rewrite]:
     """With its sums over names written out; or with those of weight 0 left out, by inference."""
-    sums: list[Any] = [part for part in walk(line) if isinstance(part, ex.SumOver)]
-    sizes = {part.variable: len(known.values(part.variable) or ()) for part in sums}
+    sums = [part for part in walk(line) if isinstance(part, ex.SumOver)]
+    values = {part.variable: known.values(part.variable) or () for part in sums}
 
     def opened(part: Node) -> Node | None:
-        if not isinstance(part, ex.SumOver):
-            return None
-        values = known.values(part.variable) or ()
-        return ex.add(*[rewrite(at_value(part, value), opened) for value in values])
+        each = (
+            [at_value(part, v) for v in values[part.variable]] if type(part) is ex.SumOver else ()
+        )
+        return ex.add(*[rewrite(summand, opened) for summand in each]) if each else None
 
-    if 0 < math.prod(sizes.values()) <= 3 * MOST_CASES:
-        yield Rewrite(whole := rewrite(line, opened), rule="writing out the sum", cost=0.2)
+    if 0 < math.prod(map(len, values.values())) <= 3 * MOST_CASES:
+        yield Rewrite(whole := rewrite(line, opened), rule=each_summand.name, cost=0.2)
         has_engine = isinstance(known.assumptions, Engine)
         needed = summed(known.engine, line, known.among) if has_engine else whole
         if len(needed.descendants) < len(whole.descendants):
@@ -236,5 +232,5 @@ def _in_powers(value: sympy.Expr) -> sympy.Expr:
 
 RULES = (
     given, same_event, from_table, definition, inner_terms, each_value, each_level, written_out,
-    over_values, limit_of_a_formula,
+    each_summand, limit_of_a_formula,
 )  # fmt: skip

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from exactprob.algebra import deadline
 from exactprob.inference.causal.products import Algebra, Index, Product, less
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -17,10 +18,7 @@ from exactprob.model.diagrams import Diagram
 from exactprob.model.node import Expr, Node, Proposition, outermost, rewrite
 from exactprob.model.outcomes import evaluator
 
-Kernel = Callable[[Mapping[str, Expr]], Product]
-"""Tian's Q of some names, at their values and their parents'. It is written only when called."""
-Response = tuple[str, tuple[Expr, ...]]
-"""A member's mechanism, and the values of its parents."""
+Response = tuple[str, tuple[Expr, ...]]  # A member, and the values of its parents.
 
 
 class _Worlds:
@@ -83,9 +81,11 @@ def _is_settled(weight: Node) -> bool:
 
 
 class Identification:
-    """The mean of the product of `items`, given some events. `free` values change nothing."""
+    """Of a probability or an expectation. The values of the `free` indices change nothing."""
 
-    def __init__(self, algebra: Algebra, items: Sequence[Node], given: Sequence[Node]) -> None:
+    def __init__(self, algebra: Algebra, term: Any) -> None:
+        deadline.check()
+        given, items = term.given, getattr(term, "arguments", None) or ev.conjuncts(term.event)
         self.algebra, self.diagram = algebra, algebra.diagram
         self.free = {name: Index(name, -1) for name in self.diagram.parents}
         self._serials, indices = itertools.count(-2, -1), dict[Response, Index]()
@@ -116,8 +116,8 @@ class Identification:
                 pairs.update([(name, value)], zip(self.diagram.parents[name], row, strict=True))
             yield len(dict(pairs)) == len(pairs) and self._identified(district), dict(pairs)
 
-    def _identified(self, wanted: tuple[str, ...]) -> Kernel | None:
-        """Tian's Identify: take ancestors and districts in turn. If neither is less, a hedge."""
+    def _identified(self, wanted: tuple[str, ...]) -> Callable[[Any], Product] | None:
+        """Q, to be written when called. Ancestors and districts in turn, unless that is stuck."""
         whole = self.diagram.induced(self.diagram.ancestors(wanted))
         names = whole.district(wanted[0])
         kernel = partial(self._observed, whole, names)
@@ -136,7 +136,7 @@ class Identification:
         rows = {name: {other: at[other] for other in whole.blanket(name)} for name in names}
         return tuple(self.algebra.factor(((name, at[name]),), rows[name]) for name in names)
 
-    def _within(self, kernel: Kernel, names: Any, order: Any, district: Any, at: Any) -> Product:
+    def _within(self, kernel: Any, names: Any, order: Any, district: Any, at: Any) -> Product:
         """Q of a district of an ancestral `order`: a ratio of margins for each run of its names."""
 
         def margin(end: int) -> Product:

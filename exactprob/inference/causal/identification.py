@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from exactprob.algebra import deadline
 from exactprob.inference.causal import adjustment
 from exactprob.inference.causal.ctf_factors import Identification
 from exactprob.inference.causal.products import Algebra, Index, equal
@@ -17,7 +16,7 @@ from exactprob.model.diagrams import Diagram
 from exactprob.model.node import Expr, Node, outermost, rewrite, walk
 from exactprob.model.scope import Scope
 from exactprob.model.substitution import substitute
-from exactprob.model.terms import Moment, Probability, Term, conditions, probability
+from exactprob.model.terms import Probability, Term, conditions, probability
 
 NO_EFFECT, NO_CONFOUNDING = "rule 3 of the do-calculus", "rule 2 of the do-calculus"
 BACK_DOOR, FRONT_DOOR = "back-door adjustment", "front-door adjustment"
@@ -38,7 +37,7 @@ class Estimand:
     through: tuple[str, ...] = ()
 
 
-def estimands(term: Probability | Moment, diagram: Diagram, scope: Scope) -> Iterator[Estimand]:
+def estimands(term: Term, diagram: Diagram, scope: Scope) -> Iterator[Estimand]:
     """Formulas that equal the term in every model of the diagram in which both have a value."""
     term, seen = without_do(term), set()
     if not term.contains(Term | ex.SumOver) and term.mentions <= diagram.parents.keys():
@@ -51,7 +50,7 @@ def estimands(term: Probability | Moment, diagram: Diagram, scope: Scope) -> Ite
 
 def is_mean(term: Any) -> bool:
     """Whether it is a probability or an expectation, and is given no variable."""
-    return getattr(term, "kind", "E") == "E" and not term.given_variables
+    return getattr(term, "kind", type(term)) in ("E", Probability) and not term.given_variables
 
 
 def settings_in(node: Node) -> dict[str, Expr]:
@@ -117,15 +116,16 @@ def _written(formula: Expr, term: Term, algebra: Algebra) -> Any:
 
 
 def _general(term: Any, algebra: Algebra) -> Iterator[Estimand]:
-    """In the fewest members from which it can be found, and then in all."""
-    items = term.arguments if isinstance(term, Moment) else tuple(ev.conjuncts(term.event))
+    """In the fewest members from which it can be found, and then in all, row by row."""
     diagram, kept, causes = algebra.diagram, set(algebra.node), settings_in(term)
 
-    def among(names: Collection[str]) -> Identification:
-        deadline.check()
-        return Identification(Algebra(diagram.projected(names), algebra.scope), items, term.given)
+    def among(names: Collection[str], joins: bool = True) -> Identification:
+        return Identification(Algebra(diagram.projected(names), algebra.scope, joins), term)
 
-    if not is_mean(term) or not (whole := among(kept)).is_possible:
+    if (
+        not (causes and is_mean(term))
+        or not (whole := among(kept, joins=bool(diagram.hidden))).is_possible
+    ):
         return
     is_nested = any(part.contains(Potential) for part in atoms(term))
     sets = adjustment.front_door_sets(diagram, causes, term.mentions - {*causes}, kept)

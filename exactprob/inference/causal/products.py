@@ -58,11 +58,12 @@ def equal(member: Any, value: Any) -> Proposition:
 
 
 class Algebra:
-    """It uses the independences of a diagram."""
+    """It uses the independences of a diagram. Only if it `joins` are several factors made one."""
 
-    def __init__(self, diagram: Diagram, scope: Scope) -> None:
+    def __init__(self, diagram: Diagram, scope: Scope, joins: bool = True) -> None:
         self.diagram, self.scope, self.place = diagram, scope, list(diagram.parents).index
         self.node: dict[str, Any] = {name: scope.names[name].node for name in diagram.parents}
+        self.joins = joins
 
     def factor(self, head: Values, given: Mapping[str, Expr], weights: Product = ()) -> Factor:
         """Without the conditions that make no difference."""
@@ -109,7 +110,7 @@ class Algebra:
 
     def _joint(self, factors: Sequence[Any]) -> Factor | None:
         """Their product as one factor, by the chain rule."""
-        if not all(isinstance(each, Factor) for each in factors):
+        if not all(isinstance(f, Factor) for f in factors) or (factors[1:] and not self.joins):
             return None
         chain = sorted(factors, key=lambda each: max(map(self.place, each.subjects)))
         head = tuple(pair for each in chain for pair in each.head)
