@@ -59,7 +59,8 @@ def _causal_rules(known: Knowledge) -> tuple[Rule, ...]:
     from exactprob.derivation.causal import formulas, surgery
     from exactprob.derivation.causal.response_types import by_types, linearity
 
-    return surgery.by_equations, formulas.identified, surgery.after_surgery, linearity, by_types
+    by_formulas = formulas.identified, formulas.each_setting
+    return surgery.by_equations, *by_formulas, surgery.after_surgery, linearity, by_types
 
 
 def planned(question: Expr, answer: Answer, known: Knowledge) -> Working | None:

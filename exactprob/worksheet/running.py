@@ -149,7 +149,8 @@ def _state(sheet: Sheet, line: Line, questions: Iterable[str]) -> None:
         first, _, rest = line.text.partition(" ")
         keywords = [*KEYWORDS, *EXAM_KEYWORDS, *PROSE, *EXAM_PROSE, *questions]
         is_word = rest and len(first) > 2 and first.isprintable()
-        if is_word and first not in keywords and (hint := did_you_mean(first, keywords)):
+        near = [word for word in keywords if word != "independences"]  # That stands alone.
+        if is_word and first not in keywords and (hint := did_you_mean(first, near)):
             states_nothing = hint == did_you_mean(first, [*questions, "text", "title"])
             kind = NoFact if states_nothing else ParseError
             raise kind(f"No line starts with `{first}`.{hint}", place=line.place) from None

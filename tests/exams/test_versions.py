@@ -219,7 +219,7 @@ def test_gaps_in_text(gap, shown):
         ("part true-false", "`decide`"),
         ("part space 6", "such as: space 6cm"),
         ("part space 5000cm", "up to 100cm"),
-        ("part written\ntext Why?", "takes a `solution` line"),
+        ("part written\ntext Why?", "takes a `solution` or"),
         ("part written\ntext Why?\npart", "has no solution"),
         ("part written\nsolution Because.", "asks nothing"),
         ("part\ntext Why?\nsolution Because.", "Only a written part"),

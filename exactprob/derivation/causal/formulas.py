@@ -7,11 +7,15 @@ from typing import Any
 
 from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.rule import Rewrite, rule, saying
-from exactprob.derivation.rules.stated import each_summand
+from exactprob.derivation.rules.stated import each_level, each_summand
 from exactprob.derivation.separations import MOST_PATHS, as_set
+from exactprob.derivation.steps import EACH_VALUE
 from exactprob.inference.causal import identification as ids
 from exactprob.inference.causal.adjustment import back_door_paths
 from exactprob.inference.causal.mechanisms import Mechanisms
+from exactprob.model import events as ev
+from exactprob.model import expressions as ex
+from exactprob.model.substitution import substitute
 from exactprob.model.terms import Term
 
 _MOST_FORMULAS = 4
@@ -37,15 +41,26 @@ def estimands(term: Any, known: Knowledge) -> Iterator[ids.Estimand]:
 @rule("identification", on=Term, basis="cited", is_causal=True)
 def identified(term: Any, known: Knowledge) -> Iterator[Rewrite]:
     is_open = ids.settings_in(lowered := known.in_full(term)) or known.names(term) == term.mentions
-    found = estimands(lowered, known) if is_open else ()
+    found = estimands(lowered, known) if is_open and not any(each_level(term, known)) else ()
     for rank, each in enumerate(itertools.islice(found, _MOST_FORMULAS)):
-        how = replace(_explained(term, each, known), cost=1 + rank / 2)
+        how = replace(explained(term, each, known), cost=1 + rank / 2)
         for last in each_summand.offer(how.after, known):
             then = None if last.after == how.after else last
             yield replace(how, then=then, cost=how.cost + last.cost, basis=last.basis)
 
 
-def _explained(term: Any, found: ids.Estimand, known: Knowledge) -> Rewrite:
+@rule(EACH_VALUE, on=Term, basis="proved", is_causal=True)
+def each_setting(term: Any, known: Knowledge) -> Iterator[Rewrite]:
+    """do(X = x) is do(X = 0) if x = 0, and so on."""
+    for name, x in ids.settings_in(term).items():
+        values = known.values(*known.nodes([name])) if isinstance(x, ex.Parameter) else None
+        whens = {v: ev.Compare("=", x, v) for v in map(known.literal, values or ())}
+        if whens and x.parameters.isdisjoint(known.fixed):
+            each = tuple((substitute(term, {x: value}), when) for value, when in whens.items())
+            yield Rewrite(ex.Cases(each), cost=0.5)
+
+
+def explained(term: Any, found: ids.Estimand, known: Knowledge) -> Rewrite:
     """With the set that is adjusted for, and the paths that it blocks."""
     diagram, causes = Mechanisms(known.scope).diagram, sorted(ids.settings_in(term))
     effects = sorted(replace(term, given=()).mentions.intersection(diagram.parents) - {*causes})

@@ -17,7 +17,7 @@ from exactprob.inference.causal.formulas import Formulas
 from exactprob.inference.causal.premises import CausalFacts
 from exactprob.inference.definitions import in_means
 from exactprob.inference.determined import Determined
-from exactprob.inference.each_value import Unlisted
+from exactprob.inference.each_value import Unlisted, range_of
 from exactprob.inference.engine import Joint, Method, R
 from exactprob.inference.partial.refusals import SOMETIMES
 from exactprob.inference.results import Answer, Conditions, Decision, Extent, Premise, Witness
@@ -28,7 +28,7 @@ from exactprob.model.node import Expr, Node, Proposition, walk
 from exactprob.model.statements import Independent
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import to_sympy
-from exactprob.model.terms import Moment, Term, probability
+from exactprob.model.terms import DensityAt, Moment, Quantile, Term, probability
 
 _OPEN = (Undetermined, Undecided)
 
@@ -74,8 +74,8 @@ class Causes(Method):
         if not is_causal(term):
             return self._of_observed(term)
         self._require_possible(term)
-        ways = self._at_each_setting, self._by_surgery, self._by_parts, self.formulas.value
-        for way in ways:
+        ways = self._at_each_setting, self._by_surgery, self._by_parts, self._by_listing
+        for way in (*ways, self.formulas.value):
             with attempt(*_OPEN):
                 if (answer := way(term)) is not None:
                     return answer
@@ -153,6 +153,23 @@ class Causes(Method):
             return None
         parts = _linear(term, term.arguments[0]) if term.kind == "E" else in_means(term)
         return None if parts == term else self.engine.solve(parts)
+
+    def _by_listing(self, term: Term) -> Answer | None:
+        """A mass or a quantile of a variable with few values, from its probabilities."""
+        if not isinstance(term, DensityAt | Quantile):
+            return None
+        if not (values := range_of(self.engine, x := term.variable)):
+            return None
+        if isinstance(term, DensityAt):
+            return self.engine.solve(probability(ev.Compare("=", x, term.at), *term.given))
+        level = to_sympy(term.level)
+        for value in map(ex.literal, sorted(values, key=ex.natural_order)):
+            below = self.engine.solve(probability(ev.Compare("<=", x, value), *term.given)).value
+            if not (below.is_Rational and level.is_Rational and 0 < level <= 1):
+                return None
+            if below >= level:
+                return Answer(to_sympy(value), method="adding up its probabilities")
+        return None
 
     def _by_rows(self, expr: Expr) -> Answer:
         try:

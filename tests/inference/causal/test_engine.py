@@ -68,6 +68,8 @@ def population(facts):
         (f"{COURSE}; P(Y = 1 | do(X = 0)) = c", "P(Y_{X=0} = 1 | X = 1)", "(c - 3/10)/(2/5)"),
         (f"{RANDOMISED}; P(Y = 1 | do(X = 0)) = 0.2; P(Y_{{X=1}} = 1) = 0.6", "P(Y = 1)", "2/5"),
         (COURSE, "P(X = 1 | do(X = 1))", "1"),
+        (CHAIN, "quantile(Y, 0.55 | do(X = 1))", "1"),
+        (CHAIN, "quantile(Y, 0.55 | do(X = 0))", "0"),
     ],
 )
 def test_values(facts, term, value):
@@ -242,3 +244,10 @@ def test_an_adjustment_formula_is_proved_however_it_is_spelt():
     proof = Population(TRIANGLE, "X, Y, Z in {0, 1}").decide(claim).proof
     assert proof.verify()
     assert proof.steps[0].rule == "back-door adjustment"
+
+
+@pytest.mark.parametrize("term", ["P(Y = 1 | do(X = x))", "P(Y = y | do(X = 1))"])
+def test_a_symbol_for_one_of_a_few_values_is_worked_case_by_case(term):
+    working = population(CHAIN).derive(term)
+    assert working.verify()
+    assert working.value.subs({"x": 1, "y": 1}) == sympy.Rational(1, 2)
