@@ -12,6 +12,7 @@ from exactprob.inference.finite.ranges import FiniteRanges
 from exactprob.inference.parameters import Parameters
 from exactprob.inference.results import Premise
 from exactprob.model import expressions as ex
+from exactprob.model.causes import Potential
 from exactprob.model.facts import World
 from exactprob.model.node import Node
 from exactprob.model.scope import Scope
@@ -56,6 +57,10 @@ class Assumptions:
     def values(self, name: str) -> tuple[ex.Value, ...] | None:
         """The finite range of a name, if the facts give it one."""
         return self._ranges.values(name)
+
+    def values_under(self, atom: Potential) -> tuple[ex.Value, ...] | None:
+        """Its finite range at settings that never occur, which takes surgery to find."""
+        return None
 
     @cached_property
     def _ranges(self) -> FiniteRanges:

@@ -7,13 +7,14 @@ from typing import Any
 
 from exactprob.algebra import deadline
 from exactprob.errors import InvalidVariable, Undecided, Undefined, Undetermined
+from exactprob.inference.assumptions import Assumptions
 from exactprob.inference.attempts import attempt
 from exactprob.inference.engine import Engine
-from exactprob.inference.finite.cells import Cells, Ranges, takes
+from exactprob.inference.finite.cells import Cells, takes
 from exactprob.inference.phrasing import phrased
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.causes import Potential, atoms, is_causal, subject_of
+from exactprob.model.causes import Potential, atoms, is_causal
 from exactprob.model.node import Expr, Node, Proposition, map_children, outermost, rewrite, walk
 from exactprob.model.outcomes import evaluator
 from exactprob.model.scope import did_you_mean
@@ -28,7 +29,7 @@ class Unlisted(Undecided):
     """A name's values are needed, and the facts do not list them."""
 
 
-def range_of(known: Ranges, variable: Node) -> tuple[ex.Value, ...] | None:
+def range_of(known: Assumptions, variable: Node) -> tuple[ex.Value, ...] | None:
     """The values that a lowered variable may take, if they are finitely many."""
     if isinstance(variable, ex.Variable | ev.Event):
         return known.values(variable.name)
@@ -36,19 +37,25 @@ def range_of(known: Ranges, variable: Node) -> tuple[ex.Value, ...] | None:
         return (0, 1)
     if isinstance(variable, ex.Cases) and not any(v.is_random for v, _ in variable.branches):
         return tuple(dict.fromkeys(evaluator(value)({}) for value, _ in variable.branches))
-    ranges: dict[Any, tuple[ex.Value, ...]] = {}
-    names: dict[Any, str] = {name: name for name in sorted(variable.mentions)}
-    if is_causal(variable):
-        names = {part: subject_of(part).name for part in atoms(variable)}
-        names = {part if isinstance(part, Potential) else n: n for part, n in names.items()}
-    size = 1
-    for key, name in names.items():
-        values = known.values(name)
+    parts: Any = atoms(variable) if is_causal(variable) else sorted(variable.mentions)
+    ranges, size = {}, 1
+    for part in parts:
+        key: Any = part.name if isinstance(part, ex.RandomName) else part
+        values = _of_potential(known, key) if isinstance(key, Potential) else known.values(key)
         if values is None or (size := size * len(values)) > _MOST_OUTCOMES:
             return None
         ranges[key] = values
     found = Cells(ranges).values(variable)
     return tuple(found) if any(isinstance(v, Expr | str) for v in found) else tuple(sorted(found))
+
+
+def _of_potential(known: Assumptions, atom: Potential) -> tuple[ex.Value, ...] | None:
+    """Values that were not declared are all only while each setting is one that is listed too."""
+    own = known.scope.names[atom.subject.name]
+    pairs = ((known.values(name.name), range_of(known, value)) for name, value in atom.settings)
+    if own.kind == "event" or own.values or all(a and b and {*b} <= {*a} for a, b in pairs):
+        return known.values(own.name)
+    return known.values_under(atom)
 
 
 def assignments(engine: Engine, variables: tuple[Expr, ...]) -> list[dict[Expr, Expr]] | None:

@@ -69,6 +69,7 @@ def explained(term: Any, found: ids.Estimand, known: Knowledge) -> Rewrite:
     paths, more = [*itertools.islice(each, MOST_PATHS)], ", and so on" * any(each)
     because = (as_set(found.through), *paths) if found.through else ()
     remark = _REMARKS.get(found.method, "any values of {} will do") if because else ""
+    remark = "for {}" if found.method == ids.BACK_DOOR and because and not paths else remark
     named = ", namely " * bool(paths) + ", ".join(f"#{3 + at}" for at in range(len(paths)))
     why = _WHY.get(found.method, "").format(named + more) if causes and effects else ""
     return Rewrite(

@@ -12,7 +12,7 @@ from exactprob.inference.causal.bounding import Bounding
 from exactprob.inference.causal.formulas import Formulas
 from exactprob.inference.causal.identification import Estimand
 from exactprob.inference.causal.premises import CausalFacts
-from exactprob.inference.each_value import Unlisted
+from exactprob.inference.each_value import Unlisted, summed
 from exactprob.inference.finite.cells import takes
 from exactprob.inference.results import Extent
 from exactprob.model import events as ev
@@ -22,7 +22,7 @@ from exactprob.model.facts import Fact
 from exactprob.model.node import Expr, Node, outermost, walk
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy
-from exactprob.model.terms import Probability, Term
+from exactprob.model.terms import EVERYONE, Probability, Term
 
 _BOUNDS_STEPS, _ADVICE_STEPS = 4_000, 3_000
 _MOST_NAMED = 12
@@ -49,7 +49,7 @@ def undetermined(formulas: Formulas, bounding: Bounding, expr: Expr) -> Undeterm
     equals = "==" if facts.engine.world.syntax == "python" else "="
     missing = tuple(f"{show(n)} {equals} ?" if isinstance(n, Term) else show(n) for n in needs)
     error = Undetermined(opening, *lines, *_asking(facts, needs), bounds=extent, missing=missing)
-    if estimand:
+    if estimand and needs:
         error.formula, error.method = estimand.formula, estimand.method
     return error
 
@@ -97,19 +97,21 @@ def _inputs(facts: CausalFacts, estimand: Estimand) -> tuple[list[Term], list[st
     """The formula's terms that have no value, and sentences on whatever else it lacks."""
     observer, lacking = facts.observer(estimand.formula.mentions), []
     try:
-        written = observer.lower(estimand.formula)
+        written = summed(observer, estimand.formula, EVERYONE)
     except Unlisted:
         names = {x.variable for x in walk(estimand.formula) if isinstance(x, ex.SumOver)}
         shown = sorted(observer.show(x) for x in names if not observer.values(x.name))
         terms = list(dict.fromkeys(outermost(estimand.formula, Term)))
-        return terms, [f"That needs the values that {_listed(shown)} can take."]
+        said = f"The facts list no values for {_listed(shown)}. With a density, read an integral."
+        return terms, [said]
     for term in dict.fromkeys(outermost(written, Term)):
         try:
             with attempt(Undecided, steps=_ADVICE_STEPS):
-                if not term.mentions.isdisjoint(facts.spoken) and observer.solve(term):
+                lowered = observer.lower(term)
+                if not lowered.mentions.isdisjoint(facts.spoken) and observer.solve(lowered):
                     continue
         except Undefined:
-            impossible = observer.show(term.condition)
+            impossible = printing.text(term.condition, observer.scope)
             return [], [f"But {impossible} never happens, so the formula has no value."]
         except Undetermined:
             pass
@@ -136,7 +138,8 @@ def _experiments(facts: CausalFacts, expr: Expr, *, is_hard: bool) -> Sequence[N
     if is_hard or all(_as_trial(term) != term for term in own):
         return [*map(_as_trial, own)]
     trials: list[Node] = [term for term in _trials(facts, expr) if _is_open(facts, term)]
-    orders: list[list[Node]] = [[claim] for claim in _orders(facts, expr)]
+    is_ordered = any(premise.statement.is_random for premise in facts.causal)
+    orders: list[list[Node]] = [[claim] for claim in _orders(facts, expr) if not is_ordered]
     with attempt(Undecided, steps=_ADVICE_STEPS):
         for needs in filter(None, [trials, *orders, *[trials + x for x in orders if trials]]):
             with attempt(ExactProbError):

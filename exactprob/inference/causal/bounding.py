@@ -40,11 +40,12 @@ class Bounding:
 
     @cached_property
     def _exact(self) -> Translation | None:
-        """None if the loose one is exact already, or no model here is."""
-        if self.translation.is_exact:
-            return None
-        if self.translation.stated.is_whole:
-            return separate_causes.exactly(self.translation)
+        """None if the loose one is exact already, or no linear one is."""
+        return separate_causes.exactly(self.translation)
+
+    @cached_property
+    def _with_unseen(self) -> Translation | None:
+        """A small exact model, in which names that no fact speaks of keep their few values."""
         stated = RowFacts(self.facts, self.asked, keeps_unseen=True)
         ranges = filter(None, map(self.facts.engine.values, stated.rows.diagram.parents))
         if math.prod(map(len, ranges)) > _MOST_CELLS:
@@ -101,19 +102,19 @@ class Bounding:
         return Extent(found.low, found.high, at_low, at_high, needs, (low, high))
 
     def _attaining(self, loose: Translation, end: sympy.Expr, at: Witness | None) -> Witness | None:
-        claims = (ev.Compare("=", x, from_sympy(end)) for x in (self.asked, loose.question))
-        return self._showing(loose, at, *claims)
+        return self._showing(loose, at, lambda asked: ev.Compare("=", asked, from_sympy(end)))
 
     def _showing(
-        self, loose: Translation, at: Witness | None, claim: Proposition, put: Proposition
+        self, loose: Translation, at: Witness | None, claim: Callable[[Any], Proposition]
     ) -> Witness | None:
-        """A structural model with the claim, from an example about rows that has it as `put`."""
+        """A structural model with the claim about the question, from a loose one that has it."""
         if loose.is_exact or at is None:
-            return structural(loose, at, claim)
+            return structural(loose, at, claim(self.asked))
         with attempt(Undecided, steps=_EXACT_STEPS):
-            for narrow in separate_causes.near(loose, at):
-                if found := examples.found(narrow.engine, narrow.engine.lower(put)):
-                    return structural(narrow, found, claim)
+            is_whole = loose.stated.is_whole
+            for own in separate_causes.near(loose, at) if is_whole else [self._with_unseen]:
+                if own and (found := examples.found(own.engine, claim(own.question))):
+                    return structural(own, found, claim(self.asked))
         return None
 
     def decision(self) -> Decision:
@@ -133,11 +134,8 @@ class Bounding:
         if found.status != "sometimes":
             verb = "holds" if found.status == "always" else "fails"
             return Decision(found.status, f"It {verb} in every model that fits the facts.", needs)
-        claims = self.asked, translation.question
-        example = self._showing(translation, found.example, *claims)
-        counterexample = self._showing(
-            translation, found.counterexample, *map(ev.complement, claims)
-        )
+        example = self._showing(translation, found.example, lambda claim: claim)
+        counterexample = self._showing(translation, found.counterexample, ev.complement)
         reason = (
             found.reason if found.conditions and not translation.question.mentions else SOMETIMES
         )

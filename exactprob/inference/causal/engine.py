@@ -8,7 +8,7 @@ from exactprob.algebra import deadline
 from exactprob.errors import ExactProbError, Inconsistent, InvalidVariable, Undecided, Undetermined
 from exactprob.inference import consistency
 from exactprob.inference.attempts import attempt
-from exactprob.inference.causal import observed
+from exactprob.inference.causal import observed, surgery
 from exactprob.inference.causal.mechanisms import Mechanisms
 from exactprob.inference.causal.method import Causes
 from exactprob.inference.causal.premises import CausalFacts
@@ -17,6 +17,7 @@ from exactprob.inference.causal.separation import implied as implied_by
 from exactprob.inference.causal.translation import Translation
 from exactprob.inference.complete import CompleteModels
 from exactprob.inference.dispatcher import Dispatcher
+from exactprob.inference.each_value import range_of
 from exactprob.inference.engine import Engine, M, Method, R
 from exactprob.inference.finite.rows import valued
 from exactprob.inference.parameters import Parameters
@@ -48,6 +49,10 @@ class CausalEngine(Dispatcher):
         lowered = super().lower(node, among)
         self.require_settable(node)
         return lowered
+
+    def values_under(self, atom: Potential) -> tuple[ex.Value, ...] | None:
+        found = surgery.operated(self.using(Causes).facts, atom)
+        return range_of(*found) if found else None
 
     def require_settable(self, node: Node) -> None:
         for part in (part for part in walk(node) if isinstance(part, Do | Potential)):

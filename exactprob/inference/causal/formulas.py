@@ -30,7 +30,7 @@ class Formulas:
         if not terms or not all(isinstance(term, Probability | Moment) for term in terms):
             return
         diagram = self.facts.mechanisms.seen({*observed, *node.mentions})
-        each = [estimands(term, diagram, self.facts.engine.scope) for term in terms]  # type: ignore[arg-type]
+        each = [estimands(term, diagram, self.facts.engine.scope) for term in terms]
         for found in itertools.islice(zip(*each, strict=False), _MOST_TRIED):
             formula = substitute(node, {t: x.formula for t, x in zip(terms, found, strict=True)})
             method = " and ".join(dict.fromkeys(x.method for x in found))

@@ -7,7 +7,7 @@ from exactprob.algebra.numbers import Exact
 from exactprob.inference.causal.premises import CausalFacts
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
-from exactprob.model.causes import Atom, subject_of
+from exactprob.model.causes import Atom, Potential, subject_of
 from exactprob.model.node import Node, Proposition, walk
 from exactprob.model.statements import Structure
 from exactprob.model.terms import Moment, Term
@@ -35,7 +35,7 @@ def ends_of(facts: CausalFacts, name: str, asked: Node) -> Ends | None:
     highs: list[Exact] = []
     rest = [asked]
     for statement in (each for each in stated if name in each.mentions):
-        if not _takes_ends(statement, ex.Variable(name), lows, highs):
+        if not (_takes_ends(statement, ex.Variable(name), lows, highs) or _orders(statement, name)):
             rest.append(statement)
     if not all(_is_in_means(node, name) for node in rest):
         return None
@@ -63,6 +63,14 @@ def _takes_ends(
         case ev.Compare("<=" | ">=" as relation, own, ex.Number(end)) if own == x:
             (highs if relation == "<=" else lows).append(end)
             return True
+    return False
+
+
+def _orders(statement: Proposition, name: str) -> bool:
+    """Whether it is monotonicity, which the two ends keep if one coin chooses for every row."""
+    match statement:
+        case ev.Compare("<=" | ">=", Potential() as one, Potential() as other):
+            return one.subject.name == other.subject.name == name
     return False
 
 

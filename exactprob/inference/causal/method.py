@@ -145,7 +145,14 @@ class Causes(Method):
         if (found := surgery.operated(self.facts, term)) is None:
             return None
         there, question = found
-        return replace(there.solve(question), method="surgery on the graph")
+        answer, region = there.solve(question), there.parameters
+        fixed = [sympy.Eq(sympy.Symbol(name), value) for name, value in region.fixed.items()]
+        needs = (
+            *answer.conditions,
+            *region.conditions,
+            *fixed[len(self.engine.parameters.fixed) :],
+        )
+        return Answer(answer.value, needs, "surgery on the graph")
 
     def _by_parts(self, term: Term) -> Answer | None:
         """A mean of a sum needs no joint law of its parts, which may lie in different worlds."""

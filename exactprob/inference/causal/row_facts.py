@@ -128,6 +128,8 @@ class RowFacts:
             return False
         for at, chances in lines:
             row = name, tuple((at or {})[parent] for parent in parents)
-            for value in values:
-                rows.known[frozenset([(row, value)])] = to_sympy(chances.get((value,), ex.ZERO))
+            own = {value: to_sympy(chances.get((value,), ex.ZERO)) for value in values}
+            is_signed = all(self.facts.engine.parameters.implies(p >= 0) for p in own.values())
+            if is_signed and tidy(sum(own.values())) == 1:
+                rows.known |= {frozenset([(row, value)]): chance for value, chance in own.items()}
         return True

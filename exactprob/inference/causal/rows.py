@@ -60,7 +60,7 @@ class Rows:
         shown = self.facts.engine.show(self.facts.mechanisms.node(name))
         return Unlisted(
             f"Bounds need a list of the values that {shown} can take, as in: {shown} in {{0, 1}}\n"
-            f"For the mean of an outcome, its ends will do, as in: 0 <= {shown} <= 100"
+            f"If it stands only in means and has no law, its two ends will do: 0 <= {shown} <= 100"
         )
 
     def node(self, row: Row) -> Any:

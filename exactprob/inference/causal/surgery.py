@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from exactprob.errors import Inconsistent, Undefined
+from exactprob.inference import consistency
 from exactprob.inference.causal import observed
 from exactprob.inference.causal.premises import CausalFacts
 from exactprob.inference.dispatcher import Dispatcher
 from exactprob.inference.engine import Engine
 from exactprob.inference.finite.cells import point
 from exactprob.inference.independence import name_of
-from exactprob.inference.results import Premise
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.causes import Potential, is_causal, subject_of, under
-from exactprob.model.facts import Fact
 from exactprob.model.networks import ConditionalTable
 from exactprob.model.node import Node
 from exactprob.model.statements import Follows, Network
@@ -51,11 +51,17 @@ def operated(facts: CausalFacts, question: Node) -> tuple[Engine, Any] | None:
     stated = [substitute(law, renamed) for law in laws if law.condition != ev.NEVER]
     if any(map(is_causal, stated)):
         return None
-    added = [Premise(s, Fact(s)) for s in map(engine.parameters.put_in, (*stated, whole))]
     scope = engine.scope.declaring({each.name: each for each in declared.values()})
-    world = replace(engine.world, scope=scope)
-    there = Dispatcher(world, (*facts.plain, *added), engine.parameters)
-    return there, substitute(question, renamed)
+    blank = Dispatcher(replace(engine.world, scope=scope), (), engine.parameters)
+    try:
+        there = consistency.extended(blank, facts.plain, (*stated, whole))
+    except Inconsistent as clash:
+        opening = f"{engine.show(question)} is undefined: a law has no meaning under that setting."
+        error = Undefined(opening, clash.message, "Set a value at which each stated law holds.")
+        for written, name in renamed.items():
+            error.renaming(blank.show(name), engine.show(written))
+        raise error from None
+    return there, there.parameters.put_in(substitute(question, renamed))
 
 
 def laws_of(facts: CausalFacts, name: str) -> Iterator[Follows]:

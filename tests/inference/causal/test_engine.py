@@ -61,6 +61,9 @@ def population(facts):
         (LAWS, "Var(Y | do(X = x))", "3"),
         (LAWS, "E[Y_{X=1} - Y_{X=0}]", "2"),
         (TOSSES, "P(Y = 5 | do(X = 4))", "1/32"),
+        (TOSSES, "E[Y | do(X = 9)]", "5"),
+        (TOSSES, "quantile(Y, 0.99 | do(X = 9))", "9"),
+        (TOSSES, "E[E[Y_{X=9} | Y_{X=9}]]", "5"),
         (SQUAD, "P(D_{A=0} = 0 | D = 1)", "q*(1 - p)/(p + q - p*q)"),
         (THROUGH, "P(Y = 1 | do(A = 0))", "13/50"),
         (THROUGH, "P(Y = 1 | do(M = 0))", "1/10"),
@@ -80,6 +83,7 @@ def test_values(facts, term, value):
     ("facts", "term", "low", "high"),
     [
         (f"{EARNINGS}; 0 <= Y <= 100", "E[Y | do(X = 1)] - E[Y | do(X = 0)]", "-42", "58"),
+        (f"{EARNINGS}; 0 <= Y <= 100; Y_{{X=1}} >= Y_{{X=0}}", "E[Y_{X=1} - Y_{X=0}]", "0", "58"),
         (CHAIN, "P(Y_{X=1} = 1, Y_{X=0} = 0)", "7/50", "41/100"),
         (THROUGH, "P(Y_{A=0} != Y_{A=1})", "16/25", "4/5"),
         (UNTREATED, "P(Y = 1 | do(X = 1))", "3/8", "7/8"),
@@ -183,6 +187,8 @@ def test_a_graph_that_the_facts_contradict(facts, words):
         (COURSE, "P(Y = 1 | do(X = 2))", InvalidVariable, "X has no value 2"),
         (UNTREATED, "P(Y_{X=0} = 1 | X = 1, Z = 1)", Undefined, "probability 0"),
         (TOSSES, "P(Y_{X=4} = 5, Y = 1)", Undecided, "list of the values"),
+        (TOSSES, "E[Y | do(X = -3)]", Undefined, "no meaning"),
+        (f"{TOSSES}; Y in {{0, 1, 2}}", "E[Y | do(X = 3)]", Undefined, "no meaning"),
         (MANY, "P(Y_{Z=1} > Y_{Z=2})", Undecided, "too large"),
     ],
 )
@@ -251,3 +257,9 @@ def test_a_symbol_for_one_of_a_few_values_is_worked_case_by_case(term):
     working = population(CHAIN).derive(term)
     assert working.verify()
     assert working.value.subs({"x": 1, "y": 1}) == sympy.Rational(1, 2)
+
+
+def test_a_law_has_more_values_under_a_setting_that_never_occurs():
+    law = population(TOSSES).distribution("Y | do(X = 2)")
+    assert [law.pmf(k) * 8 for k in range(5)] == [1, 3, 3, 1, 0]
+    assert population(TOSSES).table("Y | do(X = 2)").size == 4
