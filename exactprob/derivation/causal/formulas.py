@@ -16,6 +16,7 @@ from exactprob.inference.causal.mechanisms import Mechanisms
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.substitution import substitute
+from exactprob.model.symbolic import to_sympy
 from exactprob.model.terms import Term
 
 _MOST_FORMULAS = 4
@@ -55,7 +56,8 @@ def each_setting(term: Any, known: Knowledge) -> Iterator[Rewrite]:
     for name, x in ids.settings_in(term).items():
         values = known.values(*known.nodes([name])) if isinstance(x, ex.Parameter) else None
         whens = {v: ev.Compare("=", x, v) for v in map(known.literal, values or ())}
-        if whens and x.parameters.isdisjoint(known.fixed):
+        is_free = all(known.parameters.allows(to_sympy(when)) for when in whens.values())
+        if whens and x.parameters.isdisjoint(known.fixed) and is_free:
             each = tuple((substitute(term, {x: value}), when) for value, when in whens.items())
             yield Rewrite(ex.Cases(each), cost=0.5)
 

@@ -102,7 +102,7 @@ def _inputs(facts: CausalFacts, estimand: Estimand) -> tuple[list[Term], list[st
         names = {x.variable for x in walk(estimand.formula) if isinstance(x, ex.SumOver)}
         shown = sorted(observer.show(x) for x in names if not observer.values(x.name))
         terms = list(dict.fromkeys(outermost(estimand.formula, Term)))
-        said = f"The facts list no values for {_listed(shown)}. With a density, read an integral."
+        said = f"The sums need a list of the values of {_listed(shown)}, such as {{0, 1}}."
         return terms, [said]
     for term in dict.fromkeys(outermost(written, Term)):
         try:
@@ -211,6 +211,15 @@ def loosened(error: Undetermined) -> Undetermined:
     """The error of a method that knew less than the graph says, so its bounds may be wide."""
     extent = error.bounds and replace(error.bounds, at_low=None, at_high=None, unshown=(True, True))
     return Undetermined(error.message, bounds=extent, missing=error.missing)
+
+
+def unevaluated(facts: CausalFacts, expr: Expr, estimand: Estimand) -> Undecided:
+    show = facts.engine.show
+    return Undecided(
+        f"No method here works out {show(expr)} under these facts.",
+        f"By {estimand.method}, it is {show(estimand.formula)}; with a density, read an integral.",
+        "State each mechanism by a definition, or by its law given just its parents.",
+    )
 
 
 def unidentified(facts: CausalFacts, expr: Expr, why: Undecided) -> Undecided:

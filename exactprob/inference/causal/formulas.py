@@ -9,6 +9,7 @@ from exactprob.inference.attempts import attempt
 from exactprob.inference.causal.identification import Estimand, estimands
 from exactprob.inference.causal.premises import CausalFacts
 from exactprob.inference.engine import Engine
+from exactprob.inference.finite.ranges import subjects
 from exactprob.inference.results import Answer, Decision
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -52,6 +53,18 @@ class Formulas:
                 if _has_a_value(observer, formula, expr):
                     return replace(answer, method=each.method)
         return None
+
+    def lacks_facts(self, estimand: Estimand) -> bool:
+        """Whether it is the facts, and not the methods, that leave a formula with no value."""
+        names, observer = estimand.formula.mentions, self.facts.observer(estimand.formula.mentions)
+        stated = [premise.statement for premise in self.facts.plain]
+        described = {name for each in stated for x in subjects(each) for name in x.mentions}
+        try:
+            with attempt(Undecided):
+                return bool(observer.solve(observer.lower(estimand.formula)))
+        except (Undetermined, Undefined):
+            return True
+        return not names.difference(self.facts.mechanisms.inputs) <= described
 
     def decision(self, claim: Proposition) -> Decision | None:
         """A claim that holds, or fails, whatever the observed law is."""

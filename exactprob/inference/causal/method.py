@@ -184,8 +184,10 @@ class Causes(Method):
         except deadline.OutOfTime:
             raise
         except Undecided as error:
-            if self.formulas.general(expr) is None:
+            if (estimand := self.formulas.general(expr)) is None:
                 raise advice.unidentified(self.facts, expr, error) from None
+            if not self.formulas.lacks_facts(estimand):
+                raise advice.unevaluated(self.facts, expr, estimand) from None
         raise Undetermined(f"{self.engine.show(expr)} is not determined.")
 
     def bounds(self, expr: Expr) -> Extent | None:

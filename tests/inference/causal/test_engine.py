@@ -44,6 +44,8 @@ CHAIN = """graph X -> M, M -> Y; X, M, Y in {0, 1}; P(X = 1) = 0.5; P(M = 1 | X 
 P(M = 1 | X = 1) = 0.75; P(Y = 1 | M = 0) = 0.2; P(Y = 1 | M = 1) = 0.6"""
 UNTREATED = f"""{TRIANGLE}; X, Y, Z in {{0, 1}}
 counts(Z, X, Y, {{(0, 1, 1): 3, (0, 1, 0): 1, (1, 0, 1): 4}})"""
+FRONT_DOOR = """graph X -> M -> Y, X <-> Y; X ~ Bernoulli(1/2); M | X ~ Normal(mean=X, sd=1)
+Y | X, M ~ Normal(mean=X + M, sd=1)"""
 MANY = "graph Z -> X -> Y, X <-> Y; X, Y, Z in {1..10}; P(Y = 1 | X = 1, Z = 2) = 0.3"
 
 
@@ -189,6 +191,7 @@ def test_a_graph_that_the_facts_contradict(facts, words):
         (TOSSES, "P(Y_{X=4} = 5, Y = 1)", Undecided, "list of the values"),
         (TOSSES, "E[Y | do(X = -3)]", Undefined, "no meaning"),
         (f"{TOSSES}; Y in {{0, 1, 2}}", "E[Y | do(X = 3)]", Undefined, "no meaning"),
+        (FRONT_DOOR, "E[Y | do(X = 1)]", Undecided, "By front-door adjustment"),
         (MANY, "P(Y_{Z=1} > Y_{Z=2})", Undecided, "too large"),
     ],
 )
