@@ -13,7 +13,7 @@ from exactprob.errors import ExactProbError
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.node import Expr, Node, Proposition, Unread
-from exactprob.model.scope import Declaration
+from exactprob.model.scope import Declaration, Scope
 from exactprob.model.statements import Follows, Formula, Law, Partition
 from exactprob.model.substitution import substitute
 from exactprob.model.terms import DensityAt, Moment, MomentKind, Probability, Term
@@ -146,12 +146,25 @@ def take_definition(passage: Passage, links: list[Link]) -> bool:
     if not isinstance(left, ex.Parameter | ex.Variable) or not (supposed or left.parameters):
         return False
     is_plain = node.children and not isinstance(node, ex.Cases | ex.Indicator)
-    is_new = left.name not in {*passage.view().told.scope.names, *node.mentions}
+    told = passage.view().told.scope
+    is_new = left.name not in {*told.names, *node.mentions} or _is_mechanism(left.name, node, told)
     if not (is_plain and node.is_random and is_new) or node.contains(Unread | ex.Call):
         return False
+    if left.name in told.names:
+        noises = [
+            n for n in node.parameters if n[0].isupper() and n not in passage.view().scope.names
+        ]
+        node = substitute(node, {ex.Parameter(name): ex.Variable(name) for name in noises})
     defined = passage.fact(Declaration(left.name, "variable", definition=node))
     afresh(passage, frozenset([left.name]), passage.given(defined, bool(node.parameters)))
     return True
+
+
+def _is_mechanism(name: str, formula: Expr, told: Scope) -> bool:
+    """Whether it gives a member of the graph through its parents, and noise."""
+    parents = told.graph.diagram.parents if told.graph else {}
+    is_free = name in parents and not told.names[name].definition
+    return is_free and formula.mentions.intersection(parents) <= {*parents[name]}
 
 
 def take_signs(passage: Passage, links: list[Link]) -> None:

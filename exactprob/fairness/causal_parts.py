@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from exactprob.algebra.numbers import Exact
 from exactprob.api.population import Population
 from exactprob.api.variable_makers import flattened
-from exactprob.errors import ExactProbError, Inconsistent, Undetermined
+from exactprob.errors import ExactProbError, Inconsistent, Misuse, Undetermined
 from exactprob.fairness.classifier import Classifier
 from exactprob.fairness.rates import Group, group_text, listed, named
 from exactprob.model import expressions as ex
@@ -69,6 +69,11 @@ class ColumnGraph:
         self.graph, self.kept = graph, graph.diagram.ancestors([*self.group, self.decision])
         # No arrow that is added in this order makes the group a cause of any but the decision.
         effects = graph.diagram.descendants(self.group)
+        for name in graph.diagram.in_order(effects & self.kept & {*graph.latent})[:1]:
+            raise Misuse(
+                f"{name} is latent, and lies between the group and the decision, so no rows can "
+                "tell its part from the direct one.\nDraw its causes' arrows to its effects."
+            )
         columns = graph.diagram.in_order(self.kept - {*graph.latent, self.decision})
         self.columns = sorted(columns, key=effects.__contains__)
 

@@ -86,7 +86,7 @@ class Rows:
             crossed = role in ("group", "stratum", "graph")
             if crossed and hasattr(given, "columns"):
                 given = [column for _, column in given.items()]
-            several = crossed and self._lists_columns(given)
+            several = role == "graph" or (crossed and self._lists_columns(given))
             if given is not None or role == "group":
                 yield from ((role, each) for each in (given if several else [given]))
 

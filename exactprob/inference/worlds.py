@@ -51,7 +51,8 @@ def _with_graph(world: World, facts: tuple[Fact, ...]) -> World:
                 place=fact.place,
             )
     parts: list[Any] = [fact.statement for fact in graphs]
-    whole = replace(graphs[0], statement=(graph := reduce(CausalGraph.joined, parts)))
+    graph = reduce(CausalGraph.joined, parts)
+    whole = replace(graphs[0], statement=graph) if graphs[1:] else graphs[0]
     try:
         _ = graph.diagram
     except InvalidVariable as cycle:

@@ -57,3 +57,17 @@ def test_a_later_sections_graph_replaces_an_earlier_one(check):
         f"# Hidden causes\n{FRONT_DOOR}{step}\n\n# Trials\n<!-- exactprob: graph X -> Y -->\n{step}"
     )
     assert grades(check(text)) == ["unsupported", "tested"]
+
+
+def test_the_graph_outlasts_a_value_that_is_restated(check):
+    text = r"""<!-- exactprob: graph X -> Y -->
+Suppose $P(Y = 1 \mid X = 1) = 0.9$.
+
+Now suppose instead that $P(Y = 1 \mid X = 1) = 0.8$. Then $P(Y = 1 \mid do(X = 1)) = 0.5$."""
+    assert grades(check(text)) == ["wrong"]
+
+
+@pytest.mark.parametrize(("value", "grade"), [(5, "exact"), (6, "wrong")])
+def test_a_supposed_equation_is_a_mechanism(check, value, grade):
+    text = rf"Let $Y = 2X + U$. Then $E[Y_{{X=2}} \mid X = 1, Y = 3] = {value}$."
+    assert grades(check(f"<!-- exactprob: graph X -> Y -->\n{text}")) == [grade]

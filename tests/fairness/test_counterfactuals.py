@@ -205,3 +205,12 @@ def test_the_command_splits_a_disparity(tmp_path):
     (found,) = json.loads(result.output)["disparities"]
     parts = [Fraction(found[name][0]) for name in ("total", "direct", "indirect", "spurious")]
     assert parts == [Fraction(3, 20), Fraction(-1, 10), Fraction(1, 4), 0]
+
+
+def test_an_audit_names_what_is_wrong_with_its_graph():
+    rows = {"sex": list("ffmm"), "dept": list("abab"), "admit": [1, 0, 1, 1]}
+    roles = {"group": "sex", "prediction": "admit"}
+    with pytest.raises(ExactProbError, match="no column 'Sex'"):
+        audit(rows, **roles, graph="Sex -> Dept -> Admit")
+    with pytest.raises(ExactProbError, match="U is latent"):
+        audit(rows, **roles, graph="sex -> U -> admit, U [latent]")

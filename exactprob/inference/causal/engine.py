@@ -67,6 +67,8 @@ class CausalEngine(Dispatcher):
 
 
 def checked(world: World) -> Engine:
+    if not any(isinstance(fact.statement, CausalGraph) for fact in world.facts):
+        world = replace(world, scope=replace(world.scope, graph=None))
     return consistency.checked(Dispatcher(world, (), Parameters()), _settled)
 
 

@@ -47,6 +47,8 @@ class Formulas:
 
     def value(self, expr: Expr) -> Answer | None:
         for each in self._of(expr, self.facts.spoken):
+            if each.formula.mentions and not self.facts.spoken:
+                return None
             observer = self.facts.observer(each.formula.mentions)
             with attempt(Undetermined, Undecided, Undefined):
                 answer = observer.solve(formula := observer.lower(each.formula))
@@ -57,6 +59,8 @@ class Formulas:
     def lacks_facts(self, estimand: Estimand) -> bool:
         """Whether it is the facts, and not the methods, that leave a formula with no value."""
         names, observer = estimand.formula.mentions, self.facts.observer(estimand.formula.mentions)
+        if names.isdisjoint(self.facts.spoken):
+            return True
         stated = [premise.statement for premise in self.facts.plain]
         described = {name for each in stated for x in subjects(each) for name in x.mentions}
         try:

@@ -65,7 +65,9 @@ def by_separation(facts: CausalFacts, claim: Independent) -> Decision | None:
     if claim.mentions <= diagram.parents.keys() and all(
         any(separated(diagram, *triple) for triple in either) for either in triples(claim)
     ):
-        return Decision("always", "The graph blocks every path between them.")
+        has_definitions = any(each.definition for each in facts.engine.scope.names.values())
+        opening = "With each definition written out, the" if has_definitions else "The"
+        return Decision("always", f"{opening} graph leaves no open path between them.")
     return None
 
 

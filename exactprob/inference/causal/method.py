@@ -14,6 +14,7 @@ from exactprob.inference.causal import advice, independence, surgery
 from exactprob.inference.causal.abduction import by_abduction
 from exactprob.inference.causal.bounding import Bounding
 from exactprob.inference.causal.formulas import Formulas
+from exactprob.inference.causal.lettered_claims import for_each_value
 from exactprob.inference.causal.premises import CausalFacts
 from exactprob.inference.definitions import in_means
 from exactprob.inference.determined import Determined
@@ -207,7 +208,7 @@ class Causes(Method):
 
     def decide(self, claim: Proposition) -> Decision | None:
         if not isinstance(claim, Independent):
-            return self._decided(claim)
+            return for_each_value(self.engine, claim) or self._decided(claim)
         if found := independence.by_separation(self.facts, claim):
             self._require_possible(probability(ev.ALWAYS, claim.condition))
             return found

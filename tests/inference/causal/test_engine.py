@@ -266,3 +266,18 @@ def test_a_law_has_more_values_under_a_setting_that_never_occurs():
     law = population(TOSSES).distribution("Y | do(X = 2)")
     assert [law.pmf(k) * 8 for k in range(5)] == [1, 3, 3, 1, 0]
     assert population(TOSSES).table("Y | do(X = 2)").size == 4
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("formula", "is_true"),
+    [
+        ("sum_z P(Y = y | do(X = x), Z = z) P(Z = z | do(X = x))", True),
+        ("sum_z P(X = x, Y = y, Z = z) / P(X = x | Z = z)", True),
+        ("P(Y = y | X = x)", False),
+        ("P(Y = y | do(X = x)) + y (y - 1) (y - 2)", False),
+    ],
+)
+def test_a_formula_in_letters_holds_only_if_it_does_at_each_value(formula, is_true):
+    report = Population(TRIANGLE, "X, Y, Z in {0, 1}").check(f"P(Y = y | do(X = x)) = {formula}")
+    assert report.correct == is_true
