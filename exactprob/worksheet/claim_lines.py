@@ -31,6 +31,7 @@ from exactprob.worksheet.sheet import Sheet
 if TYPE_CHECKING:
     from exactprob.api.derivation import Derivation
 
+_MOST_NEEDS = 12
 _SHOWN = "We show that {}."
 _FAILS = "For example, it fails"
 _NO_PROOF = "No short proof by hand was found, so this rests on an exact calculation."
@@ -72,7 +73,9 @@ def _identified(context: QueryContext, node: Expr, error: Undetermined) -> list[
     else:
         blocks.append(sentence(context, "The facts only bound it: {}.", _between(node, bounds)))
         blocks += _sharpness(bounds)
-    return [*blocks, TextOnly(Paragraph("\n".join(error.advice[1:])))]
+    needs = ["It needs these:", *error.missing] if error.missing[_MOST_NEEDS:] == () else []
+    lines = [*error.advice[1:-1], *needs] if needs else error.advice[1:]
+    return [*blocks, TextOnly(Paragraph("\n".join(lines)))]
 
 
 def _sharpness(bounds: Bounds[Population]) -> list[Block]:
