@@ -79,7 +79,7 @@ def adjust(context: QueryContext, causing: object, affected: object) -> Adjustme
     causes, effects = _members(context, causing), _members(context, affected)
     if both := [name for name in causes if name in effects]:
         raise Misuse(f"{both[0]} cannot be both a cause and an effect. Leave it out on one side.")
-    asked = graph.diagram, causes, effects, (seen := graph.diagram.parents.keys() - graph.latent)
+    asked = graph.diagram, causes, effects, (seen := graph.observed)
     found: list[Any] = []
     for kind in adjustment.back_door_sets, adjustment.front_door_sets, adjustment.instruments:
         found.append(() if any(found[:1]) else tuple(islice(kind(*asked), _MOST_SETS + 1)))
@@ -114,6 +114,6 @@ def _members(context: QueryContext, side: object) -> Group:
     for node in nodes:
         if node not in graph.members or node.name in graph.latent:
             name = printing.text(node, context.scope)
-            hint = did_you_mean(name, graph.diagram.parents.keys() - graph.latent)
+            hint = did_you_mean(name, graph.observed)
             raise InvalidVariable(f"{name} is not among the graph's observed names.{hint}")
     return tuple(dict.fromkeys(node.name for node in nodes))

@@ -56,8 +56,8 @@ def argument(claim: Node, scope: Scope, among: Among) -> Parts:
     if not (parts := _by_paths(claim, scope, among)):
         return []
     if _is_across_worlds(claim, among):
-        names = twin_names(Mechanisms(scope), Lowering(scope, among).node(claim))
-        twins = {ex.Variable(name): atom for atom, name in names.items()}
+        copies = Mechanisms(scope).copies([Lowering(scope, among).node(claim)])
+        twins = {ex.Variable(name): atom for atom, name in twin_names(copies, scope).items()}
         return [_TWINS, *[_as_twins(part, twins) for part in parts]]
     done = listed(n for part in claim.children if isinstance(part, Do) for n, _ in part.settings)
     cut = said("We cut the arrows into {}, which then counts as given. ", done) if done else []

@@ -12,6 +12,7 @@ from exactprob.algebra.caching import cached_property
 from exactprob.derivation.sets import EMPTY, Sets
 from exactprob.inference import each_value
 from exactprob.inference.assumptions import Assumptions
+from exactprob.inference.causal.mechanisms import Mechanisms
 from exactprob.inference.engine import Engine, engine_of
 from exactprob.inference.finite.cells import in_order, takes
 from exactprob.inference.lowering import Lowering
@@ -45,6 +46,11 @@ class Vocabulary:
     @property
     def engine(self) -> Engine:
         return engine_of(self.assumptions)
+
+    @cached_property
+    def mechanisms(self) -> Mechanisms:
+        """Only where there is a graph."""
+        return Mechanisms(self.scope)
 
     def inferred(self, term: Expr) -> sympy.Expr:
         """The value that the engine gives."""

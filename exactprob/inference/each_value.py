@@ -123,8 +123,6 @@ def at_value(total: ex.SumOver, value: ex.Value) -> Any:
 
 
 def _is_weightless(engine: Engine, summand: Expr, among: Among) -> bool:
-    if isinstance(summand, ex.SumOver):
-        return False
     for factor in summand.factors if isinstance(summand, ex.Mul) else ():
         if isinstance(factor, Probability) and not factor.contains(ex.Dummy):
             with attempt(Undefined, Undetermined, Undecided):

@@ -152,6 +152,11 @@ class Parameters:
         fixed |= {symbol.name: value for symbol, value in values.items()}
         return Parameters([put(c, values) for c in self.conditions], self.stated, fixed)
 
+    def within(self, wider: "Parameters") -> Conditions:
+        """Its conditions, and an equation for each value fixed since it was made from `wider`."""
+        fixed = [sympy.Eq(sympy.Symbol(name), value) for name, value in self.fixed.items()]
+        return (*self.conditions, *fixed[len(wider.fixed) :])
+
     def put_in(self, node: Node) -> Any:
         """`node` with the fixed parameters replaced by their values."""
         names = node.parameters.intersection(self.fixed) if self.fixed else ()

@@ -25,11 +25,11 @@ from exactprob.model.terms import Conditional, Probability, Term
 def extended(world: World, facts: Iterable[Fact]) -> World:
     """`world` with facts that are given together, and whose names are in its scope."""
     new = _separate(facts)
-    for fact in _graphs(new) if _graphs(world.facts) else ():
+    if _graphs(world.facts) and (graphs := _graphs(new)):
         raise Misuse(
             "There is a graph above, and more arrows would take back what it claims.\n"
             "Give all the arrows together, or replace that graph with `replacing`.",
-            place=fact.place,
+            place=graphs[0].place,
         )
     return _with_graph(world, (*world.facts, *[_with_parents(world, f, new) for f in new]))
 

@@ -55,6 +55,11 @@ class CausalGraph(Structure):
         hidden = tuple(dict.fromkeys(map(frozenset, self.confounded)))
         return Diagram({n: tuple(sorted(parents[n], key=order.index)) for n in order}, hidden)
 
+    @property
+    def observed(self) -> frozenset[str]:
+        """The names of the members that are not latent."""
+        return frozenset(member.name for member in self.members).difference(self.latent)
+
     def joined(self, other: "CausalGraph") -> "CausalGraph":
         """The graph with all that either has."""
         parts = ("members", "arrows", "confounded", "latent")

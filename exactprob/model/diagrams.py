@@ -41,6 +41,11 @@ class Diagram:
         """The groups that hidden causes join, which are also called c-components."""
         return tuple(dict.fromkeys(map(self.district, self.parents)))
 
+    @property
+    def has_one_cause_a_district(self) -> bool:
+        """Whether no district is joined by several hidden causes."""
+        return len(self.hidden) == sum(len(each) > 1 for each in self.districts)
+
     def district(self, name: str) -> tuple[str, ...]:
         return self.in_order(ancestors(self.siblings, [name]))
 

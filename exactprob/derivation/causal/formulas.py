@@ -12,7 +12,6 @@ from exactprob.derivation.separations import MOST_PATHS, as_set
 from exactprob.derivation.steps import EACH_VALUE
 from exactprob.inference.causal import identification as ids
 from exactprob.inference.causal.adjustment import back_door_paths
-from exactprob.inference.causal.mechanisms import Mechanisms
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
 from exactprob.model.substitution import substitute
@@ -35,7 +34,7 @@ _REMARKS = {ids.BACK_DOOR: "{} blocks ", ids.FRONT_DOOR: "through {}"}
 def estimands(term: Any, known: Knowledge) -> Iterator[ids.Estimand]:
     """Of a lowered term, in the names that the facts speak of."""
     spoken = term.mentions.union(*[each.subject for each in known.dependences])
-    diagram = Mechanisms(known.scope).seen(spoken | known.causes(spoken))
+    diagram = known.mechanisms.seen(spoken | known.causes(spoken))
     return ids.estimands(term, diagram, known.scope)
 
 
@@ -64,7 +63,7 @@ def each_setting(term: Any, known: Knowledge) -> Iterator[Rewrite]:
 
 def explained(term: Any, found: ids.Estimand, known: Knowledge) -> Rewrite:
     """With the set that is adjusted for, and the paths that it blocks."""
-    diagram, causes = Mechanisms(known.scope).diagram, sorted(ids.settings_in(term))
+    diagram, causes = known.mechanisms.diagram, sorted(ids.settings_in(term))
     effects = sorted(replace(term, given=()).mentions.intersection(diagram.parents) - {*causes})
     sides = [as_set(each) if len(each) != 1 else known.nodes(each)[0] for each in (causes, effects)]
     each = back_door_paths(diagram, causes, effects) if found.method == ids.BACK_DOOR else ()

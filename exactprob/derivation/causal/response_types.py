@@ -19,7 +19,6 @@ from exactprob.derivation.rule import Rewrite, rule, saying
 from exactprob.derivation.verifier.identities import ruled_out
 from exactprob.derivation.writing import scaled, times, total
 from exactprob.inference.causal.identification import factual, is_mean, settings_in
-from exactprob.inference.causal.mechanisms import Mechanisms
 from exactprob.inference.causal.products import less
 from exactprob.inference.finite.cells import takes
 from exactprob.model import events as ev
@@ -41,7 +40,7 @@ class _Types:
     """Each gives every name a value at each row of its parents. A column has a value for each."""
 
     def __init__(self, known: Knowledge, names: frozenset[str], facts: tuple[Any, ...]) -> None:
-        self.known, self.diagram = known, Mechanisms(known.scope).diagram.projected(names)
+        self.known, self.diagram = known, known.mechanisms.diagram.projected(names)
         self.node: dict[str, Any] = {n: known.scope.names[n].node for n in self.diagram.parents}
         self.values: Any = {name: known.values(node) or () for name, node in self.node.items()}
         ranges = {n: [self.values[p] for p in own] for n, own in self.diagram.parents.items()}
@@ -128,7 +127,7 @@ def linearity(term: Any, known: Knowledge) -> Iterator[Rewrite]:
 @rule("consistency", on=Probability | Moment | ex.Add, basis="cited", is_causal=True)
 def by_types(line: Expr, known: Knowledge) -> Iterator[Rewrite]:
     """For a term, or a difference of terms with the same conditions."""
-    line, whole = known.in_full(line), Mechanisms(known.scope).diagram
+    line, whole = known.in_full(line), known.mechanisms.diagram
     terms: Any = [getattr(part, "operand", part) for part in getattr(line, "terms", [line])]
     if not all(isinstance(t, Probability | Moment) and is_mean(t) and is_causal(t) for t in terms):
         return

@@ -16,7 +16,6 @@ from exactprob.derivation.writing import formula
 from exactprob.inference.assumptions import Assumptions
 from exactprob.inference.causal import abduction, observed, premises, surgery
 from exactprob.inference.causal import identification as ids
-from exactprob.inference.causal.mechanisms import Mechanisms
 from exactprob.inference.dispatcher import Dispatcher
 from exactprob.inference.results import Premise
 from exactprob.model import events as ev
@@ -58,7 +57,7 @@ def by_equations(term: Any, known: Knowledge) -> Iterator[Rewrite]:
 @rule("surgery", on=Term, basis="cross-checked", is_causal=True)
 def after_surgery(term: Any, known: Knowledge) -> Iterator[Rewrite]:
     """If each mechanism is needed in one world only, that world has the ordinary rules."""
-    needed = Mechanisms(known.scope).copies([lowered := known.in_full(term)])
+    needed = known.mechanisms.copies([lowered := known.in_full(term)])
     copies = {ids.factual(atom): atom for atom in needed}
     changed = {atom.subject.name for atom in needed if isinstance(atom, Potential)}
     is_listed = not known.trials and all(map(known.values, copies))

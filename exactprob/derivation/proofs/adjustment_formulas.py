@@ -11,7 +11,6 @@ from exactprob.derivation.knowledge import Knowledge
 from exactprob.derivation.proofs import principles
 from exactprob.derivation.steps import Proof
 from exactprob.inference.causal.identification import estimands
-from exactprob.inference.causal.mechanisms import Mechanisms
 from exactprob.model import events as ev
 from exactprob.model.causes import is_causal
 from exactprob.model.node import Expr, Node, Proposition
@@ -27,7 +26,7 @@ def of_formula(claim: Proposition, known: Knowledge) -> Proof | None:
     term, other = sorted((claim.left, claim.right), key=is_causal, reverse=True)
     if is_causal(other) or not (is_causal(term) and isinstance(term, Probability | Moment)):
         return None
-    diagram = Mechanisms(known.scope).seen(claim.mentions)
+    diagram = known.mechanisms.seen(claim.mentions)
     each = estimands(known.engine.lower(term), diagram, known.scope)
     for found in itertools.islice(each, _MOST_TRIED):
         if _are_the_same(found.formula, other, known):

@@ -6,6 +6,7 @@ import sympy
 
 from exactprob.errors import Undecided, Undefined, Undetermined
 from exactprob.inference.attempts import attempt
+from exactprob.inference.causal.identification import is_mean
 from exactprob.inference.engine import Engine
 from exactprob.inference.results import Answer
 from exactprob.model import events as ev
@@ -41,10 +42,9 @@ def _node(formula: sympy.Basic, like: Node) -> Any:
 
 
 def by_abduction(engine: Engine, term: Expr) -> Answer | None:
-    is_mean = isinstance(term, Moment) and term.kind == "E"
-    if not (isinstance(term, Probability | Moment) and (is_mean or type(term) is Probability)):
+    if not (isinstance(term, Probability | Moment) and is_mean(term)):
         return None
-    if term.given_variables or not (values := solved(term.condition)):
+    if not (values := solved(term.condition)):
         return None
     asked = term.event if isinstance(term, Probability) else term.arguments[0]
     with attempt(Undecided):
@@ -53,7 +53,7 @@ def by_abduction(engine: Engine, term: Expr) -> Answer | None:
             return None
         if not engine.parameters.allows(to_sympy(rest)) or _is_ruled_out(engine, values):
             raise Undefined(f"{engine.show(term)} is undefined: its condition is impossible.")
-        answer = engine.solve(left if is_mean else probability(left))
+        answer = engine.solve(left if isinstance(term, Moment) else probability(left))
         return Answer(answer.value, (to_sympy(rest), *answer.conditions), "abduction")
     return None
 

@@ -14,6 +14,7 @@ from exactprob.inference.causal.identification import Estimand
 from exactprob.inference.causal.premises import CausalFacts
 from exactprob.inference.each_value import Unlisted, summed
 from exactprob.inference.finite.cells import takes
+from exactprob.inference.partial.refusals import as_missing
 from exactprob.inference.results import Extent
 from exactprob.model import events as ev
 from exactprob.model import expressions as ex
@@ -23,6 +24,7 @@ from exactprob.model.node import Expr, Node, outermost, walk
 from exactprob.model.substitution import substitute
 from exactprob.model.symbolic import from_sympy
 from exactprob.model.terms import EVERYONE, Probability, Term
+from exactprob.printing.textbook.prose import series
 
 _BOUNDS_STEPS, _ADVICE_STEPS = 4_000, 3_000
 _MOST_NAMED = 12
@@ -45,9 +47,7 @@ def undetermined(formulas: Formulas, bounding: Bounding, expr: Expr) -> Undeterm
         inputs, said = _inputs(facts, estimand)
         lines += [f"By {estimand.method}, it is {facts.engine.show(estimand.formula)}.", *said]
         needs = inputs if inputs or said else _experiments(facts, expr, is_hard=True)
-    opening, show = _opening(facts, expr, extent), facts.engine.show
-    equals = "==" if facts.engine.world.syntax == "python" else "="
-    missing = tuple(f"{show(n)} {equals} ?" if isinstance(n, Term) else show(n) for n in needs)
+    opening, missing = _opening(facts, expr, extent), as_missing(facts.engine, needs)
     error = Undetermined(opening, *lines, *_asking(facts, needs), bounds=extent, missing=missing)
     if estimand and needs:
         error.formula, error.method = estimand.formula, estimand.method
@@ -89,8 +89,8 @@ def _opening(facts: CausalFacts, expr: Expr, extent: Extent | None) -> str:
 
 def _listed(words: Sequence[str]) -> str:
     if len(words) > _MOST_NAMED:
-        return f"{', '.join(words[:_MOST_NAMED])} and {len(words) - _MOST_NAMED} more"
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+        return series([*words[:_MOST_NAMED], f"{len(words) - _MOST_NAMED} more"])
+    return series(words)
 
 
 def _inputs(facts: CausalFacts, estimand: Estimand) -> tuple[list[Term], list[str]]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import sympy
 
@@ -15,14 +15,13 @@ from exactprob.inference.causal.premises import CausalFacts
 from exactprob.inference.causal.row_facts import RowFacts
 from exactprob.inference.causal.structural_examples import structural
 from exactprob.inference.causal.translation import Translation
+from exactprob.inference.engine import R
 from exactprob.inference.evidence import examples
 from exactprob.inference.partial.refusals import SOMETIMES
 from exactprob.inference.results import Answer, Conditions, Decision, Extent, Witness
 from exactprob.model import events as ev
 from exactprob.model.node import Proposition
 from exactprob.model.symbolic import from_sympy
-
-R = TypeVar("R")
 
 _METHOD = "allowing for every mechanism that fits"
 _EXACT_STEPS, _MOST_CELLS = 4_000, 24

@@ -40,9 +40,8 @@ class Formulas:
 
     def general(self, node: Node) -> Estimand | None:
         """The best formula in the names that the facts speak of, or else in any observed ones."""
-        mechanisms = self.facts.mechanisms
-        visible = set(mechanisms.members).difference(mechanisms.graph.latent)
-        options = self._of(node, self.facts.spoken), self._of(node, visible | self.facts.spoken)
+        spoken, observed = self.facts.spoken, self.facts.mechanisms.graph.observed
+        options = self._of(node, spoken), self._of(node, observed | spoken)
         return next(itertools.chain(*options), None)
 
     def value(self, expr: Expr) -> Answer | None:
@@ -72,7 +71,7 @@ class Formulas:
 
     def decision(self, claim: Proposition) -> Decision | None:
         """A claim that holds, or fails, whatever the observed law is."""
-        for each in self._of(claim, self.facts.mechanisms.members.keys() - self._latent):
+        for each in self._of(claim, self.facts.mechanisms.graph.observed):
             observer = self.facts.observer(each.formula.mentions)
             with attempt(Undecided, Undefined):
                 formula = observer.lower(each.formula)
@@ -82,10 +81,6 @@ class Formulas:
                         verb = "holds" if status == "always" else "fails"
                         return Decision(status, f"It {verb} by {each.method}.")
         return None
-
-    @property
-    def _latent(self) -> set[str]:
-        return set(self.facts.mechanisms.graph.latent)
 
 
 def _has_a_value(observer: Engine, formula: Node, question: Node) -> bool:

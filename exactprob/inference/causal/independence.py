@@ -1,7 +1,7 @@
 """Decides independence from the graph: by d-separation, or with an example along an open path."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import Any
 
@@ -21,6 +21,7 @@ from exactprob.model.causes import Atom, atoms, is_causal, subject_of
 from exactprob.model.diagrams import Diagram, Names
 from exactprob.model.node import Node
 from exactprob.model.paths import Path
+from exactprob.model.scope import Scope
 from exactprob.model.statements import Counts, Independent, Possible
 from exactprob.model.substitution import substitute
 
@@ -28,8 +29,8 @@ Triple = tuple[Names, Names, Names]
 _MOST_COINS = 10
 
 
-def twin_names(mechanisms: Mechanisms, claim: Independent) -> dict[Atom, str]:
-    return {atom: printing.text(atom, mechanisms.scope) for atom in mechanisms.copies([claim])}
+def twin_names(copies: Iterable[Atom], scope: Scope) -> dict[Atom, str]:
+    return {atom: printing.text(atom, scope) for atom in copies}
 
 
 def twin_network(mechanisms: Mechanisms, claim: Independent) -> tuple[Diagram, Independent]:
@@ -37,7 +38,7 @@ def twin_network(mechanisms: Mechanisms, claim: Independent) -> tuple[Diagram, I
     if not is_causal(claim):
         return mechanisms.diagram, mechanisms.folded(claim)
     copies = mechanisms.copies([claim])
-    names = twin_names(mechanisms, claim)
+    names = twin_names(copies, mechanisms.scope)
     parents = {names[atom]: tuple(map(names.__getitem__, own)) for atom, own in copies.items()}
     sources = [*mechanisms.diagram.hidden, *[{subject_of(atom).name} for atom in copies]]
     shared = [Names(n for x, n in names.items() if subject_of(x).name in own) for own in sources]

@@ -146,13 +146,8 @@ class Causes(Method):
         if (found := surgery.operated(self.facts, term)) is None:
             return None
         there, question = found
-        answer, region = there.solve(question), there.parameters
-        fixed = [sympy.Eq(sympy.Symbol(name), value) for name, value in region.fixed.items()]
-        needs = (
-            *answer.conditions,
-            *region.conditions,
-            *fixed[len(self.engine.parameters.fixed) :],
-        )
+        answer = there.solve(question)
+        needs = (*answer.conditions, *there.parameters.within(self.engine.parameters))
         return Answer(answer.value, needs, "surgery on the graph")
 
     def _by_parts(self, term: Term) -> Answer | None:

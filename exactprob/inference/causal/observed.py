@@ -22,9 +22,8 @@ def undefined(mechanisms: Mechanisms, names: Collection[str]) -> Diagram:
     return Diagram(plain, whole.hidden).projected(names)
 
 
-def network(mechanisms: Mechanisms, names: Collection[str]) -> Network:
+def network(mechanisms: Mechanisms, diagram: Diagram) -> Network:
     """Richardson's ordered local Markov property. With no hidden cause, it is all there is."""
-    diagram = undefined(mechanisms, names)
     members = tuple(map(mechanisms.node, diagram.parents))
     return Network(members, tuple(map(diagram.blanket, diagram.parents)))
 
@@ -32,7 +31,7 @@ def network(mechanisms: Mechanisms, names: Collection[str]) -> Network:
 def statements(mechanisms: Mechanisms, names: Collection[str]) -> Iterator[Statement]:
     """Lowered statements about these names that hold in every model of the graph."""
     diagram = undefined(mechanisms, names)
-    stated = network(mechanisms, names)
+    stated = network(mechanisms, diagram)
     if not any(diagram.parents.values()) and all(map(_is_clique, _parts(diagram))):
         if len(diagram.districts) > 1:
             yield Independent(tuple(_block(mechanisms, each) for each in diagram.districts))

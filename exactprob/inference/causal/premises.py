@@ -69,7 +69,7 @@ class CausalFacts:
         seen = mechanisms.seen(kept)
         diagram = observed.undefined(mechanisms, kept)
         is_free = not any(diagram.parents[name] for shared in diagram.hidden for name in shared)
-        is_free &= len(diagram.hidden) == sum(len(each) > 1 for each in diagram.districts)
+        is_free &= diagram.has_one_cause_a_district
         is_direct = all(seen.parents[name] == own for name, own in diagram.parents.items())
         return is_free and is_direct and not self.causal and not self.loses(kept)
 

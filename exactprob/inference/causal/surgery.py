@@ -30,7 +30,7 @@ def operated(facts: CausalFacts, question: Node) -> tuple[Engine, Any] | None:
     copies = mechanisms.copies([question])
     subjects = [subject_of(atom).name for atom in copies]
     changed = [atom for atom in copies if isinstance(atom, Potential)]
-    if len(set(subjects)) < len(subjects) or not all(map(facts.in_graph, zip(subjects))):
+    if len(set(subjects)) < len(subjects) or not mechanisms.diagram.parents.keys() >= {*subjects}:
         return None
     laws: list[Follows] = []
     for atom in changed:
@@ -45,7 +45,7 @@ def operated(facts: CausalFacts, question: Node) -> tuple[Engine, Any] | None:
     }
     renamed: dict[Node, Any] = {atom: each.node for atom, each in declared.items()}
     factual = facts.spoken.union(atom.name for atom in copies if not isinstance(atom, Potential))
-    before = observed.network(mechanisms, factual)
+    before = observed.network(mechanisms, observed.undefined(mechanisms, factual))
     parents = [tuple(renamed.get(p, p).name for p in copies[atom]) for atom in changed]
     whole = Network((*before.members, *renamed.values()), (*(before.parents or ()), *parents))
     stated = [substitute(law, renamed) for law in laws if law.condition != ev.NEVER]

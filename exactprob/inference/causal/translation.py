@@ -59,9 +59,7 @@ class Translation:
         said = [ev.Compare("=", self._chance(c), from_sympy(p)) for c, p in self.rows.known.items()]
         said += [self._node(c) for each in readings for c in (each.formula, *each.needs)]
         self.statements = [part for each in said for part in ev.conjuncts(each)]
-        diagram = self.rows.diagram
-        has_one_cause = len(diagram.hidden) == sum(len(each) > 1 for each in diagram.districts)
-        self.is_exact = stated.is_whole and has_one_cause
+        self.is_exact = stated.is_whole and self.rows.diagram.has_one_cause_a_district
 
     def narrowed(self, statements: Iterable[Proposition]) -> "Translation":
         """The same with more facts about its rows, which keep the hidden causes apart."""
@@ -115,9 +113,7 @@ class Translation:
             engine = consistency.extended(engine, engine.premises, products) if products else engine
         except Inconsistent:
             raise Inconsistent(_VERMA) from None
-        region = engine.parameters
-        fixed = [sympy.Eq(sympy.Symbol(name), value) for name, value in region.fixed.items()]
-        return (*region.conditions, *fixed[len(self._blank.parameters.fixed) :])
+        return engine.parameters.within(self._blank.parameters)
 
     def _products(self, engine: Engine) -> Iterator[Proposition]:
         """Where known probabilities must multiply. Verma's constraints are among these."""

@@ -9,6 +9,7 @@ from exactprob.algebra.reals import find_point
 from exactprob.algebra.semialgebraic.describing import simplest
 from exactprob.errors import Undefined, Undetermined
 from exactprob.inference import as_facts
+from exactprob.inference.engine import Engine
 from exactprob.inference.partial.linear.polyhedra import Spread
 from exactprob.inference.partial.problem import Problem
 from exactprob.inference.results import Conditions
@@ -16,6 +17,7 @@ from exactprob.model import events as ev
 from exactprob.model.node import Expr, Node, walk
 from exactprob.model.statements import Independent
 from exactprob.model.terms import Conditional, Term
+from exactprob.printing.textbook.prose import series
 
 SOMETIMES = "It holds in some distributions that fit the facts, and fails in others."
 
@@ -57,8 +59,7 @@ def undetermined(
 ) -> Undetermined:
     """`advice` has statements to add, and terms whose values to state."""
     show, scope = problem.engine.show, problem.engine.scope
-    equals = "==" if problem.engine.world.syntax == "python" else "="
-    missing = tuple(f"{show(n)} {equals} ?" if isinstance(n, Term) else show(n) for n in advice)
+    missing = as_missing(problem.engine, advice)
     lines = [f"{show(expr)} is not determined: the facts allow {_allowed(problem, spread)}."]
     if spread.usually:
         value, when = map(show, spread.usually)
@@ -69,17 +70,23 @@ def undetermined(
         missing = (when,)
     elif problem.endless:
         missing = ()
-        names = _listed([show(as_facts.name_node(scope, name)) for name in problem.endless])
+        names = series([show(as_facts.name_node(scope, name)) for name in problem.endless])
         lines.append(f"They do not list all the values of {names}. If there are few, state them.")
     elif advice and isinstance(advice[0], Independent):
         lines.append(_unlinked(problem, advice[0]))
-        lines.append(f"If they are independent, add: {_listed(missing)}")
+        lines.append(f"If they are independent, add: {series(missing)}")
     elif len(advice) == 1 and advice[0] == expr:
         lines.append("No simpler fact was found that would settle it: state it, or use its bounds.")
     elif advice:
         values = "the value" if len(advice) == 1 else "the values"
-        lines.append(f"To settle it, state {values} of {_listed([*map(show, advice)])}.")
+        lines.append(f"To settle it, state {values} of {series([*map(show, advice)])}.")
     return Undetermined("\n".join(lines), bounds=spread.extent, missing=missing)
+
+
+def as_missing(engine: Engine, needs: Sequence[Node]) -> tuple[str, ...]:
+    """Each as a fact to add, in the user's syntax, with "?" for a term's value."""
+    show, equals = engine.show, "==" if engine.world.syntax == "python" else "="
+    return tuple(f"{show(n)} {equals} ?" if isinstance(n, Term) else show(n) for n in needs)
 
 
 def _allowed(problem: Problem, spread: Spread) -> str:
@@ -93,13 +100,9 @@ def _allowed(problem: Problem, spread: Spread) -> str:
 
 
 def _unlinked(problem: Problem, advice: Independent) -> str:
-    names = _listed([problem.engine.show(block) for block in advice.blocks])
+    names = series([problem.engine.show(block) for block in advice.blocks])
     they = "the two" if len(advice.blocks) == 2 else "they"
     if advice.given:
         return f"They do not say how {names} go together."
     what = "probabilities" if all(isinstance(b, ev.Event) for b in advice.blocks) else "laws"
     return f"They give the {what} of {names}, but not how {they} go together."
-
-
-def _listed(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
